@@ -1,0 +1,1 @@
+"""The learning code: arrays in, arrays out. It imports nothing from `kg`."""

@@ -1,0 +1,1 @@
+"""Models of flow graphs: EaT-PIM, the slot model, their baselines and their evaluation."""

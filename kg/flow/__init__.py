@@ -1,0 +1,1 @@
+"""Flow graphs: building, checking and drawing them."""

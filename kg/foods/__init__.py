@@ -1,0 +1,1 @@
+"""Foods: their names, their links to FoodOn, and what diets allow."""

@@ -1,0 +1,1 @@
+"""Substitutes: ranking, reasons, annotations and feedback."""

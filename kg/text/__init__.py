@@ -1,0 +1,1 @@
+"""Ingredient lines and steps, read as language."""

@@ -1,0 +1,76 @@
+"""The namespaces and named graphs that cookgraph uses. Our own terms are defined in `ontology/`."""
+
+from pyoxigraph import NamedNode
+
+ROOT = "https://w3id.org/cookgraph/"
+DEFAULT_BASE = ROOT + "data/"
+
+
+class Namespace:
+    """Makes terms that share a prefix: `CG.flowsInto`, or `FOOD[key]`."""
+
+    def __init__(self, iri: str) -> None:
+        self.iri = iri
+
+    def __getitem__(self, name: str) -> NamedNode:
+        return NamedNode(self.iri + name)
+
+    def __getattr__(self, name: str) -> NamedNode:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        term = self.__dict__[name] = self[name]
+        return term
+
+    def __contains__(self, iri: str) -> bool:
+        return iri.startswith(self.iri)
+
+    def __call__(self, iri: str) -> str:
+        """The name that `iri` has in this namespace."""
+        return iri.removeprefix(self.iri)
+
+
+PREFIXES = {
+    "cg": ROOT + "ns#",
+    "action": ROOT + "action/",
+    "diet": ROOT + "diet/",
+    "equipment": ROOT + "equipment/",
+    "food": ROOT + "food/",
+    "graph": ROOT + "graph/",
+    "role": ROOT + "role/",
+    "state": ROOT + "state/",
+    "swap": ROOT + "swap/",
+    "unit": ROOT + "unit/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "oa": "http://www.w3.org/ns/oa#",
+    "obo": "http://purl.obolibrary.org/obo/",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "void": "http://rdfs.org/ns/void#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+CG = Namespace(PREFIXES["cg"])
+ACTION = Namespace(PREFIXES["action"])
+DIET = Namespace(PREFIXES["diet"])
+EQUIPMENT = Namespace(PREFIXES["equipment"])
+FOOD = Namespace(PREFIXES["food"])
+GRAPH = Namespace(PREFIXES["graph"])
+ROLE = Namespace(PREFIXES["role"])
+STATE = Namespace(PREFIXES["state"])
+SWAP = Namespace(PREFIXES["swap"])
+UNIT = Namespace(PREFIXES["unit"])
+DCTERMS = Namespace(PREFIXES["dcterms"])
+OA = Namespace(PREFIXES["oa"])
+OBO = Namespace(PREFIXES["obo"])
+OWL = Namespace(PREFIXES["owl"])
+PROV = Namespace(PREFIXES["prov"])
+RDF = Namespace(PREFIXES["rdf"])
+RDFS = Namespace(PREFIXES["rdfs"])
+SCHEMA = Namespace(PREFIXES["schema"])
+SKOS = Namespace(PREFIXES["skos"])
+VOID = Namespace(PREFIXES["void"])
+XSD = Namespace(PREFIXES["xsd"])
