@@ -1,0 +1,247 @@
+"""From any name to its food, and what the lexicon knows about that food."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+from urllib.parse import quote
+
+from kg.foods.food import Food
+from kg.foods.spelling import PLURAL_ONLY, WORD, plain, singular
+from kg.foods.wordlists import WordLists, Words
+from kg.lexicon import Entry, Lexicon
+from kg.vocabulary import CG, SKOS
+
+__all__ = ["UNNAMED", "FoodSpan", "Foods", "singular"]
+
+UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
+"""The food of a name that has no words."""
+
+_LONGEST_NAME = 16
+_CACHED = 1 << 16
+
+
+class FoodSpan(NamedTuple):
+    """A lexicon food that is named at `[start:end]`."""
+
+    start: int
+    end: int
+    food: Food
+
+
+class Foods:
+    """The foods of a lexicon. Get it with `lexicon.view(Foods)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.words = lexicon.view(WordLists)
+        self._entries = {entry.key: entry for entry in lexicon.of_type(CG.Food)}
+        self._foods = {
+            key: Food(key, entry.value(SKOS.prefLabel) or key.replace("_", " ")) for key, entry in self._entries.items()
+        }
+        self._by_name = self._index_names()
+        self._by_letters = {"".join(name): food for name, food in self._by_name.items()}
+        self._beginnings = {name[:length] for name in self._by_name for length in range(1, len(name))}
+        self._idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"] | self.words["brand"]
+        self._shapes, self._parts = self.words["shape"], self.words["shape"] | self.words["part"]
+        self.of_words = lru_cache(_CACHED)(self._of_words)
+        self._nearest = lru_cache(_CACHED)(self._find_nearest)
+        self._ancestors = lru_cache(_CACHED)(self._find_ancestors)
+
+    def food(self, name: str) -> Food:
+        """The food that `name` means. Size, freshness, preparation and brand are dropped; unknown words are kept."""
+        return self.of_words(self.words.stems(name))
+
+    def known(self, food: Food) -> bool:
+        """Whether the lexicon has `food`."""
+        return food.key in self._foods
+
+    def by_key(self, key: str) -> Food | None:
+        """The lexicon's food with this key."""
+        return self._foods.get(key)
+
+    def all(self) -> list[Food]:
+        """Every food of the lexicon."""
+        return list(self._foods.values())
+
+    def entry(self, food: Food) -> Entry | None:
+        """All that the lexicon states about `food`."""
+        return self._entries.get(food.key)
+
+    def names(self, food: Food) -> tuple[str, ...]:
+        """Its name, then its other names."""
+        entry = self.entry(food)
+        others = [*entry.values(SKOS.prefLabel), *entry.values(SKOS.altLabel)] if entry else []
+        return tuple(dict.fromkeys([food.name, *others]))
+
+    def nearest(self, food: Food) -> Food | None:
+        """`food` itself, or the lexicon food that it is a kind of: relish for "zorblat relish"."""
+        return self._foods.get(food.key) or self._nearest(food.name)
+
+    def ancestors(self, food: Food) -> tuple[Food, ...]:
+        """The lexicon foods that `food` is a kind of, nearest first."""
+        return self._ancestors(food)
+
+    def roles(self, food: Food) -> frozenset[str]:
+        """The keys of its culinary roles, with those that it inherits."""
+        entries = map(self.entry, (food, *self.ancestors(food)))
+        return frozenset(role for entry in entries if entry for role in entry.keys(CG.role))
+
+    def base(self, food: Food) -> Food:
+        """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
+        seen = {food}
+        while (plainer := self._pointed_to(food, "variantOf")) and plainer not in seen:
+            seen.add(food := plainer)
+        return food
+
+    def find(self, text: str) -> list[FoodSpan]:
+        """The longest names of lexicon foods in `text`, from left to right. No name spans punctuation."""
+        found: list[FoodSpan] = []
+        for run in _runs(text):
+            stems = tuple(self.words.stem(plain(text[start:end])) for start, end in run)
+            found += [FoodSpan(run[start][0], run[end - 1][1], food) for start, end, food in self.spans(stems)]
+        return found
+
+    def spans(self, words: Words) -> list[FoodSpan]:
+        """As `find`, in stems and by their positions."""
+        found, start = [], 0
+        while start < len(words):
+            longest, end = None, start + 1
+            while end <= len(words):
+                name = words[start:end]
+                if name in self._by_name:
+                    longest = FoodSpan(start, end, self._by_name[name])
+                if name not in self._beginnings:
+                    break
+                end += 1
+            if longest:
+                found.append(longest)
+            start = longest.end if longest else start + 1
+        return found
+
+    def exact(self, words: Words) -> Food | None:
+        """The lexicon food with just this name, however it is spaced: "corn starch" is cornstarch."""
+        return self._by_name.get(words) or self._by_letters.get("".join(words))
+
+    def idle_positions(self, words: Words) -> list[int]:
+        """Where the words stand that do not change what the food is."""
+        idle: list[int] = []
+        position = 0
+        while position < len(words):
+            length = self._idle.at(words, position)
+            idle += range(position, position + length)
+            position += length or 1
+        # "and" and "or" go with the idle words around them: "peeled and diced".
+        marked = {-1, *idle}
+        joints = [n for n, word in enumerate(words) if word in ("and", "or") and n - 1 in marked and n + 1 in marked]
+        return sorted(idle + joints)
+
+    def _of_words(self, words: Words) -> Food:
+        if not words:
+            return UNNAMED
+        if food := self.exact(words):
+            return food
+        idle = self.idle_positions(words)
+        if food := self._despite(words, idle):
+            return food
+        named = {n for start, end, _ in self.spans(words) if end - start > 1 for n in range(start, end)}
+        dropped = set(idle) - named
+        core = tuple(word for n, word in enumerate(words) if n not in dropped) or words
+        if len(core) > 1 and core[-1] in self._shapes and len(words) <= _LONGEST_NAME:
+            last = max(n for n, word in enumerate(words) if word == core[-1])
+            if self.nearest(whole := self.of_words(words[:last])):
+                return whole
+        if len(core) < len(words):
+            return self.of_words(core)
+        return self._reordered(core) or _made_from(core)
+
+    def _despite(self, words: Words, idle: list[int]) -> Food | None:
+        """The lexicon food that keeps most of the idle words: "lean ground beef" is ground beef, not beef."""
+        if not idle or len(words) > _LONGEST_NAME:
+            return None
+        for count in (2, 1, 0):
+            for kept in combinations(reversed(idle), count):
+                if food := self.exact(tuple(w for n, w in enumerate(words) if n in kept or n not in idle)):
+                    return food
+        return None
+
+    def _reordered(self, words: Words) -> Food | None:
+        """ "leg of lamb" is lamb leg, and "cheddar cheese" is cheddar, for cheddar is a cheese."""
+        if "of" in words[1:-1]:
+            at = words.index("of", 1)
+            return self.exact(words[at + 1 :] + words[:at])
+        kind, group = self.exact(words[:-1]), self.exact(words[-1:])
+        if kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind):
+            return kind
+        return None
+
+    def _find_nearest(self, name: str) -> Food | None:
+        words = self.words.stems(name)[-_LONGEST_NAME:]
+        while words:
+            if food := self._head(words):
+                return food
+            if "of" in words[1:-1] and words[words.index("of", 1) - 1] in self._parts:
+                words = words[words.index("of", 1) + 1 :]
+            elif words[-1] in self._parts:
+                words = words[:-1]
+            else:
+                break
+        return None
+
+    def _head(self, words: Words) -> Food | None:
+        """The longest lexicon name that ends `words`, or that ends what stands before "with" or "de"."""
+        end = next((n for n, word in enumerate(words) if n and word in self.words["after_head"]), len(words))
+        endings = (words[start:stop] for stop in dict.fromkeys((end, len(words))) for start in range(stop))
+        return next(filter(None, map(self._by_name.get, endings)), None)
+
+    def _find_ancestors(self, food: Food) -> tuple[Food, ...]:
+        line = [food]
+        parent = self._pointed_to(food, "broader") if self.known(food) else self.nearest(food)
+        while parent and parent not in line:
+            line.append(parent)
+            parent = self._pointed_to(parent, "broader")
+        return tuple(line[1:])
+
+    def _pointed_to(self, food: Food, relation: str) -> Food | None:
+        entry = self.entry(food)
+        keys = entry.keys(SKOS.broader if relation == "broader" else CG.variantOf) if entry else []
+        return self._foods.get(keys[-1]) if keys else None
+
+    def _index_names(self) -> dict[Words, Food]:
+        """A preferred name beats another food's other name; among equals the later file wins."""
+        by_name: dict[Words, Food] = {}
+        others = [(name, key) for key, entry in self._entries.items() for name in entry.values(SKOS.altLabel)]
+        preferred = [(name, key) for key, entry in self._entries.items() for name in entry.values(SKOS.prefLabel)]
+        keys = [(key, key) for key, food in self._foods.items() if key != food.name.replace(" ", "_") or not preferred]
+        for name, key in (*others, *keys, *preferred):
+            if stems := self.words.stems(name):
+                by_name[stems] = self._foods[key]
+        for stems, food in list(by_name.items()):
+            if len(stems) > 1 and (other := _other_number(stems)):
+                by_name.setdefault(other, food)
+        return by_name
+
+
+def _other_number(words: Words) -> Words | None:
+    """ "collard green" for "collard greens", and the reverse."""
+    for n, word in enumerate(words):
+        if word in PLURAL_ONLY or (n and word + "s" in PLURAL_ONLY):
+            return (*words[:n], word[:-1] if word in PLURAL_ONLY else word + "s", *words[n + 1 :])
+    return None
+
+
+def _made_from(words: Words) -> Food:
+    """The name follows from the key alone, so a food has one name whichever line brought it."""
+    name = " ".join(words)
+    return Food(quote("_".join(words), safe=""), name.replace(" free ", "-free "))
+
+
+def _runs(text: str) -> Iterator[list[tuple[int, int]]]:
+    """The offsets of the words of `text`, in runs that only spaces and hyphens divide."""
+    run: list[tuple[int, int]] = []
+    for match in WORD.finditer(text):
+        if run and text[run[-1][1] : match.start()].strip(" -‐‑'’®™\u00a0\n"):
+            yield run
+            run = []
+        run.append(match.span())
+    if run:
+        yield run

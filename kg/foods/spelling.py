@@ -1,0 +1,59 @@
+"""Words as they are compared: lower case, without accents, in the singular."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:['’][^\W\d_]+)*%?|&")
+
+PLURAL_ONLY = frozenset({"bitters", "greens", "grits", "sprinkles", "drippings", "brussels"})
+"""Their singular is another word: "greens" are not "green"."""
+
+_ENDS_IN_S = PLURAL_ONLY | frozenset(
+    "anis bordelais calvados cassis chablis coulis gras haggis has his its molasses pastis plus ras schnapps "  # noqa: SIM905
+    "series species this was frais pois anglais herbes fines tres christmas texas".split()
+)
+_IRREGULAR = {
+    "calves": "calf", "chilies": "chili", "chillies": "chilli", "feet": "foot", "geese": "goose", "halves": "half",
+    "knives": "knife", "leaves": "leaf", "loaves": "loaf", "octopuses": "octopus", "tofus": "tofu",
+}  # fmt: skip
+_KEEPS_ITS_E = re.compile(
+    r"(?:cook|brown|blond|smooth|vegg|calor|hoag|krisp|twink|crapp|bagg|^[pt]|^br)ies$"
+    r"|(?:brio|qui|gana|cevi|le|fra[i]?)ches$|^(?:sl|al|r|t|j|sh)oes$|mousses$"
+)
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "'": None, "’": None})
+
+
+@lru_cache(maxsize=1 << 16)
+def plain(word: str) -> str:
+    """`word` in lower case, without apostrophes or the accents of Latin letters."""
+    if word == "&":
+        return "and"
+    letters = unicodedata.normalize("NFKD", word.casefold()).casefold().translate(_LIGATURES)
+    return unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", letters))
+
+
+@lru_cache(maxsize=1 << 16)
+def singular(word: str) -> str:
+    """The singular of a lower-case English noun. Any other word comes back as it is."""
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if len(word) < 4 or word[-1] != "s" or word in _ENDS_IN_S or word.endswith(("ss", "us")):
+        return word
+    if _KEEPS_ITS_E.search(word):
+        return word[:-1]
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    stem = word[:-2] if word.endswith(("oes", "ches", "shes", "xes", "sses", "zzes")) else word[:-1]
+    return singular(stem) if stem.endswith("s") else stem
+
+
+def words_of(text: str) -> list[str]:
+    """The plain words of `text`: "Confectioners' Sugar" gives confectioners, sugar."""
+    return [part for word in WORD.findall(text) for part in _parts(word)]
+
+
+def _parts(word: str) -> list[str]:
+    # Taking accents apart can leave punctuation behind, as "½" does.
+    folded = plain(word)
+    return [folded] if folded.isalnum() else WORD.findall(folded)
