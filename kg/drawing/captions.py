@@ -1,0 +1,47 @@
+"""The words in a picture. Each is one line of printable text, which a format then only has to escape."""
+
+import unicodedata
+from collections import Counter
+
+from kg.flow.graph import Action, Flow
+
+_INVISIBLE = frozenset(("Cc", "Cf", "Cs", "Cn"))
+_JOINERS = "\u200c\u200d"
+
+
+def printable(text: str) -> str:
+    """`text` on one line, without the characters that steer a terminal or that XML forbids."""
+    kept = (c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
+    return " ".join("".join(kept).split())
+
+
+def title(flow: Flow) -> str:
+    """What to call the recipe."""
+    return printable(flow.recipe.title or flow.recipe.id or "") or "Untitled recipe"
+
+
+def leaf_captions(flow: Flow) -> dict[str, str]:
+    """By node id: an ingredient's line as written, or its food where the line has several; a tool's name."""
+    on_line = Counter(ingredient.line for ingredient in flow.ingredients)
+    captions = {tool.id: printable(tool.name) for tool in flow.equipment}
+    for ingredient in flow.ingredients:
+        written = printable(flow.recipe.ingredients[ingredient.line]) if on_line[ingredient.line] == 1 else ""
+        captions[ingredient.id] = written or printable(ingredient.food.name)
+    return captions
+
+
+def verb(action: Action) -> str:
+    """The action in plain words: "mix in"."""
+    return action.action.replace("_", " ")
+
+
+def conditions(action: Action) -> str:
+    """How hot, how long and until when: "350°F, 20 minutes, until golden"."""
+    until = action.until and f"until {action.until.removeprefix('until ')}"
+    return printable(", ".join(filter(None, (action.temperature, action.duration, until))))
+
+
+def unlisted_note(flow: Flow) -> str:
+    """A sentence on the foods that the graph leaves out, or nothing."""
+    names = ", ".join(food.name for food in flow.unlisted)
+    return printable(f"The steps also name: {names}.") if names else ""

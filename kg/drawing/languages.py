@@ -1,0 +1,73 @@
+"""The whole graph as source for other tools to lay out: Graphviz's DOT, and Mermaid."""
+
+from collections.abc import Iterator
+
+from kg.drawing import captions
+from kg.drawing.terminal import wrap
+from kg.flow.graph import Flow
+
+_LABEL_CHARACTERS = 30
+
+_DOT_STYLES = {
+    "ingredient": 'shape=box, style="rounded,filled", fillcolor="#fff8e1"',
+    "guessed": 'shape=box, style="rounded,filled,dashed", fillcolor="#fff8e1"',
+    "equipment": 'shape=box, style=filled, fillcolor="#eeeeee"',
+    "action": 'shape=ellipse, style=filled, fillcolor="#ffe4d6"',
+    "implied": "shape=ellipse, style=dashed",
+}
+_MERMAID_SHAPES = {
+    "ingredient": ("(", ")", "fill:#fff8e1,stroke:#b08d3c"),
+    "guessed": ("(", ")", "fill:#fff8e1,stroke:#b08d3c,stroke-dasharray:4 3"),
+    "equipment": ("[", "]", "fill:#eeeeee,stroke:#777777"),
+    "action": ("([", "])", "fill:#ffe4d6,stroke:#c2410c"),
+    "implied": ("([", "])", "fill:#ffffff,stroke:#c2410c,stroke-dasharray:4 3"),
+}
+
+
+def draw_dot(flow: Flow) -> str:
+    """For `dot -Tpng` and the like."""
+    lines = [
+        "digraph flow {",
+        f"  graph [label={_dot_string([captions.title(flow)])}, labelloc=t, fontname=Helvetica, fontsize=20];",
+        "  node [fontname=Helvetica];",
+        *(f"  {node} [label={_dot_string(label)}, {_DOT_STYLES[kind]}];" for node, kind, label in _nodes(flow)),
+        *(f"  {node} -> {action.id};" for action in flow.actions for node in action.inputs),
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def draw_mermaid(flow: Flow) -> str:
+    """For a `mermaid` block in Markdown."""
+    lines = ["flowchart TD"]
+    for node, kind, label in _nodes(flow):
+        opening, closing, _ = _MERMAID_SHAPES[kind]
+        lines.append(f'  {node}{opening}"{"<br>".join(map(_mermaid_text, label))}"{closing}:::{kind}')
+    lines += [f"  {node} --> {action.id}" for action in flow.actions for node in action.inputs]
+    lines += [f"  classDef {kind} {style},color:#22201c" for kind, (_, _, style) in _MERMAID_SHAPES.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _nodes(flow: Flow) -> Iterator[tuple[str, str, list[str]]]:
+    """The id, kind and lines of text of every node."""
+    names = captions.leaf_captions(flow)
+    for ingredient in flow.ingredients:
+        kind = "guessed" if ingredient.inferred else "ingredient"
+        yield ingredient.id, kind, wrap(names[ingredient.id], _LABEL_CHARACTERS)
+    for tool in flow.equipment:
+        yield tool.id, "equipment", [names[tool.id]]
+    for action in flow.actions:
+        heading = captions.verb(action) + ("" if action.step is None else f" (step {action.step + 1})")
+        details = filter(None, wrap(captions.conditions(action), _LABEL_CHARACTERS))
+        yield action.id, "implied" if action.verb is None else "action", [heading, *details]
+
+
+def _dot_string(lines: list[str]) -> str:
+    """Graphviz reads backslash codes and HTML entities even inside quotes."""
+    escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(escaped) + '"'
+
+
+def _mermaid_text(text: str) -> str:
+    """Mermaid reads HTML, Markdown, maths and icon names in a label, so all doubtful ASCII goes as entity codes."""
+    return "".join(c if c.isalnum() or c in " ,/()'" or not c.isascii() else f"#{ord(c)};" for c in text)

@@ -1,0 +1,93 @@
+"""A flow as a metro map: one row for each action, in order, and one lane for each mixture that is under way.
+
+Rows keep the picture narrow however long the recipe is, and no two labels can collide.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from kg.drawing import captions
+from kg.flow.graph import Action, Flow, Ingredient
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    """An ingredient where it goes in."""
+
+    ingredient: Ingredient
+    caption: str
+    preparation: tuple[Action, ...]
+    """What its own line asks for, such as dicing. These actions get no row."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """An action, with what enters it and what passes it by."""
+
+    action: Action
+    step: int | None
+    """The step that starts in this row, if one does."""
+    entrants: tuple[Entrant, ...]
+    tools: tuple[tuple[str, str], ...]
+    """Node ids and names."""
+    lane: int
+    sources: tuple[tuple[str, int], ...]
+    """The earlier results that it takes, and their lanes."""
+    above: frozenset[int]
+    """The lanes in use when the row begins."""
+    below: frozenset[int]
+    """The lanes in use when it ends."""
+
+
+def rows(flow: Flow) -> list[Row]:
+    """The rows of `flow`, from top to bottom."""
+    entrants = _entrants(flow)
+    names = captions.leaf_captions(flow)
+    actions = [action for action in flow.actions if action.id not in entrants]
+    last_use = {node: action.id for action in actions for node in action.inputs}
+    lanes: dict[str, int] = {}
+    entered: set[str] = set()
+    laid: list[Row] = []
+    step = None
+    for action in actions:
+        above = frozenset(lanes.values())
+        sources = tuple((node, lanes[node]) for node in action.inputs if node in lanes)
+        ended = [lanes.pop(node) for node, _ in sources if last_use[node] == action.id]
+        lane = min(ended or set(range(len(above) + 1)) - above)
+        if action.id in last_use:
+            lanes[action.id] = lane
+        laid.append(
+            Row(
+                action=action,
+                step=action.step if action.step != step else None,
+                entrants=tuple(_entering(entrants[node], entered) for node in action.inputs if node in entrants),
+                tools=tuple((node, names[node]) for node in action.inputs if node.startswith("e")),
+                lane=lane,
+                sources=sources,
+                above=above,
+                below=frozenset(lanes.values()),
+            )
+        )
+        step = step if action.step is None else action.step
+    return laid
+
+
+def _entrants(flow: Flow) -> dict[str, Entrant]:
+    """By node id: every ingredient, and every result that is only one ingredient prepared as its line says."""
+    names = captions.leaf_captions(flow)
+    entrants = {ingredient.id: Entrant(ingredient, names[ingredient.id], ()) for ingredient in flow.ingredients}
+    uses = Counter(node for action in flow.actions for node in action.inputs)
+    for action in flow.actions[:-1]:
+        source = entrants.get(action.inputs[0]) if len(action.inputs) == 1 else None
+        if source and action.step is None and uses[action.inputs[0]] == 1:
+            entrants[action.id] = Entrant(source.ingredient, source.caption, (*source.preparation, action))
+    return entrants
+
+
+def _entering(entrant: Entrant, entered: set[str]) -> Entrant:
+    """The whole line the first time; after that only the food, so that nobody measures it out twice."""
+    ingredient = entrant.ingredient
+    if ingredient.id in entered:
+        return Entrant(ingredient, captions.printable(f"{ingredient.food.name} (from above)"), ())
+    entered.add(ingredient.id)
+    return entrant

@@ -1,0 +1,118 @@
+"""The metro map in box-drawing characters."""
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from kg.drawing import captions
+from kg.drawing.layout import Entrant, Row, rows
+from kg.flow.graph import Flow
+
+_WIDEST_INGREDIENT = 40
+_NARROWEST_COLUMN = 16
+_GUESS = " (?)"
+
+# By the directions in which a line leaves the cell: up, down, left, right.
+_JOINTS = {
+    "": " ",
+    "ud": "│",
+    "lr": "─",
+    "ul": "╯",
+    "ur": "╰",
+    "udl": "┤",
+    "udr": "├",
+    "ulr": "┴",
+    "udlr": "┼",
+}
+
+
+def draw_text(flow: Flow, width: int) -> str:
+    """Step numbers, then ingredients, then the lanes, then what the cook does."""
+    laid = rows(flow)
+    lanes = 1 + max(row.lane for row in laid)
+    margin = len(str(len(flow.recipe.steps))) + 2
+    free = width - margin - 2 * lanes - 5
+    longest = max((cell_len(_caption(entrant)) for row in laid for entrant in row.entrants), default=0)
+    left = min(longest, _WIDEST_INGREDIENT, max(free // 2, _NARROWEST_COLUMN))
+    right = max(free - left, _NARROWEST_COLUMN)
+    lines = [*wrap(captions.title(flow), width), ""]
+    for row in laid:
+        if row.step is not None and row is not laid[0]:
+            lines.append(" " * (margin + left + 4) + _passing(row.above, lanes))
+        number = "" if row.step is None else f"{row.step + 1}."
+        for line in _row(row, lanes, left, right):
+            lines.append(number.ljust(margin) + line)
+            number = ""
+    notes = [captions.unlisted_note(flow), *_legend(laid)]
+    lines += ["", *(line for note in notes if note for line in wrap(note, width))]
+    return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most `width` terminal cells. `textwrap` counts characters, and some fill two cells."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
+            lines[-1] += " " + word
+        else:
+            lines += chop_cells(word, max(width, 2))
+    return lines or [""]
+
+
+def _row(row: Row, lanes: int, left: int, right: int) -> list[str]:
+    *before, beside = _ingredients(row, left) or [" " * (left + 4)]
+    first, *rest = wrap(_doing(row), right - 2)
+    return [
+        *(line + _passing(row.above, lanes) for line in before),
+        beside + _junction(row, lanes) + first,
+        *(" " * (left + 4) + _passing(row.below, lanes) + "  " + line for line in rest),
+    ]
+
+
+def _ingredients(row: Row, left: int) -> list[str]:
+    """The entrants on a bracket, which ends level with the action."""
+    lines = []
+    for number, entrant in enumerate(row.entrants):
+        *early, last = wrap(_caption(entrant), left)
+        lines += [set_cell_size(line, left) + ("  │ " if number else "    ") for line in early]
+        joint = ("┴─" if number else "──") if number == len(row.entrants) - 1 else ("┤ " if number else "╮ ")
+        lines.append(f"{last} {'─' * (left - cell_len(last) + 1)}{joint}")
+    return lines
+
+
+def _passing(busy: frozenset[int], lanes: int) -> str:
+    return "".join("│ " if lane in busy else "  " for lane in range(lanes))
+
+
+def _junction(row: Row, lanes: int) -> str:
+    """The action's dot, and one level line that joins all its inputs to it."""
+    taken = {lane for _, lane in row.sources}
+    start, end = -1 if row.entrants else min(taken | {row.lane}), max(taken | {row.lane})
+    cells = []
+    for lane in range(lanes):
+        if lane == row.lane:
+            cell = "○" if row.action.verb is None else "●"
+        elif lane in row.above and lane not in taken:
+            cell = "│"
+        else:
+            ways = (lane in row.above, lane in row.below, start < lane <= end, start <= lane < end)
+            cell = _JOINTS["".join(way for way, used in zip("udlr", ways, strict=True) if used)]
+        cells.append(cell + ("─" if start <= lane < end else " "))
+    return "".join(cells)
+
+
+def _caption(entrant: Entrant) -> str:
+    return entrant.caption + (_GUESS if entrant.ingredient.inferred else "")
+
+
+def _doing(row: Row) -> str:
+    conditions = captions.conditions(row.action)
+    tools = ", ".join(name for _, name in row.tools)
+    return captions.verb(row.action) + (f": {conditions}" if conditions else "") + (f" [{tools}]" if tools else "")
+
+
+def _legend(laid: list[Row]) -> list[str]:
+    guessed = any(entrant.ingredient.inferred for row in laid for entrant in row.entrants)
+    implied = any(row.action.verb is None for row in laid)
+    return [
+        "(?) No step names this ingredient, so its place is a guess." if guessed else "",
+        "○ The steps do not state this action." if implied else "",
+    ]

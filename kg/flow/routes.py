@@ -1,0 +1,17 @@
+"""Where each ingredient goes: the actions that it passes through, and what it is among at each."""
+
+from kg.flow.graph import Action, Flow
+
+
+def contents(flow: Flow) -> dict[str, frozenset[str]]:
+    """By node id, the ids of the ingredients inside it. Equipment holds none."""
+    inside = {ingredient.id: frozenset([ingredient.id]) for ingredient in flow.ingredients}
+    inside |= {tool.id: frozenset() for tool in flow.equipment}
+    for action in flow.actions:
+        inside[action.id] = frozenset().union(*(inside[node] for node in action.inputs))
+    return inside
+
+
+def newcomers(action: Action, ingredient: str, inside: dict[str, frozenset[str]]) -> frozenset[str]:
+    """The ingredients that `ingredient` meets at `action`, and was not with in any of its inputs."""
+    return inside[action.id].difference(*(inside[node] for node in action.inputs if ingredient in inside[node]))

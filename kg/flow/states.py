@@ -1,0 +1,94 @@
+"""What happens to each ingredient, step by step. It is read from the flow and the lexicon, with no model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kg.flow.graph import Flow, Ingredient
+from kg.flow.kinds import Actions, States
+from kg.flow.routes import contents, newcomers
+from kg.lexicon import Lexicon
+
+HEATED = "heated"
+COMBINED = "combined"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StateChange:
+    """An action leaves an ingredient in a new state, or among new foods."""
+
+    step: int | None
+    """None before the first step, as for the preparation in the ingredient's line."""
+    action: str
+    """The id of the action."""
+    state: str
+    """The key of the state, such as `stir_fried`."""
+    label: str
+    joined: tuple[str, ...]
+    """The names of the foods that it meets here."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As `cookgraph states --format jsonl` prints it."""
+        return {"step": self.step, "action": self.action, "state": self.state, "with": list(self.joined)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IngredientStates:
+    """One ingredient's way through the recipe. It starts raw: as it is bought."""
+
+    ingredient: Ingredient
+    text: str
+    """Its line, as written."""
+    changes: tuple[StateChange, ...]
+    heated: bool
+    """Whether any of it meets heat."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As `cookgraph states --format jsonl` prints it."""
+        return {
+            "id": self.ingredient.id,
+            "name": self.ingredient.food.name,
+            "text": self.text,
+            "heated": self.heated,
+            "changes": [change.to_json() for change in self.changes],
+        }
+
+
+def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
+    """The states of every ingredient, in the order of the lines."""
+    kinds = lexicon.view(States)
+    changes = _changes(flow, lexicon)
+    return tuple(
+        IngredientStates(
+            ingredient=ingredient,
+            text=flow.recipe.ingredients[ingredient.line],
+            changes=tuple(changes[ingredient.id]),
+            heated=any(kinds.is_a(change.state, HEATED) for change in changes[ingredient.id]),
+        )
+        for ingredient in flow.ingredients
+    )
+
+
+def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
+    actions, kinds = lexicon.view(Actions), lexicon.view(States)
+    inside, steps = contents(flow), _steps(flow)
+    changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
+    for action in flow.actions:
+        state = actions.state(action.action) or COMBINED
+        present = [ingredient for ingredient in flow.ingredients if ingredient.id in inside[action.id]]
+        for ingredient in present:
+            met = newcomers(action, ingredient.id, inside)
+            joined = tuple(dict.fromkeys(other.food.name for other in present if other.id in met))
+            if joined or state != COMBINED:
+                label = kinds.label(state)
+                change = StateChange(step=steps[action.id], action=action.id, state=state, label=label, joined=joined)
+                changes[ingredient.id].append(change)
+    return changes
+
+
+def _steps(flow: Flow) -> dict[str, int | None]:
+    """The step of each action. One that no step states happens as soon as its inputs are ready."""
+    steps: dict[str, int | None] = {}
+    for action in flow.actions:
+        earlier = [step for node in action.inputs if (step := steps.get(node)) is not None]
+        steps[action.id] = max(earlier, default=None) if action.step is None else action.step
+    return steps
