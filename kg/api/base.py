@@ -1,0 +1,108 @@
+"""What all parts of `CookGraph` share: the workspace, and the ways to name a recipe."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from kg.batches import batched
+from kg.catalogue import find
+from kg.errors import InputError
+from kg.flow.graph import Flow
+from kg.recipe import Recipe, Skipped
+from kg.workspace import Workspace
+
+RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
+"""A stored recipe's id or title; a file; a `Recipe` or `Flow`; or a recipe as its JSON object.
+
+A `str` names a file if there is such a file. Pass text from people whom you do not trust through `find` first.
+"""
+
+
+class Base:
+    """Opens a store. Nothing is written, or made, until a method has something to write."""
+
+    def __init__(self, store: str | os.PathLike[str] | None = None, *, base: str | None = None) -> None:
+        """`store` is a folder or the URL of a SPARQL endpoint; by default `COOKGRAPH_STORE`, or the user's own store.
+
+        `base` is the prefix of the IRIs of a store that is yet to be made.
+        """
+        self.__workspace = Workspace(store, base)
+
+    def close(self) -> None:
+        """Let go of the store's files."""
+        self.__workspace.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def _workspace(self) -> Workspace:
+        """The workspace, seeing all that has been written so far. Take it once in a method."""
+        self.__workspace.catch_up()
+        return self.__workspace
+
+    def _flow(self, recipe: RecipeLike) -> Flow:
+        """The flow of one recipe."""
+        return self._resolve(recipe)[0]
+
+    def _resolve(self, recipe: RecipeLike) -> tuple[Flow, str | None]:
+        """The flow of one recipe, and its id if it is a stored one."""
+        found = self._resolve_all([recipe])
+        first = next(found, Skipped(str(recipe), "holds no recipe"))
+        if isinstance(first, Skipped):
+            raise InputError(str(first))
+        if next(found, None) is not None:
+            raise InputError(f"{recipe} holds more than one recipe. Ingest it, then name the recipe by its title.")
+        return first
+
+    def _resolve_all(self, recipes: Iterable[RecipeLike]) -> Iterator[tuple[Flow, str | None] | Skipped]:
+        """Like `_resolve`, for every recipe of every file or folder named. Bad records come as `Skipped`."""
+        workspace = self._workspace
+        for recipe in recipes:
+            if isinstance(recipe, str) and not _names_input(workspace, recipe):
+                recipe_id = find(workspace, recipe)
+                yield workspace.flow(recipe_id), recipe_id
+            else:
+                for item in parsed(workspace, read_all([recipe])):
+                    yield item if isinstance(item, Skipped) else (item, None)
+
+
+def read_all(
+    sources: Iterable[RecipeLike], input_format: str | None = None, columns: Mapping[str, str] | None = None
+) -> Iterator[Recipe | Flow | Skipped]:
+    """The recipes in files, folders and URLs, and those that are given as they are."""
+    from kg.readers import read, recipe_from_json
+
+    for source in sources:
+        if isinstance(source, Recipe) and not any(line.strip() for line in source.ingredients):
+            yield Skipped(source.file or source.title or "recipe", "the recipe has no ingredients")
+        elif isinstance(source, Recipe | Flow):
+            yield source
+        elif isinstance(source, Mapping):
+            yield recipe_from_json(dict(source))
+        else:
+            yield from read([os.fspath(source)], input_format=input_format, columns=columns)
+
+
+def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Flow | Skipped]:
+    """The items, in order, with a flow in the place of each recipe."""
+    for batch in batched(items, 200):
+        flows = workspace.parser.parse([item for item in batch if isinstance(item, Recipe)])
+        yield from (next(flows) if isinstance(item, Recipe) else item for item in batch)
+
+
+def _names_input(workspace: Workspace, name: str) -> bool:
+    """Whether a name is something to read. A stored recipe comes before a folder or a URL of the same name."""
+    if name == "-" or os.path.isfile(name):  # noqa: PTH113 - Path raises on a title that is too long for a file name
+        return True
+    if not name.startswith(("http://", "https://")) and not (os.path.exists(name) and Path(name).name):  # noqa: PTH110
+        return False
+    with suppress(InputError):
+        find(workspace, name)
+        return False
+    return True

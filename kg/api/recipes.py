@@ -1,0 +1,64 @@
+"""Reading, keeping and finding recipes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kg.api.base import Base, RecipeLike, parsed, read_all
+from kg.catalogue import Listing, find, listings
+from kg.flow.graph import Flow
+from kg.flow.summary import flow_json
+from kg.ingest.pipeline import Ingest, IngestReport
+from kg.progress import Progress, silent
+from kg.recipe import Skipped
+
+
+class Recipes(Base):
+    """The collection."""
+
+    def parse(
+        self, *sources: RecipeLike, input_format: str | None = None, columns: Mapping[str, str] | None = None
+    ) -> Iterator[Flow | Skipped]:
+        """The flows of the recipes in files, folders, archives or URLs, without storing them."""
+        return parsed(self._workspace, read_all(sources, input_format, columns))
+
+    def ingest(
+        self,
+        *sources: RecipeLike,
+        source: str | None = None,
+        input_format: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        workers: int | None = None,
+        dask: str | None = None,
+        progress: Progress = silent,
+    ) -> IngestReport:
+        """Store recipes. One whose key is stored replaces it; a bad record is reported, and the rest goes in.
+
+        `source` names the collection that ids belong to (by default, the file's name). Parsing uses `workers`
+        processes (by default, one a core), or the Dask scheduler at the address `dask`.
+        """
+        with self._workspace.writing(progress) as writer:
+            return Ingest(writer, source).run(read_all(sources, input_format, columns), workers, dask)
+
+    def remove(self, *recipes: str) -> list[str]:
+        """Remove stored recipes with their annotations, and return their ids. Feedback and corrections stay."""
+        workspace = self._workspace
+        ids = list(dict.fromkeys(find(workspace, name) for name in recipes))
+        with workspace.writing() as writer:
+            writer.remove_recipes([workspace.iri(recipe_id) for recipe_id in ids])
+        return ids
+
+    def recipes(self, words: str = "") -> list[Listing]:
+        """The stored recipes whose title or id holds all the words, by title."""
+        return listings(self._workspace, words)
+
+    def find(self, name: str) -> str:
+        """The id of the stored recipe with this id, title or URL. It never reads a file."""
+        return find(self._workspace, name)
+
+    def flow(self, recipe: RecipeLike) -> Flow:
+        """The flow graph of one recipe, stored or not."""
+        return self._flow(recipe)
+
+    def flow_json(self, recipe: RecipeLike) -> dict[str, Any]:
+        """The flow graph of one recipe with its FoodOn links, as `cookgraph parse --format jsonl` prints it."""
+        return flow_json(recipe if isinstance(recipe, Flow) else self._flow(recipe), self._workspace.knowledge)

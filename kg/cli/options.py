@@ -1,0 +1,75 @@
+"""Options and arguments that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Session:
+    """The options that come before the command."""
+
+    store: str | None
+    base: str | None
+
+    def open(self) -> "CookGraph":
+        """The store that they name."""
+        from kg.api import CookGraph
+
+        return CookGraph(self.store, base=self.base)
+
+
+def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the open `CookGraph` as its first argument. Import that name only for type checking."""
+
+    @wraps(command)
+    def with_graph(**arguments: Any) -> None:
+        with click.get_current_context().obj.open() as graph:
+            command(graph, **arguments)
+
+    return with_graph
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    """`--format`, passed as `form`. The first is the default; with none, the choice is text or jsonl."""
+    choices = formats or ("text", "jsonl")
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="The form of the output.",
+    )
+
+
+def pairs(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    """The callback for an option that repeats as NAME=VALUE."""
+    for value in values:
+        if "=" not in value:
+            raise click.BadParameter(f"{value!r} is not of the form {parameter.metavar}.")
+    return dict(value.split("=", 1) for value in values)
+
+
+def input_options(command: Command) -> Command:
+    """`--input-format` and `--column`, for commands that read recipe files."""
+    column = click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=HEADER",
+        callback=pairs,
+        help="The column of a CSV file that holds a field (title, ingredients, steps, id, url). May repeat.",
+    )
+    form = click.option(
+        "--input-format", metavar="NAME", help="The format of the inputs, if not told from their content."
+    )
+    return form(column(command))

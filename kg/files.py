@@ -1,0 +1,26 @@
+"""Writing files so that a crash leaves the old content or the new, never a part."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft's path. When the block ends without an error, the draft takes the place of `path`."""
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
+    try:
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Give `path` a new content, all at once."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

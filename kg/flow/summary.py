@@ -1,0 +1,53 @@
+"""A flow as the JSON object that `parse` prints."""
+
+from typing import Any
+
+from kg.flow.graph import Action, Flow, Ingredient
+from kg.foods.knowledge import Knowledge
+
+
+def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
+    """The flow, with each ingredient's FoodOn class."""
+    recipe = flow.recipe
+    return {
+        "id": recipe.id,
+        "file": recipe.file,
+        "title": recipe.title,
+        "ingredients": [_ingredient(item, recipe.ingredients[item.line], knowledge) for item in flow.ingredients],
+        "equipment": [{"id": item.id, "name": item.name} for item in flow.equipment],
+        "actions": [_action(action) for action in flow.actions],
+        "steps": list(recipe.steps),
+        "unlisted": [food.name for food in flow.unlisted],
+    }
+
+
+def _ingredient(ingredient: Ingredient, text: str, knowledge: Knowledge) -> dict[str, Any]:
+    link = knowledge.link(ingredient.food)
+    return {
+        "id": ingredient.id,
+        "line": ingredient.line,
+        "text": text,
+        "name": ingredient.food.name,
+        "foodon": link and link.iri,
+        "amount": ingredient.amount,
+        "max_amount": ingredient.max_amount,
+        "unit": ingredient.unit,
+        "preparation": ingredient.preparation,
+        "alternatives": [food.name for food in ingredient.alternatives],
+        "optional": ingredient.optional,
+        "section": ingredient.section,
+        "inferred": ingredient.inferred,
+    }
+
+
+def _action(action: Action) -> dict[str, Any]:
+    return {
+        "id": action.id,
+        "action": action.action,
+        "verb": action.verb,
+        "step": action.step,
+        "inputs": list(action.inputs),
+        "duration": action.duration,
+        "temperature": action.temperature,
+        "until": action.until,
+    }

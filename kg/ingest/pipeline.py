@@ -1,0 +1,112 @@
+"""The ingest itself: read, admit, parse and write, with a bounded number of batches in between."""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from kg.batches import batched
+from kg.errors import CookgraphError
+from kg.flow.graph import Flow
+from kg.ingest.admission import Admission, Admitted
+from kg.ingest.workers import dask_workers, local_workers, to_rdf
+from kg.recipe import Recipe, Skipped
+from kg.store.flow_writer import RecipeRdf
+from kg.store.writer import Writer
+
+BATCH = 200
+
+_log = logging.getLogger("cookgraph")
+
+
+@dataclass(frozen=True, kw_only=True)
+class IngestReport:
+    """What became of the inputs."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+    statements: int = 0
+    """Triples from RDF files that are not a part of a recipe."""
+    skipped: tuple[Skipped, ...] = ()
+
+
+class Ingest:
+    """One run. Each batch is a transaction, so running it again after an interruption does only what is left."""
+
+    def __init__(self, writer: Writer, source: str | None) -> None:
+        self._writer = writer
+        self._workspace = writer.workspace
+        self._admission = Admission(writer.workspace, source)
+        self._outcomes: Counter[str] = Counter()
+        self._skipped: list[Skipped] = []
+
+    def run(self, items: Iterable[Recipe | Flow | Skipped], workers: int | None, dask: str | None) -> IngestReport:
+        """Store the items. `workers` is the number of parsing processes: by default, one for each core."""
+        batches = batched(self._to_store(items), BATCH)
+        head = list(islice(batches, 2))
+        if head and (dask or (len(head) > 1 and workers != 1)):
+            self._parse_elsewhere(chain(head, batches), workers, dask)
+        else:
+            for batch in chain(head, batches):
+                self._write(batch, to_rdf(batch, self._workspace.parser, self._workspace.base))
+        counts = self._outcomes
+        return IngestReport(
+            added=counts["added"],
+            replaced=counts["replaced"],
+            unchanged=counts["unchanged"],
+            duplicates=counts["duplicate"],
+            skipped=tuple(self._skipped),
+        )
+
+    def _to_store(self, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Admitted]:
+        for batch in batched(self._readable(items), BATCH):
+            for admitted in self._admission.admit(batch):
+                if admitted.outcome in ("added", "replaced"):
+                    yield admitted
+                else:
+                    self._outcomes[admitted.outcome] += 1
+            self._show_progress()
+
+    def _readable(self, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Recipe | Flow]:
+        for item in items:
+            if isinstance(item, Skipped):
+                _log.warning("Skipped %s", item)
+                self._skipped.append(item)
+            else:
+                yield item
+
+    def _parse_elsewhere(self, batches: Iterable[list[Admitted]], workers: int | None, dask: str | None) -> None:
+        from loky import cpu_count
+
+        pool = dask_workers(self._workspace, dask) if dask else local_workers(self._workspace, workers or cpu_count())
+        running: deque[tuple[list[Admitted], Future[list[RecipeRdf]]]] = deque()
+
+        def write_until(left: int) -> None:
+            while len(running) > left:
+                done, future = running.popleft()
+                self._write(done, future.result())
+
+        try:
+            with pool as (submit, width):
+                for batch in batches:
+                    running.append((batch, submit(batch)))
+                    write_until(2 * width)
+                write_until(0)
+        except BrokenExecutor:
+            raise CookgraphError(
+                "A parsing process died, perhaps for lack of memory. What was stored so far is kept: "
+                "run the same command again to go on, with fewer --workers if it happens again."
+            ) from None
+
+    def _write(self, batch: list[Admitted], recipes: list[RecipeRdf]) -> None:
+        self._writer.put_recipes(recipes)
+        self._admission.arrived(batch)
+        self._outcomes.update(admitted.outcome for admitted in batch)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        self._writer.progress("Ingesting recipes", self._outcomes.total())

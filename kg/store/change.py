@@ -1,0 +1,53 @@
+"""One transaction, described as data."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pyoxigraph import NamedNode, Triple
+
+from kg.foods.food import Food
+
+
+class Change:
+    """What to remove and what to add, in that order. Applying a change twice is the same as applying it once."""
+
+    def __init__(self) -> None:
+        self.cleared: list[NamedNode] = []
+        self.forgotten: dict[NamedNode, list[NamedNode]] = defaultdict(list)
+        self.removed: dict[NamedNode, list[str]] = defaultdict(list)
+        self.added: dict[NamedNode, list[str]] = defaultdict(list)
+        """N-Triples statements, each without its line end."""
+        self.foods: set[Food] = set()
+
+    def clear(self, graph: NamedNode) -> "Change":
+        """Remove all of a graph."""
+        self.cleared.append(graph)
+        return self
+
+    def forget(self, graph: NamedNode, subjects: Iterable[NamedNode]) -> "Change":
+        """Remove every statement that `graph` makes about each subject."""
+        self.forgotten[graph] += subjects
+        return self
+
+    def remove(self, graph: NamedNode, triples: Iterable[Triple]) -> "Change":
+        """Remove some statements."""
+        self.removed[graph] += (f"{triple} ." for triple in triples)
+        return self
+
+    def add(self, graph: NamedNode, triples: Iterable[Triple], foods: Iterable[Food] = ()) -> "Change":
+        """Add statements. Name the `foods` that they point to, so that the store describes those too."""
+        return self.add_statements(graph, (f"{triple} ." for triple in triples), foods)
+
+    def add_statements(self, graph: NamedNode, statements: Iterable[str], foods: Iterable[Food] = ()) -> "Change":
+        """Like `add`, for statements that are already written as N-Triples."""
+        self.added[graph] += statements
+        self.foods.update(foods)
+        return self
+
+    @property
+    def removes(self) -> bool:
+        """Whether it takes anything away."""
+        return bool(self.cleared) or any(self.forgotten.values()) or any(self.removed.values())
+
+    def __bool__(self) -> bool:
+        return self.removes or any(self.added.values())

@@ -1,0 +1,139 @@
+"""The on-disk Oxigraph store: one writer under a lock, and any number of readers on snapshots."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyoxigraph
+from pyoxigraph import NamedNode, RdfFormat, Triple
+
+from kg.errors import InputError, StoreError
+from kg.progress import Progress
+from kg.store.change import Change
+from kg.store.interface import Result
+from kg.store.lock import writer_lock
+from kg.store.snapshots import Snapshot, Snapshots
+from kg.store.sparql import data_operation, keywords
+
+_SECONDS_BETWEEN_SNAPSHOTS = 60
+
+
+class EmbeddedStore:
+    """A `Store` in a folder. Until something is written, it is empty and leaves no file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._snapshots = Snapshots(folder / "snapshots")
+        self._snapshot: Snapshot | None = None
+        self._live: pyoxigraph.Store | None = None
+        self._published_at = 0.0
+        # Stands while the live graph is ahead of the last snapshot, so that the next writer knows after a crash.
+        self._unpublished = folder / "unpublished"
+
+    def query(self, sparql: str) -> Result:
+        """The whole answer to a query."""
+        try:
+            return self._graph().query(sparql, use_default_graph_as_union="FROM" not in keywords(sparql))
+        except SyntaxError as error:
+            raise InputError(f"This is not a valid SPARQL query: {error}") from None
+
+    def triples(self, graph: NamedNode) -> Iterator[Triple]:
+        """All of one graph, streamed."""
+        return (quad.triple for quad in self._graph().quads_for_pattern(None, None, None, graph))
+
+    @contextmanager
+    def writing(self, progress: Progress) -> Iterator[None]:
+        """Become the one writer, and publish what was written at the end, also after an error."""
+        with writer_lock(self._folder, progress):
+            with self._failing_as("open"):
+                self._live = self._open_live()
+            self._published_at = time.monotonic()
+            try:
+                yield
+            except BaseException:
+                with suppress(StoreError):  # The first error names the cause.
+                    self._publish()
+                raise
+            else:
+                self._publish()
+            finally:
+                self._live = self._snapshot = None
+
+    def apply(self, change: Change) -> None:
+        """Write a change in one transaction."""
+        if self._live is None:
+            raise StoreError("The store is not open for writing.")
+        with self._failing_as("write to"):
+            self._unpublished.touch()
+            if change.removes:
+                self._live.update(_as_update(change))
+            else:  # N-Quads are parsed much faster than SPARQL is.
+                self._live.load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
+        if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
+            self._publish()
+
+    def catch_up(self) -> bool:
+        """Move on to the last snapshot published."""
+        if self._live is not None or self._snapshots.latest() == (self._snapshot and self._snapshot.name):
+            return False
+        with self._failing_as("open"):
+            self._snapshot = self._snapshots.open()
+        return True
+
+    def close(self) -> None:
+        """Let go of the snapshot."""
+        self._snapshot = None
+
+    def _graph(self) -> pyoxigraph.Store:
+        if self._live is not None:
+            return self._live
+        if self._snapshot is None:
+            self.catch_up()
+        return self._snapshot.graph if self._snapshot else pyoxigraph.Store()
+
+    def _open_live(self) -> pyoxigraph.Store:
+        path, draft = self._folder / "graph", self._folder / "graph.draft"
+        if not path.exists():
+            # A database whose creation was cut short does not open, so it is made aside.
+            shutil.rmtree(draft, ignore_errors=True)
+            snapshot = self._snapshots.open()
+            if snapshot:
+                snapshot.graph.backup(str(draft))
+            else:
+                pyoxigraph.Store(draft).flush()
+            draft.rename(path)
+        return pyoxigraph.Store(path)
+
+    def _publish(self) -> None:
+        if self._live is not None and (self._unpublished.exists() or not self._snapshots.latest()):
+            with self._failing_as("write to"):
+                self._snapshots.publish(self._live)
+                self._unpublished.unlink(missing_ok=True)
+        self._published_at = time.monotonic()
+
+    @contextmanager
+    def _failing_as(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError) as error:
+            raise StoreError(f"Cannot {verb} the store at {self._folder}: {error}") from None
+
+
+def _as_quads(change: Change) -> str:
+    return "".join(
+        f"{statement[:-1]}{ending}"
+        for graph, statements in change.added.items()
+        for ending in [f"{graph} .\n"]
+        for statement in statements
+    )
+
+
+def _as_update(change: Change) -> str:
+    operations = [f"DROP SILENT GRAPH {graph}" for graph in change.cleared]
+    for graph, subjects in change.forgotten.items():
+        operations += (f"DELETE WHERE {{ GRAPH {graph} {{ {subject} ?p ?o }} }}" for subject in subjects)
+    for verb, part in (("DELETE", change.removed), ("INSERT", change.added)):
+        operations += (data_operation(verb, graph, statements) for graph, statements in part.items() if statements)
+    return ";\n".join(operations)

@@ -1,0 +1,169 @@
+"""Flow -> RDF. Statements are written as N-Triples text, which is cheap to make, to send and to load."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+
+from pyoxigraph import Literal, NamedNode
+
+from kg.flow.graph import Action, Flow, Ingredient
+from kg.foods.food import Food
+from kg.recipe import Recipe
+from kg.store.identity import Identity
+from kg.store.iris import recipe_iri
+from kg.vocabulary import PREFIXES
+
+_Statement = tuple[str, str, str | None]
+"""A node's id (empty for the recipe), a prefixed predicate, and a serialised value or None for no statement."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecipeRdf:
+    """All the statements about one recipe, and the foods that they point to."""
+
+    iri: str
+    statements: list[str]
+    foods: frozenset[Food]
+
+
+def flow_to_rdf(flow: Flow, identity: Identity, base: str, *, given: bool = False) -> RecipeRdf:
+    """State a flow. It is `given` if it was not parsed from the recipe's text, and so must never be parsed anew."""
+    iri = recipe_iri(base, identity.id).value
+    statements = [
+        *_about_recipe(flow.recipe, identity),
+        ("", "cg:flowGiven", _flag(given)),
+        *_about_text(flow, iri),
+        *_about_flow(flow, iri),
+    ]
+    # This one comes last, so that a server without transactions never shows a part of a recipe as a recipe.
+    statements += [("", "cg:revision", _text(identity.revision)), ("", "rdf:type", _term("schema:Recipe"))]
+    lines = [
+        f"<{iri}{node and '/'}{node}> {_term(predicate)} {value} ." for node, predicate, value in statements if value
+    ]
+    named = (food for item in flow.ingredients for food in (item.food, *item.alternatives, *item.also_names))
+    return RecipeRdf(iri, list(dict.fromkeys(lines)), frozenset((*named, *flow.unlisted)))
+
+
+def _about_recipe(recipe: Recipe, identity: Identity) -> Iterator[_Statement]:
+    yield "", "cg:key", _text(identity.key)
+    yield "", "cg:contentDigest", _text(identity.content)
+    yield "", "cg:file", _text(recipe.file)
+    yield "", "schema:name", _text(recipe.title or None)
+    yield "", "schema:identifier", _text(recipe.id)
+    yield "", "schema:url", _address(recipe.url)
+    yield "", "schema:description", _text(recipe.description)
+    yield "", "schema:author", _text(recipe.author)
+    yield "", "schema:recipeYield", _text(recipe.servings)
+    yield "", "schema:image", _address(recipe.image)
+    for tag in recipe.tags:
+        yield "", "schema:keywords", _text(tag)
+
+
+def _about_text(flow: Flow, iri: str) -> Iterator[_Statement]:
+    recipe, with_food = flow.recipe, {ingredient.line for ingredient in flow.ingredients}
+    for index, line in enumerate(recipe.ingredients):
+        if index in with_food:
+            yield "", "schema:recipeIngredient", _text(line)
+        else:
+            yield from _part(iri, f"h{index}", "cg:hasHeading", "cg:Heading")
+            yield f"h{index}", "cg:line", _number(index)
+            yield f"h{index}", "schema:text", _text(line)
+    for index, step in enumerate(recipe.steps):
+        yield from _part(iri, f"s{index}", "schema:recipeInstructions", "schema:HowToStep")
+        yield f"s{index}", "schema:position", _number(index + 1)
+        yield f"s{index}", "schema:text", _text(step)
+    for index, image in recipe.step_images:
+        if index < len(recipe.steps):
+            yield f"s{index}", "schema:image", _address(image)
+    for mark in recipe.marks:
+        yield (
+            f"s{mark.step}",
+            "cg:mark",
+            _text(f"{mark.start} {mark.end} {'' if mark.line is None else mark.line}".strip()),
+        )
+
+
+def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
+    for ingredient in flow.ingredients:
+        yield from _part(iri, ingredient.id, "cg:hasIngredient", "cg:Ingredient")
+        yield from _about_ingredient(ingredient, flow.recipe.ingredients[ingredient.line])
+    for equipment in flow.equipment:
+        yield from _part(iri, equipment.id, "cg:hasEquipment", "cg:Equipment")
+        yield equipment.id, "cg:equipment", _term(f"equipment:{equipment.kind}")
+    for action in flow.actions:
+        yield from _part(iri, action.id, "cg:hasAction", "cg:Action")
+        yield from _about_action(action, iri)
+    yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
+    for food in flow.unlisted:
+        yield "", "cg:unlisted", _food(food)
+
+
+def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]:
+    node = ingredient.id
+    yield node, "cg:food", _food(ingredient.food)
+    yield node, "cg:line", _number(ingredient.line)
+    yield node, "schema:text", _text(text)
+    yield node, "cg:amount", _decimal(ingredient.amount)
+    yield node, "cg:maxAmount", _decimal(ingredient.max_amount)
+    yield node, "cg:unit", _text(ingredient.unit)
+    yield node, "cg:preparation", _text(ingredient.preparation)
+    yield node, "cg:section", _text(ingredient.section)
+    yield node, "cg:optional", _flag(ingredient.optional)
+    yield node, "cg:inferred", _flag(ingredient.inferred)
+    for food in ingredient.alternatives:
+        yield node, "cg:alternative", _food(food)
+    for food in ingredient.also_names:
+        yield node, "cg:alsoNames", _food(food)
+
+
+def _about_action(action: Action, iri: str) -> Iterator[_Statement]:
+    node, result = action.id, f"<{iri}/{action.id}>"
+    yield node, "cg:action", _term(f"action:{action.action}")
+    yield node, "cg:verb", _text(action.verb)
+    yield node, "cg:step", None if action.step is None else f"<{iri}/s{action.step}>"
+    yield node, "cg:duration", _text(action.duration)
+    yield node, "cg:temperature", _text(action.temperature)
+    yield node, "cg:until", _text(action.until)
+    for source in action.inputs:
+        yield source, f"action:{action.action}", result
+        yield source, "cg:flowsInto", result
+
+
+def _part(iri: str, node: str, predicate: str, kind: str) -> Iterator[_Statement]:
+    yield "", predicate, f"<{iri}/{node}>"
+    yield node, "rdf:type", _term(kind)
+
+
+@cache
+def _term(prefixed: str) -> str:
+    prefix, _, name = prefixed.partition(":")
+    return str(NamedNode(PREFIXES[prefix] + name))
+
+
+def _food(food: Food) -> str:
+    return _term(f"food:{food.key}")
+
+
+def _text(text: str | None) -> str | None:
+    return None if text is None else str(Literal(text))
+
+
+def _address(text: str | None) -> str | None:
+    """An IRI where the text is one, and otherwise the text."""
+    try:
+        return None if text is None else str(NamedNode(text))
+    except ValueError:
+        return _text(text)
+
+
+def _number(value: int) -> str:
+    return f'"{value}"^^{_term("xsd:integer")}'
+
+
+def _decimal(value: float | None) -> str | None:
+    return None if value is None else f'"{Decimal(repr(value)):f}"^^{_term("xsd:decimal")}'
+
+
+def _flag(value: bool) -> str | None:
+    return f'"true"^^{_term("xsd:boolean")}' if value else None

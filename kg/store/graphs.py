@@ -1,0 +1,18 @@
+"""The named graphs of a store. Each triple is in exactly one, and queries see their union."""
+
+from kg.vocabulary import GRAPH
+
+ABOUT = GRAPH.about
+"""The store itself: its versions, and the model in use."""
+ONTOLOGY = GRAPH.ontology
+"""The vocabulary and the lexicon."""
+FOODON = GRAPH.foodon
+"""FoodOn's labels and hierarchy."""
+FOODS = GRAPH.foods
+"""What is derived for each food in use: its link, its classes and its diet verdicts."""
+RECIPES = GRAPH.recipes
+ANNOTATIONS = GRAPH.annotations
+USER = GRAPH.user
+"""Feedback, link corrections and RDF that the user loaded. Nothing here is ever derived or dropped."""
+
+ALL = (ABOUT, ONTOLOGY, FOODON, FOODS, RECIPES, ANNOTATIONS, USER)

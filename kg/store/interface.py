@@ -1,0 +1,35 @@
+"""What cookgraph needs of a triple store, embedded or remote."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Protocol, TypeAlias
+
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
+
+from kg.progress import Progress
+from kg.store.change import Change
+
+Result: TypeAlias = QuerySolutions | QueryBoolean | Iterable[Triple]
+"""The answer to a SELECT, an ASK, or a CONSTRUCT or DESCRIBE. Use it on the thread that asked."""
+
+
+class Store(Protocol):
+    """A SPARQL store whose default graph is the union of cookgraph's named graphs."""
+
+    def query(self, sparql: str) -> Result:
+        """The whole answer to a query."""
+
+    def triples(self, graph: NamedNode) -> Iterator[Triple]:
+        """All of one graph, streamed."""
+
+    def writing(self, progress: Progress) -> AbstractContextManager[None]:
+        """Become the one writer. Inside the block, queries see what `apply` has written."""
+
+    def apply(self, change: Change) -> None:
+        """Write a change. Only inside `writing`."""
+
+    def catch_up(self) -> bool:
+        """Start to see what other processes have written; tell whether there may be anything new."""
+
+    def close(self) -> None:
+        """Let go of files and connections."""

@@ -1,0 +1,25 @@
+"""From the string that names a store to its engine and its folder."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from kg.store.interface import Store
+
+VARIABLE = "COOKGRAPH_STORE"
+
+
+def locate(location: str | os.PathLike[str] | None) -> tuple[Store, Path]:
+    """The store at a folder or a URL, and the local folder that holds its settings, FoodOn index and model."""
+    name = os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
+    if name.lower().startswith(("http://", "https://")):
+        from kg.store.remote import RemoteStore
+
+        folder = user_data_path("cookgraph") / "remote" / hashlib.sha256(name.encode()).hexdigest()[:16]
+        return RemoteStore(name, folder), folder
+    from kg.store.embedded import EmbeddedStore
+
+    folder = Path(name).expanduser().absolute()
+    return EmbeddedStore(folder), folder

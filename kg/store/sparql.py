@@ -1,0 +1,88 @@
+"""SPARQL as text: the bundled queries, our prefixes, and parameters that are terms, never pasted text."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import pairwise
+from typing import TypeAlias
+
+from pyoxigraph import Literal, NamedNode, QuerySolutions
+
+from kg.errors import StoreError
+from kg.resources import bundled
+from kg.store.interface import Store
+from kg.vocabulary import PREFIXES
+
+Value: TypeAlias = NamedNode | Literal | str | int | float | bool
+Parameter: TypeAlias = Value | Iterable[Value]
+"""A `str` is a plain literal. Several values fill a `VALUES` block."""
+Row: TypeAlias = tuple[str, ...]
+"""The IRI or text of each selected variable; empty where it is unbound."""
+
+_NOT_CODE = (
+    r"""#[^\n\r]*|<[^<>"{}|^`\\\x00-\x20]*+>|\\.|"""
+    r"""'''(?:[^'\\]|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|"""
+    r"""'(?:[^'\\\n\r]|\\.)*+'|"(?:[^"\\\n\r]|\\.)*+\""""
+)
+_PARAMETER = re.compile(_NOT_CODE + r"|\$(\w+)", re.DOTALL)
+_WORD = re.compile(_NOT_CODE + r"|([?$@]?[\w-]*+:[\w:%-]*+|[?$@]?\w+)", re.DOTALL)
+
+
+def words(sparql: str) -> list[str]:
+    """The keywords, variables and prefixed names of a query, without its comments, literals and IRIs."""
+    return [match[1] for match in _WORD.finditer(sparql) if match[1]]
+
+
+def keywords(sparql: str) -> list[str]:
+    """The bare words of a query, in order and in upper case."""
+    return [word.upper() for word in words(sparql) if word.isalpha()]
+
+
+def with_prefixes(sparql: str) -> str:
+    """Declare those of our prefixes that a query uses. They go on its first line, to keep line numbers true."""
+    found = words(sparql)
+    declared = {name for keyword, name in pairwise(found) if keyword.upper() == "PREFIX"}
+    used = {word.partition(":")[0] for word in found if ":" in word}
+    missing = [prefix for prefix in PREFIXES if prefix in used and f"{prefix}:" not in declared]
+    return "".join(f"PREFIX {prefix}: <{PREFIXES[prefix]}> " for prefix in missing) + sparql
+
+
+def bind(sparql: str, parameters: Mapping[str, Parameter]) -> str:
+    """Put a term in the place of each `$name` that is among the parameters."""
+    terms = {name: _serialised(value) for name, value in parameters.items()}
+    return _PARAMETER.sub(lambda match: terms.get(match[1], match[0]), sparql)
+
+
+def _serialised(parameter: Parameter) -> str:
+    if isinstance(parameter, NamedNode | Literal):
+        return str(parameter)
+    if isinstance(parameter, int) and not isinstance(parameter, bool):
+        return str(parameter)  # LIMIT takes only the bare form
+    if isinstance(parameter, str | float | bool):
+        return str(Literal(parameter))
+    return " ".join(map(_serialised, parameter))
+
+
+@cache
+def _internal(name: str) -> str:
+    return with_prefixes((bundled("queries") / "internal" / f"{name}.rq").read_text(encoding="utf-8"))
+
+
+def solutions(store: Store, name: str, /, **parameters: Parameter) -> QuerySolutions:
+    """Run the SELECT in `queries/internal/<name>.rq`."""
+    result = store.query(bind(_internal(name), parameters))
+    if not isinstance(result, QuerySolutions):
+        raise StoreError(f"The store did not answer the query '{name}' with a table.")
+    return result
+
+
+def select(store: Store, name: str, /, **parameters: Parameter) -> Iterator[Row]:
+    """Like `solutions`, with each term as plain text."""
+    for solution in solutions(store, name, **parameters):
+        yield tuple([getattr(term, "value", "") for term in solution])
+
+
+def data_operation(verb: str, graph: NamedNode, statements: Iterable[str]) -> str:
+    """An INSERT DATA or DELETE DATA operation for some N-Triples statements."""
+    body = "\n".join(statements)
+    return f"{verb} DATA {{ GRAPH {graph} {{\n{body}\n}} }}"
