@@ -122,18 +122,33 @@ class Foods:
         """The lexicon food with just this name, however it is spaced: "corn starch" is cornstarch."""
         return self._by_name.get(words) or self._by_letters.get("".join(words))
 
+    def begins_name(self, word: str) -> bool:
+        """Whether this stem is a lexicon name, or the first word of one."""
+        return (word,) in self._beginnings or (word,) in self._by_name
+
     def idle_positions(self, words: Words) -> list[int]:
         """Where the words stand that do not change what the food is."""
         idle: list[int] = []
         position = 0
         while position < len(words):
-            length = self._idle.at(words, position)
+            length = self._idle.at(words, position) or self._percentage_at(words, position)
             idle += range(position, position + length)
             position += length or 1
         # "and" and "or" go with the idle words around them: "peeled and diced".
-        marked = {-1, *idle}
-        joints = [n for n, word in enumerate(words) if word in ("and", "or") and n - 1 in marked and n + 1 in marked]
+        if "and" not in words and "or" not in words:
+            return idle
+        marked = set(idle)
+        joints = [
+            n for n, word in enumerate(words) if word in ("and", "or") and n not in marked and {n - 1, n + 1} <= marked
+        ]
         return sorted(idle + joints)
+
+    def _percentage_at(self, words: Words, start: int) -> int:
+        """The length of "2% fat" or "70% cocoa solids"."""
+        if not words[start].endswith("%"):
+            return 0
+        what = self.words["percent_of"].at(words, start + 1)
+        return 1 + (what if start + 1 + what < len(words) else 0)
 
     def _of_words(self, words: Words) -> Food:
         if not words:

@@ -7,7 +7,7 @@ from kg.vocabulary import CG, SKOS
 Words = tuple[str, ...]
 
 
-class Phrases:
+class WordList:
     """Phrases of one or more words, to be found in a sequence of words."""
 
     def __init__(self, phrases: set[Words]) -> None:
@@ -20,8 +20,8 @@ class Phrases:
     def __contains__(self, word: str) -> bool:
         return word in self.single
 
-    def __or__(self, other: "Phrases") -> "Phrases":
-        return Phrases(self._phrases | other._phrases)
+    def __or__(self, other: "WordList") -> "WordList":
+        return WordList(self._phrases | other._phrases)
 
     def at(self, words: Words, start: int) -> int:
         """The length of the longest phrase that begins at `start`, or 0."""
@@ -37,6 +37,9 @@ class Phrases:
         return any(word in self._longest and self.at(words, n) for n, word in enumerate(words))
 
 
+_EMPTY = WordList(set())
+
+
 class WordLists:
     """Each `cg:WordList` by its key. Words are compared by their `stem`."""
 
@@ -48,12 +51,12 @@ class WordLists:
             for other in entry.values(SKOS.altLabel)
         }
         self._lists = {
-            entry.key: Phrases({stems for phrase in entry.values(CG.word) if (stems := self.stems(phrase))})
+            entry.key: WordList({stems for phrase in entry.values(CG.word) if (stems := self.stems(phrase))})
             for entry in lexicon.of_type(CG.WordList)
         }
 
-    def __getitem__(self, key: str) -> Phrases:
-        return self._lists.get(key) or Phrases(set())
+    def __getitem__(self, key: str) -> WordList:
+        return self._lists.get(key) or _EMPTY
 
     def stem(self, word: str) -> str:
         """A plain word in the singular and in its usual spelling: "chillies" gives chili."""

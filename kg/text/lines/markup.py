@@ -1,0 +1,77 @@
+"""Takes a line down to plain text, and cuts it at brackets and punctuation."""
+
+import html
+import re
+import unicodedata
+
+_FRACTION = re.compile(r"[¼-¾⅐-⅞]")
+_SIGNS = str.maketrans(
+    {"⁄": "/", "∕": "/", "–": "-", "‑": "-", "‐": "-", "−": "-", "—": " - ", "×": " x ", "”": '"', "″": '"', "“": '"'}
+    | dict.fromkeys("®™©†‡", " ")
+    | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad", "")
+)
+_MARKUP = re.compile(r"[<@\[{]")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
+_LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
+_COOKLANG = re.compile(r"@[?&+-]?([^@{}]{1,80})\{=?([^{}%]{0,30})%?([^{}]{0,30})\}")
+_BULLET = re.compile(r"^(?:[-*+•·▢☐◦▪●‣] ?(?:\[[ xX]?\] )?(?=[\w(])|\d{1,2}[.)] (?=\d))")
+_BRACKET = re.compile(r"([()\[\]{}])")
+_STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)|--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
+_WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
+
+
+def plain_text(line: str) -> str:
+    """`line` without entities, tags, bullets or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
+    if "&" in line:
+        line = _unescaped(_unescaped(line))
+    if not line.isascii():
+        line = _FRACTION.sub(lambda sign: " " + sign[0], _repaired(line).translate(_SIGNS))
+        line = unicodedata.normalize("NFKC", line).replace("⁄", "/")
+    if _MARKUP.search(line):
+        line = _COOKLANG.sub(r"\2 \3 \1", _LINK.sub(r"\1", _TAG.sub(" ", line))).replace("@", " ")
+    if "/" in line:
+        line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
+    return _BULLET.sub("", " ".join(line.split()))
+
+
+def without_asides(text: str) -> tuple[str, list[str]]:
+    """The text outside brackets, and what each outer pair holds. A bracket that never closes runs to the end."""
+    pieces = _BRACKET.split(text)
+    if len(pieces) == 1:
+        return text, []
+    outside: list[str] = []
+    asides: list[list[str]] = []
+    depth = 0
+    for piece in pieces:
+        if piece in ("(", "[", "{"):
+            if not depth:
+                asides.append([])
+            asides[-1].append(",")
+            depth += 1
+        elif piece in (")", "]", "}"):
+            depth = max(depth - 1, 0)
+        else:
+            (asides[-1] if depth else outside).append(piece)
+    return " ".join(" ".join(outside).split()), [" ".join(aside).strip(", ") for aside in asides]
+
+
+def clauses_of(text: str) -> list[str]:
+    """The stretches between commas, semicolons and dashes. The comma of "1,5 kg" divides nothing."""
+    return [clause for piece in _STOP.split(text) if (clause := piece.strip(" *._"))]
+
+
+def _unescaped(line: str) -> str:
+    try:
+        return html.unescape(line)
+    except ValueError:  # A numeric entity with thousands of digits.
+        return line
+
+
+def _repaired(line: str) -> str:
+    """Undoes UTF-8 that was read as Windows-1252, as in "Â½" and "jalapeÃ±o"."""
+    if "Â" in line or "Ã" in line or "â€" in line:
+        try:
+            return line.encode("cp1252").decode()
+        except UnicodeError:
+            return line
+    return line
