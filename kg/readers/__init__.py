@@ -1,1 +1,61 @@
-"""Files, in any format, to recipes."""
+"""Read recipes as people keep them. There is one module a format, and its libraries are imported on need."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
+
+from kg.errors import InputError, NotFoundError
+from kg.flow.graph import Flow
+from kg.readers import archives, tables
+from kg.readers.admission import admit, storable
+from kg.readers.document import Document, with_photos
+from kg.readers.download import fetch, is_url
+from kg.readers.formats import FORMATS
+from kg.readers.json_lines import values
+from kg.readers.records import to_recipe
+from kg.readers.sources import Reading, opened, reason
+from kg.recipe import Recipe, Skipped
+
+__all__ = ["FORMATS", "fetch", "is_url", "read", "read_json_lines", "read_text", "recipe_from_json"]
+
+
+def read(
+    sources: Iterable[str | Path], *, input_format: str | None = None, columns: Mapping[str, str] | None = None
+) -> Iterator[Recipe | Flow | Skipped]:
+    """Stream the recipes in files, folders, archives, URLs and standard input ("-").
+
+    Whatever cannot be read is a `Skipped`, and the rest goes on. Only the EaT-PIM authors' graphs give a `Flow`.
+    `columns` maps a recipe's fields to the headers of a table: `{"ingredients": "What you need"}`.
+    """
+    return _reading(input_format, columns).sources([sources] if isinstance(sources, str | Path) else sources)
+
+
+def read_text(
+    text: str, name: str = "text", *, input_format: str | None = None, columns: Mapping[str, str] | None = None
+) -> Iterator[Recipe | Flow | Skipped]:
+    """Like `read`, for pasted text in any format. It opens no file and no URL; `name` stands for a file's name."""
+    document = Document(io.BytesIO(storable(text).encode()), name, PurePath(name).name if "." in name else "")
+    return _reading(input_format, columns).document(document, named=True)
+
+
+def recipe_from_json(value: object) -> Recipe:
+    """The recipe in a decoded JSON object, or an `InputError` that names its fault."""
+    return admit(with_photos(to_recipe(value), None))
+
+
+def read_json_lines(source: str | Path) -> Iterator[tuple[int, object | Skipped]]:
+    """Stream the line number and the value of each line that is not blank, with a `Skipped` for one that is not JSON.
+
+    The source may be compressed, a URL or "-". One that cannot be read raises `InputError`.
+    """
+    try:
+        with opened(source) as document:
+            yield from values(archives.uncompressed(document))
+    except (InputError, *archives.DAMAGE) as error:
+        raise InputError(f"{source}: {reason(error)}") from error
+
+
+def _reading(input_format: str | None, columns: Mapping[str, str] | None) -> Reading:
+    if input_format is not None and input_format not in FORMATS:
+        raise NotFoundError.among("input format", input_format, FORMATS, f"The formats are {', '.join(FORMATS)}.")
+    return Reading(input_format, tables.checked_columns(columns or {}))

@@ -1,0 +1,49 @@
+"""What every recipe must pass, whatever its format."""
+
+import re
+from dataclasses import replace
+
+from kg.errors import InputError
+from kg.readers import limits
+from kg.readers.english import other_language
+from kg.recipe import Recipe
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """The text with a space for each NUL and U+FFFD for each lone surrogate, so that offsets into it still hold."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", text)
+
+
+def admit(recipe: Recipe, file: str | None = None) -> Recipe:
+    """The recipe, fit to parse and store, or an `InputError` that says why it is not."""
+    limits.check(recipe)
+    recipe = replace(
+        recipe,
+        ingredients=tuple(map(storable, recipe.ingredients)),
+        steps=tuple(map(storable, recipe.steps)),
+        title=storable(recipe.title),
+        id=recipe.id and storable(recipe.id),
+        url=_detail(recipe.url),
+        file=file and storable(file),
+        description=_detail(recipe.description),
+        author=_detail(recipe.author),
+        servings=_detail(recipe.servings),
+        tags=tuple(dict.fromkeys(filter(None, map(_detail, recipe.tags[: limits.INGREDIENTS])))),
+        image=_detail(recipe.image),
+        step_images=tuple((step, storable(image)) for step, image in recipe.step_images[: limits.STEPS]),
+    )
+    name = repr(recipe.title[:80]) if recipe.title else "the recipe"
+    if not any(character.isalpha() for line in recipe.ingredients for character in line):
+        raise InputError(f"{name} has no ingredients")
+    if language := other_language(recipe):
+        raise InputError(f"{name} is not in English: it seems to be in {language}")
+    return recipe
+
+
+def _detail(text: str | None) -> str | None:
+    """A recipe is not refused for a detail that is too long, such as a photo written out as a data URL."""
+    return storable(text).strip() or None if text and len(text) <= limits.RECIPE_LENGTH else None

@@ -1,0 +1,91 @@
+"""Compressed files and archives. Members are read as streams: nothing is ever written under a member's name."""
+
+import bz2
+import gzip
+import lzma
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import PurePosixPath
+from typing import IO
+
+from kg.readers.document import Document, Readable
+from kg.recipe import Skipped
+
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+"""What reading a damaged or unreadable stream raises."""
+
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
+    b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
+    b"BZh91AY&SY": bz2.BZ2File,
+    b"\xfd7zXZ\0": lzma.LZMAFile,
+}
+_ENCRYPTED = 1
+
+
+def uncompressed(document: Document) -> Document:
+    """The document without its gzip, bzip2 or xz compression, if it has any."""
+    for magic, unpack in _COMPRESSIONS.items():
+        if document.head.startswith(magic):
+            name = document.stem if document.suffix in (".gz", ".bz2", ".xz") else document.name
+            return uncompressed(document.inner(unpack(document.binary()), name))
+    return document
+
+
+def is_archive(document: Document) -> bool:
+    """Whether it is a zip or tar file."""
+    return _is_zip(document) or document.head[257:263] in (b"ustar\0", b"ustar ")
+
+
+def members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document | Skipped]:
+    """The wanted files of an archive, each open until the next is asked for."""
+    return (_zip_members if _is_zip(archive) else _tar_members)(archive, wanted)
+
+
+def _is_zip(document: Document) -> bool:
+    return document.head.startswith((b"PK\3\4", b"PK\5\6"))
+
+
+def _zip_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document | Skipped]:
+    # A zip file is read from its end, which a pipe or a member of another archive does not allow.
+    with tempfile.SpooledTemporaryFile(1 << 24) as copy, ExitStack() as stack:
+        shutil.copyfileobj(archive.binary(), copy)
+        try:
+            packed = stack.enter_context(zipfile.ZipFile(copy))
+        except (NotImplementedError, ValueError) as error:
+            raise zipfile.BadZipFile(error) from error
+        for entry in sorted(packed.infolist(), key=lambda entry: entry.filename):
+            path = PurePosixPath(entry.filename.replace("\\", "/"))
+            if entry.filename.endswith("/") or not wanted(path):
+                continue
+            if entry.flag_bits & _ENCRYPTED:
+                yield archive.skip(f"{path} is protected by a password; unpack the archive first")
+            elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile unpacks the other methods without any bound on memory.
+                yield archive.skip(f"{path} is packed by an unusual method; unpack the archive first")
+            else:
+                yield from _zip_member(archive, packed, entry, path)
+
+
+def _zip_member(
+    archive: Document, packed: zipfile.ZipFile, entry: zipfile.ZipInfo, path: PurePosixPath
+) -> Iterator[Document | Skipped]:
+    try:
+        stream = packed.open(entry)
+    except (*DAMAGE, NotImplementedError, ValueError) as error:
+        yield archive.skip(f"{path} is damaged: {error}")
+    else:
+        with stream:
+            yield archive.inner(stream, path.name, str(path))
+
+
+def _tar_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document]:
+    with tarfile.open(fileobj=archive.binary(), mode="r|") as packed:
+        for entry in packed:
+            path = PurePosixPath(entry.name)
+            if entry.isfile() and wanted(path) and (stream := packed.extractfile(entry)):
+                yield archive.inner(stream, path.name, str(path))

@@ -1,0 +1,72 @@
+"""The lists that tables keep in one cell: in JSON, Python or R notation, on several lines, or with separators."""
+
+import re
+
+from kg.errors import InputError
+from kg.readers import fields, limits
+from kg.readers.json_lines import DECODER
+
+_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S)
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.S)
+_LIST_START = re.compile(r"""(?:\[|c\()\s*+(?:u?['"]|[\]{)])""")
+_MISSING = {"", "NA", "N/A", "NULL", "NaN", "nan", "character(0)"}
+
+
+def is_missing(cell: str) -> bool:
+    """Whether it is empty, or what R or pandas writes for that."""
+    return cell.strip() in _MISSING
+
+
+def ingredients(cell: str) -> list[str]:
+    """The ingredient lines in a cell."""
+    members = _members(cell, "ingredients")
+    if members is not None:
+        return members
+    lines = fields.split_lines(cell)
+    return fields.split_run(lines[0]) if len(lines) == 1 and "\n" not in cell.strip("\n") else lines
+
+
+def steps(cell: str) -> list[str]:
+    """The steps in a cell."""
+    members = _members(cell, "steps")
+    return fields.split_steps(cell.replace("|", "\n")) if members is None else members
+
+
+def listed(cell: str) -> list[str] | None:
+    """The strings of `["a", "b"]`, `['a', 'b']` or `c("a", "b")`; None for any other text. Nothing is evaluated."""
+    cell = cell.strip()
+    if not _LIST_START.match(cell) or not cell.endswith(("]", ")")):
+        return None
+    try:
+        members = (fields.first(one, "text", "name") if isinstance(one, dict) else one for one in DECODER.decode(cell))
+        return [member for member in fields.flatten(list(members)) if isinstance(member, str)]
+    except (ValueError, RecursionError):
+        return _quoted(cell.removeprefix("c")[1:-1])
+
+
+def _members(cell: str, what: str) -> list[str] | None:
+    if is_missing(cell):
+        return []
+    limits.require(len(cell), limits.TEXT_SIZE, f"characters in the cell of {what}")
+    members = listed(cell)
+    if members is None and _LIST_START.match(cell.strip()):
+        raise InputError(f"the list of {what} is malformed or cut short: {cell[:60]!r}")
+    return members
+
+
+def _quoted(body: str) -> list[str] | None:
+    strings, position = [], 0
+    while position < len(body):
+        member = _MEMBER.match(body, position)
+        if member is None:
+            return None
+        if member[1]:
+            strings.append(_ESCAPE.sub(_unescape, member[1][1:-1]))
+        position = member.end()
+    return strings
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": "\r", "t": "\t"}.get(code, code)

@@ -1,0 +1,192 @@
+"""One input, whether a file, a download, standard input or a member of an archive."""
+
+import codecs
+import io
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+from urllib.parse import unquote, urljoin
+
+from kg.errors import InputError
+from kg.flow.graph import Flow
+from kg.readers import limits
+from kg.readers.admission import admit, storable
+from kg.recipe import Recipe, Skipped
+
+Found = Recipe | Flow | Skipped
+
+HEAD_SIZE = 65_536
+
+# A byte that is not UTF-8 may first turn up gigabytes into a stream, so it is read as Windows-1252 where it stands.
+codecs.register_error(
+    "windows-1252",
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+)
+
+
+class Readable(Protocol):
+    """A stream of bytes."""
+
+    def read(self, size: int, /) -> bytes:
+        """Up to `size` bytes; none at the end."""
+
+
+class NoRecipeError(InputError):
+    """A file holds nothing like a recipe, as opposed to a faulty one."""
+
+
+class UnpackingError(InputError):
+    """A source unpacks to too much, so none of the rest of it is read."""
+
+
+class Allowance:
+    """How much more may be unpacked from one source, through all its layers."""
+
+    def __init__(self) -> None:
+        self._left = limits.UNPACKED_SIZE
+
+    def earn(self, packed: int) -> None:
+        """Count bytes of the source itself."""
+        self._left += packed * limits.UNPACKED_RATIO
+
+    def spend(self, unpacked: int) -> None:
+        """Count bytes that came out of it."""
+        self._left -= unpacked
+        if self._left < 0:
+            size = f"{limits.UNPACKED_SIZE // limits.MEGABYTE} MB plus {limits.UNPACKED_RATIO} times its own size"
+            raise UnpackingError(f"it unpacks to more than the limit of {size}; unpack it yourself if you trust it")
+
+
+class _Replay(io.RawIOBase):
+    """The head that was read to tell the format, and then the rest of a stream that cannot go back."""
+
+    def __init__(self, head: bytes, more: Callable[[int], bytes]) -> None:
+        self._head = io.BytesIO(head)
+        self._more = more
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._head.read(len(buffer)) or self._more(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@dataclass
+class Document:
+    """A stream that is read once, and where it came from."""
+
+    stream: Readable
+    file: str
+    """The path or URL as the user gave it."""
+    name: str
+    """Its own file name, which hints at its format and title."""
+    member: str = ""
+    """Its place within the archive `file`."""
+    base: Path | str | None = None
+    """The folder or URL that its links are relative to."""
+    depth: int = 0
+    allowance: Allowance = field(default_factory=Allowance)
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def suffix(self) -> str:
+        """The end of its name, in lower case."""
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        """Its name without the suffix: the title of a recipe that states none."""
+        return PurePosixPath(self.name).stem
+
+    @cached_property
+    def head(self) -> bytes:
+        """Its first bytes."""
+        return self._read(HEAD_SIZE)
+
+    @cached_property
+    def opening(self) -> str:
+        """Its first text."""
+        return self.head.decode(self._encoding, "windows-1252").replace("\r\n", "\n").replace("\r", "\n").lstrip()
+
+    @property
+    def _encoding(self) -> str:
+        return json.detect_encoding(self.head)
+
+    def binary(self) -> io.BufferedReader:
+        """All its bytes, as a stream."""
+        return io.BufferedReader(_Replay(self.head, self._read), HEAD_SIZE)
+
+    def characters(self, errors: str = "windows-1252") -> io.TextIOWrapper:
+        """All its text, as a stream in which every line ends with a line feed."""
+        return io.TextIOWrapper(self.binary(), self._encoding, errors)
+
+    def text(self, limit: int = limits.TEXT_SIZE) -> str:
+        """All its text."""
+        text = self.characters().read(limit + 1)
+        if len(text) > limit:
+            raise limits.too_large("the file", limit)
+        return text
+
+    def lines(self, errors: str = "windows-1252") -> Iterator[str]:
+        """Its lines. One that is over the size of a record is cut one character past it."""
+        characters = self.characters(errors)
+        while line := characters.readline(limits.RECORD_SIZE + 1):
+            yield line
+            while len(line) > limits.RECORD_SIZE and not line.endswith("\n"):
+                line = characters.readline(limits.RECORD_SIZE + 1)
+
+    def inner(self, stream: Readable, name: str, member: str = "") -> "Document":
+        """A document that was packed in this one."""
+        if self.depth >= limits.ARCHIVE_DEPTH:
+            raise InputError(f"archives within archives are over the limit of {limits.ARCHIVE_DEPTH} layers")
+        place = "/".join(filter(None, (self.member, member)))
+        base = None if member else self.base
+        return replace(self, stream=stream, name=name, member=place, base=base, depth=self.depth + 1)
+
+    def skip(self, reason: object, line: int | None = None) -> Skipped:
+        """The report that this document, or the record at one of its lines, is left out."""
+        return Skipped(
+            storable(f"{self.file}/{self.member}" if self.member else self.file), storable(str(reason)), line
+        )
+
+    def attempt(self, build: Callable[[], Recipe], line: int | None = None) -> Recipe | Skipped:
+        """The recipe that `build` makes, or why it is left out."""
+        try:
+            return admit(with_photos(build(), self.base), self.file)
+        except InputError as error:
+            return self.skip(error, line)
+
+    def _read(self, size: int) -> bytes:
+        data = self.stream.read(size)
+        (self.allowance.spend if self.depth else self.allowance.earn)(len(data))
+        return data
+
+
+def with_photos(recipe: Recipe, base: Path | str | None) -> Recipe:
+    """The recipe with each photo as a URL or an absolute path. Those that cannot be located are left out."""
+    if not recipe.image and not recipe.step_images:
+        return recipe
+    located = ((step, _locate(link, base)) for step, link in recipe.step_images)
+    photos = tuple((step, link) for step, link in located if link)
+    return replace(recipe, image=_locate(recipe.image or "", base), step_images=photos)
+
+
+def _locate(link: str, base: Path | str | None) -> str | None:
+    if link.lower().startswith(("http://", "https://")):
+        return link
+    if not link or not base or link.startswith("data:"):
+        return None
+    try:
+        if isinstance(base, str):
+            address = urljoin(base, link)
+            return address if address.startswith(("http://", "https://")) else None
+        paths = (base.absolute() / spelling for spelling in (link, unquote(link)))
+        return next((os.path.normpath(path) for path in paths if path.is_file()), None)
+    except (ValueError, OSError):
+        return None

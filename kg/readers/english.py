@@ -1,0 +1,42 @@
+"""Whether a recipe is in English. It takes evidence to refuse one: short and odd recipes always pass."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from kg.recipe import Recipe
+
+_WORD = re.compile(r"[^\W\d_]+")
+_LAST_LATIN_LETTER = "\u024f"
+_SAMPLE = 1_500
+_FOREIGN_WORDS = 3
+"""Different words of one other language, of which English has borrowed none."""
+_PROSE_WORDS = 30
+"""So many different words of steps are never written in English without one of its commonest."""
+
+
+def other_language(recipe: Recipe) -> str | None:
+    """The language that a recipe seems to be in, or None for English."""
+    steps = " ".join(recipe.steps)[:_SAMPLE].lower()
+    if " the " in steps and " and " in steps:
+        return None
+    step_words = set(_WORD.findall(steps))
+    words = step_words.union(_WORD.findall(" ".join(recipe.ingredients)[:_SAMPLE].lower()))
+    counts = {language: len(words & markers) for language, markers in _markers().items()}
+    english = counts.pop("English")
+    likeliest = max(counts, key=counts.__getitem__)
+    if counts[likeliest] >= max(_FOREIGN_WORDS, 2 * english + 1):
+        return likeliest
+    other_script = sum(word[0] > _LAST_LATIN_LETTER and word.isalpha() for word in words)
+    if other_script >= max(2, 0.7 * len(words), 5 * english):
+        return "another script"
+    if len(step_words) >= _PROSE_WORDS * (english + 1):
+        return "another language"
+    return None
+
+
+@cache
+def _markers() -> dict[str, frozenset[str]]:
+    lists = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    return {language: frozenset(words.split()) for language, words in lists.items()}

@@ -1,0 +1,172 @@
+"""Turn the loose fields of other programs' records into lines, steps and details."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from kg.readers import limits
+
+Record = Mapping[str, Any]
+
+_BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:-]{0,20}(?:\s[^<>=]{1,40}=[^<>]{0,2000}|\s?/?)>|<!--[^<>]{0,2000}-->")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_BULLET = re.compile(r"^(?:[-*+–—] |[•·▪◦●○■□▢☐✓‣⁃] ?)(?:\[[ xX]?\] )?")
+_STEP_NUMBER = re.compile(
+    r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
+)
+_INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
+_LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+# What follows a comma and is no ingredient of its own: "finely chopped", "cut into cubes", "to taste".
+_REMARK = re.compile(
+    r"(?:\w{1,20}ly )?(?:\w{2,20}(?<!e)ed|cut|beaten|torn|optional)(?: (?:and|or|in|into|for|to|\w{1,20}ly)\b.*)?"
+    r"|(?:to|for|at|plus|or|if|as|about|such as) .*",
+    re.I,
+)
+_ADDRESS = re.compile(r"https?://[^/\s]+/\S+", re.I)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
+
+
+def squeeze(text: str) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(text.translate(_INVISIBLE).split())
+
+
+def without_markup(text: str) -> str:
+    """The text without HTML tags and entities, with a line break for each block. Sites often escape twice."""
+    for _ in range(3):
+        if "<" in text:
+            text = _TAG.sub("", _BREAK.sub("\n", text))
+        if "&" in text:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text
+
+
+def flatten(value: object, depth: int = 0) -> Iterator[Any]:
+    """The members of nested lists, or a lone value, without nulls."""
+    if depth > limits.NESTING:
+        raise limits.too_deep()
+    if isinstance(value, list | tuple):
+        for member in value:
+            yield from flatten(member, depth + 1)
+    elif value is not None:
+        yield value
+
+
+def first(record: Record, *keys: str) -> Any:
+    """The value of the first of the keys that has one."""
+    return next((record[key] for key in keys if record.get(key)), None)
+
+
+def texts(value: object, keys: tuple[str, ...] = ("name", "text", "@value")) -> list[str]:
+    """The words of each string, number or named object in a value."""
+    members = (first(member, *keys) if isinstance(member, Mapping) else member for member in flatten(value))
+    found = (squeeze(without_markup(str(member))) for member in members if type(member) in (str, int, float))
+    return list(filter(None, found))
+
+
+def text(value: object) -> str:
+    """The first of `texts`, or nothing."""
+    return next(iter(texts(value)), "")
+
+
+def tags(*values: object) -> tuple[str, ...]:
+    """Tags from lists, or from strings with commas."""
+    return tuple(tag.strip() for value in texts(values) for tag in value.split(",") if tag.strip())
+
+
+def links(value: object) -> list[str]:
+    """The addresses in a value: strings, or objects such as an ImageObject."""
+    return texts(value, ("url", "contentUrl", "@id", "src", "path"))
+
+
+def page_address(*values: object) -> str | None:
+    """The first URL of a page. A site's home page is no recipe's address, since it would make them all one."""
+    return next((link for link in links(values) if _ADDRESS.fullmatch(link)), None)
+
+
+def amount(value: object) -> str:
+    """A number as a cook writes it: 1.5 is "1 1/2". Zero stands for no amount."""
+    if not isinstance(value, int | float) or not 0 <= value < 1e9:
+        return text(value)
+    fraction = Fraction(value).limit_denominator(8)
+    if abs(fraction - value) > 0.004 or fraction.denominator in (5, 7) or not fraction:
+        return f"{value:g}" if value else ""
+    whole, part = divmod(fraction, 1)
+    return " ".join(str(number) for number in (whole, part) if number)
+
+
+def heading(title: str) -> str:
+    """A heading as it stands among ingredient lines."""
+    return f"{title.rstrip(': ')}:"
+
+
+def without_bullet(line: str) -> str:
+    """The line without the mark of a list item."""
+    return _BULLET.sub("", line)
+
+
+def without_number(step: str) -> str:
+    """The step without "3." or "Step 3:" before it."""
+    return _STEP_NUMBER.sub("", step)
+
+
+def split_lines(block: str) -> list[str]:
+    """The ingredient lines in one string."""
+    lines = (without_bullet(squeeze(line)) for line in without_markup(block).splitlines())
+    return list(filter(None, lines))
+
+
+def split_steps(block: str) -> list[str]:
+    """The steps in one string: its lines, or its numbered parts, as in "1. Boil the rice. 2. Drain it."."""
+    return [step for line in unwrap(split_lines(block)) for step in split_numbered(line)]
+
+
+def split_numbered(line: str) -> list[str]:
+    """The steps in one line, without their numbers."""
+    return list(filter(None, (without_number(part.strip()) for part in _numbered_parts(line))))
+
+
+def unwrap(lines: list[str]) -> list[str]:
+    """Lines with those joined that were broken in mid-sentence to fit a page."""
+    paragraphs: list[list[str]] = []
+    for line in lines:
+        last = paragraphs[-1][-1] if paragraphs else ""
+        carries_on = line[0].islower() or (line[0].isdigit() and without_number(line) == line)
+        if len(last) > 40 and not last.endswith((".", "!", "?", ":")) and carries_on:
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return [" ".join(paragraph) for paragraph in paragraphs]
+
+
+def _numbered_parts(line: str) -> list[str]:
+    """Only numbers that count up from the first one start a step: "gas mark 4. Grease a tin" does not."""
+    starts: list[int] = []
+    expected = 1
+    for found in _INNER_NUMBER.finditer(line):
+        number = int(found[1] or found[2])
+        if number == expected or found.start() == 0:
+            starts.append(found.start())
+            expected = number + 1
+    if len(starts) < 2:
+        return [line]
+    return [line[start:end] for start, end in zip([0, *starts], [*starts, len(line)], strict=True)]
+
+
+def split_run(line: str) -> list[str]:
+    """The ingredients in a single line: "2 eggs; salt", "eggs, milk, salt" or "1 onion, chopped, 2 eggs"."""
+    for separator in "|;":
+        if separator in line:
+            return [part.strip() for part in line.split(separator) if part.strip()]
+    parts: list[list[str]] = []
+    brackets = 0
+    for part in filter(None, map(str.strip, _LIST_COMMA.split(line))):
+        if parts and (brackets > 0 or _REMARK.fullmatch(part)):
+            parts[-1].append(part)
+        else:
+            parts.append([part])
+        brackets += part.count("(") - part.count(")")
+    return [", ".join(part) for part in parts]

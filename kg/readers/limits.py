@@ -1,0 +1,61 @@
+"""How large an input may be. Each limit is far above real recipes, and keeps time and memory in proportion."""
+
+import re
+
+from kg.errors import InputError
+from kg.recipe import Recipe
+
+MEGABYTE = 1_000_000
+
+RECORD_SIZE = 32 * MEGABYTE
+"""Characters in one JSON record, table row or web page. Some carry their photos with them."""
+TEXT_SIZE = MEGABYTE
+"""Characters in one Markdown, Cooklang or plain text file, or one Meal-Master recipe."""
+INGREDIENTS = 500
+STEPS = 500
+LINE_LENGTH = 2_000
+"""Characters in one ingredient line, title or id."""
+SENTENCE_LENGTH = 5_000
+RECIPE_LENGTH = 100_000
+"""Characters in all the lines and steps of one recipe."""
+NESTING = 100
+"""Levels of lists and sections within one record."""
+ARCHIVE_DEPTH = 4
+"""Layers of packing. A Paprika export within a .tar.gz has four."""
+UNPACKED_SIZE = 64 * MEGABYTE
+UNPACKED_RATIO = 100
+"""A source may unpack to `UNPACKED_SIZE` plus this many times its own size."""
+DOWNLOAD_SIZE = 100 * MEGABYTE
+DOWNLOAD_SECONDS = 30.0
+
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+
+
+def require(amount: int, limit: int, what: str) -> None:
+    """Refuse an `amount` of `what` that is past its limit."""
+    if amount > limit:
+        raise InputError(f"{amount:,} {what} is over the limit of {limit:,}")
+
+
+def too_large(what: str, limit: int) -> InputError:
+    """The error for something that was not read to its end."""
+    size = f"{limit // MEGABYTE:,} MB" if limit % MEGABYTE == 0 else f"{limit:,} bytes"
+    return InputError(f"{what} is over the limit of {size}")
+
+
+def too_deep() -> InputError:
+    """The error for a record with too many levels."""
+    return InputError(f"the nesting is over the limit of {NESTING} levels")
+
+
+def check(recipe: Recipe) -> None:
+    """Refuse a recipe that is past any limit."""
+    require(len(recipe.ingredients), INGREDIENTS, "ingredient lines")
+    require(len(recipe.steps), STEPS, "steps")
+    require(max(map(len, recipe.ingredients), default=0), LINE_LENGTH, "characters in an ingredient line")
+    require(len(recipe.title), LINE_LENGTH, "characters in the title")
+    require(len(recipe.id or ""), LINE_LENGTH, "characters in the id")
+    require(sum(map(len, recipe.ingredients + recipe.steps)), RECIPE_LENGTH, "characters in one recipe")
+    for step in recipe.steps:
+        if len(step) > SENTENCE_LENGTH:
+            require(max(map(len, _SENTENCE_END.split(step))), SENTENCE_LENGTH, "characters in a sentence")

@@ -1,0 +1,226 @@
+"""Find the recipes in a run of headings, list items and paragraphs. Markdown, plain text and bare pages share this."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Literal
+
+from kg.readers import fields
+from kg.readers.document import Document, Found, NoRecipeError
+from kg.recipe import Recipe
+
+Part = Literal["ingredients", "steps", "other"]
+
+UNRANKED = 9
+"""The level of a heading that is only a line in bold, in capitals or with a colon."""
+
+_PARTS: dict[Part, re.Pattern[str]] = {
+    "ingredients": re.compile(
+        r"(the |main |recipe |list of )?ingredients?( list| needed| required| used)?( for .*| serves .*| makes .*)?"
+        r"|(what )?you( ll| will)? need|shopping list"
+        r"|zutaten|ingrédients|ingredientes|ingredienti|ingrediënten|ingredienser"
+    ),
+    "steps": re.compile(
+        r"(the |cooking |recipe |baking |step by step )?"
+        r"(directions?|instructions?|method|steps|preparation|procedure|process)( steps| method)?( for .*)?"
+        r"|how to (make|cook|prepare|do)\b.*|what to do|to (make|prepare)( it)?"
+        r"|zubereitung|préparation|preparación|preparazione|bereiding|modo de preparo"
+    ),
+    "other": re.compile(
+        r"((recipe|cook s|chef s) )?(notes?|tips?( and tricks| tricks)?|variations?|video)"
+        r"|nutrition(al)?( facts| info| information| per serving)?|(special )?equipment( needed)?|tools|utensils"
+        r"|sources?|credits?|references?|see also|related( recipes| posts)?|comments?|reviews?|storage|tags"
+        r"|contribut(ion|ors?)|licen[cs]e"
+    ),
+}
+_NOT_WORDS = re.compile(r"\([^()]*\)|[\W_]+")
+_MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|handful|juice of|zest of)\b", re.I)
+_SERVINGS = re.compile(r"\W{0,5}(?:serves|servings?|yields?|makes|portions)\b[: ]{1,3}(.{0,20}\d.{0,40})", re.I)
+_FACT = re.compile(
+    r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )", re.I
+)
+_SENTENCE_WORDS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A heading, list item, paragraph or dividing rule, as plain text."""
+
+    kind: Literal["heading", "bullet", "numbered", "paragraph", "rule"]
+    text: str = ""
+    level: int = 0
+    """The rank of a heading, or how deep an item is nested."""
+    line: int | None = None
+    photos: tuple[str, ...] = ()
+
+
+def part_named(heading: str) -> Part | None:
+    """The part of a recipe that a heading such as "Ingredients (serves 4):" opens."""
+    words = " ".join(_NOT_WORDS.sub(" ", heading.lower()).split()) if len(heading) < 100 else ""
+    return next((part for part, pattern in _PARTS.items() if pattern.fullmatch(words)), None)
+
+
+def is_measured(line: str) -> bool:
+    """Whether a line starts with an amount."""
+    return bool(_MEASURED.match(line))
+
+
+def is_sentence(line: str) -> bool:
+    """Whether a line reads like a step rather than an ingredient."""
+    words, ended = line.count(" ") + 1, line.endswith((".", "!", ".)"))
+    return not is_measured(line) and (words > 2 * _SENTENCE_WORDS or (ended and words > 2))
+
+
+def is_fact(line: str) -> bool:
+    """Whether a line gives the servings, a time or the source, and so is neither an ingredient nor a step."""
+    return len(line) < 200 and bool(_SERVINGS.fullmatch(line) or _FACT.match(line))
+
+
+def read(blocks: Sequence[Block], details: Recipe, document: Document) -> Iterator[Found]:
+    """The recipes in the blocks. `details` holds what is known from elsewhere, such as front matter."""
+    pieces = _pieces(blocks)
+    for piece in pieces:
+        recipe = _recipe(piece, details if len(pieces) == 1 else Recipe(ingredients=()))
+        if not recipe.ingredients and len(pieces) == 1:
+            raise NoRecipeError('no recipe found: there is no list of ingredients (put "Ingredients" above it)')
+        titled = partial(replace, recipe, title=recipe.title or document.stem)
+        yield document.attempt(titled, piece[0].line if len(pieces) > 1 else None)
+
+
+def ingredient_lines(blocks: Sequence[Block]) -> tuple[str, ...]:
+    """The lines of a list of ingredients, with its headings."""
+    lines = []
+    listed = any(block.kind in ("bullet", "numbered") for block in blocks)
+    for block, following in pairwise([*(block for block in blocks if block.text), Block("rule")]):
+        if block.kind == "heading":
+            if following.kind != "rule" and part_named(block.text) != "ingredients":
+                lines.append(fields.heading(block.text))
+            elif " for " in block.text.lower():
+                lines.append(fields.heading(block.text))
+        elif block.kind == "paragraph" and listed and not is_measured(block.text):
+            if following.kind in ("bullet", "numbered") and not is_sentence(block.text) and not is_fact(block.text):
+                lines.append(fields.heading(block.text))
+        elif not is_fact(block.text):
+            lines.append(block.text)
+    return tuple(lines)
+
+
+def with_steps(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
+    """The recipe with the steps in the blocks, and their photos. Notes and the like are not steps."""
+    steps: list[str] = []
+    photos: list[tuple[int, str]] = []
+    aside = None
+    for block in blocks:
+        if block.kind == "heading":
+            if part_named(block.text) == "other":
+                aside = block.level
+            elif aside is not None and (block.level <= aside < UNRANKED or part_named(block.text) == "steps"):
+                aside = None
+        elif aside is None:
+            start = len(steps)
+            steps += () if is_fact(block.text) else fields.split_numbered(block.text)
+            photos += ((min(start, len(steps) - 1), photo) for photo in block.photos if steps)
+    return replace(recipe, steps=tuple(steps), step_images=tuple(photos))
+
+
+def _part(block: Block) -> Part | None:
+    return part_named(block.text) if block.kind == "heading" else None
+
+
+def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
+    """A file of several recipes is cut at each title that outranks a second list of ingredients."""
+    starts, title, filled = [0], None, False
+    for index, block in enumerate(blocks):
+        part = _part(block)
+        if part == "ingredients":
+            if filled and title is not None and blocks[title].level < block.level:
+                starts.append(title)
+            title, filled = None, True
+        elif block.kind == "heading" and part is None and (title is None or block.level <= blocks[title].level):
+            title = index
+    return [blocks[start:end] for start, end in pairwise([*starts, len(blocks)])]
+
+
+def _recipe(blocks: Sequence[Block], details: Recipe) -> Recipe:
+    labelled = any(_part(block) == "ingredients" for block in blocks)
+    opening, listed, method = _by_headings(blocks) if labelled else _by_shape(blocks)
+    titles = [block for block in opening if block.kind == "heading" and not _part(block)]
+    # Of "# Family cookbook" and "## Pancakes", the title is the last that outranks the recipe's own headings.
+    rank = next((block.level for block in blocks if _part(block) == "ingredients"), 0)
+    above = [block for block in titles if block.level < rank < UNRANKED]
+    title = above[-1].text if above else next((block.text for block in titles), "")
+    servings = (found[1] for block in blocks if (found := _SERVINGS.fullmatch(block.text)))
+    prose = (block.text for block in opening if block.kind == "paragraph" and not is_fact(block.text))
+    recipe = replace(
+        details,
+        ingredients=details.ingredients or ingredient_lines(listed),
+        title=details.title or title,
+        description=details.description or " ".join(prose),
+        servings=details.servings or next(servings, None),
+        image=details.image or next((photo for block in opening for photo in block.photos), None),
+    )
+    return (
+        recipe
+        if details.steps
+        else with_steps(recipe, opening + method if details.ingredients and not method else method)
+    )
+
+
+def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
+    """The blocks before the recipe, those of its ingredients, and those of its method."""
+    parts: dict[Part | None, list[Block]] = {None: [], "ingredients": [], "steps": [], "other": []}
+    current: Part | None = None
+    for block in blocks:
+        current = _part(block) or current
+        parts[current].append(block)
+    if parts["steps"]:
+        return parts[None], parts["ingredients"], parts["steps"]
+    end = _end_of_list(parts["ingredients"], 0)
+    return parts[None], parts["ingredients"][:end], parts["ingredients"][end:]
+
+
+def _by_shape(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
+    """Without a heading, it takes lines with amounts to tell ingredients from any other list."""
+    stop = next((index for index, block in enumerate(blocks) if _part(block) == "steps"), None)
+    candidates = (index for index, block in enumerate(blocks[:stop]) if _may_be_ingredient(block))
+    start = next(
+        (index for index in candidates if blocks[index].kind == "bullet" or is_measured(blocks[index].text)), None
+    )
+    if start is None:
+        return list(blocks[: stop or 0]), [], list(blocks[stop or 0 :])
+    while start > 1 and (_may_be_ingredient(blocks[start - 1]) or blocks[start - 1].text.endswith(":")):
+        start -= 1
+    end = stop or _end_of_list(blocks, start)
+    listed, method = list(blocks[start:end]), list(blocks[end:])
+    lines = [block.text for block in listed if _may_be_ingredient(block)]
+    measured = sum(map(is_measured, lines))
+    if stop is None and (3 * measured < len(lines) or measured < (1 if method else 2)):
+        return [], [], list(blocks)
+    return list(blocks[:start]), listed, method
+
+
+def _may_be_ingredient(block: Block) -> bool:
+    return (
+        block.kind in ("bullet", "paragraph")
+        and bool(block.text)
+        and not is_sentence(block.text)
+        and not is_fact(block.text)
+    )
+
+
+def _end_of_list(blocks: Sequence[Block], start: int) -> int:
+    """Where the steps begin, when no heading says so: at the first block that differs in kind and reads like one."""
+    kind, end = None, start
+    for index in range(start, len(blocks)):
+        block = blocks[index]
+        if block.kind in ("heading", "rule") or block.text.endswith(":") or not block.text or is_fact(block.text):
+            continue
+        kind = kind or block.kind
+        if block.kind != kind and not (block.kind != "numbered" and is_measured(block.text)):
+            return end
+        if index > start and kind == "paragraph" and (is_sentence(block.text) or len(block.text) > 200):
+            return end
+        end = index + 1
+    return end
