@@ -19,7 +19,6 @@ _STEP_NUMBER = re.compile(
 )
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
 _LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
-# What follows a comma and is no ingredient of its own: "finely chopped", "cut into cubes", "to taste".
 _REMARK = re.compile(
     r"(?:\w{1,20}ly )?(?:\w{2,20}(?<!e)ed|cut|beaten|torn|optional)(?: (?:and|or|in|into|for|to|\w{1,20}ly)\b.*)?"
     r"|(?:to|for|at|plus|or|if|as|about|such as) .*",
@@ -164,9 +163,14 @@ def split_run(line: str) -> list[str]:
     parts: list[list[str]] = []
     brackets = 0
     for part in filter(None, map(str.strip, _LIST_COMMA.split(line))):
-        if parts and (brackets > 0 or _REMARK.fullmatch(part)):
+        if parts and (brackets > 0 or is_remark(part)):
             parts[-1].append(part)
         else:
             parts.append([part])
         brackets += part.count("(") - part.count(")")
     return [", ".join(part) for part in parts]
+
+
+def is_remark(words: str) -> bool:
+    """Whether words only say more about an ingredient: "finely chopped", "cut into cubes", "to taste"."""
+    return bool(_REMARK.fullmatch(words))

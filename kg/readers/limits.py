@@ -11,6 +11,9 @@ RECORD_SIZE = 32 * MEGABYTE
 """Characters in one JSON record, table row or web page. Some carry their photos with them."""
 TEXT_SIZE = MEGABYTE
 """Characters in one Markdown, Cooklang or plain text file, or one Meal-Master recipe."""
+SCRAPED_SIZE = 4 * MEGABYTE
+"""Characters in a page that is given to a site's own scraper, which is slow."""
+RECIPES_ON_A_PAGE = 500
 INGREDIENTS = 500
 STEPS = 500
 LINE_LENGTH = 2_000

@@ -125,15 +125,27 @@ def with_steps(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
     return replace(recipe, steps=tuple(steps), step_images=tuple(photos))
 
 
-def _part(block: Block) -> Part | None:
+def part_of(block: Block) -> Part | None:
+    """The part of a recipe that a block opens."""
     return part_named(block.text) if block.kind == "heading" else None
+
+
+def section(blocks: Sequence[Block], start: int) -> Sequence[Block]:
+    """What stands under the heading at `start`, up to another part or a heading of its rank."""
+    opening = blocks[start]
+    for index in range(start + 1, len(blocks)):
+        block = blocks[index]
+        is_next = block.level <= opening.level and not block.text.lower().startswith(("for ", "to ", "step "))
+        if block.kind == "heading" and part_of(block) != part_of(opening) and (part_of(block) or is_next):
+            return blocks[start + 1 : index]
+    return blocks[start + 1 :]
 
 
 def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
     """A file of several recipes is cut at each title that outranks a second list of ingredients."""
     starts, title, filled = [0], None, False
     for index, block in enumerate(blocks):
-        part = _part(block)
+        part = part_of(block)
         if part == "ingredients":
             if filled and title is not None and blocks[title].level < block.level:
                 starts.append(title)
@@ -144,11 +156,11 @@ def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
 
 
 def _recipe(blocks: Sequence[Block], details: Recipe) -> Recipe:
-    labelled = any(_part(block) == "ingredients" for block in blocks)
+    labelled = any(part_of(block) == "ingredients" for block in blocks)
     opening, listed, method = _by_headings(blocks) if labelled else _by_shape(blocks)
-    titles = [block for block in opening if block.kind == "heading" and not _part(block)]
+    titles = [block for block in opening if block.kind == "heading" and not part_of(block)]
     # Of "# Family cookbook" and "## Pancakes", the title is the last that outranks the recipe's own headings.
-    rank = next((block.level for block in blocks if _part(block) == "ingredients"), 0)
+    rank = next((block.level for block in blocks if part_of(block) == "ingredients"), 0)
     above = [block for block in titles if block.level < rank < UNRANKED]
     title = above[-1].text if above else next((block.text for block in titles), "")
     servings = (found[1] for block in blocks if (found := _SERVINGS.fullmatch(block.text)))
@@ -173,7 +185,7 @@ def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], lis
     parts: dict[Part | None, list[Block]] = {None: [], "ingredients": [], "steps": [], "other": []}
     current: Part | None = None
     for block in blocks:
-        current = _part(block) or current
+        current = part_of(block) or current
         parts[current].append(block)
     if parts["steps"]:
         return parts[None], parts["ingredients"], parts["steps"]
@@ -183,7 +195,7 @@ def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], lis
 
 def _by_shape(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
     """Without a heading, it takes lines with amounts to tell ingredients from any other list."""
-    stop = next((index for index, block in enumerate(blocks) if _part(block) == "steps"), None)
+    stop = next((index for index, block in enumerate(blocks) if part_of(block) == "steps"), None)
     candidates = (index for index, block in enumerate(blocks[:stop]) if _may_be_ingredient(block))
     start = next(
         (index for index in candidates if blocks[index].kind == "bullet" or is_measured(blocks[index].text)), None

@@ -1,0 +1,164 @@
+"""Cooklang (https://cooklang.org): steps in which ingredients, cookware and timers are marked.
+
+The bindings to the official parser have no build for Windows, print a Rust backtrace on a typing error, and take
+`@?thyme` for text, which would hide an ingredient. So the grammar is written out here.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from kg.readers import fields, front_matter, limits
+from kg.readers.document import Document, Found, NoRecipeError
+from kg.recipe import Mark, Recipe
+
+_COMMENT = re.compile(r"\\.|\[-.*?(?:-\]|\Z)|(?<!-)--(?!-)[^\n]*", re.S)
+_COMPONENT = re.compile(
+    r"\\(?P<escaped>[^\w\s])"
+    r"|(?P<sign>[@#~])(?P<flags>(?<=[@#])[@&?+-]{0,3}+(?:(?<=&)\([=~\d]{1,5}\))?|)"
+    r"(?:(?P<name>[^\s@#~{}][^@#~{}]{0,200}+|(?<=~))\{(?P<quantity>[^{}]{0,200}+)\}"
+    r"|(?P<word>[^\s!-/:-@\[-^`{-~¡«»¿\u2010-\u205e\u2e00-\u2e7f\u3001-\u3003]++))"
+    r"(?:\((?P<note>[^()@#~]{0,200}+)\))?"
+)
+_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png")
+
+
+@dataclass(frozen=True, slots=True)
+class Component:
+    """An ingredient (`@`), a piece of cookware (`#`) or a timer (`~`)."""
+
+    sign: str
+    name: str
+    quantity: str = ""
+    unit: str = ""
+    note: str = ""
+    flags: str = ""
+
+    @property
+    def measure(self) -> str:
+        """The quantity with its unit."""
+        return f"{self.quantity} {self.unit}".strip()
+
+    @property
+    def line(self) -> str:
+        """An ingredient as a line of a list."""
+        line = ", ".join(filter(None, (f"{self.measure} {self.name}".strip(), self.note)))
+        return f"{line} (optional)" if "?" in self.flags else line
+
+
+def read(document: Document) -> Iterator[Found]:
+    """The one recipe in a file."""
+    text = document.text()
+    if "@" not in text:
+        raise NoRecipeError("no recipe found: no ingredient is marked with @")
+    yield document.attempt(partial(_recipe, text, document))
+
+
+def paragraphs(body: str) -> Iterator[str]:
+    """The steps, and each line that is a section (`=`), a note (`>`) or metadata (`>>`), without comments."""
+    lines: list[str] = []
+    # A comment leaves a NUL, so that a line with nothing else does not end the step.
+    uncommented = _COMMENT.sub(lambda found: found[0] if found[0][0] == "\\" else "\0", body.replace("\0", " "))
+    for line in map(str.strip, [*uncommented.split("\n"), ""]):
+        if not line or line.startswith(("=", ">")):
+            yield from filter(None, (fields.squeeze(" ".join(lines)), fields.squeeze(line.replace("\0", ""))))
+            lines.clear()
+        else:
+            lines.append(line.replace("\0", "").removesuffix("\\"))
+
+
+def items(step: str) -> Iterator[str | Component]:
+    """The texts and components of a step."""
+    position = 0
+    while found := _COMPONENT.search(step, position):
+        yield step[position : found.start()]
+        position = found.end()
+        if found["escaped"]:
+            yield found["escaped"]
+        elif found["word"] and found["sign"] != "@" and found["word"][0].isdigit():
+            yield found[0]  # "~5 minutes" and "a #10 can" are prose.
+        else:
+            yield _component(found)
+    yield step[position:]
+
+
+def _component(found: re.Match[str]) -> Component:
+    quantity, _, unit = (found["quantity"] or "").partition("%")
+    name = (found["name"] or found["word"] or "").partition("|")[0].strip()
+    if name.startswith(("./", "../")):
+        name = name.rpartition("/")[2]
+    return Component(
+        found["sign"], name, quantity.strip(" =*"), unit.strip(), (found["note"] or "").strip(), found["flags"]
+    )
+
+
+def _recipe(text: str, document: Document) -> Recipe:
+    pairs, body = front_matter.split(text)
+    metadata = dict(pairs)
+    writer = _Writer()
+    for paragraph in paragraphs(body):
+        if paragraph.startswith(">>"):
+            key, _, value = paragraph[2:].partition(":")
+            metadata[key.strip().lower()] = value.strip()
+        elif paragraph.startswith("="):
+            writer.section = paragraph.strip("= ")
+        elif not paragraph.startswith(">"):
+            writer.add_step(fields.without_number(paragraph))
+    details = front_matter.details(metadata)
+    photos = ((index, _photo(document, f".{index + 1}")) for index in range(len(writer.steps)))
+    return replace(
+        details,
+        title=details.title or document.stem,
+        ingredients=tuple(writer.lines),
+        steps=tuple(writer.steps),
+        marks=tuple(writer.marks),
+        image=details.image or _photo(document, ""),
+        step_images=tuple((index, photo) for index, photo in photos if photo),
+    )
+
+
+def _photo(document: Document, infix: str) -> str | None:
+    """Pancakes.jpg shows the dish of Pancakes.cook, and Pancakes.2.jpg its second step."""
+    folder = document.base
+    names = (document.stem + infix + suffix for suffix in _PHOTO_SUFFIXES)
+    return next((name for name in names if isinstance(folder, Path) and os.path.isfile(folder / name)), None)  # noqa: PTH113
+
+
+class _Writer:
+    """Writes out the list of ingredients and the plain steps, with a mark wherever a step names a component."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.steps: list[str] = []
+        self.marks: list[Mark] = []
+        self.section = ""
+        self._line_of: dict[str, int] = {}
+
+    def add_step(self, step: str) -> None:
+        """Add a paragraph of Cooklang."""
+        limits.require(len(self.steps) + 1, limits.STEPS, "steps")
+        parts: list[str] = []
+        length = 0
+        for item in items(step):
+            words = item if isinstance(item, str) else item.measure or item.name if item.sign == "~" else item.name
+            if isinstance(item, Component) and item.sign != "~" and words and "(" not in item.flags:
+                line = self._line(item) if item.sign == "@" else None
+                self.marks.append(Mark(len(self.steps), length, length + len(words), line))
+            parts.append(words)
+            length += len(words)
+        if length:
+            self.steps.append("".join(parts))
+
+    def _line(self, ingredient: Component) -> int:
+        """A name that comes again without an amount is the same ingredient; with one, it is more of it."""
+        name = ingredient.name.casefold()
+        if name not in self._line_of or ingredient.quantity or ingredient.note:
+            if self.section:
+                self.lines.append(fields.heading(self.section))
+                self.section = ""
+            self._line_of[name] = len(self.lines)
+            self.lines.append(ingredient.line)
+        return self._line_of[name]

@@ -1,0 +1,180 @@
+"""Meal-Master archives: many recipes a file, with ingredients in one or two columns of fixed width."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from kg.readers import fields, limits
+from kg.readers.document import Document, Found
+from kg.recipe import Recipe
+
+_START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
+_END = re.compile(r"\s{0,8}(?:MMMMM|-----)")
+_FIELD = re.compile(r"\s*+(title|categories|yield|servings) ?:(.*)", re.I)
+_HEADING = re.compile(r"\s{0,12}(?:MMMMM|--)-++\s*+([^-\s].{0,200}?)-{2,}+")
+_UNITS = "x|sm|md|lg|cn|pk|pn|dr|ds|ct|bn|sl|ea|t|ts|tb|fl|c|pt|qt|ga|oz|lb|ml|cb|cl|dl|l|mg|cg|dg|g|kg"
+_COLUMNS = re.compile(r"[\d ./¼½¾-]{7} (?:[A-Za-z][A-Za-z ]|  ) .")
+_SHIFTED = re.compile(rf" *+\d[\d ./-]{{0,8}} (?:(?:{_UNITS}) | )", re.I)
+_SECOND_COLUMN = 41
+_DANGLING = re.compile(r"(?:[,;&]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|finely|thinly|coarsely))$", re.I)
+_NOTE = re.compile(
+    r"(?:source|from|recipe (?:by|from)|(?:posted|submitted|shared|typed|contributed|formatted|converted|downloaded)"
+    r"(?: \w{1,12}){0,4} (?:by|from|to)|per serving|nutrition\w{0,2}(?: \w{1,12})?|date|exchanges)\b(?: ?:|(?<= by)|(?<= from))",
+    re.I,
+)
+_DOS_SIGNS = re.compile("[\udc81\udc82\udc84\udc8a\udca4\udcab\udcac\udcf8]")
+_WINDOWS_SIGNS = re.compile("[\udc92\udcb0\udcba-\udcbe\udce0-\udcf6\udcfc]")
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+
+
+def read(document: Document) -> Iterator[Found]:
+    """Each recipe of an archive. Text between them, such as mail headers, is passed over."""
+    for start, lines, size in _records(document):
+        if size > limits.TEXT_SIZE:
+            yield document.skip(limits.too_large("the recipe", limits.TEXT_SIZE), start)
+        else:
+            yield document.attempt(partial(_recipe, lines), start)
+
+
+def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
+    """The first line number, the lines and the size of each recipe. Its end line may be missing."""
+    start, size, titled = 0, 0, False
+    lines: list[str] = []
+    for number, raw in enumerate(document.lines("surrogateescape"), 1):
+        line = raw.rstrip().replace("\x14", "").replace("\x1a", "")
+        is_title = line.lstrip()[:6].lower() == "title:"
+        if _START.match(line) or _END.fullmatch(line) or (is_title and not start):
+            if titled:
+                yield start, lines, size
+            start, lines, size, titled = 0 if _END.fullmatch(line) else number, [], 0, False
+        if start and not _START.match(line):
+            titled = titled or is_title or bool(_COLUMNS.match(line))
+            size += len(raw)
+            lines += [line] if size <= limits.TEXT_SIZE else []
+    if titled:
+        yield start, lines, size
+
+
+def _recipe(raw: list[str]) -> Recipe:
+    lines = [line.expandtabs() for line in _decoded("\n".join(raw)).split("\n")]
+    header: dict[str, str] = {}
+    body = len(lines)
+    for index, line in enumerate(lines):
+        if field := _FIELD.match(line):
+            header[field[1].lower()] = fields.squeeze(field[2])
+        elif line.strip():
+            body = index
+            break
+    end = _end_of_ingredients(lines, body)
+    later, method = _later_sections(lines[end:])
+    return Recipe(
+        ingredients=tuple(_ingredients(lines[body:end] + later)),
+        steps=tuple(_steps(method)),
+        title=header.get("title", ""),
+        servings=header.get("yield") or header.get("servings"),
+        tags=tuple(tag for tag in fields.tags(header.get("categories")) if tag.lower() != "none"),
+    )
+
+
+def _decoded(text: str) -> str:
+    """Archives mix recipes typed under DOS and Windows, which have "½" and "°" at different bytes."""
+    code_page = "cp437" if len(_DOS_SIGNS.findall(text)) > len(_WINDOWS_SIGNS.findall(text)) else "cp1252"
+    return _UNDECODED.sub(lambda run: run[0].encode("ascii", "surrogateescape").decode(code_page, "replace"), text)
+
+
+def _is_ingredient(line: str) -> bool:
+    return bool(_COLUMNS.match(line) or _SHIFTED.match(line))
+
+
+def _end_of_ingredients(lines: list[str], start: int) -> int:
+    """The list ends at the first prose after it. Prose before it, or a stray line within it, does not end it."""
+    end = start
+    for index in range(start, len(lines)):
+        line = lines[index]
+        if _is_ingredient(line):
+            end = index + 1
+        elif line.strip() and not _HEADING.fullmatch(line) and end > start:
+            is_stray = end == index and any(map(_is_ingredient, lines[index + 1 : index + 2]))
+            if not is_stray:
+                break
+    return end
+
+
+def _later_sections(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Some recipes go on, after their first steps, with a heading and more ingredients."""
+    listed: list[str] = []
+    method: list[str] = []
+    heading, within = "", False
+    for line in lines:
+        if _HEADING.fullmatch(line):
+            heading, within = line, True
+            method.append("")
+        elif within and _COLUMNS.match(line):
+            listed += filter(None, (heading, line))
+            heading = ""
+        else:
+            within = within and not line.strip()
+            method.append(line)
+    return listed, method
+
+
+def _ingredients(lines: list[str]) -> Iterator[str]:
+    """Two columns are read down, not across."""
+    for is_heading, group in groupby(filter(str.strip, lines), key=lambda line: bool(_HEADING.fullmatch(line))):
+        section = list(group)
+        if is_heading:
+            titles = (fields.squeeze(line.strip().removeprefix("MMMMM").strip("-")) for line in section)
+            yield from (fields.heading(title) for title in titles if title.lower() != "ingredients")
+        else:
+            cells = [_cells(line) for line in section if not _NOTE.match(line.lstrip())]
+            yield from _joined([left for left, _ in cells] + [right for _, right in cells if right])
+
+
+def _cells(line: str) -> tuple[str, str]:
+    for column in (_SECOND_COLUMN, _SECOND_COLUMN - 1, _SECOND_COLUMN + 1, _SECOND_COLUMN - 2):
+        if line[column - 1 : column] == " " and _COLUMNS.match(line, column):
+            return line[:column], line[column:]
+    return line, ""
+
+
+def _joined(cells: list[str]) -> Iterator[str]:
+    """A line carries on the one before if it starts with a dash, or has no amount and plainly cannot stand alone."""
+    parts: list[str] = []
+    for cell in cells:
+        text = fields.squeeze(cell)
+        if not any(map(str.isalnum, text)):
+            continue
+        if text.startswith("--") and text.endswith("--"):
+            text = fields.heading(text.strip("- "))
+        elif parts and not parts[-1].endswith(":") and not cell[:10].strip() and _carries_on(parts[-1], text):
+            parts.append(text.lstrip("- "))
+            continue
+        if parts:
+            yield " ".join(parts)
+        parts = [text.lstrip("- ")]
+    if parts:
+        yield " ".join(parts)
+
+
+def _carries_on(before: str, text: str) -> bool:
+    unclosed = before.count("(") > before.count(")")
+    return (
+        text.startswith(("-", "(", ";")) or unclosed or bool(_DANGLING.search(before[-12:])) or fields.is_remark(text)
+    )
+
+
+def _steps(lines: list[str]) -> Iterator[str]:
+    """A paragraph is a step. Credits and nutrition facts are not."""
+    paragraphs: list[list[str]] = [[]]
+    for line in lines:
+        text = fields.squeeze(line).lstrip(":~")
+        if not any(map(str.isalnum, text)):
+            paragraphs.append([])
+        elif paragraphs[-1] and paragraphs[-1][-1].endswith(".") and fields.without_number(text) != text:
+            paragraphs.append([text])
+        else:
+            paragraphs[-1].append(text)
+    for paragraph in map(" ".join, paragraphs):
+        if not _NOTE.match(paragraph):
+            yield from fields.split_numbered(paragraph)
