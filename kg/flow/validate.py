@@ -22,7 +22,9 @@ def faults(flow: Flow) -> list[str]:
             found.append(f"{action.id} has no input")
         if len(set(action.inputs)) < len(action.inputs):
             found.append(f"{action.id} takes an input twice")
-        found += [f"{action.id} takes {node}, which is no earlier node" for node in action.inputs if node not in earlier]
+        found += [
+            f"{action.id} takes {node}, which is no earlier node" for node in action.inputs if node not in earlier
+        ]
         earlier.add(action.id)
     used = {node for action in flow.actions for node in action.inputs}
     return found + [f"{node} does not reach the output" for node in nodes[:-1] if node not in used]

@@ -1,0 +1,108 @@
+"""The state of the kitchen between two clauses: what has been made, where it is, and what is at hand."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from kg.flow.draft import Draft
+from kg.text import grammar
+from kg.text.step_words import StepWords
+
+MEMORY = 16
+"""How many mixtures and utensils a step can refer back to. The bound keeps time linear."""
+
+
+@dataclass(eq=False, slots=True)
+class Utensil:
+    """One piece of equipment."""
+
+    node: str
+    kind: str
+    holds: bool
+    """What goes in joins what is there: true of a bowl, false of an oven or a rack."""
+
+
+@dataclass(eq=False, slots=True)
+class Mixture:
+    """Something on the counter: one ingredient, the result of actions, or a utensil that has been got ready."""
+
+    node: str
+    foods: int = 0
+    """The ingredients that are in it now, a bit each. Those that were taken out again are not."""
+    vessel: Utensil | None = None
+    names: frozenset[str] = frozenset()
+    done: frozenset[str] = frozenset()
+    """The actions that led to it."""
+    raw: bool = False
+    lining: bool = False
+    """A greased tin or a hot oven, waiting for food."""
+    hot: bool = False
+    aside: bool = False
+    left_over: bool = False
+    """What stayed when some was taken."""
+
+
+def members(foods: int) -> Iterator[int]:
+    """The first few ingredients of a mixture, which are enough to tell what it is."""
+    for _ in range(4 * MEMORY):
+        if not foods:
+            return
+        lowest = foods & -foods
+        yield lowest.bit_length() - 1
+        foods ^= lowest
+
+
+class Kitchen:
+    """Mixtures and utensils, the most recently touched last."""
+
+    def __init__(self, draft: Draft, vocabulary: StepWords) -> None:
+        self.mixtures: list[Mixture] = []
+        self._utensils: list[Utensil] = []
+        self._draft = draft
+        self._vocabulary = vocabulary
+
+    def latest(self, wanted: Callable[[Mixture], object]) -> Mixture | None:
+        """The most recent mixture that is wanted."""
+        return next(filter(wanted, reversed(self.mixtures)), None)
+
+    @property
+    def at_hand(self) -> Mixture | None:
+        """What a verb with no object acts on."""
+        return self.latest(lambda mixture: not mixture.lining)
+
+    def inside(self, utensil: Utensil) -> Mixture | None:
+        """What is in a vessel, or the readiness of other equipment."""
+        return self.latest(lambda mixture: mixture.vessel is utensil and (utensil.holds or mixture.lining))
+
+    def put(self, mixture: Mixture, used_up: list[Mixture]) -> None:
+        """`mixture` is now at hand, and those that went into it are gone."""
+        self.mixtures = [other for other in self.mixtures[-MEMORY:] if other not in used_up]
+        self.mixtures.append(mixture)
+
+    def utensil(self, kind: str, modifiers: Sequence[str] = ()) -> tuple[Utensil, bool]:
+        """The utensil that is meant, and whether it is new. "The pan" may be the skillet; "another pan" is not."""
+        holds = kind in self._vocabulary.holders or kind not in self._vocabulary.equipments
+        known = None if holds and _is_new(modifiers) else self._recall(kind, modifiers)
+        utensil = known or Utensil(self._draft.add_equipment(kind), kind, holds)
+        self._utensils = [*(other for other in self._utensils[-MEMORY:] if other is not utensil), utensil]
+        return utensil, known is None
+
+    def _recall(self, kind: str, modifiers: Sequence[str]) -> Utensil | None:
+        equipments = self._vocabulary.equipments
+        kin = [u for u in reversed(self._utensils) if equipments.is_a(u.kind, kind) or equipments.is_a(kind, u.kind)]
+        if any(word.endswith("ed") for word in modifiers) and kind in self._vocabulary.holders:
+            # "The prepared dish" may have been called a pan when it was greased.
+            ready = [m.vessel for m in reversed(self.mixtures) if m.lining and m.vessel and m.vessel.holds]
+            if ready and ("prepared" in modifiers or any(vessel in kin for vessel in ready)):
+                return next((vessel for vessel in ready if vessel in kin), ready[0])
+        if not kin and equipments.is_a(kind, "pan") and not equipments.is_a(kind, "baking_pan"):
+            kin = [m.vessel for m in reversed(self.mixtures) if m.hot and m.vessel and "the" in modifiers]
+        return next(iter(kin), None)
+
+
+def _is_new(modifiers: Sequence[str]) -> bool:
+    """ "a bowl", "another bowl" and "in large bowl" are new; "the large bowl" and "in bowl" are not."""
+    if "same" in modifiers or "prepared" in modifiers:
+        return False
+    if not grammar.ANOTHER.isdisjoint(modifiers) or "a" in modifiers or "an" in modifiers:
+        return True
+    return "the" not in modifiers and not grammar.SIZES.isdisjoint(modifiers)

@@ -1,0 +1,72 @@
+"""From recipes to flow graphs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from kg.flow.cook import Cook
+from kg.flow.draft import Draft
+from kg.flow.graph import Flow, Ingredient
+from kg.flow.kitchen import Mixture
+from kg.flow.loose_ends import join_branches, place_unnamed
+from kg.flow.pantry import Pantry
+from kg.flow.preparation import preparation_actions
+from kg.flow.unlisted import unlisted_foods
+from kg.foods.knowledge import Knowledge
+from kg.recipe import Recipe
+from kg.text import spacy_model
+from kg.text.clauses import ClauseReader
+from kg.text.lines import read_lines
+from kg.text.listing import Listing
+from kg.text.sentences import Sentence, read_sentences
+from kg.text.step_words import StepWords
+from kg.text.syntax import annotate
+
+_BATCH = 64
+
+
+class FlowParser:
+    """Turns any recipe into a valid flow. spaCy is loaded when the first step needs it."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+
+    def parse(self, recipes: Iterable[Recipe]) -> Iterator[Flow]:
+        """One flow for each recipe, in order. A flow does not depend on the recipes around it."""
+        vocabulary = self._knowledge.lexicon.view(StepWords)
+        recipes = iter(recipes)
+        while batch := list(islice(recipes, _BATCH)):
+            texts = [read_sentences(recipe.steps, vocabulary) for recipe in batch]
+            if instructions := [sentence for text in texts for sentence in text if sentence.purpose == "instruction"]:
+                annotate(instructions, spacy_model.load(), vocabulary)
+            for recipe, sentences in zip(batch, texts, strict=True):
+                yield self._flow(recipe, sentences, vocabulary)
+
+    def _flow(self, recipe: Recipe, sentences: Sequence[Sentence], vocabulary: StepWords) -> Flow:
+        knowledge = self._knowledge
+        ingredients = read_lines(recipe.ingredients, knowledge.lexicon)
+        draft = Draft(ingredients)
+        if not sentences:
+            return draft.finish(recipe)
+        listing = Listing(ingredients, recipe.ingredients, knowledge.foods, vocabulary)
+        reader = ClauseReader(listing, recipe.marks, knowledge.foods, vocabulary)
+        readings = [reader.read(sentence) for sentence in sentences]
+        clauses = [clause for reading in readings for clause in reading.clauses]
+
+        prepared = [_prepare(index, ingredient, draft, vocabulary) for index, ingredient in enumerate(ingredients)]
+        pantry = Pantry(listing, prepared, clauses, vocabulary)
+        cook = Cook(draft, pantry, vocabulary)
+        for clause in clauses:
+            cook.perform(clause)
+        place_unnamed(draft, pantry, knowledge, vocabulary)
+        join_branches(draft, vocabulary)
+        unlisted = unlisted_foods(readings, cook.references.made, listing, knowledge.foods, vocabulary)
+        return draft.finish(recipe, unlisted)
+
+
+def _prepare(index: int, ingredient: Ingredient, draft: Draft, vocabulary: StepWords) -> Mixture:
+    """Do what the line asks for, before any step."""
+    mixture = Mixture(ingredient.id, foods=1 << index, raw=True)
+    for action, verb in preparation_actions(ingredient.preparation or "", vocabulary):
+        mixture.node = draft.add(action, [mixture.node], verb).id
+        mixture.done |= {action}
+    return mixture

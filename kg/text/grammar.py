@@ -1,0 +1,48 @@
+"""The small words of English that give a step its shape."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ARTICLES = _words("a an the each every your this these those its their some any another both all")
+PRONOUNS = _words("it them everything they")
+CONJUNCTIONS = _words("and or & but plus")
+BREAKS = _words("; : - -- – — . ! ? ... then")
+JOINTS = CONJUNCTIONS | BREAKS | {","}
+
+INTO = _words("in into to onto inside within among amongst between")
+ONTO = _words("on over atop upon around across under underneath beneath alongside through down")
+TARGETS = INTO | ONTO
+SOURCES = _words("from off")
+COMPANIONS = _words("with using use")
+EXCEPTIONS = _words("except but excluding")
+PREPOSITIONS = TARGETS | SOURCES | COMPANIONS | _words("for at by of except excluding like than as about per out")
+PARTICLES = _words("in up out down off together aside back away through over dry")
+
+CONDITIONS = _words("until till til untill when once while whilst if unless because whenever so which where whether")
+NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure ensure ensuring doesn't won't")
+MODALS = _words("will should can may might would could must 'll you'll it'll they'll")
+COPULAS = _words("is are was were be been has have it's they're")
+HELPERS = _words("let allow allowing letting leave leaving continue continuing begin start proceed try")
+ADVERBS = _words(
+    "now next first finally also just again meanwhile very still further always well please you simply immediately"
+)
+
+NUMBERS = {
+    "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
+    "eleven": 11, "twelve": 12,
+}  # fmt: skip
+REMAINDERS = _words("remaining rest remainder reserved leftover other more additional extra another last")
+SHARES = _words("half third quarter some little bit few part enough layer spoonful ladleful dollop most")
+ANOTHER = _words("another separate second clean new different fresh")
+SIZES = _words("large small medium big heavy shallow deep wide medium-size medium-sized mixing individual")
+
+FUNCTION_WORDS = (
+    ARTICLES | PRONOUNS | JOINTS | PREPOSITIONS | CONDITIONS | NEGATIONS | MODALS | COPULAS | ADVERBS | REMAINDERS
+) | _words("together aside up no needed desired such optional divided")
+
+
+def is_adverb(word: str) -> bool:
+    """Whether the word can stand before a command: "gently fold", "now add"."""
+    return word in ADVERBS or (word.endswith("ly") and word not in ("jelly", "belly", "lolly"))
