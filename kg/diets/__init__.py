@@ -1,0 +1,8 @@
+"""Allergens and diets: whether a food or a recipe suits someone. What is unknown never reads as clear."""
+
+from kg.diets.avoid import Avoid
+from kg.diets.diets import Diets
+from kg.diets.rdf import verdict_triples
+from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict
+
+__all__ = ["Avoid", "Diets", "FoodCheck", "RecipeCheck", "Verdict", "verdict_triples"]

@@ -1,0 +1,158 @@
+"""What someone avoids: from the names that they give to allergens, foods and FoodOn classes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from kg.errors import InputError, NotFoundError
+from kg.foods.knowledge import Knowledge
+from kg.foods.names import Foods
+from kg.foods.wordlists import WordLists, Words
+from kg.lexicon import Entry, Lexicon
+from kg.vocabulary import CG, FOOD, OBO, SKOS
+
+NOTHING = "none"
+"""The name that asks for no restriction, where a saved list would apply otherwise."""
+
+_CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]{2,12})[_:](\d{1,12})")
+
+
+class Concern(NamedTuple):
+    """One thing to keep out."""
+
+    kind: Literal["allergen", "food", "class"]
+    key: str
+    """The key of an allergen or food, or the IRI of a class."""
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Avoid:
+    """What to keep out of a dish. It is false when that is nothing."""
+
+    names: tuple[str, ...] = ()
+    """The usual names of what was asked for: milk for "dairy"."""
+    concerns: tuple[Concern, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.concerns)
+
+
+class DietNames:
+    """The allergens and diets of a lexicon. Get it with `lexicon.view(DietNames)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        stems = lexicon.view(WordLists).stems
+        self.allergens = {entry.key: entry for entry in lexicon.of_type(CG.Allergen)}
+        self.listed = frozenset(entry.key for entry in lexicon.of_type(CG.ListedAllergen))
+        entries = [*self.allergens.values(), *lexicon.of_type(CG.Diet)]
+        self.by_iri = {entry.iri: Avoid((_label(entry),), self._concerns(entry)) for entry in entries}
+        self.by_words = {
+            stems(name): self.by_iri[entry.iri]
+            for entry in entries
+            for name in (*entry.values(SKOS.altLabel), _label(entry))
+        }
+        self.claims: dict[Words, set[str]] = {}
+        """The allergens that a phrase such as "gluten-free" rules out."""
+        for entry in entries:
+            ruled_out = {concern.key for concern in self.by_iri[entry.iri].concerns if concern.kind == "allergen"}
+            for claim in entry.values(CG.claim):
+                self.claims.setdefault(stems(claim), set()).update(ruled_out)
+
+    def allergen(self, key: str) -> Concern:
+        """The concern about one allergen."""
+        entry = self.allergens.get(key)
+        return Concern("allergen", key, (_label(entry) if entry else key).replace("-", " "))
+
+    def _concerns(self, entry: Entry) -> tuple[Concern, ...]:
+        concerns = tuple(dict.fromkeys(self._excluded(entry, set())))
+        if not concerns:
+            raise InputError(f"The diet <{entry.iri}> excludes nothing. State what it does with cg:excludes.")
+        return concerns
+
+    def _excluded(self, entry: Entry, seen: set[str]) -> Iterator[Concern]:
+        seen.add(entry.iri)
+        if entry is self.allergens.get(entry.key):
+            yield self.allergen(entry.key)
+        for iri in entry.values(CG.excludes):
+            other = self._lexicon.entries.get(iri)
+            if iri in FOOD and (food := self._lexicon.view(Foods).by_key(FOOD(iri))):
+                yield Concern("food", food.key, food.name)
+            elif iri in OBO:
+                yield Concern("class", iri, OBO(iri))
+            elif other is None or not (other.key in self.allergens or other.values(CG.excludes)):
+                raise InputError(f"The diet <{entry.iri}> excludes <{iri}>, which is no allergen, diet or food.")
+            elif iri not in seen:
+                yield from self._excluded(other, seen)
+
+
+def resolve(names: Iterable[str], knowledge: Knowledge) -> Avoid:
+    """What `names` stand for. Each may hold several, divided by commas."""
+    return _joined(each for name in names for each in _meanings(name, knowledge))
+
+
+def _joined(parts: Iterable[Avoid]) -> Avoid:
+    found = list(parts)
+    return Avoid(
+        tuple(dict.fromkeys(name for each in found for name in each.names)),
+        tuple(dict.fromkeys(concern for each in found for concern in each.concerns)),
+    )
+
+
+def _meanings(name: str, knowledge: Knowledge) -> list[Avoid]:
+    # FoodOn's labels have commas of their own.
+    if "," in name and (whole := _class_labelled(name, knowledge)):
+        return [whole]
+    parts = [part.strip() for part in name.split(",") if part.strip()] or [name]
+    return [_meaning(part, knowledge) for part in parts]
+
+
+def _meaning(name: str, knowledge: Knowledge) -> Avoid:
+    if name.casefold() == NOTHING:
+        return Avoid()
+    if match := _CLASS_ID.fullmatch(name):
+        return _class_numbered(match[1], match[2], knowledge)
+    diets, foods = knowledge.lexicon.view(DietNames), knowledge.foods
+    words = foods.words.stems(name)
+    for form in (words, _without_negation(words)):
+        if form in diets.by_words:
+            return diets.by_words[form]
+        if food := foods.exact(form):
+            return Avoid((food.name,), (Concern("food", food.key, food.name),))
+    if labelled := _class_labelled(name, knowledge):
+        return labelled
+    known = [*(each.names[0] for each in diets.by_iri.values()), *(food.name for food in foods.all())]
+    raise NotFoundError.among(
+        "allergen, diet or food", name, known, "`cookgraph avoid --list` shows what can be named."
+    )
+
+
+def _without_negation(words: Words) -> Words:
+    """People ask for "gluten-free" and "no pork"."""
+    return words[:-1] if words[-1:] == ("free",) else words[1:] if words[:1] == ("no",) else words
+
+
+def _class_numbered(prefix: str, number: str, knowledge: Knowledge) -> Avoid:
+    name = f"{prefix.upper() if prefix.islower() else prefix}_{number}"
+    if knowledge.foodon is None:
+        raise InputError(f"Avoiding the class {name} needs FoodOn. Run `cookgraph ontology load` first.")
+    iri = knowledge.foodon.current(OBO.iri + name)
+    if iri is None:
+        raise NotFoundError(f"FoodOn has no class {name}. `cookgraph link NAME` shows the classes that fit a name.")
+    return _of_class(iri, knowledge.foodon.label(iri) or name)
+
+
+def _class_labelled(name: str, knowledge: Knowledge) -> Avoid | None:
+    iris = knowledge.foodon.labelled(name.strip()) if knowledge.foodon else []
+    return _joined(_of_class(iri, name.strip()) for iri in iris) or None
+
+
+def _of_class(iri: str, label: str) -> Avoid:
+    # The name is the id, as a saved list must outlive a change of label.
+    return Avoid((OBO(iri),), (Concern("class", iri, label),))
+
+
+def _label(entry: Entry) -> str:
+    return entry.value(SKOS.prefLabel) or entry.key

@@ -1,0 +1,170 @@
+"""The verdict on one food for one concern. Any evidence can make a conflict; only the lexicon can make it clear."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kg.diets.avoid import Concern, DietNames
+from kg.diets.contents import Contents
+from kg.diets.naming import Reading, read_name
+from kg.diets.verdicts import Verdict, worst
+from kg.foods.food import Food, Link
+from kg.foods.knowledge import Knowledge
+from kg.vocabulary import CG
+
+_CLEAR = Verdict("clear", "")
+_CACHED = 1 << 16
+
+
+class Judge:
+    """Weighs the lexicon, a food's name, FoodOn and the user's corrections. A clear verdict has no reason yet."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._foods = knowledge.foods
+        self._contents = knowledge.lexicon.view(Contents)
+        self._diets = knowledge.lexicon.view(DietNames)
+        self._reading = lru_cache(_CACHED)(lambda food: read_name(food, knowledge.lexicon))
+        self._reach = lru_cache(_CACHED)(self._classes_reached)
+        self._equivalents = lru_cache(_CACHED)(self._find_equivalents)
+
+    def verdict(self, food: Food, concern: Concern) -> Verdict:
+        """Whether `food` is without what `concern` names."""
+        corrected = self._by_correction(food, concern)
+        if not self._foods.known(food):
+            if corrected and corrected.verdict != "unknown":
+                return corrected
+            own = self._by_name(food, concern)
+        else:
+            own = self._by_lexicon(food, concern)
+        if own.verdict == "unknown" and not self._is_settled(food):
+            own = self._by_foodon(food, concern) or own
+        return worst([own, corrected]) if corrected else own
+
+    def _is_settled(self, food: Food) -> bool:
+        """Whether FoodOn has nothing to add. It has errors, and it takes gluten-free bread for bread."""
+        if self._foods.known(food):
+            return self._contents.of(food).complete
+        reading = self._reading(food)
+        return bool(reading.same_as or reading.claims or reading.imitation)
+
+    def _by_lexicon(self, food: Food, concern: Concern) -> Verdict:
+        if concern.kind == "allergen":
+            return self._for_allergen(food, concern)
+        return self._for_food(food, concern) if concern.kind == "food" else self._for_class(food, concern)
+
+    def _for_allergen(self, food: Food, allergen: Concern) -> Verdict:
+        makeup = self._contents.of(food)
+        sure = makeup.allergens.get(allergen.key)
+        if sure:
+            return _holds(food, allergen)
+        if sure is not None:
+            return Verdict("unknown", f"some kinds or brands of {food.name} contain {allergen.label}")
+        return _CLEAR if makeup.complete and allergen.key in self._diets.listed else _not_known(food)
+
+    def _for_food(self, food: Food, concern: Concern) -> Verdict:
+        avoided = Food(concern.key, concern.label)
+        makeup, markers = self._contents.of(food), self._markers(concern)
+        # Whatever has no meat has no pork, however many ingredients it has.
+        if any(self._for_allergen(food, marker) == _CLEAR for marker in markers):
+            return _CLEAR
+        if avoided in makeup.sources:
+            return _holds(food, concern)
+        if not makeup.simple:
+            return _not_known(food)
+        kinds = self._contents.kinds(food) if markers else ()
+        if food in self._contents.of(avoided).sources or any(avoided in self._contents.of(k).sources for k in kinds):
+            return Verdict("unknown", f"{food.name} may be or contain {concern.label}")
+        return _CLEAR
+
+    def _markers(self, concern: Concern) -> list[Concern]:
+        """The allergens that show wherever an avoided food is: gluten for wheat."""
+        if concern.kind != "food":
+            return []
+        allergens = self._contents.of(Food(concern.key, concern.label)).allergens
+        # Sulphite is an additive, and is left unstated where a little wine goes in.
+        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key != "sulphite"]
+
+    def _for_class(self, food: Food, concern: Concern) -> Verdict:
+        makeup = self._contents.of(food)
+        if equivalents := self._equivalents(concern.key):
+            return worst(self._by_lexicon(food, other) for other in equivalents)
+        links = [link for source in makeup.sources if (link := self._knowledge.link(source))]
+        if any(concern.key in self._reach(link.iri) for link in links):
+            return _holds(food, concern)
+        own = self._knowledge.link(self._foods.base(food))
+        placed = self._knowledge.foodon and own and own.match == "close" and own.method in ("lexicon", "correction")
+        if own and placed and makeup.simple and own.iri not in self._reach(concern.key):
+            return _CLEAR
+        return Verdict("unknown", f"FoodOn does not show whether {food.name} has {concern.label}")
+
+    def _find_equivalents(self, iri: str) -> list[Concern]:
+        """The lexicon's own terms for a class. It knows that mayonnaise has egg, which FoodOn does not."""
+        foods = [Concern("food", food.key, food.name) for food in self._contents.linked_to(iri)]
+        roots = [key for key, entry in self._diets.allergens.items() if iri in entry.values(CG.foodOnRoot)]
+        return foods + [self._diets.allergen(key) for key in roots]
+
+    def _by_name(self, food: Food, concern: Concern) -> Verdict:
+        reading = self._reading(food)
+        watched = [concern] if concern.kind == "allergen" else self._markers(concern)
+        if any(allergen.key in reading.claims for allergen in watched):
+            return _CLEAR if reading.recognised else _not_known(food)
+        if reading.imitation and not reading.same_as:
+            return _not_known(food)
+        found = worst(self._by_lexicon(part, concern) for part in reading.foods)
+        if found.verdict == "conflict" or (reading.same_as and not self._is_remade(reading)):
+            return found
+        return _not_known(food)
+
+    def _is_remade(self, reading: Reading) -> bool:
+        """Vegan yogurt has something else in the place of its milk; gluten-free oats are still only oats."""
+        return any(self._contents.of(food).allergens.get(key) for food in reading.foods for key in reading.claims)
+
+    def _by_correction(self, food: Food, concern: Concern) -> Verdict | None:
+        """The user said what the food is. That settles one that the lexicon lacks, and can only worsen its own."""
+        link = self._knowledge.link(food) if food.key in self._knowledge.corrections else None
+        if link is None:
+            return None
+        if same := self._contents.linked_to(link.iri):
+            found = worst(self._by_lexicon(other, concern) for other in same)
+            return Verdict(found.verdict, found.why and f"you linked {food.name} to {link.label}, and {found.why}")
+        return self._by_foodon(food, concern)
+
+    def _by_foodon(self, food: Food, concern: Concern) -> Verdict | None:
+        link = self._knowledge.link(food)
+        # A link taken from a parent tells no more than the parent does.
+        if link and link.method != "broader" and not self._reach(link.iri).isdisjoint(self._classes_of(concern)):
+            return _through(food, link, concern)
+        return None
+
+    def _classes_of(self, concern: Concern) -> Iterator[str]:
+        if concern.kind == "class":
+            yield concern.key
+        elif concern.kind == "allergen":
+            yield from self._diets.allergens[concern.key].values(CG.foodOnRoot)
+        elif (link := self._knowledge.link(Food(concern.key, concern.label))) and link.match == "close":
+            yield link.iri
+
+    def _classes_reached(self, iri: str) -> frozenset[str]:
+        """A class, and all that it is a kind of, derives from or has as an ingredient."""
+        foodon = self._knowledge.foodon
+        reached, waiting = {iri}, [iri]
+        while foodon and waiting:
+            current = waiting.pop()
+            fresh = {*foodon.parents(current), *foodon.sources(current)} - reached
+            reached |= fresh
+            waiting += fresh
+        return frozenset(reached)
+
+
+def _holds(food: Food, concern: Concern) -> Verdict:
+    if food.name == concern.label:
+        return Verdict("conflict", f"it is {concern.label}")
+    return Verdict("conflict", f"{food.name} contains {concern.label}")
+
+
+def _through(food: Food, link: Link, concern: Concern) -> Verdict:
+    return Verdict("conflict", f"{food.name} is linked to {link.label}, which FoodOn traces to {concern.label}")
+
+
+def _not_known(food: Food) -> Verdict:
+    return Verdict("unknown", f"not all that is in {food.name} is known")

@@ -1,0 +1,75 @@
+"""What a name that the lexicon lacks gives away: "gluten-free pasta", "yellow cherry tomato", "zorblat cheese"."""
+
+from dataclasses import dataclass
+
+from kg.diets.avoid import DietNames
+from kg.diets.contents import Contents
+from kg.foods.food import Food
+from kg.foods.names import Foods
+from kg.foods.wordlists import WordList, Words
+from kg.lexicon import Lexicon
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The parts of a name."""
+
+    foods: tuple[Food, ...]
+    """The lexicon foods that it mentions."""
+    same_as: Food | None
+    """The lexicon food that it is, but for its claims and for words that change nothing."""
+    claims: frozenset[str]
+    """The allergens that it says it is without."""
+    recognised: bool
+    """Whether every word is accounted for."""
+    imitation: bool
+    """Whether it only stands in for what it mentions, as "mock duck" does."""
+
+
+def read_name(food: Food, lexicon: Lexicon) -> Reading:
+    """Take the name of `food` apart."""
+    foods = lexicon.view(Foods)
+    words, claims = _without_claims(foods.words.stems(food.name), lexicon.view(DietNames))
+    same_as = _same_as(words, lexicon)
+    spans = foods.spans(words)
+    named = {n for span in spans for n in range(span.start, span.end)}
+    others = tuple(word for n, word in enumerate(words) if n not in named)
+    harmless = foods.words["neutral"] | foods.words["variety"] | foods.words["part"]
+    return Reading(
+        foods=(same_as,) if same_as else tuple(span.food for span in spans),
+        same_as=same_as,
+        claims=claims,
+        recognised=bool(same_as or (spans and not _without(others, harmless))),
+        imitation=foods.words["imitation"].within(words),
+    )
+
+
+def _without_claims(words: Words, diets: DietNames) -> tuple[Words, frozenset[str]]:
+    """ "vegan gluten free bread" gives bread, and all that those two claims rule out."""
+    phrases = WordList(set(diets.claims))
+    ruled_out = (diets.claims.get(words[n : n + phrases.at(words, n)], ()) for n in range(len(words)))
+    return _without(words, phrases), frozenset().union(*ruled_out)
+
+
+def _same_as(words: Words, lexicon: Lexicon) -> Food | None:
+    foods = lexicon.view(Foods)
+    for form in (words, bare := _without(words, foods.words["neutral"])):
+        if foods.known(food := foods.of_words(form)):
+            return food
+    # Only what stands in front is a variety, and "green bean" must be found before "bean" is.
+    while bare:
+        for form in (bare, bare[:-1]) if bare[-1] in foods.words["cut"] else (bare,):
+            if foods.known(food := foods.of_words(form)):
+                return food if lexicon.view(Contents).of(food).simple else None
+        bare = bare[foods.words["variety"].at(bare, 0) or len(bare) :]
+    return None
+
+
+def _without(words: Words, phrases: WordList) -> Words:
+    kept, position = [], 0
+    while position < len(words):
+        length = phrases.at(words, position)
+        if not length:
+            kept.append(words[position])
+        position += length or 1
+    return tuple(kept)

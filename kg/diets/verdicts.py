@@ -1,0 +1,64 @@
+"""The three verdicts, and the result of checking a recipe."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
+
+Level = Literal["clear", "unknown", "conflict"]
+
+REMINDER = "This is a guide, not a guarantee. With an allergy, read the label of everything you use."
+
+_SEVERITY = {"clear": 0, "unknown": 1, "conflict": 2}
+
+
+class Verdict(NamedTuple):
+    """Whether something suits, and the reason in plain words."""
+
+    verdict: Level
+    why: str
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """The gravest verdict, with every reason given for it."""
+    given = list(verdicts)
+    level = max((each.verdict for each in given), key=_SEVERITY.__getitem__, default="clear")
+    return Verdict(level, "; ".join(dict.fromkeys(each.why for each in given if each.verdict == level and each.why)))
+
+
+@dataclass(frozen=True, slots=True)
+class FoodCheck:
+    """The verdict on an ingredient, or on a food that only the steps name."""
+
+    text: str
+    """The ingredient's line as written; for a food in the steps, its name."""
+    name: str
+    verdict: Level
+    why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecipeCheck:
+    """The verdicts on a recipe. `ingredients` is in the order of the flow's."""
+
+    id: str | None
+    title: str
+    avoid: tuple[str, ...]
+    ingredients: tuple[FoodCheck, ...]
+    in_steps: tuple[FoodCheck, ...]
+
+    @property
+    def verdict(self) -> Level:
+        """The worst of its foods' verdicts. A recipe in which no food was recognised is unknown."""
+        checks = (*self.ingredients, *self.in_steps)
+        return worst(Verdict(check.verdict, "") for check in checks).verdict if checks else "unknown"
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `check --format jsonl` prints."""
+        return {
+            "id": self.id,
+            "title": self.title,
+            "avoid": list(self.avoid),
+            "verdict": self.verdict,
+            "ingredients": [asdict(check) for check in self.ingredients],
+            "in_steps": [asdict(check) for check in self.in_steps],
+        }
