@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator
@@ -10,6 +11,11 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft's path. When the block ends without an error, the draft takes the place of `path`."""
+    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+        yield path
+        return
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
         yield draft

@@ -16,11 +16,13 @@ from kg.foods.knowledge import Knowledge
 from kg.lexicon import Lexicon, load_lexicon
 from kg.progress import Progress, silent
 from kg.settings import Settings, checked_base, refuse_newer
+from kg.store import backup
 from kg.store.about import About
 from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.interface import Store
 from kg.store.iris import last_part, recipe_iri
-from kg.store.location import locate
+from kg.store.location import chosen, locate
+from kg.store.migrations import migrate
 from kg.store.refresh import versions
 from kg.store.sparql import Parameter, Row, select
 from kg.store.writer import Writer
@@ -37,7 +39,8 @@ class Workspace:
     """Opening one writes nothing. The store is made on the first write, with `base` as the prefix of its IRIs."""
 
     def __init__(self, location: str | os.PathLike[str] | None = None, base: str | None = None) -> None:
-        self.store, self.folder = locate(location)
+        self.location = chosen(location)
+        self.store, self.folder = locate(self.location)
         self.settings = Settings(self.folder)
         self._asked_base = base and checked_base(base)
         self._base: str | None = None
@@ -54,6 +57,12 @@ class Workspace:
         """Whether anything was ever written."""
         return About.read(self.store) is not None
 
+    def existing(self) -> "Workspace":
+        """Itself, for a job that makes no sense on a store that was never made, as after a mistyped path."""
+        if About.read(self.current()) is None:
+            raise StoreError(f"There is no store at {self.location}. `cookgraph ingest` or `cookgraph demo` makes one.")
+        return self
+
     @property
     def base(self) -> str:
         """The prefix of the IRIs of this store's recipes and annotations. It ends with a slash."""
@@ -65,6 +74,11 @@ class Workspace:
                 raise InputError(f"The base IRI of a store is set when it is made, and this one's is {about.base}.")
             self._base = about.base
         return self._base
+
+    def prefer_base(self, base: str | None) -> None:
+        """Use this base if the store is yet to be made and the user asked for none."""
+        if base and not self._asked_base and not self.exists:
+            self._asked_base = checked_base(base)
 
     @property
     def knowledge(self) -> Knowledge:
@@ -112,7 +126,8 @@ class Workspace:
         """The store, refreshed first if it was derived from other knowledge than is here now."""
         if not self._is_current and self._writer is None:
             about = self._checked_about()
-            if about and not self._lacks_foodon(about) and about != versions(about.base, self.knowledge):
+            stale = about and not self._lacks_foodon(about) and about != versions(about.base, self.knowledge)
+            if stale or backup.is_restoring(self.folder):
                 with self.writing():
                     pass
             self._is_current = True
@@ -146,7 +161,7 @@ class Workspace:
             if self._writer:
                 yield self._writer
                 return
-            self._claim_folder()
+            self.claim_folder()
             with self.store.writing(progress):
                 writer = self._writer = Writer(self, progress)
                 try:
@@ -157,7 +172,12 @@ class Workspace:
                     self._writer, self._is_current = None, False
 
     def _prepare(self, writer: Writer, loading_foodon: bool) -> None:
+        if backup.is_restoring(self.folder):
+            backup.finish_restore(self.store, self.folder)
+            self._base = self._asked_base = None
         about = self._checked_about()
+        if about:
+            migrate(self.store, self.settings, about)
         self.reload_knowledge()
         if not about or not self._lacks_foodon(about):
             writer.refresh()
@@ -176,7 +196,8 @@ class Workspace:
         """True on a second machine that uses a remote store. A refresh there would undo the first one's links."""
         return bool(about.foodon) and self.knowledge.foodon is None
 
-    def _claim_folder(self) -> None:
+    def claim_folder(self) -> None:
+        """Make the folder a store's, unless it holds something else."""
         if self.settings.path.exists():
             return
         try:

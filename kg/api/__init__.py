@@ -1,11 +1,17 @@
 """`CookGraph`, the public API: one part for each feature."""
 
 from kg.api.diets import Checking
+from kg.api.foods import FoodKnowledge
+from kg.api.linked_data import LinkedData
 from kg.api.recipes import Recipes
+from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
     Recipes,
+    LinkedData,
+    Upkeep,
     Checking,
+    FoodKnowledge,
 ):
     """A store of recipes, and all that the commands can do with it."""

@@ -33,11 +33,19 @@ class Recipes(Base):
     ) -> IngestReport:
         """Store recipes. One whose key is stored replaces it; a bad record is reported, and the rest goes in.
 
+        An RDF file is loaded as it is: cookgraph's own export as recipes, and any other into the user's graph.
+
         `source` names the collection that ids belong to (by default, the file's name). Parsing uses `workers`
         processes (by default, one a core), or the Dask scheduler at the address `dask`.
         """
-        with self._workspace.writing(progress) as writer:
-            return Ingest(writer, source).run(read_all(sources, input_format, columns), workers, dask)
+        from kg.linked.loading import load_rdf, split_rdf
+
+        workspace = self._workspace
+        rdf_files, others = split_rdf(sources, input_format)
+        workspace.prefer_base(next((file.base for file in rdf_files if file.base), None))
+        with workspace.writing(progress) as writer:
+            report = Ingest(writer, source).run(read_all(others, input_format, columns), workers, dask)
+            return sum((load_rdf(writer, file) for file in rdf_files), report)
 
     def remove(self, *recipes: str) -> list[str]:
         """Remove stored recipes with their annotations, and return their ids. Feedback and corrections stay."""

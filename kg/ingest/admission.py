@@ -4,17 +4,20 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import Literal
 
 from kg.flow.graph import Flow
 from kg.recipe import Recipe
+from kg.store.flow_reader import StoredFlow
 from kg.store.identity import Identity, identify, make_id
 from kg.store.iris import last_part
 from kg.text.lines import read_lines
 from kg.workspace import Workspace
 
 Outcome = Literal["added", "replaced", "unchanged", "duplicate"]
+Item = Recipe | Flow | StoredFlow
+"""A recipe to parse, a ready-made flow, or a flow from another store."""
 
 _log = logging.getLogger("cookgraph")
 
@@ -23,7 +26,7 @@ _log = logging.getLogger("cookgraph")
 class Admitted:
     """A recipe, or a ready-made flow, with what is to become of it."""
 
-    item: Recipe | Flow
+    item: Item
     identity: Identity
     outcome: Outcome
 
@@ -33,9 +36,9 @@ class Admitted:
         return recipe_of(self.item)
 
 
-def recipe_of(item: Recipe | Flow) -> Recipe:
-    """The text of a recipe or of a ready-made flow."""
-    return item.recipe if isinstance(item, Flow) else item
+def recipe_of(item: Item) -> Recipe:
+    """The text of an item."""
+    return item.flow.recipe if isinstance(item, StoredFlow) else item.recipe if isinstance(item, Flow) else item
 
 
 class Admission:
@@ -49,9 +52,11 @@ class Admission:
         self._holders: dict[str, dict[str, Identity]] = {}
         self._contents: dict[str, set[str]] = {}
 
-    def admit(self, items: Sequence[Recipe | Flow]) -> list[Admitted]:
+    def admit(self, items: Sequence[Item]) -> list[Admitted]:
         """Decide on a batch, in order."""
-        identities = [identify(recipe_of(item), self._source) for item in items]
+        identities = [
+            item.identity if isinstance(item, StoredFlow) else identify(recipe_of(item), self._source) for item in items
+        ]
         self._look_up(identities)
         decisions = []
         for item, identity in zip(items, identities, strict=True):
@@ -102,7 +107,8 @@ class Admission:
             return replace(identity, id=min(twins)), "duplicate"
         if holders and (recipe.url or recipe.id or recipe.title):
             _log.warning("%r has the key of a different recipe (%s), so both are kept.", recipe.title, identity.key)
-        free = next(name for n in count(len(holders)) if (name := make_id(identity.key, n)) not in holders)
+        names = chain([identity.id], (make_id(identity.key, n) for n in count(1)))
+        free = next(name for name in names if name not in holders)
         return replace(identity, id=free), "added"
 
     def _earlier_version(self, recipe: Recipe, holders: list[str]) -> str | None:

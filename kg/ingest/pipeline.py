@@ -4,15 +4,14 @@ import logging
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain, islice
 
 from kg.batches import batched
 from kg.errors import CookgraphError
-from kg.flow.graph import Flow
-from kg.ingest.admission import Admission, Admitted
+from kg.ingest.admission import Admission, Admitted, Item
 from kg.ingest.workers import dask_workers, local_workers, to_rdf
-from kg.recipe import Recipe, Skipped
+from kg.recipe import Skipped
 from kg.store.flow_writer import RecipeRdf
 from kg.store.writer import Writer
 
@@ -33,6 +32,11 @@ class IngestReport:
     """Triples from RDF files that are not a part of a recipe."""
     skipped: tuple[Skipped, ...] = ()
 
+    def __add__(self, other: "IngestReport") -> "IngestReport":
+        return IngestReport(
+            **{each.name: getattr(self, each.name) + getattr(other, each.name) for each in fields(self)}
+        )
+
 
 class Ingest:
     """One run. Each batch is a transaction, so running it again after an interruption does only what is left."""
@@ -44,7 +48,7 @@ class Ingest:
         self._outcomes: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
 
-    def run(self, items: Iterable[Recipe | Flow | Skipped], workers: int | None, dask: str | None) -> IngestReport:
+    def run(self, items: Iterable[Item | Skipped], workers: int | None, dask: str | None) -> IngestReport:
         """Store the items. `workers` is the number of parsing processes: by default, one for each core."""
         batches = batched(self._to_store(items), BATCH)
         head = list(islice(batches, 2))
@@ -62,7 +66,7 @@ class Ingest:
             skipped=tuple(self._skipped),
         )
 
-    def _to_store(self, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Admitted]:
+    def _to_store(self, items: Iterable[Item | Skipped]) -> Iterator[Admitted]:
         for batch in batched(self._readable(items), BATCH):
             for admitted in self._admission.admit(batch):
                 if admitted.outcome in ("added", "replaced"):
@@ -71,7 +75,7 @@ class Ingest:
                     self._outcomes[admitted.outcome] += 1
             self._show_progress()
 
-    def _readable(self, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Recipe | Flow]:
+    def _readable(self, items: Iterable[Item | Skipped]) -> Iterator[Item]:
         for item in items:
             if isinstance(item, Skipped):
                 _log.warning("Skipped %s", item)

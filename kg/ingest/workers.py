@@ -17,6 +17,7 @@ from kg.errors import CookgraphError, MissingExtraError
 from kg.flow.graph import Flow
 from kg.ingest.admission import Admitted
 from kg.recipe import Recipe
+from kg.store.flow_reader import StoredFlow
 from kg.store.flow_writer import RecipeRdf, flow_to_rdf
 from kg.workspace import FOODON_FILE, Workspace, load_knowledge
 
@@ -53,12 +54,16 @@ class _Kit:
 def to_rdf(batch: Sequence[Admitted], parser: "FlowParser", base: str) -> list[RecipeRdf]:
     """Parse the recipes of a batch and state their flows."""
     parsed = parser.parse([admitted.item for admitted in batch if isinstance(admitted.item, Recipe)])
-    return [
-        flow_to_rdf(admitted.item, admitted.identity, base, given=True)
-        if isinstance(admitted.item, Flow)
-        else flow_to_rdf(next(parsed), admitted.identity, base)
-        for admitted in batch
-    ]
+
+    def stated(admitted: Admitted) -> RecipeRdf:
+        match admitted.item:
+            case StoredFlow(flow=flow, given=given):
+                return flow_to_rdf(flow, admitted.identity, base, given=given)
+            case Flow() as flow:
+                return flow_to_rdf(flow, admitted.identity, base, given=True)
+        return flow_to_rdf(next(parsed), admitted.identity, base)
+
+    return [stated(admitted) for admitted in batch]
 
 
 @contextmanager

@@ -74,6 +74,24 @@ class EmbeddedStore:
         if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
             self._publish()
 
+    def replace_all(self, nquads: Path) -> None:
+        """Load the file into a new database, which then takes the place of the live one."""
+        path, draft, old = (self._folder / name for name in ("graph", "graph.draft", "graph.old"))
+        with self._failing_as("write to"):
+            for leftover in (draft, old):
+                shutil.rmtree(leftover, ignore_errors=True)
+            graph = pyoxigraph.Store(draft)
+            graph.bulk_load(path=nquads, format=RdfFormat.N_QUADS)
+            graph.flush()
+            del graph
+            self._unpublished.touch()
+            self._live = None
+            path.rename(old)
+            draft.rename(path)
+            shutil.rmtree(old)
+            self._live = pyoxigraph.Store(path)
+        self._publish()
+
     def catch_up(self) -> bool:
         """Move on to the last snapshot published."""
         if self._live is not None or self._snapshots.latest() == (self._snapshot and self._snapshot.name):

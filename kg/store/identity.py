@@ -26,10 +26,7 @@ class Identity:
 def identify(recipe: Recipe, source: str | None = None) -> Identity:
     """The identity that a recipe has unless another one already holds its key."""
     source = source or PurePath(recipe.file or "").name.removesuffix(".gz")
-    if recipe.url:
-        key = recipe.url
-    else:
-        key = f"{source}#id={recipe.id}" if recipe.id else f"{source}#title={recipe.title}"
+    key = recipe.url or (f"{source}#id={recipe.id}" if recipe.id else f"{source}#title={recipe.title}")
     everything = [
         repr(value) for field in fields(recipe) if field.name != "file" and (value := getattr(recipe, field.name))
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
@@ -27,6 +28,9 @@ class Store(Protocol):
 
     def apply(self, change: Change) -> None:
         """Write a change. Only inside `writing`."""
+
+    def replace_all(self, nquads: Path) -> None:
+        """Make the store hold just what an N-Quads file does. Only inside `writing`; safe to repeat after a crash."""
 
     def catch_up(self) -> bool:
         """Start to see what other processes have written; tell whether there may be anything new."""

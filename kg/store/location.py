@@ -11,9 +11,13 @@ from kg.store.interface import Store
 VARIABLE = "COOKGRAPH_STORE"
 
 
-def locate(location: str | os.PathLike[str] | None) -> tuple[Store, Path]:
+def chosen(location: str | os.PathLike[str] | None) -> str:
+    """The store that was named, or else the one in the environment, or else the user's own."""
+    return os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
+
+
+def locate(name: str) -> tuple[Store, Path]:
     """The store at a folder or a URL, and the local folder that holds its settings, FoodOn index and model."""
-    name = os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
     if name.lower().startswith(("http://", "https://")):
         from kg.store.remote import RemoteStore
 

@@ -11,11 +11,10 @@ from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg import __version__
+from kg import __version__, settings
 from kg.batches import batched
 from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
-from kg.settings import FORMAT
 from kg.store import graphs
 from kg.store.about import About
 from kg.store.change import Change
@@ -37,7 +36,7 @@ def versions(base: str, knowledge: Knowledge) -> About:
     foodon = knowledge.foodon
     return About(
         base=base,
-        format=FORMAT,
+        format=settings.FORMAT,
         parser=PARSER_VERSION,
         lexicon=knowledge.lexicon.version,
         foodon=foodon.digest if foodon else "",
@@ -54,7 +53,7 @@ def refresh(writer: Writer) -> None:
     if recorded == wanted:
         return
     writer.progress("Updating the store's knowledge", 0)
-    recorded = recorded or About(base=wanted.base, format=FORMAT)
+    recorded = recorded or About(base=wanted.base, format=wanted.format)
     # Names are read first: a food that has left the lexicon would have none afterwards.
     foods = _foods_in_use(store, knowledge)
     _drop_annotations(writer)
@@ -93,7 +92,7 @@ def _drop_annotations(writer: Writer) -> None:
         writer.commit(Change().forget(graphs.ANNOTATIONS, batch))
     if annotations:
         _log.warning(
-            "Removed %s saved substitutes, since the knowledge behind them has changed. `cookgraph annotate` writes them anew.",
+            "Removed %s saved substitutes: the knowledge behind them has changed. Run `cookgraph annotate` again.",
             f"{len(annotations):,}",
         )
 

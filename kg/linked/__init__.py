@@ -1,0 +1,1 @@
+"""The store as linked data: queries and their answers, exports, and RDF that comes in."""

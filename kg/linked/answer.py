@@ -1,0 +1,101 @@
+"""The answer to a SPARQL query, as Python values or in a standard format."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from typing import IO, Any, TypeAlias
+
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
+
+from kg.errors import InputError
+from kg.store.interface import Result
+from kg.vocabulary import PREFIXES, XSD
+
+Cell: TypeAlias = str | int | float | bool | None
+
+RDF_FORMATS = {
+    "turtle": RdfFormat.TURTLE,
+    "trig": RdfFormat.TRIG,
+    "ntriples": RdfFormat.N_TRIPLES,
+    "nquads": RdfFormat.N_QUADS,
+    "jsonld": RdfFormat.JSON_LD,
+    "rdfxml": RdfFormat.RDF_XML,
+}
+_RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
+_CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
+
+
+class Answer:
+    """A stream: iterate over it or `write` it, once, on the thread that asked.
+
+    A row maps each variable to a number, a boolean, a string (for IRIs too) or None. An ASK has one row with the
+    variable `boolean`; the rows of a CONSTRUCT or DESCRIBE are `subject`, `predicate` and `object`.
+    """
+
+    def __init__(self, result: Result, base: str) -> None:
+        self.base = base
+        """The base IRI of the store that answered."""
+        self._result = result
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether it is RDF rather than a table."""
+        return not isinstance(self._result, QuerySolutions | QueryBoolean)
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of the columns."""
+        if isinstance(self._result, QuerySolutions):
+            return [variable.value for variable in self._result.variables]
+        return ["subject", "predicate", "object"] if self.is_graph else ["boolean"]
+
+    def __iter__(self) -> Iterator[dict[str, Cell]]:
+        if isinstance(self._result, QueryBoolean):
+            return iter([{"boolean": bool(self._result)}])
+        variables = self.variables
+        return (dict(zip(variables, map(_cell, row), strict=True)) for row in self._result)
+
+    def write(self, output: IO[bytes], format: str) -> None:
+        """Write it as `csv` or `jsonl`; a table also as the W3C's `json`, `xml` or `tsv`; RDF as `turtle` etc."""
+        result = self._result
+        if format == "csv":
+            self._write_csv(output)
+        elif format == "jsonl":
+            output.writelines(json.dumps(row).encode() + b"\n" for row in self)
+        elif isinstance(result, QuerySolutions | QueryBoolean):
+            if format not in _RESULT_FORMATS:
+                raise InputError(
+                    f"A table cannot be written as {format}. Use csv, tsv, json, jsonl or xml, or CONSTRUCT."
+                )
+            result.serialize(output, _RESULT_FORMATS[format])
+        elif syntax := RDF_FORMATS.get("jsonld" if format == "json" else format):
+            serialize(result, output, syntax, prefixes=PREFIXES)
+        else:
+            raise InputError(f"RDF cannot be written as {format}. Use csv, jsonl, {', '.join(RDF_FORMATS)}.")
+
+    def _write_csv(self, output: IO[bytes]) -> None:
+        text = io.TextIOWrapper(output, encoding="utf-8", newline="")
+        table = csv.writer(text)
+        table.writerow(self.variables)
+        table.writerows([_inert(cell) for cell in row.values()] for row in self)
+        text.detach()
+
+
+def _cell(term: Any) -> Cell:
+    if isinstance(term, Literal):
+        if term.datatype == XSD.boolean:
+            return term.value in ("true", "1")
+        try:
+            converted: Cell = _CONVERSIONS.get(term.datatype, str)(term.value)
+        except ValueError:
+            return term.value
+        return converted
+    return term.value if isinstance(term, NamedNode) else term and str(term)
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run a text that starts like a formula; an apostrophe keeps it text."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

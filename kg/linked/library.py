@@ -1,0 +1,89 @@
+"""The named queries in `queries/`, and the parameters that they declare in their opening comment."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pyoxigraph import NamedNode
+
+from kg.catalogue import find
+from kg.errors import InputError, NotFoundError
+from kg.linked import terms
+from kg.resources import bundled
+from kg.store.sparql import Value, bind, with_prefixes, words
+from kg.workspace import Workspace
+
+_DECLARATION = re.compile(r"^# \$(\w+) \((\w+)\): (.*?)(?: \[default: (.*)\])?$", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class QueryParameter:
+    """Declared as `# $food (food): what it is for [default: cheese]`."""
+
+    name: str
+    kind: str
+    description: str
+    default: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NamedQuery:
+    """A query of the library."""
+
+    name: str
+    summary: str
+    parameters: tuple[QueryParameter, ...]
+    text: str
+
+
+@cache
+def library() -> Mapping[str, NamedQuery]:
+    """The bundled queries, by name."""
+    return {path.stem: _named(path) for path in sorted(bundled("queries").glob("*.rq"))}
+
+
+def _named(path: Path) -> NamedQuery:
+    text = path.read_text(encoding="utf-8")
+    return NamedQuery(path.stem, text.partition("\n")[0].lstrip("# "), _parameters(text), text)
+
+
+def _parameters(text: str) -> tuple[QueryParameter, ...]:
+    return tuple(QueryParameter(*match.groups()) for match in _DECLARATION.finditer(text))
+
+
+def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
+    """Plain SPARQL from a query's name or text: our prefixes declared, and a term in the place of each parameter."""
+    if re.fullmatch(r"[\w./-]*", query) and query not in library():
+        raise NotFoundError.among("query or file", query, library(), "`cookgraph query` lists the queries.")
+    text = library()[query].text if query in library() else query
+    declared = {parameter.name: parameter for parameter in _parameters(text)}
+    known = declared.keys() | {word[1:] for word in words(text) if word.startswith("$")}
+    for name in given.keys() - known:
+        raise NotFoundError.among("parameter", name, known, f"The query takes: {', '.join(sorted(known)) or 'none'}.")
+    values = {name: terms.guessed(value) for name, value in given.items() if name not in declared}
+    for name, parameter in declared.items():
+        value = given.get(name, parameter.default)
+        if value is None:
+            raise InputError(f"The query needs --param {name}=...: {parameter.description}")
+        if parameter.kind not in _KINDS:
+            raise NotFoundError.among("kind of parameter", parameter.kind, _KINDS)
+        values[name] = _KINDS[parameter.kind](workspace, value)
+    return with_prefixes(bind(text, values))
+
+
+def _recipe(workspace: Workspace, name: str) -> NamedNode:
+    return workspace.iri(find(workspace, name))
+
+
+_KINDS: dict[str, Callable[[Workspace, str], Value]] = {
+    "recipe": _recipe,
+    "food": terms.food,
+    "action": terms.action,
+    "equipment": terms.equipment,
+    "diet": terms.diet,
+    "class": terms.foodon_class,
+    "text": lambda _, text: text,
+    "integer": lambda _, text: terms.integer(text),
+}

@@ -1,0 +1,102 @@
+"""From what people type for a query's parameter to the RDF term that they mean."""
+
+import re
+
+from pyoxigraph import Literal, NamedNode
+
+from kg.errors import InputError, NotFoundError
+from kg.flow.kinds import Actions, Equipments, Kinds
+from kg.store.sparql import Value
+from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, OBO, PREFIXES, SKOS, XSD, Namespace
+from kg.workspace import Workspace
+
+
+def guessed(text: str) -> Value:
+    """For a parameter that is not declared: an IRI, a prefixed name, a number, or else text."""
+    if re.fullmatch(r"-?[0-9]{1,18}", text):
+        return int(text)
+    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text):
+        return Literal(text, datatype=XSD.decimal)
+    return _iri(text) or text
+
+
+def integer(text: str) -> int:
+    """A whole number."""
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise InputError(f"{text!r} is not a whole number.")
+    return int(text)
+
+
+def food(workspace: Workspace, name: str) -> NamedNode:
+    """A food of the lexicon, or one that a stored recipe uses."""
+    if iri := _iri(name):
+        return iri
+    foods = workspace.knowledge.foods
+    found = foods.food(name)
+    if foods.known(found) or list(workspace.select("foods-described", foods=FOOD[found.key])):
+        return FOOD[found.key]
+    raise NotFoundError.among("food", name, (spelling for each in foods.all() for spelling in foods.names(each)))
+
+
+def action(workspace: Workspace, name: str) -> NamedNode:
+    """A kind of action, by any of its spellings."""
+    return _kind("action", workspace.lexicon.view(Actions), ACTION, name)
+
+
+def equipment(workspace: Workspace, name: str) -> NamedNode:
+    """A kind of equipment, by any of its names."""
+    return _kind("equipment", workspace.lexicon.view(Equipments), EQUIPMENT, name)
+
+
+def diet(workspace: Workspace, name: str) -> NamedNode:
+    """An allergen or a diet."""
+    entries = [entry for kind in (CG.Allergen, CG.Diet) for entry in workspace.lexicon.of_type(kind)]
+    named = {
+        label: entry.iri
+        for term in (SKOS.altLabel, SKOS.prefLabel)
+        for entry in entries
+        for label in entry.values(term)
+    }
+    plain = re.sub("[ _]", "-", name.lower())
+    for label, iri in named.items():
+        if label.replace(" ", "-") in (plain, plain.removesuffix("s"), plain.removesuffix("-free")):
+            return NamedNode(iri)
+    raise NotFoundError.among("allergen or diet", name, named)
+
+
+def foodon_class(workspace: Workspace, name: str) -> NamedNode:
+    """A FoodOn class, by its IRI, its id or its label, or as the class of a food."""
+    if re.fullmatch(r"[A-Za-z]+[_:][0-9]+", name):
+        return OBO[name.replace(":", "_")]
+    if iri := _iri(name):
+        return iri
+    if labelled := sorted(workspace.select("classes-labelled", label=name)):
+        return NamedNode(labelled[0][0])
+    knowledge = workspace.knowledge
+    link = knowledge.link(knowledge.foods.food(name))
+    if link is None or link.match != "close":
+        raise NotFoundError(f"No FoodOn class {name!r}. Give its label or its id, such as FOODON_00001013.")
+    return NamedNode(link.iri)
+
+
+def _kind(what: str, kinds: Kinds, namespace: Namespace, name: str) -> NamedNode:
+    if iri := _iri(name):
+        return iri
+    key = name if name in kinds else kinds.key(name)
+    if key is None:
+        raise NotFoundError.among(what, name, kinds.labels)
+    return namespace[key]
+
+
+def _iri(text: str) -> NamedNode | None:
+    prefix, colon, rest = text.partition(":")
+    if colon and prefix in PREFIXES:
+        text = PREFIXES[prefix] + rest
+    elif text.startswith("<") and text.endswith(">"):
+        text = text[1:-1]
+    elif prefix not in ("http", "https") or not colon:
+        return None
+    try:
+        return NamedNode(text)
+    except ValueError as error:
+        raise InputError(f"{text!r} is not an IRI: {error}") from None
