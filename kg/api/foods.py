@@ -1,0 +1,161 @@
+"""FoodOn, the user's own lexicon files, and links."""
+
+import os
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyoxigraph import NamedNode, Triple
+
+from kg.api.base import Base
+from kg.errors import InputError, NotFoundError, StoreError
+from kg.files import replacing
+from kg.foods import extensions, review
+from kg.foods.extensions import Extension
+from kg.foods.food import Food
+from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
+from kg.foods.review import FoodLink
+from kg.progress import Progress, silent
+from kg.store import graphs
+from kg.store.change import Change
+from kg.vocabulary import CG, FOOD, OWL
+from kg.workspace import FOODON_FILE, LEXICON_FOLDER, Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedFoodOn:
+    """The FoodOn that a store uses."""
+
+    release: str
+    classes: int
+
+
+class FoodKnowledge(Base):
+    """What the store knows about foods. A change here refreshes all that was derived from the old knowledge."""
+
+    def load_foodon(self, source: str | os.PathLike[str] | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
+        """Load FoodOn from an RDF/XML file or URL, plain or gzipped, and relink. By default, the official release."""
+        workspace = self._workspace
+        foodon = _compiled(OFFICIAL_RELEASE if source is None else source, progress)
+        index = workspace.folder / FOODON_FILE
+        if index.exists():
+            try:
+                FoodOn.load(index)
+            except StoreError:
+                foodon.save(index)  # No writer can start while the index is unreadable.
+        with workspace.writing(progress, loading_foodon=True) as writer:
+            foodon.save(index)
+            writer.refresh()
+        return LoadedFoodOn(foodon.version, len(foodon))
+
+    def extend_lexicon(self, file: str | os.PathLike[str], *, progress: Progress = silent) -> Extension:
+        """Copy a Turtle file into the store's lexicon, in the place of any earlier one of the same name."""
+        workspace, path = self._workspace, Path(file)
+        kept = workspace.folder / LEXICON_FOLDER / f"{extensions.name_for(path)}.ttl"
+        extensions.check(path, [other for other in workspace.lexicon_files if other != kept])
+        content = path.read_bytes()
+        _drop_if_broken(kept)
+        with workspace.writing(progress) as writer:
+            kept.parent.mkdir(exist_ok=True)
+            with replacing(kept) as draft:
+                draft.write_bytes(content)
+            writer.refresh()
+        return extensions.described(kept)
+
+    def lexicon_extensions(self) -> list[Extension]:
+        """The user's lexicon files, in the order in which they apply."""
+        return [extensions.described(path) for path in self._workspace.lexicon_files]
+
+    def remove_lexicon_extension(self, name: str, *, progress: Progress = silent) -> None:
+        """Take one of the user's lexicon files out again, by its name or that of the file that it came from."""
+        workspace = self._workspace
+        files = {path.stem: path for path in workspace.lexicon_files}
+        kept = files.get(name) or files.get(extensions.name_for(Path(name)))
+        if kept is None:
+            workspace.current()  # Finishes a removal that was cut short.
+            raise NotFoundError.among("lexicon extension", name, files, "`cookgraph ontology list` shows them.")
+        extensions.check_without(kept, [other for other in files.values() if other != kept])
+        _drop_if_broken(kept)
+        with workspace.writing(progress) as writer:
+            kept.unlink(missing_ok=True)
+            writer.refresh()
+
+    def link(self, name: str, *, candidates: int = 5) -> FoodLink:
+        """The food that `name` means, its link, and the FoodOn classes with the most similar names."""
+        workspace = self._workspace
+        food = review.food_named(name, workspace.knowledge)
+        uses = sum(int(count) for (count,) in workspace.select("food-use-count", food=FOOD[food.key]))
+        return review.reviewed(food, uses, workspace.knowledge, candidates)
+
+    def doubtful_links(self, *, top: int = 20) -> list[FoodLink]:
+        """The most used foods whose link is missing or weak."""
+        workspace = self._workspace
+        return review.doubtful(_uses(workspace).items(), workspace.knowledge, top)
+
+    def link_corrections(self) -> list[FoodLink]:
+        """The links that the user has set."""
+        workspace = self._workspace
+        uses, knowledge = _uses(workspace), workspace.knowledge
+        foods = sorted(food for food in uses if food.key in knowledge.corrections)
+        return [review.reviewed(food, uses[food], knowledge) for food in foods]
+
+    def correct_link(self, name: str, to: str | None, *, progress: Progress = silent) -> FoodLink:
+        """Link a food to the class with this IRI, id or label, or to none. It outlives re-ingest and a new FoodOn."""
+        workspace = self._workspace
+        food = review.food_named(name, workspace.knowledge)
+        target = OWL.Nothing if to is None else NamedNode(review.class_named(to, workspace.knowledge))
+        _replace_correction(workspace, food, target, progress)
+        return self.link(name, candidates=0)
+
+    def remove_link_correction(self, name: str, *, progress: Progress = silent) -> FoodLink:
+        """Let cookgraph choose the link of a food again."""
+        workspace = self._workspace
+        food = review.food_named(name, workspace.knowledge)
+        if food.key in workspace.knowledge.corrections:
+            _replace_correction(workspace, food, None, progress)
+        return self.link(name, candidates=0)
+
+
+def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
+    from kg.readers.download import fetch, is_url
+
+    if not isinstance(source, str) or not is_url(source):
+        progress("Reading FoodOn", 0)
+        return FoodOn.compile(source)
+    progress("Downloading and reading FoodOn", 0)
+    with ExitStack() as stack:
+        try:
+            body = stack.enter_context(fetch(source, max_bytes=LARGEST_RELEASE))
+        except InputError as error:
+            advice = "You can download it by other means, and run `cookgraph ontology load FILE`."
+            raise InputError(f"{source}: {str(error).rstrip('.')}. {advice}") from None
+        return FoodOn.compile(body.name, source)
+
+
+def _drop_if_broken(kept: Path) -> None:
+    """No writer can start while a lexicon file is unreadable, so such a file goes before the lock is taken."""
+    try:
+        if kept.exists():
+            extensions.described(kept)
+    except InputError:
+        kept.unlink()
+
+
+def _uses(workspace: Workspace) -> dict[Food, int]:
+    counts = {iri: count for iri, count in workspace.select("food-uses")}  # noqa: C416 - rows are not typed as pairs
+    foods = workspace.knowledge.foods
+    return {
+        foods.by_key(FOOD(iri)) or Food(FOOD(iri), name): int(counts.get(iri, 0))
+        for iri, name in workspace.select("foods-in-use")
+    }
+
+
+def _replace_correction(workspace: Workspace, food: Food, target: NamedNode | None, progress: Progress) -> None:
+    subject = FOOD[food.key]
+    with workspace.writing(progress) as writer:
+        old = [NamedNode(iri) for of, iri in workspace.select("corrections") if of == subject.value]
+        change = Change().remove(graphs.USER, [Triple(subject, CG.correctedLink, iri) for iri in old])
+        if target:
+            change.add(graphs.USER, [Triple(subject, CG.correctedLink, target)], foods=[food])
+        writer.commit(change)
+        writer.refresh()

@@ -1,0 +1,95 @@
+"""Turns a FoodOn release into the arrays of its index."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from kg.foods.owl import OwlClass
+from kg.foods.packing import Array, packed_rows, packed_texts
+from kg.foods.search import compile_search, name_words
+from kg.foods.wordlists import WordLists, Words
+from kg.vocabulary import OBO
+
+_AGENCY_BRANCH = OBO.FOODON_03400361.value
+_FOOD_ROOTS = {OBO.FOODON_00001002.value, OBO.FOODON_00002403.value}  # food product, food material
+_NOT_FOOD = {
+    OBO.BFO_0000003.value,  # processes
+    OBO.BFO_0000020.value,  # qualities, such as the colour orange
+    OBO.BFO_0000031.value,  # information
+    OBO.FOODON_00003368.value,  # packaging
+    OBO.FOODON_03510023.value,  # dietary claims
+}
+
+
+def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str, Array]:
+    """The hierarchy and the searchable names of the live classes outside the agencies' code lists."""
+    current = {iri: _successor(iri, classes) for iri in classes}
+    parents = {iri: _followed(found.parents, current) - {iri} for iri, found in classes.items() if current[iri] == iri}
+    above = {iri: _closure(iri, parents) for iri in parents}
+    agency = {iri for iri in parents if _AGENCY_BRANCH in above[iri] and not _is_food_too(iri, parents, above)}
+    iris = sorted(parents.keys() - agency)
+    numbers = {iri: number for number, iri in enumerate(iris)}
+
+    def numbered(some: set[str]) -> list[int]:
+        return sorted(numbers[iri] for iri in some if iri in numbers)
+
+    below = Counter(ancestor for iri in iris for ancestor in above[iri])
+    return {
+        "iris": packed_texts(iris),
+        "labels": packed_texts(classes[iri].label for iri in iris),
+        "retired": packed_texts(f"{iri} {now or ''}" for iri, now in sorted(current.items()) if now != iri),
+        "information": np.array([math.log(len(iris) / below[iri]) for iri in iris]),
+        **packed_rows("parents", [numbered(parents[iri]) for iri in iris]),
+        **packed_rows("sources", [numbered(_followed(classes[iri].sources, current)) for iri in iris]),
+        **compile_search(_names(iris, classes, above, lists)),
+    }
+
+
+def _is_food_too(iri: str, parents: Mapping[str, set[str]], above: Mapping[str, set[str]]) -> bool:
+    """Whether a class under an agency's code also has a place of its own among the foods."""
+    own = (parent for parent in parents[iri] if _AGENCY_BRANCH not in above[parent])
+    return iri != _AGENCY_BRANCH and any(above[parent] & _FOOD_ROOTS for parent in own)
+
+
+def _names(
+    iris: list[str], classes: Mapping[str, OwlClass], above: Mapping[str, set[str]], lists: WordLists
+) -> list[tuple[Words, int]]:
+    """Foods come before organisms, labels before synonyms, and plain labels before decorated ones."""
+    ranked = []
+    for number, iri in enumerate(iris):
+        found, is_food = classes[iri], bool(above[iri] & _FOOD_ROOTS)
+        if not found.label or not (is_food or ("/FOODON_" in iri and not above[iri] & _NOT_FOOD)):
+            continue
+        if not is_food and lists["not_eaten"].within(lists.stems(found.label)[-1:]):
+            continue
+        for name in {found.label, *found.synonyms}:
+            if words := name_words(name, lists):
+                ranked.append((not is_food, name != found.label, len(found.label), number, words))
+    return list(dict.fromkeys((words, number) for *_, number, words in sorted(ranked)))
+
+
+def _successor(iri: str, classes: Mapping[str, OwlClass]) -> str | None:
+    """`iri` if it is live, else the live class that replaced it."""
+    seen = set()
+    while iri in classes and iri not in seen:
+        if not classes[iri].deprecated and not classes[iri].label.startswith("obsolete"):
+            return iri
+        seen.add(iri)
+        iri = classes[iri].successor or ""
+    return None
+
+
+def _followed(iris: set[str], current: Mapping[str, str | None]) -> set[str]:
+    return {now for iri in iris if (now := current[iri])}
+
+
+def _closure(iri: str, parents: Mapping[str, set[str]]) -> set[str]:
+    """`iri` and all above it."""
+    seen, waiting = {iri}, [iri]
+    while waiting:
+        new = parents[waiting.pop()] - seen
+        seen |= new
+        waiting += new
+    return seen

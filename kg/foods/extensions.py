@@ -1,0 +1,115 @@
+"""The user's own lexicon files: checked when they come or go, since every later command reads them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kg.errors import InputError, NotFoundError
+from kg.foods.spelling import words_of
+from kg.lexicon import Entry, Lexicon, load_lexicon
+from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, RDF, ROOT, SKOS
+
+LARGEST_FILE = 20_000_000
+
+_HOMES = {CG.Food.value: FOOD, CG.ActionKind.value: ACTION, CG.EquipmentKind.value: EQUIPMENT}
+_KEY = re.compile(r"(?:[a-z0-9_]|%[0-9A-F]{2})+")
+_PLAIN_KEY = re.compile(r"[a-z0-9_]+")
+_POINTERS = (RDF.type, SKOS.broader, SKOS.closeMatch, SKOS.broadMatch, CG.variantOf, CG.contains, CG.role)
+_MOST_FAULTS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Extension:
+    """One of the user's lexicon files, as the store keeps it."""
+
+    name: str
+    file: str
+    foods: int
+    """How many foods it declares."""
+    statements: int
+
+
+def described(path: Path) -> Extension:
+    """What a lexicon file holds."""
+    own = Lexicon([path])
+    return Extension(path.stem, str(path), len(own.of_type(CG.Food)), len(own.triples))
+
+
+def name_for(path: Path) -> str:
+    """The name under which the store keeps a file: "My Foods.ttl" is my-foods."""
+    return "-".join(words_of(path.stem))[:60] or "lexicon"
+
+
+def check(path: Path, others: Sequence[Path]) -> None:
+    """Refuse a file that is no lexicon, or whose mistakes would go unnoticed: a misspelt allergen makes a food safe."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is over the limit of {LARGEST_FILE // 1_000_000} MB.")
+    own = Lexicon([path])
+    if not any(iri.startswith(ROOT) for iri in own.entries):
+        raise InputError(f"{path} says nothing about a food, action or other term under {ROOT}.")
+    whole = load_lexicon([*others, path])
+    found = [fault for triple in own.triples for fault in _statement_faults(triple)]
+    found += _undefined(own, whole)
+    found += [fault for iri in own.entries for fault in _entry_faults(whole.entries[iri], whole)]
+    if faults := list(dict.fromkeys(found)):
+        more = f"\n  and {len(faults) - _MOST_FAULTS} more" if len(faults) > _MOST_FAULTS else ""
+        raise InputError(f"{path} was not added:" + "".join(f"\n  {fault}" for fault in faults[:_MOST_FAULTS]) + more)
+
+
+def check_without(path: Path, others: Sequence[Path]) -> None:
+    """Refuse to remove a file that defines a term which another one uses."""
+    try:
+        defined, rest = Lexicon([path]).entries, load_lexicon(others)
+    except InputError:
+        return  # A file that was broken after it was added has to be removable.
+    for other in others:
+        if needed := sorted(iri for iri in _terms(Lexicon([other])) if iri in defined and not _is_defined(iri, rest)):
+            raise InputError(f"The extension {other.stem!r} uses <{needed[0]}>. Change or remove that one first.")
+
+
+def _statement_faults(triple: Triple) -> Iterator[str]:
+    if not isinstance(triple.subject, NamedNode) or not isinstance(triple.object, NamedNode | Literal):
+        yield f"{triple.predicate} is stated with a blank node or a quoted triple. Give everything an IRI."
+    elif triple.predicate in _POINTERS and isinstance(triple.object, Literal):
+        yield f"{triple.subject} {triple.predicate} needs an IRI, not the text {triple.object}."
+    elif triple.predicate in (SKOS.prefLabel, SKOS.altLabel) and not (
+        isinstance(triple.object, Literal) and words_of(triple.object.value)
+    ):
+        yield f"{triple.subject} {triple.predicate} needs a text with a word in it."
+
+
+def _terms(lexicon: Lexicon) -> set[str]:
+    terms = (term for triple in lexicon.triples for term in triple)
+    return {term.value for term in terms if isinstance(term, NamedNode) and term.value.startswith(ROOT)}
+
+
+def _is_defined(iri: str, lexicon: Lexicon) -> bool:
+    return iri in lexicon.entries and bool(lexicon.entries[iri].values(RDF.type))
+
+
+def _undefined(own: Lexicon, whole: Lexicon) -> list[str]:
+    missing = sorted(iri for iri in _terms(own) if not _is_defined(iri, whole))
+    known = [iri.removeprefix(ROOT) for iri in whole.entries if iri.startswith(ROOT) and _is_defined(iri, whole)]
+    return [str(NotFoundError.among("term", iri.removeprefix(ROOT), known)) for iri in missing[: _MOST_FAULTS + 1]]
+
+
+def _entry_faults(entry: Entry, whole: Lexicon) -> Iterator[str]:
+    for kind in entry.values(RDF.type):
+        if home := _HOMES.get(kind):
+            if entry.iri not in home or not (_KEY if home is FOOD else _PLAIN_KEY).fullmatch(home(entry.iri)):
+                yield f"<{entry.iri}> must be {home.iri} followed by a-z, 0-9 and _."
+            if not entry.values(SKOS.prefLabel):
+                yield f"<{entry.iri}> has no skos:prefLabel."
+    for relation in (SKOS.broader, CG.variantOf):
+        seen: set[str] = set()
+        above = entry.value(relation)
+        while above and above in whole.entries and above not in seen:
+            seen.add(above)
+            above = whole.entries[above].value(relation)
+        if entry.iri in seen:
+            yield f"<{entry.iri}> lies above itself by {relation}."

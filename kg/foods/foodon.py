@@ -1,0 +1,182 @@
+"""FoodOn, compiled into one file whose parts are read when they are first needed."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pyoxigraph import Literal, NamedNode, Triple
+from safetensors import SafetensorError, safe_open
+
+from kg.errors import StoreError
+from kg.files import replacing
+from kg.foods.wordlists import WordLists, Words
+from kg.lexicon import load_lexicon
+from kg.vocabulary import RDFS
+
+if TYPE_CHECKING:
+    from kg.foods.packing import Array, Rows
+    from kg.foods.search import Hit, Search
+
+OFFICIAL_RELEASE = "http://purl.obolibrary.org/obo/foodon.owl"
+LARGEST_RELEASE = 300_000_000
+"""Bytes, unpacked."""
+
+_FORMAT = "cookgraph-foodon-1"
+
+
+class FoodOn:
+    """The live classes of one release, without the agencies' code lists. Make it with `compile` or `load`."""
+
+    def __init__(self, about: Mapping[str, str], keys: Sequence[str], array: Callable[[str], "Array"]) -> None:
+        self.version = about["version"]
+        """The release's own name for itself."""
+        self.digest = about["digest"]
+        """Differs whenever the index does."""
+        self._keys, self._array = keys, array
+        self._distances: dict[str, dict[str, int]] = {}
+
+    @classmethod
+    def compile(cls, path: str | os.PathLike[str], name: str | None = None) -> Self:
+        """Read an RDF/XML release, plain or gzipped, with owlready2. Errors call it `name`."""
+        from kg.foods.compiler import compile_index
+        from kg.foods.owl import read_release
+
+        release = read_release(Path(path), name or str(path), LARGEST_RELEASE)
+        arrays = compile_index(release.classes, load_lexicon().view(WordLists))
+        digest = hashlib.sha256(release.checksum.encode() + arrays["names"].tobytes() + _FORMAT.encode())
+        return cls({"version": release.version, "digest": digest.hexdigest()[:12]}, list(arrays), arrays.__getitem__)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> Self:
+        """Map a saved index into memory. It stays whole even if another file then takes its name."""
+        try:
+            opened = safe_open(os.fspath(file), framework="numpy")
+        except (SafetensorError, OSError) as error:
+            raise StoreError(f"Cannot read {file} ({error}). Run `cookgraph ontology load` again.") from None
+        about = opened.metadata() or {}
+        if about.get("format") != _FORMAT:
+            raise StoreError(f"{file} is from another version of cookgraph. Run `cookgraph ontology load` again.")
+        return cls(about, opened.keys(), opened.get_tensor)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the index, all at once."""
+        from safetensors.numpy import save
+
+        about = {"format": _FORMAT, "version": self.version, "digest": self.digest}
+        with replacing(Path(file)) as draft:
+            draft.write_bytes(save({key: self._array(key) for key in self._keys}, about))
+
+    def __len__(self) -> int:
+        return len(self._iris)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, iri: str) -> bool:
+        return iri in self._numbers
+
+    def label(self, iri: str) -> str | None:
+        """The label of a class."""
+        return self._labels[self._numbers[iri]] or None if iri in self else None
+
+    def labelled(self, label: str) -> list[str]:
+        """The classes with just this label, in any case."""
+        wanted = label.casefold()
+        return [iri for iri, own in zip(self._iris, self._labels, strict=True) if own.casefold() == wanted]
+
+    def current(self, iri: str) -> str | None:
+        """`iri`, unless the release has retired that class: then its successor, if it has one."""
+        return self._retired.get(iri, iri) or None
+
+    def parents(self, iri: str) -> tuple[str, ...]:
+        """Its direct superclasses."""
+        return self._related(self._parents, iri)
+
+    def ancestors(self, iri: str) -> tuple[str, ...]:
+        """All its superclasses, nearest first."""
+        return tuple(self.distances(iri))[1:]
+
+    def distances(self, iri: str) -> Mapping[str, int]:
+        """The class and its ancestors, each with the fewest steps up to it. Empty for an unknown class."""
+        if iri not in self._distances:
+            queue = [iri] if iri in self else []
+            steps = dict.fromkeys(queue, 0)
+            for child in queue:
+                new = [parent for parent in self.parents(child) if parent not in steps]
+                steps |= dict.fromkeys(new, steps[child] + 1)
+                queue += new
+            self._distances[iri] = steps
+        return self._distances[iri]
+
+    def sources(self, iri: str) -> tuple[str, ...]:
+        """What the class itself is said to derive from or be made with, and its taxon. Its ancestors may add more."""
+        return self._related(self._sources, iri)
+
+    def information(self, iri: str) -> float:
+        """The information content of a class: minus the log of the share of all classes that lie under it."""
+        return self._information[self._numbers[iri]]
+
+    def search(self, words: Words, top: int) -> list["Hit"]:
+        """The food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
+        from kg.foods.search import Hit
+
+        return [Hit(self._iris[n], self._labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]
+
+    def triples(self) -> Iterator[Triple]:
+        """Labels and the hierarchy."""
+        for iri, label in zip(self._iris, self._labels, strict=True):
+            subject = NamedNode(iri)
+            if label:
+                yield Triple(subject, RDFS.label, Literal(label))
+            for parent in self.parents(iri):
+                yield Triple(subject, RDFS.subClassOf, NamedNode(parent))
+
+    def _related(self, rows: "Rows", iri: str) -> tuple[str, ...]:
+        return tuple(self._iris[number] for number in rows[self._numbers[iri]].tolist()) if iri in self else ()
+
+    def _texts(self, key: str) -> list[str]:
+        from kg.foods.packing import unpacked_texts
+
+        return unpacked_texts(self._array(key))
+
+    def _rows(self, key: str) -> "Rows":
+        from kg.foods.packing import Rows
+
+        return Rows(self._array(key), self._array(f"{key}.starts"))
+
+    @cached_property
+    def _iris(self) -> list[str]:
+        return self._texts("iris")
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {iri: number for number, iri in enumerate(self._iris)}
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return self._texts("labels")
+
+    @cached_property
+    def _retired(self) -> dict[str, str]:
+        return dict(pair.split(" ") for pair in self._texts("retired"))
+
+    @cached_property
+    def _information(self) -> list[float]:
+        return list(self._array("information").tolist())
+
+    @cached_property
+    def _parents(self) -> "Rows":
+        return self._rows("parents")
+
+    @cached_property
+    def _sources(self) -> "Rows":
+        return self._rows("sources")
+
+    @cached_property
+    def _search(self) -> "Search":
+        from kg.foods.search import Search
+
+        return Search(self._array)
