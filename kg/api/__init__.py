@@ -3,12 +3,14 @@
 from kg.api.diets import Checking
 from kg.api.foods import FoodKnowledge
 from kg.api.linked_data import LinkedData
+from kg.api.pictures import Pictures
 from kg.api.recipes import Recipes
 from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
     Recipes,
+    Pictures,
     LinkedData,
     Upkeep,
     Checking,

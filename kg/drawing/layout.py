@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from kg.drawing import captions
-from kg.flow.graph import Action, Flow, Ingredient
+from kg.flow.graph import Action, Flow, Ingredient, node_order
+from kg.flow.routes import contents
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Row:
     entrants: tuple[Entrant, ...]
     tools: tuple[tuple[str, str], ...]
     """Node ids and names."""
+    has_food: bool
+    """False for preheating and the like. That gets no line: its equipment is named again where it is used."""
     lane: int
     sources: tuple[tuple[str, int], ...]
     """The earlier results that it takes, and their lanes."""
@@ -42,7 +45,8 @@ class Row:
 def rows(flow: Flow) -> list[Row]:
     """The rows of `flow`, from top to bottom."""
     entrants = _entrants(flow)
-    names = captions.leaf_captions(flow)
+    inside = contents(flow)
+    tools = _tools(flow, inside)
     actions = [action for action in flow.actions if action.id not in entrants]
     last_use = {node: action.id for action in actions for node in action.inputs}
     lanes: dict[str, int] = {}
@@ -54,14 +58,16 @@ def rows(flow: Flow) -> list[Row]:
         sources = tuple((node, lanes[node]) for node in action.inputs if node in lanes)
         ended = [lanes.pop(node) for node, _ in sources if last_use[node] == action.id]
         lane = min(ended or set(range(len(above) + 1)) - above)
-        if action.id in last_use:
+        if action.id in last_use and inside[action.id]:
             lanes[action.id] = lane
+        entering = sorted((entrants[node] for node in action.inputs if node in entrants), key=_line_order)
         laid.append(
             Row(
                 action=action,
                 step=action.step if action.step != step else None,
-                entrants=tuple(_entering(entrants[node], entered) for node in action.inputs if node in entrants),
-                tools=tuple((node, names[node]) for node in action.inputs if node.startswith("e")),
+                entrants=tuple(_entering(entrant, entered) for entrant in entering),
+                tools=tuple(tools[action.id].items()),
+                has_food=bool(inside[action.id]),
                 lane=lane,
                 sources=sources,
                 above=above,
@@ -82,6 +88,18 @@ def _entrants(flow: Flow) -> dict[str, Entrant]:
         if source and action.step is None and uses[action.inputs[0]] == 1:
             entrants[action.id] = Entrant(source.ingredient, source.caption, (*source.preparation, action))
     return entrants
+
+
+def _tools(flow: Flow, inside: dict[str, frozenset[str]]) -> dict[str, dict[str, str]]:
+    """By node id, the equipment that it takes, directly or after that was made ready."""
+    tools = {tool.id: {tool.id: captions.printable(tool.name)} for tool in flow.equipment}
+    for action in flow.actions:
+        tools[action.id] = dict(tool for node in action.inputs if not inside[node] for tool in tools[node].items())
+    return tools
+
+
+def _line_order(entrant: Entrant) -> tuple[int, int]:
+    return node_order(entrant.ingredient.id)
 
 
 def _entering(entrant: Entrant, entered: set[str]) -> Entrant:

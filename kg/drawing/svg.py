@@ -117,7 +117,7 @@ def _draw_action(svg: Element, flow: Flow, place: _Place, labels: float) -> None
     if action.step is not None:
         group.set("data-step", str(action.step))
         SubElement(group, "title").text = captions.printable(flow.recipe.steps[action.step])
-    colour, stated = _colour(row.lane), action.verb is not None
+    colour, stated = _colour(row.lane) if row.has_food else _MUTED, action.verb is not None
     _add(group, "circle", cx=_x(row.lane), cy=place.dot, r=_DOT - 1, fill=colour if stated else "#fff", stroke=colour)
     if action is flow.actions[-1]:
         _add(group, "circle", cx=_x(row.lane), cy=place.dot, r=_DOT + 3, fill="none", stroke=colour, stroke_width=2)

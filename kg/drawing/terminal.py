@@ -89,7 +89,7 @@ def _junction(row: Row, lanes: int) -> str:
     cells = []
     for lane in range(lanes):
         if lane == row.lane:
-            cell = "○" if row.action.verb is None else "●"
+            cell = "○" if row.action.verb is None else "●" if row.has_food else "◇"
         elif lane in row.above and lane not in taken:
             cell = "│"
         else:

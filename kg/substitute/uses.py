@@ -1,0 +1,96 @@
+"""What an ingredient is there for, as far as the flow shows it: what is done to it, and what it is mixed with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from kg.flow.graph import Action, Flow, Ingredient
+from kg.flow.kinds import Actions
+from kg.flow.routes import contents, newcomers
+from kg.foods.food import Food
+from kg.lexicon import Lexicon
+
+_MOST_ROUTES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """Butter that is melted and sautéed is a frying fat, even if the dish is baked afterwards."""
+
+    routes: tuple[tuple[str, ...], ...]
+    """For each portion of the ingredient, the keys of the actions that tell its job, in order."""
+    companions: frozenset[Food]
+    """The foods that it is mixed with by the time that it is first cooked."""
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The actions of all portions."""
+        return tuple(dict.fromkeys(action for route in self.routes for action in route))
+
+
+def use_of(flow: Flow, ingredient: Ingredient, lexicon: Lexicon) -> Use:
+    """How `flow` uses one of its ingredients."""
+    tracer = _Tracer(flow, ingredient.id, lexicon.view(Actions))
+    routes = [list(tracer.telling(route)) for route in islice(tracer.routes(), _MOST_ROUTES)]
+    met = frozenset[str]().union(*map(tracer.mixture, routes)) - {ingredient.id}
+    return Use(
+        tuple(tuple(action.action for action in route if not tracer.is_coated(action)) for route in routes),
+        frozenset(other.food for other in flow.ingredients if other.id in met),
+    )
+
+
+class _Tracer:
+    """Follows one ingredient through a flow."""
+
+    def __init__(self, flow: Flow, ingredient: str, kinds: Actions) -> None:
+        self._ingredient, self._kinds = ingredient, kinds
+        self._inside = contents(flow)
+        self._takers: dict[str, list[Action]] = {}
+        for action in flow.actions:
+            for node in action.inputs:
+                self._takers.setdefault(node, []).append(action)
+
+    def routes(self) -> Iterator[list[Action]]:
+        """Its ways to the dish. They fork where the ingredient itself is divided, not where a mixture is."""
+        unfinished: list[list[Action]] = [[]]
+        while unfinished:
+            route = unfinished.pop()
+            node = route[-1].id if route else self._ingredient
+            takers = self._takers.get(node, [])[: None if len(self._inside[node]) == 1 else 1]
+            unfinished += [[*route, action] for action in reversed(takers)]
+            if not takers:
+                yield route
+
+    def telling(self, route: list[Action]) -> Iterator[Action]:
+        """A route until it has been cooked and other food joins it: boil, drain, and mash with butter."""
+        cooked = False
+        for action in route:
+            joined = cooked and bool(newcomers(action, self._ingredient, self._inside))
+            if joined and self._cooks(action):
+                return
+            yield action
+            if joined or (self._kinds.is_a(action.action, "grease") and not self.is_coated(action)):
+                return
+            cooked = cooked or self._cooks(action)
+
+    def mixture(self, route: list[Action]) -> frozenset[str]:
+        """What it was last mixed with before cooking, or else what it first meets. Filling a crust mixes nothing."""
+        mixture = frozenset[str]()
+        for action in route:
+            if len(mixture) < 2 or action.action == "add" or self._kinds.is_a(action.action, "mix"):
+                mixture = self._inside[action.id]
+            if self._cooks(action) and len(mixture) > 1:
+                break
+        return mixture
+
+    def is_coated(self, action: Action) -> bool:
+        """Whether the action puts something on it: an egg in the dough is not the egg that is brushed on top."""
+        if not self._kinds.is_a(action.action, "coat"):
+            return False
+        held = [self._inside[node] for node in action.inputs if self._inside[node]]
+        return min(len(each) for each in held if self._ingredient in each) > min(map(len, held))
+
+    def _cooks(self, action: Action) -> bool:
+        """Heating the pan or melting the butter only gets things ready."""
+        gentle = action.action == "heat" or any(self._kinds.is_a(action.action, k) for k in ("melt", "warm"))
+        return self._kinds.is_a(action.action, "heat") and not gentle
