@@ -37,7 +37,7 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
         step_images=tuple((step, storable(image)) for step, image in recipe.step_images[: limits.STEPS]),
     )
     name = repr(recipe.title[:80]) if recipe.title else "the recipe"
-    if not any(character.isalpha() for line in recipe.ingredients for character in line):
+    if not any(map(str.strip, recipe.ingredients)):
         raise InputError(f"{name} has no ingredients")
     if language := other_language(recipe):
         raise InputError(f"{name} is not in English: it seems to be in {language}")

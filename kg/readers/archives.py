@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import shutil
 import tarfile
@@ -51,11 +52,9 @@ def _is_zip(document: Document) -> bool:
 
 
 def _zip_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document | Skipped]:
-    # A zip file is read from its end, which a pipe or a member of another archive does not allow.
-    with tempfile.SpooledTemporaryFile(1 << 24) as copy, ExitStack() as stack:
-        shutil.copyfileobj(archive.binary(), copy)
+    with ExitStack() as stack:
         try:
-            packed = stack.enter_context(zipfile.ZipFile(copy))
+            packed = stack.enter_context(zipfile.ZipFile(_seekable(archive, stack)))
         except (NotImplementedError, ValueError) as error:
             raise zipfile.BadZipFile(error) from error
         for entry in sorted(packed.infolist(), key=lambda entry: entry.filename):
@@ -69,6 +68,16 @@ def _zip_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> 
                 yield archive.skip(f"{path} is packed by an unusual method; unpack the archive first")
             else:
                 yield from _zip_member(archive, packed, entry, path)
+
+
+def _seekable(archive: Document, stack: ExitStack) -> IO[bytes]:
+    """A zip file is read from its end, which a pipe or a member of another archive does not allow."""
+    if not archive.depth and isinstance(archive.stream, io.BufferedReader) and archive.stream.seekable():
+        archive.allowance.earn(archive.stream.seek(0, io.SEEK_END) - len(archive.head))
+        return archive.stream
+    copy = stack.enter_context(tempfile.SpooledTemporaryFile(1 << 24))  # noqa: SIM115
+    shutil.copyfileobj(archive.binary(), copy)
+    return copy
 
 
 def _zip_member(

@@ -32,7 +32,7 @@ class Readable(Protocol):
     """A stream of bytes."""
 
     def read(self, size: int, /) -> bytes:
-        """Up to `size` bytes; none at the end."""
+        """Up to `size` bytes; none at the end. Its `read1` is preferred, if it has one."""
 
 
 class NoRecipeError(InputError):
@@ -107,7 +107,15 @@ class Document:
     @cached_property
     def head(self) -> bytes:
         """Its first bytes."""
-        return self._read(HEAD_SIZE)
+        head = b""
+        try:
+            while len(head) < HEAD_SIZE and (more := self._read(HEAD_SIZE - len(head))):
+                head += more
+        except EOFError:
+            # What comes before the cut in a compressed file is still read. The next read reports the cut.
+            if not head:
+                raise
+        return head
 
     @cached_property
     def opening(self) -> str:
@@ -163,7 +171,7 @@ class Document:
             return self.skip(error, line)
 
     def _read(self, size: int) -> bytes:
-        data = self.stream.read(size)
+        data: bytes = getattr(self.stream, "read1", self.stream.read)(size)
         (self.allowance.spend if self.depth else self.allowance.earn)(len(data))
         return data
 

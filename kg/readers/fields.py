@@ -24,7 +24,7 @@ _REMARK = re.compile(
     r"|(?:to|for|at|plus|or|if|as|about|such as) .*",
     re.I,
 )
-_ADDRESS = re.compile(r"https?://[^/\s]+/\S+", re.I)
+_ADDRESS = re.compile(r"https?://[^/?\s]++(?:/|(?=\?))[^\s#]\S*", re.I)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
 
@@ -35,6 +35,7 @@ def squeeze(text: str) -> str:
 
 def without_markup(text: str) -> str:
     """The text without HTML tags and entities, with a line break for each block. Sites often escape twice."""
+    limits.require(len(text), limits.TEXT_SIZE, "characters in one field")
     for _ in range(3):
         if "<" in text:
             text = _TAG.sub("", _BREAK.sub("\n", text))
@@ -48,6 +49,7 @@ def flatten(value: object, depth: int = 0) -> Iterator[Any]:
     if depth > limits.NESTING:
         raise limits.too_deep()
     if isinstance(value, list | tuple):
+        limits.require(len(value), limits.LIST_LENGTH, "members of one list")
         for member in value:
             yield from flatten(member, depth + 1)
     elif value is not None:
@@ -66,6 +68,11 @@ def texts(value: object, keys: tuple[str, ...] = ("name", "text", "@value")) -> 
     return list(filter(None, found))
 
 
+def block(value: object) -> str:
+    """The strings in a value as lines, without the stars that some programs write around bold words."""
+    return "\n".join(part for part in flatten(value) if isinstance(part, str)).replace("**", "")
+
+
 def text(value: object) -> str:
     """The first of `texts`, or nothing."""
     return next(iter(texts(value)), "")
@@ -76,14 +83,15 @@ def tags(*values: object) -> tuple[str, ...]:
     return tuple(tag.strip() for value in texts(values) for tag in value.split(",") if tag.strip())
 
 
-def links(value: object) -> list[str]:
+def links(value: object, keys: tuple[str, ...] = ("url", "contentUrl", "src", "path")) -> list[str]:
     """The addresses in a value: strings, or objects such as an ImageObject."""
-    return texts(value, ("url", "contentUrl", "@id", "src", "path"))
+    members = (first(member, *keys) if isinstance(member, Mapping) else member for member in flatten(value))
+    return [link.replace("&amp;", "&").strip() for link in members if isinstance(link, str) and link]
 
 
 def page_address(*values: object) -> str | None:
     """The first URL of a page. A site's home page is no recipe's address, since it would make them all one."""
-    return next((link for link in links(values) if _ADDRESS.fullmatch(link)), None)
+    return next((link for link in links(values, ("url", "@id")) if _ADDRESS.fullmatch(link)), None)
 
 
 def amount(value: object) -> str:
@@ -125,7 +133,8 @@ def split_steps(block: str) -> list[str]:
 
 def split_numbered(line: str) -> list[str]:
     """The steps in one line, without their numbers."""
-    return list(filter(None, (without_number(part.strip()) for part in _numbered_parts(line))))
+    steps = (without_number(part.strip()) for part in _numbered_parts(line))
+    return [step for step in steps if any(map(str.isalpha, step))]
 
 
 def unwrap(lines: list[str]) -> list[str]:

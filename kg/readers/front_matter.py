@@ -38,7 +38,7 @@ def details(pairs: Record) -> Recipe:
 
 
 def _load(source: str) -> Record:
-    """The base loader makes only strings, lists and mappings. Anchors could still multiply them, so they are not read."""
+    """The base loader makes only strings, lists and mappings. Anchors could multiply them, so are not read."""
     import yaml
 
     if not _ALIAS.search(source) and source.count("[") + source.count("{") <= 10 * limits.NESTING:

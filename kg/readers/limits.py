@@ -10,10 +10,10 @@ MEGABYTE = 1_000_000
 RECORD_SIZE = 32 * MEGABYTE
 """Characters in one JSON record, table row or web page. Some carry their photos with them."""
 TEXT_SIZE = MEGABYTE
-"""Characters in one Markdown, Cooklang or plain text file, or one Meal-Master recipe."""
+"""Characters in one Markdown, Cooklang or plain text file, one Meal-Master recipe, or one field of a record."""
 SCRAPED_SIZE = 4 * MEGABYTE
 """Characters in a page that is given to a site's own scraper, which is slow."""
-RECIPES_ON_A_PAGE = 500
+RECIPES_ON_A_PAGE = 200
 INGREDIENTS = 500
 STEPS = 500
 LINE_LENGTH = 2_000
@@ -21,6 +21,8 @@ LINE_LENGTH = 2_000
 SENTENCE_LENGTH = 5_000
 RECIPE_LENGTH = 100_000
 """Characters in all the lines and steps of one recipe."""
+LIST_LENGTH = 10_000
+"""Members of any list within one record."""
 NESTING = 100
 """Levels of lists and sections within one record."""
 ARCHIVE_DEPTH = 4

@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from kg.readers import fields, front_matter, outline, plain_text, schema_org
 from kg.readers.document import Document, Found
 from kg.readers.outline import Block
+from kg.recipe import Recipe
 
 _TABLE_HEADERS = {"amount": 0, "quantity": 0, "qty": 0, "unit": 1, "units": 1}
 
@@ -32,6 +33,11 @@ def read(document: Document) -> Iterator[Found]:
     )
     details = replace(front_matter.details(pairs), ingredients=lists.ingredients, steps=lists.steps)
     yield from outline.read(list(blocks(tokens)), details, document)
+
+
+def steps(text: str) -> tuple[str, ...]:
+    """The steps of a method that is written in Markdown."""
+    return outline.with_steps(Recipe(ingredients=()), blocks(tokenize(text))).steps
 
 
 def tokenize(text: str) -> list[Token]:

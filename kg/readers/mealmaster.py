@@ -19,10 +19,14 @@ _SHIFTED = re.compile(rf" *+\d[\d ./-]{{0,8}} (?:(?:{_UNITS}) | )", re.I)
 _SECOND_COLUMN = 41
 _DANGLING = re.compile(r"(?:[,;&]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|finely|thinly|coarsely))$", re.I)
 _NOTE = re.compile(
-    r"(?:source|from|recipe (?:by|from)|(?:posted|submitted|shared|typed|contributed|formatted|converted|downloaded)"
-    r"(?: \w{1,12}){0,4} (?:by|from|to)|per serving|nutrition\w{0,2}(?: \w{1,12})?|date|exchanges)\b(?: ?:|(?<= by)|(?<= from))",
+    r"(?:source|from|recipe|date|exchanges|difficulty|serving size|per serving|nutrition\w{0,2}(?: \w{1,12})?) ?:"
+    r"|(?:recipe|posted|submitted|shared|typed|contributed|formatted|converted|downloaded|reprinted|adapted)"
+    r"(?: \w{1,12}){0,4} (?:by|from)\b|copyright\b|\(c\) \d|from (?:the )?(?-i:[A-Z])",
     re.I,
 )
+_NOTES_HEADING = re.compile(r"(?:notes?|variations?|tips?):?", re.I)
+_DIVIDER = re.compile(r"~?[-=*_]{5,}")
+_CREDIT_LENGTH = 250
 _DOS_SIGNS = re.compile("[\udc81\udc82\udc84\udc8a\udca4\udcab\udcac\udcf8]")
 _WINDOWS_SIGNS = re.compile("[\udc92\udcb0\udcba-\udcbe\udce0-\udcf6\udcfc]")
 _UNDECODED = re.compile("[\udc80-\udcff]+")
@@ -158,7 +162,7 @@ def _joined(cells: list[str]) -> Iterator[str]:
 
 
 def _carries_on(before: str, text: str) -> bool:
-    unclosed = before.count("(") > before.count(")")
+    unclosed = before.count("(") > before.count(")") and ")" in text
     return (
         text.startswith(("-", "(", ";")) or unclosed or bool(_DANGLING.search(before[-12:])) or fields.is_remark(text)
     )
@@ -175,6 +179,10 @@ def _steps(lines: list[str]) -> Iterator[str]:
             paragraphs.append([text])
         else:
             paragraphs[-1].append(text)
-    for paragraph in map(" ".join, paragraphs):
-        if not _NOTE.match(paragraph):
-            yield from fields.split_numbered(paragraph)
+    texts = (part.strip() for paragraph in paragraphs for part in _DIVIDER.split(" ".join(paragraph)))
+    for index, text in enumerate(filter(None, texts)):
+        if index and _NOTES_HEADING.fullmatch(text):
+            return
+        # A long paragraph that opens with a credit goes on with the method.
+        if len(text) > _CREDIT_LENGTH or not _NOTE.match(text):
+            yield from fields.split_numbered(text)

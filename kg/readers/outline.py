@@ -7,8 +7,11 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal
 
+from kg.foods.names import Foods
+from kg.lexicon import load_lexicon
 from kg.readers import fields
 from kg.readers.document import Document, Found, NoRecipeError
+from kg.readers.english import other_language
 from kg.recipe import Recipe
 
 Part = Literal["ingredients", "steps", "other"]
@@ -35,13 +38,19 @@ _PARTS: dict[Part, re.Pattern[str]] = {
         r"|contribut(ion|ors?)|licen[cs]e"
     ),
 }
+_ITEMS = ("bullet", "numbered")
 _NOT_WORDS = re.compile(r"\([^()]*\)|[\W_]+")
 _MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|handful|juice of|zest of)\b", re.I)
 _SERVINGS = re.compile(r"\W{0,5}(?:serves|servings?|yields?|makes|portions)\b[: ]{1,3}(.{0,20}\d.{0,40})", re.I)
 _FACT = re.compile(
-    r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )", re.I
+    r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )"
+    r"|\d{1,3} (?:servings?|portions?)$|(?:originally published|adapted from|recipe (?:by|from)) |https?://\S+$",
+    re.I,
 )
-_SENTENCE_WORDS = 8
+_LONGEST_ITEM = 16
+"""Words in an ingredient line that has no amount."""
+_SEARCHED = 500
+"""Blocks at the top of a text in which a list without a heading is looked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +79,7 @@ def is_measured(line: str) -> bool:
 def is_sentence(line: str) -> bool:
     """Whether a line reads like a step rather than an ingredient."""
     words, ended = line.count(" ") + 1, line.endswith((".", "!", ".)"))
-    return not is_measured(line) and (words > 2 * _SENTENCE_WORDS or (ended and words > 2))
+    return not is_measured(line) and (words > _LONGEST_ITEM or (ended and words > 2))
 
 
 def is_fact(line: str) -> bool:
@@ -84,25 +93,24 @@ def read(blocks: Sequence[Block], details: Recipe, document: Document) -> Iterat
     for piece in pieces:
         recipe = _recipe(piece, details if len(pieces) == 1 else Recipe(ingredients=()))
         if not recipe.ingredients and len(pieces) == 1:
-            raise NoRecipeError('no recipe found: there is no list of ingredients (put "Ingredients" above it)')
+            raise _no_recipe(blocks)
         titled = partial(replace, recipe, title=recipe.title or document.stem)
         yield document.attempt(titled, piece[0].line if len(pieces) > 1 else None)
 
 
 def ingredient_lines(blocks: Sequence[Block]) -> tuple[str, ...]:
-    """The lines of a list of ingredients, with its headings."""
+    """The lines of a list of ingredients, with its headings. Sentences among list items are only remarks."""
     lines = []
-    listed = any(block.kind in ("bullet", "numbered") for block in blocks)
-    for block, following in pairwise([*(block for block in blocks if block.text), Block("rule")]):
+    itemised = any(block.kind in _ITEMS for block in blocks)
+    kept = (block for block in blocks if block.text and not is_fact(block.text))
+    for block, following in pairwise([*kept, Block("rule")]):
+        is_prose = itemised and block.kind == "paragraph"
         if block.kind == "heading":
-            if following.kind != "rule" and part_named(block.text) != "ingredients":
-                lines.append(fields.heading(block.text))
-            elif " for " in block.text.lower():
-                lines.append(fields.heading(block.text))
-        elif block.kind == "paragraph" and listed and not is_measured(block.text):
-            if following.kind in ("bullet", "numbered") and not is_sentence(block.text) and not is_fact(block.text):
-                lines.append(fields.heading(block.text))
-        elif not is_fact(block.text):
+            is_group = part_of(block) is None or block.text.lower().startswith("ingredients for the")
+            lines += [fields.heading(block.text)] if is_group and following.kind != "rule" else []
+        elif is_prose and following.kind in _ITEMS and not is_measured(block.text):
+            lines += [] if is_sentence(block.text) else [fields.heading(block.text)]
+        elif not (is_prose and is_sentence(block.text)):
             lines.append(block.text)
     return tuple(lines)
 
@@ -139,6 +147,12 @@ def section(blocks: Sequence[Block], start: int) -> Sequence[Block]:
         if block.kind == "heading" and part_of(block) != part_of(opening) and (part_of(block) or is_next):
             return blocks[start + 1 : index]
     return blocks[start + 1 :]
+
+
+def _no_recipe(blocks: Sequence[Block]) -> NoRecipeError:
+    if language := other_language(Recipe(ingredients=(), steps=tuple(block.text for block in blocks))):
+        return NoRecipeError(f"no recipe in English found: the text seems to be in {language}")
+    return NoRecipeError('no recipe found: there is no list of ingredients (put "Ingredients" above it)')
 
 
 def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
@@ -194,23 +208,38 @@ def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], lis
 
 
 def _by_shape(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
-    """Without a heading, it takes lines with amounts to tell ingredients from any other list."""
+    """Without a heading, it takes names of foods to tell ingredients from any other list."""
     stop = next((index for index, block in enumerate(blocks) if part_of(block) == "steps"), None)
-    candidates = (index for index, block in enumerate(blocks[:stop]) if _may_be_ingredient(block))
-    start = next(
-        (index for index in candidates if blocks[index].kind == "bullet" or is_measured(blocks[index].text)), None
-    )
-    if start is None:
-        return list(blocks[: stop or 0]), [], list(blocks[stop or 0 :])
-    while start > 1 and (_may_be_ingredient(blocks[start - 1]) or blocks[start - 1].text.endswith(":")):
-        start -= 1
-    end = stop or _end_of_list(blocks, start)
-    listed, method = list(blocks[start:end]), list(blocks[end:])
-    lines = [block.text for block in listed if _may_be_ingredient(block)]
-    measured = sum(map(is_measured, lines))
-    if stop is None and (3 * measured < len(lines) or measured < (1 if method else 2)):
-        return [], [], list(blocks)
-    return list(blocks[:start]), listed, method
+    candidates = (index for index, block in enumerate(blocks[:stop][:_SEARCHED]) if _may_be_ingredient(block))
+    start = next((index for index in candidates if _opens_list(blocks, index)), None)
+    if start is not None:
+        while start and _leads_into(blocks[start - 1], blocks[start]):
+            start -= 1
+        end = stop or _end_of_list(blocks, start)
+        lines = [block.text for block in blocks[start:end][:_SEARCHED] if _may_be_ingredient(block)]
+        if sum(map(_names_food, lines)) >= max(len(lines) / 2, 1 if blocks[end:] else 2):
+            return list(blocks[:start]), list(blocks[start:end]), list(blocks[end:])
+    return list(blocks[: stop or 0]), [], list(blocks[stop or 0 :])
+
+
+def _opens_list(blocks: Sequence[Block], index: int) -> bool:
+    """A bare name needs another below it, since "A quick tomato soup" may be a subtitle."""
+    block = blocks[index]
+    if block.kind == "bullet" or not block.text[0].isalpha():
+        return _names_food(block.text)
+    return _names_food(block.text) and any(_leads_into(block, below) for below in blocks[index + 1 : index + 2])
+
+
+def _leads_into(above: Block, block: Block) -> bool:
+    """Whether a block is the item or the heading right above another in one list."""
+    if above.kind == "heading" or above.text.endswith(":"):
+        return above.level != 1 and block.kind != "heading" and not is_sentence(above.text)
+    adjoins = above.kind == "bullet" or above.line is None or block.line in (above.line, above.line + 1)
+    return above.kind == block.kind and adjoins and _may_be_ingredient(above) and _may_be_ingredient(block)
+
+
+def _names_food(line: str) -> bool:
+    return bool(load_lexicon().view(Foods).find(line[:200]))
 
 
 def _may_be_ingredient(block: Block) -> bool:

@@ -1,8 +1,13 @@
 """Paprika's records. An export is a zip of gzipped JSON files, one a recipe."""
 
+import re
+
 from kg.readers import fields
 from kg.readers.fields import Record
 from kg.recipe import Recipe
+
+_LINK = re.compile(r"\[(?:recipe:([^\[\]\n]{1,200})|photo:[^\[\]\n]{1,200})\]")
+_BOLD_LINE = re.compile(r"^\*\*([^*:\d\n]{1,80}):?\*\*:? ?$", re.M)
 
 
 def matches(record: Record) -> bool:
@@ -13,8 +18,8 @@ def matches(record: Record) -> bool:
 def to_recipe(record: Record) -> Recipe:
     """The recipe in a record. Its notes are not steps."""
     return Recipe(
-        ingredients=tuple(map(_line, fields.split_lines(_block(record, "ingredients")))),
-        steps=tuple(fields.split_steps(_block(record, "directions"))),
+        ingredients=tuple(fields.split_lines(fields.block(_BOLD_LINE.sub(r"\1:", _unlinked(record, "ingredients"))))),
+        steps=tuple(fields.split_steps(fields.block(_unlinked(record, "directions")))),
         title=fields.text(record.get("name")),
         id=fields.text(record.get("uid")) or None,
         url=fields.page_address(record.get("source_url")),
@@ -26,13 +31,7 @@ def to_recipe(record: Record) -> Recipe:
     )
 
 
-def _block(record: Record, key: str) -> str:
-    return "\n".join(part for part in fields.flatten(record.get(key)) if isinstance(part, str))
-
-
-def _line(line: str) -> str:
-    """A line in bold is a heading, and `[recipe:Pesto]` is a link to another recipe."""
-    if line.startswith("**") and line.endswith("**"):
-        return fields.heading(line.strip("*"))
-    before, link, rest = line.partition("[recipe:")
-    return before + rest.replace("]", "", 1) if link else line
+def _unlinked(record: Record, key: str) -> str:
+    """`[recipe:Pesto]` is a link to another recipe, and `[photo:1]` places a photo."""
+    text = record.get(key)
+    return _LINK.sub(r"\1", text) if isinstance(text, str) else ""

@@ -11,6 +11,8 @@ from kg.recipe import Recipe
 
 _RULE = re.compile(r"[-=_*~# ]{3,}")
 _TITLE_LABEL = re.compile(r"^(?:title|recipe|name) ?: ", re.I)
+_COUNTED = re.compile(r"\d{1,3} [-–] [^.!]{1,40}")
+"""An amount and not the number of a step: "2 - eggs"."""
 _TITLE_LENGTH = 100
 _FULL_LINE = 55
 """A line this long may have been broken to fit the page."""
@@ -45,7 +47,7 @@ def _line_blocks(line: str, number: int) -> Iterator[Block]:
         yield Block("rule", line=number)
     elif (item := fields.without_bullet(line)) != line and not line.endswith(line[0]):
         yield Block("bullet", item, 1, number)
-    elif (step := fields.without_number(line)) != line and not line.isdigit():
+    elif (step := fields.without_number(line)) != line and not line.isdigit() and not _COUNTED.fullmatch(line):
         yield Block("numbered", line if len(fields.split_numbered(line)) > 1 else step, 1, number)
     elif outline.part_named(line):
         yield Block("heading", line, UNRANKED, number)

@@ -21,7 +21,9 @@ _LISTS = ("bullet_list_open", "ordered_list_open")
 def read(document: Document) -> Iterator[Found]:
     """The one recipe in a file, or the way in which it breaks the format."""
     pairs, body = front_matter.split(document.text())
-    yield document.attempt(lambda: to_recipe(markdown.tokenize(body), front_matter.details(pairs)))
+    tokens = markdown.tokenize(body)
+    _check(tokens)
+    yield document.attempt(lambda: to_recipe(tokens, front_matter.details(pairs)))
 
 
 def matches(tokens: Sequence[Token]) -> bool:
@@ -43,7 +45,7 @@ def to_recipe(tokens: Sequence[Token], details: Recipe) -> Recipe:
     """The recipe in a file's tokens, over the `details` of its front matter."""
     opening, listed, method = _sections(tokens)
     inlines = [token for token in opening[2:] if token.type == "inline"]
-    tags, yields = (_wrapped(inlines, tag) for tag in ("em", "strong"))
+    tags, yields = (next(reversed(_wrapped(inlines, tag)), None) for tag in ("em", "strong"))
     prose = (markdown.words(token) for token in inlines if token is not tags and token is not yields)
     photos = (photo for block in markdown.blocks(opening) for photo in block.photos)
     recipe = replace(
@@ -56,6 +58,34 @@ def to_recipe(tokens: Sequence[Token], details: Recipe) -> Recipe:
         image=next(photos, details.image),
     )
     return outline.with_steps(recipe, markdown.blocks(method))
+
+
+def _check(tokens: Sequence[Token]) -> None:
+    """The finer rules, for when the user asks for this format. A file that only looks like it is let off them."""
+    opening, listed, _ = _sections(tokens)
+    tags, yields = (_wrapped(opening[2:], tag) for tag in ("em", "strong"))
+    if len(tags) > 1 or len(yields) > 1:
+        raise InputError("not valid RecipeMD: tags and yields may each be given only once")
+    amounts = [amount for token in yields for amount in _TAG_COMMA.split(markdown.words(token))]
+    for item in _items(listed):
+        if len(item) <= 1 and _wrapped(item, "em") == item:
+            raise InputError("not valid RecipeMD: an ingredient has no name")
+        children = item[0].children or []
+        amounts += [children[1].content] if children and children[0].tag == "em" else []
+    for amount in amounts:
+        if not amount.strip().lstrip("-.,")[:1].isnumeric():
+            raise InputError(f"not valid RecipeMD: the amount {amount.strip()[:40]!r} does not start with a number")
+
+
+def _items(listed: Sequence[Token]) -> Iterator[list[Token]]:
+    """The inline tokens of each outermost item."""
+    inlines: list[Token] = []
+    for token in listed:
+        if token.type == "inline" and token.level > 1:
+            inlines.append(token)
+        elif token.type == "list_item_close" and token.level == 1:
+            yield inlines
+            inlines = []
 
 
 def _sections(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token], Sequence[Token]]:
@@ -71,14 +101,14 @@ def _sections(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]
     return tokens[:start], listed, tokens[end + 1 :]
 
 
-def _wrapped(inlines: Sequence[Token], tag: str) -> Token | None:
-    """The paragraph that is all in italics (the tags) or all in bold (the yields)."""
+def _wrapped(tokens: Sequence[Token], tag: str) -> list[Token]:
+    """The paragraphs that are all in italics (the tags) or all in bold (the yields)."""
     found = []
-    for inline in inlines:
+    for inline in tokens:
         outermost = [child for child in inline.children or () if child.level == 0 and (child.tag or child.content)]
         if [child.tag for child in outermost] == [tag, tag]:
             found.append(inline)
-    return found[-1] if found else None
+    return found
 
 
 def _lines(listed: Sequence[Token]) -> Iterator[str]:

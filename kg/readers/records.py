@@ -6,6 +6,7 @@ from functools import partial
 from kg.errors import InputError
 from kg.readers import fields, limits, mealie, paprika, schema_org, tandoor
 from kg.readers.document import Document, Found
+from kg.readers.download import is_url
 from kg.readers.fields import Record
 from kg.recipe import Recipe
 
@@ -16,7 +17,7 @@ _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or fa
 
 def read(value: object, document: Document, line: int | None) -> Iterator[Found]:
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
-    for record in list(find(value)) or [value]:
+    for record in list(find(schema_org.linked(value))) or [value]:
         yield document.attempt(partial(to_recipe, record), line)
 
 
@@ -38,7 +39,7 @@ def to_recipe(value: object) -> Recipe:
     """The recipe in one object."""
     if not isinstance(value, Mapping):
         raise InputError(f'a recipe must be an object with "ingredients", not {_kind(value)}')
-    record = value if _converter(value) else next(schema_org.find(value), value)
+    record = value if _converter(value) else next(schema_org.find(schema_org.linked(value)), value)
     return (_converter(record) or _plain)(record)
 
 
@@ -120,7 +121,7 @@ def _address(value: object) -> str | None:
     """RecipeNLG writes its links without a scheme."""
     if not isinstance(value, str):
         return None
-    return f"http://{value}" if value.startswith("www.") else value if "://" in value else None
+    return f"http://{value}" if value.startswith("www.") else value if is_url(value) else None
 
 
 def _kind(value: object) -> str:

@@ -9,6 +9,20 @@ from kg.recipe import Recipe
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
 _MEMBERS = ("itemListElement", "steps", "step", "item")
+_REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", *_MEMBERS}
+_UNIT_CODES = {
+    "G21": "cup",
+    "G24": "tbsp",
+    "G25": "tsp",
+    "GRM": "g",
+    "KGM": "kg",
+    "MLT": "ml",
+    "LTR": "l",
+    "ONZ": "oz",
+    "OZA": "fl oz",
+    "LBR": "lb",
+}
+"""The UN/CEFACT codes that schema.org recommends."""
 
 
 def matches(record: Record) -> bool:
@@ -25,6 +39,29 @@ def find(value: object, depth: int = 0) -> Iterator[Record]:
     elif isinstance(value, Mapping | list) and depth < limits.NESTING:
         for member in value.values() if isinstance(value, Mapping) else value:
             yield from find(member, depth + 1)
+
+
+def linked(value: object) -> object:
+    """A JSON-LD document with its Recipes' references filled in, where its `@graph` lists steps or authors apart."""
+    graph = value.get("@graph") if isinstance(value, Mapping) else None
+    if not isinstance(graph, list):
+        return value
+    objects = [node for node in graph if isinstance(node, Mapping) and len(node) > 1]
+    nodes = {node["@id"]: node for node in objects if isinstance(node.get("@id"), str) and not matches(node)}
+    recipes = [_filled(node, nodes, 0) for node in objects if matches(node)]
+    return recipes or value
+
+
+def _filled(value: object, nodes: dict[str, Record], depth: int) -> object:
+    """Each node is handed out once, so that references can neither loop nor multiply."""
+    if depth > limits.NESTING:
+        return None
+    if isinstance(value, list):
+        return [_filled(member, nodes, depth + 1) for member in value]
+    if not isinstance(value, Mapping):
+        return value
+    node = nodes.pop(value["@id"], value) if len(value) == 1 and isinstance(value.get("@id"), str) else value
+    return {key: _filled(part, nodes, depth + 1) if key in _REFERRING else part for key, part in node.items()}
 
 
 def to_recipe(record: Record) -> Recipe:
@@ -59,21 +96,6 @@ def ingredient_line(record: Record) -> str:
         return name
     line = " ".join(filter(None, (amount, unit, name)))
     return ", ".join(filter(None, (line, fields.text(fields.first(record, "note", "notes", "preparation")))))
-
-
-_UNIT_CODES = {
-    "G21": "cup",
-    "G24": "tbsp",
-    "G25": "tsp",
-    "GRM": "g",
-    "KGM": "kg",
-    "MLT": "ml",
-    "LTR": "l",
-    "ONZ": "oz",
-    "OZA": "fl oz",
-    "LBR": "lb",
-}
-"""The UN/CEFACT codes that schema.org recommends."""
 
 
 def _ingredients(value: object) -> tuple[str, ...]:
@@ -116,7 +138,7 @@ def _wording(step: Record) -> str:
     """A step's name stands in for a missing text. If it is only "Step 1", nothing is left of it later."""
     is_section = any(kind.endswith(("Section", "ItemList")) for kind in fields.texts(step.get("@type")))
     written = fields.first(step, "text", "description", "@value") or (None if is_section else step.get("name"))
-    return "\n".join(part for part in fields.flatten(written) if isinstance(part, str))
+    return fields.block(written)
 
 
 def _split(text: str, *, alone: bool) -> list[str]:

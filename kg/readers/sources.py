@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from kg.errors import InputError
 from kg.readers import archives, formats
 from kg.readers.admission import storable
-from kg.readers.document import Document, Found, NoRecipeError, UnpackingError
+from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, UnpackingError
 from kg.readers.download import fetch, is_url
 from kg.recipe import Skipped
 
@@ -118,10 +118,10 @@ class Reading:
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
             raise NoRecipeError("no recipe found: it is not a text file")
-        elif not document.opening and not document.stream.read(1):
+        elif not document.opening and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
-            chosen = None if _BOILERPLATE.match(document.name) and not expected else self.input_format
+            chosen = None if _is_boilerplate(document) and not expected else self.input_format
             name = chosen or formats.detect(document)
             # Source code and settings are easily taken for loose text, so such files need a name that says otherwise.
             if expected or chosen or name not in formats.LOOSE or document.suffix in ("", *formats.SUFFIXES):
@@ -135,7 +135,11 @@ def _wanted(path: PurePath) -> bool:
 
 def _should_hold_recipes(document: Document) -> bool:
     suffixes = {*formats.SUFFIXES, *_OFFICE_SUFFIXES, *_SPREADSHEET_SUFFIXES, ".zip", ".paprikarecipes"}
-    return document.suffix in suffixes and not _BOILERPLATE.match(document.name) and document.name != formats.FOOD_LIST
+    return document.suffix in suffixes and not _is_boilerplate(document)
+
+
+def _is_boilerplate(document: Document) -> bool:
+    return bool(_BOILERPLATE.match(document.name)) or document.name == formats.FOOD_LIST
 
 
 def _or_else(found: Iterator[Found], nothing: Skipped | InputError) -> Iterator[Found]:

@@ -71,7 +71,7 @@ def read(document: Document) -> Iterator[Found]:
         raise NoRecipeError(_no_header(document))
     rows = _rows(document, layout)
     for _, group in groupby(_keyed(rows), key=lambda keyed: keyed[0]):
-        (_, line, first), *rest = islice(group, limits.INGREDIENTS + limits.STEPS)
+        (_, line, first), *rest = islice(group, limits.LIST_LENGTH)
         if isinstance(first, InputError):
             yield document.skip(first, line)
         else:
@@ -172,20 +172,19 @@ def _keyed(rows: Iterable[tuple[int, Row | InputError]]) -> Iterator[tuple[int, 
 
 
 def _holds_one_line(row: Row) -> bool:
-    return (
-        len(row["ingredients"]) < limits.LINE_LENGTH
-        and len(fields.split_run(row["ingredients"])) == 1
-        and ("\n" not in row["ingredients"] and not row["ingredients"].startswith(("[", "c(")))
-    )
+    cell = row["ingredients"]
+    if "\n" in cell or cell.startswith(("[", "c(")) or len(cell) > limits.LINE_LENGTH:
+        return False
+    return len(fields.split_run(cell)) <= (1 if ";" in cell or "|" in cell else 2)
 
 
 def _continues(first: Row, row: Row) -> bool:
-    """With one ingredient a row, the rows of a recipe repeat its title and id, or leave them empty."""
-    names = [name for name in ("title", "id") if name in row]
-    same = all(row[name] in ("", first[name]) for name in names)
-    return (
-        bool(names) and any(first[name] for name in names) and same and (not row["ingredients"] or _holds_one_line(row))
-    )
+    """With one ingredient a row, the rows of a recipe repeat its title, id and steps, or leave them empty."""
+    is_named = any(first.get(name) for name in ("title", "id"))
+    agrees = all(row[name] in ("", first[name]) for name in ("title", "id", "url") if name in row)
+    # A row that names the recipe again and has other steps is another recipe of that name.
+    is_other = bool(row.get("title")) and "id" not in row and row.get("steps") not in (None, "", first.get("steps"))
+    return is_named and agrees and not is_other and _holds_one_line(row)
 
 
 def _recipe(rows: list[Row]) -> Recipe:

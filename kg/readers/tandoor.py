@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from kg.readers import fields, schema_org
+from kg.readers import fields, limits, schema_org
 from kg.readers.fields import Record
 from kg.recipe import Recipe
 
@@ -23,6 +23,8 @@ def matches(record: Record) -> bool:
 
 def to_recipe(record: Record) -> Recipe:
     """The recipe in a record, with the ingredients of all its steps in one list."""
+    from kg.readers import markdown
+
     lines: list[str] = []
     steps: list[str] = []
     for step in _objects(record.get("steps")):
@@ -31,7 +33,9 @@ def to_recipe(record: Record) -> Recipe:
             lines += map(fields.heading, fields.texts(step.get("name")))
         lines += filter(None, map(_line, ingredients))
         if isinstance(instruction := step.get("instruction"), str):
-            steps += fields.split_steps(_TEMPLATE.sub(partial(_fill, ingredients), instruction).replace("**", ""))
+            limits.require(len(instruction), limits.RECIPE_LENGTH, "characters in a step")
+            steps += markdown.steps(_TEMPLATE.sub(partial(_fill, ingredients), instruction))
+            limits.require(len(steps), limits.STEPS, "steps")
     return Recipe(
         ingredients=tuple(lines),
         steps=tuple(steps),

@@ -58,22 +58,23 @@ def _address(page: html.HtmlElement, document: Document) -> str | None:
 
 def _marked_up(page: html.HtmlElement) -> list[Recipe]:
     """Pages often state one recipe twice, in JSON-LD and in microdata, or name other recipes without their text."""
-    by_title: dict[str, Recipe] = {}
-    for record in (*schema_org.find(list(_json_ld(page))), *microdata.recipes(page)):
-        recipe = schema_org.to_recipe(record)
-        if recipe.ingredients or recipe.steps:
-            key = _identity(recipe, by_title)
-            by_title[key] = _completed(by_title[key], recipe) if key in by_title else recipe
-            limits.require(len(by_title), limits.RECIPES_ON_A_PAGE, "recipes on one page")
-    return list(by_title.values())
+    records = [*schema_org.find(list(_json_ld(page))), *microdata.recipes(page)]
+    limits.require(len(records), limits.RECIPES_ON_A_PAGE, "recipes on one page")
+    recipes: list[Recipe] = []
+    for recipe in map(schema_org.to_recipe, records):
+        twin = next((index for index, other in enumerate(recipes) if _is_same(recipe, other)), None)
+        if twin is not None:
+            recipes[twin] = _completed(recipes[twin], recipe)
+        elif recipe.ingredients or recipe.steps:
+            recipes.append(recipe)
+    return recipes
 
 
-def _identity(recipe: Recipe, known: dict[str, Recipe]) -> str:
-    for key, other in known.items():
-        same_title = recipe.title.casefold() == other.title.casefold() or not recipe.title
-        if same_title or (recipe.ingredients and recipe.ingredients == other.ingredients):
-            return key
-    return recipe.title
+def _is_same(recipe: Recipe, other: Recipe) -> bool:
+    if recipe.title and other.title and recipe.title.casefold() != other.title.casefold():
+        return bool(recipe.ingredients) and recipe.ingredients == other.ingredients
+    words, others = (set(" ".join(one.ingredients).lower().split()) for one in (recipe, other))
+    return 2 * len(words & others) >= min(len(words), len(others))
 
 
 def _json_ld(page: html.HtmlElement) -> Iterator[object]:
@@ -86,7 +87,7 @@ def _json_ld(page: html.HtmlElement) -> Iterator[object]:
                 _TRAILING_COMMA.sub("", source[start.start() :]).replace("\\'", "'"),
             ):
                 with suppress(ValueError, RecursionError):
-                    yield DECODER.raw_decode(attempt)[0]
+                    yield schema_org.linked(DECODER.raw_decode(attempt)[0])
                     break
 
 
