@@ -4,6 +4,7 @@ from kg.api.diets import Checking
 from kg.api.foods import FoodKnowledge
 from kg.api.linked_data import LinkedData
 from kg.api.pictures import Pictures
+from kg.api.prn import Reasoning
 from kg.api.recipes import Recipes
 from kg.api.upkeep import Upkeep
 
@@ -15,5 +16,6 @@ class CookGraph(
     Upkeep,
     Checking,
     FoodKnowledge,
+    Reasoning,
 ):
     """A store of recipes, and all that the commands can do with it."""

@@ -1,0 +1,64 @@
+"""What one training run learns from and is validated on. No recipe, and no recipe's items, are in both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from embed.prn.data import Library, Question, Task
+from embed.prn.questions import QuestionMaker, confined
+
+PER_EPOCH = 2048
+"""About how many questions are made for an epoch, if one for each recipe and task would be fewer."""
+PER_TEST = 1024
+MOST = 8
+"""Questions for one recipe and task. More would mostly repeat each other."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """Given questions, and more that are made wherever the procedures' steps have items."""
+
+    library: Library
+    tasks: Sequence[Task]
+    given: Sequence[Question] = ()
+
+    def lessons(self, procedures: Sequence[int]) -> "Lessons":
+        """Training questions on these procedures."""
+        given = confined(self.given, self.library, procedures)
+        return Lessons(given, self._maker(procedures), self.tasks, self._count(procedures, PER_EPOCH))
+
+    def validation(self, procedures: Sequence[int]) -> list[Question]:
+        """Given and made questions together, since a few hundred alone would pick the best epoch by luck."""
+        return [*self._given(procedures), *self._made(procedures)]
+
+    def test(self, procedures: Sequence[int]) -> list[Question]:
+        """The given questions; where there are none at all, made ones, the same every time."""
+        return self._given(procedures) if self.given else self._made(procedures)
+
+    def _given(self, procedures: Sequence[int]) -> list[Question]:
+        inside = set(procedures)
+        return [question for question in self.given if question.procedure in inside]
+
+    def _made(self, procedures: Sequence[int]) -> list[Question]:
+        return self._maker(procedures).make(self.tasks, self._count(procedures, PER_TEST), np.random.default_rng(0))
+
+    def _maker(self, procedures: Sequence[int]) -> QuestionMaker:
+        # Matching would hide what a test of given questions rewards, such as that a first step lists ingredients.
+        return QuestionMaker(self.library, procedures, matched=not self.given)
+
+    def _count(self, procedures: Sequence[int], wanted: int) -> int:
+        return min(MOST, -(-wanted // max(len(procedures) * len(self.tasks), 1)))
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Gives the questions of an epoch. The made ones are new every time, so they cannot be learned by heart."""
+
+    given: Sequence[Question]
+    maker: QuestionMaker
+    tasks: Sequence[Task]
+    count: int
+
+    def __call__(self, random: np.random.Generator) -> list[Question]:
+        return [*self.given, *self.maker.make(self.tasks, self.count, random)]

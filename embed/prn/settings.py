@@ -1,0 +1,42 @@
+"""The sizes of a network, and how it is trained."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Kind = Literal["prn", "bidaf-static", "bidaf", "impatient"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """The defaults are the paper's, and its authors' where the paper is silent."""
+
+    character_width: int = 16
+    filters: int = 100
+    filter_width: int = 5
+    units: int = 100
+    """In each direction of a BiLSTM. Words, steps and memory slots are twice as wide."""
+    heads: int = 2
+    item_layers: tuple[int, ...] = (1024, 512, 256, 128)
+    dropout: float = 0.2
+    step_words: int = 400
+    """A longer step is cut short."""
+
+    margin: float = 0.1
+    learning_rate: float = 1e-4
+    clip: float = 5.0
+    batch_size: int = 32
+    epochs: int = 100
+    patience: int = 10
+    """Training ends after so many epochs in a row that are no better on validation."""
+
+    @property
+    def width(self) -> int:
+        """The paper's 2d."""
+        return 2 * self.units
+
+
+SIZES = {
+    "paper": Settings(),
+    "small": Settings(filters=28, units=32, item_layers=(128, 64), step_words=40, learning_rate=2e-3, epochs=40),
+}

@@ -1,0 +1,44 @@
+"""What a PRN's memory holds for each ingredient after each step, and searches among those states."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from embed.prn.batches import Batcher
+from embed.prn.data import Floats, Library, unit
+from embed.prn.networks import Prn
+
+BATCH = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The memory while it reads one recipe of T steps and K ingredients."""
+
+    states: Floats
+    """[T + 1, K, width]. Row 0 is before the first step."""
+    attention: Floats
+    """[T, heads, K, K + 1]: from each ingredient to each ingredient and, last, to the step."""
+
+
+def traces(network: Prn, library: Library) -> Iterator[Trace]:
+    """The trace of each procedure, in order."""
+    batcher = Batcher(library, network.settings.step_words, network.device)
+    network.eval()
+    for start in range(0, len(library.procedures), BATCH):
+        procedures = library.procedures[start : start + BATCH]
+        texts = batcher.texts(procedures)
+        with torch.no_grad():
+            states, attention = (part.cpu().numpy() for part in network.follow(texts, network.words(texts)))
+        for procedure, own_states, own_attention in zip(procedures, states, attention, strict=True):
+            steps, slots = len(procedure.steps), len(procedure.entities)
+            yield Trace(
+                own_states[: steps + 1, :slots].copy(), own_attention[:steps, :, :slots][..., [*range(slots), -1]]
+            )
+
+
+def cosines(states: Floats, target: Floats) -> Floats:
+    """The cosine of each state with `target`."""
+    return np.asarray(unit(states) @ unit(target), dtype=np.float32)

@@ -1,0 +1,180 @@
+"""`prn`: Procedural Reasoning Networks."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from embed.prn.settings import KINDS, SIZES
+from kg.cli.options import Command, format_option, pass_graph
+from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+
+model_option = click.option("--model", metavar="FILE", help="The model's file. [default: in the store's folder]")
+recipes_argument = click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+
+
+def question_options(command: Command) -> Command:
+    """What says where the questions come from."""
+    sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+    items = click.option(
+        "--items",
+        type=click.Choice(["photos", "titles", "flows"]),
+        help="What a question shows of a step. [default: the model's; else photos, where there are some]",
+    )
+    images = click.option("--images", metavar="DIR", help="Where RecipeQA's photos are, if not beside its files.")
+    return sources(model_option(items(images(command))))
+
+
+def picture_option(*, required: bool) -> Any:
+    """`--output`, passed as `picture`."""
+    return click.option("--output", "picture", metavar="FILE", required=required, help="A .png, .svg or .pdf to write.")
+
+
+@click.group()
+def prn() -> None:
+    """Learn how each step changes each ingredient, with Procedural Reasoning Networks.
+
+    A SOURCE is RecipeQA's folder or one of its files; or else recipes, from which questions are made. Without a SOURCE
+    or a RECIPE, a command uses the store's recipes.
+    """
+
+
+@prn.command()
+@question_options
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    type=click.Choice(["cloze", "coherence", "ordering"]),
+    help="May repeat. [default: all, in turn]",
+)
+@click.option("--kind", type=click.Choice(KINDS), default="prn", show_default=True, help="PRN, or a baseline.")
+@click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True, help="The configuration.")
+@click.option("--glove", metavar="FILE", help="Word vectors in GloVe's text form. [default: spaCy's en_core_web_md]")
+@click.option("--epochs", type=click.IntRange(min=1), help="The most epochs. Training stops earlier if it stalls.")
+@click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Stop after training for this long.")
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, help="For the split and weights.")
+@click.option("--device", default="auto", show_default=True, help="A torch device, such as cpu or cuda.")
+@format_option()
+@pass_graph
+def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+    """Train a network to answer cloze, coherence and ordering questions.
+
+    Example: cookgraph prn train ~/recipeqa --task cloze --size paper
+    """
+    with progress_bar() as progress:
+        report = graph.prn_train(*sources, progress=progress, **options)
+    if form == "jsonl":
+        say_json({**asdict(report), "model": str(report.model)})
+        return
+    say(f"Trained {report.kind} for {', '.join(report.tasks)} on {counted(report.training_recipes, 'recipe')}.")
+    say(f"Epoch {report.best_epoch} of {report.epochs} was best: {report.validation_accuracy:.1%} on validation.")
+    say(f"Saved to {report.model}")
+    if report.test_recipes:
+        say(f"{counted(report.test_recipes, 'recipe')} were held back for `cookgraph prn evaluate`.")
+
+
+@prn.command()
+@question_options
+@click.option("--siglip", is_flag=True, help="Add SigLIP, which matches photos to steps with no training.")
+@format_option()
+@pass_graph
+def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+    """Measure the model beside Hasty Student, on recipes that it has not seen.
+
+    Example: cookgraph prn evaluate ~/recipeqa/test.json
+    """
+    with progress_bar() as progress:
+        scores = graph.prn_evaluate(*sources, progress=progress, **options)
+    if form == "jsonl":
+        for score in scores:
+            say_json(asdict(score))
+    else:
+        rows = ((s.method, s.task, f"{s.accuracy:.1%}", f"{s.low:.1%} to {s.high:.1%}", s.questions) for s in scores)
+        say_table(("method", "task", "accuracy", "95% interval", "questions"), rows)
+
+
+@prn.command()
+@question_options
+@format_option()
+@pass_graph
+def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+    """Answer questions. Without a trained model, SigLIP answers those that show photos.
+
+    Example: cookgraph prn answer question.json --images photos/
+    """
+    with progress_bar() as progress:
+        answers = graph.prn_answer(*sources, progress=progress, **options)
+    if form == "jsonl":
+        for each in answers:
+            say_json(asdict(each))
+    else:
+        tell(f"Answered by {answers[0].method}. Choices are counted from 0.")
+        rows = ((a.qid, a.recipe, a.task, a.choice, a.answer, " > ".join(a.chosen)) for a in answers)
+        say_table(("question", "recipe", "task", "choice", "right", "chosen"), rows)
+
+
+@prn.command()
+@click.argument("state")
+@recipes_argument
+@model_option
+@click.option("--top", type=click.IntRange(min=1), default=5, show_default=True, help="How many states.")
+@picture_option(required=False)
+@format_option()
+@pass_graph
+def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str, **options: Any) -> None:
+    """List the learned states nearest to a state, or to a sum of states.
+
+    Example: cookgraph prn nearest "chopped onion - onion + tomato"
+    """
+    with progress_bar() as progress:
+        found = graph.prn_nearest(state, *recipes, progress=progress, **options)
+    if form == "jsonl":
+        for near in found:
+            say_json(asdict(near))
+    else:
+        rows = ((n.state, f"{n.cosine:.3f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
+        say_table(("state", "cosine", "recipe", "step"), rows)
+
+
+@prn.command()
+@click.argument("recipe")
+@model_option
+@picture_option(required=True)
+@pass_graph
+def attention(graph: "CookGraph", recipe: str, picture: str, model: str | None) -> None:
+    """Draw what each ingredient attends to at each step.
+
+    Example: cookgraph prn attention "Pound cake" --output attention.png
+    """
+    graph.prn_attention(recipe, picture, model=model)
+
+
+@prn.command("map")
+@recipes_argument
+@model_option
+@picture_option(required=True)
+@pass_graph
+def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, model: str | None) -> None:
+    """Draw the learned states in two dimensions, by t-SNE.
+
+    Example: cookgraph prn map --output states.png
+    """
+    with progress_bar() as progress:
+        graph.prn_map(picture, *recipes, model=model, progress=progress)
+
+
+@prn.command()
+@recipes_argument
+@model_option
+@pass_graph
+def vectors(graph: "CookGraph", recipes: tuple[str, ...], model: str | None) -> None:
+    """Print the learned states of stored recipes as JSON Lines, keyed by the IRIs of ingredient and step.
+
+    Example: cookgraph prn vectors > states.jsonl
+    """
+    for state in graph.prn_vectors(*recipes, model=model):
+        say_json({"ingredient": state.ingredient, "step": state.step, "vector": state.vector})

@@ -1,0 +1,111 @@
+"""Finds the recipes and questions that a command names, and what makes the features of their items."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from embed.prn.data import TASKS, Task
+from kg.errors import InputError, NotFoundError
+from kg.flow.graph import Flow
+from kg.prn import recipeqa
+from kg.prn.encoders import MiniLm, ResNet
+from kg.prn.exam import MEDIA, Exam, Features, Medium
+from kg.prn.features import photo_features, text_features
+from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
+from kg.progress import Progress
+from kg.substitute.model import model_in_use
+from kg.workspace import Workspace
+
+ENOUGH = 8
+"""The fewest recipes that leave some to train on, two to validate on and two to test on."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Material:
+    """An exam, and how to turn its items into vectors."""
+
+    exam: Exam
+    tasks: tuple[Task, ...]
+    features: Features
+    features_name: str
+    parts: Sequence[Sequence[int]] = ()
+    """The recipes of each RecipeQA file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finder:
+    """`sources` is one RecipeQA folder or file, or else whatever `flows` reads."""
+
+    workspace: Workspace
+    sources: Sequence[object]
+    flows: Callable[[], Iterable[Flow]]
+    images: Path | None
+    progress: Progress
+
+    def material(self, splits: Sequence[Sequence[str]], medium: str | None, tasks: Sequence[str] = ()) -> Material:
+        """From a RecipeQA folder, it reads the first of `splits` of which all files are there."""
+        asked = _checked_medium(medium)
+        path = self._recipeqa()
+        if path is None:
+            return self._own(asked, _checked_tasks(tasks))
+        files = _files(path, splits)
+        asked = asked or ("photos" if "photos" in recipeqa.media_of(files[0]) else "titles")
+        if asked == "flows":
+            raise InputError("RecipeQA's questions show photos or titles, not flow vectors. Name recipes instead.")
+        foods = self.workspace.knowledge.foods
+        exam, parts = recipeqa.read_exam(files, asked, _checked_tasks(tasks), foods, self.images)
+        if not exam.asked:
+            raise InputError(f"{files[0]} has no {' or '.join(tasks) or 'such'} questions that show {asked}.")
+        present = {question.task for question in exam.asked}
+        return self._encoded(exam, tuple(task for task in TASKS if task in present), parts)
+
+    def _recipeqa(self) -> Path | None:
+        paths = [Path(source) for source in self.sources if isinstance(source, str | os.PathLike)]
+        found = next(filter(recipeqa.is_recipeqa, paths), None)
+        if found and len(self.sources) > 1:
+            raise InputError(f"{found} is in RecipeQA's form, and cannot be joined with other sources. Name it alone.")
+        return found
+
+    def _own(self, medium: Medium | None, tasks: tuple[Task, ...]) -> Material:
+        if medium == "titles":
+            raise InputError("Only RecipeQA's steps have titles. Name its folder, or one of its files.")
+        flows = distinct(self.flows())
+        if medium != "flows":
+            exam = photo_exam(flows)
+            if medium or sum(recipe.can_be_asked for recipe in exam.recipes) >= ENOUGH:
+                return self._encoded(exam, tasks)
+        features = FlowFeatures(flows, model_in_use(self.workspace.folder).eatpim, self.workspace.knowledge)
+        return Material(exam=flow_exam(flows), tasks=tasks, features=features, features_name=features.name)
+
+    def _encoded(self, exam: Exam, tasks: tuple[Task, ...], parts: Sequence[Sequence[int]] = ()) -> Material:
+        features: Features
+        if exam.medium == "photos":
+            features, name = partial(photo_features, encoder=ResNet(), progress=self.progress), ResNet().name
+        else:
+            features, name = partial(text_features, encoder=MiniLm(), progress=self.progress), MiniLm().name
+        return Material(exam=exam, tasks=tasks, features=features, features_name=name, parts=parts)
+
+
+def _files(path: Path, splits: Sequence[Sequence[str]]) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    for names in splits:
+        files = [file for name in names if (file := recipeqa.split_file(path, name))]
+        if len(files) == len(names):
+            return files
+    raise InputError(f"{path} has no {' or '.join(dict.fromkeys(f'{names[0]}.json' for names in splits))}.")
+
+
+def _checked_medium(medium: str | None) -> Medium | None:
+    if medium is not None and medium not in MEDIA:
+        raise NotFoundError.among("kind of item", medium, MEDIA)
+    return next((known for known in MEDIA if known == medium), None)
+
+
+def _checked_tasks(tasks: Sequence[str]) -> tuple[Task, ...]:
+    for task in tasks:
+        if task not in TASKS:
+            raise NotFoundError.among("task", task, TASKS)
+    return tuple(task for task in TASKS if task in tasks or not tasks)

@@ -1,0 +1,99 @@
+"""The user's recipes as material for questions: each step is shown by its photos, or by its flow vector."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from embed.flow.eatpim import EatPim
+from embed.prn.data import Floats
+from kg.flow.graph import Flow
+from kg.foods.knowledge import Knowledge
+from kg.prn.exam import Exam, Item, Reading
+from kg.store.subgraphs import facts_of, graph_of
+
+log = logging.getLogger("cookgraph")
+
+
+def reading_of(flow: Flow, items: Sequence[Sequence[Item]] = ()) -> Reading:
+    """The recipe's steps, and one entity for each ingredient of its flow, in order."""
+    names = tuple(ingredient.food.name for ingredient in flow.ingredients)
+    return Reading(flow.recipe.title or flow.recipe.id or "", flow.recipe.steps, names, tuple(map(tuple, items)))
+
+
+def distinct(flows: Iterable[Flow]) -> list[Flow]:
+    """The flows that have steps, without copies: a copy could land on both sides of a split."""
+    return list({reading_of(flow).fingerprint: flow for flow in flows if flow.recipe.steps}.values())
+
+
+def photo_exam(flows: Sequence[Flow]) -> Exam:
+    """The recipes that have step photos on this disk."""
+    readings, absent = [], []
+    for flow in flows:
+        photos: list[list[Item]] = [[] for _ in flow.recipe.steps]
+        for step, link in flow.recipe.step_images:
+            if 0 <= step < len(photos) and is_local(link):
+                photos[step].append(Path(link))
+            else:
+                absent.append(link)
+        if any(photos):
+            readings.append(reading_of(flow, photos))
+    if absent:
+        log.warning("Left out %d step photos that are not files on this disk, such as %s", len(absent), absent[0])
+    return Exam("photos", tuple(readings))
+
+
+def is_local(link: str) -> bool:
+    """Whether a photo's link is a file. Photos are never downloaded."""
+    try:
+        return Path(link).is_file()
+    except OSError:
+        return False
+
+
+def flow_exam(flows: Sequence[Flow]) -> Exam:
+    """The recipes, with an item for each step in which something is done to food."""
+    readings = []
+    for number, flow in enumerate(flows):
+        results = step_results(flow)
+        steps = range(len(flow.recipe.steps))
+        readings.append(reading_of(flow, [[(number, step)] if step in results else [] for step in steps]))
+    return Exam("flows", tuple(readings))
+
+
+def step_results(flow: Flow) -> dict[int, int]:
+    """By step, the place among the actions of its last one that holds food. Heating an oven leaves nothing to show."""
+    food = {ingredient.id for ingredient in flow.ingredients}
+    results = {}
+    for place, action in enumerate(flow.actions):
+        if food.intersection(action.inputs):
+            food.add(action.id)
+            if action.step is not None:
+                results[action.step] = place
+    return results
+
+
+class FlowFeatures:
+    """The vector of a step's result by EaT-PIM's Algorithm 1: the mean of its inputs, plus its action's vector."""
+
+    def __init__(self, flows: Sequence[Flow], model: EatPim, knowledge: Knowledge) -> None:
+        self._flows = flows
+        self._model = model
+        self._knowledge = knowledge
+        tables = (model.arrays[table].tobytes() for table in ("foods", "equipment", "actions"))
+        self.name = f"EaT-PIM {hashlib.sha256(b''.join(tables)).hexdigest()[:12]}"
+
+    def __call__(self, items: Sequence[tuple[int, int]]) -> Floats:
+        vectors = {number: self._of_steps(self._flows[number]) for number in {number for number, _ in items}}
+        return np.array([vectors[number][step] for number, step in items], dtype=np.float32)
+
+    def _of_steps(self, flow: Flow) -> dict[int, Floats]:
+        graph, model = graph_of(flow), self._model
+        facts = {each.food.key: facts_of(each.food, self._knowledge) for each in flow.ingredients}
+        nodes = [*model.vectors(graph.foods, facts), *model.known("equipment", graph.equipment)]
+        leaves = len(nodes)
+        for action, inputs in zip(model.known("actions", graph.actions), graph.inputs, strict=True):
+            nodes.append(action + sum(nodes[node] for node in inputs) / max(len(inputs), 1))
+        return {step: nodes[leaves + place] for step, place in step_results(flow).items()}
