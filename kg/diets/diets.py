@@ -33,6 +33,9 @@ class Diets:
         named = [self.food_verdict(food, avoid) for food in ingredient.also_names]
         offered = [self.food_verdict(food, avoid) for food in ingredient.alternatives]
         doubts = [Verdict("unknown", f"it depends on your choice: {why}") for level, why in offered if level != "clear"]
+        words = self._knowledge.foods.words
+        if avoid and ingredient.preparation and words["adding"].within(words.stems(ingredient.preparation)):
+            doubts.append(Verdict("unknown", f'"{ingredient.preparation}" may bring in other food'))
         found = worst([own, *named, *doubts])
         return own if found.verdict == "clear" else found
 

@@ -105,14 +105,18 @@ class Judge:
 
     def _by_name(self, food: Food, concern: Concern) -> Verdict:
         reading = self._reading(food)
+        if reading.equipment:
+            return _CLEAR
         watched = [concern] if concern.kind == "allergen" else self._markers(concern)
         if any(allergen.key in reading.claims for allergen in watched):
             return _CLEAR if reading.recognised else _not_known(food)
         if reading.imitation and not reading.same_as:
             return _not_known(food)
         found = worst(self._by_lexicon(part, concern) for part in reading.foods)
-        if found.verdict == "conflict" or (reading.same_as and not self._is_remade(reading)):
+        if reading.same_as and not self._is_remade(reading):
             return found
+        if found.verdict == "conflict":
+            return Verdict("conflict", f"{food.name} contains {concern.label}, going by its name")
         return _not_known(food)
 
     def _is_remade(self, reading: Reading) -> bool:

@@ -24,6 +24,8 @@ class Reading:
     """Whether every word is accounted for."""
     imitation: bool
     """Whether it only stands in for what it mentions, as "mock duck" does."""
+    equipment: bool
+    """Whether it is no food at all, as toothpicks are."""
 
 
 def read_name(food: Food, lexicon: Lexicon) -> Reading:
@@ -41,6 +43,7 @@ def read_name(food: Food, lexicon: Lexicon) -> Reading:
         claims=claims,
         recognised=bool(same_as or (spans and not _without(others, harmless))),
         imitation=foods.words["imitation"].within(words),
+        equipment=bool(words) and not _without(words, foods.words["supply"]),
     )
 
 
