@@ -6,11 +6,15 @@ from kg.api.linked_data import LinkedData
 from kg.api.pictures import Pictures
 from kg.api.prn import Reasoning
 from kg.api.recipes import Recipes
+from kg.api.substitution import Substitution
+from kg.api.training import Training
 from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
     Recipes,
+    Substitution,
+    Training,
     Pictures,
     LinkedData,
     Upkeep,

@@ -3,12 +3,23 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import IO, Any, TypeAlias
 
-from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
+from pyoxigraph import (
+    Literal,
+    NamedNode,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    RdfFormat,
+    Triple,
+    serialize,
+)
 
 from kg.errors import InputError
+from kg.linked.json_ld import write_json_ld
 from kg.store.interface import Result
 from kg.vocabulary import PREFIXES, XSD
 
@@ -23,6 +34,7 @@ RDF_FORMATS = {
     "rdfxml": RdfFormat.RDF_XML,
 }
 _RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
 
@@ -70,7 +82,7 @@ class Answer:
                 )
             result.serialize(output, _RESULT_FORMATS[format])
         elif syntax := RDF_FORMATS.get("jsonld" if format == "json" else format):
-            serialize(result, output, syntax, prefixes=PREFIXES)
+            write_triples(result, output, syntax)
         else:
             raise InputError(f"RDF cannot be written as {format}. Use csv, jsonl, {', '.join(RDF_FORMATS)}.")
 
@@ -80,6 +92,24 @@ class Answer:
         table.writerow(self.variables)
         table.writerows([_inert(cell) for cell in row.values()] for row in self)
         text.detach()
+
+
+def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfFormat) -> None:
+    """Stream triples in an RDF syntax, with our prefixes."""
+    if syntax == RdfFormat.JSON_LD:
+        write_json_ld(triples, output)
+    else:
+        serialize(
+            map(_fit_for_xml, triples) if syntax == RdfFormat.RDF_XML else triples, output, syntax, prefixes=PREFIXES
+        )
+
+
+def _fit_for_xml(triple: Triple) -> Triple:
+    """XML 1.0 cannot hold most control characters, not even escaped, and one of them would spoil the whole file."""
+    value = triple.object
+    if isinstance(value, Literal) and _NOT_IN_XML.search(value.value):
+        return Triple(triple.subject, triple.predicate, Literal(_NOT_IN_XML.sub("\ufffd", value.value)))
+    return triple
 
 
 def _cell(term: Any) -> Cell:

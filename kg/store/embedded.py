@@ -48,7 +48,7 @@ class EmbeddedStore:
         """Become the one writer, and publish what was written at the end, also after an error."""
         with writer_lock(self._folder, progress):
             with self._failing_as("open"):
-                self._live = self._open_live()
+                self._live, self._snapshot = self._open_live(), None
             self._published_at = time.monotonic()
             try:
                 yield

@@ -47,6 +47,12 @@ def with_prefixes(sparql: str) -> str:
     return "".join(f"PREFIX {prefix}: <{PREFIXES[prefix]}> " for prefix in missing) + sparql
 
 
+def split_prologue(sparql: str) -> tuple[str, str]:
+    """The PREFIX and BASE declarations of a SELECT, and the rest."""
+    start = next((match.start() for match in _WORD.finditer(sparql) if (match[1] or "").upper() == "SELECT"), 0)
+    return sparql[:start], sparql[start:]
+
+
 def bind(sparql: str, parameters: Mapping[str, Parameter]) -> str:
     """Put a term in the place of each `$name` that is among the parameters."""
     terms = {name: _serialised(value) for name, value in parameters.items()}

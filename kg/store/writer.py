@@ -14,7 +14,7 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_writer import RecipeRdf
 from kg.store.sparql import select
-from kg.vocabulary import FOOD
+from kg.vocabulary import FOOD, RDF, SCHEMA
 
 if TYPE_CHECKING:
     from kg.workspace import Workspace
@@ -82,5 +82,7 @@ class Writer:
         nodes = [NamedNode(node) for (node,) in select(self._store, "recipe-nodes", recipes=recipes)] if recipes else []
         if nodes:
             annotations = [NamedNode(iri) for (iri,) in select(self._store, "annotations-on", nodes=[*recipes, *nodes])]
-            change.forget(graphs.ANNOTATIONS, annotations).forget(graphs.RECIPES, [*recipes, *nodes])
+            # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.
+            change.remove(graphs.RECIPES, (Triple(recipe, RDF.type, SCHEMA.Recipe) for recipe in recipes))
+            change.forget(graphs.ANNOTATIONS, annotations).forget(graphs.RECIPES, [*nodes, *recipes])
         return change
