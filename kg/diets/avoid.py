@@ -139,7 +139,7 @@ def _class_numbered(prefix: str, number: str, knowledge: Knowledge) -> Avoid:
     if knowledge.foodon is None:
         raise InputError(f"Avoiding the class {name} needs FoodOn. Run `cookgraph ontology load` first.")
     iri = knowledge.foodon.current(OBO.iri + name)
-    if iri is None:
+    if iri is None or iri not in knowledge.foodon:
         raise NotFoundError(f"FoodOn has no class {name}. `cookgraph link NAME` shows the classes that fit a name.")
     return _of_class(iri, knowledge.foodon.label(iri) or name)
 
