@@ -1,12 +1,13 @@
 """A flow while it is being built: actions can still gain inputs, and nothing is numbered for good."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from kg.flow.graph import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
+from kg.flow.kitchen import Mixture
+from kg.flow.scene import Scene
 from kg.foods.food import Food
 from kg.recipe import Recipe
-from kg.text.clauses import Clause
 
 _ANY_VESSEL = "vessel"
 
@@ -20,11 +21,14 @@ class Node:
     inputs: list[str]
     verb: str | None = None
     step: int | None = None
-    clause: Clause | None = None
-    has_food: bool = True
-    """False for getting equipment ready."""
-    lacks: list[Food | None] = field(default_factory=list)
-    """What its clause names but nothing answered to. A loose end is likely to belong here."""
+    scene: Scene | None = None
+    """None where no clause states the action."""
+    result: Mixture | None = None
+
+    @property
+    def has_food(self) -> bool:
+        """False for getting equipment ready."""
+        return not (self.scene and self.scene.lining)
 
 
 class Draft:
@@ -73,7 +77,7 @@ class Draft:
 
 
 def _action(node: Node, renamed: dict[str, str]) -> Action:
-    clause = node.clause
+    clause = node.scene.clause if node.scene else None
     return Action(
         id=node.id,
         action=node.action,

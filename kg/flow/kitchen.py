@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kg.flow.draft import Draft
 from kg.text import grammar
 from kg.text.step_words import StepWords
 
@@ -36,6 +35,8 @@ class Mixture:
     lining: bool = False
     """A greased tin or a hot oven, waiting for food."""
     hot: bool = False
+    medium: bool = False
+    """Hot fat or water, waiting for something to be cooked in it."""
     aside: bool = False
     left_over: bool = False
     """What stayed when some was taken."""
@@ -54,10 +55,10 @@ def members(foods: int) -> Iterator[int]:
 class Kitchen:
     """Mixtures and utensils, the most recently touched last."""
 
-    def __init__(self, draft: Draft, vocabulary: StepWords) -> None:
+    def __init__(self, add_leaf: Callable[[str], str], vocabulary: StepWords) -> None:
         self.mixtures: list[Mixture] = []
         self._utensils: list[Utensil] = []
-        self._draft = draft
+        self._add_leaf = add_leaf
         self._vocabulary = vocabulary
 
     def latest(self, wanted: Callable[[Mixture], object]) -> Mixture | None:
@@ -68,6 +69,10 @@ class Kitchen:
     def at_hand(self) -> Mixture | None:
         """What a verb with no object acts on."""
         return self.latest(lambda mixture: not mixture.lining)
+
+    def made(self, with_empty: bool = False) -> list[Mixture]:
+        """The mixtures of food, the most recent first. An empty one holds only what is not listed, such as water."""
+        return [m for m in reversed(self.mixtures) if not m.lining and (m.foods or with_empty)]
 
     def inside(self, utensil: Utensil) -> Mixture | None:
         """What is in a vessel, or the readiness of other equipment."""
@@ -82,13 +87,18 @@ class Kitchen:
         """The utensil that is meant, and whether it is new. "The pan" may be the skillet; "another pan" is not."""
         holds = kind in self._vocabulary.holders or kind not in self._vocabulary.equipments
         known = None if holds and _is_new(modifiers) else self._recall(kind, modifiers)
-        utensil = known or Utensil(self._draft.add_equipment(kind), kind, holds)
+        utensil = known or Utensil(self._add_leaf(kind), kind, holds)
         self._utensils = [*(other for other in self._utensils[-MEMORY:] if other is not utensil), utensil]
         return utensil, known is None
 
     def _recall(self, kind: str, modifiers: Sequence[str]) -> Utensil | None:
         equipments = self._vocabulary.equipments
-        kin = [u for u in reversed(self._utensils) if equipments.is_a(u.kind, kind) or equipments.is_a(kind, u.kind)]
+        is_definite = "the" in modifiers or "prepared" in modifiers
+        kin = [
+            utensil
+            for utensil in reversed(self._utensils)
+            if equipments.is_a(utensil.kind, kind) or (is_definite and equipments.is_a(kind, utensil.kind))
+        ]
         if any(word.endswith("ed") for word in modifiers) and kind in self._vocabulary.holders:
             # "The prepared dish" may have been called a pan when it was greased.
             ready = [m.vessel for m in reversed(self.mixtures) if m.lining and m.vessel and m.vessel.holds]
@@ -103,6 +113,4 @@ def _is_new(modifiers: Sequence[str]) -> bool:
     """ "a bowl", "another bowl" and "in large bowl" are new; "the large bowl" and "in bowl" are not."""
     if "same" in modifiers or "prepared" in modifiers:
         return False
-    if not grammar.ANOTHER.isdisjoint(modifiers) or "a" in modifiers or "an" in modifiers:
-        return True
-    return "the" not in modifiers and not grammar.SIZES.isdisjoint(modifiers)
+    return grammar.is_indefinite(modifiers)

@@ -1,58 +1,109 @@
 """Finds a place for what the steps leave over: unnamed ingredients, and results that nothing took."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from kg.flow.draft import Draft, Node
 from kg.flow.pantry import Pantry
-from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.text.step_words import Manner, StepWords
 
 _ALIKE = 0.5
 """The least wpath similarity at which an unlisted food of a step is taken for a listed one."""
 _MOST_COMPARED = 20
+_FATS = frozenset({"oil", "butter", "shortening"})
 
 
-def place_unnamed(draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> list[Food]:
-    """Attach each ingredient that no step has named, and mark it as inferred."""
-    nodes = [node for node in draft.nodes if node.clause and node.has_food]
-    lacking = [(node, food) for node in nodes for food in node.lacks if food][:_MOST_COMPARED]
-    vague = next((node for node in nodes if None in node.lacks), None)
-    seasoning = next((node for node in nodes if node.action == "season"), None)
-    entry = {source: node for node in reversed(nodes) for source in node.inputs}
-    previous = None
-    for index, prepared in enumerate(pantry.prepared):
-        if index not in pantry.unused:
-            previous = entry.get(prepared.node, previous)
-            continue
-        draft.inferred.add(index)
-        food, kinds = draft.ingredients[index].food, pantry.listing.listed[index].kinds
-        likeness = [(knowledge.similarity(food, other), node) for node, other in lacking]
-        best = max(likeness, key=lambda pair: pair[0], default=None)
-        is_seasoning = not kinds.isdisjoint(vocabulary.mixture_kinds["seasoning"].made_with)
-        node = best[1] if best and best[0] >= _ALIKE else (seasoning if is_seasoning else None) or vague
-        if node := node or (nodes[-1] if nodes else None):
-            node.inputs.append(prepared.node)
-    return []
+def place_unnamed(draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> None:
+    """Attach each ingredient that no step has named at the likeliest action, and mark it as inferred."""
+    if not pantry.unused:
+        return
+    draft.inferred.update(pantry.unused)
+    places = _Places(draft, pantry, knowledge, vocabulary)
+    for index in pantry.unused:
+        node = places.of_like_food(index) or places.of_its_kind(index) or places.among_neighbours(index)
+        if node := node or places.fallback:
+            node.inputs.append(pantry.prepared[index].node)
+
+
+class _Places:
+    """The ways to guess where an ingredient goes in, from the surest down."""
+
+    def __init__(self, draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> None:
+        self._pantry = pantry
+        self._knowledge = knowledge
+        self._vocabulary = vocabulary
+        stated = [node for node in draft.nodes if node.scene]
+        on_food = [node for node in stated if node.has_food]
+        self._strangers = [(food, n) for n in stated if n.scene for food in n.scene.strangers][:_MOST_COMPARED]
+        self._first = {node.action: node for node in reversed(stated)}
+        self._frying = next((node for node in on_food if vocabulary.actions.is_a(node.action, "fry")), None)
+        self._last = on_food[-1] if on_food else None
+        self.fallback = next((node for node in on_food if node.scene and node.scene.vague), self._last)
+        entry = {source: node for node in reversed(on_food) for source in node.inputs}
+        entries = [entry.get(mixture.node) for mixture in pantry.prepared]
+        self._before, self._after = _carried(entries), _carried(reversed(entries))[::-1]
+
+    def of_like_food(self, index: int) -> Node | None:
+        """Where a step names a food that is not listed but is much like it, by wpath: "jam" for fruit preserves."""
+        food = self._pantry.listing.ingredients[index].food
+        likeness = [(self._knowledge.similarity(food, other), node) for other, node in self._strangers]
+        similarity, node = max(likeness, key=lambda pair: pair[0], default=(0.0, None))
+        return node if similarity >= _ALIKE else None
+
+    def of_its_kind(self, index: int) -> Node | None:
+        """A garnish goes on last, salt goes where the cook seasons, and oil where the cook greases or fries."""
+        pantry, first = self._pantry, self._first
+        ingredient = pantry.listing.ingredients[index]
+        words = f"{pantry.listing.lines[ingredient.line]} {ingredient.section or ''}".lower()
+        if any(word in words for word in ("garnish", "serv", "decorat", "accompani")):
+            return first.get("garnish") or self._last
+        if pantry.is_a(index, _FATS):
+            greasing = first.get("grease") or first.get("spray")
+            return greasing if "spray" in words or "greas" in words else self._frying
+        return (
+            first.get("season") if pantry.is_a(index, self._vocabulary.mixture_kinds["seasoning"].made_with) else None
+        )
+
+    def among_neighbours(self, index: int) -> Node | None:
+        """Lists follow the order of use, so it goes in with the line before, or else the line after."""
+        before, after = self._before[index], self._after[index]
+        return (before or after) if after else None
+
+
+def _carried(entries: Iterable[Node | None]) -> list[Node | None]:
+    """For each place, the last entry so far."""
+    carried: list[Node | None] = []
+    for entry in entries:
+        carried.append(entry or (carried[-1] if carried else None))
+    return carried
 
 
 def join_branches(draft: Draft, vocabulary: StepWords) -> None:
-    """Lead each result that nothing took into a later action: the paper's third way to join steps."""
+    """Lead each result that nothing took into a later action: the paper's third way to join steps.
+
+    A finished part that no later action suits is left for the end, where the draft joins it to the dish.
+    """
     actions = vocabulary.actions
-    stated = [node for node in draft.nodes if node.clause and node.has_food]
+    stated = [node for node in draft.nodes if node.scene and node.has_food]
+    vague = _Later(stated, lambda node: node.scene and node.scene.vague)
     adding = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.ADDS)
-    lacking = _Later(stated, lambda node: bool(node.lacks))
+    serving = _Later(stated, lambda node: actions.is_a(node.action, "serve"))
     baking = _Later(stated, lambda node: actions.is_a(node.action, "bake") or actions.is_a(node.action, "grill"))
     heating = _Later(stated, lambda node: actions.is_a(node.action, "heat"))
     moving = _Later(stated, lambda node: actions.is_a(node.action, "move"))
     anything = _Later(stated, lambda _: True)
     for loose in draft.loose_ends():
-        if loose.has_food:
-            choices = [lacking, adding, anything]
+        result = loose.result
+        if result is None:
+            continue
+        if result.lining:
+            is_vessel = result.vessel and result.vessel.holds and not result.hot
+            choices = [moving, baking, anything] if is_vessel else [baking, heating, anything]
+        elif any(actions.is_a(action, "heat") for action in result.done) and not result.medium:
+            choices = [vague, serving]
         else:
-            is_heat = loose.action in ("preheat", "heat", "light", "adjust")
-            choices = [baking, heating, anything] if is_heat else [moving, baking, anything]
+            choices = [vague, adding, anything]
         if node := next(filter(None, (choice.after(loose) for choice in choices)), None):
             node.inputs.append(loose.id)
 
@@ -60,7 +111,7 @@ def join_branches(draft: Draft, vocabulary: StepWords) -> None:
 class _Later:
     """The actions of some sort, searchable by position."""
 
-    def __init__(self, nodes: list[Node], wanted: Callable[[Node], bool]) -> None:
+    def __init__(self, nodes: list[Node], wanted: Callable[[Node], object]) -> None:
         self._nodes = [node for node in nodes if wanted(node)]
 
     def after(self, node: Node) -> Node | None:

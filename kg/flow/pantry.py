@@ -6,13 +6,16 @@ from itertools import islice
 
 from kg.flow.kitchen import Mixture
 from kg.text import grammar
-from kg.text.clauses import Clause, Mention, Role
+from kg.text.clauses import Clause
 from kg.text.listing import Fit, Listing, Match
-from kg.text.step_words import StepWords
+from kg.text.mentions import Mention, Role
+from kg.text.step_words import Manner, StepWords
 from kg.text.terms import Kind
 
 _LOOK_AHEAD = 100
+_NEARBY_LINES = 3
 _FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3, "⅛": 0.125}
+_ACTIVE = (Role.OBJECT, Role.TARGET, Role.COMPANION, Role.SOURCE)
 
 
 class Pantry:
@@ -22,7 +25,7 @@ class Pantry:
         self, listing: Listing, prepared: Sequence[Mixture], clauses: Sequence[Clause], vocabulary: StepWords
     ) -> None:
         self.listing = listing
-        self.prepared = list(prepared)
+        self.prepared = prepared
         """Each ingredient as its line leaves it."""
         self.unused = dict.fromkeys(range(len(prepared)))
         self.opened: set[int] = set()
@@ -30,40 +33,40 @@ class Pantry:
         self._vocabulary = vocabulary
         self._last = -1
         self._best: dict[int, Fit] = {}
-        mentions = [m for clause in clauses for m in clause.mentions if m.term.matches and counts(m)]
-        for mention in mentions:
-            for match in self._close(mention):
+        for mention in (m for clause in clauses for m in clause.mentions if is_active(m)):
+            for match in _close_matches(mention):
                 self._best[match.ingredient] = max(match.fit, self._best.get(match.ingredient, match.fit))
-        self._awaited = Counter(match.ingredient for mention in mentions for match in self.candidates(mention))
+        self._awaited = Counter(index for clause in clauses for index in self._brought_in(clause))
 
-    def candidates(self, mention: Mention) -> list[Match]:
-        """The best matches, and those nearly as good that no other mention names better."""
-        matches = mention.term.matches
-        if mention.term.kind is Kind.MIXTURE:
-            # "The sauce" is not the soy sauce that an earlier step calls by its name.
-            return [m for m in self._close(mention) if m.fit >= max(Fit.GROUP, self._best.get(m.ingredient, m.fit))]
-        return [
-            match
-            for match in self._close(mention)
-            if match.fit >= self._best.get(match.ingredient, match.fit) or match.fit == matches[0].fit >= Fit.NARROWER
-        ]
-
-    def note(self, mention: Mention) -> None:
-        """The mention is being acted on, and so is no longer ahead."""
-        if counts(mention):
-            self._awaited.subtract(match.ingredient for match in self.candidates(mention))
+    def begin(self, clause: Clause) -> None:
+        """The clause is being acted on, and so is no longer ahead."""
+        self._awaited.subtract(self._brought_in(clause))
 
     def is_awaited(self, ingredient: int) -> bool:
-        """Whether a later clause names it."""
+        """Whether a later clause may bring it in."""
         return self._awaited[ingredient] > 0
+
+    def is_a(self, ingredient: int, kinds: frozenset[str]) -> bool:
+        """Whether its food is one of these foods, is a kind of one, or has one of these roles."""
+        return not kinds.isdisjoint(self.listing.listed[ingredient].kinds)
+
+    def claims(self, mention: Mention) -> list[Match]:
+        """The good matches that no other mention names better: "the sauce" is not the soy sauce of another step."""
+        least = Fit.GROUP if mention.term.kind is Kind.MIXTURE else Fit.HEAD
+        return [m for m in _close_matches(mention) if m.fit >= max(least, self._best.get(m.ingredient, least))]
+
+    def used(self, mention: Mention) -> list[int]:
+        """The ingredients already in use that the mention may look back to."""
+        matches = self.claims(mention) if mention.term.kind is Kind.MIXTURE else _close_matches(mention)
+        claimed = self.claims(mention)
+        return [m.ingredient for m in matches if m.ingredient not in self.unused and (m.fit > Fit.HEAD or m in claimed)]
 
     def pick(self, mention: Mention) -> list[int]:
         """The unused ingredients that the mention means: one for "sugar", several for "the sugars" or "the herbs"."""
-        candidates = self.candidates(mention)
-        fresh = [match for match in candidates if match.ingredient in self.unused]
-        if len(fresh) < 2:
-            return [match.ingredient for match in fresh]
-        if fresh[0].fit is Fit.MARKED:
+        fresh = [match for match in self.claims(mention) if match.ingredient in self.unused]
+        if not fresh and mention.term.kind is Kind.FOOD and not self.used(mention):
+            fresh = [m for m in _close_matches(mention) if m.ingredient in self.unused and m.fit >= Fit.NARROWER]
+        if len(fresh) < 2 or fresh[0].fit is Fit.MARKED:
             return [match.ingredient for match in fresh]
         amount = _amount(mention.modifiers)
         ingredients = self.listing.ingredients
@@ -71,13 +74,19 @@ class Pantry:
         is_collective = mention.plural or first.fit is Fit.GROUP or not self.is_awaited(first.ingredient)
         if amount is not None or not is_collective or first.fit is Fit.FULL:
             return [first.ingredient]
-        section = ingredients[first.ingredient].section
-        distinct: dict[str, int] = {}
-        for match in fresh:
-            ingredient = ingredients[match.ingredient]
-            if ingredient.section == section and (mention.plural or match.fit == first.fit):
-                distinct.setdefault(ingredient.food.key, match.ingredient)
-        return list(distinct.values())
+        return self._together(first, [match for match in fresh if mention.plural or match.fit == first.fit])
+
+    def _together(self, first: Match, matches: Sequence[Match]) -> list[int]:
+        """ "the sugars" are those of the cake, not the icing sugar that is listed far below and named later."""
+        ingredients = self.listing.ingredients
+        leader = ingredients[first.ingredient]
+        distinct = {leader.food.key: first.ingredient}
+        for index in sorted(match.ingredient for match in matches):
+            other = ingredients[index]
+            is_near = any(abs(other.line - ingredients[near].line) <= _NEARBY_LINES for near in distinct.values())
+            if other.section == leader.section and (is_near or not self.is_awaited(index)):
+                distinct.setdefault(other.food.key, index)
+        return sorted(distinct.values())
 
     def take(self, ingredient: int, partly: bool = False) -> Mixture:
         """The ingredient, which now counts as used."""
@@ -87,8 +96,12 @@ class Pantry:
             self.opened.add(ingredient)
         return self.prepared[ingredient]
 
-    def group(self, mention: Mention) -> list[int]:
-        """ "all ingredients", "the first four ingredients", "the dry ingredients", "the sauce ingredients"."""
+    def free(self) -> list[int]:
+        """The unused ingredients that no later clause names."""
+        return [index for index in islice(self.unused, _LOOK_AHEAD) if not self.is_awaited(index)]
+
+    def group(self, mention: Mention, typical: frozenset[str] | None = None) -> list[int]:
+        """ "all ingredients", "the first four ingredients", "the sauce ingredients", or the `typical` ones."""
         words = {*mention.modifiers, mention.term.name}
         unused = list(islice(self.unused, _LOOK_AHEAD))
         count = next(filter(None, map(_count, reversed(mention.modifiers))), None)
@@ -96,48 +109,47 @@ class Pantry:
             return self._lines([index for index in unused if index > self._last], count)
         if count and words & {"first", "last", "remaining"}:
             return self._lines(unused if "first" in words else unused[::-1], count)
-        if section := self._section(words, unused):
+        names = words - grammar.FUNCTION_WORDS - {"ingredient"}
+        if names and (section := [index for index in unused if not names.isdisjoint(self.section_words(index))]):
             return section
-        free = [index for index in unused if not self.is_awaited(index)]
-        if "dry" in words or words & {"wet", "liquid"}:
-            dry, wet = (self._vocabulary.mixture_kinds[f"{k}_ingredients"].made_with for k in ("dry", "wet"))
-            typical = dry if "dry" in words else wet
-            free = [index for index in free if not typical.isdisjoint(self.listing.listed[index].kinds)]
+        free = [index for index in self.free() if typical is None or self.is_a(index, typical)]
         ingredients = self.listing.ingredients
         return [index for index in free if ingredients[index].section == ingredients[free[0]].section]
-
-    def _lines(self, ingredients: list[int], count: int) -> list[int]:
-        """Authors count lines, and "salt and pepper" is one."""
-        lines = list(dict.fromkeys(self.listing.ingredients[index].line for index in ingredients))[:count]
-        return [index for index in ingredients if self.listing.ingredients[index].line in lines]
-
-    def _section(self, words: set[str], unused: list[int]) -> list[int]:
-        names = words - grammar.FUNCTION_WORDS - {"ingredient"}
-        return [index for index in unused if not names.isdisjoint(self.section_words(index))] if names else []
 
     def section_words(self, ingredient: int) -> list[str]:
         """The stems of the heading that it is listed under."""
         section = self.listing.ingredients[ingredient].section
         return self._vocabulary.stem(section.lower()).split() if section else []
 
-    @staticmethod
-    def _close(mention: Mention) -> list[Match]:
-        matches = mention.term.matches
-        if not matches:
+    def _lines(self, ingredients: list[int], count: int) -> list[int]:
+        """Authors count lines, and "salt and pepper" is one."""
+        lines = list(dict.fromkeys(self.listing.ingredients[index].line for index in ingredients))[:count]
+        return [index for index in ingredients if self.listing.ingredients[index].line in lines]
+
+    def _brought_in(self, clause: Clause) -> list[int]:
+        """ "Remove the chicken" brings nothing in: an earlier "all ingredients" has to include it."""
+        if looks_back(clause):
             return []
-        top = matches[0].fit
-        least = top if top >= Fit.FULL or top < Fit.GROUP else Fit.GROUP if mention.plural else min(top, Fit.SHORT)
-        return [match for match in matches if match.fit >= least]
+        return [match.ingredient for m in clause.mentions if is_active(m) for match in self.claims(m)]
 
 
-def counts(mention: Mention) -> bool:
-    """Whether the mention can bring an ingredient in."""
-    return mention.role in (Role.OBJECT, Role.TARGET, Role.COMPANION, Role.SOURCE)
+def is_active(mention: Mention) -> bool:
+    """Whether the thing takes part in its clause's action."""
+    return mention.role in _ACTIVE
 
 
-def is_share(mention: Mention) -> bool:
-    """ "half of the sugar", "2 tablespoons of the marinade"."""
-    return any(word in grammar.SHARES or word[:1].isnumeric() or word in grammar.NUMBERS for word in mention.modifiers)
+def looks_back(clause: Clause) -> bool:
+    """Whether the clause's object is most likely something already in use."""
+    return clause.manner is Manner.TAKES or clause.action in ("return", "transfer")
+
+
+def _close_matches(mention: Mention) -> Sequence[Match]:
+    matches = mention.term.matches
+    if len(matches) < 2:
+        return matches
+    top = matches[0].fit
+    least = top if top >= Fit.FULL or top < Fit.GROUP else Fit.GROUP if mention.plural else min(top, Fit.SHORT)
+    return [match for match in matches if match.fit >= least]
 
 
 def _count(word: str) -> int | None:

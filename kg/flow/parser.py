@@ -10,7 +10,7 @@ from kg.flow.kitchen import Mixture
 from kg.flow.loose_ends import join_branches, place_unnamed
 from kg.flow.pantry import Pantry
 from kg.flow.preparation import preparation_actions
-from kg.flow.unlisted import unlisted_foods
+from kg.flow.unlisted import UnlistedFoods
 from kg.foods.knowledge import Knowledge
 from kg.recipe import Recipe
 from kg.text import spacy_model
@@ -59,7 +59,7 @@ class FlowParser:
             cook.perform(clause)
         place_unnamed(draft, pantry, knowledge, vocabulary)
         join_branches(draft, vocabulary)
-        unlisted = unlisted_foods(readings, cook.references.made, listing, knowledge.foods, vocabulary)
+        unlisted = UnlistedFoods(readings, cook.unmade, listing, knowledge.foods, vocabulary)
         return draft.finish(recipe, unlisted)
 
 

@@ -10,52 +10,69 @@ from kg.text.step_words import StepWords
 from kg.text.terms import Kind, Term
 
 _LIKENESS = frozenset({"resemble", "resembling", "like", "size", "consistency", "texture"})
+_OFFERS = frozenset({"with", "over", "on", "alongside", "add", "use", "substitute", "or", "and", ","})
+_REACH = 3
 
 
-def unlisted_foods(
-    readings: Sequence[Reading], made: Sequence[Term], listing: Listing, foods: Foods, vocabulary: StepWords
-) -> Iterator[Food]:
-    """`made` are the terms that name the cook's own mixtures. A food may come more than once."""
-    own = {term.name for term in made}
-    terms = [term for reading in readings for term in reading.terms]
-    named = {match.ingredient for term in terms for match in term.matches if match.fit >= Fit.FOOD}
-    for reading in readings:
-        for term in reading.terms:
-            if term.food and _is_unlisted(term, own, named) and not _is_likeness(term, reading):
-                yield term.food
-        for word in _food_verbs(reading, vocabulary):
-            food = foods.exact((word,))
-            if food and not any(
-                match.fit >= Fit.GROUP and food.key in listing.listed[match.ingredient].kinds
-                for match in listing.match((word,), food)
-            ):
-                yield food
+class UnlistedFoods:
+    """Finds them in one recipe. `unmade` are the names of mixtures that nothing in the kitchen answered to."""
 
+    def __init__(
+        self, readings: Sequence[Reading], unmade: Sequence[Term], listing: Listing, foods: Foods, words: StepWords
+    ) -> None:
+        self._readings = readings
+        self._listing = listing
+        self._foods = foods
+        self._vocabulary = words
+        self._unmade = set(unmade)
+        terms = [term for reading in readings for term in reading.terms]
+        self._named = {match.ingredient for term in terms for match in term.matches if match.fit >= Fit.FOOD}
+        acted_on = [m.term for reading in readings for clause in reading.clauses for m in clause.mentions]
+        self._made = {term.name for term in acted_on if term.kind is Kind.MIXTURE and term not in self._unmade}
 
-def _is_unlisted(term: Term, own: set[str], named: set[int]) -> bool:
-    """ "milk" is short for the coconut milk of the list, unless another step calls that by its full name."""
-    if term.kind is Kind.MIXTURE and term.food and term.name in own and term.food.name.endswith(term.name):
+    def __iter__(self) -> Iterator[Food]:
+        """A food may come more than once."""
+        for reading in self._readings:
+            for term in reading.terms:
+                if term.food and not self._is_listed(term, term.food) and self._is_eaten(term, term.food, reading):
+                    yield term.food
+            for word in self._food_verbs(reading):
+                food = self._foods.exact((word,))
+                if food and not any(self._covers(m.ingredient, food) for m in self._listing.match((word,), food)):
+                    yield food
+
+    def _covers(self, ingredient: int, food: Food) -> bool:
+        """Olive oil is oil. But gluten-free flour is no reason to think that the board is floured with it."""
+        listed = self._listing.listed[ingredient]
+        return food.key in listed.foods or (food.key in listed.kinds and "free" not in listed.words)
+
+    def _is_listed(self, term: Term, food: Food) -> bool:
+        """ "milk" is short for the coconut milk of the list, unless another step calls that by its full name."""
+        for ingredient, fit in term.matches:
+            if fit >= Fit.FOOD or self._covers(ingredient, food) or (fit is Fit.NARROWER and term.part):
+                return True
+            if fit in (Fit.SHORT, Fit.MODIFIER) and ingredient not in self._named:
+                return True
         return False
-    for match in term.matches:
-        if match.fit >= Fit.FOOD or match.fit is Fit.GROUP:
+
+    def _is_eaten(self, term: Term, food: Food, reading: Reading) -> bool:
+        """Not in "until it resembles bread crumbs", nor a name for what the cook has made: "slice the cake"."""
+        before = reading.sentence.stems[max(0, term.start - _REACH) : term.start]
+        if not _LIKENESS.isdisjoint(before):
             return False
-        if match.fit in (Fit.SHORT, Fit.MODIFIER) and match.ingredient not in named:
-            return False
-    return True
+        if term.kind is not Kind.MIXTURE or term.foreign or term in self._unmade:
+            return True
+        is_passing = not reading.verbs or any(remark.start < term.start < remark.end for remark in reading.remarks)
+        is_offered = not _OFFERS.isdisjoint(before[-2:]) and "the" not in before[-1:]
+        return is_passing and is_offered and term.name not in self._made
 
-
-def _is_likeness(term: Term, reading: Reading) -> bool:
-    """ "until it resembles bread crumbs", "the size of a walnut"."""
-    return not _LIKENESS.isdisjoint(reading.sentence.stems[max(0, term.start - 3) : term.start])
-
-
-def _food_verbs(reading: Reading, vocabulary: StepWords) -> Iterator[str]:
-    """ "Butter a dish", "a floured board"."""
-    words = reading.sentence.words
-    for verb in reading.verbs:
-        if (word := words[verb.start].removesuffix("ing")) in vocabulary.food_verbs:
-            yield word
-    if reading.sentence.purpose != "record":
-        for word in words:
-            if word.endswith("ed") and (base := word.rpartition("-")[2][:-2]) in vocabulary.food_verbs:
-                yield base
+    def _food_verbs(self, reading: Reading) -> Iterator[str]:
+        """ "Butter a dish", "a floured board"."""
+        words, food_verbs = reading.sentence.words, self._vocabulary.food_verbs
+        for verb in reading.verbs:
+            if (word := words[verb.end - 1].removesuffix("ing")) in food_verbs:
+                yield word
+        if reading.sentence.purpose != "record":
+            for word in words:
+                if word.endswith("ed") and (base := word.rpartition("-")[2][:-2]) in food_verbs:
+                    yield base

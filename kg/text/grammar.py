@@ -1,5 +1,7 @@
 """The small words of English that give a step its shape."""
 
+from collections.abc import Sequence
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -25,6 +27,7 @@ NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure 
 MODALS = _words("will should can may might would could must 'll you'll it'll they'll")
 COPULAS = _words("is are was were be been has have it's they're")
 HELPERS = _words("let allow allowing letting leave leaving continue continuing begin start proceed try")
+REMARK_OPENERS = CONDITIONS | NEGATIONS | MODALS | _words("as after before that make making take taking")
 ADVERBS = _words(
     "now next first finally also just again meanwhile very still further always well please you simply immediately"
 )
@@ -33,8 +36,9 @@ NUMBERS = {
     "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
     "eleven": 11, "twelve": 12,
 }  # fmt: skip
-REMAINDERS = _words("remaining rest remainder reserved leftover other more additional extra another last")
+REMAINDERS = _words("remaining rest remainder reserved leftover other more additional extra another last second")
 SHARES = _words("half third quarter some little bit few part enough layer spoonful ladleful dollop most")
+MEASURES = _words("of cup cups c tablespoon tablespoons tbsp tbs tb teaspoon teaspoons tsp ts ounce ounces oz ml g")
 ANOTHER = _words("another separate second clean new different fresh")
 SIZES = _words("large small medium big heavy shallow deep wide medium-size medium-sized mixing individual")
 
@@ -46,3 +50,20 @@ FUNCTION_WORDS = (
 def is_adverb(word: str) -> bool:
     """Whether the word can stand before a command: "gently fold", "now add"."""
     return word in ADVERBS or (word.endswith("ly") and word not in ("jelly", "belly", "lolly"))
+
+
+def is_share(modifiers: Sequence[str]) -> bool:
+    """Whether they ask for only some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
+    if not SHARES.isdisjoint(modifiers):
+        return True
+    counts = [word for word in modifiers if word[0].isnumeric() or word in NUMBERS]
+    if not counts or "inch" in modifiers:
+        return False
+    return not MEASURES.isdisjoint(modifiers) or counts[-1].endswith(("g", "ml", "oz", "/2", "/3", "/4"))
+
+
+def is_indefinite(modifiers: Sequence[str]) -> bool:
+    """Whether they bring in a new thing: "a bowl", "another bowl" and "in large bowl", but not "in bowl"."""
+    if not ANOTHER.isdisjoint(modifiers) or "a" in modifiers or "an" in modifiers:
+        return True
+    return "the" not in modifiers and not SIZES.isdisjoint(modifiers)

@@ -73,13 +73,18 @@ class Listing:
         self.on_line: dict[int, list[int]] = defaultdict(list)
         for index, ingredient in enumerate(ingredients):
             self.on_line[ingredient.line].append(index)
-        self.pairs: set[tuple[str, str]] = set()
-        """Neighbouring words of names, such as ("brown", "sugar")."""
+        self._pairs: set[tuple[str, str]] = set()
         self.listed = [self._describe(ingredient) for ingredient in ingredients]
         self.by_word = _index(listed.words for listed in self.listed)
         self._by_food = _index(listed.foods | listed.kinds for listed in self.listed)
         self.heads = frozenset(head for listed in self.listed for head in listed.heads)
         self._matches: dict[tuple[Words, Food | None, bool], tuple[Match, ...]] = {}
+
+    def is_in_name(self, stems: Sequence[str], index: int) -> bool:
+        """Whether the word is "brown" in "brown sugar" or "mix" in "cake mix", and the recipe lists that."""
+        if index + 1 < len(stems) and (stems[index], stems[index + 1]) in self._pairs:
+            return True
+        return index > 0 and (stems[index - 1], stems[index]) in self._pairs
 
     def run_length(self, words: Words, start: int) -> int:
         """How many words from `start` on all belong to one ingredient's name."""
@@ -128,7 +133,7 @@ class Listing:
         names = [foods.words.stems(food.name) for food in named]
         if len(self.on_line[ingredient.line]) == 1:
             names.append(self._as_written(ingredient, names[0]))
-        self.pairs.update(pair for name in names for pair in pairwise(name))
+        self._pairs.update(pair for name in names for pair in pairwise(name) if FUNCTION_WORDS.isdisjoint(pair))
         names = [tuple(word for word in name if word not in FUNCTION_WORDS) for name in names]
         return Listed(
             words=frozenset(word for name in names for word in name),

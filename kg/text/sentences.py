@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     r"|([^\w\s])\1{0,80}|\n"
 )
 _LONGEST_BRACKET = 60
+_LONGEST_HEADING = 10
 _CLOSERS = {"(": ")", "[": "]"}
 
 Spans = list[tuple[int, int]]
@@ -41,6 +42,14 @@ class Sentence:
     def word(self, index: int) -> str:
         """The word at `index`, or nothing beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def heading_end(self) -> int:
+        """Where the words end that only say what comes next: "For the sauce,", "To make the icing:", "TOPPING:"."""
+        words = self.words[:_LONGEST_HEADING]
+        is_announced = words[0] == "for" or words[:2] in (["to", "make"], ["to", "prepare"])
+        marks = (",", ":") if is_announced else (":",)
+        end = next((index for index, word in enumerate(words) if word in marks), 0)
+        return end if is_announced or end <= 3 else 0
 
     def written(self, start: int, end: int) -> str:
         """Words `start` to `end` in the author's spelling."""
@@ -83,6 +92,9 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
         if token in _CLOSERS and _CLOSERS[token] in (ahead := tokens[index : index + _LONGEST_BRACKET]):
             resume = index + ahead.index(_CLOSERS[token]) + 1
             brackets.append([match.span() for match in matches[index + 1 : resume - 1]])
+            continue
+        if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
+            spans = []  # The number of a step.
             continue
         ends = token[0] in ".!?\n" and _ends_sentence(tokens, index, vocabulary)
         if token[0].isalnum() or (spans and token != "\n" and (ends or token != ".")):

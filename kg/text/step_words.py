@@ -69,7 +69,8 @@ class StepWords:
         self._words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
         self._kinds = {key: frozenset(entry.keys(CG.listsKind)) for key, entry in lists.items()}
 
-        self.verbs = Labels(self.actions.labels)
+        spaced = {label.replace("-", " "): key for label, key in self.actions.labels.items()}
+        self.verbs = Labels({**spaced, **self.actions.labels})
         bases = dict.fromkeys(label.split()[0] for label in self.actions.labels if label)
         self.gerunds = {form: base for base in bases for form in _inflect(base, "ing")}
         self.participles = {form: base for base in bases for form in _inflect(base, "ed")}
@@ -86,6 +87,10 @@ class StepWords:
         self.puts_by = frozenset(key for key, _ in self._inherit(self.actions, ["puts_by"]))
         self.holders = frozenset(k for k, name in self._inherit(self.equipments, ["holds", "bears"]) if name == "holds")
         self.reused = self._kinds["reused"]
+        self.bought = self._kinds["bought"]
+        self.as_bought = self._words["as_bought"]
+        self.liquids = self._words["liquid"]
+        self.separable = self._words["separable"]
         self.parts = self._words["part"]
         self.places = self._words["place"]
         self.mostly_nouns = self._words["mostly_noun"]
@@ -99,6 +104,15 @@ class StepWords:
     def manner(self, action: str) -> Manner:
         """How the action treats what it acts on."""
         return self._manners.get(action, Manner.WORKS)
+
+    def mixture_kind(self, name: str) -> MixtureKind:
+        """The kind of mixture that the stem names, or the most general one."""
+        return self.mixture_kinds[self.mixture_labels.get(name, "mixture")]
+
+    def described(self, modifiers: Sequence[str]) -> dict[str, str]:
+        """The actions that a noun's modifiers tell of, with those words: melt for "the melted"."""
+        labels = self.actions.labels
+        return {labels[base]: word for word in modifiers if (base := self.participles.get(word, "")) in labels}
 
     def _stem(self, word: str) -> str:
         """The form in which a noun is compared. A hyphen becomes a space; punctuation stays as it is."""

@@ -27,7 +27,7 @@ class Kind(Enum):
     """ "the slices", or a noun that nothing else explains."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Term:
     """Words `start` to `end` of a sentence."""
 
@@ -41,6 +41,10 @@ class Term:
     matches: tuple[Match, ...] = ()
     clues: tuple[Match, ...] = ()
     """The listed foods that a mixture is named after."""
+    part: str = ""
+    """The part of a food that it names, where the parts go separate ways: yolk, zest."""
+    foreign: bool = False
+    """A mixture is named after `food`, which is not listed: "the peanut mixture"."""
 
 
 class TermFinder:
@@ -135,9 +139,16 @@ class TermFinder:
         if len(words) == 1 and last in vocabulary.places and last not in self._listing.heads:
             return None
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
+        if not matches and len(words) > 1 and words[0] in vocabulary.participles:
+            matches = self._listing.match(words[1:], self._foods.exact(words[1:]))
         if last not in vocabulary.mixture_labels:
+            part = last if last in vocabulary.separable else ""
             is_part = not matches and len(words) == 1 and last in vocabulary.parts
-            return Term(Kind.PART, start, end, last) if is_part else Term(Kind.FOOD, start, end, last, food, matches)
+            return (
+                Term(Kind.PART, start, end, last)
+                if is_part
+                else Term(Kind.FOOD, start, end, last, food, matches, part=part)
+            )
         first = self._foods.exact(words[:-1])
         clues = self._listing.match(words[:-1], first) if len(words) > 1 else ()
         is_food = len(words) > 1 and not clues and " ".join(words) not in vocabulary.mixture_labels
@@ -166,6 +177,8 @@ class TermFinder:
             return Term(Kind.PRONOUN, index, index + 1, word)
         if word in grammar.FUNCTION_WORDS or stem in self._vocabulary.places or not word.isalpha():
             return None
+        if word == "one" and sentence.word(index - 1) == "each":
+            return Term(Kind.PRONOUN, index, index + 1, word)
         if stem in self._vocabulary.parts or self._is_noun(sentence, index):
             is_measure = sentence.word(index + 1) == "of" or sentence.word(index - 1)[:1].isnumeric()
             return None if is_measure else Term(Kind.PART, index, index + 1, stem)
@@ -188,13 +201,15 @@ class TermFinder:
         is_short = second.end == second.start + 1
         if first.kind is not Kind.EQUIPMENT and (second.kind is Kind.PART or self._is_part_of(first, second)):
             first.end = second.end
+            first.part = second.name if second.name in self._vocabulary.separable else first.part
             return first
         if second.kind is Kind.MIXTURE and is_short and first.kind is not Kind.EQUIPMENT:
             matches = tuple(m for m in second.matches if any(m.ingredient == n.ingredient for n in first.matches))
             clues = first.clues + first.matches
             # "peanut mixture" names peanuts even where the list does not.
-            food = second.food if first.matches or first.kind is Kind.MIXTURE else first.food
-            return Term(Kind.MIXTURE, first.start, second.end, second.name, food, matches, clues)
+            foreign = first.kind is Kind.FOOD and not first.matches
+            food = first.food if foreign else second.food
+            return Term(Kind.MIXTURE, first.start, second.end, second.name, food, matches, clues, first.part, foreign)
         return None
 
     def _is_part_of(self, first: Term, second: Term) -> bool:

@@ -8,11 +8,14 @@ from enum import Enum, auto
 
 from kg.text import grammar
 from kg.text.listing import Listing
+from kg.text.remarks import Remark, RemarkFinder
 from kg.text.sentences import Sentence
 from kg.text.step_words import StepWords
 
 UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
+
+_HELPER_REACH = 8
 
 
 class Form(Enum):
@@ -20,11 +23,11 @@ class Form(Enum):
 
     COMMAND = auto()
     GERUND = auto()
-    """ ", stirring often", "before serving"."""
+    """As in "cook, stirring often" and "before serving"."""
     PURPOSE = auto()
-    """ "toss to coat"."""
+    """As in "toss to coat"."""
     PASSIVE = auto()
-    """ "the eggs are added"."""
+    """As in "the eggs are added" and "serve topped with cream"."""
 
 
 @dataclass(slots=True)
@@ -38,15 +41,6 @@ class Verb:
     known: bool = True
 
 
-@dataclass(slots=True)
-class Remark:
-    """Words that ask for nothing: "until the cheese melts", "do not stir". `opener` is the first."""
-
-    start: int
-    end: int
-    opener: str
-
-
 class VerbFinder:
     """One pass over one sentence, which fills `verbs` and `remarks`."""
 
@@ -56,22 +50,22 @@ class VerbFinder:
         self._sentence = sentence
         self._listing = listing
         self._vocabulary = vocabulary
+        self._remark_finder = RemarkFinder(sentence, listing, vocabulary)
         self._helper: int | None = None
-        index = 0
+        index = sentence.heading_end()
         while index < len(sentence.words):
             index = self._read(index)
 
     def _read(self, index: int) -> int:
         """Take in the word at `index`, and return where to go on."""
         word = self._sentence.words[index]
-        if self._opens_remark(index):
-            end = self._remark_end(index)
-            self.remarks.append(Remark(index, end, word))
-            return end
+        if remark := self._remark_finder.at(index, bool(self.verbs)):
+            self.remarks.append(remark)
+            return remark.end
         if word in grammar.HELPERS and self._helps(index):
             self._helper = index
             return index + 1
-        if word in grammar.FUNCTION_WORDS:
+        if word in grammar.FUNCTION_WORDS and word != "rest":
             return index + 1
         verb = self._command(index) or self._gerund(index) or self._passive(index) or self._unknown(index)
         if verb is None:
@@ -79,8 +73,7 @@ class VerbFinder:
         if self._helper is not None:
             if self._sentence.words[self._helper + 1 : index] in ([], ["to"]):
                 verb.start = self._helper
-            verb.form = Form.COMMAND
-            self._helper = None
+            verb.form, self._helper = Form.COMMAND, None
         self.verbs.append(verb)
         return verb.end
 
@@ -91,17 +84,24 @@ class VerbFinder:
             index -= 1
         return index, self._sentence.word(index)
 
+    def _in_name(self, index: int) -> bool:
+        return self._listing.is_in_name(self._sentence.stems, index)
+
+    def _tool_end(self, index: int) -> int:
+        """Where the name of equipment that begins here ends, or 0."""
+        stems = self._sentence.stems
+        tool = self._vocabulary.tools.at(stems[index], stems, index)
+        return tool[0] if tool else 0
+
     def _helps(self, index: int) -> bool:
         """ "Let the dough rise" and "continue cooking" are one action each. "Leave for an hour" has no helper."""
-        vocabulary = self._vocabulary
-        for ahead in range(index + 1, min(index + 8, len(self._sentence.words))):
-            word = self._sentence.words[ahead]
-            if word in grammar.BREAKS or word in grammar.CONDITIONS or word == ",":
+        words, vocabulary = self._sentence.words, self._vocabulary
+        if self._sentence.word(index + 1) in vocabulary.gerunds:
+            return True
+        for ahead in range(index + 1, min(index + _HELPER_REACH, len(words))):
+            if words[ahead] in grammar.BREAKS or words[ahead] in grammar.CONDITIONS or words[ahead] == ",":
                 break
-            if word in vocabulary.gerunds and ahead == index + 1:
-                return True
-            bare = self._sentence.words[index].startswith("let") or self._sentence.words[ahead - 1] == "to"
-            if word in vocabulary.actions.labels and bare:
+            if words[ahead] in vocabulary.actions.labels and (words[index][:3] == "let" or words[ahead - 1] == "to"):
                 return True
         return False
 
@@ -111,26 +111,38 @@ class VerbFinder:
         if label is None:
             return None
         at, before = self._before(index)
-        if self._helper is not None and before not in grammar.ARTICLES and not self._in_name(index):
-            return Verb(index, *label, Form.COMMAND)
+        if self._helper is not None:
+            is_helped = before == "to" or sentence.words[self._helper][:3] == "let"
+            is_verb = is_helped and before not in grammar.ARTICLES and not self._in_name(index)
+            return Verb(index, *label, Form.COMMAND) if is_verb else None
         if before == "to":
             return Verb(index, *label, Form.PURPOSE) if self._is_purpose(index, at) else None
         return Verb(index, *label, Form.COMMAND) if self._commands(index, label[0]) else None
 
     def _commands(self, index: int, end: int) -> bool:
         """ "Brown beef" and "season with salt" are commands, whatever their tags. "Add flour and cream" has one."""
-        sentence = self._sentence
         at, before = self._before(index)
-        after = sentence.word(end)
-        if after in ("of", "is", "are", "will", "should", ":") and end == index + 1:
+        if end == index + 1 and self._is_noun_phrase(index):
             return False
         if not before or before in grammar.BREAKS:
-            return before in ("", ";", "then") or not self._in_name(index)
+            return not self.verbs or not self._in_name(index) or self._sentence.word(end) in grammar.ARTICLES
         if before in grammar.JOINTS:
             return self._goes_on(index, end, at)
         if before in grammar.ARTICLES or before in grammar.PREPOSITIONS or self._in_name(index):
             return False
-        return self._runs_on(index, end, at)
+        if self.remarks and self.remarks[-1].end > at:
+            return True
+        return self._runs_on(index, end, at) if self.verbs else self._follows_opening(index, at)
+
+    def _is_noun_phrase(self, index: int) -> bool:
+        """ "Rest of the oil", "cut side up", "then cream mixture"."""
+        sentence = self._sentence
+        after = sentence.word(index + 1)
+        if after in ("side", "sides"):
+            return sentence.word(index + 2) in ("up", "down", "facing") and bool(self.verbs)
+        if after == "mixture":
+            return bool(self.verbs) and sentence.stems[index] in self._listing.heads
+        return after in ("of", "is", "are", "will", "should", ":")
 
     def _goes_on(self, index: int, end: int, joint: int) -> bool:
         """After "and" or a comma stands either the next command or the next item of a list."""
@@ -142,87 +154,85 @@ class VerbFinder:
             return False
         follows_verb = bool(self.verbs) and self.verbs[-1].end >= joint - (sentence.word(joint - 1) == ",")
         if word in vocabulary.mostly_nouns:
-            return follows_verb or not self.verbs or after == "together" or self._acts(index)
+            return follows_verb or not self.verbs or end > index + 1 or self._acts(index)
         if word in vocabulary.mostly_adjectives and self._describes(index, end, joint):
             return False
-        tool = vocabulary.tools.at(sentence.stems[index], sentence.stems, index)
-        return not (tool and (tool[0] > end or (sentence.words[joint] == "or" and not follows_verb)))
+        is_alternative = sentence.words[joint] == "or" and not follows_verb
+        if is_alternative and sentence.deps[index] in ("compound", "amod"):
+            return False
+        tool_end = self._tool_end(index)
+        return not (tool_end > end or (tool_end and is_alternative))
 
     def _acts(self, index: int) -> bool:
         """ "..., and peel" or "and rest for 5 minutes", where no listed food has that name."""
         sentence = self._sentence
+        is_verb, after = sentence.tags[index] in ("VB", "VBP"), sentence.word(index + 1)
         if sentence.stems[index] in self._listing.by_word or sentence.words[index] in self._vocabulary.food_verbs:
-            return sentence.word(index + 1) in ("lightly", "well", "generously", "liberally") and (
-                sentence.tags[index] == "VB"
-            )
-        return sentence.tags[index] in ("VB", "VBP") or sentence.word(index + 1) in ("for", "until")
+            return is_verb and after in ("lightly", "well", "generously", "liberally")
+        return is_verb or after in ("for", "until")
 
     def _describes(self, index: int, end: int, joint: int) -> bool:
         """ "until thick and smooth" and "a large, dry pan", but not "until thick, and cool for an hour"."""
         sentence = self._sentence
-        after_remark = bool(self.remarks) and self.remarks[-1].end >= joint
-        if after_remark and self.remarks[-1].opener.startswith(("unt", "til")):
+        if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
             return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
         return sentence.deps[index] == "amod" and sentence.tags[joint - 1] == "JJ"
 
-    def _runs_on(self, index: int, end: int, at: int) -> bool:
-        """With no comma before it: "In a pan brown the veal", "Preheat to 180C Wrap the garlic"."""
+    def _follows_opening(self, index: int, at: int) -> bool:
+        """The first verb, with no comma before it: "In a Dutch oven brown the veal"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word, after = sentence.words[index], sentence.word(index + 1)
-        if self.remarks and self.remarks[-1].end > at:
+        if after in grammar.ARTICLES:
             return True
-        if not self.verbs:
-            is_tool = vocabulary.tools.at(sentence.stems[index], sentence.stems, index) is not None
-            modifies = sentence.tags[at] in ("JJ", "CD", "VBN") and at == index - 1
-            nominal = word in vocabulary.places or word in vocabulary.mostly_nouns or is_tool or modifies
-            if sentence.words[0] in grammar.PREPOSITIONS and not nominal and after not in grammar.JOINTS:
-                return after not in ("bowl", "pan", "pot", "dish", "skillet", "saucepan")
-            return after in grammar.ARTICLES or (sentence.tags[index] in ("VB", "VBP") and not nominal)
-        written = sentence.text[slice(*sentence.spans[index])]
-        capital = written.istitle() and sentence.written(at, at + 1)[-1:].islower() is False
-        return (after in ("the", "a") and word not in vocabulary.places and word not in vocabulary.parts) or (
-            capital and end < len(sentence.words) - 1 and sentence.written(end, end + 1).islower()
-        )
+        if word in vocabulary.places or word in vocabulary.mostly_nouns or self._tool_end(index):
+            return at >= 0 and bool(self._tool_end(at)) and after not in grammar.JOINTS and not self._tool_end(index)
+        if sentence.words[0] in grammar.PREPOSITIONS and sentence.tags[at] not in ("JJ", "CD", "VBN"):
+            return after not in grammar.JOINTS and not (after and self._tool_end(index + 1))
+        return sentence.tags[index] in ("VB", "VBP")
 
-    def _in_name(self, index: int) -> bool:
-        """ "brown" in "brown sugar" and "mix" in "cake mix", where the recipe lists those."""
-        stems, pairs = self._sentence.stems, self._listing.pairs
-        return (index + 1 < len(stems) and (stems[index], stems[index + 1]) in pairs) or (
-            index > 0 and (stems[index - 1], stems[index]) in pairs and stems[index - 1] not in grammar.JOINTS
-        )
+    def _runs_on(self, index: int, end: int, at: int) -> bool:
+        """A new sentence with no full stop before it: "Preheat to Gas 4 Wrap the garlic"."""
+        sentence, vocabulary = self._sentence, self._vocabulary
+        word = sentence.words[index]
+        if sentence.word(end) in ("the", "a") and word not in vocabulary.places and word not in vocabulary.parts:
+            return end == index + 1
+        is_capital = sentence.written(index, index + 1).istitle() and not sentence.written(at, at + 1)[-1].islower()
+        return is_capital and end < len(sentence.words) and sentence.written(end, end + 1).islower()
 
     def _is_purpose(self, index: int, to: int) -> bool:
         """ "toss to coat" and "use a fork to fluff", but not "bring to boil", "add to cream" or "season to taste"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word = sentence.words[index]
-        if not self.verbs:
-            return "use" in sentence.words[:to] and word not in vocabulary.mostly_nouns
-        if word in vocabulary.purposes or word in vocabulary.places or self._in_name(index):
+        if self._in_name(index) or sentence.stems[index] in self._listing.heads:
             return False
-        if word in vocabulary.mostly_nouns or sentence.stems[index] in self._listing.heads:
+        if "use" in sentence.words[self.verbs[-1].end if self.verbs else 0 : to]:
+            return True
+        if not self.verbs or word in vocabulary.purposes or word in vocabulary.places:
             return False
-        is_noun = word in vocabulary.mixture_labels or word in vocabulary.equipments.labels
-        return not is_noun or (sentence.tags[index] == "VB" and self.verbs[-1].action not in ("add", "transfer"))
+        if word in vocabulary.mostly_nouns or word in vocabulary.mixture_labels or self._tool_end(index):
+            return sentence.tags[index] == "VB" and sentence.word(index + 1) in grammar.ARTICLES
+        return True
 
     def _gerund(self, index: int) -> Verb | None:
-        """ ", stirring often" and "before serving", but not "boiling water" or "the topping"."""
+        """ "cook, stirring often" and "before serving", but not "boiling water" or "1 heaping cup"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         base = vocabulary.gerunds.get(sentence.words[index])
         label = vocabulary.verbs.at(base, sentence.words, index) if base else None
         if label is None or self._in_name(index):
             return None
         _, before = self._before(index)
-        if self._helper is None:
-            if before not in (",", "before", "after", "by", "while", "and", "keep", "") and not (
-                sentence.deps[index] in ("advcl", "xcomp") and before not in grammar.FUNCTION_WORDS
-            ):
-                return None
-            stem = sentence.stems[index]
-            tool = vocabulary.tools.at(stem, sentence.stems, index)
-            is_noun = tool or stem in self._listing.heads or stem in vocabulary.mixture_labels
-            if before not in ("before", "after", "by") and (is_noun or sentence.deps[index] in ("amod", "compound")):
-                return None
-        return Verb(index, *label, Form.GERUND)
+        if self._helper is not None or before in ("before", "after", "by", "while", "whilst"):
+            return None if self._tool_end(index) else Verb(index, *label, Form.GERUND)
+        stem, after = sentence.stems[index], sentence.word(index + 1)
+        if self._tool_end(index) or stem in self._listing.heads or stem in vocabulary.mixture_labels:
+            return None
+        if grammar.is_adverb(after) or after in ("often", "once", "frequently"):
+            is_verb = before not in grammar.PREPOSITIONS
+        elif before in (",", "and", ""):
+            is_verb = sentence.deps[index] not in ("amod", "compound")
+        else:
+            is_verb = sentence.deps[index] in ("advcl", "xcomp") and sentence.tags[index - 1].startswith("NN")
+        return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
         """ "The eggs are then added", and "serve topped with cream"."""
@@ -231,84 +241,20 @@ class VerbFinder:
         label = self._vocabulary.verbs.at(base, sentence.words, index) if base else None
         if label is None:
             return None
-        if self.verbs and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with":
-            return Verb(index, *label, Form.GERUND)
-        is_passive = any(
-            head == index and dep == "nsubjpass" for head, dep in zip(sentence.heads, sentence.deps, strict=True)
-        )
-        return Verb(index, *label, Form.PASSIVE) if is_passive else None
+        is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with"
+        has_subject = (index, "nsubjpass") in zip(sentence.heads, sentence.deps, strict=True)
+        is_done = has_subject and self._before(index)[1] in ("is", "are", "then") and base != "make"
+        return Verb(index, *label, Form.PASSIVE) if is_served or is_done else None
 
     def _unknown(self, index: int) -> Verb | None:
         """A command that the lexicon lacks is taken on spaCy's word: "Tint the icing"."""
         sentence = self._sentence
-        if sentence.tags[index] != "VB" or self._before(index)[1] not in ("", ";", "then", "and", ","):
-            return None
         word = sentence.words[index]
-        if word in ("use", "do", "see") or word in grammar.HELPERS or sentence.stems[index] in self._listing.by_word:
+        if sentence.tags[index] != "VB" or word in ("do", "see", "use") or word in grammar.HELPERS:
             return None
-        is_clear = index == 0 or sentence.word(index + 1) in grammar.ARTICLES
-        return (
-            Verb(index, index + 1, UNKNOWN_ACTION, Form.COMMAND, known=False) if is_clear and word.isalpha() else None
-        )
-
-    def _opens_remark(self, index: int) -> bool:
-        sentence = self._sentence
-        word = sentence.words[index]
-        if word in grammar.CONDITIONS:
-            if word == "once" and sentence.deps[index] != "mark" and self.verbs and sentence.word(index - 1) != "then":
-                return sentence.word(index + 1) in grammar.ARTICLES
-            return not (word == "while" and sentence.word(index + 1) in self._vocabulary.gerunds)
-        if word in ("as", "after", "before", "that"):
-            return sentence.deps[index] in ("mark", "nsubj") or sentence.word(index + 1) == "soon"
-        if word in ("make", "making", "take", "taking"):
-            return sentence.word(index + 1) in ("sure", "certain", "care")
-        return word in grammar.NEGATIONS or word in grammar.MODALS
-
-    def _remark_end(self, start: int) -> int:
-        """A remark runs to the next command: "until golden and serve", "when hot add the oil"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
-        fronted = not self.verbs and sentence.words[start] in grammar.CONDITIONS
-        for index in range(start + 1, len(sentence.words)):
-            word = sentence.words[index]
-            if word in grammar.BREAKS or (word == "before" and sentence.word(index + 1) in vocabulary.gerunds):
-                return index
-            after = sentence.word(index + 1)
-            if word == "," and (fronted or not self._continues_remark(index + 1)):
-                return index
-            if word == "and" and self._is_new_command(index + 1, start):
-                return index
-            is_command = word in vocabulary.actions.labels and word not in vocabulary.mostly_adjectives
-            if (
-                fronted
-                and is_command
-                and index > start + 1
-                and "," not in sentence.words[index:]
-                and (after in grammar.ARTICLES or word in ("add", "remove", "pour", "stir"))
-            ):
-                return index
-        return len(sentence.words)
-
-    def _continues_remark(self, index: int) -> bool:
-        """ "until light, fluffy and pale"."""
-        sentence = self._sentence
-        word = sentence.word(index)
-        is_adjective = index < len(sentence.words) and sentence.tags[index] == "JJ"
-        return is_adjective and word not in self._vocabulary.actions.labels and word not in grammar.FUNCTION_WORDS
-
-    def _is_new_command(self, index: int, remark: int) -> bool:
-        """ "until tender and drain" has one. "until the onions soften and turn gold" has none."""
-        sentence, vocabulary = self._sentence, self._vocabulary
-        while grammar.is_adverb(sentence.word(index)):
-            index += 1
-        word = sentence.word(index)
-        if word in ("let", "allow", "continue"):
-            return True
-        if word not in vocabulary.actions.labels or self._in_name(index):
-            return False
-        after = sentence.word(index + 1)
-        if after in grammar.ARTICLES or after == "aside":
-            return True
-        if word in vocabulary.mostly_adjectives or word in vocabulary.mostly_nouns or word in vocabulary.places:
-            return after == "with"
-        head = sentence.heads[index]
-        return not (remark < head < index and sentence.tags[head] in ("VBP", "VB") and sentence.deps[index] == "conj")
+        if sentence.stems[index] in self._listing.by_word or not word.isalpha():
+            return None
+        before = self._before(index)[1]
+        if not before or (before in (";", "then", "and", ",") and sentence.word(index + 1) in grammar.ARTICLES):
+            return Verb(index, index + 1, UNKNOWN_ACTION, Form.COMMAND, known=False)
+        return None
