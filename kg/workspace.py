@@ -167,7 +167,7 @@ class Workspace:
                 try:
                     self._prepare(writer, loading_foodon)
                     yield writer
-                    writer.drop_unused_foods()
+                    writer.sweep()
                 finally:
                     self._writer, self._is_current = None, False
 

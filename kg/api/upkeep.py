@@ -49,7 +49,7 @@ class Upkeep(Base):
             linked_foods=counts.get("linked", 0),
             annotated=bool(counts.get("annotated")),
             foodon=about.foodon_release if about and about.foodon else None,
-            model=None,
+            model=model[0][0] if (model := list(workspace.select("model-in-use"))) else None,
         )
 
     def triple_counts(self) -> dict[str, int]:

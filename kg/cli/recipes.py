@@ -67,7 +67,7 @@ def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any)
         if form == "jsonl":
             say_json(graph.flow_json(item))
         else:
-            say("\n" * bool(done) + graph.show(item).rstrip("\n"))
+            say("\n" * bool(done) + graph.draw(item).rstrip("\n"))
         done += 1
     exit_if_skipped(skipped, done)
 

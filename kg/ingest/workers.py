@@ -57,8 +57,8 @@ def to_rdf(batch: Sequence[Admitted], parser: "FlowParser", base: str) -> list[R
 
     def stated(admitted: Admitted) -> RecipeRdf:
         match admitted.item:
-            case StoredFlow(flow=flow, given=given):
-                return flow_to_rdf(flow, admitted.identity, base, given=given)
+            case StoredFlow(flow=flow, given=given, origins=origins):
+                return flow_to_rdf(flow, admitted.identity, base, given=given, origins=origins)
             case Flow() as flow:
                 return flow_to_rdf(flow, admitted.identity, base, given=True)
         return flow_to_rdf(next(parsed), admitted.identity, base)

@@ -33,11 +33,18 @@ from kg.store.flow_reader import StoredFlow, read_flows, read_foods
 from kg.store.interface import Store
 from kg.store.sparql import select, solutions
 from kg.store.writer import Writer
-from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
 
 _RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/[ieahs][0-9]+)?")
+_ANNOTATION = re.compile(r"recipe/[^/]+/i[0-9]+/substitute/[0-9]+|ranking/[0-9a-f]+")
 _RECIPE_TERMS = "name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions"
-_RECIPE_PREDICATES = {RDF.type, SCHEMA.position, SCHEMA.text, *(SCHEMA[name] for name in _RECIPE_TERMS.split())}
+_RECIPE_PREDICATES = {
+    RDF.type,
+    PROV.wasDerivedFrom,
+    SCHEMA.position,
+    SCHEMA.text,
+    *(SCHEMA[name] for name in _RECIPE_TERMS.split()),
+}
 _KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
 
 Source = TypeVar("Source")
@@ -172,11 +179,9 @@ def _graph_of(triple: Triple, base: str) -> NamedNode:
         if _RECIPE_NODE.fullmatch(local):
             ours = predicate in _RECIPE_PREDICATES or predicate.value in CG or predicate.value in ACTION
             return graphs.RECIPES if ours else graphs.USER
-        return _by_kind(local)
+        if _ANNOTATION.fullmatch(local):
+            return graphs.ANNOTATIONS
+        return graphs.ABOUT if not local or local.startswith("model/") else graphs.USER
     in_knowledge = subject.startswith((ROOT, OBO.iri, *(PREFIXES[name] for name in ("schema", "void", "oa", "prov"))))
     derived = in_knowledge and predicate.value.startswith(_KNOWLEDGE_PREFIXES) and predicate != CG.correctedLink
     return graphs.ONTOLOGY if derived or subject == CG.iri.removesuffix("#") else graphs.USER
-
-
-def _by_kind(local: str) -> NamedNode:
-    return graphs.USER

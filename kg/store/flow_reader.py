@@ -14,7 +14,7 @@ from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.sparql import select
-from kg.vocabulary import CG, FOOD, SCHEMA
+from kg.vocabulary import CG, FOOD, PROV, SCHEMA
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,8 @@ class StoredFlow:
     flow: Flow
     given: bool
     """It was not parsed from the recipe's text."""
+    origins: tuple[tuple[str, str], ...]
+    """For a variant: the id of each node (empty for the recipe itself) with the IRI that it was derived from."""
 
 
 class _Node(dict[str, list[str]]):
@@ -96,8 +98,10 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         actions=tuple(_action(node_id, node, inputs[node_id]) for node_id, node in actions.items()),
         unlisted=top.foods(CG.unlisted, foods),
     )
+    everything = {"": top} | ingredients | equipment | actions
+    origins = tuple((id_, origin) for id_, node in everything.items() for origin in node.every(PROV.wasDerivedFrom))
     identity = Identity(last_part(iri.value), top.one(CG.key), top.one(CG.contentDigest), top.one(CG.revision))
-    return StoredFlow(iri, identity, flow, given=bool(top.every(CG.flowGiven)))
+    return StoredFlow(iri, identity, flow, bool(top.every(CG.flowGiven)), origins)
 
 
 def _recipe(top: _Node, lines: list[_Node], steps: list[_Node]) -> Recipe:

@@ -1,6 +1,6 @@
 """Flow -> RDF. Statements are written as N-Triples text, which is cheap to make, to send and to load."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
@@ -27,7 +27,9 @@ class RecipeRdf:
     foods: frozenset[Food]
 
 
-def flow_to_rdf(flow: Flow, identity: Identity, base: str, *, given: bool = False) -> RecipeRdf:
+def flow_to_rdf(
+    flow: Flow, identity: Identity, base: str, *, given: bool = False, origins: Iterable[tuple[str, str]] = ()
+) -> RecipeRdf:
     """State a flow. It is `given` if it was not parsed from the recipe's text, and so must never be parsed anew."""
     iri = recipe_iri(base, identity.id).value
     statements = [
@@ -35,6 +37,7 @@ def flow_to_rdf(flow: Flow, identity: Identity, base: str, *, given: bool = Fals
         ("", "cg:flowGiven", _flag(given)),
         *_about_text(flow, iri),
         *_about_flow(flow, iri),
+        *((node, "prov:wasDerivedFrom", _address(origin)) for node, origin in origins),
     ]
     # This one comes last, so that a server without transactions never shows a part of a recipe as a recipe.
     statements += [("", "cg:revision", _text(identity.revision)), ("", "rdf:type", _term("schema:Recipe"))]

@@ -87,13 +87,14 @@ def _foods_in_use(store: Store, knowledge: Knowledge) -> set[Food]:
 
 
 def _drop_annotations(writer: Writer) -> None:
-    annotations = [NamedNode(iri) for (iri,) in select(writer.workspace.store, "annotations")]
+    annotations = [
+        NamedNode(iri) for (iri,) in select(writer.workspace.store, "graph-subjects", graph=graphs.ANNOTATIONS)
+    ]
     for batch in batched(annotations, 10_000):
         writer.commit(Change().forget(graphs.ANNOTATIONS, batch))
     if annotations:
         _log.warning(
-            "Removed %s saved substitutes: the knowledge behind them has changed. Run `cookgraph annotate` again.",
-            f"{len(annotations):,}",
+            "Removed the saved substitutes: the knowledge behind them has changed. Run `cookgraph annotate` again."
         )
 
 

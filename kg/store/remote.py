@@ -117,7 +117,8 @@ class RemoteStore:
             page = reply["results"]["bindings"]
             rows += map(json.dumps, page)
             if len(page) < size:
-                return f'{{"head": {{"vars": {json.dumps(variables)}}}, "results": {{"bindings": [{",".join(rows)}]}}}}'.encode()
+                head, bindings = json.dumps({"vars": variables}), ",".join(rows)
+                return f'{{"head": {head}, "results": {{"bindings": [{bindings}]}}}}'.encode()
 
     def _too_many(self, what: str) -> StoreError:
         return StoreError(

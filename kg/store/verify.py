@@ -51,7 +51,9 @@ def _recipe_problems(workspace: Workspace, iri: NamedNode, stored: set[Triple]) 
     if broken := faults(read.flow):
         yield from broken
         return
-    text = "\n".join(flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given).statements)
+    text = "\n".join(
+        flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given, origins=read.origins).statements
+    )
     wanted = {quad.triple for quad in parse(text, RdfFormat.N_TRIPLES)}
     # A store may write the same number another way, so literals were compared by reading them back.
     for triple in sorted(wanted ^ stored, key=str):

@@ -70,9 +70,11 @@ class Writer:
         self.workspace.reload_knowledge()
         refresh(self)
 
-    def drop_unused_foods(self) -> None:
-        """Remove the descriptions that this writer's removals have left without a use."""
+    def sweep(self) -> None:
+        """Remove the descriptions of foods and ranking runs that this writer's removals have left without a use."""
         if self._removed_something:
+            runs = [NamedNode(iri) for (iri,) in select(self._store, "ranking-runs-unused")]
+            self.commit(Change().forget(graphs.ANNOTATIONS, runs))
             for unused in batched([NamedNode(iri) for (iri,) in select(self._store, "foods-unused")], 1000):
                 self._store.apply(Change().forget(graphs.FOODS, unused))
             self._described.clear()

@@ -1,0 +1,63 @@
+"""`demo`."""
+
+import os
+import shlex
+from dataclasses import replace
+
+import click
+
+from kg.cli.linked_data import say_answer
+from kg.cli.options import Session
+from kg.cli.output import counted, progress_bar, say
+from kg.resources import bundled
+
+_STORE = "demo-store"
+
+
+@click.command()
+@click.pass_obj
+def demo(session: Session) -> None:
+    """Run the whole main job on the bundled cookbook: ingest, train, substitute, annotate and query.
+
+    It uses the store that you name, or else ./demo-store.
+
+    Example: cookgraph demo
+    """
+    from kg.cli.suggestions import say_substitutes
+
+    store = session.store or os.environ.get("COOKGRAPH_STORE") or _STORE
+    with replace(session, store=store).open() as graph:
+        _heading("1. Ingest the bundled cookbook")
+        with progress_bar() as progress:
+            report = graph.ingest(bundled("cookbook"), source="cookbook", progress=progress)
+        say(
+            f"{counted(report.added + report.replaced + report.unchanged, 'recipe')} are stored as flow graphs, such as:\n"
+        )
+        say(graph.draw(graph.find("Omelette")).rstrip())
+
+        _heading("2. Train on them, starting from the starter model")
+        with progress_bar() as progress:
+            say(f"The model in use is now {graph.train(progress=progress).model}.")
+
+        _heading("3. Substitute: the same food, in two different jobs")
+        say_substitutes(graph.substitute(graph.find("Pound Cake"), "unsalted butter", top=3))
+        say()
+        say_substitutes(graph.substitute(graph.find("Omelette"), "butter", top=3))
+
+        _heading("4. Write the best substitutes back as RDF")
+        with progress_bar() as progress:
+            annotated = graph.annotate(top=3, progress=progress)
+        say(
+            f"{counted(annotated.annotations, 'annotation')} written for {counted(annotated.ingredients, 'ingredient')}."
+        )
+
+        _heading("5. Ask in SPARQL: what is fried and then baked?")
+        say_answer(graph.query("one-then-another"))
+
+    _heading("Next")
+    for words in ('substitute "Pound Cake" --avoid vegan', "query", "serve"):
+        say(f"cookgraph --store {shlex.quote(store)} {words}")
+
+
+def _heading(text: str) -> None:
+    click.secho(f"\n{text}\n", bold=True)
