@@ -1,6 +1,7 @@
 """What every recipe must pass, whatever its format."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 from kg.errors import InputError
@@ -8,6 +9,7 @@ from kg.readers import limits
 from kg.readers.english import other_language
 from kg.recipe import Recipe
 
+_ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -18,14 +20,22 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", text)
 
 
+def composed(text: str) -> str:
+    """The text with each accent joined to its letter. macOS writes them apart, which would make it another recipe.
+
+    Letter by letter, because normalising a long run of accents takes quadratic time.
+    """
+    return text if text.isascii() else _ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
+
+
 def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     """The recipe, fit to parse and store, or an `InputError` that says why it is not."""
     limits.check(recipe)
     recipe = replace(
         recipe,
-        ingredients=tuple(map(storable, recipe.ingredients)),
-        steps=tuple(map(storable, recipe.steps)),
-        title=storable(recipe.title),
+        ingredients=tuple(map(_clean, recipe.ingredients)),
+        steps=tuple(map(storable if recipe.marks else _clean, recipe.steps)),
+        title=_clean(recipe.title),
         id=recipe.id and storable(recipe.id),
         url=_detail(recipe.url),
         file=file and storable(file),
@@ -44,6 +54,10 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     return recipe
 
 
+def _clean(text: str) -> str:
+    return composed(storable(text))
+
+
 def _detail(text: str | None) -> str | None:
     """A recipe is not refused for a detail that is too long, such as a photo written out as a data URL."""
-    return storable(text).strip() or None if text and len(text) <= limits.RECIPE_LENGTH else None
+    return _clean(text).strip() or None if text and len(text) <= limits.RECIPE_LENGTH else None

@@ -10,12 +10,18 @@ _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S)
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.S)
 _LIST_START = re.compile(r"""(?:\[|c\()\s*+(?:u?['"]|[\]{)])""")
+_COMPUTED_NUMBER = re.compile(r"\d{1,15}\.0{1,2}|\d(?:\.\d{1,15})?E[+-]0\d")
 _MISSING = {"", "NA", "N/A", "NULL", "NaN", "nan", "character(0)"}
 
 
 def is_missing(cell: str) -> bool:
     """Whether it is empty, or what R or pandas writes for that."""
     return cell.strip() in _MISSING
+
+
+def number(cell: str) -> str:
+    """The cell, with a spreadsheet's "12.0" or "1.5E+00" as a person writes it."""
+    return f"{float(cell):.15g}" if _COMPUTED_NUMBER.fullmatch(cell) else cell
 
 
 def ingredients(cell: str) -> list[str]:

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,12 +15,13 @@ from urllib.parse import unquote, urljoin
 from kg.errors import InputError
 from kg.flow.graph import Flow
 from kg.readers import limits
-from kg.readers.admission import admit, storable
+from kg.readers.admission import admit, composed, storable
 from kg.recipe import Recipe, Skipped
 
 Found = Recipe | Flow | Skipped
 
 HEAD_SIZE = 65_536
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,30}m")
 
 # A byte that is not UTF-8 may first turn up gigabytes into a stream, so it is read as Windows-1252 where it stands.
 codecs.register_error(
@@ -120,7 +122,7 @@ class Document:
     @cached_property
     def opening(self) -> str:
         """Its first text."""
-        return self.head.decode(self._encoding, "windows-1252").replace("\r\n", "\n").replace("\r", "\n").lstrip()
+        return self.head.decode(self._encoding, "windows-1252").replace("\r\n", "\n").replace("\r", "\n")
 
     @property
     def _encoding(self) -> str:
@@ -135,11 +137,15 @@ class Document:
         return io.TextIOWrapper(self.binary(), self._encoding, errors)
 
     def text(self, limit: int = limits.TEXT_SIZE) -> str:
-        """All its text."""
+        """All its text, without what copying from a page, a terminal or a chat leaves behind."""
         text = self.characters().read(limit + 1)
         if len(text) > limit:
             raise limits.too_large("the file", limit)
-        return text
+        text = _COLOUR_CODE.sub("", text.replace("\0", " ").replace("\xa0", " "))
+        fence, _, fenced = text.strip().partition("\n")
+        if fence.startswith("```") and fenced.endswith("\n```") and fenced.count("```") == 1:
+            text = "\n" + fenced.removesuffix("```")
+        return composed(text)
 
     def lines(self, errors: str = "windows-1252") -> Iterator[str]:
         """Its lines. One that is over the size of a record is cut one character past it."""

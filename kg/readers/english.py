@@ -14,6 +14,8 @@ _FOREIGN_WORDS = 3
 """Different words of one other language, of which English has borrowed none."""
 _PROSE_WORDS = 30
 """So many different words of steps are never written in English without one of its commonest."""
+_SENTENCE_WORDS = 8
+"""Nor are so many without either one of those or a verb of the kitchen."""
 
 
 def other_language(recipe: Recipe) -> str | None:
@@ -33,7 +35,17 @@ def other_language(recipe: Recipe) -> str | None:
         return "another script"
     if len(step_words) >= _PROSE_WORDS * (english + 1):
         return "another language"
+    if not english and len(step_words) >= _SENTENCE_WORDS and not _has_kitchen_words(step_words):
+        return "another language"
     return None
+
+
+def _has_kitchen_words(words: set[str]) -> bool:
+    """The lexicon takes a moment to load, so it is asked last."""
+    from kg.flow.kinds import Actions
+    from kg.lexicon import load_lexicon
+
+    return not words.isdisjoint(load_lexicon().view(Actions).labels)
 
 
 @cache

@@ -25,6 +25,7 @@ _REMARK = re.compile(
     re.I,
 )
 _ADDRESS = re.compile(r"https?://[^/?\s]++(?:/|(?=\?))[^\s#]\S*", re.I)
+_DECIMAL = re.compile(r"\d{1,9}\.\d{1,20}")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
 
@@ -64,8 +65,12 @@ def first(record: Record, *keys: str) -> Any:
 def texts(value: object, keys: tuple[str, ...] = ("name", "text", "@value")) -> list[str]:
     """The words of each string, number or named object in a value."""
     members = (first(member, *keys) if isinstance(member, Mapping) else member for member in flatten(value))
-    found = (squeeze(without_markup(str(member))) for member in members if type(member) in (str, int, float))
+    found = (squeeze(without_markup(_written(member))) for member in members if type(member) in (str, int, float))
     return list(filter(None, found))
+
+
+def _written(scalar: str | float) -> str:
+    return str(scalar).removesuffix(".0") if isinstance(scalar, float) else str(scalar)
 
 
 def block(value: object) -> str:
@@ -96,6 +101,8 @@ def page_address(*values: object) -> str | None:
 
 def amount(value: object) -> str:
     """A number as a cook writes it: 1.5 is "1 1/2". Zero stands for no amount."""
+    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+        value = float(value)
     if not isinstance(value, int | float) or not 0 <= value < 1e9:
         return text(value)
     fraction = Fraction(value).limit_denominator(8)

@@ -43,7 +43,8 @@ _MEALMASTER = re.compile(
     r"^ {0,8}(MMMMM|-----).{0,80}Meal-?Master|^(MMMMM|-----).{0,200}\n\s{0,200}Title: .*\n ?Categories:", re.I | re.M
 )
 _COOKLANG = re.compile(r"(?<!\w)@[^\W\d][^@#~{}\n]{0,60}\{[^{}\n]{0,40}\}")
-_MARKDOWN = re.compile(r"\A---\n|^#{1,6} \S|^\*\*\w|^={3,} *$", re.M)
+_MARKDOWN = re.compile(r"\A\s*+---\n|^#{1,6} \S|^\*\*\w|^={3,} *$", re.M)
+_MARKDOWN_ITEM = re.compile(r"^ {0,3}[-*+] |\]\(|^\||^-{3,}$", re.M)
 _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I | re.M)
 
 
@@ -61,7 +62,7 @@ def is_binary(document: Document) -> bool:
 
 def detect(document: Document) -> str:
     """The name of a document's format."""
-    text, hint = document.opening, SUFFIXES.get(document.suffix)
+    text, hint = document.opening.lstrip(), SUFFIXES.get(document.suffix)
     if _PAPER_GRAPH.match(text):
         return "paper-graphs"
     if _is_json_lines(text, hint):
@@ -79,7 +80,9 @@ def _loose_format(document: Document, hint: str | None) -> str:
     text = document.opening
     if hint == "cooklang" or (hint != "csv" and _COOKLANG.search(text) and not _INGREDIENTS_HEADING.search(text)):
         return "cooklang"
-    if hint in ("csv", "markdown"):
+    if hint == "markdown":
+        return hint if _MARKDOWN.search(text) or _MARKDOWN_ITEM.search(text) else "text"
+    if hint == "csv":
         return hint
     if tables.is_table(document):
         return "csv"

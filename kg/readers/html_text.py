@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.html import HtmlElement
 
-from kg.readers import fields, outline
+from kg.readers import clues, fields, outline
 from kg.readers.outline import Block
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -44,7 +44,7 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
             yield Block("heading", text, int(holder.tag[1]))
         elif holder.tag == "li":
             yield Block("numbered" if holder.getparent().tag == "ol" else "bullet", fields.without_bullet(text), 1)
-        elif outline.part_named(text):
+        elif clues.part_named(text):
             yield Block("heading", text, outline.UNRANKED)
         else:
             yield Block("paragraph", fields.without_bullet(text))

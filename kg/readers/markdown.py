@@ -8,7 +8,7 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from kg.readers import fields, front_matter, outline, plain_text, schema_org
+from kg.readers import clues, fields, front_matter, outline, plain_text, schema_org
 from kg.readers.document import Document, Found
 from kg.readers.outline import Block
 from kg.recipe import Recipe
@@ -101,12 +101,12 @@ def _inline_blocks(inline: Token, opener: Token, lists: Sequence[Literal["bullet
     in_bold = [child.type for child in children] == ["strong_open", "text", "strong_close"] and not text.endswith(".")
     if opener.type == "heading_open":
         yield Block("heading", text, int(opener.tag[1]), line, photos)
-    elif in_bold and not outline.is_measured(text) and not lists:
+    elif in_bold and not clues.is_measured(text) and not lists:
         yield Block("heading", text, outline.UNRANKED, line)
     elif lists:
         # A label right below a list item, with no blank line between, is no part of that item.
         item, _, last = words(inline).rpartition("\n")
-        labelled = bool(item and outline.part_named(last))
+        labelled = bool(item and clues.part_named(last))
         text = fields.squeeze(item) if labelled else text
         yield Block(lists[-1], fields.without_bullet(f"- {text}"), len(lists), line, photos)
         if labelled:

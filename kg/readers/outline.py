@@ -1,54 +1,20 @@
 """Find the recipes in a run of headings, list items and paragraphs. Markdown, plain text and bare pages share this."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Literal
 
-from kg.foods.names import Foods
-from kg.lexicon import load_lexicon
-from kg.readers import fields
+from kg.readers import clues, fields
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.english import other_language
 from kg.recipe import Recipe
 
-Part = Literal["ingredients", "steps", "other"]
-
 UNRANKED = 9
 """The level of a heading that is only a line in bold, in capitals or with a colon."""
 
-_PARTS: dict[Part, re.Pattern[str]] = {
-    "ingredients": re.compile(
-        r"(the |main |recipe |list of )?ingredients?( list| needed| required| used)?( for .*| serves .*| makes .*)?"
-        r"|(what )?you( ll| will)? need|shopping list"
-        r"|zutaten|ingrédients|ingredientes|ingredienti|ingrediënten|ingredienser"
-    ),
-    "steps": re.compile(
-        r"(the |cooking |recipe |baking |step by step )?"
-        r"(directions?|instructions?|method|steps|preparation|procedure|process)( steps| method)?( for .*)?"
-        r"|how to (make|cook|prepare|do)\b.*|what to do|to (make|prepare)( it)?"
-        r"|zubereitung|préparation|preparación|preparazione|bereiding|modo de preparo"
-    ),
-    "other": re.compile(
-        r"((recipe|cook s|chef s) )?(notes?|tips?( and tricks| tricks)?|variations?|video)"
-        r"|nutrition(al)?( facts| info| information| per serving)?|(special )?equipment( needed)?|tools|utensils"
-        r"|sources?|credits?|references?|see also|related( recipes| posts)?|comments?|reviews?|storage|tags"
-        r"|contribut(ion|ors?)|licen[cs]e"
-    ),
-}
 _ITEMS = ("bullet", "numbered")
-_NOT_WORDS = re.compile(r"\([^()]*\)|[\W_]+")
-_MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|handful|juice of|zest of)\b", re.I)
-_SERVINGS = re.compile(r"\W{0,5}(?:serves|servings?|yields?|makes|portions)\b[: ]{1,3}(.{0,20}\d.{0,40})", re.I)
-_FACT = re.compile(
-    r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )"
-    r"|\d{1,3} (?:servings?|portions?)$|(?:originally published|adapted from|recipe (?:by|from)) |https?://\S+$",
-    re.I,
-)
-_LONGEST_ITEM = 16
-"""Words in an ingredient line that has no amount."""
 _SEARCHED = 500
 """Blocks at the top of a text in which a list without a heading is looked for."""
 
@@ -63,28 +29,6 @@ class Block:
     """The rank of a heading, or how deep an item is nested."""
     line: int | None = None
     photos: tuple[str, ...] = ()
-
-
-def part_named(heading: str) -> Part | None:
-    """The part of a recipe that a heading such as "Ingredients (serves 4):" opens."""
-    words = " ".join(_NOT_WORDS.sub(" ", heading.lower()).split()) if len(heading) < 100 else ""
-    return next((part for part, pattern in _PARTS.items() if pattern.fullmatch(words)), None)
-
-
-def is_measured(line: str) -> bool:
-    """Whether a line starts with an amount."""
-    return bool(_MEASURED.match(line))
-
-
-def is_sentence(line: str) -> bool:
-    """Whether a line reads like a step rather than an ingredient."""
-    words, ended = line.count(" ") + 1, line.endswith((".", "!", ".)"))
-    return not is_measured(line) and (words > _LONGEST_ITEM or (ended and words > 2))
-
-
-def is_fact(line: str) -> bool:
-    """Whether a line gives the servings, a time or the source, and so is neither an ingredient nor a step."""
-    return len(line) < 200 and bool(_SERVINGS.fullmatch(line) or _FACT.match(line))
 
 
 def read(blocks: Sequence[Block], details: Recipe, document: Document) -> Iterator[Found]:
@@ -102,15 +46,15 @@ def ingredient_lines(blocks: Sequence[Block]) -> tuple[str, ...]:
     """The lines of a list of ingredients, with its headings. Sentences among list items are only remarks."""
     lines = []
     itemised = any(block.kind in _ITEMS for block in blocks)
-    kept = (block for block in blocks if block.text and not is_fact(block.text))
+    kept = (block for block in blocks if block.text and not clues.is_fact(block.text))
     for block, following in pairwise([*kept, Block("rule")]):
         is_prose = itemised and block.kind == "paragraph"
         if block.kind == "heading":
             is_group = part_of(block) is None or block.text.lower().startswith("ingredients for the")
             lines += [fields.heading(block.text)] if is_group and following.kind != "rule" else []
-        elif is_prose and following.kind in _ITEMS and not is_measured(block.text):
-            lines += [] if is_sentence(block.text) else [fields.heading(block.text)]
-        elif not (is_prose and is_sentence(block.text)):
+        elif is_prose and following.kind in _ITEMS and not clues.is_measured(block.text):
+            lines += [] if clues.is_sentence(block.text) else [fields.heading(block.text)]
+        elif not (is_prose and clues.is_sentence(block.text)):
             lines.append(block.text)
     return tuple(lines)
 
@@ -122,20 +66,20 @@ def with_steps(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
     aside = None
     for block in blocks:
         if block.kind == "heading":
-            if part_named(block.text) == "other":
+            if clues.part_named(block.text) == "other":
                 aside = block.level
-            elif aside is not None and (block.level <= aside < UNRANKED or part_named(block.text) == "steps"):
+            elif aside is not None and (block.level <= aside < UNRANKED or clues.part_named(block.text) == "steps"):
                 aside = None
         elif aside is None:
             start = len(steps)
-            steps += () if is_fact(block.text) else fields.split_numbered(block.text)
+            steps += () if clues.is_fact(block.text) else fields.split_numbered(block.text)
             photos += ((min(start, len(steps) - 1), photo) for photo in block.photos if steps)
     return replace(recipe, steps=tuple(steps), step_images=tuple(photos))
 
 
-def part_of(block: Block) -> Part | None:
+def part_of(block: Block) -> clues.Part | None:
     """The part of a recipe that a block opens."""
-    return part_named(block.text) if block.kind == "heading" else None
+    return clues.part_named(block.text) if block.kind == "heading" else None
 
 
 def section(blocks: Sequence[Block], start: int) -> Sequence[Block]:
@@ -177,8 +121,8 @@ def _recipe(blocks: Sequence[Block], details: Recipe) -> Recipe:
     rank = next((block.level for block in blocks if part_of(block) == "ingredients"), 0)
     above = [block for block in titles if block.level < rank < UNRANKED]
     title = above[-1].text if above else next((block.text for block in titles), "")
-    servings = (found[1] for block in blocks if (found := _SERVINGS.fullmatch(block.text)))
-    prose = (block.text for block in opening if block.kind == "paragraph" and not is_fact(block.text))
+    servings = filter(None, (clues.servings(block.text) for block in blocks))
+    prose = (block.text for block in opening if block.kind == "paragraph" and not clues.is_fact(block.text))
     recipe = replace(
         details,
         ingredients=details.ingredients or ingredient_lines(listed),
@@ -196,8 +140,8 @@ def _recipe(blocks: Sequence[Block], details: Recipe) -> Recipe:
 
 def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
     """The blocks before the recipe, those of its ingredients, and those of its method."""
-    parts: dict[Part | None, list[Block]] = {None: [], "ingredients": [], "steps": [], "other": []}
-    current: Part | None = None
+    parts: dict[clues.Part | None, list[Block]] = {None: [], "ingredients": [], "steps": [], "other": []}
+    current: clues.Part | None = None
     for block in blocks:
         current = part_of(block) or current
         parts[current].append(block)
@@ -217,7 +161,7 @@ def _by_shape(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[B
             start -= 1
         end = stop or _end_of_list(blocks, start)
         lines = [block.text for block in blocks[start:end][:_SEARCHED] if _may_be_ingredient(block)]
-        if sum(map(_names_food, lines)) >= max(len(lines) / 2, 1 if blocks[end:] else 2):
+        if sum(map(clues.names_food, lines)) >= max(len(lines) / 2, 1 if blocks[end:] else 2):
             return list(blocks[:start]), list(blocks[start:end]), list(blocks[end:])
     return list(blocks[: stop or 0]), [], list(blocks[stop or 0 :])
 
@@ -226,29 +170,27 @@ def _opens_list(blocks: Sequence[Block], index: int) -> bool:
     """A bare name needs another below it, since "A quick tomato soup" may be a subtitle."""
     block = blocks[index]
     if block.kind == "bullet" or not block.text[0].isalpha():
-        return _names_food(block.text)
-    return _names_food(block.text) and any(_leads_into(block, below) for below in blocks[index + 1 : index + 2])
+        return clues.names_food(block.text)
+    return clues.names_food(block.text) and any(_leads_into(block, below) for below in blocks[index + 1 : index + 2])
 
 
 def _leads_into(above: Block, block: Block) -> bool:
     """Whether a block is the item or the heading right above another in one list."""
     if above.kind == "heading" or above.text.endswith(":"):
-        return above.level != 1 and block.kind != "heading" and not is_sentence(above.text)
+        return above.level != 1 and block.kind != "heading" and not clues.is_sentence(above.text)
     adjoins = above.kind == "bullet" or above.line is None or block.line in (above.line, above.line + 1)
     return above.kind == block.kind and adjoins and _may_be_ingredient(above) and _may_be_ingredient(block)
 
 
-def _names_food(line: str) -> bool:
-    return bool(load_lexicon().view(Foods).find(line[:200]))
-
-
 def _may_be_ingredient(block: Block) -> bool:
-    return (
-        block.kind in ("bullet", "paragraph")
-        and bool(block.text)
-        and not is_sentence(block.text)
-        and not is_fact(block.text)
-    )
+    text = block.text
+    return block.kind in ("bullet", "paragraph") and bool(text) and not (clues.is_fact(text) or _reads_as_step(block))
+
+
+def _reads_as_step(block: Block) -> bool:
+    """Some people end every item of a list with a full stop, so an item needs a verb."""
+    is_prose = clues.is_sentence(block.text) or len(block.text) > 200
+    return (is_prose and block.kind == "paragraph") or clues.is_order(block.text)
 
 
 def _end_of_list(blocks: Sequence[Block], start: int) -> int:
@@ -256,12 +198,12 @@ def _end_of_list(blocks: Sequence[Block], start: int) -> int:
     kind, end = None, start
     for index in range(start, len(blocks)):
         block = blocks[index]
-        if block.kind in ("heading", "rule") or block.text.endswith(":") or not block.text or is_fact(block.text):
+        if block.kind in ("heading", "rule") or block.text.endswith(":") or not block.text or clues.is_fact(block.text):
             continue
         kind = kind or block.kind
-        if block.kind != kind and not (block.kind != "numbered" and is_measured(block.text)):
+        if block.kind != kind and not (block.kind != "numbered" and clues.is_measured(block.text)):
             return end
-        if index > start and kind == "paragraph" and (is_sentence(block.text) or len(block.text) > 200):
+        if end > start and _reads_as_step(block):
             return end
         end = index + 1
     return end

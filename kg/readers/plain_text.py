@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kg.readers import fields, outline
+from kg.readers import clues, fields, outline
 from kg.readers.document import Document, Found
 from kg.readers.outline import UNRANKED, Block
 from kg.recipe import Recipe
@@ -49,9 +49,9 @@ def _line_blocks(line: str, number: int) -> Iterator[Block]:
         yield Block("bullet", item, 1, number)
     elif (step := fields.without_number(line)) != line and not line.isdigit() and not _COUNTED.fullmatch(line):
         yield Block("numbered", line if len(fields.split_numbered(line)) > 1 else step, 1, number)
-    elif outline.part_named(line):
+    elif clues.part_named(line):
         yield Block("heading", line, UNRANKED, number)
-    elif colon and (part := outline.part_named(label)) and part != "other" and not outline.is_fact(line):
+    elif colon and (part := clues.part_named(label)) and part != "other" and not clues.is_fact(line):
         yield Block("heading", label, UNRANKED, number)
         items = fields.split_run(rest) if part == "ingredients" else [rest.strip()]
         yield from (Block("paragraph", item, line=number) for item in items)
@@ -66,14 +66,14 @@ def _runs_on(block: Block, last: str, following: Block, raw: str, wrapped: bool)
         return True
     if block.kind != "paragraph" and raw[0].isspace():
         return True
-    if last.endswith(":") or outline.is_fact(following.text):
+    if last.endswith(":") or clues.is_fact(following.text):
         return False
     if last.endswith((".", "!", "?")):
-        return wrapped and len(last) >= _FULL_LINE and not outline.is_measured(block.text)
-    is_prose = block.kind == "numbered" or not (block.kind == "bullet" or outline.is_measured(block.text))
-    if is_prose:
+        return wrapped and len(last) >= _FULL_LINE and not clues.is_measured(block.text)
+    is_prose = block.kind == "numbered" or not (block.kind == "bullet" or clues.is_measured(block.text))
+    if is_prose and not (following.text[0].isupper() and clues.is_order(following.text)):
         return len(last) >= _FULL_LINE and (
-            following.text[0].islower() or not outline.is_measured(following.text) or last[-1].isalpha()
+            following.text[0].islower() or not clues.is_measured(following.text) or last[-1].isalpha()
         )
     return len(last) >= _FULL_LINE and last.endswith((",", " and", " or", " into", " of", " the", " a", " to", " in"))
 
@@ -84,7 +84,7 @@ def _with_titles(found: list[Block]) -> list[Block]:
     candidate, part = None, None
     for index, block in enumerate(found):
         if block.kind == "heading":
-            following = outline.part_named(block.text)
+            following = clues.part_named(block.text)
             if following == "ingredients" and part in ("steps", "other") and candidate is not None:
                 titles.add(candidate)
             candidate, part = None, following
@@ -103,7 +103,7 @@ def _with_titles(found: list[Block]) -> list[Block]:
 def _may_be_title(block: Block) -> bool:
     text = block.text
     return (
-        block.kind == "paragraph" and len(text) < _TITLE_LENGTH and not text.endswith(".") and not outline.is_fact(text)
+        block.kind == "paragraph" and len(text) < _TITLE_LENGTH and not text.endswith(".") and not clues.is_fact(text)
     )
 
 
@@ -111,4 +111,4 @@ def _starts_list(found: list[Block], index: int) -> bool:
     """ "2 eggs" right above another line starts a list; "3 Bean Salad" above a gap or a heading is a title."""
     block, following = found[index], found[index + 1 : index + 2]
     adjoins = all(other.kind == "paragraph" and other.line == (block.line or 0) + 1 for other in following)
-    return outline.is_measured(block.text) and adjoins and not block.text.istitle()
+    return clues.is_measured(block.text) and adjoins and not block.text.istitle()

@@ -10,7 +10,7 @@ from dataclasses import replace
 from markdown_it.token import Token
 
 from kg.errors import InputError
-from kg.readers import fields, front_matter, markdown, outline
+from kg.readers import clues, fields, front_matter, markdown, outline
 from kg.readers.document import Document, Found
 from kg.recipe import Recipe
 
@@ -36,8 +36,8 @@ def matches(tokens: Sequence[Token]) -> bool:
     labels = (block.text for block in markdown.blocks(listed) if block.kind == "heading")
     return (
         any(token.type in _LISTS for token in listed)
-        and not any(outline.part_named(heading) == "ingredients" for heading in headings)
-        and not any(outline.part_named(label) == "steps" for label in labels)
+        and not any(clues.part_named(heading) == "ingredients" for heading in headings)
+        and not any(clues.part_named(label) == "steps" for label in labels)
     )
 
 

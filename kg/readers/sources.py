@@ -118,7 +118,7 @@ class Reading:
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
             raise NoRecipeError("no recipe found: it is not a text file")
-        elif not document.opening and len(document.head) < HEAD_SIZE:
+        elif not document.opening.strip() and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
             chosen = None if _is_boilerplate(document) and not expected else self.input_format

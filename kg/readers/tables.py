@@ -1,7 +1,9 @@
 """CSV and TSV with one recipe a row, such as the Food.com and RecipeNLG data sets, or one ingredient a row."""
 
 import csv
+import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +11,7 @@ from itertools import chain, groupby, islice
 
 from kg.errors import InputError, NotFoundError
 from kg.readers import cells, fields, limits, records
+from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.recipe import Recipe
 
@@ -85,7 +88,7 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "c
 
 def _layout(document: Document) -> _Layout | None:
     """The delimiter and the row under which the most fields are recognised."""
-    lines = document.opening.splitlines(keepends=True)[: 5 * _ROWS_ABOVE_HEADER]
+    lines = io.StringIO(document.opening).readlines()[: 10 * _ROWS_ABOVE_HEADER]
     layouts = []
     for delimiter in _DELIMITERS:
         for index, row in enumerate(islice(filter(_filled, _reader(lines, delimiter)), _ROWS_ABOVE_HEADER)):
@@ -100,7 +103,7 @@ def _filled(row: list[str]) -> bool:
 
 
 def _plain(header: str) -> str:
-    return _ASIDE.sub("", header.casefold())
+    return _ASIDE.sub("", unicodedata.normalize("NFKC", header).casefold())
 
 
 def _columns(row: list[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
@@ -121,7 +124,7 @@ def _columns(row: list[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
 
 
 def _no_header(document: Document) -> str:
-    top = fields.squeeze(document.opening.partition("\n")[0])[:200]
+    top = fields.squeeze(document.opening.lstrip().partition("\n")[0])[:200]
     if document.columns:
         wanted = ", ".join(map(repr, {"ingredients": "ingredients", **document.columns}.values()))
         return f"no header row has the columns {wanted}; the first row is {top!r}"
@@ -181,23 +184,30 @@ def _holds_one_line(row: Row) -> bool:
 def _continues(first: Row, row: Row) -> bool:
     """With one ingredient a row, the rows of a recipe repeat its title, id and steps, or leave them empty."""
     is_named = any(first.get(name) for name in ("title", "id"))
-    agrees = all(row[name] in ("", first[name]) for name in ("title", "id", "url") if name in row)
+    agrees = all(not row[name] or _same(row[name], first[name]) for name in ("title", "id", "url") if name in row)
     # A row that names the recipe again and has other steps is another recipe of that name.
     is_other = bool(row.get("title")) and "id" not in row and row.get("steps") not in (None, "", first.get("steps"))
     return is_named and agrees and not is_other and _holds_one_line(row)
 
 
+def _same(cell: str, other: str) -> bool:
+    one, two = (composed(text).casefold().strip(". ") for text in (cell, other))
+    return one == two
+
+
 def _recipe(rows: list[Row]) -> Recipe:
     first = rows[0]
-    details = {name: cell.strip() for name, cell in first.items() if not cells.is_missing(cell)}
-    details.pop("steps", None)
-    recipe = records.to_recipe(
-        {**details, "ingredients": [], "tags": cells.listed(details.get("tags", "")) or details.get("tags")}
-    )
+    given = {name: cell.strip() for name, cell in first.items() if name != "steps" and not cells.is_missing(cell)}
+    given |= {name: cells.number(given[name]) for name in ("id", "servings") if name in given}
+    lists = {name: cells.listed(given[name]) or given[name] for name in ("tags", "image") if name in given}
+    recipe = records.to_recipe({**given, **lists, "ingredients": []})
     if len(rows) == 1 and not (_holds_one_line(first) and first.get("amount")):
         lines = cells.ingredients(first["ingredients"])
     else:
-        parts = ((row.get("amount", ""), row.get("unit", ""), row["ingredients"]) for row in rows if row["ingredients"])
-        lines = [fields.squeeze(" ".join(part)) for part in parts]
+        lines = [_line(row) for row in rows if row["ingredients"]]
     steps = chain.from_iterable(map(cells.steps, dict.fromkeys(row.get("steps", "") for row in rows)))
     return replace(recipe, ingredients=tuple(lines), steps=tuple(steps), title=fields.squeeze(recipe.title))
+
+
+def _line(row: Row) -> str:
+    return fields.squeeze(f"{cells.number(row.get('amount', ''))} {row.get('unit', '')} {row['ingredients']}")

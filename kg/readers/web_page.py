@@ -8,7 +8,7 @@ from functools import partial
 
 from lxml import etree, html
 
-from kg.readers import fields, html_text, limits, microdata, outline, schema_org
+from kg.readers import clues, fields, html_text, limits, microdata, outline, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
 from kg.readers.download import is_url
 from kg.readers.json_lines import DECODER
@@ -79,7 +79,7 @@ def _is_same(recipe: Recipe, other: Recipe) -> bool:
 
 def _json_ld(page: html.HtmlElement) -> Iterator[object]:
     for script in page.iter("script"):
-        source = script.text or ""
+        source = (script.text or "").replace("<![CDATA[", "")
         if "ld+json" in script.get("type", "").lower() and (start := _JSON_START.search(source)):
             # Sites wrap it in comments, end it with a semicolon, or leave a comma before a bracket.
             for attempt in (
@@ -132,7 +132,7 @@ def _by_headings(page: html.HtmlElement) -> Recipe | None:
     for start in starts[:_HEADINGS_TRIED]:
         listed = outline.section(blocks, start)
         lines = outline.ingredient_lines(listed)
-        if not any(map(outline.is_measured, lines)) and not any(block.kind == "bullet" for block in listed):
+        if not any(map(clues.is_measured, lines)) and not any(block.kind == "bullet" for block in listed):
             continue
         after = range(start, len(blocks))
         method = next((index for index in after if outline.part_of(blocks[index]) == "steps"), None)
