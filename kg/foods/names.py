@@ -1,6 +1,6 @@
 """From any name to its food, and what the lexicon knows about that food."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -44,6 +44,7 @@ class Foods:
         self._idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"] | self.words["brand"]
         self._shapes, self._parts = self.words["shape"], self.words["shape"] | self.words["part"]
         self.of_words = lru_cache(_CACHED)(self._of_words)
+        self.idle_positions = lru_cache(_CACHED)(self._idle_positions)
         self._nearest = lru_cache(_CACHED)(self._find_nearest)
         self._ancestors = lru_cache(_CACHED)(self._find_ancestors)
 
@@ -126,7 +127,7 @@ class Foods:
         """Whether this stem is a lexicon name, or the first word of one."""
         return (word,) in self._beginnings or (word,) in self._by_name
 
-    def idle_positions(self, words: Words) -> list[int]:
+    def _idle_positions(self, words: Words) -> tuple[int, ...]:
         """Where the words stand that do not change what the food is."""
         idle: list[int] = []
         position = 0
@@ -136,12 +137,12 @@ class Foods:
             position += length or 1
         # "and" and "or" go with the idle words around them: "peeled and diced".
         if "and" not in words and "or" not in words:
-            return idle
+            return tuple(idle)
         marked = set(idle)
         joints = [
             n for n, word in enumerate(words) if word in ("and", "or") and n not in marked and {n - 1, n + 1} <= marked
         ]
-        return sorted(idle + joints)
+        return tuple(sorted(idle + joints))
 
     def _percentage_at(self, words: Words, start: int) -> int:
         """The length of "2% fat" or "70% cocoa solids"."""
@@ -158,32 +159,54 @@ class Foods:
         idle = self.idle_positions(words)
         if food := self._despite(words, idle):
             return food
-        named = {n for start, end, _ in self.spans(words) if end - start > 1 for n in range(start, end)}
-        dropped = set(idle) - named
+        dropped = set(idle) - self._bound(words, idle)
         core = tuple(word for n, word in enumerate(words) if n not in dropped) or words
-        if len(core) > 1 and core[-1] in self._shapes and len(words) <= _LONGEST_NAME:
+        if len(words) > _LONGEST_NAME:
+            return _made_from(core)
+        if len(core) > 1 and core[-1] in self._shapes:
             last = max(n for n, word in enumerate(words) if word == core[-1])
-            if self.nearest(whole := self.of_words(words[:last])):
+            if self._has_shape(whole := self.of_words(words[:last]), core[-1]):
                 return whole
         if len(core) < len(words):
             return self.of_words(core)
-        return self._reordered(core) or _made_from(core)
+        return self._reordered(core) or self._without_the_obvious(core) or _made_from(core)
 
-    def _despite(self, words: Words, idle: list[int]) -> Food | None:
+    def _despite(self, words: Words, idle: Sequence[int]) -> Food | None:
         """The lexicon food that keeps most of the idle words: "lean ground beef" is ground beef, not beef."""
         if not idle or len(words) > _LONGEST_NAME:
             return None
+        certain = [n for n in reversed(idle) if "or" not in words[max(n - 1, 0) : n + 2]]  # "fresh or frozen peas"
         for count in (2, 1, 0):
-            for kept in combinations(reversed(idle), count):
+            for kept in combinations(certain, count):
                 if food := self.exact(tuple(w for n, w in enumerate(words) if n in kept or n not in idle)):
                     return food
         return None
 
+    def _bound(self, words: Words, idle: Sequence[int]) -> set[int]:
+        """Idle words that belong to their neighbours: "hot" in "zorblat hot sauce", "packed" in "oil-packed tuna"."""
+        named = {n for start, end, _ in self.spans(words) if end - start > 1 for n in range(start, end)}
+        inner = (n for n in idle if 0 < n < len(words) - 1 and words[n].endswith("ed"))
+        return named | {n for n in inner if words[n - 1 : n] in self._by_name}
+
+    def _has_shape(self, food: Food, shape: str) -> bool:
+        """Mint leaves are mint, but lime leaves are no limes."""
+        kinds = {kind.name for kind in (food, *self.ancestors(food))}
+        return self.nearest(food) is not None and not (shape == "leaf" and any(k in self.words["tree"] for k in kinds))
+
     def _reordered(self, words: Words) -> Food | None:
-        """ "leg of lamb" is lamb leg, and "cheddar cheese" is cheddar, for cheddar is a cheese."""
+        """For "leg of lamb", lamb leg; for "strips of lemon peel", lemon peel."""
+        if words[0] in self._shapes and (food := self.exact(words[2:] if words[1:2] == ("of",) else words[1:])):
+            return food
         if "of" in words[1:-1]:
             at = words.index("of", 1)
             return self.exact(words[at + 1 :] + words[:at])
+        return None
+
+    def _without_the_obvious(self, words: Words) -> Food | None:
+        """Gouda is a cheese and linguine is dried, so "Gouda cheese" and "dried linguine" say no more."""
+        if words[0] in ("dry", "dried") and len(words) > 1 and self.known(food := self.of_words(words[1:])):
+            kinds = (self.words.stems(kind.name) for kind in (food, *self.ancestors(food)))
+            return food if any(self.words["sold_dry"].at(kind, 0) == len(kind) for kind in kinds) else None
         kind, group = self.exact(words[:-1]), self.exact(words[-1:])
         if kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind):
             return kind
@@ -196,7 +219,7 @@ class Foods:
                 return food
             if "of" in words[1:-1] and words[words.index("of", 1) - 1] in self._parts:
                 words = words[words.index("of", 1) + 1 :]
-            elif words[-1] in self._parts:
+            elif words[-1] in self._parts or words[-1] in self.words["modifier"]:
                 words = words[:-1]
             else:
                 break

@@ -1,5 +1,7 @@
 """The lists of words in `ontology/lines/` that names and ingredient lines are read with."""
 
+from functools import lru_cache
+
 from kg.foods.spelling import singular, words_of
 from kg.lexicon import Lexicon
 from kg.vocabulary import CG, SKOS
@@ -50,6 +52,8 @@ class WordLists:
             for usual in entry.values(SKOS.prefLabel)
             for other in entry.values(SKOS.altLabel)
         }
+        self.stem = lru_cache(1 << 16)(self._stem)
+        self.stems = lru_cache(1 << 16)(self._stems)
         self._lists = {
             entry.key: WordList({stems for phrase in entry.values(CG.word) if (stems := self.stems(phrase))})
             for entry in lexicon.of_type(CG.WordList)
@@ -58,11 +62,11 @@ class WordLists:
     def __getitem__(self, key: str) -> WordList:
         return self._lists.get(key) or _EMPTY
 
-    def stem(self, word: str) -> str:
+    def _stem(self, word: str) -> str:
         """A plain word in the singular and in its usual spelling: "chillies" gives chili."""
         one = singular(word)
         return self._spellings.get(one, one)
 
-    def stems(self, text: str) -> Words:
+    def _stems(self, text: str) -> Words:
         """The stem of each word of `text`."""
         return tuple(map(self.stem, words_of(text)))

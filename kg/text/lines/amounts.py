@@ -1,6 +1,7 @@
 """Reads the amount and unit that open a line."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from kg.foods.names import Foods
@@ -25,6 +26,8 @@ _FRACTION = re.compile(r"(?:(\d+)[^\d/]+)?(\d+) ?/ ?(\d+)")
 _WORD = re.compile(r"[ -]{0,3}([^\W\d_]+(?![\w'’])|[^\W\d_]{1,2}(?=\d)|\"|#)\.?")
 _JOINT = re.compile(r" ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
+_PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
+_CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
 _LENGTHS = frozenset({"inch", "centimeter", "millimeter"})
 _MOST_MEASURES = 6
@@ -49,6 +52,9 @@ class Reading(NamedTuple):
     units: tuple[str, ...] = ()
 
 
+NO_READING = Reading(NO_AMOUNT, 0)
+
+
 class Amounts:
     """Get it with `lexicon.view(Amounts)`."""
 
@@ -64,13 +70,25 @@ class Amounts:
                 if size := _size(entry.value(scale)):
                     self._sizes[name] = (scale.value, size)
         self._first_words = {name.split()[0] for name in self._names if " " in name}
+        self.unit = lru_cache(1 << 14)(self._unit)
+        self._scanned = lru_cache(1 << 14)(self._scan)
 
-    def unit(self, word: str) -> str | None:
+    def _unit(self, word: str) -> str | None:
         """The unit that `word` names."""
         return self._names.get(word) or self._names.get(singular(word.lower()))
 
     def read(self, text: str, start: int = 0) -> Reading:
         """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
+        plain = None if start else _PLAIN_OPENING.match(text)
+        if plain and self.unit(plain[1]) in self._sizes and not self._may_go_on(plain[2].lower()):
+            # Most lines open with one of a few hundred measures, and what follows cannot change its reading.
+            text = text[: plain.start(2)]
+        return self._scanned(text, start)
+
+    def _may_go_on(self, word: str) -> bool:
+        return word in _CONNECTIVES or word in self._before_unit or self.unit(word) is not None
+
+    def _scan(self, text: str, start: int) -> Reading:
         amount, end = self._measure(text, start, first=True)
         if end == start:
             return Reading(NO_AMOUNT, start)
@@ -100,7 +118,8 @@ class Amounts:
         if joint in ("to", "-") and more > amount.low:
             return amount._replace(high=round(more, 4))
         if joint in ("plus", "+", "and") or (not joint and (amount.unit, other.unit) == ("pound", "ounce")):
-            return Amount(round(amount.low + more, 4), None, amount.unit)
+            larger = other.unit if ratio > 1 else amount.unit
+            return Amount(round((amount.low + more) / max(ratio, 1), 4), None, larger)
         if joint in ("minus", "less") and more < amount.low:
             return Amount(round(amount.low - more, 4), None, amount.unit)
         return amount
@@ -140,7 +159,7 @@ class Amounts:
         unit = self.unit(word[1])
         if unit is None or (not counted and (len(word[1]) == 1 or unit in _LENGTHS)):
             return None, word.end()
-        if (len(word[1]) > 3 or word[1].lower() == "t") and self._is_name(text, word, unit):
+        if (len(word[1]) > 3 or unit not in self._sizes or word[1].lower() == "t") and self._is_name(text, word, unit):
             return None, word.end()
         return unit, word.end()
 

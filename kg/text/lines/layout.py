@@ -11,14 +11,13 @@ from kg.lexicon import Lexicon
 from kg.text.lines.amounts import NO_AMOUNT, Amounts
 from kg.text.lines.line import LineReader
 from kg.text.lines.markup import plain_text
-from kg.text.lines.naming import Item
+from kg.text.lines.offers import Item
 from kg.text.lines.phrases import Phrases
 from kg.text.lines.remarks import Remarks
 
 _RULED = re.compile(r"#{1,6} |[-=~_]{2}.*[-=~_]{2}$")
 _DANGLING = re.compile(r"(?:\b(?:or|and|with|in|into|of|such as|for|to)|[&+])$", re.I)
-_LABEL = re.compile(r"([^\d:,;()]{2,40}?) ?: ?(?=\S)")
-_DECORATION = " :-=~_*#()[]"
+_LABEL = re.compile(r"([^\d:,;()]{2,40}?(?:\(optional\))?) ?: ?(?=\S)", re.I)
 _LONGEST_RUN = 6
 
 Kind = Literal["food", "blank", "heading", "section", "component", "tools", "remark", "footnote"]
@@ -84,7 +83,7 @@ class Layout:
             if line.kind in ("blank", "tools"):
                 before = None
             elif line.kind != "food" and self._is_heading(lines, n):
-                section, before = line.text.strip(_DECORATION) or None, None
+                section, before = _undecorated(line.text), None
             elif line.kind == "footnote" and entries:
                 starred = (entry for entry in entries[-50:] if "*" in entry[2][0])
                 next(starred, entries[-1])[2].append(f" (see {line.text.replace(',', ' ')})")
@@ -143,17 +142,16 @@ class Layout:
             and self._foods.find(text)
             and not self._foods.exact(words[-2:] if len(words) > 1 else ())
         ):
-            return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(_DECORATION))
+            return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
         return None
 
     def _kind(self, written: str, text: str) -> Kind:
         words = self._lists.stems(text)
         if not words:
             return "food"
-        if (
-            self._lists["footnote"].within(words)
-            and len(words) > 4
-            and (written.lstrip().startswith("*") or self._lists["footnote"].at(words, 0))
+        starred = written.startswith("*") and not written.startswith("* ")
+        if len(words) > 4 and (
+            self._lists["footnote"].at(words, 0) or (starred and self._lists["footnote"].within(words))
         ):
             return "footnote"
         short = len(words) <= 5 and "," not in text
@@ -190,3 +188,8 @@ class Layout:
 
     def _is_all(self, key: str, words: Words) -> bool:
         return bool(words) and self._lists[key].at(words, 0) == len(words)
+
+
+def _undecorated(heading: str) -> str | None:
+    text = heading.strip(" :-=~_*#")
+    return (text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text) or None

@@ -10,7 +10,8 @@ from kg.foods.wordlists import Words
 from kg.lexicon import Lexicon
 from kg.text.lines.amounts import NO_AMOUNT, Amount, Amounts, Reading
 from kg.text.lines.markup import clauses_of, without_asides
-from kg.text.lines.naming import Item, Naming
+from kg.text.lines.naming import Naming
+from kg.text.lines.offers import Item
 from kg.text.lines.phrases import Phrases
 
 _TAKEN_FROM = re.compile(r"([^\d,;]{3,60}?) (?:of|from) (?=\d|an? |one |two |three |four |half )", re.I)
@@ -47,9 +48,9 @@ class LineReader:
         if reading.amount == NO_AMOUNT:
             parts = self._late_amount(parts)
         amount = parts.reading.amount
-        packed = any(unit in self._lists["container"] for unit in parts.reading.units)
+        container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
         unit = amount.unit or ("piece" if amount.low else None)
-        first, *others = self._items(parts.text or ("" if parts.asides else text), tuple(parts.asides), unit, packed)
+        first, *others = self._items(parts.text or ("" if parts.asides else text), tuple(parts.asides), unit, container)
         if amount.unit is None and amount.low is not None:
             amount = amount._replace(unit=first.amount.unit)
         rest = (item._replace(amount=amount) if shared and item.amount == NO_AMOUNT else item for item in others)
@@ -74,11 +75,11 @@ class LineReader:
     def _taken_from(self, text: str, asides: list[str]) -> tuple[Item, ...]:
         """ "juice of 1 lemon", "grated zest and juice of 2 limes", "leaves from 3 sprigs thyme"."""
         match = _TAKEN_FROM.match(text)
-        words = self._lists.stems(match[1]) if match else ()
+        words = self._phrases.core(self._lists.stems(match[1])) if match else ()
         if not match or not words or words[-1] not in self._lists["taken_from"]:
             return ()
         reading = self._amounts.read(text, match.end())
-        whole, *others = self._items(text[reading.end :], tuple(asides), None, False)
+        whole, *others = self._items(text[reading.end :], tuple(asides), None, None)
         amount = reading.amount if reading.end > match.end() else Amount(1.0)
         named = {food for start, end, food in self._foods.spans(words) if words[start] not in self._lists["taken_from"]}
         whole = whole._replace(amount=amount, also_names=tuple(sorted({*whole.also_names, *named} - {whole.food})))

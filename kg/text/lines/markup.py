@@ -13,10 +13,13 @@ _SIGNS = str.maketrans(
 _MARKUP = re.compile(r"[<@\[{]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
+_BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
 _COOKLANG = re.compile(r"@[?&+-]?([^@{}]{1,80})\{=?([^{}%]{0,30})%?([^{}]{0,30})\}")
 _BULLET = re.compile(r"^(?:[-*+•·▢☐◦▪●‣] ?(?:\[[ xX]?\] )?(?=[\w(])|\d{1,2}[.)] (?=\d))")
 _BRACKET = re.compile(r"([()\[\]{}])")
-_STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)|--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
+_STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)| ?--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
+_INLINE_OR = re.compile(r"\((or (?!(?:more|less|so|to|as|about|an?|use)\b)[^\d(),]{2,40})\)(?= [^\W\d])", re.I)
+_DOTTED_THOUSAND = re.compile(r"\b([1-9])\.(\d\d0)(?= ?(?:g|gr|grams?|ml)\b)")
 _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 
 
@@ -29,16 +32,23 @@ def plain_text(line: str) -> str:
         line = unicodedata.normalize("NFKC", line).replace("⁄", "/")
     if _MARKUP.search(line):
         line = _COOKLANG.sub(r"\2 \3 \1", _LINK.sub(r"\1", _TAG.sub(" ", line))).replace("@", " ")
+    if "**" in line:
+        line = _BOLD.sub(r"\1", line)
+    if "0" in line and "." in line:
+        line = _DOTTED_THOUSAND.sub(r"\1\2", line)
     if "/" in line:
         line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
     return _BULLET.sub("", " ".join(line.split()))
 
 
 def without_asides(text: str) -> tuple[str, list[str]]:
-    """The text outside brackets, and what each outer pair holds. A bracket that never closes runs to the end."""
-    pieces = _BRACKET.split(text)
+    """The text outside brackets, and what each outer pair holds. A bracket that never closes runs to the end.
+
+    The brackets of "chicken (or vegetable) stock" are no aside, and only vanish.
+    """
+    pieces = _BRACKET.split(_INLINE_OR.sub(r"\1", text) if "(" in text else text)
     if len(pieces) == 1:
-        return text, []
+        return pieces[0], []
     outside: list[str] = []
     asides: list[list[str]] = []
     depth = 0
