@@ -1,6 +1,7 @@
 """`CookGraph`, the public API: one part for each feature."""
 
 from kg.api.diets import Checking
+from kg.api.evaluation import Evaluation
 from kg.api.foods import FoodKnowledge
 from kg.api.linked_data import LinkedData
 from kg.api.pictures import Pictures
@@ -15,6 +16,7 @@ class CookGraph(
     Recipes,
     Substitution,
     Training,
+    Evaluation,
     Pictures,
     LinkedData,
     Upkeep,

@@ -1,0 +1,56 @@
+"""Teaching cookgraph: feedback on swaps, and training."""
+
+import os
+from typing import TYPE_CHECKING
+
+from kg.api.base import Base, RecipeLike
+from kg.errors import InputError
+from kg.progress import Progress, silent
+from kg.substitute.answers import FeedbackReport
+
+if TYPE_CHECKING:
+    from kg.training import TrainReport
+
+
+class Training(Base):
+    """Feedback counts at once. `train` learns from it, and from the stored recipes."""
+
+    def add_feedback(
+        self, ingredient: str, substitute: str, *, recipe: RecipeLike | None = None, accepted: bool = True
+    ) -> None:
+        """Say that a swap works or does not: in one recipe, or without one in general."""
+        from kg.substitute.feedback import judged, store_feedback
+        from kg.substitute.questions import ingredients_named
+
+        workspace = self._workspace
+        foods = workspace.knowledge.foods
+        if recipe is None:
+            feedback = judged(ingredient, substitute, accepted, foods)
+        else:
+            flow, stored_id = self._resolve(recipe)
+            meant = ingredients_named(flow, ingredient, foods)[0]
+            feedback = judged((flow, meant), substitute, accepted, foods, stored_id)
+        with workspace.writing() as writer:
+            store_feedback(writer, [feedback], renew=True)
+
+    def import_feedback(self, source: str | os.PathLike[str], *, progress: Progress = silent) -> FeedbackReport:
+        """Store the `{"recipe", "replace", "with", "accepted"}` lines of a file. A bad line is reported and skipped.
+
+        The recipes are only the swaps' context, and do not join the collection.
+        """
+        from kg.substitute.feedback import import_feedback
+
+        return import_feedback(os.fspath(source), self._workspace, progress)
+
+    def train(
+        self, *, seed: int = 0, resume: bool = False, from_scratch: bool = False, progress: Progress = silent
+    ) -> "TrainReport":
+        """Train on the store, starting from the starter model unless `from_scratch`, and put the result into use.
+
+        `resume` goes on from the checkpoints of a run that was interrupted.
+        """
+        if not 0 <= seed < 2**32:
+            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        from kg.training import train
+
+        return train(self._workspace, seed=seed, resume=resume, from_scratch=from_scratch, progress=progress)

@@ -1,0 +1,60 @@
+"""`feedback add` and `feedback import`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from kg.cli.options import format_option, pass_graph
+from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+
+
+@click.group()
+def feedback() -> None:
+    """Say which swaps work and which do not. It counts at once, and `cookgraph train` learns from it."""
+
+
+@feedback.command()
+@click.argument("ingredient")
+@click.argument("substitute")
+@click.option("--recipe", metavar="RECIPE", help="The recipe that it holds for. [default: all recipes]")
+@click.option("--rejected", is_flag=True, help="The swap does not work.")
+@pass_graph
+def add(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None, rejected: bool) -> None:
+    """Say that SUBSTITUTE works in the place of INGREDIENT, or that it does not.
+
+    A later word on the same swap replaces the earlier one.
+
+    Example: cookgraph feedback add butter "coconut oil" --recipe "pound cake"
+    """
+    graph.add_feedback(ingredient, substitute, recipe=recipe, accepted=not rejected)
+    say(f"{'Rejected' if rejected else 'Accepted'} {substitute} for {ingredient} in {recipe or 'general'}.")
+
+
+@feedback.command("import")
+@click.argument("file", type=click.Path(readable=False, allow_dash=True))
+@format_option()
+@pass_graph
+def import_file(graph: "CookGraph", file: str, form: str) -> None:
+    """Store the swaps in a JSON Lines file: {"recipe": {...}, "replace": NAME, "with": NAME, "accepted": true}.
+
+    Without "recipe" a swap holds in general. The recipes do not join the collection.
+
+    Example: cookgraph feedback import swaps.jsonl.gz
+    """
+    with progress_bar() as progress:
+        report = graph.import_feedback(file, progress=progress)
+    for skipped in report.skipped:
+        tell(f"Skipped {skipped}")
+    if form == "jsonl":
+        say_json(asdict(report))
+    else:
+        others = {"unchanged": report.unchanged, "skipped": len(report.skipped)}
+        say(
+            ", ".join([f"{counted(report.added, 'swap')} stored", *(f"{n:,} {how}" for how, n in others.items() if n)])
+            + "."
+        )
+    exit_if_skipped(len(report.skipped), report.added + report.unchanged)

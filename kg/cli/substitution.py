@@ -1,0 +1,150 @@
+"""`substitute` and `annotate`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from kg.cli.options import format_option, pass_graph
+from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
+from kg.cli.suggestions import say_adaptation, say_comparison, say_substitutes
+from kg.errors import InputError
+from kg.substitute.answers import METHODS, Unanswered
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+
+_avoid_option = click.option(
+    "--avoid",
+    multiple=True,
+    metavar="NAME",
+    help="Suggest only what is clear of this allergen, diet or food. May repeat. [default: the saved list]",
+)
+_method_option = click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default=METHODS[0],
+    show_default=True,
+    help="All signals blended, or one flow model alone; eatpim is the paper's ranking.",
+)
+
+
+@click.command()
+@click.argument("recipe", required=False)
+@click.argument("ingredient", required=False)
+@click.option("--top", type=click.IntRange(min=1), help="How many to show. [default: 5, or all given candidates]")
+@_avoid_option
+@click.option("--pantry", type=click.File("rb"), help="Rank just the names in this file, one a line.")
+@click.option("--candidate", "candidates", multiple=True, metavar="NAME", help="Rank just this name. May repeat.")
+@click.option("--compare", multiple=True, metavar="RECIPE", help="Show this recipe's ranking beside it. May repeat.")
+@_method_option
+@click.option("--save", is_flag=True, help="Store the suggestions as annotations, or the adapted recipe as a variant.")
+@click.option("--batch", metavar="FILE", help='Answer each {"recipe": {...}, "replace": NAME} line of a file, or of -.')
+@format_option()
+@pass_graph
+def substitute(
+    graph: "CookGraph",
+    recipe: str | None,
+    ingredient: str | None,
+    top: int | None,
+    pantry: BinaryIO | None,
+    candidates: tuple[str, ...],
+    compare: tuple[str, ...],
+    save: bool,
+    batch: str | None,
+    form: str,
+    **options: Any,
+) -> None:
+    """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to what --avoid names.
+
+    RECIPE is a stored recipe's id or title, or a file. INGREDIENT is a name, a line, or an id such as i2.
+
+    \b
+    Example: cookgraph substitute "pound cake" butter
+    Example: cookgraph substitute "pound cake" --avoid vegan
+    Example: cookgraph substitute "pound cake" butter --compare omelette --candidate "olive oil" --candidate margarine
+    """
+    _check_usage(recipe, ingredient, compare, save, batch, options["method"])
+    options["pantry"] = [*_names_in(pantry), *candidates] if pantry or candidates else None
+    options["top"] = top or max(5, len(candidates))
+    if batch is not None:
+        _answer_batch(graph, batch, form, options)
+    elif recipe is not None and ingredient is None:
+        adapted = graph.adapt(recipe, options["avoid"], top=options["top"], pantry=options["pantry"], save=save)
+        say_json(adapted.to_json()) if form == "jsonl" else say_adaptation(adapted)
+    elif recipe is not None and ingredient is not None:
+        answers = [graph.substitute(each, ingredient, save=save, **options) for each in (recipe, *compare)]
+        if form == "jsonl":
+            for answer in answers:
+                say_json(answer.to_json())
+        else:
+            say_comparison(answers) if compare else say_substitutes(answers[0])
+        if save:
+            tell(f"Saved {counted(sum(len(answer.suggestions) for answer in answers), 'annotation')}.")
+
+
+def _check_usage(
+    recipe: str | None, ingredient: str | None, compare: tuple[str, ...], save: bool, batch: str | None, method: str
+) -> None:
+    if batch is not None and (recipe is not None or compare or save):
+        raise click.UsageError("--batch reads its recipes from the file. It takes no RECIPE, --compare or --save.")
+    if batch is None and recipe is None:
+        raise click.UsageError("Name a RECIPE, or give --batch FILE.")
+    if batch is None and ingredient is None and (compare or method != METHODS[0]):
+        raise click.UsageError("--compare and --method need an INGREDIENT.")
+
+
+def _names_in(pantry: BinaryIO | None) -> list[str]:
+    if pantry is None:
+        return []
+    content = pantry.read()
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{pantry.name} is not UTF-8 text. A pantry has one name a line.") from None
+
+
+def _answer_batch(graph: "CookGraph", source: str, form: str, options: dict[str, Any]) -> None:
+    from kg.readers import read_json_lines
+
+    lines: list[int] = []
+
+    def noting(line: int, question: Any) -> Any:
+        lines.append(line)
+        return question
+
+    failed = 0
+    for n, answer in enumerate(graph.substitute_batch((noting(*each) for each in read_json_lines(source)), **options)):
+        if isinstance(answer, Unanswered):
+            tell(f"Skipped {source}:{lines[n]}: {answer.error}")
+            failed += 1
+        if form == "jsonl":
+            say_json(answer.to_json())
+        elif not isinstance(answer, Unanswered):
+            say_substitutes(answer)
+            say()
+    exit_if_skipped(failed, len(lines) - failed)
+
+
+@click.command()
+@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+@click.option("--top", type=click.IntRange(min=1), default=3, show_default=True, help="How many for each ingredient.")
+@_avoid_option
+@_method_option
+@format_option()
+@pass_graph
+def annotate(graph: "CookGraph", recipes: tuple[str, ...], form: str, **options: Any) -> None:
+    """Write the best substitutes for every ingredient into the store as RDF, for some recipes or for all.
+
+    After an interruption, the same command goes on where it stopped. `cookgraph query substitutions` lists the result.
+
+    Example: cookgraph annotate --top 3
+    """
+    with progress_bar() as progress:
+        report = graph.annotate(*recipes, progress=progress, **options)
+    if form == "jsonl":
+        say_json(asdict(report))
+        return
+    done = f"{counted(report.annotations, 'annotation')} for {counted(report.ingredients, 'ingredient')}"
+    passed = f"; {report.up_to_date:,} already up to date" if report.up_to_date else ""
+    say(f"Wrote {done} of {counted(report.recipes, 'recipe')}{passed}.")

@@ -1,0 +1,146 @@
+"""What substitution answers with."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from kg.flow.graph import Flow, Ingredient
+from kg.foods.food import Food
+from kg.recipe import Skipped
+
+Confidence = Literal["high", "medium", "low"]
+
+METHODS = ("blend", "eatpim", "eatpim-calculated", "slot")
+"""The default ranker; the paper's, against the learned output where there is one, or always the calculated one; and
+the slot model alone."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suggestion:
+    """One thing to use instead."""
+
+    name: str
+    """As the pantry gives it, if there is one. A swap of several parts names all: "milk and lemon juice"."""
+    foods: tuple[Food, ...]
+    score: float
+    """Higher is better. It compares the candidates for one ingredient, not ingredients or methods."""
+    confidence: Confidence
+    why: tuple[str, ...] = ()
+    amount: str | None = None
+    """How much, in this recipe: "3/4 cup olive oil". Only where a curated rule knows it."""
+    tip: str | None = None
+    """What else a curated rule says to do or to expect."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As `--format jsonl` prints it."""
+        return {
+            "name": self.name,
+            "score": self.score,
+            "confidence": self.confidence,
+            "why": list(self.why),
+            "amount": self.amount,
+            "tip": self.tip,
+            "foods": [food.key for food in self.foods],
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Substitutes:
+    """The answer for one ingredient of one recipe."""
+
+    flow: Flow
+    ingredient: Ingredient
+    suggestions: tuple[Suggestion, ...]
+    """Best first."""
+    steps: tuple[int, ...]
+    """The indices of the steps that a swap touches."""
+    method: str
+    model: str
+    notes: tuple[str, ...] = ()
+    """What the cook should know: that nothing is good, or to read labels."""
+
+    @property
+    def line(self) -> str:
+        """The ingredient's line, as written."""
+        return self.flow.recipe.ingredients[self.ingredient.line]
+
+    def to_json(self) -> dict[str, Any]:
+        """As `--format jsonl` prints it."""
+        return {
+            "title": self.flow.recipe.title,
+            "replace": self.line,
+            "food": self.ingredient.food.name,
+            "steps": list(self.steps),
+            "method": self.method,
+            "model": self.model,
+            "notes": list(self.notes),
+            "substitutes": [suggestion.to_json() for suggestion in self.suggestions],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Unanswered:
+    """A question of a batch that could not be answered, and why."""
+
+    error: str
+
+    def to_json(self) -> dict[str, Any]:
+        """As `--format jsonl` prints it."""
+        return {"substitutes": [], "error": self.error}
+
+
+@dataclass(frozen=True, slots=True)
+class Unsolved:
+    """A line, or a food that only the steps name, that an adapted recipe could not clear."""
+
+    text: str
+    verdict: str
+    """`conflict` or `unknown`."""
+    why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Adaptation:
+    """A whole recipe, changed to avoid some foods."""
+
+    flow: Flow
+    """The variant. Its recipe's lines and steps name the new foods."""
+    swaps: tuple[Substitutes, ...]
+    """The first suggestion of each is the one that was made."""
+    unsolved: tuple[Unsolved, ...]
+    notes: tuple[str, ...] = ()
+    saved_as: str | None = None
+    """The variant's id in the store."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As `--format jsonl` prints it: a recipe that `ingest` reads, with what was changed."""
+        recipe = self.flow.recipe
+        return {
+            "id": self.saved_as,
+            "title": recipe.title,
+            "ingredients": list(recipe.ingredients),
+            "steps": list(recipe.steps),
+            "swaps": [swap.to_json() for swap in self.swaps],
+            "unsolved": [{"text": left.text, "verdict": left.verdict, "why": left.why} for left in self.unsolved],
+            "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnnotateReport:
+    """What `annotate` wrote."""
+
+    recipes: int
+    ingredients: int
+    annotations: int
+    up_to_date: int
+    """Recipes that were passed over, having annotations from the same model, settings and feedback."""
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class FeedbackReport:
+    """What an import of feedback stored."""
+
+    added: int
+    unchanged: int
+    skipped: tuple[Skipped, ...]

@@ -1,0 +1,73 @@
+"""From swaps that people made to lists that a network can learn from, none of which counts its own answer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from embed.rank.arrays import Floats, Rows
+from embed.rank.lists import WIDTH, Lists, draw
+from embed.rank.model import Lessons
+from kg.flow.graph import Flow, Ingredient
+from kg.progress import Progress
+from kg.substitute.scoring import Question, Scorer
+
+FOLDS = 10
+"""Recipes fall into folds by their digest. Fold 0 is held out, in the starter and in every store."""
+SHORTLIST = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A person put the candidate in row `answer` in the place of an ingredient."""
+
+    flow: Flow
+    ingredient: Ingredient
+    digest: int
+    answer: int
+
+
+def without_fold(lessons: Lessons, fold: int) -> Lessons:
+    """The swaps of all recipes outside a fold."""
+    return replace(lessons, swaps=lessons.swaps.only(lessons.recipes % FOLDS != fold))
+
+
+def make_lists(
+    examples: Sequence[Example],
+    scorer_for: Callable[[int], Scorer],
+    *,
+    feedback: bool,
+    seed: int,
+    progress: Progress,
+) -> Lists:
+    """`scorer_for(fold)` must know no swap of that fold's recipes. `feedback` chooses the second network's signals."""
+    generator, scorer = np.random.default_rng(seed), scorer_for(0)
+    names = scorer.feedback_names if feedback else scorer.names
+    signals = np.empty((len(examples), WIDTH, len(names)), np.float16)
+    stands_for, held_out = np.empty((len(examples), WIDTH), np.float32), np.empty(len(examples), bool)
+    made = missed = 0
+    for done, (scorer, example, question) in enumerate(_questions(examples, scorer_for)):
+        progress("Weighing feedback" if feedback else "Weighing what authors offer", done, len(examples))
+        (found,) = np.nonzero(question.shortlist.rows == example.answer)
+        if not len(found):
+            missed += example.digest % FOLDS == 0
+            continue
+        positions, stands_for[made] = draw(len(question.shortlist.rows), found[0], generator)
+        signals[made], held_out[made] = _signals(scorer, question, positions, feedback), example.digest % FOLDS == 0
+        made += 1
+    return Lists(names, signals[:made], stands_for[:made], held_out[:made], missed)
+
+
+def _questions(
+    examples: Sequence[Example], scorer_for: Callable[[int], Scorer]
+) -> Iterator[tuple[Scorer, Example, Question]]:
+    for fold in sorted({example.digest % FOLDS for example in examples}):
+        scorer = scorer_for(fold)
+        for example in examples:
+            if example.digest % FOLDS == fold:
+                yield scorer, example, scorer.questions(example.flow, [example.ingredient])[0]
+        scorer.shortlist.cache_clear()
+
+
+def _signals(scorer: Scorer, question: Question, positions: Rows, feedback: bool) -> Floats:
+    return scorer.with_feedback(question, positions) if feedback else question.signals[positions]

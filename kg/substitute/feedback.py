@@ -1,0 +1,212 @@
+"""The user's accepted and rejected swaps, as RDF in the user's graph."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Any, NamedTuple
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kg.batches import batched
+from kg.errors import InputError
+from kg.flow.graph import Flow, Ingredient
+from kg.foods.food import Food
+from kg.foods.names import UNNAMED, Foods
+from kg.progress import Progress
+from kg.readers import read_json_lines
+from kg.recipe import Recipe, Skipped
+from kg.store import graphs
+from kg.store.change import Change
+from kg.store.iris import last_part
+from kg.store.writer import Writer
+from kg.substitute.answers import FeedbackReport
+from kg.substitute.questions import Asked, checked_name, read_asked
+from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD
+from kg.workspace import Workspace
+
+SWAPS_A_TRANSACTION = 2000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Feedback:
+    """One swap that the user judged, in a recipe or in general."""
+
+    replaced: Food
+    replaced_as: str
+    """The ingredient's line, or the name given."""
+    substitute: Food
+    substitute_as: str
+    accepted: bool
+    recipe: Recipe | None = None
+    stored_id: str | None = None
+
+
+class Opinion(NamedTuple):
+    """Feedback on replacing some food, as ranking needs it."""
+
+    given: str
+    """When, in a form that sorts."""
+    name: str
+    accepted: bool
+    context: str
+    """The `context_key` of its recipe; empty if it holds in general."""
+    stored_id: str
+
+
+def judged(
+    replaced: str | tuple[Flow, Ingredient],
+    substitute: object,
+    accepted: object,
+    foods: Foods,
+    stored_id: str | None = None,
+) -> Feedback:
+    """Feedback on a name in general, or on an ingredient of a recipe."""
+    if not isinstance(accepted, bool):
+        raise InputError(f'"accepted" must be true or false, not {repr(accepted)[:60]}.')
+    name = checked_name(substitute, 'The substitute ("with")')
+    if isinstance(replaced, tuple):
+        recipe, food, line = replaced[0].recipe, replaced[1].food, replaced[0].recipe.ingredients[replaced[1].line]
+    else:
+        line = checked_name(replaced, 'The food to replace ("replace")')
+        recipe, food = None, foods.food(line)
+    if UNNAMED in (food, foods.food(name)):
+        raise InputError(f"{line if food == UNNAMED else name!r} names no food.")
+    return Feedback(
+        replaced=food,
+        replaced_as=line,
+        substitute=foods.food(name),
+        substitute_as=name,
+        accepted=accepted,
+        recipe=recipe,
+        stored_id=stored_id,
+    )
+
+
+def import_feedback(source: str, workspace: Workspace, progress: Progress) -> FeedbackReport:
+    """Store the swaps of a JSON Lines file, a batch a transaction. Importing it again changes nothing."""
+    batches = batched(read_json_lines(source), SWAPS_A_TRANSACTION)
+    first, skipped, read, added = next(batches, None), [], 0, 0
+    if first is None:
+        raise InputError(f"{source} holds no swaps.")
+    with workspace.writing(progress) as writer:
+        for batch in chain([first], batches):
+            progress("Importing feedback", read)
+            found = list(zip(batch, read_feedback([record for _, record in batch], workspace), strict=True))
+            skipped += [Skipped(source, str(each), line) for (line, _), each in found if isinstance(each, InputError)]
+            added += store_feedback(writer, [each for _, each in found if isinstance(each, Feedback)])
+            read += len(batch)
+    return FeedbackReport(added, read - added - len(skipped), tuple(skipped))
+
+
+def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[Feedback | InputError]:
+    """Each record in order, or what is wrong with it. One without a recipe holds in general."""
+    foods = workspace.knowledge.foods
+    for record, asked in zip(records, read_asked(records, workspace, steps=False), strict=True):
+        try:
+            if isinstance(asked, Asked):
+                yield _from_record(asked.record, (asked.flow, asked.ingredient), foods)
+            elif isinstance(record, Mapping) and record.get("recipe") is None:
+                yield _from_record(record, checked_name(record.get("replace"), '"replace"'), foods)
+            else:
+                yield asked
+        except InputError as error:
+            yield error
+
+
+def _from_record(record: Mapping[str, Any], replaced: str | tuple[Flow, Ingredient], foods: Foods) -> Feedback:
+    return judged(replaced, record.get("with"), record.get("accepted", True), foods)
+
+
+def context_key(recipe: Recipe) -> str:
+    """Tells recipes apart by their title and lines, which is all that feedback keeps of them."""
+    return _digest(recipe.title, recipe.ingredients)
+
+
+def store_feedback(writer: Writer, feedback: Iterable[Feedback], *, renew: bool = False) -> int:
+    """Write feedback in one transaction, and return how much was new. A later word on a swap replaces the earlier.
+
+    What is stored already with the same verdict keeps its date, unless told to `renew`.
+    """
+    workspace, change, now = writer.workspace, Change(), datetime.now(UTC).isoformat(timespec="microseconds")
+    by_iri = {_iri(workspace.base, each): each for each in feedback}
+    stored = dict(_verdicts(workspace, list(by_iri))) if by_iri else {}
+    new = {iri: each for iri, each in by_iri.items() if renew or stored.get(iri) != each.accepted}
+    change.forget(graphs.USER, [iri for iri in new if iri in stored])
+    for iri, each in new.items():
+        change.add(graphs.USER, _triples(iri, each, now, workspace), (each.replaced, each.substitute))
+    writer.commit(change)
+    return len(new)
+
+
+def opinions(workspace: Workspace, foods: Iterable[Food]) -> list[Opinion]:
+    """All feedback on replacing some foods, oldest first."""
+    rows = workspace.select("feedback-on", foods=[FOOD[food.key] for food in foods])
+    return sorted(
+        Opinion(_sortable(given), name, _is_true(accepted), last_part(context), last_part(recipe))
+        for name, accepted, given, context, recipe in rows
+    )
+
+
+def all_feedback(workspace: Workspace) -> tuple[list[dict[str, Any]], str]:
+    """Every swap as a record that `feedback import` reads, in a fixed order; and when the newest was given."""
+    contexts = {iri: (title, lines) for iri, title, lines in workspace.select("feedback-contexts")}
+    records, newest = [], ""
+    for context, line, name, accepted, given in sorted(workspace.select("feedback")):
+        title, lines = contexts.get(context, ("", ""))
+        recipe = {"title": title, "ingredients": lines.split("\n")} if lines else None
+        records.append({"recipe": recipe, "replace": line, "with": name, "accepted": _is_true(accepted)})
+        newest = max(newest, _sortable(given))
+    return records, newest
+
+
+def feedback_state(workspace: Workspace) -> str:
+    """Changes whenever the feedback does; empty when there is none."""
+    count, newest = next(workspace.select("feedback-state"), ("0", ""))
+    return f"{count} {newest}" if int(count) else ""
+
+
+def _verdicts(workspace: Workspace, iris: Sequence[NamedNode]) -> Iterator[tuple[NamedNode, bool]]:
+    for iri, accepted in workspace.select("feedback-verdicts", feedback=iris):
+        yield NamedNode(iri), _is_true(accepted)
+
+
+def _iri(base: str, feedback: Feedback) -> NamedNode:
+    context = feedback.recipe and context_key(feedback.recipe)
+    return NamedNode(f"{base}feedback/{_digest(context, feedback.replaced.key, feedback.substitute_as.casefold())}")
+
+
+def _triples(iri: NamedNode, feedback: Feedback, now: str, workspace: Workspace) -> Iterator[Triple]:
+    yield Triple(iri, RDF.type, CG.Feedback)
+    yield Triple(iri, CG.swappedOut, FOOD[feedback.replaced.key])
+    yield Triple(iri, CG.swappedOutAs, Literal(feedback.replaced_as))
+    yield Triple(iri, CG.swappedIn, FOOD[feedback.substitute.key])
+    yield Triple(iri, CG.swappedInAs, Literal(feedback.substitute_as))
+    yield Triple(iri, CG.accepted, Literal(feedback.accepted))
+    yield Triple(iri, DCTERMS.created, Literal(now, datatype=XSD.dateTime))
+    if feedback.stored_id:
+        yield Triple(iri, CG.givenFor, workspace.iri(feedback.stored_id))
+    if recipe := feedback.recipe:
+        context = NamedNode(f"{workspace.base}feedback/context/{context_key(recipe)}")
+        yield Triple(iri, CG.context, context)
+        yield Triple(context, CG.lines, Literal("\n".join(" ".join(line.split()) for line in recipe.ingredients)))
+        if recipe.title:
+            yield Triple(context, SCHEMA.name, Literal(recipe.title))
+
+
+def _is_true(text: str) -> bool:
+    return text in ("true", "1")
+
+
+def _sortable(moment: str) -> str:
+    """Stores write an xsd:dateTime back in a form of their own, without trailing zeros or with Z."""
+    try:
+        return datetime.fromisoformat(moment).astimezone(UTC).isoformat(timespec="microseconds")
+    except ValueError:
+        return ""
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]

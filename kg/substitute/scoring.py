@@ -1,0 +1,195 @@
+"""The default method: draw up a shortlist for a food, then let the networks blend its signals in a given recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from embed.rank import swaps
+from embed.rank.arrays import Floats, Mask, Rows, best, unit
+from embed.rank.model import RankModel
+from embed.rank.swaps import DishEvidence, Evidence, Tally, Term
+from kg.errors import ModelError
+from kg.flow.graph import Flow, Ingredient
+from kg.foods.food import Food
+from kg.foods.names import Foods
+from kg.store.subgraphs import graph_of
+from kg.substitute.candidates import Candidates, Facts
+from kg.substitute.rules import Match
+from kg.substitute.signals import Likeness, Signals
+from kg.substitute.spellings import spellings, term_of
+
+FITS = ("suits", "general", "unsure", "unsuited")
+IN_DISH = ("company: suits the dish", "company: ours suits the dish", "recipe: has it", "recipe: has its family")
+IN_FLOW = (
+    *("slot: has steps", "slot: suits the slot", "slot: suits it better", "eatpim: keeps the output"),
+    *(f"rules: {fit}" for fit in FITS),
+)
+"""These are all zero for a recipe without steps."""
+FIRST_SCORE = "offers: their network's score"
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The likeliest candidates for one name of one food, with the signals that hold in any recipe."""
+
+    rows: Rows
+    signals: Floats
+    offers: DishEvidence
+    feedback_signals: Floats | None
+    feedback: DishEvidence | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """One ingredient in its recipe, as the networks see it."""
+
+    shortlist: Shortlist
+    signals: Floats
+    """(shortlist, `Scorer.names`)."""
+    dish: Floats
+    matches: list[Match]
+
+
+class Scorer:
+    """Scores those candidates that are `allowed`, `size` for each question. `rank` may stand in for the model's own."""
+
+    def __init__(
+        self, likeness: Likeness, size: int, allowed: Mask | None = None, rank: RankModel | None = None
+    ) -> None:
+        self.likeness, self.size = likeness, size
+        self.candidates: Candidates = likeness.candidates
+        self.rank = rank or self.candidates.model.rank
+        self._allowed = np.arange(len(self.candidates)) if allowed is None else np.flatnonzero(allowed)
+        self._offers = Tally(self.rank.offers.swaps, self.candidates.terms, self.rank.company)
+        feedback = self.rank.feedback.swaps
+        self._feedback = Tally(feedback, self.candidates.written_terms, self.rank.company) if len(feedback) else None
+        self.shortlist = lru_cache(4096)(self._shortlist)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The signals that the first network blends."""
+        anything = self.likeness.signals(self.candidates.terms[0], self.candidates.foods[0])
+        offers = [f"offers: {name}" for name in (*swaps.SIGNALS, *swaps.DISH_SIGNALS)]
+        return (*anything, "foodon: wpath", *offers, *IN_DISH, *IN_FLOW)
+
+    @cached_property
+    def feedback_names(self) -> tuple[str, ...]:
+        """The signals that the second network blends. What needs steps reaches it only through the first's score."""
+        feedback = [f"feedback: {name}" for name in (*swaps.SIGNALS, "name is listed", *swaps.DISH_SIGNALS)]
+        return (*self.names[: -len(IN_FLOW)], *feedback, FIRST_SCORE)
+
+    def questions(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[Question]:
+        """The signals for some ingredients of one recipe."""
+        setting = _Setting(self.candidates, flow, ingredients)
+        questions = []
+        for place, ingredient in enumerate(ingredients):
+            shortlist = self.shortlist(term_in(flow, ingredient, self.candidates.knowledge.foods), ingredient.food)
+            matches = self.likeness.rules.matches(flow, ingredient)
+            dish, in_dish = setting.in_dish(place, shortlist.rows)
+            parts = (
+                shortlist.signals,
+                shortlist.offers.signals(dish),
+                in_dish,
+                setting.in_flow(place, shortlist.rows, matches),
+            )
+            questions.append(Question(shortlist, np.concatenate(parts, axis=1, dtype=np.float32), dish, matches))
+        return questions
+
+    def scores(self, question: Question) -> Floats:
+        """The score of each candidate on the shortlist."""
+        if second := self.rank.feedback.network:
+            _check(second.signals, self.feedback_names)
+            return second.score(self.with_feedback(question))
+        return self._first_scores(question.signals)
+
+    def with_feedback(self, question: Question, positions: Rows | slice = slice(None)) -> Floats:
+        """(shortlist, `feedback_names`), for some positions of the shortlist or all."""
+        shortlist, signals = question.shortlist, question.signals[positions]
+        assert shortlist.feedback is not None and shortlist.feedback_signals is not None
+        feedback = shortlist.feedback_signals[positions], shortlist.feedback.signals(question.dish)[positions]
+        return np.concatenate([signals[:, : -len(IN_FLOW)], *feedback, self._first_scores(signals)[:, None]], axis=1)
+
+    def _first_scores(self, signals: Floats) -> Floats:
+        network = self.rank.offers.network
+        if network is None:
+            # Too few offers to learn from: the fixed weights of the shortlist have to do.
+            return self.likeness.untrained_scores(dict(zip(self.names, signals.T, strict=True)))
+        _check(network.signals, self.names)
+        return network.score(signals)
+
+    def _shortlist(self, term: Term, food: Food) -> Shortlist:
+        likeness = self.likeness.signals(term, food)
+        company = unit(self.candidates.company_of([food])[0])
+        offers = Evidence(self._offers, term, company)
+        feedback = self._feedback and Evidence(self._feedback, term, company)
+        hint = self.likeness.hint(likeness) + offers.hint() + (4 * feedback.hint() if feedback else 0)
+        rows = self._allowed[best(hint[self._allowed], self.size)]
+        signals = np.column_stack([_at(likeness, rows), self.likeness.closeness(food, rows), offers.signals(rows)])
+        if not feedback:
+            return Shortlist(rows, signals.astype(np.float16), offers.by_dish(rows), None, None)
+        listed = np.log1p([self.rank.feedback.names.get(self.candidates.terms[row].name, 0) for row in rows.tolist()])
+        theirs = np.column_stack([feedback.signals(rows), listed]).astype(np.float16)
+        return Shortlist(rows, signals.astype(np.float16), offers.by_dish(rows), theirs, feedback.by_dish(rows))
+
+
+class _Setting:
+    """One recipe, as the surroundings of some of its ingredients."""
+
+    def __init__(self, candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient]) -> None:
+        self._candidates, self._flow = candidates, flow
+        foods, base = [each.food for each in flow.ingredients], candidates.knowledge.foods.base
+        self._listed = candidates.keys.shared(food.key for food in foods)
+        self._family_listed = candidates.families.shared(base(food).key for food in foods)
+        self._own = candidates.company_of([ingredient.food for ingredient in ingredients])
+        self._dishes = dish_without(candidates, flow, ingredients)
+        if flow.recipe.steps:
+            model, graph, facts = candidates.model, graph_of(flow), Facts(foods, candidates.knowledge)
+            slots = [flow.ingredients.index(ingredient) for ingredient in ingredients]
+            wishes = model.slot.wishes(graph, facts)[slots]
+            self._suits = wishes @ candidates.slot.columns
+            self._ours_suits = (wishes * model.slot.vectors([graph.foods[slot] for slot in slots], facts)).sum(axis=1)
+            self._gains = model.eatpim.gain(graph, candidates.eatpim, facts, slots)
+
+    def in_dish(self, place: int, rows: Rows) -> tuple[Floats, Floats]:
+        """The vector of the recipe's other foods, and (rows, IN_DISH)."""
+        dish, signals = self._dishes[place], np.empty((len(rows), len(IN_DISH)), np.float32)
+        signals[:, 0], signals[:, 1] = self._candidates.company[rows] @ dish, self._own[place] @ dish
+        signals[:, 2], signals[:, 3] = self._listed[rows], self._family_listed[rows]
+        return dish, signals
+
+    def in_flow(self, place: int, rows: Rows, matches: Sequence[Match]) -> Floats:
+        """(rows, IN_FLOW)."""
+        signals = np.zeros((len(rows), len(IN_FLOW)), np.float32)
+        if self._flow.recipe.steps:
+            suits = self._suits[place, rows]
+            signals[:, 0], signals[:, 1], signals[:, 2] = 1, suits, suits - self._ours_suits[place]
+            signals[:, 3] = -np.log(np.maximum(-self._gains[place, rows], 0) + 0.01)
+            numbers = self._candidates.food_numbers[rows]
+            for match in matches:
+                if len(match.rule.parts) == 1:
+                    signals[numbers == self._candidates.number_of(match.rule.food), 4 + FITS.index(match.fit)] = 1
+        return signals
+
+
+def term_in(flow: Flow, ingredient: Ingredient, foods: Foods) -> Term:
+    """An ingredient under the fullest name that its line gives it."""
+    name = spellings(flow.recipe.ingredients[ingredient.line], ingredient.food, foods)[-1]
+    return term_of(name, ingredient.food, foods)
+
+
+def dish_without(candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient]) -> Floats:
+    """For each ingredient, the direction of the other foods. Telling foods have long vectors, and count most."""
+    foods = sorted({each.food for each in flow.ingredients})
+    others = np.array([[food != ingredient.food for food in foods] for ingredient in ingredients], np.float32)
+    return unit(others @ candidates.company_of(foods))
+
+
+def _at(signals: Signals, rows: Rows) -> Floats:
+    return np.stack([values[rows] for values in signals.values()], axis=1)
+
+
+def _check(learned: tuple[str, ...], given: tuple[str, ...]) -> None:
+    if learned != given:
+        raise ModelError("The model was trained on other signals than this cookgraph gives. Run `cookgraph train`.")

@@ -1,0 +1,83 @@
+import pytest
+
+from kg import InputError
+from kg.flow.validate import faults
+
+
+@pytest.mark.parametrize("avoid", ["vegan", "gluten"])
+def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook, avoid):
+    for listing in cookbook.recipes():
+        adapted = cookbook.adapt(listing.id, avoid)
+        assert faults(adapted.flow) == []
+        assert bool(adapted.unsolved) == (cookbook.check(adapted.flow, avoid).verdict != "clear")
+
+
+def test_lines_and_steps_name_the_new_foods(cookbook):
+    adapted = cookbook.adapt("Pound Cake", "vegan")
+    recipe, swaps = adapted.flow.recipe, {swap.ingredient.id: swap.suggestions[0].name for swap in adapted.swaps}
+    assert recipe.title == "Pound Cake (vegan)"
+    assert set(swaps) == {"i0", "i1", "i3", "i8"}
+    assert f"1 cup {swaps['i1']}, softened" in recipe.ingredients
+    assert recipe.steps[0].endswith(f"{swaps['i0']}.")
+    assert recipe.steps[1].startswith(f"Cream the {swaps['i1']} and sugar")
+    assert recipe.steps[2].startswith(f"Beat in the {swaps['i3']}")
+
+
+def test_verbs_and_other_foods_keep_their_words(cookbook):
+    recipe = {
+        "ingredients": ["1 cup butter", "1 cup peanut butter", "1 cup heavy cream", "1 cup sugar"],
+        "steps": [
+            "Butter a pan.",
+            "Cream the butter, peanut butter and sugar.",
+            "Stir in the cream.",
+            "Pour into a buttered dish.",
+        ],
+    }
+    adapted = cookbook.adapt(recipe, "milk")
+    butter, cream = (swap.suggestions[0].name for swap in adapted.swaps[:2])
+    assert adapted.flow.recipe.steps == (
+        "Grease a pan.",
+        f"Cream the {butter}, peanut butter and sugar.",
+        f"Stir in the {cream}.",
+        "Pour into a greased dish.",
+    )
+
+
+def test_a_food_that_only_a_step_names_is_swapped_too(cookbook):
+    adapted = cookbook.adapt({"ingredients": ["1 lb rice"], "steps": ["Boil the rice.", "Top with parmesan."]}, "vegan")
+    assert adapted.flow.recipe.steps[1] == f"Top with {adapted.swaps[0].suggestions[0].name}."
+    assert adapted.unsolved == ()
+
+
+def test_a_choice_keeps_what_is_clear(cookbook):
+    recipe = {"ingredients": ["2 tablespoons olive oil or butter", "1 cup water or milk"]}
+    assert cookbook.adapt(recipe, "milk").flow.recipe.ingredients == ("2 tablespoons olive oil", "1 cup water")
+
+
+def test_what_cannot_be_solved_is_listed_and_left(cookbook):
+    adapted = cookbook.adapt({"ingredients": ["2 eggs", "1 cup qwxz"]}, "egg", pantry=["thyme"])
+    assert [(left.text, left.verdict) for left in adapted.unsolved] == [
+        ("2 eggs", "conflict"),
+        ("1 cup qwxz", "unknown"),
+    ]
+    assert adapted.flow.recipe.ingredients == ("2 eggs", "1 cup qwxz")
+
+
+def test_a_saved_variant_is_derived_from_its_original(graph):
+    adapted = graph.adapt("Omelette", "vegan", save=True)
+    assert graph.adapt("Omelette", "vegan", save=True).saved_as == adapted.saved_as
+    assert graph.flow(adapted.saved_as) == adapted.flow
+    derived = "SELECT ?new ?old { ?variant schema:name ?new ; prov:wasDerivedFrom/schema:name ?old }"
+    assert list(graph.query(derived)) == [{"new": "Omelette (vegan)", "old": "Omelette"}]
+    graph.remove(adapted.saved_as)
+    assert list(graph.query("SELECT ?node { ?node prov:wasDerivedFrom ?other }")) == []
+
+
+def test_a_recipe_that_needs_no_change_is_not_saved(graph):
+    adapted = graph.adapt("Guacamole", "milk", save=True)
+    assert (adapted.saved_as, adapted.notes[0]) == (None, "The recipe needs no change.")
+
+
+def test_adapting_needs_something_to_avoid(cookbook):
+    with pytest.raises(InputError, match="--avoid vegan"):
+        cookbook.adapt("Omelette")

@@ -1,0 +1,67 @@
+import pytest
+
+from kg import InputError
+from kg.substitute import annotations
+
+
+def count(graph, pattern):
+    return next(iter(graph.query(f"SELECT (COUNT(*) AS ?n) WHERE {{ {pattern} }}")))["n"]
+
+
+def test_saved_substitutes_come_out_with_their_classes(graph):
+    answer = graph.substitute("Omelette", "butter", top=2, save=True)
+    rows = list(graph.query("substitutions"))
+    assert [(row["rank"], row["substitute"], row["score"]) for row in rows] == [
+        (rank, each.name, pytest.approx(each.score)) for rank, each in enumerate(answer.suggestions, 1)
+    ]
+    assert {(row["title"], row["line"], row["method"]) for row in rows} == {("Omelette", answer.line, "blend")}
+    assert all("FOODON" in row["ingredientClass"] and row["model"].endswith(answer.model) for row in rows)
+    assert count(graph, "?annotation a oa:Annotation ; ?p ?o") == 2 * 6
+
+
+def test_saving_again_leaves_nothing_stale(graph):
+    graph.substitute("Omelette", "butter", top=5, save=True)
+    graph.substitute("Omelette", "butter", top=2, method="eatpim", save=True)
+    assert [row["method"] for row in graph.query("substitutions")] == ["eatpim"] * 2
+    assert count(graph, "?run a cg:Ranking") == 1
+
+
+def test_only_a_stored_recipe_can_be_saved_to(graph):
+    with pytest.raises(InputError, match="Ingest it first"):
+        graph.substitute({"ingredients": ["butter"]}, "butter", save=True)
+
+
+def test_annotate_agrees_with_substitute(graph):
+    graph.annotate("Scones", top=1)
+    rows, flow = list(graph.query("substitutions")), graph.flow("Scones")
+    answers = [graph.substitute("Scones", each.id, top=1) for each in flow.ingredients]
+    wanted = {(answer.line, food.name) for answer in answers for each in answer.suggestions for food in each.foods}
+    assert {(row["line"], row["substitute"]) for row in rows} == wanted
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(graph, monkeypatch):
+    monkeypatch.setattr(annotations, "RECIPES_A_TRANSACTION", 1)
+
+    def interrupt(task, done, total=None, note=""):
+        if task.startswith("Annotating") and done == 2:
+            raise KeyboardInterrupt
+
+    recipes = "Omelette", "Scones", "Hummus"
+    with pytest.raises(KeyboardInterrupt):
+        graph.annotate(*recipes, progress=interrupt)
+    report = graph.annotate(*recipes)
+    assert (report.recipes, report.up_to_date) == (1, 2)
+
+
+def test_other_settings_or_new_feedback_annotate_anew(graph):
+    assert [graph.annotate("Omelette", top=top).recipes for top in (3, 3, 1)] == [1, 0, 1]
+    assert count(graph, "?annotation a oa:Annotation") == 6
+    graph.add_feedback("butter", "duck fat")
+    assert graph.annotate("Omelette", top=1).recipes == 1
+    assert "duck fat" in {row["substitute"] for row in graph.query("substitutions")}
+
+
+def test_annotations_go_with_their_recipe(graph):
+    graph.annotate("Omelette")
+    graph.remove("Omelette")
+    assert count(graph, "?annotation a oa:Annotation") == 0
