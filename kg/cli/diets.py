@@ -87,7 +87,7 @@ def avoid_list(graph: "CookGraph", names: tuple[str, ...], remove: bool, show_ch
 def _describe(result: "RecipeCheck") -> None:
     """The recipe's verdict, then each line that is not clear: conflicts first."""
     say(f"{result.title or result.id or 'Recipe'}: {result.verdict} (avoiding {', '.join(result.avoid)})")
-    rows = [(each.verdict, each.text, each.why) for each in result.ingredients]
+    rows = [(each.verdict, each.text, each.why) for each in (*result.ingredients, *result.in_notes)]
     rows += [(each.verdict, f"{each.text} (in the steps)", each.why) for each in result.in_steps]
     for level in ("conflict", "unknown"):
         for verdict, text, why in dict.fromkeys(rows):

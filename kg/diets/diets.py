@@ -1,9 +1,10 @@
 """Verdicts on foods, ingredients and recipes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from kg.diets.avoid import Avoid, resolve
+from kg.diets.contents import Contents
 from kg.diets.judge import Judge
 from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict, worst
 from kg.flow.graph import Flow, Ingredient
@@ -53,4 +54,19 @@ class Diets:
             avoid=avoid.names,
             ingredients=tuple(ingredients),
             in_steps=tuple(in_steps),
+            in_notes=tuple(self._in_notes(flow, avoid)),
         )
+
+    def _in_notes(self, flow: Flow, avoid: Avoid) -> Iterator[FoodCheck]:
+        """A bare "Sesame oil" may be a heading or an ingredient, and a wrong guess must not make the recipe clear."""
+        read = {each.line for each in flow.ingredients}
+        judged = {food for each in flow.ingredients for food in (each.food, *each.alternatives, *each.also_names)}
+        contents = self._knowledge.lexicon.view(Contents)
+        for number, line in enumerate(flow.recipe.ingredients):
+            if number in read or line.rstrip().endswith(":"):
+                continue
+            for food in dict.fromkeys(span.food for span in self._knowledge.foods.find(line)):
+                verdict, why = self.food_verdict(food, avoid)
+                # A mere group, such as "Sauce", is surely a heading.
+                if verdict != "clear" and food not in judged and contents.of(food).complete:
+                    yield FoodCheck(line, food.name, "unknown", f"read as a heading or note, but {why}")

@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """The gravest verdict, with every reason given for it."""
     given = list(verdicts)
-    level = max((each.verdict for each in given), key=_SEVERITY.__getitem__, default="clear")
+    level: Level = max((each.verdict for each in given), key=_SEVERITY.__getitem__, default="clear")
     return Verdict(level, "; ".join(dict.fromkeys(each.why for each in given if each.verdict == level and each.why)))
 
 
@@ -45,11 +45,13 @@ class RecipeCheck:
     avoid: tuple[str, ...]
     ingredients: tuple[FoodCheck, ...]
     in_steps: tuple[FoodCheck, ...]
+    in_notes: tuple[FoodCheck, ...] = ()
+    """Doubtful foods in lines that were read as headings or notes, and that may be ingredients after all."""
 
     @property
     def verdict(self) -> Level:
         """The worst of its foods' verdicts. A recipe in which no food was recognised is unknown."""
-        checks = (*self.ingredients, *self.in_steps)
+        checks = (*self.ingredients, *self.in_steps, *self.in_notes)
         return worst(Verdict(check.verdict, "") for check in checks).verdict if checks else "unknown"
 
     def to_json(self) -> dict[str, Any]:
@@ -61,4 +63,5 @@ class RecipeCheck:
             "verdict": self.verdict,
             "ingredients": [asdict(check) for check in self.ingredients],
             "in_steps": [asdict(check) for check in self.in_steps],
+            "in_notes": [asdict(check) for check in self.in_notes],
         }

@@ -7,8 +7,10 @@ import pytest
 
 from kg.diets import Diets, verdict_triples
 from kg.errors import InputError, NotFoundError
+from kg.flow.graph import Flow, Ingredient
 from kg.foods.knowledge import Knowledge
 from kg.lexicon import load_lexicon
+from kg.recipe import Recipe
 from kg.text.lines import read_lines
 from kg.vocabulary import CG, DIET, OBO, PREFIXES
 
@@ -183,6 +185,16 @@ def test_a_name_that_means_nothing_is_refused(plain_knowledge, tiny_foodon):
         Diets(plain_knowledge).avoid("FOODON_00001256")
     with pytest.raises(NotFoundError, match="no class FOODON_123"):
         Diets(Knowledge(load_lexicon(), tiny_foodon)).avoid("FOODON_123")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"), [("Sesame oil", "unknown"), ("Sesame dip:", "clear"), ("Sauce", "clear")]
+)
+def test_a_line_that_gave_no_ingredient_is_still_searched(plain_knowledge, line, expected):
+    carrot = Ingredient(id="i0", line=1, food=plain_knowledge.foods.food("carrot"))
+    flow = Flow(recipe=Recipe(ingredients=(line, "2 carrots")), ingredients=(carrot,), equipment=(), actions=())
+    diets = Diets(plain_knowledge)
+    assert diets.check(flow, diets.avoid("sesame")).verdict == expected
 
 
 def test_triples_leave_unknown_unstated(plain_knowledge):
