@@ -100,7 +100,7 @@ class _Reader:
         found = [f"meets {key}", f"meets {key} {min(singles, 4)}", f"meets {key} then {' '.join(later[:1])}"]
         found += [f"singles {_bucket(singles)}", f"mixture {_bucket(share)}", f"next {' '.join(later[:1])}"]
         found += [f"share {4 * share // len(self.flow.foods)}", f"when {5 * action // len(self.flow.actions)}"]
-        results = (node for node in inputs if node >= self.leaves and not self.contents[node] == 1 << food)
+        results = (node for node in inputs if node >= self.leaves and self.contents[node] != 1 << food)
         return found + [f"joins {self.flow.actions[node - self.leaves]}" for node in results]
 
     def relations(self) -> Ints:

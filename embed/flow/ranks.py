@@ -10,22 +10,13 @@ import numpy as np
 from embed.flow.arrays import Flags, Floats, Ints, numbered
 from embed.flow.corpus import FlowGraph
 from embed.flow.errors import LearningError
+from embed.flow.rows import HITS, Estimate
 from embed.flow.shape import with_distinct_foods
 
-HITS = (1, 3, 5, 10)
 RESAMPLES = 1000
 
 Ranker: TypeAlias = Callable[[str, FlowGraph], Floats]
 """From a recipe's id and flow to (foods, candidates) scores. Row i may not depend on the flow's food i."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean, with its 95% bootstrap interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

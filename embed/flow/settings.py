@@ -67,3 +67,13 @@ class SlotSettings(Settings):
         super().__post_init__()
         if self.heads < 1 or self.dimension % self.heads:
             raise LearningError(f"The dimension ({self.dimension}) must be a multiple of the heads ({self.heads}).")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TripleSettings(Settings):
+    """For the baselines that learn from single triples."""
+
+    batch_size: int = 512
+    learning_rate: float = 0.03
+    negatives: int = 32
+    weight_decay: float = 0.0

@@ -68,10 +68,11 @@ def fit_eatpim(
     start: EatPim | None = None,
     checkpoint: Checkpoint | None = None,
     progress: Progress | None = None,
+    kind: type[EatPimNetwork] = EatPimNetwork,
 ) -> EatPim:
     """Train on all of `training`, and on the foods that `members` gives for more recipes, while `validate` rises."""
     with seeded(settings.seed):
-        network = EatPimNetwork(training, settings, members)
+        network = kind(training, settings, members)
     if start is not None:
         _inherit(network, start, training)
     record = fit(network, settings, lambda: validate(network.export()), checkpoint, progress)

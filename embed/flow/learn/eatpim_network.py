@@ -18,11 +18,13 @@ from embed.flow.learn.bags import Bags, Runs, distinct
 from embed.flow.learn.loop import Learner
 from embed.flow.learn.optimizer import RowAdam
 from embed.flow.settings import EatPimSettings
-from embed.flow.shape import fingerprint, node_weights
+from embed.flow.shape import fingerprint, node_weights, paths
 from embed.flow.splits import foods_of
 
 MEMBERSHIP_WEIGHT = 4.0
 """A recipe has one flow but many members, so their mean loss counts for more."""
+FOOD_LENGTH = 0.85
+"""The length of a food's vector, as a share of the margin."""
 EVEN_SHARE = 8
 """One wrong food in this many is drawn evenly, and the others as often as recipes use them."""
 
@@ -125,10 +127,7 @@ class EatPimNetwork(Learner):
 
     def __init__(self, corpus: Corpus, settings: EatPimSettings, members: Mapping[str, Sequence[str]]) -> None:
         layout, flows = Layout(corpus, members), list(corpus.flows.values())
-        weights = [node_weights(flow) for flow in flows]
-        heads = (
-            zip(layout.nodes(flow), shares[:-1], strict=False) for flow, shares in zip(flows, weights, strict=True)
-        )
+        heads = (head for flow in flows for head in self.heads_of(flow, list(layout.nodes(flow))))
         vectors = FlowRepresentation(layout.size, heads, settings.dimension, settings.margin / 2)
         loss = NSSALoss(margin=settings.margin, adversarial_temperature=0.0)
         super().__init__(
@@ -153,6 +152,17 @@ class EatPimNetwork(Learner):
             for name in ("equipment", "actions", "relations"):
                 vectors.table[layout.spans[name]] = 0
             vectors.table[layout.spans["outputs"]] *= 0.3
+            self._fix_lengths(torch.arange(len(foods)))
+
+    @staticmethod
+    def heads_of(flow: FlowGraph, rows: Sequence[int]) -> Iterator[Iterable[tuple[int, float]]]:
+        """The flow's one head, h_R: all of Algorithm 1 but the last action."""
+        yield zip(rows[:-1], node_weights(flow), strict=False)
+
+    def pick(self, flows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The heads to train for these flows, the flow that each is of, and the entry of its bag to corrupt."""
+        food = (torch.rand(len(flows), device=flows.device) * self.leaf_runs.lengths[flows]).long()
+        return flows, torch.arange(len(flows), device=flows.device), self.vectors.heads.runs.starts[flows] + food
 
     def hold(self, name: str, values: Sequence[object]) -> None:
         """Keep training data on the model's device."""
@@ -168,6 +178,18 @@ class EatPimNetwork(Learner):
     def optimizer(self) -> torch.optim.Optimizer:
         """Steps on the touched rows alone."""
         return RowAdam([self.vectors.table], [], 0.0, self.settings.learning_rate, decay=0.0)
+
+    @torch.no_grad()
+    def post_parameter_update(self) -> None:
+        """As in TransE, foods keep one length. Rare ones would else drift outwards, and win every product."""
+        table = next(self.parameters())
+        if table.grad is not None:
+            rows = table.grad._indices()[0]
+            self._fix_lengths(rows[rows < self.layout.spans["foods"].stop])
+
+    def _fix_lengths(self, foods: Tensor) -> None:
+        vectors = functional.normalize(self.vectors.table.index_select(0, foods))
+        self.vectors.table.index_copy_(0, foods, vectors * (FOOD_LENGTH * self.settings.margin))
 
     def draw(self, table: str) -> Tensor:
         """Rows of one kind, as the negatives of a batch."""
@@ -186,27 +208,32 @@ class EatPimNetwork(Learner):
         examples = examples.sort().values
         flows = examples[examples < len(self.last_actions)]
         positions, owners, _ = self.member_runs(examples)
-        leaf = self._some_leaves(flows)
+        picked, of_flow, leaf = self.pick(flows)
         count = -(-len(self.background) * len(examples) // self.examples)
-        chosen = torch.randint(max(len(self.background), 1), (count,), device=examples.device)
-        member = examples.new_tensor([self.layout.rows["relations"][MEMBER]])
-        groups = [
-            *(self.layout.spans["outputs"].start + examples, self.last_actions[flows], self.vectors.heads.rows[leaf]),
-            *(member, self.members[positions], *self.background.view(-1, 3)[chosen].T),
-            *(self.draw("outputs"), self._draw_foods(), self.draw("classes")),
-        ]
-        outputs, last, leaves, has, members, h, r, t, *wrong, heads = self.vectors.look_up(groups, flows)
-        wrong_outputs, wrong_foods, wrong_classes = wrong
-        loss = self._membership_loss(outputs + has, owners, members, wrong_foods) * MEMBERSHIP_WEIGHT
+        triples = self.background.view(-1, 3)[torch.randint(len(self.background) or 1, (count,), device=flows.device)]
+        wanted = {
+            "outputs": self.layout.spans["outputs"].start + examples,
+            "last": self.last_actions[flows[of_flow]],
+            "leaves": self.vectors.heads.rows[leaf],
+            "has": examples.new_tensor([self.layout.rows["relations"][MEMBER]]),
+            "members": self.members[positions],
+            "triples": triples.flatten(),
+            "wrong outputs": self.draw("outputs"),
+            "wrong foods": self._draw_foods(),
+            "wrong classes": self.draw("classes"),
+        }
+        *plain, heads = self.vectors.look_up(list(wanted.values()), picked)
+        got = dict(zip(wanted, plain, strict=True))
+        centres = got["outputs"] + got["has"]
+        loss = MEMBERSHIP_WEIGHT * self._membership_loss(centres, owners, got["members"], got["wrong foods"])
         if len(flows):
+            triple = heads, got["last"], functional.embedding(of_flow, got["outputs"])
             weights = self.vectors.heads.weights[leaf, None]
-            loss = loss + self.flow_loss(
-                heads, last, outputs[: len(flows)], weights, leaves, wrong_outputs, wrong_foods
-            )
+            loss = loss + self.flow_loss(*triple, weights, got["leaves"], got["wrong outputs"], got["wrong foods"])
         if count:
-            loss = (
-                loss + self._miss(self.interaction(h, r, t)) + self._hit(FlowInteraction.against(h + r, wrong_classes))
-            )
+            h, r, t = got["triples"].view(count, 3, -1).unbind(dim=1)
+            wrong = FlowInteraction.against(h + r, got["wrong classes"])
+            loss = loss + self._miss(self.interaction(h, r, t)) + self._hit(wrong)
         return loss
 
     def flow_loss(
@@ -219,12 +246,8 @@ class EatPimNetwork(Learner):
 
     def _membership_loss(self, centres: Tensor, owners: Tensor, members: Tensor, wrong: Tensor) -> Tensor:
         near = -torch.linalg.vector_norm(functional.embedding(owners, centres) - members, dim=1)
-        return self._miss(near) + self._hit(FlowInteraction.against(centres, wrong))
-
-    def _some_leaves(self, flows: Tensor) -> Tensor:
-        """The position of one food leaf of each flow, at random. A flow's foods are the first entries of its bag."""
-        steps = torch.rand(len(flows), device=flows.device) * self.leaf_runs.lengths[flows]
-        return self.vectors.heads.runs.starts[flows] + steps.long()
+        loss = self._hit(FlowInteraction.against(centres, wrong))
+        return loss + self._miss(near) if len(members) else loss
 
     def _miss(self, scores: Tensor) -> Tensor:
         """The loss for true triples that are far apart."""
@@ -239,3 +262,21 @@ class EatPimNetwork(Learner):
         table = self.vectors.table.detach().to("cpu", torch.float16).numpy()
         arrays = {name: table[span] for name, span in self.layout.spans.items()}
         return EatPim(self.layout.keys, {**arrays, "fingerprints": self.fingerprints})
+
+
+class PathNetwork(EatPimNetwork):
+    """The paper's "TransE (flow graph path)": each food plus the actions on its path should be the output."""
+
+    title = "TransE over paths"
+
+    @staticmethod
+    def heads_of(flow: FlowGraph, rows: Sequence[int]) -> Iterator[Iterable[tuple[int, float]]]:
+        """One head for each food, with no aggregation."""
+        actions = rows[len(flow.foods) + len(flow.equipment) :]
+        for food, path in enumerate(paths(flow)):
+            yield [(rows[food], 1.0), *((actions[action], 1.0) for action in path[:-1])]
+
+    def pick(self, flows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Every path of these flows."""
+        heads, owners, _ = self.leaf_runs(flows)
+        return heads, owners, self.vectors.heads.runs.starts[heads]

@@ -1,0 +1,76 @@
+"""The names of the rankers and protocols of the missing-ingredient experiment, and the form of its results."""
+
+from dataclasses import dataclass
+
+HITS = (1, 3, 5, 10)
+PROTOCOLS = {
+    "paper": "70% of a test recipe's foods are in training, as membership triples",
+    "inductive": "nothing about a test recipe is in training",
+}
+ROWS = (
+    "popularity",
+    "cooccurrence",
+    "distmult",
+    "complex",
+    "rotate",
+    "transe",
+    "gat",
+    "transe-path",
+    "eatpim-path",
+    "eatpim",
+    "slot-no-flow",
+    "slot-mean",
+    "slot",
+)
+QUICK_ROWS = ("popularity", "cooccurrence", "eatpim", "slot")
+CPU_SECONDS = 600.0
+"""What each row may spend on training, unless told otherwise."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean, with its 95% bootstrap interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures:
+    """How well some questions were answered."""
+
+    questions: int
+    estimates: dict[str, Estimate]
+    """`mrr`, `hits@1`, `hits@3`, `hits@5` and `hits@10`."""
+
+    def to_json(self) -> dict[str, object]:
+        """The number of questions, and for each measure its value and interval."""
+        return {"questions": self.questions} | {name: vars(estimate) for name, estimate in self.estimates.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One ranker's figures on the test split, in one protocol."""
+
+    row: str
+    protocol: str
+    seed: int
+    recipes: dict[str, int]
+    """The sizes of the three splits."""
+    candidates: int
+    overall: Measures
+    seen: Measures | None = None
+    """In the paper's protocol, the questions whose answer was in a training triple."""
+    unseen: Measures | None = None
+    parameters: int
+    epochs: int
+    cpu_seconds: float
+    """Spent on training, with validation."""
+    device: str
+
+    def to_json(self) -> dict[str, object]:
+        """Plain values, with the overall measures at the top level."""
+        fields = {name: value for name, value in vars(self).items() if name != "overall"}
+        parts = {name: value.to_json() for name, value in fields.items() if isinstance(value, Measures)}
+        return fields | self.overall.to_json() | parts
