@@ -23,11 +23,15 @@ Found = Recipe | Flow | Skipped
 HEAD_SIZE = 65_536
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,30}m")
 
-# A byte that is not UTF-8 may first turn up gigabytes into a stream, so it is read as Windows-1252 where it stands.
-codecs.register_error(
-    "windows-1252",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """A byte that is not UTF-8 may first turn up gigabytes into a stream, so it is mended where it stands."""
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
 
 
 class Readable(Protocol):

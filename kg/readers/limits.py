@@ -14,6 +14,7 @@ TEXT_SIZE = MEGABYTE
 SCRAPED_SIZE = 4 * MEGABYTE
 """Characters in a page that is given to a site's own scraper, which is slow."""
 RECIPES_ON_A_PAGE = 200
+ATTRIBUTES = 1_000
 INGREDIENTS = 500
 STEPS = 500
 LINE_LENGTH = 2_000

@@ -17,7 +17,8 @@ _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or fa
 
 def read(value: object, document: Document, line: int | None) -> Iterator[Found]:
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
-    for record in list(find(schema_org.linked(value))) or [value]:
+    found: list[object] = list(find(schema_org.linked(value)))
+    for record in found or [value]:
         yield document.attempt(partial(to_recipe, record), line)
 
 

@@ -8,12 +8,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby, islice
+from typing import TYPE_CHECKING
 
 from kg.errors import InputError, NotFoundError
 from kg.readers import cells, fields, limits, records
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.recipe import Recipe
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 HEADERS = {
     "ingredients": (
@@ -81,7 +85,7 @@ def read(document: Document) -> Iterator[Found]:
             yield document.attempt(partial(_recipe, [first, *(row for *_, row in rest if isinstance(row, dict))]), line)
 
 
-def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "csv._reader":  # type: ignore[name-defined]
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "Reader":
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_SIZE))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
@@ -200,7 +204,8 @@ def _recipe(rows: list[Row]) -> Recipe:
     given = {name: cell.strip() for name, cell in first.items() if name != "steps" and not cells.is_missing(cell)}
     given |= {name: cells.number(given[name]) for name in ("id", "servings") if name in given}
     lists = {name: cells.listed(given[name]) or given[name] for name in ("tags", "image") if name in given}
-    recipe = records.to_recipe({**given, **lists, "ingredients": []})
+    record: dict[str, object] = {**given, **lists, "ingredients": []}
+    recipe = records.to_recipe(record)
     if len(rows) == 1 and not (_holds_one_line(first) and first.get("amount")):
         lines = cells.ingredients(first["ingredients"])
     else:

@@ -1,7 +1,7 @@
 """Web pages: by their schema.org markup; else by what recipe-scrapers knows of the site; else by their headings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -42,11 +42,23 @@ def read(document: Document) -> Iterator[Found]:
 
 def _parse(text: str) -> html.HtmlElement:
     """The HTML parser expands no declared entities and fetches nothing."""
+    source = text.encode(errors="replace")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        return html.document_fromstring(text.replace("\0", " ").encode(errors="replace"), parser)
+        etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCount()))
+        return html.document_fromstring(source, parser)
     except etree.LxmlError as error:
         raise NoRecipeError(_NO_RECIPE) from error
+
+
+class _AttributeCount:
+    """A first pass that builds no tree, since building an element takes time quadratic in its attributes."""
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        limits.require(len(attributes), limits.ATTRIBUTES, "attributes in one tag")
+
+    def close(self) -> None:
+        pass
 
 
 def _address(page: html.HtmlElement, document: Document) -> str | None:

@@ -44,3 +44,8 @@ def test_an_overlong_text(name):
 def test_deep_nesting(depth):
     skipped, recipe = read_text(f'{{"recipeIngredient": {"[" * depth}"egg"{"]" * depth}}}\n{LINE}', "a.jsonl")
     assert "nesting is over the limit" in skipped.reason and recipe.ingredients == ("egg",)
+
+
+def test_a_tag_with_too_many_attributes():
+    [skipped] = read_text(f"<html><p {' '.join(f'a{n}' for n in range(limits.ATTRIBUTES + 1))}>")
+    assert "attributes in one tag is over the limit" in skipped.reason

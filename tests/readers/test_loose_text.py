@@ -22,8 +22,10 @@ STEPS = ("Beat the eggs with the milk.", "Season and fry.")
         "Beat the eggs with the milk.\n### Step 2\nSeason and fry.\n",
         "# Omelette\n## Ingredients\n| Item | Amount |\n|-|-|\n| eggs | 2 |\n| milk | 1 cup |\n| salt | |\n\n"
         "1. Beat the eggs with the milk.\n1. Season and fry.\n",
-        "# Omelette\n\n---\n\n- *2* eggs\n- *1 cup* milk\n- salt\n\n---\n\nBeat the eggs with the milk.\n\nSeason and fry.",
-        "---\ntitle: Omelette\ningredients: [2 eggs, 1 cup milk, salt]\n---\nBeat the eggs with the milk.\n\nSeason and fry.",
+        "# Omelette\n\n---\n\n- *2* eggs\n- *1 cup* milk\n"
+        "- salt\n\n---\n\nBeat the eggs with the milk.\n\nSeason and fry.",
+        "---\ntitle: Omelette\ningredients: [2 eggs, 1 cup milk, salt]\n"
+        "---\nBeat the eggs with the milk.\n\nSeason and fry.",
         "```markdown\n# Omelette\n## Ingredients\n- 2 eggs\n- 1 cup milk\n- salt\n\n"
         "- Beat the eggs with the milk.\n- Season and fry.\n```",
         "Omelette\nServes 1\n\nINGREDIENTS\n2 eggs\n1 cup milk\nsalt\n\nDIRECTIONS\nStep 1\n"
@@ -31,7 +33,8 @@ STEPS = ("Beat the eggs with the milk.", "Season and fry.")
         "Omelette\n\n2 eggs\n1 cup milk\nsalt\n\nBeat the eggs with the milk.\nSeason and fry.",
         "Omelette\n• 2 eggs\n• 1 cup milk\n• salt\n1) Beat the eggs with the milk. 2) Season and fry.",
         "Title: Omelette\nIngredients: 2 eggs, 1 cup milk, salt\nMethod: Beat the eggs with the milk.\nSeason and fry.",
-        "Omelette\n========\n\nYou will need:\n2 eggs\n1 cup milk\nsalt\n\nBeat the eggs with the milk.\n\nSeason and fry.",
+        "Omelette\n========\n\nYou will need:\n2 eggs\n"
+        "1 cup milk\nsalt\n\nBeat the eggs with the milk.\n\nSeason and fry.",
     ],
 )
 @pytest.mark.parametrize("name", ["pasted", "a.md", "a.txt"])
@@ -74,7 +77,8 @@ def test_sections_details_and_photos(read_file, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Book\n## Tea\n### Ingredients\n- tea\n### Method\nBrew it.\n## Rice\n### Ingredients\n- rice\n### Method\nBoil it.",
+        "# Book\n## Tea\n### Ingredients\n- tea\n### Method\n"
+        "Brew it.\n## Rice\n### Ingredients\n- rice\n### Method\nBoil it.",
         "Tea\nIngredients\ntea\nMethod\nBrew it.\n\nRice\nIngredients\nrice\nMethod\nBoil it.",
     ],
 )

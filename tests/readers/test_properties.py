@@ -48,7 +48,8 @@ def as_schema(items, steps):
 def as_microdata(items, steps):
     listed = bullets('<li itemprop="recipeIngredient">', map(escape, lines(items)))
     method = bullets("<li>", map(escape, steps))
-    return f'<div itemscope itemtype="http://schema.org/Recipe"><ul>{listed}</ul><ol itemprop="recipeInstructions">{method}'
+    body = f'<ul>{listed}</ul><ol itemprop="recipeInstructions">{method}</ol>'
+    return f'<div itemscope itemtype="http://schema.org/Recipe">{body}</div>'
 
 
 def as_cooklang(items, steps):

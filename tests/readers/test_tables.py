@@ -37,7 +37,8 @@ def test_recipenlg(read_file, delimiter):
         "My recipes;;\n;;\nRECIPE NAME;Ingredients;Method\n\nTea;1 tea bag, milk;1. Brew it. 2. Add milk.\n;;\n",
         "sep=,\nName, Ingredient List, Directions\nTea, 1 tea bag; milk, Brew it.|Add milk.\n",
         'Name,RecipeIngredientParts,RecipeInstructions\nTea,"c(""1 tea bag"", NA, ""milk"")","Brew it.\nAdd milk."',
-        "title\tingredient 1\tingredient 2\tingredient 3\tstep 1\tstep 2\nTea\t1 tea bag\tmilk\t\tBrew it.\tAdd milk.\n",
+        "title\tingredient 1\tingredient 2\tingredient 3\tstep 1\tstep 2\n"
+        "Tea\t1 tea bag\tmilk\t\tBrew it.\tAdd milk.\n",
         "recipe,qty,ingredient,method\nTea,1.0,tea bag,Brew it.\n,,milk,Add milk.\n",
         'recipe,qty,ingredient,method\nTea,1,tea bag,"Brew it.\nAdd milk."\nTEA,,milk,\n',
     ],
