@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from kg.flow.draft import Draft
-from kg.flow.kitchen import Kitchen, Mixture, members
+from kg.flow.kitchen import Kitchen, Mixture, pooled
 from kg.flow.pantry import Pantry, is_active
 from kg.flow.references import References
 from kg.flow.scene import Scene
 from kg.flow.unspoken import Unspoken
 from kg.text import grammar
 from kg.text.clauses import Clause
+from kg.text.listing import LONGEST_LINE
 from kg.text.mentions import Mention, Role
 from kg.text.step_words import Manner, StepWords
 from kg.text.terms import Kind, Term
@@ -51,8 +52,7 @@ class Cook:
 
     def _is_on_food(self, scene: Scene) -> bool:
         """ "Salt the meat" uses the listed salt. The butter of "butter a tin" is seldom the listed one."""
-        last = self._kitchen.mixtures[-1] if self._kitchen.mixtures else None
-        return scene.handled is None and bool(scene.objects or not (last and last.lining))
+        return scene.handled is None and (bool(scene.objects) or not self._kitchen.is_getting_ready)
 
     def _bring_utensil(self, mention: Mention, scene: Scene) -> None:
         if not is_active(mention) or (mention.alternative and scene.utensils):
@@ -70,6 +70,8 @@ class Cook:
 
     def _bring_food(self, mention: Mention, scene: Scene) -> None:
         term, taken = mention.term, scene.mixtures
+        if scene.vessel and term.kind is Kind.PART and mention.role is Role.TARGET:
+            return
         if scene.vessel and scene.vessel is not scene.handled and scene.clause.manner is Manner.ADDS:
             taken += filter(None, [self._kitchen.inside(scene.vessel)])
         found = self._references.resolve(mention, scene.clause, taken)
@@ -85,7 +87,7 @@ class Cook:
         else:
             scene.objects += found
         if mention.role is Role.OBJECT:
-            scene.named |= sum(1 << match.ingredient for match in term.matches)
+            scene.named.update(match.ingredient for match in term.matches)
         if grammar.is_share(mention.modifiers):
             scene.shared += [mixture for mixture in found if not mixture.raw]
 
@@ -104,8 +106,12 @@ class Cook:
             return mixture
         listing, vocabulary = self._pantry.listing, self._vocabulary
         for action, verb in vocabulary.described(mention.modifiers).items():
-            line = listing.lines[listing.ingredients[next(members(mixture.foods))].line]
-            if verb not in line.lower() and verb not in vocabulary.as_bought and vocabulary.actions.state(action):
+            line = listing.lines[listing.ingredients[min(mixture.foods)].line]
+            if (
+                verb not in line[:LONGEST_LINE].lower()
+                and verb not in vocabulary.as_bought
+                and vocabulary.actions.state(action)
+            ):
                 mixture = replace(mixture, node=self._draft.add(action, [mixture.node], verb, clause.step).id)
         return mixture
 
@@ -125,16 +131,15 @@ class Cook:
 
     def _result(self, scene: Scene, node: str) -> Mixture:
         clause, mixtures, vocabulary = scene.clause, scene.mixtures, self._vocabulary
-        result = Mixture(node, done=frozenset({clause.action}), lining=scene.lining)
+        result = Mixture(
+            node, pooled(mixtures), done=frozenset({clause.action}), last_action=clause.action, lining=scene.lining
+        )
         result.aside = clause.action in vocabulary.puts_by
         for mixture in mixtures:
-            result.foods |= mixture.foods
             result.names |= mixture.names
             result.done |= mixture.done
             if mixture.raw:
-                result.names |= vocabulary.mixture_labels.keys() & self._pantry.section_words(
-                    next(members(mixture.foods))
-                )
+                result.names |= vocabulary.mixture_labels.keys() & self._pantry.section_words(min(mixture.foods))
         result.names |= {m.term.name for m in clause.mentions if m.role is Role.RESULT and m.term.kind is Kind.MIXTURE}
         vessels = [m.vessel for m in scene.targets + scene.objects if m.vessel and (m.vessel.holds or scene.lining)]
         result.vessel = scene.vessel or next(iter(vessels + (scene.utensils if scene.lining else [])), None)
@@ -145,24 +150,24 @@ class Cook:
 
     def _is_medium(self, mixture: Mixture) -> bool:
         reused = self._vocabulary.reused
-        return mixture.hot and all(self._pantry.is_a(index, reused) for index in members(mixture.foods))
+        return mixture.hot and all(self._pantry.is_a(index, reused) for index in mixture.foods)
 
     def _left_behind(self, scene: Scene, result: Mixture) -> Mixture | None:
         """ "Remove the chicken" takes the chicken away, and leaves the rest in the pan: if nothing else, the fat."""
         source = scene.objects[0] if len(scene.objects) == 1 else None
         if source is None or source.raw or not self._takes_out(scene, source):
             return None
-        named = scene.named & source.foods
+        named = source.foods & scene.named
         seasonings = self._vocabulary.mixture_kinds["seasoning"].made_with
-        if named and all(self._pantry.is_a(index, seasonings) for index in members(named)):
+        if named and all(self._pantry.is_a(index, seasonings) for index in named):
             # Fishing out a bay leaf leaves the stew at hand.
             result.aside, result.hot = False, source.hot
             return None
         result.vessel, result.hot = scene.vessel, False
-        rest = source.foods & ~named if named else self._fat_in(source)
+        rest = source.foods - named if named else self._fat_in(source)
         if not rest:
             return None
-        result.foods &= ~rest
+        result.foods -= rest
         left = replace(source, foods=rest, left_over=True)
         left.medium = self._is_medium(left)
         return left
@@ -182,10 +187,9 @@ class Cook:
             and not any(m.role is Role.OBJECT for m in scene.clause.mentions)
         )
 
-    def _fat_in(self, source: Mixture) -> int:
-        fats = [index for index in members(source.foods) if self._pantry.is_a(index, frozenset({"oil", "butter"}))]
-        bits = sum(1 << index for index in fats)
-        return bits if source.hot and bits != source.foods else 0
+    def _fat_in(self, source: Mixture) -> frozenset[int]:
+        fats = frozenset(index for index in source.foods if self._pantry.is_a(index, self._vocabulary.fats))
+        return fats if source.hot and fats != source.foods else frozenset()
 
 
 def _vagueness(mention: Mention) -> tuple[int, bool]:

@@ -1,6 +1,6 @@
 """The state of the kitchen between two clauses: what has been made, where it is, and what is at hand."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from kg.text import grammar
@@ -8,6 +8,7 @@ from kg.text.step_words import StepWords
 
 MEMORY = 16
 """How many mixtures and utensils a step can refer back to. The bound keeps time linear."""
+_MOST_FOODS = 100
 
 
 @dataclass(eq=False, slots=True)
@@ -25,12 +26,13 @@ class Mixture:
     """Something on the counter: one ingredient, the result of actions, or a utensil that has been got ready."""
 
     node: str
-    foods: int = 0
-    """The ingredients that are in it now, a bit each. Those that were taken out again are not."""
+    foods: frozenset[int] = frozenset()
+    """The ingredients that are in it now, by position in the list. Those that were taken out again are not."""
     vessel: Utensil | None = None
     names: frozenset[str] = frozenset()
     done: frozenset[str] = frozenset()
     """The actions that led to it."""
+    last_action: str = ""
     raw: bool = False
     lining: bool = False
     """A greased tin or a hot oven, waiting for food."""
@@ -42,14 +44,10 @@ class Mixture:
     """What stayed when some was taken."""
 
 
-def members(foods: int) -> Iterator[int]:
-    """The first few ingredients of a mixture, which are enough to tell what it is."""
-    for _ in range(4 * MEMORY):
-        if not foods:
-            return
-        lowest = foods & -foods
-        yield lowest.bit_length() - 1
-        foods ^= lowest
+def pooled(mixtures: Iterable[Mixture]) -> frozenset[int]:
+    """The ingredients of them all, or as many as it takes to tell what the whole is."""
+    foods = frozenset[int]().union(*(mixture.foods for mixture in mixtures))
+    return foods if len(foods) <= _MOST_FOODS else frozenset(sorted(foods)[-_MOST_FOODS:])
 
 
 class Kitchen:
@@ -69,6 +67,11 @@ class Kitchen:
     def at_hand(self) -> Mixture | None:
         """What a verb with no object acts on."""
         return self.latest(lambda mixture: not mixture.lining)
+
+    @property
+    def is_getting_ready(self) -> bool:
+        """Whether the last action was on empty equipment."""
+        return bool(self.mixtures) and self.mixtures[-1].lining
 
     def made(self, with_empty: bool = False) -> list[Mixture]:
         """The mixtures of food, the most recent first. An empty one holds only what is not listed, such as water."""
@@ -99,10 +102,11 @@ class Kitchen:
             for utensil in reversed(self._utensils)
             if equipments.is_a(utensil.kind, kind) or (is_definite and equipments.is_a(kind, utensil.kind))
         ]
-        if any(word.endswith("ed") for word in modifiers) and kind in self._vocabulary.holders:
+        is_tin = not kin and (kind in ("pan", "dish", "baking_pan", "baking_dish"))
+        if is_tin or (kind in self._vocabulary.holders and any(word.endswith("ed") for word in modifiers)):
             # "The prepared dish" may have been called a pan when it was greased.
             ready = [m.vessel for m in reversed(self.mixtures) if m.lining and m.vessel and m.vessel.holds]
-            if ready and ("prepared" in modifiers or any(vessel in kin for vessel in ready)):
+            if ready and (is_tin or "prepared" in modifiers or any(vessel in kin for vessel in ready)):
                 return next((vessel for vessel in ready if vessel in kin), ready[0])
         if not kin and equipments.is_a(kind, "pan") and not equipments.is_a(kind, "baking_pan"):
             kin = [m.vessel for m in reversed(self.mixtures) if m.hot and m.vessel and "the" in modifiers]

@@ -11,7 +11,6 @@ from kg.text.step_words import Manner, StepWords
 _ALIKE = 0.5
 """The least wpath similarity at which an unlisted food of a step is taken for a listed one."""
 _MOST_COMPARED = 20
-_FATS = frozenset({"oil", "butter", "shortening"})
 
 
 def place_unnamed(draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> None:
@@ -42,6 +41,8 @@ class _Places:
         self.fallback = next((node for node in on_food if node.scene and node.scene.vague), self._last)
         entry = {source: node for node in reversed(on_food) for source in node.inputs}
         entries = [entry.get(mixture.node) for mixture in pantry.prepared]
+        foods = (ingredient.food for ingredient in pantry.listing.ingredients)
+        self._entries = {food: node for food, node in zip(foods, entries, strict=True) if node}
         self._before, self._after = _carried(entries), _carried(reversed(entries))[::-1]
 
     def of_like_food(self, index: int) -> Node | None:
@@ -56,9 +57,9 @@ class _Places:
         pantry, first = self._pantry, self._first
         ingredient = pantry.listing.ingredients[index]
         words = f"{pantry.listing.lines[ingredient.line]} {ingredient.section or ''}".lower()
-        if any(word in words for word in ("garnish", "serv", "decorat", "accompani")):
+        if any(word in words for word in self._vocabulary.garnishes):
             return first.get("garnish") or self._last
-        if pantry.is_a(index, _FATS):
+        if pantry.is_a(index, self._vocabulary.fats):
             greasing = first.get("grease") or first.get("spray")
             return greasing if "spray" in words or "greas" in words else self._frying
         return (
@@ -68,6 +69,9 @@ class _Places:
     def among_neighbours(self, index: int) -> Node | None:
         """Lists follow the order of use, so it goes in with the line before, or else the line after."""
         before, after = self._before[index], self._after[index]
+        twin = self._entries.get(self._pantry.listing.ingredients[index].food)
+        if twin and twin in (before, after):
+            return twin
         return (before or after) if after else None
 
 
@@ -87,7 +91,7 @@ def join_branches(draft: Draft, vocabulary: StepWords) -> None:
     actions = vocabulary.actions
     stated = [node for node in draft.nodes if node.scene and node.has_food]
     vague = _Later(stated, lambda node: node.scene and node.scene.vague)
-    adding = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.ADDS)
+    adding = _Later(stated, lambda node: vocabulary.manner(node.action) in (Manner.ADDS, Manner.MIXES))
     serving = _Later(stated, lambda node: actions.is_a(node.action, "serve"))
     baking = _Later(stated, lambda node: actions.is_a(node.action, "bake") or actions.is_a(node.action, "grill"))
     heating = _Later(stated, lambda node: actions.is_a(node.action, "heat"))

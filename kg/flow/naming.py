@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kg.flow.kitchen import Kitchen, Mixture, members
+from kg.flow.kitchen import Kitchen, Mixture
 from kg.flow.pantry import Pantry
 from kg.text import grammar
 from kg.text.clauses import Clause
@@ -13,8 +13,9 @@ from kg.text.terms import Kind
 
 _NAMELESS = ("mixture", "liquid")
 """Anything may be called so, and the name does not stick."""
-_CLEARLY = 0.3
-"""How much more typical an older mixture must be, to be preferred to a recent one."""
+_BASES = frozenset({"flour"})
+_NEARLY = 0.55
+"""A recent mixture is preferred to an older one if it is at least this much as typical."""
 
 
 class Naming:
@@ -45,7 +46,7 @@ class Naming:
 
     def of_sort(self, sort: MixtureKind, taken: Sequence[Mixture], least: float) -> Mixture | None:
         """The mixture that is most of the sort, if at least that share of it is."""
-        mixed = [m for m in self._kitchen.made() if m not in taken and m.foods.bit_count() > 1]
+        mixed = [m for m in self._kitchen.made() if m not in taken and len(m.foods) > 1]
         best = max(mixed, key=lambda mixture: self._share(mixture, sort), default=None)
         return best if best and self._share(best, sort) >= least else None
 
@@ -55,8 +56,7 @@ class Naming:
         if not clues:
             return None
         close = [clue.ingredient for clue in clues if clue.fit >= min(clues[0].fit, Fit.SHORT)]
-        bits = sum(1 << index for index in set(close))
-        holding = [mixture for mixture in made if mixture.foods & bits]
+        holding = [mixture for mixture in made if not mixture.foods.isdisjoint(close)]
         holding = [m for m in holding if mention.term.part in m.names] or holding
         if found := choose([mixture for mixture in holding if mixture not in taken] or holding, mention):
             return found
@@ -66,7 +66,7 @@ class Naming:
     def _bought(self, kind: MixtureKind, made: Sequence[Mixture]) -> Mixture | None:
         """ "the dough", where puff pastry is listed and no step names it."""
         pantry, labels = self._pantry, self._vocabulary.mixture_labels
-        if any(self._share(mixture, kind) and mixture.foods.bit_count() > 1 for mixture in made):
+        if any(self._share(mixture, kind) and len(mixture.foods) > 1 for mixture in made):
             return None
         for index in pantry.free():
             if pantry.is_a(index, kind.made_with) and any(
@@ -82,14 +82,17 @@ class Naming:
         if not typical:
             is_bought = mention.term.food and kind.key in self._vocabulary.bought
             return None if is_bought else choose(others, mention)
-        unnamed = [m for m in typical if not any(self._contradicts(name, kind) for name in m.names)] or typical
+        agreement = {mixture: self._agreement(mixture, kind) for mixture in typical}
+        unnamed = [mixture for mixture in typical if agreement[mixture] == max(agreement.values())]
         most = max(shares[mixture] for mixture in unnamed)
-        return choose([mixture for mixture in unnamed if shares[mixture] > most - _CLEARLY], mention)
+        return choose([mixture for mixture in unnamed if shares[mixture] >= most * _NEARLY], mention)
 
-    def _contradicts(self, name: str, kind: MixtureKind) -> bool:
-        """A dough may become a crust, for both are made with flour, but hardly a frosting."""
-        other = self._vocabulary.mixture_kind(name)
-        return other.key not in (*_NAMELESS, kind.key) and other.made_with.isdisjoint(kind.made_with)
+    def _agreement(self, mixture: Mixture, kind: MixtureKind) -> int:
+        """Whether its names so far speak for the kind (1) or against it (-1): a crust is a dough, a frosting not."""
+        kinds = [other for other in map(self._vocabulary.mixture_kind, mixture.names) if other.key not in _NAMELESS]
+        if not kinds:
+            return 0
+        return 1 if any(other is kind or other.made_with & kind.made_with & _BASES for other in kinds) else -1
 
     def _possible(self, mention: Mention, clause: Clause, others: list[Mixture]) -> list[Mixture]:
         """In "pour over the cake" and "serve with the sauce", what is at hand is the unspoken object."""
@@ -106,7 +109,7 @@ class Naming:
 
     def _share(self, mixture: Mixture, kind: MixtureKind) -> float:
         """How much of the mixture is of the foods that are typical of the kind."""
-        typical = [self._pantry.is_a(index, kind.made_with) for index in members(mixture.foods)]
+        typical = [self._pantry.is_a(index, kind.made_with) for index in mixture.foods]
         return sum(typical) / len(typical) if typical else 0.0
 
 

@@ -32,6 +32,7 @@ class Pantry:
         """The ingredients of which only some has been used."""
         self._vocabulary = vocabulary
         self._last = -1
+        self._claims: dict[Mention, list[Match]] = {}
         self._best: dict[int, Fit] = {}
         for mention in (m for clause in clauses for m in clause.mentions if is_active(m)):
             for match in _close_matches(mention):
@@ -52,13 +53,16 @@ class Pantry:
 
     def claims(self, mention: Mention) -> list[Match]:
         """The good matches that no other mention names better: "the sauce" is not the soy sauce of another step."""
-        least = Fit.GROUP if mention.term.kind is Kind.MIXTURE else Fit.HEAD
-        return [m for m in _close_matches(mention) if m.fit >= max(least, self._best.get(m.ingredient, least))]
+        if mention not in self._claims:
+            least = Fit.GROUP if mention.term.kind is Kind.MIXTURE else Fit.HEAD
+            close = _close_matches(mention)
+            self._claims[mention] = [m for m in close if m.fit >= max(least, self._best.get(m.ingredient, least))]
+        return self._claims[mention]
 
     def used(self, mention: Mention) -> list[int]:
         """The ingredients already in use that the mention may look back to."""
-        matches = self.claims(mention) if mention.term.kind is Kind.MIXTURE else _close_matches(mention)
         claimed = self.claims(mention)
+        matches = claimed if mention.term.kind is Kind.MIXTURE else _close_matches(mention)
         return [m.ingredient for m in matches if m.ingredient not in self.unused and (m.fit > Fit.HEAD or m in claimed)]
 
     def pick(self, mention: Mention) -> list[int]:

@@ -48,7 +48,7 @@ class FlowParser:
         if not sentences:
             return draft.finish(recipe)
         listing = Listing(ingredients, recipe.ingredients, knowledge.foods, vocabulary)
-        reader = ClauseReader(listing, recipe.marks, knowledge.foods, vocabulary)
+        reader = ClauseReader(listing, recipe, knowledge.foods, vocabulary)
         readings = [reader.read(sentence) for sentence in sentences]
         clauses = [clause for reading in readings for clause in reading.clauses]
 
@@ -65,7 +65,7 @@ class FlowParser:
 
 def _prepare(index: int, ingredient: Ingredient, draft: Draft, vocabulary: StepWords) -> Mixture:
     """Do what the line asks for, before any step."""
-    mixture = Mixture(ingredient.id, foods=1 << index, raw=True)
+    mixture = Mixture(ingredient.id, foods=frozenset({index}), raw=True)
     for action, verb in preparation_actions(ingredient.preparation or "", vocabulary):
         mixture.node = draft.add(action, [mixture.node], verb).id
         mixture.done |= {action}

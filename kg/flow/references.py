@@ -48,7 +48,8 @@ class References:
         fresh = pantry.pick(mention)
         if fresh and not (holder and self._means_used(mention, clause, holder, fresh[0])):
             return [self._take(index, mention) for index in fresh]
-        again = next((index for index in reversed(used) if self._means_more(index, mention, clause, holder)), None)
+        likeliest = sorted(used, key=lambda index: (index not in pantry.opened, -index))
+        again = next((index for index in likeliest if self._means_more(index, mention, clause, holder)), None)
         if again is not None:
             return [self._take(again, mention)]
         return [holder] if holder else []
@@ -63,8 +64,7 @@ class References:
     def _holder(self, ingredients: list[int], mention: Mention, taken: Sequence[Mixture]) -> Mixture | None:
         if not ingredients:
             return None
-        bits = sum(1 << index for index in ingredients)
-        holding = [mixture for mixture in reversed(self._kitchen.mixtures) if mixture.foods & bits]
+        holding = [mixture for mixture in reversed(self._kitchen.mixtures) if not mixture.foods.isdisjoint(ingredients)]
         holding = [mixture for mixture in holding if mention.term.part in mixture.names] or holding
         return choose([mixture for mixture in holding if mixture not in taken] or holding, mention)
 
@@ -84,18 +84,19 @@ class References:
         return bool(described & holder.done) and not described & pantry.prepared[fresh].done
 
     def _means_more(self, ingredient: int, mention: Mention, clause: Clause, holder: Mixture | None) -> bool:
-        """ "the remaining sugar", a second "season with salt", and "the whites" after the yolks all go back to the leaf."""
+        """ "the remaining sugar", a second "add salt", and "the whites" after the yolks go back to the leaf."""
         part, parts = mention.term.part, self._parts.get(ingredient)
         if holder is None or (part and parts and part not in parts):
             return True
         if mention.role in (Role.TOPIC, Role.SOURCE):
             return False
-        is_alone = holder.foods == 1 << ingredient and not holder.lining
+        is_alone = holder.foods == {ingredient} and not holder.lining
         if "reserved" in mention.modifiers:
             return not (is_alone or holder.aside or holder.left_over or "reserve" in holder.done)
         if not grammar.REMAINDERS.isdisjoint(mention.modifiers):
             return not (holder.left_over and not holder.medium)
-        if holder.lining:
+        is_trailing = mention.preposition == "over" and len(clause.mentions) == 1 and clause.action != "pour_over"
+        if holder.lining or (is_trailing and self._pantry.is_a(ingredient, self._vocabulary.reused)):
             return True
         if (
             looks_back(clause)
@@ -114,7 +115,7 @@ class References:
         if not self._pantry.is_a(ingredient, self._vocabulary.reused):
             return is_opened and (grammar.is_share(mention.modifiers) or mention.role is Role.COMPANION)
         # "Dissolve the yeast in the water. Add the water to the flour" has only one lot of water.
-        is_carrier = "the" in mention.modifiers and holder.foods.bit_count() <= _FEW and not holder.hot
+        is_carrier = "the" in mention.modifiers and len(holder.foods) <= _FEW and not holder.hot
         return is_opened or not is_carrier or clause.manner is Manner.STARTS
 
     def _group(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
@@ -125,7 +126,9 @@ class References:
         listed = self._pantry.group(mention, sort.made_with if sort else None)
         if sort and not wants_rest and (found := self._naming.of_sort(sort, taken, 0.75 if len(listed) > 1 else 0.3)):
             return [found]
-        at_hand = [mixture for mixture in self._kitchen.made() if mixture not in taken][:1]
+        made = [mixture for mixture in self._kitchen.made() if mixture not in taken and not mixture.left_over]
+        is_total = "all" in words and mention.role is Role.OBJECT and clause.manner is Manner.MIXES
+        at_hand = made if is_total else made[:1]
         is_bare = mention.term.name in ("ingredient", "everything", "all") and _BARE.issuperset(mention.modifiers)
         if is_bare and at_hand and not clause.apart and (mention.role is not Role.OBJECT or not listed):
             return at_hand
@@ -145,8 +148,9 @@ class References:
             is_unknown = term.kind is Kind.PART and term.name not in self._vocabulary.parts
             if clause.manner is Manner.COOKS or (clause.manner is Manner.ADDS and term.kind is Kind.PART):
                 made = [mixture for mixture in made if not mixture.medium] or made
-            has_other = any(m.role is Role.OBJECT and m.term.matches for m in clause.mentions)
-            return [] if is_unknown or has_other else made[:1]
+            has_other = any(m.role in (Role.OBJECT, Role.SOURCE) and m.term.matches for m in clause.mentions)
+            is_utensil = term.name == "it" and not clause.opens_sentence and self._kitchen.is_getting_ready
+            return [] if is_unknown or has_other or is_utensil else made[:1]
         is_laid = clause.manner is Manner.ADDS or mention.preposition in ("around", "over", "onto")
         if mention.role is not Role.TARGET or not is_laid or not {"a", "an"}.isdisjoint(mention.modifiers):
             return []

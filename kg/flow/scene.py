@@ -17,8 +17,8 @@ class Scene:
     companions: list[Mixture] = field(default_factory=list)
     shared: list[Mixture] = field(default_factory=list)
     """Those of which only some is used."""
-    named: int = 0
-    """The ingredients that its objects name, a bit each."""
+    named: set[int] = field(default_factory=set)
+    """The ingredients that its objects name."""
     utensils: list[Utensil] = field(default_factory=list)
     vessel: Utensil | None = None
     """Where the result will be."""

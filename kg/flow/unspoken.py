@@ -1,9 +1,12 @@
 """What a clause involves without naming it: "cook until crisp" needs an object, and "add the milk" a target."""
 
-from kg.flow.kitchen import Kitchen, Mixture, members
+from kg.flow.kitchen import Kitchen, Mixture
 from kg.flow.pantry import Pantry
 from kg.flow.scene import Scene
+from kg.text.mentions import Role
 from kg.text.step_words import Manner, StepWords
+from kg.text.terms import Kind
+from kg.text.verbs import Form
 
 _HEATING = (Manner.COOKS, Manner.STARTS)
 
@@ -37,7 +40,7 @@ class Unspoken:
     def _has_food(self, scene: Scene) -> bool:
         """Whether more is involved than the fat or flour that a tin is got ready with."""
         reused = self._vocabulary.reused
-        foods = (index for mixture in scene.companions for index in members(mixture.foods))
+        foods = (index for mixture in scene.companions for index in mixture.foods)
         return bool(scene.objects or scene.targets) or not all(self._pantry.is_a(index, reused) for index in foods)
 
     def _gets_ready(self, scene: Scene) -> bool:
@@ -112,6 +115,9 @@ class Unspoken:
         """ "Crush the noodles and stir in", "sprinkle on top"."""
         if scene.targets or scene.companions or scene.utensils or scene.strangers or scene.clause.opens_sentence:
             return False
+        is_added = any(self._vocabulary.manner(mixture.last_action) is Manner.ADDS for mixture in scene.objects)
+        if is_added or scene.clause.form is not Form.COMMAND:
+            return False
         return self._is(scene, "stir_in", "fold_in", "mix_in", "pour_over", "sprinkle", "scatter", "drizzle") or (
             scene.clause.action == "add"
         )
@@ -129,13 +135,18 @@ class Unspoken:
         is_raw = all(mixture.raw for mixture in scene.mixtures)
         if clause.manner is Manner.MIXES:
             return is_raw and len(scene.mixtures) == 1 and clause.action in ("stir", "mix", "fold", "toss", "blend")
-        if clause.manner is not Manner.ADDS:
-            return clause.manner in _HEATING
+        return self._adds_to_something(scene, is_raw) if clause.manner is Manner.ADDS else clause.manner in _HEATING
+
+    def _adds_to_something(self, scene: Scene, is_raw: bool) -> bool:
+        """ "Sprinkle the nuts" does. In "sprinkle the fish with salt" and "stuff the peppers", the object receives."""
+        clause = scene.clause
         if scene.targets or (scene.utensils and self._is(scene, "move") and clause.action != "return"):
             return False
-        if scene.companions:
+        if any(m.role is Role.COMPANION and m.term.kind is not Kind.EQUIPMENT for m in clause.mentions):
             return self._is(scene, "mix_in") or clause.action in ("add", "pour_in")
-        return is_raw or clause.action not in ("serve", "season", "transfer", "place", "coat", "repeat", "frost")
+        if clause.action in self._vocabulary.receives:
+            return False
+        return is_raw or clause.action not in ("serve", "transfer", "place", "repeat")
 
     def _target(self, scene: Scene) -> Mixture | None:
         named = scene.mixtures

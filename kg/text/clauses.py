@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from kg.foods.names import Foods
-from kg.recipe import Mark
+from kg.recipe import Recipe
 from kg.text import conditions, grammar
 from kg.text.listing import Listing
 from kg.text.marks import apply_marks
@@ -53,19 +54,19 @@ class Reading:
 class ClauseReader:
     """Reads the sentences of one recipe, in order."""
 
-    def __init__(self, listing: Listing, marks: Sequence[Mark], foods: Foods, vocabulary: StepWords) -> None:
+    def __init__(self, listing: Listing, recipe: Recipe, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
         self._foods = foods
         self._vocabulary = vocabulary
-        self._terms = TermFinder(listing, foods, vocabulary)
-        self._marks = {(mark.step, mark.start): mark for mark in marks}
+        self._terms = TermFinder(listing, recipe.title, foods, vocabulary)
+        self._marks = {(mark.step, mark.start): mark for mark in recipe.marks}
         self._heading: list[Mention] = []
 
     def read(self, sentence: Sentence) -> Reading:
         """Only an instruction has clauses."""
         if sentence.purpose != "instruction":
             return Reading(sentence, self._terms.find(sentence, ()) if sentence.purpose == "advice" else [])
-        found = VerbFinder(sentence, self._listing, self._vocabulary)
+        found = VerbFinder(sentence, self._listing, self._foods, self._vocabulary)
         verbs = found.verbs
         terms = self._terms.find(sentence, {index for verb in verbs for index in range(verb.start, verb.end)})
         if self._marks:
@@ -75,7 +76,7 @@ class ClauseReader:
         if not verbs and len(terms) == 1 and terms[0].kind is Kind.MIXTURE and len(sentence.words) <= 4:
             heading_end = len(sentence.words)
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
-        self._heading += [Mention(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:]
+        self._heading = [Mention(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
         if verbs:
             reading.clauses = self._clauses(reading, [term for term in terms if term.end > heading_end])
         return reading
@@ -142,8 +143,13 @@ class ClauseReader:
             self._set_action(clause, "adjust")
         elif clause.action == "return" and not clause.mentions and not {"boil", "simmer"}.isdisjoint(ahead):
             self._set_action(clause, "bring")
-        elif clause.action == "place" and verb.form is Form.PURPOSE and word == "set":
+        elif clause.action == "place" and sentence.words[max(0, verb.end - 2) : verb.end] in (
+            ["to", "set"],
+            ["let", "set"],
+        ):
             self._set_action(clause, "firm")
+        elif clause.manner is Manner.WORKS and _goes_on_top(sentence, verb):
+            clause.manner = Manner.ADDS
         elif word in self._vocabulary.food_verbs and (food := self._foods.exact((word,))):
             term = Term(Kind.FOOD, verb.start, verb.start + 1, word, food, self._listing.match((word,), food))
             clause.mentions.append(Mention(term, Role.VERB))
@@ -181,10 +187,16 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
         if word in grammar.PARTICLES:
             is_last = sentence.word(index + 1) in grammar.JOINTS or index + 1 == len(sentence.words)
             hangs = sentence.deps[index] == "prt" and sentence.heads[index] == verb.start
-            return word if is_last or hangs or word in ("aside", "out") else None
+            return word if is_last or hangs or word in ("aside", "out", "through") else None
         if word in grammar.JOINTS:
             break
     return None
+
+
+def _goes_on_top(sentence: Sentence, verb: Verb) -> bool:
+    """ "Tear the basil over the top", "grate the cheese on top"."""
+    words = list(takewhile(lambda word: word not in grammar.BREAKS and word != ",", sentence.words[verb.end :][:10]))
+    return "top" in words and not {"over", "on"}.isdisjoint(words[max(0, words.index("top") - 2) : words.index("top")])
 
 
 def _owner(mention: Mention, reading: Reading) -> int:
@@ -206,7 +218,7 @@ def _owner(mention: Mention, reading: Reading) -> int:
 def _in_order_of_doing(clauses: list[Clause], reading: Reading) -> list[Clause]:
     """ "Before serving, add the herbs" only adds, and "serve topped with cream" tops first."""
     sentence, verbs = reading.sentence, reading.verbs
-    if len(clauses) > 1 and sentence.word(verbs[0].start - 1) == "before":
+    if len(clauses) > 1 and sentence.word(verbs[0].start - 1) in ("before", "while", "whilst"):
         clauses[1].mentions = clauses[0].mentions + clauses[1].mentions
         return clauses[1:]
     for number in range(1, len(clauses)):

@@ -23,10 +23,10 @@ PREPOSITIONS = TARGETS | SOURCES | COMPANIONS | _words("for at by of except excl
 PARTICLES = _words("in up out down off together aside back away through over dry")
 
 CONDITIONS = _words("until till til untill when once while whilst if unless because whenever so which where whether")
-NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure ensure ensuring doesn't won't")
+NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure ensure ensuring doesn't won't leaving")
 MODALS = _words("will should can may might would could must 'll you'll it'll they'll")
 COPULAS = _words("is are was were be been has have it's they're")
-HELPERS = _words("let allow allowing letting leave leaving continue continuing begin start proceed try")
+HELPERS = _words("let allow allowing letting leave continue continuing begin start proceed try")
 REMARK_OPENERS = CONDITIONS | NEGATIONS | MODALS | _words("as after before that make making take taking")
 ADVERBS = _words(
     "now next first finally also just again meanwhile very still further always well please you simply immediately"

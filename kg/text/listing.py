@@ -17,6 +17,8 @@ from kg.text.step_words import StepWords
 
 _RIVALS = 24
 """The most ingredients that one word is tried against, so that time stays linear in a recipe of any size."""
+LONGEST_LINE = 300
+"""So much of a line is compared with the steps."""
 _LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to ")
 
 
@@ -34,9 +36,9 @@ class Fit(IntEnum):
     SHORT = 5
     """ "oil" for olive oil."""
     FOOD = 6
-    """The same food, by any of its names."""
+    """The same food in one word, or several words of its line: "brown sugar" for light brown sugar."""
     FULL = 7
-    """Several words, all from its line."""
+    """The same food in several words."""
     MARKED = 8
     """The author says so."""
 
@@ -115,9 +117,9 @@ class Listing:
         broader = food is not None and food.key in listed.kinds
         if plural and "black_pepper" in listed.kinds and words == ("pepper",):
             return Fit.HEAD
-        if inside and len(words) > 1 and (same or ends or broader):
-            return Fit.FULL
         if same:
+            return Fit.FULL if len(words) > 1 else Fit.FOOD
+        if inside and len(words) > 1 and (ends or broader):
             return Fit.FOOD
         if inside and (ends or broader or len(words) > 1):
             return Fit.SHORT
@@ -146,7 +148,9 @@ class Listing:
 
     def _as_written(self, ingredient: Ingredient, name: Words) -> Words:
         """The author's own name for it, where the lexicon prefers another: "caster sugar", "coriander leaves"."""
-        parts = [self._foods.words.stems(part) for part in _LINE_PARTS.split(self.lines[ingredient.line][:300])]
+        parts = [
+            self._foods.words.stems(part) for part in _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE])
+        ]
         naming = (part for part in parts if any(word in name for word in part) or self._foods.spans(part))
         places = self._vocabulary.places
         return tuple(word for word in next(naming, ()) if word.isalpha() and len(word) > 2 and word not in places)

@@ -107,7 +107,7 @@ def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
         return None if after[:1].isnumeric() or after in grammar.NUMBERS or after == "a" else Role.EXCEPTED
     if word == "for" and role is not Role.EXCEPTED:
         return Role.RESULT if index == 0 else Role.OTHER
-    if word in ("like", "than", "resemble", "according"):
+    if word in ("like", "than", "resemble", "according", "per"):
         return Role.OTHER
     return Role.OBJECT if word in grammar.BREAKS else None
 

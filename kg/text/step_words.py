@@ -75,6 +75,7 @@ class StepWords:
         self.gerunds = {form: base for base in bases for form in _inflect(base, "ing")}
         self.participles = {form: base for base in bases for form in _inflect(base, "ed")}
         self.participles |= {form: base for base, form in _IRREGULAR.items()}
+        self.verb_forms = frozenset((*bases, *(label.split()[0] for label in spaced), *self.gerunds, *self.participles))
         self.tools = Labels(self._stemmed(self.equipments.labels))
 
         entries = lexicon.of_type(CG.MixtureKind)
@@ -85,8 +86,11 @@ class StepWords:
 
         self._manners = {key: Manner(name) for key, name in self._inherit(self.actions, [m.value for m in Manner])}
         self.puts_by = frozenset(key for key, _ in self._inherit(self.actions, ["puts_by"]))
+        self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
         self.holders = frozenset(k for k, name in self._inherit(self.equipments, ["holds", "bears"]) if name == "holds")
         self.reused = self._kinds["reused"]
+        self.fats = self._kinds["fat"]
+        self.garnishes = self._words["garnish"]
         self.bought = self._kinds["bought"]
         self.as_bought = self._words["as_bought"]
         self.liquids = self._words["liquid"]

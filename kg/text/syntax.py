@@ -46,7 +46,9 @@ def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
 
 
 def _words(sentence: Sentence, places: Sequence[int]) -> list[str]:
-    return ["you" if place < 0 else sentence.words[place] for place in places]
+    words = ["you" if place < 0 else sentence.words[place] for place in places]
+    # spaCy cannot store the lone surrogates that JSON may carry.
+    return [word if word.isprintable() else "?" for word in words]
 
 
 def _copy(doc: "Doc", places: Sequence[int], sentence: Sentence) -> None:

@@ -8,9 +8,13 @@ from kg.foods.food import Food
 from kg.foods.names import Foods
 from kg.foods.wordlists import Words
 from kg.text import grammar
-from kg.text.listing import Listing, Match
+from kg.text.listing import Fit, Listing, Match
 from kg.text.sentences import Sentence
 from kg.text.step_words import StepWords
+from kg.vocabulary import CG, RDF
+
+_SILENT = grammar.JOINTS | grammar.PREPOSITIONS | {"a", "an", "the", "until"}
+"""No name begins with one of these."""
 
 
 class Kind(Enum):
@@ -50,8 +54,9 @@ class Term:
 class TermFinder:
     """Finds terms in the sentences of one recipe."""
 
-    def __init__(self, listing: Listing, foods: Foods, vocabulary: StepWords) -> None:
+    def __init__(self, listing: Listing, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
+        self._dish = "".join(foods.words.stems(title[:200].lower().partition(" with ")[0])[-1:])
         self._foods = foods
         self._vocabulary = vocabulary
 
@@ -79,13 +84,12 @@ class TermFinder:
         while at < len(words):
             index = owners[at]
             span = foods.get(at)
+            if span is None and (words[at] == ";" or words[at] in _SILENT):
+                at += 1
+                continue
             food_end = span.end if span else at
             end = max(food_end, at + self._listing.run_length(words, at))
-            term = (
-                None
-                if words[at] == ";"
-                else self._labelled(sentence, index, owners[end - 1] + 1 if end > at else index)
-            )
+            term = self._labelled(sentence, index, owners[end - 1] + 1 if end > at else index)
             if term is None and end > at:
                 food = next((foods[n].food for n in range(at, end) if n in foods and foods[n].end == end), None)
                 term = self._food(sentence, index, owners[end - 1] + 1, words[at:end], food)
@@ -93,9 +97,7 @@ class TermFinder:
                     yield term
                     at = end
                     continue
-            if term is None and words[at] != ";":
-                term = self._other(sentence, index)
-            if term:
+            if term := term or self._other(sentence, index):
                 yield term
             at += 1
             while term and at < len(words) and owners[at] < term.end:
@@ -139,8 +141,10 @@ class TermFinder:
         if len(words) == 1 and last in vocabulary.places and last not in self._listing.heads:
             return None
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
-        if not matches and len(words) > 1 and words[0] in vocabulary.participles:
-            matches = self._listing.match(words[1:], self._foods.exact(words[1:]))
+        if len(words) > 1 and not (matches and matches[0].fit >= Fit.GROUP):
+            matches = self._match_core(words) or matches
+        if not matches and last == self._dish and sentence.word(start - 1) == "the" and self._is_dish(food):
+            return Term(Kind.MIXTURE, start, end, last)
         if last not in vocabulary.mixture_labels:
             part = last if last in vocabulary.separable else ""
             is_part = not matches and len(words) == 1 and last in vocabulary.parts
@@ -153,6 +157,22 @@ class TermFinder:
         clues = self._listing.match(words[:-1], first) if len(words) > 1 else ()
         is_food = len(words) > 1 and not clues and " ".join(words) not in vocabulary.mixture_labels
         return Term(Kind.FOOD if is_food else Kind.MIXTURE, start, end, last, food, matches, clues)
+
+    def _match_core(self, words: Words) -> tuple[Match, ...]:
+        """ "lemon juice" comes from the listed lemon, and "cooked chicken" from the listed chicken."""
+        if words[-1] in self._vocabulary.parts or words[-1] in self._vocabulary.separable:
+            core = words[:-1]
+        elif words[0] in self._vocabulary.participles:
+            core = words[1:]
+        else:
+            return ()
+        matches = self._listing.match(core, self._foods.exact(core))
+        return tuple(Match(m.ingredient, min(m.fit, Fit.SHORT)) for m in matches if m.fit >= Fit.MODIFIER)
+
+    def _is_dish(self, food: Food | None) -> bool:
+        """ "the hummus" of a recipe for hummus is the cook's own. "The fish" of one for fried fish is not."""
+        entry = self._foods.entry(food) if food else None
+        return entry is not None and CG.CompoundFood.value in entry.values(RDF.type)
 
     def _shared_head(self, sentence: Sentence, end: int, words: Words) -> str | None:
         """ "peppers" for "red" in "red and green peppers"."""

@@ -5,7 +5,9 @@ The lexicon proposes, the place in the sentence decides, and spaCy's tags and de
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
+from kg.foods.names import Foods
 from kg.text import grammar
 from kg.text.listing import Listing
 from kg.text.remarks import Remark, RemarkFinder
@@ -44,11 +46,12 @@ class Verb:
 class VerbFinder:
     """One pass over one sentence, which fills `verbs` and `remarks`."""
 
-    def __init__(self, sentence: Sentence, listing: Listing, vocabulary: StepWords) -> None:
+    def __init__(self, sentence: Sentence, listing: Listing, foods: Foods, vocabulary: StepWords) -> None:
         self.verbs: list[Verb] = []
         self.remarks: list[Remark] = []
         self._sentence = sentence
         self._listing = listing
+        self._foods = foods
         self._vocabulary = vocabulary
         self._remark_finder = RemarkFinder(sentence, listing, vocabulary)
         self._helper: int | None = None
@@ -64,6 +67,8 @@ class VerbFinder:
             return remark.end
         if word in grammar.HELPERS and self._helps(index):
             self._helper = index
+            return index + 1
+        if word not in self._vocabulary.verb_forms and self._sentence.tags[index] != "VB":
             return index + 1
         if word in grammar.FUNCTION_WORDS and word != "rest":
             return index + 1
@@ -85,7 +90,13 @@ class VerbFinder:
         return index, self._sentence.word(index)
 
     def _in_name(self, index: int) -> bool:
-        return self._listing.is_in_name(self._sentence.stems, index)
+        """Whether the word is part of a listed name. "baking soda" and "brown sugar" are names even if unlisted."""
+        stems, word = self._sentence.stems, self._sentence.words[index]
+        if self._listing.is_in_name(stems, index):
+            return True
+        modifies = word.endswith("ing") or word in self._vocabulary.mostly_nouns or word in ("brown", "dry", "light")
+        pair = tuple(stems[index : index + 2])
+        return modifies and len(pair) == 2 and self._foods.exact(pair) is not None
 
     def _tool_end(self, index: int) -> int:
         """Where the name of equipment that begins here ends, or 0."""
@@ -194,10 +205,17 @@ class VerbFinder:
         """A new sentence with no full stop before it: "Preheat to Gas 4 Wrap the garlic"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word = sentence.words[index]
+        if self._tool_end(at) and sentence.tags[index] in ("VB", "NN") and self._in_fronted_place(at):
+            return word not in vocabulary.places and word not in vocabulary.mostly_nouns and not self._tool_end(index)
         if sentence.word(end) in ("the", "a") and word not in vocabulary.places and word not in vocabulary.parts:
             return end == index + 1
         is_capital = sentence.written(index, index + 1).istitle() and not sentence.written(at, at + 1)[-1].islower()
         return is_capital and end < len(sentence.words) and sentence.written(end, end + 1).islower()
+
+    def _in_fronted_place(self, index: int) -> bool:
+        """ "... and in a small skillet cook"."""
+        words = self._sentence.words[self.verbs[-1].end : index]
+        return any(pair in (("and", "in"), ("then", "in"), ("and", "with")) for pair in pairwise(words))
 
     def _is_purpose(self, index: int, to: int) -> bool:
         """ "toss to coat" and "use a fork to fluff", but not "bring to boil", "add to cream" or "season to taste"."""
@@ -224,6 +242,8 @@ class VerbFinder:
         if self._helper is not None or before in ("before", "after", "by", "while", "whilst"):
             return None if self._tool_end(index) else Verb(index, *label, Form.GERUND)
         stem, after = sentence.stems[index], sentence.word(index + 1)
+        if before == "," and after in grammar.ARTICLES:
+            return Verb(index, *label, Form.GERUND)
         if self._tool_end(index) or stem in self._listing.heads or stem in vocabulary.mixture_labels:
             return None
         if grammar.is_adverb(after) or after in ("often", "once", "frequently"):
