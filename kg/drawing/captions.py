@@ -38,7 +38,8 @@ def verb(action: Action) -> str:
 def conditions(action: Action) -> str:
     """How hot, how long and until when: "350°F, 20 minutes, until golden"."""
     until = action.until and f"until {action.until.removeprefix('until ')}"
-    return printable(", ".join(filter(None, (action.temperature, action.duration, until))))
+    temperature = None if until and action.temperature and action.temperature in until else action.temperature
+    return printable(", ".join(filter(None, (temperature, action.duration, until))))
 
 
 def unlisted_note(flow: Flow) -> str:

@@ -16,7 +16,7 @@ from kg.lexicon import Entry, Lexicon
 from kg.substitute.rules import SwapRule
 from kg.vocabulary import CG, SKOS
 
-_FRACTIONS = {Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in "⅛¼⅓½⅔¾"}
+_FRACTIONS = {Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in "⅛¼⅓⅜½⅔¾"}
 _NEAR = 0.03
 """How far an amount may be rounded to suit a measuring cup or spoon."""
 _METRIC_WEIGHTS = ("milligram", "gram", "kilogram")
@@ -34,8 +34,11 @@ class _Quantity:
 def amounts(rule: SwapRule, ingredient: Ingredient, lexicon: Lexicon) -> tuple[str | None, ...]:
     """For each part of `rule`, how much stands in for `ingredient`: "1 ½ cups", or "2" of a food that is counted.
 
-    None where the line gives no amount, or the rule has none for that kind of measure.
+    None where the line gives no amount, where the rule has none for that kind of measure, and for a food that the
+    lexicon lacks, whose strength nobody knows.
     """
+    if not lexicon.view(Foods).known(ingredient.food):
+        return (None,) * len(rule.parts)
     measures = lexicon.view(_Measures)
     return tuple(measures.amount(lexicon.entries[part.iri], ingredient) for part in rule.parts)
 
@@ -130,6 +133,8 @@ def _in_spoons(teaspoons: float) -> str:
     halves = round(tablespoons * 2) / 2
     if tablespoons > 3 or (halves >= 1 and abs(halves / tablespoons - 1) <= 2 * _NEAR):
         return _spelled(halves, "tablespoon")
+    if tablespoons > 2:
+        return f"{_spelled(2, 'tablespoon')} plus {_spelled(teaspoons - 6, 'teaspoon')}"
     return _spelled(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
 
 
@@ -147,11 +152,11 @@ def _nearest(number: float) -> Fraction:
 
 
 def _is_neat(number: float) -> bool:
-    return abs(_nearest(number) - number) <= _NEAR * min(number, 1)
+    return abs(_nearest(number) - number) <= _NEAR * min(number, 2)
 
 
 def _spelled(number: float, unit: str | None) -> str:
     nearest = _nearest(number)
     whole, part = divmod(nearest, 1)
     plural = "" if nearest <= 1 else "es" if unit and unit.endswith(("ch", "sh", "x")) else "s"
-    return " ".join(filter(None, (whole and str(whole), _FRACTIONS.get(part), unit and unit + plural)))
+    return " ".join(filter(None, (str(whole) if whole else None, _FRACTIONS.get(part), unit and unit + plural)))

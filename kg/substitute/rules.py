@@ -90,9 +90,13 @@ class SwapRules:
         return tuple(map(self._rule, self._lexicon.of_type(CG.SwapRule)))
 
     def for_food(self, food: Food) -> tuple[SwapRule, ...]:
-        """The rules for `food` itself, then for the food that it is a variant of, then for its groups."""
+        """The rules for `food` itself, then for the food that it is a variant of, then for its groups.
+
+        A food that the lexicon lacks has those of the food that it is a kind of.
+        """
         if food not in self._found:
-            keys = [food.key, self._foods.base(food).key]
+            known = self._foods.nearest(food) or food
+            keys = [food.key, known.key, self._foods.base(known).key]
             entries = [entry for key in keys for entry in self._for.get(key, ())]
             entries += [entry for key in self._lineage(food) for entry in self._for_any.get(key, ())]
             rules = map(self._rule, dict.fromkeys(entries))
@@ -134,7 +138,7 @@ class SwapRules:
 
     def _replaces(self, rule: SwapRule, food: Food) -> bool:
         """A group's rule may offer the very food that is to be replaced."""
-        same = len(rule.parts) == 1 and rule.food == food
+        same = len(rule.parts) == 1 and rule.food in (food, self._foods.nearest(food))
         return not same and rule.not_for.isdisjoint(self._lineage(food))
 
     def _lineage(self, food: Food) -> list[str]:

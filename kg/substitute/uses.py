@@ -11,6 +11,7 @@ from kg.foods.food import Food
 from kg.lexicon import Lexicon
 
 _MOST_ROUTES = 8
+_GENTLE = ("melt", "warm", "parboil", "blanch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +92,6 @@ class _Tracer:
         return min(len(each) for each in held if self._ingredient in each) > min(map(len, held))
 
     def _cooks(self, action: Action) -> bool:
-        """Heating the pan or melting the butter only gets things ready."""
-        gentle = action.action == "heat" or any(self._kinds.is_a(action.action, k) for k in ("melt", "warm"))
+        """Heating the pan, melting the butter or parboiling the potatoes only gets things ready."""
+        gentle = action.action == "heat" or any(self._kinds.is_a(action.action, k) for k in _GENTLE)
         return self._kinds.is_a(action.action, "heat") and not gentle
