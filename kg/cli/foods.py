@@ -51,9 +51,7 @@ def extend(graph: "CookGraph", file: str, form: str) -> None:
     if form == "jsonl":
         say_json(asdict(added))
     else:
-        say(
-            f"The lexicon now has {added.name}: {counted(added.foods, 'food')}, {counted(added.statements, 'statement')}."
-        )
+        say(f"Added {added.name}: {counted(added.foods, 'food')}, {counted(added.statements, 'statement')}.")
 
 
 @ontology.command("list")

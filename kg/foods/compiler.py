@@ -64,7 +64,8 @@ def _names(
             continue
         if not is_food and lists["not_eaten"].within(lists.stems(found.label)[-1:]):
             continue
-        for name in {found.label, *found.synonyms}:
+        # An organism's one-word synonyms are homonyms as often as not: an "ounce" is a snow leopard.
+        for name in {found.label, *(other for other in found.synonyms if is_food or " " in other)}:
             if words := name_words(name, lists):
                 ranked.append((not is_food, name != found.label, len(found.label), number, words))
     return list(dict.fromkeys((words, number) for *_, number, words in sorted(ranked)))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
@@ -53,7 +53,7 @@ class FoodOn:
     def load(cls, file: str | os.PathLike[str]) -> Self:
         """Map a saved index into memory. It stays whole even if another file then takes its name."""
         try:
-            opened = safe_open(os.fspath(file), framework="numpy")
+            opened: Any = safe_open(os.fspath(file), framework="numpy")
         except (SafetensorError, OSError) as error:
             raise StoreError(f"Cannot read {file} ({error}). Run `cookgraph ontology load` again.") from None
         about = opened.metadata() or {}

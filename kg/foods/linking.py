@@ -28,6 +28,8 @@ class Linker:
 
     def __init__(self, foods: Foods, foodon: "FoodOn | None", corrections: Mapping[str, str | None]) -> None:
         self._foods = foods
+        self._lists = foods.words
+        self._no_noun = foods.words["modifier"] | foods.words["too_wide"]
         self._foodon = foodon
         self._corrections = corrections
 
@@ -39,7 +41,7 @@ class Linker:
 
     def candidates(self, food: Food, top: int) -> list["Hit"]:
         """The classes whose names are most like the food's, best first."""
-        return self._hits(self._foods.words.stems(food.name), top)
+        return self._hits(self._lists.stems(food.name), top)
 
     def _corrected(self, food: Food) -> Link | None:
         iri = self._corrections[food.key]
@@ -57,34 +59,42 @@ class Linker:
         return None
 
     def _searched(self, food: Food) -> Link | None:
-        words = self._foods.words.stems(food.name)
-        kinds = self._foods.ancestors(food)
+        words = self._lists.stems(food.name)
+        if not self._ends_in_noun(words):
+            return None
         for hit in self._hits(words, _SHORTLIST):
-            if hit.cosine >= THRESHOLD and (match := self._fit(words, hit.words, kinds)):
+            if hit.cosine >= THRESHOLD and (match := self._fit(words, hit.words)):
                 exact = set(words) == set(hit.words)
                 return Link(hit.iri, hit.label, match, "label" if exact else "tfidf", round(0.9 * hit.cosine, 2))
         return None
 
-    def _fit(self, words: Words, name: Words, kinds: tuple[Food, ...]) -> Literal["close", "broad"] | None:
+    def _fit(self, words: Words, name: Words) -> Literal["close", "broad"] | None:
         """A high cosine is not enough: "chocolate milk" is no "milk chocolate", and "lemon" no "lemon pie"."""
-        if name[:-1] == words and name[-1] in self._foods.words["unsaid"]:
+        if name[:-1] == words and name[-1] in self._lists["unsaid"]:
             return "close"
         if name[-1] != words[-1] or not set(name) <= set(words):
             return None
         if set(name) == set(words):
             return "close"
-        # The lexicon knows better than a homonym what the shorter name means.
-        adds_nothing = self._foods.exact(name) or (kinds and set(name) <= set(self._foods.words.stems(kinds[0].name)))
-        return None if adds_nothing or self._is_imitation(words) else "broad"
+        # A broader name may leave out "sour" or "Cornish", but no food: lamb rump is no kind of FoodOn's "rump".
+        named = {word for start, end, _ in self._foods.spans(words) for word in words[start:end]}
+        # And what the shorter name means, the lexicon knows better than a homonym does.
+        return "broad" if named <= set(name) and not self._foods.exact(name) and not self._is_imitation(words) else None
 
     def _broader(self, food: Food) -> Link | None:
-        words = self._foods.words.stems(food.name)
-        kinds = self._foods.ancestors(food)
-        if not self._foods.known(food) and self._is_imitation(words):
-            kinds = kinds if kinds and self._is_imitation(self._foods.words.stems(kinds[0].name)) else ()
-        elif not kinds:
+        words, kinds = self._lists.stems(food.name), self._foods.ancestors(food)
+        is_new = not self._foods.known(food)
+        if (
+            is_new
+            and self._is_imitation(words)
+            and not (kinds and self._is_imitation(self._lists.stems(kinds[0].name)))
+        ):
+            return None
+        if not kinds:
             return self._by_ending(words)
-        for steps, kind in enumerate(kinds):
+        # "waffle mix" is only made into waffles, and "guava shell" only taken from a guava.
+        is_loose = is_new and all(end < len(words) for _, end, _ in self._foods.spans(words)[-1:])
+        for steps, kind in enumerate(kinds, is_loose):
             if kind.key in self._corrections and self._corrections[kind.key] is None:
                 break
             if link := self._corrected(kind) if kind.key in self._corrections else self._curated(kind):
@@ -92,15 +102,21 @@ class Linker:
         return None
 
     def _by_ending(self, words: Words) -> Link | None:
-        """The class that is called what the name ends in, where the lexicon has none."""
-        for start in range(max(1, len(words) - 3), len(words)):
-            for hit in self._hits(words[start:], 1):
-                if hit.words == words[start:]:
+        """The class that is called what the name ends in, where the lexicon has none. One word is often a homonym."""
+        for start in range(max(1, len(words) - 3), len(words)) if self._ends_in_noun(words) else ():
+            ending = words[start:]
+            for hit in self._hits(ending, 1) if len(ending) > 1 or ending[0] in self._lists["plain_noun"] else ():
+                if hit.words == ending:
                     return Link(hit.iri, hit.label, "broad", "broader", 0.6)
         return None
 
+    def _ends_in_noun(self, words: Words) -> bool:
+        """What is left of a broken line, such as "mixed" or "1 ounce", names nothing."""
+        last = words[-1:]
+        return bool(last) and not self._foods.idle_positions(last) and not self._no_noun.within(last)
+
     def _is_imitation(self, words: Words) -> bool:
-        return self._foods.words["imitation"].within(words)
+        return self._lists["imitation"].within(words)
 
     def _hits(self, words: Words, top: int) -> list["Hit"]:
         return self._foodon.search(words, top) if self._foodon else []

@@ -18,6 +18,7 @@ UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 """The food of a name that has no words."""
 
 _LONGEST_NAME = 16
+_PLURALS = {one: plural for plural, one in PLURAL_ONLY.items()}
 _CACHED = 1 << 16
 
 
@@ -260,10 +261,10 @@ class Foods:
 
 
 def _other_number(words: Words) -> Words | None:
-    """ "collard green" for "collard greens", and the reverse."""
+    """Gives "collard green" for "collard greens", and the reverse."""
     for n, word in enumerate(words):
-        if word in PLURAL_ONLY or (n and word + "s" in PLURAL_ONLY):
-            return (*words[:n], word[:-1] if word in PLURAL_ONLY else word + "s", *words[n + 1 :])
+        if other := PLURAL_ONLY.get(word) or (n and _PLURALS.get(word)):
+            return (*words[:n], other, *words[n + 1 :])
     return None
 
 

@@ -6,10 +6,12 @@ from functools import lru_cache
 
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:['’][^\W\d_]+)*%?|&")
 
-PLURAL_ONLY = frozenset({"bitters", "greens", "grits", "sprinkles", "drippings", "brussels"})
+PLURAL_ONLY = {word: word[:-1] for word in ("bitters", "brussels", "drippings", "greens", "grits", "sprinkles")} | {
+    "fries": "fry"
+}
 """Their singular is another word: "greens" are not "green"."""
 
-_ENDS_IN_S = PLURAL_ONLY | frozenset(
+_ENDS_IN_S = PLURAL_ONLY.keys() | frozenset(
     "anis bordelais calvados cassis chablis coulis gras haggis has his its molasses pastis plus ras schnapps "  # noqa: SIM905
     "series species this was frais pois anglais herbes fines tres christmas texas".split()
 )

@@ -25,9 +25,9 @@ def similarity(knowledge, one, other):
         ("glimfish", "piece of glimfish (raw)", "close", "label"),
         ("smoked glimfish", "glimfish (smoked)", "close", "label"),
         ("mountain quorl", "quorl cheese", "close", "label"),
-        ("butter frumple pie", "frumple pie", "broad", "tfidf"),
+        ("smoked frumple pie", "frumple pie", "broad", "tfidf"),
         ("zorblat cheddar", "cheddar cheese", "broad", "broader"),
-        ("salted zorblat glimfish", "piece of glimfish (raw)", "broad", "broader"),
+        ("zorblat yorblat frumple pie", "frumple pie", "broad", "broader"),
     ],
 )
 def test_each_method(foodon, name, label, match, method):
@@ -35,7 +35,9 @@ def test_each_method(foodon, name, label, match, method):
     assert (found.label, found.match, found.method) == (label, match, method)
 
 
-@pytest.mark.parametrize("name", ["snarkberry", "vermeil", "wuzzle", "frumple", "glimfish zorblat", "mock cheddar"])
+@pytest.mark.parametrize(
+    "name", ["snarkberry", "vermeil", "wuzzle", "frumple", "glimfish zorblat", "smoked", "mock cheddar"]
+)
 def test_no_link_is_better_than_a_plant_a_colour_a_code_or_another_food(foodon, name):
     assert link(Knowledge(LEXICON, foodon), name) is None
 

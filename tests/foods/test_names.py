@@ -8,7 +8,7 @@ FOODS = load_lexicon().view(Foods)
 
 @pytest.mark.parametrize(
     "pair",
-    "tomatoes:tomato berries:berry cookies:cookie leaves:leaf radishes:radish quiches:quiche chilies:chili "
+    "tomatoes:tomato berries:berry cookies:cookie leaves:leaf radishes:radish quiches:quiche chilies:chili "  # noqa: SIM905
     "olives:olive kiwis:kiwi sloes:sloe molasses:molasses asparagus:asparagus bass:bass greens:greens".split(" "),
 )
 def test_singular(pair):
@@ -66,6 +66,10 @@ def test_roles_and_variants():
     assert "fat" in FOODS.roles(FOODS.food("zorblat butter"))
     assert FOODS.base(FOODS.food("unsalted butter")).name == "butter"
     assert FOODS.nearest(FOODS.food("zorblat")) is None
+
+
+def test_the_verb_fry_is_no_food():
+    assert [span.food.name for span in FOODS.find("Fry the carrot with french fries")] == ["carrot", "french fry"]
 
 
 def test_find_gives_the_longest_names_and_stops_at_punctuation():

@@ -12,7 +12,7 @@ from kg.text.lines import read_lines
 
 LEXICON = load_lexicon()
 FOODS = LEXICON.view(Foods)
-PIECES = (
+PIECES = (  # noqa: SIM905
     "1 2 1/2 1/0 ½ 1,5 00 2% 9-inch 400g x to or and and/or plus of from with in w/ each such as can substitute "
     "instead cup T cloves pound dozen half a the large red dried chopped finely ground salt pepper lemon juice chicken "
     "stock leaves zorblat optional for Garnish: , ; : ( ) [ ] / - -- * & + &frac12; @salt{1%g} é 豆腐 ß İ ſix ٣ ²"

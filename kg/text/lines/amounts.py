@@ -153,9 +153,9 @@ class Amounts:
         return (Amount(low, high), start) if first else (NO_AMOUNT, start)
 
     def _unit_at(self, text: str, word: re.Match[str], *, counted: bool) -> tuple[str | None, int]:
-        if word[1].lower() in self._first_words and (second := _WORD.match(text, word.end())):
-            if unit := self._names.get(f"{word[1].lower()} {singular(second[1].lower())}"):
-                return unit, second.end()
+        second = _WORD.match(text, word.end()) if word[1].lower() in self._first_words else None
+        if second and (unit := self._names.get(f"{word[1].lower()} {singular(second[1].lower())}")):
+            return unit, second.end()
         unit = self.unit(word[1])
         if unit is None or (not counted and (len(word[1]) == 1 or unit in _LENGTHS)):
             return None, word.end()
@@ -179,7 +179,7 @@ class Amounts:
         return self._foods.known(whole) and whole != self._foods.of_words(words[1:])
 
     def _begins_name(self, text: str, quantity: re.Match[str]) -> bool:
-        """ "half-and-half", "five spice powder", "7-Up"."""
+        """Whether a number opens a name: "half-and-half", "five spice powder", "7-Up"."""
         if not self._foods.begins_name(quantity[1].lower()):
             return False
         spans = self._foods.spans(self._foods.words.stems(text[quantity.start(1) : quantity.end() + 40]))

@@ -130,7 +130,7 @@ class Layout:
         return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text))
 
     def _labelled(self, label: str, text: str) -> _Line | None:
-        """ "Garnish: mint", but not "flour: 200 g"."""
+        """Reads "Garnish: mint", but not "flour: 200 g"."""
         words = self._lists.stems(label)
         if self._is_all("equipment_heading", words):
             return _Line("tools", text)
@@ -169,13 +169,13 @@ class Layout:
         return "remark" if self._is_remark(text, words) else "food"
 
     def _is_remark(self, text: str, words: Words) -> bool:
-        """ "Finely chopped", "(about 2 cups)", "Or margarine"."""
+        """Whether a line cannot stand alone: "Finely chopped", "(about 2 cups)", "Or margarine"."""
         if words[0] == "or" or (text.startswith("(") and text.find(")") == len(text) - 1):
             return True
         return self._remarks.is_familiar(words) and not self._foods.known(self._foods.of_words(words))
 
     def _breaks_off(self, text: str) -> bool:
-        """ "1 c Butter or", "2 c Berries (fresh", "3 tb Chopped stuffed green"."""
+        """Whether a line needs the next: "1 c Butter or", "2 c Berries (fresh", "3 tb Chopped stuffed green"."""
         if text.count("(") > text.count(")"):
             return True
         last = text[-12:].rpartition(" ")[2].lower()

@@ -57,7 +57,7 @@ class LineReader:
         return (first._replace(amount=amount), *rest)
 
     def _late_amount(self, parts: _Parts) -> _Parts:
-        """ "stock 0.5 l", "flour: 200 g", "eggs (2)"."""
+        """Finds the amount in "stock 0.5 l", "flour: 200 g", "eggs (2)"."""
         for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
             reading = self._amounts.read(parts.text, late.end())
             before, after = parts.text[: late.start()], parts.text[reading.end :]
@@ -73,7 +73,7 @@ class LineReader:
         return parts
 
     def _taken_from(self, text: str, asides: list[str]) -> tuple[Item, ...]:
-        """ "juice of 1 lemon", "grated zest and juice of 2 limes", "leaves from 3 sprigs thyme"."""
+        """Reads "juice of 1 lemon", "grated zest and juice of 2 limes", "leaves from 3 sprigs thyme"."""
         match = _TAKEN_FROM.match(text)
         words = self._phrases.core(self._lists.stems(match[1])) if match else ()
         if not match or not words or words[-1] not in self._lists["taken_from"]:

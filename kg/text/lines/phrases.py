@@ -184,7 +184,7 @@ class Phrases:
         return product not in kinds and not kinds.isdisjoint(others)
 
     def _with_shared_start(self, before: Name, name: Name) -> Words:
-        """ "chicken breasts or thighs", "fresh basil or 1 tsp dried", "ground turkey or chicken"."""
+        """Completes "chicken breasts or thighs", "fresh basil or 1 tsp dried", "ground turkey or chicken"."""
         own, theirs, core = name.words, self.core(before.words[-_LONGEST:]), self.core(name.words)
         if self.is_modifier(own):
             if not core:

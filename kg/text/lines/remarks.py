@@ -67,7 +67,7 @@ class Remarks:
         return remarks
 
     def bracketed(self, clauses: Iterable[str]) -> list[Remark]:
-        """The remarks in one pair of brackets. "(or cod, hake)" lists alternatives, and "(red, green, or black)" none."""
+        """The remarks in a pair of brackets. "(or cod, hake)" offers two foods, "(red, green, or black)" none."""
         remarks: list[Remark] = []
         for remark in self.following(clauses):
             before = remarks[-1] if remarks else None
@@ -101,7 +101,7 @@ class Remarks:
         return Remark(words, preparation, offer, tuple(foods), self._lists["optional"].within(words), addition)
 
     def _preparation(self, clause: str, words: Words) -> str:
-        """ "peeled and diced", "seeds removed", "cut into strips"; not "divided" or "for frying"."""
+        """Keeps "peeled and diced", "seeds removed", "cut into strips"; not "divided" or "for frying"."""
         if (
             not words
             or words[0] == "or"
