@@ -30,9 +30,7 @@ def demo(session: Session) -> None:
         _heading("1. Ingest the bundled cookbook")
         with progress_bar() as progress:
             report = graph.ingest(bundled("cookbook"), source="cookbook", progress=progress)
-        say(
-            f"{counted(report.added + report.replaced + report.unchanged, 'recipe')} are stored as flow graphs, such as:\n"
-        )
+        say(f"{counted(report.added + report.replaced + report.unchanged, 'recipe')} are now flow graphs, like:\n")
         say(graph.draw(graph.find("Omelette")).rstrip())
 
         _heading("2. Train on them, starting from the starter model")
@@ -47,9 +45,7 @@ def demo(session: Session) -> None:
         _heading("4. Write the best substitutes back as RDF")
         with progress_bar() as progress:
             annotated = graph.annotate(top=3, progress=progress)
-        say(
-            f"{counted(annotated.annotations, 'annotation')} written for {counted(annotated.ingredients, 'ingredient')}."
-        )
+        say(f"{counted(annotated.annotations, 'annotation')} for {counted(annotated.ingredients, 'ingredient')}.")
 
         _heading("5. Ask in SPARQL: what is fried and then baked?")
         say_answer(graph.query("one-then-another"))

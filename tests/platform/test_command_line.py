@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import kg
+from kg.api import CookGraph
+from tests.platform.kitchen import COMMAND, TOAST, jsonl, run
+
+HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
+
+
+@pytest.mark.parametrize(
+    "words", [["--help"], ["status"], ["query", "no-oven"], ["substitute", "Omelette", "butter"], ["show", "Omelette"]]
+)
+def test_everyday_commands_load_nothing_heavy(cookbook_store, words):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--store", cookbook_store, *words]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert not HEAVY & {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_the_demo_runs_the_main_job(tmp_path):
+    result = run(tmp_path / "demo", "demo")
+    assert result.exit_code == 0, result.output
+    assert "Instead of 1 cup unsalted butter" in result.stdout and "Eggplant Parmesan" in result.stdout
+    status = CookGraph(tmp_path / "demo").status()
+    assert status.recipes > 40 and status.annotated and status.model
+
+
+def test_parse_prints_the_documented_fields(store, tmp_path):
+    flow = json.loads(run(store, "parse", "--format", "jsonl", file := jsonl(tmp_path / "a.jsonl", TOAST)).stdout)
+    assert (flow["id"], flow["file"], flow["title"]) == ("1", str(file), "Toast")
+    assert {"id": "i1", "line": 1, "text": "1 tbsp butter", "name": "butter"}.items() <= flow["ingredients"][1].items()
+    assert {"action": "toast", "verb": "Toast", "step": 0, "inputs": ["i0"]}.items() <= flow["actions"][0].items()
+
+
+def test_exit_statuses(store, tmp_path):
+    good, missing = jsonl(tmp_path / "a.jsonl", TOAST), tmp_path / "missing.md"
+    calls = (["ingest", good], ["ingest", missing], ["ingest"], ["ingest", good, missing])
+    assert [run(store, *words).exit_code for words in calls] == [0, 1, 2, 3]
+
+
+def test_no_traceback_without_debug(store, monkeypatch):
+    monkeypatch.setattr(CookGraph, "status", lambda self: 1 / 0)
+    assert "ZeroDivisionError" in run(store, "status").stderr
+    assert isinstance(run(store, "--debug", "status").exception, ZeroDivisionError)
+
+
+def test_a_title_cannot_steer_the_terminal(store, graph):
+    graph.ingest(kg.Recipe(title="Tea\x1b]0;owned\x07\u202e", ingredients=("1 tea bag",)))
+    assert not set("\x1b\x07\u202e") & set(run(store, "list", color=False).stdout)
+
+
+def test_status_says_that_foodon_is_not_loaded(store):
+    assert "bundled lexicon" in run(store, "status").stdout
+
+
+def test_the_shell_completes_commands(store):
+    asked = {"_COOKGRAPH_COMPLETE": "bash_complete", "COMP_WORDS": "cookgraph subs", "COMP_CWORD": "1"}
+    assert run(store, env=asked, prog_name="cookgraph").stdout == "plain,substitute\n"
+
+
+def test_every_public_name_exists():
+    assert all(getattr(kg, name).__name__ == name for name in kg.__all__)
