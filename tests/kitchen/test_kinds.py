@@ -28,6 +28,13 @@ def test_a_state_is_inherited(lexicon):
     assert [actions.state(key) for key in ("bake", "blind_bake", "transfer")] == ["baked", "baked", None]
 
 
+def test_no_state_is_further_up_than_the_sparql_looks(lexicon):
+    actions = lexicon.view(Actions)
+    stating = {entry.key for entry in lexicon.of_type(CG.ActionKind) if entry.values(CG.leaves)}
+    for key in filter(actions.state, actions.all()):
+        assert stating & {key, *actions.ancestors(key)[:3]}, key
+
+
 def test_just_the_heating_actions_leave_food_heated(lexicon):
     actions, states = lexicon.view(Actions), lexicon.view(States)
     for key in actions.all():
