@@ -29,7 +29,7 @@ _PARTS: dict[Part, re.Pattern[str]] = {
     ),
 }
 _NOT_WORDS = re.compile(r"\([^()]*\)|[\W_]+")
-_MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|handful|juice of|zest of)\b", re.I)
+_MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|splash|handful|juice of|zest of)\b", re.I)
 _SERVINGS = re.compile(r"\W{0,5}(?:serves|servings?|yields?|makes|portions)\b[: ]{1,3}(.{0,20}\d.{0,40})", re.I)
 _FACT = re.compile(
     r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )"
@@ -53,7 +53,7 @@ def is_measured(line: str) -> bool:
 
 def is_sentence(line: str) -> bool:
     """Whether a line reads like a step rather than an ingredient."""
-    words, ended = line.count(" ") + 1, line.endswith((".", "!", ".)"))
+    words, ended = line.count(" ") + 1, line.endswith((".", "!"))
     return not is_measured(line) and (words > _LONGEST_ITEM or (ended and words > 2))
 
 
@@ -74,9 +74,13 @@ def names_food(line: str) -> bool:
 
 
 def is_order(line: str) -> bool:
-    """Whether a line tells the cook what to do: "Mix well" and "Butter the tin", but not "Brown sugar to taste"."""
-    verb, *rest = line[:200].lower().replace(",", " ").split() or [""]
-    lexicon = load_lexicon()
-    if not rest or verb not in lexicon.view(Actions).labels or rest[0] in ("of", "for"):
+    """Whether a line tells the cook what to do: "Mix well", "2 Butter the tin"; not "Brown sugar" or "Pinch salt"."""
+    words = line[:200].lower().replace(",", " ").split()
+    actions, foods = load_lexicon().view(Actions), load_lexicon().view(Foods)
+    verb, *rest = (words[1:] if words and words[0].isdigit() else words) or [""]
+    if not rest or verb not in actions.labels or rest[0] in ("of", "for"):
         return False
-    return rest[0] in ("the", "a", "it") or all(food.start for food in lexicon.view(Foods).find(line[:200]))
+    if rest[0] in ("the", "it"):
+        return True
+    describes_food = foods.idle_positions((verb,)) or any(food.start == 0 for food in foods.find(line[:200]))
+    return not describes_food and not is_measured(line)

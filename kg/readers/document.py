@@ -155,6 +155,8 @@ class Document:
         """Its lines. One that is over the size of a record is cut one character past it."""
         characters = self.characters(errors)
         while line := characters.readline(limits.RECORD_SIZE + 1):
+            if self.depth:
+                self.allowance.spend(limits.UNPACKED_LINE)
             yield line
             while len(line) > limits.RECORD_SIZE and not line.endswith("\n"):
                 line = characters.readline(limits.RECORD_SIZE + 1)

@@ -1,6 +1,7 @@
 """The text of HTML elements, as a browser lays it out."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -39,12 +40,25 @@ def lines(root: HtmlElement) -> Iterator[tuple[str, HtmlElement]]:
 
 def blocks(root: HtmlElement) -> Iterator[Block]:
     """The headings, items and paragraphs of a page."""
-    for text, holder in lines(root):
+    for holder, group in groupby(lines(root), key=lambda line: line[1]):
+        texts = [text for text, _ in group]
         if holder.tag in _HEADINGS:
-            yield Block("heading", text, int(holder.tag[1]))
+            yield Block("heading", " ".join(texts), int(holder.tag[1]))
         elif holder.tag == "li":
-            yield Block("numbered" if holder.getparent().tag == "ol" else "bullet", fields.without_bullet(text), 1)
-        elif clues.part_named(text):
-            yield Block("heading", text, outline.UNRANKED)
+            is_numbered = holder.getparent().tag == "ol"
+            yield Block("numbered" if is_numbered else "bullet", fields.without_bullet(" ".join(texts)), 1)
         else:
-            yield Block("paragraph", fields.without_bullet(text))
+            yield from _paragraphs(texts)
+
+
+def _paragraphs(texts: list[str]) -> Iterator[Block]:
+    """An amount that is laid out in a cell of its own belongs to the next line."""
+    amount = ""
+    for text in texts:
+        if clues.part_named(text):
+            yield Block("heading", text, outline.UNRANKED)
+        elif text[0].isnumeric() and not any(map(str.isalpha, text)) and not amount:
+            amount = f"{text} "
+        else:
+            yield Block("paragraph", amount + fields.without_bullet(text))
+            amount = ""

@@ -31,6 +31,8 @@ ARCHIVE_DEPTH = 4
 UNPACKED_SIZE = 64 * MEGABYTE
 UNPACKED_RATIO = 100
 """A source may unpack to `UNPACKED_SIZE` plus this many times its own size."""
+UNPACKED_LINE = 100
+"""Bytes that each line counts for besides its own, since millions of empty lines are small but slow."""
 DOWNLOAD_SIZE = 100 * MEGABYTE
 DOWNLOAD_SECONDS = 30.0
 

@@ -203,9 +203,10 @@ def _recipe(rows: list[Row]) -> Recipe:
     first = rows[0]
     given = {name: cell.strip() for name, cell in first.items() if name != "steps" and not cells.is_missing(cell)}
     given |= {name: cells.number(given[name]) for name in ("id", "servings") if name in given}
-    lists = {name: cells.listed(given[name]) or given[name] for name in ("tags", "image") if name in given}
-    record: dict[str, object] = {**given, **lists, "ingredients": []}
-    recipe = records.to_recipe(record)
+    lists: dict[str, object] = {
+        name: cells.listed(given[name]) or given[name] for name in ("tags", "image") if name in given
+    }
+    recipe = records.to_recipe(dict(given, **lists, ingredients=[]))
     if len(rows) == 1 and not (_holds_one_line(first) and first.get("amount")):
         lines = cells.ingredients(first["ingredients"])
     else:

@@ -17,7 +17,7 @@ from kg.recipe import Recipe
 _TRAILING_COMMA = re.compile(r",(?=\s{0,200}+[\]}])")
 _JSON_START = re.compile(r"\{|\[\s*+\{")
 _HEADINGS_TRIED = 10
-_NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no list under a heading "Ingredients"'
+_NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no amounts under a heading "Ingredients"'
 
 
 def read(document: Document) -> Iterator[Found]:
@@ -138,19 +138,16 @@ def _by_site(text: str, address: str | None) -> Recipe | None:
 
 
 def _by_headings(page: html.HtmlElement) -> Recipe | None:
-    """The rest of a page is menus and advertising, so each part ends at the next heading of its rank."""
+    """Blogs discuss the ingredients before they list them, so the heading above the most amounts is taken."""
     blocks = list(html_text.blocks(page))
     starts = [index for index, block in enumerate(blocks) if outline.part_of(block) == "ingredients"]
-    for start in starts[:_HEADINGS_TRIED]:
-        listed = outline.section(blocks, start)
-        lines = outline.ingredient_lines(listed)
-        if not any(map(clues.is_measured, lines)) and not any(block.kind == "bullet" for block in listed):
-            continue
-        after = range(start, len(blocks))
-        method = next((index for index in after if outline.part_of(blocks[index]) == "steps"), None)
-        title = next(
-            (block.text for block in reversed(blocks[:start]) if block.kind == "heading" and block.level == 1), ""
-        )
-        recipe = Recipe(ingredients=lines, title=title)
-        return outline.with_steps(recipe, outline.section(blocks, method) if method else ())
-    return None
+    lists = {start: outline.ingredient_lines(outline.section(blocks, start)) for start in starts[:_HEADINGS_TRIED]}
+    amounts = {start: sum(map(clues.is_measured, lines)) for start, lines in lists.items()}
+    start = max(amounts, key=amounts.__getitem__, default=None)
+    if start is None or 4 * amounts[start] <= len(lists[start]):
+        return None
+    titles = (block.text for block in reversed(blocks[:start]) if block.kind == "heading" and block.level == 1)
+    methods = (index for index in range(start, len(blocks)) if outline.part_of(blocks[index]) == "steps")
+    method = next(methods, None)
+    recipe = Recipe(ingredients=lists[start], title=next(titles, ""))
+    return outline.with_steps(recipe, outline.section(blocks, method) if method else ())

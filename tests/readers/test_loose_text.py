@@ -44,8 +44,10 @@ def test_layouts(text, name):
 
 
 def test_bare_names_and_steps_without_full_stops():
-    [recipe] = read_text("Fudge\n\ncream\nbrown sugar to taste\nbutter\nboil everything\nbutter the tin\npour in")
-    assert recipe.ingredients == ("cream", "brown sugar to taste", "butter")
+    [recipe] = read_text(
+        "Fudge\n\ncream\nbrown sugar to taste\npinch salt\nbutter\nboil everything\nbutter the tin\npour in"
+    )
+    assert recipe.ingredients == ("cream", "brown sugar to taste", "pinch salt", "butter")
     assert recipe.steps == ("boil everything", "butter the tin", "pour in")
 
 

@@ -111,7 +111,8 @@ def test_one_recipe_stated_twice_is_one_and_two_are_two(read_file):
 
 
 def test_a_page_without_markup_is_read_by_its_headings(read_file):
-    body = """<nav><ul><li>Home</li></ul></nav><h1>Custard</h1><h2>Ingredients</h2><ul><li>2 eggs<li>1 cup milk</ul>
+    body = """<nav><ul><li>Home</li></ul></nav><h1>Custard</h1><h2>Ingredients</h2><ul><li>Eggs: buy fresh</ul>
+    <h2>Recipe</h2><h2>Ingredients</h2><ul><li><div>2</div>eggs<li>1 cup milk</ul>
     <h2>Method</h2><p>Beat the eggs.<br>Add the milk.</p><h2>You may also like</h2><p>Buy the book.</p>"""
     [recipe] = read_file("a.html", page(body=body))
     assert (recipe.title, recipe.ingredients, recipe.steps) == ("Custard", LINES, STEPS)

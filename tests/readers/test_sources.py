@@ -162,6 +162,12 @@ def test_unpacking_has_one_allowance_for_all_members(read_file, monkeypatch):
     assert 0 < len(recipes) < 10 and "unpacks to more than" in skipped.reason
 
 
+def test_empty_lines_count_against_the_allowance(read_file, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_SIZE", limits.MEGABYTE)
+    recipe, skipped = read_file("a.jsonl.gz", gzip.compress(LINE.encode() + b"\n" * 50_000))
+    assert recipe.title == "Crème" and "unpacks to more than" in skipped.reason
+
+
 def test_archives_within_archives(read_file):
     content = LINE.encode()
     for _ in range(limits.ARCHIVE_DEPTH):
