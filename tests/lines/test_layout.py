@@ -42,6 +42,7 @@ def test_a_food_without_an_amount_is_no_heading(read, food):
         (["2 Onions", "Finely chopped"], "2 Onions, Finely chopped"),
         (["3 tb Chopped green", "Olives"], "3 tb Chopped green Olives"),
         (["1 c Cranberries (fresh or", "Frozen)"], "1 c Cranberries"),
+        (["4 Chicken", "Breast halves"], "4 Chicken Breast halves"),
         (["2 Onions", "(about 2 cups)"], "2 Onions"),
         (["1 tbsp tahini*", "*Available at Middle Eastern markets."], "1 tbsp tahini"),
     ],
@@ -50,8 +51,21 @@ def test_a_wrapped_line_reads_as_if_it_were_whole(read, wrapped, whole):
     assert read(*wrapped) == read(whole)
 
 
-def test_a_trailing_comma_swallows_no_food(read):
-    assert [each.food.name for each in read("8 oz Corn,", "Salt")] == ["corn", "salt"]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("8 oz Corn,", "Salt"),
+        ("lemon, juice of", "salt"),
+        ("1 egg", "mixed berries"),
+        ("1 egg", "crumbs"),
+        ("black", "salami"),
+        ("1 egg (see", "Sour cream"),
+        ("filling", "egg"),
+        ("1 egg", "flowers, to decorate"),
+    ],
+)
+def test_no_food_is_taken_for_the_rest_of_a_line(read, lines):
+    assert [each.line for each in read(*lines)] == [0, 1]
 
 
 def test_a_label_holds_for_its_own_line(read):

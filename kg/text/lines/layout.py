@@ -17,14 +17,15 @@ from kg.text.lines.remarks import Remarks
 
 _RULED = re.compile(r"#{1,6} |[-=~_]{2}.*[-=~_]{2}$")
 _DANGLING = re.compile(r"(?:\b(?:or|and|with|in|into|of|such as|for|to)|[&+])$", re.I)
+_COMPLETE = re.compile(r"\b(?:bone|left|stir) in$|, [a-z ]+ of$")  # Food.com writes "lemon, juice of".
 _LABEL = re.compile(r"([^\d:,;()]{2,40}?(?:\(optional\))?) ?: ?(?=\S)", re.I)
 _LONGEST_RUN = 6
 
-Kind = Literal["food", "blank", "heading", "section", "component", "tools", "remark", "footnote"]
+Kind = Literal["food", "blank", "heading", "section", "component", "tools", "remark", "ending", "footnote"]
 
 
 class _Line(NamedTuple):
-    """`section` and `component` lines are headings if their neighbours agree."""
+    """`section` and `component` lines are headings, and `ending` lines continuations, if their neighbours agree."""
 
     kind: Kind
     text: str
@@ -51,6 +52,7 @@ class Layout:
         self._phrases = lexicon.view(Phrases)
         self._remarks = lexicon.view(Remarks)
         self._lists = self._foods.words
+        self._nouns = self._lists["part"] | self._lists["shape"]
         self._line = lru_cache(1 << 16)(self._classified)
         self._items = lru_cache(1 << 16)(lexicon.view(LineReader).read)
 
@@ -99,10 +101,16 @@ class Layout:
         """What joins `line` to the one before, if it continues that one."""
         if line.label:
             return ""
+        if before.text.count("(") > before.text.count(")") and line.text.count(")") > line.text.count("("):
+            return " "
         if before.open and (not line.measured or before.text.lower().endswith("or")):
             return " "
         if line.kind == "remark":
             return " " if before.text.endswith((",", "-", ";")) or line.text.startswith("(") else ", "
+        if line.kind == "ending" and before.measured:
+            # "4 Chicken", then "Breast halves": but only where the two make a name.
+            words = self._lists.stems(before.text)[-1:] + self._lists.stems(line.text)[:1]
+            return " " if self._foods.known(self._foods.of_words(words)) else ""
         return ""
 
     def _is_heading(self, lines: list[_Line], n: int) -> bool:
@@ -111,7 +119,8 @@ class Layout:
             return kind == "heading"
         following = lines[n + 1 : n + 3]
         if kind == "section":
-            return bool(following) and (following[0].measured or not self._foods.find(lines[n].text))
+            is_marked = lines[n].text.isupper() or lines[n].text.lower().startswith(("for ", "to "))
+            return bool(following) and (is_marked or any(line.measured for line in following))
         opens_with_heading = lines[0].kind in ("heading", "section", "component")
         return opens_with_heading and len(following) == 2 and all(line.measured for line in following)
 
@@ -121,13 +130,13 @@ class Layout:
             return _Line("blank" if text.isascii() else "food", text)
         amount = self._amounts.read(text).amount
         if amount.low is not None and (amount.unit or not text.endswith(":")):
-            return _Line("food", text, True, open=self._breaks_off(text))
+            return _Line("food", text, True, open=self._breaks_off(text, measured=True))
         if text.rstrip("*_ ").endswith(":") or _RULED.match(text):
             return _Line("heading", text)
         if (label := _LABEL.match(text)) and (labelled := self._labelled(label[1], text[label.end() :])):
             return labelled
         kind = self._kind(written, text) if amount == NO_AMOUNT else "food"
-        return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text))
+        return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text, measured=amount != NO_AMOUNT))
 
     def _labelled(self, label: str, text: str) -> _Line | None:
         """Reads "Garnish: mint", but not "flour: 200 g"."""
@@ -166,22 +175,26 @@ class Layout:
             and not (len(words) > 1 and self._foods.known(self._foods.of_words(words)))
         ):
             return "component"
-        return "remark" if self._is_remark(text, words) else "food"
+        if self._is_remark(text, words):
+            return "remark"
+        return "ending" if words[0] in self._nouns and not self._foods.find(text) else "food"
 
     def _is_remark(self, text: str, words: Words) -> bool:
         """Whether a line cannot stand alone: "Finely chopped", "(about 2 cups)", "Or margarine"."""
         if words[0] == "or" or (text.startswith("(") and text.find(")") == len(text) - 1):
             return True
-        return self._remarks.is_familiar(words) and not self._foods.known(self._foods.of_words(words))
+        if not self._remarks.is_familiar(words) or self._remarks.read(text).foods:
+            return False
+        # A noun may be a food that the lexicon lacks: "crystallised flowers".
+        cores = (self._phrases.core(name.words) for name in self._phrases.read(text).names)
+        return all(word.endswith(("ed", "ly")) or word in self._lists["remark"] for core in cores for word in core)
 
-    def _breaks_off(self, text: str) -> bool:
-        """Whether a line needs the next: "1 c Butter or", "2 c Berries (fresh", "3 tb Chopped stuffed green"."""
-        if text.count("(") > text.count(")"):
-            return True
+    def _breaks_off(self, text: str, *, measured: bool) -> bool:
+        """Whether a line needs the next: "1 c Butter or", "3 tb Chopped stuffed green"."""
         last = text[-12:].rpartition(" ")[2].lower()
         if _DANGLING.match(last):
-            return not text.lower().endswith(("bone in", "left in", "stir in"))
-        if last not in self._lists["modifier"] or "," in text or "(" in text:
+            return not _COMPLETE.search(text[-40:])
+        if not measured or last not in self._lists["modifier"] or "," in text or "(" in text:
             return False
         words = self._lists.stems(text[self._amounts.read(text).end :])
         return self._phrases.is_modifier(words) and not self._foods.known(self._foods.of_words(words))

@@ -143,14 +143,17 @@ class Naming:
         return name.amount == NO_AMOUNT and not self._foods.known(food) and len(self._foods.spans(name.words)) > 1
 
     def _inverted(self, name: Name, remarks: list[Remark]) -> tuple[Name, list[Remark]]:
-        """Moves to the front what belongs to the name: "flour, whole wheat", "pasta (gluten-free)"."""
+        """Takes in what belongs to the name: "flour, whole wheat", "pasta (gluten-free)", "lemon, juice only"."""
         is_choice = any(
             remark.words[:1] == ("or",) and not remark.offer for remark in remarks
         )  # "(red, green, or black)"
         for n, remark in enumerate([] if is_choice else remarks[:3]):
             if remark.preparation or not 0 < len(remark.words) <= 3 or self._phrases.is_idle(remark.words):
                 continue
-            food = self._foods.exact(remark.words + self._phrases.core(name.words))
+            core = self._phrases.core(name.words)
+            if remark.words[1:] in (("of",), ("only",)) and self._foods.exact(part := core + remark.words[:1]):
+                return name._replace(words=part, written=part), remarks[:n] + remarks[n + 1 :]
+            food = self._foods.exact(remark.words + core)
             if food or self._lists["free_from"].at(remark.words, 0) == len(remark.words):
                 name = name._replace(words=remark.words + name.words, written=remark.words + name.written)
                 return name, remarks[:n] + remarks[n + 1 :]

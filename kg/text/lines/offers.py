@@ -49,11 +49,19 @@ class Offers:
                 is_own = is_own and (remark.is_aside or not names or (amount == NO_AMOUNT and not doing))
             covered = {span.food for other in (*said, *names) for span in self._foods.spans(other.words)}
             offered += names
-            named += [food for food in remark.foods if food not in covered and food not in listed]
+            foods = [food for food in remark.foods if food not in covered and food not in listed]
+            named += [self._as_kind(food, name) for food in foods] if self._lists_kinds(remark) else foods
             if remark.preparation and is_own:
                 doing.append(remark.preparation)
         optional = item.optional or any(remark.optional for remark in remarks)
         return self.offering(item._replace(preparation=", ".join(doing) or None, optional=optional), offered, named)
+
+    def _lists_kinds(self, remark: Remark) -> bool:
+        return not (remark.preparation or remark.offer or self._foods.words["with_food"].within(remark.words))
+
+    def _as_kind(self, food: Food, name: Name) -> Food:
+        """The oyster of "mushrooms, such as oyster" is an oyster mushroom."""
+        return self._foods.exact(self._foods.words.stems(food.name) + name.words[-1:]) or food
 
     def offering(self, item: Item, offered: Sequence[Name], named: Iterable[Food]) -> Item:
         """`item` with more alternatives. "Or other firm fish" is too vague to be one, "or milk and lemon" too much."""
