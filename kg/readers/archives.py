@@ -17,7 +17,7 @@ from typing import IO
 from kg.readers.document import Document, Readable
 from kg.recipe import Skipped
 
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+DAMAGE = (OSError, EOFError, UnicodeDecodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 """What reading a damaged or unreadable stream raises."""
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {

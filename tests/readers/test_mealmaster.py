@@ -61,3 +61,8 @@ def test_ingredients_after_the_first_steps(read_file):
         "a.mmf", "Title: Toast\n\n      1 sl Bread\n\n  Toast it.\n\n-----TOP-----\n      1 tb Jam\n\n  Spread."
     )
     assert (toast.ingredients, toast.steps) == (("1 sl Bread", "TOP:", "1 tb Jam"), ("Toast it.", "Spread."))
+
+
+def test_utf_16_that_ends_within_a_character(read_file):
+    beans, *_, skipped = read_file("a.mmf", ARCHIVE.encode("utf-16")[:-1])
+    assert beans.title == "Bean Pot" and "cut short" in skipped.reason
