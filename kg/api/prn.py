@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -58,13 +59,13 @@ class Reasoning(Base):
         material = self._prn_finder(sources, images, progress).material(
             [("train", "val"), ("train",), ("val",)], items, tasks
         )
-        if model is None and not workspace.settings.path.exists():
-            with workspace.writing():
-                pass
-        check_writable(path)
+        if model is not None:
+            check_writable(path)
         refuse_other_file(path)
         trained, report = train_model(material, plan, path, progress)
-        trained.save(path)
+        # Only a new store needs the writer, to be made. Waiting for its lock otherwise could cost the trained model.
+        with workspace.writing(progress) if model is None and not workspace.exists else nullcontext():
+            trained.save(path)
         return report
 
     def prn_evaluate(

@@ -25,7 +25,8 @@ from kg.prn.results import NearState, StateVector
 from kg.progress import Progress, silent
 from kg.store.iris import node_iri, step_iri
 
-_SIGN = re.compile(r" ([-+−]) ")
+_SIGN = re.compile(r"(\+|−|(?<!\S)-(?!\S))")
+"""A hyphen inside a word, as in stir-fried, is no minus."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,9 @@ class LearnedStates:
 
         As in word analogies, the states that the expression names are left out.
         """
-        parts = _SIGN.split(" ".join(expression.split()))
+        parts = [" ".join(part.split()) for part in _SIGN.split(expression)]
+        if not all(parts):
+            raise InputError(f"{expression!r} is not a state, or a sum like 'chopped onion - onion + tomato'.")
         terms = [self.examples(term) for term in parts[::2]]
         signs = [1] + [1 if sign == "+" else -1 for sign in parts[1::2]]
         target = np.sum([sign * self.vectors[rows].mean(0) for sign, rows in zip(signs, terms, strict=True)], 0)
@@ -105,7 +108,7 @@ class LearnedStates:
     def examples(self, term: str) -> Sequence[int]:
         """The rows of a state such as `chopped onion`. A food alone means that food before the first step."""
         kind, name = self._read(term.lower())
-        food = self._foods.food(name) if name.strip("+- ") else None
+        food = self._foods.food(name)
         in_state = [row for row, state in enumerate(self.states) if self._is(state, kind)]
         rows = [row for row in in_state if self.states[row].food == food]
         rows = rows or [row for row in in_state if food in self._foods.ancestors(self.states[row].food)]

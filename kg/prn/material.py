@@ -54,8 +54,7 @@ class Finder:
         asked = asked or ("photos" if "photos" in recipeqa.media_of(files[0]) else "titles")
         if asked == "flows":
             raise InputError("RecipeQA's questions show photos or titles, not flow vectors. Name recipes instead.")
-        foods = self.workspace.knowledge.foods
-        exam, parts = recipeqa.read_exam(files, asked, _checked_tasks(tasks), foods, self.images)
+        exam, parts = recipeqa.read_exam(files, asked, _checked_tasks(tasks), self.workspace.lexicon, self.images)
         if not exam.asked:
             raise InputError(f"{files[0]} has no {' or '.join(tasks) or 'such'} questions that show {asked}.")
         present = {question.task for question in exam.asked}

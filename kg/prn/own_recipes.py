@@ -90,10 +90,6 @@ class FlowFeatures:
         return np.array([vectors[number][step] for number, step in items], dtype=np.float32)
 
     def _of_steps(self, flow: Flow) -> dict[int, Floats]:
-        graph, model = graph_of(flow), self._model
         facts = {each.food.key: facts_of(each.food, self._knowledge) for each in flow.ingredients}
-        nodes = [*model.vectors(graph.foods, facts), *model.known("equipment", graph.equipment)]
-        leaves = len(nodes)
-        for action, inputs in zip(model.known("actions", graph.actions), graph.inputs, strict=True):
-            nodes.append(action + sum(nodes[node] for node in inputs) / max(len(inputs), 1))
-        return {step: nodes[leaves + place] for step, place in step_results(flow).items()}
+        results = self._model.node_vectors(graph_of(flow), facts)[-len(flow.actions) :].astype(np.float32)
+        return {step: results[place] for step, place in step_results(flow).items()}

@@ -12,7 +12,9 @@ from typing import Any
 
 from embed.prn.data import TASKS, Task
 from kg.errors import InputError
+from kg.flow.kinds import Actions
 from kg.foods.names import Foods
+from kg.lexicon import Lexicon
 from kg.prn.exam import Asked, Exam, Item, Medium, Reading, task_name
 
 PLACEHOLDER = "@placeholder"
@@ -37,7 +39,7 @@ def is_recipeqa(path: Path) -> bool:
 
 
 def read_exam(
-    files: Sequence[Path], medium: Medium, tasks: Collection[Task], foods: Foods, images: Path | None = None
+    files: Sequence[Path], medium: Medium, tasks: Collection[Task], lexicon: Lexicon, images: Path | None = None
 ) -> tuple[Exam, list[list[int]]]:
     """The questions of those tasks, and for each file the numbers of the recipes that it adds."""
     recipes: dict[str, Reading] = {}
@@ -54,7 +56,7 @@ def read_exam(
                 # Visual questions give all of a recipe's titles, from which more textual questions can be made.
                 if wanted or medium == "titles":
                     name = _text(record["recipe_id"])
-                    recipes[name] = _reading(record, medium, foods, recipes.get(name))
+                    recipes[name] = _reading(record, medium, lexicon, recipes.get(name))
                     number = numbers.setdefault(name, len(numbers))
                 if wanted:
                     asked.append(_asked(record, task, number, item, default_id=str(place)))
@@ -70,9 +72,11 @@ def media_of(file: Path) -> set[Medium]:
     return {_TASKS[name][1] for _, record in _records(file) if (name := str(record.get("task"))) in _TASKS}
 
 
-def entities_in(steps: Sequence[str], foods: Foods) -> tuple[str, ...]:
-    """The foods that the steps name, in order of first mention."""
-    return tuple(dict.fromkeys(span.food.name for step in steps for span in foods.find(step)))
+def entities_in(steps: Sequence[str], lexicon: Lexicon) -> tuple[str, ...]:
+    """The foods that the steps name, in order of first mention. "Fry" is a verb, and "butter" may be either."""
+    foods, actions = lexicon.view(Foods), lexicon.view(Actions)
+    found = ((step[span.start : span.end].lower(), span.food.name) for step in steps for span in foods.find(step))
+    return tuple(dict.fromkeys(name for words, name in found if words == name or not actions.key(words)))
 
 
 def _content(file: Path, limit: int = -1) -> bytes:
@@ -100,7 +104,7 @@ def _task(record: Record) -> tuple[Task, Medium]:
     return _TASKS[record["task"]]
 
 
-def _reading(record: Record, medium: Medium, foods: Foods, known: Reading | None) -> Reading:
+def _reading(record: Record, medium: Medium, lexicon: Lexicon, known: Reading | None) -> Reading:
     context = _list(record["context"], "context")
     if not context or not all(isinstance(step, dict) for step in context):
         raise ValueError("its context is not a list of steps")
@@ -110,7 +114,7 @@ def _reading(record: Record, medium: Medium, foods: Foods, known: Reading | None
         if medium == "photos":
             # Only here may a model read the titles: in textual cloze they are the answers.
             steps = tuple(f"{title}. {body}" if title else body for title, body in zip(titles, steps, strict=True))
-        known = Reading(record["recipe_id"], steps, entities_in(steps, foods))
+        known = Reading(record["recipe_id"], steps, entities_in(steps, lexicon))
     if medium == "titles" and any(titles):
         return replace(known, items=tuple((title,) if title else () for title in titles))
     return known

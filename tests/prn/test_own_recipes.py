@@ -1,0 +1,169 @@
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from kg import CookGraph
+from kg.errors import InputError, ModelError
+from kg.flow.graph import Action, Equipment, Flow, Ingredient
+from kg.foods.knowledge import Knowledge
+from kg.foods.names import Foods
+from kg.lexicon import load_lexicon
+from kg.prn.learned import LearnedStates
+from kg.prn.model import Model
+from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
+from kg.recipe import Recipe
+from kg.store.subgraphs import graph_of
+from kg.substitute.model import starter
+
+
+def flow_of(number, steps):
+    """The oven is heated, and then each step adds one food to what there is."""
+    foods = load_lexicon().view(Foods)
+    texts = ("Heat the oven for $1 or $\\2.", *(f"Now {verb} the {food}." for verb, food in steps))
+    actions = [Action(id="a0", action="preheat", inputs=("e0",), verb="Heat", step=0)]
+    for n, (verb, _) in enumerate(steps):
+        actions.append(Action(id=f"a{n + 1}", action=verb, inputs=(f"i{n}", f"a{n}"), verb=verb, step=n + 1))
+    return Flow(
+        recipe=Recipe(title=f"Dish {number}", ingredients=tuple(food for _, food in steps), steps=texts),
+        ingredients=tuple(Ingredient(id=f"i{n}", line=n, food=foods.food(food)) for n, (_, food) in enumerate(steps)),
+        equipment=(Equipment(id="e0", kind="oven"),),
+        actions=tuple(actions),
+    )
+
+
+@pytest.fixture(scope="module")
+def flows(dishes):
+    return [flow_of(number, steps) for number, steps in enumerate(dishes)]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, flows, glove):
+    store = tmp_path_factory.mktemp("trained") / "store"
+    with CookGraph(store) as graph:
+        graph.ingest(*flows)
+        yield graph, graph.prn_train(glove=glove, epochs=1, device="cpu"), store
+
+
+def test_a_steps_flow_vector_is_algorithm_1_up_to_that_step(flows):
+    model, exam = starter().eatpim, flow_exam(flows[:1])
+    assert exam.items() == [(0, step) for step in range(1, 6)]
+    vectors = FlowFeatures(flows, model, Knowledge(load_lexicon()))(exam.items())
+    so_far = replace(flows[0], ingredients=flows[0].ingredients[:3], actions=flows[0].actions[:4])
+    np.testing.assert_allclose(vectors[2], model.calculated_output(graph_of(so_far), {}), atol=1e-5)
+
+
+def test_copies_of_a_recipe_count_once(flows):
+    assert len(distinct([*flows, replace(flows[0], recipe=replace(flows[0].recipe, title="Copy"))])) == len(flows)
+
+
+def test_evaluation_uses_only_the_recipes_that_were_held_back(trained, caplog):
+    graph, report, _ = trained
+    assert (report.training_recipes, report.validation_recipes, report.test_recipes) == (8, 2, 2)
+    with caplog.at_level("INFO", "cookgraph"):
+        scores = graph.prn_evaluate()
+    assert "Testing on 2 of 12 recipes" in caplog.text
+    assert [score.task for score in scores] == ["flow_cloze", "flow_coherence", "flow_ordering", "average"] * 2
+
+
+@pytest.mark.usefixtures("encoders")
+def test_step_photos_make_visual_questions(flows, photo, glove, tmp_path, caplog):
+    def pictured(number, flow):
+        photos = [(step, str(photo(tmp_path / f"{number}-{step}.png", 10 * number + step))) for step in range(5)]
+        return replace(flow, recipe=replace(flow.recipe, step_images=(*photos, (5, "https://example.org/far.jpg"))))
+
+    recipes = [pictured(number, flow) for number, flow in enumerate(flows[:8])]
+    assert [len(step) for step in photo_exam(recipes).recipes[0].items] == [1, 1, 1, 1, 1, 0]
+    assert "Left out 8 step photos" in caplog.text
+    with CookGraph(tmp_path / "store") as graph:
+        assert graph.prn_train(*recipes, tasks=["cloze"], glove=glove, epochs=1).tasks == ("visual_cloze",)
+        assert [score.method for score in graph.prn_evaluate(*recipes, siglip=True)] == ["prn", "siglip", "hasty"]
+
+
+def test_too_few_recipes_are_counted(flows, tmp_path):
+    with CookGraph(tmp_path / "store") as graph, pytest.raises(InputError, match=r"at least 8 recipes .* there are 3"):
+        graph.prn_train(*flows[:3])
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"kind": "bert"},
+        {"size": "huge"},
+        {"tasks": ["close"]},
+        {"items": "titles"},
+        {"device": "abacus"},
+        {"epochs": 0},
+    ],
+)
+def test_bad_options_are_refused(trained, options):
+    with pytest.raises(InputError):
+        trained[0].prn_train(**options)
+
+
+def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
+    learned = LearnedStates(Model.load(trained[1].model), flows, load_lexicon())
+    foods = sorted({state.food.key for state in learned.states})
+    for row, state in enumerate(learned.states):
+        learned.vectors[row] = np.eye(64)[foods.index(state.food.key)] + np.eye(64)[-1] * (
+            state.changes == ("chopped",)
+        )
+    best, *rest = learned.nearest("chopped onion - onion + tomato", top=3)
+    assert (best.state, best.cosine, len(rest)) == ("chopped tomato", 1.0, 2)
+    assert "chop" in best.text
+    assert learned.examples("raw onion") == learned.examples("Onions")
+    assert set(learned.examples("fried onion")) < set(learned.examples("heated vegetable"))
+
+
+@pytest.mark.parametrize("expression", ["chopped zorblat", "", "onion - + leek", "onion -", "grilled onion", "?"])
+def test_an_unknown_state_is_refused(trained, expression):
+    with pytest.raises(InputError, match="No state|is not a state"):
+        trained[0].prn_nearest(expression)
+
+
+def test_vectors_are_keyed_by_iris_that_the_store_has(trained, cookgraph):
+    graph, _, store = trained
+    rows = [json.loads(line) for line in cookgraph("prn", "vectors", "Dish 3", store=store).splitlines()]
+    assert len({(row["ingredient"], row["step"]) for row in rows}) == len(rows) == 5 * 7
+    triples = cookgraph("export", "--format", "nquads", store=store)
+    assert all(f"\n<{iri}> " in f"\n{triples}" for row in rows for iri in (row["ingredient"], row["step"]) if iri)
+    among_all = {(each.ingredient, each.step): asdict(each)["vector"] for each in graph.prn_vectors()}
+    for row in rows:
+        np.testing.assert_allclose(row["vector"], among_all[row["ingredient"], row["step"]], atol=1e-4)
+
+
+def test_the_three_pictures_show_what_they_should(trained, cookgraph, tmp_path, dishes):
+    store, picture = trained[2], tmp_path / "picture.svg"
+    cookgraph("prn", "attention", "Dish 0", "--output", picture, store=store)
+    assert all(word in picture.read_text() for word in ("THE STEP", "6. Now", dishes[0][0][1]))
+    cookgraph("prn", "map", "Dish 0", "Dish 1", "--output", picture, store=store)
+    assert "30 states" in picture.read_text()
+    listed = cookgraph("prn", "nearest", "fried onion", "--output", picture, "--format", "jsonl", store=store)
+    assert len(listed) == 5
+    assert all(near["state"] in picture.read_text() for near in listed)
+    assert "must end in" in cookgraph("prn", "map", "--output", tmp_path / "map.txt", store=store, status=1)
+
+
+def test_saving_and_loading_change_nothing(trained, tmp_path):
+    graph, report, _ = trained
+    Model.load(report.model).save(tmp_path / "again")
+    assert graph.prn_answer("Dish 0", model=tmp_path / "again") == graph.prn_answer("Dish 0")
+
+
+def test_a_later_format_or_another_file_is_neither_read_nor_replaced(trained, tmp_path):
+    graph, report, _ = trained
+    with safe_open(report.model, "numpy") as file:
+        header = {key: value.replace('"format":1', '"format":2') for key, value in file.metadata().items()}
+    save_file(load_file(report.model), tmp_path / "later", header)
+    (tmp_path / "notes").write_text("My notes.")
+    for name, cause in (("later", "format 2"), ("notes", "cannot be read")):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(ModelError, match=cause):
+            graph.prn_answer(model=tmp_path / name)
+        with pytest.raises(ModelError, match="not replaced"):
+            graph.prn_train(model=tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
