@@ -1,11 +1,13 @@
 """Finds a place for what the steps leave over: unnamed ingredients, and results that nothing took."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from kg.flow.draft import Draft, Node
 from kg.flow.pantry import Pantry
 from kg.foods.knowledge import Knowledge
+from kg.text.clauses import Reading
+from kg.text.listing import Fit
 from kg.text.step_words import Manner, StepWords
 
 _ALIKE = 0.5
@@ -13,14 +15,19 @@ _ALIKE = 0.5
 _MOST_COMPARED = 20
 
 
-def place_unnamed(draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> None:
-    """Attach each ingredient that no step has named at the likeliest action, and mark it as inferred."""
+def place_unnamed(draft: Draft, pantry: Pantry, readings: Sequence[Reading], knowledge: Knowledge) -> None:
+    """Attach each ingredient that no clause has brought in at the likeliest action, and mark it as inferred."""
     if not pantry.unused:
         return
-    draft.inferred.update(pantry.unused)
-    places = _Places(draft, pantry, knowledge, vocabulary)
+    places = _Places(draft, pantry, knowledge)
+    terms = ((term, reading.sentence.step) for reading in readings for term in reading.terms)
+    marked = {match.ingredient: step for term, step in terms for match in term.matches if match.fit is Fit.MARKED}
     for index in pantry.unused:
-        node = places.of_like_food(index) or places.of_its_kind(index) or places.among_neighbours(index)
+        if index in marked:
+            node = places.in_step(marked[index])
+        else:
+            draft.inferred.add(index)
+            node = places.of_like_food(index) or places.of_its_kind(index) or places.among_neighbours(index)
         if node := node or places.fallback:
             node.inputs.append(pantry.prepared[index].node)
 
@@ -28,15 +35,16 @@ def place_unnamed(draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary
 class _Places:
     """The ways to guess where an ingredient goes in, from the surest down."""
 
-    def __init__(self, draft: Draft, pantry: Pantry, knowledge: Knowledge, vocabulary: StepWords) -> None:
+    def __init__(self, draft: Draft, pantry: Pantry, knowledge: Knowledge) -> None:
         self._pantry = pantry
         self._knowledge = knowledge
-        self._vocabulary = vocabulary
+        self._vocabulary = vocabulary = knowledge.lexicon.view(StepWords)
         stated = [node for node in draft.nodes if node.scene]
         on_food = [node for node in stated if node.has_food]
         self._strangers = [(food, n) for n in stated if n.scene for food in n.scene.strangers][:_MOST_COMPARED]
         self._first = {node.action: node for node in reversed(stated)}
         self._frying = next((node for node in on_food if vocabulary.actions.is_a(node.action, "fry")), None)
+        self._on_food = on_food
         self._last = on_food[-1] if on_food else None
         self.fallback = next((node for node in on_food if node.scene and node.scene.vague), self._last)
         entry = {source: node for node in reversed(on_food) for source in node.inputs}
@@ -44,6 +52,11 @@ class _Places:
         foods = (ingredient.food for ingredient in pantry.listing.ingredients)
         self._entries = {food: node for food, node in zip(foods, entries, strict=True) if node}
         self._before, self._after = _carried(entries), _carried(reversed(entries))[::-1]
+
+    def in_step(self, step: int) -> Node | None:
+        """The last action of the step, or else of an earlier one: for a food that is marked up outside any clause."""
+        index = bisect_right(self._on_food, step, key=lambda node: node.step or 0)
+        return self._on_food[max(index - 1, 0)] if self._on_food else None
 
     def of_like_food(self, index: int) -> Node | None:
         """Where a step names a food that is not listed but is much like it, by wpath: "jam" for fruit preserves."""
@@ -86,12 +99,13 @@ def _carried(entries: Iterable[Node | None]) -> list[Node | None]:
 def join_branches(draft: Draft, vocabulary: StepWords) -> None:
     """Lead each result that nothing took into a later action: the paper's third way to join steps.
 
-    A finished part that no later action suits is left for the end, where the draft joins it to the dish.
+    A part that no later action suits is left for the end, where the draft joins it to the dish.
     """
     actions = vocabulary.actions
     stated = [node for node in draft.nodes if node.scene and node.has_food]
     vague = _Later(stated, lambda node: node.scene and node.scene.vague)
-    adding = _Later(stated, lambda node: vocabulary.manner(node.action) in (Manner.ADDS, Manner.MIXES))
+    adding = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.ADDS)
+    mixing = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.MIXES)
     serving = _Later(stated, lambda node: actions.is_a(node.action, "serve"))
     baking = _Later(stated, lambda node: actions.is_a(node.action, "bake") or actions.is_a(node.action, "grill"))
     heating = _Later(stated, lambda node: actions.is_a(node.action, "heat"))
@@ -107,7 +121,7 @@ def join_branches(draft: Draft, vocabulary: StepWords) -> None:
         elif any(actions.is_a(action, "heat") for action in result.done) and not result.medium:
             choices = [vague, serving]
         else:
-            choices = [vague, adding, anything]
+            choices = [vague, adding, mixing, heating]
         if node := next(filter(None, (choice.after(loose) for choice in choices)), None):
             node.inputs.append(loose.id)
 

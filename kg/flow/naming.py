@@ -33,14 +33,14 @@ class Naming:
             return found
         name = mention.term.name
         kind = self._vocabulary.mixture_kind(name)
-        others = [mixture for mixture in made if mixture not in taken]
+        possible = self._possible(mention, clause, [mixture for mixture in made if mixture not in taken])
         if kind.key in _NAMELESS:
-            return choose(self._possible(mention, clause, others), mention)
-        if found := choose([mixture for mixture in others if name in mixture.names], mention):
+            return choose(possible, mention)
+        if found := choose([mixture for mixture in possible if name in mixture.names], mention):
             return found
-        found = self._bought(kind, made) or self._typical(mention, kind, self._possible(mention, clause, others))
+        found = self._bought(kind, made) or self._typical(mention, kind, possible)
         if found is None:
-            return next((mixture for mixture in taken if name in mixture.names), None)
+            return next((mixture for mixture in made if name in mixture.names), None)
         found.names |= {name}
         return found
 
@@ -104,7 +104,8 @@ class Naming:
         is_added = clause.action in ("add", "stir_in", "pour_in") and len(clause.mentions) == 1 and mention.term.food
         if (mention.role in (Role.TARGET, Role.COMPANION) and not has_object) or (is_added and len(others) == 1):
             at_hand = self._kitchen.at_hand
-            return [mixture for mixture in others if mixture is not at_hand and not mixture.left_over]
+            wants_rest = not grammar.REMAINDERS.isdisjoint(mention.modifiers)
+            return [mixture for mixture in others if mixture is not at_hand and (wants_rest or not mixture.left_over)]
         return others
 
     def _share(self, mixture: Mixture, kind: MixtureKind) -> float:

@@ -57,7 +57,7 @@ class FlowParser:
         cook = Cook(draft, pantry, vocabulary)
         for clause in clauses:
             cook.perform(clause)
-        place_unnamed(draft, pantry, knowledge, vocabulary)
+        place_unnamed(draft, pantry, readings, knowledge)
         join_branches(draft, vocabulary)
         unlisted = UnlistedFoods(readings, cook.unmade, listing, knowledge.foods, vocabulary)
         return draft.finish(recipe, unlisted)

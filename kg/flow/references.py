@@ -37,6 +37,9 @@ class References:
             return self._group(mention, clause, taken)
         if term.kind is Kind.MIXTURE:
             listed = self._food(mention, clause, taken) if term.name != "mixture" else []
+            if not listed and term.name == "seasoning" and clause.manner in (Manner.ADDS, Manner.MIXES):
+                typical = self._vocabulary.mixture_kind(term.name).made_with
+                listed = [self._pantry.take(index) for index in self._pantry.group(mention, typical)]
             return listed or list(filter(None, [self._naming.mixture(mention, clause, taken)]))
         return self._vague(mention, clause, taken)
 

@@ -127,10 +127,10 @@ class ClauseReader:
             return
         following = next((mention for mention in clause.mentions if mention.term.start >= verb.end), None)
         is_place = following is not None and following.term.kind is Kind.EQUIPMENT and following.preposition == particle
-        if is_place or (sentence.word(verb.end) in ("half", "batches", "two") and following is None):
+        if is_place or _is_manner(sentence, verb.end):
             self._set_action(clause, vocabulary.actions.labels[head])
             clause.verb = sentence.written(verb.start, verb.start + 1)
-            if following:
+            if following and is_place:
                 following.role = Role.TARGET
         elif clause.action not in ("turn", "flip", "fold_over", "pick", "smooth"):
             clause.manner = Manner.ADDS
@@ -191,6 +191,13 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
         if word in grammar.JOINTS:
             break
     return None
+
+
+def _is_manner(sentence: Sentence, index: int) -> bool:
+    """ "cut in half" and "fry in batches", but not "cut in half the butter"."""
+    after = sentence.word(index + 1)
+    is_whole = not after or after in grammar.JOINTS or after in grammar.PREPOSITIONS - {"of"} or after.endswith("wise")
+    return sentence.word(index) in ("half", "halves", "batches", "two", "quarters", "pieces") and is_whole
 
 
 def _goes_on_top(sentence: Sentence, verb: Verb) -> bool:

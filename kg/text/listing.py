@@ -103,7 +103,7 @@ class Listing:
         if (words, food, plural) not in self._matches:
             above = [kind.key for kind in self._foods.ancestors(food)] if food else []
             rivals = set(self.by_word.get(words[-1], ()))
-            for key in [food.key, *above[:1]] if food else ():
+            for key in [food.key, *above[:2]] if food else ():
                 rivals.update(self._by_food.get(key, ()))
             fits = [(index, self._fit(index, words, food, above, plural)) for index in sorted(rivals)]
             found = sorted((Match(index, fit) for index, fit in fits if fit), key=lambda match: -match.fit)

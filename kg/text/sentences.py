@@ -17,6 +17,7 @@ _TOKEN = re.compile(
 )
 _LONGEST_BRACKET = 60
 _LONGEST_HEADING = 10
+_LONGEST_NOTE = 300
 _CLOSERS = {"(": ")", "[": "]"}
 
 Spans = list[tuple[int, int]]
@@ -65,13 +66,19 @@ def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence
             if spans:
                 sentence = _sentence(step, text, spans, vocabulary)
                 sentence.purpose = _purpose(sentence, vocabulary)
-                # "Note: ..." runs to the end of its step.
-                in_note = in_note or (sentence.purpose == "advice" and ":" in sentence.words[:3])
+                in_note = in_note or _opens_note(sentence)
                 if in_note and sentence.purpose == "instruction":
                     sentence.purpose = "advice"
                 sentences.append(sentence)
             sentences += [_sentence(step, text, inside, vocabulary, "advice") for inside in brackets if inside]
     return sentences
+
+
+def _opens_note(sentence: Sentence) -> bool:
+    """ "Note: ..." runs to the end of its step, unless it interrupts a whole method that is written as one step."""
+    start = sentence.spans[0][0]
+    is_last = start == 0 or len(sentence.text) - start < _LONGEST_NOTE
+    return sentence.purpose == "advice" and ":" in sentence.words[:3] and is_last
 
 
 def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose: Purpose = "instruction") -> Sentence:
@@ -124,4 +131,6 @@ def _purpose(sentence: Sentence, vocabulary: StepWords) -> Purpose:
     opening = vocabulary.openings.at(words[0], words, 0)
     if not opening or (words[0] in vocabulary.actions.labels and ":" not in words[:3] and opening[0] == 1):
         return "instruction"
-    return "record" if opening[1] == "record" else "advice"
+    # "Serves 4 with rice" suggests a food.
+    suggests = words[0] in ("makes", "serves") and "with" in words
+    return "record" if opening[1] == "record" and not suggests else "advice"

@@ -80,7 +80,9 @@ class StepWords:
 
         entries = lexicon.of_type(CG.MixtureKind)
         self.mixture_kinds = {e.key: MixtureKind(e.key, frozenset(e.keys(CG.madeWith))) for e in entries}
-        labels = {label: e.key for e in entries for label in e.values(SKOS.altLabel) + e.values(SKOS.prefLabel)}
+        # "Dry ingredients" may be ones that are not mixed yet, so they are read as a group and not as a name.
+        named = [entry for entry in entries if not entry.key.endswith("_ingredients")]
+        labels = {label: e.key for e in named for label in e.values(SKOS.altLabel) + e.values(SKOS.prefLabel)}
         self.mixture_labels = self._stemmed(labels)
         self.mixtures = Labels(self.mixture_labels)
 

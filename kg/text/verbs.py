@@ -18,6 +18,7 @@ UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
 
 _HELPER_REACH = 8
+_FINITE = frozenset({"is", "are", "will", "should", "can", "makes", "works"})
 
 
 class Form(Enum):
@@ -58,6 +59,8 @@ class VerbFinder:
         index = sentence.heading_end()
         while index < len(sentence.words):
             index = self._read(index)
+        if not self.verbs and self._may_be_command():
+            self.verbs.append(Verb(0, 1, UNKNOWN_ACTION, Form.COMMAND, known=False))
 
     def _read(self, index: int) -> int:
         """Take in the word at `index`, and return where to go on."""
@@ -153,7 +156,8 @@ class VerbFinder:
             return sentence.word(index + 2) in ("up", "down", "facing") and bool(self.verbs)
         if after == "mixture":
             return bool(self.verbs) and sentence.stems[index] in self._listing.heads
-        return after in ("of", "is", "are", "will", "should", ":")
+        is_subject = sentence.word(index + 2) in _FINITE and self._in_name(index)
+        return is_subject or after in _FINITE or after in ("of", ":")
 
     def _goes_on(self, index: int, end: int, joint: int) -> bool:
         """After "and" or a comma stands either the next command or the next item of a list."""
@@ -265,6 +269,21 @@ class VerbFinder:
         has_subject = (index, "nsubjpass") in zip(sentence.heads, sentence.deps, strict=True)
         is_done = has_subject and self._before(index)[1] in ("is", "are", "then") and base != "make"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done else None
+
+    def _may_be_command(self) -> bool:
+        """A sentence with no verb at all may begin with a misspelt one: "Wisk the eggs"."""
+        sentence, vocabulary = self._sentence, self._vocabulary
+        word, stem = sentence.words[0], sentence.stems[0]
+        if not word.isalpha() or word in grammar.FUNCTION_WORDS or sentence.heading_end() or self._tool_end(0):
+            return False
+        if (
+            stem in self._listing.by_word
+            or stem in vocabulary.mixture_labels
+            or self._foods.spans(tuple(sentence.stems[:1]))
+        ):
+            return False
+        said = sentence.tags[: self.remarks[0].start if self.remarks else None]
+        return not self._in_name(0) and {"VBZ", "VBD", "MD"}.isdisjoint(said) and not word.endswith(("s", "ed", "ing"))
 
     def _unknown(self, index: int) -> Verb | None:
         """A command that the lexicon lacks is taken on spaCy's word: "Tint the icing"."""
