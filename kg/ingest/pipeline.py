@@ -47,6 +47,8 @@ class Ingest:
         self._admission = Admission(writer.workspace, source)
         self._outcomes: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
+        self._parsed: list[tuple[Admitted, RecipeRdf]] = []
+        self._written = 0
 
     def run(self, items: Iterable[Item | Skipped], workers: int | None, dask: str | None) -> IngestReport:
         """Store the items. `workers` is the number of parsing processes: by default, one for each core."""
@@ -56,7 +58,8 @@ class Ingest:
             self._parse_elsewhere(chain(head, batches), workers, dask)
         else:
             for batch in chain(head, batches):
-                self._write(batch, to_rdf(batch, self._workspace.parser, self._workspace.base))
+                self._take(batch, to_rdf(batch, self._workspace.parser, self._workspace.base))
+        self._write()
         counts = self._outcomes
         return IngestReport(
             added=counts["added"],
@@ -89,28 +92,39 @@ class Ingest:
         pool = dask_workers(self._workspace, dask) if dask else local_workers(self._workspace, workers or cpu_count())
         running: deque[tuple[list[Admitted], Future[list[RecipeRdf]]]] = deque()
 
-        def write_until(left: int) -> None:
+        def take_until(left: int) -> None:
             while len(running) > left:
                 done, future = running.popleft()
-                self._write(done, future.result())
+                self._take(done, future.result())
 
         try:
             with pool as (submit, width):
                 for batch in batches:
                     running.append((batch, submit(batch)))
-                    write_until(2 * width)
-                write_until(0)
+                    take_until(4 * width)
+                take_until(0)
         except BrokenExecutor:
             raise CookgraphError(
                 "A parsing process died, perhaps for lack of memory. What was stored so far is kept: "
                 "run the same command again to go on, with fewer --workers if it happens again."
             ) from None
 
-    def _write(self, batch: list[Admitted], recipes: list[RecipeRdf]) -> None:
-        self._writer.put_recipes(recipes)
-        self._admission.arrived(batch)
+    def _take(self, batch: list[Admitted], recipes: list[RecipeRdf]) -> None:
+        """Writes double in size, since large ones cost less, up to what the store likes. Replacements stay small."""
+        replaces = any(admitted.outcome == "replaced" for admitted in batch)
+        if replaces:
+            self._write()
+        self._parsed += zip(batch, recipes, strict=True)
         self._outcomes.update(admitted.outcome for admitted in batch)
         self._show_progress()
+        if replaces or len(self._parsed) >= min(self._written, self._workspace.store.recipes_a_write):
+            self._write()
+
+    def _write(self) -> None:
+        self._writer.put_recipes(recipe for _, recipe in self._parsed)
+        self._admission.arrived(admitted for admitted, _ in self._parsed)
+        self._written += len(self._parsed)
+        self._parsed = []
 
     def _show_progress(self) -> None:
         self._writer.progress("Ingesting recipes", self._outcomes.total())

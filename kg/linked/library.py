@@ -70,7 +70,7 @@ def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
         if parameter.kind not in _KINDS:
             raise NotFoundError.among("kind of parameter", parameter.kind, _KINDS)
         values[name] = _KINDS[parameter.kind](workspace, value)
-    return with_prefixes(bind(text, values))
+    return with_prefixes(bind(_DECLARATION.sub("#", text), values))
 
 
 def _recipe(workspace: Workspace, name: str) -> NamedNode:

@@ -25,7 +25,7 @@ BACKUPS = "backups"
 
 _MANIFEST, _GRAPH, _FILES, _STAGE = "manifest.json", "graph.nq", "files", ".restore"
 _NOT_KEPT = {"graph", "graph.draft", "graph.old", "snapshots", "unpublished", "writer.lock", "writer.txt", "lost+found"}
-_NOT_KEPT |= {"cache", BACKUPS}
+_NOT_KEPT |= {"torn", "cache", BACKUPS}
 
 
 def all_quads(store: Store) -> Iterator[Quad]:

@@ -9,7 +9,9 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, RdfFormat, Triple
 
+from kg.batches import batched
 from kg.errors import InputError, StoreError
+from kg.files import replace_text
 from kg.progress import Progress
 from kg.store.change import Change
 from kg.store.interface import Result
@@ -18,10 +20,14 @@ from kg.store.snapshots import Snapshot, Snapshots
 from kg.store.sparql import data_operation, keywords
 
 _SECONDS_BETWEEN_SNAPSHOTS = 60
+_BULK = 100_000
+"""From this many statements on, the bulk loader pays: it costs under half of what a transaction does."""
 
 
 class EmbeddedStore:
     """A `Store` in a folder. Until something is written, it is empty and leaves no file."""
+
+    recipes_a_write = 2000
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -31,6 +37,8 @@ class EmbeddedStore:
         self._published_at = 0.0
         # Stands while the live graph is ahead of the last snapshot, so that the next writer knows after a crash.
         self._unpublished = folder / "unpublished"
+        # Stands while the live graph may hold a part of a change. The next writer starts again from the snapshot.
+        self._torn = folder / "torn"
 
     def query(self, sparql: str) -> Result:
         """The whole answer to a query."""
@@ -65,6 +73,9 @@ class EmbeddedStore:
         """Write a change in one transaction."""
         if self._live is None:
             raise StoreError("The store is not open for writing.")
+        if not change.removes and sum(map(len, change.added.values())) >= _BULK:
+            self._load_in_bulk(self._live, change)
+            return
         with self._failing_as("write to"):
             self._unpublished.touch()
             if change.removes:
@@ -104,6 +115,15 @@ class EmbeddedStore:
         """Let go of the snapshot."""
         self._snapshot = None
 
+    def _load_in_bulk(self, live: pyoxigraph.Store, change: Change) -> None:
+        """The bulk loader has no transactions, so the snapshots before and after it make one."""
+        self._publish()
+        with self._failing_as("write to"):
+            replace_text(self._torn, "")
+            live.bulk_load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
+            self._snapshots.publish(live)
+            self._torn.unlink()
+
     def _graph(self) -> pyoxigraph.Store:
         if self._live is not None:
             return self._live
@@ -113,6 +133,10 @@ class EmbeddedStore:
 
     def _open_live(self) -> pyoxigraph.Store:
         path, draft = self._folder / "graph", self._folder / "graph.draft"
+        if self._torn.exists():
+            if path.exists():
+                shutil.rmtree(path)
+            self._torn.unlink()
         if not path.exists():
             # A database whose creation was cut short does not open, so it is made aside.
             shutil.rmtree(draft, ignore_errors=True)
@@ -125,7 +149,8 @@ class EmbeddedStore:
         return pyoxigraph.Store(path)
 
     def _publish(self) -> None:
-        if self._live is not None and (self._unpublished.exists() or not self._snapshots.latest()):
+        is_ahead = self._unpublished.exists() or not self._snapshots.latest()
+        if self._live is not None and is_ahead and not self._torn.exists():
             with self._failing_as("write to"):
                 self._snapshots.publish(self._live)
                 self._unpublished.unlink(missing_ok=True)
@@ -139,12 +164,11 @@ class EmbeddedStore:
             raise StoreError(f"Cannot {verb} the store at {self._folder}: {error}") from None
 
 
-def _as_quads(change: Change) -> str:
-    return "".join(
-        f"{statement[:-1]}{ending}"
+def _as_quads(change: Change) -> bytes:
+    return b"".join(
+        "\n".join([*part, ""]).replace(" .\n", f" {graph} .\n").encode()
         for graph, statements in change.added.items()
-        for ending in [f"{graph} .\n"]
-        for statement in statements
+        for part in batched(statements, 10_000)
     )
 
 

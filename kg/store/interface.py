@@ -17,6 +17,9 @@ Result: TypeAlias = QuerySolutions | QueryBoolean | Iterable[Triple]
 class Store(Protocol):
     """A SPARQL store whose default graph is the union of cookgraph's named graphs."""
 
+    recipes_a_write: int
+    """How many new recipes it is best given in one change."""
+
     def query(self, sparql: str) -> Result:
         """The whole answer to a query."""
 

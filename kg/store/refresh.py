@@ -83,7 +83,7 @@ def _rewrite(store: Store, graph: NamedNode, wanted: set[Triple], change: Change
 
 def _foods_in_use(store: Store, knowledge: Knowledge) -> set[Food]:
     rows = select(store, "foods-in-use")
-    return {knowledge.foods.by_key(FOOD(iri)) or Food(FOOD(iri), name) for iri, name in rows}
+    return {knowledge.foods.by_key(FOOD(iri)) or Food(FOOD(iri), name or FOOD(iri)) for iri, name in rows}
 
 
 def _drop_annotations(writer: Writer) -> None:

@@ -28,6 +28,8 @@ _SMALL_UPDATE = 400
 class RemoteStore:
     """A `Store` behind a URL. The writer's lock is in the local folder, so it holds among this machine's processes."""
 
+    recipes_a_write = 200
+
     def __init__(self, url: str, folder: Path) -> None:
         self._endpoint = Endpoint(url)
         self._folder = folder

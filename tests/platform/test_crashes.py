@@ -11,7 +11,7 @@ import time
 import pytest
 
 from kg import CookGraph
-from kg.store import verify
+from kg.store import embedded, verify
 from tests.platform.kitchen import COMMAND, FOODON, jsonl, many, quads
 
 GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
@@ -56,7 +56,7 @@ def survives(store, tmp_path, words, rounds):
 
 def test_ingest_into_a_new_store(tmp_path):
     (tmp_path / "new").mkdir()
-    survives(tmp_path / "new", tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(450))], rounds=4)
+    survives(tmp_path / "new", tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(1600))], rounds=3)
 
 
 def test_annotate(graph, store, tmp_path):
@@ -77,6 +77,23 @@ def test_restore(stocked, store, tmp_path):
     stocked.backup(tmp_path / "b.zip")
     stocked.remove("Toast")
     survives(store, tmp_path, ["restore", "--overwrite", tmp_path / "b.zip"], rounds=3)
+
+
+def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypatch):
+    before, whole = quads(stocked), embedded._as_quads
+
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(embedded, "_BULK", 1)
+        patch.setattr(embedded, "_as_quads", lambda change: b"".join(whole(change).splitlines(keepends=True)[:20]))
+        patch.setattr(embedded.Snapshots, "publish", die)
+        stocked.ingest(*many(3))
+    stocked.ingest()
+    assert quads(stocked) == before
+    stocked.ingest(*many(3))
+    assert stocked.verify() == []
 
 
 def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tmp_path):
