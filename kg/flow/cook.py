@@ -45,8 +45,15 @@ class Cook:
                 topic = self._references.resolve(mention, clause, [])
         if not clause.known and len(scene.mixtures) < 2 and not any(m.raw for m in scene.mixtures + topic):
             return
+        if clause.action == "prepare" and clause.apart and not scene.mixtures and not scene.utensils:
+            return  # "Meanwhile, make the sauce" only says what comes next.
         scene.objects += [mixture for mixture in topic if mixture.raw]
         self._unspoken.complete(scene, topic)
+        if scene.vague and not scene.mixtures and not self._kitchen.made() and not scene.strangers:
+            # A method that opens with "mix well" means all that it never names.
+            unnamed = self._pantry.free()
+            self._draft.inferred.update(unnamed)
+            scene.objects += map(self._pantry.take, unnamed)
         if scene.mixtures or scene.utensils:
             self._act(scene)
 
@@ -145,8 +152,17 @@ class Cook:
         result.vessel = scene.vessel or next(iter(vessels + (scene.utensils if scene.lining else [])), None)
         on_stove = clause.manner in (Manner.COOKS, Manner.STARTS) and not vocabulary.actions.is_a(clause.action, "bake")
         stays_hot = not result.aside and any(m.hot for m in mixtures if m.vessel in (result.vessel, None))
-        result.hot = on_stove or stays_hot or (scene.lining and "heat" in (clause.temperature or ""))
+        is_heated = scene.lining and "heat" in (clause.temperature or "")
+        result.hot = on_stove or stays_hot or is_heated or self._is_fat_in_pan(scene, result)
         return result
+
+    def _is_fat_in_pan(self, scene: Scene, result: Mixture) -> bool:
+        """ "Pour the oil into a skillet" is as good as heating it."""
+        equipments, vessel = self._vocabulary.equipments, scene.vessel
+        if vessel is None or not equipments.is_a(vessel.kind, "pan") or equipments.is_a(vessel.kind, "baking_pan"):
+            return False
+        is_fat = bool(result.foods) and all(self._pantry.is_a(index, self._vocabulary.fats) for index in result.foods)
+        return is_fat and not scene.lining and not result.aside
 
     def _is_medium(self, mixture: Mixture) -> bool:
         reused = self._vocabulary.reused

@@ -100,7 +100,9 @@ class Kitchen:
         kin = [
             utensil
             for utensil in reversed(self._utensils)
-            if equipments.is_a(utensil.kind, kind) or (is_definite and equipments.is_a(kind, utensil.kind))
+            if equipments.is_a(utensil.kind, kind)
+            or (is_definite and equipments.is_a(kind, utensil.kind))
+            or (kind == "pan" and equipments.is_a(utensil.kind, "baking_dish"))
         ]
         is_tin = not kin and (kind in ("pan", "dish", "baking_pan", "baking_dish"))
         if is_tin or (kind in self._vocabulary.holders and any(word.endswith("ed") for word in modifiers)):

@@ -85,7 +85,10 @@ class _Places:
         twin = self._entries.get(self._pantry.listing.ingredients[index].food)
         if twin and twin in (before, after):
             return twin
-        return (before or after) if after else None
+        # What ends the list is often a topping, but a last egg or spoonful of flour still has to be cooked.
+        kinds = self._vocabulary.mixture_kinds
+        is_staple = self._pantry.is_a(index, kinds["batter"].made_with | kinds["wet_ingredients"].made_with)
+        return (before or after) if after or is_staple else None
 
 
 def _carried(entries: Iterable[Node | None]) -> list[Node | None]:

@@ -68,7 +68,7 @@ class Naming:
         pantry, labels = self._pantry, self._vocabulary.mixture_labels
         if any(self._share(mixture, kind) and len(mixture.foods) > 1 for mixture in made):
             return None
-        for index in pantry.free():
+        for index in pantry.free() if made else pantry.next_unused():
             if pantry.is_a(index, kind.made_with) and any(
                 head in labels for head in pantry.listing.listed[index].heads
             ):

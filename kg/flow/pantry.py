@@ -14,6 +14,8 @@ from kg.text.terms import Kind
 
 _LOOK_AHEAD = 100
 _NEARBY_LINES = 3
+_STRETCH = 6
+"""Lines within one stretch of the list count as equally near, and then the earlier wins."""
 _FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3, "⅛": 0.125}
 _ACTIVE = (Role.OBJECT, Role.TARGET, Role.COMPANION, Role.SOURCE)
 
@@ -62,19 +64,28 @@ class Pantry:
     def used(self, mention: Mention) -> list[int]:
         """The ingredients already in use that the mention may look back to."""
         claimed = self.claims(mention)
-        matches = claimed if mention.term.kind is Kind.MIXTURE else _close_matches(mention)
+        matches = _close_matches(mention)
+        if mention.term.kind is Kind.MIXTURE:
+            wants_rest = "remaining" in mention.modifiers or "rest" in mention.modifiers
+            matches = [m for m in matches if m in claimed or (wants_rest and m.ingredient in self.opened)]
         return [m.ingredient for m in matches if m.ingredient not in self.unused and (m.fit > Fit.HEAD or m in claimed)]
 
     def pick(self, mention: Mention) -> list[int]:
         """The unused ingredients that the mention means: one for "sugar", several for "the sugars" or "the herbs"."""
         fresh = [match for match in self.claims(mention) if match.ingredient in self.unused]
         if not fresh and mention.term.kind is Kind.FOOD and not self.used(mention):
-            fresh = [m for m in _close_matches(mention) if m.ingredient in self.unused and m.fit >= Fit.NARROWER]
+            fresh = [m for m in _close_matches(mention) if m.ingredient in self.unused and m.fit >= Fit.MODIFIER]
         if len(fresh) < 2 or fresh[0].fit is Fit.MARKED:
             return [match.ingredient for match in fresh]
         amount = _amount(mention.modifiers)
         ingredients = self.listing.ingredients
-        first = min(fresh, key=lambda m: (amount is None or ingredients[m.ingredient].amount != amount, -m.fit))
+
+        def unlikeliness(match: Match) -> tuple[bool, int, int]:
+            """By the amount, then by the name, then by how far down the list the cook has come."""
+            differs = amount is None or ingredients[match.ingredient].amount != amount
+            return differs, -match.fit, abs(match.ingredient - self._last) // _STRETCH
+
+        first = min(fresh, key=unlikeliness)
         is_collective = mention.plural or first.fit is Fit.GROUP or not self.is_awaited(first.ingredient)
         if amount is not None or not is_collective or first.fit is Fit.FULL:
             return [first.ingredient]
@@ -100,14 +111,18 @@ class Pantry:
             self.opened.add(ingredient)
         return self.prepared[ingredient]
 
+    def next_unused(self) -> list[int]:
+        """The unused ingredients, as far down the list as any step looks."""
+        return list(islice(self.unused, _LOOK_AHEAD))
+
     def free(self) -> list[int]:
         """The unused ingredients that no later clause names."""
-        return [index for index in islice(self.unused, _LOOK_AHEAD) if not self.is_awaited(index)]
+        return [index for index in self.next_unused() if not self.is_awaited(index)]
 
     def group(self, mention: Mention, typical: frozenset[str] | None = None) -> list[int]:
         """ "all ingredients", "the first four ingredients", "the sauce ingredients", or the `typical` ones."""
         words = {*mention.modifiers, mention.term.name}
-        unused = list(islice(self.unused, _LOOK_AHEAD))
+        unused = self.next_unused()
         count = next(filter(None, map(_count, reversed(mention.modifiers))), None)
         if count and "next" in words:
             return self._lines([index for index in unused if index > self._last], count)

@@ -118,6 +118,10 @@ class References:
         if not self._pantry.is_a(ingredient, self._vocabulary.reused):
             return is_opened and (grammar.is_share(mention.modifiers) or mention.role is Role.COMPANION)
         # "Dissolve the yeast in the water. Add the water to the flour" has only one lot of water.
+        if holder is self._kitchen.at_hand and not grammar.is_share(mention.modifiers):
+            is_moved = any(m.role is Role.TARGET and m.term.kind is not Kind.PART for m in clause.mentions)
+            if clause.action in ("bring", "boil") or (is_moved and clause.action == "pour"):
+                return False
         is_carrier = "the" in mention.modifiers and len(holder.foods) <= _FEW and not holder.hot
         return is_opened or not is_carrier or clause.manner is Manner.STARTS
 
@@ -154,7 +158,13 @@ class References:
             has_other = any(m.role in (Role.OBJECT, Role.SOURCE) and m.term.matches for m in clause.mentions)
             is_utensil = term.name == "it" and not clause.opens_sentence and self._kitchen.is_getting_ready
             return [] if is_unknown or has_other or is_utensil else made[:1]
-        is_laid = clause.manner is Manner.ADDS or mention.preposition in ("around", "over", "onto")
+        if term.kind is Kind.PRONOUN and mention.role is Role.COMPANION:
+            return made[:1]
+        is_laid = (
+            term.kind is Kind.PRONOUN
+            or clause.manner is Manner.ADDS
+            or mention.preposition in ("around", "over", "onto")
+        )
         if mention.role is not Role.TARGET or not is_laid or not {"a", "an"}.isdisjoint(mention.modifiers):
             return []
         if mention.preposition in grammar.INTO and term.name in self._vocabulary.parts and not mention.modifiers:

@@ -69,7 +69,7 @@ class Unspoken:
             return False
         last = self._kitchen.mixtures[-1] if self._kitchen.mixtures else None
         goes_on = clause.manner is Manner.READIES or not (clause.opens_sentence or scene.vessel)
-        is_food_added = clause.manner is Manner.ADDS and not self._is(scene, "coat", "place")
+        is_food_added = clause.manner is Manner.ADDS and not (scene.strangers or self._is(scene, "coat", "place"))
         if last and last.lining and goes_on and not is_food_added and not self._is(scene, "bake", "grill", "fry"):
             scene.targets.append(last)
             return True

@@ -137,7 +137,7 @@ class ClauseReader:
 
     def _settle_sense(self, sentence: Sentence, verb: Verb, clause: Clause) -> None:
         """ "Reduce the heat" reduces no sauce, "return to a boil" moves nothing, and "butter" names a food too."""
-        word, ahead = sentence.words[verb.start], sentence.words[verb.end : verb.end + 3]
+        word, ahead = sentence.words[verb.start], sentence.words[verb.end : verb.end + 4]
         is_setting = not _SETTINGS.isdisjoint(ahead[:2]) and ahead[0] not in grammar.PREPOSITIONS
         if is_setting and (clause.action in ("reduce", "turn") or word == "set"):
             self._set_action(clause, "adjust")
@@ -202,7 +202,7 @@ def _is_manner(sentence: Sentence, index: int) -> bool:
 
 def _goes_on_top(sentence: Sentence, verb: Verb) -> bool:
     """ "Tear the basil over the top", "grate the cheese on top"."""
-    words = list(takewhile(lambda word: word not in grammar.BREAKS and word != ",", sentence.words[verb.end :][:10]))
+    words = list(takewhile(lambda word: word not in grammar.JOINTS, sentence.words[verb.end :][:10]))
     return "top" in words and not {"over", "on"}.isdisjoint(words[max(0, words.index("top") - 2) : words.index("top")])
 
 

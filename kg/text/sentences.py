@@ -78,7 +78,8 @@ def _opens_note(sentence: Sentence) -> bool:
     """ "Note: ..." runs to the end of its step, unless it interrupts a whole method that is written as one step."""
     start = sentence.spans[0][0]
     is_last = start == 0 or len(sentence.text) - start < _LONGEST_NOTE
-    return sentence.purpose == "advice" and ":" in sentence.words[:3] and is_last
+    is_note = sentence.purpose == "advice" and ":" in sentence.words[:3]
+    return is_last and (is_note or {"can", "be", "ahead"} <= set(sentence.words))
 
 
 def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose: Purpose = "instruction") -> Sentence:

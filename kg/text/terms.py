@@ -13,6 +13,7 @@ from kg.text.sentences import Sentence
 from kg.text.step_words import StepWords
 from kg.vocabulary import CG, RDF
 
+_BOUGHT_ROLES = frozenset({"starch", "wrapper", "melting"})
 _SILENT = grammar.JOINTS | grammar.PREPOSITIONS | {"a", "an", "the", "until"}
 """No name begins with one of these."""
 
@@ -143,8 +144,8 @@ class TermFinder:
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
         if len(words) > 1 and not (matches and matches[0].fit >= Fit.GROUP):
             matches = self._match_core(words) or matches
-        if not matches and last == self._dish and sentence.word(start - 1) == "the" and self._is_dish(food):
-            return Term(Kind.MIXTURE, start, end, last)
+        if not matches and last == self._dish and self._is_dish(food):
+            return Term(Kind.MIXTURE, start, end, last, food)
         if last not in vocabulary.mixture_labels:
             part = last if last in vocabulary.separable else ""
             is_part = not matches and len(words) == 1 and last in vocabulary.parts
@@ -170,9 +171,11 @@ class TermFinder:
         return tuple(Match(m.ingredient, min(m.fit, Fit.SHORT)) for m in matches if m.fit >= Fit.MODIFIER)
 
     def _is_dish(self, food: Food | None) -> bool:
-        """ "the hummus" of a recipe for hummus is the cook's own. "The fish" of one for fried fish is not."""
+        """ "the hummus" of a recipe for hummus is the cook's own. The fish or noodles of a title are not."""
         entry = self._foods.entry(food) if food else None
-        return entry is not None and CG.CompoundFood.value in entry.values(RDF.type)
+        if food is None or entry is None or not _BOUGHT_ROLES.isdisjoint(self._foods.roles(food)):
+            return False
+        return CG.CompoundFood.value in entry.values(RDF.type)
 
     def _shared_head(self, sentence: Sentence, end: int, words: Words) -> str | None:
         """ "peppers" for "red" in "red and green peppers"."""

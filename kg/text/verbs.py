@@ -12,12 +12,13 @@ from kg.text import grammar
 from kg.text.listing import Listing
 from kg.text.remarks import Remark, RemarkFinder
 from kg.text.sentences import Sentence
-from kg.text.step_words import StepWords
+from kg.text.step_words import Manner, StepWords
 
 UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
 
 _HELPER_REACH = 8
+_BEFORE_NOUN = grammar.PREPOSITIONS | grammar.ARTICLES
 _FINITE = frozenset({"is", "are", "will", "should", "can", "makes", "works"})
 
 
@@ -71,6 +72,8 @@ class VerbFinder:
         if word in grammar.HELPERS and self._helps(index):
             self._helper = index
             return index + 1
+        if self._sentence.word(index - 1) in _BEFORE_NOUN and self._tool_end(index) > index + 2:
+            return self._tool_end(index)
         if word not in self._vocabulary.verb_forms and self._sentence.tags[index] != "VB":
             return index + 1
         if word in grammar.FUNCTION_WORDS and word != "rest":
@@ -231,7 +234,8 @@ class VerbFinder:
             return True
         if not self.verbs or word in vocabulary.purposes or word in vocabulary.places:
             return False
-        if word in vocabulary.mostly_nouns or word in vocabulary.mixture_labels or self._tool_end(index):
+        is_place = word in vocabulary.mixture_labels and vocabulary.manner(self.verbs[-1].action) is Manner.ADDS
+        if is_place or word in vocabulary.mostly_nouns or self._tool_end(index):
             return sentence.tags[index] == "VB" and sentence.word(index + 1) in grammar.ARTICLES
         return True
 
@@ -268,7 +272,8 @@ class VerbFinder:
         is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with"
         has_subject = (index, "nsubjpass") in zip(sentence.heads, sentence.deps, strict=True)
         is_done = has_subject and self._before(index)[1] in ("is", "are", "then") and base != "make"
-        return Verb(index, *label, Form.PASSIVE) if is_served or is_done else None
+        goes_on = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE and sentence.deps[index] == "conj"
+        return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
 
     def _may_be_command(self) -> bool:
         """A sentence with no verb at all may begin with a misspelt one: "Wisk the eggs"."""

@@ -136,3 +136,14 @@ def test_marked_ingredients_after_a_verb_that_is_not_known_are_still_used(cook):
     )
     assert not parsed.inferred
     assert [action.step for action in parsed.flow.actions if "i1" in action.inputs] == [1]
+
+
+def test_a_method_that_names_nothing_means_everything(cook):
+    parsed = cook("flour; milk", "Mix well and bake.")
+    assert parsed.actions == "mix bake"
+    assert parsed.inputs("mix") == parsed.inferred == {"flour", "milk"}
+
+
+def test_an_unnamed_egg_at_the_end_of_the_list_is_still_baked(cook):
+    parsed = cook("flour; milk; 1 egg", "Whisk the flour and milk.", "Bake.", "Cool and slice.")
+    assert "egg" in parsed.contents("bake")

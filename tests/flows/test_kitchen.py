@@ -212,3 +212,28 @@ def test_a_branch_that_nothing_takes_flows_into_a_later_step(cook):
 def test_finished_parts_are_joined_by_an_action_that_the_text_does_not_state(cook):
     last = cook("rice; lentils", "Boil the rice in a pot.", "In another pot, simmer the lentils.").flow.actions[-1]
     assert (last.action, last.verb, last.step, last.inputs) == ("combine", None, None, ("a0", "a1"))
+
+
+def test_a_pronoun_may_be_the_target(cook):
+    parsed = cook("flour; eggs", "Sift the flour into a bowl.", "Break the eggs into it.")
+    assert parsed.inputs("break") == {"sift", "egg"}
+
+
+def test_use_passes_its_object_to_the_next_verb(cook):
+    parsed = cook("flour; butter", "Knead the flour and butter.", "Use it to line a tart tin.")
+    assert parsed.inputs("line") == {"knead", "tart_pan"}
+
+
+def test_a_part_of_a_food_is_not_what_is_at_hand(cook):
+    parsed = cook("oil; oranges", "Warm the oil.", "Cut the peel from the oranges.", "Add them to the oil.")
+    assert parsed.inputs("cut") == {"orange"}
+
+
+def test_the_water_that_boils_is_the_water_just_added(cook):
+    parsed = cook("lentils; water", "Cover the lentils with water in a pot.", "Bring water to a boil.")
+    assert parsed.inputs("bring") == {"cover"}
+
+
+def test_oil_in_a_skillet_is_a_pan_to_fry_in(cook):
+    parsed = cook("oil; pork", "Slice the pork.", "Pour the oil into a skillet.", "Saute the pork.")
+    assert parsed.inputs("saute") == {"slice", "pour"}

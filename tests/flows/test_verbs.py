@@ -31,6 +31,10 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("Brown the beef. The onions are then added to the beef.", "brown add"),
         ("For the salt and butter crust, melt the butter.", "melt"),
         ("Mix the flour and baking soda.", "mix"),
+        ("Whisk the cream and salt to blend.", "whisk blend"),
+        ("Using an ice cream maker, churn the cream.", "churn"),
+        ("The onions are peeled and boiled.", "peel boil"),
+        ("Boil the cream. Meanwhile, make the sauce.", "boil"),
     ],
 )
 def test_the_lexicon_and_the_place_in_the_sentence_decide_what_is_a_verb(cook, step, actions):
@@ -50,6 +54,7 @@ def test_the_lexicon_and_the_place_in_the_sentence_decide_what_is_a_verb(cook, s
         "Note: toast the flour for more flavor.",
         "Per serving: 200 calories, 3 g fat, 9 g protein.",
         "Serves 4.",
+        "The sauce can be made a day ahead. Cover and chill.",
     ],
 )
 def test_remarks_are_not_things_to_do(cook, remark):
