@@ -7,6 +7,7 @@ from kg.api.linked_data import LinkedData
 from kg.api.pictures import Pictures
 from kg.api.prn import Reasoning
 from kg.api.recipes import Recipes
+from kg.api.serving import Serving
 from kg.api.substitution import Substitution
 from kg.api.training import Training
 from kg.api.upkeep import Upkeep
@@ -23,5 +24,6 @@ class CookGraph(
     Checking,
     FoodKnowledge,
     Reasoning,
+    Serving,
 ):
     """A store of recipes, and all that the commands can do with it."""

@@ -14,7 +14,7 @@ from kg.errors import InputError, StoreError
 from kg.files import replace_text
 from kg.progress import Progress
 from kg.store.change import Change
-from kg.store.interface import Result
+from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.snapshots import Snapshot, Snapshots
 from kg.store.sparql import data_operation, keywords
@@ -40,9 +40,11 @@ class EmbeddedStore:
         # Stands while the live graph may hold a part of a change. The next writer starts again from the snapshot.
         self._torn = folder / "torn"
 
-    def query(self, sparql: str) -> Result:
+    def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """The whole answer to a query."""
         try:
+            if dataset:
+                return self._graph().query(sparql, default_graph=[*dataset.default], named_graphs=[*dataset.named])
             return self._graph().query(sparql, use_default_graph_as_union="FROM" not in keywords(sparql))
         except SyntaxError as error:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
 
@@ -14,13 +14,20 @@ Result: TypeAlias = QuerySolutions | QueryBoolean | Iterable[Triple]
 """The answer to a SELECT, an ASK, or a CONSTRUCT or DESCRIBE. Use it on the thread that asked."""
 
 
+class Dataset(NamedTuple):
+    """The graphs that a query sees, whatever its FROM says, as in the SPARQL protocol."""
+
+    default: list[NamedNode]
+    named: list[NamedNode]
+
+
 class Store(Protocol):
     """A SPARQL store whose default graph is the union of cookgraph's named graphs."""
 
     recipes_a_write: int
     """How many new recipes it is best given in one change."""
 
-    def query(self, sparql: str) -> Result:
+    def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """The whole answer to a query."""
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:

@@ -10,12 +10,12 @@ from typing import Any
 from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolutions, RdfFormat, Triple, parse, parse_query_results
 
 from kg.batches import batched
-from kg.errors import StoreError
+from kg.errors import InputError, StoreError
 from kg.progress import Progress
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.endpoint import Endpoint, RefusedError
-from kg.store.interface import Result
+from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.sparql import data_operation, keywords, select, solutions, split_prologue
 
@@ -38,25 +38,25 @@ class RemoteStore:
         self._row_cap: int | None = None
         self._takes_whole_changes = True
 
-    def query(self, sparql: str) -> Result:
+    def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """The whole answer to a query. One that the server caps is read in pages, or else is an error."""
         words = keywords(sparql)
         form = next((word for word in words if word in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")), "SELECT")
-        dataset = [] if "FROM" in words else [graph.value for graph in graphs.ALL]
+        seen = _graphs_seen(dataset, "FROM" in words)
         if form == "ASK":
             return parse_query_results(
-                self._endpoint.query(sparql, _RESULTS, dataset, _boolean), QueryResultsFormat.JSON
+                self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON
             )
         if form != "SELECT":
-            triples = self._endpoint.query(sparql, _TRIPLES, dataset, _triples)
+            triples = self._endpoint.query(sparql, _TRIPLES, seen, _triples)
             if self._is_capped(len(triples)):
                 raise self._too_many("triples")
             return triples
-        body, rows = self._endpoint.query(sparql, _RESULTS, dataset, _counted)
+        body, rows = self._endpoint.query(sparql, _RESULTS, seen, _counted)
         if self._is_capped(rows):
             if "FROM" in words or "ORDER" in words:
                 raise self._too_many("rows")
-            body = self._paged(sparql, json.loads(body)["head"]["vars"], dataset, rows)
+            body = self._paged(sparql, json.loads(body)["head"]["vars"], seen, rows)
         return parse_query_results(body, QueryResultsFormat.JSON)
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
@@ -127,6 +127,14 @@ class RemoteStore:
             f"The server at {self._endpoint.url} sends at most {self._row_cap:,} {what}, and this answer reaches that. "
             "It cannot be read in pages: add a LIMIT, leave out ORDER BY, or raise the server's limit."
         )
+
+
+def _graphs_seen(dataset: Dataset | None, has_from: bool) -> list[str]:
+    if dataset is None:
+        return [] if has_from else [graph.value for graph in graphs.ALL]
+    if set(dataset.default) != set(dataset.named):
+        raise InputError("On a remote store, default-graph-uri and named-graph-uri must be the same. Use FROM.")
+    return [graph.value for graph in dataset.default]
 
 
 def _counted(body: bytes) -> tuple[bytes, int]:

@@ -1,0 +1,188 @@
+"""cookgraph's speed, as ratios from one run. It needs an otherwise idle machine, and a Unix.
+
+python benchmarks/speed.py FOODON SCRATCH FIRST.jsonl.gz [MORE.jsonl.gz ...]
+
+The first file is the standard collection, and a tenth of it the small one. The largest store is the standard one
+with the other files added, and its ingest time is the sum of both ingests.
+"""
+
+import argparse
+import gzip
+import json
+import multiprocessing
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg import CookGraph
+from kg.store.subgraphs import corpus
+from kg.text import spacy_model
+from kg.workspace import Workspace
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a command and its children took."""
+
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    """The peak of its largest process."""
+
+
+def measure(label: str, *command: object, times: int = 1) -> Cost:
+    """Run a command, and print and return its median cost."""
+    costs = []
+    for _ in range(times):
+        started = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if os.waitstatus_to_exitcode(status) not in (0, 3):
+            sys.exit(f"{label} failed")
+        peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+        costs.append(Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak))
+    cost = sorted(costs, key=lambda each: each.seconds)[times // 2]
+    print(f"  {label:44}{cost.seconds:9.2f} s {cost.cpu_seconds:9.2f} CPU-s {cost.gigabytes:6.2f} GB", flush=True)
+    return cost
+
+
+def cookgraph(label: str, store: Path, *words: object, times: int = 1) -> Cost:
+    """Measure one cookgraph command."""
+    return measure(label, sys.executable, "-m", "kg.cli", "--store", store, *words, times=times)
+
+
+def ratio(label: str, value: float, bar: float) -> None:
+    """Print a ratio beside its bar."""
+    print(f"{label:62}{value:8.3f}   bar {bar:g}{'' if value <= bar else '   MISSED'}", flush=True)
+
+
+def timed(work: Callable[[], object]) -> float:
+    """The seconds that a call takes."""
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def _tag_and_parse(steps: Sequence[str]) -> None:
+    for _ in spacy_model.load().pipe(steps, batch_size=64):
+        pass
+
+
+def spacy_alone(lines: Sequence[str]) -> float:
+    """The seconds that two processes take to run spaCy's tagger and parser over the steps."""
+    steps = [step for line in lines for step in json.loads(line).get("steps", ())]
+    before = dict(os.environ)
+    os.environ.update(ONE_THREAD)
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        seconds = timed(lambda: pool.map(_tag_and_parse, [steps[::2], steps[1::2]]))
+    os.environ.clear()
+    os.environ.update(before)
+    print(f"  {'spaCy alone, in two processes':44}{seconds:9.2f} s", flush=True)
+    return seconds
+
+
+def describe(store: Path) -> int:
+    """Print the size of a store, and return its number of recipes."""
+    graph = CookGraph(store)
+    size = sum(path.stat().st_size for path in (store / "graph").iterdir())
+    print(f"  {graph.status().recipes:,} recipes, {size / 1e9:.2f} GB, triples: {graph.triple_counts()}", flush=True)
+    return graph.status().recipes
+
+
+def library(store: Path) -> None:
+    """Print the time of every bundled query."""
+    graph = CookGraph(store)
+    recipe = graph.recipes("cake")[0].id
+    for query in graph.queries():
+        given = {"recipe": recipe, "food": "butter"}
+        values = {each.name: each.default or given[each.kind] for each in query.parameters}
+        started = time.perf_counter()
+        rows = sum(1 for _ in graph.query(query.name, values))
+        print(f"  query {query.name:38}{time.perf_counter() - started:9.3f} s {rows:9,} rows", flush=True)
+
+
+def start_up(store: Path) -> None:
+    """Whole processes on the largest store, against importing torch; and a warm call, against spaCy."""
+    graph = CookGraph(store)
+    flows = [graph.flow(listing.id) for listing in graph.recipes("cake")[:30]]
+    recipe = graph.recipes("cake")[0].id
+    torch = measure("import torch", sys.executable, "-c", "import torch", times=5).seconds
+    for words in (
+        ["--help"],
+        ["status"],
+        ["query", "ingredients", f"--param=recipe={recipe}"],
+        ["substitute", recipe, "i0"],
+    ):
+        ratio(f"{words[0]} / import torch", cookgraph(words[0], store, *words, times=5).seconds / torch, 1)
+    nlp, ids = spacy_model.load(), [listing.id for listing in graph.recipes("cake")[:30]]
+    graph.substitute(recipe, "i0")
+    warm = statistics.median(timed(lambda name=name: graph.substitute(name, "i1")) for name in ids)
+    parse = statistics.median(timed(lambda flow=flow: list(nlp.pipe(flow.recipe.steps))) for flow in flows)
+    ratio(f"warm substitute ({warm * 1000:.0f} ms) / spaCy on that recipe", warm / parse, 3)
+
+
+def main() -> None:
+    """Run it all."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("foodon", type=Path)
+    parser.add_argument("scratch", type=Path, help="a new folder, for the stores")
+    parser.add_argument("first", type=Path)
+    parser.add_argument("more", type=Path, nargs="*")
+    arguments = parser.parse_args()
+    scratch, first = arguments.scratch, arguments.first
+    with gzip.open(first, "rt", encoding="utf-8") as file:
+        lines = list(file)
+    scratch.mkdir(parents=True)
+    (scratch / "small.jsonl").write_text("".join(lines[: len(lines) // 10]), encoding="utf-8")
+    one = {"title": "Toast", "ingredients": ["1 slice bread", "butter"], "steps": ["Toast the bread and butter it."]}
+    (scratch / "one.jsonl").write_text(json.dumps(one), encoding="utf-8")
+
+    cookgraph("ontology load", scratch / "empty", "ontology", "load", arguments.foodon)
+    empty, small, standard = (
+        shutil.copytree(scratch / "empty", scratch / name) for name in ("one", "small", "standard")
+    )
+    add_to_empty = cookgraph("add one recipe to an empty store", empty, "ingest", scratch / "one.jsonl")
+    small_ingest = cookgraph("ingest the small collection", small, "ingest", scratch / "small.jsonl")
+    ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
+    ratio("ingest / spaCy alone", ingest.seconds / spacy_alone(lines), 2)
+    ratio(
+        "the same file again / ingest",
+        cookgraph("ingest again", standard, "ingest", first).seconds / ingest.seconds,
+        0.05,
+    )
+    largest = shutil.copytree(standard, scratch / "largest")
+    ratio("extract the subgraphs / ingest", timed(lambda: corpus(Workspace(standard))) / ingest.seconds, 0.1)
+    ratio("train / ingest", cookgraph("train", standard, "train").seconds / ingest.seconds, 1)
+    ratio("annotate / ingest", cookgraph("annotate", standard, "annotate").seconds / ingest.seconds, 1)
+    cookgraph("export", standard, "export", "--output", scratch / "all.nq")
+    sizes = [describe(small), describe(standard)]
+    library(standard)
+
+    costs = [small_ingest, ingest]
+    work = [cost.seconds - add_to_empty.seconds for cost in costs]
+    if arguments.more:
+        costs.append(cookgraph("ingest the other files", largest, "ingest", *arguments.more))
+        work.append(work[-1] + costs[-1].seconds - add_to_empty.seconds)
+        sizes.append(describe(largest))
+    each = [1000 * seconds / size for seconds, size in zip(work, sizes, strict=True)]
+    ratio(
+        f"ms a recipe, start-up aside ({', '.join(f'{ms:.1f}' for ms in each)}): most / least",
+        max(each) / min(each),
+        1.25,
+    )
+    ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
+    add_to_largest = cookgraph("add one recipe to the largest store", largest, "ingest", scratch / "one.jsonl")
+    ratio("add one recipe: largest / empty", add_to_largest.seconds / add_to_empty.seconds, 1.2)
+    start_up(largest)
+
+
+if __name__ == "__main__":
+    main()
