@@ -182,7 +182,7 @@ class EatPimNetwork(Learner):
     @torch.no_grad()
     def post_parameter_update(self) -> None:
         """As in TransE, foods keep one length. Rare ones would else drift outwards, and win every product."""
-        table = next(self.parameters())
+        table = next(self.parameters())  # PyKEEN also calls this while `self.vectors` is yet to be set.
         if table.grad is not None:
             rows = table.grad._indices()[0]
             self._fix_lengths(rows[rows < self.layout.spans["foods"].stop])

@@ -65,7 +65,7 @@ class _Standing:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Make torch's random numbers follow from the seed, and leave the caller's as they were."""
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)):
         _reseed(seed, 0)
         yield
 
