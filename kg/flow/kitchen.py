@@ -51,7 +51,7 @@ def pooled(mixtures: Iterable[Mixture]) -> frozenset[int]:
 
 
 class Kitchen:
-    """Mixtures and utensils, the most recently touched last."""
+    """Mixtures and utensils, the most recently touched last. `add_leaf` gives a new piece of equipment its id."""
 
     def __init__(self, add_leaf: Callable[[str], str], vocabulary: StepWords) -> None:
         self.mixtures: list[Mixture] = []

@@ -38,9 +38,13 @@ class Naming:
             return choose(possible, mention)
         if found := choose([mixture for mixture in possible if name in mixture.names], mention):
             return found
-        found = self._bought(kind, made) or self._typical(mention, kind, possible)
+        found = (
+            self._holding(mention, made, taken) or self._bought(kind, made) or self._typical(mention, kind, possible)
+        )
         if found is None:
-            return next((mixture for mixture in made if name in mixture.names), None)
+            # "Transfer the chicken and sauce" names one thing twice.
+            is_same = mention.role is Role.OBJECT and name == kind.key and kind.key not in self._vocabulary.bought
+            return next((mixture for mixture in made if name in mixture.names or (is_same and mixture in taken)), None)
         found.names |= {name}
         return found
 
@@ -62,6 +66,14 @@ class Naming:
             return found
         free = next((index for index in self._pantry.free() if index in close), None)
         return None if free is None else self._pantry.take(free)
+
+    def _holding(self, mention: Mention, made: Sequence[Mixture], taken: Sequence[Mixture]) -> Mixture | None:
+        """ "the broth" is what the listed stock went into. "The sauce" is too common a name to go by the soy sauce."""
+        if mention.term.name in self._vocabulary.mixture_kinds:
+            return None
+        listed = {match.ingredient for match in mention.term.matches if match.fit >= Fit.GROUP}
+        holding = [mixture for mixture in made if mixture.foods & listed]
+        return choose([mixture for mixture in holding if mixture not in taken] or holding, mention)
 
     def _bought(self, kind: MixtureKind, made: Sequence[Mixture]) -> Mixture | None:
         """ "the dough", where puff pastry is listed and no step names it."""

@@ -149,24 +149,33 @@ class References:
 
     def _vague(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
         """ "it" and "the slices" are what is at hand; as a target they are the thing before that."""
-        term = mention.term
-        made = [m for m in self._kitchen.made() if m not in taken and not m.left_over]
+        made = [mixture for mixture in self._kitchen.made() if mixture not in taken and not mixture.left_over]
         if mention.role is Role.OBJECT:
-            is_unknown = term.kind is Kind.PART and term.name not in self._vocabulary.parts
-            if clause.manner is Manner.COOKS or (clause.manner is Manner.ADDS and term.kind is Kind.PART):
-                made = [mixture for mixture in made if not mixture.medium] or made
-            has_other = any(m.role in (Role.OBJECT, Role.SOURCE) and m.term.matches for m in clause.mentions)
-            is_utensil = term.name == "it" and not clause.opens_sentence and self._kitchen.is_getting_ready
-            return [] if is_unknown or has_other or is_utensil else made[:1]
-        if term.kind is Kind.PRONOUN and mention.role is Role.COMPANION:
-            return made[:1]
-        is_laid = (
-            term.kind is Kind.PRONOUN
-            or clause.manner is Manner.ADDS
-            or mention.preposition in ("around", "over", "onto")
-        )
-        if mention.role is not Role.TARGET or not is_laid or not {"a", "an"}.isdisjoint(mention.modifiers):
+            return self._vague_object(mention, clause, made)
+        if mention.role is Role.TARGET and self._is_receiver(mention, clause):
+            return made[:1] if taken else made[1:2]
+        return made[:1] if mention.term.kind is Kind.PRONOUN and mention.role is Role.COMPANION else []
+
+    def _vague_object(self, mention: Mention, clause: Clause, made: list[Mixture]) -> list[Mixture]:
+        """Nothing in "cut the peel from the orange", nor in "grease a tin and line it"."""
+        term = mention.term
+        if term.kind is Kind.PART and term.name not in self._vocabulary.parts:
             return []
-        if mention.preposition in grammar.INTO and term.name in self._vocabulary.parts and not mention.modifiers:
+        if any(other.role in (Role.OBJECT, Role.SOURCE) and other.term.matches for other in clause.mentions):
             return []
-        return made[:1] if taken else made[1:2]
+        if term.name == "it" and not clause.opens_sentence and self._kitchen.is_getting_ready:
+            return []
+        is_cooked = clause.manner is Manner.COOKS or (clause.manner is Manner.ADDS and term.kind is Kind.PART)
+        return ([mixture for mixture in made if not (is_cooked and mixture.medium)] or made)[:1]
+
+    def _is_receiver(self, mention: Mention, clause: Clause) -> bool:
+        """ "brush onto the baps" and "stir into the pilau" have one. "Cut into strips" has none."""
+        term, modifiers = mention.term, mention.modifiers
+        if term.kind is Kind.PRONOUN:
+            return True
+        is_shape = mention.preposition in grammar.INTO and term.name in self._vocabulary.parts and not modifiers
+        if is_shape or "a" in modifiers or "an" in modifiers:
+            return False
+        if clause.manner is Manner.MIXES:
+            return mention.preposition == "into" and "the" in modifiers
+        return clause.manner is Manner.ADDS or mention.preposition in ("around", "over", "onto")

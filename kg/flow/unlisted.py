@@ -1,6 +1,5 @@
 """The foods that only the steps name. Allergy checks rely on them, so in doubt a food is named."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kg.foods.food import Food
@@ -13,6 +12,7 @@ from kg.text.terms import Kind, Term
 
 _LIKENESS = frozenset({"resemble", "resembling", "like", "size", "consistency", "texture"})
 _OFFERS = frozenset({"with", "over", "on", "alongside", "add", "use", "substitute", "or", "and", ","})
+_ADDING = frozenset({"add", "stir_in", "pour_in", "whisk_in", "mix_in", "combine"})
 _REACH = 3
 
 
@@ -31,7 +31,7 @@ class UnlistedFoods:
         self._named = {match.ingredient for term in terms for match in term.matches if match.fit >= Fit.FOOD}
         acted_on = [m.term for reading in readings for clause in reading.clauses for m in clause.mentions]
         self._made = {term.name for term in acted_on if term.kind is Kind.MIXTURE and term not in self._unmade}
-        self._unmade.update(self._side_dishes(Counter(term.name for term in terms)))
+        self._unmade.update(self._ready_made())
 
     def __iter__(self) -> Iterator[Food]:
         """A food may come more than once."""
@@ -44,19 +44,18 @@ class UnlistedFoods:
                 if food and not any(self._covers(m.ingredient, food) for m in self._listing.match((word,), food)):
                     yield food
 
-    def _side_dishes(self, uses: Counter[str]) -> Iterator[Term]:
-        """ "Serve with guacamole", where no other step speaks of any, even if some mixture is to spare."""
+    def _ready_made(self) -> Iterator[Term]:
+        """ "Add broth" and "serve with guacamole", where no step has spoken of any, even if a mixture is to spare."""
+        spoken_of: set[str] = set()
         for clause in (clause for reading in self._readings for clause in reading.clauses):
-            for mention in clause.mentions if clause.action in ("serve", "garnish", "top") else ():
-                name = mention.term.name
-                is_specific = mention.term.kind is Kind.MIXTURE and name not in self._vocabulary.mixture_kinds
-                if (
-                    is_specific
-                    and uses[name] == 1
-                    and mention.role is Role.COMPANION
-                    and "the" not in mention.modifiers
-                ):
-                    yield mention.term
+            for mention in clause.mentions:
+                term = mention.term
+                is_added = clause.action in _ADDING and mention.role is Role.OBJECT
+                is_offered = clause.action in ("serve", "garnish", "top") and mention.role is Role.COMPANION
+                is_new = term.name not in spoken_of and {"the", "reserved"}.isdisjoint(mention.modifiers)
+                if (is_added or is_offered) and is_new and term.name in self._vocabulary.ready_made:
+                    yield term
+                spoken_of.add(term.name)
 
     def _covers(self, ingredient: int, food: Food) -> bool:
         """Olive oil is oil. But gluten-free flour is no reason to think that the board is floured with it."""
@@ -65,8 +64,9 @@ class UnlistedFoods:
 
     def _is_listed(self, term: Term, food: Food) -> bool:
         """ "milk" is short for the coconut milk of the list, unless another step calls that by its full name."""
+        is_part = bool(term.part) or (term.name in ("fat", "grease") and term.end > term.start + 1)
         for ingredient, fit in term.matches:
-            if fit >= Fit.FOOD or self._covers(ingredient, food) or (fit >= Fit.NARROWER and term.part):
+            if fit >= Fit.FOOD or self._covers(ingredient, food) or (fit >= Fit.NARROWER and is_part):
                 return True
             if fit in (Fit.SHORT, Fit.MODIFIER) and (ingredient not in self._named or self._is_form(ingredient, term)):
                 return True
@@ -75,7 +75,7 @@ class UnlistedFoods:
     def _is_form(self, ingredient: int, term: Term) -> bool:
         """Ground turkey is turkey, wherever the lexicon files it."""
         *modifiers, head = self._listing.ingredients[ingredient].food.name.split() or [""]
-        return head == term.name and all(word in self._vocabulary.participles for word in modifiers)
+        return head == term.name and any(word in self._vocabulary.participles for word in modifiers)
 
     def _is_eaten(self, term: Term, food: Food, reading: Reading) -> bool:
         """Not in "until it resembles bread crumbs", nor a name for what the cook has made: "slice the cake"."""

@@ -102,6 +102,8 @@ class Unspoken:
         if mixtures and mixtures[-1].lining and mixtures[-1].hot and scene.clause.manner is Manner.ADDS:
             return [] if scene.utensils else mixtures[-1:]
         made = self._kitchen.made(with_empty=True)
+        if made and made[0] in scene.targets and scene.vessel and scene.clause.manner is Manner.WORKS:
+            return []
         if self._is_frying(scene) or scene.targets:
             made = [m for m in made if m not in scene.targets and not (m.medium and self._is_frying(scene))] or made
         scene.vague |= not made and not scene.mixtures and scene.clause.manner in (Manner.MIXES, *_HEATING)

@@ -73,8 +73,8 @@ class ClauseReader:
             verbs, terms = apply_marks(sentence, verbs, terms, self._marks, self._listing, self._vocabulary)
         reading = Reading(sentence, terms, verbs, found.remarks)
         heading_end = sentence.heading_end()
-        if not verbs and len(terms) == 1 and terms[0].kind is Kind.MIXTURE and len(sentence.words) <= 4:
-            heading_end = len(sentence.words)
+        if _is_heading(reading):
+            heading_end, verbs = len(sentence.words), []
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
         self._heading = [Mention(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
         if verbs:
@@ -89,6 +89,7 @@ class ClauseReader:
         for verb, clause in zip(verbs, clauses, strict=True):
             self._settle_particle(sentence, verb, clause)
             self._settle_sense(sentence, verb, clause)
+            self._settle_result(clause)
         for number in reversed(range(len(clauses) - 1)):
             self._share_objects(sentence.words[verbs[number].end : verbs[number + 1].start], *clauses[number:][:2])
         clauses = _in_order_of_doing(clauses, reading)
@@ -139,8 +140,11 @@ class ClauseReader:
         """ "Reduce the heat" reduces no sauce, "return to a boil" moves nothing, and "butter" names a food too."""
         word, ahead = sentence.words[verb.start], sentence.words[verb.end : verb.end + 4]
         is_setting = not _SETTINGS.isdisjoint(ahead[:2]) and ahead[0] not in grammar.PREPOSITIONS
+        is_setting = is_setting or (word == "set" and ahead[1:2] in (["low"], ["high"]) and ahead[0] != "over")
         if is_setting and (clause.action in ("reduce", "turn") or word == "set"):
             self._set_action(clause, "adjust")
+        elif clause.action in ("adjust", "taste") and any(m.term.name == "seasoning" for m in clause.mentions):
+            self._set_action(clause, "season")
         elif clause.action == "return" and not clause.mentions and not {"boil", "simmer"}.isdisjoint(ahead):
             self._set_action(clause, "bring")
         elif clause.action == "place" and sentence.words[max(0, verb.end - 2) : verb.end] in (
@@ -153,6 +157,15 @@ class ClauseReader:
         elif word in self._vocabulary.food_verbs and (food := self._foods.exact((word,))):
             term = Term(Kind.FOOD, verb.start, verb.start + 1, word, food, self._listing.match((word,), food))
             clause.mentions.append(Mention(term, Role.VERB))
+
+    def _settle_result(self, clause: Clause) -> None:
+        """In "shape into balls" and "cut into biscuits", the balls and biscuits are not there yet."""
+        if clause.action in self._vocabulary.forms:
+            for mention in clause.mentions:
+                term = mention.term
+                is_new = term.kind is Kind.MIXTURE and not term.clues and "the" not in mention.modifiers
+                if is_new and mention.preposition in ("into", "to") and term.name != "mixture":
+                    mention.role = Role.RESULT
 
     def _set_action(self, clause: Clause, action: str) -> None:
         clause.action, clause.manner = action, self._vocabulary.manner(action)
@@ -191,6 +204,13 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
         if word in grammar.JOINTS:
             break
     return None
+
+
+def _is_heading(reading: Reading) -> bool:
+    """ "Frosting" and "Make the sauce." only say what comes next."""
+    terms = reading.terms
+    is_short = len(reading.sentence.words) <= 4 and all(verb.action == "prepare" for verb in reading.verbs)
+    return is_short and len(terms) == 1 and terms[0].kind is Kind.MIXTURE and not (reading.verbs and terms[0].matches)
 
 
 def _is_manner(sentence: Sentence, index: int) -> bool:

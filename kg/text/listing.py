@@ -127,7 +127,9 @@ class Listing:
             return Fit.GROUP
         if not listed.foods.isdisjoint(above[:2]):
             return Fit.NARROWER
-        return Fit.MODIFIER if inside else Fit.HEAD if ends else None
+        if inside:
+            return None if len(words) == 1 and words[0] in self._vocabulary.plain_foods else Fit.MODIFIER
+        return Fit.HEAD if ends else None
 
     def _describe(self, ingredient: Ingredient) -> Listed:
         foods = self._foods

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kg.text import grammar
+from kg.text.listing import Fit
 from kg.text.remarks import Remark
 from kg.text.sentences import Sentence
-from kg.text.terms import Term
+from kg.text.terms import Kind, Term
 from kg.text.verbs import Verb
 
 _MODIFIERS = 8
@@ -70,7 +71,7 @@ def find_mentions(
             last = words[term.end - 1]
             plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
             alternative = last_end == since - 1 and sentence.word(last_end) == "or"
-            yield Mention(term, role, words[max(since, index - _MODIFIERS) : index], preposition, plural, alternative)
+            yield Mention(term, role, _modifiers(words, since, term), preposition, plural, alternative)
             last_end = since = index = term.end
         else:
             if changed := _role_from(sentence, index, role):
@@ -78,6 +79,16 @@ def find_mentions(
             elif words[index] in grammar.JOINTS and sentence.tags[index - 1] not in ("JJ", "VBN", "VBD", "CD"):
                 since = index + 1
             index += 1
+
+
+def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
+    """ "whipped" describes whipped cream. In "the other side of the muffin", "other" says nothing of the muffin."""
+    before = words[max(since, term.start - _MODIFIERS) : term.start]
+    if "of" in before[1:] and before[(at := before.index("of", 1)) - 1] in ("side", "sides", "end", "edge"):
+        before = before[at + 1 :]
+    is_described = term.end > term.start + 1 and words[term.start].endswith("ed") and term.kind is Kind.FOOD
+    is_named_so = bool(term.matches) and term.matches[0].fit >= Fit.FOOD
+    return [*before, words[term.start]] if is_described and not is_named_so else before
 
 
 def _role_after(verb: Verb, sentence: Sentence) -> Role:

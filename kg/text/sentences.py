@@ -60,8 +60,9 @@ class Sentence:
 def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence]:
     """All sentences in order. What stands in brackets is a sentence of advice, after the one that it interrupts."""
     sentences = []
+    in_notes = False
     for step, text in enumerate(steps):
-        in_note = False
+        in_note = in_notes = in_notes or (step > 0 and text.strip(" :*").lower() in ("notes", "tips", "variations"))
         for spans, brackets in _split(text, vocabulary):
             if spans:
                 sentence = _sentence(step, text, spans, vocabulary)

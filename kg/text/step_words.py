@@ -89,8 +89,11 @@ class StepWords:
         self._manners = {key: Manner(name) for key, name in self._inherit(self.actions, [m.value for m in Manner])}
         self.puts_by = frozenset(key for key, _ in self._inherit(self.actions, ["puts_by"]))
         self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
+        self.forms = frozenset(key for key, _ in self._inherit(self.actions, ["forms"])) | {"shape"}
         self.holders = frozenset(k for k, name in self._inherit(self.equipments, ["holds", "bears"]) if name == "holds")
         self.reused = self._kinds["reused"]
+        self.plain_foods = self._words["plain_food"]
+        self.ready_made = self._words["ready_made"]
         self.fats = self._kinds["fat"]
         self.garnishes = self._words["garnish"]
         self.bought = self._kinds["bought"]

@@ -69,7 +69,8 @@ class TermFinder:
                 terms[-1] = whole
             else:
                 terms.append(term)
-        return terms
+        # "the dough cycle" and "jelly-roll style" name nothing to eat.
+        return [term for term in terms if sentence.word(term.end) not in ("cycle", "setting", "style", "fashion")]
 
     def _simple_terms(self, sentence: Sentence, verbs: Collection[int]) -> Iterator[Term]:
         # The lexicon's names have no hyphens, so foods are looked for in the parts of words.
@@ -144,6 +145,8 @@ class TermFinder:
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
         if len(words) > 1 and not (matches and matches[0].fit >= Fit.GROUP):
             matches = self._match_core(words) or matches
+        if words == ("pepper",) and sentence.stems[max(0, start - 2) : start] == ["salt", "and"]:
+            matches = tuple(m for m in matches if "bell_pepper" not in self._listing.listed[m.ingredient].kinds)
         if not matches and last == self._dish and self._is_dish(food):
             return Term(Kind.MIXTURE, start, end, last, food)
         if last not in vocabulary.mixture_labels:

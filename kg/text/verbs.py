@@ -187,7 +187,8 @@ class VerbFinder:
         is_verb, after = sentence.tags[index] in ("VB", "VBP"), sentence.word(index + 1)
         if sentence.stems[index] in self._listing.by_word or sentence.words[index] in self._vocabulary.food_verbs:
             return is_verb and after in ("lightly", "well", "generously", "liberally")
-        return is_verb or after in ("for", "until")
+        has_object = bool(after) and sentence.stems[index + 1] in self._listing.heads
+        return is_verb or has_object or after in ("for", "until")
 
     def _describes(self, index: int, end: int, joint: int) -> bool:
         """ "until thick and smooth" and "a large, dry pan", but not "until thick, and cool for an hour"."""
@@ -203,7 +204,7 @@ class VerbFinder:
         if after in grammar.ARTICLES:
             return True
         if word in vocabulary.places or word in vocabulary.mostly_nouns or self._tool_end(index):
-            return at >= 0 and bool(self._tool_end(at)) and after not in grammar.JOINTS and not self._tool_end(index)
+            return self._tool_end(at) == at + 1 and after not in grammar.JOINTS and self._tool_end(index) <= index + 1
         if sentence.words[0] in grammar.PREPOSITIONS and sentence.tags[at] not in ("JJ", "CD", "VBN"):
             return after not in grammar.JOINTS and not (after and self._tool_end(index + 1))
         return sentence.tags[index] in ("VB", "VBP")

@@ -147,3 +147,24 @@ def test_a_method_that_names_nothing_means_everything(cook):
 def test_an_unnamed_egg_at_the_end_of_the_list_is_still_baked(cook):
     parsed = cook("flour; milk; 1 egg", "Whisk the flour and milk.", "Bake.", "Cool and slice.")
     assert "egg" in parsed.contents("bake")
+
+
+@pytest.mark.parametrize(
+    ("line", "word"), [("low-salt chicken broth", "salt"), ("water chestnuts", "water"), ("butter beans", "butter")]
+)
+def test_a_plain_food_is_not_short_for_a_name_that_it_begins(cook, line, word):
+    parsed = cook(f"rice; {line}", f"Boil the rice with {word}.", "Add the remaining ingredients.")
+    assert parsed.inputs("boil") == {"rice"}
+    assert parsed.unlisted == {word}
+
+
+def test_a_setting_of_a_machine_is_no_food(cook):
+    parsed = cook(
+        "whole wheat flour; water", "Put the ingredients in a bread machine.", "Select the whole wheat cycle."
+    )
+    assert parsed.inputs("place") == {"whole wheat flour", "water", "bread_machine"}
+
+
+def test_salt_and_pepper_is_not_the_bell_pepper(cook):
+    parsed = cook("oil; 1 red bell pepper", "Whisk the oil with salt and pepper.", "Add the bell pepper.")
+    assert parsed.inputs("whisk") == {"oil"}

@@ -237,3 +237,43 @@ def test_the_water_that_boils_is_the_water_just_added(cook):
 def test_oil_in_a_skillet_is_a_pan_to_fry_in(cook):
     parsed = cook("oil; pork", "Slice the pork.", "Pour the oil into a skillet.", "Saute the pork.")
     assert parsed.inputs("saute") == {"slice", "pour"}
+
+
+def test_the_broth_is_what_the_listed_stock_went_into(cook):
+    parsed = cook(
+        "chicken stock; celery; bread; sage",
+        "Simmer the chicken stock and celery.",
+        "Mix the bread and sage.",
+        "Pour the broth over the bread.",
+    )
+    assert parsed.inputs("pour") == {"simmer", "mix"}
+
+
+def test_make_the_sauce_names_what_follows(cook):
+    parsed = cook(
+        "cod; butter; capers",
+        "Fry the cod.",
+        "Make the sauce.",
+        "Cook the butter and capers.",
+        "Serve the cod with the sauce.",
+    )
+    assert parsed.actions == "fry cook serve"
+    assert parsed.inputs("serve") == {"fry", "cook"}
+
+
+def test_what_something_is_shaped_into_is_not_another_mixture(cook):
+    parsed = cook(
+        "dates; cinnamon; flour; milk",
+        "Mix the dates and cinnamon.",
+        "Knead the flour and milk.",
+        "Gather the dough into a ball.",
+        "Sprinkle with the date mixture.",
+    )
+    assert parsed.inputs("form") == {"knead"}
+
+
+def test_the_other_side_is_not_another_muffin(cook):
+    parsed = cook(
+        "1 muffin; jam; honey", "Spread jam on one side of the muffin.", "Brush honey on the other side of the muffin."
+    )
+    assert parsed.inputs("brush") == {"spread", "honey"}

@@ -31,6 +31,8 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("Brown the beef. The onions are then added to the beef.", "brown add"),
         ("For the salt and butter crust, melt the butter.", "melt"),
         ("Mix the flour and baking soda.", "mix"),
+        ("In a bowl whisk together flour, butter and salt.", "whisk"),
+        ("Cover the pot and steam onions.", "cover steam"),
         ("Whisk the cream and salt to blend.", "whisk blend"),
         ("Using an ice cream maker, churn the cream.", "churn"),
         ("The onions are peeled and boiled.", "peel boil"),
@@ -70,6 +72,10 @@ def test_a_verb_that_the_lexicon_lacks_still_brings_its_foods_in(cook):
     parsed = cook("eggs; milk", "Wisk eggs and milk.", "Bake.")
     assert parsed.inputs("prepare") == {"egg", "milk"}
     assert parsed.action("prepare").verb == "Wisk"
+
+
+def test_all_under_a_heading_of_notes_is_advice(cook):
+    assert cook(LINES, "Fry the beef.", "NOTES:", "Freeze it if you like.").actions == "fry"
 
 
 def test_a_condition_ends_at_the_next_command(cook):
