@@ -6,6 +6,8 @@ from itertools import combinations
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pyoxigraph import NamedNode
+
 from kg.foods.food import Food
 from kg.foods.spelling import PLURAL_ONLY, WORD, plain, singular
 from kg.foods.wordlists import WordLists, Words
@@ -39,7 +41,7 @@ class Foods:
         self._foods = {
             key: Food(key, entry.value(SKOS.prefLabel) or key.replace("_", " ")) for key, entry in self._entries.items()
         }
-        self._by_name = self._index_names()
+        self._by_name = self._index_names(lexicon)
         self._by_letters = {"".join(name): food for name, food in self._by_name.items()}
         self._beginnings = {name[:length] for name in self._by_name for length in range(1, len(name))}
         self._idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"] | self.words["brand"]
@@ -245,19 +247,32 @@ class Foods:
         keys = entry.keys(SKOS.broader if relation == "broader" else CG.variantOf) if entry else []
         return self._foods.get(keys[-1]) if keys else None
 
-    def _index_names(self) -> dict[Words, Food]:
-        """A preferred name beats another food's other name; among equals the later file wins."""
+    def _index_names(self, lexicon: Lexicon) -> dict[Words, Food]:
+        """A preferred name beats another food's other name; among equals the later statement wins."""
         by_name: dict[Words, Food] = {}
-        others = [(name, key) for key, entry in self._entries.items() for name in entry.values(SKOS.altLabel)]
-        preferred = [(name, key) for key, entry in self._entries.items() for name in entry.values(SKOS.prefLabel)]
-        keys = [(key, key) for key, food in self._foods.items() if key != food.name.replace(" ", "_") or not preferred]
-        for name, key in (*others, *keys, *preferred):
-            if stems := self.words.stems(name):
-                by_name[stems] = self._foods[key]
+        for kind in (SKOS.altLabel, SKOS.prefLabel):
+            named = [
+                (self.words.stems(name), key) for key, entry in self._entries.items() for name in entry.values(kind)
+            ]
+            if len(dict(named)) < len(set(named)):
+                named = self._in_file_order(lexicon, kind)
+            by_name |= {stems: self._foods[key] for stems, key in named if stems}
+        # No food that is made from a name may take the key of one in the lexicon.
+        for key, food in self._foods.items():
+            if key != food.name.replace(" ", "_") and (stems := self.words.stems(key)):
+                by_name.setdefault(stems, food)
         for stems, food in list(by_name.items()):
             if len(stems) > 1 and (other := _other_number(stems)):
                 by_name.setdefault(other, food)
         return by_name
+
+    def _in_file_order(self, lexicon: Lexicon, kind: NamedNode) -> list[tuple[Words, str]]:
+        keys = {NamedNode(entry.iri): key for key, entry in self._entries.items()}
+        return [
+            (self.words.stems(name.value), keys[food])
+            for food, predicate, name in lexicon.triples
+            if predicate == kind and food in keys
+        ]
 
 
 def _other_number(words: Words) -> Words | None:

@@ -1,10 +1,13 @@
 import math
 
+import pyshacl
 import pytest
+from rdflib import Graph
 
 from kg.foods.knowledge import Knowledge
 from kg.foods.rdf import food_triples
 from kg.lexicon import load_lexicon
+from kg.resources import bundled
 from kg.vocabulary import CG, FOOD, OBO
 
 LEXICON = load_lexicon()
@@ -57,6 +60,15 @@ def test_a_correction_wins_is_inherited_and_follows_a_retired_class(foodon):
 def test_the_version_follows_foodon_and_corrections(foodon):
     versions = [Knowledge(LEXICON, *rest).version for rest in [(), (foodon,), (foodon, {"egg": None}), (foodon, {})]]
     assert len(set(versions)) == 3
+
+
+def test_links_fit_their_shapes(foodon):
+    knowledge = Knowledge(LEXICON, foodon, {"egg": OBO.FOODON_99000001.value})
+    foods = map(knowledge.foods.food, ["butter", "egg", "glimfish", "smoked frumple pie", "zorblat cheddar"])
+    good = "".join(f"{triple} .\n" for food in foods for triple in food_triples(food, knowledge))
+    bad = good + f"{FOOD.egg} {CG.linkedClass} {OBO.FOODON_99000002} ."
+    shapes = str(bundled("ontology") / "shapes" / "links.ttl")
+    assert [pyshacl.validate(Graph().parse(data=data), shacl_graph=shapes)[0] for data in (good, bad)] == [True, False]
 
 
 def test_wpath(foodon):

@@ -1,8 +1,13 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from kg.foods.names import Foods, singular
 from kg.lexicon import load_lexicon
+from kg.vocabulary import CG, FOOD, SKOS
 
+PACKAGE = Path(__file__).parents[2] / "kg"
 FOODS = load_lexicon().view(Foods)
 
 
@@ -75,3 +80,16 @@ def test_the_verb_fry_is_no_food():
 def test_find_gives_the_longest_names_and_stops_at_punctuation():
     text = "Add Peanut Butter, chicken, stock and jalapeños."
     assert [text[start:end] for start, end, _ in FOODS.find(text)] == ["Peanut Butter", "chicken", "stock", "jalapeños"]
+
+
+@pytest.mark.parametrize("key", ["bread", "zucchini"])
+def test_the_users_name_overrules_a_bundled_one(tmp_path, key):
+    (tmp_path / "own.ttl").write_text(f'{FOOD[key]} {SKOS.altLabel} "aubergine" .')
+    assert load_lexicon([tmp_path / "own.ttl"]).view(Foods).food("aubergines").key == key
+
+
+def test_every_word_list_that_the_code_names_exists():
+    code = "".join(path.read_text() for part in ("foods", "text/lines") for path in (PACKAGE / part).glob("*.py"))
+    asked = set(re.findall(r'(?:lists|words)\["(\w+)"\]', code))
+    assert len(asked) > 20
+    assert asked <= {entry.key for entry in load_lexicon().of_type(CG.WordList)}

@@ -20,6 +20,8 @@ import pytest
         ("2 large peppers, seeded", ["bell pepper"]),
         ("lemon, juice of", ["lemon juice"]),
         ("1 tsp vanilla", ["vanilla extract"]),
+        ("1 lb mushrooms (such as morel, porcini, and cremini)", ["mushroom"]),
+        ("1 jar Hill & Dale jam", ["hill and dale jam"]),
         ("1 tsp pepper", ["black pepper"]),
         ("handful coriander", ["cilantro"]),
         ("1 tsp coriander", ["ground coriander"]),

@@ -105,7 +105,7 @@ class Layout:
             return " "
         if before.open and (not line.measured or before.text.lower().endswith("or")):
             return " "
-        if line.kind == "remark":
+        if line.kind == "remark" and (before.measured or " " in line.text or line.text.lower().endswith(("ed", "or"))):
             return " " if before.text.endswith((",", "-", ";")) or line.text.startswith("(") else ", "
         if line.kind == "ending" and before.measured:
             # "4 Chicken", then "Breast halves": but only where the two make a name.

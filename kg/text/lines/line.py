@@ -50,7 +50,8 @@ class LineReader:
         amount = parts.reading.amount
         container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
         unit = amount.unit or ("piece" if amount.low else None)
-        first, *others = self._items(parts.text or ("" if parts.asides else text), tuple(parts.asides), unit, container)
+        asides = [aside for aside in parts.asides if not parts.text or self._amounts.read(aside).end < len(aside)]
+        first, *others = self._items(parts.text or ("" if asides else text), tuple(asides), unit, container)
         if amount.unit is None and amount.low is not None:
             amount = amount._replace(unit=first.amount.unit)
         rest = (item._replace(amount=amount) if shared and item.amount == NO_AMOUNT else item for item in others)

@@ -10,6 +10,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("®™©†‡", " ")
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad", "")
 )
+_UNUSUAL = re.compile(r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/")
 _MARKUP = re.compile(r"[<@\[{]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
@@ -25,6 +26,8 @@ _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 
 def plain_text(line: str) -> str:
     """`line` without entities, tags, bullets or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
+    if not _UNUSUAL.search(line):
+        return line
     if "&" in line:
         line = _unescaped(_unescaped(line))
     if not line.isascii():

@@ -81,6 +81,8 @@ class Naming:
 
     def _opening_length(self, clauses: list[str], *, measured: bool) -> int:
         """How many clauses the names take: two in "skinless, boneless chicken", three in "rice, pasta, or bread"."""
+        if not self._needs_noun(self._lists.stems(clauses[0])) and not self._remarks.read(clauses[1]).foods:
+            return 1
         stems = [self._lists.stems(clause) for clause in clauses[:_LONGEST_LIST]]
         length = 1
         while (
@@ -129,7 +131,7 @@ class Naming:
                 groups[-1].append(name)
             elif self._remarks.is_familiar(name.words) and not self._foods.known(self._foods.of_words(name.words)):
                 continue
-            elif measured and name.joint == "and" and self._is_flavor(name):
+            elif measured and name.joint == "and" and self._is_one_name(before, name):
                 groups[-1][-1] = before._replace(
                     words=(*before.words, "and", *name.words), written=(*before.written, "and", *name.written)
                 )
@@ -137,16 +139,23 @@ class Naming:
                 groups.append([name])
         return groups
 
-    def _is_flavor(self, name: Name) -> bool:
-        """Whether "and" joins two flavours of one product, as in "1 jar olive and caper sauce"."""
-        food = self._foods.of_words(name.words)
-        return name.amount == NO_AMOUNT and not self._foods.known(food) and len(self._foods.spans(name.words)) > 1
+    def _is_one_name(self, before: Name, name: Name) -> bool:
+        """Whether "and" joins two flavours of one product, or a brand: "olive and caper relish", "Hill & Dale jam"."""
+        if name.amount != NO_AMOUNT:
+            return False
+        if not self._foods.nearest(self._foods.of_words(before.words)):
+            return True
+        spans = self._foods.spans(name.words)
+        return (
+            not self._foods.known(self._foods.of_words(name.words)) and bool(spans) and spans[0].end < len(name.words)
+        )
 
     def _inverted(self, name: Name, remarks: list[Remark]) -> tuple[Name, list[Remark]]:
         """Takes in what belongs to the name: "flour, whole wheat", "pasta (gluten-free)", "lemon, juice only"."""
         is_choice = any(
             remark.words[:1] == ("or",) and not remark.offer for remark in remarks
         )  # "(red, green, or black)"
+        is_choice = is_choice or any(self._lists["examples"].within(remark.words) for remark in remarks[:2])
         for n, remark in enumerate([] if is_choice else remarks[:3]):
             if remark.preparation or not 0 < len(remark.words) <= 3 or self._phrases.is_idle(remark.words):
                 continue

@@ -162,7 +162,7 @@ class Phrases:
         # An unknown word is a variety if the next name is one too: "Desiree or russet potatoes".
         kind = theirs[-1:]
         is_variety = kind in endings and (kind[0] in self._lists["group"] or kind[0] in self._lists["made_from"])
-        return kind if is_variety and len(self.core(own)) <= 2 else ()
+        return kind if is_variety and following.joint != "and" and len(self.core(own)) <= 2 else ()
 
     def _noun_for(self, modifier: Words, theirs: Words, endings: list[Words]) -> Words:
         """Wine for "red" in "red or dry white wine"."""
