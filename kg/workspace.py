@@ -22,6 +22,7 @@ from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.interface import Store
 from kg.store.iris import last_part, recipe_iri
 from kg.store.location import chosen, locate
+from kg.store.lock import is_locked
 from kg.store.migrations import migrate
 from kg.store.refresh import versions
 from kg.store.sparql import Parameter, Row, select
@@ -127,7 +128,8 @@ class Workspace:
         if not self._is_current and self._writer is None:
             about = self._checked_about()
             stale = about and not self._lacks_foodon(about) and about != versions(about.base, self.knowledge)
-            if stale or backup.is_restoring(self.folder):
+            # A writer at work is doing this very thing. Until it has, the last state that it published stands.
+            if (stale or backup.is_restoring(self.folder)) and not is_locked(self.folder):
                 with self.writing():
                     pass
             self._is_current = True

@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
@@ -48,7 +47,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS or not Path(__file__).with_name(f"{COMMANDS[cmd_name]}.py").exists():
+        if cmd_name not in COMMANDS:
             return None
         members = vars(import_module(f"kg.cli.{COMMANDS[cmd_name]}")).values()
         return next((each for each in members if isinstance(each, click.Command) and each.name == cmd_name), None)

@@ -1,6 +1,7 @@
 """`query` and `export`."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,11 +51,16 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
     if show:
         say(graph.sparql(query, parameters).rstrip())
         return
-    answer = graph.query(query, parameters)
-    if form == "table" and not answer.is_graph:
-        say_answer(answer)
-    else:
-        answer.write(sys.stdout.buffer, "turtle" if form == "table" else form)
+    # Oxigraph does not return to Python while it works, so only the system's own handler lets Ctrl-C stop it.
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        answer = graph.query(query, parameters)
+        if form == "table" and not answer.is_graph:
+            say_answer(answer)
+        else:
+            answer.write(sys.stdout.buffer, "turtle" if form == "table" else form)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def say_answer(answer: "Answer") -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kg.errors import CookgraphError, MissingExtraError
 from kg.flow.graph import Flow
@@ -88,7 +88,7 @@ def dask_workers(workspace: Workspace, address: str) -> Iterator[tuple[Submit, i
     except ImportError:
         raise MissingExtraError.needed("dask", "Parsing on a cluster") from None
     try:
-        client = Client(address, timeout=20, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=20, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise CookgraphError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:

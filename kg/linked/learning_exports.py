@@ -37,6 +37,8 @@ def write_vectors(selection: Selection, output: IO[bytes]) -> None:
         )
     facts = {food.key: facts_of(food, workspace.knowledge) for food in foods}
     vectors = model_in_use(workspace.folder).slot.vectors(list(facts), facts)
-    output.write(f"{vectors.shape[0]} {vectors.shape[1]}\n".encode())
-    for key, vector in zip(facts, vectors, strict=True):
+    # A food that the model knows nothing about has a vector of zeros, which has no cosine.
+    rows = [(key, vector) for key, vector in zip(facts, vectors, strict=True) if vector.any()]
+    output.write(f"{len(rows)} {vectors.shape[1]}\n".encode())
+    for key, vector in rows:
         output.write(f"{key} {' '.join(f'{value:.5g}' for value in vector)}\n".encode())

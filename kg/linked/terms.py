@@ -75,7 +75,7 @@ def foodon_class(workspace: Workspace, name: str) -> NamedNode:
     knowledge = workspace.knowledge
     link = knowledge.link(knowledge.foods.food(name))
     if link is None or link.match != "close":
-        raise NotFoundError(f"No FoodOn class {name!r}. Give its label or its id, such as FOODON_00001013.")
+        raise NotFoundError(f"No FoodOn class {name!r}. Give its label or its id, such as FOODON_03000287.")
     return NamedNode(link.iri)
 
 

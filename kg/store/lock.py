@@ -11,6 +11,7 @@ from kg.errors import StoreError
 from kg.files import replace_text
 from kg.progress import Progress
 
+_LOCK = "writer.lock"
 _PATIENCE = "COOKGRAPH_LOCK_TIMEOUT"
 
 
@@ -19,7 +20,7 @@ def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
     """Hold the folder's lock, waiting a while for another writer. The system frees it if the process dies."""
     from filelock import FileLock, Timeout
 
-    lock, holder = FileLock(folder / "writer.lock"), folder / "writer.txt"
+    lock, holder = FileLock(folder / _LOCK), folder / "writer.txt"
     patience, started = _patience(), time.monotonic()
     while not lock.is_locked:
         try:
@@ -38,6 +39,17 @@ def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether another writer is at work just now."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(folder / _LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def _patience() -> float:

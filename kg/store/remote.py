@@ -44,9 +44,7 @@ class RemoteStore:
         form = next((word for word in words if word in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")), "SELECT")
         seen = _graphs_seen(dataset, "FROM" in words)
         if form == "ASK":
-            return parse_query_results(
-                self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON
-            )
+            return parse_query_results(self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON)
         if form != "SELECT":
             triples = self._endpoint.query(sparql, _TRIPLES, seen, _triples)
             if self._is_capped(len(triples)):

@@ -24,7 +24,8 @@ SHAPE_SAMPLE = 200
 
 def verify(workspace: Workspace, progress: Progress) -> list[str]:
     """What is wrong with the store; nothing if it is sound."""
-    store, problems, statements = workspace.current(), [], 0
+    store, statements = workspace.current(), 0
+    problems: list[str] = []
     recipes = [workspace.iri(recipe_id) for recipe_id in workspace.recipe_ids()]
     for done, iri in enumerate(recipes, 1):
         rows = solutions(store, "recipe-statements", recipes=iri)

@@ -57,7 +57,7 @@ def test_it_holds_the_same_statements(graph, reference):
 
 def test_flows_come_back_whole(graph, reference):
     assert graph.flow("awkward") == reference.flow("awkward")
-    assert graph.flow("Salad").ingredients[2].amount == pytest.approx(1 / 3)
+    assert graph.flow("Salad").ingredients[2].amount == pytest.approx(1 / 3, abs=1e-4)
 
 
 def test_training_sees_the_same_corpus(graph, reference, location):

@@ -17,7 +17,6 @@ PRICES = """
 @prefix food: <https://w3id.org/cookgraph/food/> . @prefix shop: <https://example.org/shop/> .
 food:butter shop:offer [ shop:price 2.5 ] .
 """
-VOID, SCHEMA = rdflib.VOID, rdflib.SDO
 
 
 def exported(graph, tmp_path, format, *recipes):
@@ -55,7 +54,7 @@ def test_rdflib_reads_the_same_triples_from_every_syntax(cookbook, tmp_path):
         for ours, theirs in names.items()
     ]
     assert all(triples == read[0] for triples in read)
-    assert [str(value) for _, predicate, value in read[0] if predicate == SCHEMA.name] == ["Omelette"]
+    assert [str(value) for _, predicate, value in read[0] if predicate == rdflib.SDO.name] == ["Omelette"]
     assert "cg" in json.loads((tmp_path / "export.jsonld").read_text())["@context"]
 
 
@@ -78,7 +77,7 @@ def test_owlready2_reads_it(cookbook, tmp_path):
 
 def test_void_counts_and_credits(cookbook, tmp_path):
     void = rdflib.Graph().parse(exported(cookbook, tmp_path, "void"), format="turtle")
-    assert int(void.value(rdflib.URIRef(DEFAULT_BASE), VOID.triples)) == sum(cookbook.triple_counts().values())
+    assert int(void.value(rdflib.URIRef(DEFAULT_BASE), rdflib.VOID.triples)) == sum(cookbook.triple_counts().values())
     assert "Dooley" in next(void.objects(None, rdflib.DCTERMS.bibliographicCitation))
 
 
@@ -118,7 +117,8 @@ def test_pykeen_reads_the_triples(cookbook, tmp_path):
 def test_word2vec_text(cookbook, tmp_path):
     header, *rows = exported(cookbook, tmp_path, "word2vec").read_text().splitlines()
     vectors = {key: np.array(numbers, float) for key, *numbers in map(str.split, rows)}
-    assert header == f"{cookbook.status().foods} {len(vectors['butter'])}"
+    assert header == f"{len(vectors)} {len(vectors['butter'])}"
+    assert len(vectors) == cookbook.status().foods - 1 and "zorblat" not in vectors
     unit = {key: vector / np.linalg.norm(vector) for key, vector in vectors.items()}
     assert unit["butter"] @ unit["unsalted_butter"] > unit["butter"] @ unit["carrot"]
 

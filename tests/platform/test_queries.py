@@ -12,7 +12,7 @@ from kg.store.iris import last_part
 from kg.workspace import Workspace
 from tests.platform.kitchen import run
 
-CHEESE = "http://purl.obolibrary.org/obo/FOODON_00001013"
+CHEESE = "http://purl.obolibrary.org/obo/FOODON_03000287"
 
 
 class Oracle:
@@ -155,8 +155,8 @@ class Oracle:
         assert all(row[4] == getattr(self.knowledge.link(foods.food(row[3])), "iri", None) for row in rows)
 
     def authors_swaps(self):
-        wanted = Counter(food.key for *_, each in self.of("oil") for food in each.alternatives)
-        assert dict(self.rows("authors-swaps", "instead lines", food="oil")) == wanted
+        wanted = Counter(food.key for *_, each in self.of("nut") for food in each.alternatives)
+        assert dict(self.rows("authors-swaps", "instead lines", food="nut")) == wanted
 
     def firsts(self, key):
         return [(flow, each, a) for _, flow, each in self.of(key) for a in flow.actions if each.id in a.inputs]

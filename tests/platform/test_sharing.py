@@ -29,6 +29,14 @@ def test_a_reader_sees_only_what_was_published(stocked, store):
     assert stocked.recipes() == []
 
 
+def test_a_reader_does_not_wait_for_a_writer_that_is_changing_the_knowledge(stocked, store, monkeypatch):
+    monkeypatch.setenv("COOKGRAPH_LOCK_TIMEOUT", "0")
+    with Workspace(store).writing():
+        (store / "lexicon").mkdir()
+        (store / "lexicon" / "own.ttl").write_text("<https://example.org/a> a <https://example.org/B> .")
+        assert len(CookGraph(store).recipes()) == 2
+
+
 def test_an_answer_being_read_outlives_later_writes_and_old_snapshots_go(graph, store):
     graph.ingest(TOAST)
     reader = CookGraph(store)
