@@ -1,0 +1,76 @@
+"""Puts the app together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from kg import __version__
+from kg.errors import CookgraphError
+from kg.web import api, protocol, resources
+from kg.web.backend import STATIC, Backend
+from kg.web.failures import failure, status_of
+from kg.web.guards import Guard
+from kg.web.options import Access, Limits
+
+
+def create_app(location: str, base: str | None, access: Access, limits: Limits) -> FastAPI:
+    """The app for the store at `location`."""
+    app = FastAPI(
+        title="cookgraph",
+        version=__version__,
+        description="Recipes as flow graphs: substitutes, diets and SPARQL.",
+        # Both of FastAPI's documentation pages load from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_lifespan,
+    )
+    app.state.backend = Backend(location, base, access, limits)
+    for kind in (CookgraphError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _failed)
+    if access.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=sorted(access.origins),
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "Content-Type"],
+        )
+    app.add_middleware(Guard, access=access)
+    # Some Windows machines call .js plain text, which a browser refuses to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
+    for router in (protocol.router, api.router, resources.router):
+        app.include_router(router)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    try:
+        yield
+    finally:
+        app.state.backend.close()
+
+
+async def _page() -> FileResponse:
+    return FileResponse(STATIC / "index.html")
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    path = request.url.path
+    if isinstance(error, HTTPException):
+        return failure(path, error.status_code, error.detail, error.headers)
+    if isinstance(error, CookgraphError):
+        return failure(path, status_of(error), str(error))
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+        return failure(path, 422, "; ".join(faults))
+    return failure(path, 500, "This is a fault in cookgraph. The server's standard error shows where.")

@@ -1,0 +1,117 @@
+"""`/sparql`: the SPARQL 1.1 query protocol, and the service description."""
+
+import os
+from collections.abc import Iterator
+from typing import IO, Any
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse, StreamingResponse
+from pyoxigraph import NamedNode, Triple
+
+from kg.store import graphs
+from kg.vocabulary import RDF, Namespace
+from kg.web.backend import Backend, Uses
+from kg.web.negotiation import GRAPHS, HTML, TABLES, VARY, choose
+from kg.web.resources import rdf_response
+from kg.web.worker import Question
+
+router = APIRouter(tags=["linked data"])
+
+SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
+
+_FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
+_READ_ONLY = "This is an update, and the endpoint only reads."
+_CHUNK = 1 << 18
+
+_TEXT = {"type": "string"}
+_FIELDS = {"query": _TEXT} | {f"{kind}-graph-uri": {"type": "array", "items": _TEXT} for kind in ("default", "named")}
+_PARAMETERS = [{"name": name, "in": "query", "schema": schema} for name, schema in _FIELDS.items()]
+_BODIES = {_FORM: {"schema": {"type": "object", "properties": _FIELDS}}, _QUERY: {"schema": _TEXT}}
+_ANSWERS: dict[int | str, dict[str, Any]] = {200: {"content": {name: {} for name in (*TABLES, *GRAPHS)}}}
+
+
+@router.head("/sparql", include_in_schema=False)
+@router.get("/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"parameters": _PARAMETERS})
+async def query_by_get(request: Request, backend: Uses) -> Response:
+    """Run a query. Without one, describe the service."""
+    fields = _fields(request.scope["query_string"])
+    if fields.keys() & {"query", "update"}:
+        return await _answer(request, backend, fields)
+    media_type = choose(request.headers.get("accept"), (*GRAPHS, HTML))
+    if media_type == HTML:
+        return RedirectResponse("/#/sparql", 303, VARY)
+    return rdf_response(_service_description(str(request.url.replace(query=""))), media_type)
+
+
+@router.post(
+    "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": {"content": _BODIES}}
+)
+async def query_by_post(request: Request, backend: Uses) -> Response:
+    """Run a query that is a form's field, or the whole body."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    in_url, body = request.scope["query_string"], await request.body()
+    if media_type == _FORM:
+        return await _answer(request, backend, _fields(in_url + b"&" + body))
+    if media_type == _QUERY:
+        fields = _fields(in_url)
+        fields.setdefault("query", []).append(_text(body))
+        return await _answer(request, backend, fields)
+    if media_type == _UPDATE:
+        raise HTTPException(403, _READ_ONLY)
+    raise HTTPException(415, f"Send a query as {_QUERY} or {_FORM}.")
+
+
+async def _answer(request: Request, backend: Backend, fields: dict[str, list[str]]) -> Response:
+    if "update" in fields:
+        raise HTTPException(403, _READ_ONLY)
+    if len(fields.get("query", ())) != 1:
+        raise HTTPException(400, "A request must have exactly one query.")
+    # Forms send their empty boxes too.
+    default, named = ([iri for iri in fields.get(f"{kind}-graph-uri", ()) if iri] for kind in ("default", "named"))
+    question = Question(fields["query"][0], request.headers.get("accept"), default, named)
+    file, media_type = await backend.pool.answer(question, request.is_disconnected)
+    size = os.fstat(file.fileno()).st_size
+    if size > _CHUNK:
+        return StreamingResponse(_chunks(file), headers=VARY | {"Content-Length": str(size)}, media_type=media_type)
+    with file:
+        return Response(file.read(), headers=VARY, media_type=media_type)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(_CHUNK):
+            yield chunk
+
+
+def _fields(encoded: bytes) -> dict[str, list[str]]:
+    try:
+        return parse_qs(_text(encoded), keep_blank_values=True, errors="strict", max_num_fields=1000)
+    except ValueError as error:
+        raise HTTPException(400, f"The request's parameters cannot be read: {error}") from None
+
+
+def _text(body: bytes) -> str:
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise HTTPException(400, "A query must be in UTF-8.") from None
+
+
+def _service_description(url: str) -> Iterator[Triple]:
+    service, dataset, union = NamedNode(url), NamedNode(f"{url}#dataset"), NamedNode(f"{url}#union")
+    named = {NamedNode(f"{url}#graph-{n}"): graph for n, graph in enumerate(graphs.ALL)}
+    yield Triple(service, RDF.type, SD.Service)
+    yield Triple(service, SD.endpoint, service)
+    yield Triple(service, SD.supportedLanguage, SD.SPARQL11Query)
+    yield Triple(service, SD.feature, SD.UnionDefaultGraph)
+    for iri in dict.fromkeys([*(each.iri for each in TABLES.values()), *(each.iri for each in GRAPHS.values())]):
+        yield Triple(service, SD.resultFormat, NamedNode(iri))
+    yield Triple(service, SD.defaultDataset, dataset)
+    yield Triple(dataset, RDF.type, SD.Dataset)
+    yield Triple(dataset, SD.defaultGraph, union)
+    yield from (Triple(dataset, SD.namedGraph, node) for node in named)
+    yield Triple(union, RDF.type, SD.Graph)
+    for node, graph in named.items():
+        yield Triple(node, RDF.type, SD.NamedGraph)
+        yield Triple(node, SD.name, graph)

@@ -1,0 +1,86 @@
+"""The bodies that the JSON API takes."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, WithJsonSchema, model_validator
+
+from kg.api import CookGraph
+from kg.errors import InputError
+from kg.flow.graph import Flow
+from kg.readers import limits, read_text, recipe_from_json
+from kg.recipe import Recipe, Skipped
+
+_LINES = {"type": "array", "items": {"type": "string"}}
+_RECIPE_SCHEMA = {
+    "type": "object",
+    "description": "A recipe as in JSON Lines, or a schema.org Recipe.",
+    "properties": {"id": {"type": "string"}, "title": {"type": "string"}, "ingredients": _LINES, "steps": _LINES},
+}
+
+Name = Annotated[str, Field(min_length=1, max_length=limits.LINE_LENGTH)]
+JsonRecipe = Annotated[dict[str, Any], WithJsonSchema(_RECIPE_SCHEMA)]
+
+
+class AboutRecipe(BaseModel):
+    """Names a recipe by `recipe` or by `text`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    recipe: Name | JsonRecipe | None = Field(None, description="A stored recipe's id or title, or a whole recipe.")
+    text: str | None = Field(None, min_length=1, description="A recipe as text, in any format that `ingest` reads.")
+
+    @model_validator(mode="after")
+    def _named_once(self) -> Self:
+        if self.recipe is not None and self.text is not None:
+            raise ValueError('give "recipe" or "text", not both')
+        return self
+
+    def meant(self, graph: CookGraph) -> str | Recipe | Flow:
+        """A stored recipe's id, or the recipe itself. What a request says is never taken for a path or a URL."""
+        if isinstance(self.recipe, str):
+            return graph.find(self.recipe)
+        if self.recipe is not None:
+            return recipe_from_json(self.recipe)
+        if self.text is None:
+            raise InputError('Give "recipe" (an id, a title or an object) or "text".')
+        found = list(islice(read_text(self.text), 2))
+        if len(found) > 1:
+            raise InputError("The text holds more than one recipe. Give one at a time.")
+        if not found or isinstance(found[0], Skipped):
+            raise InputError(f"No recipe could be read from the text: {found[0].reason if found else 'it is empty'}.")
+        return replace(found[0], file=None) if isinstance(found[0], Recipe) else found[0]
+
+
+class CheckQuestion(AboutRecipe):
+    """A recipe, and what to keep out of it."""
+
+    avoid: list[Name] = Field(
+        default=[],
+        max_length=100,
+        description='Allergens, diets or foods. With none, the saved list applies; ["none"] avoids nothing.',
+    )
+
+
+class AdaptQuestion(CheckQuestion):
+    """A recipe to change so that it avoids some foods."""
+
+    top: int = Field(default=3, ge=1, le=100)
+    pantry: list[Name] | None = Field(default=None, max_length=2000, description="Rank only these names.")
+
+
+class SubstituteQuestion(AdaptQuestion):
+    """An ingredient of a recipe to replace."""
+
+    replace: Name = Field(description="The ingredient's name, line or id (`i2`).")
+    top: int = Field(default=5, ge=1, le=100)
+    method: Literal["blend", "eatpim", "eatpim-calculated", "slot"] = "blend"
+
+
+class Feedback(AboutRecipe):
+    """A swap that works, or does not: in a recipe or, without one, in general."""
+
+    replace: Name = Field(description="The ingredient's name, line or id (`i2`).")
+    substitute: Name = Field(alias="with")
+    accepted: StrictBool = True
