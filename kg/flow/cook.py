@@ -72,7 +72,10 @@ class Cook:
         scene.utensils.append(utensil)
         if mention.role is Role.OBJECT and scene.handled is None:
             scene.handled = utensil
-        if utensil.holds and scene.vessel is None and mention.role in (Role.OBJECT, Role.TARGET):
+        is_place = mention.role in (Role.OBJECT, Role.TARGET) or (
+            mention.preposition == "using" and self._vocabulary.equipments.is_a(utensil.kind, "pan")
+        )
+        if utensil.holds and scene.vessel is None and is_place:
             scene.vessel, scene.new_vessel, scene.indefinite = utensil, new, grammar.is_indefinite(mention.modifiers)
 
     def _bring_food(self, mention: Mention, scene: Scene) -> None:

@@ -68,7 +68,9 @@ class Unspoken:
         if self._has_food(scene) or scene.unlisted_object:
             return False
         last = self._kitchen.mixtures[-1] if self._kitchen.mixtures else None
-        goes_on = clause.manner is Manner.READIES or not (clause.opens_sentence or scene.vessel)
+        goes_on = (
+            clause.manner is Manner.READIES or clause.action == "dust" or not (clause.opens_sentence or scene.vessel)
+        )
         is_food_added = clause.manner is Manner.ADDS and not (scene.strangers or self._is(scene, "coat", "place"))
         if last and last.lining and goes_on and not is_food_added and not self._is(scene, "bake", "grill", "fry"):
             scene.targets.append(last)
@@ -102,7 +104,10 @@ class Unspoken:
         if mixtures and mixtures[-1].lining and mixtures[-1].hot and scene.clause.manner is Manner.ADDS:
             return [] if scene.utensils else mixtures[-1:]
         made = self._kitchen.made(with_empty=True)
-        if made and made[0] in scene.targets and scene.vessel and scene.clause.manner is Manner.WORKS:
+        stays = scene.clause.manner is Manner.WORKS or (
+            scene.clause.action == "return" and not scene.clause.opens_sentence
+        )
+        if made and made[0] in scene.targets and scene.vessel and stays:
             return []
         if self._is_frying(scene) or scene.targets:
             made = [m for m in made if m not in scene.targets and not (m.medium and self._is_frying(scene))] or made

@@ -112,7 +112,7 @@ class Listing:
 
     def _fit(self, index: int, words: Words, food: Food | None, above: list[str], plural: bool) -> Fit | None:
         listed = self.listed[index]
-        inside, ends = listed.words.issuperset(words), words[-1] in listed.heads
+        inside, ends = listed.words.issuperset(word for word in words if word != "of"), words[-1] in listed.heads
         same = food is not None and (food.key in listed.foods or self._foods.base(food).key in listed.foods)
         broader = food is not None and food.key in listed.kinds
         if plural and "black_pepper" in listed.kinds and words == ("pepper",):

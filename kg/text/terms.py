@@ -109,6 +109,8 @@ class TermFinder:
         """Equipment or a mixture, unless the name of a food is longer: "bread pan", but "pot roast"."""
         vocabulary, stems = self._vocabulary, sentence.stems
         tool = vocabulary.tools.at(stems[index], stems, index)
+        if stems[index] == "sheet" and sentence.word(index - 1) in ("prepared", "lined", "greased"):
+            tool = tool or (index + 1, "baking_sheet")
         mixture = vocabulary.mixtures.at(stems[index], stems, index)
         if mixture and mixture[0] > food_end and mixture[0] >= (tool[0] if tool else 0) + (stems[index] == "dish"):
             return Term(Kind.MIXTURE, index, mixture[0], " ".join(stems[index : mixture[0]]))

@@ -74,7 +74,7 @@ class VerbFinder:
             return index + 1
         if self._sentence.word(index - 1) in _BEFORE_NOUN and self._tool_end(index) > index + 2:
             return self._tool_end(index)
-        if word not in self._vocabulary.verb_forms and self._sentence.tags[index] != "VB":
+        if word not in self._vocabulary.verb_forms and self._sentence.tags[index] != "VB" and "-" not in word:
             return index + 1
         if word in grammar.FUNCTION_WORDS and word != "rest":
             return index + 1
@@ -122,9 +122,17 @@ class VerbFinder:
                 return True
         return False
 
+    def _label(self, index: int) -> tuple[int, str] | None:
+        """The end and action of the label that begins here. To flash-fry is to fry."""
+        words, vocabulary = self._sentence.words, self._vocabulary
+        label = vocabulary.verbs.at(words[index], words, index)
+        last = vocabulary.actions.labels.get(words[index].partition("-")[2], "")
+        is_cooking = last not in vocabulary.mostly_adjectives and vocabulary.actions.is_a(last, "fry")
+        return label or ((index + 1, last) if is_cooking else None)
+
     def _command(self, index: int) -> Verb | None:
         sentence = self._sentence
-        label = self._vocabulary.verbs.at(sentence.words[index], sentence.words, index)
+        label = self._label(index)
         if label is None:
             return None
         at, before = self._before(index)
@@ -152,11 +160,13 @@ class VerbFinder:
         return self._runs_on(index, end, at) if self.verbs else self._follows_opening(index, at)
 
     def _is_noun_phrase(self, index: int) -> bool:
-        """ "Rest of the oil", "cut side up", "then cream mixture"."""
+        """ "Rest of the oil", "cut side up", "then cream mixture", "close together"."""
         sentence = self._sentence
         after = sentence.word(index + 1)
         if after in ("side", "sides"):
             return sentence.word(index + 2) in ("up", "down", "facing") and bool(self.verbs)
+        if sentence.words[index] == "close":
+            return after in ("together", "to")
         if after == "mixture":
             return bool(self.verbs) and sentence.stems[index] in self._listing.heads
         is_subject = sentence.word(index + 2) in _FINITE and self._in_name(index)
@@ -187,6 +197,8 @@ class VerbFinder:
         is_verb, after = sentence.tags[index] in ("VB", "VBP"), sentence.word(index + 1)
         if sentence.stems[index] in self._listing.by_word or sentence.words[index] in self._vocabulary.food_verbs:
             return is_verb and after in ("lightly", "well", "generously", "liberally")
+        if sentence.words[index] in self._vocabulary.places:
+            return False  # "and pinch black pepper"
         has_object = bool(after) and sentence.stems[index + 1] in self._listing.heads
         return is_verb or has_object or after in ("for", "until")
 

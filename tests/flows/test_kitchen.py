@@ -277,3 +277,14 @@ def test_the_other_side_is_not_another_muffin(cook):
         "1 muffin; jam; honey", "Spread jam on one side of the muffin.", "Brush honey on the other side of the muffin."
     )
     assert parsed.inputs("brush") == {"spread", "honey"}
+
+
+def test_dusting_goes_on_getting_the_tin_ready(cook):
+    parsed = cook(
+        "flour; eggs",
+        "Beat the eggs.",
+        "Grease a baking sheet. Dust with flour.",
+        "Spoon the eggs onto the prepared sheet.",
+    )
+    assert parsed.inputs("dust") == {"grease", "flour"}
+    assert parsed.inputs("spoon") == {"beat", "dust"}
