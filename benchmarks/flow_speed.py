@@ -1,8 +1,8 @@
 """How much faster EaT-PIM is as one sparse product than as the paper's recursion.
 
-    python benchmarks/flow_speed.py STORE
+    OMP_NUM_THREADS=1 python benchmarks/flow_speed.py STORE
 
-Both sides run in this process on one thread, with the same flows, dimension, negatives, loss and optimiser, and are
+Both sides run in this process, with the same flows, dimension, negatives, loss and optimiser, and are
 timed in CPU seconds. The recursion is given every advantage that leaves it one: it takes all of a flow's corrupted
 leaves in one pass, and computes a shared node once.
 """
@@ -16,7 +16,6 @@ from functools import cache
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn import functional
 
@@ -52,7 +51,7 @@ def recursive_loss(network: EatPimNetwork, recipe: str, flow: FlowGraph) -> Tens
         def aggregate(node: int) -> Tensor:
             if node < leaves:
                 return wrong_foods if node == slot else vectors([rows[node]])
-            inputs = torch.broadcast_tensors(*map(aggregate, flow.inputs[node - leaves]))
+            inputs = torch.broadcast_tensors(*map(aggregate, flow.inputs[node - leaves]))  # type: ignore[no-untyped-call]
             return torch.stack(inputs).mean(dim=0) + vectors([rows[node]])
 
         return aggregate(len(rows) - 1)
@@ -77,7 +76,7 @@ def training(flows: Corpus, steps: int) -> EatPim:
     def recursively() -> None:
         for recipe in random.sample(list(flows.flows), steps):
             optimizer.zero_grad()
-            recursive_loss(network, recipe, flows.flows[recipe]).backward()
+            torch.autograd.backward(recursive_loss(network, recipe, flows.flows[recipe]))
             optimizer.step()
 
     slow = steps / timed(recursively)
@@ -95,7 +94,7 @@ def recomputed_scores(model: EatPim, flow: FlowGraph, slot: int, candidates: np.
         nodes = [*leaves[:slot], food, *leaves[slot + 1 :]]
         for action, inputs in zip(actions, flow.inputs, strict=True):
             nodes.append(np.mean([nodes[node] for node in inputs], axis=0) + action)
-        return nodes[-1] / np.linalg.norm(nodes[-1])
+        return np.asarray(nodes[-1] / np.linalg.norm(nodes[-1]))
 
     original = output(leaves[slot])
     return [float(output(candidate) @ original) for candidate in candidates]
@@ -128,10 +127,8 @@ def main() -> None:
     flows = replace(part(stored, [recipe for recipe, flow in stored.flows.items() if flow.foods]), triples=())
     size = min(300, len(flows.flows))
     random.seed(0)
-    torch.set_num_threads(1)
     print(f"{len(flows.flows):,} flows, {SETTINGS.dimension} dimensions, {SETTINGS.negatives} negatives of each kind")
-    with threadpool_limits(1):
-        scoring(training(flows, size), flows, random.sample(list(flows.flows.values()), size))
+    scoring(training(flows, size), flows, random.sample(list(flows.flows.values()), size))
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ class EatPim(SavedModel):
         """A float32 row for each food."""
         rows = np.array([self._rows["foods"].get(food, -1) for food in foods], dtype=np.intp)
         vectors = self.arrays["foods"][rows].astype(np.float32)
-        for place in np.flatnonzero(rows < 0):
+        for place in np.flatnonzero(rows < 0).tolist():
             vectors[place] = self._guess(facts.get(foods[place], FoodFacts(())))
         return vectors
 

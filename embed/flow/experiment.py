@@ -36,8 +36,8 @@ SETTINGS: dict[str, Settings] = {
     "slot": SlotSettings(),
 }
 """The rows that are trained by gradient."""
-SLOW_VALIDATION_RECIPES = 150
-"""PyKEEN's interactions score candidates one by one, so validating on more would take most of their budget."""
+GAT_VALIDATION_RECIPES = 100
+"""ConvKB runs a network for each candidate, so validating on more would take most of its budget."""
 
 
 class Experiment:
@@ -159,7 +159,8 @@ class Experiment:
         from embed.flow.learn.baselines import fit_attention, fit_standard
 
         graph = TripleGraph(*self._known(leaks))
-        validate = self._validator(lambda network, foods: network.ranker(foods, leaks), SLOW_VALIDATION_RECIPES)
+        recipes = GAT_VALIDATION_RECIPES if row == "gat" else VALIDATION_RECIPES
+        validate = self._validator(lambda network, foods: network.ranker(foods, leaks), recipes)
         if row == "gat":
             network, record = fit_attention(graph, settings, validate, self.progress)
         else:

@@ -112,4 +112,4 @@ class _Reader:
         ways = [way & mixing for way in reached[: len(self.flow.foods)]]
         counts = [[(own & ((both := own & other) & -both) - 1).bit_count() for other in ways] for own in ways]
         before = np.minimum(np.array(counts, dtype=np.int64).reshape(len(ways), len(ways)), MIXINGS - 1)
-        return (before * MIXINGS + before.T).astype(np.uint8)
+        return np.asarray(before * MIXINGS + before.T, dtype=np.uint8)

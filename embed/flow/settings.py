@@ -73,7 +73,7 @@ class SlotSettings(Settings):
 class TripleSettings(Settings):
     """For the baselines that learn from single triples."""
 
-    batch_size: int = 512
+    batch_size: int = 1024
     learning_rate: float = 0.03
-    negatives: int = 32
+    negatives: int = 128
     weight_decay: float = 0.0

@@ -41,7 +41,7 @@ class SlotModel(SavedModel):
         """A float32 row for each food. A new food is the sum of its words and classes."""
         rows = self._food_rows(foods)
         vectors = self.arrays["foods"][rows].astype(np.float32)
-        for place in np.flatnonzero(rows < 0):
+        for place in np.flatnonzero(rows < 0).tolist():
             vectors[place] = self.composed(facts.get(foods[place], FoodFacts(())))
         return vectors
 

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import torch
-from pykeen.nn import Interaction
 from pykeen.nn.modules import (
     ComplExInteraction,
     ConvKBInteraction,
@@ -13,48 +11,61 @@ from pykeen.nn.modules import (
     RotatEInteraction,
     TransEInteraction,
 )
-from torch import Tensor
+from torch import Tensor, nn
 
+from embed.flow.learn.eatpim_network import FlowInteraction
 from embed.flow.learn.graph_attention import EntityEncoder, RelationEncoder
 from embed.flow.learn.loop import Progress, fit, seeded
-from embed.flow.learn.triple_network import Table, TripleNetwork
+from embed.flow.learn.triple_network import Algebra, Table, TripleNetwork
 from embed.flow.saved import Record
 from embed.flow.settings import TripleSettings
 from embed.flow.triples import TripleGraph
 
 Validate = Callable[[TripleNetwork], float]
 
-FILTERS = 16
+FILTERS = 8
+DECODER_NEGATIVES = 16
 SPREAD = 0.1
 """The standard deviation of a new vector's entries."""
+
+
+def _undo(t: Tensor, r: Tensor) -> Tensor:
+    return t * r.conj()
+
+
+def _real(vectors: Tensor) -> Tensor:
+    return torch.view_as_real(vectors).flatten(1) if vectors.is_complex() else vectors
+
+
+TRANSLATION = Algebra(torch.add, torch.sub, FlowInteraction.against)
+ROTATION = Algebra(torch.mul, _undo, lambda expected, others: FlowInteraction.against(_real(expected), _real(others)))
+PRODUCT = Algebra(torch.mul, _undo, lambda expected, others: _real(expected) @ _real(others).T)
+
+
+def standard(row: str, graph: TripleGraph, settings: TripleSettings) -> TripleNetwork:
+    """An untrained `transe`, `rotate`, `distmult` or `complex`. The dimension counts real numbers."""
+    entities = SPREAD * torch.randn(graph.size, settings.dimension)
+    relations = SPREAD * torch.randn(len(graph.relations), settings.dimension)
+    if row == "transe":
+        tables = Table(entities), Table(relations)
+        return TripleNetwork("TransE", graph, TransEInteraction(p=2), tables, TRANSLATION, settings)
+    if row == "distmult":
+        tables = Table(entities), Table(1 + relations)
+        return TripleNetwork("DistMult", graph, DistMultInteraction(), tables, PRODUCT, settings)
+    if row == "rotate":
+        tables = Table(entities, _paired), Table(relations[:, ::2].contiguous(), _turns)
+        return TripleNetwork("RotatE", graph, RotatEInteraction(), tables, ROTATION, settings)
+    relations[:, ::2] += 1
+    tables = Table(entities, _paired), Table(relations, _paired)
+    return TripleNetwork("ComplEx", graph, ComplExInteraction(), tables, PRODUCT, settings)
 
 
 def fit_standard(
     row: str, graph: TripleGraph, settings: TripleSettings, validate: Validate, progress: Progress | None
 ) -> tuple[TripleNetwork, Record]:
-    """Train `transe`, `rotate`, `distmult` or `complex`. The dimension counts real numbers."""
+    """Train one of the `standard` rows."""
     with seeded(settings.seed):
-        entities = SPREAD * torch.randn(graph.size, settings.dimension)
-        relations = SPREAD * torch.randn(len(graph.relations), settings.dimension)
-        interaction: Interaction[Any, Any, Any]
-        if row == "transe":
-            title, interaction, tables = "TransE", TransEInteraction(p=2), (Table(entities), Table(relations))
-        elif row == "distmult":
-            title, interaction, tables = "DistMult", DistMultInteraction(), (Table(entities), Table(1 + relations))
-        elif row == "rotate":
-            angles = relations[:, ::2].contiguous()
-            title, interaction, tables = (
-                "RotatE",
-                RotatEInteraction(),
-                (Table(entities, _paired), Table(angles, _turns)),
-            )
-        else:
-            relations[:, ::2] += 1
-            title, interaction = "ComplEx", ComplExInteraction()
-            tables = Table(entities, _paired), Table(relations, _paired)
-        network = TripleNetwork(
-            title, graph, interaction, tables, torch.add if row == "transe" else torch.mul, settings
-        )
+        network = standard(row, graph, settings)
     return network, fit(network, settings, lambda: validate(network), progress=progress)
 
 
@@ -67,38 +78,60 @@ def fit_attention(
     """
     records: list[Record] = []
 
-    def share() -> TripleSettings:
-        if settings.cpu_seconds is None:
-            return settings
-        left = max(settings.cpu_seconds - sum(record.seconds for record in records), settings.cpu_seconds / 100)
-        return replace(settings, cpu_seconds=left / (3 - len(records)))
-
-    def train(title: str, interaction: Interaction[Any, Any, Any], vectors: Any) -> TripleNetwork:
-        network = TripleNetwork(title, graph, interaction, vectors, torch.add, settings)
-        records.append(fit(network, share(), lambda: validate(network), progress=progress))
-        return network
+    def train(network: TripleNetwork) -> tuple[Tensor, Tensor]:
+        share = settings.cpu_seconds
+        if share is not None:
+            share = max(share - sum(record.seconds for record in records), share / 100) / (3 - len(records))
+        stage = replace(network.settings, cpu_seconds=share)
+        records.append(fit(network, stage, lambda: validate(network), progress=progress))
+        with torch.no_grad():
+            return network.entities(None).cpu().clone(), network.relations(None).cpu().clone()
 
     with seeded(settings.seed):
-        start, record = fit_standard("transe", graph, share(), validate, progress)
-        records.append(record)
-        entities, relations = _vectors(start)
+        entities, relations = train(standard("transe", graph, settings))
         turned = RelationEncoder(relations)
-        encoder = train(
-            "the attention encoder", TransEInteraction(p=2), (EntityEncoder(graph, entities, turned), turned)
+        encoders = EntityEncoder(graph, entities, turned), turned
+        entities, relations = train(
+            TripleNetwork("the attention encoder", graph, TransEInteraction(p=2), encoders, TRANSLATION, settings)
         )
-        convolution = ConvKBInteraction(embedding_dim=settings.dimension, num_filters=FILTERS)
-        decoder = train("the ConvKB decoder", convolution, tuple(map(Table, _vectors(encoder))))
-    totals = {name: sum(getattr(record, name) for record in records) for name in ("epochs", "seconds")}
-    return decoder, replace(records[2], parameters=records[1].parameters + records[2].parameters, **totals)
+        decoder = TripleNetwork(
+            "the ConvKB decoder",
+            graph,
+            Convolution(embedding_dim=settings.dimension, num_filters=FILTERS),
+            (Table(entities), Table(relations)),
+            replace(TRANSLATION, compare=None),
+            replace(settings, negatives=DECODER_NEGATIVES),
+        )
+        train(decoder)
+    return decoder, replace(
+        records[2],
+        parameters=records[1].parameters + records[2].parameters,
+        epochs=sum(record.epochs for record in records),
+        seconds=round(sum(record.seconds for record in records), 2),
+    )
 
 
-@torch.no_grad()
-def _vectors(network: TripleNetwork) -> tuple[Tensor, Tensor]:
-    return network.entities(None).cpu().clone(), network.relations(None).cpu().clone()
+class Convolution(ConvKBInteraction):
+    """PyKEEN's ConvKB, without copying each pair of relation and tail once for every candidate head."""
+
+    def reset_parameters(self) -> None:
+        """Start as the TransE distance that the encoder was trained for: |x| = relu(x) + relu(-x), at several kinks."""
+        signs = 1 - 2 * (torch.arange(self.num_filters) % 2)
+        self.conv.weight.data = (signs[:, None] * torch.tensor([1.0, 1.0, -1.0])).view_as(self.conv.weight)
+        self.conv.bias = nn.Parameter(-0.5 * (torch.arange(self.num_filters) // 2))
+        nn.init.constant_(self.linear.weight, -0.5 / self.num_filters)
+        nn.init.zeros_(self.linear.bias)
+
+    def forward(self, h: Tensor, r: Tensor, t: Tensor) -> Tensor:
+        """The same score."""
+        assert self.conv.bias is not None
+        a, b, c = self.conv.weight.view(-1, 3, 1).unbind(dim=1)
+        maps = a * h[..., None, :] + (b * r[..., None, :] + c * t[..., None, :] + self.conv.bias[:, None])
+        return self.linear.forward(maps.relu_().flatten(-2)).squeeze(-1)
 
 
 def _paired(rows: Tensor) -> Tensor:
-    return torch.view_as_complex(rows.unflatten(-1, (-1, 2)))
+    return torch.view_as_complex(torch.unflatten(rows, -1, (-1, 2)))
 
 
 def _turns(angles: Tensor) -> Tensor:

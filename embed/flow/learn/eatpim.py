@@ -48,7 +48,7 @@ def train_eatpim(
 
     if start is not None:
         settings = replace(settings, dimension=start.dimension)
-    checkpoint = checkpoints and Checkpoint.of(checkpoints, EatPim.name, corpus, settings, start, resume)
+    checkpoint = Checkpoint.of(checkpoints, EatPim.name, corpus, settings, start, resume) if checkpoints else None
     model = whole(fit_eatpim(training, members, settings, validate, start, checkpoint, progress))
     sample = first(training.flows)
     scores = {

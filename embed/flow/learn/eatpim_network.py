@@ -92,7 +92,7 @@ class FlowRepresentation(Representation):
         heads = functional.embedding_bag(
             parts, local, offsets, mode="sum", per_sample_weights=self.heads.weights[positions]
         )
-        return [*functional.embedding(plain, local).split([len(group) for group in groups]), heads]
+        return [*torch.split(functional.embedding(plain, local), [len(group) for group in groups]), heads]
 
 
 class FlowInteraction(Interaction[Tensor, Tensor, Tensor]):
@@ -112,7 +112,7 @@ class FlowInteraction(Interaction[Tensor, Tensor, Tensor]):
         return -torch.addmm(own + theirs, points, others.T, alpha=-2).clamp_min(1e-6).sqrt()
 
 
-class EatPimNetwork(Learner):
+class EatPimNetwork(Learner):  # type: ignore[no-untyped-call]
     """Shirai and Kim's model (ISWC 2022, section 4.1).
 
     With d = |h_R + r_R - t_R|, a flow's loss is -log sigmoid(margin - d), plus the mean of -log sigmoid(d' - margin)
@@ -264,7 +264,7 @@ class EatPimNetwork(Learner):
         return EatPim(self.layout.keys, {**arrays, "fingerprints": self.fingerprints})
 
 
-class PathNetwork(EatPimNetwork):
+class PathNetwork(EatPimNetwork):  # type: ignore[no-untyped-call]
     """The paper's "TransE (flow graph path)": each food plus the actions on its path should be the output."""
 
     title = "TransE over paths"

@@ -34,7 +34,7 @@ class Progress(Protocol):
     def __call__(self, task: str, done: int, total: int | None = None, note: str = "") -> None: ...
 
 
-class Learner(ERModel[Any, Any, Any]):
+class Learner(ERModel[Any, Any, Any]):  # type: ignore[no-untyped-call]
     """A PyKEEN model that holds its training examples, in buffers that are not saved."""
 
     title: str
@@ -65,7 +65,8 @@ class _Standing:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Make torch's random numbers follow from the seed, and leave the caller's as they were."""
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)):
+    gpus = torch.cuda.device_count() if torch.cuda.is_initialized() else 0  # type: ignore[no-untyped-call]
+    with torch.random.fork_rng(devices=range(gpus)):
         _reseed(seed, 0)
         yield
 

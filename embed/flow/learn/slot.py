@@ -52,7 +52,7 @@ def train_slot(
     if start is not None:
         shape = {name: start.record.settings[name] for name in SHAPE}
         settings = replace(settings, learning_rate=settings.learning_rate * WARM_RATE, **shape)
-    checkpoint = checkpoints and Checkpoint.of(checkpoints, SlotModel.name, corpus, settings, start, resume)
+    checkpoint = Checkpoint.of(checkpoints, SlotModel.name, corpus, settings, start, resume) if checkpoints else None
     model = fit_slot(training, settings, validate, start, checkpoint, progress)
     record = replace(model.record, data=sizes(training, validation))
     if start is not None:

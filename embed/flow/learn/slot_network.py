@@ -82,7 +82,7 @@ class _Layer(nn.Module):
             queries = self.query(self.first(state)) * (state.shape[1] // self.heads) ** -0.5
             logits = logits + grid.spread(queries, self.heads) @ grid.spread(self.key(others), self.heads).mT
         shares = functional.pad(logits, (0, 1)).softmax(dim=3)[..., :-1]
-        state = state + self.merge(grid.collect(shares @ grid.spread(self.value(others), self.heads)))
+        state = state + self.merge.forward(grid.collect(shares @ grid.spread(self.value(others), self.heads)))
         thought: Tensor = self.contract(self.expand(self.second(state)).relu())
         return state + thought
 

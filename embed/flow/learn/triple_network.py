@@ -1,6 +1,7 @@
 """PyKEEN's standard interactions, trained on a `TripleGraph` and asked for hidden ingredients."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -21,8 +22,20 @@ from embed.flow.settings import TripleSettings
 from embed.flow.shape import consumers
 from embed.flow.triples import TripleGraph
 
-Carry = Callable[[Tensor, Tensor], Tensor]
-"""Where an interaction expects the tail, given head and relation."""
+PAIRS = 2048
+"""How many triples an interaction is given at once, so that its work stays in the cache."""
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """An interaction taken apart, so that many candidates are scored by one matrix product and not by broadcasting."""
+
+    forward: Callable[[Tensor, Tensor], Tensor]
+    """Where it expects the tail, given head and relation."""
+    backward: Callable[[Tensor, Tensor], Tensor]
+    """Where it expects the head, given tail and relation."""
+    compare: Callable[[Tensor, Tensor], Tensor] | None
+    """From what is expected and the candidates to their scores. None where only the interaction can tell."""
 
 
 class Table(Representation):
@@ -40,7 +53,7 @@ class Table(Representation):
         return self.form(functional.embedding(rows, functional.embedding(used, self.table, sparse=True)))
 
 
-class TripleNetwork(Learner):
+class TripleNetwork(Learner):  # type: ignore[no-untyped-call]
     """Cross-entropy of each triple against others with a wrong head, and against others with a wrong tail."""
 
     triples: Tensor
@@ -51,7 +64,7 @@ class TripleNetwork(Learner):
         graph: TripleGraph,
         interaction: Interaction[Any, Any, Any],
         vectors: tuple[Representation, Representation],
-        carry: Carry,
+        algebra: Algebra,
         settings: TripleSettings,
     ) -> None:
         super().__init__(
@@ -62,7 +75,7 @@ class TripleNetwork(Learner):
             loss=CrossEntropyLoss(),
             random_seed=NoRandomSeedNecessary,
         )
-        self.title, self.graph, self.carry, self.settings = title, graph, carry, settings
+        self.title, self.graph, self.algebra, self.settings = title, graph, algebra, settings
         self.entities, self.relations = vectors
         self.examples = len(graph.triples)
         self.register_buffer("triples", torch.from_numpy(graph.triples), persistent=False)
@@ -82,10 +95,24 @@ class TripleNetwork(Learner):
         others = torch.randint(self.graph.size, (count // 4 + 1,), device=device)
         wanted = [heads, tails, torch.cat([foods, others]), others]
         h, t, wrong_h, wrong_t = self.entities(torch.cat(wanted)).split([len(group) for group in wanted])
-        h, r, t = h[:, None], self.relations(relations)[:, None], t[:, None]
-        right = self.interaction(h, r, t)
-        wrong = self.interaction(wrong_h[None], r, t), self.interaction(h, r, wrong_t[None])
+        r = self.relations(relations)
+        right = self.interaction(h, r, t)[:, None]
+        wrong = self.score_heads(wrong_h, r, t), self.score_tails(h, r, wrong_t)
         return self.loss.process_slcwa_scores(right, wrong[0]) + self.loss.process_slcwa_scores(right, wrong[1])
+
+    def score_heads(self, heads: Tensor, r: Tensor, t: Tensor) -> Tensor:
+        """The (pairs, heads) scores of each head with each pair of relation and tail."""
+        if self.algebra.compare is not None:
+            return self.algebra.compare(self.algebra.backward(t, r), heads)
+        size = PAIRS // len(heads) + 1
+        parts = zip(torch.split(r[:, None], size), torch.split(t[:, None], size), strict=True)
+        return torch.cat([self.interaction(heads[None], *part) for part in parts])
+
+    def score_tails(self, h: Tensor, r: Tensor, tails: Tensor) -> Tensor:
+        """The (pairs, tails) scores of each pair of head and relation with each tail."""
+        if self.algebra.compare is not None:
+            return self.algebra.compare(self.algebra.forward(h, r), tails)
+        return self.interaction.forward(h[:, None], r[:, None], tails[None])
 
     @torch.no_grad()
     def ranker(self, candidates: Sequence[str], learned: bool) -> Ranker:
@@ -106,11 +133,8 @@ class TripleNetwork(Learner):
                 results = [entities[self.graph.first_results[recipe] + entry] for entry in entries]
             else:
                 results = self._fold_in(flow, entries, entities, relations[actions], usual[actions])
-            scores = [
-                self.interaction(foods, relations[actions[entry]][None], result[None])
-                for entry, result in zip(entries, results, strict=True)
-            ]
-            return torch.stack(scores).masked_fill(rows < 0, -torch.inf).cpu().numpy()
+            scores = self.score_heads(foods, relations[actions][entries], torch.stack(results))
+            return scores.masked_fill(rows < 0, -torch.inf).cpu().numpy()
 
         return rank
 
@@ -131,7 +155,7 @@ class TripleNetwork(Learner):
 
         def result(action: int, hidden: int | None) -> Tensor:
             inputs = (nodes[node] for node in flow.inputs[action] if node != hidden)
-            tails = [self.carry(vector, actions[action]) for vector in inputs if vector is not None]
+            tails = [self.algebra.forward(vector, actions[action]) for vector in inputs if vector is not None]
             return torch.stack([usual[action], *tails]).mean(dim=0)
 
         for action in range(len(flow.actions)):
