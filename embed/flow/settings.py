@@ -49,13 +49,14 @@ class EatPimSettings(Settings):
 class SlotSettings(Settings):
     """For the slot model."""
 
-    epochs: int = 30
+    epochs: int = 16
     patience: int = 2
+    dimension: int = 64
     batch_size: int = 64
-    learning_rate: float = 0.003
+    learning_rate: float = 0.004
     negatives: int = 256
     layers: int = 2
-    heads: int = 4
+    heads: int = 8
     dropout: float = 0.2
     weight_decay: float = 0.3
     aggregation: Literal["attention", "mean"] = "attention"

@@ -15,6 +15,8 @@ NETWORK = "network."
 """The prefix of the arrays that are the network's weights."""
 UNSEEN_COUNT = 0.5
 """Added to every food's count, so that one never seen is possible."""
+FOOD_GAIN = 4
+"""A place sums many more vectors than a food does, and would drown the food that is in it."""
 EPSILON = 1e-5
 
 
@@ -83,7 +85,7 @@ class SlotModel(SavedModel):
         settings = self.record.settings
         places = describe(flow, settings["flow_features"])
         state = self._sums(places.slots) + self._sums([places.recipe])
-        others = self._norm("others", self.vectors(flow.foods, facts) + self._linear("where", state))
+        others = self._norm("others", FOOD_GAIN * self.vectors(flow.foods, facts) + self._linear("where", state))
         numbers = numbered(flow.foods)
         same = np.equal.outer(*[[numbers[food] for food in flow.foods]] * 2)
         for layer in range(settings["layers"]):

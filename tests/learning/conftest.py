@@ -53,7 +53,10 @@ def corpus():
 def trainers():
     return {
         "eatpim": (train_eatpim, EatPimSettings(dimension=32, epochs=4, negatives=16, device="cpu")),
-        "slot": (train_slot, SlotSettings(dimension=16, epochs=4, batch_size=16, learning_rate=0.02, device="cpu")),
+        "slot": (
+            train_slot,
+            SlotSettings(dimension=16, heads=2, epochs=4, batch_size=16, learning_rate=0.02, device="cpu"),
+        ),
     }
 
 

@@ -141,7 +141,9 @@ def test_a_path_is_a_food_and_its_actions_with_no_mean():
 @given(st.lists(flows(), min_size=2, max_size=3), st.sampled_from(["attention", "mean"]), st.booleans())
 def test_the_slot_model_is_the_same_in_torch_and_numpy(graphs, aggregation, flow_features):
     corpus = Corpus({str(n): flow for n, flow in enumerate(graphs * 4)}, {})
-    network = build(corpus, SlotSettings(dimension=8, aggregation=aggregation, flow_features=flow_features)).eval()
+    network = build(
+        corpus, SlotSettings(dimension=8, heads=2, aggregation=aggregation, flow_features=flow_features)
+    ).eval()
     with seeded(0):
         for weights in network.parameters():
             weights.data = (weights + 0.3 * torch.randn_like(weights)).half().float()

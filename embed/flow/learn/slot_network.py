@@ -20,11 +20,11 @@ from embed.flow.learn.optimizer import RowAdam
 from embed.flow.places import RELATIONS, Places, food_features
 from embed.flow.saved import Record
 from embed.flow.settings import SlotSettings
-from embed.flow.slot import NETWORK, UNSEEN_COUNT, SlotModel
+from embed.flow.slot import FOOD_GAIN, NETWORK, UNSEEN_COUNT, SlotModel
 
 TABLE_RATE = 3.0
 """The tables' rows are seldom touched, so they take steps this much larger than the network's."""
-OWN_COUNT = 10
+OWN_COUNT = 20
 """A food that was seen this often has half of a vector of its own."""
 
 
@@ -98,7 +98,7 @@ class _Network(nn.Module):
 
     def forward(self, places: Tensor, foods: Tensor, grid: _Grid) -> Tensor:
         state = self.dropout(places)
-        others = self.dropout(self.others(foods + self.where(state)))
+        others = self.dropout(self.others(FOOD_GAIN * foods + self.where(state)))
         for layer in self.layers:
             state = layer(state, others, grid)
         wishes: Tensor = self.wish(self.dropout(self.last(state)))
