@@ -70,7 +70,7 @@ def train_all(arguments: argparse.Namespace) -> None:
 
 def report(arguments: argparse.Namespace) -> None:
     """Print a table for each set of questions. Folds are pooled, and each question's mark is its mean over seeds."""
-    folds = Experiment.load(arguments.experiment).folds
+    folds = Experiment.load(arguments.experiment).folds[: arguments.folds]
     runs = [json.loads(line) for path in arguments.runs for line in path.read_text().splitlines()]
     runs = [each for each in runs if each["experiment"] == arguments.experiment.name]
     for name in folds[0].tests:
@@ -107,12 +107,12 @@ def main() -> None:
     training, reporting = commands.add_parser("train"), commands.add_parser("report")
     for command, job in ((training, train_all), (reporting, report)):
         command.add_argument("experiment", type=Path)
+        command.add_argument("--folds", type=int, help="use only the first ones")
         command.set_defaults(job=job)
     training.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     training.add_argument("--size", choices=list(SIZES), default="small")
     training.add_argument("--set", nargs="+", default=[], metavar="SETTING=VALUE")
     training.add_argument("--seeds", type=int, default=1)
-    training.add_argument("--folds", type=int, help="use only the first ones")
     training.add_argument("--seconds", type=float, help="the most that one run may train for")
     training.add_argument("--workers", type=int, default=1)
     training.add_argument("--device", default="cpu")

@@ -159,7 +159,7 @@ def _shuffled(
     number: int,
     shown: tuple[int, ...],
     right: tuple[int, ...],
-    wrong: list[tuple[int, ...]],
+    wrong: Sequence[tuple[int, ...]],
     random: np.random.Generator,
 ) -> Question:
     choices = [right, *wrong]

@@ -46,4 +46,4 @@ def _alignment(cosines: Floats) -> float:
     for row in cosines[1:]:
         so_far = np.maximum.accumulate(best)
         best = row + (np.append(-np.inf, so_far[:-1]) if steps >= count else so_far)
-    return float(best.max()) / count
+    return float(best.max() / count)

@@ -1,5 +1,6 @@
 """`prn`: Procedural Reasoning Networks."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ def question_options(command: Command) -> Command:
     return sources(model_option(items(images(command))))
 
 
-def picture_option(*, required: bool) -> Any:
+def picture_option(*, required: bool) -> Callable[[Command], Command]:
     """`--output`, passed as `picture`."""
     return click.option("--output", "picture", metavar="FILE", required=required, help="A .png, .svg or .pdf to write.")
 

@@ -121,7 +121,7 @@ def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
 
 @pytest.mark.parametrize("expression", ["chopped zorblat", "", "onion - + leek", "onion -", "grilled onion", "?"])
 def test_an_unknown_state_is_refused(trained, expression):
-    with pytest.raises(InputError, match="No state|is not a state"):
+    with pytest.raises(InputError, match=r"No state|is not a state"):
         trained[0].prn_nearest(expression)
 
 
