@@ -2,18 +2,14 @@
 
 import os
 import secrets
-import socket
-from contextlib import suppress
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import click
 
 from kg.cli.options import pass_graph
 from kg.cli.output import say, tell
-from kg.errors import InputError
-from kg.web.options import LONGEST_BODY, MEGABYTES, SECONDS, WORKERS
+from kg.web.options import MEGABYTES, SECONDS, WORKERS
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -54,36 +50,20 @@ def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts:
 
     Example: cookgraph serve --writable
     """
-    import uvicorn
+    from kg.web.running import listening, run
 
     given = os.environ.get(_TOKEN)
     token = (given or secrets.token_urlsafe(24)) if writable else None
-    with _listening(host, port) as listener:
+    with listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(address).is_unspecified else host
         app = graph.web_app(token=token, allow_hosts=(name, *allow_hosts), **rest)
         url = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
         # A token of the user's own lasts, so it stays out of logs.
-        say(f"Page:     {url}{f'#token={quote(token)}' if token and not given else ''}")
+        say(f"Page:     {url}{f'#token={token}' if token and not given else ''}")
         say(f"SPARQL:   {url}sparql\nOpenAPI:  {url}openapi.json")
         if not graph.status().recipes:
             tell("The store has no recipes yet. They appear as soon as `cookgraph ingest` has added some.")
         if not ip_address(address).is_loopback:
             tell("Whoever can reach this address can read the whole store: reading needs no token.")
-        config = uvicorn.Config(
-            app, log_level="warning", timeout_graceful_shutdown=2, h11_max_incomplete_event_size=LONGEST_BODY
-        )
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
-
-
-def _listening(host: str, port: int) -> socket.socket:
-    """Bound here, so that the address can be printed and a port in use is a plain error."""
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
-        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host.") from None
-    # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+        run(app, listener)

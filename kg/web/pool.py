@@ -90,7 +90,7 @@ class Pool:
         self._limits = limits
         self._threads = ThreadPoolExecutor(limits.workers, "sparql")
         self._idle: list[_Worker] = []
-        self._closed = False
+        self._stopped = False
 
     async def answer(self, question: Question, client_left: Callable[[], Awaitable[bool]]) -> tuple[IO[bytes], str]:
         """The whole answer as a file that is gone once closed, and its media type; or else an `HTTPException`.
@@ -111,10 +111,14 @@ class Pool:
             unwanted.set()
             done.cancel()
 
+    def stop(self) -> None:
+        """Make every query fail, from now on."""
+        self._stopped = True
+
     def close(self) -> None:
         """End every query and worker."""
-        self._closed = True
-        self._threads.shutdown(cancel_futures=True)
+        self.stop()
+        self._threads.shutdown()
         while self._idle:
             self._idle.pop().kill()
 
@@ -137,7 +141,7 @@ class Pool:
         deadline = time.monotonic() + limits.seconds
 
         def watch() -> None:
-            if self._closed or unwanted.is_set():
+            if self._stopped or unwanted.is_set():
                 raise HTTPException(503, "The query was stopped.")
             if time.monotonic() > deadline:
                 raise HTTPException(504, f"The query was stopped after {limits.seconds:g} seconds (--query-timeout).")
@@ -157,6 +161,8 @@ class Pool:
         return reply
 
     def _take(self) -> _Worker:
+        if self._stopped:
+            raise HTTPException(503, "The server is shutting down.")
         with suppress(IndexError):
             while not (worker := self._idle.pop()).is_alive:
                 worker.kill()

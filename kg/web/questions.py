@@ -1,6 +1,5 @@
 """The bodies that the JSON API takes."""
 
-from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
@@ -45,12 +44,12 @@ class AboutRecipe(BaseModel):
             return recipe_from_json(self.recipe)
         if self.text is None:
             raise InputError('Give "recipe" (an id, a title or an object) or "text".')
-        found = list(islice(read_text(self.text), 2))
-        if len(found) > 1:
+        first, *more = list(islice(read_text(self.text), 2)) or [Skipped("text", "it is empty")]
+        if more:
             raise InputError("The text holds more than one recipe. Give one at a time.")
-        if not found or isinstance(found[0], Skipped):
-            raise InputError(f"No recipe could be read from the text: {found[0].reason if found else 'it is empty'}.")
-        return replace(found[0], file=None) if isinstance(found[0], Recipe) else found[0]
+        if isinstance(first, Skipped):
+            raise InputError(f"No recipe could be read from the text: {first.reason}.")
+        return first
 
 
 class CheckQuestion(AboutRecipe):

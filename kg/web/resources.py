@@ -12,7 +12,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.linked.answer import write_triples
 from kg.store.iris import last_part
-from kg.vocabulary import CG, PREFIXES, RDF, RDFS, SCHEMA, SKOS
+from kg.vocabulary import CG, OBO, PREFIXES, RDF, RDFS, SCHEMA, SKOS
 from kg.web.backend import STATIC, Uses
 from kg.web.negotiation import GRAPHS, HTML, VARY, choose, none_accepted
 from kg.web.shelf import Description, path_of
@@ -37,6 +37,8 @@ async def resource(request: Request, backend: Uses, iri: Annotated[str, Query(mi
 @router.api_route("/{path:path}", methods=["GET", "HEAD"], include_in_schema=False)
 async def own_iri(request: Request, backend: Uses, path: str) -> Response:
     """The store's own IRIs, and those of the lexicon and the vocabulary, each at its path."""
+    if path.startswith("api/"):
+        raise HTTPException(404, f"There is no GET /{path}. /openapi.json lists what there is.")
     return await resource(request, backend, f"/{path}")
 
 
@@ -76,18 +78,18 @@ def _sections(description: Description) -> Iterator[str]:
             yield f"<h2{anchor}>{_term(subject, base)}</h2>"
         yield '<dl class="statements">'
         for predicate, values in groupby(statements, lambda triple: triple.predicate):
-            yield f"<dt>{_term(predicate, base)}</dt>"
-            yield from (f"<dd>{_term(triple.object, base)}</dd>" for triple in values)
+            cells = " ".join(f"<span>{_term(triple.object, base)}</span>" for triple in values)
+            yield f"<dt>{_term(predicate, base)}</dt><dd>{cells}</dd>"
         yield "</dl>"
 
 
 def _term(term: object, base: str) -> str:
-    """Every link stays on this server, so that an IRI in the data, such as a javascript: one, is never followed."""
+    """Links lead to this server or to FoodOn's own pages, never to just any IRI in the data."""
     if not isinstance(term, NamedNode):
         return escape(term.value if isinstance(term, Literal) else str(term))
     name = escape(_short(term.value, base))
-    described = term.value.startswith((base, PREFIXES["obo"])) or not path_of(term.value, base).startswith("/resource?")
-    return f'<a href="{escape(path_of(term.value, base))}">{name}</a>' if described else name
+    address = term.value if term.value in OBO else path_of(term.value, base)
+    return f'<a href="{escape(address)}">{name}</a>' if address else name
 
 
 def _short(iri: str, base: str) -> str:

@@ -1,7 +1,7 @@
 """Looking things up in the store: recipes by their titles, and what is said about an IRI."""
 
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode, Triple
 
@@ -95,10 +95,10 @@ def _iris_at(path: str, base: str) -> list[str]:
     return list(dict.fromkeys([*under_base, ROOT + path[1:], base + path[1:]]))
 
 
-def path_of(iri: str, base: str) -> str:
-    """Where this server shows an IRI."""
+def path_of(iri: str, base: str) -> str | None:
+    """The path at which this server shows an IRI, if it is one of its own."""
     for prefix in (base, ROOT):
         rest = iri.removeprefix(prefix)
         if rest != iri and rest[:1].isalnum():
             return f"/{rest}"
-    return f"/resource?iri={quote(iri, safe='')}"
+    return None

@@ -41,7 +41,9 @@ export async function recipeView(source, signal) {
       const adapted = await post("adapt", { ...source, avoid: avoided() }, signal);
       const variant = { recipe: { title: adapted.title, ingredients: adapted.ingredients, steps: adapted.steps } };
       const isNew = (text) => !recipe.lines.includes(text) && !recipe.steps.includes(text);
-      fill(body, recipeSheet(variant, await post("parse", variant, signal), { ...options, isNew }).element);
+      const sheet = recipeSheet(variant, await post("parse", variant, signal), { ...options, isNew });
+      sheet.showCheck(await post("check", { ...variant, avoid: avoided() }, signal));
+      fill(body, sheet.element);
       const judge = (swap) => (server.writable ? judging(source, ingredientOf(swap), showAdapted) : null);
       return adaptation(adapted, judge, message, button("Back to the original", backToWritten));
     });
@@ -73,7 +75,7 @@ function adaptation(adapted, judge, message, back) {
   const left = adapted.unsolved.length ? `, ${adapted.unsolved.length} left for you to settle` : "";
   return h(
     "section",
-    { class: "adapted" },
+    { class: left ? "adapted unsolved" : "adapted" },
     h("div", { class: "row" }, h("h2", { tabindex: -1 }, `Adapted: ${counted(swaps.length, "swap")}${left}`), back),
     saved(message),
     swaps.length && h("ul", { class: "made" }, swaps),

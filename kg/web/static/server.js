@@ -1,6 +1,4 @@
-// Requests to the server. Paths are relative to this file's folder.
-
-const ROOT = new URL("..", import.meta.url);
+// Requests to the server.
 
 export const token = {
   get: () => sessionStorage.getItem("token"),
@@ -8,7 +6,7 @@ export const token = {
 };
 
 export async function request(path, options) {
-  const response = await fetch(new URL(path, ROOT), options).catch((error) => {
+  const response = await fetch(`/${path}`, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server does not answer. Is `cookgraph serve` running?");
   });
   if (response.ok) return response;

@@ -93,7 +93,7 @@ export function recipeSheet(source, recipe, { writable, avoided, isNew = () => f
     { class: "sheet", onkeydown: closeOnEscape },
     column("Ingredients", "Pick one to see what to use instead.", h("ul", { class: "lines" }, recipe.lines.map(line))),
     column("Steps", steps.length ? "" : "This recipe gives none.", h("ol", { class: "steps" }, steps)),
-    column("How it comes together", "", flow.element),
+    column("How it comes together", "", [h("p", { class: "quiet sideways" }, "It scrolls sideways."), flow.element]),
   );
   return { element, showCheck };
 }

@@ -14,7 +14,7 @@ export function suggestion(each, judge) {
       h("strong", {}, each.name),
       h("span", { class: `badge ${each.confidence}` }, CONFIDENCE[each.confidence]),
     ),
-    each.amount && h("p", { class: "amount" }, `Use ${each.amount}`),
+    each.amount && h("p", { class: "amount" }, each.amount),
     each.tip && h("p", {}, each.tip),
     each.why.length && h("p", { class: "why" }, sentence(each.why.join("; "))),
     judge?.(each.name),

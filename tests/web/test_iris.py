@@ -1,0 +1,66 @@
+import lxml.html
+import pytest
+import rdflib
+
+from kg import CookGraph
+from kg.vocabulary import CG, DEFAULT_BASE, ROOT
+from kg.web.shelf import path_of
+from tests.web.serving import MARKUP, RICE, serving
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")
+
+BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+
+def iri_of(client, words):
+    return client.get("/api/recipes", params={"words": words}).json()["recipes"][0]["iri"]
+
+
+def subjects(response):
+    assert response.status_code == 200, response.text
+    graph = rdflib.Graph().parse(data=response.content, format=response.headers["content-type"].partition(";")[0])
+    return set(map(str, graph.subjects()))
+
+
+@pytest.mark.parametrize("accept", ["*/*", "application/ld+json", "application/rdf+xml", "application/n-triples"])
+def test_a_recipe_resolves_with_its_nodes(client, accept):
+    iri = iri_of(client, "hostile")
+    response = client.get(iri.removeprefix(ROOT), headers={"Accept": accept})
+    assert {iri, f"{iri}/i0", f"{iri}/a0", f"{iri}/s0"} <= subjects(response)
+    assert response.headers["vary"] == "Accept"
+
+
+@pytest.mark.parametrize("path", ["food/butter", "action/bake", "equipment/skillet", "diet/vegan"])
+def test_the_lexicon_resolves(client, path):
+    assert subjects(client.get(path)) == {ROOT + path}
+    assert subjects(client.get("/resource", params={"iri": ROOT + path})) == {ROOT + path}
+
+
+def test_the_vocabulary_resolves(client):
+    assert {CG.flowsInto.value, CG.Ingredient.value} <= subjects(client.get("/ns"))
+    assert lxml.html.fromstring(client.get("/ns", headers=BROWSER).text).get_element_by_id("flowsInto").tag == "h2"
+
+
+def test_a_browser_gets_inert_html_whose_links_resolve(client):
+    iri = iri_of(client, "hostile")
+    page = lxml.html.fromstring(client.get(path_of(iri, DEFAULT_BASE), headers=BROWSER).text)
+    assert page.findtext(".//h1").startswith(MARKUP)
+    assert page.xpath("//script | //iframe | //svg | //main//img") == []
+    links = {link.partition("#")[0] for link in page.xpath("//a/@href")}
+    assert {"/food/milk", path_of(f"{iri}/i0", DEFAULT_BASE)} <= links
+    assert {link: client.head(link).status_code for link in links} == dict.fromkeys(links, 200)
+
+
+def test_what_is_not_there(client):
+    for path in ("/food/no_such_food", "/recipe/%3E%20%7D", "/resource?iri=no iri", "/api/nothing", "/docs"):
+        assert client.get(path).status_code == 404, path
+    assert client.get("/food/butter", headers={"Accept": "image/png"}).status_code == 406
+
+
+def test_a_base_of_the_users_own(tmp_path):
+    with CookGraph(tmp_path / "store", base="https://kitchen.example/ours/") as graph:
+        graph.ingest(RICE)
+    with serving(tmp_path / "store") as client:
+        iri = iri_of(client, "rice")
+        assert iri in subjects(client.get(iri.removeprefix("https://kitchen.example")))
+        assert iri in subjects(client.get(iri.removeprefix("https://kitchen.example/ours")))

@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from openapi_spec_validator import validate
+
+from kg import CookGraph
+from kg.resources import bundled
+from tests.web.serving import BEARER, RICE, ask, column
+
+SWAP = {"recipe": "Omelette", "replace": "butter"}
+
+
+def post(client, name, **body):
+    response = client.post(f"/api/{name}", json=body)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def names(client, **question):
+    return [each["name"] for each in post(client, "substitute", **question)["substitutes"]]
+
+
+def test_answers_are_those_of_the_library(client, store):
+    with CookGraph(store) as graph:
+        substitutes = graph.substitute("Omelette", "butter", top=3, avoid="milk").to_json()
+        assert post(client, "substitute", **SWAP, top=3, avoid=["milk"]) == substitutes
+        assert post(client, "check", recipe="Pound Cake", avoid=["egg"]) == graph.check("Pound Cake", "egg").to_json()
+        assert post(client, "adapt", recipe="Omelette", avoid=["milk"]) == graph.adapt("Omelette", "milk").to_json()
+        parsed, flow = post(client, "parse", recipe="hummus"), graph.flow_json("Hummus")
+        assert flow.keys() - parsed.keys() == {"file"}
+        assert all(parsed[key] == flow[key] for key in flow.keys() - {"id", "file"})
+        assert (parsed["id"], parsed["svg"]) == (graph.find("Hummus"), graph.draw("Hummus", "svg"))
+
+
+def test_a_recipe_may_come_with_the_request(client):
+    assert [each["name"] for each in post(client, "parse", recipe=RICE)["ingredients"]] == ["rice", "butter"]
+    text = (bundled("cookbook") / "scones.md").read_text(encoding="utf-8")
+    assert post(client, "check", text=text, avoid=["gluten"])["verdict"] == "conflict"
+    assert sorted(names(client, recipe=RICE, replace="i1", pantry=["Ghee", "jam"])) == ["Ghee", "jam"]
+    assert client.get("/api/recipes").json()["total"] == 4
+
+
+def test_a_name_is_never_a_path_or_a_url(client, mock, tmp_path):
+    url, requests = mock
+    file = tmp_path / "private.json"
+    file.write_text(json.dumps(RICE))
+    for name in (str(file), str(tmp_path), file.as_uri(), url, "-"):
+        assert client.post("/api/parse", json={"recipe": name}).status_code == 404
+        assert client.post("/api/parse", json={"text": name}).status_code == 400
+    assert requests == []
+
+
+def test_search(client):
+    def titles(**parameters):
+        return [each["title"] for each in client.get("/api/recipes", params=parameters).json()["recipes"]]
+
+    assert titles(words="CAKE pou") == ["Pound Cake"]
+    assert titles(limit=2, offset=1) == ["Hummus", "Omelette"]
+    assert titles(words='" } DROP') == []
+
+
+def test_the_library_gives_sparql_that_the_endpoint_runs(client):
+    assert len(client.get("/api/queries").json()["queries"]) >= 20
+    sparql = client.get("/api/queries/recipes-with", params={"food": "tahini"}).json()["sparql"]
+    assert column(ask(client, sparql)) == ["Hummus"]
+    assert client.get("/api/queries/ASK {}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "status", "words"),
+    [
+        ("parse", "{}", 400, '"recipe"'),
+        ("parse", "{", 422, "JSON"),
+        ("parse", "[" * 100_000, 400, "body"),
+        ("parse", '{"recipe": "Hummus", "text": "x"}', 422, "not both"),
+        ("parse", '{"recipe": {"title": "Air"}}', 400, "ingredients"),
+        ("parse", '{"recipe": "Humus"}', 404, "Hummus"),
+        ("parse", '{"recipe": "\\ud800"}', 422, "recipe"),
+        ("parse", json.dumps({"text": json.dumps([RICE, RICE])}), 400, "more than one"),
+        ("check", '{"recipe": "Hummus"}', 400, "Nothing to check"),
+        ("check", '{"recipe": "Hummus", "avoids": ["milk"]}', 422, "avoids"),
+        ("check", '{"recipe": "Hummus", "avoid": ["vegn"]}', 404, "vegan"),
+        ("substitute", '{"recipe": "Hummus", "replace": "beef"}', 404, "tahini"),
+        ("substitute", '{"recipe": "Hummus", "replace": "tahini", "top": 0}', 422, "top"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_bad_question_is_told_why(client, name, body, status, words):
+    response = client.post(f"/api/{name}", content=body, headers={"Content-Type": "application/json"})
+    assert (response.status_code, words in response.json()["error"]) == (status, True), response.text
+
+
+def test_it_is_read_only_by_default(client):
+    response = client.post("/api/feedback", json=SWAP | {"with": "ghee"}, headers=BEARER)
+    assert (response.status_code, "--writable" in response.json()["error"]) == (403, True)
+
+
+def test_feedback_needs_the_token_and_counts_at_once(writable):
+    first = names(writable, **SWAP)[0]
+    rejection = SWAP | {"with": first, "accepted": False}
+    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é".encode()}):
+        assert writable.post("/api/feedback", json=rejection, headers=headers).status_code == 401
+    assert names(writable, **SWAP)[0] == first
+
+    assert writable.post("/api/feedback", json=rejection, headers=BEARER).status_code == 204
+    assert first not in names(writable, **SWAP)
+    assert writable.post("/api/feedback", json={"replace": "egg", "with": "tofu"}, headers=BEARER).status_code == 204
+    assert sorted(column(ask(writable, "SELECT ?name { ?swap cg:swappedInAs ?name }"))) == sorted([first, "tofu"])
+
+
+def test_openapi(client):
+    document = client.get("/openapi.json").json()
+    validate(document)
+    assert {"/sparql", *(f"/api/{name}" for name in ("parse", "substitute", "check", "feedback"))} <= set(
+        document["paths"]
+    )
+    assert document["paths"]["/api/feedback"]["post"]["security"]
+    assert "with" in document["components"]["schemas"]["Feedback"]["required"]
