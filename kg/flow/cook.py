@@ -64,7 +64,10 @@ class Cook:
     def _bring_utensil(self, mention: Mention, scene: Scene) -> None:
         if not is_active(mention) or (mention.alternative and scene.utensils):
             return
-        utensil, new = self._kitchen.utensil(mention.term.name, mention.modifiers)
+        modifiers = mention.modifiers
+        if mention.plural and not modifiers and mention.term.name in ("bowl", "plate", "glass"):
+            modifiers = ["new"]  # "Ladle into bowls" does not mean the mixing bowl.
+        utensil, new = self._kitchen.utensil(mention.term.name, modifiers)
         if mention.role is Role.SOURCE:
             scene.emptied |= utensil.holds
             if not new:
@@ -76,7 +79,7 @@ class Cook:
             mention.preposition == "using" and self._vocabulary.equipments.is_a(utensil.kind, "pan")
         )
         if utensil.holds and scene.vessel is None and is_place:
-            scene.vessel, scene.new_vessel, scene.indefinite = utensil, new, grammar.is_indefinite(mention.modifiers)
+            scene.vessel, scene.new_vessel, scene.indefinite = utensil, new, grammar.is_indefinite(modifiers)
 
     def _bring_food(self, mention: Mention, scene: Scene) -> None:
         term, taken = mention.term, scene.mixtures

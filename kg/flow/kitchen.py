@@ -104,7 +104,7 @@ class Kitchen:
             or (is_definite and equipments.is_a(kind, utensil.kind))
             or (kind == "pan" and equipments.is_a(utensil.kind, "baking_dish"))
         ]
-        is_tin = not kin and (kind in ("pan", "dish", "baking_pan", "baking_dish"))
+        is_tin = not kin and (kind in ("pan", "dish", "tray", "baking_pan", "baking_dish"))
         if is_tin or (kind in self._vocabulary.holders and any(word.endswith("ed") for word in modifiers)):
             # "The prepared dish" may have been called a pan when it was greased.
             ready = [m.vessel for m in reversed(self.mixtures) if m.lining and m.vessel and m.vessel.holds]

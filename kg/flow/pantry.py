@@ -7,7 +7,7 @@ from itertools import islice
 from kg.flow.kitchen import Mixture
 from kg.text import grammar
 from kg.text.clauses import Clause
-from kg.text.listing import Fit, Listing, Match
+from kg.text.listing import LONGEST_LINE, Fit, Listing, Match
 from kg.text.mentions import Mention, Role
 from kg.text.step_words import Manner, StepWords
 from kg.text.terms import Kind
@@ -49,6 +49,11 @@ class Pantry:
         """Whether a later clause may bring it in."""
         return self._awaited[ingredient] > 0
 
+    def is_divided(self, ingredient: int) -> bool:
+        """Whether its line says that it is used more than once: "divided", "plus more for serving"."""
+        line = self.listing.lines[self.listing.ingredients[ingredient].line][:LONGEST_LINE].lower()
+        return "divided" in line or ", plus " in line
+
     def is_a(self, ingredient: int, kinds: frozenset[str]) -> bool:
         """Whether its food is one of these foods, is a kind of one, or has one of these roles."""
         return not kinds.isdisjoint(self.listing.listed[ingredient].kinds)
@@ -74,7 +79,7 @@ class Pantry:
         """The unused ingredients that the mention means: one for "sugar", several for "the sugars" or "the herbs"."""
         fresh = [match for match in self.claims(mention) if match.ingredient in self.unused]
         if not fresh and mention.term.kind is Kind.FOOD and not self.used(mention):
-            fresh = [m for m in _close_matches(mention) if m.ingredient in self.unused and m.fit >= Fit.MODIFIER]
+            fresh = [m for m in _close_matches(mention) if m.ingredient in self.unused and self._will_do(m, mention)]
         if len(fresh) < 2 or fresh[0].fit is Fit.MARKED:
             return [match.ingredient for match in fresh]
         amount = _amount(mention.modifiers)
@@ -90,6 +95,13 @@ class Pantry:
         if amount is not None or not is_collective or first.fit is Fit.FULL:
             return [first.ingredient]
         return self._together(first, [match for match in fresh if mention.plural or match.fit == first.fit])
+
+    def _will_do(self, match: Match, mention: Mention) -> bool:
+        """For lack of better, "brisket" is the corned beef brisket. "Water" is never rose water that comes later."""
+        food = mention.term.food
+        if food and mention.term.name in self._vocabulary.plain_foods and match.fit < Fit.FOOD:
+            return self.is_a(match.ingredient, frozenset({food.key}))
+        return match.fit >= Fit.MODIFIER
 
     def _together(self, first: Match, matches: Sequence[Match]) -> list[int]:
         """ "the sugars" are those of the cake, not the icing sugar that is listed far below and named later."""

@@ -12,6 +12,7 @@ from kg.text.listing import Fit
 from kg.text.mentions import Mention, Role
 from kg.text.step_words import Manner, StepWords
 from kg.text.terms import Kind
+from kg.text.verbs import Form
 
 _SORTS = {"dry": "dry", "sifted": "dry", "wet": "wet", "liquid": "wet", "creamed": "wet"}
 _BARE = frozenset({"the", "all", "of", "these"})
@@ -30,6 +31,12 @@ class References:
 
     def resolve(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
         """Nothing, if the mention means nothing in this kitchen."""
+        found = self._by_kind(mention, clause, taken)
+        if not found and "reserved" in mention.modifiers:
+            return [mixture for mixture in self._kitchen.made() if mixture.last_action == "reserve"][:1]
+        return found
+
+    def _by_kind(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
         term = mention.term
         if term.kind is Kind.FOOD:
             return self._food(mention, clause, taken)
@@ -37,11 +44,18 @@ class References:
             return self._group(mention, clause, taken)
         if term.kind is Kind.MIXTURE:
             listed = self._food(mention, clause, taken) if term.name != "mixture" else []
-            if not listed and term.name == "seasoning" and clause.manner in (Manner.ADDS, Manner.MIXES):
-                typical = self._vocabulary.mixture_kind(term.name).made_with
-                listed = [self._pantry.take(index) for index in self._pantry.group(mention, typical)]
+            listed = listed or self._collective(mention, clause)
             return listed or list(filter(None, [self._naming.mixture(mention, clause, taken)]))
         return self._vague(mention, clause, taken)
+
+    def _collective(self, mention: Mention, clause: Clause) -> list[Mixture]:
+        """ "Add the seasonings" and "mix the liquids" mean those that no step names."""
+        name = mention.term.name
+        sort = "wet_ingredients" if name == "liquid" and mention.plural else name if name == "seasoning" else None
+        if sort is None or clause.manner not in (Manner.ADDS, Manner.MIXES):
+            return []
+        typical = self._vocabulary.mixture_kinds[sort].made_with
+        return [self._pantry.take(index) for index in self._pantry.group(mention, typical)]
 
     def _food(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
         """ "Add the onion" brings it in the first time, and later means whatever it has gone into."""
@@ -116,11 +130,13 @@ class References:
         if alone:
             return is_opened and not holder.left_over and grammar.is_share(mention.modifiers)
         if not self._pantry.is_a(ingredient, self._vocabulary.reused):
-            return is_opened and (grammar.is_share(mention.modifiers) or mention.role is Role.COMPANION)
+            is_divided = self._pantry.is_divided(ingredient) and clause.manner in (Manner.ADDS, Manner.MIXES)
+            return is_divided or (is_opened and (grammar.is_share(mention.modifiers) or mention.role is Role.COMPANION))
         # "Dissolve the yeast in the water. Add the water to the flour" has only one lot of water.
         if holder is self._kitchen.at_hand and not grammar.is_share(mention.modifiers):
             is_moved = any(m.role is Role.TARGET and m.term.kind is not Kind.PART for m in clause.mentions)
-            if clause.action in ("bring", "boil") or (is_moved and clause.action == "pour"):
+            is_worked = clause.action in ("bring", "boil") or clause.form is Form.PURPOSE
+            if is_worked or (is_moved and clause.action == "pour"):
                 return False
         is_carrier = "the" in mention.modifiers and len(holder.foods) <= _FEW and not holder.hot
         return is_opened or not is_carrier or clause.manner is Manner.STARTS

@@ -26,12 +26,18 @@ class UnlistedFoods:
         self._listing = listing
         self._foods = foods
         self._vocabulary = words
-        self._unmade = set(unmade)
+        unresolved = set(unmade)
         terms = [term for reading in readings for term in reading.terms]
         self._named = {match.ingredient for term in terms for match in term.matches if match.fit >= Fit.FOOD}
-        acted_on = [m.term for reading in readings for clause in reading.clauses for m in clause.mentions]
-        self._made = {term.name for term in acted_on if term.kind is Kind.MIXTURE and term not in self._unmade}
-        self._unmade.update(self._ready_made())
+        acted_on = [
+            m.term
+            for reading in readings
+            for clause in reading.clauses
+            for m in clause.mentions
+            if m.role is not Role.OTHER
+        ]
+        self._made = {term.name for term in acted_on if term.kind is Kind.MIXTURE and term not in unresolved}
+        self._unmade = {term for term in unmade if term.name not in self._made} | set(self._ready_made())
 
     def __iter__(self) -> Iterator[Food]:
         """A food may come more than once."""

@@ -39,7 +39,7 @@ class Unspoken:
 
     def _has_food(self, scene: Scene) -> bool:
         """Whether more is involved than the fat or flour that a tin is got ready with."""
-        reused = self._vocabulary.reused
+        reused = self._vocabulary.reused | self._vocabulary.fats
         foods = (index for mixture in scene.companions for index in mixture.foods)
         return bool(scene.objects or scene.targets) or not all(self._pantry.is_a(index, reused) for index in foods)
 
@@ -60,6 +60,8 @@ class Unspoken:
             return True
         if scene.clause.action == "cover":
             return scene.indefinite or (scene.new_vessel and equipments.is_a(kind, "baking_sheet"))
+        if equipments.is_a(kind, "plate"):
+            return False  # "Put a plate on top and flip."
         return self._is(scene, "place") and (scene.indefinite or equipments.is_a(kind, "rack"))
 
     def _goes_on_getting_ready(self, scene: Scene) -> bool:
@@ -69,7 +71,9 @@ class Unspoken:
             return False
         last = self._kitchen.mixtures[-1] if self._kitchen.mixtures else None
         goes_on = (
-            clause.manner is Manner.READIES or clause.action == "dust" or not (clause.opens_sentence or scene.vessel)
+            clause.manner is Manner.READIES
+            or clause.action in ("dust", "set_aside")
+            or not (clause.opens_sentence or scene.vessel)
         )
         is_food_added = clause.manner is Manner.ADDS and not (scene.strangers or self._is(scene, "coat", "place"))
         if last and last.lining and goes_on and not is_food_added and not self._is(scene, "bake", "grill", "fry"):

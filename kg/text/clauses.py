@@ -145,6 +145,8 @@ class ClauseReader:
             self._set_action(clause, "adjust")
         elif clause.action in ("adjust", "taste") and any(m.term.name == "seasoning" for m in clause.mentions):
             self._set_action(clause, "season")
+        elif word == "lower" and not is_setting and any(m.role is Role.TARGET for m in clause.mentions):
+            self._set_action(clause, "place")
         elif clause.action == "return" and not clause.mentions and not {"boil", "simmer"}.isdisjoint(ahead):
             self._set_action(clause, "bring")
         elif clause.action == "place" and sentence.words[max(0, verb.end - 2) : verb.end] in (
@@ -195,13 +197,13 @@ class ClauseReader:
 
 def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
     """ "aside" in "set the pan aside", and "in" in "stir the flour in"."""
-    for index in range(verb.end + 1, min(verb.end + 7, len(sentence.words))):
+    for index in range(verb.end, min(verb.end + 7, len(sentence.words))):
         word = sentence.words[index]
-        if word in grammar.PARTICLES:
+        if word in grammar.PARTICLES and index > verb.end:
             is_last = sentence.word(index + 1) in grammar.JOINTS or index + 1 == len(sentence.words)
             hangs = sentence.deps[index] == "prt" and sentence.heads[index] == verb.start
             return word if is_last or hangs or word in ("aside", "out", "through") else None
-        if word in grammar.JOINTS:
+        if word in grammar.JOINTS or word in grammar.CONDITIONS:
             break
     return None
 

@@ -118,7 +118,7 @@ class Listing:
         if plural and "black_pepper" in listed.kinds and words == ("pepper",):
             return Fit.HEAD
         if same:
-            return Fit.FULL if len(words) > 1 else Fit.FOOD
+            return Fit.FULL if len(words) > 1 and (inside or self._foods.exact(words)) else Fit.FOOD
         if inside and len(words) > 1 and (ends or broader):
             return Fit.FOOD
         if inside and (ends or broader or len(words) > 1):
@@ -158,8 +158,8 @@ class Listing:
         return tuple(word for word in next(naming, ()) if word.isalpha() and len(word) > 2 and word not in places)
 
     def _heads(self, name: Words) -> Words:
-        """The last word, and the one before if that is only a shape: "cinnamon stick"."""
-        return name[-2:] if name and name[-1] in self._vocabulary.parts else name[-1:]
+        """The last word, and the one before if that is only a shape: "cinnamon stick", "pudding mix"."""
+        return name[-2:] if name and (name[-1] in self._vocabulary.parts or name[-1] == "mix") else name[-1:]
 
 
 def _index(keys_by_ingredient: Iterable[frozenset[str]]) -> dict[str, list[int]]:

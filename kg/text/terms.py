@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import zip_longest
 
 from kg.foods.food import Food
 from kg.foods.names import Foods
@@ -57,7 +58,9 @@ class TermFinder:
 
     def __init__(self, listing: Listing, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
-        self._dish = "".join(foods.words.stems(title[:200].lower().partition(" with ")[0])[-1:])
+        self._dish = "".join(
+            [word for word in foods.words.stems(title[:200].lower().partition(" with ")[0]) if word.strip("ivx")][-1:]
+        )
         self._foods = foods
         self._vocabulary = vocabulary
 
@@ -69,8 +72,7 @@ class TermFinder:
                 terms[-1] = whole
             else:
                 terms.append(term)
-        # "the dough cycle" and "jelly-roll style" name nothing to eat.
-        return [term for term in terms if sentence.word(term.end) not in ("cycle", "setting", "style", "fashion")]
+        return [term for term, later in zip_longest(terms, terms[1:]) if not _is_empty(term, later, sentence)]
 
     def _simple_terms(self, sentence: Sentence, verbs: Collection[int]) -> Iterator[Term]:
         # The lexicon's names have no hyphens, so foods are looked for in the parts of words.
@@ -243,3 +245,13 @@ class TermFinder:
     def _is_part_of(self, first: Term, second: Term) -> bool:
         """ "lemon zest" where only lemons are listed."""
         return bool(first.matches) and second.name in self._vocabulary.parts and second.end == second.start + 1
+
+
+def _is_empty(term: Term, later: Term | None, sentence: Sentence) -> bool:
+    """It names nothing of its own: "the dough cycle", "the bowl of a mixer", "skin side up"."""
+    after = sentence.word(term.end)
+    if term.kind is Kind.EQUIPMENT and after == "of" and later and later.kind is Kind.EQUIPMENT:
+        return term.name in ("bowl", "pan") and later.start <= term.end + 3
+    if after in ("side", "sides") and sentence.word(term.end + 1) in ("up", "down"):
+        return True
+    return after in ("cycle", "setting", "style", "fashion")

@@ -265,7 +265,7 @@ class VerbFinder:
         stem, after = sentence.stems[index], sentence.word(index + 1)
         if before == "," and after in grammar.ARTICLES:
             return Verb(index, *label, Form.GERUND)
-        if self._tool_end(index) or stem in self._listing.heads or stem in vocabulary.mixture_labels:
+        if after == "time" or self._tool_end(index) or stem in self._listing.heads or stem in vocabulary.mixture_labels:
             return None
         if grammar.is_adverb(after) or after in ("often", "once", "frequently"):
             is_verb = before not in grammar.PREPOSITIONS

@@ -158,6 +158,11 @@ def test_a_plain_food_is_not_short_for_a_name_that_it_begins(cook, line, word):
     assert parsed.unlisted == {word}
 
 
+def test_water_is_not_the_rose_water_of_a_later_step(cook):
+    parsed = cook("sugar; rose water", "Boil the sugar with 2 cups water.", "Stir in the rose water.")
+    assert parsed.inputs("boil") == {"sugar"}
+
+
 def test_a_setting_of_a_machine_is_no_food(cook):
     parsed = cook(
         "whole wheat flour; water", "Put the ingredients in a bread machine.", "Select the whole wheat cycle."
@@ -168,3 +173,17 @@ def test_a_setting_of_a_machine_is_no_food(cook):
 def test_salt_and_pepper_is_not_the_bell_pepper(cook):
     parsed = cook("oil; 1 red bell pepper", "Whisk the oil with salt and pepper.", "Add the bell pepper.")
     assert parsed.inputs("whisk") == {"oil"}
+
+
+def test_the_pudding_is_made_from_the_listed_mix(cook):
+    assert cook("1 box chocolate pudding mix", "Prepare the pudding as the box says.").inferred == set()
+
+
+def test_the_liquids_are_the_wet_ingredients(cook):
+    parsed = cook("milk; oil; oats", "Mix the liquids.", "Add the remaining ingredients.")
+    assert parsed.inputs("mix") == {"milk", "oil"}
+
+
+def test_a_line_that_says_divided_is_used_again(cook):
+    parsed = cook("pasta; 2 cups cheddar, divided", "Toss the pasta with the cheddar.", "Top with cheddar.")
+    assert parsed.inputs("top") == {"toss", "cheddar"}

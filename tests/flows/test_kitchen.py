@@ -288,3 +288,38 @@ def test_dusting_goes_on_getting_the_tin_ready(cook):
     )
     assert parsed.inputs("dust") == {"grease", "flour"}
     assert parsed.inputs("spoon") == {"beat", "dust"}
+
+
+def test_the_bowl_of_a_mixer_is_the_mixer(cook):
+    assert cook("eggs", "Beat the eggs in the bowl of a stand mixer.").inputs("beat") == {"egg", "stand_mixer"}
+
+
+def test_a_lined_tin_can_be_set_aside(cook):
+    parsed = cook(
+        "eggs; margarine", "Beat the eggs.", "Grease a tin with margarine. Set aside.", "Pour into the greased tin."
+    )
+    assert parsed.inputs("set_aside") == {"grease"}
+    assert parsed.inputs("pour") == {"beat", "set_aside"}
+
+
+def test_whatever_was_reserved_is_found_under_any_name(cook):
+    parsed = cook(
+        "1 can peaches; sugar", "Drain the peaches, reserving the syrup.", "Boil the reserved liquor with the sugar."
+    )
+    assert parsed.inputs("boil") == {"reserve", "sugar"}
+
+
+def test_bowls_to_serve_in_are_not_the_mixing_bowl(cook):
+    parsed = cook(
+        "cream; mint; rice",
+        "Whip the cream and mint in a bowl.",
+        "Boil the rice.",
+        "Spoon into bowls.",
+        "Top with the cream.",
+    )
+    assert parsed.contents("spoon") == {"rice"}
+
+
+def test_a_purpose_adds_no_more_of_a_food(cook):
+    parsed = cook("water; sugar", "Boil the water and sugar, stirring to dissolve sugar.")
+    assert parsed.inputs("dissolve") == {"stir"}
