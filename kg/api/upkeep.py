@@ -60,7 +60,7 @@ class Upkeep(Base):
 
     def verify(self, progress: Progress = silent) -> list[str]:
         """Check the store against Definition 1 and the SHACL shapes, and return what is wrong."""
-        from kg.store.verify import verify
+        from kg.verification import verify
 
         return verify(self._workspace.existing(), progress)
 

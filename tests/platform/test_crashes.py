@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from kg import CookGraph
-from kg.store import embedded, verify
+from kg import CookGraph, verification
+from kg.store import embedded
 from tests.platform.kitchen import COMMAND, FOODON, jsonl, many, quads
 
 GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
@@ -19,7 +19,7 @@ GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
 
 @pytest.fixture(autouse=True)
 def _few_shapes(monkeypatch):
-    monkeypatch.setattr(verify, "SHAPE_SAMPLE", 2)
+    monkeypatch.setattr(verification, "SHAPE_SAMPLE", 2)
 
 
 def start(store, words, **options):
