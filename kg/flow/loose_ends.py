@@ -109,6 +109,8 @@ def join_branches(draft: Draft, vocabulary: StepWords) -> None:
     vague = _Later(stated, lambda node: node.scene and node.scene.vague)
     adding = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.ADDS)
     mixing = _Later(stated, lambda node: vocabulary.manner(node.action) is Manner.MIXES)
+    # "Top with pico de gallo" may name what was made earlier, though the lexicon knows it only as bought.
+    topping = _Later(stated, lambda node: node.action in ("top", "serve") and node.scene and node.scene.strangers)
     serving = _Later(stated, lambda node: actions.is_a(node.action, "serve"))
     baking = _Later(stated, lambda node: actions.is_a(node.action, "bake") or actions.is_a(node.action, "grill"))
     heating = _Later(stated, lambda node: actions.is_a(node.action, "heat"))
@@ -124,7 +126,7 @@ def join_branches(draft: Draft, vocabulary: StepWords) -> None:
         elif any(actions.is_a(action, "heat") for action in result.done) and not result.medium:
             choices = [vague, serving]
         else:
-            choices = [vague, adding, mixing, heating]
+            choices = [vague, *([topping] if result.aside else []), adding, mixing, heating]
         if node := next(filter(None, (choice.after(loose) for choice in choices)), None):
             node.inputs.append(loose.id)
 

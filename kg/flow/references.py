@@ -63,6 +63,9 @@ class References:
         used = pantry.used(mention)
         holder = self._holder(used, mention, taken)
         fresh = pantry.pick(mention)
+        if clause.manner is Manner.TAKES and mention.term.name in self._vocabulary.parts and not mention.term.part:
+            # "Skim the fat" takes no new bottle of oil from the shelf.
+            fresh = [index for index in fresh if mention.term.name in pantry.listing.listed[index].words]
         if fresh and not (holder and self._means_used(mention, clause, holder, fresh[0])):
             return [self._take(index, mention) for index in fresh]
         likeliest = sorted(used, key=lambda index: (index not in pantry.opened, -index))

@@ -90,11 +90,13 @@ class Unspoken:
                 is_object = utensil is scene.handled and not inside.lining and not scene.objects
                 (scene.objects if is_object else scene.targets).append(inside)
 
-    @staticmethod
-    def _stands_alone(scene: Scene) -> bool:
+    def _stands_alone(self, scene: Scene) -> bool:
         """ "Boil water in a pot" and "line a tin with pastry" leave what is at hand alone. "Add water" does not."""
         clause = scene.clause
         if scene.unlisted_object:
+            # Only what is already there can be transferred: in "slide the tortilla onto a plate", the dish itself.
+            if self._is(scene, "transfer", "spoon", "invert", "divide", "spread") and not clause.apart:
+                return False
             return bool(scene.vessel or scene.targets) or clause.manner is Manner.STARTS or clause.apart
         if scene.handled and scene.handled is scene.vessel and (scene.companions or scene.strangers):
             return True

@@ -254,4 +254,4 @@ def _is_empty(term: Term, later: Term | None, sentence: Sentence) -> bool:
         return term.name in ("bowl", "pan") and later.start <= term.end + 3
     if after in ("side", "sides") and sentence.word(term.end + 1) in ("up", "down"):
         return True
-    return after in ("cycle", "setting", "style", "fashion")
+    return after in ("cycle", "setting", "style", "fashion", "color", "colour")

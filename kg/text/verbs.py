@@ -207,7 +207,8 @@ class VerbFinder:
         sentence = self._sentence
         if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
             return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
-        return sentence.deps[index] == "amod" and sentence.tags[joint - 1] == "JJ"
+        is_state = sentence.deps[index] == "amod" or sentence.word(joint - 1) in ("hot", "cold", "chilled", "warm")
+        return is_state and (sentence.tags[joint - 1] == "JJ" or sentence.words[joint] == "or")
 
     def _follows_opening(self, index: int, at: int) -> bool:
         """The first verb, with no comma before it: "In a Dutch oven brown the veal"."""

@@ -323,3 +323,23 @@ def test_bowls_to_serve_in_are_not_the_mixing_bowl(cook):
 def test_a_purpose_adds_no_more_of_a_food(cook):
     parsed = cook("water; sugar", "Boil the water and sugar, stirring to dissolve sugar.")
     assert parsed.inputs("dissolve") == {"stir"}
+
+
+def test_a_dish_that_is_transferred_under_a_new_name_is_what_is_at_hand(cook):
+    parsed = cook("eggs; potatoes", "Fry the eggs and potatoes.", "Slide the tortilla onto a plate.")
+    assert parsed.inputs("transfer") == {"fry", "plate"}
+
+
+def test_what_was_set_aside_is_the_topping_that_the_list_lacks(cook):
+    parsed = cook(
+        "tomatoes; onions; beans; garlic",
+        "Mix the tomatoes and onions; set aside.",
+        "Simmer the beans in a pot. Add the garlic.",
+        "Top with pico de gallo.",
+    )
+    assert parsed.inputs("top") == {"set_aside", "add"}
+
+
+def test_skimming_the_fat_uses_no_oil(cook):
+    parsed = cook("lamb; olive oil", "Boil the lamb.", "Skim the fat.", "Add the remaining ingredients.")
+    assert parsed.contents("skim") == {"lamb"}

@@ -32,6 +32,7 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("For the salt and butter crust, melt the butter.", "melt"),
         ("Mix the flour and baking soda.", "mix"),
         ("Flash-fry the beef.", "fry"),
+        ("Fry the beef and serve hot or warm.", "fry serve"),
         ("Cook and stir until the beef is cooked through.", "cook stir"),
         ("Mix the flour, butter, and pinch salt.", "mix"),
         ("Place the onions, close together, in a dish.", "place"),
