@@ -42,7 +42,7 @@ export function dietPicker(server, changed) {
   }
 
   const shown = new Set([...COMMON, ...picked]);
-  const other = h("input", { type: "text", maxlength: 80, placeholder: "any other food", "aria-label": "Avoid a food" });
+  const other = h("input", { type: "text", maxlength: 80, placeholder: "another food", "aria-label": "Avoid a food" });
   const form = h("form", { onsubmit: addOther }, other);
   const more = button("more…", showAll, { class: "chip" });
   const element = h("div", { class: "chips", role: "group", "aria-label": "Diet" }, [...shown].map(chip), more);
@@ -55,7 +55,7 @@ export function verdictSummary(check, reminder) {
   const count = (level) => [...check.ingredients, ...elsewhere].filter((each) => each.verdict === level).length;
   const [conflicts, unknowns] = [count("conflict"), count("unknown")];
   const found = [conflicts && counted(conflicts, "conflict"), unknowns && `${counted(unknowns, "food")} to check`];
-  const headline = check.verdict === "clear" ? "No conflicts" : found.filter(Boolean).join(" and ") || "No food is known";
+  const headline = check.verdict === "clear" ? "No conflicts" : found.filter(Boolean).join(" and ") || "Not sure";
   return h(
     "div",
     { role: "status" },

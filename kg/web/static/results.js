@@ -23,7 +23,8 @@ function rdf(turtle) {
 
 function table(names, rows, server) {
   const head = h("tr", {}, names.map((name) => h("th", { scope: "col" }, name)));
-  const body = rows.slice(0, MOST_ROWS).map((row) => h("tr", {}, names.map((name) => h("td", {}, cell(row[name], server)))));
+  const line = (row) => h("tr", {}, names.map((name) => h("td", {}, cell(row[name], server))));
+  const body = rows.slice(0, MOST_ROWS).map(line);
   const count = counted(rows.length, "row") + (rows.length > MOST_ROWS ? `; the first ${MOST_ROWS} are shown` : "");
   return [
     summary(count, "csv", () => csv([names, ...rows.map((row) => names.map((name) => plain(row[name])))])),

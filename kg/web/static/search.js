@@ -59,6 +59,7 @@ function card(recipe) {
 }
 
 function nothing() {
-  const why = words.trim() ? ["No title has all these words."] : ["Add your own with ", h("code", {}, "cookgraph ingest"), "."];
+  const howToAdd = ["Add your own with ", h("code", {}, "cookgraph ingest"), "."];
+  const why = words.trim() ? "No title has all these words." : howToAdd;
   return h("p", {}, why, " You can also ", h("a", { href: "#/paste" }, "paste a recipe"), ".");
 }

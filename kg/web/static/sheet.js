@@ -19,7 +19,7 @@ export function recipeSheet(source, recipe, { writable, avoided, isNew = () => f
   const steps = recipe.steps.map((text, n) =>
     h(
       "li",
-      { class: isNew(text) && "new", onpointerenter: () => flow.showStep(n), onpointerleave: () => flow.showStep(null) },
+      { class: isNew(text) && "new", onpointerenter: () => flow.showStep(n), onpointerleave: () => flow.showStep() },
       text,
     ),
   );

@@ -60,7 +60,7 @@ async function newView() {
       { onsubmit: run, onkeydown: submitOnControlEnter },
       h("div", { class: "row fields" }, h("label", {}, "Start from", picker), parameters),
       editor,
-      h("p", { class: "row" }, h("button", { class: "primary" }, "Run"), h("span", { class: "quiet" }, "or Ctrl+Enter")),
+      h("p", { class: "row" }, h("button", { class: "primary" }, "Run"), h("span", { class: "quiet" }, "Ctrl+Enter")),
     ),
     trouble,
     results,
@@ -77,5 +77,5 @@ function tidied(sparql, prefixes) {
   return sparql
     .replace(/^(PREFIX \w+: <[^>]*> )*/, "")
     .replace(/^#\n/gm, "")
-    .replace(/<(\S+?)>/g, (whole, iri) => (/^\w+:\w+$/.test(prefixed(iri, prefixes)) ? prefixed(iri, prefixes) : whole));
+    .replace(/<(\S+?)>/g, (whole, iri) => /^\w+:\w+$/.exec(prefixed(iri, prefixes))?.[0] ?? whole);
 }
