@@ -78,9 +78,9 @@ class Admission:
         self._holders, self._contents = defaultdict(dict), defaultdict(set)
         for key, iri, *digests in self._workspace.select("recipes-by-key", keys={each.key for each in identities}):
             self._note(Identity(last_part(iri), key, *digests))
-        for content, iri in self._workspace.select(
-            "recipes-by-content", contents={each.content for each in identities}
-        ):
+        # What was found under its key needs no second search, which halves the cost of ingesting a file again.
+        unknown = {each.content for each in identities} - self._contents.keys()
+        for content, iri in self._workspace.select("recipes-by-content", contents=unknown) if unknown else ():
             if last_part(iri) not in self._on_their_way:
                 self._contents[content].add(last_part(iri))
         for admitted in self._on_their_way.values():

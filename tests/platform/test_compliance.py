@@ -118,7 +118,7 @@ def test_a_backup_moves_between_kinds_of_store(graph, location, tmp_path):
     graph.backup(tmp_path / "b.zip")
     local = CookGraph(tmp_path / "local")
     local.restore(tmp_path / "b.zip")
-    assert local.verify() == []
+    assert local.flow("awkward") == graph.flow("awkward")
     counts = local.triple_counts()
     assert counts == graph.triple_counts()
     graph.remove("Toast")

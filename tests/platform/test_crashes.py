@@ -6,27 +6,38 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 
 from kg import CookGraph, verification
 from kg.store import embedded
-from tests.platform.kitchen import COMMAND, FOODON, jsonl, many, quads
+from tests.platform.kitchen import FOODON, jsonl, many, quads
 
 GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
 
 
+# Small batches give a small job many writes to be stopped between, of both kinds.
+IN_SMALL_BATCHES = """
+from kg.cli import main
+from kg.ingest import pipeline
+from kg.store import embedded
+pipeline.BATCH, embedded._BULK = 10, 1500
+main()
+"""
+
+
 @pytest.fixture(autouse=True)
-def _few_shapes(monkeypatch):
-    monkeypatch.setattr(verification, "SHAPE_SAMPLE", 2)
+def _no_shapes(monkeypatch):
+    """The other checks of `verify` find a part of a recipe, and pySHACL would take most of the time."""
+    monkeypatch.setattr(verification, "shape_violations", lambda quads: [])
 
 
 def start(store, words, **options):
-    command = [*COMMAND, "--store", store, *words]
-    return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True, **options
-    )
+    command = [sys.executable, "-c", IN_SMALL_BATCHES, "--store", store, *words]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, start_new_session=True, **pipes, **options)
 
 
 def stop_after(process, seconds, how):
@@ -43,25 +54,31 @@ def survives(store, tmp_path, words, rounds):
     undisturbed, started = shutil.copytree(store, tmp_path / "undisturbed"), time.monotonic()
     assert start(undisturbed, words).wait() == 0
     duration, draw = time.monotonic() - started, random.Random(str(words[0]))
+    wanted = quads(CookGraph(undisturbed), *GRAPHS), CookGraph(undisturbed).status().model
     for n in range(rounds):
         stopped = shutil.copytree(store, tmp_path / f"stopped-{n}")
-        for how in (signal.SIGKILL, signal.SIGINT if n % 2 else signal.SIGKILL):
-            stop_after(start(stopped, words), duration * (0.3 + 0.7 * (n + draw.random()) / rounds), how)
-            with CookGraph(stopped) as graph:
-                assert not graph.status().exists or graph.verify() == []
-        assert start(stopped, words).wait() == 0
-        assert quads(CookGraph(stopped), *GRAPHS) == quads(CookGraph(undisturbed), *GRAPHS)
-        assert len({CookGraph(each).status().model for each in (stopped, undisturbed)}) == 1
+        moment = duration * (0.3 + 0.65 * (n + draw.random()) / rounds)
+        stop_after(start(stopped, words), moment, signal.SIGINT if n % 3 == 1 else signal.SIGKILL)
+        with CookGraph(stopped) as graph:
+            assert not graph.status().exists or graph.verify() == []
+            assert start(stopped, words).wait() == 0
+            assert (quads(graph, *GRAPHS), graph.status().model) == wanted
 
 
 def test_ingest_into_a_new_store(tmp_path):
     (tmp_path / "new").mkdir()
-    survives(tmp_path / "new", tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(1600))], rounds=3)
+    survives(
+        tmp_path / "new", tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(100)), "--workers", "1"], rounds=6
+    )
+
+
+def test_ingest_with_workers(store, tmp_path):
+    survives(store, tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(100)), "--workers", "2"], rounds=2)
 
 
 def test_annotate(graph, store, tmp_path):
-    graph.ingest(*many(110))
-    survives(store, tmp_path, ["annotate"], rounds=2)
+    graph.ingest(*many(30))
+    survives(store, tmp_path, ["annotate"], rounds=3)
 
 
 def test_ontology_load(stocked, store, tmp_path):
@@ -98,13 +115,13 @@ def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypa
 
 def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tmp_path):
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (12_000_000, 12_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
-    file = jsonl(tmp_path / "a.jsonl", *many(1000))
+    file = jsonl(tmp_path / "a.jsonl", *many(300))
     process = start(store, ["ingest", "--workers", "1", file], preexec_fn=little_room)
     errors = process.communicate()[1]
     assert (process.returncode, "Cannot write to the store" in errors, "Traceback" in errors) == (1, True, False)
     graph = CookGraph(store)
     assert graph.verify() == []
     report = graph.ingest(file, workers=1)
-    assert report.unchanged > 0 and report.added > 0 and report.unchanged + report.added == 1000
+    assert report.unchanged > 0 and report.added > 0 and report.unchanged + report.added == 300

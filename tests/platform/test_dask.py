@@ -6,12 +6,12 @@ from distributed import Client, LocalCluster
 
 from kg import CookGraph, CookgraphError
 from kg.ingest import pipeline
-from tests.platform.kitchen import jsonl, many, quads
+from tests.platform.kitchen import TOAST, jsonl, many, quads
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_graph_of_a_local_ingest(graph, tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "BATCH", 10)
-    file = jsonl(tmp_path / "a.jsonl", *many(150, steps=True))
+    file = jsonl(tmp_path / "a.jsonl", TOAST, *many(149))
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,

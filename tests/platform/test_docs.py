@@ -28,6 +28,9 @@ FILES = {
 # These need the network, the reader's own data or minutes of training, or never end. Only their options are checked.
 NOT_RUN = re.compile(r"://|~/|\b(serve|evaluate|train|demo|prn|ontology (load|extend|remove))\b")
 ROWS = {
+    "diet:tree_nut": lambda rows: (
+        {"almond", "walnut"} <= {row["name"] for row in rows} and {"name": "peanut"} not in rows
+    ),
     "action:grate": lambda rows: [row["food"] for row in rows] == ["cheddar"],
     "action:cream": lambda rows: {"Pound Cake", "Chocolate Chip Cookies"} <= {row["title"] for row in rows},
     "default: leeks": lambda rows: rows == [{"title": "Potato Leek Soup"}],

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from kg import CookGraph, InputError, NotFoundError, StoreError
+from kg.ingest import pipeline
 from tests.platform.kitchen import SALAD, TOAST, jsonl, many, quads, run
 
 JAM_TOAST = TOAST | {"ingredients": ["2 slices bread", "1 tbsp butter", "1 tsp jam"], "steps": ["Spread the bread."]}
@@ -95,8 +96,9 @@ def test_a_bad_record_is_named_and_the_rest_goes_in(store, graph, tmp_path):
     assert titles(graph) == ["Salad", "Toast"]
 
 
-def test_workers_give_the_graph_that_one_process_does(graph, tmp_path):
-    file = jsonl(tmp_path / "a.jsonl", TOAST, *many(450), JAM_TOAST)
+def test_workers_give_the_graph_that_one_process_does(graph, tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline, "BATCH", 10)
+    file = jsonl(tmp_path / "a.jsonl", TOAST, *many(45), JAM_TOAST)
     alone = CookGraph(tmp_path / "alone")
     assert graph.ingest(file, workers=2) == alone.ingest(file, workers=1)
     assert quads(graph) == quads(alone)
