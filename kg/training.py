@@ -77,7 +77,7 @@ def train(workspace: Workspace, *, seed: int, resume: bool, from_scratch: bool, 
             model = publish(model, workspace.folder)
             report = TrainReport(
                 model=model.id,
-                started_from=start and start.id,
+                started_from=start.id if start else None,
                 recipes=len(flows.flows),
                 feedback=len(records),
                 parts=parts,
@@ -94,8 +94,8 @@ def flow_models(
     """EaT-PIM and the slot model, trained on from `start`; or `start` itself, where the recipes are too few."""
     shared: dict[str, Any] = {"checkpoints": workspace.folder / CHECKPOINTS, "resume": resume, "progress": progress}
     try:
-        eatpim = train_eatpim(flows, EatPimSettings(seed=seed), start=start and start.eatpim, **shared)
-        slot = train_slot(flows, SlotSettings(seed=seed), start=start and start.slot, **shared)
+        eatpim = train_eatpim(flows, EatPimSettings(seed=seed), start=start.eatpim if start else None, **shared)
+        slot = train_slot(flows, SlotSettings(seed=seed), start=start.slot if start else None, **shared)
     except TooFewRecipesError as error:
         if start:
             return start

@@ -55,7 +55,8 @@ class Swaps:
     def of(cls, rows: Sequence[tuple[Term, Term, Floats, bool]]) -> "Swaps":
         """From (source, target, dish, accepted)."""
         terms = {term: row for row, term in enumerate(dict.fromkeys(term for row in rows for term in row[:2]))}
-        source, target = (np.array([terms[row[side]] for row in rows], np.int32) for side in (0, 1))
+        source = np.array([terms[row[0]] for row in rows], np.int32)
+        target = np.array([terms[row[1]] for row in rows], np.int32)
         dishes = np.array([row[2] for row in rows], np.float16).reshape(-1, DIMENSION)
         return cls(tuple(terms), source, target, dishes, np.array([row[3] for row in rows], bool))
 
@@ -98,7 +99,7 @@ class Tally:
         self.swaps = swaps
         self.candidates = swaps.locate(candidates)
         terms = swaps.locate(swaps.terms)
-        self.sources, self.targets = (terms[:, side[swaps.accepted]] for side in (swaps.source, swaps.target))
+        self.sources, self.targets = (terms.take(side[swaps.accepted], axis=1) for side in (swaps.source, swaps.target))
         self.rejected = tuple(terms[FOOD, side[~swaps.accepted]] for side in (swaps.source, swaps.target))
         self.dishes = swaps.dishes[swaps.accepted].astype(np.float32)
         self.given = [self.count(level, self.sources[level]) for level in LEVELS]

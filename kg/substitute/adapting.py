@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pyoxigraph import Triple
-
 from kg.diets.verdicts import REMINDER
 from kg.flow.graph import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.foods.food import Food
@@ -18,7 +16,7 @@ from kg.substitute.answers import Adaptation, Substitutes, Unsolved
 from kg.substitute.ranking import Asking
 from kg.substitute.rewriting import Replacement, rewritten
 from kg.substitute.rules import SwapRules
-from kg.vocabulary import CG, PROV, SKOS
+from kg.vocabulary import CG, SKOS
 
 
 class Adapter:
@@ -39,7 +37,7 @@ class Adapter:
         check = self._diets.check(self._variant, self._avoid)
         unsolved = tuple(
             Unsolved(each.text, each.verdict, each.why)
-            for each in (*check.ingredients, *check.in_steps)
+            for each in (*check.ingredients, *check.in_steps, *check.in_notes)
             if each.verdict != "clear"
         )
         notes = ["The recipe needs no change."] * (not unsolved and not self._changed)
@@ -51,14 +49,9 @@ class Adapter:
             return None
         workspace = writer.workspace
         identity = identify(self._variant.recipe, "variant")
-        original, variant = workspace.iri(self._stored_id), workspace.iri(identity.id)
-        derived = [Triple(variant, PROV.wasDerivedFrom, original)]
-        derived += (
-            Triple(node_iri(variant, new), PROV.wasDerivedFrom, node_iri(original, old))
-            for new, old in self._origins.items()
-        )
-        rdf = flow_to_rdf(self._variant, identity, workspace.base, given=True)
-        writer.put_recipes([replace(rdf, statements=[*(f"{triple} ." for triple in derived), *rdf.statements])])
+        original = workspace.iri(self._stored_id)
+        origins = [("", original.value), *((new, node_iri(original, old).value) for new, old in self._origins.items())]
+        writer.put_recipes([flow_to_rdf(self._variant, identity, workspace.base, given=True, origins=origins)])
         return identity.id
 
     def _for_lines(self) -> Iterator[Replacement]:

@@ -19,7 +19,8 @@ from kg.substitute.ranking import Asking
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, XSD
 from kg.workspace import Workspace
 
-RECIPES_A_TRANSACTION = 100
+RECIPES_A_TRANSACTION = 1000
+"""Enough statements for the bulk loader, and a few seconds of work to lose in a crash."""
 
 
 class Ranked(Protocol):
@@ -43,7 +44,7 @@ class Run:
     def of(cls, asking: Asking, workspace: Workspace, command: str) -> "Run":
         """The run that some settings make."""
         ranker, base = asking.ranker, workspace.base
-        facts = [
+        facts: list[tuple[NamedNode, NamedNode | Literal]] = [
             (RDF.type, CG.Ranking),
             (RDF.type, PROV.Activity),
             (CG.method, Literal(asking.method)),
@@ -64,7 +65,6 @@ def save(writer: Writer, asking: Asking, recipe_id: str, answer: Substitutes) ->
     """Write one ingredient's substitutes in the place of any that it had."""
     target = node_iri(writer.workspace.iri(recipe_id), answer.ingredient.id)
     _write(writer, Run.of(asking, writer.workspace, "substitute"), {target: answer.suggestions})
-    _drop_unused_runs(writer)
 
 
 def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str]) -> AnnotateReport:
@@ -73,28 +73,27 @@ def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str]) -> Annot
     run = Run.of(asking, workspace, "annotate")
     finished = {ingredient.rsplit("/", 2)[1] for (ingredient,) in workspace.select("annotated-by", run=run.iri)}
     waiting = [recipe_id for recipe_id in recipe_ids if recipe_id not in finished]
-    done = ingredients = written = 0
-    for batch in batched(workspace.flows(waiting), RECIPES_A_TRANSACTION):
-        writer.progress("Annotating recipes", done, len(waiting))
-        ranked: dict[NamedNode, Sequence[Ranked]] = {
-            node_iri(stored.iri, overrides.ingredient.id): options
-            for stored in batch
-            for options, overrides in asking.options(stored.flow, stored.flow.ingredients, stored.identity.id)
-        }
+    ingredients = written = 0
+    for batch in batched(_ranked_recipes(writer, asking, waiting), RECIPES_A_TRANSACTION):
+        ranked = {target: options for recipe in batch for target, options in recipe.items()}
         _write(writer, run, ranked)
-        done, ingredients, written = (
-            done + len(batch),
-            ingredients + len(ranked),
-            written + sum(map(len, ranked.values())),
-        )
-    _drop_unused_runs(writer)
+        ingredients, written = ingredients + len(ranked), written + sum(map(len, ranked.values()))
     return AnnotateReport(
-        recipes=done,
+        recipes=len(waiting),
         ingredients=ingredients,
         annotations=written,
         up_to_date=len(recipe_ids) - len(waiting),
         model=asking.ranker.model.id,
     )
+
+
+def _ranked_recipes(
+    writer: Writer, asking: Asking, recipe_ids: Sequence[str]
+) -> Iterator[dict[NamedNode, Sequence[Ranked]]]:
+    for done, stored in enumerate(writer.workspace.flows(recipe_ids)):
+        writer.progress("Annotating recipes", done, len(recipe_ids))
+        found = asking.options(stored.flow, stored.flow.ingredients, stored.identity.id)
+        yield {node_iri(stored.iri, overrides.ingredient.id): options for options, overrides in found}
 
 
 def _write(writer: Writer, run: Run, ranked: dict[NamedNode, Sequence[Ranked]]) -> None:
@@ -117,8 +116,3 @@ def _statements(target: NamedNode, suggestions: Iterable[Ranked], run: NamedNode
         yield f'{node} {CG.rank} "{rank}"^^{XSD.integer} .'
         yield f'{node} {CG.score} "{suggestion.score:.6f}"^^{XSD.decimal} .'
         yield f"{node} {PROV.wasGeneratedBy} {run} ."
-
-
-def _drop_unused_runs(writer: Writer) -> None:
-    unused = [NamedNode(iri) for (iri,) in writer.workspace.select("ranking-runs-unused")]
-    writer.commit(Change().forget(graphs.ANNOTATIONS, unused))

@@ -9,9 +9,11 @@ import numpy as np
 
 from embed.flow.corpus import FoodFacts
 from embed.rank.arrays import Floats, Mask, Rows, numbered, rows_of, unit
+from embed.rank.company import Company
 from embed.rank.swaps import Term
 from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
+from kg.foods.names import Foods
 from kg.store.subgraphs import facts_of
 from kg.substitute.model import Model
 from kg.substitute.spellings import normal, term_of
@@ -72,13 +74,14 @@ class Tags:
 class Candidates:
     """Names with their foods, and all that signals need of them. Row n of everything belongs to `names[n]`."""
 
-    def __init__(self, entries: Sequence[tuple[str, str, Food]], model: Model, knowledge: Knowledge) -> None:
-        """Each entry is the name to show, its `normal` spelling, and its food."""
-        self.model, self.knowledge = model, knowledge
+    def __init__(self, names: Sequence[str] | None, model: Model, knowledge: Knowledge) -> None:
+        """Any names, also ones that nothing knows; or, for None, every food of the lexicon under its usual name."""
+        self.model, self.knowledge, self.by_name = model, knowledge, names is not None
         lexicon = knowledge.foods
-        self.names = [name for name, _, _ in entries]
-        self.foods = [food for _, _, food in entries]
-        self.terms = [term_of(spelling, food, lexicon) for _, spelling, food in entries]
+        self.foods = lexicon.all() if names is None else [lexicon.food(name) for name in names]
+        self.names = [food.name for food in self.foods] if names is None else list(names)
+        spellings = (usual_name(food, model) for food in self.foods) if names is None else map(normal, names)
+        self.terms = [term_of(name, food, lexicon) for name, food in zip(spellings, self.foods, strict=True)]
         self._numbers = numbered(term.food for term in self.terms)
         self.food_numbers = rows_of((term.food for term in self.terms), self._numbers)
         self.keys = Tags([term.food] for term in self.terms)
@@ -96,18 +99,6 @@ class Candidates:
         self.eatpim_directions = unit(self.eatpim.columns.T).astype(np.float32)
         self.company_directions = unit(self.company)
 
-    @classmethod
-    def named(cls, names: Iterable[str], model: Model, knowledge: Knowledge) -> "Candidates":
-        """Any names, also ones that nothing knows."""
-        return cls([(name, normal(name), knowledge.foods.food(name)) for name in names], model, knowledge)
-
-    @classmethod
-    def of_lexicon(cls, model: Model, knowledge: Knowledge) -> "Candidates":
-        """Every food of the lexicon, each scored under the name that authors write most."""
-        usual = model.rank.usage.usual_names
-        foods = knowledge.foods.all()
-        return cls([(food.name, usual.get(food.key) or normal(food.name), food) for food in foods], model, knowledge)
-
     def __len__(self) -> int:
         return len(self.names)
 
@@ -121,10 +112,8 @@ class Candidates:
         return self._numbers.get(food.key, -1)
 
     def company_of(self, foods: Sequence[Food]) -> Floats:
-        """Company vectors. A food that has none borrows that of its nearest ancestor."""
-        company, lexicon = self.model.rank.company, self.knowledge.foods
-        lines = ((food,) if food.key in company.rows else lexicon.ancestors(food) for food in foods)
-        return company.of(next((kind.key for kind in line if kind.key in company.rows), "") for line in lines)
+        """The company vectors of any foods."""
+        return company_vectors(foods, self.model.rank.company, self.knowledge.foods)
 
     @cached_property
     def kind_sizes(self) -> Counter[str]:
@@ -155,3 +144,14 @@ class Candidates:
     def narrowness(self, kind: Food) -> float:
         """The information content of a kind: high for "stone fruit", low for "fruit"."""
         return math.log(len(self.kind_sizes) / max(self.kind_sizes[kind.key], 1))
+
+
+def company_vectors(foods: Iterable[Food], company: Company, lexicon: Foods) -> Floats:
+    """A food that has no vector borrows that of its nearest ancestor."""
+    lines = ((food,) if food.key in company.rows else lexicon.ancestors(food) for food in foods)
+    return company.of(next((kind.key for kind in line if kind.key in company.rows), "") for line in lines)
+
+
+def usual_name(food: Food, model: Model) -> str:
+    """The spelling that authors write most."""
+    return model.rank.usage.usual_names.get(food.key) or normal(food.name)

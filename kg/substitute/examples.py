@@ -1,5 +1,6 @@
 """From swaps that people made to lists that a network can learn from, none of which counts its own answer."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from embed.rank.lists import WIDTH, Lists, draw
 from embed.rank.model import Lessons
 from kg.flow.graph import Flow, Ingredient
 from kg.progress import Progress
-from kg.substitute.scoring import Question, Scorer
+from kg.substitute.scoring import Question, Scorer, term_in
 
 FOLDS = 10
 """Recipes fall into folds by their digest. Fold 0 is held out, in the starter and in every store."""
@@ -41,12 +42,12 @@ def make_lists(
     progress: Progress,
 ) -> Lists:
     """`scorer_for(fold)` must know no swap of that fold's recipes. `feedback` chooses the second network's signals."""
-    generator, scorer = np.random.default_rng(seed), scorer_for(0)
-    names = scorer.feedback_names if feedback else scorer.names
+    generator, scorers = np.random.default_rng(seed), [scorer_for(fold) for fold in range(FOLDS)]
+    names = scorers[0].feedback_names if feedback else scorers[0].names
     signals = np.empty((len(examples), WIDTH, len(names)), np.float16)
     stands_for, held_out = np.empty((len(examples), WIDTH), np.float32), np.empty(len(examples), bool)
     made = missed = 0
-    for done, (scorer, example, question) in enumerate(_questions(examples, scorer_for)):
+    for done, (scorer, example, question) in enumerate(_questions(examples, scorers)):
         progress("Weighing feedback" if feedback else "Weighing what authors offer", done, len(examples))
         (found,) = np.nonzero(question.shortlist.rows == example.answer)
         if not len(found):
@@ -58,15 +59,18 @@ def make_lists(
     return Lists(names, signals[:made], stands_for[:made], held_out[:made], missed)
 
 
-def _questions(
-    examples: Sequence[Example], scorer_for: Callable[[int], Scorer]
-) -> Iterator[tuple[Scorer, Example, Question]]:
-    for fold in sorted({example.digest % FOLDS for example in examples}):
-        scorer = scorer_for(fold)
-        for example in examples:
-            if example.digest % FOLDS == fold:
-                yield scorer, example, scorer.questions(example.flow, [example.ingredient])[0]
-        scorer.shortlist.cache_clear()
+def _questions(examples: Sequence[Example], scorers: Sequence[Scorer]) -> Iterator[tuple[Scorer, Example, Question]]:
+    """Name by name, so that what all folds share is worked out once, and few shortlists are kept at a time."""
+    foods = scorers[0].candidates.knowledge.foods
+    by_term = defaultdict(list)
+    for example in examples:
+        by_term[term_in(example.flow, example.ingredient, foods)].append(example)
+    for term in sorted(by_term, key=lambda term: (term.food, term.name)):
+        for example in by_term[term]:
+            scorer = scorers[example.digest % FOLDS]
+            yield scorer, example, scorer.questions(example.flow, [example.ingredient])[0]
+        for scorer in scorers:
+            scorer.shortlist.cache_clear()
 
 
 def _signals(scorer: Scorer, question: Question, positions: Rows, feedback: bool) -> Floats:

@@ -31,7 +31,7 @@ LEAST_WRITTEN = 3
 """A name is a candidate in training once so many lines have it."""
 OFFERS_FOR_A_FOOD = 200
 """Without a limit, butter and stock would be most of what the network sees."""
-ON_OFFERS = FitSettings(hidden=(48, 24), epochs=8)
+ON_OFFERS = FitSettings(hidden=(48, 24), epochs=8, decay=0.5)
 ON_FEEDBACK = FitSettings(hidden=(96, 48), epochs=5, batch=128)
 
 
@@ -72,12 +72,11 @@ class Learner:
 
     def offer_lists(self, flows: Iterable[tuple[int, Flow]]) -> Lists | None:
         """Count the offers, and make lists of them if they are enough."""
-        candidates = self._candidates(())
-        examples = self._count_offers(dict(flows), candidates)
-        examples = self._thinned(examples)
+        names = self._written_names()
+        examples = self._thinned(self._count_offers(dict(flows), numbered(names)))
         if not _enough(examples):
             return None
-        rank, likeness = self.model.rank, Likeness(candidates)
+        rank, likeness = self.model.rank, Likeness(Candidates(names, self.model, self.knowledge))
 
         def scorer_for(fold: int) -> Scorer:
             return Scorer(likeness, SHORTLIST, rank=replace(rank, offers=without_fold(rank.offers, fold)))
@@ -100,21 +99,22 @@ class Learner:
         listed = Counter(
             term_in(flow, each, self.knowledge.foods).name for flow in recipes.values() for each in flow.ingredients
         )
-        candidates = self._candidates([*sorted(listed), *sorted({swap.name.casefold() for swap in tried})])
+        usual = self.model.rank.usage.usual_names
+        common = {*listed, *(usual[food.key] for food in self.knowledge.foods.all() if food.key in usual)}
+        names = sorted(common | {swap.name.casefold() for swap in tried})
+        candidates = Candidates(names, self.model, self.knowledge)
         rows, likeness = numbered(candidates.names), Likeness(candidates)
         examples = [Example(swap.flow, swap.ingredient, swap.digest, rows[swap.name.casefold()]) for swap in tried]
         swaps = Swaps.of(
             [
-                (self._source(each), candidates.written_terms[each.answer], _dish(each, candidates), swap.accepted)
+                (self._source(each), candidates.written_terms[each.answer], self._dish(each), swap.accepted)
                 for each, swap in zip(examples, tried, strict=True)
             ]
         )
         digests = np.array([swap.digest for swap in tried], np.uint32)
         self._update(feedback=Lessons(swaps, digests, dict(sorted(listed.items()))))
         rank, answers = self.model.rank, np.array([example.answer for example in examples])
-        written = np.array(
-            [name in listed or rank.usage.names.get(name, 0) >= LEAST_WRITTEN for name in candidates.names]
-        )
+        written = np.array([name in common for name in names])
 
         def scorer_for(fold: int) -> Scorer:
             # A name that only this fold's answers bring in would give those answers away.
@@ -125,13 +125,13 @@ class Learner:
         accepted = [example for example, swap in zip(examples, tried, strict=True) if swap.accepted]
         return make_lists(accepted, scorer_for, feedback=True, seed=self.seed, progress=self.progress)
 
-    def _candidates(self, more: Iterable[str]) -> Candidates:
+    def _written_names(self) -> list[str]:
         written = (name for name, count in self.model.rank.usage.names.items() if count >= LEAST_WRITTEN)
         known = (normal(food.name) for food in self.knowledge.foods.all())
-        return Candidates.named(dict.fromkeys([*written, *known, *more]), self.model, self.knowledge)
+        return list(dict.fromkeys([*written, *known]))
 
-    def _count_offers(self, flows: dict[int, Flow], candidates: Candidates) -> list[Example]:
-        lessons, foods, rows = self.model.rank.offers, self.knowledge.foods, numbered(candidates.names)
+    def _count_offers(self, flows: dict[int, Flow], rows: dict[str, int]) -> list[Example]:
+        lessons, foods = self.model.rank.offers, self.knowledge.foods
         swaps, digests, examples = lessons.swaps.rows(), lessons.recipes.tolist(), []
         known = set(digests)
         for digest, flow in sorted(flows.items()):
@@ -142,9 +142,7 @@ class Learner:
                     example = Example(flow, ingredient, digest, rows.get(name, -1))
                     examples.append(example)
                     if digest not in known:
-                        swaps.append(
-                            (self._source(example), term_of(name, food, foods), _dish(example, candidates), True)
-                        )
+                        swaps.append((self._source(example), term_of(name, food, foods), self._dish(example), True))
                         digests.append(digest)
         self._update(offers=replace(lessons, swaps=Swaps.of(swaps), recipes=np.array(digests, np.uint32)))
         return [example for example in examples if example.answer >= 0]
@@ -161,6 +159,10 @@ class Learner:
     def _source(self, example: Example) -> Term:
         return term_in(example.flow, example.ingredient, self.knowledge.foods)
 
+    def _dish(self, example: Example) -> Floats:
+        vectors = dish_without(example.flow, [example.ingredient], self.model.rank.company, self.knowledge.foods)
+        return vectors.reshape(-1)
+
     def _fit(self, origin: str, lists: Lists, settings: FitSettings, start: Network | None) -> Network:
         settings = replace(settings, seed=self.seed)
 
@@ -176,10 +178,6 @@ class Learner:
 
     def _update(self, **parts: Any) -> None:
         self.model = replace(self.model, rank=replace(self.model.rank, **parts))
-
-
-def _dish(example: Example, candidates: Candidates) -> Floats:
-    return dish_without(candidates, example.flow, [example.ingredient])[0]
 
 
 def _enough(examples: Sequence[Example | Tried]) -> bool:

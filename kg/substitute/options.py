@@ -14,10 +14,14 @@ from kg.substitute.rules import Match
 
 Scope = Literal["here", "general"]
 
-RULE_BONUS = {"suits": 4.0, "general": 2.0, "unsure": 0.0, "unsuited": -6.0}
-"""Authors offer margarine for butter whatever is done with it, so their lines teach little about the flow."""
-OFFERED_BY_THE_RECIPE = 6.0
-PINNED = {"general": 8.0, "here": 10.0}
+FIT_BONUS = {"suits": 2.0, "general": 0.0, "unsure": 0.0, "unsuited": -4.0}
+"""Authors offer margarine for butter whatever is done with it, so their lines teach too little about the flow."""
+TRUST = {"suits": 3.0, "general": 2.0}
+"""Without a pantry the question is what works, not what people tend to name, and there a rule knows best."""
+RULE_FLOOR = -4.0
+"""Few authors offer tofu for an egg, which is no reason to doubt the rule."""
+OFFERED_BY_THE_RECIPE = 10.0
+PINNED = {"general": 12.0, "here": 14.0}
 REJECTED = -100.0
 UNLISTED = -7.0
 """The score of something that no network scored, being on no shortlist."""
@@ -35,7 +39,7 @@ class Option:
     @property
     def foods(self) -> tuple[Food, ...]:
         """All that the cook needs for it."""
-        return self.match.rule.foods if self.match else (self.food,)
+        return self.match.rule.foods if self.match and len(self.match.rule.parts) > 1 else (self.food,)
 
 
 @dataclass
@@ -75,7 +79,9 @@ class Opinions:
         if not here:
             return self._anywhere
         views = self._anywhere
-        verdicts = views.verdicts | {food: ("here", accepted) for _, food, accepted in here}
+        verdicts = dict(views.verdicts)
+        for _, food, accepted in here:
+            verdicts[food] = "here", accepted
         return Views(verdicts, views.names, views.accepted_elsewhere, views.unlearned)
 
 
@@ -89,6 +95,9 @@ class Overrides:
         for match in matches:
             if len(match.rule.parts) == 1:
                 self.rules.setdefault(match.rule.food.key, match)
+        self.unsuited = {key: match for key, match in self.rules.items() if match.fit == "unsuited"}
+        """These also speak against the food's variants and kinds: what rules out vegetable oil rules out canola."""
+        self._places = {match.rule.iri: place for place, match in enumerate(matches)}
         self._unlearned = sum(count for (_, accepted), count in views.unlearned.items() if accepted)
         self.vouched = dict.fromkeys(
             [
@@ -108,15 +117,15 @@ class Overrides:
         plain = verdicts.get(self._foods.base(food))
         return plain if plain and not plain[1] else None
 
-    def score(self, option: Option) -> float:
-        """The final score of an option that has the networks' score."""
+    def score(self, option: Option, trusting: bool) -> float:
+        """The final score of an option that has the networks' score. `trusting` puts rules before guesses."""
         food, views = option.food, self.views
-        score = option.score + (RULE_BONUS[option.match.fit] if option.match else 0.0)
+        score = self._by_rule(option.score, option.match, trusting) if option.match else option.score
         if not self._has_more:
             return score
         if views.unlearned:
             # The share of acceptances elsewhere joins the networks' chance, and soon outweighs it.
-            chance = math.exp(min(score, 20)) + 4 * views.unlearned[food, True] / (self._unlearned + 2)
+            chance = math.exp(min(score, 20)) + _most(trusting) * views.unlearned[food, True] / (self._unlearned + 2)
             score = math.log(chance + 1e-30) - 2 * math.log1p(views.unlearned[food, False])
         if food in self.ingredient.alternatives:
             score = OFFERED_BY_THE_RECIPE + score / 100
@@ -124,3 +133,14 @@ class Overrides:
             by_name = views.names.get(food) == option.name.casefold()
             score = PINNED[verdict[0]] + by_name / 2 + score / 100 if verdict[1] else REJECTED + score
         return score
+
+    def _by_rule(self, score: float, match: Match, trusting: bool) -> float:
+        if trusting and match.fit in TRUST:
+            place = self._places[match.rule.iri]
+            score = max(score, RULE_FLOOR + (score - RULE_FLOOR) / 10) + TRUST[match.fit] - 0.3 * place
+        return score + FIT_BONUS[match.fit]
+
+
+def _most(trusting: bool) -> float:
+    """Twice the highest chance that a candidate can have without feedback."""
+    return 2 * math.exp(FIT_BONUS["suits"] + TRUST["suits"] * trusting)

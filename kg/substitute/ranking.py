@@ -21,8 +21,10 @@ from kg.substitute.feedback import context_key, opinions
 from kg.substitute.model import Model
 from kg.substitute.options import REJECTED, UNLISTED, Opinions, Option, Overrides
 from kg.substitute.reasons import Explainer, steps_touched
+from kg.substitute.rules import Match
 from kg.substitute.scoring import Question, Scorer
 from kg.substitute.signals import Likeness
+from kg.vocabulary import CG
 from kg.workspace import Workspace
 
 FOODS_SHORTLISTED = 48
@@ -34,9 +36,7 @@ class Ranker:
 
     def __init__(self, model: Model, knowledge: Knowledge, avoid: Avoid, pantry: Sequence[str] | None = None) -> None:
         self.model, self.knowledge, self.avoid, self.has_pantry = model, knowledge, avoid, pantry is not None
-        self.candidates = (
-            Candidates.of_lexicon(model, knowledge) if pantry is None else Candidates.named(pantry, model, knowledge)
-        )
+        self.candidates = Candidates(pantry, model, knowledge)
         self.diets = Diets(knowledge)
         self._likeness = Likeness(self.candidates)
         self.scorer = lru_cache(2)(lambda size: Scorer(self._likeness, size, self.allowed))
@@ -109,14 +109,17 @@ class Asking:
         options = list(self._as_options(question.shortlist.rows, scores, overrides))
         options += self._off_the_shortlist(options, overrides)
         for option in options:
-            option.score = overrides.score(option)
+            option.score = overrides.score(option, trusting=not self.ranker.has_pantry)
         options.sort(key=lambda option: -option.score)
         return iter(options) if self.ranker.has_pantry else self._distinct(options, overrides)
 
     def _as_options(self, rows: Rows, scores: Floats, overrides: Overrides) -> Iterator[Option]:
-        names, foods, rules = self._candidates.names, self._candidates.foods, overrides.rules
+        names, foods, terms = self._candidates.names, self._candidates.foods, self._candidates.terms
+        rules, unsuited = overrides.rules, overrides.unsuited
         for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
-            yield Option(names[row], foods[row], score, rules.get(foods[row].key))
+            term = terms[row]
+            match = rules.get(term.food) or unsuited.get(term.family) or unsuited.get(term.group)
+            yield Option(names[row], foods[row], score, match)
 
     def _off_the_shortlist(self, listed: Sequence[Option], overrides: Overrides) -> Iterator[Option]:
         """What rules, the recipe and the user put forward, where the shortlist lacks it."""
@@ -151,13 +154,21 @@ class Asking:
                 yield option
 
     def _is_worth_showing(self, option: Option, replaced: Food, parent_shown: set[str]) -> bool:
-        if option.match:
-            return option.match.fit != "unsuited"
-        foods, food = self._foods, option.food
-        narrower = foods.base(food) == foods.base(replaced) or replaced in foods.ancestors(food)
-        if narrower and self.ranker.is_clear([replaced]):
+        foods, food, match = self._foods, option.food, option.match
+        if match and match.fit == "unsuited":
+            return False
+        # Lactose-free milk is a mere variant until lactose is avoided; dried basil is none, for the amount changes.
+        available = self.ranker.is_clear([replaced])
+        same = foods.base(food) == foods.base(replaced) or food == foods.nearest(replaced)
+        if match:
+            return not (same and available) or self._changes_the_amount(match)
+        if available and (same or replaced in foods.ancestors(food)):
             return False
         return not parent_shown and not self._candidates.is_vague(food)
+
+    def _changes_the_amount(self, match: Match) -> bool:
+        rule = self.ranker.knowledge.lexicon.entries[match.rule.iri]
+        return rule.value(CG.volumeRatio) not in (None, "1") or rule.value(CG.swapAmount) is not None
 
     def _by_flow_model(self, flow: Flow, overrides: Overrides, stored_id: str | None) -> Iterator[Option]:
         """One flow model's own ranking, with nothing blended in."""

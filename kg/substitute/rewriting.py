@@ -84,16 +84,17 @@ def _new_lines(old: Ingredient, replacement: Replacement | None, lexicon: Lexico
         alike = len(replacement.foods) == 1 and foods.roles(food) & foods.roles(old.food) and old.unit
         preparation = old.preparation if alike else None
         text = f"{amount} {food.name}" if amount else food.name
-        measured = next(iter(read_lines([text], lexicon)), None) if amount else None
+        unmeasured = Ingredient(id=old.id, line=old.line, food=food)
+        measured = next(iter(read_lines([text], lexicon) if amount else ()), unmeasured)
         if not amount and old.amount:
             text += f" (adjust the amount; it was {_quantity(old)})"
         leaf = Ingredient(
             id=old.id,
             line=old.line,
             food=food,
-            amount=measured and measured.amount,
-            max_amount=measured and measured.max_amount,
-            unit=measured and measured.unit,
+            amount=measured.amount,
+            max_amount=measured.max_amount,
+            unit=measured.unit,
             preparation=preparation,
             optional=old.optional,
             section=old.section,

@@ -8,6 +8,7 @@ import numpy as np
 
 from embed.rank import swaps
 from embed.rank.arrays import Floats, Mask, Rows, best, unit
+from embed.rank.company import Company
 from embed.rank.model import RankModel
 from embed.rank.swaps import DishEvidence, Evidence, Tally, Term
 from kg.errors import ModelError
@@ -15,7 +16,7 @@ from kg.flow.graph import Flow, Ingredient
 from kg.foods.food import Food
 from kg.foods.names import Foods
 from kg.store.subgraphs import graph_of
-from kg.substitute.candidates import Candidates, Facts
+from kg.substitute.candidates import Candidates, Facts, company_vectors, usual_name
 from kg.substitute.rules import Match
 from kg.substitute.signals import Likeness, Signals
 from kg.substitute.spellings import spellings, term_of
@@ -65,12 +66,12 @@ class Scorer:
         self._offers = Tally(self.rank.offers.swaps, self.candidates.terms, self.rank.company)
         feedback = self.rank.feedback.swaps
         self._feedback = Tally(feedback, self.candidates.written_terms, self.rank.company) if len(feedback) else None
-        self.shortlist = lru_cache(4096)(self._shortlist)
+        self.shortlist = lru_cache(1_000_000 // max(size, 100))(self._shortlist)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The signals that the first network blends."""
-        anything = self.likeness.signals(self.candidates.terms[0], self.candidates.foods[0])
+        anything, _ = self.likeness.compared(self.candidates.terms[0], self.candidates.foods[0])
         offers = [f"offers: {name}" for name in (*swaps.SIGNALS, *swaps.DISH_SIGNALS)]
         return (*anything, "foodon: wpath", *offers, *IN_DISH, *IN_FLOW)
 
@@ -85,7 +86,7 @@ class Scorer:
         setting = _Setting(self.candidates, flow, ingredients)
         questions = []
         for place, ingredient in enumerate(ingredients):
-            shortlist = self.shortlist(term_in(flow, ingredient, self.candidates.knowledge.foods), ingredient.food)
+            shortlist = self.shortlist(self._term(flow, ingredient), ingredient.food)
             matches = self.likeness.rules.matches(flow, ingredient)
             dish, in_dish = setting.in_dish(place, shortlist.rows)
             parts = (
@@ -111,6 +112,13 @@ class Scorer:
         feedback = shortlist.feedback_signals[positions], shortlist.feedback.signals(question.dish)[positions]
         return np.concatenate([signals[:, : -len(IN_FLOW)], *feedback, self._first_scores(signals)[:, None]], axis=1)
 
+    def _term(self, flow: Flow, ingredient: Ingredient) -> Term:
+        """Where the candidates are foods, not names, so is the ingredient, and all its spellings share a shortlist."""
+        candidates, food = self.candidates, ingredient.food
+        if candidates.by_name:
+            return term_in(flow, ingredient, candidates.knowledge.foods)
+        return term_of(usual_name(food, candidates.model), food, candidates.knowledge.foods)
+
     def _first_scores(self, signals: Floats) -> Floats:
         network = self.rank.offers.network
         if network is None:
@@ -120,11 +128,11 @@ class Scorer:
         return network.score(signals)
 
     def _shortlist(self, term: Term, food: Food) -> Shortlist:
-        likeness = self.likeness.signals(term, food)
+        likeness, hint = self.likeness.compared(term, food)
         company = unit(self.candidates.company_of([food])[0])
         offers = Evidence(self._offers, term, company)
         feedback = self._feedback and Evidence(self._feedback, term, company)
-        hint = self.likeness.hint(likeness) + offers.hint() + (4 * feedback.hint() if feedback else 0)
+        hint = hint + offers.hint() + (4 * feedback.hint() if feedback else 0)
         rows = self._allowed[best(hint[self._allowed], self.size)]
         signals = np.column_stack([_at(likeness, rows), self.likeness.closeness(food, rows), offers.signals(rows)])
         if not feedback:
@@ -143,7 +151,7 @@ class _Setting:
         self._listed = candidates.keys.shared(food.key for food in foods)
         self._family_listed = candidates.families.shared(base(food).key for food in foods)
         self._own = candidates.company_of([ingredient.food for ingredient in ingredients])
-        self._dishes = dish_without(candidates, flow, ingredients)
+        self._dishes = dish_without(flow, ingredients, candidates.model.rank.company, candidates.knowledge.foods)
         if flow.recipe.steps:
             model, graph, facts = candidates.model, graph_of(flow), Facts(foods, candidates.knowledge)
             slots = [flow.ingredients.index(ingredient) for ingredient in ingredients]
@@ -179,11 +187,11 @@ def term_in(flow: Flow, ingredient: Ingredient, foods: Foods) -> Term:
     return term_of(name, ingredient.food, foods)
 
 
-def dish_without(candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient]) -> Floats:
+def dish_without(flow: Flow, ingredients: Sequence[Ingredient], company: Company, lexicon: Foods) -> Floats:
     """For each ingredient, the direction of the other foods. Telling foods have long vectors, and count most."""
     foods = sorted({each.food for each in flow.ingredients})
     others = np.array([[food != ingredient.food for food in foods] for ingredient in ingredients], np.float32)
-    return unit(others @ candidates.company_of(foods))
+    return unit(others @ company_vectors(foods, company, lexicon))
 
 
 def _at(signals: Signals, rows: Rows) -> Floats:

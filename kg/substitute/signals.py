@@ -1,7 +1,7 @@
 """What speaks for a candidate whatever the recipe. Each signal is named "group: what it measures"."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Likeness:
         self.knowledge = candidates.knowledge
         self.rules = self.knowledge.lexicon.view(SwapRules)
         self._closeness: dict[Food, Floats] = {}
+        self.compared = lru_cache(1)(self._compared)
 
     @cached_property
     def own(self) -> Signals:
@@ -47,15 +48,17 @@ class Likeness:
         shares: Floats = np.minimum(np.exp(self.own["frequency: name"] - self.own["frequency: family"]), 1)
         return np.where(self.own["kinds: in the lexicon"] > 0, shares, shares / 2)
 
-    def signals(self, term: Term, food: Food) -> Signals:
-        """For all candidates. These are the cheap ones."""
-        return self.own | self._vectors(food) | self._names(term, food) | self._kinds(term, food) | self._curated(food)
+    def _compared(self, term: Term, food: Food) -> tuple[Signals, Floats]:
+        """For all candidates, the cheap signals, and a rough chance that is good enough to draw up a shortlist."""
+        signals = self._vectors(food) | self._names(term, food) | self._kinds(term, food) | self._curated(food)
+        signals = self.own | signals
+        return signals, self._hint(signals)
 
-    def hint(self, signals: Mapping[str, Floats]) -> Floats:
-        """A rough chance for every candidate, good enough to draw up a shortlist."""
+    def _hint(self, signals: Mapping[str, Floats]) -> Floats:
         weighted = _weighted(signals)
         chances: Floats = np.exp(weighted - np.max(weighted)) * np.sqrt(self.name_shares)
-        return 0.3 * chances / chances.sum() + 0.05 * (signals["rules: names it"] > 0) * self.name_shares
+        hint: Floats = 0.3 * chances / chances.sum() + 0.05 * (signals["rules: names it"] > 0) * self.name_shares
+        return hint
 
     def untrained_scores(self, signals: Mapping[str, Floats]) -> Floats:
         """Scores from weights that were set, not learned, on about the scale of a network's."""

@@ -54,9 +54,11 @@ def counted(usage: Usage, recipes: Sequence[Listed], foods: Foods) -> Usage:
         if uses[key] > 1:
             names.update({name: written[name] for name in common if written[name] > 1})
             usual.setdefault(key, common[0])
-    kept = {key: count for key, count in uses.items() if count > 1}
     return Usage(
-        *(dict(sorted(each.items())) for each in (kept, names, usual)), np.array(sorted(seen | set(new)), np.uint32)
+        foods={key: count for key, count in sorted(uses.items()) if count > 1},
+        names=dict(sorted(names.items())),
+        usual_names=dict(sorted(usual.items())),
+        recipes=np.array(sorted(seen | set(new)), np.uint32),
     )
 
 

@@ -23,7 +23,7 @@ def is_oil(name):
 def test_butter_is_replaced_by_what_does_its_job(cookbook):
     creamed = names(cookbook, "Pound Cake", "unsalted butter")
     fried = names(cookbook, "Omelette", "butter")
-    greasing = names(cookbook, "Pound Cake", "1 tablespoon butter, for greasing")
+    greasing = names(cookbook, "Pound Cake", "1 tablespoon butter, for greasing", top=4)
     assert creamed[0] in ("margarine", "shortening")
     assert not any(map(is_oil, creamed))
     assert any(map(is_oil, fried))
