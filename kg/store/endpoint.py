@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from http.client import HTTPException
 from typing import Any, TypeVar
 from urllib.error import HTTPError
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from kg.errors import InputError, StoreError
 
 Reply = TypeVar("Reply")
+Parameters = list[tuple[str, str]]
 
 _PAUSES = (0.5, 2.0)
 _PASSING = {408, 429, 502, 503, 504}
@@ -35,9 +36,8 @@ class Endpoint:
             raise InputError(f"COOKGRAPH_TIMEOUT must be a whole number of seconds, not {timeout!r}.")
         self._timeout = int(timeout)
 
-    def query(self, sparql: str, accept: str, graphs: Iterable[str], read: Callable[[bytes], Reply]) -> Reply:
-        """Ask over some graphs. `read` checks the body, and raises ValueError or SyntaxError if it was cut off."""
-        dataset = [(name, graph) for graph in graphs for name in ("default-graph-uri", "named-graph-uri")]
+    def query(self, sparql: str, accept: str, dataset: Parameters, read: Callable[[bytes], Reply]) -> Reply:
+        """Ask over a dataset. `read` checks the body, and raises ValueError or SyntaxError if it was cut off."""
         return self._send(self.url, "SELECT", sparql, [("Accept", accept)], dataset, read)
 
     def update(self, sparql: str) -> None:
@@ -49,8 +49,8 @@ class Endpoint:
         url: str,
         kind: str,
         sparql: str,
-        headers: list[tuple[str, str]],
-        parameters: list[tuple[str, str]],
+        headers: Parameters,
+        parameters: Parameters,
         read: Callable[[bytes], Reply],
     ) -> Reply:
         from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
@@ -72,9 +72,7 @@ class Endpoint:
             time.sleep(pause or 0)
         raise StoreError(f"The server at {url} failed {len(_PAUSES) + 1} times: {problem}")
 
-    def _client(
-        self, url: str, kind: str, sparql: str, headers: list[tuple[str, str]], parameters: list[tuple[str, str]]
-    ) -> Any:
+    def _client(self, url: str, kind: str, sparql: str, headers: Parameters, parameters: Parameters) -> Any:
         from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
         client = SPARQLWrapper(url, returnFormat=JSON, agent="cookgraph")

@@ -10,11 +10,11 @@ from typing import Any
 from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolutions, RdfFormat, Triple, parse, parse_query_results
 
 from kg.batches import batched
-from kg.errors import InputError, StoreError
+from kg.errors import StoreError
 from kg.progress import Progress
 from kg.store import graphs
 from kg.store.change import Change
-from kg.store.endpoint import Endpoint, RefusedError
+from kg.store.endpoint import Endpoint, Parameters, RefusedError
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.sparql import data_operation, keywords, select, solutions, split_prologue
@@ -106,7 +106,7 @@ class RemoteStore:
                 self._row_cap = self._rows_allowed
         return self._row_cap is not None and rows >= self._row_cap
 
-    def _paged(self, sparql: str, variables: list[str], dataset: list[str], size: int) -> bytes:
+    def _paged(self, sparql: str, variables: list[str], dataset: Parameters, size: int) -> bytes:
         prologue, body = split_prologue(sparql)
         columns = " ".join(f"?{name}" for name in variables)
         # Sorting in a query of its own keeps clear of Virtuoso's limit on OFFSET after ORDER BY.
@@ -127,12 +127,12 @@ class RemoteStore:
         )
 
 
-def _graphs_seen(dataset: Dataset | None, has_from: bool) -> list[str]:
-    if dataset is None:
-        return [] if has_from else [graph.value for graph in graphs.ALL]
-    if set(dataset.default) != set(dataset.named):
-        raise InputError("On a remote store, default-graph-uri and named-graph-uri must be the same. Use FROM.")
-    return [graph.value for graph in dataset.default]
+def _graphs_seen(dataset: Dataset | None, has_from: bool) -> Parameters:
+    default, named = (dataset.default, dataset.named) if dataset else ((), ()) if has_from else (graphs.ALL, graphs.ALL)
+    return [
+        *(("default-graph-uri", graph.value) for graph in default),
+        *(("named-graph-uri", graph.value) for graph in named),
+    ]
 
 
 def _counted(body: bytes) -> tuple[bytes, int]:

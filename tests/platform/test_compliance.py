@@ -5,6 +5,8 @@ import os
 import pytest
 
 from kg import CookGraph, CookgraphError, StoreError
+from kg.store import graphs
+from kg.store.interface import Dataset
 from kg.store.subgraphs import corpus
 from kg.workspace import Workspace
 from tests.platform import servers
@@ -70,6 +72,13 @@ def test_every_form_of_query(graph):
     assert len(list(graph.query("CONSTRUCT { ?r a ?r } WHERE { ?r a schema:Recipe }"))) == len(RECIPES)
     with pytest.raises(CookgraphError):
         graph.query("SELECT nothing WHERE")
+
+
+def test_a_dataset_narrows_the_default_graph(graph, location):
+    def sees_recipes(default):
+        return bool(Workspace(location).store.query("ASK { ?r a <https://schema.org/Recipe> }", Dataset([default], [])))
+
+    assert (sees_recipes(graphs.RECIPES), sees_recipes(graphs.USER)) == (True, False)
 
 
 def test_the_library_gives_the_same_rows(graph, reference):
