@@ -182,10 +182,11 @@ class Reasoning(Base):
         from kg.prn.answering import Examiner
 
         trained = self._prn_model(model) if model is not None or self._prn_path(None).exists() else None
-        if trained and items not in (None, trained.medium):
+        finder, splits = self._prn_finder(sources, images, progress), [("test",), ("val",)]
+        if trained and (items not in (None, trained.medium) or not finder.offers(splits, trained.medium)):
             if model is not None:
-                raise InputError(f"The model in {model} answers questions that show {trained.medium}, not {items}.")
+                raise InputError(f"The model in {model} answers questions that show {trained.medium}; these do not.")
+            log.info("Not using the store's model, which answers questions that show %s.", trained.medium)
             trained = None
-        finder = self._prn_finder(sources, images, progress)
         medium, tasks = (trained.medium, trained.tasks) if trained else (items, ())
-        return Examiner(finder.material([("test",), ("val",)], medium, tasks), trained, progress)
+        return Examiner(finder.material(splits, medium, tasks), trained, progress)

@@ -137,7 +137,7 @@ def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str,
         for near in found:
             say_json(asdict(near))
     else:
-        rows = ((n.state, f"{n.cosine:.3f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
+        rows = ((n.state, f"{n.cosine:.4f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
         say_table(("state", "cosine", "recipe", "step"), rows)
 
 

@@ -99,7 +99,7 @@ class LearnedStates:
                 break
             if state.name not in passed:
                 passed.add(state.name)
-                cosine = round(float(closeness[row]), 4)
+                cosine = round(float(closeness[row]), 6)
                 found.append(
                     NearState(state=state.name, cosine=cosine, recipe=state.recipe, step=state.step, text=state.text)
                 )

@@ -60,6 +60,11 @@ class Finder:
         present = {question.task for question in exam.asked}
         return self._encoded(exam, tuple(task for task in TASKS if task in present), parts)
 
+    def offers(self, splits: Sequence[Sequence[str]], medium: Medium) -> bool:
+        """Whether the sources are of a kind whose questions can show `medium`."""
+        path = self._recipeqa()
+        return medium in recipeqa.media_of(_files(path, splits)[0]) if path else medium != "titles"
+
     def _recipeqa(self) -> Path | None:
         paths = [Path(source) for source in self.sources if isinstance(source, str | os.PathLike)]
         found = next(filter(recipeqa.is_recipeqa, paths), None)

@@ -83,6 +83,11 @@ def test_step_photos_make_visual_questions(flows, photo, glove, tmp_path, caplog
         assert [score.method for score in graph.prn_evaluate(*recipes, siglip=True)] == ["prn", "siglip", "hasty"]
 
 
+@pytest.mark.usefixtures("encoders")
+def test_a_stored_model_for_flows_leaves_photos_to_siglip(trained, recipeqa):
+    assert {answer.method for answer in trained[0].prn_answer(recipeqa)} == {"siglip"}
+
+
 def test_too_few_recipes_are_counted(flows, tmp_path):
     with CookGraph(tmp_path / "store") as graph, pytest.raises(InputError, match=r"at least 8 recipes .* there are 3"):
         graph.prn_train(*flows[:3])
@@ -113,7 +118,7 @@ def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
             state.changes == ("chopped",)
         )
     best, *rest = learned.nearest("chopped onion - onion + tomato", top=3)
-    assert (best.state, best.cosine, len(rest)) == ("chopped tomato", 1.0, 2)
+    assert (best.state, best.cosine, len(rest)) == ("chopped tomato", pytest.approx(1, abs=1e-5), 2)
     assert "chop" in best.text
     assert learned.examples("raw onion") == learned.examples("Onions")
     assert set(learned.examples("fried onion")) < set(learned.examples("heated vegetable"))

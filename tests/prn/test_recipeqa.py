@@ -86,7 +86,7 @@ def test_textual_cloze_with_a_baseline_in_a_file_of_its_own(recipeqa, glove, tmp
     cookgraph("prn", "train", recipeqa, "--items", "titles", "--kind", "bidaf", "--glove", glove, "--epochs", 1, *model)
     assert not (tmp_path / "store").exists()
     assert re.search(r"bidaf +textual_cloze .* 2\nhasty", cookgraph("prn", "evaluate", recipeqa, *model))
-    assert "show titles, not photos" in cookgraph("prn", "answer", recipeqa, "--items", "photos", *model, status=1)
+    assert "show titles; these do not" in cookgraph("prn", "answer", recipeqa, "--items", "photos", *model, status=1)
     assert "--kind prn" in cookgraph("prn", "vectors", *model, status=1)
     monkeypatch.setenv("COOKGRAPH_TITLE_MODEL", "another")
     assert "prn train` again" in cookgraph("prn", "answer", recipeqa, *model, status=1)
