@@ -38,6 +38,8 @@ def find(workspace: Workspace, name: str) -> str:
     rows = list(workspace.select("recipes-named", iris=iris, name=name))
     best = min((preference for _, preference in rows), default=None)
     ids = sorted({last_part(iri) for iri, preference in rows if preference == best})
+    # Each way to look costs more than the one before.
+    ids = ids or sorted(last_part(iri) for (iri,) in workspace.select("recipes-titled", title=name.lower()))
     if not ids:
         everything = listings(workspace)
         ids = [

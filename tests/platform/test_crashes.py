@@ -115,7 +115,7 @@ def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypa
 
 def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tmp_path):
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (750_000, 750_000))
 
     file = jsonl(tmp_path / "a.jsonl", *many(300))
     process = start(store, ["ingest", "--workers", "1", file], preexec_fn=little_room)
