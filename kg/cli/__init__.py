@@ -52,6 +52,12 @@ class _Commands(click.Group):
         members = vars(import_module(f"kg.cli.{COMMANDS[cmd_name]}")).values()
         return next((each for each in members if isinstance(each, click.Command) and each.name == cmd_name), None)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Whole first sentences, where click would cut them short."""
+        commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
+        with formatter.section("Commands"):
+            formatter.write_dl([(command.name or "", command.get_short_help_str(200)) for command in commands])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

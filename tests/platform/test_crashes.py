@@ -23,7 +23,7 @@ IN_SMALL_BATCHES = """
 from kg.cli import main
 from kg.ingest import pipeline
 from kg.store import embedded
-pipeline.BATCH, embedded._BULK = 10, 1500
+pipeline.BATCH, embedded._BULK = 10, {bulk}
 main()
 """
 
@@ -34,8 +34,8 @@ def _no_shapes(monkeypatch):
     monkeypatch.setattr(verification, "shape_violations", lambda quads: [])
 
 
-def start(store, words, **options):
-    command = [sys.executable, "-c", IN_SMALL_BATCHES, "--store", store, *words]
+def start(store, words, bulk=1500, **options):
+    command = [sys.executable, "-c", IN_SMALL_BATCHES.format(bulk=bulk), "--store", store, *words]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, start_new_session=True, **pipes, **options)
 
@@ -115,10 +115,10 @@ def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypa
 
 def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tmp_path):
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (750_000, 750_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
 
     file = jsonl(tmp_path / "a.jsonl", *many(300))
-    process = start(store, ["ingest", "--workers", "1", file], preexec_fn=little_room)
+    process = start(store, ["ingest", "--workers", "1", file], bulk=10**9, preexec_fn=little_room)
     errors = process.communicate()[1]
     assert (process.returncode, "Cannot write to the store" in errors, "Traceback" in errors) == (1, True, False)
     graph = CookGraph(store)
