@@ -13,6 +13,7 @@ from kg.store.iris import node_iri
 from kg.store.writer import Writer
 from kg.substitute.amounts import amounts
 from kg.substitute.answers import Adaptation, Substitutes, Unsolved
+from kg.substitute.options import TRUST, VOUCHED
 from kg.substitute.ranking import Asking
 from kg.substitute.rewriting import Replacement, rewritten
 from kg.substitute.rules import SwapRules
@@ -82,11 +83,13 @@ class Adapter:
         good = good if must else [each for each in good if self._is_form_of(each.foods, ingredient.food)]
         if not good:
             return
-        chosen = good[0]
+        matches = lexicon.view(SwapRules).matches(flow, ingredient)
+        fitting = {match.rule.foods for match in matches if match.fit in TRUST}
+        # Nobody picks from a list here, so what a rule, the recipe or the user vouches for goes before the rest.
+        chosen = next((each for each in good if each.foods in fitting or each.score > VOUCHED), good[0])
         others = (each for each in answer.suggestions if each is not chosen)
         self._swaps.append(replace(answer, suggestions=(chosen, *others), notes=()))
-        matches = lexicon.view(SwapRules).matches(flow, ingredient) if chosen.amount else ()
-        rule = next((match.rule for match in matches if match.rule.foods == chosen.foods), None)
+        rule = next((match.rule for match in matches if chosen.amount and match.rule.foods == chosen.foods), None)
         measures = amounts(rule, ingredient, lexicon) if rule else (None,) * len(chosen.foods)
         yield Replacement(ingredient.food, chosen.name, chosen.foods, measures, listed)
 

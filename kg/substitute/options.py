@@ -16,12 +16,14 @@ Scope = Literal["here", "general"]
 
 FIT_BONUS = {"suits": 2.0, "general": 0.0, "unsure": 0.0, "unsuited": -4.0}
 """Authors offer margarine for butter whatever is done with it, so their lines teach too little about the flow."""
-TRUST = {"suits": 3.0, "general": 2.0}
+TRUST = {"suits": 3.5, "general": 3.0}
 """Without a pantry the question is what works, not what people tend to name, and there a rule knows best."""
-RULE_FLOOR = -4.0
+RULE_FLOOR = -3.5
 """Few authors offer tofu for an egg, which is no reason to doubt the rule."""
 OFFERED_BY_THE_RECIPE = 10.0
 PINNED = {"general": 12.0, "here": 14.0}
+VOUCHED = OFFERED_BY_THE_RECIPE - 1
+"""Only the recipe's or the user's word lifts a score above this."""
 REJECTED = -100.0
 UNLISTED = -7.0
 """The score of something that no network scored, being on no shortlist."""

@@ -13,13 +13,14 @@ from kg.errors import NotFoundError
 from kg.flow.graph import Flow, Ingredient
 from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
+from kg.foods.names import Foods
 from kg.store.subgraphs import graph_of
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates, Facts
 from kg.substitute.examples import SHORTLIST
 from kg.substitute.feedback import context_key, opinions
 from kg.substitute.model import Model
-from kg.substitute.options import REJECTED, UNLISTED, Opinions, Option, Overrides
+from kg.substitute.options import REJECTED, TRUST, UNLISTED, Opinions, Option, Overrides
 from kg.substitute.reasons import Explainer, steps_touched
 from kg.substitute.rules import Match
 from kg.substitute.scoring import Question, Scorer
@@ -29,6 +30,7 @@ from kg.workspace import Workspace
 
 FOODS_SHORTLISTED = 48
 """Enough for a few suggestions when each food has one name. A pantry has many for some, and gets `SHORTLIST`."""
+STRANGENESS = 0.6
 
 
 class Ranker:
@@ -100,10 +102,15 @@ class Asking:
             views = self._opinions(ingredient.food).in_recipe(context, stored_id)
             overrides = Overrides(ingredient, question.matches, views, self._foods)
             if self.method == "blend":
-                options = self._blended(question, scorer.scores(question), overrides)
+                options = self._blended(question, self._scores(scorer, question), overrides)
             else:
                 options = self._by_flow_model(flow, overrides, stored_id)
             yield list(islice(options, self.top)), overrides
+
+    def _scores(self, scorer: Scorer, question: Question) -> Floats:
+        """Authors never offer what would be odd in their dish, so the network has not seen enough of it to object."""
+        scores = scorer.scores(question)
+        return scores if self.ranker.has_pantry else scores - STRANGENESS * scorer.strangeness(question)
 
     def _blended(self, question: Question, scores: Floats, overrides: Overrides) -> Iterator[Option]:
         options = list(self._as_options(question.shortlist.rows, scores, overrides))
@@ -147,22 +154,21 @@ class Asking:
             near = {family.key, *(parent.key for parent in foods.ancestors(family)[:1])}
             if option.score < REJECTED / 2 or family.key in shown:
                 continue
-            if option.food in overrides.vouched or self._is_worth_showing(
-                option, overrides.ingredient.food, near & shown
-            ):
+            if option.food in overrides.vouched or self._is_worth_showing(option, overrides, near & shown):
                 shown.add(family.key)
                 yield option
 
-    def _is_worth_showing(self, option: Option, replaced: Food, parent_shown: set[str]) -> bool:
-        foods, food, match = self._foods, option.food, option.match
+    def _is_worth_showing(self, option: Option, overrides: Overrides, parent_shown: set[str]) -> bool:
+        foods, food, match, replaced = self._foods, option.food, option.match, overrides.ingredient.food
         if match and match.fit == "unsuited":
             return False
-        # Lactose-free milk is a mere variant until lactose is avoided; dried basil is none, for the amount changes.
-        available = self.ranker.is_clear([replaced])
-        same = foods.base(food) == foods.base(replaced) or food == foods.nearest(replaced)
+        # Lactose-free milk is a mere variant only until lactose is avoided.
+        available, family = self.ranker.is_clear([replaced]), foods.base(replaced)
+        same = available and foods.base(food) == family
         if match:
-            return not (same and available) or self._changes_the_amount(match)
-        if available and (same or replaced in foods.ancestors(food)):
+            # Fresh basil for dried is worth naming for its amount, and sea salt because only salt will do.
+            return not same or self._changes_the_amount(match) or _is_the_only_way(family, overrides, foods)
+        if same or (available and replaced in foods.ancestors(food) and not self._candidates.is_vague(replaced)):
             return False
         return not parent_shown and not self._candidates.is_vague(food)
 
@@ -193,3 +199,8 @@ class Asking:
     def _read_opinions(self, food: Food) -> Opinions:
         found = opinions(self._workspace, {food, self._foods.base(food)})
         return Opinions(found, self.ranker.model.feedback_until, self._foods)
+
+
+def _is_the_only_way(family: Food, overrides: Overrides, foods: Foods) -> bool:
+    """Whether every rule that fits stays within the ingredient's own family."""
+    return all(foods.base(match.rule.food) == family for match in overrides.matches if match.fit in TRUST)

@@ -17,8 +17,8 @@ from kg.substitute.model import Model
 from kg.substitute.options import Option, Overrides
 from kg.substitute.rules import Match
 
-LIKELY, VERY_LIKELY = -3.0, -1.6
-"""Scores that say that about one author in twenty, or in five, would name the substitute."""
+UNLIKELY, LIKELY, VERY_LIKELY = -4.6, -3.0, -1.6
+"""Scores that say that about one author in a hundred, in twenty, or in five would name the substitute."""
 OFTEN_OFFERED = 5
 
 _BY_METHOD = {
@@ -157,7 +157,8 @@ def _confidence(option: Option, overrides: Overrides, offers: int, alike: bool, 
     likely = blended and option.score > LIKELY
     if blended and option.score > VERY_LIKELY and alike and offers >= OFTEN_OFFERED and not fit:
         return "high"
-    vouched = offers > 1 or overrides.views.accepted_elsewhere.get(option.food) or fit
+    offered = offers > 1 and (not blended or option.score > UNLIKELY)
+    vouched = offered or overrides.views.accepted_elsewhere.get(option.food) or fit
     return "medium" if vouched or (likely and alike) else "low"
 
 

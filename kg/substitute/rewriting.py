@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import groupby
 
 from kg.flow.graph import Flow, Ingredient, node_order
@@ -14,6 +15,7 @@ from kg.lexicon import Lexicon
 from kg.substitute.reasons import steps_touched
 from kg.text.lines import read_lines
 
+_PURPOSE = re.compile(r"\b((?:for|to serve)\b[^,;()]*)", re.IGNORECASE)
 _BEFORE_A_VERB = re.compile(r"(?:^|[.;:!]|\bthen|\b(?!only)\w+ly)\s*$", re.IGNORECASE)
 _AFTER_A_VERB = re.compile(r"\s+(?:an?|the|each|two|your|it|them|together)\b", re.IGNORECASE)
 
@@ -68,7 +70,7 @@ def _lines(flow: Flow, by_id: Mapping[str, Replacement], lexicon: Lexicon) -> tu
         for each in listed:
             for line, leaf in _new_lines(each, by_id.get(each.id), lexicon):
                 leaves.append(replace(leaf, line=len(lines)))
-                lines.append(line)
+                lines.append(line + _purpose(text, lexicon.view(Foods)))
     return tuple(lines), leaves
 
 
@@ -80,14 +82,16 @@ def _new_lines(old: Ingredient, replacement: Replacement | None, lexicon: Lexico
         return
     foods = lexicon.view(Foods)
     for food, amount in zip(replacement.foods, replacement.amounts, strict=True):
-        # Melted butter becomes melted margarine, but beaten eggs do not become beaten flaxseed.
-        alike = len(replacement.foods) == 1 and foods.roles(food) & foods.roles(old.food) and old.unit
+        # Melted butter becomes melted margarine, but not melted oil.
+        parents = [foods.ancestors(foods.base(each))[:1] for each in (food, old.food)]
+        alike = len(replacement.foods) == 1 and (parents[0] == parents[1] or old.food in foods.ancestors(food))
         preparation = old.preparation if alike else None
         text = f"{amount} {food.name}" if amount else food.name
         unmeasured = Ingredient(id=old.id, line=old.line, food=food)
         measured = next(iter(read_lines([text], lexicon) if amount else ()), unmeasured)
         if not amount and old.amount:
-            text += f" (adjust the amount; it was {_quantity(old)})"
+            was = f"; it was {_quantity(old)}" if food == replacement.foods[0] else ""
+            text += f" (adjust the amount{was})"
         leaf = Ingredient(
             id=old.id,
             line=old.line,
@@ -104,11 +108,25 @@ def _new_lines(old: Ingredient, replacement: Replacement | None, lexicon: Lexico
 
 
 def _quantity(ingredient: Ingredient) -> str:
-    number = " to ".join(f"{round(end, 2):g}" for end in (ingredient.amount, ingredient.max_amount) if end)
+    number = " to ".join(_number(end) for end in (ingredient.amount, ingredient.max_amount) if end)
     unit = ingredient.unit or ""
     if unit and (ingredient.max_amount or ingredient.amount or 0) > 1:
         unit += "es" if unit.endswith(("ch", "sh", "x")) else "s"
     return f"{number} {unit}".strip() if number else ""
+
+
+def _number(value: float) -> str:
+    """As a cook writes it: "1 1/4", but "0.07"."""
+    whole, part = divmod(Fraction(value).limit_denominator(8), 1)
+    if abs(whole + part - value) > 0.005 or not whole + part:
+        return f"{value:g}"
+    return " ".join(str(each) for each in (whole, part) if each)
+
+
+def _purpose(line: str, foods: Foods) -> str:
+    """The ", for greasing" of a line, unless it names a food, which may be the one that goes."""
+    found = _PURPOSE.search(line)
+    return f", {found[1].strip()}" if found and not foods.find(found[1]) else ""
 
 
 def _remarks(ingredient: Ingredient, preparation: str | None) -> str:

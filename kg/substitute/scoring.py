@@ -28,6 +28,8 @@ IN_FLOW = (
     *(f"rules: {fit}" for fit in FITS),
 )
 """These are all zero for a recipe without steps."""
+_BELONGING = ("slot: suits it better", "kinds: common ancestor", "roles: share of ours")
+_USUAL_GAP, _UNRELATED = 2.0, 3.0
 FIRST_SCORE = "offers: their network's score"
 
 
@@ -104,6 +106,12 @@ class Scorer:
             _check(second.signals, self.feedback_names)
             return second.score(self.with_feedback(question))
         return self._first_scores(question.signals)
+
+    def strangeness(self, question: Question) -> Floats:
+        """How far each candidate is from belonging here: stock in a cake is far, and so is mint for fruit."""
+        better, kin, role = (question.signals[:, self.names.index(name)] for name in _BELONGING)
+        strangeness: Floats = np.maximum(-better - _USUAL_GAP, 0) + _UNRELATED * ((kin == 0) & (role == 0))
+        return strangeness
 
     def with_feedback(self, question: Question, positions: Rows | slice = slice(None)) -> Floats:
         """(shortlist, `feedback_names`), for some positions of the shortlist or all."""

@@ -31,7 +31,7 @@ class Use:
 
 def use_of(flow: Flow, ingredient: Ingredient, lexicon: Lexicon) -> Use:
     """How `flow` uses one of its ingredients."""
-    tracer = _Tracer(flow, ingredient.id, lexicon.view(Actions))
+    tracer = _Tracer(flow, ingredient.id, lexicon)
     routes = [list(tracer.telling(route)) for route in islice(tracer.routes(), _MOST_ROUTES)]
     met = frozenset[str]().union(*map(tracer.mixture, routes)) - {ingredient.id}
     return Use(
@@ -43,8 +43,9 @@ def use_of(flow: Flow, ingredient: Ingredient, lexicon: Lexicon) -> Use:
 class _Tracer:
     """Follows one ingredient through a flow."""
 
-    def __init__(self, flow: Flow, ingredient: str, kinds: Actions) -> None:
-        self._ingredient, self._kinds = ingredient, kinds
+    def __init__(self, flow: Flow, ingredient: str, lexicon: Lexicon) -> None:
+        self._ingredient, self._kinds = ingredient, lexicon.view(Actions)
+        self._cooking = lexicon.view(_cooking_actions)
         self._inside = contents(flow)
         self._takers: dict[str, list[Action]] = {}
         for action in flow.actions:
@@ -92,6 +93,11 @@ class _Tracer:
         return min(len(each) for each in held if self._ingredient in each) > min(map(len, held))
 
     def _cooks(self, action: Action) -> bool:
-        """Heating the pan, melting the butter or parboiling the potatoes only gets things ready."""
-        gentle = action.action == "heat" or any(self._kinds.is_a(action.action, k) for k in _GENTLE)
-        return self._kinds.is_a(action.action, "heat") and not gentle
+        return action.action in self._cooking
+
+
+def _cooking_actions(lexicon: Lexicon) -> frozenset[str]:
+    """Heating the pan, melting the butter or parboiling the potatoes only gets things ready."""
+    kinds = lexicon.view(Actions)
+    heating = (key for key in kinds.all() if key != "heat" and kinds.is_a(key, "heat"))
+    return frozenset(key for key in heating if not any(kinds.is_a(key, gentle) for gentle in _GENTLE))

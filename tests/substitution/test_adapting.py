@@ -4,8 +4,8 @@ from kg import InputError
 from kg.flow.validate import faults
 
 
-@pytest.mark.parametrize("avoid", ["vegan", "gluten"])
-def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook, avoid):
+def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook):
+    avoid = "vegan", "gluten"
     for listing in cookbook.recipes():
         adapted = cookbook.adapt(listing.id, avoid)
         assert faults(adapted.flow) == []
@@ -18,6 +18,8 @@ def test_lines_and_steps_name_the_new_foods(cookbook):
     assert recipe.title == "Pound Cake (vegan)"
     assert set(swaps) == {"i0", "i1", "i3", "i8"}
     assert f"1 cup {swaps['i1']}, softened" in recipe.ingredients
+    assert recipe.ingredients[0].endswith(", for greasing")
+    assert swaps["i8"].endswith(" milk")
     assert recipe.steps[0].endswith(f"{swaps['i0']}.")
     assert recipe.steps[1].startswith(f"Cream the {swaps['i1']} and sugar")
     assert recipe.steps[2].startswith(f"Beat in the {swaps['i3']}")
@@ -47,6 +49,20 @@ def test_a_food_that_only_a_step_names_is_swapped_too(cookbook):
     adapted = cookbook.adapt({"ingredients": ["1 lb rice"], "steps": ["Boil the rice.", "Top with parmesan."]}, "vegan")
     assert adapted.flow.recipe.steps[1] == f"Top with {adapted.swaps[0].suggestions[0].name}."
     assert adapted.unsolved == ()
+
+
+def test_a_preparation_stays_only_with_a_food_of_the_same_kind(cookbook):
+    recipe = {"ingredients": ["1 cup butter, melted"]}
+    oil, solid = (
+        cookbook.adapt(recipe, "milk", pantry=name).flow.recipe.ingredients[0] for name in ("olive oil", "vegan butter")
+    )
+    assert ("melted" in oil, "melted" in solid) == (False, True)
+
+
+def test_an_amount_that_no_rule_knows_is_left_to_the_cook(graph):
+    graph.add_feedback("milk", "apple juice")
+    adapted = graph.adapt({"ingredients": ["1 1/4 cups milk"]}, "milk")
+    assert adapted.flow.recipe.ingredients == ("apple juice (adjust the amount; it was 1 1/4 cups)",)
 
 
 def test_a_choice_keeps_what_is_clear(cookbook):

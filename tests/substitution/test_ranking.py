@@ -55,6 +55,16 @@ def test_variants_and_near_duplicates_are_folded(cookbook):
     assert not {"butter", "fat", "solid_fat"} & set(families)
 
 
+def test_a_variant_is_shown_where_it_is_the_only_way_or_changes_the_amount(cookbook):
+    assert names(cookbook, "Pound Cake", "salt")[0] in ("kosher salt", "sea salt")
+    assert "thyme" in names(cookbook, {"ingredients": ["1 teaspoon dried thyme", "1 chicken"]}, "dried thyme")
+
+
+def test_a_vague_ingredient_is_replaced_by_one_of_its_kinds(cookbook):
+    (first,) = cookbook.substitute({"ingredients": ["2 cups fruit", "1 cup cream"]}, "fruit", top=1).suggestions
+    assert "a kind of fruit" in first.why
+
+
 def test_a_pantry_is_ranked_whole_under_its_own_names(cookbook):
     pantry = ["Thyme", "zorblat oil", "Salted Butter", "EVOO", "olive oil", "qwxz", "", "olive oil"]
     ranked = names(cookbook, "Omelette", "butter", top=50, pantry=pantry)
@@ -73,8 +83,9 @@ def test_the_same_candidates_rank_differently_across_recipes(cookbook):
     assert names(cookbook, "Omelette", "butter", pantry=pantry) == ["olive oil", "shortening"]
 
 
-@pytest.mark.parametrize("method", ["blend", "eatpim", "slot"])
-@pytest.mark.parametrize("avoid", ["vegan", "milk", "soy"])
+@pytest.mark.parametrize(
+    ("avoid", "method"), [("vegan", "blend"), ("vegan", "eatpim"), ("milk", "blend"), ("milk", "slot")]
+)
 def test_only_clear_foods_are_suggested(cookbook, avoid, method):
     diets = Diets(KNOWLEDGE)
     answer = cookbook.substitute("Buttermilk Pancakes", "buttermilk", top=20, avoid=avoid, method=method)

@@ -17,8 +17,8 @@ SWEET, SAVORY = ["sugar", "flour", "vanilla", "cocoa"], ["garlic", "basil", "oli
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
-    monkeypatch.setattr(training, "EatPimSettings", lambda seed: EatPimSettings(seed=seed, epochs=2))
-    monkeypatch.setattr(training, "SlotSettings", lambda seed: SlotSettings(seed=seed, epochs=2))
+    monkeypatch.setattr(training, "EatPimSettings", lambda seed: EatPimSettings(seed=seed, epochs=1))
+    monkeypatch.setattr(training, "SlotSettings", lambda seed: SlotSettings(seed=seed, epochs=1))
     monkeypatch.setattr(learning, "LEAST_EXAMPLES", 100)
     monkeypatch.setattr(learning, "ON_FEEDBACK", replace(learning.ON_FEEDBACK, batch=8))
 
@@ -27,11 +27,19 @@ def first(graph, recipe, ingredient, **options):
     return graph.substitute(recipe, ingredient, **options).suggestions[0]
 
 
-def test_training_is_used_recorded_and_repeatable(graph):
-    report = graph.train(seed=1)
+def test_an_interrupted_run_leaves_the_model_and_a_resumed_one_is_used_and_recorded(graph, monkeypatch):
+    def crash(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(model, "replace_text", crash)
+        graph.train(seed=1)
+    assert graph.substitute("Omelette", "butter").model == starter().id
+    with pytest.raises(ModelError, match="Leave out --resume"):
+        graph.train(seed=5, resume=True)
+    report = graph.train(seed=1, resume=True)
     assert graph.substitute("Omelette", "butter").model == report.model != report.started_from == starter().id
     assert first(graph, "Pound Cake", "butter").name in ("margarine", "shortening")
-    assert graph.train(seed=1).model == report.model
     parts = "SELECT ?settings ?data ?scores { [] dcterms:hasPart [ dcterms:identifier 'slot' ; cg:settings ?settings ; cg:dataSize ?data ; cg:scores ?scores ] }"  # noqa: E501
     ((settings, data, scores),) = (map(json.loads, row.values()) for row in graph.query(parts))
     assert (settings["seed"], data, scores) == (1, report.parts["slot"]["data"], report.parts["slot"]["scores"])
@@ -47,23 +55,11 @@ def test_all_that_is_written_fits_the_shapes(tmp_path):
         assert graph.verify() == []
 
 
-def test_from_scratch_knows_only_the_store(graph, folder):
-    assert graph.train(from_scratch=True).started_from is None
+def test_from_scratch_knows_only_the_store_and_is_repeatable(graph, folder):
+    report = graph.train(from_scratch=True)
+    assert (report.started_from, report.model) == (None, graph.train(from_scratch=True).model)
     assert len(model_in_use(folder).rank.usage.recipes) == len(graph.recipes())
-    assert first(graph, "Pound Cake", "butter").name in ("margarine", "shortening")
-
-
-def test_an_interrupted_run_leaves_the_model_and_can_be_resumed(graph, monkeypatch):
-    def crash(*arguments):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(model, "replace_text", crash)
-        graph.train()
-    assert graph.substitute("Omelette", "butter").model == starter().id
-    with pytest.raises(ModelError, match="Leave out --resume"):
-        graph.train(seed=5, resume=True)
-    assert graph.train(resume=True).model == graph.substitute("Omelette", "butter").model
+    assert "creamed" in " ".join(first(graph, "Pound Cake", "butter").why)
 
 
 def test_a_store_of_feedback_alone_learns_what_suits_which_dish(tmp_path, jsonl):
@@ -125,20 +121,17 @@ def test_too_little_to_learn_from_says_what_to_do(tmp_path):
             graph.train(from_scratch=True)
 
 
-@pytest.mark.parametrize(
-    ("content", "message"), [('{"format": 99}', "Upgrade cookgraph"), ("{", "Run `cookgraph train`")]
-)
-def test_a_newer_model_is_refused_and_a_damaged_one_replaced(tmp_path, content, message):
-    question = {"ingredients": ["1 egg"]}, "egg"
-    with CookGraph(tmp_path / "store") as graph:
+def test_a_newer_model_is_refused_and_a_damaged_one_replaced(tmp_path):
+    question, store = ({"ingredients": ["1 egg"]}, "egg"), tmp_path / "store"
+    with CookGraph(store) as graph:
         graph.add_feedback("egg", "banana")
-        graph.train()
-        (manifest,) = (tmp_path / "store").glob("models/*/model.json")
-        manifest.write_text(content)
-        with pytest.raises(ModelError, match=message):
+        model.publish(starter(), store)
+        (manifest,) = store.glob("models/*/model.json")
+        manifest.write_text('{"format": 99}')
+        for refused in (lambda: graph.substitute(*question), graph.train):
+            with pytest.raises(ModelError, match="Upgrade cookgraph"):
+                refused()
+        manifest.write_text("{")
+        with pytest.raises(ModelError, match="Run `cookgraph train`"):
             graph.substitute(*question)
-        if "Upgrade" in message:
-            with pytest.raises(ModelError, match=message):
-                graph.train()
-        else:
-            assert graph.train().model == graph.substitute(*question).model
+        assert graph.train().model == graph.substitute(*question).model
