@@ -68,12 +68,15 @@ class Experiment:
         self.test = {recipe: self.corpus.flows[recipe] for recipe in order[ends[1] :]}
         self.candidates = foods_of(self.corpus.flows)
         self._rankers: dict[tuple[str, bool], tuple[Ranker, Record]] = {}
+        self._ranks: dict[Ranker, Ranks] = {}
         self._translations: dict[tuple[str, bool], EatPim] = {}
 
     def run(self, row: str, protocol: str) -> Result:
         """Train a row, unless that has been done, and rank every ingredient of every test recipe."""
         ranker, record = self.ranker(row, protocol)
-        ranks = rank_hidden(ranker, self.test, self.candidates)
+        if ranker not in self._ranks:
+            self._ranks[ranker] = rank_hidden(ranker, self.test, self.candidates)
+        ranks = self._ranks[ranker]
         seen = np.array([food in self.revealed[recipe] for recipe, flow in self.test.items() for food in flow.foods])
         return Result(
             row=row,

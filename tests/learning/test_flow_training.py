@@ -32,10 +32,17 @@ def test_eatpim_finds_a_hidden_ingredient_from_the_output(models):
     assert scores["recall_mrr"] > 2 * scores["popularity_mrr"]
 
 
-def test_the_slot_model_reads_both_the_action_and_the_companions(models):
+def test_the_slot_model_reads_both_the_action_and_the_companions(models, make_corpus):
     model = models["slot"]
-    scores = model.score(SALAD, model.candidates(model.foods, {}), {})
-    assert tuple(model.foods[best] for best in scores.argmax(axis=1)) == SALAD.foods
+    candidates = model.candidates(model.foods, {})
+    right = [
+        np.equal(model.foods[best].split("_"), food.split("_"))
+        for flow in make_corpus(50, seed=1).flows.values()
+        for food, best in zip(flow.foods, model.score(flow, candidates, {}).argmax(axis=1), strict=True)
+    ]
+    style, kind = np.mean(right, axis=0)
+    assert kind > 0.95, "only the action tells which of 4 kinds"
+    assert style > 0.5, "only the companions tell which of 6 styles"
 
 
 def test_a_slot_is_blind_to_its_food_even_where_it_is_listed_twice(models):
