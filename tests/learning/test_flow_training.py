@@ -32,8 +32,9 @@ def test_eatpim_finds_a_hidden_ingredient_from_the_output(models):
     assert scores["recall_mrr"] > 2 * scores["popularity_mrr"]
 
 
-def test_the_slot_model_reads_both_the_action_and_the_companions(models, make_corpus):
-    model = models["slot"]
+def test_the_slot_model_reads_both_the_action_and_the_companions(trainers, make_corpus):
+    train, settings = trainers["slot"]
+    model = train(make_corpus(400), replace(settings, dimension=32, epochs=6, patience=6, learning_rate=0.01))
     candidates = model.candidates(model.foods, {})
     right = [
         np.equal(model.foods[best].split("_"), food.split("_"))
@@ -42,7 +43,7 @@ def test_the_slot_model_reads_both_the_action_and_the_companions(models, make_co
     ]
     style, kind = np.mean(right, axis=0)
     assert kind > 0.95, "only the action tells which of 4 kinds"
-    assert style > 0.5, "only the companions tell which of 6 styles"
+    assert style > 0.7, "only the companions tell which of 6 styles"
 
 
 def test_a_slot_is_blind_to_its_food_even_where_it_is_listed_twice(models):
