@@ -22,6 +22,7 @@ NOTE = (
 FILES = {
     "toast.md": NOTE,
     "note.txt": NOTE,
+    "dip.jsonl": json.dumps(TOAST),
     "menu.csv": "Name,What you need,How\nTea,1 tea bag,Steep the tea bag.\n",
     "swaps.jsonl": json.dumps({"recipe": TOAST, "replace": "honey", "with": "jam"}),
 }
@@ -95,7 +96,8 @@ def test_python_runs(page, cookbook_store, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere_and_every_page_and_query_is_listed():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text(encoding="utf-8")] == []
     assert [name for name in library() if f"`{name}`" not in (ROOT / "docs" / "queries.md").read_text()] == []
