@@ -27,7 +27,7 @@ DEFAULT = "en_core_web_sm"
 VARIABLE = "COOKGRAPH_SPACY_MODEL"
 _SERIES = "3.8"
 """A model works only with the series of spaCy that it was trained for."""
-_UNUSED = ("attribute_ruler", "lemmatizer", "ner", "senter")
+UNUSED = ("attribute_ruler", "lemmatizer", "ner", "senter")
 _FETCH_SECONDS = 900
 
 log = logging.getLogger(__name__)
@@ -57,11 +57,19 @@ def ensure(name: str = DEFAULT) -> Path:
 @cache
 def _open(folder: Path) -> "Language":
     import spacy
+    from thinc.api import NumpyOps
 
     try:
-        return spacy.load(folder, exclude=_UNUSED)
+        nlp = spacy.load(folder, exclude=UNUSED)
     except (OSError, ValueError, KeyError) as error:
         raise ModelError(f"The spaCy model in {folder} cannot be loaded; delete or replace it. {error}") from error
+    # Half of spaCy's time is matrix products, which NumPy's BLAS does up to three times as fast as the bundled BLIS.
+    products = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        for layer in component.model.walk() if hasattr(component, "model") else ():
+            if type(layer.ops) is NumpyOps:
+                layer.ops = products
+    return nlp
 
 
 def _model_in(folder: Path) -> Path | None:
