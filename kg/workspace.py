@@ -145,7 +145,7 @@ class Workspace:
 
     def recipe_ids(self) -> list[str]:
         """The ids of all stored recipes, sorted."""
-        return sorted({last_part(recipe) for recipe, *_ in self.select("recipes")})
+        return sorted(last_part(recipe) for (recipe,) in self.select("recipe-iris"))
 
     def flow(self, recipe_id: str) -> Flow:
         """The flow of a stored recipe."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from embed.flow.arrays import TINY, Floats, numbered, unit
+from embed.flow.arrays import TINY, Floats, Ints, numbered, unit
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.saved import SavedModel
 from embed.flow.shape import fingerprint, node_weights, path_matrix
@@ -22,6 +22,10 @@ class Candidates:
     """(dimension, foods), in float64."""
     squares: Floats
     """The squared length of each."""
+
+    def only(self, numbers: Ints) -> "Candidates":
+        """Some of them."""
+        return Candidates(self.columns[:, numbers], self.squares[numbers])
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class EatPim(SavedModel):
 
     def candidates(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> Candidates:
         """Prepare foods for scoring, once for any number of flows."""
-        columns = np.ascontiguousarray(self.vectors(foods, facts).T, dtype=np.float64)
+        columns = self.vectors(foods, facts).astype(np.float64).T
         return Candidates(columns, np.einsum("dn,dn->n", columns, columns))
 
     def has_output(self, recipe: str | None, flow: FlowGraph) -> bool:

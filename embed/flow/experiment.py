@@ -29,7 +29,7 @@ SETTINGS: dict[str, Settings] = {
     "rotate": TripleSettings(),
     "transe": TripleSettings(),
     "gat": TripleSettings(dimension=50),
-    "transe-path": EatPimSettings(),
+    "transe-path": EatPimSettings(epochs=100),
     "eatpim": EatPimSettings(),
     "slot-no-flow": SlotSettings(flow_features=False),
     "slot-mean": SlotSettings(aggregation="mean"),

@@ -74,7 +74,8 @@ class SlotSettings(Settings):
 class TripleSettings(Settings):
     """For the baselines that learn from single triples."""
 
+    patience: int = 6
     batch_size: int = 1024
-    learning_rate: float = 0.03
-    negatives: int = 128
+    learning_rate: float = 0.01
+    negatives: int = 512
     weight_decay: float = 0.0

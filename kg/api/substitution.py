@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from kg.api.base import Base, RecipeLike
@@ -103,22 +103,30 @@ class Substitution(Base):
             return replace(adapter.adaptation(), saved_as=adapter.save(writer))
 
     def annotate(
-        self, *recipes: str, top: int = 3, avoid: Names = (), method: str = "blend", progress: Progress = silent
+        self,
+        *recipes: str,
+        top: int = 3,
+        avoid: Names = (),
+        method: str = "blend",
+        workers: int | None = None,
+        progress: Progress = silent,
     ) -> AnnotateReport:
         """Write the best substitutes for every ingredient of some stored recipes, or of all, as annotations.
 
-        Recipes that have them from the same model, settings and feedback are passed over.
+        Recipes that have them from the same model, settings and feedback are passed over. Ranking uses `workers`
+        processes (by default, one a core).
         """
-        from kg.substitute.annotations import annotate
+        from kg.substitute.annotating import annotate
 
         workspace = self._workspace
         if not workspace.exists:
             raise InputError("The store has no recipes to annotate. Add some with `cookgraph ingest`.")
         with workspace.writing(progress) as writer:
             ids = list(dict.fromkeys(find(workspace, name) for name in recipes)) or workspace.recipe_ids()
-            return annotate(writer, self._asking(workspace, top, avoid, None, method), ids)
+            return annotate(writer, self._asking(workspace, top, avoid, None, method), ids, workers)
 
     def _asking(self, workspace: Workspace, top: int, avoid: Names, pantry: Names | None, method: str) -> "Asking":
+        from kg.substitute.feedback import opinions
         from kg.substitute.model import model_in_use
         from kg.substitute.questions import pantry_names
         from kg.substitute.ranking import Asking
@@ -129,7 +137,7 @@ class Substitution(Base):
         ranker = self._ranker(
             model_in_use(workspace.folder), workspace.knowledge, asked_or_saved(workspace, avoid), names
         )
-        return Asking(ranker, workspace, top, method)
+        return Asking(ranker, partial(opinions, workspace), top, method)
 
     @cached_property
     def _ranker(self) -> "Callable[..., Ranker]":

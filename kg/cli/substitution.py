@@ -131,6 +131,7 @@ def _answer_batch(graph: "CookGraph", source: str, form: str, options: dict[str,
 @click.option("--top", type=click.IntRange(min=1), default=3, show_default=True, help="How many for each ingredient.")
 @_avoid_option
 @_method_option
+@click.option("--workers", type=click.IntRange(min=1), help="How many processes rank. [default: one for each core]")
 @format_option()
 @pass_graph
 def annotate(graph: "CookGraph", recipes: tuple[str, ...], form: str, **options: Any) -> None:

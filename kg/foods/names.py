@@ -50,6 +50,7 @@ class Foods:
         self.idle_positions = lru_cache(_CACHED)(self._idle_positions)
         self._nearest = lru_cache(_CACHED)(self._find_nearest)
         self._ancestors = lru_cache(_CACHED)(self._find_ancestors)
+        self.base = lru_cache(_CACHED)(self._base)
 
     def food(self, name: str) -> Food:
         """The food that `name` means. Size, freshness, preparation and brand are dropped; unknown words are kept."""
@@ -90,7 +91,7 @@ class Foods:
         entries = map(self.entry, (food, *self.ancestors(food)))
         return frozenset(role for entry in entries if entry for role in entry.keys(CG.role))
 
-    def base(self, food: Food) -> Food:
+    def _base(self, food: Food) -> Food:
         """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
         seen = {food}
         while (plainer := self._pointed_to(food, "variantOf")) and plainer not in seen:

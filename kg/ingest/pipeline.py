@@ -1,19 +1,19 @@
 """The ingest itself: read, admit, parse and write, with a bounded number of batches in between."""
 
 import logging
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import chain, islice
 
 from kg.batches import batched
-from kg.errors import CookgraphError
 from kg.ingest.admission import Admission, Admitted, Item
-from kg.ingest.workers import dask_workers, local_workers, to_rdf
+from kg.ingest.parsing import to_rdf, to_rdf_in_worker
 from kg.recipe import Skipped
 from kg.store.flow_writer import RecipeRdf
 from kg.store.writer import Writer
+from kg.workers import Kit, dask_pool, local_pool
 
 BATCH = 200
 
@@ -58,7 +58,7 @@ class Ingest:
             self._parse_elsewhere(chain(head, batches), workers, dask)
         else:
             for batch in chain(head, batches):
-                self._take(batch, to_rdf(batch, self._workspace.parser, self._workspace.base))
+                self._take(batch, to_rdf(self._workspace.parser, self._workspace.base, batch))
         self._write()
         counts = self._outcomes
         return IngestReport(
@@ -87,27 +87,10 @@ class Ingest:
                 yield item
 
     def _parse_elsewhere(self, batches: Iterable[list[Admitted]], workers: int | None, dask: str | None) -> None:
-        from loky import cpu_count
-
-        pool = dask_workers(self._workspace, dask) if dask else local_workers(self._workspace, workers or cpu_count())
-        running: deque[tuple[list[Admitted], Future[list[RecipeRdf]]]] = deque()
-
-        def take_until(left: int) -> None:
-            while len(running) > left:
-                done, future = running.popleft()
-                self._take(done, future.result())
-
-        try:
-            with pool as (submit, width):
-                for batch in batches:
-                    running.append((batch, submit(batch)))
-                    take_until(4 * width)
-                take_until(0)
-        except BrokenExecutor:
-            raise CookgraphError(
-                "A parsing process died, perhaps for lack of memory. What was stored so far is kept: "
-                "run the same command again to go on, with fewer --workers if it happens again."
-            ) from None
+        work = partial(to_rdf_in_worker, Kit.of(self._workspace), self._workspace.base)
+        with dask_pool(dask) if dask else local_pool(workers) as pool:
+            for batch, recipes in pool.map(work, batches):
+                self._take(batch, recipes)
 
     def _take(self, batch: list[Admitted], recipes: list[RecipeRdf]) -> None:
         """Writes double in size, since large ones cost less, up to what the store likes. Replacements stay small."""

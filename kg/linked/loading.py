@@ -122,7 +122,7 @@ def _copy(scratch: Store, writer: Writer, path: Path) -> IngestReport:
 
 
 def _flows(scratch: Store, path: Path) -> Iterator[StoredFlow | Skipped]:
-    for iri in sorted({iri for iri, *_ in select(scratch, "recipes")}):
+    for iri in sorted(iri for (iri,) in select(scratch, "recipe-iris")):
         try:
             [stored] = read_flows(scratch, [NamedNode(iri)])
             problem = "; ".join(faults(stored.flow))

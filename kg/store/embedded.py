@@ -17,11 +17,14 @@ from kg.store.change import Change
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.snapshots import Snapshot, Snapshots
-from kg.store.sparql import data_operation, keywords
+from kg.store.sparql import data_operation, has_keyword
 
 _SECONDS_BETWEEN_SNAPSHOTS = 60
-_BULK = 100_000
+_BULK = 25_000
 """From this many statements on, the bulk loader pays: it costs under half of what a transaction does."""
+_COMPACT_FROM = 200_000_000
+"""A writer that has added this many bytes, and half of what it found, compacts the graph. Reading is then up to twice
+as fast, and since the graph has to grow by half each time, the cost for each recipe stays the same."""
 
 
 class EmbeddedStore:
@@ -45,7 +48,7 @@ class EmbeddedStore:
         try:
             if dataset:
                 return self._graph().query(sparql, default_graph=[*dataset.default], named_graphs=[*dataset.named])
-            return self._graph().query(sparql, use_default_graph_as_union="FROM" not in keywords(sparql))
+            return self._graph().query(sparql, use_default_graph_as_union=not has_keyword(sparql, "FROM"))
         except SyntaxError as error:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None
 
@@ -59,7 +62,7 @@ class EmbeddedStore:
         with writer_lock(self._folder, progress):
             with self._failing_as("open"):
                 self._live, self._snapshot = self._open_live(), None
-            self._published_at = time.monotonic()
+            self._published_at, found = time.monotonic(), self._size()
             try:
                 yield
             except BaseException:
@@ -68,6 +71,9 @@ class EmbeddedStore:
                 raise
             else:
                 self._publish()
+                if self._size() - found >= max(_COMPACT_FROM, found / 2):
+                    progress("Compacting the store", 0)
+                    self._compact()
             finally:
                 self._live = self._snapshot = None
 
@@ -125,6 +131,20 @@ class EmbeddedStore:
             live.bulk_load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
             self._snapshots.publish(live)
             self._torn.unlink()
+
+    def _size(self) -> int:
+        total = 0
+        for path in (self._folder / "graph").glob("*.sst"):
+            with suppress(FileNotFoundError):  # The database merges its files in the background.
+                total += path.stat().st_size
+        return total
+
+    def _compact(self) -> None:
+        """Everything is written and published by now, so a lack of room for the second copy is no failure."""
+        if self._live is not None and shutil.disk_usage(self._folder).free > 2 * self._size():
+            with self._failing_as("compact"):
+                self._live.optimize()
+                self._snapshots.publish(self._live)
 
     def _graph(self) -> pyoxigraph.Store:
         if self._live is not None:

@@ -38,6 +38,11 @@ def keywords(sparql: str) -> list[str]:
     return [word.upper() for word in words(sparql) if word.isalpha()]
 
 
+def has_keyword(sparql: str, keyword: str) -> bool:
+    """Whether a query has a bare word. Most long ones lack it even as text, and then need not be read."""
+    return keyword in sparql.upper() and keyword in keywords(sparql)
+
+
 def with_prefixes(sparql: str) -> str:
     """Declare those of our prefixes that a query uses. They go on its first line, to keep line numbers true."""
     found = words(sparql)

@@ -2,25 +2,21 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.batches import batched
 from kg.foods.food import Food
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import node_iri
 from kg.store.writer import Writer
-from kg.substitute.answers import AnnotateReport, Substitutes
+from kg.substitute.answers import Substitutes
 from kg.substitute.feedback import feedback_state
 from kg.substitute.ranking import Asking
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, XSD
 from kg.workspace import Workspace
-
-RECIPES_A_TRANSACTION = 1000
-"""Enough statements for the bulk loader, and a few seconds of work to lose in a crash."""
 
 
 class Ranked(Protocol):
@@ -61,49 +57,39 @@ class Run:
         return cls(iri, tuple(Triple(iri, *fact) for fact in facts))
 
 
+@dataclass(slots=True)
+class Annotations:
+    """The annotations of some ingredients, ready to be written in the place of any that they had."""
+
+    targets: list[NamedNode] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    foods: set[Food] = field(default_factory=set)
+    count: int = 0
+
+    def add(self, target: NamedNode, suggestions: Sequence[Ranked], run: NamedNode) -> None:
+        """State one ingredient's substitutes."""
+        self.targets.append(target)
+        self.statements += _statements(target, suggestions, run)
+        self.foods.update(food for suggestion in suggestions for food in suggestion.foods)
+        self.count += len(suggestions)
+
+
 def save(writer: Writer, asking: Asking, recipe_id: str, answer: Substitutes) -> None:
-    """Write one ingredient's substitutes in the place of any that it had."""
-    target = node_iri(writer.workspace.iri(recipe_id), answer.ingredient.id)
-    _write(writer, Run.of(asking, writer.workspace, "substitute"), {target: answer.suggestions})
+    """Write one ingredient's substitutes."""
+    run, annotations = Run.of(asking, writer.workspace, "substitute"), Annotations()
+    annotations.add(node_iri(writer.workspace.iri(recipe_id), answer.ingredient.id), answer.suggestions, run.iri)
+    write(writer, run, [annotations])
 
 
-def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str]) -> AnnotateReport:
-    """Write the substitutes for every ingredient of some recipes, but for those that the same run has done."""
-    workspace = writer.workspace
-    run = Run.of(asking, workspace, "annotate")
-    finished = {ingredient.rsplit("/", 2)[1] for (ingredient,) in workspace.select("annotated-by", run=run.iri)}
-    waiting = [recipe_id for recipe_id in recipe_ids if recipe_id not in finished]
-    ingredients = written = 0
-    for batch in batched(_ranked_recipes(writer, asking, waiting), RECIPES_A_TRANSACTION):
-        ranked = {target: options for recipe in batch for target, options in recipe.items()}
-        _write(writer, run, ranked)
-        ingredients, written = ingredients + len(ranked), written + sum(map(len, ranked.values()))
-    return AnnotateReport(
-        recipes=len(waiting),
-        ingredients=ingredients,
-        annotations=written,
-        up_to_date=len(recipe_ids) - len(waiting),
-        model=asking.ranker.model.id,
-    )
-
-
-def _ranked_recipes(
-    writer: Writer, asking: Asking, recipe_ids: Sequence[str]
-) -> Iterator[dict[NamedNode, Sequence[Ranked]]]:
-    for done, stored in enumerate(writer.workspace.flows(recipe_ids)):
-        writer.progress("Annotating recipes", done, len(recipe_ids))
-        found = asking.options(stored.flow, stored.flow.ingredients, stored.identity.id)
-        yield {node_iri(stored.iri, overrides.ingredient.id): options for options, overrides in found}
-
-
-def _write(writer: Writer, run: Run, ranked: dict[NamedNode, Sequence[Ranked]]) -> None:
-    old = writer.workspace.select("annotations-on", nodes=ranked.keys()) if ranked else ()
-    change = (
-        Change().forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in old]).add(graphs.ANNOTATIONS, run.triples)
-    )
-    foods = {food for suggestions in ranked.values() for suggestion in suggestions for food in suggestion.foods}
-    statements = (line for target, each in ranked.items() for line in _statements(target, each, run.iri))
-    writer.commit(change.add_statements(graphs.ANNOTATIONS, statements, foods))
+def write(writer: Writer, run: Run, parts: Sequence[Annotations], *, may_replace: bool = True) -> None:
+    """Write annotations in one transaction. Where the caller knows of none to replace, the search for them is saved."""
+    targets = [target for part in parts for target in part.targets]
+    old = writer.workspace.select("annotations-on", nodes=targets) if targets and may_replace else ()
+    change = Change().forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in old])
+    change.add(graphs.ANNOTATIONS, run.triples)
+    for part in parts:
+        change.add_statements(graphs.ANNOTATIONS, part.statements, part.foods)
+    writer.commit(change)
 
 
 def _statements(target: NamedNode, suggestions: Iterable[Ranked], run: NamedNode) -> Iterator[str]:

@@ -141,9 +141,10 @@ def store_feedback(writer: Writer, feedback: Iterable[Feedback], *, renew: bool 
     return len(new)
 
 
-def opinions(workspace: Workspace, foods: Iterable[Food]) -> list[Opinion]:
-    """All feedback on replacing some foods, oldest first."""
-    rows = workspace.select("feedback-on", foods=[FOOD[food.key] for food in foods])
+def opinions(workspace: Workspace, food: Food) -> list[Opinion]:
+    """All feedback on replacing a food or the one that it is a variant of, oldest first."""
+    foods = {food, workspace.knowledge.foods.base(food)}
+    rows = workspace.select("feedback-on", foods=[FOOD[each.key] for each in foods])
     return sorted(
         Opinion(_sortable(given), name, _is_true(accepted), last_part(context), last_part(recipe))
         for name, accepted, given, context, recipe in rows

@@ -119,12 +119,16 @@ class Overrides:
         plain = verdicts.get(self._foods.base(food))
         return plain if plain and not plain[1] else None
 
-    def score(self, option: Option, trusting: bool) -> float:
-        """The final score of an option that has the networks' score. `trusting` puts rules before guesses."""
-        food, views = option.food, self.views
-        score = self._by_rule(option.score, option.match, trusting) if option.match else option.score
-        if not self._has_more:
-            return score
+    def rescore(self, options: Iterable[Option], trusting: bool) -> None:
+        """Turn the networks' scores into final ones. `trusting` puts rules before guesses."""
+        for option in options:
+            if option.match:
+                option.score = self._by_rule(option.score, option.match, trusting)
+            if self._has_more:
+                option.score = self._by_people(option, trusting)
+
+    def _by_people(self, option: Option, trusting: bool) -> float:
+        food, score, views = option.food, option.score, self.views
         if views.unlearned:
             # The share of acceptances elsewhere joins the networks' chance, and soon outweighs it.
             chance = math.exp(min(score, 20)) + _most(trusting) * views.unlearned[food, True] / (self._unlearned + 2)

@@ -1,8 +1,9 @@
 """From an ingredient to its substitutes: the candidates that are allowed, in order, without near-duplicates."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import islice
+from operator import attrgetter
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from kg.store.subgraphs import graph_of
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates, Facts
 from kg.substitute.examples import SHORTLIST
-from kg.substitute.feedback import context_key, opinions
+from kg.substitute.feedback import Opinion, context_key
 from kg.substitute.model import Model
 from kg.substitute.options import REJECTED, TRUST, UNLISTED, Opinions, Option, Overrides
 from kg.substitute.reasons import Explainer, steps_touched
@@ -26,7 +27,6 @@ from kg.substitute.rules import Match
 from kg.substitute.scoring import Question, Scorer
 from kg.substitute.signals import Likeness
 from kg.vocabulary import CG
-from kg.workspace import Workspace
 
 FOODS_SHORTLISTED = 48
 """Enough for a few suggestions when each food has one name. A pantry has many for some, and gets `SHORTLIST`."""
@@ -59,14 +59,14 @@ class Ranker:
 
 
 class Asking:
-    """One run of questions with the same settings. It reads the feedback on each food once."""
+    """One run of questions with the same settings. It asks `feedback` once about each food."""
 
-    def __init__(self, ranker: Ranker, workspace: Workspace, top: int, method: str = "blend") -> None:
+    def __init__(self, ranker: Ranker, feedback: Callable[[Food], Iterable[Opinion]], top: int, method: str) -> None:
         if method not in METHODS:
             raise NotFoundError.among("method", method, METHODS, f"The methods are {', '.join(METHODS)}.")
         self.ranker, self.top, self.method = ranker, top, method
-        self._workspace, self._foods, self._candidates = workspace, ranker.knowledge.foods, ranker.candidates
-        self._opinions = lru_cache(None)(self._read_opinions)
+        self._foods, self._candidates = ranker.knowledge.foods, ranker.candidates
+        self._opinions = cache(lambda food: Opinions(feedback(food), ranker.model.feedback_until, self._foods))
 
     def answer(self, flow: Flow, ingredient: Ingredient, stored_id: str | None = None) -> Substitutes:
         """The substitutes for one ingredient, explained."""
@@ -115,9 +115,8 @@ class Asking:
     def _blended(self, question: Question, scores: Floats, overrides: Overrides) -> Iterator[Option]:
         options = list(self._as_options(question.shortlist.rows, scores, overrides))
         options += self._off_the_shortlist(options, overrides)
-        for option in options:
-            option.score = overrides.score(option, trusting=not self.ranker.has_pantry)
-        options.sort(key=lambda option: -option.score)
+        overrides.rescore(options, trusting=not self.ranker.has_pantry)
+        options.sort(key=attrgetter("score"), reverse=True)
         return iter(options) if self.ranker.has_pantry else self._distinct(options, overrides)
 
     def _as_options(self, rows: Rows, scores: Floats, overrides: Overrides) -> Iterator[Option]:
@@ -195,10 +194,6 @@ class Asking:
         rows = np.flatnonzero(eligible)
         rows = rows[np.argsort(-order[rows], kind="stable")]
         return self._as_options(rows, scores[rows], overrides)
-
-    def _read_opinions(self, food: Food) -> Opinions:
-        found = opinions(self._workspace, {food, self._foods.base(food)})
-        return Opinions(found, self.ranker.model.feedback_until, self._foods)
 
 
 def _is_the_only_way(family: Food, overrides: Overrides, foods: Foods) -> bool:

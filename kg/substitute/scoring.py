@@ -85,10 +85,11 @@ class Scorer:
 
     def questions(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[Question]:
         """The signals for some ingredients of one recipe."""
-        setting = _Setting(self.candidates, flow, ingredients)
+        shortlists = [self.shortlist(self._term(flow, ingredient), ingredient.food) for ingredient in ingredients]
+        listed = np.unique(np.concatenate([shortlist.rows for shortlist in shortlists]))
+        setting = _Setting(self.candidates, flow, ingredients, listed)
         questions = []
-        for place, ingredient in enumerate(ingredients):
-            shortlist = self.shortlist(self._term(flow, ingredient), ingredient.food)
+        for place, (ingredient, shortlist) in enumerate(zip(ingredients, shortlists, strict=True)):
             matches = self.likeness.rules.matches(flow, ingredient)
             dish, in_dish = setting.in_dish(place, shortlist.rows)
             parts = (
@@ -151,10 +152,10 @@ class Scorer:
 
 
 class _Setting:
-    """One recipe, as the surroundings of some of its ingredients."""
+    """One recipe, as the surroundings of some of its ingredients. It is only asked about the sorted `rows`."""
 
-    def __init__(self, candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient]) -> None:
-        self._candidates, self._flow = candidates, flow
+    def __init__(self, candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient], rows: Rows) -> None:
+        self._candidates, self._flow, self._rows = candidates, flow, rows
         foods, base = [each.food for each in flow.ingredients], candidates.knowledge.foods.base
         self._listed = candidates.keys.shared(food.key for food in foods)
         self._family_listed = candidates.families.shared(base(food).key for food in foods)
@@ -164,9 +165,9 @@ class _Setting:
             model, graph, facts = candidates.model, graph_of(flow), Facts(foods, candidates.knowledge)
             slots = [flow.ingredients.index(ingredient) for ingredient in ingredients]
             wishes = model.slot.wishes(graph, facts)[slots]
-            self._suits = wishes @ candidates.slot.columns
+            self._suits = wishes @ candidates.slot.columns[:, rows]
             self._ours_suits = (wishes * model.slot.vectors([graph.foods[slot] for slot in slots], facts)).sum(axis=1)
-            self._gains = model.eatpim.gain(graph, candidates.eatpim, facts, slots)
+            self._gains = model.eatpim.gain(graph, candidates.eatpim.only(rows), facts, slots)
 
     def in_dish(self, place: int, rows: Rows) -> tuple[Floats, Floats]:
         """The vector of the recipe's other foods, and (rows, IN_DISH)."""
@@ -179,9 +180,10 @@ class _Setting:
         """(rows, IN_FLOW)."""
         signals = np.zeros((len(rows), len(IN_FLOW)), np.float32)
         if self._flow.recipe.steps:
-            suits = self._suits[place, rows]
+            columns = np.searchsorted(self._rows, rows)
+            suits = self._suits[place, columns]
             signals[:, 0], signals[:, 1], signals[:, 2] = 1, suits, suits - self._ours_suits[place]
-            signals[:, 3] = -np.log(np.maximum(-self._gains[place, rows], 0) + 0.01)
+            signals[:, 3] = -np.log(np.maximum(-self._gains[place, columns], 0) + 0.01)
             numbers = self._candidates.food_numbers[rows]
             for match in matches:
                 if len(match.rule.parts) == 1:

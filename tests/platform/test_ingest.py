@@ -5,6 +5,7 @@ import pytest
 
 from kg import CookGraph, InputError, NotFoundError, StoreError
 from kg.ingest import pipeline
+from kg.store import embedded
 from tests.platform.kitchen import SALAD, TOAST, jsonl, many, quads, run
 
 JAM_TOAST = TOAST | {"ingredients": ["2 slices bread", "1 tbsp butter", "1 tsp jam"], "steps": ["Spread the bread."]}
@@ -21,6 +22,16 @@ def test_the_same_file_again_changes_nothing(graph, tmp_path):
     report = graph.ingest(file)
     assert (report.added, report.replaced, report.unchanged) == (0, 0, 2)
     assert quads(graph) == before
+
+
+def test_a_store_is_compacted_when_it_has_grown_by_half(graph, store, monkeypatch):
+    monkeypatch.setattr(embedded, "_COMPACT_FROM", 1)
+    first, second = [], []
+    graph.ingest(*many(5), progress=lambda task, *_: first.append(task))
+    graph.ingest(TOAST, progress=lambda task, *_: second.append(task))
+    assert "Compacting the store" in first
+    assert "Compacting the store" not in second
+    assert len(CookGraph(store).recipes()) == 6
 
 
 def test_an_edit_replaces_and_leaves_no_stale_triple(graph, tmp_path):

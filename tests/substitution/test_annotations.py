@@ -1,7 +1,7 @@
 import pytest
 
 from kg import InputError
-from kg.substitute import annotations
+from kg.substitute import annotating
 
 
 def count(graph, pattern):
@@ -40,7 +40,8 @@ def test_annotate_agrees_with_substitute(graph):
 
 
 def test_an_interrupted_run_goes_on_where_it_stopped(graph, monkeypatch):
-    monkeypatch.setattr(annotations, "RECIPES_A_TRANSACTION", 1)
+    monkeypatch.setattr(annotating, "BATCH", 1)
+    monkeypatch.setattr(annotating, "BATCHES_A_TRANSACTION", 1)
 
     def interrupt(task, done, total=None, note=""):
         if task.startswith("Annotating") and done == 2:
@@ -48,9 +49,21 @@ def test_an_interrupted_run_goes_on_where_it_stopped(graph, monkeypatch):
 
     recipes = "Omelette", "Scones", "Hummus"
     with pytest.raises(KeyboardInterrupt):
-        graph.annotate(*recipes, progress=interrupt)
+        graph.annotate(*recipes, workers=1, progress=interrupt)
     report = graph.annotate(*recipes)
     assert (report.recipes, report.up_to_date) == (1, 2)
+
+
+def test_workers_write_what_one_process_does(graph, monkeypatch):
+    monkeypatch.setattr(annotating, "BATCH", 1)
+    recipes = "Omelette", "Scones", "Hummus"
+    graph.add_feedback("butter", "duck fat")
+    graph.annotate(*recipes, avoid="nuts", workers=1)
+    alone = list(graph.query("substitutions"))
+    graph.annotate(*recipes, top=1, workers=1)
+    assert graph.annotate(*recipes, avoid="nuts", workers=2).recipes == 3
+    assert list(graph.query("substitutions")) == alone
+    assert "duck fat" in {row["substitute"] for row in alone}
 
 
 def test_other_settings_or_new_feedback_annotate_anew(graph):
