@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MODEL_FILE = "prn.safetensors"
+_HELD_BACK = [("test",), ("val",)]
 log = logging.getLogger("cookgraph")
 
 
@@ -86,9 +87,17 @@ class Reasoning(Base):
         model: PathLike | None = None,
         items: str | None = None,
         images: PathLike | None = None,
+        siglip: bool = False,
         progress: Progress = silent,
     ) -> list[Answer]:
-        """The answer to each question. Without a model for photos, SigLIP answers those."""
+        """The answer to each question. SigLIP answers those on photos if it is asked to, or if no model is for them."""
+        from kg.prn.answering import Examiner
+
+        if siglip:
+            if model is not None or items not in (None, "photos"):
+                raise InputError("SigLIP needs no model, and answers only questions that show photos.")
+            material = self._prn_finder(sources, images, progress).material(_HELD_BACK, "photos")
+            return Examiner(material, None, progress).answer()
         return self._prn_examiner(sources, model, items, images, progress).answer()
 
     def prn_nearest(
@@ -182,11 +191,11 @@ class Reasoning(Base):
         from kg.prn.answering import Examiner
 
         trained = self._prn_model(model) if model is not None or self._prn_path(None).exists() else None
-        finder, splits = self._prn_finder(sources, images, progress), [("test",), ("val",)]
-        if trained and (items not in (None, trained.medium) or not finder.offers(splits, trained.medium)):
+        finder = self._prn_finder(sources, images, progress)
+        if trained and (items not in (None, trained.medium) or not finder.offers(_HELD_BACK, trained.medium)):
             if model is not None:
                 raise InputError(f"The model in {model} answers questions that show {trained.medium}; these do not.")
             log.info("Not using the store's model, which answers questions that show %s.", trained.medium)
             trained = None
         medium, tasks = (trained.medium, trained.tasks) if trained else (items, ())
-        return Examiner(finder.material(splits, medium, tasks), trained, progress)
+        return Examiner(finder.material(_HELD_BACK, medium, tasks), trained, progress)

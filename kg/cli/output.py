@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import click
 
 from kg.progress import Progress, silent
+from kg.recipe import Skipped
 
 SOME_SKIPPED = 3
 
@@ -54,6 +55,24 @@ def exit_if_skipped(skipped: int, done: int) -> None:
     """End with status 3 if some inputs were skipped, or with 1 if all were."""
     if skipped:
         click.get_current_context().exit(SOME_SKIPPED if done else 1)
+
+
+@contextmanager
+def minding_skipped() -> Iterator[None]:
+    """End with status 3 if the work logs that it skipped an input. For results that have no place to say so."""
+    skipped = []
+
+    def note(record: logging.LogRecord) -> bool:
+        skipped.extend(value for value in record.args or () if isinstance(value, Skipped))
+        return True
+
+    log = logging.getLogger("cookgraph")
+    log.addFilter(note)
+    try:
+        yield
+    finally:
+        log.removeFilter(note)
+    exit_if_skipped(len(skipped), done=1)
 
 
 class _Warnings(logging.Handler):

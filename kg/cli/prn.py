@@ -8,7 +8,7 @@ import click
 
 from embed.prn.settings import KINDS, SIZES
 from kg.cli.options import Command, format_option, pass_graph
-from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
+from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -61,6 +61,7 @@ def prn() -> None:
 @click.option("--device", default="auto", show_default=True, help="A torch device, such as cpu or cuda.")
 @format_option()
 @pass_graph
+@minding_skipped()
 def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Train a network to answer cloze, coherence and ordering questions.
 
@@ -83,6 +84,7 @@ def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: An
 @click.option("--siglip", is_flag=True, help="Add SigLIP, which matches photos to steps with no training.")
 @format_option()
 @pass_graph
+@minding_skipped()
 def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Measure the model beside Hasty Student, on recipes that it has not seen.
 
@@ -100,8 +102,10 @@ def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options:
 
 @prn.command()
 @question_options
+@click.option("--siglip", is_flag=True, help="Let SigLIP answer on photos, even if there is a trained model.")
 @format_option()
 @pass_graph
+@minding_skipped()
 def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Answer questions. Without a trained model, SigLIP answers those that show photos.
 
@@ -126,6 +130,7 @@ def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: A
 @picture_option(required=False)
 @format_option()
 @pass_graph
+@minding_skipped()
 def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str, **options: Any) -> None:
     """List the learned states nearest to a state, or to a sum of states.
 
@@ -159,6 +164,7 @@ def attention(graph: "CookGraph", recipe: str, picture: str, model: str | None) 
 @model_option
 @picture_option(required=True)
 @pass_graph
+@minding_skipped()
 def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, model: str | None) -> None:
     """Draw the learned states in two dimensions, by t-SNE.
 

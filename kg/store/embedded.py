@@ -168,7 +168,10 @@ class EmbeddedStore:
             else:
                 pyoxigraph.Store(draft).flush()
             draft.rename(path)
-        return pyoxigraph.Store(path)
+        graph = pyoxigraph.Store(path)
+        for diagnostics in path.glob("LOG.old.*"):  # The database would keep one for each of a thousand openings.
+            diagnostics.unlink()
+        return graph
 
     def _publish(self) -> None:
         is_ahead = self._unpublished.exists() or not self._snapshots.latest()

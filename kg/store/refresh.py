@@ -99,7 +99,7 @@ def _drop_annotations(writer: Writer) -> None:
 
 
 def _all_recipes(store: Store) -> set[str]:
-    return {recipe for recipe, *_ in select(store, "recipes")}
+    return {recipe for (recipe,) in select(store, "recipe-iris")}
 
 
 def _recipes_saying(store: Store, changed: Iterable[Triple]) -> set[str]:

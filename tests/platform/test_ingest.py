@@ -24,14 +24,14 @@ def test_the_same_file_again_changes_nothing(graph, tmp_path):
     assert quads(graph) == before
 
 
-def test_a_store_is_compacted_when_it_has_grown_by_half(graph, store, monkeypatch):
+def test_a_store_is_compacted_when_it_has_grown_by_half(tmp_path, monkeypatch):
     monkeypatch.setattr(embedded, "_COMPACT_FROM", 1)
-    first, second = [], []
+    graph, first, second = CookGraph(tmp_path), [], []
     graph.ingest(*many(5), progress=lambda task, *_: first.append(task))
     graph.ingest(TOAST, progress=lambda task, *_: second.append(task))
     assert "Compacting the store" in first
     assert "Compacting the store" not in second
-    assert len(CookGraph(store).recipes()) == 6
+    assert len(CookGraph(tmp_path).recipes()) == 6
 
 
 def test_an_edit_replaces_and_leaves_no_stale_triple(graph, tmp_path):

@@ -172,3 +172,11 @@ def test_a_later_format_or_another_file_is_neither_read_nor_replaced(trained, tm
         with pytest.raises(ModelError, match="not replaced"):
             graph.prn_train(model=tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_skipped_recipe_shows_in_the_exit_status(trained, cookgraph, tmp_path):
+    good = {"title": "Onions", "ingredients": ["1 onion"], "steps": ["Chop the onion.", "Fry the onion."]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(good) + "\nnot JSON\n")
+    output = cookgraph("prn", "nearest", "onion", tmp_path / "a.jsonl", store=trained[2], status=3)
+    assert "a.jsonl:2" in output
+    assert "fried onion" in output

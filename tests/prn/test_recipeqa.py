@@ -102,6 +102,14 @@ def test_without_a_model_siglip_answers_photos_and_nothing_answers_titles(recipe
     assert "prn train" in cookgraph("prn", "answer", recipeqa, "--items", "titles", status=1)
 
 
+@pytest.mark.usefixtures("encoders")
+def test_siglip_answers_in_the_place_of_a_model_when_asked(recipeqa, cookgraph, glove):
+    cookgraph("prn", "train", recipeqa, "--glove", glove, "--epochs", 1, "--task", "cloze")
+    assert {each["method"] for each in cookgraph("prn", "answer", recipeqa, "--format", "jsonl")} == {"prn"}
+    answers = cookgraph("prn", "answer", recipeqa, "--siglip", "--format", "jsonl")
+    assert {each["method"] for each in answers} == {"siglip"}
+
+
 class Brightness:
     name, seen = "brightness", 0
 

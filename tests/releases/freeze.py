@@ -1,0 +1,152 @@
+"""Freezes what a release must go on supporting. Never change a frozen file to make a test pass.
+
+python -m tests.releases.freeze surface    # at each release: adds to surface.txt
+python -m tests.releases.freeze format     # once for each new format: a store, its models and a backup
+"""
+
+import inspect
+import json
+import shutil
+import sys
+import tarfile
+import tempfile
+from contextlib import chdir
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+from unittest import mock
+
+import click
+import numpy as np
+import pyoxigraph
+
+import kg
+from embed.prn.settings import SIZES
+from kg import CookGraph, settings
+from kg.cli import main
+from kg.resources import bundled
+from kg.substitute import learning
+from kg.vocabulary import CG
+from tests.platform.kitchen import FOODON
+
+HERE = Path(__file__).parent
+LEXICON = """@prefix cg: <https://w3id.org/cookgraph/ns#> .
+@prefix food: <https://w3id.org/cookgraph/food/> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+food:house_spread a cg:Food ; skos:prefLabel "house spread" ; skos:broader food:butter .
+"""
+NOTES = "<https://example.org/me> <https://example.org/likes> <https://w3id.org/cookgraph/food/leek> .\n"
+
+
+def surface():
+    """One line for each thing that a program may rely on."""
+    return {*_python(), *_flags(main, "cookgraph"), *_routes(), *_terms()}
+
+
+def _python():
+    for name in kg.__all__:
+        value = getattr(kg, name)
+        yield f"python {name}"
+        yield from (f"python {name}.{field.name}" for field in (fields(value) if is_dataclass(value) else ()))
+    for name, method in inspect.getmembers(CookGraph, inspect.isfunction):
+        if name == "__init__" or not name.startswith("_"):
+            for place, parameter in enumerate(inspect.signature(method).parameters.values()):
+                how = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+                yield f"python CookGraph.{name} {parameter.name} {how}"
+
+
+def _flags(command, path):
+    yield f"command {path}"
+    for option in command.params:
+        if isinstance(option, click.Option):
+            for flag in (*option.opts, *option.secondary_opts):
+                yield f"command {path} {flag}"
+                yield from (f"command {path} {flag} {choice}" for choice in getattr(option.type, "choices", ()))
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from _flags(command.get_command(context, name), f"{path} {name}")
+
+
+def _routes():
+    with tempfile.TemporaryDirectory() as folder:
+        document = CookGraph(folder).web_app().openapi()
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            yield f"http {method} {path}"
+            yield from (f"http {method} {path} {each['name']}" for each in operation.get("parameters", ()))
+    for name, schema in document["components"]["schemas"].items():
+        yield from (f"json {name}.{field}" for field in schema.get("properties", ()))
+
+
+def _terms():
+    yield from (f"query {path.stem}" for path in bundled("queries").glob("*.rq"))
+    for path in (bundled("ontology") / "vocabulary").glob("*.ttl"):
+        subjects = {getattr(quad.subject, "value", "") for quad in pyoxigraph.parse(path=path)}
+        yield from (f"rdf cg:{CG(iri)}" for iri in subjects if iri in CG)
+
+
+def facts(graph):
+    """What a user would miss."""
+
+    def scores(method):
+        answer = graph.substitute("Scones", "i0", method=method, pantry=["oats", "sugar", "leek"])
+        return {each.name: each.score for each in answer.suggestions}
+
+    return {
+        "recipes": {each.id: each.title for each in graph.recipes()},
+        "scones": [list(graph.flow("Scones").recipe.ingredients), list(graph.flow("Scones").recipe.steps)],
+        "avoided": graph.avoided(),
+        "lexicon": [each.name for each in graph.lexicon_extensions()],
+        "foodon": graph.status().foodon,
+        "model": graph.status().model,
+        "slot scores": scores("slot"),
+        "eatpim scores": scores("eatpim"),
+        "state": list(next(graph.prn_vectors("Scones")).vector),
+    }
+
+
+def fill(graph):
+    """Use every feature that stores something. Files are in the current folder, so that no path is recorded."""
+    graph.load_foodon(FOODON)
+    Path("house.ttl").write_text(LEXICON)
+    graph.extend_lexicon("house.ttl")
+    Path("notes.nt").write_text(NOTES)
+    graph.ingest("cookbook", "notes.nt")
+    graph.correct_link("leek", None)
+    graph.add_feedback("butter", "duck fat")
+    graph.add_feedback("butter", "lard", recipe="Scones", accepted=False)
+    for listing in graph.recipes():
+        if suggestions := graph.substitute(listing.id, "i1", top=1).suggestions:
+            graph.add_feedback("i1", suggestions[0].name, recipe=listing.id)
+    with mock.patch.object(learning, "_enough", lambda examples: any(each.digest % 10 == 0 for each in examples)):
+        graph.train(from_scratch=True)
+    random = np.random.default_rng(0)
+    Path("glove.txt").write_text("".join(f"{w} {random.normal()} {random.normal()}\n" for w in ("flour", "the")))
+    with mock.patch.dict(SIZES, small=replace(SIZES["small"], units=4, filters=4, item_layers=(8,))):
+        graph.prn_train(glove="glove.txt", epochs=1, device="cpu")
+    graph.adapt("Omelette", "milk", save=True)
+    graph.avoid("peanut")
+    graph.annotate("Scones")
+
+
+def freeze_format():
+    target = HERE / f"format-{settings.FORMAT}"
+    target.mkdir()
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        shutil.copytree(bundled("cookbook"), "cookbook")
+        with CookGraph("store") as graph:
+            fill(graph)
+            graph.backup(target / "backup.zip")
+            (target / "facts.json").write_text(json.dumps(facts(graph), indent=1) + "\n")
+        with tarfile.open(target / "store.tar.xz", "w:xz") as archive:
+            archive.add("store", filter=lambda file: None if Path(file.name).name in ("LOG", "writer.txt") else file)
+
+
+def freeze_surface():
+    path = HERE / "surface.txt"
+    earlier = path.read_text().splitlines() if path.exists() else []
+    path.write_text("".join(f"{line}\n" for line in sorted({*earlier, *surface()})))
+
+
+if __name__ == "__main__":
+    {"format": freeze_format, "surface": freeze_surface}[sys.argv[1]]()
