@@ -87,20 +87,14 @@ class Substitution(Base):
 
         `save` stores it as a recipe of its own that is derived from the original.
         """
-        from kg.substitute.adapting import Adapter
+        return self._adapter(avoid, top, pantry, save)(*self._resolve(recipe))
 
-        workspace = self._workspace
-        flow, stored_id = self._resolve(recipe)
-        asking = self._asking(workspace, top, avoid, pantry, "blend")
-        if not asking.ranker.avoid:
-            raise InputError(
-                "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
-            )
-        adapter = Adapter(asking, flow, _stored(stored_id) if save else stored_id)
-        if not save:
-            return adapter.adaptation()
-        with workspace.writing() as writer:
-            return replace(adapter.adaptation(), saved_as=adapter.save(writer))
+    def adapt_all(
+        self, *recipes: RecipeLike, avoid: Names = (), top: int = 3, pantry: Names | None = None, save: bool = False
+    ) -> Iterator[Adaptation | Skipped]:
+        """Like `adapt`, for every recipe of every file or folder named."""
+        adapt = self._adapter(avoid, top, pantry, save)
+        return (item if isinstance(item, Skipped) else adapt(*item) for item in self._resolve_all(recipes))
 
     def annotate(
         self,
@@ -124,6 +118,27 @@ class Substitution(Base):
         with workspace.writing(progress) as writer:
             ids = list(dict.fromkeys(find(workspace, name) for name in recipes)) or workspace.recipe_ids()
             return annotate(writer, self._asking(workspace, top, avoid, None, method), ids, workers)
+
+    def _adapter(
+        self, avoid: Names, top: int, pantry: Names | None, save: bool
+    ) -> Callable[[Flow, str | None], Adaptation]:
+        from kg.substitute.adapting import Adapter
+
+        workspace = self._workspace
+        asking = self._asking(workspace, top, avoid, pantry, "blend")
+        if not asking.ranker.avoid:
+            raise InputError(
+                "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
+            )
+
+        def adapt(flow: Flow, stored_id: str | None) -> Adaptation:
+            adapter = Adapter(asking, flow, _stored(stored_id) if save else stored_id)
+            if not save:
+                return adapter.adaptation()
+            with workspace.writing() as writer:
+                return replace(adapter.adaptation(), saved_as=adapter.save(writer))
+
+        return adapt
 
     def _asking(self, workspace: Workspace, top: int, avoid: Names, pantry: Names | None, method: str) -> "Asking":
         from kg.substitute.feedback import opinions

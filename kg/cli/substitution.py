@@ -1,13 +1,15 @@
 """`substitute` and `annotate`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from kg.cli.adaptations import say_adaptations
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
-from kg.cli.suggestions import say_adaptation, say_comparison, say_substitutes
+from kg.cli.suggestions import say_comparison, say_substitutes
 from kg.errors import InputError
 from kg.substitute.answers import METHODS, Unanswered
 
@@ -40,6 +42,12 @@ _method_option = click.option(
 @_method_option
 @click.option("--save", is_flag=True, help="Store the suggestions as annotations, or the adapted recipe as a variant.")
 @click.option("--batch", metavar="FILE", help='Answer each {"recipe": {...}, "replace": NAME} line of a file, or of -.')
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write each adapted recipe into this folder, as Markdown.",
+)
 @format_option()
 @pass_graph
 def substitute(
@@ -52,26 +60,31 @@ def substitute(
     compare: tuple[str, ...],
     save: bool,
     batch: str | None,
+    output: Path | None,
     form: str,
     **options: Any,
 ) -> None:
     """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to what --avoid names.
 
     RECIPE is a stored recipe's id or title, or a file. INGREDIENT is a name, a line, or an id such as i2.
+    Without an INGREDIENT, RECIPE may also be a folder or a file of many.
 
     \b
     Example: cookgraph substitute "pound cake" butter
     Example: cookgraph substitute "pound cake" --avoid vegan
+    Example: cookgraph substitute saved-pages/ --avoid dairy --output dairy-free/
     Example: cookgraph substitute "pound cake" butter --compare omelette --candidate "olive oil" --candidate margarine
     """
     _check_usage(recipe, ingredient, compare, save, batch, options["method"])
+    if output and (batch is not None or ingredient is not None):
+        raise click.UsageError("--output is for adapted recipes. It takes no INGREDIENT or --batch.")
     options["pantry"] = [*_names_in(pantry), *candidates] if pantry or candidates else None
     options["top"] = top or max(5, len(candidates))
     if batch is not None:
         _answer_batch(graph, batch, form, options)
     elif recipe is not None and ingredient is None:
-        adapted = graph.adapt(recipe, options["avoid"], top=options["top"], pantry=options["pantry"], save=save)
-        say_json(adapted.to_json()) if form == "jsonl" else say_adaptation(adapted)
+        del options["method"]
+        say_adaptations(graph.adapt_all(recipe, save=save, **options), form, output)
     elif recipe is not None and ingredient is not None:
         answers = [graph.substitute(each, ingredient, save=save, **options) for each in (recipe, *compare)]
         if form == "jsonl":

@@ -16,6 +16,7 @@ from kg.substitute.reasons import steps_touched
 from kg.text.lines import read_lines
 
 _PURPOSE = re.compile(r"\b((?:for|to serve)\b[^,;()]*)", re.IGNORECASE)
+_EXTRA = re.compile(r"(?:[,(;] ?(?:plus\b|\+)[^,;()]*|\b(?:extra|more) )$", re.IGNORECASE)
 _BEFORE_A_VERB = re.compile(r"(?:^|[.;:!]|\bthen|\b(?!only)\w+ly)\s*$", re.IGNORECASE)
 _AFTER_A_VERB = re.compile(r"\s+(?:an?|the|each|two|your|it|them|together)\b", re.IGNORECASE)
 
@@ -124,9 +125,12 @@ def _number(value: float) -> str:
 
 
 def _purpose(line: str, foods: Foods) -> str:
-    """The ", for greasing" of a line, unless it names a food, which may be the one that goes."""
+    """The ", for greasing" or ", plus more for the pan" of a line, unless it names a food, which may be what goes."""
     found = _PURPOSE.search(line)
-    return f", {found[1].strip()}" if found and not foods.find(found[1]) else ""
+    if not found or foods.find(found[1]):
+        return ""
+    is_extra = _EXTRA.search(line, 0, found.start())
+    return f", {'plus more ' * bool(is_extra)}{found[1].strip()}"
 
 
 def _remarks(ingredient: Ingredient, preparation: str | None) -> str:

@@ -65,6 +65,31 @@ def test_an_amount_that_no_rule_knows_is_left_to_the_cook(graph):
     assert adapted.flow.recipe.ingredients == ("apple juice (adjust the amount; it was 1 1/4 cups)",)
 
 
+@pytest.mark.parametrize(
+    ("line", "ending"),
+    [
+        ("1 cup butter, plus extra for greasing", "butter, plus more for greasing"),
+        ("1 cup butter (plus 2 tbsp for the pan)", "butter, plus more for the pan"),
+        ("1 cup butter and more for frying", "butter, plus more for frying"),
+        ("1 cup plus 2 tbsp butter for frying", "butter, for frying"),
+    ],
+)
+def test_the_purpose_of_an_extra_amount_is_not_that_of_all(cookbook, line, ending):
+    [new] = cookbook.adapt({"ingredients": [line]}, "milk", pantry="vegan butter").flow.recipe.ingredients
+    assert new.endswith(ending)
+
+
+def test_a_folder_is_adapted_into_files_that_read_back_clear(cookbook, cookbook_folder, run, jsonl, tmp_path):
+    toast = {"title": "Toast", "ingredients": ["1 tbsp butter", "1 leek"], "steps": ["Fry the leek in the butter."]}
+    jsonl(toast, toast | {"ingredients": ["1 cup milk"], "steps": []}, "not JSON")
+    target = tmp_path.with_name("adapted")
+    for _ in range(2):
+        result = run(cookbook_folder, "substitute", tmp_path, "--avoid", "dairy", "--output", target)
+        assert result.exit_code == 3
+        assert sorted(path.name for path in target.iterdir()) == ["toast-no-milk-2.md", "toast-no-milk.md"]
+    assert [check.verdict for check in cookbook.check_all(target, avoid="dairy")] == ["clear", "clear"]
+
+
 def test_a_choice_keeps_what_is_clear(cookbook):
     recipe = {"ingredients": ["2 tablespoons olive oil or butter", "1 cup water or milk"]}
     assert cookbook.adapt(recipe, "milk").flow.recipe.ingredients == ("2 tablespoons olive oil", "1 cup water")
