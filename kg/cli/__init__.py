@@ -10,7 +10,7 @@ import click
 from kg import __version__
 from kg.cli.options import Session
 from kg.cli.output import show_warnings, visible
-from kg.errors import CookgraphError
+from kg.errors import CookgraphError, NotFoundError
 
 COMMANDS = {
     "demo": "demo",
@@ -51,6 +51,13 @@ class _Commands(click.Group):
             return None
         members = vars(import_module(f"kg.cli.{COMMANDS[cmd_name]}")).values()
         return next((each for each in members if isinstance(each, click.Command) and each.name == cmd_name), None)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(visible(str(NotFoundError.among("command", args[0], COMMANDS))))
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Whole first sentences, where click would cut them short."""

@@ -54,6 +54,7 @@ class DietNames:
             for entry in entries
             for name in (*entry.values(SKOS.altLabel), _label(entry))
         }
+        self.names = [name for entry in entries for name in (_label(entry), *entry.values(SKOS.altLabel))]
         self.claims: dict[Words, set[str]] = {}
         """The allergens that a phrase such as "gluten-free" rules out."""
         for entry in entries:
@@ -123,7 +124,7 @@ def _meaning(name: str, knowledge: Knowledge) -> Avoid:
             return Avoid((food.name,), (Concern("food", food.key, food.name),))
     if labelled := _class_labelled(name, knowledge):
         return labelled
-    known = [*(each.names[0] for each in diets.by_iri.values()), *(food.name for food in foods.all())]
+    known = [*diets.names, *(food.name for food in foods.all())]
     raise NotFoundError.among(
         "allergen, diet or food", name, known, "`cookgraph avoid --list` shows what can be named."
     )

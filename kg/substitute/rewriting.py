@@ -151,8 +151,11 @@ class _Namer:
         """One step, rewritten."""
         text = self._flow.recipe.steps[index]
         for start, end, food in reversed(self._mentions(text)):
-            if replacement := self._meant(food, index):
-                words = self._verb(text, start, end) or replacement.name
+            replacement = self._meant(food, index)
+            if not replacement and (made := self._made_of(food, text[start:end], index)):
+                start, replacement = end - len(text[start:end].split()[-1]), made
+            if replacement:
+                words = self._verb(text, start, end, index) or replacement.name
                 text = text[:start] + (words.capitalize() if _opens_a_sentence(text, start) else words) + text[end:]
         return text
 
@@ -175,6 +178,14 @@ class _Namer:
         bid, meant = max([*offers, *bids], key=lambda pair: pair[0], default=((0, False), None))
         return meant if bid[0] else None
 
+    def _made_of(self, named: Food, written: str, step: int) -> Replacement | None:
+        """The "whipped cream" of a step is the heavy cream of the list, unless it is a food of its own there."""
+        *done, noun = written.casefold().split()
+        stays = named in self._flow.unlisted or any(each.food == named for each in self._kept)
+        if stays or not done or not done[-1].endswith("ed"):
+            return None
+        return self._meant(self._foods.food(noun), step)
+
     def _bid(self, named: Food, food: Food, ingredient: Ingredient | None, step: int) -> tuple[int, bool]:
         """How surely a name means a food: "the cheese" may be the cheddar, most of all in a step that takes it."""
         foods = self._foods
@@ -185,7 +196,7 @@ class _Namer:
         shortened = named in foods.ancestors(food) or set(named.name.split()) < set(food.name.split())
         return int(shortened and (here or named not in self._flow.unlisted)), here
 
-    def _verb(self, text: str, start: int, end: int) -> str | None:
+    def _verb(self, text: str, start: int, end: int, step: int) -> str | None:
         """The words for a name that is used as a verb: "Butter the pan" is "Grease the pan", and "Cream" stays."""
         word = text[start:end].casefold()
         if word.endswith("ed") and self._actions.key(word[:-2]) == "grease":
@@ -193,6 +204,9 @@ class _Namer:
         action = self._actions.key(word)
         leads = _BEFORE_A_VERB.search(text[max(0, start - 30) : start])
         if not action or not (leads or _AFTER_A_VERB.match(text, end)):
+            return None
+        # "Stir in the marjoram, then cream" looks the same, so the flow decides.
+        if not any(each.step == step and word in (each.verb or "").casefold().split() for each in self._flow.actions):
             return None
         return "grease" if action == "grease" else "dust" if self._actions.is_a(action, "coat") else word
 

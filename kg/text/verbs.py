@@ -147,7 +147,7 @@ class VerbFinder:
     def _commands(self, index: int, end: int) -> bool:
         """ "Brown beef" and "season with salt" are commands, whatever their tags. "Add flour and cream" has one."""
         at, before = self._before(index)
-        if end == index + 1 and self._is_noun_phrase(index):
+        if (end == index + 1 and self._is_noun_phrase(index)) or self._ends_list(index):
             return False
         if not before or before in grammar.BREAKS:
             return not self.verbs or not self._in_name(index) or self._sentence.word(end) in grammar.ARTICLES
@@ -158,6 +158,17 @@ class VerbFinder:
         if self.remarks and self.remarks[-1].end > at:
             return True
         return self._runs_on(index, end, at) if self.verbs else self._follows_opening(index, at)
+
+    def _ends_list(self, index: int) -> bool:
+        """A listed food in "Whisk the yolks and cream together" and "Stir in the marjoram, then cream"."""
+        sentence = self._sentence
+        if not self.verbs or sentence.stems[index] not in self._listing.heads:
+            return False
+        before, after, last = sentence.word(index - 1), sentence.word(index + 1), self.verbs[-1]
+        if (before, after) == ("and", "together"):
+            is_open = last.end < index - 1 and "together" not in sentence.words[last.start : index]
+            return is_open and self._vocabulary.actions.is_a(last.action, "mix")
+        return before == "then" and after in (".", "") and self._vocabulary.manner(last.action) is Manner.ADDS
 
     def _is_noun_phrase(self, index: int) -> bool:
         """ "Rest of the oil", "cut side up", "then cream mixture", "close together"."""

@@ -56,6 +56,20 @@ def test_status_says_that_foodon_is_not_loaded(store):
     assert "bundled lexicon" in run(store, "status").stdout
 
 
+@pytest.mark.parametrize(
+    ("words", "nearest"),
+    [
+        (["chek"], "check"),
+        (["show", "Tost"], "Toast"),
+        (["substitute", "Toast", "buter"], "butter"),
+        (["check", "Toast", "--avoid", "diary"], "dairy"),
+        (["check", "Toast", "--avoid", "vegann"], "vegan"),
+    ],
+)
+def test_a_misspelt_name_gets_the_nearest(stocked, store, words, nearest):
+    assert f"Nearest: {nearest!r}" in run(store, *words).stderr
+
+
 def test_the_shell_completes_commands(store):
     asked = {"_COOKGRAPH_COMPLETE": "bash_complete", "COMP_WORDS": "cookgraph subs", "COMP_CWORD": "1"}
     assert run(store, env=asked, prog_name="cookgraph").stdout == "plain,substitute\n"

@@ -45,6 +45,19 @@ def test_verbs_and_other_foods_keep_their_words(cookbook):
     )
 
 
+@pytest.mark.parametrize(
+    ("step", "wanted"),
+    [
+        ("Top with the whipped cream.", "Top with the whipped coconut cream."),
+        ("Stir in the sugar, then cream.", "Stir in the sugar, then coconut cream."),
+        ("Whisk the sugar and cream together.", "Whisk the sugar and coconut cream together."),
+    ],
+)
+def test_no_step_goes_on_asking_for_the_old_food(cookbook, step, wanted):
+    recipe = {"ingredients": ["1 cup heavy cream", "1 tbsp sugar", "1 cup berries"], "steps": ["Whip the cream.", step]}
+    assert cookbook.adapt(recipe, "milk", pantry="coconut cream").flow.recipe.steps[1] == wanted
+
+
 def test_a_food_that_only_a_step_names_is_swapped_too(cookbook):
     adapted = cookbook.adapt({"ingredients": ["1 lb rice"], "steps": ["Boil the rice.", "Top with parmesan."]}, "vegan")
     assert adapted.flow.recipe.steps[1] == f"Top with {adapted.swaps[0].suggestions[0].name}."
