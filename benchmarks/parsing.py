@@ -11,12 +11,13 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import islice
 
+from speed import plain_spacy
+
 from kg.flow.parser import FlowParser
 from kg.foods.knowledge import Knowledge
 from kg.lexicon import load_lexicon
 from kg.readers import read
 from kg.recipe import Recipe
-from kg.text import spacy_model
 
 WARM_UP = 20
 
@@ -43,7 +44,7 @@ def main() -> None:
     options.add_argument("--count", type=int, default=500)
     arguments = options.parse_args()
     found = (item for item in read([arguments.recipes]) if isinstance(item, Recipe))
-    parser, nlp = FlowParser(Knowledge(load_lexicon())), spacy_model.load()
+    parser, nlp = FlowParser(Knowledge(load_lexicon())), plain_spacy()
     seconds(parser.parse(islice(found, WARM_UP)))
     recipes = list(islice(found, arguments.count))
 

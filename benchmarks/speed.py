@@ -3,14 +3,15 @@
 python benchmarks/speed.py FOODON SCRATCH FIRST.jsonl.gz [MORE.jsonl.gz ...]
 
 The first file is the standard collection, and a tenth of it the small one. The largest store is the standard one
-with the other files added, and its ingest time is the sum of both ingests.
+with the other files added, and its ingest time is the sum of both ingests. For a fair time of `train`, the first
+file must not be one whose flows the starter model was trained on.
 """
 
 import argparse
 import gzip
 import json
-import multiprocessing
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -19,6 +20,10 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import spacy
+from loky import ProcessPoolExecutor
+from spacy.language import Language
 
 from kg import CookGraph
 from kg.store.subgraphs import corpus
@@ -71,22 +76,33 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def plain_spacy() -> Language:
+    """spaCy's tagger and parser as they come. cookgraph's own copy has faster matrix products."""
+    return spacy.load(spacy_model.ensure(), exclude=spacy_model.UNUSED)
+
+
 def _tag_and_parse(steps: Sequence[str]) -> None:
-    for _ in spacy_model.load().pipe(steps, batch_size=64):
+    for _ in plain_spacy().pipe(steps, batch_size=64):
         pass
 
 
 def spacy_alone(lines: Sequence[str]) -> float:
     """The seconds that two processes take to run spaCy's tagger and parser over the steps."""
     steps = [step for line in lines for step in json.loads(line).get("steps", ())]
-    before = dict(os.environ)
-    os.environ.update(ONE_THREAD)
-    with multiprocessing.get_context("spawn").Pool(2) as pool:
-        seconds = timed(lambda: pool.map(_tag_and_parse, [steps[::2], steps[1::2]]))
-    os.environ.clear()
-    os.environ.update(before)
+    with ProcessPoolExecutor(2, env=ONE_THREAD) as pool:
+        seconds = timed(lambda: list(pool.map(_tag_and_parse, [steps[::2], steps[1::2]])))
     print(f"  {'spaCy alone, in two processes':44}{seconds:9.2f} s", flush=True)
     return seconds
+
+
+def add_one(label: str, store: Path) -> float:
+    """The median seconds that a process takes to add a new recipe."""
+    seconds = []
+    for number in range(3):
+        recipe = {"title": f"Toast {number}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
+        (store.parent / "one.jsonl").write_text(json.dumps(recipe), encoding="utf-8")
+        seconds.append(cookgraph(label, store, "ingest", store.parent / "one.jsonl").seconds)
+    return statistics.median(seconds)
 
 
 def describe(store: Path) -> int:
@@ -112,8 +128,8 @@ def library(store: Path) -> None:
 def start_up(store: Path) -> None:
     """Whole processes on the largest store, against importing torch; and a warm call, against spaCy."""
     graph = CookGraph(store)
-    flows = [graph.flow(listing.id) for listing in graph.recipes("cake")[:30]]
-    recipe = graph.recipes("cake")[0].id
+    ids = [listing.id for listing in random.Random(0).sample(graph.recipes(), 100)]
+    recipe, flows = ids[0], [graph.flow(name) for name in ids]
     torch = measure("import torch", sys.executable, "-c", "import torch", times=5).seconds
     for words in (
         ["--help"],
@@ -122,9 +138,9 @@ def start_up(store: Path) -> None:
         ["substitute", recipe, "i0"],
     ):
         ratio(f"{words[0]} / import torch", cookgraph(words[0], store, *words, times=5).seconds / torch, 1)
-    nlp, ids = spacy_model.load(), [listing.id for listing in graph.recipes("cake")[:30]]
+    nlp = plain_spacy()
     graph.substitute(recipe, "i0")
-    warm = statistics.median(timed(lambda name=name: graph.substitute(name, "i1")) for name in ids)
+    warm = statistics.median(timed(lambda name=name: graph.substitute(name, "i0")) for name in ids)
     parse = statistics.median(timed(lambda flow=flow: list(nlp.pipe(flow.recipe.steps))) for flow in flows)
     ratio(f"warm substitute ({warm * 1000:.0f} ms) / spaCy on that recipe", warm / parse, 3)
 
@@ -142,14 +158,12 @@ def main() -> None:
         lines = list(file)
     scratch.mkdir(parents=True)
     (scratch / "small.jsonl").write_text("".join(lines[: len(lines) // 10]), encoding="utf-8")
-    one = {"title": "Toast", "ingredients": ["1 slice bread", "butter"], "steps": ["Toast the bread and butter it."]}
-    (scratch / "one.jsonl").write_text(json.dumps(one), encoding="utf-8")
 
     cookgraph("ontology load", scratch / "empty", "ontology", "load", arguments.foodon)
     empty, small, standard = (
         shutil.copytree(scratch / "empty", scratch / name) for name in ("one", "small", "standard")
     )
-    add_to_empty = cookgraph("add one recipe to an empty store", empty, "ingest", scratch / "one.jsonl")
+    add_to_empty = add_one("add one recipe to an empty store", empty)
     small_ingest = cookgraph("ingest the small collection", small, "ingest", scratch / "small.jsonl")
     ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
     ratio("ingest / spaCy alone", ingest.seconds / spacy_alone(lines), 2)
@@ -158,19 +172,20 @@ def main() -> None:
         cookgraph("ingest again", standard, "ingest", first).seconds / ingest.seconds,
         0.05,
     )
+    sizes = [describe(small), describe(standard)]
     largest = shutil.copytree(standard, scratch / "largest")
     ratio("extract the subgraphs / ingest", timed(lambda: corpus(Workspace(standard))) / ingest.seconds, 0.1)
     ratio("train / ingest", cookgraph("train", standard, "train").seconds / ingest.seconds, 1)
     ratio("annotate / ingest", cookgraph("annotate", standard, "annotate").seconds / ingest.seconds, 1)
-    cookgraph("export", standard, "export", "--output", scratch / "all.nq")
-    sizes = [describe(small), describe(standard)]
+    cookgraph("export the small collection", small, "export", "--output", scratch / "all.nq")
+    describe(standard)
     library(standard)
 
     costs = [small_ingest, ingest]
-    work = [cost.seconds - add_to_empty.seconds for cost in costs]
+    work = [cost.seconds - add_to_empty for cost in costs]
     if arguments.more:
         costs.append(cookgraph("ingest the other files", largest, "ingest", *arguments.more))
-        work.append(work[-1] + costs[-1].seconds - add_to_empty.seconds)
+        work.append(work[-1] + costs[-1].seconds - add_to_empty)
         sizes.append(describe(largest))
     each = [1000 * seconds / size for seconds, size in zip(work, sizes, strict=True)]
     ratio(
@@ -179,8 +194,8 @@ def main() -> None:
         1.25,
     )
     ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
-    add_to_largest = cookgraph("add one recipe to the largest store", largest, "ingest", scratch / "one.jsonl")
-    ratio("add one recipe: largest / empty", add_to_largest.seconds / add_to_empty.seconds, 1.2)
+    add_to_largest = add_one("add one recipe to the largest store", largest)
+    ratio("add one recipe: largest / empty", add_to_largest / add_one("and to the empty one again", empty), 1.2)
     start_up(largest)
 
 

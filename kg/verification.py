@@ -13,7 +13,7 @@ from kg.progress import Progress
 from kg.resources import bundled
 from kg.store import graphs
 from kg.store.backup import all_quads
-from kg.store.flow_reader import read_flows
+from kg.store.flow_reader import flows_in
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.sparql import select, solutions
 from kg.workspace import Workspace
@@ -45,7 +45,8 @@ def verify(workspace: Workspace, progress: Progress) -> list[str]:
 
 def _recipe_problems(workspace: Workspace, iri: NamedNode, stored: set[Triple]) -> Iterator[str]:
     try:
-        [read] = read_flows(workspace.store, [iri])
+        rows = (tuple(getattr(term, "value", "") for term in triple) for triple in stored)
+        [read] = flows_in(rows, [iri], workspace.store)
     except StoreError as error:
         yield str(error)
         return

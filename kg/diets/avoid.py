@@ -44,7 +44,7 @@ class DietNames:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        stems = lexicon.view(WordLists).stems
+        stems = self._stems = lexicon.view(WordLists).stems
         self.allergens = {entry.key: entry for entry in lexicon.of_type(CG.Allergen)}
         self.listed = frozenset(entry.key for entry in lexicon.of_type(CG.ListedAllergen))
         entries = [*self.allergens.values(), *lexicon.of_type(CG.Diet)]
@@ -61,6 +61,11 @@ class DietNames:
             ruled_out = {concern.key for concern in self.by_iri[entry.iri].concerns if concern.kind == "allergen"}
             for claim in entry.values(CG.claim):
                 self.claims.setdefault(stems(claim), set()).update(ruled_out)
+
+    def named(self, name: str) -> Avoid | None:
+        """The allergen or diet that goes by a name, such as "dairy" or "gluten-free"."""
+        words = self._stems(name)
+        return self.by_words.get(words) or self.by_words.get(_without_negation(words))
 
     def allergen(self, key: str) -> Concern:
         """The concern about one allergen."""

@@ -1,8 +1,8 @@
 """From recipes to flow graphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
+from kg.batches import batched
 from kg.flow.cook import Cook
 from kg.flow.draft import Draft
 from kg.flow.graph import Flow, Ingredient
@@ -33,8 +33,7 @@ class FlowParser:
     def parse(self, recipes: Iterable[Recipe]) -> Iterator[Flow]:
         """One flow for each recipe, in order. A flow does not depend on the recipes around it."""
         vocabulary = self._knowledge.lexicon.view(StepWords)
-        recipes = iter(recipes)
-        while batch := list(islice(recipes, _BATCH)):
+        for batch in batched(recipes, _BATCH):
             texts = [read_sentences(recipe.steps, vocabulary) for recipe in batch]
             if instructions := [sentence for text in texts for sentence in text if sentence.purpose == "instruction"]:
                 annotate(instructions, spacy_model.load(), vocabulary)

@@ -4,10 +4,11 @@ import re
 
 from pyoxigraph import Literal, NamedNode
 
+from kg.diets.avoid import DietNames
 from kg.errors import InputError, NotFoundError
 from kg.flow.kinds import Actions, Equipments, Kinds
 from kg.store.sparql import Value
-from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, OBO, PREFIXES, SKOS, XSD, Namespace
+from kg.vocabulary import ACTION, EQUIPMENT, FOOD, OBO, PREFIXES, XSD, Namespace
 from kg.workspace import Workspace
 
 
@@ -50,18 +51,11 @@ def equipment(workspace: Workspace, name: str) -> NamedNode:
 
 def diet(workspace: Workspace, name: str) -> NamedNode:
     """An allergen or a diet."""
-    entries = [entry for kind in (CG.Allergen, CG.Diet) for entry in workspace.lexicon.of_type(kind)]
-    named = {
-        label: entry.iri
-        for term in (SKOS.altLabel, SKOS.prefLabel)
-        for entry in entries
-        for label in entry.values(term)
-    }
-    plain = re.sub("[ _]", "-", name.lower())
-    for label, iri in named.items():
-        if label.replace(" ", "-") in (plain, plain.removesuffix("s"), plain.removesuffix("-free")):
-            return NamedNode(iri)
-    raise NotFoundError.among("allergen or diet", name, named)
+    diets = workspace.lexicon.view(DietNames)
+    found = diets.named(name.replace("_", " "))
+    if found is None:
+        raise NotFoundError.among("allergen or diet", name, diets.names)
+    return NamedNode(next(iri for iri, avoid in diets.by_iri.items() if avoid is found))
 
 
 def foodon_class(workspace: Workspace, name: str) -> NamedNode:

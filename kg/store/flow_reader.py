@@ -13,7 +13,7 @@ from kg.recipe import Mark, Recipe
 from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import last_part
-from kg.store.sparql import select
+from kg.store.sparql import Row, select
 from kg.vocabulary import CG, FOOD, PROV, SCHEMA
 
 
@@ -53,9 +53,14 @@ class _Node(dict[str, list[str]]):
 
 def read_flows(store: Store, recipes: Sequence[NamedNode]) -> Iterator[StoredFlow]:
     """The flows of some stored recipes, in the order given. A few hundred at a time is a good number."""
+    return flows_in(select(store, "recipe-statements", recipes=recipes), recipes, store)
+
+
+def flows_in(statements: Iterable[Row], recipes: Sequence[NamedNode], store: Store) -> Iterator[StoredFlow]:
+    """The flows that some statements make. The store gives the names of their foods."""
     nodes: dict[str, _Node] = defaultdict(_Node)
     food_iris = set()
-    for subject, predicate, value in select(store, "recipe-statements", recipes=recipes):
+    for subject, predicate, value in statements:
         nodes[subject].setdefault(predicate, []).append(value)
         if predicate in _POINT_TO_FOODS:
             food_iris.add(value)
