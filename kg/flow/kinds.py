@@ -1,8 +1,8 @@
 """The lexicon's hierarchies of actions, equipment and states."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from pyoxigraph import NamedNode
+from pyoxigraph import NamedNode, Triple
 
 from kg.lexicon import Lexicon
 from kg.vocabulary import CG, SKOS
@@ -79,6 +79,15 @@ class States(Kinds):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon, CG.State)
+
+
+def ancestry_triples(lexicon: Lexicon) -> Iterator[Triple]:
+    """`cg:isA` for every action, piece of equipment and state. Virtuoso joins `skos:broader*` wrongly."""
+    for kind, view in ((CG.ActionKind, Actions), (CG.EquipmentKind, Equipments), (CG.State, States)):
+        iris = {entry.key: NamedNode(entry.iri) for entry in lexicon.of_type(kind)}
+        for key, iri in iris.items():
+            above = (key, *lexicon.view(view).ancestors(key))
+            yield from (Triple(iri, CG.isA, iris[each]) for each in above if each in iris)
 
 
 def _plain(label: str) -> str:

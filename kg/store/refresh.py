@@ -13,6 +13,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg import __version__, settings
 from kg.batches import batched
+from kg.flow.kinds import ancestry_triples
 from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
@@ -59,7 +60,7 @@ def refresh(writer: Writer) -> None:
     _drop_annotations(writer)
     change = Change()
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
-        lexicon = set(knowledge.lexicon.triples)
+        lexicon = {*knowledge.lexicon.triples, *ancestry_triples(knowledge.lexicon)}
         changed = _rewrite(store, graphs.ONTOLOGY, lexicon, change)
         _parse_again(
             writer, _all_recipes(store) if recorded.parser != wanted.parser else _recipes_saying(store, changed)

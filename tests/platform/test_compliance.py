@@ -18,7 +18,18 @@ AWKWARD = {
     "ingredients": ["For the top:", "2-3 tbsp sugar (optional)", "1 zorblat"],
     "steps": ["Sprinkle with sugar.\nThen grill."],
 }
-RECIPES = [TOAST, SALAD, AWKWARD, *many(12, steps=True)]
+GRATIN = {
+    "id": "gratin",
+    "title": "Gratin",
+    "ingredients": ["2 leeks, sliced", "2 tbsp butter or olive oil", "2 eggs", "1 tsp salt", "1 pinch nutmeg"],
+    "steps": [
+        "Preheat the oven.",
+        "Saute the leeks in half of the butter for 5 minutes.",
+        "Blend the eggs and salt in a blender.",
+        "Pour the eggs over the leeks, dot with the remaining butter, and bake for 20 minutes.",
+    ],
+}
+RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, *many(12, steps=True)]
 
 
 @pytest.fixture(scope="module", params=["embedded", "oxigraph", "virtuoso"])
@@ -37,7 +48,7 @@ def filled(location):
     graph = CookGraph(location)
     graph.load_foodon(FOODON)
     graph.ingest(*RECIPES, source="notes")
-    graph.annotate("Toast", "Salad")
+    graph.annotate("Toast", "Salad", "Gratin")
     return graph
 
 
@@ -83,17 +94,17 @@ def test_a_dataset_narrows_the_default_graph(graph, location):
 
 def test_the_library_gives_the_same_rows(graph, reference):
     def rows(store, query):
-        values = {
-            each.name: {"recipe": "Toast", "food": "butter"}.get(each.kind, each.default) for each in query.parameters
-        }
+        given = {"recipe": "Gratin", "food": "butter", "class": "butter"}
+        values = {each.name: given.get(each.kind, each.default) for each in query.parameters}
         rounded = (
             [round(float(v), 4) if isinstance(v, int | float) else v for v in row.values()]
             for row in store.query(query.name, values)
         )
         return sorted(map(str, rounded))
 
-    for query in graph.queries():
-        assert rows(graph, query) == rows(reference, query), query.name
+    wanted = {query.name: rows(reference, query) for query in graph.queries()}
+    assert [name for name, found in wanted.items() if not found] == []
+    assert {query.name: rows(graph, query) for query in graph.queries()} == wanted
 
 
 def test_an_answer_past_the_servers_cap_is_whole_or_an_error(graph, reference, location):
