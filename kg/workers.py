@@ -1,5 +1,6 @@
 """Work on batches of recipes in other processes: on this machine's cores, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -22,6 +23,8 @@ _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+"""Otherwise glibc hands each large array back to the system, and every page of the next one is a fault."""
 _AHEAD = 6
 """Batches in hand for each process: enough to keep it busy while the store is being written to."""
 
@@ -94,7 +97,7 @@ def local_pool(count: int | None) -> Iterator[Pool]:
     from loky import ProcessPoolExecutor, cpu_count
 
     count = count or cpu_count()
-    executor = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
+    executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY)
     try:
         yield Pool(executor, count)
     finally:
@@ -117,7 +120,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
         yield Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 2))
 
 
-def _follow(parent: int) -> None:
+def _start(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it was killed."""
 
     def watch() -> None:
@@ -125,5 +128,6 @@ def _follow(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # The work makes few cycles, and a full collection walks the whole lexicon.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,5 +1,6 @@
 """The `cookgraph` command: a thin layer over `kg.CookGraph`."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -99,5 +100,6 @@ def main(ctx: click.Context, store: str | None, base: str | None, debug: bool) -
 
     Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some inputs were skipped.
     """
+    gc.set_threshold(100_000)  # Commands make few cycles, and a full collection walks the whole lexicon.
     show_warnings()
     ctx.obj = Session(store, base)

@@ -46,7 +46,7 @@ class Mixture:
 
 def pooled(mixtures: Iterable[Mixture]) -> frozenset[int]:
     """The ingredients of them all, or as many as it takes to tell what the whole is."""
-    foods = frozenset[int]().union(*(mixture.foods for mixture in mixtures))
+    foods = frozenset(food for mixture in mixtures for food in mixture.foods)
     return foods if len(foods) <= _MOST_FOODS else frozenset(sorted(foods)[-_MOST_FOODS:])
 
 

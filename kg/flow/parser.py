@@ -21,7 +21,7 @@ from kg.text.sentences import Sentence, read_sentences
 from kg.text.step_words import StepWords
 from kg.text.syntax import annotate
 
-_BATCH = 64
+_BATCH = 200
 
 
 class FlowParser:

@@ -23,8 +23,8 @@ _SECONDS_BETWEEN_SNAPSHOTS = 60
 _BULK = 25_000
 """From this many statements on, the bulk loader pays: it costs under half of what a transaction does."""
 _COMPACT_FROM = 200_000_000
-"""A writer that has added this many bytes, and half of what it found, compacts the graph. Reading is then up to twice
-as fast, and since the graph has to grow by half each time, the cost for each recipe stays the same."""
+"""A writer that has added this many bytes, and as many as it found, compacts the graph. Reading is then up to twice
+as fast, and since the graph has to double each time, the cost for each recipe stays the same."""
 
 
 class EmbeddedStore:
@@ -71,7 +71,7 @@ class EmbeddedStore:
                 raise
             else:
                 self._publish()
-                if self._size() - found >= max(_COMPACT_FROM, found / 2):
+                if self._size() - found >= max(_COMPACT_FROM, found):
                     progress("Compacting the store", 0)
                     self._compact()
             finally:

@@ -23,8 +23,8 @@ from kg.workers import Kit, local_pool, unpacked
 from kg.workspace import Workspace
 
 BATCH = 200
-BATCHES_A_TRANSACTION = 10
-"""Fewer, larger writes cost less. This is under a minute of work to lose in a crash."""
+BATCHES_A_TRANSACTION = 20
+"""Fewer, larger writes cost less. This is about a minute of work to lose in a crash."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The curated swaps in `ontology/swaps/`, and how well each fits the way that a recipe uses an ingredient."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -9,11 +10,12 @@ from kg.flow.kinds import Actions
 from kg.foods.food import Food
 from kg.foods.names import Foods
 from kg.lexicon import Entry, Lexicon
-from kg.substitute.uses import Use, use_of
+from kg.substitute.uses import Use, uses_of
 from kg.vocabulary import CG, SKOS
 
 Fit = Literal["suits", "general", "unsure", "unsuited"]
 """Best first: the rule names what happens here; is for any use; is for a use not seen here; rules this use out."""
+_FITS = get_args(Fit)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,15 +107,25 @@ class SwapRules:
 
     def matches(self, flow: Flow, ingredient: Ingredient) -> list[Match]:
         """The rules for an ingredient, best first. Of several that offer the same foods, only the best is kept."""
-        rules = self.for_food(ingredient.food)
-        if not rules:
-            return []
-        use = use_of(flow, ingredient, self._lexicon)
-        among = {key for food in use.companions for key in self._lineage(food)}
-        stated = any(action.step is not None for action in flow.actions) and not ingredient.inferred
+        return self.all_matches(flow, [ingredient])[0]
+
+    def all_matches(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[list[Match]]:
+        """`matches` for each of some ingredients."""
+        ruled = [ingredient for ingredient in ingredients if self.for_food(ingredient.food)]
+        has_steps = any(action.step is not None for action in flow.actions)
+        found = {
+            ingredient.id: self._best(ingredient.food, use, stated=has_steps and not ingredient.inferred)
+            for ingredient, use in zip(ruled, uses_of(flow, ruled, self._lexicon), strict=True)
+        }
+        return [found.get(ingredient.id, []) for ingredient in ingredients]
+
+    def _best(self, food: Food, use: Use, *, stated: bool) -> list[Match]:
+        rules = self.for_food(food)
+        minds_company = any(rule.not_with or rule.only_with for rule in rules)
+        among = {key for other in use.companions for key in self._lineage(other)} if minds_company else set()
         judged = [self._judge(rule, use if stated else None, among) for rule in rules]
         best: dict[tuple[Food, ...], Match] = {}
-        for match in sorted(judged, key=lambda match: get_args(Fit).index(match.fit)):
+        for match in sorted(judged, key=lambda match: _FITS.index(match.fit)):
             best.setdefault(match.rule.foods, match)
         return list(best.values())
 
@@ -121,7 +133,8 @@ class SwapRules:
         """Every portion of a divided ingredient has to bear the swap."""
         if rule.not_with & among or (rule.only_with and not rule.only_with & among):
             return Match(rule, "unsuited")
-        verdicts = [verdict for route in (use.routes if use else ()) if (verdict := self._first_named(rule, route))]
+        routes = use.routes if use and (rule.suits or rule.does_not_suit) else ()
+        verdicts = [verdict for route in routes if (verdict := self._first_named(rule, route))]
         if verdicts:
             return next((verdict for verdict in verdicts if verdict.fit == "unsuited"), verdicts[0])
         return Match(rule, "unsure" if rule.suits else "general")

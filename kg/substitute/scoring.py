@@ -88,9 +88,8 @@ class Scorer:
         shortlists = [self.shortlist(self._term(flow, ingredient), ingredient.food) for ingredient in ingredients]
         listed = np.unique(np.concatenate([shortlist.rows for shortlist in shortlists]))
         setting = _Setting(self.candidates, flow, ingredients, listed)
-        questions = []
-        for place, (ingredient, shortlist) in enumerate(zip(ingredients, shortlists, strict=True)):
-            matches = self.likeness.rules.matches(flow, ingredient)
+        questions, ruled = [], self.likeness.rules.all_matches(flow, ingredients)
+        for place, (shortlist, matches) in enumerate(zip(shortlists, ruled, strict=True)):
             dish, in_dish = setting.in_dish(place, shortlist.rows)
             parts = (
                 shortlist.signals,

@@ -1,6 +1,7 @@
 """What an ingredient is there for, as far as the flow shows it: what is done to it, and what it is mixed with."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -29,28 +30,30 @@ class Use:
         return tuple(dict.fromkeys(action for route in self.routes for action in route))
 
 
-def use_of(flow: Flow, ingredient: Ingredient, lexicon: Lexicon) -> Use:
-    """How `flow` uses one of its ingredients."""
-    tracer = _Tracer(flow, ingredient.id, lexicon)
-    routes = [list(tracer.telling(route)) for route in islice(tracer.routes(), _MOST_ROUTES)]
-    met = frozenset[str]().union(*map(tracer.mixture, routes)) - {ingredient.id}
-    return Use(
-        tuple(tuple(action.action for action in route if not tracer.is_coated(action)) for route in routes),
-        frozenset(other.food for other in flow.ingredients if other.id in met),
-    )
+def uses_of(flow: Flow, ingredients: Iterable[Ingredient], lexicon: Lexicon) -> Iterator[Use]:
+    """How `flow` uses each of some ingredients."""
+    inside, takers = contents(flow), defaultdict[str, list[Action]](list)
+    for action in flow.actions:
+        for node in action.inputs:
+            takers[node].append(action)
+    for ingredient in ingredients:
+        tracer = _Tracer(ingredient.id, inside, takers, lexicon)
+        routes = [list(tracer.telling(route)) for route in islice(tracer.routes(), _MOST_ROUTES)]
+        met = {node for route in routes for node in tracer.mixture(route)} - {ingredient.id}
+        yield Use(
+            tuple(tuple(action.action for action in route if not tracer.is_coated(action)) for route in routes),
+            frozenset(other.food for other in flow.ingredients if other.id in met),
+        )
 
 
 class _Tracer:
-    """Follows one ingredient through a flow."""
+    """Follows one ingredient through a flow, given what is inside each node and the actions that take it."""
 
-    def __init__(self, flow: Flow, ingredient: str, lexicon: Lexicon) -> None:
-        self._ingredient, self._kinds = ingredient, lexicon.view(Actions)
-        self._cooking = lexicon.view(_cooking_actions)
-        self._inside = contents(flow)
-        self._takers: dict[str, list[Action]] = {}
-        for action in flow.actions:
-            for node in action.inputs:
-                self._takers.setdefault(node, []).append(action)
+    def __init__(
+        self, ingredient: str, inside: dict[str, frozenset[str]], takers: dict[str, list[Action]], lexicon: Lexicon
+    ) -> None:
+        self._ingredient, self._inside, self._takers = ingredient, inside, takers
+        self._kinds, self._cooking = lexicon.view(Actions), lexicon.view(_cooking_actions)
 
     def routes(self) -> Iterator[list[Action]]:
         """Its ways to the dish. They fork where the ingredient itself is divided, not where a mixture is."""
@@ -77,7 +80,7 @@ class _Tracer:
 
     def mixture(self, route: list[Action]) -> frozenset[str]:
         """What it was last mixed with before cooking, or else what it first meets. Filling a crust mixes nothing."""
-        mixture = frozenset[str]()
+        mixture: frozenset[str] = frozenset()
         for action in route:
             if len(mixture) < 2 or action.action == "add" or self._kinds.is_a(action.action, "mix"):
                 mixture = self._inside[action.id]

@@ -1,6 +1,8 @@
 """Gives sentences spaCy's tags and dependencies."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from kg.text.sentences import Sentence
@@ -10,7 +12,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-_BATCH = 128
+_BATCH = 512
 _OPENERS = frozenset({"in", "on", "with", "using", "meanwhile", "when", "once", "after", "for", "to", "while", "if"})
 
 
@@ -22,12 +24,18 @@ def annotate(sentences: Sequence[Sentence], nlp: "Language", vocabulary: StepWor
     """
     from spacy.tokens import Doc
 
-    places = [_places(sentence, vocabulary) for sentence in sentences]
+    alike: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
+    for sentence in sentences:
+        alike[tuple(sentence.words)].append(sentence)
+    places = [_places(first, vocabulary) for first, *_ in alike.values()]
+    label = cache(nlp.vocab.strings.__getitem__)
     # Without the zone, the vocabulary would keep every word of a large collection.
     with nlp.memory_zone():
-        docs = (Doc(nlp.vocab, words=_words(*pair)) for pair in zip(sentences, places, strict=True))
-        for sentence, place, doc in zip(sentences, places, nlp.pipe(docs, batch_size=_BATCH), strict=True):
-            _copy(doc, place, sentence)
+        docs = (Doc(nlp.vocab, words=_words(*pair)) for pair in zip(alike, places, strict=True))
+        for group, place, doc in zip(alike.values(), places, nlp.pipe(docs, batch_size=_BATCH), strict=True):
+            analysis = _analysis(doc, place, label)
+            for sentence in group:
+                sentence.tags, sentence.deps, sentence.heads = analysis
 
 
 def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
@@ -45,14 +53,15 @@ def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
     return places
 
 
-def _words(sentence: Sentence, places: Sequence[int]) -> list[str]:
-    words = ["you" if place < 0 else sentence.words[place] for place in places]
+def _words(own: Sequence[str], places: Sequence[int]) -> list[str]:
+    words = ["you" if place < 0 else own[place] for place in places]
     # spaCy cannot store the lone surrogates that JSON may carry.
     return [word if word.isprintable() else "?" for word in words]
 
 
-def _copy(doc: "Doc", places: Sequence[int], sentence: Sentence) -> None:
-    tokens = [token for token, place in zip(doc, places, strict=True) if place >= 0]
-    sentence.tags = [token.tag_ for token in tokens]
-    sentence.deps = [token.dep_ for token in tokens]
-    sentence.heads = [places[token.head.i] for token in tokens]
+def _analysis(doc: "Doc", places: Sequence[int], label: Callable[[int], str]) -> tuple[list[str], list[str], list[int]]:
+    """The tags, dependencies and heads of the author's words. An array costs far less than spaCy's tokens do."""
+    table = doc.to_array(["TAG", "DEP", "HEAD"])
+    tags, deps, offsets = table[:, 0].tolist(), table[:, 1].tolist(), table[:, 2].astype("int64").tolist()
+    own = [index for index, place in enumerate(places) if place >= 0]
+    return [label(tags[n]) for n in own], [label(deps[n]) for n in own], [places[n + offsets[n]] for n in own]

@@ -9,7 +9,7 @@ from kg.foods.names import Foods
 from kg.lexicon import load_lexicon
 from kg.substitute.amounts import amounts
 from kg.substitute.rules import SwapRules
-from kg.substitute.uses import use_of
+from kg.substitute.uses import uses_of
 from kg.text.lines import read_lines
 from kg.vocabulary import PREFIXES, ROOT, SWAP
 
@@ -56,7 +56,7 @@ def test_melted_butter_may_be_oil_though_it_is_beaten_later(make_flow, fits):
 
 def test_frying_butter_stays_a_frying_fat_in_a_baked_dish(make_flow, fits, lexicon):
     flow = make_flow(["1 tbsp butter", "1 onion", "2 eggs"], "melt i0", "saute i1 a0", "bake i2 a1")
-    assert use_of(flow, flow.ingredients[0], lexicon).actions == ("melt", "saute")
+    assert next(uses_of(flow, flow.ingredients, lexicon)).actions == ("melt", "saute")
     assert (fits(flow)["olive oil"], fits(flow)["shortening"]) == ("suits", "unsuited")
 
 

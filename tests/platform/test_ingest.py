@@ -24,7 +24,7 @@ def test_the_same_file_again_changes_nothing(graph, tmp_path):
     assert quads(graph) == before
 
 
-def test_a_store_is_compacted_when_it_has_grown_by_half(tmp_path, monkeypatch):
+def test_a_store_is_compacted_when_it_has_doubled(tmp_path, monkeypatch):
     monkeypatch.setattr(embedded, "_COMPACT_FROM", 1)
     graph, first, second = CookGraph(tmp_path), [], []
     graph.ingest(*many(5), progress=lambda task, *_: first.append(task))
