@@ -99,7 +99,7 @@ def add_one(label: str, store: Path) -> float:
     """The median seconds that a process takes to add a new recipe."""
     seconds = []
     for number in range(3):
-        recipe = {"title": f"Toast {number}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
+        recipe = {"title": f"Toast {number}: {label}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
         (store.parent / "one.jsonl").write_text(json.dumps(recipe), encoding="utf-8")
         seconds.append(cookgraph(label, store, "ingest", store.parent / "one.jsonl").seconds)
     return statistics.median(seconds)
@@ -195,7 +195,7 @@ def main() -> None:
     )
     ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
     add_to_largest = add_one("add one recipe to the largest store", largest)
-    ratio("add one recipe: largest / empty", add_to_largest / add_one("and to the empty one again", empty), 1.2)
+    ratio("add one recipe: largest / empty", add_to_largest / add_one("add another to the empty one", empty), 1.2)
     start_up(largest)
 
 
