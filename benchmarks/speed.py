@@ -99,7 +99,11 @@ def add_one(label: str, store: Path) -> float:
     """The median seconds that a process takes to add a new recipe."""
     seconds = []
     for number in range(3):
-        recipe = {"title": f"Toast {number}: {label}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
+        recipe = {
+            "title": f"Toast {number}: {label}",
+            "ingredients": ["bread", "butter"],
+            "steps": ["Toast the bread."],
+        }
         (store.parent / "one.jsonl").write_text(json.dumps(recipe), encoding="utf-8")
         seconds.append(cookgraph(label, store, "ingest", store.parent / "one.jsonl").seconds)
     return statistics.median(seconds)

@@ -60,7 +60,7 @@ def exit_if_skipped(skipped: int, done: int) -> None:
 @contextmanager
 def minding_skipped() -> Iterator[None]:
     """End with status 3 if the work logs that it skipped an input. For results that have no place to say so."""
-    skipped = []
+    skipped: list[Skipped] = []
 
     def note(record: logging.LogRecord) -> bool:
         skipped.extend(value for value in record.args or () if isinstance(value, Skipped))
