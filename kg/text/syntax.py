@@ -28,7 +28,11 @@ def annotate(sentences: Sequence[Sentence], nlp: "Language", vocabulary: StepWor
     for sentence in sentences:
         alike[tuple(sentence.words)].append(sentence)
     places = [_places(first, vocabulary) for first, *_ in alike.values()]
-    label: Callable[[int], str] = cache(lambda key: nlp.vocab.strings[key])
+
+    @cache
+    def label(key: int) -> str:
+        return nlp.vocab.strings[key]
+
     # Without the zone, the vocabulary would keep every word of a large collection.
     with nlp.memory_zone():
         docs = (Doc(nlp.vocab, words=_words(*pair)) for pair in zip(alike, places, strict=True))

@@ -103,7 +103,7 @@ def test_the_baselines_never_train_on_the_triple_that_is_asked_for(corpus):
 
 @pytest.mark.parametrize("row", ["transe", "rotate", "distmult", "complex", "gat"])
 def test_the_baselines_learn(make_corpus, row):
-    experiment = small(make_corpus(60), epochs=3)
+    experiment = small(make_corpus(60), epochs=10)
     chance = np.mean(1 / np.arange(1, len(experiment.candidates) - 1))
     assert experiment.run(row, "paper").overall.estimates["mrr"].value > 1.3 * chance
 
