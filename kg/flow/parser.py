@@ -13,13 +13,12 @@ from kg.flow.preparation import preparation_actions
 from kg.flow.unlisted import UnlistedFoods
 from kg.foods.knowledge import Knowledge
 from kg.recipe import Recipe
-from kg.text import spacy_model
 from kg.text.clauses import ClauseReader
 from kg.text.lines import read_lines
 from kg.text.listing import Listing
 from kg.text.sentences import Sentence, read_sentences
 from kg.text.step_words import StepWords
-from kg.text.syntax import annotate
+from kg.text.syntax import analysed
 
 _BATCH = 200
 
@@ -35,10 +34,10 @@ class FlowParser:
         vocabulary = self._knowledge.lexicon.view(StepWords)
         for batch in batched(recipes, _BATCH):
             texts = [read_sentences(recipe.steps, vocabulary) for recipe in batch]
-            if instructions := [sentence for text in texts for sentence in text if sentence.purpose == "instruction"]:
-                annotate(instructions, spacy_model.load(), vocabulary)
-            for recipe, sentences in zip(batch, texts, strict=True):
-                yield self._flow(recipe, sentences, vocabulary)
+            instructions = [sentence for text in texts for sentence in text if sentence.purpose == "instruction"]
+            with analysed(instructions, vocabulary):
+                flows = [self._flow(recipe, text, vocabulary) for recipe, text in zip(batch, texts, strict=True)]
+            yield from flows
 
     def _flow(self, recipe: Recipe, sentences: Sequence[Sentence], vocabulary: StepWords) -> Flow:
         knowledge = self._knowledge

@@ -201,8 +201,10 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
         word = sentence.words[index]
         if word in grammar.PARTICLES and index > verb.end:
             is_last = sentence.word(index + 1) in grammar.JOINTS or index + 1 == len(sentence.words)
-            hangs = sentence.deps[index] == "prt" and sentence.heads[index] == verb.start
-            return word if is_last or hangs or word in ("aside", "out", "through") else None
+            if is_last or word in ("aside", "out", "through"):
+                return word
+            hangs = sentence.tags[index] != "IN" and sentence.dependency(index) == ("prt", verb.start)
+            return word if hangs else None
         if word in grammar.JOINTS or word in grammar.CONDITIONS:
             break
     return None
@@ -234,8 +236,8 @@ def _owner(mention: Mention, reading: Reading) -> int:
     number = sum(verb.start < start for verb in verbs) - 1
     if number < 0 or number + 1 == len(verbs):
         return max(number, 0)
-    last = mention.term.end - 1
-    if sentence.deps[last] == "nsubjpass" and sentence.heads[last] == verbs[number + 1].start:
+    following = verbs[number + 1]
+    if following.form is Form.PASSIVE and sentence.dependency(mention.term.end - 1) == ("nsubjpass", following.start):
         return number + 1
     for index in range(verbs[number].end, start):
         word, after = sentence.words[index], sentence.word(index + 1)

@@ -45,12 +45,14 @@ class RemarkFinder:
         """ "once it boils" and "as it cools" are remarks. "turning once" and "serve as a dip" are not."""
         sentence = self._sentence
         word, after = sentence.words[index], sentence.word(index + 1)
-        if word == "once" and after_verb and sentence.deps[index] != "mark":
+        if word == "once" and after_verb and sentence.dependency(index).label != "mark":
             return after in grammar.ARTICLES or sentence.word(index - 1) == "then"
         if word in ("while", "whilst"):
             return after not in self._vocabulary.gerunds
+        if word in ("after", "before") and after in self._vocabulary.gerunds:
+            return False
         if word in ("as", "after", "before", "that"):
-            return sentence.deps[index] in ("mark", "nsubj") or after == "soon"
+            return after == "soon" or sentence.dependency(index).label in ("mark", "nsubj")
         if word in ("make", "making", "take", "taking"):
             return after in ("sure", "certain", "care")
         if word in grammar.MODALS:
@@ -107,6 +109,6 @@ class RemarkFinder:
             return True
         if word in vocabulary.mostly_adjectives or word in vocabulary.mostly_nouns or word in vocabulary.places:
             return after == "with"
-        head = sentence.heads[index]
-        has_subject = remark < head < index and sentence.tags[head] in ("VBP", "VB") and sentence.deps[index] == "conj"
+        label, head = sentence.dependency(index)
+        has_subject = remark < head < index and sentence.tags[head] in ("VBP", "VB") and label == "conj"
         return not has_subject and after not in grammar.COPULAS

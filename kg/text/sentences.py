@@ -1,9 +1,9 @@
 """Steps as sentences of words, with notes and brackets told from instructions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kg.text.step_words import StepWords
 
@@ -24,9 +24,16 @@ Spans = list[tuple[int, int]]
 Purpose = Literal["instruction", "advice", "record"]
 
 
+class Dependency(NamedTuple):
+    """How a word hangs on another, by spaCy's parser."""
+
+    label: str
+    head: int
+
+
 @dataclass(slots=True)
 class Sentence:
-    """Parallel lists, an item a word. `tags`, `deps` and `heads` are spaCy's, and only instructions get them."""
+    """Parallel lists, an item a word. Only instructions get spaCy's tags and dependencies."""
 
     step: int
     text: str
@@ -37,8 +44,14 @@ class Sentence:
     stems: list[str]
     purpose: Purpose = "instruction"
     tags: list[str] = field(default_factory=list)
-    deps: list[str] = field(default_factory=list)
-    heads: list[int] = field(default_factory=list)
+    parse: Callable[[], list[Dependency]] | None = None
+    _dependencies: list[Dependency] = field(default_factory=list)
+
+    def dependency(self, index: int) -> Dependency:
+        """A parse costs more than all the rules do, so a rule asks for this last. Most sentences never need one."""
+        if not self._dependencies and self.parse:
+            self._dependencies = self.parse()
+        return self._dependencies[index]
 
     def word(self, index: int) -> str:
         """The word at `index`, or nothing beyond either end."""

@@ -1,45 +1,58 @@
 """Gives sentences spaCy's tags and dependencies."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from kg.text.sentences import Sentence
+from kg.text import spacy_model
+from kg.text.sentences import Dependency, Sentence
 from kg.text.step_words import StepWords
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-_BATCH = 512
+_BATCH = 64
+"""The arrays of a larger batch do not fit the processor's cache."""
 _OPENERS = frozenset({"in", "on", "with", "using", "meanwhile", "when", "once", "after", "for", "to", "while", "if"})
 
 
-def annotate(sentences: Sequence[Sentence], nlp: "Language", vocabulary: StepWords) -> None:
-    """Fill in `tags`, `deps` and `heads`.
+@contextmanager
+def analysed(sentences: Sequence[Sentence], vocabulary: StepWords) -> Iterator[None]:
+    """Fill in `tags`, and within the block let each sentence be parsed when a rule first asks for a dependency.
 
     spaCy takes many imperatives for nouns, so the paper parses a sentence with no verb again, behind "you".
-    The lexicon shows beforehand where a command begins, so here "you" goes in at once and one parse is enough.
+    The lexicon shows beforehand where a command begins, so here "you" goes in at once and one pass is enough.
     """
+    if not sentences:
+        yield
+        return
     from spacy.tokens import Doc
 
+    nlp = spacy_model.load()
     alike: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
     for sentence in sentences:
         alike[tuple(sentence.words)].append(sentence)
     places = [_places(first, vocabulary) for first, *_ in alike.values()]
-
-    @cache
-    def label(key: int) -> str:
-        return nlp.vocab.strings[key]
+    label = cache(nlp.vocab.strings.__getitem__)
 
     # Without the zone, the vocabulary would keep every word of a large collection.
     with nlp.memory_zone():
         docs = (Doc(nlp.vocab, words=_words(*pair)) for pair in zip(alike, places, strict=True))
-        for group, place, doc in zip(alike.values(), places, nlp.pipe(docs, batch_size=_BATCH), strict=True):
-            analysis = _analysis(doc, place, label)
+        tagged = nlp.pipe(docs, batch_size=_BATCH, disable=["parser"])
+        for group, place, doc in zip(alike.values(), places, tagged, strict=True):
+            # An array costs far less than spaCy's tokens do.
+            tags = [label(key) for key, index in zip(doc.to_array("TAG").tolist(), place, strict=True) if index >= 0]
+            parse = partial(_parse, nlp, doc, place)
             for sentence in group:
-                sentence.tags, sentence.deps, sentence.heads = analysis
+                sentence.tags, sentence.parse = tags, parse
+        try:
+            yield
+        finally:  # The zone frees what the docs point to.
+            for sentence in sentences:
+                sentence.parse = None
 
 
 def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
@@ -63,9 +76,7 @@ def _words(own: Sequence[str], places: Sequence[int]) -> list[str]:
     return [word if word.isprintable() else "?" for word in words]
 
 
-def _analysis(doc: "Doc", places: Sequence[int], label: Callable[[int], str]) -> tuple[list[str], list[str], list[int]]:
-    """The tags, dependencies and heads of the author's words. An array costs far less than spaCy's tokens do."""
-    table = doc.to_array(["TAG", "DEP", "HEAD"])
-    tags, deps, offsets = table[:, 0].tolist(), table[:, 1].tolist(), table[:, 2].astype("int64").tolist()
-    own = [index for index, place in enumerate(places) if place >= 0]
-    return [label(tags[n]) for n in own], [label(deps[n]) for n in own], [places[n + offsets[n]] for n in own]
+def _parse(nlp: "Language", doc: "Doc", places: Sequence[int]) -> list[Dependency]:
+    """The dependency of each of the author's words."""
+    parsed = nlp.get_pipe("parser")(doc)
+    return [Dependency(token.dep_, places[token.head.i]) for token in parsed if places[token.i] >= 0]

@@ -197,7 +197,12 @@ class TermFinder:
         """A noun that modifies no other. Without tags, as in advice, no word is taken for one."""
         if not sentence.tags or sentence.words[index] in self._vocabulary.mostly_adjectives:
             return False
-        return sentence.tags[index].startswith("NN") and sentence.deps[index] not in ("compound", "amod", "nmod")
+        if not sentence.tags[index].startswith("NN"):
+            return False
+        after = sentence.word(index + 1)
+        if not after or after in grammar.FUNCTION_WORDS or not after[0].isalpha():
+            return True
+        return sentence.dependency(index).label not in ("compound", "amod", "nmod")
 
     def _other(self, sentence: Sentence, index: int) -> Term | None:
         word, stem = sentence.words[index], sentence.stems[index]

@@ -197,7 +197,7 @@ class VerbFinder:
         if word in vocabulary.mostly_adjectives and self._describes(index, end, joint):
             return False
         is_alternative = sentence.words[joint] == "or" and not follows_verb
-        if is_alternative and sentence.deps[index] in ("compound", "amod"):
+        if is_alternative and sentence.dependency(index).label in ("compound", "amod"):
             return False
         tool_end = self._tool_end(index)
         return not (tool_end > end or (tool_end and is_alternative))
@@ -218,8 +218,10 @@ class VerbFinder:
         sentence = self._sentence
         if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
             return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
-        is_state = sentence.deps[index] == "amod" or sentence.word(joint - 1) in ("hot", "cold", "chilled", "warm")
-        return is_state and (sentence.tags[joint - 1] == "JJ" or sentence.words[joint] == "or")
+        if sentence.tags[joint - 1] != "JJ" and sentence.words[joint] != "or":
+            return False
+        before = sentence.word(joint - 1)
+        return before in ("hot", "cold", "chilled", "warm") or sentence.dependency(index).label == "amod"
 
     def _follows_opening(self, index: int, at: int) -> bool:
         """The first verb, with no comma before it: "In a Dutch oven brown the veal"."""
@@ -282,9 +284,10 @@ class VerbFinder:
         if grammar.is_adverb(after) or after in ("often", "once", "frequently"):
             is_verb = before not in grammar.PREPOSITIONS
         elif before in (",", "and", ""):
-            is_verb = sentence.deps[index] not in ("amod", "compound")
+            has_no_noun = after in _BEFORE_NOUN or after in grammar.PRONOUNS or after in grammar.CONDITIONS
+            is_verb = has_no_noun or sentence.dependency(index).label not in ("amod", "compound")
         else:
-            is_verb = sentence.deps[index] in ("advcl", "xcomp") and sentence.tags[index - 1].startswith("NN")
+            is_verb = sentence.tags[index - 1].startswith("NN") and sentence.dependency(index).label in ("advcl", "xcomp")
         return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
@@ -295,9 +298,10 @@ class VerbFinder:
         if label is None:
             return None
         is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with"
-        has_subject = (index, "nsubjpass") in zip(sentence.heads, sentence.deps, strict=True)
-        is_done = has_subject and self._before(index)[1] in ("is", "are", "then") and base != "make"
-        goes_on = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE and sentence.deps[index] == "conj"
+        may_be_done = self._before(index)[1] in ("is", "are", "then") and base != "make"
+        is_done = may_be_done and ("nsubjpass", index) in map(sentence.dependency, range(len(sentence.words)))
+        follows_passive = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE
+        goes_on = follows_passive and sentence.dependency(index).label == "conj"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
 
     def _may_be_command(self) -> bool:
