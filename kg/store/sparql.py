@@ -1,12 +1,17 @@
 """SPARQL as text: the bundled queries, our prefixes, and parameters that are terms, never pasted text."""
 
+import csv
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
+from pathlib import Path
 from typing import TypeAlias
 
-from pyoxigraph import Literal, NamedNode, QuerySolutions
+from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QuerySolutions
 
 from kg.errors import StoreError
 from kg.resources import bundled
@@ -91,6 +96,21 @@ def select(store: Store, name: str, /, **parameters: Parameter) -> Iterator[Row]
     """Like `solutions`, with each term as plain text."""
     for solution in solutions(store, name, **parameters):
         yield tuple([getattr(term, "value", "") for term in solution])
+
+
+@contextmanager
+def scans(store: Store, *names: str) -> Iterator[list[Iterator[list[str]]]]:
+    """Like `select`, for queries with millions of rows of IRIs. They run at once, since writing CSV needs no GIL."""
+    with tempfile.TemporaryDirectory(prefix="cookgraph-") as folder, ExitStack() as files:
+
+        def spool(name: str) -> Path:
+            solutions(store, name).serialize(Path(folder, name), QueryResultsFormat.CSV)
+            return Path(folder, name)
+
+        with ThreadPoolExecutor() as threads:
+            paths = list(threads.map(spool, names))
+        tables = (csv.reader(files.enter_context(path.open(encoding="utf-8", newline=""))) for path in paths)
+        yield [islice(table, 1, None) for table in tables]
 
 
 def data_operation(verb: str, graph: NamedNode, statements: Iterable[str]) -> str:

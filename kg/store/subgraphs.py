@@ -10,6 +10,7 @@ from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
+from kg.store.sparql import scans
 from kg.vocabulary import FOOD
 from kg.workspace import Workspace
 
@@ -17,14 +18,15 @@ from kg.workspace import Workspace
 def corpus(workspace: Workspace) -> Corpus:
     """Every stored flow, by recipe id and in the order of those ids, with what FoodOn says of its foods."""
     kinds: dict[str, dict[str, str]] = {recipe_id: {} for recipe_id in workspace.recipe_ids()}
-    for node, kind in workspace.select("subgraph-nodes"):
-        _, recipe_id, node_id = node.rsplit("/", 2)
-        if recipe_id in kinds:
-            kinds[recipe_id][sys.intern(node_id)] = sys.intern(last_part(kind))
     edges: dict[str, list[str]] = defaultdict(list)
-    for source, result in workspace.select("subgraph-edges"):
-        _, recipe_id, result_id = result.rsplit("/", 2)
-        edges[recipe_id] += sys.intern(last_part(source)), sys.intern(result_id)
+    with scans(workspace.store, "subgraph-nodes", "subgraph-edges") as (node_rows, edge_rows):
+        for node, kind in node_rows:
+            _, recipe_id, node_id = node.rsplit("/", 2)
+            if recipe_id in kinds:
+                kinds[recipe_id][sys.intern(node_id)] = sys.intern(last_part(kind))
+        for source, result in edge_rows:
+            _, recipe_id, result_id = result.rsplit("/", 2)
+            edges[recipe_id] += sys.intern(last_part(source)), sys.intern(result_id)
     flows = {recipe_id: _graph(nodes, edges.pop(recipe_id, [])) for recipe_id, nodes in kinds.items()}
     return _with_foodon(workspace, flows)
 
