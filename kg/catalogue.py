@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 from kg.errors import InputError, NotFoundError
+from kg.store.interface import Store
 from kg.store.iris import last_part
+from kg.store.sparql import select
 from kg.workspace import Workspace
 
 
@@ -20,15 +22,20 @@ class Listing:
     """The id that it came with."""
 
 
-def listings(workspace: Workspace, words: str = "") -> list[Listing]:
-    """The recipes whose title or ids hold all the words, by title."""
-    wanted = words.casefold().split()
-    found = [
-        Listing(last_part(iri), title, iri, given or None)
-        for iri, title, given in workspace.select("recipes")
-        if all(word in f"{title} {given} {last_part(iri)}".casefold() for word in wanted)
-    ]
-    return sorted(found, key=lambda listing: (listing.title.casefold(), listing.id))
+class Catalogue:
+    """The titles and ids of a store's recipes, read once."""
+
+    def __init__(self, store: Store) -> None:
+        found = (Listing(last_part(iri), title, iri, given or None) for iri, title, given in select(store, "recipes"))
+        ordered = sorted(found, key=lambda listing: (listing.title.casefold(), listing.id))
+        self._rows = [(f"{each.title} {each.source_id or ''} {each.id}".casefold(), each) for each in ordered]
+
+    def search(self, words: str = "") -> list[Listing]:
+        """The recipes whose title or ids hold all the words, by title."""
+        rows = self._rows
+        for word in set(words.casefold().split()):
+            rows = [row for row in rows if word in row[0]]
+        return [listing for _, listing in rows]
 
 
 def find(workspace: Workspace, name: str) -> str:
@@ -41,7 +48,7 @@ def find(workspace: Workspace, name: str) -> str:
     # Each way to look costs more than the one before.
     ids = ids or sorted(last_part(iri) for (iri,) in workspace.select("recipes-titled", title=name.lower()))
     if not ids:
-        everything = listings(workspace)
+        everything = Catalogue(workspace.current()).search()
         ids = [
             each.id
             for each in everything

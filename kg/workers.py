@@ -1,6 +1,5 @@
 """Work on batches of recipes in other processes: on this machine's cores, or on a Dask cluster."""
 
-import gc
 import os
 import signal
 import tempfile
@@ -17,6 +16,7 @@ from typing import Any, TypeVar
 
 from kg.errors import CookgraphError, MissingExtraError
 from kg.foods.knowledge import Knowledge
+from kg.process import claim_process
 from kg.workspace import FOODON_FILE, Workspace, load_knowledge
 
 _Batch = TypeVar("_Batch")
@@ -128,6 +128,6 @@ def _start(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
-    gc.set_threshold(100_000)  # The work makes few cycles, and a full collection walks the whole lexicon.
+    claim_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -76,17 +76,27 @@ def read_all(
     sources: Iterable[RecipeLike], input_format: str | None = None, columns: Mapping[str, str] | None = None
 ) -> Iterator[Recipe | Flow | Skipped]:
     """The recipes in files, folders and URLs, and those that are given as they are."""
-    from kg.readers import read, recipe_from_json
+    from kg.readers import read
 
     for source in sources:
-        if isinstance(source, Recipe) and not any(line.strip() for line in source.ingredients):
-            yield Skipped(source.file or source.title or "recipe", "the recipe has no ingredients")
-        elif isinstance(source, Recipe | Flow):
+        if isinstance(source, Flow):
             yield source
-        elif isinstance(source, Mapping):
-            yield recipe_from_json(dict(source))
+        elif isinstance(source, Recipe | Mapping):
+            yield _given(source)
         else:
             yield from read([os.fspath(source)], input_format=input_format, columns=columns)
+
+
+def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Skipped:
+    """A recipe that a program made has to pass all that one from a file does."""
+    from kg.readers import recipe_from_json
+    from kg.readers.admission import admit, storable
+
+    try:
+        return admit(recipe, recipe.file) if isinstance(recipe, Recipe) else recipe_from_json(dict(recipe))
+    except InputError as error:
+        name = recipe.file or recipe.title if isinstance(recipe, Recipe) else recipe.get("title")
+        return Skipped(storable(name[:80]) if name and isinstance(name, str) else "recipe", str(error))
 
 
 def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Flow | Skipped]:

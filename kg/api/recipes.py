@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from kg.api.base import Base, RecipeLike, parsed, read_all
-from kg.catalogue import Listing, find, listings
+from kg.catalogue import Catalogue, Listing, find
 from kg.flow.graph import Flow
 from kg.flow.summary import flow_json
 from kg.ingest.pipeline import Ingest, IngestReport
@@ -57,7 +57,7 @@ class Recipes(Base):
 
     def recipes(self, words: str = "") -> list[Listing]:
         """The stored recipes whose title or id holds all the words, by title."""
-        return listings(self._workspace, words)
+        return Catalogue(self._workspace.current()).search(words)
 
     def find(self, name: str) -> str:
         """The id of the stored recipe with this id, title or URL. It never reads a file."""

@@ -1,6 +1,5 @@
 """The `cookgraph` command: a thin layer over `kg.CookGraph`."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -12,6 +11,7 @@ from kg import __version__
 from kg.cli.options import Session
 from kg.cli.output import show_warnings, visible
 from kg.errors import CookgraphError, NotFoundError
+from kg.process import claim_process
 
 COMMANDS = {
     "demo": "demo",
@@ -100,6 +100,6 @@ def main(ctx: click.Context, store: str | None, base: str | None, debug: bool) -
 
     Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some inputs were skipped.
     """
-    gc.set_threshold(100_000)  # Commands make few cycles, and a full collection walks the whole lexicon.
+    claim_process()
     show_warnings()
     ctx.obj = Session(store, base)

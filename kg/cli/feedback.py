@@ -1,4 +1,4 @@
-"""`feedback add` and `feedback import`."""
+"""`feedback add`, `feedback remove` and `feedback import`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -32,6 +32,20 @@ def add(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None
     """
     graph.add_feedback(ingredient, substitute, recipe=recipe, accepted=not rejected)
     say(f"{'Rejected' if rejected else 'Accepted'} {substitute} for {ingredient} in {recipe or 'general'}.")
+
+
+@feedback.command()
+@click.argument("ingredient")
+@click.argument("substitute")
+@click.option("--recipe", metavar="RECIPE", help="The recipe that it was given for. [default: all recipes]")
+@pass_graph
+def remove(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None) -> None:
+    """Take back what you said of a swap.
+
+    Example: cookgraph feedback remove butter lard
+    """
+    graph.remove_feedback(ingredient, substitute, recipe=recipe)
+    say(f"Removed the feedback on {substitute} for {ingredient} in {recipe or 'general'}.")
 
 
 @feedback.command("import")

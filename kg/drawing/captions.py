@@ -1,7 +1,9 @@
-"""The words in a picture. Each is one line of printable text, which a format then only has to escape."""
+"""The words in a picture. Each is printable text, which a format then only has to escape."""
 
 import unicodedata
 from collections import Counter
+
+from rich.cells import cell_len, chop_cells
 
 from kg.flow.graph import Action, Flow
 
@@ -13,6 +15,17 @@ def printable(text: str) -> str:
     """`text` on one line, without the characters that steer a terminal or that XML forbids."""
     kept = (c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
     return " ".join("".join(kept).split())
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most `width` terminal cells. `textwrap` counts characters, and some fill two cells."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
+            lines[-1] += " " + word
+        else:
+            lines += chop_cells(word, max(width, 2))
+    return lines or [""]
 
 
 def title(flow: Flow) -> str:

@@ -5,8 +5,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 
-from kg.drawing.captions import printable
-from kg.drawing.terminal import wrap
+from kg.drawing.captions import printable, wrap
 from kg.flow.states import COMBINED, IngredientStates, StateChange
 
 _WIDEST_NAME, _WIDEST_CELL, _GUTTER = 20, 22, 2

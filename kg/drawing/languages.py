@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kg.drawing import captions
-from kg.drawing.terminal import wrap
+from kg.drawing.captions import wrap
 from kg.flow.graph import Flow
 
 _LABEL_CHARACTERS = 30

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kg.drawing import captions
+from kg.drawing.captions import wrap
 from kg.drawing.layout import Entrant, Row, rows
-from kg.drawing.terminal import wrap
 from kg.flow.graph import Flow
 
 # Text is wrapped by a count of characters, for there is no font here to measure. The columns allow for capitals.

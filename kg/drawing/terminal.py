@@ -1,8 +1,9 @@
 """The metro map in box-drawing characters."""
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from kg.drawing import captions
+from kg.drawing.captions import wrap
 from kg.drawing.layout import Entrant, Row, rows
 from kg.flow.graph import Flow
 
@@ -44,17 +45,6 @@ def draw_text(flow: Flow, width: int) -> str:
     notes = [captions.unlisted_note(flow), *_legend(laid)]
     lines += ["", *(line for note in notes if note for line in wrap(note, width))]
     return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
-
-
-def wrap(text: str, width: int) -> list[str]:
-    """Lines of at most `width` terminal cells. `textwrap` counts characters, and some fill two cells."""
-    lines: list[str] = []
-    for word in text.split():
-        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
-            lines[-1] += " " + word
-        else:
-            lines += chop_cells(word, max(width, 2))
-    return lines or [""]
 
 
 def _row(row: Row, lanes: int, left: int, right: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The listed ingredients that are still to be used, and which of them a mention means."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -16,7 +17,6 @@ _LOOK_AHEAD = 100
 _NEARBY_LINES = 3
 _STRETCH = 6
 """Lines within one stretch of the list count as equally near, and then the earlier wins."""
-_FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3, "⅛": 0.125}
 _ACTIVE = (Role.OBJECT, Role.TARGET, Role.COMPANION, Role.SOURCE)
 
 
@@ -194,5 +194,6 @@ def _amount(words: Sequence[str]) -> float | None:
         top, _, bottom = word.rstrip("gml").partition("/")
         if numerator := _count(top):
             total += numerator / (_count(bottom) or 1)
-        total += _FRACTIONS.get(word, 0)
+        elif len(word) == 1:
+            total += unicodedata.numeric(word, 0)
     return total or None

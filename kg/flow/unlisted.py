@@ -43,7 +43,7 @@ class UnlistedFoods:
         """A food may come more than once."""
         for reading in self._readings:
             for term in reading.terms:
-                if term.food and not self._is_listed(term, term.food) and self._is_eaten(term, term.food, reading):
+                if term.food and not self._is_listed(term, term.food) and self._is_eaten(term, reading):
                     yield term.food
             for word in self._food_verbs(reading):
                 food = self._foods.exact((word,))
@@ -83,7 +83,7 @@ class UnlistedFoods:
         *modifiers, head = self._listing.ingredients[ingredient].food.name.split() or [""]
         return head == term.name and any(word in self._vocabulary.participles for word in modifiers)
 
-    def _is_eaten(self, term: Term, food: Food, reading: Reading) -> bool:
+    def _is_eaten(self, term: Term, reading: Reading) -> bool:
         """Not in "until it resembles bread crumbs", nor a name for what the cook has made: "slice the cake"."""
         before = reading.sentence.stems[max(0, term.start - _REACH) : term.start]
         if not _LIKENESS.isdisjoint(before):

@@ -10,6 +10,7 @@ import numpy as np
 from embed.flow.eatpim import EatPim
 from embed.prn.data import Floats
 from kg.flow.graph import Flow
+from kg.flow.routes import contents
 from kg.foods.knowledge import Knowledge
 from kg.prn.exam import Exam, Item, Reading
 from kg.store.subgraphs import facts_of, graph_of
@@ -65,14 +66,8 @@ def flow_exam(flows: Sequence[Flow]) -> Exam:
 
 def step_results(flow: Flow) -> dict[int, int]:
     """By step, the place among the actions of its last one that holds food. Heating an oven leaves nothing to show."""
-    food = {ingredient.id for ingredient in flow.ingredients}
-    results = {}
-    for place, action in enumerate(flow.actions):
-        if food.intersection(action.inputs):
-            food.add(action.id)
-            if action.step is not None:
-                results[action.step] = place
-    return results
+    inside = contents(flow)
+    return {each.step: place for place, each in enumerate(flow.actions) if each.step is not None and inside[each.id]}
 
 
 class FlowFeatures:

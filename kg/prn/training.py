@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
+from embed.devices import usable_device
 from embed.prn.course import Course
 from embed.prn.questions import split
 from embed.prn.settings import KINDS, SIZES, Kind, Settings
@@ -119,10 +119,6 @@ def _divided(material: Material, seed: int) -> Sequence[Sequence[int]]:
 
 
 def _device(name: str) -> str:
-    if name == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"torch cannot use the device {name!r} here. Try --device cpu.") from error
-    return name
+    if (device := usable_device(name)) is None:
+        raise InputError(f"torch cannot use the device {name!r} here. Try --device cpu.")
+    return str(device)

@@ -30,6 +30,9 @@ def composed(text: str) -> str:
 
 def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     """The recipe, fit to parse and store, or an `InputError` that says why it is not."""
+    for name, texts in (("ingredients", recipe.ingredients), ("steps", recipe.steps), ("tags", recipe.tags)):
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+            raise InputError(f'"{name}" must be a list of strings')
     limits.check(recipe)
     recipe = replace(
         recipe,

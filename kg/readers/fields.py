@@ -2,10 +2,10 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from kg.foods.measures import mixed_number
 from kg.readers import limits
 
 Record = Mapping[str, Any]
@@ -18,7 +18,8 @@ _STEP_NUMBER = re.compile(
     r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
 )
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
-_LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+"""Not the one in "1,5 kg"."""
 _REMARK = re.compile(
     r"(?:\w{1,20}ly )?(?:\w{2,20}(?<!e)ed|cut|beaten|torn|optional)(?: (?:and|or|in|into|for|to|\w{1,20}ly)\b.*)?"
     r"|(?:to|for|at|plus|or|if|as|about|such as) .*",
@@ -55,6 +56,15 @@ def flatten(value: object, depth: int = 0) -> Iterator[Any]:
             yield from flatten(member, depth + 1)
     elif value is not None:
         yield value
+
+
+def outermost(value: object, wanted: Callable[[Record], object], depth: int = 0) -> Iterator[Record]:
+    """The wanted objects anywhere in a value, but for those within another."""
+    if isinstance(value, Mapping) and wanted(value):
+        yield value
+    elif isinstance(value, Mapping | list) and depth < limits.NESTING:
+        for member in value.values() if isinstance(value, Mapping) else value:
+            yield from outermost(member, wanted, depth + 1)
 
 
 def first(record: Record, *keys: str) -> Any:
@@ -105,11 +115,7 @@ def amount(value: object) -> str:
         value = float(value)
     if not isinstance(value, int | float) or not 0 <= value < 1e9:
         return text(value)
-    fraction = Fraction(value).limit_denominator(8)
-    if abs(fraction - value) > 0.004 or fraction.denominator in (5, 7) or not fraction:
-        return f"{value:g}" if value else ""
-    whole, part = divmod(fraction, 1)
-    return " ".join(str(number) for number in (whole, part) if number)
+    return mixed_number(value) if value else ""
 
 
 def heading(title: str) -> str:
@@ -178,7 +184,7 @@ def split_run(line: str) -> list[str]:
             return [part.strip() for part in line.split(separator) if part.strip()]
     parts: list[list[str]] = []
     brackets = 0
-    for part in filter(None, map(str.strip, _LIST_COMMA.split(line))):
+    for part in filter(None, map(str.strip, LIST_COMMA.split(line))):
         if parts and (brackets > 0 or is_remark(part)):
             parts[-1].append(part)
         else:

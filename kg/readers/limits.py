@@ -63,7 +63,7 @@ def check(recipe: Recipe) -> None:
     require(max(map(len, recipe.ingredients), default=0), LINE_LENGTH, "characters in an ingredient line")
     require(len(recipe.title), LINE_LENGTH, "characters in the title")
     require(len(recipe.id or ""), LINE_LENGTH, "characters in the id")
-    require(sum(map(len, recipe.ingredients + recipe.steps)), RECIPE_LENGTH, "characters in one recipe")
+    require(sum(map(len, (*recipe.ingredients, *recipe.steps))), RECIPE_LENGTH, "characters in one recipe")
     for step in recipe.steps:
         if len(step) > SENTENCE_LENGTH:
             require(max(map(len, _SENTENCE_END.split(step))), SENTENCE_LENGTH, "characters in a sentence")

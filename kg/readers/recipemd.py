@@ -3,7 +3,6 @@
 Its reference library turns amounts into decimals, so the layout is read here and the lines stay as written.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +13,6 @@ from kg.readers import clues, fields, front_matter, markdown, outline
 from kg.readers.document import Document, Found
 from kg.recipe import Recipe
 
-_TAG_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _LISTS = ("bullet_list_open", "ordered_list_open")
 
 
@@ -53,7 +51,7 @@ def to_recipe(tokens: Sequence[Token], details: Recipe) -> Recipe:
         ingredients=tuple(_lines(listed)),
         title=fields.squeeze(markdown.words(opening[1])),
         description=fields.squeeze(" ".join(prose)) or details.description,
-        tags=tuple(map(fields.squeeze, _TAG_COMMA.split(markdown.words(tags)))) if tags else details.tags,
+        tags=tuple(map(fields.squeeze, fields.LIST_COMMA.split(markdown.words(tags)))) if tags else details.tags,
         servings=fields.squeeze(markdown.words(yields)) if yields else details.servings,
         image=next(photos, details.image),
     )
@@ -66,7 +64,7 @@ def _check(tokens: Sequence[Token]) -> None:
     tags, yields = (_wrapped(opening[2:], tag) for tag in ("em", "strong"))
     if len(tags) > 1 or len(yields) > 1:
         raise InputError("not valid RecipeMD: tags and yields may each be given only once")
-    amounts = [amount for token in yields for amount in _TAG_COMMA.split(markdown.words(token))]
+    amounts = [amount for token in yields for amount in fields.LIST_COMMA.split(markdown.words(token))]
     for item in _items(listed):
         if len(item) <= 1 and _wrapped(item, "em") == item:
             raise InputError("not valid RecipeMD: an ingredient has no name")

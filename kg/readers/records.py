@@ -17,23 +17,14 @@ _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or fa
 
 def read(value: object, document: Document, line: int | None) -> Iterator[Found]:
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
-    found: list[object] = list(find(schema_org.linked(value)))
+    found: list[object] = list(fields.outermost(schema_org.linked(value), _converter))
     for record in found or [value]:
         yield document.attempt(partial(to_recipe, record), line)
 
 
 def holds_recipe(value: object) -> bool:
     """Whether a value is, or holds, something meant as a recipe."""
-    return next(find(value), None) is not None
-
-
-def find(value: object, depth: int = 0) -> Iterator[Record]:
-    """The outermost objects in a value that are meant as recipes."""
-    if isinstance(value, Mapping) and _converter(value):
-        yield value
-    elif isinstance(value, Mapping | list) and depth < limits.NESTING:
-        for member in value.values() if isinstance(value, Mapping) else value:
-            yield from find(member, depth + 1)
+    return next(fields.outermost(value, _converter), None) is not None
 
 
 def to_recipe(value: object) -> Recipe:

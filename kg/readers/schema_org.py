@@ -32,13 +32,9 @@ def matches(record: Record) -> bool:
     return "recipeIngredient" in record or any(_PREFIX.sub("", name).lower() == "recipe" for name in names)
 
 
-def find(value: object, depth: int = 0) -> Iterator[Record]:
+def find(value: object) -> Iterator[Record]:
     """The Recipes anywhere in a value: in a `@graph`, a list, or a page's `mainEntity`."""
-    if isinstance(value, Mapping) and matches(value):
-        yield value
-    elif isinstance(value, Mapping | list) and depth < limits.NESTING:
-        for member in value.values() if isinstance(value, Mapping) else value:
-            yield from find(member, depth + 1)
+    return fields.outermost(value, matches)
 
 
 def linked(value: object) -> object:

@@ -53,7 +53,7 @@ class _Node(dict[str, list[str]]):
 
 def read_flows(store: Store, recipes: Sequence[NamedNode]) -> Iterator[StoredFlow]:
     """The flows of some stored recipes, in the order given. A few hundred at a time is a good number."""
-    return flows_in(select(store, "recipe-statements", recipes=recipes), recipes, store)
+    return flows_in(select(store, "flow-statements", recipes=recipes), recipes, store)
 
 
 def flows_in(statements: Iterable[Row], recipes: Sequence[NamedNode], store: Store) -> Iterator[StoredFlow]:

@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode
 from kg.errors import InputError
 from kg.flow.graph import Ingredient
 from kg.foods.food import Food
+from kg.foods.measures import unit_for
 from kg.foods.names import Foods
 from kg.lexicon import Entry, Lexicon
 from kg.substitute.rules import SwapRule
@@ -158,5 +159,5 @@ def _is_neat(number: float) -> bool:
 def _spelled(number: float, unit: str | None) -> str:
     nearest = _nearest(number)
     whole, part = divmod(nearest, 1)
-    plural = "" if nearest <= 1 else "es" if unit and unit.endswith(("ch", "sh", "x")) else "s"
-    return " ".join(filter(None, (str(whole) if whole else None, _FRACTIONS.get(part), unit and unit + plural)))
+    words = (str(whole) if whole else None, _FRACTIONS.get(part), unit and unit_for(nearest, unit))
+    return " ".join(filter(None, words))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.batches import batched
-from kg.errors import InputError
+from kg.errors import InputError, NotFoundError
 from kg.flow.graph import Flow, Ingredient
 from kg.foods.food import Food
 from kg.foods.names import UNNAMED, Foods
@@ -139,6 +139,21 @@ def store_feedback(writer: Writer, feedback: Iterable[Feedback], *, renew: bool 
         change.add(graphs.USER, _triples(iri, each, now, workspace), (each.replaced, each.substitute))
     writer.commit(change)
     return len(new)
+
+
+def remove_feedback(writer: Writer, feedback: Feedback) -> None:
+    """Remove the word on a swap, whatever it was, and what was kept of its recipe if no other word needs that."""
+    workspace = writer.workspace
+    iri = _iri(workspace.base, feedback)
+    if not dict(_verdicts(workspace, [iri])):
+        where = "that recipe" if feedback.recipe else "general"
+        context = context_key(feedback.recipe) if feedback.recipe else ""
+        others = [each.name for each in opinions(workspace, feedback.replaced) if each.context == context]
+        advice = "Feedback on one recipe is removed with --recipe, and feedback in general without."
+        what = f"feedback in {where} on replacing {feedback.replaced.name} with"
+        raise NotFoundError.among(what, feedback.substitute_as, others, advice)
+    unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
+    writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
 
 
 def opinions(workspace: Workspace, food: Food) -> list[Opinion]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import groupby
 
 from kg.flow.graph import Flow, Ingredient, node_order
 from kg.flow.kinds import Actions
 from kg.foods.food import Food
+from kg.foods.measures import mixed_number, unit_for
 from kg.foods.names import Foods
 from kg.foods.spelling import WORD
 from kg.lexicon import Lexicon
@@ -109,19 +109,9 @@ def _new_lines(old: Ingredient, replacement: Replacement | None, lexicon: Lexico
 
 
 def _quantity(ingredient: Ingredient) -> str:
-    number = " to ".join(_number(end) for end in (ingredient.amount, ingredient.max_amount) if end)
-    unit = ingredient.unit or ""
-    if unit and (ingredient.max_amount or ingredient.amount or 0) > 1:
-        unit += "es" if unit.endswith(("ch", "sh", "x")) else "s"
-    return f"{number} {unit}".strip() if number else ""
-
-
-def _number(value: float) -> str:
-    """As a cook writes it: "1 1/4", but "0.07"."""
-    whole, part = divmod(Fraction(value).limit_denominator(8), 1)
-    if abs(whole + part - value) > 0.005 or not whole + part:
-        return f"{value:g}"
-    return " ".join(str(each) for each in (whole, part) if each)
+    ends = [end for end in (ingredient.amount, ingredient.max_amount) if end]
+    number = " to ".join(map(mixed_number, ends))
+    return f"{number} {unit_for(ends[-1], ingredient.unit)}" if ends and ingredient.unit else number
 
 
 def _purpose(line: str, foods: Foods) -> str:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from kg.errors import ModelError
+from kg.process import hidden
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -56,8 +58,10 @@ def ensure(name: str = DEFAULT) -> Path:
 
 @cache
 def _open(folder: Path) -> "Language":
-    import spacy
-    from thinc.api import NumpyOps
+    # spaCy imports torch if it can, which takes longer than all the rest. Only a transformer uses it.
+    with nullcontext() if b"transformer" in (folder / "config.cfg").read_bytes() else hidden("torch"):
+        import spacy
+        from thinc.api import NumpyOps
 
     try:
         nlp = spacy.load(folder, exclude=UNUSED)

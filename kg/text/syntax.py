@@ -29,14 +29,17 @@ def analysed(sentences: Sequence[Sentence], vocabulary: StepWords) -> Iterator[N
     if not sentences:
         yield
         return
-    from spacy.tokens import Doc
-
     nlp = spacy_model.load()
+    from spacy.tokens import Doc  # Only now: `load` chooses how spaCy is imported.
+
     alike: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
     for sentence in sentences:
         alike[tuple(sentence.words)].append(sentence)
     places = [_places(first, vocabulary) for first, *_ in alike.values()]
-    label = cache(nlp.vocab.strings.__getitem__)
+
+    @cache
+    def label(key: int) -> str:
+        return nlp.vocab.strings[key]
 
     # Without the zone, the vocabulary would keep every word of a large collection.
     with nlp.memory_zone():

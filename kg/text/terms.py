@@ -68,7 +68,7 @@ class TermFinder:
         """The terms from left to right, leaving out the words at `verbs`."""
         terms: list[Term] = []
         for term in self._simple_terms(sentence, verbs):
-            if terms and terms[-1].end == term.start and (whole := self._compound(terms[-1], term, sentence)):
+            if terms and terms[-1].end == term.start and (whole := self._compound(terms[-1], term)):
                 terms[-1] = whole
             else:
                 terms.append(term)
@@ -224,7 +224,7 @@ class TermFinder:
         after = sentence.word(index + 1)
         return after in ("", ".", ",", "together", "well") or after in grammar.TARGETS or after in ("with", "and")
 
-    def _compound(self, first: Term, second: Term, sentence: Sentence) -> Term | None:
+    def _compound(self, first: Term, second: Term) -> Term | None:
         """Two names that make one: "onion rings", "egg mixture", "pasta pot", "pan juices"."""
         if Kind.PRONOUN in (first.kind, second.kind) or first.kind is Kind.GROUP:
             return None

@@ -11,7 +11,7 @@ from kg.foods.names import Foods
 from kg.text import grammar
 from kg.text.listing import Listing
 from kg.text.remarks import Remark, RemarkFinder
-from kg.text.sentences import Sentence
+from kg.text.sentences import Dependency, Sentence
 from kg.text.step_words import Manner, StepWords
 
 UNKNOWN_ACTION = "prepare"
@@ -287,7 +287,8 @@ class VerbFinder:
             has_no_noun = after in _BEFORE_NOUN or after in grammar.PRONOUNS or after in grammar.CONDITIONS
             is_verb = has_no_noun or sentence.dependency(index).label not in ("amod", "compound")
         else:
-            is_verb = sentence.tags[index - 1].startswith("NN") and sentence.dependency(index).label in ("advcl", "xcomp")
+            follows_noun = sentence.tags[index - 1].startswith("NN")
+            is_verb = follows_noun and sentence.dependency(index).label in ("advcl", "xcomp")
         return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
@@ -299,7 +300,8 @@ class VerbFinder:
             return None
         is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with"
         may_be_done = self._before(index)[1] in ("is", "are", "then") and base != "make"
-        is_done = may_be_done and ("nsubjpass", index) in map(sentence.dependency, range(len(sentence.words)))
+        dependencies = map(sentence.dependency, range(len(sentence.words)))
+        is_done = may_be_done and Dependency("nsubjpass", index) in dependencies
         follows_passive = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE
         goes_on = follows_passive and sentence.dependency(index).label == "conj"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None

@@ -11,7 +11,6 @@ from kg.api import CookGraph
 from kg.diets.verdicts import REMINDER
 from kg.errors import NotFoundError
 from kg.linked.library import library
-from kg.store.iris import last_part
 from kg.vocabulary import PREFIXES
 from kg.web import answers
 from kg.web.backend import Uses
@@ -56,7 +55,7 @@ async def recipes(
 ) -> answers.Listings:
     """The stored recipes whose title or id holds all the words, by title."""
     found = await backend.shelf.call(lambda shelf: shelf.search(words))
-    page = [answers.Listing(id=last_part(iri), title=title, iri=iri) for iri, title in found[offset : offset + limit]]
+    page = [answers.Listing(id=each.id, title=each.title, iri=each.iri) for each in found[offset : offset + limit]]
     return answers.Listings(total=len(found), recipes=page)
 
 

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode, Triple
 
+from kg.catalogue import Catalogue, Listing
 from kg.errors import NotFoundError
 from kg.store.about import About
-from kg.store.iris import last_part
 from kg.store.location import locate
 from kg.store.sparql import select, solutions
 from kg.vocabulary import CG, DEFAULT_BASE, ROOT
@@ -28,24 +28,17 @@ class Shelf:
 
     def __init__(self, location: str) -> None:
         self._store, _ = locate(location)
-        self._titles: list[tuple[str, str, str]] | None = None
+        self._catalogue: Catalogue | None = None
 
     def close(self) -> None:
         """Let go of the store."""
         self._store.close()
 
-    def search(self, words: str) -> list[tuple[str, str]]:
-        """The IRI and title of each recipe whose title or ids hold all the words, by title."""
+    def search(self, words: str) -> list[Listing]:
+        """The recipes whose title or ids hold all the words, by title."""
         self._catch_up()
-        if self._titles is None:
-            rows = select(self._store, "recipes")
-            self._titles = sorted(
-                (f"{title} {given} {last_part(iri)}".casefold(), iri, title) for iri, title, given in rows
-            )
-        found = self._titles
-        for word in set(words.casefold().split()):
-            found = [row for row in found if word in row[0]]
-        return [(iri, title) for _, iri, title in found]
+        self._catalogue = self._catalogue or Catalogue(self._store)
+        return self._catalogue.search(words)
 
     def base(self) -> str:
         """The prefix of the store's own IRIs."""
@@ -63,7 +56,7 @@ class Shelf:
 
     def _catch_up(self) -> None:
         if self._store.catch_up():
-            self._titles = None
+            self._catalogue = None
 
     def _statements(self, iri: str) -> list[Triple]:
         try:

@@ -1,12 +1,12 @@
 """`check` and `avoid`, as a user runs them."""
 
 import json
+from functools import partial
 
 import pytest
-from click.testing import CliRunner
 
 from kg.api import CookGraph
-from kg.cli import main
+from tests import samples
 
 SALAD = {"id": "salad", "title": "Salad", "ingredients": ["Base:", "2 tomatoes", "1 tbsp olive oil"]}
 TOAST = {"id": "toast", "title": "Toast", "ingredients": ["2 slices bread", "1 tbsp butter"]}
@@ -14,7 +14,7 @@ TOAST = {"id": "toast", "title": "Toast", "ingredients": ["2 slices bread", "1 t
 
 @pytest.fixture
 def run(tmp_path):
-    return lambda *words: CliRunner().invoke(main, ["--store", str(tmp_path / "store"), *map(str, words)])
+    return partial(samples.run, tmp_path / "store")
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import pytest
 
+from kg.text import syntax
+
 LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
 
 
@@ -158,3 +160,11 @@ def test_times_temperatures_and_conditions_are_kept(cook, step, duration, temper
 
 def test_a_full_stop_after_an_abbreviation_ends_no_sentence(cook):
     assert cook("salt; parmesan", "Mix 1 tsp. salt and 2 Tbsp. Parmesan.").inputs("mix") == {"salt", "parmesan"}
+
+
+def test_only_a_sentence_that_turns_on_a_dependency_is_parsed(cook, monkeypatch):
+    parsed, parse = [], syntax._parse
+    monkeypatch.setattr(syntax, "_parse", lambda nlp, doc, places: parsed.append(doc.text) or parse(nlp, doc, places))
+    flow = cook("2 eggs; 1 cup milk", "Whisk the milk. The eggs are then added.")
+    assert flow.actions == "whisk add"
+    assert [text.split()[1] for text in parsed] == ["eggs"]

@@ -1,18 +1,16 @@
-import json
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
-from click.testing import CliRunner
 
 from kg.api import CookGraph
-from kg.cli import main
 from kg.errors import InputError
 from kg.foods import extensions
 from kg.store.writer import Writer
 from kg.vocabulary import FOOD, OBO, PREFIXES
 from kg.workspace import Workspace
+from tests.samples import printed
 
 HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
 ZORBLAT = 'food:zorblat a cg:Food ; skos:prefLabel "zorblat" ; skos:altLabel "zorb" ; skos:broader food:cheddar .'
@@ -31,12 +29,7 @@ def store(tmp_path):
 
 @pytest.fixture
 def run(store):
-    def command(*words, status=0):
-        result = CliRunner().invoke(main, ["--store", str(store), *map(str, words)])
-        assert result.exit_code == status, result.output
-        return [json.loads(line) for line in result.stdout.splitlines()] if "jsonl" in words else result.output
-
-    return command
+    return partial(printed, store)
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 import json
 from dataclasses import replace
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
 
 from kg import CookGraph
-from kg.cli import main
+from tests import samples
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def store(tmp_path_factory, make_flow):
 
 @pytest.fixture
 def run(store):
-    return lambda *arguments: CliRunner().invoke(main, ["--store", str(store), *arguments])
+    return partial(samples.run, store)
 
 
 def rows(result, *names):

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from click.testing import CliRunner
 from pykeen.nn.modules import ConvKBInteraction
 
 from embed.flow.corpus import FlowGraph
@@ -15,8 +14,8 @@ from embed.flow.ranks import Ranks, rank_hidden
 from embed.flow.rows import ROWS
 from embed.flow.triples import TripleGraph
 from kg import CookGraph
-from kg.cli import main
 from kg.errors import NotFoundError
+from tests.samples import run
 
 
 def small(corpus, epochs=1):
@@ -142,10 +141,6 @@ def store(tmp_path_factory, make_corpus):
     (folder / "ingredients.json").write_text(json.dumps([food.replace("_", " ") for food in corpus.foods]))
     assert run(folder / "store", "ingest", folder / "graphs.jsonl").exit_code == 0
     return folder / "store"
-
-
-def run(store, *words):
-    return CliRunner().invoke(main, ["--store", str(store), *map(str, words)])
 
 
 def test_the_command_names_the_protocol_in_its_table(store):

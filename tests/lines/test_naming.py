@@ -4,6 +4,7 @@ import pytest
 @pytest.mark.parametrize(
     ("line", "foods"),
     [
+        ("8 oz unsalted, cultured butter", ["unsalted cultured butter"]),
         ("5 skinless, boneless chicken breast halves", ["chicken breast"]),
         ("2 large free-range eggs, at room temperature", ["egg"]),
         ("1 cup Heinz® ketchup", ["ketchup"]),

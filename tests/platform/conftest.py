@@ -4,7 +4,7 @@ import pytest
 
 from kg import CookGraph
 from kg.resources import bundled
-from tests.platform.kitchen import FOODON, SALAD, TOAST
+from tests.samples import FOODON, SALAD, TOAST
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 import kg
 from kg.api import CookGraph
-from tests.platform.kitchen import COMMAND, TOAST, jsonl, run
+from tests.samples import COMMAND, TOAST, jsonl, run
 
 HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
 
@@ -18,6 +18,17 @@ def test_everyday_commands_load_nothing_heavy(cookbook_store, words):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--store", cookbook_store, *words]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert not HEAVY & {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_a_command_parses_without_torch_but_a_program_keeps_it_for_spacy(tmp_path):
+    file = jsonl(tmp_path / "toast.jsonl", TOAST)
+    report = "import thinc.compat, torch; print(thinc.compat.has_torch)"
+    for work, has_torch in [
+        (f"from kg.cli import main; main(['parse', {str(file)!r}], standalone_mode=False)", "False"),
+        (f"from kg import CookGraph; list(CookGraph().parse({str(file)!r}))", "True"),
+    ]:
+        done = subprocess.run([sys.executable, "-c", f"{work}; {report}"], capture_output=True, text=True, check=True)
+        assert done.stdout.split()[-1] == has_torch
 
 
 def test_the_demo_runs_the_main_job(tmp_path):

@@ -10,7 +10,7 @@ from kg.store.interface import Dataset
 from kg.store.subgraphs import corpus
 from kg.workspace import Workspace
 from tests.platform import servers
-from tests.platform.kitchen import FOODON, SALAD, TOAST, many, quads
+from tests.samples import FOODON, SALAD, TOAST, many, quads
 
 AWKWARD = {
     "id": "awkward",

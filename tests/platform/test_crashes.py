@@ -13,7 +13,7 @@ import pytest
 
 from kg import CookGraph, verification
 from kg.store import embedded
-from tests.platform.kitchen import FOODON, jsonl, many, quads
+from tests.samples import FOODON, jsonl, many, quads
 
 GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
 

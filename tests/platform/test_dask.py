@@ -6,7 +6,7 @@ from distributed import Client, LocalCluster
 
 from kg import CookGraph, CookgraphError
 from kg.ingest import pipeline
-from tests.platform.kitchen import TOAST, jsonl, many, quads
+from tests.samples import TOAST, jsonl, many, quads
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_graph_of_a_local_ingest(graph, tmp_path, monkeypatch):

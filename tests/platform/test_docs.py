@@ -12,7 +12,7 @@ import pytest
 from kg.cli import main
 from kg.cli.reference import reference
 from kg.linked.library import library
-from tests.platform.kitchen import TOAST, run
+from tests.samples import TOAST, run
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "cli.md"})]

@@ -11,7 +11,7 @@ import rdflib
 from kg import CookGraph
 from kg.vocabulary import CG, DEFAULT_BASE
 from tests.platform import servers
-from tests.platform.kitchen import SALAD, TOAST, quads, run
+from tests.samples import SALAD, TOAST, quads, run
 
 PRICES = """
 @prefix food: <https://w3id.org/cookgraph/food/> . @prefix shop: <https://example.org/shop/> .

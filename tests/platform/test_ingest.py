@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from kg import CookGraph, InputError, NotFoundError, StoreError
+from kg import CookGraph, InputError, NotFoundError, Recipe, StoreError
 from kg.ingest import pipeline
 from kg.store import embedded
-from tests.platform.kitchen import SALAD, TOAST, jsonl, many, quads, run
+from tests.samples import SALAD, TOAST, jsonl, many, quads, run
 
 JAM_TOAST = TOAST | {"ingredients": ["2 slices bread", "1 tbsp butter", "1 tsp jam"], "steps": ["Spread the bread."]}
 
@@ -105,6 +105,21 @@ def test_a_bad_record_is_named_and_the_rest_goes_in(store, graph, tmp_path):
     assert result.exit_code == 3
     assert f"{file}:2:" in result.stderr
     assert titles(graph) == ["Salad", "Toast"]
+
+
+def test_recipes_that_a_program_gives_pass_the_checks_of_a_file(graph):
+    report = graph.ingest(
+        {"title": "Empty"},
+        Recipe(title="Long", ingredients=("1 egg",) * 900),
+        Recipe(title="Bare string", ingredients="1 fig"),
+        Recipe(title="Half a character", ingredients=["1 egg \ud800"]),
+    )
+    assert [str(each) for each in report.skipped] == [
+        'Empty: "ingredients" is missing',
+        "Long: 900 ingredient lines is over the limit of 500",
+        'Bare string: "ingredients" must be a list of strings',
+    ]
+    assert graph.flow("Half a character").recipe.ingredients == ("1 egg \ufffd",)
 
 
 def test_workers_give_the_graph_that_one_process_does(graph, tmp_path, monkeypatch):

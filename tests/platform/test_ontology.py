@@ -8,7 +8,7 @@ from pyoxigraph import BlankNode, NamedNode, RdfFormat, Triple, parse, serialize
 from kg.lexicon import load_lexicon
 from kg.resources import bundled
 from kg.vocabulary import CG, RDF, RDFS
-from tests.platform.kitchen import quads
+from tests.samples import quads
 
 
 def test_all_our_output_fits_the_shapes(cookbook):

@@ -10,7 +10,7 @@ from kg import InputError, NotFoundError
 from kg.flow.kinds import Actions, Equipments
 from kg.store.iris import last_part
 from kg.workspace import Workspace
-from tests.platform.kitchen import run
+from tests.samples import run
 
 CHEESE = "http://purl.obolibrary.org/obo/FOODON_03000287"
 

@@ -2,7 +2,7 @@
 
 from kg import CookGraph
 from kg.store import refresh
-from tests.platform.kitchen import FOODON, TOAST, quads
+from tests.samples import FOODON, TOAST, quads
 
 STEW = {"title": "Stew", "ingredients": ["2 zorblats", "1 onion"], "steps": ["Boil the onion.", "Top with glimmer."]}
 OWN_WORDS = """

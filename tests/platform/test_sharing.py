@@ -7,7 +7,7 @@ from kg import CookGraph
 from kg.store.change import Change
 from kg.store.graphs import RECIPES
 from kg.workspace import Workspace
-from tests.platform.kitchen import COMMAND, SALAD, TOAST, jsonl, many
+from tests.samples import COMMAND, SALAD, TOAST, jsonl, many
 
 
 def test_a_second_writer_is_told_who_holds_the_store(store, tmp_path):

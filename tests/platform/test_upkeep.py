@@ -10,7 +10,7 @@ from kg.store.change import Change
 from kg.store.iris import node_iri
 from kg.vocabulary import CG
 from kg.workspace import Workspace
-from tests.platform.kitchen import FOODON, TOAST, quads, run
+from tests.samples import FOODON, TOAST, quads, run
 
 
 def files(folder):

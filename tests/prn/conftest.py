@@ -5,9 +5,8 @@ import json
 import numpy as np
 import pytest
 import torch
-from click.testing import CliRunner
 
-from kg.cli import main
+from tests.samples import printed
 
 FOODS = ["onion", "tomato", "carrot", "potato", "butter", "garlic", "leek", "celery", "apple", "pear", "rice", "egg"]
 VERBS = ["chop", "fry", "boil", "bake", "mash"]
@@ -120,10 +119,4 @@ def _records(name, steps, photos, strangers):
 
 @pytest.fixture
 def cookgraph(tmp_path):
-    def run(*arguments, store=tmp_path / "store", status=0):
-        result = CliRunner().invoke(main, ["--store", str(store), *map(str, arguments)])
-        assert result.exit_code == status, result.output
-        assert "fault in cookgraph" not in result.output
-        return [json.loads(line) for line in result.stdout.splitlines()] if "jsonl" in arguments else result.output
-
-    return run
+    return lambda *words, store=tmp_path / "store", status=0: printed(store, *words, status=status)

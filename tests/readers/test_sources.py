@@ -54,6 +54,7 @@ def plain(found):
         lambda text: text.replace("è", "e\u0300").encode(),
         lambda text: gzip.compress(text.encode()),
         lambda text: bz2.compress(text.encode()),
+        lambda text: bz2.compress(text.encode(), compresslevel=1),
         lambda text: lzma.compress(text.encode(), preset=0),
     ],
 )

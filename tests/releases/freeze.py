@@ -26,7 +26,7 @@ from kg.cli import main
 from kg.resources import bundled
 from kg.substitute import learning
 from kg.vocabulary import CG
-from tests.platform.kitchen import FOODON
+from tests.samples import FOODON
 
 HERE = Path(__file__).parent
 LEXICON = """@prefix cg: <https://w3id.org/cookgraph/ns#> .

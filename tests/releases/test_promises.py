@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from kg import CookGraph, settings
-from tests.platform.kitchen import TOAST, quads
 from tests.releases.freeze import HERE, facts, surface
+from tests.samples import TOAST, quads
 
 FORMATS = [HERE / f"format-{number}" for number in range(1, settings.FORMAT + 1)]
 

@@ -2,10 +2,8 @@ import json
 import shutil
 
 import pytest
-from click.testing import CliRunner
 
 from kg import CookGraph
-from kg.cli import main
 from kg.resources import bundled
 
 
@@ -34,13 +32,6 @@ def folder(cookbook_folder, tmp_path):
 def graph(folder):
     with CookGraph(folder) as graph:
         yield graph
-
-
-@pytest.fixture
-def run():
-    return lambda store, *words, **options: CliRunner().invoke(
-        main, ["--store", str(store), *map(str, words)], **options
-    )
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import pytest
 
 from kg import InputError
 from kg.flow.validate import faults
+from tests.samples import run
 
 
 def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook):
@@ -92,7 +93,7 @@ def test_the_purpose_of_an_extra_amount_is_not_that_of_all(cookbook, line, endin
     assert new.endswith(ending)
 
 
-def test_a_folder_is_adapted_into_files_that_read_back_clear(cookbook, cookbook_folder, run, jsonl, tmp_path):
+def test_a_folder_is_adapted_into_files_that_read_back_clear(cookbook, cookbook_folder, jsonl, tmp_path):
     toast = {"title": "Toast", "ingredients": ["1 tbsp butter", "1 leek"], "steps": ["Fry the leek in the butter."]}
     jsonl(toast, toast | {"ingredients": ["1 cup milk"], "steps": []}, "not JSON")
     target = tmp_path.with_name("adapted")

@@ -1,6 +1,7 @@
 import pytest
 
-from kg import CookGraph, InputError
+from kg import CookGraph, InputError, NotFoundError
+from tests.samples import quads
 
 SALAD = {"title": "Salad", "ingredients": ["1 cup walnuts", "1 lettuce"]}
 
@@ -22,6 +23,21 @@ def test_a_rejected_swap_goes_but_stays_last_in_a_pantry(graph):
     graph.add_feedback("butter", best, accepted=False)
     assert best not in ranked(graph)
     assert ranked(graph, pantry=[best, "thyme"]) == ["thyme", best]
+
+
+def test_removed_feedback_leaves_nothing_behind(graph):
+    before, stored = ranked(graph), quads(graph)
+    graph.add_feedback("butter", "zorblat", recipe="Omelette")
+    graph.add_feedback("butter", before[0], recipe="Omelette", accepted=False)
+    with pytest.raises(NotFoundError, match="with --recipe"):
+        graph.remove_feedback("butter", "zorblat")
+    with pytest.raises(NotFoundError, match="Nearest: 'zorblat'"):
+        graph.remove_feedback("butter", "zorblt", recipe="Omelette")
+    graph.remove_feedback("butter", "Zorblat", recipe="Omelette")
+    assert {"zorblat", before[0]}.isdisjoint(ranked(graph))
+    assert any("#lines>" in line for line in quads(graph, "user"))
+    graph.remove_feedback("butter", before[0], recipe="Omelette")
+    assert (ranked(graph), quads(graph)) == (before, stored)
 
 
 def test_a_swap_of_several_parts_can_be_rejected_without_its_parts(graph):

@@ -11,9 +11,8 @@ from urllib.parse import urlencode, urlsplit
 import httpx
 import psutil
 import pytest
-from click.testing import CliRunner
 
-from kg.cli import main
+from tests.samples import run
 from tests.web.serving import RUNAWAY, ask, column, serving, workers
 
 ONE = "SELECT (1 AS ?n) {}"
@@ -117,7 +116,7 @@ def test_the_command_serves_on_loopback_and_leaves_nothing_behind(store, tmp_pat
 
 def test_the_command_explains_what_it_cannot_do(store, monkeypatch):
     def refusal(*words):
-        result = CliRunner().invoke(main, ["--store", str(store), "serve", *words])
+        result = run(store, "serve", *words)
         assert result.exit_code == 1
         return result.stderr
 

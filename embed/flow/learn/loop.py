@@ -17,6 +17,7 @@ from pykeen.training.callbacks import TrainingCallback
 from pykeen.training.training_loop import NonFiniteLossError
 from torch import Tensor
 
+from embed.devices import usable_device
 from embed.flow.errors import LearningError
 from embed.flow.learn.checkpoint import Checkpoint
 from embed.flow.saved import Record
@@ -77,11 +78,8 @@ def _reseed(seed: int, epoch: int) -> None:
 
 def find_device(name: str) -> torch.device:
     """The device that a setting names."""
-    try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise LearningError(f"The device {name!r} cannot be used here. Use 'cpu' or 'auto'.") from error
+    if (device := usable_device(name)) is None:
+        raise LearningError(f"The device {name!r} cannot be used here. Use 'cpu' or 'auto'.")
     return device
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from kg.foods.names import Foods
 from kg.foods.spelling import singular
 from kg.lexicon import Lexicon
+from kg.text.grammar import NUMBERS
 from kg.vocabulary import CG, SKOS
 
 _NUMBER_WORDS = {
-    "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
-    "eleven": 11, "twelve": 12, "fifteen": 15, "sixteen": 16, "twenty": 20, "half": 0.5, "quarter": 0.25,
+    **NUMBERS, "fifteen": 15, "sixteen": 16, "twenty": 20, "half": 0.5, "quarter": 0.25,
     "one half": 0.5, "one third": 1 / 3, "two thirds": 2 / 3, "one quarter": 0.25, "three quarters": 0.75,
 }  # fmt: skip
 _SPELLED = "|".join(word.replace(" ", "[ -]") for word in sorted(_NUMBER_WORDS, key=len, reverse=True))

@@ -134,11 +134,22 @@ class Phrases:
             if names[n].joint == ",":
                 names[n] = names[n]._replace(joint=names[n + 1].joint)
         for n in range(len(names) - 2, -1, -1):
+            first, second = names[n : n + 2]
+            if self._describes(first, second):
+                names[n : n + 2] = [
+                    first._replace(words=first.words + second.words, written=first.written + second.written)
+                ]
+        for n in range(len(names) - 2, -1, -1):
             if ending := self._shared_ending(names[n], names[n + 1]):
                 names[n] = names[n]._replace(words=names[n].words + ending, written=names[n].written + ending)
         for n in range(1, len(names)):
             names[n] = self.after(names[n - 1], names[n])
         return names
+
+    def _describes(self, name: Name, following: Name) -> bool:
+        """A comma between adjectives divides no foods: "unsalted, cultured butter"."""
+        is_adjective = self.is_modifier(name.words) and not self._foods.exact(name.words)
+        return is_adjective and following.joint == "," and following.amount == NO_AMOUNT
 
     def _shared_ending(self, name: Name, following: Name) -> Words:
         """The words that `name` borrows from the next: stock, in "veal or chicken stock"."""

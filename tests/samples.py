@@ -1,4 +1,4 @@
-"""Recipes and small tools that the platform's tests share."""
+"""Recipes and small tools that tests share."""
 
 import io
 import json
@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from kg.cli import main
 
-FOODON = Path(__file__).parents[1] / "fixtures" / "foodon.owl"
+FOODON = Path(__file__).parent / "fixtures" / "foodon.owl"
 COMMAND = [sys.executable, "-m", "kg.cli"]
 
 TOAST = {
@@ -25,23 +25,7 @@ SALAD = {
     "ingredients": ["1 cucumber, sliced", "2 tomatoes", "1/3 cup olive oil or sunflower oil"],
     "steps": ["Toss the cucumber and tomatoes with the oil in a bowl."],
 }
-_FOODS = [
-    "rice",
-    "onion",
-    "carrot",
-    "leek",
-    "garlic",
-    "salt",
-    "lentils",
-    "barley",
-    "celery",
-    "thyme",
-    "cumin",
-    "potato",
-    "milk",
-    "egg",
-    "parsley",
-]
+_FOODS = "rice onion carrot leek garlic salt lentils barley celery thyme cumin potato milk egg parsley"
 
 
 def jsonl(path, *recipes):
@@ -54,7 +38,7 @@ def many(count, steps=False):
     """Different recipes; with no steps they need no spaCy."""
     draw = random.Random(0)
     for n in range(count):
-        foods = draw.sample(_FOODS, 4)
+        foods = draw.sample(_FOODS.split(), 4)
         text = [f"Fry the {foods[0]} and {foods[1]}.", "Add the remaining ingredients and simmer."]
         yield {"id": f"r{n}", "title": f"Pot {n}", "ingredients": foods, "steps": text if steps else []}
 
@@ -69,3 +53,11 @@ def quads(graph, *names):
 
 def run(store, *words, **options):
     return CliRunner().invoke(main, ["--store", str(store), *map(str, words)], **options)
+
+
+def printed(store, *words, status=0):
+    """What a command prints, or its records with `--format jsonl`, once it has ended as it should."""
+    result = run(store, *words)
+    assert result.exit_code == status, result.output
+    assert "fault in cookgraph" not in result.output
+    return [json.loads(line) for line in result.stdout.splitlines()] if "jsonl" in words else result.output
