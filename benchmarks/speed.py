@@ -17,6 +17,7 @@ import statistics
 import subprocess
 import sys
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,18 +96,15 @@ def spacy_alone(lines: Sequence[str]) -> float:
     return seconds
 
 
-def add_one(label: str, store: Path) -> float:
-    """The median seconds that a process takes to add a new recipe."""
-    seconds = []
-    for number in range(3):
-        recipe = {
-            "title": f"Toast {number}: {label}",
-            "ingredients": ["bread", "butter"],
-            "steps": ["Toast the bread."],
-        }
-        (store.parent / "one.jsonl").write_text(json.dumps(recipe), encoding="utf-8")
-        seconds.append(cookgraph(label, store, "ingest", store.parent / "one.jsonl").seconds)
-    return statistics.median(seconds)
+def add_one(*stores: Path, times: int = 7) -> list[float]:
+    """For each store, the median seconds that a process takes to add a new recipe. The stores take turns."""
+    seconds: dict[Path, list[float]] = {store: [] for store in stores}
+    for store in stores * times:
+        recipe = {"title": f"Toast {uuid.uuid4()}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
+        file = store.parent / "one.jsonl"
+        file.write_text(json.dumps(recipe), encoding="utf-8")
+        seconds[store].append(cookgraph(f"add one recipe to {store.name}/", store, "ingest", file).seconds)
+    return [statistics.median(each) for each in seconds.values()]
 
 
 def describe(store: Path) -> int:
@@ -167,10 +165,11 @@ def main() -> None:
     empty, small, standard = (
         shutil.copytree(scratch / "empty", scratch / name) for name in ("one", "small", "standard")
     )
-    add_to_empty = add_one("add one recipe to an empty store", empty)
+    [start] = add_one(empty)
     small_ingest = cookgraph("ingest the small collection", small, "ingest", scratch / "small.jsonl")
+    before = spacy_alone(lines)  # On both sides, in case the machine's speed drifts.
     ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
-    ratio("ingest / spaCy alone", ingest.seconds / spacy_alone(lines), 2)
+    ratio("ingest / spaCy alone", ingest.seconds / statistics.mean([before, spacy_alone(lines)]), 2)
     ratio(
         "the same file again / ingest",
         cookgraph("ingest again", standard, "ingest", first).seconds / ingest.seconds,
@@ -186,10 +185,10 @@ def main() -> None:
     library(standard)
 
     costs = [small_ingest, ingest]
-    work = [cost.seconds - add_to_empty for cost in costs]
+    work = [cost.seconds - start for cost in costs]
     if arguments.more:
         costs.append(cookgraph("ingest the other files", largest, "ingest", *arguments.more))
-        work.append(work[-1] + costs[-1].seconds - add_to_empty)
+        work.append(work[-1] + costs[-1].seconds - start)
         sizes.append(describe(largest))
     each = [1000 * seconds / size for seconds, size in zip(work, sizes, strict=True)]
     ratio(
@@ -198,8 +197,8 @@ def main() -> None:
         1.25,
     )
     ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
-    add_to_largest = add_one("add one recipe to the largest store", largest)
-    ratio("add one recipe: largest / empty", add_to_largest / add_one("add another to the empty one", empty), 1.2)
+    to_largest, to_empty = add_one(largest, empty)
+    ratio(f"add one recipe: largest ({to_largest:.2f} s) / empty", to_largest / to_empty, 1.2)
     start_up(largest)
 
 

@@ -22,7 +22,7 @@ from kg.store.sparql import data_operation, has_keyword
 _SECONDS_BETWEEN_SNAPSHOTS = 60
 _BULK = 25_000
 """From this many statements on, the bulk loader pays: it costs under half of what a transaction does."""
-_COMPACT_FROM = 200_000_000
+_COMPACT_FROM = 50_000_000
 """A writer that has added this many bytes, and as many as it found, compacts the graph. Reading is then up to twice
 as fast, and since the graph has to double each time, the cost for each recipe stays the same."""
 
