@@ -1,5 +1,7 @@
 """The namespaces and named graphs that cookgraph uses. Our own terms are defined in `ontology/`."""
 
+import re
+
 from pyoxigraph import NamedNode
 
 ROOT = "https://w3id.org/cookgraph/"
@@ -71,3 +73,14 @@ SCHEMA = Namespace(PREFIXES["schema"])
 SKOS = Namespace(PREFIXES["skos"])
 VOID = Namespace(PREFIXES["void"])
 XSD = Namespace(PREFIXES["xsd"])
+
+_CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]{2,12})[_:]([0-9]{1,12})")
+
+
+def obo_class(name: str) -> str | None:
+    """The IRI that a class's id stands for, however it is written: FOODON:00001256, foodon_00001256, or the IRI."""
+    match = _CLASS_ID.fullmatch(name)
+    if match is None:
+        return None
+    prefix = match[1].upper() if match[1].islower() or match[1].lower() == "foodon" else match[1]
+    return f"{OBO.iri}{prefix}_{match[2]}"

@@ -1,6 +1,5 @@
 """What someone avoids: from the names that they give to allergens, foods and FoodOn classes."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -10,12 +9,10 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.foods.wordlists import WordLists, Words
 from kg.lexicon import Entry, Lexicon
-from kg.vocabulary import CG, FOOD, OBO, SKOS
+from kg.vocabulary import CG, FOOD, OBO, SKOS, obo_class
 
 NOTHING = "none"
 """The name that asks for no restriction, where a saved list would apply otherwise."""
-
-_CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]{2,12})[_:](\d{1,12})")
 
 
 class Concern(NamedTuple):
@@ -118,8 +115,8 @@ def _meanings(name: str, knowledge: Knowledge) -> list[Avoid]:
 def _meaning(name: str, knowledge: Knowledge) -> Avoid:
     if name.casefold() == NOTHING:
         return Avoid()
-    if match := _CLASS_ID.fullmatch(name):
-        return _class_numbered(match[1], match[2], knowledge)
+    if iri := obo_class(name):
+        return _class_numbered(OBO(iri), knowledge)
     diets, foods = knowledge.lexicon.view(DietNames), knowledge.foods
     words = foods.words.stems(name)
     for form in (words, _without_negation(words)):
@@ -140,8 +137,7 @@ def _without_negation(words: Words) -> Words:
     return words[:-1] if words[-1:] == ("free",) else words[1:] if words[:1] == ("no",) else words
 
 
-def _class_numbered(prefix: str, number: str, knowledge: Knowledge) -> Avoid:
-    name = f"{prefix.upper() if prefix.islower() else prefix}_{number}"
+def _class_numbered(name: str, knowledge: Knowledge) -> Avoid:
     if knowledge.foodon is None:
         raise InputError(f"Avoiding the class {name} needs FoodOn. Run `cookgraph ontology load` first.")
     iri = knowledge.foodon.current(OBO.iri + name)

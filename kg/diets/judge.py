@@ -10,6 +10,7 @@ from kg.diets.verdicts import Verdict, worst
 from kg.foods.food import Food, Link
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG
+from kg.walks import steps_from
 
 _CLEAR = Verdict("clear", "")
 _CACHED = 1 << 16
@@ -151,13 +152,9 @@ class Judge:
     def _classes_reached(self, iri: str) -> frozenset[str]:
         """A class, and all that it is a kind of, derives from or has as an ingredient."""
         foodon = self._knowledge.foodon
-        reached, waiting = {iri}, [iri]
-        while foodon and waiting:
-            current = waiting.pop()
-            fresh = {*foodon.parents(current), *foodon.sources(current)} - reached
-            reached |= fresh
-            waiting += fresh
-        return frozenset(reached)
+        if foodon is None:
+            return frozenset([iri])
+        return frozenset(steps_from(iri, lambda each: (*foodon.parents(each), *foodon.sources(each))))
 
 
 def _holds(food: Food, concern: Concern) -> Verdict:

@@ -11,6 +11,7 @@ from kg.foods.packing import Array, packed_rows, packed_texts
 from kg.foods.search import compile_search, name_words
 from kg.foods.wordlists import WordLists, Words
 from kg.vocabulary import OBO
+from kg.walks import steps_from
 
 _AGENCY_BRANCH = OBO.FOODON_03400361.value
 _FOOD_ROOTS = {OBO.FOODON_00001002.value, OBO.FOODON_00002403.value}  # food product, food material
@@ -27,7 +28,7 @@ def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str
     """The hierarchy and the searchable names of the live classes outside the agencies' code lists."""
     current = {iri: _successor(iri, classes) for iri in classes}
     parents = {iri: _followed(found.parents, current) - {iri} for iri, found in classes.items() if current[iri] == iri}
-    above = {iri: _closure(iri, parents) for iri in parents}
+    above = {iri: set(steps_from(iri, parents.__getitem__)) for iri in parents}
     agency = {iri for iri in parents if _AGENCY_BRANCH in above[iri] and not _is_food_too(iri, parents, above)}
     iris = sorted(parents.keys() - agency)
     numbers = {iri: number for number, iri in enumerate(iris)}
@@ -84,13 +85,3 @@ def _successor(iri: str, classes: Mapping[str, OwlClass]) -> str | None:
 
 def _followed(iris: set[str], current: Mapping[str, str | None]) -> set[str]:
     return {now for iri in iris if (now := current[iri])}
-
-
-def _closure(iri: str, parents: Mapping[str, set[str]]) -> set[str]:
-    """`iri` and all above it."""
-    seen, waiting = {iri}, [iri]
-    while waiting:
-        new = parents[waiting.pop()] - seen
-        seen |= new
-        waiting += new
-    return seen

@@ -15,6 +15,7 @@ from kg.files import replacing
 from kg.foods.wordlists import WordLists, Words
 from kg.lexicon import load_lexicon
 from kg.vocabulary import RDFS
+from kg.walks import steps_from
 
 if TYPE_CHECKING:
     from kg.foods.packing import Array, Rows
@@ -102,13 +103,7 @@ class FoodOn:
     def distances(self, iri: str) -> Mapping[str, int]:
         """The class and its ancestors, each with the fewest steps up to it. Empty for an unknown class."""
         if iri not in self._distances:
-            queue = [iri] if iri in self else []
-            steps = dict.fromkeys(queue, 0)
-            for child in queue:
-                new = [parent for parent in self.parents(child) if parent not in steps]
-                steps |= dict.fromkeys(new, steps[child] + 1)
-                queue += new
-            self._distances[iri] = steps
+            self._distances[iri] = steps_from(iri, self.parents) if iri in self else {}
         return self._distances[iri]
 
     def sources(self, iri: str) -> tuple[str, ...]:

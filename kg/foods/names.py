@@ -9,12 +9,10 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from kg.foods.food import Food
-from kg.foods.spelling import PLURAL_ONLY, WORD, plain, singular
+from kg.foods.spelling import PLURAL_ONLY, WORD, plain
 from kg.foods.wordlists import WordLists, Words
 from kg.lexicon import Entry, Lexicon
 from kg.vocabulary import CG, SKOS
-
-__all__ = ["UNNAMED", "FoodSpan", "Foods", "singular"]
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 """The food of a name that has no words."""
@@ -94,7 +92,7 @@ class Foods:
     def _base(self, food: Food) -> Food:
         """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
         seen = {food}
-        while (plainer := self._pointed_to(food, "variantOf")) and plainer not in seen:
+        while (plainer := self._pointed_to(food, CG.variantOf)) and plainer not in seen:
             seen.add(food := plainer)
         return food
 
@@ -237,15 +235,15 @@ class Foods:
 
     def _find_ancestors(self, food: Food) -> tuple[Food, ...]:
         line = [food]
-        parent = self._pointed_to(food, "broader") if self.known(food) else self.nearest(food)
+        parent = self._pointed_to(food, SKOS.broader) if self.known(food) else self.nearest(food)
         while parent and parent not in line:
             line.append(parent)
-            parent = self._pointed_to(parent, "broader")
+            parent = self._pointed_to(parent, SKOS.broader)
         return tuple(line[1:])
 
-    def _pointed_to(self, food: Food, relation: str) -> Food | None:
+    def _pointed_to(self, food: Food, relation: NamedNode) -> Food | None:
         entry = self.entry(food)
-        keys = entry.keys(SKOS.broader if relation == "broader" else CG.variantOf) if entry else []
+        keys = entry.keys(relation) if entry else []
         return self._foods.get(keys[-1]) if keys else None
 
     def _index_names(self, lexicon: Lexicon) -> dict[Words, Food]:

@@ -1,6 +1,5 @@
 """Links as a person looks them over and corrects them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,9 +9,7 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.linking import DOUBTFUL
 from kg.foods.names import UNNAMED
 from kg.foods.wordlists import WordLists
-from kg.vocabulary import OBO
-
-_CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]+)[:_](\d+)", re.ASCII)
+from kg.vocabulary import OBO, obo_class
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,15 +71,14 @@ def doubtful(uses: Iterable[tuple[Food, int]], knowledge: Knowledge, top: int) -
 def class_named(name: str, knowledge: Knowledge) -> str:
     """The IRI of a live class, from its IRI, its id (FOODON:03310351) or its label."""
     foodon, name = knowledge.foodon, name.strip()
-    match = _CLASS_ID.fullmatch(name)
-    iri = f"{OBO.iri}{'FOODON' if match[1].lower() == 'foodon' else match[1]}_{match[2]}" if match else name
+    numbered = obo_class(name)
     if foodon is None:
-        if match:
-            return iri
+        if numbered:
+            return numbered
         raise InputError("Name the class by its id, as FOODON:03310351, or run `cookgraph ontology load` first.")
-    if (live := foodon.current(iri)) and live in foodon:
+    if (live := foodon.current(numbered or name)) and live in foodon:
         return live
-    if match:
+    if numbered:
         raise NotFoundError(f"FoodOn ({foodon.version}) has no live class {name}.")
     labelled = foodon.labelled(name)
     if len(labelled) > 1:

@@ -8,7 +8,7 @@ from kg.diets.avoid import DietNames
 from kg.errors import InputError, NotFoundError
 from kg.flow.kinds import Actions, Equipments, Kinds
 from kg.store.sparql import Value
-from kg.vocabulary import ACTION, EQUIPMENT, FOOD, OBO, PREFIXES, XSD, Namespace
+from kg.vocabulary import ACTION, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
 from kg.workspace import Workspace
 
 
@@ -60,8 +60,8 @@ def diet(workspace: Workspace, name: str) -> NamedNode:
 
 def foodon_class(workspace: Workspace, name: str) -> NamedNode:
     """A FoodOn class, by its IRI, its id or its label, or as the class of a food."""
-    if re.fullmatch(r"[A-Za-z]+[_:][0-9]+", name):
-        return OBO[name.replace(":", "_")]
+    if numbered := obo_class(name):
+        return NamedNode(numbered)
     if iri := _iri(name):
         return iri
     if labelled := sorted(workspace.select("classes-labelled", label=name)):

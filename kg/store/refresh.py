@@ -26,7 +26,7 @@ from kg.store.sparql import select
 from kg.store.writer import Writer, description
 from kg.vocabulary import FOOD, RDFS, SKOS
 
-PARSER_VERSION = "1"
+PARSER_VERSION = "2"
 """Raise it when the same text gives other flows, so that stores parse their recipes again."""
 
 _log = logging.getLogger("cookgraph")

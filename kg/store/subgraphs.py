@@ -1,8 +1,8 @@
 """Store -> SPARQL -> the corpus that the flow models learn from."""
 
 import sys
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
 from kg.flow.graph import Flow, node_order
@@ -12,6 +12,7 @@ from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.store.sparql import scans
 from kg.vocabulary import FOOD
+from kg.walks import steps_from
 from kg.workspace import Workspace
 
 
@@ -57,23 +58,12 @@ def _with_foodon(workspace: Workspace, flows: dict[str, FlowGraph]) -> Corpus:
     keys = sorted({key for flow in flows.values() for key in flow.foods})
     foods = read_foods(workspace.store, (FOOD.iri + key for key in keys))
     links = {FOOD(food): iri for food, iri in workspace.select("subgraph-links")}
-    parents = defaultdict(list)
+    parents: dict[str, list[str]] = defaultdict(list)
     for iri, parent in sorted(workspace.select("subgraph-classes")):
         parents[iri].append(parent)
-    facts = {
-        food.key: FoodFacts(tuple(food.name.split()), _lineage([links[food.key]] if food.key in links else [], parents))
-        for food in foods.values()
-    }
+    lineages = {key: tuple(steps_from(iri, parents.__getitem__)) for key, iri in links.items()}
+    facts = {food.key: FoodFacts(tuple(food.name.split()), lineages.get(food.key, ())) for food in foods.values()}
     classes = sorted({iri for fact in facts.values() for iri in fact.classes})
     triples = [(key, "match", links[key]) for key in keys if key in links]
     triples += [(iri, "subClassOf", parent) for iri in classes for parent in parents[iri]]
     return Corpus(flows, facts, triples)
-
-
-def _lineage(start: Iterable[str], parents: Mapping[str, list[str]]) -> tuple[str, ...]:
-    found, waiting = dict.fromkeys(start), deque(start)
-    while waiting:
-        above = [parent for parent in parents[waiting.popleft()] if parent not in found]
-        found.update(dict.fromkeys(above))
-        waiting += above
-    return tuple(found)

@@ -6,7 +6,7 @@ import pytest
 from kg.errors import InputError, StoreError
 from kg.foods import foodon as module
 from kg.foods.foodon import FoodOn
-from kg.vocabulary import OBO
+from kg.vocabulary import OBO, obo_class
 
 
 def iri(number):
@@ -113,3 +113,16 @@ def test_a_damaged_index_says_what_to_run(tmp_path):
     (tmp_path / "index").write_bytes(b"nonsense")
     with pytest.raises(StoreError, match="ontology load"):
         FoodOn.load(tmp_path / "index")
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("FoodOn:00001256", "FOODON_00001256"),
+        ("obo:foodon_00001256", "FOODON_00001256"),
+        ("https://purl.obolibrary.org/obo/NCBITaxon_9913", "NCBITaxon_9913"),
+        ("dairy food product", None),
+    ],
+)
+def test_a_class_id_is_read_however_it_is_written(name, key):
+    assert obo_class(name) == (key and OBO.iri + key)

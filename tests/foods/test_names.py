@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from kg.foods.names import Foods, singular
+from kg.foods.names import Foods
+from kg.foods.spelling import singular
 from kg.lexicon import load_lexicon
 from kg.vocabulary import CG, FOOD, SKOS
 
