@@ -38,6 +38,8 @@ SIGNALS = (
     "rejected",
 )
 DISH_SIGNALS = ("in like dishes", "in very like dishes", "nearest dish", "its usual dish")
+_SHARPNESS = np.array([[6], [20]], np.float32)
+"""How fast a dish stops counting as it gets less alike: for like dishes, and for very like ones."""
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,12 @@ class Tally:
         self.swaps = swaps
         self.candidates = swaps.locate(candidates)
         terms = swaps.locate(swaps.terms)
-        self.sources, self.targets = (terms.take(side[swaps.accepted], axis=1) for side in (swaps.source, swaps.target))
+        accepted = np.flatnonzero(swaps.accepted)
+        # By the family replaced and then the food chosen, so that `DishEvidence` reads a slice and copies nothing.
+        accepted = accepted[np.lexsort((terms[FOOD, swaps.target[accepted]], terms[FAMILY, swaps.source[accepted]]))]
+        self.sources, self.targets = (terms.take(side[accepted], axis=1) for side in (swaps.source, swaps.target))
         self.rejected = tuple(terms[FOOD, side[~swaps.accepted]] for side in (swaps.source, swaps.target))
-        self.dishes = swaps.dishes[swaps.accepted].astype(np.float32)
+        self.dishes = swaps.dishes[accepted].astype(np.float32)
         self.given = [self.count(level, self.sources[level]) for level in LEVELS]
         self.taken = [self.count(level, self.targets[level]) for level in LEVELS]
         self.company = np.zeros((swaps.sizes[FAMILY], DIMENSION), np.float32)
@@ -193,8 +198,8 @@ class DishEvidence:
 
     def __init__(self, tally: Tally, swaps: Rows, foods: Rows) -> None:
         self._tally, self._foods = tally, foods
-        self._swaps = swaps[np.argsort(tally.targets[FOOD, swaps], kind="stable")]
-        chosen, self._starts = np.unique(tally.targets[FOOD, self._swaps], return_index=True)
+        self._dishes = tally.dishes[swaps[0] : swaps[-1] + 1] if len(swaps) else tally.dishes[:0]
+        chosen, self._starts = np.unique(tally.targets[FOOD, swaps], return_index=True)
         self._seen = np.flatnonzero(np.isin(foods, chosen))
         self._places = np.searchsorted(chosen, foods[self._seen])
 
@@ -203,9 +208,9 @@ class DishEvidence:
         signals = np.zeros((len(self._foods), len(DISH_SIGNALS)), np.float32)
         signals[:, 3] = 3 * (self._tally.usual_dishes[self._foods] @ dish)
         if len(self._seen):
-            likeness = self._tally.dishes[self._swaps] @ dish
-            weights = np.exp((likeness[:, None] - 1) * np.array([6, 20], np.float32))
-            chosen = np.add.reduceat(weights, self._starts)
-            signals[self._seen, :2] = np.log1p(100 * chosen / (chosen.sum(axis=0) + 0.05))[self._places]
+            likeness = self._dishes @ dish
+            chosen = np.add.reduceat(np.exp(_SHARPNESS * (likeness - 1)), self._starts, axis=1)
+            shares = 100 * chosen / (chosen.sum(axis=1, keepdims=True) + 0.05)
+            signals[self._seen, :2] = np.log1p(shares[:, self._places]).T
             signals[self._seen, 2] = 3 * np.maximum.reduceat(likeness, self._starts)[self._places] ** 3
         return signals

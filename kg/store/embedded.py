@@ -67,10 +67,10 @@ class EmbeddedStore:
                 yield
             except BaseException:
                 with suppress(StoreError):  # The first error names the cause.
-                    self._publish()
+                    self.publish()
                 raise
             else:
-                self._publish()
+                self.publish()
                 if self._size() - found >= max(_COMPACT_FROM, found):
                     progress("Compacting the store", 0)
                     self._compact()
@@ -91,7 +91,7 @@ class EmbeddedStore:
             else:  # N-Quads are parsed much faster than SPARQL is.
                 self._live.load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
         if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
-            self._publish()
+            self.publish()
 
     def replace_all(self, nquads: Path) -> None:
         """Load the file into a new database, which then takes the place of the live one."""
@@ -109,7 +109,16 @@ class EmbeddedStore:
             draft.rename(path)
             shutil.rmtree(old)
             self._live = pyoxigraph.Store(path)
-        self._publish()
+        self.publish()
+
+    def publish(self) -> None:
+        """Make a snapshot, unless the last one has all that was written."""
+        is_ahead = self._unpublished.exists() or not self._snapshots.latest()
+        if self._live is not None and is_ahead and not self._torn.exists():
+            with self._failing_as("write to"):
+                self._snapshots.publish(self._live)
+                self._unpublished.unlink(missing_ok=True)
+        self._published_at = time.monotonic()
 
     def catch_up(self) -> bool:
         """Move on to the last snapshot published."""
@@ -125,7 +134,7 @@ class EmbeddedStore:
 
     def _load_in_bulk(self, live: pyoxigraph.Store, change: Change) -> None:
         """The bulk loader has no transactions, so the snapshots before and after it make one."""
-        self._publish()
+        self.publish()
         with self._failing_as("write to"):
             replace_text(self._torn, "")
             live.bulk_load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
@@ -172,14 +181,6 @@ class EmbeddedStore:
         for diagnostics in path.glob("LOG.old.*"):  # The database would keep one for each of a thousand openings.
             diagnostics.unlink()
         return graph
-
-    def _publish(self) -> None:
-        is_ahead = self._unpublished.exists() or not self._snapshots.latest()
-        if self._live is not None and is_ahead and not self._torn.exists():
-            with self._failing_as("write to"):
-                self._snapshots.publish(self._live)
-                self._unpublished.unlink(missing_ok=True)
-        self._published_at = time.monotonic()
 
     @contextmanager
     def _failing_as(self, verb: str) -> Iterator[None]:

@@ -42,6 +42,9 @@ class Store(Protocol):
     def replace_all(self, nquads: Path) -> None:
         """Make the store hold just what an N-Quads file does. Only inside `writing`; safe to repeat after a crash."""
 
+    def publish(self) -> None:
+        """Let other processes see what the writer has written so far, without waiting for it to end."""
+
     def catch_up(self) -> bool:
         """Start to see what other processes have written; tell whether there may be anything new."""
 

@@ -87,6 +87,9 @@ class RemoteStore:
                 change.add(name if isinstance(name, NamedNode) else graphs.USER, (quad.triple for quad in quads))
             self.apply(change)
 
+    def publish(self) -> None:
+        """A server shows each write at once."""
+
     def catch_up(self) -> bool:
         """Every query sees the server as it is, so there may always be something new."""
         return True

@@ -1,25 +1,22 @@
-"""`annotate`: ranking for every ingredient of many recipes, on all cores. This process reads and writes."""
+"""`annotate`: ranking for every ingredient of many recipes. Each core reads and ranks, and this process writes."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
-from pathlib import Path
+from functools import lru_cache, partial
 
 from pyoxigraph import NamedNode
 
 from kg.batches import batched
 from kg.diets import Avoid
-from kg.foods.food import Food
-from kg.store.flow_reader import StoredFlow
 from kg.store.iris import node_iri
 from kg.store.writer import Writer
 from kg.substitute.annotations import Annotations, Run, write
 from kg.substitute.answers import AnnotateReport
-from kg.substitute.feedback import Opinion, feedback_state, opinions
+from kg.substitute.feedback import feedback_state, opinions
 from kg.substitute.model import model_in_use
 from kg.substitute.ranking import Asking, Ranker
-from kg.workers import Kit, local_pool, unpacked
+from kg.workers import local_pool
 from kg.workspace import Workspace
 
 BATCH = 200
@@ -29,22 +26,13 @@ BATCHES_A_TRANSACTION = 20
 
 @dataclass(frozen=True)
 class _Job:
-    """What another process needs, to rank as this one would. No model is published while the writer's lock is held."""
+    """What another process needs, to rank as this one would. The writer's lock keeps all else as it is."""
 
-    kit: Kit
-    store_folder: Path
+    location: str
     avoid: Avoid
     top: int
     method: str
     run: NamedNode
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Recipes, with the feedback on replacing their foods."""
-
-    flows: list[StoredFlow]
-    feedback: dict[Food, list[Opinion]]
 
 
 def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str], workers: int | None) -> AnnotateReport:
@@ -73,45 +61,42 @@ def _ranked(
     writer: Writer, asking: Asking, run: Run, recipe_ids: Sequence[str], workers: int | None
 ) -> Generator[Annotations, None, None]:
     workspace = writer.workspace
-    groups = batched(workspace.flows(recipe_ids), BATCH)
+    groups = batched(recipe_ids, BATCH)
 
     def report(batches_done: int) -> None:
         writer.progress("Annotating recipes", min(batches_done * BATCH, len(recipe_ids)), len(recipe_ids))
 
     report(0)
     if workers == 1 or len(recipe_ids) <= 2 * BATCH:
-        for done, flows in enumerate(groups, 1):
-            yield _annotations(asking, run.iri, flows)
+        for done, group in enumerate(groups, 1):
+            yield _annotations(workspace, asking, run.iri, group)
             report(done)
         return
-    job = _Job(Kit.of(workspace), workspace.folder, asking.ranker.avoid, asking.top, asking.method, run.iri)
+    workspace.store.publish()
+    job = _Job(workspace.location, asking.ranker.avoid, asking.top, asking.method, run.iri)
     with local_pool(workers) as pool:
-        for done, (_, found) in enumerate(pool.map(partial(_work, job), _with_feedback(workspace, groups)), 1):
+        for done, (_, found) in enumerate(pool.map(partial(_work, job), groups), 1):
             yield found
             report(done)
 
 
-def _with_feedback(workspace: Workspace, groups: Iterator[list[StoredFlow]]) -> Iterator[_Batch]:
-    feedback: Callable[[Food], list[Opinion]] = cache(partial(opinions, workspace))
-    has_any = bool(feedback_state(workspace))
-    for flows in groups:
-        foods = {each.food for stored in flows for each in stored.flow.ingredients} if has_any else ()
-        yield _Batch(flows, {food: feedback(food) for food in foods})
-
-
-def _annotations(asking: Asking, run: NamedNode, flows: Sequence[StoredFlow]) -> Annotations:
+def _annotations(workspace: Workspace, asking: Asking, run: NamedNode, recipe_ids: Sequence[str]) -> Annotations:
     annotations = Annotations()
-    for stored in flows:
+    for stored in workspace.flows(recipe_ids):
         for options, overrides in asking.options(stored.flow, stored.flow.ingredients, stored.identity.id):
             annotations.add(node_iri(stored.iri, overrides.ingredient.id), options, run)
     return annotations
 
 
-def _work(job: _Job, batch: _Batch) -> Annotations:
-    asking = Asking(_ranker(job), lambda food: batch.feedback.get(food, ()), job.top, job.method)
-    return _annotations(asking, job.run, batch.flows)
+def _work(job: _Job, recipe_ids: Sequence[str]) -> Annotations:
+    return _annotations(*_opened(job), job.run, recipe_ids)
 
 
 @lru_cache(maxsize=1)
-def _ranker(job: _Job) -> Ranker:
-    return Ranker(model_in_use(job.store_folder), unpacked(job.kit), job.avoid)
+def _opened(job: _Job) -> tuple[Workspace, Asking]:
+    """A worker stays on its first snapshot, which is quicker to read than one with the annotations among the flows."""
+    workspace = Workspace(job.location)
+    ranker = Ranker(model_in_use(workspace.folder), workspace.knowledge, job.avoid)
+    has_feedback = bool(feedback_state(workspace))
+    asking = Asking(ranker, lambda food: opinions(workspace, food) if has_feedback else (), job.top, job.method)
+    return workspace, asking

@@ -18,6 +18,9 @@ from kg.substitute.ranking import Asking
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, XSD
 from kg.workspace import Workspace
 
+_IS_ANNOTATION = f"{RDF.type} {OA.Annotation} ."
+_BODY, _RANK, _SCORE, _INTEGER, _DECIMAL = map(str, (OA.hasBody, CG.rank, CG.score, XSD.integer, XSD.decimal))
+
 
 class Ranked(Protocol):
     """All that is saved of a suggestion."""
@@ -94,11 +97,12 @@ def write(writer: Writer, run: Run, parts: Sequence[Annotations], *, may_replace
 
 def _statements(target: NamedNode, suggestions: Iterable[Ranked], run: NamedNode) -> Iterator[str]:
     """As N-Triples text, which costs a fraction of what objects do over millions of statements."""
+    of_target, of_run = f"{OA.hasTarget} {target} .", f"{PROV.wasGeneratedBy} {run} ."
     for rank, suggestion in enumerate(suggestions, 1):
         node = f"<{target.value}/substitute/{rank}>"
-        yield f"{node} {OA.hasTarget} {target} ."
-        yield f"{node} {RDF.type} {OA.Annotation} ."
-        yield from (f"{node} {OA.hasBody} {FOOD[food.key]} ." for food in suggestion.foods)
-        yield f'{node} {CG.rank} "{rank}"^^{XSD.integer} .'
-        yield f'{node} {CG.score} "{suggestion.score:.6f}"^^{XSD.decimal} .'
-        yield f"{node} {PROV.wasGeneratedBy} {run} ."
+        yield f"{node} {of_target}"
+        yield f"{node} {_IS_ANNOTATION}"
+        yield from (f"{node} {_BODY} <{FOOD.iri}{food.key}> ." for food in suggestion.foods)
+        yield f'{node} {_RANK} "{rank}"^^{_INTEGER} .'
+        yield f'{node} {_SCORE} "{suggestion.score:.6f}"^^{_DECIMAL} .'
+        yield f"{node} {of_run}"

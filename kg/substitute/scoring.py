@@ -183,10 +183,10 @@ class _Setting:
             suits = self._suits[place, columns]
             signals[:, 0], signals[:, 1], signals[:, 2] = 1, suits, suits - self._ours_suits[place]
             signals[:, 3] = -np.log(np.maximum(-self._gains[place, columns], 0) + 0.01)
-            numbers = self._candidates.food_numbers[rows]
-            for match in matches:
-                if len(match.rule.parts) == 1:
-                    signals[numbers == self._candidates.number_of(match.rule.food), 4 + FITS.index(match.fit)] = 1
+            if whole := [match for match in matches if len(match.rule.parts) == 1]:
+                named = [self._candidates.number_of(match.rule.food) for match in whole]
+                listed, ruled = np.nonzero(np.equal.outer(self._candidates.food_numbers[rows], named))
+                signals[listed, np.array([4 + FITS.index(match.fit) for match in whole])[ruled]] = 1
         return signals
 
 
