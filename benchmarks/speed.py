@@ -147,6 +147,42 @@ def start_up(store: Path) -> None:
     ratio(f"warm substitute ({warm * 1000:.0f} ms) / spaCy on that recipe", warm / parse, 3)
 
 
+def fresh_store(scratch: Path, name: str) -> Path:
+    """A store that holds only FoodOn."""
+    shutil.rmtree(scratch / name, ignore_errors=True)
+    return Path(shutil.copytree(scratch / "empty", scratch / name))
+
+
+def growth(scratch: Path, standard: Cost, more: Sequence[Path], start: float) -> None:
+    """Make the largest store, and compare the time of a recipe at each size. `start` is that of a process."""
+
+    def small() -> list[float]:
+        """It is over so soon that one run says more about the machine's speed at that moment."""
+        stores = (fresh_store(scratch, "small") for _ in range(2))
+        return [cookgraph("ingest the small collection", s, "ingest", scratch / "small.jsonl").seconds for s in stores]
+
+    before, size = small(), describe(scratch / "largest")
+    costs = [standard, *([cookgraph("ingest the other files", scratch / "largest", "ingest", *more)] if more else [])]
+    each = [
+        (statistics.mean(before + small()) - start) / describe(scratch / "small"),
+        (standard.seconds - start) / size,
+        sum(cost.seconds - start for cost in costs) / describe(scratch / "largest"),
+    ]
+    times = ", ".join(f"{1000 * seconds:.1f}" for seconds in each)
+    ratio(f"ms a recipe, start-up aside ({times}): most / least", max(each) / min(each), 1.25)
+    ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
+
+
+def against_ingest(store: Path, file: Path, ingest: Cost) -> None:
+    """The jobs on the standard store that are measured by its ingest."""
+    ratio("the same file again / ingest", cookgraph("again", store, "ingest", file).seconds / ingest.seconds, 0.05)
+    ratio("extract the subgraphs / ingest", timed(lambda: corpus(Workspace(store))) / ingest.seconds, 0.1)
+    ratio("train / ingest", cookgraph("train", store, "train").seconds / ingest.seconds, 1)
+    ratio("annotate / ingest", cookgraph("annotate", store, "annotate").seconds / ingest.seconds, 1)
+    describe(store)
+    library(store)
+
+
 def main() -> None:
     """Run it all."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -154,52 +190,29 @@ def main() -> None:
     parser.add_argument("scratch", type=Path, help="a new folder, for the stores")
     parser.add_argument("first", type=Path)
     parser.add_argument("more", type=Path, nargs="*")
+    parser.add_argument("--growth", action="store_true", help="measure only how the ingest grows with the store")
     arguments = parser.parse_args()
-    scratch, first = arguments.scratch, arguments.first
+    scratch, first, everything = arguments.scratch, arguments.first, not arguments.growth
     with gzip.open(first, "rt", encoding="utf-8") as file:
         lines = list(file)
     scratch.mkdir(parents=True)
     (scratch / "small.jsonl").write_text("".join(lines[: len(lines) // 10]), encoding="utf-8")
 
     cookgraph("ontology load", scratch / "empty", "ontology", "load", arguments.foodon)
-    empty, small, standard = (
-        shutil.copytree(scratch / "empty", scratch / name) for name in ("one", "small", "standard")
-    )
+    empty, standard = fresh_store(scratch, "one"), fresh_store(scratch, "standard")
     [start] = add_one(empty)
-    small_ingest = cookgraph("ingest the small collection", small, "ingest", scratch / "small.jsonl")
-    before = spacy_alone(lines)  # On both sides, in case the machine's speed drifts.
+    alone = [spacy_alone(lines)] if everything else []  # On both sides, in case the machine's speed drifts.
     ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
-    ratio("ingest / spaCy alone", ingest.seconds / statistics.mean([before, spacy_alone(lines)]), 2)
-    ratio(
-        "the same file again / ingest",
-        cookgraph("ingest again", standard, "ingest", first).seconds / ingest.seconds,
-        0.05,
-    )
-    sizes = [describe(small), describe(standard)]
+    if everything:
+        ratio("ingest / spaCy alone", ingest.seconds / statistics.mean([*alone, spacy_alone(lines)]), 2)
     largest = shutil.copytree(standard, scratch / "largest")
-    ratio("extract the subgraphs / ingest", timed(lambda: corpus(Workspace(standard))) / ingest.seconds, 0.1)
-    ratio("train / ingest", cookgraph("train", standard, "train").seconds / ingest.seconds, 1)
-    ratio("annotate / ingest", cookgraph("annotate", standard, "annotate").seconds / ingest.seconds, 1)
-    cookgraph("export the small collection", small, "export", "--output", scratch / "all.nq")
-    describe(standard)
-    library(standard)
-
-    costs = [small_ingest, ingest]
-    work = [cost.seconds - start for cost in costs]
-    if arguments.more:
-        costs.append(cookgraph("ingest the other files", largest, "ingest", *arguments.more))
-        work.append(work[-1] + costs[-1].seconds - start)
-        sizes.append(describe(largest))
-    each = [1000 * seconds / size for seconds, size in zip(work, sizes, strict=True)]
-    ratio(
-        f"ms a recipe, start-up aside ({', '.join(f'{ms:.1f}' for ms in each)}): most / least",
-        max(each) / min(each),
-        1.25,
-    )
-    ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
-    to_largest, to_empty = add_one(largest, empty)
-    ratio(f"add one recipe: largest ({to_largest:.2f} s) / empty", to_largest / to_empty, 1.2)
-    start_up(largest)
+    if everything:
+        against_ingest(standard, first, ingest)
+    growth(scratch, ingest, arguments.more, start)
+    if everything:
+        to_largest, to_empty = add_one(largest, empty)
+        ratio(f"add one recipe: largest ({to_largest:.2f} s) / empty", to_largest / to_empty, 1.2)
+        start_up(largest)
 
 
 if __name__ == "__main__":

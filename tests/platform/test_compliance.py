@@ -8,6 +8,7 @@ from kg import CookGraph, CookgraphError, StoreError
 from kg.store import graphs
 from kg.store.interface import Dataset
 from kg.store.subgraphs import corpus
+from kg.substitute import annotating
 from kg.workspace import Workspace
 from tests.platform import servers
 from tests.samples import FOODON, SALAD, TOAST, many, quads
@@ -75,6 +76,14 @@ def test_flows_come_back_whole(graph, reference):
 
 def test_training_sees_the_same_corpus(graph, reference, location):
     assert corpus(Workspace(location)) == corpus(Workspace(reference.status().folder))
+
+
+def test_workers_read_it_too(graph, monkeypatch):
+    monkeypatch.setattr(annotating, "BATCH", 1)
+    alone = list(graph.query("substitutions"))
+    graph.annotate("Toast", "Salad", "Gratin", top=1, workers=1)
+    assert graph.annotate("Toast", "Salad", "Gratin", workers=2).recipes == 3
+    assert list(graph.query("substitutions")) == alone != []
 
 
 def test_every_form_of_query(graph):

@@ -2,6 +2,7 @@ import pytest
 
 from kg import InputError
 from kg.substitute import annotating
+from kg.vocabulary import FOOD, SKOS
 
 
 def count(graph, pattern):
@@ -78,3 +79,13 @@ def test_annotations_go_with_their_recipe(graph):
     graph.annotate("Omelette")
     graph.remove("Omelette")
     assert count(graph, "?annotation a oa:Annotation") == 0
+
+
+def test_workers_see_the_refresh_that_came_first(graph, folder, monkeypatch):
+    monkeypatch.setattr(annotating, "BATCH", 1)
+    graph.ingest({"title": "Odd", "ingredients": ["1 cup zorblat"]})
+    (folder / "lexicon").mkdir()
+    (folder / "lexicon" / "mine.ttl").write_text(f'{FOOD.butter} {SKOS.altLabel} "zorblat" .')
+    graph.annotate("Odd", "Hummus", "Omelette", workers=2)
+    query = 'ASK { ?r schema:name "Odd" ; cg:hasIngredient ?i . ?note oa:hasTarget ?i ; oa:hasBody food:margarine }'
+    assert list(graph.query(query)) == [{"boolean": True}]
