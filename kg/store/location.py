@@ -12,18 +12,26 @@ VARIABLE = "COOKGRAPH_STORE"
 
 
 def chosen(location: str | os.PathLike[str] | None) -> str:
-    """The store that was named, or else the one in the environment, or else the user's own."""
-    return os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
+    """The store that was named, or else the one in the environment, or else the user's own.
+
+    A folder is made absolute, so that it means the same to workers that start after a change of directory.
+    """
+    name = os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
+    return name if _is_url(name) else str(Path(name).expanduser().absolute())
 
 
 def locate(name: str) -> tuple[Store, Path]:
-    """The store at a folder or a URL, and the local folder that holds its settings, FoodOn index and model."""
-    if name.lower().startswith(("http://", "https://")):
+    """The store at a `chosen` folder or URL, and the local folder that holds its settings, FoodOn index and model."""
+    if _is_url(name):
         from kg.store.remote import RemoteStore
 
         folder = user_data_path("cookgraph") / "remote" / hashlib.sha256(name.encode()).hexdigest()[:16]
         return RemoteStore(name, folder), folder
     from kg.store.embedded import EmbeddedStore
 
-    folder = Path(name).expanduser().absolute()
+    folder = Path(name)
     return EmbeddedStore(folder), folder
+
+
+def _is_url(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))

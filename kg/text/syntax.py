@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 _BATCH = 64
-"""The arrays of a larger batch do not fit the processor's cache."""
+"""Sentences at a time. With 512, each takes longer."""
 _OPENERS = frozenset({"in", "on", "with", "using", "meanwhile", "when", "once", "after", "for", "to", "while", "if"})
 
 

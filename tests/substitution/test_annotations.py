@@ -1,6 +1,6 @@
 import pytest
 
-from kg import InputError
+from kg import CookGraph, InputError
 from kg.substitute import annotating
 from kg.vocabulary import FOOD, SKOS
 
@@ -89,3 +89,11 @@ def test_workers_see_the_refresh_that_came_first(graph, folder, monkeypatch):
     graph.annotate("Odd", "Hummus", "Omelette", workers=2)
     query = 'ASK { ?r schema:name "Odd" ; cg:hasIngredient ?i . ?note oa:hasTarget ?i ; oa:hasBody food:margarine }'
     assert list(graph.query(query)) == [{"boolean": True}]
+
+
+def test_workers_find_the_store_after_a_change_of_directory(folder, monkeypatch):
+    monkeypatch.setattr(annotating, "BATCH", 1)
+    monkeypatch.chdir(folder.parent)
+    with CookGraph(folder.name) as graph:
+        monkeypatch.chdir(folder)
+        assert graph.annotate("Scones", "Hummus", "Omelette", workers=2).annotations > 0
