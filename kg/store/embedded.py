@@ -30,7 +30,8 @@ as fast, and since the graph has to double each time, the cost for each recipe s
 class EmbeddedStore:
     """A `Store` in a folder. Until something is written, it is empty and leaves no file."""
 
-    recipes_a_write = 2000
+    recipes_a_write = 2600
+    """Every second bulk load makes the database merge its files, so fewer cost less. Memory sets the limit."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
