@@ -26,8 +26,8 @@ from embed.flow.learn.loop import fit
 from embed.flow.learn.slot import build
 from embed.flow.settings import EatPimSettings, SlotSettings
 from embed.flow.splits import foods_of, part
-from kg.store.subgraphs import corpus
-from kg.workspace import Workspace
+from kg.workspace.subgraphs import corpus
+from kg.workspace.workspace import Workspace
 
 SETTINGS = EatPimSettings(device="cpu", epochs=5, patience=5)
 

@@ -7,12 +7,12 @@ import argparse
 import time
 from collections import Counter
 
+from kg.core.recipe import Recipe
 from kg.foods.foodon import FoodOn
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
+from kg.parse.lines import read_lines
 from kg.readers import read
-from kg.recipe import Recipe
-from kg.text.lines import read_lines
 
 
 def main() -> None:

@@ -13,11 +13,11 @@ from itertools import islice
 
 from speed import plain_spacy
 
-from kg.flow.parser import FlowParser
+from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
+from kg.parse.parser import FlowParser
 from kg.readers import read
-from kg.recipe import Recipe
 
 WARM_UP = 20
 

@@ -23,10 +23,12 @@ from embed.prn.data import SHOWN, TASKS, Question
 from embed.prn.measures import right_answers
 from embed.prn.questions import QuestionMaker, split
 from embed.prn.untrained import hasty_student
-from kg.flow.graph import Flow
-from kg.flow.parser import FlowParser
+from kg.core.flow import Flow
+from kg.core.progress import silent
+from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
+from kg.parse.parser import FlowParser
 from kg.prn.answering import siglip_scores
 from kg.prn.encoders import MiniLm, ResNet
 from kg.prn.exam import Exam
@@ -34,10 +36,8 @@ from kg.prn.features import photo_features, text_features
 from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam, step_results
 from kg.prn.recipeqa import read_exam
 from kg.prn.words import load_vectors
-from kg.progress import silent
 from kg.readers import read
-from kg.recipe import Recipe
-from kg.store.subgraphs import facts_of, graph_of
+from kg.workspace.subgraphs import facts_of, graph_of
 
 FOLDS = 3
 

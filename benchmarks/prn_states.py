@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from embed.prn.states import cosines
-from kg.flow.parser import FlowParser
+from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
+from kg.parse.parser import FlowParser
 from kg.prn.learned import LearnedStates
 from kg.prn.model import Model
 from kg.readers import read
-from kg.recipe import Recipe
 
 EXAMPLES = 5
 """A food's state takes part if the recipes show it this often."""

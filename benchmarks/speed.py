@@ -27,9 +27,9 @@ from loky import ProcessPoolExecutor
 from spacy.language import Language
 
 from kg import CookGraph
-from kg.store.subgraphs import corpus
-from kg.text import spacy_model
-from kg.workspace import Workspace
+from kg.parse import spacy_model
+from kg.workspace.subgraphs import corpus
+from kg.workspace.workspace import Workspace
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 

@@ -2,7 +2,7 @@
 
     python benchmarks/substitution_ablation.py STORE MORE_RECIPES...
 
-STORE and MORE_RECIPES are as for `python -m kg.training_starter`. The starter's flow models are used as they are;
+STORE and MORE_RECIPES are as for `python -m kg.cli.starter`. The starter's flow models are used as they are;
 counts and networks are made anew.
 """
 
@@ -13,11 +13,11 @@ from pathlib import Path
 from embed.rank.fitting import fit
 from embed.rank.lists import Lists
 from embed.rank.model import RankModel
-from kg.progress import silent
+from kg.cli.starter import gather
+from kg.core.progress import silent
 from kg.substitute.learning import ON_OFFERS, Learner
 from kg.substitute.model import starter
-from kg.training_starter import gather
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 
 def mrr_without(lists: Lists, groups: set[str]) -> float:

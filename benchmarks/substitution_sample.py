@@ -7,8 +7,8 @@ import random
 import sys
 
 from kg import CookGraph
+from kg.core.recipe import Recipe
 from kg.readers import read
-from kg.recipe import Recipe
 
 
 def main(store: str, recipes: str, seed: str) -> None:

@@ -13,7 +13,7 @@ RUN micromamba create --yes --prefix /opt/cookgraph --override-channels --channe
 # Oxigraph's server is for compose.yaml, which runs both of its services from this image.
 COPY . .
 RUN /opt/cookgraph/bin/python -m pip install --no-cache-dir --constraint constraints.txt . oxigraph \
-    && /opt/cookgraph/bin/python -m kg.text.spacy_model
+    && /opt/cookgraph/bin/python -m kg.parse.spacy_model
 
 FROM debian:stable-slim
 COPY --from=build /opt/cookgraph /opt/cookgraph

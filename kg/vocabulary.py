@@ -38,6 +38,7 @@ PREFIXES = {
     "equipment": ROOT + "equipment/",
     "food": ROOT + "food/",
     "graph": ROOT + "graph/",
+    "job": ROOT + "job/",
     "role": ROOT + "role/",
     "state": ROOT + "state/",
     "swap": ROOT + "swap/",
@@ -61,6 +62,8 @@ DIET = Namespace(PREFIXES["diet"])
 EQUIPMENT = Namespace(PREFIXES["equipment"])
 FOOD = Namespace(PREFIXES["food"])
 GRAPH = Namespace(PREFIXES["graph"])
+JOB = Namespace(PREFIXES["job"])
+UNIT = Namespace(PREFIXES["unit"])
 SWAP = Namespace(PREFIXES["swap"])
 DCTERMS = Namespace(PREFIXES["dcterms"])
 OA = Namespace(PREFIXES["oa"])

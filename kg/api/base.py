@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from kg.batches import batched
-from kg.catalogue import find
-from kg.errors import InputError
-from kg.flow.graph import Flow
-from kg.recipe import Recipe, Skipped
-from kg.workspace import Workspace
+from kg.core.batches import batched
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
+from kg.workspace.catalogue import find
+from kg.workspace.workspace import Workspace
 
 RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
 """A stored recipe's id or title; a file; a `Recipe` or `Flow`; or a recipe as its JSON object.

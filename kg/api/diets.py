@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kg.api.base import Base, RecipeLike
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow
+from kg.core.recipe import Skipped
 from kg.diets import Avoid, Diets, RecipeCheck
 from kg.diets.avoid import DietNames, resolve
-from kg.diets.household import asked_or_saved, saved_names
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow
-from kg.recipe import Skipped
-from kg.workspace import Workspace
+from kg.workspace.household import asked_or_saved, saved_names
+from kg.workspace.workspace import Workspace
 
 
 class Checking(Base):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS
 from kg.api.base import Base
-from kg.progress import Progress, silent
+from kg.core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from embed.flow.rows import Result
@@ -29,7 +29,7 @@ class Evaluation(Base):
         Each row (`"all"` for every one) is trained from nothing on another 70%, for at most `cpu_seconds`.
         The store and its model are left as they are.
         """
-        from kg.evaluation import evaluate
+        from kg.training.evaluation import evaluate
 
         workspace = self._workspace
         return evaluate(

@@ -8,18 +8,18 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from kg.api.base import Base
-from kg.errors import InputError, NotFoundError, StoreError
-from kg.files import replacing
+from kg.core.errors import InputError, NotFoundError, StoreError
+from kg.core.files import replacing
+from kg.core.food import Food
+from kg.core.progress import Progress, silent
 from kg.foods import extensions, review
 from kg.foods.extensions import Extension
-from kg.foods.food import Food
 from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
 from kg.foods.review import FoodLink
-from kg.progress import Progress, silent
 from kg.store import graphs
 from kg.store.change import Change
 from kg.vocabulary import CG, FOOD, OWL
-from kg.workspace import FOODON_FILE, LEXICON_FOLDER, Workspace
+from kg.workspace.workspace import FOODON_FILE, LEXICON_FOLDER, Workspace
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import IO
 
 from kg.api.base import Base
-from kg.catalogue import find
-from kg.errors import InputError
-from kg.files import replacing
+from kg.core.errors import InputError
+from kg.core.files import replacing
 from kg.linked.answer import Answer
 from kg.linked.export import Selection, writer_of
 from kg.linked.library import NamedQuery, library, prepare
 from kg.store.sparql import keywords
+from kg.workspace.catalogue import find
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from kg.api.base import Base, RecipeLike
-from kg.errors import InputError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.progress import Progress, silent
+from kg.core.recipe import Skipped
 from kg.prn.results import Answer, NearState, Score, StateVector, Trained
-from kg.progress import Progress, silent
-from kg.recipe import Skipped
 
 if TYPE_CHECKING:
     from kg.prn.answering import Examiner
@@ -138,8 +138,8 @@ class Reasoning(Base):
 
     def prn_vectors(self, *recipes: str, model: PathLike | None = None) -> Iterator[StateVector]:
         """The state of every ingredient after every step of some stored recipes, or of all, streamed."""
-        from kg.catalogue import find
         from kg.prn.learned import follow, keyed_vectors
+        from kg.workspace.catalogue import find
 
         workspace = self._workspace
         stored, again = tee(workspace.flows([find(workspace, recipe) for recipe in recipes] or None))

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from kg.api.base import Base, RecipeLike, parsed, read_all
-from kg.catalogue import Catalogue, Listing, find
-from kg.flow.graph import Flow
+from kg.core.flow import Flow
+from kg.core.progress import Progress, silent
+from kg.core.recipe import Skipped
 from kg.flow.summary import flow_json
 from kg.ingest.pipeline import Ingest, IngestReport
-from kg.progress import Progress, silent
-from kg.recipe import Skipped
+from kg.workspace.catalogue import Catalogue, Listing, find
 
 
 class Recipes(Base):

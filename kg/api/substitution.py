@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from kg.api.base import Base, RecipeLike
-from kg.catalogue import find
-from kg.diets.household import asked_or_saved
-from kg.errors import InputError
-from kg.flow.graph import Flow
-from kg.progress import Progress, silent
-from kg.recipe import Skipped
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.progress import Progress, silent
+from kg.core.recipe import Skipped
 from kg.substitute.answers import Adaptation, AnnotateReport, Substitutes, Unanswered
-from kg.workspace import Workspace
+from kg.workspace.catalogue import find
+from kg.workspace.household import asked_or_saved
+from kg.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kg.substitute.ranking import Asking, Ranker

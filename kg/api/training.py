@@ -4,13 +4,13 @@ import os
 from typing import TYPE_CHECKING
 
 from kg.api.base import Base, RecipeLike
-from kg.errors import InputError
-from kg.progress import Progress, silent
+from kg.core.errors import InputError
+from kg.core.progress import Progress, silent
 from kg.substitute.answers import FeedbackReport
 
 if TYPE_CHECKING:
     from kg.substitute.feedback import Feedback
-    from kg.training import TrainReport
+    from kg.training.train import TrainReport
 
 
 class Training(Base):
@@ -52,7 +52,7 @@ class Training(Base):
         """
         if not 0 <= seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-        from kg.training import train
+        from kg.training.train import train
 
         return train(self._workspace, seed=seed, resume=resume, from_scratch=from_scratch, progress=progress)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.api.base import Base
-from kg.errors import StoreError
-from kg.progress import Progress, silent
+from kg.core.errors import StoreError
+from kg.core.progress import Progress, silent
 from kg.store import backup, graphs
 from kg.store.about import About
 from kg.store.iris import last_part
@@ -60,7 +60,7 @@ class Upkeep(Base):
 
     def verify(self, progress: Progress = silent) -> list[str]:
         """Check the store against Definition 1 and the SHACL shapes, and return what is wrong."""
-        from kg.verification import verify
+        from kg.workspace.verification import verify
 
         return verify(self._workspace.existing(), progress)
 

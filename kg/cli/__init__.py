@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from kg import __version__
 from kg.cli.options import Session
 from kg.cli.output import show_warnings, visible
-from kg.errors import CookgraphError, NotFoundError
-from kg.process import claim_process
+from kg.core.errors import CookgraphError, NotFoundError
+from kg.core.process import claim_process
+from kg.core.version import __version__
 
 COMMANDS = {
     "demo": "demo",

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell, visible
-from kg.errors import InputError
-from kg.recipe import Skipped
+from kg.core.errors import InputError
+from kg.core.recipe import Skipped
 from kg.substitute.answers import Adaptation
 
 

@@ -7,7 +7,7 @@ import click
 
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
-from kg.recipe import Skipped
+from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
     from kg.api import CookGraph

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import click
 
-from kg.progress import Progress, silent
-from kg.recipe import Skipped
+from kg.core.progress import Progress, silent
+from kg.core.recipe import Skipped
 
 SOME_SKIPPED = 3
 

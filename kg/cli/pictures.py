@@ -8,7 +8,7 @@ import click
 
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import say, say_json
-from kg.files import replace_text
+from kg.core.files import replace_text
 
 if TYPE_CHECKING:
     from kg.api import CookGraph

@@ -7,7 +7,7 @@ import click
 
 from kg.cli.options import format_option, input_options, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, say_table, tell
-from kg.recipe import Skipped
+from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
     from kg.api import CookGraph

@@ -10,7 +10,7 @@ from kg.cli.adaptations import say_adaptations
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.substitute.answers import METHODS, Unanswered
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from kg.errors import InputError, NotFoundError
+from kg.core.errors import InputError, NotFoundError
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
-from kg.foods.wordlists import WordLists, Words
-from kg.lexicon import Entry, Lexicon
+from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import CG, FOOD, OBO, SKOS, obo_class
 
 NOTHING = "none"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.lexicon import Lexicon
+from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG, RDF, SKOS
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.diets.avoid import Avoid, resolve
 from kg.diets.contents import Contents
 from kg.diets.judge import Judge
 from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict, worst
-from kg.flow.graph import Flow, Ingredient
-from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 
 

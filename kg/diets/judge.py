@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from kg.core.food import Food, Link
+from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.contents import Contents
 from kg.diets.naming import Reading, read_name
 from kg.diets.verdicts import Verdict, worst
-from kg.foods.food import Food, Link
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG
-from kg.walks import steps_from
 
 _CLEAR = Verdict("clear", "")
 _CACHED = 1 << 16

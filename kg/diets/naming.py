@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from kg.core.food import Food
 from kg.diets.avoid import DietNames
 from kg.diets.contents import Contents
-from kg.foods.food import Food
 from kg.foods.names import Foods
-from kg.foods.wordlists import WordList, Words
-from kg.lexicon import Lexicon
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import WordList, Words
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from pyoxigraph import NamedNode, Triple
 
+from kg.core.food import Food
 from kg.diets.avoid import DietNames
 from kg.diets.diets import Diets
-from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD
 

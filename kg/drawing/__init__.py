@@ -1,10 +1,10 @@
 """Pictures of a flow: for the terminal, as SVG, and as DOT or Mermaid source. None needs a system package."""
 
+from kg.core.errors import NotFoundError
+from kg.core.flow import Flow
 from kg.drawing.languages import draw_dot, draw_mermaid
 from kg.drawing.svg import draw_svg
 from kg.drawing.terminal import draw_text
-from kg.errors import NotFoundError
-from kg.flow.graph import Flow
 
 FORMATS = ("text", "svg", "dot", "mermaid")
 

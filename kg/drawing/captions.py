@@ -5,7 +5,7 @@ from collections import Counter
 
 from rich.cells import cell_len, chop_cells
 
-from kg.flow.graph import Action, Flow
+from kg.core.flow import Action, Flow
 
 _INVISIBLE = frozenset(("Cc", "Cf", "Cs", "Cn"))
 _JOINERS = "\u200c\u200d"

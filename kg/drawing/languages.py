@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from kg.core.flow import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
-from kg.flow.graph import Flow
 
 _LABEL_CHARACTERS = 30
 

@@ -6,8 +6,8 @@ Rows keep the picture narrow however long the recipe is, and no two labels can c
 from collections import Counter
 from dataclasses import dataclass
 
+from kg.core.flow import Action, Flow, Ingredient, node_order
 from kg.drawing import captions
-from kg.flow.graph import Action, Flow, Ingredient, node_order
 from kg.flow.routes import contents
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from kg.core.flow import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
 from kg.drawing.layout import Entrant, Row, rows
-from kg.flow.graph import Flow
 
 # Text is wrapped by a count of characters, for there is no font here to measure. The columns allow for capitals.
 _INGREDIENT_CHARACTERS, _DETAIL_CHARACTERS, _TITLE_CHARACTERS, _NOTE_CHARACTERS = 32, 40, 48, 80

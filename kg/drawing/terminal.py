@@ -2,10 +2,10 @@
 
 from rich.cells import cell_len, set_cell_size
 
+from kg.core.flow import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
 from kg.drawing.layout import Entrant, Row, rows
-from kg.flow.graph import Flow
 
 _WIDEST_INGREDIENT = 40
 _NARROWEST_COLUMN = 16

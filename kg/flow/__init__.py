@@ -1,1 +1,1 @@
-"""Flow graphs: building, checking and drawing them."""
+"""What can be read off a finished flow: validity, routes, states, jobs and times."""

@@ -1,6 +1,6 @@
 """Where each ingredient goes: the actions that it passes through, and what it is among at each."""
 
-from kg.flow.graph import Action, Flow
+from kg.core.flow import Action, Flow
 
 
 def contents(flow: Flow) -> dict[str, frozenset[str]]:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kg.flow.graph import Flow, Ingredient
-from kg.flow.kinds import Actions, States
+from kg.core.flow import Flow, Ingredient
 from kg.flow.routes import contents, newcomers
-from kg.lexicon import Lexicon
+from kg.lexicon.kinds import Actions, States
+from kg.lexicon.loading import Lexicon
 
 HEATED = "heated"
 COMBINED = "combined"

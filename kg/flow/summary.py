@@ -1,8 +1,9 @@
 """A flow as the JSON object that `parse` prints."""
 
+from dataclasses import asdict
 from typing import Any
 
-from kg.flow.graph import Action, Flow, Ingredient
+from kg.core.flow import Action, Flow, Ingredient
 from kg.foods.knowledge import Knowledge
 
 
@@ -18,6 +19,13 @@ def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
         "actions": [_action(action) for action in flow.actions],
         "steps": list(recipe.steps),
         "unlisted": [food.name for food in flow.unlisted],
+        "mentions": [asdict(mention) | {"nodes": list(mention.nodes)} for mention in flow.mentions],
+        "notes": list(recipe.notes),
+        "unread": [asdict(piece) for piece in recipe.unread],
+        "sub_recipes": [asdict(link) for link in recipe.sub_recipes],
+        "serves": flow.serves,
+        "total_minutes": flow.total_minutes,
+        "hands_on_minutes": flow.hands_on_minutes,
     }
 
 
@@ -37,6 +45,9 @@ def _ingredient(ingredient: Ingredient, text: str, knowledge: Knowledge) -> dict
         "optional": ingredient.optional,
         "section": ingredient.section,
         "inferred": ingredient.inferred,
+        "grams": ingredient.grams,
+        "grams_method": ingredient.grams_method,
+        "job": ingredient.job,
     }
 
 
@@ -50,4 +61,9 @@ def _action(action: Action) -> dict[str, Any]:
         "duration": action.duration,
         "temperature": action.temperature,
         "until": action.until,
+        "minutes": action.minutes and list(action.minutes),
+        "celsius": action.celsius,
+        "target_celsius": action.target_celsius,
+        "confidence": action.confidence,
+        "discards": list(action.discards),
     }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kg.flow.graph import Flow
+from kg.core.flow import Flow
 
 
 def faults(flow: Flow) -> list[str]:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kg.core.walks import steps_from
 from kg.foods.owl import OwlClass
 from kg.foods.packing import Array, packed_rows, packed_texts
 from kg.foods.search import compile_search, name_words
-from kg.foods.wordlists import WordLists, Words
+from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import OBO
-from kg.walks import steps_from
 
 _AGENCY_BRANCH = OBO.FOODON_03400361.value
 _FOOD_ROOTS = {OBO.FOODON_00001002.value, OBO.FOODON_00002403.value}  # food product, food material

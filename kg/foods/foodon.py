@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
 
-from kg.errors import StoreError
-from kg.files import replacing
-from kg.foods.wordlists import WordLists, Words
-from kg.lexicon import load_lexicon
+from kg.core.errors import StoreError
+from kg.core.files import replacing
+from kg.core.walks import steps_from
+from kg.lexicon.loading import load_lexicon
+from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import RDFS
-from kg.walks import steps_from
 
 if TYPE_CHECKING:
     from kg.foods.packing import Array, Rows

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kg.foods.food import Food, Link
+from kg.core.food import Food, Link
 from kg.foods.linking import Linker
 from kg.foods.names import Foods
-from kg.lexicon import Lexicon
+from kg.lexicon.loading import Lexicon
 
 if TYPE_CHECKING:
     from kg.foods.foodon import FoodOn

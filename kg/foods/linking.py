@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from kg.foods.food import Food, Link
+from kg.core.food import Food, Link
 from kg.foods.names import Foods
-from kg.foods.wordlists import Words
+from kg.lexicon.wordlists import Words
 from kg.vocabulary import OBO, SKOS
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
-from kg.foods.food import Food
-from kg.foods.spelling import PLURAL_ONLY, WORD, plain
-from kg.foods.wordlists import WordLists, Words
-from kg.lexicon import Entry, Lexicon
+from kg.core.food import Food
+from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.spelling import PLURAL_ONLY, WORD, plain
+from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import CG, SKOS
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")

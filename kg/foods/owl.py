@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.vocabulary import OBO, OWL, RDF, RDFS
 
 _SYNONYM = "http://www.geneontology.org/formats/oboInOwl#"

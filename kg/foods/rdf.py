@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, RDF, SKOS, XSD
 

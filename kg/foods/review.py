@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kg.errors import InputError, NotFoundError
-from kg.foods.food import Food, Link
+from kg.core.errors import InputError, NotFoundError
+from kg.core.food import Food, Link
 from kg.foods.knowledge import Knowledge
 from kg.foods.linking import DOUBTFUL
 from kg.foods.names import UNNAMED
-from kg.foods.wordlists import WordLists
+from kg.lexicon.wordlists import WordLists
 from kg.vocabulary import OBO, obo_class
 
 

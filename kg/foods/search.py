@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kg.foods.packing import Array, Rows, packed_rows, packed_texts, unpacked_texts
-from kg.foods.wordlists import WordLists, Words
+from kg.lexicon.wordlists import WordLists, Words
 
 _QUALIFIER = re.compile(r"\(([^()]*)\)")
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Literal
 
-from kg.flow.graph import Flow
-from kg.recipe import Recipe
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe
+from kg.parse.lines import read_lines
 from kg.store.flow_reader import StoredFlow
 from kg.store.identity import Identity, identify, make_id
 from kg.store.iris import last_part
-from kg.text.lines import read_lines
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 Outcome = Literal["added", "replaced", "unchanged", "duplicate"]
 Item = Recipe | Flow | StoredFlow

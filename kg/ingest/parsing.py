@@ -4,15 +4,15 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kg.flow.graph import Flow
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe
 from kg.ingest.admission import Admitted
-from kg.recipe import Recipe
 from kg.store.flow_reader import StoredFlow
 from kg.store.flow_writer import RecipeRdf, flow_to_rdf
-from kg.workers import Kit, unpacked
+from kg.workspace.workers import Kit, unpacked
 
 if TYPE_CHECKING:
-    from kg.flow.parser import FlowParser
+    from kg.parse.parser import FlowParser
 
 _one_parse_at_a_time = threading.Lock()
 
@@ -34,7 +34,7 @@ def to_rdf(parser: "FlowParser", base: str, batch: Sequence[Admitted]) -> list[R
 
 def to_rdf_in_worker(kit: Kit, base: str, batch: Sequence[Admitted]) -> list[RecipeRdf]:
     """`to_rdf`, in a process that has only the kit."""
-    from kg.flow.parser import FlowParser
+    from kg.parse.parser import FlowParser
 
     with _one_parse_at_a_time:  # A Dask worker may have several threads, and they share spaCy.
         return to_rdf(FlowParser(unpacked(kit)), base, batch)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, fields
 from functools import partial
 from itertools import chain, islice
 
-from kg.batches import batched
+from kg.core.batches import batched
+from kg.core.recipe import Skipped
 from kg.ingest.admission import Admission, Admitted, Item
 from kg.ingest.parsing import to_rdf, to_rdf_in_worker
-from kg.recipe import Skipped
 from kg.store.flow_writer import RecipeRdf
-from kg.store.writer import Writer
-from kg.workers import Kit, dask_pool, local_pool
+from kg.workspace.workers import Kit, dask_pool, local_pool
+from kg.workspace.writer import Writer
 
 BATCH = 200
 

@@ -18,7 +18,7 @@ from pyoxigraph import (
     serialize,
 )
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.linked.json_ld import write_json_ld
 from kg.store.interface import Result
 from kg.vocabulary import PREFIXES, XSD

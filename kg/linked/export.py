@@ -7,12 +7,12 @@ from typing import IO
 
 from pyoxigraph import Quad, RdfFormat, serialize
 
-from kg.errors import NotFoundError
+from kg.core.errors import NotFoundError
 from kg.linked.answer import RDF_FORMATS, write_triples
-from kg.linked.excerpt import excerpt
 from kg.store.backup import all_quads
+from kg.store.excerpt import excerpt
 from kg.vocabulary import PREFIXES
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

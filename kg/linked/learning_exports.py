@@ -25,8 +25,8 @@ def write_triples(selection: Selection, output: IO[bytes]) -> None:
 def write_vectors(selection: Selection, output: IO[bytes]) -> None:
     """Write the slot model's vector of each food in use, by the food's key, in word2vec's text format."""
     from kg.store.flow_reader import read_foods
-    from kg.store.subgraphs import facts_of
     from kg.substitute.model import model_in_use
+    from kg.workspace.subgraphs import facts_of
 
     workspace = selection.workspace
     if selection.recipe_ids is None:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode
 
-from kg.catalogue import find
-from kg.errors import InputError, NotFoundError
+from kg.core.errors import InputError, NotFoundError
 from kg.linked import terms
 from kg.resources import bundled
 from kg.store.sparql import Value, bind, with_prefixes, words
-from kg.workspace import Workspace
+from kg.workspace.catalogue import find
+from kg.workspace.workspace import Workspace
 
 _DECLARATION = re.compile(r"^# \$(\w+) \((\w+)\): (.*?)(?: \[default: (.*)\])?$", re.MULTILINE)
 

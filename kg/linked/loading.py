@@ -17,23 +17,23 @@ from typing import TypeVar
 import pyoxigraph
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
 
-from kg.batches import batched
-from kg.errors import InputError, StoreError
+from kg.core.batches import batched
+from kg.core.errors import InputError, StoreError
+from kg.core.progress import silent
+from kg.core.recipe import Skipped
 from kg.flow.validate import faults
 from kg.ingest.pipeline import Ingest, IngestReport
 from kg.linked.rdf_files import rdf_syntax, read_rdf
-from kg.progress import silent
-from kg.recipe import Skipped
-from kg.settings import refuse_newer
 from kg.store import graphs
 from kg.store.about import About
 from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
 from kg.store.flow_reader import StoredFlow, read_flows, read_foods
 from kg.store.interface import Store
+from kg.store.settings import refuse_newer
 from kg.store.sparql import select, solutions
-from kg.store.writer import Writer
 from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.workspace.writer import Writer
 
 _RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/[ieahs][0-9]+)?")
 _ANNOTATION = re.compile(r"recipe/[^/]+/i[0-9]+/substitute/[0-9]+|ranking/[0-9a-f]+")

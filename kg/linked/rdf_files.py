@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 
 from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.linked.answer import RDF_FORMATS
 from kg.vocabulary import ROOT
 

@@ -3,8 +3,8 @@
 import json
 from typing import IO, Any
 
+from kg.core.recipe import Recipe
 from kg.linked.export import Selection
-from kg.recipe import Recipe
 
 
 def write(selection: Selection, output: IO[bytes]) -> None:

@@ -4,12 +4,12 @@ import re
 
 from pyoxigraph import Literal, NamedNode
 
+from kg.core.errors import InputError, NotFoundError
 from kg.diets.avoid import DietNames
-from kg.errors import InputError, NotFoundError
-from kg.flow.kinds import Actions, Equipments, Kinds
+from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.store.sparql import Value
 from kg.vocabulary import ACTION, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 
 def guessed(text: str) -> Value:

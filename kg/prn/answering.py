@@ -12,7 +12,8 @@ from embed.prn.data import Floats, Library, Question
 from embed.prn.measures import estimates, right_answers
 from embed.prn.training import score
 from embed.prn.untrained import hasty_student, match_steps
-from kg.errors import InputError, ModelError
+from kg.core.errors import InputError, ModelError
+from kg.core.progress import Progress
 from kg.prn.encoders import Siglip
 from kg.prn.exam import Exam, Item, task_name
 from kg.prn.features import photo_features, text_features
@@ -20,7 +21,6 @@ from kg.prn.material import Material
 from kg.prn.model import Model
 from kg.prn.results import Answer, Score
 from kg.prn.words import WordVectors
-from kg.progress import Progress
 
 log = logging.getLogger("cookgraph")
 HASTY, SIGLIP = "hasty", "siglip"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from embed.prn.data import Floats, unit
-from kg.errors import ModelError
+from kg.core.errors import ModelError
 from kg.prn.extra import require
 
 if TYPE_CHECKING:

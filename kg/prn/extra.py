@@ -3,7 +3,7 @@
 import importlib
 from types import ModuleType
 
-from kg.errors import MissingExtraError
+from kg.core.errors import MissingExtraError
 
 
 def require(module: str, purpose: str) -> ModuleType:

@@ -12,10 +12,10 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from embed.prn.data import Floats
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.progress import Progress, silent
 from kg.prn.encoders import SIDE, PhotoEncoder, TextEncoder
 from kg.prn.extra import require
-from kg.progress import Progress, silent
 
 if TYPE_CHECKING:
     from PIL.Image import Image

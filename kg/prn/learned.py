@@ -10,19 +10,19 @@ from pyoxigraph import NamedNode
 from embed.prn.data import Floats
 from embed.prn.networks import Prn
 from embed.prn.states import Trace, cosines, traces
-from kg.batches import batched
-from kg.errors import InputError, ModelError, NotFoundError
-from kg.flow.graph import Flow
-from kg.flow.kinds import States
+from kg.core.batches import batched
+from kg.core.errors import InputError, ModelError, NotFoundError
+from kg.core.flow import Flow
+from kg.core.food import Food
+from kg.core.progress import Progress, silent
 from kg.flow.states import COMBINED, states
-from kg.foods.food import Food
 from kg.foods.names import Foods
-from kg.lexicon import Lexicon
+from kg.lexicon.kinds import States
+from kg.lexicon.loading import Lexicon
 from kg.prn.exam import Exam
 from kg.prn.model import Model
 from kg.prn.own_recipes import reading_of
 from kg.prn.results import NearState, StateVector
-from kg.progress import Progress, silent
 from kg.store.iris import node_iri, step_iri
 
 _SIGN = re.compile(r"(\+|−|(?<!\S)-(?!\S))")

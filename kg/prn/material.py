@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from embed.prn.data import TASKS, Task
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow
+from kg.core.progress import Progress
 from kg.prn import recipeqa
 from kg.prn.encoders import MiniLm, ResNet
 from kg.prn.exam import MEDIA, Exam, Features, Medium
 from kg.prn.features import photo_features, text_features
 from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
-from kg.progress import Progress
 from kg.substitute.model import model_in_use
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 ENOUGH = 8
 """The fewest recipes that leave some to train on, two to validate on and two to test on."""

@@ -12,8 +12,8 @@ from safetensors.numpy import save
 
 from embed.prn.files import describe, rebuild, weights_of
 from embed.prn.networks import Network
-from kg.errors import ModelError
-from kg.files import replacing
+from kg.core.errors import ModelError
+from kg.core.files import replacing
 from kg.prn.exam import MEDIA, Medium
 from kg.prn.words import WordVectors
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from embed.flow.eatpim import EatPim
 from embed.prn.data import Floats
-from kg.flow.graph import Flow
+from kg.core.flow import Flow
 from kg.flow.routes import contents
 from kg.foods.knowledge import Knowledge
 from kg.prn.exam import Exam, Item, Reading
-from kg.store.subgraphs import facts_of, graph_of
+from kg.workspace.subgraphs import facts_of, graph_of
 
 log = logging.getLogger("cookgraph")
 

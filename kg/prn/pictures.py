@@ -12,9 +12,9 @@ import numpy as np
 
 from embed.prn.data import unit
 from embed.prn.states import Trace
-from kg.errors import InputError
-from kg.files import replacing
-from kg.flow.graph import Flow
+from kg.core.errors import InputError
+from kg.core.files import replacing
+from kg.core.flow import Flow
 from kg.prn.extra import require
 from kg.prn.learned import LearnedStates, State
 from kg.prn.results import NearState

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from embed.prn.data import TASKS, Task
-from kg.errors import InputError
-from kg.flow.kinds import Actions
+from kg.core.errors import InputError
 from kg.foods.names import Foods
-from kg.lexicon import Lexicon
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Lexicon
 from kg.prn.exam import Asked, Exam, Item, Medium, Reading, task_name
 
 PLACEHOLDER = "@placeholder"

@@ -11,13 +11,13 @@ from embed.prn.course import Course
 from embed.prn.questions import split
 from embed.prn.settings import KINDS, SIZES, Kind, Settings
 from embed.prn.training import Epoch, train
-from kg.errors import InputError, NotFoundError
+from kg.core.errors import InputError, NotFoundError
+from kg.core.progress import Progress
 from kg.prn.exam import task_name
 from kg.prn.material import ENOUGH, Material
 from kg.prn.model import Model
 from kg.prn.results import Trained
 from kg.prn.words import load_vectors
-from kg.progress import Progress
 
 HELD_BACK = 0.15
 """The share of the recipes for validation, and again for the test."""

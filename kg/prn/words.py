@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from embed.prn.data import Floats
-from kg.errors import InputError
+from kg.core.errors import InputError
 
 WIDTH = 100
 SPACY_MODEL = "en_core_web_md"
@@ -38,7 +38,7 @@ def load_vectors(glove: Path | None = None) -> WordVectors:
     """The vectors of a GloVe text file, or else spaCy's. Wider ones are reduced to 100 principal components."""
     if glove:
         return _read_glove(glove)
-    from kg.text import spacy_model
+    from kg.parse import spacy_model
 
     return from_spacy(spacy_model.load(SPACY_MODEL).vocab)
 

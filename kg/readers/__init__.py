@@ -4,8 +4,9 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
 from kg.readers import archives, tables
 from kg.readers.admission import admit, storable
 from kg.readers.document import Document, with_photos
@@ -14,7 +15,6 @@ from kg.readers.formats import FORMATS
 from kg.readers.json_lines import values
 from kg.readers.records import to_recipe
 from kg.readers.sources import Reading, opened, reason
-from kg.recipe import Recipe, Skipped
 
 __all__ = ["FORMATS", "fetch", "is_url", "read", "read_json_lines", "read_text", "recipe_from_json"]
 

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe
 from kg.readers import limits
 from kg.readers.english import other_language
-from kg.recipe import Recipe
 
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -14,8 +14,8 @@ from contextlib import ExitStack
 from pathlib import PurePosixPath
 from typing import IO
 
+from kg.core.recipe import Skipped
 from kg.readers.document import Document, Readable
-from kg.recipe import Skipped
 
 DAMAGE = (OSError, EOFError, UnicodeDecodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 """What reading a damaged or unreadable stream raises."""

@@ -2,7 +2,7 @@
 
 import re
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import fields, limits
 from kg.readers.json_lines import DECODER
 

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from kg.flow.kinds import Actions
 from kg.foods.names import Foods
-from kg.lexicon import load_lexicon
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import load_lexicon
 
 Part = Literal["ingredients", "steps", "other"]
 

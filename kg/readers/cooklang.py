@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from kg.core.recipe import Mark, Recipe
 from kg.readers import fields, front_matter, limits
 from kg.readers.document import Document, Found, NoRecipeError
-from kg.recipe import Mark, Recipe
 
 _COMMENT = re.compile(r"\\.|\[-.*?(?:-\]|\Z)|(?<!-)--(?!-)[^\n]*", re.S)
 _COMPONENT = re.compile(

@@ -12,11 +12,11 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 from urllib.parse import unquote, urljoin
 
-from kg.errors import InputError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
 from kg.readers import limits
 from kg.readers.admission import admit, composed, storable
-from kg.recipe import Recipe, Skipped
 
 Found = Recipe | Flow | Skipped
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import limits
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from kg.recipe import Recipe
+from kg.core.recipe import Recipe
 
 _WORD = re.compile(r"[^\W\d_]+")
 _LAST_LATIN_LETTER = "\u024f"
@@ -42,8 +42,8 @@ def other_language(recipe: Recipe) -> str | None:
 
 def _has_kitchen_words(words: set[str]) -> bool:
     """The lexicon takes a moment to load, so it is asked last."""
-    from kg.flow.kinds import Actions
-    from kg.lexicon import load_lexicon
+    from kg.lexicon.kinds import Actions
+    from kg.lexicon.loading import load_lexicon
 
     return not words.isdisjoint(load_lexicon().view(Actions).labels)
 

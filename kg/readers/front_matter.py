@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from kg.core.recipe import Recipe
 from kg.readers import fields, limits
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$", re.S | re.M)
 _PAIR = re.compile(r"^(\w[\w ]{0,40}) ?[:=](.*)$", re.M)

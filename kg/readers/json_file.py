@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import limits, records
 from kg.readers.document import Document, Found, NoRecipeError, UnpackingError
 from kg.readers.json_lines import DECODER, fault

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Skipped
 from kg.readers import limits, records
 from kg.readers.document import Document, Found
-from kg.recipe import Skipped
 
 DECODER = json.JSONDecoder(strict=False)
 """It accepts raw tabs and line breaks within strings, which many web pages have."""

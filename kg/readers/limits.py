@@ -2,8 +2,8 @@
 
 import re
 
-from kg.errors import InputError
-from kg.recipe import Recipe
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe
 
 MEGABYTE = 1_000_000
 

@@ -8,10 +8,10 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from kg.core.recipe import Recipe
 from kg.readers import clues, fields, front_matter, outline, plain_text, schema_org
 from kg.readers.document import Document, Found
 from kg.readers.outline import Block
-from kg.recipe import Recipe
 
 _TABLE_HEADERS = {"amount": 0, "quantity": 0, "qty": 0, "unit": 1, "units": 1}
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from kg.core.recipe import Recipe
 from kg.readers import fields, schema_org
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 
 def matches(record: Record) -> bool:

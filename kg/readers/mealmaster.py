@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from kg.core.recipe import Recipe
 from kg.readers import fields, limits
 from kg.readers.document import Document, Found
-from kg.recipe import Recipe
 
 _START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
 _END = re.compile(r"\s{0,8}(?:MMMMM|-----)")

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal
 
+from kg.core.recipe import Recipe
 from kg.readers import clues, fields
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.english import other_language
-from kg.recipe import Recipe
 
 UNRANKED = 9
 """The level of a heading that is only a line in bold, in capitals or with a colon."""

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from kg.errors import InputError
-from kg.flow.graph import IMPLIED_ACTION, Action, Flow, Ingredient, node_order
-from kg.foods.food import Food
+from kg.core.errors import InputError
+from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient, node_order
+from kg.core.food import Food
+from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import Foods
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.readers import json_lines, limits
 from kg.readers.admission import storable
 from kg.readers.document import Document, Found
 from kg.readers.formats import FOOD_LIST
-from kg.recipe import Recipe, Skipped
 
 _SHAPE = 'not a flow graph of the form {"output": {"pred verb": [...]}}'
 

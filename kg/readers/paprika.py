@@ -2,9 +2,9 @@
 
 import re
 
+from kg.core.recipe import Recipe
 from kg.readers import fields
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 _LINK = re.compile(r"\[(?:recipe:([^\[\]\n]{1,200})|photo:[^\[\]\n]{1,200})\]")
 _BOLD_LINE = re.compile(r"^\*\*([^*:\d\n]{1,80}):?\*\*:? ?$", re.M)

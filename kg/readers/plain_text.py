@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kg.core.recipe import Recipe
 from kg.readers import clues, fields, outline
 from kg.readers.document import Document, Found
 from kg.readers.outline import UNRANKED, Block
-from kg.recipe import Recipe
 
 _RULE = re.compile(r"[-=_*~# ]{3,}")
 _TITLE_LABEL = re.compile(r"^(?:title|recipe|name) ?: ", re.I)

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from markdown_it.token import Token
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe
 from kg.readers import clues, fields, front_matter, markdown, outline
 from kg.readers.document import Document, Found
-from kg.recipe import Recipe
 
 _LISTS = ("bullet_list_open", "ordered_list_open")
 

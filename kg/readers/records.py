@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe
 from kg.readers import fields, limits, mealie, paprika, schema_org, tandoor
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 _DIALECTS = (mealie, tandoor, schema_org, paprika)
 _STEP_KEYS = ("steps", "instructions", "directions", "method")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from kg.core.recipe import Recipe
 from kg.readers import fields, limits
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
 _MEMBERS = ("itemListElement", "steps", "step", "item")

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Skipped
 from kg.readers import archives, formats
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, UnpackingError
 from kg.readers.download import fetch, is_url
-from kg.recipe import Skipped
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
 _NEVER_RECIPES = re.compile(

@@ -10,11 +10,11 @@ from functools import partial
 from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING
 
-from kg.errors import InputError, NotFoundError
+from kg.core.errors import InputError, NotFoundError
+from kg.core.recipe import Recipe
 from kg.readers import cells, fields, limits, records
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
-from kg.recipe import Recipe
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
+from kg.core.recipe import Recipe
 from kg.readers import fields, limits, schema_org
 from kg.readers.fields import Record
-from kg.recipe import Recipe
 
 _TEMPLATE = re.compile(r"\{\{ ?(?:ingredients\[(\d{1,4})\](?:\.(\w{1,20}))?|scale\(([\d.]{1,12})\)) ?\}\}")
 

@@ -8,11 +8,11 @@ from functools import partial
 
 from lxml import etree, html
 
+from kg.core.recipe import Recipe
 from kg.readers import clues, fields, html_text, limits, microdata, outline, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
 from kg.readers.download import is_url
 from kg.readers.json_lines import DECODER
-from kg.recipe import Recipe
 
 _TRAILING_COMMA = re.compile(r",(?=\s{0,200}+[\]}])")
 _JSON_START = re.compile(r"\{|\[\s*+\{")

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from pyoxigraph import Quad, RdfFormat, parse, serialize
 
-from kg import __version__
-from kg.errors import InputError, StoreError
-from kg.files import replacing
-from kg.settings import FILE_NAME, refuse_newer
+from kg.core.errors import InputError, StoreError
+from kg.core.files import replacing
+from kg.core.version import __version__
 from kg.store import graphs
 from kg.store.about import About
 from kg.store.interface import Store
+from kg.store.settings import FILE_NAME, refuse_newer
 
 BACKUPS = "backups"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pyoxigraph import NamedNode, Triple
 
-from kg.foods.food import Food
+from kg.core.food import Food
 
 
 class Change:

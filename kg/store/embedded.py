@@ -9,10 +9,10 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, RdfFormat, Triple
 
-from kg.batches import batched
-from kg.errors import InputError, StoreError
-from kg.files import replace_text
-from kg.progress import Progress
+from kg.core.batches import batched
+from kg.core.errors import InputError, StoreError
+from kg.core.files import replace_text
+from kg.core.progress import Progress
 from kg.store.change import Change
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock

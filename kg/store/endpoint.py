@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
-from kg.errors import InputError, StoreError
+from kg.core.errors import InputError, StoreError
 
 Reply = TypeVar("Reply")
 Parameters = list[tuple[str, str]]

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyoxigraph import NamedNode
 
-from kg.errors import StoreError
-from kg.flow.graph import Action, Equipment, Flow, Ingredient, node_order
-from kg.foods.food import Food
-from kg.recipe import Mark, Recipe
+from kg.core.errors import StoreError
+from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention, node_order
+from kg.core.food import Food
+from kg.core.recipe import Mark, Recipe, SubRecipe, Unread
 from kg.store.identity import Identity
 from kg.store.interface import Store
-from kg.store.iris import last_part
+from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, last_part
+from kg.store.nutrient_terms import NUTRIENT_TERMS
 from kg.store.sparql import Row, select
 from kg.vocabulary import CG, FOOD, PROV, SCHEMA
 
@@ -46,6 +47,18 @@ class _Node(dict[str, list[str]]):
     def number(self, predicate: NamedNode) -> float | None:
         value = self.maybe(predicate)
         return None if value is None else float(value)
+
+    def integer(self, predicate: NamedNode) -> int | None:
+        value = self.maybe(predicate)
+        return None if value is None else int(value)
+
+    def key(self, predicate: NamedNode) -> str | None:
+        value = self.maybe(predicate)
+        return None if value is None else last_part(value)
+
+    def step(self, predicate: NamedNode) -> int | None:
+        node_id = self.key(predicate)
+        return None if node_id is None else int(node_id[1:])
 
     def foods(self, predicate: NamedNode, known: Mapping[str, Food]) -> tuple[Food, ...]:
         return tuple(sorted(known[iri] for iri in self.every(predicate)))
@@ -96,12 +109,25 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         for result in node.every(CG.flowsInto):
             inputs[last_part(result)].append(node_id)
     lines = [*ingredients.values(), *parts(CG.hasHeading).values()]
+    steps = list(parts(SCHEMA.recipeInstructions).values())
+    figures = defaultdict(_Node, parts(SCHEMA.nutrition) | parts(SCHEMA.aggregateRating))
+    recipe = replace(
+        _with_source_figures(_recipe(top, lines, steps), top, figures),
+        notes=tuple(node.one(SCHEMA.text) for node in parts(CG.hasNote).values()),
+        unread=tuple(Unread(node.one(CG.place), node.one(SCHEMA.text)) for node in parts(CG.hasUnread).values()),
+        sub_recipes=tuple(map(_sub_recipe, parts(CG.hasSubRecipe).values())),
+    )
     flow = Flow(
-        recipe=_recipe(top, lines, list(parts(SCHEMA.recipeInstructions).values())),
+        recipe=recipe,
         ingredients=tuple(_ingredient(node_id, node, foods) for node_id, node in ingredients.items()),
         equipment=tuple(Equipment(id=id_, kind=last_part(node.one(CG.equipment))) for id_, node in equipment.items()),
         actions=tuple(_action(node_id, node, inputs[node_id]) for node_id, node in actions.items()),
         unlisted=top.foods(CG.unlisted, foods),
+        mentions=tuple(sorted(_mention(n, text) for n, step in enumerate(steps) for text in step.every(CG.mention))),
+        serves=top.number(CG.serves),
+        nutrition=_nutrition(figures[COMPUTED_NUTRITION]),
+        total_minutes=top.number(CG.totalMinutes),
+        hands_on_minutes=top.number(CG.handsOnMinutes),
     )
     everything = {"": top} | ingredients | equipment | actions
     origins = tuple((id_, origin) for id_, node in everything.items() for origin in node.every(PROV.wasDerivedFrom))
@@ -132,6 +158,38 @@ def _recipe(top: _Node, lines: list[_Node], steps: list[_Node]) -> Recipe:
     )
 
 
+def _with_source_figures(recipe: Recipe, top: _Node, figures: Mapping[str, _Node]) -> Recipe:
+    published = figures[PUBLISHED_NUTRITION]
+    return replace(
+        recipe,
+        prep_minutes=top.number(CG.statedPrepMinutes),
+        cook_minutes=top.number(CG.statedCookMinutes),
+        total_minutes=top.number(CG.statedTotalMinutes),
+        cuisines=tuple(sorted(top.every(SCHEMA.recipeCuisine))),
+        categories=tuple(sorted(top.every(SCHEMA.recipeCategory))),
+        published_nutrition=tuple(sorted((SCHEMA(iri), texts[0]) for iri, texts in published.items() if iri in SCHEMA)),
+        rating=figures[RATING].number(SCHEMA.ratingValue),
+        rating_count=figures[RATING].integer(SCHEMA.ratingCount),
+        date_published=top.maybe(SCHEMA.datePublished),
+        license=top.maybe(SCHEMA.license),
+    )
+
+
+def _sub_recipe(node: _Node) -> SubRecipe:
+    name = node.maybe(CG.targetName) or ""
+    return SubRecipe(target=node.one(CG.target), name=name, line=node.integer(CG.line), step=node.step(CG.inStep))
+
+
+def _mention(step: int, text: str) -> Mention:
+    start, end, *nodes = text.split()
+    return Mention(step, int(start), int(end), tuple(nodes))
+
+
+def _nutrition(node: _Node) -> tuple[tuple[str, float], ...]:
+    amounts = ((name, node.number(CG[terms.total])) for name, terms in NUTRIENT_TERMS.items())
+    return tuple(sorted((name, amount) for name, amount in amounts if amount is not None))
+
+
 def _ingredient(node_id: str, node: _Node, foods: Mapping[str, Food]) -> Ingredient:
     return Ingredient(
         id=node_id,
@@ -146,18 +204,29 @@ def _ingredient(node_id: str, node: _Node, foods: Mapping[str, Food]) -> Ingredi
         optional=bool(node.every(CG.optional)),
         section=node.maybe(CG.section),
         inferred=bool(node.every(CG.inferred)),
+        unit_key=node.key(CG.unitOfMeasure),
+        grams=node.number(CG.grams),
+        grams_method=node.maybe(CG.gramsMethod),
+        job=node.key(CG.job),
     )
 
 
 def _action(node_id: str, node: _Node, inputs: list[str]) -> Action:
-    step = node.maybe(CG.step)
+    span = [int(word) for word in (node.maybe(CG.span) or "").split()]
+    least, most = node.number(CG.minMinutes), node.number(CG.maxMinutes)
     return Action(
         id=node_id,
         action=last_part(node.one(CG.action)),
         inputs=tuple(sorted(inputs, key=node_order)),
         verb=node.maybe(CG.verb),
-        step=None if step is None else int(last_part(step)[1:]),
+        step=node.step(CG.step),
         duration=node.maybe(CG.duration),
         temperature=node.maybe(CG.temperature),
         until=node.maybe(CG.until),
+        span=(span[0], span[1]) if span else None,
+        minutes=None if least is None or most is None else (least, most),
+        celsius=node.number(CG.celsius),
+        target_celsius=node.number(CG.targetCelsius),
+        confidence=node.number(CG.joinConfidence),
+        discards=tuple(sorted(map(last_part, node.every(CG.discards)), key=node_order)),
     )

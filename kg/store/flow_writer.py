@@ -7,11 +7,12 @@ from functools import cache
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.flow.graph import Action, Flow, Ingredient
-from kg.foods.food import Food
-from kg.recipe import Recipe
+from kg.core.flow import Action, Flow, Ingredient
+from kg.core.food import Food
+from kg.core.recipe import Recipe
 from kg.store.identity import Identity
-from kg.store.iris import recipe_iri
+from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, recipe_iri
+from kg.store.nutrient_terms import NUTRIENT_TERMS
 from kg.vocabulary import PREFIXES
 
 _Statement = tuple[str, str, str | None]
@@ -36,7 +37,10 @@ def flow_to_rdf(
         *_about_recipe(flow.recipe, identity),
         ("", "cg:flowGiven", _flag(given)),
         *_about_text(flow, iri),
+        *_about_other_text(flow.recipe, iri),
+        *_about_source_figures(flow.recipe, iri),
         *_about_flow(flow, iri),
+        *_about_computed_figures(flow, iri),
         *((node, "prov:wasDerivedFrom", _address(origin)) for node, origin in origins),
     ]
     # This one comes last, so that a server without transactions never shows a part of a recipe as a recipe.
@@ -87,6 +91,61 @@ def _about_text(flow: Flow, iri: str) -> Iterator[_Statement]:
         )
 
 
+def _about_other_text(recipe: Recipe, iri: str) -> Iterator[_Statement]:
+    for index, note in enumerate(recipe.notes):
+        yield from _part(iri, f"n{index}", "cg:hasNote", "cg:Note")
+        yield f"n{index}", "schema:text", _text(note)
+    for index, piece in enumerate(recipe.unread):
+        yield from _part(iri, f"u{index}", "cg:hasUnread", "cg:Unread")
+        yield f"u{index}", "cg:place", _text(piece.place)
+        yield f"u{index}", "schema:text", _text(piece.text)
+    for index, link in enumerate(recipe.sub_recipes):
+        node = f"r{index}"
+        yield from _part(iri, node, "cg:hasSubRecipe", "cg:SubRecipe")
+        yield node, "cg:target", _text(link.target)
+        yield node, "cg:targetName", _text(link.name or None)
+        yield node, "cg:line", _number(link.line)
+        yield node, "cg:inStep", None if link.step is None else f"<{iri}/s{link.step}>"
+
+
+def _about_source_figures(recipe: Recipe, iri: str) -> Iterator[_Statement]:
+    for as_text, as_number, minutes in (
+        ("schema:prepTime", "cg:statedPrepMinutes", recipe.prep_minutes),
+        ("schema:cookTime", "cg:statedCookMinutes", recipe.cook_minutes),
+        ("schema:totalTime", "cg:statedTotalMinutes", recipe.total_minutes),
+    ):
+        if minutes is not None:
+            yield "", as_text, _text(f"PT{minutes:.0f}M")
+            yield "", as_number, _decimal(minutes)
+    yield from (("", "schema:recipeCuisine", _text(cuisine)) for cuisine in recipe.cuisines)
+    yield from (("", "schema:recipeCategory", _text(category)) for category in recipe.categories)
+    yield "", "schema:datePublished", _text(recipe.date_published)
+    yield "", "schema:license", _address(recipe.license)
+    if recipe.rating is not None or recipe.rating_count is not None:
+        yield from _part(iri, RATING, "schema:aggregateRating", "schema:AggregateRating")
+        yield RATING, "schema:ratingValue", _decimal(recipe.rating)
+        yield RATING, "schema:ratingCount", _number(recipe.rating_count)
+    if recipe.published_nutrition:
+        yield from _part(iri, PUBLISHED_NUTRITION, "schema:nutrition", "schema:NutritionInformation")
+        yield from ((PUBLISHED_NUTRITION, f"schema:{name}", _text(text)) for name, text in recipe.published_nutrition)
+
+
+def _about_computed_figures(flow: Flow, iri: str) -> Iterator[_Statement]:
+    yield "", "cg:serves", _decimal(flow.serves)
+    yield "", "cg:totalMinutes", _decimal(flow.total_minutes)
+    yield "", "cg:handsOnMinutes", _decimal(flow.hands_on_minutes)
+    if flow.nutrition:
+        node = COMPUTED_NUTRITION
+        yield from _part(iri, node, "schema:nutrition", "schema:NutritionInformation")
+        yield node, "cg:computed", _flag(True)
+        yield node, "schema:servingSize", _text("1 serving" if flow.serves else "the whole dish")
+        for name, amount in flow.nutrition:
+            terms = NUTRIENT_TERMS[name]
+            yield node, f"cg:{terms.total}", _decimal(amount)
+            if terms.per_serving:
+                yield node, f"schema:{terms.per_serving}", _text(f"{amount / (flow.serves or 1):.0f} {terms.unit}")
+
+
 def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     for ingredient in flow.ingredients:
         yield from _part(iri, ingredient.id, "cg:hasIngredient", "cg:Ingredient")
@@ -100,6 +159,9 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
     for food in flow.unlisted:
         yield "", "cg:unlisted", _food(food)
+    for mention in flow.mentions:
+        yield f"s{mention.step}", "cg:mention", _text(f"{mention.start} {mention.end} {' '.join(mention.nodes)}")
+        yield from ((f"s{mention.step}", "cg:mentions", f"<{iri}/{node}>") for node in mention.nodes)
 
 
 def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]:
@@ -114,6 +176,10 @@ def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]
     yield node, "cg:section", _text(ingredient.section)
     yield node, "cg:optional", _flag(ingredient.optional)
     yield node, "cg:inferred", _flag(ingredient.inferred)
+    yield node, "cg:unitOfMeasure", ingredient.unit_key and _term(f"unit:{ingredient.unit_key}")
+    yield node, "cg:grams", _decimal(ingredient.grams)
+    yield node, "cg:gramsMethod", _text(ingredient.grams_method)
+    yield node, "cg:job", ingredient.job and _term(f"job:{ingredient.job}")
     for food in ingredient.alternatives:
         yield node, "cg:alternative", _food(food)
     for food in ingredient.also_names:
@@ -128,6 +194,15 @@ def _about_action(action: Action, iri: str) -> Iterator[_Statement]:
     yield node, "cg:duration", _text(action.duration)
     yield node, "cg:temperature", _text(action.temperature)
     yield node, "cg:until", _text(action.until)
+    yield node, "rdfs:label", _text(action.action.replace("_", " "))
+    yield node, "cg:span", action.span and _text(f"{action.span[0]} {action.span[1]}")
+    if action.minutes:
+        yield node, "cg:minMinutes", _decimal(action.minutes[0])
+        yield node, "cg:maxMinutes", _decimal(action.minutes[1])
+    yield node, "cg:celsius", _decimal(action.celsius)
+    yield node, "cg:targetCelsius", _decimal(action.target_celsius)
+    yield node, "cg:joinConfidence", _decimal(action.confidence)
+    yield from ((node, "cg:discards", f"<{iri}/{source}>") for source in action.discards)
     for source in action.inputs:
         yield source, f"action:{action.action}", result
         yield source, "cg:flowsInto", result
@@ -160,8 +235,8 @@ def _address(text: str | None) -> str | None:
         return _text(text)
 
 
-def _number(value: int) -> str:
-    return f'"{value}"^^{_term("xsd:integer")}'
+def _number(value: int | None) -> str | None:
+    return None if value is None else f'"{value}"^^{_term("xsd:integer")}'
 
 
 def _decimal(value: float | None) -> str | None:

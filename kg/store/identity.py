@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass, fields
 from pathlib import PurePath
 
-from kg.recipe import Recipe
+from kg.core.recipe import Recipe
 
 
 @dataclass(frozen=True, slots=True)

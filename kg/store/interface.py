@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
 
-from kg.progress import Progress
+from kg.core.progress import Progress
 from kg.store.change import Change
 
 Result: TypeAlias = QuerySolutions | QueryBoolean | Iterable[Triple]

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kg.errors import StoreError
-from kg.files import replace_text
-from kg.progress import Progress
+from kg.core.errors import StoreError
+from kg.core.files import replace_text
+from kg.core.progress import Progress
 
 _LOCK = "writer.lock"
 _PATIENCE = "COOKGRAPH_LOCK_TIMEOUT"

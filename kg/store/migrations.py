@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from kg import settings as formats
-from kg.errors import StoreError
+from kg.core.errors import StoreError
 from kg.store import backup, graphs
+from kg.store import settings as formats
 from kg.store.about import About
 from kg.store.change import Change
 from kg.store.interface import Store

@@ -9,9 +9,9 @@ from typing import Any
 
 from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolutions, RdfFormat, Triple, parse, parse_query_results
 
-from kg.batches import batched
-from kg.errors import StoreError
-from kg.progress import Progress
+from kg.core.batches import batched
+from kg.core.errors import StoreError
+from kg.core.progress import Progress
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.endpoint import Endpoint, Parameters, RefusedError

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyoxigraph
 from filelock import FileLock, Timeout
 
-from kg.files import replace_text
+from kg.core.files import replace_text
 
 
 class Snapshot:

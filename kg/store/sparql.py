@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QuerySolutions
 
-from kg.errors import StoreError
+from kg.core.errors import StoreError
 from kg.resources import bundled
 from kg.store.interface import Store
 from kg.vocabulary import PREFIXES

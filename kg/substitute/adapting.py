@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
+from kg.core.food import Food
+from kg.core.recipe import Recipe
 from kg.diets.verdicts import REMINDER
-from kg.flow.graph import IMPLIED_ACTION, Action, Flow, Ingredient
-from kg.foods.food import Food
-from kg.recipe import Recipe
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.identity import identify
 from kg.store.iris import node_iri
-from kg.store.writer import Writer
 from kg.substitute.amounts import amounts
 from kg.substitute.answers import Adaptation, Substitutes, Unsolved
 from kg.substitute.options import TRUST, VOUCHED
@@ -18,6 +17,7 @@ from kg.substitute.ranking import Asking
 from kg.substitute.rewriting import Replacement, rewritten
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG, SKOS
+from kg.workspace.writer import Writer
 
 
 class Adapter:

@@ -8,12 +8,12 @@ from fractions import Fraction
 
 from pyoxigraph import NamedNode
 
-from kg.errors import InputError
-from kg.flow.graph import Ingredient
-from kg.foods.food import Food
+from kg.core.errors import InputError
+from kg.core.flow import Ingredient
+from kg.core.food import Food
 from kg.foods.measures import unit_for
 from kg.foods.names import Foods
-from kg.lexicon import Entry, Lexicon
+from kg.lexicon.loading import Entry, Lexicon
 from kg.substitute.rules import SwapRule
 from kg.vocabulary import CG, SKOS
 

@@ -7,17 +7,17 @@ from functools import lru_cache, partial
 
 from pyoxigraph import NamedNode
 
-from kg.batches import batched
+from kg.core.batches import batched
 from kg.diets import Avoid
 from kg.store.iris import node_iri
-from kg.store.writer import Writer
 from kg.substitute.annotations import Annotations, Run, write
 from kg.substitute.answers import AnnotateReport
 from kg.substitute.feedback import feedback_state, opinions
 from kg.substitute.model import model_in_use
 from kg.substitute.ranking import Asking, Ranker
-from kg.workers import local_pool
-from kg.workspace import Workspace
+from kg.workspace.workers import local_pool
+from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 
 BATCH = 200
 BATCHES_A_TRANSACTION = 20

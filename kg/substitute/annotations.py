@@ -7,16 +7,16 @@ from typing import Protocol
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import node_iri
-from kg.store.writer import Writer
 from kg.substitute.answers import Substitutes
 from kg.substitute.feedback import feedback_state
 from kg.substitute.ranking import Asking
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, XSD
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 
 _IS_ANNOTATION = f"{RDF.type} {OA.Annotation} ."
 _BODY, _RANK, _SCORE, _INTEGER, _DECIMAL = map(str, (OA.hasBody, CG.rank, CG.score, XSD.integer, XSD.decimal))

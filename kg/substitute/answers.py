@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from kg.flow.graph import Flow, Ingredient
-from kg.foods.food import Food
-from kg.recipe import Skipped
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
+from kg.core.recipe import Skipped
 
 Confidence = Literal["high", "medium", "low"]
 

@@ -11,12 +11,12 @@ from embed.flow.corpus import FoodFacts
 from embed.rank.arrays import Floats, Mask, Rows, numbered, rows_of, unit
 from embed.rank.company import Company
 from embed.rank.swaps import Term
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
-from kg.store.subgraphs import facts_of
 from kg.substitute.model import Model
 from kg.substitute.spellings import normal, term_of
+from kg.workspace.subgraphs import facts_of
 
 _NO_ROWS: Rows = np.zeros(0, np.intp)
 _VAGUE_SHARE = 0.1

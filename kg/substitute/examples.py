@@ -9,8 +9,8 @@ import numpy as np
 from embed.rank.arrays import Floats, Rows
 from embed.rank.lists import WIDTH, Lists, draw
 from embed.rank.model import Lessons
-from kg.flow.graph import Flow, Ingredient
-from kg.progress import Progress
+from kg.core.flow import Flow, Ingredient
+from kg.core.progress import Progress
 from kg.substitute.scoring import Question, Scorer, term_in
 
 FOLDS = 10

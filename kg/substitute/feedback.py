@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.batches import batched
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow, Ingredient
-from kg.foods.food import Food
+from kg.core.batches import batched
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
+from kg.core.progress import Progress
+from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import UNNAMED, Foods
-from kg.progress import Progress
 from kg.readers import read_json_lines
-from kg.recipe import Recipe, Skipped
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import last_part
-from kg.store.writer import Writer
 from kg.substitute.answers import FeedbackReport
 from kg.substitute.questions import Asked, checked_name, read_asked
 from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 
 SWAPS_A_TRANSACTION = 2000
 

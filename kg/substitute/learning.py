@@ -14,9 +14,9 @@ from embed.rank.lists import Lists
 from embed.rank.model import Lessons
 from embed.rank.network import Network
 from embed.rank.swaps import Swaps, Term
-from kg.flow.graph import Flow, Ingredient
+from kg.core.flow import Flow, Ingredient
+from kg.core.progress import Progress
 from kg.foods.knowledge import Knowledge
-from kg.progress import Progress
 from kg.substitute.candidates import Candidates
 from kg.substitute.examples import FOLDS, SHORTLIST, Example, make_lists, without_fold
 from kg.substitute.model import Model

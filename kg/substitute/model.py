@@ -15,8 +15,8 @@ from embed.flow.eatpim import EatPim
 from embed.flow.errors import ModelFileError
 from embed.flow.slot import SlotModel
 from embed.rank.model import RankModel
-from kg.errors import ModelError
-from kg.files import replace_text
+from kg.core.errors import ModelError
+from kg.core.files import replace_text
 from kg.resources import bundled
 
 FORMAT = 1

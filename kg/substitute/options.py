@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kg.flow.graph import Ingredient
-from kg.foods.food import Food
+from kg.core.flow import Ingredient
+from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.substitute.feedback import Opinion
 from kg.substitute.rules import Match

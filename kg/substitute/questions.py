@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kg.batches import batched
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow, Ingredient
+from kg.core.batches import batched
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow, Ingredient
+from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import Foods
 from kg.readers import recipe_from_json
-from kg.recipe import Recipe, Skipped
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
 
 LONGEST_NAME = 1000
 

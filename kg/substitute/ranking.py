@@ -8,14 +8,13 @@ from operator import attrgetter
 import numpy as np
 
 from embed.rank.arrays import Floats, Mask, Rows
+from kg.core.errors import NotFoundError
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.diets import Avoid, Diets
 from kg.diets.verdicts import REMINDER
-from kg.errors import NotFoundError
-from kg.flow.graph import Flow, Ingredient
-from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
-from kg.store.subgraphs import graph_of
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates, Facts
 from kg.substitute.examples import SHORTLIST
@@ -27,6 +26,7 @@ from kg.substitute.rules import Match
 from kg.substitute.scoring import Question, Scorer
 from kg.substitute.signals import Likeness
 from kg.vocabulary import CG
+from kg.workspace.subgraphs import graph_of
 
 FOODS_SHORTLISTED = 48
 """Enough for a few suggestions when each food has one name. A pantry has many for some, and gets `SHORTLIST`."""

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from kg.flow.graph import Flow, Ingredient
-from kg.flow.kinds import Actions, States
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.flow.routes import contents, newcomers
-from kg.foods.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
+from kg.lexicon.kinds import Actions, States
 from kg.substitute.amounts import amounts
 from kg.substitute.answers import Confidence, Suggestion
 from kg.substitute.model import Model

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from kg.flow.graph import Flow, Ingredient, node_order
-from kg.flow.kinds import Actions
-from kg.foods.food import Food
+from kg.core.flow import Flow, Ingredient, node_order
+from kg.core.food import Food
 from kg.foods.measures import mixed_number, unit_for
 from kg.foods.names import Foods
-from kg.foods.spelling import WORD
-from kg.lexicon import Lexicon
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.spelling import WORD
+from kg.parse.lines import read_lines
 from kg.substitute.reasons import steps_touched
-from kg.text.lines import read_lines
 
 _PURPOSE = re.compile(r"\b((?:for|to serve)\b[^,;()]*)", re.IGNORECASE)
 _EXTRA = re.compile(r"(?:[,(;] ?(?:plus\b|\+)[^,;()]*|\b(?:extra|more) )$", re.IGNORECASE)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from kg.errors import InputError
-from kg.flow.graph import Flow, Ingredient
-from kg.flow.kinds import Actions
-from kg.foods.food import Food
+from kg.core.errors import InputError
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.lexicon import Entry, Lexicon
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Entry, Lexicon
 from kg.substitute.uses import Use, uses_of
 from kg.vocabulary import CG, SKOS
 

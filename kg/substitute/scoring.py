@@ -11,15 +11,15 @@ from embed.rank.arrays import Floats, Mask, Rows, best, unit
 from embed.rank.company import Company
 from embed.rank.model import RankModel
 from embed.rank.swaps import DishEvidence, Evidence, Tally, Term
-from kg.errors import ModelError
-from kg.flow.graph import Flow, Ingredient
-from kg.foods.food import Food
+from kg.core.errors import ModelError
+from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.store.subgraphs import graph_of
 from kg.substitute.candidates import Candidates, Facts, company_vectors, usual_name
 from kg.substitute.rules import Match
 from kg.substitute.signals import Likeness, Signals
 from kg.substitute.spellings import spellings, term_of
+from kg.workspace.subgraphs import graph_of
 
 FITS = ("suits", "general", "unsure", "unsuited")
 IN_DISH = ("company: suits the dish", "company: ours suits the dish", "recipe: has it", "recipe: has its family")

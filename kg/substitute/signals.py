@@ -7,7 +7,7 @@ import numpy as np
 
 from embed.rank.arrays import Floats, Rows, unit
 from embed.rank.swaps import Term
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.substitute.candidates import Candidates, Facts
 from kg.substitute.rules import SwapRules
 

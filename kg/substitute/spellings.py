@@ -3,9 +3,9 @@
 import re
 
 from embed.rank.swaps import Term
-from kg.foods.food import Food
+from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.foods.spelling import singular, words_of
+from kg.lexicon.spelling import singular, words_of
 
 _PIECES = re.compile(r"[,;:()\[\]]")
 _DESCRIBING_WORDS = 2

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from embed.rank.model import Usage
-from kg.flow.graph import Flow
-from kg.foods.food import Food
+from kg.core.flow import Flow
+from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.substitute.spellings import spellings
 

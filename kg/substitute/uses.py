@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from kg.flow.graph import Action, Flow, Ingredient
-from kg.flow.kinds import Actions
+from kg.core.flow import Action, Flow, Ingredient
+from kg.core.food import Food
 from kg.flow.routes import contents, newcomers
-from kg.foods.food import Food
-from kg.lexicon import Lexicon
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Lexicon
 
 _MOST_ROUTES = 8
 _GENTLE = ("melt", "warm", "parboil", "blanch")

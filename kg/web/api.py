@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from kg import __version__
 from kg.api import CookGraph
+from kg.core.errors import NotFoundError
+from kg.core.version import __version__
 from kg.diets.verdicts import REMINDER
-from kg.errors import NotFoundError
 from kg.linked.library import library
 from kg.vocabulary import PREFIXES
 from kg.web import answers

@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from kg import __version__
-from kg.errors import CookgraphError
+from kg.core.errors import CookgraphError
+from kg.core.version import __version__
 from kg.web import api, protocol, resources
 from kg.web.backend import STATIC, Backend
 from kg.web.failures import failure, status_of

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from fastapi import Response
 
-from kg.errors import CookgraphError, InputError, NotFoundError, StoreError
+from kg.core.errors import CookgraphError, InputError, NotFoundError, StoreError
 
 _STATUSES = ((NotFoundError, 404), (InputError, 400), (StoreError, 503))
 

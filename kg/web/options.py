@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 
 SECONDS = 30.0
 MEGABYTES = 1024

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, WithJsonSchema, model_validator
 
 from kg.api import CookGraph
-from kg.errors import InputError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
 from kg.readers import limits, read_text, recipe_from_json
-from kg.recipe import Recipe, Skipped
 
 _LINES = {"type": "array", "items": {"type": "string"}}
 _RECIPE_SCHEMA = {

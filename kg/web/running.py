@@ -8,7 +8,7 @@ from contextlib import suppress
 import uvicorn
 from fastapi import FastAPI
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.web.options import LONGEST_BODY
 
 _SECONDS_TO_FINISH = 5

@@ -12,7 +12,7 @@ import sys
 
 from pyoxigraph import Store
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.store.sparql import keywords
 
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode, Triple
 
-from kg.catalogue import Catalogue, Listing
-from kg.errors import NotFoundError
+from kg.core.errors import NotFoundError
 from kg.store.about import About
 from kg.store.location import locate
 from kg.store.sparql import select, solutions
 from kg.vocabulary import CG, DEFAULT_BASE, ROOT
+from kg.workspace.catalogue import Catalogue, Listing
 
 _VOCABULARY = CG.iri.removesuffix("#")
 

@@ -17,7 +17,7 @@ from typing import IO, NamedTuple, cast
 
 from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, QuerySolutions
 
-from kg.errors import CookgraphError, InputError
+from kg.core.errors import CookgraphError, InputError
 from kg.linked.answer import write_triples
 from kg.store.embedded import EmbeddedStore
 from kg.store.interface import Dataset, Result, Store

@@ -3,7 +3,7 @@ import pytest
 from kg.diets import Diets
 from kg.foods.foodon import FoodOn
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.vocabulary import OBO, PREFIXES
 
 # id: (label, parent, what it derives from). Ids from FOODON_9 are made up.

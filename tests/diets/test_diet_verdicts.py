@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from kg.core.errors import InputError, NotFoundError
+from kg.core.flow import Flow, Ingredient
+from kg.core.recipe import Recipe
 from kg.diets import Diets, verdict_triples
-from kg.errors import InputError, NotFoundError
-from kg.flow.graph import Flow, Ingredient
 from kg.foods.knowledge import Knowledge
-from kg.lexicon import load_lexicon
-from kg.recipe import Recipe
-from kg.text.lines import read_lines
+from kg.lexicon.loading import load_lexicon
+from kg.parse.lines import read_lines
 from kg.vocabulary import CG, DIET, OBO, PREFIXES
 
 CASES = list(csv.reader(Path(__file__).with_name("lines.tsv").read_text("utf-8").splitlines(), delimiter="\t"))[1:]

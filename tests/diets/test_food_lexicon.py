@@ -8,7 +8,7 @@ import pytest
 
 from kg.diets.contents import Contents
 from kg.foods.names import Foods
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.vocabulary import CG, OBO, RDF, SKOS
 
 LEXICON = load_lexicon()

@@ -5,11 +5,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from kg.api import CookGraph
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.foods import extensions
-from kg.store.writer import Writer
 from kg.vocabulary import FOOD, OBO, PREFIXES
-from kg.workspace import Workspace
+from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 from tests.samples import printed
 
 HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from kg.errors import InputError, StoreError
+from kg.core.errors import InputError, StoreError
 from kg.foods import foodon as module
 from kg.foods.foodon import FoodOn
 from kg.vocabulary import OBO, obo_class

@@ -6,7 +6,7 @@ from rdflib import Graph
 
 from kg.foods.knowledge import Knowledge
 from kg.foods.rdf import food_triples
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.resources import bundled
 from kg.vocabulary import CG, FOOD, OBO
 

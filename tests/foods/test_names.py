@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from kg.foods.names import Foods
-from kg.foods.spelling import singular
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
+from kg.lexicon.spelling import singular
 from kg.vocabulary import CG, FOOD, SKOS
 
 PACKAGE = Path(__file__).parents[2] / "kg"

@@ -7,17 +7,17 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from kg import CookGraph
-from kg.errors import InputError, ModelError
-from kg.flow.graph import Action, Equipment, Flow, Ingredient
+from kg.core.errors import InputError, ModelError
+from kg.core.flow import Action, Equipment, Flow, Ingredient
+from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
-from kg.lexicon import load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.prn.learned import LearnedStates
 from kg.prn.model import Model
 from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
-from kg.recipe import Recipe
-from kg.store.subgraphs import graph_of
 from kg.substitute.model import starter
+from kg.workspace.subgraphs import graph_of
 
 
 def flow_of(number, steps):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from embed.prn.data import TASKS
-from kg.errors import InputError, MissingExtraError, ModelError
-from kg.lexicon import load_lexicon
+from kg.core.errors import InputError, MissingExtraError, ModelError
+from kg.lexicon.loading import load_lexicon
 from kg.prn.encoders import ResNet
 from kg.prn.features import photo_features
 from kg.prn.recipeqa import read_exam

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import fetch, read
 
 TOAST = b"## Ingredients\n- bread\n## Steps\n1. Toast it. ![](toast.jpg)\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import read_text, recipe_from_json
 
 

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from kg.errors import InputError
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe, Skipped
 from kg.readers import read_json_lines, recipe_from_json
-from kg.recipe import Recipe, Skipped
 
 TOAST = {"id": "t", "title": "Toast", "ingredients": ["1 slice bread", "butter"], "steps": ["Toast the bread."]}
 LINE = json.dumps(TOAST)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kg.errors import InputError
+from kg.core.errors import InputError
 from kg.readers import limits, read_text, recipe_from_json
 
 LINE = '{"ingredients": ["egg"]}'

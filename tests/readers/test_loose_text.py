@@ -2,8 +2,8 @@
 
 import pytest
 
+from kg.core.recipe import Skipped
 from kg.readers import read_text
-from kg.recipe import Skipped
 
 LINES = ("2 eggs", "1 cup milk", "salt")
 STEPS = ("Beat the eggs with the milk.", "Season and fry.")

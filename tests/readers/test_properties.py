@@ -10,11 +10,11 @@ from html import escape
 
 import pytest
 
-from kg.errors import InputError
-from kg.flow.graph import Flow
+from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
 from kg.flow.validate import faults
 from kg.readers import FORMATS, read_text, recipe_from_json
-from kg.recipe import Recipe, Skipped
 
 FOODS = ["flour", "crème fraîche", "jalapeños", "cook's salt", "half & half", "olive oil", "eggs"]
 VERBS = ["Stir in", "Chop", "Sauté", "Fold in"]

@@ -13,9 +13,9 @@ from dataclasses import replace
 
 import pytest
 
-from kg.errors import NotFoundError
+from kg.core.errors import NotFoundError
+from kg.core.recipe import Recipe, Skipped
 from kg.readers import limits, read, read_text
-from kg.recipe import Recipe, Skipped
 
 RECORD = {"title": "Crème", "ingredients": ["½ cup crème", "sugar"], "steps": ["Chill at 4°C – don’t freeze."]}
 LINE = json.dumps(RECORD, ensure_ascii=False) + "\n"

@@ -1,8 +1,8 @@
 import pytest
 
-from kg.errors import NotFoundError
+from kg.core.errors import NotFoundError
+from kg.core.recipe import Skipped
 from kg.readers import read
-from kg.recipe import Skipped
 
 
 def parts(recipes):

@@ -6,7 +6,7 @@ from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, S
 from kg import CookGraph
 from kg.store import graphs
 from kg.web.negotiation import GRAPHS, TABLES, choose
-from tests.platform.servers import oxigraph
+from tests.servers import oxigraph
 from tests.web.serving import HOSTILE, RICE, ask, column, serving
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")

@@ -1,0 +1,1 @@
+"""The kitchen lexicon in `ontology/`: loading it, its hierarchies, its word lists and spelling."""

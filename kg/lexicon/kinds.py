@@ -1,0 +1,94 @@
+"""The lexicon's hierarchies of actions, equipment and states."""
+
+from collections.abc import Iterator, Mapping
+
+from pyoxigraph import NamedNode, Triple
+
+from kg.lexicon.loading import Lexicon
+from kg.vocabulary import CG, SKOS
+
+
+class Kinds:
+    """The entries of one class, with their spellings and parents. A key that the lexicon lacks has no ancestors."""
+
+    def __init__(self, lexicon: Lexicon, kind: NamedNode) -> None:
+        self._entries = {entry.key: entry for entry in lexicon.of_type(kind)}
+        self._parents = {key: parent for key, entry in self._entries.items() for parent in entry.keys(SKOS.broader)}
+        self._ancestors = {key: self._climb(key) for key in self._entries}
+        # Preferred labels come last, so that another entry's spelling never hides one.
+        self.labels: Mapping[str, str] = {
+            _plain(label): key
+            for predicate in (SKOS.altLabel, SKOS.prefLabel)
+            for key, entry in self._entries.items()
+            for label in entry.values(predicate)
+        }
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def all(self) -> list[str]:
+        """Every key, in the order of the files."""
+        return list(self._entries)
+
+    def key(self, label: str) -> str | None:
+        """The key for any spelling: `skillet` for "Frying pan"."""
+        return self.labels.get(_plain(label))
+
+    def label(self, key: str) -> str:
+        """The preferred label, or else the key in plain words."""
+        entry = self._entries.get(key)
+        return (entry and entry.value(SKOS.prefLabel)) or key.replace("_", " ")
+
+    def ancestors(self, key: str) -> tuple[str, ...]:
+        """Nearest first, without the key itself: `("fry", "heat")` for `saute`."""
+        return self._ancestors.get(key, ())
+
+    def is_a(self, key: str, other: str) -> bool:
+        """Whether `key` is `other` or a kind of it."""
+        return key == other or other in self.ancestors(key)
+
+    def _climb(self, key: str) -> tuple[str, ...]:
+        chain = [key]
+        # A user's file may close a cycle.
+        while (parent := self._parents.get(chain[-1])) and parent not in chain:
+            chain.append(parent)
+        return tuple(chain[1:])
+
+
+class Actions(Kinds):
+    """What cooks do: `lexicon.view(Actions)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon, CG.ActionKind)
+        self._leaves = {key: state for key, entry in self._entries.items() for state in entry.keys(CG.leaves)}
+
+    def state(self, key: str) -> str | None:
+        """The key of the state that the action leaves, its own or inherited. None if it changes nothing."""
+        return next((self._leaves[kind] for kind in (key, *self.ancestors(key)) if kind in self._leaves), None)
+
+
+class Equipments(Kinds):
+    """Vessels, tools, appliances and wrappings: `lexicon.view(Equipments)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon, CG.EquipmentKind)
+
+
+class States(Kinds):
+    """The states that actions leave food in: `lexicon.view(States)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon, CG.State)
+
+
+def ancestry_triples(lexicon: Lexicon) -> Iterator[Triple]:
+    """`cg:isA` for every action, piece of equipment and state. Virtuoso joins `skos:broader*` wrongly."""
+    for kind, view in ((CG.ActionKind, Actions), (CG.EquipmentKind, Equipments), (CG.State, States)):
+        iris = {entry.key: NamedNode(entry.iri) for entry in lexicon.of_type(kind)}
+        for key, iri in iris.items():
+            above = (key, *lexicon.view(view).ancestors(key))
+            yield from (Triple(iri, CG.isA, iris[each]) for each in above if each in iris)
+
+
+def _plain(label: str) -> str:
+    return " ".join(label.lower().split())

@@ -1,0 +1,1 @@
+"""Turns a `Recipe` into a `Flow`."""

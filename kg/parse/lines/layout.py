@@ -1,0 +1,208 @@
+"""Reads the lines of a recipe together: headings, labels, and lines that continue the one before."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from kg.foods.names import Foods
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import Words
+from kg.parse.lines.amounts import NO_AMOUNT, Amounts
+from kg.parse.lines.line import LineReader
+from kg.parse.lines.markup import plain_text
+from kg.parse.lines.offers import Item
+from kg.parse.lines.phrases import Phrases
+from kg.parse.lines.remarks import Remarks
+
+_RULED = re.compile(r"#{1,6} |[-=~_]{2}.*[-=~_]{2}$")
+_DANGLING = re.compile(r"(?:\b(?:or|and|with|in|into|of|such as|for|to)|[&+])$", re.I)
+_COMPLETE = re.compile(r"\b(?:bone|left|stir) in$|, [a-z ]+ of$")  # Food.com writes "lemon, juice of".
+_LABEL = re.compile(r"([^\d:,;()]{2,40}?(?:\(optional\))?) ?: ?(?=\S)", re.I)
+_LONGEST_RUN = 6
+
+Kind = Literal["food", "blank", "heading", "section", "component", "tools", "remark", "ending", "footnote"]
+
+
+class _Line(NamedTuple):
+    """`section` and `component` lines are headings, and `ending` lines continuations, if their neighbours agree."""
+
+    kind: Kind
+    text: str
+    measured: bool = False
+    label: str | None = None
+    open: bool = False
+    """It breaks off, so the next line goes on with it."""
+
+
+class Placed(NamedTuple):
+    """An item, the index of its line, and its section."""
+
+    line: int
+    section: str | None
+    item: Item
+
+
+class Layout:
+    """Get it with `lexicon.view(Layout)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods = lexicon.view(Foods)
+        self._amounts = lexicon.view(Amounts)
+        self._phrases = lexicon.view(Phrases)
+        self._remarks = lexicon.view(Remarks)
+        self._lists = self._foods.words
+        self._nouns = self._lists["part"] | self._lists["shape"]
+        self._line = lru_cache(1 << 16)(self._classified)
+        self._items = lru_cache(1 << 16)(lexicon.view(LineReader).read)
+
+    def items(self, written: Sequence[str]) -> list[Placed]:
+        """Every item of the lines. If they all look like headings, they are read as foods after all."""
+        lines = [self._line(text) for text in written]
+        placed = list(self._placed(lines))
+        if placed or not lines:
+            return placed
+        worded = [n for n, line in enumerate(lines) if line.kind != "blank"] or [0]
+        return [Placed(n, None, item) for n in worded for item in self._items(lines[n].text)]
+
+    def _placed(self, lines: list[_Line]) -> Iterator[Placed]:
+        for start, section, text in self._entries(lines):
+            label = lines[start].label
+            # After a label, semicolons divide a list: "Garnish: mint; lime wedges".
+            pieces = [piece for piece in text.split(";") if self._foods.find(piece)] if label else []
+            listed = len(pieces) == text.count(";") + 1
+            heading = label or section
+            optional = bool(heading and "option" in heading.lower())
+            for piece in pieces if listed else [text]:
+                for item in self._items(piece.strip()):
+                    yield Placed(start, heading, item._replace(optional=True) if optional else item)
+
+    def _entries(self, lines: list[_Line]) -> list[tuple[int, str | None, str]]:
+        """Each ingredient line's index, section and text, with the lines that continue it."""
+        entries: list[tuple[int, str | None, list[str]]] = []
+        section, before = None, None
+        for n, line in enumerate(lines):
+            if line.kind in ("blank", "tools"):
+                before = None
+            elif line.kind != "food" and self._is_heading(lines, n):
+                section, before = _undecorated(line.text), None
+            elif line.kind == "footnote" and entries:
+                starred = (entry for entry in entries[-50:] if "*" in entry[2][0])
+                next(starred, entries[-1])[2].append(f" (see {line.text.replace(',', ' ')})")
+            elif before and len(entries[-1][2]) < _LONGEST_RUN and (glue := self._glue(before, line)):
+                entries[-1][2].append(glue + line.text)
+                before = line
+            else:
+                entries.append((n, section, [line.text]))
+                before = line
+        return [(n, heading, "".join(pieces)) for n, heading, pieces in entries]
+
+    def _glue(self, before: _Line, line: _Line) -> str:
+        """What joins `line` to the one before, if it continues that one."""
+        if line.label:
+            return ""
+        if before.text.count("(") > before.text.count(")") and line.text.count(")") > line.text.count("("):
+            return " "
+        if before.open and (not line.measured or before.text.lower().endswith("or")):
+            return " "
+        if line.kind == "remark" and (before.measured or " " in line.text or line.text.lower().endswith(("ed", "or"))):
+            return " " if before.text.endswith((",", "-", ";")) or line.text.startswith("(") else ", "
+        if line.kind == "ending" and before.measured:
+            # "4 Chicken", then "Breast halves": but only where the two make a name.
+            words = self._lists.stems(before.text)[-1:] + self._lists.stems(line.text)[:1]
+            return " " if self._foods.known(self._foods.of_words(words)) else ""
+        return ""
+
+    def _is_heading(self, lines: list[_Line], n: int) -> bool:
+        kind = lines[n].kind
+        if kind not in ("section", "component"):
+            return kind == "heading"
+        following = lines[n + 1 : n + 3]
+        if kind == "section":
+            is_marked = lines[n].text.isupper() or lines[n].text.lower().startswith(("for ", "to "))
+            return bool(following) and (is_marked or any(line.measured for line in following))
+        opens_with_heading = lines[0].kind in ("heading", "section", "component")
+        return opens_with_heading and len(following) == 2 and all(line.measured for line in following)
+
+    def _classified(self, written: str) -> _Line:
+        text = plain_text(written)
+        if not any(map(str.isalnum, text)):
+            return _Line("blank" if text.isascii() else "food", text)
+        amount = self._amounts.read(text).amount
+        if amount.low is not None and (amount.unit or not text.endswith(":")):
+            return _Line("food", text, True, open=self._breaks_off(text, measured=True))
+        if text.rstrip("*_ ").endswith(":") or _RULED.match(text):
+            return _Line("heading", text)
+        if (label := _LABEL.match(text)) and (labelled := self._labelled(label[1], text[label.end() :])):
+            return labelled
+        kind = self._kind(written, text) if amount == NO_AMOUNT else "food"
+        return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text, measured=amount != NO_AMOUNT))
+
+    def _labelled(self, label: str, text: str) -> _Line | None:
+        """Reads "Garnish: mint", but not "flour: 200 g"."""
+        words = self._lists.stems(label)
+        if self._is_all("equipment_heading", words):
+            return _Line("tools", text)
+        if self._is_all("footnote", words):
+            return _Line("footnote", text)
+        heads = self._lists["section"].within(words) or words[:1] == ("for",)
+        if heads or (
+            self._lists["component"].within(words[-1:])
+            and self._foods.find(text)
+            and not self._foods.exact(words[-2:] if len(words) > 1 else ())
+        ):
+            return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
+        return None
+
+    def _kind(self, written: str, text: str) -> Kind:
+        words = self._lists.stems(text)
+        if not words:
+            return "food"
+        starred = written.startswith("*") and not written.startswith("* ")
+        if len(words) > 4 and (
+            self._lists["footnote"].at(words, 0) or (starred and self._lists["footnote"].within(words))
+        ):
+            return "footnote"
+        short = len(words) <= 5 and "," not in text
+        if short and (
+            self._is_all("section", words) or words[:2] == ("for", "the") or (words[0] == "for" and len(words) == 2)
+        ):
+            return "section"
+        if (
+            short
+            and words[-1] in self._lists["component"]
+            and text[0].isupper()
+            and not (len(words) > 1 and self._foods.known(self._foods.of_words(words)))
+        ):
+            return "component"
+        if self._is_remark(text, words):
+            return "remark"
+        return "ending" if words[0] in self._nouns and not self._foods.find(text) else "food"
+
+    def _is_remark(self, text: str, words: Words) -> bool:
+        """Whether a line cannot stand alone: "Finely chopped", "(about 2 cups)", "Or margarine"."""
+        if words[0] == "or" or (text.startswith("(") and text.find(")") == len(text) - 1):
+            return True
+        if not self._remarks.is_familiar(words) or self._remarks.read(text).foods:
+            return False
+        # A noun may be a food that the lexicon lacks: "crystallised flowers".
+        cores = (self._phrases.core(name.words) for name in self._phrases.read(text).names)
+        return all(word.endswith(("ed", "ly")) or word in self._lists["remark"] for core in cores for word in core)
+
+    def _breaks_off(self, text: str, *, measured: bool) -> bool:
+        """Whether a line needs the next: "1 c Butter or", "3 tb Chopped stuffed green"."""
+        last = text[-12:].rpartition(" ")[2].lower()
+        if _DANGLING.match(last):
+            return not _COMPLETE.search(text[-40:])
+        if not measured or last not in self._lists["modifier"] or "," in text or "(" in text:
+            return False
+        words = self._lists.stems(text[self._amounts.read(text).end :])
+        return self._phrases.is_modifier(words) and not self._foods.known(self._foods.of_words(words))
+
+    def _is_all(self, key: str, words: Words) -> bool:
+        return bool(words) and self._lists[key].at(words, 0) == len(words)
+
+
+def _undecorated(heading: str) -> str | None:
+    text = heading.strip(" :-=~_*#")
+    return (text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text) or None

@@ -1,0 +1,100 @@
+"""Reads one ingredient line, whatever stands around it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from kg.core.food import Food
+from kg.foods.names import Foods
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import Words
+from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, Reading
+from kg.parse.lines.markup import clauses_of, without_asides
+from kg.parse.lines.naming import Naming
+from kg.parse.lines.offers import Item
+from kg.parse.lines.phrases import Phrases
+
+_TAKEN_FROM = re.compile(r"([^\d,;]{3,60}?) (?:of|from) (?=\d|an? |one |two |three |four |half )", re.I)
+_LATE_AMOUNT = re.compile(r"(?<=[ ,:])(?:x ?)?(?=\d)")
+_EACH = re.compile(r"\beach\b", re.I)
+
+
+class _Parts(NamedTuple):
+    reading: Reading
+    text: str
+    asides: list[str]
+
+
+class LineReader:
+    """Get it with `lexicon.view(LineReader)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods = lexicon.view(Foods)
+        self._amounts = lexicon.view(Amounts)
+        self._phrases = lexicon.view(Phrases)
+        self._lists = self._foods.words
+        self._naming = lexicon.view(Naming)
+        # What follows the amount repeats far more often than whole lines do.
+        self._items = lru_cache(1 << 16)(self._naming.items)
+
+    def read(self, line: str) -> tuple[Item, ...]:
+        """The one or more ingredients of a line of plain text."""
+        text, asides = without_asides(line)
+        reading = self._amounts.read(text)
+        if reading.amount.low is None and (taken := self._taken_from(text, asides)):
+            return taken
+        shared = bool(reading.end and _EACH.search(text, 0, reading.end))
+        parts = _Parts(reading, text[reading.end :], asides)
+        if reading.amount == NO_AMOUNT:
+            parts = self._late_amount(parts)
+        amount = parts.reading.amount
+        container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
+        unit = amount.unit or ("piece" if amount.low else None)
+        asides = [aside for aside in parts.asides if not parts.text or self._amounts.read(aside).end < len(aside)]
+        first, *others = self._items(parts.text or ("" if asides else text), tuple(asides), unit, container)
+        if amount.unit is None and amount.low is not None:
+            amount = amount._replace(unit=first.amount.unit)
+        rest = (item._replace(amount=amount) if shared and item.amount == NO_AMOUNT else item for item in others)
+        return (first._replace(amount=amount), *rest)
+
+    def _late_amount(self, parts: _Parts) -> _Parts:
+        """Finds the amount in "stock 0.5 l", "flour: 200 g", "eggs (2)"."""
+        for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
+            reading = self._amounts.read(parts.text, late.end())
+            before, after = parts.text[: late.start()], parts.text[reading.end :]
+            ends_clause = not after or "," in parts.text[late.end() : reading.end][-2:]
+            if reading.amount.low is not None and ends_clause and len(clauses_of(before)) == 1:
+                return _Parts(reading, f"{before}, {after}", parts.asides)
+            if n > 1:
+                break
+        for n, aside in enumerate(parts.asides):
+            reading = self._amounts.read(aside)
+            if reading.amount.low is not None and reading.end == len(aside):
+                return _Parts(reading, parts.text, parts.asides[:n] + parts.asides[n + 1 :])
+        return parts
+
+    def _taken_from(self, text: str, asides: list[str]) -> tuple[Item, ...]:
+        """Reads "juice of 1 lemon", "grated zest and juice of 2 limes", "leaves from 3 sprigs thyme"."""
+        match = _TAKEN_FROM.match(text)
+        words = self._phrases.core(self._lists.stems(match[1])) if match else ()
+        if not match or not words or words[-1] not in self._lists["taken_from"]:
+            return ()
+        reading = self._amounts.read(text, match.end())
+        whole, *others = self._items(text[reading.end :], tuple(asides), None, None)
+        amount = reading.amount if reading.end > match.end() else Amount(1.0)
+        named = {food for start, end, food in self._foods.spans(words) if words[start] not in self._lists["taken_from"]}
+        whole = whole._replace(amount=amount, also_names=tuple(sorted({*whole.also_names, *named} - {whole.food})))
+        items: dict[Food, Item] = {}
+        for name in self._phrases.read(match[1]).names or [None]:
+            part = words[-1:] if name is None else name.words[-1:]
+            food = self._part_of(whole.food, part)
+            doing = name and self._naming.preparation(name, self._foods.of_words(name.words))
+            offered = {self._part_of(other, part) for other in whole.alternatives} - {food}
+            item = whole._replace(
+                food=food, alternatives=tuple(sorted(offered)), preparation=doing or whole.preparation
+            )
+            items.setdefault(food, item)
+        return (*items.values(), *others)
+
+    def _part_of(self, food: Food, part: Words) -> Food:
+        return self._foods.exact(self._lists.stems(food.name) + part) or food

@@ -1,0 +1,199 @@
+"""From the text after the amount to foods, with their preparation and alternatives."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kg.core.food import Food
+from kg.foods.names import Foods
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import Words
+from kg.parse.lines.amounts import NO_AMOUNT, NO_READING, Amounts
+from kg.parse.lines.markup import clauses_of
+from kg.parse.lines.offers import Item, Offers
+from kg.parse.lines.phrases import Name, Phrases
+from kg.parse.lines.remarks import Remark, Remarks
+from kg.vocabulary import CG, SKOS
+
+_LONGEST_LIST = 12
+
+
+class Naming:
+    """Get it with `lexicon.view(Naming)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods = lexicon.view(Foods)
+        self._amounts = lexicon.view(Amounts)
+        self._phrases = lexicon.view(Phrases)
+        self._remarks = lexicon.view(Remarks)
+        self._offers = lexicon.view(Offers)
+        self._item = lru_cache(1 << 15)(self._new_item)
+        self._lists = self._foods.words
+        self._doing = self._lists["preparation"] | self._lists["manner"]
+        self._senses = {
+            (self._lists.stems(entry.value(SKOS.prefLabel) or ""), unit): meaning
+            for entry in lexicon.of_type(CG.Sense)
+            for unit in entry.keys(CG.measuredIn)
+            if (meaning := self._foods.exact(self._lists.stems(entry.value(CG.means) or "")))
+        }
+
+    def items(self, text: str, asides: tuple[str, ...], unit: str | None, container: str | None) -> tuple[Item, ...]:
+        """At least one item. `unit` settles ambiguous names; food in a `container` is bought already prepared."""
+        clauses, bracketed = clauses_of(text), [clauses_of(aside) for aside in asides]
+        if not clauses and bracketed:
+            clauses = bracketed.pop(0)
+        length = self._opening_length(clauses, measured=unit is not None) if len(clauses) > 1 else 1
+        names, rest = self._phrases.read(", ".join(clauses[:length]))
+        remarks = self._remarks.following([rest, *clauses[length:]])
+        remarks += [remark for aside in bracketed for remark in self._remarks.bracketed(aside)]
+        names = names or self._names_in(remarks)
+        if len(names) == 1 and remarks:
+            name, remarks = self._inverted(names[0], remarks)
+            names = (name,)
+        groups = self._groups(names, measured=unit is not None)
+        items = [self._item(tuple(group), unit if n == 0 else None, container) for n, group in enumerate(groups)]
+        if not remarks:
+            return tuple(items)
+        added = self._added(remarks, items[-1].food)
+        items[-1] = self._offers.with_remarks(items[-1], groups[-1][0], remarks, {item.food for item in added})
+        if items[-1].optional:
+            items = [item._replace(optional=True) for item in items]
+        return (*items, *added)
+
+    def preparation(self, name: Name, food: Food) -> str | None:
+        """The words of `name` that tell the cook to do something, as written. "ground" in "ground beef" does not."""
+        words = name.words
+        doing = [
+            n for n in self._foods.idle_positions(words) if words[n] in self._doing or self._doing.at(words, n) > 1
+        ]
+        doing = [n for n in doing if not n or self._lists["descriptor"].at(words, n - 1) < 2]  # "thick-cut"
+        doing = [n for n in doing if words[n] not in self._lists["manner"] or n + 1 in doing]  # "firmly packed"
+        if not any(words[n] in self._lists["preparation"] for n in doing):
+            return None
+        if all(words[n] in self._lists["bought_so"] for n in doing):
+            return None
+        if self._foods.of_words(tuple(word for n, word in enumerate(words) if n not in doing)) != food:
+            own = {word for label in self._foods.names(food) for word in self._lists.stems(label)}
+            doing = [n for n in doing if words[n] not in own]
+            if not any(words[n] in self._lists["preparation"] for n in doing):
+                return None
+        joints = [n for n, word in enumerate(words) if word in ("and", "or") and n - 1 in doing and n + 1 in doing]
+        return " ".join(name.written[n] for n in sorted(doing + joints))
+
+    def _opening_length(self, clauses: list[str], *, measured: bool) -> int:
+        """How many clauses the names take: two in "skinless, boneless chicken", three in "rice, pasta, or bread"."""
+        if not self._needs_noun(self._lists.stems(clauses[0])) and not self._remarks.read(clauses[1]).foods:
+            return 1
+        stems = [self._lists.stems(clause) for clause in clauses[:_LONGEST_LIST]]
+        length = 1
+        while (
+            length < len(stems) and self._needs_noun(stems[length - 1]) and not self._remarks.is_familiar(stems[length])
+        ):
+            length += 1
+        if length == 1 and stems and self._needs_noun(stems[0]):
+            return next((n + 1 for n, words in enumerate(stems) if not self._remarks.is_familiar(words)), 1)
+        listed = length
+        for words in stems[length:]:
+            if not self._is_list_item(words):
+                break
+            listed += 1
+            if {"or", "and"} & set(words):
+                is_remark = listed - length == 1 and words[0] in ("or", "and") and measured
+                return length if is_remark and self._foods.nearest(self._foods.of_words(stems[0])) else listed
+        return listed if not measured and not self._foods.exact(stems[1] + stems[0] if stems else ()) else length
+
+    def _needs_noun(self, words: Words) -> bool:
+        return self._phrases.is_modifier(words) and not self._foods.exact(words)
+
+    def _is_list_item(self, words: Words) -> bool:
+        core = self._phrases.core(words[1:] if words[:1] in (("or",), ("and",)) else words)
+        spans = self._foods.spans(core)
+        if not spans or self._lists["after_name"].at(words, 0) or self._lists["swap_cue"].within(words):
+            return False
+        before = core[: spans[0].start]
+        return self._phrases.is_modifier(before) and not self._remarks.is_familiar(core[spans[0].start : spans[0].end])
+
+    def _names_in(self, remarks: list[Remark]) -> tuple[Name, ...]:
+        """For a line that opens with no name, as "to serve, rice" does. An unknown word keeps the food unknown."""
+        strange = (remark.words for remark in remarks if not self._remarks.is_familiar(remark.words))
+        words = next(strange, remarks[0].words if remarks else ())
+        while length := self._lists["after_name"].at(words[:-1], 0):
+            words = words[length:]
+            if len(words) > _LONGEST_LIST:
+                break
+        return (Name(words, words),)
+
+    def _groups(self, names: Sequence[Name], *, measured: bool) -> list[list[Name]]:
+        """One group for each ingredient: its name, then its alternatives."""
+        groups = [[names[0]]]
+        for name in names[1:]:
+            before = groups[-1][-1]
+            if name.joint == "or":
+                groups[-1].append(name)
+            elif self._remarks.is_familiar(name.words) and not self._foods.known(self._foods.of_words(name.words)):
+                continue
+            elif measured and name.joint == "and" and self._is_one_name(before, name):
+                groups[-1][-1] = before._replace(
+                    words=(*before.words, "and", *name.words), written=(*before.written, "and", *name.written)
+                )
+            elif self._foods.of_words(name.words) != self._foods.of_words(before.words) or name.amount != NO_AMOUNT:
+                groups.append([name])
+        return groups
+
+    def _is_one_name(self, before: Name, name: Name) -> bool:
+        """Whether "and" joins two flavours of one product, or a brand: "olive and caper relish", "Hill & Dale jam"."""
+        if name.amount != NO_AMOUNT:
+            return False
+        if not self._foods.nearest(self._foods.of_words(before.words)):
+            return True
+        spans = self._foods.spans(name.words)
+        return (
+            not self._foods.known(self._foods.of_words(name.words)) and bool(spans) and spans[0].end < len(name.words)
+        )
+
+    def _inverted(self, name: Name, remarks: list[Remark]) -> tuple[Name, list[Remark]]:
+        """Takes in what belongs to the name: "flour, whole wheat", "pasta (gluten-free)", "lemon, juice only"."""
+        is_choice = any(
+            remark.words[:1] == ("or",) and not remark.offer for remark in remarks
+        )  # "(red, green, or black)"
+        is_choice = is_choice or any(self._lists["examples"].within(remark.words) for remark in remarks[:2])
+        for n, remark in enumerate([] if is_choice else remarks[:3]):
+            if remark.preparation or not 0 < len(remark.words) <= 3 or self._phrases.is_idle(remark.words):
+                continue
+            core = self._phrases.core(name.words)
+            if remark.words[1:] in (("of",), ("only",)) and self._foods.exact(part := core + remark.words[:1]):
+                return name._replace(words=part, written=part), remarks[:n] + remarks[n + 1 :]
+            food = self._foods.exact(remark.words + core)
+            if food or self._lists["free_from"].at(remark.words, 0) == len(remark.words):
+                name = name._replace(words=remark.words + name.words, written=remark.words + name.written)
+                return name, remarks[:n] + remarks[n + 1 :]
+        return name, remarks
+
+    def _added(self, remarks: list[Remark], food: Food) -> list[Item]:
+        """A further ingredient: "2 eggs, plus 1 egg yolk". "Plus 1 tbsp for dusting" is more of the same."""
+        added = []
+        for remark in remarks:
+            amount, end, _ = self._amounts.read(remark.addition) if remark.addition else NO_READING
+            for name in self._phrases.read(remark.addition[end:]).names[:1] if amount.low else ():
+                item = self._item((name._replace(amount=amount),), amount.unit, None)
+                if self._foods.known(item.food) and item.food not in (food, *self._foods.ancestors(food)):
+                    added.append(item)
+        return added
+
+    def _new_item(self, group: tuple[Name, ...], unit: str | None, container: str | None) -> Item:
+        name = group[0]
+        food = self._foods.of_words(name.words)
+        preparation = None if container else self.preparation(name, food)
+        amount = name.amount
+        counted = (amount.low or unit == "piece") and not amount.unit
+        if counted and len(name.words) > 1 and self._foods.of_words(name.words[:-1]) == food:
+            # "3 garlic cloves" are 3 cloves of garlic.
+            amount = amount._replace(unit=self._amounts.unit(name.words[-1]))
+        if container == "can":
+            food = self._foods.exact(("canned", *self._lists.stems(food.name))) or food
+        food = self._senses.get((name.words, unit or "")) or self._senses.get((self._sized(name), unit or "")) or food
+        return self._offers.offering(Item(food, amount, preparation, optional="optional" in name.words), group[1:], ())
+
+    def _sized(self, name: Name) -> Words:
+        """The name without its idle words, unless those already settle it, as in "ground coriander"."""
+        core = self._phrases.core(name.words)
+        return () if self._lists["bought_so"].within(name.words) or "fresh" in name.words else core

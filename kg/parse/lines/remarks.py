@@ -1,0 +1,192 @@
+"""Reads what follows the name: preparation, alternatives, and other foods."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kg.core.food import Food
+from kg.foods.names import Foods
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.spelling import WORD
+from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.parse.lines.amounts import NO_AMOUNT, Amounts
+from kg.parse.lines.phrases import Phrases
+from kg.vocabulary import CG, SKOS
+
+_AFTERTHOUGHT = re.compile(
+    r" (?:plus|divided|optional|to taste|to serve|to garnish|for (?:serving|garnish)|or (?:more|to taste|as needed))\b",
+    re.I,
+)
+_MEASURED_OR = re.compile(r"(?<=[a-z]{2}ed) (?=or \d)")
+_LONGEST_UNKNOWN = 3
+
+
+class Remark(NamedTuple):
+    """What one clause adds to a line."""
+
+    words: Words
+    preparation: str = ""
+    offer: str = ""
+    """The text that names alternatives."""
+    foods: tuple[Food, ...] = ()
+    optional: bool = False
+    addition: str = ""
+    """The text after an opening "plus"."""
+    is_aside: bool = False
+
+
+class Remarks:
+    """Get it with `lexicon.view(Remarks)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods = lexicon.view(Foods)
+        self._amounts = lexicon.view(Amounts)
+        self._phrases = lexicon.view(Phrases)
+        lists = self._lists = self._foods.words
+        self._not_food = (
+            lists["taken_from"] | lists["shape"] | lists["remark"] | lists["preparation"] | lists["descriptor"]
+        )
+        self._familiar = self._not_food | lists["after_name"] | lists["modifier"] | lists["manner"] | lists["part"]
+        self._familiar |= lists["vague"] | lists["brand"] | lists["before_unit"] | lists["free_from"] | lists["section"]
+        self._tools = _labels(lexicon, CG.EquipmentKind)
+        self._kitchen = self._tools | _labels(lexicon, CG.ActionKind)
+        self.read = lru_cache(1 << 15)(self._read)
+
+    def following(self, clauses: Iterable[str]) -> list[Remark]:
+        """The remarks after a name. The "or" of "such as cod, hake, or ling" offers nothing in its place."""
+        remarks, in_examples = [], False
+        for clause in (part for whole in clauses if whole for part in _MEASURED_OR.split(whole)):
+            remark = self.read(clause)
+            if in_examples and remark.words[:1] == ("or",) and self._amounts.read(remark.offer).amount == NO_AMOUNT:
+                remark, in_examples = remark._replace(offer=""), False
+            in_examples = in_examples or self._lists["examples"].within(remark.words)
+            remarks.append(remark)
+        return remarks
+
+    def bracketed(self, clauses: Iterable[str]) -> list[Remark]:
+        """The remarks in a pair of brackets. "(or cod, hake)" offers two foods, "(red, green, or black)" none."""
+        remarks: list[Remark] = []
+        for remark in self.following(clauses):
+            before = remarks[-1] if remarks else None
+            if before and not before.offer and remark.words[:1] == ("or",) and len(before.words) <= 2:
+                remark = remark if before.preparation or before.optional else remark._replace(offer="")
+            elif before and before.offer and not remark.offer and self._foods.exact(remark.words):
+                remark = remark._replace(offer=" ".join(remark.words))
+            remarks.append(
+                remark._replace(is_aside=True, preparation="" if before and before.offer else remark.preparation)
+            )
+        return remarks
+
+    def is_familiar(self, words: Words) -> bool:
+        """Whether `words` are all ones that remarks use, and so name no food: "more to taste"."""
+        at = 0
+        while at < len(words):
+            length = self._familiar.at(words, at) or self._is_grammar(words[at])
+            if not length:
+                return False
+            at += length
+        return True
+
+    def _read(self, clause: str) -> Remark:
+        words = self._lists.stems(clause)
+        offer = self._offer(clause, words)
+        preparation = "" if offer else self._preparation(clause, words)
+        foods = self._named(words)
+        if not offer:
+            foods += self._companions(clause, words) + ([] if preparation else self._strange(clause, words))
+        addition = clause.partition(" ")[2] if words[:1] == ("plus",) else ""
+        return Remark(words, preparation, offer, tuple(foods), self._lists["optional"].within(words), addition)
+
+    def _preparation(self, clause: str, words: Words) -> str:
+        """Keeps "peeled and diced", "seeds removed", "cut into strips"; not "divided" or "for frying"."""
+        if (
+            not words
+            or words[0] == "or"
+            or (self._lists["after_name"].at(words, 0) and words[0] not in ("then", "left", "each"))
+        ):
+            return ""
+        if not any(word in self._lists["preparation"] or self._is_participle(word) for word in words[:5]):
+            return ""
+        text = _AFTERTHOUGHT.split(clause, 1)[0]
+        return "" if self._lists["modifier"].at(words, 0) == len(words) and words[0] != "roasted" else text
+
+    def _is_participle(self, word: str) -> bool:
+        return len(word) > 4 and word.endswith("ed") and not word.endswith("eed") and word not in self._lists["no_work"]
+
+    def _offer(self, clause: str, words: Words) -> str:
+        """The text after "or" or "can substitute", or before "works too"."""
+        cue, closing = self._lists["swap_cue"], self._lists["swap_after"]
+        start = next((n + length for n in range(len(words)) if (length := cue.at(words, n))), None)
+        end = next((n for n in range(1, len(words)) if closing.at(words, n)), None)
+        if words[:1] == ("or",) and (start is None or start > 5 or start == len(words)):
+            start = 1
+        elif end is not None and (start is None or start > end):
+            start = words.index("use") + 1 if "use" in words[:end] else 0
+        if start is None or "not" in words[:start] or "dont" in words[:start]:
+            return ""
+        offsets = [word.start() for word in WORD.finditer(clause)]
+        if start >= min(len(offsets), end or len(offsets)):
+            return ""
+        return clause[offsets[start] : offsets[end] if end and end < len(offsets) else None]
+
+    def _named(self, words: Words) -> list[Food]:
+        """The foods in a remark; not the seeds of "seeds removed", nor those of "nut-free" or "cake tin"."""
+        return [
+            food
+            for start, end, food in self._foods.spans(words)
+            if (end - start > 1 or words[start] not in self._not_food)
+            and words[end : end + 1] != ("free",)
+            and self._tools.at(words, start) <= end - start
+        ]
+
+    def _strange(self, clause: str, words: Words) -> list[Food]:
+        """The unknown words of a short remark, which may well name a food. After "such as", capitals mark a brand."""
+        words = words[1:] if words[:1] == ("and",) else words
+        if cue := self._lists["examples"].at(words, 0):
+            words = words[cue:] if clause[1:].islower() else ()
+        if (
+            not 0 < len(words) <= _LONGEST_UNKNOWN
+            or self._lists["after_name"].at(words, 0)
+            or self._names_no_food(words)
+        ):
+            return []
+        named = {n for start, end, _ in self._foods.spans(words) for n in range(start, end)}
+        strange = any(n not in named and not self._names_no_food((word,)) for n, word in enumerate(words))
+        return [self._foods.of_words(words)] if strange else []
+
+    def _companions(self, clause: str, words: Words) -> list[Food]:
+        """What follows "in", "with" or "plus", known or not: "in zorblat sauce"."""
+        if not self._lists["with_food"].within(words):
+            return []
+        offsets = [word.end() for word in WORD.finditer(clause)]
+        leads = [n for n, word in enumerate(words[: len(offsets)]) if word in self._lists["with_food"]]
+        found = []
+        for lead in leads[:_LONGEST_UNKNOWN]:
+            text = clause[offsets[lead] : offsets[lead] + 100]
+            amount, end, _ = self._amounts.read(text)
+            for name in self._phrases.read(text[end:]).names:
+                core = self._phrases.core(name.words)
+                if 0 < len(core) <= _LONGEST_UNKNOWN and not self._names_no_food(core if amount.low else core[-1:]):
+                    found.append(self._foods.of_words(name.words))
+        return found
+
+    def _names_no_food(self, words: Words) -> bool:
+        return self.is_familiar(words) or self._kitchen.at(words, 0) == len(words)
+
+    def _is_grammar(self, word: str) -> bool:
+        ending = (
+            len(word) > 3
+            and word.endswith(("ed", "ing", "ly"))
+            and not self._foods.exact((word,))
+            and not word.endswith("eed")
+        )
+        return ending or word[0].isdigit() or (self._amounts.unit(word) is not None)
+
+
+def _labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
+    entries = lexicon.of_type(kind)
+    labels = (label for entry in entries for term in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(term))
+    return WordList(set(filter(None, map(lexicon.view(WordLists).stems, labels))))

@@ -1,0 +1,1 @@
+"""Reads the sentences of a recipe's steps as clauses."""

@@ -1,0 +1,171 @@
+"""Which of a recipe's listed ingredients some words of a step may mean."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from kg.core.flow import Ingredient
+from kg.core.food import Food
+from kg.foods.names import Foods
+from kg.lexicon.wordlists import Words
+from kg.parse.grammar import FUNCTION_WORDS
+from kg.parse.steps.step_words import StepWords
+
+_RIVALS = 24
+"""The most ingredients that one word is tried against, so that time stays linear in a recipe of any size."""
+LONGEST_LINE = 300
+"""So much of a line is compared with the steps."""
+_LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to ")
+
+
+class Fit(IntEnum):
+    """How well some words name an ingredient."""
+
+    HEAD = 1
+    """Only the last word agrees: "olive oil" for vegetable oil."""
+    MODIFIER = 2
+    """Another word of its line: "vanilla" for vanilla bean paste."""
+    NARROWER = 3
+    """ "cheddar" for cheese."""
+    GROUP = 4
+    """ "nuts" for walnuts."""
+    SHORT = 5
+    """ "oil" for olive oil."""
+    FOOD = 6
+    """The same food in one word, or several words of its line: "brown sugar" for light brown sugar."""
+    FULL = 7
+    """The same food in several words."""
+    MARKED = 8
+    """The author says so."""
+
+
+class Match(NamedTuple):
+    """An ingredient, by its position in the list, that some words may mean."""
+
+    ingredient: int
+    fit: Fit
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """The ways in which a step may name one ingredient."""
+
+    words: frozenset[str]
+    heads: frozenset[str]
+    foods: frozenset[str]
+    """The keys of its food, of the food that this is a variant of, and of the author's alternatives."""
+    kinds: frozenset[str]
+    """The keys of its food, of all that food's ancestors, and of its roles."""
+
+
+class Listing:
+    """An index over the ingredients of one recipe."""
+
+    def __init__(
+        self, ingredients: Sequence[Ingredient], lines: Sequence[str], foods: Foods, vocabulary: StepWords
+    ) -> None:
+        self.ingredients = ingredients
+        self.lines = lines
+        self._foods = foods
+        self._vocabulary = vocabulary
+        self.on_line: dict[int, list[int]] = defaultdict(list)
+        for index, ingredient in enumerate(ingredients):
+            self.on_line[ingredient.line].append(index)
+        self._pairs: set[tuple[str, str]] = set()
+        self.listed = [self._describe(ingredient) for ingredient in ingredients]
+        self.by_word = _index(listed.words for listed in self.listed)
+        self._by_food = _index(listed.foods | listed.kinds for listed in self.listed)
+        self.heads = frozenset(head for listed in self.listed for head in listed.heads)
+        self._matches: dict[tuple[Words, Food | None, bool], tuple[Match, ...]] = {}
+
+    def is_in_name(self, stems: Sequence[str], index: int) -> bool:
+        """Whether the word is "brown" in "brown sugar" or "mix" in "cake mix", and the recipe lists that."""
+        if index + 1 < len(stems) and (stems[index], stems[index + 1]) in self._pairs:
+            return True
+        return index > 0 and (stems[index - 1], stems[index]) in self._pairs
+
+    def run_length(self, words: Words, start: int) -> int:
+        """How many words from `start` on all belong to one ingredient's name."""
+        sharing = self.by_word.get(words[start], [])
+        end = start
+        while sharing:
+            end += 1
+            following = words[end] if end < len(words) else ""
+            sharing = [index for index in sharing if following in self.listed[index].words]
+        return end - start
+
+    def match(self, words: Words, food: Food | None, plural: bool = False) -> tuple[Match, ...]:
+        """The ingredients that `words`, which name the lexicon's `food`, may mean: best first, then in order."""
+        if (words, food, plural) not in self._matches:
+            above = [kind.key for kind in self._foods.ancestors(food)] if food else []
+            rivals = set(self.by_word.get(words[-1], ()))
+            for key in [food.key, *above[:2]] if food else ():
+                rivals.update(self._by_food.get(key, ()))
+            fits = [(index, self._fit(index, words, food, above, plural)) for index in sorted(rivals)]
+            found = sorted((Match(index, fit) for index, fit in fits if fit), key=lambda match: -match.fit)
+            self._matches[words, food, plural] = tuple(found)
+        return self._matches[words, food, plural]
+
+    def _fit(self, index: int, words: Words, food: Food | None, above: list[str], plural: bool) -> Fit | None:
+        listed = self.listed[index]
+        inside, ends = listed.words.issuperset(word for word in words if word != "of"), words[-1] in listed.heads
+        same = food is not None and (food.key in listed.foods or self._foods.base(food).key in listed.foods)
+        broader = food is not None and food.key in listed.kinds
+        if plural and "black_pepper" in listed.kinds and words == ("pepper",):
+            return Fit.HEAD
+        if same:
+            return Fit.FULL if len(words) > 1 and (inside or self._foods.exact(words)) else Fit.FOOD
+        if inside and len(words) > 1 and (ends or broader):
+            return Fit.FOOD
+        if inside and (ends or broader or len(words) > 1):
+            return Fit.SHORT
+        if broader:
+            return Fit.GROUP
+        if not listed.foods.isdisjoint(above[:2]):
+            return Fit.NARROWER
+        if inside:
+            return None if len(words) == 1 and words[0] in self._vocabulary.plain_foods else Fit.MODIFIER
+        return Fit.HEAD if ends else None
+
+    def _describe(self, ingredient: Ingredient) -> Listed:
+        foods = self._foods
+        named = (ingredient.food, *ingredient.alternatives)
+        names = [foods.words.stems(food.name) for food in named]
+        if len(self.on_line[ingredient.line]) == 1:
+            names.append(self._as_written(ingredient, names[0]))
+        self._pairs.update(pair for name in names for pair in pairwise(name) if FUNCTION_WORDS.isdisjoint(pair))
+        names = [tuple(word for word in name if word not in FUNCTION_WORDS) for name in names]
+        return Listed(
+            words=frozenset(word for name in names for word in name),
+            heads=frozenset(head for name in names for head in self._heads(name)),
+            foods=frozenset(key for food in named for key in (food.key, foods.base(food).key)),
+            kinds=foods.roles(ingredient.food).union(
+                f.key for f in (ingredient.food, *foods.ancestors(ingredient.food))
+            ),
+        )
+
+    def _as_written(self, ingredient: Ingredient, name: Words) -> Words:
+        """The author's own name for it, where the lexicon prefers another: "caster sugar", "coriander leaves"."""
+        parts = [
+            self._foods.words.stems(part) for part in _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE])
+        ]
+        naming = (part for part in parts if any(word in name for word in part) or self._foods.spans(part))
+        places = self._vocabulary.places
+        return tuple(word for word in next(naming, ()) if word.isalpha() and len(word) > 2 and word not in places)
+
+    def _heads(self, name: Words) -> Words:
+        """The last word, and the one before if that is only a shape: "cinnamon stick", "pudding mix"."""
+        return name[-2:] if name and (name[-1] in self._vocabulary.parts or name[-1] == "mix") else name[-1:]
+
+
+def _index(keys_by_ingredient: Iterable[frozenset[str]]) -> dict[str, list[int]]:
+    index: dict[str, list[int]] = {}
+    for ingredient, keys in enumerate(keys_by_ingredient):
+        for key in keys:
+            if len(rivals := index.setdefault(key, [])) < _RIVALS:
+                rivals.append(ingredient)
+    return index

@@ -1,0 +1,132 @@
+"""Gives each term of a sentence its role: object, target, source and so on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kg.parse import grammar
+from kg.parse.steps.listing import Fit
+from kg.parse.steps.remarks import Remark
+from kg.parse.steps.sentences import Sentence
+from kg.parse.steps.terms import Kind, Term
+from kg.parse.steps.verbs import Verb
+
+_MODIFIERS = 8
+
+
+class Role(Enum):
+    """What a thing is to its verb."""
+
+    OBJECT = auto()
+    TARGET = auto()
+    """As in "into the bowl" and "over the fish"."""
+    COMPANION = auto()
+    """As in "with salt" and "using a fork"."""
+    SOURCE = auto()
+    """As in "from the pan"."""
+    TOPIC = auto()
+    """As in "when the beets are cool, peel"."""
+    EXCEPTED = auto()
+    """As in "everything but the cheese"."""
+    RESULT = auto()
+    """As in "to make a dough" and "for the sauce"."""
+    VERB = auto()
+    """The food that a verb is named after: "butter the toast"."""
+    OTHER = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    """A term in its clause."""
+
+    term: Term
+    role: Role
+    modifiers: Sequence[str] = ()
+    """The words before it, back to the last verb, term or preposition: "half of the remaining melted"."""
+    preposition: str = ""
+    plural: bool = False
+    alternative: bool = False
+    """It follows "or": the wok in "a skillet or wok"."""
+
+
+def find_mentions(
+    sentence: Sentence, terms: Sequence[Term], verbs: Sequence[Verb], remarks: Sequence[Remark]
+) -> Iterator[Mention]:
+    """The terms outside remarks. The items of a list share a role: "with salt, pepper and oil"."""
+    verb_at = {verb.start: verb for verb in verbs}
+    term_at = {term.start: term for term in terms}
+    remark_at = {remark.start: remark for remark in remarks}
+    words = sentence.words
+    role, preposition, since, index = Role.OBJECT, "", 0, 0
+    last_end = -1
+    while index < len(words):
+        if remark := remark_at.get(index):
+            yield from _topic(remark, terms, verbs)
+            role = role if remark.end == index + 2 else Role.OBJECT
+            since = index = remark.end
+        elif verb := verb_at.get(index):
+            role, preposition = _role_after(verb, sentence), words[verb.end - 1]
+            since = index = verb.end
+        elif term := term_at.get(index):
+            last = words[term.end - 1]
+            plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
+            alternative = last_end == since - 1 and sentence.word(last_end) == "or"
+            yield Mention(term, role, _modifiers(words, since, term), preposition, plural, alternative)
+            last_end = since = index = term.end
+        else:
+            if changed := _role_from(sentence, index, role):
+                role, preposition, since = changed, words[index], index + 1
+            elif words[index] in grammar.JOINTS and sentence.tags[index - 1] not in ("JJ", "VBN", "VBD", "CD"):
+                since = index + 1
+            index += 1
+
+
+def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
+    """ "whipped" describes whipped cream. In "the other side of the muffin", "other" says nothing of the muffin."""
+    before = words[max(since, term.start - _MODIFIERS) : term.start]
+    if "of" in before[1:] and before[(at := before.index("of", 1)) - 1] in ("side", "sides", "end", "edge"):
+        before = before[at + 1 :]
+    is_described = term.end > term.start + 1 and words[term.start].endswith("ed") and term.kind is Kind.FOOD
+    is_named_so = bool(term.matches) and term.matches[0].fit >= Fit.FOOD
+    return [*before, words[term.start]] if is_described and not is_named_so else before
+
+
+def _role_after(verb: Verb, sentence: Sentence) -> Role:
+    """What follows "stir in" is its object; what follows "pour over" or "place in" is its target."""
+    last = sentence.words[verb.end - 1]
+    if verb.action == "prepare" and sentence.words[verb.start].startswith("mak"):
+        return Role.RESULT
+    if verb.end - verb.start > 1 and last in ("in", "on", "over"):
+        return Role.OBJECT if last == "in" and verb.action not in ("place", "press", "pack") else Role.TARGET
+    return Role.OBJECT
+
+
+def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
+    """The role that the word at `index` gives to the terms after it, if it gives one."""
+    word, before, after = sentence.words[index], sentence.word(index - 1), sentence.word(index + 1)
+    if word == "to" and after in ("make", "form", "create", "prepare"):
+        return Role.RESULT
+    if word in grammar.TARGETS:
+        is_range = word == "to" and after[:1].isnumeric() and before[:1].isnumeric()
+        return None if is_range else Role.TARGET
+    if word in grammar.COMPANIONS:
+        return Role.COMPANION
+    if word in grammar.SOURCES or (word == "out" and after == "of"):
+        return Role.SOURCE
+    if word in grammar.EXCEPTIONS:
+        # "All but a spoonful of the basil" uses the basil.
+        return None if after[:1].isnumeric() or after in grammar.NUMBERS or after == "a" else Role.EXCEPTED
+    if word == "for" and role is not Role.EXCEPTED:
+        return Role.RESULT if index == 0 else Role.OTHER
+    if word in ("like", "than", "resemble", "according", "per"):
+        return Role.OTHER
+    return Role.OBJECT if word in grammar.BREAKS else None
+
+
+def _topic(remark: Remark, terms: Sequence[Term], verbs: Sequence[Verb]) -> Iterator[Mention]:
+    """ "When the beets are cool, peel" is about the beets."""
+    if remark.opener in ("when", "once", "after", "as") and not (verbs and verbs[0].start < remark.start):
+        for term in terms:
+            if remark.start < term.start < remark.end:
+                yield Mention(term, Role.TOPIC)
+                return

@@ -1,0 +1,114 @@
+"""Finds the parts of a sentence that ask for nothing: "until the cheese melts", "do not stir", "it will thicken"."""
+
+from dataclasses import dataclass
+
+from kg.parse import grammar
+from kg.parse.steps.listing import Listing
+from kg.parse.steps.sentences import Sentence
+from kg.parse.steps.step_words import StepWords
+
+_ASIDES = frozenset({"desired", "needed", "necessary", "using", "liked", "required", "possible", "wanted"})
+
+
+@dataclass(slots=True)
+class Remark:
+    """Words `start` to `end` of a sentence. `opener` is the first."""
+
+    start: int
+    end: int
+    opener: str
+
+    @property
+    def is_until(self) -> bool:
+        """Whether it says when an action is done."""
+        return self.opener in ("until", "untill", "till", "til")
+
+
+class RemarkFinder:
+    """Finds the remarks of one sentence."""
+
+    def __init__(self, sentence: Sentence, listing: Listing, vocabulary: StepWords) -> None:
+        self._sentence = sentence
+        self._listing = listing
+        self._vocabulary = vocabulary
+
+    def at(self, index: int, after_verb: bool) -> Remark | None:
+        """The remark that begins at `index`, if one does."""
+        word = self._sentence.words[index]
+        if word not in grammar.REMARK_OPENERS or not self._opens(index, after_verb):
+            return None
+        if self._sentence.word(index + 1) in _ASIDES and after_verb and word in ("if", "when", "where", "as"):
+            return Remark(index, index + 2, word)
+        return Remark(index, self._end(index, fronted=not after_verb and word in grammar.CONDITIONS), word)
+
+    def _opens(self, index: int, after_verb: bool) -> bool:
+        """ "once it boils" and "as it cools" are remarks. "turning once" and "serve as a dip" are not."""
+        sentence = self._sentence
+        word, after = sentence.words[index], sentence.word(index + 1)
+        if word == "once" and after_verb and sentence.dependency(index).label != "mark":
+            return after in grammar.ARTICLES or sentence.word(index - 1) == "then"
+        if word in ("while", "whilst"):
+            return after not in self._vocabulary.gerunds
+        if word in ("after", "before") and after in self._vocabulary.gerunds:
+            return False
+        if word in ("as", "after", "before", "that"):
+            return after == "soon" or sentence.dependency(index).label in ("mark", "nsubj")
+        if word in ("make", "making", "take", "taking"):
+            return after in ("sure", "certain", "care")
+        if word in grammar.MODALS:
+            return after != "of" and sentence.tags[index] == "MD" and not sentence.word(index - 1)[:1].isnumeric()
+        return True
+
+    def _end(self, start: int, fronted: bool) -> int:
+        """A remark runs to the next command: "until golden and serve", "when hot add the oil"."""
+        sentence = self._sentence
+        unpunctuated = fronted and "," not in sentence.words[start:]
+        for index in range(start + 1, len(sentence.words)):
+            word = sentence.words[index]
+            if word in grammar.BREAKS or (word == "before" and self._is_next_action(index)):
+                return index
+            if word == "," and (fronted or not self._is_adjective(index + 1)):
+                return index
+            if word == "and" and self._is_new_command(index + 1, start):
+                return index
+            if unpunctuated and index > start + 1 and self._is_plain_command(index):
+                return index
+        return len(sentence.words)
+
+    def _is_next_action(self, before: int) -> bool:
+        """ "until cool before slicing", but not "until just before boiling"."""
+        sentence = self._sentence
+        return sentence.word(before + 1) in self._vocabulary.gerunds and sentence.word(before - 2) != "until"
+
+    def _is_adjective(self, index: int) -> bool:
+        """ "until light, fluffy and pale"."""
+        word = self._sentence.word(index)
+        if not word or word in grammar.FUNCTION_WORDS:
+            return False
+        if word in self._vocabulary.actions.labels:
+            return word in self._vocabulary.mostly_adjectives and self._sentence.word(index + 1) in ("and", ",")
+        return self._sentence.tags[index] == "JJ"
+
+    def _is_plain_command(self, index: int) -> bool:
+        word, vocabulary = self._sentence.words[index], self._vocabulary
+        if word not in vocabulary.actions.labels or word in vocabulary.mostly_adjectives:
+            return False
+        return self._sentence.word(index + 1) in grammar.ARTICLES or word in ("add", "remove", "pour", "stir")
+
+    def _is_new_command(self, index: int, remark: int) -> bool:
+        """ "until tender and drain" has one. "until the onions soften and turn gold" has none."""
+        sentence, vocabulary = self._sentence, self._vocabulary
+        while grammar.is_adverb(sentence.word(index)):
+            index += 1
+        word, after = sentence.word(index), sentence.word(index + 1)
+        if word in ("let", "allow", "continue"):
+            return True
+        if word not in vocabulary.actions.labels or self._listing.is_in_name(sentence.stems, index):
+            return False
+        if after in grammar.ARTICLES or after == "aside":
+            return True
+        if word in vocabulary.mostly_adjectives or word in vocabulary.mostly_nouns or word in vocabulary.places:
+            return after == "with"
+        label, head = sentence.dependency(index)
+        has_subject = remark < head < index and sentence.tags[head] in ("VBP", "VB") and label == "conj"
+        return not has_subject and after not in grammar.COPULAS

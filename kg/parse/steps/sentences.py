@@ -1,0 +1,151 @@
+"""Steps as sentences of words, with notes and brackets told from instructions."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from kg.parse.steps.step_words import StepWords
+
+MAX_WORDS = 120
+"""A longer sentence is cut, which keeps all work on a sentence bounded."""
+
+_TOKEN = re.compile(
+    r"[\d¼-¾⅐-⅞](?:[\w°º/⁄–-]|[.,](?=\d)){0,40}"  # 150g/5½oz, 9x13-inch
+    r"|[^\W\d_]{1,40}(?:['’-][^\W\d_]{1,40}){0,6}"  # stir-fry, don't
+    r"|([^\w\s])\1{0,80}|\n"
+)
+_LONGEST_BRACKET = 60
+_LONGEST_HEADING = 10
+_LONGEST_NOTE = 300
+_CLOSERS = {"(": ")", "[": "]"}
+
+Spans = list[tuple[int, int]]
+Purpose = Literal["instruction", "advice", "record"]
+
+
+class Dependency(NamedTuple):
+    """How a word hangs on another, by spaCy's parser."""
+
+    label: str
+    head: int
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Parallel lists, an item a word. Only instructions get spaCy's tags and dependencies."""
+
+    step: int
+    text: str
+    """The whole step, which `spans` index."""
+    spans: Spans
+    words: list[str]
+    """In lower case."""
+    stems: list[str]
+    purpose: Purpose = "instruction"
+    tags: list[str] = field(default_factory=list)
+    parse: Callable[[], list[Dependency]] | None = None
+    _dependencies: list[Dependency] = field(default_factory=list)
+
+    def dependency(self, index: int) -> Dependency:
+        """A parse costs more than all the rules do, so a rule asks for this last. Most sentences never need one."""
+        if not self._dependencies and self.parse:
+            self._dependencies = self.parse()
+        return self._dependencies[index]
+
+    def word(self, index: int) -> str:
+        """The word at `index`, or nothing beyond either end."""
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def heading_end(self) -> int:
+        """Where the words end that only say what comes next: "For the sauce,", "To make the icing:", "TOPPING:"."""
+        words = self.words[:_LONGEST_HEADING]
+        is_announced = words[0] == "for" or words[:2] in (["to", "make"], ["to", "prepare"])
+        marks = (",", ":") if is_announced else (":",)
+        end = next((index for index, word in enumerate(words) if word in marks), 0)
+        return end if is_announced or end <= 3 else 0
+
+    def written(self, start: int, end: int) -> str:
+        """Words `start` to `end` in the author's spelling."""
+        return " ".join(self.text[self.spans[start][0] : self.spans[end - 1][1]].split())
+
+
+def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence]:
+    """All sentences in order. What stands in brackets is a sentence of advice, after the one that it interrupts."""
+    sentences = []
+    in_notes = False
+    for step, text in enumerate(steps):
+        in_note = in_notes = in_notes or (step > 0 and text.strip(" :*").lower() in ("notes", "tips", "variations"))
+        for spans, brackets in _split(text, vocabulary):
+            if spans:
+                sentence = _sentence(step, text, spans, vocabulary)
+                sentence.purpose = _purpose(sentence, vocabulary)
+                in_note = in_note or _opens_note(sentence)
+                if in_note and sentence.purpose == "instruction":
+                    sentence.purpose = "advice"
+                sentences.append(sentence)
+            sentences += [_sentence(step, text, inside, vocabulary, "advice") for inside in brackets if inside]
+    return sentences
+
+
+def _opens_note(sentence: Sentence) -> bool:
+    """ "Note: ..." runs to the end of its step, unless it interrupts a whole method that is written as one step."""
+    start = sentence.spans[0][0]
+    is_last = start == 0 or len(sentence.text) - start < _LONGEST_NOTE
+    is_note = sentence.purpose == "advice" and ":" in sentence.words[:3]
+    return is_last and (is_note or {"can", "be", "ahead"} <= set(sentence.words))
+
+
+def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose: Purpose = "instruction") -> Sentence:
+    words = [text[start:end].lower().replace("’", "'") for start, end in spans]
+    return Sentence(step, text, spans, words, list(map(vocabulary.stem, words)), purpose)
+
+
+def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans]]]:
+    """The spans of each sentence, and those of the brackets in it."""
+    matches = list(_TOKEN.finditer(text))
+    tokens = [match.group() for match in matches]
+    spans: Spans = []
+    brackets: list[Spans] = []
+    resume = 0
+    for index, token in enumerate(tokens):
+        if index < resume:
+            continue
+        if token in _CLOSERS and _CLOSERS[token] in (ahead := tokens[index : index + _LONGEST_BRACKET]):
+            resume = index + ahead.index(_CLOSERS[token]) + 1
+            brackets.append([match.span() for match in matches[index + 1 : resume - 1]])
+            continue
+        if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
+            spans = []  # The number of a step.
+            continue
+        ends = token[0] in ".!?\n" and _ends_sentence(tokens, index, vocabulary)
+        if token[0].isalnum() or (spans and token != "\n" and (ends or token != ".")):
+            spans.append(matches[index].span())
+        if ends or len(spans) >= MAX_WORDS or (token in ",;" and len(spans) > MAX_WORDS - 30):
+            yield spans, brackets
+            spans, brackets = [], []
+    yield spans, brackets
+
+
+def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> bool:
+    """Not in "Add 2 tsp. salt", "2 Tbsp. Parmesan", or at a line break in the middle of a sentence."""
+    before = tokens[index - 1].lower() if index else ""
+    after = tokens[index + 1] if index + 1 < len(tokens) else "."
+    if tokens[index] == "\n":
+        return after[0].isupper() and after.lower() in vocabulary.actions.labels
+    if tokens[index] != "." or vocabulary.stem(before.rpartition("-")[2]) not in vocabulary.abbreviations:
+        return True
+    return after[0].isupper() and (after.lower() in vocabulary.actions.labels or not before.startswith(("t", "o", "c")))
+
+
+def _purpose(sentence: Sentence, vocabulary: StepWords) -> Purpose:
+    """ "Per serving: 85 calories" is a record, and "Tip: use a hot knife" is advice. "Tip in the rice" is neither."""
+    words = sentence.words
+    if len(vocabulary.nutrients.intersection(sentence.stems)) >= 3:
+        return "record"
+    opening = vocabulary.openings.at(words[0], words, 0)
+    if not opening or (words[0] in vocabulary.actions.labels and ":" not in words[:3] and opening[0] == 1):
+        return "instruction"
+    # "Serves 4 with rice" suggests a food.
+    suggests = words[0] in ("makes", "serves") and "with" in words
+    return "record" if opening[1] == "record" and not suggests else "advice"

@@ -1,1 +1,0 @@
-"""Ingredient lines and steps, read as language."""

@@ -1,0 +1,1 @@
+"""Trains and evaluates the models on a store's recipes."""

@@ -1,0 +1,1 @@
+"""A store with its folder and its knowledge: opening, refreshing, writing, finding recipes and worker processes."""

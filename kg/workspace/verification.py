@@ -1,0 +1,78 @@
+"""Checking a store: every flow against Definition 1 and its own statements, and the graph against the SHACL shapes."""
+
+import random
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse, serialize
+
+from kg.core.errors import StoreError
+from kg.core.progress import Progress
+from kg.flow.validate import faults
+from kg.resources import bundled
+from kg.store import graphs
+from kg.store.backup import all_quads
+from kg.store.excerpt import excerpt
+from kg.store.flow_reader import flows_in
+from kg.store.flow_writer import flow_to_rdf
+from kg.store.sparql import select, solutions
+from kg.workspace.workspace import Workspace
+
+SHAPE_SAMPLE = 200
+"""pySHACL needs a tenth of a second for a recipe, so in a larger store it sees this many, drawn at random."""
+
+
+def verify(workspace: Workspace, progress: Progress) -> list[str]:
+    """What is wrong with the store; nothing if it is sound."""
+    store, statements = workspace.current(), 0
+    problems: list[str] = []
+    recipes = [workspace.iri(recipe_id) for recipe_id in workspace.recipe_ids()]
+    for done, iri in enumerate(recipes, 1):
+        rows = solutions(store, "recipe-statements", recipes=iri)
+        stored = {Triple(*row) for row in rows}
+        statements += len(stored)
+        problems += (f"{iri.value}: {problem}" for problem in _recipe_problems(workspace, iri, stored))
+        progress("Checking flows", done, len(recipes))
+    [(total,)] = select(store, "triple-count", graph=graphs.RECIPES)
+    if int(total) != statements:
+        problems.append(f"{int(total) - statements:,} statements among the recipes belong to no recipe")
+    problems += (f"{iri}: its target is not stored" for (iri,) in select(store, "annotations-adrift"))
+    progress("Checking the shapes", 0)
+    if len(recipes) <= SHAPE_SAMPLE:
+        return problems + shape_violations(quad for quad in all_quads(store) if quad.graph_name != graphs.FOODON)
+    return problems + shape_violations(excerpt(store, random.Random(0).sample(recipes, SHAPE_SAMPLE)))
+
+
+def _recipe_problems(workspace: Workspace, iri: NamedNode, stored: set[Triple]) -> Iterator[str]:
+    try:
+        rows = (tuple(getattr(term, "value", "") for term in triple) for triple in stored)
+        [read] = flows_in(rows, [iri], workspace.store)
+    except StoreError as error:
+        yield str(error)
+        return
+    if broken := faults(read.flow):
+        yield from broken
+        return
+    text = "\n".join(
+        flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given, origins=read.origins).statements
+    )
+    wanted = {quad.triple for quad in parse(text, RdfFormat.N_TRIPLES)}
+    # A store may write the same number another way, so literals were compared by reading them back.
+    for triple in sorted(wanted ^ stored, key=str):
+        if isinstance(triple.object, NamedNode):
+            yield f"{'lacks' if triple in wanted else 'should not have'} {triple}"
+
+
+def shape_violations(quads: Iterable[Quad]) -> list[str]:
+    """What pySHACL finds in some statements."""
+    import pyshacl
+    from rdflib import SH, Graph
+
+    data, shapes = Graph(), Graph()
+    data.parse(data=serialize((quad.triple for quad in quads), format=RdfFormat.N_TRIPLES), format="nt")
+    for path in sorted((bundled("ontology") / "shapes").glob("*.ttl")):
+        shapes.parse(path)
+    report: Any = pyshacl.validate(data, shacl_graph=shapes)[1]
+    return sorted(
+        f"{node}: {report.value(result, SH.resultMessage)}" for result, node in report.subject_objects(SH.focusNode)
+    )

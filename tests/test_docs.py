@@ -1,0 +1,107 @@
+"""The examples in the README and the manual."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+
+from kg.cli import main
+from kg.cli.reference import reference
+from kg.linked.library import library
+from tests.samples import TOAST, run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "cli.md"})]
+NOTE = (
+    "# Toast\n## Ingredients\n- 2 slices bread\n- 1 tbsp butter\n## Steps\n1. Toast the bread and spread with butter.\n"
+)
+FILES = {
+    "toast.md": NOTE,
+    "note.txt": NOTE,
+    "dip.jsonl": json.dumps(TOAST),
+    "menu.csv": "Name,What you need,How\nTea,1 tea bag,Steep the tea bag.\n",
+    "swaps.jsonl": json.dumps({"recipe": TOAST, "replace": "honey", "with": "jam"}),
+}
+# These need the network, the reader's own data or minutes of training, or never end. Only their options are checked.
+NOT_RUN = re.compile(r"://|~/|\b(serve|evaluate|train|demo|prn|ontology (load|extend|remove))\b")
+ROWS = {
+    "diet:tree_nut": lambda rows: (
+        {"almond", "walnut"} <= {row["name"] for row in rows} and {"name": "peanut"} not in rows
+    ),
+    "action:grate": lambda rows: [row["food"] for row in rows] == ["cheddar"],
+    "action:cream": lambda rows: {"Pound Cake", "Chocolate Chip Cookies"} <= {row["title"] for row in rows},
+    "default: leeks": lambda rows: rows == [{"title": "Potato Leek Soup"}],
+}
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return [text for language, text in found if language in languages]
+
+
+def commands(page, *languages):
+    lines = (line for text in blocks(page, *languages) for line in text.replace("\\\n", "").splitlines())
+    return [match[1] for line in lines if (match := re.fullmatch(r"(?:\$ )?(?:\.venv/bin/)?cookgraph (.*)", line))]
+
+
+def each_page(*languages):
+    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, *languages)], ids=lambda p: p.name)
+
+
+@each_page("sh", "console", "text")
+def test_commands_and_options_exist(page):
+    for line in commands(page, "sh", "console", "text"):
+        command, options, words = main, set(), shlex.split(line, comments=True)
+        for word in ["", *words]:
+            if isinstance(command, click.Group):
+                command = command.get_command(None, word) or command
+            options |= {name for each in command.params for name in each.opts + each.secondary_opts}
+        assert command is not main, line
+        assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options | {"--help"}, line
+
+
+@each_page("sh", "console")
+def test_commands_run(page, cookbook_store, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    store = shutil.copytree(cookbook_store, tmp_path / "demo-store")
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+    for line in commands(page, "sh", "console"):
+        if not NOT_RUN.search(line):
+            words, _, source = line.partition(" < ")
+            result = run(store, *shlex.split(words.partition(" > ")[0], comments=True), input=FILES.get(source))
+            assert result.exit_code == 0, f"{line}\n{result.output}"
+
+
+@each_page("sparql")
+def test_queries_give_the_right_rows(page, cookbook):
+    for query in blocks(page, "sparql"):
+        [is_right] = (check for words, check in ROWS.items() if words in query)
+        assert is_right(list(cookbook.query(query))), query
+
+
+@each_page("python")
+def test_python_runs(page, cookbook_store, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COOKGRAPH_STORE", str(shutil.copytree(cookbook_store, tmp_path / "demo-store")))
+    names = {}
+    for code in blocks(page, "python"):
+        exec(code, names)
+    assert "CookGraph" in names
+
+
+def test_links_lead_somewhere_and_every_page_and_query_is_listed():
+    for page in PAGES:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text(encoding="utf-8")] == []
+    assert [name for name in library() if f"`{name}`" not in (ROOT / "docs" / "queries.md").read_text()] == []
+
+
+def test_the_command_line_reference_is_current():
+    assert (ROOT / "docs" / "cli.md").read_text(encoding="utf-8") == reference(), "run `make docs`"
