@@ -1,13 +1,18 @@
 """`CookGraph`, the public API: one part for each feature."""
 
+from kg.api.browsing import BrowsingMethods
 from kg.api.diets import Checking
 from kg.api.evaluation import Evaluation
+from kg.api.feedback import FeedbackMethods
 from kg.api.foods import FoodKnowledge
 from kg.api.linked_data import LinkedData
+from kg.api.models import ModelsMethods
+from kg.api.nutrition import NutritionMethods
 from kg.api.pictures import Pictures
 from kg.api.prn import Reasoning
 from kg.api.recipes import Recipes
 from kg.api.serving import Serving
+from kg.api.similarity import SimilarityMethods
 from kg.api.substitution import Substitution
 from kg.api.training import Training
 from kg.api.upkeep import Upkeep
@@ -25,5 +30,10 @@ class CookGraph(
     FoodKnowledge,
     Reasoning,
     Serving,
+    FeedbackMethods,
+    BrowsingMethods,
+    ModelsMethods,
+    SimilarityMethods,
+    NutritionMethods,
 ):
     """A store of recipes, and all that the commands can do with it."""

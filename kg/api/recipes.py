@@ -9,7 +9,7 @@ from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.flow.summary import flow_json
 from kg.ingest.pipeline import Ingest, IngestReport
-from kg.workspace.catalogue import Catalogue, Listing, find
+from kg.workspace.catalogue import find
 
 
 class Recipes(Base):
@@ -54,14 +54,6 @@ class Recipes(Base):
         with workspace.writing() as writer:
             writer.remove_recipes([workspace.iri(recipe_id) for recipe_id in ids])
         return ids
-
-    def recipes(self, words: str = "") -> list[Listing]:
-        """The stored recipes whose title or id holds all the words, by title."""
-        return Catalogue(self._workspace.current()).search(words)
-
-    def find(self, name: str) -> str:
-        """The id of the stored recipe with this id, title or URL. It never reads a file."""
-        return find(self._workspace, name)
 
     def flow(self, recipe: RecipeLike) -> Flow:
         """The flow graph of one recipe, stored or not."""

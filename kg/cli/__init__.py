@@ -17,7 +17,7 @@ COMMANDS = {
     "demo": "demo",
     "ingest": "recipes",
     "parse": "recipes",
-    "list": "recipes",
+    "list": "browsing",
     "remove": "recipes",
     "show": "pictures",
     "states": "pictures",

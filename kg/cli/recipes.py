@@ -1,4 +1,4 @@
-"""`ingest`, `parse`, `list` and `remove`."""
+"""`ingest`, `parse` and `remove`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kg.cli.options import format_option, input_options, pass_graph
-from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, say_table, tell
+from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
@@ -70,25 +70,6 @@ def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any)
             say("\n" * bool(done) + graph.draw(item).rstrip("\n"))
         done += 1
     exit_if_skipped(skipped, done)
-
-
-@click.command("list")
-@click.argument("words", nargs=-1)
-@format_option()
-@pass_graph
-def list_recipes(graph: "CookGraph", words: tuple[str, ...], form: str) -> None:
-    """List the stored recipes, or those whose title has all the WORDS.
-
-    Example: cookgraph list potato soup
-    """
-    found = graph.recipes(" ".join(words))
-    if form == "jsonl":
-        for listing in found:
-            say_json(asdict(listing))
-    elif found:
-        say_table(("id", "title"), ((listing.id, listing.title) for listing in found))
-    else:
-        tell("No title has those words." if words else "The store holds no recipes. Add some with `cookgraph ingest`.")
 
 
 @click.command()

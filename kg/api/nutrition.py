@@ -1,0 +1,7 @@
+"""Nutrients of recipes."""
+
+from kg.api.base import Base
+
+
+class NutritionMethods(Base):
+    """Nutrients of recipes."""
