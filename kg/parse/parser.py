@@ -14,6 +14,7 @@ from kg.parse.resolve.kitchen import Mixture
 from kg.parse.resolve.loose_ends import join_branches, place_unnamed
 from kg.parse.resolve.pantry import Pantry
 from kg.parse.resolve.preparation import preparation_actions
+from kg.parse.resolve.spans import tie_mentions
 from kg.parse.steps.clauses import ClauseReader
 from kg.parse.steps.listing import Listing
 from kg.parse.steps.sentences import Sentence, read_sentences
@@ -59,7 +60,7 @@ class FlowParser:
         place_unnamed(draft, pantry, readings, knowledge)
         join_branches(draft, vocabulary)
         unlisted = UnlistedFoods(readings, cook.unmade, listing, knowledge.foods, vocabulary)
-        return draft.finish(recipe, unlisted)
+        return draft.finish(recipe, unlisted, tie_mentions(readings, cook.resolved, listing))
 
 
 def _prepare(index: int, ingredient: Ingredient, draft: Draft, vocabulary: StepWords) -> Mixture:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg.parse import syntax
+from kg.parse.steps import syntax
 
 LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
 

@@ -26,6 +26,8 @@ class Cook:
         self._kitchen = Kitchen(draft.add_equipment, vocabulary)
         self._references = References(self._kitchen, pantry, vocabulary)
         self._unspoken = Unspoken(self._kitchen, pantry, vocabulary)
+        self.resolved: dict[Term, list[str]] = {}
+        """The nodes that each name has meant."""
         self.unmade: list[Term] = []
         """The names of mixtures that nothing in the kitchen answered to: the bread in "serve with bread"."""
 
@@ -68,6 +70,7 @@ class Cook:
         if mention.plural and not modifiers and mention.term.name in ("bowl", "plate", "glass"):
             modifiers = ["new"]  # "Ladle into bowls" does not mean the mixing bowl.
         utensil, new = self._kitchen.utensil(mention.term.name, modifiers)
+        self.resolved[mention.term] = [utensil.node]
         if mention.role is Role.SOURCE:
             scene.emptied |= utensil.holds
             if not new:
@@ -91,6 +94,14 @@ class Cook:
         if not found:
             self._note_missing(mention, scene)
             return
+        self.resolved[term] = [node for mixture in found for node in self._meant(term, mixture)]
+        if (
+            scene.clause.action == "discard"
+            and mention.role is Role.OBJECT
+            and term.kind is Kind.FOOD
+            and not term.part
+        ):
+            scene.discards += [node for node in self.resolved[term] if node[0] == "i"]
         found = [self._as_described(mixture, mention, scene.clause) for mixture in found]
         if mention.role is Role.TARGET:
             scene.targets += found
@@ -103,6 +114,13 @@ class Cook:
             scene.named.update(match.ingredient for match in term.matches)
         if grammar.is_share(mention.modifiers):
             scene.shared += [mixture for mixture in found if not mixture.raw]
+
+    def _meant(self, term: Term, mixture: Mixture) -> list[str]:
+        """Return the ingredients of the mixture that the term names, or else the mixture's own node."""
+        inside = [match for match in term.matches if match.ingredient in mixture.foods]
+        named = [m.ingredient for m in inside if m.fit == inside[0].fit and term.kind is Kind.FOOD]
+        ingredients = self._pantry.listing.ingredients
+        return [ingredients[index].id for index in (mixture.foods if mixture.raw else named)] or [mixture.node]
 
     def _note_missing(self, mention: Mention, scene: Scene) -> None:
         term = mention.term

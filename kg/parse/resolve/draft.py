@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
+from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, Mention, node_order
 from kg.core.food import Food
 from kg.core.recipe import Recipe
 from kg.parse.resolve.kitchen import Mixture
@@ -55,7 +55,7 @@ class Draft:
         taken = {source for node in self.nodes for source in node.inputs}
         return [node for node in self.nodes if node.id not in taken]
 
-    def finish(self, recipe: Recipe, unlisted: Iterable[Food] = ()) -> Flow:
+    def finish(self, recipe: Recipe, unlisted: Iterable[Food] = (), mentions: Iterable[Mention] = ()) -> Flow:
         """The flow. Whatever is still loose is joined by one action that the text does not state."""
         taken = {source for node in self.nodes for source in node.inputs}
         loose = [leaf.id for leaf in self.ingredients if leaf.id not in taken] + [n.id for n in self.loose_ends()]
@@ -73,6 +73,11 @@ class Draft:
             equipment=tuple(Equipment(id=f"e{new}", kind=self.equipment[old]) for new, old in enumerate(kept)),
             actions=tuple(_action(node, renamed) for node in self.nodes),
             unlisted=tuple(sorted(set(unlisted))),
+            mentions=tuple(
+                replace(mention, nodes=tuple(renamed.get(node, node) for node in mention.nodes))
+                for mention in sorted(mentions)
+                if all(node[0] != "e" or node in renamed for node in mention.nodes)
+            ),
         )
 
 
@@ -87,4 +92,6 @@ def _action(node: Node, renamed: dict[str, str]) -> Action:
         duration=clause.duration if clause else None,
         temperature=clause.temperature if clause else None,
         until=clause.until if clause else None,
+        span=clause.span if clause else None,
+        discards=tuple(sorted(set(node.scene.discards), key=node_order)) if node.scene else (),
     )

@@ -33,6 +33,7 @@ class Scene:
     """The clause only gets equipment ready."""
     strangers: list[Food] = field(default_factory=list)
     """The foods that it names and the list does not."""
+    discards: list[str] = field(default_factory=list)
     unlisted_object: bool = False
     vague: bool = False
     """It speaks of something made that could not be found."""

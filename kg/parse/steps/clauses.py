@@ -32,6 +32,8 @@ class Clause:
     known: bool
     """Whether the lexicon has its verb."""
     manner: Manner
+    span: tuple[int, int]
+    """Where its verb stands in the text of the step."""
     mentions: list[Mention] = field(default_factory=list)
     opens_sentence: bool = False
     apart: bool = False
@@ -104,7 +106,8 @@ class ClauseReader:
     def _clause(self, reading: Reading, number: int) -> Clause:
         sentence, verb = reading.sentence, reading.verbs[number]
         written, manner = sentence.written(verb.start, verb.end), self._vocabulary.manner(verb.action)
-        clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner)
+        span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
+        clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
         if verb.form is not Form.COMMAND and number:
             return clause
         # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
@@ -131,7 +134,7 @@ class ClauseReader:
         is_place = following is not None and following.term.kind is Kind.EQUIPMENT and following.preposition == particle
         if is_place or _is_manner(sentence, verb.end):
             self._set_action(clause, vocabulary.actions.labels[head])
-            clause.verb = sentence.written(verb.start, verb.start + 1)
+            clause.verb, clause.span = sentence.written(verb.start, verb.start + 1), sentence.spans[verb.start]
             if following and is_place:
                 following.role = Role.TARGET
         elif clause.action not in ("turn", "flip", "fold_over", "pick", "smooth"):
