@@ -15,7 +15,7 @@ from embed.rank.lists import Lists
 from embed.rank.model import RankModel
 from kg.cli.starter import gather
 from kg.core.progress import silent
-from kg.substitute.learning import ON_OFFERS, Learner
+from kg.substitute.learning import ON_OFFERS, RankerTrainer
 from kg.substitute.model import starter
 from kg.workspace.workspace import Workspace
 
@@ -40,7 +40,7 @@ def report(lists: Lists) -> None:
 def main(store: str, *more: str) -> None:
     """Make the lists as the starter's training does."""
     workspace = Workspace(store)
-    learner = Learner(replace(starter(), rank=RankModel()), workspace.knowledge, 0, silent)
+    learner = RankerTrainer(replace(starter(), rank=RankModel()), workspace.knowledge, 0, silent)
     listed, offering = gather(workspace, map(Path, more), silent)
     learner.count(listed)
     report(learner.offer_lists(offering.items()) or sys.exit("These recipes offer too few alternatives."))

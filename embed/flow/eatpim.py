@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from embed.flow.arrays import TINY, Floats, Ints, numbered, unit
+from embed.common.arrays import Floats, Ints, numbered, unit
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.saved import SavedModel
 from embed.flow.shape import fingerprint, node_weights, path_matrix
 
+TINY = 1e-300
+"""Keeps a division by the length of a zero vector finite."""
 MEMBER, MATCH, SUBCLASS = RELATIONS = ("hasIngredient", "match", "subClassOf")
 
 
 @dataclass(frozen=True)
-class Candidates:
+class EatPimCandidates:
     """Foods that may fill a slot, ready to be scored."""
 
     columns: Floats
@@ -23,9 +25,9 @@ class Candidates:
     squares: Floats
     """The squared length of each."""
 
-    def only(self, numbers: Ints) -> "Candidates":
+    def only(self, numbers: Ints) -> "EatPimCandidates":
         """Some of them."""
-        return Candidates(self.columns[:, numbers], self.squares[numbers])
+        return EatPimCandidates(self.columns[:, numbers], self.squares[numbers])
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class EatPim(SavedModel):
             vectors[place] = self._guess(facts.get(foods[place], FoodFacts(())))
         return vectors
 
-    def candidates(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> Candidates:
+    def candidates(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> EatPimCandidates:
         """Prepare foods for scoring, once for any number of flows."""
         columns = self.vectors(foods, facts).astype(np.float64).T
-        return Candidates(columns, np.einsum("dn,dn->n", columns, columns))
+        return EatPimCandidates(columns, np.einsum("dn,dn->n", columns, columns))
 
     def has_output(self, recipe: str | None, flow: FlowGraph) -> bool:
         """Whether an output was learned for this recipe, as it now is."""
@@ -96,7 +98,7 @@ class EatPim(SavedModel):
     def score(
         self,
         flow: FlowGraph,
-        candidates: Candidates,
+        candidates: EatPimCandidates,
         facts: Mapping[str, FoodFacts],
         slots: Sequence[int] | None = None,
         recipe: str | None = None,
@@ -112,7 +114,7 @@ class EatPim(SavedModel):
     def gain(
         self,
         flow: FlowGraph,
-        candidates: Candidates,
+        candidates: EatPimCandidates,
         facts: Mapping[str, FoodFacts],
         slots: Sequence[int] | None = None,
         recipe: str | None = None,
@@ -124,12 +126,14 @@ class EatPim(SavedModel):
         """
         return self._swap(flow, candidates, facts, slots, recipe)[0]
 
-    def fill(self, flow: FlowGraph, candidates: Candidates, facts: Mapping[str, FoodFacts], targets: Floats) -> Floats:
+    def fill(
+        self, flow: FlowGraph, candidates: EatPimCandidates, facts: Mapping[str, FoodFacts], targets: Floats
+    ) -> Floats:
         """For each food hidden in turn, how much each candidate in its place turns the output towards the target."""
         parts = self._parts(flow, facts)
         return _approach(parts.without_each(), parts.weights, unit(targets), candidates)
 
-    def fill_by_path(self, flow: FlowGraph, candidates: Candidates, targets: Floats) -> Floats:
+    def fill_by_path(self, flow: FlowGraph, candidates: EatPimCandidates, targets: Floats) -> Floats:
         """Like `fill` without aggregation: minus the squared distance from candidate + path to the target."""
         wanted = targets - self.path_vectors(flow)
         scores: Floats = 2 * wanted @ candidates.columns - candidates.squares - (wanted**2).sum(axis=1, keepdims=True)
@@ -153,7 +157,7 @@ class EatPim(SavedModel):
     def _swap(
         self,
         flow: FlowGraph,
-        candidates: Candidates,
+        candidates: EatPimCandidates,
         facts: Mapping[str, FoodFacts],
         slots: Sequence[int] | None,
         recipe: str | None,
@@ -166,7 +170,7 @@ class EatPim(SavedModel):
             return _stay(output, weights, present, candidates), weights**2, 1.0
         target = unit(self.learned_output(recipe))
         bases = output - weights[:, None] * present
-        own = _approach(bases, weights, target, Candidates(present.T, (present**2).sum(axis=1)))
+        own = _approach(bases, weights, target, EatPimCandidates(present.T, (present**2).sum(axis=1)))
         gain = _approach(bases, weights, target, candidates) - own.diagonal()[:, None]
         return gain, weights, float(unit(output) @ target)
 
@@ -204,7 +208,7 @@ class EatPim(SavedModel):
         return {table: np.concatenate([self.arrays[table], zero]) for table in ("equipment", "actions", "relations")}
 
 
-def _approach(bases: Floats, weights: Floats, targets: Floats, candidates: Candidates) -> Floats:
+def _approach(bases: Floats, weights: Floats, targets: Floats, candidates: EatPimCandidates) -> Floats:
     """(cos(base + weight * candidate, target) - cos(base, target)) / weight, with no difference of near-equals."""
     targets = np.atleast_2d(targets)
     products = np.concatenate([bases, targets]) @ candidates.columns
@@ -216,7 +220,7 @@ def _approach(bases: Floats, weights: Floats, targets: Floats, candidates: Candi
     return gain
 
 
-def _stay(output: Floats, weights: Floats, present: Floats, candidates: Candidates) -> Floats:
+def _stay(output: Floats, weights: Floats, present: Floats, candidates: EatPimCandidates) -> Floats:
     """(cos(output + weight * (candidate - present), output) - 1) / weight^2, by cos - 1 = -sin^2 / (1 + cos)."""
     direction, weight = unit(output), weights[:, None]
     level = present @ direction

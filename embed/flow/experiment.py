@@ -4,26 +4,24 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus, FlowGraph
 from embed.flow.eatpim import EatPim
 from embed.flow.rankers import by_cooccurrence, by_output, by_popularity, by_slot
-from embed.flow.ranks import Ranker, Ranks, rank_hidden
-from embed.flow.rows import Measures, Result
-from embed.flow.saved import Record
-from embed.flow.settings import EatPimSettings, Settings, SlotSettings, TripleSettings
+from embed.flow.ranks import HiddenFoodRanker, Ranks, rank_hidden
+from embed.flow.rows import EvaluationResult, RankMeasures
+from embed.flow.saved import TrainingRecord
+from embed.flow.settings import EatPimSettings, SlotSettings, TrainingSettings, TripleSettings
 from embed.flow.shape import with_distinct_foods
 from embed.flow.splits import VALIDATION_RECIPES, first, foods_of, part, reveal, shuffled
 from embed.flow.triples import TripleGraph
 
-if TYPE_CHECKING:
-    from embed.flow.learn.loop import Progress
-
 TRAINING, VALIDATION = 0.70, 0.15
-SETTINGS: dict[str, Settings] = {
+SETTINGS: dict[str, TrainingSettings] = {
     "distmult": TripleSettings(),
     "complex": TripleSettings(),
     "rotate": TripleSettings(),
@@ -53,7 +51,7 @@ class Experiment:
         seed: int = 0,
         cpu_seconds: float | None = None,
         device: str = "auto",
-        progress: "Progress | None" = None,
+        progress: TrainingProgress | None = None,
     ) -> None:
         order = shuffled(corpus, f"split {seed}")
         self.corpus = replace(corpus, flows={recipe: with_distinct_foods(corpus.flows[recipe]) for recipe in order})
@@ -67,18 +65,18 @@ class Experiment:
         self.validation = {recipe: self.corpus.flows[recipe] for recipe in order[ends[0] : ends[1]]}
         self.test = {recipe: self.corpus.flows[recipe] for recipe in order[ends[1] :]}
         self.candidates = foods_of(self.corpus.flows)
-        self._rankers: dict[tuple[str, bool], tuple[Ranker, Record]] = {}
-        self._ranks: dict[Ranker, Ranks] = {}
+        self._rankers: dict[tuple[str, bool], tuple[HiddenFoodRanker, TrainingRecord]] = {}
+        self._ranks: dict[HiddenFoodRanker, Ranks] = {}
         self._translations: dict[tuple[str, bool], EatPim] = {}
 
-    def run(self, row: str, protocol: str) -> Result:
+    def run(self, row: str, protocol: str) -> EvaluationResult:
         """Train a row, unless that has been done, and rank every ingredient of every test recipe."""
         ranker, record = self.ranker(row, protocol)
         if ranker not in self._ranks:
             self._ranks[ranker] = rank_hidden(ranker, self.test, self.candidates)
         ranks = self._ranks[ranker]
         seen = np.array([food in self.revealed[recipe] for recipe, flow in self.test.items() for food in flow.foods])
-        return Result(
+        return EvaluationResult(
             row=row,
             protocol=protocol,
             seed=self.seed,
@@ -93,7 +91,7 @@ class Experiment:
             device=record.device,
         )
 
-    def ranker(self, row: str, protocol: str) -> tuple[Ranker, Record]:
+    def ranker(self, row: str, protocol: str) -> tuple[HiddenFoodRanker, TrainingRecord]:
         """A row, trained. Counting and the slot model have no use for membership triples, so serve both protocols."""
         settings = self.settings.get(row.replace("eatpim-path", "eatpim"))
         leaks = protocol == "paper" and isinstance(settings, EatPimSettings | TripleSettings)
@@ -121,26 +119,28 @@ class Experiment:
         foods = (food for foods in self.revealed.values() for food in foods)
         return part(self.corpus, self.training.flows, foods), self.validation | self.test, self.revealed
 
-    def _validator(self, make: Callable[..., Ranker], recipes: int = VALIDATION_RECIPES) -> Callable[[Any], float]:
+    def _validator(
+        self, make: Callable[..., HiddenFoodRanker], recipes: int = VALIDATION_RECIPES
+    ) -> Callable[[Any], float]:
         """Early stopping ranks only the foods of the training and validation recipes: it too never sees a test one."""
         flows = first(self.validation, recipes)
         foods = foods_of({**self.training.flows, **flows})
         return lambda model: rank_hidden(make(model, foods), flows, foods).mrr()
 
-    def _counting(self, row: str) -> tuple[Ranker, Record]:
+    def _counting(self, row: str) -> tuple[HiddenFoodRanker, TrainingRecord]:
         started = time.process_time()
         make = {"popularity": by_popularity, "cooccurrence": by_cooccurrence}[row]
         ranker = make(self.training.flows.values(), self.candidates)
-        return ranker, Record(seconds=round(time.process_time() - started, 2))
+        return ranker, TrainingRecord(seconds=round(time.process_time() - started, 2))
 
-    def _slot(self, settings: SlotSettings) -> tuple[Ranker, Record]:
+    def _slot(self, settings: SlotSettings) -> tuple[HiddenFoodRanker, TrainingRecord]:
         from embed.flow.learn.slot import fit_slot
 
         validate = self._validator(lambda model, foods: by_slot(model, foods, self.corpus.foods))
         model = fit_slot(self.training, settings, validate, progress=self.progress)
         return by_slot(model, self.candidates, self.corpus.foods), model.record
 
-    def _translation(self, row: str, settings: EatPimSettings, leaks: bool) -> tuple[Ranker, Record]:
+    def _translation(self, row: str, settings: EatPimSettings, leaks: bool) -> tuple[HiddenFoodRanker, TrainingRecord]:
         from embed.flow.learn.eatpim import fit_eatpim
         from embed.flow.learn.eatpim_network import EatPimNetwork, PathNetwork
 
@@ -158,7 +158,7 @@ class Experiment:
         model = self._translations[key]
         return by_output(model, self.candidates, facts, learned=leaks, path_only=row != "eatpim"), model.record
 
-    def _triples(self, row: str, settings: TripleSettings, leaks: bool) -> tuple[Ranker, Record]:
+    def _triples(self, row: str, settings: TripleSettings, leaks: bool) -> tuple[HiddenFoodRanker, TrainingRecord]:
         from embed.flow.learn.baselines import fit_attention, fit_standard
 
         graph = TripleGraph(*self._known(leaks))
@@ -170,5 +170,5 @@ class Experiment:
             network, record = fit_standard(row, graph, settings, validate, self.progress)
         return network.ranker(self.candidates, leaks), record
 
-    def _measures(self, ranks: Ranks) -> Measures:
-        return Measures(questions=len(ranks.recipes), estimates=ranks.estimates(self.seed))
+    def _measures(self, ranks: Ranks) -> RankMeasures:
+        return RankMeasures(questions=len(ranks.recipes), estimates=ranks.estimates(self.seed))

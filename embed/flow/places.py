@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embed.flow.arrays import Ints
+from embed.common.arrays import Ints
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.shape import consumers, paths
 
@@ -36,7 +36,7 @@ def describe(flow: FlowGraph, flow_features: bool = True) -> Places:
     size = f"foods {_bucket(count)}"
     if not flow_features:
         return Places([[] for _ in flow.foods], [size], np.zeros((count, count), dtype=np.uint8))
-    reader = _Reader(flow)
+    reader = _PlaceReader(flow)
     recipe = [size, *(f"does {key}" for key in flow.actions), *(f"uses {key}" for key in flow.equipment)]
     return Places([reader.features(food) for food in range(count)], list(dict.fromkeys(recipe)), reader.relations())
 
@@ -54,7 +54,7 @@ def _bucket(count: int) -> int:
     return count if count < 6 else 6 + bisect((8, 11, 15), count)
 
 
-class _Reader:
+class _PlaceReader:
     """Reads the features of slots off one flow."""
 
     def __init__(self, flow: FlowGraph) -> None:

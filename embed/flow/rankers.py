@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from embed.flow.arrays import Floats, numbered
+from embed.common.arrays import Floats, numbered
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.eatpim import EatPim
-from embed.flow.ranks import Ranker, food_counts
+from embed.flow.ranks import HiddenFoodRanker, food_counts
 from embed.flow.slot import SlotModel
 
 
-def by_popularity(flows: Iterable[FlowGraph], candidates: Sequence[str]) -> Ranker:
+def by_popularity(flows: Iterable[FlowGraph], candidates: Sequence[str]) -> HiddenFoodRanker:
     """Rank foods by how many of the flows have them."""
     counts = food_counts(flows)
     scores = np.array([counts[food] for food in candidates], dtype=np.float64)
     return lambda _, flow: np.broadcast_to(scores, (len(flow.foods), len(scores)))
 
 
-def by_cooccurrence(flows: Iterable[FlowGraph], candidates: Sequence[str]) -> Ranker:
+def by_cooccurrence(flows: Iterable[FlowGraph], candidates: Sequence[str]) -> HiddenFoodRanker:
     """The paper's COOC: the sum, over the recipe's other foods, of P(candidate | that food)."""
     from scipy.sparse import csr_array
 
@@ -35,7 +35,7 @@ def by_cooccurrence(flows: Iterable[FlowGraph], candidates: Sequence[str]) -> Ra
     return rank
 
 
-def by_slot(model: SlotModel, candidates: Sequence[str], facts: Mapping[str, FoodFacts]) -> Ranker:
+def by_slot(model: SlotModel, candidates: Sequence[str], facts: Mapping[str, FoodFacts]) -> HiddenFoodRanker:
     """Rank by the slot model."""
     prepared = model.candidates(candidates, facts)
     return lambda _, flow: model.score(flow, prepared, facts)
@@ -43,7 +43,7 @@ def by_slot(model: SlotModel, candidates: Sequence[str], facts: Mapping[str, Foo
 
 def by_output(
     model: EatPim, candidates: Sequence[str], facts: Mapping[str, FoodFacts], *, learned: bool, path_only: bool = False
-) -> Ranker:
+) -> HiddenFoodRanker:
     """Rank by EaT-PIM, against each recipe's learned output, or else against one guessed from its other foods."""
     prepared = model.candidates(candidates, facts)
 

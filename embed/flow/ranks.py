@@ -7,15 +7,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from embed.flow.arrays import Flags, Floats, Ints, numbered
+from embed.common.arrays import Flags, Floats, Ints, numbered
+from embed.common.intervals import Interval, resampled_means
 from embed.flow.corpus import FlowGraph
 from embed.flow.errors import LearningError
-from embed.flow.rows import HITS, Estimate
+from embed.flow.rows import HITS
 from embed.flow.shape import with_distinct_foods
 
 RESAMPLES = 1000
 
-Ranker: TypeAlias = Callable[[str, FlowGraph], Floats]
+HiddenFoodRanker: TypeAlias = Callable[[str, FlowGraph], Floats]
 """From a recipe's id and flow to (foods, candidates) scores. Row i may not depend on the flow's food i."""
 
 
@@ -52,23 +53,16 @@ class Ranks:
         """The mean reciprocal rank."""
         return float(self.reciprocals().mean())
 
-    def estimates(self, seed: int) -> dict[str, Estimate]:
+    def estimates(self, seed: int) -> dict[str, Interval]:
         """MRR and Hits@k. Whole recipes are resampled, since the questions about one recipe are not independent."""
-        _, recipe, sizes = np.unique(self.recipes, return_inverse=True, return_counts=True)
         measures = {"mrr": self.reciprocals()} | {f"hits@{top}": self.hits(top) for top in HITS}
-        sums = np.stack([np.bincount(recipe, weights=values) for values in measures.values()])
-        random = np.random.default_rng(seed)
-        draws = (
-            np.bincount(random.integers(len(sizes), size=len(sizes)), minlength=len(sizes)) for _ in range(RESAMPLES)
-        )
-        low, high = np.quantile([sums @ draw / (sizes @ draw) for draw in draws], [0.025, 0.975], axis=0)
         return {
-            name: Estimate(float(values.mean()), float(low[n]), float(high[n]))
-            for n, (name, values) in enumerate(measures.items())
+            name: Interval.around(values.mean(), resampled_means(values, self.recipes, seed=seed, resamples=RESAMPLES))
+            for name, values in measures.items()
         }
 
 
-def rank_hidden(ranker: Ranker, flows: Mapping[str, FlowGraph], candidates: Sequence[str]) -> Ranks:
+def rank_hidden(ranker: HiddenFoodRanker, flows: Mapping[str, FlowGraph], candidates: Sequence[str]) -> Ranks:
     """Rank each food of each flow among the candidates, with the flow's other foods filtered out."""
     columns = numbered(candidates)
     recipes, better, tied = [], [], []

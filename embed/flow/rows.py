@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from embed.common.intervals import Interval
+
 HITS = (1, 3, 5, 10)
 PROTOCOLS = {
     "paper": "70% of a test recipe's foods are in training, as membership triples",
@@ -27,21 +29,12 @@ CPU_SECONDS = 600.0
 """What each row may spend on training, unless told otherwise."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A mean, with its 95% bootstrap interval."""
-
-    value: float
-    low: float
-    high: float
-
-
 @dataclass(frozen=True, kw_only=True)
-class Measures:
+class RankMeasures:
     """How well some questions were answered."""
 
     questions: int
-    estimates: dict[str, Estimate]
+    estimates: dict[str, Interval]
     """`mrr`, `hits@1`, `hits@3`, `hits@5` and `hits@10`."""
 
     def to_json(self) -> dict[str, object]:
@@ -50,7 +43,7 @@ class Measures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class EvaluationResult:
     """One ranker's figures on the test split, in one protocol."""
 
     row: str
@@ -59,10 +52,10 @@ class Result:
     recipes: dict[str, int]
     """The sizes of the three splits."""
     candidates: int
-    overall: Measures
-    seen: Measures | None = None
+    overall: RankMeasures
+    seen: RankMeasures | None = None
     """In the paper's protocol, the questions whose answer was in a training triple."""
-    unseen: Measures | None = None
+    unseen: RankMeasures | None = None
     parameters: int
     epochs: int
     cpu_seconds: float
@@ -72,5 +65,5 @@ class Result:
     def to_json(self) -> dict[str, object]:
         """Plain values, with the overall measures at the top level."""
         fields = {name: value for name, value in vars(self).items() if name != "overall"}
-        parts = {name: value.to_json() for name, value in fields.items() if isinstance(value, Measures)}
+        parts = {name: value.to_json() for name, value in fields.items() if isinstance(value, RankMeasures)}
         return fields | self.overall.to_json() | parts

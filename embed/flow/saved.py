@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from embed.common.files import write_atomically
 from embed.flow.errors import ModelFileError
 
 FORMAT = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class TrainingRecord:
     """How a model was trained, on how much, and how well it did."""
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -42,7 +43,7 @@ class SavedModel:
 
     keys: Mapping[str, Sequence[str]]
     arrays: Mapping[str, NDArray[Any]]
-    record: Record = field(default_factory=Record)
+    record: TrainingRecord = field(default_factory=TrainingRecord)
 
     @property
     def foods(self) -> Sequence[str]:
@@ -54,16 +55,15 @@ class SavedModel:
         """The length of its vectors."""
         return int(self.arrays["foods"].shape[1])
 
-    def with_record(self, record: Record) -> Self:
+    def with_record(self, record: TrainingRecord) -> Self:
         """The same weights under another record."""
         return replace(self, record=record)
 
     def save(self, folder: Path) -> None:
         """Write the model's two files into the folder."""
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{self.name}.safetensors").write_bytes(save(dict(self.arrays)))
+        write_atomically(folder / f"{self.name}.safetensors", save(dict(self.arrays)))
         described = {"format": FORMAT, "record": asdict(self.record), "keys": dict(self.keys)}
-        (folder / f"{self.name}.json").write_text(json.dumps(described, separators=(",", ":")), encoding="utf-8")
+        write_atomically(folder / f"{self.name}.json", json.dumps(described, separators=(",", ":")).encode())
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -72,7 +72,9 @@ class SavedModel:
             described = json.loads((folder / f"{cls.name}.json").read_bytes())
             if described["format"] != FORMAT:
                 raise ValueError(f"it has format {described['format']}, and this version reads format {FORMAT}")
-            model = cls(described["keys"], load_file(folder / f"{cls.name}.safetensors"), Record(**described["record"]))
+            model = cls(
+                described["keys"], load_file(folder / f"{cls.name}.safetensors"), TrainingRecord(**described["record"])
+            )
             if any(len(model.keys[table]) != len(model.arrays[table]) for table in cls.tables):
                 raise ValueError("its two files do not belong together")
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:

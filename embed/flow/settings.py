@@ -7,7 +7,7 @@ from embed.flow.errors import LearningError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class TrainingSettings:
     """What every model's training has in common."""
 
     seed: int = 0
@@ -35,7 +35,7 @@ class Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EatPimSettings(Settings):
+class EatPimSettings(TrainingSettings):
     """For EaT-PIM, and for TransE over flow paths."""
 
     epochs: int = 40
@@ -46,7 +46,7 @@ class EatPimSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SlotSettings(Settings):
+class SlotSettings(TrainingSettings):
     """For the slot model."""
 
     epochs: int = 16
@@ -71,7 +71,7 @@ class SlotSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TripleSettings(Settings):
+class TripleSettings(TrainingSettings):
     """For the baselines that learn from single triples."""
 
     patience: int = 6

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from embed.flow.arrays import Floats, numbered
+from embed.common.arrays import Floats, numbered
 from embed.flow.corpus import FlowGraph
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from embed.flow.arrays import Flags, Floats, Ints, numbered
+from embed.common.arrays import Flags, Floats, Ints, numbered
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.places import describe, food_features
 from embed.flow.saved import SavedModel
@@ -21,7 +21,7 @@ EPSILON = 1e-5
 
 
 @dataclass(frozen=True)
-class Candidates:
+class SlotCandidates:
     """Foods that may fill a slot, ready to be scored."""
 
     columns: Floats
@@ -59,15 +59,15 @@ class SlotModel(SavedModel):
         rows = self._food_rows(foods)
         return np.where(rows < 0, 0, self.arrays["counts"][rows]).astype(np.float32)
 
-    def candidates(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> Candidates:
+    def candidates(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> SlotCandidates:
         """Prepare foods for scoring, once for any number of flows."""
         columns = np.ascontiguousarray(self.vectors(foods, facts).T)
-        return Candidates(columns, np.log(self.counts(foods) + UNSEEN_COUNT))
+        return SlotCandidates(columns, np.log(self.counts(foods) + UNSEEN_COUNT))
 
     def score(
         self,
         flow: FlowGraph,
-        candidates: Candidates,
+        candidates: SlotCandidates,
         facts: Mapping[str, FoodFacts],
         slots: Sequence[int] | None = None,
     ) -> Floats:
@@ -75,12 +75,12 @@ class SlotModel(SavedModel):
 
         A slot is blind to its own food, wherever the recipe lists it. The recipe's other foods are not marked down.
         """
-        wishes = self.wishes(flow, facts)
-        scores: Floats = (wishes if slots is None else wishes[list(slots)]) @ candidates.columns
+        query_vectors = self.query_vectors(flow, facts)
+        scores: Floats = (query_vectors if slots is None else query_vectors[list(slots)]) @ candidates.columns
         scores += candidates.priors
         return scores
 
-    def wishes(self, flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> Floats:
+    def query_vectors(self, flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> Floats:
         """For each slot, the vector whose product with a food's says how well that food suits it."""
         settings = self.record.settings
         places = describe(flow, settings["flow_features"])

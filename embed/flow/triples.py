@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from embed.flow.arrays import numbered
+from embed.common.arrays import numbered
 from embed.flow.corpus import Corpus, FlowGraph
 from embed.flow.eatpim import MATCH
 from embed.flow.splits import foods_of

@@ -1,1 +1,1 @@
-"""Learning to rank substitutes: counts of swaps, the company that foods keep, and a network that blends signals."""
+"""Learning to rank substitutes: counts of swaps, co-occurrence vectors, and a network that blends signals."""

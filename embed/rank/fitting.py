@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from embed.rank.arrays import Floats, Rows
+from embed.common.arrays import Floats, Ints
 from embed.rank.lists import Lists, mean_reciprocal_rank
-from embed.rank.network import Network
+from embed.rank.network import BlendNetwork
 
 NORMALISING = 0.05
 """The weight of the penalty that keeps the sum of exp(score) over a list near 1."""
@@ -32,7 +32,7 @@ class FitSettings:
 class Fit:
     """A network, and its mean reciprocal rank on the held-out lists."""
 
-    network: Network
+    network: BlendNetwork
     mrr: float
     epochs: int
     """0 when no epoch did better than the network that training started from."""
@@ -42,7 +42,7 @@ def fit(
     lists: Lists,
     settings: FitSettings,
     *,
-    start: Network | None = None,
+    start: BlendNetwork | None = None,
     report: Callable[[int, float], None] = lambda epoch, loss: None,
 ) -> Fit:
     """The network of the epoch that ranks the held-out lists best; `start` itself if none beats it."""
@@ -70,9 +70,9 @@ def fit(
 
 
 class Blend(nn.Module):
-    """The torch twin of `Network`. It standardises its inputs, which `network` folds into the first layer."""
+    """The torch twin of `BlendNetwork`. It standardises its inputs, which `network` folds into the first layer."""
 
-    def __init__(self, lists: Lists, settings: FitSettings, start: Network | None = None) -> None:
+    def __init__(self, lists: Lists, settings: FitSettings, start: BlendNetwork | None = None) -> None:
         super().__init__()
         self.signals = lists.names
         sample = lists.signals[:: max(1, len(lists.signals) // 2000)].reshape(-1, len(lists.names)).astype(np.float32)
@@ -95,10 +95,10 @@ class Blend(nn.Module):
             values = values.relu() @ weights + bias
         return values[..., 0]
 
-    def network(self) -> Network:
+    def network(self) -> BlendNetwork:
         """A copy in NumPy."""
         arrays = ((weights.detach().numpy().copy(), bias.detach().numpy().copy()) for weights, bias in self._layers())
-        return Network(self.signals, tuple(arrays))
+        return BlendNetwork(self.signals, tuple(arrays))
 
     def _layers(self) -> list[tuple[Tensor, Tensor]]:
         (weights, bias), *rest = zip(self.weights, self.biases, strict=True)
@@ -114,7 +114,7 @@ def _random_layers(sizes: tuple[int, ...], seed: int) -> tuple[tuple[Floats, Flo
     )
 
 
-def _loss(blend: Blend, lists: Lists, rows: Rows) -> Tensor:
+def _loss(blend: Blend, lists: Lists, rows: Ints) -> Tensor:
     scores: Tensor = blend(torch.from_numpy(lists.signals[rows]).float())
     total = (scores + torch.from_numpy(lists.stands_for[rows]).log()).logsumexp(dim=1)
     return (total - scores[:, 0] + NORMALISING * total.square()).mean()

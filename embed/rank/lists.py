@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Mask, Rows
-from embed.rank.network import Network
+from embed.common.arrays import Flags, Floats, Ints
+from embed.rank.network import BlendNetwork
 
 WIDTH = 56
 LEADERS = 35
@@ -23,7 +23,7 @@ class Lists:
     """(lists, WIDTH, signals), in float16."""
     stands_for: Floats
     """(lists, WIDTH): how many of the shortlist each candidate represents; 0 for padding."""
-    held_out: Mask
+    held_out: Flags
     missed: int = 0
     """Held-out examples whose answer was not in the shortlist. They have no list, and count as failures."""
 
@@ -32,7 +32,7 @@ class Lists:
         return replace(self, signals=self.signals * np.array([name not in names for name in self.names], np.float16))
 
 
-def draw(shortlist: int, answer: int, generator: np.random.Generator) -> tuple[Rows, Floats]:
+def draw(shortlist: int, answer: int, generator: np.random.Generator) -> tuple[Ints, Floats]:
     """The positions in a shortlist that make one list, and how many candidates each stands for.
 
     Weighting the sample keeps the softmax an estimate of the one over the whole shortlist.
@@ -48,7 +48,7 @@ def draw(shortlist: int, answer: int, generator: np.random.Generator) -> tuple[R
     return positions, stands_for
 
 
-def mean_reciprocal_rank(network: Network, lists: Lists) -> float:
+def mean_reciprocal_rank(network: BlendNetwork, lists: Lists) -> float:
     """Over the held-out examples. A tie counts as half a place."""
     rows = np.flatnonzero(lists.held_out)
     total = 0.0

@@ -10,11 +10,12 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from embed.common.arrays import Ints, Tensors
+from embed.common.files import write_atomically
 from embed.flow.errors import ModelFileError
-from embed.rank.arrays import Rows, Tensors
-from embed.rank.company import DIMENSION, Company
-from embed.rank.network import Network
-from embed.rank.swaps import Swaps, Term
+from embed.rank.cooccurrence import DIMENSION, CooccurrenceVectors
+from embed.rank.network import BlendNetwork
+from embed.rank.swaps import Swaps, SwapTerm
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,20 @@ class Usage:
     names: Mapping[str, int] = field(default_factory=dict)
     usual_names: Mapping[str, str] = field(default_factory=dict)
     """The name that is written most for a food."""
-    recipes: Rows = field(default_factory=lambda: np.zeros(0, np.uint32))
+    recipes: Ints = field(default_factory=lambda: np.zeros(0, np.uint32))
     """A digest of each recipe that was counted, so that none is counted twice."""
 
 
 @dataclass(frozen=True)
-class Lessons:
+class SwapTrainingData:
     """Swaps of one origin, and the network that was trained on them, if there were enough."""
 
     swaps: Swaps = field(default_factory=lambda: Swaps.of([]))
-    recipes: Rows = field(default_factory=lambda: np.zeros(0, np.uint32))
+    recipes: Ints = field(default_factory=lambda: np.zeros(0, np.uint32))
     """A digest of the recipe of each swap."""
     names: Mapping[str, int] = field(default_factory=dict)
     """How often those recipes list each name, where `Usage` does not count them."""
-    network: Network | None = None
+    network: BlendNetwork | None = None
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,12 @@ class RankModel:
     """The network of `offers` scores every candidate. That of `feedback`, if there is one, then has the last word."""
 
     usage: Usage = field(default_factory=Usage)
-    company: Company = field(default_factory=lambda: Company((), np.zeros((0, DIMENSION), np.float16)))
-    offers: Lessons = field(default_factory=Lessons)
+    company: CooccurrenceVectors = field(
+        default_factory=lambda: CooccurrenceVectors((), np.zeros((0, DIMENSION), np.float16))
+    )
+    offers: SwapTrainingData = field(default_factory=SwapTrainingData)
     """From the lines in which authors write "x or y"."""
-    feedback: Lessons = field(default_factory=Lessons)
+    feedback: SwapTrainingData = field(default_factory=SwapTrainingData)
 
     def save(self, folder: Path) -> None:
         """Write `rank.safetensors` and `rank.json`."""
@@ -58,15 +61,15 @@ class RankModel:
             "usage": [self.usage.foods, self.usage.names, self.usage.usual_names],
             "company": self.company.foods,
         }
-        for origin, lessons in (("offers", self.offers), ("feedback", self.feedback)):
-            swaps, network = lessons.swaps, lessons.network
-            own = {name: getattr(swaps, name) for name in _COLUMNS} | {"recipes": lessons.recipes}
+        for origin, data in (("offers", self.offers), ("feedback", self.feedback)):
+            swaps, network = data.swaps, data.network
+            own = {name: getattr(swaps, name) for name in _COLUMNS} | {"recipes": data.recipes}
             own |= {f"network.{name}": values for name, values in (network.tensors() if network else {}).items()}
             tensors |= {f"{origin}.{name}": values for name, values in own.items()}
-            described[origin] = {"terms": swaps.terms, "names": lessons.names, "signals": network and network.signals}
+            described[origin] = {"terms": swaps.terms, "names": data.names, "signals": network and network.signals}
         contiguous = {name: np.ascontiguousarray(values) for name, values in tensors.items()}
-        (folder / "rank.safetensors").write_bytes(save(contiguous))
-        (folder / "rank.json").write_text(json.dumps(described, separators=(",", ":")), encoding="utf-8")
+        write_atomically(folder / "rank.safetensors", save(contiguous))
+        write_atomically(folder / "rank.json", json.dumps(described, separators=(",", ":")).encode())
 
     @classmethod
     def load(cls, folder: Path) -> "RankModel":
@@ -77,8 +80,8 @@ class RankModel:
             foods, names, usual_names = described["usage"]
             return cls(
                 Usage(foods, names, usual_names, tensors["recipes"]),
-                Company(tuple(described["company"]), tensors["company"]),
-                *(_lessons(described[origin], _under(origin, tensors)) for origin in ("offers", "feedback")),
+                CooccurrenceVectors(tuple(described["company"]), tensors["company"]),
+                *(_training_data(described[origin], _under(origin, tensors)) for origin in ("offers", "feedback")),
             )
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise ModelFileError(f"The ranking model in {folder} cannot be read: {error}") from error
@@ -93,8 +96,8 @@ def _under(prefix: str, tensors: Tensors) -> Tensors:
     }
 
 
-def _lessons(described: Mapping[str, Any], tensors: Tensors) -> Lessons:
-    swaps = Swaps(tuple(map(Term._make, described["terms"])), *(tensors[name] for name in _COLUMNS))
+def _training_data(described: Mapping[str, Any], tensors: Tensors) -> SwapTrainingData:
+    swaps = Swaps(tuple(map(SwapTerm._make, described["terms"])), *(tensors[name] for name in _COLUMNS))
     signals = described["signals"]
-    network = Network.from_tensors(tuple(signals), _under("network", tensors)) if signals else None
-    return Lessons(swaps, tensors["recipes"], described["names"], network)
+    network = BlendNetwork.from_tensors(tuple(signals), _under("network", tensors)) if signals else None
+    return SwapTrainingData(swaps, tensors["recipes"], described["names"], network)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Tensors
+from embed.common.arrays import Floats, Tensors
 
 
 @dataclass(frozen=True)
-class Network:
+class BlendNetwork:
     """A perceptron with ReLU layers: signals (n, s) -> scores (n,).
 
     It is trained to normalise itself, so a score is about the logarithm of the chance that this is the substitute a
@@ -39,6 +39,6 @@ class Network:
         }
 
     @classmethod
-    def from_tensors(cls, signals: tuple[str, ...], tensors: Mapping[str, Floats]) -> "Network":
+    def from_tensors(cls, signals: tuple[str, ...], tensors: Mapping[str, Floats]) -> "BlendNetwork":
         """The inverse of `tensors`."""
         return cls(signals, tuple((tensors[f"{n}.weights"], tensors[f"{n}.bias"]) for n in range(len(tensors) // 2)))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Mask, Rows, numbered, rows_of, unit
-from embed.rank.company import DIMENSION, Company
+from embed.common.arrays import Flags, Floats, Ints, numbered, rows_of, unit
+from embed.rank.cooccurrence import DIMENSION, CooccurrenceVectors
 
 
-class Term(NamedTuple):
+class SwapTerm(NamedTuple):
     """A name, and ever wider things that it is. Counts at the wide levels help names that are rarely seen."""
 
     name: str
@@ -24,16 +24,16 @@ class Term(NamedTuple):
     """The last word of the food's name."""
 
 
-NAME, FOOD, FAMILY, GROUP, HEAD = LEVELS = range(len(Term._fields))
+NAME, FOOD, FAMILY, GROUP, HEAD = LEVELS = range(len(SwapTerm._fields))
 FORWARD = (
     *((NAME, NAME), (FOOD, NAME), (FOOD, FOOD), (FAMILY, NAME), (FAMILY, FAMILY)),
     *((GROUP, NAME), (GROUP, GROUP), (HEAD, NAME), (HEAD, HEAD)),
 )
 BACKWARD = (NAME, FOOD, FAMILY)
 SIGNALS = (
-    *(f"{Term._fields[source]} to {Term._fields[target]}" for source, target in FORWARD),
-    *(f"{Term._fields[level]} back" for level in BACKWARD),
-    *(f"from this {level}" for level in Term._fields),
+    *(f"{SwapTerm._fields[source]} to {SwapTerm._fields[target]}" for source, target in FORWARD),
+    *(f"{SwapTerm._fields[level]} back" for level in BACKWARD),
+    *(f"from this {level}" for level in SwapTerm._fields),
     *("to that name", "to that food", "from that name", "in two hops", "from like company", "from like swaps"),
     "rejected",
 )
@@ -46,15 +46,15 @@ _SHARPNESS = np.array([[6], [20]], np.float32)
 class Swaps:
     """One row a swap: `terms[source]` was replaced by `terms[target]` in a dish."""
 
-    terms: tuple[Term, ...]
-    source: Rows
-    target: Rows
+    terms: tuple[SwapTerm, ...]
+    source: Ints
+    target: Ints
     dishes: Floats
-    """The direction of the sum of the `Company` vectors of the recipe's other foods."""
-    accepted: Mask
+    """The direction of the sum of the `CooccurrenceVectors` vectors of the recipe's other foods."""
+    accepted: Flags
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Term, Term, Floats, bool]]) -> "Swaps":
+    def of(cls, rows: Sequence[tuple[SwapTerm, SwapTerm, Floats, bool]]) -> "Swaps":
         """From (source, target, dish, accepted)."""
         terms = {term: row for row, term in enumerate(dict.fromkeys(term for row in rows for term in row[:2]))}
         source = np.array([terms[row[0]] for row in rows], np.int32)
@@ -65,12 +65,12 @@ class Swaps:
     def __len__(self) -> int:
         return len(self.source)
 
-    def rows(self) -> list[tuple[Term, Term, Floats, bool]]:
+    def rows(self) -> list[tuple[SwapTerm, SwapTerm, Floats, bool]]:
         """The inverse of `of`."""
         columns = zip(self.source, self.target, self.dishes, self.accepted, strict=True)
         return [(self.terms[source], self.terms[target], dish, bool(good)) for source, target, dish, good in columns]
 
-    def only(self, kept: Mask) -> "Swaps":
+    def only(self, kept: Flags) -> "Swaps":
         """Some of the rows. Training scores each swap against a table that lacks it."""
         return replace(
             self,
@@ -89,15 +89,15 @@ class Swaps:
         """How many rows each level has, with the empty one for unknown keys."""
         return [len(keys) + 1 for keys in self._keys]
 
-    def locate(self, terms: Sequence[Term]) -> Rows:
+    def locate(self, terms: Sequence[SwapTerm]) -> Ints:
         """(levels, terms): the row of each term at each level."""
         return np.stack([rows_of((term[level] for term in terms), self._keys[level]) for level in LEVELS])
 
 
-class Tally:
+class SwapCounts:
     """Counts a table's swaps for a fixed list of candidates."""
 
-    def __init__(self, swaps: Swaps, candidates: Sequence[Term], company: Company) -> None:
+    def __init__(self, swaps: Swaps, candidates: Sequence[SwapTerm], company: CooccurrenceVectors) -> None:
         self.swaps = swaps
         self.candidates = swaps.locate(candidates)
         terms = swaps.locate(swaps.terms)
@@ -114,81 +114,81 @@ class Tally:
         usual = np.stack([self.count(FOOD, self.targets[FOOD], column) for column in self.dishes.T], axis=1)
         self.usual_dishes = usual / (self.taken[FOOD][:, None] + 2)
 
-    def count(self, level: int, rows: Rows, weights: Floats | None = None) -> Floats:
+    def count(self, level: int, rows: Ints, weights: Floats | None = None) -> Floats:
         """How often each row of a level is among `rows`."""
         return np.bincount(rows, weights, self.swaps.sizes[level]).astype(np.float32)
 
 
-class Evidence:
+class SwapEvidence:
     """What a table says about replacing one term."""
 
-    def __init__(self, tally: Tally, term: Term, company: Floats) -> None:
-        self._tally = tally
-        self._at = at = tally.swaps.locate([term])[:, 0]
-        self._swaps = [np.flatnonzero(tally.sources[level] == at[level]) for level in LEVELS]
-        self._forward = {pair: tally.count(pair[1], tally.targets[pair[1], self._swaps[pair[0]]]) for pair in FORWARD}
-        self._back = [tally.count(level, tally.sources[level, tally.targets[level] == at[level]]) for level in BACKWARD]
+    def __init__(self, table: SwapCounts, term: SwapTerm, company: Floats) -> None:
+        self._counts = table
+        self._at = at = table.swaps.locate([term])[:, 0]
+        self._swaps = [np.flatnonzero(table.sources[level] == at[level]) for level in LEVELS]
+        self._forward = {pair: table.count(pair[1], table.targets[pair[1], self._swaps[pair[0]]]) for pair in FORWARD}
+        self._back = [table.count(level, table.sources[level, table.targets[level] == at[level]]) for level in BACKWARD]
         self._hops = self._two_hops()
-        self._like_company = self._borrowed(np.maximum(tally.company @ company, 0) ** 8)
+        self._like_company = self._borrowed(np.maximum(table.company @ company, 0) ** 8)
         self._like_swaps = self._borrowed(self._sharing_targets())
 
     def hint(self) -> Floats:
         """A rough chance for every candidate, good enough to draw up a shortlist."""
-        tally, at = self._tally, self._tally.candidates
+        table, at = self._counts, self._counts.candidates
         pairs = ((FOOD, NAME), (FAMILY, NAME), (GROUP, NAME), (HEAD, NAME))
         names = sum(self._forward[pair] / (len(self._swaps[pair[0]]) + 3) * 0.4**n for n, pair in enumerate(pairs))
         names = (
-            names + 0.2 * (self._like_company + self._like_swaps) + 0.02 * tally.taken[NAME] / (len(tally.dishes) + 1)
+            names + 0.2 * (self._like_company + self._like_swaps) + 0.02 * table.taken[NAME] / (len(table.dishes) + 1)
         )
         families = (self._forward[FAMILY, FAMILY] + self._back[FAMILY]) / (len(self._swaps[FAMILY]) + 3) + self._hops
-        share = (tally.taken[NAME][at[NAME]] + 0.2) / (tally.taken[FAMILY][at[FAMILY]] + 1)
+        share = (table.taken[NAME][at[NAME]] + 0.2) / (table.taken[FAMILY][at[FAMILY]] + 1)
         chances: Floats = names[at[NAME]] + 0.3 * families[at[FAMILY]] * share
         return chances
 
-    def signals(self, shortlist: Rows) -> Floats:
+    def signals(self, shortlist: Ints) -> Floats:
         """(shortlist, SIGNALS)."""
-        tally, at = self._tally, self._tally.candidates[:, shortlist]
-        sources, targets = tally.rejected
+        table, at = self._counts, self._counts.candidates[:, shortlist]
+        sources, targets = table.rejected
         counts = (
             *(self._forward[pair][at[pair[1]]] for pair in FORWARD),
             *(back[at[level]] for level, back in zip(BACKWARD, self._back, strict=True)),
             *(np.full(len(shortlist), len(swaps), np.float32) for swaps in self._swaps),
-            *(tally.taken[NAME][at[NAME]], tally.taken[FOOD][at[FOOD]], tally.given[NAME][at[NAME]]),
+            *(table.taken[NAME][at[NAME]], table.taken[FOOD][at[FOOD]], table.given[NAME][at[NAME]]),
             *(
                 500 * shares
                 for shares in (self._hops[at[FAMILY]], self._like_company[at[NAME]], self._like_swaps[at[NAME]])
             ),
-            tally.count(FOOD, targets[sources == self._at[FOOD]])[at[FOOD]],
+            table.count(FOOD, targets[sources == self._at[FOOD]])[at[FOOD]],
         )
         return np.log1p(np.stack(counts, axis=1))
 
-    def by_dish(self, shortlist: Rows) -> "DishEvidence":
+    def by_dish(self, shortlist: Ints) -> "DishEvidence":
         """The part that depends on the recipe, ready for any number of recipes."""
-        tally, swaps = self._tally, self._swaps[FAMILY]
-        return DishEvidence(tally, swaps, tally.candidates[FOOD, shortlist])
+        table, swaps = self._counts, self._swaps[FAMILY]
+        return DishEvidence(table, swaps, table.candidates[FOOD, shortlist])
 
     def _two_hops(self) -> Floats:
         """Where a walk of two swaps, in either direction, ends: pecan -> walnut -> hazelnut."""
-        tally = self._tally
-        sources, targets = tally.sources[FAMILY], tally.targets[FAMILY]
+        table = self._counts
+        sources, targets = table.sources[FAMILY], table.targets[FAMILY]
         first = self._forward[FAMILY, FAMILY] + self._back[FAMILY]
         first[self._at[FAMILY]] = 0
-        onward = first / (first.sum() + 1) / (tally.given[FAMILY] + tally.taken[FAMILY] + 1)
-        return tally.count(FAMILY, targets, onward[sources]) + tally.count(FAMILY, sources, onward[targets])
+        onward = first / (first.sum() + 1) / (table.given[FAMILY] + table.taken[FAMILY] + 1)
+        return table.count(FAMILY, targets, onward[sources]) + table.count(FAMILY, sources, onward[targets])
 
     def _sharing_targets(self) -> Floats:
         """For each family, how much it is replaced by the same things as this one."""
-        tally = self._tally
-        telling = self._forward[FAMILY, FAMILY] / (tally.taken[FAMILY] + 3)
-        shared = tally.count(FAMILY, tally.sources[FAMILY], telling[tally.targets[FAMILY]])
-        return shared / np.sqrt(tally.given[FAMILY] + 3)
+        table = self._counts
+        telling = self._forward[FAMILY, FAMILY] / (table.taken[FAMILY] + 3)
+        shared = table.count(FAMILY, table.sources[FAMILY], telling[table.targets[FAMILY]])
+        return shared / np.sqrt(table.given[FAMILY] + 3)
 
     def _borrowed(self, likeness: Floats) -> Floats:
         """The shares of names among what replaces other families, each weighted by its likeness to this one."""
-        tally = self._tally
-        weights = likeness / (tally.given[FAMILY] + 3)
+        table = self._counts
+        weights = likeness / (table.given[FAMILY] + 3)
         weights[self._at[FAMILY]] = 0
-        names = tally.count(NAME, tally.targets[NAME], weights[tally.sources[FAMILY]])
+        names = table.count(NAME, table.targets[NAME], weights[table.sources[FAMILY]])
         shares: Floats = names / (names.sum() + 1e-3)
         return shares
 
@@ -196,17 +196,17 @@ class Evidence:
 class DishEvidence:
     """Which candidates people chose in dishes like a given one."""
 
-    def __init__(self, tally: Tally, swaps: Rows, foods: Rows) -> None:
-        self._tally, self._foods = tally, foods
-        self._dishes = tally.dishes[swaps[0] : swaps[-1] + 1] if len(swaps) else tally.dishes[:0]
-        chosen, self._starts = np.unique(tally.targets[FOOD, swaps], return_index=True)
+    def __init__(self, table: SwapCounts, swaps: Ints, foods: Ints) -> None:
+        self._counts, self._foods = table, foods
+        self._dishes = table.dishes[swaps[0] : swaps[-1] + 1] if len(swaps) else table.dishes[:0]
+        chosen, self._starts = np.unique(table.targets[FOOD, swaps], return_index=True)
         self._seen = np.flatnonzero(np.isin(foods, chosen))
         self._places = np.searchsorted(chosen, foods[self._seen])
 
     def signals(self, dish: Floats) -> Floats:
         """(shortlist, DISH_SIGNALS)."""
         signals = np.zeros((len(self._foods), len(DISH_SIGNALS)), np.float32)
-        signals[:, 3] = 3 * (self._tally.usual_dishes[self._foods] @ dish)
+        signals[:, 3] = 3 * (self._counts.usual_dishes[self._foods] @ dish)
         if len(self._seen):
             likeness = self._dishes @ dish
             chosen = np.add.reduceat(np.exp(_SHARPNESS * (likeness - 1)), self._starts, axis=1)

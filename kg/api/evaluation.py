@@ -8,7 +8,7 @@ from kg.api.base import Base
 from kg.core.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from embed.flow.rows import Result
+    from embed.flow.rows import EvaluationResult
 
 
 class Evaluation(Base):
@@ -23,7 +23,7 @@ class Evaluation(Base):
         cpu_seconds: float = CPU_SECONDS,
         device: str = "auto",
         progress: Progress = silent,
-    ) -> "Iterator[Result]":
+    ) -> "Iterator[EvaluationResult]":
         """Hide each ingredient of 15% of the recipes in turn, and yield how well each row finds it in each protocol.
 
         Each row (`"all"` for every one) is trained from nothing on another 70%, for at most `cpu_seconds`.

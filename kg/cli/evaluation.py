@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from embed.flow.rows import CPU_SECONDS, HITS, PROTOCOLS, QUICK_ROWS, ROWS, Measures, Result
+from embed.flow.rows import CPU_SECONDS, HITS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult, RankMeasures
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
 
@@ -65,7 +65,7 @@ def evaluate(graph: "CookGraph", form: str, **options: Any) -> None:
         _say_tables(results)
 
 
-def _say_tables(results: Sequence[Result]) -> None:
+def _say_tables(results: Sequence[EvaluationResult]) -> None:
     if not results:
         return
     first = results[0]
@@ -79,7 +79,7 @@ def _say_tables(results: Sequence[Result]) -> None:
         say_table(header, (_cells(result) for result in results if result.protocol == protocol))
 
 
-def _cells(result: Result) -> list[str]:
+def _cells(result: EvaluationResult) -> list[str]:
     estimates = result.overall.estimates
     mrr, hits = estimates["mrr"], (estimates[f"hits@{top}"] for top in HITS)
     cells = [result.row, f"{mrr.value:.3f}", f"{mrr.low:.3f}-{mrr.high:.3f}"]
@@ -89,5 +89,5 @@ def _cells(result: Result) -> list[str]:
     return [*cells, f"{result.parameters:,}" if result.parameters else "-", f"{result.cpu_seconds:.0f}"]
 
 
-def _mrr(measures: Measures | None) -> str:
+def _mrr(measures: RankMeasures | None) -> str:
     return f"{measures.estimates['mrr'].value:.3f}" if measures else "-"

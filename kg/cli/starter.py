@@ -16,7 +16,7 @@ from kg.core.recipe import Recipe
 from kg.readers import read
 from kg.resources import bundled
 from kg.store.identity import identify
-from kg.substitute.learning import Learner
+from kg.substitute.learning import RankerTrainer
 from kg.substitute.model import Model
 from kg.substitute.usage import Listed
 from kg.training.train import flow_models, flow_records, listed_in, offering_flows
@@ -27,7 +27,7 @@ from kg.workspace.workspace import Workspace
 def build(workspace: Workspace, more: Iterable[Path], progress: Progress) -> Model:
     """A model from nothing but a store's recipes and the ingredient lines of `more`."""
     model = flow_models(corpus(workspace), None, workspace, seed=0, resume=True, progress=progress)
-    learner = Learner(replace(model, eatpim=model.eatpim.without_outputs()), workspace.knowledge, 0, progress)
+    learner = RankerTrainer(replace(model, eatpim=model.eatpim.without_outputs()), workspace.knowledge, 0, progress)
     listed, offering = gather(workspace, more, progress)
     learner.count(listed)
     learner.learn_offers(offering.items())

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from embed.common.arrays import Flags, Floats, Ints, numbered, rows_of, unit
 from embed.flow.corpus import FoodFacts
-from embed.rank.arrays import Floats, Mask, Rows, numbered, rows_of, unit
-from embed.rank.company import Company
-from embed.rank.swaps import Term
+from embed.rank.cooccurrence import CooccurrenceVectors
+from embed.rank.swaps import SwapTerm
 from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
@@ -18,7 +18,7 @@ from kg.substitute.model import Model
 from kg.substitute.spellings import normal, term_of
 from kg.workspace.subgraphs import facts_of
 
-_NO_ROWS: Rows = np.zeros(0, np.intp)
+_NO_ROWS: Ints = np.zeros(0, np.intp)
 _VAGUE_SHARE = 0.1
 
 
@@ -52,7 +52,7 @@ class Tags:
         self.sizes = np.array(sizes, np.float32)
         self._rows = {tag: np.array(found) for tag, found in rows.items()}
 
-    def rows(self, tag: str) -> Rows:
+    def rows(self, tag: str) -> Ints:
         """The candidates that have a tag."""
         return self._rows.get(tag, _NO_ROWS)
 
@@ -103,7 +103,7 @@ class Candidates:
         return len(self.names)
 
     @cached_property
-    def written_terms(self) -> list[Term]:
+    def written_terms(self) -> list[SwapTerm]:
         """The terms under their exact names, which feedback tells apart: "green chilies" and "green chili"."""
         return [term._replace(name=name.casefold()) for name, term in zip(self.names, self.terms, strict=True)]
 
@@ -132,7 +132,7 @@ class Candidates:
         return counts
 
     @cached_property
-    def learned(self) -> Mask:
+    def learned(self) -> Flags:
         """Which candidates the flow models have met in training."""
         return self.model.slot.counts([food.key for food in self.foods]) > 0
 
@@ -146,7 +146,7 @@ class Candidates:
         return math.log(len(self.kind_sizes) / max(self.kind_sizes[kind.key], 1))
 
 
-def company_vectors(foods: Iterable[Food], company: Company, lexicon: Foods) -> Floats:
+def company_vectors(foods: Iterable[Food], company: CooccurrenceVectors, lexicon: Foods) -> Floats:
     """A food that has no vector borrows that of its nearest ancestor."""
     lines = ((food,) if food.key in company.rows else lexicon.ancestors(food) for food in foods)
     return company.of(next((kind.key for kind in line if kind.key in company.rows), "") for line in lines)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Rows
+from embed.common.arrays import Floats, Ints
 from embed.rank.lists import WIDTH, Lists, draw
-from embed.rank.model import Lessons
+from embed.rank.model import SwapTrainingData
 from kg.core.flow import Flow, Ingredient
 from kg.core.progress import Progress
 from kg.substitute.scoring import Question, Scorer, term_in
@@ -28,9 +28,9 @@ class Example:
     answer: int
 
 
-def without_fold(lessons: Lessons, fold: int) -> Lessons:
+def without_fold(data: SwapTrainingData, fold: int) -> SwapTrainingData:
     """The swaps of all recipes outside a fold."""
-    return replace(lessons, swaps=lessons.swaps.only(lessons.recipes % FOLDS != fold))
+    return replace(data, swaps=data.swaps.only(data.recipes % FOLDS != fold))
 
 
 def make_lists(
@@ -73,5 +73,5 @@ def _questions(examples: Sequence[Example], scorers: Sequence[Scorer]) -> Iterat
             scorer.shortlist.cache_clear()
 
 
-def _signals(scorer: Scorer, question: Question, positions: Rows, feedback: bool) -> Floats:
+def _signals(scorer: Scorer, question: Question, positions: Ints, feedback: bool) -> Floats:
     return scorer.with_feedback(question, positions) if feedback else question.signals[positions]

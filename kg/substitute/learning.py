@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from embed.rank.arrays import Floats, numbered
-from embed.rank.company import learn_company
+from embed.common.arrays import Floats, numbered
+from embed.rank.cooccurrence import learn_cooccurrence
 from embed.rank.fitting import FitSettings, fit
 from embed.rank.lists import Lists
-from embed.rank.model import Lessons
-from embed.rank.network import Network
-from embed.rank.swaps import Swaps, Term
+from embed.rank.model import SwapTrainingData
+from embed.rank.network import BlendNetwork
+from embed.rank.swaps import Swaps, SwapTerm
 from kg.core.flow import Flow, Ingredient
 from kg.core.progress import Progress
 from kg.foods.knowledge import Knowledge
@@ -46,7 +46,7 @@ class Tried:
     accepted: bool
 
 
-class Learner:
+class RankerTrainer:
     """Improves a model step by step. `record` gathers the settings, data sizes and scores."""
 
     def __init__(self, model: Model, knowledge: Knowledge, seed: int, progress: Progress) -> None:
@@ -58,17 +58,17 @@ class Learner:
         self.progress("Counting foods", 0)
         rank = self.model.rank
         bags = [{food.key for _, food in recipe.ingredients} for recipe in recipes]
-        company = rank.company.extended(bags) if rank.company.foods else learn_company(bags)
+        company = rank.company.extended(bags) if rank.company.foods else learn_cooccurrence(bags)
         self._update(usage=counted(rank.usage, recipes, self.knowledge.foods), company=company)
 
     def learn_offers(self, flows: Iterable[tuple[int, Flow]]) -> None:
         """Take in the "x or y" lines of some recipes, each with its digest, and train the first network on them."""
-        lists, lessons = self.offer_lists(flows), self.model.rank.offers
-        self.record["offers"] = {"settings": {}, "data": {"swaps": len(lessons.swaps)}, "scores": {}}
+        lists, data = self.offer_lists(flows), self.model.rank.offers
+        self.record["offers"] = {"settings": {}, "data": {"swaps": len(data.swaps)}, "scores": {}}
         if lists:
             # Small steps from a trained network, which is kept unless the held-out lists find the new one better.
-            settings = replace(ON_OFFERS, epochs=3, rate=5e-4) if lessons.network else ON_OFFERS
-            self._update(offers=replace(lessons, network=self._fit("offers", lists, settings, lessons.network)))
+            settings = replace(ON_OFFERS, epochs=3, rate=5e-4) if data.network else ON_OFFERS
+            self._update(offers=replace(data, network=self._fit("offers", lists, settings, data.network)))
 
     def offer_lists(self, flows: Iterable[tuple[int, Flow]]) -> Lists | None:
         """Count the offers, and make lists of them if they are enough."""
@@ -87,9 +87,9 @@ class Learner:
         """Train the second network if there is enough feedback. Less than that counts without any training."""
         lists = self.feedback_lists(tried)
         self.record["feedback"] = {"settings": {}, "data": {"swaps": len(tried)}, "scores": {}}
-        lessons = self.model.rank.feedback
+        data = self.model.rank.feedback
         network = self._fit("feedback", lists, ON_FEEDBACK, None) if lists else None
-        self._update(feedback=replace(lessons, network=network) if network else Lessons())
+        self._update(feedback=replace(data, network=network) if network else SwapTrainingData())
 
     def feedback_lists(self, tried: Sequence[Tried]) -> Lists | None:
         """Count the feedback, and make lists of what was accepted if that is enough."""
@@ -112,7 +112,7 @@ class Learner:
             ]
         )
         digests = np.array([swap.digest for swap in tried], np.uint32)
-        self._update(feedback=Lessons(swaps, digests, dict(sorted(listed.items()))))
+        self._update(feedback=SwapTrainingData(swaps, digests, dict(sorted(listed.items()))))
         rank, answers = self.model.rank, np.array([example.answer for example in examples])
         written = np.array([name in common for name in names])
 
@@ -131,8 +131,8 @@ class Learner:
         return list(dict.fromkeys([*written, *known]))
 
     def _count_offers(self, flows: dict[int, Flow], rows: dict[str, int]) -> list[Example]:
-        lessons, foods = self.model.rank.offers, self.knowledge.foods
-        swaps, digests, examples = lessons.swaps.rows(), lessons.recipes.tolist(), []
+        data, foods = self.model.rank.offers, self.knowledge.foods
+        swaps, digests, examples = data.swaps.rows(), data.recipes.tolist(), []
         known = set(digests)
         for digest, flow in sorted(flows.items()):
             for ingredient in flow.ingredients:
@@ -144,7 +144,7 @@ class Learner:
                     if digest not in known:
                         swaps.append((self._source(example), term_of(name, food, foods), self._dish(example), True))
                         digests.append(digest)
-        self._update(offers=replace(lessons, swaps=Swaps.of(swaps), recipes=np.array(digests, np.uint32)))
+        self._update(offers=replace(data, swaps=Swaps.of(swaps), recipes=np.array(digests, np.uint32)))
         return [example for example in examples if example.answer >= 0]
 
     def _thinned(self, examples: Sequence[Example]) -> list[Example]:
@@ -156,14 +156,14 @@ class Learner:
                 kept.append(example)
         return kept
 
-    def _source(self, example: Example) -> Term:
+    def _source(self, example: Example) -> SwapTerm:
         return term_in(example.flow, example.ingredient, self.knowledge.foods)
 
     def _dish(self, example: Example) -> Floats:
         vectors = dish_without(example.flow, [example.ingredient], self.model.rank.company, self.knowledge.foods)
         return vectors.reshape(-1)
 
-    def _fit(self, origin: str, lists: Lists, settings: FitSettings, start: Network | None) -> Network:
+    def _fit(self, origin: str, lists: Lists, settings: FitSettings, start: BlendNetwork | None) -> BlendNetwork:
         settings = replace(settings, seed=self.seed)
 
         def report(epoch: int, loss: float) -> None:

@@ -6,11 +6,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from embed.common.arrays import Flags, Floats, Ints, best, unit
 from embed.rank import swaps
-from embed.rank.arrays import Floats, Mask, Rows, best, unit
-from embed.rank.company import Company
+from embed.rank.cooccurrence import CooccurrenceVectors
 from embed.rank.model import RankModel
-from embed.rank.swaps import DishEvidence, Evidence, Tally, Term
+from embed.rank.swaps import DishEvidence, SwapCounts, SwapEvidence, SwapTerm
 from kg.core.errors import ModelError
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
@@ -37,7 +37,7 @@ FIRST_SCORE = "offers: their network's score"
 class Shortlist:
     """The likeliest candidates for one name of one food, with the signals that hold in any recipe."""
 
-    rows: Rows
+    rows: Ints
     signals: Floats
     offers: DishEvidence
     feedback_signals: Floats | None
@@ -59,15 +59,17 @@ class Scorer:
     """Scores those candidates that are `allowed`, `size` for each question. `rank` may stand in for the model's own."""
 
     def __init__(
-        self, likeness: Likeness, size: int, allowed: Mask | None = None, rank: RankModel | None = None
+        self, likeness: Likeness, size: int, allowed: Flags | None = None, rank: RankModel | None = None
     ) -> None:
         self.likeness, self.size = likeness, size
         self.candidates: Candidates = likeness.candidates
         self.rank = rank or self.candidates.model.rank
         self._allowed = np.arange(len(self.candidates)) if allowed is None else np.flatnonzero(allowed)
-        self._offers = Tally(self.rank.offers.swaps, self.candidates.terms, self.rank.company)
+        self._offers = SwapCounts(self.rank.offers.swaps, self.candidates.terms, self.rank.company)
         feedback = self.rank.feedback.swaps
-        self._feedback = Tally(feedback, self.candidates.written_terms, self.rank.company) if len(feedback) else None
+        self._feedback = (
+            SwapCounts(feedback, self.candidates.written_terms, self.rank.company) if len(feedback) else None
+        )
         self.shortlist = lru_cache(1_000_000 // max(size, 100))(self._shortlist)
 
     @cached_property
@@ -87,7 +89,7 @@ class Scorer:
         """The signals for some ingredients of one recipe."""
         shortlists = [self.shortlist(self._term(flow, ingredient), ingredient.food) for ingredient in ingredients]
         listed = np.unique(np.concatenate([shortlist.rows for shortlist in shortlists]))
-        setting = _Setting(self.candidates, flow, ingredients, listed)
+        setting = _RecipeContext(self.candidates, flow, ingredients, listed)
         questions, ruled = [], self.likeness.rules.all_matches(flow, ingredients)
         for place, (shortlist, matches) in enumerate(zip(shortlists, ruled, strict=True)):
             dish, in_dish = setting.in_dish(place, shortlist.rows)
@@ -113,14 +115,14 @@ class Scorer:
         strangeness: Floats = np.maximum(-better - _USUAL_GAP, 0) + _UNRELATED * ((kin == 0) & (role == 0))
         return strangeness
 
-    def with_feedback(self, question: Question, positions: Rows | slice = slice(None)) -> Floats:
+    def with_feedback(self, question: Question, positions: Ints | slice = slice(None)) -> Floats:
         """(shortlist, `feedback_names`), for some positions of the shortlist or all."""
         shortlist, signals = question.shortlist, question.signals[positions]
         assert shortlist.feedback is not None and shortlist.feedback_signals is not None
         feedback = shortlist.feedback_signals[positions], shortlist.feedback.signals(question.dish)[positions]
         return np.concatenate([signals[:, : -len(IN_FLOW)], *feedback, self._first_scores(signals)[:, None]], axis=1)
 
-    def _term(self, flow: Flow, ingredient: Ingredient) -> Term:
+    def _term(self, flow: Flow, ingredient: Ingredient) -> SwapTerm:
         """Where the candidates are foods, not names, so is the ingredient, and all its spellings share a shortlist."""
         candidates, food = self.candidates, ingredient.food
         if candidates.by_name:
@@ -135,11 +137,11 @@ class Scorer:
         _check(network.signals, self.names)
         return network.score(signals)
 
-    def _shortlist(self, term: Term, food: Food) -> Shortlist:
+    def _shortlist(self, term: SwapTerm, food: Food) -> Shortlist:
         likeness, hint = self.likeness.compared(term, food)
         company = unit(self.candidates.company_of([food])[0])
-        offers = Evidence(self._offers, term, company)
-        feedback = self._feedback and Evidence(self._feedback, term, company)
+        offers = SwapEvidence(self._offers, term, company)
+        feedback = self._feedback and SwapEvidence(self._feedback, term, company)
         hint = hint + offers.hint() + (4 * feedback.hint() if feedback else 0)
         rows = self._allowed[best(hint[self._allowed], self.size)]
         signals = np.column_stack([_at(likeness, rows), self.likeness.closeness(food, rows), offers.signals(rows)])
@@ -150,10 +152,10 @@ class Scorer:
         return Shortlist(rows, signals.astype(np.float16), offers.by_dish(rows), theirs, feedback.by_dish(rows))
 
 
-class _Setting:
+class _RecipeContext:
     """One recipe, as the surroundings of some of its ingredients. It is only asked about the sorted `rows`."""
 
-    def __init__(self, candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient], rows: Rows) -> None:
+    def __init__(self, candidates: Candidates, flow: Flow, ingredients: Sequence[Ingredient], rows: Ints) -> None:
         self._candidates, self._flow, self._rows = candidates, flow, rows
         foods, base = [each.food for each in flow.ingredients], candidates.knowledge.foods.base
         self._listed = candidates.keys.shared(food.key for food in foods)
@@ -163,19 +165,21 @@ class _Setting:
         if flow.recipe.steps:
             model, graph, facts = candidates.model, graph_of(flow), Facts(foods, candidates.knowledge)
             slots = [flow.ingredients.index(ingredient) for ingredient in ingredients]
-            wishes = model.slot.wishes(graph, facts)[slots]
-            self._suits = wishes @ candidates.slot.columns[:, rows]
-            self._ours_suits = (wishes * model.slot.vectors([graph.foods[slot] for slot in slots], facts)).sum(axis=1)
+            query_vectors = model.slot.query_vectors(graph, facts)[slots]
+            self._suits = query_vectors @ candidates.slot.columns[:, rows]
+            self._ours_suits = (query_vectors * model.slot.vectors([graph.foods[slot] for slot in slots], facts)).sum(
+                axis=1
+            )
             self._gains = model.eatpim.gain(graph, candidates.eatpim.only(rows), facts, slots)
 
-    def in_dish(self, place: int, rows: Rows) -> tuple[Floats, Floats]:
+    def in_dish(self, place: int, rows: Ints) -> tuple[Floats, Floats]:
         """The vector of the recipe's other foods, and (rows, IN_DISH)."""
         dish, signals = self._dishes[place], np.empty((len(rows), len(IN_DISH)), np.float32)
         signals[:, 0], signals[:, 1] = self._candidates.company[rows] @ dish, self._own[place] @ dish
         signals[:, 2], signals[:, 3] = self._listed[rows], self._family_listed[rows]
         return dish, signals
 
-    def in_flow(self, place: int, rows: Rows, matches: Sequence[Match]) -> Floats:
+    def in_flow(self, place: int, rows: Ints, matches: Sequence[Match]) -> Floats:
         """(rows, IN_FLOW)."""
         signals = np.zeros((len(rows), len(IN_FLOW)), np.float32)
         if self._flow.recipe.steps:
@@ -190,20 +194,20 @@ class _Setting:
         return signals
 
 
-def term_in(flow: Flow, ingredient: Ingredient, foods: Foods) -> Term:
+def term_in(flow: Flow, ingredient: Ingredient, foods: Foods) -> SwapTerm:
     """An ingredient under the fullest name that its line gives it."""
     name = spellings(flow.recipe.ingredients[ingredient.line], ingredient.food, foods)[-1]
     return term_of(name, ingredient.food, foods)
 
 
-def dish_without(flow: Flow, ingredients: Sequence[Ingredient], company: Company, lexicon: Foods) -> Floats:
+def dish_without(flow: Flow, ingredients: Sequence[Ingredient], company: CooccurrenceVectors, lexicon: Foods) -> Floats:
     """For each ingredient, the direction of the other foods. Telling foods have long vectors, and count most."""
     foods = sorted({each.food for each in flow.ingredients})
     others = np.array([[food != ingredient.food for food in foods] for ingredient in ingredients], np.float32)
     return unit(others @ company_vectors(foods, company, lexicon))
 
 
-def _at(signals: Signals, rows: Rows) -> Floats:
+def _at(signals: Signals, rows: Ints) -> Floats:
     return np.stack([values[rows] for values in signals.values()], axis=1)
 
 

@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Rows, unit
-from embed.rank.swaps import Term
+from embed.common.arrays import Floats, Ints, unit
+from embed.rank.swaps import SwapTerm
 from kg.core.food import Food
 from kg.substitute.candidates import Candidates, Facts
 from kg.substitute.rules import SwapRules
@@ -48,7 +48,7 @@ class Likeness:
         shares: Floats = np.minimum(np.exp(self.own["frequency: name"] - self.own["frequency: family"]), 1)
         return np.where(self.own["kinds: in the lexicon"] > 0, shares, shares / 2)
 
-    def _compared(self, term: Term, food: Food) -> tuple[Signals, Floats]:
+    def _compared(self, term: SwapTerm, food: Food) -> tuple[Signals, Floats]:
         """For all candidates, the cheap signals, and a rough chance that is good enough to draw up a shortlist."""
         signals = self._vectors(food) | self._names(term, food) | self._kinds(term, food) | self._curated(food)
         signals = self.own | signals
@@ -64,7 +64,7 @@ class Likeness:
         """Scores from weights that were set, not learned, on about the scale of a network's."""
         return _weighted(signals) + 2 * signals["rules: names it"] + signals["offers: family to family"] - 13
 
-    def closeness(self, food: Food, shortlist: Rows) -> Floats:
+    def closeness(self, food: Food, shortlist: Ints) -> Floats:
         """wpath, through FoodOn if it is loaded. It costs too much to work out for all candidates."""
         if food not in self._closeness:
             self._closeness[food] = np.full(len(self.candidates), np.nan, np.float16)
@@ -83,7 +83,7 @@ class Likeness:
             "company: product": candidates.company @ company,
         }
 
-    def _names(self, term: Term, food: Food) -> Signals:
+    def _names(self, term: SwapTerm, food: Food) -> Signals:
         candidates, words, written = self.candidates, food.key.split("_"), term.name.split()
         shared = candidates.food_words.shared(words)
         return {
@@ -96,7 +96,7 @@ class Likeness:
             "names: same idle words": candidates.words.shared(set(written).difference(words)),
         }
 
-    def _kinds(self, term: Term, food: Food) -> Signals:
+    def _kinds(self, term: SwapTerm, food: Food) -> Signals:
         candidates, lexicon = self.candidates, self.knowledge.foods
         ancestors, roles = lexicon.ancestors(food), lexicon.roles(food)
         common = candidates.kinds.weightiest({kind.key: candidates.narrowness(kind) for kind in (food, *ancestors)})

@@ -2,7 +2,7 @@
 
 import re
 
-from embed.rank.swaps import Term
+from embed.rank.swaps import SwapTerm
 from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.spelling import singular, words_of
@@ -46,8 +46,8 @@ def _widened(stems: tuple[str, ...], start: int, end: int, foods: Foods) -> list
     return spans
 
 
-def term_of(name: str, food: Food, foods: Foods) -> Term:
+def term_of(name: str, food: Food, foods: Foods) -> SwapTerm:
     """A name of a food, with the wider things under which its swaps are counted too."""
     family = foods.base(food)
     group = next(iter(foods.ancestors(family)), family)
-    return Term(name, food.key, family.key, group.key, food.name.rpartition(" ")[2])
+    return SwapTerm(name, food.key, family.key, group.key, food.name.rpartition(" ")[2])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from embed.flow.errors import LearningError, TooFewRecipesError
 from embed.flow.experiment import Experiment
-from embed.flow.rows import PROTOCOLS, ROWS, Result
+from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult
 from kg.core.errors import InputError, ModelError, NotFoundError
 from kg.core.progress import Progress
 from kg.workspace.subgraphs import corpus
@@ -22,7 +22,7 @@ def evaluate(
     cpu_seconds: float,
     device: str,
     progress: Progress,
-) -> Iterator[Result]:
+) -> Iterator[EvaluationResult]:
     """Check the arguments and read the store now. Each row is trained when its result is asked for."""
     rows, protocols = _chosen("row", rows, ROWS), _chosen("protocol", protocols, PROTOCOLS)
     progress("Reading the flows", 0)
@@ -46,7 +46,7 @@ def _chosen(kind: str, names: Iterable[str], known: Collection[str]) -> list[str
     return [name for name in known if name in asked or ALL in asked]
 
 
-def _run(experiment: Experiment, row: str, protocol: str) -> Result:
+def _run(experiment: Experiment, row: str, protocol: str) -> EvaluationResult:
     try:
         return experiment.run(row, protocol)
     except LearningError as error:

@@ -27,7 +27,7 @@ from kg.store.change import Change
 from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.substitute.feedback import all_feedback, context_key
-from kg.substitute.learning import Learner, Tried
+from kg.substitute.learning import RankerTrainer, Tried
 from kg.substitute.model import FOLDER, Model, publish, refuse_newer_model, starter
 from kg.substitute.questions import Asked, read_asked
 from kg.substitute.usage import Listed, short_digest
@@ -65,7 +65,7 @@ def train(workspace: Workspace, *, seed: int, resume: bool, from_scratch: bool, 
     start = None if from_scratch else starter()
     with _alone(workspace):
         model = flow_models(flows, start, workspace, seed=seed, resume=resume, progress=progress)
-        learner = Learner(model, workspace.knowledge, seed, progress)
+        learner = RankerTrainer(model, workspace.knowledge, seed, progress)
         learner.count(listed_in(workspace))
         learner.learn_offers(offering_flows(workspace))
         learner.learn_feedback(list(_tried(records, workspace)))

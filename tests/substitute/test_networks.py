@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from embed.rank.arrays import best, unit
-from embed.rank.company import DIMENSION, learn_company
+from embed.common.arrays import best, unit
+from embed.rank.cooccurrence import DIMENSION, learn_cooccurrence
 from embed.rank.fitting import Blend, FitSettings, fit
 from embed.rank.lists import WIDTH, Lists, draw
-from embed.rank.swaps import SIGNALS, Evidence, Swaps, Tally, Term
+from embed.rank.swaps import SIGNALS, SwapCounts, SwapEvidence, Swaps, SwapTerm
 
 SETTINGS = FitSettings(hidden=(8,), epochs=4, rate=0.02)
 
@@ -66,7 +66,7 @@ def test_ties_keep_their_order():
 
 def test_foods_that_share_recipes_get_like_vectors_and_a_new_one_joins_them():
     recipes = [{"flour", "sugar", "egg"}, {"rice", "soy", "ginger"}] * 10
-    company = learn_company(recipes).extended([{"mirin", "rice", "soy"}, {"flour", "egg"}] * 10)
+    company = learn_cooccurrence(recipes).extended([{"mirin", "rice", "soy"}, {"flour", "egg"}] * 10)
     flour, sugar, ginger, mirin = unit(company.of(["flour", "sugar", "ginger", "mirin"]))
     assert flour @ sugar > 0.9 > 0.1 > flour @ ginger
     assert mirin @ ginger > 0.9
@@ -74,12 +74,12 @@ def test_foods_that_share_recipes_get_like_vectors_and_a_new_one_joins_them():
 
 def test_counts_at_each_level_and_through_a_neighbour():
     pecan, walnut, black, hazel = (
-        Term(name, food, food, "nut", food)
+        SwapTerm(name, food, food, "nut", food)
         for name, food in [("pecan",) * 2, ("walnut",) * 2, ("black walnut", "walnut"), ("hazel",) * 2]
     )
     dish = np.zeros(DIMENSION)
     swaps = Swaps.of([(pecan, walnut, dish, True)] * 2 + [(walnut, hazel, dish, True), (pecan, hazel, dish, False)])
-    evidence = Evidence(Tally(swaps, [walnut, black, hazel], learn_company([])), pecan, dish)
+    evidence = SwapEvidence(SwapCounts(swaps, [walnut, black, hazel], learn_cooccurrence([])), pecan, dish)
     counts = dict(zip(SIGNALS, np.expm1(evidence.signals(np.arange(3))).T.round().tolist(), strict=True))
     assert (counts["name to name"], counts["food to food"], counts["rejected"]) == ([2, 0, 0], [2, 2, 0], [0, 0, 1])
     assert counts["in two hops"][2] > 0

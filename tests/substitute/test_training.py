@@ -89,12 +89,12 @@ def test_an_example_is_scored_without_the_swaps_of_its_own_recipe():
 def test_answers_that_are_pure_chance_cannot_be_learned(cookbook):
     """Were an example's own answer among the counts, its being counted at all would give it away."""
     from kg.core.progress import silent
-    from kg.substitute.learning import Learner, Tried
+    from kg.substitute.learning import RankerTrainer, Tried
 
     chance, flow, knowledge = random.Random(0), cookbook.flow("Omelette"), cookbook._workspace.knowledge
     answers = chance.sample([food.name for food in knowledge.foods.all()], 120)
     tried = [Tried(flow, flow.ingredients[0], digest, name, True) for digest, name in enumerate(answers)]
-    lists = Learner(starter(), knowledge, 0, silent).feedback_lists(tried)
+    lists = RankerTrainer(starter(), knowledge, 0, silent).feedback_lists(tried)
     counted = lists.signals[:, :, lists.names.index("feedback: name to name")]
     assert len(counted) and counted[:, 1:].any()
     assert not counted[:, 0].any()

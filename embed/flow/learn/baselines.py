@@ -1,4 +1,4 @@
-"""The baselines of the paper's Table 1 that learn from triples."""
+"""The baselines of the paper's SparseTable 1 that learn from triples."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,11 +13,12 @@ from pykeen.nn.modules import (
 )
 from torch import Tensor, nn
 
+from embed.common.progress import TrainingProgress
 from embed.flow.learn.eatpim_network import FlowInteraction
 from embed.flow.learn.graph_attention import EntityEncoder, RelationEncoder
-from embed.flow.learn.loop import Progress, fit, seeded
-from embed.flow.learn.triple_network import Algebra, Table, TripleNetwork
-from embed.flow.saved import Record
+from embed.flow.learn.loop import fit, seeded
+from embed.flow.learn.triple_network import Algebra, SparseTable, TripleNetwork
+from embed.flow.saved import TrainingRecord
 from embed.flow.settings import TripleSettings
 from embed.flow.triples import TripleGraph
 
@@ -47,22 +48,22 @@ def standard(row: str, graph: TripleGraph, settings: TripleSettings) -> TripleNe
     entities = SPREAD * torch.randn(graph.size, settings.dimension)
     relations = SPREAD * torch.randn(len(graph.relations), settings.dimension)
     if row == "transe":
-        tables = Table(entities), Table(relations)
+        tables = SparseTable(entities), SparseTable(relations)
         return TripleNetwork("TransE", graph, TransEInteraction(p=2), tables, TRANSLATION, settings)
     if row == "distmult":
-        tables = Table(entities), Table(1 + relations)
+        tables = SparseTable(entities), SparseTable(1 + relations)
         return TripleNetwork("DistMult", graph, DistMultInteraction(), tables, PRODUCT, settings)
     if row == "rotate":
-        tables = Table(entities, _paired), Table(relations[:, ::2].contiguous(), _turns)
+        tables = SparseTable(entities, _paired), SparseTable(relations[:, ::2].contiguous(), _turns)
         return TripleNetwork("RotatE", graph, RotatEInteraction(), tables, ROTATION, settings)
     relations[:, ::2] += 1
-    tables = Table(entities, _paired), Table(relations, _paired)
+    tables = SparseTable(entities, _paired), SparseTable(relations, _paired)
     return TripleNetwork("ComplEx", graph, ComplExInteraction(), tables, PRODUCT, settings)
 
 
 def fit_standard(
-    row: str, graph: TripleGraph, settings: TripleSettings, validate: Validate, progress: Progress | None
-) -> tuple[TripleNetwork, Record]:
+    row: str, graph: TripleGraph, settings: TripleSettings, validate: Validate, progress: TrainingProgress | None
+) -> tuple[TripleNetwork, TrainingRecord]:
     """Train one of the `standard` rows."""
     with seeded(settings.seed):
         network = standard(row, graph, settings)
@@ -70,13 +71,13 @@ def fit_standard(
 
 
 def fit_attention(
-    graph: TripleGraph, settings: TripleSettings, validate: Validate, progress: Progress | None
-) -> tuple[TripleNetwork, Record]:
+    graph: TripleGraph, settings: TripleSettings, validate: Validate, progress: TrainingProgress | None
+) -> tuple[TripleNetwork, TrainingRecord]:
     """Nathani et al.'s three stages: TransE, a graph-attention encoder started from it, and ConvKB started from that.
 
     Each stage may use an equal share of the time that is left.
     """
-    records: list[Record] = []
+    records: list[TrainingRecord] = []
 
     def train(network: TripleNetwork) -> tuple[Tensor, Tensor]:
         share = settings.cpu_seconds
@@ -98,7 +99,7 @@ def fit_attention(
             "the ConvKB decoder",
             graph,
             Convolution(embedding_dim=settings.dimension, num_filters=FILTERS),
-            (Table(entities), Table(relations)),
+            (SparseTable(entities), SparseTable(relations)),
             replace(TRANSLATION, compare=None),
             replace(settings, negatives=DECODER_NEGATIVES),
         )

@@ -11,10 +11,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from embed.common.files import write_atomically
 from embed.flow.corpus import Corpus
 from embed.flow.errors import CheckpointError
 from embed.flow.saved import SavedModel
-from embed.flow.settings import Settings
+from embed.flow.settings import TrainingSettings
 from embed.flow.shape import fingerprint
 
 MAY_CHANGE = ("epochs", "patience", "cpu_seconds", "device")
@@ -31,7 +32,7 @@ class Checkpoint:
 
     @classmethod
     def of(
-        cls, folder: Path, name: str, corpus: Corpus, settings: Settings, start: SavedModel | None, resume: bool
+        cls, folder: Path, name: str, corpus: Corpus, settings: TrainingSettings, start: SavedModel | None, resume: bool
     ) -> "Checkpoint":
         """The checkpoint for training on this corpus, with these settings, from this model."""
         fixed = {key: value for key, value in asdict(settings).items() if key not in MAY_CHANGE}
@@ -41,13 +42,10 @@ class Checkpoint:
             digest.update(start.arrays["foods"].tobytes())
         return cls(folder / f"{name}.checkpoint.safetensors", digest.hexdigest(), resume)
 
-    def write(self, tensors: Mapping[str, Tensor], standing: Mapping[str, Any]) -> None:
+    def write(self, tensors: Mapping[str, Tensor], run_state: Mapping[str, Any]) -> None:
         """Replace the file, in one step."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path.with_suffix(".partial")
-        notes = {"run": self.run, "standing": json.dumps(standing)}
-        partial.write_bytes(save({name: tensor.detach().cpu() for name, tensor in tensors.items()}, notes))
-        partial.replace(self.path)
+        notes = {"run": self.run, "standing": json.dumps(run_state)}
+        write_atomically(self.path, save({name: tensor.detach().cpu() for name, tensor in tensors.items()}, notes))
 
     def read(self) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
         """What was last written, if the run is to be resumed and has got that far."""

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from embed.flow.arrays import numbered
+from embed.common.arrays import numbered
+from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
 from embed.flow.eatpim import MEMBER, EatPim
 from embed.flow.learn.checkpoint import Checkpoint
 from embed.flow.learn.eatpim_network import EatPimNetwork
-from embed.flow.learn.loop import Progress, fit, seeded
+from embed.flow.learn.loop import fit, seeded
 from embed.flow.rankers import by_output, by_popularity
 from embed.flow.ranks import rank_hidden
 from embed.flow.settings import EatPimSettings
@@ -26,7 +27,7 @@ def train_eatpim(
     start: EatPim | None = None,
     checkpoints: Path | None = None,
     resume: bool = False,
-    progress: Progress | None = None,
+    progress: TrainingProgress | None = None,
 ) -> EatPim:
     """Train on most of the corpus, and stop when hidden ingredients of the rest are found no better.
 
@@ -67,7 +68,7 @@ def fit_eatpim(
     validate: Callable[[EatPim], float],
     start: EatPim | None = None,
     checkpoint: Checkpoint | None = None,
-    progress: Progress | None = None,
+    progress: TrainingProgress | None = None,
     kind: type[EatPimNetwork] = EatPimNetwork,
 ) -> EatPim:
     """Train on all of `training`, and on the foods that `members` gives for more recipes, while `validate` rises."""

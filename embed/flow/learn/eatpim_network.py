@@ -11,7 +11,7 @@ from pykeen.utils import NoRandomSeedNecessary
 from torch import Tensor, nn
 from torch.nn import functional
 
-from embed.flow.arrays import numbered
+from embed.common.arrays import numbered
 from embed.flow.corpus import Corpus, FlowGraph
 from embed.flow.eatpim import MATCH, MEMBER, RELATIONS, EatPim
 from embed.flow.learn.bags import Bags, Runs, distinct
@@ -29,7 +29,7 @@ EVEN_SHARE = 8
 """One wrong food in this many is drawn evenly, and the others as often as recipes use them."""
 
 
-class Layout:
+class TableLayout:
     """Which row of the one table of vectors belongs to what."""
 
     def __init__(self, corpus: Corpus, members: Mapping[str, Sequence[str]]) -> None:
@@ -126,7 +126,7 @@ class EatPimNetwork(Learner):  # type: ignore[no-untyped-call]
     background: Tensor
 
     def __init__(self, corpus: Corpus, settings: EatPimSettings, members: Mapping[str, Sequence[str]]) -> None:
-        layout, flows = Layout(corpus, members), list(corpus.flows.values())
+        layout, flows = TableLayout(corpus, members), list(corpus.flows.values())
         heads = (head for flow in flows for head in self.heads_of(flow, list(layout.nodes(flow))))
         vectors = FlowRepresentation(layout.size, heads, settings.dimension, settings.margin / 2)
         loss = NSSALoss(margin=settings.margin, adversarial_temperature=0.0)

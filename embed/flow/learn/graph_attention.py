@@ -8,9 +8,9 @@ from pykeen.nn import Representation
 from torch import Tensor, nn
 from torch.nn import functional
 
-from embed.flow.arrays import Ints
+from embed.common.arrays import Ints
 from embed.flow.learn.bags import Runs, distinct
-from embed.flow.learn.triple_network import Table
+from embed.flow.learn.triple_network import SparseTable
 from embed.flow.triples import TripleGraph
 
 HEADS = 2
@@ -59,7 +59,7 @@ class EntityEncoder(Representation):
     def __init__(self, graph: TripleGraph, initial: Tensor, relations: RelationEncoder) -> None:
         size = initial.shape[1]
         super().__init__(max_id=len(initial), shape=size, unique=False)
-        self.inputs, self.relations = Table(initial), relations
+        self.inputs, self.relations = SparseTable(initial), relations
         self.layers = nn.ModuleList([_Attention(size, HEADS), _Attention(size, 1)])
         self.skip = nn.Parameter(torch.eye(size))
         edges = _with_two_steps(graph)

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any, Protocol, cast
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,24 +15,20 @@ from pykeen.models import ERModel
 from pykeen.training import TrainingLoop
 from pykeen.training.callbacks import TrainingCallback
 from pykeen.training.training_loop import NonFiniteLossError
+from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
-from embed.devices import usable_device
+from embed.common.devices import usable_device
+from embed.common.progress import TrainingProgress
 from embed.flow.errors import LearningError
 from embed.flow.learn.checkpoint import Checkpoint
-from embed.flow.saved import Record
-from embed.flow.settings import Settings
+from embed.flow.saved import TrainingRecord
+from embed.flow.settings import TrainingSettings
 
 SNAPSHOTS = 8
 """An epoch is judged by the mean of this many of its states. That gains what a falling learning rate would."""
 FEWEST_STEPS = 16
 """An epoch over a small corpus goes through it several times, or else validation would see only noise."""
-
-
-class Progress(Protocol):
-    """Told what is being done, how much of it is done, how much there may be, and the loss."""
-
-    def __call__(self, task: str, done: int, total: int | None = None, note: str = "") -> None: ...
 
 
 class Learner(ERModel[Any, Any, Any]):  # type: ignore[no-untyped-call]
@@ -52,7 +48,7 @@ class Learner(ERModel[Any, Any, Any]):  # type: ignore[no-untyped-call]
 
 
 @dataclass
-class _Standing:
+class TrainingState:
     """How far a run has come."""
 
     epochs: int = 0
@@ -85,11 +81,11 @@ def find_device(name: str) -> torch.device:
 
 def fit(
     learner: Learner,
-    settings: Settings,
+    settings: TrainingSettings,
     validate: Callable[[], float],
     checkpoint: Checkpoint | None = None,
-    progress: Progress | None = None,
-) -> Record:
+    progress: TrainingProgress | None = None,
+) -> TrainingRecord:
     """Train until `validate` stops rising or the budget is spent, and leave the learner at its best.
 
     The state that it began in counts as well, so it never ends worse than that.
@@ -97,23 +93,23 @@ def fit(
     device = find_device(settings.device)
     learner.to(device)
     loop = _Loop(learner, settings.seed)
-    referee = _Referee(learner, loop, settings, validate, checkpoint, progress)
+    stopping = EarlyStopping(learner, loop, settings, validate, checkpoint, progress)
     # PyKEEN collects garbage after every epoch, which would otherwise walk the whole corpus each time.
     gc.freeze()
     try:
         with seeded(settings.seed):
-            referee.run()
+            stopping.run()
     except NonFiniteLossError as error:
         raise LearningError(f"The loss of {learner.title} is no longer finite. Lower the learning rate.") from error
     finally:
         gc.unfreeze()
-    standing = referee.standing
-    return Record(
+    run_state = stopping.run_state
+    return TrainingRecord(
         settings=asdict(settings),
-        scores={"validation_mrr": standing.best_score, "initial_mrr": standing.first_score, "loss": standing.loss},
-        epochs=standing.epochs,
-        best_epoch=standing.best_epoch,
-        seconds=round(standing.seconds, 2),
+        scores={"validation_mrr": run_state.best_score, "initial_mrr": run_state.first_score, "loss": run_state.loss},
+        epochs=run_state.epochs,
+        best_epoch=run_state.best_epoch,
+        seconds=round(run_state.seconds, 2),
         parameters=sum(weights.numel() for weights in learner.parameters()),
         device=device.type,
     )
@@ -131,7 +127,8 @@ class _Batches:
         return self.per_pass * self.passes
 
     def __iter__(self) -> Iterator[Tensor]:
-        _reseed(self.loop.seed, self.loop._epoch + 1)
+        self.loop.started_epochs += 1
+        _reseed(self.loop.seed, self.loop.started_epochs)
         for _ in range(self.passes):
             yield from torch.randperm(self.loop.learner.examples).to(self.loop.device).tensor_split(self.per_pass)
 
@@ -141,7 +138,11 @@ class _Loop(TrainingLoop[Tensor]):
 
     def __init__(self, learner: Learner, seed: int) -> None:
         self.learner, self.seed = learner, seed
-        super().__init__(learner, cast(Any, None), learner.optimizer(), automatic_memory_optimization=False)
+        self.started_epochs = 0
+        numbers = torch.arange(learner.examples)
+        self.examples = CoreTriplesFactory.create(torch.stack([numbers, torch.zeros_like(numbers), numbers], dim=1))
+        """One triple for each example. The learner expands an example into its flow or slots."""
+        super().__init__(learner, self.examples, learner.optimizer(), automatic_memory_optimization=False)
 
     def _create_training_data_loader(self, triples_factory: Any, *, batch_size: int, **_: Any) -> Any:
         return _Batches(self, batch_size)
@@ -159,28 +160,28 @@ class _Loop(TrainingLoop[Tensor]):
         raise MemoryError("A batch does not fit in memory. Use a smaller batch size.")
 
 
-class _OutOfTimeError(Exception):
-    """Ends an epoch in the middle, which PyKEEN's callbacks have no other way to do."""
+class _StopTrainingError(Exception):
+    """Ends training from a callback, also in the middle of an epoch."""
 
 
-class _Referee(TrainingCallback):
+class EarlyStopping(TrainingCallback):
     """Validates after each epoch, keeps the best weights, writes the checkpoint and says when to stop."""
 
     def __init__(
         self,
         learner: Learner,
         loop: _Loop,
-        settings: Settings,
+        settings: TrainingSettings,
         validate: Callable[[], float],
         checkpoint: Checkpoint | None,
-        progress: Progress | None,
+        progress: TrainingProgress | None,
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.learner, self.loop, self.settings = learner, loop, settings
         self.validate, self.checkpoint, self.progress = validate, checkpoint, progress
         self.weights = {name: weights.detach() for name, weights in learner.named_parameters()}
         self.best, self.mean = self._copy(), self._copy()
-        self.standing = _Standing()
+        self.run_state = TrainingState()
         self.steps = len(_Batches(loop, settings.batch_size))
         self.losses: list[float] = []
         self.snapshots = 0
@@ -188,12 +189,12 @@ class _Referee(TrainingCallback):
 
     def run(self) -> None:
         if not self._resume():
-            self.standing.first_score = self.standing.best_score = self._score()
-        self.loop._epoch = self.standing.epochs
+            self.run_state.first_score = self.run_state.best_score = self._score()
+        self.loop.started_epochs = self.run_state.epochs
         try:
             if not self._is_done():
                 self.loop.train(
-                    cast(Any, None),
+                    self.loop.examples,
                     num_epochs=self.settings.epochs,
                     batch_size=self.settings.batch_size,
                     continue_training=True,
@@ -201,8 +202,9 @@ class _Referee(TrainingCallback):
                     drop_last=False,
                     callbacks=self,
                 )
-        except _OutOfTimeError:
-            self._judge(self.standing.epochs + 1)
+        except _StopTrainingError:
+            if self.losses:
+                self._validate_epoch()
         self._load(self.best)
         self.learner.eval()
 
@@ -215,24 +217,25 @@ class _Referee(TrainingCallback):
             self.snapshots += 1
             for name, weights in self.weights.items():
                 self.mean[name].lerp_(weights, 1 / self.snapshots)
-            self._report(epoch)
+            self._report(self.loop.started_epochs)
         if late:
-            raise _OutOfTimeError
+            raise _StopTrainingError
 
     def post_epoch(self, epoch: int, epoch_loss: float, **kwargs: Any) -> None:
-        self._judge(epoch)
+        self._validate_epoch()
         if self.checkpoint is not None:
-            self.checkpoint.write(self._state(), asdict(self.standing))
-        self.loop._should_stop = self._is_done()
+            self.checkpoint.write(self._state(), asdict(self.run_state))
+        if self._is_done():
+            raise _StopTrainingError
 
-    def _judge(self, epoch: int) -> None:
-        latest, standing = self._copy(), self.standing
+    def _validate_epoch(self) -> None:
+        latest, run_state, epoch = self._copy(), self.run_state, self.loop.started_epochs
         self._load(self.mean)
         score = self._score()
-        if score > standing.best_score:
-            standing.best_score, standing.best_epoch, self.best = score, epoch, self._copy()
+        if score > run_state.best_score:
+            run_state.best_score, run_state.best_epoch, self.best = score, epoch, self._copy()
         self._load(latest)
-        standing.epochs, standing.loss = epoch, sum(self.losses) / len(self.losses)
+        run_state.epochs, run_state.loss = epoch, sum(self.losses) / len(self.losses)
         self._is_late()
         self.losses, self.snapshots = [], 0
 
@@ -244,20 +247,20 @@ class _Referee(TrainingCallback):
     def _report(self, epoch: int) -> None:
         if self.progress is not None:
             loss = sum(self.losses) / len(self.losses)
-            note = f"epoch {epoch}, loss {loss:.3f}, best validation MRR {self.standing.best_score:.3f}"
+            note = f"epoch {epoch}, loss {loss:.3f}, best validation MRR {self.run_state.best_score:.3f}"
             done = (epoch - 1) * self.steps + len(self.losses)
             self.progress(f"Training {self.learner.title}", done, self.settings.epochs * self.steps, note)
 
     def _is_late(self) -> bool:
         now = time.process_time()
-        self.standing.seconds += now - self.clock
+        self.run_state.seconds += now - self.clock
         self.clock = now
-        return self.standing.seconds >= (self.settings.cpu_seconds or math.inf)
+        return self.run_state.seconds >= (self.settings.cpu_seconds or math.inf)
 
     def _is_done(self) -> bool:
-        standing = self.standing
-        stale = standing.epochs - standing.best_epoch >= self.settings.patience
-        return stale or standing.epochs >= self.settings.epochs or self._is_late()
+        run_state = self.run_state
+        stale = run_state.epochs - run_state.best_epoch >= self.settings.patience
+        return stale or run_state.epochs >= self.settings.epochs or self._is_late()
 
     def _state(self) -> dict[str, Tensor]:
         """The live tensors that a checkpoint holds."""
@@ -272,7 +275,7 @@ class _Referee(TrainingCallback):
         if saved is not None:
             for name, tensor in self._state().items():
                 tensor.copy_(saved[0][name])
-            self.standing = _Standing(**saved[1])
+            self.run_state = TrainingState(**saved[1])
         return saved is not None
 
     def _copy(self) -> dict[str, Tensor]:

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
 from embed.flow.learn.checkpoint import Checkpoint
-from embed.flow.learn.loop import Progress, fit, seeded
-from embed.flow.learn.slot_network import SlotNetwork, Vocabulary, own_weight
+from embed.flow.learn.loop import fit, seeded
+from embed.flow.learn.slot_network import SlotNetwork, SlotVocabulary, own_weight
 from embed.flow.places import Places, describe, food_features
 from embed.flow.rankers import by_slot
 from embed.flow.ranks import food_counts, rank_hidden
@@ -36,7 +37,7 @@ def train_slot(
     start: SlotModel | None = None,
     checkpoints: Path | None = None,
     resume: bool = False,
-    progress: Progress | None = None,
+    progress: TrainingProgress | None = None,
 ) -> SlotModel:
     """Train on most of the corpus, and stop when hidden ingredients of the rest are found no better.
 
@@ -70,7 +71,7 @@ def fit_slot(
     validate: Callable[[SlotModel], float],
     start: SlotModel | None = None,
     checkpoint: Checkpoint | None = None,
-    progress: Progress | None = None,
+    progress: TrainingProgress | None = None,
 ) -> SlotModel:
     """Train on all of `training`, for as long as `validate` rises."""
     network = build(training, settings, start)
@@ -91,14 +92,14 @@ def build(training: Corpus, settings: SlotSettings, start: SlotModel | None = No
     return network
 
 
-def _vocabulary(training: Corpus, places: Sequence[Places], start: SlotModel | None) -> Vocabulary:
+def _vocabulary(training: Corpus, places: Sequence[Places], start: SlotModel | None) -> SlotVocabulary:
     earlier = start.keys if start else {}
     counts = food_counts(training.flows.values())
     foods = [*dict.fromkeys([*earlier.get("foods", ()), *sorted(counts)])]
     known = np.array([counts[food] for food in foods], dtype=np.float32)
     of_foods = (name for facts in training.foods.values() for name, _ in food_features(facts))
     of_places = (name for flow in places for name in {*flow.recipe}.union(*flow.slots))
-    return Vocabulary(
+    return SlotVocabulary(
         foods,
         np.maximum(known, start.counts(foods)) if start else known,
         _common(of_foods, 2, earlier.get("food_features", ())),

@@ -12,13 +12,13 @@ from pykeen.utils import NoRandomSeedNecessary
 from torch import Tensor, nn
 from torch.nn import functional
 
-from embed.flow.arrays import Floats, numbered
+from embed.common.arrays import Floats, numbered
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.learn.bags import Bags, Runs, distinct
 from embed.flow.learn.loop import Learner
 from embed.flow.learn.optimizer import RowAdam
 from embed.flow.places import RELATIONS, Places, food_features
-from embed.flow.saved import Record
+from embed.flow.saved import TrainingRecord
 from embed.flow.settings import SlotSettings
 from embed.flow.slot import FOOD_GAIN, NETWORK, UNSEEN_COUNT, SlotModel
 
@@ -29,7 +29,7 @@ OWN_COUNT = 20
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class SlotVocabulary:
     """What the model has vectors for."""
 
     foods: Sequence[str]
@@ -39,7 +39,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class _Grid:
+class _SlotGrid:
     """Lays the slots of a batch out by recipe, so that each can look at the others of its recipe."""
 
     cells: Tensor
@@ -57,7 +57,7 @@ class _Grid:
 
 
 class _Layer(nn.Module):
-    """Each slot gathers from the other foods, with a bias for where in the flow it meets them, and then thinks."""
+    """Attention over the other foods, biased by where in the flow each meets the slot, then a perceptron."""
 
     def __init__(self, settings: SlotSettings) -> None:
         super().__init__()
@@ -75,7 +75,7 @@ class _Layer(nn.Module):
         self.bias.zero_()
         self.bias[1:, : self.heads // 2] = -3 if self.attends else -30
 
-    def forward(self, state: Tensor, others: Tensor, grid: _Grid) -> Tensor:
+    def forward(self, state: Tensor, others: Tensor, grid: _SlotGrid) -> Tensor:
         bias = functional.pad(self.bias, (0, 0, 0, 1), value=-torch.inf)
         logits = functional.embedding(grid.relations, bias).permute(0, 3, 1, 2)
         if self.attends:
@@ -83,8 +83,8 @@ class _Layer(nn.Module):
             logits = logits + grid.spread(queries, self.heads) @ grid.spread(self.key(others), self.heads).mT
         shares = functional.pad(logits, (0, 1)).softmax(dim=3)[..., :-1]
         state = state + self.merge.forward(grid.collect(shares @ grid.spread(self.value(others), self.heads)))
-        thought: Tensor = self.contract(self.expand(self.second(state)).relu())
-        return state + thought
+        update: Tensor = self.contract(self.expand(self.second(state)).relu())
+        return state + update
 
 
 class _Network(nn.Module):
@@ -96,13 +96,13 @@ class _Network(nn.Module):
         self.layers = nn.ModuleList(_Layer(settings) for _ in range(settings.layers))
         self.dropout = nn.Dropout(settings.dropout)
 
-    def forward(self, places: Tensor, foods: Tensor, grid: _Grid) -> Tensor:
+    def forward(self, places: Tensor, foods: Tensor, grid: _SlotGrid) -> Tensor:
         state = self.dropout(places)
         others = self.dropout(self.others(FOOD_GAIN * foods + self.where(state)))
         for layer in self.layers:
             state = layer(state, others, grid)
-        wishes: Tensor = self.wish(self.dropout(self.last(state)))
-        return wishes
+        query_vectors: Tensor = self.wish(self.dropout(self.last(state)))
+        return query_vectors
 
 
 class BagRepresentation(Representation):
@@ -126,7 +126,7 @@ class BagRepresentation(Representation):
 
 
 class SlotInteraction(Interaction[Tensor, tuple[()], Tensor]):
-    """The product of what a slot wishes for and what a food is."""
+    """The dot product of a slot's query vector and a food's vector."""
 
     relation_shape = ()
 
@@ -136,7 +136,7 @@ class SlotInteraction(Interaction[Tensor, tuple[()], Tensor]):
 
 
 class SlotNetwork(Learner):
-    """P(food | slot) is proportional to count(food) * exp(wish(slot) . vector(food)).
+    """P(food | slot) is proportional to count(food) * exp(query(slot) . vector(food)).
 
     A food's vector is the sum of its own, its words' and its FoodOn classes'. A slot starts as the sum of its features
     (`embed.flow.places`), and then attends to the recipe's other foods. Those are never updated from their neighbours,
@@ -155,7 +155,7 @@ class SlotNetwork(Learner):
         self,
         flows: Sequence[tuple[FlowGraph, Places]],
         facts: Mapping[str, FoodFacts],
-        vocabulary: Vocabulary,
+        vocabulary: SlotVocabulary,
         settings: SlotSettings,
     ) -> None:
         foods = _food_vectors(vocabulary, facts, settings.dimension)
@@ -194,8 +194,8 @@ class SlotNetwork(Learner):
         rate, tables = self.settings.learning_rate, [self.foods.table, self.places.table]
         return RowAdam(tables, self.network.parameters(), rate, rate * TABLE_RATE, self.settings.weight_decay)
 
-    def wishes(self, recipes: Tensor, foods: Tensor) -> Tensor:
-        """The (slots, dimension) wishes of these recipes, given the vector of the food in each slot."""
+    def query_vectors(self, recipes: Tensor, foods: Tensor) -> Tensor:
+        """The (slots, dimension) query_vectors of these recipes, given the vector of the food in each slot."""
         slots, owners, offsets = self.slots(recipes)
         sums = self.places(torch.cat([slots, len(self.answers) + recipes]))
         places = sums[: len(slots)] + functional.embedding(owners, sums[len(slots) :])
@@ -207,8 +207,8 @@ class SlotNetwork(Learner):
         relations = torch.full_like(real, RELATIONS, dtype=torch.long)
         relations.masked_scatter_(real, self.relations[self.pairs(recipes)[0]].long())
         relations.masked_fill_(held[:, :, None] == held[:, None, :], RELATIONS)
-        wishes: Tensor = self.network(places, foods, _Grid(cells, relations))
-        return wishes
+        query_vectors: Tensor = self.network(places, foods, _SlotGrid(cells, relations))
+        return query_vectors
 
     def batch_loss(self, examples: Tensor) -> Tensor:
         """The cross-entropy of every slot of these recipes. As in evaluation, a recipe's other foods do not compete."""
@@ -216,11 +216,11 @@ class SlotNetwork(Learner):
         drawn = self.trained[torch.randint(len(self.trained), (self.settings.negatives,), device=slots.device)]
         candidates, columns = distinct(torch.cat([self.answers[slots], drawn]), len(self.priors))
         answers, vectors = columns[: len(slots)], self.foods(candidates)
-        wishes = self.wishes(examples, functional.embedding(answers, vectors))
+        query_vectors = self.query_vectors(examples, functional.embedding(answers, vectors))
         offsets = (self.priors - self.chances)[candidates].repeat(len(examples), 1)
         offsets[owners, answers] = -torch.inf
         offsets = offsets.index_select(0, owners).scatter_(1, answers[:, None], self.priors[self.answers[slots], None])
-        return functional.cross_entropy(self.interaction(wishes[:, None], (), vectors[None]) + offsets, answers)
+        return functional.cross_entropy(self.interaction(query_vectors[:, None], (), vectors[None]) + offsets, answers)
 
     def export(self) -> SlotModel:
         """The present weights, for NumPy."""
@@ -231,7 +231,7 @@ class SlotNetwork(Learner):
         arrays = {name: tensor.detach().to("cpu", torch.float16).numpy() for name, tensor in tensors.items()}
         keys = {"foods": words.foods, "food_features": words.food_features, "place_features": words.place_features}
         counts = words.counts.astype(np.float32)
-        return SlotModel(keys, {**arrays, "counts": counts}, Record(settings=asdict(self.settings)))
+        return SlotModel(keys, {**arrays, "counts": counts}, TrainingRecord(settings=asdict(self.settings)))
 
 
 def own_weight(count: float) -> float:
@@ -239,7 +239,7 @@ def own_weight(count: float) -> float:
     return max(count, 1) / (max(count, 1) + OWN_COUNT)
 
 
-def _food_vectors(vocabulary: Vocabulary, facts: Mapping[str, FoodFacts], dimension: int) -> BagRepresentation:
+def _food_vectors(vocabulary: SlotVocabulary, facts: Mapping[str, FoodFacts], dimension: int) -> BagRepresentation:
     rows = numbered(vocabulary.food_features, len(vocabulary.foods))
     bags = []
     for row, (food, count) in enumerate(zip(vocabulary.foods, vocabulary.counts.tolist(), strict=True)):

@@ -12,12 +12,12 @@ from pykeen.utils import NoRandomSeedNecessary
 from torch import Tensor, nn
 from torch.nn import functional
 
-from embed.flow.arrays import Floats
+from embed.common.arrays import Floats
 from embed.flow.corpus import FlowGraph
 from embed.flow.learn.bags import distinct
 from embed.flow.learn.loop import Learner
 from embed.flow.learn.optimizer import RowAdam
-from embed.flow.ranks import Ranker
+from embed.flow.ranks import HiddenFoodRanker
 from embed.flow.settings import TripleSettings
 from embed.flow.shape import consumers
 from embed.flow.triples import TripleGraph
@@ -38,7 +38,7 @@ class Algebra:
     """From what is expected and the candidates to their scores. None where only the interaction can tell."""
 
 
-class Table(Representation):
+class SparseTable(Representation):
     """PyKEEN's `Embedding` has a dense gradient, so that each step would cost every intermediate node."""
 
     def __init__(self, initial: Tensor, form: Callable[[Tensor], Tensor] | None = None) -> None:
@@ -82,7 +82,7 @@ class TripleNetwork(Learner):  # type: ignore[no-untyped-call]
 
     def optimizer(self) -> torch.optim.Optimizer:
         """Steps on the touched rows, and a tenth as far on the weights of a network."""
-        tables = [module.table for module in self.modules() if isinstance(module, Table)]
+        tables = [module.table for module in self.modules() if isinstance(module, SparseTable)]
         dense = [weights for weights in self.parameters() if all(weights is not table for table in tables)]
         rate = self.settings.learning_rate
         return RowAdam(tables, dense, rate / 10, rate, self.settings.weight_decay)
@@ -115,7 +115,7 @@ class TripleNetwork(Learner):  # type: ignore[no-untyped-call]
         return self.interaction.forward(h[:, None], r[:, None], tails[None])
 
     @torch.no_grad()
-    def ranker(self, candidates: Sequence[str], learned: bool) -> Ranker:
+    def ranker(self, candidates: Sequence[str], learned: bool) -> HiddenFoodRanker:
         """Ask for (?, action, result) where each food goes in. Foods that it never saw come last.
 
         The result's vector is the learned one, or else is folded in from the other inputs of the action.

@@ -150,8 +150,8 @@ def test_the_slot_model_is_the_same_in_torch_and_numpy(graphs, aggregation, flow
     model, recipes = network.export(), torch.arange(len(graphs))
     foods = torch.from_numpy(model.vectors(model.foods, {}))
     np.testing.assert_allclose(foods, network.foods(None).detach(), atol=2e-3)
-    wishes = network.wishes(recipes, foods[network.answers[network.slots(recipes)[0]]])
-    expected = (network.interaction(wishes[:, None], (), foods[None]) + network.priors).detach()
+    query_vectors = network.query_vectors(recipes, foods[network.answers[network.slots(recipes)[0]]])
+    expected = (network.interaction(query_vectors[:, None], (), foods[None]) + network.priors).detach()
     scores = [model.score(flow, model.candidates(model.foods, {}), {}) for flow in graphs]
     np.testing.assert_allclose(np.concatenate(scores), expected, atol=1e-3)
 

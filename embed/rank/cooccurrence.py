@@ -1,4 +1,4 @@
-"""Vectors for the company that foods keep: a factorisation of their pointwise mutual information in recipes."""
+"""Co-occurrence vectors of foods: a factorisation of their pointwise mutual information in recipes."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from embed.rank.arrays import Floats, numbered, rows_of
+from embed.common.arrays import Floats, numbered, rows_of
 
 DIMENSION = 48
 LEAST_RECIPES = 4
 
 
 @dataclass(frozen=True)
-class Company:
+class CooccurrenceVectors:
     """The dot product of two foods' vectors estimates how much more often than by chance they share a recipe."""
 
     foods: tuple[str, ...]
@@ -34,7 +34,7 @@ class Company:
         """A vector for each food; zero for an unknown one."""
         return self._padded[rows_of(foods, self.rows)]
 
-    def extended(self, recipes: Sequence[Collection[str]]) -> "Company":
+    def extended(self, recipes: Sequence[Collection[str]]) -> "CooccurrenceVectors":
         """With the foods that are new in `recipes`, placed by the known foods beside them. Known ones stay put."""
         new = [food for food in _common(recipes) if food not in self.rows]
         if not new:
@@ -42,10 +42,10 @@ class Company:
         known = self._padded[:-1]
         information = _information(recipes, numbered([*self.foods, *new]))[len(known) :, : len(known)]
         placed = information @ known / np.maximum(np.square(known).sum(axis=0), 1e-6)
-        return Company((*self.foods, *new), np.vstack([self.vectors, placed.astype(np.float16)]))
+        return CooccurrenceVectors((*self.foods, *new), np.vstack([self.vectors, placed.astype(np.float16)]))
 
 
-def learn_company(recipes: Sequence[Collection[str]]) -> Company:
+def learn_cooccurrence(recipes: Sequence[Collection[str]]) -> CooccurrenceVectors:
     """From the foods of each recipe."""
     from scipy.sparse.linalg import eigsh
 
@@ -59,7 +59,7 @@ def learn_company(recipes: Sequence[Collection[str]]) -> Company:
             values, axes = np.linalg.eigh(information.toarray())
         scaled = (axes * np.sqrt(np.maximum(values, 0)))[:, -DIMENSION:]
         vectors[:, : scaled.shape[1]] = scaled
-    return Company(tuple(foods), vectors)
+    return CooccurrenceVectors(tuple(foods), vectors)
 
 
 def _common(recipes: Iterable[Collection[str]]) -> list[str]:

@@ -1,0 +1,1 @@
+"""What the model families share: array helpers, devices, intervals, progress and atomic saves."""
