@@ -9,29 +9,47 @@ from kg.core.recipe import Skipped
 
 Confidence = Literal["high", "medium", "low"]
 
+Source = Literal["feedback", "rule", "free-from", "omission", "recipe", "model"]
+"""What a suggestion rests on: the user's word, a curated rule, the same product with a free-from label, a job that
+the dish can do without, the line's own "or", or the learned model alone."""
+
 METHODS = ("blend", "eatpim", "eatpim-calculated", "slot")
 """The default ranker; the paper's, against the learned output where there is one, or always the calculated one; and
 the slot model alone."""
 
 
+@dataclass(frozen=True, slots=True)
+class SuggestedFood:
+    """One food of a suggestion, and how much of it to use."""
+
+    food: Food
+    amount: str | None = None
+    """In words, without the food's name: "2 tablespoons", or "about 200 g" for an estimate."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Suggestion:
-    """One thing to use instead."""
+    """One thing to use instead. `leave it out` has no foods."""
 
     name: str
     """As the pantry gives it, if there is one. A swap of several parts names all: "milk and lemon juice"."""
     foods: tuple[Food, ...]
     score: float
-    """Higher is better. It compares the candidates for one ingredient, not ingredients or methods."""
+    """Higher is better. It compares suggestions from one source for one ingredient."""
     confidence: Confidence
     why: tuple[str, ...] = ()
     amount: str | None = None
-    """How much, in this recipe: "3/4 cup olive oil". Only where a curated rule knows it."""
+    """How much, in this recipe: "¾ cup olive oil". An estimate starts with "about"."""
     tip: str | None = None
-    """What else a curated rule says to do or to expect."""
+    """What else to do or to expect."""
+    parts: tuple[SuggestedFood, ...] = ()
+    """Each of `foods` with its own amount."""
+    source: Source = "model"
+    check_label: bool = False
+    """It is a product that suits only if its label says so."""
 
     def to_json(self) -> dict[str, Any]:
-        """As `--format jsonl` prints it."""
+        """Return the object that `--format jsonl` prints."""
         return {
             "name": self.name,
             "score": self.score,
@@ -40,6 +58,9 @@ class Suggestion:
             "amount": self.amount,
             "tip": self.tip,
             "foods": [food.key for food in self.foods],
+            "parts": [{"food": part.food.key, "name": part.food.name, "amount": part.amount} for part in self.parts],
+            "source": self.source,
+            "check_label": self.check_label,
         }
 
 
@@ -69,6 +90,7 @@ class Substitutes:
             "title": self.flow.recipe.title,
             "replace": self.line,
             "food": self.ingredient.food.name,
+            "job": self.ingredient.job,
             "steps": list(self.steps),
             "method": self.method,
             "model": self.model,

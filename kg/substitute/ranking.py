@@ -70,7 +70,16 @@ class Asking:
 
     def answer(self, flow: Flow, ingredient: Ingredient, stored_id: str | None = None) -> Substitutes:
         """The substitutes for one ingredient, explained."""
-        ((options, overrides),) = self.options(flow, [ingredient], stored_id)
+        return next(self.answers(flow, [ingredient], stored_id))
+
+    def answers(
+        self, flow: Flow, ingredients: Sequence[Ingredient], stored_id: str | None = None
+    ) -> Iterator[Substitutes]:
+        """The substitutes for each of some ingredients of one recipe."""
+        return (self._answer(flow, *found) for found in self.options(flow, ingredients, stored_id))
+
+    def _answer(self, flow: Flow, options: list[Option], overrides: Overrides) -> Substitutes:
+        ingredient = overrides.ingredient
         suggestions = tuple(self.ranker.explainer.explained(options, overrides, flow, self.method))
         notes = []
         if not suggestions:

@@ -12,7 +12,7 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions, States
 from kg.substitute.amounts import amounts
-from kg.substitute.answers import Confidence, Suggestion
+from kg.substitute.answers import Confidence, SuggestedFood, Suggestion
 from kg.substitute.model import Model
 from kg.substitute.options import Option, Overrides
 from kg.substitute.rules import Match
@@ -63,7 +63,10 @@ class Explainer:
                 "already in the recipe" * (option.food.key in listed),
             ]
             usable = match if match and match.fit != "unsuited" else None
+            measures = amounts(usable.rule, ingredient, self._lexicon) if usable else (None,) * len(parts)
             yield Suggestion(
+                parts=tuple(map(SuggestedFood, parts, measures)),
+                source="rule" if usable else "model",
                 name=option.name,
                 foods=parts,
                 score=round(option.score, 4 if method == "blend" else 9),
