@@ -1,5 +1,6 @@
 """`CookGraph`, the public API: one part for each feature."""
 
+from kg.api.annotations import AnnotationMethods
 from kg.api.browsing import BrowsingMethods
 from kg.api.diets import Checking
 from kg.api.evaluation import Evaluation
@@ -30,6 +31,7 @@ class CookGraph(
     FoodKnowledge,
     Reasoning,
     Serving,
+    AnnotationMethods,
     FeedbackMethods,
     BrowsingMethods,
     ModelsMethods,

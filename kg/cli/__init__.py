@@ -25,6 +25,7 @@ COMMANDS = {
     "check": "diets",
     "avoid": "diets",
     "annotate": "substitution",
+    "saved": "annotations",
     "feedback": "feedback",
     "link": "foods",
     "ontology": "foods",

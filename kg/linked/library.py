@@ -73,6 +73,15 @@ def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
     return with_prefixes(bind(_DECLARATION.sub("#", text), values))
 
 
+def limit_notice(query: str, given: Mapping[str, str], rows: int) -> str | None:
+    """Return a notice if an answer of so many rows has reached a `$limit` that the user did not set."""
+    text = library()[query].text if query in library() else query
+    default = next((each.default for each in _parameters(text) if each.name == "limit"), None)
+    if default is None or "limit" in given or not default.isdecimal() or rows < int(default):
+        return None
+    return f"The query stopped at its default limit of {default}, so there may be more. Raise its `limit` parameter."
+
+
 def _recipe(workspace: Workspace, name: str) -> NamedNode:
     return workspace.iri(find(workspace, name))
 

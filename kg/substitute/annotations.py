@@ -1,9 +1,9 @@
-"""Substitutes as RDF: one Web Annotation a suggestion, and one PROV-O activity for all that share their settings."""
+"""Writes substitutes as RDF: a Web Annotation for each suggestion, and a PROV-O activity for each ranking."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from datetime import UTC, datetime
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -11,98 +11,155 @@ from kg.core.food import Food
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import node_iri
-from kg.substitute.answers import Substitutes
+from kg.substitute.answers import Substitutes, Suggestion
 from kg.substitute.feedback import feedback_state
 from kg.substitute.ranking import Asking
-from kg.vocabulary import CG, FOOD, OA, PROV, RDF, XSD
+from kg.vocabulary import CG, DCTERMS, FOOD, JOB, OA, PROV, RDF, SKOS, XSD
+from kg.workspace.household import saved_names
+from kg.workspace.saved_substitutes import avoid_warner, forget_annotations, series_of
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
-_IS_ANNOTATION = f"{RDF.type} {OA.Annotation} ."
-_BODY, _RANK, _SCORE, _INTEGER, _DECIMAL = map(str, (OA.hasBody, CG.rank, CG.score, XSD.integer, XSD.decimal))
-
-
-class Ranked(Protocol):
-    """All that is saved of a suggestion."""
-
-    @property
-    def foods(self) -> tuple[Food, ...]: ...
-
-    @property
-    def score(self) -> float: ...
+_Fact = tuple[NamedNode, NamedNode | Literal]
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
-    """One way of ranking. Its IRI follows from all that its results depend on."""
+class RankingRun:
+    """One way of ranking, at one time. Its IRI follows from all that its results depend on."""
 
     iri: NamedNode
+    series: str
+    settings: str
+    by_user: bool
+    time: Literal
     triples: tuple[Triple, ...]
 
     @classmethod
-    def of(cls, asking: Asking, workspace: Workspace, command: str) -> "Run":
-        """The run that some settings make."""
+    def of(cls, asking: Asking, workspace: Workspace, *, by_user: bool) -> "RankingRun":
+        """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
         ranker, base = asking.ranker, workspace.base
-        facts: list[tuple[NamedNode, NamedNode | Literal]] = [
+        series = series_of(asking.method, ranker.model.id, ranker.avoid.names, by_user=by_user)
+        settings = _digest(series, asking.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace))
+        facts: list[_Fact] = [
             (RDF.type, CG.Ranking),
             (RDF.type, PROV.Activity),
             (CG.method, Literal(asking.method)),
             (PROV.used, NamedNode(f"{base}model/{ranker.model.id}")),
             (CG.top, Literal(asking.top)),
             (CG.knowledgeVersion, Literal(ranker.knowledge.version)),
+            (CG.series, Literal(series)),
+            (CG.settingsDigest, Literal(settings)),
             *((CG.avoiding, Literal(name)) for name in sorted(ranker.avoid.names)),
         ]
-        pantry = ranker.has_pantry and ranker.candidates.names
-        digest = hashlib.sha256(
-            repr((command, [str(value) for _, value in facts], pantry, feedback_state(workspace))).encode()
-        )
-        iri = NamedNode(f"{base}ranking/{digest.hexdigest()[:12]}")
-        return cls(iri, tuple(Triple(iri, *fact) for fact in facts))
+        iri = NamedNode(f"{base}ranking/{_digest(settings, ranker.knowledge.version)}")
+        time = Literal(datetime.now(UTC).isoformat(timespec="seconds"), datatype=XSD.dateTime)
+        return cls(iri, series, settings, by_user, time, tuple(Triple(iri, *fact) for fact in facts))
 
 
 @dataclass(slots=True)
-class Annotations:
-    """The annotations of some ingredients, ready to be written in the place of any that they had."""
+class AnnotationBatch:
+    """The annotations of some ingredients, as N-Triples, ready to be written."""
 
     targets: list[NamedNode] = field(default_factory=list)
+    annotations: list[str] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)
     foods: set[Food] = field(default_factory=set)
-    count: int = 0
 
-    def add(self, target: NamedNode, suggestions: Sequence[Ranked], run: NamedNode) -> None:
-        """State one ingredient's substitutes."""
+    def add(
+        self, recipe: NamedNode, answer: Substitutes, run: RankingRun, warning: Callable[[Food], str | None]
+    ) -> None:
+        """State one ingredient's substitutes. `warning` says why a food is not clear of the household's list."""
+        target = node_iri(recipe, answer.ingredient.id)
         self.targets.append(target)
-        self.statements += _statements(target, suggestions, run)
-        self.foods.update(food for suggestion in suggestions for food in suggestion.foods)
-        self.count += len(suggestions)
+        for rank, suggestion in enumerate(answer.suggestions, 1):
+            node = f"{_list_iri(recipe, answer, run)}/{rank}"
+            warnings = dict.fromkeys(filter(None, map(warning, suggestion.foods)))
+            facts = [
+                (OA.hasTarget, target),
+                (CG.rank, Literal(rank)),
+                *_about_suggestion(suggestion, answer, run),
+                *((CG.avoidWarning, Literal(text)) for text in warnings),
+            ]
+            self.annotations.append(node)
+            self.statements += (f"<{node}> {predicate} {value} ." for predicate, value in facts)
+            self.statements += (f"{triple} ." for triple in _body(NamedNode(node), suggestion))
+            self.foods.update(suggestion.foods)
 
 
 def save(writer: Writer, asking: Asking, recipe_id: str, answer: Substitutes) -> None:
-    """Write one ingredient's substitutes."""
-    run, annotations = Run.of(asking, writer.workspace, "substitute"), Annotations()
-    annotations.add(node_iri(writer.workspace.iri(recipe_id), answer.ingredient.id), answer.suggestions, run.iri)
-    write(writer, run, [annotations])
+    """Write one ingredient's substitutes as the user's own."""
+    workspace, batch = writer.workspace, AnnotationBatch()
+    run = RankingRun.of(asking, workspace, by_user=True)
+    batch.add(workspace.iri(recipe_id), answer, run, avoid_warner(workspace.knowledge, saved_names(workspace)))
+    write(writer, run, [batch])
 
 
-def write(writer: Writer, run: Run, parts: Sequence[Annotations], *, may_replace: bool = True) -> None:
-    """Write annotations in one transaction. Where the caller knows of none to replace, the search for them is saved."""
-    targets = [target for part in parts for target in part.targets]
-    old = writer.workspace.select("annotations-on", nodes=targets) if targets and may_replace else ()
-    change = Change().forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in old])
+def write(writer: Writer, run: RankingRun, batches: Sequence[AnnotationBatch], *, may_replace: bool = True) -> None:
+    """Write annotations in one transaction, in the place of those of the same series.
+
+    `annotate` also replaces stale ones that it computed with other settings. Without `may_replace` none is looked for.
+    """
+    workspace, change = writer.workspace, Change()
+    targets = [target for batch in batches for target in batch.targets]
+    if targets and may_replace:
+        replaced = {
+            iri
+            for iri, series, saved_for, stale in workspace.select("annotations-with-series", nodes=targets)
+            if series == run.series or (stale and not saved_for and not run.by_user)
+        }
+        if run.by_user:  # An edit of the recipe may have moved an earlier one of the same IRI to another target.
+            replaced.update(iri for batch in batches for iri in batch.annotations)
+        forget_annotations(workspace.store, map(NamedNode, sorted(replaced)), change)
     change.add(graphs.ANNOTATIONS, run.triples)
-    for part in parts:
-        change.add_statements(graphs.ANNOTATIONS, part.statements, part.foods)
+    for batch in batches:
+        change.add_statements(graphs.ANNOTATIONS, batch.statements, batch.foods)
     writer.commit(change)
 
 
-def _statements(target: NamedNode, suggestions: Iterable[Ranked], run: NamedNode) -> Iterator[str]:
-    """As N-Triples text, which costs a fraction of what objects do over millions of statements."""
-    of_target, of_run = f"{OA.hasTarget} {target} .", f"{PROV.wasGeneratedBy} {run} ."
-    for rank, suggestion in enumerate(suggestions, 1):
-        node = f"<{target.value}/substitute/{rank}>"
-        yield f"{node} {of_target}"
-        yield f"{node} {_IS_ANNOTATION}"
-        yield from (f"{node} {_BODY} <{FOOD.iri}{food.key}> ." for food in suggestion.foods)
-        yield f'{node} {_RANK} "{rank}"^^{_INTEGER} .'
-        yield f'{node} {_SCORE} "{suggestion.score:.6f}"^^{_DECIMAL} .'
-        yield f"{node} {of_run}"
+def _list_iri(recipe: NamedNode, answer: Substitutes, run: RankingRun) -> str:
+    """Return what the IRIs of one ingredient's annotations start with.
+
+    The user's own outlive edits that number the ingredients anew, so they are named after the line instead.
+    """
+    ingredient, flow = answer.ingredient, answer.flow
+    if not run.by_user:
+        return f"{recipe.value}/{ingredient.id}/substitute/{run.series}"
+    lines = flow.recipe.ingredients
+    alike = [each for each in flow.ingredients if (lines[each.line], each.food) == (answer.line, ingredient.food)]
+    return f"{recipe.value}/saved/{_digest(run.series, answer.line, ingredient.food.key, alike.index(ingredient))}"
+
+
+def _about_suggestion(suggestion: Suggestion, answer: Substitutes, run: RankingRun) -> Iterator[_Fact]:
+    yield RDF.type, OA.Annotation
+    yield OA.motivatedBy, OA.editing
+    yield CG.score, Literal(f"{suggestion.score:.6f}", datatype=XSD.decimal)
+    yield CG.confidence, Literal(suggestion.confidence)
+    yield PROV.wasGeneratedBy, run.iri
+    yield DCTERMS.created, run.time
+    if answer.ingredient.job:
+        yield CG.forJob, JOB[answer.ingredient.job]
+    texts = {CG.reasons: "; ".join(suggestion.why), CG.amountToUse: suggestion.amount, CG.tip: suggestion.tip}
+    yield from ((predicate, Literal(text)) for predicate, text in texts.items() if text)
+    if run.by_user:
+        yield CG.savedFor, Literal(answer.line)
+
+
+def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterator[Triple]:
+    if len(suggestion.foods) == 1:
+        yield Triple(annotation, OA.hasBody, FOOD[suggestion.foods[0].key])
+        return
+    body = NamedNode(f"{annotation.value}/body")
+    yield Triple(annotation, OA.hasBody, body)
+    yield Triple(body, RDF.type, CG.FoodMixture if suggestion.foods else CG.Omission)
+    yield Triple(body, SKOS.prefLabel, Literal(suggestion.name))
+    yield from (Triple(body, CG.includes, FOOD[food.key]) for food in suggestion.foods)
+    for number, part in enumerate(getattr(suggestion, "parts", ())):
+        portion = NamedNode(f"{body.value}/{number}")
+        yield Triple(body, CG.hasPortion, portion)
+        yield Triple(portion, CG.portionOf, FOOD[part.food.key])
+        if part.amount:
+            yield Triple(portion, CG.amountToUse, Literal(part.amount))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -4,6 +4,8 @@ from kg import CookGraph, InputError
 from kg.substitute import annotating
 from kg.vocabulary import FOOD, SKOS
 
+pytestmark = pytest.mark.slow
+
 
 def count(graph, pattern):
     return next(iter(graph.query(f"SELECT (COUNT(*) AS ?n) WHERE {{ {pattern} }}")))["n"]
@@ -17,14 +19,30 @@ def test_saved_substitutes_come_out_with_their_classes(graph):
     ]
     assert {(row["title"], row["line"], row["method"]) for row in rows} == {("Omelette", answer.line, "blend")}
     assert all("FOODON" in row["ingredientClass"] and row["model"].endswith(answer.model) for row in rows)
-    assert count(graph, "?annotation a oa:Annotation ; ?p ?o") == 2 * 6
+    assert [(row["confidence"], row["amount"]) for row in rows] == [
+        (s.confidence, s.amount) for s in answer.suggestions
+    ]
+    assert count(graph, "?note oa:motivatedBy oa:editing ; dcterms:created ?when ; cg:reasons ?why") == 2
 
 
-def test_saving_again_leaves_nothing_stale(graph):
+def test_a_mixture_is_one_body_with_its_parts(graph):
+    answer = graph.substitute("Buttermilk Pancakes", "buttermilk", top=5, save=True)
+    mixtures = [each for each in answer.suggestions if len(each.foods) > 1]
+    assert mixtures
+    assert [row["substitute"] for row in graph.query("substitutions")] == [each.name for each in answer.suggestions]
+    assert count(graph, "?note oa:hasBody/cg:includes ?food") == sum(len(each.foods) for each in mixtures)
+    graph.remove("Buttermilk Pancakes")
+    assert count(graph, "GRAPH graph:annotations { ?s ?p ?o }") == 0
+
+
+def test_saving_again_replaces_the_same_method_under_the_same_iris_and_keeps_others(graph):
     graph.substitute("Omelette", "butter", top=5, save=True)
+    first = graph.saved_substitutes()[0].iri
+    graph.substitute("Omelette", "butter", top=1, save=True)
+    assert [each.iri for each in graph.saved_substitutes()] == [first]
     graph.substitute("Omelette", "butter", top=2, method="eatpim", save=True)
-    assert [row["method"] for row in graph.query("substitutions")] == ["eatpim"] * 2
-    assert count(graph, "?run a cg:Ranking") == 1
+    assert [row["method"] for row in graph.query("substitutions")] == ["blend", "eatpim", "eatpim"]
+    assert count(graph, "?run a cg:Ranking") == 2
 
 
 def test_only_a_stored_recipe_can_be_saved_to(graph):
@@ -36,7 +54,7 @@ def test_annotate_agrees_with_substitute(graph):
     graph.annotate("Scones", top=1)
     rows, flow = list(graph.query("substitutions")), graph.flow("Scones")
     answers = [graph.substitute("Scones", each.id, top=1) for each in flow.ingredients]
-    wanted = {(answer.line, food.name) for answer in answers for each in answer.suggestions for food in each.foods}
+    wanted = {(answer.line, each.name) for answer in answers for each in answer.suggestions}
     assert {(row["line"], row["substitute"]) for row in rows} == wanted
 
 
@@ -61,7 +79,7 @@ def test_workers_write_what_one_process_does(graph, monkeypatch):
     graph.add_feedback("butter", "duck fat")
     graph.annotate(*recipes, avoid="nuts", workers=1)
     alone = list(graph.query("substitutions"))
-    graph.annotate(*recipes, top=1, workers=1)
+    graph.remove_saved_substitutes(computed=True)
     assert graph.annotate(*recipes, avoid="nuts", workers=2).recipes == 3
     assert list(graph.query("substitutions")) == alone
     assert "duck fat" in {row["substitute"] for row in alone}

@@ -1,0 +1,61 @@
+"""`saved`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from kg.cli.options import format_option, pass_graph
+from kg.cli.output import counted, say, say_json, say_table, tell
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+
+
+@click.command()
+@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+@click.option("--computed", is_flag=True, help="Those that `annotate` wrote, in the place of your own.")
+@click.option("--stale", is_flag=True, help="Only those that may no longer hold.")
+@click.option("--model", metavar="ID", help="Only those of one model.")
+@click.option("--remove", is_flag=True, help="Remove them.")
+@format_option()
+@pass_graph
+def saved(
+    graph: "CookGraph",
+    recipes: tuple[str, ...],
+    computed: bool,
+    stale: bool,
+    model: str | None,
+    remove: bool,
+    form: str,
+) -> None:
+    """List or remove the substitutes that you saved, with a warning for each that may no longer suit.
+
+    Example: cookgraph saved "Pound Cake"
+    """
+    if remove:
+        if not (recipes or computed or stale or model):
+            raise click.UsageError("Say which to remove: name recipes, or give --stale, --computed or --model.")
+        count = graph.remove_saved_substitutes(*recipes, computed=computed, stale=stale, model=model)
+        say(f"Removed {counted(count, 'saved substitute')}.")
+        return
+    found = graph.saved_substitutes(*recipes, computed=computed, stale=stale, model=model)
+    if form == "jsonl":
+        for each in found:
+            say_json(asdict(each))
+    elif found:
+        rows = (
+            (
+                each.title or each.recipe,
+                each.line,
+                each.rank,
+                each.substitute,
+                each.method,
+                each.stale,
+                each.avoid_warning,
+            )
+            for each in found
+        )
+        say_table(("recipe", "line", "rank", "substitute", "method", "stale", "avoid list"), rows)
+    else:
+        tell("None is saved. `cookgraph substitute RECIPE FOOD --save` saves some, and so does `cookgraph annotate`.")
