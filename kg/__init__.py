@@ -8,11 +8,12 @@ from kg.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from kg.api import CookGraph
     from kg.core.errors import CookgraphError, InputError, MissingExtraError, ModelError, NotFoundError, StoreError
-    from kg.core.flow import Action, Equipment, Flow, Ingredient
+    from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention
     from kg.core.food import Food, Link
-    from kg.core.recipe import Recipe, Skipped
+    from kg.core.recipe import Recipe, Skipped, SubRecipe, Unread
     from kg.diets import RecipeCheck
-    from kg.substitute.answers import Adaptation, Substitutes, Suggestion, Unanswered
+    from kg.substitute.annotation_listing import SavedSubstitute
+    from kg.substitute.answers import Adaptation, Substitutes, SuggestedFood, Suggestion, Unanswered, Unsolved
 
 __all__ = [
     "Action",
@@ -25,18 +26,33 @@ __all__ = [
     "Ingredient",
     "InputError",
     "Link",
+    "Mention",
     "MissingExtraError",
     "ModelError",
     "NotFoundError",
     "Recipe",
     "RecipeCheck",
+    "SavedSubstitute",
     "Skipped",
     "StoreError",
+    "SubRecipe",
     "Substitutes",
+    "SuggestedFood",
     "Suggestion",
     "Unanswered",
+    "Unread",
+    "Unsolved",
 ]
-_HOMES = ("core.errors", "core.recipe", "core.food", "core.flow", "api", "diets", "substitute.answers")
+_HOMES = (
+    "core.errors",
+    "core.recipe",
+    "core.food",
+    "core.flow",
+    "api",
+    "diets",
+    "substitute.answers",
+    "substitute.annotation_listing",
+)
 
 
 def __getattr__(name: str) -> Any:

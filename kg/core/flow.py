@@ -1,6 +1,7 @@
 """The flow graph of a recipe: EaT-PIM's Definition 1, with the author's words kept beside it."""
 
 from dataclasses import dataclass
+from importlib import import_module
 
 from kg.core.food import Food
 from kg.core.recipe import Recipe
@@ -117,6 +118,10 @@ class Flow:
     total_minutes: float | None = None
     hands_on_minutes: float | None = None
     """The two times that are computed from the flow."""
+
+    def _repr_svg_(self) -> str:
+        """Draw the flow in a notebook. Drawing is a higher layer, so it is looked up only when a notebook asks."""
+        return str(import_module("kg.drawing").draw(self, "svg"))
 
 
 def node_order(node: str) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from embed.devices import usable_device
+from embed.common.devices import usable_device
 from embed.prn.course import Course
 from embed.prn.questions import split
 from embed.prn.settings import KINDS, SIZES, Kind, Settings

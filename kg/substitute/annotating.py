@@ -87,8 +87,8 @@ def _ranked(
 def _annotations(workspace: Workspace, asking: Asking, run: RankingRun, recipe_ids: Sequence[str]) -> AnnotationBatch:
     annotations, warning = AnnotationBatch(), avoid_warner(workspace.knowledge, saved_names(workspace))
     for stored in workspace.flows(recipe_ids):
-        for ingredient in stored.flow.ingredients:
-            annotations.add(stored.iri, asking.answer(stored.flow, ingredient, stored.identity.id), run, warning)
+        for answer in asking.answers(stored.flow, stored.flow.ingredients, stored.identity.id):
+            annotations.add(stored.iri, answer, run, warning)
     return annotations
 
 

@@ -153,7 +153,7 @@ def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterator[Triple]:
     yield Triple(body, RDF.type, CG.FoodMixture if suggestion.foods else CG.Omission)
     yield Triple(body, SKOS.prefLabel, Literal(suggestion.name))
     yield from (Triple(body, CG.includes, FOOD[food.key]) for food in suggestion.foods)
-    for number, part in enumerate(getattr(suggestion, "parts", ())):
+    for number, part in enumerate(suggestion.parts):
         portion = NamedNode(f"{body.value}/{number}")
         yield Triple(body, CG.hasPortion, portion)
         yield Triple(portion, CG.portionOf, FOOD[part.food.key])

@@ -75,8 +75,11 @@ def carry_over(store: Store, recipes: Sequence[RecipeRdf], change: Change) -> No
     """
     by_iri = {recipe.iri: recipe for recipe in recipes}
     version = cache(lambda iri: _NewVersion.of(by_iri[iri]))
-    rows = select(store, "annotations-to-move", recipes=map(NamedNode, by_iri)) if by_iri else ()
-    dropped = []
+    if not by_iri:
+        return
+    neighbours = select(store, "annotation-neighbours", recipes=map(NamedNode, by_iri))
+    dropped = [NamedNode(node) for node, recipe, digest in neighbours if version(recipe).digest != digest]
+    rows = select(store, "annotations-to-move", recipes=map(NamedNode, by_iri))
     for iri, recipe, digest, target, line, food, saved_for, stale in rows:
         annotation, new = NamedNode(iri), version(recipe)
         successor, is_same = new.successor(target, line or saved_for, food)
@@ -98,10 +101,13 @@ def flag_stale(store: Store, changed: Collection[str] | None) -> Change:
     """Return the change that flags the saved substitutes which a change of knowledge reaches.
 
     `changed` holds the IRIs about which the knowledge now says something else; None if cookgraph itself changed.
-    A food reaches the swaps that replace it or bring it in. Anything else, such as a swap rule, reaches all.
+    A food reaches the swaps that replace it or bring it in. Anything else, such as a swap rule, reaches all,
+    and also drops the saved neighbours of recipes.
     """
     reason = Literal("cookgraph has been upgraded" if changed is None else "the knowledge behind it has changed")
+    change = Change()
     if changed is None or not all(iri in FOOD for iri in changed):
+        change.forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in select(store, "annotation-neighbours-all")])
         reached = {iri for (iri,) in select(store, "annotations-current")}
     else:
         batches = batched(map(NamedNode, sorted(changed)), 500)
@@ -112,7 +118,7 @@ def flag_stale(store: Store, changed: Collection[str] | None) -> Change:
             "`cookgraph saved` lists your own.",
             f"{len(reached):,}",
         )
-    return Change().add(graphs.ANNOTATIONS, (Triple(NamedNode(iri), CG.stale, reason) for iri in sorted(reached)))
+    return change.add(graphs.ANNOTATIONS, (Triple(NamedNode(iri), CG.stale, reason) for iri in sorted(reached)))
 
 
 def avoid_warner(knowledge: Knowledge, names: Sequence[str]) -> Callable[[Food], str | None]:
