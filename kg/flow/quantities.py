@@ -1,9 +1,25 @@
-"""The grams of each ingredient, and the servings, nutrients and times of the dish."""
+"""Adds the grams of each ingredient, and the servings and nutrients of the dish."""
 
-from kg.core.flow import Flow
+from dataclasses import replace
+
+from kg.core.flow import Flow, Ingredient
+from kg.flow.grams import LineWeigher
+from kg.flow.servings import servings_in
 from kg.foods.knowledge import Knowledge
+from kg.foods.units import Units
 
 
 def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
-    """Return the flow unchanged: this part is not written yet."""
-    return flow
+    """Return the flow with its units, grams, servings and nutrients."""
+    lexicon = knowledge.lexicon
+    units, weigher = lexicon.view(Units), lexicon.view(LineWeigher)
+    firsts = {ingredient.line: ingredient.id for ingredient in reversed(flow.ingredients)}
+
+    def weighed(ingredient: Ingredient) -> Ingredient:
+        unit, line = units.get(ingredient.unit), flow.recipe.ingredients[ingredient.line]
+        weight = weigher.weigh(ingredient, line, first=firsts[ingredient.line] == ingredient.id)
+        grams = weight and float(f"{weight.grams:.4g}")
+        return replace(ingredient, unit_key=unit and unit.key, grams=grams, grams_method=weight and weight.method)
+
+    serves = servings_in(flow.recipe.servings, lexicon)
+    return replace(flow, ingredients=tuple(map(weighed, flow.ingredients)), serves=serves)

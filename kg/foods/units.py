@@ -1,0 +1,106 @@
+"""The lexicon's units, and the measures that a text states in them.
+
+The sizes come from the lexicon and not from Pint, whose registry takes longer to build than all else at start-up.
+"""
+
+import math
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kg.core.errors import InputError
+from kg.foods.measures import NUMBER, RANGE_JOINT, number_value
+from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.spelling import singular
+from kg.vocabulary import CG, RDF, SKOS
+
+_MEASURE = re.compile(
+    rf"(?<![\d.,⁄])(?<![^\W\dx])(?<!(?<![^\W\d])\d/)({NUMBER})(?:{RANGE_JOINT}({NUMBER}))?"
+    r"[ -]{0,2}(?:(?:heaped|heaping|level|rounded|scant|generous) )?(fl(?:uid)?\.? ?)?([^\W\d_¼-¾⅐-⅞]+)",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A unit of the lexicon. Only a unit of weight has `grams`, and only a unit of volume has `milliliters`."""
+
+    key: str
+    name: str
+    grams: float | None
+    milliliters: float | None
+    typical_grams: float | None
+    typical_milliliters: float | None
+    is_piece: bool
+    """It may stand for one piece of the food."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is a unit of weight or of volume."""
+        return bool(self.grams or self.milliliters)
+
+
+class StatedMeasure(NamedTuple):
+    """A number or range with its unit, at `text[start:end]`."""
+
+    start: int
+    end: int
+    low: float
+    high: float | None
+    unit: Unit
+
+    @property
+    def middle(self) -> float:
+        """The number, or the middle of the range."""
+        return (self.low + (self.high or self.low)) / 2
+
+
+class Units:
+    """The units of a lexicon. Get it with `lexicon.view(Units)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._by_name: dict[str, Unit] = {}
+        for entry in lexicon.of_type(CG.Unit):
+            sizes = (CG.grams, CG.milliliters, CG.typicalGrams, CG.typicalMilliliters)
+            grams, milliliters, typical_grams, typical_milliliters = (figure(entry, size) for size in sizes)
+            name, is_piece = entry.value(SKOS.prefLabel) or entry.key, CG.PieceUnit.value in entry.values(RDF.type)
+            unit = Unit(entry.key, name, grams, milliliters, typical_grams, typical_milliliters, is_piece)
+            for label in (entry.key, name, *entry.values(SKOS.altLabel)):
+                self._by_name[unicodedata.normalize("NFKC", label)] = unit
+        for label, unit in list(self._by_name.items()):
+            self._by_name.setdefault(label.lower(), unit)
+
+    def get(self, name: str | None) -> Unit | None:
+        """Return the unit with this key, name or abbreviation."""
+        if not name:
+            return None
+        name = unicodedata.normalize("NFKC", name)
+        return self._by_name.get(name) or self._by_name.get(singular(name.lower()))
+
+    def measures(self, text: str) -> list[StatedMeasure]:
+        """Find each number that has a unit: "14 ounce" in "1 (14 ounce) can", and both in "150g/5½oz"."""
+        found = []
+        for match in _MEASURE.finditer(text):
+            unit = self.get(f"fl {singular(match[4].lower())}" if match[3] else match[4])
+            if unit is None or match[4] == "in":
+                continue
+            start, low, high = match.start(), number_value(match[1]), match[2] and number_value(match[2])
+            if high and high <= low:
+                high = None
+            found.append(StatedMeasure(start, match.end(), low, high or None, unit))
+        return found
+
+
+def figure(entry: Entry, predicate: NamedNode) -> float | None:
+    """Return a number that the lexicon states, or raise InputError if it is negative or no number."""
+    text = entry.value(predicate)
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise InputError(f"<{entry.iri}> in the lexicon has {predicate} {text!r}: it needs a number, 0 or more.")

@@ -1,0 +1,128 @@
+"""What foods weigh: conversion between grams, volumes and counts, by the facts in `ontology/nutrition/`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kg.core.food import Food
+from kg.foods.names import Foods
+from kg.foods.units import Unit, Units, figure
+from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.wordlists import WordList
+from kg.vocabulary import CG, UNIT
+
+_CUP_MILLILITERS = 236.5882
+_LARGEST_PART_GRAMS = 400
+"""A food that the lexicon lacks, such as a pork cutlet, is a part of any ancestor heavier than this."""
+
+
+class Weight(NamedTuple):
+    """Grams, and how they were found: `stated`, `density`, `piece` or `typical`."""
+
+    grams: float
+    method: str
+
+
+@dataclass(frozen=True, slots=True)
+class FoodFacts:
+    """The lexicon's entries that speak for a food as one line describes it, the most specific first."""
+
+    entries: tuple[Entry, ...]
+    size: Entry | None
+
+    def number(self, predicate: NamedNode) -> float | None:
+        """Return the most specific figure for `predicate`."""
+        return next((figure(entry, predicate) for entry in self.entries if predicate in entry.statements), None)
+
+    def value(self, predicate: NamedNode) -> str | None:
+        """Return the most specific text or IRI for `predicate`."""
+        return next((entry.value(predicate) for entry in self.entries if predicate in entry.statements), None)
+
+
+class Weights:
+    """Converts amounts of foods. Get it with `lexicon.view(Weights)`.
+
+    A unit is a key, name or abbreviation, or None for a count. `text` is the ingredient line, or any words that give
+    the food's size and form: "large", "cooked", "chopped".
+    """
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._foods = lexicon.view(Foods)
+        self._units = lexicon.view(Units)
+        self._forms = {entry.iri: (entry, self._words(entry)) for entry in lexicon.of_type(CG.FoodForm)}
+        self._sizes = [(entry, self._words(entry)) for entry in lexicon.of_type(CG.PortionSize)]
+        self.facts = lru_cache(1 << 14)(self._facts)
+
+    def weigh(self, food: Food, amount: float, unit: str | None, text: str = "") -> Weight | None:
+        """Return the weight of an amount of a food, or None if the lexicon cannot tell."""
+        known = self._units.get(unit)
+        if unit and not known:
+            return None
+        if known and known.grams:
+            return Weight(amount * known.grams, "stated")
+        one = self._one(food, known, self.facts(food, text))
+        return one and Weight(amount * one.grams, one.method)
+
+    def convert(self, food: Food, amount: float, unit: str | None, to: str | None, text: str = "") -> float | None:
+        """Return an amount of a food in another unit: `convert(butter, 1, "stick", "gram")` is 113."""
+        source, target = self._units.get(unit), self._units.get(to)
+        if source and target and source.milliliters and target.milliliters:
+            return amount * source.milliliters / target.milliliters
+        whole, one = self.weigh(food, amount, unit, text), self.weigh(food, 1, to, text)
+        return whole.grams / one.grams if whole and one and one.grams else None
+
+    def _one(self, food: Food, unit: Unit | None, facts: FoodFacts) -> Weight | None:
+        if unit is None:
+            return self._piece(food, facts)
+        cup = facts.number(UNIT.cup)
+        if unit.milliliters:
+            factor = (facts.size and figure(facts.size, CG.volumeFactor)) or 1
+            return Weight(cup * factor * unit.milliliters / _CUP_MILLILITERS, "density") if cup else None
+        factor = (facts.size and figure(facts.size, CG.pieceFactor)) or 1
+        if own := facts.number(UNIT[unit.key]):
+            return Weight(own * factor, "piece")
+        if unit.is_piece and not unit.typical_grams and (piece := self._piece(food, facts)):
+            return piece if unit.key != "piece" or piece.grams <= _LARGEST_PART_GRAMS else None
+        if unit.typical_milliliters and cup:
+            return Weight(cup * factor * unit.typical_milliliters / _CUP_MILLILITERS, "typical")
+        return Weight(unit.typical_grams * factor, "typical") if unit.typical_grams else None
+
+    def _piece(self, food: Food, facts: FoodFacts) -> Weight | None:
+        """One piece. A weight for its size counts only beside, or below, the weight for a usual piece."""
+        sized = facts.size and NamedNode(facts.size.iri)
+        for entry in facts.entries:
+            if sized and (grams := figure(entry, sized)):
+                return Weight(grams, "piece")
+            if grams := figure(entry, CG.gramsEach):
+                if grams > _LARGEST_PART_GRAMS and not self._foods.known(food):
+                    return None
+                return Weight(grams * ((facts.size and figure(facts.size, CG.pieceFactor)) or 1), "piece")
+        return None
+
+    def _facts(self, food: Food, text: str = "", form: str | None = None) -> FoodFacts:
+        """Gather what holds for a food in the form that `text` gives it, or else in the form with the key `form`."""
+        stems = self._foods.words.stems
+        words, opening = stems(text), stems(text.partition(",")[0])
+        entries: list[Entry] = []
+        for entry in filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food)))):
+            variants = (
+                variant
+                for kind, names, variant in self._variants(entry)
+                if kind.key == form or names.within(opening if kind.value(CG.beforeComma) == "true" else words)
+            )
+            entries += filter(None, (next(variants, None), entry))
+        name = stems(food.name)
+        size = next((size for size, names in self._sizes if names.within(opening) and not names.within(name)), None)
+        return FoodFacts(tuple(entries), size)
+
+    def _variants(self, entry: Entry) -> Iterator[tuple[Entry, WordList, Entry]]:
+        for predicate, values in entry.statements.items():
+            if predicate.value in self._forms and (variant := self._lexicon.entries.get(values[-1])):
+                yield *self._forms[predicate.value], variant
+
+    def _words(self, entry: Entry) -> WordList:
+        return WordList({stems for phrase in entry.values(CG.word) if (stems := self._foods.words.stems(phrase))})
