@@ -12,6 +12,22 @@ def contents(flow: Flow) -> dict[str, frozenset[str]]:
     return inside
 
 
+def first_joins(flow: Flow) -> dict[str, str]:
+    """Return, by ingredient id, the first action at which it is together with another ingredient."""
+    alone = {ingredient.id: ingredient.id for ingredient in flow.ingredients}
+    mixed: set[str] = set()
+    joins: dict[str, str] = {}
+    for action in flow.actions:
+        single = {alone[node] for node in action.inputs if node in alone}
+        if len(single) > 1 or not mixed.isdisjoint(action.inputs):
+            mixed.add(action.id)
+            for ingredient in sorted(single):
+                joins.setdefault(ingredient, action.id)
+        elif single:
+            alone[action.id] = single.pop()
+    return joins
+
+
 def newcomers(action: Action, ingredient: str, inside: dict[str, frozenset[str]]) -> frozenset[str]:
     """The ingredients that `ingredient` meets at `action`, and was not with in any of its inputs."""
     return inside[action.id].difference(*(inside[node] for node in action.inputs if ingredient in inside[node]))

@@ -10,6 +10,7 @@ from pyoxigraph import Literal, NamedNode
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.flow.routes import first_joins
 from kg.store.identity import Identity
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, recipe_iri
 from kg.store.nutrient_terms import NUTRIENT_TERMS
@@ -156,6 +157,7 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     for action in flow.actions:
         yield from _part(iri, action.id, "cg:hasAction", "cg:Action")
         yield from _about_action(action, iri)
+    yield from ((node, "cg:joinsAt", f"<{iri}/{action}>") for node, action in first_joins(flow).items())
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
     for food in flow.unlisted:
         yield "", "cg:unlisted", _food(food)

@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 from kg import InputError, NotFoundError
+from kg.flow.routes import contents
 from kg.lexicon.kinds import Actions, Equipments
 from kg.store.iris import last_part
 from kg.workspace.workspace import Workspace
@@ -47,7 +48,8 @@ class Oracle:
 
     def recipes_in_class(self):
         wanted = {title for title, _, each in self.uses if CHEESE in self.knowledge.classes(each.food)}
-        assert set(self.rows("recipes-in-class", "title")) == wanted
+        wanted |= {title for title, *_ in self.of("cheese")}
+        assert set(self.rows("recipes-in-class", "title")) == wanted >= {"Macaroni and Cheese"}
 
     def ingredients(self):
         flow = self.flows["Pound Cake"]
@@ -133,17 +135,20 @@ class Oracle:
 
     def substitutes_by_action(self):
         wanted = Counter(
-            (action, food.key)
+            (action, best.foods[0].key if len(best.foods) == 1 else best.name)
             for title, flow, each in self.of("butter")
             for action in {a.action for a in flow.actions if each.id in a.inputs}
-            for food in self.best(title, each.id)[0].foods
+            for best in self.best(title, each.id)[:1]
         )
         assert {row[:2]: row[2] for row in self.rows("substitutes-by-action", "action substitute uses")} == wanted
 
     def saved(self, title):
         flow = self.flows[title]
         ranked = ((i, n, each) for i in flow.ingredients for n, each in enumerate(self.best(title, i.id), 1))
-        return {(flow.recipe.ingredients[i.line], n, food.name) for i, n, each in ranked for food in each.foods}
+        return {
+            (flow.recipe.ingredients[i.line], n, each.foods[0].name if len(each.foods) == 1 else each.name)
+            for i, n, each in ranked
+        }
 
     def substitutes_in(self):
         assert set(self.rows("substitutes-in", "line rank substitute", recipe="Omelette")) == self.saved("Omelette")
@@ -152,7 +157,8 @@ class Oracle:
         rows = self.rows("substitutions", "title line rank substitute substituteClass", limit="100000")
         assert {row[1:4] for row in rows if row[0] == "Omelette"} == self.saved("Omelette")
         foods = self.knowledge.foods
-        assert all(row[4] == getattr(self.knowledge.link(foods.food(row[3])), "iri", None) for row in rows)
+        assert all(row[4] == getattr(self.knowledge.link(foods.food(row[3])), "iri", None) for row in rows if row[4])
+        assert sum(bool(row[4]) for row in rows) > len(rows) / 2
 
     def authors_swaps(self):
         wanted = Counter(food.key for *_, each in self.of("nut") for food in each.alternatives)
@@ -165,13 +171,17 @@ class Oracle:
         assert dict(self.rows("actions-on", "action times")) == Counter(a.action for *_, a in self.firsts("onion"))
 
     def goes_with(self):
+        def joins_at(flow, ingredient):
+            return next((a.id for a in self.after(flow, ingredient.id) if len(contents(flow)[a.id]) > 1), None)
+
         met = {
-            (flow.recipe.title, action.id, other.food.key)
-            for flow, each, action in self.firsts("salt")
+            (title, action, other.food.key)
+            for title, flow, each in self.of("garlic")
             for other in flow.ingredients
-            if other.id in action.inputs and other.food != each.food
+            if (action := joins_at(flow, each)) == joins_at(flow, other) and other.food != each.food
         }
-        assert dict(self.rows("goes-with", "companion times", food="salt", limit="999")) == Counter(m[2] for m in met)
+        assert "onion" in {food for *_, food in met}
+        assert dict(self.rows("goes-with", "companion times", limit="999")) == Counter(m[2] for m in met)
 
     def common_foods(self):
         counts = Counter(each.food.key for *_, each in self.uses)
