@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from embed.prn.data import Library, Procedure, Question, Task
+from embed.prn.data import ChoiceQuestion, EncodedRecipes, Procedure, Task
 
 
 @dataclass(frozen=True)
@@ -18,18 +18,18 @@ class Fold:
 
     training: list[int]
     validation: list[int]
-    tests: dict[str, list[Question]]
+    tests: dict[str, list[ChoiceQuestion]]
     untrained: dict[str, dict[str, list[float]]]
     """The marks of the methods that need no training, by method and test."""
 
 
 @dataclass(frozen=True)
-class Experiment:
+class PrnExperiment:
     """All that a run needs."""
 
-    library: Library
+    library: EncodedRecipes
     tasks: list[Task]
-    given: list[Question]
+    given: list[ChoiceQuestion]
     folds: list[Fold]
 
     def save(self, path: Path) -> None:
@@ -45,7 +45,7 @@ class Experiment:
         save_file(arrays, path, {"experiment": json.dumps(described, separators=(",", ":"))})
 
     @classmethod
-    def load(cls, path: Path) -> "Experiment":
+    def load(cls, path: Path) -> "PrnExperiment":
         """Read what `save` wrote."""
         with safe_open(path, "numpy") as file:
             described = json.loads(file.metadata()["experiment"])
@@ -55,12 +55,12 @@ class Experiment:
             Fold(**{**fold, "tests": {name: _questions(test) for name, test in fold["tests"].items()}})
             for fold in described["folds"]
         ]
-        library = Library(procedures, tuple(described["words"]), vectors, items)
+        library = EncodedRecipes(procedures, tuple(described["words"]), vectors, items)
         return cls(library, described["tasks"], _questions(described["given"]), folds)
 
 
-def _questions(records: list[dict[str, Any]]) -> list[Question]:
-    return [Question(**{name: _tuples(value) for name, value in record.items()}) for record in records]
+def _questions(records: list[dict[str, Any]]) -> list[ChoiceQuestion]:
+    return [ChoiceQuestion(**{name: _tuples(value) for name, value in record.items()}) for record in records]
 
 
 def _tuples(value: Any) -> Any:

@@ -19,11 +19,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from prn_experiment import Experiment
+from prn_experiment import PrnExperiment
 
-from embed.prn.course import Course
 from embed.prn.measures import Marks, estimates, right_answers
 from embed.prn.settings import KINDS, SIZES, Kind
+from embed.prn.splits import TrainingSplit
 from embed.prn.training import score, train
 
 COMPARISONS = (("prn", "hasty"), ("prn", "bidaf-static"), ("prn", "bidaf"), ("siglip", "prn"))
@@ -32,15 +32,25 @@ COMPARISONS = (("prn", "hasty"), ("prn", "bidaf-static"), ("prn", "bidaf"), ("si
 def run(arguments: argparse.Namespace, kind: Kind, number: int, seed: int) -> dict[str, Any]:
     """Train one network on one fold, and mark its answers."""
     torch.set_num_threads(1)
-    experiment = Experiment.load(arguments.experiment)
+    experiment = PrnExperiment.load(arguments.experiment)
     library, fold = experiment.library, experiment.folds[number]
     changes = {name: json.loads(value) for name, value in (change.split("=") for change in arguments.set)}
     settings = replace(SIZES[arguments.size], **changes)
-    course = Course(library, experiment.tasks, experiment.given)
-    lessons, validation = course.lessons(fold.training), course.validation(fold.validation)
+    training_split = TrainingSplit(library, experiment.tasks, experiment.given)
+    epoch_questions, validation = (
+        training_split.epoch_questions(fold.training),
+        training_split.validation(fold.validation),
+    )
     start = time.process_time()
     network, epochs = train(
-        kind, library, lessons, validation, settings, seed=seed, device=arguments.device, seconds=arguments.seconds
+        kind,
+        library,
+        epoch_questions,
+        validation,
+        settings,
+        seed=seed,
+        device=arguments.device,
+        seconds=arguments.seconds,
     )
     seconds = time.process_time() - start
     tests = {} if arguments.no_test else fold.tests
@@ -61,7 +71,7 @@ def run(arguments: argparse.Namespace, kind: Kind, number: int, seed: int) -> di
 
 def train_all(arguments: argparse.Namespace) -> None:
     """Print one line of JSON for each run, as it ends."""
-    folds = range(len(Experiment.load(arguments.experiment).folds))[: arguments.folds]
+    folds = range(len(PrnExperiment.load(arguments.experiment).folds))[: arguments.folds]
     with ProcessPoolExecutor(arguments.workers, get_context("spawn")) as pool:
         jobs = [pool.submit(run, arguments, *job) for job in product(arguments.kinds, folds, range(arguments.seeds))]
         for job in as_completed(jobs):
@@ -70,7 +80,7 @@ def train_all(arguments: argparse.Namespace) -> None:
 
 def report(arguments: argparse.Namespace) -> None:
     """Print a table for each set of questions. Folds are pooled, and each question's mark is its mean over seeds."""
-    folds = Experiment.load(arguments.experiment).folds[: arguments.folds]
+    folds = PrnExperiment.load(arguments.experiment).folds[: arguments.folds]
     runs = [json.loads(line) for path in arguments.runs for line in path.read_text().splitlines()]
     runs = [each for each in runs if each["experiment"] == arguments.experiment.name]
     for name in folds[0].tests:

@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from embed.prn.data import BLANK, Library, Procedure, Question, Task
+from embed.prn.data import BLANK, ChoiceQuestion, EncodedRecipes, Procedure, Task
+from embed.prn.settings import NetworkSettings
 
 SPELLING = 16
 """Every word is spelled in this many bytes, so that its neighbours in a batch cannot change it."""
@@ -26,6 +27,8 @@ class Texts:
     """[words, SPELLING]"""
     vectors: Tensor
     """[words, width]"""
+    stems: Tensor
+    """[words]: the same number for a word and its plural."""
     words: Tensor
     """[B, N], each recipe's steps end to end."""
     word_counts: Tensor
@@ -43,7 +46,7 @@ class Texts:
 
 
 @dataclass(frozen=True)
-class Batch:
+class QuestionBatch:
     """B questions of one task and shape."""
 
     task: Task
@@ -59,20 +62,28 @@ class Batch:
 class Batcher:
     """Makes batches from one library."""
 
-    def __init__(self, library: Library, step_words: int, device: torch.device) -> None:
+    def __init__(self, library: EncodedRecipes, step_words: int, device: torch.device, memory_words: int = 0) -> None:
         self._library = library
         self._step_words = step_words
+        self._memory_words = max(memory_words, step_words)
         self._device = device
         # NOTHING indexes the last row of both tables.
         self._spellings = _padded([[byte + 1 for byte in word.encode()[:SPELLING]] for word in library.words], SPELLING)
         self._spellings = np.pad(self._spellings, ((0, 1), (0, 0)))
         self._vectors = np.pad(library.word_vectors, ((0, 1), (0, 0)))
+        stems = [word.removesuffix("s").rstrip("eiy") or word for word in library.words]
+        self._stems = np.append(np.unique(stems, return_inverse=True)[1], NOTHING)
 
-    def batch(self, questions: Sequence[Question]) -> Batch:
+    @classmethod
+    def of(cls, library: EncodedRecipes, settings: NetworkSettings, device: torch.device) -> "Batcher":
+        """Return the batcher for a network with these settings."""
+        return cls(library, settings.step_words, device, settings.memory_words)
+
+    def batch(self, questions: Sequence[ChoiceQuestion]) -> QuestionBatch:
         """The tensors of questions that have the same `shape`."""
         shown = np.array([self._shown(question) for question in questions])
         items = self._library.items
-        return Batch(
+        return QuestionBatch(
             task=questions[0].task,
             texts=self.texts([self._library.procedures[question.procedure] for question in questions]),
             shown=self._tensor(items[shown] * (shown != BLANK)[..., None]),
@@ -82,10 +93,10 @@ class Batcher:
 
     def texts(self, procedures: Sequence[Procedure]) -> Texts:
         """The tensors of some recipes."""
-        recipes = [self._steps(procedure) for procedure in procedures]
+        recipes = [_steps(procedure, self._memory_words) for procedure in procedures]
         names = [[name or (NOTHING,) for name in procedure.entities or [()]] for procedure in procedures]
         steps = list(chain.from_iterable(recipes))
-        wholes = [list(chain.from_iterable(recipe)) for recipe in recipes]
+        wholes = [list(chain.from_iterable(_steps(procedure, self._step_words))) for procedure in procedures]
         slots = max(map(len, names))
         entities = _padded([name for own in names for name in own + [()] * (slots - len(own))])
         padded_steps = _padded(steps)
@@ -94,6 +105,7 @@ class Batcher:
         return Texts(
             spellings=self._tensor(self._spellings[used]),
             vectors=self._tensor(self._vectors[used]),
+            stems=self._tensor(self._stems[used]),
             words=self._tensor(np.searchsorted(used, _padded(wholes))),
             word_counts=self._lengths(wholes),
             steps=self._tensor(np.searchsorted(used, padded_steps)),
@@ -106,10 +118,11 @@ class Batcher:
         )
 
     def groups(
-        self, questions: Sequence[Question], size: int, random: np.random.Generator | None = None
+        self, questions: Sequence[ChoiceQuestion], size: int, random: np.random.Generator | None = None
     ) -> Iterator[list[int]]:
         """The numbers of the questions, in batches of one shape and of similar length, which wastes less padding."""
-        lengths = np.array([sum(map(len, self._steps(self._library.procedures[q.procedure]))) for q in questions])
+        procedures = (self._library.procedures[question.procedure] for question in questions)
+        lengths = np.array([sum(map(len, _steps(procedure, self._step_words))) for procedure in procedures])
         blur = random.uniform(0.75, 1.25, len(questions)) if random else 1
         by_shape: dict[tuple[object, ...], list[int]] = {}
         for number in np.argsort(lengths * blur, kind="stable").tolist():
@@ -117,10 +130,7 @@ class Batcher:
         for numbers in by_shape.values():
             yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
 
-    def _steps(self, procedure: Procedure) -> list[tuple[int, ...]]:
-        return [step[: self._step_words] or (NOTHING,) for step in procedure.steps or [()]]
-
-    def _shown(self, question: Question) -> Sequence[int]:
+    def _shown(self, question: ChoiceQuestion) -> Sequence[int]:
         if question.task != "ordering":
             return question.shown
         # The jumble follows from the items' content, so that neither their rows nor the choices give the order away.
@@ -133,9 +143,13 @@ class Batcher:
         return torch.from_numpy(values).to(self._device)
 
 
-def shape(question: Question) -> tuple[object, ...]:
+def shape(question: ChoiceQuestion) -> tuple[object, ...]:
     """What the questions of a batch have in common."""
     return question.task, len(question.shown), len(question.choices), len(question.choices[0])
+
+
+def _steps(procedure: Procedure, most_words: int) -> list[tuple[int, ...]]:
+    return [step[:most_words] or (NOTHING,) for step in procedure.steps or [()]]
 
 
 def _padded(rows: Sequence[Sequence[int]], width: int | None = None) -> NDArray[np.int64]:

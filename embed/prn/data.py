@@ -21,7 +21,7 @@ SHOWN = 4
 
 @dataclass(frozen=True, slots=True)
 class Procedure:
-    """A recipe, as rows of `Library.words` and `Library.items`."""
+    """A recipe, as rows of `EncodedRecipes.words` and `EncodedRecipes.items`."""
 
     steps: tuple[tuple[int, ...], ...]
     """The words of each step."""
@@ -29,10 +29,14 @@ class Procedure:
     """The words of each ingredient's name."""
     items: tuple[tuple[int, ...], ...] = ()
     """The items of each step, to make questions from. No model reads them."""
+    states: tuple[tuple[int, ...], ...] = ()
+    """For the state task: by step and ingredient, the number of the state that it is left in. 0 is raw."""
+    acted_on: tuple[tuple[bool, ...], ...] = ()
+    """For the state task: by step and ingredient, whether the step acts on it, alone or in a mixture."""
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ChoiceQuestion:
     """A multiple-choice question on one procedure."""
 
     task: Task
@@ -45,7 +49,7 @@ class Question:
 
 
 @dataclass(frozen=True, eq=False)
-class Library:
+class EncodedRecipes:
     """The procedures and items that questions refer to."""
 
     procedures: tuple[Procedure, ...]

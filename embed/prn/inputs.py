@@ -3,15 +3,15 @@
 import torch
 from torch import Tensor, nn
 
-from embed.prn.batches import ALPHABET, Batch, Texts
+from embed.prn.batches import ALPHABET, QuestionBatch, Texts
 from embed.prn.layers import BiLSTM, Highway, perceptron
-from embed.prn.settings import Settings
+from embed.prn.settings import NetworkSettings
 
 
 class WordEncoder(nn.Module):
     """A character CNN beside the frozen word vector, then two highway layers: -> [words of the batch, width]."""
 
-    def __init__(self, settings: Settings, vector_width: int) -> None:
+    def __init__(self, settings: NetworkSettings, vector_width: int) -> None:
         super().__init__()
         self.characters = nn.Embedding(ALPHABET, settings.character_width, padding_idx=0)
         self.filters = nn.Conv1d(settings.character_width, settings.filters, settings.filter_width)
@@ -31,7 +31,7 @@ class ItemEncoder(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, settings: Settings, features: int) -> None:
+    def __init__(self, settings: NetworkSettings, features: int) -> None:
         super().__init__()
         size = settings.item_layers[-1]
         self.register_buffer("centre", torch.zeros(features))
@@ -46,7 +46,7 @@ class ItemEncoder(nn.Module):
         self.centre.copy_(items.mean(0))
         self.spread.copy_((items - items.mean(0)).square().mean().sqrt().clamp_min(1e-6))
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: QuestionBatch) -> tuple[Tensor, Tensor]:
         """The question Q' [B, M, width], and the answers [B, C, size]."""
         shown = torch.where(batch.blanks[..., None], self.blank, self._encode(batch.shown))
         question, _ = self.question(shown)

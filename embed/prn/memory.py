@@ -23,17 +23,19 @@ class RelationalMemory(nn.Module):
         self.step_gates = nn.Linear(width, 2 * width)
         self.slot_gates = nn.Linear(width, 2 * width, bias=False)
 
-    def forward(self, slots: Tensor, slot_counts: Tensor, steps: Tensor, step_counts: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, slots: Tensor, slot_counts: Tensor, steps: Tensor, *, remembers: bool = True
+    ) -> tuple[Tensor, Tensor]:
         """Slots [B, K, width], steps [B, T, width] -> states [B, T + 1, K, width], attention [B, T, heads, K, K + 1].
 
-        State 0 is before the first step. The last column of the attention is the step.
+        State 0 is before the first step. The last column of the attention is the step. Unless it `remembers`, every
+        step starts again from state 0.
         """
         visible = nn.functional.pad(mask_of(slot_counts, slots.shape[1]), (0, 1), value=True)[:, None, None]
-        running = mask_of(step_counts, steps.shape[1])
         states, maps = [slots], []
-        for number, step in enumerate(self.read(steps).unbind(1)):
-            updated, attention = self._update(states[-1], step[:, None], visible)
-            states.append(torch.where(running[:, number, None, None], updated, states[-1]))
+        for step in self.read(steps).unbind(1):
+            updated, attention = self._update(states[-1 if remembers else 0], step[:, None], visible)
+            states.append(updated)
             maps.append(attention)
         return torch.stack(states, 1), torch.stack(maps, 1)
 

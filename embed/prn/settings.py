@@ -5,10 +5,12 @@ from typing import Literal, get_args
 
 Kind = Literal["prn", "bidaf-static", "bidaf", "impatient"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+OBJECTIVES = ("both", "paper", "states")
+"""What is trained on: the questions and the state task, the questions alone as in the paper, or the state task."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Settings:
+class NetworkSettings:
     """The defaults are the paper's, and its authors' where the paper is silent."""
 
     character_width: int = 16
@@ -21,6 +23,12 @@ class Settings:
     dropout: float = 0.2
     step_words: int = 400
     """A longer step is cut short."""
+    addressed: bool = False
+    """Whether each slot reads a step's words for itself. The paper's slots all get the same vector of the step."""
+    memory_words: int = 0
+    """How many words of a step the memory reads, if more than `step_words`."""
+    states: int = 0
+    """How many states the state task tells apart; 0 for a network that is not trained on it."""
 
     margin: float = 0.1
     learning_rate: float = 1e-4
@@ -31,12 +39,26 @@ class Settings:
     """Training ends after so many epochs in a row that are no better on validation."""
 
     @property
+    def words_remembered(self) -> int:
+        """How many words of a step the memory reads."""
+        return max(self.memory_words, self.step_words)
+
+    @property
     def width(self) -> int:
         """The paper's 2d."""
         return 2 * self.units
 
 
 SIZES = {
-    "paper": Settings(),
-    "small": Settings(filters=28, units=32, item_layers=(128, 64), step_words=40, learning_rate=2e-3, epochs=40),
+    "paper": NetworkSettings(),
+    "small": NetworkSettings(
+        filters=28,
+        units=32,
+        item_layers=(128, 64),
+        step_words=40,
+        addressed=True,
+        memory_words=150,
+        learning_rate=3e-3,
+        epochs=40,
+    ),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embed.prn.data import Library, Question, Task
+from embed.prn.data import ChoiceQuestion, EncodedRecipes, Task
 from embed.prn.questions import QuestionMaker, confined
 
 PER_EPOCH = 2048
@@ -16,32 +16,37 @@ MOST = 8
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSplit:
     """Given questions, and more that are made wherever the procedures' steps have items."""
 
-    library: Library
+    library: EncodedRecipes
     tasks: Sequence[Task]
-    given: Sequence[Question] = ()
+    given: Sequence[ChoiceQuestion] = ()
+    most_recipes: int | None = None
+    """Questions for an epoch, or for validation, are made for at most so many recipes."""
 
-    def lessons(self, procedures: Sequence[int]) -> "Lessons":
+    def epoch_questions(self, procedures: Sequence[int]) -> "EpochQuestions":
         """Training questions on these procedures."""
         given = confined(self.given, self.library, procedures)
-        return Lessons(given, self._maker(procedures), self.tasks, self._count(procedures, PER_EPOCH))
+        return EpochQuestions(
+            given, self._maker(procedures), self.tasks, self._count(procedures, PER_EPOCH), self.most_recipes
+        )
 
-    def validation(self, procedures: Sequence[int]) -> list[Question]:
+    def validation(self, procedures: Sequence[int]) -> list[ChoiceQuestion]:
         """Given and made questions together, since a few hundred alone would pick the best epoch by luck."""
         return [*self._given(procedures), *self._made(procedures)]
 
-    def test(self, procedures: Sequence[int]) -> list[Question]:
+    def test(self, procedures: Sequence[int]) -> list[ChoiceQuestion]:
         """The given questions; where there are none at all, made ones, the same every time."""
         return self._given(procedures) if self.given else self._made(procedures)
 
-    def _given(self, procedures: Sequence[int]) -> list[Question]:
+    def _given(self, procedures: Sequence[int]) -> list[ChoiceQuestion]:
         inside = set(procedures)
         return [question for question in self.given if question.procedure in inside]
 
-    def _made(self, procedures: Sequence[int]) -> list[Question]:
-        return self._maker(procedures).make(self.tasks, self._count(procedures, PER_TEST), np.random.default_rng(0))
+    def _made(self, procedures: Sequence[int]) -> list[ChoiceQuestion]:
+        count = self._count(procedures, PER_TEST)
+        return self._maker(procedures).make(self.tasks, count, np.random.default_rng(0), self.most_recipes)
 
     def _maker(self, procedures: Sequence[int]) -> QuestionMaker:
         # Matching would hide what a test of given questions rewards, such as that a first step lists ingredients.
@@ -52,13 +57,14 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Lessons:
+class EpochQuestions:
     """Gives the questions of an epoch. The made ones are new every time, so they cannot be learned by heart."""
 
-    given: Sequence[Question]
+    given: Sequence[ChoiceQuestion]
     maker: QuestionMaker
     tasks: Sequence[Task]
     count: int
+    most_recipes: int | None
 
-    def __call__(self, random: np.random.Generator) -> list[Question]:
-        return [*self.given, *self.maker.make(self.tasks, self.count, random)]
+    def __call__(self, random: np.random.Generator) -> list[ChoiceQuestion]:
+        return [*self.given, *self.maker.make(self.tasks, self.count, random, self.most_recipes)]

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 
 from embed.prn.batches import Batcher
-from embed.prn.data import Floats, Library, unit
+from embed.prn.data import EncodedRecipes, Floats, unit
 from embed.prn.networks import Prn
 
 BATCH = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class MemoryTrace:
     """The memory while it reads one recipe of T steps and K ingredients."""
 
     states: Floats
@@ -23,9 +23,9 @@ class Trace:
     """[T, heads, K, K + 1]: from each ingredient to each ingredient and, last, to the step."""
 
 
-def traces(network: Prn, library: Library) -> Iterator[Trace]:
+def traces(network: Prn, library: EncodedRecipes) -> Iterator[MemoryTrace]:
     """The trace of each procedure, in order."""
-    batcher = Batcher(library, network.settings.step_words, network.device)
+    batcher = Batcher.of(library, network.settings, network.device)
     network.eval()
     for start in range(0, len(library.procedures), BATCH):
         procedures = library.procedures[start : start + BATCH]
@@ -34,7 +34,7 @@ def traces(network: Prn, library: Library) -> Iterator[Trace]:
             states, attention = (part.cpu().numpy() for part in network.follow(texts, network.words(texts)))
         for procedure, own_states, own_attention in zip(procedures, states, attention, strict=True):
             steps, slots = len(procedure.steps), len(procedure.entities)
-            yield Trace(
+            yield MemoryTrace(
                 own_states[: steps + 1, :slots].copy(), own_attention[:steps, :, :slots][..., [*range(slots), -1]]
             )
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embed.prn.data import BLANK, Floats, Question, unit
+from embed.prn.data import BLANK, ChoiceQuestion, Floats, unit
 
 
-def hasty_student(items: Floats, question: Question) -> Floats:
+def hasty_student(items: Floats, question: ChoiceQuestion) -> Floats:
     """Scores that ignore the recipe (Yagcioglu et al., 2018).
 
     It picks the item most like those shown, the one least like the rest, or the order with the most alike neighbours.
@@ -20,7 +20,7 @@ def hasty_student(items: Floats, question: Question) -> Floats:
     return likeness if question.task == "cloze" else -likeness
 
 
-def match_steps(items: Floats, steps: Floats, question: Question) -> Floats:
+def match_steps(items: Floats, steps: Floats, question: ChoiceQuestion) -> Floats:
     """Scores from items and steps [T, features] that share a space, as SigLIP's photos and texts do.
 
     Each choice implies a sequence of items: with the blank filled, without the odd one, or in that order. Its score
@@ -31,7 +31,7 @@ def match_steps(items: Floats, steps: Floats, question: Question) -> Floats:
     return np.array([_alignment(unit(items[rows]) @ described.T) for rows in sequences], dtype=np.float32)
 
 
-def _implied(question: Question, choice: Sequence[int]) -> list[int]:
+def _implied(question: ChoiceQuestion, choice: Sequence[int]) -> list[int]:
     if question.task == "cloze":
         return [choice[0] if row == BLANK else row for row in question.shown]
     if question.task == "coherence":

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,13 +14,14 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
-from kg.prn.results import Answer, NearState, Score, StateVector, Trained
+from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
+from kg.workspace.catalogue import find
 
 if TYPE_CHECKING:
-    from kg.prn.answering import Examiner
+    from kg.prn.answering import QuestionAnswerer
     from kg.prn.learned import LearnedStates
-    from kg.prn.material import Finder
-    from kg.prn.model import Model
+    from kg.prn.model import PrnModel
+    from kg.prn.sources import QuestionLoader
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MODEL_FILE = "prn.safetensors"
@@ -43,27 +45,26 @@ class Reasoning(Base):
         images: PathLike | None = None,
         kind: str = "prn",
         size: str = "small",
+        objective: str = "both",
         glove: PathLike | None = None,
         epochs: int | None = None,
         minutes: float | None = None,
         seed: int = 0,
         device: str = "auto",
         progress: Progress = silent,
-    ) -> Trained:
+    ) -> PrnTrainReport:
         """Train a network on some tasks (by default all), and save it as it was after its best epoch."""
         from kg.prn.model import refuse_other_file
         from kg.prn.pictures import check_writable
-        from kg.prn.training import Plan, train_model
+        from kg.prn.training import PrnPlan, train_model
 
-        plan = Plan.of(kind, size, Path(glove) if glove else None, epochs, minutes, seed, device)
+        plan = PrnPlan.of(kind, size, Path(glove) if glove else None, epochs, minutes, seed, device, objective)
         workspace, path = self._workspace, self._prn_path(model)
-        material = self._prn_finder(sources, images, progress).material(
-            [("train", "val"), ("train",), ("val",)], items, tasks
-        )
+        data = self._prn_loader(sources, images, progress).data([("train", "val"), ("train",), ("val",)], items, tasks)
         if model is not None:
             check_writable(path)
         refuse_other_file(path)
-        trained, report = train_model(material, plan, path, progress)
+        trained, report = train_model(data, plan, path, progress)
         # Only a new store needs the writer, to be made. Waiting for its lock otherwise could cost the trained model.
         with workspace.writing(progress) if model is None and not workspace.exists else nullcontext():
             trained.save(path)
@@ -77,9 +78,9 @@ class Reasoning(Base):
         images: PathLike | None = None,
         siglip: bool = False,
         progress: Progress = silent,
-    ) -> list[Score]:
+    ) -> list[TaskScore]:
         """The accuracy of the model on recipes that it has not seen, beside Hasty Student's and, if asked, SigLIP's."""
-        return self._prn_examiner(sources, model, items, images, progress).evaluate(siglip)
+        return self._prn_answerer(sources, model, items, images, progress).evaluate(siglip)
 
     def prn_answer(
         self,
@@ -89,16 +90,16 @@ class Reasoning(Base):
         images: PathLike | None = None,
         siglip: bool = False,
         progress: Progress = silent,
-    ) -> list[Answer]:
+    ) -> list[ChoiceAnswer]:
         """The answer to each question. SigLIP answers those on photos if it is asked to, or if no model is for them."""
-        from kg.prn.answering import Examiner
+        from kg.prn.answering import QuestionAnswerer
 
         if siglip:
             if model is not None or items not in (None, "photos"):
                 raise InputError("SigLIP needs no model, and answers only questions that show photos.")
-            material = self._prn_finder(sources, images, progress).material(_HELD_BACK, "photos")
-            return Examiner(material, None, progress).answer()
-        return self._prn_examiner(sources, model, items, images, progress).answer()
+            data = self._prn_loader(sources, images, progress).data(_HELD_BACK, "photos")
+            return QuestionAnswerer(data, None, progress).answer()
+        return self._prn_answerer(sources, model, items, images, progress).answer()
 
     def prn_nearest(
         self,
@@ -139,7 +140,6 @@ class Reasoning(Base):
     def prn_vectors(self, *recipes: str, model: PathLike | None = None) -> Iterator[StateVector]:
         """The state of every ingredient after every step of some stored recipes, or of all, streamed."""
         from kg.prn.learned import follow, keyed_vectors
-        from kg.workspace.catalogue import find
 
         workspace = self._workspace
         stored, again = tee(workspace.flows([find(workspace, recipe) for recipe in recipes] or None))
@@ -150,10 +150,10 @@ class Reasoning(Base):
     def _prn_path(self, model: PathLike | None) -> Path:
         return Path(model) if model is not None else self._workspace.folder / MODEL_FILE
 
-    def _prn_model(self, model: PathLike | None) -> "Model":
-        from kg.prn.model import Model
+    def _prn_model(self, model: PathLike | None) -> "PrnModel":
+        from kg.prn.model import PrnModel
 
-        return Model.load(self._prn_path(model))
+        return PrnModel.load(self._prn_path(model))
 
     def _prn_flows(self, recipes: Sequence[RecipeLike]) -> Iterator[Flow]:
         if not recipes:
@@ -164,10 +164,12 @@ class Reasoning(Base):
             else:
                 yield found[0]
 
-    def _prn_finder(self, sources: Sequence[RecipeLike], images: PathLike | None, progress: Progress) -> "Finder":
-        from kg.prn.material import Finder
+    def _prn_loader(
+        self, sources: Sequence[RecipeLike], images: PathLike | None, progress: Progress
+    ) -> "QuestionLoader":
+        from kg.prn.sources import QuestionLoader
 
-        return Finder(
+        return QuestionLoader(
             workspace=self._workspace,
             sources=sources,
             flows=lambda: self._prn_flows(sources),
@@ -180,22 +182,23 @@ class Reasoning(Base):
 
         return LearnedStates(self._prn_model(model), self._prn_flows(recipes), self._workspace.lexicon, progress)
 
-    def _prn_examiner(
+    def _prn_answerer(
         self,
         sources: Sequence[RecipeLike],
         model: PathLike | None,
         items: str | None,
         images: PathLike | None,
         progress: Progress,
-    ) -> "Examiner":
-        from kg.prn.answering import Examiner
+    ) -> "QuestionAnswerer":
+        from kg.prn.answering import QuestionAnswerer
 
         trained = self._prn_model(model) if model is not None or self._prn_path(None).exists() else None
-        finder = self._prn_finder(sources, images, progress)
-        if trained and (items not in (None, trained.medium) or not finder.offers(_HELD_BACK, trained.medium)):
+        loader = self._prn_loader(sources, images, progress)
+        if trained and (items not in (None, trained.medium) or not loader.offers(_HELD_BACK, trained.medium)):
             if model is not None:
                 raise InputError(f"The model in {model} answers questions that show {trained.medium}; these do not.")
             log.info("Not using the store's model, which answers questions that show %s.", trained.medium)
             trained = None
         medium, tasks = (trained.medium, trained.tasks) if trained else (items, ())
-        return Examiner(finder.material(_HELD_BACK, medium, tasks), trained, progress)
+        loader = replace(loader, states=trained.states if trained else ())
+        return QuestionAnswerer(loader.data(_HELD_BACK, medium, tasks), trained, progress)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from embed.prn.settings import KINDS, SIZES
+from embed.prn.settings import KINDS, OBJECTIVES, SIZES
 from kg.cli.options import Command, format_option, pass_graph
 from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
 
@@ -54,6 +54,13 @@ def prn() -> None:
 )
 @click.option("--kind", type=click.Choice(KINDS), default="prn", show_default=True, help="PRN, or a baseline.")
 @click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True, help="The configuration.")
+@click.option(
+    "--objective",
+    type=click.Choice(OBJECTIVES),
+    default="both",
+    show_default=True,
+    help="The questions alone, as in the paper; the ingredients' states, read from the flows; or both.",
+)
 @click.option("--glove", metavar="FILE", help="Word vectors in GloVe's text form. [default: spaCy's en_core_web_md]")
 @click.option("--epochs", type=click.IntRange(min=1), help="The most epochs. Training stops earlier if it stalls.")
 @click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Stop after training for this long.")
@@ -63,7 +70,7 @@ def prn() -> None:
 @pass_graph
 @minding_skipped()
 def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
-    """Train a network to answer cloze, coherence and ordering questions.
+    """Train a network to follow each ingredient's state, and to answer cloze, coherence and ordering questions.
 
     Example: cookgraph prn train ~/recipeqa --task cloze --size paper
     """
@@ -74,6 +81,8 @@ def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: An
         return
     say(f"Trained {report.kind} for {', '.join(report.tasks)} on {counted(report.training_recipes, 'recipe')}.")
     say(f"Epoch {report.best_epoch} of {report.epochs} was best: {report.validation_accuracy:.1%} on validation.")
+    if report.state_accuracy is not None:
+        say(f"It names an ingredient's state after a step rightly {report.state_accuracy:.1%} of the time.")
     say(f"Saved to {report.model}")
     if report.test_recipes:
         say(f"{counted(report.test_recipes, 'recipe')} were held back for `cookgraph prn evaluate`.")

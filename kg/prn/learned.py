@@ -1,15 +1,18 @@
 """The states that a trained PRN gives to ingredients, named with the help of the flow so that they can be searched."""
 
+import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from pyoxigraph import NamedNode
 
+from embed.common.arrays import best
 from embed.prn.data import Floats
 from embed.prn.networks import Prn
-from embed.prn.states import Trace, cosines, traces
+from embed.prn.states import MemoryTrace, cosines, traces
 from kg.core.batches import batched
 from kg.core.errors import InputError, ModelError, NotFoundError
 from kg.core.flow import Flow
@@ -19,40 +22,44 @@ from kg.flow.states import COMBINED, states
 from kg.foods.names import Foods
 from kg.lexicon.kinds import States
 from kg.lexicon.loading import Lexicon
-from kg.prn.exam import Exam
-from kg.prn.model import Model
-from kg.prn.own_recipes import reading_of
+from kg.prn.model import PrnModel
+from kg.prn.own_recipes import question_recipe
+from kg.prn.question_set import QuestionSet
 from kg.prn.results import NearState, StateVector
 from kg.store.iris import node_iri, step_iri
 
 _SIGN = re.compile(r"(\+|−|(?<!\S)-(?!\S))")
 """A hyphen inside a word, as in stir-fried, is no minus."""
+USEFUL_ACCURACY = 0.4
+"""A model that names fewer of the validation recipes' states than this gets a warning."""
+
+_log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class NamedState:
     """An ingredient before the first step, or after a step that does something to it."""
 
     food: Food
-    changes: tuple[str, ...]
-    """The keys of the states that the step leaves it in, in order."""
+    change: str | None
+    """The key of the last state that the step leaves it in; being combined counts only if there is no other."""
     name: str
     recipe: str
     step: int | None
     text: str
 
 
-def follow(model: Model, flows: Iterable[Flow]) -> Iterator[tuple[Flow, Trace]]:
+def follow(model: PrnModel, flows: Iterable[Flow]) -> Iterator[tuple[Flow, MemoryTrace]]:
     """Each flow, with the trace of the model's memory on it."""
     network = model.network
     if not isinstance(network, Prn):
         raise ModelError(f"A {network.kind} model has no memory that the steps update. Train one with --kind prn.")
     for batch in batched(flows, 256):
-        exam = Exam(model.medium, tuple(map(reading_of, batch)))
-        yield from zip(batch, traces(network, exam.library(model.vectors, None)), strict=True)
+        question_set = QuestionSet(model.medium, tuple(map(question_recipe, batch)))
+        yield from zip(batch, traces(network, question_set.library(model.vectors, None)), strict=True)
 
 
-def keyed_vectors(recipe: NamedNode, flow: Flow, trace: Trace) -> Iterator[StateVector]:
+def keyed_vectors(recipe: NamedNode, flow: Flow, trace: MemoryTrace) -> Iterator[StateVector]:
     """Every state of a stored recipe, under the IRIs that its ingredients and steps have in the store."""
     steps = [None, *(step_iri(recipe, index).value for index in range(len(flow.recipe.steps)))]
     for slot, ingredient in enumerate(flow.ingredients):
@@ -64,25 +71,28 @@ def keyed_vectors(recipe: NamedNode, flow: Flow, trace: Trace) -> Iterator[State
 class LearnedStates:
     """The states of the ingredients of some recipes, and their vectors."""
 
-    def __init__(self, model: Model, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> None:
+    def __init__(self, model: PrnModel, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> None:
         self._lexicon = lexicon
         self._foods = lexicon.view(Foods)
         self._kinds = lexicon.view(States)
-        self.states: list[State] = []
-        vectors = []
+        self.states: list[NamedState] = []
+        starts, changes = [], []
         for done, (flow, trace) in enumerate(follow(model, flows), 1):
             for slot, state in self._named(flow):
                 self.states.append(state)
-                vectors.append(trace.states[0 if state.step is None else state.step + 1, slot].copy())
+                starts.append(trace.states[0, slot].copy())
+                changes.append(trace.states[0 if state.step is None else state.step + 1, slot] - starts[-1])
             progress("Following ingredients", done)
-        if not vectors:
+        if not starts:
             raise InputError("There are no recipes to take states from. Ingest some, or name them.")
-        self.vectors: Floats = np.stack(vectors)
+        self.vectors: Floats = _standardised(np.stack(starts)) + _standardised(np.stack(changes))
+        """The food and what has happened to it count equally, however large the network makes either."""
+        _warn_if_weak(model)
 
     def nearest(self, expression: str, top: int) -> list[NearState]:
-        """The best example of each of the states nearest to a sum, such as `chopped onion - onion + tomato`.
+        """Return the states nearest to a sum such as `chopped onion - onion + tomato`, each with its best example.
 
-        As in word analogies, the states that the expression names are left out.
+        A state's vector is the mean of its examples. As in word analogies, those that the sum names are left out.
         """
         parts = [" ".join(part.split()) for part in _SIGN.split(expression)]
         if not all(parts):
@@ -90,20 +100,22 @@ class LearnedStates:
         terms = [self.examples(term) for term in parts[::2]]
         signs = [1] + [1 if sign == "+" else -1 for sign in parts[1::2]]
         target = np.sum([sign * self.vectors[rows].mean(0) for sign, rows in zip(signs, terms, strict=True)], 0)
-        closeness = cosines(self.vectors, target)
-        passed = {self.states[row].name for rows in terms for row in rows}
-        found: list[NearState] = []
-        for row in np.argsort(-closeness, kind="stable"):
-            state = self.states[row]
-            if len(found) >= top:
-                break
-            if state.name not in passed:
-                passed.add(state.name)
-                cosine = round(float(closeness[row]), 6)
-                found.append(
-                    NearState(state=state.name, cosine=cosine, recipe=state.recipe, step=state.step, text=state.text)
-                )
-        return found
+        named = {self.states[row].name for rows in terms for row in rows}
+        groups = defaultdict(list)
+        for row, state in enumerate(self.states):
+            if state.name not in named:
+                groups[state.name].append(row)
+        if not groups:
+            return []
+        members = list(groups.values())
+        closeness = cosines(np.stack([self.vectors[rows].mean(0) for rows in members]), target)
+        return [self._near(members[n], target, float(closeness[n])) for n in best(closeness, top)]
+
+    def _near(self, rows: Sequence[int], target: Floats, cosine: float) -> NearState:
+        state = self.states[rows[int(cosines(self.vectors[list(rows)], target).argmax())]]
+        return NearState(
+            state=state.name, cosine=round(cosine, 6), recipe=state.recipe, step=state.step, text=state.text
+        )
 
     def examples(self, term: str) -> Sequence[int]:
         """The rows of a state such as `chopped onion`. A food alone means that food before the first step."""
@@ -126,18 +138,41 @@ class LearnedStates:
                     return kind, " ".join(words[cut:])
         return None, term
 
-    def _is(self, state: State, kind: str | None) -> bool:
+    def _is(self, state: NamedState, kind: str | None) -> bool:
         if kind in (None, "raw"):
             return state.step is None
-        return any(self._kinds.is_a(change, kind) for change in state.changes)
+        return state.change is not None and self._kinds.is_a(state.change, kind)
 
-    def _named(self, flow: Flow) -> Iterator[tuple[int, State]]:
-        title = reading_of(flow).id
+    def _named(self, flow: Flow) -> Iterator[tuple[int, NamedState]]:
+        title = question_recipe(flow).id
         for slot, way in enumerate(states(flow, self._lexicon)):
             food = way.ingredient.food
-            yield slot, State(food, (), food.name, title, None, "")
+            yield slot, NamedState(food, None, food.name, title, None, "")
             for step in sorted({change.step for change in way.changes if change.step is not None}):
-                keys = tuple(dict.fromkeys(change.state for change in way.changes if change.step == step))
-                telling = [key for key in keys if key != COMBINED] or keys
-                name = f"{', '.join(self._kinds.label(key) for key in telling)} {food.name}"
-                yield slot, State(food, keys, name, title, step, flow.recipe.steps[step])
+                keys = [change.state for change in way.changes if change.step == step]
+                key = next((key for key in reversed(keys) if key != COMBINED), COMBINED)
+                yield (
+                    slot,
+                    NamedState(
+                        food, key, f"{self._kinds.label(key)} {food.name}", title, step, flow.recipe.steps[step]
+                    ),
+                )
+
+
+def _standardised(vectors: Floats) -> Floats:
+    centred = vectors - vectors.mean(0)
+    return np.asarray(centred / max(float(np.linalg.norm(centred, axis=1).mean()), 1e-9), dtype=np.float32)
+
+
+def _warn_if_weak(model: PrnModel) -> None:
+    if model.state_accuracy is None:
+        _log.warning(
+            "This model was not trained on states, so its vectors say little about what was done to a food. "
+            "`cookgraph prn train` on recipes with flows makes one that is."
+        )
+    elif model.state_accuracy < USEFUL_ACCURACY:
+        _log.warning(
+            "This model named only %.0f%% of the states in its validation recipes, so these results mean little. "
+            "Train it for longer, or on a few thousand recipes.",
+            100 * model.state_accuracy,
+        )

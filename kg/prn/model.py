@@ -11,22 +11,22 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from embed.prn.files import describe, rebuild, weights_of
-from embed.prn.networks import Network
+from embed.prn.networks import ChoiceNetwork
 from kg.core.errors import ModelError
 from kg.core.files import replacing
-from kg.prn.exam import MEDIA, Medium
+from kg.prn.question_set import MEDIA, Medium
 from kg.prn.words import WordVectors
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "cookgraph.prn"
 _VECTORS = "word_vectors"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model:
+class PrnModel:
     """A network with its word vectors, so that using it needs neither spaCy's nor the GloVe file."""
 
-    network: Network
+    network: ChoiceNetwork
     vectors: WordVectors
     medium: Medium
     features: str
@@ -35,6 +35,10 @@ class Model:
     trained_on: frozenset[str]
     """The fingerprints of recipes."""
     validated_on: frozenset[str]
+    states: tuple[str, ...] = ()
+    """The keys of the states that it was trained to tell apart, if it was."""
+    state_accuracy: float | None = None
+    """On the validation recipes."""
 
     def save(self, path: Path) -> None:
         """Replace the file, all at once."""
@@ -46,6 +50,8 @@ class Model:
             "tasks": self.tasks,
             "trained_on": sorted(self.trained_on),
             "validated_on": sorted(self.validated_on),
+            "states": self.states,
+            "state_accuracy": self.state_accuracy,
             "words": self.vectors.rows,
         }
         arrays: dict[str, Any] = {**weights_of(self.network), _VECTORS: self.vectors.table.astype(np.float16)}
@@ -53,7 +59,7 @@ class Model:
             draft.write_bytes(save(arrays, {_HEADER: json.dumps(description, separators=(",", ":"))}))
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> "PrnModel":
         """Read what `save` wrote."""
         if not path.is_file():
             raise ModelError(f"There is no PRN model at {path}. Make one with `cookgraph prn train`.")
@@ -61,15 +67,17 @@ class Model:
             with safe_open(path, "numpy") as file:
                 description = json.loads((file.metadata() or {})[_HEADER])
                 arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - it is not iterable
-            if description["format"] != FORMAT:
-                raise ValueError(f"it has format {description['format']}, and this version reads format {FORMAT}")
+            if description["format"] not in range(1, FORMAT + 1):
+                raise ValueError(
+                    f"it has format {description['format']}, and this version reads formats up to {FORMAT}"
+                )
             return cls._of(description, arrays)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             cause = "`cookgraph prn train` did not write it" if isinstance(error, KeyError) else error
             raise ModelError(f"The model {path} cannot be read: {cause}.") from error
 
     @classmethod
-    def _of(cls, description: Mapping[str, Any], arrays: dict[str, Any]) -> "Model":
+    def _of(cls, description: Mapping[str, Any], arrays: dict[str, Any]) -> "PrnModel":
         vectors = WordVectors(description["words"], arrays.pop(_VECTORS).astype(np.float32))
         if description["items"] not in MEDIA or max(vectors.rows.values()) >= len(vectors.table):
             raise ValueError("its description is damaged")
@@ -81,6 +89,8 @@ class Model:
             tasks=tuple(description["tasks"]),
             trained_on=frozenset(description["trained_on"]),
             validated_on=frozenset(description["validated_on"]),
+            states=tuple(description.get("states", ())),
+            state_accuracy=description.get("state_accuracy"),
         )
 
 

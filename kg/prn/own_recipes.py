@@ -1,4 +1,4 @@
-"""The user's recipes as material for questions: each step is shown by its photos, or by its flow vector."""
+"""The user's recipes as a source of questions: each step is shown by its photos, or by its flow vector."""
 
 import hashlib
 import logging
@@ -12,24 +12,25 @@ from embed.prn.data import Floats
 from kg.core.flow import Flow
 from kg.flow.routes import contents
 from kg.foods.knowledge import Knowledge
-from kg.prn.exam import Exam, Item, Reading
+from kg.prn.question_set import Item, QuestionRecipe, QuestionSet
+from kg.prn.state_labels import StateLabeller
 from kg.workspace.subgraphs import facts_of, graph_of
 
 log = logging.getLogger("cookgraph")
 
 
-def reading_of(flow: Flow, items: Sequence[Sequence[Item]] = ()) -> Reading:
+def question_recipe(flow: Flow, items: Sequence[Sequence[Item]] = ()) -> QuestionRecipe:
     """The recipe's steps, and one entity for each ingredient of its flow, in order."""
     names = tuple(ingredient.food.name for ingredient in flow.ingredients)
-    return Reading(flow.recipe.title or flow.recipe.id or "", flow.recipe.steps, names, tuple(map(tuple, items)))
+    return QuestionRecipe(flow.recipe.title or flow.recipe.id or "", flow.recipe.steps, names, tuple(map(tuple, items)))
 
 
 def distinct(flows: Iterable[Flow]) -> list[Flow]:
     """The flows that have steps, without copies: a copy could land on both sides of a split."""
-    return list({reading_of(flow).fingerprint: flow for flow in flows if flow.recipe.steps}.values())
+    return list({question_recipe(flow).fingerprint: flow for flow in flows if flow.recipe.steps}.values())
 
 
-def photo_exam(flows: Sequence[Flow]) -> Exam:
+def photo_questions(flows: Sequence[Flow]) -> QuestionSet:
     """The recipes that have step photos on this disk."""
     readings, absent = [], []
     for flow in flows:
@@ -40,10 +41,10 @@ def photo_exam(flows: Sequence[Flow]) -> Exam:
             else:
                 absent.append(link)
         if any(photos):
-            readings.append(reading_of(flow, photos))
+            readings.append(question_recipe(flow, photos))
     if absent:
         log.warning("Left out %d step photos that are not files on this disk, such as %s", len(absent), absent[0])
-    return Exam("photos", tuple(readings))
+    return QuestionSet("photos", tuple(readings))
 
 
 def is_local(link: str) -> bool:
@@ -54,14 +55,15 @@ def is_local(link: str) -> bool:
         return False
 
 
-def flow_exam(flows: Sequence[Flow]) -> Exam:
-    """The recipes, with an item for each step in which something is done to food."""
+def flow_questions(flows: Sequence[Flow], labeller: StateLabeller) -> QuestionSet:
+    """Return the recipes with their states, and with an item for each step in which something is done to food."""
     readings = []
     for number, flow in enumerate(flows):
         results = step_results(flow)
         steps = range(len(flow.recipe.steps))
-        readings.append(reading_of(flow, [[(number, step)] if step in results else [] for step in steps]))
-    return Exam("flows", tuple(readings))
+        items = [[(number, step)] if step in results else [] for step in steps]
+        readings.append(labeller.labelled(question_recipe(flow, items), flow))
+    return QuestionSet("flows", tuple(readings))
 
 
 def step_results(flow: Flow) -> dict[int, int]:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from embed.prn.data import unit
-from embed.prn.states import Trace
+from embed.prn.states import MemoryTrace
 from kg.core.errors import InputError
 from kg.core.files import replacing
 from kg.core.flow import Flow
 from kg.prn.extra import require
-from kg.prn.learned import LearnedStates, State
+from kg.prn.learned import LearnedStates, NamedState
 from kg.prn.results import NearState
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -40,7 +40,7 @@ def check_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
 
 
-def draw_attention(flow: Flow, trace: Trace, path: Path) -> None:
+def draw_attention(flow: Flow, trace: MemoryTrace, path: Path) -> None:
     """One map a step, as the mean of the heads: each row is what one ingredient attends to."""
     names = [textwrap.shorten(ingredient.food.name, 24, placeholder="…") for ingredient in flow.ingredients]
     if not 0 < len(trace.attention) <= MOST_STEPS:
@@ -62,14 +62,14 @@ def draw_attention(flow: Flow, trace: Trace, path: Path) -> None:
 
 def draw_map(learned: LearnedStates, path: Path) -> None:
     """t-SNE of the states after steps, coloured by the step's last change."""
-    changed = [row for row, state in enumerate(learned.states) if state.changes]
+    changed = [row for row, state in enumerate(learned.states) if state.change]
     if len(changed) < 5:
         raise InputError(f"A map needs at least 5 states, and these recipes have {len(changed)}.")
     rows = np.random.default_rng(0).permutation(changed)[:MOST_POINTS]
     method = require("sklearn.manifold", "t-SNE").TSNE(perplexity=min(30, (len(rows) - 1) / 3), random_state=0)
     points = method.fit_transform(unit(learned.vectors[rows]))
     shown = [learned.states[row] for row in rows]
-    kinds = np.array([state.changes[-1].replace("_", " ") for state in shown])
+    kinds = np.array([str(state.change).replace("_", " ") for state in shown])
     common = [kind for kind, _ in Counter(kinds.tolist()).most_common(9)]
     with _figure(path, 12, 9) as figure:
         axes = figure.add_subplot()
@@ -95,10 +95,10 @@ def draw_nearest(expression: str, found: Sequence[NearState], path: Path) -> Non
         axes.secondary_yaxis("right").set_yticks(range(len(found)), texts, fontsize=8)
 
 
-def _spread(shown: Sequence[State], points: Any) -> list[tuple[State, Any]]:
+def _spread(shown: Sequence[NamedState], points: Any) -> list[tuple[NamedState, Any]]:
     """Points far enough apart for their labels not to overlap."""
     room = np.ptp(points, axis=0) * (0.14, 0.03)
-    kept: list[tuple[State, Any]] = []
+    kept: list[tuple[NamedState, Any]] = []
     for state, point in zip(shown, points, strict=True):
         if len(kept) < MOST_LABELS and all((np.abs(point - other) > room).any() for _, other in kept):
             kept.append((state, point))

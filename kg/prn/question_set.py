@@ -8,12 +8,14 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from embed.prn.data import BLANK, SHOWN, Floats, Library, Procedure, Question, Task
+from embed.prn.data import BLANK, SHOWN, ChoiceQuestion, EncodedRecipes, Floats, Procedure, Task
 from kg.prn.words import WordVectors, words_of
 
 Medium = Literal["photos", "titles", "flows"]
 MEDIA: tuple[Medium, ...] = get_args(Medium)
 """What stands for a step in a question."""
+
+STATE_TASK = "state"
 
 Item = Path | str | tuple[int, int]
 """A photo, a title, or the numbers of a recipe and of one of its steps."""
@@ -22,7 +24,7 @@ Features = Callable[[Sequence[Any]], Floats]
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class QuestionRecipe:
     """A recipe, as far as a model or a question needs it."""
 
     id: str
@@ -30,6 +32,9 @@ class Reading:
     entities: tuple[str, ...]
     items: tuple[tuple[Item, ...], ...] = ()
     """Those of each step, where they are known."""
+    states: tuple[tuple[int, ...], ...] = ()
+    acted_on: tuple[tuple[bool, ...], ...] = ()
+    """The labels of the state task, as in `Procedure`."""
 
     @property
     def fingerprint(self) -> str:
@@ -43,7 +48,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class GivenQuestion:
     """A question that somebody else made. None is the blank among the shown items."""
 
     id: str
@@ -55,24 +60,24 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Exam:
+class QuestionSet:
     """Recipes, and any questions that came with them."""
 
     medium: Medium
-    recipes: tuple[Reading, ...]
-    asked: tuple[Asked, ...] = ()
+    recipes: tuple[QuestionRecipe, ...]
+    asked: tuple[GivenQuestion, ...] = ()
 
     def items(self) -> list[Item]:
-        """Every item once, in the order of `Library.items`."""
+        """Every item once, in the order of `EncodedRecipes.items`."""
         groups: list[Iterable[Item | None]] = [step for recipe in self.recipes for step in recipe.items]
         groups += [group for question in self.asked for group in (question.shown, *question.choices)]
         return list(dict.fromkeys(item for group in groups for item in group if item is not None))
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[ChoiceQuestion]:
         """`asked`, with rows in the place of items."""
         rows = {item: row for row, item in enumerate(self.items())}
         return [
-            Question(
+            ChoiceQuestion(
                 question.task,
                 question.recipe,
                 tuple(BLANK if item is None else rows[item] for item in question.shown),
@@ -82,7 +87,7 @@ class Exam:
             for question in self.asked
         ]
 
-    def library(self, vectors: WordVectors, features: Features | None) -> Library:
+    def library(self, vectors: WordVectors, features: Features | None) -> EncodedRecipes:
         """The arrays. Names of files and recipes stay behind."""
         items = self.items()
         rows = {item: row for row, item in enumerate(items)}
@@ -96,11 +101,13 @@ class Exam:
                 tuple(map(numbered, recipe.steps)),
                 tuple(map(numbered, recipe.entities)),
                 tuple(tuple(rows[item] for item in step) for step in recipe.items),
+                recipe.states,
+                recipe.acted_on,
             )
             for recipe in self.recipes
         )
-        table = features(items) if features and items else np.zeros((0, 0), dtype=np.float32)
-        return Library(procedures, tuple(words), vectors.of(list(words)), table)
+        table = features(items) if features and items else np.zeros((0, 1), dtype=np.float32)
+        return EncodedRecipes(procedures, tuple(words), vectors.of(list(words)), table)
 
 
 def task_name(task: str, medium: Medium) -> str:

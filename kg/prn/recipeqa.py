@@ -15,7 +15,7 @@ from kg.core.errors import InputError
 from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
-from kg.prn.exam import Asked, Exam, Item, Medium, Reading, task_name
+from kg.prn.question_set import GivenQuestion, Item, Medium, QuestionRecipe, QuestionSet, task_name
 
 PLACEHOLDER = "@placeholder"
 SPLITS = ("train", "val", "test")
@@ -38,13 +38,13 @@ def is_recipeqa(path: Path) -> bool:
     return b'"choice_list"' in _content(path, 1 << 20)
 
 
-def read_exam(
+def read_questions(
     files: Sequence[Path], medium: Medium, tasks: Collection[Task], lexicon: Lexicon, images: Path | None = None
-) -> tuple[Exam, list[list[int]]]:
+) -> tuple[QuestionSet, list[list[int]]]:
     """The questions of those tasks, and for each file the numbers of the recipes that it adds."""
-    recipes: dict[str, Reading] = {}
+    recipes: dict[str, QuestionRecipe] = {}
     numbers: dict[str, int] = {}
-    asked: list[Asked] = []
+    asked: list[GivenQuestion] = []
     parts = []
     for file in files:
         before = len(recipes)
@@ -56,7 +56,7 @@ def read_exam(
                 # Visual questions give all of a recipe's titles, from which more textual questions can be made.
                 if wanted or medium == "titles":
                     name = _text(record["recipe_id"])
-                    recipes[name] = _reading(record, medium, lexicon, recipes.get(name))
+                    recipes[name] = _recipe(record, medium, lexicon, recipes.get(name))
                     number = numbers.setdefault(name, len(numbers))
                 if wanted:
                     asked.append(_asked(record, task, number, item, default_id=str(place)))
@@ -64,7 +64,7 @@ def read_exam(
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
                 raise InputError(f"Question {place} of {file} is not in RecipeQA's form: {cause}.") from error
         parts.append(list(range(before, len(recipes))))
-    return Exam(medium, tuple(recipes.values()), tuple(asked)), parts
+    return QuestionSet(medium, tuple(recipes.values()), tuple(asked)), parts
 
 
 def media_of(file: Path) -> set[Medium]:
@@ -104,7 +104,7 @@ def _task(record: Record) -> tuple[Task, Medium]:
     return _TASKS[record["task"]]
 
 
-def _reading(record: Record, medium: Medium, lexicon: Lexicon, known: Reading | None) -> Reading:
+def _recipe(record: Record, medium: Medium, lexicon: Lexicon, known: QuestionRecipe | None) -> QuestionRecipe:
     context = _list(record["context"], "context")
     if not context or not all(isinstance(step, dict) for step in context):
         raise ValueError("its context is not a list of steps")
@@ -114,13 +114,13 @@ def _reading(record: Record, medium: Medium, lexicon: Lexicon, known: Reading | 
         if medium == "photos":
             # Only here may a model read the titles: in textual cloze they are the answers.
             steps = tuple(f"{title}. {body}" if title else body for title, body in zip(titles, steps, strict=True))
-        known = Reading(record["recipe_id"], steps, entities_in(steps, lexicon))
+        known = QuestionRecipe(record["recipe_id"], steps, entities_in(steps, lexicon))
     if medium == "titles" and any(titles):
         return replace(known, items=tuple((title,) if title else () for title in titles))
     return known
 
 
-def _asked(record: Record, task: Task, recipe: int, item: Callable[[str], Item], default_id: str) -> Asked:
+def _asked(record: Record, task: Task, recipe: int, item: Callable[[str], Item], default_id: str) -> GivenQuestion:
     listed = _list(record["choice_list"], "choice_list")
     names = [[_text(name) for name in (_list(one, "choice") if task == "ordering" else [one])] for one in listed]
     shown = [] if task == "ordering" else [_text(name) for name in _list(record["question"], "question")]
@@ -133,7 +133,7 @@ def _asked(record: Record, task: Task, recipe: int, item: Callable[[str], Item],
     answer = record.get("answer")
     if answer is not None and (type(answer) is not int or not 0 <= answer < len(names)):
         raise ValueError(f"its answer, {answer!r}, is not the index of a choice")
-    return Asked(
+    return GivenQuestion(
         str(record.get("qid", default_id)),
         task,
         recipe,

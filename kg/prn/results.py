@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Trained:
+class PrnTrainReport:
     """A finished training run."""
 
     model: Path
@@ -19,10 +19,13 @@ class Trained:
     epochs: int
     best_epoch: int
     validation_accuracy: float
+    """On the questions; on the state task if only that was trained."""
+    state_accuracy: float | None = None
+    """On the state task, if it was trained."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Score:
+class TaskScore:
     """The accuracy of one method on one task, with its 95% interval over recipes."""
 
     method: str
@@ -34,7 +37,7 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class ChoiceAnswer:
     """The choice that a method makes."""
 
     qid: str

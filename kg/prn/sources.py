@@ -12,9 +12,10 @@ from kg.core.flow import Flow
 from kg.core.progress import Progress
 from kg.prn import recipeqa
 from kg.prn.encoders import MiniLm, ResNet
-from kg.prn.exam import MEDIA, Exam, Features, Medium
 from kg.prn.features import photo_features, text_features
-from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
+from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
+from kg.prn.question_set import MEDIA, Features, Medium, QuestionSet
+from kg.prn.state_labels import StateLabeller
 from kg.substitute.model import model_in_use
 from kg.workspace.workspace import Workspace
 
@@ -23,19 +24,21 @@ ENOUGH = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Material:
-    """An exam, and how to turn its items into vectors."""
+class QuestionData:
+    """A set of questions, and how to turn its items into vectors."""
 
-    exam: Exam
+    question_set: QuestionSet
     tasks: tuple[Task, ...]
     features: Features
     features_name: str
     parts: Sequence[Sequence[int]] = ()
     """The recipes of each RecipeQA file."""
+    states: tuple[str, ...] = ()
+    """The keys of the states that the recipes are labelled with; none if they have no labels."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finder:
+class QuestionLoader:
     """`sources` is one RecipeQA folder or file, or else whatever `flows` reads."""
 
     workspace: Workspace
@@ -43,8 +46,10 @@ class Finder:
     flows: Callable[[], Iterable[Flow]]
     images: Path | None
     progress: Progress
+    states: tuple[str, ...] = ()
+    """The states that a trained model tells apart."""
 
-    def material(self, splits: Sequence[Sequence[str]], medium: str | None, tasks: Sequence[str] = ()) -> Material:
+    def data(self, splits: Sequence[Sequence[str]], medium: str | None, tasks: Sequence[str] = ()) -> QuestionData:
         """From a RecipeQA folder, it reads the first of `splits` of which all files are there."""
         asked = _checked_medium(medium)
         path = self._recipeqa()
@@ -54,11 +59,13 @@ class Finder:
         asked = asked or ("photos" if "photos" in recipeqa.media_of(files[0]) else "titles")
         if asked == "flows":
             raise InputError("RecipeQA's questions show photos or titles, not flow vectors. Name recipes instead.")
-        exam, parts = recipeqa.read_exam(files, asked, _checked_tasks(tasks), self.workspace.lexicon, self.images)
-        if not exam.asked:
+        question_set, parts = recipeqa.read_questions(
+            files, asked, _checked_tasks(tasks), self.workspace.lexicon, self.images
+        )
+        if not question_set.asked:
             raise InputError(f"{files[0]} has no {' or '.join(tasks) or 'such'} questions that show {asked}.")
-        present = {question.task for question in exam.asked}
-        return self._encoded(exam, tuple(task for task in TASKS if task in present), parts)
+        present = {question.task for question in question_set.asked}
+        return self._encoded(question_set, tuple(task for task in TASKS if task in present), parts)
 
     def offers(self, splits: Sequence[Sequence[str]], medium: Medium) -> bool:
         """Whether the sources are of a kind whose questions can show `medium`."""
@@ -72,24 +79,30 @@ class Finder:
             raise InputError(f"{found} is in RecipeQA's form, and cannot be joined with other sources. Name it alone.")
         return found
 
-    def _own(self, medium: Medium | None, tasks: tuple[Task, ...]) -> Material:
+    def _own(self, medium: Medium | None, tasks: tuple[Task, ...]) -> QuestionData:
         if medium == "titles":
             raise InputError("Only RecipeQA's steps have titles. Name its folder, or one of its files.")
         flows = distinct(self.flows())
         if medium != "flows":
-            exam = photo_exam(flows)
-            if medium or sum(recipe.can_be_asked for recipe in exam.recipes) >= ENOUGH:
-                return self._encoded(exam, tasks)
+            question_set = photo_questions(flows)
+            if medium or sum(recipe.can_be_asked for recipe in question_set.recipes) >= ENOUGH:
+                return self._encoded(question_set, tasks)
         features = FlowFeatures(flows, model_in_use(self.workspace.folder).eatpim, self.workspace.knowledge)
-        return Material(exam=flow_exam(flows), tasks=tasks, features=features, features_name=features.name)
+        labeller = StateLabeller(self.workspace.lexicon, self.states)
+        question_set = flow_questions(flows, labeller)
+        return QuestionData(
+            question_set=question_set, tasks=tasks, features=features, features_name=features.name, states=labeller.keys
+        )
 
-    def _encoded(self, exam: Exam, tasks: tuple[Task, ...], parts: Sequence[Sequence[int]] = ()) -> Material:
+    def _encoded(
+        self, question_set: QuestionSet, tasks: tuple[Task, ...], parts: Sequence[Sequence[int]] = ()
+    ) -> QuestionData:
         features: Features
-        if exam.medium == "photos":
+        if question_set.medium == "photos":
             features, name = partial(photo_features, encoder=ResNet(), progress=self.progress), ResNet().name
         else:
             features, name = partial(text_features, encoder=MiniLm(), progress=self.progress), MiniLm().name
-        return Material(exam=exam, tasks=tasks, features=features, features_name=name, parts=parts)
+        return QuestionData(question_set=question_set, tasks=tasks, features=features, features_name=name, parts=parts)
 
 
 def _files(path: Path, splits: Sequence[Sequence[str]]) -> list[Path]:

@@ -99,14 +99,14 @@ def recipeqa(tmp_path_factory, dishes, photo):
     return folder
 
 
-def _records(name, steps, photos, strangers):
+def _records(name, steps, photos, foreign_items):
     bodies = [{"id": n, "body": f"Now {verb} the {food}."} for n, (verb, food) in enumerate(steps, 1)]
     titles = [f"{verb} {food}" for verb, food in steps]
     titled = [{**body, "title": title} for body, title in zip(bodies, titles, strict=True)]
     a, b, c, d, _ = photos
-    odd = [a, b, strangers[0], d]
+    odd = [a, b, foreign_items[0], d]
     questions = [
-        ("visual_cloze", titled, [a, "@placeholder", c, d], [b, *strangers], 0),
+        ("visual_cloze", titled, [a, "@placeholder", c, d], [b, *foreign_items], 0),
         ("visual_coherence", titled, odd, odd, 2),
         ("visual_ordering", titled, ["Order them"], [[b, a, c, d], [a, b, c, d], [d, c, b, a], [a, c, b, d]], 1),
         ("textual_cloze", bodies, [*titles[:3], "@placeholder"], ["rice", "egg", "pear", titles[3]], 3),

@@ -6,29 +6,29 @@ import torch
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from embed.prn.batches import Batcher
-from embed.prn.data import BLANK, TASKS, Library, Procedure, Question
+from embed.prn.data import BLANK, TASKS, ChoiceQuestion, EncodedRecipes, Procedure
 from embed.prn.layers import AttentionFlow, BiLSTM
 from embed.prn.measures import right_answers
 from embed.prn.memory import RelationalMemory
 from embed.prn.networks import NETWORKS, hinge_loss
-from embed.prn.settings import KINDS, SIZES, Settings
+from embed.prn.settings import KINDS, SIZES, NetworkSettings
 from embed.prn.states import traces
 from embed.prn.training import round_robin, score, train
 
-TINY = Settings(filters=4, units=8, item_layers=(16,), dropout=0, learning_rate=0.01, margin=0.5, batch_size=16)
+TINY = NetworkSettings(filters=4, units=8, item_layers=(16,), dropout=0, learning_rate=0.01, margin=0.5, batch_size=16)
 WORDS = ("red", "green", "brown", "white", "stir", "the", "pot", "a-very-long-word-with-ümlauts")
 ITEMS = ((0,), (1,), (2,), (3,))
 
 
 def library_of(procedures):
     vectors = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
-    return Library(tuple(procedures), WORDS, vectors, np.eye(7, dtype=np.float32))
+    return EncodedRecipes(tuple(procedures), WORDS, vectors, np.eye(7, dtype=np.float32))
 
 
 def question(task, number):
     if task == "ordering":
-        return Question(task, number, (), ((0, 1, 2, 3), (3, 2, 1, 0), (1, 0, 2, 3), (0, 2, 1, 3)), 0)
-    return Question(task, number, (4, BLANK, 5, 6) if task == "cloze" else (0, 1, 2, 3), ITEMS, 0)
+        return ChoiceQuestion(task, number, (), ((0, 1, 2, 3), (3, 2, 1, 0), (1, 0, 2, 3), (0, 2, 1, 3)), 0)
+    return ChoiceQuestion(task, number, (4, BLANK, 5, 6) if task == "cloze" else (0, 1, 2, 3), ITEMS, 0)
 
 
 def untrained(kind, settings=TINY):
@@ -46,9 +46,9 @@ UNEVEN = library_of(
 )
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_padding_changes_no_score(kind):
-    network = untrained(kind)
+@pytest.mark.parametrize(("kind", "addressed"), [*((kind, False) for kind in KINDS), ("prn", True)])
+def test_padding_changes_no_score(kind, addressed):
+    network = untrained(kind, replace(TINY, addressed=addressed))
     questions = [question(task, number) for task in TASKS for number in range(4)]
     together = np.array(score(network, UNEVEN, questions))
     alone = np.array([score(network, UNEVEN, [each])[0] for each in questions])
@@ -69,6 +69,7 @@ def colours():
     return library_of(procedures), [replace(question("cloze", number), answer=number % 4) for number in range(176)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_network_learns_a_task_that_needs_the_text(kind, colours):
     library, questions = colours
@@ -80,6 +81,7 @@ def test_each_network_learns_a_task_that_needs_the_text(kind, colours):
     assert right_answers(misled, score(network, library, misled)).mean() <= 0.1
 
 
+@pytest.mark.slow
 def test_training_stops_early_keeps_its_best_epoch_and_repeats(colours):
     library, questions = colours
     contrary = [replace(each, answer=(each.answer + 1) % 4) for each in questions[112:]]
@@ -141,7 +143,7 @@ def test_the_loss_is_equation_4():
 
 def test_gradients_reach_the_first_step_through_the_memory():
     steps = torch.randn(1, 6, 8, requires_grad=True)
-    states, _ = RelationalMemory(8, 2)(torch.randn(1, 3, 8), torch.tensor([3]), steps, torch.tensor([6]))
+    states, _ = RelationalMemory(8, 2)(torch.randn(1, 3, 8), torch.tensor([3]), steps)
     states[:, -1].square().sum().backward()
     assert steps.grad[0, 0].abs().sum() > 0
 

@@ -14,10 +14,13 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.prn.learned import LearnedStates
-from kg.prn.model import Model
-from kg.prn.own_recipes import FlowFeatures, distinct, flow_exam, photo_exam
+from kg.prn.model import PrnModel
+from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
+from kg.prn.state_labels import StateLabeller
 from kg.substitute.model import starter
 from kg.workspace.subgraphs import graph_of
+
+pytestmark = pytest.mark.slow
 
 
 def flow_of(number, steps):
@@ -49,9 +52,9 @@ def trained(tmp_path_factory, flows, glove):
 
 
 def test_a_steps_flow_vector_is_algorithm_1_up_to_that_step(flows):
-    model, exam = starter().eatpim, flow_exam(flows[:1])
-    assert exam.items() == [(0, step) for step in range(1, 6)]
-    vectors = FlowFeatures(flows, model, Knowledge(load_lexicon()))(exam.items())
+    model, question_set = starter().eatpim, flow_questions(flows[:1], StateLabeller(load_lexicon()))
+    assert question_set.items() == [(0, step) for step in range(1, 6)]
+    vectors = FlowFeatures(flows, model, Knowledge(load_lexicon()))(question_set.items())
     so_far = replace(flows[0], ingredients=flows[0].ingredients[:3], actions=flows[0].actions[:4])
     np.testing.assert_allclose(vectors[2], model.calculated_output(graph_of(so_far), {}), atol=1e-5)
 
@@ -66,7 +69,35 @@ def test_evaluation_uses_only_the_recipes_that_were_held_back(trained, caplog):
     with caplog.at_level("INFO", "cookgraph"):
         scores = graph.prn_evaluate()
     assert "Testing on 2 of 12 recipes" in caplog.text
-    assert [score.task for score in scores] == ["flow_cloze", "flow_coherence", "flow_ordering", "average"] * 2
+    assert [score.task for score in scores] == [
+        *["flow_cloze", "flow_coherence", "flow_ordering", "average"] * 2,
+        "state",
+    ]
+
+
+def test_the_state_task_is_labelled_from_the_flow():
+    labeller, flow = StateLabeller(load_lexicon()), flow_of(0, [("chop", "leek"), ("add", "rice"), ("boil", "egg")])
+    [recipe] = flow_questions([flow], labeller).recipes
+    assert [[labeller.keys[number] for number in step] for step in recipe.states] == [
+        ["raw", "raw", "raw"],
+        ["chopped", "raw", "raw"],
+        ["chopped", "combined", "raw"],
+        ["boiled", "boiled", "boiled"],
+    ]
+    assert [sum(step) for step in recipe.acted_on] == [0, 1, 2, 3]
+
+
+def test_each_objective_trains_and_reports_its_own_tasks(trained, glove, tmp_path, caplog):
+    graph, file = trained[0], tmp_path / "model"
+    assert graph.prn_train(objective="states", model=file, glove=glove, epochs=1).tasks == ("state",)
+    assert [score.task for score in graph.prn_evaluate(model=file)] == ["state"]
+    with pytest.raises(ModelError, match="states alone"):
+        graph.prn_answer(model=file)
+    graph.prn_nearest("onion", model=file)
+    assert "these results mean little" in caplog.text
+    assert graph.prn_train(objective="paper", tasks=["cloze"], model=file, glove=glove, epochs=1).state_accuracy is None
+    graph.prn_nearest("onion", model=file)
+    assert "not trained on states" in caplog.text
 
 
 @pytest.mark.usefixtures("encoders")
@@ -76,7 +107,7 @@ def test_step_photos_make_visual_questions(flows, photo, glove, tmp_path, caplog
         return replace(flow, recipe=replace(flow.recipe, step_images=(*photos, (5, "https://example.org/far.jpg"))))
 
     recipes = [pictured(number, flow) for number, flow in enumerate(flows[:8])]
-    assert [len(step) for step in photo_exam(recipes).recipes[0].items] == [1, 1, 1, 1, 1, 0]
+    assert [len(step) for step in photo_questions(recipes).recipes[0].items] == [1, 1, 1, 1, 1, 0]
     assert "Left out 8 step photos" in caplog.text
     with CookGraph(tmp_path / "store") as graph:
         assert graph.prn_train(*recipes, tasks=["cloze"], glove=glove, epochs=1).tasks == ("visual_cloze",)
@@ -103,6 +134,8 @@ def test_too_few_recipes_are_counted(flows, tmp_path):
         {"items": "titles"},
         {"device": "abacus"},
         {"epochs": 0},
+        {"objective": "taste"},
+        {"objective": "states", "kind": "bidaf"},
     ],
 )
 def test_bad_options_are_refused(trained, options):
@@ -111,12 +144,10 @@ def test_bad_options_are_refused(trained, options):
 
 
 def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
-    learned = LearnedStates(Model.load(trained[1].model), flows, load_lexicon())
+    learned = LearnedStates(PrnModel.load(trained[1].model), flows, load_lexicon())
     foods = sorted({state.food.key for state in learned.states})
     for row, state in enumerate(learned.states):
-        learned.vectors[row] = np.eye(64)[foods.index(state.food.key)] + np.eye(64)[-1] * (
-            state.changes == ("chopped",)
-        )
+        learned.vectors[row] = np.eye(64)[foods.index(state.food.key)] + np.eye(64)[-1] * (state.change == "chopped")
     best, *rest = learned.nearest("chopped onion - onion + tomato", top=3)
     assert (best.state, best.cosine, len(rest)) == ("chopped tomato", pytest.approx(1, abs=1e-5), 2)
     assert "chop" in best.text
@@ -155,17 +186,17 @@ def test_the_three_pictures_show_what_they_should(trained, cookgraph, tmp_path, 
 
 def test_saving_and_loading_change_nothing(trained, tmp_path):
     graph, report, _ = trained
-    Model.load(report.model).save(tmp_path / "again")
+    PrnModel.load(report.model).save(tmp_path / "again")
     assert graph.prn_answer("Dish 0", model=tmp_path / "again") == graph.prn_answer("Dish 0")
 
 
 def test_a_later_format_or_another_file_is_neither_read_nor_replaced(trained, tmp_path):
     graph, report, _ = trained
     with safe_open(report.model, "numpy") as file:
-        header = {key: value.replace('"format":1', '"format":2') for key, value in file.metadata().items()}
+        header = {key: value.replace('"format":2', '"format":3') for key, value in file.metadata().items()}
     save_file(load_file(report.model), tmp_path / "later", header)
     (tmp_path / "notes").write_text("My notes.")
-    for name, cause in (("later", "format 2"), ("notes", "cannot be read")):
+    for name, cause in (("later", "format 3"), ("notes", "cannot be read")):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(ModelError, match=cause):
             graph.prn_answer(model=tmp_path / name)

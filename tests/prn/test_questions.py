@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embed.prn.course import Course
-from embed.prn.data import BLANK, TASKS, Library, Procedure, Question
+from embed.prn.data import BLANK, TASKS, ChoiceQuestion, EncodedRecipes, Procedure
 from embed.prn.measures import estimates, right_answers
 from embed.prn.questions import QuestionMaker, confined, split
+from embed.prn.splits import TrainingSplit
 from embed.prn.untrained import hasty_student, match_steps
 
 STEPS, RECIPES = 6, 120
@@ -18,7 +18,7 @@ def library():
     random = np.random.default_rng(0)
     items = np.repeat(random.normal(size=(RECIPES, 6)), STEPS, 0) + random.normal(size=(RECIPES * STEPS, 6))
     procedures = [Procedure((), (), tuple((n * STEPS + step,) for step in range(STEPS))) for n in range(RECIPES)]
-    return Library(tuple(procedures), (), np.zeros((0, 1), np.float32), items.astype(np.float32))
+    return EncodedRecipes(tuple(procedures), (), np.zeros((0, 1), np.float32), items.astype(np.float32))
 
 
 def made(library, tasks=TASKS, recipes=range(RECIPES), count=5, **options):
@@ -61,19 +61,23 @@ def test_matched_distractors_come_from_the_same_stage(library):
 def test_no_item_crosses_a_split(library):
     parts = split(range(RECIPES), (0.7, 0.1, 0.2))
     assert [len(part) for part in parts] == [84, 12, 24]
-    course = Course(library, TASKS)
-    sets = course.lessons(parts[0])(np.random.default_rng(0)), course.validation(parts[1]), course.test(parts[2])
+    training_split = TrainingSplit(library, TASKS)
+    sets = (
+        training_split.epoch_questions(parts[0])(np.random.default_rng(0)),
+        training_split.validation(parts[1]),
+        training_split.test(parts[2]),
+    )
     for recipes, questions in zip(parts, sets, strict=True):
         rows = {row for each in questions for group in (each.shown, *each.choices) for row in group} - {BLANK}
         assert {row // STEPS for row in rows} == set(recipes)
-    assert course.test(parts[2]) == sets[2]
+    assert training_split.test(parts[2]) == sets[2]
 
 
 def test_a_given_question_is_dropped_if_its_distractor_belongs_to_a_held_back_recipe(library):
     bare = replace(library, procedures=(Procedure((), ()),) * 3)
-    fair = Question("cloze", 0, (0, BLANK), ((1,), (99,), (10,)), 0)
-    leaky = Question("cloze", 1, (10, BLANK), ((11,), (21,)), 0)
-    held_back = Question("coherence", 2, (20, 21, 1), ((20,), (21,), (1,)), 2)
+    fair = ChoiceQuestion("cloze", 0, (0, BLANK), ((1,), (99,), (10,)), 0)
+    leaky = ChoiceQuestion("cloze", 1, (10, BLANK), ((11,), (21,)), 0)
+    held_back = ChoiceQuestion("coherence", 2, (20, 21, 1), ((20,), (21,), (1,)), 2)
     assert confined([fair, leaky, held_back], bare, [0, 1]) == [fair]
 
 
@@ -94,9 +98,9 @@ def test_hasty_student_goes_by_likeness():
     angles = np.array([0.0, 0.2, 0.4, 0.6, 3.0])
     items = np.stack([np.cos(angles), np.sin(angles)], 1).astype(np.float32)
     questions = [
-        Question("cloze", 0, (0, BLANK, 2), ((4,), (1,), (3,))),
-        Question("coherence", 0, (0, 4, 2, 3), ((0,), (4,), (2,), (3,))),
-        Question("ordering", 0, (), ((0, 2, 1, 3), (0, 1, 2, 3), (1, 3, 0, 2))),
+        ChoiceQuestion("cloze", 0, (0, BLANK, 2), ((4,), (1,), (3,))),
+        ChoiceQuestion("coherence", 0, (0, 4, 2, 3), ((0,), (4,), (2,), (3,))),
+        ChoiceQuestion("ordering", 0, (), ((0, 2, 1, 3), (0, 1, 2, 3), (1, 3, 0, 2))),
     ]
     assert [hasty_student(items, question).argmax() for question in questions] == [1, 1, 1]
 
@@ -110,12 +114,12 @@ def test_matching_items_to_steps_answers_every_task(library):
 
 
 def test_ties_share_the_mark():
-    question = Question("cloze", 0, (), ((0,), (1,), (2,), (3,)), 0)
+    question = ChoiceQuestion("cloze", 0, (), ((0,), (1,), (2,), (3,)), 0)
     assert right_answers([question] * 2, [np.zeros(4), np.array([1, 0, 1, 0])]).tolist() == [0.25, 0.5]
 
 
 def test_repeating_a_recipes_questions_does_not_narrow_the_interval():
-    questions, marks = [Question("cloze", number, (), ()) for number in range(100)], np.arange(100) % 2.0
+    questions, marks = [ChoiceQuestion("cloze", number, (), ()) for number in range(100)], np.arange(100) % 2.0
     once, tenfold = estimates(questions, marks)["cloze"], estimates(questions * 10, np.tile(marks, 10))["cloze"]
     assert (once.low, once.value, once.high) == (tenfold.low, tenfold.value, tenfold.high)
     assert (once.low, once.high) == pytest.approx((0.4, 0.6), abs=0.015)

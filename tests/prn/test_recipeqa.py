@@ -11,18 +11,18 @@ from kg.core.errors import InputError, MissingExtraError, ModelError
 from kg.lexicon.loading import load_lexicon
 from kg.prn.encoders import ResNet
 from kg.prn.features import photo_features
-from kg.prn.recipeqa import read_exam
+from kg.prn.recipeqa import read_questions
 from kg.prn.words import load_vectors
 
 
 def read(file, medium="photos"):
-    return read_exam([file], medium, TASKS, load_lexicon())[0]
+    return read_questions([file], medium, TASKS, load_lexicon())[0]
 
 
 def test_entities_come_from_the_linker_and_photos_from_any_split(recipeqa, dishes):
-    exam = read(recipeqa / "val.json")
-    assert exam.recipes[0].entities == tuple(food for _, food in dishes[4])
-    assert [choice[0].parts[-3] for choice in exam.asked[0].choices] == ["val", "train", "train", "train"]
+    question_set = read(recipeqa / "val.json")
+    assert question_set.recipes[0].entities == tuple(food for _, food in dishes[4])
+    assert [choice[0].parts[-3] for choice in question_set.asked[0].choices] == ["val", "train", "train", "train"]
 
 
 def test_textual_cloze_keeps_the_titles_out_of_the_text(recipeqa, dishes):
