@@ -11,6 +11,13 @@ from kg.resources import bundled
 from tests.samples import FOODON, SALAD, TOAST
 
 
+def pytest_collection_modifyitems(items):
+    """Whatever needs a store on disk is slow, since making one takes seconds."""
+    for item in items:
+        if {"_blank", "cookbook_store", "cookbook_folder"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _away_from_the_users_stores(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

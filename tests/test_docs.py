@@ -1,5 +1,6 @@
 """The examples in the README and the manual."""
 
+import doctest
 import json
 import re
 import shlex
@@ -28,6 +29,8 @@ FILES = {
 }
 # These need the network, the reader's own data or minutes of training, or never end. Only their options are checked.
 NOT_RUN = re.compile(r"://|~/|\b(serve|evaluate|train|demo|prn|ontology (load|extend|remove))\b")
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+"""In shown output, `...` stands for anything, and so an example can be cut short."""
 ROWS = {
     "diet:tree_nut": lambda rows: (
         {"almond", "walnut"} <= {row["name"] for row in rows} and {"name": "peanut"} not in rows
@@ -46,6 +49,13 @@ def blocks(page, *languages):
 def commands(page, *languages):
     lines = (line for text in blocks(page, *languages) for line in text.replace("\\\n", "").splitlines())
     return [match[1] for line in lines if (match := re.fullmatch(r"(?:\$ )?(?:\.venv/bin/)?cookgraph (.*)", line))]
+
+
+def sessions(page):
+    """Each command of the page in order, with the output that a `console` block shows for it."""
+    for text in blocks(page, "sh", "console"):
+        pattern = r"^(\$ )?(?:\.venv/bin/)?cookgraph (.*)\n(?(1)((?:(?!\$ ).*\n)*))"
+        yield from ((line, shown) for _, line, shown in re.findall(pattern, text.replace("\\\n", ""), re.MULTILINE))
 
 
 def each_page(*languages):
@@ -70,11 +80,14 @@ def test_commands_run(page, cookbook_store, tmp_path, monkeypatch):
     store = shutil.copytree(cookbook_store, tmp_path / "demo-store")
     for name, text in FILES.items():
         Path(name).write_text(text)
-    for line in commands(page, "sh", "console"):
+    for line, shown in sessions(page):
         if not NOT_RUN.search(line):
             words, _, source = line.partition(" < ")
             result = run(store, *shlex.split(words.partition(" > ")[0], comments=True), input=FILES.get(source))
             assert result.exit_code == 0, f"{line}\n{result.output}"
+            if shown.strip():
+                is_same = doctest.OutputChecker().check_output(shown, result.output, LOOSELY)
+                assert is_same, f"{line}\n{result.output}"
 
 
 @each_page("sparql")

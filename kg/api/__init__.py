@@ -10,7 +10,7 @@ from kg.api.linked_data import LinkedData
 from kg.api.models import ModelsMethods
 from kg.api.nutrition import NutritionMethods
 from kg.api.pictures import Pictures
-from kg.api.prn import Reasoning
+from kg.api.prn import PrnMethods
 from kg.api.recipes import Recipes
 from kg.api.serving import Serving
 from kg.api.similarity import SimilarityMethods
@@ -29,7 +29,7 @@ class CookGraph(
     Upkeep,
     Checking,
     FoodKnowledge,
-    Reasoning,
+    PrnMethods,
     Serving,
     AnnotationMethods,
     FeedbackMethods,

@@ -29,12 +29,8 @@ _HELD_BACK = [("test",), ("val",)]
 log = logging.getLogger("cookgraph")
 
 
-class Reasoning(Base):
-    """`sources` are one RecipeQA folder or file, or any recipes; with none, the store's recipes are used.
-
-    `model` is the model's file, by default one in the store's folder. `images` is where RecipeQA's photos are, if not
-    beside its files. `items` is what questions show of a step: `photos`, `titles` or `flows`.
-    """
+class PrnMethods(Base):
+    """Trains and uses Procedural Reasoning Networks."""
 
     def prn_train(
         self,
@@ -53,7 +49,35 @@ class Reasoning(Base):
         device: str = "auto",
         progress: Progress = silent,
     ) -> PrnTrainReport:
-        """Train a network on some tasks (by default all), and save it as it was after its best epoch."""
+        """Train a network, and save it as it was after its best epoch.
+
+        Args:
+            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            items: What a question shows of a step: `photos`, `titles` or `flows`.
+            images: Where RecipeQA's photos are, if not beside its files.
+            tasks: Which of `cloze`, `coherence` and `ordering` to ask; by default, all.
+            kind: `prn`, `bidaf-static`, `bidaf` or `impatient`.
+            size: `small`, or the `paper`'s sizes and memory.
+            objective: `paper` for the questions alone, `states` for the state task alone, or `both`.
+            glove: A file of word vectors; by default, spaCy's are used.
+            epochs: The most passes.
+            minutes: Stop after training for so long.
+            seed: For the split and the weights.
+            device: A torch device, or `auto`.
+            progress: Called as the work goes on.
+
+        Raises:
+            InputError: An option is not known, or the recipes are too few.
+            ModelError: The model's file holds something else.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> report.tasks
+            ('state',)
+        """
         from kg.prn.model import refuse_other_file
         from kg.prn.pictures import check_writable
         from kg.prn.training import PrnPlan, train_model
@@ -79,7 +103,26 @@ class Reasoning(Base):
         siglip: bool = False,
         progress: Progress = silent,
     ) -> list[TaskScore]:
-        """The accuracy of the model on recipes that it has not seen, beside Hasty Student's and, if asked, SigLIP's."""
+        """Measure the model on recipes that it has not seen, beside Hasty Student.
+
+        Args:
+            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            items: What a question shows of a step: `photos`, `titles` or `flows`.
+            images: Where RecipeQA's photos are, if not beside its files.
+            siglip: Also measure SigLIP, which matches photos to steps with no training.
+            progress: Called as the work goes on.
+
+        Raises:
+            InputError: The questions have no answers, or the model has seen all the recipes.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> [(score.method, score.task) for score in graph.prn_evaluate()]
+            [('prn', 'state')]
+        """
         return self._prn_answerer(sources, model, items, images, progress).evaluate(siglip)
 
     def prn_answer(
@@ -91,7 +134,26 @@ class Reasoning(Base):
         siglip: bool = False,
         progress: Progress = silent,
     ) -> list[ChoiceAnswer]:
-        """The answer to each question. SigLIP answers those on photos if it is asked to, or if no model is for them."""
+        """Answer each question. Without a model, SigLIP answers those that show photos.
+
+        Args:
+            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            items: What a question shows of a step: `photos`, `titles` or `flows`.
+            images: Where RecipeQA's photos are, if not beside its files.
+            siglip: Let SigLIP answer even if there is a model.
+            progress: Called as the work goes on.
+
+        Raises:
+            ModelError: The questions need a model, and none was trained on such questions.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(tasks=["cloze"], epochs=1, glove="words.txt")
+            >>> graph.prn_answer()[0].task
+            'flow_cloze'
+        """
         from kg.prn.answering import QuestionAnswerer
 
         if siglip:
@@ -110,7 +172,27 @@ class Reasoning(Base):
         picture: PathLike | None = None,
         progress: Progress = silent,
     ) -> list[NearState]:
-        """The states nearest to one (`chopped onion`) or to a sum (`chopped onion - onion + tomato`)."""
+        """List the learned states nearest to a state, or to a sum of states.
+
+        Args:
+            expression: Such as `chopped onion`, or `chopped onion - onion + tomato`.
+            recipes: The recipes to take states from; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            top: How many states.
+            picture: A .png, .svg or .pdf to write.
+            progress: Called as the work goes on.
+
+        Raises:
+            NotFoundError: The recipes do not show one of the states.
+            ModelError: There is no model, or it has no memory that the steps update.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> len(graph.prn_nearest("onion", top=3))
+            3
+        """
         from kg.prn.pictures import check_picture, draw_nearest
 
         if picture:
@@ -121,7 +203,24 @@ class Reasoning(Base):
         return found
 
     def prn_attention(self, recipe: RecipeLike, picture: PathLike, *, model: PathLike | None = None) -> None:
-        """Draw what each ingredient attends to at each step."""
+        """Draw what each ingredient attends to at each step.
+
+        Args:
+            recipe: A stored recipe, a file or a recipe's JSON.
+            picture: A .png, .svg or .pdf to write.
+            model: The model's file; by default, the one in the store's folder.
+
+        Raises:
+            ModelError: There is no model, or it has no memory that the steps update.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> graph.prn_attention("Omelette", "attention.svg")
+            >>> "THE STEP" in Path("attention.svg").read_text()
+            True
+        """
         from kg.prn.learned import follow
         from kg.prn.pictures import check_picture, draw_attention
 
@@ -131,14 +230,47 @@ class Reasoning(Base):
     def prn_map(
         self, picture: PathLike, *recipes: RecipeLike, model: PathLike | None = None, progress: Progress = silent
     ) -> None:
-        """Draw the states of the recipes' ingredients in two dimensions, by t-SNE."""
+        """Draw the states of the recipes' ingredients in two dimensions, by t-SNE.
+
+        Args:
+            picture: A .png, .svg or .pdf to write.
+            recipes: The recipes to take states from; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            progress: Called as the work goes on.
+
+        Raises:
+            ModelError: There is no model, or it has no memory that the steps update.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> graph.prn_map("states.svg", "Omelette")
+            >>> "t-SNE" in Path("states.svg").read_text()
+            True
+        """
         from kg.prn.pictures import check_picture, draw_map
 
         check_picture(Path(picture))
         draw_map(self._prn_states(recipes, model, progress), Path(picture))
 
     def prn_vectors(self, *recipes: str, model: PathLike | None = None) -> Iterator[StateVector]:
-        """The state of every ingredient after every step of some stored recipes, or of all, streamed."""
+        """Yield the vector of every ingredient before the first step and after each.
+
+        Args:
+            recipes: Ids or titles of stored recipes; by default, all.
+            model: The model's file; by default, the one in the store's folder.
+
+        Raises:
+            ModelError: There is no model, or it has no memory that the steps update.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
+            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> len(next(graph.prn_vectors("Omelette")).vector)
+            64
+        """
         from kg.prn.learned import follow, keyed_vectors
 
         workspace = self._workspace
