@@ -20,6 +20,7 @@ from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
+    SimilarityMethods,
     Recipes,
     Substitution,
     Training,
@@ -35,7 +36,6 @@ class CookGraph(
     FeedbackMethods,
     BrowsingMethods,
     ModelsMethods,
-    SimilarityMethods,
     NutritionMethods,
 ):
     """A store of recipes, and all that the commands can do with it."""
