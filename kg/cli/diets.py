@@ -30,7 +30,7 @@ NOT_ALL_CLEAR = 4
 def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], strict: bool, form: str) -> None:
     """Check recipes for allergens and diets. A verdict is conflict, unknown or clear.
 
-    Unknown means that a food is not known well enough, or that it varies by brand. Do not take it for clear.
+    Unknown means that a food varies by brand, is named only in a note, or was not understood. Do not take it for clear.
 
     Example: cookgraph check pancakes.md --avoid milk --avoid gluten
     """
@@ -38,6 +38,7 @@ def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], 
 
     verdicts: Counter[str] = Counter()
     skipped = 0
+    caveats: tuple[str, ...] = ()
     for item in graph.check_all(*recipes, avoid=avoid):
         if isinstance(item, Skipped):
             tell(f"Skipped {item}")
@@ -48,11 +49,12 @@ def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], 
         else:
             _describe(item)
         verdicts[item.verdict] += 1
+        caveats = item.caveats
     done = verdicts.total()
     if form == "text" and done > 1:
         say(", ".join(f"{verdicts[level]:,} {level}" for level in ("clear", "unknown", "conflict")) + ".")
     if done:
-        (say if form == "text" else tell)(REMINDER)
+        (say if form == "text" else tell)("\n".join((*caveats, REMINDER)))
     elif not skipped:
         raise click.ClickException("There is no recipe to check in what was named.")
     if strict and done and (skipped or verdicts["clear"] < done):
@@ -85,10 +87,13 @@ def avoid_list(graph: "CookGraph", names: tuple[str, ...], remove: bool, show_ch
 
 
 def _describe(result: "RecipeCheck") -> None:
-    """The recipe's verdict, then each line that is not clear: conflicts first."""
+    """Print the recipe's verdict, then each line that is not clear: conflicts first."""
     say(f"{result.title or result.id or 'Recipe'}: {result.verdict} (avoiding {', '.join(result.avoid)})")
-    rows = [(each.verdict, each.text, each.why) for each in (*result.ingredients, *result.in_notes)]
-    rows += [(each.verdict, f"{each.text} (in the steps)", each.why) for each in result.in_steps]
+    rows = [(each.verdict, each.text, each.why) for each in result.ingredients]
+    rows += [
+        (each.verdict, f'"{each.text}" ({each.place})' if each.place else f"{each.text} (in the steps)", each.why)
+        for each in (*result.in_steps, *result.in_notes)
+    ]
     for level in ("conflict", "unknown"):
         for verdict, text, why in dict.fromkeys(rows):
             if verdict == level:

@@ -2,7 +2,7 @@
 
 from kg.diets.avoid import Avoid
 from kg.diets.diets import Diets
-from kg.diets.rdf import verdict_triples
+from kg.diets.rdf import recipe_verdict_triples, verdict_triples
 from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict
 
-__all__ = ["Avoid", "Diets", "FoodCheck", "RecipeCheck", "Verdict", "verdict_triples"]
+__all__ = ["Avoid", "Diets", "FoodCheck", "RecipeCheck", "Verdict", "recipe_verdict_triples", "verdict_triples"]

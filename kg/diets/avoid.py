@@ -8,8 +8,8 @@ from kg.core.errors import InputError, NotFoundError
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.wordlists import WordLists, Words
-from kg.vocabulary import CG, FOOD, OBO, SKOS, obo_class
+from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.vocabulary import CG, DIET, FOOD, OBO, SKOS, obo_class
 
 NOTHING = "none"
 """The name that asks for no restriction, where a saved list would apply otherwise."""
@@ -18,7 +18,8 @@ NOTHING = "none"
 class Concern(NamedTuple):
     """One thing to keep out."""
 
-    kind: Literal["allergen", "food", "class"]
+    kind: Literal["allergen", "food", "class", "named", "disputed"]
+    """A `named` or `disputed` food counts only where it is stated: as a conflict, or as unknown."""
     key: str
     """The key of an allergen or food, or the IRI of a class."""
     label: str
@@ -31,6 +32,10 @@ class Avoid:
     names: tuple[str, ...] = ()
     """The usual names of what was asked for: milk for "dairy"."""
     concerns: tuple[Concern, ...] = ()
+    apart: tuple[tuple[Concern, Concern], ...] = ()
+    """Pairs that must not meet in one recipe. The second of a pair takes the blame."""
+    caveats: tuple[str, ...] = ()
+    """What a verdict does not cover, in sentences."""
 
     def __bool__(self) -> bool:
         return bool(self.concerns)
@@ -45,7 +50,7 @@ class DietNames:
         self.allergens = {entry.key: entry for entry in lexicon.of_type(CG.Allergen)}
         self.listed = frozenset(entry.key for entry in lexicon.of_type(CG.ListedAllergen))
         entries = [*self.allergens.values(), *lexicon.of_type(CG.Diet)]
-        self.by_iri = {entry.iri: Avoid((_label(entry),), self._concerns(entry)) for entry in entries}
+        self.by_iri = {entry.iri: self._avoid(entry) for entry in entries}
         self.by_words = {
             stems(name): self.by_iri[entry.iri]
             for entry in entries
@@ -58,6 +63,16 @@ class DietNames:
             ruled_out = {concern.key for concern in self.by_iri[entry.iri].concerns if concern.kind == "allergen"}
             for claim in entry.values(CG.claim):
                 self.claims.setdefault(stems(claim), set()).update(ruled_out)
+        self.claim_phrases = WordList(set(self.claims))
+        self.belying = {
+            key: WordList(set(map(stems, entry.values(CG.beliedBy)))) for key, entry in self.allergens.items()
+        }
+        """For each allergen, the words with which no claim to lack it can be true: gluten-free spelt."""
+
+    def key_of(self, name: str) -> str | None:
+        """The key under which stored recipes list an allergen or diet. None for any other name."""
+        avoid = self.named(name)
+        return next((DIET(iri) for iri, each in self.by_iri.items() if each is avoid), None)
 
     def named(self, name: str) -> Avoid | None:
         """The allergen or diet that goes by a name, such as "dairy" or "gluten-free"."""
@@ -69,14 +84,23 @@ class DietNames:
         entry = self.allergens.get(key)
         return Concern("allergen", key, (_label(entry) if entry else key).replace("-", " "))
 
-    def _concerns(self, entry: Entry) -> tuple[Concern, ...]:
-        concerns = tuple(dict.fromkeys(self._excluded(entry, set())))
+    def _avoid(self, entry: Entry) -> Avoid:
+        included: dict[str, Entry] = {}
+        concerns = tuple(dict.fromkeys(self._excluded(entry, included)))
         if not concerns:
             raise InputError(f"The diet <{entry.iri}> excludes nothing. State what it does with cg:excludes.")
-        return concerns
+        apart = [
+            (self.allergen(first), self.allergen(second))
+            for each in included.values()
+            for first in each.keys(CG.keepsApart)
+            for second in each.keys(CG.keepsApartFrom)
+            if first in self.allergens and second in self.allergens
+        ]
+        caveats = tuple(caveat for each in included.values() for caveat in each.values(CG.caveat))
+        return Avoid((_label(entry),), concerns, tuple(apart), caveats)
 
-    def _excluded(self, entry: Entry, seen: set[str]) -> Iterator[Concern]:
-        seen.add(entry.iri)
+    def _excluded(self, entry: Entry, seen: dict[str, Entry]) -> Iterator[Concern]:
+        seen[entry.iri] = entry
         if entry is self.allergens.get(entry.key):
             yield self.allergen(entry.key)
         for iri in entry.values(CG.excludes):
@@ -89,6 +113,9 @@ class DietNames:
                 raise InputError(f"The diet <{entry.iri}> excludes <{iri}>, which is no allergen, diet or food.")
             elif iri not in seen:
                 yield from self._excluded(other, seen)
+        foods = self._lexicon.view(Foods)
+        yield from (Concern("named", food.key, food.name) for food in foods.listed(entry, CG.rulesOut))
+        yield from (Concern("disputed", food.key, food.name) for food in foods.listed(entry, CG.disputes))
 
 
 def resolve(names: Iterable[str], knowledge: Knowledge) -> Avoid:
@@ -101,6 +128,8 @@ def _joined(parts: Iterable[Avoid]) -> Avoid:
     return Avoid(
         tuple(dict.fromkeys(name for each in found for name in each.names)),
         tuple(dict.fromkeys(concern for each in found for concern in each.concerns)),
+        tuple(dict.fromkeys(pair for each in found for pair in each.apart)),
+        tuple(dict.fromkeys(caveat for each in found for caveat in each.caveats)),
     )
 
 

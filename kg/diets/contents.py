@@ -21,6 +21,8 @@ class Makeup:
     """Whether it has no listed allergen besides these."""
     simple: bool
     """Whether it has no ingredient besides these."""
+    without: frozenset[Food] = frozenset()
+    """Foods that it is stated not to have."""
 
 
 class Contents:
@@ -74,6 +76,7 @@ class Contents:
             sources=frozenset({food}).union(*(other.sources for other in (*parents, *parts))),
             complete=complete,
             simple=complete and not compound and all(part.simple for part in parts),
+            without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
         )
 
 

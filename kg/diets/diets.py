@@ -1,14 +1,16 @@
 """Verdicts on foods, ingredients and recipes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.diets.avoid import Avoid, resolve
+from kg.diets.avoid import Avoid, Concern, resolve
 from kg.diets.contents import Contents
+from kg.diets.evidence import Clue, Evidence, Finding
+from kg.diets.following import FindRecipe, with_sub_recipes
 from kg.diets.judge import Judge
-from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict, worst
+from kg.diets.verdicts import FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.knowledge import Knowledge
 
 
@@ -17,7 +19,7 @@ class Diets:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self._verdict = lru_cache(1 << 16)(Judge(knowledge).verdict)
+        self._verdict = lru_cache(1 << 17)(Judge(knowledge).verdict)
 
     def avoid(self, names: str | Iterable[str]) -> Avoid:
         """What `names` stand for: allergens, diets, foods, or FoodOn classes by id or label."""
@@ -26,47 +28,83 @@ class Diets:
     def food_verdict(self, food: Food, avoid: Avoid) -> Verdict:
         """The worst verdict on `food` over all that is avoided."""
         found = worst(self._verdict(food, concern) for concern in avoid.concerns)
-        return Verdict("clear", f"{food.name} has none of what is avoided") if found.verdict == "clear" else found
+        return _clear(food.name) if found.verdict == "clear" else found
 
     def ingredient_verdict(self, ingredient: Ingredient, avoid: Avoid) -> Verdict:
-        """The verdict on all that a line names. "Oil or butter" is unknown for milk: it depends on the cook."""
-        own = self.food_verdict(ingredient.food, avoid)
-        named = [self.food_verdict(food, avoid) for food in ingredient.also_names]
-        offered = [self.food_verdict(food, avoid) for food in ingredient.alternatives]
-        doubts = [Verdict("unknown", f"it depends on your choice: {why}") for level, why in offered if level != "clear"]
-        words = self._knowledge.foods.words
-        if avoid and ingredient.preparation and words["adding"].within(words.stems(ingredient.preparation)):
-            doubts.append(Verdict("unknown", f'"{ingredient.preparation}" may bring in other food'))
-        found = worst([own, *named, *doubts])
-        return own if found.verdict == "clear" else found
+        """The verdict on the foods that a line names. `check` also reads the line's other words."""
+        clues = self._knowledge.lexicon.view(Evidence).of_ingredient(ingredient)
+        return self._weighed(clues, ingredient.food.name, avoid)
 
-    def check(self, flow: Flow, avoid: Avoid) -> RecipeCheck:
-        """The verdict on each ingredient of a recipe, and on each food that only its steps name."""
-        recipe = flow.recipe
-        ingredients = (
-            FoodCheck(recipe.ingredients[each.line], each.food.name, *self.ingredient_verdict(each, avoid))
-            for each in flow.ingredients
-        )
-        in_steps = (FoodCheck(food.name, food.name, *self.food_verdict(food, avoid)) for food in flow.unlisted)
+    def findings(self, flow: Flow, find: FindRecipe | None = None) -> list[Finding]:
+        """All that a recipe and its sub-recipes say about what is in the dish."""
+        return with_sub_recipes(flow, self._knowledge.lexicon.view(Evidence), find)
+
+    def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
+        """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
+        findings = self.findings(flow, find)
+        verdicts = [self._weighed(finding.clues, finding.name, avoid) for finding in findings]
+        for row, verdict in self.mixed(findings, avoid):
+            verdicts[row] = worst([verdicts[row], verdict])
+        rows: dict[str, list[FoodCheck]] = {"ingredients": [], "in_steps": [], "in_notes": []}
+        for finding, verdict in zip(findings, verdicts, strict=True):
+            if finding.always_shown or verdict.verdict != "clear":
+                rows[finding.part].append(FoodCheck(finding.text, finding.name, *verdict, finding.place))
         return RecipeCheck(
-            id=recipe.id,
-            title=recipe.title,
+            id=flow.recipe.id,
+            title=flow.recipe.title,
             avoid=avoid.names,
-            ingredients=tuple(ingredients),
-            in_steps=tuple(in_steps),
-            in_notes=tuple(self._in_notes(flow, avoid)),
+            ingredients=tuple(rows["ingredients"]),
+            in_steps=tuple(rows["in_steps"]),
+            in_notes=tuple(rows["in_notes"]),
+            caveats=avoid.caveats,
         )
 
-    def _in_notes(self, flow: Flow, avoid: Avoid) -> Iterator[FoodCheck]:
-        """A bare "Sesame oil" may be a heading or an ingredient, and a wrong guess must not make the recipe clear."""
-        read = {each.line for each in flow.ingredients}
-        judged = {food for each in flow.ingredients for food in (each.food, *each.alternatives, *each.also_names)}
-        contents = self._knowledge.lexicon.view(Contents)
-        for number, line in enumerate(flow.recipe.ingredients):
-            if number in read or line.rstrip().endswith(":"):
-                continue
-            for food in dict.fromkeys(span.food for span in self._knowledge.foods.find(line)):
-                verdict, why = self.food_verdict(food, avoid)
-                # A mere group, such as "Sauce", is surely a heading.
-                if verdict != "clear" and food not in judged and contents.of(food).complete:
-                    yield FoodCheck(line, food.name, "unknown", f"read as a heading or note, but {why}")
+    def mixed(self, findings: Sequence[Finding], avoid: Avoid) -> Iterator[tuple[int, Verdict]]:
+        """The findings, by index, that bring together what must be kept apart, such as milk in a dish with meat."""
+        for first, second in avoid.apart:
+            clues = [
+                (row, clue.food, clue.sure) for row, each in enumerate(findings) for clue in each.clues if clue.food
+            ]
+            firsts = {
+                food: level
+                for _, food, sure in sorted(clues, key=lambda clue: clue[2])
+                if (level := self._level(food, sure, first)) != "clear" and not self._is_plainly(food, second)
+            }
+            for row, food, sure in clues if firsts else ():
+                level = self._level(food, sure, second)
+                # One food that only may have each, such as a stock cube, is not taken to mix them.
+                others = [other for other in firsts if other != food or "conflict" in (level, firsts[other])]
+                if level != "clear" and others:
+                    other = min(others, key=lambda each: firsts[each] != "conflict")
+                    is_sure = level == firsts[other] == "conflict"
+                    how = "brings" if is_sure else "may bring"
+                    why = f"{food.name} {how} {second.label} together with {first.label} ({other.name})"
+                    yield row, Verdict("conflict" if is_sure else "unknown", why)
+
+    def _level(self, food: Food, sure: bool, concern: Concern) -> Level:
+        level = self._verdict(food, concern).verdict
+        return "unknown" if level == "conflict" and not sure else level
+
+    def _is_plainly(self, food: Food, concern: Concern) -> bool:
+        """Whether a food is that allergen's own kind. Cheese is milk, and its rennet does not make it meat."""
+        foods = self._knowledge.foods
+        own = foods.by_key(concern.key)
+        kinds = {food, *foods.ancestors(food)}
+        is_kind = own is not None and not kinds.isdisjoint(self._knowledge.lexicon.view(Contents).of(own).sources)
+        return is_kind and self._verdict(food, concern).verdict == "conflict"
+
+    def _weighed(self, clues: Iterable[Clue], name: str, avoid: Avoid) -> Verdict:
+        found = worst(self._clue_verdict(clue, avoid) for clue in clues) if avoid else _clear(name)
+        return _clear(name) if found.verdict == "clear" else found
+
+    def _clue_verdict(self, clue: Clue, avoid: Avoid) -> Verdict:
+        if clue.food is None:
+            return Verdict("unknown", clue.why)
+        level, why = self.food_verdict(clue.food, avoid)
+        if clue.why and why.startswith("it is "):
+            why = f"{clue.food.name} is avoided"
+        return Verdict("unknown" if level == "conflict" and not clue.sure else level, clue.why + why)
+
+
+def _clear(name: str) -> Verdict:
+    return Verdict("clear", f"{name} has none of what is avoided")

@@ -7,13 +7,15 @@ from kg.core.food import Food, Link
 from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.contents import Contents
-from kg.diets.naming import Reading, read_name
+from kg.diets.naming import NameParts, read_name
 from kg.diets.verdicts import Verdict, worst
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG
 
 _CLEAR = Verdict("clear", "")
 _CACHED = 1 << 16
+_UNTRACED = ("sulphite", "alcohol")
+"""They are left unstated where a little wine goes in, so their absence does not show that of wine."""
 
 
 class Judge:
@@ -51,6 +53,8 @@ class Judge:
     def _by_lexicon(self, food: Food, concern: Concern) -> Verdict:
         if concern.kind == "allergen":
             return self._for_allergen(food, concern)
+        if concern.kind in ("named", "disputed"):
+            return self._for_stated_food(food, concern)
         return self._for_food(food, concern) if concern.kind == "food" else self._for_class(food, concern)
 
     def _for_allergen(self, food: Food, allergen: Concern) -> Verdict:
@@ -70,20 +74,38 @@ class Judge:
             return _CLEAR
         if avoided in makeup.sources:
             return _holds(food, concern)
-        if not makeup.simple:
-            return _not_known(food)
+        if avoided in makeup.without:
+            return _CLEAR
+        # The meat of parmesan is rennet, from an animal that the lexicon does not name.
+        is_traced = not markers or not makeup.sources.isdisjoint(self._contents.of(avoided).sources)
+        if not (makeup.simple and is_traced):
+            return (
+                Verdict("unknown", f"{food.name} may contain {concern.label}") if makeup.complete else _not_known(food)
+            )
         kinds = self._contents.kinds(food) if markers else ()
         if food in self._contents.of(avoided).sources or any(avoided in self._contents.of(k).sources for k in kinds):
             return Verdict("unknown", f"{food.name} may be or contain {concern.label}")
         return _CLEAR
+
+    def _for_stated_food(self, food: Food, concern: Concern) -> Verdict:
+        avoided, makeup = Food(concern.key, concern.label), self._contents.of(food)
+        if avoided in makeup.sources:
+            is_disputed = concern.kind == "disputed"
+            return (
+                Verdict("unknown", f"views or brands differ on {concern.label}")
+                if is_disputed
+                else _holds(food, concern)
+            )
+        if concern.kind == "named" and food in self._foods.ancestors(avoided):
+            return Verdict("unknown", f"{food.name} may be {concern.label}")
+        return _CLEAR if makeup.complete else _not_known(food)
 
     def _markers(self, concern: Concern) -> list[Concern]:
         """The allergens that show wherever an avoided food is: gluten for wheat."""
         if concern.kind != "food":
             return []
         allergens = self._contents.of(Food(concern.key, concern.label)).allergens
-        # Sulphite is an additive, and is left unstated where a little wine goes in.
-        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key != "sulphite"]
+        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key not in _UNTRACED]
 
     def _for_class(self, food: Food, concern: Concern) -> Verdict:
         makeup = self._contents.of(food)
@@ -111,6 +133,8 @@ class Judge:
         watched = [concern] if concern.kind == "allergen" else self._markers(concern)
         if any(allergen.key in reading.claims for allergen in watched):
             return _CLEAR if reading.recognised else _not_known(food)
+        if concern.kind in ("named", "disputed") and reading.claims and reading.recognised:
+            return _CLEAR if reading.imitation else worst(self._by_lexicon(part, concern) for part in reading.foods)
         if reading.imitation and not reading.same_as:
             return _not_known(food)
         found = worst(self._by_lexicon(part, concern) for part in reading.foods)
@@ -120,7 +144,7 @@ class Judge:
             return Verdict("conflict", f"{food.name} contains {concern.label}, going by its name")
         return _not_known(food)
 
-    def _is_remade(self, reading: Reading) -> bool:
+    def _is_remade(self, reading: NameParts) -> bool:
         """Vegan yogurt has something else in the place of its milk; gluten-free oats are still only oats."""
         return any(self._contents.of(food).allergens.get(key) for food in reading.foods for key in reading.claims)
 
@@ -146,6 +170,8 @@ class Judge:
             yield concern.key
         elif concern.kind == "allergen":
             yield from self._diets.allergens[concern.key].values(CG.foodOnRoot)
+        elif concern.kind == "disputed":
+            return
         elif (link := self._knowledge.link(Food(concern.key, concern.label))) and link.match == "close":
             yield link.iri
 

@@ -6,12 +6,13 @@ from kg.core.food import Food
 from kg.diets.avoid import DietNames
 from kg.diets.contents import Contents
 from kg.foods.names import Foods
+from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordList, Words
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class NameParts:
     """The parts of a name."""
 
     foods: tuple[Food, ...]
@@ -28,7 +29,7 @@ class Reading:
     """Whether it is no food at all, as toothpicks are."""
 
 
-def read_name(food: Food, lexicon: Lexicon) -> Reading:
+def read_name(food: Food, lexicon: Lexicon) -> NameParts:
     """Take the name of `food` apart."""
     foods = lexicon.view(Foods)
     words, claims = _without_claims(foods.words.stems(food.name), lexicon.view(DietNames))
@@ -36,22 +37,34 @@ def read_name(food: Food, lexicon: Lexicon) -> Reading:
     spans = foods.spans(words)
     named = {n for span in spans for n in range(span.start, span.end)}
     others = tuple(word for n, word in enumerate(words) if n not in named)
-    harmless = foods.words["neutral"] | foods.words["variety"] | foods.words["part"]
-    return Reading(
+    harmless = foods.words["neutral"] | foods.words["variety"] | foods.words["colors"] | foods.words["part"]
+    return NameParts(
         foods=(same_as,) if same_as else tuple(span.food for span in spans),
         same_as=same_as,
         claims=claims,
         recognised=bool(same_as or (spans and not _without(others, harmless))),
         imitation=foods.words["imitation"].within(words),
-        equipment=bool(words) and not _without(words, foods.words["supply"]),
+        equipment=_is_equipment(words, lexicon),
     )
 
 
 def _without_claims(words: Words, diets: DietNames) -> tuple[Words, frozenset[str]]:
-    """ "vegan gluten free bread" gives bread, and all that those two claims rule out."""
-    phrases = WordList(set(diets.claims))
+    """Split a name from the allergens that its claims rule out. A claim that cannot be true rules out nothing."""
+    phrases = diets.claim_phrases
     ruled_out = (diets.claims.get(words[n : n + phrases.at(words, n)], ()) for n in range(len(words)))
-    return _without(words, phrases), frozenset().union(*ruled_out)
+    rest = _without(words, phrases)
+    return rest, frozenset(key for keys in ruled_out for key in keys if not diets.belying[key].within(rest))
+
+
+def _is_equipment(words: Words, lexicon: Lexicon) -> bool:
+    """Whether a name is that of a supply, or ends in that of a tool: "toothpick", "fluted Bundt pan"."""
+    lists, ordinary = lexicon.view(Foods).words, lexicon.view(OrdinaryWords)
+    endings = lists["supply"] | lists["tool"]
+    start = next((n for n in range(len(words)) if endings.at(words, n) == len(words) - n), None)
+    if start is None:
+        return False
+    # "Chicken skewers" are food, and "cake pan" is not.
+    return all(map(ordinary.has, words[:start])) or (bool(lists["tool"].at(words, start)) and "and" not in words)
 
 
 def _same_as(words: Words, lexicon: Lexicon) -> Food | None:
@@ -60,11 +73,14 @@ def _same_as(words: Words, lexicon: Lexicon) -> Food | None:
         if foods.known(food := foods.of_words(form)):
             return food
     # Only what stands in front is a variety, and "green bean" must be found before "bean" is.
+    varieties, colored = foods.words["variety"] | foods.words["colors"], False
     while bare:
         for form in (bare, bare[:-1]) if bare[-1] in foods.words["cut"] else (bare,):
             if foods.known(food := foods.of_words(form)):
-                return food if lexicon.view(Contents).of(food).simple else None
-        bare = bare[foods.words["variety"].at(bare, 0) or len(bare) :]
+                is_grown = any(kind.name in foods.words["grown"] for kind in (food, *foods.ancestors(food)))
+                return food if lexicon.view(Contents).of(food).simple and (is_grown or not colored) else None
+        colored = colored or bare[0] in foods.words["colors"]
+        bare = bare[varieties.at(bare, 0) or len(bare) :]
     return None
 
 

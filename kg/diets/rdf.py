@@ -1,23 +1,81 @@
-"""Verdicts as RDF."""
+"""Verdicts as RDF: on each food in use, and on each stored recipe."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
+from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import DietNames
 from kg.diets.diets import Diets
+from kg.diets.following import FindRecipe
 from kg.foods.knowledge import Knowledge
-from kg.vocabulary import CG, FOOD
+from kg.vocabulary import CG, DIET, FOOD
 
-_diets = lru_cache(1)(Diets)
+
+class _AllDiets:
+    """Verdicts for all allergens and diets at once. A set of them is an int, with one bit for each."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.diets = Diets(knowledge)
+        by_iri = sorted(knowledge.lexicon.view(DietNames).by_iri.items())
+        self.each = [(1 << number, iri, avoid) for number, (iri, avoid) in enumerate(by_iri)]
+        self.every = (1 << len(by_iri)) - 1
+        self.mixing = [(bit, avoid) for bit, _, avoid in self.each if avoid.apart]
+        self.of_food = lru_cache(1 << 16)(self._of_food)
+        self.literal = lru_cache(1 << 14)(self._literal)
+
+    def _of_food(self, food: Food) -> tuple[int, int]:
+        """The diets for which a food is not clear, and those that it conflicts with."""
+        levels = [(bit, self.diets.food_verdict(food, avoid).verdict) for bit, _, avoid in self.each]
+        return sum(bit for bit, level in levels if level != "clear"), sum(
+            bit for bit, level in levels if level == "conflict"
+        )
+
+    def _literal(self, diets: int) -> Literal:
+        return Literal(" ".join(["", *(DIET(iri) for bit, iri, _ in self.each if diets & bit), ""]))
+
+
+_all_diets = lru_cache(1)(_AllDiets)
 
 
 def verdict_triples(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
     """`cg:conflictsWith` or `cg:clearFor` for each allergen and diet; neither where the verdict is unknown."""
-    diets = _diets(knowledge)
-    for iri, avoid in knowledge.lexicon.view(DietNames).by_iri.items():
-        verdict = diets.food_verdict(food, avoid).verdict
-        if verdict != "unknown":
-            yield Triple(FOOD[food.key], CG.clearFor if verdict == "clear" else CG.conflictsWith, NamedNode(iri))
+    diets = _all_diets(knowledge)
+    doubtful, conflicts = diets.of_food(food)
+    for bit, iri, _ in diets.each:
+        if conflicts & bit or not doubtful & bit:
+            yield Triple(FOOD[food.key], CG.conflictsWith if conflicts & bit else CG.clearFor, NamedNode(iri))
+
+
+def recipe_verdict_triples(
+    flow: Flow, iri: NamedNode, knowledge: Knowledge, find: FindRecipe | None = None
+) -> Iterator[Triple]:
+    """The verdicts of `Diets.check` for every allergen and diet, as lists on the recipe and on its ingredients."""
+    diets = _all_diets(knowledge)
+    findings = diets.diets.findings(flow, find)
+    doubts, conflicts = [], 0
+    for finding in findings:
+        doubt = 0
+        for food, sure, _ in finding.clues:
+            doubtful, conflicting = diets.of_food(food) if food else (diets.every, 0)
+            doubt |= doubtful
+            conflicts |= conflicting if sure else 0
+        doubts.append(doubt)
+    once = twice = 0
+    for doubt in doubts:
+        once, twice = once | doubt, twice | (once & doubt)
+    for bit, avoid in diets.mixing:
+        # A substitute may be the very thing that must be kept apart, so no single swap is promised.
+        twice |= bit
+        levels = set() if conflicts & bit else {verdict.verdict for _, verdict in diets.diets.mixed(findings, avoid)}
+        once |= bit if levels else 0
+        conflicts |= bit if "conflict" in levels else 0
+    lists = [(iri, CG.conflictList, conflicts)]
+    if any(finding.always_shown for finding in findings):
+        lists.append((iri, CG.clearList, diets.every & ~once))
+    for ingredient, doubt in zip(flow.ingredients, doubts, strict=False):
+        if doubt & ~twice:
+            lists.append((NamedNode(f"{iri.value}/{ingredient.id}"), CG.onlyObstacleList, doubt & ~twice))
+    return (Triple(subject, predicate, diets.literal(bits)) for subject, predicate, bits in lists if bits)

@@ -27,13 +27,15 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 @dataclass(frozen=True, slots=True)
 class FoodCheck:
-    """The verdict on an ingredient, or on a food that only the steps name."""
+    """The verdict on an ingredient, or on something that only a step or a note names."""
 
     text: str
-    """The ingredient's line as written; for a food in the steps, its name."""
+    """The ingredient's line as written; for a food in the steps, its name; else the words around it."""
     name: str
     verdict: Level
     why: str
+    place: str = ""
+    """Where the text stands, if not among the ingredients: "step 3", "note 1", "line 12"."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,7 +48,9 @@ class RecipeCheck:
     ingredients: tuple[FoodCheck, ...]
     in_steps: tuple[FoodCheck, ...]
     in_notes: tuple[FoodCheck, ...] = ()
-    """Doubtful foods in lines that were read as headings or notes, and that may be ingredients after all."""
+    """What is doubtful in all other text: notes, the description, headings, and what no reader could place."""
+    caveats: tuple[str, ...] = ()
+    """What the verdict does not cover, such as certification for halal and kosher."""
 
     @property
     def verdict(self) -> Level:
@@ -64,4 +68,5 @@ class RecipeCheck:
             "ingredients": [asdict(check) for check in self.ingredients],
             "in_steps": [asdict(check) for check in self.in_steps],
             "in_notes": [asdict(check) for check in self.in_notes],
+            "caveats": list(self.caveats),
         }

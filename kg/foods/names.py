@@ -62,6 +62,10 @@ class Foods:
         """The lexicon's food with this key."""
         return self._foods.get(key)
 
+    def listed(self, entry: Entry, predicate: NamedNode) -> list[Food]:
+        """The lexicon foods that an entry points to with `predicate`."""
+        return [self._foods[key] for key in entry.keys(predicate) if key in self._foods]
+
     def all(self) -> list[Food]:
         """Every food of the lexicon."""
         return list(self._foods.values())
@@ -108,18 +112,21 @@ class Foods:
         """As `find`, in stems and by their positions."""
         found, start = [], 0
         while start < len(words):
-            longest, end = None, start + 1
-            while end <= len(words):
-                name = words[start:end]
-                if name in self._by_name:
-                    longest = FoodSpan(start, end, self._by_name[name])
-                if name not in self._beginnings:
-                    break
-                end += 1
-            if longest:
+            if longest := self.span_at(words, start):
                 found.append(longest)
             start = longest.end if longest else start + 1
         return found
+
+    def span_at(self, words: Words, start: int) -> FoodSpan | None:
+        """The longest name of a lexicon food that begins at `start`."""
+        longest = None
+        for end in range(start + 1, len(words) + 1):
+            name = words[start:end]
+            if name in self._by_name:
+                longest = FoodSpan(start, end, self._by_name[name])
+            if name not in self._beginnings:
+                break
+        return longest
 
     def exact(self, words: Words) -> Food | None:
         """The lexicon food with just this name, however it is spaced: "corn starch" is cornstarch."""

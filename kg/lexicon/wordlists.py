@@ -25,6 +25,10 @@ class WordList:
     def __or__(self, other: "WordList") -> "WordList":
         return WordList(self._phrases | other._phrases)
 
+    def begins(self, word: str) -> bool:
+        """Whether a phrase opens with this word."""
+        return word in self._longest
+
     def at(self, words: Words, start: int) -> int:
         """The length of the longest phrase that begins at `start`, or 0."""
         if start >= len(words) or words[start] not in self._longest:

@@ -1,6 +1,7 @@
 """Reads the amount and unit that open a line."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,7 +66,8 @@ class Amounts:
         self._sizes: dict[str, tuple[str, float]] = {}
         for entry in lexicon.of_type(CG.Unit):
             name = entry.value(SKOS.prefLabel) or entry.key
-            self._names |= dict.fromkeys((name, *entry.values(SKOS.altLabel)), name)
+            spellings = [unicodedata.normalize("NFKC", label) for label in (name, *entry.values(SKOS.altLabel))]
+            self._names = dict.fromkeys(map(str.lower, spellings), name) | self._names | dict.fromkeys(spellings, name)
             for scale in (CG.grams, CG.milliliters):
                 if size := _size(entry.value(scale)):
                     self._sizes[name] = (scale.value, size)

@@ -1,0 +1,57 @@
+"""The words that name no food, so that a word which might name one can be told from them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pyoxigraph import NamedNode
+
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import WordList, WordLists
+from kg.resources import bundled
+from kg.vocabulary import CG, SKOS
+
+_ENDINGS = ("ed", "ing", "ly", "able", "ful", "proof")
+_BEGINNINGS = ("re", "un", "pre", "over", "under", "non")
+_SHORTEST_BASE = 4
+_HARMLESS_LISTS = ("ordinary", "descriptor", "preparation", "manner", "before_unit", "remark", "modifier", "tool")
+
+
+class OrdinaryWords:
+    """The stems of `ontology/words/ordinary.txt`, and of actions, tools and units. Get it with `lexicon.view`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        lists = lexicon.view(WordLists)
+        lines = (bundled("ontology") / "words" / "ordinary.txt").read_text(encoding="utf-8").splitlines()
+        self.tools = labels(lexicon, CG.EquipmentKind) | lists["supply"] | lists["tool"]
+        self.actions = labels(lexicon, CG.ActionKind)
+        self.units = labels(lexicon, CG.Unit)
+        self._words = frozenset(word for line in lines if not line.startswith("#") for word in line.split()).union(
+            self.actions.single, self.units.single, *(lists[key].single for key in _HARMLESS_LISTS)
+        )
+        self.has = lru_cache(1 << 16)(self._has)
+
+    def _has(self, word: str) -> bool:
+        """Whether a stem is a number, a listed word, or a regular form of one, such as "rewhisked"."""
+        if word in self._words or not word.isalpha():
+            return True
+        bare = (word.removeprefix(beginning) for beginning in _BEGINNINGS if word.startswith(beginning))
+        stems = (word, *(rest for rest in bare if len(rest) >= _SHORTEST_BASE))
+        return any(form in self._words for stem in stems for form in (stem, *forms(stem)))
+
+
+def forms(word: str) -> Iterator[str]:
+    """The words that `word` may be a regular form of: "stirring" gives stirr, stirre and stir."""
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(base := word.removesuffix(ending)) >= _SHORTEST_BASE:
+            yield from (base, base + "e")
+            if base[-1] == base[-2]:
+                yield base[:-1]
+            elif base[-1] == "i":
+                yield base[:-1] + "y"
+
+
+def labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
+    """The names of all entries of one class."""
+    entries = lexicon.of_type(kind)
+    names = (label for entry in entries for term in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(term))
+    return WordList(set(filter(None, map(lexicon.view(WordLists).stems, names))))
