@@ -32,7 +32,7 @@ class Sighting(NamedTuple):
     """Words of a text that name food, or may."""
 
     kind: SightingKind
-    """A lexicon food; a name for something cooked; an implication; a proper name; an unknown word; a package's directions."""
+    """A lexicon food; a cooked thing; an implication; a proper name; an unknown word; a package's directions."""
     words: Words
     written: str
     food: Food | None = None
@@ -99,14 +99,14 @@ class ProseScanner:
                 end = yield from self._claimed(text, at, end)
             elif not length:
                 yield from self._unknown(text, at)
-            elif tool > max(food_length, phrase, dish) or (food_length == length > max(phrase, dish) and span and span.food in listed) or self._is_not_eaten(text, at, end):
+            elif tool > max(food_length, phrase, dish) or (span and span.end == end and span.food in listed):
                 continue
-            else:
+            elif not self._is_not_eaten(text, at, end):
                 if phrase == length:
                     yield self._sighting("phrase", text, at, end)
                 food = span.food if span and food_length == length else None
                 if food or (dish == length and phrase < length):
-                    is_dish = dish == length or (length > 1 and words[end - 1] == "sauce" and words[at - 1] == "the")
+                    is_dish = dish == length or (words[end - 1] == "sauce" and words[at - 1] == "the")
                     yield self._sighting("dish" if is_dish else "food", text, at, end, food)
 
     def _claimed(self, text: _Text, start: int, end: int) -> Generator[Sighting, None, int]:
