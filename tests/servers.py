@@ -50,9 +50,12 @@ def virtuoso(folder):
     sql, http = free_port(), free_port()
     (folder / "virtuoso.ini").write_text(
         "[Database]\nDatabaseFile=v.db\nErrorLogFile=v.log\nTransactionFile=v.trx\nxa_persistent_file=v.pxa\n"
-        f"[Parameters]\nServerPort=127.0.0.1:{sql}\nDisableUnixSocket=1\nNumberOfBuffers=20000\nCaseMode=2\n"
-        f"[HTTPServer]\nServerPort=127.0.0.1:{http}\nServerThreads=4\n"
-        f"[SPARQL]\nResultSetMaxRows={VIRTUOSO_ROW_CAP}\n"
+        f"[Parameters]\nServerPort=127.0.0.1:{sql}\nDisableUnixSocket=1\nCaseMode=2\n"
+        # The limits in Debian's virtuoso.ini. Only the row cap is lower, so that a small store reaches it.
+        "NumberOfBuffers=10000\nMaxDirtyBuffers=6000\nMaxMemPoolSize=200000000\nMaxQueryMem=2G\nVectorSize=1000\n"
+        "MaxVectorSize=1000000\nAdjustVectorSize=0\nThreadsPerQuery=4\nAsyncQueueMaxThreads=10\n"
+        f"[HTTPServer]\nServerPort=127.0.0.1:{http}\nServerThreads=10\nHTTPThreadSize=280000\nCharset=UTF-8\n"
+        f"[SPARQL]\nResultSetMaxRows={VIRTUOSO_ROW_CAP}\nMaxQueryCostEstimationTime=400\nMaxQueryExecutionTime=60\n"
     )
     with _running([VIRTUOSO, "+foreground"], folder, f"http://127.0.0.1:{http}/sparql") as url:
         grant = ["isql-vt", f"127.0.0.1:{sql}", "dba", "dba", 'exec=GRANT SPARQL_UPDATE TO "SPARQL";']

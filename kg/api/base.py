@@ -28,11 +28,11 @@ class Base:
 
         `base` is the prefix of the IRIs of a store that is yet to be made.
         """
-        self.__workspace = Workspace(store, base)
+        self._opened = Workspace(store, base)
 
     def close(self) -> None:
         """Let go of the store's files."""
-        self.__workspace.store.close()
+        self._opened.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -42,9 +42,16 @@ class Base:
 
     @property
     def _workspace(self) -> Workspace:
-        """The workspace, seeing all that has been written so far. Take it once in a method."""
-        self.__workspace.catch_up()
-        return self.__workspace
+        """The workspace, refreshed if it was stale, and seeing all that has been written. Take it once in a method."""
+        workspace = self._unrefreshed_workspace
+        workspace.refresh_if_stale()
+        return workspace
+
+    @property
+    def _unrefreshed_workspace(self) -> Workspace:
+        """The workspace, for methods that read nothing derived, or that refresh it themselves by writing."""
+        self._opened.catch_up()
+        return self._opened
 
     def _flow(self, recipe: RecipeLike) -> Flow:
         """The flow of one recipe."""

@@ -18,8 +18,10 @@ from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
 from kg.foods.review import FoodLink
 from kg.store import graphs
 from kg.store.change import Change
+from kg.store.folder import FOODON_FILE, LEXICON_FOLDER
 from kg.vocabulary import CG, FOOD, OWL
-from kg.workspace.workspace import FOODON_FILE, LEXICON_FOLDER, Workspace
+from kg.workspace.refresh import refresh
+from kg.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ class FoodKnowledge(Base):
 
     def load_foodon(self, source: str | os.PathLike[str] | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
         """Load FoodOn from an RDF/XML file or URL, plain or gzipped, and relink. By default, the official release."""
-        workspace = self._workspace
+        workspace = self._unrefreshed_workspace
         foodon = _compiled(OFFICIAL_RELEASE if source is None else source, progress)
         index = workspace.folder / FOODON_FILE
         if index.exists():
@@ -45,12 +47,12 @@ class FoodKnowledge(Base):
                 foodon.save(index)  # No writer can start while the index is unreadable.
         with workspace.writing(progress, loading_foodon=True) as writer:
             foodon.save(index)
-            writer.refresh()
+            refresh(writer)
         return LoadedFoodOn(foodon.version, len(foodon))
 
     def extend_lexicon(self, file: str | os.PathLike[str], *, progress: Progress = silent) -> Extension:
         """Copy a Turtle file into the store's lexicon, in the place of any earlier one of the same name."""
-        workspace, path = self._workspace, Path(file)
+        workspace, path = self._unrefreshed_workspace, Path(file)
         kept = workspace.folder / LEXICON_FOLDER / f"{extensions.name_for(path)}.ttl"
         extensions.check(path, [other for other in workspace.lexicon_files if other != kept])
         content = path.read_bytes()
@@ -59,26 +61,26 @@ class FoodKnowledge(Base):
             kept.parent.mkdir(exist_ok=True)
             with replacing(kept) as draft:
                 draft.write_bytes(content)
-            writer.refresh()
+            refresh(writer)
         return extensions.described(kept)
 
     def lexicon_extensions(self) -> list[Extension]:
         """The user's lexicon files, in the order in which they apply."""
-        return [extensions.described(path) for path in self._workspace.lexicon_files]
+        return [extensions.described(path) for path in self._opened.lexicon_files]
 
     def remove_lexicon_extension(self, name: str, *, progress: Progress = silent) -> None:
         """Take one of the user's lexicon files out again, by its name or that of the file that it came from."""
-        workspace = self._workspace
+        workspace = self._unrefreshed_workspace
         files = {path.stem: path for path in workspace.lexicon_files}
         kept = files.get(name) or files.get(extensions.name_for(Path(name)))
         if kept is None:
-            workspace.current()  # Finishes a removal that was cut short.
+            workspace.refresh_if_stale(progress)  # Finishes a removal that was cut short.
             raise NotFoundError.among("lexicon extension", name, files, "`cookgraph ontology list` shows them.")
         extensions.check_without(kept, [other for other in files.values() if other != kept])
         _drop_if_broken(kept)
         with workspace.writing(progress) as writer:
             kept.unlink(missing_ok=True)
-            writer.refresh()
+            refresh(writer)
 
     def link(self, name: str, *, candidates: int = 5) -> FoodLink:
         """The food that `name` means, its link, and the FoodOn classes with the most similar names."""
@@ -129,7 +131,7 @@ def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
         except InputError as error:
             advice = "You can download it by other means, and run `cookgraph ontology load FILE`."
             raise InputError(f"{source}: {str(error).rstrip('.')}. {advice}") from None
-        return FoodOn.compile(body.name, source)
+        return FoodOn.compile(body, source)
 
 
 def _drop_if_broken(kept: Path) -> None:
@@ -158,4 +160,4 @@ def _replace_correction(workspace: Workspace, food: Food, target: NamedNode | No
         if target:
             change.add(graphs.USER, [Triple(subject, CG.correctedLink, target)], foods=[food])
         writer.commit(change)
-        writer.refresh()
+        refresh(writer)

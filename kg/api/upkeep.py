@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.api.base import Base
-from kg.core.errors import StoreError
+from kg.core.errors import InputError
 from kg.core.progress import Progress, silent
-from kg.store import backup, graphs
-from kg.store.about import About
+from kg.store import graphs
+from kg.store.backup import is_backup, write_backup
 from kg.store.iris import last_part
-from kg.store.lock import writer_lock
+from kg.workspace.verification import verify
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,10 +35,18 @@ class Upkeep(Base):
     """Status, checks and backups."""
 
     def status(self) -> Status:
-        """What the store holds. It is quick at any size."""
+        """Say what the store holds. It is quick at any size.
+
+        Raises:
+            StoreError: The store cannot be read.
+
+        Example:
+            >>> graph.status().exists
+            True
+        """
         workspace = self._workspace
         counts = {what: int(count) for what, count in workspace.select("counts")}
-        about = About.read(workspace.store)
+        about = workspace.metadata()
         return Status(
             folder=str(workspace.folder),
             exists=about is not None,
@@ -53,34 +61,76 @@ class Upkeep(Base):
         )
 
     def triple_counts(self) -> dict[str, int]:
-        """The number of triples in each named graph. It reads the whole store."""
+        """Count the triples in each named graph. It reads the whole store.
+
+        Raises:
+            StoreError: The store cannot be read.
+
+        Example:
+            >>> graph.triple_counts()["recipes"] > 10_000
+            True
+        """
         workspace = self._workspace
         rows = ((graph, workspace.select("triple-count", graph=graph)) for graph in graphs.ALL)
         return {last_part(graph.value): int(count) for graph, counts in rows for (count,) in counts}
 
     def verify(self, progress: Progress = silent) -> list[str]:
-        """Check the store against Definition 1 and the SHACL shapes, and return what is wrong."""
-        from kg.workspace.verification import verify
+        """Check the store against Definition 1 and the SHACL shapes, and return what is wrong.
 
+        Args:
+            progress: Told how many flows have been checked.
+
+        Raises:
+            StoreError: There is no store.
+
+        Example:
+            >>> from kg import CookGraph
+            >>> small = CookGraph("small-store")
+            >>> _ = small.ingest({"title": "Ice", "ingredients": ["1 cup water"]})
+            >>> small.verify()
+            []
+        """
         return verify(self._workspace.existing(), progress)
 
-    def backup(self, file: str | os.PathLike[str], progress: Progress = silent) -> None:
-        """Write the graph, the settings, the FoodOn index and the models to one portable file."""
-        workspace = self._workspace.existing()
+    def backup(self, file: str | os.PathLike[str], progress: Progress = silent, *, overwrite: bool = False) -> None:
+        """Write the graph, the settings, the FoodOn index, the lexicon files and the models to one portable file.
+
+        Args:
+            file: Where to write. An earlier backup there is replaced.
+            progress: Told what is being done.
+            overwrite: Replace `file` even if it is not a backup.
+
+        Raises:
+            InputError: `file` holds something else, and `overwrite` is false.
+            StoreError: There is no store.
+
+        Example:
+            >>> graph.backup("kitchen.zip")
+        """
+        workspace, target = self._workspace.existing(), Path(file)
+        if not overwrite and target.is_file() and target.stat().st_size and not is_backup(target):
+            raise InputError(f"{target} exists and is not a cookgraph backup. Name another file, or add --overwrite.")
         with workspace.writing(progress):
             progress("Writing the backup", 0)
-            backup.write_backup(workspace.store, workspace.folder, Path(file))
+            write_backup(workspace.store, workspace.folder, target)
 
-    def restore(self, file: str | os.PathLike[str], *, overwrite: bool = False, progress: Progress = silent) -> None:
-        """Make this store what a backup holds. One that exists is replaced only with `overwrite`."""
-        workspace = self._workspace
-        workspace.claim_folder()
-        with writer_lock(workspace.folder, progress):
-            workspace.catch_up()
-            # A restore that was cut short is no store of the user's yet.
-            if not overwrite and not backup.is_restoring(workspace.folder) and workspace.exists:
-                raise StoreError("The store is not empty. Restore into a new one with --store, or add --overwrite.")
-            progress("Checking the backup", 0)
-            backup.stage_restore(Path(file), workspace.folder)
-        with workspace.writing(progress):
-            pass
+    def restore(self, file: str | os.PathLike[str], *, overwrite: bool = False, progress: Progress = silent) -> int:
+        """Make this store what a backup holds, wholly or not at all, and return the number of its recipes.
+
+        Files in the store's folder that are not cookgraph's are left alone.
+
+        Args:
+            file: A backup, from this cookgraph or an earlier one.
+            overwrite: Replace a store that exists.
+            progress: Told what is being done.
+
+        Raises:
+            InputError: `file` is not a whole backup.
+            StoreError: The store exists and `overwrite` is false, or it cannot be written.
+
+        Example:
+            >>> graph.backup("kitchen.zip")
+            >>> graph.restore("kitchen.zip", overwrite=True) == len(graph.recipes())
+            True
+        """
+        return self._opened.restore(Path(file), overwrite, progress)

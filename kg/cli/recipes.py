@@ -5,29 +5,39 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, input_options, pass_graph
+from kg.cli.options import Command, format_option, input_options, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
+    from kg.ingest.intake import IngestReport
+
+
+_MOST_NAMED = 20
+
+
+def _collection_options(command: Command) -> Command:
+    """Add the options for parsing many recipes into a graph."""
+    source = click.option(
+        "--source", metavar="NAME", help="The collection that the recipes' ids belong to. [default: the file's name]"
+    )
+    workers = click.option(
+        "--workers", type=click.IntRange(min=1), help="How many processes parse. [default: one for each core]"
+    )
+    dask = click.option("--dask", metavar="ADDRESS", help="Parse on the Dask cluster whose scheduler is here.")
+    return source(input_options(workers(dask(command))))
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False))
-@click.option(
-    "--source", metavar="NAME", help="The collection that the recipes' ids belong to. [default: the file's name]"
-)
-@input_options
-@click.option("--workers", type=click.IntRange(min=1), help="How many processes parse. [default: one for each core]")
-@click.option("--dask", metavar="ADDRESS", help="Parse on the Dask cluster whose scheduler is here.")
+@_collection_options
 @format_option()
 @pass_graph
 def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any) -> None:
     """Add recipes to the store, from files, folders, archives, URLs or standard input (-).
 
-    A recipe that is already stored is replaced if it has changed. After an interruption, the same command goes on
-    where it stopped.
+    A new version of a stored recipe replaces it. After an interruption, the same command goes on where it stopped.
 
     Example: cookgraph ingest ~/recipes export.paprikarecipes
     """
@@ -36,28 +46,64 @@ def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any
     if form == "jsonl":
         say_json(asdict(report))
     else:
-        others = {
-            f"{report.replaced:,} replaced": report.replaced,
-            f"{report.unchanged:,} unchanged": report.unchanged,
-            counted(report.duplicates, "duplicate"): report.duplicates,
-            f"{counted(report.statements, 'other statement')} loaded": report.statements,
-            f"{len(report.skipped):,} skipped": len(report.skipped),
-        }
-        say(", ".join([f"{counted(report.added, 'recipe')} added", *(text for text, n in others.items() if n)]) + ".")
+        for each in report.replacements[:_MOST_NAMED]:
+            now = "" if each.title == each.old_title else f", now {each.title!r}"
+            say(f"Replaced {each.old_title!r} ({each.id}){now}{f', from {each.file}' if each.file else ''}.")
+        if len(report.replacements) > _MOST_NAMED:
+            say(f"Replaced {len(report.replacements) - _MOST_NAMED:,} more; --format jsonl names them all.")
+        say(_summary(f"{counted(report.added, 'recipe')} added", report))
     done = report.added + report.replaced + report.unchanged + report.duplicates + report.statements
     exit_if_skipped(len(report.skipped), done)
 
 
+def _summary(start: str, report: "IngestReport") -> str:
+    others = {
+        f"{report.replaced:,} replaced": report.replaced,
+        f"{report.unchanged:,} unchanged": report.unchanged,
+        counted(report.duplicates, "duplicate"): report.duplicates,
+        f"{counted(report.statements, 'other statement')} loaded": report.statements,
+        f"{len(report.skipped):,} skipped": len(report.skipped),
+    }
+    return ", ".join([start, *(text for text, number in others.items() if number)]) + "."
+
+
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False))
-@input_options
-@format_option()
+@format_option("text", "jsonl", "nquads")
+@click.option("--output", "-o", metavar="DIR", type=click.Path(file_okay=False), help="The folder for N-Quads shards.")
+@click.option("--gzip", "compress", is_flag=True, help="Compress the shards.")
+@_collection_options
 @pass_graph
-def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any) -> None:
-    """Print the flow graphs of recipes without storing them.
+def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | None, **options: Any) -> None:
+    """Print the flow graphs of recipes without storing them, or write them as N-Quads shards.
+
+    With --format nquads and --output, the workers write files that `ingest DIR`, or any server's bulk loader, can
+    load. After an interruption, the same command goes on where it stopped. --source, --workers, --dask and --gzip
+    are only for shards.
 
     Example: cookgraph parse pancakes.md --format jsonl
     """
+    reading = {name: options.pop(name) for name in ("input_format", "columns")}
+    if form == "nquads":
+        if output is None:
+            raise click.UsageError("--format nquads writes several files. Name a folder for them with --output DIR.")
+        _write_shards(graph, output, paths, reading | options)
+    elif output or any(options.values()):
+        raise click.UsageError("--output, --gzip, --source, --workers and --dask need --format nquads.")
+    else:
+        _print_flows(graph, paths, form, reading)
+
+
+def _write_shards(graph: "CookGraph", folder: str, paths: tuple[str, ...], options: dict[str, Any]) -> None:
+    with progress_bar() as progress:
+        report = graph.write_shards(folder, *paths, progress=progress, **options)
+    reused = f" ({report.reused:,} from an earlier run)" if report.reused else ""
+    files = f"{counted(len(report.files), 'file')}{reused}"
+    say(_summary(f"{counted(report.recipes, 'recipe')} written to {folder} in {files}", report.inputs))
+    exit_if_skipped(len(report.inputs.skipped), report.recipes)
+
+
+def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options: dict[str, Any]) -> None:
     done = skipped = 0
     for item in graph.parse(*paths, **options):
         if isinstance(item, Skipped):

@@ -60,14 +60,15 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace FILE even if it is not a backup.")
 @pass_graph
-def backup(graph: "CookGraph", file: Path) -> None:
+def backup(graph: "CookGraph", file: Path, overwrite: bool) -> None:
     """Write the graph, the settings and the model to one portable file.
 
     Example: cookgraph backup kitchen.zip
     """
     with progress_bar() as progress:
-        graph.backup(file, progress)
+        graph.backup(file, progress, overwrite=overwrite)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
 
 
@@ -78,8 +79,10 @@ def backup(graph: "CookGraph", file: Path) -> None:
 def restore(graph: "CookGraph", file: Path, overwrite: bool) -> None:
     """Make a store from a backup.
 
+    It is done wholly or not at all. Files in the store's folder that are not cookgraph's are left alone.
+
     Example: cookgraph --store new-kitchen restore kitchen.zip
     """
     with progress_bar() as progress:
-        graph.restore(file, overwrite=overwrite, progress=progress)
-    say(f"Restored {counted(graph.status().recipes, 'recipe')}.")
+        recipes = graph.restore(file, overwrite=overwrite, progress=progress)
+    say(f"Restored {counted(recipes, 'recipe')}.")

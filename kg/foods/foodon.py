@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
@@ -40,12 +40,15 @@ class FoodOn:
         self._distances: dict[str, dict[str, int]] = {}
 
     @classmethod
-    def compile(cls, path: str | os.PathLike[str], name: str | None = None) -> Self:
-        """Read an RDF/XML release, plain or gzipped, with owlready2. Errors call it `name`."""
+    def compile(cls, source: str | os.PathLike[str] | IO[bytes], name: str | None = None) -> Self:
+        """Read an RDF/XML release, plain or gzipped, from a path or an open file, with owlready2.
+
+        Errors call it `name`.
+        """
         from kg.foods.compiler import compile_index
         from kg.foods.owl import read_release
 
-        release = read_release(Path(path), name or str(path), LARGEST_RELEASE)
+        release = read_release(source, name or str(source), LARGEST_RELEASE)
         arrays = compile_index(release.classes, load_lexicon().view(WordLists))
         digest = hashlib.sha256(release.checksum.encode() + arrays["names"].tobytes() + _FORMAT.encode())
         return cls({"version": release.version, "digest": digest.hexdigest()[:12]}, list(arrays), arrays.__getitem__)

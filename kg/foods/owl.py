@@ -3,13 +3,16 @@
 import gzip
 import hashlib
 import io
+import logging
+import os
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.parsers import expat
 
 from kg.core.errors import InputError
@@ -28,6 +31,8 @@ _SOURCE_RELATIONS = (
 _DATATYPE = re.compile(rb"""\s\w{1,20}:datatype\s{0,9}=\s{0,9}(?:"[^"<]{0,300}"|'[^'<]{0,300}')""")
 _USABLE_IRI = re.compile(r"https?://[\w.-]+(?::\d+)?/[\w./~:+=?&-]*(?:#[\w./-]*)?", re.ASCII)
 _LONGEST_ENTITY = 200
+
+_log = logging.getLogger("cookgraph")
 
 
 @dataclass(slots=True)
@@ -51,11 +56,11 @@ class Release:
     classes: dict[str, OwlClass]
 
 
-def read_release(path: Path, name: str, max_bytes: int) -> Release:
-    """The release in an RDF/XML file, plain or gzipped. Errors call it `name`."""
+def read_release(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: int) -> Release:
+    """Read the release in an RDF/XML file, plain or gzipped. Errors call it `name`."""
     import owlready2
 
-    content = _unpacked(path, name, max_bytes)
+    content = _unpacked(source, name, max_bytes)
     _check_prolog(content, name)
     checksum = hashlib.sha256(content).hexdigest()
     world = owlready2.World()
@@ -64,23 +69,29 @@ def read_release(path: Path, name: str, max_bytes: int) -> Release:
         # Datatypes go first: we want only text, and owlready2 raises on a literal that does not fit its type.
         world.get_ontology("urn:cookgraph:foodon#").graph.parse(io.BytesIO(_DATATYPE.sub(b"", content)), "rdfxml")
         quads = _Quads(world)
-        classes = quads.classes()
+        classes, imports = quads.classes(), quads.imports()
         version = quads.version() or f"no version given ({checksum[:12]})"
     except owlready2.OwlReadyOntologyParsingError as error:
         raise InputError(f"{name} is not valid RDF/XML: {error.__cause__ or error}.") from None
     finally:
         world.close()
+    unread = f"Its imports are not followed: {', '.join(imports)}. " if imports else ""
     if not any(iri.startswith(OBO.iri + "FOODON_") and found.label for iri, found in classes.items()):
         raise InputError(
-            f"{name} holds no FoodOn classes. Imports are not followed, so name the merged release, foodon.owl. "
+            f"{name} holds no FoodOn classes. {unread}Name the merged release, foodon.owl. "
             "For a lexicon of your own, use `cookgraph ontology extend`."
+        )
+    if imports:
+        _log.warning(
+            "%s is loaded only in part. %sFor all of FoodOn, load the merged release, foodon.owl.", name, unread
         )
     return Release(version, checksum, classes)
 
 
-def _unpacked(path: Path, name: str, max_bytes: int) -> bytes:
+def _unpacked(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: int) -> bytes:
     try:
-        with path.open("rb") as file:
+        with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as opened:
+            file = io.BufferedReader(opened)  # type: ignore[type-var]
             packed = file.peek(2).startswith(b"\x1f\x8b")
             content = (gzip.GzipFile(fileobj=file) if packed else file).read(max_bytes + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -133,14 +144,18 @@ class _Quads:
         )
 
     def version(self) -> str:
-        """The release's own name for itself."""
+        """Return the release's own name for itself."""
         ontologies = {node for node, kind in self._links(RDF.type.value) if self._iris.get(kind) == OWL.Ontology.value}
         stated = [text for node, text, _ in self._texts(OWL.versionInfo.value) if node in ontologies]
         iris = [self._iris.get(iri, "") for _, iri in self._links(OWL.versionIRI.value)]
         return next(filter(None, stated + iris), "")[:200]
 
+    def imports(self) -> list[str]:
+        """List the ontologies that the release imports."""
+        return sorted({self._iris[iri] for _, iri in self._links(OWL.imports.value) if iri in self._iris})
+
     def classes(self) -> dict[str, OwlClass]:
-        """Every named class."""
+        """Return every named class, by IRI."""
         found = {
             node: OwlClass()
             for node, kind in self._links(RDF.type.value)

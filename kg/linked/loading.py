@@ -1,6 +1,6 @@
-"""RDF into the store: cookgraph's own exports, and users' statements to join with them.
+"""Loads RDF into the store: cookgraph's own exports and shards, and users' statements to join with them.
 
-The file is first sorted into a scratch store, so a syntax error anywhere in it changes nothing.
+A file is first sorted into a scratch store, so a syntax error anywhere in it changes nothing.
 """
 
 import logging
@@ -14,37 +14,42 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-import pyoxigraph
-from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
 from kg.core.batches import batched
 from kg.core.errors import InputError, StoreError
 from kg.core.progress import silent
 from kg.core.recipe import Skipped
 from kg.flow.validate import faults
-from kg.ingest.pipeline import Ingest, IngestReport
+from kg.ingest.intake import IngestReport
+from kg.ingest.pipeline import Ingest
+from kg.ingest.shards import ShardSet, foods_in, is_shard, open_shard, shards_in
 from kg.linked.rdf_files import rdf_syntax, read_rdf
 from kg.store import graphs
-from kg.store.about import About
+from kg.store.about import StoreMetadata
 from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
-from kg.store.flow_reader import StoredFlow, read_flows, read_foods
+from kg.store.flow_reader import read_flows, read_foods
+from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
+from kg.store.iris import last_part
 from kg.store.settings import refuse_newer
 from kg.store.sparql import select, solutions
 from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.workspace.household import saved_names
+from kg.workspace.migrations import STEPS
+from kg.workspace.refresh import refresh
+from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
+from kg.workspace.statements import Submission
 from kg.workspace.writer import Writer
 
-_RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/[ieahs][0-9]+)?")
-_ANNOTATION = re.compile(r"recipe/[^/]+/i[0-9]+/substitute/[0-9]+|ranking/[0-9a-f]+")
-_RECIPE_TERMS = "name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions"
-_RECIPE_PREDICATES = {
-    RDF.type,
-    PROV.wasDerivedFrom,
-    SCHEMA.position,
-    SCHEMA.text,
-    *(SCHEMA[name] for name in _RECIPE_TERMS.split()),
-}
+_RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
+_ANNOTATION = re.compile(r"recipe/[^/]+/(?:i[0-9]+/substitute|saved|similar)/.+|ranking/[0-9a-f]+")
+_RECIPE_TERMS = """
+    name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions position text
+    prepTime cookTime totalTime recipeCuisine recipeCategory datePublished license aggregateRating nutrition
+"""
+_RECIPE_PREDICATES = {RDF.type, PROV.wasDerivedFrom, *(SCHEMA[name] for name in _RECIPE_TERMS.split())}
 _KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
 
 Source = TypeVar("Source")
@@ -53,82 +58,149 @@ _log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True)
-class RdfFile:
-    """A file of RDF."""
+class RdfSource:
+    """A file of RDF, or a set of shards."""
 
     path: Path
     syntax: RdfFormat
+    shards: ShardSet | None = None
 
     @cached_property
     def base(self) -> str | None:
         """The base IRI of the store that it was exported from; None if it is other RDF."""
         with suppress(InputError):  # Loading it reports the fault.
-            for quad in read_rdf(self.path, self.syntax, DEFAULT_BASE):
+            for quad in self.quads(DEFAULT_BASE):
                 if quad.predicate == CG.formatVersion:
                     return _iri(quad.subject).value
         return None
 
+    def quads(self, base: str) -> Iterator[Quad]:
+        """Stream its statements."""
+        for path in (self.shards.knowledge, *self.shards.recipes, *self.shards.foods) if self.shards else (self.path,):
+            yield from read_rdf(path, self.syntax, base)
 
-def split_rdf(sources: Iterable[Source], input_format: str | None) -> tuple[list[RdfFile], list[Source]]:
-    """The sources that are RDF files, and the others."""
-    files, others = [], []
+
+def split_rdf(sources: Iterable[Source], input_format: str | None) -> tuple[list[RdfSource], list[Source]]:
+    """Separate the sources that are RDF from the others. Any one shard stands for its whole folder."""
+    found: dict[Path, RdfSource] = {}
+    others = []
     for source in sources:
-        path = Path(source) if isinstance(source, str | os.PathLike) and os.path.isfile(source) else None  # noqa: PTH113
-        if path and (syntax := rdf_syntax(path, input_format)):
-            files.append(RdfFile(path, syntax))
+        # os.path, because Path raises on a title that is too long for a file name.
+        path = Path(source) if isinstance(source, str | os.PathLike) and os.path.exists(source) else None  # noqa: PTH110
+        if path and (shards_in(path) if path.is_dir() else path.is_file() and is_shard(path)):
+            folder = path if path.is_dir() else path.parent
+            if folder not in found:
+                found[folder] = RdfSource(folder, RdfFormat.N_QUADS, ShardSet.read(folder))
+        elif path and path.is_file() and (syntax := rdf_syntax(path, input_format)):
+            found[path] = RdfSource(path, syntax)
         else:
             others.append(source)
-    return files, others
+    return list(found.values()), others
 
 
-def load_rdf(writer: Writer, file: RdfFile) -> IngestReport:
-    """Load a file. What another store exported moves to this store's base IRI."""
+def load_rdf(writer: Writer, source: RdfSource) -> IngestReport:
+    """Load a file or a set of shards. What comes from another store moves to this store's base IRI."""
     base, folder = writer.workspace.base, writer.workspace.folder / ".loading"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:
-        writer.progress(f"Reading {file.path.name}", 0)
-        quads = _sorted_into_graphs(read_rdf(file.path, file.syntax, base), file.base, base)
-        pyoxigraph.serialize(quads, folder / "sorted.nq", RdfFormat.N_QUADS)
+        writer.progress(f"Reading {source.path.name}", 0)
+        if source.shards and _fits(source.shards, writer):
+            writer.load_recipes(_quads_of(source.shards.recipes), foods_in(source.shards.recipes))
+            return IngestReport(added=source.shards.count)
         scratch = EmbeddedStore(folder)
         with scratch.writing(silent):
-            scratch.replace_all(folder / "sorted.nq")
-            return _copy(scratch, writer, file.path)
+            scratch.load(_sorted_into_graphs(source.quads(base), source.base, base))
+            return _copy(scratch, writer, source.path)
     except InputError as error:
-        skipped = Skipped(str(file.path), str(error))
+        skipped = Skipped(str(source.path), str(error))
         _log.warning("Skipped %s", skipped)
         return IngestReport(skipped=(skipped,))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _fits(shards: ShardSet, writer: Writer) -> bool:
+    """Tell whether shards can be loaded as they are: the store has their base and knowledge, and no recipe yet."""
+    ours = writer.workspace.metadata()
+    return ours == shards.versions and not list(writer.workspace.select("any-recipe"))
+
+
+def _quads_of(shards: Iterable[Path]) -> Iterator[Quad]:
+    for path in shards:
+        try:
+            with open_shard(path) as file:
+                yield from parse(file, RdfFormat.N_QUADS)
+        except (SyntaxError, EOFError, OSError) as error:
+            raise StoreError(f"{path} is damaged ({error}). Delete it, and run `cookgraph parse` again.") from None
+
+
 def _copy(scratch: Store, writer: Writer, path: Path) -> IngestReport:
-    theirs = About.read(scratch)
+    theirs, workspace = StoreMetadata.read(scratch), writer.workspace
     refuse_newer(f"The export {path}", theirs.format if theirs else 0)
-    report = Ingest(writer, None).run(_flows(scratch, path), workers=1, dask=None)
+    for version, step in STEPS.items():
+        if theirs and version >= theirs.format:
+            scratch.apply(step(scratch))
+    ours = workspace.metadata()
+    # Another lexicon may know foods that this one lacks, so only another parser is a reason to parse again.
+    parse_again = bool(theirs and ours and theirs.parser != ours.parser)
+    report = Ingest(writer, None).run(
+        _submissions(scratch, path, parse_again), workers=None if parse_again else 1, dask=None
+    )
     statements = _copy_graph(scratch, writer, graphs.USER)
-    writer.refresh()  # Link corrections may have come in.
-    ours = About.read(writer.workspace.store)
+    refresh(writer)  # Link corrections may have come in.
     if next(scratch.triples(graphs.ANNOTATIONS), None):
-        if theirs and ours and theirs.knowledge == ours.knowledge and not report.duplicates and not report.skipped:
-            statements += _copy_graph(scratch, writer, graphs.ANNOTATIONS)
-        else:
-            _log.warning(
-                "The saved substitutes in %s were left out: they came from other recipes or other knowledge. "
-                "`cookgraph annotate` writes them anew.",
-                path,
-            )
+        statements += _copy_annotations(scratch, writer, theirs)
     return replace(report, statements=statements)
 
 
-def _flows(scratch: Store, path: Path) -> Iterator[StoredFlow | Skipped]:
+def _submissions(scratch: Store, path: Path, parse_again: bool) -> Iterator[Submission | Skipped]:
     for iri in sorted(iri for (iri,) in select(scratch, "recipe-iris")):
         try:
             [stored] = read_flows(scratch, [NamedNode(iri)])
             problem = "; ".join(faults(stored.flow))
         except StoreError as error:
             problem = str(error)
-        yield Skipped(str(path), f"{iri}: {problem}") if problem else stored
+        yield Skipped(str(path), f"{iri}: {problem}") if problem else Submission.of(stored, parse_again=parse_again)
+
+
+def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | None) -> int:
+    """Copy the saved substitutes of the recipes that came in under their own IRIs, flagged if they may not hold."""
+    workspace = writer.workspace
+    digests = set(workspace.select("recipe-digests"))
+    arrived = {iri for iri, digest in select(scratch, "recipe-digests") if (iri, digest) in digests}
+    annotated = {
+        each for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS) if (each := _recipe_of(iri))
+    }
+    if lost := annotated - arrived:
+        _log.warning(
+            "The saved substitutes of %d recipes were left out: the store has them under other IRIs.", len(lost)
+        )
+        subjects = [iri for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS)]
+        scratch.apply(
+            Change().forget(graphs.ANNOTATIONS, (NamedNode(iri) for iri in subjects if _recipe_of(iri) in lost))
+        )
+    if (ours := workspace.metadata()) and not (
+        theirs and (theirs.parser, theirs.knowledge) == (ours.parser, ours.knowledge)
+    ):
+        # They were saved for the flows in the file, which may have been parsed again since.
+        for batch in batched(map(last_part, sorted(annotated - lost)), 100):
+            change = Change()
+            carry_over(
+                scratch,
+                [flow_to_rdf(each.flow, each.identity, workspace.base) for each in workspace.flows(batch)],
+                change,
+            )
+            scratch.apply(change)
+        scratch.apply(flag_stale(scratch, None))
+    count = _copy_graph(scratch, writer, graphs.ANNOTATIONS)
+    writer.commit(flag_avoided(workspace.store, workspace.knowledge, saved_names(workspace)))
+    return count
+
+
+def _recipe_of(annotation: str) -> str | None:
+    match = re.match(r"(.*/recipe/[^/]+)/(?:i[0-9]+/substitute|saved|similar)/", annotation)
+    return match[1] if match else None
 
 
 def _copy_graph(scratch: Store, writer: Writer, graph: NamedNode) -> int:
@@ -172,12 +244,13 @@ def _sorted_into_graphs(quads: Iterable[Quad], source_base: str | None, base: st
 
 
 def _graph_of(triple: Triple, base: str) -> NamedNode:
-    """Where a statement belongs that was exported in a format with no graph names."""
+    """Return the graph of a statement that was exported in a format with no graph names."""
     subject, predicate = _iri(triple.subject).value, triple.predicate
     if subject.startswith(base):
         local = subject.removeprefix(base)
-        if _RECIPE_NODE.fullmatch(local):
+        if node := _RECIPE_NODE.fullmatch(local):
             ours = predicate in _RECIPE_PREDICATES or predicate.value in CG or predicate.value in ACTION
+            ours |= predicate == RDFS.label if node["kind"] == "a" else node["kind"] in ("p", "c", "g")
             return graphs.RECIPES if ours else graphs.USER
         if _ANNOTATION.fullmatch(local):
             return graphs.ANNOTATIONS

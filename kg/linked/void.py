@@ -7,8 +7,8 @@ from typing import IO
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from kg.linked.export import Selection
-from kg.store.about import About
-from kg.vocabulary import CG, DCTERMS, OBO, OWL, PREFIXES, RDF, SCHEMA, VOID
+from kg.store.about import StoreMetadata
+from kg.vocabulary import CG, DCTERMS, OBO, OWL, PREFIXES, RDF, VOID
 
 FOODON = OBO["foodon.owl"]
 _FOODON_CITATION = (
@@ -18,7 +18,7 @@ _FOODON_CITATION = (
 
 
 def write(selection: Selection, output: IO[bytes]) -> None:
-    """Write it as Turtle, with FoodOn's credit."""
+    """Write the description as Turtle, with FoodOn's credit. Every subject under the base IRI is an entity."""
     serialize(_description(selection), output, RdfFormat.TURTLE, prefixes=PREFIXES)
 
 
@@ -27,7 +27,10 @@ def _description(selection: Selection) -> Iterator[Triple]:
     dataset, links = NamedNode(base), NamedNode(f"{base}void/foodon-links")
     properties: Counter[NamedNode] = Counter()
     classes: Counter[str] = Counter()
+    entities: set[int] = set()
     for quad in selection.quads():
+        if isinstance(quad.subject, NamedNode) and quad.subject.value.startswith(base) and quad.subject != dataset:
+            entities.add(hash(quad.subject))  # A hash takes a fraction of the memory of an IRI.
         properties[quad.predicate] += 1
         if quad.predicate == RDF.type and isinstance(quad.object, NamedNode):
             classes[quad.object.value] += 1
@@ -37,7 +40,8 @@ def _description(selection: Selection) -> Iterator[Triple]:
     yield Triple(dataset, DCTERMS.source, FOODON)
     yield Triple(dataset, VOID.uriSpace, Literal(base))
     yield Triple(dataset, VOID.triples, Literal(properties.total()))
-    yield Triple(dataset, VOID.entities, Literal(classes[SCHEMA.Recipe.value]))
+    yield Triple(dataset, VOID.entities, Literal(len(entities)))
+    yield Triple(dataset, VOID.classes, Literal(len(classes)))
     yield Triple(dataset, VOID.properties, Literal(len(properties)))
     yield Triple(dataset, VOID.subset, links)
     for prefix in ("cg", "schema", "skos", "oa", "prov"):
@@ -51,10 +55,10 @@ def _description(selection: Selection) -> Iterator[Triple]:
     yield Triple(links, VOID.objectsTarget, FOODON)
     yield Triple(links, VOID.linkPredicate, CG.linkedClass)
     yield Triple(links, VOID.triples, Literal(properties[CG.linkedClass]))
-    yield from _foodon(About.read(selection.workspace.store))
+    yield from _foodon(StoreMetadata.read(selection.workspace.store))
 
 
-def _foodon(about: About | None) -> Iterator[Triple]:
+def _foodon(about: StoreMetadata | None) -> Iterator[Triple]:
     yield Triple(FOODON, RDF.type, VOID.Dataset)
     yield Triple(FOODON, DCTERMS.title, Literal("FoodOn"))
     yield Triple(FOODON, DCTERMS.creator, Literal("The FoodOn consortium"))

@@ -19,8 +19,8 @@ _TERMS = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class About:
-    """A version is empty where there is nothing, as before FoodOn is loaded."""
+class StoreMetadata:
+    """A store's base IRI and format, and its parser, lexicon and FoodOn versions. A missing version is ''."""
 
     base: str
     format: int
@@ -31,8 +31,8 @@ class About:
     knowledge: str = ""
 
     @classmethod
-    def read(cls, store: Store) -> "About | None":
-        """The record in a store; None if nothing was ever written to it."""
+    def read(cls, store: Store) -> "StoreMetadata | None":
+        """Read the record in a store; None if nothing was ever written to it."""
         rows = list(select(store, "about"))
         if not rows:
             return None
@@ -41,10 +41,13 @@ class About:
         return cls(base=rows[0][0], format=int(values[CG.formatVersion.value]), **versions)
 
     def triples(self) -> Iterator[Triple]:
-        """The record as RDF."""
+        """State the record as RDF."""
         subject = NamedNode(self.base)
         yield Triple(subject, RDF.type, VOID.Dataset)
         for name, term in _TERMS.items():
             if value := getattr(self, name):
                 yield Triple(subject, term, Literal(value))
         yield Triple(subject, CG.formatVersion, Literal(self.format))
+
+
+About = StoreMetadata

@@ -1,10 +1,11 @@
 """One transaction, described as data."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pyoxigraph import NamedNode, Triple
 
+from kg.core.batches import batched
 from kg.core.food import Food
 
 
@@ -51,3 +52,12 @@ class Change:
 
     def __bool__(self) -> bool:
         return self.removes or any(self.added.values())
+
+
+def as_nquads(statements: Mapping[NamedNode, list[str]]) -> bytes:
+    """Write N-Triples statements, by graph, as N-Quads."""
+    return b"".join(
+        "\n".join([*part, ""]).replace(" .\n", f" {graph} .\n").encode()
+        for graph, lines in statements.items()
+        for part in batched(lines, 10_000)
+    )

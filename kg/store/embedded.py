@@ -2,20 +2,20 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyoxigraph
-from pyoxigraph import NamedNode, RdfFormat, Triple
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
 
-from kg.core.batches import batched
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress
-from kg.store.change import Change
+from kg.store.change import Change, as_nquads
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
+from kg.store.query_limits import refuse_oversized
 from kg.store.snapshots import Snapshot, Snapshots
 from kg.store.sparql import data_operation, has_keyword
 
@@ -45,7 +45,8 @@ class EmbeddedStore:
         self._torn = folder / "torn"
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
-        """The whole answer to a query."""
+        """Run a query, and return its whole answer."""
+        refuse_oversized(sparql)
         try:
             if dataset:
                 return self._graph().query(sparql, default_graph=[*dataset.default], named_graphs=[*dataset.named])
@@ -54,7 +55,7 @@ class EmbeddedStore:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
-        """All of one graph, streamed."""
+        """Stream all of one graph."""
         return (quad.triple for quad in self._graph().quads_for_pattern(None, None, None, graph))
 
     @contextmanager
@@ -80,37 +81,35 @@ class EmbeddedStore:
 
     def apply(self, change: Change) -> None:
         """Write a change in one transaction."""
-        if self._live is None:
-            raise StoreError("The store is not open for writing.")
         if not change.removes and sum(map(len, change.added.values())) >= _BULK:
-            self._load_in_bulk(self._live, change)
+            with self._bulk_loading() as live:
+                live.bulk_load(as_nquads(change.added), RdfFormat.N_QUADS, lenient=True)
             return
         with self._failing_as("write to"):
             self._unpublished.touch()
             if change.removes:
-                self._live.update(_as_update(change))
+                self._writable().update(_as_update(change))
             else:  # N-Quads are parsed much faster than SPARQL is.
-                self._live.load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
+                self._writable().load(as_nquads(change.added), RdfFormat.N_QUADS, lenient=True)
         if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
             self.publish()
 
-    def replace_all(self, nquads: Path) -> None:
-        """Load the file into a new database, which then takes the place of the live one."""
-        path, draft, old = (self._folder / name for name in ("graph", "graph.draft", "graph.old"))
+    def load(self, quads: Iterable[Quad]) -> None:
+        """Bulk-load statements, all or nothing."""
+        with self._bulk_loading() as live:
+            live.bulk_extend(quads)
+
+    def replace_with(self, folder: Path) -> None:
+        """Take over another embedded store's database and last snapshot, by renaming them."""
+        self._snapshot = None
         with self._failing_as("write to"):
-            for leftover in (draft, old):
-                shutil.rmtree(leftover, ignore_errors=True)
-            graph = pyoxigraph.Store(draft)
-            graph.bulk_load(path=nquads, format=RdfFormat.N_QUADS)
-            graph.flush()
-            del graph
-            self._unpublished.touch()
-            self._live = None
-            path.rename(old)
-            draft.rename(path)
-            shutil.rmtree(old)
-            self._live = pyoxigraph.Store(path)
-        self.publish()
+            if (folder / "graph").exists():
+                self._torn.unlink(missing_ok=True)
+                self._unpublished.unlink(missing_ok=True)
+                if (self._folder / "graph").exists():
+                    (self._folder / "graph").rename(folder / "graph.old")
+                (folder / "graph").rename(self._folder / "graph")
+            self._snapshots.adopt(Snapshots(folder / "snapshots"))
 
     def publish(self) -> None:
         """Make a snapshot, unless the last one has all that was written."""
@@ -133,12 +132,19 @@ class EmbeddedStore:
         """Let go of the snapshot."""
         self._snapshot = None
 
-    def _load_in_bulk(self, live: pyoxigraph.Store, change: Change) -> None:
-        """The bulk loader has no transactions, so the snapshots before and after it make one."""
+    def _writable(self) -> pyoxigraph.Store:
+        if self._live is None:
+            raise StoreError("The store is not open for writing.")
+        return self._live
+
+    @contextmanager
+    def _bulk_loading(self) -> Iterator[pyoxigraph.Store]:
+        """Make a transaction of a bulk load, which has none, by the snapshots before and after it."""
+        live = self._writable()
         self.publish()
         with self._failing_as("write to"):
             replace_text(self._torn, "")
-            live.bulk_load(_as_quads(change), RdfFormat.N_QUADS, lenient=True)
+            yield live
             self._snapshots.publish(live)
             self._torn.unlink()
 
@@ -150,7 +156,7 @@ class EmbeddedStore:
         return total
 
     def _compact(self) -> None:
-        """Everything is written and published by now, so a lack of room for the second copy is no failure."""
+        """Merge the database's files, if there is room for a second copy."""
         if self._live is not None and shutil.disk_usage(self._folder).free > 2 * self._size():
             with self._failing_as("compact"):
                 self._live.optimize()
@@ -189,14 +195,6 @@ class EmbeddedStore:
             yield
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Cannot {verb} the store at {self._folder}: {error}") from None
-
-
-def _as_quads(change: Change) -> bytes:
-    return b"".join(
-        "\n".join([*part, ""]).replace(" .\n", f" {graph} .\n").encode()
-        for graph, statements in change.added.items()
-        for part in batched(statements, 10_000)
-    )
 
 
 def _as_update(change: Change) -> str:

@@ -11,8 +11,10 @@ FOODON = GRAPH.foodon
 FOODS = GRAPH.foods
 """What is derived for each food in use: its link, its classes and its diet verdicts."""
 RECIPES = GRAPH.recipes
+VERDICTS = GRAPH.verdicts
+"""Each recipe's verdicts on allergens and diets, and its links to the recipes that it uses."""
 ANNOTATIONS = GRAPH.annotations
 USER = GRAPH.user
 """Feedback, link corrections and RDF that the user loaded. Nothing here is ever derived or dropped."""
 
-ALL = (ABOUT, ONTOLOGY, FOODON, FOODS, RECIPES, ANNOTATIONS, USER)
+ALL = (ABOUT, ONTOLOGY, FOODON, FOODS, VERDICTS, RECIPES, ANNOTATIONS, USER)

@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from itertools import count
 from pathlib import PurePath
 
 from kg.core.recipe import Recipe
@@ -24,7 +26,7 @@ class Identity:
 
 
 def identify(recipe: Recipe, source: str | None = None) -> Identity:
-    """The identity that a recipe has unless another one already holds its key."""
+    """Return the identity that a recipe has unless another one already holds its key."""
     source = source or PurePath(recipe.file or "").name.removesuffix(".gz")
     key = recipe.url or (f"{source}#id={recipe.id}" if recipe.id else f"{source}#title={recipe.title}")
     everything = [
@@ -38,14 +40,27 @@ def identify(recipe: Recipe, source: str | None = None) -> Identity:
     )
 
 
-def make_id(key: str, namesake: int = 0) -> str:
-    """A readable id that depends on the key alone: `pound-cake-1a2b3c4d`. Later holders of a key are numbered."""
+def make_id(key: str) -> str:
+    """Return a readable id that depends on the key alone: `pound-cake-1a2b3c4d`."""
     name = re.split(r"#(?:id|title)=", key, maxsplit=1)[-1]
     if "://" in name:
         name = max(name.split("/")[3:] or [name], key=len)
+    return f"{_slug(name)}-{_digest(key)[:8]}"
+
+
+def alternative_ids(key: str, title: str, skipping: int = 0) -> Iterator[str]:
+    """Yield ids for a recipe whose key another one holds: one from its title, then numbered ones past `skipping`."""
+    if key.endswith(f"#title={title}"):
+        first = make_id(key)
+    else:
+        first = f"{_slug(title)}-{_digest(key, title)[:8]}"
+        yield first
+    yield from (f"{first}-{number}" for number in count(2 + skipping))
+
+
+def _slug(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name[:200]).encode("ascii", "ignore").decode().lower()
-    slug = "-".join(re.findall("[a-z0-9]+", plain))[:40].strip("-") or "recipe"
-    return f"{slug}-{_digest(key)[:8]}" + (f"-{namesake + 1}" if namesake else "")
+    return "-".join(re.findall("[a-z0-9]+", plain))[:40].strip("-") or "recipe"
 
 
 def _digest(*parts: object) -> str:

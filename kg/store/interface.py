@@ -5,13 +5,18 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
-from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
+from pyoxigraph import NamedNode, Quad, QueryBoolean, QuerySolutions, Triple
 
+from kg.core.errors import StoreError
 from kg.core.progress import Progress
 from kg.store.change import Change
 
 Result: TypeAlias = QuerySolutions | QueryBoolean | Iterable[Triple]
 """The answer to a SELECT, an ASK, or a CONSTRUCT or DESCRIBE. Use it on the thread that asked."""
+
+
+class RolledBackError(StoreError):
+    """Replacing a graph failed, and the graph is as it was. The cause is in `__cause__`."""
 
 
 class Dataset(NamedTuple):
@@ -28,10 +33,10 @@ class Store(Protocol):
     """How many new recipes it is best given in one change."""
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
-        """The whole answer to a query."""
+        """Run a query, and return its whole answer."""
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
-        """All of one graph, streamed."""
+        """Stream all of one graph."""
 
     def writing(self, progress: Progress) -> AbstractContextManager[None]:
         """Become the one writer. Inside the block, queries see what `apply` has written."""
@@ -39,8 +44,14 @@ class Store(Protocol):
     def apply(self, change: Change) -> None:
         """Write a change. Only inside `writing`."""
 
-    def replace_all(self, nquads: Path) -> None:
-        """Make the store hold just what an N-Quads file does. Only inside `writing`; safe to repeat after a crash."""
+    def load(self, quads: Iterable[Quad]) -> None:
+        """Add many statements, as fast as the store can. Only inside `writing`."""
+
+    def replace_with(self, folder: Path) -> None:
+        """Take over the graph of the embedded store in `folder`, which is used up. The caller holds the lock.
+
+        It is safe to repeat after a crash. It raises `RolledBackError` if it failed and left the graph as it was.
+        """
 
     def publish(self) -> None:
         """Let other processes see what the writer has written so far, without waiting for it to end."""

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from kg.core.errors import StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress
@@ -18,8 +20,6 @@ _PATIENCE = "COOKGRAPH_LOCK_TIMEOUT"
 @contextmanager
 def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
     """Hold the folder's lock, waiting a while for another writer. The system frees it if the process dies."""
-    from filelock import FileLock, Timeout
-
     lock, holder = FileLock(folder / _LOCK), folder / "writer.txt"
     patience, started = _patience(), time.monotonic()
     while not lock.is_locked:
@@ -35,20 +35,19 @@ def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
             progress("Waiting for another writer", 0, None, who)
     try:
         command = " ".join([Path(sys.argv[0]).name, *(word for word in sys.argv[1:] if "://" not in word)])
-        replace_text(holder, f"Process {os.getpid()} ({command[:120]!r})")
+        with suppress(OSError):  # On a full disk, the lock itself is enough.
+            replace_text(holder, f"Process {os.getpid()} ({command[:120]!r})")
         yield
     finally:
         lock.release()
 
 
 def is_locked(folder: Path) -> bool:
-    """Whether another writer is at work just now."""
-    from filelock import FileLock, Timeout
-
+    """Tell whether another writer is at work just now. A lock that may not be taken counts as held."""
     try:
         with FileLock(folder / _LOCK, timeout=0):
             return False
-    except Timeout:
+    except (Timeout, PermissionError):
         return True
 
 

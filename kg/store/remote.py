@@ -1,28 +1,45 @@
 """A store on any SPARQL 1.1 server."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
-from itertools import groupby
+from contextlib import closing, contextmanager
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolutions, RdfFormat, Triple, parse, parse_query_results
+from pyoxigraph import (
+    NamedNode,
+    Quad,
+    QueryResultsFormat,
+    QuerySolutions,
+    RdfFormat,
+    Triple,
+    parse,
+    parse_query_results,
+    serialize,
+)
 
 from kg.core.batches import batched
 from kg.core.errors import StoreError
+from kg.core.files import replace_text, replacing
 from kg.core.progress import Progress
 from kg.store import graphs
+from kg.store.backup import all_quads
 from kg.store.change import Change
-from kg.store.endpoint import Endpoint, Parameters, RefusedError
-from kg.store.interface import Dataset, Result
+from kg.store.embedded import EmbeddedStore
+from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
+from kg.store.folder import UNSENT
+from kg.store.interface import Dataset, Result, RolledBackError
 from kg.store.lock import writer_lock
-from kg.store.sparql import data_operation, keywords, select, solutions, split_prologue
+from kg.store.query_limits import refuse_oversized
+from kg.store.remote_updates import confirmations, operations, requests
+from kg.store.sparql import keywords, select, solutions, split_prologue
 
 _RESULTS = "application/sparql-results+json"
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
-_SMALL_UPDATE = 400
-"""Statements or subjects in one request, for a server that refuses a whole change. Virtuoso compiles each to SQL."""
+
+_log = logging.getLogger("cookgraph")
 
 
 class RemoteStore:
@@ -36,10 +53,12 @@ class RemoteStore:
         self._rows_allowed = 0
         """The most rows that the server has been seen to send at once."""
         self._row_cap: int | None = None
-        self._takes_whole_changes = True
+        self._takes_several = True
+        self._journal = folder / UNSENT
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
-        """The whole answer to a query. One that the server caps is read in pages, or else is an error."""
+        """Run a query. An answer that the server caps is read in pages, or else is an error."""
+        refuse_oversized(sparql)
         words = keywords(sparql)
         form = next((word for word in words if word in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")), "SELECT")
         seen = _graphs_seen(dataset, "FROM" in words)
@@ -58,34 +77,64 @@ class RemoteStore:
         return parse_query_results(body, QueryResultsFormat.JSON)
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
-        """All of one graph, some subjects at a time."""
+        """Stream all of one graph, some subjects at a time."""
         for batch in batched((NamedNode(iri) for (iri,) in select(self, "graph-subjects", graph=graph)), 1000):
             yield from (Triple(*row) for row in solutions(self, "graph-statements", graph=graph, subjects=batch))
 
-    def writing(self, progress: Progress) -> AbstractContextManager[None]:
-        """Become this machine's one writer."""
-        return writer_lock(self._folder, progress)
+    @contextmanager
+    def writing(self, progress: Progress) -> Iterator[None]:
+        """Become this machine's one writer, and first send the rest of a change that was cut short."""
+        with writer_lock(self._folder, progress):
+            if self._journal.exists():
+                self._send_journal()
+            yield
 
     def apply(self, change: Change) -> None:
-        """Send a change as one request, and so as one transaction; in small ones if the server refuses that."""
-        if self._takes_whole_changes:
-            try:
-                self._endpoint.update(";\n".join(_operations(change)))
-                return
-            except RefusedError:
-                self._takes_whole_changes = False
-        for operation in _operations(change):
-            self._endpoint.update(operation)
+        """Send a change in requests of bounded size, and confirm that it arrived.
 
-    def replace_all(self, nquads: Path) -> None:
-        """Empty cookgraph's graphs, leaving the server's others alone, and fill them from the file."""
-        for graph in graphs.ALL:
-            self.apply(Change().clear(graph))
-        for batch in batched(parse(path=nquads, format=RdfFormat.N_QUADS), 20_000):
+        Several requests are no transaction, so they are saved in the folder until the last has been sent.
+        """
+        updates = list(operations(change))
+        if len(updates) > 1:
+            replace_text(self._journal, json.dumps(updates))
+        for number, group in enumerate(requests(updates)):
+            try:
+                self._send(group)
+            except DeniedError:
+                if not number:  # Nothing has arrived, so there is nothing to finish.
+                    self._journal.unlink(missing_ok=True)
+                raise
+        self._journal.unlink(missing_ok=True)
+        if any(bool(self.query(question)) != answer for question, answer in confirmations(change)):
+            raise StoreError(
+                f"{self._endpoint.update_url} answered an update as if it had worked, but {self._endpoint.url} does "
+                "not show it. Check COOKGRAPH_UPDATE_URL, and whether the server wants a login."
+            )
+
+    def load(self, quads: Iterable[Quad]) -> None:
+        """Send statements, some thousands at a time."""
+        for batch in batched(quads, 20_000):
             change = Change()
-            for name, quads in groupby(batch, lambda quad: quad.graph_name):
-                change.add(name if isinstance(name, NamedNode) else graphs.USER, (quad.triple for quad in quads))
+            for name, part in groupby(batch, lambda quad: quad.graph_name):
+                change.add(name if isinstance(name, NamedNode) else graphs.USER, (quad.triple for quad in part))
             self.apply(change)
+
+    def replace_with(self, folder: Path) -> None:
+        """Replace cookgraph's graphs, leaving the server's others alone. After a failure, put the old ones back."""
+        previous = folder / "previous.nq"
+        try:
+            if not previous.exists():
+                with replacing(previous) as draft:
+                    serialize(all_quads(self), draft, RdfFormat.N_QUADS)
+        except (KeyboardInterrupt, StoreError, OSError) as error:
+            raise RolledBackError from error
+        try:
+            with closing(EmbeddedStore(folder)) as source:
+                self._replace(all_quads(source))
+        except (KeyboardInterrupt, StoreError, OSError) as error:
+            _log.warning("Putting the server's graph back as it was.")
+            self._put_back(previous)
+            raise RolledBackError from error
 
     def publish(self) -> None:
         """A server shows each write at once."""
@@ -97,8 +146,41 @@ class RemoteStore:
     def close(self) -> None:
         """Nothing is held between requests."""
 
+    def _send_journal(self) -> None:
+        try:
+            for group in requests(json.loads(self._journal.read_bytes())):
+                self._send(group)
+        except RefusedError as error:
+            raise StoreError(
+                f"{error}\nThis is an earlier write, saved in {self._journal}. Delete that to give it up."
+            ) from None
+        self._journal.unlink()
+
+    def _send(self, group: list[str]) -> None:
+        """Send some operations: in one request, until the server has refused one of several."""
+        if self._takes_several and len(group) > 1:
+            try:
+                self._endpoint.update(";\n".join(group))
+                return
+            except RefusedError:
+                self._takes_several = False
+        for update in group:
+            self._endpoint.update(update)
+
+    def _replace(self, quads: Iterable[Quad]) -> None:
+        self._journal.unlink(missing_ok=True)
+        for graph in graphs.ALL:
+            self.apply(Change().clear(graph))
+        self.load(quads)
+
+    def _put_back(self, previous: Path) -> None:
+        """Make the graph what a file holds. A server that takes no writes may hold just that already."""
+        pairs = zip_longest(parse(path=previous, format=RdfFormat.N_QUADS), all_quads(self))
+        if any(old != now for old, now in pairs):
+            self._replace(parse(path=previous, format=RdfFormat.N_QUADS))
+
     def _is_capped(self, rows: int) -> bool:
-        """Whether an answer of this size may have been cut. Servers need not say so, so ask for more and count."""
+        """Tell whether an answer of this size may have been cut. Servers need not say so, so ask for more and count."""
         if self._row_cap is None and rows and rows >= self._rows_allowed:
             wanted = max(2 * rows, 100)
             digits = " ".join(f"VALUES ?d{n} {{ 0 1 2 3 4 5 6 7 8 9 }}" for n in range(len(str(wanted))))
@@ -155,27 +237,3 @@ def _boolean(body: bytes) -> str:
 
 def _triples(body: bytes) -> list[Triple]:
     return [quad.triple for quad in parse(body, RdfFormat.TURTLE)]
-
-
-def _operations(change: Change) -> Iterator[str]:
-    """In an order that, even without a transaction, never leaves a part of a recipe that counts as a recipe."""
-    yield from (f"CLEAR SILENT GRAPH {graph}" for graph in change.cleared)
-    for graph, statements in change.removed.items():
-        yield from (data_operation("DELETE", graph, part) for part in batched(statements, _SMALL_UPDATE))
-    for graph, subjects in change.forgotten.items():
-        for part in batched(map(str, subjects), _SMALL_UPDATE):
-            pattern = f"GRAPH {graph} {{ ?s ?p ?o }}"
-            yield f"DELETE {{ {pattern} }} WHERE {{ VALUES ?s {{ {' '.join(part)} }} {pattern} }}"
-    for graph in sorted(change.added, key=lambda graph: (graph == graphs.ABOUT, graphs.ALL.index(graph))):
-        yield from (data_operation("INSERT", graph, part) for part in _whole_subjects(change.added[graph]))
-
-
-def _whole_subjects(statements: Iterable[str]) -> Iterator[list[str]]:
-    part: list[str] = []
-    for _, about_one in groupby(statements, lambda statement: statement.partition(" ")[0]):
-        part += about_one
-        if len(part) >= _SMALL_UPDATE:
-            yield part
-            part = []
-    if part:
-        yield part

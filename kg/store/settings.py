@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "cookgraph.json"
 
 
@@ -20,7 +20,7 @@ class Settings:
         self.path = folder / FILE_NAME
 
     def get(self, name: str, default: Any = None) -> Any:
-        """One setting."""
+        """Return one setting."""
         return self._all().get(name, default)
 
     def set(self, **values: Any) -> None:
@@ -49,7 +49,7 @@ def refuse_newer(what: str, version: int) -> None:
 
 
 def checked_base(base: str) -> str:
-    """`base` as a prefix for IRIs."""
+    """Return `base` as a prefix for IRIs, with a final slash."""
     try:
         NamedNode(base)
     except ValueError as error:

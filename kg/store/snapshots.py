@@ -37,7 +37,7 @@ class Snapshots:
         self._folder = folder
 
     def latest(self) -> str | None:
-        """The name of the last one published."""
+        """Return the name of the last one published."""
         try:
             return (self._folder / "latest").read_text(encoding="utf-8")
         except (FileNotFoundError, NotADirectoryError):
@@ -64,6 +64,18 @@ class Snapshots:
         graph.flush()
         graph.backup(str(self._folder / name))
         replace_text(self._folder / "latest", name)
+        self._prune(name)
+
+    def adopt(self, other: "Snapshots") -> None:
+        """Publish the last snapshot of another folder on the same disk, by moving it here. It is safe to repeat."""
+        if name := other.latest():
+            self._folder.mkdir(exist_ok=True)
+            if (other._folder / name).exists():
+                (other._folder / name).rename(self._folder / name)
+            (other._folder / "latest").replace(self._folder / "latest")
+            self._prune(name)
+
+    def _prune(self, name: str) -> None:
         in_use = {name, *(pin.name.partition(".")[0] for pin in self._folder.glob("*.pin") if _is_held(pin))}
         for path in self._folder.iterdir():
             if path.is_dir() and path.name not in in_use:

@@ -31,6 +31,14 @@ _NOT_CODE = (
 )
 _PARAMETER = re.compile(_NOT_CODE + r"|\$(\w+)", re.DOTALL)
 _WORD = re.compile(_NOT_CODE + r"|([?$@]?[\w-]*+:[\w:%-]*+|[?$@]?\w+)", re.DOTALL)
+_TOKEN = re.compile(
+    _NOT_CODE + r"|[?$@]?[\w-]*+:[\w:%-]*+|\d*+\.\d++|[?$@]\w++|(\w++|\|\||&&|[][{}()|+*/!.;,-])", re.DOTALL
+)
+
+
+def tokens(sparql: str) -> Iterator[str]:
+    """Yield the bare words, brackets and operators of a query, apart from comparisons."""
+    return (match[1] for match in _TOKEN.finditer(sparql) if match[1])
 
 
 def words(sparql: str) -> list[str]:

@@ -1,41 +1,47 @@
-"""Keeping what is derived in step with the knowledge that it came from.
+"""Keeps what is derived in step with the knowledge that it came from.
 
 The recorded versions change last, so a refresh that is cut short is taken up again by the next command.
 """
 
 import logging
-import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
+from contextlib import closing
 from dataclasses import replace
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
 from kg.core.batches import batched
+from kg.core.errors import StoreError
 from kg.core.food import Food
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.kinds import ancestry_triples
 from kg.store import graphs, settings
-from kg.store.about import About
+from kg.store.about import StoreMetadata
 from kg.store.change import Change
-from kg.store.flow_reader import read_flows
-from kg.store.flow_writer import flow_to_rdf
+from kg.store.folder import FOODON_FILE
 from kg.store.interface import Store
-from kg.store.sparql import select
-from kg.vocabulary import FOOD, RDFS, SKOS
-from kg.workspace.writer import Writer, description
+from kg.store.literals import by_value
+from kg.vocabulary import FOOD
+from kg.workspace.affected import recipes_pointing_to, recipes_saying, subjects
+from kg.workspace.household import saved_names
+from kg.workspace.reader import WorkspaceReader
+from kg.workspace.saved_substitutes import flag_avoided, flag_stale
+from kg.workspace.statements import Submission, state_batches
+from kg.workspace.writer import Writer, describe_food
 
-PARSER_VERSION = "2"
+PARSER_VERSION = "3"
 """Raise it when the same text gives other flows, so that stores parse their recipes again."""
+
+_BATCH = 200
 
 _log = logging.getLogger("cookgraph")
 
 
-def versions(base: str, knowledge: Knowledge) -> About:
-    """What a store that is up to date records."""
+def versions(base: str, knowledge: Knowledge) -> StoreMetadata:
+    """Return what a store that is up to date records."""
     foodon = knowledge.foodon
-    return About(
+    return StoreMetadata(
         base=base,
         format=settings.FORMAT,
         parser=PARSER_VERSION,
@@ -46,91 +52,94 @@ def versions(base: str, knowledge: Knowledge) -> About:
     )
 
 
-def refresh(writer: Writer) -> None:
-    """Parse again what a changed lexicon or parser touches, relink every food, and drop the annotations."""
+def is_stale(workspace: WorkspaceReader) -> bool:
+    """Tell whether a store was derived from other knowledge, or by another cookgraph, than is here now."""
+    recorded = workspace.metadata()
+    if recorded is None or _lacks_foodon(recorded, workspace.knowledge):
+        return False
+    return recorded != versions(recorded.base, workspace.knowledge)
+
+
+def _lacks_foodon(recorded: StoreMetadata, knowledge: Knowledge) -> bool:
+    """Tell whether this is a second machine that uses a remote store. A refresh here would undo the first's links."""
+    return bool(recorded.foodon) and knowledge.foodon is None
+
+
+def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
+    """Bring all that is derived up to date. Call it after changing FoodOn, the lexicon or a link correction."""
     workspace, store = writer.workspace, writer.workspace.store
-    knowledge, recorded = workspace.knowledge, About.read(store)
+    knowledge, recorded = workspace.reload_knowledge(), workspace.metadata()
+    if recorded and _lacks_foodon(recorded, knowledge):
+        if loading_foodon:
+            return
+        raise StoreError(
+            f"The store's foods are linked to FoodOn ({recorded.foodon_release}), but {workspace.folder / FOODON_FILE} "
+            "is missing. Run `cookgraph ontology load` here before writing."
+        )
     wanted = versions(workspace.base, knowledge)
     if recorded == wanted:
         return
     writer.progress("Updating the store's knowledge", 0)
-    recorded = recorded or About(base=wanted.base, format=wanted.format)
+    recorded = recorded or StoreMetadata(base=wanted.base, format=wanted.format)
+    is_upgrade = recorded.parser != wanted.parser or not recorded.knowledge.startswith(f"{__version__}+")
     # Names are read first: a food that has left the lexicon would have none afterwards.
-    foods = _foods_in_use(store, knowledge)
-    _drop_annotations(writer)
-    change = Change()
+    foods, change, changed = _foods_in_use(workspace), Change(), set[Triple]()
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
-        lexicon = {*knowledge.lexicon.triples, *ancestry_triples(knowledge.lexicon)}
-        changed = _rewrite(store, graphs.ONTOLOGY, lexicon, change)
-        _parse_again(
-            writer, _all_recipes(store) if recorded.parser != wanted.parser else _recipes_saying(store, changed)
-        )
-        foods |= _foods_in_use(store, knowledge)
+        changed = _rewrite(store, graphs.ONTOLOGY, ontology_triples(knowledge), change)
+        if recorded.parser != wanted.parser:
+            _parse_again(writer, workspace.recipe_ids())
+        else:
+            _parse_again(writer, recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed)))
+        foods |= _foods_in_use(workspace)
     if (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
-        hierarchy = set(knowledge.foodon.triples()) if knowledge.foodon else set()
-        _rewrite(store, graphs.FOODON, hierarchy.difference(knowledge.lexicon.triples), change)
-    _rewrite(store, graphs.FOODS, {triple for food in foods for triple in description(food, knowledge)}, change)
+        _rewrite(store, graphs.FOODON, foodon_triples(knowledge), change)
+    changed |= _rewrite(
+        store, graphs.FOODS, {each for food in foods for each in describe_food(food, knowledge)}, change
+    )
     if recorded.knowledge:
+        writer.commit(flag_stale(store, None if is_upgrade else subjects(changed)))
+        writer.commit(flag_avoided(store, knowledge, saved_names(workspace)))
         change.remove(graphs.ABOUT, recorded.triples())
     writer.commit(change.add(graphs.ABOUT, wanted.triples()))
+
+
+def ontology_triples(knowledge: Knowledge) -> set[Triple]:
+    """Return what `graphs.ONTOLOGY` holds."""
+    return {*knowledge.lexicon.triples, *ancestry_triples(knowledge.lexicon)}
+
+
+def foodon_triples(knowledge: Knowledge) -> set[Triple]:
+    """Return what `graphs.FOODON` holds."""
+    return set(knowledge.foodon.triples()).difference(knowledge.lexicon.triples) if knowledge.foodon else set()
 
 
 def _rewrite(store: Store, graph: NamedNode, wanted: set[Triple], change: Change) -> set[Triple]:
     """Add to `change` what makes `graph` hold just the wanted triples, and return those that come or go."""
     present = set(store.triples(graph))
-    change.remove(graph, present - wanted).add(graph, wanted - present)
-    return present ^ wanted
+    # A store may write the same number another way, and that is no change.
+    same = {by_value(triple): triple for triple in present - wanted}
+    added = {triple for triple in wanted - present if not same.pop(by_value(triple), None)}
+    change.remove(graph, same.values()).add(graph, added)
+    return {*same.values(), *added}
 
 
-def _foods_in_use(store: Store, knowledge: Knowledge) -> set[Food]:
-    rows = select(store, "foods-in-use")
-    return {knowledge.foods.by_key(FOOD(iri)) or Food(FOOD(iri), name or FOOD(iri)) for iri, name in rows}
+def _foods_in_use(workspace: WorkspaceReader) -> set[Food]:
+    foods, rows = workspace.knowledge.foods, workspace.select("foods-in-use")
+    return {foods.by_key(FOOD(iri)) or Food(FOOD(iri), name or FOOD(iri)) for iri, name in rows}
 
 
-def _drop_annotations(writer: Writer) -> None:
-    annotations = [
-        NamedNode(iri) for (iri,) in select(writer.workspace.store, "graph-subjects", graph=graphs.ANNOTATIONS)
-    ]
-    for batch in batched(annotations, 10_000):
-        writer.commit(Change().forget(graphs.ANNOTATIONS, batch))
-    if annotations:
-        _log.warning(
-            "Removed the saved substitutes: the knowledge behind them has changed. Run `cookgraph annotate` again."
-        )
-
-
-def _all_recipes(store: Store) -> set[str]:
-    return {recipe for (recipe,) in select(store, "recipe-iris")}
-
-
-def _recipes_saying(store: Store, changed: Iterable[Triple]) -> set[str]:
-    """The recipes with a line or step that has all the words of a name that came into the lexicon, or left it."""
-    names: dict[str, list[frozenset[str]]] = defaultdict(list)
-    for triple in changed:
-        is_name = isinstance(triple.object, Literal) and triple.predicate not in (RDFS.comment, RDFS.label, SKOS.note)
-        if is_name and (stems := _stems(getattr(triple.object, "value", ""))):
-            names[max(stems, key=len)].append(stems)
-    recipes = set()
-    for node, text in select(store, "texts") if names else ():
-        stems = _stems(text)
-        if any(name <= stems for stem in stems & names.keys() for name in names[stem]):
-            recipes.add(node.rpartition("/")[0])
-    return recipes
-
-
-def _stems(text: str) -> frozenset[str]:
-    """Crude on purpose: a recipe that is matched by mistake is only parsed once more."""
-    return frozenset(
-        re.sub("(?:ies|ves|es|ed|ing|[seyf])$", "", word)[:6] for word in re.findall(r"\w{1,40}", text.lower())
-    )
-
-
-def _parse_again(writer: Writer, recipes: set[str]) -> None:
+def _parse_again(writer: Writer, recipe_ids: Collection[str]) -> None:
+    """Derive some recipes' flows again, and replace those that differ."""
     workspace, done = writer.workspace, 0
-    for batch in batched(map(NamedNode, sorted(recipes)), 200):
-        stored = [old for old in read_flows(workspace.store, batch) if not old.given]
-        parsed = workspace.parser.parse([old.flow.recipe for old in stored])
-        renewed = [replace(old, flow=flow) for old, flow in zip(stored, parsed, strict=True) if flow != old.flow]
-        writer.put_recipes(flow_to_rdf(new.flow, new.identity, workspace.base) for new in renewed)
-        done += len(batch)
-        writer.progress("Parsing recipes again", done, len(recipes))
+
+    def submissions() -> Iterator[Submission]:
+        for stored in workspace.flows(sorted(recipe_ids)):
+            yield replace(Submission.of(stored, parse_again=True), unless=stored.flow)
+
+    if len(recipe_ids) > _BATCH:
+        _log.info("Parsing %s recipes again, since cookgraph or its lexicon has changed.", f"{len(recipe_ids):,}")
+    with closing(state_batches(workspace, batched(submissions(), _BATCH))) as results:
+        for batch, recipes in results:
+            writer.put_recipes(recipes)
+            done += len(batch)
+            writer.progress("Parsing recipes again", done, len(recipe_ids))

@@ -16,15 +16,15 @@ from kg.store.excerpt import excerpt
 from kg.store.flow_reader import flows_in
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.sparql import select, solutions
-from kg.workspace.workspace import Workspace
+from kg.workspace.reader import WorkspaceReader
 
 SHAPE_SAMPLE = 200
 """pySHACL needs a tenth of a second for a recipe, so in a larger store it sees this many, drawn at random."""
 
 
-def verify(workspace: Workspace, progress: Progress) -> list[str]:
+def verify(workspace: WorkspaceReader, progress: Progress) -> list[str]:
     """What is wrong with the store; nothing if it is sound."""
-    store, statements = workspace.current(), 0
+    store, statements = workspace.store, 0
     problems: list[str] = []
     recipes = [workspace.iri(recipe_id) for recipe_id in workspace.recipe_ids()]
     for done, iri in enumerate(recipes, 1):
@@ -43,7 +43,7 @@ def verify(workspace: Workspace, progress: Progress) -> list[str]:
     return problems + shape_violations(excerpt(store, random.Random(0).sample(recipes, SHAPE_SAMPLE)))
 
 
-def _recipe_problems(workspace: Workspace, iri: NamedNode, stored: set[Triple]) -> Iterator[str]:
+def _recipe_problems(workspace: WorkspaceReader, iri: NamedNode, stored: set[Triple]) -> Iterator[str]:
     try:
         rows = (tuple(getattr(term, "value", "") for term in triple) for triple in stored)
         [read] = flows_in(rows, [iri], workspace.store)

@@ -1,5 +1,6 @@
-"""Work on batches of recipes in other processes: on this machine's cores, or on a Dask cluster."""
+"""Runs work on batches of recipes in other processes: on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import tempfile
@@ -8,16 +9,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from kg.core.errors import CookgraphError, MissingExtraError
 from kg.core.process import claim_process
 from kg.foods.knowledge import Knowledge
-from kg.workspace.workspace import FOODON_FILE, Workspace, load_knowledge
+from kg.store.folder import FOODON_FILE
+from kg.workspace.knowledge_files import load_knowledge
+from kg.workspace.reader import WorkspaceReader
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
@@ -27,10 +30,13 @@ _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_
 """Otherwise glibc hands each large array back to the system, and every page of the next one is a fault."""
 _AHEAD = 6
 """Batches in hand for each process: enough to keep it busy while the store is being written to."""
+_RESTARTS = 3
+
+_log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True)
-class Kit:
+class KnowledgeSnapshot:
     """A store's knowledge by value, since a worker may be on another machine."""
 
     version: str
@@ -39,7 +45,7 @@ class Kit:
     corrections: tuple[tuple[str, str | None], ...]
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Kit":
+    def of(cls, workspace: WorkspaceReader) -> "KnowledgeSnapshot":
         """Pack the knowledge that a workspace has now."""
         knowledge = workspace.knowledge
         return cls(
@@ -49,64 +55,96 @@ class Kit:
             tuple(knowledge.corrections.items()),
         )
 
+    def load(self) -> Knowledge:
+        """Return the knowledge. It is loaded once in a process."""
+        return _load(self)
+
 
 @lru_cache(maxsize=1)
-def unpacked(kit: Kit) -> Knowledge:
-    """The knowledge in a kit, loaded once a process."""
+def _load(snapshot: KnowledgeSnapshot) -> Knowledge:
     with tempfile.TemporaryDirectory(prefix="cookgraph-", ignore_cleanup_errors=True) as name:
         index = Path(name, FOODON_FILE)
-        files = {Path(name, f"{number}.ttl"): text for number, text in enumerate(kit.lexicon_files)}
-        for path, content in (files | ({index: kit.foodon} if kit.foodon else {})).items():
+        files = {Path(name, f"{number}.ttl"): text for number, text in enumerate(snapshot.lexicon_files)}
+        for path, content in (files | ({index: snapshot.foodon} if snapshot.foodon else {})).items():
             path.write_bytes(content)
-        knowledge = load_knowledge(index, files, dict(kit.corrections))
-    if knowledge.version != kit.version:
+        knowledge = load_knowledge(index, files, dict(snapshot.corrections))
+    if knowledge.version != snapshot.version:
         raise CookgraphError("A worker has another lexicon than this process. Install the same cookgraph on both.")
     return knowledge
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Processes, of which `width` work at once."""
+class WorkerPool:
+    """Processes, of which `width` work at once. `start` gives an executor, and a new one after a process has died."""
 
-    executor: Executor
-    width: int
+    def __init__(self, start: Callable[[], Executor], width: int) -> None:
+        self._start, self._width = start, width
+        self._executor = start()
+        self._restarts = 0
 
     def map(self, work: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> Iterator[tuple[_Batch, _Result]]:
-        """Each batch with its result, in order. Unlike an executor's `map`, it takes only a few batches ahead."""
+        """Yield each batch with its result, in order. Unlike an executor's `map`, it reads only a few ahead."""
         running: deque[tuple[_Batch, Future[_Result]]] = deque()
+        for batch in batches:
+            running.append((batch, self._submit(work, batch)))
+            while running and (len(running) > _AHEAD * self._width or running[0][1].done()):
+                yield self._take_first(work, running)
+        while running:
+            yield self._take_first(work, running)
+
+    def _submit(self, work: Callable[[_Batch], _Result], batch: _Batch) -> Future[_Result]:
         try:
-            for batch in batches:
-                running.append((batch, self.executor.submit(work, batch)))
-                while running and (len(running) > _AHEAD * self.width or running[0][1].done()):
-                    done, future = running.popleft()
-                    yield done, future.result()
-            while running:
-                done, future = running.popleft()
-                yield done, future.result()
-        except BrokenExecutor:
-            raise CookgraphError(
-                "A worker process died, perhaps for lack of memory. What was stored so far is kept: "
-                "run the same command again to go on, with fewer --workers if it happens again."
-            ) from None
+            return self._executor.submit(work, batch)
+        except BrokenExecutor as error:
+            failed: Future[_Result] = Future()
+            failed.set_exception(error)
+            return failed
+
+    def _take_first(
+        self, work: Callable[[_Batch], _Result], running: deque[tuple[_Batch, Future[_Result]]]
+    ) -> tuple[_Batch, _Result]:
+        """Wait for the oldest batch. If a process has died, all that is unfinished goes to new ones."""
+        while isinstance(running[0][1].exception(), BrokenExecutor):
+            if self._restarts == _RESTARTS:
+                raise CookgraphError(
+                    "Worker processes keep dying, perhaps for lack of memory. What was done so far is kept: "
+                    "run the same command again to go on, with fewer --workers."
+                )
+            _log.warning("A worker process died. Its work is being done again.")
+            self._restarts += 1
+            self._executor = self._start()
+            for index, (batch, future) in enumerate(list(running)):
+                if future.exception():
+                    running[index] = batch, self._submit(work, batch)
+        batch, future = running.popleft()
+        return batch, future.result()
+
+
+def worker_pool(count: int | None, dask: str | None) -> AbstractContextManager[WorkerPool]:
+    """Use the Dask scheduler at an address if one is given, and otherwise local processes."""
+    return _dask_pool(dask) if dask else local_pool(count)
 
 
 @contextmanager
-def local_pool(count: int | None) -> Iterator[Pool]:
-    """So many processes on this machine; by default, one for each core."""
+def local_pool(count: int | None) -> Iterator[WorkerPool]:
+    """Start processes on this machine; by default, one for each core."""
     # Unlike multiprocessing's, loky's processes inherit no lock or database, and need no guard in the user's script.
     from loky import ProcessPoolExecutor, cpu_count
 
     count = count or cpu_count()
-    executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY)
-    try:
-        yield Pool(executor, count)
-    finally:
-        executor.shutdown(kill_workers=True)
+    with ExitStack() as executors:
+
+        def start() -> Executor:
+            environment = _ONE_THREAD | _KEEP_MEMORY
+            executor: Any = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=environment)
+            executors.callback(executor.shutdown, kill_workers=True)
+            return cast(Executor, executor)
+
+        yield WorkerPool(start, count)
 
 
 @contextmanager
-def dask_pool(address: str) -> Iterator[Pool]:
-    """The workers of a Dask cluster."""
+def _dask_pool(address: str) -> Iterator[WorkerPool]:
+    """Connect to the workers of a Dask cluster."""
     try:
         from distributed import Client
     except ImportError:
@@ -117,7 +155,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
         raise CookgraphError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         # Nothing is scattered: the scheduler keeps a task's arguments, so it can run it again when a worker dies.
-        yield Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 2))
+        yield WorkerPool(partial(client.get_executor, pure=False), max(sum(client.nthreads().values()), 2))
 
 
 def _start(parent: int) -> None:

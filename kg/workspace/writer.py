@@ -1,90 +1,102 @@
-"""Writing to a store while keeping it whole: recipes with all their nodes, and a description for every food in use."""
+"""Writes to a store and keeps it whole: recipes with all their nodes, and a description of every food in use."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import NamedNode, Quad, Triple
 
 from kg.core.batches import batched
 from kg.core.food import Food
 from kg.core.progress import Progress
+from kg.diets import verdict_triples
 from kg.foods.knowledge import Knowledge
 from kg.foods.rdf import food_triples
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_writer import RecipeRdf
-from kg.store.sparql import select
+from kg.store.folder import UNFINISHED
 from kg.vocabulary import FOOD, RDF, SCHEMA
+from kg.workspace.reader import WorkspaceReader
+from kg.workspace.saved_substitutes import carry_over
+from kg.workspace.statements import add_recipes
 
-if TYPE_CHECKING:
-    from kg.workspace.workspace import Workspace
+_TERMS_A_QUERY = 1000
+"""Virtuoso refuses a VALUES block of a few thousand."""
 
 
-def description(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
-    """All that is derived for a food: its link, its classes and its diet verdicts."""
-    from kg.diets import verdict_triples
-
+def describe_food(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
+    """Yield all that is derived for a food: its link, its classes and its diet verdicts."""
     yield from food_triples(food, knowledge)
     yield from verdict_triples(food, knowledge)
 
 
 class Writer:
-    """What `Workspace.writing` gives: the one way to change a store."""
+    """The one way to change a store. `Workspace.writing` gives one."""
 
-    def __init__(self, workspace: "Workspace", progress: Progress) -> None:
+    def __init__(self, workspace: WorkspaceReader, progress: Progress) -> None:
         self.workspace = workspace
         self.progress = progress
         self._store = workspace.store
         self._described: set[str] = set()
-        self._removed_something = False
+        self._unfinished = workspace.folder / UNFINISHED
 
     def commit(self, change: Change) -> None:
         """Apply a change, all or nothing, with descriptions of the foods that it brings in."""
         foods = {FOOD[food.key]: food for food in sorted(change.foods) if food.key not in self._described}
-        if foods:
-            for (iri,) in select(self._store, "foods-described", foods=foods.keys()):
-                foods.pop(NamedNode(iri), None)
+        for described in self._nodes("foods-described", "foods", list(foods)):
+            foods.pop(described, None)
         for food in foods.values():
-            change.add(graphs.FOODS, description(food, self.workspace.knowledge))
+            change.add(graphs.FOODS, describe_food(food, self.workspace.knowledge))
+        if change.removes:
+            self._unfinished.write_text("Something was removed.", encoding="utf-8")
+        elif graphs.RECIPES in change.added:
+            self._unfinished.touch()
         if change:
             self._store.apply(change)
         self._described.update(food.key for food in change.foods)
-        self._removed_something |= change.removes
 
     def put_recipes(self, recipes: Iterable[RecipeRdf], change: Change | None = None) -> None:
-        """Store recipes, in one transaction that also removes those that they replace and applies `change`."""
+        """Store recipes, in one transaction that also removes the versions that they replace and applies `change`."""
         by_iri = {NamedNode(recipe.iri): recipe for recipe in recipes}
-        change = self._removal(list(by_iri), Change() if change is None else change)
-        for recipe in by_iri.values():
-            change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
-        self.commit(change)
+        change = Change() if change is None else change
+        if nodes := self._nodes("recipe-nodes", "recipes", list(by_iri)):
+            replaced = sorted({node.value.rpartition("/")[0] for node in nodes})
+            carry_over(self._store, [by_iri[NamedNode(iri)] for iri in replaced], change)
+            self._forget(list(map(NamedNode, replaced)), nodes, change)
+        self.commit(add_recipes(change, by_iri.values()))
 
     def remove_recipes(self, recipes: Sequence[NamedNode]) -> None:
         """Remove recipes with their nodes and annotations. The user's own statements stay."""
-        self.commit(self._removal(recipes, Change()))
+        nodes = self._nodes("recipe-nodes", "recipes", recipes)
+        change = Change().forget(graphs.ANNOTATIONS, self._nodes("annotations-on", "nodes", [*recipes, *nodes]))
+        self.commit(self._forget(recipes, nodes, change))
 
-    def refresh(self) -> None:
-        """Bring all that is derived up to date. Call it after changing FoodOn, the lexicon or a link correction."""
-        from kg.workspace.refresh import refresh
+    def load_recipes(self, quads: Iterable[Quad], foods: Iterable[Food]) -> None:
+        """Bulk-load the statements of new recipes, and describe the foods that they name."""
+        self._unfinished.write_text("Foods were described in advance.", encoding="utf-8")
+        self.commit(Change().add(graphs.FOODS, (), foods))
+        self._store.load(quads)
 
-        self.workspace.reload_knowledge()
-        refresh(self)
+    def finish(self) -> None:
+        """Renew what depends on the changes so far, also on those of a writer that was cut short."""
+        if not self._unfinished.exists():
+            return
+        if self._unfinished.stat().st_size:
+            self._remove_unused()
+        self._unfinished.unlink()
 
-    def sweep(self) -> None:
-        """Remove the descriptions of foods and ranking runs that this writer's removals have left without a use."""
-        if self._removed_something:
-            runs = [NamedNode(iri) for (iri,) in select(self._store, "ranking-runs-unused")]
-            self.commit(Change().forget(graphs.ANNOTATIONS, runs))
-            for unused in batched([NamedNode(iri) for (iri,) in select(self._store, "foods-unused")], 1000):
-                self._store.apply(Change().forget(graphs.FOODS, unused))
-            self._described.clear()
-            self._removed_something = False
+    def _remove_unused(self) -> None:
+        runs = [NamedNode(iri) for (iri,) in self.workspace.select("ranking-runs-unused")]
+        self.commit(Change().forget(graphs.ANNOTATIONS, runs))
+        for unused in batched([NamedNode(iri) for (iri,) in self.workspace.select("foods-unused")], 1000):
+            self.commit(Change().forget(graphs.FOODS, unused))
+        self._described.clear()
 
-    def _removal(self, recipes: Sequence[NamedNode], change: Change) -> Change:
-        nodes = [NamedNode(node) for (node,) in select(self._store, "recipe-nodes", recipes=recipes)] if recipes else []
-        if nodes:
-            annotations = [NamedNode(iri) for (iri,) in select(self._store, "annotations-on", nodes=[*recipes, *nodes])]
-            # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.
-            change.remove(graphs.RECIPES, (Triple(recipe, RDF.type, SCHEMA.Recipe) for recipe in recipes))
-            change.forget(graphs.ANNOTATIONS, annotations).forget(graphs.RECIPES, [*nodes, *recipes])
-        return change
+    def _forget(self, recipes: Sequence[NamedNode], nodes: Sequence[NamedNode], change: Change) -> Change:
+        # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.
+        change.remove(graphs.RECIPES, (Triple(recipe, RDF.type, SCHEMA.Recipe) for recipe in recipes))
+        return change.forget(graphs.RECIPES, [*nodes, *recipes])
+
+    def _nodes(self, query: str, parameter: str, values: Sequence[NamedNode]) -> list[NamedNode]:
+        """Run a query with one column of IRIs, for any number of values."""
+        batches = batched(values, _TERMS_A_QUERY)
+        return [NamedNode(iri) for batch in batches for (iri,) in self.workspace.select(query, **{parameter: batch})]

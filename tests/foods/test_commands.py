@@ -4,12 +4,12 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from kg.api import CookGraph
+from kg.api import CookGraph, foods
 from kg.core.errors import InputError
 from kg.foods import extensions
 from kg.vocabulary import FOOD, OBO, PREFIXES
+from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace
-from kg.workspace.writer import Writer
 from tests.samples import printed
 
 HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
@@ -42,7 +42,9 @@ def turtle(tmp_path):
 
 
 def stored_links(store):
-    return {FOOD(food): OBO(iri) for food, iri in Workspace(store).select("subgraph-links")}
+    workspace = Workspace(store)
+    workspace.refresh_if_stale()
+    return {FOOD(food): OBO(iri) for food, iri in workspace.select("subgraph-links")}
 
 
 def test_loading_relinks_what_is_stored(run, store, release):
@@ -110,8 +112,6 @@ def test_extending_reads_stored_recipes_again_and_can_be_undone(run, store, turt
 
 
 def test_changes_that_were_cut_short_are_finished_by_the_next_command(store, release, turtle, monkeypatch):
-    refresh = Writer.refresh
-
     def killed_before_refreshing(writer):
         version = writer.workspace.knowledge.version
         if writer.workspace.reload_knowledge().version != version:
@@ -124,7 +124,7 @@ def test_changes_that_were_cut_short_are_finished_by_the_next_command(store, rel
         (lambda graph: graph.extend_lexicon(turtle(ZORBLAT)), "zorblat"),
     ]:
         with monkeypatch.context() as patch, CookGraph(store) as graph, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Writer, "refresh", killed_before_refreshing)
+            patch.setattr(foods, "refresh", killed_before_refreshing)
             change(graph)
         assert food in stored_links(store)
 

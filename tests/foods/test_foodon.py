@@ -69,13 +69,14 @@ def test_a_loaded_index_survives_being_replaced(foodon, edited, tmp_path):
     assert loaded.search(("quorl",), 3) == foodon.search(("quorl",), 3)
 
 
-def test_imports_are_not_followed(edited):
+def test_imports_are_named_and_not_followed(edited, caplog):
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
         imports = f'<owl:imports rdf:resource="http://127.0.0.1:{server.getsockname()[1]}/more.owl"/>'
         assert edited("<owl:versionInfo>", imports + "<owl:versionInfo>").version == "fixture-1"
         with pytest.raises(BlockingIOError):
             server.accept()
+    assert "loaded only in part" in caplog.text and "/more.owl" in caplog.text
 
 
 @pytest.mark.parametrize("entity", ['a "&obo;&obo;"', 'a SYSTEM "{file}"', '% a "x"', f'a "{"x" * 1000}"'])

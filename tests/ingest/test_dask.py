@@ -9,6 +9,7 @@ from kg.ingest import pipeline
 from tests.samples import TOAST, jsonl, many, quads
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_graph_of_a_local_ingest(graph, tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "BATCH", 10)
     file = jsonl(tmp_path / "a.jsonl", TOAST, *many(149))
@@ -23,10 +24,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_graph_of_a_local_ingest(graph, 
                 os.kill(doomed.pop(), signal.SIGKILL)
 
         assert graph.ingest(file, dask=cluster.scheduler_address, progress=kill_one_midway).added == 150
+        graph.write_shards(tmp_path / "out", file, dask=cluster.scheduler_address)
     assert not doomed
     local = CookGraph(tmp_path / "local")
     local.ingest(file, workers=1)
-    assert quads(graph) == quads(local)
+    sharded = CookGraph(tmp_path / "sharded")
+    sharded.ingest(tmp_path / "out")
+    assert quads(graph) == quads(local) == quads(sharded)
 
 
 def test_a_bad_address_is_named(graph):

@@ -24,6 +24,7 @@ def test_the_same_file_again_changes_nothing(graph, tmp_path):
     assert quads(graph) == before
 
 
+@pytest.mark.slow
 def test_a_store_is_compacted_when_it_has_doubled(tmp_path, monkeypatch):
     monkeypatch.setattr(embedded, "_COMPACT_FROM", 1)
     graph, first, second = CookGraph(tmp_path), [], []
@@ -34,6 +35,7 @@ def test_a_store_is_compacted_when_it_has_doubled(tmp_path, monkeypatch):
     assert len(CookGraph(tmp_path).recipes()) == 6
 
 
+@pytest.mark.slow
 def test_an_edit_replaces_and_leaves_no_stale_triple(graph, tmp_path):
     file = tmp_path / "a.jsonl"
     graph.ingest(jsonl(file, TOAST))
@@ -122,6 +124,7 @@ def test_recipes_that_a_program_gives_pass_the_checks_of_a_file(graph):
     assert graph.flow("Half a character").recipe.ingredients == ("1 egg \ufffd",)
 
 
+@pytest.mark.slow
 def test_workers_give_the_graph_that_one_process_does(graph, tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "BATCH", 10)
     file = jsonl(tmp_path / "a.jsonl", TOAST, *many(45), JAM_TOAST)

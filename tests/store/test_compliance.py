@@ -13,6 +13,8 @@ from kg.workspace.workspace import Workspace
 from tests import servers
 from tests.samples import FOODON, SALAD, TOAST, many, quads
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = {
     "id": "awkward",
     "title": 'Crème "brûlée" } ; DROP ALL # \\u0041 <b>',

@@ -11,8 +11,9 @@ import time
 
 import pytest
 
-from kg import CookGraph, verification
+from kg import CookGraph
 from kg.store import embedded
+from kg.workspace import verification
 from tests.samples import FOODON, jsonl, many, quads
 
 GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
@@ -97,14 +98,14 @@ def test_restore(stocked, store, tmp_path):
 
 
 def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypatch):
-    before, whole = quads(stocked), embedded._as_quads
+    before, whole = quads(stocked), embedded.as_nquads
 
     def die(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(embedded, "_BULK", 1)
-        patch.setattr(embedded, "_as_quads", lambda change: b"".join(whole(change).splitlines(keepends=True)[:20]))
+        patch.setattr(embedded, "as_nquads", lambda change: b"".join(whole(change).splitlines(keepends=True)[:20]))
         patch.setattr(embedded.Snapshots, "publish", die)
         stocked.ingest(*many(3))
     stocked.ingest()

@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+import pytest
+
 from kg import CookGraph
 from kg.store.change import Change
 from kg.store.graphs import RECIPES
@@ -10,6 +12,7 @@ from kg.workspace.workspace import Workspace
 from tests.samples import COMMAND, SALAD, TOAST, jsonl, many
 
 
+@pytest.mark.slow
 def test_a_second_writer_is_told_who_holds_the_store(store, tmp_path):
     command = [*COMMAND, "--store", store, "ingest", jsonl(tmp_path / "a.jsonl", *many(1))]
     with Workspace(store).writing():

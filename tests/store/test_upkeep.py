@@ -5,10 +5,13 @@ import pytest
 from pyoxigraph import Literal, Triple
 
 from kg import CookGraph, InputError, StoreError, settings
-from kg.store import backup, graphs, migrations
+from kg.store import graphs
 from kg.store.change import Change
+from kg.store.embedded import EmbeddedStore
 from kg.store.iris import node_iri
+from kg.store.snapshots import Snapshots
 from kg.vocabulary import CG
+from kg.workspace import migrations, restoring
 from kg.workspace.workspace import Workspace
 from tests.samples import FOODON, TOAST, quads, run
 
@@ -17,6 +20,7 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_restored_store_gives_the_same_answers(stocked, tmp_path):
     stocked.load_foodon(FOODON)
     stocked.avoid("milk")
@@ -41,11 +45,70 @@ def test_restore_never_overwrites_unasked(stocked, tmp_path):
     assert stocked.status().recipes == 2
 
 
-def test_a_restore_that_was_cut_short_is_finished_by_the_next_read(stocked, store, tmp_path):
-    stocked.backup(tmp_path / "b.zip")
+@pytest.fixture
+def saved(stocked, store):
+    """A backup of two recipes, kept in the folder of a store that has since lost one and gained a lexicon file."""
+    stocked.backup(store / "b.zip")
     stocked.remove("Toast")
-    backup.stage_restore(tmp_path / "b.zip", store)
-    assert CookGraph(store).status().recipes == 2
+    stocked.avoid("milk")
+    (store / "lexicon").mkdir()
+    (store / "lexicon" / "own.ttl").write_text("")
+    return store / "b.zip"
+
+
+def state(store):
+    graph = CookGraph(store)
+    return graph.status().recipes, len(graph.avoided()), (store / "lexicon" / "own.ttl").exists()
+
+
+def fail_once(monkeypatch, owner, name, error):
+    real = getattr(owner, name)
+
+    def failing(*_, **__):
+        monkeypatch.setattr(owner, name, real)
+        raise error
+
+    monkeypatch.setattr(owner, name, failing)
+
+
+def test_a_restore_leaves_other_files_alone(saved, store):
+    others = [store / "notes.txt", store / "lexicon" / "README", store / "models" / "mine" / "notes.json"]
+    for path in others:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    assert "Restored 2 recipes" in run(store, "restore", "--overwrite", saved).output
+    assert state(store) == (2, 0, False)
+    assert all(path.exists() for path in (saved, *others))
+
+
+def test_a_backup_replaces_only_a_backup_unless_told_to(saved, store, tmp_path):
+    (recipe := tmp_path / "my-recipe.md").write_text("# Mine")
+    assert "--overwrite" in run(store, "backup", recipe).stderr
+    assert recipe.read_text() == "# Mine"
+    assert run(store, "backup", saved).exit_code == run(store, "backup", recipe, "--overwrite").exit_code == 0
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_restore_that_fails_before_its_commit_changes_nothing_and_says_so(saved, store, monkeypatch, error):
+    fail_once(monkeypatch, EmbeddedStore, "load", error)
+    result = run(store, "restore", "--overwrite", saved)
+    assert (result.exit_code, "Nothing was changed" in result.stderr) == (1, True)
+    assert state(store) == (1, 1, True)
+    assert not list(store.glob(".restoring*"))
+
+
+def test_ctrl_c_after_the_commit_comes_too_late(saved, store, monkeypatch):
+    fail_once(monkeypatch, Snapshots, "adopt", KeyboardInterrupt())
+    assert "Restored 2 recipes" in run(store, "restore", "--overwrite", saved).output
+    assert not restoring.is_pending(store)
+    assert state(store) == (2, 0, False)
+
+
+def test_a_restore_that_is_killed_after_its_commit_is_finished_aloud(saved, store, monkeypatch):
+    fail_once(monkeypatch, Snapshots, "adopt", SystemExit())
+    run(store, "restore", "--overwrite", saved)
+    assert "Finishing a restore" in run(store, "list").stderr
+    assert state(store) == (2, 0, False)
 
 
 @pytest.mark.parametrize("fault", ["cut", "graph", "newer", "swollen"])
@@ -55,7 +118,7 @@ def test_a_bad_backup_changes_nothing(stocked, tmp_path, fault):
         file.write_bytes(file.read_bytes()[:-200])
     else:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("manifest.json", json.dumps({"format": 2 if fault == "newer" else 1}))
+            archive.writestr("manifest.json", json.dumps({"format": settings.FORMAT + 1 if fault == "newer" else 1}))
             archive.writestr("graph.nq", {"graph": "<a> oops", "swollen": "\n" * 110_000_000}.get(fault, ""))
             archive.writestr("files/cookgraph.json", '{"format": 1}')
     with pytest.raises((InputError, StoreError), match="Nothing was changed"):
@@ -72,7 +135,7 @@ def test_members_of_a_backup_stay_inside_the_store(stocked, tmp_path):
 
 
 def test_a_newer_store_is_refused_and_left_untouched(store):
-    (store / "cookgraph.json").write_text('{"format": 2}')
+    (store / "cookgraph.json").write_text(json.dumps({"format": settings.FORMAT + 1}))
     before = files(store)
     result = run(store, "ingest", "-", input=json.dumps(TOAST))
     assert (result.exit_code, "Upgrade cookgraph" in result.stderr) == (1, True)
@@ -81,13 +144,14 @@ def test_a_newer_store_is_refused_and_left_untouched(store):
 
 def test_an_older_store_is_migrated_after_a_backup(stocked, store, tmp_path, monkeypatch):
     before, mark = quads(stocked), Triple(CG.Node, CG.key, Literal("migrated"))
+    now = settings.FORMAT
     with monkeypatch.context() as later_version:
-        later_version.setattr(settings, "FORMAT", 2)
-        later_version.setitem(migrations.STEPS, 1, lambda *_: Change().add(graphs.USER, [mark]))
+        later_version.setattr(settings, "FORMAT", now + 1)
+        later_version.setitem(migrations.STEPS, now, lambda *_: Change().add(graphs.USER, [mark]))
         migrated = CookGraph(store)
-        assert (migrated.status().format, migrated.status().recipes, len(quads(migrated, "user"))) == (2, 2, 1)
+        assert (migrated.status().format, migrated.status().recipes, len(quads(migrated, "user"))) == (now + 1, 2, 1)
     old = CookGraph(tmp_path / "old")
-    old.restore(store / "backups" / "format-1.zip")
+    old.restore(store / "backups" / f"format-{now}.zip")
     assert quads(old) == before
 
 
@@ -100,8 +164,8 @@ def test_an_older_store_is_migrated_after_a_backup(stocked, store, tmp_path, mon
         ("i0", CG.amount, Literal(-1), "Value"),
     ],
 )
+@pytest.mark.slow
 def test_verify_finds_damage(stocked, store, subject, predicate, value, said):
-
     workspace = Workspace(store)
     toast = workspace.iri(stocked.find("Toast"))
     damage = Triple(node_iri(toast, subject), predicate, node_iri(toast, value) if isinstance(value, str) else value)

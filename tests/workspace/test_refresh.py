@@ -1,7 +1,10 @@
 """What is derived is never served stale."""
 
+import pytest
+
 from kg import CookGraph
-from kg.store import refresh
+from kg.workspace import refresh, statements
+from kg.workspace.workspace import Workspace
 from tests.samples import FOODON, TOAST, quads
 
 STEW = {"title": "Stew", "ingredients": ["2 zorblats", "1 onion"], "steps": ["Boil the onion.", "Top with glimmer."]}
@@ -16,7 +19,6 @@ food:glimmer a cg:Food ; skos:prefLabel "glimmer" ; skos:broader food:cheese .
 def test_the_order_of_loading_knowledge_and_recipes_does_not_matter(graph, tmp_path):
     (words := tmp_path / "own.ttl").write_text(OWN_WORDS)
     graph.ingest(STEW, TOAST)
-    graph.annotate()
     graph.extend_lexicon(words)
     graph.load_foodon(FOODON)
     other = CookGraph(tmp_path / "other")
@@ -34,13 +36,33 @@ def test_a_lexicon_file_that_is_edited_in_place_counts_at_the_next_read(graph, s
     assert CookGraph(store).flow("Stew").ingredients[0].food.name == "turnip"
 
 
-def test_an_upgrade_drops_annotations_and_parses_again(stocked, store, monkeypatch):
+def test_only_an_explicit_refresh_writes(graph, store):
+    graph.ingest(STEW)
+    (store / "lexicon").mkdir()
+    (store / "lexicon" / "own.ttl").write_text(OWN_WORDS)
+    workspace = Workspace(store)
+    [recipe_id] = workspace.recipe_ids()
+    assert workspace.flow(recipe_id).ingredients[0].food.name == "zorblat"
+    workspace.refresh_if_stale()
+    assert workspace.flow(recipe_id).ingredients[0].food.name == "turnip"
+
+
+def test_an_upgrade_parses_again_and_keeps_annotations(stocked, store, monkeypatch):
     stocked.annotate()
-    flows = quads(stocked, "recipes")
-    parsed = []
+    flows, parsed, state = quads(stocked, "recipes"), [], statements.state_recipes
     monkeypatch.setattr(refresh, "PARSER_VERSION", "next")
-    monkeypatch.setattr(refresh, "read_flows", lambda *a, real=refresh.read_flows: parsed.extend(a[1]) or real(*a))
+    monkeypatch.setattr(statements, "state_recipes", lambda *given: parsed.extend(given[2]) or state(*given))
     upgraded = CookGraph(store)
-    assert not upgraded.status().annotated
+    assert upgraded.status().annotated
     assert len(parsed) == 2
     assert quads(upgraded, "recipes") == flows
+
+
+def test_a_removal_that_was_cut_short_is_finished_by_the_next_command(graph, store):
+    empty = quads(graph)
+    graph.ingest(TOAST)
+    workspace = Workspace(store)
+    with pytest.raises(KeyboardInterrupt), workspace.writing() as writer:
+        writer.remove_recipes([workspace.iri(graph.find("Toast"))])
+        raise KeyboardInterrupt
+    assert quads(CookGraph(store)) == empty

@@ -1,0 +1,97 @@
+"""The first stage of an ingest: identifies what was read, keeps what is to be written, and reports on it all."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
+
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, Skipped
+from kg.ingest.deduplication import Deduplicator, Replacement
+from kg.ingest.known import KnownRecipes
+from kg.ingest.versions import VersionRules
+from kg.lexicon.loading import Lexicon
+from kg.store.identity import identify
+from kg.workspace.statements import Submission
+
+Item = Recipe | Flow | Submission | Skipped
+"""A recipe to parse, a ready-made flow, a recipe from another store, or an input that could not be read."""
+
+_READ_BETWEEN_REPORTS = 200
+
+_log = logging.getLogger("cookgraph")
+
+
+@dataclass(frozen=True, kw_only=True)
+class IngestReport:
+    """What became of the inputs."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+    statements: int = 0
+    """Triples from RDF files that are not a part of a recipe."""
+    skipped: tuple[Skipped, ...] = ()
+    replacements: tuple[Replacement, ...] = ()
+    """The recipes that were replaced."""
+
+    def __add__(self, other: "IngestReport") -> "IngestReport":
+        return IngestReport(
+            **{each.name: getattr(self, each.name) + getattr(other, each.name) for each in fields(self)}
+        )
+
+
+class Intake:
+    """Takes in the items of one ingest. It calls `on_progress` now and then."""
+
+    def __init__(
+        self, known: KnownRecipes, lexicon: Lexicon, source: str | None, on_progress: Callable[[], None]
+    ) -> None:
+        self._source = source
+        self._on_progress = on_progress
+        self._deduplicator = Deduplicator(known, VersionRules(lexicon, has_source=bool(source)))
+        self._skipped: list[Skipped] = []
+
+    def to_write(self, items: Iterable[Item]) -> Iterator[Submission]:
+        """Yield the items that are new or changed, each with its identity."""
+        return self._deduplicator.to_write(self._submissions(items))
+
+    def is_replacement(self, submission: Submission) -> bool:
+        """Tell whether a submission takes the place of a known recipe."""
+        return submission.identity.id in self._deduplicator.replacements
+
+    def arrived(self, written: Iterable[Submission]) -> None:
+        """Note that some submissions are among the known recipes now."""
+        self._deduplicator.arrived(written)
+
+    @property
+    def passed_over(self) -> int:
+        """How many recipes so far need no writing."""
+        return self._deduplicator.outcomes["unchanged"] + self._deduplicator.outcomes["duplicates"]
+
+    def report(self) -> IngestReport:
+        """Sum up the decisions so far."""
+        counts = self._deduplicator.outcomes
+        return IngestReport(
+            added=counts["added"],
+            replaced=counts["replaced"],
+            unchanged=counts["unchanged"],
+            duplicates=counts["duplicates"],
+            skipped=tuple(self._skipped),
+            replacements=tuple(self._deduplicator.replacements.values()),
+        )
+
+    def _submissions(self, items: Iterable[Item]) -> Iterator[Submission]:
+        for number, item in enumerate(items, 1):
+            match item:
+                case Skipped():
+                    _log.warning("Skipped %s", item)
+                    self._skipped.append(item)
+                case Submission():
+                    yield item
+                case Flow():
+                    yield Submission(item, identify(item.recipe, self._source), given=True)
+                case Recipe():
+                    yield Submission(item, identify(item, self._source))
+            if number % _READ_BETWEEN_REPORTS == 0:
+                self._on_progress()

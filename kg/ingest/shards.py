@@ -1,0 +1,102 @@
+"""A folder of N-Quads shards, which together are the graph that an ingest into an empty store gives.
+
+    recipes-<digest>.nq   some recipes; the digest covers their identities and all that their statements depend on
+    foods-<digest>.nq     the descriptions of some of their foods
+    knowledge.nq          the vocabulary, the lexicon, FoodOn and the versions; written last, when the set is whole
+
+Each file starts with a comment line, which holds JSON. Each may also be gzipped.
+"""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, cast
+
+from pyoxigraph import NamedNode
+
+from kg.core.errors import InputError
+from kg.core.files import replacing
+from kg.core.food import Food
+from kg.store.about import StoreMetadata
+from kg.store.change import as_nquads
+from kg.store.settings import refuse_newer
+
+KNOWLEDGE = "knowledge"
+
+_MARK = b"# cookgraph shard "
+
+
+def shard_name(kind: str, *inputs: object) -> str:
+    """Return a name that changes whenever the inputs do."""
+    return f"{kind}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
+
+
+def write_shard(path: Path, header: Mapping[str, Any], statements: Mapping[NamedNode, list[str]]) -> None:
+    """Write a shard all at once, from N-Triples statements by graph."""
+    content = _MARK + json.dumps(header).encode() + b"\n" + as_nquads(statements)
+    with replacing(path) as draft:
+        draft.write_bytes(gzip.compress(content, 3, mtime=0) if path.suffix == ".gz" else content)
+
+
+def open_shard(path: Path) -> IO[bytes]:
+    """Open a shard, plain or gzipped."""
+    return cast(IO[bytes], gzip.open(path)) if path.suffix == ".gz" else path.open("rb")
+
+
+def is_shard(path: Path) -> bool:
+    """Tell whether a file was written as a shard."""
+    try:
+        with open_shard(path) as file:
+            return file.read(len(_MARK)) == _MARK
+    except (OSError, EOFError):
+        return False
+
+
+def shards_in(folder: Path) -> list[Path]:
+    """List the shards in a folder."""
+    return sorted(path for pattern in ("[!.]*.nq", "[!.]*.nq.gz") for path in folder.glob(pattern) if is_shard(path))
+
+
+def read_header(path: Path) -> Any:
+    """Return the JSON in a shard's first line."""
+    with open_shard(path) as file:
+        return json.loads(file.readline().removeprefix(_MARK))
+
+
+def foods_in(paths: Iterable[Path]) -> list[Food]:
+    """List the foods that some shards of recipes point to, sorted."""
+    foods: dict[str, str] = {}
+    for path in paths:
+        for key, name in read_header(path)["foods"].items():
+            foods.setdefault(key, name)
+    return sorted(Food(key, name) for key, name in foods.items())
+
+
+@dataclass(frozen=True)
+class ShardSet:
+    """A whole set of shards."""
+
+    folder: Path
+    knowledge: Path
+    recipes: list[Path]
+    foods: list[Path]
+    versions: StoreMetadata
+    count: int
+    """The number of recipes."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "ShardSet":
+        """Find the set in a folder. It raises `InputError` if a file is missing."""
+        advice = "Run the `cookgraph parse` that made it again; it goes on where it stopped."
+        knowledge = next((path for path in shards_in(folder) if path.name.startswith(f"{KNOWLEDGE}.")), None)
+        if knowledge is None:
+            raise InputError(f"The shards in {folder} are not finished. {advice}")
+        header = read_header(knowledge)
+        refuse_newer(f"The set of shards in {folder}", header["versions"]["format"])
+        recipes, foods = ([folder / Path(name).name for name in header[kind]] for kind in ("recipes", "foods"))
+        if missing := [path.name for path in (*recipes, *foods) if not path.exists()]:
+            raise InputError(f"The shards in {folder} lack {missing[0]}. {advice}")
+        return cls(folder, knowledge, recipes, foods, StoreMetadata(**header["versions"]), header["count"])

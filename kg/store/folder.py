@@ -1,0 +1,54 @@
+"""A store's folder: which files in it are cookgraph's, and making a folder a store's."""
+
+from pathlib import Path
+
+from kg.core.errors import StoreError
+from kg.store.settings import FILE_NAME, Settings
+
+FOODON_FILE = "foodon.index"
+LEXICON_FOLDER = "lexicon"
+UNFINISHED = "unfinished"
+"""Exists from a writer's first change to recipes until it has renewed what depends on them."""
+UNSENT = "unsent.json"
+"""Holds the updates of one change while they are being sent to a server."""
+
+_OWN_FILES = (
+    FILE_NAME,
+    FOODON_FILE,
+    f"{LEXICON_FOLDER}/*.ttl",
+    "prn.safetensors",
+    "models/in-use",
+    "models/index.json",
+)
+
+
+def own_files(folder: Path) -> list[Path]:
+    """List the settings, knowledge and model files, relative to `folder`. A backup holds these beside the graph."""
+    models = (path for record in folder.glob("models/[!.]*/model.json") for path in record.parent.rglob("*"))
+    found = [*(path for pattern in _OWN_FILES for path in folder.glob(pattern)), *models]
+    return sorted(path.relative_to(folder) for path in found if path.is_file() and path.suffix != ".zip")
+
+
+def lexicon_files(folder: Path) -> list[Path]:
+    """List the user's own lexicon files, in the order in which they apply."""
+    return sorted((folder / LEXICON_FOLDER).glob("*.ttl"))
+
+
+def is_unfinished(folder: Path) -> bool:
+    """Tell whether a writer has left work to be finished, or is still at it."""
+    return (folder / UNFINISHED).exists() or (folder / UNSENT).exists()
+
+
+def claim_folder(folder: Path) -> None:
+    """Make a folder a store's, unless it holds something else."""
+    settings = Settings(folder)
+    if settings.path.exists():
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        foreign = [path for path in folder.iterdir() if not path.name.startswith((".", "lost+found"))]
+        if foreign and not settings.path.exists():
+            raise StoreError(f"{folder} holds other files and is not a cookgraph store. Name a new or empty folder.")
+        settings.set()
+    except OSError as error:
+        raise StoreError(f"Cannot make a store at {folder}: {error.strerror}.") from None

@@ -1,0 +1,86 @@
+"""Turns recipes into the statements that a store holds about them. It needs no store, so workers can do it."""
+
+import threading
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe
+from kg.flow.finishing import finished
+from kg.foods.knowledge import Knowledge
+from kg.store import graphs
+from kg.store.change import Change
+from kg.store.flow_reader import StoredFlow
+from kg.store.flow_writer import RecipeRdf, flow_to_rdf
+from kg.store.identity import Identity
+from kg.workspace.reader import WorkspaceReader
+from kg.workspace.workers import KnowledgeSnapshot, worker_pool
+
+_one_parse_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """A recipe to parse, or a flow to keep, with its place in a store."""
+
+    item: Recipe | Flow
+    identity: Identity
+    given: bool = False
+    """The flow was not parsed from the recipe's text, and so is never parsed again."""
+    origins: tuple[tuple[str, str], ...] = ()
+    unless: Flow | None = None
+    """The flow that is stored now. If the result is the same, there is nothing to state."""
+
+    @classmethod
+    def of(cls, stored: StoredFlow, *, parse_again: bool) -> "Submission":
+        """Submit a flow from a store: as it is, or to be derived from its text again unless it was given."""
+        item = stored.flow.recipe if parse_again and not stored.given else stored.flow
+        return cls(item, stored.identity, stored.given, stored.origins)
+
+    @property
+    def recipe(self) -> Recipe:
+        """Its text."""
+        return self.item if isinstance(self.item, Recipe) else self.item.recipe
+
+
+def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
+    """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
+    from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
+
+    with _one_parse_at_a_time:  # A Dask worker may have several threads, and they share spaCy.
+        parsed = FlowParser(knowledge).parse([each.item for each in batch if isinstance(each.item, Recipe)])
+        stated = []
+        for each in batch:
+            flow = next(parsed) if isinstance(each.item, Recipe) else each.item
+            flow = finished(flow, knowledge) if each.given else flow
+            if flow != each.unless:
+                stated.append(flow_to_rdf(flow, each.identity, base, given=each.given, origins=each.origins))
+        return stated
+
+
+def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
+    """Add the statements about some recipes to a change."""
+    for recipe in recipes:
+        change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
+    return change
+
+
+def state_batches(
+    workspace: WorkspaceReader, batches: Iterable[list[Submission]], workers: int | None = None, dask: str | None = None
+) -> Generator[tuple[list[Submission], list[RecipeRdf]], None, None]:
+    """Yield each batch with its statements, in order. More than one batch is worth starting workers for."""
+    batches = iter(batches)
+    head = list(islice(batches, 2))
+    if head and (dask or (len(head) > 1 and workers != 1)):
+        work = partial(_state_in_worker, KnowledgeSnapshot.of(workspace), workspace.base)
+        with worker_pool(workers, dask) as pool:
+            yield from pool.map(work, chain(head, batches))
+    else:
+        for batch in chain(head, batches):
+            yield batch, state_recipes(workspace.knowledge, workspace.base, batch)
+
+
+def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
+    return state_recipes(snapshot.load(), base, batch)
