@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from kg.core.flow import Flow, Ingredient
 from kg.flow.grams import LineWeigher
+from kg.flow.nutrition import nutrition
 from kg.flow.servings import servings_in
 from kg.foods.knowledge import Knowledge
 from kg.foods.units import Units
@@ -22,4 +23,6 @@ def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
         return replace(ingredient, unit_key=unit and unit.key, grams=grams, grams_method=weight and weight.method)
 
     serves = servings_in(flow.recipe.servings, lexicon)
-    return replace(flow, ingredients=tuple(map(weighed, flow.ingredients)), serves=serves)
+    flow = replace(flow, ingredients=tuple(map(weighed, flow.ingredients)), serves=serves)
+    figures = nutrition(flow, lexicon)
+    return replace(flow, nutrition=tuple(sorted(figures.total.items())) if figures.reliable else ())

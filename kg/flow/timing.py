@@ -1,9 +1,46 @@
-"""The minutes and degrees of each action."""
+"""Adds the minutes and degrees of each action, and the times of the dish."""
 
-from kg.core.flow import Flow
+import re
+from dataclasses import replace
+
+from kg.core.flow import Action, Flow
+from kg.flow.action_facts import ActionFacts
+from kg.flow.durations import first_duration
+from kg.flow.heat import heats
+from kg.flow.passages import passages
+from kg.flow.schedule import critical_path_minutes, hands_on_minutes
 from kg.foods.knowledge import Knowledge
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Lexicon
+
+_TAKES = re.compile(r"\b(?:this|it|that|they|which)(?: \w+){0,2} takes? ", re.I)
 
 
 def with_timing(flow: Flow, knowledge: Knowledge) -> Flow:
-    """Return the flow unchanged: this part is not written yet."""
-    return flow
+    """Return the flow with the numbers for its times and temperatures."""
+    lexicon, texts = knowledge.lexicon, passages(flow)
+    heat = heats(flow, texts, lexicon)
+    actions = []
+    for action in flow.actions:
+        minutes, (_, celsius, target) = _minutes(action, texts.get(action.id, ""), lexicon), heat[action.id]
+        if (minutes, celsius, target) != (action.minutes, action.celsius, action.target_celsius):
+            action = replace(action, minutes=minutes, celsius=celsius, target_celsius=target)
+        actions.append(action)
+    flow = replace(flow, actions=tuple(actions))
+    total = critical_path_minutes(flow, lexicon) or None
+    return replace(flow, total_minutes=total, hands_on_minutes=total and hands_on_minutes(flow, lexicon))
+
+
+def _minutes(action: Action, text: str, lexicon: Lexicon) -> tuple[float, float] | None:
+    """Read the action's own words, or else a remark after it: "This will take about 10 minutes"."""
+    words = action.duration
+    if words is None and "take" in text and (takes := _TAKES.search(text)):
+        words = text[takes.end() :].partition(". ")[0]
+    found = first_duration(words) if words else None
+    if found is None or found.minutes is None:
+        return None
+    kinds = lexicon.view(Actions)
+    # "Remove from the fridge an hour before cooking" says when, not how long.
+    if f"{words} before" in text and f"for {words}" not in text and any(kinds.is_a(action.action, kind) for kind in ("move", "add", "mix_in", "preheat")):
+        return None
+    return found.minutes if found.minutes[1] <= lexicon.view(ActionFacts).longest_minutes(action.action) else None

@@ -2,31 +2,22 @@
 
 import re
 
-_COUNT = (
-    r"(?:\d{1,4}(?:[ -]\d/\d|[./]\d{1,2})?[¼-¾]?|[¼-¾]|an?|half an|one|two|three|four|five|six|seven|eight|nine|ten"
-    r"|twelve|fifteen|twenty|thirty|forty|a few|several|a couple of)"
-)
-_RANGE = rf"{_COUNT}(?: ?(?:to|or|-|–) ?{_COUNT})?"
-_SPELL = rf"{_RANGE}[ -]?(?:more |additional |further )?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?)\b"
-_DURATION = re.compile(rf"(?<![\w/.])(?<!every )(?:{_SPELL}(?:(?: to| and)? {_SPELL})?|overnight)", re.IGNORECASE)
+from kg.flow.durations import first_duration
+from kg.flow.temperatures import temperatures_in
 
 _LEVEL = r"(?:very )?(?:low|medium|med|moderate|moderately|high|gentle)(?:[ -](?:to[ -])?(?:low|medium|high))?"
-_TEMPERATURE = re.compile(
-    r"\b\d{2,3} ?(?:(?:[°º]|-?degrees?\b|deg\b) ?(?:[CF]\b|celsius|fahrenheit)?|(?-i:[CF])\b|(?<=\d{3})[cf]\b)"
-    rf"|\bgas (?:mark )?\d|\b{_LEVEL} (?:heat|flame|oven)\b|(?:(?<=heat to )|(?<=cook on )){_LEVEL}\b",
-    re.IGNORECASE,
-)
-_TIME_WORDS = ("min", "hour", "hr", "sec", "day", "week", "overnight")
+_HEAT = re.compile(rf"\b{_LEVEL} (?:heat|flame|oven)\b|(?:(?<=heat to )|(?<=cook on )){_LEVEL}\b", re.IGNORECASE)
 
 
 def duration(text: str) -> str | None:
-    """ "20 to 25 minutes" in "bake for 20 to 25 minutes"."""
-    lowered = text.lower()
-    found = _DURATION.search(text) if any(word in lowered for word in _TIME_WORDS) else None
-    return found.group() if found else None
+    """Return the words for the first length of time: "20 to 25 minutes" in "bake for 20 to 25 minutes"."""
+    found = first_duration(text)
+    return text[found.start : found.end] if found else None
 
 
 def temperature(text: str) -> str | None:
-    """ "350°F" in "bake at 350°F", and "medium heat" in "fry over medium heat"."""
-    found = _TEMPERATURE.search(text)
-    return found.group().strip() if found else None
+    """Return the words for the heat: degrees around the food, else "medium heat", else degrees for it to reach."""
+    numbers = sorted(temperatures_in(text), key=lambda each: each.is_target)
+    if (not numbers or numbers[0].is_target) and (level := _HEAT.search(text)):
+        return level[0]
+    return text[numbers[0].start : numbers[0].end].strip() if numbers else None
