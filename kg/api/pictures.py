@@ -1,24 +1,46 @@
-"""Looking at one recipe: its flow, and the states of its ingredients."""
-
-from typing import TYPE_CHECKING
+"""Pictures of one recipe's flow, and the states of its ingredients."""
 
 from kg.api.base import Base, RecipeLike
-
-if TYPE_CHECKING:
-    from kg.flow.states import IngredientStates
+from kg.drawing import draw
+from kg.flow.states import IngredientStates, states
 
 
 class Pictures(Base):
-    """`draw` and `states`."""
+    """Pictures of one recipe's flow, and the states of its ingredients."""
 
-    def draw(self, recipe: RecipeLike, format: str = "text", *, width: int = 100) -> str:
-        """A picture of the recipe's flow: `text` of at most `width` columns, `svg`, `dot` or `mermaid`."""
-        from kg.drawing import draw
+    def draw(
+        self, recipe: RecipeLike, format: str = "text", *, width: int = 100, narrow: bool = False, heading: bool = True
+    ) -> str:
+        """Draw a recipe's flow.
 
-        return draw(self._flow(recipe), format, width=width)
+        Args:
+            recipe: A stored recipe's id or title, a file, or a recipe.
+            format: `text`, `svg`, `dot` or `mermaid`.
+            width: The most columns that text may fill.
+            narrow: Lay an SVG out for a phone, about 340 pixels wide.
+            heading: Write the title above an SVG.
 
-    def states(self, recipe: RecipeLike) -> tuple["IngredientStates", ...]:
-        """What each step does to each ingredient."""
-        from kg.flow.states import states
+        Raises:
+            InputError: The recipe cannot be found or read, or there is no such format.
 
+        Example:
+            >>> graph.draw("Omelette", "svg", narrow=True).startswith("<svg")
+            True
+        """
+        return draw(self._flow(recipe), format, width=width, narrow=narrow, heading=heading)
+
+    def states(self, recipe: RecipeLike) -> tuple[IngredientStates, ...]:
+        """Return what each step does to each ingredient.
+
+        Args:
+            recipe: A stored recipe's id or title, a file, or a recipe.
+
+        Raises:
+            InputError: The recipe cannot be found or read.
+
+        Example:
+            >>> potato = graph.states("Mashed Potatoes")[0]
+            >>> potato.heated, potato.changes[0].state
+            (True, 'peeled')
+        """
         return states(self._flow(recipe), self._workspace.lexicon)

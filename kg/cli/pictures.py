@@ -1,5 +1,6 @@
-"""`show` and `states`."""
+"""The `show` and `states` commands."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,19 +17,45 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("recipe")
-@format_option("text", "svg", "dot", "mermaid")
+@click.option("--timeline", is_flag=True, help="Draw what to do when, with one cook and one oven.")
+@click.option("--servings", type=float, metavar="N", help="Scale the amounts to N servings.")
+@click.option("--scale", "factor", type=float, metavar="FACTOR", help="Multiply the amounts by FACTOR.")
+@click.option("--units", type=click.Choice(("metric", "us")), help="Convert amounts, temperatures and lengths.")
+@click.option("--narrow", is_flag=True, help="Lay an SVG out for a phone.")
+@format_option("text", "svg", "dot", "mermaid", "jsonl")
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A file to write instead of printing."
 )
 @pass_graph
-def show(graph: "CookGraph", recipe: str, form: str, output: Path | None) -> None:
-    """Draw a recipe's flow: what goes in where, and what is done to it.
+def show(
+    graph: "CookGraph",
+    recipe: str,
+    timeline: bool,
+    servings: float | None,
+    factor: float | None,
+    units: str | None,
+    narrow: bool,
+    form: str,
+    output: Path | None,
+) -> None:
+    """Draw a recipe's flow or timeline: what goes in where, and what is done to it.
 
-    RECIPE is a stored recipe's id or title, or a file.
+    RECIPE is a stored recipe's id or title, or a file. A scaled or converted recipe is followed by its steps, with
+    their amounts changed too. A timeline comes as text, svg or jsonl.
 
-    Example: cookgraph show "Pound Cake" --format svg --output cake.svg
+    Example: cookgraph show "Pound Cake" --servings 6 --units metric
     """
-    picture = graph.draw(recipe, form, width=_width())
+    from kg.drawing.terminal import draw_steps  # Drawing loads the lexicon's libraries, which `--help` does not need.
+
+    if form == "jsonl" and not timeline:
+        raise click.UsageError("--format jsonl is for --timeline. `cookgraph parse` gives the flow as JSON.")
+    flow = graph.scale(recipe, servings=servings, factor=factor, units=units)
+    if form == "jsonl":
+        picture = json.dumps(graph.timeline(flow).to_json()) + "\n"
+    else:
+        picture = (graph.draw_timeline if timeline else graph.draw)(flow, form, width=_width(), narrow=narrow)
+    if form == "text" and (servings or factor or units):
+        picture += "\n" + draw_steps(flow, _width(), is_scaled=bool(servings or factor))
     if output:
         replace_text(output, picture)
     else:
@@ -47,7 +74,7 @@ def states(graph: "CookGraph", recipe: str, form: str) -> None:
 
     Example: cookgraph states "Potato Leek Soup"
     """
-    from kg.drawing.grid import draw_grid
+    from kg.drawing.grid import draw_grid  # Drawing loads the lexicon's libraries, which `--help` does not need.
 
     ingredients = graph.states(recipe)
     if form == "text":

@@ -1,4 +1,4 @@
-"""The words in a picture. Each is printable text, which a format then only has to escape."""
+"""The words in a picture, as printable text that a format only has to escape."""
 
 import unicodedata
 from collections import Counter
@@ -8,17 +8,18 @@ from rich.cells import cell_len, chop_cells
 from kg.core.flow import Action, Flow
 
 _INVISIBLE = frozenset(("Cc", "Cf", "Cs", "Cn"))
+_SURE = 0.7
 _JOINERS = "\u200c\u200d"
 
 
 def printable(text: str) -> str:
-    """`text` on one line, without the characters that steer a terminal or that XML forbids."""
+    """Return `text` on one line, without the characters that steer a terminal or that XML forbids."""
     kept = (c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
     return " ".join("".join(kept).split())
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Lines of at most `width` terminal cells. `textwrap` counts characters, and some fill two cells."""
+    """Cut text into lines of at most `width` terminal cells. `textwrap` counts characters, and some fill two cells."""
     lines: list[str] = []
     for word in text.split():
         if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
@@ -29,12 +30,12 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 def title(flow: Flow) -> str:
-    """What to call the recipe."""
+    """Return what to call the recipe."""
     return printable(flow.recipe.title or flow.recipe.id or "") or "Untitled recipe"
 
 
 def leaf_captions(flow: Flow) -> dict[str, str]:
-    """By node id: an ingredient's line as written, or its food where the line has several; a tool's name."""
+    """Return, by node id, an ingredient's line as written, or its food where the line has several; a tool's name."""
     on_line = Counter(ingredient.line for ingredient in flow.ingredients)
     captions = {tool.id: printable(tool.name) for tool in flow.equipment}
     for ingredient in flow.ingredients:
@@ -44,18 +45,36 @@ def leaf_captions(flow: Flow) -> dict[str, str]:
 
 
 def verb(action: Action) -> str:
-    """The action in plain words: "mix in"."""
+    """Return the action in plain words: "mix in"."""
     return action.action.replace("_", " ")
 
 
 def conditions(action: Action) -> str:
-    """How hot, how long and until when: "350°F, 20 minutes, until golden"."""
+    """Say how hot, how long and until when: "350°F, 20 minutes, until golden"."""
     until = action.until and f"until {action.until.removeprefix('until ')}"
     temperature = None if until and action.temperature and action.temperature in until else action.temperature
     return printable(", ".join(filter(None, (temperature, action.duration, until))))
 
 
+def is_doubtful(action: Action) -> bool:
+    """Return whether the parser is unsure that the action joins the right inputs."""
+    return action.confidence is not None and action.confidence < _SURE
+
+
+def discard_note(flow: Flow, action: Action) -> str:
+    """Return "throw away: bay leaf, thyme", or nothing."""
+    names = dict.fromkeys(each.food.name for each in flow.ingredients if each.id in action.discards)
+    return printable(f"throw away: {', '.join(names)}") if names else ""
+
+
+def clock(minutes: float) -> str:
+    """Write a length of time: "45 s", "20 min", "1 h 5 min", "2 d 3 h"."""
+    days, seconds = divmod(round(minutes * 60), 86400)
+    parts = zip((days, seconds // 3600, seconds // 60 % 60, seconds % 60), ("d", "h", "min", "s"), strict=True)
+    return " ".join([f"{number} {unit}" for number, unit in parts if number][:2]) or "0 min"
+
+
 def unlisted_note(flow: Flow) -> str:
-    """A sentence on the foods that the graph leaves out, or nothing."""
+    """Return a sentence on the foods that the graph leaves out, or nothing."""
     names = ", ".join(food.name for food in flow.unlisted)
     return printable(f"The steps also name: {names}.") if names else ""

@@ -17,7 +17,7 @@ _Column = list[list[str]]
 
 
 def draw_grid(ingredients: Sequence[IngredientStates], width: int) -> str:
-    """A column for each step that changes something. Columns that do not fit go into further tables below."""
+    """Draw a table with a column for each step that changes something. Further tables take what does not fit."""
     names = [wrap(printable(each.ingredient.food.name), _WIDEST_NAME) for each in ingredients]
     steps = sorted({change.step for each in ingredients for change in each.changes if change.step is not None})
     first: _Column = [["ingredient"], *names]

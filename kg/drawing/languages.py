@@ -25,7 +25,7 @@ _MERMAID_SHAPES = {
 
 
 def draw_dot(flow: Flow) -> str:
-    """For `dot -Tpng` and the like."""
+    """Write the flow in DOT, for `dot -Tpng` and the like."""
     lines = [
         "digraph flow {",
         f"  graph [label={_dot_string([captions.title(flow)])}, labelloc=t, fontname=Helvetica, fontsize=20];",
@@ -38,7 +38,7 @@ def draw_dot(flow: Flow) -> str:
 
 
 def draw_mermaid(flow: Flow) -> str:
-    """For a `mermaid` block in Markdown."""
+    """Write the flow for a `mermaid` block in Markdown."""
     lines = ["flowchart TD"]
     for node, kind, label in _nodes(flow):
         opening, closing, _ = _MERMAID_SHAPES[kind]
@@ -57,8 +57,10 @@ def _nodes(flow: Flow) -> Iterator[tuple[str, str, list[str]]]:
     for tool in flow.equipment:
         yield tool.id, "equipment", [names[tool.id]]
     for action in flow.actions:
-        heading = captions.verb(action) + ("" if action.step is None else f" (step {action.step + 1})")
-        details = filter(None, wrap(captions.conditions(action), _LABEL_CHARACTERS))
+        heading = captions.verb(action) + ("?" if captions.is_doubtful(action) else "")
+        heading += "" if action.step is None else f" (step {action.step + 1})"
+        remarks = (captions.conditions(action), captions.discard_note(flow, action))
+        details = [line for remark in remarks if remark for line in wrap(remark, _LABEL_CHARACTERS)]
         yield action.id, "implied" if action.verb is None else "action", [heading, *details]
 
 

@@ -12,7 +12,7 @@ from kg.flow.routes import contents
 
 
 @dataclass(frozen=True, slots=True)
-class Entrant:
+class IngredientEntry:
     """An ingredient where it goes in."""
 
     ingredient: Ingredient
@@ -22,15 +22,17 @@ class Entrant:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
+class MapRow:
     """An action, with what enters it and what passes it by."""
 
     action: Action
     step: int | None
     """The step that starts in this row, if one does."""
-    entrants: tuple[Entrant, ...]
+    entries: tuple[IngredientEntry, ...]
     tools: tuple[tuple[str, str], ...]
     """Node ids and names."""
+    discards: str
+    """Names what is thrown away here, if anything is."""
     has_food: bool
     """False for preheating and the like. That gets no line: its equipment is named again where it is used."""
     lane: int
@@ -42,16 +44,16 @@ class Row:
     """The lanes in use when it ends."""
 
 
-def rows(flow: Flow) -> list[Row]:
-    """The rows of `flow`, from top to bottom."""
-    entrants = _entrants(flow)
+def rows(flow: Flow) -> list[MapRow]:
+    """Return the rows of `flow`, from top to bottom."""
+    entries = _entries(flow)
     inside = contents(flow)
     tools = _tools(flow, inside)
-    actions = [action for action in flow.actions if action.id not in entrants]
+    actions = [action for action in flow.actions if action.id not in entries]
     last_use = {node: action.id for action in actions for node in action.inputs}
     lanes: dict[str, int] = {}
     entered: set[str] = set()
-    laid: list[Row] = []
+    laid: list[MapRow] = []
     step = None
     for action in actions:
         above = frozenset(lanes.values())
@@ -60,13 +62,14 @@ def rows(flow: Flow) -> list[Row]:
         lane = min(ended or set(range(len(above) + 1)) - above)
         if action.id in last_use and inside[action.id]:
             lanes[action.id] = lane
-        entering = sorted((entrants[node] for node in action.inputs if node in entrants), key=_line_order)
+        entering = sorted((entries[node] for node in action.inputs if node in entries), key=_line_order)
         laid.append(
-            Row(
+            MapRow(
                 action=action,
                 step=action.step if action.step != step else None,
-                entrants=tuple(_entering(entrant, entered) for entrant in entering),
+                entries=tuple(_entering(entry, entered) for entry in entering),
                 tools=tuple(tools[action.id].items()),
+                discards=captions.discard_note(flow, action),
                 has_food=bool(inside[action.id]),
                 lane=lane,
                 sources=sources,
@@ -78,16 +81,16 @@ def rows(flow: Flow) -> list[Row]:
     return laid
 
 
-def _entrants(flow: Flow) -> dict[str, Entrant]:
+def _entries(flow: Flow) -> dict[str, IngredientEntry]:
     """By node id: every ingredient, and every result that is only one ingredient prepared as its line says."""
     names = captions.leaf_captions(flow)
-    entrants = {ingredient.id: Entrant(ingredient, names[ingredient.id], ()) for ingredient in flow.ingredients}
+    entries = {ingredient.id: IngredientEntry(ingredient, names[ingredient.id], ()) for ingredient in flow.ingredients}
     uses = Counter(node for action in flow.actions for node in action.inputs)
     for action in flow.actions[:-1]:
-        source = entrants.get(action.inputs[0]) if len(action.inputs) == 1 else None
+        source = entries.get(action.inputs[0]) if len(action.inputs) == 1 else None
         if source and action.step is None and uses[action.inputs[0]] == 1:
-            entrants[action.id] = Entrant(source.ingredient, source.caption, (*source.preparation, action))
-    return entrants
+            entries[action.id] = IngredientEntry(source.ingredient, source.caption, (*source.preparation, action))
+    return entries
 
 
 def _tools(flow: Flow, inside: dict[str, frozenset[str]]) -> dict[str, dict[str, str]]:
@@ -98,14 +101,14 @@ def _tools(flow: Flow, inside: dict[str, frozenset[str]]) -> dict[str, dict[str,
     return tools
 
 
-def _line_order(entrant: Entrant) -> tuple[int, int]:
-    return node_order(entrant.ingredient.id)
+def _line_order(entry: IngredientEntry) -> tuple[int, int]:
+    return node_order(entry.ingredient.id)
 
 
-def _entering(entrant: Entrant, entered: set[str]) -> Entrant:
+def _entering(entry: IngredientEntry, entered: set[str]) -> IngredientEntry:
     """The whole line the first time; after that only the food, so that nobody measures it out twice."""
-    ingredient = entrant.ingredient
+    ingredient = entry.ingredient
     if ingredient.id in entered:
-        return Entrant(ingredient, captions.printable(f"{ingredient.food.name} (from above)"), ())
+        return IngredientEntry(ingredient, captions.printable(f"{ingredient.food.name} (from above)"), ())
     entered.add(ingredient.id)
-    return entrant
+    return entry

@@ -1,174 +1,217 @@
-"""The metro map as SVG. It has no scripts, styles or ids, so a web page can embed any number of them."""
+"""The metro map as SVG, wide or narrow."""
 
 from dataclasses import dataclass
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from kg.core.flow import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
-from kg.drawing.layout import Entrant, Row, rows
+from kg.drawing.layout import IngredientEntry, MapRow, rows
+from kg.drawing.markup import BAND, LANE_COLOURS, LINE, MUTED, PAPER, add, as_text, new_picture, write, write_muted
 
-# Text is wrapped by a count of characters, for there is no font here to measure. The columns allow for capitals.
-_INGREDIENT_CHARACTERS, _DETAIL_CHARACTERS, _TITLE_CHARACTERS, _NOTE_CHARACTERS = 32, 40, 48, 80
-_MARGIN, _BOX_LEFT, _BOX_RIGHT, _FIRST_LANE, _LANE, _LABEL_WIDTH = 16, 52, 312, 364, 28, 300
-_LINE, _GAP, _BEND, _DOT = 17, 6, 22, 7
+_MARGIN, _GAP, _DOT = 16, 6, 7
+_BOX, _BOX_EDGE = "#fff8e1", "#b08d3c"
+_NARROW_WIDTH, _NARROWEST_TEXT = 340, 170
+_CHARACTER = 7.5
+"""Text is wrapped by a count of characters, for there is no font here to measure. This width allows for capitals."""
 
-_INK, _MUTED, _BAND, _BOX, _BOX_EDGE = "#22201c", "#5f5a52", "#f6f3ee", "#fff8e1", "#b08d3c"
-_LANE_COLOURS = ("#c2410c", "#0f766e", "#6d28d9", "#1d4ed8", "#be185d", "#4d7c0f")
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Columns:
+    """Where things stand across the page. Ingredients are left of the lanes if it is wide, and else above the verb."""
+
+    narrow: bool
+    margin: float
+    first_lane: float
+    lane: float
+    box_left: float
+    box_right: float
+    labels: float
+    width: float
+
+    @property
+    def bend(self) -> float:
+        """The radius with which one lane joins another."""
+        return self.lane - 6
+
+    def x(self, lane: int) -> float:
+        """Return the middle of a lane."""
+        return self.first_lane + self.lane * lane
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
-    """Where a row stands on the page."""
+class _RowPlace:
+    """Where a row stands down the page."""
 
-    row: Row
+    row: MapRow
     top: float
     dot: float
     bottom: float
 
 
-def draw_svg(flow: Flow) -> str:
-    """Each node is a group with its id in `data-node`; an action that a step states also has `data-step`."""
+def draw_svg(flow: Flow, *, narrow: bool = False, heading: bool = True) -> str:
+    """Draw the flow. Each node is a group with its id in `data-node`, and a stated action also has `data-step`."""
     laid = rows(flow)
-    labels = _x(max(row.lane for row in laid)) + 22
-    width = labels + _LABEL_WIDTH
-    svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg"})
-    SubElement(svg, "title").text = f"Flow graph of {captions.title(flow)}"
-    _add(svg, "rect", width="100%", height="100%", fill="#fff")
-    heading = wrap(captions.title(flow), _TITLE_CHARACTERS)
-    y = _write(svg, heading, _MARGIN, _MARGIN, line=26, font_size=20, font_weight=700)
-    places = _places(laid, y + 10)
-    _draw_steps(svg, places, width)
-    _draw_lanes(svg, places)
+    columns = _columns(max(row.lane for row in laid), narrow)
+    svg = new_picture(f"Flow graph of {captions.title(flow)}")
+    room, top = columns.width - 2 * columns.margin, 0.0
+    if heading:
+        title = wrap(captions.title(flow), int(room / 13))
+        top = write(svg, title, columns.margin, _MARGIN, line=26, font_size=20, font_weight=700) + 10
+    places = _places(laid, top, columns)
+    _draw_steps(svg, places, columns)
+    _draw_lanes(svg, places, columns)
     for place in places:
-        _draw_entrants(svg, place)
+        (_draw_entries_above if narrow else _draw_entries_beside)(svg, place, columns)
     for place in places:
-        _draw_action(svg, flow, place, labels)
-    notes = [line for note in _notes(flow, laid) if note for line in wrap(note, _NOTE_CHARACTERS)]
-    height = _write(svg, notes, _MARGIN, places[-1].bottom + 10, fill=_MUTED, font_size=12) + _MARGIN
-    svg.attrib |= _attributes(width=width, height=height, viewBox=f"0 0 {width:g} {height:g}", role="img")
-    svg.attrib |= _attributes(font_family="system-ui, Helvetica, Arial, sans-serif", font_size=13, fill=_INK)
-    return tostring(svg, encoding="unicode") + "\n"
+        _draw_action(svg, flow, place, columns)
+    notes = [line for note in _notes(flow, laid) if note for line in wrap(note, int(room / 6.8))]
+    bottom = write_muted(svg, notes, columns.margin, places[-1].bottom + 10, font_size=12)
+    return as_text(svg, columns.width, bottom + (_MARGIN if notes or heading else 0))
 
 
-def _places(laid: list[Row], top: float) -> list[_Place]:
+def _columns(last_lane: int, narrow: bool) -> _Columns:
+    if narrow:
+        labels = 40 + 16 * last_lane + 30
+        width = max(_NARROW_WIDTH, labels + _NARROWEST_TEXT)
+        boxes = {"box_left": labels, "box_right": width - 6}
+        return _Columns(narrow=True, margin=6, first_lane=40, lane=16, labels=labels, width=width, **boxes)
+    labels = 364 + 28 * last_lane + 22
+    boxes = {"box_left": 52, "box_right": 312}
+    return _Columns(narrow=False, margin=_MARGIN, first_lane=364, lane=28, labels=labels, width=labels + 300, **boxes)
+
+
+def _places(laid: list[MapRow], top: float, columns: _Columns) -> list[_RowPlace]:
     places = []
     for row in laid:
-        boxes = sum(_box_height(entrant) + _GAP for entrant in row.entrants)
-        above = max(boxes / 2 + _GAP / 2, _BEND)
-        below = max(boxes / 2 + _GAP / 2, _LINE * (len(_details(row)) + 0.5) + _GAP)
-        places.append(_Place(row, top, top + above, top + above + below))
+        boxes = sum(_box_height(entry, columns) + _GAP for entry in row.entries)
+        details = LINE * (len(_details(row, columns)) + 0.5) + _GAP
+        if columns.narrow:
+            above, below = boxes + LINE, details
+        else:
+            above, below = max((boxes + _GAP) / 2, columns.bend), max((boxes + _GAP) / 2, details)
+        places.append(_RowPlace(row, top, top + above, top + above + below))
         top += above + below
     return places
 
 
-def _draw_steps(svg: Element, places: list[_Place], width: float) -> None:
+def _draw_steps(svg: Element, places: list[_RowPlace], columns: _Columns) -> None:
     """Shade every other step, and number each."""
     starts = [(place.row.step, place.top) for place in places if place.row.step is not None]
     for number, (step, top) in enumerate(starts):
         bottom = starts[number + 1][1] if number + 1 < len(starts) else places[-1].bottom
         if number % 2 == 0:
-            _add(svg, "rect", y=top, width=width, height=bottom - top, fill=_BAND)
-        _write(svg, [f"{step + 1}."], _MARGIN, top + 12, fill=_MUTED, font_size=15, font_weight=700)
+            add(svg, "rect", class_="band", y=top, width=columns.width, height=bottom - top, fill=BAND)
+        write_muted(svg, [f"{step + 1}."], columns.margin, top + 12, font_size=15, font_weight=700)
 
 
-def _draw_lanes(svg: Element, places: list[_Place]) -> None:
-    """A line from each result down its lane, bending at the last moment into the action that takes it."""
+def _draw_lanes(svg: Element, places: list[_RowPlace], columns: _Columns) -> None:
+    """Draw a line from each result down its lane, bending at the last moment into the action that takes it."""
     dots = {place.row.action.id: place.dot for place in places}
-    lanes = _add(svg, "g", fill="none", stroke_width=3, stroke_linecap="round")
+    lanes = add(svg, "g", fill="none", stroke_width=3, stroke_linecap="round")
     for place in places:
         for node, lane in place.row.sources:
-            x, to, y = _x(lane), _x(place.row.lane), place.dot
-            bend = f"V{y - _BEND:g}Q{x:g} {y:g} {x + (_BEND if to > x else -_BEND):g} {y:g}H{to:g}"
-            _add(lanes, "path", d=f"M{x:g} {dots[node]:g}" + (f"V{y:g}" if x == to else bend), stroke=_colour(lane))
+            x, to, y, radius = columns.x(lane), columns.x(place.row.lane), place.dot, columns.bend
+            bend = f"V{y - radius:g}Q{x:g} {y:g} {x + (radius if to > x else -radius):g} {y:g}H{to:g}"
+            route = f"M{x:g} {dots[node]:g}" + (f"V{y:g}" if x == to else bend)
+            ends = {"data_from": node, "data_to": place.row.action.id}
+            path = add(lanes, "path", class_=f"edge {_lane_class(lane)}", d=route, stroke=_colour(lane), **ends)
+            if captions.is_doubtful(place.row.action):
+                path.set("stroke-dasharray", "1 6")
 
 
-def _draw_entrants(svg: Element, place: _Place) -> None:
-    entrants = place.row.entrants
-    top = place.dot - (sum(map(_box_height, entrants)) + _GAP * (len(entrants) - 1)) / 2
-    knot, tip, y = _FIRST_LANE - 20, _x(place.row.lane) - _DOT - 1, place.dot
-    for entrant in entrants:
-        height = _box_height(entrant)
-        middle, half = top + height / 2, (_BOX_RIGHT + knot) / 2
-        curve = f"M{_BOX_RIGHT} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot} {y:g}"
-        _add(svg, "path", d=curve, fill="none", stroke=_BOX_EDGE, stroke_width=1.5)
-        _draw_box(svg, entrant, top)
+def _draw_entries_beside(svg: Element, place: _RowPlace, columns: _Columns) -> None:
+    entries = place.row.entries
+    top = place.dot - (sum(_box_height(entry, columns) for entry in entries) + _GAP * (len(entries) - 1)) / 2
+    knot, tip, y = columns.first_lane - 20, columns.x(place.row.lane) - _DOT - 1, place.dot
+    for entry in entries:
+        height = _box_height(entry, columns)
+        middle, half = top + height / 2, (columns.box_right + knot) / 2
+        _draw_feed(svg, f"M{columns.box_right:g} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot:g} {y:g}")
+        _draw_box(svg, entry, top, columns)
         top += height + _GAP
-    if entrants:
-        _add(svg, "path", d=f"M{knot} {y:g}H{tip - 6:g}", stroke=_BOX_EDGE, stroke_width=1.5)
-        _add(svg, "path", d=f"M{tip:g} {y:g}l-8 -4v8z", fill=_BOX_EDGE)
+    if entries:
+        _draw_feed(svg, f"M{knot:g} {y:g}H{tip - 6:g}")
+        add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l-8 -4v8z", fill=_BOX_EDGE)
 
 
-def _draw_box(svg: Element, entrant: Entrant, top: float) -> None:
-    group = _add(svg, "g", class_="ingredient", data_node=entrant.ingredient.id)
-    box = _add(group, "rect", x=_BOX_LEFT, y=top, width=_BOX_RIGHT - _BOX_LEFT, height=_box_height(entrant), rx=6)
-    box.attrib |= _attributes(fill=_BOX, stroke=_BOX_EDGE)
-    if entrant.ingredient.inferred:
+def _draw_entries_above(svg: Element, place: _RowPlace, columns: _Columns) -> None:
+    top, trunk, tip, y = place.top + _GAP, columns.box_left - 9, columns.x(place.row.lane) + _DOT + 1, place.dot
+    for entry in place.row.entries:
+        height = _box_height(entry, columns)
+        _draw_feed(svg, f"M{columns.box_left:g} {top + height / 2:g}q-9 0 -9 9V{y - 6:g}")
+        _draw_box(svg, entry, top, columns)
+        top += height + _GAP
+    if place.row.entries:
+        _draw_feed(svg, f"M{trunk:g} {y - 6:g}q0 6 -6 6H{tip + 6:g}")
+        add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l8 -4v8z", fill=_BOX_EDGE)
+
+
+def _draw_feed(svg: Element, route: str) -> None:
+    add(svg, "path", class_="feed", d=route, fill="none", stroke=_BOX_EDGE, stroke_width=1.5)
+
+
+def _draw_box(svg: Element, entry: IngredientEntry, top: float, columns: _Columns) -> None:
+    group, left = add(svg, "g", class_="ingredient", data_node=entry.ingredient.id), columns.box_left
+    size = {"width": columns.box_right - left, "height": _box_height(entry, columns)}
+    box = add(group, "rect", class_="box", x=left, y=top, rx=6, fill=_BOX, stroke=_BOX_EDGE, **size)
+    if entry.ingredient.inferred:
         box.set("stroke-dasharray", "4 3")
-    y = _write(group, wrap(entrant.caption, _INGREDIENT_CHARACTERS), _BOX_LEFT + 9, top + 4)
-    for action in entrant.preparation:
-        prepared = _add(group, "g", class_="action", data_node=action.id)
-        y = _write(prepared, [f"→ {captions.verb(action)}"], _BOX_LEFT + 9, y, fill=_MUTED, font_size=12)
+    y = write(group, _box_lines(entry, columns), left + 9, top + 4)
+    for action in entry.preparation:
+        prepared = add(group, "g", class_="action", data_node=action.id)
+        y = write_muted(prepared, [f"→ {captions.verb(action)}"], left + 9, y, font_size=12)
 
 
-def _draw_action(svg: Element, flow: Flow, place: _Place, labels: float) -> None:
+def _draw_action(svg: Element, flow: Flow, place: _RowPlace, columns: _Columns) -> None:
     row, action = place.row, place.row.action
-    group = _add(svg, "g", class_="action", data_node=action.id)
+    group = add(svg, "g", class_="action", data_node=action.id)
     if action.step is not None:
         group.set("data-step", str(action.step))
         SubElement(group, "title").text = captions.printable(flow.recipe.steps[action.step])
-    colour, stated = _colour(row.lane) if row.has_food else _MUTED, action.verb is not None
-    _add(group, "circle", cx=_x(row.lane), cy=place.dot, r=_DOT - 1, fill=colour if stated else "#fff", stroke=colour)
+    colour, tint = (_colour(row.lane), _lane_class(row.lane)) if row.has_food else (MUTED, "muted")
+    at = {"cx": columns.x(row.lane), "cy": place.dot}
+    shape, fill = ("dot", colour) if action.verb is not None else ("hollow", PAPER)
+    add(group, "circle", class_=f"{shape} {tint}", r=_DOT - 1, fill=fill, stroke=colour, **at)
     if action is flow.actions[-1]:
-        _add(group, "circle", cx=_x(row.lane), cy=place.dot, r=_DOT + 3, fill="none", stroke=colour, stroke_width=2)
-    verb = [captions.verb(action)]
-    y = _write(group, verb, labels, place.dot - _LINE / 2, fill=colour, font_size=15, font_weight=700)
-    for node, line in _details(row):
-        parent = _add(group, "g", class_="equipment", data_node=node) if node else group
-        y = _write(parent, [line], labels, y, fill=_MUTED, font_style="italic" if node else "normal")
+        add(group, "circle", class_=f"ring {tint}", r=_DOT + 3, fill="none", stroke=colour, stroke_width=2, **at)
+    verb, top = [captions.verb(action) + ("?" if captions.is_doubtful(action) else "")], place.dot - LINE / 2
+    y = write(group, verb, columns.labels, top, class_=f"verb {tint}", fill=colour, font_size=15, font_weight=700)
+    for node, line in _details(row, columns):
+        parent = add(group, "g", class_="equipment", data_node=node) if node else group
+        y = write_muted(parent, [line], columns.labels, y, font_style="italic" if node else "normal")
 
 
-def _details(row: Row) -> list[tuple[str | None, str]]:
-    """The lines under the verb, each with the id of the equipment that it names."""
-    conditions = captions.conditions(row.action)
-    return [*((None, line) for line in wrap(conditions, _DETAIL_CHARACTERS) if line), *row.tools]
+def _details(row: MapRow, columns: _Columns) -> list[tuple[str | None, str]]:
+    """Return the lines under the verb, each with the id of the equipment that it names."""
+    characters = int((columns.width - columns.labels) / _CHARACTER)
+    remarks = (captions.conditions(row.action), row.discards)
+    return [*((None, line) for remark in remarks if remark for line in wrap(remark, characters)), *row.tools]
 
 
-def _notes(flow: Flow, laid: list[Row]) -> list[str]:
+def _notes(flow: Flow, laid: list[MapRow]) -> list[str]:
     guessed = any(ingredient.inferred for ingredient in flow.ingredients)
     implied = any(row.action.verb is None for row in laid)
+    doubtful = any(captions.is_doubtful(row.action) for row in laid)
     return [
         captions.unlisted_note(flow),
         "Dashed box: no step names this ingredient, so its place is a guess." if guessed else "",
         "Hollow dot: the steps do not state this action." if implied else "",
+        "Question mark and dotted line: the text leaves open what this action works on." if doubtful else "",
     ]
 
 
-def _box_height(entrant: Entrant) -> float:
-    return _LINE * (len(wrap(entrant.caption, _INGREDIENT_CHARACTERS)) + len(entrant.preparation)) + 8
+def _box_lines(entry: IngredientEntry, columns: _Columns) -> list[str]:
+    return wrap(entry.caption, int((columns.box_right - columns.box_left - 18) / _CHARACTER))
 
 
-def _x(lane: int) -> float:
-    return _FIRST_LANE + _LANE * lane
+def _box_height(entry: IngredientEntry, columns: _Columns) -> float:
+    return LINE * (len(_box_lines(entry, columns)) + len(entry.preparation)) + 8
 
 
 def _colour(lane: int) -> str:
-    return _LANE_COLOURS[lane % len(_LANE_COLOURS)]
+    return LANE_COLOURS[lane % len(LANE_COLOURS)]
 
 
-def _write(parent: Element, lines: list[str], x: float, top: float, line: float = _LINE, **style: str | float) -> float:
-    """Add lines of text, and return where they end."""
-    for number, text in enumerate(lines):
-        _add(parent, "text", x=x, y=top + line * (number + 0.77), **style).text = text
-    return top + line * len(lines)
-
-
-def _add(parent: Element, tag: str, **attributes: str | float) -> Element:
-    return SubElement(parent, tag, _attributes(**attributes))
-
-
-def _attributes(**attributes: str | float) -> dict[str, str]:
-    return {
-        name.rstrip("_").replace("_", "-"): value if isinstance(value, str) else f"{value:g}"
-        for name, value in attributes.items()
-    }
+def _lane_class(lane: int) -> str:
+    return f"lane-{lane % len(LANE_COLOURS)}"

@@ -5,11 +5,12 @@ from rich.cells import cell_len, set_cell_size
 from kg.core.flow import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
-from kg.drawing.layout import Entrant, Row, rows
+from kg.drawing.layout import IngredientEntry, MapRow, rows
 
 _WIDEST_INGREDIENT = 40
 _NARROWEST_COLUMN = 16
 _GUESS = " (?)"
+_DOUBT = "?"
 
 # By the directions in which a line leaves the cell: up, down, left, right.
 _JOINTS = {
@@ -26,12 +27,12 @@ _JOINTS = {
 
 
 def draw_text(flow: Flow, width: int) -> str:
-    """Step numbers, then ingredients, then the lanes, then what the cook does."""
+    """Draw the flow in four columns: step numbers, ingredients, lanes, and what the cook does."""
     laid = rows(flow)
     lanes = 1 + max(row.lane for row in laid)
     margin = len(str(len(flow.recipe.steps))) + 2
     free = width - margin - 2 * lanes - 5
-    longest = max((cell_len(_caption(entrant)) for row in laid for entrant in row.entrants), default=0)
+    longest = max((cell_len(_caption(entry)) for row in laid for entry in row.entries), default=0)
     left = min(longest, _WIDEST_INGREDIENT, max(free // 2, _NARROWEST_COLUMN))
     right = max(free - left, _NARROWEST_COLUMN)
     lines = [*wrap(captions.title(flow), width), ""]
@@ -47,7 +48,20 @@ def draw_text(flow: Flow, width: int) -> str:
     return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
 
 
-def _row(row: Row, lanes: int, left: int, right: int) -> list[str]:
+def draw_steps(flow: Flow, width: int, *, is_scaled: bool) -> str:
+    """Write out the numbered steps of a recipe whose amounts were changed."""
+    margin = len(str(len(flow.recipe.steps))) + 2
+    lines = []
+    for number, step in enumerate(flow.recipe.steps, 1):
+        first, *rest = wrap(captions.printable(step), width - margin)
+        lines += [f"{number}.".ljust(margin) + first, *(" " * margin + line for line in rest)]
+    if is_scaled:
+        serves = f"Serves {flow.serves:g}. " if flow.serves else ""
+        lines += ["", *wrap(f"{serves}Times and the sizes of pans are as written, and may need to change.", width)]
+    return "\n".join(lines) + "\n"
+
+
+def _row(row: MapRow, lanes: int, left: int, right: int) -> list[str]:
     *before, beside = _ingredients(row, left) or [" " * (left + 4)]
     first, *rest = wrap(_doing(row), right - 2)
     return [
@@ -57,13 +71,13 @@ def _row(row: Row, lanes: int, left: int, right: int) -> list[str]:
     ]
 
 
-def _ingredients(row: Row, left: int) -> list[str]:
-    """The entrants on a bracket, which ends level with the action."""
+def _ingredients(row: MapRow, left: int) -> list[str]:
+    """The entries on a bracket, which ends level with the action."""
     lines = []
-    for number, entrant in enumerate(row.entrants):
-        *early, last = wrap(_caption(entrant), left)
+    for number, entry in enumerate(row.entries):
+        *early, last = wrap(_caption(entry), left)
         lines += [set_cell_size(line, left) + ("  │ " if number else "    ") for line in early]
-        joint = ("┴─" if number else "──") if number == len(row.entrants) - 1 else ("┤ " if number else "╮ ")
+        joint = ("┴─" if number else "──") if number == len(row.entries) - 1 else ("┤ " if number else "╮ ")
         lines.append(f"{last} {'─' * (left - cell_len(last) + 1)}{joint}")
     return lines
 
@@ -72,10 +86,10 @@ def _passing(busy: frozenset[int], lanes: int) -> str:
     return "".join("│ " if lane in busy else "  " for lane in range(lanes))
 
 
-def _junction(row: Row, lanes: int) -> str:
+def _junction(row: MapRow, lanes: int) -> str:
     """The action's dot, and one level line that joins all its inputs to it."""
     taken = {lane for _, lane in row.sources}
-    start, end = -1 if row.entrants else min(taken | {row.lane}), max(taken | {row.lane})
+    start, end = -1 if row.entries else min(taken | {row.lane}), max(taken | {row.lane})
     cells = []
     for lane in range(lanes):
         if lane == row.lane:
@@ -89,20 +103,23 @@ def _junction(row: Row, lanes: int) -> str:
     return "".join(cells)
 
 
-def _caption(entrant: Entrant) -> str:
-    return entrant.caption + (_GUESS if entrant.ingredient.inferred else "")
+def _caption(entry: IngredientEntry) -> str:
+    return entry.caption + (_GUESS if entry.ingredient.inferred else "")
 
 
-def _doing(row: Row) -> str:
-    conditions = captions.conditions(row.action)
+def _doing(row: MapRow) -> str:
+    conditions = "; ".join(filter(None, (captions.conditions(row.action), row.discards)))
+    verb = captions.verb(row.action) + (_DOUBT if captions.is_doubtful(row.action) else "")
     tools = ", ".join(name for _, name in row.tools)
-    return captions.verb(row.action) + (f": {conditions}" if conditions else "") + (f" [{tools}]" if tools else "")
+    return verb + (f": {conditions}" if conditions else "") + (f" [{tools}]" if tools else "")
 
 
-def _legend(laid: list[Row]) -> list[str]:
-    guessed = any(entrant.ingredient.inferred for row in laid for entrant in row.entrants)
+def _legend(laid: list[MapRow]) -> list[str]:
+    guessed = any(entry.ingredient.inferred for row in laid for entry in row.entries)
     implied = any(row.action.verb is None for row in laid)
+    doubtful = any(captions.is_doubtful(row.action) for row in laid)
     return [
         "(?) No step names this ingredient, so its place is a guess." if guessed else "",
         "○ The steps do not state this action." if implied else "",
+        "? The text leaves open what this action works on." if doubtful else "",
     ]

@@ -12,7 +12,10 @@ _UNIT = r"(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|(?<=\d)h|(?<=\d )h|days?|we
 _PARTS = {"half": 0.5, "quarter": 0.25, "three": 0.75}
 _PART = r"(?:half|(?:an? |one[ -])?(?:half|quarter)|three[ -]quarters?)"
 _VAGUE = r"(?:a few|several|a couple(?: of)?)"
-_COUNT = rf"(?:{NUMBER}(?: and a half)?(?![ -](?:half|quarter))(?: (?:of )?an?\b)?|{_PART}(?: of)?(?: an?\b)?|{_VAGUE}|an?\b|another)"
+_COUNT = (
+    rf"(?:{NUMBER}(?: and a half)?(?![ -](?:half|quarter))(?: (?:of )?an?\b)?|{_PART}(?: of)?(?: an?\b)?"
+    rf"|{_VAGUE}|an?\b|another)"
+)
 _SPELL = re.compile(
     rf"(?P<low>{_COUNT})(?:(?:{RANGE_JOINT}|(?P<between> and ))(?P<high>{_COUNT}))?[ -]?"
     rf"(?:(?:more|additional|further|extra|full|good) )?(?P<unit>{_UNIT})"

@@ -65,7 +65,9 @@ class _LeftoverFinder:
             return None
         route = self._route(oil.id)
         is_heated_alone = any(self._is(each, "heat", "preheat") and len(self._inside[each.id]) == 1 for each in route)
-        frying = next((each for each in route if self._is(each, "fry", "cook") and len(self._inside[each.id]) > 1), None)
+        frying = next(
+            (each for each in route if self._is(each, "fry", "cook") and len(self._inside[each.id]) > 1), None
+        )
         is_lifted_out = any(self._is(each, "drain", "remove", "fry") for each in route)
         if not (is_named or (frying and frying.action == "deep_fry") or (is_heated_alone and frying and is_lifted_out)):
             return None

@@ -16,7 +16,6 @@ MOST_GRAMS = 1_000_000
 """A line that comes to more than a tonne is taken for a mistake, and gets no weight."""
 
 _OPENING_COUNT = re.compile(rf"\W*(?:an?\b|(?:{NUMBER}|\d+)(?:{RANGE_JOINT}{NUMBER})?(?![\d/.,]))[ (\[x×*-]*", re.I)
-_SIZE_OF_EACH = re.compile(r"(?<![\d/.,])(\d{1,2})[ -](?=\d+(?:\.\d+)?[ -]?[a-z])", re.I)
 _MOST_DISAGREEMENT = 2.5
 """A second measure that is so many times off the lexicon's weight is of something else: "1 cup juice (2 lb limes)"."""
 
@@ -49,6 +48,15 @@ class LineWeigher:
         weight = stated or usual
         return weight if weight and 0 < weight.grams <= MOST_GRAMS else None
 
+    def sizes_of_pieces(self, ingredient: Ingredient, line: str) -> set[int]:
+        """Return where the measures start that give the size of one can or piece, and so do not grow with a recipe."""
+        unit, count = self._units.get(ingredient.unit), ingredient.amount
+        if not count or (unit and unit.is_exact):
+            return set()
+        measures = list(self._own_measures(line))
+        is_each = measures and self._is_of_each(ingredient, count, line, measures[0])
+        return {measure.start for measure in measures} if is_each else set()
+
     def _beside_volume(self, line: str, usual: Weight | None) -> Weight | None:
         """Read the weight in "1 cup (120 g) flour"."""
         for measure in self._own_measures(line):
@@ -59,28 +67,32 @@ class LineWeigher:
 
     def _of_pieces(self, ingredient: Ingredient, count: float, line: str, usual: Weight | None) -> Weight | None:
         """Read the weight in "2 (14 ounce) cans", "2 sticks (226 g)" and "1 onion (about 1 cup)"."""
-        # The hyphen of "2-14 oz cans" makes no range.
-        if ingredient.max_amount is None and (joined := _SIZE_OF_EACH.match(line)):
-            line = f"{joined[1]} x {line[joined.end() :]}"
-        opening = _OPENING_COUNT.match(line)
         for measure in sorted(self._own_measures(line), key=lambda measure: not measure.unit.grams):
-            one = self._weights.weigh(ingredient.food, measure.middle, measure.unit.key, line if usual else "")
-            if one is None or not one.grams:
+            weight = self._weights.weigh(ingredient.food, measure.middle, measure.unit.key, line)
+            if weight is None:
                 continue
-            every = Weight(one.grams * count, one.method)
-            near = self._words.stems(f"{line[max(measure.start - 16, 0) : measure.start]} {line[measure.end :][:24]}")
-            if self._words["weight_of_all"].within(near):
-                return one
-            if self._words["weight_of_each"].within(near) or (opening and opening.end() >= measure.start):
-                return every
-            if ingredient.unit in self._words["container"].single:
-                return every
-            if usual is None:
-                return one
-            likelier = min(one, every, key=lambda weight: _times_apart(weight, usual))
-            if measure.unit.grams or _times_apart(likelier, usual) < _MOST_DISAGREEMENT:
-                return likelier
+            if self._is_of_each(ingredient, count, line, measure):
+                weight = Weight(weight.grams * count, weight.method)
+            is_packed = ingredient.unit in self._words["container"].single
+            if measure.unit.grams or is_packed or usual is None or _times_apart(weight, usual) < _MOST_DISAGREEMENT:
+                return weight
         return None
+
+    def _is_of_each(self, ingredient: Ingredient, count: float, line: str, measure: StatedMeasure) -> bool:
+        """Tell the size of one piece from the weight of all: by the line's words, or else by the food's usual size."""
+        near = self._words.stems(f"{line[max(measure.start - 16, 0) : measure.start]} {line[measure.end :][:24]}")
+        if self._words["weight_of_all"].within(near):
+            return False
+        opening = _OPENING_COUNT.match(line)
+        if self._words["weight_of_each"].within(near) or (opening and opening.end() >= measure.start):
+            return True
+        if ingredient.unit in self._words["container"].single:
+            return True
+        stated = self._weights.weigh(ingredient.food, measure.middle, measure.unit.key, line)
+        one = self._weights.weigh(ingredient.food, 1, ingredient.unit, line)
+        if stated is None or one is None:
+            return False
+        return _times_apart(stated, one) < _times_apart(stated, one._replace(grams=one.grams * count))
 
     def _own_measures(self, line: str) -> Iterator[StatedMeasure]:
         """Yield weights and volumes, but not that of the water in "1 egg, beaten with 1 tbsp water"."""

@@ -137,7 +137,11 @@ class _HeatTracker:
             named = named or source or (self._last_set if action.action == "adjust" else OVEN)
         if whose := named or source:
             self._set(whose, degrees)
-        if is_setter or self._is_any(action, "heat", "chill", "wait", "dry") or (named and self._is_any(action, "move")):
+        if (
+            is_setter
+            or self._is_any(action, "heat", "chill", "wait", "dry")
+            or (named and self._is_any(action, "move"))
+        ):
             return whose, degrees
         return source, self._settings.get(source or "")
 

@@ -6,12 +6,11 @@ from typing import Any
 
 from kg.core.flow import Flow, Ingredient
 from kg.flow.eaten import EatenPart, eaten_parts
+from kg.flow.servings import checked_servings
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
 from kg.foods.weights import Weights
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
-
-CREDIT = "Estimated from USDA Standard Reference 28; the links from foods to its records are model-labelled."
 
 _MOST_UNCOUNTED = 0.25
 
@@ -55,8 +54,9 @@ class Nutrition:
         return asdict(self) | {"uncounted": list(self.uncounted), "ingredients": list(map(asdict, self.ingredients))}
 
 
-def nutrition(flow: Flow, lexicon: Lexicon) -> Nutrition:
-    """Sum the nutrients of a flow whose ingredients have their grams."""
+def nutrition(flow: Flow, lexicon: Lexicon, servings: float | None = None) -> Nutrition:
+    """Sum the nutrients of a flow whose ingredients have their grams. `servings` overrules the recipe's own."""
+    servings = flow.serves if servings is None else checked_servings(servings)
     parts, nutrients = eaten_parts(flow, lexicon), lexicon.view(FoodNutrients)
     items = tuple(_item(flow, each, parts.get(each.id, EatenPart()), nutrients) for each in flow.ingredients)
     counted = [item.nutrients for item in items if item.nutrients]
@@ -70,9 +70,9 @@ def nutrition(flow: Flow, lexicon: Lexicon) -> Nutrition:
     return Nutrition(
         id=flow.recipe.id,
         title=flow.recipe.title,
-        servings=flow.serves,
+        servings=servings,
         total=_rounded(total),
-        per_serving=_rounded(total, flow.serves) if flow.serves else None,
+        per_serving=_rounded(total, servings) if servings else None,
         uncounted=tuple(dict.fromkeys(item.text for item in items if item.nutrients is None)),
         reliable=bool(counted) and sum(mattering) <= _MOST_UNCOUNTED * len(mattering),
         published=dict(flow.recipe.published_nutrition),

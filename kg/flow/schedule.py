@@ -191,7 +191,10 @@ def _foods(flow: Flow, action: Action, inside: dict[str, frozenset[str]]) -> str
     """Name what an action adds to a mixture, or else the heaviest foods in the mixture."""
     added = inside[action.id] - max((inside[node] for node in action.inputs), key=len, default=frozenset())
     chosen = added if added and any(len(inside[node]) > 1 for node in action.inputs) else inside[action.id]
-    ingredients = sorted((each for each in flow.ingredients if each.id in chosen), key=lambda each: -(each.grams or 0))
+    ingredients = sorted(
+        (each for each in flow.ingredients if each.id in chosen),
+        key=lambda each: -(each.grams or 0) * (each.food.key != "water"),
+    )
     names = list(dict.fromkeys(each.food.name for each in ingredients))
     names = names or [tool.name for tool in flow.equipment if tool.id in action.inputs]
     return ", ".join(names[:_FOODS_NAMED]) + (f" +{len(names) - _FOODS_NAMED}" if names[_FOODS_NAMED:] else "")

@@ -1,4 +1,4 @@
-"""What happens to each ingredient, step by step. It is read from the flow and the lexicon, with no model."""
+"""What happens to each ingredient, step by step, read from the flow and the lexicon."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -27,13 +27,13 @@ class StateChange:
     """The names of the foods that it meets here."""
 
     def to_json(self) -> dict[str, Any]:
-        """As `cookgraph states --format jsonl` prints it."""
+        """Return it as `cookgraph states --format jsonl` prints it."""
         return {"step": self.step, "action": self.action, "state": self.state, "with": list(self.joined)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IngredientStates:
-    """One ingredient's way through the recipe. It starts raw: as it is bought."""
+    """The changes that one ingredient goes through, from raw (as bought) to the dish."""
 
     ingredient: Ingredient
     text: str
@@ -43,7 +43,7 @@ class IngredientStates:
     """Whether any of it meets heat."""
 
     def to_json(self) -> dict[str, Any]:
-        """As `cookgraph states --format jsonl` prints it."""
+        """Return it as `cookgraph states --format jsonl` prints it."""
         return {
             "id": self.ingredient.id,
             "name": self.ingredient.food.name,
@@ -54,7 +54,7 @@ class IngredientStates:
 
 
 def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
-    """The states of every ingredient, in the order of the lines."""
+    """Return the states of every ingredient, in the order of the lines."""
     kinds = lexicon.view(States)
     changes = _changes(flow, lexicon)
     return tuple(

@@ -41,7 +41,7 @@ _NO_TEMPERATURE_AFTER = re.compile(r"[ -]?(?:angle|turn\b(?! )|lower|higher|hott
 _TARGET_BEFORE = re.compile(r"\b(?:thermometer|reads?|registers?|reach(?:es|ed)?|internal|core|stage|until)\b", re.I)
 _TARGET_AFTER = re.compile(r"[^.;]{0,24}?\b(?:thermometer|internal|stage|inside|in the cent)", re.I)
 _SETTING_BEFORE = re.compile(r"(?:\bat|\bin an?(?: preheated)?|\boven to|\bheat to) $", re.I)
-_SAME_AGAIN = re.compile(r"[ .,/(\[]*(?:(?:or|fan|about|convection)\b[ ./(]*)*", re.I)
+_SAME_AGAIN = re.compile(r"[ .,/(\[]*(?:(?:or|(?:\d{3} ?)?fan|about|convection)\b[ ./(]*)*", re.I)
 
 
 class Temperature(NamedTuple):
@@ -51,6 +51,7 @@ class Temperature(NamedTuple):
     end: int
     last: int
     number: float
+    high: float | None
     scale: Scale | None
     is_target: bool
     """The words say that the food is to reach it: "until it registers 165°F"."""
@@ -80,7 +81,7 @@ def _scan(text: str) -> Iterator[Temperature]:
         start, end = match.span()
         if match["gas"]:
             if degrees := _GAS_MARKS.get(number_value(match["gas"])):
-                yield Temperature(start, end, end, degrees, "C", False)
+                yield Temperature(start, end, end, degrees, None, "C", False)
             continue
         if not (match["sign"] or match["scale"] or len(match["number"]) == 3):
             continue
@@ -91,7 +92,8 @@ def _scan(text: str) -> Iterator[Temperature]:
             is_target = bool(_TARGET_BEFORE.search(before) or _TARGET_AFTER.match(text, end))
             number = float(match["number"]) * (-1 if match["minus"] and float(match["number"]) < 100 else 1)
             end -= match[0].endswith(".")
-            yield Temperature(start, end, end, number, scale, is_target and not _is_setting(match, before))
+            high = float(match["high"]) if match["high"] else None
+            yield Temperature(start, end, end, number, high, scale, is_target and not _is_setting(match, before))
 
 
 def _is_setting(match: re.Match[str], before: str) -> bool:

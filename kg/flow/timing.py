@@ -41,6 +41,10 @@ def _minutes(action: Action, text: str, lexicon: Lexicon) -> tuple[float, float]
         return None
     kinds = lexicon.view(Actions)
     # "Remove from the fridge an hour before cooking" says when, not how long.
-    if f"{words} before" in text and f"for {words}" not in text and any(kinds.is_a(action.action, kind) for kind in ("move", "add", "mix_in", "preheat")):
+    if (
+        f"{words} before" in text
+        and f"for {words}" not in text
+        and any(kinds.is_a(action.action, kind) for kind in ("move", "add", "mix_in", "preheat"))
+    ):
         return None
     return found.minutes if found.minutes[1] <= lexicon.view(ActionFacts).longest_minutes(action.action) else None

@@ -59,9 +59,11 @@ def mixed_number(value: float) -> str:
 
 
 def unit_for(number: float | Fraction, unit: str) -> str:
-    """Return the unit in the plural, if there is more than one of it."""
+    """Return a unit, or the name of a counted food, in the plural if there is more than one of it."""
     if number <= 1:
         return unit
-    if unit.endswith(("leaf", "loaf")):
+    if unit.endswith(("leaf", "loaf", "half")):
         return unit[:-1] + "ves"
-    return unit + ("es" if unit.endswith(("ch", "sh", "x", "ss")) else "s")
+    if re.search("[^aeiou]y$", unit):
+        return unit[:-1] + "ies"
+    return unit + ("es" if unit.endswith(("ch", "sh", "x", "ss", "ato")) else "s")

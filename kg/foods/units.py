@@ -23,6 +23,9 @@ _MEASURE = re.compile(
     r"[ -]{0,2}(?:(?:heaped|heaping|level|rounded|scant|generous) )?(fl(?:uid)?\.? ?)?([^\W\d_¼-¾⅐-⅞]+)",
     re.I,
 )
+_WIDEST_RANGE = 3
+_FEWEST_DEGREES = 30
+""" "180C" is a temperature, and "2 c" are cups."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,8 @@ class StatedMeasure(NamedTuple):
     low: float
     high: float | None
     unit: Unit
+    is_spelled_out: bool
+    """False for "tbsp" and other abbreviations."""
 
     @property
     def middle(self) -> float:
@@ -89,9 +94,14 @@ class Units:
             if unit is None or match[4] == "in":
                 continue
             start, low, high = match.start(), number_value(match[1]), match[2] and number_value(match[2])
+            if match[4] in "cC" and low >= _FEWEST_DEGREES:
+                continue
             if high and high <= low:
                 high = None
-            found.append(StatedMeasure(start, match.end(), low, high or None, unit))
+            elif high and high > _WIDEST_RANGE * low and match[1].isdecimal() and text[match.end(1)] == "-":
+                start, low, high = match.start(2), high, None  # "2-14 oz cans"
+            is_spelled_out = unit.name.endswith(singular(match[4].lower())) and len(match[4]) > 2
+            found.append(StatedMeasure(start, match.end(), low, high or None, unit, is_spelled_out))
         return found
 
 

@@ -1,0 +1,103 @@
+"""The `nutrition` command."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kg.cli.options import format_option, pass_graph
+from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
+from kg.core.recipe import Skipped
+
+if TYPE_CHECKING:
+    from kg.api import CookGraph
+    from kg.flow.nutrition import Nutrition
+
+_CREDIT = "These are estimates from USDA Standard Reference 28, through model-labelled links."
+_ROWS = {
+    "kcal": ("energy", "kcal", "calories"),
+    "protein_g": ("protein", "g", "proteinContent"),
+    "fat_g": ("fat", "g", "fatContent"),
+    "saturated_fat_g": ("  saturated", "g", "saturatedFatContent"),
+    "carbohydrate_g": ("carbohydrate", "g", "carbohydrateContent"),
+    "sugar_g": ("  sugar", "g", "sugarContent"),
+    "fiber_g": ("  fiber", "g", "fiberContent"),
+    "sodium_mg": ("sodium", "mg", "sodiumContent"),
+}
+"""Each nutrient's label, its unit, and the property under which a source publishes it."""
+
+
+@click.command()
+@click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
+@click.option("--servings", type=float, metavar="N", help="Divide the dish into N servings instead of its own number.")
+@click.option("--lines", "by_line", is_flag=True, help="Show each ingredient's grams, energy and USDA record.")
+@format_option()
+@pass_graph
+def nutrition(graph: "CookGraph", recipes: tuple[str, ...], servings: float | None, by_line: bool, form: str) -> None:
+    """Estimate the nutrients of recipes, for the whole dish and for a serving.
+
+    What the flow throws away is left out: a discarded marinade, cooking water, bones, most deep-frying oil.
+    RECIPE is a stored recipe's id or title, a file or a folder.
+
+    Example: cookgraph nutrition "Fish and Chips" --lines
+    """
+    done = skipped = 0
+    for item in graph.nutrition_all(*recipes, servings=servings):
+        if isinstance(item, Skipped):
+            tell(f"Skipped {item}")
+            skipped += 1
+            continue
+        done += 1
+        if form == "jsonl":
+            say_json(item.to_json())
+        else:
+            _describe(item, by_line)
+    if not done and not skipped:
+        raise click.ClickException("There is no recipe in what was named.")
+    if done and form == "text":
+        say(_CREDIT)
+    exit_if_skipped(skipped, done)
+
+
+def _describe(result: "Nutrition", by_line: bool) -> None:
+    serves = f"serves {result.servings:g}" if result.servings else "servings not stated; give --servings"
+    say(f"{result.title or result.id or 'Recipe'} ({serves})\n")
+    if any(each.nutrients for each in result.ingredients):
+        _show_figures(result)
+    if not result.reliable:
+        say("Too much could not be counted for these figures to describe the dish.\n")
+    if by_line:
+        rows = (
+            (
+                each.text,
+                _figure(each.eaten_grams),
+                _figure(each.nutrients["kcal"] if each.nutrients else None),
+                each.usda_name,
+            )
+            for each in result.ingredients
+        )
+        say_table(("line", "g eaten", "kcal", "USDA record"), rows)
+        say()
+    for heading, is_counted in (("Not counted", False), ("Not eaten in full", True)):
+        notes = [each for each in result.ingredients if each.note and (each.nutrients is not None) == is_counted]
+        if notes:
+            lines = dict.fromkeys(f"  {' '.join(each.text.split())}: {each.note}" for each in notes)
+            say("\n".join((f"{heading}:", *lines, "")))
+
+
+def _show_figures(result: "Nutrition") -> None:
+    header = ["", "whole dish", "a serving" if result.per_serving else "", "published" if result.published else ""]
+    rows = (
+        (
+            label,
+            f"{_figure(result.total[name])} {unit}",
+            result.per_serving and f"{_figure(result.per_serving[name])} {unit}",
+            result.published.get(published),
+        )
+        for name, (label, unit, published) in _ROWS.items()
+    )
+    say_table(header, rows)
+    say()
+
+
+def _figure(number: float | None) -> str:
+    return "" if number is None else f"{number:,.0f}" if number >= 10 else f"{number:.1f}"
