@@ -13,6 +13,7 @@ from kg.substitute.feedback import feedback_state, opinions
 from kg.substitute.model import model_in_use
 from kg.substitute.ranking import Asking, Ranker
 from kg.workspace.household import saved_names
+from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import avoid_warner
 from kg.workspace.workers import local_pool
 from kg.workspace.workspace import Workspace
@@ -84,7 +85,9 @@ def _ranked(
             report(done)
 
 
-def _annotations(workspace: Workspace, asking: Asking, run: RankingRun, recipe_ids: Sequence[str]) -> AnnotationBatch:
+def _annotations(
+    workspace: WorkspaceReader, asking: Asking, run: RankingRun, recipe_ids: Sequence[str]
+) -> AnnotationBatch:
     annotations, warning = AnnotationBatch(), avoid_warner(workspace.knowledge, saved_names(workspace))
     for stored in workspace.flows(recipe_ids):
         for answer in asking.answers(stored.flow, stored.flow.ingredients, stored.identity.id):

@@ -10,8 +10,8 @@ from kg.core.batches import batched
 from kg.store.change import Change
 from kg.store.iris import last_part
 from kg.vocabulary import CG, DCTERMS, OA, PROV, SCHEMA, SKOS
+from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import forget_annotations
-from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
 
@@ -39,7 +39,7 @@ class SavedSubstitute:
     """Why it is not clear of the household's present avoid list."""
 
 
-def saved_substitutes(workspace: Workspace, recipe_ids: list[str], *, computed: bool) -> list[SavedSubstitute]:
+def saved_substitutes(workspace: WorkspaceReader, recipe_ids: list[str], *, computed: bool) -> list[SavedSubstitute]:
     """Return the saved substitutes of some recipes, or of all: the user's own, or with `computed` the others."""
     if recipe_ids:
         rows = list(workspace.select("saved-in-recipes", recipes=map(workspace.iri, recipe_ids)))
@@ -60,7 +60,7 @@ def remove_saved(writer: Writer, saved: Iterable[SavedSubstitute]) -> None:
     writer.commit(forget_annotations(writer.workspace.store, (NamedNode(each.iri) for each in saved), Change()))
 
 
-def _described(workspace: Workspace, annotations: list[str]) -> Iterator[SavedSubstitute]:
+def _described(workspace: WorkspaceReader, annotations: list[str]) -> Iterator[SavedSubstitute]:
     facts: dict[str, dict[NamedNode, str]] = defaultdict(dict)
     for annotation, predicate, value in workspace.select("saved-details", annotations=map(NamedNode, annotations)):
         earlier = facts[annotation].get(NamedNode(predicate)) if predicate == CG.avoidWarning.value else None

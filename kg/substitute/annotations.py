@@ -16,8 +16,8 @@ from kg.substitute.feedback import feedback_state
 from kg.substitute.ranking import Asking
 from kg.vocabulary import CG, DCTERMS, FOOD, JOB, OA, PROV, RDF, SKOS, XSD
 from kg.workspace.household import saved_names
+from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import avoid_warner, forget_annotations, series_of
-from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
 _Fact = tuple[NamedNode, NamedNode | Literal]
@@ -35,7 +35,7 @@ class RankingRun:
     triples: tuple[Triple, ...]
 
     @classmethod
-    def of(cls, asking: Asking, workspace: Workspace, *, by_user: bool) -> "RankingRun":
+    def of(cls, asking: Asking, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
         """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
         ranker, base = asking.ranker, workspace.base
         series = series_of(asking.method, ranker.model.id, ranker.avoid.names, by_user=by_user)
