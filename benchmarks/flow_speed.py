@@ -21,7 +21,7 @@ from torch.nn import functional
 
 from embed.flow.corpus import Corpus, FlowGraph
 from embed.flow.eatpim import MEMBER, EatPim
-from embed.flow.learn.eatpim_network import MEMBERSHIP_WEIGHT, EatPimNetwork
+from embed.flow.learn.eatpim_network import EatPimNetwork
 from embed.flow.learn.loop import fit
 from embed.flow.learn.slot import build
 from embed.flow.settings import EatPimSettings, SlotSettings
@@ -65,7 +65,10 @@ def recursive_loss(network: EatPimNetwork, recipe: str, flow: FlowGraph) -> Tens
     corrupted = output(random.randrange(len(flow.foods)))
     centre = learned + vectors([network.layout.rows["relations"][MEMBER]])
     membership = loss(centre - vectors(rows[: len(flow.foods)]), centre - wrong_foods)
-    return loss(calculated - learned, calculated - wrong_outputs, corrupted - learned) + MEMBERSHIP_WEIGHT * membership
+    return (
+        loss(calculated - learned, calculated - wrong_outputs, corrupted - learned)
+        + SETTINGS.membership_weight * membership
+    )
 
 
 def training(flows: Corpus, steps: int) -> EatPim:

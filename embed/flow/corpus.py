@@ -14,6 +14,13 @@ class FlowGraph:
     actions: tuple[str, ...]
     inputs: tuple[tuple[int, ...], ...]
     """For each action, the nodes that go into it. All come before it."""
+    grams: tuple[float, ...] = ()
+    """For each ingredient; 0 where it is not known. This field and the next three are empty if nothing is known."""
+    minutes: tuple[float, ...] = ()
+    """For each action, its least length; 0 where none is stated."""
+    celsius: tuple[float | None, ...] = ()
+    until: tuple[str, ...] = ()
+    """For each action, the words that say when it is done, with spaces between."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +31,8 @@ class FoodFacts:
     """The words of its name."""
     classes: tuple[str, ...] = ()
     """The IRI of its FoodOn class, then those of that class's ancestors."""
+    kinds: tuple[str, ...] = ()
+    """The keys of the lexicon's foods that it is a kind of, nearest first."""
 
 
 @dataclass(frozen=True)
@@ -36,3 +45,5 @@ class Corpus:
     """By the food's key."""
     triples: Sequence[tuple[str, str, str]] = field(default_factory=tuple)
     """Background knowledge: (food key, "match", class IRI) and (class IRI, "subClassOf", class IRI)."""
+    titles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The words of each recipe's title, by the recipe's id."""

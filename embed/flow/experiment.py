@@ -1,7 +1,7 @@
 """The paper's missing-ingredient experiment, in its own protocol and in one without its leak."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -42,6 +42,7 @@ class Experiment:
     """One seeded split of a corpus. Every model is trained from nothing, on the training recipes.
 
     A food that a recipe lists twice is one leaf here, so that hiding it hides it everywhere.
+    `chosen` holds, by row, the settings that differ from `SETTINGS`.
     """
 
     def __init__(
@@ -51,14 +52,15 @@ class Experiment:
         seed: int = 0,
         cpu_seconds: float | None = None,
         device: str = "auto",
+        chosen: Mapping[str, Mapping[str, Any]] | None = None,
         progress: TrainingProgress | None = None,
     ) -> None:
         order = shuffled(corpus, f"split {seed}")
         self.corpus = replace(corpus, flows={recipe: with_distinct_foods(corpus.flows[recipe]) for recipe in order})
         self.seed, self.progress = seed, progress
+        shared = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}
         self.settings = {
-            row: replace(settings, seed=seed, cpu_seconds=cpu_seconds, device=device)
-            for row, settings in SETTINGS.items()
+            row: replace(settings, **{**shared, **(chosen or {}).get(row, {})}) for row, settings in SETTINGS.items()
         }
         ends = round(len(order) * TRAINING), round(len(order) * (TRAINING + VALIDATION))
         self.training = part(self.corpus, order[: ends[0]])

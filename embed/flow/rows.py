@@ -61,6 +61,8 @@ class EvaluationResult:
     cpu_seconds: float
     """Spent on training, with validation."""
     device: str
+    name: str | None = None
+    """What the user called the run."""
 
     def to_json(self) -> dict[str, object]:
         """Plain values, with the overall measures at the top level."""

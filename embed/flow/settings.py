@@ -1,9 +1,27 @@
 """What can be chosen about training. The defaults were tuned on validation splits."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 from embed.flow.errors import LearningError
+
+_MAY_BE_ZERO = ("seed", "dropout", "weight_decay", "decay", "membership_weight", "same_dish_weight")
+_BELOW = {"seed": 2**32, "dropout": 1, "dimension": 4097, "hidden": 4097, "layers": 65, "negatives": 100_001}
+
+
+def check_ranges(settings: Any) -> None:
+    """Raise LearningError if a number in a dataclass of settings is outside its range."""
+    for field in fields(settings):
+        value, name = getattr(settings, field.name), field.name
+        for number in value if isinstance(value, tuple) else [value]:
+            if isinstance(number, bool) or not isinstance(number, int | float):
+                continue
+            if not (number >= 0 if name in _MAY_BE_ZERO else number > 0):
+                least = "0 or more" if name in _MAY_BE_ZERO else "above 0"
+                raise LearningError(f"The setting '{name}' must be {least}, not {number}.")
+            if name != "cpu_seconds" and number >= (limit := _BELOW.get(name, math.inf)):
+                raise LearningError(f"The setting '{name}' must be below {limit:,}, not {number}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +44,7 @@ class TrainingSettings:
     """Wrong answers of each kind that are drawn for a batch."""
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "patience", "cpu_seconds", "dimension", "batch_size", "learning_rate", "negatives"):
-            value = getattr(self, name)
-            if value is not None and not value > 0:
-                raise LearningError(f"The setting '{name}' must be above 0, not {value}.")
-        if self.seed < 0:
-            raise LearningError(f"The seed must be 0 or more, not {self.seed}.")
+        check_ranges(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +56,10 @@ class EatPimSettings(TrainingSettings):
     learning_rate: float = 0.1
     margin: float = 12.0
     """The paper's gamma."""
+    membership_weight: float = 4.0
+    """A recipe has one flow but many members, so their mean loss counts for more."""
+    food_length: float = 0.85
+    """The length of a food's vector, as a share of the margin."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,10 +80,12 @@ class SlotSettings(TrainingSettings):
     """How the other ingredients are summed up: by attention, or by the paper's plain mean."""
     flow_features: bool = True
     """Without them the model sees only which other foods the recipe has."""
+    warm_rate: float = 0.3
+    """From an earlier model, the learning rate is multiplied by it, so that less is forgotten."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.heads < 1 or self.dimension % self.heads:
+        if self.dimension % self.heads:
             raise LearningError(f"The dimension ({self.dimension}) must be a multiple of the heads ({self.heads}).")
 
 
@@ -79,3 +98,21 @@ class TripleSettings(TrainingSettings):
     learning_rate: float = 0.01
     negatives: int = 512
     weight_decay: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class DishSettings(TrainingSettings):
+    """For the dish model. Its negatives are the other recipes of a batch."""
+
+    epochs: int = 6
+    patience: int = 2
+    batch_size: int = 512
+    learning_rate: float = 0.005
+    temperature: float = 0.1
+    """Cosines are divided by it before the softmax."""
+    dropout: float = 0.3
+    """The share of a flow's terms that is left out at each step."""
+    weight_decay: float = 0.1
+    same_dish_weight: float = 1.0
+    """The weight of the loss between two flows whose titles end in the same two words."""
+    warm_rate: float = 0.2

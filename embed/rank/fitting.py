@@ -11,21 +11,10 @@ from torch import Tensor, nn
 from embed.common.arrays import Floats, Ints
 from embed.rank.lists import Lists, mean_reciprocal_rank
 from embed.rank.network import BlendNetwork
+from embed.rank.settings import FitSettings
 
 NORMALISING = 0.05
 """The weight of the penalty that keeps the sum of exp(score) over a list near 1."""
-
-
-@dataclass(frozen=True, slots=True)
-class FitSettings:
-    """How a network is trained."""
-
-    hidden: tuple[int, ...] = (64, 32)
-    epochs: int = 12
-    batch: int = 64
-    rate: float = 4e-3
-    decay: float = 0.05
-    seed: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embed.common.arrays import Floats, Tensors
+from embed.common.arrays import Floats, Tensors, numbered, rows_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,14 @@ class BlendNetwork:
         weights, bias = self.layers[-1]
         scores: Floats = (values @ weights + bias)[..., 0]
         return scores
+
+    def widened(self, signals: tuple[str, ...]) -> "BlendNetwork":
+        """Return the same function of a longer list of signals: those that it never learned have no weight."""
+        if signals == self.signals:
+            return self
+        (weights, bias), *rest = self.layers
+        padded = np.vstack([weights, np.zeros_like(weights[:1])])
+        return BlendNetwork(signals, ((padded[rows_of(signals, numbered(self.signals))], bias), *rest))
 
     def tensors(self) -> Tensors:
         """The layers by name, for saving."""

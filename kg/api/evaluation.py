@@ -1,14 +1,14 @@
 """Measuring the flow models."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
-from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS
+from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS, EvaluationResult
 from kg.api.base import Base
 from kg.core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from embed.flow.rows import EvaluationResult
+from kg.linked.recipe_selection import select_recipes
 
 
 class Evaluation(Base):
@@ -19,19 +19,40 @@ class Evaluation(Base):
         rows: Iterable[str] = QUICK_ROWS,
         protocols: Iterable[str] = tuple(PROTOCOLS),
         *,
+        select: str | os.PathLike[str] | None = None,
+        parameters: Mapping[str, str] | None = None,
+        name: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        config: str | os.PathLike[str] | None = None,
         seed: int = 0,
         cpu_seconds: float = CPU_SECONDS,
         device: str = "auto",
         progress: Progress = silent,
-    ) -> "Iterator[EvaluationResult]":
+    ) -> Iterator[EvaluationResult]:
         """Hide each ingredient of 15% of the recipes in turn, and yield how well each row finds it in each protocol.
 
-        Each row (`"all"` for every one) is trained from nothing on another 70%, for at most `cpu_seconds`.
-        The store and its model are left as they are.
+        Each row is trained from nothing on another 70%. The store and its models are left as they are.
+
+        Args:
+            rows: The rankers to measure, or `"all"`.
+            protocols: `paper`, `inductive` or both.
+            select: The recipes, as for `train`; so are `parameters`, `settings` and `config`. A row's name is a part.
+            name: A label that each result carries.
+            seed: Chooses the split, and seeds training.
+            cpu_seconds: The most that each row may train for.
+
+        Raises:
+            InputError: A row, protocol or setting is unknown, or the selection is empty.
+            ModelError: There are fewer than ten recipes.
+
+        Example:
+            >>> [each.row for each in graph.evaluate(["popularity"], ["inductive"], select="no-oven")]
+            ['popularity']
         """
         from kg.training.evaluation import evaluate
+        from kg.training.settings import EVALUATION_PARTS, choose
 
-        workspace = self._workspace
-        return evaluate(
-            workspace, rows, protocols, seed=seed, cpu_seconds=cpu_seconds, device=device, progress=progress
-        )
+        workspace, chosen = self._workspace, choose(EVALUATION_PARTS, settings, config)
+        ids = select_recipes(workspace, select, parameters).ids
+        options = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device, "chosen": chosen}
+        return (replace(each, name=name) for each in evaluate(workspace, ids, rows, protocols, progress, **options))

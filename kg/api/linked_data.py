@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-from kg.api.base import Base
+from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError
-from kg.core.files import replacing
 from kg.linked.answer import Answer
-from kg.linked.export import Selection, writer_of
+from kg.linked.export.property_graph import to_networkx
+from kg.linked.export.rdf import to_rdflib
+from kg.linked.export.selection import Selection
 from kg.linked.library import NamedQuery, library, prepare
 from kg.store.sparql import keywords
 from kg.workspace.catalogue import find
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+    from rdflib import Graph
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 
@@ -21,17 +25,36 @@ class LinkedData(Base):
     """The store as RDF."""
 
     def queries(self) -> list[NamedQuery]:
-        """The library of named queries."""
+        """List the library of named queries.
+
+        Example:
+            >>> "no-oven" in [each.name for each in graph.queries()]
+            True
+        """
         return list(library().values())
 
     def sparql(self, query: str, parameters: Mapping[str, str] | None = None) -> str:
-        """The plain SPARQL that `query` would run, for use in any other tool."""
+        """Return the plain SPARQL that `query` would run, for use in any other tool. The arguments are `query`'s.
+
+        Example:
+            >>> graph.sparql("ASK { ?food a cg:Food }")
+            'PREFIX cg: <https://w3id.org/cookgraph/ns#> ASK { ?food a cg:Food }'
+        """
         return prepare(self._workspace, query, parameters or {})
 
     def query(self, query: str, parameters: Mapping[str, str] | None = None) -> Answer:
         """Run a query of the library by its name, or SPARQL text, in which cookgraph's prefixes are known.
 
-        `parameters` gives the value of each `$name`. Values are made into terms; they are never pasted in.
+        Args:
+            query: The name or the text.
+            parameters: The value of each `$name`. Values are made into terms; they are never pasted in.
+
+        Raises:
+            InputError: The query is unknown, malformed or an update, or a parameter is missing.
+
+        Example:
+            >>> [row["title"] for row in graph.query("recipes-with", {"food": "leek"})]
+            ['Potato Leek Soup']
         """
         workspace = self._workspace.existing()
         text = prepare(workspace, query, parameters or {})
@@ -39,20 +62,69 @@ class LinkedData(Base):
             raise InputError(
                 "This is an update, and `query` only reads. To add statements, ingest them as an RDF file."
             )
-        return Answer(workspace.current().query(text), workspace.base)
+        return Answer(workspace.store.query(text), workspace.base)
 
     def export(
-        self, output: str | os.PathLike[str] | IO[bytes], format: str = "turtle", *, recipes: Iterable[str] = ()
+        self, output: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, recipes: Iterable[str] = ()
     ) -> None:
-        """Write the store, or the named recipes with all that they point to, to a file or a binary stream.
+        """Write the store, or some recipes with all that they point to, for other tools.
 
-        The formats are `turtle`, `trig`, `ntriples`, `nquads`, `jsonld`, `rdfxml`, `void`, `schema-org`, `sssom`,
-        `pykeen` and `word2vec`. A file is replaced only once the export is whole.
+        Args:
+            output: A binary stream, or a file, which is replaced only once the export is whole. For `neo4j`, a name
+                that does not end in `.zip` is a folder.
+            format: `turtle`, `trig`, `ntriples`, `nquads`, `jsonld`, `rdfxml`, `void`, `schema-org`, `sssom`, `pykeen`,
+                `word2vec`, `graphml` or `neo4j`. By default the file's name chooses, and else it is `turtle`.
+            recipes: Stored recipes, by title or id; by default all.
+
+        Raises:
+            NotFoundError: The format or a recipe is unknown.
+
+        Example:
+            >>> graph.export("omelette.nq", recipes=["Omelette"])
+            >>> "/graph/recipes> ." in open("omelette.nq", encoding="utf-8").read()
+            True
         """
-        workspace, write = self._workspace.existing(), writer_of(format)
-        selection = Selection(workspace, list(dict.fromkeys(find(workspace, name) for name in recipes)) or None)
-        if not isinstance(output, str | os.PathLike):
-            write(selection, output)
-            return
-        with replacing(Path(output)) as draft, draft.open("wb") as file:
-            write(selection, file)
+        from kg.linked.export.formats import export
+
+        export(self._selection(recipes), output, format)
+
+    def to_rdflib(self, *recipes: str) -> "Graph":
+        """Copy the store, or some recipes with all that they point to, into an rdflib graph in memory.
+
+        Args:
+            recipes: Stored recipes, by title or id; by default the whole store.
+
+        Raises:
+            NotFoundError: A recipe is unknown.
+
+        Example:
+            >>> graph.to_rdflib("Omelette").query("ASK { ?recipe schema:name 'Omelette' }").askAnswer
+            True
+        """
+        return to_rdflib(self._selection(recipes))
+
+    def to_networkx(self, *recipes: RecipeLike) -> "DiGraph[str]":
+        """Return flows as one NetworkX graph, with an edge from each input to its action.
+
+        Args:
+            recipes: By default all that are stored. Nodes are named by their IRIs; those of a recipe that is not
+                stored by `i0`, `a0` and so on, so such a recipe must be the only one.
+
+        Raises:
+            InputError: A recipe cannot be found or read.
+
+        Example:
+            >>> {kind for _, kind in graph.to_networkx("Omelette").nodes(data="kind")} >= {"Ingredient", "Action"}
+            True
+        """
+        workspace = self._workspace
+        if not recipes:
+            return to_networkx((stored.flow, stored.iri.value) for stored in workspace.existing().flows())
+        found = [self._resolve(recipe) for recipe in recipes]
+        if len(found) > 1 and any(stored_id is None for _, stored_id in found):
+            raise InputError("Recipes that are not stored have no IRIs to tell their nodes apart. Give one at a time.")
+        return to_networkx((flow, stored_id and workspace.iri(stored_id).value) for flow, stored_id in found)
+
+    def _selection(self, recipes: Iterable[str]) -> Selection:
+        workspace, names = self._workspace.existing(), [recipes] if isinstance(recipes, str) else recipes
+        return Selection(workspace, list(dict.fromkeys(find(workspace, name) for name in names)) or None)

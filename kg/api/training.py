@@ -1,27 +1,110 @@
 """Training the models."""
 
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from kg.api.base import Base
 from kg.core.errors import InputError
 from kg.core.progress import Progress, silent
+from kg.linked.recipe_selection import select_recipes
+from kg.training.reports import TrainReport
 
 if TYPE_CHECKING:
-    from kg.training.train import TrainReport
+    from embed.pykeen import FlowTriplesFactory
 
 
 class Training(Base):
     """Training on the stored recipes and feedback."""
 
     def train(
-        self, *, seed: int = 0, resume: bool = False, from_scratch: bool = False, progress: Progress = silent
-    ) -> "TrainReport":
-        """Train on the store, starting from the starter model unless `from_scratch`, and put the result into use.
+        self,
+        *,
+        select: str | os.PathLike[str] | None = None,
+        parameters: Mapping[str, str] | None = None,
+        name: str = "default",
+        settings: Mapping[str, Any] | None = None,
+        config: str | os.PathLike[str] | None = None,
+        use: bool = True,
+        seed: int = 0,
+        resume: bool = False,
+        from_scratch: bool = False,
+        progress: Progress = silent,
+    ) -> TrainReport:
+        """Train a model on the store's recipes and feedback, keep it under a name, and put it into use.
 
-        `resume` goes on from the checkpoints of a run that was interrupted.
+        Args:
+            select: A SELECT whose first column is the recipes to train on: a library name, a file or text.
+            parameters: The value of each `$name` in that query.
+            name: The model takes the place of any with this name. Others are kept.
+            settings: Hyper-parameters, such as `{"dimension": 32, "slot.epochs": 4}`; see `training_settings`.
+            config: A TOML file of the same. `settings` go before it.
+            use: Whether the model answers from now on.
+            seed: The same seed gives the same model.
+            resume: Go on from the checkpoints of a run that was interrupted.
+            from_scratch: Do not start from the starter model.
+
+        Raises:
+            InputError: A setting is unknown or out of range, the name is not allowed, or the selection is empty.
+            ModelError: There is too little to learn from, or another run is under way.
+
+        Example:
+            >>> graph.train(settings={"dimensions": 32})  # doctest: +ELLIPSIS
+            Traceback (most recent call last):
+            kg.core.errors.NotFoundError: No setting 'dimensions'. Nearest: 'dimension'...
         """
+        from kg.training.runs import check_name
+        from kg.training.settings import TRAINING_PARTS, choose
+
         if not 0 <= seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-        from kg.training.train import train
+        check_name(name)
+        workspace, chosen = self._workspace, choose(TRAINING_PARTS, settings, config)
+        selected = select_recipes(workspace, select, parameters)
+        # Importing torch takes seconds, so all that can be refused has been by now.
+        from kg.training.train import TrainingPlan, train
 
-        return train(self._workspace, seed=seed, resume=resume, from_scratch=from_scratch, progress=progress)
+        plan = TrainingPlan(
+            recipe_ids=selected.ids,
+            query=selected.sparql,
+            name=name,
+            chosen=chosen,
+            seed=seed,
+            resume=resume,
+            from_scratch=from_scratch,
+            use=use,
+        )
+        return train(workspace, plan, progress)
+
+    def training_settings(self) -> dict[str, Any]:
+        """Return every setting of `train` as `part.name`, with its default.
+
+        Example:
+            >>> graph.training_settings()["eatpim.margin"]
+            12.0
+        """
+        from kg.training.settings import TRAINING_PARTS, defaults
+
+        return defaults(TRAINING_PARTS)
+
+    def triples_factory(
+        self, select: str | os.PathLike[str] | None = None, parameters: Mapping[str, str] | None = None
+    ) -> "FlowTriplesFactory":
+        """Return the flows as a PyKEEN triples factory with IRIs as labels, for stock models and `embed.pykeen`'s.
+
+        Args:
+            select: The recipes, as for `train`; by default all.
+            parameters: The value of each `$name` in that query.
+
+        Raises:
+            InputError: The selection is empty.
+
+        Example:
+            >>> "https://w3id.org/cookgraph/food/butter" in graph.triples_factory("no-oven").entity_to_id
+            True
+        """
+        workspace = self._workspace
+        selected = select_recipes(workspace, select, parameters)
+        from kg.training.factory import triples_factory
+
+        return triples_factory(workspace, selected.ids)

@@ -8,6 +8,7 @@ import click
 from embed.flow.rows import CPU_SECONDS, HITS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult, RankMeasures
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
+from kg.cli.training import experiment_options
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     default=list(PROTOCOLS),
     help="Only this protocol. By default both are run.",
 )
+@experiment_options
+@click.option("--name", help="A label for this run, which each line of --format jsonl carries.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Chooses the split, and seeds training.")
 @click.option(
     "--cpu-seconds",

@@ -1,46 +1,84 @@
-"""`train`."""
+"""`train`, and the options that it shares with `evaluate`."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.models import figures
+from kg.cli.options import Command, format_option, pairs, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
+from kg.training.reports import PART_NAMES, outcome
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
-_PARTS = {"eatpim": "EaT-PIM", "slot": "slot model", "offers": "ranker, on offers", "feedback": "ranker, on feedback"}
+
+def experiment_options(command: Command) -> Command:
+    """Add `--select`, `--param`, `--set` and `--config`."""
+    options = (
+        click.option(
+            "--select",
+            metavar="NAME|FILE|TEXT",
+            help="A query whose first column is the recipes to use. [default: all recipes]",
+        ),
+        click.option(
+            "--param",
+            "parameters",
+            multiple=True,
+            metavar="NAME=VALUE",
+            callback=pairs,
+            help="The value of $NAME in that query. May repeat.",
+        ),
+        click.option(
+            "--set",
+            "settings",
+            multiple=True,
+            metavar="KEY=VALUE",
+            callback=pairs,
+            help="A hyper-parameter: dimension=32 for every flow model, or slot.epochs=4 for one. May repeat.",
+        ),
+        click.option("--config", metavar="FILE", help="A TOML file of hyper-parameters. --set goes before it."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.command()
+@experiment_options
+@click.option(
+    "--name",
+    default="default",
+    show_default=True,
+    help="Keep the model under this name, in the place of any that has it.",
+)
+@click.option("--use/--no-use", default=True, help="Whether the model answers from now on. [default: it does]")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same model.")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoints of a run that was interrupted.")
 @click.option("--from-scratch", is_flag=True, help="Do not start from the starter model.")
+@click.option("--list-settings", is_flag=True, help="Print every hyper-parameter with its default, and do not train.")
 @format_option()
 @pass_graph
-def train(graph: "CookGraph", form: str, **options: Any) -> None:
+def train(graph: "CookGraph", form: str, list_settings: bool, **options: Any) -> None:
     """Learn from the store's recipes and feedback. Until it ends, the previous model stays in use.
 
-    Example: cookgraph train
+    Example: cookgraph train --select no-oven --name stovetop --set dimension=32
     """
+    if list_settings:
+        if form == "jsonl":
+            say_json(graph.training_settings())
+        else:
+            say_table(("setting", "default"), graph.training_settings().items())
+        return
     with progress_bar() as progress:
         report = graph.train(progress=progress, **options)
     if form == "jsonl":
         say_json(asdict(report))
         return
-    say(f"Trained {report.model} on {counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}.")
-    rows = (
-        (_PARTS[name], _figures(part["data"]), _figures(part["scores"]) or "too little new data: not trained")
-        for name, part in report.parts.items()
-    )
-    say_table(("part", "data", "scores"), rows)
-
-
-def _figures(figures: Mapping[str, float]) -> str:
-    return ", ".join(
-        f"{name.replace('_', ' ')} {value:{',' if isinstance(value, int) else '.3f'}}"
-        for name, value in figures.items()
-    )
+    sizes = f"{counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}"
+    say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
+    rows = ((PART_NAMES[name], outcome(part), figures(part["scores"])) for name, part in report.parts.items())
+    say_table(("part", "result", "scores"), rows)
+    for note in report.notes:
+        say(note)

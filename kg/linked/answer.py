@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from pyoxigraph import (
     Literal,
@@ -23,6 +23,9 @@ from kg.linked.json_ld import write_json_ld
 from kg.store.interface import Result
 from kg.vocabulary import PREFIXES, XSD
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Cell: TypeAlias = str | int | float | bool | None
 
 RDF_FORMATS = {
@@ -34,7 +37,7 @@ RDF_FORMATS = {
     "rdfxml": RdfFormat.RDF_XML,
 }
 _RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
 
@@ -48,6 +51,8 @@ class Answer:
     def __init__(self, result: Result, base: str) -> None:
         self.base = base
         """The base IRI of the store that answered."""
+        self.rows: int | None = None
+        """How many rows have been iterated over; None if it was written in a standard format."""
         self._result = result
 
     @property
@@ -63,10 +68,20 @@ class Answer:
         return ["subject", "predicate", "object"] if self.is_graph else ["boolean"]
 
     def __iter__(self) -> Iterator[dict[str, Cell]]:
+        self.rows, variables = 0, self.variables
         if isinstance(self._result, QueryBoolean):
-            return iter([{"boolean": bool(self._result)}])
-        variables = self.variables
-        return (dict(zip(variables, map(_cell, row), strict=True)) for row in self._result)
+            self.rows = 1
+            yield {"boolean": bool(self._result)}
+            return
+        for row in self._result:
+            self.rows += 1
+            yield dict(zip(variables, map(_cell, row), strict=True))
+
+    def to_frame(self) -> "DataFrame":
+        """Return the rows as a pandas DataFrame, which has the query's columns even if it has no rows."""
+        import pandas
+
+        return pandas.DataFrame(list(self), columns=self.variables)
 
     def write(self, output: IO[bytes], format: str) -> None:
         """Write it as `csv` or `jsonl`; a table also as the W3C's `json`, `xml` or `tsv`; RDF as `turtle` etc."""
@@ -90,7 +105,7 @@ class Answer:
         text = io.TextIOWrapper(output, encoding="utf-8", newline="")
         table = csv.writer(text)
         table.writerow(self.variables)
-        table.writerows([_inert(cell) for cell in row.values()] for row in self)
+        table.writerows([inert(cell) for cell in row.values()] for row in self)
         text.detach()
 
 
@@ -107,8 +122,8 @@ def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfForma
 def _fit_for_xml(triple: Triple) -> Triple:
     """XML 1.0 cannot hold most control characters, not even escaped, and one of them would spoil the whole file."""
     value = triple.object
-    if isinstance(value, Literal) and _NOT_IN_XML.search(value.value):
-        return Triple(triple.subject, triple.predicate, Literal(_NOT_IN_XML.sub("\ufffd", value.value)))
+    if isinstance(value, Literal) and NOT_IN_XML.search(value.value):
+        return Triple(triple.subject, triple.predicate, Literal(NOT_IN_XML.sub("\ufffd", value.value)))
     return triple
 
 
@@ -124,8 +139,8 @@ def _cell(term: Any) -> Cell:
     return term.value if isinstance(term, NamedNode) else term and str(term)
 
 
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would run a text that starts like a formula; an apostrophe keeps it text."""
+def inert(cell: Cell) -> Cell:
+    """Make a cell safe for a spreadsheet: text that starts like a formula gets an apostrophe before it."""
     if isinstance(cell, bool):
         return str(cell).lower()
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

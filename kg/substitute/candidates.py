@@ -16,7 +16,7 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.substitute.model import Model
 from kg.substitute.spellings import normal, term_of
-from kg.workspace.subgraphs import facts_of
+from kg.workspace.subgraphs import facts_of, lexicon_facts
 
 _NO_ROWS: Ints = np.zeros(0, np.intp)
 _VAGUE_SHARE = 0.1
@@ -95,6 +95,8 @@ class Candidates:
         self.company = self.company_of(self.foods)
         facts, keys = Facts(self.foods, knowledge), [food.key for food in self.foods]
         self.slot, self.eatpim = model.slot.candidates(keys, facts), model.eatpim.candidates(keys, facts)
+        self.dish = model.dish.vectors(keys, {food.key: lexicon_facts(food, knowledge) for food in self.foods})
+        self.dish_directions = unit(self.dish)
         self.slot_directions = unit(self.slot.columns.T)
         self.eatpim_directions = unit(self.eatpim.columns.T).astype(np.float32)
         self.company_directions = unit(self.company)

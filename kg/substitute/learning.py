@@ -1,7 +1,7 @@
 """Training the ranker: first on what authors offer, then, where there is plenty, on the user's feedback."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from embed.common.arrays import Floats, numbered
 from embed.rank.cooccurrence import learn_cooccurrence
-from embed.rank.fitting import FitSettings, fit
+from embed.rank.fitting import fit
 from embed.rank.lists import Lists
 from embed.rank.model import SwapTrainingData
 from embed.rank.network import BlendNetwork
+from embed.rank.settings import FitSettings
 from embed.rank.swaps import Swaps, SwapTerm
 from kg.core.flow import Flow, Ingredient
 from kg.core.progress import Progress
@@ -47,10 +48,21 @@ class Tried:
 
 
 class RankerTrainer:
-    """Improves a model step by step. `record` gathers the settings, data sizes and scores."""
+    """Improves a model step by step. `record` gathers the settings, data sizes and scores.
 
-    def __init__(self, model: Model, knowledge: Knowledge, seed: int, progress: Progress) -> None:
+    `chosen` holds the user's own settings for `offers` and `feedback`.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        knowledge: Knowledge,
+        seed: int,
+        progress: Progress,
+        chosen: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
         self.model, self.knowledge, self.seed, self.progress = model, knowledge, seed, progress
+        self.chosen = {"offers": {}, "feedback": {}, **(chosen or {})}
         self.record: dict[str, dict[str, Any]] = {}
 
     def count(self, recipes: Sequence[Listed]) -> None:
@@ -66,9 +78,14 @@ class RankerTrainer:
         lists, data = self.offer_lists(flows), self.model.rank.offers
         self.record["offers"] = {"settings": {}, "data": {"swaps": len(data.swaps)}, "scores": {}}
         if lists:
+            start = data.network.widened(lists.names) if data.network else None
+            widths = tuple(len(bias) for _, bias in start.layers[:-1]) if start else ()
             # Small steps from a trained network, which is kept unless the held-out lists find the new one better.
-            settings = replace(ON_OFFERS, epochs=3, rate=5e-4) if data.network else ON_OFFERS
-            self._update(offers=replace(data, network=self._fit("offers", lists, settings, data.network)))
+            if start and self.chosen["offers"].get("hidden", widths) == widths:
+                network = self._fit("offers", lists, replace(ON_OFFERS, hidden=widths, epochs=3, rate=5e-4), start)
+            else:
+                network = self._fit("offers", lists, ON_OFFERS, None)
+            self._update(offers=replace(data, network=network))
 
     def offer_lists(self, flows: Iterable[tuple[int, Flow]]) -> Lists | None:
         """Count the offers, and make lists of them if they are enough."""
@@ -164,7 +181,7 @@ class RankerTrainer:
         return vectors.reshape(-1)
 
     def _fit(self, origin: str, lists: Lists, settings: FitSettings, start: BlendNetwork | None) -> BlendNetwork:
-        settings = replace(settings, seed=self.seed)
+        settings = replace(settings, **{"seed": self.seed, **self.chosen[origin]})
 
         def report(epoch: int, loss: float) -> None:
             self.progress(f"Training the ranker on {origin}", epoch, settings.epochs, f"loss {loss:.3f}")
@@ -173,7 +190,7 @@ class RankerTrainer:
         record = self.record[origin]
         record["settings"] = asdict(settings)
         record["data"] |= {"examples": len(lists.signals), "held_out": int(lists.held_out.sum()) + lists.missed}
-        record["scores"] = {"mrr": round(fitted.mrr, 4)}
+        record |= {"scores": {"mrr": round(fitted.mrr, 4)}, "epochs": settings.epochs, "best_epoch": fitted.epochs}
         return fitted.network
 
     def _update(self, **parts: Any) -> None:

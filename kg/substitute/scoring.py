@@ -7,9 +7,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from embed.common.arrays import Flags, Floats, Ints, best, unit
+from embed.flow.dish import swap_effects
 from embed.rank import swaps
 from embed.rank.cooccurrence import CooccurrenceVectors
 from embed.rank.model import RankModel
+from embed.rank.network import BlendNetwork
 from embed.rank.swaps import DishEvidence, SwapCounts, SwapEvidence, SwapTerm
 from kg.core.errors import ModelError
 from kg.core.flow import Flow, Ingredient
@@ -19,12 +21,13 @@ from kg.substitute.candidates import Candidates, Facts, company_vectors, usual_n
 from kg.substitute.rules import Match
 from kg.substitute.signals import Likeness, Signals
 from kg.substitute.spellings import spellings, term_of
-from kg.workspace.subgraphs import graph_of
+from kg.workspace.subgraphs import graph_of, lexicon_facts
 
 FITS = ("suits", "general", "unsure", "unsuited")
 IN_DISH = ("company: suits the dish", "company: ours suits the dish", "recipe: has it", "recipe: has its family")
 IN_FLOW = (
     *("slot: has steps", "slot: suits the slot", "slot: suits it better", "eatpim: keeps the output"),
+    *("dish: keeps the dish", "dish: suits the rest", "dish: ours suits the rest", "dish: our share"),
     *(f"rules: {fit}" for fit in FITS),
 )
 """These are all zero for a recipe without steps."""
@@ -85,6 +88,12 @@ class Scorer:
         feedback = [f"feedback: {name}" for name in (*swaps.SIGNALS, "name is listed", *swaps.DISH_SIGNALS)]
         return (*self.names[: -len(IN_FLOW)], *feedback, FIRST_SCORE)
 
+    @cached_property
+    def _networks(self) -> tuple[BlendNetwork | None, BlendNetwork | None]:
+        """The two networks. One that was trained before a signal existed gives it no weight."""
+        first, second = self.rank.offers.network, self.rank.feedback.network
+        return first and _widened(first, self.names), second and _widened(second, self.feedback_names)
+
     def questions(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[Question]:
         """The signals for some ingredients of one recipe."""
         shortlists = [self.shortlist(self._term(flow, ingredient), ingredient.food) for ingredient in ingredients]
@@ -104,8 +113,7 @@ class Scorer:
 
     def scores(self, question: Question) -> Floats:
         """The score of each candidate on the shortlist."""
-        if second := self.rank.feedback.network:
-            _check(second.signals, self.feedback_names)
+        if second := self._networks[1]:
             return second.score(self.with_feedback(question))
         return self._first_scores(question.signals)
 
@@ -130,11 +138,10 @@ class Scorer:
         return term_of(usual_name(food, candidates.model), food, candidates.knowledge.foods)
 
     def _first_scores(self, signals: Floats) -> Floats:
-        network = self.rank.offers.network
+        network = self._networks[0]
         if network is None:
             # Too few offers to learn from: the fixed weights of the shortlist have to do.
             return self.likeness.untrained_scores(dict(zip(self.names, signals.T, strict=True)))
-        _check(network.signals, self.names)
         return network.score(signals)
 
     def _shortlist(self, term: SwapTerm, food: Food) -> Shortlist:
@@ -171,6 +178,9 @@ class _RecipeContext:
                 axis=1
             )
             self._gains = model.eatpim.gain(graph, candidates.eatpim.only(rows), facts, slots)
+            plain = {food.key: lexicon_facts(food, candidates.knowledge) for food in foods}
+            self._slots, self._dish = slots, model.dish.dish(graph, plain)
+            self._present = model.dish.vectors([graph.foods[slot] for slot in slots], plain)
 
     def in_dish(self, place: int, rows: Ints) -> tuple[Floats, Floats]:
         """The vector of the recipe's other foods, and (rows, IN_DISH)."""
@@ -187,11 +197,20 @@ class _RecipeContext:
             suits = self._suits[place, columns]
             signals[:, 0], signals[:, 1], signals[:, 2] = 1, suits, suits - self._ours_suits[place]
             signals[:, 3] = -np.log(np.maximum(-self._gains[place, columns], 0) + 0.01)
+            signals[:, 4:8] = self._on_the_dish(place, rows)
             if whole := [match for match in matches if len(match.rule.parts) == 1]:
                 named = [self._candidates.number_of(match.rule.food) for match in whole]
                 listed, ruled = np.nonzero(np.equal.outer(self._candidates.food_numbers[rows], named))
-                signals[listed, np.array([4 + FITS.index(match.fit) for match in whole])[ruled]] = 1
+                signals[listed, np.array([FITS.index(match.fit) - len(FITS) for match in whole])[ruled]] = 1
         return signals
+
+    def _on_the_dish(self, place: int, rows: Ints) -> Floats:
+        """The dish model's signals. The ingredient itself, and nothing at all, are measured beside the candidates."""
+        present = self._present[place]
+        swapped_in = np.vstack([self._candidates.dish[rows], present, np.zeros_like(present)])
+        moved, suits = swap_effects(self._dish, self._slots[place], present, swapped_in)
+        kept, everywhere = -np.log(moved + 1e-3), np.ones(len(rows), np.float32)
+        return np.column_stack([kept[:-2], 3 * suits[:-2], 3 * suits[-2] * everywhere, kept[-1] * everywhere])
 
 
 def term_in(flow: Flow, ingredient: Ingredient, foods: Foods) -> SwapTerm:
@@ -211,6 +230,7 @@ def _at(signals: Signals, rows: Ints) -> Floats:
     return np.stack([values[rows] for values in signals.values()], axis=1)
 
 
-def _check(learned: tuple[str, ...], given: tuple[str, ...]) -> None:
-    if learned != given:
+def _widened(network: BlendNetwork, given: tuple[str, ...]) -> BlendNetwork:
+    if not set(network.signals) <= set(given):
         raise ModelError("The model was trained on other signals than this cookgraph gives. Run `cookgraph train`.")
+    return network.widened(given)

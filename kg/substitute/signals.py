@@ -79,6 +79,7 @@ class Likeness:
         return {
             "slot: cosine": candidates.slot_directions @ unit(model.slot.vectors([food.key], facts)[0]),
             "eatpim: cosine": candidates.eatpim_directions @ unit(model.eatpim.vectors([food.key], facts)[0]),
+            "dish: cosine": candidates.dish_directions @ unit(model.dish.vectors([food.key], facts)[0]),
             "company: cosine": candidates.company_directions @ unit(company),
             "company: product": candidates.company @ company,
         }

@@ -1,6 +1,7 @@
 """The missing-ingredient experiment, on the flows of a store."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
 from embed.flow.errors import LearningError, TooFewRecipesError
 from embed.flow.experiment import Experiment
@@ -15,23 +16,21 @@ ALL = "all"
 
 def evaluate(
     workspace: Workspace,
+    recipe_ids: Collection[str] | None,
     rows: Iterable[str],
     protocols: Iterable[str],
-    *,
-    seed: int,
-    cpu_seconds: float,
-    device: str,
     progress: Progress,
+    **options: Any,
 ) -> Iterator[EvaluationResult]:
     """Check the arguments and read the store now. Each row is trained when its result is asked for."""
     rows, protocols = _chosen("row", rows, ROWS), _chosen("protocol", protocols, PROTOCOLS)
     progress("Reading the flows", 0)
     try:
-        experiment = Experiment(corpus(workspace), seed=seed, cpu_seconds=cpu_seconds, device=device, progress=progress)
+        experiment = Experiment(corpus(workspace, recipe_ids), progress=progress, **options)
     except TooFewRecipesError as error:
         raise ModelError(
-            f"Evaluation needs at least {error.needed} recipes, and the store has {error.found}. "
-            "Add some with `cookgraph ingest PATH`."
+            f"Evaluation needs at least {error.needed} recipes, and the {'selection' if recipe_ids else 'store'} has "
+            f"{error.found}. Add some with `cookgraph ingest PATH`."
         ) from error
     except LearningError as error:
         raise InputError(str(error)) from error

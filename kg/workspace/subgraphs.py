@@ -1,60 +1,144 @@
-"""Store -> SPARQL -> the corpus that the flow models learn from."""
+"""Extracts from the store, by SPARQL, the flows and facts that the models learn from."""
 
 import sys
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
+
+from embed.common.arrays import numbered
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
 from kg.core.flow import Flow, node_order
 from kg.core.food import Food
 from kg.core.walks import steps_from
 from kg.foods.knowledge import Knowledge
+from kg.lexicon.spelling import singular, words_of
 from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.store.sparql import scans
 from kg.vocabulary import FOOD
 from kg.workspace.workspace import Workspace
 
+SCAN_FROM = 0.04
+"""From this share of a store's recipes, scanning all flows costs less than reading the wanted ones."""
+_NODES = 1 << 24
+"""A node is coded as its number, plus this much for equipment and twice this much for an action."""
 
-def corpus(workspace: Workspace) -> Corpus:
-    """Every stored flow, by recipe id and in the order of those ids, with what FoodOn says of its foods."""
-    kinds: dict[str, dict[str, str]] = {recipe_id: {} for recipe_id in workspace.recipe_ids()}
-    edges: dict[str, list[str]] = defaultdict(list)
-    with scans(workspace.store, "subgraph-nodes", "subgraph-edges") as (node_rows, edge_rows):
-        for node, kind in node_rows:
-            _, recipe_id, node_id = node.rsplit("/", 2)
-            if recipe_id in kinds:
-                kinds[recipe_id][sys.intern(node_id)] = sys.intern(last_part(kind))
-        for source, result in edge_rows:
-            _, recipe_id, result_id = result.rsplit("/", 2)
-            edges[recipe_id] += sys.intern(last_part(source)), sys.intern(result_id)
-    flows = {recipe_id: _graph(nodes, edges.pop(recipe_id, [])) for recipe_id, nodes in kinds.items()}
-    return _with_foodon(workspace, flows)
+
+def corpus(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> Corpus:
+    """Return some stored flows, or all, in the order of their ids, with their titles and the facts of their foods."""
+    flows = dict(flow_graphs(workspace, recipe_ids))
+    named = ((last_part(iri), title) for iri, title, _ in workspace.select("recipes"))
+    titles = {recipe_id: plain_words(title) for recipe_id, title in named if recipe_id in flows}
+    return _with_facts(workspace, flows, titles)
+
+
+def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> Iterator[tuple[str, FlowGraph]]:
+    """Yield some stored flows, or all, with their ids and in the order of those. Rows are held only as numbers."""
+    stored = workspace.recipe_ids()
+    ids = stored if recipe_ids is None else sorted(recipe_ids)
+    if len(ids) < SCAN_FROM * len(stored):
+        yield from ((each.identity.id, graph_of(each.flow)) for each in workspace.flows(ids))
+        return
+    numbers = numbered(ids)
+    queries: dict[str, Callable[[str], Any]] = {
+        "subgraph-nodes": last_part,
+        "subgraph-edges": lambda result: _code(last_part(result)),
+        "subgraph-grams": float,
+        "subgraph-minutes": float,
+        "subgraph-celsius": float,
+        "subgraph-until": str,
+    }
+    with scans(workspace.store, *queries) as tables:
+        columns = [_NodeValues(rows, numbers, read) for rows, read in zip(tables, queries.values(), strict=True)]
+    for recipe_id, number in numbers.items():
+        kinds, edges, *details = (column.of(number) for column in columns)
+        if kinds:  # On a server, a recipe may have been removed since the ids were read.
+            yield recipe_id, _graph(dict(kinds), edges, *map(dict, details))
 
 
 def graph_of(flow: Flow) -> FlowGraph:
-    """The shape of one flow, as `corpus` would give it."""
-    kinds = {node.id: node.food.key for node in flow.ingredients}
-    kinds |= {node.id: node.kind for node in flow.equipment} | {node.id: node.action for node in flow.actions}
-    return _graph(kinds, [end for action in flow.actions for source in action.inputs for end in (source, action.id)])
+    """Return the shape and numbers of one flow, as `corpus` would give them."""
+    return _graph(
+        {_code(node.id): node.food.key for node in flow.ingredients}
+        | {_code(node.id): node.kind for node in flow.equipment}
+        | {_code(node.id): node.action for node in flow.actions},
+        [(_code(source), _code(action.id)) for action in flow.actions for source in action.inputs],
+        {_code(node.id): node.grams for node in flow.ingredients if node.grams is not None},
+        {_code(node.id): node.minutes[0] for node in flow.actions if node.minutes},
+        {_code(node.id): node.celsius for node in flow.actions if node.celsius is not None},
+        {_code(node.id): node.until for node in flow.actions if node.until},
+    )
 
 
 def facts_of(food: Food, knowledge: Knowledge) -> FoodFacts:
-    """The facts of any food, stored or not."""
-    return FoodFacts(tuple(food.name.split()), knowledge.classes(food))
+    """Return the facts of any food, stored or not."""
+    return FoodFacts(tuple(food.name.split()), knowledge.classes(food), _kinds(food, knowledge))
 
 
-def _graph(kinds: Mapping[str, str], ends: list[str]) -> FlowGraph:
-    """`ends` holds the source and the result of each edge in turn: half the memory of a list of pairs."""
-    number = {node: n for n, node in enumerate(sorted(kinds, key=node_order))}
+def lexicon_facts(food: Food, knowledge: Knowledge) -> FoodFacts:
+    """Return a food's facts without FoodOn's, which cost more to find and which the dish model does not read."""
+    return FoodFacts(tuple(food.name.split()), (), _kinds(food, knowledge))
+
+
+def plain_words(text: str) -> tuple[str, ...]:
+    """Return the words of a title or description as the dish model reads them: in the singular, without numbers."""
+    return tuple(sys.intern(singular(word)) for word in words_of(text[:500]) if word.isalpha())
+
+
+class _NodeValues:
+    """The (node, value) rows of one query, grouped by recipe, in 12 bytes a row."""
+
+    def __init__(self, rows: Iterable[Sequence[str]], recipes: Mapping[str, int], read: Callable[[str], Any]) -> None:
+        codes: dict[str, int] = {}
+        values: dict[Any, int] = {}
+        flat = array("i")
+        for node, text in rows:
+            _, recipe_id, node_id = node.rsplit("/", 2)
+            if (recipe := recipes.get(recipe_id)) is not None:
+                code = codes.get(node_id) or codes.setdefault(node_id, _code(node_id))
+                flat.extend((recipe, code, values.setdefault(read(text), len(values))))
+        table = np.frombuffer(flat, np.int32).reshape(-1, 3)
+        self._rows = table[np.argsort(table[:, 0]), 1:]
+        self._starts = [0, *np.bincount(table[:, 0], minlength=len(recipes)).cumsum().tolist()]
+        self._values = list(values)
+
+    def of(self, recipe: int) -> list[tuple[int, Any]]:
+        rows = self._rows[self._starts[recipe] : self._starts[recipe + 1]].tolist()
+        return [(node, self._values[value]) for node, value in rows]
+
+
+def _code(node_id: str) -> int:
+    kind, number = node_order(node_id)
+    return kind * _NODES + number
+
+
+def _graph(kinds: Mapping[int, str], edges: Iterable[tuple[int, int]], *details: Mapping[int, Any]) -> FlowGraph:
+    grams, minutes, celsius, until = details
+    number = {node: n for n, node in enumerate(sorted(kinds))}
     inputs = defaultdict(list)
-    for source, result in zip(ends[::2], ends[1::2], strict=True):
+    for source, result in edges:
         inputs[result].append(number[source])
-    foods, equipment, actions = (tuple(kinds[node] for node in number if node[0] == letter) for letter in "iea")
-    return FlowGraph(foods, equipment, actions, tuple(tuple(sorted(inputs[node])) for node in number if node[0] == "a"))
+    foods, equipment, actions = ([node for node in number if node // _NODES == kind] for kind in range(3))
+    return FlowGraph(
+        tuple([kinds[node] for node in foods]),
+        tuple([kinds[node] for node in equipment]),
+        tuple([kinds[node] for node in actions]),
+        tuple([tuple(sorted(inputs[node])) for node in actions]),
+        tuple([grams.get(node, 0.0) for node in foods]) if grams else (),
+        tuple([minutes.get(node, 0.0) for node in actions]) if minutes else (),
+        tuple([celsius.get(node) for node in actions]) if celsius else (),
+        tuple([" ".join(plain_words(until[node])) if node in until else "" for node in actions]) if until else (),
+    )
 
 
-def _with_foodon(workspace: Workspace, flows: dict[str, FlowGraph]) -> Corpus:
+def _kinds(food: Food, knowledge: Knowledge) -> tuple[str, ...]:
+    return tuple(kind.key for kind in knowledge.foods.ancestors(food))
+
+
+def _with_facts(workspace: Workspace, flows: dict[str, FlowGraph], titles: dict[str, tuple[str, ...]]) -> Corpus:
     keys = sorted({key for flow in flows.values() for key in flow.foods})
     foods = read_foods(workspace.store, (FOOD.iri + key for key in keys))
     links = {FOOD(food): iri for food, iri in workspace.select("subgraph-links")}
@@ -62,8 +146,11 @@ def _with_foodon(workspace: Workspace, flows: dict[str, FlowGraph]) -> Corpus:
     for iri, parent in sorted(workspace.select("subgraph-classes")):
         parents[iri].append(parent)
     lineages = {key: tuple(steps_from(iri, parents.__getitem__)) for key, iri in links.items()}
-    facts = {food.key: FoodFacts(tuple(food.name.split()), lineages.get(food.key, ())) for food in foods.values()}
+    facts = {
+        food.key: FoodFacts(tuple(food.name.split()), lineages.get(food.key, ()), _kinds(food, workspace.knowledge))
+        for food in foods.values()
+    }
     classes = sorted({iri for fact in facts.values() for iri in fact.classes})
     triples = [(key, "match", links[key]) for key in keys if key in links]
     triples += [(iri, "subClassOf", parent) for iri in classes for parent in parents[iri]]
-    return Corpus(flows, facts, triples)
+    return Corpus(flows, facts, triples, titles)

@@ -3,12 +3,18 @@
 import gzip
 import json
 import subprocess
+import zipfile
+from dataclasses import replace
 
 import numpy as np
+import pyoxigraph
 import pytest
 import rdflib
 
-from kg import CookGraph
+from kg import CookGraph, Recipe
+from kg.cli.export import FORMATS
+from kg.linked.export.formats import WRITERS
+from kg.linked.export.schema_org import recipe_object
 from kg.vocabulary import CG, DEFAULT_BASE
 from tests import servers
 from tests.samples import SALAD, TOAST, quads, run
@@ -155,3 +161,68 @@ def test_bad_rdf_changes_nothing(store, graph, tmp_path, text, reason):
     (file := tmp_path / "bad").write_text(text)
     result = run(store, "ingest", file)
     assert (result.exit_code, reason in result.stderr, quads(graph, "user")) == (1, True, [])
+
+
+def test_the_files_name_chooses_the_format(cookbook, tmp_path):
+    cookbook.export(file := tmp_path / "one.NQ", recipes=["Omelette"])
+    assert len(list(pyoxigraph.parse(path=file, format=pyoxigraph.RdfFormat.N_QUADS))) == len(
+        cookbook.to_rdflib("Omelette")
+    )
+
+
+def test_schema_org_has_the_graphs_terms_and_the_sources_facts_and_no_local_path(graph, tmp_path):
+    from recipe_scrapers import scrape_html
+
+    facts = {"prep_minutes": 10, "cook_minutes": 90, "cuisines": ("Welsh",), "categories": ("Snack",), "rating": 4.5}
+    facts |= {"published_nutrition": (("calories", "240 kcal"),), "date_published": "2020-01-02", "license": "CC0"}
+    local = {"image": "/home/cook/toast.jpg", "step_images": ((0, "file:///home/cook/1.jpg"),)}
+    graph.ingest(Recipe(title="Toast", ingredients=("1 slice bread",), steps=("Toast it.",), **facts, **local))
+    text = exported(graph, tmp_path, "schema-org", "Toast").read_text()
+    predicates = set(rdflib.Graph().parse(data=text, format="json-ld").predicates()) - {rdflib.RDF.type}
+    assert {rdflib.SDO.datePublished, rdflib.SDO.license} < predicates
+    assert all(each.startswith("https://schema.org/") for each in predicates) and "/home/" not in text
+    page = scrape_html(
+        f'<script type="application/ld+json">{text}</script>', "https://example.org/", supported_only=False
+    )
+    found = page.prep_time(), page.cook_time(), page.cuisine(), page.category(), page.ratings(), page.nutrients()
+    assert found == (10, 90, "Welsh", "Snack", 4.5, {"calories": "240 kcal"})
+
+
+def test_computed_nutrition_is_for_a_serving_and_says_that_it_is_computed(make_flow):
+    flow = replace(make_flow(["2 eggs"], "boil i0"), nutrition=(("kcal", 150.0),))
+    assert "nutrition" not in recipe_object(flow, "urn:eggs")
+    nutrition = recipe_object(replace(flow, serves=2), "urn:eggs")["nutrition"]
+    assert nutrition["calories"] == "75 kcal" and nutrition["description"].startswith("Computed")
+
+
+def test_networkx_reads_the_graphml_as_the_graph_that_it_is_given(lived_in, tmp_path):
+    import networkx
+
+    read, given = networkx.read_graphml(exported(lived_in, tmp_path, "graphml")), lived_in.to_networkx()
+    assert networkx.utils.graphs_equal(
+        networkx.DiGraph(read.edges(data=True)), networkx.DiGraph(given.edges(data=True))
+    )
+    assert dict(read.nodes(data=True)) == dict(given.nodes(data=True))
+    assert networkx.is_directed_acyclic_graph(read) and networkx.number_weakly_connected_components(read) == 3
+    assert "i0" in lived_in.to_networkx(SALAD)
+
+
+def test_the_neo4j_files_hold_every_node_and_edge(cookbook, tmp_path):
+    import pandas
+
+    cookbook.export(tmp_path / "import", "neo4j", recipes=["Omelette", "Hummus"])
+    nodes, edges = (pandas.read_csv(tmp_path / "import" / name) for name in ("nodes.csv", "relationships.csv"))
+    flows = cookbook.to_networkx("Omelette", "Hummus")
+    assert dict(zip(nodes["id:ID"], nodes[":LABEL"], strict=True)) == dict(flows.nodes(data="kind"))
+    assert set(zip(edges[":START_ID"], edges[":END_ID"], strict=True)) == set(flows.edges)
+    cookbook.export(tmp_path / "import.zip", "neo4j", recipes=["Omelette", "Hummus"])
+    assert zipfile.ZipFile(tmp_path / "import.zip").read("nodes.csv") == (tmp_path / "import/nodes.csv").read_bytes()
+
+
+def test_a_data_frame_keeps_its_columns_and_its_numbers(cookbook):
+    assert list(cookbook.query("SELECT ?a ?b { ?a cg:nothing ?b }").to_frame().columns) == ["a", "b"]
+    assert cookbook.query("SELECT ?n { VALUES ?n { 1 2 } }").to_frame().n.sum() == 3
+
+
+def test_the_command_offers_every_format():
+    assert set(FORMATS) == set(WRITERS)

@@ -6,8 +6,9 @@ import torch
 
 from embed.common.arrays import best, unit
 from embed.rank.cooccurrence import DIMENSION, learn_cooccurrence
-from embed.rank.fitting import Blend, FitSettings, fit
+from embed.rank.fitting import Blend, fit
 from embed.rank.lists import WIDTH, Lists, draw
+from embed.rank.settings import FitSettings
 from embed.rank.swaps import SIGNALS, SwapCounts, SwapEvidence, Swaps, SwapTerm
 
 SETTINGS = FitSettings(hidden=(8,), epochs=4, rate=0.02)
@@ -83,3 +84,9 @@ def test_counts_at_each_level_and_through_a_neighbour():
     counts = dict(zip(SIGNALS, np.expm1(evidence.signals(np.arange(3))).T.round().tolist(), strict=True))
     assert (counts["name to name"], counts["food to food"], counts["rejected"]) == ([2, 0, 0], [2, 2, 0], [0, 0, 1])
     assert counts["in two hops"][2] > 0
+
+
+def test_a_network_gives_no_weight_to_a_signal_that_it_never_learned(lists, fitted):
+    signals = lists.signals[:5].astype(np.float32)
+    wider = fitted.network.widened(("telling", "new", "noise", "still"))
+    assert wider.score(np.insert(signals, 1, 7, axis=2)) == pytest.approx(fitted.network.score(signals), abs=1e-5)

@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embed.flow.settings import EatPimSettings, SlotSettings
-from kg import CookGraph, ModelError, training
+from kg import CookGraph, ModelError
 from kg.substitute import learning, model
 from kg.substitute.examples import FOLDS, without_fold
 from kg.substitute.model import model_in_use, starter
+from kg.training.settings import FLOW_PARTS
 
+pytestmark = pytest.mark.slow
 NUTS = ["walnuts", "pecans", "almonds"]
 SWEET, SAVORY = ["sugar", "flour", "vanilla", "cocoa"], ["garlic", "basil", "olive oil", "lettuce"]
 
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
-    monkeypatch.setattr(training, "EatPimSettings", lambda seed: EatPimSettings(seed=seed, epochs=1))
-    monkeypatch.setattr(training, "SlotSettings", lambda seed: SlotSettings(seed=seed, epochs=1))
+    for name, settings in FLOW_PARTS.items():
+        monkeypatch.setitem(FLOW_PARTS, name, replace(settings, epochs=1))
     monkeypatch.setattr(learning, "LEAST_EXAMPLES", 100)
     monkeypatch.setattr(learning, "ON_FEEDBACK", replace(learning.ON_FEEDBACK, batch=8))
 

@@ -1,5 +1,6 @@
 """Weighted sums of table rows, kept as one sparse matrix."""
 
+from array import array
 from collections.abc import Iterable
 
 import numpy as np
@@ -36,9 +37,7 @@ class Bags(nn.Module):
 
     def __init__(self, bags: Iterable[Iterable[tuple[int, float]]]) -> None:
         super().__init__()
-        rows: list[int] = []
-        weights: list[float] = []
-        lengths = []
+        rows, weights, lengths = array("i"), array("f"), array("i")
         for bag in bags:
             before = len(rows)
             for row, weight in bag:
@@ -46,8 +45,8 @@ class Bags(nn.Module):
                 weights.append(weight)
             lengths.append(len(rows) - before)
         self.runs = Runs(lengths)
-        self.register_buffer("rows", torch.from_numpy(np.array(rows, dtype=np.int64)), persistent=False)
-        self.register_buffer("weights", torch.from_numpy(np.array(weights, dtype=np.float32)), persistent=False)
+        self.register_buffer("rows", torch.from_numpy(np.frombuffer(rows, np.int32)), persistent=False)
+        self.register_buffer("weights", torch.from_numpy(np.frombuffer(weights, np.float32)), persistent=False)
 
     def __len__(self) -> int:
         return len(self.runs.lengths)

@@ -38,8 +38,9 @@ class Checkpoint:
         fixed = {key: value for key, value in asdict(settings).items() if key not in MAY_CHANGE}
         flows = sorted((recipe, fingerprint(flow)) for recipe, flow in corpus.flows.items())
         digest = hashlib.sha256(repr((fixed, flows, sorted(corpus.foods.items()), sorted(corpus.triples))).encode())
+        digest.update(repr(sorted(corpus.titles.items())).encode())
         if start is not None:
-            digest.update(start.arrays["foods"].tobytes())
+            digest.update(start.arrays[start.tables[0]].tobytes())
         return cls(folder / f"{name}.checkpoint.safetensors", digest.hexdigest(), resume)
 
     def write(self, tensors: Mapping[str, Tensor], run_state: Mapping[str, Any]) -> None:

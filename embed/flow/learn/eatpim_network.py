@@ -21,10 +21,6 @@ from embed.flow.settings import EatPimSettings
 from embed.flow.shape import fingerprint, node_weights, paths
 from embed.flow.splits import foods_of
 
-MEMBERSHIP_WEIGHT = 4.0
-"""A recipe has one flow but many members, so their mean loss counts for more."""
-FOOD_LENGTH = 0.85
-"""The length of a food's vector, as a share of the margin."""
 EVEN_SHARE = 8
 """One wrong food in this many is drawn evenly, and the others as often as recipes use them."""
 
@@ -189,7 +185,7 @@ class EatPimNetwork(Learner):  # type: ignore[no-untyped-call]
 
     def _fix_lengths(self, foods: Tensor) -> None:
         vectors = functional.normalize(self.vectors.table.index_select(0, foods))
-        self.vectors.table.index_copy_(0, foods, vectors * (FOOD_LENGTH * self.settings.margin))
+        self.vectors.table.index_copy_(0, foods, vectors * (self.settings.food_length * self.settings.margin))
 
     def draw(self, table: str) -> Tensor:
         """Rows of one kind, as the negatives of a batch."""
@@ -225,7 +221,9 @@ class EatPimNetwork(Learner):  # type: ignore[no-untyped-call]
         *plain, heads = self.vectors.look_up(list(wanted.values()), picked)
         got = dict(zip(wanted, plain, strict=True))
         centres = got["outputs"] + got["has"]
-        loss = MEMBERSHIP_WEIGHT * self._membership_loss(centres, owners, got["members"], got["wrong foods"])
+        loss = self.settings.membership_weight * self._membership_loss(
+            centres, owners, got["members"], got["wrong foods"]
+        )
         if len(flows):
             triple = heads, got["last"], functional.embedding(of_flow, got["outputs"])
             weights = self.vectors.heads.weights[leaf, None]

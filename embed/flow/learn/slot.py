@@ -1,7 +1,7 @@
 """Training the slot model, from nothing or from an earlier one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
 from embed.flow.learn.checkpoint import Checkpoint
 from embed.flow.learn.loop import fit, seeded
-from embed.flow.learn.slot_network import SlotNetwork, SlotVocabulary, own_weight
-from embed.flow.places import Places, describe, food_features
+from embed.flow.learn.slot_network import PackedPlaces, SlotNetwork, SlotVocabulary, own_weight
+from embed.flow.places import describe, food_features
 from embed.flow.rankers import by_slot
 from embed.flow.ranks import food_counts, rank_hidden
 from embed.flow.settings import SlotSettings
@@ -22,8 +22,6 @@ from embed.flow.splits import foods_of, hold_out, sizes
 
 SHAPE = ("dimension", "layers", "heads", "aggregation", "flow_features")
 """The settings that a warm start takes from the earlier model."""
-WARM_RATE = 0.3
-"""A warm start takes steps this much smaller, so that it forgets less."""
 MOST_FOODS = 64
 """Longer lists are menus or mistakes, and one would pad its whole batch. They are not learned from."""
 MOST_FEATURES = 4000
@@ -52,7 +50,7 @@ def train_slot(
 
     if start is not None:
         shape = {name: start.record.settings[name] for name in SHAPE}
-        settings = replace(settings, learning_rate=settings.learning_rate * WARM_RATE, **shape)
+        settings = replace(settings, **shape)
     checkpoint = Checkpoint.of(checkpoints, SlotModel.name, corpus, settings, start, resume) if checkpoints else None
     model = fit_slot(training, settings, validate, start, checkpoint, progress)
     record = replace(model.record, data=sizes(training, validation))
@@ -74,7 +72,8 @@ def fit_slot(
     progress: TrainingProgress | None = None,
 ) -> SlotModel:
     """Train on all of `training`, for as long as `validate` rises."""
-    network = build(training, settings, start)
+    rate = settings.learning_rate * (settings.warm_rate if start else 1)
+    network = build(training, replace(settings, learning_rate=rate), start)
     record = fit(network, settings, lambda: validate(network.export()), checkpoint, progress)
     return network.export().with_record(record)
 
@@ -83,33 +82,32 @@ def build(training: Corpus, settings: SlotSettings, start: SlotModel | None = No
     """The network, ready to train."""
     everything = list(training.flows.values())
     usual = [flow for flow in everything if len(flow.foods) <= MOST_FOODS] or everything
-    flows = [(flow, describe(flow, settings.flow_features)) for flow in usual]
-    vocabulary = _vocabulary(training, [places for _, places in flows], start)
+    places = PackedPlaces(describe(flow, settings.flow_features) for flow in usual)
+    vocabulary = _vocabulary(training, places, start)
     with seeded(settings.seed):
-        network = SlotNetwork(flows, training.foods, vocabulary, settings)
+        network = SlotNetwork(usual, places, training.foods, vocabulary, settings)
     if start is not None:
         _inherit(network, start)
     return network
 
 
-def _vocabulary(training: Corpus, places: Sequence[Places], start: SlotModel | None) -> SlotVocabulary:
+def _vocabulary(training: Corpus, places: PackedPlaces, start: SlotModel | None) -> SlotVocabulary:
     earlier = start.keys if start else {}
     counts = food_counts(training.flows.values())
     foods = [*dict.fromkeys([*earlier.get("foods", ()), *sorted(counts)])]
     known = np.array([counts[food] for food in foods], dtype=np.float32)
     of_foods = (name for facts in training.foods.values() for name, _ in food_features(facts))
-    of_places = (name for flow in places for name in {*flow.recipe}.union(*flow.slots))
     return SlotVocabulary(
         foods,
         np.maximum(known, start.counts(foods)) if start else known,
-        _common(of_foods, 2, earlier.get("food_features", ())),
-        _common(of_places, 4, earlier.get("place_features", ())),
+        _common(Counter(of_foods), 2, earlier.get("food_features", ())),
+        _common(places.recipes_with, 4, earlier.get("place_features", ())),
     )
 
 
-def _common(features: Iterable[str], fewest: int, earlier: Sequence[str]) -> list[str]:
+def _common(counts: Counter[str], fewest: int, earlier: Sequence[str]) -> list[str]:
     """The earlier model's features, then those that are common enough to be learned."""
-    ranked = sorted((-count, name) for name, count in Counter(features).items() if count >= fewest)
+    ranked = sorted((-count, name) for name, count in counts.items() if count >= fewest)
     return [*dict.fromkeys([*earlier, *(name for _, name in ranked[:MOST_FEATURES])])]
 
 

@@ -1,7 +1,10 @@
 """The slot model as a PyKEEN model. `embed.flow.slot` computes the same in NumPy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count, islice
 
 import numpy as np
 import torch
@@ -36,6 +39,30 @@ class SlotVocabulary:
     counts: Floats
     food_features: Sequence[str]
     place_features: Sequence[str]
+
+
+class PackedPlaces:
+    """The places of many flows, as numbers. As text they would take a kilobyte a slot."""
+
+    def __init__(self, flows: Iterable[Places]) -> None:
+        self.recipes_with: Counter[str] = Counter()
+        """How many flows have each feature."""
+        self.relations = bytearray()
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._slots, self._recipes = (array("i"), array("i")), (array("i"), array("i"))
+        for places in flows:
+            self.recipes_with.update({*places.recipe}.union(*places.slots))
+            self.relations += places.relations.tobytes()
+            for (features, sizes), bags in ((self._slots, places.slots), (self._recipes, [places.recipe])):
+                features.extend([self._numbers[feature] for bag in bags for feature in bag])
+                sizes.extend(map(len, bags))
+
+    def bags(self, rows: Mapping[str, int]) -> Iterator[list[tuple[int, float]]]:
+        """Yield the rows of the known features of every slot, and then of every recipe, each with weight 1."""
+        entries = [(rows[feature], 1.0) if feature in rows else None for feature in self._numbers]
+        for features, sizes in (self._slots, self._recipes):
+            rest = map(entries.__getitem__, features)
+            yield from (list(filter(None, islice(rest, size))) for size in sizes)
 
 
 @dataclass(frozen=True)
@@ -153,7 +180,8 @@ class SlotNetwork(Learner):
 
     def __init__(
         self,
-        flows: Sequence[tuple[FlowGraph, Places]],
+        flows: Sequence[FlowGraph],
+        places: PackedPlaces,
         facts: Mapping[str, FoodFacts],
         vocabulary: SlotVocabulary,
         settings: SlotSettings,
@@ -169,18 +197,16 @@ class SlotNetwork(Learner):
         )
         self.foods, self.vocabulary, self.settings, self.examples = foods, vocabulary, settings, len(flows)
         rows, numbers = numbered(vocabulary.place_features), numbered(vocabulary.foods)
-        bags = [*(bag for _, places in flows for bag in places.slots), *(places.recipe for _, places in flows)]
-        known = (((rows[feature], 1.0) for feature in bag if feature in rows) for bag in bags)
-        self.places = BagRepresentation(known, len(rows), settings.dimension)
+        self.places = BagRepresentation(places.bags(rows), len(rows), settings.dimension)
         self.network = _Network(settings)
-        self.slots, self.pairs = Runs(len(f.foods) for f, _ in flows), Runs(len(f.foods) ** 2 for f, _ in flows)
-        answers = np.array([numbers[food] for flow, _ in flows for food in flow.foods])
+        self.slots, self.pairs = Runs(len(f.foods) for f in flows), Runs(len(f.foods) ** 2 for f in flows)
+        answers = np.array([numbers[food] for flow in flows for food in flow.foods])
         uses = np.bincount(answers, minlength=len(numbers))
         missed = (1 - 1 / np.count_nonzero(uses)) ** settings.negatives
         absent = np.exp(-uses * min(settings.batch_size / len(flows), 1))
         data = {
             "answers": answers,
-            "relations": np.concatenate([places.relations.ravel() for _, places in flows]),
+            "relations": np.frombuffer(places.relations, np.uint8),
             "priors": np.log(vocabulary.counts + UNSEEN_COUNT).astype(np.float32),
             "chances": np.log1p(-missed * absent).astype(np.float32),
             "trained": np.flatnonzero(uses),
@@ -234,15 +260,15 @@ class SlotNetwork(Learner):
         return SlotModel(keys, {**arrays, "counts": counts}, TrainingRecord(settings=asdict(self.settings)))
 
 
-def own_weight(count: float) -> float:
+def own_weight(uses: float) -> float:
     """How much a food's own vector counts. A rare food leans on its words and classes, as an unseen one must."""
-    return max(count, 1) / (max(count, 1) + OWN_COUNT)
+    return max(uses, 1) / (max(uses, 1) + OWN_COUNT)
 
 
 def _food_vectors(vocabulary: SlotVocabulary, facts: Mapping[str, FoodFacts], dimension: int) -> BagRepresentation:
     rows = numbered(vocabulary.food_features, len(vocabulary.foods))
     bags = []
-    for row, (food, count) in enumerate(zip(vocabulary.foods, vocabulary.counts.tolist(), strict=True)):
+    for row, (food, uses) in enumerate(zip(vocabulary.foods, vocabulary.counts.tolist(), strict=True)):
         shared = food_features(facts.get(food, FoodFacts(())))
-        bags.append([(row, own_weight(count)), *((rows[name], weight) for name, weight in shared if name in rows)])
+        bags.append([(row, own_weight(uses)), *((rows[name], weight) for name, weight in shared if name in rows)])
     return BagRepresentation(bags, len(vocabulary.foods) + len(rows), dimension)

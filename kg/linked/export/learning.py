@@ -4,9 +4,13 @@ from typing import IO
 
 from pyoxigraph import NamedNode
 
-from kg.linked.export import Selection
+from kg.linked.export.selection import Selection
+from kg.similar.index import stored_foods
+from kg.similar.spaces import VectorSpace
+from kg.similar.vectors import word2vec_lines
 from kg.store import graphs
-from kg.vocabulary import ACTION, CG, RDFS, SKOS
+from kg.substitute.model import model_in_use
+from kg.vocabulary import ACTION, CG, FOOD, RDFS, SKOS
 
 _RELATIONS = {CG.hasIngredient, CG.food, CG.alternative, CG.equipment, CG.output, CG.linkedClass, SKOS.broader}
 
@@ -24,21 +28,10 @@ def write_triples(selection: Selection, output: IO[bytes]) -> None:
 
 def write_vectors(selection: Selection, output: IO[bytes]) -> None:
     """Write the slot model's vector of each food in use, by the food's key, in word2vec's text format."""
-    from kg.store.flow_reader import read_foods
-    from kg.substitute.model import model_in_use
-    from kg.workspace.subgraphs import facts_of
-
     workspace = selection.workspace
     if selection.recipe_ids is None:
-        foods = sorted(read_foods(workspace.store, (iri for iri, _ in workspace.select("foods-in-use"))).values())
+        foods = stored_foods(workspace)
     else:
-        foods = sorted(
-            {item.food for stored in workspace.flows(selection.recipe_ids) for item in stored.flow.ingredients}
-        )
-    facts = {food.key: facts_of(food, workspace.knowledge) for food in foods}
-    vectors = model_in_use(workspace.folder).slot.vectors(list(facts), facts)
-    # A food that the model knows nothing about has a vector of zeros, which has no cosine.
-    rows = [(key, vector) for key, vector in zip(facts, vectors, strict=True) if vector.any()]
-    output.write(f"{len(rows)} {vectors.shape[1]}\n".encode())
-    for key, vector in rows:
-        output.write(f"{key} {' '.join(f'{value:.5g}' for value in vector)}\n".encode())
+        foods = [item.food for stored in workspace.flows(selection.recipe_ids) for item in stored.flow.ingredients]
+    vectors = VectorSpace(workspace, model_in_use(workspace.folder), "foods", "slot").of_foods(foods)
+    output.writelines(f"{line}\n".encode() for line in word2vec_lines([*map(FOOD, vectors.iris)], vectors.array))

@@ -5,7 +5,7 @@ import io
 import json
 from typing import IO
 
-from kg.linked.export import Selection
+from kg.linked.export.selection import Selection
 from kg.store.iris import last_part
 from kg.vocabulary import FOOD, OBO
 

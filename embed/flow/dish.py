@@ -1,0 +1,100 @@
+"""A trained dish model: a recipe's vector, computed from its flow alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from embed.common.arrays import Floats, numbered, unit
+from embed.flow.corpus import FlowGraph, FoodFacts
+from embed.flow.dish_features import GATES, WeightedNode, flow_nodes, food_terms, title_nodes
+from embed.flow.saved import SavedModel
+
+
+@dataclass(frozen=True)
+class Dish:
+    """A flow's vector, and the weight that each of its nodes has in it."""
+
+    vector: Floats
+    """Not scaled to length 1."""
+    weights: Floats
+
+
+class DishModel(SavedModel):
+    """The aggregated-flow model: vector(flow) = sum over nodes of exp(sum of gates) * (sum of the terms' vectors).
+
+    A title's vector is made in the same way from its words, and training turns each flow towards its own title.
+    `embed.flow.dish_features` lists the terms and gates. One that the model lacks adds nothing.
+    """
+
+    name = "dish"
+    tables = ("terms", "gates")
+
+    @property
+    def dimension(self) -> int:
+        """The length of its vectors."""
+        return int(self.arrays["terms"].shape[1])
+
+    def dish(self, flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> Dish:
+        """Aggregate a flow."""
+        return self._aggregate(nodes_with_foods(flow, facts))
+
+    def title_vector(self, words: Sequence[str]) -> Floats:
+        """Return the vector of a title or description; zero if none of its words is known."""
+        return self._aggregate(title_nodes(words)).vector
+
+    def vectors(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> Floats:
+        """Return a float32 row for each food: what it adds to a dish, whatever is done to it."""
+        bags = [self._known(food_terms(food, facts.get(food, FoodFacts(())))) for food in foods]
+        sums = np.zeros((len(foods), self.dimension), np.float32)
+        for place, rows in enumerate(bags):
+            sums[place] = self.arrays["terms"][rows].sum(axis=0, dtype=np.float32)
+        return sums
+
+    def terms_under(self, prefix: str) -> dict[str, Floats]:
+        """Return the vectors of the terms of one kind, such as `does` for the actions, by the rest of their names."""
+        table, start = self.arrays["terms"], f"{prefix} "
+        found = ((term, row) for term, row in self._terms.items() if term.startswith(start))
+        return {term.removeprefix(start): table[row].astype(np.float32) for term, row in found}
+
+    def _aggregate(self, nodes: Sequence[WeightedNode]) -> Dish:
+        gates, terms = self._gates, self._terms
+        logits = np.array([gates.get(gate, 0.0) for node in nodes for gate in node.gates], np.float32)
+        weights = np.exp(logits.reshape(-1, GATES).sum(axis=1))
+        bags = [[terms[term] for term in node.terms if term in terms] for node in nodes]
+        table = self._table[[row for bag in bags for row in bag]]
+        return Dish(np.repeat(weights, [len(bag) for bag in bags]) @ table, weights)
+
+    def _known(self, terms: Sequence[str]) -> list[int]:
+        return [self._terms[term] for term in terms if term in self._terms]
+
+    @cached_property
+    def _terms(self) -> dict[str, int]:
+        return numbered(self.keys["terms"])
+
+    @cached_property
+    def _table(self) -> Floats:
+        return self.arrays["terms"].astype(np.float32)
+
+    @cached_property
+    def _gates(self) -> dict[str, float]:
+        return dict(zip(self.keys["gates"], self.arrays["gates"].tolist(), strict=True))
+
+
+def nodes_with_foods(flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> list[WeightedNode]:
+    """Return the flow's nodes, each ingredient with its food's terms too."""
+    nodes = flow_nodes(flow)
+    for node, food in zip(nodes, flow.foods, strict=False):
+        node.terms.extend(food_terms(food, facts.get(food, FoodFacts(()))))
+    return nodes
+
+
+def swap_effects(dish: Dish, slot: int, present: Floats, candidates: Floats) -> tuple[Floats, Floats]:
+    """Measure what each candidate does to a dish in the place of the food in a slot.
+
+    Returns 1 - the cosine between the dish after and before, and the candidate's cosine with the rest of the dish.
+    """
+    rest = dish.vector - dish.weights[slot] * present
+    moved = 1 - unit(rest + dish.weights[slot] * candidates) @ unit(dish.vector)
+    return np.maximum(moved, 0), unit(candidates) @ unit(rest)

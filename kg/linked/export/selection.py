@@ -1,0 +1,25 @@
+"""What an export covers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pyoxigraph import Quad
+
+from kg.store.backup import all_quads
+from kg.store.excerpt import excerpt
+from kg.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A whole store, or some of its recipes."""
+
+    workspace: Workspace
+    recipe_ids: Sequence[str] | None
+
+    def quads(self) -> Iterator[Quad]:
+        """Yield its statements."""
+        store = self.workspace.store
+        if self.recipe_ids is None:
+            return all_quads(store)
+        return excerpt(store, [self.workspace.iri(recipe_id) for recipe_id in self.recipe_ids])
