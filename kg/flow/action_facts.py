@@ -7,6 +7,7 @@ from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Entry, Lexicon
 from kg.vocabulary import CG
 
+_NO_KINDS: frozenset[str] = frozenset()
 _YEAR = 365 * 24 * 60
 _LONGEST_ATTENDED = 30
 
@@ -20,6 +21,11 @@ class ActionFacts:
         self._lineage = {
             key: [entries[kind] for kind in (key, *kinds.ancestors(key)) if kind in entries] for key in entries
         }
+        self._kinds = {key: frozenset(entry.key for entry in lineage) for key, lineage in self._lineage.items()}
+
+    def is_any(self, key: str, *kinds: str) -> bool:
+        """Return whether the action is one of `kinds`, or a kind of one."""
+        return not self._kinds.get(key, _NO_KINDS).isdisjoint(kinds)
 
     def is_attended(self, key: str) -> bool:
         """Return whether the action needs the cook. An unknown one does."""

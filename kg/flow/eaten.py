@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
+from kg.flow.action_facts import ActionFacts
 from kg.flow.routes import contents
 from kg.foods.names import Foods
 from kg.foods.nutrients import FoodNutrients
-from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 
 _ABSORBED = 0.1
 """The oil that fried food takes up, as a part of its own weight."""
 _BATH_GRAMS = 200
 """With this much oil or more, frying leaves most of it in the pan."""
+_FRYING_FATS = frozenset({"oil", "shortening", "animal_fat", "ghee", "coconut_oil"})
 _RENDERED = "rendered"
 
 
@@ -34,7 +35,7 @@ def eaten_parts(flow: Flow, lexicon: Lexicon) -> dict[str, EatenPart]:
 class _LeftoverFinder:
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
         self._flow, self._inside = flow, contents(flow)
-        self._foods, self._kinds = lexicon.view(Foods), lexicon.view(Actions)
+        self._foods, self._facts = lexicon.view(Foods), lexicon.view(ActionFacts)
         self._nutrients = lexicon.view(FoodNutrients)
         self._next: dict[str, list[Action]] = defaultdict(list)
         for action in flow.actions:
@@ -46,7 +47,7 @@ class _LeftoverFinder:
         discarded = {node for action in self._flow.actions for node in action.discards}
         for each in self._flow.ingredients:
             kinds = {food.key for food in (each.food, *self._foods.ancestors(each.food))}
-            part = self._frying_oil(each) if "fat" in kinds and "butter" not in kinds else None
+            part = self._frying_oil(each) if kinds & _FRYING_FATS else None
             if part is None and (each.id in discarded or (kinds & {"water", "salt"} and self._is_drained_off(each))):
                 uses = max(len(self._next[each.id]), 1)
                 part = EatenPart(1 - 1 / uses, "thrown away" if uses == 1 else "partly thrown away")
@@ -68,7 +69,7 @@ class _LeftoverFinder:
         frying = next(
             (each for each in route if self._is(each, "fry", "cook") and len(self._inside[each.id]) > 1), None
         )
-        is_lifted_out = any(self._is(each, "drain", "remove", "fry") for each in route)
+        is_lifted_out = any(self._is(each, "drain") or each.action == "fry" for each in route)
         if not (is_named or (frying and frying.action == "deep_fry") or (is_heated_alone and frying and is_lifted_out)):
             return None
         fried = self._inside[(frying or self._flow.actions[-1]).id] - {oil.id}
@@ -107,4 +108,4 @@ class _LeftoverFinder:
         return route
 
     def _is(self, action: Action, *kinds: str) -> bool:
-        return any(self._kinds.is_a(action.action, kind) for kind in kinds)
+        return self._facts.is_any(action.action, *kinds)

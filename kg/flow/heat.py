@@ -8,7 +8,6 @@ from typing import NamedTuple
 from kg.core.flow import Action, Flow
 from kg.flow.action_facts import ActionFacts
 from kg.flow.temperatures import Scale, Temperature, temperatures_in
-from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
 
@@ -81,7 +80,7 @@ class _HeatTracker:
     """Keeps the setting of each source of heat, and the source that each result lies in."""
 
     def __init__(self, lexicon: Lexicon, scale: Scale) -> None:
-        self._kinds, self._facts = lexicon.view(Actions), lexicon.view(ActionFacts)
+        self._facts = lexicon.view(ActionFacts)
         self._sources = lexicon.view(HeatSources)
         self._scale = scale
         self._settings: dict[str, float | None] = {}
@@ -139,8 +138,8 @@ class _HeatTracker:
             self._set(whose, degrees)
         if (
             is_setter
-            or self._is_any(action, "heat", "chill", "wait", "dry")
-            or (named and self._is_any(action, "move"))
+            or self._facts.is_any(action.action, "heat", "chill", "wait", "dry")
+            or (named and self._facts.is_any(action.action, "move"))
         ):
             return whose, degrees
         return source, self._settings.get(source or "")
@@ -156,27 +155,28 @@ class _HeatTracker:
 
     def _source(self, action: Action, text: str) -> str | None:
         """Return the source that an action happens in: the one that it names, its kind's, or its input's."""
-        is_heating, key = self._is_any(action, "heat"), action.action
+        is_heating, key = self._facts.is_any(action.action, "heat"), action.action
         usual = self._sources.of_action.get(key)
         inputs = (self._heats[node].source for node in action.inputs if node in self._heats)
         inherited = next(filter(None, inputs), None)
-        if is_heating or key in _SETTERS or self._is_any(action, "place", "transfer", "return"):
+        if is_heating or key in _SETTERS or self._facts.is_any(action.action, "place", "transfer", "return"):
             named = [source for source in self._sources.named(text) if source != FAT or FAT in self._settings]
             if named and not (named[0] == FAT and usual) and key not in ("broil", "microwave"):
                 return named[0]
         if usual:
             return inherited if inherited not in (None, OVEN, FAT) else usual
-        if _OWN_HEAT.search(action.temperature or ""):
+        if inherited is None or _OWN_HEAT.search(action.temperature or ""):
             return None
         is_joined = sum(node[0] != "e" and node not in self._setters for node in action.inputs) > 1
         if inherited == FAT:
-            return FAT if self._facts.stays_in_place(key) or self._is_any(action, "fry", "add", "place") else None
+            return (
+                FAT
+                if self._facts.stays_in_place(key) or self._facts.is_any(action.action, "fry", "add", "place")
+                else None
+            )
         return inherited if self._facts.stays_in_place(key) and not is_joined else None
 
     def _set(self, source: str, degrees: float | None) -> None:
         self._settings[source], self._last_set = degrees, source
         if source == OVEN and degrees is not None:
             self._oven_settings.append(degrees)
-
-    def _is_any(self, action: Action, *kinds: str) -> bool:
-        return any(self._kinds.is_a(action.action, kind) for kind in kinds)

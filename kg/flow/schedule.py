@@ -10,7 +10,6 @@ from kg.flow.action_facts import ActionFacts
 from kg.flow.heat import OVEN, heats
 from kg.flow.passages import passages
 from kg.flow.routes import contents
-from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 
 _FOODS_NAMED = 3
@@ -113,9 +112,9 @@ def _is_attended(action: Action, facts: ActionFacts) -> bool:
 
 def _lengths(flow: Flow, lexicon: Lexicon) -> dict[str, float]:
     """The least minutes of each action. The time for which a dish keeps is no part of making it."""
-    kinds = lexicon.view(Actions)
+    facts = lexicon.view(ActionFacts)
     return {
-        action.id: action.minutes[0] if action.minutes and not kinds.is_a(action.action, "store") else 0.0
+        action.id: action.minutes[0] if action.minutes and not facts.is_any(action.action, "store") else 0.0
         for action in flow.actions
     }
 

@@ -20,14 +20,14 @@ _TEMPERATURE = re.compile(
     r"gas(?: mark)?:? ?(?P<gas>1/[24]|[¼½]|\d\d?)(?![\d/]\d)"
     rf"|(?P<minus>(?<![\d°)] )(?<![°)])[-−–]|minus )?(?P<number>\d{{1,5}}(?:\.\d)?)(?![\d/]\d|\d)"
     rf"(?:(?: ?[°º])?{RANGE_JOINT}(?P<high>\d{{2,3}})(?!\d))?"
-    rf"(?: ?(?P<sign>{_DEGREES}|[*'o](?= ?[cf]\b)))?(?:(?P<gap> ?)(?P<scale>{_SCALE}|[℃℉]))?)",
+    rf"(?: ?(?P<sign>{_DEGREES}|[*'o](?= ?[cf]\b)|(?<=\d{3})[*'o](?!\w)))?(?:(?P<gap> ?)(?P<scale>{_SCALE}|[℃℉]))?)",
     re.I,
 )
 _HINT = re.compile(r"\d\d|[°º℃℉]|gas|degree", re.I)
 _SETS = re.compile(r"(?:\bat|\bto|\boven(?: temperature)?(?: on|:)?|\breach(?:es)?|@) (?:about |around )?$", re.I)
 _BARE_BEFORE = re.compile(
-    r"(?:\b(?:oven|preheat\w*|heat|temp\w*|oil|grill|smoker|fryer)(?: \w+)? (?:to|at|on)|\boven:?"
-    r"|\b(?:bak|roast|cook|fry|smok)\w*\b[^.;]*(?:\bat|@)) (?:about |around )?$",
+    r"(?:\b(?:oven|preheat\w*|heat|temp\w*|oil|grill|smoker|fryer|dehydrator)(?: \w+)? (?:to|at|on)|\b(?:oven:?|bake)"
+    r"|\b(?:bak|roast|cook|fry|smok)\w*\b.*(?:\bat|@)) (?:about |around )?$",
     re.I,
 )
 _BARE_AFTER = re.compile(r" ?(?:$|[.,;:)(]|(?:for|and|until|about|then|or|oven|in|with|fan|\d+)\b)", re.I)
@@ -85,7 +85,7 @@ def _scan(text: str) -> Iterator[Temperature]:
             continue
         if not (match["sign"] or match["scale"] or len(match["number"]) == 3):
             continue
-        before = re.split(r"[.;] ", text[max(start - 90, 0) : start])[-1]
+        before = re.split(r"\. (?=[A-Z])|; ", text[max(start - 90, 0) : start])[-1]
         if _is_temperature(match, before):
             letter = (match["scale"] or "")[:1].upper()
             scale: Scale | None = "C" if letter in ("C", "℃") else "F" if letter else None

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode
@@ -55,6 +56,8 @@ class Weights:
         self._units = lexicon.view(Units)
         self._forms = {entry.iri: (entry, self._words(entry)) for entry in lexicon.of_type(CG.FoodForm)}
         self._sizes = [(entry, self._words(entry)) for entry in lexicon.of_type(CG.PortionSize)]
+        self._any_size = reduce(or_, (names for _, names in self._sizes), WordList(set()))
+        self._lineage = lru_cache(1 << 14)(self._find_lineage)
         self.facts = lru_cache(1 << 14)(self._facts)
 
     def weigh(self, food: Food, amount: float, unit: str | None, text: str = "") -> Weight | None:
@@ -64,7 +67,7 @@ class Weights:
             return None
         if known and known.grams:
             return Weight(amount * known.grams, "stated")
-        one = self._one(food, known, self.facts(food, text))
+        one = self._one(food, known, self.facts(food, text, None))
         return one and Weight(amount * one.grams, one.method)
 
     def convert(self, food: Food, amount: float, unit: str | None, to: str | None, text: str = "") -> float | None:
@@ -106,18 +109,24 @@ class Weights:
     def _facts(self, food: Food, text: str = "", form: str | None = None) -> FoodFacts:
         """Gather what holds for a food in the form that `text` gives it, or else in the form with the key `form`."""
         stems = self._foods.words.stems
-        words, opening = stems(text), stems(text.partition(",")[0])
+        opening = stems(text.partition(",")[0])
         entries: list[Entry] = []
-        for entry in filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food)))):
-            variants = (
-                variant
-                for kind, names, variant in self._variants(entry)
-                if kind.key == form or names.within(opening if kind.value(CG.beforeComma) == "true" else words)
-            )
-            entries += filter(None, (next(variants, None), entry))
-        name = stems(food.name)
-        size = next((size for size, names in self._sizes if names.within(opening) and not names.within(name)), None)
+        for entry, variants in self._lineage(food):
+            for kind, names, variant in variants:
+                if kind.key == form or names.within(opening if kind.value(CG.beforeComma) == "true" else stems(text)):
+                    entries.append(variant)
+                    break
+            entries.append(entry)
+        sizes = self._sizes if self._any_size.within(opening) else ()
+        size = next(
+            (size for size, names in sizes if names.within(opening) and not names.within(stems(food.name))), None
+        )
         return FoodFacts(tuple(entries), size)
+
+    def _find_lineage(self, food: Food) -> list[tuple[Entry, list[tuple[Entry, WordList, Entry]]]]:
+        """The entries of a food and its ancestors, each with its variants: a form, its words, and the facts for it."""
+        entries = filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food))))
+        return [(entry, list(self._variants(entry))) for entry in entries]
 
     def _variants(self, entry: Entry) -> Iterator[tuple[Entry, WordList, Entry]]:
         for predicate, values in entry.statements.items():

@@ -123,3 +123,21 @@ def test_a_recipe_of_headings_only_can_be_drawn(make_flow, form):
 def test_an_unknown_format_lists_the_known_ones(pie):
     with pytest.raises(InputError, match="text, svg, dot, mermaid"):
         draw(pie, "png")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_doubtful_joins_and_discards_are_marked(pie, form):
+    last = replace(pie.actions[-1], confidence=0.4, discards=("i2",))
+    picture = draw(replace(pie, actions=(*pie.actions[:-1], last)), form, width=200)
+    assert ("bake#63;" if form == "mermaid" else "bake?") in picture
+    assert "throw away" in picture
+    assert "bake?" not in draw(pie, form)
+
+
+def test_the_narrow_svg_fits_a_phone_and_has_the_same_nodes(pie):
+    wide, narrow = (ElementTree.fromstring(draw(pie, "svg", narrow=each, heading=False)) for each in (False, True))
+    assert narrow.get("width") == "340"
+    assert [each.get("data-node") for each in narrow.iter(f"{SVG}g")] == [
+        each.get("data-node") for each in wide.iter(f"{SVG}g")
+    ]
+    assert "Pie" not in [each.text for each in narrow.iter(f"{SVG}text")]

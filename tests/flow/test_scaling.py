@@ -1,0 +1,88 @@
+import math
+
+import pytest
+
+from kg.core.errors import InputError
+from kg.flow.scaling import scaled
+
+
+@pytest.mark.parametrize(
+    ("line", "factor", "units", "wanted"),
+    [
+        ("1 egg", 3, None, "3 eggs"),
+        ("2-3 large tomatoes, cut into 8 wedges", 2, None, "4 to 6 large tomatoes, cut into 8 wedges"),
+        ("2 bay leaves", 0.5, None, "1 bay leaf"),
+        ("1 jalapeno pepper", 2, None, "2 jalapeno peppers"),
+        ("juice of 1 lemon", 2, None, "juice of 2 lemons"),
+        ("half a lemon", 2, None, "2 × half a lemon"),
+        ("1/4 cup sugar", 0.25, None, "1 tablespoon sugar"),
+        ("2 tsp salt", 3, None, "2 tbsp salt"),
+        ("750 g flour", 2, None, "1.5 kg flour"),
+        ("150g/5oz butter", 2, None, "300 g/10 oz butter"),
+        ("1 (14 ounce) can tomatoes", 2, None, "2 (14 ounce) cans tomatoes"),
+        ("2 sticks (226 g) butter", 0.5, None, "1 stick (113 g) butter"),
+        ("1/4 cup lime juice (about 2 limes)", 2, None, "1/2 cup lime juice (about 4 limes)"),
+        ("1 cup 2% milk", 2, None, "2 cups 2% milk"),
+        ("1 (9 inch) pie crust", 2, None, "2 (9 inch) pie crusts"),
+        ("salt to taste", 2, "metric", "salt to taste"),
+        ("2 cups flour", 1, "metric", "250 g flour"),
+        ("1 cup milk", 1, "metric", "235 ml milk"),
+        ("1 cup zorblat", 1, "metric", "235 ml zorblat"),
+        ("1 teaspoon salt", 1, "metric", "1 teaspoon salt"),
+        ("1 cup (120 g) flour", 2, "metric", "240 g flour"),
+        ("1 (14 ounce) can tomatoes", 2, "metric", "2 (395 g) cans tomatoes"),
+        ("250 g flour", 1, "us", "2 cups flour"),
+        ("900 g beef", 1, "us", "2 lb beef"),
+        ("150g/5oz cheddar", 1, "us", "5 oz cheddar"),
+    ],
+)
+def test_a_line(make_flow, lexicon, line, factor, units, wanted):
+    assert scaled(make_flow([line], "mix i0"), lexicon, factor=factor, units=units).recipe.ingredients == (wanted,)
+
+
+@pytest.mark.parametrize(
+    ("step", "units", "wanted"),
+    [
+        ("Mix 1 cup of the flour and 2 eggs.", None, "Mix 2 cups of the flour and 4 eggs."),
+        ("Mix 1 cup of the flour.", "metric", "Mix 250 g of the flour."),
+        ("Use 1/4 cup flour for each pancake.", None, "Use 1/4 cup flour for each pancake."),
+        ("Bake in a 2 quart dish at 180C for 20 minutes.", None, "Bake in a 2 quart dish at 180C for 20 minutes."),
+        ("Bake in a 9x13-inch pan at 350°F.", "metric", "Bake in a 23x33 cm pan at 175°C."),
+        ("Bake at 180C.", "us", "Bake at 350°F."),
+        ("Bake at 180C/350F/Gas 4.", "us", "Bake at 180C/350F/Gas 4."),
+    ],
+)
+@pytest.mark.slow
+def test_a_step(parsed, lexicon, step, units, wanted):
+    assert scaled(parsed("2 cups flour|3 eggs", step), lexicon, factor=2, units=units).recipe.steps == (wanted,)
+
+
+@pytest.mark.slow
+def test_numbers_mentions_and_verbs_move_with_the_text(parsed, lexicon):
+    flow = parsed("2 cups flour|3 eggs", "Sift 1/2 cup flour, then beat in the eggs.", servings="Serves 4")
+    more = scaled(flow, lexicon, servings=10, units="metric")
+    step = more.recipe.steps[0]
+    assert [step[each.start : each.end] for each in more.mentions] == ["flour", "eggs"]
+    assert [step[slice(*each.span)] for each in more.actions if each.span] == ["Sift", "beat in"]
+    assert [(each.amount, each.unit, each.grams) for each in more.ingredients] == [(625, "gram", 625), (7.5, None, 375)]
+    assert (more.serves, dict(more.nutrition)["kcal"]) == (
+        10,
+        pytest.approx(2.5 * dict(flow.nutrition)["kcal"], abs=0.1),
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"servings": 4}, "states no number of servings"),
+        ({"servings": 0}, "above 0"),
+        ({"servings": math.nan}, "above 0"),
+        ({"factor": 0}, "factor must be"),
+        ({"factor": math.inf}, "factor must be"),
+        ({"servings": 2, "factor": 2}, "not both"),
+        ({"units": "imperial"}, "metric or us"),
+    ],
+)
+def test_nonsense_is_refused(make_flow, lexicon, options, message):
+    with pytest.raises(InputError, match=message):
+        scaled(make_flow(["1 egg"], "boil i0"), lexicon, **options)
