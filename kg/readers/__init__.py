@@ -14,9 +14,20 @@ from kg.readers.download import fetch, is_url
 from kg.readers.formats import FORMATS
 from kg.readers.json_lines import values
 from kg.readers.records import to_recipe
-from kg.readers.sources import Reading, opened, reason
+from kg.readers.sources import SourceReader, opened, reason
+from kg.readers.unread import UnreadSummary, describe_unread
 
-__all__ = ["FORMATS", "fetch", "is_url", "read", "read_json_lines", "read_text", "recipe_from_json"]
+__all__ = [
+    "FORMATS",
+    "UnreadSummary",
+    "describe_unread",
+    "fetch",
+    "is_url",
+    "read",
+    "read_json_lines",
+    "read_text",
+    "recipe_from_json",
+]
 
 
 def read(
@@ -55,7 +66,7 @@ def read_json_lines(source: str | Path) -> Iterator[tuple[int, object | Skipped]
         raise InputError(f"{source}: {reason(error)}") from error
 
 
-def _reading(input_format: str | None, columns: Mapping[str, str] | None) -> Reading:
+def _reading(input_format: str | None, columns: Mapping[str, str] | None) -> SourceReader:
     if input_format is not None and input_format not in FORMATS:
         raise NotFoundError.among("input format", input_format, FORMATS, f"The formats are {', '.join(FORMATS)}.")
-    return Reading(input_format, tables.checked_columns(columns or {}))
+    return SourceReader(input_format, tables.checked_columns(columns or {}))

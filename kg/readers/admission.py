@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe
+from kg.core.recipe import Recipe, Unread
 from kg.readers import limits
 from kg.readers.english import other_language
 
@@ -30,10 +30,13 @@ def composed(text: str) -> str:
 
 def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     """The recipe, fit to parse and store, or an `InputError` that says why it is not."""
-    for name, texts in (("ingredients", recipe.ingredients), ("steps", recipe.steps), ("tags", recipe.tags)):
+    for name in ("ingredients", "steps", "tags", "notes", "cuisines", "categories"):
+        texts = getattr(recipe, name)
         if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
             raise InputError(f'"{name}" must be a list of strings')
     limits.check(recipe)
+    if recipe.description and len(recipe.description) > limits.RECIPE_LENGTH:
+        recipe = replace(recipe, notes=(recipe.description, *recipe.notes))
     recipe = replace(
         recipe,
         ingredients=tuple(map(_clean, recipe.ingredients)),
@@ -45,9 +48,19 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
         description=_detail(recipe.description),
         author=_detail(recipe.author),
         servings=_detail(recipe.servings),
-        tags=tuple(dict.fromkeys(filter(None, map(_detail, recipe.tags[: limits.INGREDIENTS])))),
+        tags=_names(recipe.tags),
         image=_detail(recipe.image),
         step_images=tuple((step, storable(image)) for step, image in recipe.step_images[: limits.STEPS]),
+        notes=tuple(filter(None, map(_clean, recipe.notes))),
+        unread=tuple(Unread(storable(piece.place), _clean(piece.text)) for piece in recipe.unread),
+        sub_recipes=tuple(
+            replace(link, target=_clean(link.target), name=_clean(link.name)) for link in recipe.sub_recipes
+        ),
+        cuisines=_names(recipe.cuisines),
+        categories=_names(recipe.categories),
+        published_nutrition=tuple((name, storable(figure)) for name, figure in recipe.published_nutrition),
+        date_published=_detail(recipe.date_published),
+        license=_detail(recipe.license),
     )
     name = repr(recipe.title[:80]) if recipe.title else "the recipe"
     if not any(map(str.strip, recipe.ingredients)):
@@ -59,6 +72,10 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
 
 def _clean(text: str) -> str:
     return composed(storable(text))
+
+
+def _names(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_detail, names[: limits.INGREDIENTS]))))
 
 
 def _detail(text: str | None) -> str | None:

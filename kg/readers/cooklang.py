@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from kg.core.recipe import Mark, Recipe
-from kg.readers import fields, front_matter, limits
+from kg.core.recipe import Mark, Recipe, SubRecipe
+from kg.readers import fields, front_matter, limits, unread
 from kg.readers.document import Document, Found, NoRecipeError
 
 _COMMENT = re.compile(r"\\.|\[-.*?(?:-\]|\Z)|(?<!-)--(?!-)[^\n]*", re.S)
@@ -36,6 +36,9 @@ class Component:
     unit: str = ""
     note: str = ""
     flags: str = ""
+    alias: str = ""
+    target: str = ""
+    """The path or the name of the recipe that it stands for."""
 
     @property
     def measure(self) -> str:
@@ -87,35 +90,50 @@ def items(step: str) -> Iterator[str | Component]:
 
 def _component(found: re.Match[str]) -> Component:
     quantity, _, unit = (found["quantity"] or "").partition("%")
-    name = (found["name"] or found["word"] or "").partition("|")[0].strip()
-    if name.startswith(("./", "../")):
-        name = name.rpartition("/")[2]
-    return Component(
-        found["sign"], name, quantity.strip(" =*"), unit.strip(), (found["note"] or "").strip(), found["flags"]
-    )
+    name, _, alias = map(str.strip, (found["name"] or found["word"] or "").partition("|"))
+    is_path = found["sign"] == "@" and name.replace("\\", "/").startswith(("./", "../", "/"))
+    target = name.replace("\\", "/") if is_path or "@" in found["flags"] else ""
+    name = target.rpartition("/")[2].removesuffix(".cook") or name
+    note = (found["note"] or "").strip()
+    return Component(found["sign"], name, quantity.strip(" =*"), unit.strip(), note, found["flags"], alias, target)
 
 
 def _recipe(text: str, document: Document) -> Recipe:
     pairs, body = front_matter.split(text)
     metadata = dict(pairs)
-    writer = _Writer()
+    writer = _StepWriter()
     for paragraph in paragraphs(body):
-        if paragraph.startswith(">>"):
-            key, _, value = paragraph[2:].partition(":")
-            metadata[key.strip().lower()] = value.strip()
+        key, colon, value = map(str.strip, paragraph.removeprefix(">>").partition(":"))
+        if paragraph.startswith(">>") and key.lower() in ("[mode]", "[define]"):
+            writer.mode = value.lower()
+        elif paragraph.startswith(">>") and colon:
+            if not key.startswith("["):
+                metadata[key.lower()] = f"{metadata[key.lower()]}, {value}" if key.lower() in metadata else value
         elif paragraph.startswith("="):
-            writer.section = paragraph.strip("= ")
-        elif not paragraph.startswith(">"):
+            writer.start_section(paragraph.strip("= "))
+        elif paragraph.startswith(">") or writer.mode == "text":
+            writer.notes.append(paragraph.lstrip("> "))
+        elif writer.mode in ("components", "ingredients"):
+            writer.declare(paragraph)
+        else:
             writer.add_step(fields.without_number(paragraph))
-    details = front_matter.details(metadata)
+    writer.start_section("")
+    comments = (
+        found[0].removeprefix("[").removesuffix("]").strip("- ")
+        for found in _COMMENT.finditer(body)
+        if found[0][0] != "\\"
+    )
+    stated = front_matter.to_recipe(metadata)
     photos = ((index, _photo(document, f".{index + 1}")) for index in range(len(writer.steps)))
     return replace(
-        details,
-        title=details.title or document.stem,
-        ingredients=tuple(writer.lines),
-        steps=tuple(writer.steps),
+        stated,
+        title=stated.title or document.stem,
+        ingredients=(*writer.lines, *stated.ingredients),
+        steps=(*writer.steps, *stated.steps),
         marks=tuple(writer.marks),
-        image=details.image or _photo(document, ""),
+        notes=tuple(filter(None, map(fields.squeeze, (*stated.notes, *writer.notes, *comments)))),
+        sub_recipes=tuple(writer.links),
+        image=stated.image or _photo(document, ""),
         step_images=tuple((index, photo) for index, photo in photos if photo),
     )
 
@@ -127,15 +145,36 @@ def _photo(document: Document, infix: str) -> str | None:
     return next((name for name in names if isinstance(folder, Path) and os.path.isfile(folder / name)), None)  # noqa: PTH113
 
 
-class _Writer:
+class _StepWriter:
     """Writes out the list of ingredients and the plain steps, with a mark wherever a step names a component."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.steps: list[str] = []
         self.marks: list[Mark] = []
-        self.section = ""
+        self.notes: list[str] = []
+        self.links: list[SubRecipe] = []
+        self.mode = "all"
+        self._section = ""
+        self._declared: set[str] = set()
         self._line_of: dict[str, int] = {}
+
+    def start_section(self, name: str) -> None:
+        """Begin a section. The name of the last one is a note if it heads no ingredients."""
+        self.notes.append(self._section)
+        self._section = name
+
+    def declare(self, paragraph: str) -> None:
+        """Add the ingredients of a paragraph that is a list and no step, as under `[mode]: components`."""
+        prose = []
+        for item in items(paragraph):
+            if isinstance(item, str) or item.sign != "@":
+                prose.append(item if isinstance(item, str) else item.name)
+            else:
+                self._line(item)
+                self._declared.add(item.name.casefold())
+        if any(map(str.isalpha, note := "".join(prose))):
+            self.notes.append(note.strip(" -*,"))
 
     def add_step(self, step: str) -> None:
         """Add a paragraph of Cooklang."""
@@ -147,6 +186,10 @@ class _Writer:
             if isinstance(item, Component) and item.sign != "~" and words and "(" not in item.flags:
                 line = self._line(item) if item.sign == "@" else None
                 self.marks.append(Mark(len(self.steps), length, length + len(words), line))
+            elif isinstance(item, Component) and item.sign == "~" and item.measure:
+                self.notes.append(item.name and f"Timer: {item.name}")
+            if isinstance(item, Component) and item.note and (item.sign != "@" or "(" in item.flags):
+                words += f" ({item.note})"
             parts.append(words)
             length += len(words)
         if length:
@@ -155,10 +198,16 @@ class _Writer:
     def _line(self, ingredient: Component) -> int:
         """A name that comes again without an amount is the same ingredient; with one, it is more of it."""
         name = ingredient.name.casefold()
-        if name not in self._line_of or ingredient.quantity or ingredient.note:
-            if self.section:
-                self.lines.append(fields.heading(self.section))
-                self.section = ""
+        is_declared = self.mode == "steps" and name in self._declared and "+" not in ingredient.flags
+        if name not in self._line_of or (ingredient.quantity and not is_declared) or ingredient.note:
+            if self._section:
+                self.lines.append(fields.heading(self._section))
+                self._section = ""
             self._line_of[name] = len(self.lines)
             self.lines.append(ingredient.line)
+        link = SubRecipe(target=ingredient.target, name=ingredient.name, line=self._line_of[name])
+        if link.target and link not in self.links[-limits.INGREDIENTS :]:
+            self.links.append(link)
+        if not unread.words(ingredient.alias) <= unread.words(name):
+            self.notes.append(f"{ingredient.name}: {ingredient.alias}")
         return self._line_of[name]

@@ -1,8 +1,6 @@
 """One input, whether a file, a download, standard input or a member of an archive."""
 
-import codecs
 import io
-import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 from urllib.parse import unquote, urljoin
 
+from kg.core.decoding import decode, encoding_of
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
@@ -21,17 +20,8 @@ from kg.readers.admission import admit, composed, storable
 Found = Recipe | Flow | Skipped
 
 HEAD_SIZE = 65_536
+_LONGEST_CHARACTER = 4
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,30}m")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """A byte that is not UTF-8 may first turn up gigabytes into a stream, so it is mended where it stands."""
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("windows-1252", _as_windows_1252)
 
 
 class Readable(Protocol):
@@ -126,23 +116,30 @@ class Document:
     @cached_property
     def opening(self) -> str:
         """Its first text."""
-        return self.head.decode(self._encoding, "windows-1252").replace("\r\n", "\n").replace("\r", "\n")
+        return _with_line_feeds(self.head.decode(self._encoding, "replace"))
 
-    @property
+    @cached_property
     def _encoding(self) -> str:
-        return json.detect_encoding(self.head)
+        return encoding_of(self.head)
 
     def binary(self) -> io.BufferedReader:
         """All its bytes, as a stream."""
         return io.BufferedReader(_Replay(self.head, self._read), HEAD_SIZE)
 
-    def characters(self, errors: str = "windows-1252") -> io.TextIOWrapper:
-        """All its text, as a stream in which every line ends with a line feed."""
-        return io.TextIOWrapper(self.binary(), self._encoding, errors)
+    def content(self, limit: int = limits.RECORD_SIZE) -> bytes:
+        """All its bytes."""
+        content = self.binary().read(limit + 1)
+        if len(content) > limit:
+            raise limits.too_large("the file", limit)
+        return content
 
-    def text(self, limit: int = limits.TEXT_SIZE) -> str:
+    def characters(self) -> io.TextIOWrapper:
+        """All its text, as a stream in which every line ends with a line feed."""
+        return io.TextIOWrapper(self.binary(), self._encoding, "replace")
+
+    def text(self, limit: int = limits.TEXT_SIZE, *encodings: str) -> str:
         """All its text, without what copying from a page, a terminal or a chat leaves behind."""
-        text = self.characters().read(limit + 1)
+        text = _with_line_feeds(decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), *encodings))
         if len(text) > limit:
             raise limits.too_large("the file", limit)
         text = _COLOUR_CODE.sub("", text.replace("\0", " ").replace("\xa0", " "))
@@ -151,13 +148,19 @@ class Document:
             text = "\n" + fenced.removesuffix("```")
         return composed(text)
 
-    def lines(self, errors: str = "windows-1252") -> Iterator[str]:
-        """Its lines. One that is over the size of a record is cut one character past it."""
-        characters = self.characters(errors)
+    def lines(self, decoder: Callable[[bytes], str] = decode) -> Iterator[str]:
+        """Its lines. One that is over the size of a record is cut one character past it.
+
+        Each is decoded by itself, since the first "½" may lie gigabytes into a stream.
+        """
+        is_wide = self._encoding.startswith(("utf-16", "utf-32"))
+        characters = io.TextIOWrapper(self.binary(), self._encoding if is_wide else "latin-1")
         while line := characters.readline(limits.RECORD_SIZE + 1):
             if self.depth:
                 self.allowance.spend(limits.UNPACKED_LINE)
-            yield line
+            yield (
+                line if is_wide or line.isascii() or len(line) > limits.RECORD_SIZE else decoder(line.encode("latin-1"))
+            )
             while len(line) > limits.RECORD_SIZE and not line.endswith("\n"):
                 line = characters.readline(limits.RECORD_SIZE + 1)
 
@@ -186,6 +189,10 @@ class Document:
         data: bytes = getattr(self.stream, "read1", self.stream.read)(size)
         (self.allowance.spend if self.depth else self.allowance.earn)(len(data))
         return data
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def with_photos(recipe: Recipe, base: Path | str | None) -> Recipe:

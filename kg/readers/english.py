@@ -1,4 +1,7 @@
-"""Whether a recipe is in English. It takes evidence to refuse one: short and odd recipes always pass."""
+"""Whether a recipe is in English. It takes evidence to refuse one: short and odd recipes always pass.
+
+A language identifier (py3langid) takes a second to load, and takes an English list of foreign foods for Javanese.
+"""
 
 import re
 import tomllib

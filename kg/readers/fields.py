@@ -118,6 +118,15 @@ def amount(value: object) -> str:
     return mixed_number(value) if value else ""
 
 
+def measured(name: str, measure: str) -> str:
+    """The line for a food and what stands beside it: "2 eggs", "salt, to taste"."""
+    if not measure or not name:
+        return name or measure
+    if name[0].isnumeric() or is_remark(measure):
+        return f"{name}, {measure}" if is_remark(measure) else f"{name} {measure}"
+    return f"{measure} {name}"
+
+
 def heading(title: str) -> str:
     """A heading as it stands among ingredient lines."""
     return f"{title.rstrip(': ')}:"

@@ -1,14 +1,19 @@
 """The YAML at the top of a Markdown or Cooklang file."""
 
 import re
+import tomllib
 from collections.abc import Mapping
+from datetime import date
 
 from kg.core.recipe import Recipe
-from kg.readers import fields, limits
+from kg.readers import details, keys, limits, schema_org, unread
 from kg.readers.fields import Record
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$", re.S | re.M)
 _PAIR = re.compile(r"^(\w[\w ]{0,40}) ?[:=](.*)$", re.M)
+_LISTS = ("ingredients", "steps")
+_STRAY = "front matter"
+"""The key of lines that have none."""
 _ALIAS = re.compile(r"(?:^|[\s\[{,:])&[\w-]")
 
 
@@ -18,34 +23,47 @@ def split(text: str) -> tuple[Record, str]:
     if found is None or not (_PAIR.search(found[2]) or not found[2].strip()):
         return {}, text
     limits.require(len(found[2]), limits.RECIPE_LENGTH, "characters of front matter")
-    pairs = {str(key).strip().lower(): value for key, value in _load(found[2]).items()}
+    pairs = {str(key).strip().lower(): value for key, value in _load(found[2], found[1] == "+++").items()}
     return pairs, "\n" * found[0].count("\n") + text[found.end() :]
 
 
-def details(pairs: Record) -> Recipe:
-    """A recipe with the title, author and the like that the front matter gives."""
-    return Recipe(
-        ingredients=(),
-        title=fields.text(fields.first(pairs, "title", "name")),
-        id=fields.text(pairs.get("id")) or None,
-        url=fields.page_address(*(pairs.get(key) for key in ("url", "source", "source.url", "source_url", "link"))),
-        description=fields.text(fields.first(pairs, "description", "summary", "introduction")),
-        author=", ".join(fields.texts(fields.first(pairs, "author", "authors"))),
-        servings=fields.text(fields.first(pairs, "servings", "serves", "yield")),
-        tags=fields.tags(*(pairs.get(key) for key in ("tags", "categories", "category", "keywords"))),
-        image=next(iter(fields.links(fields.first(pairs, "image", "images", "photo", "picture"))), None),
+def to_recipe(pairs: Record) -> Recipe:
+    """A recipe with what the front matter gives: its details, and sometimes its ingredients and steps too."""
+    lists = {key: value for key, value in pairs.items() if keys.field_named(key) in ("ingredients", "steps")}
+    listed, method = ([value for key, value in lists.items() if keys.field_named(key) == field] for field in _LISTS)
+    recipe = Recipe(
+        ingredients=tuple(line for value in listed for line in schema_org.ingredient_lines(value)),
+        steps=tuple(step for value in method for step in schema_org.step_texts(value)),
     )
+    rest = ((key, value) for key, value in pairs.items() if key not in lists)
+    return unread.with_leftovers(details.described(recipe, rest), lists)
 
 
-def _load(source: str) -> Record:
-    """The base loader makes only strings, lists and mappings. Anchors could multiply them, so are not read."""
+def _load(source: str, is_toml: bool) -> Record:
+    """YAML's base loader makes only strings, lists and mappings. Anchors could multiply them, so are not read."""
     import yaml
 
     if not _ALIAS.search(source) and source.count("[") + source.count("{") <= 10 * limits.NESTING:
         try:
-            if isinstance(loaded := yaml.load(source, yaml.BaseLoader), Mapping):
-                return loaded
+            if isinstance(loaded := tomllib.loads(source) if is_toml else yaml.load(source, yaml.BaseLoader), Mapping):
+                return {key: str(value) if isinstance(value, date) else value for key, value in loaded.items()}
         except (yaml.YAMLError, RecursionError, ValueError):
             pass
-    # People write "title: Chili: the best", which is not YAML. This also serves for TOML.
-    return {key: value.strip(" []").replace('"', "") for key, value in _PAIR.findall(source)}
+    return _loose_pairs(source)
+
+
+def _loose_pairs(source: str) -> Record:
+    """People write "title: Chili: the best", which is not YAML."""
+    pairs: dict[str, list[str]] = {}
+    key = _STRAY
+    for line in map(str.rstrip, source.splitlines()):
+        if pair := _PAIR.match(line):
+            key = pair[1].strip()
+            pairs[key] = [pair[2].strip(" []").replace('"', "")]
+        elif line.lstrip().startswith("- "):
+            pairs.setdefault(key, []).append(line.lstrip().removeprefix("- "))
+        else:
+            pairs.setdefault(_STRAY, []).append(line)
+    return {
+        key: kept[0] if len(kept) == 1 else kept for key, texts in pairs.items() if (kept := list(filter(None, texts)))
+    }

@@ -40,7 +40,10 @@ def read(document: Document) -> Iterator[Found]:
 
 
 class _Records:
-    """The values at the top of a file or of its array, decoded one at a time."""
+    """The values at the top of a file or of its array, decoded one at a time.
+
+    ijson would refuse a whole file for one raw tab in a string or one NaN, and gives no line numbers.
+    """
 
     def __init__(self, document: Document) -> None:
         self.line = 1

@@ -64,6 +64,10 @@ def check(recipe: Recipe) -> None:
     require(len(recipe.title), LINE_LENGTH, "characters in the title")
     require(len(recipe.id or ""), LINE_LENGTH, "characters in the id")
     require(sum(map(len, (*recipe.ingredients, *recipe.steps))), RECIPE_LENGTH, "characters in one recipe")
+    remarks = (*recipe.notes, *(piece.text for piece in recipe.unread))
+    require(len(remarks), LIST_LENGTH, "notes and unread pieces")
+    require(sum(map(len, remarks)), TEXT_SIZE, "characters of notes and unread text")
+    require(len(recipe.sub_recipes), INGREDIENTS, "links to other recipes")
     for step in recipe.steps:
         if len(step) > SENTENCE_LENGTH:
             require(max(map(len, _SENTENCE_END.split(step))), SENTENCE_LENGTH, "characters in a sentence")

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from kg.core.recipe import Recipe
-from kg.readers import clues, fields, front_matter, outline, plain_text, schema_org
+from kg.readers import clues, fields, front_matter, outline, plain_text
 from kg.readers.document import Document, Found
 from kg.readers.outline import Block
 
@@ -23,21 +23,14 @@ def read(document: Document) -> Iterator[Found]:
     pairs, body = front_matter.split(document.text())
     tokens = tokenize(body)
     if recipemd.matches(tokens):
-        yield document.attempt(lambda: recipemd.to_recipe(tokens, front_matter.details(pairs)))
+        yield document.attempt(lambda: recipemd.to_recipe(tokens, front_matter.to_recipe(pairs)))
         return
-    lists = schema_org.to_recipe(
-        {
-            "ingredients": pairs.get("ingredients"),
-            "steps": fields.first(pairs, "steps", "directions", "instructions", "method"),
-        }
-    )
-    details = replace(front_matter.details(pairs), ingredients=lists.ingredients, steps=lists.steps)
-    yield from outline.read(list(blocks(tokens)), details, document)
+    yield from outline.read(list(blocks(tokens)), front_matter.to_recipe(pairs), document)
 
 
-def steps(text: str) -> tuple[str, ...]:
-    """The steps of a method that is written in Markdown."""
-    return outline.with_steps(Recipe(ingredients=()), blocks(tokenize(text))).steps
+def method(text: str) -> Recipe:
+    """The steps and notes of a method that is written in Markdown."""
+    return outline.with_steps(Recipe(ingredients=()), blocks(tokenize(text)))
 
 
 def tokenize(text: str) -> list[Token]:

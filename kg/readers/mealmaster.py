@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
 from kg.core.recipe import Recipe
-from kg.readers import fields, limits
+from kg.readers import details, fields, figures, limits, unread
 from kg.readers.document import Document, Found
 
 _START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
@@ -45,7 +46,7 @@ def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
     """The first line number, the lines and the size of each recipe. Its end line may be missing."""
     start, size, titled = 0, 0, False
     lines: list[str] = []
-    for number, raw in enumerate(document.lines("surrogateescape"), 1):
+    for number, raw in enumerate(document.lines(_undecided), 1):
         line = raw.rstrip().replace("\x14", "").replace("\x1a", "")
         is_title = line.lstrip()[:6].lower() == "title:"
         if _START.match(line) or _END.fullmatch(line) or (is_title and not start):
@@ -60,29 +61,46 @@ def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
         yield start, lines, size
 
 
+def _undecided(line: bytes) -> str:
+    """Leave the bytes that are not UTF-8 for `_decoded`, which sees the whole recipe."""
+    return line.decode("utf-8-sig", "surrogateescape")
+
+
 def _recipe(raw: list[str]) -> Recipe:
     lines = [line.expandtabs() for line in _decoded("\n".join(raw)).split("\n")]
     header: dict[str, str] = {}
     body = len(lines)
     for index, line in enumerate(lines):
-        if field := _FIELD.match(line):
+        if (field := _FIELD.match(line)) and field[1].lower() not in header:
             header[field[1].lower()] = fields.squeeze(field[2])
         elif line.strip():
             body = index
             break
     end = _end_of_ingredients(lines, body)
     later, method = _later_sections(lines[end:])
-    return Recipe(
-        ingredients=tuple(_ingredients(lines[body:end] + later)),
-        steps=tuple(_steps(method)),
-        title=header.get("title", ""),
-        servings=header.get("yield") or header.get("servings"),
-        tags=tuple(tag for tag in fields.tags(header.get("categories")) if tag.lower() != "none"),
-    )
+    notes = [fields.squeeze(line) for line in lines[body:end] if _NOTE.match(line.lstrip())]
+    steps = []
+    for text, is_note in _paragraphs(method):
+        if is_note:
+            notes.append(text)
+        else:
+            steps += fields.split_numbered(text)
+    recipe = Recipe(ingredients=tuple(_ingredients(lines[body:end] + later)), steps=tuple(steps), notes=tuple(notes))
+    categories = [name for name in fields.tags(header.pop("categories", None)) if name.lower() != "none"]
+    nutrition = [note.partition(":")[2] for note in notes if note.lower().startswith(("per serving", "nutrition"))]
+    recipe = replace(recipe, title=header.pop("title", ""))
+    recipe = details.described(recipe, [*header.items(), ("categories", categories)])
+    recipe = replace(recipe, published_nutrition=tuple(sorted(figures.nutrition(nutrition)[0].items())))
+    held = unread.words_held(recipe) | {"mmmmm", "ingredients", "directions", "notes", "note", "variations", "tips"}
+    headings = (fields.squeeze(line.strip().removeprefix("MMMMM").strip("-")) for line in lines[body:])
+    return replace(recipe, notes=(*recipe.notes, *(text for text in headings if not unread.words(text) <= held)))
 
 
 def _decoded(text: str) -> str:
-    """Archives mix recipes typed under DOS and Windows, which have "½" and "°" at different bytes."""
+    """Archives mix recipes typed under DOS and Windows, which have "½" and "°" at different bytes.
+
+    chardet cannot tell the two apart in English text: given the choice, it takes DOS for both.
+    """
     code_page = "cp437" if len(_DOS_SIGNS.findall(text)) > len(_WINDOWS_SIGNS.findall(text)) else "cp1252"
     return _UNDECODED.sub(lambda run: run[0].encode("ascii", "surrogateescape").decode(code_page, "replace"), text)
 
@@ -168,8 +186,8 @@ def _carries_on(before: str, text: str) -> bool:
     )
 
 
-def _steps(lines: list[str]) -> Iterator[str]:
-    """A paragraph is a step. Credits and nutrition facts are not."""
+def _paragraphs(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each paragraph, and whether it is a note, a credit or nutrition facts rather than a step."""
     paragraphs: list[list[str]] = [[]]
     for line in lines:
         text = fields.squeeze(line).lstrip(":~")
@@ -180,9 +198,10 @@ def _steps(lines: list[str]) -> Iterator[str]:
         else:
             paragraphs[-1].append(text)
     texts = (part.strip() for paragraph in paragraphs for part in _DIVIDER.split(" ".join(paragraph)))
+    in_notes = False
     for index, text in enumerate(filter(None, texts)):
         if index and _NOTES_HEADING.fullmatch(text):
-            return
-        # A long paragraph that opens with a credit goes on with the method.
-        if len(text) > _CREDIT_LENGTH or not _NOTE.match(text):
-            yield from fields.split_numbered(text)
+            in_notes = True
+        else:
+            # A long paragraph that opens with a credit goes on with the method.
+            yield text, in_notes or (len(text) <= _CREDIT_LENGTH and bool(_NOTE.match(text)))

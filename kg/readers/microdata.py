@@ -1,4 +1,8 @@
-"""schema.org microdata and RDFa, as the objects that JSON-LD would give."""
+"""schema.org microdata and RDFa, as the objects that JSON-LD would give.
+
+extruct joins all the steps of a list into one string, with the words of its buttons, and reads a list twice when
+its items are marked too.
+"""
 
 from collections.abc import Iterator
 from typing import Any

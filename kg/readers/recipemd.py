@@ -21,7 +21,7 @@ def read(document: Document) -> Iterator[Found]:
     pairs, body = front_matter.split(document.text())
     tokens = markdown.tokenize(body)
     _check(tokens)
-    yield document.attempt(lambda: to_recipe(tokens, front_matter.details(pairs)))
+    yield document.attempt(lambda: to_recipe(tokens, front_matter.to_recipe(pairs)))
 
 
 def matches(tokens: Sequence[Token]) -> bool:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe
-from kg.readers import fields, limits, mealie, paprika, schema_org, tandoor
+from kg.core.recipe import Recipe, SubRecipe, Unread
+from kg.readers import details, fields, keys, limits, mealie, paprika, schema_org, tandoor, unread
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
 
 _DIALECTS = (mealie, tandoor, schema_org, paprika)
-_STEP_KEYS = ("steps", "instructions", "directions", "method")
 _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", type(None): "null"}
 
 
@@ -42,50 +41,93 @@ def _converter(record: Record) -> Callable[[Record], Recipe] | None:
         if dialect.matches(record):
             convert: Callable[[Record], Recipe] = dialect.to_recipe
             return convert
-    return _plain if any(str(key).lower() == "ingredients" for key in record) else None
+    return _plain if any(keys.field_named(str(key)) == "ingredients" and _is_plural(key) for key in record) else None
+
+
+def _is_plural(key: object) -> bool:
+    """An object with an "ingredient" is one line of a list."""
+    return keys.plain(str(key)) not in ("ingredient", "ingredientname")
 
 
 def _plain(record: Record) -> Recipe:
     """Lists are kept exactly as given, since the output refers to their members by index."""
-    if "ingredients" not in record:
-        record = {str(key).lower(): value for key, value in record.items()}
-    if record.get("ingredients") is None:
+    rest = {str(key): value for key, value in record.items()}
+    line_key, step_key = _key_of("ingredients", rest), _key_of("steps", rest)
+    if line_key is None:
         raise InputError('"ingredients" is missing')
-    step_key = next((key for key in _STEP_KEYS if record.get(key) is not None), "steps")
-    steps = record.get(step_key)
-    return Recipe(
-        ingredients=_strings(record["ingredients"], "ingredients", fields.split_lines),
-        steps=() if steps is None else _strings(steps, step_key, fields.split_steps),
-        title=_scalar(record, "title") or fields.text(record.get("name")),
-        id=_scalar(record, "id") or None,
-        url=_address(record.get("url") or record.get("link")),
-        description=_optional(record, "description"),
-        author=_optional(record, "author"),
-        servings=_optional(record, "servings") or _optional(record, "yield"),
-        tags=fields.tags(record["tags"]) if "tags" in record else (),
-        image=next(iter(fields.links(record["image"])), None) if "image" in record else None,
-        step_images=_step_images(steps),
+    listed, method = rest.pop(line_key), rest.pop(step_key) if step_key else None
+    lines = _strings(listed, line_key, fields.split_lines, schema_org.ingredient_lines)
+    steps = _strings(method, step_key, fields.split_steps, schema_org.step_texts) if step_key else ()
+    for key in [key for key, value in rest.items() if _is_further_list(key, value)]:
+        lines += (fields.heading(key.replace("_", " ")), *schema_org.ingredient_lines(rest.pop(key)))
+    recipe = Recipe(
+        ingredients=lines,
+        steps=steps,
+        title=_scalar(rest, "title"),
+        id=_scalar(rest, "id") or None,
+        url=rest.pop("url") if is_url(rest.get("url")) else None,
+        step_images=_step_images(method),
+        unread=tuple(
+            Unread(fields.text(one.get("place")), fields.text(one.get("text"))) for one in _own(rest, "unread")
+        ),
+        sub_recipes=tuple(_link(one, len(lines), len(steps)) for one in _own(rest, "sub_recipes")),
+    )
+    return unread.with_leftovers(details.described(recipe, rest.items()), {line_key: listed, step_key or "": method})
+
+
+def _key_of(field: str, record: Record) -> str | None:
+    if record.get(field) is not None:
+        return field
+    named = (key for key, value in record.items() if value is not None and keys.field_named(key) == field)
+    return min(named, key=keys.rank, default=None)
+
+
+def _is_further_list(key: str, value: object) -> bool:
+    """Return True for "topping_ingredients"; not for a data set's "n_ingredients" or "cleaned_ingredients"."""
+    return isinstance(value, list) and bool(value) and keys.is_part_list(key)
+
+
+def _own(record: dict[str, object], key: str) -> list[Record]:
+    """Take out the objects under a key of cookgraph's own output. Any other value stays, and so is unread."""
+    value = record.get(key)
+    if isinstance(value, list) and all(isinstance(member, Mapping) for member in value):
+        del record[key]
+        return value
+    return []
+
+
+def _link(link: Record, lines: int, steps: int) -> SubRecipe:
+    line, step = link.get("line"), link.get("step")
+    return SubRecipe(
+        target=fields.text(fields.first(link, "target", "name")),
+        name=fields.text(link.get("name")),
+        line=line if type(line) is int and 0 <= line < lines else None,
+        step=step if type(step) is int and 0 <= step < steps else None,
     )
 
 
-def _strings(value: object, key: str, split: Callable[[str], list[str]]) -> tuple[str, ...]:
+def _strings(
+    value: object, key: str, split: Callable[[str], list[str]], ungroup: Callable[[object], tuple[str, ...]]
+) -> tuple[str, ...]:
     if isinstance(value, str):
         limits.require(len(value), limits.RECIPE_LENGTH, f'characters in "{key}"')
         return tuple(split(value))
+    if isinstance(value, Mapping):
+        return ungroup(value)
     if not isinstance(value, list | tuple):
         raise InputError(f'"{key}" must be a list of strings, not {_kind(value)}')
-    return tuple(member if isinstance(member, str) else _wording(member, key) for member in value)
+    return tuple(text for member in value for text in _wording(member, key, ungroup))
 
 
-def _wording(member: object, key: str) -> str:
-    """The text of `{"text": "2 eggs"}`, or of `{"quantity": 2, "name": "eggs"}`."""
+def _wording(member: object, key: str, ungroup: Callable[[object], tuple[str, ...]]) -> tuple[str, ...]:
+    """The text of `"2 eggs"`, `{"text": "2 eggs"}` or `{"quantity": 2, "name": "eggs"}`, or the texts of a group."""
+    if isinstance(member, str):
+        return (member,)
     if isinstance(member, Mapping):
         if isinstance(written := member.get("text"), str):
-            return written
-        if any(isinstance(value, list) for name, value in member.items() if name in ("ingredients", "items", "steps")):
-            raise InputError(f'"{key}" must be a list of strings, but holds groups')
-        if line := schema_org.ingredient_line(member):
-            return line
+            return (written,)
+        if texts := ungroup(member) or tuple(text for _, text in details.leaves(member)):
+            return texts
     raise InputError(f'"{key}" must be a list of strings, but holds {_kind(member)}')
 
 
@@ -98,22 +140,11 @@ def _step_images(steps: object) -> tuple[tuple[int, str], ...]:
     )
 
 
-def _scalar(record: Record, key: str) -> str:
-    value = record.get(key)
+def _scalar(record: dict[str, object], key: str) -> str:
+    value = record.pop(key, None)
     if value is not None and type(value) not in (str, int, float):
         raise InputError(f'"{key}" must be a string, not {_kind(value)}')
     return "" if value is None else str(value)
-
-
-def _optional(record: Record, key: str) -> str | None:
-    return fields.text(record[key]) or None if key in record else None
-
-
-def _address(value: object) -> str | None:
-    """RecipeNLG writes its links without a scheme."""
-    if not isinstance(value, str):
-        return None
-    return f"http://{value}" if value.startswith("www.") else value if is_url(value) else None
 
 
 def _kind(value: object) -> str:

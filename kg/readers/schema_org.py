@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from kg.core.recipe import Recipe
-from kg.readers import fields, limits
+from kg.core.recipe import Recipe, SubRecipe
+from kg.readers import details, fields, limits, unread
 from kg.readers.fields import Record
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
 _MEMBERS = ("itemListElement", "steps", "step", "item")
-_REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", *_MEMBERS}
+_REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", "nutrition", "aggregateRating", *_MEMBERS}
+_INGREDIENT_KEYS = ("recipeIngredient", "recipeIngredients", "ingredients")
+_STEP_KEYS = ("recipeInstructions", "instructions", "recipeDirections", "step", "steps")
+_NOT_THE_AUTHORS = ("@id", "comment", "about", "mentions", "hasPart", "articleBody", "articleSection", "breadcrumb")
+"""What a page says around the recipe."""
+_NEXTCLOUD_LINK = re.compile(r"(?<!\w)#r/(\d{1,12})\b")
 _UNIT_CODES = {
     "G21": "cup",
     "G24": "tbsp",
@@ -62,39 +67,48 @@ def _filled(value: object, nodes: dict[str, Record], depth: int) -> object:
 
 def to_recipe(record: Record) -> Recipe:
     """The recipe in a Recipe object."""
-    record = {_PREFIX.sub("", str(key)): value for key, value in record.items()}
-    steps = list(_steps(fields.first(record, "recipeInstructions", "instructions", "step", "steps")))
-    return Recipe(
-        ingredients=_ingredients(fields.first(record, "recipeIngredient", "recipeIngredients", "ingredients")),
-        steps=tuple(text for text, _ in steps),
-        title=fields.text(fields.first(record, "name", "headline", "title")),
-        id=fields.text(record.get("id")) or None,
-        url=fields.page_address(record.get("url"), record.get("mainEntityOfPage")),
-        description=fields.text(record.get("description")),
-        author=", ".join(dict.fromkeys(fields.texts(record.get("author")))),
-        servings=max(fields.texts(record.get("recipeYield")), key=len, default=None),
-        tags=fields.tags(record.get("recipeCategory"), record.get("recipeCuisine"), record.get("keywords")),
-        image=next(iter(fields.links(record.get("image"))), None),
+    rest = {_PREFIX.sub("", str(key)): value for key, value in record.items() if key not in _NOT_THE_AUTHORS}
+    listed = {key: rest.pop(key) for key in _INGREDIENT_KEYS if rest.get(key)}
+    method = {key: rest.pop(key) for key in _STEP_KEYS if rest.get(key)}
+    lines: tuple[str, ...] = ()
+    for value in listed.values():
+        lines += tuple(line for line in ingredient_lines(value) if line not in lines[: limits.INGREDIENTS])
+    steps = list(_steps(next(iter(method.values()), None)))
+    texts = tuple(text for text, _ in steps)
+    recipe = Recipe(
+        ingredients=lines,
+        steps=texts,
         step_images=tuple((index, photo) for index, (_, photo) in enumerate(steps) if photo),
+        title=fields.text(fields.first(rest, "name", "headline", "title")),
+        tags=fields.tags(rest.get("recipeCategory"), rest.get("recipeCuisine"), rest.pop("cookingMethod", None)),
+        sub_recipes=(
+            *(SubRecipe(target=id_, line=n) for n, line in enumerate(lines) for id_ in _NEXTCLOUD_LINK.findall(line)),
+            *(SubRecipe(target=id_, step=n) for n, step in enumerate(texts) for id_ in _NEXTCLOUD_LINK.findall(step)),
+        ),
     )
+    unused = list(method.items())[1:]
+    return unread.with_leftovers(details.described(recipe, [*rest.items(), *unused]), listed | method)
 
 
 def ingredient_line(record: Record) -> str:
     """The line for an ingredient given in parts, as a PropertyValue or a HowToSupply does."""
-    quantity = fields.first(record, "value", "amount", "quantity", "requiredQuantity")
+    quantity = fields.first(record, "value", "amount", "quantity", "qty", "requiredQuantity", "measure")
     measure = quantity if isinstance(quantity, Mapping) else {**record, "value": quantity}
     amount = fields.amount(measure.get("value"))
-    unit = fields.text(fields.first(measure, "unitText", "unit")) or _UNIT_CODES.get(
+    unit = fields.text(fields.first(measure, "unitText", "unit", "units", "uom")) or _UNIT_CODES.get(
         fields.text(measure.get("unitCode"))
     )
     name = fields.text(fields.first(record, "text", "name", "ingredient", "food", "item", "@value", "description"))
-    if amount and name.startswith(f"{amount} "):
+    if name and amount and name.startswith(f"{amount} "):
         return name
     line = " ".join(filter(None, (amount, unit, name)))
-    return ", ".join(filter(None, (line, fields.text(fields.first(record, "note", "notes", "preparation")))))
+    return ", ".join(
+        filter(None, (line, fields.text(fields.first(record, "note", "notes", "preparation", "prep", "comment"))))
+    )
 
 
-def _ingredients(value: object) -> tuple[str, ...]:
+def ingredient_lines(value: object) -> tuple[str, ...]:
+    """The lines in a string, a list, or groups of either."""
     lines = list(_lines(value))
     if isinstance(value, str) and len(lines) == 1:
         return tuple(fields.split_run(lines[0]))
@@ -109,12 +123,29 @@ def _lines(value: object, depth: int = 0) -> Iterator[str]:
             lines = fields.split_lines(member if len(members) == 1 else fields.squeeze(member))
             yield from lines
         elif isinstance(member, Mapping):
-            inner = fields.first(member, "itemListElement", "ingredients", "recipeIngredient", "@list")
-            if inner:
-                yield from map(fields.heading, fields.texts(member.get("name"))[:1])
-                yield from _lines(inner, depth + 1)
-            elif line := ingredient_line(member):
-                yield line
+            yield from _lines_of_object({str(key): part for key, part in member.items()}, depth)
+
+
+def _lines_of_object(member: Record, depth: int) -> Iterator[str]:
+    """An object is a named group, one ingredient in parts, or a table from headings to lists or foods to amounts."""
+    lowered = {key.lower(): part for key, part in member.items()} | dict(member)
+    if inner := fields.first(lowered, "itemListElement", "ingredients", "recipeIngredient", "items", "@list"):
+        yield from map(fields.heading, fields.texts(fields.first(lowered, "name", "title", "group", "section"))[:1])
+        yield from _lines(inner, depth + 1)
+    elif line := ingredient_line(lowered):
+        yield line
+    elif "@type" not in member:
+        for key, part in member.items():
+            if isinstance(part, list | Mapping):
+                yield fields.heading(key)
+                yield from _lines(part, depth + 1)
+            else:
+                yield fields.measured(key, fields.amount(part))
+
+
+def step_texts(value: object) -> tuple[str, ...]:
+    """The steps in a string, a list, or sections of either."""
+    return tuple(text for text, _ in _steps(value))
 
 
 def _steps(value: object, depth: int = 0) -> Iterator[tuple[str, str | None]]:
@@ -124,7 +155,10 @@ def _steps(value: object, depth: int = 0) -> Iterator[tuple[str, str | None]]:
         if isinstance(member, str):
             yield from ((text, None) for text in _split(member, alone=len(members) == 1))
         elif isinstance(member, Mapping):
-            inner = list(_steps(fields.first(member, *_MEMBERS, "@list"), depth + 1))
+            groups = [part for part in member.values() if isinstance(part, list)] if not _wording(member) else []
+            inner = list(
+                _steps(fields.first(member, *_MEMBERS, "@list") or ("@type" not in member and groups), depth + 1)
+            )
             steps = inner or [(text, None) for text in _split(_wording(member), alone=len(members) == 1)]
             photo = next(iter(fields.links(member.get("image"))), None)
             yield from ((text, own or (None if index else photo)) for index, (text, own) in enumerate(steps))
@@ -133,7 +167,9 @@ def _steps(value: object, depth: int = 0) -> Iterator[tuple[str, str | None]]:
 def _wording(step: Record) -> str:
     """A step's name stands in for a missing text. If it is only "Step 1", nothing is left of it later."""
     is_section = any(kind.endswith(("Section", "ItemList")) for kind in fields.texts(step.get("@type")))
-    written = fields.first(step, "text", "description", "@value") or (None if is_section else step.get("name"))
+    written = fields.first(step, "text", "description", "@value", "instruction") or (
+        None if is_section else step.get("name")
+    )
     return fields.block(written)
 
 

@@ -56,7 +56,7 @@ def reason(error: Exception) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SourceReader:
     """One pass over sources, with the user's choices."""
 
     input_format: str | None

@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from kg.core.recipe import Recipe
-from kg.readers import fields, limits, schema_org
+from kg.core.recipe import Recipe, SubRecipe
+from kg.readers import details, fields, figures, limits, schema_org, unread
 from kg.readers.fields import Record
 
+_READ_HERE = ("id", "steps", "keywords", "servings", "servings_text")
+"""Its id is a row's number, and no export has one."""
 _TEMPLATE = re.compile(r"\{\{ ?(?:ingredients\[(\d{1,4})\](?:\.(\w{1,20}))?|scale\(([\d.]{1,12})\)) ?\}\}")
 
 
@@ -23,28 +25,52 @@ def matches(record: Record) -> bool:
 
 def to_recipe(record: Record) -> Recipe:
     """The recipe in a record, with the ingredients of all its steps in one list."""
-    from kg.readers import markdown
+    from kg.readers import markdown  # It loads markdown-it.
 
     lines: list[str] = []
     steps: list[str] = []
+    notes: list[str] = []
+    links: list[SubRecipe] = []
     for step in _objects(record.get("steps")):
         ingredients = _objects(step.get("ingredients"))
         if ingredients:
             lines += map(fields.heading, fields.texts(step.get("name")))
-        lines += filter(None, map(_line, ingredients))
+        for ingredient in ingredients:
+            lines += filter(None, [_line(ingredient)])
+            for food in _objects(ingredient.get("food")):
+                links += _links(food.get("recipe"), line=len(lines) - 1 if lines else None)
+        if other := fields.first(step, "step_recipe_data", "step_recipe"):
+            links += _links(other)
         if isinstance(instruction := step.get("instruction"), str):
             limits.require(len(instruction), limits.RECIPE_LENGTH, "characters in a step")
-            steps += markdown.steps(_TEMPLATE.sub(partial(_fill, ingredients), instruction))
+            method = markdown.method(_TEMPLATE.sub(partial(_fill, ingredients), instruction))
+            steps += method.steps
+            notes += (*method.notes, *(piece.text for piece in method.unread))
             limits.require(len(steps), limits.STEPS, "steps")
-    return Recipe(
+    work, wait = (figures.minutes(fields.text(record.get(key))) for key in ("working_time", "waiting_time"))
+    recipe = Recipe(
         ingredients=tuple(lines),
         steps=tuple(steps),
-        title=fields.text(record.get("name")),
-        url=fields.page_address(record.get("source_url")),
-        description=fields.text(record.get("description")),
+        notes=tuple(notes),
+        sub_recipes=tuple(links),
         servings=" ".join(fields.texts([record.get("servings"), record.get("servings_text")])),
         tags=tuple(fields.texts(record.get("keywords"))),
+        cook_minutes=wait,
+        total_minutes=(work or 0) + (wait or 0) or None,
     )
+    recipe = details.described(recipe, ((key, value) for key, value in record.items() if key not in _READ_HERE))
+    others = [
+        {key: step[key] for key in step if not str(key).startswith("instruction")} for step in _objects(record["steps"])
+    ]
+    return unread.with_leftovers(recipe, {"steps": others})
+
+
+def _links(other: object, line: int | None = None) -> list[SubRecipe]:
+    """A food or a whole step may stand for another recipe, given as an object or by its id."""
+    record = other if isinstance(other, Mapping) else {"id": other}
+    name = fields.text(record.get("name"))
+    target = name or fields.text(record.get("id"))
+    return [SubRecipe(target=target, name=name, line=line)] if target else []
 
 
 def _objects(value: object) -> list[Record]:

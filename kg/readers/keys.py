@@ -1,0 +1,49 @@
+"""Match the keys, headers and labels of a file to the fields of a recipe, by the names in `keys.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+
+_NAMES = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
+_ASIDE = re.compile(r"^schema:|\([^()]*\)|[\W_]")
+PARTS: list[str] = _NAMES["parts"].split()
+"""The words for a part of a dish."""
+_PART = re.compile("|".join(PARTS))
+
+SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAMES["fields"].items()}
+"""The names of each field, best first."""
+NUTRIENT_UNITS: dict[str, str] = {nutrient: names.split()[0] for nutrient, names in _NAMES["nutrients"].items()}
+
+_FIELDS = {name: field for field, names in SPELLINGS.items() for name in names}
+_NUTRIENTS = {name: nutrient for nutrient, names in _NAMES["nutrients"].items() for name in names.split()[1:]}
+
+
+@lru_cache(4096)
+def plain(key: str) -> str:
+    """Return a key in lower case, without spaces, punctuation or words in brackets."""
+    return _ASIDE.sub("", unicodedata.normalize("NFKC", key).casefold()) if len(key) <= 100 else ""
+
+
+def field_named(key: str) -> str | None:
+    """Return the field, or the schema.org nutrient, that a key stands for."""
+    name = plain(key)
+    return _FIELDS.get(name) or _NUTRIENTS.get(name)
+
+
+def nutrient_named(key: str) -> str | None:
+    """Return schema.org's property for a key such as "Total fat"."""
+    return _NUTRIENTS.get(plain(key))
+
+
+def rank(key: str) -> int:
+    """Return how good a name of its field a key is; 0 is the best."""
+    name = plain(key)
+    return SPELLINGS[_FIELDS[name]].index(name) if name in _FIELDS else 0
+
+
+def is_part_list(key: str) -> bool:
+    """Return True if a key names the ingredients of a part of the dish: "Topping ingredients", "sauce_ingredients"."""
+    name = plain(key)
+    return "ingredient" in name and bool(_PART.search(name))

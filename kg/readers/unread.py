@@ -1,0 +1,132 @@
+"""Find the text of a source that a recipe does not hold, and word it for the user."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from kg.core.recipe import Recipe, Unread
+from kg.readers import details, keys, limits
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_LABELS = ("name", "title", "summary", "section", "group", "heading", "header", "headline")
+_RESTATEMENTS = ("display", "originaltext", "original", "raw")
+"""Keys that give a line again in other words."""
+_RECORDS_OF_THEIR_OWN = ("food", "unit", "referencedrecipe", "steprecipedata")
+_FILLER = {"step", "steps", "ingredients", "instructions", "directions", "method", "preparation", "recipe"}
+_PLACES_SHOWN = 5
+_FILES_SHOWN = 50
+_PLACES_COUNTED = 100
+_QUOTED = 50
+
+
+def words(*texts: str) -> set[str]:
+    """Return the words in the texts, in lower case."""
+    return set(_WORD.findall(" ".join(texts).casefold()))
+
+
+def words_held(recipe: Recipe) -> set[str]:
+    """Return the words in all the parts of a recipe that a verdict looks at."""
+    unread = (piece.text for piece in recipe.unread)
+    return words(recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes, *unread)
+
+
+def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
+    """Return the recipe with the texts in `lists`, its ingredients and steps as given, that it does not hold yet.
+
+    The name of a step or of a section becomes a note. Any other text is unread.
+    """
+    nested = {key: value for key, value in lists.items() if not _is_flat(value)}
+    if not nested:
+        return recipe
+    held = words_held(recipe) | _FILLER
+    notes: list[str] = []
+    unread: list[Unread] = []
+    for outer, value in nested.items():
+        for key, text in details.leaves(_without_records(value), outer):
+            missing = words(text) - held
+            if not missing or _is_cut_from(text, recipe.steps):
+                continue
+            held |= missing
+            if keys.plain(key) in (*_LABELS, *_RESTATEMENTS) or keys.field_named(key) == "notes":
+                notes.append(text)
+            else:
+                unread.append(Unread(f"key {outer!r}" if key == outer else f"key {key[:80]!r} in {outer!r}", text))
+    return replace(recipe, notes=(*recipe.notes, *notes), unread=(*recipe.unread, *unread))
+
+
+def _is_flat(value: object) -> bool:
+    return value is None or isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str})
+
+
+def _without_records(value: object, depth: int = 0) -> object:
+    """A food or a unit is a record of the app's own, with its plural, its aisle and more."""
+    if depth > limits.NESTING:
+        raise limits.too_deep()
+    if isinstance(value, list):
+        return [_without_records(member, depth + 1) for member in value]
+    if not isinstance(value, Mapping):
+        return value
+    return {
+        key: _without_records(part, depth + 1)
+        for key, part in value.items()
+        if not (isinstance(part, Mapping) and keys.plain(str(key)) in _RECORDS_OF_THEIR_OWN)
+    }
+
+
+def _is_cut_from(name: str, steps: Iterable[str]) -> bool:
+    """Sites name a step by its first characters."""
+    start = name.rstrip(".… ")
+    return any(step.startswith(start) for step in steps)
+
+
+def describe_unread(recipe: Recipe) -> str | None:
+    """Return one line that says what was left unread of a recipe and where, or None if all was read."""
+    if not recipe.unread:
+        return None
+    pieces = [f"{piece.place} ({_shortened(piece.text)!r})" for piece in recipe.unread[:_PLACES_SHOWN]]
+    name = f"{_shortened(recipe.title)!r}: " if recipe.title else ""
+    return f"{name}not read: {_listed(pieces, len(recipe.unread))}"
+
+
+class UnreadSummary:
+    """Counts what was left unread of many recipes, by file and place."""
+
+    def __init__(self) -> None:
+        self.recipes = 0
+        """How many recipes have unread text."""
+        self._places: dict[str, Counter[str]] = {}
+        self._elsewhere = 0
+
+    def add(self, recipe: Recipe) -> None:
+        """Count one recipe."""
+        if not recipe.unread:
+            return
+        self.recipes += 1
+        file = recipe.file or "input"
+        if file not in self._places and len(self._places) >= _FILES_SHOWN:
+            self._elsewhere += 1
+            return
+        places = self._places.setdefault(file, Counter())
+        for place in dict.fromkeys(piece.place for piece in recipe.unread):
+            if place in places or len(places) < _PLACES_COUNTED:
+                places[place] += 1
+
+    def messages(self) -> list[str]:
+        """Return one line for each file."""
+        lines = []
+        for file, places in self._places.items():
+            common = places.most_common(_PLACES_SHOWN)
+            counted = [f"{place} in {count:,} recipes" if count > 1 else place for place, count in common]
+            lines.append(f"{file}: not read: {_listed(counted, len(places))}")
+        return lines + [f"{self._elsewhere:,} recipes in further files have text that was not read"] * bool(
+            self._elsewhere
+        )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _QUOTED else f"{text[: _QUOTED - 1]}…"
+
+
+def _listed(shown: list[str], total: int) -> str:
+    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
