@@ -12,8 +12,13 @@ if TYPE_CHECKING:
     from kg.core.food import Food, Link
     from kg.core.recipe import Recipe, Skipped, SubRecipe, Unread
     from kg.diets import RecipeCheck
+    from kg.flow.nutrition import Nutrition
+    from kg.flow.schedule import ScheduledAction, Timeline
+    from kg.similar.results import Neighbour, SimilarRecipe, SimilarRecipes
+    from kg.similar.vectors import Vectors
     from kg.substitute.annotation_listing import SavedSubstitute
     from kg.substitute.answers import Adaptation, Substitutes, SuggestedFood, Suggestion, Unanswered, Unsolved
+    from kg.training.reports import ModelSummary, TrainReport
 
 __all__ = [
     "Action",
@@ -29,19 +34,28 @@ __all__ = [
     "Mention",
     "MissingExtraError",
     "ModelError",
+    "ModelSummary",
+    "Neighbour",
     "NotFoundError",
+    "Nutrition",
     "Recipe",
     "RecipeCheck",
     "SavedSubstitute",
+    "ScheduledAction",
+    "SimilarRecipe",
+    "SimilarRecipes",
     "Skipped",
     "StoreError",
     "SubRecipe",
     "Substitutes",
     "SuggestedFood",
     "Suggestion",
+    "Timeline",
+    "TrainReport",
     "Unanswered",
     "Unread",
     "Unsolved",
+    "Vectors",
 ]
 _HOMES = (
     "core.errors",
@@ -52,6 +66,11 @@ _HOMES = (
     "diets",
     "substitute.answers",
     "substitute.annotation_listing",
+    "flow.nutrition",
+    "flow.schedule",
+    "similar.results",
+    "similar.vectors",
+    "training.reports",
 )
 
 
