@@ -37,6 +37,8 @@ ROWS = {
     ),
     "action:grate": lambda rows: [row["food"] for row in rows] == ["cheddar"],
     "action:cream": lambda rows: {"Pound Cake", "Chocolate Chip Cookies"} <= {row["title"] for row in rows},
+    "?celsius > 200": lambda rows: "Scones" in {row["title"] for row in rows} and all(r["celsius"] > 200 for r in rows),
+    "food:cheese .": lambda rows: {"title": "Hummus"} in rows and {"title": "Macaroni and Cheese"} not in rows,
     "default: leeks": lambda rows: rows == [{"title": "Potato Leek Soup"}],
 }
 

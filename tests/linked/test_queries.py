@@ -70,7 +70,11 @@ class Oracle:
         }
 
     def timings(self):
-        timed = [each for each in self.flows["Pound Cake"].actions if each.duration or each.temperature or each.until]
+        timed = [
+            each
+            for each in self.flows["Pound Cake"].actions
+            if each.duration or each.temperature or each.until or each.minutes or each.celsius is not None
+        ]
         assert self.rows("timings", "action duration", recipe="Pound Cake") == [(a.action, a.duration) for a in timed]
 
     def side_by_side(self):
