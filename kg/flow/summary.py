@@ -61,6 +61,7 @@ def _action(action: Action) -> dict[str, Any]:
         "duration": action.duration,
         "temperature": action.temperature,
         "until": action.until,
+        "span": action.span and list(action.span),
         "minutes": action.minutes and list(action.minutes),
         "celsius": action.celsius,
         "target_celsius": action.target_celsius,

@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from kg import InputError, NotFoundError
 from kg.flow.routes import contents
 from kg.lexicon.kinds import Actions, Equipments
+from kg.linked.library import library
 from kg.store.iris import last_part
 from kg.workspace.workspace import Workspace
 from tests.samples import run
@@ -219,9 +221,12 @@ def oracle(cookbook, cookbook_store):
 
 def pytest_generate_tests(metafunc):
     if "name" in metafunc.fixturenames:
-        from kg.linked.library import library
+        metafunc.parametrize("name", [name for name in library() if hasattr(Oracle, name.replace("-", "_"))])
 
-        metafunc.parametrize("name", list(library()))
+
+def test_every_other_query_is_run_by_another_test():
+    tests = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parents[1].rglob("test_*.py"))
+    assert [name for name in library() if f'"{name}"' not in tests] == []
 
 
 def test_the_library(oracle, name):
