@@ -39,6 +39,7 @@ _OTHER_END = re.compile(
     r"|no (?:more|longer) than)\b,? )+)",
     re.I,
 )
+_SECONDS_MORE = re.compile(r",? (?:and )?([0-5]?[0-9]) ?sec(?:ond)?s?\b", re.I)
 _EACH_SIDE = re.compile(
     r"\.?(?: (?:or so|more|longer))?,? ?(?:(?:on|for) (?:each|either|both)|per|a|each|/) ?sides?\b", re.I
 )
@@ -69,11 +70,12 @@ def first_duration(text: str) -> Duration | None:
 def _whole(text: str, spell: re.Match[str], before: str) -> Duration:
     """Extend one spell of time over "up to", the other end of a range, and "a side"."""
     start, end, minutes = spell.start(), spell.end(), _minutes(spell)
+    if minutes and (seconds := _SECONDS_MORE.match(text, end)) and minutes[0] >= 1:
+        more = int(seconds[1]) / 60
+        end, minutes = seconds.end(), (minutes[0] + more, minutes[1] + more)
     if (joint := _OTHER_END.match(text, end)) and (other := _SPELL.match(text, joint.end())):
         second, end = _minutes(other), other.end()
-        if minutes and second and joint[0].strip().lower() == "and" and second[0] < minutes[0]:
-            minutes = minutes[0] + second[0], minutes[1] + second[1]  # "1 minute and 30 seconds"
-        elif minutes and second:
+        if minutes and second:
             minutes = min(minutes[0], second[0]), max(minutes[1], second[1])
         end += "(" in joint[0] and text[end : end + 1] == ")"
     elif ceiling := _CEILING.search(before):

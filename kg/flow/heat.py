@@ -18,6 +18,11 @@ _METRIC_UNITS = frozenset({"gram", "kilogram", "milliliter", "liter"})
 _US_UNITS = frozenset({"cup", "ounce", "pound"})
 _SETTERS = ("preheat", "adjust", "light")
 _SWITCHED_OFF = re.compile(r"\b(?:turn|switch|shut)\w* (?:off (?:the )?(?:oven|heat)|(?:the )?oven off)", re.I)
+_CHANGE = re.compile(
+    r"\b(?:(?P<down>reduce|lower|decrease|down)|raise|increase|up)\b[^.;]{0,30}?\bby (?P<degrees>\d{1,3})"
+    r" ?(?=[°ºcf]|deg)(?:[°º]|deg\w*)? ?(?P<scale>[cf](?=\b|elsius|ahrenheit))?",
+    re.I,
+)
 _TO_BEFORE = re.compile(r"\bto (?:about |around |between |at least )?$", re.I)
 _OWN_HEAT = re.compile(r"heat|flame", re.I)
 
@@ -108,6 +113,8 @@ class _HeatTracker:
             elif not has_setting:
                 has_setting = True
                 source, around = self._apply(action, source, named, degrees)
+        if source and source in self._settings and action.action == "adjust" and (change := _CHANGE.search(text)):
+            self._change(source, change)
         if _SWITCHED_OFF.search(text) and (OVEN in text.lower() or source == OVEN):
             self._settings[OVEN] = None
         elif source and not has_setting:
@@ -159,7 +166,7 @@ class _HeatTracker:
         usual = self._sources.of_action.get(key)
         inputs = (self._heats[node].source for node in action.inputs if node in self._heats)
         inherited = next(filter(None, inputs), None)
-        if is_heating or key in _SETTERS or self._facts.is_any(action.action, "place", "transfer", "return"):
+        if is_heating or key in _SETTERS or self._facts.is_any(action.action, "place", "transfer", "return", "finish"):
             named = [source for source in self._sources.named(text) if source != FAT or FAT in self._settings]
             if named and not (named[0] == FAT and usual) and key not in ("broil", "microwave"):
                 return named[0]
@@ -175,6 +182,12 @@ class _HeatTracker:
                 else None
             )
         return inherited if self._facts.stays_in_place(key) and not is_joined else None
+
+    def _change(self, source: str, change: re.Match[str]) -> None:
+        """Follow "reduce the heat by 25°F"."""
+        setting, scale = self._settings[source], (change["scale"] or self._scale).upper()
+        degrees = int(change["degrees"]) / (1.8 if scale == "F" else 1) * (-1 if change["down"] else 1)
+        self._set(source, setting and float(round(setting + degrees)))
 
     def _set(self, source: str, degrees: float | None) -> None:
         self._settings[source], self._last_set = degrees, source

@@ -100,8 +100,8 @@ def _item(flow: Flow, ingredient: Ingredient, part: EatenPart, nutrients: FoodNu
         name=food.name,
         grams=ingredient.grams,
         eaten_grams=eaten,
-        ndb_number=record and record.number,
-        usda_name=record and record.name,
+        ndb_number=record.number if record else None,
+        usda_name=record.name if record else None,
         nutrients=amounts,
         note=note,
     )

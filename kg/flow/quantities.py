@@ -19,8 +19,8 @@ def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
     def weighed(ingredient: Ingredient) -> Ingredient:
         unit, line = units.get(ingredient.unit), flow.recipe.ingredients[ingredient.line]
         weight = weigher.weigh(ingredient, line, first=firsts[ingredient.line] == ingredient.id)
-        grams = weight and float(f"{weight.grams:.4g}")
-        return replace(ingredient, unit_key=unit and unit.key, grams=grams, grams_method=weight and weight.method)
+        grams, method = (float(f"{weight.grams:.4g}"), weight.method) if weight else (None, None)
+        return replace(ingredient, unit_key=unit.key if unit else None, grams=grams, grams_method=method)
 
     serves = servings_in(flow.recipe.servings, lexicon)
     flow = replace(flow, ingredients=tuple(map(weighed, flow.ingredients)), serves=serves)

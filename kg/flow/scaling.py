@@ -25,10 +25,11 @@ _COUNT_BEFORE_FOOD = re.compile(rf"{_COUNT.pattern} (?:of the |(?:[a-z]+ed|large
 _EQUIVALENT = re.compile(r"(?:\((?:from )?|\b(?:about|from|or|plus) )$", re.I)
 _FOOD_AFTER = re.compile(r" (?!per\b|count\b|percent\b|min|hour|hr)[^\W\d]", re.I)
 _LENGTH = re.compile(
-    rf"(?<![\w.,/⁄])(?P<numbers>{DIGITS}(?:(?:[ -]{{0,2}}(?:x|×|by|to)[ -]{{0,2}}|[-–]){DIGITS}){{0,2}})(?P<gap>[ -]?)"
+    rf"(?<![\w.,/⁄])(?P<numbers>{DIGITS}(?:(?:[ -]{{0,2}}(?:x|×|by|to)[ -]{{0,2}}|[-–]){DIGITS}){{0,2}})[ -]?"
     r"(?:(?P<us>inch(?:es)?\b)|(?P<metric>cm|mm)\b)(?!/| ?\(\d)",
     re.I,
 )
+_LENGTH_BEFORE = re.compile(r"(?:[cm]m|in|inch|inches) ?[/(]$", re.I)
 _SAME_AMOUNT = re.compile(r"\.? ?(?:/|\((?:about )?) ?", re.I)
 _CLAUSE_END = re.compile(r"[.;,] | and (?!\d)| then ")
 _CENTIMETERS_IN_AN_INCH = 2.54
@@ -293,35 +294,27 @@ class _Rescaler:
             )
 
     def _length_edits(self, text: str) -> Iterator[_Edit]:
+        """Convert each length that the text does not give in both systems."""
         for match in _LENGTH.finditer(text):
-            if (
-                self._system
-                and not match[self._system]
-                and not re.search(r"[cm]m ?[/(]$|in ?[/(]$|inch\w* ?\($", text[: match.start()])
-            ):
-                ratio = (
-                    _CENTIMETERS_IN_AN_INCH
-                    if match["us"]
-                    else (1 if match["metric"].lower() == "cm" else 0.1) / _CENTIMETERS_IN_AN_INCH
-                )
-                numbers = re.sub(
-                    DIGITS,
-                    lambda number, ratio=ratio: _length(number_value(number[0]) * ratio, self._system),
-                    match["numbers"],
-                )
-                yield _Edit(*match.span(), f"{numbers} cm" if match["us"] else f"{numbers}-inch")
+            is_repeat = _LENGTH_BEFORE.search(text, max(match.start() - 12, 0), match.start())
+            if self._system and not match[self._system] and not is_repeat:
+                yield _Edit(*match.span(), _converted_length(match))
 
     def _is_exact(self, ingredient: Ingredient) -> bool:
         unit = self._units.get(ingredient.unit)
         return unit is not None and unit.is_exact
 
 
-def _length(number: float, system: UnitSystem | None) -> str:
-    if number >= 5:
-        return str(round(number))
-    return (
-        f"{max(round(number, 1), 0.1):g}" if system == "metric" else kitchen_number(max(round(number * 4) / 4, 0.125))
-    )
+def _converted_length(length: re.Match[str]) -> str:
+    def converted(digits: re.Match[str]) -> str:
+        number = number_value(digits[0])
+        if length["us"]:
+            centimeters = number * _CENTIMETERS_IN_AN_INCH
+            return f"{max(round(centimeters, 0 if centimeters >= 5 else 1), 0.1):g}"
+        inches = number / _CENTIMETERS_IN_AN_INCH / (10 if length["metric"].lower() == "mm" else 1)
+        return kitchen_number(round(inches) if inches >= 5 else max(round(inches * 4) / 4, 0.125))
+
+    return re.sub(DIGITS, converted, length["numbers"]) + (" cm" if length["us"] else "-inch")
 
 
 def _states(measure: StatedMeasure, ingredient: Ingredient) -> bool:

@@ -114,5 +114,5 @@ def _is_temperature(match: re.Match[str], before: str) -> bool:
         is_close = not match["gap"] and match["scale"].isupper() and (number >= 20 or bool(match["minus"]))
         is_set = _SETS.search(before) and (number >= 20 or not match["gap"])
         return bool(len(match["scale"]) > 1 or match["scale"] in "℃℉" or number >= 100 or is_close or is_set)
-    is_set = _BARE_BEFORE.search(before) and _BARE_AFTER.match(text, end)
-    return 100 <= number <= 600 and bool(is_set or _OVEN_AFTER.match(text, end))
+    is_bare_setting = _BARE_BEFORE.search(before) and _BARE_AFTER.match(text, end)
+    return 100 <= number <= 600 and bool(is_bare_setting or _OVEN_AFTER.match(text, end))

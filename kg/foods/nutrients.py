@@ -47,7 +47,7 @@ class FoodNutrients:
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
         """Return the nutrients in so many grams of a food as bought, or None if it has no USDA record."""
         record = self.record(food, text)
-        return record and record.in_grams(grams * self.edible_share(food, text))
+        return record.in_grams(grams * self.edible_share(food, text)) if record else None
 
     def record(self, food: Food, text: str = "", form: str | None = None) -> UsdaRecord | None:
         """Return the food's own USDA record, or that of its nearest ancestor with one."""

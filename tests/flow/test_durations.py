@@ -14,6 +14,7 @@ from kg.flow.durations import first_duration
         ("30 seconds", 0.5, 0.5),
         ("45 seconds to 1 minute", 0.75, 1),
         ("1 minute and 30 seconds", 1.5, 1.5),
+        ("1 minute 30 seconds", 1.5, 1.5),
         ("1 hour 10 minutes", 70, 70),
         ("1 hour and 10 to 15 minutes", 70, 75),
         ("50 minutes to 1 hour 10 minutes", 50, 70),

@@ -25,6 +25,8 @@ def last(flow, key):
         ("Heat the oven to 200C. Heat the oil to 170C. Fry the chicken. Bake it.", "bake", 200),
         ("Heat the oil in a pan until a thermometer reads 350°F. Deep-fry the chicken.", "deep_fry", 177),
         ("Preheat the grill to 450°F. Grill the chicken.", "grill", 232),
+        ("Roast the chicken at 200C. Reduce the heat by 20 degrees and bake it.", "bake", 180),
+        ("Heat the oven to 200C. Fry the chicken, then finish in the oven.", "finish", 200),
         ("Freeze the chicken at -18°C.", "freeze", -18),
         ("Bake the chicken at 9999°F.", "bake", None),
     ],
