@@ -1,6 +1,7 @@
 """Allergens and diets."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from kg.api.base import Base, RecipeLike
@@ -10,6 +11,8 @@ from kg.core.recipe import Skipped
 from kg.diets import Avoid, Diets, RecipeCheck
 from kg.diets.avoid import DietNames, resolve
 from kg.workspace.household import asked_or_saved, saved_names
+from kg.workspace.saved_substitutes import flag_avoided
+from kg.workspace.sub_recipes import SubRecipeFinder
 from kg.workspace.workspace import Workspace
 
 
@@ -17,55 +20,128 @@ class Checking(Base):
     """Check recipes against what someone avoids. With no `avoid`, the saved list applies."""
 
     def check(self, recipe: RecipeLike, avoid: str | Iterable[str] = ()) -> RecipeCheck:
-        """The verdict on a recipe and on each of its foods: `conflict`, `unknown` or `clear`."""
-        workspace = self._workspace
-        wanted = _something_to_avoid(workspace, avoid)
-        return _checked(Diets(workspace.knowledge), wanted, *self._resolve(recipe))
+        """Give the verdict on a recipe and on each of its foods: `conflict`, `unknown` or `clear`.
+
+        Steps, notes, unread text and sub-recipes count too. The sub-recipes of a file are looked for beside it and
+        then in the store; those of any other recipe, in the store.
+
+        Args:
+            recipe: A stored recipe's id or title, a file, or a recipe object.
+            avoid: Allergens, diets, foods or FoodOn classes. By default, the saved list.
+
+        Raises:
+            NotFoundError: The recipe, or a name to avoid, is not known.
+            InputError: There is nothing to avoid, or the file does not hold just one recipe.
+
+        Example:
+            >>> result = graph.check("Pound Cake", "milk")
+            >>> result.verdict
+            'conflict'
+            >>> graph.check("Guacamole", ["gluten", "vegan"]).verdict
+            'clear'
+        """
+        return _Checker(self._workspace, avoid).check(recipe, *self._resolve(recipe))
 
     def check_all(self, *recipes: RecipeLike, avoid: str | Iterable[str] = ()) -> Iterator[RecipeCheck | Skipped]:
-        """Like `check`, for every recipe of every file or folder named."""
-        workspace = self._workspace
-        diets, wanted = Diets(workspace.knowledge), _something_to_avoid(workspace, avoid)
+        """Check every recipe of every file or folder named. One that cannot be read comes as `Skipped`.
+
+        Args:
+            recipes: Stored recipes, files, folders or recipe objects.
+            avoid: As for `check`.
+
+        Raises:
+            NotFoundError: A recipe, or a name to avoid, is not known.
+            InputError: There is nothing to avoid.
+
+        Example:
+            >>> [result.verdict for result in graph.check_all("Hummus", "Guacamole", avoid="sesame")]
+            ['conflict', 'clear']
+        """
+        checker = _Checker(self._workspace, avoid)
         return (
-            item if isinstance(item, Skipped) else _checked(diets, wanted, *item) for item in self._resolve_all(recipes)
+            item if isinstance(item, Skipped) else checker.check(recipe, *item)
+            for recipe in recipes
+            for item in self._resolve_all([recipe])
         )
 
     def diets(self) -> dict[str, list[str]]:
-        """Each allergen and diet that can be avoided, with what it keeps out."""
+        """List each allergen and diet that can be avoided, with what it keeps out.
+
+        Example:
+            >>> graph.diets()["nut"]
+            ['tree nut', 'peanut']
+        """
         avoids = self._workspace.lexicon.view(DietNames).by_iri.values()
-        return {avoid.names[0]: [concern.label for concern in avoid.concerns] for avoid in avoids}
+        return {avoid.names[0]: avoid.kept_out() for avoid in avoids}
 
     def avoided(self) -> list[str]:
-        """The saved avoid list."""
+        """Return the saved avoid list.
+
+        Example:
+            >>> graph.avoided()
+            []
+        """
         return saved_names(self._workspace)
 
     def avoid(self, *names: str) -> list[str]:
-        """Add to the saved avoid list, and return it."""
+        """Add to the saved avoid list, and return it. Saved substitutes that are not clear of it are flagged.
+
+        Args:
+            names: Allergens, diets, foods or FoodOn classes.
+
+        Raises:
+            NotFoundError: A name is not known.
+
+        Example:
+            >>> graph.avoid("dairy", "peanuts")
+            ['milk', 'peanut']
+        """
         workspace = self._workspace
-        added = resolve(names, workspace.knowledge).names
-        with workspace.writing():
-            workspace.settings.set(avoid=list(dict.fromkeys([*saved_names(workspace), *added])))
-        return saved_names(workspace)
+        return _change_list(workspace, added=resolve(names, workspace.knowledge).names, dropped=())
 
     def allow(self, *names: str) -> list[str]:
-        """Take names off the saved avoid list, and return it."""
+        """Take names off the saved avoid list, and return it.
+
+        Args:
+            names: Names on the list, or others for the same things.
+
+        Raises:
+            NotFoundError: A name is not on the list.
+
+        Example:
+            >>> _ = graph.avoid("milk", "egg")
+            >>> graph.allow("dairy")
+            ['egg']
+        """
         workspace = self._workspace
         saved = saved_names(workspace)
         # A saved name is taken as it stands, for the lexicon may have lost it since.
         dropped = {*resolve(set(names) - set(saved), workspace.knowledge).names, *set(names) & set(saved)}
         if absent := sorted(dropped - set(saved)):
             raise NotFoundError(f"{absent[0]!r} is not on the avoid list, which has: {', '.join(saved) or 'nothing'}.")
-        with workspace.writing():
-            workspace.settings.set(avoid=[name for name in saved_names(workspace) if name not in dropped])
-        return saved_names(workspace)
+        return _change_list(workspace, added=(), dropped=dropped)
 
 
-def _something_to_avoid(workspace: Workspace, names: str | Iterable[str]) -> Avoid:
-    avoid = asked_or_saved(workspace, names)
-    if not avoid:
-        raise InputError("Nothing to check for. Give --avoid, as in `--avoid milk`, or save a list: `cookgraph avoid`.")
-    return avoid
+class _Checker:
+    """Checks recipes against one avoid list, and remembers the sub-recipes that it has found."""
+
+    def __init__(self, workspace: Workspace, names: str | Iterable[str]) -> None:
+        self._avoid: Avoid = asked_or_saved(workspace, names)
+        if not self._avoid:
+            raise InputError(
+                "Nothing to check for. Give --avoid, as in `--avoid milk`, or save a list: `cookgraph avoid`."
+            )
+        self._diets = Diets(workspace.knowledge)
+        self._finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
+
+    def check(self, named: RecipeLike, flow: Flow, stored_id: str | None) -> RecipeCheck:
+        finder = self._finders[stored_id is None and isinstance(named, str | os.PathLike)]
+        return replace(self._diets.check(flow, self._avoid, finder.find), id=stored_id or flow.recipe.id)
 
 
-def _checked(diets: Diets, avoid: Avoid, flow: Flow, stored_id: str | None) -> RecipeCheck:
-    return replace(diets.check(flow, avoid), id=stored_id or flow.recipe.id)
+def _change_list(workspace: Workspace, added: Iterable[str], dropped: Collection[str]) -> list[str]:
+    with workspace.writing() as writer:
+        names = [name for name in dict.fromkeys([*saved_names(workspace), *added]) if name not in dropped]
+        workspace.settings.set(avoid=names)
+        writer.commit(flag_avoided(workspace.store, workspace.knowledge, names))
+    return names

@@ -40,6 +40,11 @@ class Avoid:
     def __bool__(self) -> bool:
         return bool(self.concerns)
 
+    def kept_out(self) -> list[str]:
+        """The names of what conflicts with it."""
+        pairs = (f"{second.label} with {first.label}" for first, second in self.apart)
+        return [*(concern.label for concern in self.concerns if concern.kind != "disputed"), *pairs]
+
 
 class DietNames:
     """The allergens and diets of a lexicon. Get it with `lexicon.view(DietNames)`."""
