@@ -82,6 +82,7 @@ class Evidence:
         title = frozenset(self._lists.stems(recipe.title))
         found = list(self._of_lines(flow, lines, listed))
         found += (Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted)
+        found += self._of_bare_amounts(flow)
         for part, voice, place, text in _other_texts(flow):
             seen: set[tuple[Clue, ...]] = set()
             for sighting in self._scan(text, known.foods):
@@ -111,6 +112,17 @@ class Evidence:
                 for sighting in self._scan_line(text, line.foods):
                     clues += self._clues(sighting, "line", listed, line, line.words)
             yield Finding("ingredients", text, ingredient.food.name, tuple(dict.fromkeys(clues)), "", True)
+
+    def _of_bare_amounts(self, flow: Flow) -> Iterator[Finding]:
+        """A line such as "200 g" has lost its food, unless an ingredient beside it took the amount."""
+        lines, read = flow.recipe.ingredients, {ingredient.line for ingredient in flow.ingredients}
+        takers = {each.line for each in flow.ingredients if each.amount and not lines[each.line].lstrip()[:1].isnumeric()}
+        for number, line in enumerate(lines):
+            if number not in read and line.lstrip()[:1].isnumeric() and takers.isdisjoint((number - 1, number + 1)):
+                words = [word for word in self._lists.stems(line) if word.isalpha()]
+                if all(word in self._ordinary.units and word not in self._lists["page_control"] for word in words) and "x" not in line.lower():
+                    clue = Clue(None, why="it is an amount, but its food is missing")
+                    yield Finding("in_notes", line, line, (clue,), "among the ingredients")
 
     def _clues(
         self, seen: Sighting, voice: Voice, known: _Known, line: _Known, title: frozenset[str]

@@ -3,34 +3,38 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import singular
-from kg.parse.grammar import NUMBERS
+from kg.lexicon.spelling import WORD, singular
+from kg.parse.lines.figures import WHOLE_NUMBERS
 from kg.vocabulary import CG, SKOS
 
 _NUMBER_WORDS = {
-    **NUMBERS, "fifteen": 15, "sixteen": 16, "twenty": 20, "half": 0.5, "quarter": 0.25,
+    **WHOLE_NUMBERS, "half": 0.5, "quarter": 0.25,
     "one half": 0.5, "one third": 1 / 3, "two thirds": 2 / 3, "one quarter": 0.25, "three quarters": 0.75,
 }  # fmt: skip
 _SPELLED = "|".join(word.replace(" ", "[ -]") for word in sorted(_NUMBER_WORDS, key=len, reverse=True))
 _NUMBER = (
     r"(?:(?:\d{1,4}(?: and | & | ?- ?| ))?\d{1,2} ?/ ?[1-9]\d?(?!\d)|\d{1,3}(?:,\d{3}){1,2}(?!\d)"
-    rf"|(?!00)\d{{1,7}}(?:[.,]\d{{1,6}})?|\.\d{{1,6}}|(?:{_SPELLED})\b)"
+    rf"|(?!00)\d{{1,7}}(?:[.,]\d{{1,20}})?|\.\d{{1,20}}|(?:{_SPELLED})\b)"
 )
 _QUANTITY = re.compile(
     rf"[ ~]*({_NUMBER})(?:(?: ?-? ?(?:to|or) ?-? ?| ?- ?)({_NUMBER}))?(?![.,/]?\d| ?%| percent)", re.I
 )
 _FRACTION = re.compile(r"(?:(\d+)[^\d/]+)?(\d+) ?/ ?(\d+)")
 _WORD = re.compile(r"[ -]{0,3}([^\W\d_]+(?![\w'’])|[^\W\d_]{1,2}(?=\d)|\"|#)\.?")
-_JOINT = re.compile(r" ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I)
+_JOINT = re.compile(r"(?:,(?= (?:plus|\+|minus|less) ))? ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
 _CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
+_MORE = re.compile(rf" ?(plus|\+)? ?({_NUMBER})(?![./]?\d| ?%|-)", re.I)
+_HYPHENED = re.compile(r"-([^\W\d]{3,12} [^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
 _LENGTHS = frozenset({"inch", "centimeter", "millimeter"})
+_SPOONS = frozenset({"teaspoon", "tablespoon", "cup", "gram", "milliliter"})
 _MOST_MEASURES = 6
 
 
@@ -45,7 +49,7 @@ class Amount(NamedTuple):
 NO_AMOUNT = Amount()
 
 
-class Reading(NamedTuple):
+class AmountSpan(NamedTuple):
     """An amount, where the text after it starts, and the units that came with it, as "can" in "400 g can"."""
 
     amount: Amount
@@ -53,15 +57,16 @@ class Reading(NamedTuple):
     units: tuple[str, ...] = ()
 
 
-NO_READING = Reading(NO_AMOUNT, 0)
+NO_SPAN = AmountSpan(NO_AMOUNT, 0)
 
 
 class Amounts:
-    """Get it with `lexicon.view(Amounts)`."""
+    """Reads numbers and units. Get it with `lexicon.view(Amounts)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
         self._before_unit = self._foods.words["before_unit"]
+        self._before_name = self._foods.words["before_name"]
         self._names = {'"': "inch", "#": "pound"}
         self._sizes: dict[str, tuple[str, float]] = {}
         for entry in lexicon.of_type(CG.Unit):
@@ -79,7 +84,7 @@ class Amounts:
         """The unit that `word` names."""
         return self._names.get(word) or self._names.get(singular(word.lower()))
 
-    def read(self, text: str, start: int = 0) -> Reading:
+    def read(self, text: str, start: int = 0) -> AmountSpan:
         """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
         plain = None if start else _PLAIN_OPENING.match(text)
         if plain and self.unit(plain[1]) in self._sizes and not self._may_go_on(plain[2].lower()):
@@ -87,27 +92,58 @@ class Amounts:
             text = text[: plain.start(2)]
         return self._scanned(text, start)
 
-    def _may_go_on(self, word: str) -> bool:
-        return word in _CONNECTIVES or word in self._before_unit or self.unit(word) is not None
+    def is_length(self, amount: Amount) -> bool:
+        """Whether an amount is in inches, centimetres or millimetres."""
+        return amount.unit in _LENGTHS
 
-    def _scan(self, text: str, start: int) -> Reading:
+    def _may_go_on(self, word: str) -> bool:
+        return word in _CONNECTIVES or word in self._before_unit or self._before_name.begins(singular(word)) or self.unit(word) is not None
+
+    def _scan(self, text: str, start: int) -> AmountSpan:
         amount, end = self._measure(text, start, first=True)
         if end == start:
-            return Reading(NO_AMOUNT, start)
+            return AmountSpan(NO_AMOUNT, start)
+        if amount.unit is None and amount.high is None:
+            amount, end = self._with_second_number(text, amount, end)
         units = [amount.unit]
         for _ in range(_MOST_MEASURES):
             joint = _JOINT.match(text, end)
             if not joint:
                 break
             other, after = self._measure(text, joint.end(), first=False)
-            if after == joint.end() or (other.low is None and (joint[1] or other.unit in units)):
+            is_repeat = other.unit in units and other.unit not in self._sizes
+            if after == joint.end() or (other.low is None and (joint[1] or is_repeat)):
                 break
             amount, end = self._joined(amount, (joint[1] or "").lower(), other), after
             units.append(other.unit)
         if amount.unit in _LENGTHS and "piece" not in units and "-" in text[start:end]:
             amount = NO_AMOUNT  # The size of a "9-inch pie crust".
-        filler = _FILLER.match(text, end)
-        return Reading(amount, filler.end() if filler else end, tuple(filter(None, units)))
+        return AmountSpan(amount, self.name_start(text, end), tuple(filter(None, units)))
+
+    def name_start(self, text: str, start: int) -> int:
+        """Where the name begins, past words such as "of", "length of" and "your choice of"."""
+        for _ in range(_MOST_MEASURES):
+            filler = _FILLER.match(text, start)
+            start = filler.end() if filler else start
+            words = list(islice(WORD.finditer(text, start), 5))
+            stems = tuple(self._foods.words.stem(word[0].lower()) for word in words)
+            length = self._before_name.at(stems, 0)
+            if not 0 < length < len(words) or text[words[length - 1].end()] in ",;":
+                break
+            start = words[length - 1].end()
+        return start
+
+    def _with_second_number(self, text: str, amount: Amount, end: int) -> tuple[Amount, int]:
+        """Adds up "4 plus 1 eggs", and reads a number that was written twice, "1 1 tbsp flour", as one."""
+        more = _MORE.match(text, end)
+        if not more or amount.low is None or not (more[1] or (text[end] == " " and _value(more[2]) == amount.low)):
+            return amount, end
+        second, after = self._measure(text, more.start(2), first=True)
+        if more[1]:
+            return Amount(amount.low + (second.low or 0), None, second.unit), after
+        # "2 2 lb chickens" and "1 1 litre bottle" give a size.
+        is_size = second.unit in _LENGTHS or (second.unit in self._sizes and second.unit not in _SPOONS)
+        return (amount, end) if is_size or second.low is None else (second, after)
 
     def _joined(self, amount: Amount, joint: str, other: Amount) -> Amount:
         if amount.unit is None:
@@ -120,8 +156,7 @@ class Amounts:
         if joint in ("to", "-") and more > amount.low:
             return amount._replace(high=round(more, 4))
         if joint in ("plus", "+", "and") or (not joint and (amount.unit, other.unit) == ("pound", "ounce")):
-            larger = other.unit if ratio > 1 else amount.unit
-            return Amount(round((amount.low + more) / max(ratio, 1), 4), None, larger)
+            return Amount(round(amount.low + more, 4), None, amount.unit)
         if joint in ("minus", "less") and more < amount.low:
             return Amount(round(amount.low - more, 4), None, amount.unit)
         return amount
@@ -181,7 +216,13 @@ class Amounts:
         return self._foods.known(whole) and whole != self._foods.of_words(words[1:])
 
     def _begins_name(self, text: str, quantity: re.Match[str]) -> bool:
-        """Whether a number opens a name: "half-and-half", "five spice powder", "7-Up"."""
+        """Whether a number opens a name: "half-and-half", "five spice powder", "7-Up", "9-grain bread"."""
+        if (rest := _HYPHENED.match(text, quantity.end())) and not quantity[2] and _value(quantity[1]) > 1:
+            # Some people type "2-large eggs" or "2-chicken breasts".
+            words = self._foods.words.stems(rest[1])
+            is_count = self.unit(words[0]) or words[0] in _CONNECTIVES or 0 in self._foods.idle_positions(words)
+            if not (is_count or rest[1].split()[0].endswith("s") or self._foods.known(self._foods.of_words(words))):
+                return True
         if not self._foods.begins_name(quantity[1].lower()):
             return False
         spans = self._foods.spans(self._foods.words.stems(text[quantity.start(1) : quantity.end() + 40]))
@@ -209,4 +250,5 @@ def _value(number: str) -> float:
     if number[0].isalpha():
         return round(float(_NUMBER_WORDS.get(number.casefold().replace("-", " "), 1)), 4)
     thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", number)
-    return float(number.replace(",", "" if thousands else "."))
+    value = float(number.replace(",", "" if thousands else "."))
+    return round(value, 4) or value

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from kg.foods.names import Foods
+from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
@@ -21,13 +21,18 @@ _COMPLETE = re.compile(r"\b(?:bone|left|stir) in$|, [a-z ]+ of$")  # Food.com wr
 _LABEL = re.compile(r"([^\d:,;()]{2,40}?(?:\(optional\))?) ?: ?(?=\S)", re.I)
 _LONGEST_RUN = 6
 
-Kind = Literal["food", "blank", "heading", "section", "component", "tools", "remark", "ending", "footnote"]
+_MULTIPLIER = re.compile(r"[\d/.]+x?|x(?=\d)", re.I)
+_LONGEST_CONTROL = 200
+
+LineKind = Literal[
+    "food", "blank", "heading", "section", "component", "tools", "remark", "ending", "footnote", "amount"
+]
 
 
 class _Line(NamedTuple):
     """`section` and `component` lines are headings, and `ending` lines continuations, if their neighbours agree."""
 
-    kind: Kind
+    kind: LineKind
     text: str
     measured: bool = False
     label: str | None = None
@@ -44,7 +49,7 @@ class Placed(NamedTuple):
 
 
 class Layout:
-    """Get it with `lexicon.view(Layout)`."""
+    """Tells ingredient lines from headings, continuations and clutter. Get it with `lexicon.view(Layout)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
@@ -58,11 +63,13 @@ class Layout:
 
     def items(self, written: Sequence[str]) -> list[Placed]:
         """Every item of the lines. If they all look like headings, they are read as foods after all."""
-        lines = [self._line(text) for text in written]
+        lines = _with_amounts_joined([self._line(text) for text in written])
         placed = list(self._placed(lines))
         if placed or not lines:
             return placed
-        worded = [n for n, line in enumerate(lines) if line.kind != "blank"] or [0]
+        worded = [n for n, line in enumerate(lines) if line.kind != "blank"]
+        if not worded:
+            return [Placed(0, None, Item(UNNAMED))]
         return [Placed(n, None, item) for n in worded for item in self._items(lines[n].text)]
 
     def _placed(self, lines: list[_Line]) -> Iterator[Placed]:
@@ -82,7 +89,7 @@ class Layout:
         entries: list[tuple[int, str | None, list[str]]] = []
         section, before = None, None
         for n, line in enumerate(lines):
-            if line.kind in ("blank", "tools"):
+            if line.kind in ("blank", "tools", "amount"):
                 before = None
             elif line.kind != "food" and self._is_heading(lines, n):
                 section, before = _undecorated(line.text), None
@@ -128,7 +135,11 @@ class Layout:
         text = plain_text(written)
         if not any(map(str.isalnum, text)):
             return _Line("blank" if text.isascii() else "food", text)
-        amount = self._amounts.read(text).amount
+        if self._is_control(text):
+            return _Line("blank", text)
+        amount, end, _ = self._amounts.read(text)
+        if end == len(text) and amount.low is not None and self._items(text)[0].food == UNNAMED:
+            return _Line("amount", text, True)
         if amount.low is not None and (amount.unit or not text.endswith(":")):
             return _Line("food", text, True, open=self._breaks_off(text, measured=True))
         if text.rstrip("*_ ").endswith(":") or _RULED.match(text):
@@ -137,6 +148,16 @@ class Layout:
             return labelled
         kind = self._kind(written, text) if amount == NO_AMOUNT else "food"
         return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text, measured=amount != NO_AMOUNT))
+
+    def _is_control(self, text: str) -> bool:
+        """Whether a line is a page's buttons or figures: "1x 2x 3x", "US Customary - Metric", "Serves 4"."""
+        if len(text) > _LONGEST_CONTROL:
+            return False
+        controls = self._lists["page_control"]
+        words, at = self._lists.stems(_MULTIPLIER.sub(" ", text)), 0
+        while length := controls.at(words, at):
+            at += length
+        return at == len(words) and (bool(words) or text.lower().count("x") > 0)
 
     def _labelled(self, label: str, text: str) -> _Line | None:
         """Reads "Garnish: mint", but not "flour: 200 g"."""
@@ -154,7 +175,7 @@ class Layout:
             return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
         return None
 
-    def _kind(self, written: str, text: str) -> Kind:
+    def _kind(self, written: str, text: str) -> LineKind:
         words = self._lists.stems(text)
         if not words:
             return "food"
@@ -201,6 +222,22 @@ class Layout:
 
     def _is_all(self, key: str, words: Words) -> bool:
         return bool(words) and self._lists[key].at(words, 0) == len(words)
+
+
+def _with_amounts_joined(lines: list[_Line]) -> list[_Line]:
+    """Gives a line that holds only an amount to the unmeasured food after it, or else to the one before it."""
+    if all(line.kind != "amount" for line in lines):
+        return lines
+    lines = list(lines)
+    # A list that ends in an amount has them after their foods.
+    steps = (-1, 1) if lines[-1].kind == "amount" else (1, -1)
+    for n, line in enumerate(lines):
+        near = (n + step for step in steps if line.kind == "amount" and 0 <= n + step < len(lines))
+        at = next((at for at in near if lines[at].kind in ("food", "ending", "component") and not lines[at].measured), None)
+        if at is not None:
+            lines[at] = lines[at]._replace(kind="food", text=f"{line.text} {lines[at].text}", measured=True)
+            lines[n] = _Line("blank", line.text)
+    return lines
 
 
 def _undecorated(heading: str) -> str | None:

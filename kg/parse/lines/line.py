@@ -8,32 +8,37 @@ from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
-from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, Reading
+from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, AmountSpan
 from kg.parse.lines.markup import clauses_of, without_asides
-from kg.parse.lines.naming import Naming
+from kg.parse.lines.naming import ItemReader
 from kg.parse.lines.offers import Item
 from kg.parse.lines.phrases import Phrases
+from kg.parse.lines.remarks import Remarks
 
 _TAKEN_FROM = re.compile(r"([^\d,;]{3,60}?) (?:of|from) (?=\d|an? |one |two |three |four |half )", re.I)
 _LATE_AMOUNT = re.compile(r"(?<=[ ,:])(?:x ?)?(?=\d)")
+_LAST_WORD = re.compile(r"\b([^\W\d]+)\W*$")
 _EACH = re.compile(r"\beach\b", re.I)
+_MOST_CLAUSES = 4
 
 
 class _Parts(NamedTuple):
-    reading: Reading
+    reading: AmountSpan
     text: str
     asides: list[str]
 
 
 class LineReader:
-    """Get it with `lexicon.view(LineReader)`."""
+    """Reads the amount and the foods of a line. Get it with `lexicon.view(LineReader)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
         self._amounts = lexicon.view(Amounts)
         self._phrases = lexicon.view(Phrases)
         self._lists = self._foods.words
-        self._naming = lexicon.view(Naming)
+        self._naming = lexicon.view(ItemReader)
+        self._remarks = lexicon.view(Remarks)
+        self._food_units = {self._amounts.unit(word) for word in self._lists["unit_or_food"].single}
         # What follows the amount repeats far more often than whole lines do.
         self._items = lru_cache(1 << 16)(self._naming.items)
 
@@ -41,6 +46,12 @@ class LineReader:
         """The one or more ingredients of a line of plain text."""
         text, asides = without_asides(line)
         reading = self._amounts.read(text)
+        if asides and reading.end == len(text) and self._opens_with_measure(asides[0]):
+            # The bracket never closed, and took the name with it: "1 lb (450g cod".
+            text, asides = f"{text} {asides[0]}", asides[1:]
+            reading = self._amounts.read(text)
+        if reading.units and (reading.units[-1] in self._food_units):
+            reading = self._with_unit_as_name(text, reading, asides)
         if reading.amount.low is None and (taken := self._taken_from(text, asides)):
             return taken
         shared = bool(reading.end and _EACH.search(text, 0, reading.end))
@@ -51,14 +62,36 @@ class LineReader:
         container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
         unit = amount.unit or ("piece" if amount.low else None)
         asides = [aside for aside in parts.asides if not parts.text or self._amounts.read(aside).end < len(aside)]
-        first, *others = self._items(parts.text or ("" if asides else text), tuple(asides), unit, container)
+        first, *others = self._items(parts.text, tuple(asides), unit, container)
         if amount.unit is None and amount.low is not None:
             amount = amount._replace(unit=first.amount.unit)
         rest = (item._replace(amount=amount) if shared and item.amount == NO_AMOUNT else item for item in others)
         return (first._replace(amount=amount), *rest)
 
+    def _opens_with_measure(self, text: str) -> bool:
+        reading = self._amounts.read(text)
+        return reading.amount.low is not None and reading.end < len(text) and bool(self._foods.find(text))
+
+    def _with_unit_as_name(self, text: str, reading: AmountSpan, asides: list[str]) -> AmountSpan:
+        """Ends the amount before a unit that no name follows: "6 rolls or lettuce leaves", "2 lb ribs, cut apart"."""
+        unit = _LAST_WORD.search(text, max(reading.end - 40, 0), reading.end)
+        if not unit or self._lists.stem(unit[1].lower()) not in self._lists["unit_or_food"]:
+            return reading
+        rest = text[reading.end :] or next(iter(asides), "")
+        words = self._lists.stems(rest)
+        if words[:1] == ("or",):
+            # "2 bars or 200 g chocolate" and "2 leaves or sheets gelatine" measure one food in two ways.
+            other = self._amounts.read(rest[3:])
+            is_name = not other.units or other.end == len(rest) - 3
+        elif words[:1] == ("and",) or (words and self._lists["after_name"].at(words, 0)):
+            is_name = not self._lists["examples"].at(words, 0)
+        else:
+            first = self._lists.stems(next(iter(clauses_of(rest)), ""))
+            is_name = not self._foods.find(rest) and self._remarks.is_familiar(first)
+        return self._amounts.read(text[: unit.start()])._replace(end=unit.start()) if is_name else reading
+
     def _late_amount(self, parts: _Parts) -> _Parts:
-        """Finds the amount in "stock 0.5 l", "flour: 200 g", "eggs (2)"."""
+        """Finds the amount in "stock 0.5 l", "flour: 200 g", "milk, warm, 1 cup", "eggs (2)"."""
         for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
             reading = self._amounts.read(parts.text, late.end())
             before, after = parts.text[: late.start()], parts.text[reading.end :]
@@ -67,6 +100,12 @@ class LineReader:
                 return _Parts(reading, f"{before}, {after}", parts.asides)
             if n > 1:
                 break
+        first, *later = clauses_of(parts.text) or [""]
+        for n, clause in enumerate(later[:_MOST_CLAUSES]):
+            # "Oil for frying, about 3 cups", but not the size in "ginger, sliced, 2 mm".
+            reading = self._amounts.read(clause)
+            if reading.amount.low and reading.end == len(clause) and (n == 0 or not self._amounts.is_length(reading.amount)):
+                return _Parts(reading, ", ".join([first, *later[:n], *later[n + 1 :]]), parts.asides)
         for n, aside in enumerate(parts.asides):
             reading = self._amounts.read(aside)
             if reading.amount.low is not None and reading.end == len(aside):

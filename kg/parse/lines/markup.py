@@ -4,6 +4,8 @@ import html
 import re
 import unicodedata
 
+from kg.parse.lines.figures import plain_figures
+
 _FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 _SIGNS = str.maketrans(
     {"⁄": "/", "∕": "/", "–": "-", "‑": "-", "‐": "-", "−": "-", "—": " - ", "×": " x ", "”": '"', "″": '"', "“": '"'}
@@ -16,7 +18,7 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
 _BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
 _COOKLANG = re.compile(r"@[?&+-]?([^@{}]{1,80})\{=?([^{}%]{0,30})%?([^{}]{0,30})\}")
-_BULLET = re.compile(r"^(?:[-*+•·▢☐◦▪●‣] ?(?:\[[ xX]?\] )?(?=[\w(])|\d{1,2}[.)] (?=\d))")
+_BULLET = re.compile(r"^(?:[-*+•·▢☐☑☒□■✓✔◦▪●○‣➤►] ?(?:\[[ xX]?\] )?(?=[\w(])|\d{1,2}[.)] (?=\d))")
 _BRACKET = re.compile(r"([()\[\]{}])")
 _STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)| ?--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
 _INLINE_OR = re.compile(r"\((or (?!(?:more|less|so|to|as|about|an?|use)\b)[^\d(),]{2,40})\)(?= [^\W\d])", re.I)
@@ -27,7 +29,7 @@ _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 def plain_text(line: str) -> str:
     """`line` without entities, tags, bullets or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
     if not _UNUSUAL.search(line):
-        return line
+        return plain_figures(line)
     if "&" in line:
         line = _unescaped(_unescaped(line))
     if not line.isascii():
@@ -41,7 +43,7 @@ def plain_text(line: str) -> str:
         line = _DOTTED_THOUSAND.sub(r"\1\2", line)
     if "/" in line:
         line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
-    return _BULLET.sub("", " ".join(line.split()))
+    return plain_figures(_BULLET.sub("", " ".join(line.split())))
 
 
 def without_asides(text: str) -> tuple[str, list[str]]:

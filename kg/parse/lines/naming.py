@@ -1,4 +1,4 @@
-"""From the text after the amount to foods, with their preparation and alternatives."""
+"""Reads the text after the amount as foods, with their preparation and alternatives."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,7 +7,7 @@ from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
-from kg.parse.lines.amounts import NO_AMOUNT, NO_READING, Amounts
+from kg.parse.lines.amounts import NO_AMOUNT, NO_SPAN, Amounts
 from kg.parse.lines.markup import clauses_of
 from kg.parse.lines.offers import Item, Offers
 from kg.parse.lines.phrases import Name, Phrases
@@ -17,8 +17,8 @@ from kg.vocabulary import CG, SKOS
 _LONGEST_LIST = 12
 
 
-class Naming:
-    """Get it with `lexicon.view(Naming)`."""
+class ItemReader:
+    """Turns the text after an amount into items. Get it with `lexicon.view(ItemReader)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
@@ -120,6 +120,8 @@ class Naming:
             words = words[length:]
             if len(words) > _LONGEST_LIST:
                 break
+        # "4 slices, toasted" names no food, and must not get one called "toasted".
+        words = () if self._phrases.is_idle(words) and not self._foods.exact(words) else words
         return (Name(words, words),)
 
     def _groups(self, names: Sequence[Name], *, measured: bool) -> list[list[Name]]:
@@ -172,7 +174,7 @@ class Naming:
         """A further ingredient: "2 eggs, plus 1 egg yolk". "Plus 1 tbsp for dusting" is more of the same."""
         added = []
         for remark in remarks:
-            amount, end, _ = self._amounts.read(remark.addition) if remark.addition else NO_READING
+            amount, end, _ = self._amounts.read(remark.addition) if remark.addition else NO_SPAN
             for name in self._phrases.read(remark.addition[end:]).names[:1] if amount.low else ():
                 item = self._item((name._replace(amount=amount),), amount.unit, None)
                 if self._foods.known(item.food) and item.food not in (food, *self._foods.ancestors(food)):

@@ -23,7 +23,7 @@ class Item(NamedTuple):
 
 
 class Offers:
-    """Get it with `lexicon.view(Offers)`."""
+    """Adds alternatives and other named foods to an item. Get it with `lexicon.view(Offers)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)

@@ -15,6 +15,7 @@ _FIGURE = r"\d{1,3}(?:[./]\d{1,2}| \d/\d)?"
 _SIZE = (
     rf"{_FIGURE}(?:[ -]{{0,3}}(?:x|by|to|-)[ -]{{0,3}}{_FIGURE}){{0,3}}[ -]?"
     r"(?:(?:inch|inches|cm|mm|ounces?|oz|pounds?|lbs?)\b|\")(?:[ -](?:thick|long|wide|square|round|deep)\b)?"
+    r"|\b(?:[1-9]\d ?[/-] ?[1-9]\d|u[ /-]?[1-9]\d)\b(?:[ -](?:count|ct)\b)?"  # The grade of 80/20 beef or 21/25 shrimp.
 )
 _TOKEN = re.compile(rf"({_SIZE})|and ?/ ?or\b|{WORD.pattern}|(?<=[^\W\d]{{2}}) ?/ ?(?=[^\W\d]{{2}})|,(?!\d)|\+", re.I)
 _JOINTS = {"or": "or", "/": "or", "and/or": "or", "and": "and", "+": "and", ",": ","}
@@ -39,7 +40,7 @@ class Phrase(NamedTuple):
 
 
 class Phrases:
-    """Get it with `lexicon.view(Phrases)`."""
+    """Splits a clause into names. Get it with `lexicon.view(Phrases)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
@@ -157,8 +158,18 @@ class Phrases:
         endings = [theirs[cut:] for cut in range(len(theirs)) if theirs[cut] not in own]
         if self.is_modifier(own):
             return self._noun_for(own, theirs, endings)
-        if following.amount != NO_AMOUNT or self._stands_alone(name):
+        if following.amount != NO_AMOUNT:
             return ()
+        if self._stands_alone(name):
+            # Only a variety shares its noun: "butter or romaine lettuce".
+            kind = theirs[-1:]
+            is_group = len(theirs) > 1 and kind[0] in self._lists["group"] and kind[0] not in self._lists["component"]
+            return kind if is_group and name.words[-1] in self._lists["alone"] and self._foods.exact(own + kind) else ()
+        if len(own) == 1 and not self._foods.exact(own):
+            # A prefix shares the end of a word: "low- or nonfat", "semi- or bittersweet".
+            for cut in range(3, len(theirs[0]) - 2):
+                if self._modifier.at((*own, theirs[0][cut:]), 0) == 2:
+                    return (theirs[0][cut:], *theirs[1:])
         food = self._foods.of_words(own)
         is_food = self._foods.nearest(food) is not None
         if is_food and not self._lists["vague"].at(theirs, 0):

@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from pyoxigraph import NamedNode
-
 from kg.core.food import Food
 from kg.foods.names import Foods
+from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
-from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
 from kg.parse.lines.phrases import Phrases
-from kg.vocabulary import CG, SKOS
+from kg.vocabulary import CG
 
 _AFTERTHOUGHT = re.compile(
     r" (?:plus|divided|optional|to taste|to serve|to garnish|for (?:serving|garnish)|or (?:more|to taste|as needed))\b",
@@ -39,7 +38,7 @@ class Remark(NamedTuple):
 
 
 class Remarks:
-    """Get it with `lexicon.view(Remarks)`."""
+    """Reads the clauses after a name. Get it with `lexicon.view(Remarks)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
@@ -51,8 +50,9 @@ class Remarks:
         )
         self._familiar = self._not_food | lists["after_name"] | lists["modifier"] | lists["manner"] | lists["part"]
         self._familiar |= lists["vague"] | lists["brand"] | lists["before_unit"] | lists["free_from"] | lists["section"]
-        self._tools = _labels(lexicon, CG.EquipmentKind)
-        self._kitchen = self._tools | _labels(lexicon, CG.ActionKind)
+        self._tools = labels(lexicon, CG.EquipmentKind)
+        self._kitchen = self._tools | labels(lexicon, CG.ActionKind)
+        self._ordinary = lexicon.view(OrdinaryWords)
         self.read = lru_cache(1 << 15)(self._read)
 
     def following(self, clauses: Iterable[str]) -> list[Remark]:
@@ -154,7 +154,9 @@ class Remarks:
         ):
             return []
         named = {n for start, end, _ in self._foods.spans(words) for n in range(start, end)}
-        strange = any(n not in named and not self._names_no_food((word,)) for n, word in enumerate(words))
+        others = [word for n, word in enumerate(words) if n not in named and not self._names_no_food((word,))]
+        # Beside a food, an ordinary word may make another of it: "plus special sauce".
+        strange = bool(others) if named else not all(map(self._ordinary.has, others))
         return [self._foods.of_words(words)] if strange else []
 
     def _companions(self, clause: str, words: Words) -> list[Food]:
@@ -184,9 +186,3 @@ class Remarks:
             and not word.endswith("eed")
         )
         return ending or word[0].isdigit() or (self._amounts.unit(word) is not None)
-
-
-def _labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
-    entries = lexicon.of_type(kind)
-    labels = (label for entry in entries for term in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(term))
-    return WordList(set(filter(None, map(lexicon.view(WordLists).stems, labels))))
