@@ -10,6 +10,9 @@ from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordList, Words
 
+_LIMITED_VARIETIES = (("colors", "grown"), ("origin", "regional"))
+"""Lists of words that are a variety only of some foods, each with the list of those foods' groups."""
+
 
 @dataclass(frozen=True, slots=True)
 class NameParts:
@@ -73,14 +76,16 @@ def _same_as(words: Words, lexicon: Lexicon) -> Food | None:
         if foods.known(food := foods.of_words(form)):
             return food
     # Only what stands in front is a variety, and "green bean" must be found before "bean" is.
-    varieties, colored = foods.words["variety"] | foods.words["colors"], False
+    needed: list[WordList] = []
     while bare:
         for form in (bare, bare[:-1]) if bare[-1] in foods.words["cut"] else (bare,):
             if foods.known(food := foods.of_words(form)):
-                is_grown = any(kind.name in foods.words["grown"] for kind in (food, *foods.ancestors(food)))
-                return food if lexicon.view(Contents).of(food).simple and (is_grown or not colored) else None
-        colored = colored or bare[0] in foods.words["colors"]
-        bare = bare[varieties.at(bare, 0) or len(bare) :]
+                kinds = [kind.name for kind in (food, *foods.ancestors(food))]
+                fits = all(any(kind in groups for kind in kinds) for groups in needed)
+                return food if fits and lexicon.view(Contents).of(food).simple else None
+        limited = [foods.words[groups] for key, groups in _LIMITED_VARIETIES if bare[0] in foods.words[key]]
+        needed += limited
+        bare = bare[foods.words["variety"].at(bare, 0) or bool(limited) or len(bare) :]
     return None
 
 

@@ -30,7 +30,7 @@ _JOINT = re.compile(r"(?:,(?= (?:plus|\+|minus|less) ))? ?-? ?(?:(plus|\+|and|mi
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
 _CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
-_MORE = re.compile(rf" ?(plus|\+)? ?({_NUMBER})(?![./]?\d| ?%|-)", re.I)
+_MORE = re.compile(rf" ?(plus|\+|x)? ?({_NUMBER})(?![./]?\d| ?%|-)", re.I)
 _HYPHENED = re.compile(r"-([^\W\d]{3,12} [^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
 _LENGTHS = frozenset({"inch", "centimeter", "millimeter"})
@@ -111,6 +111,9 @@ class Amounts:
             if not joint:
                 break
             other, after = self._measure(text, joint.end(), first=False)
+            if after == joint.end() and joint[1] == "/" and (bare := _QUANTITY.match(text, after)):
+                end = bare.end()  # The second measure has lost its unit: "75g/2 1/2 butter".
+                continue
             is_repeat = other.unit in units and other.unit not in self._sizes
             if after == joint.end() or (other.low is None and (joint[1] or is_repeat)):
                 break
@@ -139,6 +142,10 @@ class Amounts:
         if not more or amount.low is None or not (more[1] or (text[end] == " " and _value(more[2]) == amount.low)):
             return amount, end
         second, after = self._measure(text, more.start(2), first=True)
+        if more[1] in ("x", "X"):
+            # "2 x 1/2 lemon" multiplies, but "2 x 400 g cans" counts.
+            is_share = second.unit is None and second.low is not None and second.low < 1
+            return (Amount(amount.low * (second.low or 1)), after) if is_share else (amount, end)
         if more[1]:
             return Amount(amount.low + (second.low or 0), None, second.unit), after
         # "2 2 lb chickens" and "1 1 litre bottle" give a size.

@@ -11,8 +11,9 @@ _DENOMINATORS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "eighth": 8}
 
 _WHOLE = "|".join(sorted(WHOLE_NUMBERS, key=len, reverse=True))
 _SHARE = rf"(an?|one|two|three)[ -]({'|'.join(_DENOMINATORS)})s?\b"
-_ANY = re.compile(r"\d(?:rd|th|nd|\\)|[$£€#]|^l |no\.? ?\d|half|third|quarter|fourth|eighth|ty[ -]|couple|\((?:plus|\+)", re.I)
+_ANY = re.compile(r"\d(?:rd|th|nd|\\)|[$£€#]|^l |no\.? ?\d|half|third|quarter|fourth|eighth|ty[ -]|couple|\d %|per ?cent|\((?:plus|\+)", re.I)
 _ORDINAL = re.compile(r"(\d/\d{1,2})(?:rd|th|nd)s?\b", re.I)
+_PERCENT = re.compile(r"(?<=\d)[ -]?(?:%|per ?cent\b)", re.I)
 _BACKSLASH = re.compile(r"(?<=\d)\\(?=\d)")
 _PRICE = re.compile(r"\(?[$£€] ?\d{1,4}(?:[.,]\d\d)?\**\)?")
 _CAN_SIZE = re.compile(r"(?:(?<!\d)#|\bno\.? ?)\d{1,3}(?: 1/2)? (?=(?:size )?(?:can|tin)s?\b)", re.I)
@@ -29,7 +30,7 @@ def plain_figures(line: str) -> str:
     """`line` with its numbers in digits: "1/3rd" gives "1/3", and "two and a half" gives "2 1/2". Prices go."""
     if not _ANY.search(line):
         return line
-    line = _BACKSLASH.sub("/", _ORDINAL.sub(r"\1", line))
+    line = _BACKSLASH.sub("/", _ORDINAL.sub(r"\1", _PERCENT.sub("%", line)))
     line = _LETTER_FOR_ONE.sub("1 ", _CAN_SIZE.sub("", _PRICE.sub("", line)))
     line = _COMPOUND.sub(lambda found: str(_whole(found[1]) + _whole(found[2])), line)
     line = _MIXED.sub(lambda found: f"{_whole(found[1])} {_share(found[2], found[3])}", line)

@@ -95,7 +95,8 @@ class LineReader:
         for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
             reading = self._amounts.read(parts.text, late.end())
             before, after = parts.text[: late.start()], parts.text[reading.end :]
-            ends_clause = not after or "," in parts.text[late.end() : reading.end][-2:]
+            tail = self._lists.stems(after.partition(",")[0])
+            ends_clause = self._phrases.is_idle(tail) or "," in parts.text[late.end() : reading.end][-2:]
             if reading.amount.low is not None and ends_clause and len(clauses_of(before)) == 1:
                 return _Parts(reading, f"{before}, {after}", parts.asides)
             if n > 1:
