@@ -116,11 +116,16 @@ class Evidence:
     def _of_bare_amounts(self, flow: Flow) -> Iterator[Finding]:
         """A line such as "200 g" has lost its food, unless an ingredient beside it took the amount."""
         lines, read = flow.recipe.ingredients, {ingredient.line for ingredient in flow.ingredients}
-        takers = {each.line for each in flow.ingredients if each.amount and not lines[each.line].lstrip()[:1].isnumeric()}
+        takers = {
+            each.line for each in flow.ingredients if each.amount and not lines[each.line].lstrip()[:1].isnumeric()
+        }
         for number, line in enumerate(lines):
             if number not in read and line.lstrip()[:1].isnumeric() and takers.isdisjoint((number - 1, number + 1)):
                 words = [word for word in self._lists.stems(line) if word.isalpha()]
-                if all(word in self._ordinary.units and word not in self._lists["page_control"] for word in words) and "x" not in line.lower():
+                if (
+                    all(word in self._ordinary.units and word not in self._lists["page_control"] for word in words)
+                    and "x" not in line.lower()
+                ):
                     clue = Clue(None, why="it is an amount, but its food is missing")
                     yield Finding("in_notes", line, line, (clue,), "among the ingredients")
 
@@ -128,11 +133,11 @@ class Evidence:
         self, seen: Sighting, voice: Voice, known: _Known, line: _Known, title: frozenset[str]
     ) -> Iterator[Clue]:
         """What a sighting adds to what is known. `line` is its own ingredient line, if it stands in one."""
-        is_put_in = seen.lead in ("counted", "offered", "served")
         if voice == "label" and not (seen.lead == "counted" or (seen.kind == "food" and seen.alone)):
             return
         if seen.kind == "phrase":
-            as_name = is_put_in and seen.last and voice != "label" and not line.words.issuperset(seen.words)
+            is_its_name = any(food.name.endswith(seen.words[-1]) for food in line.foods)
+            as_name = bool(seen.lead) and seen.last and voice != "label" and not is_its_name
             for food in self._implications.implied(seen.words, known.kinds, line.kinds, as_name=as_name):
                 if food not in known.foods:
                     yield Clue(food, False, f'"{seen.written}" suggests {food.name}, and ')
@@ -157,6 +162,7 @@ class Evidence:
         is_put_in = seen.lead in ("counted", "offered", "served")
         if voice == "line":
             is_its_name = line.words.issuperset(seen.words) or food in line.sources
+            is_its_name = is_its_name or bool(self._lists["brand"].at(seen.words, 0))
             return food.key in line.kinds or (
                 seen.lead not in ("offered", "served") and (is_its_name or self._is_idle(seen))
             )

@@ -37,7 +37,7 @@ def read_name(food: Food, lexicon: Lexicon) -> NameParts:
     foods = lexicon.view(Foods)
     words, claims = _without_claims(foods.words.stems(food.name), lexicon.view(DietNames))
     same_as = _same_as(words, lexicon)
-    spans = foods.spans(words)
+    spans = [span for span in foods.spans(words) if words[span.end : span.end + 1] != ("free",)]
     named = {n for span in spans for n in range(span.start, span.end)}
     others = tuple(word for n, word in enumerate(words) if n not in named)
     harmless = foods.words["neutral"] | foods.words["variety"] | foods.words["colors"] | foods.words["part"]
@@ -56,7 +56,8 @@ def _without_claims(words: Words, diets: DietNames) -> tuple[Words, frozenset[st
     phrases = diets.claim_phrases
     ruled_out = (diets.claims.get(words[n : n + phrases.at(words, n)], ()) for n in range(len(words)))
     rest = _without(words, phrases)
-    return rest, frozenset(key for keys in ruled_out for key in keys if not diets.belying[key].within(rest))
+    present = tuple(word for n, word in enumerate(rest) if rest[n + 1 : n + 2] != ("free",))
+    return rest, frozenset(key for keys in ruled_out for key in keys if not diets.belying[key].within(present))
 
 
 def _is_equipment(words: Words, lexicon: Lexicon) -> bool:

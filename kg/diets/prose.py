@@ -87,6 +87,8 @@ class ProseScanner:
             if at < end:
                 continue
             span = self._foods.span_at(words, at)
+            if span and self._lists["brand"].at(words, at) == span.end - at and not self._is_last(words, span.end):
+                span = None  # Kerrygold is butter, but Kerrygold cheddar is not.
             food_length = span.end - at if span else 0
             if not self._names.begins(words[at]):
                 tool = phrase = dish = claim = 0
@@ -105,7 +107,7 @@ class ProseScanner:
                 if phrase == length:
                     yield self._sighting("phrase", text, at, end)
                 food = span.food if span and food_length == length else None
-                if food or (dish == length and phrase < length):
+                if (food or dish == length) and not phrase == dish == length:
                     is_dish = dish == length or (words[end - 1] == "sauce" and words[at - 1] == "the")
                     yield self._sighting("dish" if is_dish else "food", text, at, end, food)
 
@@ -153,11 +155,14 @@ class ProseScanner:
 
     def _sighting(self, kind: SightingKind, text: _Text, start: int, end: int, food: Food | None = None) -> Sighting:
         words = text.words
-        after = words[end] if end < len(words) else "."
-        last = not after.isalpha() or after in self._lists["after_name"] or after in ("and", "or", "over", "before")
+        last = self._is_last(words, end)
         alone = len(words) < _REACH and all(w in self._passed or w in ",.:" for w in (*words[:start], *words[end:]))
         written = " ".join(text.written[start:end])
         return Sighting(kind, words[start:end], written, food, self._lead(words, start), last, alone)
+
+    def _is_last(self, words: Words, end: int) -> bool:
+        after = words[end] if end < len(words) else "."
+        return not after.isalpha() or after in self._lists["after_name"] or after in ("and", "or", "over", "before")
 
     def _lead(self, words: Words, start: int) -> Lead:
         """Looks back from a name, past adjectives, units and the earlier foods of a list."""
@@ -165,6 +170,8 @@ class ProseScanner:
         found: Lead = ""
         for at in range(start - 1, max(start - _REACH, 0) - 1, -1):
             word = words[at]
+            if word in ("use", "using") and at and words[at - 1] in ("i", "we"):
+                break  # "olive oil (I use Bertolli)"
             if word in offering or (at and offering.at(words, at - 1) == 2):
                 return "served" if self._lists["serving"].within(_sentence_before(words, start, _REACH)) else "offered"
             if not in_list and word in self._lists["definite"]:
@@ -175,6 +182,8 @@ class ProseScanner:
                 in_list = True
                 if at == start - 1 and words[start] in self._ordinary.actions and not self._foods.span_at(words, start):
                     break  # "drizzle with oil and roast"
+            elif at == start - 1 and at and words[at - 1].isdigit() and word not in self._lists["after_name"]:
+                continue  # "4 stiff whites"
             elif not (word in self._passed or (in_list and self._foods.begins_name(word))):
                 break
         return found

@@ -6,6 +6,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
+from kg.foods.weights import Weights
 from kg.vocabulary import CG, FOOD, RDF, SKOS, XSD
 
 
@@ -30,5 +31,7 @@ def _statements(food: Food, knowledge: Knowledge) -> Iterator[tuple[NamedNode, N
         yield (SKOS.closeMatch if link.match == "close" else SKOS.broadMatch), NamedNode(link.iri)
         yield CG.linkMethod, Literal(link.method)
         yield CG.linkConfidence, Literal(f"{link.confidence:g}", datatype=XSD.decimal)
+    if usda := knowledge.lexicon.view(Weights).facts(food).value(CG.usdaFood):
+        yield CG.usdaFood, NamedNode(usda)
     for iri in knowledge.classes(food):
         yield CG.foodClass, NamedNode(iri)

@@ -38,7 +38,12 @@ class RecipeIndex(Generic[Found]):
         self._by: dict[tuple[str, str], list[tuple[RecipeNames, Found]]] = defaultdict(list)
         for each in recipes:
             names = each[0]
-            keys = {"path": path_key(names.file), "id": names.id, "url": _url_key(names.url), "title": _plain(names.title)}
+            keys = {
+                "path": path_key(names.file),
+                "id": names.id,
+                "url": _url_key(names.url),
+                "title": _plain(names.title),
+            }
             for key in keys.items():
                 if key[1]:
                     self._by[key].append(each)

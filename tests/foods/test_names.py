@@ -90,7 +90,7 @@ def test_the_users_name_overrules_a_bundled_one(tmp_path, key):
 
 
 def test_every_word_list_that_the_code_names_exists():
-    code = "".join(path.read_text() for part in ("foods", "text/lines") for path in (PACKAGE / part).glob("*.py"))
+    code = "".join(path.read_text() for part in ("foods", "parse/lines") for path in (PACKAGE / part).glob("*.py"))
     asked = set(re.findall(r'(?:lists|words)\["(\w+)"\]', code))
     assert len(asked) > 20
     assert asked <= {entry.key for entry in load_lexicon().of_type(CG.WordList)}

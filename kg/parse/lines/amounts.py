@@ -26,7 +26,9 @@ _QUANTITY = re.compile(
 )
 _FRACTION = re.compile(r"(?:(\d+)[^\d/]+)?(\d+) ?/ ?(\d+)")
 _WORD = re.compile(r"[ -]{0,3}([^\W\d_]+(?![\w'’])|[^\W\d_]{1,2}(?=\d)|\"|#)\.?")
-_JOINT = re.compile(r"(?:,(?= (?:plus|\+|minus|less) ))? ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I)
+_JOINT = re.compile(
+    r"(?:,(?= (?:plus|\+|minus|less) ))? ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I
+)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
 _CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
@@ -97,7 +99,12 @@ class Amounts:
         return amount.unit in _LENGTHS
 
     def _may_go_on(self, word: str) -> bool:
-        return word in _CONNECTIVES or word in self._before_unit or self._before_name.begins(singular(word)) or self.unit(word) is not None
+        return (
+            word in _CONNECTIVES
+            or word in self._before_unit
+            or self._before_name.begins(singular(word))
+            or self.unit(word) is not None
+        )
 
     def _scan(self, text: str, start: int) -> AmountSpan:
         amount, end = self._measure(text, start, first=True)

@@ -233,7 +233,9 @@ def _with_amounts_joined(lines: list[_Line]) -> list[_Line]:
     steps = (-1, 1) if lines[-1].kind == "amount" else (1, -1)
     for n, line in enumerate(lines):
         near = (n + step for step in steps if line.kind == "amount" and 0 <= n + step < len(lines))
-        at = next((at for at in near if lines[at].kind in ("food", "ending", "component") and not lines[at].measured), None)
+        at = next(
+            (at for at in near if lines[at].kind in ("food", "ending", "component") and not lines[at].measured), None
+        )
         if at is not None:
             lines[at] = lines[at]._replace(kind="food", text=f"{line.text} {lines[at].text}", measured=True)
             lines[n] = _Line("blank", line.text)

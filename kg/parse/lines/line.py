@@ -105,7 +105,11 @@ class LineReader:
         for n, clause in enumerate(later[:_MOST_CLAUSES]):
             # "Oil for frying, about 3 cups", but not the size in "ginger, sliced, 2 mm".
             reading = self._amounts.read(clause)
-            if reading.amount.low and reading.end == len(clause) and (n == 0 or not self._amounts.is_length(reading.amount)):
+            if (
+                reading.amount.low
+                and reading.end == len(clause)
+                and (n == 0 or not self._amounts.is_length(reading.amount))
+            ):
                 return _Parts(reading, ", ".join([first, *later[:n], *later[n + 1 :]]), parts.asides)
         for n, aside in enumerate(parts.asides):
             reading = self._amounts.read(aside)

@@ -138,7 +138,8 @@ class Remarks:
             food
             for start, end, food in self._foods.spans(words)
             if (end - start > 1 or words[start] not in self._not_food)
-            and words[end : end + 1] != ("free",)
+            and words[end : end + 1] not in (("free",), ("sized",), ("size",), ("shaped",))
+            and not (self._lists["brand"].at(words, start) == end - start and self._lists["examples"].within(words))
             and self._tools.at(words, start) <= end - start
         ]
 

@@ -44,7 +44,7 @@ import pytest
         ("2 lg Eggs", 2, None, "egg"),
         ("pn Salt", None, "pinch", "salt"),
         ("1/2 cup plus 2 tablespoons sugar", 0.625, "cup", "sugar"),
-        ("2 tablespoons plus 1/2 cup sugar", 0.625, "cup", "sugar"),
+        ("2 tablespoons plus 1/2 cup sugar", 10, "tablespoon", "sugar"),
         ("1 c Minus 2 tb sugar", 0.875, "cup", "sugar"),
         ("@olive oil{2%tbsp}", 2, "tablespoon", "olive oil"),
         ("- [ ] **2 cups** flour", 2, "cup", "flour"),

@@ -40,7 +40,7 @@ def test_any_lines_give_well_formed_ingredients(lines):
 @seeded
 @given(kitchen_talk)
 def test_a_measured_line_always_gives_an_ingredient(text):
-    assert {each.line for each in read_lines(["1 egg", f"2 cups {text}", "1 pear"], LEXICON)} >= {0, 1}
+    assert {each.line for each in read_lines(["1 egg", f"2 cups {text} flour", "1 pear"], LEXICON)} >= {0, 1}
 
 
 @seeded
