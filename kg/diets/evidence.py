@@ -135,9 +135,11 @@ class Evidence:
         """What a sighting adds to what is known. `line` is its own ingredient line, if it stands in one."""
         if voice == "label" and not (seen.lead == "counted" or (seen.kind == "food" and seen.alone)):
             return
+        if voice == "story" and (seen.lead == "denied" or (seen.kind == "phrase" and not seen.lead and not seen.alone)):
+            return
         if seen.kind == "phrase":
             is_its_name = any(food.name.endswith(seen.words[-1]) for food in line.foods)
-            as_name = bool(seen.lead) and seen.last and voice != "label" and not is_its_name
+            as_name = seen.lead not in ("", "denied") and seen.last and voice != "label" and not is_its_name
             for food in self._implications.implied(seen.words, known.kinds, line.kinds, as_name=as_name):
                 if food not in known.foods:
                     yield Clue(food, False, f'"{seen.written}" suggests {food.name}, and ')

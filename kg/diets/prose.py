@@ -25,7 +25,7 @@ _JOINTS = frozenset({"and", "or", ","})
 _REACH = 10
 
 SightingKind = Literal["food", "dish", "phrase", "brand", "word", "directions"]
-Lead = Literal["", "counted", "offered", "served", "definite"]
+Lead = Literal["", "counted", "offered", "served", "definite", "denied"]
 
 
 class Sighting(NamedTuple):
@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
     written: str
     food: Food | None = None
     lead: Lead = ""
-    """What stands before it: a number; "with" or "add"; the same in a sentence about serving; "the"."""
+    """What stands before it: a number; "with" or "add"; the same in a sentence about serving; "the"; "no"."""
     last: bool = False
     """No further noun follows it, as one does in "white wine"."""
     alone: bool = False
@@ -168,6 +168,8 @@ class ProseScanner:
         """Looks back from a name, past adjectives, units and the earlier foods of a list."""
         offering, in_list = self._lists["offering"], False
         found: Lead = ""
+        if any(start >= n and self._lists["denying"].at(words, start - n) == n for n in (1, 2)):
+            return "denied"
         for at in range(start - 1, max(start - _REACH, 0) - 1, -1):
             word = words[at]
             if word in ("use", "using") and at and words[at - 1] in ("i", "we"):

@@ -13,6 +13,7 @@ from kg.core.batches import batched
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
 from kg.diets import recipe_verdict_triples
+from kg.diets.references import RecipeIndex, RecipeNames, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_reader import read_flows
@@ -21,7 +22,6 @@ from kg.store.iris import node_iri
 from kg.store.sparql import select
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.references import RecipeIndex, RecipeNames, has_own_folder, is_address, is_path, paths_meant
 
 _MOST_NEIGHBOURS = 5_000
 """How many files beside a recipe are read in search of a title or an id."""
