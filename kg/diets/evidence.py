@@ -77,9 +77,12 @@ class Evidence:
         """One finding for each ingredient, in order, then those of the steps and of all other text."""
         recipe = flow.recipe
         lines = [self._known_of(tuple(_foods_of(each))) for each in flow.ingredients]
-        listed = _joined(lines, self._lists.stems(" ".join(recipe.ingredients)))
+        read = {ingredient.line for ingredient in flow.ingredients}
+        listed = _joined(lines, self._lists.stems(" ".join(recipe.ingredients[number] for number in read)))
         known = listed._replace(foods=listed.foods.union(flow.unlisted))
-        title = frozenset(self._lists.stems(recipe.title))
+        # Like the title, a heading names something that the recipe makes.
+        headings = (line for number, line in enumerate(recipe.ingredients) if number not in read and ":" in line)
+        title = frozenset(self._lists.stems(" ".join((recipe.title, *headings))))
         found = list(self._of_lines(flow, lines, listed))
         found += (Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted)
         found += self._of_bare_amounts(flow)

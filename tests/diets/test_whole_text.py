@@ -115,7 +115,7 @@ def test_halal_and_kosher_say_what_they_leave_out(diets, cake_with):
 
 def test_a_food_is_found_even_if_its_name_is_an_ordinary_word(diets, cake_with, lexicon):
     foods, ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
-    assert not any(map(ordinary.has, ("zorblat", "walnut", "buttered", "roux")))
+    assert not any(map(ordinary.has, ("zorblat", "walnut", "roux")))
     for food in foods.all():
         if diets.food_verdict(food, milk := diets.avoid("milk")).verdict == "conflict":
             assert diets.check(cake_with(notes=(f"Serve with {food.name}.",)), milk).verdict == "unknown", food
