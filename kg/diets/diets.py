@@ -7,10 +7,10 @@ from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
 from kg.diets.contents import Contents
-from kg.diets.evidence import Clue, Evidence, Finding
+from kg.diets.evidence import Evidence, Finding
 from kg.diets.following import FindRecipe, with_sub_recipes
 from kg.diets.judge import Judge
-from kg.diets.verdicts import FoodCheck, Level, RecipeCheck, Verdict, worst
+from kg.diets.verdicts import Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.knowledge import Knowledge
 
 

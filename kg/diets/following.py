@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
-from kg.diets.evidence import Clue, Evidence, Finding
+from kg.diets.evidence import Evidence, Finding
+from kg.diets.verdicts import Clue
 
 FindRecipe: TypeAlias = Callable[[Flow, SubRecipe], Flow | None]
 """Gives the recipe that a flow's reference leads to, or None. The same recipe must come as an equal flow."""

@@ -22,6 +22,7 @@ _ADDRESS = re.compile(
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)*|[&,.;:!?()\n]")
 _SENTENCE_ENDS = frozenset(".;!?\n")
 _JOINTS = frozenset({"and", "or", ","})
+_OBJECTS = frozenset({"the", "a", "an", "it", "them", "your", "each"})
 _REACH = 10
 
 SightingKind = Literal["food", "dish", "phrase", "brand", "word", "directions"]
@@ -40,6 +41,8 @@ class Sighting(NamedTuple):
     """What stands before it: a number; "with" or "add"; the same in a sentence about serving; "the"; "no"."""
     last: bool = False
     """No further noun follows it, as one does in "white wine"."""
+    has_object: bool = False
+    """An article or a pronoun follows it, as after a verb: "toast the nuts"."""
     alone: bool = False
     """The text holds nothing else but words such as "chopped"."""
 
@@ -61,7 +64,7 @@ class ProseScanner:
         lists = self._lists = self._foods.words
         self._passed = lists["descriptor"] | lists["preparation"] | lists["manner"] | lists["modifier"]
         self._passed |= lists["before_unit"] | lists["shape"] | self._ordinary.units
-        self._tool_ends = lists["not_eaten"] | lists["tool"]
+        self._tool_ends = lists["after_mention"] | lists["tool"]
         self._names = self._phrases | self._dishes | self._ordinary.tools | lists["brand"] | self._claims
         self._stem = lru_cache(1 << 16)(lambda token: lists.stem(plain(token)) or token)
         self._is_plain = lru_cache(1 << 16)(self._find_is_plain)
@@ -156,9 +159,10 @@ class ProseScanner:
     def _sighting(self, kind: SightingKind, text: _Text, start: int, end: int, food: Food | None = None) -> Sighting:
         words = text.words
         last = self._is_last(words, end)
+        has_object = end < len(words) and words[end] in _OBJECTS
         alone = len(words) < _REACH and all(w in self._passed or w in ",.:" for w in (*words[:start], *words[end:]))
         written = " ".join(text.written[start:end])
-        return Sighting(kind, words[start:end], written, food, self._lead(words, start), last, alone)
+        return Sighting(kind, words[start:end], written, food, self._lead(words, start), last, has_object, alone)
 
     def _is_last(self, words: Words, end: int) -> bool:
         after = words[end] if end < len(words) else "."

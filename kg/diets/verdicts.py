@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
+from kg.core.food import Food
+
 Level = Literal["clear", "unknown", "conflict"]
 
 REMINDER = "This is a guide, not a guarantee. With an allergy, read the label of everything you use."
@@ -16,6 +18,15 @@ class Verdict(NamedTuple):
 
     verdict: Level
     why: str
+
+
+class Clue(NamedTuple):
+    """A food that is or may be in the dish. Without a food, it is a reason for doubt about everything."""
+
+    food: Food | None
+    sure: bool = False
+    why: str = ""
+    """The reason for doubt, or the words that go before the verdict on the food."""
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

@@ -15,7 +15,7 @@ _FIGURE = r"\d{1,3}(?:[./]\d{1,2}| \d/\d)?"
 _SIZE = (
     rf"{_FIGURE}(?:[ -]{{0,3}}(?:x|by|to|-)[ -]{{0,3}}{_FIGURE}){{0,3}}[ -]?"
     r"(?:(?:inch|inches|cm|mm|ounces?|oz|pounds?|lbs?|proof|count)\b|\")(?:[ -](?:thick|long|wide|square|round|deep)\b)?"
-    r"|\b(?:[1-9]\d ?[/-] ?[1-9]\d|u[ /-]?[1-9]\d)\b(?:[ -](?:count|ct)\b)?"  # 80/20 beef, 21/25 shrimp
+    r"|\b(?:[1-9]\d ?[/-] ?[1-9]\d|u[ /-]?[1-9]\d)\b(?:[ -](?:count|ct)\b)?"  # The grade "80/20".
 )
 _TOKEN = re.compile(rf"({_SIZE})|and ?/ ?or\b|{WORD.pattern}|(?<=[^\W\d]{{2}}) ?/ ?(?=[^\W\d]{{2}})|,(?!\d)|\+", re.I)
 _JOINTS = {"or": "or", "/": "or", "and/or": "or", "and": "and", "+": "and", ",": ","}
