@@ -14,7 +14,8 @@ from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
 _FIGURE = r"\d{1,3}(?:[./]\d{1,2}| \d/\d)?"
 _SIZE = (
     rf"{_FIGURE}(?:[ -]{{0,3}}(?:x|by|to|-)[ -]{{0,3}}{_FIGURE}){{0,3}}[ -]?"
-    r"(?:(?:inch|inches|cm|mm|ounces?|oz|pounds?|lbs?|proof|count)\b|\")(?:[ -](?:thick|long|wide|square|round|deep)\b)?"
+    r"(?:(?:inch|inches|cm|mm|ounces?|oz|pounds?|lbs?|proof|count)\b|\")"
+    r"(?:[ -](?:thick|long|wide|square|round|deep)\b)?"
     r"|\b(?:[1-9]\d ?[/-] ?[1-9]\d|u[ /-]?[1-9]\d)\b(?:[ -](?:count|ct)\b)?"  # The grade "80/20".
 )
 _TOKEN = re.compile(rf"({_SIZE})|and ?/ ?or\b|{WORD.pattern}|(?<=[^\W\d]{{2}}) ?/ ?(?=[^\W\d]{{2}})|,(?!\d)|\+", re.I)
