@@ -4,7 +4,7 @@ import re
 
 from kg.core.errors import InputError
 from kg.readers import fields, limits
-from kg.readers.json_lines import DECODER
+from kg.readers.fields import DECODER
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S)

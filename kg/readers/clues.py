@@ -1,86 +1,261 @@
-"""What a line of loose text looks like: a heading, an ingredient, a step, or a fact such as "Serves 4"."""
+"""Tell what one line of a hand-kept recipe looks like: a heading, an ingredient, a step, or clutter."""
 
 import re
-from typing import Literal
+import tomllib
+from difflib import get_close_matches
+from enum import Enum, auto
+from functools import lru_cache
+from pathlib import Path
 
 from kg.foods.names import Foods
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import load_lexicon
+from kg.lexicon.kinds import Actions, Equipments
+from kg.lexicon.loading import Lexicon, load_lexicon
+from kg.readers import facts, fields, keys
+from kg.vocabulary import CG, SKOS
 
-Part = Literal["ingredients", "steps", "other"]
 
-_PARTS: dict[Part, re.Pattern[str]] = {
-    "ingredients": re.compile(
-        r"(the |main |recipe |list of )?ingredients?( list| needed| required| used)?( for .*| serves .*| makes .*)?"
-        r"|(what )?you( ll| will)? need|shopping list"
-        r"|zutaten|ingrédients|ingredientes|ingredienti|ingrediënten|ingredienser"
-    ),
-    "steps": re.compile(
-        r"(the |cooking |recipe |baking |step by step )?"
-        r"(directions?|instructions?|method|steps|preparation|procedure|process)( steps| method)?( for .*)?"
-        r"|how to (make|cook|prepare|do)\b.*|what to do|to (make|prepare)( it)?"
-        r"|zubereitung|préparation|preparación|preparazione|bereiding|modo de preparo"
-    ),
-    "other": re.compile(
-        r"((recipe|cook s|chef s) )?(notes?|tips?( and tricks| tricks)?|variations?|video)"
-        r"|nutrition(al)?( facts| info| information| per serving)?|(special )?equipment( needed)?|tools|utensils"
-        r"|sources?|credits?|references?|see also|related( recipes| posts)?|comments?|reviews?|storage|tags"
-        r"|contribut(ion|ors?)|licen[cs]e"
-    ),
-}
-_NOT_WORDS = re.compile(r"\([^()]*\)|[\W_]+")
-_MEASURED = re.compile(r"[\d¼-¾⅐-⅞]|(an?|one|two|three|four|half|pinch|dash|splash|handful|juice of|zest of)\b", re.I)
-_SERVINGS = re.compile(r"\W{0,5}(?:serves|servings?|yields?|makes|portions)\b[: ]{1,3}(.{0,20}\d.{0,40})", re.I)
-_FACT = re.compile(
-    r"\W{0,5}(?:(?:prep|cook|total|rest|bak|activ|wait)\w{0,8}(?: time ?:?|:) ?~?\d|(?:source|from|url): )"
-    r"|\d{1,3} (?:servings?|portions?)$|(?:originally published|adapted from|recipe (?:by|from)) |https?://\S+$",
+class Section(Enum):
+    """A part of a recipe's text."""
+
+    OPENING = auto()
+    INGREDIENTS = auto()
+    STEPS = auto()
+    NOTES = auto()
+    EQUIPMENT = auto()
+    NUTRITION = auto()
+    OTHER = auto()
+
+
+MAIN_SECTIONS = (Section.INGREDIENTS, Section.STEPS)
+
+
+class Look(Enum):
+    """What a line looks like by itself."""
+
+    CLUTTER = auto()
+    FACT = auto()
+    """As in "Serves 4"."""
+    NOTE = auto()
+    """As in "Tip: chill the dough"."""
+    AMOUNT = auto()
+    """As in "2 eggs"."""
+    NAME = auto()
+    """A few words that name a food."""
+    ORDER = auto()
+    """As in "Beat the eggs"."""
+    PROSE = auto()
+    SHORT = auto()
+    """A few words that name no known food."""
+
+
+def _any_of(patterns: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
+
+
+_PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_HEADINGS = {Section[name.upper()]: _any_of(patterns) for name, patterns in _PHRASES["headings"].items()}
+_MISSPELT = {word: Section[name.upper()] for word, name in _PHRASES["lines"]["misspelt"].items()}
+_CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern})(?![a-z])\W*+", re.I)
+_CREDIT, SIGN_OFF, COLLECTION, SHOPPING = (
+    _any_of(_PHRASES["lines"][name]) for name in ("credits", "sign_offs", "collections", "shopping")
+)
+_NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
+_LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
+_NUMBER = r"[\d¼-¾⅐-⅞]"
+_COUNT = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
+_MEASURED = re.compile(
+    rf"(?:[~.(]|(?:about|approx\.?|around|scant|up to) )?{_NUMBER}|{_COUNT}|(?:an?|pinch|dash|splash|handful)\b"
+    r"|(?:grated |the )?(?:juice|zest|rind)(?: (?:and|&) \w+)? (?:of|from)\b",
     re.I,
 )
+_NO_AMOUNT = re.compile(
+    r"[\d¼-¾ /.,–-]++(?:(?:min(?:ute)?s?|h(?:ou)?rs?|days?|seconds?|degrees|k?cals?|calories|kj|stars?|st|nd|th)\b|°)",
+    re.I,
+)
+_AMOUNT_LAST = re.compile(
+    rf"[^\d.!?]{{2,50}}?[ :(–—-]{_NUMBER}[\d¼-¾ /.,x-]{{0,9}}+([a-z]{{0,12}})\.?\)?(?:,.{{0,40}})?", re.I
+)
+_CLAUSE = re.compile(r"\b(?:is|are|was|were|will|may|should|can be|i|you|we|it|this|these|my|they|makes)\b", re.I)
+_ADVERBS = re.compile(r"(?:(?:first|then|next|now|finally|meanwhile|lastly|just|\w{3,12}ly),? )+")
+_FRONTED = re.compile(
+    r"(?:in|into|on|using|when|once|after|while|before|with) .{3,90}?(?:, |(?<=bowl )|(?<=pan ))(\w.*)"
+)
+_PART_HEADING = re.compile(
+    r"for (?!\d|a\b|an\b|best\b)\w.*|to (?:serve|finish|garnish|decorate|assemble|(?:make|prepare) the .*)"
+)
+_WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_ITEM = 16
 """Words in an ingredient line that has no amount."""
+_SEEN = 200
+"""Characters of a line that are looked at."""
 
 
-def part_named(heading: str) -> Part | None:
-    """The part of a recipe that a heading such as "Ingredients (serves 4):" opens."""
-    words = " ".join(_NOT_WORDS.sub(" ", heading.lower()).split()) if len(heading) < 100 else ""
-    return next((part for part, pattern in _PARTS.items() if pattern.fullmatch(words)), None)
+class _UnitWords:
+    """The spellings of the lexicon's units."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        entries = lexicon.of_type(CG.Unit)
+        labels = (
+            label for entry in entries for name in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(name)
+        )
+        self.words = frozenset(label.lower() for label in labels) - {"in"}
 
 
-def is_measured(line: str) -> bool:
-    """Whether a line starts with an amount."""
-    return bool(_MEASURED.match(line))
+def is_unit(word: str) -> bool:
+    """Return True for "g", "cups" or "pinches"."""
+    word = word.lower().rstrip(".")
+    return not load_lexicon().view(_UnitWords).words.isdisjoint((word, word.removesuffix("s"), word.removesuffix("es")))
 
 
-def is_sentence(line: str) -> bool:
-    """Whether a line reads like a step rather than an ingredient."""
-    words, ended = line.count(" ") + 1, line.endswith((".", "!"))
-    return not is_measured(line) and (words > _LONGEST_ITEM or (ended and words > 2))
+def foods_in(line: str) -> set[str]:
+    """Return the keys of the lexicon's foods that a text names."""
+    return {span.food.key for span in load_lexicon().view(Foods).find(line)}
 
 
-def is_fact(line: str) -> bool:
-    """Whether a line gives the servings, a time or the source, and so is neither an ingredient nor a step."""
-    return len(line) < 200 and bool(_SERVINGS.fullmatch(line) or _FACT.match(line))
-
-
-def servings(line: str) -> str | None:
-    """The "4-6" of "Serves 4-6"."""
-    found = _SERVINGS.fullmatch(line)
-    return found[1] if found else None
+def food_names_in(line: str) -> list[str]:
+    """Return the words by which a text names the lexicon's foods."""
+    return [line[span.start : span.end] for span in load_lexicon().view(Foods).find(line)]
 
 
 def names_food(line: str) -> bool:
-    """Whether a line names a food of the lexicon."""
-    return bool(load_lexicon().view(Foods).find(line[:200]))
+    """Return True if the start of a line names a food of the lexicon."""
+    return bool(foods_in(line[:_SEEN]))
+
+
+def names_equipment(line: str) -> bool:
+    """Return True if a line ends with a tool, as "2 cake pans" does."""
+    last = _WORD.findall(line.partition("(")[0].partition(",")[0].lower())[-1:]
+    return any({word, word.removesuffix("s")} & load_lexicon().view(Equipments).labels.keys() for word in last)
+
+
+def heading_words(heading: str) -> str:
+    """Return a heading in lower case, without its number, punctuation or words in brackets."""
+    words = _NOT_WORDS.sub(" ", heading.lower().strip()).split()
+    return "".join(words) if len(words) > 4 and all(len(word) == 1 for word in words) else " ".join(words)
+
+
+@lru_cache(4096)
+def section_named(heading: str) -> Section | None:
+    """Return the section that a heading such as "Ingredients (serves 4):" or "Ingrediants" opens."""
+    if len(heading) > 100 or (heading.endswith((".", "?")) and heading.count(" ") > 3):
+        return None
+    words = heading_words(heading)
+    if named := next((section for section, pattern in _HEADINGS.items() if pattern.fullmatch(words)), None):
+        return named
+    if _LIST_OF_PART.fullmatch(words):
+        return None if is_order(words) or not words[0].isalpha() or heading.endswith(".") else Section.INGREDIENTS
+    alike = [word for word in _MISSPELT if abs(len(word) - len(words)) <= 2 and word[0] == words[:1].replace("e", "i")]
+    return next((_MISSPELT[word] for word in get_close_matches(words, alike, 1, 0.8)), None) if alike else None
+
+
+def names_part(heading: str) -> bool:
+    """Return True if a heading can only be that of a part of a dish: "Topping", "For the pastry"."""
+    words = heading_words(heading).removeprefix("the ")
+    return bool(_PART_HEADING.fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split())))
+
+
+def is_part_word(word: str) -> bool:
+    """Return True for "sauce" or "toppings"."""
+    return word.lower() in keys.PARTS or word.lower().removesuffix("s") in keys.PARTS
+
+
+def is_control(line: str) -> bool:
+    """Return True if a line is only a page's buttons and labels, such as "1x 2x 3x" or "Print Recipe"."""
+    position = 0
+    while len(line) < _SEEN and (found := _longest_control(line, position)):
+        position = found
+    return position == len(line)
+
+
+def _longest_control(line: str, start: int) -> int:
+    if _CONTROL.fullmatch(line, start):
+        return len(line)
+    found = _CONTROL.match(line, start)
+    return found.end() if found else 0
+
+
+def is_measured(line: str) -> bool:
+    """Return True if a line starts with what may be an amount."""
+    return bool(_MEASURED.match(line))
+
+
+def is_only_measure(text: str) -> bool:
+    """Return True for "2", "1.5 tbsp" or "a pinch"."""
+    words = _WORD.findall(text.lower())
+    return len(text) < 30 and is_measured(text) and all(word in ("a", "x", "to") or is_unit(word) for word in words)
+
+
+def has_unit(line: str) -> bool:
+    """Return True if a line starts with an amount and a unit."""
+    return is_measured(line) and any(map(is_unit, _WORD.findall(line[:40])[: 2 if line[0].isnumeric() else 4]))
+
+
+def is_sentence(line: str) -> bool:
+    """Return True if a line is written as a sentence."""
+    words = line.partition("(")[0].count(" ") + 1
+    return words > _LONGEST_ITEM or (line.endswith((".", "!", "?")) and line.count(" ") > 1)
 
 
 def is_order(line: str) -> bool:
-    """Whether a line tells the cook what to do: "Mix well", "2 Butter the tin"; not "Brown sugar" or "Pinch salt"."""
-    words = line[:200].lower().replace(",", " ").split()
+    """Return True if a line tells the cook what to do: "Mix well", "2 Butter the tin"; not "Brown sugar"."""
+    text = line[:_SEEN].lower()
+    if fronted := _FRONTED.match(text):
+        return is_order(fronted[1])
+    opener = _ADVERBS.match(text)
+    text = text[opener.end() :] if opener else text
+    words = text.replace(",", " ").rstrip(".!:").split()
     actions, foods = load_lexicon().view(Actions), load_lexicon().view(Foods)
     verb, *rest = (words[1:] if words and words[0].isdigit() else words) or [""]
-    if not rest or verb not in actions.labels or rest[0] in ("of", "for"):
+    if verb not in actions.labels and verb not in ("let", "allow", "preheat", "repeat"):
         return False
-    if rest[0] in ("the", "it"):
+    if rest[:1] in (["the"], ["it"], ["them"], ["everything"], ["until"]):
         return True
-    describes_food = foods.idle_positions((verb,)) or any(food.start == 0 for food in foods.find(line[:200]))
-    return not describes_food and not is_measured(line)
+    describes_food = foods.idle_positions((verb,)) or any(food.start == 0 for food in foods.find(text))
+    return rest[:1] != ["of"] and not describes_food and not is_measured(text) and not (is_unit(verb) and len(rest) < 3)
+
+
+def look(line: str) -> Look:
+    """Return what a line looks like."""
+    if is_control(line) or (len(line) < 300 and _CREDIT.fullmatch(line.strip("-—_ "))):
+        return Look.CLUTTER
+    if facts.stated_in(line):
+        return Look.FACT
+    if _is_note(line):
+        return Look.NOTE
+    if is_order(line):
+        return Look.ORDER
+    if _has_amount(line):
+        return Look.AMOUNT
+    head = re.split(r"[(,;]| [-–—] ", line[:_SEEN], maxsplit=1)[0]
+    if head.count(" ") > 2 and _CLAUSE.search(head):
+        return Look.PROSE
+    if is_sentence(line) and (line.count(" ") > 8 or " the " in head or not names_food(head)):
+        return Look.PROSE
+    return Look.NAME if names_food(line) else Look.SHORT
+
+
+def _is_note(line: str) -> bool:
+    label, *rest = re.split(r":| [-–—] |(?<=P\.S\.)|(?<=N\.B\.)", line[:_SEEN], maxsplit=1)
+    is_label = section_named(label) in (Section.NOTES, Section.EQUIPMENT) or keys.plain(label) in (
+        "comment",
+        "comments",
+    )
+    return (is_label and bool(rest)) or bool(re.match(r"\*{1,3} ?[A-Z].{20}|P\.?S\b|N\.?B\b", line))
+
+
+def _has_amount(line: str) -> bool:
+    head = re.split(r"[(;]|, |\. | [-–—] ", line[:_SEEN], maxsplit=1)[0]
+    if not is_measured(line):
+        last = _AMOUNT_LAST.fullmatch(line)
+        return bool(last and (not last[1] or is_unit(last[1])) and names_food(line) and not _CLAUSE.search(head))
+    if _NO_AMOUNT.match(line) or head.count(" ") > _LONGEST_ITEM or (_CLAUSE.search(head) and is_sentence(line)):
+        return False
+    is_article = line[:3].lower().startswith(("a ", "an "))
+    return (has_unit(line) and not is_only_measure(line)) or (not is_article and names_food(line[:80]))
+
+
+def is_remark(line: str) -> bool:
+    """Return True if a line only says more about the ingredient above it: "thinly sliced"."""
+    return (
+        line[:1].islower() and fields.is_remark(line) and not line.startswith(("for ", "to ")) and not names_food(line)
+    )

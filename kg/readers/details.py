@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import fields, figures, keys, limits
+from kg.readers import clues, fields, figures, keys, limits
 
 _TIMES = ("prep_minutes", "cook_minutes", "total_minutes")
 _HOURS = re.compile(r"\((?:in )?h(?:ou)?r?s?\)", re.I)
@@ -105,7 +105,7 @@ class _DetailCollector:
             case "id":
                 self._set(field, fields.text(value))
             case "url" | "source":
-                self._source(value)
+                self._source(value, is_own=self._kind == "front matter" or (field == "url" and self._kind != "label"))
             case "author":
                 self._set(field, ", ".join(dict.fromkeys(fields.texts(value))))
             case "image":
@@ -124,13 +124,15 @@ class _DetailCollector:
                 return False
         return True
 
-    def _source(self, value: object) -> None:
-        """RecipeNLG writes its links without a scheme. A source that is more than a name is a note."""
-        address = f"http://{value}" if isinstance(value, str) and value.startswith("www.") else value
-        self._set("url", fields.page_address(address))
+    def _source(self, value: object, *, is_own: bool) -> None:
+        """A URL is a recipe's key in a store, so one that is only cited, perhaps by several recipes, is a note."""
+        if isinstance(value, str) and value.startswith("www."):
+            value = f"http://{value}"  # As RecipeNLG writes its links.
+        if is_own:
+            self._set("url", fields.page_address(value))
         if isinstance(value, Mapping):
             self._set("author", fields.text(value.get("author")))
-        elif isinstance(value, str) and " " in value.strip():
+        elif isinstance(value, str) and (" " in value.strip() or (not is_own and "://" in value)):
             self._extend("notes", [f"Source: {fields.text(value)}"])
 
     def _wording(self, field: str, key: str, value: object) -> None:
@@ -173,6 +175,8 @@ class _DetailCollector:
     def _unread(self, key: str, value: object) -> None:
         """A key without text may name a food itself, as the column "Walnuts (g)" does."""
         text = "; ".join(text for _, text in leaves(value))
-        if not text and isinstance(value, Mapping):
-            text = "; ".join(str(name) for name in value if not keys.field_named(str(name)) and " " in str(name))
+        if value and value != "0" and clues.names_food(name := key.replace("_", " ")):
+            text = f"{name}: {text or fields.text(value)}"
+        elif not text and isinstance(value, Mapping):
+            text = "; ".join(str(name) for name in value if clues.names_food(str(name)))
         self._extend("unread", [text and Unread(f"{self._kind} {key[:80]!r}", text)])

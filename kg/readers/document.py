@@ -89,6 +89,8 @@ class Document:
     depth: int = 0
     allowance: Allowance = field(default_factory=Allowance)
     columns: Mapping[str, str] = field(default_factory=dict)
+    notes_by_folder: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
+    """The Markdown files that wikilinks may name. One pass over the sources lists each folder once."""
 
     @property
     def suffix(self) -> str:

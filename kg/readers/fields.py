@@ -1,6 +1,7 @@
 """Turn the loose fields of other programs' records into lines, steps and details."""
 
 import html
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -9,11 +10,16 @@ from kg.foods.measures import mixed_number
 from kg.readers import limits
 
 Record = Mapping[str, Any]
+DECODER = json.JSONDecoder(strict=False)
+"""It accepts raw tabs and line breaks within strings, which many web pages have."""
 
 _BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:-]{0,20}(?:\s[^<>=]{1,40}=[^<>]{0,2000}|\s?/?)>|<!--[^<>]{0,2000}-->")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
-_BULLET = re.compile(r"^(?:[-*+–—] |[•·▪◦●○■□▢☐✓‣⁃] ?)(?:\[[ xX]?\] )?")
+_BULLET = re.compile(
+    r"^(?:(?:[-*+–—] |[-–](?=[^\W_])"
+    r"|[•·∙▪▫◦●○■□▢☐☑☒✓✔✅❏❑‣⁃➢➤►▶◆◇♦❖→🔸🔹\ue000-\uf8ff]\ufe0f? ?)(?:\[[ xX]?\] )?|\[[ xX]?\] )"
+)
 _STEP_NUMBER = re.compile(
     r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
 )

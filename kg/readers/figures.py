@@ -23,7 +23,7 @@ _FILLER = re.compile(r"\b(?:about|approx\w*|around|ca|and|to|or|less than|under|
 _MINUTES_IN = {"w": 10_080, "d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
 _LONGEST = 366 * _MINUTES_IN["d"]
 _BARE = re.compile(r"\d{1,7}(?:\.\d{1,20})?")
-_FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|grams?|iu|%)?(?![a-z])"
+_FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|(?:milli)?grams?|iu|%)?(?![a-z])"
 _NUTRIENT = (
     r"(?:total |dietary |net |added |(?:mono|poly)?(?:un)?saturated |sat\.? |trans )?"
     r"(?:calories|kcals?|energy|fats?|saturates|carb(?:ohydrate)?s?|sugars?|fib(?:er|re)|proteins?|cholesterol|sodium"

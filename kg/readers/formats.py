@@ -4,23 +4,31 @@ import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
-from kg.readers import tables
+from kg.readers import clues, tables
 from kg.readers.document import Document, Found
 
-_MODULES = {
-    "jsonl": "json_lines",
-    "json": "json_file",
-    "csv": "tables",
-    "html": "web_page",
-    "markdown": "markdown",
-    "recipemd": "recipemd",
-    "cooklang": "cooklang",
-    "mealmaster": "mealmaster",
-    "text": "plain_text",
-    "paper-graphs": "paper_graphs",
+_READERS = {
+    "jsonl": "json_lines.read",
+    "json": "json_file.read",
+    "csv": "tables.read",
+    "html": "web_page.read",
+    "markdown": "markdown.read",
+    "recipemd": "recipemd.read",
+    "cooklang": "cooklang.read",
+    "mealmaster": "mealmaster.read",
+    "text": "plain_text.read",
+    "paper-graphs": "paper_graphs.read",
+    "org": "org_mode.read",
+    "mail": "mail.read",
+    "rtf": "word_processors.read_rtf",
+    "docx": "word_processors.read_docx",
+    "odt": "word_processors.read_odt",
+    "xlsx": "spreadsheets.read_xlsx",
+    "ods": "spreadsheets.read_ods",
+    "pdf": "pdf.read",
 }
-FORMATS = tuple(_MODULES)
-LOOSE = ("markdown", "cooklang", "text", "csv")
+FORMATS = tuple(_READERS)
+LOOSE = ("markdown", "cooklang", "text", "csv", "org")
 """Formats with no signature of their own."""
 SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -30,11 +38,39 @@ SUFFIXES = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
     **dict.fromkeys((".mmf", ".mm", ".mxp"), "mealmaster"),
     **dict.fromkeys((".txt", ".text"), "text"),
+    **dict.fromkeys((".eml", ".mht", ".mhtml"), "mail"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **{f".{name}": name for name in ("org", "rtf", "docx", "odt", "ods", "pdf")},
     ".cook": "cooklang",
 }
+REFUSED = {
+    **dict.fromkeys((".tex", ".ltx"), "LaTeX is not read; give the PDF that it makes, or convert it to Markdown"),
+    **dict.fromkeys((".doc", ".pages", ".wpd", ".wps"), "this kind of document is not read; save it as .docx or text"),
+    **dict.fromkeys((".xls", ".xlsb", ".numbers"), "this kind of spreadsheet is not read; save it as .xlsx or CSV"),
+    **dict.fromkeys((".epub", ".mobi", ".azw3"), "e-books are not read; convert it to HTML or text"),
+    **dict.fromkeys((".ppt", ".pptx", ".odp", ".key"), "slides are not read; save them as PDF"),
+    **dict.fromkeys((".msg", ".mbox", ".pst"), "this kind of mail file is not read; save each message as .eml"),
+    **dict.fromkeys((".one", ".enex", ".webarchive"), "this kind of note is not read; export it as HTML or text"),
+    **dict.fromkeys((".gdoc", ".gsheet"), "this is only a link to Google Drive; download it as .docx or .xlsx"),
+    ".menu": "a Cooklang menu is a plan of meals, not a recipe",
+}
+"""Why files that may well hold recipes are not read."""
 FOOD_LIST = "ingredients.json"
 """The list of foods that lies beside the EaT-PIM authors' graphs."""
 
+_LATEX = re.compile(r"^\s{0,20}\\(?:documentclass|begin\{\w+\}|usepackage|ingredients?\b|section\*?\{)", re.M)
+_MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[A-Za-z][\w-]{0,70}:.*\n(?:[ \t].*\n)*+){2,}+\n")
+_MIME = re.compile(r"^(?:mime-version|content-type|message-id|received):", re.I | re.M)
+_ORG = re.compile(
+    r"^#\+(?:title|startup|author):|^\*{1,6} .*\n\s{0,9}:PROPERTIES:|^\*{2,6} ingredients *$", re.I | re.M
+)
+_BARE_COOKLANG = re.compile(r"(?<!\S)@([a-z]{3,30})\b")
+_PACKAGES = {
+    b"mimetypeapplication/vnd.oasis.opendocument.text": "odt",
+    b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet": "ods",
+    b"word/document.xml": "docx",
+    b"xl/workbook.xml": "xlsx",
+}
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 _JSON = re.compile(r'\{\s*["}]|\[\s*[\[{"\]]')
 _PAPER_GRAPH = re.compile(r'\{\s*"[^"\n]{1,200}"\s*:\s*\{\s*"pred ')
@@ -48,10 +84,35 @@ _MARKDOWN_ITEM = re.compile(r"^ {0,3}[-*+] |\]\(|^\||^-{3,}$", re.M)
 _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I | re.M)
 
 
-def reader(name: str) -> Callable[[Document], Iterator[Found]]:
-    """The reader of a format. Its libraries are imported now."""
-    read: Callable[[Document], Iterator[Found]] = import_module(f"kg.readers.{_MODULES[name]}").read
+def reader(name: str) -> Callable[[Document], Iterator[Found | Document]]:
+    """The reader of a format, which may yield attached documents. Its libraries are imported now."""
+    module, function = _READERS[name].split(".")
+    read: Callable[[Document], Iterator[Found | Document]] = getattr(import_module(f"kg.readers.{module}"), function)
     return read
+
+
+def office_format(document: Document) -> str | None:
+    """Return the format of a PDF, a word processor's file or a spreadsheet."""
+    if document.head[:1024].lstrip().startswith((b"%PDF", b"{\\rtf")):
+        return "pdf" if b"%PDF" in document.head[:1024] else "rtf"
+    if not document.head.startswith(b"PK\3\4") or document.suffix == ".zip":
+        return None
+    hint = SUFFIXES.get(document.suffix)
+    return (
+        hint
+        if hint in _PACKAGES.values()
+        else next((kind for mark, kind in _PACKAGES.items() if mark in document.head), None)
+    )
+
+
+def refusal(document: Document) -> str | None:
+    """Return why a document is not read, if it is of a kind that is known and has no reader."""
+    if document.suffix in (".doc", ".xls") and not is_binary(document):
+        return None  # Web sites give HTML and tab-separated text these names.
+    if document.head.startswith(b"\xd0\xcf\x11\xe0") and document.suffix not in REFUSED:
+        return "it is protected by a password, or in an old Office format; save it as a plain .docx or .xlsx"
+    is_latex = SUFFIXES.get(document.suffix) in (None, "text") and len(_LATEX.findall(document.opening)) > 1
+    return REFUSED.get(".tex" if is_latex else document.suffix)
 
 
 def is_binary(document: Document) -> bool:
@@ -63,6 +124,8 @@ def is_binary(document: Document) -> bool:
 def detect(document: Document) -> str:
     """The name of a document's format."""
     text, hint = document.opening.lstrip(), SUFFIXES.get(document.suffix)
+    if (headers := _MAIL_HEADERS.match(text)) and (hint == "mail" or _MIME.search(headers[0])):
+        return "mealmaster" if _MEALMASTER.search(text) else "mail"
     if _PAPER_GRAPH.match(text):
         return "paper-graphs"
     if _is_json_lines(text, hint):
@@ -78,8 +141,10 @@ def detect(document: Document) -> str:
 
 def _loose_format(document: Document, hint: str | None) -> str:
     text = document.opening
-    if hint == "cooklang" or (hint != "csv" and _COOKLANG.search(text) and not _INGREDIENTS_HEADING.search(text)):
+    if hint == "cooklang" or (hint != "csv" and _is_cooklang(text)):
         return "cooklang"
+    if hint == "org" or (hint in (None, "text") and _ORG.search(text)):
+        return "org"
     if hint == "markdown":
         return hint if _MARKDOWN.search(text) or _MARKDOWN_ITEM.search(text) else "text"
     if hint == "csv":
@@ -88,7 +153,13 @@ def _loose_format(document: Document, hint: str | None) -> str:
         return "csv"
     if _MARKDOWN.search(text):
         return "markdown"
-    return "text" if hint is None or _INGREDIENTS_HEADING.search(text) else hint
+    return hint if hint in ("jsonl", "json", "html", "mealmaster") and not _INGREDIENTS_HEADING.search(text) else "text"
+
+
+def _is_cooklang(text: str) -> bool:
+    """Without braces it takes two marked foods, since "@ginger" may be someone's name."""
+    is_marked = _COOKLANG.search(text) or sum(map(clues.names_food, _BARE_COOKLANG.findall(text)[:50])) > 1
+    return bool(is_marked) and not _INGREDIENTS_HEADING.search(text)
 
 
 def _is_json_lines(text: str, hint: str | None) -> bool:

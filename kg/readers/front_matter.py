@@ -12,8 +12,9 @@ from kg.readers.fields import Record
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$", re.S | re.M)
 _PAIR = re.compile(r"^(\w[\w ]{0,40}) ?[:=](.*)$", re.M)
 _LISTS = ("ingredients", "steps")
-_STRAY = "front matter"
+_STRAY = "text"
 """The key of lines that have none."""
+_WIKILINK = re.compile(r"(?<=[ \"'])\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|,\n]{1,200})\]\]")
 _ALIAS = re.compile(r"(?:^|[\s\[{,:])&[\w-]")
 
 
@@ -23,7 +24,14 @@ def split(text: str) -> tuple[Record, str]:
     if found is None or not (_PAIR.search(found[2]) or not found[2].strip()):
         return {}, text
     limits.require(len(found[2]), limits.RECIPE_LENGTH, "characters of front matter")
-    pairs = {str(key).strip().lower(): value for key, value in _load(found[2], found[1] == "+++").items()}
+    source = _WIKILINK.sub(r"\1", found[2])
+    pairs = {str(key).strip().lower(): value for key, value in _load(source, found[1] == "+++").items()}
+    # YAML passes over comments, and the first of two equal keys.
+    loaded = unread.words(repr(pairs).replace("\\n", " "))
+    if lost := [
+        line.strip("#- ") for line in source.split("\n") if not unread.words(line) <= loaded and "\\" not in line
+    ]:
+        pairs["comments"] = [pairs.get("comments"), lost]
     return pairs, "\n" * found[0].count("\n") + text[found.end() :]
 
 
@@ -36,7 +44,7 @@ def to_recipe(pairs: Record) -> Recipe:
         steps=tuple(step for value in method for step in schema_org.step_texts(value)),
     )
     rest = ((key, value) for key, value in pairs.items() if key not in lists)
-    return unread.with_leftovers(details.described(recipe, rest), lists)
+    return unread.with_leftovers(details.described(recipe, rest, "front matter"), lists)
 
 
 def _load(source: str, is_toml: bool) -> Record:

@@ -1,27 +1,62 @@
 """The text of HTML elements, as a browser lays it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
+from dataclasses import replace
 from itertools import groupby
 
-from lxml import etree
+from lxml import etree, html
 from lxml.html import HtmlElement
 
-from kg.readers import clues, fields, outline
-from kg.readers.outline import Block
+from kg.readers import clues, fields, limits, plain_text, table_rows
+from kg.readers.blocks import UNRANKED, Block
 
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BOLD_LINE = f"h{UNRANKED}"
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", _BOLD_LINE}
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "tr", "dt", "dd", "section", "article", "table", "hr", *_HEADINGS}
+_BLOCKS |= {"pre", "blockquote", "header", "aside", "figure", "caption", "summary", "form", "main"}
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "button", "select", "head", "nav", "footer", "figcaption"}
+_WHOLE = ("table", "pre", "hr")
+"""Elements that are read as a whole."""
 
 
-def lines(root: HtmlElement) -> Iterator[tuple[str, HtmlElement]]:
-    """Each line of text, and the innermost heading or list item that it is in, or else `root`."""
+def parse(text: str) -> HtmlElement:
+    """Return the tree of a page. The parser expands no declared entities and fetches nothing."""
+    source = text.encode(errors="replace")
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCount()))
+        return html.document_fromstring(source, parser)
+    except etree.LxmlError:
+        return html.Element("html")
+
+
+class _AttributeCount:
+    """A first pass that builds no tree, since building an element takes time quadratic in its attributes."""
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        limits.require(len(attributes), limits.ATTRIBUTES, "attributes in one tag")
+
+    def close(self) -> None:
+        pass
+
+
+def lines(root: HtmlElement) -> list[str]:
+    """Return each line of text."""
+    return [text for text, _ in _lines(root, ()) if text]
+
+
+def _lines(root: HtmlElement, whole: tuple[str, ...]) -> Iterator[tuple[str, HtmlElement]]:
+    """Yield each line with the innermost heading or list item that it is in, or else `root`.
+
+    An empty paragraph gives an empty line. An element of `whole` comes as itself, without text.
+    """
     parts: list[str] = []
     holders = [root]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if element.tag in _BLOCKS or (element is root and event == "end"):
-            if text := fields.squeeze("".join(parts)):
+            text = fields.squeeze("".join(parts))
+            if text or (event == "start" and _is_empty_line(element)):
                 yield text, holders[-1]
             parts.clear()
         is_holder = element.tag == "li" or element.tag in _HEADINGS
@@ -34,31 +69,81 @@ def lines(root: HtmlElement) -> Iterator[tuple[str, HtmlElement]]:
             holders.append(element)
         if element.tag in _UNSEEN:
             walk.skip_subtree()
+        elif element.tag in whole and len(holders) == 1 and not _lays_out_page(element):
+            walk.skip_subtree()
+            yield "", element
         else:
             parts.append(element.text or "")
 
 
+def _is_empty_line(element: HtmlElement) -> bool:
+    return bool(element.tag == "br" or (element.tag == "p" and not len(element) and not (element.text or "").strip()))
+
+
+def _lays_out_page(element: HtmlElement) -> bool:
+    """Return True for a table whose cells hold sections, rather than amounts and names."""
+    return element.tag == "table" and next(element.iterdescendants("table", "h1", "h2", "h3", "h4"), None) is not None
+
+
 def blocks(root: HtmlElement) -> Iterator[Block]:
-    """The headings, items and paragraphs of a page."""
-    for holder, group in groupby(lines(root), key=lambda line: line[1]):
+    """Yield the headings, items and paragraphs of a page. They have no line numbers."""
+    for paragraph in list(root.iter("p")):
+        if _is_bold_line(paragraph):
+            paragraph.tag = _BOLD_LINE
+    numbers: dict[HtmlElement, int] = {}
+    gap = True
+    for holder, group in groupby(_lines(root, _WHOLE), key=lambda line: line[1]):
         texts = [text for text, _ in group]
+        text = " ".join(filter(None, texts))
         if holder.tag in _HEADINGS:
-            yield Block("heading", " ".join(texts), int(holder.tag[1]))
+            yield Block("heading", text, int(holder.tag[1]), gap=True)
         elif holder.tag == "li":
-            is_numbered = holder.getparent().tag == "ol"
-            yield Block("numbered" if is_numbered else "bullet", fields.without_bullet(" ".join(texts)), 1)
+            yield _item(holder, text, numbers)
+        elif holder is not root:
+            yield from (replace(block, line=None) for block in _whole_blocks(holder))
         else:
-            yield from _paragraphs(texts)
+            for text in texts:
+                yield from plain_text.line_blocks(text, None, gap=gap)
+                gap = not text
+        gap = True
 
 
-def _paragraphs(texts: list[str]) -> Iterator[Block]:
-    """An amount that is laid out in a cell of its own belongs to the next line."""
-    amount = ""
-    for text in texts:
-        if clues.part_named(text):
-            yield Block("heading", text, outline.UNRANKED)
-        elif text[0].isnumeric() and not any(map(str.isalpha, text)) and not amount:
-            amount = f"{text} "
-        else:
-            yield Block("paragraph", amount + fields.without_bullet(text))
-            amount = ""
+def _is_bold_line(paragraph: HtmlElement) -> bool:
+    if len(paragraph) != 1 or paragraph[0].tag not in ("b", "strong", "u") or paragraph[0].find("br") is not None:
+        return False
+    if f"{paragraph.text or ''}{paragraph[0].tail or ''}".strip(" :\n\xa0") or paragraph.getparent().tag in (
+        "li",
+        "td",
+    ):
+        return False
+    text = fields.squeeze(paragraph.text_content())
+    return (
+        0 < len(text) < 100
+        and not text.endswith(".")
+        and clues.look(text) not in (clues.Look.AMOUNT, clues.Look.FACT, clues.Look.NOTE)
+    )
+
+
+def _item(item: HtmlElement, text: str, numbers: dict[HtmlElement, int]) -> Block:
+    parent = item.getparent()
+    level = 2 if parent.getparent() is not None and parent.getparent().tag == "li" else 1
+    if parent.tag != "ol":
+        return Block("bullet", fields.without_bullet(text), level)
+    start = parent.get("start", "")
+    numbers[parent] = numbers.get(parent, int(start) - 1 if start.isdecimal() and len(start) < 4 else 0) + 1
+    return Block("numbered", fields.without_bullet(text), level, number=numbers[parent])
+
+
+def _whole_blocks(element: HtmlElement) -> Iterator[Block]:
+    if element.tag == "hr":
+        yield Block("rule")
+    elif element.tag == "pre":
+        yield from plain_text.blocks(element.text_content())
+    else:
+        rows = [
+            (None, ["\n".join(lines(cell)) for cell in row if cell.tag in ("td", "th")]) for row in element.iter("tr")
+        ]
+        yield from table_rows.blocks(rows)
+        # Text between the rows is shown above the table.
+        strays = element.xpath(".//text()[normalize-space()][not(ancestor::td or ancestor::th or ancestor::style)]")
+        yield from (Block("paragraph", fields.squeeze(text)) for text in strays)

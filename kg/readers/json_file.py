@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from kg.core.errors import InputError
 from kg.readers import limits, records
 from kg.readers.document import Document, Found, NoRecipeError, UnpackingError
-from kg.readers.json_lines import DECODER, fault
+from kg.readers.fields import DECODER
+from kg.readers.json_lines import fault
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _CHUNK = 1 << 18

@@ -7,9 +7,7 @@ from kg.core.errors import InputError
 from kg.core.recipe import Skipped
 from kg.readers import limits, records
 from kg.readers.document import Document, Found
-
-DECODER = json.JSONDecoder(strict=False)
-"""It accepts raw tabs and line breaks within strings, which many web pages have."""
+from kg.readers.fields import DECODER
 
 
 def read(document: Document) -> Iterator[Found]:
@@ -34,6 +32,8 @@ def values(document: Document) -> Iterator[tuple[int, object]]:
 def fault(error: ValueError | RecursionError) -> InputError:
     """What went wrong in decoding JSON."""
     if isinstance(error, json.JSONDecodeError):
+        if error.pos >= len(error.doc.rstrip()) or (error.msg.startswith("Unterminated")):
+            return InputError("not valid JSON: it ends too early")
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
         return InputError(f"not valid JSON: {problem[0].lower()}{problem[1:]} at column {error.colno}")
     return limits.too_deep() if isinstance(error, RecursionError) else InputError("a number has too many digits")

@@ -16,6 +16,8 @@ SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAM
 """The names of each field, best first."""
 NUTRIENT_UNITS: dict[str, str] = {nutrient: names.split()[0] for nutrient, names in _NAMES["nutrients"].items()}
 
+COLUMNS: dict[str, list[str]] = {column: names.split() for column, names in _NAMES["columns"].items()}
+
 _FIELDS = {name: field for field, names in SPELLINGS.items() for name in names}
 _NUTRIENTS = {name: nutrient for nutrient, names in _NAMES["nutrients"].items() for name in names.split()[1:]}
 
@@ -30,6 +32,12 @@ def field_named(key: str) -> str | None:
     """Return the field, or the schema.org nutrient, that a key stands for."""
     name = plain(key)
     return _FIELDS.get(name) or _NUTRIENTS.get(name)
+
+
+def column_named(header: str) -> str | None:
+    """Return "amount", "unit" or "group" for the header of such a column."""
+    name = plain(header)
+    return next((column for column, names in COLUMNS.items() if name in names), None)
 
 
 def nutrient_named(key: str) -> str | None:

@@ -11,6 +11,13 @@ RECORD_SIZE = 32 * MEGABYTE
 """Characters in one JSON record, table row or web page. Some carry their photos with them."""
 TEXT_SIZE = MEGABYTE
 """Characters in one Markdown, Cooklang or plain text file, one Meal-Master recipe, or one field of a record."""
+TEXT_LINES = 30_000
+"""Lines with text in one such file, or paragraphs in a document."""
+SECTION_LINES = 3_000
+"""Lines with text between one heading or rule and the next."""
+MARKDOWN_NESTING = 20
+PDF_PAGES = 500
+SHEET_CELLS = 5_000_000
 SCRAPED_SIZE = 4 * MEGABYTE
 """Characters in a page that is given to a site's own scraper, which is slow."""
 RECIPES_ON_A_PAGE = 200
@@ -36,6 +43,8 @@ UNPACKED_LINE = 100
 DOWNLOAD_SIZE = 100 * MEGABYTE
 DOWNLOAD_SECONDS = 30.0
 
+_FILLED_LINE = re.compile(r"\S.*")
+_SECTION_START = re.compile(r"^(?=#{1,6} |[-=_*]{3,} *$|\W{0,9}ingredients\b)", re.I | re.M)
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
 
@@ -51,9 +60,20 @@ def too_large(what: str, limit: int) -> InputError:
     return InputError(f"{what} is over the limit of {size}")
 
 
-def too_deep() -> InputError:
+def too_deep(limit: int = NESTING) -> InputError:
     """The error for a record with too many levels."""
-    return InputError(f"the nesting is over the limit of {NESTING} levels")
+    return InputError(f"the nesting is over the limit of {limit} levels")
+
+
+def check_text(text: str) -> None:
+    """Refuse a text that is past any limit, before time is spent on reading it."""
+    require(len(_FILLED_LINE.findall(text)), TEXT_LINES, "lines")
+    if len(text) > SECTION_LINES:
+        sections = _SECTION_START.split(text)
+        require(max(map(len, sections)), 2 * RECIPE_LENGTH, "characters under one heading")
+        require(
+            max(len(_FILLED_LINE.findall(section)) for section in sections), SECTION_LINES, "lines under one heading"
+        )
 
 
 def check(recipe: Recipe) -> None:

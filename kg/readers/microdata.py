@@ -58,7 +58,7 @@ def _item(scope: HtmlElement, depth: int) -> dict[str, Any]:
                 if is_scope:
                     break
     if depth and not any(name in item for name in ("text", "name", "itemListElement", "value", "url")):
-        item["text"] = [text for text, _ in html_text.lines(scope)]
+        item["text"] = html_text.lines(scope)
     return {
         **{name: values[0] if len(values) == 1 else values for name, values in item.items()},
         "@type": _types(scope),
@@ -69,7 +69,7 @@ def _values(element: HtmlElement, name: str) -> list[str]:
     attribute = "href" if element.tag == "a" and name in ("url", "image") else _LINKS.get(element.tag, "content")
     if value := element.get("content") or element.get(attribute):
         return [value]
-    lines = [text for text, _ in html_text.lines(element)]
+    lines = html_text.lines(element)
     is_one_line = name != "recipeInstructions" and (element.tag in ("li", "tr") or _is_repeated(element))
     return lines if name in _LISTS and not is_one_line else [" ".join(lines)]
 

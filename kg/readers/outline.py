@@ -1,209 +1,252 @@
-"""Find the recipes in a run of headings, list items and paragraphs. Markdown, plain text and bare pages share this."""
+"""Make recipes of a run of blocks. Markdown, plain text, documents, sheets and bare pages all end here."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
-from typing import Literal
 
-from kg.core.recipe import Recipe
-from kg.readers import clues, fields
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe, SubRecipe, Unread
+from kg.readers import clues, details, facts, fields, keys, limits, unread
+from kg.readers.blocks import Block
+from kg.readers.clues import Section
 from kg.readers.document import Document, Found, NoRecipeError
-from kg.readers.english import other_language
+from kg.readers.english import named_language
+from kg.readers.labelling import LabelledBlock, Purpose, label
+from kg.readers.splitting import RecipeText, split
+from kg.readers.tidying import tidied
 
-UNRANKED = 9
-"""The level of a heading that is only a line in bold, in capitals or with a colon."""
-
-_ITEMS = ("bullet", "numbered")
-_SEARCHED = 500
-"""Blocks at the top of a text in which a list without a heading is looked for."""
-
-
-@dataclass(frozen=True, slots=True)
-class Block:
-    """A heading, list item, paragraph or dividing rule, as plain text."""
-
-    kind: Literal["heading", "bullet", "numbered", "paragraph", "rule"]
-    text: str = ""
-    level: int = 0
-    """The rank of a heading, or how deep an item is nested."""
-    line: int | None = None
-    photos: tuple[str, ...] = ()
+_NOTHING = Recipe(ingredients=())
+_ADVICE = 'put "Ingredients" above it'
+_DESCRIPTION_PARAGRAPHS = 3
+_GROUP = re.compile(r"ingredients (for (?!\d)[^(]+)|([^(]+) ingredients\W*$", re.I)
+_PLAIN_YIELD = re.compile(r"[\d\W]+(?:to [\d\W]+)?\w*(?: \w+)?")
+_LABELS = ("tags", "categories", "cuisines", "nutrition", "url", "source")
+"""Details that may name a food without saying that it is in the dish, or are notes already."""
 
 
-def read(blocks: Sequence[Block], details: Recipe, document: Document) -> Iterator[Found]:
-    """The recipes in the blocks. `details` holds what is known from elsewhere, such as front matter."""
-    pieces = _pieces(blocks)
-    for piece in pieces:
-        recipe = _recipe(piece, details if len(pieces) == 1 else Recipe(ingredients=()))
-        if not recipe.ingredients and len(pieces) == 1:
-            raise _no_recipe(blocks)
-        titled = partial(replace, recipe, title=recipe.title or document.stem)
-        yield document.attempt(titled, piece[0].line if len(pieces) > 1 else None)
+def read(blocks: Iterable[Block], document: Document, stated: Recipe = _NOTHING, unit: str = "line") -> Iterator[Found]:
+    """Yield the recipes in the blocks.
+
+    `stated` holds what is known from elsewhere, such as front matter. `unit` is what a block's `line` counts.
+    """
+    labelled = label(prepared(blocks), has_list=bool(stated.ingredients))
+    texts = split(labelled, stated.title)
+    if len(texts) == 1 and not stated.ingredients:
+        _require_recipe(texts[0], document)
+    shared = stated if len(texts) == 1 else replace(stated, id=None, url=None, image=None)
+    for text in texts:
+        line = next((one.block.line for one in text.blocks), None) if len(texts) > 1 and unit == "line" else None
+        yield document.attempt(partial(_recipe, text, shared, document.stem, unit), line)
 
 
-def ingredient_lines(blocks: Sequence[Block]) -> tuple[str, ...]:
-    """The lines of a list of ingredients, with its headings. Sentences among list items are only remarks."""
-    lines = []
-    itemised = any(block.kind in _ITEMS for block in blocks)
-    kept = (block for block in blocks if block.text and not clues.is_fact(block.text))
-    for block, following in pairwise([*kept, Block("rule")]):
-        is_prose = itemised and block.kind == "paragraph"
-        if block.kind == "heading":
-            is_group = part_of(block) is None or block.text.lower().startswith("ingredients for the")
-            lines += [fields.heading(block.text)] if is_group and following.kind != "rule" else []
-        elif is_prose and following.kind in _ITEMS and not clues.is_measured(block.text):
-            lines += [] if clues.is_sentence(block.text) else [fields.heading(block.text)]
-        elif not (is_prose and clues.is_sentence(block.text)):
-            lines.append(block.text)
-    return tuple(lines)
+def with_method(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
+    """Return the recipe with the steps, notes and photos of blocks that are known to be its method."""
+    labelled = label([Block("heading", "Method", 1), *prepared(blocks)], has_list=True)
+    # A list within a method is a part of a step, unless it adds a food.
+    listed = clues.foods_in("\n".join(recipe.ingredients))
+    return assembled(recipe, [_as_step(one, listed) for one in labelled])
 
 
-def with_steps(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
-    """The recipe with the steps in the blocks, and their photos. Notes and the like are not steps."""
-    steps: list[str] = []
-    photos: list[tuple[int, str]] = []
-    aside = None
-    for block in blocks:
-        if block.kind == "heading":
-            if clues.part_named(block.text) == "other":
-                aside = block.level
-            elif aside is not None and (block.level <= aside < UNRANKED or clues.part_named(block.text) == "steps"):
-                aside = None
-        elif aside is None:
-            start = len(steps)
-            steps += () if clues.is_fact(block.text) else fields.split_numbered(block.text)
-            photos += ((min(start, len(steps) - 1), photo) for photo in block.photos if steps)
-    return replace(recipe, steps=tuple(steps), step_images=tuple(photos))
+def _as_step(one: LabelledBlock, listed: set[str]) -> LabelledBlock:
+    is_repeated = one.purpose is Purpose.INGREDIENT and clues.foods_in(one.block.text) <= listed
+    return one._replace(purpose=Purpose.STEP) if is_repeated else one
 
 
-def part_of(block: Block) -> clues.Part | None:
-    """The part of a recipe that a block opens."""
-    return clues.part_named(block.text) if block.kind == "heading" else None
+def prepared(blocks: Iterable[Block]) -> list[Block]:
+    """Return the blocks, tidied and each with a number."""
+    numbered = [block if block.line else replace(block, line=index) for index, block in enumerate(blocks, 1)]
+    limits.require(len(numbered), limits.TEXT_LINES, "lines or paragraphs")
+    return tidied(numbered)
 
 
-def section(blocks: Sequence[Block], start: int) -> Sequence[Block]:
-    """What stands under the heading at `start`, up to another part or a heading of its rank."""
-    opening = blocks[start]
-    for index in range(start + 1, len(blocks)):
-        block = blocks[index]
-        is_next = block.level <= opening.level and not block.text.lower().startswith(("for ", "to ", "step "))
-        if block.kind == "heading" and part_of(block) != part_of(opening) and (part_of(block) or is_next):
-            return blocks[start + 1 : index]
-    return blocks[start + 1 :]
+def assembled(stated: Recipe, blocks: Sequence[LabelledBlock], unit: str = "line") -> Recipe:
+    """Return `stated` with each block added to the field that its purpose names."""
+    assembler = _Assembler(stated, unit)
+    for one in blocks:
+        assembler.add(one)
+    return assembler.result()
 
 
-def _no_recipe(blocks: Sequence[Block]) -> NoRecipeError:
-    if language := other_language(Recipe(ingredients=(), steps=tuple(block.text for block in blocks))):
-        return NoRecipeError(f"no recipe in English found: the text seems to be in {language}")
-    return NoRecipeError('no recipe found: there is no list of ingredients (put "Ingredients" above it)')
+def _recipe(text: RecipeText, stated: Recipe, stem: str, unit: str) -> Recipe:
+    stated = details.described(replace(stated, title=text.title), [("categories", list(text.categories))])
+    recipe = assembled(stated, text.blocks, unit)
+    return recipe if recipe.title else replace(recipe, title=stem)
 
 
-def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
-    """A file of several recipes is cut at each title that outranks a second list of ingredients."""
-    starts, title, filled = [0], None, False
-    for index, block in enumerate(blocks):
-        part = part_of(block)
-        if part == "ingredients":
-            if filled and title is not None and blocks[title].level < block.level:
-                starts.append(title)
-            title, filled = None, True
-        elif block.kind == "heading" and part is None and (title is None or block.level <= blocks[title].level):
-            title = index
-    return [blocks[start:end] for start, end in pairwise([*starts, len(blocks)])]
+def _require_recipe(text: RecipeText, document: Document) -> None:
+    """Refuse a text that has no ingredients, or is a shopping list, with the cause."""
+    lines = [one.block.text for one in text.blocks if one.purpose is Purpose.INGREDIENT]
+    has_steps = any(one.purpose is Purpose.STEP for one in text.blocks)
+    is_labelled = any(one.section is Section.INGREDIENTS for one in text.blocks)
+    if lines and is_labelled:
+        return
+    if language := named_language(" ".join([text.title, *(one.block.text for one in text.blocks[:200])])):
+        raise NoRecipeError(f"no recipe in English found: the text seems to be in {language}")
+    if lines and has_steps and any(map(clues.names_food, lines)):
+        return
+    if len(lines) > 1 and not has_steps:
+        headings = (one.block.text for one in text.blocks if one.purpose is Purpose.HEADING)
+        is_named_so = any(map(clues.SHOPPING.fullmatch, (text.title, document.stem.replace("_", " "), *headings)))
+        is_food = 5 * sum(map(clues.names_food, lines)) >= 4 * len(lines)
+        if not is_named_so and is_food and 2 * sum(map(clues.is_measured, lines)) >= len(lines):
+            return
+        raise NoRecipeError(
+            f"no recipe found: it looks like a shopping list, with no steps (if it is a recipe, {_ADVICE})"
+        )
+    if is_labelled:
+        raise NoRecipeError('no recipe found: there is no list under the heading "Ingredients"')
+    if len(text.blocks) == 1 and re.fullmatch(r"(?:https?://|www\.)\S+", text.blocks[0].block.text):
+        raise InputError("this is only a web address; `cookgraph ingest URL` fetches it, or give the page's text")
+    raise NoRecipeError(f"no recipe found: there is no list of ingredients ({_ADVICE})")
 
 
-def _recipe(blocks: Sequence[Block], details: Recipe) -> Recipe:
-    labelled = any(part_of(block) == "ingredients" for block in blocks)
-    opening, listed, method = _by_headings(blocks) if labelled else _by_shape(blocks)
-    titles = [block for block in opening if block.kind == "heading" and not part_of(block)]
-    # Of "# Family cookbook" and "## Pancakes", the title is the last that outranks the recipe's own headings.
-    rank = next((block.level for block in blocks if part_of(block) == "ingredients"), 0)
-    above = [block for block in titles if block.level < rank < UNRANKED]
-    title = above[-1].text if above else next((block.text for block in titles), "")
-    servings = filter(None, (clues.servings(block.text) for block in blocks))
-    prose = (block.text for block in opening if block.kind == "paragraph" and not clues.is_fact(block.text))
-    recipe = replace(
-        details,
-        ingredients=details.ingredients or ingredient_lines(listed),
-        title=details.title or title,
-        description=details.description or " ".join(prose),
-        servings=details.servings or next(servings, None),
-        image=details.image or next((photo for block in opening for photo in block.photos), None),
-    )
-    return (
-        recipe
-        if details.steps
-        else with_steps(recipe, opening + method if details.ingredients and not method else method)
-    )
+class _Assembler:
+    """Puts each block into a field of the recipe."""
+
+    def __init__(self, stated: Recipe, unit: str) -> None:
+        self._stated = stated
+        self._unit = unit
+        self._lines = list(stated.ingredients)
+        self._steps = list(stated.steps)
+        self._notes = list(stated.notes)
+        self._unread = list(stated.unread)
+        self._links = list(stated.sub_recipes)
+        self._photos = list(stated.step_images)
+        self._image = stated.image
+        self._introduction: list[str] = []
+        self._facts: list[facts.Fact] = []
+        self._headings: list[Block] = []
+        """Those that wait for the block that says what they head."""
+        self._group = ""
+        self._note_label = ""
+        self._said = unread.words(stated.title, *stated.categories)
+        self._in_method = False
+
+    def add(self, one: LabelledBlock) -> None:
+        """Place one block."""
+        block, first_step = one.block, len(self._steps)
+        if one.purpose is Purpose.SECTION:
+            self._section(block, one.section)
+        elif one.purpose is Purpose.HEADING:
+            self._headings.append(block)
+        elif one.purpose is Purpose.FACT:
+            self._fact(block.text)
+        elif one.purpose is not Purpose.CLUTTER:
+            self._content(block, one.purpose)
+        if block.photos and self._in_method and self._steps:
+            self._photos += ((min(first_step, len(self._steps) - 1), photo) for photo in block.photos)
+        elif block.photos:
+            self._image = self._image or block.photos[0]
+
+    def result(self) -> Recipe:
+        """Return the recipe."""
+        self._place_headings(Purpose.UNREAD)
+        shown = 0 if self._stated.description else _DESCRIPTION_PARAGRAPHS
+        recipe = replace(
+            self._stated,
+            ingredients=tuple(self._lines),
+            steps=tuple(self._steps),
+            description=self._stated.description or " ".join(self._introduction[:shown]),
+            notes=(*self._introduction[shown:], *self._notes),
+            unread=tuple(self._unread),
+            sub_recipes=tuple(dict.fromkeys(self._links)),
+            step_images=tuple(self._photos),
+            image=self._image,
+        )
+        return details.described(recipe, self._facts, "label")
+
+    def _section(self, heading: Block, section: Section | None) -> None:
+        is_list = section is Section.INGREDIENTS
+        if not (is_list and self._lines) or not self._headings:
+            self._place_headings(Purpose.STEP if section is Section.STEPS else Purpose.UNREAD, keep_part=is_list)
+        self._in_method = section is Section.STEPS
+        self._note_label = "Equipment: " if section is Section.EQUIPMENT else ""
+        group = _GROUP.search(heading.text) if is_list else None
+        name = (group[1] or group[2]).strip(" :") if group else ""
+        if name and not unread.words(name) <= self._said | {
+            "the",
+            "for",
+            "main",
+            "recipe",
+            "list",
+            "of",
+            "all",
+            "your",
+        }:
+            self._group = name[0].upper() + name[1:]
+        elif stated := re.search(
+            r"(?i)(?:serves|makes|for|servings:?) (\d[^()]*)|(\d+ (?:servings|portions))", heading.text
+        ):
+            self._facts.append(("servings", (stated[1] or stated[2]).strip(" :")))
+        if not self._group and not clues.foods_in(heading.text) <= clues.foods_in(self._stated.title):
+            self._notes.append(heading.text)
+
+    def _fact(self, text: str) -> None:
+        stated = facts.stated_in(text)
+        self._facts += stated
+        for key, value in stated:
+            field = keys.field_named(key)
+            is_plain = field in _LABELS or (
+                field == "servings" and _PLAIN_YIELD.fullmatch(value) and "with" not in value
+            )
+            if not is_plain and clues.foods_in(value):
+                self._notes.append(text)
+                break
+
+    def _content(self, block: Block, purpose: Purpose) -> None:
+        self._place_headings(purpose)
+        if purpose is Purpose.INGREDIENT:
+            self._links += (replace(link, line=len(self._lines)) for link in block.links)
+            self._lines.append(block.text)
+        elif purpose is Purpose.STEP:
+            self._in_method = True
+            steps = fields.split_numbered(block.text)
+            self._links += (replace(link, step=len(self._steps)) for link in block.links if steps and _is_local(link))
+            self._steps += steps
+        elif purpose is Purpose.NOTE:
+            self._notes.append(self._note_label + block.text)
+        elif purpose is Purpose.INTRODUCTION:
+            self._introduction.append(block.text)
+        elif purpose is Purpose.NUTRITION:
+            self._facts.append(("nutrition", block.text))
+        else:
+            self._leave(block)
+
+    def _place_headings(self, purpose: Purpose, *, keep_part: bool = False) -> None:
+        """Put the waiting headings with what they head. One that only repeats the title or a part's name is dropped."""
+        waiting, self._headings = self._headings, []
+        if keep_part and waiting and _heads_part(waiting[-1], self._said):
+            self._headings.append(waiting.pop())
+        if purpose is Purpose.INGREDIENT:
+            if waiting and not (self._lines == [] and waiting[-1].text.casefold() == self._stated.title.casefold()):
+                last = waiting.pop()
+                self._links += (replace(link, line=len(self._lines)) for link in last.links)
+                self._group = last.text
+            if self._group:
+                self._lines.append(fields.heading(self._group))
+                self._said |= unread.words(self._group)
+            self._group = ""
+        for heading in waiting:
+            if unread.words(heading.text) <= self._said | {"for", "the", "step", "make"}:
+                continue
+            if purpose is Purpose.STEP:
+                self._notes.append(
+                    f"{fields.without_number(heading.text).rstrip(':')} (from step {len(self._steps) + 1})"
+                )
+            elif purpose in (Purpose.NOTE, Purpose.INGREDIENT, Purpose.INTRODUCTION):
+                self._notes.append(heading.text)
+            elif not clues.COLLECTION.fullmatch(heading.text) or clues.names_food(heading.text):
+                self._leave(heading)
+
+    def _leave(self, block: Block) -> None:
+        if any(map(str.isalpha, block.text)):
+            self._unread.append(Unread(f"{self._unit} {block.line}", block.text))
 
 
-def _by_headings(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
-    """The blocks before the recipe, those of its ingredients, and those of its method."""
-    parts: dict[clues.Part | None, list[Block]] = {None: [], "ingredients": [], "steps": [], "other": []}
-    current: clues.Part | None = None
-    for block in blocks:
-        current = part_of(block) or current
-        parts[current].append(block)
-    if parts["steps"]:
-        return parts[None], parts["ingredients"], parts["steps"]
-    end = _end_of_list(parts["ingredients"], 0)
-    return parts[None], parts["ingredients"][:end], parts["ingredients"][end:]
+def _heads_part(heading: Block, title_words: set[str]) -> bool:
+    return clues.names_part(heading.text) or unread.words(heading.text) < title_words
 
 
-def _by_shape(blocks: Sequence[Block]) -> tuple[list[Block], list[Block], list[Block]]:
-    """Without a heading, it takes names of foods to tell ingredients from any other list."""
-    stop = next((index for index, block in enumerate(blocks) if part_of(block) == "steps"), None)
-    candidates = (index for index, block in enumerate(blocks[:stop][:_SEARCHED]) if _may_be_ingredient(block))
-    start = next((index for index in candidates if _opens_list(blocks, index)), None)
-    if start is not None:
-        while start and _leads_into(blocks[start - 1], blocks[start]):
-            start -= 1
-        end = stop or _end_of_list(blocks, start)
-        lines = [block.text for block in blocks[start:end][:_SEARCHED] if _may_be_ingredient(block)]
-        if sum(map(clues.names_food, lines)) >= max(len(lines) / 2, 1 if blocks[end:] else 2):
-            return list(blocks[:start]), list(blocks[start:end]), list(blocks[end:])
-    return list(blocks[: stop or 0]), [], list(blocks[stop or 0 :])
-
-
-def _opens_list(blocks: Sequence[Block], index: int) -> bool:
-    """A bare name needs another below it, since "A quick tomato soup" may be a subtitle."""
-    block = blocks[index]
-    if block.kind == "bullet" or not block.text[0].isalpha():
-        return clues.names_food(block.text)
-    return clues.names_food(block.text) and any(_leads_into(block, below) for below in blocks[index + 1 : index + 2])
-
-
-def _leads_into(above: Block, block: Block) -> bool:
-    """Whether a block is the item or the heading right above another in one list."""
-    if above.kind == "heading" or above.text.endswith(":"):
-        return above.level != 1 and block.kind != "heading" and not clues.is_sentence(above.text)
-    adjoins = above.kind == "bullet" or above.line is None or block.line in (above.line, above.line + 1)
-    return above.kind == block.kind and adjoins and _may_be_ingredient(above) and _may_be_ingredient(block)
-
-
-def _may_be_ingredient(block: Block) -> bool:
-    text = block.text
-    return block.kind in ("bullet", "paragraph") and bool(text) and not (clues.is_fact(text) or _reads_as_step(block))
-
-
-def _reads_as_step(block: Block) -> bool:
-    """Some people end every item of a list with a full stop, so an item needs a verb."""
-    is_prose = clues.is_sentence(block.text) or len(block.text) > 200
-    return (is_prose and block.kind == "paragraph") or clues.is_order(block.text)
-
-
-def _end_of_list(blocks: Sequence[Block], start: int) -> int:
-    """Where the steps begin, when no heading says so: at the first block that differs in kind and reads like one."""
-    kind, end = None, start
-    for index in range(start, len(blocks)):
-        block = blocks[index]
-        if block.kind in ("heading", "rule") or block.text.endswith(":") or not block.text or clues.is_fact(block.text):
-            continue
-        kind = kind or block.kind
-        if block.kind != kind and not (block.kind != "numbered" and clues.is_measured(block.text)):
-            return end
-        if end > start and _reads_as_step(block):
-            return end
-        end = index + 1
-    return end
+def _is_local(link: SubRecipe) -> bool:
+    return "://" not in link.target

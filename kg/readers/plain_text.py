@@ -4,32 +4,49 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kg.core.recipe import Recipe
-from kg.readers import clues, fields, outline
+from kg.readers import clues, facts, fields, limits, outline, text_columns
+from kg.readers.blocks import UNRANKED, Block
+from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
-from kg.readers.outline import UNRANKED, Block
 
-_RULE = re.compile(r"[-=_*~# ]{3,}")
-_TITLE_LABEL = re.compile(r"^(?:title|recipe|name) ?: ", re.I)
+_RULE = re.compile(r"[-=_*~#—–•· ]{3,}|\f")
+_QUOTE = re.compile(r"^ {0,3}(?:> ?)++", re.M)
+_TITLE_LABEL = re.compile(r"(?:title|recipe(?: name| title)?|name|dish) ?: (.+)", re.I)
+_SUBJECT = re.compile(r"subject: (?:(?:re|fwd?): ?)*(.+)", re.I)
 _COUNTED = re.compile(r"\d{1,3} [-–] [^.!]{1,40}")
 """An amount and not the number of a step: "2 - eggs"."""
-_TITLE_LENGTH = 100
+_WORD_BULLET = re.compile(r"^\s*[o§Øüvn](?:\t| {2,})|^o (?=\d)")
 _FULL_LINE = 55
 """A line this long may have been broken to fit the page."""
 
 
 def read(document: Document) -> Iterator[Found]:
     """The recipes in a text."""
-    yield from outline.read(_with_titles(list(blocks(document.text()))), Recipe(ingredients=()), document)
+    yield from outline.read(text_blocks(document.text()), document)
 
 
-def blocks(text: str, *, wrapped: bool = False) -> Iterator[Block]:
+def text_blocks(text: str) -> Iterator[Block]:
+    """Yield the blocks of a whole text, which may be quoted in a mail or set in two columns."""
+    limits.check_text(text)
+    return _blocks(text_columns.unfolded(_QUOTE.sub("", text).split("\n")), wrapped=False)
+
+
+def blocks(text: str, *, wrapped: bool = False, first_line: int = 1) -> Iterator[Block]:
     """One block a line, or for several where a sentence runs on. In `wrapped` text, all of a paragraph's prose does."""
+    return _blocks(list(enumerate(text.split("\n"), first_line)), wrapped)
+
+
+def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
     open_block: Block | None = None
     parts: list[str] = []
-    for number, raw in enumerate([*text.splitlines(), ""], 1):
-        found = list(_line_blocks(fields.squeeze(raw), number))
-        if open_block and len(found) == 1 and _runs_on(open_block, parts[-1], found[0], raw, wrapped):
+    gap, indent = True, 0
+    for number, raw in [*lines, (0, "")]:
+        found = list(line_blocks(raw, number, gap=gap))
+        is_indented = len(raw) - len(raw.lstrip()) > indent
+        if open_block and not parts[-1] and not found and number:
+            continue  # "Step 1" stands apart from its text.
+        gap = not found
+        if open_block and len(found) == 1 and _runs_on(open_block, parts[-1], found[0], is_indented, wrapped):
             parts.append(found[0].text)
             continue
         if open_block:
@@ -37,78 +54,83 @@ def blocks(text: str, *, wrapped: bool = False) -> Iterator[Block]:
         yield from found[:-1]
         open_block = found[-1] if found else None
         parts = [block.text for block in found[-1:]]
+        indent = len(raw) - len(raw.lstrip())
 
 
-def _line_blocks(line: str, number: int) -> Iterator[Block]:
+def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[Block]:
+    """Yield the block that one line is, or the heading and the blocks of "Ingredients: 2 eggs, salt"."""
+    line = fields.squeeze(_WORD_BULLET.sub("- ", raw))
     label, colon, rest = line.partition(":")
+    block = Block("paragraph", line, line=number, gap=gap)
+    item, step = fields.without_bullet(line), _without_number(line)
+    section = clues.section_named(line)
     if not line:
         return
     if _RULE.fullmatch(line):
-        yield Block("rule", line=number)
-    elif (item := fields.without_bullet(line)) != line and not line.endswith(line[0]):
-        yield Block("bullet", item, 1, number)
-    elif (step := fields.without_number(line)) != line and not line.isdigit() and not _COUNTED.fullmatch(line):
-        yield Block("numbered", line if len(fields.split_numbered(line)) > 1 else step, 1, number)
-    elif clues.part_named(line):
-        yield Block("heading", line, UNRANKED, number)
-    elif colon and (part := clues.part_named(label)) and part != "other" and not clues.is_fact(line):
-        yield Block("heading", label, UNRANKED, number)
-        items = fields.split_run(rest) if part == "ingredients" else [rest.strip()]
+        yield replace(block, kind="rule", text="")
+    elif section and _is_whole_heading(line, section, is_item=item != line or step != line):
+        yield replace(block, kind="heading", level=UNRANKED)
+    elif item != line and not (line.endswith(line[0]) and item):
+        yield replace(block, kind="bullet" if item else "paragraph", text=item, level=int(bool(item)))
+    elif step != line and not line.isdigit() and not _COUNTED.fullmatch(line):
+        text = line if len(fields.split_numbered(line)) > 1 else step
+        yield replace(block, kind="numbered", text=text, level=1, number=int(re.findall(r"\d+", line[:12])[0]))
+    elif titled := _TITLE_LABEL.fullmatch(line) or _SUBJECT.fullmatch(line):
+        yield replace(block, kind="heading", text=titled[1], level=UNRANKED if titled.re is _SUBJECT else 1)
+    elif colon and (section := clues.section_named(label)) in clues.MAIN_SECTIONS and _has_text(rest):
+        yield replace(block, kind="heading", text=label, level=UNRANKED)
+        items = fields.split_run(rest) if section is Section.INGREDIENTS else [rest.strip()]
         yield from (Block("paragraph", item, line=number) for item in items)
     else:
-        yield Block("paragraph", line, line=number)
+        yield block
 
 
-def _runs_on(block: Block, last: str, following: Block, raw: str, wrapped: bool) -> bool:
-    if following.kind != "paragraph" or block.kind in ("heading", "rule"):
+def _without_number(line: str) -> str:
+    """Return a step without its number, which may be a bare one: "2 Add the stock."."""
+    bare = re.fullmatch(r"\d{1,2} ([A-Z].*)", line)
+    if bare and (clues.is_order(line) or (line.endswith(".") and clues.is_order(bare[1]))):
+        return bare[1]
+    return fields.without_number(line)
+
+
+def _is_whole_heading(line: str, section: Section, *, is_item: bool) -> bool:
+    """Return False for "Ingredients for the dip: yogurt, mint" or an item "- tips"."""
+    is_main = section in clues.MAIN_SECTIONS
+    is_one_word = " " not in clues.heading_words(line)
+    if is_item and not line.endswith((":", line[0])):
+        return is_main and is_one_word
+    is_labelled = bool(re.search(r":\W*\w", re.sub(r"\([^()]*\)|:[a-z_-]+:", "", line)))
+    return not is_labelled and (is_main or not line.endswith(".") or is_one_word) and not clues.is_control(line)
+
+
+def _has_text(rest: str) -> bool:
+    """Return False for the time in "Preparation: 10 minutes"."""
+    return not facts.stated_in(f"Time:{rest}") or clues.names_food(rest)
+
+
+def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapped: bool) -> bool:
+    if following.kind != "paragraph" or block.kind in ("heading", "rule") or not following.text:
         return False
     if not last:
+        return block.kind == "numbered"
+    if (block.is_item and is_indented) or _is_cut_sentence(block, last, following.text):
         return True
-    if block.kind != "paragraph" and raw[0].isspace():
-        return True
-    if last.endswith(":") or clues.is_fact(following.text):
+    if len(last) < _FULL_LINE or last.endswith(":"):
         return False
+    look = clues.look(following.text)
+    if look in (Look.FACT, Look.NOTE, Look.CLUTTER) and not following.text[0].islower():
+        return False
+    is_ingredient = clues.look(block.text) is Look.AMOUNT
     if last.endswith((".", "!", "?")):
-        return wrapped and len(last) >= _FULL_LINE and not clues.is_measured(block.text)
-    is_prose = block.kind == "numbered" or not (block.kind == "bullet" or clues.is_measured(block.text))
-    if is_prose and not (following.text[0].isupper() and clues.is_order(following.text)):
-        return len(last) >= _FULL_LINE and (
-            following.text[0].islower() or not clues.is_measured(following.text) or last[-1].isalpha()
-        )
-    return len(last) >= _FULL_LINE and last.endswith((",", " and", " or", " into", " of", " the", " a", " to", " in"))
+        return wrapped and not is_ingredient and look is not Look.AMOUNT
+    is_prose = block.kind == "numbered" or not (block.kind == "bullet" or is_ingredient)
+    if is_prose and not (following.text[0].isupper() and look is Look.ORDER):
+        return following.text[0].islower() or not clues.is_measured(following.text) or last[-1].isalpha()
+    return last.endswith((",", " and", " or", " into", " of", " the", " a", " to", " in"))
 
 
-def _with_titles(found: list[Block]) -> list[Block]:
-    """The first line is a title, and so is a short line between the steps of one recipe and the next one's list."""
-    titles = {next((index for index, block in enumerate(found) if block.kind != "rule"), 0)}
-    candidate, part = None, None
-    for index, block in enumerate(found):
-        if block.kind == "heading":
-            following = clues.part_named(block.text)
-            if following == "ingredients" and part in ("steps", "other") and candidate is not None:
-                titles.add(candidate)
-            candidate, part = None, following
-        elif block.kind == "numbered":
-            candidate = None
-        elif _may_be_title(block) and not block.text.endswith(":"):
-            candidate = index
-    return [
-        replace(block, kind="heading", level=1, text=_TITLE_LABEL.sub("", block.text).strip("#*=_: "))
-        if index in titles and _may_be_title(block) and not _starts_list(found, index)
-        else block
-        for index, block in enumerate(found)
-    ]
-
-
-def _may_be_title(block: Block) -> bool:
-    text = block.text
-    return (
-        block.kind == "paragraph" and len(text) < _TITLE_LENGTH and not text.endswith(".") and not clues.is_fact(text)
-    )
-
-
-def _starts_list(found: list[Block], index: int) -> bool:
-    """ "2 eggs" right above another line starts a list; "3 Bean Salad" above a gap or a heading is a title."""
-    block, following = found[index], found[index + 1 : index + 2]
-    adjoins = all(other.kind == "paragraph" and other.line == (block.line or 0) + 1 for other in following)
-    return clues.is_measured(block.text) and adjoins and not block.text.istitle()
+def _is_cut_sentence(block: Block, last: str, following: str) -> bool:
+    """Return True for a step that a narrow column broke: "Add the stock and simmer", "for 20 minutes."."""
+    is_open = len(last) > 15 and not last.endswith((".", "!", "?", ":")) and block.text[:1].isupper()
+    carries_on = following[0].islower() or bool(re.search(r" (?:for|to|about|at|the|and|with|of)$", last))
+    return is_open and carries_on and clues.is_order(block.text)

@@ -9,9 +9,11 @@ from dataclasses import replace
 from markdown_it.token import Token
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe
-from kg.readers import clues, fields, front_matter, markdown, outline
+from kg.core.recipe import Recipe, SubRecipe
+from kg.readers import clues, details, facts, fields, front_matter, markdown_blocks, outline
+from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
+from kg.readers.recipe_links import recipe_links
 
 _LISTS = ("bullet_list_open", "ordered_list_open")
 
@@ -19,43 +21,56 @@ _LISTS = ("bullet_list_open", "ordered_list_open")
 def read(document: Document) -> Iterator[Found]:
     """The one recipe in a file, or the way in which it breaks the format."""
     pairs, body = front_matter.split(document.text())
-    tokens = markdown.tokenize(body)
+    body = markdown_blocks.expanded(body)
+    tokens = markdown_blocks.tokenize(body)
     _check(tokens)
-    yield document.attempt(lambda: to_recipe(tokens, front_matter.to_recipe(pairs)))
+    yield document.attempt(lambda: to_recipe(body, tokens, front_matter.to_recipe(pairs), document))
 
 
 def matches(tokens: Sequence[Token]) -> bool:
-    """Whether a Markdown file has this layout, rather than rules between sections with headings of their own."""
+    """Return True if a Markdown file has this layout, rather than rules between sections or between recipes."""
     try:
         opening, listed, method = _sections(tokens)
     except InputError:
         return False
-    headings = (block.text for block in markdown.blocks([*opening, *method]) if block.kind == "heading")
-    labels = (block.text for block in markdown.blocks(listed) if block.kind == "heading")
+    around = list(markdown_blocks.blocks([*opening[3:], *method]))
+    labels = [block for block in markdown_blocks.blocks(listed) if block.kind == "heading"]
+    items = [markdown_blocks.words(item[0]) for item in _items(listed) if item]
     return (
         any(token.type in _LISTS for token in listed)
-        and not any(clues.part_named(heading) == "ingredients" for heading in headings)
-        and not any(clues.part_named(label) == "steps" for label in labels)
+        and not any(
+            block.kind == "heading" and clues.section_named(block.text) is Section.INGREDIENTS for block in around
+        )
+        and not any(clues.section_named(block.text) not in (None, Section.INGREDIENTS) for block in labels)
+        and 2 * sum(clues.look(item) in (Look.ORDER, Look.FACT) for item in items) <= len(items)
+        and sum(block.is_item and clues.has_unit(block.text) for block in markdown_blocks.blocks(opening)) < 2
     )
 
 
-def to_recipe(tokens: Sequence[Token], details: Recipe) -> Recipe:
-    """The recipe in a file's tokens, over the `details` of its front matter."""
+def to_recipe(text: str, tokens: Sequence[Token], stated: Recipe, document: Document) -> Recipe:
+    """Return the recipe in a file's text and tokens, with what its front matter has `stated`."""
     opening, listed, method = _sections(tokens)
     inlines = [token for token in opening[2:] if token.type == "inline"]
     tags, yields = (next(reversed(_wrapped(inlines, tag)), None) for tag in ("em", "strong"))
-    prose = (markdown.words(token) for token in inlines if token is not tags and token is not yields)
-    photos = (photo for block in markdown.blocks(opening) for photo in block.photos)
+    about = list(markdown_blocks.blocks([token for token in opening[3:] if token is not tags and token is not yields]))
+    lines = list(_lines(listed))
     recipe = replace(
-        details,
-        ingredients=tuple(_lines(listed)),
-        title=fields.squeeze(markdown.words(opening[1])),
-        description=fields.squeeze(" ".join(prose)) or details.description,
-        tags=tuple(map(fields.squeeze, fields.LIST_COMMA.split(markdown.words(tags)))) if tags else details.tags,
-        servings=fields.squeeze(markdown.words(yields)) if yields else details.servings,
-        image=next(photos, details.image),
+        stated,
+        ingredients=(*(line for line, _ in lines), *stated.ingredients),
+        title=fields.squeeze(markdown_blocks.words(opening[1])),
+        description=fields.squeeze(" ".join([*(block.text for block in about), stated.description or ""])),
+        tags=(*(fields.LIST_COMMA.split(fields.squeeze(markdown_blocks.words(tags))) if tags else ()), *stated.tags),
+        servings=fields.squeeze(markdown_blocks.words(yields)) if yields else stated.servings,
+        image=next((photo for block in about for photo in block.photos), stated.image),
+        sub_recipes=tuple(
+            replace(link, line=index)
+            for index, (_, links) in enumerate(lines)
+            for link in recipe_links(links, document, any_url=True)
+        ),
     )
-    return outline.with_steps(recipe, markdown.blocks(method))
+    recipe = details.described(recipe, (fact for block in about for fact in facts.stated_in(block.text)), "label")
+    found = (*markdown_blocks.blocks(method), *markdown_blocks.unshown(text, tokens))
+    return outline.with_method(recipe, (replace(block, links=recipe_links(block.links, document)) for block in found))
 
 
 def _check(tokens: Sequence[Token]) -> None:
@@ -64,7 +79,7 @@ def _check(tokens: Sequence[Token]) -> None:
     tags, yields = (_wrapped(opening[2:], tag) for tag in ("em", "strong"))
     if len(tags) > 1 or len(yields) > 1:
         raise InputError("not valid RecipeMD: tags and yields may each be given only once")
-    amounts = [amount for token in yields for amount in fields.LIST_COMMA.split(markdown.words(token))]
+    amounts = [amount for token in yields for amount in fields.LIST_COMMA.split(markdown_blocks.words(token))]
     for item in _items(listed):
         if len(item) <= 1 and _wrapped(item, "em") == item:
             raise InputError("not valid RecipeMD: an ingredient has no name")
@@ -109,14 +124,18 @@ def _wrapped(tokens: Sequence[Token], tag: str) -> list[Token]:
     return found
 
 
-def _lines(listed: Sequence[Token]) -> Iterator[str]:
-    """All that an item holds, its sublists too, is one ingredient."""
+def _lines(listed: Sequence[Token]) -> Iterator[tuple[str, list[SubRecipe]]]:
+    """Yield each line with its links. All that an item holds, its sublists too, is one ingredient."""
     parts: list[str] = []
+    links: list[SubRecipe] = []
     for token in listed:
         if token.type == "inline":
-            parts.append(markdown.words(token))
-        elif token.type == "heading_close" and token.level == 0:
-            yield fields.heading(fields.squeeze(parts.pop()))
-        elif token.type == "list_item_close" and token.level == 1:
-            yield from filter(None, [fields.squeeze(" ".join(parts))])
-            parts.clear()
+            parts.append(markdown_blocks.words(token))
+            links += markdown_blocks.links(token)
+        elif token.type in ("code_block", "fence", "html_block"):
+            parts.append(fields.without_markup(token.content))
+        elif (token.type, token.level) in (("heading_close", 0), ("list_item_close", 1)):
+            line = fields.squeeze(" ".join(parts))
+            if line and clues.heading_words(line) != "ingredients":
+                yield fields.heading(line) if token.type == "heading_close" else line, links
+            parts, links = [], []

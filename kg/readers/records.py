@@ -11,6 +11,8 @@ from kg.readers.download import is_url
 from kg.readers.fields import Record
 
 _DIALECTS = (mealie, tandoor, schema_org, paprika)
+_ADAPTATION_KEYS = ("solved", "unsolved", "swaps", "changes", "similar", "nutrition")
+"""The report beside a recipe that cookgraph adapted. It names the foods that were taken out."""
 _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", type(None): "null"}
 
 
@@ -51,7 +53,8 @@ def _is_plural(key: object) -> bool:
 
 def _plain(record: Record) -> Recipe:
     """Lists are kept exactly as given, since the output refers to their members by index."""
-    rest = {str(key): value for key, value in record.items()}
+    report = _ADAPTATION_KEYS if {"swaps", "solved"} <= record.keys() else ()
+    rest = {str(key): value for key, value in record.items() if key not in report}
     line_key, step_key = _key_of("ingredients", rest), _key_of("steps", rest)
     if line_key is None:
         raise InputError('"ingredients" is missing')

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -20,12 +20,12 @@ _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini
 _NEVER_RECIPES = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|webm|woff2?|ttf|css|js)$", re.I
 )
+_PICTURES = re.compile(r"\.(jpe?g|png|webp|heic|tiff?|bmp)$", re.I)
+_OCR = "; a scan or a photo must be run through OCR first"
 _BOILERPLATE = re.compile(
     r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b",
     re.I,
 )
-_OFFICE_SUFFIXES = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"}
-_SPREADSHEET_SUFFIXES = {".xls", ".xlsx", ".ods", ".numbers"}
 
 
 @contextmanager
@@ -61,6 +61,7 @@ class SourceReader:
 
     input_format: str | None
     columns: Mapping[str, str]
+    notes_by_folder: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
 
     def sources(self, sources: Iterable[str | Path]) -> Iterator[Found]:
         """Everything in the sources, in order."""
@@ -73,7 +74,7 @@ class SourceReader:
 
     def document(self, document: Document, *, named: bool) -> Iterator[Found]:
         """Everything in a document. One that the user did not name is reported only if it should hold recipes."""
-        document.columns = self.columns
+        document.columns, document.notes_by_folder = self.columns, self.notes_by_folder
         try:
             document = archives.uncompressed(document)
             expected = named or _should_hold_recipes(document)
@@ -109,15 +110,16 @@ class SourceReader:
             yield Skipped(storable(str(source)), reason(error))
 
     def _contents(self, document: Document, expected: bool) -> Iterator[Found]:
-        if document.suffix in _OFFICE_SUFFIXES or document.head.startswith((b"%PDF", b"{\\rtf")):
-            raise NoRecipeError("PDF and word processor files are not read; save it as plain text")
-        if document.suffix in _SPREADSHEET_SUFFIXES and (archives.is_archive(document) or formats.is_binary(document)):
-            raise NoRecipeError("spreadsheets are not read; save it as CSV")
-        if archives.is_archive(document):
+        if office := formats.office_format(document):
+            yield from self._read(office, document)
+        elif refusal := None if self.input_format and not formats.is_binary(document) else formats.refusal(document):
+            raise NoRecipeError(refusal)
+        elif archives.is_archive(document):
             for member in archives.members(document, _wanted):
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
-            raise NoRecipeError("no recipe found: it is not a text file")
+            is_picture = _PICTURES.search(document.name)
+            raise NoRecipeError(f"no recipe found: it is not a text file{_OCR if is_picture else ''}")
         elif not document.opening.strip() and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
@@ -125,7 +127,11 @@ class SourceReader:
             name = chosen or formats.detect(document)
             # Source code and settings are easily taken for loose text, so such files need a name that says otherwise.
             if expected or chosen or name not in formats.LOOSE or document.suffix in ("", *formats.SUFFIXES):
-                yield from formats.reader(name)(document)
+                yield from self._read(name, document)
+
+    def _read(self, name: str, document: Document) -> Iterator[Found]:
+        for found in formats.reader(name)(document):
+            yield from self.document(found, named=False) if isinstance(found, Document) else [found]
 
 
 def _wanted(path: PurePath) -> bool:
@@ -134,8 +140,9 @@ def _wanted(path: PurePath) -> bool:
 
 
 def _should_hold_recipes(document: Document) -> bool:
-    suffixes = {*formats.SUFFIXES, *_OFFICE_SUFFIXES, *_SPREADSHEET_SUFFIXES, ".zip", ".paprikarecipes"}
-    return document.suffix in suffixes and not _is_boilerplate(document)
+    suffixes = {*formats.SUFFIXES, *formats.REFUSED, ".zip", ".paprikarecipes"}
+    is_document = document.suffix in suffixes or formats.office_format(document) or formats.refusal(document)
+    return bool(is_document) and not _is_boilerplate(document)
 
 
 def _is_boilerplate(document: Document) -> bool:

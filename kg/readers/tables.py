@@ -1,18 +1,17 @@
-"""CSV and TSV with one recipe a row, such as the Food.com and RecipeNLG data sets, or one ingredient a row."""
+"""CSV and TSV: one recipe a row, as in the Food.com and RecipeNLG data sets; one ingredient a row; or a card."""
 
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING
 
 from kg.core.errors import InputError, NotFoundError
-from kg.core.recipe import Recipe
-from kg.readers import cells, fields, limits, records
+from kg.core.recipe import Recipe, Unread
+from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
 
@@ -20,41 +19,52 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 HEADERS = {
-    "ingredients": (
-        *("ingredients", "ingredient", "recipeingredient", "recipeingredients", "ingredientlist", "ingredientslist"),
-        *("ingredientlines", "ingredientsraw", "rawingredients", "recipeingredientparts", "ingredientname"),
-    ),
-    "steps": (
-        *("steps", "directions", "instructions", "method", "recipeinstructions", "preparation", "procedure"),
-        *("step", "direction", "instruction", "cookingdirections", "cookinginstructions", "preparationsteps"),
-    ),
-    "title": ("title", "recipetitle", "recipename", "name", "recipe", "dish", "dishname"),
-    "id": ("id", "recipeid", "uid"),
-    "url": ("url", "link", "sourceurl", "recipeurl"),
-    "description": ("description", "summary"),
-    "author": ("author", "authorname"),
-    "servings": ("servings", "serves", "yield", "yields", "recipeyield", "recipeservings"),
-    "tags": ("tags", "keywords", "categories", "category"),
-    "image": ("image", "imageurl", "photo"),
-    "amount": ("amount", "quantity", "qty"),
-    "unit": ("unit", "units", "measure"),
+    **{field: names for field, names in keys.SPELLINGS.items() if field != "ignored"},
+    **keys.COLUMNS,
 }
-"""The headers that are recognised for each field, best first, in lower case and without spaces or punctuation."""
+"""The headers that are recognised for each field, best first."""
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
-_ASIDE = re.compile(r"\([^()]*\)|[\W_]")
+_NUMBERED = ("ingredients", "steps", "amount", "unit")
+_STRUCTURE = (*_NUMBERED, "title", "id", "url", "group")
+"""The fields that tell a table's shape. All other columns are details."""
+_QUESTIONS = {
+    "ingredients": re.compile("ingredient"),
+    "steps": re.compile("method|instruction|direction|steps|^how(?:do|to|is)"),
+    "title": re.compile("(?:recipe|dish).*(?:name|title|called)|(?:name|title).*(?:recipe|dish)"),
+}
+"""What a header holds when it is a question of a form, as in "What are the ingredients?"."""
+_FOOD_COM_NUTRITION = re.compile(r"\[([\d.]+)(?:, [\d.]+){6}\]")
+"""Calories, and then shares of daily values."""
 
-Row = dict[str, str]
+Cells = list[str]
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Header:
+    """A table's header row."""
+
     delimiter: str
-    header_row: int
-    width: int
+    position: int
+    """How many rows with text stand above it."""
+    cells: Cells
+    above: tuple[Unread, ...]
+    """The rows above it that name a food, which may be said of every recipe. Any other is the sheet's title."""
     columns: dict[str, list[int]]
     """Several columns for a field are numbered ones: "Ingredient 1", "Ingredient 2"."""
+
+    def cell(self, row: Cells, field: str) -> str:
+        """Return a row's text for a field."""
+        return "\n".join(row[index] for index in self.columns.get(field, ())).strip(" ")
+
+    @property
+    def has_line_rows(self) -> bool:
+        """Whether it says that each row is one ingredient."""
+        [first, *others] = self.columns["ingredients"]
+        return not others and (
+            "amount" in self.columns or keys.plain(self.cells[first]) in ("ingredient", "ingredientname")
+        )
 
 
 def checked_columns(columns: Mapping[str, str]) -> Mapping[str, str]:
@@ -67,22 +77,26 @@ def checked_columns(columns: Mapping[str, str]) -> Mapping[str, str]:
 
 def is_table(document: Document) -> bool:
     """Whether it has a header row with ingredients and another field."""
-    layout = _layout(document)
-    return layout is not None and len(layout.columns) > 1
+    header = _header(document)
+    if header is None or len(header.columns) < 2:
+        return False
+    return header.delimiter != "|" or not document.opening.lstrip().startswith(("#", "---", "*"))
 
 
 def read(document: Document) -> Iterator[Found]:
-    """The recipes in the rows below the header."""
-    layout = _layout(document)
-    if layout is None:
-        raise NoRecipeError(_no_header(document))
-    rows = _rows(document, layout)
-    for _, group in groupby(_keyed(rows), key=lambda keyed: keyed[0]):
-        (_, line, first), *rest = islice(group, limits.LIST_LENGTH)
+    """The recipes in the rows below the header, or on a sheet that is laid out as a card."""
+    header = _header(document)
+    if header is None or _is_card(header, document):
+        yield from _read_card(document, header)
+        return
+    rows = _rows(document, header)
+    for (line, first), *rest in _gathered(header, rows) if header.has_line_rows else _adjoining(header, rows):
         if isinstance(first, InputError):
             yield document.skip(first, line)
         else:
-            yield document.attempt(partial(_recipe, [first, *(row for *_, row in rest if isinstance(row, dict))]), line)
+            yield document.attempt(
+                partial(_recipe, header, [first, *(row for _, row in rest if isinstance(row, list))]), line
+            )
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "Reader":
@@ -90,41 +104,84 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "R
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _layout(document: Document) -> _Layout | None:
-    """The delimiter and the row under which the most fields are recognised."""
+def _top_rows(document: Document, delimiter: str) -> list[Cells]:
     lines = io.StringIO(document.opening).readlines()[: 10 * _ROWS_ABOVE_HEADER]
-    layouts = []
+    return list(islice(filter(_filled, _reader(lines, delimiter)), 2 * _ROWS_ABOVE_HEADER))
+
+
+def _header(document: Document) -> _Header | None:
+    """The delimiter and the row under which the most fields are recognised."""
+    if "ingredient" not in document.opening.lower() and "need" not in document.opening.lower() and not document.columns:
+        return None
+    headers = []
     for delimiter in _DELIMITERS:
-        for index, row in enumerate(islice(filter(_filled, _reader(lines, delimiter)), _ROWS_ABOVE_HEADER)):
+        rows = _top_rows(document, delimiter)[:_ROWS_ABOVE_HEADER]
+        for index, row in enumerate(rows):
             columns = _columns(row, document.columns)
             if "ingredients" in columns and all(name in columns for name in document.columns):
-                layouts.append(_Layout(delimiter, index, len(row), columns))
-    return max(layouts, key=lambda layout: (len(layout.columns), -layout.header_row, layout.width), default=None)
+                texts = (fields.squeeze(" ".join(other)) for other in rows[:index])
+                above = (text for text in texts if clues.foods_in(text) and not clues.COLLECTION.fullmatch(text))
+                unread = tuple(Unread("above the header", text) for text in above)
+                headers.append(_Header(delimiter, index, row, unread, columns))
+    return max(headers, key=lambda header: (len(header.columns), -header.position, len(header.cells)), default=None)
 
 
-def _filled(row: list[str]) -> bool:
+def _filled(row: Cells) -> bool:
     return any(map(str.strip, row))
 
 
-def _plain(header: str) -> str:
-    return _ASIDE.sub("", unicodedata.normalize("NFKC", header).casefold())
-
-
-def _columns(row: list[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
+def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
     exact = [cell.strip().casefold() for cell in row]
     columns = {
         name: [exact.index(key)] for name, header in chosen.items() if (key := header.strip().casefold()) in exact
     }
     taken = set(chain.from_iterable(columns.values()))
-    headers = ["" if index in taken or len(cell) > 100 else _plain(cell) for index, cell in enumerate(row)]
+    headers = ["" if index in taken else keys.plain(cell) for index, cell in enumerate(row)]
     stems = [header.rstrip("0123456789") for header in headers]
-    for name, spellings in HEADERS.items():
-        known = headers if name not in ("ingredients", "steps") else stems
-        if name not in chosen and (best := next((spelling for spelling in spellings if spelling in known), None)):
-            columns[name] = [index for index, header in enumerate(known) if header == best]
-            if known is headers:
-                del columns[name][1:]
-    return columns
+    for name in _STRUCTURE:
+        known = stems if name in _NUMBERED else headers
+        if name not in chosen and (best := next((spelling for spelling in HEADERS[name] if spelling in known), None)):
+            columns[name] = [index for index, header in enumerate(known) if header == best][
+                : None if known is stems else 1
+            ]
+    free = [(n, header) for n, header in enumerate(headers) if not keys.field_named(header) and row[n][-1:] != "."]
+    asked = {name: [n for n, header in free if pattern.search(header)][:1] for name, pattern in _QUESTIONS.items()}
+    asked = {name: indexes for name, indexes in asked.items() if indexes}
+    return asked | columns if len({*map(tuple, (asked | columns).values())}) > 1 else columns
+
+
+def _is_card(header: _Header, document: Document) -> bool:
+    """Return True if the whole sheet is one recipe, or a few, with "Ingredients" above a list."""
+    if document.columns or "title" in header.columns or len(header.columns["ingredients"]) > 1:
+        return False
+    below = [row + [""] * len(header.cells) for row in _top_rows(document, header.delimiter)[header.position + 1 :]]
+    if any(clues.section_named(cell) is clues.Section.STEPS for row in below for cell in row[:2]):
+        return True
+    if "id" in header.columns or not all(_holds_one_line(header.cell(row, "ingredients")) for row in below):
+        return False
+    return header.has_line_rows or header.position > 0 or not all(header.cell(row, "steps") for row in below)
+
+
+def _read_card(document: Document, header: _Header | None) -> Iterator[Found]:
+    def labels(delimiter: str) -> tuple[int, int]:
+        rows = _top_rows(document, delimiter)
+        named = (
+            cell
+            for row in rows
+            for cell in row
+            if clues.section_named(cell) in clues.MAIN_SECTIONS or keys.column_named(cell)
+        )
+        return len(list(named)), sum(map(len, rows))
+
+    delimiter = max(_DELIMITERS, key=labels) if header is None or len(header.cells) == 1 else header.delimiter
+    top = _top_rows(document, delimiter)
+    is_wide = bool(top) and sum(map(bool, top[0])) > 2 and not any(map(keys.column_named, top[0]))
+    if document.columns or not labels(delimiter)[0] or (header is None and is_wide):
+        raise NoRecipeError(_no_header(document))
+    text = document.text()
+    limits.check_text(text)
+    reader = _reader(io.StringIO(re.sub(r"\Asep=.$", "", text, flags=re.M)), delimiter)
+    yield from outline.read(table_rows.blocks((reader.line_num, row) for row in reader), document)
 
 
 def _no_header(document: Document) -> str:
@@ -135,23 +192,25 @@ def _no_header(document: Document) -> str:
     return f"no column of ingredients found; name it with --column ingredients=HEADER. The first row is {top!r}"
 
 
-def _rows(document: Document, layout: _Layout) -> Iterator[tuple[int, Row | InputError]]:
-    """Each row's first line and its cells by field."""
-    rows = _cells(document, layout.delimiter)
-    header = next(islice(rows, layout.header_row, None), (0, []))[1]
+NumberedRow = tuple[int, Cells | InputError]
+
+
+def _rows(document: Document, header: _Header) -> Iterator[NumberedRow]:
+    """Each row's first line and its cells, as many as the header has."""
+    rows = _cells(document, header.delimiter)
+    width = len(header.cells)
+    next(islice(rows, header.position, None), None)
     for line, row in rows:
         if isinstance(row, InputError):
             yield line, row
-        elif _filled(row[layout.width :]):
-            advice = f"put quotes around a cell that holds {layout.delimiter!r}"
-            yield line, InputError(f"the row has {len(row)} cells but the header has {layout.width}; {advice}")
-        elif row != header:
-            row += [""] * (layout.width - len(row))
-            columns = layout.columns.items()
-            yield line, {name: "\n".join(row[index] for index in indexes).strip(" ") for name, indexes in columns}
+        elif _filled(row[width:]):
+            advice = f"put quotes around a cell that holds {header.delimiter!r}"
+            yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
+        elif row != header.cells:
+            yield line, row[:width] + [""] * (width - len(row))
 
 
-def _cells(document: Document, delimiter: str) -> Iterator[tuple[int, list[str] | InputError]]:
+def _cells(document: Document, delimiter: str) -> Iterator[NumberedRow]:
     # Tab-separated files seldom quote, so a cell that begins with a quote is no fault there.
     reader = _reader(document.lines(), delimiter, strict=delimiter != "\t")
     while True:
@@ -169,51 +228,139 @@ def _cells(document: Document, delimiter: str) -> Iterator[tuple[int, list[str] 
                 yield line, row
 
 
-def _keyed(rows: Iterable[tuple[int, Row | InputError]]) -> Iterator[tuple[int, int, Row | InputError]]:
-    """Each row with the line at which its recipe starts."""
+def _adjoining(header: _Header, rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:
+    """Yield the rows of each recipe, which follow each other."""
     start, first = 0, None
-    for line, row in rows:
-        if not (first and isinstance(row, dict) and _continues(first, row)):
-            start, first = line, row if isinstance(row, dict) and _holds_one_line(row) else None
-        yield start, line, row
+
+    def recipe_line(numbered: NumberedRow) -> int:
+        nonlocal start, first
+        line, row = numbered
+        if not (first and isinstance(row, list) and _continues(header, first, row)):
+            start, first = line, row if isinstance(row, list) and _is_one_line(header, row) else None
+        return start
+
+    return (list(islice(group, limits.LIST_LENGTH)) for _, group in groupby(rows, key=recipe_line))
 
 
-def _holds_one_line(row: Row) -> bool:
-    cell = row["ingredients"]
+def _gathered(header: _Header, rows: Iterable[NumberedRow]) -> Iterable[list[NumberedRow]]:
+    """Return the rows of each recipe, wherever they stand: a sheet may be sorted by ingredient."""
+    recipes: dict[object, list[NumberedRow]] = {}
+    for group in _adjoining(header, rows):
+        line, row = group[0]
+        name = isinstance(row, list) and _is_one_line(header, row) and _name(header, row)
+        recipes.setdefault(name or line, []).extend(group)
+    return recipes.values()
+
+
+def _is_one_line(header: _Header, row: Cells) -> bool:
+    cell = header.cell(row, "ingredients")
+    return _holds_one_line(cell) or (header.has_line_rows and bool(header.cell(row, "amount")) and "\n" not in cell)
+
+
+def _holds_one_line(cell: str) -> bool:
     if "\n" in cell or cell.startswith(("[", "c(")) or len(cell) > limits.LINE_LENGTH:
         return False
     return len(fields.split_run(cell)) <= (1 if ";" in cell or "|" in cell else 2)
 
 
-def _continues(first: Row, row: Row) -> bool:
+def _name(header: _Header, row: Cells) -> str:
+    """Return what tells a row's recipe from others. A plain "ID" beside a title may only number the rows."""
+    has_own_id = any(keys.plain(header.cells[index]) != "id" for index in header.columns.get("id", ()))
+    title, id_ = (composed(header.cell(row, field)).casefold().strip(". ") for field in ("title", "id"))
+    if "title" in header.columns and (header.has_line_rows or "steps" not in header.columns) and not has_own_id:
+        return title
+    return f"{title}\n{id_}" if title or id_ else ""
+
+
+def _continues(header: _Header, first: Cells, row: Cells) -> bool:
     """With one ingredient a row, the rows of a recipe repeat its title, id and steps, or leave them empty."""
-    is_named = any(first.get(name) for name in ("title", "id"))
-    agrees = all(not row[name] or _same(row[name], first[name]) for name in ("title", "id", "url") if name in row)
+    name, own = _name(header, first), _name(header, row)
+    agrees = all(part in ("", other) for part, other in zip(own.split("\n"), name.split("\n"), strict=False))
     # A row that names the recipe again and has other steps is another recipe of that name.
-    is_other = bool(row.get("title")) and "id" not in row and row.get("steps") not in (None, "", first.get("steps"))
-    return is_named and agrees and not is_other and _holds_one_line(row)
+    has_other_steps = header.cell(row, "steps") not in ("", header.cell(first, "steps"))
+    is_other = bool(own) and "id" not in header.columns and has_other_steps and not header.has_line_rows
+    return bool(name) and agrees and not is_other and _is_one_line(header, row)
 
 
-def _same(cell: str, other: str) -> bool:
-    one, two = (composed(text).casefold().strip(". ") for text in (cell, other))
-    return one == two
-
-
-def _recipe(rows: list[Row]) -> Recipe:
+def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
     first = rows[0]
-    given = {name: cell.strip() for name, cell in first.items() if name != "steps" and not cells.is_missing(cell)}
-    given |= {name: cells.number(given[name]) for name in ("id", "servings") if name in given}
-    lists: dict[str, object] = {
-        name: cells.listed(given[name]) or given[name] for name in ("tags", "image") if name in given
+    by_line = len(rows) > 1 or (_is_one_line(header, first) and bool(header.cell(first, "amount")))
+    used = {
+        index for field in _STRUCTURE if by_line or field not in keys.COLUMNS for index in header.columns.get(field, ())
     }
-    recipe = records.to_recipe(dict(given, **lists, ingredients=[]))
-    if len(rows) == 1 and not (_holds_one_line(first) and first.get("amount")):
-        lines = cells.ingredients(first["ingredients"])
+    names = {
+        index: field for field, indexes in header.columns.items() for index in indexes if field not in keys.COLUMNS
+    }
+    lines = list(_line_rows(header, rows)) if by_line else _listed(header, first, used)
+    methods = dict.fromkeys(header.cell(row, "steps") for row in rows)
+    ids = {header.cell(row, "id") for row in rows} - {""}
+    pairs = dict.fromkeys(
+        (names.get(index) or header.cells[index].strip() or str(index + 1), cell.strip())
+        for row in rows
+        for index, cell in enumerate(row)
+        if (index not in used or names.get(index) == "url") and not cells.is_missing(cell)
+        if not (by_line and _is_remark(header, index, cell))
+    )
+    recipe = Recipe(
+        ingredients=tuple(lines),
+        steps=tuple(step for cell in methods if not (by_line and fields.is_remark(cell)) for step in cells.steps(cell)),
+        unread=(*header.above, *(_strays(header, rows) if by_line else ())),
+        title=_detail(header.cell(first, "title")),
+        id=cells.number(_detail(ids.pop())) or None if len(ids) == 1 else None,
+    )
+    return details.described(recipe, (_pair(key, cell) for key, cell in pairs), "column")
+
+
+def _strays(header: _Header, rows: list[Cells]) -> Iterator[Unread]:
+    """Yield the text of the rows that have neither an ingredient nor a step."""
+    for row in rows:
+        text = fields.squeeze(" ".join(cell for cell in row if cell != header.cell(rows[0], "title")))
+        if not header.cell(row, "ingredients") and not header.cell(row, "steps") and clues.foods_in(text):
+            yield Unread("a row without an ingredient", text)
+
+
+def _detail(cell: str) -> str:
+    return "" if cells.is_missing(cell) else fields.squeeze(cell)
+
+
+def _pair(key: str, cell: str) -> tuple[str, object]:
+    if nutrition := _FOOD_COM_NUTRITION.fullmatch(cell):
+        return "calories", nutrition[1]
+    return key, cells.listed(cell) or cells.number(cell)
+
+
+def _listed(header: _Header, row: Cells, used: set[int]) -> list[str]:
+    """Return the lines of a row that is a whole recipe, and add the further columns that they come from to `used`."""
+    names, amounts, units = (header.columns.get(field, []) for field in ("ingredients", "amount", "unit"))
+    if len(names) > 1 and len(names) in (len(amounts), len(units)):
+        used.update(amounts, units)
+        measures = (
+            " ".join(row[i] for i in (*amounts[n : n + 1], *units[n : n + 1])).strip() for n in range(len(names))
+        )
+        lines = [fields.squeeze(fields.measured(row[i], measure)) for i, measure in zip(names, measures, strict=True)]
     else:
-        lines = [_line(row) for row in rows if row["ingredients"]]
-    steps = chain.from_iterable(map(cells.steps, dict.fromkeys(row.get("steps", "") for row in rows)))
-    return replace(recipe, ingredients=tuple(lines), steps=tuple(steps), title=fields.squeeze(recipe.title))
+        lines = cells.ingredients(header.cell(row, "ingredients"))
+    for index, name in enumerate(header.cells):
+        if index not in used and keys.is_part_list(name):
+            used.add(index)
+            more = cells.ingredients(row[index])
+            lines += [fields.heading(name.strip()), *more] if more else []
+    return list(filter(None, lines))
 
 
-def _line(row: Row) -> str:
-    return fields.squeeze(f"{cells.number(row.get('amount', ''))} {row.get('unit', '')} {row['ingredients']}")
+def _line_rows(header: _Header, rows: list[Cells]) -> Iterator[str]:
+    group = ""
+    for row in rows:
+        if header.cell(row, "group") not in ("", group):
+            group = header.cell(row, "group")
+            yield fields.heading(group)
+        amount = next(((row[n], header.cells[n]) for n in header.columns.get("amount", ())), ("", ""))
+        measure = table_rows.measure(amount[0], header.cell(row, "unit").strip(), amount[1])
+        remarks = (cell for index, cell in enumerate(row) if _is_remark(header, index, cell))
+        if line := fields.measured(header.cell(row, "ingredients"), measure):
+            yield fields.squeeze(", ".join([line, *remarks]))
+
+
+def _is_remark(header: _Header, index: int, cell: str) -> bool:
+    """Return True for "finely chopped" in a column of notes or preparation."""
+    return fields.is_remark(cell) and keys.field_named(header.cells[index]) in ("notes", "steps", "prep_minutes")

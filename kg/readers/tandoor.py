@@ -43,7 +43,9 @@ def to_recipe(record: Record) -> Recipe:
             links += _links(other)
         if isinstance(instruction := step.get("instruction"), str):
             limits.require(len(instruction), limits.RECIPE_LENGTH, "characters in a step")
-            method = markdown.method(_TEMPLATE.sub(partial(_fill, ingredients), instruction))
+            written = _TEMPLATE.sub(partial(_fill, ingredients), instruction)
+            method = markdown.with_method(Recipe(ingredients=tuple(lines)), written)
+            lines = list(method.ingredients)
             steps += method.steps
             notes += (*method.notes, *(piece.text for piece in method.unread))
             limits.require(len(steps), limits.STEPS, "steps")

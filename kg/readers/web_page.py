@@ -1,35 +1,47 @@
 """Web pages: by their schema.org markup; else by what recipe-scrapers knows of the site; else by their headings."""
 
+import codecs
 import re
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from bs4.dammit import EncodingDetector
 from lxml import etree, html
 
-from kg.core.recipe import Recipe
-from kg.readers import clues, fields, html_text, limits, microdata, outline, schema_org
+from kg.core.decoding import encoding_of
+from kg.core.recipe import Recipe, Skipped
+from kg.readers import fields, html_text, limits, microdata, outline, page_card, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
 from kg.readers.download import is_url
-from kg.readers.json_lines import DECODER
+from kg.readers.fields import DECODER
 
 _TRAILING_COMMA = re.compile(r",(?=\s{0,200}+[\]}])")
 _JSON_START = re.compile(r"\{|\[\s*+\{")
-_HEADINGS_TRIED = 10
 _NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no amounts under a heading "Ingredients"'
 
 
 def read(document: Document) -> Iterator[Found]:
     """The recipes on a page."""
-    text = document.text(limits.RECORD_SIZE)
-    page = _parse(text)
-    address = _address(page, document)
+    return read_page(document.text(limits.RECORD_SIZE, *_declared_encoding(document.head)), document)
+
+
+def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[Found]:
+    """Yield the recipes in the HTML of a page, which `document` holds."""
+    page = html_text.parse(text)
+    address = _address(page, saved_from or document.file)
     recipes = _marked_up(page)
+    etree.strip_elements(page, "script", "style", "svg", "template", with_tail=False)
     if len(recipes) <= 1 and not any(recipe.ingredients and recipe.steps for recipe in recipes):
-        recipe = recipes[0] if recipes else Recipe(ingredients=())
-        recipe = _completed(recipe, _by_site(text, address))
-        recipes = [recipe if recipe.ingredients and recipe.steps else _completed(recipe, _by_headings(page))]
+        recipes = [_completed(recipes[0] if recipes else Recipe(ingredients=()), _by_site(text, address))]
+    if not recipes[0].ingredients and len(recipes) == 1:
+        recipes = _by_headings(page, document, recipes[0])
+    else:
+        if len(recipes) == 1 and not recipes[0].steps:
+            with suppress(NoRecipeError):
+                recipes = [_completed(recipes[0], _by_headings(page, document, Recipe(ingredients=()))[0])]
+        recipes = [page_card.with_shown(one, page, [other for other in recipes if other is not one]) for one in recipes]
     if not any(recipe.ingredients for recipe in recipes):
         raise NoRecipeError(_NO_RECIPE)
     for recipe in recipes:
@@ -40,32 +52,18 @@ def read(document: Document) -> Iterator[Found]:
         yield document.attempt(partial(with_photos, located, address or document.base))
 
 
-def _parse(text: str) -> html.HtmlElement:
-    """The HTML parser expands no declared entities and fetches nothing."""
-    source = text.encode(errors="replace")
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    try:
-        etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCount()))
-        return html.document_fromstring(source, parser)
-    except etree.LxmlError as error:
-        raise NoRecipeError(_NO_RECIPE) from error
+def _declared_encoding(head: bytes) -> list[str]:
+    """Return the character set that a page names, if it is a known one. Browsers read Latin-1 as Windows-1252."""
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(EncodingDetector.find_declared_encoding(head, is_html=True) or "ascii").name
+        if name not in ("ascii", "iso8859-1") and encoding_of(b"", name):
+            return [name]
+    return []
 
 
-class _AttributeCount:
-    """A first pass that builds no tree, since building an element takes time quadratic in its attributes."""
-
-    def start(self, _tag: str, attributes: Sized) -> None:
-        limits.require(len(attributes), limits.ATTRIBUTES, "attributes in one tag")
-
-    def close(self) -> None:
-        pass
-
-
-def _address(page: html.HtmlElement, document: Document) -> str | None:
+def _address(page: html.HtmlElement, source: str) -> str | None:
     stated = page.xpath('//link[@rel="canonical"]/@href'), page.xpath('//meta[@property="og:url"]/@content')
-    return fields.page_address(
-        [str(link) for links in stated for link in links], is_url(document.file) and document.file
-    )
+    return fields.page_address([str(link) for links in stated for link in links], is_url(source) and source)
 
 
 def _marked_up(page: html.HtmlElement) -> list[Recipe]:
@@ -108,14 +106,8 @@ def _completed(recipe: Recipe, other: Recipe | None) -> Recipe:
     if other is None:
         return recipe
     method = recipe if recipe.steps else other
-    return replace(
-        recipe,
-        title=recipe.title or other.title,
-        ingredients=recipe.ingredients or other.ingredients,
-        steps=method.steps,
-        step_images=method.step_images,
-        servings=recipe.servings or other.servings,
-    )
+    lacking = {name: getattr(other, name) for name in Recipe.__slots__ if not getattr(recipe, name)}
+    return replace(recipe, **lacking | {"steps": method.steps, "step_images": method.step_images})
 
 
 def _by_site(text: str, address: str | None) -> Recipe | None:
@@ -137,17 +129,20 @@ def _by_site(text: str, address: str | None) -> Recipe | None:
     return schema_org.to_recipe(found)
 
 
-def _by_headings(page: html.HtmlElement) -> Recipe | None:
-    """Blogs discuss the ingredients before they list them, so the heading above the most amounts is taken."""
-    blocks = list(html_text.blocks(page))
-    starts = [index for index, block in enumerate(blocks) if outline.part_of(block) == "ingredients"]
-    lists = {start: outline.ingredient_lines(outline.section(blocks, start)) for start in starts[:_HEADINGS_TRIED]}
-    amounts = {start: sum(map(clues.is_measured, lines)) for start, lines in lists.items()}
-    start = max(amounts, key=amounts.__getitem__, default=None)
-    if start is None or 4 * amounts[start] <= len(lists[start]):
-        return None
-    titles = (block.text for block in reversed(blocks[:start]) if block.kind == "heading" and block.level == 1)
-    methods = (index for index in range(start, len(blocks)) if outline.part_of(blocks[index]) == "steps")
-    method = next(methods, None)
-    recipe = Recipe(ingredients=lists[start], title=next(titles, ""))
-    return outline.with_steps(recipe, outline.section(blocks, method) if method else ())
+def _by_headings(page: html.HtmlElement, document: Document, marked: Recipe) -> list[Recipe]:
+    """Return the recipes that a page shows, with what its markup gives besides ingredients."""
+    try:
+        found = list(
+            outline.read(
+                page_card.recipe_blocks(list(html_text.blocks(page))), replace(document, name=""), unit="paragraph"
+            )
+        )
+    except NoRecipeError as error:
+        raise error if "English" in str(error) or "shopping" in str(error) else NoRecipeError(_NO_RECIPE) from None
+    # Pages show one recipe twice, as for printing.
+    recipes = list({one.ingredients: one for one in reversed(found) if isinstance(one, Recipe)}.values())[::-1]
+    if skipped := next((one for one in found if isinstance(one, Skipped)), None):
+        raise NoRecipeError(skipped.reason)
+    if len(recipes) == 1 and marked.steps:
+        return [page_card.with_shown(_completed(marked, replace(recipes[0], notes=(), unread=())), page)]
+    return recipes

@@ -120,7 +120,7 @@ def test_a_folder_reports_only_files_that_should_hold_recipes(tmp_path, monkeypa
         ("a.md", " \n", "it is empty"),
         ("LICENSE.txt", "Use it freely.", "no list of ingredients"),
         ("a.jpg", bytes(range(32)) * 9, "not a text file"),
-        ("a.xlsx", zipped({"sheet.xml": "<a/>"}), "save it as CSV"),
+        ("a.xlsx", zipped({"sheet.xml": "<a/>"}), "the Excel file is damaged"),
         ("a.zip", zipped({"a.jpg": "x"}), "no recipe found"),
         ("a.zip", zipped({"a.md": "x"})[:40], "damaged"),
         ("a.csv", "title,ingredients\n", "no recipe found"),

@@ -1,0 +1,102 @@
+"""Read the lines that state a recipe's details: "Serves 4", "Prep: 10 min | Cook: 1 hour", "By Gran"."""
+
+import re
+
+from kg.readers import figures, keys
+
+Fact = tuple[str, str]
+
+_NOT_DETAILS = (None, "ingredients", "steps", "title", "notes", "description", "id", *keys.NUTRIENT_UNITS)
+_TIME_LABEL = (
+    r"(?:prep(?:aration)?|cook(?:ing)?|total|active"
+    r"|bak(?:e|ing)|(?:rest|chill|cool|wait|ris)\w{0,3}|additional) time"
+)
+_NEXT_LABEL = re.compile(
+    rf" ?[|·•;] ?|,? (?=(?:{_TIME_LABEL}|(?:prep|cook|total|course|cuisine|author|calories) ?:"
+    r"|serves\b|servings ?:|yield))"
+    r"|(?<=[a-z]),? (?=(?:prep|cook|total) \d)",
+    re.I,
+)
+_LABELLED = re.compile(r"([^\W\d][\w .'’()/-]{0,30}?) ?(?:::?| [-–—] |=) ?(.+)")
+_UNLABELLED = tuple(
+    (re.compile(pattern, re.I), key)
+    for pattern, key in (
+        (
+            r"(?:serves|servings?|yields?|makes|portions|feeds) ((?:about |approx\w*\.? |up to )?\d.{0,60}?)\.?",
+            "servings",
+        ),
+        (r"(?:serves|makes) ((?:about )?(?:one|two|three|four|six|eight|ten|twelve|a dozen)\b.{0,30}?)\.?", "servings"),
+        (r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))\.?", "servings"),
+        (r"(?:recipe |written |posted )?by ((?-i:[A-Z])[\w.'’-]*(?: (?-i:[A-Z])[\w.'’-]*){0,3})", "author"),
+        (r"((?:originally published|adapted from|recipe (?:by|from|courtesy)|inspired by) .*)", "source"),
+        (r"<?(https?://[^\s>]+)>?", "url"),
+        (r"(#[^\W\d][\w/-]*(?:,? #[\w/-]+)*)", "tags"),
+        (
+            r"([★☆⭐]{1,10}.{0,40}"
+            r"|\d(?:\.\d+)? (?:stars? )?(?:from|out of 5|\() ?[\d,]* ?(?:votes?|reviews?|ratings?|stars)?\)?)",
+            "rating",
+        ),
+        (
+            r"(?:(?:published|posted)(?: on)? )?(\d{4}-\d\d-\d\d"
+            r"|(?:\d\d? )?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?,)? \d{4})",
+            "date",
+        ),
+        (r"\d[\d,]* (comments?|reviews?)", "review"),
+    )
+)
+_TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) (~?\d.{{0,40}})", re.I)
+_COOK_TIME = re.compile(r"(cook|bake) (\d.{0,20})", re.I)
+_VOTES = re.compile(r"([\d,]+) ?(?:votes?|reviews?|ratings?)", re.I)
+_DECORATION = re.compile(r"^(?::[a-z_-]+:|[^\w#★☆⭐<])+")
+
+
+def stated_in(line: str) -> list[Fact]:
+    """Return the keys and values in a line that holds nothing else; otherwise nothing."""
+    if len(line) > 400:
+        return []
+    line = _DECORATION.sub("", line)
+    if re.search(r"(?i)calories|kcal", line):
+        nutrients, left = figures.nutrition(line)
+        if nutrients and not left:
+            return [("nutrition", line)]
+    parts = [_DECORATION.sub("", part) for part in _NEXT_LABEL.split(line) if part.strip()]
+    found = [_fact(part, among_others=len(parts) > 1) for part in parts]
+    stated = [fact for fact in found if fact] if all(found) else list(filter(None, [_fact(line)]))
+    votes = (_VOTES.search(value) for key, value in stated if keys.field_named(key) == "rating")
+    return [*stated, *(("votes", count[1]) for count in votes if count)]
+
+
+def is_label(line: str) -> bool:
+    """Return True if a line is a detail's label alone, with the value to come on the next: "Prep Time"."""
+    field = keys.field_named(line) if len(line) < 25 else None
+    return field in (
+        "prep_minutes",
+        "cook_minutes",
+        "total_minutes",
+        "servings",
+        "cuisines",
+        "categories",
+        "calories",
+    ) or (field == "ignored" and keys.plain(line).endswith(("time", "difficulty")))
+
+
+def _fact(text: str, *, among_others: bool = False) -> Fact | None:
+    if labelled := _LABELLED.fullmatch(text):
+        key, value = labelled.groups()
+        field = keys.field_named(key)
+        is_time = field is not None and field.endswith("_minutes")
+        if field == "calories" or (field not in _NOT_DETAILS and (not is_time or _is_time(value))):
+            return key, value
+    if stated := _TIME.fullmatch(text) or (among_others and _COOK_TIME.fullmatch(text)):
+        return (stated[1], stated[2]) if _is_time(stated[2]) else None
+    for pattern, key in _UNLABELLED:
+        if stated := pattern.fullmatch(text):
+            return key, stated[1].replace(" #", ",") if key == "tags" else stated[1]
+    return None
+
+
+def _is_time(value: str) -> bool:
+    """Return False for "Bake: put it in the oven for 20 minutes", which is a step."""
+    return bool(
+        re.match(r"(?i)\W?(?:about |approx\S* |around |under )?(?:\d|[½¼¾]|half an|an? h|one h|overnight|none)", value)
+    )

@@ -1,0 +1,192 @@
+"""Find the recipe among the rest of a web page, and hold a page's markup against what the page shows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lxml.html import HtmlElement
+
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, facts, fields, html_text, outline, unread
+from kg.readers.blocks import UNRANKED, Block
+from kg.readers.clues import Look, Section
+from kg.readers.labelling import LabelledBlock, Purpose, label
+
+_SMALL_PAGE = 60
+"""Blocks of a page that holds nothing but its recipes: no site's menus, adverts or comments."""
+_SMALL_TEXT = 3_000
+"""Characters of such a page."""
+_AROUND_CARD = 2_000
+"""Letters beside the ingredients and steps that may still be a card's own, as its notes are."""
+_DEEPEST_CARD = 30
+_NO_LETTERS = re.compile(r"[\W\d_]+")
+_LONGEST_CARD = 400
+_LONGEST_LIST = 80
+_LONGEST_LINE = 300
+_OF_THE_CARD = (Section.INGREDIENTS, Section.STEPS, Section.NOTES, Section.EQUIPMENT, Section.NUTRITION)
+
+
+def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
+    """Return the blocks of the recipes on a page without markup; none if it has no amounts under "Ingredients"."""
+    if len(blocks) <= _SMALL_PAGE:
+        return (
+            blocks if any(_section(block) in clues.MAIN_SECTIONS or block.kind == "heading" for block in blocks) else []
+        )
+    starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
+    starts = [start for start in starts if _has_amounts(_list_under(blocks, start))]
+    if not starts:
+        return []
+    headings = [n for n in range(starts[0]) if blocks[n].kind == "heading" and not _section(blocks[n])]
+    tops = [index for index in headings if blocks[index].level == 1] if len(starts) == 1 else []
+    title = (tops or headings)[-1:]
+    between = blocks[max([*title, starts[0] - _LONGEST_LIST, -1]) + 1 : starts[0]]
+    stated = [block for block in between if facts.stated_in(block.text) or clues.has_unit(block.text)]
+    return [*(blocks[index] for index in title), *stated, *blocks[starts[0] : _card_end(blocks, starts[-1])]]
+
+
+def _section(block: Block) -> Section | None:
+    return clues.section_named(block.text) if block.kind == "heading" else None
+
+
+def _list_under(blocks: Sequence[Block], start: int) -> Sequence[Block]:
+    following = blocks[start + 1 : start + _LONGEST_LIST]
+    ends = (
+        n
+        for n, block in enumerate(following)
+        if _section(block) in clues.MAIN_SECTIONS or _outranks(block, blocks[start])
+    )
+    return following[: next(ends, None)]
+
+
+def _outranks(block: Block, heading: Block) -> bool:
+    return block.kind == "heading" and block.level <= min(heading.level, 6) and not clues.names_part(block.text)
+
+
+def _has_amounts(listed: Sequence[Block]) -> bool:
+    return 4 * sum(clues.is_measured(block.text) for block in listed) > len(listed) or any(
+        clues.has_unit(block.text) and not clues.is_sentence(block.text) for block in listed[:10]
+    )
+
+
+def _card_end(blocks: Sequence[Block], start: int) -> int:
+    """Return the first heading after the list at `start` that is of no section of a recipe."""
+    heading, has_steps = blocks[start], False
+    end = min(len(blocks), start + _LONGEST_CARD)
+    for index in range(start + 1, end):
+        section = _section(blocks[index])
+        if section is Section.OTHER and has_steps:
+            return index
+        if section in _OF_THE_CARD:
+            heading, has_steps = blocks[index], has_steps or section is Section.STEPS
+        elif (has_steps or index > start + _LONGEST_LIST) and _outranks(blocks[index], heading):
+            return index
+    return end
+
+
+def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ()) -> Recipe:
+    """Return a marked-up recipe with the lines, amounts and notes that only the page shows.
+
+    `others` are the page's other recipes, whose text is not this one's.
+    """
+    is_small = len(page.text_content()) < _SMALL_TEXT
+    card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(_region(recipe, page))))
+    in_list = True
+    links = set() if is_small else {fields.squeeze(link.text_content()) for link in page.iter("a")}
+    lines, notes, left = list(recipe.ingredients), list(recipe.notes), list(recipe.unread)
+    elsewhere = set().union(*map(unread.words_held, others))
+    held = unread.words_held(recipe) | elsewhere | unread.words(recipe.author or "", *recipe.tags)
+    listed = unread.words(*lines) | elsewhere
+    for one in label(outline.prepared(card)):
+        text = one.block.text
+        in_list = one.section is Section.INGREDIENTS or (
+            in_list and one.purpose is not Purpose.STEP and not one.section
+        )
+        if text in links and not (in_list and one.purpose is Purpose.INGREDIENT):
+            continue
+        if one.purpose is Purpose.INGREDIENT and not _is_new(text, listed):
+            lines = _with_amount(lines, text)
+        elif one.purpose is Purpose.INGREDIENT and (in_list or is_small) and _is_line(one):
+            lines.append(text)
+            listed |= unread.words(text)
+        elif one.purpose is Purpose.NOTE and not unread.words(text) <= held:
+            notes.append(text)
+        elif _may_matter(one) and _is_new(text, held):
+            left.append(Unread("the page's text", text))
+    return replace(recipe, ingredients=tuple(lines), notes=tuple(notes), unread=tuple(dict.fromkeys(left)))
+
+
+def _region(recipe: Recipe, page: HtmlElement) -> HtmlElement:
+    """Return the smallest element that shows all that the page shows of a recipe, with a little around it."""
+    whole = _letters(page.text_content())
+    probes = [probe for text in (*recipe.ingredients, *recipe.steps)[:60] if (probe := _letters(text)[:60]) in whole]
+    path = [page]
+    while probes and len(path) < _DEEPEST_CARD:
+        texts = ((child, _letters(child.text_content())) for child in path[-1])
+        if (inner := next((child for child, text in texts if all(probe in text for probe in probes)), None)) is None:
+            break
+        path.append(inner)
+    room = len(_letters(path[-1].text_content())) + _AROUND_CARD
+    return next(element for element in path if len(_letters(element.text_content())) <= room)
+
+
+def _letters(text: str) -> str:
+    return _NO_LETTERS.sub("", text).lower()
+
+
+def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
+    """Return the part of a page that shows a recipe: from the list that is most like its own."""
+    wanted = [words for line in recipe.ingredients if (words := unread.words(line))]
+    shown = (unread.words(block.text) if len(block.text) < _LONGEST_LINE else set() for block in blocks)
+    shows = [
+        any(2 * len(line & words) > len(line) and len(words) <= 2 * len(line) + 3 for line in wanted[:40])
+        for words in shown
+    ]
+    starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
+    counts = {start: sum(shows[start + 1 : start + 1 + len(_list_under(blocks, start))]) for start in starts}
+    start = max(reversed(starts), key=counts.__getitem__, default=None)
+    if start is not None and 2 * counts[start] >= min(len(wanted), 6):
+        return blocks[start : _card_end(blocks, start)]
+    windows = {n: sum(shows[n : n + len(wanted)]) for n in range(len(blocks)) if shows[n]}
+    start = max(windows, key=windows.__getitem__, default=None)
+    if start is None or 2 * windows[start] < len(wanted):
+        return []
+    headed = [Block("heading", "Ingredients", UNRANKED), *blocks[start:]]
+    return headed[: _card_end(headed, 0)]
+
+
+def _is_new(text: str, held: set[str]) -> bool:
+    """Return True if a text names a food that is not held, or mostly has other words."""
+    stems = {word.removesuffix("s") for word in held}
+    words = {word for word in unread.words(text) if not clues.is_unit(word)}
+    missing = {word for word in words if word.removesuffix("s") not in stems}
+    is_food = any(missing & unread.words(name) for name in clues.food_names_in(text)) if missing else False
+    return is_food or 2 * len(missing) > len(words)
+
+
+def _is_line(one: LabelledBlock) -> bool:
+    look = clues.look(one.block.text)
+    return not clues.names_equipment(one.block.text) and (
+        look is Look.AMOUNT or (look is Look.NAME and one.block.is_item)
+    )
+
+
+def _may_matter(one: LabelledBlock) -> bool:
+    """Return False for the labels and buttons of a card, which are too various to list as clutter."""
+    if one.purpose in (Purpose.CLUTTER, Purpose.NUTRITION):
+        return False
+    is_step = one.purpose is Purpose.STEP and clues.look(one.block.text) is Look.ORDER and one.block.text.count(" ") > 3
+    return is_step or (
+        bool(clues.foods_in(one.block.text)) and (one.purpose is not Purpose.FACT or "alori" not in one.block.text)
+    )
+
+
+def _with_amount(lines: list[str], shown: str) -> list[str]:
+    """Return the lines with `shown` in place of the one that is the same but for its amount."""
+    if not clues.is_measured(shown) or shown in lines:
+        return lines
+    words = unread.words(shown)
+    bare = [n for n, line in enumerate(lines) if not any(map(str.isnumeric, line)) and not line.endswith(":")]
+    alike = [index for index in bare if set() < unread.words(lines[index]) <= words]
+    index = max(alike, key=lambda index: len(lines[index]), default=None)
+    is_other = any(clues.is_measured(line) and unread.words(line) == words for line in lines)
+    return lines if index is None or is_other else [*lines[:index], shown, *lines[index + 1 :]]

@@ -1,0 +1,154 @@
+"""Turn a table that lays out one recipe into blocks: a list with a column of amounts, or a whole card."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from kg.core.errors import InputError
+from kg.readers import cells, clues, facts, fields, keys, plain_text
+from kg.readers.blocks import UNRANKED, Block
+from kg.readers.clues import Look, Section
+
+_NAME_HEADERS = ("item", "items", "name", "food", "product", "what")
+_DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(?:-\d{2,4})?|[A-Z][a-z]{2}-\d{1,2}|\d{4}-\d\d-\d\d.*")
+
+
+def blocks(rows: Iterable[tuple[int | None, Sequence[str]]]) -> Iterator[Block]:
+    """Yield the blocks of the rows, each of which comes with its line."""
+    reader = _RowReader()
+    gap = True
+    for line, row in rows:
+        found = list(reader.read([cell.strip() for cell in row], line))
+        yield from (
+            replace(block, line=block.line or line, gap=block.gap or (gap and not n)) for n, block in enumerate(found)
+        )
+        gap = not any(map(str.strip, row))
+    yield from reader.finish()
+
+
+def measure(amount: str, unit: str, header: str = "") -> str:
+    """Return an amount with its unit, which may stand in its header: "Weight (g)"."""
+    amount = cells.number(amount.strip())
+    if _DATE.fullmatch(amount):
+        raise InputError(f"the amount {amount!r} is a date, as a spreadsheet makes of 1/2; format the column as text")
+    if amount and not unit and not any(map(str.isalpha, amount)):
+        unit = next((word for word in re.findall(r"[^\W\d_]+", header)[-1:] if clues.is_unit(word)), "").lower()
+    return f"{amount} {unit}".strip()
+
+
+def _role(header: str) -> str | None:
+    if keys.plain(header) in _NAME_HEADERS or clues.section_named(header) is Section.INGREDIENTS:
+        return "ingredients"
+    return keys.column_named(header) or keys.field_named(header)
+
+
+class _RowReader:
+    """Reads each row under the last header."""
+
+    def __init__(self) -> None:
+        self._header: list[str] = []
+        self._roles: list[str | None] = []
+        self._labels: list[str] = []
+        self._group = ""
+        self._steps: list[Block] = []
+        """Those of a column beside the ingredients."""
+
+    def read(self, row: list[str], line: int | None) -> Iterator[Block]:
+        """Yield the blocks of one row."""
+        filled = [cell for cell in row if cell]
+        labels, self._labels = self._labels, []
+        if not filled:
+            return
+        if labels:
+            yield from (
+                Block("paragraph", f"{k.rstrip(':')}: {v}") for k, v in zip(labels, row, strict=False) if k and v
+            )
+            yield from _lines([v for n, v in enumerate(row) if v and not "".join(labels[n : n + 1])])
+        elif _is_header(filled):
+            yield from self.finish()
+            self._header, self._roles = row, [_role(cell) if cell else None for cell in row]
+            yield Block(
+                "heading",
+                next((c for c in filled if clues.section_named(c) is Section.INGREDIENTS), "Ingredients"),
+                UNRANKED,
+            )
+            yield from (Block("hidden", cell) for cell in filled if not _role(cell) and clues.names_food(cell))
+        elif len(filled) > 1 and {"steps"} <= set(map(_role, filled)) <= {
+            "steps",
+            "ignored",
+            "description",
+            "total_minutes",
+        }:
+            yield from self.finish()
+            yield Block("heading", "Method", UNRANKED)
+        elif len(filled) > 1 and all(map(facts.is_label, filled)):
+            self._labels = row
+        elif clues.section_named(filled[0]) and not facts.stated_in(": ".join(filled[:2])):
+            yield from self.finish()
+            yield Block("heading", filled[0], UNRANKED)
+            yield from _loose([cell for cell in filled[1:] if not keys.column_named(cell) and _role(cell) != "steps"])
+        elif self._roles:
+            yield from self._under_header(row, line)
+        else:
+            yield from _loose(filled)
+
+    def finish(self) -> Iterator[Block]:
+        """End the table under the last header."""
+        if self._steps:
+            yield from (Block("heading", "Method", UNRANKED), *self._steps)
+        self._roles, self._steps = [], []
+
+    def _under_header(self, row: list[str], line: int | None) -> Iterator[Block]:
+        by_role: dict[str | None, list[tuple[str, str]]] = {}
+        for index, cell in enumerate(row):
+            role, header = (self._roles[index], self._header[index]) if index < len(self._roles) else (None, "")
+            role = None if role == "steps" and fields.is_remark(cell) else role
+            if cell and not (role == "ignored" and not clues.names_food(cell)):
+                by_role.setdefault(role if role in ("ingredients", "steps", *keys.COLUMNS) else None, []).append(
+                    (header, cell)
+                )
+        self._steps += (replace(block, line=line) for block in _lines(cell for _, cell in by_role.pop("steps", [])))
+        names = [cell for _, cell in by_role.get("ingredients", [])]
+        if len(names) != 1 or "\n" in names[0] or facts.is_label(names[0]):
+            yield from _loose([cell for found in by_role.values() for _, cell in found])
+            return
+        group = next((cell for _, cell in by_role.get("group", [])), self._group)
+        if group != self._group:
+            self._group = group
+            yield Block("heading", group, UNRANKED)
+        unit = " ".join(cell for _, cell in by_role.get("unit", []))
+        first, *others = [measure(cell, unit, header) for header, cell in by_role.get("amount", [])] or [unit]
+        text = fields.measured(names[0], first.strip("-–— ")) + "".join(f" ({other})" for other in others)
+        yield from _lines([", ".join([text, *(fields.squeeze(cell) for _, cell in by_role.get(None, []))])])
+
+
+def _is_header(filled: list[str]) -> bool:
+    roles = [_role(cell) for cell in filled]
+    return "ingredients" in roles and len(filled) > 1 and ("amount" in roles or all(roles))
+
+
+def _lines(texts: Iterable[str]) -> Iterator[Block]:
+    for text in texts:
+        yield from (replace(block, line=None, gap=False) for block in plain_text.blocks(text))
+
+
+def _loose(filled: list[str]) -> Iterator[Block]:
+    """Yield the blocks of a row under no header: a detail, a numbered step, or an ingredient in several cells."""
+    filled = [cells.number(cell) for cell in filled]
+    if len(filled) < 2 or any("\n" in cell for cell in filled):
+        yield from _lines(filled)
+        return
+    pairs = [f"{key.rstrip(':')}: {value}" for key, value in zip(filled[::2], filled[1::2], strict=False)]
+    is_titled = keys.field_named(filled[0]) in ("title", "description")
+    measures = [cell for cell in filled if clues.is_only_measure(cell) or clues.is_unit(cell)]
+    names = [cell for cell in filled if cell not in measures]
+    if len(filled) % 2 == 0 and (is_titled or all(map(facts.stated_in, pairs))):
+        yield from _lines(pairs)
+    elif re.fullmatch(r"(?i)(?:step )?\d{1,3}\.?", filled[0]) and clues.look(filled[1]) in (Look.ORDER, Look.PROSE):
+        yield from _lines([f"{filled[0].rstrip('.')}. {' '.join(filled[1:])}"])
+    elif measures and names and sum(not clues.is_unit(cell) for cell in measures) <= 1:
+        yield from _lines([fields.measured(", ".join(names), " ".join(measures))])
+    elif measures or fields.is_remark(filled[-1]) or not clues.names_food(filled[0]):
+        yield from _lines([" ".join(filled)])
+    else:
+        yield from _lines(filled)

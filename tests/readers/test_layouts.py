@@ -1,0 +1,159 @@
+"""Hand-kept files: every layout gives the same recipe, and no line is ever lost."""
+
+import random
+
+import pytest
+
+from kg.core.recipe import Recipe, Skipped, Unread
+from kg.readers import limits, read, read_text
+from kg.readers.unread import words_held
+from tests.readers.layouts import LAYOUTS, SOUP, essentials
+
+ALLERGEN_LINES = ("50 g walnuts", "Scatter with chopped walnuts.", "walnuts", "Note: Gran adds walnuts")
+COOKLANG = "---\ntitle: Rice\n---\n>> servings: 2\n\n= Base\nBoil @rice{1%cup}.\n[- soak\nit -]\n> Good cold.\n"
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_recipe(name):
+    [recipe] = read_text(LAYOUTS[name], name)
+    assert essentials(recipe) == SOUP
+    assert [piece.text for piece in recipe.unread] == (["Leek Pie", "Plum Cake"] if name == "copied-card.txt" else [])
+
+
+def recipe_lines(name, lines):
+    """The places for a new line that are within the recipe, and not before or after its file's own frame."""
+    first = {"html": 1, "rtf": 1, "mmf": 1, "eml": 5}.get(name.rpartition(".")[2], 0)
+    return range(first, len(lines) - (name.endswith((".html", ".rtf", ".mmf"))))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [*LAYOUTS, "rice.cook"])
+def test_a_line_put_anywhere_is_kept_or_reported(name):
+    rng = random.Random(name)
+    lines = LAYOUTS.get(name, COOKLANG).split("\n")
+    for place in recipe_lines(name, lines):
+        added = rng.choice(["", "", "- ", "1. ", "## ", "> ", "  "]) + rng.choice(ALLERGEN_LINES)
+        added = rng.choice(["{}", "\n{}\n"]).format(added + "\\par" * name.endswith(".rtf"))
+        text = "\n".join([*lines[:place], added, *lines[place:]])
+        found = list(read_text(text, name))
+        is_kept = any(isinstance(one, Recipe) and "walnuts" in words_held(one) for one in found)
+        assert is_kept or any(isinstance(one, Skipped) for one in found), text
+
+
+def test_details_and_notes_of_a_copied_card():
+    [recipe] = read_text(LAYOUTS["copied-card.txt"])
+    assert (recipe.author, recipe.servings, recipe.prep_minutes, recipe.cook_minutes) == ("Ann Cook", "4", 10, 20)
+    assert (recipe.rating, recipe.rating_count) == (4.8, 25)
+    assert recipe.published_nutrition == (("calories", "120 kcal"), ("fatContent", "6g"))
+    assert recipe.unread[0] == Unread(
+        f"line {LAYOUTS['copied-card.txt'].splitlines().index('Leek Pie') + 1}", "Leek Pie"
+    )
+
+
+def test_groups_notes_and_equipment():
+    [recipe] = read_text(LAYOUTS["equipment-between.md"])
+    assert recipe.ingredients[2] == "For the broth:"
+    assert recipe.notes == ("Equipment: 1 large soup pot", "Equipment: blender", "Stir now and then.")
+
+
+TEA, RICE = "1 tea bag\n1 cup water\n\nBrew the tea.\n", "200 g rice\n1 tsp salt\n\nBoil the rice.\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Tea\n{TEA}\nRice\n{RICE}",
+        f"TEA\n\n{TEA}\n* * *\n\nRICE\nServes 2\nAs my father made it.\n\n{RICE}",
+        f"Family recipes\n\nTea\nIngredients\n{TEA}Rice\nIngredients\n{RICE}",
+        f"Title: Tea\n{TEA}Title: Rice\n{RICE}",
+        f"# Tea\n{TEA}\n---\n# Rice\n{RICE}",
+        f"# Camping\n## Tea\n{TEA}## Rice\n{RICE}",
+        f"# Cookbook\n## Drinks\n### Tea\n{TEA}## Mains\n### Rice\n{RICE}",
+        f"**Tea**\n\n{TEA}\n**Rice**\n\n{RICE}",
+        f"---\ntitle: Our favourites\n---\n## Tea\n### Ingredients\n{TEA}## Rice\n### Ingredients\n{RICE}",
+        f"<html><h1>My recipes</h1><h2>Tea</h2><pre>{TEA}</pre><h2>Rice</h2><pre>{RICE}</pre></html>",
+    ],
+)
+def test_several_recipes(text):
+    assert [essentials(recipe) for recipe in read_text(text)] == [
+        ("tea", ("1 tea bag", "1 cup water"), ("Brew the tea.",)),
+        ("rice", ("200 g rice", "1 tsp salt"), ("Boil the rice.",)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Tea Rice\n{TEA}\nTOPPING\n{RICE}",
+        f"Tea Rice\nIngredients\n{TEA}\nFor the rice\nIngredients\n{RICE}",
+        f"# Tea Rice\n## Tea\n{TEA}## Rice\n{RICE}",
+        f"# Tea Rice\n{TEA}## Steamed grains\n{RICE}",
+        f"# Tea Rice\n## Ingredients\n{TEA}## Steamed grains\n### Ingredients\n{RICE}",
+    ],
+)
+def test_parts_of_one_dish(text):
+    [recipe] = read_text(text)
+    assert essentials(recipe)[:2] == ("tea rice", ("1 tea bag", "1 cup water", "200 g rice", "1 tsp salt"))
+
+
+def test_rows_of_a_recipe_need_not_follow_each_other():
+    table = "Ingredient,Weight (g),Meal,Aisle\nbutter,20,Soup,dairy\nflour,200,Cake,\nleeks,300,Soup,\n"
+    soup, cake = read_text(table, "a.csv")
+    assert (soup.ingredients, cake.ingredients) == (("20 g butter", "300 g leeks"), ("200 g flour",))
+    assert soup.unread == (Unread("column 'Aisle'", "dairy"),)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("a.txt", "Shopping\n2 l milk\n6 eggs\n1 loaf bread", "shopping list"),
+        ("groceries.md", "- [ ] 2 l milk\n- [ ] 6 eggs", "shopping list"),
+        ("a.txt", "milk\neggs\nbread\nbin bags", "shopping list"),
+        ("a.md", "# Soup\n## Ingredients\n## Method\nBoil it all.", 'no list under the heading "Ingredients"'),
+        ("a.txt", "https://example.org/soup", "only a web address"),
+        ("a.txt", "\\documentclass{article}\n\\begin{document}\n2 eggs", "LaTeX is not read"),
+        ("week.menu", "= Monday\n@./Soup{2}", "Cooklang menu"),
+        ("a.json", '{"title": "Soup", "ingredients": ["2 le', "ends too early"),
+        ("a.csv", "Recipe,Qty,Ingredient\nSoup,02-Jan,onion\n", "is a date"),
+        ("a.md", "".join(f"{'  ' * n}- 2 eggs\n" for n in range(900)), "over the limit of 20 levels"),
+        ("a.md", "".join(f"{'  ' * n}- 2 eggs\n" for n in range(22)), "over the limit of 20 levels"),
+        ("a.md", "# Soup\n" + "- 2 eggs\n" * 80_000, f"lines is over the limit of {limits.TEXT_LINES:,}"),
+        ("a.md", "# Soup\n" + "Stir [the] *soup* well. " * 30_000, "characters under one heading"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_refusal_names_its_cause(name, text, reason):
+    [skipped] = read_text(text, name)
+    assert reason in skipped.reason
+
+
+def test_cooklang_without_braces():
+    [recipe] = read_text("Boil @water and @salt.")
+    assert recipe.ingredients == ("water", "salt")
+
+
+def test_links_to_other_recipes(tmp_path):
+    files = {
+        "mains/Pasta.md": "## Ingredients\n- 1 cup [[Pesto]]\n- 1 [[Onion]]\n- [[salt]]\n- [[Gran's mix]]\n"
+        "- [stock](<../my stock.md#top>)\n- [oil](https://example.org/shop/oil)\n"
+        "## Steps\nTop with [crumbs](crumbs.md).",
+        "sauces/Pesto.md": "- 50 g pine nuts",
+        "foods/Onion.md": "A bulb.",
+        ".obsidian/app.json": "{}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    [recipe] = read([tmp_path / "mains/Pasta.md"])
+    assert [(link.target, link.line, link.step) for link in recipe.sub_recipes] == [
+        *(("../sauces/Pesto.md", 0, None), ("Gran's mix", 3, None)),
+        *(("../my stock.md", 4, None), ("./crumbs.md", None, 0)),
+    ]
+
+
+def test_a_large_page_is_held_against_its_card_only():
+    others = "".join(f"<li><a href='/{n}'>Another almond cake, number {n}</a></li>" for n in range(200))
+    page = LAYOUTS["markup-without-amounts.html"].replace("<body>", f"<body><ul>{others}</ul><div>")
+    page = page.replace("</body>", f"<h2>Notes</h2><p>Top with walnuts.</p></div><ul>{others}</ul></body>")
+    [recipe] = read_text(page, "a.html")
+    assert (essentials(recipe), recipe.notes, recipe.unread) == (SOUP, ("Top with walnuts.",), ())
