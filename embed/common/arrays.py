@@ -1,6 +1,6 @@
 """Array types, and small operations on arrays and their keys."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,3 +36,15 @@ def best(scores: Floats, count: int) -> Ints:
         return np.argsort(-scores, kind="stable")
     contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+
+
+def best_of_each(scores: Floats, count: int) -> Iterator[list[int]]:
+    """Yield `best` for each row of a matrix, without the positions that score minus infinity.
+
+    A row is cut into `count` stretches. No score below the lowest of their maxima can be among the best.
+    """
+    stretches = np.array_split(scores, min(count, scores.shape[1]), axis=1)
+    floors = np.min([stretch.max(axis=1) for stretch in stretches], axis=0)
+    for row, floor in zip(scores, np.maximum(floors, np.finfo(scores.dtype).min), strict=True):
+        (contenders,) = (row >= floor).nonzero()
+        yield contenders[np.argsort(-row[contenders], kind="stable")[:count]].tolist()

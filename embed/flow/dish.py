@@ -1,5 +1,6 @@
 """A trained dish model: a recipe's vector, computed from its flow alone."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +9,10 @@ import numpy as np
 
 from embed.common.arrays import Floats, numbered, unit
 from embed.flow.corpus import FlowGraph, FoodFacts
-from embed.flow.dish_features import GATES, WeightedNode, flow_nodes, food_terms, title_nodes
+from embed.flow.dish_features import WeightedNode, flow_nodes, food_terms, title_nodes
 from embed.flow.saved import SavedModel
+
+_NO_FACTS = FoodFacts(())
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class DishModel(SavedModel):
 
     def vectors(self, foods: Sequence[str], facts: Mapping[str, FoodFacts]) -> Floats:
         """Return a float32 row for each food: what it adds to a dish, whatever is done to it."""
-        bags = [self._known(food_terms(food, facts.get(food, FoodFacts(())))) for food in foods]
+        bags = [self._known(food_terms(food, facts.get(food, _NO_FACTS))) for food in foods]
         sums = np.zeros((len(foods), self.dimension), np.float32)
         for place, rows in enumerate(bags):
             sums[place] = self.arrays["terms"][rows].sum(axis=0, dtype=np.float32)
@@ -59,12 +62,16 @@ class DishModel(SavedModel):
         return {term.removeprefix(start): table[row].astype(np.float32) for term, row in found}
 
     def _aggregate(self, nodes: Sequence[WeightedNode]) -> Dish:
-        gates, terms = self._gates, self._terms
-        logits = np.array([gates.get(gate, 0.0) for node in nodes for gate in node.gates], np.float32)
-        weights = np.exp(logits.reshape(-1, GATES).sum(axis=1))
-        bags = [[terms[term] for term in node.terms if term in terms] for node in nodes]
-        table = self._table[[row for bag in bags for row in bag]]
-        return Dish(np.repeat(weights, [len(bag) for bag in bags]) @ table, weights)
+        gate, row_of = self._gates.get, self._terms.get
+        weights, rows, shares = [], [], []
+        for terms, (a, b, c, d) in nodes:
+            weight = math.exp(gate(a, 0.0) + gate(b, 0.0) + gate(c, 0.0) + gate(d, 0.0))
+            weights.append(weight)
+            for term in terms:
+                if (row := row_of(term)) is not None:
+                    rows.append(row)
+                    shares.append(weight)
+        return Dish(np.array(shares, np.float32) @ self._table.take(rows, axis=0), np.array(weights, np.float32))
 
     def _known(self, terms: Sequence[str]) -> list[int]:
         return [self._terms[term] for term in terms if term in self._terms]
@@ -86,7 +93,7 @@ def nodes_with_foods(flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> list[We
     """Return the flow's nodes, each ingredient with its food's terms too."""
     nodes = flow_nodes(flow)
     for node, food in zip(nodes, flow.foods, strict=False):
-        node.terms.extend(food_terms(food, facts.get(food, FoodFacts(()))))
+        node.terms.extend(food_terms(food, facts.get(food, _NO_FACTS)))
     return nodes
 
 

@@ -7,6 +7,7 @@ so that a small change in how a step is parsed changes few of them.
 import math
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,10 +30,11 @@ class WeightedNode(NamedTuple):
     gates: tuple[str, str, str, str]
 
 
-def food_terms(key: str, facts: FoodFacts) -> list[str]:
+@lru_cache(1 << 14)
+def food_terms(key: str, facts: FoodFacts) -> tuple[str, ...]:
     """Return the terms of a food: itself, the words of its name, and its kinds."""
     kinds = (f"kind {kind}" for kind in (key, *facts.kinds[:KIND_REACH]))
-    return [*kinds, *(f"word {word}" for word in facts.words), *(f"head {word}" for word in facts.words[-1:])]
+    return (*kinds, *(f"word {word}" for word in facts.words), *(f"head {word}" for word in facts.words[-1:]))
 
 
 def title_nodes(words: Sequence[str]) -> list[WeightedNode]:

@@ -110,9 +110,9 @@ class DishSettings(TrainingSettings):
     learning_rate: float = 0.005
     temperature: float = 0.1
     """Cosines are divided by it before the softmax."""
-    dropout: float = 0.3
+    dropout: float = 0.25
     """The share of a flow's terms that is left out at each step."""
     weight_decay: float = 0.1
-    same_dish_weight: float = 1.0
+    same_dish_weight: float = 1.5
     """The weight of the loss between two flows whose titles end in the same two words."""
     warm_rate: float = 0.2

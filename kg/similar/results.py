@@ -1,10 +1,10 @@
 """The results of a search for what is similar."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SimilarRecipe:
     """A stored recipe that is near another, or near a description."""
 
@@ -17,7 +17,7 @@ class SimilarRecipe:
     shared_actions: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SimilarRecipes:
     """The stored recipes that are nearest to one recipe or description, nearest first."""
 
@@ -34,7 +34,8 @@ class SimilarRecipes:
 
     def to_json(self) -> dict[str, Any]:
         """Return plain values, as `--format jsonl` prints them."""
-        return asdict(self)
+        # `asdict` copies deeply, which would take most of the time of `similar --all`.
+        return vars(self) | {"similar": [dict(vars(each)) for each in self.similar]}
 
 
 @dataclass(frozen=True, slots=True)

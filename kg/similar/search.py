@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from embed.common.arrays import Floats, best, unit
+from embed.common.arrays import Floats, best, best_of_each, unit
 from kg.core.batches import batched
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -20,7 +20,7 @@ from kg.workspace.subgraphs import graph_of, lexicon_facts, plain_words
 from kg.workspace.workspace import Workspace
 
 SHARED_FOODS, SHARED_ACTIONS = 5, 3
-_BLOCK = 512
+_BLOCK = 256
 _SAME = 0.995
 """A recipe that is nearer than this may be the asked one itself, read from its file."""
 
@@ -77,11 +77,11 @@ class RecipeSearch:
         penalty[list(self._clear(range(len(index.entries)), _BLOCK))] = 0
         for start in range(0, len(index.entries), _BLOCK):
             self._progress("Finding similar recipes", start, len(index.entries))
-            for own, scores in enumerate(index.vectors[start : start + _BLOCK] @ index.vectors.T, start):
-                if self._avoid:
-                    scores += penalty
-                scores[own] = -np.inf
-                rows = [row for row in best(scores, self._top).tolist() if scores[row] > -np.inf]
+            block = index.vectors[start : start + _BLOCK] @ index.vectors.T
+            if self._avoid:
+                block += penalty
+            np.fill_diagonal(block[:, start:], -np.inf)
+            for own, (scores, rows) in enumerate(zip(block, best_of_each(block, self._top), strict=True), start):
                 yield self._result(index.entries[own].id, index.entries[own], rows, scores)
 
     def _nearest_clear(self, scores: Floats) -> list[int]:

@@ -4,6 +4,8 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -43,16 +45,14 @@ def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None)
         yield from ((each.identity.id, graph_of(each.flow)) for each in workspace.flows(ids))
         return
     numbers = numbered(ids)
-    queries: dict[str, Callable[[str], Any]] = {
-        "subgraph-nodes": last_part,
-        "subgraph-edges": lambda result: _code(last_part(result)),
-        "subgraph-grams": float,
-        "subgraph-minutes": float,
-        "subgraph-celsius": float,
-        "subgraph-until": str,
-    }
-    with scans(workspace.store, *queries) as tables:
-        columns = [_NodeValues(rows, numbers, read) for rows, read in zip(tables, queries.values(), strict=True)]
+    of_iris = {"subgraph-nodes": str, "subgraph-edges": _code}
+    of_literals = {"subgraph-grams": float, "subgraph-minutes": float, "subgraph-celsius": float, "subgraph-until": str}
+    readers: Mapping[str, Any] = {**of_iris, **of_literals}
+    with scans(workspace.store, *readers) as tables:
+        columns = [
+            _NodeValues(rows, numbers, readers[name], name in of_iris)
+            for name, rows in zip(readers, tables, strict=True)
+        ]
     for recipe_id, number in numbers.items():
         kinds, edges, *details = (column.of(number) for column in columns)
         if kinds:  # On a server, a recipe may have been removed since the ids were read.
@@ -89,27 +89,31 @@ def plain_words(text: str) -> tuple[str, ...]:
 
 
 class _NodeValues:
-    """The (node, value) rows of one query, grouped by recipe, in 12 bytes a row."""
+    """The (node, value) rows of one query, grouped by recipe, in 12 bytes a row. Of an IRI, the last part is read."""
 
-    def __init__(self, rows: Iterable[Sequence[str]], recipes: Mapping[str, int], read: Callable[[str], Any]) -> None:
-        codes: dict[str, int] = {}
-        values: dict[Any, int] = {}
+    def __init__(
+        self, rows: Iterable[Sequence[str]], recipes: Mapping[str, int], read: Callable[[str], Any], is_iri: bool
+    ) -> None:
+        node_ids: dict[str, int] = defaultdict(count().__next__)
+        values: dict[str, int] = defaultdict(count().__next__)
         flat = array("i")
         for node, text in rows:
             _, recipe_id, node_id = node.rsplit("/", 2)
-            if (recipe := recipes.get(recipe_id)) is not None:
-                code = codes.get(node_id) or codes.setdefault(node_id, _code(node_id))
-                flat.extend((recipe, code, values.setdefault(read(text), len(values))))
+            if recipe_id in recipes:
+                value = text.rpartition("/")[2] if is_iri else text
+                flat.fromlist([recipes[recipe_id], node_ids[node_id], values[value]])
         table = np.frombuffer(flat, np.int32).reshape(-1, 3)
         self._rows = table[np.argsort(table[:, 0]), 1:]
+        self._rows[:, 0] = np.array([*map(_code, node_ids)], np.int32)[self._rows[:, 0]]
         self._starts = [0, *np.bincount(table[:, 0], minlength=len(recipes)).cumsum().tolist()]
-        self._values = list(values)
+        self._values = [*map(read, values)]
 
     def of(self, recipe: int) -> list[tuple[int, Any]]:
         rows = self._rows[self._starts[recipe] : self._starts[recipe + 1]].tolist()
         return [(node, self._values[value]) for node, value in rows]
 
 
+@lru_cache(4096)
 def _code(node_id: str) -> int:
     kind, number = node_order(node_id)
     return kind * _NODES + number

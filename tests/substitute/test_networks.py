@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from embed.common.arrays import best, unit
+from embed.common.arrays import best, best_of_each, unit
 from embed.rank.cooccurrence import DIMENSION, learn_cooccurrence
 from embed.rank.fitting import Blend, fit
 from embed.rank.lists import WIDTH, Lists, draw
@@ -90,3 +90,10 @@ def test_a_network_gives_no_weight_to_a_signal_that_it_never_learned(lists, fitt
     signals = lists.signals[:5].astype(np.float32)
     wider = fitted.network.widened(("telling", "new", "noise", "still"))
     assert wider.score(np.insert(signals, 1, 7, axis=2)) == pytest.approx(fitted.network.score(signals), abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [1, 3, 50])
+def test_the_best_of_each_row_are_those_of_a_full_sort(count):
+    scores = np.random.default_rng(0).choice([-np.inf, 0, 1, 2, 3], (40, 20))
+    expected = [[place for place in best(row, count) if row[place] > -np.inf] for row in scores]
+    assert list(best_of_each(scores, count)) == expected
