@@ -28,7 +28,7 @@ class Weight(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class FoodFacts:
+class FoodEntries:
     """The lexicon's entries that speak for a food as one line describes it, the most specific first."""
 
     entries: tuple[Entry, ...]
@@ -78,7 +78,7 @@ class Weights:
         whole, one = self.weigh(food, amount, unit, text), self.weigh(food, 1, to, text)
         return whole.grams / one.grams if whole and one and one.grams else None
 
-    def _one(self, food: Food, unit: Unit | None, facts: FoodFacts) -> Weight | None:
+    def _one(self, food: Food, unit: Unit | None, facts: FoodEntries) -> Weight | None:
         if unit is None:
             return self._piece(food, facts)
         cup = facts.number(UNIT.cup)
@@ -94,7 +94,7 @@ class Weights:
             return Weight(cup * factor * unit.typical_milliliters / _CUP_MILLILITERS, "typical")
         return Weight(unit.typical_grams * factor, "typical") if unit.typical_grams else None
 
-    def _piece(self, food: Food, facts: FoodFacts) -> Weight | None:
+    def _piece(self, food: Food, facts: FoodEntries) -> Weight | None:
         """One piece. A weight for its size counts only beside, or below, the weight for a usual piece."""
         sized = facts.size and NamedNode(facts.size.iri)
         for entry in facts.entries:
@@ -106,7 +106,7 @@ class Weights:
                 return Weight(grams * ((facts.size and figure(facts.size, CG.pieceFactor)) or 1), "piece")
         return None
 
-    def _facts(self, food: Food, text: str = "", form: str | None = None) -> FoodFacts:
+    def _facts(self, food: Food, text: str = "", form: str | None = None) -> FoodEntries:
         """Gather what holds for a food in the form that `text` gives it, or else in the form with the key `form`."""
         stems = self._foods.words.stems
         opening = stems(text.partition(",")[0])
@@ -121,7 +121,7 @@ class Weights:
         size = next(
             (size for size, names in sizes if names.within(opening) and not names.within(stems(food.name))), None
         )
-        return FoodFacts(tuple(entries), size)
+        return FoodEntries(tuple(entries), size)
 
     def _find_lineage(self, food: Food) -> list[tuple[Entry, list[tuple[Entry, WordList, Entry]]]]:
         """The entries of a food and its ancestors, each with its variants: a form, its words, and the facts for it."""
