@@ -1,4 +1,4 @@
-"""cookgraph's speed, as ratios from one run. It needs an otherwise idle machine, and a Unix.
+"""cookgraph's speed, as ratios from one run. It needs a Unix, and for wall times an idle machine.
 
 python benchmarks/speed.py FOODON SCRATCH FIRST.jsonl.gz [MORE.jsonl.gz ...]
 
@@ -31,6 +31,7 @@ from kg.parse import spacy_model
 from kg.workspace.subgraphs import corpus
 from kg.workspace.workspace import Workspace
 
+PARTS = ("spacy", "shards", "jobs", "queries", "growth")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -82,18 +83,43 @@ def plain_spacy() -> Language:
     return spacy.load(spacy_model.ensure(), exclude=spacy_model.UNUSED)
 
 
-def _tag_and_parse(steps: Sequence[str]) -> None:
-    for _ in plain_spacy().pipe(steps, batch_size=64):
+def _tag_and_parse(steps: Sequence[str]) -> float:
+    """Return the CPU seconds of the work itself, without loading spaCy."""
+    nlp, started = plain_spacy(), time.process_time()
+    for _ in nlp.pipe(steps, batch_size=64):
         pass
+    return time.process_time() - started
 
 
-def spacy_alone(lines: Sequence[str]) -> float:
-    """The seconds that two processes take to run spaCy's tagger and parser over the steps."""
+def spacy_alone(lines: Sequence[str]) -> Cost:
+    """Measure spaCy's tagger and parser over the steps, in two processes."""
     steps = [step for line in lines for step in json.loads(line).get("steps", ())]
     with ProcessPoolExecutor(2, env=ONE_THREAD) as pool:
-        seconds = timed(lambda: list(pool.map(_tag_and_parse, [steps[::2], steps[1::2]])))
-    print(f"  {'spaCy alone, in two processes':44}{seconds:9.2f} s", flush=True)
-    return seconds
+        started = time.perf_counter()
+        cpu_seconds = sum(pool.map(_tag_and_parse, [steps[::2], steps[1::2]]))
+        cost = Cost(time.perf_counter() - started, cpu_seconds, 0)
+    print(f"  {'spaCy alone, in two processes':44}{cost.seconds:9.2f} s {cost.cpu_seconds:9.2f} CPU-s", flush=True)
+    return cost
+
+
+def shards(scratch: Path, file: Path, ingest: Cost) -> None:
+    """Measure what writing shards costs the process that hands out the work, and what loading them costs."""
+    graph = CookGraph(scratch / "empty")
+
+    def coordinate(*files: Path) -> tuple[float, int]:
+        started = time.process_time()
+        recipes = graph.write_shards(scratch / "shards", *files).recipes
+        return time.process_time() - started, recipes
+
+    coordinate(scratch / "one.jsonl")  # Libraries and the knowledge are loaded once.
+    (fixed, _), (seconds, recipes) = coordinate(), coordinate(file)
+    ratio(
+        f"shards: the coordinator's CPU-ms a recipe, beyond {fixed:.1f} s a run",
+        1000 * (seconds - fixed) / recipes,
+        0.5,
+    )
+    loading = cookgraph("load the shards", fresh_store(scratch, "loaded"), "ingest", scratch / "shards")
+    ratio("load the shards / ingest, in CPU time", loading.cpu_seconds / ingest.cpu_seconds, 1)
 
 
 def add_one(*stores: Path, times: int = 7) -> list[float]:
@@ -115,16 +141,26 @@ def describe(store: Path) -> int:
     return graph.status().recipes
 
 
+def kilobytes_a_recipe(store: Path, empty: Path) -> float:
+    """Return what a recipe adds to the size of a store's database."""
+    full, none = (sum(path.stat().st_size for path in (each / "graph").iterdir()) for each in (store, empty))
+    return (full - none) / 1000 / describe(store)
+
+
 def library(store: Path) -> None:
-    """Print the time of every bundled query."""
+    """Print the CPU time of every bundled query, against that of counting recipes by food."""
     graph = CookGraph(store)
     recipe = graph.recipes("cake")[0].id
+    seconds = {}
     for query in graph.queries():
         given = {"recipe": recipe, "food": "butter"}
-        values = {each.name: each.default or given[each.kind] for each in query.parameters}
-        started = time.perf_counter()
-        rows = sum(1 for _ in graph.query(query.name, values))
-        print(f"  query {query.name:38}{time.perf_counter() - started:9.3f} s {rows:9,} rows", flush=True)
+        values = {each.name: given[each.kind] for each in query.parameters if each.default is None}
+        started = time.process_time()
+        sum(1 for _ in graph.query(query.name, values))
+        seconds[query.name] = time.process_time() - started
+    for name, cost in sorted(seconds.items(), key=lambda item: item[1]):
+        bar = 1 if name in ("free-of", "one-swap-away") else 2
+        ratio(f"query {name} ({cost:.3f} CPU-s) / common-foods", cost / seconds["common-foods"], bar)
 
 
 def start_up(store: Path) -> None:
@@ -170,6 +206,7 @@ def growth(scratch: Path, standard: Cost, more: Sequence[Path], start: float) ->
     ]
     times = ", ".join(f"{1000 * seconds:.1f}" for seconds in each)
     ratio(f"ms a recipe, start-up aside ({times}): most / least", max(each) / min(each), 1.25)
+    ratio("kB a recipe in the largest store", kilobytes_a_recipe(scratch / "largest", scratch / "empty"), 50)
     ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
 
 
@@ -180,7 +217,6 @@ def against_ingest(store: Path, file: Path, ingest: Cost) -> None:
     ratio("train / ingest", cookgraph("train", store, "train").seconds / ingest.seconds, 1)
     ratio("annotate / ingest", cookgraph("annotate", store, "annotate").seconds / ingest.seconds, 1)
     describe(store)
-    library(store)
 
 
 def main() -> None:
@@ -190,9 +226,9 @@ def main() -> None:
     parser.add_argument("scratch", type=Path, help="a new folder, for the stores")
     parser.add_argument("first", type=Path)
     parser.add_argument("more", type=Path, nargs="*")
-    parser.add_argument("--growth", action="store_true", help="measure only how the ingest grows with the store")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="what to measure beside the ingest")
     arguments = parser.parse_args()
-    scratch, first, everything = arguments.scratch, arguments.first, not arguments.growth
+    scratch, first, parts = arguments.scratch, arguments.first, arguments.only
     with gzip.open(first, "rt", encoding="utf-8") as file:
         lines = list(file)
     scratch.mkdir(parents=True)
@@ -200,16 +236,23 @@ def main() -> None:
 
     cookgraph("ontology load", scratch / "empty", "ontology", "load", arguments.foodon)
     empty, standard = fresh_store(scratch, "one"), fresh_store(scratch, "standard")
-    [start] = add_one(empty)
-    alone = [spacy_alone(lines)] if everything else []  # On both sides, in case the machine's speed drifts.
+    [start] = add_one(empty, times=7 if "growth" in parts else 1)
+    alone = [spacy_alone(lines[::2])] if "spacy" in parts else []  # Half on each side, in case the speed drifts.
     ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
-    if everything:
-        ratio("ingest / spaCy alone", ingest.seconds / statistics.mean([*alone, spacy_alone(lines)]), 2)
-    largest = shutil.copytree(standard, scratch / "largest")
-    if everything:
+    if alone:
+        alone.append(spacy_alone(lines[1::2]))
+        ratio("ingest / spaCy alone", ingest.seconds / sum(cost.seconds for cost in alone), 2)
+        ratio("ingest / spaCy alone, in CPU time", ingest.cpu_seconds / sum(cost.cpu_seconds for cost in alone), 2)
+    ratio("kB a recipe", kilobytes_a_recipe(standard, scratch / "empty"), 50)
+    largest = shutil.copytree(standard, scratch / "largest") if "growth" in parts else standard
+    if "shards" in parts:
+        shards(scratch, first, ingest)
+    if "jobs" in parts:
         against_ingest(standard, first, ingest)
-    growth(scratch, ingest, arguments.more, start)
-    if everything:
+    if "queries" in parts:
+        library(standard)
+    if "growth" in parts:
+        growth(scratch, ingest, arguments.more, start)
         to_largest, to_empty = add_one(largest, empty)
         ratio(f"add one recipe: largest ({to_largest:.2f} s) / empty", to_largest / to_empty, 1.2)
         start_up(largest)

@@ -8,6 +8,7 @@ import click
 from kg.cli.options import Command, format_option, input_options, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
+from kg.readers import describe_unread
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -43,6 +44,8 @@ def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any
     """
     with progress_bar() as progress:
         report = graph.ingest(*paths, progress=progress, **options)
+    for message in report.unread:
+        tell(message)
     if form == "jsonl":
         say_json(asdict(report))
     else:
@@ -97,6 +100,8 @@ def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | N
 def _write_shards(graph: "CookGraph", folder: str, paths: tuple[str, ...], options: dict[str, Any]) -> None:
     with progress_bar() as progress:
         report = graph.write_shards(folder, *paths, progress=progress, **options)
+    for message in report.inputs.unread:
+        tell(message)
     reused = f" ({report.reused:,} from an earlier run)" if report.reused else ""
     files = f"{counted(len(report.files), 'file')}{reused}"
     say(_summary(f"{counted(report.recipes, 'recipe')} written to {folder} in {files}", report.inputs))
@@ -114,6 +119,8 @@ def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options:
             say_json(graph.flow_json(item))
         else:
             say("\n" * bool(done) + graph.draw(item).rstrip("\n"))
+        if unread := describe_unread(item.recipe):
+            tell(unread)
         done += 1
     exit_if_skipped(skipped, done)
 

@@ -23,7 +23,7 @@ _log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True, slots=True)
-class Replacement:
+class ReplacedRecipe:
     """A stored recipe that a new version has replaced. Its id and IRI stay."""
 
     id: str
@@ -67,7 +67,7 @@ class Deduplicator:
         self._shared_keys = 0
         self.outcomes: Counter[str] = Counter()
         """How many recipes were `added`, `replaced`, `unchanged` or `duplicates`."""
-        self.replacements: dict[str, Replacement] = {}
+        self.replacements: dict[str, ReplacedRecipe] = {}
 
     def to_write(self, submissions: Iterable[Submission]) -> Iterator[Submission]:
         """Yield the submissions that are new or changed, each with the id that it is to have.
@@ -151,10 +151,12 @@ class Deduplicator:
                 return same.id, "duplicates"
             if same.revision == identity.revision:
                 return same.id, "unchanged"
-            self.replacements[same.id] = Replacement(same.id, recipe.title, recipe.title, recipe.file)
+            self.replacements[same.id] = ReplacedRecipe(same.id, recipe.title, recipe.title, recipe.file)
             return same.id, "replaced"
         if earlier := self._earlier_version(recipe, holders):
-            self.replacements[earlier] = Replacement(earlier, recipe.title, holders.texts[earlier].title, recipe.file)
+            self.replacements[earlier] = ReplacedRecipe(
+                earlier, recipe.title, holders.texts[earlier].title, recipe.file
+            )
             return earlier, "replaced"
         if twins := self._contents[identity.content]:
             return min(twins), "duplicates"

@@ -6,10 +6,11 @@ from dataclasses import dataclass, fields
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.ingest.deduplication import Deduplicator, Replacement
+from kg.ingest.deduplication import Deduplicator, ReplacedRecipe
 from kg.ingest.known import KnownRecipes
 from kg.ingest.versions import VersionRules
 from kg.lexicon.loading import Lexicon
+from kg.readers import UnreadSummary
 from kg.store.identity import identify
 from kg.workspace.statements import Submission
 
@@ -32,8 +33,10 @@ class IngestReport:
     statements: int = 0
     """Triples from RDF files that are not a part of a recipe."""
     skipped: tuple[Skipped, ...] = ()
-    replacements: tuple[Replacement, ...] = ()
+    replacements: tuple[ReplacedRecipe, ...] = ()
     """The recipes that were replaced."""
+    unread: tuple[str, ...] = ()
+    """For each file with text that no reader could place, a sentence that says where that text is."""
 
     def __add__(self, other: "IngestReport") -> "IngestReport":
         return IngestReport(
@@ -51,6 +54,7 @@ class Intake:
         self._on_progress = on_progress
         self._deduplicator = Deduplicator(known, VersionRules(lexicon, has_source=bool(source)))
         self._skipped: list[Skipped] = []
+        self._unread = UnreadSummary()
 
     def to_write(self, items: Iterable[Item]) -> Iterator[Submission]:
         """Yield the items that are new or changed, each with its identity."""
@@ -79,6 +83,7 @@ class Intake:
             duplicates=counts["duplicates"],
             skipped=tuple(self._skipped),
             replacements=tuple(self._deduplicator.replacements.values()),
+            unread=tuple(self._unread.messages()),
         )
 
     def _submissions(self, items: Iterable[Item]) -> Iterator[Submission]:
@@ -92,6 +97,7 @@ class Intake:
                 case Flow():
                     yield Submission(item, identify(item.recipe, self._source), given=True)
                 case Recipe():
+                    self._unread.add(item)
                     yield Submission(item, identify(item, self._source))
             if number % _READ_BETWEEN_REPORTS == 0:
                 self._on_progress()

@@ -6,8 +6,7 @@ from contextlib import closing
 from kg.core.batches import batched
 from kg.ingest.intake import IngestReport, Intake, Item
 from kg.ingest.known import StoredRecipes
-from kg.store.flow_writer import RecipeRdf
-from kg.workspace.statements import Submission, state_batches
+from kg.workspace.statements import StatedRecipe, Submission, state_batches
 from kg.workspace.writer import Writer
 
 BATCH = 200
@@ -20,7 +19,7 @@ class Ingest:
         self._writer = writer
         self._workspace = writer.workspace
         self._intake = Intake(StoredRecipes(self._workspace), self._workspace.lexicon, source, self._show_progress)
-        self._parsed: list[tuple[Submission, RecipeRdf]] = []
+        self._parsed: list[tuple[Submission, StatedRecipe]] = []
         self._written = 0
 
     def run(self, items: Iterable[Item], workers: int | None, dask: str | None) -> IngestReport:
@@ -32,7 +31,7 @@ class Ingest:
         self._write()
         return self._intake.report()
 
-    def _take(self, batch: list[Submission], recipes: list[RecipeRdf]) -> None:
+    def _take(self, batch: list[Submission], recipes: list[StatedRecipe]) -> None:
         """Collect a batch for writing. Large writes cost less, so they double in size, but replacements stay small."""
         replaces = any(self._intake.is_replacement(submission) for submission in batch)
         if replaces:

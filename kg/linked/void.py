@@ -6,7 +6,7 @@ from typing import IO
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kg.linked.export import Selection
+from kg.linked.export.selection import Selection
 from kg.store.about import StoreMetadata
 from kg.vocabulary import CG, DCTERMS, OBO, OWL, PREFIXES, RDF, VOID
 

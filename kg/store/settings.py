@@ -29,7 +29,7 @@ class Settings:
 
     def _all(self) -> dict[str, Any]:
         try:
-            values = json.loads(self.path.read_text(encoding="utf-8-sig"))
+            values = json.loads(self.path.read_bytes())
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except ValueError as error:

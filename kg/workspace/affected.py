@@ -23,6 +23,11 @@ def recipes_pointing_to(workspace: WorkspaceReader, terms: Collection[str]) -> s
     return {_recipe_id(workspace, node) for (node,) in rows}
 
 
+def recipes_with_free_text(workspace: WorkspaceReader) -> set[str]:
+    """Return the ids of the recipes with notes, a description or unread text, which may name any food."""
+    return {_recipe_id(workspace, iri) for (iri,) in workspace.select("recipes-with-free-text")}
+
+
 def recipes_saying(workspace: WorkspaceReader, changed: Iterable[Triple]) -> set[str]:
     """Return the ids of the recipes with a text that has all the words of a name that came or went."""
     names: dict[str, list[frozenset[str]]] = defaultdict(list)

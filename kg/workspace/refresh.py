@@ -21,13 +21,15 @@ from kg.store.about import StoreMetadata
 from kg.store.change import Change
 from kg.store.folder import FOODON_FILE
 from kg.store.interface import Store
+from kg.store.iris import last_part
 from kg.store.literals import by_value
 from kg.vocabulary import FOOD
-from kg.workspace.affected import recipes_pointing_to, recipes_saying, subjects
+from kg.workspace.affected import recipes_pointing_to, recipes_saying, recipes_with_free_text, subjects
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.statements import Submission, state_batches
+from kg.workspace.verdicts import verdict_corrections
 from kg.workspace.writer import Writer, describe_food
 
 PARSER_VERSION = "3"
@@ -84,18 +86,25 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     is_upgrade = recorded.parser != wanted.parser or not recorded.knowledge.startswith(f"{__version__}+")
     # Names are read first: a food that has left the lexicon would have none afterwards.
     foods, change, changed = _foods_in_use(workspace), Change(), set[Triple]()
+    rewritten: set[str] = set()
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
         changed = _rewrite(store, graphs.ONTOLOGY, ontology_triples(knowledge), change)
         if recorded.parser != wanted.parser:
-            _parse_again(writer, workspace.recipe_ids())
+            rewritten = _parse_again(writer, workspace.recipe_ids())
         else:
-            _parse_again(writer, recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed)))
+            rewritten = _parse_again(
+                writer, recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed))
+            )
         foods |= _foods_in_use(workspace)
     if (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
         _rewrite(store, graphs.FOODON, foodon_triples(knowledge), change)
     changed |= _rewrite(
         store, graphs.FOODS, {each for food in foods for each in describe_food(food, knowledge)}, change
     )
+    if is_upgrade or (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
+        _renew_verdicts(writer, set(workspace.recipe_ids()) - rewritten)
+    elif changed:
+        _renew_verdicts(writer, recipes_pointing_to(workspace, subjects(changed)) | recipes_with_free_text(workspace))
     if recorded.knowledge:
         writer.commit(flag_stale(store, None if is_upgrade else subjects(changed)))
         writer.commit(flag_avoided(store, knowledge, saved_names(workspace)))
@@ -128,9 +137,9 @@ def _foods_in_use(workspace: WorkspaceReader) -> set[Food]:
     return {foods.by_key(FOOD(iri)) or Food(FOOD(iri), name or FOOD(iri)) for iri, name in rows}
 
 
-def _parse_again(writer: Writer, recipe_ids: Collection[str]) -> None:
-    """Derive some recipes' flows again, and replace those that differ."""
-    workspace, done = writer.workspace, 0
+def _parse_again(writer: Writer, recipe_ids: Collection[str]) -> set[str]:
+    """Derive some recipes' flows again, replace those that differ, and return their ids."""
+    workspace, done, replaced = writer.workspace, 0, set[str]()
 
     def submissions() -> Iterator[Submission]:
         for stored in workspace.flows(sorted(recipe_ids)):
@@ -142,4 +151,12 @@ def _parse_again(writer: Writer, recipe_ids: Collection[str]) -> None:
         for batch, recipes in results:
             writer.put_recipes(recipes)
             done += len(batch)
+            replaced.update(last_part(recipe.iri) for recipe in recipes)
             writer.progress("Parsing recipes again", done, len(recipe_ids))
+    return replaced
+
+
+def _renew_verdicts(writer: Writer, recipe_ids: Collection[str]) -> None:
+    for number, batch in enumerate(batched(sorted(recipe_ids), _BATCH)):
+        writer.progress("Renewing diet verdicts", number * _BATCH, len(recipe_ids))
+        writer.commit(verdict_corrections(writer.workspace, writer.workspace.flows(batch)))

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
+from pyoxigraph import NamedNode
+
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
+from kg.diets import recipe_verdict_triples
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
@@ -45,7 +48,14 @@ class Submission:
         return self.item if isinstance(self.item, Recipe) else self.item.recipe
 
 
-def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
+@dataclass(frozen=True, slots=True)
+class StatedRecipe(RecipeRdf):
+    """The statements about a recipe, with those that give its diet verdicts."""
+
+    verdicts: list[str]
+
+
+def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:
     """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
     from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
 
@@ -56,7 +66,9 @@ def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) 
             flow = next(parsed) if isinstance(each.item, Recipe) else each.item
             flow = finished(flow, knowledge) if each.given else flow
             if flow != each.unless:
-                stated.append(flow_to_rdf(flow, each.identity, base, given=each.given, origins=each.origins))
+                rdf = flow_to_rdf(flow, each.identity, base, given=each.given, origins=each.origins)
+                verdicts = [f"{triple} ." for triple in recipe_verdict_triples(flow, NamedNode(rdf.iri), knowledge)]
+                stated.append(StatedRecipe(rdf.iri, rdf.statements, rdf.foods, verdicts))
         return stated
 
 
@@ -64,12 +76,13 @@ def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
     """Add the statements about some recipes to a change."""
     for recipe in recipes:
         change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
+        change.add_statements(graphs.VERDICTS, getattr(recipe, "verdicts", ()))
     return change
 
 
 def state_batches(
     workspace: WorkspaceReader, batches: Iterable[list[Submission]], workers: int | None = None, dask: str | None = None
-) -> Generator[tuple[list[Submission], list[RecipeRdf]], None, None]:
+) -> Generator[tuple[list[Submission], list[StatedRecipe]], None, None]:
     """Yield each batch with its statements, in order. More than one batch is worth starting workers for."""
     batches = iter(batches)
     head = list(islice(batches, 2))
@@ -82,5 +95,5 @@ def state_batches(
             yield batch, state_recipes(workspace.knowledge, workspace.base, batch)
 
 
-def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
+def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:
     return state_recipes(snapshot.load(), base, batch)

@@ -1,4 +1,4 @@
-"""Checking a store: every flow against Definition 1 and its own statements, and the graph against the SHACL shapes."""
+"""Checks a store: every flow against Definition 1 and its own statements, and the graph against the SHACL shapes."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -17,13 +17,14 @@ from kg.store.flow_reader import flows_in
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.sparql import select, solutions
 from kg.workspace.reader import WorkspaceReader
+from kg.workspace.verdicts import verdict_corrections
 
 SHAPE_SAMPLE = 200
 """pySHACL needs a tenth of a second for a recipe, so in a larger store it sees this many, drawn at random."""
 
 
 def verify(workspace: WorkspaceReader, progress: Progress) -> list[str]:
-    """What is wrong with the store; nothing if it is sound."""
+    """List what is wrong with the store; nothing if it is sound."""
     store, statements = workspace.store, 0
     problems: list[str] = []
     recipes = [workspace.iri(recipe_id) for recipe_id in workspace.recipe_ids()]
@@ -53,6 +54,8 @@ def _recipe_problems(workspace: WorkspaceReader, iri: NamedNode, stored: set[Tri
     if broken := faults(read.flow):
         yield from broken
         return
+    if verdict_corrections(workspace, [read]):
+        yield "its stored diet verdicts are missing or out of date"
     text = "\n".join(
         flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given, origins=read.origins).statements
     )
@@ -64,7 +67,7 @@ def _recipe_problems(workspace: WorkspaceReader, iri: NamedNode, stored: set[Tri
 
 
 def shape_violations(quads: Iterable[Quad]) -> list[str]:
-    """What pySHACL finds in some statements."""
+    """List what pySHACL finds in some statements."""
     import pyshacl
     from rdflib import SH, Graph
 

@@ -18,9 +18,12 @@ from kg.vocabulary import FOOD, RDF, SCHEMA
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over
 from kg.workspace.statements import add_recipes
+from kg.workspace.sub_recipes import relink, withdraw
 
 _TERMS_A_QUERY = 1000
 """Virtuoso refuses a VALUES block of a few thousand."""
+_USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
+"""Removing from these graphs may leave a food or a ranking run without a use."""
 
 
 def describe_food(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
@@ -46,9 +49,11 @@ class Writer:
             foods.pop(described, None)
         for food in foods.values():
             change.add(graphs.FOODS, describe_food(food, self.workspace.knowledge))
-        if change.removes:
+        if change.cleared or any(
+            any(part.get(graph) for graph in _USE_FOODS) for part in (change.forgotten, change.removed)
+        ):
             self._unfinished.write_text("Something was removed.", encoding="utf-8")
-        elif graphs.RECIPES in change.added:
+        elif change.removes or graphs.RECIPES in change.added:
             self._unfinished.touch()
         if change:
             self._store.apply(change)
@@ -80,6 +85,7 @@ class Writer:
         """Renew what depends on the changes so far, also on those of a writer that was cut short."""
         if not self._unfinished.exists():
             return
+        self.commit(relink(self.workspace))
         if self._unfinished.stat().st_size:
             self._remove_unused()
         self._unfinished.unlink()
@@ -94,7 +100,8 @@ class Writer:
     def _forget(self, recipes: Sequence[NamedNode], nodes: Sequence[NamedNode], change: Change) -> Change:
         # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.
         change.remove(graphs.RECIPES, (Triple(recipe, RDF.type, SCHEMA.Recipe) for recipe in recipes))
-        return change.forget(graphs.RECIPES, [*nodes, *recipes])
+        withdraw(self._store, change)
+        return change.forget(graphs.VERDICTS, [*nodes, *recipes]).forget(graphs.RECIPES, [*nodes, *recipes])
 
     def _nodes(self, query: str, parameter: str, values: Sequence[NamedNode]) -> list[NamedNode]:
         """Run a query with one column of IRIs, for any number of values."""

@@ -145,6 +145,14 @@ def test_replacing_and_removing_leave_nothing_behind(graph):
     assert graph.triple_counts() == before
 
 
+def test_a_large_write_goes_through_and_so_does_its_replacement(graph):
+    before, pots = graph.triple_counts(), [each | {"title": f"Big {each['id']}"} for each in many(60)]
+    assert graph.ingest(*pots, source="big").added == 60
+    assert graph.ingest(*(each | {"servings": 2} for each in pots), source="big").replaced == 60
+    graph.remove(*(each["title"] for each in pots))
+    assert graph.triple_counts() == before
+
+
 def test_a_backup_moves_between_kinds_of_store(graph, location, tmp_path):
     graph.backup(tmp_path / "b.zip")
     local = CookGraph(tmp_path / "local")

@@ -1,30 +1,25 @@
 """Real processes, stopped at seeded moments. The store must open whole, and the same command must finish the job."""
 
-import os
-import random
 import resource
-import shutil
-import signal
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import pytest
 
 from kg import CookGraph
 from kg.store import embedded
 from kg.workspace import verification
-from tests.samples import FOODON, jsonl, many, quads
+from tests.samples import jsonl, many, quads
 
-GRAPHS = ("recipes", "foods", "foodon", "annotations", "ontology")
+pytestmark = pytest.mark.slow
 
-
-# Small batches give a small job many writes to be stopped between, of both kinds.
+# Small batches, and no bulk loads, so that the disk fills between two of many writes.
 IN_SMALL_BATCHES = """
 from kg.cli import main
 from kg.ingest import pipeline
 from kg.store import embedded
-pipeline.BATCH, embedded._BULK = 10, {bulk}
+pipeline.BATCH, embedded._BULK = 10, 10**9
 main()
 """
 
@@ -35,66 +30,12 @@ def _no_shapes(monkeypatch):
     monkeypatch.setattr(verification, "shape_violations", lambda quads: [])
 
 
-def start(store, words, bulk=1500, **options):
-    command = [sys.executable, "-c", IN_SMALL_BATCHES.format(bulk=bulk), "--store", store, *words]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, start_new_session=True, **pipes, **options)
-
-
-def stop_after(process, seconds, how):
-    try:
-        process.wait(seconds)
-    except subprocess.TimeoutExpired:
-        # A terminal sends Ctrl-C to the whole group; kill -9 hits the one process, and its workers must follow.
-        (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
-    process.communicate(timeout=120)
-
-
-def survives(store, tmp_path, words, rounds):
-    """Stop the command at moments spread over an undisturbed run's time, then let it end, and compare the two."""
-    undisturbed, started = shutil.copytree(store, tmp_path / "undisturbed"), time.monotonic()
-    assert start(undisturbed, words).wait() == 0
-    duration, draw = time.monotonic() - started, random.Random(str(words[0]))
-    wanted = quads(CookGraph(undisturbed), *GRAPHS), CookGraph(undisturbed).status().model
-    for n in range(rounds):
-        stopped = shutil.copytree(store, tmp_path / f"stopped-{n}")
-        moment = duration * (0.3 + 0.65 * (n + draw.random()) / rounds)
-        stop_after(start(stopped, words), moment, signal.SIGINT if n % 3 == 1 else signal.SIGKILL)
-        with CookGraph(stopped) as graph:
-            assert not graph.status().exists or graph.verify() == []
-            assert start(stopped, words).wait() == 0
-            assert (quads(graph, *GRAPHS), graph.status().model) == wanted
-
-
-def test_ingest_into_a_new_store(tmp_path):
-    (tmp_path / "new").mkdir()
-    survives(
-        tmp_path / "new", tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(100)), "--workers", "1"], rounds=6
-    )
-
-
-def test_ingest_with_workers(store, tmp_path):
-    survives(store, tmp_path, ["ingest", jsonl(tmp_path / "a.jsonl", *many(100)), "--workers", "2"], rounds=2)
-
-
-def test_annotate(graph, store, tmp_path):
-    graph.ingest(*many(30))
-    survives(store, tmp_path, ["annotate"], rounds=3)
-
-
-def test_ontology_load(stocked, store, tmp_path):
-    survives(store, tmp_path, ["ontology", "load", FOODON], rounds=3)
-
-
-def test_train(graph, store, tmp_path):
-    graph.ingest(*many(12))
-    survives(store, tmp_path, ["train", "--resume"], rounds=1)
-
-
-def test_restore(stocked, store, tmp_path):
-    stocked.backup(tmp_path / "b.zip")
-    stocked.remove("Toast")
-    survives(store, tmp_path, ["restore", "--overwrite", tmp_path / "b.zip"], rounds=3)
+def test_signals_that_land_do_no_harm(tmp_path):
+    """A short run of the long crash test, which counts only the signals that reach a running command."""
+    cases = ["ingest", "ingest-workers", "annotate", "ontology-load", "restore"]
+    command = [sys.executable, "-m", "benchmarks.crashes", tmp_path / "scratch", "--kills", "8", "--only", *cases]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert (result.returncode, "8 kills landed" in result.stdout) == (0, True), result.stdout + result.stderr
 
 
 def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypatch):
@@ -119,8 +60,9 @@ def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tm
         resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
 
     file = jsonl(tmp_path / "a.jsonl", *many(300))
-    process = start(store, ["ingest", "--workers", "1", file], bulk=10**9, preexec_fn=little_room)
-    errors = process.communicate()[1]
+    command = [sys.executable, "-c", IN_SMALL_BATCHES, "--store", store, "ingest", "--workers", "1", file]
+    process = subprocess.run(command, capture_output=True, text=True, preexec_fn=little_room)
+    errors = process.stderr
     assert (process.returncode, "Cannot write to the store" in errors, "Traceback" in errors) == (1, True, False)
     graph = CookGraph(store)
     assert graph.verify() == []

@@ -3,6 +3,7 @@
 import pytest
 
 from kg import CookGraph
+from kg.vocabulary import DIET
 from kg.workspace import refresh, statements
 from kg.workspace.workspace import Workspace
 from tests.samples import FOODON, TOAST, quads
@@ -66,3 +67,13 @@ def test_a_removal_that_was_cut_short_is_finished_by_the_next_command(graph, sto
         writer.remove_recipes([workspace.iri(graph.find("Toast"))])
         raise KeyboardInterrupt
     assert quads(CookGraph(store)) == empty
+
+
+def test_stored_verdicts_follow_the_lexicon(graph, tmp_path):
+    graph.ingest({"title": "Plain", "ingredients": ["1 onion"]})
+    before = quads(graph, "verdicts")
+    (words := tmp_path / "own.ttl").write_text(f"{OWN_WORDS} food:onion cg:contains <{DIET.iri}milk> .")
+    graph.extend_lexicon(words)
+    assert [" milk " in line for line in quads(graph, "verdicts") if "clearList" in line] == [False]
+    graph.remove_lexicon_extension("own")
+    assert quads(graph, "verdicts") == before
