@@ -1,18 +1,24 @@
 """What to use instead."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from kg.api.base import Base, RecipeLike
+from kg.api.similarity import SimilarityMethods
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
-from kg.substitute.answers import Adaptation, AnnotateReport, Substitutes, Unanswered
+from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, ClearRecipe, Substitutes, Unanswered
+from kg.substitute.feedback import opinions
+from kg.substitute.goals import NutrientGoal, nutrient_goal
+from kg.substitute.questions import ingredients_named, pantry_names, read_asked
 from kg.workspace.catalogue import find
 from kg.workspace.household import asked_or_saved
+from kg.workspace.sub_recipes import SubRecipeFinder
 from kg.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -20,10 +26,13 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str]
 
+_MOST_SIMILAR, _LEAST_SIMILARITY = 3, 0.3
+
 
 class Substitution(Base):
     """Substitutes. `avoid` names allergens, diets or foods; with none, the saved list applies.
 
+    `less` and `more` name nutrients, such as sodium or protein.
     With a `pantry`, just those names are ranked. `method` is `blend`, `eatpim`, `eatpim-calculated` or `slot`.
     """
 
@@ -34,28 +43,41 @@ class Substitution(Base):
         *,
         top: int = 5,
         avoid: Names = (),
+        less: Names = (),
+        more: Names = (),
         pantry: Names | None = None,
         method: str = "blend",
         save: bool = False,
     ) -> Substitutes:
-        """The best substitutes for an ingredient, given by its name, its line or its id (`i2`).
+        """Find what does an ingredient's job in its recipe. The list is short or empty where little or nothing does.
 
-        `save` writes them into the store as annotations.
+        Args:
+            recipe: A stored or unseen recipe.
+            ingredient: Its name, its line or its id (`i2`).
+            top: The most suggestions to return.
+            save: Write them into the store as annotations.
+
+        Raises:
+            InputError: The recipe has no such ingredient, or `save` is asked of a recipe that is not stored.
+
+        Example:
+            >>> answer = graph.substitute("Pound Cake", "unsalted butter", avoid="milk")
+            >>> answer.job_label, answer.suggestions[0].amount
+            ('is creamed', '1 cup vegan butter')
         """
         from kg.substitute import annotations
-        from kg.substitute.questions import ingredients_named
 
-        workspace = self._workspace
+        workspace, goal = self._workspace, nutrient_goal(less, more)
         flow, stored_id = self._resolve(recipe)
         meant, *others = ingredients_named(flow, ingredient, workspace.knowledge.foods)
         if save:
             recipe_id = _stored(stored_id)
             with workspace.writing() as writer:
-                asking = self._asking(workspace, top, avoid, pantry, method)
+                asking = self._asking(workspace, top, avoid, pantry, method, goal)
                 answer = asking.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
                 annotations.save(writer, asking, recipe_id, answer)
         else:
-            answer = self._asking(workspace, top, avoid, pantry, method).answer(flow, meant, stored_id)
+            answer = self._asking(workspace, top, avoid, pantry, method, goal).answer(flow, meant, stored_id)
         also = (
             f"The recipe also has {flow.recipe.ingredients[each.line]!r}: ask for {each.id}." for each in others[:5]
         )
@@ -67,34 +89,84 @@ class Substitution(Base):
         *,
         top: int = 5,
         avoid: Names = (),
+        less: Names = (),
+        more: Names = (),
         pantry: Names | None = None,
         method: str = "blend",
     ) -> Iterator[Substitutes | Unanswered]:
-        """An answer to each `{"recipe": {...}, "replace": name or line}`, in order, streamed."""
-        from kg.substitute.questions import read_asked
+        """Answer many questions as `substitute` does, in order and streamed. A bad one gets an `Unanswered`.
 
-        workspace = self._workspace
-        asking = self._asking(workspace, top, avoid, pantry, method)
+        Args:
+            questions: Objects of the form `{"recipe": {...}, "replace": name or line}`.
+
+        Raises:
+            InputError: An option is wrong.
+
+        Example:
+            >>> question = {"recipe": {"ingredients": ["1 cup pecans", "2 cups flour"]}, "replace": "pecans"}
+            >>> [answer.suggestions[0].name for answer in graph.substitute_batch([question])]
+            ['walnut']
+        """
+        workspace, goal = self._workspace, nutrient_goal(less, more)
+        asking = self._asking(workspace, top, avoid, pantry, method, goal)
         return (
             Unanswered(str(asked)) if isinstance(asked, InputError) else asking.answer(asked.flow, asked.ingredient)
             for asked in read_asked(questions, workspace)
         )
 
     def adapt(
-        self, recipe: RecipeLike, avoid: Names = (), *, top: int = 3, pantry: Names | None = None, save: bool = False
+        self,
+        recipe: RecipeLike,
+        avoid: Names = (),
+        *,
+        less: Names = (),
+        more: Names = (),
+        top: int = 3,
+        pantry: Names | None = None,
+        save: bool = False,
     ) -> Adaptation:
-        """The whole recipe with a swap for every conflict, and what could not be solved.
+        """Rewrite a whole recipe without what is avoided, then check the new text and say what is left.
 
-        `save` stores it as a recipe of its own that is derived from the original.
+        Args:
+            recipe: A stored or unseen recipe.
+            top: How many suggestions to keep for each swap; the first is the one that is made.
+            save: Store the result as a recipe of its own that is derived from the original.
+
+        Raises:
+            InputError: There is nothing to adapt it to, or `save` is asked of a recipe that is not stored.
+
+        Example:
+            >>> adapted = graph.adapt("Mashed Potatoes", "milk")
+            >>> adapted.flow.recipe.title, adapted.solved
+            ('Mashed Potatoes (no milk)', True)
         """
-        return self._adapter(avoid, top, pantry, save)(*self._resolve(recipe))
+        return self._adapter(top, avoid, pantry, nutrient_goal(less, more), save)(recipe, *self._resolve(recipe))
 
     def adapt_all(
-        self, *recipes: RecipeLike, avoid: Names = (), top: int = 3, pantry: Names | None = None, save: bool = False
+        self,
+        *recipes: RecipeLike,
+        avoid: Names = (),
+        less: Names = (),
+        more: Names = (),
+        top: int = 3,
+        pantry: Names | None = None,
+        save: bool = False,
     ) -> Iterator[Adaptation | Skipped]:
-        """Like `adapt`, for every recipe of every file or folder named."""
-        adapt = self._adapter(avoid, top, pantry, save)
-        return (item if isinstance(item, Skipped) else adapt(*item) for item in self._resolve_all(recipes))
+        """Adapt every recipe of every file or folder named, as `adapt` does. A bad record comes as `Skipped`.
+
+        Args:
+            recipes: Stored recipes, files or folders.
+
+        Raises:
+            InputError: There is nothing to adapt them to.
+
+        Example:
+            >>> [each.solved for each in graph.adapt_all("Hummus", "Scones", avoid="gluten")]
+            [True, True]
+        """
+        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more), save)
+        found = ((named, item) for named in recipes for item in self._resolve_all([named]))
+        return (item if isinstance(item, Skipped) else adapt(named, *item) for named, item in found)
 
     def annotate(
         self,
@@ -107,8 +179,19 @@ class Substitution(Base):
     ) -> AnnotateReport:
         """Write the best substitutes for every ingredient of some stored recipes, or of all, as annotations.
 
-        Recipes that have them from the same model, settings and feedback are passed over. Ranking uses `workers`
-        processes (by default, one a core).
+        Recipes that have them from the same model, settings and feedback are passed over.
+
+        Args:
+            recipes: Ids or titles; with none, all stored recipes.
+            top: The most substitutes for each ingredient.
+            workers: How many processes rank; by default, one a core.
+
+        Raises:
+            InputError: The store has no recipes, or lacks one that is named.
+
+        Example:
+            >>> graph.annotate("Omelette").recipes
+            1
         """
         from kg.substitute.annotating import annotate
 
@@ -120,30 +203,52 @@ class Substitution(Base):
             return annotate(writer, self._asking(workspace, top, avoid, None, method), ids, workers)
 
     def _adapter(
-        self, avoid: Names, top: int, pantry: Names | None, save: bool
-    ) -> Callable[[Flow, str | None], Adaptation]:
-        from kg.substitute.adapting import Adapter
+        self, top: int, avoid: Names, pantry: Names | None, goal: NutrientGoal | None, save: bool
+    ) -> Callable[[RecipeLike, Flow, str | None], Adaptation]:
+        from kg.substitute.adapt.adapter import Adapter
 
         workspace = self._workspace
-        asking = self._asking(workspace, top, avoid, pantry, "blend")
-        if not asking.ranker.avoid:
+        asking = self._asking(workspace, top, avoid, pantry, METHODS[0], goal)
+        ranker = asking.ranker
+        if not ranker.avoid and not goal:
             raise InputError(
                 "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
             )
+        finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
-        def adapt(flow: Flow, stored_id: str | None) -> Adaptation:
-            adapter = Adapter(asking, flow, _stored(stored_id) if save else stored_id)
+        def adapt(named: RecipeLike, flow: Flow, stored_id: str | None) -> Adaptation:
+            finder = finders[stored_id is None and isinstance(named, str | os.PathLike)]
+            check = partial(ranker.diets.check, avoid=ranker.avoid, find=finder.find)
+            recipe_id = _stored(stored_id) if save else stored_id
+            adapter = Adapter(asking, flow, recipe_id, lambda recipe: next(workspace.parser.parse([recipe])), check)
+            adaptation = adapter.adaptation()
+            if any(left.verdict == "conflict" for left in adaptation.unsolved):
+                adaptation = replace(adaptation, similar=self._clear_instead(stored_id or flow, ranker.avoid.names))
             if not save:
-                return adapter.adaptation()
+                return adaptation
             with workspace.writing() as writer:
-                return replace(adapter.adaptation(), saved_as=adapter.save(writer))
+                return replace(adaptation, saved_as=adapter.save(writer))
 
         return adapt
 
-    def _asking(self, workspace: Workspace, top: int, avoid: Names, pantry: Names | None, method: str) -> "Asking":
-        from kg.substitute.feedback import opinions
+    def _clear_instead(self, recipe: RecipeLike, avoid: Names) -> tuple[ClearRecipe, ...]:
+        """Return the stored recipes that are most like one that cannot be adapted, and are clear as they stand."""
+        try:
+            found = cast(SimilarityMethods, self).similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
+        except InputError:  # The store is empty, or the model knows nothing in the recipe.
+            return ()
+        return tuple(ClearRecipe(each.id, each.title) for each in found if each.score >= _LEAST_SIMILARITY)
+
+    def _asking(
+        self,
+        workspace: Workspace,
+        top: int,
+        avoid: Names,
+        pantry: Names | None,
+        method: str,
+        goal: NutrientGoal | None = None,
+    ) -> "Asking":
         from kg.substitute.model import model_in_use
-        from kg.substitute.questions import pantry_names
         from kg.substitute.ranking import Asking
 
         if top < 1:
@@ -152,11 +257,11 @@ class Substitution(Base):
         ranker = self._ranker(
             model_in_use(workspace.folder), workspace.knowledge, asked_or_saved(workspace, avoid), names
         )
-        return Asking(ranker, partial(opinions, workspace), top, method)
+        return Asking(ranker, partial(opinions, workspace), top, method, goal)
 
     @cached_property
     def _ranker(self) -> "Callable[..., Ranker]":
-        """Keeps the last few warm. A new model or new knowledge is a new object, and so makes a new ranker."""
+        """Make rankers, keeping the last few. A new model or new knowledge makes a new one."""
         from kg.substitute.ranking import Ranker
 
         return lru_cache(4)(Ranker)

@@ -8,13 +8,17 @@ from pathlib import Path
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell, visible
 from kg.core.errors import InputError
 from kg.core.recipe import Skipped
-from kg.substitute.answers import Adaptation
+from kg.diets.verdicts import REMINDER
+from kg.substitute.answers import Adaptation, Unsolved
+from kg.substitute.nutrient_words import nutrient_amount, nutrient_name
+
+_REPORT_MARK = "<!-- cookgraph: changes -->"
+"""Tells the Markdown reader that the section names what was taken out, not what is in the dish."""
+_NOTABLE_CHANGE = 0.05
 
 
 def say_adaptations(items: Iterable[Adaptation | Skipped], form: str, folder: Path | None) -> None:
     """Print each recipe; or write each into a folder, and print what is left to do in it."""
-    from kg.diets.verdicts import REMINDER
-
     rows, done, skipped = [], 0, 0
     for item in items:
         if isinstance(item, Skipped):
@@ -34,12 +38,12 @@ def say_adaptations(items: Iterable[Adaptation | Skipped], form: str, folder: Pa
         raise InputError("There is no recipe to adapt in what was named.")
     if rows:
         say_table(("file", "swapped", "not solved", "to check"), rows)
-        say(f"\nWrote {counted(done, 'recipe')} to {folder}. Each file's notes name what is left. {REMINDER}")
+        say(f"\nWrote {counted(done, 'recipe')} to {folder}. Each file opens with what is left. {REMINDER}")
     exit_if_skipped(skipped, done)
 
 
 def _write(adaptation: Adaptation, folder: Path) -> Path:
-    """A file with other content keeps its name: it may be the original, or hold the cook's own changes."""
+    """Write a recipe under a free name. A file with other content may be the original, or hold the cook's changes."""
     content = (_markdown(adaptation) + "\n").encode()
     name = "-".join(re.findall(r"[^\W_]+", adaptation.flow.recipe.title.casefold()))[:60] or "recipe"
     paths = (folder / (f"{name}-{number}.md" if number > 1 else f"{name}.md") for number in count(1))
@@ -50,21 +54,44 @@ def _write(adaptation: Adaptation, folder: Path) -> Path:
 
 
 def _markdown(adaptation: Adaptation) -> str:
-    """The recipe, ready to print, and then what was changed and what was not."""
+    """Return the recipe, ready to print: first what is not solved, last what was changed."""
     recipe = adaptation.flow.recipe
-    lines = [f"# {recipe.title or 'Recipe'}\n\n## Ingredients\n", *(f"- {line}" for line in recipe.ingredients)]
+    lines = [f"# {recipe.title or 'Recipe'}\n"]
+    if adaptation.unsolved:
+        lines += [*(f"> {_flag(left)}: {left.text}: {left.why}\n" for left in adaptation.unsolved)]
+    if adaptation.similar:
+        lines.append(
+            f"> Similar stored recipes that are clear: {', '.join(each.title for each in adaptation.similar)}.\n"
+        )
+    if recipe.servings:
+        lines.append(f"Servings: {recipe.servings}\n")
+    on_line = {left.line: f" [{_flag(left)}]" for left in reversed(adaptation.unsolved)}
+    on_step = {left.step: f" [{_flag(left)}]" for left in reversed(adaptation.unsolved)}
+    lines += ["## Ingredients\n", *(f"- {line}{on_line.get(n, '')}" for n, line in enumerate(recipe.ingredients))]
     if recipe.steps:
-        lines += ["\n## Steps\n", *(f"{number}. {step}" for number, step in enumerate(recipe.steps, 1))]
-    lines += ["\n## Notes\n", *(f"- {note}" for note in _notes(adaptation))]
+        lines += ["\n## Steps\n", *(f"{n + 1}. {step}{on_step.get(n, '')}" for n, step in enumerate(recipe.steps))]
+    if kept := (*recipe.notes, *(each.text for each in recipe.unread)):
+        lines += ["\n## Notes\n", *(f"- {note}" for note in kept)]
+    lines += [f"\n## Changes\n\n{_REPORT_MARK}\n", *(f"- {note}" for note in _report(adaptation))]
     return visible("\n".join(lines), keep="\n")
 
 
-def _notes(adaptation: Adaptation) -> Iterator[str]:
+def _flag(left: Unsolved) -> str:
+    return "NOT SOLVED" if left.verdict == "conflict" else "CHECK"
+
+
+def _report(adaptation: Adaptation) -> Iterator[str]:
     for swap in adaptation.swaps:
         chosen = swap.suggestions[0]
         yield f"Swapped: {swap.line} -> {chosen.name} ({chosen.confidence} confidence). {chosen.tip or ''}".rstrip()
-    for left in adaptation.unsolved:
-        yield f"{'NOT SOLVED' if left.verdict == 'conflict' else 'CHECK'}: {left.text}: {left.why}"
+    if change := adaptation.nutrition:
+        figures = (
+            f"{nutrient_name(key)} {nutrient_amount(key, old)} -> {nutrient_amount(key, new)}"
+            for key, old in change.before.items()
+            if abs((new := change.after.get(key, 0)) - old) > _NOTABLE_CHANGE * old
+        )
+        whole = "a serving" if change.per == "serving" else "the whole dish"
+        yield f"Estimated nutrition of {whole}: {', '.join(figures) or 'much the same'}."
     yield from adaptation.notes
     if adaptation.saved_as:
         yield f"Saved as {adaptation.saved_as}."

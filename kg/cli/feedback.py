@@ -1,4 +1,4 @@
-"""`feedback add`, `feedback remove` and `feedback import`."""
+"""`feedback add`, `feedback list`, `feedback forget`, `feedback remove` and `feedback import`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kg.cli.options import format_option, pass_graph
-from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
+from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -46,6 +46,40 @@ def remove(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | N
     """
     graph.remove_feedback(ingredient, substitute, recipe=recipe)
     say(f"Removed the feedback on {substitute} for {ingredient} in {recipe or 'general'}.")
+
+
+@feedback.command("list")
+@click.argument("ingredient", required=False)
+@click.option("--recipe", metavar="RECIPE", help="Only what applies to this recipe, with what holds in general.")
+@click.option("--rejected", is_flag=True, help="Only the swaps that you rejected.")
+@format_option()
+@pass_graph
+def list_all(graph: "CookGraph", ingredient: str | None, recipe: str | None, rejected: bool, form: str) -> None:
+    """List what you have said of swaps, newest first: all of it, or what applies to INGREDIENT.
+
+    Example: cookgraph feedback list butter --rejected
+    """
+    entries = graph.feedback(ingredient, recipe=recipe, accepted=False if rejected else None)
+    if form == "jsonl":
+        for entry in entries:
+            say_json(entry.to_json())
+    elif entries:
+        rows = (
+            (each.id, each.ingredient, each.substitute, "accepted" if each.accepted else "rejected", each.title or "")
+            for each in entries
+        )
+        say_table(("id", "replace", "with", "verdict", "recipe"), rows)
+    else:
+        say("There is no such feedback.")
+
+
+@feedback.command()
+@click.argument("feedback_id", metavar="ID")
+@pass_graph
+def forget(graph: "CookGraph", feedback_id: str) -> None:
+    """Take back the verdict that `feedback list` shows with this ID, even if its recipe is gone."""
+    graph.forget_feedback(feedback_id)
+    say(f"Removed the feedback {feedback_id}.")
 
 
 @feedback.command("import")

@@ -10,6 +10,7 @@ from kg.cli.adaptations import say_adaptations
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
+from kg.core.decoding import decode
 from kg.core.errors import InputError
 from kg.substitute.answers import METHODS, Unanswered
 
@@ -36,6 +37,8 @@ _method_option = click.option(
 @click.argument("ingredient", required=False)
 @click.option("--top", type=click.IntRange(min=1), help="How many to show. [default: 5, or all given candidates]")
 @_avoid_option
+@click.option("--less", multiple=True, metavar="NUTRIENT", help="Have less of this, such as sodium or fat. May repeat.")
+@click.option("--more", multiple=True, metavar="NUTRIENT", help="Have more of this, such as protein. May repeat.")
 @click.option("--pantry", type=click.File("rb"), help="Rank just the names in this file, one a line.")
 @click.option("--candidate", "candidates", multiple=True, metavar="NAME", help="Rank just this name. May repeat.")
 @click.option("--compare", multiple=True, metavar="RECIPE", help="Show this recipe's ranking beside it. May repeat.")
@@ -64,7 +67,7 @@ def substitute(
     form: str,
     **options: Any,
 ) -> None:
-    """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to what --avoid names.
+    """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to --avoid, --less or --more.
 
     RECIPE is a stored recipe's id or title, or a file. INGREDIENT is a name, a line, or an id such as i2.
     Without an INGREDIENT, RECIPE may also be a folder or a file of many.
@@ -72,6 +75,7 @@ def substitute(
     \b
     Example: cookgraph substitute "pound cake" butter
     Example: cookgraph substitute "pound cake" --avoid vegan
+    Example: cookgraph substitute "egg fried rice" --less sodium
     Example: cookgraph substitute saved-pages/ --avoid dairy --output dairy-free/
     Example: cookgraph substitute "pound cake" butter --compare omelette --candidate "olive oil" --candidate margarine
     """
@@ -108,13 +112,10 @@ def _check_usage(
 
 
 def _names_in(pantry: BinaryIO | None) -> list[str]:
-    if pantry is None:
-        return []
-    content = pantry.read()
-    try:
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise InputError(f"{pantry.name} is not UTF-8 text. A pantry has one name a line.") from None
+    text = decode(pantry.read()) if pantry else ""
+    if pantry and "\0" in text:
+        raise InputError(f"{pantry.name} is not a text file. A pantry has one name a line.")
+    return text.splitlines()
 
 
 def _answer_batch(graph: "CookGraph", source: str, form: str, options: dict[str, Any]) -> None:

@@ -8,9 +8,10 @@ from kg.substitute.answers import Substitutes, Suggestion
 
 
 def say_substitutes(answer: Substitutes) -> None:
-    """The ranking for one ingredient."""
+    """Print the ranking for one ingredient."""
     title = answer.flow.recipe.title
-    say(f"Instead of {answer.line}{f' in {title}' if title else ''}{_steps(answer)}:")
+    job = f", where it {answer.job_label}" if answer.job_label else ""
+    say(f"Instead of {answer.line}{f' in {title}' if title else ''}{_steps(answer)}{job}:")
     for rank, suggestion in enumerate(answer.suggestions, 1):
         say(f"{rank:3}. {suggestion.name} ({suggestion.confidence} confidence)")
         _say_details(suggestion)
@@ -19,7 +20,7 @@ def say_substitutes(answer: Substitutes) -> None:
 
 
 def say_comparison(answers: Sequence[Substitutes]) -> None:
-    """The rankings for an ingredient of several recipes, side by side."""
+    """Print the rankings for an ingredient of several recipes, side by side."""
     columns = ([f"{each.name} ({each.confidence})" for each in answer.suggestions] for answer in answers)
     header = ["rank", *(f"{answer.flow.recipe.title}: {answer.ingredient.food.name}" for answer in answers)]
     say_table(header, ([rank, *row] for rank, row in enumerate(zip_longest(*columns), 1)))

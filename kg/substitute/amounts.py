@@ -1,163 +1,149 @@
-"""How much of a replacement to use. Only what a rule states is worked out: a volume never turns into a weight."""
+"""How much of a substitute to use: by its rule, or else by the weight of what it replaces."""
 
-import math
-import unicodedata
-from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
+from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError
-from kg.core.flow import Ingredient
+from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.foods.measures import unit_for
 from kg.foods.names import Foods
+from kg.foods.units import Unit, Units, figure
+from kg.foods.weights import Weights
 from kg.lexicon.loading import Entry, Lexicon
-from kg.substitute.rules import SwapRule
-from kg.vocabulary import CG, SKOS
+from kg.substitute.amount_words import METRIC_UNITS, amount_in_words
+from kg.vocabulary import CG
 
-_FRACTIONS = {Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in "⅛¼⅓⅜½⅔¾"}
-_NEAR = 0.03
-"""How far an amount may be rounded to suit a measuring cup or spoon."""
-_METRIC_WEIGHTS = ("milligram", "gram", "kilogram")
-_METRIC_VOLUMES = ("milliliter", "centiliter", "deciliter", "liter")
-_SPOONS_AND_CUPS = ("teaspoon", "tablespoon", "cup")
+_SPOONED_GRAMS = 60
+"""Less than this is easier to measure in spoons than to weigh."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Quantity:
-    number: float
-    unit: str | None
-    """None for a bare count."""
+class SwapAmount(NamedTuple):
+    """An amount of a substitute."""
+
+    ends: tuple[float, ...]
+    """The number, or the two ends of a range."""
+    unit: Unit | None
+    estimated: bool = False
+    unchanged: bool = False
+    """It is the line's own amount, so the author's words for it still hold."""
+
+    def words(self, metric: bool) -> str:
+        """Write it for a cook. An estimate starts with "about"."""
+        metric = self.unit.key in METRIC_UNITS if self.unit and self.unchanged else metric
+        rough = self.estimated and not self.unchanged
+        return "about " * self.estimated + amount_in_words(self.ends, self.unit, metric=metric, rough=rough)
 
 
-def amounts(rule: SwapRule, ingredient: Ingredient, lexicon: Lexicon) -> tuple[str | None, ...]:
-    """For each part of `rule`, how much stands in for `ingredient`: "1 ½ cups", or "2" of a food that is counted.
-
-    None where the line gives no amount, where the rule has none for that kind of measure, and for a food that the
-    lexicon lacks, whose strength nobody knows.
-    """
-    if not lexicon.view(Foods).known(ingredient.food):
-        return (None,) * len(rule.parts)
-    measures = lexicon.view(_Measures)
-    return tuple(measures.amount(lexicon.entries[part.iri], ingredient) for part in rule.parts)
+def is_metric(flow: Flow) -> bool:
+    """Return True if a recipe measures more of its lines in grams and millilitres than in cups and ounces."""
+    units = [each.unit for each in flow.ingredients]
+    return sum(unit in METRIC_UNITS for unit in units) > sum(unit in ("cup", "ounce", "pound") for unit in units)
 
 
-class _Measures:
-    """The sizes of units, and of measures that belong to one food, such as a stick of butter."""
+class SwapAmounts:
+    """Works out the amounts of substitutes. Get it with `lexicon.view(SwapAmounts)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
-        units = lexicon.of_type(CG.Unit)
-        self._names = {unit.key: unit.value(SKOS.prefLabel) or unit.key for unit in units}
-        self._volumes = {self._names[unit.key]: size for unit in units if (size := _number(unit, CG.milliliters))}
-        self._weights = {self._names[unit.key]: size for unit in units if (size := _number(unit, CG.grams))}
+        self._foods, self._units, self._weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
         self._of_food = {key: entry for entry in lexicon.of_type(CG.FoodMeasure) for key in entry.keys(CG.swapFor)}
 
-    def amount(self, part: Entry, ingredient: Ingredient) -> str | None:
-        """The amount of one part, in words."""
-        ends = [number for number in (ingredient.amount, ingredient.max_amount) if number]
-        scaled = [self._scaled(part, self._plain(_Quantity(end, ingredient.unit), ingredient.food)) for end in ends]
-        words = list(dict.fromkeys(self._words(quantity) for quantity in scaled if quantity))
-        return _range(*words) if len(words) == 2 else next(iter(words), None)
+    def own(self, ingredient: Ingredient) -> SwapAmount | None:
+        """Return the line's own amount."""
+        ends = tuple(number for number in (ingredient.amount, ingredient.max_amount) if number)
+        return SwapAmount(ends, self._units.get(ingredient.unit), unchanged=True) if ends else None
 
-    def _plain(self, quantity: _Quantity, food: Food) -> _Quantity:
-        measure = self._of_food.get(self._foods.base(food).key)
-        return (measure and self._per_unit(measure, quantity)) or quantity
-
-    def _scaled(self, part: Entry, quantity: _Quantity) -> _Quantity | None:
-        ratios = ((self._volumes, CG.volumeRatio), (self._weights, CG.weightRatio), ((None,), CG.countRatio))
-        for units, predicate in ratios:
-            if quantity.unit in units and (ratio := _number(part, predicate)):
-                return _Quantity(quantity.number * ratio, quantity.unit)
-        return self._per_unit(part, quantity)
-
-    def _per_unit(self, entry: Entry, quantity: _Quantity) -> _Quantity | None:
-        """By a statement such as "3 tablespoons for each ounce"."""
-        amount, times = _number(entry, CG.swapAmount), self._in(quantity, self._unit(entry, CG.perUnit))
-        if not amount or not times:
+    def by_rule(self, entry: Entry, new: Food, ingredient: Ingredient, line: str, *, alike: bool) -> SwapAmount | None:
+        """Return the amount that a rule's part gives for a line, or None if it states none that applies."""
+        own = self.own(ingredient)
+        if own is None:
             return None
-        return _Quantity(amount * times / (_number(entry, CG.perAmount) or 1), self._unit(entry, CG.swapUnit))
+        ratios = {figure(entry, ratio) for ratio in (CG.volumeRatio, CG.weightRatio)} - {None}
+        if alike and ratios == {1} and own.unit and not own.unit.is_exact:
+            return own
+        measure = self._of_food.get(self._foods.base(ingredient.food).key)
+        plain = (measure and self._per_unit(measure, own)) or own
+        return (
+            self._by_ratio(entry, plain)
+            or self._per_unit(entry, plain)
+            or self._per_converted_unit(entry, ingredient, line)
+            or self._by_conversion(entry, new, ingredient, line)
+        )
 
-    def _unit(self, entry: Entry, predicate: NamedNode) -> str | None:
-        return next((self._names.get(key, key) for key in reversed(entry.keys(predicate))), None)
+    def estimate(self, ingredient: Ingredient, *, alike: bool) -> SwapAmount | None:
+        """Return the same amount as an estimate: the same measure, or the same weight of an unlike food."""
+        own = self.own(ingredient)
+        if own is None or alike or (own.unit and not own.unit.is_piece and own.unit.key != "can"):
+            return own and own._replace(estimated=True)
+        if ingredient.grams:
+            return SwapAmount((ingredient.grams,), self._units.get("gram"), estimated=True)
+        return own._replace(estimated=True)
 
-    def _in(self, quantity: _Quantity, unit: str | None) -> float:
-        """The quantity in another unit, or 0 if the two measure different things."""
-        for sizes in (self._volumes, self._weights):
-            if quantity.unit in sizes and unit in sizes:
-                return quantity.number * sizes[quantity.unit] / sizes[unit]
-        return quantity.number if quantity.unit == unit else 0
+    def grams(self, food: Food, amount: SwapAmount) -> float | None:
+        """Return the weight of an amount of a food."""
+        weight = self._weights.weigh(food, sum(amount.ends) / len(amount.ends), amount.unit and amount.unit.key)
+        return weight and weight.grams
 
-    def _words(self, quantity: _Quantity) -> str:
-        """In the cook's own system, metric or not."""
-        unit = quantity.unit
-        if unit in _METRIC_WEIGHTS:
-            return _metric(self._in(quantity, "gram"), "g", "kg")
-        if unit in _METRIC_VOLUMES and (milliliters := self._in(quantity, "milliliter")) > 30:
-            return _metric(milliliters, "ml", "l")
-        if unit in self._volumes:
-            # Pints differ between countries, so they stay pints where they can.
-            kept = unit not in (*_SPOONS_AND_CUPS, *_METRIC_VOLUMES) and _is_neat(quantity.number)
-            return _spelled(quantity.number, unit) if kept else _in_spoons(self._in(quantity, "teaspoon"))
-        if unit == "pound" and not (quantity.number > 0.2 and _is_neat(quantity.number)):
-            return _spelled(self._in(quantity, "ounce"), "ounce")
-        return _spelled(quantity.number, unit)
+    def count(self, ingredient: Ingredient, line: str) -> float:
+        """Return how many pieces a line has, or 0 if that is unknown."""
+        amount = ingredient.max_amount or ingredient.amount or 0
+        if ingredient.unit is None:
+            return amount
+        return round(self._weights.convert(ingredient.food, amount, ingredient.unit, None, line) or 0)
 
+    def _by_ratio(self, entry: Entry, own: SwapAmount) -> SwapAmount | None:
+        unit = own.unit
+        if unit and not unit.is_exact:
+            return None
+        ratio = figure(entry, CG.countRatio if unit is None else CG.weightRatio if unit.grams else CG.volumeRatio)
+        return scaled(own, ratio) if ratio else None
 
-def _number(entry: Entry, predicate: NamedNode) -> float | None:
-    text = entry.value(predicate)
-    if text is None:
-        return None
-    with suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
-    raise InputError(f"<{entry.iri}> in the lexicon has cg:{CG(predicate.value)} {text!r}: it needs a positive number.")
+    def _per_unit(self, entry: Entry, own: SwapAmount) -> SwapAmount | None:
+        """Apply a statement such as "3 tablespoons for each ounce" to a line in that kind of unit."""
+        unit, per = own.unit, self._unit(entry, CG.perUnit)
+        if unit == per:
+            return self._times(entry, own.ends)
+        sizes = ((unit.grams, per.grams), (unit.milliliters, per.milliliters)) if unit and per else ()
+        factor = next((ours / theirs for ours, theirs in sizes if ours and theirs), None)
+        return self._times(entry, tuple(end * factor for end in own.ends)) if factor else None
 
+    def _per_converted_unit(self, entry: Entry, ingredient: Ingredient, line: str) -> SwapAmount | None:
+        """Apply such a statement to a line in another kind of unit, as for 100 g of eggs."""
+        if not figure(entry, CG.swapAmount):
+            return None
+        times = self._converted(ingredient, line, self._unit(entry, CG.perUnit))
+        found = self._times(entry, (times,)) if times else None
+        return found and found._replace(estimated=True)
 
-def _range(low: str, high: str) -> str:
-    """A unit that both ends share is named once: "2 to 3 tablespoons"."""
-    number, _, unit = low.rpartition(" ")
-    shared = unit.isalpha() and high.rpartition(" ")[2] in (unit, unit + "s") and " plus " not in low + high
-    return f"{number if shared else low} to {high}"
+    def _by_conversion(self, entry: Entry, new: Food, ingredient: Ingredient, line: str) -> SwapAmount | None:
+        """Apply a ratio of weights or of volumes to a line that is measured in another way."""
+        by_weight, by_volume, grams = figure(entry, CG.weightRatio), figure(entry, CG.volumeRatio), ingredient.grams
+        spoon, gram, unit = self._units.get("teaspoon"), self._units.get("gram"), self._units.get(ingredient.unit)
+        prefers_weight = by_weight and grams and grams >= _SPOONED_GRAMS
+        if by_volume and not prefers_weight and (spoons := self._converted(ingredient, line, spoon)):
+            volume = SwapAmount((spoons * by_volume,), spoon, estimated=True)
+            weight = self.grams(new, volume) if unit and unit.grams else None
+            return SwapAmount((weight,), gram, estimated=True) if weight and weight >= _SPOONED_GRAMS / 2 else volume
+        if by_weight and grams:
+            return SwapAmount((grams * by_weight,), gram, estimated=ingredient.grams_method != "stated")
+        own, ratio = self.own(ingredient), by_weight or by_volume
+        return scaled(own, ratio)._replace(estimated=True) if own and ratio else None
 
+    def _converted(self, ingredient: Ingredient, line: str, unit: Unit | None) -> float | None:
+        key = unit.key if unit else None
+        if ingredient.grams:
+            return self._weights.convert(ingredient.food, ingredient.grams, "gram", key, line)
+        return self._weights.convert(ingredient.food, ingredient.amount or 0, ingredient.unit, key, line)
 
-def _in_spoons(teaspoons: float) -> str:
-    """With the fewest cups and spoons that come near: "¾ cup plus 2 tablespoons"."""
-    cups, tablespoons = teaspoons / 48, teaspoons / 3
-    if cups > 0.24 and _is_neat(cups) and _nearest(cups).denominator < 8:
-        return _spelled(cups, "cup")
-    if cups > 0.5:
-        quarters, spoons = divmod(round(tablespoons), 4)
-        return _spelled(quarters / 4, "cup") + (f" plus {_spelled(spoons, 'tablespoon')}" if spoons else "")
-    halves = round(tablespoons * 2) / 2
-    if tablespoons > 3 or (halves >= 1 and abs(halves / tablespoons - 1) <= 2 * _NEAR):
-        return _spelled(halves, "tablespoon")
-    if tablespoons > 2:
-        return f"{_spelled(2, 'tablespoon')} plus {_spelled(teaspoons - 6, 'teaspoon')}"
-    return _spelled(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
+    def _times(self, entry: Entry, times: tuple[float, ...]) -> SwapAmount | None:
+        amount, per = figure(entry, CG.swapAmount), figure(entry, CG.perAmount) or 1
+        if not amount:
+            return None
+        return SwapAmount(tuple(each * amount / per for each in times), self._unit(entry, CG.swapUnit))
 
-
-def _metric(number: float, unit: str, thousand: str) -> str:
-    if number >= 1000:
-        return f"{round(number / 1000, 2):g} {thousand}"
-    return f"{round(number) if number >= 10 else float(f'{number:.2g}'):g} {unit}"
-
-
-def _nearest(number: float) -> Fraction:
-    """The nearest amount that a kitchen can measure. It is never nothing."""
-    whole = math.floor(number)
-    choices = (whole + part for part in (Fraction(0), *_FRACTIONS, Fraction(1)))
-    return min(filter(None, choices), key=lambda choice: abs(choice - number))
+    def _unit(self, entry: Entry, predicate: NamedNode) -> Unit | None:
+        return next(map(self._units.get, reversed(entry.keys(predicate))), None)
 
 
-def _is_neat(number: float) -> bool:
-    return abs(_nearest(number) - number) <= _NEAR * min(number, 2)
-
-
-def _spelled(number: float, unit: str | None) -> str:
-    nearest = _nearest(number)
-    whole, part = divmod(nearest, 1)
-    words = (str(whole) if whole else None, _FRACTIONS.get(part), unit and unit_for(nearest, unit))
-    return " ".join(filter(None, words))
+def scaled(amount: SwapAmount, ratio: float) -> SwapAmount:
+    """Return a multiple of an amount."""
+    return amount._replace(ends=tuple(end * ratio for end in amount.ends), unchanged=amount.unchanged and ratio == 1)

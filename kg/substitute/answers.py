@@ -1,6 +1,7 @@
-"""What substitution answers with."""
+"""The results of substitution, adaptation and feedback."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from kg.core.flow import Flow, Ingredient
@@ -8,6 +9,7 @@ from kg.core.food import Food
 from kg.core.recipe import Skipped
 
 Confidence = Literal["high", "medium", "low"]
+CONFIDENCES: tuple[Confidence, ...] = ("high", "medium", "low")
 
 Source = Literal["feedback", "rule", "free-from", "omission", "recipe", "model"]
 """What a suggestion rests on: the user's word, a curated rule, the same product with a free-from label, a job that
@@ -78,6 +80,8 @@ class Substitutes:
     model: str
     notes: tuple[str, ...] = ()
     """What the cook should know: that nothing is good, or to read labels."""
+    job_label: str | None = None
+    """What the ingredient does here, to be read after "it": "is creamed"."""
 
     @property
     def line(self) -> str:
@@ -85,12 +89,14 @@ class Substitutes:
         return self.flow.recipe.ingredients[self.ingredient.line]
 
     def to_json(self) -> dict[str, Any]:
-        """As `--format jsonl` prints it."""
+        """Return the object that `--format jsonl` prints."""
         return {
             "title": self.flow.recipe.title,
             "replace": self.line,
             "food": self.ingredient.food.name,
+            "line": self.ingredient.line,
             "job": self.ingredient.job,
+            "job_label": self.job_label,
             "steps": list(self.steps),
             "method": self.method,
             "model": self.model,
@@ -106,45 +112,114 @@ class Unanswered:
     error: str
 
     def to_json(self) -> dict[str, Any]:
-        """As `--format jsonl` prints it."""
+        """Return the object that `--format jsonl` prints."""
         return {"substitutes": [], "error": self.error}
 
 
 @dataclass(frozen=True, slots=True)
 class Unsolved:
-    """A line, or a food that only the steps name, that an adapted recipe could not clear."""
+    """A line, or words of a step or a note, that an adapted recipe could not clear."""
 
     text: str
     verdict: str
     """`conflict` or `unknown`."""
     why: str
+    line: int | None = None
+    step: int | None = None
+    """Its index among the adapted recipe's lines or steps."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextChange:
+    """A line or a step that an adaptation added, changed or dropped."""
+
+    part: Literal["line", "step"]
+    index: int | None
+    """Its place in the adapted recipe; None if it was dropped."""
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NutritionChange:
+    """The computed nutrients before and after an adaptation."""
+
+    per: Literal["serving", "dish"]
+    before: Mapping[str, float]
+    after: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class ClearRecipe:
+    """A stored recipe that is like one that could not be adapted, and is clear as it stands."""
+
+    id: str
+    title: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Adaptation:
-    """A whole recipe, changed to avoid some foods."""
+    """A whole recipe, changed to avoid some foods or to have less or more of a nutrient."""
 
     flow: Flow
-    """The variant. Its recipe's lines and steps name the new foods."""
+    """The adapted text, parsed again."""
     swaps: tuple[Substitutes, ...]
     """The first suggestion of each is the one that was made."""
     unsolved: tuple[Unsolved, ...]
     notes: tuple[str, ...] = ()
     saved_as: str | None = None
     """The variant's id in the store."""
+    changes: tuple[TextChange, ...] = ()
+    nutrition: NutritionChange | None = None
+    similar: tuple[ClearRecipe, ...] = ()
+    """What to cook instead, where a conflict is left."""
+
+    @property
+    def solved(self) -> bool:
+        """Whether the adapted text, read again, is clear of all that is avoided."""
+        return not self.unsolved
 
     def to_json(self) -> dict[str, Any]:
-        """As `--format jsonl` prints it: a recipe that `ingest` reads, with what was changed."""
+        """Return the object that `--format jsonl` prints: a recipe that `ingest` reads, with what was changed."""
         recipe = self.flow.recipe
         return {
             "id": self.saved_as,
             "title": recipe.title,
+            "solved": self.solved,
+            "unsolved": [asdict(left) for left in self.unsolved],
+            "servings": recipe.servings,
             "ingredients": list(recipe.ingredients),
             "steps": list(recipe.steps),
             "swaps": [swap.to_json() for swap in self.swaps],
-            "unsolved": [{"text": left.text, "verdict": left.verdict, "why": left.why} for left in self.unsolved],
+            "changes": [asdict(change) for change in self.changes],
+            "nutrition": asdict(self.nutrition) if self.nutrition else None,
+            "similar": [asdict(each) for each in self.similar],
             "notes": list(self.notes),
         }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FeedbackEntry:
+    """One stored verdict of the user on a swap."""
+
+    id: str
+    """What `forget_feedback` takes."""
+    ingredient: str
+    """The line or the name that was replaced, as it was given."""
+    food: str
+    """The key of its food."""
+    substitute: str
+    accepted: bool
+    recipe: str | None
+    """The id of the stored recipe that it was given for."""
+    title: str | None
+    """The title of its recipe; None if it holds in general."""
+    given: str
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the object that `feedback list --format jsonl` prints."""
+        names = {"ingredient": "replace", "substitute": "with"}
+        return {names.get(name, name): value for name, value in asdict(self).items()}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -17,13 +18,13 @@ from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import UNNAMED, Foods
-from kg.readers import read_json_lines
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import last_part
-from kg.substitute.answers import FeedbackReport
+from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.questions import Asked, checked_name, read_asked
 from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD
+from kg.workspace.reader import WorkspaceReader
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
@@ -63,7 +64,7 @@ def judged(
     foods: Foods,
     stored_id: str | None = None,
 ) -> Feedback:
-    """Feedback on a name in general, or on an ingredient of a recipe."""
+    """Return feedback on a name in general, or on an ingredient of a recipe."""
     if not isinstance(accepted, bool):
         raise InputError(f'"accepted" must be true or false, not {repr(accepted)[:60]}.')
     name = checked_name(substitute, 'The substitute ("with")')
@@ -87,6 +88,8 @@ def judged(
 
 def import_feedback(source: str, workspace: Workspace, progress: Progress) -> FeedbackReport:
     """Store the swaps of a JSON Lines file, a batch a transaction. Importing it again changes nothing."""
+    from kg.readers import read_json_lines
+
     batches = batched(read_json_lines(source), SWAPS_A_TRANSACTION)
     first, skipped, read, added = next(batches, None), [], 0, 0
     if first is None:
@@ -102,7 +105,7 @@ def import_feedback(source: str, workspace: Workspace, progress: Progress) -> Fe
 
 
 def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[Feedback | InputError]:
-    """Each record in order, or what is wrong with it. One without a recipe holds in general."""
+    """Yield each record in order, or what is wrong with it. One without a recipe holds in general."""
     foods = workspace.knowledge.foods
     for record, asked in zip(records, read_asked(records, workspace, steps=False), strict=True):
         try:
@@ -121,7 +124,7 @@ def _from_record(record: Mapping[str, Any], replaced: str | tuple[Flow, Ingredie
 
 
 def context_key(recipe: Recipe) -> str:
-    """Tells recipes apart by their title and lines, which is all that feedback keeps of them."""
+    """Return a key that tells recipes apart by their title and lines, which is all that feedback keeps of them."""
     return _digest(recipe.title, recipe.ingredients)
 
 
@@ -152,12 +155,53 @@ def remove_feedback(writer: Writer, feedback: Feedback) -> None:
         advice = "Feedback on one recipe is removed with --recipe, and feedback in general without."
         what = f"feedback in {where} on replacing {feedback.replaced.name} with"
         raise NotFoundError.among(what, feedback.substitute_as, others, advice)
+    _forget(writer, iri)
+
+
+def forget_feedback(writer: Writer, feedback_id: str) -> None:
+    """Remove the verdict that `list_feedback` gives this id."""
+    workspace = writer.workspace
+    iri = NamedNode(f"{workspace.base}feedback/{quote(feedback_id, safe='', errors='replace')}")
+    if not dict(_verdicts(workspace, [iri])):
+        raise NotFoundError(
+            f"There is no feedback with the id {feedback_id[:40]!r}. `cookgraph feedback list` shows them."
+        )
+    _forget(writer, iri)
+
+
+def list_feedback(
+    workspace: WorkspaceReader, food: Food | None, recipe: tuple[Recipe, str | None] | None
+) -> list[FeedbackEntry]:
+    """Return the verdicts, newest first: all, or those that apply to a food, and to a recipe with its stored id."""
+    keys = food and {food.key, workspace.knowledge.foods.base(food).key}
+    wanted = recipe and context_key(recipe[0])
+    entries = []
+    for iri, replaced, line, name, accepted, given, context, title, stored in workspace.select("feedback-entries"):
+        applies = not recipe or not context or last_part(context) == wanted or last_part(stored) == recipe[1]
+        if applies and (not keys or last_part(replaced) in keys):
+            entries.append(
+                FeedbackEntry(
+                    id=last_part(iri),
+                    ingredient=line,
+                    food=last_part(replaced),
+                    substitute=name,
+                    accepted=_is_true(accepted),
+                    recipe=last_part(stored) or None,
+                    title=title if context else None,
+                    given=_sortable(given),
+                )
+            )
+    return sorted(entries, key=lambda entry: (entry.given, entry.id), reverse=True)
+
+
+def _forget(writer: Writer, iri: NamedNode) -> None:
+    workspace = writer.workspace
     unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
     writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
 
 
-def opinions(workspace: Workspace, food: Food) -> list[Opinion]:
-    """All feedback on replacing a food or the one that it is a variant of, oldest first."""
+def opinions(workspace: WorkspaceReader, food: Food) -> list[Opinion]:
+    """Return all feedback on replacing a food or the one that it is a variant of, oldest first."""
     foods = {food, workspace.knowledge.foods.base(food)}
     rows = workspace.select("feedback-on", foods=[FOOD[each.key] for each in foods])
     return sorted(
@@ -166,8 +210,8 @@ def opinions(workspace: Workspace, food: Food) -> list[Opinion]:
     )
 
 
-def all_feedback(workspace: Workspace) -> tuple[list[dict[str, Any]], str]:
-    """Every swap as a record that `feedback import` reads, in a fixed order; and when the newest was given."""
+def all_feedback(workspace: WorkspaceReader) -> tuple[list[dict[str, Any]], str]:
+    """Return every swap as a record that `feedback import` reads, in a fixed order, and the newest one's time."""
     contexts = {iri: (title, lines) for iri, title, lines in workspace.select("feedback-contexts")}
     records, newest = [], ""
     for context, line, name, accepted, given in sorted(workspace.select("feedback")):
@@ -178,13 +222,13 @@ def all_feedback(workspace: Workspace) -> tuple[list[dict[str, Any]], str]:
     return records, newest
 
 
-def feedback_state(workspace: Workspace) -> str:
-    """Changes whenever the feedback does; empty when there is none."""
+def feedback_state(workspace: WorkspaceReader) -> str:
+    """Return a text that changes whenever the feedback does; empty when there is none."""
     count, newest = next(workspace.select("feedback-state"), ("0", ""))
     return f"{count} {newest}" if int(count) else ""
 
 
-def _verdicts(workspace: Workspace, iris: Sequence[NamedNode]) -> Iterator[tuple[NamedNode, bool]]:
+def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> Iterator[tuple[NamedNode, bool]]:
     for iri, accepted in workspace.select("feedback-verdicts", feedback=iris):
         yield NamedNode(iri), _is_true(accepted)
 
@@ -194,7 +238,7 @@ def _iri(base: str, feedback: Feedback) -> NamedNode:
     return NamedNode(f"{base}feedback/{_digest(context, feedback.replaced.key, feedback.substitute_as.casefold())}")
 
 
-def _triples(iri: NamedNode, feedback: Feedback, now: str, workspace: Workspace) -> Iterator[Triple]:
+def _triples(iri: NamedNode, feedback: Feedback, now: str, workspace: WorkspaceReader) -> Iterator[Triple]:
     yield Triple(iri, RDF.type, CG.Feedback)
     yield Triple(iri, CG.swappedOut, FOOD[feedback.replaced.key])
     yield Triple(iri, CG.swappedOutAs, Literal(feedback.replaced_as))
@@ -217,7 +261,7 @@ def _is_true(text: str) -> bool:
 
 
 def _sortable(moment: str) -> str:
-    """Stores write an xsd:dateTime back in a form of their own, without trailing zeros or with Z."""
+    """Return a time in one form. Stores write an xsd:dateTime back without trailing zeros, or with Z."""
     try:
         return datetime.fromisoformat(moment).astimezone(UTC).isoformat(timespec="microseconds")
     except ValueError:

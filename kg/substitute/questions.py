@@ -9,8 +9,7 @@ from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow, Ingredient
 from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import Foods
-from kg.readers import recipe_from_json
-from kg.workspace.workspace import Workspace
+from kg.workspace.reader import WorkspaceReader
 
 LONGEST_NAME = 1000
 
@@ -25,7 +24,7 @@ class Asked:
 
 
 def ingredients_named(flow: Flow, name: str, foods: Foods) -> list[Ingredient]:
-    """The ingredients that an id (`i2`), a line or a name may mean, likeliest first. There is at least one."""
+    """Return the ingredients that an id (`i2`), a line or a name may mean, likeliest first. There is at least one."""
     wanted, lines = " ".join(checked_name(name, "The ingredient").casefold().split()), flow.recipe.ingredients
     food, words = foods.food(name), set(foods.words.stems(name))
     tests: tuple[Callable[[Ingredient], bool], ...] = (
@@ -46,7 +45,7 @@ def ingredients_named(flow: Flow, name: str, foods: Foods) -> list[Ingredient]:
 
 
 def checked_name(name: object, what: str) -> str:
-    """`name`, if it can name a food."""
+    """Return `name`, if it can name a food."""
     if not isinstance(name, str) or not name.strip():
         raise InputError(f"{what} must be a name, not {repr(name)[:60]}.")
     if len(name) > LONGEST_NAME:
@@ -55,7 +54,7 @@ def checked_name(name: object, what: str) -> str:
 
 
 def pantry_names(names: str | Iterable[str]) -> tuple[str, ...]:
-    """The distinct names of a pantry, without its blank lines."""
+    """Return the distinct names of a pantry, without its blank lines."""
     given = [names] if isinstance(names, str) else names
     distinct = dict.fromkeys(checked_name(name, "A pantry's line") for name in given if str(name).strip())
     if not distinct:
@@ -63,8 +62,10 @@ def pantry_names(names: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(distinct)
 
 
-def read_asked(records: Iterable[object], workspace: Workspace, *, steps: bool = True) -> Iterator[Asked | InputError]:
-    """Each `{"recipe": ..., "replace": ...}`, in order, or what is wrong with it. Without `steps`, spaCy is spared."""
+def read_asked(
+    records: Iterable[object], workspace: WorkspaceReader, *, steps: bool = True
+) -> Iterator[Asked | InputError]:
+    """Yield each `{"recipe": ..., "replace": ...}` in order, or its fault. Without `steps`, spaCy is spared."""
     for batch in batched(records, 200):
         recipes = [_recipe(record, steps) for record in batch]
         distinct = list(dict.fromkeys(recipe for recipe in recipes if isinstance(recipe, Recipe)))
@@ -74,6 +75,8 @@ def read_asked(records: Iterable[object], workspace: Workspace, *, steps: bool =
 
 
 def _recipe(record: object, steps: bool) -> Recipe | InputError:
+    from kg.readers import recipe_from_json
+
     if isinstance(record, Skipped):
         return InputError(record.reason)
     if not isinstance(record, Mapping) or not isinstance(record.get("recipe"), Mapping):

@@ -1,36 +1,44 @@
-"""From an ingredient to its substitutes: the candidates that are allowed, in order, without near-duplicates."""
+"""From an ingredient to its substitutes: the options that are allowed, in order, without near-duplicates."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import islice
-from operator import attrgetter
 
 import numpy as np
 
-from embed.rank.arrays import Floats, Mask, Rows
-from kg.core.errors import NotFoundError
+from embed.common.arrays import Flags
+from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.diets import Avoid, Diets
 from kg.diets.verdicts import REMINDER
+from kg.flow.jobs import Jobs
+from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
-from kg.foods.names import Foods
+from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates, Facts
+from kg.substitute.confidence import ConfidenceJudge
 from kg.substitute.examples import SHORTLIST
 from kg.substitute.feedback import Opinion, context_key
+from kg.substitute.feedback_index import FeedbackIndex
+from kg.substitute.free_from import FreeFrom
+from kg.substitute.gathering import OptionGatherer
+from kg.substitute.goals import NutrientGoal
+from kg.substitute.kinship import Kinships
 from kg.substitute.model import Model
-from kg.substitute.options import REJECTED, TRUST, UNLISTED, Opinions, Option, Overrides
-from kg.substitute.reasons import Explainer, steps_touched
-from kg.substitute.rules import Match
-from kg.substitute.scoring import Question, Scorer
+from kg.substitute.options import Option, Standing, SwapContext
+from kg.substitute.reasons import Explainer
+from kg.substitute.scoring import Scorer
 from kg.substitute.signals import Likeness
 from kg.vocabulary import CG
 from kg.workspace.subgraphs import graph_of
 
 FOODS_SHORTLISTED = 48
 """Enough for a few suggestions when each food has one name. A pantry has many for some, and gets `SHORTLIST`."""
-STRANGENESS = 0.6
+_CONTEXT_PENALTY = 0.6
+"""Authors never offer what would be odd in their dish, so the network has not seen enough of it to object."""
+_MOST_GUESSES = 3
 
 
 class Ranker:
@@ -40,153 +48,161 @@ class Ranker:
         self.model, self.knowledge, self.avoid, self.has_pantry = model, knowledge, avoid, pantry is not None
         self.candidates = Candidates(pantry, model, knowledge)
         self.diets = Diets(knowledge)
+        self.free_from = FreeFrom(knowledge, self.diets, avoid)
+        self.kinships = Kinships(model, knowledge.foods)
+        self.amounts = knowledge.lexicon.view(SwapAmounts)
+        self.judge = ConfidenceJudge(self.kinships, self.amounts)
+        self.explainer = Explainer(self.kinships, knowledge)
         self._likeness = Likeness(self.candidates)
         self.scorer = lru_cache(2)(lambda size: Scorer(self._likeness, size, self.allowed))
 
     def is_clear(self, foods: Iterable[Food]) -> bool:
-        """Whether all the foods are known to be without what is avoided."""
+        """Return True if all the foods are known to be without what is avoided."""
         return not self.avoid or all(self.diets.food_verdict(food, self.avoid).verdict == "clear" for food in foods)
 
-    @cached_property
-    def allowed(self) -> Mask:
-        """Which candidates may be suggested at all."""
-        return np.array([self.is_clear([food]) for food in self.candidates.foods], bool)
+    def is_conflict(self, food: Food) -> bool:
+        """Return True if a food surely has something that is avoided."""
+        return bool(self.avoid) and self.diets.food_verdict(food, self.avoid).verdict == "conflict"
 
     @cached_property
-    def explainer(self) -> Explainer:
-        """What puts the reasons into words."""
-        return Explainer(self.model, self.knowledge)
+    def allowed(self) -> Flags:
+        """Which candidates may be suggested as they are."""
+        return np.array([self.is_clear([food]) for food in self.candidates.foods], bool)
 
 
 class Asking:
     """One run of questions with the same settings. It asks `feedback` once about each food."""
 
-    def __init__(self, ranker: Ranker, feedback: Callable[[Food], Iterable[Opinion]], top: int, method: str) -> None:
+    def __init__(
+        self,
+        ranker: Ranker,
+        feedback: Callable[[Food], Iterable[Opinion]],
+        top: int,
+        method: str,
+        goal: NutrientGoal | None = None,
+    ) -> None:
         if method not in METHODS:
             raise NotFoundError.among("method", method, METHODS, f"The methods are {', '.join(METHODS)}.")
-        self.ranker, self.top, self.method = ranker, top, method
+        if goal and method != METHODS[0]:
+            raise InputError(f"Less or more of a nutrient needs the method {METHODS[0]}.")
+        self.ranker, self.top, self.method, self.goal = ranker, top, method, goal
         self._foods, self._candidates = ranker.knowledge.foods, ranker.candidates
-        self._opinions = cache(lambda food: Opinions(feedback(food), ranker.model.feedback_until, self._foods))
+        self._feedback = cache(lambda food: FeedbackIndex(feedback(food), ranker.model.feedback_until, self._foods))
 
     def answer(self, flow: Flow, ingredient: Ingredient, stored_id: str | None = None) -> Substitutes:
-        """The substitutes for one ingredient, explained."""
+        """Return the substitutes for one ingredient, explained."""
         return next(self.answers(flow, [ingredient], stored_id))
 
     def answers(
         self, flow: Flow, ingredients: Sequence[Ingredient], stored_id: str | None = None
     ) -> Iterator[Substitutes]:
-        """The substitutes for each of some ingredients of one recipe."""
-        return (self._answer(flow, *found) for found in self.options(flow, ingredients, stored_id))
+        """Yield the substitutes for each of some ingredients of one recipe."""
+        for context, options in self.ranked(flow, ingredients, stored_id):
+            if self.goal:
+                options = (option for option in options if self.serves_goal(option, context))
+            shown = list(islice(options, self.top + 1))
+            # The cook can read the line's own "or", and is asking for something else.
+            if len(shown) > 1 and shown[0].standing == Standing.RECIPE and shown[1].confidence != "low":
+                shown[:2] = shown[1], shown[0]
+            yield self.explained(context, shown[: self.top])
 
-    def _answer(self, flow: Flow, options: list[Option], overrides: Overrides) -> Substitutes:
-        ingredient = overrides.ingredient
-        suggestions = tuple(self.ranker.explainer.explained(options, overrides, flow, self.method))
-        notes = []
-        if not suggestions:
-            notes.append(f"Nothing{' in the pantry' * self.ranker.has_pantry} can replace {ingredient.food.name} here.")
-        elif all(suggestion.confidence == "low" for suggestion in suggestions):
-            notes.append(f"Nothing is known to replace {ingredient.food.name} well here. These are only guesses.")
-        if self.ranker.avoid:
-            notes.append(f"Avoiding: {', '.join(self.ranker.avoid.names)}. {REMINDER}")
-        return Substitutes(
-            flow=flow,
-            ingredient=ingredient,
-            suggestions=suggestions,
-            steps=steps_touched(flow, ingredient, self._foods),
-            method=self.method,
-            model=self.ranker.model.id,
-            notes=tuple(notes),
-        )
-
-    def options(
+    def ranked(
         self, flow: Flow, ingredients: Sequence[Ingredient], stored_id: str | None = None
-    ) -> Iterator[tuple[list[Option], Overrides]]:
-        """For each of some ingredients, the best options and what overruled the networks."""
+    ) -> Iterator[tuple[SwapContext, Iterator[Option]]]:
+        """Yield each ingredient's context with all its options, best first."""
         if not ingredients:
             return
-        least = SHORTLIST if self.ranker.has_pantry else FOODS_SHORTLISTED
-        scorer = self.ranker.scorer(least if self.top <= least // 2 else 2 * self.top)
-        context = context_key(flow.recipe)
+        ranker, lexicon = self.ranker, self.ranker.knowledge.lexicon
+        least = SHORTLIST if ranker.has_pantry else FOODS_SHORTLISTED
+        scorer = ranker.scorer(least if self.top <= least // 2 else 2 * self.top)
+        key, uses, metric = context_key(flow.recipe), FlowUses(flow, lexicon), is_metric(flow)
         for ingredient, question in zip(ingredients, scorer.questions(flow, ingredients), strict=True):
-            views = self._opinions(ingredient.food).in_recipe(context, stored_id)
-            overrides = Overrides(ingredient, question.matches, views, self._foods)
-            if self.method == "blend":
-                options = self._blended(question, self._scores(scorer, question), overrides)
+            feedback = self._feedback(ingredient.food).in_recipe(key, stored_id)
+            job = lexicon.view(Jobs).get(ingredient.job)
+            context = SwapContext(uses, ingredient, job, question.matches, feedback, metric)
+            gatherer, rows = OptionGatherer(context, self._candidates, ranker.free_from), question.shortlist.rows
+            if self.method != METHODS[0]:
+                yield context, self._assessed(self._by_flow_model(gatherer, context, stored_id), context)
+            elif ranker.has_pantry:
+                yield context, self._assessed(gatherer.from_pantry(rows, scorer.scores(question)), context)
             else:
-                options = self._by_flow_model(flow, overrides, stored_id)
-            yield list(islice(options, self.top)), overrides
+                scores = scorer.scores(question) - _CONTEXT_PENALTY * scorer.strangeness(question)
+                options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
+                yield context, self._worth_showing(sorted(self._assessed(options, context), key=Option.order), context)
 
-    def _scores(self, scorer: Scorer, question: Question) -> Floats:
-        """Authors never offer what would be odd in their dish, so the network has not seen enough of it to object."""
-        scores = scorer.scores(question)
-        return scores if self.ranker.has_pantry else scores - STRANGENESS * scorer.strangeness(question)
+    def serves_goal(self, option: Option, context: SwapContext, whole: dict[str, float] | None = None) -> bool:
+        """Return True if an option moves the nutrients as asked, by a tenth of `whole` or of the ingredient's own."""
+        change = self.goal and self.ranker.explainer.nutrients(option, context)
+        return bool(self.goal and change and self.goal.is_met(*change, whole or change[0]))
 
-    def _blended(self, question: Question, scores: Floats, overrides: Overrides) -> Iterator[Option]:
-        options = list(self._as_options(question.shortlist.rows, scores, overrides))
-        options += self._off_the_shortlist(options, overrides)
-        overrides.rescore(options, trusting=not self.ranker.has_pantry)
-        options.sort(key=attrgetter("score"), reverse=True)
-        return iter(options) if self.ranker.has_pantry else self._distinct(options, overrides)
+    def explained(self, context: SwapContext, options: Sequence[Option]) -> Substitutes:
+        """Return some options for an ingredient as an answer."""
+        ranker = self.ranker
+        notes = [] if any(option.confidence != "low" for option in options) else [self.refusal(context, bool(options))]
+        if ranker.avoid:
+            notes.append(f"Avoiding: {', '.join(ranker.avoid.names)}. {REMINDER}")
+        return Substitutes(
+            flow=context.uses.flow,
+            ingredient=context.ingredient,
+            suggestions=tuple(ranker.explainer.suggestion(each, context, self.method, self.goal) for each in options),
+            steps=context.uses.steps(context.ingredient),
+            method=self.method,
+            model=ranker.model.id,
+            notes=tuple(notes),
+            job_label=context.job and context.job.label,
+        )
 
-    def _as_options(self, rows: Rows, scores: Floats, overrides: Overrides) -> Iterator[Option]:
-        names, foods, terms = self._candidates.names, self._candidates.foods, self._candidates.terms
-        rules, unsuited = overrides.rules, overrides.unsuited
-        for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
-            term = terms[row]
-            match = rules.get(term.food) or unsuited.get(term.family) or unsuited.get(term.group)
-            yield Option(names[row], foods[row], score, match)
+    def refusal(self, context: SwapContext, has_guesses: bool = False) -> str:
+        """Say that nothing is known to work, and why."""
+        job, name = context.job, context.ingredient.food.name
+        if self.goal and not self.ranker.avoid:
+            unweighed = "" if context.ingredient.grams else " The line gives no amount to compare."
+            return f"Nothing with {self.goal} is known to replace {name} well here.{unweighed}"
+        why = f" It {job.label}: {job.needs}." if job and job.needs else ""
+        where = " in the pantry" * self.ranker.has_pantry
+        return f"Nothing{where} is known to replace {name} well here.{why}{' These are only guesses.' * has_guesses}"
 
-    def _off_the_shortlist(self, listed: Sequence[Option], overrides: Overrides) -> Iterator[Option]:
-        """What rules, the recipe and the user put forward, where the shortlist lacks it."""
-        scores = {option.food.key: option.score for option in reversed(listed)}
-        for food in overrides.vouched:
-            if food.key in scores or not self.ranker.is_clear([food]):
-                continue
-            if self.ranker.has_pantry:
-                rows = self._candidates.keys.rows(food.key)
-                yield from self._as_options(rows, np.full(len(rows), UNLISTED), overrides)
-            else:
-                name = food.name if self._foods.known(food) else overrides.views.names.get(food, food.name)
-                yield Option(name, food, UNLISTED, overrides.rules.get(food.key))
-        for match in overrides.matches if not self.ranker.has_pantry else ():
-            rule = match.rule
-            if (len(rule.parts) > 1 or rule.food.key not in scores) and self.ranker.is_clear(rule.foods):
-                food = self._foods.food(rule.name) if len(rule.parts) > 1 else rule.food
-                yield Option(rule.name, food, max(scores.get(rule.food.key, UNLISTED), UNLISTED), match)
+    def _assessed(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
+        return (self.ranker.judge.assess(option, context, scored=self.method == METHODS[0]) for option in options)
 
-    def _distinct(self, options: Iterable[Option], overrides: Overrides) -> Iterator[Option]:
-        """For people: no mere variant of the ingredient, no vague group, and one of each near-duplicate."""
-        foods, shown = self._foods, set[str]()
+    def _worth_showing(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
+        """Yield one of each near-duplicate, and guesses only where there is nothing better."""
+        foods, shown, backed, guesses = self._foods, set[Food](), False, 0
         for option in options:
-            family = foods.base(option.foods[0])
-            near = {family.key, *(parent.key for parent in foods.ancestors(family)[:1])}
-            if option.score < REJECTED / 2 or family.key in shown:
-                continue
-            if option.food in overrides.vouched or self._is_worth_showing(option, overrides, near & shown):
-                shown.add(family.key)
+            if option.confidence == "low" and (backed or guesses == _MOST_GUESSES):
+                return
+            family = option.food if option.standing == Standing.OMISSION or not option.parts else option.foods[0]
+            family = foods.base(family)
+            is_near = option.standing == Standing.MODEL and not shown.isdisjoint(foods.ancestors(family)[:1])
+            if family not in shown and not is_near and self._adds_something(option, context):
+                shown.add(family)
+                backed, guesses = backed or option.confidence != "low", guesses + (option.confidence == "low")
                 yield option
 
-    def _is_worth_showing(self, option: Option, overrides: Overrides, parent_shown: set[str]) -> bool:
-        foods, food, match, replaced = self._foods, option.food, option.match, overrides.ingredient.food
-        if match and match.fit == "unsuited":
-            return False
+    def _adds_something(self, option: Option, context: SwapContext) -> bool:
+        """Return False for what is ruled out, a mere variant of the ingredient, a vague group or a wild guess."""
+        if option.standing not in (Standing.RULE, Standing.MODEL):
+            return option.standing != Standing.REJECTED
+        foods, food, match, replaced = self._foods, option.food, option.match, context.ingredient.food
         # Lactose-free milk is a mere variant only until lactose is avoided.
-        available, family = self.ranker.is_clear([replaced]), foods.base(replaced)
-        same = available and foods.base(food) == family
+        available, family = not self.goal and self.ranker.is_clear([replaced]), foods.base(replaced)
+        same = food == replaced or (available and foods.base(food) == family)
         if match:
             # Fresh basil for dried is worth naming for its amount, and sea salt because only salt will do.
-            return not same or self._changes_the_amount(match) or _is_the_only_way(family, overrides, foods)
+            entry = match.rule.parts[0].entry
+            changes_amount = entry.value(CG.volumeRatio) not in (None, "1") or entry.value(CG.swapAmount)
+            fitting = (each.rule.food for each in context.matches if each.fit in ("suits", "general"))
+            is_news = not same or changes_amount or all(foods.base(each) == family for each in fitting)
+            return match.fit != "unsuited" and bool(is_news)
         if same or (available and replaced in foods.ancestors(food) and not self._candidates.is_vague(replaced)):
             return False
-        return not parent_shown and not self._candidates.is_vague(food)
+        if option.confidence == "low" and (option.doubt or not self.ranker.kinships.between(replaced, food).close):
+            return False
+        return not self._candidates.is_vague(food)
 
-    def _changes_the_amount(self, match: Match) -> bool:
-        rule = self.ranker.knowledge.lexicon.entries[match.rule.iri]
-        return rule.value(CG.volumeRatio) not in (None, "1") or rule.value(CG.swapAmount) is not None
-
-    def _by_flow_model(self, flow: Flow, overrides: Overrides, stored_id: str | None) -> Iterator[Option]:
-        """One flow model's own ranking, with nothing blended in."""
-        model, candidates, ingredient = self.ranker.model, self._candidates, overrides.ingredient
+    def _by_flow_model(self, gatherer: OptionGatherer, context: SwapContext, stored_id: str | None) -> Iterator[Option]:
+        """Return one flow model's own ranking, with nothing blended in."""
+        model, candidates, flow, ingredient = self.ranker.model, self._candidates, context.uses.flow, context.ingredient
         facts = Facts((each.food for each in flow.ingredients), self.ranker.knowledge)
         graph, slots = graph_of(flow), [flow.ingredients.index(ingredient)]
         if self.method == "slot":
@@ -202,9 +218,4 @@ class Asking:
             )
         rows = np.flatnonzero(eligible)
         rows = rows[np.argsort(-order[rows], kind="stable")]
-        return self._as_options(rows, scores[rows], overrides)
-
-
-def _is_the_only_way(family: Food, overrides: Overrides, foods: Foods) -> bool:
-    """Whether every rule that fits stays within the ingredient's own family."""
-    return all(foods.base(match.rule.food) == family for match in overrides.matches if match.fit in TRUST)
+        return gatherer.scored(rows, scores[rows])

@@ -1,25 +1,20 @@
-"""Why a substitute is suggested, how sure that is, and how much to use, in plain words."""
+"""Turns options into suggestions: why each is offered, and how much of it to use."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.core.food import Food
-from kg.flow.routes import contents, newcomers
 from kg.foods.knowledge import Knowledge
-from kg.foods.names import Foods
+from kg.foods.nutrients import FoodNutrients
 from kg.lexicon.kinds import Actions, States
-from kg.substitute.amounts import amounts
-from kg.substitute.answers import Confidence, SuggestedFood, Suggestion
-from kg.substitute.model import Model
-from kg.substitute.options import Option, Overrides
+from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
+from kg.substitute.answers import SuggestedFood, Suggestion
+from kg.substitute.goals import NutrientGoal
+from kg.substitute.kinship import Kinships
+from kg.substitute.options import Option, Standing, SwapContext
 from kg.substitute.rules import Match
 
-UNLIKELY, LIKELY, VERY_LIKELY = -4.6, -3.0, -1.6
-"""Scores that say that about one author in a hundred, in twenty, or in five would name the substitute."""
-OFTEN_OFFERED = 5
+Nutrients = dict[str, float]
 
 _BY_METHOD = {
     "eatpim": "keeps the dish's vector close to the original's",
@@ -28,152 +23,106 @@ _BY_METHOD = {
 }
 
 
-class _Kinship(NamedTuple):
-    family: str
-    above: tuple[str, ...]
-    """The names of its ancestors, nearest first."""
-    groups: tuple[str, ...]
-    """The names of the two nearest ancestors of its family."""
-    roles: frozenset[str]
-
-
 class Explainer:
-    """Every reason that it gives is a fact of the lexicon, the corpus, the flow or the feedback."""
+    """Writes suggestions. Every reason is a fact of the lexicon, the corpus, the flow or the feedback."""
 
-    def __init__(self, model: Model, knowledge: Knowledge) -> None:
-        self._model, self._lexicon, self._foods = model, knowledge.lexicon, knowledge.foods
-        self._kinships: dict[str, _Kinship] = {}
+    def __init__(self, kinships: Kinships, knowledge: Knowledge) -> None:
+        self._kinships, self._lexicon, self._foods = kinships, knowledge.lexicon, knowledge.foods
+        self._amounts = knowledge.lexicon.view(SwapAmounts)
 
-    def explained(
-        self, options: Iterable[Option], overrides: Overrides, flow: Flow, method: str
-    ) -> Iterator[Suggestion]:
-        """The options for one ingredient, as suggestions."""
-        ingredient, listed = overrides.ingredient, {each.food.key for each in flow.ingredients}
-        for option in options:
-            parts, match = option.foods, option.match
-            likeness = self._likeness(ingredient.food, parts[0]) if len(parts) == 1 else ""
-            offers = self._offered(ingredient.food, parts[0]) if len(parts) == 1 else 0
-            why = [
-                _feedback(option.food, overrides),
-                "the recipe itself offers it" * (option.food in ingredient.alternatives),
-                _BY_METHOD.get(method, ""),
-                likeness,
-                self._rule(match, ingredient, flow) if match else "",
-                f"offered by {offers:,} recipe{'s' * (offers > 1)}" if offers else "",
-                "already in the recipe" * (option.food.key in listed),
+    def suggestion(self, option: Option, context: SwapContext, method: str, goal: NutrientGoal | None) -> Suggestion:
+        """Return an option with its reasons, amounts and tip."""
+        words = [each and each.words(context.metric) for each in self.amounts(option, context, context.ingredient)]
+        names = (" ".join(filter(None, pair)) for pair in zip(words, (p.name for p in option.parts), strict=True))
+        change = self.nutrients(option, context) if goal else None
+        why = (*self._reasons(option, context, method), goal.change(*change) if goal and change else "")
+        check_label = any(part.claims for part in option.parts)
+        note = option.match.rule.note if option.match and option.match.fit != "unsuited" else ""
+        return Suggestion(
+            name=option.name,
+            foods=option.foods,
+            score=round(option.score, 4 if method == "blend" else 9),
+            confidence=option.confidence,
+            why=tuple(filter(None, why)) or ("a guess from how recipes use the two",),
+            amount=" + ".join(names) if any(words) else None,
+            tip=f"{note} {'Check the label.' * check_label}".strip() or None,
+            parts=tuple(map(SuggestedFood, option.foods, words)),
+            source=option.standing.source,
+            check_label=check_label,
+        )
+
+    def amounts(self, option: Option, context: SwapContext, portion: Ingredient) -> tuple[SwapAmount | None, ...]:
+        """Return how much of each part of an option replaces the ingredient, or a `portion` of it."""
+        if not option.parts:
+            return ()
+        own, match = self._amounts.own(portion), option.match
+        if option.standing == Standing.OMISSION:
+            return (own and scaled(own, (context.job and context.job.least_part) or 1),)
+        if option.standing == Standing.FREE_FROM:
+            return (own,)
+        alike = self.is_alike(option, context)
+        found: list[SwapAmount | None] = [None] * len(option.parts)
+        if match and match.fit != "unsuited" and match.rule.foods == tuple(part.plain for part in option.parts):
+            found = [
+                self._amounts.by_rule(part.entry, part.food, portion, context.line, alike=alike)
+                for part in match.rule.parts
             ]
-            usable = match if match and match.fit != "unsuited" else None
-            measures = amounts(usable.rule, ingredient, self._lexicon) if usable else (None,) * len(parts)
-            yield Suggestion(
-                parts=tuple(map(SuggestedFood, parts, measures)),
-                source="rule" if usable else "model",
-                name=option.name,
-                foods=parts,
-                score=round(option.score, 4 if method == "blend" else 9),
-                confidence=_confidence(option, overrides, offers, bool(likeness), method == "blend"),
-                why=tuple(filter(None, why)) or ("a guess from how recipes use the two",),
-                amount=self._amount(usable, ingredient) if usable else None,
-                tip=usable.rule.note or None if usable else None,
-            )
+        if not found[0] and option.food in context.ingredient.alternatives:
+            return (own,)
+        if not found[0] and option.confidence != "low":
+            found[0] = self._amounts.estimate(portion, alike=alike)
+        return tuple(found)
 
-    def _kinship(self, food: Food) -> _Kinship:
-        if food.key not in self._kinships:
-            family = self._foods.base(food)
-            above, groups = (tuple(kind.name for kind in self._foods.ancestors(each)) for each in (food, family))
-            self._kinships[food.key] = _Kinship(family.key, above, groups[:2], self._foods.roles(food))
-        return self._kinships[food.key]
+    def is_alike(self, option: Option, context: SwapContext) -> bool:
+        """Return True if an option is one food that is bought and prepared as the ingredient is."""
+        return len(option.parts) == 1 and self._kinships.between(context.ingredient.food, option.parts[0].plain).close
 
-    def _likeness(self, food: Food, other: Food) -> str:
-        ours, theirs = self._kinship(food), self._kinship(other)
-        if ours.family == theirs.family:
-            return f"another form of {self._foods.base(food).name}"
-        if food.name in theirs.above:
-            return f"a kind of {food.name}"
-        if other.name in ours.above:
-            return f"{food.name} is a kind of it"
-        for group in ours.groups:
-            if group in theirs.above[:3]:
-                return f"also a kind of {group}"
-        roles = ours.roles & theirs.roles
-        return f"has the same role ({', '.join(sorted(roles))})" if roles else ""
+    def nutrients(self, option: Option, context: SwapContext) -> tuple[Nutrients, Nutrients] | None:
+        """Return the nutrients of the ingredient and of what replaces it, or None if either is unknown."""
+        table, ingredient = self._lexicon.view(FoodNutrients), context.ingredient
+        before = table.of(ingredient.food, ingredient.grams, context.line) if ingredient.grams else None
+        after: Nutrients = {}
+        for food, amount in zip(option.foods, self.amounts(option, context, ingredient), strict=True):
+            grams = amount and self._amounts.grams(food, amount)
+            if amount and amount.unchanged and self.is_alike(option, context):
+                grams = ingredient.grams
+            if not grams or (found := table.of(food, grams)) is None:
+                return None
+            after = {key: after.get(key, 0) + value for key, value in found.items()}
+        return (before, after) if before else None
 
-    def _rule(self, match: Match, ingredient: Ingredient, flow: Flow) -> str:
-        use = match.action and self._use(match.action, ingredient, flow)
-        if match.fit == "unsuited":
-            return f"does not work {use}" if use else "known to work only in other kinds of dish"
-        if match.fit == "unsure":
-            return "a known swap for some uses"
-        return f"a known swap {use}" if use else "a known swap"
+    def _reasons(self, option: Option, context: SwapContext, method: str) -> Iterator[str]:
+        ingredient, job = context.ingredient, context.job
+        yield self._feedback(option.food, context)
+        if option.standing == Standing.OMISSION:
+            yield "the recipe makes it optional" if ingredient.optional or not job else f"here it only {job.label}"
+            return
+        if option.standing == Standing.FREE_FROM:
+            yield f"the same product, labelled {' and '.join(option.parts[0].claims)}"
+            yield option.doubt
+            return
+        yield "the recipe itself offers it" * (option.food in ingredient.alternatives)
+        yield _BY_METHOD.get(method, "")
+        yield self._rule(option.match, context) if option.match and option.confidence != "low" else ""
+        if len(option.parts) == 1:
+            kinship = self._kinships.between(ingredient.food, option.parts[0].plain)
+            yield kinship.words
+            yield f"offered by {kinship.offers:,} recipe{'s' * (kinship.offers > 1)}" if kinship.offers else ""
+            yield "already in the recipe" * (option.food in context.uses.foods)
+        yield option.doubt
 
-    def _use(self, action: str, ingredient: Ingredient, flow: Flow) -> str:
-        """As in "where it is creamed with sugar", or "where it is used to grease"."""
-        actions, inside = self._lexicon.view(Actions), contents(flow)
-        state = actions.state(action)
-        if actions.is_a(action, "coat"):
-            return f"where it is used to {actions.label(action)}"
-        if not state:
-            return f"for the step '{actions.label(action)}'"
-        done = next(each for each in flow.actions if each.action == action and ingredient.id in inside[each.id])
-        met = newcomers(done, ingredient.id, inside)
-        others = list(dict.fromkeys(each.food.name for each in flow.ingredients if each.id in met))
-        company = f" with {' and '.join(others)}" if 0 < len(others) < 3 else ""
-        return f"where it is {self._lexicon.view(States).label(state)}{company}"
+    def _feedback(self, food: Food, context: SwapContext) -> str:
+        if verdict := context.feedback.verdict(food, self._foods.base(food)):
+            return f"you {'accepted' if verdict[1] else 'rejected'} it{' in this recipe' * (verdict[0] == 'here')}"
+        count = context.feedback.accepted_elsewhere.get(food, 0)
+        return f"you accepted it in {count:,} other recipe{'s' * (count > 1)}" if count else ""
 
-    def _amount(self, match: Match, ingredient: Ingredient) -> str | None:
-        if ingredient.amount is None:
-            return None
-        parts = list(zip(amounts(match.rule, ingredient, self._lexicon), match.rule.foods, strict=True))
-        if not any(amount for amount, _ in parts):
-            return None
-        return " + ".join(f"{amount} {food.name}" if amount else food.name for amount, food in parts)
-
-    def _offered(self, food: Food, other: Food) -> int:
-        one, two = self._kinship(food).family, self._kinship(other).family
-        return self._offers.get((one, two) if one < two else (two, one), 0) if one != two else 0
-
-    @cached_property
-    def _offers(self) -> Counter[tuple[str, str]]:
-        """How many recipes offer a choice between two families, in either order."""
-        offers = self._model.rank.offers
-        families = [term.family for term in offers.swaps.terms]
-        rows = zip(offers.swaps.source.tolist(), offers.swaps.target.tolist(), offers.recipes.tolist(), strict=True)
-        pairs = ((families[source], families[target], recipe) for source, target, recipe in rows)
-        return Counter((one, two) for one, two, _ in {(min(a, b), max(a, b), recipe) for a, b, recipe in pairs})
-
-
-def _feedback(food: Food, overrides: Overrides) -> str:
-    if verdict := overrides.verdict(food):
-        return f"you {'accepted' if verdict[1] else 'rejected'} it{' in this recipe' * (verdict[0] == 'here')}"
-    count = overrides.views.accepted_elsewhere.get(food, 0)
-    return f"you accepted it in {count:,} other recipe{'s' * (count > 1)}" if count else ""
-
-
-def _confidence(option: Option, overrides: Overrides, offers: int, alike: bool, blended: bool) -> Confidence:
-    """High on the word of the user, the recipe or a rule that fits, or when many authors and the network agree."""
-    if verdict := overrides.verdict(option.food):
-        return "high" if verdict[1] else "low"
-    fit = option.match and option.match.fit
-    if fit in ("suits", "general") or option.food in overrides.ingredient.alternatives:
-        return "high"
-    if fit == "unsuited":
-        return "low"
-    likely = blended and option.score > LIKELY
-    if blended and option.score > VERY_LIKELY and alike and offers >= OFTEN_OFFERED and not fit:
-        return "high"
-    offered = offers > 1 and (not blended or option.score > UNLIKELY)
-    vouched = offered or overrides.views.accepted_elsewhere.get(option.food) or fit
-    return "medium" if vouched or (likely and alike) else "low"
-
-
-def steps_touched(flow: Flow, ingredient: Ingredient, foods: Foods) -> tuple[int, ...]:
-    """The steps that act on an ingredient until it is part of a mixture, and those that name it afterwards."""
-    inside, steps, later = contents(flow), set[int](), set[int]()
-    for action in flow.actions:
-        if action.step is not None and ingredient.id in inside[action.id]:
-            alone = any(inside[node] == {ingredient.id} for node in action.inputs)
-            (steps if alone else later).add(action.step)
-    family = foods.base(ingredient.food)
-    named = {
-        n for n in later - steps if any(foods.base(span.food) == family for span in foods.find(flow.recipe.steps[n]))
-    }
-    return tuple(sorted(steps | named))
+    def _rule(self, match: Match, context: SwapContext) -> str:
+        if context.job and context.job.key in match.rule.jobs:
+            return f"a known swap where it {context.job.label}"
+        if match.fit != "suits" or not match.action:
+            return "a known swap" if match.fit == "general" else "a known swap for some uses"
+        actions = self._lexicon.view(Actions)
+        if state := actions.state(match.action):
+            return f"a known swap where it is {self._lexicon.view(States).label(state)}"
+        return f"a known swap for the step '{actions.label(match.action)}'"

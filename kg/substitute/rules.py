@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from functools import lru_cache
+from typing import Literal, cast, get_args
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
+from kg.flow.conditions import UseConditions
+from kg.flow.uses import FlowUses, KitchenKinds
 from kg.foods.names import Foods
+from kg.foods.units import figure
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Entry, Lexicon
-from kg.substitute.uses import Use, uses_of
+from kg.substitute.answers import CONFIDENCES, Confidence
 from kg.vocabulary import CG, SKOS
 
 Fit = Literal["suits", "general", "unsure", "unsuited"]
@@ -19,31 +23,36 @@ _FITS = get_args(Fit)
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class RulePart:
     """One food of a replacement."""
 
     food: Food
-    iri: str
-    """Where the lexicon states its amount."""
+    entry: Entry
+    """Where the lexicon states its amount and its preparation."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SwapRule:
-    """A replacement that goes one way. The sets hold keys of actions or foods, and cover narrower ones too."""
+    """A replacement that goes one way. The sets of actions and foods cover narrower ones too."""
 
     iri: str
-    parts: tuple[Part, ...]
+    parts: tuple[RulePart, ...]
     note: str
+    jobs: frozenset[str]
+    not_for_jobs: frozenset[str]
     suits: frozenset[str]
     does_not_suit: frozenset[str]
-    only_with: frozenset[str]
-    not_with: frozenset[str]
     not_for: frozenset[str]
-
-    @property
-    def key(self) -> str:
-        """The last part of its IRI."""
-        return self.iri.rpartition("/")[2]
+    conditions: UseConditions
+    confidence: Confidence | None
+    """How close the result is, where the rule says so."""
+    best_count: float | None
+    most_count: float | None
+    """How many of the food it replaces well in one mixture, and how many at all."""
+    first_step: str | None
+    """A step that prepares it, with `{0}` and `{1}` for its parts."""
+    called: str | None
+    """What the steps call it."""
 
     @property
     def food(self) -> Food:
@@ -58,8 +67,7 @@ class SwapRule:
     @property
     def name(self) -> str:
         """The parts in words: "milk and lemon juice"."""
-        *others, last = (food.name for food in self.foods)
-        return f"{', '.join(others)} and {last}" if others else last
+        return listed([food.name for food in self.foods])
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,15 +80,21 @@ class Match:
     """The key of the action in the flow that decided it, if one did."""
 
 
+def listed(names: Sequence[str]) -> str:
+    """Join names as a sentence does: "a, b and c"."""
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
 class SwapRules:
     """All rules of a lexicon: `lexicon.view(SwapRules)`. A rule is read when it is first needed."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self._lexicon, self._kinds = lexicon, lexicon.view(KitchenKinds)
         self._foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
         self._for: dict[str, list[Entry]] = {}
         self._for_any: dict[str, list[Entry]] = {}
         self._found: dict[Food, tuple[SwapRule, ...]] = {}
+        self._rule = lru_cache(None)(self._read_rule)
         for entry in lexicon.of_type(CG.SwapRule):
             for index, predicate in ((self._for, CG.swapFor), (self._for_any, CG.swapForAny)):
                 for key in entry.keys(predicate):
@@ -92,7 +106,7 @@ class SwapRules:
         return tuple(map(self._rule, self._lexicon.of_type(CG.SwapRule)))
 
     def for_food(self, food: Food) -> tuple[SwapRule, ...]:
-        """The rules for `food` itself, then for the food that it is a variant of, then for its groups.
+        """Return the rules for `food` itself, then for the food that it is a variant of, then for its groups.
 
         A food that the lexicon lacks has those of the food that it is a kind of.
         """
@@ -100,47 +114,50 @@ class SwapRules:
             known = self._foods.nearest(food) or food
             keys = [food.key, known.key, self._foods.base(known).key]
             entries = [entry for key in keys for entry in self._for.get(key, ())]
-            entries += [entry for key in self._lineage(food) for entry in self._for_any.get(key, ())]
+            lineage = (food, *self._foods.ancestors(food))
+            entries += [entry for kind in lineage for entry in self._for_any.get(kind.key, ())]
             rules = map(self._rule, dict.fromkeys(entries))
             self._found[food] = tuple(rule for rule in rules if self._replaces(rule, food))
         return self._found[food]
 
-    def matches(self, flow: Flow, ingredient: Ingredient) -> list[Match]:
-        """The rules for an ingredient, best first. Of several that offer the same foods, only the best is kept."""
-        return self.all_matches(flow, [ingredient])[0]
-
     def all_matches(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[list[Match]]:
-        """`matches` for each of some ingredients."""
-        ruled = [ingredient for ingredient in ingredients if self.for_food(ingredient.food)]
+        """Return the rules for each ingredient, best first. Of several with the same foods, only the best is kept."""
+        uses = FlowUses(flow, self._lexicon)
         has_steps = any(action.step is not None for action in flow.actions)
-        found = {
-            ingredient.id: self._best(ingredient.food, use, stated=has_steps and not ingredient.inferred)
-            for ingredient, use in zip(ruled, uses_of(flow, ruled, self._lexicon), strict=True)
-        }
-        return [found.get(ingredient.id, []) for ingredient in ingredients]
+        return [self._best(uses, each, stated=has_steps and not each.inferred) for each in ingredients]
 
-    def _best(self, food: Food, use: Use, *, stated: bool) -> list[Match]:
-        rules = self.for_food(food)
-        minds_company = any(rule.not_with or rule.only_with for rule in rules)
-        among = {key for other in use.companions for key in self._lineage(other)} if minds_company else set()
-        judged = [self._judge(rule, use if stated else None, among) for rule in rules]
+    def part(self, iri: str) -> RulePart:
+        """Return the part that an entry of the lexicon states."""
+        entry = self._lexicon.entries.get(iri)
+        if entry is None or not (keys := entry.keys(CG.swapIn)):
+            raise InputError(f"The swap <{iri}> in the lexicon has no cg:swapIn, to say which food to use.")
+        return RulePart(self._foods.by_key(keys[-1]) or self._foods.food(keys[-1].replace("_", " ")), entry)
+
+    def _best(self, uses: FlowUses, ingredient: Ingredient, *, stated: bool) -> list[Match]:
+        judged = [self._judge(rule, uses, ingredient, stated=stated) for rule in self.for_food(ingredient.food)]
         best: dict[tuple[Food, ...], Match] = {}
         for match in sorted(judged, key=lambda match: _FITS.index(match.fit)):
             best.setdefault(match.rule.foods, match)
         return list(best.values())
 
-    def _judge(self, rule: SwapRule, use: Use | None, among: set[str]) -> Match:
-        """Every portion of a divided ingredient has to bear the swap."""
-        if rule.not_with & among or (rule.only_with and not rule.only_with & among):
+    def _judge(self, rule: SwapRule, uses: FlowUses, ingredient: Ingredient, *, stated: bool) -> Match:
+        """Decide by the job where the rule names one, and else by the actions, which every portion has to bear."""
+        if ingredient.job in rule.not_for_jobs:
             return Match(rule, "unsuited")
-        routes = use.routes if use and (rule.suits or rule.does_not_suit) else ()
-        verdicts = [verdict for route in routes if (verdict := self._first_named(rule, route))]
-        if verdicts:
+        if rule.jobs and ingredient.job not in rule.jobs:
+            return Match(rule, "unsuited" if stated and ingredient.job else "unsure")
+        if rule.conditions and not any(rule.conditions.hold(uses, ingredient, p) for p in uses.portions(ingredient)):
+            return Match(rule, "unsuited")
+        if rule.jobs:
+            return Match(rule, "suits" if stated else "unsure")
+        portions = uses.portions(ingredient) if stated and (rule.suits or rule.does_not_suit) else ()
+        routes = ([action.action for action in portion.actions] for portion in portions)
+        if verdicts := [verdict for route in routes if (verdict := self._first_named(rule, route))]:
             return next((verdict for verdict in verdicts if verdict.fit == "unsuited"), verdicts[0])
         return Match(rule, "unsure" if rule.suits else "general")
 
-    def _first_named(self, rule: SwapRule, route: tuple[str, ...]) -> Match | None:
-        """The first action that the rule names decides: butter that is melted may well be beaten afterwards."""
+    def _first_named(self, rule: SwapRule, route: Sequence[str]) -> Match | None:
+        """Let the first action that the rule names decide: a boiled potato may well be mashed afterwards."""
         for action in route:
             for kind in (action, *self._actions.ancestors(action)):
                 if kind in rule.does_not_suit:
@@ -150,27 +167,29 @@ class SwapRules:
         return None
 
     def _replaces(self, rule: SwapRule, food: Food) -> bool:
-        """A group's rule may offer the very food that is to be replaced."""
+        """Return False where a group's rule offers the very food that is to be replaced, or leaves it out."""
         same = len(rule.parts) == 1 and rule.food in (food, self._foods.nearest(food))
-        return not same and rule.not_for.isdisjoint(self._lineage(food))
+        return not same and rule.not_for.isdisjoint(self._kinds.of_food(food))
 
-    def _lineage(self, food: Food) -> list[str]:
-        return [food.key, *(ancestor.key for ancestor in self._foods.ancestors(food))]
-
-    def _rule(self, entry: Entry) -> SwapRule:
+    def _read_rule(self, entry: Entry) -> SwapRule:
+        confidence = entry.value(CG.swapConfidence)
+        if confidence not in (None, *CONFIDENCES):
+            raise InputError(
+                f"The swap <{entry.iri}> has cg:swapConfidence {confidence!r}: it needs high, medium or low."
+            )
         return SwapRule(
             iri=entry.iri,
-            parts=tuple(map(self._part, (entry.iri, *entry.values(CG.plus)))),
+            parts=tuple(map(self.part, (entry.iri, *entry.values(CG.plus)))),
             note=entry.value(SKOS.note) or "",
+            jobs=frozenset(entry.keys(CG.whereJob)),
+            not_for_jobs=frozenset(entry.keys(CG.notWhereJob)),
             suits=frozenset(entry.keys(CG.suits)),
             does_not_suit=frozenset(entry.keys(CG.doesNotSuit)),
-            only_with=frozenset(entry.keys(CG.onlyWith)),
-            not_with=frozenset(entry.keys(CG.notWith)),
             not_for=frozenset(entry.keys(CG.notFor)),
+            conditions=UseConditions(entry),
+            confidence=cast(Confidence | None, confidence),
+            best_count=figure(entry, CG.bestCount),
+            most_count=figure(entry, CG.mostCount),
+            first_step=entry.value(CG.firstStep),
+            called=entry.value(CG.calledInSteps),
         )
-
-    def _part(self, iri: str) -> Part:
-        keys = self._lexicon.entries[iri].keys(CG.swapIn) if iri in self._lexicon.entries else []
-        if not keys:
-            raise InputError(f"The swap <{iri}> in the lexicon has no cg:swapIn, to say which food to use.")
-        return Part(self._foods.by_key(keys[-1]) or self._foods.food(keys[-1].replace("_", " ")), iri)

@@ -16,14 +16,14 @@ def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook):
 def test_lines_and_steps_name_the_new_foods(cookbook):
     adapted = cookbook.adapt("Pound Cake", "vegan")
     recipe, swaps = adapted.flow.recipe, {swap.ingredient.id: swap.suggestions[0].name for swap in adapted.swaps}
-    assert recipe.title == "Pound Cake (vegan)"
-    assert set(swaps) == {"i0", "i1", "i3", "i8"}
+    assert recipe.title == "Pound Cake (partly adapted)"
+    assert set(swaps) == {"i0", "i1", "i8"}
     assert f"1 cup {swaps['i1']}, softened" in recipe.ingredients
     assert recipe.ingredients[0].endswith(", for greasing")
     assert swaps["i8"].endswith(" milk")
     assert recipe.steps[0].endswith(f"{swaps['i0']}.")
     assert recipe.steps[1].startswith(f"Cream the {swaps['i1']} and sugar")
-    assert recipe.steps[2].startswith(f"Beat in the {swaps['i3']}")
+    assert [(left.text, left.line) for left in adapted.unsolved] == [(recipe.ingredients[3], 3)]
 
 
 def test_verbs_and_other_foods_keep_their_words(cookbook):
@@ -66,25 +66,25 @@ def test_a_food_that_only_a_step_names_is_swapped_too(cookbook):
 
 
 def test_a_preparation_stays_only_with_a_food_of_the_same_kind(cookbook):
-    recipe = {"ingredients": ["1 cup butter, melted"]}
+    recipe = {"ingredients": ["1 tbsp butter, melted", "1 leek"], "steps": ["Fry the leek in the butter."]}
     oil, solid = (
         cookbook.adapt(recipe, "milk", pantry=name).flow.recipe.ingredients[0] for name in ("olive oil", "vegan butter")
     )
     assert ("melted" in oil, "melted" in solid) == (False, True)
 
 
-def test_an_amount_that_no_rule_knows_is_left_to_the_cook(graph):
+def test_an_amount_that_no_rule_knows_is_marked_as_an_estimate(graph):
     graph.add_feedback("milk", "apple juice")
     adapted = graph.adapt({"ingredients": ["1 1/4 cups milk"]}, "milk")
-    assert adapted.flow.recipe.ingredients == ("apple juice (adjust the amount; it was 1 1/4 cups)",)
+    assert adapted.flow.recipe.ingredients == ("about 1 1/4 cups apple juice",)
 
 
 @pytest.mark.parametrize(
     ("line", "ending"),
     [
-        ("1 cup butter, plus extra for greasing", "butter, plus more for greasing"),
-        ("1 cup butter (plus 2 tbsp for the pan)", "butter, plus more for the pan"),
-        ("1 cup butter and more for frying", "butter, plus more for frying"),
+        ("1 cup butter, plus extra for greasing", "butter, plus extra for greasing"),
+        ("1 cup butter (plus 2 tbsp for the pan)", "butter (plus 2 tbsp for the pan)"),
+        ("1 cup butter and more for frying", "butter, and more for frying"),
         ("1 cup plus 2 tbsp butter for frying", "butter, for frying"),
     ],
 )

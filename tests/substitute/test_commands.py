@@ -14,7 +14,9 @@ def lines(result):
 def test_substitute_prints_reasons_and_amounts(cookbook_folder):
     result = run(cookbook_folder, "substitute", "pound cake", "unsalted butter")
     assert result.exit_code == 0
-    assert result.stdout.startswith("Instead of 1 cup unsalted butter, softened in Pound Cake (step 2):")
+    assert result.stdout.startswith(
+        "Instead of 1 cup unsalted butter, softened in Pound Cake (step 2), where it is creamed:"
+    )
     assert "Use 1 cup margarine." in result.stdout
 
 
@@ -51,7 +53,7 @@ def test_wrong_usage(cookbook_folder, words):
 def test_a_pantry_that_is_not_text_is_named(cookbook_folder, tmp_path):
     (tmp_path / "pantry").write_bytes(b"\x89PNG\xff\x00")
     result = run(cookbook_folder, "substitute", "omelette", "butter", "--pantry", tmp_path / "pantry")
-    assert (result.exit_code, "is not UTF-8" in result.stderr) == (1, True)
+    assert (result.exit_code, "is not a text file" in result.stderr) == (1, True)
 
 
 def test_the_printed_adaptation_reads_back_as_a_clear_recipe(cookbook_folder, tmp_path):
@@ -62,7 +64,9 @@ def test_the_printed_adaptation_reads_back_as_a_clear_recipe(cookbook_folder, tm
 
 
 def test_annotate_and_feedback(folder, jsonl):
-    assert run(folder, "annotate", "omelette").stdout == "Wrote 18 annotations for 6 ingredients of 1 recipe.\n"
+    assert (
+        run(folder, "annotate", "omelette", "--top", 1).stdout == "Wrote 6 annotations for 6 ingredients of 1 recipe.\n"
+    )
     assert run(folder, "feedback", "add", "butter", "lard", "--rejected").exit_code == 0
     result = run(folder, "feedback", "import", jsonl({"replace": "milk", "with": "oat milk"}, {"replace": "milk"}))
     assert (result.exit_code, result.stdout) == (3, "1 swap stored, 1 skipped.\n")

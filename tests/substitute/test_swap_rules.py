@@ -3,23 +3,28 @@ from dataclasses import replace
 import pytest
 
 from kg.core.errors import InputError
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe
 from kg.diets import Diets
+from kg.flow.finishing import finished
+from kg.flow.quantities import with_quantities
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.parse.lines import read_lines
-from kg.substitute.amounts import amounts
+from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.substitute.rules import SwapRules
-from kg.substitute.uses import uses_of
-from kg.vocabulary import PREFIXES, ROOT, SWAP
+from kg.vocabulary import PREFIXES, ROOT
 
+RULES = ("swap/", "edit/", "job/", "job-rule/", "taste/")
 CAKE = ["1 cup butter", "1 cup sugar", "2 eggs", "2 cups flour"]
 
 
 @pytest.fixture
 def fits(lexicon):
     def of(flow, number=0):
-        matches = lexicon.view(SwapRules).matches(flow, flow.ingredients[number])
+        flow = finished(flow, Knowledge(lexicon))
+        [matches] = lexicon.view(SwapRules).all_matches(flow, [flow.ingredients[number]])
         return {match.rule.name: match.fit for match in matches}
 
     return of
@@ -32,7 +37,7 @@ def extended(tmp_path, turtle):
 
 
 def test_every_term_that_a_rule_names_is_in_the_lexicon(lexicon):
-    entries = [entry for entry in lexicon.entries.values() if entry.iri in SWAP]
+    entries = [entry for entry in lexicon.entries.values() if entry.iri.removeprefix(ROOT).startswith(RULES)]
     named = {value for entry in entries for values in entry.statements.values() for value in values}
     named |= {predicate.value for entry in entries for predicate in entry.statements}
     assert {iri for iri in named if iri.startswith(ROOT)} - lexicon.entries.keys() == set()
@@ -51,12 +56,14 @@ def test_creamed_butter_needs_a_solid_fat(make_flow, fits):
 
 
 def test_melted_butter_may_be_oil_though_it_is_beaten_later(make_flow, fits):
-    assert fits(make_flow(CAKE, "melt i0", "beat i1 i2 i3 a0", "bake a1"))["vegetable oil"] == "suits"
+    assert (
+        fits(make_flow(["1 cup butter, melted", *CAKE[1:]], "melt i0", "beat i1 i2 i3 a0", "bake a1"))["vegetable oil"]
+        == "suits"
+    )
 
 
-def test_frying_butter_stays_a_frying_fat_in_a_baked_dish(make_flow, fits, lexicon):
+def test_frying_butter_stays_a_frying_fat_in_a_baked_dish(make_flow, fits):
     flow = make_flow(["1 tbsp butter", "1 onion", "2 eggs"], "melt i0", "saute i1 a0", "bake i2 a1")
-    assert next(uses_of(flow, flow.ingredients, lexicon)).actions == ("melt", "saute")
     assert (fits(flow)["olive oil"], fits(flow)["shortening"]) == ("suits", "unsuited")
 
 
@@ -67,23 +74,23 @@ def test_butter_for_greasing_may_be_a_spray(make_flow, fits):
 
 def test_every_portion_of_a_divided_ingredient_must_bear_the_swap(make_flow, fits):
     found = fits(make_flow(CAKE, "grease i0", "cream i0 i1", "mix i2 i3 a1", "pour a0 a2", "bake a3"))
-    assert (found["cooking spray"], found["vegan butter"]) == ("unsuited", "general")
+    assert (found["cooking spray"], found["vegan butter"]) == ("unsuited", "suits")
 
 
 def test_egg_in_a_cake_in_an_omelette_and_as_a_glaze(make_flow, fits):
-    cake = fits(make_flow(["2 eggs", "1 cup flour", "1 cup sugar"], "mix i0 i1 i2", "bake a0"))
+    cake = fits(make_flow(["2 eggs", "1 cup self-raising flour", "1 cup sugar"], "mix i0 i1 i2", "bake a0"))
     omelette = fits(make_flow(["2 eggs", "salt"], "whisk i0 i1", "fry a0"))
     scones = make_flow(["1 egg", "1 cup flour", "1 egg"], "mix i1 i2", "brush i0 a0", "bake a1")
     assert (cake["applesauce"], cake["firm tofu"], cake["milk"]) == ("suits", "unsuited", "unsuited")
     assert (omelette["applesauce"], omelette["firm tofu"]) == ("unsuited", "suits")
-    assert (fits(scones)["applesauce"], fits(scones)["milk"]) == ("unsuited", "suits")
-    assert (fits(scones, 2)["applesauce"], fits(scones, 2)["milk"]) == ("suits", "unsuited")
+    assert (fits(scones)["ground flaxseed and water"], fits(scones)["milk"]) == ("unsuited", "suits")
+    assert (fits(scones, 2)["ground flaxseed and water"], fits(scones, 2)["milk"]) == ("suits", "unsuited")
 
 
 def test_egg_poured_into_a_crust_is_not_in_a_batter(make_flow, fits):
     lines = ["3 eggs", "1 cup cream", "1 cup flour", "4 tbsp butter"]
     quiche = fits(make_flow(lines, "rub_in i2 i3", "whisk i0 i1", "pour a0 a1", "bake a2"))
-    assert (quiche["silken tofu"], quiche["applesauce"]) == ("suits", "unsuited")
+    assert (quiche["silken tofu and cornstarch"], quiche["applesauce"]) == ("suits", "unsuited")
 
 
 def test_potato_mashed_and_in_soup(make_flow, fits):
@@ -119,7 +126,7 @@ def test_which_foods_a_rule_reaches(lexicon, food, offered, expected):
     [
         ("vegan", "butter, egg, milk, heavy cream, sour cream, cheddar, parmesan, honey, gelatin, bacon, ground beef"),
         ("vegan", "chicken breast, chicken stock, mayonnaise, fish sauce, yogurt, cream cheese, shrimp, buttermilk"),
-        ("gluten", "flour, self-raising flour, spaghetti, bread, breadcrumbs, couscous, flour tortilla, pie crust"),
+        ("gluten", "flour, spaghetti, bread, breadcrumbs, couscous, flour tortilla, pie crust"),
         ("tree-nut", "walnut, almond flour, pine nut, almond milk, cashew butter"),
         ("peanut", "peanut, peanut butter, peanut oil"),
     ],
@@ -168,23 +175,26 @@ def test_amounts(lexicon, line, offered, expected):
     ("line", "offered"),
     [
         ("100 g sugar", "honey"),
-        ("1 cup potatoes", "cauliflower"),
         ("100 g eggs", "applesauce"),
-        ("1 head garlic", "garlic powder"),
-        ("1 knob butter", "margarine"),
-        ("butter", "margarine"),
-        ("1 tsp gelatin", "agar"),
-        ("1 cup zorblat buttermilk", "kefir"),
+        ("1 knob butter", "olive oil"),
+        ("4 chicken breasts", "seitan"),
     ],
 )
-def test_an_amount_is_never_invented(lexicon, line, offered):
-    assert amounts_for(lexicon, line, offered) == (None,)
+def test_an_amount_that_needs_a_conversion_is_an_estimate(lexicon, line, offered):
+    assert amounts_for(lexicon, line, offered)[0].startswith("about ")
+
+
+def test_a_line_without_an_amount_gets_none(lexicon):
+    assert amounts_for(lexicon, "butter", "margarine") == (None,)
 
 
 def amounts_for(lexicon, line, offered):
-    (ingredient,) = read_lines([line], lexicon)
+    flow = Flow(recipe=Recipe(ingredients=(line,)), ingredients=read_lines([line], lexicon), equipment=(), actions=())
+    (ingredient,) = with_quantities(flow, Knowledge(lexicon)).ingredients
     rule = next(rule for rule in lexicon.view(SwapRules).for_food(ingredient.food) if rule.name == offered)
-    return amounts(rule, ingredient, lexicon)
+    by_rule = lexicon.view(SwapAmounts).by_rule
+    found = (by_rule(part.entry, part.food, ingredient, line, alike="can" in line) for part in rule.parts)
+    return tuple(each and each.words(is_metric(flow)) for each in found)
 
 
 def test_a_user_can_add_a_rule(tmp_path):
@@ -197,8 +207,10 @@ def test_a_user_can_add_a_rule(tmp_path):
     [
         ("", "has no cg:swapIn"),
         ("; cg:swapIn food:water ; cg:plus swap:missing", "swap/missing"),
-        ('; cg:swapIn food:water ; cg:volumeRatio "lots"', "cg:volumeRatio 'lots'"),
-        ("; cg:swapIn food:water ; cg:volumeRatio -1", "positive number"),
+        ('; cg:swapIn food:water ; cg:volumeRatio "lots"', "volumeRatio> 'lots'"),
+        ("; cg:swapIn food:water ; cg:volumeRatio -1", "needs a number"),
+        ('; cg:swapIn food:water ; cg:swapConfidence "sure"', "high, medium or low"),
+        ('; cg:swapIn food:water ; cg:titleSays "("', "bad cg:titleSays"),
     ],
 )
 def test_a_broken_rule_is_named(tmp_path, rest, message):

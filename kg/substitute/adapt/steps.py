@@ -1,0 +1,202 @@
+"""Rewrites the method for a set of swaps."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from kg.core.errors import InputError
+from kg.core.flow import Action
+from kg.flow.uses import FlowUses, sentence_starts
+from kg.lexicon.loading import Lexicon
+from kg.substitute.adapt.edits import OURS, TextEdit, TextEdits
+from kg.substitute.adapt.mentions import FoodMention
+from kg.substitute.adapt.omitting import without_mention
+from kg.substitute.adapt.swaps import PlannedSwap
+from kg.substitute.adapt.wording import MentionWriter
+from kg.substitute.rules import listed
+
+_FIRST_PLACEHOLDER = 0xF0000
+_PLACEHOLDER = re.compile("[\U000f0000-\U000ffffd]")
+_RESERVED = re.compile(f"[{OURS}\U000f0000-\U000ffffd]")
+_STEP_NUMBER = re.compile(r"\bsteps? \d", re.IGNORECASE)
+_MOST_SENTENCES = 12
+"""How far past its route an edit of the scope `recipe` looks."""
+
+
+class StepRewriter:
+    """Holds the steps as sentences, in which one private-use character stands for each mention."""
+
+    def __init__(self, uses: FlowUses, mentions: Sequence[FoodMention], lexicon: Lexicon) -> None:
+        self._uses, self._mentions, self._lexicon = uses, mentions, lexicon
+        self._steps = [_RESERVED.sub("\ufffd", step) for step in uses.flow.recipe.steps]
+        self._starts = [(step, at) for step, text in enumerate(self._steps) for at in sentence_starts(text)]
+        self._of_ingredient = defaultdict[str, list[int]](list)
+        """The numbers of each ingredient's mentions."""
+        in_sentence = defaultdict[int, list[int]](list)
+        for number, mention in enumerate(mentions):
+            in_sentence[self._sentence_at(mention.step, mention.start)].append(number)
+            for ingredient in mention.ingredients:
+                self._of_ingredient[ingredient].append(number)
+        self._sentences = [self._masked(place, in_sentence[place]) for place in range(len(self._starts))]
+        self._text = "\n".join((*uses.flow.recipe.ingredients, *self._steps))
+        self._says: dict[re.Pattern[str], bool] = {}
+
+    def objection(self, swap: PlannedSwap) -> str | None:
+        """Return why the method cannot be rewritten for a swap, or None if it can."""
+        if not swap.main:
+            edited = self._omitted(swap, self._sentences)
+            return "a step cannot do without it" if edited is None else None
+        for edit in self._edits(swap):
+            if edit.objection and edit.pattern:
+                marked = (self._marked(self._sentences[place], swap) for place in self._scope(edit, swap))
+                if any(map(edit.pattern.search, marked)):
+                    return edit.objection
+        return None
+
+    def rewritten(self, swaps: Mapping[str, PlannedSwap]) -> list[tuple[int | None, str]]:
+        """Return each step with the index of the one that it comes from. A dropped step is empty."""
+        sentences = list(self._sentences)
+        for swap in swaps.values():
+            for place, text in (
+                self._edited(swap, sentences) if swap.main else self._omitted(swap, sentences) or {}
+            ).items():
+                sentences[place] = text
+        anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
+        writer = MentionWriter(self._uses.flow, swaps, anchors, self._lexicon)
+        parts = defaultdict[int, list[str]](list)
+        for (step, _), text in zip(self._starts, sentences, strict=True):
+            pieces = _PLACEHOLDER.split(text)
+            numbers = [ord(each) - _FIRST_PLACEHOLDER for each in _PLACEHOLDER.findall(text)]
+            parts[step].append(writer.sentence(pieces, [(n, self._mentions[n]) for n in numbers]))
+        steps: list[tuple[int | None, str]] = [(step, "".join(texts).strip()) for step, texts in parts.items()]
+        first = list(dict.fromkeys(self._first_steps(swaps.values(), anchors, writer))) if steps else []
+        if first and _STEP_NUMBER.search(self._text):
+            return [(0, " ".join((*first, steps[0][1]))), *steps[1:]]
+        return [*((None, text) for text in first), *steps]
+
+    def _first_steps(
+        self, swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None], writer: MentionWriter
+    ) -> Iterator[str]:
+        """Yield the steps that prepare mixtures, and that place an added food which no mention can carry."""
+        foods, batches = self._uses.kinds.foods, Counter[str]()
+        for swap in swaps:
+            names = [each.measured(foods, swap.context.metric) for each in swap.new_foods()]
+            rule, extra = swap.rule, writer.companions(swap)
+            if rule and rule.first_step:
+                try:
+                    step = re.sub(r"\{(\d)\}", lambda found: names[int(found[1])], rule.first_step)  # noqa: B023
+                except IndexError:
+                    raise InputError(f"The cg:firstStep of <{rule.iri}> names a part that it lacks.") from None
+                batches[step] += 1
+                yield step if batches[step] == 1 else f"For batch {batches[step]}, {step[0].lower()}{step[1:]}"
+            if extra and anchors[swap.ingredient.id] is None:
+                added = listed([each.measured(foods, swap.context.metric) for each in extra])
+                yield f"Have {added} ready, to go in with the {writer.called(swap)}."
+
+    def _edits(self, swap: PlannedSwap) -> Iterator[TextEdit]:
+        for edit in self._lexicon.view(TextEdits).for_swap(swap):
+            if edit.unless and edit.unless not in self._says:
+                self._says[edit.unless] = bool(edit.unless.search(self._text))
+            if edit.scope != "line" and not (edit.unless and self._says[edit.unless]):
+                yield edit
+
+    def _edited(self, swap: PlannedSwap, sentences: Sequence[str]) -> dict[int, str]:
+        edited: dict[int, str] = {}
+        for edit in self._edits(swap):
+            for place, action in self._long_actions(edit, swap):
+                shorter = f"about {edit.most_minutes:g} minutes"
+                was = re.compile(rf"(?:about |at least )?{re.escape(action.duration or '')}")
+                edited[place] = was.sub(shorter, edited.get(place, sentences[place]), count=1)
+            for place in self._scope(edit, swap) if edit.pattern else ():
+                before = edited.get(place, sentences[place])
+                body = before.rstrip()
+                after = edit.applied(self._marked(body, swap)).replace(OURS, "")
+                if after != body:
+                    edited[place] = after and after + before[len(body) :]
+                    if edit.once:
+                        break
+        return edited
+
+    def _omitted(self, swap: PlannedSwap, sentences: Sequence[str]) -> dict[int, str] | None:
+        """Return the sentences without an ingredient, or None if one of them cannot do without it."""
+        edited: dict[int, str] = {}
+        for number in self._of_ingredient[swap.ingredient.id]:
+            mention = self._mentions[number]
+            if len(mention.ingredients) == 1:
+                place = self._sentence_at(mention.step, mention.start)
+                text = edited.get(place, sentences[place])
+                shorter = without_mention(text, chr(_FIRST_PLACEHOLDER + number), self._uses.kinds.foods, self._lexicon)
+                if shorter is None:
+                    return None
+                edited[place] = shorter
+        return edited
+
+    def _long_actions(self, edit: TextEdit, swap: PlannedSwap) -> Iterator[tuple[int, Action]]:
+        """Yield the cooking that takes longer than the new food needs."""
+        if not edit.most_minutes:
+            return
+        bit, uses = self._uses.inside[swap.ingredient.id], self._uses
+        for action in uses.flow.actions:
+            is_long = action.duration and action.minutes and action.minutes[0] > edit.most_minutes
+            if is_long and uses.inside[action.id] & bit and action.action in uses.kinds.cooking:
+                yield from ((place, action) for place in self._places([action]))
+
+    def _scope(self, edit: TextEdit, swap: PlannedSwap) -> Sequence[int]:
+        """Return the sentences that an edit looks at, in order."""
+        if edit.scope == "recipe":
+            return self._route(swap, ahead=_MOST_SENTENCES)
+        places = set(self._named(swap))
+        if edit.scope == "own":
+            portions = self._uses.portions(swap.ingredient)
+            places.update(self._places(action for each in portions for action in each.actions[: each.own]))
+        return self._route(swap, ahead=1) if edit.scope == "route" else sorted(places)
+
+    def _route(self, swap: PlannedSwap, ahead: int) -> list[int]:
+        """Return the sentences that name or handle an ingredient, each with some that follow it."""
+        actions = (action for each in self._uses.portions(swap.ingredient) for action in each.actions)
+        own = {*self._named(swap), *self._places(actions)}
+        return sorted({near for place in own for near in range(place, min(place + ahead + 1, len(self._starts)))})
+
+    def _named(self, swap: PlannedSwap) -> list[int]:
+        mentions = (self._mentions[number] for number in self._of_ingredient[swap.ingredient.id])
+        return [self._sentence_at(each.step, each.start) for each in mentions]
+
+    def _anchor(self, swap: PlannedSwap, sentences: Sequence[str]) -> int | None:
+        """Return the mention at which an ingredient is first cooked or mixed, where its companions join it."""
+        uses, numbers = self._uses, self._of_ingredient[swap.ingredient.id]
+        portion = uses.portions(swap.ingredient)[0]
+        own = portion.actions[: portion.own]
+        joining = next((each for each in own if each.action in uses.kinds.cooking), own[-1] if own else None)
+        start = next(self._places([joining] if joining else []), 0)
+        nouns = [
+            (place, number)
+            for place, number in zip(self._named(swap), numbers, strict=True)
+            if self._mentions[number].form == "noun" and chr(_FIRST_PLACEHOLDER + number) in sentences[place]
+        ]
+        with suppress(ValueError):
+            return min(nouns, key=lambda pair: (pair[0] > start, abs(pair[0] - start)))[1]
+        return None
+
+    def _marked(self, text: str, swap: PlannedSwap) -> str:
+        def mark(found: re.Match[str]) -> str:
+            mention = self._mentions[ord(found[0]) - _FIRST_PLACEHOLDER]
+            return OURS * (swap.ingredient.id in mention.ingredients and mention.form == "noun") + found[0]
+
+        return _PLACEHOLDER.sub(mark, text)
+
+    def _places(self, actions: Iterable[Action]) -> Iterator[int]:
+        return (self._sentence_at(each.step, each.span[0]) for each in actions if each.step is not None and each.span)
+
+    def _sentence_at(self, step: int, offset: int) -> int:
+        return bisect_right(self._starts, (step, offset)) - 1
+
+    def _masked(self, place: int, numbers: Sequence[int]) -> str:
+        step, at = self._starts[place]
+        following = self._starts[place + 1 : place + 2]
+        text, pieces = self._steps[step], []
+        for number in numbers:
+            pieces += [text[at : self._mentions[number].start], chr(_FIRST_PLACEHOLDER + number)]
+            at = self._mentions[number].end
+        return "".join(pieces) + text[at : following[0][1] if following and following[0][0] == step else None]

@@ -1,0 +1,53 @@
+"""Makes ingredients of the foods that only the steps name, so that they can be swapped like any other."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
+from kg.core.food import Food
+from kg.flow.uses import KitchenKinds, sentence_starts
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.spelling import WORD
+from kg.vocabulary import CG
+
+
+def with_unlisted(flow: Flow, is_fine: Callable[[Food], bool], lexicon: Lexicon) -> Flow:
+    """Return the flow with a line and a leaf for each unlisted food that is not fine. They join at the very end."""
+    foods = [food for food in flow.unlisted if not is_fine(food)]
+    if not foods:
+        return flow
+    lines, count = flow.recipe.ingredients, len(flow.ingredients)
+    sentences = list(_sentences(flow))
+    added = tuple(
+        Ingredient(id=f"i{count + n}", line=len(lines) + n, food=food, job=_job(food, sentences, lexicon))
+        for n, food in enumerate(foods)
+    )
+    inputs = (*(each.id for each in added), *(action.id for action in flow.actions[-1:]))
+    return replace(
+        flow,
+        recipe=replace(flow.recipe, ingredients=(*lines, *(food.name for food in foods))),
+        ingredients=(*flow.ingredients, *added),
+        actions=(*flow.actions, Action(id=f"a{len(flow.actions)}", action=IMPLIED_ACTION, inputs=inputs)),
+    )
+
+
+def _sentences(flow: Flow) -> Iterator[str]:
+    for step in flow.recipe.steps:
+        starts = sentence_starts(step)
+        yield from (step[start:end].casefold() for start, end in zip(starts, (*starts[1:], None), strict=True))
+
+
+def _job(food: Food, sentences: list[str], lexicon: Lexicon) -> str | None:
+    """Return the job that the verbs of its sentence show: the butter in "Butter a pan" greases."""
+    kinds, actions = lexicon.view(KitchenKinds), lexicon.view(Actions)
+    name = food.name.rpartition(" ")[2].casefold()
+    words = WORD.findall(next((each for each in sentences if name in each), ""))
+    keys = (actions.key(form) for word in words for form in (word, re.sub("e?d$", "", word), word.removesuffix("d")))
+    done = {kind for key in keys if key for kind in kinds.of_action(key)}
+    for job in lexicon.of_type(CG.Job):
+        foods = job.keys(CG.unlistedFood)
+        if not done.isdisjoint(job.keys(CG.unlistedAction)) and not (foods and kinds.of_food(food).isdisjoint(foods)):
+            return job.key
+    return None
