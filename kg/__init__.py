@@ -17,15 +17,28 @@ if TYPE_CHECKING:
     from kg.similar.results import Neighbour, SimilarRecipe, SimilarRecipes
     from kg.similar.vectors import Vectors
     from kg.substitute.annotation_listing import SavedSubstitute
-    from kg.substitute.answers import Adaptation, Substitutes, SuggestedFood, Suggestion, Unanswered, Unsolved
+    from kg.substitute.answers import (
+        Adaptation,
+        ClearRecipe,
+        FeedbackEntry,
+        NutritionChange,
+        Substitutes,
+        SuggestedFood,
+        Suggestion,
+        TextChange,
+        Unanswered,
+        Unsolved,
+    )
     from kg.training.reports import ModelSummary, TrainReport
 
 __all__ = [
     "Action",
     "Adaptation",
+    "ClearRecipe",
     "CookGraph",
     "CookgraphError",
     "Equipment",
+    "FeedbackEntry",
     "Flow",
     "Food",
     "Ingredient",
@@ -38,6 +51,7 @@ __all__ = [
     "Neighbour",
     "NotFoundError",
     "Nutrition",
+    "NutritionChange",
     "Recipe",
     "RecipeCheck",
     "SavedSubstitute",
@@ -50,6 +64,7 @@ __all__ = [
     "Substitutes",
     "SuggestedFood",
     "Suggestion",
+    "TextChange",
     "Timeline",
     "TrainReport",
     "Unanswered",

@@ -20,9 +20,9 @@ from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
+    Substitution,
     SimilarityMethods,
     Recipes,
-    Substitution,
     Training,
     Evaluation,
     Pictures,

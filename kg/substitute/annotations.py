@@ -38,7 +38,8 @@ class RankingRun:
     def of(cls, asking: Asking, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
         """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
         ranker, base = asking.ranker, workspace.base
-        series = series_of(asking.method, ranker.model.id, ranker.avoid.names, by_user=by_user)
+        method = f"{asking.method} {asking.goal}" if asking.goal else asking.method
+        series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
         settings = _digest(series, asking.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace))
         facts: list[_Fact] = [
             (RDF.type, CG.Ranking),
