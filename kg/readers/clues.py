@@ -56,8 +56,8 @@ _PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(enco
 _HEADINGS = {Section[name.upper()]: _any_of(patterns) for name, patterns in _PHRASES["headings"].items()}
 _MISSPELT = {word: Section[name.upper()] for word, name in _PHRASES["lines"]["misspelt"].items()}
 _CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern})(?![a-z])\W*+", re.I)
-_CREDIT, SIGN_OFF, COLLECTION, SHOPPING = (
-    _any_of(_PHRASES["lines"][name]) for name in ("credits", "sign_offs", "collections", "shopping")
+_CREDIT, SIGN_OFF, COLLECTION, SHOPPING, ERRAND = (
+    _any_of(_PHRASES["lines"][name]) for name in ("credits", "sign_offs", "collections", "shopping", "errands")
 )
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
@@ -83,6 +83,10 @@ _FRONTED = re.compile(
 _PART_HEADING = re.compile(
     r"for (?!\d|a\b|an\b|best\b)\w.*|to (?:serve|finish|garnish|decorate|assemble|(?:make|prepare) the .*)"
 )
+_VERB_WITH_OBJECTS = re.compile(
+    r"\w+ (?:an? |together |(?!and |or |of )[\w -]{3,40} (?:and|until|with|in|over) (?!pepper))"
+)
+"""As in "Cream butter and sugar", where the verb could be a food."""
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_ITEM = 16
 """Words in an ingredient line that has no amount."""
@@ -120,6 +124,11 @@ def food_names_in(line: str) -> list[str]:
 def names_food(line: str) -> bool:
     """Return True if the start of a line names a food of the lexicon."""
     return bool(foods_in(line[:_SEEN]))
+
+
+def names_food_plainly(line: str) -> bool:
+    """Return True if a line names a food in lower case, and so not as a person's name or a title: "Ann Bacon"."""
+    return any(name[0].islower() for name in food_names_in(line))
 
 
 def names_equipment(line: str) -> bool:
@@ -210,6 +219,8 @@ def is_order(line: str) -> bool:
         return False
     if rest[:1] in (["the"], ["it"], ["them"], ["everything"], ["until"]):
         return True
+    if line.endswith(".") and _VERB_WITH_OBJECTS.match(text) and not is_measured(text):
+        return True
     describes_food = foods.idle_positions((verb,)) or any(food.start == 0 for food in foods.find(text))
     return rest[:1] != ["of"] and not describes_food and not is_measured(text) and not (is_unit(verb) and len(rest) < 3)
 
@@ -222,7 +233,7 @@ def look(line: str) -> Look:
         return Look.FACT
     if _is_note(line):
         return Look.NOTE
-    if is_order(line):
+    if is_order(line) or (not is_measured(line) and ". " in line[:60] and is_order(line.partition(". ")[0] + ".")):
         return Look.ORDER
     if _has_amount(line):
         return Look.AMOUNT

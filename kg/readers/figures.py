@@ -123,4 +123,5 @@ def date(value: object) -> str | None:
     """Return the day of an ISO date and time. Any other date stays as written, since 01/02/2024 is ambiguous."""
     text = fields.text(value)
     day = _ISO_DATE.match(text)
-    return day[0] if day else text if len(text) < 40 and any(map(str.isdigit, text)) else None
+    is_date = len(text) < 40 and any(map(str.isdigit, text)) and not (_BARE.fullmatch(text) and len(text) != 4)
+    return day[0] if day else text if is_date else None

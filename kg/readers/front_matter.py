@@ -24,7 +24,7 @@ def split(text: str) -> tuple[Record, str]:
     if found is None or not (_PAIR.search(found[2]) or not found[2].strip()):
         return {}, text
     limits.require(len(found[2]), limits.RECIPE_LENGTH, "characters of front matter")
-    source = _WIKILINK.sub(r"\1", found[2])
+    source = "\n".join(line.rstrip().expandtabs(2) for line in _WIKILINK.sub(r"\1", found[2]).split("\n"))
     pairs = {str(key).strip().lower(): value for key, value in _load(source, found[1] == "+++").items()}
     # YAML passes over comments, and the first of two equal keys.
     loaded = unread.words(repr(pairs).replace("\\n", " "))

@@ -106,6 +106,8 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
                 yield from plain_text.line_blocks(text, None, gap=gap)
                 gap = not text
         gap = True
+    asides = (fields.squeeze(element.text_content()) for element in root.iter("figcaption", "footer"))
+    yield from (Block("hidden", text) for text in asides if len(text) < 200 and clues.names_food_plainly(text))
 
 
 def _is_bold_line(paragraph: HtmlElement) -> bool:

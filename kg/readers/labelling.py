@@ -47,7 +47,7 @@ _SENTENCES = (Look.ORDER, Look.PROSE)
 _ASIDES = (Section.NOTES, Section.EQUIPMENT, Section.NUTRITION, Section.OTHER)
 _AHEAD = 40
 """Blocks that are looked ahead at, so that the time stays in proportion to the text."""
-_LONGEST_LABEL = 90
+_LONGEST_LABEL = 120
 _ONE_NOTE = re.compile(r".*\b(?:note|tip|hint|n b|nb|warning|important|caution|info|variation)")
 
 
@@ -166,6 +166,7 @@ class _Labeller:
         self._since_heading = 0
         self._has_list = has_list
         self._has_steps = False
+        self._last_step = ""
         self._number: int | None = None
         self._last = LabelledBlock(Block("rule"), Purpose.CLUTTER)
         self._foods: set[str] = set()
@@ -207,7 +208,7 @@ class _Labeller:
             self._has_list = True
             self._foods |= clues.foods_in(found.block.text[:200])
         elif found.purpose is Purpose.STEP:
-            self._has_steps = True
+            self._has_steps, self._last_step = True, found.block.text
             self._number = found.block.number if found.block.number and found.block.level <= 1 else self._number
 
     def _regardless(self, index: int) -> Purpose | None:
@@ -218,8 +219,8 @@ class _Labeller:
         if block.kind == "numbered" and block.text and (look is not Look.FACT or ":" in block.text):
             return None
         if look is Look.CLUTTER:
-            is_food = any(name[0].islower() for name in clues.food_names_in(block.text))  # Not "Photo: Ann Bacon".
-            return Purpose.UNREAD if is_food and not clues.is_control(block.text) else Purpose.CLUTTER
+            is_food = clues.names_food_plainly(block.text) and not clues.is_control(block.text)
+            return Purpose.UNREAD if is_food else Purpose.CLUTTER
         if look is Look.FACT:
             is_step = self._section is Section.STEPS and block.text.lower().startswith(("bake:", "cook:", "prep:"))
             return None if is_step and self._text.looks[self._text.next(index)] in _SENTENCES else Purpose.FACT
@@ -247,9 +248,23 @@ class _Labeller:
             return heads and (self._section is Section.INGREDIENTS or text.starts_list(following))
         if block.text.endswith(":"):
             return look in (Look.NAME, Look.SHORT) or clues.names_part(block.text)
+        if self._is_top_line(index):
+            return True
         if block.text.endswith((".", ",")) or (look is Look.PROSE and not _is_capitalised(block.text)):
             return False
         return self._heads_group(index) if self._section is Section.INGREDIENTS else self._is_title(index)
+
+    def _is_top_line(self, index: int) -> bool:
+        """Return True for the first line of a text, if it is neither a sentence nor an ingredient."""
+        text = self._text
+        line, look = text.blocks[index].text, text.looks[index]
+        if index or self._section is not Section.OPENING or " " not in line or line.endswith((".", ",")):
+            return False
+        if _is_capitalised(line):
+            return not clues.has_unit(line) and (
+                look is not Look.AMOUNT or (line.count(" ") > 1 and not line.split()[0].isdigit())
+            )
+        return look in _SENTENCES and line[0].isupper() and not line.endswith("!") and not any(map(str.isdigit, line))
 
     def _heads_group(self, index: int) -> bool:
         """Return True for a bare heading among ingredients, such as "BECHAMEL" or "For the sauce"."""
@@ -266,7 +281,7 @@ class _Labeller:
         if clues.names_part(block.text):
             return stands_out or look is not Look.NAME or block.text.isupper() or block.text.lower().startswith("for ")
         if text.looks[following] not in _LISTED:
-            return False
+            return look is Look.SHORT and block.gap and text.looks[following] is Look.ORDER
         if block.text.isupper() and not below.text.isupper():
             return True
         is_named_so = clues.is_part_word(block.text.rpartition(" ")[2]) and bool(
@@ -431,11 +446,23 @@ class _Labeller:
         if look is Look.ORDER or block.kind == "numbered":
             self._doubtful = False
             return Purpose.STEP
+        if self._is_caption(index):
+            is_repeated = (
+                sum(other.text == block.text for other in text.blocks[max(0, index - _AHEAD) : index + _AHEAD]) > 1
+            )
+            return Purpose.CLUTTER if is_repeated and look is Look.SHORT else Purpose.UNREAD
         ends_numbers = self._number and block.kind == "paragraph" and self._last.block.kind != "heading"
         is_afterword = (
             ends_numbers and block.gap and not any(text.blocks[n].number for n in islice(text.after(index), 3))
         )
         return Purpose.NOTE if self._doubtful or is_afterword else Purpose.STEP
+
+    def _is_caption(self, index: int) -> bool:
+        """Return True for a name or a label, such as a photo's credit, among steps that end with full stops."""
+        block, look = self._text.blocks[index], self._text.looks[index]
+        is_label = look is Look.SHORT or (look is Look.NAME and _is_capitalised(block.text))
+        is_bare = block.kind == "paragraph" and block.text[-1].isalnum() and block.text.count(" ") < 6
+        return is_label and is_bare and self._last_step.endswith(".")
 
 
 def _unnumbered(block: Block) -> str:

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import MIMEPart
 from pathlib import PurePosixPath
 
 from kg.core.decoding import decode
@@ -42,19 +42,19 @@ def read(document: Document) -> Iterator[Found | Document]:
         yield document.inner(io.BytesIO(content), name, name)
 
 
-def _text(part: EmailMessage) -> str:
+def _text(part: MIMEPart) -> str:
     """Return a part's text. Saved pages, and mail that was saved by hand, state no character set."""
     text: str = part.get_content() if part.get_content_charset() else decode(_bytes(part))
     text = text.replace("\r\n", "\n").replace("\xa0", " ")
     return text.replace(" \n", " ") if part.get_param("format") == "flowed" else text
 
 
-def _bytes(part: EmailMessage) -> bytes:
+def _bytes(part: MIMEPart) -> bytes:
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
 
 
-def _attachments(message: EmailMessage, bodies: list[EmailMessage]) -> Iterator[tuple[str, bytes]]:
+def _attachments(message: MIMEPart, bodies: list[MIMEPart]) -> Iterator[tuple[str, bytes]]:
     for part in message.walk():
         is_text = part.get_content_type() == "text/plain" and all(part is not body for body in bodies)
         name = PurePosixPath(part.get_filename() or ("text.txt" if is_text else "")).name

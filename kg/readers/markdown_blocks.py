@@ -27,6 +27,7 @@ _CALLOUT = re.compile(r"^( {0,12}(?:> ?){1,9})\[!(\w{1,20})\][+-]? ?(.*)", re.M)
 _ADMONITION = re.compile(
     r'^( {0,12})(?:!!!|\?\?\?\+?|:::) ?(\w{1,20})(?: "?([^"\n]*)"?)?[ \t]*$((?:(?:\n[ \t]*+$)*+\n\1 {4}.*)*+)', re.M
 )
+_TAB = re.compile(r'^=== "(.*)"', re.M)
 _CHANGES = re.compile(r"^## Changes\s+<!-- cookgraph: changes -->(?:\n(?!#).*)*+", re.M)
 """The report below a recipe that cookgraph adapted. It names the foods that were taken out."""
 _UNSEEN = ("<!--", "<script", "<style")
@@ -44,6 +45,7 @@ def expanded(text: str) -> str:
         raise _too_deep()
     limits.check_text(text)
     text = _WIKILINK.sub(_as_link, _ATTRIBUTES.sub("", text))
+    text = _TAB.sub(r"###### \1", text)
     text = _CALLOUT.sub(_as_label, _ADMONITION.sub(_as_callout, text))
     return _CHANGES.sub(lambda report: "\n" * report[0].count("\n"), text)
 

@@ -77,7 +77,8 @@ def _recipe(text: RecipeText, stated: Recipe, stem: str, unit: str) -> Recipe:
 def _require_recipe(text: RecipeText, document: Document) -> None:
     """Refuse a text that has no ingredients, or is a shopping list, with the cause."""
     lines = [one.block.text for one in text.blocks if one.purpose is Purpose.INGREDIENT]
-    has_steps = any(one.purpose is Purpose.STEP for one in text.blocks)
+    steps = [one.block.text for one in text.blocks if one.purpose is Purpose.STEP]
+    has_steps = not all(map(clues.ERRAND.fullmatch, steps))
     is_labelled = any(one.section is Section.INGREDIENTS for one in text.blocks)
     if lines and is_labelled:
         return
@@ -89,7 +90,7 @@ def _require_recipe(text: RecipeText, document: Document) -> None:
         headings = (one.block.text for one in text.blocks if one.purpose is Purpose.HEADING)
         is_named_so = any(map(clues.SHOPPING.fullmatch, (text.title, document.stem.replace("_", " "), *headings)))
         is_food = 5 * sum(map(clues.names_food, lines)) >= 4 * len(lines)
-        if not is_named_so and is_food and 2 * sum(map(clues.is_measured, lines)) >= len(lines):
+        if not is_named_so and not steps and is_food and 2 * sum(map(clues.is_measured, lines)) >= len(lines):
             return
         raise NoRecipeError(
             f"no recipe found: it looks like a shopping list, with no steps (if it is a recipe, {_ADVICE})"

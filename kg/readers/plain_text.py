@@ -125,12 +125,21 @@ def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapp
         return wrapped and not is_ingredient and look is not Look.AMOUNT
     is_prose = block.kind == "numbered" or not (block.kind == "bullet" or is_ingredient)
     if is_prose and not (following.text[0].isupper() and look is Look.ORDER):
-        return following.text[0].islower() or not clues.is_measured(following.text) or last[-1].isalpha()
+        is_title = block.kind == "paragraph" and last == block.text and not _is_running_text(last)
+        return following.text[0].islower() or not is_title
     return last.endswith((",", " and", " or", " into", " of", " the", " a", " to", " in"))
+
+
+def _is_running_text(line: str) -> bool:
+    """Return False for a long title, or a long ingredient without an amount."""
+    is_cut = ". " in line or bool(re.search(r"(?:,|\b(?:the|a|to|for|and|of|with|in|about))$", line))
+    return is_cut or (
+        clues.look(line) in (Look.ORDER, Look.PROSE) and bool(re.search(r"\d| (?:the|an?|until|into) ", line))
+    )
 
 
 def _is_cut_sentence(block: Block, last: str, following: str) -> bool:
     """Return True for a step that a narrow column broke: "Add the stock and simmer", "for 20 minutes."."""
     is_open = len(last) > 15 and not last.endswith((".", "!", "?", ":")) and block.text[:1].isupper()
     carries_on = following[0].islower() or bool(re.search(r" (?:for|to|about|at|the|and|with|of)$", last))
-    return is_open and carries_on and clues.is_order(block.text)
+    return is_open and carries_on and clues.look(block.text) is Look.ORDER

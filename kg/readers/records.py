@@ -39,11 +39,22 @@ def to_recipe(value: object) -> Recipe:
 def _converter(record: Record) -> Callable[[Record], Recipe] | None:
     if isinstance(record.get("ingredients"), list) and "@type" not in record:
         return _plain
+    if _parts_key(record):
+        return _plain
     for dialect in _DIALECTS:
         if dialect.matches(record):
             convert: Callable[[Record], Recipe] = dialect.to_recipe
             return convert
     return _plain if any(keys.field_named(str(key)) == "ingredients" and _is_plural(key) for key in record) else None
+
+
+def _parts_key(record: Record) -> str | None:
+    """Return the key of the parts of one dish, each of which has its own ingredients."""
+    for key in () if "ingredients" in record else ("parts", "components", "sections", "groups"):
+        parts = record.get(key)
+        if isinstance(parts, list) and parts and all(isinstance(one, dict) and "ingredients" in one for one in parts):
+            return key
+    return None
 
 
 def _is_plural(key: object) -> bool:
@@ -55,6 +66,10 @@ def _plain(record: Record) -> Recipe:
     """Lists are kept exactly as given, since the output refers to their members by index."""
     report = _ADAPTATION_KEYS if {"swaps", "solved"} <= record.keys() else ()
     rest = {str(key): value for key, value in record.items() if key not in report}
+    if key := _parts_key(rest):
+        parts = rest.pop(key)
+        methods = (part[name] for part in parts if (name := _key_of("steps", part)))
+        rest = {"steps": list(schema_org.step_texts(list(methods))) or None, **rest, "ingredients": parts}
     line_key, step_key = _key_of("ingredients", rest), _key_of("steps", rest)
     if line_key is None:
         raise InputError('"ingredients" is missing')

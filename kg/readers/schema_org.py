@@ -129,7 +129,7 @@ def _lines(value: object, depth: int = 0) -> Iterator[str]:
 def _lines_of_object(member: Record, depth: int) -> Iterator[str]:
     """An object is a named group, one ingredient in parts, or a table from headings to lists or foods to amounts."""
     lowered = {key.lower(): part for key, part in member.items()} | dict(member)
-    if inner := fields.first(lowered, "itemListElement", "ingredients", "recipeIngredient", "items", "@list"):
+    if inner := fields.first(lowered, "itemListElement", "ingredients", "recipeIngredient", "items", "list", "@list"):
         yield from map(fields.heading, fields.texts(fields.first(lowered, "name", "title", "group", "section"))[:1])
         yield from _lines(inner, depth + 1)
     elif line := ingredient_line(lowered):

@@ -1,11 +1,12 @@
 """From files, folders, archives, URLs and standard input to the reader of each format."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -110,6 +111,9 @@ class SourceReader:
             yield Skipped(storable(str(source)), reason(error))
 
     def _contents(self, document: Document, expected: bool) -> Iterator[Found]:
+        if document.opening.lstrip().startswith("```") and len(document.head) < HEAD_SIZE:
+            # As copied from a chat or a README. Its text is without the fence.
+            document = replace(document, stream=io.BytesIO(document.text().encode(errors="replace")))
         if office := formats.office_format(document):
             yield from self._read(office, document)
         elif refusal := None if self.input_format and not formats.is_binary(document) else formats.refusal(document):

@@ -9,7 +9,8 @@ from kg.readers import cells, clues, facts, fields, keys, plain_text
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section
 
-_NAME_HEADERS = ("item", "items", "name", "food", "product", "what")
+NAME_HEADERS = ("item", "items", "food", "product", "what")
+"""Beside a column of amounts, these head the ingredients."""
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(?:-\d{2,4})?|[A-Z][a-z]{2}-\d{1,2}|\d{4}-\d\d-\d\d.*")
 
 
@@ -32,12 +33,15 @@ def measure(amount: str, unit: str, header: str = "") -> str:
     if _DATE.fullmatch(amount):
         raise InputError(f"the amount {amount!r} is a date, as a spreadsheet makes of 1/2; format the column as text")
     if amount and not unit and not any(map(str.isalpha, amount)):
-        unit = next((word for word in re.findall(r"[^\W\d_]+", header)[-1:] if clues.is_unit(word)), "").lower()
+        words = re.findall(r"[^\W\d_]+", header.lower())[-1:]
+        unit = next(
+            (word for word in words if clues.is_unit(word) and word not in ("quantity", "measure", "amount")), ""
+        )
     return f"{amount} {unit}".strip()
 
 
 def _role(header: str) -> str | None:
-    if keys.plain(header) in _NAME_HEADERS or clues.section_named(header) is Section.INGREDIENTS:
+    if keys.plain(header) in (*NAME_HEADERS, "name") or clues.section_named(header) is Section.INGREDIENTS:
         return "ingredients"
     return keys.column_named(header) or keys.field_named(header)
 

@@ -111,8 +111,6 @@ def _top_rows(document: Document, delimiter: str) -> list[Cells]:
 
 def _header(document: Document) -> _Header | None:
     """The delimiter and the row under which the most fields are recognised."""
-    if "ingredient" not in document.opening.lower() and "need" not in document.opening.lower() and not document.columns:
-        return None
     headers = []
     for delimiter in _DELIMITERS:
         rows = _top_rows(document, delimiter)[:_ROWS_ABOVE_HEADER]
@@ -144,6 +142,9 @@ def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
             columns[name] = [index for index, header in enumerate(known) if header == best][
                 : None if known is stems else 1
             ]
+    if "amount" in columns and "ingredients" not in columns:
+        named = [n for n, header in enumerate(headers) if header in table_rows.NAME_HEADERS]
+        columns |= {"ingredients": named[:1]} if named else {}
     free = [(n, header) for n, header in enumerate(headers) if not keys.field_named(header) and row[n][-1:] != "."]
     asked = {name: [n for n, header in free if pattern.search(header)][:1] for name, pattern in _QUESTIONS.items()}
     asked = {name: indexes for name, indexes in asked.items() if indexes}
@@ -181,7 +182,23 @@ def _read_card(document: Document, header: _Header | None) -> Iterator[Found]:
     text = document.text()
     limits.check_text(text)
     reader = _reader(io.StringIO(re.sub(r"\Asep=.$", "", text, flags=re.M)), delimiter)
-    yield from outline.read(table_rows.blocks((reader.line_num, row) for row in reader), document)
+    rows = [(reader.line_num, row) for row in reader]
+    for card in _cards(rows):
+        yield from outline.read(table_rows.blocks(card), document)
+
+
+def _cards(rows: list[tuple[int, Cells]]) -> list[list[tuple[int, Cells]]]:
+    """Return the sheet, or each of its columns with the labels, if it has a title and ingredients in each."""
+    wide = {
+        keys.field_named(row[0]): len(row)
+        for _, row in rows
+        if sum(map(bool, row)) > 2 and not keys.column_named(row[1])
+    }
+    if not {"title", "ingredients"} <= wide.keys():
+        return [rows]
+    columns = range(1, min(max(len(row) for _, row in rows), limits.RECIPES_ON_A_PAGE))
+    filled = (n for n in columns if any("".join(row[n : n + 1]) for _, row in rows))
+    return [[(line, [*row[:1], *row[n : n + 1]]) for line, row in rows] for n in filled]
 
 
 def _no_header(document: Document) -> str:
@@ -247,8 +264,8 @@ def _gathered(header: _Header, rows: Iterable[NumberedRow]) -> Iterable[list[Num
     recipes: dict[object, list[NumberedRow]] = {}
     for group in _adjoining(header, rows):
         line, row = group[0]
-        name = isinstance(row, list) and _is_one_line(header, row) and _name(header, row)
-        recipes.setdefault(name or line, []).extend(group)
+        name = _name(header, row) if isinstance(row, list) and _is_one_line(header, row) else line
+        recipes.setdefault(name, []).extend(group)
     return recipes.values()
 
 
@@ -266,7 +283,9 @@ def _holds_one_line(cell: str) -> bool:
 def _name(header: _Header, row: Cells) -> str:
     """Return what tells a row's recipe from others. A plain "ID" beside a title may only number the rows."""
     has_own_id = any(keys.plain(header.cells[index]) != "id" for index in header.columns.get("id", ()))
-    title, id_ = (composed(header.cell(row, field)).casefold().strip(". ") for field in ("title", "id"))
+    title, id_ = (
+        re.sub(r"[\W_]", "", composed(_detail(header.cell(row, field))).casefold()) for field in ("title", "id")
+    )
     if "title" in header.columns and (header.has_line_rows or "steps" not in header.columns) and not has_own_id:
         return title
     return f"{title}\n{id_}" if title or id_ else ""
@@ -303,7 +322,12 @@ def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
     )
     recipe = Recipe(
         ingredients=tuple(lines),
-        steps=tuple(step for cell in methods if not (by_line and fields.is_remark(cell)) for step in cells.steps(cell)),
+        steps=tuple(
+            step
+            for cell in methods
+            if not (by_line and fields.is_remark(cell.strip(" .")))
+            for step in cells.steps(cell)
+        ),
         unread=(*header.above, *(_strays(header, rows) if by_line else ())),
         title=_detail(header.cell(first, "title")),
         id=cells.number(_detail(ids.pop())) or None if len(ids) == 1 else None,
@@ -320,7 +344,11 @@ def _strays(header: _Header, rows: list[Cells]) -> Iterator[Unread]:
 
 
 def _detail(cell: str) -> str:
-    return "" if cells.is_missing(cell) else fields.squeeze(cell)
+    return (
+        ""
+        if cells.is_missing(cell)
+        else fields.squeeze(fields.without_markup(cell).replace("**", "").replace("\0", ""))
+    )
 
 
 def _pair(key: str, cell: str) -> tuple[str, object]:
@@ -356,11 +384,15 @@ def _line_rows(header: _Header, rows: list[Cells]) -> Iterator[str]:
             yield fields.heading(group)
         amount = next(((row[n], header.cells[n]) for n in header.columns.get("amount", ())), ("", ""))
         measure = table_rows.measure(amount[0], header.cell(row, "unit").strip(), amount[1])
-        remarks = (cell for index, cell in enumerate(row) if _is_remark(header, index, cell))
+        remarks = (cell.strip(" .") for index, cell in enumerate(row) if _is_remark(header, index, cell))
         if line := fields.measured(header.cell(row, "ingredients"), measure):
             yield fields.squeeze(", ".join([line, *remarks]))
 
 
 def _is_remark(header: _Header, index: int, cell: str) -> bool:
     """Return True for "finely chopped" in a column of notes or preparation."""
-    return fields.is_remark(cell) and keys.field_named(header.cells[index]) in ("notes", "steps", "prep_minutes")
+    return fields.is_remark(cell.strip(" .")) and keys.field_named(header.cells[index]) in (
+        "notes",
+        "steps",
+        "prep_minutes",
+    )

@@ -35,6 +35,11 @@ def _joined(above: Block, block: Block) -> str | None:
     if above.text and clues.is_only_measure(above.text) and _takes_amount(block.text):
         is_step = above.text.isdigit() and clues.look(block.text) in (clues.Look.ORDER, clues.Look.PROSE)
         return block.text if is_step and not clues.is_unit(block.text) else f"{above.text} {block.text}"
+    is_tail = block.text.startswith(",") or (
+        block.text in ("to serve", "to taste") and not clues.is_measured(above.text)
+    )
+    if is_tail and not block.gap:
+        return f"{above.text}, {block.text.lstrip(', ')}"
     if not block.gap and clues.is_remark(block.text) and clues.look(above.text) in (clues.Look.AMOUNT, clues.Look.NAME):
         return f"{above.text.rstrip(',')}, {block.text}"
     if clues.is_only_measure(block.text) and not block.gap and _awaits_amount(above):

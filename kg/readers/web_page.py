@@ -107,7 +107,7 @@ def _completed(recipe: Recipe, other: Recipe | None) -> Recipe:
         return recipe
     method = recipe if recipe.steps else other
     lacking = {name: getattr(other, name) for name in Recipe.__slots__ if not getattr(recipe, name)}
-    return replace(recipe, **lacking | {"steps": method.steps, "step_images": method.step_images})
+    return replace(replace(recipe, **lacking), steps=method.steps, step_images=method.step_images)
 
 
 def _by_site(text: str, address: str | None) -> Recipe | None:

@@ -73,7 +73,7 @@ def read_rtf(document: Document) -> Iterator[Found]:
 
     source = _RTF_ASIDES.sub(r"\\par ", decode(document.content()))
     with office_files.library_errors("RTF"):
-        text = rtf_to_text(re.sub(r"\\pntext\b", "", source), errors="replace")
+        text = rtf_to_text(re.sub(r"\\pntext\b", "", source), errors="replace")  # type: ignore[no-untyped-call]
     limits.require(len(text), limits.TEXT_SIZE, "characters of text")
     # A row of a table comes as "2|eggs|".
     text = re.sub(r"(?m)^.*\|$", lambda row: row[0].rstrip("|").replace("|", "\t"), text)

@@ -127,6 +127,43 @@ def test_a_refusal_names_its_cause(name, text, reason):
     assert reason in skipped.reason
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "lines", "steps"),
+    [
+        ("a.txt", "Rice\nIngredients\n1\nonion\n, chopped\n1\nl\nstock\nMethod\n1\nFry the onion.", 2, 1),
+        ("a.txt", "Rice\n1 cup rice\nDirections\nRinse it.\nAcme Studios\nBoil it.\nAcme Studios", 1, 2),
+        ("a.txt", "RICE\n\n1 c. butter     2 eggs\n\n   Cream butter and sugar.  Add eggs, then\nrice.  Bake.", 2, 1),
+        ("a.md", "# Rice\n1. Whisk together:\n    - 2 eggs\n    - 1 cup milk\n2. Stir in:\n    - 2 cups rice", 3, 2),
+        ("a.md", "# Rice\n## Ingredients\n- 1 cup rice\n## Steps\n1. Boil:\n    - 1 cup rice\n", 1, 2),
+        ("a.csv", 'Name,Rice,Tea\nIngredients,"rice\nsalt",tea\nMethod,Boil it.,Brew it.', 2, 1),
+        ("a.csv", "Recipe,Item,Quantity\nRice,rice,1 cup\n**RICE**,eggs,2\n", 2, 0),
+        (
+            "a.json",
+            '{"title": "Rice", "parts": [{"ingredients": ["rice"]}, {"ingredients": ["egg"], "steps": ["Fry."]}]}',
+            2,
+            1,
+        ),
+        ("a.json", '```json\n{"title": "Rice", "ingredients": ["rice"]}\n```', 1, 0),
+    ],
+)
+def test_odd_shapes(name, text, lines, steps):
+    recipe = next(read_text(text, name))
+    assert (recipe.title.lower(), len(recipe.ingredients), len(recipe.steps), recipe.unread) == (
+        "rice",
+        lines,
+        steps,
+        (),
+    )
+
+
+def test_the_report_of_an_adapted_recipe_is_no_part_of_it():
+    report = "## Changes\n<!-- cookgraph: changes -->\n- was: 50 g walnuts"
+    record = '{"ingredients": ["seeds"], "solved": true, "swaps": [{"was": "50 g walnuts"}]}'
+    for text in (f"# Cake\n## Ingredients\n- seeds\n\n{report}", record):
+        [recipe] = read_text(text)
+        assert "walnuts" not in words_held(recipe)
+
+
 def test_cooklang_without_braces():
     [recipe] = read_text("Boil @water and @salt.")
     assert recipe.ingredients == ("water", "salt")
