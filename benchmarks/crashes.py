@@ -25,6 +25,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -196,6 +197,7 @@ def prepare(names: list[str]) -> None:
     shutil.copy(FOODON, "foodon.owl")
     # Small batches give a small job many writes to be stopped between, both transactions and bulk loads.
     pipeline.BATCH, sharding.RECIPES_A_SHARD, embedded._BULK = 5, 10, 1500
+    import_module("pyshacl")
     list(FlowParser(Knowledge(load_lexicon())).parse([Recipe(ingredients=("1 egg",), steps=("Fry the egg.",))]))
     if any("backup.zip" in CASES[name].words for name in names):
         finish(command("backup backup.zip", str(starting_store("stocked"))))

@@ -25,8 +25,7 @@ _DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished"}
 def all_quads(store: Store) -> Iterator[Quad]:
     """Stream the whole store, graph by graph."""
     for graph in graphs.ALL:
-        for triple in store.triples(graph):
-            yield Quad(triple.subject, triple.predicate, triple.object, graph)
+        yield from store.quads(graph)
 
 
 def write_backup(store: Store, folder: Path, target: Path) -> None:

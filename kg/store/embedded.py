@@ -56,7 +56,11 @@ class EmbeddedStore:
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
         """Stream all of one graph."""
-        return (quad.triple for quad in self._graph().quads_for_pattern(None, None, None, graph))
+        return (quad.triple for quad in self.quads(graph))
+
+    def quads(self, graph: NamedNode) -> Iterator[Quad]:
+        """Stream all of one graph, with its name."""
+        return self._graph().quads_for_pattern(None, None, None, graph)
 
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:

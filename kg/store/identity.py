@@ -6,10 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import count
+from operator import attrgetter
 from pathlib import PurePath
 
 from kg.core.recipe import Recipe
+
+_all_but_file = attrgetter(*(field.name for field in fields(Recipe) if field.name != "file"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +31,9 @@ class Identity:
 
 def identify(recipe: Recipe, source: str | None = None) -> Identity:
     """Return the identity that a recipe has unless another one already holds its key."""
-    source = source or PurePath(recipe.file or "").name.removesuffix(".gz")
+    source = source or _source_name(recipe.file)
     key = recipe.url or (f"{source}#id={recipe.id}" if recipe.id else f"{source}#title={recipe.title}")
-    everything = [
-        repr(value) for field in fields(recipe) if field.name != "file" and (value := getattr(recipe, field.name))
-    ]
+    everything = [repr(value) for value in _all_but_file(recipe) if value]
     return Identity(
         id=make_id(key),
         key=key,
@@ -56,6 +58,11 @@ def alternative_ids(key: str, title: str, skipping: int = 0) -> Iterator[str]:
         first = f"{_slug(title)}-{_digest(key, title)[:8]}"
         yield first
     yield from (f"{first}-{number}" for number in count(2 + skipping))
+
+
+@lru_cache(maxsize=1)
+def _source_name(file: str | None) -> str:
+    return PurePath(file or "").name.removesuffix(".gz")
 
 
 def _slug(name: str) -> str:

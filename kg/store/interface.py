@@ -38,6 +38,9 @@ class Store(Protocol):
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
         """Stream all of one graph."""
 
+    def quads(self, graph: NamedNode) -> Iterator[Quad]:
+        """Stream all of one graph, with its name."""
+
     def writing(self, progress: Progress) -> AbstractContextManager[None]:
         """Become the one writer. Inside the block, queries see what `apply` has written."""
 

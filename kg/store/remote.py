@@ -81,6 +81,10 @@ class RemoteStore:
         for batch in batched((NamedNode(iri) for (iri,) in select(self, "graph-subjects", graph=graph)), 1000):
             yield from (Triple(*row) for row in solutions(self, "graph-statements", graph=graph, subjects=batch))
 
+    def quads(self, graph: NamedNode) -> Iterator[Quad]:
+        """Stream all of one graph, with its name."""
+        return (Quad(triple.subject, triple.predicate, triple.object, graph) for triple in self.triples(graph))
+
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
         """Become this machine's one writer, and first send the rest of a change that was cut short."""

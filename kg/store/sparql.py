@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QuerySolutions
 
+from kg.core.batches import batched
 from kg.core.errors import StoreError
 from kg.resources import bundled
 from kg.store.interface import Store
@@ -42,17 +43,17 @@ def tokens(sparql: str) -> Iterator[str]:
 
 
 def words(sparql: str) -> list[str]:
-    """The keywords, variables and prefixed names of a query, without its comments, literals and IRIs."""
+    """List the keywords, variables and prefixed names of a query, but not its comments, literals and IRIs."""
     return [match[1] for match in _WORD.finditer(sparql) if match[1]]
 
 
 def keywords(sparql: str) -> list[str]:
-    """The bare words of a query, in order and in upper case."""
+    """List the bare words of a query, in order and in upper case."""
     return [word.upper() for word in words(sparql) if word.isalpha()]
 
 
 def has_keyword(sparql: str, keyword: str) -> bool:
-    """Whether a query has a bare word. Most long ones lack it even as text, and then need not be read."""
+    """Tell whether a query has a bare word. Most long ones lack it even as text, and then need not be read."""
     return keyword in sparql.upper() and keyword in keywords(sparql)
 
 
@@ -66,7 +67,7 @@ def with_prefixes(sparql: str) -> str:
 
 
 def split_prologue(sparql: str) -> tuple[str, str]:
-    """The PREFIX and BASE declarations of a SELECT, and the rest."""
+    """Split a SELECT into its PREFIX and BASE declarations and the rest."""
     start = next((match.start() for match in _WORD.finditer(sparql) if (match[1] or "").upper() == "SELECT"), 0)
     return sparql[:start], sparql[start:]
 
@@ -101,14 +102,19 @@ def solutions(store: Store, name: str, /, **parameters: Parameter) -> QuerySolut
 
 
 def select(store: Store, name: str, /, **parameters: Parameter) -> Iterator[Row]:
-    """Like `solutions`, with each term as plain text."""
+    """Run an internal query, and yield its rows as plain text."""
     for solution in solutions(store, name, **parameters):
         yield tuple([getattr(term, "value", "") for term in solution])
 
 
+def select_nodes(store: Store, name: str, parameter: str, values: Iterable[NamedNode]) -> list[NamedNode]:
+    """Run a query with one column of IRIs for any number of values. Virtuoso refuses a few thousand at once."""
+    return [NamedNode(iri) for batch in batched(values, 1000) for (iri,) in select(store, name, **{parameter: batch})]
+
+
 @contextmanager
 def scans(store: Store, *names: str) -> Iterator[list[Iterator[list[str]]]]:
-    """Like `select`, for queries with millions of rows of IRIs. They run at once, since writing CSV needs no GIL."""
+    """Run internal queries with millions of rows of IRIs, all at once, since writing CSV needs no GIL."""
     with tempfile.TemporaryDirectory(prefix="cookgraph-") as folder, ExitStack() as files:
 
         def spool(name: str) -> Path:
@@ -122,6 +128,6 @@ def scans(store: Store, *names: str) -> Iterator[list[Iterator[list[str]]]]:
 
 
 def data_operation(verb: str, graph: NamedNode, statements: Iterable[str]) -> str:
-    """An INSERT DATA or DELETE DATA operation for some N-Triples statements."""
+    """Write an INSERT DATA or DELETE DATA operation for some N-Triples statements."""
     body = "\n".join(statements)
     return f"{verb} DATA {{ GRAPH {graph} {{\n{body}\n}} }}"

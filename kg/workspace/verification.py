@@ -11,12 +11,12 @@ from kg.core.progress import Progress
 from kg.flow.validate import faults
 from kg.resources import bundled
 from kg.store import graphs
-from kg.store.backup import all_quads
 from kg.store.excerpt import excerpt
 from kg.store.flow_reader import flows_in
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.sparql import select, solutions
 from kg.workspace.reader import WorkspaceReader
+from kg.workspace.refresh import ontology_triples
 from kg.workspace.verdicts import verdict_corrections
 
 SHAPE_SAMPLE = 200
@@ -38,10 +38,16 @@ def verify(workspace: WorkspaceReader, progress: Progress) -> list[str]:
     if int(total) != statements:
         problems.append(f"{int(total) - statements:,} statements among the recipes belong to no recipe")
     problems += (f"{iri}: its target is not stored" for (iri,) in select(store, "annotations-adrift"))
+    [(stored_terms,)] = select(store, "triple-count", graph=graphs.ONTOLOGY)
+    if int(stored_terms) != (wanted := len(ontology_triples(workspace.knowledge))):
+        problems.append(f"The store has {int(stored_terms):,} statements of the lexicon, which has {wanted:,}")
     progress("Checking the shapes", 0)
-    if len(recipes) <= SHAPE_SAMPLE:
-        return problems + shape_violations(quad for quad in all_quads(store) if quad.graph_name != graphs.FOODON)
-    return problems + shape_violations(excerpt(store, random.Random(0).sample(recipes, SHAPE_SAMPLE)))
+    own = sorted(iri for (iri,) in select(store, "graph-subjects", graph=graphs.USER))
+    return problems + shape_violations(excerpt(store, _sample(recipes), _sample(list(map(NamedNode, own)))))
+
+
+def _sample(nodes: list[NamedNode]) -> list[NamedNode]:
+    return random.Random(0).sample(nodes, min(len(nodes), SHAPE_SAMPLE))
 
 
 def _recipe_problems(workspace: WorkspaceReader, iri: NamedNode, stored: set[Triple]) -> Iterator[str]:

@@ -14,14 +14,13 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
+from kg.store.sparql import select_nodes
 from kg.vocabulary import FOOD, RDF, SCHEMA
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over
 from kg.workspace.statements import add_recipes
 from kg.workspace.sub_recipes import relink, withdraw
 
-_TERMS_A_QUERY = 1000
-"""Virtuoso refuses a VALUES block of a few thousand."""
 _USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
 """Removing from these graphs may leave a food or a ranking run without a use."""
 
@@ -45,7 +44,7 @@ class Writer:
     def commit(self, change: Change) -> None:
         """Apply a change, all or nothing, with descriptions of the foods that it brings in."""
         foods = {FOOD[food.key]: food for food in sorted(change.foods) if food.key not in self._described}
-        for described in self._nodes("foods-described", "foods", list(foods)):
+        for described in select_nodes(self._store, "foods-described", "foods", list(foods)):
             foods.pop(described, None)
         for food in foods.values():
             change.add(graphs.FOODS, describe_food(food, self.workspace.knowledge))
@@ -63,7 +62,7 @@ class Writer:
         """Store recipes, in one transaction that also removes the versions that they replace and applies `change`."""
         by_iri = {NamedNode(recipe.iri): recipe for recipe in recipes}
         change = Change() if change is None else change
-        if nodes := self._nodes("recipe-nodes", "recipes", list(by_iri)):
+        if nodes := select_nodes(self._store, "recipe-nodes", "recipes", list(by_iri)):
             replaced = sorted({node.value.rpartition("/")[0] for node in nodes})
             carry_over(self._store, [by_iri[NamedNode(iri)] for iri in replaced], change)
             self._forget(list(map(NamedNode, replaced)), nodes, change)
@@ -71,8 +70,10 @@ class Writer:
 
     def remove_recipes(self, recipes: Sequence[NamedNode]) -> None:
         """Remove recipes with their nodes and annotations. The user's own statements stay."""
-        nodes = self._nodes("recipe-nodes", "recipes", recipes)
-        change = Change().forget(graphs.ANNOTATIONS, self._nodes("annotations-on", "nodes", [*recipes, *nodes]))
+        nodes = select_nodes(self._store, "recipe-nodes", "recipes", recipes)
+        change = Change().forget(
+            graphs.ANNOTATIONS, select_nodes(self._store, "annotations-on", "nodes", [*recipes, *nodes])
+        )
         self.commit(self._forget(recipes, nodes, change))
 
     def load_recipes(self, quads: Iterable[Quad], foods: Iterable[Food]) -> None:
@@ -102,8 +103,3 @@ class Writer:
         change.remove(graphs.RECIPES, (Triple(recipe, RDF.type, SCHEMA.Recipe) for recipe in recipes))
         withdraw(self._store, change)
         return change.forget(graphs.VERDICTS, [*nodes, *recipes]).forget(graphs.RECIPES, [*nodes, *recipes])
-
-    def _nodes(self, query: str, parameter: str, values: Sequence[NamedNode]) -> list[NamedNode]:
-        """Run a query with one column of IRIs, for any number of values."""
-        batches = batched(values, _TERMS_A_QUERY)
-        return [NamedNode(iri) for batch in batches for (iri,) in self.workspace.select(query, **{parameter: batch})]
