@@ -10,7 +10,8 @@ from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.flow.summary import flow_json
-from kg.ingest.intake import IngestReport
+from kg.ingest.intake import IngestReport, Item
+from kg.ingest.line_blocks import LineBlock, is_json_lines, line_blocks
 from kg.ingest.pipeline import Ingest
 from kg.ingest.sharding import ShardReport, write_shards
 from kg.linked.loading import load_rdf, split_rdf
@@ -112,9 +113,17 @@ class Recipes(Base):
             >>> graph.write_shards("shards", {"title": "Ice", "ingredients": ["1 cup water"]}, workers=1).recipes
             1
         """
+
+        def items() -> Iterator[Item | LineBlock]:
+            for each in sources:
+                if isinstance(each, str | os.PathLike) and input_format in (None, "jsonl") and is_json_lines(each):
+                    yield from line_blocks(os.fspath(each))
+                else:
+                    yield from read_all([each], input_format, columns)
+
         return write_shards(
             self._unrefreshed_workspace,
-            read_all(sources, input_format, columns),
+            items(),
             Path(folder),
             source=source,
             compress=compress,

@@ -44,6 +44,13 @@ class IngestReport:
         )
 
 
+def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
+    """Give a recipe, or a ready-made flow, its identity."""
+    if isinstance(item, Flow):
+        return Submission(item, identify(item.recipe, source), given=True)
+    return Submission(item, identify(item, source))
+
+
 class Intake:
     """Takes in the items of one ingest. It calls `on_progress` now and then."""
 
@@ -88,16 +95,13 @@ class Intake:
 
     def _submissions(self, items: Iterable[Item]) -> Iterator[Submission]:
         for number, item in enumerate(items, 1):
-            match item:
-                case Skipped():
-                    _log.warning("Skipped %s", item)
-                    self._skipped.append(item)
-                case Submission():
-                    yield item
-                case Flow():
-                    yield Submission(item, identify(item.recipe, self._source), given=True)
-                case Recipe():
-                    self._unread.add(item)
-                    yield Submission(item, identify(item, self._source))
+            if isinstance(item, Skipped):
+                _log.warning("Skipped %s", item)
+                self._skipped.append(item)
+            else:
+                submission = item if isinstance(item, Submission) else submission_of(item, self._source)
+                if isinstance(submission.item, Recipe):
+                    self._unread.add(submission.item)
+                yield submission
             if number % _READ_BETWEEN_REPORTS == 0:
                 self._on_progress()

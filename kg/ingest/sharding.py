@@ -1,12 +1,13 @@
-"""Parses recipes into N-Quads shards. Workers write the files, so this process only reads and deduplicates."""
+"""Parses recipes into N-Quads shards. Workers write the files, so this process does little but deduplicate."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from filelock import FileLock, Timeout
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
@@ -17,6 +18,7 @@ from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.ingest.intake import IngestReport, Intake, Item
 from kg.ingest.known import ScratchRecipes
+from kg.ingest.line_blocks import LineBlock
 from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shard_name, shards_in, write_shard
 from kg.store import graphs
 from kg.store.about import StoreMetadata
@@ -49,7 +51,7 @@ class ShardReport:
 
 def write_shards(
     workspace: WorkspaceReader,
-    items: Iterable[Item],
+    items: Iterable[Item | LineBlock],
     folder: Path,
     *,
     source: str | None,
@@ -88,13 +90,13 @@ class _ShardRun:
         self._recipes: list[Path] = []
         self._done = self._reused = 0
 
-    def run(self, items: Iterable[Item], source: str | None) -> ShardReport:
+    def run(self, items: Iterable[Item | LineBlock], source: str | None) -> ShardReport:
         for path in shards_in(self._folder):
             if path.name.startswith(f"{KNOWLEDGE}."):
                 path.unlink()
         with closing(ScratchRecipes()) as known:
             intake = Intake(known, self._workspace.lexicon, source, self._show_progress)
-            jobs = self._recipe_jobs(intake, known, items)
+            jobs = self._recipe_jobs(intake, known, self._read(items, source))
             for batch in self._write(partial(_write_recipes, self._snapshot, self._versions.base), jobs):
                 self._done += len(batch)
                 self._show_progress()
@@ -109,6 +111,15 @@ class _ShardRun:
         return ShardReport(
             folder=str(self._folder), recipes=inputs.added, files=names, reused=self._reused, inputs=inputs
         )
+
+    def _read(self, items: Iterable[Item | LineBlock], source: str | None) -> Iterator[Item]:
+        """Yield the items in order, with what the workers read in each block."""
+        for are_blocks, run in groupby(items, lambda item: isinstance(item, LineBlock)):
+            if are_blocks:
+                for _, found in self._pool.map(partial(LineBlock.read, source=source), cast(Iterable[LineBlock], run)):
+                    yield from found
+            else:
+                yield from cast(Iterable[Item], run)
 
     def _recipe_jobs(
         self, intake: Intake, known: ScratchRecipes, items: Iterable[Item]

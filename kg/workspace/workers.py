@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from kg.core.errors import CookgraphError, MissingExtraError
 from kg.core.process import claim_process
@@ -73,6 +73,13 @@ def _load(snapshot: KnowledgeSnapshot) -> Knowledge:
     return knowledge
 
 
+@dataclass(frozen=True)
+class _Task(Generic[_Batch, _Result]):
+    batch: _Batch
+    future: Future[_Result]
+    executor: Executor
+
+
 class WorkerPool:
     """Processes, of which `width` work at once. `start` gives an executor, and a new one after a process has died."""
 
@@ -83,40 +90,44 @@ class WorkerPool:
 
     def map(self, work: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> Iterator[tuple[_Batch, _Result]]:
         """Yield each batch with its result, in order. Unlike an executor's `map`, it reads only a few ahead."""
-        running: deque[tuple[_Batch, Future[_Result]]] = deque()
+        running: deque[_Task[_Batch, _Result]] = deque()
         for batch in batches:
-            running.append((batch, self._submit(work, batch)))
-            while running and (len(running) > _AHEAD * self._width or running[0][1].done()):
+            running.append(self._submit(work, batch))
+            while running and (len(running) > _AHEAD * self._width or running[0].future.done()):
                 yield self._take_first(work, running)
         while running:
             yield self._take_first(work, running)
 
-    def _submit(self, work: Callable[[_Batch], _Result], batch: _Batch) -> Future[_Result]:
+    def _submit(self, work: Callable[[_Batch], _Result], batch: _Batch) -> _Task[_Batch, _Result]:
         try:
-            return self._executor.submit(work, batch)
-        except BrokenExecutor as error:
-            failed: Future[_Result] = Future()
-            failed.set_exception(error)
-            return failed
+            return _Task(batch, self._executor.submit(work, batch), self._executor)
+        except BrokenExecutor:
+            self._restart()
+            return self._submit(work, batch)
 
     def _take_first(
-        self, work: Callable[[_Batch], _Result], running: deque[tuple[_Batch, Future[_Result]]]
+        self, work: Callable[[_Batch], _Result], running: deque[_Task[_Batch, _Result]]
     ) -> tuple[_Batch, _Result]:
-        """Wait for the oldest batch. If a process has died, all that is unfinished goes to new ones."""
-        while isinstance(running[0][1].exception(), BrokenExecutor):
-            if self._restarts == _RESTARTS:
-                raise CookgraphError(
-                    "Worker processes keep dying, perhaps for lack of memory. What was done so far is kept: "
-                    "run the same command again to go on, with fewer --workers."
-                )
-            _log.warning("A worker process died. Its work is being done again.")
-            self._restarts += 1
-            self._executor = self._start()
-            for index, (batch, future) in enumerate(list(running)):
-                if future.exception():
-                    running[index] = batch, self._submit(work, batch)
-        batch, future = running.popleft()
-        return batch, future.result()
+        """Wait for the oldest batch. If a process has died, all that was lost with it goes to new ones."""
+        while isinstance(running[0].future.exception(), BrokenExecutor):
+            broken = running[0].executor
+            if broken is self._executor:
+                self._restart()
+            for index, task in enumerate(list(running)):
+                if task.executor is broken and task.future.exception():
+                    running[index] = self._submit(work, task.batch)
+        task = running.popleft()
+        return task.batch, task.future.result()
+
+    def _restart(self) -> None:
+        if self._restarts == _RESTARTS:
+            raise CookgraphError(
+                "Worker processes keep dying, perhaps for lack of memory. What was done so far is kept: "
+                "run the same command again to go on, with fewer --workers."
+            )
+        _log.warning("A worker process died. Its work is being done again.")
+        self._restarts += 1
+        self._executor = self._start()
 
 
 def worker_pool(count: int | None, dask: str | None) -> AbstractContextManager[WorkerPool]:
