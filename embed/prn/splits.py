@@ -53,6 +53,7 @@ class TrainingSplit:
         return QuestionMaker(self.library, procedures, matched=not self.given)
 
     def _count(self, procedures: Sequence[int], wanted: int) -> int:
+        wanted = wanted if self.most_recipes is None else self.most_recipes * len(self.tasks)
         return min(MOST, -(-wanted // max(len(procedures) * len(self.tasks), 1)))
 
 

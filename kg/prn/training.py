@@ -22,8 +22,8 @@ from kg.prn.words import load_vectors
 
 HELD_BACK = 0.15
 """The share of the recipes for validation, and again for the test."""
-QUESTION_RECIPES = 350
-"""Beside the state task, an epoch asks about so many recipes. A question costs as much as four recipes' states."""
+QUESTION_RECIPES = 100
+"""Beside the state task, an epoch asks about so many recipes. A question costs as much as six recipes' states."""
 STATE_VALIDATION_RECIPES = 1500
 
 
