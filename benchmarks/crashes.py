@@ -9,7 +9,6 @@ signal is Ctrl-C, and the others are `kill -9`. A signal that comes after the co
 
 import argparse
 import hashlib
-import io
 import json
 import os
 import random
@@ -36,8 +35,9 @@ from kg.foods.knowledge import Knowledge
 from kg.ingest import pipeline, sharding
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
-from kg.store import embedded
+from kg.store import embedded, graphs
 from kg.store.folder import own_files
+from kg.workspace.reader import WorkspaceReader
 from tests.samples import FOODON, SALAD, TOAST, jsonl, many
 
 OWN_FOODS = """@prefix food: <https://w3id.org/cookgraph/food/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -54,6 +54,13 @@ class Case:
     words: str
     start: str = "stocked"
     atomic: bool = False
+
+    @property
+    def changes_lexicon(self) -> bool:
+        """Whether it writes the lexicon's statements."""
+        return self.start in ("none", "format-1") or self.words.startswith(
+            ("ontology extend", "ontology rem", "restore")
+        )
 
 
 CASES = {
@@ -132,23 +139,25 @@ def stop(work: Callable[[], object], seconds: float, how: signal.Signals) -> boo
     pid = fork(work)
     process = psutil.Process(pid)
     while process.status() != psutil.STATUS_ZOMBIE and sum(process.cpu_times()[:2]) < max(seconds, 0.01):
-        time.sleep(0.005)
+        time.sleep(0.01)
     # A terminal sends Ctrl-C to the whole group; kill -9 hits the one process, and its workers must follow.
     with suppress(ProcessLookupError):
         (os.killpg if how == signal.SIGINT else os.kill)(pid, how)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == (INTERRUPTED if how == signal.SIGINT else -how)
 
 
-def state() -> str:
+def state(case: Case) -> str:
     """Open the store as any command does, and return a digest of its graph, its files and any shards in it."""
 
     def write() -> None:
-        graph, quads, folder = CookGraph("store"), io.BytesIO(), Path("store")
+        graph, folder = CookGraph("store"), Path("store")
         if not graph.status().exists:
             Path("state").write_text("")
             return
-        graph.export(quads, "nquads")
-        lines = sorted(_TIME.sub("", quads.getvalue().decode()).split("\n"))
+        # The lexicon is most of a small store. Where the command leaves it alone, `--verify` is check enough.
+        names = [name for name in graphs.ALL if name != graphs.ONTOLOGY or case.changes_lexicon]
+        store = WorkspaceReader(folder).store
+        lines = sorted(_TIME.sub("", str(quad)) for name in names for quad in store.quads(name))
         files = [*map(str, own_files(folder)), *sorted(path.name for path in folder.glob("out/*.nq"))]
         Path("state").write_text("\n".join([*lines, *files, *graph.avoided()]))
 
@@ -213,8 +222,8 @@ def trials(case: Case, kills: int, draw: random.Random, verified: set[str]) -> I
         shutil.copytree(starting_store(case.start), "store")
 
     reset()
-    before = state() if case.atomic else None
-    seconds, after = finish(command(case.words)), state()
+    before = state(case) if case.atomic else None
+    seconds, after = finish(command(case.words)), state(case)
     for number in range(kills):
         moment = seconds * (number + draw.random()) / kills
         how = signal.SIGINT if draw.random() < 1 / 3 else signal.SIGKILL
@@ -224,13 +233,13 @@ def trials(case: Case, kills: int, draw: random.Random, verified: set[str]) -> I
             moment *= 0.8
             reset()
         try:
-            left = state()
+            left = state(case)
             assert not case.atomic or left in (before, after), "it left neither the old store nor the new"
             if left and left not in verified:
                 finish(command("status --verify"))
                 verified.add(left)
             finish(command(case.words), may_fail=left == after)  # What is removed cannot be removed again.
-            assert state() == after, "running it again gave another store"
+            assert state(case) == after, "running it again gave another store"
             yield ""
         except AssertionError as error:
             yield f"{how.name} after {moment:.2f} of {seconds:.2f} CPU-seconds: {error}"

@@ -10,6 +10,8 @@ from kg.core.batches import batched
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
+from kg.readers import read, recipe_from_json
+from kg.readers.admission import admit, storable
 from kg.workspace.catalogue import find
 from kg.workspace.workspace import Workspace
 
@@ -24,14 +26,28 @@ class Base:
     """Opens a store. Nothing is written, or made, until a method has something to write."""
 
     def __init__(self, store: str | os.PathLike[str] | None = None, *, base: str | None = None) -> None:
-        """`store` is a folder or the URL of a SPARQL endpoint; by default `COOKGRAPH_STORE`, or the user's own store.
+        """Open a store.
 
-        `base` is the prefix of the IRIs of a store that is yet to be made.
+        Args:
+            store: A folder or the URL of a SPARQL endpoint; by default `COOKGRAPH_STORE`, or the user's own store.
+            base: The prefix of the IRIs of a store that is yet to be made.
+
+        Raises:
+            InputError: `base` is not an absolute IRI.
+            StoreError: A later cookgraph wrote the store.
+
+        Example:
+            >>> CookGraph("kitchen").status().exists
+            False
         """
         self._opened = Workspace(store, base)
 
     def close(self) -> None:
-        """Let go of the store's files."""
+        """Let go of the store's files. A `with` block does this at its end.
+
+        Example:
+            >>> graph.close()
+        """
         self._opened.store.close()
 
     def __enter__(self) -> Self:
@@ -54,11 +70,11 @@ class Base:
         return self._opened
 
     def _flow(self, recipe: RecipeLike) -> Flow:
-        """The flow of one recipe."""
+        """Return the flow of one recipe."""
         return self._resolve(recipe)[0]
 
     def _resolve(self, recipe: RecipeLike) -> tuple[Flow, str | None]:
-        """The flow of one recipe, and its id if it is a stored one."""
+        """Return the flow of one recipe, and its id if it is a stored one."""
         found = self._resolve_all([recipe])
         first = next(found, Skipped(str(recipe), "holds no recipe"))
         if isinstance(first, Skipped):
@@ -68,7 +84,7 @@ class Base:
         return first
 
     def _resolve_all(self, recipes: Iterable[RecipeLike]) -> Iterator[tuple[Flow, str | None] | Skipped]:
-        """Like `_resolve`, for every recipe of every file or folder named. Bad records come as `Skipped`."""
+        """Resolve every recipe of every file or folder named. Bad records come as `Skipped`."""
         workspace = self._workspace
         for recipe in recipes:
             if isinstance(recipe, str) and not _names_input(workspace, recipe):
@@ -82,9 +98,7 @@ class Base:
 def read_all(
     sources: Iterable[RecipeLike], input_format: str | None = None, columns: Mapping[str, str] | None = None
 ) -> Iterator[Recipe | Flow | Skipped]:
-    """The recipes in files, folders and URLs, and those that are given as they are."""
-    from kg.readers import read
-
+    """Yield the recipes in files, folders and URLs, and those that are given as they are."""
     for source in sources:
         if isinstance(source, Flow):
             yield source
@@ -95,10 +109,7 @@ def read_all(
 
 
 def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Skipped:
-    """A recipe that a program made has to pass all that one from a file does."""
-    from kg.readers import recipe_from_json
-    from kg.readers.admission import admit, storable
-
+    """Put a recipe that a program made through the checks that one from a file passes."""
     try:
         return admit(recipe, recipe.file) if isinstance(recipe, Recipe) else recipe_from_json(dict(recipe))
     except InputError as error:
@@ -107,14 +118,14 @@ def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Skipped:
 
 
 def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Flow | Skipped]:
-    """The items, in order, with a flow in the place of each recipe."""
+    """Yield the items, in order, with a flow in the place of each recipe."""
     for batch in batched(items, 200):
         flows = workspace.parser.parse([item for item in batch if isinstance(item, Recipe)])
         yield from (next(flows) if isinstance(item, Recipe) else item for item in batch)
 
 
 def _names_input(workspace: Workspace, name: str) -> bool:
-    """Whether a name is something to read. A stored recipe comes before a folder or a URL of the same name."""
+    """Tell whether a name is something to read. A stored recipe comes before a folder or a URL of the same name."""
     if name == "-" or os.path.isfile(name):  # noqa: PTH113 - Path raises on a title that is too long for a file name
         return True
     if not name.startswith(("http://", "https://")) and not (os.path.exists(name) and Path(name).name):  # noqa: PTH110

@@ -16,6 +16,7 @@ from kg.foods import extensions, review
 from kg.foods.extensions import Extension
 from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
 from kg.foods.review import FoodLink
+from kg.readers.download import fetch, is_url
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.folder import FOODON_FILE, LEXICON_FOLDER
@@ -36,7 +37,26 @@ class FoodKnowledge(Base):
     """What the store knows about foods. A change here refreshes all that was derived from the old knowledge."""
 
     def load_foodon(self, source: str | os.PathLike[str] | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
-        """Load FoodOn from an RDF/XML file or URL, plain or gzipped, and relink. By default, the official release."""
+        """Load FoodOn, and link the stored foods again. Its `owl:imports` are named in a warning, and not followed.
+
+        Args:
+            source: An RDF/XML file or URL, plain or gzipped; by default, the official release.
+            progress: Told what is being done.
+
+        Raises:
+            InputError: It cannot be read, or holds no FoodOn classes.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("small.owl").write_text(
+            ...     '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
+            ...     ' xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#" xmlns:owl="http://www.w3.org/2002/07/owl#">'
+            ...     '<owl:Class rdf:about="http://purl.obolibrary.org/obo/FOODON_03310351">'
+            ...     "<rdfs:label>butter</rdfs:label></owl:Class></rdf:RDF>"
+            ... )
+            >>> graph.load_foodon("small.owl").classes
+            1
+        """
         workspace = self._unrefreshed_workspace
         foodon = _compiled(OFFICIAL_RELEASE if source is None else source, progress)
         index = workspace.folder / FOODON_FILE
@@ -51,7 +71,24 @@ class FoodKnowledge(Base):
         return LoadedFoodOn(foodon.version, len(foodon))
 
     def extend_lexicon(self, file: str | os.PathLike[str], *, progress: Progress = silent) -> Extension:
-        """Copy a Turtle file into the store's lexicon, in the place of any earlier one of the same name."""
+        """Copy a Turtle file into the store's lexicon, and parse again the recipes that it touches.
+
+        Args:
+            file: Foods, names, actions or swaps. It takes the place of an earlier file of the same name.
+            progress: Told what is being done.
+
+        Raises:
+            InputError: It is not valid Turtle, or does not fit the lexicon.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("own.ttl").write_text(
+            ...     "<https://w3id.org/cookgraph/food/turnip> "
+            ...     '<http://www.w3.org/2004/02/skos/core#altLabel> "zorblat" .'
+            ... )
+            >>> graph.extend_lexicon("own.ttl").name
+            'own'
+        """
         workspace, path = self._unrefreshed_workspace, Path(file)
         kept = workspace.folder / LEXICON_FOLDER / f"{extensions.name_for(path)}.ttl"
         extensions.check(path, [other for other in workspace.lexicon_files if other != kept])
@@ -65,11 +102,36 @@ class FoodKnowledge(Base):
         return extensions.described(kept)
 
     def lexicon_extensions(self) -> list[Extension]:
-        """The user's lexicon files, in the order in which they apply."""
+        """List the user's lexicon files, in the order in which they apply.
+
+        Raises:
+            InputError: One of them is no longer valid Turtle.
+
+        Example:
+            >>> graph.lexicon_extensions()
+            []
+        """
         return [extensions.described(path) for path in self._opened.lexicon_files]
 
     def remove_lexicon_extension(self, name: str, *, progress: Progress = silent) -> None:
-        """Take one of the user's lexicon files out again, by its name or that of the file that it came from."""
+        """Take one of the user's lexicon files out again.
+
+        Args:
+            name: Its name, or that of the file that it came from.
+            progress: Told what is being done.
+
+        Raises:
+            NotFoundError: There is no such file.
+            InputError: Another of the user's files depends on it.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("own.ttl").write_text(
+            ...     "<https://w3id.org/cookgraph/food/turnip> "
+            ...     '<http://www.w3.org/2004/02/skos/core#altLabel> "zorblat" .'
+            ... )
+            >>> graph.remove_lexicon_extension(graph.extend_lexicon("own.ttl").name)
+        """
         workspace = self._unrefreshed_workspace
         files = {path.stem: path for path in workspace.lexicon_files}
         kept = files.get(name) or files.get(extensions.name_for(Path(name)))
@@ -83,26 +145,64 @@ class FoodKnowledge(Base):
             refresh(writer)
 
     def link(self, name: str, *, candidates: int = 5) -> FoodLink:
-        """The food that `name` means, its link, and the FoodOn classes with the most similar names."""
+        """Return the food that a name means, its link, and the FoodOn classes with the most similar names.
+
+        Args:
+            name: A food, as a recipe would write it.
+            candidates: How many classes to list. There are none until FoodOn is loaded.
+
+        Raises:
+            InputError: `name` names no food.
+
+        Example:
+            >>> graph.link("butter").link.iri
+            'http://purl.obolibrary.org/obo/FOODON_03310351'
+        """
         workspace = self._workspace
         food = review.food_named(name, workspace.knowledge)
         uses = sum(int(count) for (count,) in workspace.select("food-use-count", food=FOOD[food.key]))
         return review.reviewed(food, uses, workspace.knowledge, candidates)
 
     def doubtful_links(self, *, top: int = 20) -> list[FoodLink]:
-        """The most used foods whose link is missing or weak."""
+        """List the most used foods whose link is missing or weak.
+
+        Args:
+            top: How many to list at most.
+
+        Example:
+            >>> len(graph.doubtful_links(top=3)) <= 3
+            True
+        """
         workspace = self._workspace
         return review.doubtful(_uses(workspace).items(), workspace.knowledge, top)
 
     def link_corrections(self) -> list[FoodLink]:
-        """The links that the user has set."""
+        """List the links that the user has set.
+
+        Example:
+            >>> graph.link_corrections()
+            []
+        """
         workspace = self._workspace
         uses, knowledge = _uses(workspace), workspace.knowledge
         foods = sorted(food for food in uses if food.key in knowledge.corrections)
         return [review.reviewed(food, uses[food], knowledge) for food in foods]
 
     def correct_link(self, name: str, to: str | None, *, progress: Progress = silent) -> FoodLink:
-        """Link a food to the class with this IRI, id or label, or to none. It outlives re-ingest and a new FoodOn."""
+        """Set the link of a food. The correction outlives a new ingest and a new FoodOn.
+
+        Args:
+            name: A food, as a recipe would write it.
+            to: The IRI, id or label of a class, or None for no link.
+            progress: Told what is being done.
+
+        Raises:
+            InputError: `name` names no food, or `to` no class.
+
+        Example:
+            >>> graph.correct_link("leek", None).corrected
+            True
+        """
         workspace = self._workspace
         food = review.food_named(name, workspace.knowledge)
         target = OWL.Nothing if to is None else NamedNode(review.class_named(to, workspace.knowledge))
@@ -110,7 +210,19 @@ class FoodKnowledge(Base):
         return self.link(name, candidates=0)
 
     def remove_link_correction(self, name: str, *, progress: Progress = silent) -> FoodLink:
-        """Let cookgraph choose the link of a food again."""
+        """Let cookgraph choose the link of a food again.
+
+        Args:
+            name: A food, as a recipe would write it.
+            progress: Told what is being done.
+
+        Raises:
+            InputError: `name` names no food.
+
+        Example:
+            >>> graph.remove_link_correction("leek").corrected
+            False
+        """
         workspace = self._workspace
         food = review.food_named(name, workspace.knowledge)
         if food.key in workspace.knowledge.corrections:
@@ -119,8 +231,6 @@ class FoodKnowledge(Base):
 
 
 def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
-    from kg.readers.download import fetch, is_url
-
     if not isinstance(source, str) or not is_url(source):
         progress("Reading FoodOn", 0)
         return FoodOn.compile(source)
@@ -135,7 +245,7 @@ def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
 
 
 def _drop_if_broken(kept: Path) -> None:
-    """No writer can start while a lexicon file is unreadable, so such a file goes before the lock is taken."""
+    """Delete a lexicon file that is unreadable. No writer can start while it is there."""
     try:
         if kept.exists():
             extensions.described(kept)

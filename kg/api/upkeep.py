@@ -84,7 +84,6 @@ class Upkeep(Base):
             StoreError: There is no store.
 
         Example:
-            >>> from kg import CookGraph
             >>> small = CookGraph("small-store")
             >>> _ = small.ingest({"title": "Ice", "ingredients": ["1 cup water"]})
             >>> small.verify()

@@ -8,7 +8,6 @@ import click
 from kg.cli.options import Command, format_option, input_options, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
-from kg.readers import describe_unread
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -109,6 +108,8 @@ def _write_shards(graph: "CookGraph", folder: str, paths: tuple[str, ...], optio
 
 
 def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options: dict[str, Any]) -> None:
+    from kg.readers import describe_unread  # The readers would double the time of `--help`.
+
     done = skipped = 0
     for item in graph.parse(*paths, **options):
         if isinstance(item, Skipped):

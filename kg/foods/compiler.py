@@ -25,7 +25,7 @@ _NOT_FOOD = {
 
 
 def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str, Array]:
-    """The hierarchy and the searchable names of the live classes outside the agencies' code lists."""
+    """Pack the hierarchy and the searchable names of the live classes outside the agencies' code lists."""
     current = {iri: _successor(iri, classes) for iri in classes}
     parents = {iri: _followed(found.parents, current) - {iri} for iri, found in classes.items() if current[iri] == iri}
     above = {iri: set(steps_from(iri, parents.__getitem__)) for iri in parents}
@@ -49,7 +49,7 @@ def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str
 
 
 def _is_food_too(iri: str, parents: Mapping[str, set[str]], above: Mapping[str, set[str]]) -> bool:
-    """Whether a class under an agency's code also has a place of its own among the foods."""
+    """Tell whether a class under an agency's code also has a place of its own among the foods."""
     own = (parent for parent in parents[iri] if _AGENCY_BRANCH not in above[parent])
     return iri != _AGENCY_BRANCH and any(above[parent] & _FOOD_ROOTS for parent in own)
 
@@ -57,7 +57,7 @@ def _is_food_too(iri: str, parents: Mapping[str, set[str]], above: Mapping[str, 
 def _names(
     iris: list[str], classes: Mapping[str, OwlClass], above: Mapping[str, set[str]], lists: WordLists
 ) -> list[tuple[Words, int]]:
-    """Foods come before organisms, labels before synonyms, and plain labels before decorated ones."""
+    """List the searchable names: foods before organisms, labels before synonyms, plain labels before others."""
     ranked = []
     for number, iri in enumerate(iris):
         found, is_food = classes[iri], bool(above[iri] & _FOOD_ROOTS)
@@ -73,7 +73,7 @@ def _names(
 
 
 def _successor(iri: str, classes: Mapping[str, OwlClass]) -> str | None:
-    """`iri` if it is live, else the live class that replaced it."""
+    """Return `iri` if it is live, else the live class that replaced it."""
     seen = set()
     while iri in classes and iri not in seen:
         if not classes[iri].deprecated and not classes[iri].label.startswith("obsolete"):

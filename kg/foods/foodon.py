@@ -83,11 +83,11 @@ class FoodOn:
         return iri in self._numbers
 
     def label(self, iri: str) -> str | None:
-        """The label of a class."""
+        """Return the label of a class."""
         return self._labels[self._numbers[iri]] or None if iri in self else None
 
     def labelled(self, label: str) -> list[str]:
-        """The classes with just this label, in any case."""
+        """Find the classes with just this label, in any case."""
         wanted = label.casefold()
         return [iri for iri, own in zip(self._iris, self._labels, strict=True) if own.casefold() == wanted]
 
@@ -96,29 +96,29 @@ class FoodOn:
         return self._retired.get(iri, iri) or None
 
     def parents(self, iri: str) -> tuple[str, ...]:
-        """Its direct superclasses."""
+        """Return the direct superclasses of a class."""
         return self._related(self._parents, iri)
 
     def ancestors(self, iri: str) -> tuple[str, ...]:
-        """All its superclasses, nearest first."""
+        """Return all the superclasses of a class, nearest first."""
         return tuple(self.distances(iri))[1:]
 
     def distances(self, iri: str) -> Mapping[str, int]:
-        """The class and its ancestors, each with the fewest steps up to it. Empty for an unknown class."""
+        """Map a class and its ancestors to the fewest steps up to each. An unknown class has none."""
         if iri not in self._distances:
             self._distances[iri] = steps_from(iri, self.parents) if iri in self else {}
         return self._distances[iri]
 
     def sources(self, iri: str) -> tuple[str, ...]:
-        """What the class itself is said to derive from or be made with, and its taxon. Its ancestors may add more."""
+        """Return what a class itself derives from or is made with, and its taxon. Its ancestors may add more."""
         return self._related(self._sources, iri)
 
     def information(self, iri: str) -> float:
-        """The information content of a class: minus the log of the share of all classes that lie under it."""
+        """Return the information content of a class: minus the log of the share of all classes that lie under it."""
         return self._information[self._numbers[iri]]
 
     def search(self, words: Words, top: int) -> list["Hit"]:
-        """The food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
+        """Find the food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
         from kg.foods.search import Hit
 
         return [Hit(self._iris[n], self._labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]

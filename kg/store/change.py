@@ -40,7 +40,7 @@ class Change:
         return self.add_statements(graph, (f"{triple} ." for triple in triples), foods)
 
     def add_statements(self, graph: NamedNode, statements: Iterable[str], foods: Iterable[Food] = ()) -> "Change":
-        """Like `add`, for statements that are already written as N-Triples."""
+        """Add statements that are already written as N-Triples."""
         self.added[graph] += statements
         self.foods.update(foods)
         return self

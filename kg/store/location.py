@@ -6,13 +6,14 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from kg.store.embedded import EmbeddedStore
 from kg.store.interface import Store
 
 VARIABLE = "COOKGRAPH_STORE"
 
 
 def chosen(location: str | os.PathLike[str] | None) -> str:
-    """The store that was named, or else the one in the environment, or else the user's own.
+    """Return the store that was named, or else the one in the environment, or else the user's own.
 
     A folder is made absolute, so that it means the same to workers that start after a change of directory.
     """
@@ -21,14 +22,12 @@ def chosen(location: str | os.PathLike[str] | None) -> str:
 
 
 def locate(name: str) -> tuple[Store, Path]:
-    """The store at a `chosen` folder or URL, and the local folder that holds its settings, FoodOn index and model."""
+    """Open the store at a `chosen` folder or URL, and return it with the local folder that holds its files."""
     if _is_url(name):
-        from kg.store.remote import RemoteStore
+        from kg.store.remote import RemoteStore  # It loads Python's HTTP and TLS modules.
 
         folder = user_data_path("cookgraph") / "remote" / hashlib.sha256(name.encode()).hexdigest()[:16]
         return RemoteStore(name, folder), folder
-    from kg.store.embedded import EmbeddedStore
-
     folder = Path(name)
     return EmbeddedStore(folder), folder
 

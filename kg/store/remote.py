@@ -141,14 +141,14 @@ class RemoteStore:
             raise RolledBackError from error
 
     def publish(self) -> None:
-        """A server shows each write at once."""
+        """Do nothing: a server shows each write at once."""
 
     def catch_up(self) -> bool:
-        """Every query sees the server as it is, so there may always be something new."""
+        """Return True: every query sees the server as it is, so there may always be something new."""
         return True
 
     def close(self) -> None:
-        """Nothing is held between requests."""
+        """Do nothing: nothing is held between requests."""
 
     def _send_journal(self) -> None:
         try:

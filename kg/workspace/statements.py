@@ -76,7 +76,8 @@ def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
     """Add the statements about some recipes to a change."""
     for recipe in recipes:
         change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
-        change.add_statements(graphs.VERDICTS, getattr(recipe, "verdicts", ()))
+        if isinstance(recipe, StatedRecipe):
+            change.add_statements(graphs.VERDICTS, recipe.verdicts)
     return change
 
 
