@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kg.api.base import Base
 from kg.vocabulary import DEFAULT_BASE
-from kg.web.options import MEGABYTES, SECONDS, WORKERS, Access, Limits
+from kg.web.options import MEGABYTES, SECONDS, WORKERS, Access, QueryLimits
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -24,18 +24,28 @@ class Serving(Base):
         query_memory: int = MEGABYTES,
         workers: int = WORKERS,
     ) -> "FastAPI":
-        """The ASGI app: the web page, `/sparql`, the JSON API and the IRIs. It opens the store for itself.
+        """Make the ASGI app: the web page, `/sparql`, the JSON API and the IRIs. It opens the store for itself.
 
-        It is read-only unless there is a `token`, which writes must then present. It answers to loopback names and
-        `allow_hosts`, and to its own page and those of `allow_origins`. At most `workers` SPARQL queries run at once,
-        each for at most `query_timeout` seconds and in `query_memory` megabytes.
+        Args:
+            token: what writes must present. Without one, the app is read-only.
+            allow_hosts: the names that it answers to, besides those of loopback.
+            allow_origins: the other sites whose pages may call it.
+            query_timeout: the seconds after which a SPARQL query is killed.
+            query_memory: the megabytes at which it is killed.
+            workers: how many SPARQL queries may run at once.
+
+        Raises:
+            InputError: the token is too short, a host or origin is malformed, or a limit is out of range.
+
+        Example:
+            >>> graph.web_app().title
+            'cookgraph'
         """
         from kg.web.app import create_app
 
         access = Access.checked(token, allow_hosts, allow_origins)
-        limits = Limits(query_timeout, query_memory, workers)
+        limits = QueryLimits(query_timeout, query_memory, workers)
+        # A refresh after an upgrade can take long, so it happens now and not within some request.
         workspace = self._workspace
-        # A refresh after an upgrade can take long, so it happens now and not within some query's time limit.
-        workspace.current()
         base = None if workspace.base == DEFAULT_BASE else workspace.base
         return create_app(workspace.location, base, access, limits)

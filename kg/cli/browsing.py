@@ -1,31 +1,77 @@
 """`list`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
-from kg.cli.output import say_json, say_table, tell
+from kg.cli.options import format_option, pairs, pass_graph
+from kg.cli.output import counted, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
+    from kg.search.request import SearchHit, SearchResults
+
+
+def _bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    try:
+        return {name: float(text) for name, text in pairs(ctx, parameter, values).items()}
+    except ValueError:
+        raise click.BadParameter("Give a nutrient and a number, as in kcal=500.") from None
 
 
 @click.command("list")
 @click.argument("words", nargs=-1)
+@click.option("--food", "foods", multiple=True, metavar="NAME", help="An ingredient, or any kind of it. May repeat.")
+@click.option("--class", "classes", multiple=True, metavar="NAME", help="A FoodOn class, by label or id. May repeat.")
+@click.option("--technique", "techniques", multiple=True, metavar="NAME", help="An action, such as braise. May repeat.")
+@click.option("--avoid", multiple=True, metavar="NAME", help="An allergen, diet or food to keep out. May repeat.")
+@click.option(
+    "--worst",
+    type=click.Choice(("clear", "unknown", "conflict")),
+    help="The worst verdict to list. Without --avoid, the saved list applies. [default with --avoid: clear]",
+)
+@click.option("--max-minutes", type=click.FloatRange(0), metavar="N", help="The longest total time.")
+@click.option(
+    "--at-most", multiple=True, metavar="NUTRIENT=N", callback=_bounds, help="For a serving: kcal=500. May repeat."
+)
+@click.option(
+    "--at-least", multiple=True, metavar="NUTRIENT=N", callback=_bounds, help="For a serving: protein_g=20. May repeat."
+)
+@click.option("--top", "limit", type=click.IntRange(1), metavar="N", help="List only the first N.")
 @format_option()
 @pass_graph
-def list_recipes(graph: "CookGraph", words: tuple[str, ...], form: str) -> None:
-    """List the stored recipes, or those whose title has all the WORDS.
+def list_recipes(graph: "CookGraph", words: tuple[str, ...], form: str, **filters: Any) -> None:
+    """List the stored recipes, or search them.
 
-    Example: cookgraph list potato soup
+    WORDS are found in titles, ingredients, FoodOn classes, techniques, tools and descriptions, whatever their accents
+    and plurals. The closest matches come first.
+
+    Example: cookgraph list leeks --avoid gluten --max-minutes 60
     """
-    found = graph.recipes(" ".join(words))
+    found = graph.search(" ".join(words), **filters)
     if form == "jsonl":
-        for listing in found:
-            say_json(asdict(listing))
-    elif found:
-        say_table(("id", "title"), ((listing.id, listing.title) for listing in found))
+        for hit in found.recipes:
+            say_json(asdict(hit))
+    elif found.recipes:
+        rows = [_row(hit, found, filters) for hit in found.recipes]
+        columns = [name for name in rows[0] if name != "found by" or any(row[name] for row in rows)]
+        say_table(columns, ([row[name] for name in columns] for row in rows))
+    elif graph.search(limit=0).total:
+        tell("No recipe fits.")
     else:
-        tell("No title has those words." if words else "The store holds no recipes. Add some with `cookgraph ingest`.")
+        tell("The store holds no recipes. Add some with `cookgraph ingest`.")
+    if found.unsuitable:
+        left_out = f"Left out {counted(found.unsuitable, 'recipe')} not known to suit: {', '.join(found.avoid)}."
+        tell(f"{left_out} `--worst conflict` lists all.")
+
+
+def _row(hit: "SearchHit", found: "SearchResults", filters: dict[str, Any]) -> dict[str, str]:
+    """Return a recipe's cells by column, with one for each thing that the search was about."""
+    row = {"id": hit.id, "title": hit.title}
+    if found.avoid:
+        row["verdict"] = hit.verdict or ""
+    if filters["max_minutes"] is not None:
+        row["minutes"] = f"{hit.minutes:.0f}"
+    row |= {name: f"{hit.per_serving[name]:.0f}" for name in (*filters["at_most"], *filters["at_least"])}
+    return row | {"found by": ", ".join(hit.matched)}

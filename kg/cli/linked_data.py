@@ -1,29 +1,23 @@
-"""`query` and `export`."""
+"""`query`."""
 
 import os
 import signal
 import sys
-from pathlib import Path
+import time
 from typing import TYPE_CHECKING
 
 import click
 
 from kg.cli.options import format_option, pairs, pass_graph
 from kg.cli.output import say, say_table, tell
+from kg.core.errors import InputError
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
     from kg.linked.answer import Answer
 
+_RECOUNT_SECONDS = 1
 _RDF = ("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml")
-_BY_SUFFIX = {
-    ".ttl": "turtle",
-    ".trig": "trig",
-    ".nt": "ntriples",
-    ".nq": "nquads",
-    ".jsonld": "jsonld",
-    ".rdf": "rdfxml",
-}
 
 
 @click.command()
@@ -42,8 +36,8 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
     Example: cookgraph query recipes-with --param food=cheese
     """
     if query is None:
-        rows = ((each.name, " ".join(p.name for p in each.parameters), each.summary) for each in graph.queries())
-        say_table(("name", "parameters", "what it answers"), rows)
+        listed = ((each.name, " ".join(p.name for p in each.parameters), each.summary) for each in graph.queries())
+        say_table(("name", "parameters", "what it answers"), listed)
         return
     if query == "-" or os.path.isfile(query):  # noqa: PTH113 - Path raises on a query that is too long for a file name
         with click.open_file(query, encoding="utf-8-sig", errors="replace") as file:
@@ -52,6 +46,7 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
         say(graph.sparql(query, parameters).rstrip())
         return
     # Oxigraph does not return to Python while it works, so only the system's own handler lets Ctrl-C stop it.
+    started = time.monotonic()
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         answer = graph.query(query, parameters)
@@ -59,8 +54,17 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
             say_answer(answer)
         else:
             answer.write(sys.stdout.buffer, "turtle" if form == "table" else form)
+    except InputError as error:
+        # The store has seen the text with prefixes and parameters put in, so its positions are not the user's.
+        raise ("valid SPARQL" in str(error) and graph.query_fault(query)) or error from None
     finally:
         signal.signal(signal.SIGINT, handler)
+    rows = answer.rows
+    if rows is None:
+        # Oxigraph has written the rows itself, uncounted. A small answer may be empty or cut short, so count again.
+        rows = sum(1 for _ in graph.query(query, parameters)) if time.monotonic() - started < _RECOUNT_SECONDS else None
+    for hint in [] if rows is None else graph.query_hints(query, parameters, rows=rows):
+        tell(hint)
 
 
 def say_answer(answer: "Answer") -> None:
@@ -79,27 +83,3 @@ def say_answer(answer: "Answer") -> None:
     say_table(answer.variables, rows)
     if not rows:
         tell("No rows.")
-
-
-@click.command()
-@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice((*_RDF, "void", "schema-org", "sssom", "pykeen", "word2vec")),
-    help="The format. [default: by the name of the output file, or else turtle]",
-)
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write. [default: standard output]",
-)
-@pass_graph
-def export(graph: "CookGraph", recipes: tuple[str, ...], form: str | None, output: Path | None) -> None:
-    """Write the whole store, or some recipes, for other tools.
-
-    Example: cookgraph export --format nquads --output all.nq
-    """
-    form = form or _BY_SUFFIX.get(output.suffix if output else "", "turtle")
-    graph.export(sys.stdout.buffer if output in (None, Path("-")) else Path(output or ""), form, recipes=recipes)

@@ -1,4 +1,4 @@
-"""Puts the app together."""
+"""The FastAPI app, with its routes, guards and error handlers."""
 
 import mimetypes
 from collections.abc import AsyncIterator
@@ -13,15 +13,15 @@ from starlette.exceptions import HTTPException
 
 from kg.core.errors import CookgraphError
 from kg.core.version import __version__
-from kg.web import api, protocol, resources
+from kg.web import collection_routes, protocol, recipe_routes, resources, responses, writing_routes
 from kg.web.backend import STATIC, Backend
 from kg.web.failures import failure, status_of
-from kg.web.guards import Guard
-from kg.web.options import Access, Limits
+from kg.web.guards import RequestGuard
+from kg.web.options import Access, QueryLimits
 
 
-def create_app(location: str, base: str | None, access: Access, limits: Limits) -> FastAPI:
-    """The app for the store at `location`."""
+def create_app(location: str, base: str | None, access: Access, limits: QueryLimits) -> FastAPI:
+    """Make the app for the store at `location`."""
     app = FastAPI(
         title="cookgraph",
         version=__version__,
@@ -39,16 +39,18 @@ def create_app(location: str, base: str | None, access: Access, limits: Limits) 
         app.add_middleware(
             CORSMiddleware,
             allow_origins=sorted(access.origins),
-            allow_methods=["GET", "POST"],
+            allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["Authorization", "Content-Type"],
         )
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(RequestGuard, access=access)
     # Some Windows machines call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
-    for router in (protocol.router, api.router, resources.router):
-        app.include_router(router)
+    app.include_router(protocol.router)
+    for router in (collection_routes.router, recipe_routes.router, writing_routes.router):
+        app.include_router(router, prefix="/api", tags=["JSON"], responses={"4XX": {"model": responses.FAILURE}})
+    app.include_router(resources.router)
     return app
 
 

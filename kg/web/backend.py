@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from kg.api import CookGraph
-from kg.web.desk import Desk
-from kg.web.options import Access, Limits
-from kg.web.pool import Pool
-from kg.web.shelf import Shelf
+from kg.web.options import Access, QueryLimits
+from kg.web.pool import QueryPool
+from kg.web.store_thread import StoreThread
 
 STATIC = Path(__file__).with_name("static")
 
@@ -17,17 +16,21 @@ STATIC = Path(__file__).with_name("static")
 class Backend:
     """The store, opened once for each kind of work, so that no kind waits for another."""
 
-    def __init__(self, location: str, base: str | None, access: Access, limits: Limits) -> None:
+    def __init__(self, location: str, base: str | None, access: Access, limits: QueryLimits) -> None:
         self.access = access
-        self.pool = Pool(location, limits)
-        self.shelf = Desk(Shelf(location))
-        self.reader = Desk(CookGraph(location, base=base))
-        self.writer = Desk(CookGraph(location, base=base))
-        """Apart from the reader, because a write waits for as long as an ingest holds the lock."""
+        self.pool = QueryPool(location, limits)
+        self.browser = StoreThread(CookGraph(location, base=base))
+        """For searches and IRIs, which need no parser and no model."""
+        self.reader = StoreThread(CookGraph(location, base=base))
+        """For questions about one recipe."""
+        self.reporter = StoreThread(CookGraph(location, base=base))
+        """For what reads the whole store, and can take many seconds."""
+        self.writer = StoreThread(CookGraph(location, base=base))
+        """For writes, which wait for as long as an ingest holds the lock."""
 
     def close(self) -> None:
         """End the workers and the threads."""
-        for part in (self.pool, self.shelf, self.reader, self.writer):
+        for part in (self.pool, self.browser, self.reader, self.reporter, self.writer):
             part.close()
 
 
@@ -36,4 +39,4 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
-Uses = Annotated[Backend, Depends(_backend)]
+AppBackend = Annotated[Backend, Depends(_backend)]

@@ -9,7 +9,7 @@ from kg.web.failures import failure
 from kg.web.options import ANY, LONGEST_BODY, Access, host_name
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = (
@@ -20,7 +20,7 @@ _HEADERS = (
 )
 
 
-class Guard:
+class RequestGuard:
     """Keeps other sites' pages from using the visitor's browser to reach the store, and caps request bodies."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
@@ -50,7 +50,7 @@ class Guard:
             await self._app(scope, _replaying(body, receive), send_guarded)
 
     def _check_host(self, headers: Headers) -> None:
-        """A site can point its own name at this machine, and would then count as the same origin."""
+        """Refuse unknown names: a site can point its own at this machine, and would then be the same origin."""
         name = host_name(headers.get("host", ""))
         if name is None:
             raise HTTPException(400, "The request has no valid Host header.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mimeparse import MimeTypeParseException, best_match
 from pyoxigraph import QueryResultsFormat, RdfFormat
 
 HTML = "text/html"
@@ -28,25 +29,14 @@ VARY = {"Vary": "Accept"}
 
 
 def choose(accept: str | None, offers: Iterable[str]) -> str | None:
-    """The offer that an Accept header likes best, or None if it takes none. A named type beats a wildcard."""
-    weights = dict(map(_weighted, (accept or "*/*").lower().split(",")))
-
-    def liking(offer: str) -> tuple[float, int]:
-        ranges = (offer, f"{offer.partition('/')[0]}/*", "*/*")
-        return next(((weights[each], -n) for n, each in enumerate(ranges) if each in weights), (0.0, 0))
-
-    best = max(offers, key=liking)
-    return best if liking(best)[0] > 0 else None
+    """Return the offer that an Accept header likes best, or None if it takes none or cannot be read."""
+    try:
+        # mimeparse breaks ties in favour of the last offer.
+        return best_match(list(offers)[::-1], (accept or "*/*").lower()) or None
+    except MimeTypeParseException:
+        return None
 
 
 def none_accepted(offers: Iterable[str]) -> str:
-    """The message for status 406."""
+    """Return the message for status 406."""
     return f"The Accept header allows none of: {', '.join(offers)}."
-
-
-def _weighted(media_range: str) -> tuple[str, float]:
-    name, *parameters = (part.strip() for part in media_range.split(";"))
-    try:
-        return name, next((float(each[2:]) for each in parameters if each.startswith("q=")), 1.0)
-    except ValueError:
-        return name, 1.0

@@ -18,14 +18,14 @@ _HOST = r"(?:([a-z0-9_.-]+)|\[([0-9a-f:.]+)\])(?::\d{1,5})?"
 
 
 def host_name(header: str) -> str | None:
-    """The name or address in a Host header, without its port; None if it is not well formed."""
+    """Return the name or address in a Host header, without its port; None if it is not well formed."""
     match = re.fullmatch(_HOST, header.lower())
     return (match[1] or match[2]).removesuffix(".") if match else None
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """Without a token, nothing can be written."""
+    """The hosts and origins that may use a server, and the token for writes. Without one, it is read-only."""
 
     token: str | None = field(repr=False)
     hosts: frozenset[str]
@@ -33,7 +33,7 @@ class Access:
 
     @classmethod
     def checked(cls, token: str | None, hosts: Iterable[str], origins: Iterable[str]) -> "Access":
-        """From what the user gave. Loopback names are always allowed."""
+        """Validate what the user gave. Loopback names are always allowed."""
         if token is not None and not re.fullmatch(f"[!-~]{{{_SHORTEST_TOKEN},}}", token):
             raise InputError(f"The token must be {_SHORTEST_TOKEN} or more ASCII characters, with no spaces.")
         names = frozenset((*_LOOPBACK, *map(_checked_host, _several(hosts))))
@@ -41,8 +41,8 @@ class Access:
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
-    """For SPARQL queries. The megabytes are those of one worker process and its answer together."""
+class QueryLimits:
+    """The limits of SPARQL queries. The megabytes are those of one worker process and its answer together."""
 
     seconds: float
     megabytes: int

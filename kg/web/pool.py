@@ -1,4 +1,8 @@
-"""Runs each SPARQL query in a worker process, and kills the one that goes past a limit."""
+"""Runs each SPARQL query in a worker process, and kills the one that goes past a limit.
+
+pebble's pool would not do. It starts all its workers at once, a busy one outlives a server that is killed, and it does
+not tell which process runs a job, which the memory limit needs.
+"""
 
 import asyncio
 import json
@@ -18,14 +22,14 @@ from typing import IO, cast
 import psutil
 from starlette.exceptions import HTTPException
 
-from kg.web.options import Limits
-from kg.web.worker import Job, Question, Reply
+from kg.web.options import QueryLimits
+from kg.web.worker import ProtocolRequest, QueryJob, WorkerReply
 
 _WATCH_SECONDS = 0.05
 _MEGABYTE = 1 << 20
 
 
-class _Worker:
+class _WorkerProcess:
     """The server's end of one `kg.web.worker`."""
 
     def __init__(self, location: str) -> None:
@@ -37,17 +41,17 @@ class _Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         self._jobs = cast(IO[bytes], self._process.stdin)
-        self._replies: SimpleQueue[Reply | None] = SimpleQueue()
+        self._replies: SimpleQueue[WorkerReply | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         with cast(IO[bytes], self._process.stdout) as lines, suppress(ValueError):  # A kill may cut a line short.
             for line in lines:
-                self._replies.put(Reply(*json.loads(line)))
+                self._replies.put(WorkerReply(*json.loads(line)))
         self._replies.put(None)
 
-    def run(self, job: Job, watch: Callable[[], None]) -> Reply:
-        """The reply to a job. `watch` is called while it runs, and raises to give up."""
+    def run(self, job: QueryJob, watch: Callable[[], None]) -> WorkerReply:
+        """Return the reply to a job. `watch` is called while it runs, and raises to give up."""
         with suppress(OSError):  # A worker that has died is noticed below.
             self._jobs.write(json.dumps(job).encode() + b"\n")
             self._jobs.flush()
@@ -82,29 +86,31 @@ class _Worker:
             self._jobs.close()
 
 
-class Pool:
-    """Workers start when they are needed, and are used again until one has to be killed."""
+class QueryPool:
+    """Runs queries in worker processes, which start on need and are used again until one has to be killed."""
 
-    def __init__(self, location: str, limits: Limits) -> None:
+    def __init__(self, location: str, limits: QueryLimits) -> None:
         self._location = location
         self._limits = limits
         self._threads = ThreadPoolExecutor(limits.workers, "sparql")
-        self._idle: list[_Worker] = []
+        self._idle: list[_WorkerProcess] = []
         self._stopped = False
 
-    async def answer(self, question: Question, client_left: Callable[[], Awaitable[bool]]) -> tuple[IO[bytes], str]:
-        """The whole answer as a file that is gone once closed, and its media type; or else an `HTTPException`.
+    async def answer(
+        self, request: ProtocolRequest, client_left: Callable[[], Awaitable[bool]]
+    ) -> tuple[IO[bytes], str]:
+        """Return the whole answer as a file that is gone once closed, and its media type; or raise `HTTPException`.
 
         Nothing is sent before the query has ended, so that a status of 200 always comes with all the rows.
         """
-        unwanted, patience = threading.Event(), time.monotonic() + self._limits.seconds
-        work = self._threads.submit(self._answer, question, unwanted)
+        unwanted, give_up_at = threading.Event(), time.monotonic() + self._limits.seconds
+        work = self._threads.submit(self._answer, request, unwanted)
         done = asyncio.wrap_future(work)
         try:
             while not (await asyncio.wait([done], timeout=0.25))[0]:
                 if await client_left():
                     raise HTTPException(408, "The client has gone.")
-                if time.monotonic() > patience and work.cancel():
+                if time.monotonic() > give_up_at and work.cancel():
                     raise HTTPException(503, "All workers are busy with other queries.", {"Retry-After": "5"})
             return done.result()
         finally:
@@ -122,11 +128,11 @@ class Pool:
         while self._idle:
             self._idle.pop().kill()
 
-    def _answer(self, question: Question, unwanted: threading.Event) -> tuple[IO[bytes], str]:
+    def _answer(self, request: ProtocolRequest, unwanted: threading.Event) -> tuple[IO[bytes], str]:
         handle, name = tempfile.mkstemp(prefix="cookgraph-answer-")
         os.close(handle)
         try:
-            reply = self._run(Job(question, name, self._limits.seconds), unwanted)
+            reply = self._run(QueryJob(request, name, self._limits.seconds), unwanted)
             if reply.status != 200:
                 raise HTTPException(reply.status, reply.text)
             # Windows cannot delete an open file, but has a flag to do so on closing.
@@ -136,7 +142,7 @@ class Pool:
             with suppress(OSError):
                 Path(name).unlink()
 
-    def _run(self, job: Job, unwanted: threading.Event) -> Reply:
+    def _run(self, job: QueryJob, unwanted: threading.Event) -> WorkerReply:
         worker, limits = self._take(), self._limits
         deadline = time.monotonic() + limits.seconds
 
@@ -160,11 +166,11 @@ class Pool:
             self._idle.append(worker)
         return reply
 
-    def _take(self) -> _Worker:
+    def _take(self) -> _WorkerProcess:
         if self._stopped:
             raise HTTPException(503, "The server is shutting down.")
         with suppress(IndexError):
             while not (worker := self._idle.pop()).is_alive:
                 worker.kill()
             return worker
-        return _Worker(self._location)
+        return _WorkerProcess(self._location)

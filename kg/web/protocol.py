@@ -1,4 +1,4 @@
-"""`/sparql`: the SPARQL 1.1 query protocol, and the service description."""
+"""`/sparql`: the SPARQL 1.1 query protocol, the service description, and VoID."""
 
 import os
 from collections.abc import Iterator
@@ -7,18 +7,19 @@ from urllib.parse import parse_qs
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
-from kg.store import graphs
-from kg.vocabulary import RDF, Namespace
-from kg.web.backend import Backend, Uses
+from kg.api.endpoint import NAMED_GRAPHS
+from kg.vocabulary import RDF, VOID, Namespace
+from kg.web.backend import AppBackend, Backend
 from kg.web.negotiation import GRAPHS, HTML, TABLES, VARY, choose
 from kg.web.resources import rdf_response
-from kg.web.worker import Question
+from kg.web.worker import ProtocolRequest
 
 router = APIRouter(tags=["linked data"])
 
 SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
+FOAF = Namespace("http://xmlns.com/foaf/0.1/")
 
 _FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
 _READ_ONLY = "This is an update, and the endpoint only reads."
@@ -33,7 +34,7 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {200: {"content": {name: {} for name
 
 @router.head("/sparql", include_in_schema=False)
 @router.get("/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"parameters": _PARAMETERS})
-async def query_by_get(request: Request, backend: Uses) -> Response:
+async def query_by_get(request: Request, backend: AppBackend) -> Response:
     """Run a query. Without one, describe the service."""
     fields = _fields(request.scope["query_string"])
     if fields.keys() & {"query", "update"}:
@@ -47,7 +48,7 @@ async def query_by_get(request: Request, backend: Uses) -> Response:
 @router.post(
     "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": {"content": _BODIES}}
 )
-async def query_by_post(request: Request, backend: Uses) -> Response:
+async def query_by_post(request: Request, backend: AppBackend) -> Response:
     """Run a query that is a form's field, or the whole body."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     in_url, body = request.scope["query_string"], await request.body()
@@ -62,6 +63,23 @@ async def query_by_post(request: Request, backend: Uses) -> Response:
     raise HTTPException(415, f"Send a query as {_QUERY} or {_FORM}.")
 
 
+@router.head("/.well-known/void", include_in_schema=False)
+@router.get("/.well-known/void", response_class=Response, responses={200: {"content": {name: {} for name in GRAPHS}}})
+async def void(request: Request, backend: AppBackend) -> Response:
+    """Describe the data set in VoID, with this server's endpoint."""
+    turtle = await backend.reporter.call(lambda graph: graph.void())
+    dataset = NamedNode(await backend.browser.call(lambda graph: graph.base))
+    document, root = NamedNode(str(request.url.replace(query=""))), request.base_url
+    triples = [
+        Triple(document, RDF.type, VOID.DatasetDescription),
+        Triple(document, FOAF.primaryTopic, dataset),
+        Triple(dataset, VOID.sparqlEndpoint, NamedNode(f"{root}sparql")),
+        Triple(dataset, VOID.uriLookupEndpoint, NamedNode(f"{root}resource?iri=")),
+        *(quad.triple for quad in parse(turtle, RdfFormat.TURTLE)),
+    ]
+    return rdf_response(triples, choose(request.headers.get("accept"), GRAPHS))
+
+
 async def _answer(request: Request, backend: Backend, fields: dict[str, list[str]]) -> Response:
     if "update" in fields:
         raise HTTPException(403, _READ_ONLY)
@@ -69,8 +87,8 @@ async def _answer(request: Request, backend: Backend, fields: dict[str, list[str
         raise HTTPException(400, "A request must have exactly one query.")
     # Forms send their empty boxes too.
     default, named = ([iri for iri in fields.get(f"{kind}-graph-uri", ()) if iri] for kind in ("default", "named"))
-    question = Question(fields["query"][0], request.headers.get("accept"), default, named)
-    file, media_type = await backend.pool.answer(question, request.is_disconnected)
+    asked = ProtocolRequest(fields["query"][0], request.headers.get("accept"), default, named)
+    file, media_type = await backend.pool.answer(asked, request.is_disconnected)
     size = os.fstat(file.fileno()).st_size
     if size > _CHUNK:
         return StreamingResponse(_chunks(file), headers=VARY | {"Content-Length": str(size)}, media_type=media_type)
@@ -100,7 +118,7 @@ def _text(body: bytes) -> str:
 
 def _service_description(url: str) -> Iterator[Triple]:
     service, dataset, union = NamedNode(url), NamedNode(f"{url}#dataset"), NamedNode(f"{url}#union")
-    named = {NamedNode(f"{url}#graph-{n}"): graph for n, graph in enumerate(graphs.ALL)}
+    named = {NamedNode(f"{url}#graph-{n}"): graph for n, graph in enumerate(NAMED_GRAPHS)}
     yield Triple(service, RDF.type, SD.Service)
     yield Triple(service, SD.endpoint, service)
     yield Triple(service, SD.supportedLanguage, SD.SPARQL11Query)

@@ -15,7 +15,7 @@ _SECONDS_TO_FINISH = 5
 
 
 def listening(host: str, port: int) -> socket.socket:
-    """Bound ahead of uvicorn, so that the address can be printed and a port in use is a plain error."""
+    """Bind a socket ahead of uvicorn, so that the address can be printed and a port in use is a plain error."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -47,5 +47,5 @@ def run(app: FastAPI, listener: socket.socket) -> None:
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """A request that shutdown cuts short is no fault, and needs no traceback."""
+    """Filter out the traceback of a request that shutdown cut short."""
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

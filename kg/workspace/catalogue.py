@@ -1,17 +1,17 @@
-"""Finding stored recipes by what people call them."""
+"""Finding stored recipes by their titles and ids."""
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from kg.core.errors import InputError, NotFoundError
-from kg.store.interface import Store
+from kg.lexicon.spelling import singular, words_of
 from kg.store.iris import last_part
-from kg.store.sparql import select
-from kg.workspace.workspace import Workspace
+from kg.workspace.reader import WorkspaceReader
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class CatalogueEntry:
     """A stored recipe."""
 
     id: str
@@ -25,21 +25,46 @@ class Listing:
 class Catalogue:
     """The titles and ids of a store's recipes, read once."""
 
-    def __init__(self, store: Store) -> None:
-        found = (Listing(last_part(iri), title, iri, given or None) for iri, title, given in select(store, "recipes"))
-        ordered = sorted(found, key=lambda listing: (listing.title.casefold(), listing.id))
-        self._rows = [(f"{each.title} {each.source_id or ''} {each.id}".casefold(), each) for each in ordered]
+    def __init__(self, workspace: WorkspaceReader) -> None:
+        rows = workspace.select("recipes")
+        found = (CatalogueEntry(last_part(iri), title, iri, given or None) for iri, title, given in rows)
+        self.entries = {each.id: each for each in sorted(found, key=lambda each: (each.title.casefold(), each.id))}
+        """By id, in the order of the titles."""
 
-    def search(self, words: str = "") -> list[Listing]:
-        """The recipes whose title or ids hold all the words, by title."""
-        rows = self._rows
-        for word in set(words.casefold().split()):
-            rows = [row for row in rows if word in row[0]]
-        return [listing for _, listing in rows]
+    def search(self, text: str = "") -> list[CatalogueEntry]:
+        """Return the recipes whose title holds all the words of a text, or whose id it is, by title."""
+        if not (words := set(words_of(text))):
+            return [each for each in self.entries.values() if text.strip() in each.title]
+        found = set(self.entries)
+        for word in words:
+            found = found and found.intersection(self.with_word(word)[1])
+        found.update(self.with_id(text))
+        return [each for each in self.entries.values() if each.id in found]
+
+    def with_word(self, word: str) -> tuple[list[str], list[str]]:
+        """Return the ids of the titles that have a plain word whole, and of those that have it whole or in part."""
+        one = singular(word)
+        # A number within a longer one is another number. What has been typed of a word need not be a singular.
+        forms = (f" {word} ",) * 2 if word.isdecimal() else (one, word)
+        holding = [(recipe, title) for recipe, title in self._titles if forms[0] in title or forms[1] in title]
+        return [recipe for recipe, title in holding if f" {one} " in title], [recipe for recipe, _ in holding]
+
+    def with_id(self, text: str) -> list[str]:
+        """Return the recipes whose whole id a text is. A bare number is none, for it is more likely of a title."""
+        name = text.strip().casefold()
+        if not name or name.isdecimal():
+            return []
+        return [each.id for each in self.entries.values() if name in (each.id, (each.source_id or "").casefold())]
+
+    @cached_property
+    def _titles(self) -> list[tuple[str, str]]:
+        """Each title's plain words and their singulars, between spaces."""
+        plain = ((each.id, words_of(each.title)) for each in self.entries.values())
+        return [(recipe, f" {' '.join([*words, *map(singular, words)])} ") for recipe, words in plain]
 
 
-def find(workspace: Workspace, name: str) -> str:
-    """The id of the one recipe that has `name` as its id, IRI, URL or title. Case and punctuation may differ."""
+def find(workspace: WorkspaceReader, name: str) -> str:
+    """Return the id of the one recipe with this id, IRI, URL or title. Case, accents and punctuation may differ."""
     own = name.removeprefix(f"{workspace.base}recipe/")
     iris = [workspace.iri(own)] if re.fullmatch("[a-z0-9-]+", own) else [workspace.iri("-")]
     rows = list(workspace.select("recipes-named", iris=iris, name=name))
@@ -48,14 +73,14 @@ def find(workspace: Workspace, name: str) -> str:
     # Each way to look costs more than the one before.
     ids = ids or sorted(last_part(iri) for (iri,) in workspace.select("recipes-titled", title=name.lower()))
     if not ids:
-        everything = Catalogue(workspace.current()).search()
+        everything = Catalogue(workspace).search()
         ids = [
             each.id
             for each in everything
             if _plain(name) in (_plain(each.title), _plain(_stem(each.id))) and _plain(name)
         ]
         if not ids:
-            advice = "`cookgraph list WORDS` searches the titles." if everything else "The store holds no recipes yet."
+            advice = "`cookgraph list WORDS` searches the recipes." if everything else "The store holds no recipes yet."
             raise NotFoundError.among("recipe or file", name, (each.title or each.id for each in everything), advice)
     if len(ids) > 1:
         shown = ", ".join(ids[:8]) + (", ..." if len(ids) > 8 else "")
@@ -68,4 +93,4 @@ def _stem(recipe_id: str) -> str:
 
 
 def _plain(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+    return "".join(words_of(name))

@@ -4,10 +4,11 @@ import rdflib
 
 from kg import CookGraph
 from kg.vocabulary import CG, DEFAULT_BASE, ROOT
-from kg.web.shelf import path_of
+from kg.web.resource_page import path_of
+from tests.samples import FOODON, many
 from tests.web.serving import MARKUP, RICE, serving
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")]
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 
@@ -47,13 +48,51 @@ def test_a_browser_gets_inert_html_whose_links_resolve(client):
     assert page.findtext(".//h1").startswith(MARKUP)
     assert page.xpath("//script | //iframe | //svg | //main//img") == []
     links = {link.partition("#")[0] for link in page.xpath("//a/@href")}
+    assert {"Recipes", "SPARQL"} <= set(page.xpath("//nav/a/text()"))
     assert {"/food/milk", path_of(f"{iri}/i0", DEFAULT_BASE)} <= links
     assert {link: client.head(link).status_code for link in links} == dict.fromkeys(links, 200)
+
+
+def test_a_class_shows_its_family_and_a_food_pages_its_uses(store):
+    with CookGraph(store) as graph:
+        graph.load_foodon(FOODON)
+        graph.ingest(*({**each, "ingredients": [*each["ingredients"], "1 oz cheddar"]} for each in many(60)))
+
+    def under(page, heading):
+        return page.xpath("//h2[starts-with(., $heading)]/following-sibling::ul[1]/li/a", heading=heading)
+
+    with serving(store) as client:
+
+        def opened(address):
+            return lxml.html.fromstring(client.get(address, headers=BROWSER).raise_for_status().text)
+
+        cheese = opened("/resource?iri=FOODON:03000287")
+        assert cheese.findtext(".//h1") == "cheese"
+        assert cheese.xpath("//a[@rel]/@href") == ["http://purl.obolibrary.org/obo/FOODON_03000287"]
+        assert "Omelette" in [each.text for each in under(cheese, "Recipes")]
+        assert "cheese" in opened(under(cheese, "Children")[0].get("href")).xpath(
+            "//dt[.='parents']/following::a/text()"
+        )
+
+        (link,) = (each for each in under(cheese, "Foods in this class") if each.text == "cheddar")
+        first = opened(link.get("href"))
+        second = opened(first.xpath("//a[.='Next']/@href")[0])
+        uses = [each.get("href") for page in (first, second) for each in under(page, "Ingredient lines")]
+        assert len(uses) == len(set(uses)) >= 60
+        assert "in Pot " in second.text_content()
+
+
+def test_void_names_the_endpoint(client):
+    graph = rdflib.Graph().parse(data=client.get("/.well-known/void").text, format="turtle")
+    assert str(graph.value(rdflib.URIRef(DEFAULT_BASE), rdflib.VOID.sparqlEndpoint)) == f"{client.base_url}/sparql"
+    assert graph.value(rdflib.URIRef(DEFAULT_BASE), rdflib.VOID.triples).value > 1000
 
 
 def test_what_is_not_there(client):
     for path in ("/food/no_such_food", "/recipe/%3E%20%7D", "/resource?iri=no iri", "/api/nothing", "/docs"):
         assert client.get(path).status_code == 404, path
+    missing = client.get("/resource", params={"iri": MARKUP}, headers=BROWSER)
+    assert (missing.status_code, "<nav" in missing.text, "<script" in missing.text) == (404, True, False)
     assert client.get("/food/butter", headers={"Accept": "image/png"}).status_code == 406
 
 

@@ -1,11 +1,14 @@
 import json
 
+import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
 from kg import CookGraph
 from kg.resources import bundled
 from tests.web.serving import BEARER, RICE, ask, column
+
+pytestmark = pytest.mark.slow
 
 SWAP = {"recipe": "Omelette", "replace": "butter"}
 
@@ -30,6 +33,24 @@ def test_answers_are_those_of_the_library(client, store):
         assert flow.keys() - parsed.keys() == {"file"}
         assert all(parsed[key] == flow[key] for key in flow.keys() - {"id", "file"})
         assert (parsed["id"], parsed["svg"]) == (graph.find("Hummus"), graph.draw("Hummus", "svg"))
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("parse", {"servings": 3, "units": "metric", "picture": "narrow"}),
+        ("check", {"avoid": ["vegan"]}),
+        ("substitute", {"replace": "milk"}),
+        ("adapt", {"avoid": ["vegan"]}),
+        ("nutrition", {}),
+        ("timeline", {}),
+        ("similar", {}),
+    ],
+)
+def test_answers_fit_their_schemas(client, name, more):
+    document = client.get("/openapi.json").json()
+    schema = document["paths"][f"/api/{name}"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    jsonschema.validate(post(client, name, recipe="Pound Cake", **more), document | schema)
 
 
 def test_a_recipe_may_come_with_the_request(client):
@@ -57,6 +78,9 @@ def test_search(client):
     assert titles(words="CAKE pou") == ["Pound Cake"]
     assert titles(limit=2, offset=1) == ["Hummus", "Omelette"]
     assert titles(words='" } DROP') == []
+    assert titles(food="eggs", technique="bake") == ["Pound Cake"]
+    assert titles(words="tahini", avoid="vegan") == ["Hummus"]
+    assert client.get("/api/recipes?at_most=kcal").status_code == 400
 
 
 def test_the_library_gives_sparql_that_the_endpoint_runs(client):
@@ -104,6 +128,10 @@ def test_feedback_needs_the_token_and_counts_at_once(writable):
 
     assert writable.post("/api/feedback", json=rejection, headers=BEARER).status_code == 204
     assert first not in names(writable, **SWAP)
+    (listed,) = post(writable, "feedback/list", **SWAP)["feedback"]
+    assert (listed["with"], listed["accepted"]) == (first, False)
+    assert writable.delete(f"/api/feedback/{listed['id']}").status_code == 401
+    assert writable.post("/api/adaptations", json={"recipe": "Omelette", "avoid": ["milk"]}).status_code == 401
     assert writable.post("/api/feedback", json={"replace": "egg", "with": "tofu"}, headers=BEARER).status_code == 204
     assert sorted(column(ask(writable, "SELECT ?name { ?swap cg:swappedInAs ?name }"))) == sorted([first, "tofu"])
 

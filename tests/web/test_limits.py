@@ -15,6 +15,8 @@ import pytest
 from tests.samples import run
 from tests.web.serving import RUNAWAY, ask, column, serving, workers
 
+pytestmark = pytest.mark.slow
+
 ONE = "SELECT (1 AS ?n) {}"
 
 

@@ -9,7 +9,7 @@ from kg.web.negotiation import GRAPHS, TABLES, choose
 from tests.servers import oxigraph
 from tests.web.serving import HOSTILE, RICE, ask, column, serving
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::DeprecationWarning:(rdflib|SPARQLWrapper)\\..*")]
 
 TITLES = "SELECT ?title { ?recipe a schema:Recipe ; schema:name ?title } ORDER BY ?title"
 ALL_TITLES = [HOSTILE["title"], "Hummus", "Omelette", "Pound Cake"]

@@ -3,8 +3,10 @@
 import pyoxigraph
 import pytest
 
-from kg.web.screening import ForbiddenQueryError, screen
+from kg.linked.screening import ForbiddenQueryError, screen
 from tests.web.serving import ask, column
+
+pytestmark = pytest.mark.slow
 
 SERVICES = [
     "SELECT * { SERVICE <URL> { ?s ?p ?o } }",

@@ -20,6 +20,10 @@ export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
+export function notes(texts) {
+  return texts.map((text) => h("p", { class: "quiet" }, text));
+}
+
 export function problem(error) {
   return h("p", { class: "problem", role: "alert" }, error.message);
 }
@@ -29,19 +33,50 @@ export function counted(number, noun) {
 }
 
 export function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]["”]?$/.test(text) ? "" : ".");
 }
 
 const loads = new WeakMap();
 
-/** Fill a place with what `work` gives, or with its error. A newer load of the same place cancels this one. */
+/**
+ * Fill a place with what `work` gives, or with its error. A newer load of the same place cancels this one.
+ * The result tells whether this load got to fill the place.
+ */
 export async function load(place, work) {
   loads.get(place)?.abort();
   const current = new AbortController();
   loads.set(place, current);
   place.setAttribute("aria-busy", "true");
   const content = await work(current.signal).catch(problem);
-  if (current.signal.aborted) return;
+  if (current.signal.aborted) return false;
   fill(place, content);
   place.removeAttribute("aria-busy");
+  return true;
+}
+
+/** Hand the user a file. */
+export function download(name, content, type = "text/plain") {
+  const href = URL.createObjectURL(new Blob([content], { type }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A labelled drop-down list. `choices` are pairs of a value and its text. */
+export function select(label, choices, value, changed) {
+  const options = choices.map(([each, text]) => h("option", { value: each, selected: each === value }, text));
+  return h("label", {}, h("span", {}, label), h("select", { onchange: (event) => changed(event.target.value) }, options));
+}
+
+/** "1 h 20 min". */
+export function duration(minutes) {
+  if (minutes < 1) return `${Math.round(minutes * 60)}\u00a0s`;
+  const whole = Math.round(minutes);
+  const parts = [[Math.floor(whole / 1440), "d"], [Math.floor(whole / 60) % 24, "h"], [whole % 60, "min"]];
+  return parts.filter(([number]) => number).map((part) => part.join("\u00a0")).join(" ");
+}
+
+export function submitOnControlEnter(event) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
 }

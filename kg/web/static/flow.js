@@ -2,20 +2,31 @@
 
 import { h } from "./dom.js";
 
-/** `choose` is called with the id of an ingredient that is clicked. */
-export function flowPicture(recipe, choose) {
+export const NARROW = matchMedia("(max-width: 640px)");
+
+/** Call `changed` when the screen has become narrow or wide, and stayed so: printing changes the width for a moment. */
+export function onWidthChange(changed, signal) {
+  let wasNarrow = NARROW.matches;
+
+  function compare() {
+    if (signal.aborted || NARROW.matches === wasNarrow) return;
+    wasNarrow = NARROW.matches;
+    changed();
+  }
+
+  NARROW.addEventListener("change", () => setTimeout(compare, 300), { signal });
+}
+
+/** `choose` is called with the id of an ingredient that is clicked, and `point` with the nodes under the pointer. */
+export function flowPicture(recipe, { choose, point }) {
   const svg = new DOMParser().parseFromString(recipe.svg, "image/svg+xml").documentElement;
   const element = h("div", { class: "flow", tabindex: 0, role: "group", "aria-label": "Flow graph" }, svg);
   svg.addEventListener("click", (event) => {
     const box = event.target.closest(".ingredient");
     if (box) choose(box.dataset.node);
   });
-  const observer = new ResizeObserver(() => {
-    if (!element.offsetWidth) return;
-    observer.disconnect();
-    crop(svg);
-  });
-  observer.observe(element);
+  svg.addEventListener("pointerover", (event) => point([event.target.closest("[data-node]")?.dataset.node]));
+  svg.addEventListener("pointerleave", () => point([]));
 
   function mark(name, isMarked) {
     for (const node of svg.querySelectorAll("[data-node]")) node.classList.toggle(name, isMarked(node.dataset));
@@ -24,6 +35,7 @@ export function flowPicture(recipe, choose) {
   return {
     element,
     showStep: (step) => mark("pointed", (node) => node.step === String(step)),
+    light: (nodes) => mark("lit", (node) => nodes.includes(node.node)),
     showVerdicts(verdicts) {
       for (const level of ["conflict", "unknown"]) mark(level, (node) => verdicts.get(node.node)?.verdict === level);
     },
@@ -35,17 +47,4 @@ export function flowPicture(recipe, choose) {
       mark("faded", (node) => Boolean(id) && !node.node.startsWith("e") && !path.has(node.node));
     },
   };
-}
-
-/** The page shows the title already, and the picture leaves room for longer labels than most recipes have. */
-function crop(svg) {
-  for (const part of svg.querySelectorAll(":scope > text[font-size='20'], :scope > rect[width='100%']")) part.remove();
-  const boxes = [...svg.querySelectorAll("text, .ingredient rect, circle")].map((part) => part.getBBox());
-  const top = Math.min(...boxes.map((box) => box.y)) - 14;
-  const width = Math.max(...boxes.map((box) => box.x + box.width)) + 16;
-  const height = svg.viewBox.baseVal.height - top;
-  for (const band of svg.querySelectorAll(":scope > rect")) band.setAttribute("width", width);
-  svg.setAttribute("viewBox", `0 ${top} ${width} ${height}`);
-  svg.setAttribute("width", width);
-  svg.setAttribute("height", height);
 }

@@ -1,18 +1,23 @@
 // Shows the view that the address names.
 
+import { address, rememberPlace } from "./address.js";
 import { h, load } from "./dom.js";
-import { pasted, pasteView } from "./paste.js";
+import { feedbackView } from "./feedback.js";
+import { pasteView } from "./paste.js";
 import { recipeView } from "./recipe.js";
 import { searchView } from "./search.js";
 import { token } from "./server.js";
-import { sparqlView } from "./sparql.js";
 
 const main = document.querySelector("main");
 
-async function view(page, name, signal) {
-  if (page === "recipe" && name) return recipeView({ recipe: decodeURIComponent(name) }, signal);
-  if (page === "paste") return name && pasted() ? recipeView({ text: pasted() }, signal) : pasteView();
-  return page === "sparql" ? sparqlView() : searchView();
+/** Each view gets a signal that is aborted when the next one starts. */
+async function view({ page, name }, signal) {
+  if (page === "recipe" && name) return recipeView({ recipe: name }, signal);
+  if (page === "paste") return pasteView(name, signal);
+  if (page === "feedback") return feedbackView(signal);
+  // The editor is the largest script by far, and cooks do not need it.
+  if (page === "sparql") return (await import("./sparql.js")).sparqlView(signal);
+  return searchView(signal);
 }
 
 async function route() {
@@ -22,22 +27,37 @@ async function route() {
     token.set(given);
     history.replaceState(null, "", "#/");
   }
-  const [, page, name] = location.hash.split("/");
-  for (const link of document.querySelectorAll("nav a")) {
-    const here = link.dataset.page === (["paste", "sparql"].includes(page) ? page : "search");
+  const now = address();
+  const top = history.state?.top ?? 0;
+  for (const link of document.querySelectorAll("nav a[data-page]")) {
+    const here = link.dataset.page === (["paste", "feedback", "sparql"].includes(now.page) ? now.page : "search");
     link.setAttribute("aria-current", here ? "page" : "false");
   }
-  await load(main, (signal) => view(page, name, signal));
+  if (!(await load(main, (signal) => view(now, signal)))) return;
   const heading = main.querySelector("h1");
   if (!heading) main.append(h("p", {}, h("a", { href: "#/" }, "Back to the recipes")));
   document.title = heading ? `${heading.textContent} · cookgraph` : "cookgraph";
-  scrollTo(0, 0);
+  scrollTo(0, top);
   (main.querySelector("[data-first]") ?? heading)?.focus({ preventScroll: true });
 }
 
+function rememberUnlessLoading() {
+  if (!main.hasAttribute("aria-busy")) rememberPlace();
+}
+
+let scrolling;
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => {
+  clearTimeout(scrolling);
+  scrolling = setTimeout(rememberUnlessLoading, 100);
+});
+addEventListener("click", rememberUnlessLoading, true);
+addEventListener("beforeunload", rememberUnlessLoading);
 addEventListener("hashchange", route);
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select")) return;
+  const [target] = event.composedPath();
+  const isTyping = target.isContentEditable || target.matches?.("input, textarea, select");
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || isTyping) return;
   event.preventDefault();
   const box = document.querySelector("input[type=search]");
   if (box) box.focus();

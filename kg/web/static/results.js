@@ -1,17 +1,23 @@
 // The answer to a SPARQL query.
 
-import { button, counted, h } from "./dom.js";
+import { button, counted, download, h } from "./dom.js";
 import { request } from "./server.js";
 
 const MOST_ROWS = 500;
 const MOST_CHARACTERS = 200_000;
 const HEADERS = { "Content-Type": "application/sparql-query", Accept: "application/sparql-results+json, text/turtle" };
 
-export async function answer(sparql, server, signal) {
+/** Run a query, and show what it gives. `hints(rows)` says why there are none, or not all. */
+export async function answer(sparql, server, hints, signal) {
   const response = await request("sparql", { method: "POST", headers: HEADERS, body: sparql, signal });
-  if (!response.headers.get("Content-Type").includes("json")) return rdf(await response.text());
+  const advice = async (rows) => (await hints(rows).catch(() => [])).map((text) => h("p", { class: "warning" }, text));
+  if (!response.headers.get("Content-Type").includes("json")) {
+    const turtle = await response.text();
+    return turtle.replace(/^@prefix .*/gm, "").trim() ? rdf(turtle) : [h("p", { role: "status" }, "No statements."), await advice(0)];
+  }
   const { head, results, boolean } = await response.json();
-  return results ? table(head.vars, results.bindings, server) : h("p", { role: "status" }, boolean ? "Yes." : "No.");
+  if (!results) return [h("p", { role: "status" }, boolean ? "Yes." : "No."), !boolean && (await advice(0))];
+  return [await advice(results.bindings.length), table(head.vars, results.bindings, server)];
 }
 
 function rdf(turtle) {
@@ -33,26 +39,25 @@ function table(names, rows, server) {
 }
 
 function summary(text, suffix, content) {
-  function download() {
-    const href = URL.createObjectURL(new Blob([content()]));
-    h("a", { href, download: `answer.${suffix}` }).click();
-    URL.revokeObjectURL(href);
-  }
-
-  return h("p", { class: "row" }, h("strong", { role: "status" }, text), button(`Download .${suffix}`, download));
+  const save = () => download(`answer.${suffix}`, content(), suffix === "csv" ? "text/csv" : "text/turtle");
+  return h("p", { class: "row" }, h("strong", { role: "status" }, text), button(`Download .${suffix}`, save));
 }
 
-/** A spreadsheet would run a text that starts like a formula; an apostrophe keeps it text. */
+/**
+ * CSV for a spreadsheet. Excel reads UTF-8 only after a byte order mark. It would run a text that starts like a
+ * formula, and an apostrophe keeps that text.
+ */
 function csv(rows) {
   const inert = (text) => (/^[=+\-@\t\r]/.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text);
-  return rows.map((row) => `${row.map((text) => `"${inert(text).replaceAll('"', '""')}"`).join(",")}\r\n`).join("");
+  const line = (row) => `${row.map((text) => `"${inert(text).replaceAll('"', '""')}"`).join(",")}\r\n`;
+  return `\ufeff${rows.map(line).join("")}`;
 }
 
 function plain(term) {
   return typeof term?.value === "object" ? JSON.stringify(term.value) : (term?.value ?? "");
 }
 
-/** Links lead to this server or to FoodOn's own pages, never to just any IRI in the data. */
+/** Links lead to this server's pages, never to just any IRI in the data. */
 function cell(term, { base, prefixes }) {
   if (term?.type !== "uri") return plain(term);
   const iri = term.value;
@@ -60,8 +65,7 @@ function cell(term, { base, prefixes }) {
   const recipe = /^recipe\/([\w-]+)$/.exec(own)?.[1];
   if (recipe) return h("a", { href: `#/recipe/${recipe}` }, recipe);
   const name = own || prefixed(iri, prefixes);
-  if (iri.startsWith(prefixes.obo)) return h("a", { href: iri }, name);
-  const isDescribed = own || iri.startsWith(new URL(".", prefixes.cg).href);
+  const isDescribed = own || [new URL(".", prefixes.cg).href, prefixes.obo].some((start) => iri.startsWith(start));
   return isDescribed ? h("a", { href: `/resource?${new URLSearchParams({ iri })}` }, name) : name;
 }
 

@@ -1,9 +1,9 @@
 // Requests to the server.
 
-export const token = {
-  get: () => sessionStorage.getItem("token"),
-  set: (value) => sessionStorage.setItem("token", value),
-};
+import { fill, h, problem } from "./dom.js";
+import { keptInTab } from "./storage.js";
+
+export const token = keptInTab("token", "");
 
 export async function request(path, options) {
   const response = await fetch(`/${path}`, options).catch((error) => {
@@ -12,7 +12,7 @@ export async function request(path, options) {
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const message = isJson ? (await response.json()).error : await response.text();
-  throw Object.assign(new Error(message), { status: response.status });
+  throw Object.assign(new Error(message.trim()), { status: response.status });
 }
 
 export async function get(name, parameters = {}, signal = undefined) {
@@ -24,14 +24,31 @@ export async function post(name, body, signal = undefined) {
   return (await request(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
 }
 
-export function sendFeedback(body) {
-  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token.get() ?? ""}` };
-  return request("api/feedback", { method: "POST", headers, body: JSON.stringify(body) });
+/** Send a write, and call `then` with its answer. An error, or a form for a missing token, goes in `trouble`. */
+export async function write(method, name, body, trouble, then) {
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token.get()}` };
+  let response;
+  try {
+    response = await request(`api/${name}`, { method, headers, body: body && JSON.stringify(body) });
+  } catch (error) {
+    const retry = () => write(method, name, body, trouble, then);
+    fill(trouble, error.status === 401 ? tokenForm(retry) : problem(error));
+    trouble.querySelector("input")?.focus();
+    return;
+  }
+  fill(trouble);
+  await then(response.status === 204 ? null : await response.json());
 }
 
-let known;
+function tokenForm(retry) {
+  const box = h("input", { type: "password", required: true, pattern: "[!-~]+", autocomplete: "off" });
 
-/** What the server says of itself, asked once. */
-export async function about() {
-  return (known ??= await get("about"));
+  function keep(event) {
+    event.preventDefault();
+    token.set(box.value);
+    retry();
+  }
+
+  const label = token.get() ? "That token is not this server's. Try another:" : "To save, give the server's token:";
+  return h("form", { class: "row", onsubmit: keep }, h("label", {}, label, box), h("button", {}, "Save"));
 }

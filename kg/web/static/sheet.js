@@ -1,44 +1,78 @@
 // A recipe in three columns: ingredients, steps and the flow graph, each pointing into the others.
 
-import { button, h, load, sentence } from "./dom.js";
+import { address, amend } from "./address.js";
+import { button, fill, h, load, notes, sentence } from "./dom.js";
+import { feedbackList } from "./feedback.js";
 import { flowPicture } from "./flow.js";
 import { post } from "./server.js";
-import { judging, notes, saved, suggestion } from "./swaps.js";
+import { judging, saved, suggestion } from "./swaps.js";
+import { verdictBadge } from "./verdicts.js";
 
-export const VERDICTS = { conflict: "conflict", unknown: "not sure", clear: "clear" };
-
-/** `avoided` gives the names to keep out of substitutes; `isNew` tells the lines and steps that a swap wrote. */
-export function recipeSheet(source, recipe, { writable, avoided, isNew = () => false }) {
+/**
+ * `source` names the recipe as the API does, and `size` has its servings and units. `avoided` gives the names to keep
+ * out of substitutes. `isNew(part, index)` tells the lines and steps that an adaptation wrote.
+ */
+export function recipeSheet(source, recipe, { size, writable, avoided, isNew = () => false }) {
   const buttons = new Map();
   const remarks = new Map();
   const panel = h("div", { class: "swaps", role: "region" });
-  const flow = flowPicture(recipe, (id) => {
-    choose(id);
-    buttons.get(id).focus();
+  const flow = flowPicture(recipe, {
+    choose(id) {
+      toggle(id);
+      buttons.get(id).focus();
+    },
+    point,
   });
-  const steps = recipe.steps.map((text, n) =>
-    h(
-      "li",
-      { class: isNew(text) && "new", onpointerenter: () => flow.showStep(n), onpointerleave: () => flow.showStep() },
-      text,
-    ),
-  );
+  const steps = recipe.steps.map(step);
+  const lines = recipe.lines.map(line);
   let chosen = null;
+
+  function step(text, n) {
+    const item = h("li", { class: isNew("step", n) && "new" }, stepText(text, spansOf(recipe, n), point));
+    item.addEventListener("pointerenter", () => flow.showStep(n));
+    item.addEventListener("pointerleave", () => flow.showStep());
+    return item;
+  }
 
   function line(text, n) {
     const ingredients = recipe.ingredients.filter((each) => each.line === n);
     if (!ingredients.length) return text.trim() && h("li", { class: "heading" }, text);
     const parts = ingredients.map(({ id, name }) => {
-      const label = ingredients.length > 1 ? name : text;
-      buttons.set(id, button(label, () => choose(id), { class: "ingredient", "aria-expanded": "false" }));
+      const control = button(ingredients.length > 1 ? name : text, () => toggle(id), {
+        class: "ingredient",
+        "aria-expanded": "false",
+        onpointerenter: () => point([id]),
+        onpointerleave: () => point([]),
+      });
+      buttons.set(id, control);
       remarks.set(id, h("p", { class: "remark" }));
-      return [buttons.get(id), remarks.get(id)];
+      return [control, remarks.get(id)];
     });
-    return h("li", { class: isNew(text) && "new" }, ingredients.length > 1 && h("p", { class: "shared" }, text), parts);
+    const shared = ingredients.length > 1 && h("p", { class: "shared" }, text);
+    return h("li", { class: isNew("line", n) && "new" }, shared, parts);
   }
 
-  function choose(id) {
-    chosen = id === chosen ? null : id;
+  /** Light some nodes wherever they show: in the steps, in the graph, and the lines of all that is in them. */
+  function point(nodes, { withContents = false } = {}) {
+    const contents = new Set(nodes);
+    for (const action of withContents ? [...recipe.actions].reverse() : []) {
+      if (contents.has(action.id)) action.inputs.forEach((input) => contents.add(input));
+    }
+    for (const [id, control] of buttons) control.classList.toggle("lit", contents.has(id));
+    for (const word of element.querySelectorAll(".mention")) {
+      word.classList.toggle("lit", word.dataset.nodes.split(" ").some((node) => nodes.includes(node)));
+    }
+    flow.light(nodes);
+  }
+
+  function toggle(id) {
+    amend({ open: id === chosen ? "" : id }, { push: !chosen });
+    open(id === chosen ? null : id);
+    suggest();
+  }
+
+  function open(id) {
+    chosen = id;
     for (const [each, control] of buttons) control.setAttribute("aria-expanded", String(each === chosen));
     flow.follow(chosen);
     markSteps([]);
@@ -47,33 +81,37 @@ export function recipeSheet(source, recipe, { writable, avoided, isNew = () => f
     if (!chosen) return;
     panel.setAttribute("aria-label", `Instead of ${recipe.ingredients.find((each) => each.id === id).name}`);
     remarks.get(id).after(panel);
-    suggest();
   }
 
   async function suggest(message) {
     const id = chosen;
     if (!id) return;
     await load(panel, async (signal) => {
-      const answer = await post("substitute", { ...source, replace: id, avoid: avoided(), top: 4 }, signal);
+      const [answer, { feedback }] = await Promise.all([
+        post("substitute", { ...source, ...size, replace: id, avoid: avoided(), top: 4 }, signal),
+        post("feedback/list", { ...source, replace: id }, signal),
+      ]);
       if (id === chosen) markSteps(answer.steps);
       const judge = writable ? judging(source, id, suggest) : null;
       return [
         saved(message),
+        answer.job_label && h("p", { class: "why" }, `Here it ${answer.job_label}.`),
         h("ol", {}, answer.substitutes.map((each) => h("li", {}, suggestion(each, judge)))),
         notes(answer.notes),
+        feedbackList(feedback, { writable, then: suggest }),
       ];
     });
     panel.querySelector(".saved")?.focus();
   }
 
   function markSteps(touched) {
-    steps.forEach((step, n) => step.classList.toggle("touched", touched.includes(n)));
+    steps.forEach((each, n) => each.classList.toggle("touched", touched.includes(n)));
   }
 
   function closeOnEscape(event) {
     if (event.key !== "Escape" || !chosen) return;
     buttons.get(chosen).focus();
-    choose(chosen);
+    toggle(chosen);
   }
 
   /** Mark each ingredient with its verdict, or with none. Open substitutes are asked for again, to suit the diet. */
@@ -82,22 +120,55 @@ export function recipeSheet(source, recipe, { writable, avoided, isNew = () => f
     flow.showVerdicts(verdicts);
     for (const [id, remark] of remarks) {
       const { verdict = "clear", why } = verdicts.get(id) ?? {};
-      const badge = h("span", { class: `badge ${verdict}` }, VERDICTS[verdict]);
-      remark.replaceChildren(...(verdict === "clear" ? [] : [badge, " ", sentence(why)]));
+      fill(remark, verdict !== "clear" && [verdictBadge(verdict), " ", sentence(why)]);
     }
-    suggest();
+    return suggest();
   }
 
+  const otherText = [...recipe.notes, ...recipe.unread.map((each) => each.text)];
   const element = h(
     "div",
     { class: "sheet", onkeydown: closeOnEscape },
-    column("Ingredients", "Pick one to see what to use instead.", h("ul", { class: "lines" }, recipe.lines.map(line))),
-    column("Steps", steps.length ? "" : "This recipe gives none.", h("ol", { class: "steps" }, steps)),
-    column("How it comes together", "", [h("p", { class: "quiet sideways" }, "It scrolls sideways."), flow.element]),
+    column("Ingredients", "Pick one to see what to use instead.", h("ul", { class: "lines" }, lines)),
+    column("Steps", steps.length ? "" : "This recipe gives none.", [
+      h("ol", { class: "steps" }, steps),
+      otherText.length && h("div", { class: "notes" }, h("h3", {}, "Notes"), otherText.map((text) => h("p", {}, text))),
+    ]),
+    column("How it comes together", "", flow.element),
   );
-  return { element, showCheck };
+  const asked = address().parameters.get("open");
+  if (buttons.has(asked)) open(asked);
+  return { element, showCheck, point };
+}
+
+/** The words of a step that stand for nodes, in order: its foods, mixtures and tools, and its verbs. */
+function spansOf(recipe, step) {
+  const verbs = recipe.actions
+    .filter((action) => action.step === step && action.span)
+    .map(({ id, span: [start, end] }) => ({ start, end, nodes: [id], isVerb: true }));
+  return [...recipe.mentions.filter((each) => each.step === step), ...verbs].sort((one, other) => one.start - other.start);
+}
+
+function stepText(text, spans, point) {
+  // The server counts code points, and a string counts UTF-16 units.
+  const characters = [...text];
+  const parts = [];
+  let done = 0;
+  for (const { start, end, nodes, isVerb } of spans) {
+    if (start < done) continue;
+    const attributes = {
+      class: isVerb ? "mention verb" : "mention",
+      "data-nodes": nodes.join(" "),
+      onpointerenter: () => point(nodes, { withContents: !isVerb }),
+      // A finger has to be lifted to see anything, so what it lit stays lit.
+      onpointerleave: (event) => event.pointerType === "touch" || point([]),
+    };
+    parts.push(characters.slice(done, start).join(""), h("span", attributes, characters.slice(start, end).join("")));
+    done = end;
+  }
+  return [parts, characters.slice(done).join("")];
 }
 
 function column(title, hint, content) {
-  return h("section", {}, h("h2", {}, title), hint && h("p", { class: "quiet" }, hint), content);
+  return h("section", {}, h("h2", {}, title), hint && h("p", { class: "quiet hint" }, hint), content);
 }

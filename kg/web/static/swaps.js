@@ -1,7 +1,7 @@
 // Substitutes, and the cook's word on them.
 
-import { button, fill, h, problem, sentence } from "./dom.js";
-import { sendFeedback, token } from "./server.js";
+import { button, h, sentence } from "./dom.js";
+import { write } from "./server.js";
 
 const CONFIDENCE = { high: "good bet", medium: "worth a try", low: "long shot" };
 
@@ -12,6 +12,7 @@ export function suggestion(each, judge) {
       "p",
       { class: "swap-name" },
       h("strong", {}, each.name),
+      each.check_label && h("span", { class: "badge unknown" }, "check the label"),
       h("span", { class: `badge ${each.confidence}` }, CONFIDENCE[each.confidence]),
     ),
     each.amount && h("p", { class: "amount" }, each.amount),
@@ -25,18 +26,10 @@ export function suggestion(each, judge) {
 export function judging(source, replace, then) {
   return (name) => {
     const trouble = h("div");
-
-    async function judge(accepted) {
-      try {
-        await sendFeedback({ ...source, replace, with: name, accepted });
-      } catch (error) {
-        fill(trouble, error.status === 401 ? tokenForm(() => judge(accepted)) : problem(error));
-        trouble.querySelector("input")?.focus();
-        return;
-      }
-      await then(accepted ? `Saved: ${name} works here.` : `Saved: ${name} does not work here.`);
-    }
-
+    const judge = (accepted) =>
+      write("POST", "feedback", { ...source, replace, with: name, accepted }, trouble, () =>
+        then(`Saved: ${name} ${accepted ? "works" : "does not work"} here.`),
+      );
     const choices = h(
       "p",
       { class: "row judge" },
@@ -47,24 +40,7 @@ export function judging(source, replace, then) {
   };
 }
 
-function tokenForm(retry) {
-  const box = h("input", { type: "password", required: true, pattern: "[!-~]+", autocomplete: "off" });
-
-  function keep(event) {
-    event.preventDefault();
-    token.set(box.value);
-    retry();
-  }
-
-  const label = token.get() ? "That token is not this server's. Try another:" : "To save, give the server's token:";
-  return h("form", { class: "row", onsubmit: keep }, h("label", {}, label, box), h("button", {}, "Save"));
-}
-
-export function notes(texts) {
-  return texts.map((text) => h("p", { class: "quiet" }, text));
-}
-
 /** A line that says what was saved. It takes the focus, since the button that had it may be gone. */
-export function saved(text) {
-  return text && h("p", { class: "saved", role: "status", tabindex: -1 }, text);
+export function saved(...content) {
+  return content[0] && h("p", { class: "saved", role: "status", tabindex: -1 }, content);
 }

@@ -9,6 +9,7 @@ keyword is not. So the text parses just when the original is a query without SER
 import re
 import string
 import sys
+from collections.abc import Mapping
 
 from pyoxigraph import Store
 
@@ -24,7 +25,7 @@ class ForbiddenQueryError(InputError):
 
 
 def _spelling(word: str) -> str:
-    """A pattern for a word of which any letter may be a code point escape."""
+    """Return a pattern for a word of which any letter may be a code point escape."""
     return "".join(rf"(?:{c}|\\u(?:0000)?00(?:{ord(c):x}|{ord(c.upper()):x}))" for c in word)
 
 
@@ -42,20 +43,30 @@ def screen(sparql: str, *, for_another_engine: bool = False) -> None:
         _screen_reading(unescaped)
 
 
+def parse_fault(sparql: str, prefixes: Mapping[str, str] | None = None) -> str | None:
+    """Return Oxigraph's complaint about a text, or None for a query without SERVICE. It makes no request."""
+    return _fault(_misspelt(sparql), prefixes)
+
+
+def is_update(sparql: str) -> bool:
+    """Tell whether a text starts as an update does."""
+    return next((word for word in keywords(sparql) if word not in ("PREFIX", "BASE")), "").startswith(_UPDATES)
+
+
 def _screen_reading(sparql: str) -> None:
-    fault = _fault(_misspelt(sparql))
+    fault = parse_fault(sparql)
     if fault is None:
         return
     # The text is refused already. What follows only chooses the message; GRAPH has the same grammar as SERVICE.
     if _SERVICE.search(sparql) and _fault(_SERVICE_SILENT.sub("GRAPH", _unescaped(sparql))) is None:
         raise ForbiddenQueryError("SERVICE is refused: this endpoint makes no requests to other servers.")
-    if next((word for word in keywords(sparql) if word not in ("PREFIX", "BASE")), "").startswith(_UPDATES):
+    if is_update(sparql):
         raise ForbiddenQueryError("This is an update, and the endpoint only reads.")
     raise InputError(f"This is not a valid SPARQL query: {fault}")
 
 
 def _misspelt(sparql: str) -> str:
-    """The new spelling is one that the text lacks, and keeps the case, so that no two names become one."""
+    """Respell each "service" in a way that the text lacks. The case is kept, so that no two names become one."""
     lower = sparql.lower()
     letter = next((c for c in string.ascii_lowercase if c != "v" and f"ser{c}ice" not in lower), "q")
     return _SERVICE.sub(
@@ -71,9 +82,9 @@ def _unescaped(sparql: str) -> str:
     return _ESCAPE.sub(character, sparql)
 
 
-def _fault(sparql: str) -> str | None:
+def _fault(sparql: str, prefixes: Mapping[str, str] | None = None) -> str | None:
     try:
-        Store().query(sparql)
+        Store().query(sparql, prefixes=dict(prefixes or {}))
     except (SyntaxError, RuntimeError, ValueError) as error:
         return str(error)
     return None

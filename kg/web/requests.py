@@ -36,8 +36,12 @@ class AboutRecipe(BaseModel):
             raise ValueError('give "recipe" or "text", not both')
         return self
 
-    def meant(self, graph: CookGraph) -> str | Recipe | Flow:
-        """A stored recipe's id, or the recipe itself. What a request says is never taken for a path or a URL."""
+    def resolve_if_given(self, graph: CookGraph) -> str | Recipe | Flow | None:
+        """Like `resolve`, for a request that need not name a recipe."""
+        return None if self.recipe is None and self.text is None else self.resolve(graph)
+
+    def resolve(self, graph: CookGraph) -> str | Recipe | Flow:
+        """Return a stored recipe's id, or the recipe itself. Nothing in a request is taken for a path or a URL."""
         if isinstance(self.recipe, str):
             return graph.find(self.recipe)
         if self.recipe is not None:
@@ -48,8 +52,29 @@ class AboutRecipe(BaseModel):
         if more:
             raise InputError("The text holds more than one recipe. Give one at a time.")
         if isinstance(first, Skipped):
-            raise InputError(f"No recipe could be read from the text: {first.reason}.")
+            place = f"line {first.line}: " if first.line else ""
+            raise InputError(f"No recipe could be read from the text: {place}{first.reason.removesuffix('.')}.")
         return first
+
+
+class SizedRecipe(AboutRecipe):
+    """A recipe, in another size or other units if these are given."""
+
+    servings: float | None = Field(default=None, gt=0, description="For a recipe that states its own.")
+    factor: float | None = Field(default=None, gt=0, description="What to multiply the amounts by.")
+    units: Literal["metric", "us"] | None = None
+
+    def sized(self, graph: CookGraph, named: str | Recipe | Flow) -> str | Recipe | Flow:
+        """Return the recipe that `resolve` gave, in the size asked for."""
+        if (self.servings, self.factor, self.units) == (None, None, None):
+            return named
+        return graph.scale(named, servings=self.servings, factor=self.factor, units=self.units)
+
+
+class ParseQuestion(SizedRecipe):
+    """A recipe to parse and draw."""
+
+    picture: Literal["titled", "wide", "narrow"] = Field(default="titled", description="The last two have no title.")
 
 
 class CheckQuestion(AboutRecipe):
@@ -69,12 +94,34 @@ class AdaptQuestion(CheckQuestion):
     pantry: list[Name] | None = Field(default=None, max_length=2000, description="Rank only these names.")
 
 
-class SubstituteQuestion(AdaptQuestion):
+class SimilarQuestion(CheckQuestion):
+    """A recipe to find others like. With something to avoid, only those that are clear."""
+
+    top: int = Field(default=10, ge=1, le=100)
+
+
+class SubstituteQuestion(SizedRecipe, AdaptQuestion):
     """An ingredient of a recipe to replace."""
 
     replace: Name = Field(description="The ingredient's name, line or id (`i2`).")
     top: int = Field(default=5, ge=1, le=100)
     method: Literal["blend", "eatpim", "eatpim-calculated", "slot"] = "blend"
+
+
+class HintsQuestion(BaseModel):
+    """A query that was run, and how many rows it gave."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    query: str = Field(min_length=1, description="A name from the library, or SPARQL.")
+    parameters: dict[str, str] = {}
+    rows: int = Field(default=0, ge=0)
+
+
+class FeedbackQuestion(AboutRecipe):
+    """Which feedback to list: all, that on a recipe, or that on an ingredient."""
+
+    replace: Name | None = Field(default=None, description="The ingredient's name, line or id (`i2`).")
 
 
 class Feedback(AboutRecipe):

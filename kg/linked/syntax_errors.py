@@ -1,0 +1,99 @@
+"""Pointing at the fault in a query as its author wrote it.
+
+Oxigraph reports the furthest place that it has read. That is some characters past the fault, since it takes as many as
+a keyword has before it compares them. So the query is parsed once more with wide gaps between its tokens: the place
+then falls in the gap that follows the token at fault.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import accumulate, pairwise
+
+from kg.core.errors import InputError
+from kg.linked.screening import is_update, parse_fault
+from kg.store.query_limits import refuse_oversized
+from kg.vocabulary import PREFIXES
+
+_GAP = " " * 24
+_TOKEN = re.compile(
+    r"""#[^\n\r]*|[{}(),;]|(?:<[^<>"{}|^`\\\x00-\x20]*+>|\\.|"""
+    r"""'''(?:[^'\\]|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|"""
+    r"""'(?:[^'\\\n\r]|\\.)*+'|"(?:[^"\\\n\r]|\\.)*+"|['"][^\n\r]*|[^ \t\n\r{}(),;#])++""",
+    re.DOTALL,
+)
+_QUOTED = re.compile(r"""<[^<>\s]*>|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_PREFIX = re.compile(r"(?<![\w:?$-])([A-Za-z][\w-]*+)?:")
+_PLACE = re.compile(r"error at 1:(\d+): ")
+_SENTENCE = re.compile(r"(?:one of |expected |, )([A-Z][a-z]*(?: [\w*'-]+){3,})")
+_KEYWORDS = (
+    "AS ASC ASK AVG BASE BIND BOUND BY COALESCE CONCAT CONSTRUCT CONTAINS COUNT DESC DESCRIBE DISTINCT EXISTS FILTER "  # noqa: SIM905
+    "FROM GRAPH GROUP GROUP_CONCAT HAVING IF IN LCASE LIMIT MAX MIN MINUS NAMED NOT OFFSET OPTIONAL ORDER PREFIX REGEX "
+    "REPLACE ROUND SAMPLE SELECT STR STRLEN STRSTARTS SUBSTR SUM UCASE UNION VALUES WHERE".split()
+)
+_LONGEST = 200_000
+
+
+def syntax_error(sparql: str) -> InputError | None:
+    """Return the error for a query that does not parse, with its line and column. None if it has no such fault."""
+    if len(sparql) > _LONGEST or is_update(sparql):
+        return None
+    try:
+        refuse_oversized(sparql)
+    except InputError as error:
+        return error
+    tokens = [token for token in _TOKEN.finditer(sparql) if not token[0].startswith("#")]
+    spread = [text + _GAP for text in _stand_ins(sparql, [token[0] for token in tokens])]
+    for number, (name, following) in enumerate(pairwise(tokens)):
+        # Oxigraph allows no space between some functions and their bracket, so that gap goes after the bracket.
+        if following[0] == "(" and name.end() == following.start() and name[0].isalpha():
+            spread[number : number + 2] = f"{spread[number].rstrip()}({_GAP}", ""
+    fault = parse_fault("".join(spread), PREFIXES)
+    if fault is None or not (place := _PLACE.match(fault)):
+        return None
+    number = bisect_right(list(accumulate(map(len, spread))), int(place[1]) - 1)
+    if "Prefix not found" not in fault and (sentence := _SENTENCE.search(fault)) and number >= len(tokens):
+        return InputError(f"This is not a valid SPARQL query: {sentence[1]}. Check it against GROUP BY.")
+    if not tokens:
+        return InputError("This is not a valid SPARQL query: it is empty.")
+    token = tokens[min(number, len(tokens) - 1)]
+    offset, cause = _cause(token, [each[0] for each in tokens], number, fault)
+    lines = re.split(r"\r\n|\r|\n", sparql[:offset])
+    return InputError(f"This is not a valid SPARQL query: line {len(lines)}, column {len(lines[-1]) + 1}: {cause}")
+
+
+def _stand_ins(sparql: str, tokens: list[str]) -> Iterator[str]:
+    """Yield the tokens on one line, with a value for each declared parameter, and GRAPH for SERVICE."""
+    declared = set(re.findall(r"^# (\$\w+) \(", sparql, re.MULTILINE))
+    for before, token in pairwise(["", *tokens]):
+        if token.startswith("$") and before.upper() in ("LIMIT", "OFFSET"):
+            yield "1"
+        elif token in declared:
+            yield "<urn:x>"
+        else:
+            yield {"SERVICE": "GRAPH", "SILENT": ""}.get(token.upper(), re.sub("[\n\r]", " ", token))
+
+
+def _cause(token: re.Match[str], tokens: list[str], number: int, fault: str) -> tuple[int, str]:
+    """Return the offset of the fault in the query, and what it is."""
+    text, bare = token[0], _QUOTED.sub(lambda quoted: " " * len(quoted[0]), token[0])
+    known = {*PREFIXES, *(name.partition(":")[0] for word, name in pairwise(tokens) if word.upper() == "PREFIX")}
+    if quote := re.search("['\"]", bare):
+        return token.start() + quote.start(), "this quotation mark is never closed."
+    for prefix in _PREFIX.finditer(bare):
+        if (name := prefix[1] or "") not in known:
+            near = "".join(f" Did you mean {each}:?" for each in get_close_matches(name.lower(), known, 1))
+            return token.start() + prefix.start(), f"the prefix {name}: is not known.{near} PREFIX declares one."
+    if number >= len(tokens):
+        unclosed = next((end for start, end in ("()", "{}") if tokens.count(start) > tokens.count(end)), None)
+        return token.end(), f"the query ends too early.{f' A {unclosed} is missing.' if unclosed else ''}"
+    if sentence := _SENTENCE.search(fault.replace("Prefix not found", "")):
+        return token.start(), f"{sentence[1]}."
+    near_words = get_close_matches(text.upper(), _KEYWORDS, 1, 0.7) if text.isalpha() else []
+    if near_words and near_words[0] != text.upper():
+        advice = f" Did you mean {near_words[0]}?"
+    else:
+        is_after_term = number > 0 and tokens[number - 1][-1] not in "{}(),;."
+        advice = " Is a full stop missing before it?" if is_after_term and text[0] in "?$" else ""
+    return token.start(), f"{text[:40]!r} is not expected here.{advice}"

@@ -1,0 +1,1 @@
+"""Searching the stored recipes by their words, foods, techniques, times, nutrients and verdicts."""

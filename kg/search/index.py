@@ -1,0 +1,124 @@
+"""What a search reads from one state of a store. Each part is read on first use and then kept."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from pyoxigraph import NamedNode
+
+from kg.core.batches import batched
+from kg.lexicon.wordlists import WordLists, Words
+from kg.store import graphs
+from kg.store.iris import last_part
+from kg.store.nutrient_terms import NUTRIENT_TERMS
+from kg.vocabulary import CG, FOOD
+from kg.workspace.catalogue import Catalogue
+from kg.workspace.workspace import Workspace
+
+_DECORATION = re.compile(r" \(.*| (?:food product|product|food|plant)$")
+"""What FoodOn adds to the name by which people know a class."""
+_DENIED = re.compile(r"\b(?:\w{1,30}[ -]){1,2}free\b|\b(?:no|without)[ -]\w+", re.IGNORECASE)
+"""A search for nuts must not find the keyword "Tree Nut Free"."""
+
+
+class SearchIndex:
+    """Maps from words, foods, actions and tools to recipe ids, and from recipe ids to their figures."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._uses: dict[tuple[NamedNode, str], frozenset[str]] = {}
+        self._nutrients: dict[str, dict[str, float]] = {}
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """The titles and ids."""
+        return Catalogue(self.workspace)
+
+    def stems(self, text: str) -> Words:
+        """Return a text's words in lower case, in the singular and without accents."""
+        return self.workspace.lexicon.view(WordLists).stems(text)
+
+    @cached_property
+    def described(self) -> Mapping[str, set[str]]:
+        """The recipes with each word in their description, keywords, cuisine or category."""
+        recipes = defaultdict(set)
+        for iri, text in self.workspace.select("search-texts"):
+            recipe = last_part(iri)
+            for stem in self.stems(_DENIED.sub(" ", text)):
+                recipes[stem].add(recipe)
+        return dict(recipes)
+
+    @cached_property
+    def food_names(self) -> Mapping[str, str]:
+        """The name of each food in use, by IRI."""
+        return {iri: name or FOOD(iri) for iri, name in self.workspace.select("search-foods")}
+
+    @cached_property
+    def foods_by_word(self) -> Mapping[str, list[str]]:
+        """The foods in use that have each word in their name."""
+        foods = defaultdict(list)
+        for iri, name in self.food_names.items():
+            for stem in set(self.stems(name)):
+                foods[stem].append(iri)
+        return dict(foods)
+
+    @cached_property
+    def classes_by_name(self) -> Mapping[Words, set[str]]:
+        """The FoodOn classes above the foods in use, by their label, with and without its decoration."""
+        classes = defaultdict(set)
+        for iri, label in self.workspace.select("search-classes"):
+            for name in (label, _DECORATION.sub("", label)):
+                classes[self.stems(name)].add(iri)
+        return dict(classes)
+
+    def kinds_of(self, food: NamedNode) -> list[str]:
+        """Return the foods in use that are this one or a kind of it, by the lexicon or through FoodOn."""
+        return [iri for (iri,) in self.workspace.select("search-kinds", food=food)]
+
+    def foods_under(self, foodon_class: NamedNode) -> list[str]:
+        """Return the foods in use that FoodOn puts under a class."""
+        return [iri for (iri,) in self.workspace.select("search-class-foods", parent=foodon_class)]
+
+    def recipes_using(self, predicate: NamedNode, terms: Iterable[str]) -> dict[str, frozenset[str]]:
+        """Return, for each food, action or tool, the recipes with a node that has it as its `predicate`."""
+        wanted = sorted(set(terms))
+        for batch in batched([term for term in wanted if (predicate, term) not in self._uses], 500):
+            recipes = defaultdict(set)
+            for term, node in self.workspace.select("search-uses", predicate=predicate, terms=map(NamedNode, batch)):
+                recipes[term].add(node.rsplit("/", 2)[1])
+            self._uses |= {(predicate, term): frozenset(recipes[term]) for term in batch}
+        return {term: self._uses[predicate, term] for term in wanted}
+
+    @cached_property
+    def minutes(self) -> Mapping[str, float]:
+        """Each recipe's total time. A source often leaves out a night's wait, and a flow an untimed step."""
+        stated, computed = self._numbers(CG.statedTotalMinutes), self._numbers(CG.totalMinutes)
+        longer = {iri: max(stated.get(iri, 0), computed.get(iri, 0)) for iri in stated.keys() | computed.keys()}
+        return {last_part(iri): minutes for iri, minutes in longer.items() if minutes}
+
+    def per_serving(self, nutrient: str) -> Mapping[str, float]:
+        """Return the computed amount of a nutrient in a serving, for the recipes that state their servings."""
+        if nutrient not in self._nutrients:
+            totals = self._numbers(CG[NUTRIENT_TERMS[nutrient].total])
+            wholes = ((node.rpartition("/")[0], total) for node, total in totals.items())
+            self._nutrients[nutrient] = {
+                last_part(iri): total / serves for iri, total in wholes if (serves := self._serves.get(iri))
+            }
+        return self._nutrients[nutrient]
+
+    @cached_property
+    def verdict_lists(self) -> Mapping[str, tuple[str, str]]:
+        """The stored keys of the diets that each recipe is clear for, and of those that it conflicts with."""
+        clear, conflicts = (self._values(graphs.VERDICTS, each) for each in (CG.clearList, CG.conflictList))
+        return {last_part(iri): (clear.get(iri, ""), conflicts.get(iri, "")) for iri in clear.keys() | conflicts.keys()}
+
+    @cached_property
+    def _serves(self) -> dict[str, float]:
+        return self._numbers(CG.serves)
+
+    def _numbers(self, predicate: NamedNode) -> dict[str, float]:
+        return {iri: float(value) for iri, value in self._values(graphs.RECIPES, predicate).items()}
+
+    def _values(self, graph: NamedNode, predicate: NamedNode) -> dict[str, str]:
+        return {row[0]: row[1] for row in self.workspace.select("search-values", graph=graph, predicate=predicate)}

@@ -1,0 +1,164 @@
+"""Matching the words of a search to recipes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kg.diets.avoid import DietNames
+from kg.lexicon.kinds import Actions, Equipments, Kinds
+from kg.lexicon.spelling import words_of
+from kg.lexicon.wordlists import Words
+from kg.search.index import SearchIndex
+from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, Namespace, obo_class
+
+_FILLERS = frozenset(("a", "an", "and", "for", "in", "of", "recipe", "recipes", "the", "with"))
+_NEGATIONS = ("no", "without")
+_LONGEST_NAME = 6
+
+
+class Closeness(IntEnum):
+    """Where a word was found, best first."""
+
+    TITLE_WORD = 0
+    FOOD_NAME = 1
+    TITLE_PART = 2
+    KIND = 3
+    DESCRIPTION = 4
+
+
+class WordMatch(NamedTuple):
+    """How a recipe has a word, and the name of the food, action or tool in which it has it."""
+
+    closeness: Closeness
+    through: str = ""
+
+
+WordMatches = dict[str, WordMatch]
+"""By recipe id."""
+
+
+def split_diets(index: SearchIndex, text: str) -> tuple[list[str], list[str]]:
+    """Return the words of a search apart from its diets: "vegan", "gluten-free", "without mushrooms"."""
+    diets, foods = index.workspace.lexicon.view(DietNames), index.workspace.knowledge.foods
+    named_by_allergens = {diets.allergen(key).label for key in diets.allergens}
+
+    def diet_in(phrase: list[str]) -> str | None:
+        bare = phrase[1:] if phrase[0] in _NEGATIONS else phrase[:-1] if phrase[-1] == "free" else phrase
+        stems, is_negated = index.stems(" ".join(bare)), bare != phrase
+        if diet := diets.by_words.get(stems):
+            # Alone, "egg" asks for eggs, and "vegan" for a diet.
+            is_food = diet.names[0].replace("-", " ") in named_by_allergens or foods.exact(stems) is not None
+            return diet.names[0] if is_negated == is_food else None
+        food = foods.exact(stems) if is_negated and stems else None
+        return food.name if food else None
+
+    words, rest, avoided = _words(text), [], []
+    while words:
+        lengths = range(min(_LONGEST_NAME, len(words)), 0, -1)
+        length, name = next(((n, name) for n in lengths if (name := diet_in(words[:n]))), (1, None))
+        if name:
+            avoided.append(name)
+        else:
+            rest.append(words[0])
+        words = words[length:]
+    return [word for word in rest if word not in _FILLERS] or ([] if avoided else rest), avoided
+
+
+def match_words(index: SearchIndex, words: list[str]) -> list[WordMatches]:
+    """Return the recipes that have each word. A name of several words counts for each of them."""
+    found = [_by_one_word(index, word) for word in words]
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+            stems = index.stems(" ".join(words[start:end]))
+            named = _by_food(index, stems)
+            # "Butter" and "cream" are verbs too, but nobody who searches for them means that.
+            is_food = index.workspace.knowledge.foods.exact(stems) is not None
+            if not is_food and (by_method := _by_action_or_tool(index, stems)) is not None:
+                named |= by_method
+                if end - start > 1:  # A recipe that stirs and fries is no stir fry.
+                    found[start:end] = map(_in_titles, found[start:end])
+            if named:
+                found[start:end] = [_closest(each, named) for each in found[start:end]]
+    for number, word in enumerate(words[:-1]):
+        if word in _NEGATIONS:  # "No bake" is a title, and does not ask for baking.
+            found[number : number + 2] = map(_in_titles, found[number : number + 2])
+    return found
+
+
+def with_foods(index: SearchIndex, foods: Iterable[str], closeness: Closeness = Closeness.KIND) -> WordMatches:
+    """Return the recipes that list any of these foods."""
+    uses = index.recipes_using(CG.food, foods)
+    return _by_term(((index.food_names.get(food, FOOD(food)), uses[food]) for food in uses), closeness)
+
+
+def with_action(index: SearchIndex, key: str) -> WordMatches:
+    """Return the recipes with this action, or a kind of it."""
+    return _with_kind(index, index.workspace.lexicon.view(Actions), ACTION, CG.action, key)
+
+
+def _words(text: str) -> list[str]:
+    """Split a text into plain words. A FoodOn id stays whole."""
+    return [word for piece in text.split() for word in ([piece] if obo_class(piece) else words_of(piece))]
+
+
+def _by_one_word(index: SearchIndex, word: str) -> WordMatches:
+    if iri := obo_class(word):
+        return with_foods(index, index.foods_under(NamedNode(iri)))
+    stem = " ".join(index.stems(word))
+    whole, in_part = index.catalogue.with_word(word)
+    return (
+        dict.fromkeys(index.described.get(stem, ()), WordMatch(Closeness.DESCRIPTION))
+        | dict.fromkeys(in_part, WordMatch(Closeness.TITLE_PART))
+        | with_foods(index, index.foods_by_word.get(stem, ()), Closeness.FOOD_NAME)
+        | dict.fromkeys(whole, WordMatch(Closeness.TITLE_WORD))
+    )
+
+
+def _by_food(index: SearchIndex, stems: Words) -> WordMatches:
+    """Return the recipes with any kind of the food or FoodOn class that a phrase names."""
+    foods = [each for iri in index.classes_by_name.get(stems, ()) for each in index.foods_under(NamedNode(iri))]
+    food = index.workspace.knowledge.foods.exact(stems)
+    return with_foods(index, [*foods, *(index.kinds_of(FOOD[food.key]) if food else ())])
+
+
+def _by_action_or_tool(index: SearchIndex, stems: Words) -> WordMatches | None:
+    """Return the recipes with any kind of the action or tool that a phrase names; None if it names neither."""
+    actions, tools = index.workspace.lexicon.view(Actions), index.workspace.lexicon.view(Equipments)
+    action, tool = next(filter(None, map(actions.key, _verb_forms(stems))), None), tools.key(" ".join(stems))
+    if not action and not tool:
+        return None
+    by_tool = _with_kind(index, tools, EQUIPMENT, CG.equipment, tool) if tool else {}
+    return by_tool | (with_action(index, action) if action else {})
+
+
+def _verb_forms(stems: Words) -> Iterator[str]:
+    """Yield what the infinitive may be: "stir fried" gives "stir fry", and "baking" gives "bake"."""
+    for phrase in (" ".join(stems), "-".join(stems)):
+        root = re.sub("(?:ed|ing)$", "", phrase)
+        yield phrase
+        if root != phrase:
+            yield from (f"{root}e", root, re.sub("i$", "y", root), re.sub(r"(.)\1$", r"\1", root))
+
+
+def _with_kind(index: SearchIndex, kinds: Kinds, namespace: Namespace, predicate: NamedNode, key: str) -> WordMatches:
+    below = {key, *(each for each in kinds.all() if kinds.is_a(each, key))}
+    uses = index.recipes_using(predicate, (namespace[each].value for each in below))
+    return _by_term(((kinds.label(namespace(iri)), uses[iri]) for iri in uses), Closeness.KIND)
+
+
+def _by_term(uses: Iterable[tuple[str, frozenset[str]]], closeness: Closeness) -> WordMatches:
+    found: WordMatches = {}
+    for name, recipes in uses:
+        found |= dict.fromkeys(recipes, WordMatch(closeness, name))
+    return found
+
+
+def _in_titles(matches: WordMatches) -> WordMatches:
+    return {recipe: match for recipe, match in matches.items() if match.closeness == Closeness.TITLE_WORD}
+
+
+def _closest(one: WordMatches, other: WordMatches) -> WordMatches:
+    return one | {recipe: match for recipe, match in other.items() if recipe not in one or match < one[recipe]}

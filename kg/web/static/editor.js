@@ -1,0 +1,101 @@
+// The SPARQL editor: CodeMirror, with completion of the store's terms.
+
+import { h } from "./dom.js";
+import * as cm from "./vendor/codemirror.js";
+
+const KEYWORDS = `AS ASC ASK AVG BIND BOUND COALESCE CONCAT CONSTRUCT CONTAINS COUNT DESC DESCRIBE DISTINCT EXISTS FILTER
+  GRAPH GROUP_CONCAT HAVING LCASE LIMIT MAX MIN MINUS OFFSET OPTIONAL PREFIX REGEX ROUND SAMPLE SELECT STRSTARTS SUM UNION
+  VALUES WHERE`.split(/\s+/).concat("GROUP BY", "ORDER BY");
+
+const THEME = cm.EditorView.theme({
+  "&": { border: "1px solid var(--edge)", borderRadius: "8px", background: "var(--card)", fontSize: "var(--code-size)" },
+  "&.cm-focused": { outline: "2px solid var(--accent)" },
+  ".cm-scroller": { maxHeight: "60vh", borderRadius: "8px", fontFamily: "ui-monospace, Menlo, Consolas, monospace" },
+  ".cm-content": { minHeight: "14em", caretColor: "var(--ink)" },
+  ".cm-gutters": { background: "var(--paper)", color: "var(--quiet)", borderColor: "var(--rule)" },
+  ".cm-tooltip": { background: "var(--card)", borderColor: "var(--edge)" },
+});
+const COLOURS = cm.HighlightStyle.define([
+  { tag: [cm.tags.keyword, cm.tags.standard(cm.tags.variableName)], color: "var(--accent)", fontWeight: "600" },
+  { tag: cm.tags.local(cm.tags.variableName), color: "var(--blue)" },
+  { tag: cm.tags.string, color: "var(--amber)" },
+  { tag: cm.tags.atom, color: "var(--green)" },
+  { tag: cm.tags.comment, color: "var(--quiet)" },
+]);
+
+/** `terms` is a promise of the prefixed names with their descriptions. `edited` hears of each change by the user. */
+export function queryEditor({ text, prefixes, terms, run, edited }) {
+  const element = h("div", { class: "editor" });
+  // In a shadow root CodeMirror adopts its style sheets, and so needs no exception from the Content-Security-Policy.
+  const root = element.attachShadow({ mode: "open" });
+  let isSetting = false;
+
+  async function complete(context) {
+    const word = context.matchBefore(/[?$]?[\w:-]*/);
+    const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
+    const isInText = /[#"']|<\S*$/.test(before.replace(/<\S*>|"[^"]*"|'[^']*'/g, ""));
+    if (isInText || (word.text.length < 2 && !context.explicit)) return null;
+    const [prefix, local] = word.text.split(":");
+    if (local !== undefined) {
+      const own = Object.entries(await terms).filter(([name]) => name.startsWith(`${prefix}:`));
+      return { from: word.from, options: own.map(([label, info]) => ({ label, info })), validFor: new RegExp(`^${prefix.replace(/\W/g, "\\$&")}:[\\w-]*$`) };
+    }
+    const others = context.state.sliceDoc(0, word.from) + context.state.sliceDoc(word.to);
+    const starts = Object.keys(prefixes).map((name) => `${name}:`);
+    const labels = /^[?$]/.test(word.text) ? new Set(others.match(/\?\w+/g)) : [...KEYWORDS, ...starts];
+    return { from: word.from, options: [...labels].map((label) => ({ label })) };
+  }
+
+  const runKeys = ["Ctrl-Enter", "Mod-Enter"].map((key) => ({ key, run: () => (run(), true) }));
+  const view = new cm.EditorView({
+    doc: text,
+    root,
+    parent: root,
+    extensions: [
+      cm.keymap.of([...runKeys, ...cm.closeBracketsKeymap, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.lineNumbers(),
+      cm.history(),
+      cm.bracketMatching(),
+      cm.closeBrackets(),
+      cm.StreamLanguage.define(cm.sparql),
+      cm.syntaxHighlighting(COLOURS),
+      cm.autocompletion({ override: [complete], icons: false, activateOnCompletion: ({ label }) => label.endsWith(":") }),
+      cm.EditorView.contentAttributes.of({ "aria-label": "Query" }),
+      cm.EditorView.updateListener.of((update) => update.docChanged && !isSetting && edited()),
+      cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
+      THEME,
+    ],
+  });
+
+  return {
+    element,
+    text: () => view.state.doc.toString(),
+    set(insert) {
+      isSetting = true;
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, annotations: cm.isolateHistory.of("full") });
+      isSetting = false;
+    },
+    /** Underline the place that an error message names, and put the cursor there. With no message, underline nothing. */
+    showFault(message = "") {
+      const [, number, column] = /line (\d+), column (\d+)/.exec(message) ?? [];
+      if (!number || number > view.state.doc.lines) return view.dispatch(cm.setDiagnostics(view.state, []));
+      const line = view.state.doc.line(Number(number));
+      const from = line.from + [...line.text].slice(0, column - 1).join("").length;
+      const to = from + /^\S*/.exec(line.text.slice(from - line.from))[0].length;
+      view.dispatch(cm.setDiagnostics(view.state, [{ from, to, severity: "error", message }]));
+      view.dispatch({ selection: { anchor: from }, scrollIntoView: true });
+    },
+  };
+}
+
+/** Typing over several lines makes Chromium add an inline style, which the Content-Security-Policy reports. */
+function typeOverSelection(event, view) {
+  const [range] = event.getTargetRanges();
+  if (event.inputType !== "insertText" || event.isComposing || !range) return false;
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const to = view.posAtDOM(range.endContainer, range.endOffset);
+  if (view.state.doc.lineAt(from).number === view.state.doc.lineAt(to).number) return false;
+  const insert = view.state.toText(event.data ?? "");
+  view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type" });
+  return true;
+}
