@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kg.diets import RecipeCheck
     from kg.flow.nutrition import Nutrition
     from kg.flow.schedule import ScheduledAction, Timeline
+    from kg.search.request import SearchHit, SearchResults
     from kg.similar.results import Neighbour, SimilarRecipe, SimilarRecipes
     from kg.similar.vectors import Vectors
     from kg.substitute.annotation_listing import SavedSubstitute
@@ -56,6 +57,8 @@ __all__ = [
     "RecipeCheck",
     "SavedSubstitute",
     "ScheduledAction",
+    "SearchHit",
+    "SearchResults",
     "SimilarRecipe",
     "SimilarRecipes",
     "Skipped",
@@ -86,6 +89,7 @@ _HOMES = (
     "similar.results",
     "similar.vectors",
     "training.reports",
+    "search.request",
 )
 
 
