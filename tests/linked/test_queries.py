@@ -201,6 +201,10 @@ class Oracle:
 
     def guessed_places(self):
         wanted = {(title, flow.recipe.ingredients[each.line]) for title, flow, each in self.uses if each.inferred}
+        joins = ((title, flow, each) for title, flow in self.flows.items() for each in flow.actions)
+        wanted |= {
+            (t, flow.recipe.steps[a.step]) for t, flow, a in joins if a.confidence is not None and a.confidence < 0.7
+        }
         assert set(self.rows("guessed-places", "title line")) == wanted
 
     def never_heated(self):
