@@ -184,6 +184,7 @@ def test_a_conflict_that_only_the_second_check_finds_is_shown(page, client):
     page.route("**/api/adapt", with_butter_left)
     open_recipe(page, client, "Pound Cake?avoid=milk&adapted=1")
     expect(page.locator(".adapted.unsolved .doubt", has=page.locator(".conflict"))).to_contain_text("cream")
+    expect(page.locator("h1")).to_have_text("Pound Cake (partly adapted)")
 
 
 def test_a_pasted_recipe_is_read_corrected_and_kept(page, client):

@@ -88,13 +88,15 @@ export function queryEditor({ text, prefixes, terms, run, edited }) {
   };
 }
 
-/** Typing over several lines makes Chromium add an inline style, which the Content-Security-Policy reports. */
+/** Typing over a selection makes Chromium add an inline style, which the Content-Security-Policy reports. */
 function typeOverSelection(event, view) {
-  const [range] = event.getTargetRanges();
-  if (event.inputType !== "insertText" || event.isComposing || !range) return false;
+  const selection = view.root.getSelection?.();
+  if (event.inputType !== "insertText" || event.isComposing || !selection?.rangeCount) return false;
+  const range = selection.getRangeAt(0);
   const from = view.posAtDOM(range.startContainer, range.startOffset);
   const to = view.posAtDOM(range.endContainer, range.endOffset);
-  if (view.state.doc.lineAt(from).number === view.state.doc.lineAt(to).number) return false;
+  // CodeMirror wraps a selection in a bracket or a quote.
+  if (from === to || /^[[({"']$/.test(event.data)) return false;
   const insert = view.state.toText(event.data ?? "");
   view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type" });
   return true;

@@ -45,23 +45,32 @@ function timeline({ actions, one_cook_minutes: length }, point) {
   const slow = [...new Set(untimed.filter((each) => each.slow).map(name))];
   if (!length) return notes(["The steps state no times."]);
 
-  function row(each) {
-    const bar = h("span", { class: each.attended ? "span attended" : "span" });
-    bar.style.marginLeft = `${Math.min(98, (100 * each.start) / length)}%`;
-    bar.style.width = `${(100 * (each.end - each.start)) / length}%`;
-    const start = Math.round(each.start);
-    const detail = [each.timed ? duration(each.end - each.start) : "no stated time", each.foods].filter(Boolean).join(" · ");
+  // Actions with no stated time that start together share a row.
+  const groups = [];
+  for (const each of actions.filter(({ step, timed }) => step != null || timed)) {
+    const last = groups.at(-1)?.[0];
+    if (last && !last.timed && !each.timed && last.start === each.start) groups.at(-1).push(each);
+    else groups.push([each]);
+  }
+
+  function row(group) {
+    const [{ start, end, timed, attended, foods }] = group;
+    const bar = h("span", { class: attended ? "span attended" : "span" });
+    bar.style.marginLeft = `${Math.min(98, (100 * start) / length)}%`;
+    bar.style.width = `${(100 * (end - start)) / length}%`;
+    const minute = Math.round(start);
+    const detail = timed ? [duration(end - start), foods].filter(Boolean).join(" · ") : "no stated time";
     return h(
       "li",
-      { onpointerenter: () => point([each.id]), onpointerleave: () => point([]) },
-      h("time", {}, `${Math.floor(start / 60)}:${String(start % 60).padStart(2, "0")}`),
-      h("span", {}, h("strong", {}, name(each)), " ", h("span", { class: "quiet" }, detail)),
-      h("span", {}, each.timed && bar),
+      { onpointerenter: () => point(group.map(({ id }) => id)), onpointerleave: () => point([]) },
+      h("time", {}, `${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, "0")}`),
+      h("span", {}, h(timed ? "strong" : "span", {}, group.map(name).join(", ")), " ", h("span", { class: "quiet" }, detail)),
+      h("span", {}, timed && bar),
     );
   }
 
   return [
-    h("ol", { class: "timeline" }, actions.filter((each) => each.step != null || each.timed).map(row)),
+    h("ol", { class: "timeline" }, groups.map(row)),
     notes([
       `At least ${duration(length)} for one cook with one oven. A full bar needs your hands; a hollow one does not.`,
       ...(slow.length ? [`Allow more for: ${slow.join(", ")}.`] : []),

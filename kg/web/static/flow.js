@@ -21,6 +21,9 @@ export function onWidthChange(changed, signal) {
 export function flowPicture(recipe, { choose, point }) {
   const svg = new DOMParser().parseFromString(recipe.svg, "image/svg+xml").documentElement;
   const element = h("div", { class: "flow", tabindex: 0, role: "group", "aria-label": "Flow graph" }, svg);
+  // The picture fits its place only as far as its text stays readable, and then scrolls.
+  const { width } = svg.viewBox.baseVal;
+  Object.assign(svg.style, { minWidth: `${0.82 * width}px`, maxWidth: `${1.25 * width}px` });
   svg.addEventListener("click", (event) => {
     const box = event.target.closest(".ingredient");
     if (box) choose(box.dataset.node);

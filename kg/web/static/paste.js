@@ -89,6 +89,7 @@ function readingReport(recipe) {
   const kinds = [
     ["Could not be placed", recipe.unread.map(({ place, text }) => `${text} (${place})`)],
     ["Taken as the description", recipe.description ? [recipe.description] : []],
+    ["Taken as the author", recipe.source.author ? [recipe.source.author] : []],
     ["Taken as notes", recipe.notes],
     ["Taken as headings, with no food", recipe.lines.filter((text, n) => text.trim() && !withFood.has(n))],
     ["Listed, but in no step", recipe.steps.length ? recipe.ingredients.filter((each) => each.inferred).map((each) => each.name) : []],
@@ -121,7 +122,10 @@ function correctionForm(recipe) {
   function corrected() {
     const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
     const single = { title: title.value, servings: servings.value, description: description.value };
-    return { ...single, ingredients: lines(ingredients), steps: lines(steps), notes: lines(notes), unread: [...unread] };
+    const lists = { ingredients: lines(ingredients), steps: lines(steps), notes: lines(notes), unread: [...unread] };
+    // A sub-recipe still counts for allergies, though its line may have moved.
+    const links = recipe.sub_recipes.map(({ target, name }) => ({ target, name }));
+    return { ...recipe.source, ...single, ...lists, sub_recipes: links };
   }
 
   function keep() {

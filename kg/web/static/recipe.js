@@ -69,7 +69,7 @@ export async function recipeView(source, signal, preface = () => null) {
   /** The adaptation is tried first, so that it is offered only if it changes something. */
   async function adaptOffer(signal) {
     const tried = await post("adapt", { ...source, avoid: picker.avoided() }, signal);
-    if (tried.swaps.length) return button("Adapt the recipe", () => switchTo(true), { class: "primary" });
+    if (tried.changes.length) return button("Adapt the recipe", () => switchTo(true), { class: "primary" });
     const reasons = tried.unsolved.filter((each) => each.verdict === "conflict").map((each) => `${each.text}: ${each.why}.`);
     return h("div", { class: "refusal" }, h("p", {}, "No swap can settle this."), notes(reasons), alternatives(tried));
   }
@@ -87,16 +87,19 @@ export async function recipeView(source, signal, preface = () => null) {
     const isNew = (part, index) => made.changes.some((each) => each.part === part && each.index === index);
     const sheet = recipeSheet(variant, recipe, { ...options, size, isNew });
     sheet.showCheck(check);
-    if (!signal.aborted) entitle(recipe);
+    const unsolved = leftUnsolved(made, check);
+    // The title must claim no more than the second check bears out.
+    const titled = made.solved && unsolved.length ? { ...recipe, title: `${original.title} (partly adapted)` } : recipe;
+    if (!signal.aborted) entitle(titled);
     const summary = adaptationSummary(made, {
-      unsolved: leftUnsolved(made, check),
-      recipe,
+      unsolved,
+      recipe: titled,
       isResized: Object.keys(size).length > 0,
       reminder: [...check.caveats, server.reminder].join(" "),
       judge: (swap) => (server.writable ? judging(source, ingredientOf(swap), afterFeedback) : null),
       message,
       feedback: feedbackList(feedback, { writable: server.writable, then: afterFeedback }),
-      saving: server.writable && original.iri && made.swaps.length > 0 && { ...source, avoid },
+      saving: server.writable && original.iri && made.changes.length > 0 && { ...source, avoid },
       back: button("Back to the original", () => switchTo(false)),
     });
     return [summary, sheet.element, figures(variant, size, { picker, point: sheet.point, original: source })];
