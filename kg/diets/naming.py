@@ -47,7 +47,7 @@ def read_name(food: Food, lexicon: Lexicon) -> NameParts:
         claims=claims,
         recognised=bool(same_as or (spans and not _without(others, harmless))),
         imitation=foods.words["imitation"].within(words),
-        equipment=_is_equipment(words, lexicon),
+        equipment=lexicon.view(OrdinaryWords).names_tool(words),
     )
 
 
@@ -58,17 +58,6 @@ def _without_claims(words: Words, diets: DietNames) -> tuple[Words, frozenset[st
     rest = _without(words, phrases)
     present = tuple(word for n, word in enumerate(rest) if rest[n + 1 : n + 2] != ("free",))
     return rest, frozenset(key for keys in ruled_out for key in keys if not diets.belying[key].within(present))
-
-
-def _is_equipment(words: Words, lexicon: Lexicon) -> bool:
-    """Whether a name is that of a supply, or ends in that of a tool: "toothpick", "fluted Bundt pan"."""
-    lists, ordinary = lexicon.view(Foods).words, lexicon.view(OrdinaryWords)
-    endings = lists["supply"] | lists["tool"]
-    start = next((n for n in range(len(words)) if endings.at(words, n) == len(words) - n), None)
-    if start is None:
-        return False
-    # "Chicken skewers" are food, and "cake pan" is not.
-    return all(map(ordinary.has, words[:start])) or (bool(lists["tool"].at(words, start)) and "and" not in words)
 
 
 def _same_as(words: Words, lexicon: Lexicon) -> Food | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pyoxigraph import NamedNode
 
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordList, WordLists
+from kg.lexicon.wordlists import WordList, WordLists, Words
 from kg.resources import bundled
 from kg.vocabulary import CG, SKOS
 
@@ -28,7 +28,16 @@ class OrdinaryWords:
         self._words = frozenset(word for line in lines if not line.startswith("#") for word in line.split()).union(
             self.actions.single, self.units.single, *(lists[key].single for key in _HARMLESS_LISTS)
         )
+        self._tool_ends, self._ends = lists["tool"], lists["supply"] | lists["tool"]
         self.has = lru_cache(1 << 16)(self._has)
+
+    def names_tool(self, words: Words) -> bool:
+        """Whether a name is that of a supply, or ends in that of a tool: "toothpick", "fluted Bundt pan"."""
+        start = next((n for n in range(len(words)) if self._ends.at(words, n) == len(words) - n), None)
+        if start is None:
+            return False
+        # "Chicken skewers" are food, and "cake pan" is not.
+        return all(map(self.has, words[:start])) or (bool(self._tool_ends.at(words, start)) and "and" not in words)
 
     def _has(self, word: str) -> bool:
         """Whether a stem is a number, a listed word, or a regular form of one, such as "rewhisked"."""

@@ -27,16 +27,18 @@ _QUANTITY = re.compile(
 _FRACTION = re.compile(r"(?:(\d+)[^\d/]+)?(\d+) ?/ ?(\d+)")
 _WORD = re.compile(r"[ -]{0,3}([^\W\d_]+(?![\w'’])|[^\W\d_]{1,2}(?=\d)|\"|#)\.?")
 _JOINT = re.compile(
-    r"(?:,(?= (?:plus|\+|minus|less) ))? ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])", re.I
+    r"(?:[,;](?= (?:plus|\+|and|minus|less) ))? ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])",
+    re.I,
 )
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
 _CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
 _MORE = re.compile(rf" ?(plus|\+|x)? ?({_NUMBER})(?![./]?\d| ?%|-)", re.I)
-_HYPHENED = re.compile(r"-([^\W\d]{3,12} [^\W\d][^,;(]{0,40})")
+_HYPHENED = re.compile(r"-([^\W\d]{3,12}[ -][^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
 _LENGTHS = frozenset({"inch", "centimeter", "millimeter"})
-_SPOONS = frozenset({"teaspoon", "tablespoon", "cup", "gram", "milliliter"})
+_PORTIONS = frozenset({"piece", "knob", "stick", "strip", "cube", "stalk"})
+_SPOONS = frozenset({"teaspoon", "tablespoon", "cup"})
 _MOST_MEASURES = 6
 
 
@@ -126,7 +128,8 @@ class Amounts:
                 break
             amount, end = self._joined(amount, (joint[1] or "").lower(), other), after
             units.append(other.unit)
-        if amount.unit in _LENGTHS and "piece" not in units and "-" in text[start:end]:
+        is_portion = any(unit in _PORTIONS for unit in units) or text.startswith(" length", end)
+        if amount.unit in _LENGTHS and not is_portion and "-" in text[start:end]:
             amount = NO_AMOUNT  # The size of a "9-inch pie crust".
         return AmountSpan(amount, self.name_start(text, end), tuple(filter(None, units)))
 
@@ -151,12 +154,14 @@ class Amounts:
         second, after = self._measure(text, more.start(2), first=True)
         if more[1] in ("x", "X"):
             # "2 x 1/2 lemon" multiplies, but "2 x 400 g cans" counts.
-            is_share = second.unit is None and second.low is not None and second.low < 1
-            return (Amount(amount.low * (second.low or 1)), after) if is_share else (amount, end)
+            is_share = second.low is not None and ((second.unit is None and second.low < 1) or second.unit in _SPOONS)
+            return (Amount(amount.low * (second.low or 1), None, second.unit), after) if is_share else (amount, end)
         if more[1]:
             return Amount(amount.low + (second.low or 0), None, second.unit), after
         # "2 2 lb chickens" and "1 1 litre bottle" give a size.
-        is_size = second.unit in _LENGTHS or (second.unit in self._sizes and second.unit not in _SPOONS)
+        is_size = second.unit in _LENGTHS or (
+            second.unit in self._sizes and second.unit not in {*_SPOONS, "gram", "milliliter"}
+        )
         return (amount, end) if is_size or second.low is None else (second, after)
 
     def _joined(self, amount: Amount, joint: str, other: Amount) -> Amount:
@@ -235,7 +240,8 @@ class Amounts:
             # Some people type "2-large eggs" or "2-chicken breasts".
             words = self._foods.words.stems(rest[1])
             is_count = self.unit(words[0]) or words[0] in _CONNECTIVES or 0 in self._foods.idle_positions(words)
-            if not (is_count or rest[1].split()[0].endswith("s") or self._foods.known(self._foods.of_words(words))):
+            is_food = quantity[1].isdecimal() and self._foods.known(self._foods.of_words(words))
+            if not (is_count or is_food or rest[1].split()[0].endswith("s")):
                 return True
         if not self._foods.begins_name(quantity[1].lower()):
             return False

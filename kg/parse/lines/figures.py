@@ -12,11 +12,11 @@ _DENOMINATORS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "eighth": 8}
 _WHOLE = "|".join(sorted(WHOLE_NUMBERS, key=len, reverse=True))
 _SHARE = rf"(an?|one|two|three)[ -]({'|'.join(_DENOMINATORS)})s?\b"
 _ANY = re.compile(
-    r"\d(?:rd|th|nd|\\)|[$£€#]|^l |no\.? ?\d"
+    r"\d(?: ?(?:rd|th|nd)s?\b|\\)|[$£€#]|^l |no\.? ?\d"
     r"|half|third|quarter|fourth|eighth|ty[ -]|couple|\d %|per ?cent|\((?:plus|\+)",
     re.I,
 )
-_ORDINAL = re.compile(r"(\d/\d{1,2})(?:rd|th|nd)s?\b", re.I)
+_ORDINAL = re.compile(r"(\d/\d{1,2}) ?(?:rd|th|nd)s?\b", re.I)
 _PERCENT = re.compile(r"(?<=\d)[ -]?(?:%|per ?cent\b)", re.I)
 _BACKSLASH = re.compile(r"(?<=\d)\\(?=\d)")
 _PRICE = re.compile(r"\(?[$£€] ?\d{1,4}(?:[.,]\d\d)?\**\)?")

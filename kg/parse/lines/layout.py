@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from kg.foods.names import UNNAMED, Foods
+from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
@@ -58,6 +59,7 @@ class Layout:
         self._remarks = lexicon.view(Remarks)
         self._lists = self._foods.words
         self._nouns = self._lists["part"] | self._lists["shape"]
+        self._names_tool = lexicon.view(OrdinaryWords).names_tool
         self._line = lru_cache(1 << 16)(self._classified)
         self._items = lru_cache(1 << 16)(lexicon.view(LineReader).read)
 
@@ -81,8 +83,14 @@ class Layout:
             heading = label or section
             optional = bool(heading and "option" in heading.lower())
             for piece in pieces if listed else [text]:
-                for item in self._items(piece.strip()):
+                items = self._items(piece.strip())
+                for item in () if all(map(self._is_tool, items)) else items:
                     yield Placed(start, heading, item._replace(optional=True) if optional else item)
+
+    def _is_tool(self, item: Item) -> bool:
+        """Whether an item is something such as "12 toothpicks", with no food beside it."""
+        foods = (item.food, *item.alternatives, *item.also_names)
+        return all(not self._foods.known(food) and self._names_tool(self._lists.stems(food.name)) for food in foods)
 
     def _entries(self, lines: list[_Line]) -> list[tuple[int, str | None, str]]:
         """Each ingredient line's index, section and text, with the lines that continue it."""
@@ -157,7 +165,11 @@ class Layout:
         words, at = self._lists.stems(_MULTIPLIER.sub(" ", text)), 0
         while length := controls.at(words, at):
             at += length
-        return at == len(words) and (bool(words) or text.lower().count("x") > 0)
+        # "1 cup" is an amount, and "Cups | Grams" a switch.
+        is_amount = any(map(str.isdigit, text)) and any(
+            self._amounts.unit(word) not in (None, "serving") for word in words
+        )
+        return at == len(words) and not is_amount and (bool(words) or "x" in text.lower())
 
     def _labelled(self, label: str, text: str) -> _Line | None:
         """Reads "Garnish: mint", but not "flour: 200 g"."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from kg.core.food import Food
-from kg.foods.names import Foods
+from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, NO_SPAN, Amounts
@@ -120,8 +120,6 @@ class ItemReader:
             words = words[length:]
             if len(words) > _LONGEST_LIST:
                 break
-        # "4 slices, toasted" names no food, and must not get one called "toasted".
-        words = () if self._phrases.is_idle(words) and not self._foods.exact(words) else words
         return (Name(words, words),)
 
     def _groups(self, names: Sequence[Name], *, measured: bool) -> list[list[Name]]:
@@ -184,6 +182,8 @@ class ItemReader:
     def _new_item(self, group: tuple[Name, ...], unit: str | None, container: str | None) -> Item:
         name = group[0]
         food = self._foods.of_words(name.words)
+        if not self._foods.known(food) and all(map(self._is_measure, self._phrases.core(name.words))):
+            food = UNNAMED  # "4 slices, toasted" has no food called "slice" or "toasted".
         preparation = None if container else self.preparation(name, food)
         amount = name.amount
         counted = (amount.low or unit == "piece") and not amount.unit
@@ -194,6 +194,10 @@ class ItemReader:
             food = self._foods.exact(("canned", *self._lists.stems(food.name))) or food
         food = self._senses.get((name.words, unit or "")) or self._senses.get((self._sized(name), unit or "")) or food
         return self._offers.offering(Item(food, amount, preparation, optional="optional" in name.words), group[1:], ())
+
+    def _is_measure(self, word: str) -> bool:
+        is_unit = word == "ea" or self._amounts.unit(word.lstrip("0123456789")) is not None
+        return word.isdecimal() or (is_unit and word not in self._lists["unit_or_food"])
 
     def _sized(self, name: Name) -> Words:
         """The name without its idle words, unless those already settle it, as in "ground coriander"."""
