@@ -25,14 +25,9 @@ def main() -> None:
     lines = sum(map(len, lists))
 
     started = time.process_time()
-    for ingredients in lists:
-        for line in ingredients:
-            line.lower().split()
-    splitting = time.process_time() - started
-    started = time.process_time()
     uses = Counter(found.food for ingredients in lists for found in read_lines(ingredients, knowledge.lexicon))
     reading = time.process_time() - started
-    print(f"{lines:,} lines, {reading / lines * 1e6:.0f} CPU microseconds each: {reading / splitting:.0f} x str.split")
+    print(f"{lines:,} lines, {reading / lines * 1e6:.0f} CPU microseconds each")
 
     methods: Counter[str] = Counter()
     for food, count in uses.items():

@@ -10,8 +10,8 @@ from kg.parse.lines.layout import Layout
 def read_lines(lines: Sequence[str], lexicon: Lexicon) -> tuple[Ingredient, ...]:
     """The ingredients of a recipe's lines, in order.
 
-    Every line gives at least one, but for a heading, a tool, a page's control, a bare amount and the rest of an earlier line.
-    Unless `lines` is empty, so does the whole list.
+    Every line gives at least one, except a heading, a tool, a page's control, a bare amount and the rest of an
+    earlier line. Unless `lines` is empty, so does the whole list.
     """
     items = lexicon.view(Layout).items(lines)
     return tuple(

@@ -166,9 +166,7 @@ class Layout:
         while length := controls.at(words, at):
             at += length
         # "1 cup" is an amount, and "Cups | Grams" a switch.
-        is_amount = any(map(str.isdigit, text)) and any(
-            self._amounts.unit(word) not in (None, "serving") for word in words
-        )
+        is_amount = len(words) == 1 and text[0].isdigit() and self._amounts.unit(words[0]) not in (None, "serving")
         return at == len(words) and not is_amount and (bool(words) or "x" in text.lower())
 
     def _labelled(self, label: str, text: str) -> _Line | None:
