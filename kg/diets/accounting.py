@@ -122,6 +122,9 @@ class Accounting:
             return is_listed or (is_group and seen.lead == "offered") or (not is_put_in and self._has_other_sense(seen))
         if setting.voice == "label":
             return not is_put_in and (is_kind or is_worded or not makeup.simple)
+        is_summary = seen.lead == "definite" or (setting.voice == "story" and not is_put_in and not seen.alone)
+        if is_summary and (is_kind or is_worded or food in near.sources):
+            return True  # "Pasta with two cheeses" speaks of the spaghetti, parmesan and pecorino of the list.
         return not seen.lead and seen.has_object and seen.words[0] in self._ordinary.actions
 
     def _has_other_sense(self, seen: Sighting) -> bool:
@@ -140,7 +143,8 @@ class Accounting:
         if seen.lead == "served" and not is_named:
             return seen.words[0] in self._lists["any_mixture"]
         if setting.voice != "step" and food and self._contents.of(food).complete:
-            return is_named or (seen.lead == "definite" and self._can_make(seen, near))
+            is_summary = seen.lead == "definite" or (setting.voice == "story" and not seen.lead and not seen.alone)
+            return is_named or (is_summary and self._can_make(seen, near))
         return (is_named and seen.lead != "offered") or not (food or seen.lead) or self._can_make(seen, near)
 
     def _can_make(self, seen: Sighting, listed: Accounted) -> bool:

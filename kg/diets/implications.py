@@ -14,7 +14,7 @@ from kg.vocabulary import CG, RDF, SKOS
 class _Rule(NamedTuple):
     food: Food
     unless: frozenset[str]
-    only_with: frozenset[str]
+    in_line_of: frozenset[str]
     is_part: bool
 
 
@@ -25,11 +25,11 @@ class Implications:
         foods = self._foods = lexicon.view(Foods)
         self._rules: dict[Words, list[_Rule]] = defaultdict(list)
         for entry in lexicon.of_type(CG.Implication):
-            unless, only_with = frozenset(entry.keys(CG.unlessListed)), frozenset(entry.keys(CG.onlyWith))
+            unless, in_line_of = frozenset(entry.keys(CG.unlessListed)), frozenset(entry.keys(CG.inLineOf))
             is_part = CG.PartName.value in entry.values(RDF.type)
             for name in self._names(entry):
                 self._rules[name] += (
-                    _Rule(food, unless, only_with, is_part) for food in foods.listed(entry, CG.implies)
+                    _Rule(food, unless, in_line_of, is_part) for food in foods.listed(entry, CG.implies)
                 )
         self.phrases = WordList(set(self._rules))
         self._made_with = {
@@ -45,7 +45,7 @@ class Implications:
         line. `as_name` says that the phrase is counted or offered, as in "with 3 whites".
         """
         for rule in self._rules.get(words, ()):
-            applies = not rule.only_with or not rule.only_with.isdisjoint(line)
+            applies = not rule.in_line_of or not rule.in_line_of.isdisjoint(line)
             if applies and (as_name or not rule.is_part) and rule.unless.isdisjoint(listed):
                 yield rule.food
 

@@ -111,7 +111,7 @@ class ProseScanner:
                     yield self._sighting("phrase", text, at, end)
                 food = span.food if span and food_length == length else None
                 if (food or dish == length) and not phrase == dish == length:
-                    is_dish = dish == length or (words[end - 1] == "sauce" and words[at - 1] == "the")
+                    is_dish = dish == length or (words[end - 1] in ("sauce", "pie") and words[at - 1] in ("the", "a"))
                     yield self._sighting("dish" if is_dish else "food", text, at, end, food)
 
     def _claimed(self, text: _Text, start: int, end: int) -> Generator[Sighting, None, int]:
