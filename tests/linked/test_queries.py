@@ -130,7 +130,9 @@ class Oracle:
             doubtful = [
                 i for i, c in zip(flow.ingredients, checked["ingredients"], strict=True) if c["verdict"] != "clear"
             ]
-            if len(doubtful) == 1 and all(each["verdict"] == "clear" for each in checked["in_steps"]):
+            if len(doubtful) == 1 and all(
+                each["verdict"] == "clear" for each in checked["in_steps"] + checked["in_notes"]
+            ):
                 wanted |= {(title, n) for n, each in enumerate(self.best(title, doubtful[0].id), 1) if is_clear(each)}
         assert set(self.rows("one-swap-away", "title rank", avoid="dairy")) == wanted
 
