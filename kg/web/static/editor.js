@@ -88,15 +88,18 @@ export function queryEditor({ text, prefixes, terms, run, edited }) {
   };
 }
 
-/** Typing over a selection makes Chromium add an inline style, which the Content-Security-Policy reports. */
+/**
+ * Replace a selection with what is typed, and do not leave that to the browser. Chromium would add an inline style,
+ * which the Content-Security-Policy reports, and within a shadow root Firefox may keep the selected text.
+ */
 function typeOverSelection(event, view) {
-  const selection = view.root.getSelection?.();
-  if (event.inputType !== "insertText" || event.isComposing || !selection?.rangeCount) return false;
-  const range = selection.getRangeAt(0);
-  const from = view.posAtDOM(range.startContainer, range.startOffset);
-  const to = view.posAtDOM(range.endContainer, range.endOffset);
   // CodeMirror wraps a selection in a bracket or a quote.
-  if (from === to || /^[[({"']$/.test(event.data)) return false;
+  if (event.inputType !== "insertText" || event.isComposing || /^[[({"']$/.test(event.data)) return false;
+  const selection = view.root.getSelection?.();
+  const range = selection?.rangeCount && selection.getRangeAt(0);
+  const from = range ? view.posAtDOM(range.startContainer, range.startOffset) : view.state.selection.main.from;
+  const to = range ? view.posAtDOM(range.endContainer, range.endOffset) : view.state.selection.main.to;
+  if (from === to) return false;
   const insert = view.state.toText(event.data ?? "");
   view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type" });
   return true;

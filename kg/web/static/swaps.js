@@ -12,7 +12,7 @@ export function suggestion(each, judge) {
       "p",
       { class: "swap-name" },
       h("strong", {}, each.name),
-      each.check_label && h("span", { class: "badge unknown" }, "check the label"),
+      each.check_label && !/label/i.test(each.tip) && h("span", { class: "badge unknown" }, "check the label"),
       h("span", { class: `badge ${each.confidence}` }, CONFIDENCE[each.confidence]),
     ),
     each.amount && h("p", { class: "amount" }, each.amount),
