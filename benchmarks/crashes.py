@@ -74,7 +74,7 @@ CASES = {
     "remove": Case("remove Toast Salad", atomic=True),
     "annotate": Case("annotate --top 2 --workers 1"),
     "substitute": Case("substitute Salad cucumber --candidate zucchini --save", atomic=True),
-    "saved": Case("saved --remove", atomic=True),
+    "saved": Case("saved Toast --remove", atomic=True),
     "feedback-add": Case("feedback add butter lard", atomic=True),
     "feedback-remove": Case("feedback remove honey molasses", atomic=True),
     "feedback-import": Case("feedback import swaps.jsonl"),

@@ -141,6 +141,9 @@ def _nothing_changed(error: BaseException) -> BaseException:
     if isinstance(error, KeyboardInterrupt):
         _log.warning("The restore was interrupted. Nothing was changed.")
         return error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return StoreError(f"Cannot restore the backup ({place}{error.strerror or error}). Nothing was changed.")
     cause = str(error).removesuffix("Nothing was changed.").rstrip(". ")
     kind = type(error) if isinstance(error, CookgraphError) else StoreError
     return kind(f"{cause}. Nothing was changed.")
