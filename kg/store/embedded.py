@@ -13,6 +13,7 @@ from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress
 from kg.store.change import Change, as_nquads
+from kg.store.folder import UNPUBLISHED
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.query_limits import refuse_oversized
@@ -39,9 +40,8 @@ class EmbeddedStore:
         self._snapshot: Snapshot | None = None
         self._live: pyoxigraph.Store | None = None
         self._published_at = 0.0
-        # Stands while the live graph is ahead of the last snapshot, so that the next writer knows after a crash.
-        self._unpublished = folder / "unpublished"
-        # Stands while the live graph may hold a part of a change. The next writer starts again from the snapshot.
+        self._unpublished = folder / UNPUBLISHED
+        # Exists while the live graph may hold a part of a change. The next writer starts again from the snapshot.
         self._torn = folder / "torn"
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:

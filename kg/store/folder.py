@@ -9,6 +9,8 @@ FOODON_FILE = "foodon.index"
 LEXICON_FOLDER = "lexicon"
 UNFINISHED = "unfinished"
 """Exists from a writer's first change to recipes until it has renewed what depends on them."""
+UNPUBLISHED = "unpublished"
+"""Exists while the embedded database is ahead of the snapshot that readers open."""
 UNSENT = "unsent.json"
 """Holds the updates of one change while they are being sent to a server."""
 
@@ -36,7 +38,7 @@ def lexicon_files(folder: Path) -> list[Path]:
 
 def is_unfinished(folder: Path) -> bool:
     """Tell whether a writer has left work to be finished, or is still at it."""
-    return (folder / UNFINISHED).exists() or (folder / UNSENT).exists()
+    return any((folder / marker).exists() for marker in (UNFINISHED, UNPUBLISHED, UNSENT))
 
 
 def claim_folder(folder: Path) -> None:

@@ -55,6 +55,16 @@ def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypa
     assert stocked.verify() == []
 
 
+def test_a_write_that_was_made_but_not_published_is_seen_by_the_next_command(stocked, store, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(embedded.Snapshots, "publish", die)
+        stocked.remove("Toast")
+    assert CookGraph(store).status().recipes == 1
+
+
 def test_a_failed_write_is_named_and_what_was_stored_is_not_done_again(store, tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
