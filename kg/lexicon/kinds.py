@@ -27,24 +27,24 @@ class Kinds:
         return key in self._entries
 
     def all(self) -> list[str]:
-        """Every key, in the order of the files."""
+        """Return every key, in the order of the files."""
         return list(self._entries)
 
     def key(self, label: str) -> str | None:
-        """The key for any spelling: `skillet` for "Frying pan"."""
+        """Return the key for any spelling: `skillet` for "Frying pan"."""
         return self.labels.get(_plain(label))
 
     def label(self, key: str) -> str:
-        """The preferred label, or else the key in plain words."""
+        """Return the preferred label, or else the key in plain words."""
         entry = self._entries.get(key)
         return (entry and entry.value(SKOS.prefLabel)) or key.replace("_", " ")
 
     def ancestors(self, key: str) -> tuple[str, ...]:
-        """Nearest first, without the key itself: `("fry", "heat")` for `saute`."""
+        """Return the ancestors, nearest first and without the key itself: `("fry", "heat")` for `saute`."""
         return self._ancestors.get(key, ())
 
     def is_a(self, key: str, other: str) -> bool:
-        """Whether `key` is `other` or a kind of it."""
+        """Return True if `key` is `other` or a kind of it."""
         return key == other or other in self.ancestors(key)
 
     def _climb(self, key: str) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class Actions(Kinds):
         self._leaves = {key: state for key, entry in self._entries.items() for state in entry.keys(CG.leaves)}
 
     def state(self, key: str) -> str | None:
-        """The key of the state that the action leaves, its own or inherited. None if it changes nothing."""
+        """Return the key of the state that the action leaves, its own or inherited. None if it changes nothing."""
         return next((self._leaves[kind] for kind in (key, *self.ancestors(key)) if kind in self._leaves), None)
 
 
@@ -82,7 +82,7 @@ class States(Kinds):
 
 
 def ancestry_triples(lexicon: Lexicon) -> Iterator[Triple]:
-    """`cg:isA` for every action, piece of equipment and state. Virtuoso joins `skos:broader*` wrongly."""
+    """Yield `cg:isA` for every action, piece of equipment and state. Virtuoso joins `skos:broader*` wrongly."""
     for kind, view in ((CG.ActionKind, Actions), (CG.EquipmentKind, Equipments), (CG.State, States)):
         iris = {entry.key: NamedNode(entry.iri) for entry in lexicon.of_type(kind)}
         for key, iri in iris.items():

@@ -27,7 +27,7 @@ NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure 
 MODALS = _words("will should can may might would could must 'll you'll it'll they'll")
 COPULAS = _words("is are was were be been has have it's they're")
 HELPERS = _words("let allow allowing letting leave continue continuing begin start proceed try")
-REMARK_OPENERS = CONDITIONS | NEGATIONS | MODALS | _words("as after before that make making take taking")
+REMARK_OPENERS = CONDITIONS | NEGATIONS | MODALS | _words("to as after before that make making take taking")
 ADVERBS = _words(
     "now next first finally also just again meanwhile very still further always well please you simply immediately"
 )
@@ -39,21 +39,36 @@ NUMBERS = {
 REMAINDERS = _words("remaining rest remainder reserved leftover other more additional extra another last second")
 SHARES = _words("half third quarter some little bit few part enough layer spoonful ladleful dollop most")
 MEASURES = _words("of cup cups c tablespoon tablespoons tbsp tbs tb teaspoon teaspoons tsp ts ounce ounces oz ml g")
-ANOTHER = _words("another separate second clean new different fresh")
+ANOTHER = _words("another separate second clean new different fresh third cleaned wiped")
 SIZES = _words("large small medium big heavy shallow deep wide medium-size medium-sized mixing individual")
 
 FUNCTION_WORDS = (
     ARTICLES | PRONOUNS | JOINTS | PREPOSITIONS | CONDITIONS | NEGATIONS | MODALS | COPULAS | ADVERBS | REMAINDERS
 ) | _words("together aside up no needed desired such optional divided")
 
+COMMON = FUNCTION_WORDS | MEASURES | SHARES | frozenset(NUMBERS)
+"""Before a name, these say nothing of which line is meant."""
+DIVISIONS = _words("divided plus more extra additional taste needed")
+"""In an ingredient line, these say that it may be used more than once."""
+POINTERS = _words(
+    "the a all both each remaining rest reserved more additional prepared cooked hot other first boiling salted of"
+)
+"""Before a name, these bear on what it refers to."""
+PLACINGS = _words(
+    "over on top into in to with together alongside back through around from heat oven same separate each all "
+    "aside meanwhile serve assemble then batches package packet again side remaining off out"
+)
+"""In a clause, these bear on what it acts on and where the result goes."""
+PUNCTUATION_AS_SPACE = str.maketrans(dict.fromkeys(",;:.()[]*/", " "))
+
 
 def is_adverb(word: str) -> bool:
-    """Whether the word can stand before a command: "gently fold", "now add"."""
+    """Return True if the word can stand before a command: "gently fold", "now add"."""
     return word in ADVERBS or (word.endswith("ly") and word not in ("jelly", "belly", "lolly"))
 
 
 def is_share(modifiers: Sequence[str]) -> bool:
-    """Whether they ask for only some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
+    """Return True if the modifiers ask for some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
     if not SHARES.isdisjoint(modifiers):
         return True
     counts = [word for word in modifiers if word[0].isnumeric() or word in NUMBERS]
@@ -63,7 +78,8 @@ def is_share(modifiers: Sequence[str]) -> bool:
 
 
 def is_indefinite(modifiers: Sequence[str]) -> bool:
-    """Whether they bring in a new thing: "a bowl", "another bowl" and "in large bowl", but not "in bowl"."""
+    """Return True if the modifiers bring in a new thing: "a bowl", "in large bowl", but not "in bowl"."""
     if not ANOTHER.isdisjoint(modifiers) or "a" in modifiers or "an" in modifiers:
         return True
-    return "the" not in modifiers and not SIZES.isdisjoint(modifiers)
+    is_sized = any(word in SIZES or word[0].isnumeric() for word in modifiers)
+    return is_sized and "the" not in modifiers and "each" not in modifiers

@@ -1,6 +1,7 @@
 """From recipes to flow graphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from kg.core.batches import batched
 from kg.core.flow import Flow, Ingredient
@@ -8,15 +9,18 @@ from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.parse.lines import read_lines
-from kg.parse.resolve.cook import Cook
-from kg.parse.resolve.draft import Draft
-from kg.parse.resolve.kitchen import Mixture
-from kg.parse.resolve.loose_ends import join_branches, place_unnamed
-from kg.parse.resolve.pantry import Pantry
-from kg.parse.resolve.preparation import preparation_actions
+from kg.parse.resolve.builder import FlowBuilder
+from kg.parse.resolve.choices import bundled_weights
+from kg.parse.resolve.confidence import confidence
+from kg.parse.resolve.draft import FlowDraft
+from kg.parse.resolve.leftovers import attach_branches, attach_ingredients
+from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.preparation import prepare_lines
+from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.parse.resolve.spans import tie_mentions
-from kg.parse.steps.clauses import ClauseReader
-from kg.parse.steps.listing import Listing
+from kg.parse.resolve.stated_amounts import AmountComparer
+from kg.parse.steps.clauses import ClauseReader, ParsedSentence
+from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import Sentence, read_sentences
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.syntax import analysed
@@ -25,48 +29,68 @@ from kg.parse.unlisted import UnlistedFoods
 _BATCH = 200
 
 
+@dataclass(frozen=True, slots=True)
+class RecipeClauses:
+    """A recipe whose lines and clauses have been read, and whose references are still open."""
+
+    recipe: Recipe
+    ingredients: Sequence[Ingredient]
+    sentences: Sequence[ParsedSentence]
+    outline: RecipeOutline | None
+    """None if the steps have no words."""
+
+
 class FlowParser:
     """Turns any recipe into a valid flow. spaCy is loaded when the first step needs it."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, search: BeamSearch | None = None) -> None:
         self._knowledge = knowledge
+        self._search = search or BeamSearch(bundled_weights())
 
     def parse(self, recipes: Iterable[Recipe]) -> Iterator[Flow]:
-        """One flow for each recipe, in order. A flow does not depend on the recipes around it."""
-        vocabulary = self._knowledge.lexicon.view(StepWords)
+        """Yield one flow for each recipe, in order. A flow does not depend on the recipes around it."""
+        for clauses in self.read(recipes):
+            if clauses.outline is None:
+                flow = FlowDraft(clauses.ingredients).finish(clauses.recipe)
+            else:
+                flow, _ = self.build(clauses, next(iter(self._search.readings(clauses.outline)), None))
+            yield finished(flow, self._knowledge)
+
+    def read(self, recipes: Iterable[Recipe]) -> Iterator[RecipeClauses]:
+        """Yield the lines and clauses of each recipe: the half of parsing that needs no weights."""
+        words = self._knowledge.lexicon.view(StepWords)
         for batch in batched(recipes, _BATCH):
-            texts = [read_sentences(recipe.steps, vocabulary) for recipe in batch]
-            instructions = [sentence for text in texts for sentence in text if sentence.purpose == "instruction"]
-            with analysed(instructions, vocabulary):
-                flows = [self._flow(recipe, text, vocabulary) for recipe, text in zip(batch, texts, strict=True)]
-            yield from (finished(flow, self._knowledge) for flow in flows)
+            texts = [read_sentences(recipe.steps, words) for recipe in batch]
+            with analysed([s for text in texts for s in text if s.purpose == "instruction"], words):
+                read = [self._read(recipe, text, words) for recipe, text in zip(batch, texts, strict=True)]
+            yield from read
 
-    def _flow(self, recipe: Recipe, sentences: Sequence[Sentence], vocabulary: StepWords) -> Flow:
-        knowledge = self._knowledge
-        ingredients = read_lines(recipe.ingredients, knowledge.lexicon)
-        draft = Draft(ingredients)
+    def build(self, clauses: RecipeClauses, reading: Hypothesis | None) -> tuple[Flow, FlowDraft]:
+        """Return the flow for one of the search's readings, and the draft that it was made from."""
+        outline, knowledge = clauses.outline, self._knowledge
+        assert outline
+        draft = FlowDraft(clauses.ingredients)
+        prepare_lines(draft, outline.words)
+        builder = FlowBuilder(draft, outline)
+        builder.build(reading.history() if reading else ())
+        unused = outline.everything & ~(reading.transition.kitchen.used if reading else 0)
+        attach_ingredients(draft, outline, unused, clauses.sentences, knowledge)
+        attach_branches(draft, outline.words)
+        for action in draft.actions:
+            action.confidence = confidence(action, self._search.weights.confidence)
+        unlisted = UnlistedFoods(clauses.sentences, builder.unmade, outline.listing, knowledge.foods, outline.words)
+        mentions = tie_mentions(clauses.sentences, builder.meant, outline.listing)
+        return draft.finish(clauses.recipe, unlisted, mentions), draft
+
+    def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:
+        lexicon, foods = self._knowledge.lexicon, self._knowledge.foods
+        ingredients = read_lines(recipe.ingredients, lexicon)
         if not sentences:
-            return draft.finish(recipe)
-        listing = Listing(ingredients, recipe.ingredients, knowledge.foods, vocabulary)
-        reader = ClauseReader(listing, recipe, knowledge.foods, vocabulary)
-        readings = [reader.read(sentence) for sentence in sentences]
-        clauses = [clause for reading in readings for clause in reading.clauses]
-
-        prepared = [_prepare(index, ingredient, draft, vocabulary) for index, ingredient in enumerate(ingredients)]
-        pantry = Pantry(listing, prepared, clauses, vocabulary)
-        cook = Cook(draft, pantry, vocabulary)
-        for clause in clauses:
-            cook.perform(clause)
-        place_unnamed(draft, pantry, readings, knowledge)
-        join_branches(draft, vocabulary)
-        unlisted = UnlistedFoods(readings, cook.unmade, listing, knowledge.foods, vocabulary)
-        return draft.finish(recipe, unlisted, tie_mentions(readings, cook.resolved, listing))
-
-
-def _prepare(index: int, ingredient: Ingredient, draft: Draft, vocabulary: StepWords) -> Mixture:
-    """Do what the line asks for, before any step."""
-    mixture = Mixture(ingredient.id, foods=frozenset({index}), raw=True)
-    for action, verb in preparation_actions(ingredient.preparation or "", vocabulary):
-        mixture.node = draft.add(action, [mixture.node], verb).id
-        mixture.done |= {action}
-    return mixture
+            return RecipeClauses(recipe, ingredients, (), None)
+        listing = IngredientIndex(ingredients, recipe.ingredients, foods, words)
+        reader = ClauseReader(listing, recipe, foods, words)
+        parsed = [reader.read(sentence) for sentence in sentences]
+        clauses = [clause for sentence in parsed for clause in sentence.clauses]
+        prepared = prepare_lines(FlowDraft(ingredients), words)
+        outline = RecipeOutline(listing, prepared, clauses, words, lexicon.view(AmountComparer))
+        return RecipeClauses(recipe, ingredients, parsed, outline)

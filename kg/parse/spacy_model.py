@@ -36,12 +36,12 @@ log = logging.getLogger(__name__)
 
 
 def load(name: str = DEFAULT) -> "Language":
-    """The model's tagger and parser, loaded once a process."""
+    """Load the model's tagger and parser, once a process."""
     return _open(ensure(name))
 
 
 def ensure(name: str = DEFAULT) -> Path:
-    """The model's folder: the one that the user names, else one installed or cached, else one fetched now.
+    """Return the model's folder: the one that the user names, else one installed or cached, else one fetched now.
 
     COOKGRAPH_SPACY_MODEL stands in for the default model only. A model asked for by another name is that model.
     """
@@ -77,7 +77,7 @@ def _open(folder: Path) -> "Language":
 
 
 def _model_in(folder: Path) -> Path | None:
-    """`folder` if it is a model, or the model inside it if it is a model's Python package."""
+    """Return `folder` if it is a model, or the model inside it if it is a model's Python package."""
     configs = [folder / "config.cfg", *sorted(folder.glob("*/config.cfg"))]
     return next((config.parent for config in configs if config.is_file()), None)
 
@@ -88,7 +88,7 @@ def _installed(package: str) -> Path | None:
 
 
 def _fetch_once(name: str, cached: Path) -> Path:
-    """Of several processes that miss the model at once, one fetches it and the others wait for it."""
+    """Fetch the model under a lock, so that other processes that miss it wait."""
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{cached}.lock"):
@@ -113,7 +113,7 @@ def _fetch(name: str, cached: Path) -> Path:
 
 
 def _sources(name: str, scratch: Path) -> Iterator[tuple[str, list[str], Path]]:
-    """Each way to fetch the model: what it is called, its command, and the folder that it fills."""
+    """Yield each way to fetch the model: what it is called, its command, and the folder that it fills."""
     for tool in ("micromamba", "mamba", "conda"):
         if program := shutil.which(tool):
             target = scratch / tool
@@ -125,7 +125,7 @@ def _sources(name: str, scratch: Path) -> Iterator[tuple[str, list[str], Path]]:
 
 
 def _run(command: list[str]) -> str | None:
-    """Why the command failed, or None. Its output is held back: ours may be JSON."""
+    """Run the command, and return why it failed, or None. Its output is held back: ours may be JSON."""
     try:
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=_FETCH_SECONDS

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.parse.steps.clauses import Reading
-from kg.parse.steps.listing import Fit, Listing
-from kg.parse.steps.mentions import Role
+from kg.parse.steps.arguments import Role
+from kg.parse.steps.clauses import ParsedSentence
+from kg.parse.steps.listing import IngredientIndex, LineFit
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind, Term
 
@@ -20,7 +20,12 @@ class UnlistedFoods:
     """Finds them in one recipe. `unmade` are the names of mixtures that nothing in the kitchen answered to."""
 
     def __init__(
-        self, readings: Sequence[Reading], unmade: Sequence[Term], listing: Listing, foods: Foods, words: StepWords
+        self,
+        readings: Sequence[ParsedSentence],
+        unmade: Sequence[Term],
+        listing: IngredientIndex,
+        foods: Foods,
+        words: StepWords,
     ) -> None:
         self._readings = readings
         self._listing = listing
@@ -28,19 +33,19 @@ class UnlistedFoods:
         self._vocabulary = words
         unresolved = set(unmade)
         terms = [term for reading in readings for term in reading.terms]
-        self._named = {match.ingredient for term in terms for match in term.matches if match.fit >= Fit.FOOD}
+        self._named = {match.ingredient for term in terms for match in term.matches if match.fit >= LineFit.FOOD}
         acted_on = [
             m.term
             for reading in readings
             for clause in reading.clauses
-            for m in clause.mentions
+            for m in clause.arguments
             if m.role is not Role.OTHER
         ]
         self._made = {term.name for term in acted_on if term.kind is Kind.MIXTURE and term not in unresolved}
         self._unmade = {term for term in unmade if term.name not in self._made} | set(self._ready_made())
 
     def __iter__(self) -> Iterator[Food]:
-        """A food may come more than once."""
+        """Yield the unlisted foods. One may come more than once."""
         for reading in self._readings:
             for term in reading.terms:
                 if term.food and not self._is_listed(term, term.food) and self._is_eaten(term, reading):
@@ -51,40 +56,42 @@ class UnlistedFoods:
                     yield food
 
     def _ready_made(self) -> Iterator[Term]:
-        """ "Add broth" and "serve with guacamole", where no step has spoken of any, even if a mixture is to spare."""
+        """Yield the names in "add broth" and "serve with guacamole", if no earlier step has spoken of any."""
         spoken_of: set[str] = set()
         for clause in (clause for reading in self._readings for clause in reading.clauses):
-            for mention in clause.mentions:
-                term = mention.term
-                is_added = clause.action in _ADDING and mention.role is Role.OBJECT
-                is_offered = clause.action in ("serve", "garnish", "top") and mention.role is Role.COMPANION
-                is_new = term.name not in spoken_of and {"the", "reserved"}.isdisjoint(mention.modifiers)
+            for argument in clause.arguments:
+                term = argument.term
+                is_added = clause.action in _ADDING and argument.role is Role.OBJECT
+                is_offered = clause.action in ("serve", "garnish", "top") and argument.role is Role.COMPANION
+                is_new = term.name not in spoken_of and {"the", "reserved"}.isdisjoint(argument.modifiers)
                 if (is_added or is_offered) and is_new and term.name in self._vocabulary.ready_made:
                     yield term
                 spoken_of.add(term.name)
 
     def _covers(self, ingredient: int, food: Food) -> bool:
-        """Olive oil is oil. But gluten-free flour is no reason to think that the board is floured with it."""
+        """Return True if the line is the food. Olive oil is oil, but gluten-free flour does not cover "flour"."""
         listed = self._listing.listed[ingredient]
         return food.key in listed.foods or (food.key in listed.kinds and "free" not in listed.words)
 
     def _is_listed(self, term: Term, food: Food) -> bool:
-        """ "milk" is short for the coconut milk of the list, unless another step calls that by its full name."""
+        """Return True if the term means a line: "milk" is the coconut milk, unless another step names that in full."""
         is_part = bool(term.part) or (term.name in ("fat", "grease") and term.end > term.start + 1)
         for ingredient, fit in term.matches:
-            if fit >= Fit.FOOD or self._covers(ingredient, food) or (fit >= Fit.NARROWER and is_part):
+            if fit >= LineFit.FOOD or self._covers(ingredient, food) or (fit >= LineFit.NARROWER and is_part):
                 return True
-            if fit in (Fit.SHORT, Fit.MODIFIER) and (ingredient not in self._named or self._is_form(ingredient, term)):
+            if fit in (LineFit.SHORT, LineFit.MODIFIER) and (
+                ingredient not in self._named or self._is_form(ingredient, term)
+            ):
                 return True
         return False
 
     def _is_form(self, ingredient: int, term: Term) -> bool:
-        """Ground turkey is turkey, wherever the lexicon files it."""
+        """Return True if the line is a form of the named food: ground turkey is turkey."""
         *modifiers, head = self._listing.ingredients[ingredient].food.name.split() or [""]
         return head == term.name and any(word in self._vocabulary.participles for word in modifiers)
 
-    def _is_eaten(self, term: Term, reading: Reading) -> bool:
-        """Not in "until it resembles bread crumbs", nor a name for what the cook has made: "slice the cake"."""
+    def _is_eaten(self, term: Term, reading: ParsedSentence) -> bool:
+        """Return False for a likeness ("resembles bread crumbs") and for what the cook has made ("slice the cake")."""
         before = reading.sentence.stems[max(0, term.start - _REACH) : term.start]
         if not _LIKENESS.isdisjoint(before):
             return False
@@ -94,8 +101,8 @@ class UnlistedFoods:
         is_offered = not _OFFERS.isdisjoint(before[-2:]) and "the" not in before[-1:]
         return is_passing and is_offered and term.name not in self._made
 
-    def _food_verbs(self, reading: Reading) -> Iterator[str]:
-        """ "Butter a dish", "a floured board"."""
+    def _food_verbs(self, reading: ParsedSentence) -> Iterator[str]:
+        """Yield the foods that verbs imply: "butter a dish", "a floured board"."""
         words, food_verbs = reading.sentence.words, self._vocabulary.food_verbs
         for verb in reading.verbs:
             if (word := words[verb.end - 1].removesuffix("ing")) in food_verbs:

@@ -231,7 +231,7 @@ def test_a_part_of_a_food_is_not_what_is_at_hand(cook):
 
 def test_the_water_that_boils_is_the_water_just_added(cook):
     parsed = cook("lentils; water", "Cover the lentils with water in a pot.", "Bring water to a boil.")
-    assert parsed.inputs("bring") == {"cover"}
+    assert parsed.inputs("boil") == {"cover"}
 
 
 def test_oil_in_a_skillet_is_a_pan_to_fry_in(cook):

@@ -28,7 +28,7 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("Add the onions and toss to coat.", "add toss coat"),
         ("Boil the cream, then let it rest before serving.", "boil rest serve"),
         ("Boil the cream and allow to cool.", "boil cool"),
-        ("Bring the cream to a boil, reduce the heat and continue simmering.", "bring adjust simmer"),
+        ("Bring the cream to a boil, reduce the heat and continue simmering.", "boil adjust simmer"),
         ("Season the beef to taste.", "season"),
         ("Dry roast the flour.", "toast"),
         ("Brown the beef. Before serving, add the cream.", "brown add"),

@@ -1,1 +1,1 @@
-"""Builds the flow graph from clauses."""
+"""Turns clauses into a graph: lists each clause's candidate readings, scores them, and searches the whole recipe."""

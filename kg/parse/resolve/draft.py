@@ -1,4 +1,4 @@
-"""A flow while it is being built: actions can still gain inputs, and nothing is numbered for good."""
+"""A flow while it is being built from the best reading: actions can still gain inputs, and equipment has no numbers."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, Mention, node_order
 from kg.core.food import Food
 from kg.core.recipe import Recipe
-from kg.parse.resolve.kitchen import Mixture
-from kg.parse.resolve.scene import Scene
+from kg.parse.resolve.search import Hypothesis
+from kg.parse.steps.clauses import Clause
 
 _ANY_VESSEL = "vessel"
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class DraftAction:
     """An action, and its result."""
 
     id: str
@@ -21,77 +21,90 @@ class Node:
     inputs: list[str]
     verb: str | None = None
     step: int | None = None
-    scene: Scene | None = None
+    reading: Hypothesis | None = None
     """None where no clause states the action."""
-    result: Mixture | None = None
+    temperature: str | None = None
+    discards: tuple[str, ...] = ()
+    guessed_ingredient: bool = False
+    guessed_branch: bool = False
+    """It was given an ingredient, or an earlier result, that no word of its clause stands for."""
+    confidence: float | None = None
+
+    @property
+    def clause(self) -> Clause | None:
+        """The clause that states it."""
+        return self.reading.transition.arguments.clause if self.reading else None
 
     @property
     def has_food(self) -> bool:
-        """False for getting equipment ready."""
-        return not (self.scene and self.scene.lining)
+        """False for getting equipment ready, and for a setting."""
+        result = self.reading.transition.result if self.reading else None
+        return self.reading is None or (result is not None and not result.lining)
 
 
-class Draft:
-    """Inputs always come before their use, so no cycle can form."""
+class FlowDraft:
+    """The nodes of a flow. Inputs always come before their use, so no cycle can form."""
 
     def __init__(self, ingredients: Sequence[Ingredient]) -> None:
         self.ingredients = ingredients
-        self.equipment: list[str] = []
-        self.nodes: list[Node] = []
+        self.equipment: dict[str, str] = {}
+        """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
+        self.actions: list[DraftAction] = []
         self.inferred: set[int] = set()
 
-    def add_equipment(self, kind: str) -> str:
-        """A new leaf. It is left out of the flow if no action takes it."""
-        self.equipment.append(kind)
-        return f"e{len(self.equipment) - 1}"
+    def add(self, action: str, inputs: Iterable[str], verb: str | None = None, step: int | None = None) -> DraftAction:
+        """Add a new last action."""
+        self.actions.append(DraftAction(f"a{len(self.actions)}", action, list(inputs), verb, step))
+        return self.actions[-1]
 
-    def add(self, action: str, inputs: Iterable[str], verb: str | None = None, step: int | None = None) -> Node:
-        """A new last action."""
-        self.nodes.append(Node(f"a{len(self.nodes)}", action, list(inputs), verb, step))
-        return self.nodes[-1]
-
-    def loose_ends(self) -> list[Node]:
-        """The actions whose results nothing takes, in order."""
-        taken = {source for node in self.nodes for source in node.inputs}
-        return [node for node in self.nodes if node.id not in taken]
+    def dangling(self) -> list[DraftAction]:
+        """Return the actions whose results nothing takes, in order."""
+        taken = self._taken()
+        return [action for action in self.actions if action.id not in taken]
 
     def finish(self, recipe: Recipe, unlisted: Iterable[Food] = (), mentions: Iterable[Mention] = ()) -> Flow:
-        """The flow. Whatever is still loose is joined by one action that the text does not state."""
-        taken = {source for node in self.nodes for source in node.inputs}
-        loose = [leaf.id for leaf in self.ingredients if leaf.id not in taken] + [n.id for n in self.loose_ends()]
-        if len(loose) != 1 or not self.nodes:
+        """Return the flow. Whatever still dangles is joined by one action that the text does not state."""
+        taken = self._taken()
+        loose = [leaf.id for leaf in self.ingredients if leaf.id not in taken] + [a.id for a in self.dangling()]
+        if not loose:
             # Even a recipe of headings alone needs a leaf to be a graph.
-            taken.update(self.add(IMPLIED_ACTION, loose or [self.add_equipment(_ANY_VESSEL)]).inputs)
-        kept = [number for number in range(len(self.equipment)) if f"e{number}" in taken]
-        renamed = {f"e{old}": f"e{new}" for new, old in enumerate(kept)}
+            self.equipment["e"] = _ANY_VESSEL
+        if len(loose) != 1 or not self.actions:
+            taken.update(self.add(IMPLIED_ACTION, loose or ["e"]).inputs)
+        renamed = {old: f"e{new}" for new, old in enumerate(node for node in self.equipment if node in taken)}
+
+        def final(nodes: Iterable[str]) -> tuple[str, ...]:
+            kept = {renamed.get(node, node) for node in nodes if node in renamed or node not in self.equipment}
+            return tuple(sorted(kept, key=node_order))
+
         return Flow(
             recipe=recipe,
             ingredients=tuple(
                 replace(leaf, inferred=True) if index in self.inferred else leaf
                 for index, leaf in enumerate(self.ingredients)
             ),
-            equipment=tuple(Equipment(id=f"e{new}", kind=self.equipment[old]) for new, old in enumerate(kept)),
-            actions=tuple(_action(node, renamed) for node in self.nodes),
+            equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
+            actions=tuple(_finished(action, final(action.inputs)) for action in self.actions),
             unlisted=tuple(sorted(set(unlisted))),
-            mentions=tuple(
-                replace(mention, nodes=tuple(renamed.get(node, node) for node in mention.nodes))
-                for mention in sorted(mentions)
-                if all(node[0] != "e" or node in renamed for node in mention.nodes)
-            ),
+            mentions=tuple(sorted(replace(m, nodes=nodes) for m in mentions if (nodes := final(m.nodes)))),
         )
 
+    def _taken(self) -> set[str]:
+        return {source for action in self.actions for source in action.inputs}
 
-def _action(node: Node, renamed: dict[str, str]) -> Action:
-    clause = node.scene.clause if node.scene else None
+
+def _finished(draft: DraftAction, inputs: tuple[str, ...]) -> Action:
+    clause = draft.clause
     return Action(
-        id=node.id,
-        action=node.action,
-        inputs=tuple(sorted({renamed.get(source, source) for source in node.inputs}, key=node_order)),
-        verb=node.verb,
-        step=node.step,
+        id=draft.id,
+        action=draft.action,
+        inputs=inputs,
+        verb=draft.verb,
+        step=draft.step,
         duration=clause.duration if clause else None,
-        temperature=clause.temperature if clause else None,
+        temperature=draft.temperature,
         until=clause.until if clause else None,
         span=clause.span if clause else None,
-        discards=tuple(sorted(set(node.scene.discards), key=node_order)) if node.scene else (),
+        confidence=draft.confidence,
+        discards=draft.discards,
     )

@@ -1,17 +1,33 @@
-"""The state of the kitchen between two clauses: what has been made, where it is, and what is at hand."""
+"""The state of the kitchen between two clauses: what has been made, where it is, and which lines are used.
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+A set of ingredients is an integer whose bit n stands for the nth ingredient, so states are cheap to copy and compare.
+"""
 
-from kg.parse import grammar
-from kg.parse.steps.step_words import StepWords
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
 
-MEMORY = 16
-"""How many mixtures and utensils a step can refer back to. The bound keeps time linear."""
-_MOST_FOODS = 100
+MEMORY = 12
+"""How many mixtures, utensils and opened lines a step can refer back to. The bound keeps time linear."""
 
 
-@dataclass(eq=False, slots=True)
+def members(bits: int) -> Iterator[int]:
+    """Yield the ingredients of a set, in the order of the list."""
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def bit_set(ingredients: Iterable[int]) -> int:
+    """Return the set of these ingredients."""
+    bits = 0
+    for index in ingredients:
+        bits |= 1 << index
+    return bits
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Utensil:
     """One piece of equipment."""
 
@@ -21,18 +37,33 @@ class Utensil:
     """What goes in joins what is there: true of a bowl, false of an oven or a rack."""
 
 
+class MixtureStatus(Enum):
+    """How much of a mixture is still there."""
+
+    WHOLE = "whole"
+    REST = "rest"
+    """What stayed when some was taken: half of the batter, or the fat in the pan."""
+    SPENT = "spent"
+    """It went into something else, though a later "remaining sauce" or "same pan" may show that some stayed."""
+
+
 @dataclass(eq=False, slots=True)
 class Mixture:
-    """Something on the counter: one ingredient, the result of actions, or a utensil that has been got ready."""
+    """One ingredient, the result of actions, or a utensil that has been got ready. Readings share it unchanged."""
 
     node: str
-    foods: frozenset[int] = frozenset()
-    """The ingredients that are in it now, by position in the list. Those that were taken out again are not."""
+    foods: int = 0
+    """The ingredients that are in it now."""
+    sources: int = 0
+    """All ingredients that have flowed into its node, including those that were taken out again."""
     vessel: Utensil | None = None
     names: frozenset[str] = frozenset()
     done: frozenset[str] = frozenset()
     """The actions that led to it."""
     last_action: str = ""
+    clause: int = -1
+    """The number of the clause that made it."""
+    status: MixtureStatus = MixtureStatus.WHOLE
     raw: bool = False
     lining: bool = False
     """A greased tin or a hot oven, waiting for food."""
@@ -40,83 +71,48 @@ class Mixture:
     medium: bool = False
     """Hot fat or water, waiting for something to be cooked in it."""
     aside: bool = False
-    left_over: bool = False
-    """What stayed when some was taken."""
+    lifted: bool = False
+    """It was taken out of a pan, in which something stayed."""
+    assembled: bool = False
+    """Two mixtures have met in it."""
+    traits: list[str] | None = field(default=None, init=False)
+    """A cache for `MixtureTraits`."""
 
 
-def pooled(mixtures: Iterable[Mixture]) -> frozenset[int]:
-    """The ingredients of them all, or as many as it takes to tell what the whole is."""
-    foods = frozenset(food for mixture in mixtures for food in mixture.foods)
-    return foods if len(foods) <= _MOST_FOODS else frozenset(sorted(foods)[-_MOST_FOODS:])
+@dataclass(frozen=True, slots=True)
+class TakenPortion:
+    """What has been taken from a line that is used in parts."""
+
+    share: float | None
+    """None if a step took some without saying how much."""
+    parts: frozenset[str] = frozenset()
+    """Such as the yolk or the zest."""
 
 
+@dataclass(frozen=True, slots=True)
 class Kitchen:
-    """Mixtures and utensils, the most recently touched last. `add_leaf` gives a new piece of equipment its id."""
+    """Mixtures and utensils, the most recently touched last."""
 
-    def __init__(self, add_leaf: Callable[[str], str], vocabulary: StepWords) -> None:
-        self.mixtures: list[Mixture] = []
-        self._utensils: list[Utensil] = []
-        self._add_leaf = add_leaf
-        self._vocabulary = vocabulary
-
-    def latest(self, wanted: Callable[[Mixture], object]) -> Mixture | None:
-        """The most recent mixture that is wanted."""
-        return next(filter(wanted, reversed(self.mixtures)), None)
+    mixtures: tuple[Mixture, ...] = ()
+    spent: tuple[Mixture, ...] = ()
+    utensils: tuple[Utensil, ...] = ()
+    used: int = 0
+    portions: Mapping[int, TakenPortion] = field(default_factory=dict)
+    last_taken: int = -1
+    """The ingredient that was last brought in."""
 
     @property
-    def at_hand(self) -> Mixture | None:
-        """What a verb with no object acts on."""
-        return self.latest(lambda mixture: not mixture.lining)
+    def last(self) -> Mixture | None:
+        """The result of the last action."""
+        return self.mixtures[-1] if self.mixtures else None
 
-    @property
-    def is_getting_ready(self) -> bool:
-        """Whether the last action was on empty equipment."""
-        return bool(self.mixtures) and self.mixtures[-1].lining
-
-    def made(self, with_empty: bool = False) -> list[Mixture]:
-        """The mixtures of food, the most recent first. An empty one holds only what is not listed, such as water."""
-        return [m for m in reversed(self.mixtures) if not m.lining and (m.foods or with_empty)]
+    def made(self) -> list[Mixture]:
+        """Return the mixtures that are more than ready equipment, the most recent first."""
+        return [mixture for mixture in reversed(self.mixtures) if not mixture.lining]
 
     def inside(self, utensil: Utensil) -> Mixture | None:
-        """What is in a vessel, or the readiness of other equipment."""
-        return self.latest(lambda mixture: mixture.vessel is utensil and (utensil.holds or mixture.lining))
-
-    def put(self, mixture: Mixture, used_up: list[Mixture]) -> None:
-        """`mixture` is now at hand, and those that went into it are gone."""
-        self.mixtures = [other for other in self.mixtures[-MEMORY:] if other not in used_up]
-        self.mixtures.append(mixture)
-
-    def utensil(self, kind: str, modifiers: Sequence[str] = ()) -> tuple[Utensil, bool]:
-        """The utensil that is meant, and whether it is new. "The pan" may be the skillet; "another pan" is not."""
-        holds = kind in self._vocabulary.holders or kind not in self._vocabulary.equipments
-        known = None if holds and _is_new(modifiers) else self._recall(kind, modifiers)
-        utensil = known or Utensil(self._add_leaf(kind), kind, holds)
-        self._utensils = [*(other for other in self._utensils[-MEMORY:] if other is not utensil), utensil]
-        return utensil, known is None
-
-    def _recall(self, kind: str, modifiers: Sequence[str]) -> Utensil | None:
-        equipments = self._vocabulary.equipments
-        is_definite = "the" in modifiers or "prepared" in modifiers
-        kin = [
-            utensil
-            for utensil in reversed(self._utensils)
-            if equipments.is_a(utensil.kind, kind)
-            or (is_definite and equipments.is_a(kind, utensil.kind))
-            or (kind == "pan" and equipments.is_a(utensil.kind, "baking_dish"))
-        ]
-        is_tin = not kin and (kind in ("pan", "dish", "tray", "baking_pan", "baking_dish"))
-        if is_tin or (kind in self._vocabulary.holders and any(word.endswith("ed") for word in modifiers)):
-            # "The prepared dish" may have been called a pan when it was greased.
-            ready = [m.vessel for m in reversed(self.mixtures) if m.lining and m.vessel and m.vessel.holds]
-            if ready and (is_tin or "prepared" in modifiers or any(vessel in kin for vessel in ready)):
-                return next((vessel for vessel in ready if vessel in kin), ready[0])
-        if not kin and equipments.is_a(kind, "pan") and not equipments.is_a(kind, "baking_pan"):
-            kin = [m.vessel for m in reversed(self.mixtures) if m.hot and m.vessel and "the" in modifiers]
-        return next(iter(kin), None)
-
-
-def _is_new(modifiers: Sequence[str]) -> bool:
-    """ "a bowl", "another bowl" and "in large bowl" are new; "the large bowl" and "in bowl" are not."""
-    if "same" in modifiers or "prepared" in modifiers:
-        return False
-    return grammar.is_indefinite(modifiers)
+        """Return what is in a vessel, or the readiness of other equipment."""
+        for mixture in reversed(self.mixtures):
+            if mixture.vessel is utensil and (utensil.holds or mixture.lining):
+                return mixture
+        return None

@@ -2,14 +2,28 @@
 
 import re
 
+from kg.parse.resolve.draft import FlowDraft
+from kg.parse.resolve.kitchen import Mixture
 from kg.parse.steps.step_words import StepWords
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;]")
 _MOST = 8
 
 
-def preparation_actions(preparation: str, vocabulary: StepWords) -> list[tuple[str, str]]:
-    """Each action with its verb as written: "peeled and finely diced" gives (peel, "peeled"), (dice, "diced").
+def prepare_lines(draft: FlowDraft, vocabulary: StepWords) -> list[Mixture]:
+    """Add what the lines ask for to the draft, before any step, and return each ingredient as its line leaves it."""
+    prepared = []
+    for index, ingredient in enumerate(draft.ingredients):
+        mixture = Mixture(ingredient.id, foods=1 << index, sources=1 << index, raw=True)
+        for action, verb in _actions(ingredient.preparation, vocabulary) if ingredient.preparation else ():
+            mixture.node = draft.add(action, [mixture.node], verb).id
+            mixture.done |= {action}
+        prepared.append(mixture)
+    return prepared
+
+
+def _actions(preparation: str, vocabulary: StepWords) -> list[tuple[str, str]]:
+    """Return each action with its verb as written: "peeled and finely diced" gives (peel, "peeled"), (dice, "diced").
 
     Of "grated or chopped" only the first is done, and of "not drained" nothing.
     """

@@ -1,200 +1,185 @@
-"""What a mention refers to: a fresh ingredient, or something that earlier steps have made."""
+"""What a name may refer to: listed ingredients, something that earlier steps have made, or nothing."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
 from kg.parse import grammar
-from kg.parse.resolve.kitchen import Kitchen, Mixture
-from kg.parse.resolve.naming import Naming, choose
-from kg.parse.resolve.pantry import Pantry, looks_back
-from kg.parse.steps.clauses import Clause
-from kg.parse.steps.listing import Fit
-from kg.parse.steps.mentions import Mention, Role
-from kg.parse.steps.step_words import Manner, StepWords
+from kg.parse.resolve.choices import NOTHING, Choose, OpenChoice, Referent
+from kg.parse.resolve.clause_state import ClauseArguments
+from kg.parse.resolve.cues import argument_cues
+from kg.parse.resolve.group_candidates import GroupCandidates, asked_sort
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members
+from kg.parse.resolve.line_candidates import LineCandidates
+from kg.parse.resolve.name_traits import NameSuitability
+from kg.parse.resolve.outline import RecipeOutline, is_whole
+from kg.parse.resolve.traits import MixtureTraits
+from kg.parse.steps.arguments import Argument, Role
+from kg.parse.steps.listing import LineFit
 from kg.parse.steps.terms import Kind
-from kg.parse.steps.verbs import Form
 
-_SORTS = {"dry": "dry", "sifted": "dry", "wet": "wet", "liquid": "wet", "creamed": "wet"}
-_BARE = frozenset({"the", "all", "of", "these"})
-_FEW = 4
+_SPENT_RIVALS = 3
 
 
-class References:
-    """Resolves the mentions of one recipe. `taken` is what the clause has named so far."""
+class ReferenceResolver:
+    """Resolves the names of foods, mixtures and groups in one recipe."""
 
-    def __init__(self, kitchen: Kitchen, pantry: Pantry, vocabulary: StepWords) -> None:
-        self._kitchen = kitchen
-        self._pantry = pantry
-        self._vocabulary = vocabulary
-        self._naming = Naming(kitchen, pantry, vocabulary)
-        self._parts: dict[int, set[str]] = {}
+    def __init__(self, outline: RecipeOutline, traits: MixtureTraits) -> None:
+        self._outline = outline
+        self._words = outline.words
+        self._traits = traits
+        self._lines = LineCandidates(outline)
+        self._groups = GroupCandidates(outline)
+        self._fit = NameSuitability(outline)
+        self._cues: dict[Argument, list[str]] = {}
 
-    def resolve(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
-        """Nothing, if the mention means nothing in this kitchen."""
-        found = self._by_kind(mention, clause, taken)
-        if not found and "reserved" in mention.modifiers:
-            return [mixture for mixture in self._kitchen.made() if mixture.last_action == "reserve"][:1]
-        return found
+    def resolve(self, args: ClauseArguments, argument: Argument, choose: Choose) -> Referent:
+        """Return what the argument means. `choose` is asked only where there is a real choice."""
+        if certain := self._certain(args, argument):
+            return Referent(tuple(self._outline.prepared[index] for index in members(certain)), [])
+        term = argument.term
+        if term.kind is Kind.FOOD and term.name in self._words.staple_names and self._is_unlisted(args, argument):
+            return NOTHING
+        if settled := self._settled_by_fellows(args, argument):
+            return Referent(settled, [])
+        if self._is_trimming(args, argument):
+            return NOTHING
+        if term.kind in (Kind.PART, Kind.PRONOUN) and not _is_group(argument) and not self._needs_own(args, argument):
+            return NOTHING
+        return choose(lambda: self._choice(args, argument))
 
-    def _by_kind(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
-        term = mention.term
-        if term.kind is Kind.FOOD:
-            return self._food(mention, clause, taken)
-        if term.kind is Kind.GROUP or term.name in ("everything", "all"):
-            return self._group(mention, clause, taken)
-        if term.kind is Kind.MIXTURE:
-            listed = self._food(mention, clause, taken) if term.name != "mixture" else []
-            listed = listed or self._collective(mention, clause)
-            return listed or list(filter(None, [self._naming.mixture(mention, clause, taken)]))
-        return self._vague(mention, clause, taken)
+    def _certain(self, args: ClauseArguments, argument: Argument) -> int:
+        """Return the lines that the author marked or counted, or the one unused line of a food that is listed once."""
+        outline, term = self._outline, argument.term
+        if _is_group(argument):
+            return self._groups.stated(args, argument)
+        close = outline.close[argument]
+        if not close or args.used >> close[0].ingredient & 1:
+            return 0
+        index, fit = close[0]
+        if fit is LineFit.MARKED:
+            return bit_set(match.ingredient for match in close)
+        if len(close) > 1 or fit < LineFit.SHORT or term.kind is not Kind.FOOD or not outline.claims[argument]:
+            return 0
+        if any(args.used >> m.ingredient & 1 and m.fit >= LineFit.GROUP for m in term.matches) and fit < LineFit.FULL:
+            return 0
+        # The salt and water of a pasta pot are not those that a later step measures.
+        is_staple = (outline.reused & outline.awaited[args.number]) >> index & 1 or term.name == "water"
+        return 0 if is_staple and not is_whole(outline.share(argument, index)) else 1 << index
 
-    def _collective(self, mention: Mention, clause: Clause) -> list[Mixture]:
-        """ "Add the seasonings" and "mix the liquids" mean those that no step names."""
-        name = mention.term.name
-        sort = "wet_ingredients" if name == "liquid" and mention.plural else name if name == "seasoning" else None
-        if sort is None or clause.manner not in (Manner.ADDS, Manner.MIXES):
-            return []
-        typical = self._vocabulary.mixture_kinds[sort].made_with
-        return [self._pantry.take(index) for index in self._pantry.group(mention, typical)]
+    def _settled_by_fellows(self, args: ClauseArguments, argument: Argument) -> tuple[Mixture, ...]:
+        """Return the object for "take the fish from the marinade", and the butter for "butter or margarine"."""
+        if argument.role is Role.SOURCE and argument.term.name not in self._words.staple_names:
+            is_own = any(not mixture.sources & self._outline.claims[argument] for mixture in args.objects[:1])
+            if is_own and argument.term.kind is Kind.FOOD and argument.term.matches:
+                return ()
+            return tuple(mixture for mixture in args.objects[:1] if not mixture.raw)
+        if not argument.alternative:
+            return ()
+        arguments = args.clause.arguments
+        first = args.referents.get(arguments[arguments.index(argument) - 1], ())
+        own = self._outline.claims[argument] & ~args.used & ~self._outline.needed[args.number]
+        is_shared = any(mixture.foods & self._outline.claims[argument] for mixture in first)
+        return first if is_shared or (not own and argument.term.kind is Kind.FOOD) else ()
 
-    def _food(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
-        """ "Add the onion" brings it in the first time, and later means whatever it has gone into."""
-        pantry = self._pantry
-        used = pantry.used(mention)
-        holder = self._holder(used, mention, taken)
-        fresh = pantry.pick(mention)
-        if clause.manner is Manner.TAKES and mention.term.name in self._vocabulary.parts and not mention.term.part:
-            # "Skim the fat" takes no new bottle of oil from the shelf.
-            fresh = [index for index in fresh if mention.term.name in pantry.listing.listed[index].words]
-        if fresh and not (holder and self._means_used(mention, clause, holder, fresh[0])):
-            return [self._take(index, mention) for index in fresh]
-        likeliest = sorted(used, key=lambda index: (index not in pantry.opened, -index))
-        again = next((index for index in likeliest if self._means_more(index, mention, clause, holder)), None)
-        if again is not None:
-            return [self._take(again, mention)]
-        return [holder] if holder else []
+    def _is_trimming(self, args: ClauseArguments, argument: Argument) -> bool:
+        """Return True for "skim the fat", which takes no new bottle of oil from the shelf."""
+        term = argument.term
+        is_removed = self._words.action_family(args.clause.action) in ("separate", "drain", "remove")
+        return is_removed and term.name in ("fat", "grease") and not any(fit >= LineFit.FOOD for _, fit in term.matches)
 
-    def _take(self, ingredient: int, mention: Mention) -> Mixture:
-        mixture = self._pantry.take(ingredient, partly=grammar.is_share(mention.modifiers))
-        if part := mention.term.part:
-            self._parts.setdefault(ingredient, set()).add(part)
-            return replace(mixture, names=frozenset({part}))
-        return mixture
-
-    def _holder(self, ingredients: list[int], mention: Mention, taken: Sequence[Mixture]) -> Mixture | None:
-        if not ingredients:
-            return None
-        holding = [mixture for mixture in reversed(self._kitchen.mixtures) if not mixture.foods.isdisjoint(ingredients)]
-        holding = [mixture for mixture in holding if mention.term.part in mixture.names] or holding
-        return choose([mixture for mixture in holding if mixture not in taken] or holding, mention)
-
-    def _means_used(self, mention: Mention, clause: Clause, holder: Mixture, fresh: int) -> bool:
-        """ "Return the chicken", "fry in the oil" and "the melted butter" do not mean a second line of that food."""
-        matches, pantry = mention.term.matches, self._pantry
-        if matches[0].fit is Fit.MARKED or not grammar.REMAINDERS.isdisjoint(mention.modifiers):
-            return "reserved" in mention.modifiers
-        if mention.role in (Role.TOPIC, Role.SOURCE) or (looks_back(clause) and mention.role is Role.OBJECT):
-            return True
-        if mention.role is Role.TARGET and holder.medium:
-            return True
-        best = matches[0]
-        if best.ingredient not in pantry.unused and not pantry.is_a(best.ingredient, self._vocabulary.reused):
-            return all(match.fit < best.fit for match in matches if match.ingredient in pantry.unused)
-        described = self._vocabulary.described(mention.modifiers).keys()
-        return bool(described & holder.done) and not described & pantry.prepared[fresh].done
-
-    def _means_more(self, ingredient: int, mention: Mention, clause: Clause, holder: Mixture | None) -> bool:
-        """ "the remaining sugar", a second "add salt", and "the whites" after the yolks go back to the leaf."""
-        part, parts = mention.term.part, self._parts.get(ingredient)
-        if holder is None or (part and parts and part not in parts):
-            return True
-        if mention.role in (Role.TOPIC, Role.SOURCE):
+    def _is_unlisted(self, args: ClauseArguments, argument: Argument) -> bool:
+        """Return True if no line may be the staple. Margarine that no step names may be "the butter"."""
+        outline, food = self._outline, argument.term.food
+        if outline.eligible[argument]:
             return False
-        is_alone = holder.foods == {ingredient} and not holder.lining
-        if "reserved" in mention.modifiers:
-            return not (is_alone or holder.aside or holder.left_over or "reserve" in holder.done)
-        if not grammar.REMAINDERS.isdisjoint(mention.modifiers):
-            return not (holder.left_over and not holder.medium)
-        is_trailing = mention.preposition == "over" and len(clause.mentions) == 1 and clause.action != "pour_over"
-        if holder.lining or (is_trailing and self._pantry.is_a(ingredient, self._vocabulary.reused)):
-            return True
-        if (
-            looks_back(clause)
-            or mention.role is Role.TARGET
-            or (clause.manner is Manner.WORKS and mention.role is Role.OBJECT)
+        unnamed = outline.fats & ~outline.named & ~args.used
+        return not (food and unnamed and outline.listing.is_akin(next(members(unnamed)), food))
+
+    def _needs_own(self, args: ClauseArguments, argument: Argument) -> bool:
+        """Return False for "it" or "the slices" where the implicit object or receiver will say what is meant."""
+        term, modifiers = argument.term, argument.modifiers
+        is_known = "the" in modifiers or "reserved" in modifiers or "remaining" in modifiers
+        if term.kind is Kind.PART and term.name not in self._words.parts:
+            return argument.role is not Role.TARGET or is_known
+        if term.kind is Kind.PART and not is_known:
+            return False
+        fellows = (other for other in args.clause.arguments if other is not argument and other.role is argument.role)
+        return argument.role is Role.COMPANION or any(other.term.kind is Kind.FOOD for other in fellows)
+
+    def _choice(self, args: ClauseArguments, argument: Argument) -> OpenChoice:
+        term = argument.term
+        candidates = list(self._made(args, argument))
+        if not (candidates and argument.role is Role.TOPIC and self._outline.claims[argument] & args.used):
+            candidates.append(NOTHING)
+        if _is_group(argument) or (term.kind is Kind.MIXTURE and asked_sort(self._words, argument)):
+            candidates += self._groups.possible(args, argument)
+        elif term.matches:
+            candidates += self._lines.named(args, argument)
+        if term.kind in (Kind.FOOD, Kind.MIXTURE, Kind.PART) and not (
+            term.matches and term.matches[0].fit >= LineFit.GROUP
         ):
-            return False
-        return self._is_added_again(ingredient, mention, clause, holder, is_alone)
+            candidates += self._lines.unnamed(args, argument)
+        clues = (clue for clue in term.clues if not args.used >> clue.ingredient & 1 and clue.fit >= LineFit.SHORT)
+        if clue := next(clues, None):
+            candidates.append(Referent((self._outline.prepared[clue.ingredient],), ["the line that it is named after"]))
+        if argument not in self._cues:
+            self._cues[argument] = argument_cues(self._outline, args.clause, argument)
+        unused = self._outline.claims[argument] & ~args.used
+        state = (
+            [] if not unused else ["a line to spare" if unused & ~self._outline.needed[args.number] else "lines needed"]
+        )
+        return OpenChoice("reference", args.number, self._cues[argument] + state, candidates)
 
-    def _is_added_again(self, ingredient: int, mention: Mention, clause: Clause, holder: Mixture, alone: bool) -> bool:
-        is_opened = ingredient in self._pantry.opened
-        if self._vocabulary.described(mention.modifiers).keys() & holder.done - self._pantry.prepared[ingredient].done:
-            return False
-        if alone:
-            return is_opened and not holder.left_over and grammar.is_share(mention.modifiers)
-        if not self._pantry.is_a(ingredient, self._vocabulary.reused):
-            is_divided = self._pantry.is_divided(ingredient) and clause.manner in (Manner.ADDS, Manner.MIXES)
-            return is_divided or (is_opened and (grammar.is_share(mention.modifiers) or mention.role is Role.COMPANION))
-        # "Dissolve the yeast in the water. Add the water to the flour" has only one lot of water.
-        if holder is self._kitchen.at_hand and not grammar.is_share(mention.modifiers):
-            is_moved = any(m.role is Role.TARGET and m.term.kind is not Kind.PART for m in clause.mentions)
-            is_worked = clause.action in ("bring", "boil") or clause.form is Form.PURPOSE
-            if is_worked or (is_moved and clause.action == "pour"):
-                return False
-        is_carrier = "the" in mention.modifiers and len(holder.foods) <= _FEW and not holder.hot
-        return is_opened or not is_carrier or clause.manner is Manner.STARTS
+    def _made(self, args: ClauseArguments, argument: Argument) -> Iterator[Referent]:
+        """Yield the mixtures that the argument may mean, one at a time, and all of them for a plural."""
+        matches = self._outline.eligible[argument]
+        held = bit_set(match.ingredient for match in matches if match.fit >= min(matches[0].fit, LineFit.GROUP))
+        rivals = self._rivals(args, argument, held)
+        for mixture, traits in zip(rivals, self._traits.ranked(args, rivals), strict=True):
+            fit = self._fit.traits(argument, mixture) + _roles(args, argument, mixture)
+            yield Referent((mixture,), traits + fit)
+        if argument.plural or _is_group(argument) or (held and matches[0].fit is LineFit.GROUP):
+            whole = tuple(m for m in rivals if m.status is MixtureStatus.WHOLE and m not in args.mixtures)
+            if len(whole) > 1:
+                yield Referent(whole, ["all holders" if held else "all mixtures"])
 
-    def _group(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
-        """ "the remaining ingredients", "the dry ingredients", "everything but the cheese"."""
-        words = [*mention.modifiers, mention.term.name]
-        wants_rest = not grammar.REMAINDERS.isdisjoint(words)
-        sort = next((self._vocabulary.mixture_kinds[f"{_SORTS[w]}_ingredients"] for w in words if w in _SORTS), None)
-        listed = self._pantry.group(mention, sort.made_with if sort else None)
-        if sort and not wants_rest and (found := self._naming.of_sort(sort, taken, 0.75 if len(listed) > 1 else 0.3)):
-            return [found]
-        made = [mixture for mixture in self._kitchen.made() if mixture not in taken and not mixture.left_over]
-        is_total = "all" in words and mention.role is Role.OBJECT and clause.manner is Manner.MIXES
-        at_hand = made if is_total else made[:1]
-        is_bare = mention.term.name in ("ingredient", "everything", "all") and _BARE.issuperset(mention.modifiers)
-        if is_bare and at_hand and not clause.apart and (mention.role is not Role.OBJECT or not listed):
-            return at_hand
-        excepted = {
-            m.ingredient for other in clause.mentions if other.role is Role.EXCEPTED for m in other.term.matches
-        }
-        fresh = [self._pantry.take(index) for index in listed if index not in excepted]
-        if fresh:
-            return fresh + (at_hand if is_bare and not clause.apart else [])
-        return [] if wants_rest else at_hand
-
-    def _vague(self, mention: Mention, clause: Clause, taken: Sequence[Mixture]) -> list[Mixture]:
-        """ "it" and "the slices" are what is at hand; as a target they are the thing before that."""
-        made = [mixture for mixture in self._kitchen.made() if mixture not in taken and not mixture.left_over]
-        if mention.role is Role.OBJECT:
-            return self._vague_object(mention, clause, made)
-        if mention.role is Role.TARGET and self._is_receiver(mention, clause):
-            return made[:1] if taken else made[1:2]
-        return made[:1] if mention.term.kind is Kind.PRONOUN and mention.role is Role.COMPANION else []
-
-    def _vague_object(self, mention: Mention, clause: Clause, made: list[Mixture]) -> list[Mixture]:
-        """Nothing in "cut the peel from the orange", nor in "grease a tin and line it"."""
-        term = mention.term
-        if term.kind is Kind.PART and term.name not in self._vocabulary.parts:
+    def _rivals(self, args: ClauseArguments, argument: Argument, held: int) -> list[Mixture]:
+        """Return the mixtures that may go by the name, the most recent first. `held` are the lines that it matches."""
+        term, kitchen, matches = argument.term, args.kitchen, self._outline.eligible[argument]
+        if args.indefinite and term.name == "water" and argument.modifiers[:1] == ["of"]:
             return []
-        if any(other.role in (Role.OBJECT, Role.SOURCE) and other.term.matches for other in clause.mentions):
-            return []
-        if term.name == "it" and not clause.opens_sentence and self._kitchen.is_getting_ready:
-            return []
-        is_cooked = clause.manner is Manner.COOKS or (clause.manner is Manner.ADDS and term.kind is Kind.PART)
-        return ([mixture for mixture in made if not (is_cooked and mixture.medium)] or made)[:1]
+        rivals = [mixture for mixture in reversed(kitchen.mixtures) if mixture.sources]
+        is_food = term.kind is Kind.FOOD
+        if is_food and term.name in ("salt", "pepper") and not argument.plural and not held & ~self._outline.reused:
+            # No mixture goes by the name of the salt that is in it.
+            rivals = [mixture for mixture in rivals if mixture.foods & held and mixture.foods.bit_count() < 3]
+        elif is_food and (term.name in self._words.staple_names or (matches and matches[0].fit >= LineFit.GROUP)):
+            rivals = [mixture for mixture in rivals if mixture.sources & held]
+        else:
+            rivals = [m for m in rivals if m.status is MixtureStatus.WHOLE or matches or not is_food]
+            rivals = [mixture for mixture in rivals if not mixture.lining and self._may_be(argument, mixture)]
+        if not grammar.REMAINDERS.isdisjoint(argument.modifiers) or grammar.is_share(argument.modifiers):
+            named = held | bit_set(clue.ingredient for clue in term.clues)
+            rivals += [m for m in reversed(kitchen.spent) if m.foods & named or term.name in m.names][:_SPENT_RIVALS]
+        return rivals
 
-    def _is_receiver(self, mention: Mention, clause: Clause) -> bool:
-        """ "brush onto the baps" and "stir into the pilau" have one. "Cut into strips" has none."""
-        term, modifiers = mention.term, mention.modifiers
-        if term.kind is Kind.PRONOUN:
+    def _may_be(self, argument: Argument, mixture: Mixture) -> bool:
+        """Return False for "bread" and a mixture without flour: that bread was bought, and counts for allergies."""
+        term = argument.term
+        kind = self._words.mixture_kind(term.name)
+        if not term.food or kind.key not in self._words.bought or term.name in mixture.names or term.clues:
             return True
-        is_shape = mention.preposition in grammar.INTO and term.name in self._vocabulary.parts and not modifiers
-        if is_shape or "a" in modifiers or "an" in modifiers:
-            return False
-        if clause.manner is Manner.MIXES:
-            return mention.preposition == "into" and "the" in modifiers
-        return clause.manner is Manner.ADDS or mention.preposition in ("around", "over", "onto")
+        return bool(mixture.sources & (self._outline.of_kinds(kind.made_with) | bit_set(m[0] for m in term.matches)))
+
+
+def _roles(args: ClauseArguments, argument: Argument, mixture: Mixture) -> list[str]:
+    """Return the traits of a mixture that would play two parts in the clause."""
+    traits = []
+    if any(mixture in found for other, found in args.referents.items() if other.role is not argument.role):
+        traits.append("has another role")
+    if mixture is args.kitchen.last and argument.role is not Role.OBJECT and not args.objects:
+        traits.append("would be the object too")
+    return traits
+
+
+def _is_group(argument: Argument) -> bool:
+    return argument.term.kind is Kind.GROUP or argument.term.name in ("everything", "all")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from kg.core.flow import Mention, node_order
-from kg.parse.steps.clauses import Reading
-from kg.parse.steps.listing import Fit, Listing
+from kg.core.flow import Mention
+from kg.parse.steps.clauses import ParsedSentence
+from kg.parse.steps.listing import IngredientIndex, LineFit
 from kg.parse.steps.terms import Kind, Term
 
 
 def tie_mentions(
-    readings: Sequence[Reading], resolved: Mapping[Term, Sequence[str]], listing: Listing
+    readings: Sequence[ParsedSentence], resolved: Mapping[Term, Sequence[str]], listing: IngredientIndex
 ) -> Iterator[Mention]:
     """Yield a mention for each name that refers to a node.
 
@@ -28,16 +28,19 @@ def tie_mentions(
                 last_named[term.kind, term.name] = nodes
             last_seen.update(dict.fromkeys(nodes, number))
             start, end = sentence.spans[term.start][0], sentence.spans[term.end - 1][1]
-            yield Mention(sentence.step, start, end, tuple(sorted(set(nodes), key=node_order)))
+            yield Mention(sentence.step, start, end, tuple(nodes))
 
 
 def _passing(
-    term: Term, listing: Listing, last_named: Mapping[tuple[Kind, str], Sequence[str]], last_seen: Mapping[str, int]
+    term: Term,
+    listing: IngredientIndex,
+    last_named: Mapping[tuple[Kind, str], Sequence[str]],
+    last_seen: Mapping[str, int],
 ) -> Sequence[str]:
     if not term.clues and (nodes := last_named.get((term.kind, term.name))):
         return nodes
     matches = term.matches or term.clues
-    if not matches or matches[0].fit < (Fit.NARROWER if term.kind is Kind.FOOD else Fit.SHORT):
+    if not matches or matches[0].fit < (LineFit.NARROWER if term.kind is Kind.FOOD else LineFit.SHORT):
         return ()
     rivals = [listing.ingredients[match.ingredient].id for match in matches if match.fit == matches[0].fit]
     return [max(rivals, key=lambda node: last_seen.get(node, -1))]

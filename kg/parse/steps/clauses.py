@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import Literal
 
 from kg.core.recipe import Recipe
 from kg.foods.names import Foods
 from kg.parse import grammar
 from kg.parse.steps import conditions
-from kg.parse.steps.listing import Listing
+from kg.parse.steps.arguments import Argument, Role, find_arguments
+from kg.parse.steps.heat import COOKING_WITH, heat_sense
+from kg.parse.steps.listing import IngredientIndex, LineFit
 from kg.parse.steps.marks import apply_marks
-from kg.parse.steps.mentions import Mention, Role, find_mentions
-from kg.parse.steps.remarks import Remark
+from kg.parse.steps.remarks import RemarkSpan
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import Manner, StepWords
 from kg.parse.steps.terms import Kind, Term, TermFinder
@@ -34,7 +36,17 @@ class Clause:
     manner: Manner
     span: tuple[int, int]
     """Where its verb stands in the text of the step."""
-    mentions: list[Mention] = field(default_factory=list)
+    words: Sequence[str] = ()
+    """From its verb, or the start of the sentence, to the next verb."""
+    first_word: int = 0
+    """The index of the first of them in the sentence."""
+    sentence: int = 0
+    """The number of its sentence among those that have clauses."""
+    paragraph: Literal["new", "same", ""] = ""
+    """Whether its sentence opens a step. Empty within a sentence, and where each sentence is a step of its own."""
+    setting: str | None = None
+    """The appliance, if it only sets one: `stove` for "lower the heat"."""
+    arguments: list[Argument] = field(default_factory=list)
     opens_sentence: bool = False
     apart: bool = False
     """Words such as "meanwhile" or "for the sauce" have turned away from what was at hand."""
@@ -44,70 +56,84 @@ class Clause:
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedSentence:
     """A sentence, with all that was found in it."""
 
     sentence: Sentence
     terms: list[Term]
     verbs: Sequence[Verb] = ()
-    remarks: Sequence[Remark] = ()
+    remarks: Sequence[RemarkSpan] = ()
     clauses: Sequence[Clause] = ()
 
 
 class ClauseReader:
     """Reads the sentences of one recipe, in order."""
 
-    def __init__(self, listing: Listing, recipe: Recipe, foods: Foods, vocabulary: StepWords) -> None:
+    def __init__(self, listing: IngredientIndex, recipe: Recipe, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
         self._foods = foods
         self._vocabulary = vocabulary
         self._terms = TermFinder(listing, recipe.title, foods, vocabulary)
         self._marks = {(mark.step, mark.start): mark for mark in recipe.marks}
-        self._heading: list[Mention] = []
+        self._heading: list[Argument] = []
+        self._steps: list[int] = []
 
-    def read(self, sentence: Sentence) -> Reading:
-        """Only an instruction has clauses."""
+    def read(self, sentence: Sentence) -> ParsedSentence:
+        """Return the sentence with its terms and, if it is an instruction, its clauses."""
         if sentence.purpose != "instruction":
-            return Reading(sentence, self._terms.find(sentence, ()) if sentence.purpose == "advice" else [])
+            return ParsedSentence(sentence, self._terms.find(sentence, ()) if sentence.purpose == "advice" else [])
         found = VerbFinder(sentence, self._listing, self._foods, self._vocabulary)
         verbs = found.verbs
         terms = self._terms.find(sentence, {index for verb in verbs for index in range(verb.start, verb.end)})
         if self._marks:
             verbs, terms = apply_marks(sentence, verbs, terms, self._marks, self._listing, self._vocabulary)
-        reading = Reading(sentence, terms, verbs, found.remarks)
+        reading = ParsedSentence(sentence, terms, verbs, found.remarks)
         heading_end = sentence.heading_end()
         if _is_heading(reading):
             heading_end, verbs = len(sentence.words), []
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
-        self._heading = [Mention(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
+        self._heading = [Argument(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
         if verbs:
             reading.clauses = self._clauses(reading, [term for term in terms if term.end > heading_end])
         return reading
 
-    def _clauses(self, reading: Reading, terms: Sequence[Term]) -> list[Clause]:
+    def _clauses(self, reading: ParsedSentence, terms: Sequence[Term]) -> list[Clause]:
         sentence, verbs = reading.sentence, reading.verbs
         clauses = [self._clause(reading, number) for number in range(len(verbs))]
-        for mention in find_mentions(sentence, terms, verbs, reading.remarks):
-            clauses[_owner(mention, reading)].mentions.append(mention)
+        for argument in find_arguments(sentence, terms, verbs, reading.remarks):
+            clauses[_owner(argument, reading)].arguments.append(argument)
         for verb, clause in zip(verbs, clauses, strict=True):
             self._settle_particle(sentence, verb, clause)
             self._settle_sense(sentence, verb, clause)
+            self._settle_heat(clause, is_alone=len(verbs) == 1)
+            self._settle_tool(clause)
             self._settle_result(clause)
         for number in reversed(range(len(clauses) - 1)):
             self._share_objects(sentence.words[verbs[number].end : verbs[number + 1].start], *clauses[number:][:2])
         clauses = _in_order_of_doing(clauses, reading)
+        if len(clauses) > 1 and clauses[0].action == "prepare" and clauses[0].words[-1] == "by":
+            # "Prepare the dressing by whisking" names what the whisking makes.
+            self._heading = [Argument(argument.term, Role.RESULT) for argument in clauses.pop(0).arguments[:1]]
         first = clauses[0]
         first.opens_sentence = True
+        if self._steps[-1:] == [sentence.step]:
+            first.paragraph = "same"
+        elif len(self._steps) > 1 and self._steps[-1] == self._steps[-2]:
+            first.paragraph = "new"
+        self._steps.append(sentence.step)
         first.apart = bool(self._heading) or not _ELSEWHERE.isdisjoint(sentence.words[: verbs[0].start])
-        first.mentions += self._heading
+        first.arguments += self._heading
         self._heading = []
         return clauses
 
-    def _clause(self, reading: Reading, number: int) -> Clause:
+    def _clause(self, reading: ParsedSentence, number: int) -> Clause:
         sentence, verb = reading.sentence, reading.verbs[number]
         written, manner = sentence.written(verb.start, verb.end), self._vocabulary.manner(verb.action)
         span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
         clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
+        clause.first_word, clause.sentence = verb.start if number else 0, len(self._steps)
+        following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
+        clause.words = sentence.words[clause.first_word : following]
         if verb.form is not Form.COMMAND and number:
             return clause
         # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
@@ -120,7 +146,7 @@ class ClauseReader:
         return clause
 
     def _settle_particle(self, sentence: Sentence, verb: Verb, clause: Clause) -> None:
-        """ "Stir in a bowl" only stirs, "crumble in the cheese" adds, and "set the pan aside" sets aside."""
+        """Choose the action by its particle: "stir in a bowl" only stirs, and "crumble in the cheese" adds."""
         vocabulary = self._vocabulary
         head = vocabulary.gerunds.get(sentence.words[verb.start], sentence.words[verb.start])
         if verb.end == verb.start + 1:
@@ -130,7 +156,7 @@ class ClauseReader:
         particle = sentence.words[verb.end - 1]
         if particle not in ("in", "over", "on") or head not in vocabulary.actions.labels:
             return
-        following = next((mention for mention in clause.mentions if mention.term.start >= verb.end), None)
+        following = next((argument for argument in clause.arguments if argument.term.start >= verb.end), None)
         is_place = following is not None and following.term.kind is Kind.EQUIPMENT and following.preposition == particle
         if is_place or _is_manner(sentence, verb.end):
             self._set_action(clause, vocabulary.actions.labels[head])
@@ -141,18 +167,16 @@ class ClauseReader:
             clause.manner = Manner.ADDS
 
     def _settle_sense(self, sentence: Sentence, verb: Verb, clause: Clause) -> None:
-        """ "Reduce the heat" reduces no sauce, "return to a boil" moves nothing, and "butter" names a food too."""
+        """Choose among the senses of a verb: "reduce the heat" reduces no sauce, and "butter" names a food too."""
         word, ahead = sentence.words[verb.start], sentence.words[verb.end : verb.end + 4]
         is_setting = not _SETTINGS.isdisjoint(ahead[:2]) and ahead[0] not in grammar.PREPOSITIONS
         is_setting = is_setting or (word == "set" and ahead[1:2] in (["low"], ["high"]) and ahead[0] != "over")
         if is_setting and (clause.action in ("reduce", "turn") or word == "set"):
             self._set_action(clause, "adjust")
-        elif clause.action in ("adjust", "taste") and any(m.term.name == "seasoning" for m in clause.mentions):
+        elif clause.action in ("adjust", "taste") and any(m.term.name == "seasoning" for m in clause.arguments):
             self._set_action(clause, "season")
-        elif word == "lower" and not is_setting and any(m.role is Role.TARGET for m in clause.mentions):
+        elif word == "lower" and not is_setting and any(m.role is Role.TARGET for m in clause.arguments):
             self._set_action(clause, "place")
-        elif clause.action == "return" and not clause.mentions and not {"boil", "simmer"}.isdisjoint(ahead):
-            self._set_action(clause, "bring")
         elif clause.action == "place" and sentence.words[max(0, verb.end - 2) : verb.end] in (
             ["to", "set"],
             ["let", "set"],
@@ -162,27 +186,55 @@ class ClauseReader:
             clause.manner = Manner.ADDS
         elif word in self._vocabulary.food_verbs and (food := self._foods.exact((word,))):
             term = Term(Kind.FOOD, verb.start, verb.start + 1, word, food, self._listing.match((word,), food))
-            clause.mentions.append(Mention(term, Role.VERB))
+            clause.arguments.append(Argument(term, Role.VERB))
+
+    def _settle_heat(self, clause: Clause, is_alone: bool) -> None:
+        """Read "bring to a boil" as boiling, and "lower the heat" as a setting."""
+        action, setting = heat_sense(clause.action, clause.words, clause.temperature)
+        has_food = any(a.term.kind in (Kind.FOOD, Kind.MIXTURE) and a.is_active for a in clause.arguments)
+        if clause.action == "return" and action != "return" and any(a.role is Role.TARGET for a in clause.arguments):
+            return
+        if setting and not has_food:
+            if clause.duration or clause.until or (is_alone and setting == "stove"):
+                # With no other verb to take the setting, the sentence says how the cooking goes on.
+                action = "remove" if "off" in clause.words else COOKING_WITH[setting]
+            else:
+                clause.setting = setting
+        if action != clause.action:
+            self._set_action(clause, action)
+
+    def _settle_tool(self, clause: Clause) -> None:
+        """Read "pass through a pasta machine" as what that machine does."""
+        if clause.action == "sieve":
+            performed = (self._vocabulary.performed_by.get(argument.term.name) for argument in clause.arguments)
+            self._set_action(clause, next(filter(None, performed), clause.action))
 
     def _settle_result(self, clause: Clause) -> None:
-        """In "shape into balls" and "cut into biscuits", the balls and biscuits are not there yet."""
-        if clause.action in self._vocabulary.forms:
-            for mention in clause.mentions:
-                term = mention.term
-                is_new = term.kind is Kind.MIXTURE and not term.clues and "the" not in mention.modifiers
-                if is_new and mention.preposition in ("into", "to") and term.name != "mixture":
-                    mention.role = Role.RESULT
+        """Mark what the action makes as its result, as in "shape into balls" and "blend to a paste"."""
+        forms = clause.action in self._vocabulary.forms
+        for argument in clause.arguments:
+            term, modifiers = argument.term, argument.modifiers
+            if term.kind is Kind.MIXTURE and argument.preposition in ("into", "to") and "the" not in modifiers:
+                is_shaped = forms and not term.clues and term.name != "mixture"
+                if is_shaped or (clause.manner is not Manner.ADDS and "a" in modifiers):
+                    argument.role = Role.RESULT
+            elif argument.role is Role.RESULT and clause.action == "prepare" and clause.verb.lower() == "make":
+                if "another" in modifiers or "more" in modifiers:
+                    argument.role = Role.OBJECT
+                    self._set_action(clause, "repeat")
+                elif term.matches and term.matches[0].fit >= LineFit.FULL:
+                    argument.role = Role.OBJECT
 
     def _set_action(self, clause: Clause, action: str) -> None:
         clause.action, clause.manner = action, self._vocabulary.manner(action)
 
     @staticmethod
     def _share_objects(between: Sequence[str], first: Clause, second: Clause) -> None:
-        """ "Peel and chop the onions": the first verb gets the object, and the second works on the result."""
+        """Give the first of two joined verbs their object: in "peel and chop the onions", chop gets the result."""
         if any(word not in ("and", "or", ",", "&") and not grammar.is_adverb(word) for word in between):
             return
         is_pair = first.manner is Manner.READIES or all(
-            any(m.role is Role.VERB for m in c.mentions) for c in (first, second)
+            any(m.role is Role.VERB for m in c.arguments) for c in (first, second)
         )
         if first.form is not second.form or first.manner is Manner.MIXES:
             return
@@ -191,16 +243,16 @@ class ClauseReader:
         if second.action == "adjust":
             return
         cooks = first.manner is Manner.COOKS and second.action == "stir"
-        shared = [m for m in second.mentions if m.role is Role.OBJECT or (cooks and m.role is not Role.VERB)]
-        second.mentions = [mention for mention in second.mentions if mention not in shared]
-        first.mentions += shared
+        shared = [m for m in second.arguments if m.role is Role.OBJECT or (cooks and m.role is not Role.VERB)]
+        second.arguments = [argument for argument in second.arguments if argument not in shared]
+        first.arguments += shared
         if cooks and not (first.duration or first.until):
             first.duration, first.until, second.duration, second.until = second.duration, second.until, None, None
             first.temperature, second.temperature = first.temperature or second.temperature, None
 
 
 def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
-    """ "aside" in "set the pan aside", and "in" in "stir the flour in"."""
+    """Return a particle that stands after the object: "aside" in "set the pan aside"."""
     for index in range(verb.end, min(verb.end + 7, len(sentence.words))):
         word = sentence.words[index]
         if word in grammar.PARTICLES and index > verb.end:
@@ -214,34 +266,34 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
     return None
 
 
-def _is_heading(reading: Reading) -> bool:
-    """ "Frosting" and "Make the sauce." only say what comes next."""
+def _is_heading(reading: ParsedSentence) -> bool:
+    """Return True if the sentence only says what comes next: "Frosting", "Make the sauce"."""
     terms = reading.terms
     is_short = len(reading.sentence.words) <= 4 and all(verb.action == "prepare" for verb in reading.verbs)
     return is_short and len(terms) == 1 and terms[0].kind is Kind.MIXTURE and not (reading.verbs and terms[0].matches)
 
 
 def _is_manner(sentence: Sentence, index: int) -> bool:
-    """ "cut in half" and "fry in batches", but not "cut in half the butter"."""
+    """Return True if the words after "in" say how: "cut in half", "fry in batches", not "cut in half the butter"."""
     after = sentence.word(index + 1)
     is_whole = not after or after in grammar.JOINTS or after in grammar.PREPOSITIONS - {"of"} or after.endswith("wise")
     return sentence.word(index) in ("half", "halves", "batches", "two", "quarters", "pieces") and is_whole
 
 
 def _goes_on_top(sentence: Sentence, verb: Verb) -> bool:
-    """ "Tear the basil over the top", "grate the cheese on top"."""
+    """Return True for "tear the basil over the top" and "grate the cheese on top"."""
     words = list(takewhile(lambda word: word not in grammar.JOINTS, sentence.words[verb.end :][:10]))
     return "top" in words and not {"over", "on"}.isdisjoint(words[max(0, words.index("top") - 2) : words.index("top")])
 
 
-def _owner(mention: Mention, reading: Reading) -> int:
-    """The number of the verb that a mention belongs to: the one before it, unless it leads up to the next."""
-    sentence, verbs, start = reading.sentence, reading.verbs, mention.term.start
+def _owner(argument: Argument, reading: ParsedSentence) -> int:
+    """Return the number of an argument's verb: the one before it, unless it leads up to the next."""
+    sentence, verbs, start = reading.sentence, reading.verbs, argument.term.start
     number = sum(verb.start < start for verb in verbs) - 1
     if number < 0 or number + 1 == len(verbs):
         return max(number, 0)
     following = verbs[number + 1]
-    if following.form is Form.PASSIVE and sentence.dependency(mention.term.end - 1) == ("nsubjpass", following.start):
+    if following.form is Form.PASSIVE and sentence.dependency(argument.term.end - 1) == ("nsubjpass", following.start):
         return number + 1
     for index in range(verbs[number].end, start):
         word, after = sentence.words[index], sentence.word(index + 1)
@@ -250,15 +302,15 @@ def _owner(mention: Mention, reading: Reading) -> int:
     return number
 
 
-def _in_order_of_doing(clauses: list[Clause], reading: Reading) -> list[Clause]:
-    """ "Before serving, add the herbs" only adds, and "serve topped with cream" tops first."""
+def _in_order_of_doing(clauses: list[Clause], reading: ParsedSentence) -> list[Clause]:
+    """Order the clauses as they are done: "serve topped with cream" tops first, "before serving" is dropped."""
     sentence, verbs = reading.sentence, reading.verbs
     if len(clauses) > 1 and sentence.word(verbs[0].start - 1) in ("before", "while", "whilst"):
-        clauses[1].mentions = clauses[0].mentions + clauses[1].mentions
+        clauses[1].arguments = clauses[0].arguments + clauses[1].arguments
         return clauses[1:]
     for number in range(1, len(clauses)):
         earlier, later = clauses[number - 1], clauses[number]
         if earlier.action == "serve" and later.form is Form.PASSIVE:
-            later.mentions, earlier.mentions = earlier.mentions + later.mentions, []
+            later.arguments, earlier.arguments = earlier.arguments + later.arguments, []
             clauses[number - 1 : number + 1] = later, earlier
     return clauses

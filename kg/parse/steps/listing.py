@@ -22,7 +22,7 @@ LONGEST_LINE = 300
 _LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to ")
 
 
-class Fit(IntEnum):
+class LineFit(IntEnum):
     """How well some words name an ingredient."""
 
     HEAD = 1
@@ -43,15 +43,15 @@ class Fit(IntEnum):
     """The author says so."""
 
 
-class Match(NamedTuple):
+class LineMatch(NamedTuple):
     """An ingredient, by its position in the list, that some words may mean."""
 
     ingredient: int
-    fit: Fit
+    fit: LineFit
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class IngredientNames:
     """The ways in which a step may name one ingredient."""
 
     words: frozenset[str]
@@ -62,7 +62,7 @@ class Listed:
     """The keys of its food, of all that food's ancestors, and of its roles."""
 
 
-class Listing:
+class IngredientIndex:
     """An index over the ingredients of one recipe."""
 
     def __init__(
@@ -80,16 +80,29 @@ class Listing:
         self.by_word = _index(listed.words for listed in self.listed)
         self._by_food = _index(listed.foods | listed.kinds for listed in self.listed)
         self.heads = frozenset(head for listed in self.listed for head in listed.heads)
-        self._matches: dict[tuple[Words, Food | None, bool], tuple[Match, ...]] = {}
+        self._matches: dict[tuple[Words, Food | None, bool], tuple[LineMatch, ...]] = {}
 
     def is_in_name(self, stems: Sequence[str], index: int) -> bool:
-        """Whether the word is "brown" in "brown sugar" or "mix" in "cake mix", and the recipe lists that."""
+        """Return True if the word is part of a listed name: "brown" in "brown sugar", "mix" in "cake mix"."""
         if index + 1 < len(stems) and (stems[index], stems[index + 1]) in self._pairs:
             return True
         return index > 0 and (stems[index - 1], stems[index]) in self._pairs
 
+    def of_kinds(self, kinds: frozenset[str]) -> tuple[LineMatch, ...]:
+        """Return the ingredients of these kinds, each as named by its group."""
+        found = {index for kind in kinds for index in self._by_food.get(kind, ())}
+        return tuple(LineMatch(index, LineFit.GROUP) for index in sorted(found))
+
+    def is_known(self, ingredient: int) -> bool:
+        """Return True if the lexicon has the ingredient's food, or one that it is a kind of."""
+        return self._foods.nearest(self.ingredients[ingredient].food) is not None
+
+    def is_akin(self, ingredient: int, food: Food) -> bool:
+        """Return True if the ingredient is a kind of the food, or of that food's parent: pecans for "walnuts"."""
+        return any(kin.key in self.listed[ingredient].kinds for kin in (food, *self._foods.ancestors(food)[:1]))
+
     def run_length(self, words: Words, start: int) -> int:
-        """How many words from `start` on all belong to one ingredient's name."""
+        """Count the words from `start` on that all belong to one ingredient's name."""
         sharing = self.by_word.get(words[start], [])
         end = start
         while sharing:
@@ -98,48 +111,50 @@ class Listing:
             sharing = [index for index in sharing if following in self.listed[index].words]
         return end - start
 
-    def match(self, words: Words, food: Food | None, plural: bool = False) -> tuple[Match, ...]:
-        """The ingredients that `words`, which name the lexicon's `food`, may mean: best first, then in order."""
+    def match(self, words: Words, food: Food | None, plural: bool = False) -> tuple[LineMatch, ...]:
+        """Return the ingredients that `words`, which name the lexicon's `food`, may mean: best first, then in order."""
         if (words, food, plural) not in self._matches:
             above = [kind.key for kind in self._foods.ancestors(food)] if food else []
             rivals = set(self.by_word.get(words[-1], ()))
             for key in [food.key, *above[:2]] if food else ():
                 rivals.update(self._by_food.get(key, ()))
             fits = [(index, self._fit(index, words, food, above, plural)) for index in sorted(rivals)]
-            found = sorted((Match(index, fit) for index, fit in fits if fit), key=lambda match: -match.fit)
+            found = sorted((LineMatch(index, fit) for index, fit in fits if fit), key=lambda match: -match.fit)
             self._matches[words, food, plural] = tuple(found)
         return self._matches[words, food, plural]
 
-    def _fit(self, index: int, words: Words, food: Food | None, above: list[str], plural: bool) -> Fit | None:
+    def _fit(self, index: int, words: Words, food: Food | None, above: list[str], plural: bool) -> LineFit | None:
         listed = self.listed[index]
         inside, ends = listed.words.issuperset(word for word in words if word != "of"), words[-1] in listed.heads
         same = food is not None and (food.key in listed.foods or self._foods.base(food).key in listed.foods)
         broader = food is not None and food.key in listed.kinds
         if plural and "black_pepper" in listed.kinds and words == ("pepper",):
-            return Fit.HEAD
+            return LineFit.HEAD
         if same:
-            return Fit.FULL if len(words) > 1 and (inside or self._foods.exact(words)) else Fit.FOOD
+            return LineFit.FULL if len(words) > 1 and (inside or self._foods.exact(words)) else LineFit.FOOD
         if inside and len(words) > 1 and (ends or broader):
-            return Fit.FOOD
+            return LineFit.FOOD
         if inside and (ends or broader or len(words) > 1):
-            return Fit.SHORT
+            return LineFit.SHORT
         if broader:
-            return Fit.GROUP
+            return LineFit.GROUP
         if not listed.foods.isdisjoint(above[:2]):
-            return Fit.NARROWER
+            return LineFit.NARROWER
         if inside:
-            return None if len(words) == 1 and words[0] in self._vocabulary.plain_foods else Fit.MODIFIER
-        return Fit.HEAD if ends else None
+            return None if len(words) == 1 and words[0] in self._vocabulary.plain_foods else LineFit.MODIFIER
+        return LineFit.HEAD if ends else None
 
-    def _describe(self, ingredient: Ingredient) -> Listed:
+    def _describe(self, ingredient: Ingredient) -> IngredientNames:
         foods = self._foods
+        if self._is_equipment(ingredient):
+            return IngredientNames(frozenset(), frozenset(), frozenset(), frozenset())
         named = (ingredient.food, *ingredient.alternatives)
         names = [foods.words.stems(food.name) for food in named]
         if len(self.on_line[ingredient.line]) == 1:
             names.append(self._as_written(ingredient, names[0]))
         self._pairs.update(pair for name in names for pair in pairwise(name) if FUNCTION_WORDS.isdisjoint(pair))
         names = [tuple(word for word in name if word not in FUNCTION_WORDS) for name in names]
-        return Listed(
+        return IngredientNames(
             words=frozenset(word for name in names for word in name),
             heads=frozenset(head for name in names for head in self._heads(name)),
             foods=frozenset(key for food in named for key in (food.key, foods.base(food).key)),
@@ -148,17 +163,29 @@ class Listing:
             ),
         )
 
+    def _is_equipment(self, ingredient: Ingredient) -> bool:
+        """Return True for "a 12-inch skillet" among the lines, so that the steps' skillet stays equipment."""
+        if self._foods.known(ingredient.food):
+            return False
+        vocabulary = self._vocabulary
+        stems = list(self._foods.words.stems(self.lines[ingredient.line][:LONGEST_LINE]))
+        name = list(self._foods.words.stems(ingredient.food.name))
+        tools = (vocabulary.tools.at(word, name, index) for index, word in enumerate(name))
+        is_vessel = any(tool and tool[0] == len(name) and tool[1] in vocabulary.holders for tool in tools)
+        return is_vessel or "equipment" in stems or "thermometer" in name
+
     def _as_written(self, ingredient: Ingredient, name: Words) -> Words:
-        """The author's own name for it, where the lexicon prefers another: "caster sugar", "coriander leaves"."""
+        """Return the author's own name for the food: "caster sugar", "coriander leaves"."""
         parts = [
             self._foods.words.stems(part) for part in _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE])
         ]
         naming = (part for part in parts if any(word in name for word in part) or self._foods.spans(part))
-        places = self._vocabulary.places
-        return tuple(word for word in next(naming, ()) if word.isalpha() and len(word) > 2 and word not in places)
+        places, measures = self._vocabulary.places, self._vocabulary.measures
+        words = (word for word in next(naming, ()) if word not in places and word not in measures)
+        return tuple(word for word in words if word.isalpha() and len(word) > 2)
 
     def _heads(self, name: Words) -> Words:
-        """The last word, and the one before if that is only a shape: "cinnamon stick", "pudding mix"."""
+        """Return the last word, and the one before if the last is only a shape: "cinnamon stick", "pudding mix"."""
         return name[-2:] if name and (name[-1] in self._vocabulary.parts or name[-1] == "mix") else name[-1:]
 
 

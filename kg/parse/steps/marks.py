@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from kg.core.recipe import Mark
 from kg.lexicon.spelling import words_of
-from kg.parse.steps.listing import Fit, Listing, Match
+from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind, Term
@@ -16,10 +16,10 @@ def apply_marks(
     verbs: list[Verb],
     terms: list[Term],
     marks: Mapping[tuple[int, int], Mark],
-    listing: Listing,
+    listing: IngredientIndex,
     vocabulary: StepWords,
 ) -> tuple[list[Verb], list[Term]]:
-    """A term for each mark, in the place of the verbs and terms that it overlaps. `marks` go by step and start."""
+    """Put a term for each mark in place of the verbs and terms that it overlaps. `marks` go by step and start."""
     marked: list[Term] = []
     for index, (start, _) in enumerate(sentence.spans):
         mark = marks.get((sentence.step, start))
@@ -33,9 +33,11 @@ def apply_marks(
     return free_verbs, sorted(free_terms + marked, key=lambda term: term.start)
 
 
-def _term(mark: Mark, sentence: Sentence, start: int, end: int, listing: Listing, vocabulary: StepWords) -> Term | None:
+def _term(
+    mark: Mark, sentence: Sentence, start: int, end: int, listing: IngredientIndex, vocabulary: StepWords
+) -> Term | None:
     if mark.line is not None:
-        matches = tuple(Match(index, Fit.MARKED) for index in listing.on_line.get(mark.line, ()))
+        matches = tuple(LineMatch(index, LineFit.MARKED) for index in listing.on_line.get(mark.line, ()))
         return Term(Kind.FOOD, start, end, sentence.stems[end - 1], matches=matches) if matches else None
     stems = sentence.stems[:end]
     labels = (vocabulary.tools.at(stems[index], stems, index) for index in range(start, end))

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from kg.parse import grammar
-from kg.parse.steps.listing import Listing
+from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import StepWords
 
 _ASIDES = frozenset({"desired", "needed", "necessary", "using", "liked", "required", "possible", "wanted"})
+_FRONTED = grammar.CONDITIONS | {"to"}
 
 
 @dataclass(slots=True)
-class Remark:
+class RemarkSpan:
     """Words `start` to `end` of a sentence. `opener` is the first."""
 
     start: int
@@ -27,26 +28,30 @@ class Remark:
 class RemarkFinder:
     """Finds the remarks of one sentence."""
 
-    def __init__(self, sentence: Sentence, listing: Listing, vocabulary: StepWords) -> None:
+    def __init__(self, sentence: Sentence, listing: IngredientIndex, vocabulary: StepWords) -> None:
         self._sentence = sentence
         self._listing = listing
         self._vocabulary = vocabulary
 
-    def at(self, index: int, after_verb: bool) -> Remark | None:
-        """The remark that begins at `index`, if one does."""
+    def at(self, index: int, after_verb: bool) -> RemarkSpan | None:
+        """Return the remark that begins at `index`, if one does."""
         word = self._sentence.words[index]
         if word not in grammar.REMARK_OPENERS or not self._opens(index, after_verb):
             return None
         if self._sentence.word(index + 1) in _ASIDES and after_verb and word in ("if", "when", "where", "as"):
-            return Remark(index, index + 2, word)
-        return Remark(index, self._end(index, fronted=not after_verb and word in grammar.CONDITIONS), word)
+            return RemarkSpan(index, index + 2, word)
+        return RemarkSpan(index, self._end(index, fronted=not after_verb and word in _FRONTED), word)
 
     def _opens(self, index: int, after_verb: bool) -> bool:
-        """ "once it boils" and "as it cools" are remarks. "turning once" and "serve as a dip" are not."""
+        """Return True if the word opens a remark: "once it boils", but not "turning once" or "serve as a dip"."""
         sentence = self._sentence
         word, after = sentence.words[index], sentence.word(index + 1)
         if word == "once" and after_verb and sentence.dependency(index).label != "mark":
             return after in grammar.ARTICLES or sentence.word(index - 1) == "then"
+        if (word, sentence.word(index - 1)) == ("so", "or") or sentence.words[: index + 2] == ["be", "sure", "to"]:
+            return False
+        if word == "to":
+            return index == 0 and after in ("avoid", "keep", "prevent", "stop", "ensure", "help", "test", "check")
         if word in ("while", "whilst"):
             return after not in self._vocabulary.gerunds
         if word in ("after", "before") and after in self._vocabulary.gerunds:
@@ -60,7 +65,7 @@ class RemarkFinder:
         return True
 
     def _end(self, start: int, fronted: bool) -> int:
-        """A remark runs to the next command: "until golden and serve", "when hot add the oil"."""
+        """Return where the remark ends, which is at the next command: "until golden and serve"."""
         sentence = self._sentence
         unpunctuated = fronted and "," not in sentence.words[start:]
         for index in range(start + 1, len(sentence.words)):
@@ -76,12 +81,12 @@ class RemarkFinder:
         return len(sentence.words)
 
     def _is_next_action(self, before: int) -> bool:
-        """ "until cool before slicing", but not "until just before boiling"."""
+        """Return True for "until cool before slicing", but not for "until just before boiling"."""
         sentence = self._sentence
         return sentence.word(before + 1) in self._vocabulary.gerunds and sentence.word(before - 2) != "until"
 
     def _is_adjective(self, index: int) -> bool:
-        """ "until light, fluffy and pale"."""
+        """Return True if the word goes on with a list of states: "until light, fluffy and pale"."""
         word = self._sentence.word(index)
         if not word or word in grammar.FUNCTION_WORDS:
             return False
@@ -96,7 +101,7 @@ class RemarkFinder:
         return self._sentence.word(index + 1) in grammar.ARTICLES or word in ("add", "remove", "pour", "stir")
 
     def _is_new_command(self, index: int, remark: int) -> bool:
-        """ "until tender and drain" has one. "until the onions soften and turn gold" has none."""
+        """Return True for "drain" in "until tender and drain", not for "turn" in "until they soften and turn gold"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         while grammar.is_adverb(sentence.word(index)):
             index += 1
@@ -105,7 +110,7 @@ class RemarkFinder:
             return True
         if word not in vocabulary.actions.labels or self._listing.is_in_name(sentence.stems, index):
             return False
-        if after in grammar.ARTICLES or after == "aside":
+        if after in grammar.ARTICLES or after in ("aside", "into", "over", "onto"):
             return True
         if word in vocabulary.mostly_adjectives or word in vocabulary.mostly_nouns or word in vocabulary.places:
             return after == "with"

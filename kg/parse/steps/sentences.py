@@ -12,7 +12,7 @@ MAX_WORDS = 120
 
 _TOKEN = re.compile(
     r"[\d¼-¾⅐-⅞](?:[\w°º/⁄–-]|[.,](?=\d)){0,40}"  # 150g/5½oz, 9x13-inch
-    r"|[^\W\d_]{1,40}(?:['’-][^\W\d_]{1,40}){0,6}"  # stir-fry, don't
+    r"|[^\W\d_]{1,40}(?:['’-][^\W\d_]{1,40}){0,6}(?:(?<=s)['’](?= ))?"  # stir-fry, don't
     r"|([^\w\s])\1{0,80}|\n"
 )
 _LONGEST_BRACKET = 60
@@ -48,30 +48,36 @@ class Sentence:
     _dependencies: list[Dependency] = field(default_factory=list)
 
     def dependency(self, index: int) -> Dependency:
-        """A parse costs more than all the rules do, so a rule asks for this last. Most sentences never need one."""
+        """Return how the word hangs on another. The first call parses the sentence, so rules ask for this last."""
         if not self._dependencies and self.parse:
             self._dependencies = self.parse()
         return self._dependencies[index]
 
     def word(self, index: int) -> str:
-        """The word at `index`, or nothing beyond either end."""
+        """Return the word at `index`, or nothing beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
     def heading_end(self) -> int:
-        """Where the words end that only say what comes next: "For the sauce,", "To make the icing:", "TOPPING:"."""
+        """Return where an opening heading ends, or 0: "For the sauce,", "To make the icing:", "TOPPING:"."""
         words = self.words[:_LONGEST_HEADING]
-        is_announced = words[0] == "for" or words[:2] in (["to", "make"], ["to", "prepare"])
+        is_announced = words[0] == "for" or words[:2] in (
+            ["to", "make"],
+            ["to", "prepare"],
+            ["to", "cook"],
+            ["to", "finish"],
+        )
         marks = (",", ":") if is_announced else (":",)
         end = next((index for index, word in enumerate(words) if word in marks), 0)
-        return end if is_announced or end <= 3 else 0
+        is_title = end <= 3 or all(self.text[start].isupper() for start, _ in self.spans[end - 2 : end])
+        return end if is_announced or (is_title and self.word(end - 1) not in ("add", "in", "with", "together")) else 0
 
     def written(self, start: int, end: int) -> str:
-        """Words `start` to `end` in the author's spelling."""
+        """Return words `start` to `end` in the author's spelling."""
         return " ".join(self.text[self.spans[start][0] : self.spans[end - 1][1]].split())
 
 
 def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence]:
-    """All sentences in order. What stands in brackets is a sentence of advice, after the one that it interrupts."""
+    """Split the steps into sentences. What stands in brackets is advice, after the sentence that it interrupts."""
     sentences = []
     in_notes = False
     for step, text in enumerate(steps):
@@ -89,7 +95,7 @@ def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence
 
 
 def _opens_note(sentence: Sentence) -> bool:
-    """ "Note: ..." runs to the end of its step, unless it interrupts a whole method that is written as one step."""
+    """Return True if the rest of the step is a note. A "Note:" early in a whole method in one step is not."""
     start = sentence.spans[0][0]
     is_last = start == 0 or len(sentence.text) - start < _LONGEST_NOTE
     is_note = sentence.purpose == "advice" and ":" in sentence.words[:3]
@@ -102,7 +108,7 @@ def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose
 
 
 def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans]]]:
-    """The spans of each sentence, and those of the brackets in it."""
+    """Yield the spans of each sentence, and those of the brackets in it."""
     matches = list(_TOKEN.finditer(text))
     tokens = [match.group() for match in matches]
     spans: Spans = []
@@ -128,7 +134,7 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
 
 
 def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> bool:
-    """Not in "Add 2 tsp. salt", "2 Tbsp. Parmesan", or at a line break in the middle of a sentence."""
+    """Return False for the stop in "Add 2 tsp. salt", and for a line break in the middle of a sentence."""
     before = tokens[index - 1].lower() if index else ""
     after = tokens[index + 1] if index + 1 < len(tokens) else "."
     if tokens[index] == "\n":
@@ -139,7 +145,7 @@ def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> 
 
 
 def _purpose(sentence: Sentence, vocabulary: StepWords) -> Purpose:
-    """ "Per serving: 85 calories" is a record, and "Tip: use a hot knife" is advice. "Tip in the rice" is neither."""
+    """Classify the sentence: "Per serving: 85 calories" is a record, and "Tip: use a hot knife" is advice."""
     words = sentence.words
     if len(vocabulary.nutrients.intersection(sentence.stems)) >= 3:
         return "record"

@@ -1,7 +1,7 @@
 """What the lexicon knows about the wording of steps, in the form that reading them needs."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -41,7 +41,7 @@ class Labels:
                 self._by_first.setdefault(words[0], []).append((words[1:], labels[label]))
 
     def at(self, first: str, words: Sequence[str], index: int) -> tuple[int, str] | None:
-        """The end and key of the label that begins with `first` and goes on after `words[index]`."""
+        """Return the end and key of the label that begins with `first` and goes on after `words[index]`."""
         for rest, key in self._by_first.get(first, ()):
             end = index + 1 + len(rest)
             if not rest or words[index + 1 : end] == rest:
@@ -58,7 +58,7 @@ class MixtureKind:
 
 
 class StepWords:
-    """`lexicon.view(StepWords)`."""
+    """The lexicon's words for verbs, tools and mixtures, indexed for reading steps: `lexicon.view(StepWords)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.actions = lexicon.view(Actions)
@@ -88,9 +88,25 @@ class StepWords:
 
         self._manners = {key: Manner(name) for key, name in self._inherit(self.actions, [m.value for m in Manner])}
         self.puts_by = frozenset(key for key, _ in self._inherit(self.actions, ["puts_by"]))
-        self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
         self.forms = frozenset(key for key, _ in self._inherit(self.actions, ["forms"])) | {"shape"}
         self.holders = frozenset(k for k, name in self._inherit(self.equipments, ["holds", "bears"]) if name == "holds")
+        self._action_families = dict(self._nearest(self.actions, self._kinds["action_family"]))
+        self._equipment_families = dict(self._nearest(self.equipments, self._kinds["equipment_family"]))
+        self.performed_by = {e.key: key for e in lexicon.of_type(CG.EquipmentKind) for key in e.keys(CG.performs)}
+        self.finishes = frozenset(key for key, _ in self._inherit(self.actions, ["finishes"]))
+        self.telling = sorted(self._kinds["telling"])
+        self.fished_out = self._kinds["fished_out"]
+        self.strained_out = self._kinds["strained_out"]
+        self.trimmings = self._words["trimming"]
+        parts_of = [key for key in lists if key.startswith("part_of_")]
+        self.wholes = {word: self._kinds[key] for key in parts_of for word in self._words[key]}
+        measures = (e for e in lexicon.of_type(CG.Unit) if e.value(CG.milliliters) or e.value(CG.grams))
+        self.measures = frozenset(
+            self.stem(label.lower()) for e in measures for label in e.values(SKOS.altLabel) + e.values(SKOS.prefLabel)
+        )
+        self.measures |= self._words["quantity"]
+        self.materials = self._words["material"]
+        self.staple_names = self._words["staple"]
         self.reused = self._kinds["reused"]
         self.plain_foods = self._words["plain_food"]
         self.ready_made = self._words["ready_made"]
@@ -111,35 +127,56 @@ class StepWords:
         self.openings = Labels({word: name for name in ("advice", "record") for word in sorted(self._words[name])})
 
     def manner(self, action: str) -> Manner:
-        """How the action treats what it acts on."""
+        """Return how the action treats what it acts on."""
         return self._manners.get(action, Manner.WORKS)
 
+    def action_family(self, action: str) -> str:
+        """Return the broad kind of the action, such as `fry` for `saute`."""
+        return self._action_families.get(action, "other")
+
+    def equipment_family(self, kind: str) -> str:
+        """Return the broad kind of the equipment, such as `pan` for `wok`."""
+        return self._equipment_families.get(kind, "other")
+
+    def are_akin(self, one: str, other: str) -> bool:
+        """Return True if one action is a kind of the other, or they have a family in common."""
+        if self.actions.is_a(one, other) or self.actions.is_a(other, one):
+            return True
+        families = {self.action_family(one), self.action_family(other)}
+        is_cooking = "cook" in (one, other) and all(self.actions.is_a(action, "heat") for action in (one, other))
+        return is_cooking or (len(families) == 1 and families != {"other"}) or {one, other} <= self.finishes
+
     def mixture_kind(self, name: str) -> MixtureKind:
-        """The kind of mixture that the stem names, or the most general one."""
+        """Return the kind of mixture that the stem names, or the most general one."""
         return self.mixture_kinds[self.mixture_labels.get(name, "mixture")]
 
     def described(self, modifiers: Sequence[str]) -> dict[str, str]:
-        """The actions that a noun's modifiers tell of, with those words: melt for "the melted"."""
+        """Return the actions that a noun's modifiers tell of, with those words: melt for "the melted"."""
         labels = self.actions.labels
         return {labels[base]: word for word in modifiers if (base := self.participles.get(word, "")) in labels}
 
     def _stem(self, word: str) -> str:
-        """The form in which a noun is compared. A hyphen becomes a space; punctuation stays as it is."""
+        """Return the form in which a noun is compared. A hyphen becomes a space; punctuation stays as it is."""
         return (word[:1].isalpha() and " ".join(self._spelling.stems(word))) or word
 
     def _stemmed(self, labels: Mapping[str, str]) -> dict[str, str]:
         return {" ".join(map(self.stem, label.split())): key for label, key in labels.items()}
 
     def _inherit(self, kinds: Kinds, lists: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """Each kind that is on one of the lists, itself or through its nearest listed ancestor, with that list."""
+        """Yield each kind that is on one of the lists, itself or through an ancestor, with the nearest list."""
         listed = {key: name for name in lists for key in self._kinds[name]}
+        return ((key, listed[kind]) for key, kind in self._nearest(kinds, listed))
+
+    @staticmethod
+    def _nearest(kinds: Kinds, listed: Container[str]) -> Iterator[tuple[str, str]]:
+        """Yield each kind that is listed or has a listed ancestor, with the nearest such."""
         for key in kinds.all():
-            if name := next((listed[kind] for kind in (key, *kinds.ancestors(key)) if kind in listed), None):
-                yield key, name
+            if found := next((kind for kind in (key, *kinds.ancestors(key)) if kind in listed), None):
+                yield key, found
 
 
 def _inflect(base: str, ending: str) -> list[str]:
-    """Every spelling that the verb may have with "ed" or "ing". A few are no words, and so never match."""
+    """Return each spelling that the verb may have with "ed" or "ing". A few are no words, and so never match."""
     forms = [base + ending]
     if base.endswith(("e", "é")):
         forms.append(base[:-1] + ending if base.endswith("e") else base + "d")

@@ -59,7 +59,7 @@ def analysed(sentences: Sequence[Sentence], vocabulary: StepWords) -> Iterator[N
 
 
 def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
-    """The index of each word that spaCy is to see, with -1 for an added "you": "In a pan, (you) brown beef"."""
+    """Return the index of each word that spaCy is to see, with -1 for an added "you": "(you) brown beef"."""
     words = sentence.words
     places = []
     awaited, opens = words[0] in _OPENERS, True
@@ -80,6 +80,6 @@ def _words(own: Sequence[str], places: Sequence[int]) -> list[str]:
 
 
 def _parse(nlp: "Language", doc: "Doc", places: Sequence[int]) -> list[Dependency]:
-    """The dependency of each of the author's words."""
+    """Return the dependency of each of the author's words."""
     parsed = nlp.get_pipe("parser")(doc)
     return [Dependency(token.dep_, places[token.head.i]) for token in parsed if places[token.i] >= 0]

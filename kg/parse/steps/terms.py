@@ -9,12 +9,13 @@ from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.wordlists import Words
 from kg.parse import grammar
-from kg.parse.steps.listing import Fit, Listing, Match
+from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG, RDF
 
 _BOUGHT_ROLES = frozenset({"starch", "wrapper", "melting"})
+_MATERIAL_REACH = 7
 _SILENT = grammar.JOINTS | grammar.PREPOSITIONS | {"a", "an", "the", "until"}
 """No name begins with one of these."""
 
@@ -44,8 +45,8 @@ class Term:
     """The key of equipment, or else the stem of the last word."""
     food: Food | None = None
     """The lexicon's food of this name."""
-    matches: tuple[Match, ...] = ()
-    clues: tuple[Match, ...] = ()
+    matches: tuple[LineMatch, ...] = ()
+    clues: tuple[LineMatch, ...] = ()
     """The listed foods that a mixture is named after."""
     part: str = ""
     """The part of a food that it names, where the parts go separate ways: yolk, zest."""
@@ -56,7 +57,7 @@ class Term:
 class TermFinder:
     """Finds terms in the sentences of one recipe."""
 
-    def __init__(self, listing: Listing, title: str, foods: Foods, vocabulary: StepWords) -> None:
+    def __init__(self, listing: IngredientIndex, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
         self._dish = "".join(
             [word for word in foods.words.stems(title[:200].lower().partition(" with ")[0]) if word.strip("ivx")][-1:]
@@ -65,14 +66,26 @@ class TermFinder:
         self._vocabulary = vocabulary
 
     def find(self, sentence: Sentence, verbs: Collection[int]) -> list[Term]:
-        """The terms from left to right, leaving out the words at `verbs`."""
+        """Return the terms from left to right, leaving out the words at `verbs`."""
         terms: list[Term] = []
         for term in self._simple_terms(sentence, verbs):
             if terms and terms[-1].end == term.start and (whole := self._compound(terms[-1], term)):
                 terms[-1] = whole
             else:
                 terms.append(term)
-        return [term for term, later in zip_longest(terms, terms[1:]) if not _is_empty(term, later, sentence)]
+        return [term for term, later in zip_longest(terms, terms[1:]) if not self._is_idle(term, later, sentence)]
+
+    def _is_idle(self, term: Term, later: Term | None, sentence: Sentence) -> bool:
+        """Return True if the term names nothing of its own, like the glass in "a glass or ceramic bowl"."""
+        if term.kind is Kind.EQUIPMENT and sentence.words[term.end - 1] in self._vocabulary.materials:
+            words, stems = sentence.words, sentence.stems
+            for index in range(term.end + 1, min(term.end + _MATERIAL_REACH, len(words))):
+                if words[index] in grammar.FUNCTION_WORDS - {"or", ","} or words[term.end] not in ("or", ","):
+                    break
+                tool = self._vocabulary.tools.at(stems[index], stems, index)
+                if tool and index > term.end + 1 and tool[1] in self._vocabulary.holders:
+                    return True
+        return _is_empty(term, later, sentence)
 
     def _simple_terms(self, sentence: Sentence, verbs: Collection[int]) -> Iterator[Term]:
         # The lexicon's names have no hyphens, so foods are looked for in the parts of words.
@@ -108,13 +121,16 @@ class TermFinder:
                 at += 1
 
     def _labelled(self, sentence: Sentence, index: int, food_end: int) -> Term | None:
-        """Equipment or a mixture, unless the name of a food is longer: "bread pan", but "pot roast"."""
+        """Return the equipment or mixture named here, unless a food's name is longer: "bread pan", but "pot roast"."""
         vocabulary, stems = self._vocabulary, sentence.stems
         tool = vocabulary.tools.at(stems[index], stems, index)
         if stems[index] == "sheet" and sentence.word(index - 1) in ("prepared", "lined", "greased"):
             tool = tool or (index + 1, "baking_sheet")
         mixture = vocabulary.mixtures.at(stems[index], stems, index)
-        if mixture and mixture[0] > food_end and mixture[0] >= (tool[0] if tool else 0) + (stems[index] == "dish"):
+        is_place = stems[index] == "dish" or not {"in", "into", "a"}.isdisjoint(
+            sentence.words[max(0, index - 5) : index]
+        )
+        if mixture and mixture[0] > food_end and mixture[0] >= (tool[0] if tool else 0) + is_place:
             return Term(Kind.MIXTURE, index, mixture[0], " ".join(stems[index : mixture[0]]))
         if (
             tool
@@ -125,7 +141,7 @@ class TermFinder:
         return None
 
     def _is_tool(self, sentence: Sentence, start: int, end: int) -> bool:
-        """Not the measures in "1 cup milk" and "a tin of beans", nor the top in "smooth the surface"."""
+        """Return False for the measures in "1 cup milk" and "a tin of beans", and for "smooth the surface"."""
         if end > start + 1:
             return True
         stem, before = sentence.stems[start], sentence.word(start - 1)
@@ -147,7 +163,7 @@ class TermFinder:
         if len(words) == 1 and last in vocabulary.places and last not in self._listing.heads:
             return None
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
-        if len(words) > 1 and not (matches and matches[0].fit >= Fit.GROUP):
+        if len(words) > 1 and not (matches and matches[0].fit >= LineFit.GROUP):
             matches = self._match_core(words) or matches
         if words == ("pepper",) and sentence.stems[max(0, start - 2) : start] == ["salt", "and"]:
             matches = tuple(m for m in matches if "bell_pepper" not in self._listing.listed[m.ingredient].kinds)
@@ -166,8 +182,8 @@ class TermFinder:
         is_food = len(words) > 1 and not clues and " ".join(words) not in vocabulary.mixture_labels
         return Term(Kind.FOOD if is_food else Kind.MIXTURE, start, end, last, food, matches, clues)
 
-    def _match_core(self, words: Words) -> tuple[Match, ...]:
-        """ "lemon juice" comes from the listed lemon, and "cooked chicken" from the listed chicken."""
+    def _match_core(self, words: Words) -> tuple[LineMatch, ...]:
+        """Match the words without their part or participle: "lemon juice" to lemon, "cooked chicken" to chicken."""
         if words[-1] in self._vocabulary.parts or words[-1] in self._vocabulary.separable:
             core = words[:-1]
         elif words[0] in self._vocabulary.participles:
@@ -175,17 +191,17 @@ class TermFinder:
         else:
             return ()
         matches = self._listing.match(core, self._foods.exact(core))
-        return tuple(Match(m.ingredient, min(m.fit, Fit.SHORT)) for m in matches if m.fit >= Fit.MODIFIER)
+        return tuple(LineMatch(m.ingredient, min(m.fit, LineFit.SHORT)) for m in matches if m.fit >= LineFit.MODIFIER)
 
     def _is_dish(self, food: Food | None) -> bool:
-        """ "the hummus" of a recipe for hummus is the cook's own. The fish or noodles of a title are not."""
+        """Return True if a title's food is what the cook makes: hummus is, fish and noodles are not."""
         entry = self._foods.entry(food) if food else None
         if food is None or entry is None or not _BOUGHT_ROLES.isdisjoint(self._foods.roles(food)):
             return False
         return CG.CompoundFood.value in entry.values(RDF.type)
 
     def _shared_head(self, sentence: Sentence, end: int, words: Words) -> str | None:
-        """ "peppers" for "red" in "red and green peppers"."""
+        """Return the noun that a modifier shares with a later one: "peppers" for "red" in "red and green peppers"."""
         if sentence.word(end) not in ("and", "or", ","):
             return None
         for stem in sentence.stems[end + 2 : end + 6]:
@@ -194,7 +210,7 @@ class TermFinder:
         return None
 
     def _is_noun(self, sentence: Sentence, index: int) -> bool:
-        """A noun that modifies no other. Without tags, as in advice, no word is taken for one."""
+        """Return True for a noun that modifies no other. Without tags, as in advice, no word is taken for one."""
         if not sentence.tags or sentence.words[index] in self._vocabulary.mostly_adjectives:
             return False
         if not sentence.tags[index].startswith("NN"):
@@ -214,18 +230,32 @@ class TermFinder:
             return None
         if word == "one" and sentence.word(index - 1) == "each":
             return Term(Kind.PRONOUN, index, index + 1, word)
+        if wholes := self._wholes(sentence, index):
+            return Term(
+                Kind.FOOD, index, index + 1, stem, None, wholes, part=stem * (stem in self._vocabulary.separable)
+            )
         if stem in self._vocabulary.parts or self._is_noun(sentence, index):
             is_measure = sentence.word(index + 1) == "of" or sentence.word(index - 1)[:1].isnumeric()
             return None if is_measure else Term(Kind.PART, index, index + 1, stem)
         return None
 
+    def _wholes(self, sentence: Sentence, index: int) -> tuple[LineMatch, ...]:
+        """Return the listed eggs for "the whites", and the listed fish for "each fillet", but not in "into fillets"."""
+        kinds = self._vocabulary.wholes.get(sentence.stems[index])
+        if not kinds or "into" in sentence.words[max(0, index - 3) : index] or not sentence.tags:
+            return ()
+        is_noun = sentence.words[index].endswith("s") or sentence.tags[index] == "NN"
+        return self._listing.of_kinds(kinds) if is_noun else ()
+
     @staticmethod
     def _stands_alone(sentence: Sentence, index: int) -> bool:
         after = sentence.word(index + 1)
+        if sentence.words[index] == "all" and after in ("over", "around", "through"):
+            return False
         return after in ("", ".", ",", "together", "well") or after in grammar.TARGETS or after in ("with", "and")
 
     def _compound(self, first: Term, second: Term) -> Term | None:
-        """Two names that make one: "onion rings", "egg mixture", "pasta pot", "pan juices"."""
+        """Join two names that make one: "onion rings", "egg mixture", "pasta pot", "pan juices"."""
         if Kind.PRONOUN in (first.kind, second.kind) or first.kind is Kind.GROUP:
             return None
         if second.kind is Kind.EQUIPMENT or first.kind is Kind.PART:
@@ -234,7 +264,10 @@ class TermFinder:
         if second.kind is Kind.GROUP:
             return Term(Kind.GROUP, first.start, second.end, first.name)
         is_short = second.end == second.start + 1
-        if first.kind is not Kind.EQUIPMENT and (second.kind is Kind.PART or self._is_part_of(first, second)):
+        is_part = second.kind is Kind.PART or (
+            is_short and second.food is None and second.name in self._vocabulary.wholes
+        )
+        if first.kind is not Kind.EQUIPMENT and (is_part or self._is_part_of(first, second)):
             first.end = second.end
             first.part = second.name if second.name in self._vocabulary.separable else first.part
             return first
@@ -248,15 +281,17 @@ class TermFinder:
         return None
 
     def _is_part_of(self, first: Term, second: Term) -> bool:
-        """ "lemon zest" where only lemons are listed."""
+        """Return True for "lemon zest" where only lemons are listed."""
         return bool(first.matches) and second.name in self._vocabulary.parts and second.end == second.start + 1
 
 
 def _is_empty(term: Term, later: Term | None, sentence: Sentence) -> bool:
-    """It names nothing of its own: "the dough cycle", "the bowl of a mixer", "skin side up"."""
+    """Return True if the term names nothing of its own: "the dough cycle", "the bowl of a mixer", "skin side up"."""
     after = sentence.word(term.end)
     if term.kind is Kind.EQUIPMENT and after == "of" and later and later.kind is Kind.EQUIPMENT:
         return term.name in ("bowl", "pan") and later.start <= term.end + 3
+    if term.name == "base" and after in ("of", "and"):
+        return True
     if after in ("side", "sides") and sentence.word(term.end + 1) in ("up", "down"):
         return True
     return after in ("cycle", "setting", "style", "fashion", "color", "colour")

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from kg.foods.names import Foods
 from kg.parse import grammar
-from kg.parse.steps.listing import Listing
-from kg.parse.steps.remarks import Remark, RemarkFinder
+from kg.parse.steps.listing import IngredientIndex
+from kg.parse.steps.remarks import RemarkFinder, RemarkSpan
 from kg.parse.steps.sentences import Dependency, Sentence
 from kg.parse.steps.step_words import Manner, StepWords
 
@@ -46,11 +46,11 @@ class Verb:
 
 
 class VerbFinder:
-    """One pass over one sentence, which fills `verbs` and `remarks`."""
+    """Reads one sentence, and fills `verbs` and `remarks`."""
 
-    def __init__(self, sentence: Sentence, listing: Listing, foods: Foods, vocabulary: StepWords) -> None:
+    def __init__(self, sentence: Sentence, listing: IngredientIndex, foods: Foods, vocabulary: StepWords) -> None:
         self.verbs: list[Verb] = []
-        self.remarks: list[Remark] = []
+        self.remarks: list[RemarkSpan] = []
         self._sentence = sentence
         self._listing = listing
         self._foods = foods
@@ -89,14 +89,14 @@ class VerbFinder:
         return verb.end
 
     def _before(self, index: int) -> tuple[int, str]:
-        """The nearest earlier word that is no adverb, with its index. It is empty at the start of the sentence."""
+        """Return the nearest earlier word that is no adverb, with its index. It is empty at the start."""
         index -= 1
         while index >= 0 and grammar.is_adverb(self._sentence.words[index]):
             index -= 1
         return index, self._sentence.word(index)
 
     def _in_name(self, index: int) -> bool:
-        """Whether the word is part of a listed name. "baking soda" and "brown sugar" are names even if unlisted."""
+        """Return True if the word is part of a food's name. "Baking soda" and "brown sugar" are, even if unlisted."""
         stems, word = self._sentence.stems, self._sentence.words[index]
         if self._listing.is_in_name(stems, index):
             return True
@@ -105,13 +105,13 @@ class VerbFinder:
         return modifies and len(pair) == 2 and self._foods.exact(pair) is not None
 
     def _tool_end(self, index: int) -> int:
-        """Where the name of equipment that begins here ends, or 0."""
+        """Return where the name of equipment that begins here ends, or 0."""
         stems = self._sentence.stems
         tool = self._vocabulary.tools.at(stems[index], stems, index)
         return tool[0] if tool else 0
 
     def _helps(self, index: int) -> bool:
-        """ "Let the dough rise" and "continue cooking" are one action each. "Leave for an hour" has no helper."""
+        """Return True if the word only helps another verb: "let the dough rise", but not "leave for an hour"."""
         words, vocabulary = self._sentence.words, self._vocabulary
         if self._sentence.word(index + 1) in vocabulary.gerunds:
             return True
@@ -123,7 +123,7 @@ class VerbFinder:
         return False
 
     def _label(self, index: int) -> tuple[int, str] | None:
-        """The end and action of the label that begins here. To flash-fry is to fry."""
+        """Return the end and action of the label that begins here. To flash-fry is to fry."""
         words, vocabulary = self._sentence.words, self._vocabulary
         label = vocabulary.verbs.at(words[index], words, index)
         last = vocabulary.actions.labels.get(words[index].partition("-")[2], "")
@@ -140,16 +140,16 @@ class VerbFinder:
             is_helped = before == "to" or sentence.words[self._helper][:3] == "let"
             is_verb = is_helped and before not in grammar.ARTICLES and not self._in_name(index)
             return Verb(index, *label, Form.COMMAND) if is_verb else None
-        if before == "to":
+        if before == "to" and sentence.words[:at] != ["be", "sure"]:
             return Verb(index, *label, Form.PURPOSE) if self._is_purpose(index, at) else None
         return Verb(index, *label, Form.COMMAND) if self._commands(index, label[0]) else None
 
     def _commands(self, index: int, end: int) -> bool:
-        """ "Brown beef" and "season with salt" are commands, whatever their tags. "Add flour and cream" has one."""
+        """Return True if the word is a command, whatever its tag: "Brown beef", but not "Add flour and cream"."""
         at, before = self._before(index)
         if (end == index + 1 and self._is_noun_phrase(index)) or self._ends_list(index):
             return False
-        if not before or before in grammar.BREAKS:
+        if not before or before in grammar.BREAKS or before == "to":
             return not self.verbs or not self._in_name(index) or self._sentence.word(end) in grammar.ARTICLES
         if before in grammar.JOINTS:
             return self._goes_on(index, end, at)
@@ -160,7 +160,7 @@ class VerbFinder:
         return self._runs_on(index, end, at) if self.verbs else self._follows_opening(index, at)
 
     def _ends_list(self, index: int) -> bool:
-        """A listed food in "Whisk the yolks and cream together" and "Stir in the marjoram, then cream"."""
+        """Return True if the word is a listed food that ends a list: "Whisk the yolks and cream together"."""
         sentence = self._sentence
         if not self.verbs or sentence.stems[index] not in self._listing.heads:
             return False
@@ -171,7 +171,7 @@ class VerbFinder:
         return before == "then" and after in (".", "") and self._vocabulary.manner(last.action) is Manner.ADDS
 
     def _is_noun_phrase(self, index: int) -> bool:
-        """ "Rest of the oil", "cut side up", "then cream mixture", "close together"."""
+        """Return True if the word is no verb here: "rest of the oil", "cut side up", "close together"."""
         sentence = self._sentence
         after = sentence.word(index + 1)
         if after in ("side", "sides"):
@@ -184,7 +184,7 @@ class VerbFinder:
         return is_subject or after in _FINITE or after in ("of", ":")
 
     def _goes_on(self, index: int, end: int, joint: int) -> bool:
-        """After "and" or a comma stands either the next command or the next item of a list."""
+        """Return True if the word after "and" or a comma is the next command, and not the next item of a list."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES or after in grammar.PRONOUNS:
@@ -203,7 +203,7 @@ class VerbFinder:
         return not (tool_end > end or (tool_end and is_alternative))
 
     def _acts(self, index: int) -> bool:
-        """ "..., and peel" or "and rest for 5 minutes", where no listed food has that name."""
+        """Return True if a word that is mostly a noun is a verb here: "..., and peel", "and rest for 5 minutes"."""
         sentence = self._sentence
         is_verb, after = sentence.tags[index] in ("VB", "VBP"), sentence.word(index + 1)
         if sentence.stems[index] in self._listing.by_word or sentence.words[index] in self._vocabulary.food_verbs:
@@ -214,7 +214,7 @@ class VerbFinder:
         return is_verb or has_object or after in ("for", "until")
 
     def _describes(self, index: int, end: int, joint: int) -> bool:
-        """ "until thick and smooth" and "a large, dry pan", but not "until thick, and cool for an hour"."""
+        """Return True if the word is an adjective: "until thick and smooth", not "..., and cool for an hour"."""
         sentence = self._sentence
         if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
             return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
@@ -224,7 +224,7 @@ class VerbFinder:
         return before in ("hot", "cold", "chilled", "warm") or sentence.dependency(index).label == "amod"
 
     def _follows_opening(self, index: int, at: int) -> bool:
-        """The first verb, with no comma before it: "In a Dutch oven brown the veal"."""
+        """Return True for a first verb with no comma before it: "In a Dutch oven brown the veal"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES:
@@ -236,7 +236,7 @@ class VerbFinder:
         return sentence.tags[index] in ("VB", "VBP")
 
     def _runs_on(self, index: int, end: int, at: int) -> bool:
-        """A new sentence with no full stop before it: "Preheat to Gas 4 Wrap the garlic"."""
+        """Return True if a new sentence begins with no full stop: "Preheat to Gas 4 Wrap the garlic"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word = sentence.words[index]
         if self._tool_end(at) and sentence.tags[index] in ("VB", "NN") and self._in_fronted_place(at):
@@ -247,12 +247,12 @@ class VerbFinder:
         return is_capital and end < len(sentence.words) and sentence.written(end, end + 1).islower()
 
     def _in_fronted_place(self, index: int) -> bool:
-        """ "... and in a small skillet cook"."""
+        """Return True if the word ends a place that comes before its verb: "... and in a small skillet cook"."""
         words = self._sentence.words[self.verbs[-1].end : index]
         return any(pair in (("and", "in"), ("then", "in"), ("and", "with")) for pair in pairwise(words))
 
     def _is_purpose(self, index: int, to: int) -> bool:
-        """ "toss to coat" and "use a fork to fluff", but not "bring to boil", "add to cream" or "season to taste"."""
+        """Return True if the verb after "to" is done: "toss to coat", but not "add to cream" or "season to taste"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word = sentence.words[index]
         if self._in_name(index) or sentence.stems[index] in self._listing.heads:
@@ -267,11 +267,11 @@ class VerbFinder:
         return True
 
     def _gerund(self, index: int) -> Verb | None:
-        """ "cook, stirring often" and "before serving", but not "boiling water" or "1 heaping cup"."""
+        """Return the verb of "cook, stirring often" or "before serving", but none for "boiling water"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         base = vocabulary.gerunds.get(sentence.words[index])
         label = vocabulary.verbs.at(base, sentence.words, index) if base else None
-        if label is None or self._in_name(index):
+        if label is None or self._in_name(index) or base == "work":
             return None
         _, before = self._before(index)
         if self._helper is not None or before in ("before", "after", "by", "while", "whilst"):
@@ -292,7 +292,7 @@ class VerbFinder:
         return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
-        """ "The eggs are then added", and "serve topped with cream"."""
+        """Return the verb of "the eggs are then added" or "serve topped with cream"."""
         sentence = self._sentence
         base = self._vocabulary.participles.get(sentence.words[index])
         label = self._vocabulary.verbs.at(base, sentence.words, index) if base else None
@@ -307,7 +307,7 @@ class VerbFinder:
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
 
     def _may_be_command(self) -> bool:
-        """A sentence with no verb at all may begin with a misspelt one: "Wisk the eggs"."""
+        """Return True if a sentence with no verb may begin with a misspelt one: "Wisk the eggs"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word, stem = sentence.words[0], sentence.stems[0]
         if not word.isalpha() or word in grammar.FUNCTION_WORDS or sentence.heading_end() or self._tool_end(0):
@@ -322,7 +322,7 @@ class VerbFinder:
         return not self._in_name(0) and {"VBZ", "VBD", "MD"}.isdisjoint(said) and not word.endswith(("s", "ed", "ing"))
 
     def _unknown(self, index: int) -> Verb | None:
-        """A command that the lexicon lacks is taken on spaCy's word: "Tint the icing"."""
+        """Return a command that the lexicon lacks, if spaCy tags it as one: "Tint the icing"."""
         sentence = self._sentence
         word = sentence.words[index]
         if sentence.tags[index] != "VB" or word in ("do", "see", "use") or word in grammar.HELPERS:

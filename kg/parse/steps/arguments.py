@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kg.parse import grammar
-from kg.parse.steps.listing import Fit
-from kg.parse.steps.remarks import Remark
+from kg.parse.steps.listing import LineFit
+from kg.parse.steps.remarks import RemarkSpan
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.terms import Kind, Term
 from kg.parse.steps.verbs import Verb
@@ -35,8 +35,11 @@ class Role(Enum):
     OTHER = auto()
 
 
+_ACTIVE = (Role.OBJECT, Role.TARGET, Role.COMPANION, Role.SOURCE)
+
+
 @dataclass(slots=True, eq=False)
-class Mention:
+class Argument:
     """A term in its clause."""
 
     term: Term
@@ -48,11 +51,16 @@ class Mention:
     alternative: bool = False
     """It follows "or": the wok in "a skillet or wok"."""
 
+    @property
+    def is_active(self) -> bool:
+        """Whether the thing takes part in its clause's action."""
+        return self.role in _ACTIVE
 
-def find_mentions(
-    sentence: Sentence, terms: Sequence[Term], verbs: Sequence[Verb], remarks: Sequence[Remark]
-) -> Iterator[Mention]:
-    """The terms outside remarks. The items of a list share a role: "with salt, pepper and oil"."""
+
+def find_arguments(
+    sentence: Sentence, terms: Sequence[Term], verbs: Sequence[Verb], remarks: Sequence[RemarkSpan]
+) -> Iterator[Argument]:
+    """Yield the terms outside remarks, with roles. The items of a list share one: "with salt, pepper and oil"."""
     verb_at = {verb.start: verb for verb in verbs}
     term_at = {term.start: term for term in terms}
     remark_at = {remark.start: remark for remark in remarks}
@@ -71,28 +79,34 @@ def find_mentions(
             last = words[term.end - 1]
             plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
             alternative = last_end == since - 1 and sentence.word(last_end) == "or"
-            yield Mention(term, role, _modifiers(words, since, term), preposition, plural, alternative)
+            yield Argument(term, role, _modifiers(words, since, term), preposition, plural, alternative)
             last_end = since = index = term.end
         else:
             if changed := _role_from(sentence, index, role):
                 role, preposition, since = changed, words[index], index + 1
-            elif words[index] in grammar.JOINTS and sentence.tags[index - 1] not in ("JJ", "VBN", "VBD", "CD"):
+            elif words[index] in grammar.JOINTS and not _continues_modifiers(sentence, index):
                 since = index + 1
             index += 1
 
 
+def _continues_modifiers(sentence: Sentence, joint: int) -> bool:
+    """Return True for the joint in "red and green peppers" and "1 cup plus 2 tablespoons flour"."""
+    is_sum = sentence.words[joint] == "plus" and sentence.word(joint - 1) in grammar.MEASURES
+    return is_sum or sentence.tags[joint - 1] in ("JJ", "VBN", "VBD", "CD")
+
+
 def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
-    """ "whipped" describes whipped cream. In "the other side of the muffin", "other" says nothing of the muffin."""
+    """Return the words that describe the term: "whipped" for whipped cream, none in "other side of the muffin"."""
     before = words[max(since, term.start - _MODIFIERS) : term.start]
     if "of" in before[1:] and before[(at := before.index("of", 1)) - 1] in ("side", "sides", "end", "edge"):
         before = before[at + 1 :]
     is_described = term.end > term.start + 1 and words[term.start].endswith("ed") and term.kind is Kind.FOOD
-    is_named_so = bool(term.matches) and term.matches[0].fit >= Fit.FOOD
+    is_named_so = bool(term.matches) and term.matches[0].fit >= LineFit.FOOD
     return [*before, words[term.start]] if is_described and not is_named_so else before
 
 
 def _role_after(verb: Verb, sentence: Sentence) -> Role:
-    """What follows "stir in" is its object; what follows "pour over" or "place in" is its target."""
+    """Return the role of what follows the verb: the object after "stir in", the target after "pour over"."""
     last = sentence.words[verb.end - 1]
     if verb.action == "prepare" and sentence.words[verb.start].startswith("mak"):
         return Role.RESULT
@@ -102,10 +116,12 @@ def _role_after(verb: Verb, sentence: Sentence) -> Role:
 
 
 def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
-    """The role that the word at `index` gives to the terms after it, if it gives one."""
+    """Return the role that the word at `index` gives to the terms after it, if it gives one."""
     word, before, after = sentence.words[index], sentence.word(index - 1), sentence.word(index + 1)
     if word == "to" and after in ("make", "form", "create", "prepare"):
         return Role.RESULT
+    if word == "to" and before == "according":
+        return Role.OTHER
     if word in grammar.TARGETS:
         is_range = word == "to" and after[:1].isnumeric() and before[:1].isnumeric()
         return None if is_range else Role.TARGET
@@ -123,10 +139,10 @@ def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
     return Role.OBJECT if word in grammar.BREAKS else None
 
 
-def _topic(remark: Remark, terms: Sequence[Term], verbs: Sequence[Verb]) -> Iterator[Mention]:
-    """ "When the beets are cool, peel" is about the beets."""
+def _topic(remark: RemarkSpan, terms: Sequence[Term], verbs: Sequence[Verb]) -> Iterator[Argument]:
+    """Yield what an opening remark is about: the beets in "When the beets are cool, peel"."""
     if remark.opener in ("when", "once", "after", "as") and not (verbs and verbs[0].start < remark.start):
         for term in terms:
             if remark.start < term.start < remark.end:
-                yield Mention(term, Role.TOPIC)
+                yield Argument(term, Role.TOPIC)
                 return

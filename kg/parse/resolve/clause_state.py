@@ -1,24 +1,34 @@
-"""What one clause involves."""
+"""One clause while its arguments are being resolved."""
 
 from dataclasses import dataclass, field
 
 from kg.core.food import Food
-from kg.parse.resolve.kitchen import Mixture, Utensil
+from kg.parse.resolve.kitchen import Kitchen, Mixture, TakenPortion, Utensil
+from kg.parse.steps.arguments import Argument
 from kg.parse.steps.clauses import Clause
 
 
 @dataclass(slots=True)
-class Scene:
-    """The mixtures and utensils of a clause, by their roles."""
+class ClauseArguments:
+    """The mixtures and utensils that one reading gives to a clause, by their roles."""
 
+    number: int
     clause: Clause
+    kitchen: Kitchen
+    """As it was before the clause."""
+    used: int
+    last_taken: int
+    """The two as they stand after the arguments so far."""
+    portions: dict[int, TakenPortion] = field(default_factory=dict)
     objects: list[Mixture] = field(default_factory=list)
     targets: list[Mixture] = field(default_factory=list)
     companions: list[Mixture] = field(default_factory=list)
     shared: list[Mixture] = field(default_factory=list)
     """Those of which only some is used."""
-    named: set[int] = field(default_factory=set)
-    """The ingredients that its objects name."""
+    referents: dict[Argument, tuple[Mixture, ...]] = field(default_factory=dict)
+    guessed: int = 0
+    """The ingredients that it takes although no word names them."""
+    tools: dict[Argument, Utensil] = field(default_factory=dict)
     utensils: list[Utensil] = field(default_factory=list)
     vessel: Utensil | None = None
     """Where the result will be."""
@@ -27,13 +37,11 @@ class Scene:
     """The vessel is "a bowl" or "another pan", and so surely empty."""
     handled: Utensil | None = None
     """The equipment that is itself the object: "grease a tin"."""
-    emptied: bool = False
-    """The clause takes something out of a vessel: "remove from the pan"."""
+    emptied: Utensil | None = None
+    """The vessel that it takes something out of: "remove from the pan"."""
     lining: bool = False
     """The clause only gets equipment ready."""
-    strangers: list[Food] = field(default_factory=list)
-    """The foods that it names and the list does not."""
-    discards: list[str] = field(default_factory=list)
+    unlisted_foods: list[Food] = field(default_factory=list)
     unlisted_object: bool = False
     vague: bool = False
     """It speaks of something made that could not be found."""
@@ -42,3 +50,7 @@ class Scene:
     def mixtures(self) -> list[Mixture]:
         """All that goes in, once each."""
         return list(dict.fromkeys(self.objects + self.targets + self.companions))
+
+    def portion(self, ingredient: int) -> TakenPortion | None:
+        """Return what has been taken from a line that is used in parts."""
+        return self.portions.get(ingredient) or self.kitchen.portions.get(ingredient)

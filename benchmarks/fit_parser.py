@@ -1,0 +1,265 @@
+"""Fits the weights of the flow resolver, and writes them to kg/data/parser/weights.json.
+
+    python benchmarks/fit_parser.py CORPUS/train-*.jsonl.gz [--folds 5] [--output FILE]
+
+1. For each recipe of `flow_labels.jsonl`, a guided search finds the reading that agrees best with the labels. Where
+   they leave a choice open, the starting weights of `parser_start.json` decide.
+2. A softmax regression is fitted to the choices of those readings, pulled towards the starting weights.
+3. Each fold is parsed with weights fitted on the others. That gives the accuracy that is printed, and the held-out
+   joins on which confidence is calibrated.
+"""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from flow_labels import LabelledRecipe, accuracy, with_bundled_labels
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from kg.foods.knowledge import Knowledge
+from kg.lexicon.loading import load_lexicon
+from kg.parse.parser import FlowParser, RecipeClauses
+from kg.parse.resolve.choices import OpenChoice, ResolverWeights
+from kg.parse.resolve.confidence import evidence
+from kg.parse.resolve.draft import FlowDraft
+from kg.parse.resolve.kitchen import bit_set
+from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.search import BeamSearch, Hypothesis
+from kg.resources import bundled
+
+START = json.loads(Path(__file__).with_name("parser_start.json").read_bytes())
+PULL_ALONE, PULL_PAIRED = 0.5, 4.0
+"""The L2 penalty on a trait's own weight, and on its weight with a cue."""
+RAREST = 4
+SMALLEST = 0.05
+"""Cues that occur less often, and weights that are nearer to zero, are left out."""
+WRONG = 8.0
+BANDS = (0.0, 0.5, 0.7, 0.9, 0.97, 1.0)
+
+Answered = tuple[OpenChoice, int]
+
+
+class GuidedSearch(BeamSearch):
+    """Searches one recipe for the reading that agrees best with its labels."""
+
+    def __init__(self, labelled: LabelledRecipe, clauses: RecipeClauses) -> None:
+        super().__init__(START_WEIGHTS, width=6, margin=6.0)
+        self._outline = outline = clauses.outline
+        self.sentences = [labelled.sentence_at(clause.step, clause.span[0]) for clause in outline.clauses]
+
+        def ingredients(lines: Iterable[int]) -> int:
+            return bit_set(index for line in lines for index in outline.listing.on_line.get(line, ()))
+
+        self._wanted = [None if lines is None else ingredients(lines) for lines in labelled.acts_on]
+        self._added = [ingredients(lines) for lines in labelled.adds]
+
+    def candidate_scores(self, choice: OpenChoice) -> list[float]:
+        """Return the starting scores, less a cost for bringing in what the labels do not have."""
+        scores, sentence = super().candidate_scores(choice), self.sentences[choice.clause]
+        if (wanted := self._wanted[sentence]) is not None:
+            for number, candidate in enumerate(choice.candidates):
+                raw = [mixture for mixture in candidate.mixtures if mixture.raw]
+                scores[number] -= 2 * WRONG * any(mixture.sources & ~wanted for mixture in candidate.mixtures)
+                if raw:
+                    scores[number] += 2 if all(mixture.foods & self._added[sentence] for mixture in raw) else -3
+        return [score - max(scores) for score in scores]
+
+    def clause_score(self, outline: RecipeOutline, hypothesis: Hypothesis) -> float:
+        """Return the consequences, less a cost for each line that is wrong when a sentence ends."""
+        number = hypothesis.transition.arguments.number
+        score = super().clause_score(outline, hypothesis)
+        if self.sentences[number + 1 : number + 2] != [self.sentences[number]] and (wrong := self.errors(hypothesis)):
+            score -= WRONG + min(wrong, 6)
+        return score
+
+    def errors(self, hypothesis: Hypothesis) -> int:
+        """Count the wrong lines of the sentence that ends with this clause. Lines that no step names are excused."""
+        sentence = self.sentences[hypothesis.transition.arguments.number]
+        if (wanted := self._wanted[sentence]) is None:
+            return 0
+        found, step = 0, hypothesis
+        while step and self.sentences[step.transition.arguments.number] == sentence:
+            found |= step.transition.result.sources if step.transition.result else 0
+            step = step.earlier
+        return ((found ^ wanted) & (self._outline.named | hypothesis.transition.kitchen.used)).bit_count()
+
+    def merge_key(self, hypothesis: Hypothesis) -> object:
+        """Keep readings apart whose mixtures have different lines, since later labels tell them apart."""
+        return super().merge_key(hypothesis), *(mixture.sources for mixture in hypothesis.transition.kitchen.mixtures)
+
+    def trusted(self, history: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+        """Yield the steps of a reading whose sentences have labels, and agree with them."""
+        last = dict(zip(self.sentences, history, strict=True))
+        right = {sentence for sentence, step in last.items() if not self.errors(step)}
+        for sentence, step in zip(self.sentences, history, strict=True):
+            if sentence in right and self._wanted[sentence] is not None:
+                yield step
+
+
+START_WEIGHTS = ResolverWeights(START)
+
+
+@dataclass
+class TrainingRecipe:
+    """A labelled recipe, its clauses, the reading that agrees best with the labels, and that reading's choices."""
+
+    labelled: LabelledRecipe
+    clauses: RecipeClauses
+    best: Hypothesis
+    choices: list[Answered]
+
+
+def guided(labelled: LabelledRecipe, clauses: RecipeClauses) -> TrainingRecipe:
+    """Find the reading to learn from."""
+    search = GuidedSearch(labelled, clauses)
+    best = search.readings(clauses.outline)[0]
+    return TrainingRecipe(labelled, clauses, best, [c for step in search.trusted(best.history()) for c in step.choices])
+
+
+def indicators(rows: Sequence[Sequence[str]], names: Sequence[str]) -> sparse.csr_array:
+    """Return a matrix that counts each of the names in each row."""
+    column = {name: number for number, name in enumerate(names)}
+    found = [[column[name] for name in row if name in column] for row in rows]
+    columns = [number for row in found for number in row]
+    return sparse.csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, found)])), (len(rows), len(names)))
+
+
+def fit_question(answered: Sequence[Answered], start: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    """Return the weights, by trait and cue, that make the answers to one question likeliest."""
+    candidates = [candidate.traits for choice, _ in answered for candidate in choice.candidates]
+    seen = Counter(cue for choice, _ in answered for cue in choice.cues)
+    cues = sorted({cue for cue, count in seen.items() if count >= RAREST}.union(*start.values()))
+    traits = sorted({trait for row in candidates for trait in row} | start.keys())
+    has_cue, has_trait = indicators([choice.cues for choice, _ in answered], cues), indicators(candidates, traits)
+    sizes = [len(choice.candidates) for choice, _ in answered]
+    firsts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(sizes)), sizes)
+    right = firsts + [answer for _, answer in answered]
+    # Each trait of each candidate is one cell of a matrix of choices by traits.
+    rows = np.repeat(np.arange(len(candidates)), np.diff(has_trait.indptr))
+    cells = owner[rows] * len(traits) + has_trait.indices
+    origin = np.array([[start.get(trait, {}).get(cue, 0.0) for trait in traits] for cue in cues])
+    scale = np.array([[PULL_ALONE if cue == "always" else PULL_PAIRED] for cue in cues]) ** -0.5
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = origin + scale * flat.reshape(origin.shape)
+        scores = np.bincount(rows, (has_cue @ weights).ravel()[cells], len(candidates))
+        scores -= np.maximum.reduceat(scores, firsts)[owner]
+        totals = np.add.reduceat(np.exp(scores), firsts)
+        error = np.exp(scores) / totals[owner]
+        error[right] -= 1
+        by_choice = np.bincount(cells, error[rows], len(sizes) * len(traits)).reshape(len(sizes), -1)
+        gradient = (scale * (has_cue.T @ by_choice)).ravel() + flat
+        return np.log(totals).sum() - scores[right].sum() + flat @ flat / 2, gradient
+
+    found = minimize(loss, np.zeros(origin.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-4})
+    weights = (origin + scale * found.x.reshape(origin.shape)).round(2)
+    return {
+        trait: {cue: float(weight) for cue, weight in zip(cues, column, strict=True) if abs(weight) >= SMALLEST}
+        for trait, column in zip(traits, weights.T, strict=True)
+    }
+
+
+def fit_choices(recipes: Sequence[TrainingRecipe]) -> dict:
+    """Return the starting weights, with those of the choices fitted."""
+    answered = [pair for recipe in recipes for pair in recipe.choices]
+    choices = {
+        question: fit_question([pair for pair in answered if pair[0].question == question], start)
+        for question, start in START["choices"].items()
+    }
+    return START | {"choices": choices}
+
+
+def judged_joins(parser: FlowParser, recipe: TrainingRecipe, draft: FlowDraft, found: list[set[int]]) -> Iterator:
+    """Yield the evidence for each action of a labelled sentence, and whether it joins the right inputs.
+
+    It does if it has the inputs of the guided reading, and its sentence brings no new wrong line.
+    """
+    labelled, wanted = recipe.labelled, [set(step.transition.inputs) for step in recipe.best.history()]
+    flow, _ = parser.build(recipe.clauses, recipe.best)
+    lines = {ingredient.line for ingredient in flow.ingredients}
+    wrong_so_far: set[int] = set()
+    newly_wrong = []
+    for got, best, label in zip(found, labelled.found(flow), labelled.acts_on, strict=True):
+        wrong = (got ^ lines.intersection(label)) if label else set()
+        newly_wrong.append((bool(wrong - wrong_so_far), got == best))
+        wrong_so_far |= wrong
+    for action in draft.actions:
+        if (facts := evidence(action)) is None:
+            continue
+        transition = action.reading.transition
+        sentence = labelled.sentence_at(action.step, action.clause.span[0])
+        if labelled.acts_on[sentence]:
+            is_wrong, is_best = newly_wrong[sentence]
+            is_guess = action.guessed_branch or action.guessed_ingredient
+            agrees = _foods(transition.inputs) == _foods(wanted[transition.arguments.number])
+            yield facts, agrees and not (is_wrong and (is_best or is_guess))
+
+
+def _foods(inputs: Iterable[str]) -> set[str]:
+    return {node for node in inputs if not node.startswith("e")}
+
+
+def fit_confidence(joins: Sequence[tuple[dict[str, float], bool]]) -> dict[str, float]:
+    """Return the weights of a logistic regression from the evidence to whether the join is right."""
+    facts, right = np.array([list(f.values()) for f, _ in joins], float), np.array([r for _, r in joins], float)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = facts @ weights
+        value = np.logaddexp(0, odds).sum() - right @ odds + weights @ weights / 2
+        return value, facts.T @ (expit(odds) - right) + weights
+
+    found = minimize(loss, np.zeros(facts.shape[1]), jac=True, method="L-BFGS-B")
+    return dict(zip(joins[0][0], found.x.round(3).tolist(), strict=True))
+
+
+def print_calibration(folds: Sequence[Sequence[tuple[dict[str, float], bool]]]) -> None:
+    """Print how often joins of each confidence are right, each fold with a model of the other folds."""
+    stated, right = [], []
+    for fold in folds:
+        weights = fit_confidence([join for other in folds if other is not fold for join in other])
+        stated += [expit(sum(weights[name] * value for name, value in facts.items())) for facts, _ in fold]
+        right += [is_right for _, is_right in fold]
+    bands = np.digitize(stated, BANDS[1:-1])
+    for band in np.unique(bands):
+        said, was = np.array(stated)[bands == band], np.array(right)[bands == band]
+        print(f"confidence {BANDS[band]} to {BANDS[band + 1]}: {len(said)} joins, {said.mean():.2f} stated, ", end="")
+        print(f"{was.mean():.2f} right")
+
+
+def main() -> None:
+    """Fit, report and write."""
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options.add_argument("corpus", nargs="+", type=Path)
+    options.add_argument("--folds", type=int, default=5)
+    options.add_argument("--output", type=Path, default=bundled("parser") / "weights.json")
+    arguments = options.parse_args()
+    knowledge, labelled = Knowledge(load_lexicon()), with_bundled_labels(arguments.corpus)
+    reader = FlowParser(knowledge, BeamSearch(START_WEIGHTS))
+    recipes = list(map(guided, labelled, reader.read(item.recipe for item in labelled)))
+    print("guided:", accuracy(r.labelled.verdicts(reader.build(r.clauses, r.best)[0]) for r in recipes))
+
+    verdicts, joins = [], []
+    for fold in range(arguments.folds):
+        others = [recipe for number, recipe in enumerate(recipes) if number % arguments.folds != fold]
+        search = BeamSearch(ResolverWeights(fit_choices(others)))
+        parser = FlowParser(knowledge, search)
+        joins.append([])
+        for recipe in recipes[fold :: arguments.folds]:
+            flow, draft = parser.build(recipe.clauses, search.readings(recipe.clauses.outline)[0])
+            verdicts.append(recipe.labelled.verdicts(flow))
+            joins[-1] += judged_joins(parser, recipe, draft, recipe.labelled.found(flow))
+    print("held out:", accuracy(verdicts))
+    print_calibration(joins)
+
+    weights = fit_choices(recipes) | {"confidence": fit_confidence([join for fold in joins for join in fold])}
+    arguments.output.write_text(json.dumps(weights, indent=0, separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()

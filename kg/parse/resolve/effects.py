@@ -1,0 +1,161 @@
+"""What an action leaves in the kitchen: its result, and what stays behind."""
+
+from dataclasses import replace
+from itertools import islice
+
+from kg.parse.resolve.clause_state import ClauseArguments
+from kg.parse.resolve.kitchen import MEMORY, Kitchen, Mixture, MixtureStatus, Utensil, bit_set, members
+from kg.parse.resolve.name_traits import NAMELESS
+from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.steps.arguments import Role
+from kg.parse.steps.listing import LineFit
+from kg.parse.steps.step_words import Manner
+from kg.parse.steps.terms import Kind
+
+
+class ActionEffects:
+    """Computes the kitchen after each action of one recipe."""
+
+    def __init__(self, outline: RecipeOutline) -> None:
+        self._outline = outline
+        self._words = words = outline.words
+        self._seasonings = outline.of_kinds(words.mixture_kinds["seasoning"].made_with)
+
+    def after(self, args: ClauseArguments) -> Kitchen:
+        """Return the kitchen after the clause. Its last mixture is the result."""
+        before, mixtures = args.kitchen, args.mixtures
+        called = self._names(args)
+        result = self._result(args, mixtures, called)
+        stays = [
+            replace(m, status=MixtureStatus.REST, names=m.names | called.get(m, frozenset()), clause=args.number)
+            for m in dict.fromkeys(args.shared)
+        ]
+        if not stays and (rest := self._left_behind(args, result)):
+            stays.append(rest)
+        result.medium = self._is_medium(result)
+        is_merge = sum(bool(mixture.sources) for mixture in mixtures) > 1
+        spent = [
+            replace(m, status=MixtureStatus.SPENT, names=m.names | called.get(m, frozenset()))
+            for m in mixtures
+            if not m.raw and m.foods and not stays and (m.vessel is not result.vessel or (is_merge and m in called))
+        ]
+        kept = [
+            mixture
+            for mixture in before.mixtures[-MEMORY:]
+            if mixture not in mixtures and not _is_displaced(mixture, result)
+        ]
+        touched = [*args.utensils, *filter(None, [result.vessel])]
+        utensils = dict.fromkeys([*(u for u in before.utensils[-MEMORY:] if u not in touched), *touched])
+        portions = before.portions
+        if args.portions:
+            portions = dict([*portions.items()][-MEMORY:]) | args.portions
+        return Kitchen(
+            mixtures=(*kept, *stays, result),
+            spent=(*before.spent, *spent)[-MEMORY:],
+            utensils=tuple(utensils),
+            used=args.used,
+            portions=portions,
+            last_taken=args.last_taken,
+        )
+
+    @staticmethod
+    def _named_objects(args: ClauseArguments) -> int:
+        """Return the ingredients that the clause's objects name."""
+        return bit_set(
+            match.ingredient
+            for argument in args.referents
+            if argument.role is Role.OBJECT and argument.term.kind is Kind.FOOD
+            for match in argument.term.matches
+            if match.fit >= min(argument.term.matches[0].fit, LineFit.GROUP)
+        )
+
+    def _names(self, args: ClauseArguments) -> dict[Mixture, frozenset[str]]:
+        """Return what the clause calls each of the mixtures that it names."""
+        called: dict[Mixture, frozenset[str]] = {}
+        for argument, mixtures in args.referents.items():
+            term = argument.term
+            names = {term.part} if term.part else set()
+            if term.kind is Kind.MIXTURE and self._words.mixture_kind(term.name).key not in NAMELESS:
+                names.add(term.name)
+            for mixture in mixtures:
+                called[mixture] = called.get(mixture, frozenset()) | names
+        return called
+
+    def _result(self, args: ClauseArguments, mixtures: list[Mixture], called: dict[Mixture, frozenset[str]]) -> Mixture:
+        clause, words = args.clause, self._words
+        result = Mixture(f"c{args.number}", last_action=clause.action, clause=args.number, lining=args.lining)
+        names = {a.term.name for a in clause.arguments if a.role is Role.RESULT and a.term.kind is Kind.MIXTURE}
+        done = {clause.action}
+        for mixture in mixtures:
+            result.foods |= mixture.foods
+            result.sources |= mixture.sources
+            result.assembled |= mixture.assembled
+            names.update(mixture.names, called.get(mixture, ()))
+            done.update(mixture.done)
+        for index in islice(members(result.foods & ~args.kitchen.used), 1):
+            names.update(words.mixture_labels.keys() & self._outline.lines[index].section_words)
+        if not result.sources:
+            names.update(argument.term.name for argument in clause.arguments if argument.term.kind is Kind.FOOD)
+        result.names, result.done = frozenset(names), frozenset(done)
+        result.assembled |= sum(bool(m.foods) and not m.raw and not m.lining for m in mixtures) > 1
+        result.aside = clause.action in words.puts_by
+        result.vessel = self._vessel(args)
+        on_stove = clause.manner in (Manner.COOKS, Manner.STARTS) and not words.actions.is_a(clause.action, "bake")
+        stays_hot = not result.aside and any(m.hot for m in mixtures if m.vessel is result.vessel or not m.vessel)
+        is_heated = args.lining and "heat" in (clause.temperature or "")
+        result.hot = on_stove or stays_hot or is_heated or self._is_fat_in_pan(args, result)
+        result.lifted = len(mixtures) == 1 and mixtures[0].lifted and not result.hot
+        return result
+
+    @staticmethod
+    def _vessel(args: ClauseArguments) -> Utensil | None:
+        vessels = [m.vessel for m in args.targets + args.objects if m.vessel and (m.vessel.holds or args.lining)]
+        return args.vessel or next(iter(vessels + (args.utensils if args.lining else [])), None)
+
+    def _is_fat_in_pan(self, args: ClauseArguments, result: Mixture) -> bool:
+        """Return True for "pour the oil into a skillet", which is as good as heating it."""
+        if args.vessel is None or self._words.equipment_family(args.vessel.kind) != "pan":
+            return False
+        return bool(result.foods) and not result.foods & ~self._outline.fats and not args.lining and not result.aside
+
+    def _is_medium(self, mixture: Mixture) -> bool:
+        return mixture.hot and not mixture.foods & ~(self._outline.reused | self._outline.fats)
+
+    def _left_behind(self, args: ClauseArguments, result: Mixture) -> Mixture | None:
+        """Return what stays when "remove the chicken" takes the chicken away: if nothing else, the fat."""
+        source = args.objects[0] if len(args.objects) == 1 else None
+        if source is None or source.raw:
+            return None
+        named = source.foods & self._named_objects(args)
+        if not self._takes_out(args, source, named):
+            return None
+        if named and not named & ~self._seasonings:
+            # Fishing out a bay leaf leaves the stew at hand.
+            result.aside, result.hot = False, source.hot
+            return None
+        if not args.targets:
+            result.vessel, result.hot = args.vessel, False
+        fats = source.foods & self._outline.fats
+        rest = source.foods & ~named if named else fats if fats != source.foods else 0
+        if not rest and not (source.hot and self._words.action_family(source.last_action) != "boil"):
+            return None
+        result.foods &= ~rest
+        result.lifted = True
+        left = replace(source, foods=rest, status=MixtureStatus.REST, clause=args.number, aside=False)
+        left.medium = self._is_medium(left)
+        return left
+
+    def _takes_out(self, args: ClauseArguments, source: Mixture, named: int) -> bool:
+        action = args.clause.action
+        was_heated = source.hot or self._words.action_family(source.last_action) == "bake"
+        is_moved = bool(args.utensils) and args.handled is None and args.vessel is not source.vessel
+        if action in ("remove", "reserve"):
+            return bool((named or args.emptied or is_moved) and (was_heated or source.vessel))
+        if action in ("transfer", "place", "set_aside"):
+            return was_heated and (is_moved or (bool(named) and not args.targets))
+        return action == "drain" and source.hot and not self._named_objects(args) & self._outline.fats
+
+
+def _is_displaced(mixture: Mixture, result: Mixture) -> bool:
+    """Return True for the rest of a pan's contents, once the pan is used for something else."""
+    return mixture.status is MixtureStatus.REST and mixture.vessel is not None and mixture.vessel is result.vessel

@@ -1,0 +1,258 @@
+"""What a clause involves without naming it: "cook until crisp" needs an object, and "add the milk" a receiver."""
+
+from kg.parse.resolve.choices import NOTHING, Choose, OpenChoice, Question, Referent
+from kg.parse.resolve.clause_state import ClauseArguments
+from kg.parse.resolve.cues import clause_cues
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus
+from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.traits import MixtureTraits
+from kg.parse.steps.arguments import Role
+from kg.parse.steps.step_words import Manner
+from kg.parse.steps.terms import Kind
+from kg.parse.steps.verbs import Form
+
+_RIVALS = 6
+_OBJECT_TRAITS = (
+    "has ",
+    "hot",
+    "medium",
+    "aside",
+    "assembled",
+    "was ",
+    "last ",
+    "size ",
+    "rest",
+    "lifted",
+    "never heated",
+)
+
+
+class ImplicitArguments:
+    """Completes the clauses of one recipe from the state of the kitchen."""
+
+    def __init__(self, outline: RecipeOutline, traits: MixtureTraits) -> None:
+        self._outline = outline
+        self._words = outline.words
+        self._traits = traits
+        self._cues: dict[int, list[str]] = {}
+
+    def complete(self, args: ClauseArguments, choose: Choose) -> None:
+        """Give the clause its object, if it names none, and then what that object joins."""
+        is_implicit, last = not args.objects, args.kitchen.last
+        if last and (not last.sources or last.lining) and self._fills_last(args, last):
+            (args.objects if is_implicit else args.targets).append(last)
+            return
+        if is_implicit and (food := self._to_be_fried(args)):
+            args.objects += choose(lambda: self._choice("object", args, food)).mixtures
+            args.targets += args.kitchen.mixtures[-1:]
+            return
+        if is_implicit:
+            if self._goes_on(args):
+                args.objects += args.kitchen.mixtures[-1:]
+            elif self._has_last(args):
+                return
+            elif rivals := self._rivals(args, with_empty=True):
+                args.objects += choose(lambda: self._choice("object", args, rivals)).mixtures
+        joined: tuple[Mixture, ...] = ()
+        if self._may_join(args, is_implicit) and (receivers := self._rivals(args, with_empty=False)):
+            joined = choose(lambda: self._choice("receiver", args, receivers)).mixtures
+        args.targets += joined or self._waiting_pan(args)
+
+    def _to_be_fried(self, args: ClauseArguments) -> list[Mixture]:
+        """Return what "Heat the oil. Fry until golden" may fry: the food that was made before, and not the oil."""
+        last, action = args.kitchen.last, args.clause.action
+        is_frying = self._words.action_family(action) == "fry" and action != "brown"
+        if not is_frying or last is None or not last.medium or last.status is not MixtureStatus.WHOLE or args.mixtures:
+            return []
+        rivals = self._rivals(args, with_empty=False)
+        return [m for m in rivals if m is not last and m.status is MixtureStatus.WHOLE and not m.lining]
+
+    def _fills_last(self, args: ClauseArguments, last: Mixture) -> bool:
+        """Return True if the clause goes on with the empty pan or the water: "heat a pan and add the oil"."""
+        clause = args.clause
+        is_waiting = last.hot or ((not last.lining or not clause.opens_sentence) and last.vessel and last.vessel.holds)
+        if not is_waiting or args.targets or clause.apart or args.vessel not in (None, last.vessel):
+            return False
+        if args.objects:
+            return clause.manner is Manner.ADDS and not args.companions and all(m.raw for m in args.objects)
+        is_seasoned = bool(args.companions) and all(mixture.raw for mixture in args.companions)
+        return is_seasoned and all(argument.role is not Role.OBJECT for argument in clause.arguments)
+
+    @staticmethod
+    def _has_last(args: ClauseArguments) -> bool:
+        """Return True for "..., stirring it into the eggs", where the eggs are in the last result: it lacks nothing."""
+        last, clause = args.kitchen.last, args.clause
+        if last is None or last not in args.mixtures or last.lining or clause.opens_sentence:
+            return False
+        return clause.form is not Form.COMMAND or last.foods.bit_count() > 1
+
+    @staticmethod
+    def _goes_on(args: ClauseArguments) -> bool:
+        """Return True if the verb surely acts on the last result: "..., stirring often", "drain and cool"."""
+        last, clause = args.kitchen.last, args.clause
+        if last is None or last.lining or args.handled or args.unlisted_object or clause.apart:
+            return False
+        if last in args.mixtures:
+            return False
+        if clause.opens_sentence:
+            return not clause.arguments and len(args.kitchen.made()) == 1
+        if last.clause != args.number - 1 or last.lifted:
+            return False
+        return all(a.role is not Role.OBJECT or a.term.kind is Kind.PRONOUN for a in clause.arguments)
+
+    def _may_join(self, args: ClauseArguments, is_implicit: bool) -> bool:
+        """Return False if the clause says where its object goes, or moves it nowhere."""
+        clause = args.clause
+        if not args.objects or args.indefinite or any(m.sources and not m.raw for m in args.targets):
+            return False
+        places = [tool for argument, tool in args.tools.items() if argument.role is Role.TARGET]
+        if places and not args.vessel and "top" not in clause.words:
+            return False
+        if args.vessel:
+            return True
+        has_target = any(a.role is Role.TARGET and a.term.kind is not Kind.PART for a in clause.arguments)
+        if not is_implicit:
+            return clause.manner not in (Manner.WORKS, Manner.TAKES) or has_target or any(m.raw for m in args.objects)
+        if clause.form in (Form.GERUND, Form.PURPOSE) or args.targets:
+            return False
+        if clause.manner in (Manner.COOKS, Manner.STARTS):
+            return not args.objects[0].hot
+        roles = {argument.role for argument in args.referents}
+        return (clause.manner is Manner.ADDS and Role.COMPANION not in roles) or Role.TARGET in roles
+
+    @staticmethod
+    def _rivals(args: ClauseArguments, with_empty: bool) -> list[Mixture]:
+        """Return the mixtures that the clause has not named. Empty pans and tins are left to `_waiting_pan`."""
+        kitchen, named = args.kitchen, args.mixtures
+        rivals = [
+            mixture
+            for mixture in reversed(kitchen.mixtures)
+            if mixture not in named and (mixture.sources or (with_empty and not mixture.lining))
+        ]
+        if args.vessel and not args.new_vessel and not kitchen.inside(args.vessel):
+            return rivals[:_RIVALS] + [mixture for mixture in kitchen.spent if mixture.vessel is args.vessel][-1:]
+        return rivals[:_RIVALS]
+
+    def _choice(self, question: Question, args: ClauseArguments, rivals: list[Mixture]) -> OpenChoice:
+        if args.number not in self._cues:
+            self._cues[args.number] = clause_cues(self._outline, args.number)
+        named = args.mixtures
+        foods = sources = 0
+        for mixture in named:
+            foods, sources = foods | mixture.foods, sources | mixture.sources
+        is_needed = _goes_into_contents(args, rivals) if question == "receiver" else self._to_be_fried(args)
+        candidates = [] if is_needed and not args.unlisted_object else [NOTHING]
+        for mixture, traits in zip(rivals, self._traits.ranked(args, rivals), strict=True):
+            candidates.append(Referent((mixture,), traits + self._relation(args, foods, sources, mixture)))
+        return OpenChoice(question, args.number, self._cues[args.number] + self._state(args, foods), candidates)
+
+    def _state(self, args: ClauseArguments, foods: int) -> list[str]:
+        """Return the cues that depend on what the clause's names turned out to mean."""
+        outline, last = self._outline, args.kitchen.last
+        named = args.mixtures
+        raw = sum(mixture.raw for mixture in named)
+        cues = [f"{min(raw, 3)} raw", f"{min(len(named) - raw, 2)} made"]
+        cues.append(f"{args.clause.manner.value} {'raw' if raw == len(named) else 'made'} {min(len(named), 2)}")
+        for mixture in args.objects[:1]:
+            cues += [f"object {trait}" for trait in self._traits.own(mixture) if trait.startswith(_OBJECT_TRAITS)]
+        flags = {
+            "object raw": any(mixture.raw for mixture in args.objects),
+            "object at hand": last in args.objects,
+            "object from before": any(not m.raw and m is not last for m in args.objects),
+            "object named later": foods & outline.named_later[args.number],
+            "object a staple": foods and not foods & ~outline.reused,
+            "object shared": args.shared,
+            "new main food": any(mixture.raw and mixture.foods & outline.main for mixture in args.objects),
+            "seasons a raw food": any(m.raw for m in args.objects)
+            and args.clause.manner is Manner.ADDS
+            and any(a.role is Role.COMPANION for a in args.clause.arguments),
+            "at hand is named": last in named,
+            "raw target": any(mixture.raw for mixture in args.targets),
+            "made target": any(not mixture.raw and not mixture.lining for mixture in args.targets),
+            "ready vessel": any(mixture.lining for mixture in args.targets),
+            "found companion": args.companions,
+            "unlisted object": args.unlisted_object,
+            "unlisted food": args.unlisted_foods,
+            "vague": args.vague,
+            "empty pan waits": last and not last.sources and last.hot,
+            "empty tin waits": last and not last.sources and not last.hot,
+            "vessel is new": args.new_vessel,
+            "vessel is full": args.vessel
+            and not args.new_vessel
+            and any(m.vessel is args.vessel and m not in named for m in args.kitchen.made()),
+            "target not found": any(
+                a.role is Role.TARGET and not found and a.term.kind is not Kind.PART
+                for a, found in args.referents.items()
+            ),
+            "new heading": foods & ~args.kitchen.used
+            and args.kitchen.last_taken >= 0
+            and not outline.section_of(args.kitchen.last_taken) & foods,
+        }
+        return cues + [name for name, holds in flags.items() if holds]
+
+    def _relation(self, args: ClauseArguments, foods: int, sources: int, mixture: Mixture) -> list[str]:
+        """Describe how the mixture stands to the foods that the clause has so far."""
+        outline = self._outline
+        if not foods or not mixture.sources:
+            return []
+        traits = []
+        own, new = mixture.sources & ~outline.reused or mixture.sources, foods & ~args.kitchen.used or foods
+        first = (new & -new).bit_length() - 1
+        gap = first - (own.bit_length() - 1)
+        traits.append("listed among" if own & -own < 1 << first and gap < 0 else _gap(gap))
+        if outline.lines[first].section_words:
+            traits.append("same heading" if outline.section_of(first) & own else "other heading")
+        if not mixture.sources & ~sources:
+            traits.append("adds nothing")
+        if not foods & ~mixture.sources:
+            traits.append("has it already")
+        if outline.meet_later(args.number, foods & ~mixture.foods, mixture.foods & ~foods):
+            traits.append("meets it later")
+        if mixture.status is MixtureStatus.WHOLE and mixture.sources.bit_count() > foods.bit_count():
+            traits.append("larger than it")
+        return traits
+
+    def _waiting_pan(self, args: ClauseArguments) -> list[Mixture]:
+        """Return the empty pan, tin or pot of water that the clause's food goes into, if one is waiting."""
+        clause, kitchen = args.clause, args.kitchen
+        named = args.mixtures
+        empty = [m for m in reversed(kitchen.mixtures) if not m.sources and m not in named]
+        unlisted = {a.term.name for a in clause.arguments if a.term.kind is Kind.FOOD and a.role is Role.TARGET}
+        if args.indefinite:
+            return []
+        for mixture in empty:
+            if (args.vessel and mixture.vessel is args.vessel) or (mixture.hot and unlisted & mixture.names):
+                return [mixture]
+        if not empty or args.vessel or clause.apart or any(m.hot or m.lining for m in named) or args.targets:
+            return []
+        waiting = empty[0]
+        if waiting is not kitchen.last:
+            is_cooked = clause.manner is Manner.COOKS or clause.action == "boil"
+            return [waiting] if is_cooked and waiting.hot and waiting in kitchen.mixtures[-3:] else []
+        if waiting.hot:
+            joins = clause.manner in (Manner.ADDS, Manner.COOKS, Manner.STARTS) and not args.companions
+            return [waiting] if joins or not args.objects else []
+        is_placed = clause.manner is Manner.ADDS and not args.companions
+        return [waiting] if is_placed and waiting.vessel and waiting.vessel.holds else []
+
+
+def _goes_into_contents(args: ClauseArguments, rivals: list[Mixture]) -> bool:
+    """Return True for "stir into the skillet", where the skillet holds something else: it has to join something."""
+    if not args.vessel or any(mixture.vessel is args.vessel for mixture in args.mixtures):
+        return False
+    named = next(argument for argument, tool in args.tools.items() if tool is args.vessel)
+    is_pointed_to = named.preposition in ("to", "into") or "same" in named.modifiers or "the" in named.modifiers
+    inside = next((mixture for mixture in rivals if mixture.vessel is args.vessel), None)
+    return (
+        is_pointed_to
+        and named.role is Role.TARGET
+        and inside is not None
+        and inside.hot
+        and inside.status is not MixtureStatus.SPENT
+    )
+
+
+def _gap(gap: int) -> str:
+    return (
+        "listed before" if gap <= 0 else "listed next" if gap == 1 else "listed soon after" if gap < 5 else "far after"
+    )

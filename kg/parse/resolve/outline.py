@@ -1,0 +1,217 @@
+"""What is known of a recipe before any clause is resolved: its lines, and what the clauses ahead will name."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kg.parse import grammar
+from kg.parse.resolve.kitchen import Mixture, bit_set, members
+from kg.parse.resolve.stated_amounts import AmountComparer, StatedAmount
+from kg.parse.steps.arguments import Argument, Role
+from kg.parse.steps.clauses import Clause
+from kg.parse.steps.listing import LONGEST_LINE, IngredientIndex, LineFit, LineMatch
+from kg.parse.steps.step_words import Manner, StepWords
+from kg.parse.steps.terms import Kind
+
+_MEETINGS = 6
+_SAME_AMOUNT = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class LineFacts:
+    """What the wording of one ingredient's line says about its use."""
+
+    words: frozenset[str]
+    section_words: frozenset[str]
+    divided: bool
+    """It says "divided", "plus more" or "to taste", and so may be used more than once."""
+    purposes: frozenset[str]
+    """The actions that it is listed for: `fry` for "oil, for frying"."""
+
+
+class RecipeOutline:
+    """Facts that hold in every reading of one recipe. `prepared` is each ingredient as its line leaves it."""
+
+    def __init__(
+        self,
+        listing: IngredientIndex,
+        prepared: Sequence[Mixture],
+        clauses: Sequence[Clause],
+        words: StepWords,
+        amounts: AmountComparer,
+    ) -> None:
+        self.listing = listing
+        self.prepared = prepared
+        self.clauses = clauses
+        self.words = words
+        self.everything = (1 << len(prepared)) - 1
+        self.lines = [self._line_facts(index) for index in range(len(prepared))]
+        self._amounts = amounts
+        self._kinds: dict[frozenset[str], int] = {}
+        self._by_kind: dict[str, int] = {}
+        self._sections: dict[str | None, int] = {}
+        for index, (ingredient, listed) in enumerate(zip(listing.ingredients, listing.listed, strict=True)):
+            self._sections[ingredient.section] = self._sections.get(ingredient.section, 0) | 1 << index
+            for kind in listed.kinds:
+                self._by_kind[kind] = self._by_kind.get(kind, 0) | 1 << index
+        self.reused = self.of_kinds(words.reused)
+        self.main = self.of_kinds(frozenset({"protein", "starch", "wrapper"}))
+        self.fats = self.of_kinds(words.fats)
+
+        arguments = [(number, a) for number, clause in enumerate(clauses) for a in clause.arguments]
+        self.close = {argument: _close_matches(argument) for _, argument in arguments}
+        """The lines that an argument names about as well as its best one."""
+        self.stated: dict[Argument, StatedAmount | None] = {
+            argument: amounts.of_words(argument.modifiers) for _, argument in arguments if argument.term.matches
+        }
+        self.best_fit: dict[int, LineFit] = {}
+        """How well each line is named, at best, anywhere in the steps."""
+        self.last_exact: dict[int, int] = {}
+        """The last clause that names each line with its whole amount."""
+        self.last_called: dict[str, int] = {}
+        """The last clause that uses each name of a mixture."""
+        for number, argument in arguments:
+            if argument.is_active:
+                self._note(number, argument)
+        self.last_group = max((number for number, a in arguments if a.term.kind is Kind.GROUP), default=None)
+        """The last clause that speaks of "ingredients"."""
+        self.eligible = {argument: self._eligible(argument) for _, argument in arguments}
+        """The lines that an argument may mean at all."""
+        self.claims = {argument: self._claims(argument) for _, argument in arguments}
+        """The lines that no other argument names better: "the sauce" is not the soy sauce of another step."""
+        self.awaited, self.named_later = self._suffixes()
+        """For each clause, the ingredients that a later one may bring in, and those that a later one names at all."""
+        self.needed = self._needed()
+        """For each clause, the ingredients that the later ones need, if each takes the last line that suits it."""
+        self.named = bit_set(index for index, fit in self.best_fit.items() if fit >= LineFit.MODIFIER)
+        self._meetings = [
+            (number, objects, targets)
+            for number, clause in enumerate(clauses)
+            if (objects := self._named_as(clause, Role.OBJECT)) and (targets := self._named_as(clause, Role.TARGET))
+        ]
+
+    def of_kinds(self, kinds: frozenset[str]) -> int:
+        """Return the ingredients that are one of these foods, are a kind of one, or have one of these roles."""
+        if (found := self._kinds.get(kinds)) is None:
+            found = 0
+            for kind in kinds:
+                found |= self._by_kind.get(kind, 0)
+            self._kinds[kinds] = found
+        return found
+
+    def section_of(self, ingredient: int) -> int:
+        """Return the ingredients that stand under the same heading."""
+        return self._sections[self.listing.ingredients[ingredient].section]
+
+    def share(self, argument: Argument, ingredient: int) -> float | None:
+        """Return the part of the line that the argument's amount is, if it states one that can be compared."""
+        stated = self.stated.get(argument)
+        return self._amounts.share(stated, self.listing.ingredients[ingredient]) if stated else None
+
+    def meet_later(self, number: int, one: int, other: int) -> bool:
+        """Return True if a clause soon after puts a food of one set into a food of the other."""
+        start = bisect_right(self._meetings, number, key=lambda meeting: meeting[0])
+        return any(
+            (objects & one and targets & other) or (objects & other and targets & one)
+            for _, objects, targets in self._meetings[start : start + _MEETINGS]
+        )
+
+    def _line_facts(self, index: int) -> LineFacts:
+        ingredient, words = self.listing.ingredients[index], self.words
+        text = self.listing.lines[ingredient.line][:LONGEST_LINE].lower()
+        tokens = text.translate(grammar.PUNCTUATION_AS_SPACE).split()
+        purpose = next((at for at, token in enumerate(tokens) if token in ("for", "to", "garnish")), len(tokens))
+        verbs = (words.gerunds.get(token, token) for token in tokens[purpose:])
+        return LineFacts(
+            words=frozenset(tokens),
+            section_words=frozenset(words.stem(ingredient.section.lower()).split() if ingredient.section else ()),
+            divided=not grammar.DIVISIONS.isdisjoint(tokens),
+            purposes=frozenset(words.actions.labels[verb] for verb in verbs if verb in words.actions.labels)
+            - {"taste"},
+        )
+
+    def _note(self, number: int, argument: Argument) -> None:
+        if argument.term.kind is Kind.MIXTURE:
+            self.last_called[argument.term.name] = number
+        for index, fit in self.close[argument]:
+            self.best_fit[index] = max(fit, self.best_fit.get(index, fit))
+            if is_whole(self.share(argument, index)):
+                self.last_exact[index] = number
+
+    def _eligible(self, argument: Argument) -> list[LineMatch]:
+        """Leave out rose water for "water" and cayenne for "pepper", if another step calls them by their names."""
+        term, words = argument.term, self.words
+        is_plain = term.end == term.start + 1 and (term.name in words.plain_foods or term.name in words.staple_names)
+        eligible = []
+        for match in term.matches:
+            index, fit = match
+            if fit >= min(self.best_fit.get(index, fit), LineFit.FOOD):
+                eligible.append(match)
+            elif term.food and is_plain and not argument.plural:
+                eligible += [match] * (term.food.key in self.listing.listed[index].kinds)
+            elif fit >= LineFit.MODIFIER:
+                eligible.append(match)
+        return eligible
+
+    def _needed(self) -> list[int]:
+        needed = [0]
+        for clause in self.clauses[:0:-1]:
+            lines = needed[-1]
+            for argument in reversed(clause.arguments):
+                if argument.role in (Role.OBJECT, Role.COMPANION) and not looks_back(clause):
+                    claimed = self.claims[argument]
+                    exact = bit_set(index for index in members(claimed) if is_whole(self.share(argument, index)))
+                    is_new = exact or not claimed & lines or claimed & self.reused or self.stated.get(argument)
+                    if is_new and (open_lines := (exact or claimed) & ~lines):
+                        lines |= 1 << open_lines.bit_length() - 1
+            needed.append(lines)
+        return needed[::-1]
+
+    def _claims(self, argument: Argument) -> int:
+        least = LineFit.GROUP if argument.term.kind is Kind.MIXTURE else LineFit.HEAD
+        return bit_set(i for i, fit in self.close[argument] if fit >= max(least, self.best_fit.get(i, least)))
+
+    def _suffixes(self) -> tuple[list[int], list[int]]:
+        awaited, named = [0], [0]
+        for clause in self.clauses[:0:-1]:
+            brought = 0
+            for argument in clause.arguments:
+                if argument.is_active and not (looks_back(clause) and argument.role is Role.OBJECT):
+                    brought |= self.claims[argument]
+            awaited.append(awaited[-1] | brought)
+            named.append(named[-1] | self._named_as(clause, Role.OBJECT, Role.TARGET, Role.COMPANION))
+        return awaited[::-1], named[::-1]
+
+    def _named_as(self, clause: Clause, *roles: Role) -> int:
+        """Return the ingredients by which the clause may look back to a mixture."""
+        named = 0
+        for argument in clause.arguments:
+            if argument.role in roles:
+                named |= bit_set(index for index, fit in self.close[argument] if fit >= LineFit.GROUP) & ~self.reused
+                named |= bit_set(index for index, fit in argument.term.clues if fit >= LineFit.GROUP)
+        return named
+
+
+def is_whole(share: float | None) -> bool:
+    """Return True if the share is all of a line, give or take rounding."""
+    return share is not None and abs(share - 1) < _SAME_AMOUNT
+
+
+def looks_back(clause: Clause) -> bool:
+    """Return True if the clause's object is most likely something already in use."""
+    return clause.manner is Manner.TAKES or clause.action in ("return", "transfer")
+
+
+def _close_matches(argument: Argument) -> Sequence[LineMatch]:
+    matches = argument.term.matches
+    if len(matches) < 2:
+        return matches
+    top = matches[0].fit
+    least = (
+        top
+        if top >= LineFit.FULL or top < LineFit.GROUP
+        else LineFit.GROUP
+        if argument.plural
+        else min(top, LineFit.SHORT)
+    )
+    return [match for match in matches if match.fit >= least]
