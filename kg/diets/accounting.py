@@ -75,7 +75,9 @@ class Accounting:
             is_mix = any(kind.endswith("_mix") for kind in setting.near.kinds)
             adds_food = is_mix or self._lists["making_up"].within(seen.words)
             return [Clue(None, why="the directions on the package may call for other food")] if adds_food else ()
-        if seen.kind == "dish":
+        if seen.unclaimed and seen.food and setting.voice == "step":
+            is_known = seen.food in setting.recipe.foods
+        elif seen.kind == "dish":
             is_known = self._is_own_dish(seen, setting)
         elif seen.food:
             is_known = self._is_judged(seen, seen.food, setting)

@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from kg.core.flow import Flow, Ingredient
+from kg.core.food import Food
 from kg.core.recipe import Recipe
 from kg.diets.accounting import Accounted, Accounting, Setting, Voice
+from kg.diets.avoid import DietNames
 from kg.diets.prose import ProseScanner
 from kg.diets.verdicts import Clue
 from kg.foods.ordinary import OrdinaryWords
@@ -41,6 +43,7 @@ class Evidence:
         self._lists = lexicon.view(WordLists)
         self._accounting = lexicon.view(Accounting)
         self._units = lexicon.view(OrdinaryWords).units
+        self._claims = lexicon.view(DietNames).claim_phrases
         self._scan = lexicon.view(ProseScanner).scan
         self._scan_line = lru_cache(1 << 15)(self._scan)
 
@@ -53,10 +56,11 @@ class Evidence:
         written = _ABSENT.sub("", " ".join(flow.recipe.ingredients[number] for number in lines))
         listed = Accounted.joined([part._replace(words=frozenset()) for line in lines.values() for part in line])
         listed = listed._replace(words=frozenset(self._lists.stems(written)))
+        unlisted = self._unlisted(flow) if flow.unlisted else []
         return [
             *self._of_lines(flow, dict(lines), listed),
-            *(Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted),
-            *self._of_other_texts(flow, listed._replace(foods=listed.foods.union(flow.unlisted))),
+            *(Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in unlisted),
+            *self._of_other_texts(flow, listed._replace(foods=listed.foods.union(unlisted))),
             *self._of_bare_amounts(flow),
         ]
 
@@ -67,6 +71,14 @@ class Evidence:
         yield from (Clue(food, False, "it depends on your choice: ") for food in ingredient.alternatives)
         if ingredient.preparation and self._lists["adding"].within(self._lists.stems(ingredient.preparation)):
             yield Clue(None, why=f'"{ingredient.preparation}" may bring in other food')
+
+    def _unlisted(self, flow: Flow) -> list[Food]:
+        """The foods that only the steps name, but for those that always have a claim: "top with vegan parmesan"."""
+        if not any(self._claims.within(self._lists.stems(step)) for step in flow.recipe.steps):
+            return list(flow.unlisted)
+        sightings = [sighting for step in flow.recipe.steps for sighting in self._scan(step, ())]
+        claimed = {each.unclaimed for each in sightings} - {each.food for each in sightings}
+        return [food for food in flow.unlisted if food not in claimed]
 
     def _of_lines(self, flow: Flow, lines: dict[int, list[Accounted]], listed: Accounted) -> Iterator[Finding]:
         for ingredient in flow.ingredients:

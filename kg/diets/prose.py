@@ -45,6 +45,8 @@ class Sighting(NamedTuple):
     """An article or a pronoun follows it, as after a verb: "toast the nuts"."""
     alone: bool = False
     """The text holds nothing else but words such as "chopped"."""
+    unclaimed: Food | None = None
+    """The food that it would be without its claims: parmesan for "vegan parmesan"."""
 
 
 class _Text(NamedTuple):
@@ -100,7 +102,7 @@ class ProseScanner:
                 dish, claim = self._dishes.at(words, at), self._claims.at(words, at)
             length = max(food_length, tool, phrase, dish, claim)
             end = at + (length or 1)
-            if claim > food_length:
+            if claim and (claim > food_length or self._claims.at(words, at + claim)):
                 end = yield from self._claimed(text, at, end)
             elif not length:
                 yield from self._unknown(text, at)
@@ -116,11 +118,14 @@ class ProseScanner:
 
     def _claimed(self, text: _Text, start: int, end: int) -> Generator[Sighting, None, int]:
         """Keeps a claim with its food: "dairy-free milk" is not milk. Returns where the two end."""
+        while more := self._claims.at(text.words, end):
+            end += more
         span = self._foods.span_at(text.words, end)
         if span is None:
             return end
         kind: SightingKind = "dish" if self._dishes.at(text.words, end) == span.end - end else "food"
-        yield self._sighting(kind, text, start, span.end, self._foods.of_words(text.words[start : span.end]))
+        food = self._foods.of_words(text.words[start : span.end])
+        yield self._sighting(kind, text, start, span.end, food)._replace(unclaimed=span.food)
         return span.end
 
     def _unknown(self, text: _Text, at: int) -> Iterator[Sighting]:
