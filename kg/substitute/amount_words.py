@@ -26,21 +26,29 @@ def _words(number: float, unit: Unit | None, metric: bool, rough: bool) -> str:
     if unit and unit.grams:
         grams = number * unit.grams
         if metric or grams < _OUNCE_GRAMS / 4:
-            return _metric(float(f"{grams:.2g}") if rough else grams, "g", "kg")
+            return _metric(_roughly(grams) if rough else grams, "g", "kg")
         ounces = grams / _OUNCE_GRAMS
-        ounces = round(ounces / 4) * 4 if rough and ounces > 15 else round(ounces) if rough and ounces > 3 else ounces
+        step = 4 if rough and ounces > 15 else 1 if rough and ounces > 3 else 0.5 if ounces > 3 else 0.25
+        ounces = ounces if _is_neat(ounces) and not rough and ounces < 3 else round(ounces / step) * step
         in_pounds = (unit.key == "pound" or ounces >= 16) and ounces > 3.2 and _is_neat(ounces / 16)
         return _spelled(ounces / 16, "pound") if in_pounds else _spelled(ounces, "ounce")
     if unit and unit.milliliters:
         milliliters = number * unit.milliliters
-        if metric and milliliters > (30 if unit.key in METRIC_UNITS else 60):
+        if metric and milliliters > (30 if unit.key in METRIC_UNITS else 55):
             converted = rough or unit.key not in METRIC_UNITS
-            return _metric(float(f"{milliliters:.2g}") if converted else milliliters, "ml", "l")
+            return _metric(_roughly(milliliters) if converted else milliliters, "ml", "l")
         # Pints differ between countries, so they stay pints where they can.
         if unit.key not in (*_SPOONS_AND_CUPS, *METRIC_UNITS) and _is_neat(number):
             return _spelled(number, unit.name)
-        return _in_spoons(milliliters / TEASPOON_MILLILITERS)
+        teaspoons = milliliters / TEASPOON_MILLILITERS
+        step = 3 if teaspoons > 5 else 0.5
+        return _in_spoons(round(teaspoons / step) * step if rough and teaspoons > 0.75 else teaspoons)
     return _spelled(number, unit and unit.name)
+
+
+def _roughly(number: float) -> float:
+    step = 50 if number > 500 else 10 if number > 100 else 5 if number > 20 else 0
+    return round(number / step) * step if step else number
 
 
 def _range(low: str, high: str) -> str:

@@ -64,9 +64,10 @@ class Option:
         """All that the cook needs for it."""
         return tuple(part.food for part in self.parts)
 
-    def order(self) -> tuple[bool, Standing, int, float]:
+    def order(self) -> tuple[bool, Standing, int, bool, float]:
         """Return its sort key. What is only a guess comes last, whatever its standing."""
-        return self.confidence == "low", self.standing, CONFIDENCES.index(self.confidence), -self.score
+        sureness, needs_label = CONFIDENCES.index(self.confidence), any(part.claims for part in self.parts)
+        return self.confidence == "low", self.standing, sureness, needs_label, -self.score
 
 
 class SwapContext(NamedTuple):

@@ -16,6 +16,7 @@ from kg.substitute.rules import Match
 
 Nutrients = dict[str, float]
 
+_MOSTLY_EDIBLE = 0.75
 _BY_METHOD = {
     "eatpim": "keeps the dish's vector close to the original's",
     "eatpim-calculated": "keeps the dish's vector close to the original's",
@@ -71,7 +72,18 @@ class Explainer:
             return (own,)
         if not found[0] and option.confidence != "low":
             found[0] = self._amounts.estimate(portion, alike=alike)
+        is_meat = not context.uses.kinds.of_food(option.foods[0]).isdisjoint(("meat", "seafood"))
+        if found[0] and not is_meat and (share := self._boneless_share(context)) < 1:
+            found[0] = scaled(found[0], share)._replace(estimated=True)
         return tuple(found)
+
+    def _boneless_share(self, context: SwapContext) -> float:
+        """Return the part of a piece of meat or fish that is not bone or shell; 1 for any other food."""
+        food, kinds = context.ingredient.food, context.uses.kinds.of_food(context.ingredient.food)
+        if kinds.isdisjoint(("meat", "seafood")) or not kinds.isdisjoint(("ground_meat", "cured_meat", "sausage")):
+            return 1
+        share = self._lexicon.view(FoodNutrients).edible_share(food, context.line)
+        return share if share < _MOSTLY_EDIBLE else 1
 
     def is_alike(self, option: Option, context: SwapContext) -> bool:
         """Return True if an option is one food that is bought and prepared as the ingredient is."""

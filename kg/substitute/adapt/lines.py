@@ -70,8 +70,10 @@ class LineRewriter:
             quantity = ""
         remarks = [kept for each in old.remarks if (kept := self._remark(each, swap, is_same_amount))]
         lead = self._lead(old.lead, swap)
-        if swap.keeps_food and new.labelled.plain == ingredient.food and not ingredient.alternatives:
-            name = " ".join((*new.labelled.claims, old.name))
+        chosen = old.name.partition(" or ")[0]
+        is_whole_name = not ingredient.alternatives or self._foods.food(chosen) == ingredient.food
+        if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name:
+            name = " ".join((*new.labelled.claims, chosen if ingredient.alternatives else old.name))
         elif (part := self._taken_from(new, ingredient)) and amount:
             return LineParts("", lead, f"{part[1]} of {old.quantity or amount.words(self._metric)} {part[0]}", remarks)
         else:
@@ -90,8 +92,17 @@ class LineRewriter:
         """Return "lime" and "juice" for lime juice, where the line counts the fruit that it is taken from."""
         whole, _, part = new.labelled.name.rpartition(" ")
         is_counted = old.unit is None and new.amount and new.amount.unit is None
-        is_part = whole and part in self._words["taken_from"] and old.food.name.endswith(part)
+        is_part = whole and self._is_taken_from(old) and old.food.name.endswith(part)
         return (whole + "s" * ((old.amount or 1) > 1), part) if is_counted and is_part else None
+
+    def _is_taken_from(self, ingredient: Ingredient) -> bool:
+        """Return True for a food that its line names as a part of another: "juice of 1 lemon"."""
+        part, text = ingredient.food.name.rpartition(" ")[2], self._flow.recipe.ingredients[ingredient.line]
+        opening = re.split(r" (?:of|from) ", text, maxsplit=1)
+        is_named_first = (
+            len(opening) == 2 and not re.search(r"\d", opening[0]) and part in self._words.stems(opening[0])
+        )
+        return is_named_first and part in self._words["taken_from"]
 
     def _flavors(self, swap: PlannedSwap) -> list[str]:
         """Return the clear foods in front of the old one's name: the strawberry of "strawberry cream cheese"."""
@@ -114,13 +125,15 @@ class LineRewriter:
 
     def _lead(self, lead: str, swap: PlannedSwap) -> str:
         """Return the words before the name that hold for the new food: "cold", "finely chopped"."""
-        if swap.keeps_food and not re.search("[®™]", lead) and not swap.ingredient.alternatives:
+        if swap.keeps_food and not re.search("[®™]", lead) and " or " not in f" {lead} ":
             return self._edited(lead, swap)
         kept = self._words["preparation"] | self._words["manner"] | self._words["serving_temperature"]
         words = [word for word in lead.replace(",", " ").split() if self._words.stem(word.casefold()) in kept]
         words = [word for word in words if self._edited(word, swap) and word not in swap.option.name.split()]
         words = [word for word in words if swap.alike or word.casefold() not in ("ground", "cooked", "freshly")]
-        return "" if all(word.casefold() in self._words["manner"] for word in words) else " ".join(words)
+        while words and words[-1].casefold() in self._words["manner"]:
+            words.pop()
+        return " ".join(words)
 
     def _remark(self, remark: str, swap: PlannedSwap, is_same_amount: bool) -> str:
         """Return a remark as it holds for the new food, or nothing."""
@@ -152,8 +165,8 @@ class LineRewriter:
         whole, _, part = name.rpartition(" ")
         remarks = [each for each in self._divided(text, ingredient).remarks if each.startswith(("for ", "to "))]
         remarks = [ingredient.preparation, *remarks] if ingredient.preparation else remarks
-        if amount and amount.unit is None and whole and part in self._words["taken_from"]:
-            return LineParts(quantity, "", f"{whole}, the {part} of", remarks)
+        if amount and amount.unit is None and whole and self._is_taken_from(ingredient):
+            return LineParts("", "", f"{part} of {quantity} {whole}{'s' * (amount.ends[-1] > 1)}", remarks)
         return LineParts(quantity, "", name, remarks)
 
     def _divided(self, text: str, ingredient: Ingredient) -> LineParts:
@@ -197,15 +210,13 @@ class LineRewriter:
             ):
                 break
             at = token.end()
-            end = at if is_unit or word == "of" or token["number"] or token[0].endswith(")") else end
+            may_end = is_unit or word == "of" or token["number"] or token[0].endswith(")")
+            end = at if may_end and not text[at : at + 1].strip() else end
         return end
 
 
 def _joined(parts: LineParts, optional: bool) -> str:
     text = " ".join(filter(None, (parts.quantity, parts.lead, parts.name)))
-    if text.endswith(" of") and ", the " in text:
-        whole, _, part = text.removesuffix(" of").rpartition(", the ")
-        text = f"{part} of {whole}"
     for remark in parts.remarks:
         text += f" {remark}" if remark.startswith("(") else f", {remark}"
     return text + " (optional)" * (optional and "optional" not in text.casefold())

@@ -47,6 +47,7 @@ class MentionFinder:
         for each in wanted:
             self._by_food[each.food].append(each)
         self._parsed = {(m.step, at): m for m in self._flow.mentions for at in range(m.start, m.end)}
+        self._listed = {stem for line in self._flow.recipe.ingredients for stem in self._foods.words.stems(line)}
         self._verbs = {(action.step, action.span[0]) for action in self._flow.actions if action.span}
 
     def mentions(self) -> Iterator[FoodMention]:
@@ -87,7 +88,7 @@ class MentionFinder:
         words, text = self._foods.words, self._flow.recipe.steps[step]
         before = words.stems(re.split(r"[.,;:]", text[max(0, start - _NEAR) : start])[-1])
         own, after = words.stems(text[start:end]), words.stems(re.split(r"[.,;:]", text[end : end + _NEAR])[0])
-        is_tool = words["not_eaten"].at(after, 0) and (step, start) not in self._parsed
+        is_tool = words["not_eaten"].at(after, 0) and not ((step, start) in self._parsed and after[0] in self._listed)
         if is_tool or words["not_the_food"].within((*before[-1:], *own, *after[:1])):
             return True
         idle = set(self._foods.idle_positions(before))

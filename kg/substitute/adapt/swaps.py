@@ -28,6 +28,11 @@ class NewFood:
         is_one = amount and amount.unit is None and amount.ends[-1] <= 1
         return name + "s" * (not is_one and name.rpartition(" ")[2] in foods.words["used_in_plural"])
 
+    def short_name(self, foods: Foods) -> str:
+        """Return its name for a step. Several claims are left to its line."""
+        claims = self.labelled.claims
+        return self.name(foods).removeprefix(" ".join((*claims, ""))) if len(claims) > 1 else self.name(foods)
+
     def measured(self, foods: Foods, metric: bool) -> str:
         """Return its amount, if it has one, and its name."""
         return f"{self.amount.words(metric)} {self.name(foods)}" if self.amount else self.name(foods)

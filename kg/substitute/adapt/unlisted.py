@@ -16,7 +16,8 @@ from kg.vocabulary import CG
 def with_unlisted(flow: Flow, is_fine: Callable[[Food], bool], lexicon: Lexicon) -> Flow:
     """Return the flow with a line and a leaf for each unlisted food that is not fine. They join at the very end."""
     foods = [food for food in flow.unlisted if not is_fine(food)]
-    if not foods:
+    made = _made_or_listed(flow, lexicon) if foods else set()
+    if not (foods := [food for food in foods if food.key not in made]):
         return flow
     lines, count = flow.recipe.ingredients, len(flow.ingredients)
     sentences = list(_sentences(flow))
@@ -31,6 +32,14 @@ def with_unlisted(flow: Flow, is_fine: Callable[[Food], bool], lexicon: Lexicon)
         ingredients=(*flow.ingredients, *added),
         actions=(*flow.actions, Action(id=f"a{len(flow.actions)}", action=IMPLIED_ACTION, inputs=inputs)),
     )
+
+
+def _made_or_listed(flow: Flow, lexicon: Lexicon) -> set[str]:
+    """Return the keys of foods that nobody has to buy: the dish, what the steps make, and wider names for a line."""
+    kinds, steps = lexicon.view(KitchenKinds), flow.recipe.steps
+    mixtures = (steps[each.step][each.start : each.end] for each in flow.mentions if each.nodes[0].startswith("a"))
+    made = (span.food for text in (flow.recipe.title, *mixtures) for span in kinds.foods.find(text)[-1:])
+    return {key for food in (*made, *(each.food for each in flow.ingredients)) for key in kinds.of_food(food)}
 
 
 def _sentences(flow: Flow) -> Iterator[str]:

@@ -10,7 +10,7 @@ from kg.foods.measures import NUMBER, RANGE_JOINT, number_value, unit_for
 from kg.foods.names import Foods
 from kg.foods.units import Units
 from kg.foods.weights import Weights
-from kg.lexicon.kinds import Actions
+from kg.lexicon.kinds import Actions, Equipments
 from kg.lexicon.loading import Lexicon
 from kg.substitute.adapt.mentions import FoodMention
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
@@ -32,7 +32,7 @@ _END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|wi
 _LINKS = "(?:and|or|to|until|with|in|into|for|on|about)"
 _DUSTED_THING = re.compile(rf" ((?:(?!{_LINKS}\b)[\w-]+ ?){{1,4}}?)(?=[.,;:]| {_LINKS}\b|$)")
 _EACH = re.compile(r"\b(?:an?|each|every|per) $", re.IGNORECASE)
-_NEAR = 60
+_NEAR, _OBJECT_WORDS = 60, 7
 
 
 class MentionWriter:
@@ -43,15 +43,14 @@ class MentionWriter:
     ) -> None:
         self._steps, self._swaps, self._anchors = flow.recipe.steps, swaps, anchors
         self._unlisted = frozenset(flow.unlisted)
-        self._by_id = {each.id: each for each in flow.ingredients}
         self._foods, self._units, self._weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
-        self._actions = lexicon.view(Actions)
+        self._actions, self._equipment = lexicon.view(Actions), lexicon.view(Equipments)
         self._batches = Counter(self.called(swap) for swap in swaps.values() if swap.rule and swap.rule.first_step)
 
     def called(self, swap: PlannedSwap) -> str:
         """Return what the steps call a swap's main food or mixture."""
         rule = swap.rule
-        return (rule and rule.called) or (swap.new_foods()[0].name(self._foods) if swap.main else "")
+        return (rule and rule.called) or (swap.new_foods()[0].short_name(self._foods) if swap.main else "")
 
     def companions(self, swap: PlannedSwap) -> list[NewFood]:
         """Return the foods that go in beside the main one, and that no step of their own prepares."""
@@ -101,13 +100,13 @@ class MentionWriter:
         return before, words, after
 
     def _group(self, written: str, mention: FoodMention, number: int) -> str:
-        """Return the names for words that mean several lines, as "the cheeses" do."""
+        """Return the names for words that mean several lines, as "the cheeses" do. While one stays, so do the words."""
         swaps = [self._swaps.get(node) for node in mention.ingredients]
+        if None in swaps:
+            return written
         names = []
         for node, swap in zip(mention.ingredients, swaps, strict=True):
-            if swap is None:
-                names.append(self._by_id[node].food.name)
-            elif swap.main:
+            if swap and swap.main:
                 names.append(self._name(swap, written, mention))
                 extra = self.companions(swap) if self._anchors[node] == number else []
                 names += (each.measured(self._foods, swap.context.metric) for each in extra)
@@ -129,7 +128,9 @@ class MentionWriter:
         is_listed = swap.ingredient.food not in self._unlisted
         if not labelled.claims or (is_listed and (not swap.remakes or len(labelled.claims) > 1)):
             return written
-        if "meat" in swap.context.uses.kinds.of_food(labelled.plain) or re.search("[®™]", written):
+        stems = self._foods.words.stems
+        is_meat = "meat" in swap.context.uses.kinds.of_food(labelled.plain)
+        if (is_meat and stems(written)[-1:] != stems(labelled.name)[-1:]) or re.search("[®™]", written):
             return labelled.name
         opens = self._steps[mention.step][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
         return " ".join((*labelled.claims, written[0].lower() + written[1:] if opens else written))
@@ -140,6 +141,8 @@ class MentionWriter:
         found = _QUANTITY.search(before, max(0, len(before) - _NEAR))
         portion = found and self._portion(found, swap.ingredient)
         is_cut_up = not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture
+        if is_cut_up and words != (one := swap.option.parts[0].name) and _EACH.search(before):
+            return before, one
         if is_cut_up:
             if portion and portion.unit is None:
                 return before, f"{unit_for(portion.amount or 1, 'piece')} of {words}"
@@ -201,7 +204,7 @@ class MentionWriter:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
         is_participle, name = mention.form == "participle", self.called(swap)
         if self._actions.key(written.casefold().removesuffix("ed") if is_participle else written) == "grease":
-            if swap.ingredient.job == "greases" or not self._foods.find(after[: _NEAR // 2]):
+            if swap.ingredient.job == "greases" or not self._is_spread_on_food(after):
                 doubled = re.search(r"\b(?:grease|greased|oil|oiled) (?:or|and) $", before, re.IGNORECASE)
                 return (
                     (before[: doubled.end() - 4].rstrip(), "", after)
@@ -220,6 +223,11 @@ class MentionWriter:
         if thing is None:
             return before, f"dusted with {name}", after
         return before, f"{thing[1].strip()} dusted with {name}", after[thing.end() :]
+
+    def _is_spread_on_food(self, after: str) -> bool:
+        """Return True for the words after "butter" in "butter the toast", and False in "butter a cake pan"."""
+        words = self._foods.words.stems(re.split(r"[.,;:]", after[:_NEAR])[0])[:_OBJECT_WORDS]
+        return bool(self._foods.spans(words)) and not any(map(self._equipment.key, words))
 
     def _with_object(self, before: str, verb: str, after: str, name: str) -> tuple[str, str, str]:
         end = _END_OF_OBJECT.search(after)
