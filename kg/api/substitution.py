@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from kg.api.base import Base, RecipeLike
+from kg.api.base import RecipeLike
 from kg.api.similarity import SimilarityMethods
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -29,7 +29,7 @@ Names = str | Iterable[str]
 _MOST_SIMILAR, _LEAST_SIMILARITY = 3, 0.3
 
 
-class Substitution(Base):
+class Substitution(SimilarityMethods):
     """Substitutes. `avoid` names allergens, diets or foods; with none, the saved list applies.
 
     `less` and `more` name nutrients, such as sodium or protein.
@@ -234,7 +234,7 @@ class Substitution(Base):
     def _clear_instead(self, recipe: RecipeLike, avoid: Names) -> tuple[ClearRecipe, ...]:
         """Return the stored recipes that are most like one that cannot be adapted, and are clear as they stand."""
         try:
-            found = cast(SimilarityMethods, self).similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
+            found = self.similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
         except InputError:  # The store is empty, or the model knows nothing in the recipe.
             return ()
         return tuple(ClearRecipe(each.id, each.title) for each in found if each.score >= _LEAST_SIMILARITY)

@@ -94,6 +94,8 @@ def _on_words(entry: Entry) -> Iterator[Test]:
         yield lambda uses, *_: title.search(uses.title)
     if other_title := stated_pattern(entry, CG.titleLacks):
         yield lambda uses, *_: not other_title.search(uses.title)
+    if method := stated_pattern(entry, CG.methodSays):
+        yield lambda uses, *_: uses.method_says(method)
     if line := stated_pattern(entry, CG.lineSays):
         yield lambda uses, each, _: line.search(uses.flow.recipe.ingredients[each.line])
     if other_line := stated_pattern(entry, CG.lineLacks):

@@ -83,6 +83,7 @@ class FlowUses:
         self._portions: dict[str, tuple[Portion, ...]] = {}
         self._of_kinds: dict[frozenset[str], int] = {}
         self._grams: dict[int, float] = {}
+        self._said: dict[re.Pattern[str], bool] = {}
         self._starts: dict[int, list[int]] = {}
 
     def portions(self, ingredient: Ingredient) -> tuple[Portion, ...]:
@@ -130,6 +131,12 @@ class FlowUses:
     def sentences(self, actions: Iterable[Action]) -> str:
         """Return the sentences that state some actions, in lower case."""
         return "\n".join(dict.fromkeys(self._sentence(each, each.step) for each in actions if each.step is not None))
+
+    def method_says(self, pattern: re.Pattern[str]) -> bool:
+        """Return True if a pattern is found in any step."""
+        if pattern not in self._said:
+            self._said[pattern] = any(map(pattern.search, self.flow.recipe.steps))
+        return self._said[pattern]
 
     def is_in_title(self, food: Food) -> bool:
         """Return True if the title names the food or what it is a kind of, as "Roast Chicken" does chicken legs."""

@@ -29,7 +29,7 @@ def _words(number: float, unit: Unit | None, metric: bool, rough: bool) -> str:
             return _metric(_roughly(grams) if rough else grams, "g", "kg")
         ounces = grams / _OUNCE_GRAMS
         step = 4 if rough and ounces > 15 else 1 if rough and ounces > 3 else 0.5 if ounces > 3 else 0.25
-        ounces = ounces if _is_neat(ounces) and not rough and ounces < 3 else round(ounces / step) * step
+        ounces = round(ounces / step) * step
         in_pounds = (unit.key == "pound" or ounces >= 16) and ounces > 3.2 and _is_neat(ounces / 16)
         return _spelled(ounces / 16, "pound") if in_pounds else _spelled(ounces, "ounce")
     if unit and unit.milliliters:
@@ -41,9 +41,9 @@ def _words(number: float, unit: Unit | None, metric: bool, rough: bool) -> str:
         if unit.key not in (*_SPOONS_AND_CUPS, *METRIC_UNITS) and _is_neat(number):
             return _spelled(number, unit.name)
         teaspoons = milliliters / TEASPOON_MILLILITERS
-        step = 3 if teaspoons > 5 else 0.5
-        return _in_spoons(round(teaspoons / step) * step if rough and teaspoons > 0.75 else teaspoons)
-    return _spelled(number, unit and unit.name)
+        step = 0.25 if not rough else 3 if teaspoons > 5 else 0.5
+        return _in_spoons(round(teaspoons / step) * step if teaspoons > 0.75 else teaspoons)
+    return _spelled(number, unit.name if unit else None)
 
 
 def _roughly(number: float) -> float:

@@ -72,6 +72,8 @@ class SwapAmounts:
     def estimate(self, ingredient: Ingredient, *, alike: bool) -> SwapAmount | None:
         """Return the same amount as an estimate: the same measure, or the same weight of an unlike food."""
         own = self.own(ingredient)
+        if own and alike and not (own.unit and own.unit.is_exact):
+            return own
         if own is None or alike or (own.unit and not own.unit.is_piece and own.unit.key != "can"):
             return own and own._replace(estimated=True)
         if ingredient.grams:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import CONFIDENCES, Confidence
 from kg.substitute.kinship import Kinship, Kinships
-from kg.substitute.options import Option, Standing, SwapContext
+from kg.substitute.options import FLESH, Option, Standing, SwapContext
 from kg.substitute.rules import Match
 
 _UNLIKELY, _LIKELY = -4.6, -3.0
@@ -112,5 +112,8 @@ class ConfidenceJudge:
         is_savory = option.parts and not savory.isdisjoint(uses.kinds.of_food(option.parts[0].plain))
         if is_savory and savory.isdisjoint(uses.kinds.of_food(food)) and uses.taste == "sweet":
             yield "low", "it is savory, and the dish is sweet"
+        is_flesh = option.parts and not FLESH.isdisjoint(uses.kinds.of_food(option.parts[0].plain))
+        if is_flesh and not uses.of_kinds(FLESH):
+            yield "medium", "it brings meat or fish into a dish that has none"
         if uses.is_in_title(food) and not kinship.words.startswith(("another form", "a kind of")):
             yield "medium", f"the dish is named for its {uses.kinds.foods.base(food).name}"

@@ -65,7 +65,7 @@ class FreeFrom:
         # Words that nobody knows, such as a brand, are dropped only from a food that has to go anyway.
         if not found and must_go:
             nearest = self._foods.nearest(ingredient.food)
-            found = self._labelled(nearest, sold_without) if nearest else None
+            found = self._labelled(nearest, sold_without) if nearest and nearest.name in ingredient.food.name else None
         return found if found and found.claims else None
 
     def _find_claims(self, food: Food, sold_without: frozenset[str]) -> LabelledFood | None:

@@ -8,16 +8,17 @@ from embed.common.arrays import Floats, Ints
 from kg.core.food import Food
 from kg.substitute.candidates import Candidates
 from kg.substitute.free_from import FreeFrom, LabelledFood
-from kg.substitute.options import LEAVE_OUT, USE_LESS, Option, Standing, SwapContext
-from kg.substitute.rules import Match, listed
+from kg.substitute.options import FLESH, LEAVE_OUT, USE_LESS, Option, Standing, SwapContext
+from kg.substitute.rules import Match, SwapRules, listed
 
 _FIT_BONUS = {"suits": 2.0, "general": 0.0, "unsure": 0.0, "unsuited": -4.0}
 """Added to a log-chance. Authors offer margarine for butter whatever is done with it, so their lines teach the model
 too little about the flow."""
 _UNSCORED = -7.0
 """The log-chance of something that no network scored, being on no shortlist."""
-_RULE_FLOOR, _PER_PLACE = -3.5, 0.3
-"""Few authors offer tofu for an egg, which is no reason to doubt the rule: among rules, their own order counts too."""
+_MODEL_SHARE, _PER_PLACE = 0.15, 0.5
+"""Few authors offer tofu for an egg, which is no reason to doubt the rule: among rules, their own order counts most."""
+_MEATLESS_PENALTY = 3.0
 
 
 class OptionGatherer:
@@ -70,11 +71,16 @@ class OptionGatherer:
             options.append(self._judged(Option(name, food, (LabelledFood.bare(food),), _UNSCORED, match=match)))
         options += self._from_rules({option.food: option.score for option in options})
         options += map(self._judged, self._without_another_food(may_reduce))
-        places = {match.rule.iri: place for place, match in enumerate(self._context.matches)}
+        fitting = {match.rule.iri for match in self._context.matches if match.fit != "unsuited"}
+        rules = self._candidates.knowledge.lexicon.view(SwapRules).for_food(self._context.ingredient.food)
+        kinds = self._context.uses.kinds.of_food
+        is_flesh = not FLESH.isdisjoint(kinds(self._context.ingredient.food))
+        places = {iri: place for place, iri in enumerate(rule.iri for rule in rules if rule.iri in fitting)}
         for option in options:
-            if match := option.match:
-                option.score = max(option.score, _RULE_FLOOR + (option.score - _RULE_FLOOR) / 10)
-                option.score += _FIT_BONUS[match.fit] - _PER_PLACE * places[match.rule.iri]
+            if option.match and option.standing == Standing.RULE:
+                option.score = _MODEL_SHARE * max(option.score, _UNSCORED) - _PER_PLACE * places[option.match.rule.iri]
+                # Who does not avoid meat, and asks about a meat, is most often after another meat.
+                option.score -= _MEATLESS_PENALTY * (is_flesh and FLESH.isdisjoint(kinds(option.parts[0].plain)))
             option.score = self._context.feedback.rescored(option.food, option.score)
         return options
 

@@ -14,6 +14,8 @@ from kg.substitute.free_from import LabelledFood
 from kg.substitute.rules import Match
 
 LEAVE_OUT, USE_LESS = "leave it out", "use less"
+FLESH = frozenset({"meat", "seafood", "animal_fat", "poultry_stock", "meat_stock", "seafood_stock"})
+"""The kinds of food that a meatless dish lacks."""
 
 
 class Standing(IntEnum):

@@ -98,3 +98,17 @@ def test_a_file_without_swaps_makes_no_store(tmp_path, name):
     with CookGraph(tmp_path / "store") as graph, pytest.raises(InputError, match=name):
         graph.import_feedback(tmp_path / name)
     assert not (tmp_path / "store").exists()
+
+
+def test_rejections_are_listed_and_undone_even_when_their_recipe_is_gone(graph):
+    graph.add_feedback("butter", "lard", accepted=False)
+    graph.add_feedback("butter", "ghee", recipe="Omelette", accepted=False)
+    graph.add_feedback("milk", "water")
+    assert [each.substitute for each in graph.feedback(recipe="Scones", accepted=False)] == ["lard"]
+    graph.remove(graph.find("Omelette"))
+    newest, _ = graph.feedback("butter")
+    assert (newest.substitute, newest.title) == ("ghee", "Omelette")
+    graph.forget_feedback(newest.id)
+    assert [each.substitute for each in graph.feedback()] == ["water", "lard"]
+    with pytest.raises(NotFoundError, match="feedback list"):
+        graph.forget_feedback("no such> id")

@@ -100,5 +100,5 @@ def _read_edit(entry: Entry) -> TextEdit:
         once=entry.value(CG.onlyOnce) == "true",
         objection=entry.value(CG.rulesOutSwap),
         most_minutes=figure(entry, CG.mostMinutes),
-        unless=stated_pattern(entry, CG.unlessRecipeSays),
+        unless=stated_pattern(entry, CG.unlessMethodSays),
     )

@@ -148,7 +148,12 @@ class LineRewriter:
         ):
             return "" if stale else remark
         is_measure = not is_same_amount and re.search(r"\d", text) and not self._cuts(text)
-        return "" if stale or is_measure or _ABOUT_THE_OLD_FOOD.match(text) else self._edited(remark, swap)
+        return "" if stale or is_measure or _ABOUT_THE_OLD_FOOD.match(text) else self._kept_of(remark, swap)
+
+    def _kept_of(self, remark: str, swap: PlannedSwap) -> str:
+        """Return the parts of "trimmed and cubed" that the swap's edits leave."""
+        parts = [remark] if remark.startswith("(") else remark.split(" and ")
+        return " and ".join(filter(None, (self._edited(part, swap) for part in parts)))
 
     def _is_old(self, food: Food, ingredient: Ingredient) -> bool:
         return self._foods.base(food) == self._foods.base(ingredient.food) or food in ingredient.alternatives
@@ -219,4 +224,4 @@ def _joined(parts: LineParts, optional: bool) -> str:
     text = " ".join(filter(None, (parts.quantity, parts.lead, parts.name)))
     for remark in parts.remarks:
         text += f" {remark}" if remark.startswith("(") else f", {remark}"
-    return text + " (optional)" * (optional and "optional" not in text.casefold())
+    return text + " (optional)" * (optional and not re.search("optional|if desired", text, re.IGNORECASE))

@@ -61,9 +61,9 @@ class SwapPlan:
         ingredient, ranker = context.ingredient, self._ranker
         if verdict != "clear" and ranker.is_clear([ingredient.food]):
             # In "oil or butter", only the choice has to go.
-            return (
-                [self._same_food(context)] if ranker.is_clear(ingredient.also_names) and ingredient.alternatives else []
-            )
+            foods = ranker.knowledge.foods
+            is_choice = any(foods.nearest(each) and not ranker.is_clear([each]) for each in ingredient.alternatives)
+            return [self._same_food(context)] if is_choice and ranker.is_clear(ingredient.also_names) else []
         must_go = ranker.is_conflict(ingredient.food)
         found, objection = [], None
         for option in sorted(

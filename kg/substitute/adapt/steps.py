@@ -40,8 +40,6 @@ class StepRewriter:
             for ingredient in mention.ingredients:
                 self._of_ingredient[ingredient].append(number)
         self._sentences = [self._masked(place, in_sentence[place]) for place in range(len(self._starts))]
-        self._text = "\n".join((*uses.flow.recipe.ingredients, *self._steps))
-        self._says: dict[re.Pattern[str], bool] = {}
 
     def objection(self, swap: PlannedSwap) -> str | None:
         """Return why the method cannot be rewritten for a swap, or None if it can."""
@@ -72,7 +70,7 @@ class StepRewriter:
             parts[step].append(writer.sentence(pieces, [(n, self._mentions[n]) for n in numbers]))
         steps: list[tuple[int | None, str]] = [(step, "".join(texts).strip()) for step, texts in parts.items()]
         first = list(dict.fromkeys(self._first_steps(swaps.values(), anchors, writer))) if steps else []
-        if first and _STEP_NUMBER.search(self._text):
+        if first and self._uses.method_says(_STEP_NUMBER):
             return [(0, " ".join((*first, steps[0][1]))), *steps[1:]]
         return [*((None, text) for text in first), *steps]
 
@@ -97,9 +95,7 @@ class StepRewriter:
 
     def _edits(self, swap: PlannedSwap) -> Iterator[TextEdit]:
         for edit in self._lexicon.view(TextEdits).for_swap(swap):
-            if edit.unless and edit.unless not in self._says:
-                self._says[edit.unless] = bool(edit.unless.search(self._text))
-            if edit.scope != "line" and not (edit.unless and self._says[edit.unless]):
+            if edit.scope != "line" and not (edit.unless and self._uses.method_says(edit.unless)):
                 yield edit
 
     def _edited(self, swap: PlannedSwap, sentences: Sequence[str]) -> dict[int, str]:

@@ -87,12 +87,17 @@ class MentionWriter:
         if len(mention.ingredients) > 1:
             return before, self._group(written, mention, number), after
         swap = swaps[0]
+        kinds = swap.context.uses.kinds.of_food
+        if mention.named and "fat" in kinds(mention.named) and "meat" in kinds(swap.ingredient.food):
+            return before, written if swap.alike and not swap.remakes else "oil", after
+        is_mixture = after.startswith(" mixture")
         words = self._name(swap, written, mention)
         if words.endswith((" mixture", " batter")):
             after = re.sub(r"^ (?:mixture|wash)\b", "", after)
         elif not swap.keeps_food:
             after = re.sub(r"^ wash\b", "", after)
-        before, words = self._with_amount(before, words, swap, mention)
+        if not is_mixture:
+            before, words = self._with_amount(before, words, swap)
         if self._anchors[swap.ingredient.id] == number:
             words = listed(
                 [words, *(each.measured(self._foods, swap.context.metric) for each in self.companions(swap))]
@@ -113,7 +118,8 @@ class MentionWriter:
         return listed(list(dict.fromkeys(names))) or written
 
     def _name(self, swap: PlannedSwap, written: str, mention: FoodMention) -> str:
-        if swap.keeps_food and mention.named not in swap.ingredient.alternatives:
+        is_other_choice = mention.named in swap.ingredient.alternatives
+        if swap.keeps_food and not is_other_choice:
             return self._with_claims(swap, written, mention)
         parts = {key: each for each in swap.new_foods() if each.entry for key in each.entry.keys(CG.standsFor)}
         if parts:
@@ -135,7 +141,7 @@ class MentionWriter:
         opens = self._steps[mention.step][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
         return " ".join((*labelled.claims, written[0].lower() + written[1:] if opens else written))
 
-    def _with_amount(self, before: str, words: str, swap: PlannedSwap, mention: FoodMention) -> tuple[str, str]:
+    def _with_amount(self, before: str, words: str, swap: PlannedSwap) -> tuple[str, str]:
         """Put the new food's amount in the place of a number that the step gives for the old one."""
         is_mixture = bool(swap.rule and swap.rule.first_step)
         found = _QUANTITY.search(before, max(0, len(before) - _NEAR))

@@ -1,0 +1,216 @@
+"""What an adaptation says, line by line and step by step."""
+
+import pytest
+
+from kg import CookGraph, InputError, NotFoundError
+
+pytestmark = pytest.mark.slow
+
+MUFFINS = ["2 cups flour", "2 tsp baking powder", "1/2 cup sugar"]
+
+
+@pytest.fixture(scope="module")
+def kitchen(tmp_path_factory):
+    with CookGraph(tmp_path_factory.mktemp("empty") / "store") as graph:
+        yield graph
+
+
+@pytest.fixture
+def adapt(kitchen):
+    def adapted(avoid, lines, *steps, title="Dish", **options):
+        return kitchen.adapt({"title": title, "ingredients": lines, "steps": list(steps)}, avoid, **options)
+
+    return adapted
+
+
+def test_a_rule_adds_a_step_and_changes_one(adapt):
+    adapted = adapt(
+        "vegan",
+        ["2 large eggs, beaten", *MUFFINS],
+        "Mix the flour, baking powder and sugar.",
+        "Beat in the eggs, one at a time. Bake.",
+    )
+    recipe = adapted.flow.recipe
+    assert recipe.ingredients[:2] == ("2 tablespoons ground flaxseed", "6 tablespoons water")
+    assert recipe.steps[0].startswith("Stir 2 tablespoons ground flaxseed into 6 tablespoons water")
+    assert recipe.steps[2] == "Beat in the flaxseed mixture, a little at a time. Bake."
+    assert (recipe.title, adapted.solved) == ("Dish (vegan)", True)
+    assert [(each.part, each.index) for each in adapted.changes] == [("line", 0), ("line", 1), ("step", 0), ("step", 2)]
+
+
+def test_too_many_eggs_are_refused_with_the_reason(adapt):
+    adapted = adapt("vegan", ["3 eggs", "2 eggs", "6 cups flour", "2 tsp baking powder"], "Mix everything and bake.")
+    assert [left.line for left in adapted.unsolved] == [0, 1]
+    assert "at most, and there are 5" in adapted.unsolved[0].why
+    assert adapted.flow.recipe.title == "Dish"
+
+
+def test_separated_eggs_leave_no_whites_or_yolks_behind(adapt):
+    steps = (
+        "Separate the eggs.",
+        "Mix the yolks, flour, baking powder and sugar.",
+        "Whisk the egg whites to soft peaks.",
+        "Fold in the whites and fry.",
+    )
+    adapted = adapt("vegan", ["2 eggs, separated", *MUFFINS], *steps)
+    assert adapted.flow.recipe.steps == (
+        "Mix the soy yogurt, flour, baking powder and sugar.",
+        "Whisk the aquafaba to soft peaks.",
+        "Fold in the aquafaba and fry.",
+    )
+
+
+def test_each_mention_gets_its_own_amount_and_oil_is_not_melted(adapt):
+    steps = (
+        "Melt 2 tablespoons butter in a skillet and fry the onion.",
+        "Fry the leek in the remaining 2 tablespoons butter.",
+    )
+    adapted = adapt("vegan", ["4 tablespoons butter, softened, divided", "1 onion", "1 leek"], *steps)
+    assert adapted.flow.recipe.ingredients[0] == "3 tablespoons olive oil, divided"
+    assert adapted.flow.recipe.steps[0].startswith("Heat 1 ½ tablespoons olive oil in a skillet")
+    assert "remaining 1 ½ tablespoons olive oil" in adapted.flow.recipe.steps[1]
+
+
+def test_one_food_gets_one_substitute_where_one_does_all_its_jobs(adapt):
+    lines = ["1 cup butter", "1 tbsp butter, for greasing", *MUFFINS]
+    adapted = adapt("vegan", lines, "Grease a tin with the butter.", "Cream the butter and sugar. Add the flour. Bake.")
+    assert [swap.suggestions[0].name for swap in adapted.swaps] == ["vegan butter"] * 2
+
+
+def test_bacon_that_gave_the_fat_is_joined_by_oil(adapt):
+    adapted = adapt("vegan", ["8 oz bacon", "1 onion"], "Fry the bacon.", "Cook the onion in the bacon fat.")
+    assert adapted.flow.recipe.ingredients[1].endswith("olive oil")
+    assert "olive oil" in adapted.flow.recipe.steps[0]
+    assert adapted.flow.recipe.steps[1] == "Cook the onion in the oil."
+
+
+def test_soda_keeps_its_acid(graph):
+    graph.add_feedback("buttermilk", "oat milk")
+    recipe = {
+        "ingredients": ["2 cups buttermilk", "3 cups flour", "1 tsp baking soda"],
+        "steps": ["Mix the buttermilk, flour and baking soda. Bake."],
+    }
+    adapted = graph.adapt(recipe, "milk")
+    assert adapted.flow.recipe.ingredients[1] == "about 2 tablespoons lemon juice"
+    assert "the baking soda needs an acid" in adapted.notes[0]
+
+
+def test_syrup_takes_the_place_of_some_liquid(graph):
+    graph.add_feedback("sugar", "honey")
+    recipe = {
+        "ingredients": ["1 cup sugar", "1 cup water", "3 cups flour"],
+        "steps": ["Mix the sugar, water and flour. Bake."],
+    }
+    assert graph.adapt(recipe, "sugar").flow.recipe.ingredients[1].startswith("about ¾ cup")
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("1 (8 ounce) package cream cheese, softened", "1 (8 ounce) package vegan cream cheese, softened"),
+        ("8 oz chocolate cream cheese", "8 oz vegan chocolate cream cheese"),
+        ("250ml/9fl oz chicken stock, hot", "250ml/9fl oz vegetable stock, hot"),
+        ("2 tablespoons olive oil or butter", "2 tablespoons olive oil"),
+        ("1/4 cup honey, or more to taste", "1/4 cup maple syrup, or more to taste"),
+    ],
+)
+def test_a_line_keeps_all_that_still_holds(adapt, line, wanted):
+    assert adapt("vegan", [line, "1 lb carrots"]).flow.recipe.ingredients[0] == wanted
+
+
+def test_both_halves_of_a_compound_line_are_kept(adapt):
+    lines = adapt("lemon", ["zest and juice of 2 lemons", "1 cup sugar"]).flow.recipe.ingredients
+    assert lines[:2] == ("zest of 2 limes", "juice of 2 limes")
+
+
+def test_meat_loses_its_signs_of_doneness(adapt):
+    step = "Fry the chicken in the oil until no longer pink, 5 minutes. An instant-read thermometer should read 165 F."
+    adapted = adapt("vegan", ["2 boneless chicken breasts", "1 tbsp olive oil"], step)
+    assert adapted.flow.recipe.ingredients[0].startswith("about ")
+    assert adapted.flow.recipe.steps == ("Fry the firm tofu in the oil until hot through, 5 minutes.",)
+
+
+def test_words_that_are_not_the_food_stay(adapt):
+    steps = "For the egg batter: mix the eggs, flour, baking powder and sugar.", "Shape like Easter eggs. Bake."
+    adapted = adapt("vegan", ["2 eggs", *MUFFINS], *steps)
+    assert adapted.flow.recipe.steps[1].startswith("For the egg batter: mix the flaxseed mixture,")
+    assert adapted.flow.recipe.steps[2] == steps[1]
+
+
+def test_flour_as_a_verb_and_on_the_board_is_gluten_free_too(adapt):
+    steps = "Grease and flour a tin.", "Mix the flour, baking powder and sugar. Roll out on a lightly floured board."
+    recipe = adapt("gluten", MUFFINS, *steps).flow.recipe
+    assert recipe.steps[0] == "Grease and dust a tin with gluten-free flour."
+    assert recipe.steps[1].endswith("on a board dusted with gluten-free flour.")
+
+
+def test_spaghetti_gets_its_free_from_form_and_the_squash_stays(adapt):
+    adapted = adapt(
+        "gluten", ["8 oz spaghetti", "1 spaghetti squash"], "Boil the spaghetti. Roast the spaghetti squash."
+    )
+    assert adapted.flow.recipe.steps == ("Boil the gluten-free spaghetti. Roast the spaghetti squash.",)
+    assert adapted.swaps[0].suggestions[0].check_label
+    assert adapted.notes[0].startswith("Check the label of the gluten-free spaghetti")
+
+
+def test_several_allergies_at_once(adapt):
+    adapted = adapt(["milk", "soy", "nut"], ["1 cup milk", *MUFFINS], "Mix the milk, flour, baking powder and sugar.")
+    assert adapted.flow.recipe.ingredients[0] == "1 cup oat milk"
+    assert adapted.flow.recipe.title == "Dish (no milk, no nut, no soy)"
+
+
+@pytest.mark.parametrize(
+    ("step", "wanted"),
+    [
+        ("Mix the rice, celery and salt.", "Mix the rice and salt."),
+        ("Mix the rice, salt and chopped celery.", "Mix the rice and salt."),
+        ("Mix the rice and salt, then stir in the celery.", "Mix the rice and salt."),
+        ("Mix the rice and salt. Garnish with the celery.", "Mix the rice and salt."),
+    ],
+)
+def test_what_is_left_out_leaves_the_steps_too(graph, step, wanted):
+    graph.add_feedback("celery", "leave it out")
+    adapted = graph.adapt({"ingredients": ["1 cup rice", "1 tsp salt", "1 tbsp celery"], "steps": [step]}, "celery")
+    assert (adapted.flow.recipe.ingredients, adapted.flow.recipe.steps) == (("1 cup rice", "1 tsp salt"), (wanted,))
+
+
+def test_what_cannot_be_adapted_gets_clear_stored_recipes(cookbook):
+    adapted = cookbook.adapt("Pound Cake", "egg")
+    assert adapted.similar
+    assert {cookbook.check(each.id, "egg").verdict for each in adapted.similar} == {"clear"}
+
+
+def test_less_of_a_nutrient(adapt):
+    adapted = adapt((), ["2 tsp salt", "1 lb carrots"], "Boil the carrots with the salt.", less="sodium")
+    assert (adapted.flow.recipe.title, adapted.flow.recipe.ingredients[0]) == ("Dish (less sodium)", "1 teaspoon salt")
+    assert adapted.nutrition.after["sodium_mg"] < 0.6 * adapted.nutrition.before["sodium_mg"]
+
+
+def test_more_of_a_nutrient_filters_the_substitutes(kitchen):
+    answer = kitchen.substitute({"ingredients": ["1 cup sour cream", "1 cucumber"]}, "sour cream", more="protein")
+    assert answer.suggestions[0].name.casefold() == "greek yogurt"
+    assert all(each.why[-1].endswith("more protein") for each in answer.suggestions)
+
+
+@pytest.mark.parametrize(
+    ("goal", "error"), [({"less": "sodum"}, NotFoundError), ({"less": "fat", "more": "fat"}, InputError)]
+)
+def test_a_bad_goal_is_named(adapt, goal, error):
+    with pytest.raises(error, match=r"sodium|both"):
+        adapt((), ["1 tsp salt"], **goal)
+
+
+def test_a_dessert_gets_no_stock_and_a_souffle_is_refused(kitchen):
+    pears = {
+        "ingredients": ["2 cups red wine", "1 cup sugar", "4 pears"],
+        "steps": ["Poach the pears in the wine and sugar."],
+    }
+    assert all("juice" in each.name for each in kitchen.substitute(pears, "wine", top=2).suggestions)
+    souffle = {
+        "title": "Cheese Soufflé",
+        "ingredients": ["4 eggs", "1 cup cheddar"],
+        "steps": ["Whisk the eggs and cheese. Bake."],
+    }
+    answer = kitchen.substitute(souffle, "eggs", avoid="vegan")
+    assert {each.confidence for each in answer.suggestions} <= {"low"}
+    assert "its foam must rise" in answer.notes[0]
