@@ -6,7 +6,7 @@ from kg.api.base import Base, RecipeLike
 from kg.core.progress import Progress, silent
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.feedback import (
-    Feedback,
+    JudgedSwap,
     forget_feedback,
     import_feedback,
     judged,
@@ -125,7 +125,7 @@ class FeedbackMethods(Base):
         """
         return import_feedback(os.fspath(source), self._workspace, progress)
 
-    def _feedback(self, ingredient: str, substitute: str, recipe: RecipeLike | None, accepted: bool) -> Feedback:
+    def _feedback(self, ingredient: str, substitute: str, recipe: RecipeLike | None, accepted: bool) -> JudgedSwap:
         foods = self._workspace.knowledge.foods
         if recipe is None:
             return judged(ingredient, substitute, accepted, foods)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str]
 
-_MOST_SIMILAR, _LEAST_SIMILARITY = 3, 0.3
+_MOST_SIMILAR = 3
 
 
 class Substitution(SimilarityMethods):
@@ -222,7 +222,7 @@ class Substitution(SimilarityMethods):
             recipe_id = _stored(stored_id) if save else stored_id
             adapter = Adapter(asking, flow, recipe_id, lambda recipe: next(workspace.parser.parse([recipe])), check)
             adaptation = adapter.adaptation()
-            if any(left.verdict == "conflict" for left in adaptation.unsolved):
+            if workspace.exists and any(left.verdict == "conflict" for left in adaptation.unsolved):
                 adaptation = replace(adaptation, similar=self._clear_instead(stored_id or flow, ranker.avoid.names))
             if not save:
                 return adaptation
@@ -237,7 +237,7 @@ class Substitution(SimilarityMethods):
             found = self.similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
         except InputError:  # The store is empty, or the model knows nothing in the recipe.
             return ()
-        return tuple(ClearRecipe(each.id, each.title) for each in found if each.score >= _LEAST_SIMILARITY)
+        return tuple(ClearRecipe(each.id, each.title) for each in found if each.score > 0)
 
     def _asking(
         self,

@@ -42,7 +42,9 @@ def _words(number: float, unit: Unit | None, metric: bool, rough: bool) -> str:
             return _spelled(number, unit.name)
         teaspoons = milliliters / TEASPOON_MILLILITERS
         step = 0.25 if not rough else 3 if teaspoons > 5 else 0.5
-        return _in_spoons(round(teaspoons / step) * step if teaspoons > 0.75 else teaspoons)
+        return _in_spoons(
+            round(teaspoons / step) * step if teaspoons > 0.75 and (rough or teaspoons < 3) else teaspoons
+        )
     return _spelled(number, unit.name if unit else None)
 
 

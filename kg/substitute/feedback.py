@@ -32,7 +32,7 @@ SWAPS_A_TRANSACTION = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Feedback:
+class JudgedSwap:
     """One swap that the user judged, in a recipe or in general."""
 
     replaced: Food
@@ -63,7 +63,7 @@ def judged(
     accepted: object,
     foods: Foods,
     stored_id: str | None = None,
-) -> Feedback:
+) -> JudgedSwap:
     """Return feedback on a name in general, or on an ingredient of a recipe."""
     if not isinstance(accepted, bool):
         raise InputError(f'"accepted" must be true or false, not {repr(accepted)[:60]}.')
@@ -75,7 +75,7 @@ def judged(
         recipe, food = None, foods.food(line)
     if UNNAMED in (food, foods.food(name)):
         raise InputError(f"{line if food == UNNAMED else name!r} names no food.")
-    return Feedback(
+    return JudgedSwap(
         replaced=food,
         replaced_as=line,
         substitute=foods.food(name),
@@ -99,12 +99,12 @@ def import_feedback(source: str, workspace: Workspace, progress: Progress) -> Fe
             progress("Importing feedback", read)
             found = list(zip(batch, read_feedback([record for _, record in batch], workspace), strict=True))
             skipped += [Skipped(source, str(each), line) for (line, _), each in found if isinstance(each, InputError)]
-            added += store_feedback(writer, [each for _, each in found if isinstance(each, Feedback)])
+            added += store_feedback(writer, [each for _, each in found if isinstance(each, JudgedSwap)])
             read += len(batch)
     return FeedbackReport(added, read - added - len(skipped), tuple(skipped))
 
 
-def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[Feedback | InputError]:
+def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[JudgedSwap | InputError]:
     """Yield each record in order, or what is wrong with it. One without a recipe holds in general."""
     foods = workspace.knowledge.foods
     for record, asked in zip(records, read_asked(records, workspace, steps=False), strict=True):
@@ -119,7 +119,7 @@ def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[F
             yield error
 
 
-def _from_record(record: Mapping[str, Any], replaced: str | tuple[Flow, Ingredient], foods: Foods) -> Feedback:
+def _from_record(record: Mapping[str, Any], replaced: str | tuple[Flow, Ingredient], foods: Foods) -> JudgedSwap:
     return judged(replaced, record.get("with"), record.get("accepted", True), foods)
 
 
@@ -128,7 +128,7 @@ def context_key(recipe: Recipe) -> str:
     return _digest(recipe.title, recipe.ingredients)
 
 
-def store_feedback(writer: Writer, feedback: Iterable[Feedback], *, renew: bool = False) -> int:
+def store_feedback(writer: Writer, feedback: Iterable[JudgedSwap], *, renew: bool = False) -> int:
     """Write feedback in one transaction, and return how much was new. A later word on a swap replaces the earlier.
 
     What is stored already with the same verdict keeps its date, unless told to `renew`.
@@ -144,7 +144,7 @@ def store_feedback(writer: Writer, feedback: Iterable[Feedback], *, renew: bool 
     return len(new)
 
 
-def remove_feedback(writer: Writer, feedback: Feedback) -> None:
+def remove_feedback(writer: Writer, feedback: JudgedSwap) -> None:
     """Remove the word on a swap, whatever it was, and what was kept of its recipe if no other word needs that."""
     workspace = writer.workspace
     iri = _iri(workspace.base, feedback)
@@ -233,12 +233,12 @@ def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> Iterator
         yield NamedNode(iri), _is_true(accepted)
 
 
-def _iri(base: str, feedback: Feedback) -> NamedNode:
+def _iri(base: str, feedback: JudgedSwap) -> NamedNode:
     context = feedback.recipe and context_key(feedback.recipe)
     return NamedNode(f"{base}feedback/{_digest(context, feedback.replaced.key, feedback.substitute_as.casefold())}")
 
 
-def _triples(iri: NamedNode, feedback: Feedback, now: str, workspace: WorkspaceReader) -> Iterator[Triple]:
+def _triples(iri: NamedNode, feedback: JudgedSwap, now: str, workspace: WorkspaceReader) -> Iterator[Triple]:
     yield Triple(iri, RDF.type, CG.Feedback)
     yield Triple(iri, CG.swappedOut, FOOD[feedback.replaced.key])
     yield Triple(iri, CG.swappedOutAs, Literal(feedback.replaced_as))

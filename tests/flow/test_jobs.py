@@ -68,5 +68,5 @@ def test_a_dish_is_sweet_savory_or_neither(flows, lexicon):
 
 
 def test_the_jobs_of_a_food_can_be_queried(cookbook):
-    jobs = {row["job"] for row in cookbook.query("jobs-of", food="butter")}
+    jobs = {row["job"] for row in cookbook.query("jobs-of", {"food": "butter"})}
     assert {"is creamed", "is rubbed in", "is the cooking fat"} <= jobs

@@ -72,7 +72,17 @@ class MentionFinder:
                     spans.append((*word.span(), self._foods.food(word[0][:-2])))
                 elif self._is_word_of_line(word[0], self._parsed.get((step, word.start()))):
                     spans.append((*word.span(), None))
+                elif part := self._part_named(word[0], text[max(0, word.start() - 4) : word.start()]):
+                    spans.append((*word.span(), part))
         return sorted(spans, key=lambda span: span[0])
+
+    def _part_named(self, word: str, before: str) -> Food | None:
+        """Return the food that "the whites" or "yolks" stands for, if it is a part of one that is to be replaced."""
+        stem = self._foods.words.stem(word.casefold())
+        if stem not in self._foods.words["piece_of_food"] or (stem == word.casefold() and before.casefold() != "the "):
+            return None
+        wholes = (self._foods.words.stems(food.name)[:1] for food in self._by_food)
+        return next(filter(None, (self._foods.exact((*whole, stem)) for whole in wholes)), None)
 
     def _is_word_of_line(self, word: str, parsed: Mention | None) -> bool:
         if parsed is None or not all(node in self._wanted for node in parsed.nodes):

@@ -58,7 +58,7 @@ def _without_clause(before: str, after: str, has_other_food: bool, actions: Acti
     if not (only_adds or (only_handles and not has_other_food and len(later[0].split()) < 8)):
         return None
     if len(earlier) > 1:
-        return "".join(earlier[:-2]) + ("".join(later[1:]) or re.sub(r"^.*?(?=[.!]?\s*$)", "", later[0]))
+        return "".join(earlier[:-2]) + ("".join(later[1:]) or re.sub(r"^.*?(?=[.!]?\s*$)", "", later[0], count=1))
     rest = "".join(later[2:])
     if rest and not actions.key(rest.split()[0].strip(".,")):
         return "" if only_adds and len(rest.split()) < 4 else None

@@ -32,6 +32,8 @@ _END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|wi
 _LINKS = "(?:and|or|to|until|with|in|into|for|on|about)"
 _DUSTED_THING = re.compile(rf" ((?:(?!{_LINKS}\b)[\w-]+ ?){{1,4}}?)(?=[.,;:]| {_LINKS}\b|$)")
 _EACH = re.compile(r"\b(?:an?|each|every|per) $", re.IGNORECASE)
+_SINGULAR_AND_PLURAL = (("is", "are"), ("has", "have"), ("turns", "turn"), ("begins", "begin"))
+_VERB_OF_NUMBER = re.compile(rf" ({'|'.join(form for pair in _SINGULAR_AND_PLURAL for form in pair)})\b")
 _NEAR, _OBJECT_WORDS = 60, 7
 
 
@@ -72,13 +74,25 @@ class MentionWriter:
             else:
                 before, words, after = self._as_noun(before, written, after, (number, mention), swaps)
             is_repeat = bool(swaps) and previous is not None and previous[1].casefold().endswith(words.casefold())
-            if previous and swaps and _CHOICE.fullmatch(before) and previous[0] == mention.ingredients:
+            is_extra = previous and swaps and (previous[0] == mention.ingredients or self._is_unlisted(swaps[0]))
+            if is_extra and _CHOICE.fullmatch(before):
                 after = after.removeprefix(")") if "(" in before else after
             elif not (is_repeat and _JOINED.fullmatch(before)):
                 opens = written[:1].isupper() and (done + before).rstrip()[-1:] in ("", ":")
                 done += before + (words[:1].upper() + words[1:] if opens else words)
             before, previous = after, (mention.ingredients, words)
         return done + before
+
+    def _is_unlisted(self, swap: PlannedSwap) -> bool:
+        return swap.ingredient.food in self._unlisted
+
+    def _agreeing(self, words: str, after: str) -> str:
+        """Return the words after a new name with their verb in its number: "the mushrooms are", "the tofu is"."""
+        last = words.rpartition(" ")[2]
+        is_plural = last.endswith("s") and last[:-1] in self._foods.words["used_in_plural"]
+        verb = _VERB_OF_NUMBER.match(after)
+        forms = verb and next(pair for pair in _SINGULAR_AND_PLURAL if verb[1] in pair)
+        return f" {forms[is_plural]}{after[verb.end() :]}" if verb and forms else after
 
     def _as_noun(
         self, before: str, written: str, after: str, numbered: tuple[int, FoodMention], swaps: Sequence[PlannedSwap]
@@ -96,6 +110,8 @@ class MentionWriter:
             after = re.sub(r"^ (?:mixture|wash)\b", "", after)
         elif not swap.keeps_food:
             after = re.sub(r"^ wash\b", "", after)
+        if not swap.keeps_food and not before.endswith((" and ", " and the ")):
+            after = self._agreeing(words, after)
         if not is_mixture:
             before, words = self._with_amount(before, words, swap)
         if self._anchors[swap.ingredient.id] == number:
@@ -131,7 +147,7 @@ class MentionWriter:
     def _with_claims(self, swap: PlannedSwap, written: str, mention: FoodMention) -> str:
         """Return the author's words for a food that stays, with its claim where the usual kind must not be used."""
         labelled = swap.option.parts[0]
-        is_listed = swap.ingredient.food not in self._unlisted
+        is_listed = not self._is_unlisted(swap)
         if not labelled.claims or (is_listed and (not swap.remakes or len(labelled.claims) > 1)):
             return written
         stems = self._foods.words.stems
