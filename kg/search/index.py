@@ -12,10 +12,11 @@ from kg.lexicon.wordlists import WordLists, Words
 from kg.store import graphs
 from kg.store.iris import last_part
 from kg.store.nutrient_terms import NUTRIENT_TERMS
-from kg.vocabulary import CG, FOOD
-from kg.workspace.catalogue import Catalogue
+from kg.vocabulary import CG, FOOD, SKOS
+from kg.workspace.catalogue import Catalogue, property_values
 from kg.workspace.workspace import Workspace
 
+_FOOD_GRAPHS = (graphs.ONTOLOGY, graphs.FOODS)
 _DECORATION = re.compile(r" \(.*| (?:food product|product|food|plant)$")
 """What FoodOn adds to the name by which people know a class."""
 _DENIED = re.compile(r"\b(?:\w{1,30}[ -]){1,2}free\b|\b(?:no|without)[ -]\w+", re.IGNORECASE)
@@ -52,7 +53,9 @@ class SearchIndex:
     @cached_property
     def food_names(self) -> Mapping[str, str]:
         """The name of each food in use, by IRI."""
-        return {iri: name or FOOD(iri) for iri, name in self.workspace.select("search-foods")}
+        in_lexicon, made = (property_values(self.workspace, each, SKOS.prefLabel) for each in _FOOD_GRAPHS)
+        foods = (iri for (iri,) in self.workspace.select("search-foods"))
+        return {iri: in_lexicon.get(iri) or made.get(iri) or FOOD(iri) for iri in foods}
 
     @cached_property
     def foods_by_word(self) -> Mapping[str, list[str]]:
@@ -110,7 +113,9 @@ class SearchIndex:
     @cached_property
     def verdict_lists(self) -> Mapping[str, tuple[str, str]]:
         """The stored keys of the diets that each recipe is clear for, and of those that it conflicts with."""
-        clear, conflicts = (self._values(graphs.VERDICTS, each) for each in (CG.clearList, CG.conflictList))
+        clear, conflicts = (
+            property_values(self.workspace, graphs.VERDICTS, each) for each in (CG.clearList, CG.conflictList)
+        )
         return {last_part(iri): (clear.get(iri, ""), conflicts.get(iri, "")) for iri in clear.keys() | conflicts.keys()}
 
     @cached_property
@@ -118,7 +123,4 @@ class SearchIndex:
         return self._numbers(CG.serves)
 
     def _numbers(self, predicate: NamedNode) -> dict[str, float]:
-        return {iri: float(value) for iri, value in self._values(graphs.RECIPES, predicate).items()}
-
-    def _values(self, graph: NamedNode, predicate: NamedNode) -> dict[str, str]:
-        return {row[0]: row[1] for row in self.workspace.select("search-values", graph=graph, predicate=predicate)}
+        return {iri: float(value) for iri, value in property_values(self.workspace, graphs.RECIPES, predicate).items()}

@@ -4,9 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from pyoxigraph import NamedNode
+
 from kg.core.errors import InputError, NotFoundError
 from kg.lexicon.spelling import singular, words_of
+from kg.store import graphs
 from kg.store.iris import last_part
+from kg.vocabulary import SCHEMA
 from kg.workspace.reader import WorkspaceReader
 
 
@@ -26,8 +30,10 @@ class Catalogue:
     """The titles and ids of a store's recipes, read once."""
 
     def __init__(self, workspace: WorkspaceReader) -> None:
-        rows = workspace.select("recipes")
-        found = (CatalogueEntry(last_part(iri), title, iri, given or None) for iri, title, given in rows)
+        # Three scans cost a fraction of one query that looks up each recipe's title and id.
+        titles, given = (property_values(workspace, graphs.RECIPES, each) for each in (SCHEMA.name, SCHEMA.identifier))
+        iris = (iri for (iri,) in workspace.select("recipe-iris"))
+        found = (CatalogueEntry(last_part(iri), titles.get(iri, ""), iri, given.get(iri)) for iri in iris)
         self.entries = {each.id: each for each in sorted(found, key=lambda each: (each.title.casefold(), each.id))}
         """By id, in the order of the titles."""
 
@@ -61,6 +67,11 @@ class Catalogue:
         """Each title's plain words and their singulars, between spaces."""
         plain = ((each.id, words_of(each.title)) for each in self.entries.values())
         return [(recipe, f" {' '.join([*words, *map(singular, words)])} ") for recipe, words in plain]
+
+
+def property_values(workspace: WorkspaceReader, graph: NamedNode, predicate: NamedNode) -> dict[str, str]:
+    """Return one value of a property for each subject in a graph that has it."""
+    return {row[0]: row[1] for row in workspace.select("property-values", graph=graph, predicate=predicate)}
 
 
 def find(workspace: WorkspaceReader, name: str) -> str:
