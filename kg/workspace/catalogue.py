@@ -50,9 +50,14 @@ class Catalogue:
     def with_word(self, word: str) -> tuple[list[str], list[str]]:
         """Return the ids of the titles that have a plain word whole, and of those that have it whole or in part."""
         one = singular(word)
-        # A number within a longer one is another number. What has been typed of a word need not be a singular.
-        forms = (f" {word} ",) * 2 if word.isdecimal() else (one, word)
-        holding = [(recipe, title) for recipe, title in self._titles if forms[0] in title or forms[1] in title]
+        if word.isdecimal():  # A number within a longer one is another number.
+            pattern = f" {word} "
+        elif word.isascii():  # A word may be half typed, or end a compound: "cake" in "pancake".
+            pattern = f" {re.escape(word)}| {re.escape(one)}|{re.escape(one)} "
+        else:  # Some scripts put no spaces between words.
+            pattern = re.escape(word)
+        holds = re.compile(pattern).search
+        holding = [(recipe, title) for recipe, title in self._titles if holds(title)]
         return [recipe for recipe, title in holding if f" {one} " in title], [recipe for recipe, _ in holding]
 
     def with_id(self, text: str) -> list[str]:

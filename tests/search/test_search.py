@@ -67,6 +67,7 @@ def titles(graph, words="", **filters):
         ("a gluten-free recipe with leeks", ["Leek Soup", "Odd Greens"]),
         ("leeks without lamb", ["Leek Soup", "Odd Greens"]),
         ("nuts", []),
+        ("astie", ["Toastie"]),
         ("no bake", []),
         ("%%", []),
     ],
