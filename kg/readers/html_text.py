@@ -1,5 +1,6 @@
 """The text of HTML elements, as a browser lays it out."""
 
+import re
 from collections.abc import Iterator, Sized
 from dataclasses import replace
 from itertools import groupby
@@ -15,13 +16,15 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", _BOLD_LINE}
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "tr", "dt", "dd", "section", "article", "table", "hr", *_HEADINGS}
 _BLOCKS |= {"pre", "blockquote", "header", "aside", "figure", "caption", "summary", "form", "main"}
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "button", "select", "head", "nav", "footer", "figcaption"}
+_PAGE_END = re.compile(r"</(?:body|html) *>", re.I)
+"""A browser shows what follows these, and lxml would drop it."""
 _WHOLE = ("table", "pre", "hr")
 """Elements that are read as a whole."""
 
 
 def parse(text: str) -> HtmlElement:
     """Return the tree of a page. The parser expands no declared entities and fetches nothing."""
-    source = text.encode(errors="replace")
+    source = _PAGE_END.sub("", text).encode(errors="replace")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCount()))

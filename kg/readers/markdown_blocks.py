@@ -18,6 +18,7 @@ from kg.readers.recipe_links import WIKI
 
 _DEEPEST_TOKEN = 2 * limits.MARKDOWN_NESTING + 2
 _DEEP_LINE = re.compile(r"^[ \t>]{200}[ \t>]*+(?:[-*+]|\d{1,9}[.)]) ", re.M)
+_DEEP_BRACKETS = re.compile(rf"(?:\[[^\[\]]*+){{{limits.MARKDOWN_NESTING + 1}}}")
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]|\\\n]{1,200})(?:\\?\|([^\[\]\n]{0,200}))?\]\]")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|heic|svg|mp4|mov)$", re.I)
 _ATTRIBUTES = re.compile(
@@ -41,8 +42,7 @@ _NOT_SHOWN = re.compile(
 
 def expanded(text: str) -> str:
     """Return the text with wikilinks, callouts and attributes as plain Markdown, on the same lines."""
-    if _DEEP_LINE.search(text):
-        raise _too_deep()
+    _require_shallow(text)
     limits.check_text(text)
     text = _WIKILINK.sub(_as_link, _ATTRIBUTES.sub("", text))
     text = _TAB.sub(r"###### \1", text)
@@ -72,10 +72,17 @@ def _as_label(callout: re.Match[str]) -> str:
 
 def tokenize(text: str) -> list[Token]:
     """Return the text as CommonMark tokens, with tables. What is nested too deep is refused, not dropped."""
+    _require_shallow(text)
     tokens = _parser().parse(text)
     if any(token.level >= _DEEPEST_TOKEN for token in tokens):
         raise _too_deep()
     return tokens
+
+
+def _require_shallow(text: str) -> None:
+    """Refuse plainly deep lists and brackets before the parser, which is slow on them, has seen them."""
+    if _DEEP_LINE.search(text) or _DEEP_BRACKETS.search(text):
+        raise _too_deep()
 
 
 def _too_deep() -> InputError:

@@ -6,8 +6,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from kg.core.recipe import Recipe
-from kg.readers import details, fields, figures, limits, unread
+from kg.core.errors import InputError
+from kg.core.recipe import Recipe, Unread
+from kg.readers import archives, clues, details, fields, figures, limits, unread
+from kg.readers.admission import storable
+from kg.readers.clues import Look
 from kg.readers.document import Document, Found
 
 _START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
@@ -34,16 +37,48 @@ _UNDECODED = re.compile("[\udc80-\udcff]+")
 
 
 def read(document: Document) -> Iterator[Found]:
-    """Each recipe of an archive. Text between them, such as mail headers, is passed over."""
-    for start, lines, size in _records(document):
-        if size > limits.TEXT_SIZE:
-            yield document.skip(limits.too_large("the recipe", limits.TEXT_SIZE), start)
-        else:
-            yield document.attempt(partial(_recipe, lines), start)
+    """Each recipe of an archive. Text between them is passed over, unless it reads like a line or a step of one."""
+    last: Found | None = None
+    strays: list[Unread] = []
+    try:
+        for start, lines, size in _records(document):
+            if not size:
+                strays += [
+                    Unread(f"line {start}", text) for text in lines if len(strays) < limits.STEPS and _may_matter(text)
+                ]
+                continue
+            if last:
+                yield _with_unread(last, strays)
+                strays = []
+            if size > limits.TEXT_SIZE:
+                last = document.skip(limits.too_large("the recipe", limits.TEXT_SIZE), start)
+            else:
+                last = document.attempt(partial(_recipe, lines), start)
+    except (InputError, *archives.DAMAGE):
+        yield from filter(None, [last])
+        raise
+    if last:
+        yield _with_unread(last, strays)
+
+
+def _may_matter(text: str) -> bool:
+    """Return False for mail headers and chat."""
+    text = fields.without_number(text.lstrip("#>-* "))
+    look = clues.look(text)
+    return (
+        look is Look.NOTE or (":" not in text and look in (Look.AMOUNT, Look.ORDER, Look.NAME))
+    ) and clues.names_food(text)
+
+
+def _with_unread(found: Found, strays: list[Unread]) -> Found:
+    return replace(found, unread=(*found.unread, *strays)) if strays and isinstance(found, Recipe) else found
 
 
 def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
-    """The first line number, the lines and the size of each recipe. Its end line may be missing."""
+    """The first line number, the lines and the size of each recipe. Its end line may be missing.
+
+    A line outside any recipe comes with the size 0.
+    """
     start, size, titled = 0, 0, False
     lines: list[str] = []
     for number, raw in enumerate(document.lines(_undecided), 1):
@@ -57,6 +92,8 @@ def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
             titled = titled or is_title or bool(_COLUMNS.match(line))
             size += len(raw)
             lines += [line] if size <= limits.TEXT_SIZE else []
+        elif not start and line:
+            yield number, [storable(fields.squeeze(_decoded(line[: limits.LINE_LENGTH])))], 0
     if titled:
         yield start, lines, size
 

@@ -70,7 +70,7 @@ def assembled(stated: Recipe, blocks: Sequence[LabelledBlock], unit: str = "line
 
 def _recipe(text: RecipeText, stated: Recipe, stem: str, unit: str) -> Recipe:
     stated = details.described(replace(stated, title=text.title), [("categories", list(text.categories))])
-    recipe = assembled(stated, text.blocks, unit)
+    recipe = assembled(replace(stated, notes=(*stated.notes, *_if_instruction(text.title))), text.blocks, unit)
     return recipe if recipe.title else replace(recipe, title=stem)
 
 
@@ -226,6 +226,7 @@ class _Assembler:
                 self._group = last.text
             if self._group:
                 self._lines.append(fields.heading(self._group))
+                self._notes += _if_instruction(self._group)
                 self._said |= unread.words(self._group)
             self._group = ""
         for heading in waiting:
@@ -243,6 +244,12 @@ class _Assembler:
     def _leave(self, block: Block) -> None:
         if any(map(str.isalpha, block.text)):
             self._unread.append(Unread(f"{self._unit} {block.line}", block.text))
+
+
+def _if_instruction(heading: str) -> list[str]:
+    """Return a heading such as "Serve with tahini" for the notes, since it adds a food and is no mere name."""
+    is_said = clues.look(heading) is clues.Look.ORDER or heading.endswith(".")
+    return [heading] if is_said and not clues.names_part(heading) and clues.names_food_plainly(heading) else []
 
 
 def _heads_part(heading: Block, title_words: set[str]) -> bool:

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from kg import CookGraph
 from kg.core.recipe import Recipe, Skipped, Unread
 from kg.readers import limits, read, read_text
 from kg.readers.unread import words_held
@@ -22,8 +23,8 @@ def test_every_layout_gives_the_same_recipe(name):
 
 def recipe_lines(name, lines):
     """The places for a new line that are within the recipe, and not before or after its file's own frame."""
-    first = {"html": 1, "rtf": 1, "mmf": 1, "eml": 5}.get(name.rpartition(".")[2], 0)
-    return range(first, len(lines) - (name.endswith((".html", ".rtf", ".mmf"))))
+    first = {"html": 1, "rtf": 1, "eml": 5}.get(name.rpartition(".")[2], 0)
+    return range(first, len(lines) - name.endswith(".rtf"))
 
 
 @pytest.mark.slow
@@ -117,6 +118,7 @@ def test_rows_of_a_recipe_need_not_follow_each_other():
         ("a.csv", "Recipe,Qty,Ingredient\nSoup,02-Jan,onion\n", "is a date"),
         ("a.md", "".join(f"{'  ' * n}- 2 eggs\n" for n in range(900)), "over the limit of 20 levels"),
         ("a.md", "".join(f"{'  ' * n}- 2 eggs\n" for n in range(22)), "over the limit of 20 levels"),
+        ("a.md", "# Soup\n" + "[a*" * 30_000, "over the limit of 20 levels"),
         ("a.md", "# Soup\n" + "- 2 eggs\n" * 80_000, f"lines is over the limit of {limits.TEXT_LINES:,}"),
         ("a.md", "# Soup\n" + "Stir [the] *soup* well. " * 30_000, "characters under one heading"),
     ],
@@ -194,3 +196,22 @@ def test_a_large_page_is_held_against_its_card_only():
     page = page.replace("</body>", f"<h2>Notes</h2><p>Top with walnuts.</p></div><ul>{others}</ul></body>")
     [recipe] = read_text(page, "a.html")
     assert (essentials(recipe), recipe.notes, recipe.unread) == (SOUP, ("Top with walnuts.",), ())
+
+
+@pytest.mark.slow
+def test_no_verdict_is_clear_with_an_allergen_anywhere(tmp_path):
+    rng = random.Random(15)
+    graph = CookGraph(tmp_path / "store")
+
+    def is_clear(text, name):
+        found = read_text(text, name)
+        return all(isinstance(one, Recipe) and graph.check(one, "tree nut").verdict == "clear" for one in found)
+
+    clear = {name: text for name, text in LAYOUTS.items() if is_clear(text, name)}
+    assert len(clear) > 0.9 * len(LAYOUTS)
+    for name, text in clear.items():
+        lines = text.split("\n")
+        for added in rng.sample(ALLERGEN_LINES, 2):
+            place = rng.choice(recipe_lines(name, lines))
+            changed = "\n".join([*lines[:place], added + "\\par" * name.endswith(".rtf"), *lines[place:]])
+            assert not is_clear(changed, name), changed
