@@ -48,6 +48,3 @@ class StoreMetadata:
             if value := getattr(self, name):
                 yield Triple(subject, term, Literal(value))
         yield Triple(subject, CG.formatVersion, Literal(self.format))
-
-
-About = StoreMetadata

@@ -10,7 +10,6 @@ from pathlib import Path
 from kg.core.errors import StoreError
 from kg.core.progress import Progress, silent
 from kg.store.folder import claim_folder, is_unfinished
-from kg.store.interface import Store
 from kg.store.lock import is_locked
 from kg.workspace import restoring
 from kg.workspace.migrations import migrate
@@ -38,10 +37,6 @@ class Workspace(WorkspaceReader):
             self.generation += 1
             if self._knowledge.loaded:
                 self.reload_knowledge()
-
-    def current(self) -> Store:
-        """Return the store. Use `store` instead."""
-        return self.store
 
     def refresh_if_stale(self, progress: Progress = silent) -> None:
         """Migrate and refresh the store if it is out of date, and finish a write that was cut short.
