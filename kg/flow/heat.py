@@ -113,8 +113,9 @@ class _HeatTracker:
             elif not has_setting:
                 has_setting = True
                 source, around = self._apply(action, source, named, degrees)
-        if source and source in self._settings and action.action == "adjust" and (change := _CHANGE.search(text)):
-            self._change(source, change)
+        changed = source or self._last_set
+        if changed in self._settings and action.action == "adjust" and (change := _CHANGE.search(text)):
+            self._change(changed, change)
         if _SWITCHED_OFF.search(text) and (OVEN in text.lower() or source == OVEN):
             self._settings[OVEN] = None
         elif source and not has_setting:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from heapq import heappop, heappush
 from typing import Any
 
-from kg.core.flow import Action, Flow
+from kg.core.flow import Action, Flow, node_order
 from kg.flow.action_facts import ActionFacts
 from kg.flow.heat import OVEN, heats
 from kg.flow.passages import passages
@@ -138,6 +138,11 @@ def _tails(flow: Flow, lengths: dict[str, float]) -> dict[str, float]:
 def _needs(flow: Flow, in_oven: set[str]) -> dict[str, set[str]]:
     """The actions that must end before each starts: its inputs, and all that used the oven's previous setting."""
     needs = {action.id: {node for node in action.inputs if node[0] == "a"} for action in flow.actions}
+    # "Reduce the heat" takes no food, yet has to wait for the food that it leads on to.
+    adjusting = {action.id for action in flow.actions if action.action == "adjust" and not needs[action.id]}
+    for action in flow.actions:
+        for node in adjusting.intersection(action.inputs):
+            needs[node].update(other for other in needs[action.id] if node_order(other) < node_order(node))
     previous: list[str] = []
     current: list[str] = []
     setting = None

@@ -98,3 +98,20 @@ def test_one_oven_has_one_temperature_at_a_time(parsed, lexicon, second, end):
 def test_keeping_is_no_part_of_the_time_and_no_stated_time_gives_no_total(parsed):
     assert parsed("1 cup oats", "Bake the oats for 20 minutes. Store for 2 weeks.").total_minutes == 20
     assert parsed("1 cup oats", "Bake the oats until golden.").total_minutes is None
+
+
+def test_the_heat_is_lowered_when_its_turn_comes(parsed, lexicon):
+    flow = parsed("1 cup rice", "Boil the rice for 5 minutes. Reduce the heat and simmer for 10 minutes.")
+    assert [(each.action, each.start) for each in timeline(flow, lexicon).actions] == [
+        ("boil", 0),
+        ("adjust", 5),
+        ("simmer", 5),
+    ]
+
+
+def test_a_discarded_marinade_adds_no_nutrients(parsed):
+    steps = (
+        "Whisk the oil and honey to make a marinade. Add the steak and marinate for an hour.",
+        "Remove the steak and discard the marinade. Grill the steak.",
+    )
+    assert parsed("1 cup oil|1/2 cup honey|500 g steak", *steps).nutrition == parsed("500 g steak", "Grill.").nutrition
