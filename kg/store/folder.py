@@ -20,7 +20,7 @@ _OWN_FILES = (
     f"{LEXICON_FOLDER}/*.ttl",
     "prn.safetensors",
     "models/in-use",
-    "models/index.json",
+    "models/in-use.json",
 )
 
 
