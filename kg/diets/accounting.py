@@ -168,7 +168,8 @@ class Accounting:
         is_maker = voice == "line" and seen.written[0].isupper()
         if not is_put_in and (voice in ("story", "label") or is_maker or word in setting.made):
             return False
-        return len(word) < _SHORTEST_MISSPELT or not get_close_matches(word, words, 1, _ALIKE)
+        alike = [other for other in words if other[0] == word[0] and abs(len(other) - len(word)) <= 2]
+        return len(word) < _SHORTEST_MISSPELT or not get_close_matches(word, alike, 1, _ALIKE)
 
 
 def _is_heard(seen: Sighting, voice: Voice) -> bool:

@@ -167,7 +167,7 @@ def _meaning(name: str, knowledge: Knowledge) -> Avoid:
 
 
 def _without_negation(words: Words) -> Words:
-    """People ask for "gluten-free" and "no pork"."""
+    """Drop the negation from "gluten-free" or "no pork"."""
     return words[:-1] if words[-1:] == ("free",) else words[1:] if words[:1] == ("no",) else words
 
 

@@ -18,6 +18,8 @@ from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordLists
 
 _QUOTED = 60
+_MOST_ROWS = 10
+"""Past this many findings in one text, more unknown words tell the reader nothing new."""
 _ABSENT = re.compile(r"(?<![^\W_])[^\W_]++[ -]free\b", re.I)
 _AMONG_LINES = "among the ingredients"
 
@@ -99,9 +101,13 @@ class Evidence:
         for voice, place, text in _other_texts(flow):
             setting = Setting(voice, known, titled if voice == "step" else spoken_of)
             seen: set[tuple[Clue, ...]] = {()}
+            is_doubtful = False
             for sighting in self._scan(text, known.foods):
+                if len(seen) > _MOST_ROWS and sighting.kind in ("word", "brand") and is_doubtful:
+                    continue
                 if (clues := tuple(self._accounting.clues(sighting, setting))) not in seen:
                     seen.add(clues)
+                    is_doubtful = is_doubtful or clues[0].food is None
                     part: Part = "in_steps" if voice == "step" else "in_notes"
                     yield Finding(part, _quoted(text, sighting.written), sighting.written, clues, place)
 

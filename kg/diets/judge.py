@@ -1,4 +1,4 @@
-"""The verdict on one food for one concern. Any evidence can make a conflict; only the lexicon can make it clear."""
+"""Judges one food for one concern. Any evidence can make a conflict; only the lexicon can make it clear."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -149,7 +149,7 @@ class Judge:
         return any(self._contents.of(food).allergens.get(key) for food in reading.foods for key in reading.claims)
 
     def _by_correction(self, food: Food, concern: Concern) -> Verdict | None:
-        """The user said what the food is. That settles one that the lexicon lacks, and can only worsen its own."""
+        """Judge by the user's link. It settles a food that the lexicon lacks, and can only worsen one that it has."""
         link = self._knowledge.link(food) if food.key in self._knowledge.corrections else None
         if link is None:
             return None

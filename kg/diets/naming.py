@@ -1,4 +1,4 @@
-"""What a name that the lexicon lacks gives away: "gluten-free pasta", "yellow cherry tomato", "zorblat cheese"."""
+"""Takes apart names that the lexicon lacks: "gluten-free pasta", "yellow cherry tomato", "zorblat cheese"."""
 
 from dataclasses import dataclass
 

@@ -49,7 +49,7 @@ class Sighting(NamedTuple):
     """The food that it would be without its claims: parmesan for "vegan parmesan"."""
 
 
-class _Text(NamedTuple):
+class _Tokens(NamedTuple):
     written: list[str]
     words: Words
 
@@ -76,7 +76,7 @@ class ProseScanner:
         if "/" in text or "@" in text or "&" in text or "www" in text:
             text = _ADDRESS.sub(" ", text)
         written = _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFC", text))
-        whole = _Text(written, tuple(map(self._stem, written)))
+        whole = _Tokens(written, tuple(map(self._stem, written)))
         return (*self._named(whole, listed), *self._directions(whole))
 
     def _find_is_plain(self, token: str) -> bool:
@@ -86,7 +86,7 @@ class ProseScanner:
             token.istitle() or self._foods.begins_name(word) or self._names.begins(word)
         )
 
-    def _named(self, text: _Text, listed: Container[Food]) -> Iterator[Sighting]:
+    def _named(self, text: _Tokens, listed: Container[Food]) -> Iterator[Sighting]:
         words, end = text.words, 0
         for at in [n for n, token in enumerate(text.written) if not self._is_plain(token)]:
             if at < end:
@@ -116,7 +116,7 @@ class ProseScanner:
                     is_dish = dish == length or (words[end - 1] in ("sauce", "pie") and words[at - 1] in ("the", "a"))
                     yield self._sighting("dish" if is_dish else "food", text, at, end, food)
 
-    def _claimed(self, text: _Text, start: int, end: int) -> Generator[Sighting, None, int]:
+    def _claimed(self, text: _Tokens, start: int, end: int) -> Generator[Sighting, None, int]:
         """Keeps a claim with its food: "dairy-free milk" is not milk. Returns where the two end."""
         while more := self._claims.at(text.words, end):
             end += more
@@ -128,7 +128,7 @@ class ProseScanner:
         yield self._sighting(kind, text, start, span.end, food)._replace(unclaimed=span.food)
         return span.end
 
-    def _unknown(self, text: _Text, at: int) -> Iterator[Sighting]:
+    def _unknown(self, text: _Tokens, at: int) -> Iterator[Sighting]:
         """A word that begins no name: a maker, an unknown word, or an ordinary one written as a name ("a Bounty")."""
         words, token = text.words, text.written[at]
         if brand := self._lists["brand"].at(words, at):
@@ -145,7 +145,7 @@ class ProseScanner:
                 is_name = token[0].isupper() and not is_first and not self._ordinary.actions.within(before[-_REACH:])
                 yield self._sighting("brand" if is_name else "word", text, at, at + 1)
 
-    def _is_not_eaten(self, text: _Text, start: int, end: int) -> bool:
+    def _is_not_eaten(self, text: _Tokens, start: int, end: int) -> bool:
         """Whether a food is only a comparison or a part of a tool's name: "size of a walnut", "cake pan"."""
         words = text.words
         if self._tool_ends.at(words, end):
@@ -161,7 +161,7 @@ class ProseScanner:
             at -= 1
         return False
 
-    def _sighting(self, kind: SightingKind, text: _Text, start: int, end: int, food: Food | None = None) -> Sighting:
+    def _sighting(self, kind: SightingKind, text: _Tokens, start: int, end: int, food: Food | None = None) -> Sighting:
         words = text.words
         last = self._is_last(words, end)
         has_object = end < len(words) and words[end] in _OBJECTS
@@ -199,7 +199,7 @@ class ProseScanner:
                 break
         return found
 
-    def _directions(self, text: _Text) -> Iterator[Sighting]:
+    def _directions(self, text: _Tokens) -> Iterator[Sighting]:
         """Finds "as directed on the package". The sighting is the whole sentence."""
         words, lists = text.words, self._lists
         if lists["package"].single.isdisjoint(words) and "directed" not in words:

@@ -31,7 +31,7 @@ class RecipeNames(NamedTuple):
         return cls(recipe.file or "", recipe.id or "", recipe.url or "", recipe.title)
 
 
-class RecipeIndex(Generic[Found]):
+class ReferenceIndex(Generic[Found]):
     """Finds the one recipe that a reference means. Where several fit equally well, it finds none."""
 
     def __init__(self, recipes: Iterable[tuple[RecipeNames, Found]]) -> None:

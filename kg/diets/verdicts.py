@@ -30,7 +30,7 @@ class Clue(NamedTuple):
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """The gravest verdict, with every reason given for it."""
+    """Return the gravest verdict, with every reason given for it."""
     given = list(verdicts)
     level: Level = max((each.verdict for each in given), key=_SEVERITY.__getitem__, default="clear")
     return Verdict(level, "; ".join(dict.fromkeys(each.why for each in given if each.verdict == level and each.why)))

@@ -13,7 +13,7 @@ from kg.core.batches import batched
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
 from kg.diets import recipe_verdict_triples
-from kg.diets.references import RecipeIndex, RecipeNames, has_own_folder, is_address, is_path, paths_meant
+from kg.diets.references import RecipeNames, ReferenceIndex, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_reader import read_flows
@@ -40,7 +40,7 @@ class SubRecipeFinder:
         self._flows: dict[Recipe | str, Flow] = {}
         self._stored: set[Recipe] = set()
         self._files: dict[Path, list[Recipe | Flow]] = {}
-        self._indexes: dict[tuple[Path, ...], RecipeIndex[Recipe | Flow]] = {}
+        self._indexes: dict[tuple[Path, ...], ReferenceIndex[Recipe | Flow]] = {}
         self._neighbours: dict[tuple[Path, str], tuple[Path, ...]] = {}
 
     def find(self, flow: Flow, link: SubRecipe) -> Flow | None:
@@ -61,9 +61,9 @@ class SubRecipeFinder:
         return self._store_index.find(user, link)
 
     @cached_property
-    def _store_index(self) -> RecipeIndex[str]:
+    def _store_index(self) -> ReferenceIndex[str]:
         rows = self._workspace.select("recipe-references")
-        return RecipeIndex((RecipeNames(*names), iri) for iri, *names in rows)
+        return ReferenceIndex((RecipeNames(*names), iri) for iri, *names in rows)
 
     def _find_on_disk(self, user: Recipe, link: SubRecipe) -> Recipe | Flow | None:
         if not user.file or not Path(user.file).is_file():
@@ -86,14 +86,14 @@ class SubRecipeFinder:
             self._neighbours[key] = tuple(islice(filter(Path.is_file, folder.glob(key[1])), _MOST_NEIGHBOURS))
         return self._neighbours[key]
 
-    def _index(self, files: tuple[Path, ...]) -> RecipeIndex[Recipe | Flow]:
+    def _index(self, files: tuple[Path, ...]) -> ReferenceIndex[Recipe | Flow]:
         from kg.readers import read  # The readers load their libraries, which a write to the store does not need.
 
         if files not in self._indexes:
             for file in files:
                 if file not in self._files:
                     self._files[file] = [item for item in read([file]) if isinstance(item, Recipe | Flow)]
-            self._indexes[files] = RecipeIndex(
+            self._indexes[files] = ReferenceIndex(
                 (RecipeNames.of(item if isinstance(item, Recipe) else item.recipe), item)
                 for file in dict.fromkeys(files)
                 for item in self._files[file]

@@ -6,7 +6,7 @@ import pytest
 
 from kg import CookGraph
 from kg.core.recipe import Recipe, SubRecipe
-from kg.diets.references import RecipeIndex, RecipeNames
+from kg.diets.references import RecipeNames, ReferenceIndex
 
 
 def recipe(title, *lines, uses=(), file="book.json"):
@@ -16,7 +16,7 @@ def recipe(title, *lines, uses=(), file="book.json"):
     return Recipe(title=title, ingredients=all_lines, sub_recipes=links, file=file)
 
 
-INDEX = RecipeIndex(
+INDEX = ReferenceIndex(
     (RecipeNames(*names), names[-1])
     for names in [
         ("book/sauces/Green sauce.cook", "", "", "green"),
