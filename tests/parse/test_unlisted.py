@@ -75,3 +75,9 @@ def test_the_dish_itself_is_no_unlisted_food(cook):
     steps = ("Blend the chickpeas and tahini.", "Spread the hummus on a plate.")
     assert cook("chickpeas; tahini", *steps, title="Quick hummus").unlisted == set()
     assert cook("flour; oil", "Fry the fish in the oil.", title="Fried fish").unlisted == {"fish"}
+
+
+def test_drippings_are_a_food_of_their_own_unless_meat_was_cooked(cook):
+    steps = ("Whisk the flour and milk.", "Heat the pan drippings in a tin.", "Pour in the batter and bake.")
+    assert cook("flour; milk", *steps).unlisted
+    assert not cook("beef; flour; milk", "Roast the beef.", *steps).unlisted

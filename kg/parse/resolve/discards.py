@@ -65,7 +65,9 @@ def _named(outline: RecipeOutline, args: ClauseArguments, argument: Argument) ->
     return bit_set(
         index
         for index, fit in outline.close[argument]
-        if fit >= LineFit.GROUP and (not is_part or outline.words.stem(last) in outline.listing.listed[index].heads)
+        if fit >= LineFit.GROUP
+        and not (fit is LineFit.GROUP and outline.lines[index].words & {"ground", "grated"})
+        and (not is_part or outline.words.stem(last) in outline.listing.listed[index].heads)
     )
 
 

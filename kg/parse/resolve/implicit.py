@@ -110,6 +110,10 @@ class ImplicitArguments:
             return False
         if args.vessel:
             return True
+        if clause.action in self._words.receives and any(
+            argument.role is Role.COMPANION for argument in args.referents
+        ):
+            return False
         has_target = any(a.role is Role.TARGET and a.term.kind is not Kind.PART for a in clause.arguments)
         if not is_implicit:
             return clause.manner not in (Manner.WORKS, Manner.TAKES) or has_target or any(m.raw for m in args.objects)

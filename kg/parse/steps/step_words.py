@@ -93,6 +93,7 @@ class StepWords:
         self._action_families = dict(self._nearest(self.actions, self._kinds["action_family"]))
         self._equipment_families = dict(self._nearest(self.equipments, self._kinds["equipment_family"]))
         self.performed_by = {e.key: key for e in lexicon.of_type(CG.EquipmentKind) for key in e.keys(CG.performs)}
+        self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
         self.finishes = frozenset(key for key, _ in self._inherit(self.actions, ["finishes"]))
         self.telling = sorted(self._kinds["telling"])
         self.fished_out = self._kinds["fished_out"]
@@ -114,7 +115,6 @@ class StepWords:
         self.garnishes = self._words["garnish"]
         self.bought = self._kinds["bought"]
         self.as_bought = self._words["as_bought"]
-        self.liquids = self._words["liquid"]
         self.separable = self._words["separable"]
         self.parts = self._words["part"]
         self.places = self._words["place"]
