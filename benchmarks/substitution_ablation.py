@@ -12,9 +12,10 @@ Each network is measured twice: by itself on lists of written names, as it is tr
 import argparse
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mean, stdev
+from unittest import mock
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from kg.core.flow import Flow
 from kg.core.progress import silent
 from kg.diets.avoid import resolve
 from kg.foods.knowledge import Knowledge
+from kg.substitute import scoring
 from kg.substitute.examples import FOLDS, without_fold
 from kg.substitute.learning import ON_OFFERS, RankerTrainer
 from kg.substitute.model import Model, starter
@@ -46,8 +48,8 @@ def default_path_mrr(model: Model, network: BlendNetwork, knowledge: Knowledge, 
         hidden = replace(flow, ingredients=tuple(replace(each, alternatives=()) for each in flow.ingredients))
         for asked, original in zip(hidden.ingredients, flow.ingredients, strict=True):
             if wanted := {base(food) for food in original.alternatives}:
-                ((options, _),) = asking.options(hidden, [asked])
-                found = (1 / rank for rank, option in enumerate(options, 1) if base(option.food) in wanted)
+                ((_, options),) = asking.ranked(hidden, [asked])
+                found = (1 / rank for rank, option in enumerate(islice(options, TOP), 1) if base(option.food) in wanted)
                 reciprocals.append(next(found, 0.0))
     return float(np.mean(reciprocals))
 
@@ -63,7 +65,9 @@ def report(
         gone = FLOW_MODELS if group == "flow" else (group,)
         silenced = lists.without([name for name in lists.names if name.partition(":")[0] in gone])
         fits = [fit(silenced, replace(ON_OFFERS, seed=seed)) for seed in seeds]
-        paths = [default_path_mrr(trainer.model, each.network, trainer.knowledge, held_out) for each in fits]
+        # The default path also marks down what the slot model finds out of place.
+        with mock.patch.object(scoring, "USUAL_GAP", np.inf if "slot" in gone else scoring.USUAL_GAP):
+            paths = [default_path_mrr(trainer.model, each.network, trainer.knowledge, held_out) for each in fits]
         cells = (f"{mean(row):.3f} ± {stdev(row):.3f}" for row in ([each.mrr for each in fits], paths))
         print(f"| {group} | {' | '.join(cells)} |", flush=True)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from embed.common.arrays import Floats, numbered, unit
+from embed.common.arrays import Floats, Tensors, numbered, unit
 from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.dish_features import WeightedNode, flow_nodes, food_terms, title_nodes
 from embed.flow.saved import SavedModel
@@ -52,14 +52,14 @@ class DishModel(SavedModel):
         bags = [self._known(food_terms(food, facts.get(food, _NO_FACTS))) for food in foods]
         sums = np.zeros((len(foods), self.dimension), np.float32)
         for place, rows in enumerate(bags):
-            sums[place] = self.arrays["terms"][rows].sum(axis=0, dtype=np.float32)
+            sums[place] = self.table[rows].sum(axis=0)
         return sums
 
     def terms_under(self, prefix: str) -> dict[str, Floats]:
         """Return the vectors of the terms of one kind, such as `does` for the actions, by the rest of their names."""
-        table, start = self.arrays["terms"], f"{prefix} "
+        table, start = self.table, f"{prefix} "
         found = ((term, row) for term, row in self._terms.items() if term.startswith(start))
-        return {term.removeprefix(start): table[row].astype(np.float32) for term, row in found}
+        return {term.removeprefix(start): table[row] for term, row in found}
 
     def _aggregate(self, nodes: Sequence[WeightedNode]) -> Dish:
         gate, row_of = self._gates.get, self._terms.get
@@ -71,7 +71,7 @@ class DishModel(SavedModel):
                 if (row := row_of(term)) is not None:
                     rows.append(row)
                     shares.append(weight)
-        return Dish(np.array(shares, np.float32) @ self._table.take(rows, axis=0), np.array(weights, np.float32))
+        return Dish(np.array(shares, np.float32) @ self.table.take(rows, axis=0), np.array(weights, np.float32))
 
     def _known(self, terms: Sequence[str]) -> list[int]:
         return [self._terms[term] for term in terms if term in self._terms]
@@ -81,12 +81,20 @@ class DishModel(SavedModel):
         return numbered(self.keys["terms"])
 
     @cached_property
-    def _table(self) -> Floats:
-        return self.arrays["terms"].astype(np.float32)
+    def table(self) -> Floats:
+        """The float32 vector of each term."""
+        vectors: Floats = self.arrays["terms"] * self.arrays["scales"]
+        return vectors
 
     @cached_property
     def _gates(self) -> dict[str, float]:
         return dict(zip(self.keys["gates"], self.arrays["gates"].tolist(), strict=True))
+
+
+def quantised(table: Floats) -> Tensors:
+    """Return the arrays that hold a table of terms in one byte a number, with a scale for each row."""
+    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True) / 127, 1e-12).astype(np.float32)
+    return {"terms": np.round(table / scales).astype(np.int8), "scales": scales}
 
 
 def nodes_with_foods(flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> list[WeightedNode]:

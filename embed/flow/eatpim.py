@@ -31,7 +31,7 @@ class EatPimCandidates:
 
 
 @dataclass(frozen=True)
-class _Parts:
+class _OutputParts:
     """A flow's output, taken apart: `weights @ foods + rest`."""
 
     foods: Floats
@@ -174,10 +174,12 @@ class EatPim(SavedModel):
         gain = _approach(bases, weights, target, candidates) - own.diagonal()[:, None]
         return gain, weights, float(unit(output) @ target)
 
-    def _parts(self, flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> _Parts:
+    def _parts(self, flow: FlowGraph, facts: Mapping[str, FoodFacts]) -> _OutputParts:
         weights, count = np.array(node_weights(flow)), len(flow.foods)
         others = np.concatenate([self.known("equipment", flow.equipment), self.known("actions", flow.actions)])
-        return _Parts(self.vectors(flow.foods, facts).astype(np.float64), weights[:count], weights[count:] @ others)
+        return _OutputParts(
+            self.vectors(flow.foods, facts).astype(np.float64), weights[:count], weights[count:] @ others
+        )
 
     def _guess(self, facts: FoodFacts) -> Floats:
         """A vector for a new food, from its nearest known class and the known food that its name ends in."""

@@ -19,7 +19,7 @@ CLASS_REACH = 12
 
 
 @dataclass(frozen=True)
-class Places:
+class SlotPlaces:
     """The description of a flow's food slots."""
 
     slots: list[list[str]]
@@ -30,15 +30,15 @@ class Places:
     """(slots, slots): how often each of two foods was mixed with others before the two meet. Siblings have 0."""
 
 
-def describe(flow: FlowGraph, flow_features: bool = True) -> Places:
+def describe(flow: FlowGraph, flow_features: bool = True) -> SlotPlaces:
     """The features of the flow's slots. Without flow features there is only the number of foods."""
     count = len(flow.foods)
     size = f"foods {_bucket(count)}"
     if not flow_features:
-        return Places([[] for _ in flow.foods], [size], np.zeros((count, count), dtype=np.uint8))
+        return SlotPlaces([[] for _ in flow.foods], [size], np.zeros((count, count), dtype=np.uint8))
     reader = _PlaceReader(flow)
     recipe = [size, *(f"does {key}" for key in flow.actions), *(f"uses {key}" for key in flow.equipment)]
-    return Places([reader.features(food) for food in range(count)], list(dict.fromkeys(recipe)), reader.relations())
+    return SlotPlaces([reader.features(food) for food in range(count)], list(dict.fromkeys(recipe)), reader.relations())
 
 
 def food_features(facts: FoodFacts) -> list[tuple[str, float]]:

@@ -18,7 +18,7 @@ NORMALISING = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class FittedNetwork:
     """A network, and its mean reciprocal rank on the held-out lists."""
 
     network: BlendNetwork
@@ -33,7 +33,7 @@ def fit(
     *,
     start: BlendNetwork | None = None,
     report: Callable[[int, float], None] = lambda epoch, loss: None,
-) -> Fit:
+) -> FittedNetwork:
     """The network of the epoch that ranks the held-out lists best; `start` itself if none beats it."""
     training = np.flatnonzero(~lists.held_out)
     generator = np.random.default_rng(settings.seed)
@@ -41,7 +41,7 @@ def fit(
     optimiser = torch.optim.AdamW(blend.parameters(), settings.rate, weight_decay=settings.decay)
     batches = -(-len(training) // settings.batch)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, settings.epochs * batches)
-    kept = Fit(start or blend.network(), mean_reciprocal_rank(start, lists) if start else -1.0, 0)
+    kept = FittedNetwork(start or blend.network(), mean_reciprocal_rank(start, lists) if start else -1.0, 0)
     for epoch in range(1, settings.epochs + 1):
         total = 0.0
         for rows in np.array_split(generator.permutation(training), batches):
@@ -54,7 +54,7 @@ def fit(
         report(epoch, total / batches)
         network = blend.network()
         if (mrr := mean_reciprocal_rank(network, lists)) > kept.mrr:
-            kept = Fit(network, mrr, epoch)
+            kept = FittedNetwork(network, mrr, epoch)
     return kept
 
 

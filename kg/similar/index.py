@@ -43,7 +43,7 @@ class IndexEntry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RecipeIndex:
+class RecipeVectorIndex:
     """Row n of `vectors` belongs to `entries[n]`. The rows have length 1, and are in the order of the ids."""
 
     entries: Sequence[IndexEntry]
@@ -78,11 +78,11 @@ class FlowEmbedder:
         )
 
 
-def recipe_index(workspace: Workspace, model: DishModel, progress: Progress) -> RecipeIndex:
+def recipe_index(workspace: Workspace, model: DishModel, progress: Progress) -> RecipeVectorIndex:
     """Return the index of the store as it is now. Only recipes that the cache lacks are read."""
     revisions = {last_part(iri): revision for iri, revision in workspace.select("subgraph-revisions")}
     path = _cache_path(workspace, model)
-    cached = _read(path) or RecipeIndex([], np.zeros((0, model.dimension), np.float32), {})
+    cached = _read(path) or RecipeVectorIndex([], np.zeros((0, model.dimension), np.float32), {})
     kept = [row for row, entry in enumerate(cached.entries) if revisions.get(entry.id) == entry.revision]
     if len(kept) == len(cached.entries) == len(revisions):
         return cached
@@ -100,7 +100,7 @@ def recipe_index(workspace: Workspace, model: DishModel, progress: Progress) -> 
             progress("Computing the recipes' vectors", done, len(missing))
     order = sorted(range(len(entries)), key=entries.__getitem__)
     table = np.array(vectors, np.float32).reshape(-1, model.dimension)[order]
-    index = RecipeIndex([entries[row] for row in order], table, {food.key: food.name for food in foods})
+    index = RecipeVectorIndex([entries[row] for row in order], table, {food.key: food.name for food in foods})
     with suppress(OSError):  # A store in a read-only folder is searched without a cache.
         _write(index, path)
     return index
@@ -124,16 +124,16 @@ def _cache_path(workspace: Workspace, model: DishModel) -> Path:
     return workspace.folder / CACHE / f"recipes-{weights:08x}{zlib.crc32(versions.encode()):08x}.safetensors"
 
 
-def _read(path: Path) -> RecipeIndex | None:
+def _read(path: Path) -> RecipeVectorIndex | None:
     try:
         arrays = load_file(path)
         entries, food_names = json.loads(arrays["text"].tobytes())
-        return RecipeIndex(list(map(IndexEntry._make, entries)), arrays["vectors"].astype(np.float32), food_names)
+        return RecipeVectorIndex(list(map(IndexEntry._make, entries)), arrays["vectors"].astype(np.float32), food_names)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError):
         return None
 
 
-def _write(index: RecipeIndex, path: Path) -> None:
+def _write(index: RecipeVectorIndex, path: Path) -> None:
     text = np.frombuffer(json.dumps([index.entries, index.food_names]).encode(), np.uint8)
     write_atomically(path, save({"vectors": index.vectors.astype(np.float16), "text": text}))
     for old in sorted(path.parent.glob("recipes-*"), key=lambda each: each.stat().st_mtime)[:-CACHES_KEPT]:

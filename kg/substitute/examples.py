@@ -11,7 +11,7 @@ from embed.rank.lists import WIDTH, Lists, draw
 from embed.rank.model import SwapTrainingData
 from kg.core.flow import Flow, Ingredient
 from kg.core.progress import Progress
-from kg.substitute.scoring import Question, Scorer, term_in
+from kg.substitute.scoring import IngredientSignals, Scorer, term_in
 
 FOLDS = 10
 """Recipes fall into folds by their digest. Fold 0 is held out, in the starter and in every store."""
@@ -59,7 +59,9 @@ def make_lists(
     return Lists(names, signals[:made], stands_for[:made], held_out[:made], missed)
 
 
-def _questions(examples: Sequence[Example], scorers: Sequence[Scorer]) -> Iterator[tuple[Scorer, Example, Question]]:
+def _questions(
+    examples: Sequence[Example], scorers: Sequence[Scorer]
+) -> Iterator[tuple[Scorer, Example, IngredientSignals]]:
     """Name by name, so that what all folds share is worked out once, and few shortlists are kept at a time."""
     foods = scorers[0].candidates.knowledge.foods
     by_term = defaultdict(list)
@@ -73,5 +75,5 @@ def _questions(examples: Sequence[Example], scorers: Sequence[Scorer]) -> Iterat
             scorer.shortlist.cache_clear()
 
 
-def _signals(scorer: Scorer, question: Question, positions: Ints, feedback: bool) -> Floats:
+def _signals(scorer: Scorer, question: IngredientSignals, positions: Ints, feedback: bool) -> Floats:
     return scorer.with_feedback(question, positions) if feedback else question.signals[positions]

@@ -24,7 +24,7 @@ from kg.substitute.model import Model
 from kg.substitute.scoring import Scorer, dish_without, term_in
 from kg.substitute.signals import Likeness
 from kg.substitute.spellings import normal, spellings, term_of
-from kg.substitute.usage import Listed, counted
+from kg.substitute.usage import ListedFoods, counted
 
 LEAST_EXAMPLES = 500
 """With fewer, a held-out tenth could not tell a better network from a worse one."""
@@ -65,7 +65,7 @@ class RankerTrainer:
         self.chosen = {"offers": {}, "feedback": {}, **(chosen or {})}
         self.record: dict[str, dict[str, Any]] = {}
 
-    def count(self, recipes: Sequence[Listed]) -> None:
+    def count(self, recipes: Sequence[ListedFoods]) -> None:
         """Take in how often foods and names are listed, and with what."""
         self.progress("Counting foods", 0)
         rank = self.model.rank

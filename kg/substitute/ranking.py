@@ -126,7 +126,7 @@ class Asking:
             elif ranker.has_pantry:
                 yield context, self._assessed(gatherer.from_pantry(rows, scorer.scores(question)), context)
             else:
-                scores = scorer.scores(question) - _CONTEXT_PENALTY * scorer.strangeness(question)
+                scores = scorer.scores(question) - _CONTEXT_PENALTY * scorer.context_penalty(question)
                 options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
                 yield context, self._worth_showing(sorted(self._assessed(options, context), key=Option.order), context)
 

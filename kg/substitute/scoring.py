@@ -32,7 +32,7 @@ IN_FLOW = (
 )
 """These are all zero for a recipe without steps."""
 _BELONGING = ("slot: suits it better", "kinds: common ancestor", "roles: share of ours")
-_USUAL_GAP, _UNRELATED = 2.0, 3.0
+USUAL_GAP, _UNRELATED = 2.0, 3.0
 FIRST_SCORE = "offers: their network's score"
 
 
@@ -48,7 +48,7 @@ class Shortlist:
 
 
 @dataclass(frozen=True)
-class Question:
+class IngredientSignals:
     """One ingredient in its recipe, as the networks see it."""
 
     shortlist: Shortlist
@@ -94,7 +94,7 @@ class Scorer:
         first, second = self.rank.offers.network, self.rank.feedback.network
         return first and _widened(first, self.names), second and _widened(second, self.feedback_names)
 
-    def questions(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[Question]:
+    def questions(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[IngredientSignals]:
         """The signals for some ingredients of one recipe."""
         shortlists = [self.shortlist(self._term(flow, ingredient), ingredient.food) for ingredient in ingredients]
         listed = np.unique(np.concatenate([shortlist.rows for shortlist in shortlists]))
@@ -108,22 +108,24 @@ class Scorer:
                 in_dish,
                 setting.in_flow(place, shortlist.rows, matches),
             )
-            questions.append(Question(shortlist, np.concatenate(parts, axis=1, dtype=np.float32), dish, matches))
+            questions.append(
+                IngredientSignals(shortlist, np.concatenate(parts, axis=1, dtype=np.float32), dish, matches)
+            )
         return questions
 
-    def scores(self, question: Question) -> Floats:
+    def scores(self, question: IngredientSignals) -> Floats:
         """The score of each candidate on the shortlist."""
         if second := self._networks[1]:
             return second.score(self.with_feedback(question))
         return self._first_scores(question.signals)
 
-    def strangeness(self, question: Question) -> Floats:
-        """How far each candidate is from belonging here: stock in a cake is far, and so is mint for fruit."""
+    def context_penalty(self, question: IngredientSignals) -> Floats:
+        """Measure how far each candidate is from belonging here: stock in a cake is far, and so is mint for fruit."""
         better, kin, role = (question.signals[:, self.names.index(name)] for name in _BELONGING)
-        strangeness: Floats = np.maximum(-better - _USUAL_GAP, 0) + _UNRELATED * ((kin == 0) & (role == 0))
-        return strangeness
+        penalty: Floats = np.maximum(-better - USUAL_GAP, 0) + _UNRELATED * ((kin == 0) & (role == 0))
+        return penalty
 
-    def with_feedback(self, question: Question, positions: Ints | slice = slice(None)) -> Floats:
+    def with_feedback(self, question: IngredientSignals, positions: Ints | slice = slice(None)) -> Floats:
         """(shortlist, `feedback_names`), for some positions of the shortlist or all."""
         shortlist, signals = question.shortlist, question.signals[positions]
         assert shortlist.feedback is not None and shortlist.feedback_signals is not None

@@ -15,7 +15,7 @@ from kg.substitute.spellings import spellings
 NAMES_FOR_A_FOOD = 12
 
 
-class Listed(NamedTuple):
+class ListedFoods(NamedTuple):
     """What one recipe lists."""
 
     digest: int
@@ -23,7 +23,7 @@ class Listed(NamedTuple):
     """Each food with its line."""
 
     @classmethod
-    def of(cls, flow: Flow, content: str) -> "Listed":
+    def of(cls, flow: Flow, content: str) -> "ListedFoods":
         """From a flow, and the `Identity.content` of its recipe."""
         lines = flow.recipe.ingredients
         return cls(short_digest(content), [(lines[each.line], each.food) for each in flow.ingredients])
@@ -34,7 +34,7 @@ def short_digest(content: str) -> int:
     return int(content[:8], 16)
 
 
-def count_names(recipes: Iterable[Listed], foods: Foods) -> dict[str, Counter[str]]:
+def count_names(recipes: Iterable[ListedFoods], foods: Foods) -> dict[str, Counter[str]]:
     """For each food's key, how often each spelling is written. "Fresh basil" counts as "basil" too."""
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for (line, food), count in Counter(pair for recipe in recipes for pair in recipe.ingredients).items():
@@ -43,7 +43,7 @@ def count_names(recipes: Iterable[Listed], foods: Foods) -> dict[str, Counter[st
     return names
 
 
-def counted(usage: Usage, recipes: Sequence[Listed], foods: Foods) -> Usage:
+def counted(usage: Usage, recipes: Sequence[ListedFoods], foods: Foods) -> Usage:
     """`usage` with those of the recipes that it has not counted yet."""
     seen = set(usage.recipes.tolist())
     new = {recipe.digest: recipe for recipe in recipes if recipe.digest not in seen}

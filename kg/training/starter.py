@@ -15,11 +15,12 @@ from kg.core.flow import Flow
 from kg.core.progress import Progress
 from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
+from kg.parse.parser import FlowParser
 from kg.readers import read
 from kg.store.identity import identify
 from kg.substitute.learning import RankerTrainer
 from kg.substitute.model import Model
-from kg.substitute.usage import Listed
+from kg.substitute.usage import ListedFoods
 from kg.training.train import CHECKPOINTS, part_record
 from kg.workspace.subgraphs import corpus, graph_of, lexicon_facts, plain_words
 from kg.workspace.workspace import Workspace
@@ -35,7 +36,7 @@ class StarterData:
     flows: dict[str, FlowGraph] = field(default_factory=dict)
     titles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     facts: dict[str, FoodFacts] = field(default_factory=dict)
-    listed: dict[int, Listed] = field(default_factory=dict)
+    listed: dict[int, ListedFoods] = field(default_factory=dict)
     offering: dict[int, Flow] = field(default_factory=dict)
     """The recipes with an "x or y" line."""
 
@@ -45,7 +46,7 @@ class StarterData:
         data = cls()
         for done, flow in enumerate(flows):
             progress("Reading the recipes", done)
-            listed = Listed.of(flow, identify(flow.recipe).content)
+            listed = ListedFoods.of(flow, identify(flow.recipe).content)
             if data.listed.setdefault(listed.digest, listed) is not listed:
                 continue
             data.flows[str(listed.digest)] = graph_of(flow)
@@ -53,14 +54,18 @@ class StarterData:
             new = (each.food for each in flow.ingredients if each.food.key not in data.facts)
             data.facts |= {food.key: lexicon_facts(food, knowledge) for food in new}
             if any(each.alternatives for each in flow.ingredients):
-                steps = flow.recipe.steps if listed.digest % WITHOUT_STEPS else ()
-                data.offering[listed.digest] = replace(flow, recipe=replace(flow.recipe, steps=steps))
+                data.offering[listed.digest] = flow if listed.digest % WITHOUT_STEPS else without_steps(flow, knowledge)
         return data
 
     @property
     def corpus(self) -> Corpus:
         """The flows and their titles."""
         return Corpus(self.flows, self.facts, (), self.titles)
+
+
+def without_steps(flow: Flow, knowledge: Knowledge) -> Flow:
+    """Return the flow that the recipe's ingredient lines alone give."""
+    return next(FlowParser(knowledge).parse([replace(flow.recipe, steps=(), marks=())]))
 
 
 def parsed_files(workspace: Workspace, files: Iterable[Path]) -> Iterator[Flow]:

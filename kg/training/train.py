@@ -28,7 +28,7 @@ from kg.substitute.feedback import all_feedback, context_key
 from kg.substitute.learning import RankerTrainer, Tried
 from kg.substitute.model import DEFAULT_NAME, FOLDER, Model, publish, refuse_newer_model, starter
 from kg.substitute.questions import Asked, read_asked
-from kg.substitute.usage import Listed, short_digest
+from kg.substitute.usage import ListedFoods, short_digest
 from kg.training.records import record_models
 from kg.training.reports import PART_NAMES, TrainReport
 from kg.training.runs import summaries, summary
@@ -140,7 +140,7 @@ def part_record(part: SavedModel) -> dict[str, Any]:
     return {key: record[key] for key in ("settings", "data", "scores", "epochs", "best_epoch")}
 
 
-def listed_in(workspace: Workspace, recipe_ids: Collection[str]) -> list[Listed]:
+def listed_in(workspace: Workspace, recipe_ids: Collection[str]) -> list[ListedFoods]:
     """Return the lines and foods of some stored recipes. A line that many have is held once."""
     foods = read_foods(workspace.store, (iri for iri, _ in workspace.select("foods-in-use")))
     pairs: dict[tuple[str, Food], tuple[str, Food]] = {}
@@ -150,7 +150,7 @@ def listed_in(workspace: Workspace, recipe_ids: Collection[str]) -> list[Listed]
             pair = line, foods[food]
             ingredients[recipe_id].append(pairs.setdefault(pair, pair))
     digests = sorted((last_part(iri), digest) for iri, digest in workspace.select("recipe-digests"))
-    return [Listed(short_digest(digest), ingredients[key]) for key, digest in digests if key in recipe_ids]
+    return [ListedFoods(short_digest(digest), ingredients[key]) for key, digest in digests if key in recipe_ids]
 
 
 def offering_flows(workspace: Workspace, recipe_ids: Collection[str]) -> Iterator[tuple[int, Flow]]:

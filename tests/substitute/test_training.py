@@ -104,10 +104,10 @@ def test_answers_that_are_pure_chance_cannot_be_learned(cookbook):
 def test_a_recipe_is_never_counted_twice(tmp_path):
     from kg.foods.names import Foods
     from kg.lexicon.loading import load_lexicon
-    from kg.substitute.usage import Listed, counted
+    from kg.substitute.usage import ListedFoods, counted
 
     foods = load_lexicon().view(Foods)
-    recipes = [Listed(n, [("2 cups chopped scallions", foods.food("scallion"))]) for n in range(3)]
+    recipes = [ListedFoods(n, [("2 cups chopped scallions", foods.food("scallion"))]) for n in range(3)]
     usage = counted(counted(model.RankModel().usage, recipes[:2], foods), recipes, foods)
     assert usage.foods == {"green_onion": 3}
     assert usage.usual_names == {"green_onion": "scallion"}

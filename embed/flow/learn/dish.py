@@ -71,8 +71,8 @@ def build_dish(
     with seeded(settings.seed):
         network = DishNetwork(packed, rows_of(names, numbered(names)).tolist(), terms, gates, settings)
     if start is not None:
-        for name, weights in (("terms", network.vectors.table), ("gates", network.vectors.gates)):
-            weights.detach().zero_()[: len(earlier[name])] = torch.from_numpy(start.arrays[name].astype(np.float32))
+        for weights, values in ((network.vectors.table, start.table), (network.vectors.gates, start.arrays["gates"])):
+            weights.detach().zero_()[: len(values)] = torch.tensor(values)
     return network
 
 

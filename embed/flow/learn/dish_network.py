@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from embed.common.arrays import numbered
-from embed.flow.dish import DishModel
+from embed.flow.dish import DishModel, quantised
 from embed.flow.dish_features import GATES, WeightedNode
 from embed.flow.learn.bags import Runs, distinct
 from embed.flow.learn.loop import Learner
@@ -155,7 +155,7 @@ class DishNetwork(Learner):  # type: ignore[no-untyped-call]
     def export(self) -> DishModel:
         """Return the present weights, for NumPy."""
         arrays = {
-            "terms": self.vectors.table.detach().to("cpu", torch.float16).numpy(),
+            **quantised(self.vectors.table.detach().cpu().numpy()),
             "gates": self.vectors.gates.detach().cpu().numpy().copy(),
         }
         return DishModel(self.keys, arrays, TrainingRecord(settings=asdict(self.settings)))

@@ -20,7 +20,7 @@ from embed.flow.corpus import FlowGraph, FoodFacts
 from embed.flow.learn.bags import Bags, Runs, distinct
 from embed.flow.learn.loop import Learner
 from embed.flow.learn.optimizer import RowAdam
-from embed.flow.places import RELATIONS, Places, food_features
+from embed.flow.places import RELATIONS, SlotPlaces, food_features
 from embed.flow.saved import TrainingRecord
 from embed.flow.settings import SlotSettings
 from embed.flow.slot import FOOD_GAIN, NETWORK, UNSEEN_COUNT, SlotModel
@@ -44,7 +44,7 @@ class SlotVocabulary:
 class PackedPlaces:
     """The places of many flows, as numbers. As text they would take a kilobyte a slot."""
 
-    def __init__(self, flows: Iterable[Places]) -> None:
+    def __init__(self, flows: Iterable[SlotPlaces]) -> None:
         self.recipes_with: Counter[str] = Counter()
         """How many flows have each feature."""
         self.relations = bytearray()

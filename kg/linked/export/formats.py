@@ -8,9 +8,8 @@ from typing import IO
 
 from kg.core.errors import NotFoundError
 from kg.core.files import replacing
-from kg.linked import void
 from kg.linked.answer import RDF_FORMATS
-from kg.linked.export import graphml, learning, neo4j, rdf, schema_org, sssom
+from kg.linked.export import graphml, learning, neo4j, rdf, schema_org, sssom, void
 from kg.linked.export.selection import Selection
 
 WRITERS: Mapping[str, Callable[[Selection, IO[bytes]], None]] = {

@@ -48,6 +48,7 @@ def test_numpy_computes_what_torch_does(corpus):
         weights.data = torch.linspace(-0.5, 0.5, weights.numel()).view_as(weights).half().float()
     network.vectors.gates.data[0] = 0
     model = network.export()
+    network.vectors.table.data = torch.tensor(model.table)
     expected = [model.dish(corpus.flows[key], corpus.foods).vector for key in recipes]
     expected += [model.title_vector(corpus.titles[key]) for key in recipes]
     np.testing.assert_allclose(network.vectors().detach(), expected, atol=1e-4)
