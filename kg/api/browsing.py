@@ -7,8 +7,8 @@ from kg.api.base import Base
 from kg.core.errors import InputError
 from kg.diets.avoid import resolve
 from kg.diets.verdicts import Level
-from kg.linked import void
-from kg.linked.export import Selection
+from kg.linked.export import void
+from kg.linked.export.selection import Selection
 from kg.linked.library import library, limit_notice, prepare
 from kg.linked.query_hints import known_terms, no_rows_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of

@@ -82,7 +82,9 @@ class SwapAmounts:
 
     def grams(self, food: Food, amount: SwapAmount) -> float | None:
         """Return the weight of an amount of a food."""
-        weight = self._weights.weigh(food, sum(amount.ends) / len(amount.ends), amount.unit and amount.unit.key)
+        weight = self._weights.weigh(
+            food, sum(amount.ends) / len(amount.ends), amount.unit.key if amount.unit else None
+        )
         return weight and weight.grams
 
     def count(self, ingredient: Ingredient, line: str) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
@@ -187,7 +187,7 @@ class SwapRules:
             does_not_suit=frozenset(entry.keys(CG.doesNotSuit)),
             not_for=frozenset(entry.keys(CG.notFor)),
             conditions=UseConditions(entry),
-            confidence=cast(Confidence | None, confidence),
+            confidence=confidence,
             best_count=figure(entry, CG.bestCount),
             most_count=figure(entry, CG.mostCount),
             first_step=entry.value(CG.firstStep),

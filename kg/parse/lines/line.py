@@ -22,7 +22,7 @@ _EACH = re.compile(r"\beach\b", re.I)
 _MOST_CLAUSES = 4
 
 
-class _LineParts(NamedTuple):
+class _SplitLine(NamedTuple):
     reading: AmountSpan
     text: str
     asides: list[str]
@@ -55,7 +55,7 @@ class LineReader:
         if reading.amount.low is None and (taken := self._taken_from(text, asides)):
             return taken
         shared = bool(reading.end and _EACH.search(text, 0, reading.end))
-        parts = _LineParts(reading, text[reading.end :], asides)
+        parts = _SplitLine(reading, text[reading.end :], asides)
         if reading.amount == NO_AMOUNT:
             parts = self._late_amount(parts)
         amount = parts.reading.amount
@@ -90,7 +90,7 @@ class LineReader:
             is_name = not self._foods.find(rest) and self._remarks.is_familiar(first)
         return self._amounts.read(text[: unit.start()])._replace(end=unit.start()) if is_name else reading
 
-    def _late_amount(self, parts: _LineParts) -> _LineParts:
+    def _late_amount(self, parts: _SplitLine) -> _SplitLine:
         """Finds the amount in "stock 0.5 l", "flour: 200 g", "milk, warm, 1 cup", "eggs (2)"."""
         for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
             reading = self._amounts.read(parts.text, late.end())
@@ -98,7 +98,7 @@ class LineReader:
             tail = self._lists.stems(after.partition(",")[0])
             ends_clause = self._phrases.is_idle(tail) or "," in parts.text[late.end() : reading.end][-2:]
             if reading.amount.low is not None and ends_clause and len(clauses_of(before)) == 1:
-                return _LineParts(reading, f"{before}, {after}", parts.asides)
+                return _SplitLine(reading, f"{before}, {after}", parts.asides)
             if n > 1:
                 break
         first, *later = clauses_of(parts.text) or [""]
@@ -110,11 +110,11 @@ class LineReader:
                 and reading.end == len(clause)
                 and (n == 0 or not self._amounts.is_length(reading.amount))
             ):
-                return _LineParts(reading, ", ".join([first, *later[:n], *later[n + 1 :]]), parts.asides)
+                return _SplitLine(reading, ", ".join([first, *later[:n], *later[n + 1 :]]), parts.asides)
         for n, aside in enumerate(parts.asides):
             reading = self._amounts.read(aside)
             if reading.amount.low is not None and reading.end == len(aside):
-                return _LineParts(reading, parts.text, parts.asides[:n] + parts.asides[n + 1 :])
+                return _SplitLine(reading, parts.text, parts.asides[:n] + parts.asides[n + 1 :])
         return parts
 
     def _taken_from(self, text: str, asides: list[str]) -> tuple[Item, ...]:

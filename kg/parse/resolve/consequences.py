@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kg.parse.resolve.kitchen import Kitchen, MixtureStatus
+from kg.parse.resolve.kitchen import Kitchen, Mixture, MixtureStatus
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.transitions import Transition
 from kg.parse.steps.arguments import Role
@@ -16,7 +16,8 @@ _OVERDRAWN = 1.05
 def of_clause(outline: RecipeOutline, transition: Transition) -> Iterator[str]:
     """Yield the name of each oddity in the reading of one clause."""
     args = transition.arguments
-    clause, seen = args.clause, {}
+    clause = args.clause
+    seen: dict[Mixture, Role] = {}
     for argument, found in args.referents.items():
         term = argument.term
         if not found and term.matches and term.matches[0].fit >= LineFit.SHORT and term.kind is Kind.FOOD:

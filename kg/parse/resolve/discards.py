@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kg.parse import grammar
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.kitchen import bit_set
+from kg.parse.resolve.kitchen import bit_set, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.transitions import Transition
 from kg.parse.steps.arguments import Argument, Role
@@ -40,12 +40,12 @@ def _thrown_away(
         speaker = args if _objects(args) or before is None else before
         found = 0
         for argument in _objects(speaker):
-            found |= _named(outline, speaker, argument) or _by_sort(outline, args, before, argument)
+            found |= _named(outline, argument) or _by_sort(outline, args, before, argument)
         return found & inside
     if following in ("discard", "reserve", "set_aside"):
         return 0
     if action == "remove":
-        named = sum({_named(outline, args, argument) for argument in _objects(args)})
+        named = bit_set(index for argument in _objects(args) for index in members(_named(outline, argument)))
         is_fished_out = not args.vessel and inside & ~named and any(not m.raw for m in args.objects)
         return named & inside & outline.of_kinds(words.fished_out) if is_fished_out else 0
     return 0
@@ -55,19 +55,19 @@ def _objects(args: ClauseArguments) -> list[Argument]:
     return [a for a in args.clause.arguments if a.role is Role.OBJECT and a.term.kind is not Kind.PRONOUN]
 
 
-def _named(outline: RecipeOutline, args: ClauseArguments, argument: Argument) -> int:
+def _named(outline: RecipeOutline, argument: Argument) -> int:
     """Return the lines that the argument names whole: "the thyme sprigs", but not "the chicken skin" or "any clams"."""
     term = argument.term
     if term.kind is not Kind.FOOD or grammar.is_share(argument.modifiers) or {"any", "excess"} & {*argument.modifiers}:
         return 0
-    last = args.clause.words[term.end - 1 - args.clause.first_word] if term.end > args.clause.first_word else ""
-    is_part = outline.words.stem(last) in outline.words.trimmings
+    last = outline.words.stem(argument.last_word)
+    is_part = last in outline.words.trimmings
     return bit_set(
         index
         for index, fit in outline.close[argument]
         if fit >= LineFit.GROUP
         and not (fit is LineFit.GROUP and outline.lines[index].words & {"ground", "grated"})
-        and (not is_part or outline.words.stem(last) in outline.listing.listed[index].heads)
+        and (not is_part or last in outline.listing.listed[index].heads)
     )
 
 

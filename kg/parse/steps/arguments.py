@@ -50,6 +50,8 @@ class Argument:
     plural: bool = False
     alternative: bool = False
     """It follows "or": the wok in "a skillet or wok"."""
+    last_word: str = ""
+    """As written: "skin" for "the chicken skin"."""
 
     @property
     def is_active(self) -> bool:
@@ -79,7 +81,7 @@ def find_arguments(
             last = words[term.end - 1]
             plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
             alternative = last_end == since - 1 and sentence.word(last_end) == "or"
-            yield Argument(term, role, _modifiers(words, since, term), preposition, plural, alternative)
+            yield Argument(term, role, _modifiers(words, since, term), preposition, plural, alternative, last)
             last_end = since = index = term.end
         else:
             if changed := _role_from(sentence, index, role):

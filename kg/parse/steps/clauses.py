@@ -38,8 +38,6 @@ class Clause:
     """Where its verb stands in the text of the step."""
     words: Sequence[str] = ()
     """From its verb, or the start of the sentence, to the next verb."""
-    first_word: int = 0
-    """The index of the first of them in the sentence."""
     sentence: int = 0
     """The number of its sentence among those that have clauses."""
     paragraph: Literal["new", "same", ""] = ""
@@ -131,9 +129,9 @@ class ClauseReader:
         written, manner = sentence.written(verb.start, verb.end), self._vocabulary.manner(verb.action)
         span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
         clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
-        clause.first_word, clause.sentence = verb.start if number else 0, len(self._steps)
+        clause.sentence = len(self._steps)
         following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
-        clause.words = sentence.words[clause.first_word : following]
+        clause.words = sentence.words[verb.start if number else 0 : following]
         if verb.form is not Form.COMMAND and number:
             return clause
         # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
