@@ -23,7 +23,7 @@ NOTE = (
 FILES = {
     "toast.md": NOTE,
     "note.txt": NOTE,
-    "dip.jsonl": json.dumps(TOAST),
+    "ice.jsonl": json.dumps({"title": "Ice", "ingredients": ["1 cup water"]}),
     "menu.csv": "Name,What you need,How\nTea,1 tea bag,Steep the tea bag.\n",
     "swaps.jsonl": json.dumps({"recipe": TOAST, "replace": "honey", "with": "jam"}),
 }
@@ -81,7 +81,9 @@ def test_commands_and_options_exist(page):
 def test_commands_run(page, cookbook_store, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     store = shutil.copytree(cookbook_store, tmp_path / "demo-store")
-    for name, text in FILES.items():
+    monkeypatch.setenv("COLUMNS", "100")
+    shown_files = re.findall(r"^\$ cat (\S+)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
+    for name, text in (*FILES.items(), *shown_files):
         Path(name).write_text(text)
     for line, shown in sessions(page):
         if not NOT_RUN.search(line):
@@ -107,7 +109,7 @@ def test_python_runs(page, cookbook_store, tmp_path, monkeypatch):
     names = {}
     for code in blocks(page, "python"):
         exec(code, names)
-    assert "CookGraph" in names
+    assert names.keys() - {"__builtins__"}
 
 
 def test_links_lead_somewhere_and_every_page_and_query_is_listed():

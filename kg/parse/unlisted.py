@@ -11,6 +11,7 @@ from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind, Term
 
 _LIKENESS = frozenset({"resemble", "resembling", "like", "size", "consistency", "texture"})
+_AS_THICK_AS = frozenset((word, "as") for word in ("thick", "thin", "smooth", "stiff", "soft", "fine", "firm"))
 _OFFERS = frozenset({"with", "over", "on", "alongside", "add", "use", "substitute", "or", "and", ","})
 _ADDING = frozenset({"add", "stir_in", "pour_in", "whisk_in", "mix_in", "combine"})
 _REACH = 3
@@ -93,7 +94,7 @@ class UnlistedFoods:
     def _is_eaten(self, term: Term, reading: ParsedSentence) -> bool:
         """Return False for a likeness ("resembles bread crumbs") and for what the cook has made ("slice the cake")."""
         before = reading.sentence.stems[max(0, term.start - _REACH) : term.start]
-        if not _LIKENESS.isdisjoint(before):
+        if not _LIKENESS.isdisjoint(before) or tuple(before[-2:]) in _AS_THICK_AS:
             return False
         if term.kind is not Kind.MIXTURE or term.foreign or term in self._unmade:
             return True

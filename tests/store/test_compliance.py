@@ -32,7 +32,16 @@ GRATIN = {
         "Pour the eggs over the leeks, dot with the remaining butter, and bake for 20 minutes.",
     ],
 }
-RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, *many(12, steps=True)]
+ROAST = {
+    "id": "roast",
+    "title": "Roast",
+    "servings": 4,
+    "recipeCuisine": "Greek",
+    "ingredients": ["1 kg chicken", "200 g yogurt", "50 g butter"],
+    "steps": ["Marinate the chicken in the yogurt overnight.", "Dot with the butter, and roast at 220C for 70 minutes."],
+}
+EGG = {"id": "egg", "title": "Egg", "ingredients": ["1 egg"], "steps": ["Boil the egg for 6 minutes."]}
+RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, ROAST, EGG, *many(12, steps=True)]
 
 
 @pytest.fixture(scope="module", params=["embedded", "oxigraph", "virtuoso"])
@@ -52,6 +61,7 @@ def filled(location):
     graph.load_foodon(FOODON)
     graph.ingest(*RECIPES, source="notes")
     graph.annotate("Toast", "Salad", "Gratin")
+    graph.similar_all(top=2, save=True)
     return graph
 
 

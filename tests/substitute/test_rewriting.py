@@ -214,3 +214,32 @@ def test_a_dessert_gets_no_stock_and_a_souffle_is_refused(kitchen):
     answer = kitchen.substitute(souffle, "eggs", avoid="vegan")
     assert {each.confidence for each in answer.suggestions} <= {"low"}
     assert "its foam must rise" in answer.notes[0]
+
+
+def test_a_count_of_lines_follows_the_new_list(adapt):
+    lines = ["1 egg", "1/2 cup oil", "1 cup apple juice", *MUFFINS]
+    steps = "Whisk the first three ingredients in a bowl.", "Stir in the next 3 ingredients. Bake."
+    recipe = adapt("egg", lines, *steps).flow.recipe
+    assert recipe.ingredients[:2] == ("1 tablespoon ground flaxseed", "3 tablespoons water")
+    assert recipe.steps[1:] == ("Whisk the first 4 ingredients in a bowl.", steps[1])
+
+
+def test_two_swaps_make_one_edit_once(adapt):
+    lines = ["2 cups milk", "1 egg", "2 egg yolks", "1/2 cup sugar"]
+    steps = "Whisk the egg, egg yolks and sugar. Whisk in the milk.", "Cook in a saucepan, stirring, until thick."
+    assert adapt("egg", lines, *steps, title="Custard").flow.recipe.steps[-1].count("bubble gently") == 1
+
+
+def test_the_new_title_does_not_change_the_verdict(adapt, kitchen):
+    steps = "Boil the macaroni. Drain the noodles.", "Stir in the cheddar. Bake the macaroni and cheese."
+    adapted = adapt("gluten", ["8 oz macaroni", "2 cups cheddar"], *steps, title="Macaroni and Cheese")
+    recipe = adapted.flow.recipe
+    assert recipe.title == "Macaroni and Cheese (no gluten)"
+    assert recipe.ingredients == ("8 oz gluten-free macaroni", "2 cups cheddar")
+    assert kitchen.check(recipe, "gluten").verdict == "clear"
+
+
+def test_a_food_made_from_a_line_gets_no_line_of_its_own(adapt):
+    steps = "Mash the butter with the parsley.", "Spread the herb butter on the potatoes, and roast."
+    recipe = adapt("milk", ["4 tbsp butter", "1 tbsp parsley", "4 potatoes"], *steps).flow.recipe
+    assert len(recipe.ingredients) == 3 and "garlic" not in " ".join(recipe.steps)

@@ -68,7 +68,7 @@ def test_frying_butter_stays_a_frying_fat_in_a_baked_dish(make_flow, fits):
 
 
 def test_butter_for_greasing_may_be_a_spray(make_flow, fits):
-    flow = make_flow(CAKE, "grease i0", "beat i1 i2 i3", "pour a0 a1", "bake a2")
+    flow = make_flow(["1 tbsp butter", *CAKE[1:]], "grease i0", "beat i1 i2 i3", "pour a0 a1", "bake a2")
     assert next(iter(fits(flow).items())) == ("cooking spray", "suits")
 
 

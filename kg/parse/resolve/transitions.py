@@ -88,11 +88,15 @@ class ClausePerformer:
             kitchen = replace(kitchen, utensils=(utensil, *kitchen.utensils))
         return Transition(args, kitchen, (utensil.node,))
 
-    @staticmethod
-    def _takes_part(args: ClauseArguments, argument: Argument) -> bool:
+    def _takes_part(self, args: ClauseArguments, argument: Argument) -> bool:
         if argument.role is Role.VERB:
-            # "Salt the meat" and "butter a tin" may use a listed food.
-            return bool(argument.term.matches)
+            # "Salt the meat" may use any listed salt, but "flour a tin" not the flour that a later step measures.
+            lines, awaited = self.outline.lines, self.outline.awaited[args.number]
+            is_for_vessel = all(a.term.kind is not Kind.FOOD for a in args.clause.arguments if a.is_active)
+            return any(
+                not (is_for_vessel and awaited >> index & 1) or lines[index].divided or lines[index].purposes
+                for index, _ in argument.term.matches
+            )
         if argument.role is Role.TOPIC:
             return not args.objects and argument.term.kind in (Kind.FOOD, Kind.MIXTURE)
         return argument.is_active

@@ -59,9 +59,8 @@ class TermFinder:
 
     def __init__(self, listing: IngredientIndex, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
-        self._dish = "".join(
-            [word for word in foods.words.stems(title[:200].lower().partition(" with ")[0]) if word.strip("ivx")][-1:]
-        )
+        name = title[:200].lower().partition(" with ")[0].partition(" (")[0]
+        self._dish = "".join([word for word in foods.words.stems(name) if word.strip("ivx")][-1:])
         self._foods = foods
         self._vocabulary = vocabulary
 
@@ -167,6 +166,10 @@ class TermFinder:
             matches = self._match_core(words) or matches
         if words == ("pepper",) and sentence.stems[max(0, start - 2) : start] == ["salt", "and"]:
             matches = tuple(m for m in matches if "bell_pepper" not in self._listing.listed[m.ingredient].kinds)
+        if food is None and len(words) == 1 and last in grammar.SHARES:
+            matches = ()  # "Each half" is no half-and-half.
+        if not matches and len(words) == 1 and last in vocabulary.wholes and (wholes := self._wholes(sentence, start)):
+            return Term(Kind.FOOD, start, end, last, None, wholes, part=last * (last in vocabulary.separable))
         if not matches and last == self._dish and self._is_dish(food):
             return Term(Kind.MIXTURE, start, end, last, food)
         if last not in vocabulary.mixture_labels:

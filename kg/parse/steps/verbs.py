@@ -242,7 +242,7 @@ class VerbFinder:
         if self._tool_end(at) and sentence.tags[index] in ("VB", "NN") and self._in_fronted_place(at):
             return word not in vocabulary.places and word not in vocabulary.mostly_nouns and not self._tool_end(index)
         if sentence.word(end) in ("the", "a") and word not in vocabulary.places and word not in vocabulary.parts:
-            return end == index + 1
+            return end == index + 1 and sentence.word(end + 1) not in grammar.SHARES
         is_capital = sentence.written(index, index + 1).istitle() and not sentence.written(at, at + 1)[-1].islower()
         return is_capital and end < len(sentence.words) and sentence.written(end, end + 1).islower()
 

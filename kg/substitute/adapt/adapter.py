@@ -13,6 +13,7 @@ from kg.diets import RecipeCheck
 from kg.diets.verdicts import REMINDER
 from kg.store.identity import identify
 from kg.store.iris import node_iri
+from kg.substitute.adapt.counts import LineCounts
 from kg.substitute.adapt.lines import LineRewriter
 from kg.substitute.adapt.planning import SwapPlan
 from kg.substitute.adapt.unlisted import with_unlisted
@@ -99,8 +100,10 @@ class Adapter:
         """Return the new text. The source's figures, pictures and praise are of another dish, and are left behind."""
         old, lines = self._flow.recipe, tuple(self._lines())
         steps, step_numbers = list[str](), dict[int | None, int]()
+        counts = LineCounts(self._flow, self._origins)
         for origin, text in self._plan.steps.rewritten(self._plan.swaps):
             before = None if origin is None else old.steps[origin]
+            text = text if origin is None else counts.renumbered(origin, text)
             if text != (before or "").strip():
                 self._changes.append(TextChange("step", len(steps) if text else None, before, text or None))
             if text:
@@ -152,7 +155,8 @@ class Adapter:
         for swap in self._plan.swaps.values():
             for each in swap.new_foods() if swap.ingredient.line >= len(self._flow.recipe.ingredients) else ():
                 name = each.name(self._ranker.knowledge.foods)
-                if name.casefold() not in listing and each.labelled.name.casefold().split()[-1] in method:
+                words = (*each.labelled.claims, each.labelled.name.casefold().split()[-1])
+                if name.casefold() not in listing and all(word in method for word in words):
                     listing += name.casefold()
                     self._changes.append(TextChange("line", len(self._origins), None, f"{name}, as needed"))
                     self._origins.append(None)

@@ -33,6 +33,11 @@ class TextEdit:
     most_minutes: float | None
     unless: re.Pattern[str] | None
 
+    @property
+    def names_food(self) -> bool:
+        """Whether the pattern looks for the replaced food, and not only for words around it."""
+        return bool(self.pattern and OURS in self.pattern.pattern)
+
     def applied(self, text: str) -> str:
         """Return a sentence or a remark after the edit; empty if it is dropped."""
         if self.pattern and self.drops:

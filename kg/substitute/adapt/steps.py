@@ -55,10 +55,10 @@ class StepRewriter:
 
     def rewritten(self, swaps: Mapping[str, PlannedSwap]) -> list[tuple[int | None, str]]:
         """Return each step with the index of the one that it comes from. A dropped step is empty."""
-        sentences = list(self._sentences)
+        sentences, made = list(self._sentences), set[tuple[str, int]]()
         for swap in swaps.values():
             for place, text in (
-                self._edited(swap, sentences) if swap.main else self._omitted(swap, sentences) or {}
+                self._edited(swap, sentences, made) if swap.main else self._omitted(swap, sentences) or {}
             ).items():
                 sentences[place] = text
         anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
@@ -98,7 +98,8 @@ class StepRewriter:
             if edit.scope != "line" and not (edit.unless and self._uses.method_says(edit.unless)):
                 yield edit
 
-    def _edited(self, swap: PlannedSwap, sentences: Sequence[str]) -> dict[int, str]:
+    def _edited(self, swap: PlannedSwap, sentences: Sequence[str], made: set[tuple[str, int]]) -> dict[int, str]:
+        """Return the changed sentences. `made` collects each edit with its sentence, so that two swaps make it once."""
         edited: dict[int, str] = {}
         for edit in self._edits(swap):
             for place, action in self._long_actions(edit, swap):
@@ -109,7 +110,8 @@ class StepRewriter:
                 before = edited.get(place, sentences[place])
                 body = before.rstrip()
                 after = edit.applied(self._marked(body, swap)).replace(OURS, "")
-                if after != body:
+                if after != body and (edit.names_food or (edit.iri, place) not in made):
+                    made.add((edit.iri, place))
                     edited[place] = after and after + before[len(body) :]
                     if edit.once:
                         break

@@ -7,17 +7,20 @@ from dataclasses import replace
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.flow.uses import KitchenKinds, sentence_starts
+from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
-from kg.vocabulary import CG
+from kg.vocabulary import CG, RDF
 
 
 def with_unlisted(flow: Flow, is_fine: Callable[[Food], bool], lexicon: Lexicon) -> Flow:
     """Return the flow with a line and a leaf for each unlisted food that is not fine. They join at the very end."""
     foods = [food for food in flow.unlisted if not is_fine(food)]
     made = _made_or_listed(flow, lexicon) if foods else set()
-    if not (foods := [food for food in foods if food.key not in made]):
+    listed = {lexicon.view(Foods).base(each.food) for each in flow.ingredients} if foods else set()
+    foods = [food for food in foods if food.key not in made and not _is_made_from(food, listed, lexicon)]
+    if not foods:
         return flow
     lines, count = flow.recipe.ingredients, len(flow.ingredients)
     sentences = list(_sentences(flow))
@@ -40,6 +43,14 @@ def _made_or_listed(flow: Flow, lexicon: Lexicon) -> set[str]:
     mixtures = (steps[each.step][each.start : each.end] for each in flow.mentions if each.nodes[0].startswith("a"))
     made = (span.food for text in (flow.recipe.title, *mixtures) for span in kinds.foods.find(text)[-1:])
     return {key for food in (*made, *(each.food for each in flow.ingredients)) for key in kinds.of_food(food)}
+
+
+def _is_made_from(food: Food, listed: set[Food], lexicon: Lexicon) -> bool:
+    """Return True for "the herb butter" in a recipe that lists butter."""
+    foods = lexicon.view(Foods)
+    entry = foods.entry(food)
+    is_compound = entry is not None and CG.CompoundFood.value in entry.values(RDF.type)
+    return is_compound and any(food.name.endswith(f" {each.name}") for each in listed)
 
 
 def _sentences(flow: Flow) -> Iterator[str]:
