@@ -63,7 +63,7 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
         license=_detail(recipe.license),
     )
     name = repr(recipe.title[:80]) if recipe.title else "the recipe"
-    if not any(map(str.strip, recipe.ingredients)):
+    if not any(character.isalpha() for line in recipe.ingredients for character in line):
         raise InputError(f"{name} has no ingredients")
     if language := other_language(recipe):
         raise InputError(f"{name} is not in English: it seems to be in {language}")

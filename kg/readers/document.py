@@ -160,9 +160,9 @@ class Document:
         while line := characters.readline(limits.RECORD_SIZE + 1):
             if self.depth:
                 self.allowance.spend(limits.UNPACKED_LINE)
-            yield (
-                line if is_wide or line.isascii() or len(line) > limits.RECORD_SIZE else decoder(line.encode("latin-1"))
-            )
+            is_decoded = is_wide or line.isascii() or len(line) > limits.RECORD_SIZE
+            text = line.replace("\0", " ")  # One stray NUL would make a line look like UTF-16.
+            yield text if is_decoded else decoder(text.encode("latin-1"))
             while len(line) > limits.RECORD_SIZE and not line.endswith("\n"):
                 line = characters.readline(limits.RECORD_SIZE + 1)
 

@@ -13,6 +13,7 @@ _READERS = {
     "csv": "tables.read",
     "html": "web_page.read",
     "markdown": "markdown.read",
+    "yaml": "markdown.read_yaml",
     "recipemd": "recipemd.read",
     "cooklang": "cooklang.read",
     "mealmaster": "mealmaster.read",
@@ -81,6 +82,7 @@ _MEALMASTER = re.compile(
 _COOKLANG = re.compile(r"(?<!\w)@[^\W\d][^@#~{}\n]{0,60}\{[^{}\n]{0,40}\}")
 _MARKDOWN = re.compile(r"\A\s*+---\n|^#{1,6} \S|^\*\*\w|^={3,} *$", re.M)
 _MARKDOWN_ITEM = re.compile(r"^ {0,3}[-*+] |\]\(|^\||^-{3,}$", re.M)
+_YAML_INGREDIENTS = re.compile(r"^\w*ingredients? ?:", re.I | re.M)
 _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I | re.M)
 
 
@@ -136,6 +138,8 @@ def detect(document: Document) -> str:
         return "html"
     if hint not in ("csv", "html") and _MEALMASTER.search(text):
         return "mealmaster"
+    if document.suffix in (".yaml", ".yml") and _YAML_INGREDIENTS.search(text):
+        return "yaml"  # Most such files in a folder of recipes are settings.
     return _loose_format(document, hint)
 
 

@@ -43,8 +43,8 @@ def read(document: Document) -> Iterator[Found | Document]:
 
 
 def _text(part: MIMEPart) -> str:
-    """Return a part's text. Saved pages, and mail that was saved by hand, state no character set."""
-    text: str = part.get_content() if part.get_content_charset() else decode(_bytes(part))
+    """Return a part's text. Saved pages, and mail that was saved by hand, state no character set or only ASCII."""
+    text: str = decode(_bytes(part)) if part.get_content_charset() in (None, "us-ascii") else part.get_content()
     text = text.replace("\r\n", "\n").replace("\xa0", " ")
     return text.replace(" \n", " ") if part.get_param("format") == "flowed" else text
 

@@ -38,7 +38,10 @@ ROAST = {
     "servings": 4,
     "recipeCuisine": "Greek",
     "ingredients": ["1 kg chicken", "200 g yogurt", "50 g butter"],
-    "steps": ["Marinate the chicken in the yogurt overnight.", "Dot with the butter, and roast at 220C for 70 minutes."],
+    "steps": [
+        "Marinate the chicken in the yogurt overnight.",
+        "Dot with butter, and roast at 220C for 70 minutes.",
+    ],
 }
 EGG = {"id": "egg", "title": "Egg", "ingredients": ["1 egg"], "steps": ["Boil the egg for 6 minutes."]}
 RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, ROAST, EGG, *many(12, steps=True)]
