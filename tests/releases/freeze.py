@@ -35,6 +35,7 @@ LEXICON = """@prefix cg: <https://w3id.org/cookgraph/ns#> .
 food:house_spread a cg:Food ; skos:prefLabel "house spread" ; skos:broader food:butter .
 """
 NOTES = "<https://example.org/me> <https://example.org/likes> <https://w3id.org/cookgraph/food/leek> .\n"
+TOAST = "---\ntitle: Buttered toast\n---\nToast the @bread{2%slices}, and add @./spread{}.\n\n> Good with jam.\n"
 
 
 def surface():
@@ -105,12 +106,26 @@ def facts(graph):
     }
 
 
+def facts_since_format_2(graph):
+    """What a user would miss of the things that format 1 could not store."""
+    flow = graph.flow("Buttered toast")
+    return {
+        "saved": sorted(each.substitute for each in graph.saved_substitutes()),
+        "models": sorted(each.name for each in graph.models()),
+        "similar": [row["title"] for row in graph.query("similar-recipes", {"recipe": "Scones"})],
+        "notes": [note.text for note in flow.recipe.notes],
+        "verdict through a sub-recipe": graph.check(flow, "milk").verdict,
+    }
+
+
 def fill(graph):
     """Use every feature that stores something. Files are in the current folder, so that no path is recorded."""
     graph.load_foodon(FOODON)
     Path("house.ttl").write_text(LEXICON)
     graph.extend_lexicon("house.ttl")
     Path("notes.nt").write_text(NOTES)
+    Path("cookbook", "toast.cook").write_text(TOAST)
+    Path("cookbook", "spread.cook").write_text("Beat @butter{50%g} with @salt{1%pinch}.")
     graph.ingest("cookbook", "notes.nt")
     graph.correct_link("leek", None)
     graph.add_feedback("butter", "duck fat")
@@ -120,6 +135,9 @@ def fill(graph):
             graph.add_feedback("i1", suggestions[0].name, recipe=listing.id)
     with mock.patch.object(learning, "_enough", lambda examples: any(each.digest % 10 == 0 for each in examples)):
         graph.train(from_scratch=True)
+    graph.train(select="no-oven", name="small", settings={"dimension": 4, "epochs": 1}, from_scratch=True, use=False)
+    graph.similar_all(top=2, save=True)
+    graph.substitute("Pound Cake", "sugar", pantry=["date sugar"], save=True)
     random = np.random.default_rng(0)
     Path("glove.txt").write_text("".join(f"{w} {random.normal()} {random.normal()}\n" for w in ("flour", "the")))
     with mock.patch.dict(SIZES, small=replace(SIZES["small"], units=4, filters=4, item_layers=(8,))):
@@ -137,7 +155,8 @@ def freeze_format():
         with CookGraph("store") as graph:
             fill(graph)
             graph.backup(target / "backup.zip")
-            (target / "facts.json").write_text(json.dumps(facts(graph), indent=1) + "\n")
+            found = facts(graph) | facts_since_format_2(graph)
+            (target / "facts.json").write_text(json.dumps(found, indent=1) + "\n")
         with tarfile.open(target / "store.tar.xz", "w:xz") as archive:
             archive.add("store", filter=lambda file: None if Path(file.name).name in ("LOG", "writer.txt") else file)
 

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from kg import CookGraph, settings
-from tests.releases.freeze import HERE, facts, surface
+from tests.releases.freeze import HERE, facts, facts_since_format_2, surface
 from tests.samples import TOAST, quads
 
 FORMATS = [HERE / f"format-{number}" for number in range(1, settings.FORMAT + 1)]
@@ -31,6 +31,8 @@ def opened(request, frozen, tmp_path):
 @pytest.mark.parametrize("frozen", FORMATS, ids=lambda folder: folder.name)
 def test_what_an_earlier_release_stored_opens_whole(frozen, opened):
     found, wanted = facts(opened), json.loads((frozen / "facts.json").read_text())
+    if frozen != FORMATS[0]:
+        found |= facts_since_format_2(opened)
     for numbers in ("slot scores", "eatpim scores", "state"):
         assert found.pop(numbers) == pytest.approx(wanted.pop(numbers), abs=1e-3)
     assert found == wanted
