@@ -34,7 +34,7 @@ from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
 START = json.loads(Path(__file__).with_name("parser_start.json").read_bytes())
-PULL_ALONE, PULL_PAIRED = 0.5, 4.0
+PULL_ALONE, PULL_PAIRED = 1.0, 8.0
 """The L2 penalty on a trait's own weight, and on its weight with a cue."""
 RAREST = 4
 SMALLEST = 0.05
@@ -157,7 +157,7 @@ def fit_question(answered: Sequence[Answered], start: dict[str, dict[str, float]
         gradient = (scale * (has_cue.T @ by_choice)).ravel() + flat
         return np.log(totals).sum() - scores[right].sum() + flat @ flat / 2, gradient
 
-    found = minimize(loss, np.zeros(origin.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-4})
+    found = minimize(loss, np.zeros(origin.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-4, "maxcor": 4})
     weights = (origin + scale * found.x.reshape(origin.shape)).round(2)
     return {
         trait: {cue: float(weight) for cue, weight in zip(cues, column, strict=True) if abs(weight) >= SMALLEST}
@@ -244,17 +244,21 @@ def main() -> None:
     recipes = list(map(guided, labelled, reader.read(item.recipe for item in labelled)))
     print("guided:", accuracy(r.labelled.verdicts(reader.build(r.clauses, r.best)[0]) for r in recipes))
 
-    verdicts, joins = [], []
+    verdicts, greedy_verdicts, joins = [], [], []
     for fold in range(arguments.folds):
         others = [recipe for number, recipe in enumerate(recipes) if number % arguments.folds != fold]
         search = BeamSearch(ResolverWeights(fit_choices(others)))
         parser = FlowParser(knowledge, search)
+        greedy = BeamSearch(search.weights, width=1, margin=0)
         joins.append([])
         for recipe in recipes[fold :: arguments.folds]:
             flow, draft = parser.build(recipe.clauses, search.readings(recipe.clauses.outline)[0])
             verdicts.append(recipe.labelled.verdicts(flow))
+            greedy_flow, _ = parser.build(recipe.clauses, greedy.readings(recipe.clauses.outline)[0])
+            greedy_verdicts.append(recipe.labelled.verdicts(greedy_flow))
             joins[-1] += judged_joins(parser, recipe, draft, recipe.labelled.found(flow))
     print("held out:", accuracy(verdicts))
+    print("held out, greedy:", accuracy(greedy_verdicts))
     print_calibration(joins)
 
     weights = fit_choices(recipes) | {"confidence": fit_confidence([join for fold in joins for join in fold])}

@@ -59,6 +59,15 @@ PLACINGS = _words(
     "aside meanwhile serve assemble then batches package packet again side remaining off out"
 )
 """In a clause, these bear on what it acts on and where the result goes."""
+NO_PLACES = _words("heat flame speed low high medium-high sides half batches")
+"""After "in", "on" or "over", these say how, and not where."""
+ON_TOP = _words("over top around alongside")
+ONWARD = ON_TOP | _words("on in together through with")
+"""In a clause, these say that its object goes on or into something."""
+AIMS = _words("avoid keep prevent stop ensure help")
+"""After "to", these open a reason, whose foods take no part in the action."""
+ANNOUNCEMENTS = _words("make prepare cook finish")
+"""These open a heading: "To make the sauce,"."""
 PUNCTUATION_AS_SPACE = str.maketrans(dict.fromkeys(",;:.()[]*/", " "))
 
 

@@ -19,7 +19,7 @@ def test_a_score_adds_a_weight_for_each_pair_of_a_cue_and_a_trait():
 
 @pytest.mark.parametrize(("width", "inputs"), [(1, ("i1", "a0")), (4, ("i1",))])
 def test_a_later_clause_overturns_an_earlier_choice(width, inputs):
-    """These weights like to join the butter to the rice, which leaves the last step nothing to pour it over."""
+    """These weights like to join the honey to the rice, which leaves the last step nothing to pour it over."""
     weights = ResolverWeights(
         {
             "choices": {
@@ -32,7 +32,7 @@ def test_a_later_clause_overturns_an_earlier_choice(width, inputs):
         }
     )
     recipe = Recipe(
-        ingredients=("rice", "butter"), steps=("Boil the rice.", "Melt the butter.", "Pour the butter over the rice.")
+        ingredients=("rice", "honey"), steps=("Boil the rice.", "Melt the honey.", "Pour the honey over the rice.")
     )
     (flow,) = FlowParser(Knowledge(load_lexicon()), BeamSearch(weights, width)).parse([recipe])
     assert flow.actions[1].inputs == inputs

@@ -1,11 +1,12 @@
 """Writes the best reading of a recipe down as the actions of a draft."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.discards import discarded
 from kg.parse.resolve.draft import FlowDraft
-from kg.parse.resolve.kitchen import Mixture, members
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps.arguments import Argument, Role
@@ -46,20 +47,35 @@ class FlowBuilder:
             self._ids[f"c{args.number}"] = action.id
 
     def _implied_preparation(self, args: ClauseArguments) -> dict[str, str]:
-        """Chop the onion of "add the chopped onion", if neither its line nor a step has. Return the new nodes."""
-        words, ids = self._outline.words, dict[str, str]()
-        for argument, mixtures in args.referents.items():
-            if argument.term.kind is not Kind.FOOD:
-                continue
-            for action, verb in words.described(argument.modifiers).items():
-                if verb in words.as_bought or not words.actions.state(action):
-                    continue
-                for mixture in mixtures:
-                    is_plain = mixture.raw and not mixture.done
-                    if is_plain and verb not in self._outline.lines[mixture.foods.bit_length() - 1].words:
-                        node = ids.get(mixture.node, mixture.node)
-                        ids[mixture.node] = self._draft.add(action, [node], verb, args.clause.step).id
+        """Add what the clause takes for done, if no line or step has said so. Return the new nodes."""
+        ids: dict[str, str] = {}
+        for mixture, action, verb in self._taken_for_done(args):
+            node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
+            ids[mixture.node] = self._draft.add(action, [node], verb, args.clause.step).id
         return ids
+
+    def _taken_for_done(self, args: ClauseArguments) -> Iterator[tuple[Mixture, str, str]]:
+        """Yield the action and verb in "the chopped onion", "boiling water", "the cooled cake" and "cook, covered"."""
+        words, clause = self._outline.words, args.clause
+        for argument, mixtures in args.referents.items():
+            described = words.described(argument.modifiers)
+            if "boiling" in (*argument.modifiers, *argument.stems[:-1]):
+                described["boil"] = "boiling"
+            for action, verb in described.items():
+                if verb not in words.as_bought and words.actions.state(action):
+                    yield from ((m, action, verb) for m in mixtures if self._lacks(argument, m, action, verb))
+        is_covered = any(pair == (",", "covered") for pair in pairwise(clause.words))
+        if is_covered and len(args.objects) == 1 and not args.objects[0].raw and args.objects[0].last_action != "cover":
+            yield args.objects[0], "cover", "covered"
+
+    def _lacks(self, argument: Argument, mixture: Mixture, action: str, verb: str) -> bool:
+        """Return True if nothing has yet brought the mixture into the state that the verb tells of."""
+        if mixture.raw:
+            is_listed_so = verb in self._outline.lines[mixture.foods.bit_length() - 1].words
+            return argument.term.kind is Kind.FOOD and not mixture.done and not is_listed_so
+        words = self._outline.words
+        is_asked = words.action_family(action) in ("chill", "cut", "drain") and mixture.status is MixtureStatus.WHOLE
+        return is_asked and not any(words.are_akin(action, done) for done in mixture.done)
 
     def _note_names(self, args: ClauseArguments, is_doubtful: bool) -> None:
         for argument, utensil in args.tools.items():

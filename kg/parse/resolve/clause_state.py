@@ -49,7 +49,8 @@ class ClauseArguments:
     @property
     def mixtures(self) -> list[Mixture]:
         """All that goes in, once each."""
-        return list(dict.fromkeys(self.objects + self.targets + self.companions))
+        mixtures = self.objects + self.targets + self.companions
+        return mixtures if len(mixtures) < 2 else list(dict.fromkeys(mixtures))
 
     def portion(self, ingredient: int) -> TakenPortion | None:
         """Return what has been taken from a line that is used in parts."""

@@ -22,20 +22,14 @@ def of_clause(outline: RecipeOutline, transition: Transition) -> Iterator[str]:
         term = argument.term
         if not found and term.matches and term.matches[0].fit >= LineFit.SHORT and term.kind is Kind.FOOD:
             yield "listed food not found"
-        elif not found and term.kind in (Kind.MIXTURE, Kind.GROUP):
-            yield "mixture not found"
         for mixture in found if argument.role is not Role.SOURCE and not argument.alternative else ():
-            if mixture.raw and mixture.foods & args.kitchen.used:
-                yield "line used again"
-            elif mixture in seen and (seen[mixture] is not argument.role or term.kind is Kind.MIXTURE):
+            is_more = mixture.raw and mixture.foods & args.kitchen.used
+            if mixture in seen and not is_more and (seen[mixture] is not argument.role or term.kind is Kind.MIXTURE):
                 yield "one mixture named twice"
             seen[mixture] = argument.role
     is_put = clause.manner is Manner.ADDS or any(argument.role is Role.TARGET for argument in args.referents)
     if is_put and len(transition.inputs) == 1 and not args.unlisted_foods and not args.utensils:
         yield "added to nothing"
-    if args.number:
-        missed = outline.awaited[args.number - 1] & ~outline.awaited[args.number] & ~args.used
-        yield from ["line missed its last chance"] * missed.bit_count()
     if args.number == outline.last_group:
         yield from ["line left out of the last group"] * (outline.everything & ~outline.named & ~args.used).bit_count()
     for portion in args.portions.values():

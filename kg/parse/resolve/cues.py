@@ -1,11 +1,16 @@
 """The cues of a choice: what the words of a clause and of its neighbours say, the same in every reading."""
 
+from collections.abc import Sequence
+
 from kg.parse import grammar
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.clauses import Clause
+from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
+
+_PASSING_REACH = 4
 
 
 def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
@@ -13,10 +18,11 @@ def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
     clauses, words = outline.clauses, outline.words
     clause = clauses[number]
     cues = ["always", *verb_cues(outline, clause), f"form {clause.form.name.lower()}"]
-    cues += [f"says {word}" for word in grammar.PLACINGS.intersection(clause.words)]
+    cues += [f"says {word}" for word in placings(clause)]
     roles = {a.role.name.lower() for a in clause.arguments if a.is_active and a.term.kind is not Kind.EQUIPMENT}
     cues.append(" ".join([clause.action, *sorted(roles)]))
     cues.append("opens sentence" if clause.opens_sentence else "goes on")
+    cues.append(f"followed by {clause.follower}")
     if clause.paragraph:
         cues.append(f"{clause.paragraph} paragraph")
     if clause.apart:
@@ -37,6 +43,8 @@ def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
         cues.append(f"{where} {following.manner.value}")
         if _passes_on(following):
             cues += ["passed on", f"{where} passes on"]
+        elif _passes_on_later(clauses[number + 1 : number + 1 + _PASSING_REACH]):
+            cues.append("passed on later")
     if number + 3 >= len(clauses):
         cues.append("near the end")
     return sorted(set(cues))
@@ -51,6 +59,8 @@ def argument_cues(outline: RecipeOutline, clause: Clause, argument: Argument) ->
     cues += [f"says {word}" for word in grammar.POINTERS.intersection(modifiers)]
     if term.kind is Kind.MIXTURE:
         cues.append(f"name {words.mixture_kind(term.name).key}")
+    if term.matches and term.matches[0].fit < LineFit.GROUP:
+        cues.append("weak fit")
     if term.food and term.name in words.plain_foods:
         cues.append(f"name {term.name}")
     flags = {
@@ -67,9 +77,29 @@ def argument_cues(outline: RecipeOutline, clause: Clause, argument: Argument) ->
         "staple": term.matches and outline.reused >> term.matches[0].ingredient & 1,
         "in a list": sum(other.role is argument.role for other in clause.arguments) > 2,
         "sum": "plus" in modifiers,
+        "to taste": "taste" in clause.words,
+        "on equipment": any(a.role is Role.OBJECT and a.term.kind is Kind.EQUIPMENT for a in clause.arguments),
+        "unmeasured staple": term.name in words.staple_names and not outline.stated.get(argument),
+        "potful": modifiers[:1] == ["of"],
+        "into": argument.role is Role.TARGET and argument.preposition in grammar.INTO,
         "new vessel": any(_article(a) == "indefinite" for a in clause.arguments if a.term.name in words.holders),
     }
     return sorted({*cues, *(name for name, holds in flags.items() if holds)})
+
+
+def placings(clause: Clause) -> set[str]:
+    """Return the clause's words for where things go. Those of "over low heat" and "in half" are none."""
+    words = clause.words
+    return {word for at, word in enumerate(words) if word in grammar.PLACINGS and not _says_how(words[at : at + 5])}
+
+
+def _says_how(words: Sequence[str]) -> bool:
+    """Return True if the words begin with such as "over low heat"."""
+    if words[0] in ("over", "on", "in"):
+        for word in words[1:]:
+            if word in grammar.NO_PLACES or word in grammar.JOINTS or word in grammar.PREPOSITIONS:
+                return word in grammar.NO_PLACES
+    return False
 
 
 def verb_cues(outline: RecipeOutline, clause: Clause) -> list[str]:
@@ -83,6 +113,16 @@ def _article(argument: Argument) -> str:
     if "same" in modifiers or "prepared" in modifiers:
         return "known"
     return "indefinite" if grammar.is_indefinite(modifiers) else "definite" if "the" in modifiers else "bare"
+
+
+def _passes_on_later(clauses: Sequence[Clause]) -> bool:
+    """Return True if one of the clauses passes a result on, and none before it turns to another vessel."""
+    for clause in clauses:
+        if _passes_on(clause):
+            return True
+        if clause.apart or any(_article(a) == "indefinite" for a in clause.arguments if a.term.kind is Kind.EQUIPMENT):
+            break
+    return False
 
 
 def _passes_on(clause: Clause) -> bool:

@@ -12,6 +12,9 @@ from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
+_MOST_TITLES = 60
+"""A mixture with more words than this starts afresh, which keeps time linear."""
+
 
 class ActionEffects:
     """Computes the kitchen after each action of one recipe."""
@@ -20,6 +23,7 @@ class ActionEffects:
         self._outline = outline
         self._words = words = outline.words
         self._seasonings = outline.of_kinds(words.mixture_kinds["seasoning"].made_with)
+        self._boiled = outline.pasta | outline.of_kinds(frozenset({"water"}))
 
     def after(self, args: ClauseArguments) -> Kitchen:
         """Return the kitchen after the clause. Its last mixture is the result."""
@@ -34,8 +38,9 @@ class ActionEffects:
             stays.append(rest)
         result.medium = self._is_medium(result)
         is_merge = sum(bool(mixture.sources) for mixture in mixtures) > 1
+        result.joined = is_merge
         spent = [
-            replace(m, status=MixtureStatus.SPENT, names=m.names | called.get(m, frozenset()))
+            replace(m, status=MixtureStatus.SPENT, names=m.names | called.get(m, frozenset()), traces=not is_merge)
             for m in mixtures
             if not m.raw and m.foods and not stays and (m.vessel is not result.vessel or (is_merge and m in called))
         ]
@@ -92,6 +97,9 @@ class ActionEffects:
             result.assembled |= mixture.assembled
             names.update(mixture.names, called.get(mixture, ()))
             done.update(mixture.done)
+            result.known_as |= mixture.known_as
+        result.titles = self._titles(args, mixtures)
+        result.known_as |= self._named_made(args)
         for index in islice(members(result.foods & ~args.kitchen.used), 1):
             names.update(words.mixture_labels.keys() & self._outline.lines[index].section_words)
         if not result.sources:
@@ -106,6 +114,29 @@ class ActionEffects:
         result.hot = on_stove or stays_hot or is_heated or self._is_fat_in_pan(args, result)
         result.lifted = len(mixtures) == 1 and mixtures[0].lifted and not result.hot
         return result
+
+    def _titles(self, args: ClauseArguments, mixtures: list[Mixture]) -> frozenset[str]:
+        """Return the words that the result may go by, besides the names of its foods."""
+        titles: frozenset[str] = frozenset()
+        for mixture in mixtures:
+            if len(mixture.titles) < _MOST_TITLES:
+                titles = titles | mixture.titles if titles else mixture.titles
+        if new := args.used & ~args.kitchen.used:
+            titles = titles.union(args.clause.heading, self._outline.lines[new.bit_length() - 1].section_words)
+        for argument in args.clause.arguments:
+            is_name = args.referents.get(argument) and not argument.term.matches
+            if is_name or argument.role is Role.RESULT or argument in args.tools:
+                titles = titles.union(argument.stems)
+        return titles
+
+    def _named_made(self, args: ClauseArguments) -> int:
+        """Return the ingredients by which the clause names something made, or that it works on alone."""
+        named = 0
+        for argument, mixtures in args.referents.items():
+            for mixture in mixtures:
+                if not mixture.raw or (argument.role is Role.OBJECT and len(args.objects) == 1 and not args.targets):
+                    named |= mixture.foods & self._outline.mentioned[argument]
+        return named
 
     @staticmethod
     def _vessel(args: ClauseArguments) -> Utensil | None:
@@ -142,8 +173,15 @@ class ActionEffects:
         result.foods &= ~rest
         result.lifted = True
         left = replace(source, foods=rest, status=MixtureStatus.REST, clause=args.number, aside=False)
+        left.traces = not rest & ~self._outline.fats
+        left.hot &= not (args.clause.action in ("drain", "set_aside") and self._is_boiled(source))
         left.medium = self._is_medium(left)
         return left
+
+    def _is_boiled(self, mixture: Mixture) -> bool:
+        """Return True if what drains from the mixture is water, which is poured away, and not fat."""
+        families = set(map(self._words.action_family, mixture.done))
+        return "fry" not in families and ("boil" in families or bool(mixture.foods & self._boiled))
 
     def _takes_out(self, args: ClauseArguments, source: Mixture, named: int) -> bool:
         action = args.clause.action

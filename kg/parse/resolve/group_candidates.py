@@ -6,12 +6,14 @@ from itertools import islice
 from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.kitchen import bit_set, members
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.step_words import MixtureKind, StepWords
+from kg.parse.steps.terms import Kind
 
 _LOOK_AHEAD = 100
+_MOST_PREPARED = 3
 _SORTS = {
     "dry": "dry_ingredients",
     "sifted": "dry_ingredients",
@@ -24,7 +26,9 @@ _SORTS = {
 
 def asked_sort(words: StepWords, argument: Argument) -> MixtureKind | None:
     """Return the sort of food that the argument asks for: dry, wet, or seasoning."""
-    key = next((_SORTS[word] for word in (*argument.modifiers, argument.term.name) if word in _SORTS), None)
+    is_named = argument.term.kind is Kind.GROUP or argument.term.name == "seasoning" or argument.plural
+    said = (*argument.modifiers, argument.term.name) if is_named else argument.modifiers
+    key = next((_SORTS[word] for word in said if word in _SORTS), None)
     return words.mixture_kinds[key] if key else None
 
 
@@ -72,6 +76,10 @@ class GroupCandidates:
             "a run of spare lines": _unbroken(ahead & spare, first),
             "a run of unused lines": _unbroken(ahead, first),
         }
+        following = outline.upcoming[args.number + 1] if args.number + 1 < len(outline.clauses) else ()
+        if end := min((index for index in following if index > first), default=None):
+            spans["up to the next named"] = ahead & (1 << end) - 1
+            spans["spare up to the next named"] = spare & ahead & (1 << end) - 1
         if sort := asked_sort(outline.words, argument):
             typical = outline.of_kinds(sort.made_with)
             other = outline.words.mixture_kinds[
@@ -90,20 +98,48 @@ class GroupCandidates:
         for name, lines in spans.items():
             if lines:
                 sets.setdefault(lines, []).append(name)
+        headings = (outline.mentioned[other] for other in args.clause.arguments if other.role is Role.RESULT)
+        titled = next(headings, 0)
+        made = () if sort else self._made(args, argument)
         for lines, names in sets.items():
             traits = ["group", *names, "group of one" if lines.bit_count() == 1 else "group of many"]
             if unused & section & ~outline.named & ~lines & ~extras:
                 traits.append("leaves out an unnamed line")
             traits.append("group, needed" if lines & ~spare else "group, awaited" if lines & ~free else "group, free")
-            yield Referent(tuple(outline.prepared[index] for index in members(lines)), traits)
+            if titled & unused:
+                traits.append("has the heading's food" if titled & lines else "lacks the heading's food")
+            raw = tuple(outline.prepared[index] for index in members(lines))
+            yield Referent(raw, traits)
+            if made:
+                yield Referent(made + raw, [*traits, "with what is made"])
+
+    def _made(self, args: ClauseArguments, argument: Argument) -> tuple[Mixture, ...]:
+        """Return what "all the ingredients" takes in besides the unused lines: the onion that a step has chopped."""
+        if argument.term.name not in ("ingredient", "everything") or grammar.REMAINDERS.intersection(
+            argument.modifiers
+        ):
+            return ()
+        outline, excepted = self._outline, self._excepted(args)
+        return tuple(
+            mixture
+            for mixture in args.kitchen.made()
+            if mixture.status is MixtureStatus.WHOLE
+            and mixture.foods & ~excepted
+            and not mixture.foods & outline.named_later[args.number]
+            and (mixture.foods & ~outline.minor).bit_count() <= _MOST_PREPARED
+            and "mix" not in map(outline.words.action_family, mixture.done)
+            and outline.clauses[mixture.clause].part == args.clause.part
+        )
+
+    def _excepted(self, args: ClauseArguments) -> int:
+        excepted = (argument for argument in args.clause.arguments if argument.role is Role.EXCEPTED)
+        return bit_set(match.ingredient for argument in excepted for match in self._outline.close[argument])
 
     def _unused(self, args: ClauseArguments) -> list[int]:
         """Return the unused lines, less those that the clause excepts."""
-        outline, excepted = self._outline, 0
-        for argument in args.clause.arguments:
-            if argument.role is Role.EXCEPTED:
-                excepted |= bit_set(match.ingredient for match in outline.close[argument])
-        return list(islice(members(outline.everything & ~args.used & ~excepted), _LOOK_AHEAD))
+        outline = self._outline
+        unused = outline.everything & ~outline.not_food & ~args.used & ~self._excepted(args)
+        return list(islice(members(unused), _LOOK_AHEAD))
 
     def _lines(self, ingredients: Sequence[int], count: int) -> int:
         """Return the ingredients of the first lines. Authors count lines, and "salt and pepper" is one."""

@@ -5,13 +5,13 @@ from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.cues import clause_cues
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.receivers import ReceiverCandidates, unnamed_mixtures
 from kg.parse.resolve.traits import MixtureTraits
-from kg.parse.steps.arguments import Role
+from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 from kg.parse.steps.verbs import Form
 
-_RIVALS = 6
 _OBJECT_TRAITS = (
     "has ",
     "hot",
@@ -34,6 +34,7 @@ class ImplicitArguments:
         self._outline = outline
         self._words = outline.words
         self._traits = traits
+        self._receivers = ReceiverCandidates(outline)
         self._cues: dict[int, list[str]] = {}
 
     def complete(self, args: ClauseArguments, choose: Choose) -> None:
@@ -41,6 +42,8 @@ class ImplicitArguments:
         is_implicit, last = not args.objects, args.kitchen.last
         if last and (not last.sources or last.lining) and self._fills_last(args, last):
             (args.objects if is_implicit else args.targets).append(last)
+            return
+        if is_implicit and self._needs_no_object(args):
             return
         if is_implicit and (food := self._to_be_fried(args)):
             args.objects += choose(lambda: self._choice("object", args, food)).mixtures
@@ -51,20 +54,38 @@ class ImplicitArguments:
                 args.objects += args.kitchen.mixtures[-1:]
             elif self._has_last(args):
                 return
-            elif rivals := self._rivals(args, with_empty=True):
+            elif rivals := unnamed_mixtures(args, with_empty=True):
                 args.objects += choose(lambda: self._choice("object", args, rivals)).mixtures
         joined: tuple[Mixture, ...] = ()
-        if self._may_join(args, is_implicit) and (receivers := self._rivals(args, with_empty=False)):
+        if receivers := self._receivers.possible(args, is_implicit):
             joined = choose(lambda: self._choice("receiver", args, receivers)).mixtures
         args.targets += joined or self._waiting_pan(args)
+
+    def _needs_no_object(self, args: ClauseArguments) -> bool:
+        """Return True for "fill a pot with water", "make a roux with flour" and "make a well in the flour"."""
+        clause = args.clause
+        if args.handled and args.handled is args.vessel:
+            is_medium = not any(m.foods & ~(self._outline.reused | self._outline.fats) for m in args.companions)
+            is_begun = is_medium and clause.action in ("fill", "heat", "boil")
+            is_begun |= clause.action == "line" or "bottom" in clause.words
+            return (args.indefinite or (args.new_vessel and is_begun)) and bool(args.companions or args.unlisted_foods)
+        if args.unlisted_object and args.new_vessel and "sides" not in clause.words:
+            return any(a.role is Role.OBJECT and a.term.name in self._words.staple_names for a in clause.arguments)
+        if clause.action == "prepare" and any(argument.role is Role.RESULT for argument in clause.arguments):
+            return bool(args.companions) and all(mixture.raw for mixture in args.companions)
+        has_food = any(a.role is Role.OBJECT and a.term.kind in (Kind.FOOD, Kind.MIXTURE) for a in clause.arguments)
+        is_worked = clause.manner is Manner.WORKS and clause.follower == "a" and not has_food
+        return is_worked and any(not m.raw and not m.lining for m in args.targets)
 
     def _to_be_fried(self, args: ClauseArguments) -> list[Mixture]:
         """Return what "Heat the oil. Fry until golden" may fry: the food that was made before, and not the oil."""
         last, action = args.kitchen.last, args.clause.action
-        is_frying = self._words.action_family(action) == "fry" and action != "brown"
+        is_frying = self._words.action_family(action) == "fry"
         if not is_frying or last is None or not last.medium or last.status is not MixtureStatus.WHOLE or args.mixtures:
             return []
-        rivals = self._rivals(args, with_empty=False)
+        rivals = unnamed_mixtures(args, with_empty=False)
+        if action == "brown":  # Butter is browned too.
+            rivals = [m for m in rivals if m.foods & self._outline.main and not m.hot]
         return [m for m in rivals if m is not last and m.status is MixtureStatus.WHOLE and not m.lining]
 
     def _fills_last(self, args: ClauseArguments, last: Mixture) -> bool:
@@ -95,47 +116,11 @@ class ImplicitArguments:
         if last in args.mixtures:
             return False
         if clause.opens_sentence:
-            return not clause.arguments and len(args.kitchen.made()) == 1
+            is_bare = all(a.term.kind is Kind.EQUIPMENT and a.role is not Role.OBJECT for a in clause.arguments)
+            return is_bare and not args.indefinite and len(args.kitchen.made()) == 1
         if last.clause != args.number - 1 or last.lifted:
             return False
         return all(a.role is not Role.OBJECT or a.term.kind is Kind.PRONOUN for a in clause.arguments)
-
-    def _may_join(self, args: ClauseArguments, is_implicit: bool) -> bool:
-        """Return False if the clause says where its object goes, or moves it nowhere."""
-        clause = args.clause
-        if not args.objects or args.indefinite or any(m.sources and not m.raw for m in args.targets):
-            return False
-        places = [tool for argument, tool in args.tools.items() if argument.role is Role.TARGET]
-        if places and not args.vessel and "top" not in clause.words:
-            return False
-        if args.vessel:
-            return True
-        if clause.action in self._words.receives and any(
-            argument.role is Role.COMPANION for argument in args.referents
-        ):
-            return False
-        has_target = any(a.role is Role.TARGET and a.term.kind is not Kind.PART for a in clause.arguments)
-        if not is_implicit:
-            return clause.manner not in (Manner.WORKS, Manner.TAKES) or has_target or any(m.raw for m in args.objects)
-        if clause.form in (Form.GERUND, Form.PURPOSE) or args.targets:
-            return False
-        if clause.manner in (Manner.COOKS, Manner.STARTS):
-            return not args.objects[0].hot
-        roles = {argument.role for argument in args.referents}
-        return (clause.manner is Manner.ADDS and Role.COMPANION not in roles) or Role.TARGET in roles
-
-    @staticmethod
-    def _rivals(args: ClauseArguments, with_empty: bool) -> list[Mixture]:
-        """Return the mixtures that the clause has not named. Empty pans and tins are left to `_waiting_pan`."""
-        kitchen, named = args.kitchen, args.mixtures
-        rivals = [
-            mixture
-            for mixture in reversed(kitchen.mixtures)
-            if mixture not in named and (mixture.sources or (with_empty and not mixture.lining))
-        ]
-        if args.vessel and not args.new_vessel and not kitchen.inside(args.vessel):
-            return rivals[:_RIVALS] + [mixture for mixture in kitchen.spent if mixture.vessel is args.vessel][-1:]
-        return rivals[:_RIVALS]
 
     def _choice(self, question: Question, args: ClauseArguments, rivals: list[Mixture]) -> OpenChoice:
         if args.number not in self._cues:
@@ -159,11 +144,19 @@ class ImplicitArguments:
         cues.append(f"{args.clause.manner.value} {'raw' if raw == len(named) else 'made'} {min(len(named), 2)}")
         for mixture in args.objects[:1]:
             cues += [f"object {trait}" for trait in self._traits.own(mixture) if trait.startswith(_OBJECT_TRAITS)]
+        cues += [f"brings {key}" for key, lines in self._traits.makeup if lines & foods & ~args.kitchen.used]
         flags = {
+            "object just joined": any(mixture.joined and mixture is last for mixture in args.objects),
+            "object only in part named": any(
+                a.role is Role.OBJECT and a.term.kind is Kind.FOOD and found == (last,) and not self._is_called(a, last)
+                for a, found in args.referents.items()
+            ),
+            "boils pasta": args.clause.manner is not Manner.ADDS and foods & ~args.kitchen.used & outline.pasta,
             "object raw": any(mixture.raw for mixture in args.objects),
             "object at hand": last in args.objects,
             "object from before": any(not m.raw and m is not last for m in args.objects),
             "object named later": foods & outline.named_later[args.number],
+            "object a later namesake": foods & ~args.kitchen.used & outline.namesakes[args.number],
             "object a staple": foods and not foods & ~outline.reused,
             "object shared": args.shared,
             "new main food": any(mixture.raw and mixture.foods & outline.main for mixture in args.objects),
@@ -194,6 +187,9 @@ class ImplicitArguments:
         }
         return cues + [name for name, holds in flags.items() if holds]
 
+    def _is_called(self, argument: Argument, mixture: Mixture | None) -> bool:
+        return mixture is not None and self._outline.goes_by(mixture, self._outline.mentioned[argument])
+
     def _relation(self, args: ClauseArguments, foods: int, sources: int, mixture: Mixture) -> list[str]:
         """Describe how the mixture stands to the foods that the clause has so far."""
         outline = self._outline
@@ -210,6 +206,8 @@ class ImplicitArguments:
             traits.append("adds nothing")
         if not foods & ~mixture.sources:
             traits.append("has it already")
+        if outline.twins(foods & ~args.kitchen.used) & mixture.sources:
+            traits.append("has another line of it")
         if outline.meet_later(args.number, foods & ~mixture.foods, mixture.foods & ~foods):
             traits.append("meets it later")
         if mixture.status is MixtureStatus.WHOLE and mixture.sources.bit_count() > foods.bit_count():
@@ -247,13 +245,9 @@ def _goes_into_contents(args: ClauseArguments, rivals: list[Mixture]) -> bool:
     named = next(argument for argument, tool in args.tools.items() if tool is args.vessel)
     is_pointed_to = named.preposition in ("to", "into") or "same" in named.modifiers or "the" in named.modifiers
     inside = next((mixture for mixture in rivals if mixture.vessel is args.vessel), None)
-    return (
-        is_pointed_to
-        and named.role is Role.TARGET
-        and inside is not None
-        and inside.hot
-        and inside.status is not MixtureStatus.SPENT
-    )
+    if not is_pointed_to or named.role is not Role.TARGET or inside is None:
+        return False
+    return "same" in named.modifiers or (inside.hot and inside.status is not MixtureStatus.SPENT)
 
 
 def _gap(gap: int) -> str:

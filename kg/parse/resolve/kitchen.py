@@ -58,6 +58,10 @@ class Mixture:
     """All ingredients that have flowed into its node, including those that were taken out again."""
     vessel: Utensil | None = None
     names: frozenset[str] = frozenset()
+    titles: frozenset[str] = frozenset()
+    """The words of the headings that it was made under, and of the unlisted names that it has gone by."""
+    known_as: int = 0
+    """The ingredients by which steps have referred to it."""
     done: frozenset[str] = frozenset()
     """The actions that led to it."""
     last_action: str = ""
@@ -75,6 +79,10 @@ class Mixture:
     """It was taken out of a pan, in which something stayed."""
     assembled: bool = False
     """Two mixtures have met in it."""
+    traces: bool = False
+    """It is only the fat or liquid that stayed in a vessel."""
+    joined: bool = False
+    """Its last action brought foods together."""
     traits: list[str] | None = field(default=None, init=False)
     """A cache for `MixtureTraits`."""
 

@@ -1,6 +1,6 @@
 """Finds a place for what the steps leave over: unnamed ingredients, and results that nothing took."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 
 from kg.foods.knowledge import Knowledge
@@ -11,11 +11,13 @@ from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner, StepWords
+from kg.parse.steps.terms import Kind
 
 _ALIKE = 0.5
 """The least wpath similarity at which an unlisted food of a step is taken for a listed one."""
 _MOST_COMPARED = 20
 _SETTING_REACH = 3
+_BRANCH_REACH = 24
 
 StatedAction = tuple[DraftAction, ClauseArguments]
 
@@ -32,9 +34,7 @@ def attach_ingredients(
     for index in members(unused):
         if index in marked:
             action = places.in_step(marked[index])
-        elif not outline.listing.listed[index].words or (
-            not outline.listing.is_known(index) and draft.ingredients[index].amount is None
-        ):
+        elif not outline.listing.is_food(index):
             # An author's name or a tin among the lines has no place before the end.
             draft.inferred.add(index)
             action = places.last
@@ -61,7 +61,13 @@ class _LikelyPlaces:
         self._on_food = on_food = [action for action, _ in stated if action.has_food]
         self._unlisted = [(food, action) for action, args in stated for food in args.unlisted_foods][:_MOST_COMPARED]
         self._first = {action.action: action for action, _ in reversed(stated)}
-        self._frying = next((action for action in on_food if words.actions.is_a(action.action, "fry")), None)
+        self._dry_fryings = [
+            action
+            for action, args in stated
+            if words.actions.is_a(action.action, "fry") and not any(m.sources & outline.fats for m in args.mixtures)
+        ]
+        self._seasonings = [action for action, _ in stated if action.action == "season"]
+        self._bare_seasonings = [a for a, args in stated if a.action == "season" and not args.companions]
         self.last = on_food[-1] if on_food else None
         self.fallback = next((action for action, args in stated if action.has_food and args.vague), self.last)
         entry = {source: action for action in reversed(on_food) for source in action.inputs}
@@ -91,8 +97,26 @@ class _LikelyPlaces:
             return first.get("garnish") or self.last
         if outline.fats >> index & 1:
             greasing = first.get("grease") or first.get("spray")
-            return greasing if "spray" in line.words or "grease" in line.purposes else self._frying
-        return first.get("season") if self._is_typical(index, "seasoning") else None
+            return (
+                greasing
+                if "spray" in line.words or "grease" in line.purposes
+                else self._nearest(index, self._dry_fryings)
+            )
+        if not self._is_typical(index, "seasoning"):
+            return None
+        before, after = self._before[index], self._after[index]
+        if not outline.reused >> index & 1:
+            # A herb or a spice goes in no earlier than the lines above it, and no later than those below.
+            found = self._nearest(index, self._bare_seasonings)
+            is_in_order = found and (not before or _position(before) <= _position(found)) and after is not before
+            return found if is_in_order and after else None
+        return self._nearest(index, self._bare_seasonings or (() if before and before is after else self._seasonings))
+
+    def _nearest(self, index: int, actions: Sequence[DraftAction]) -> DraftAction | None:
+        """Return the first of the actions from where the line above goes in, or else the last of them."""
+        before = self._before[index]
+        start = bisect_left(actions, _position(before), key=_position) if before else 0
+        return actions[min(start, len(actions) - 1)] if actions else None
 
     def among_neighbours(self, index: int) -> DraftAction | None:
         """Return where the line before goes in, or else the line after, since lists follow the order of use."""
@@ -128,7 +152,7 @@ def attach_branches(draft: FlowDraft, words: StepWords) -> None:
         result = loose.reading.transition.result
         if result is None:
             _attach_setting(loose, later)
-        elif action := later.first(loose, _suitable(result, words)):
+        elif action := later.taking(loose, result) or later.first(loose, _suitable(result, words)):
             action.inputs.append(loose.id)
             action.guessed_branch |= bool(result.sources)
 
@@ -142,7 +166,7 @@ def _suitable(result: Mixture, words: StepWords) -> list[str]:
         return ["vague", "serving"]
     if result.medium:
         return ["frying", "heating", "adding"]
-    return ["vague", *(["topping"] if result.aside else []), "adding", "mixing", "heating"]
+    return ["grouping", "vague", *(["topping"] if result.aside else []), "adding", "mixing", "heating"]
 
 
 def _attach_setting(setting: DraftAction, later: "_LaterActions") -> None:
@@ -170,6 +194,7 @@ class _LaterActions:
         self._sorts: dict[str, Callable[[str, ClauseArguments], object]] = {
             "any": lambda *_: True,
             "vague": lambda _, args: args.vague,
+            "grouping": lambda _, args: any(argument.term.kind is Kind.GROUP for argument in args.referents),
             "adding": lambda action, _: words.manner(action) is Manner.ADDS,
             "mixing": lambda action, _: words.manner(action) is Manner.MIXES,
             # "Top with pico de gallo" may name what was made earlier, though the lexicon knows it only as bought.
@@ -180,6 +205,21 @@ class _LaterActions:
             "heating": lambda action, _: is_a(action, "heat"),
             "moving": lambda action, _: is_a(action, "move"),
         }
+
+    def taking(self, loose: DraftAction, result: Mixture) -> DraftAction | None:
+        """Return a near action that has all of the result's foods already, or that fills the tin which it greased."""
+        start = bisect_right(self._stated, _position(loose), key=lambda pair: _position(pair[0]))
+        ahead = self._stated[start : start + _BRANCH_REACH]
+        if result.lining:
+            if not result.vessel or not result.vessel.holds or result.hot:
+                return None
+            baking = next(
+                (n for n, (action, args) in enumerate(ahead) if self._sorts["baking"](action.action, args)), 0
+            )
+            filling = [action for action, args in ahead[:baking] if self._sorts["moving"](action.action, args)]
+            return filling[-1] if filling else None
+        made = ((action, action.reading.transition.result) for action, _ in ahead if action.reading)
+        return next((a for a, m in made if m and result.sources and not result.sources & ~m.sources), None)
 
     def first(self, after: DraftAction, sorts: Sequence[str]) -> DraftAction | None:
         """Return the next action of the first of the sorts that has one."""

@@ -8,9 +8,10 @@ from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.kitchen import bit_set, members
-from kg.parse.resolve.outline import RecipeOutline, is_whole
+from kg.parse.resolve.outline import RecipeOutline, is_tap_water, is_to_taste, is_whole, stays_at_hand
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit, LineMatch
+from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
 GUESS = "unnamed line"
@@ -30,14 +31,22 @@ class LineCandidates:
     def named(self, args: ClauseArguments, argument: Argument) -> Iterator[Referent]:
         """Yield each line that the argument matches, and the sets of them that a plural may mean."""
         prepared, matches = self._outline.prepared, self._outline.eligible[argument]
+        matches = [match for match in matches if self.may_take(args, argument, match.ingredient)]
         fresh = [match for match in matches if not args.used >> match.ingredient & 1]
+        if fresh and self._is_loose(args, argument):
+            outline = self._outline
+            spoken_for = outline.awaited[args.number] & ~outline.claims[argument]
+            fresh = [match for match in fresh if not spoken_for >> match.ingredient & 1]
         for match in fresh[:_RIVALS]:
             order = "first unused" if match.ingredient == min(m.ingredient for m in fresh if m.fit >= match.fit) else ""
             traits = ["line", order or "later unused", *self._unused(args, argument, match)]
             yield Referent((prepared[match.ingredient],), traits + self._wording(args, argument, match))
         least = min(matches[0].fit, LineFit.SHORT) if matches else LineFit.SHORT
         used = sorted(match for match in matches if args.used >> match.ingredient & 1 and match.fit >= least)
-        if argument.role not in (Role.TOPIC, Role.SOURCE):
+        is_drained = argument.role is Role.OBJECT and self._words.action_family(args.clause.action) == "drain"
+        if argument.role not in (Role.TOPIC, Role.SOURCE) and not (
+            is_drained and "remaining" not in argument.modifiers
+        ):
             for match in used[-3:]:
                 traits = [
                     "more",
@@ -67,6 +76,37 @@ class LineCandidates:
             if outline.lines[index].purposes or outline.reused >> index & 1:
                 traits.append("unnamed extra")
             yield Referent((outline.prepared[index],), traits)
+
+    def may_take(self, args: ClauseArguments, argument: Argument, index: int) -> bool:
+        """Return False for a measured line that "flour the tin", "salted water" or "salt to taste" does not use."""
+        outline, line = self._outline, self._outline.lines[index]
+        if not outline.reused >> index & 1 or line.divided or line.purposes or outline.stated.get(argument):
+            return True
+        is_needed = (args.used | outline.needed[args.number]) >> index & 1
+        if is_tap_water(self._words, argument):
+            is_mixed_in = args.clause.manner is Manner.MIXES or args.clause.action in ("soften", "sprinkle")
+            return not is_needed or is_mixed_in or not line.words.isdisjoint(("boiling", "ice"))
+        if not outline.listing.ingredients[index].amount:
+            return True
+        if is_needed and is_to_taste(args.clause, argument):
+            return False
+        last = args.kitchen.last
+        is_ready = last and last.lining and all(other.role is not Role.OBJECT for other in args.clause.arguments)
+        is_lining = argument.role in (Role.VERB, Role.COMPANION) and (args.handled or is_ready)
+        if not is_lining or args.clause.action in ("fill", "heat"):
+            return True
+        return bool((outline.fats & ~args.used & ~outline.awaited[args.number]) >> index & 1)
+
+    def _is_loose(self, args: ClauseArguments, argument: Argument) -> bool:
+        """Return True if the name takes no line that a later step names better: "the leaves", "turn the vegetables"."""
+        term = argument.term
+        if term.matches[0].fit >= LineFit.FOOD or term.name in self._words.wholes:
+            return False
+        if term.end == term.start + 1 and term.name in self._words.parts:
+            return True
+        is_in_use = any(args.kitchen.used >> index & 1 and fit == term.matches[0].fit for index, fit in term.matches)
+        is_brought = term.matches[0].fit is LineFit.GROUP and argument.role is not Role.TARGET
+        return (is_in_use and not is_brought) or stays_at_hand(args.clause)
 
     def _unused(self, args: ClauseArguments, argument: Argument, match: LineMatch) -> list[str]:
         outline, index = self._outline, match.ingredient
@@ -99,6 +139,8 @@ class LineCandidates:
                 traits.append("some left" if total < 1 else "overdrawn")
         if part and portion and portion.parts:
             traits.append("same part" if part in portion.parts else "other part")
+        if index == args.last_taken:
+            traits.append("just taken")
         if outline.reused >> index & 1:
             traits.append("more of a staple")
         if (
@@ -112,7 +154,7 @@ class LineCandidates:
         return traits
 
     def _wording(self, args: ClauseArguments, argument: Argument, match: LineMatch) -> list[str]:
-        """Compare the line's own words, heading and neighbours with the clause."""
+        """Compare the line's own words, heading and place with the clause."""
         outline, index, clause = self._outline, match.ingredient, args.clause
         line = outline.lines[index]
         traits = ["best fit" if match.fit == argument.term.matches[0].fit else "worse fit"]
@@ -120,8 +162,12 @@ class LineCandidates:
             traits.append("described otherwise" if line.words.isdisjoint(described) else "described alike")
         if argument.term.name in line.words or f"{argument.term.name}s" in line.words:
             traits.append("in the line's words")
+        if argument.term.part and not line.words.isdisjoint(self._words.separable):
+            traits.append("lists the part" if argument.last_word in line.words else "lists another part")
         if line.divided:
             traits.append("divided")
+        elif outline.listing.ingredients[index].amount and not outline.stated.get(argument):
+            traits.append("measured only in the list")
         if line.purposes:
             is_for = any(self._words.are_akin(clause.action, purpose) for purpose in line.purposes)
             traits.append("for this" if is_for else "for something else")
@@ -130,8 +176,18 @@ class LineCandidates:
                 traits.append("under the named heading")
             elif args.last_taken >= 0:
                 traits.append("same heading" if outline.section_of(index) >> args.last_taken & 1 else "other heading")
+        return traits + self._neighbourhood(args, argument, index)
+
+    def _neighbourhood(self, args: ClauseArguments, argument: Argument, index: int) -> list[str]:
+        """Compare the line's place in the list with those of the foods that are named around it."""
+        outline, traits = self._outline, []
+        if (home := outline.homes.get(index, args.number)) != args.number:
+            traits.append("at home later" if home > args.number else "at home earlier")
+        if upcoming := outline.upcoming[args.number]:
+            distance = min(abs(index - other) or _RIVALS for other in upcoming)
+            traits.append(f"{'beside' if distance == 1 else 'near' if distance < 4 else 'far from'} what comes next")
         beside = 0
-        for other in clause.arguments:
+        for other in args.clause.arguments:
             if other is not argument and len(close := outline.close[other]) == 1:
                 beside |= 1 << close[0].ingredient
         if beside := beside & ~(1 << index):
@@ -152,6 +208,8 @@ class LineCandidates:
         ingredients = outline.listing.ingredients
         good = bit_set(m.ingredient for m in fresh if m.fit >= min(fresh[0].fit, LineFit.GROUP))
         claimed = good & outline.claims[argument]
+        if claimed and fresh[0].fit > LineFit.GROUP:
+            good &= claimed | ~outline.awaited[args.number]
         first = next(members(claimed or good))
         section = outline.section_of(first)
         free = good & ~outline.awaited[args.number]

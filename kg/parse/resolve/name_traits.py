@@ -21,7 +21,6 @@ class NameSuitability:
     def __init__(self, outline: RecipeOutline) -> None:
         self._outline = outline
         self._words = outline.words
-        self._minor = outline.reused | outline.of_kinds(outline.words.mixture_kinds["seasoning"].made_with)
 
     def traits(self, argument: Argument, mixture: Mixture) -> list[str]:
         """Return what speaks for and against the mixture being what the argument names."""
@@ -40,6 +39,14 @@ class NameSuitability:
         if described := words.described(argument.modifiers):
             was_done = any(words.are_akin(one, other) for one in described for other in mixture.done)
             traits.append("was so treated" if was_done else "was not so treated")
+            if not mixture.done.isdisjoint(described):
+                traits.append("was just so treated")
+        if shared := mixture.titles.intersection(argument.stems):
+            traits.append("has the title" if len(shared) == len(argument.stems) else "has some of the title")
+        elif not term.matches and not self._outline.headings.isdisjoint(argument.stems):
+            traits.append("lacks the title")
+        if mixture.known_as & self._outline.mentioned[argument]:
+            traits.append("known by it")
         if term.name in mixture.names:
             traits.append("has the name")
         elif term.kind is Kind.MIXTURE and (kind := words.mixture_kind(term.name)).key not in NAMELESS:
@@ -52,22 +59,26 @@ class NameSuitability:
         """Describe how much of the mixture the named food is."""
         term, outline = argument.term, self._outline
         held = [match for match in term.matches if mixture.sources >> match.ingredient & 1]
-        if not held:
+        if not held or (term.kind is Kind.MIXTURE and held[0].fit < LineFit.NARROWER):
             if term.food is None or term.kind is not Kind.FOOD:
                 return []
             foods = islice(members(mixture.foods), _MOST_COMPARED)
             is_akin = any(outline.listing.is_akin(index, term.food) for index in foods)
+            if not is_akin and any(mixture.sources >> index & 1 for index in outline.listing.sources_of(term.food)):
+                return ["holds its source"]
             return ["holds its kin" if is_akin else "holds nothing like it"]
         lines = bit_set(match.ingredient for match in held)
         traits = ["holds it" if mixture.foods & lines else "held it"]
         traits.append("holds the best fit" if held[0].fit == term.matches[0].fit else "holds a worse fit")
         if held[0].fit < LineFit.GROUP:
-            traits.append("holds a weak fit")
+            traits += ["holds a weak fit", f"holds a fit {held[0].fit.name.lower()}"]
+        if not outline.goes_by(mixture, lines):
+            traits += ["lost in it"] if mixture.aside or mixture.lifted else ["lost in it", "lost in what goes on"]
         if not mixture.foods & ~lines:
             traits.append("is only it")
         elif not mixture.foods & ~lines & ~outline.reused:
             traits.append("is mainly it")
-        elif not lines & ~self._minor:
+        elif not lines & ~outline.minor:
             traits.append("is flavoured with it")
         elif lines & mixture.foods & outline.main:
             traits.append("has it as a main food")

@@ -3,7 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
+from kg.core.food import Food
 from kg.parse import grammar
 from kg.parse.resolve.kitchen import Mixture, bit_set, members
 from kg.parse.resolve.stated_amounts import AmountComparer, StatedAmount
@@ -11,9 +14,11 @@ from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.clauses import Clause
 from kg.parse.steps.listing import LONGEST_LINE, IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.step_words import Manner, StepWords
-from kg.parse.steps.terms import Kind
+from kg.parse.steps.terms import Kind, Term
+from kg.parse.steps.verbs import Form
 
 _MEETINGS = 6
+_UPCOMING = 3
 _SAME_AMOUNT = 0.04
 
 
@@ -49,18 +54,26 @@ class RecipeOutline:
         self._amounts = amounts
         self._kinds: dict[frozenset[str], int] = {}
         self._by_kind: dict[str, int] = {}
+        self._by_food: dict[Food, int] = {}
         self._sections: dict[str | None, int] = {}
         for index, (ingredient, listed) in enumerate(zip(listing.ingredients, listing.listed, strict=True)):
             self._sections[ingredient.section] = self._sections.get(ingredient.section, 0) | 1 << index
+            self._by_food[ingredient.food] = self._by_food.get(ingredient.food, 0) | 1 << index
             for kind in listed.kinds:
                 self._by_kind[kind] = self._by_kind.get(kind, 0) | 1 << index
+        self._doubled = sum(lines for lines in self._by_food.values() if lines.bit_count() > 1)
         self.reused = self.of_kinds(words.reused)
         self.main = self.of_kinds(frozenset({"protein", "starch", "wrapper"}))
         self.fats = self.of_kinds(words.fats)
+        self.minor = self.reused | self.of_kinds(words.mixture_kinds["seasoning"].made_with)
+        self.solid = self.main | self.of_kinds(frozenset({"vegetable", "fruit"}))
+        self.pasta = self.of_kinds(frozenset({"pasta", "noodle"}))
 
         arguments = [(number, a) for number, clause in enumerate(clauses) for a in clause.arguments]
         self.close = {argument: _close_matches(argument) for _, argument in arguments}
         """The lines that an argument names about as well as its best one."""
+        self.mentioned = {argument: _lines_named(argument.term) for _, argument in arguments}
+        """The lines by which an argument may name a mixture."""
         self.stated: dict[Argument, StatedAmount | None] = {
             argument: amounts.of_words(argument.modifiers) for _, argument in arguments if argument.term.matches
         }
@@ -71,7 +84,7 @@ class RecipeOutline:
         self.last_called: dict[str, int] = {}
         """The last clause that uses each name of a mixture."""
         for number, argument in arguments:
-            if argument.is_active:
+            if argument.is_active and not is_tap_water(words, argument):
                 self._note(number, argument)
         self.last_group = max((number for number, a in arguments if a.term.kind is Kind.GROUP), default=None)
         """The last clause that speaks of "ingredients"."""
@@ -84,6 +97,18 @@ class RecipeOutline:
         self.needed = self._needed()
         """For each clause, the ingredients that the later ones need, if each takes the last line that suits it."""
         self.named = bit_set(index for index, fit in self.best_fit.items() if fit >= LineFit.MODIFIER)
+        self.not_food = bit_set(index for index in members(self.everything & ~self.named) if not listing.is_food(index))
+        self.namesakes = self._namesakes()
+        """For each clause, the ingredients that a later one names a mixture after: "the flour mixture"."""
+        self.upcoming = self._upcoming()
+        """For each clause, the next few ingredients that are named for the first time, and beyond doubt."""
+        self.remarked = [reduce(or_, map(_lines_named, clause.remarked), 0) for clause in clauses]
+        """For each clause, the ingredients that it only speaks of: "until the fish flakes"."""
+        self.homes = self._homes()
+        """The first clause that names an ingredient along with one that is listed next to it."""
+        self.headings = frozenset[str]().union(
+            *{clause.heading for clause in clauses}, *{line.section_words for line in self.lines}
+        )
         self._meetings = [
             (number, objects, targets)
             for number, clause in enumerate(clauses)
@@ -102,6 +127,22 @@ class RecipeOutline:
     def section_of(self, ingredient: int) -> int:
         """Return the ingredients that stand under the same heading."""
         return self._sections[self.listing.ingredients[ingredient].section]
+
+    def goes_by(self, mixture: Mixture, lines: int) -> bool:
+        """Return True if a cook might call the whole mixture after these foods in it."""
+        others = mixture.foods & ~lines & ~self.minor & ~self.fats
+        if not lines & ~self.fats:
+            return not others
+        if others.bit_count() <= (mixture.foods & lines).bit_count():
+            return True
+        return bool(mixture.foods & lines & (self.main | mixture.known_as | (others & -others) - 1))
+
+    def twins(self, ingredients: int) -> int:
+        """Return the other lines of the same foods."""
+        twins = 0
+        for index in members(ingredients & self._doubled):
+            twins |= self._by_food[self.listing.ingredients[index].food]
+        return twins & ~ingredients
 
     def share(self, argument: Argument, ingredient: int) -> float | None:
         """Return the part of the line that the argument's amount is, if it states one that can be compared."""
@@ -158,7 +199,8 @@ class RecipeOutline:
         for clause in self.clauses[:0:-1]:
             lines = needed[-1]
             for argument in reversed(clause.arguments):
-                if argument.role in (Role.OBJECT, Role.COMPANION) and not looks_back(clause):
+                is_brought = argument.role in (Role.OBJECT, Role.COMPANION) and not looks_back(clause)
+                if is_brought and (self.stated.get(argument) or not is_to_taste(clause, argument)):
                     claimed = self.claims[argument]
                     exact = bit_set(index for index in members(claimed) if is_whole(self.share(argument, index)))
                     is_new = exact or not claimed & lines or claimed & self.reused or self.stated.get(argument)
@@ -182,6 +224,36 @@ class RecipeOutline:
             named.append(named[-1] | self._named_as(clause, Role.OBJECT, Role.TARGET, Role.COMPANION))
         return awaited[::-1], named[::-1]
 
+    def _namesakes(self) -> list[int]:
+        namesakes = [0]
+        for clause in self.clauses[:0:-1]:
+            clues = (clue for argument in clause.arguments for clue in argument.term.clues)
+            namesakes.append(namesakes[-1] | bit_set(index for index, fit in clues if fit >= LineFit.SHORT))
+        return namesakes[::-1]
+
+    def _homes(self) -> dict[int, int]:
+        homes: dict[int, int] = {}
+        for number, clause in enumerate(self.clauses):
+            claims = [self.claims[argument] for argument in clause.arguments if argument.is_active]
+            named = reduce(or_, claims, 0)
+            for claimed in claims:
+                others = named & ~claimed
+                if others & ~self.reused:
+                    for index in members(claimed & (others << 1 | others >> 1)):
+                        homes.setdefault(index, number)
+        return homes
+
+    def _upcoming(self) -> list[Sequence[int]]:
+        firsts: dict[int, None] = {}
+        starts = []
+        for clause in self.clauses:
+            starts.append(len(firsts))
+            for argument in clause.arguments:
+                if argument.is_active and (claimed := self.claims[argument]).bit_count() == 1:
+                    firsts.setdefault(claimed.bit_length() - 1)
+        order = list(firsts)
+        return [order[start : start + _UPCOMING] for start in starts]
+
     def _named_as(self, clause: Clause, *roles: Role) -> int:
         """Return the ingredients by which the clause may look back to a mixture."""
         named = 0
@@ -200,6 +272,35 @@ def is_whole(share: float | None) -> bool:
 def looks_back(clause: Clause) -> bool:
     """Return True if the clause's object is most likely something already in use."""
     return clause.manner is Manner.TAKES or clause.action in ("return", "transfer")
+
+
+def is_tap_water(words: StepWords, argument: Argument) -> bool:
+    """Return True for "a pot of water" and "in salted water": plenty of it, and likely none that is listed."""
+    modifiers = argument.modifiers
+    if argument.term.name != "water" or "the" in modifiers:
+        return False
+    if any(word[0].isnumeric() for word in modifiers):
+        return any("inch" in word for word in modifiers)
+    described = {*modifiers, *argument.stems}
+    is_bath = argument.role is Role.TARGET and not words.baths.isdisjoint(described)
+    return is_bath or modifiers[:1] == ["of"] or "salted" in described or "running" in described
+
+
+def is_to_taste(clause: Clause, argument: Argument) -> bool:
+    """Return True for "season with salt and pepper", which authors often leave out of the list."""
+    if argument.term.name not in ("salt", "pepper") or argument.plural or grammar.is_share(argument.modifiers):
+        return False
+    return "taste" in clause.words or (argument.role is Role.COMPANION and clause.action in ("season", "sprinkle"))
+
+
+def stays_at_hand(clause: Clause) -> bool:
+    """Return True for "..., turning the slices" and "... to melt the cheese", which say more of the last action."""
+    is_added = clause.manner is Manner.ADDS or (clause.manner is Manner.MIXES and clause.follower == "preposition")
+    return clause.form in (Form.GERUND, Form.PURPOSE) and not clause.opens_sentence and not is_added
+
+
+def _lines_named(term: Term) -> int:
+    return bit_set(index for index, fit in (*term.matches, *term.clues) if fit >= LineFit.GROUP)
 
 
 def _close_matches(argument: Argument) -> Sequence[LineMatch]:

@@ -10,10 +10,11 @@ from kg.parse.resolve.group_candidates import GroupCandidates, asked_sort
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members
 from kg.parse.resolve.line_candidates import LineCandidates
 from kg.parse.resolve.name_traits import NameSuitability
-from kg.parse.resolve.outline import RecipeOutline, is_whole
+from kg.parse.resolve.outline import RecipeOutline, is_whole, stays_at_hand
 from kg.parse.resolve.traits import MixtureTraits
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit
+from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
 _SPENT_RIVALS = 3
@@ -44,7 +45,25 @@ class ReferenceResolver:
             return NOTHING
         if term.kind in (Kind.PART, Kind.PRONOUN) and not _is_group(argument) and not self._needs_own(args, argument):
             return NOTHING
+        if (last := args.kitchen.last) and self._is_at_hand(args, argument, last):
+            return Referent((last,), [])
         return choose(lambda: self._choice(args, argument))
+
+    def _is_at_hand(self, args: ClauseArguments, argument: Argument, last: Mixture) -> bool:
+        """Return True if only the last result can be meant: "turn the fish", where all of the fish is in it."""
+        outline, term = self._outline, argument.term
+        if last.lining or argument.role is Role.COMPANION or not {"the"}.issuperset(argument.modifiers):
+            return False
+        others = [mixture for mixture in args.kitchen.mixtures[:-1] if mixture.sources and not mixture.lining]
+        if term.kind is Kind.MIXTURE:
+            is_known = term.name in last.names or (term.name == "mixture" and not term.clues)
+            return is_known and bool(last.sources) and not others and not term.matches and last not in args.mixtures
+        if term.kind is not Kind.FOOD or term.part or len(term.matches) != 1:
+            return False
+        line = outline.claims[argument] & last.foods & ~outline.minor
+        if not line or outline.lines[line.bit_length() - 1].divided or args.portion(line.bit_length() - 1):
+            return False
+        return not any(mixture.foods & line for mixture in others)
 
     def _certain(self, args: ClauseArguments, argument: Argument) -> int:
         """Return the lines that the author marked or counted, or the one unused line of a food that is listed once."""
@@ -61,9 +80,16 @@ class ReferenceResolver:
             return 0
         if any(args.used >> m.ingredient & 1 and m.fit >= LineFit.GROUP for m in term.matches) and fit < LineFit.FULL:
             return 0
+        if not self._lines.may_take(args, argument, index):
+            return 0
+        share = outline.share(argument, index)
+        if share and share > 1 and not is_whole(share) and len(term.matches) > 1:
+            return 0
+        if share and share < 1 and outline.last_exact.get(index, -1) < args.number:
+            return 1 << index
         # The salt and water of a pasta pot are not those that a later step measures.
         is_staple = (outline.reused & outline.awaited[args.number]) >> index & 1 or term.name == "water"
-        return 0 if is_staple and not is_whole(outline.share(argument, index)) else 1 << index
+        return 0 if is_staple and not is_whole(share) else 1 << index
 
     def _settled_by_fellows(self, args: ClauseArguments, argument: Argument) -> tuple[Mixture, ...]:
         """Return the object for "take the fish from the marinade", and the butter for "butter or margarine"."""
@@ -81,8 +107,12 @@ class ReferenceResolver:
         return first if is_shared or (not own and argument.term.kind is Kind.FOOD) else ()
 
     def _is_trimming(self, args: ClauseArguments, argument: Argument) -> bool:
-        """Return True for "skim the fat", which takes no new bottle of oil from the shelf."""
+        """Return True for "skim the fat" and "cut the crusts off the bread", which name nothing of their own."""
         term = argument.term
+        if argument.role is Role.OBJECT and term.name in self._words.trimmings and not self._outline.claims[argument]:
+            wholes = (other for other in args.clause.arguments if other.role is Role.SOURCE)
+            if any(self._outline.claims[whole] & ~args.kitchen.used for whole in wholes):
+                return True
         is_removed = self._words.action_family(args.clause.action) in ("separate", "drain", "remove")
         return is_removed and term.name in ("fat", "grease") and not any(fit >= LineFit.FOOD for _, fit in term.matches)
 
@@ -103,15 +133,16 @@ class ReferenceResolver:
         if term.kind is Kind.PART and not is_known:
             return False
         fellows = (other for other in args.clause.arguments if other is not argument and other.role is argument.role)
-        return argument.role is Role.COMPANION or any(other.term.kind is Kind.FOOD for other in fellows)
+        return argument.role is Role.COMPANION or any(other.term.kind in (Kind.FOOD, Kind.GROUP) for other in fellows)
 
     def _choice(self, args: ClauseArguments, argument: Argument) -> OpenChoice:
         term = argument.term
         candidates = list(self._made(args, argument))
         if not (candidates and argument.role is Role.TOPIC and self._outline.claims[argument] & args.used):
             candidates.append(NOTHING)
-        if _is_group(argument) or (term.kind is Kind.MIXTURE and asked_sort(self._words, argument)):
-            candidates += self._groups.possible(args, argument)
+        is_listed = term.matches and term.matches[0].fit >= LineFit.FOOD and term.end > term.start + 1
+        if _is_group(argument) or (term.kind is Kind.MIXTURE and not is_listed and asked_sort(self._words, argument)):
+            candidates += () if stays_at_hand(args.clause) else self._groups.possible(args, argument)
         elif term.matches:
             candidates += self._lines.named(args, argument)
         if term.kind in (Kind.FOOD, Kind.MIXTURE, Kind.PART) and not (
@@ -127,6 +158,11 @@ class ReferenceResolver:
         state = (
             [] if not unused else ["a line to spare" if unused & ~self._outline.needed[args.number] else "lines needed"]
         )
+        last = args.kitchen.last
+        if last and last.foods & self._outline.mentioned[argument]:
+            state.append("at hand has it")
+        if term.kind is Kind.MIXTURE and unused and self._words.mixture_kind(term.name).key in self._words.bought:
+            state.append("a bought one waits")
         return OpenChoice("reference", args.number, self._cues[argument] + state, candidates)
 
     def _made(self, args: ClauseArguments, argument: Argument) -> Iterator[Referent]:
@@ -137,18 +173,27 @@ class ReferenceResolver:
         for mixture, traits in zip(rivals, self._traits.ranked(args, rivals), strict=True):
             fit = self._fit.traits(argument, mixture) + _roles(args, argument, mixture)
             yield Referent((mixture,), traits + fit)
-        if argument.plural or _is_group(argument) or (held and matches[0].fit is LineFit.GROUP):
+        is_several = argument.plural and (held or argument.term.kind is Kind.MIXTURE)
+        if is_several or _is_group(argument) or (held and matches[0].fit is LineFit.GROUP):
             whole = tuple(m for m in rivals if m.status is MixtureStatus.WHOLE and m not in args.mixtures)
             if len(whole) > 1:
-                yield Referent(whole, ["all holders" if held else "all mixtures"])
+                is_pure = held and not any(mixture.foods & ~held for mixture in whole)
+                yield Referent(whole, ["all holders" if held else "all mixtures", *["each only it"] * bool(is_pure)])
 
     def _rivals(self, args: ClauseArguments, argument: Argument, held: int) -> list[Mixture]:
         """Return the mixtures that may go by the name, the most recent first. `held` are the lines that it matches."""
         term, kitchen, matches = argument.term, args.kitchen, self._outline.eligible[argument]
-        if args.indefinite and term.name == "water" and argument.modifiers[:1] == ["of"]:
+        if self._is_from_cupboard(args, argument):
             return []
-        rivals = [mixture for mixture in reversed(kitchen.mixtures) if mixture.sources]
+        rivals = [mixture for mixture in reversed(kitchen.mixtures) if mixture.sources and not mixture.lining]
+        if stays_at_hand(args.clause):
+            rivals = [mixture for mixture in rivals if mixture.clause >= args.number - 1 or mixture is kitchen.last]
         is_food = term.kind is Kind.FOOD
+        # "In the hot oil" is the oil that waits, and none that has been cooked with.
+        waiting = [m for m in rivals if m.medium and m.foods & held and m.status is MixtureStatus.WHOLE]
+        is_medium = not held & ~self._outline.reused & ~self._outline.fats
+        if waiting and is_medium and is_food and argument.role is Role.TARGET:
+            return waiting
         if is_food and term.name in ("salt", "pepper") and not argument.plural and not held & ~self._outline.reused:
             # No mixture goes by the name of the salt that is in it.
             rivals = [mixture for mixture in rivals if mixture.foods & held and mixture.foods.bit_count() < 3]
@@ -156,11 +201,42 @@ class ReferenceResolver:
             rivals = [mixture for mixture in rivals if mixture.sources & held]
         else:
             rivals = [m for m in rivals if m.status is MixtureStatus.WHOLE or matches or not is_food]
-            rivals = [mixture for mixture in rivals if not mixture.lining and self._may_be(argument, mixture)]
+            rivals = [mixture for mixture in rivals if self._may_be(argument, mixture)]
         if not grammar.REMAINDERS.isdisjoint(argument.modifiers) or grammar.is_share(argument.modifiers):
             named = held | bit_set(clue.ingredient for clue in term.clues)
             rivals += [m for m in reversed(kitchen.spent) if m.foods & named or term.name in m.names][:_SPENT_RIVALS]
+        if self._is_solid(argument, held):
+            rivals = [mixture for mixture in rivals if not mixture.traces]
+        if args.clause.manner is Manner.READIES and is_food and argument.role is not Role.OBJECT:
+            rivals = [mixture for mixture in rivals if self._outline.goes_by(mixture, held)]
+        elif self._is_measured_out(argument):
+            rivals = [m for m in rivals if m is kitchen.last or self._outline.goes_by(m, held)]
         return rivals
+
+    def _is_solid(self, argument: Argument, held: int) -> bool:
+        """Return True for "the potatoes" and "the beef mixture", which are not what they have left in their pan."""
+        term = argument.term
+        if term.kind is Kind.MIXTURE:
+            return term.name == "mixture" and bool(term.clues)
+        is_part = term.name in self._words.trimmings or argument.last_word.removesuffix("s") in self._words.trimmings
+        return term.kind is Kind.FOOD and not is_part and bool(held & self._outline.solid)
+
+    def _is_measured_out(self, argument: Argument) -> bool:
+        """Return True for "2 cups stock" and "the remaining oil", which no soup with some of it in is called."""
+        term, modifiers = argument.term, argument.modifiers
+        least = LineFit.SHORT if term.kind is Kind.FOOD else LineFit.FULL
+        if not term.matches or term.matches[0].fit < least or "reserved" in modifiers:
+            return False
+        return bool(self._outline.stated.get(argument)) or not grammar.REMAINDERS.isdisjoint(modifiers)
+
+    @staticmethod
+    def _is_from_cupboard(args: ClauseArguments, argument: Argument) -> bool:
+        """Return True for "a pot of water" and "season with salt and pepper", which name nothing made."""
+        name = argument.term.name
+        if name == "water":
+            return args.indefinite and {"the", "reserved"}.isdisjoint(argument.modifiers) and not argument.term.clues
+        names = {other.term.name for other in args.clause.arguments if not other.plural}
+        return name in ("salt", "pepper") and not argument.plural and names >= {"salt", "pepper"}
 
     def _may_be(self, argument: Argument, mixture: Mixture) -> bool:
         """Return False for "bread" and a mixture without flour: that bread was bought, and counts for allergies."""

@@ -45,7 +45,7 @@ class BeamSearch:
     Most choices have one candidate far ahead of the others, so most clauses are read once.
     """
 
-    def __init__(self, weights: ResolverWeights, width: int = 3, margin: float = 2.0) -> None:
+    def __init__(self, weights: ResolverWeights, width: int = 3, margin: float = 1.8) -> None:
         self.weights = weights
         self._width = width
         self._margin = margin

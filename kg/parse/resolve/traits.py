@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.steps.arguments import Role
 
 _RANKS = ("most recent", "second most recent", "older")
 
@@ -15,14 +16,14 @@ class MixtureTraits:
     def __init__(self, outline: RecipeOutline) -> None:
         self._outline = outline
         self._words = words = outline.words
-        self._makeup = [(f"has {key}", found) for key in words.telling if (found := outline.of_kinds(frozenset({key})))]
+        self.makeup = [(key, found) for key in words.telling if (found := outline.of_kinds(frozenset({key})))]
 
     def own(self, mixture: Mixture) -> list[str]:
         """Return the traits that do not depend on the clause. The list is shared, and is not to be changed."""
         if mixture.traits is None:
             words, size = self._words, mixture.foods.bit_count()
             traits = [mixture.status.value, f"size {min(size.bit_length(), 4)}"]
-            traits += [trait for trait, foods in self._makeup if foods & mixture.foods]
+            traits += [f"has {key}" for key, foods in self.makeup if foods & mixture.foods]
             traits += sorted({f"was {words.action_family(action)}" for action in mixture.done} & _HISTORY)
             traits.append(f"last {words.action_family(mixture.last_action)}")
             traits.append(f"in {words.equipment_family(mixture.vessel.kind)}" if mixture.vessel else "in nothing")
@@ -52,6 +53,16 @@ class MixtureTraits:
             else:
                 traits.append(_RANKS[min(rank, 2)])
                 rank += 1
+            if outline.clauses[mixture.clause].part != args.clause.part:
+                traits.append("of an earlier part")
+            if mixture.status is not MixtureStatus.WHOLE:
+                traits.append(f"remnant {self._age(args, mixture)}")
+            if args.handled and any(a.role is Role.OBJECT and mixture.titles.intersection(a.stems) for a in args.tools):
+                traits.append("made with the object")
+            if remarked := outline.remarked[args.number]:
+                traits.append("remarked on" if mixture.foods & remarked else "not remarked on")
+            if mixture.foods & outline.namesakes[args.number]:
+                traits.append("a later namesake")
             if mixture is args.kitchen.last:
                 traits += [f"at hand, {trait}" for trait in self.own(mixture) if trait in _AT_HAND]
             if mixture.sources.bit_count() == largest:

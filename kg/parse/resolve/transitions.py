@@ -154,12 +154,13 @@ class ClausePerformer:
 
     @staticmethod
     def _is_idle(args: ClauseArguments) -> bool:
-        """Return True for an unknown verb that brings nothing together, and for "meanwhile, make the sauce"."""
+        """Return True for an unknown verb that clearly acts on nothing, and for "meanwhile, make the sauce"."""
         clause, mixtures = args.clause, args.mixtures
         if not clause.known:
-            return (
-                len(mixtures) < 2 and not any(mixture.raw for mixture in mixtures) and not (mixtures and args.utensils)
-            )
+            is_named = any(found and a.term.kind in (Kind.FOOD, Kind.MIXTURE) for a, found in args.referents.items())
+            is_worked = is_named and clause.follower in ("the", "preposition")
+            is_new = any(mixture.raw for mixture in mixtures)
+            return len(mixtures) < 2 and not is_new and not (mixtures and (args.utensils or is_worked))
         is_announcement = clause.apart or any(argument.role is Role.RESULT for argument in clause.arguments)
         return clause.action == "prepare" and is_announcement and not mixtures and not args.utensils
 
@@ -203,5 +204,6 @@ def _vagueness(argument: Argument) -> tuple[int, bool]:
     term = argument.term
     if term.kind is Kind.EQUIPMENT:
         return 0, False
-    is_exact = term.kind is Kind.FOOD or bool(term.matches or term.clues)
+    is_counted = term.kind is Kind.GROUP and not {"first", "next"}.isdisjoint(argument.modifiers)
+    is_exact = term.kind is Kind.FOOD or is_counted or bool(term.matches or term.clues)
     return 1 if is_exact and argument.is_active else 2, argument.role is not Role.OBJECT

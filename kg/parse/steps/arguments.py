@@ -52,6 +52,8 @@ class Argument:
     """It follows "or": the wok in "a skillet or wok"."""
     last_word: str = ""
     """As written: "skin" for "the chicken skin"."""
+    stems: Sequence[str] = ()
+    """Of the term's words."""
 
     @property
     def is_active(self) -> bool:
@@ -81,11 +83,18 @@ def find_arguments(
             last = words[term.end - 1]
             plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
             alternative = last_end == since - 1 and sentence.word(last_end) == "or"
-            yield Argument(term, role, _modifiers(words, since, term), preposition, plural, alternative, last)
+            if term.kind is Kind.EQUIPMENT:  # "a glass or metal bowl"
+                since = next(
+                    (at for at in range(max(last_end, 0), since)[::-1] if _opens_phrase(words, at, since)), since
+                )
+            modifiers, stems = _modifiers(words, since, term), sentence.stems[term.start : term.end]
+            yield Argument(term, role, modifiers, preposition, plural, alternative, last, stems)
             last_end = since = index = term.end
         else:
             if changed := _role_from(sentence, index, role):
                 role, preposition, since = changed, words[index], index + 1
+            elif words[index] == "," and role is Role.TOPIC:
+                role, preposition, since = Role.OBJECT, "", index + 1
             elif words[index] in grammar.JOINTS and not _continues_modifiers(sentence, index):
                 since = index + 1
             index += 1
@@ -95,6 +104,13 @@ def _continues_modifiers(sentence: Sentence, joint: int) -> bool:
     """Return True for the joint in "red and green peppers" and "1 cup plus 2 tablespoons flour"."""
     is_sum = sentence.words[joint] == "plus" and sentence.word(joint - 1) in grammar.MEASURES
     return is_sum or sentence.tags[joint - 1] in ("JJ", "VBN", "VBD", "CD")
+
+
+def _opens_phrase(words: Sequence[str], start: int, joint_end: int) -> bool:
+    """Return True if the word is the article of a phrase that only a comma or "or" breaks."""
+    inside = words[start + 1 : joint_end]
+    is_unbroken = all(word in ("or", ",") or word not in grammar.FUNCTION_WORDS for word in inside)
+    return words[start] in ("a", "an") and len(inside) < _MODIFIERS - 2 and is_unbroken
 
 
 def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
@@ -120,13 +136,16 @@ def _role_after(verb: Verb, sentence: Sentence) -> Role:
 def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
     """Return the role that the word at `index` gives to the terms after it, if it gives one."""
     word, before, after = sentence.words[index], sentence.word(index - 1), sentence.word(index + 1)
-    if word == "to" and after in ("make", "form", "create", "prepare"):
-        return Role.RESULT
-    if word == "to" and before == "according":
-        return Role.OTHER
+    if word == "to":
+        return _role_after_to(sentence, index)
+    if role is Role.RESULT and word in ("of", "from") and sentence.tags[index - 1].startswith("NN"):
+        return Role.OBJECT if "make" in sentence.words[max(index - 4, 0) : index] else None  # "Make a paste of ..."
     if word in grammar.TARGETS:
-        is_range = word == "to" and after[:1].isnumeric() and before[:1].isnumeric()
-        return None if is_range else Role.TARGET
+        return Role.TARGET
+    if word == "then" and role is Role.COMPANION:
+        return role  # "Top with the cheese, then the onions."
+    if word == "exception" or (before, word) == ("apart", "from"):
+        return Role.EXCEPTED
     if word in grammar.COMPANIONS:
         return Role.COMPANION
     if word in grammar.SOURCES or (word == "out" and after == "of"):
@@ -139,6 +158,18 @@ def _role_from(sentence: Sentence, index: int, role: Role) -> Role | None:
     if word in ("like", "than", "resemble", "according", "per"):
         return Role.OTHER
     return Role.OBJECT if word in grammar.BREAKS else None
+
+
+def _role_after_to(sentence: Sentence, index: int) -> Role | None:
+    """Tell apart "to make a dough", "To cure the fish,", "according to", "2 to 3" and "to the pan"."""
+    before, after = sentence.word(index - 1), sentence.word(index + 1)
+    if after in ("make", "form", "create", "prepare"):
+        return Role.RESULT
+    if index == 0 and sentence.tags[1:2] == ["VB"]:
+        return Role.TOPIC
+    if before == "according":
+        return Role.OTHER
+    return None if after[:1].isnumeric() and before[:1].isnumeric() else Role.TARGET
 
 
 def _topic(remark: RemarkSpan, terms: Sequence[Term], verbs: Sequence[Verb]) -> Iterator[Argument]:

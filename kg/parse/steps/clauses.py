@@ -20,6 +20,7 @@ from kg.parse.steps.terms import Kind, Term, TermFinder
 from kg.parse.steps.verbs import Form, Verb, VerbFinder
 
 _ELSEWHERE = frozenset({"meanwhile", "meantime", "while", "whilst", "separately"})
+_SEASONINGS = frozenset({"seasoning", "salt", "pepper"})
 _SETTINGS = frozenset({"heat", "temperature", "speed", "oven", "flame"})
 
 
@@ -45,9 +46,17 @@ class Clause:
     setting: str | None = None
     """The appliance, if it only sets one: `stove` for "lower the heat"."""
     arguments: list[Argument] = field(default_factory=list)
+    remarked: list[Term] = field(default_factory=list)
+    """The names in its remarks: the fish in "bake until the fish flakes"."""
     opens_sentence: bool = False
     apart: bool = False
     """Words such as "meanwhile" or "for the sauce" have turned away from what was at hand."""
+    part: int = 0
+    """How many headings, such as "For the sauce", have come up to here."""
+    heading: frozenset[str] = frozenset()
+    """The stems of the last one."""
+    follower: Literal["a", "the", "preposition", "nothing", "name"] = "nothing"
+    """What comes straight after the verb."""
     duration: str | None = None
     temperature: str | None = None
     until: str | None = None
@@ -75,6 +84,9 @@ class ClauseReader:
         self._marks = {(mark.step, mark.start): mark for mark in recipe.marks}
         self._heading: list[Argument] = []
         self._steps: list[int] = []
+        self._part = 0
+        self._part_words: frozenset[str] = frozenset()
+        self._is_apart = False
 
     def read(self, sentence: Sentence) -> ParsedSentence:
         """Return the sentence with its terms and, if it is an instruction, its clauses."""
@@ -86,11 +98,13 @@ class ClauseReader:
         if self._marks:
             verbs, terms = apply_marks(sentence, verbs, terms, self._marks, self._listing, self._vocabulary)
         reading = ParsedSentence(sentence, terms, verbs, found.remarks)
-        heading_end = sentence.heading_end()
-        if _is_heading(reading):
+        heading_end = sentence.heading_end
+        if _is_heading(reading) and not (verbs and self._is_shaped(sentence.word(1))):
             heading_end, verbs = len(sentence.words), []
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
         self._heading = [Argument(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
+        if heading_end or sentence.words[:2] in (["to", "serve"], ["to", "assemble"]):
+            self._part, self._part_words = self._part + 1, frozenset(sentence.stems[:heading_end]) - grammar.COMMON
         if verbs:
             reading.clauses = self._clauses(reading, [term for term in terms if term.end > heading_end])
         return reading
@@ -100,15 +114,22 @@ class ClauseReader:
         clauses = [self._clause(reading, number) for number in range(len(verbs))]
         for argument in find_arguments(sentence, terms, verbs, reading.remarks):
             clauses[_owner(argument, reading)].arguments.append(argument)
+        for remark in reading.remarks:
+            if remark.is_until or remark.opener in ("when", "once"):
+                owner = clauses[max(sum(verb.start < remark.start for verb in verbs) - 1, 0)]
+                owner.remarked += (term for term in terms if remark.start < term.start < remark.end)
         for verb, clause in zip(verbs, clauses, strict=True):
             self._settle_particle(sentence, verb, clause)
             self._settle_sense(sentence, verb, clause)
             self._settle_heat(clause, is_alone=len(verbs) == 1)
             self._settle_tool(clause)
             self._settle_result(clause)
+            self._settle_companions(clause)
         for number in reversed(range(len(clauses) - 1)):
             self._share_objects(sentence.words[verbs[number].end : verbs[number + 1].start], *clauses[number:][:2])
         clauses = _in_order_of_doing(clauses, reading)
+        if len(clauses) > 1 and clauses[-1].action == "enjoy" and not clauses[-1].arguments:
+            clauses.pop()
         if len(clauses) > 1 and clauses[0].action == "prepare" and clauses[0].words[-1] == "by":
             # "Prepare the dressing by whisking" names what the whisking makes.
             self._heading = [Argument(argument.term, Role.RESULT) for argument in clauses.pop(0).arguments[:1]]
@@ -119,17 +140,28 @@ class ClauseReader:
         elif len(self._steps) > 1 and self._steps[-1] == self._steps[-2]:
             first.paragraph = "new"
         self._steps.append(sentence.step)
-        first.apart = bool(self._heading) or not _ELSEWHERE.isdisjoint(sentence.words[: verbs[0].start])
-        first.arguments += self._heading
-        self._heading = []
+        self._is_apart |= self._turns_away(first, sentence.words[: verbs[0].start])
+        for clause in clauses:
+            clause.apart = (self._is_apart or bool(self._heading)) and clause.action != "serve"
+            if clause.action != "preheat":  # "For the filling, preheat the oven" has not begun the filling.
+                clause.arguments += self._heading
+                self._heading, self._is_apart = [], False
         return clauses
+
+    def _turns_away(self, clause: Clause, opening: Sequence[str]) -> bool:
+        """Return True for "meanwhile, boil the rice", but not for "while it is hot, stir in the butter"."""
+        is_added = clause.action in ("add", "pour_in") or self._vocabulary.action_family(clause.action) == "mix_in"
+        if is_added and all(argument.term.kind is not Kind.EQUIPMENT for argument in clause.arguments):
+            return False
+        return not _ELSEWHERE.isdisjoint(opening) or ("separately" in clause.words and clause.manner is not Manner.ADDS)
 
     def _clause(self, reading: ParsedSentence, number: int) -> Clause:
         sentence, verb = reading.sentence, reading.verbs[number]
         written, manner = sentence.written(verb.start, verb.end), self._vocabulary.manner(verb.action)
         span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
         clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
-        clause.sentence = len(self._steps)
+        clause.sentence, clause.part, clause.heading = len(self._steps), self._part, self._part_words
+        clause.follower = _follower(sentence.word(verb.end))
         following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
         clause.words = sentence.words[verb.start if number else 0 : following]
         if verb.form is not Form.COMMAND and number:
@@ -171,8 +203,11 @@ class ClauseReader:
         is_setting = is_setting or (word == "set" and ahead[1:2] in (["low"], ["high"]) and ahead[0] != "over")
         if is_setting and (clause.action in ("reduce", "turn") or word == "set"):
             self._set_action(clause, "adjust")
-        elif clause.action in ("adjust", "taste") and any(m.term.name == "seasoning" for m in clause.arguments):
+        elif clause.action in ("adjust", "taste") and any(m.term.name in _SEASONINGS for m in clause.arguments):
             self._set_action(clause, "season")
+            for argument in clause.arguments:
+                if argument.term.name in _SEASONINGS:
+                    argument.role = Role.OTHER if argument.term.name == "seasoning" else Role.COMPANION
         elif word == "lower" and not is_setting and any(m.role is Role.TARGET for m in clause.arguments):
             self._set_action(clause, "place")
         elif clause.action == "place" and sentence.words[max(0, verb.end - 2) : verb.end] in (
@@ -220,8 +255,22 @@ class ClauseReader:
                 if "another" in modifiers or "more" in modifiers:
                     argument.role = Role.OBJECT
                     self._set_action(clause, "repeat")
+                elif clause.follower == "name" and self._is_shaped(argument.last_word):
+                    self._set_action(clause, "form")
                 elif term.matches and term.matches[0].fit >= LineFit.FULL:
                     argument.role = Role.OBJECT
+
+    def _settle_companions(self, clause: Clause) -> None:
+        """Read "add the leeks along with the stock" as adding both."""
+        if clause.action == "add" or self._vocabulary.action_family(clause.action) == "mix_in":
+            foods = [argument for argument in clause.arguments if argument.term.kind in (Kind.FOOD, Kind.MIXTURE)]
+            if foods and foods[0].role is Role.OBJECT and (clause.action == "add" or "in" in clause.verb.split()):
+                for argument in foods:
+                    argument.role = Role.OBJECT if argument.role is Role.COMPANION else argument.role
+
+    def _is_shaped(self, word: str) -> bool:
+        """Return True for the patties of "make patties", which are formed from what is at hand."""
+        return self._vocabulary.mixture_kind(self._vocabulary.stem(word)).key == "patty"
 
     def _set_action(self, clause: Clause, action: str) -> None:
         clause.action, clause.manner = action, self._vocabulary.manner(action)
@@ -247,6 +296,17 @@ class ClauseReader:
         if cooks and not (first.duration or first.until):
             first.duration, first.until, second.duration, second.until = second.duration, second.until, None, None
             first.temperature, second.temperature = first.temperature or second.temperature, None
+
+
+def _follower(word: str) -> Literal["a", "the", "preposition", "nothing", "name"]:
+    if word in ("a", "an"):
+        return "a"
+    if word in grammar.ARTICLES:
+        return "the"
+    if word in grammar.PREPOSITIONS:
+        return "preposition"
+    is_name = word and word not in grammar.FUNCTION_WORDS and not grammar.is_adverb(word)
+    return "name" if is_name else "nothing"
 
 
 def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
@@ -295,7 +355,9 @@ def _owner(argument: Argument, reading: ParsedSentence) -> int:
         return number + 1
     for index in range(verbs[number].end, start):
         word, after = sentence.words[index], sentence.word(index + 1)
-        if word in ("let", "allow", "use", ";") or (word in ("and", "then") and after in ("in", "using", "with", ",")):
+        if word in ("let", "allow", "use", ";", ":") or (
+            word in ("and", "then") and after in ("in", "using", "with", ",")
+        ):
             return number + 1
     return number
 

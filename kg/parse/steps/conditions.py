@@ -18,6 +18,8 @@ def duration(text: str) -> str | None:
 def temperature(text: str) -> str | None:
     """Return the words for the heat: degrees around the food, else "medium heat", else degrees for it to reach."""
     numbers = sorted(temperatures_in(text), key=lambda each: each.is_target)
-    if (not numbers or numbers[0].is_target) and (level := _HEAT.search(text)):
+    lower = text.lower()
+    may_have_level = "heat" in lower or "flame" in lower or "oven" in lower or "cook on" in lower
+    if may_have_level and (not numbers or numbers[0].is_target) and (level := _HEAT.search(text)):
         return level[0]
     return text[numbers[0].start : numbers[0].end].strip() if numbers else None

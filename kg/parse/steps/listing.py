@@ -14,12 +14,13 @@ from kg.foods.names import Foods
 from kg.lexicon.wordlists import Words
 from kg.parse.grammar import FUNCTION_WORDS
 from kg.parse.steps.step_words import StepWords
+from kg.vocabulary import CG
 
 _RIVALS = 24
 """The most ingredients that one word is tried against, so that time stays linear in a recipe of any size."""
 LONGEST_LINE = 300
 """So much of a line is compared with the steps."""
-_LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to ")
+_LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to | packed | in ")
 
 
 class LineFit(IntEnum):
@@ -97,9 +98,22 @@ class IngredientIndex:
         """Return True if the lexicon has the ingredient's food, or one that it is a kind of."""
         return self._foods.nearest(self.ingredients[ingredient].food) is not None
 
+    def is_food(self, ingredient: int) -> bool:
+        """Return False for an author's name or a tin among the lines."""
+        is_measured = self.ingredients[ingredient].amount is not None
+        return bool(self.listed[ingredient].words) and (is_measured or self.is_known(ingredient))
+
     def is_akin(self, ingredient: int, food: Food) -> bool:
         """Return True if the ingredient is a kind of the food, or of that food's parent: pecans for "walnuts"."""
         return any(kin.key in self.listed[ingredient].kinds for kin in (food, *self._foods.ancestors(food)[:1]))
+
+    def sources_of(self, food: Food) -> set[int]:
+        """Return the ingredients that a cook could make the food from: potatoes for gnocchi, bread for croutons."""
+        foods = self._foods
+        lineage = (food, *foods.ancestors(food)[:2])
+        entries = filter(None, map(foods.entry, lineage))
+        keys = {kind.key for kind in lineage}.union(*(entry.keys(CG.madeFrom) for entry in entries))
+        return {index for key in keys for index in self._by_food.get(key, ())}
 
     def run_length(self, words: Words, start: int) -> int:
         """Count the words from `start` on that all belong to one ingredient's name."""

@@ -8,6 +8,8 @@ from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import StepWords
 
 _ASIDES = frozenset({"desired", "needed", "necessary", "using", "liked", "required", "possible", "wanted"})
+_LONGEST_SUBJECT = 5
+_BEFORE_NO_COMMAND = grammar.ARTICLES | grammar.MODALS | grammar.COPULAS | {"to", "you", "not"}
 _FRONTED = grammar.CONDITIONS | {"to"}
 
 
@@ -36,11 +38,27 @@ class RemarkFinder:
     def at(self, index: int, after_verb: bool) -> RemarkSpan | None:
         """Return the remark that begins at `index`, if one does."""
         word = self._sentence.words[index]
+        if after_verb and self._is_aside(index):
+            return RemarkSpan(index, self._end(index + 2, fronted=False), word)
         if word not in grammar.REMARK_OPENERS or not self._opens(index, after_verb):
             return None
         if self._sentence.word(index + 1) in _ASIDES and after_verb and word in ("if", "when", "where", "as"):
             return RemarkSpan(index, index + 2, word)
-        return RemarkSpan(index, self._end(index, fronted=not after_verb and word in _FRONTED), word)
+        is_next = word in ("when", "once") and self._sentence.word(index - 1) in ("and", "then", ";")
+        return RemarkSpan(index, self._end(index, fronted=is_next or (not after_verb and word in _FRONTED)), word)
+
+    def _is_aside(self, index: int) -> bool:
+        """Return True for "the pan used to brown the meat", "to keep it moist" and "; the dough will be soft"."""
+        word, after = self._sentence.words[index], self._sentence.word(index + 1)
+        if word == "to" and self._sentence.word(index - 1) != "enough":
+            return after in grammar.AIMS
+        if word == "enough":
+            return after == "to" and self._sentence.word(index - 1) in grammar.SIZES
+        if word == "the" and self._sentence.word(index - 1) in grammar.BREAKS - {"then"}:
+            return self._is_statement(index)
+        if word == "used":
+            return after in ("to", "for")
+        return word in ("beginning", "starting", "ending") and after in ("and", "with")
 
     def _opens(self, index: int, after_verb: bool) -> bool:
         """Return True if the word opens a remark: "once it boils", but not "turning once" or "serve as a dip"."""
@@ -51,7 +69,7 @@ class RemarkFinder:
         if (word, sentence.word(index - 1)) == ("so", "or") or sentence.words[: index + 2] == ["be", "sure", "to"]:
             return False
         if word == "to":
-            return index == 0 and after in ("avoid", "keep", "prevent", "stop", "ensure", "help", "test", "check")
+            return index == 0 and (after in grammar.AIMS or after in ("test", "check"))
         if word in ("while", "whilst"):
             return after not in self._vocabulary.gerunds
         if word in ("after", "before") and after in self._vocabulary.gerunds:
@@ -67,17 +85,18 @@ class RemarkFinder:
     def _end(self, start: int, fronted: bool) -> int:
         """Return where the remark ends, which is at the next command: "until golden and serve"."""
         sentence = self._sentence
-        unpunctuated = fronted and "," not in sentence.words[start:]
+        is_complete = fronted and "," not in sentence.words[start:]
         for index in range(start + 1, len(sentence.words)):
             word = sentence.words[index]
             if word in grammar.BREAKS or (word == "before" and self._is_next_action(index)):
                 return index
-            if word == "," and (fronted or not self._is_adjective(index + 1)):
+            if word == "," and (fronted or not (self._is_adjective(index + 1) or self._is_statement(index + 1))):
                 return index
             if word == "and" and self._is_new_command(index + 1, start):
                 return index
-            if unpunctuated and index > start + 1 and self._is_plain_command(index):
+            if is_complete and index > start + 1 and self._is_plain_command(index):
                 return index
+            is_complete |= fronted and word in grammar.COPULAS
         return len(sentence.words)
 
     def _is_next_action(self, before: int) -> bool:
@@ -94,11 +113,35 @@ class RemarkFinder:
             return word in self._vocabulary.mostly_adjectives and self._sentence.word(index + 1) in ("and", ",")
         return self._sentence.tags[index] == "JJ"
 
+    def _is_statement(self, start: int) -> bool:
+        """Return True if a subject and its verb begin here: "until the rice is soft, and the stock has gone"."""
+        sentence = self._sentence
+        start += sentence.word(start) in ("and", "or")
+        word = sentence.word(start)
+        if not word.isalpha() or (
+            word in self._vocabulary.verb_forms and sentence.stems[start] not in self._listing.heads
+        ):
+            return False
+        for index in range(start, min(start + _LONGEST_SUBJECT, len(sentence.words))):
+            is_finite = sentence.words[index] in grammar.COPULAS or sentence.tags[index] in ("VBZ", "MD")
+            if index > start and is_finite:
+                return word not in grammar.PREPOSITIONS and word not in grammar.HELPERS
+            if sentence.words[index] in grammar.JOINTS or sentence.words[index] in grammar.REMARK_OPENERS:
+                break
+        return False
+
     def _is_plain_command(self, index: int) -> bool:
+        """Return True for "add" in "When the fat is hot add the onion", but not for "add" in "ready to add the"."""
         word, vocabulary = self._sentence.words[index], self._vocabulary
         if word not in vocabulary.actions.labels or word in vocabulary.mostly_adjectives:
             return False
-        return self._sentence.word(index + 1) in grammar.ARTICLES or word in ("add", "remove", "pour", "stir")
+        if self._sentence.word(index - 1) in _BEFORE_NO_COMMAND:
+            return False
+        after = self._sentence.word(index + 1)
+        if after in grammar.ARTICLES or after in grammar.PRONOUNS or word in ("add", "remove", "pour", "stir"):
+            return True
+        is_noun = word in vocabulary.mostly_nouns or word in vocabulary.places or word in vocabulary.mixture_labels
+        return not is_noun and (after in ("with", "into") or after.endswith("ly"))
 
     def _is_new_command(self, index: int, remark: int) -> bool:
         """Return True for "drain" in "until tender and drain", not for "turn" in "until they soften and turn gold"."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from kg.parse import grammar
 from kg.parse.steps.step_words import StepWords
 
 MAX_WORDS = 120
@@ -43,6 +44,8 @@ class Sentence:
     """In lower case."""
     stems: list[str]
     purpose: Purpose = "instruction"
+    heading_end: int = 0
+    """Where an opening heading ends: "For the sauce,", "To make the icing:", "TOPPING:"."""
     tags: list[str] = field(default_factory=list)
     parse: Callable[[], list[Dependency]] | None = None
     _dependencies: list[Dependency] = field(default_factory=list)
@@ -56,20 +59,6 @@ class Sentence:
     def word(self, index: int) -> str:
         """Return the word at `index`, or nothing beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
-
-    def heading_end(self) -> int:
-        """Return where an opening heading ends, or 0: "For the sauce,", "To make the icing:", "TOPPING:"."""
-        words = self.words[:_LONGEST_HEADING]
-        is_announced = words[0] == "for" or words[:2] in (
-            ["to", "make"],
-            ["to", "prepare"],
-            ["to", "cook"],
-            ["to", "finish"],
-        )
-        marks = (",", ":") if is_announced else (":",)
-        end = next((index for index, word in enumerate(words) if word in marks), 0)
-        is_title = end <= 3 or all(self.text[start].isupper() for start, _ in self.spans[end - 2 : end])
-        return end if is_announced or (is_title and self.word(end - 1) not in ("add", "in", "with", "together")) else 0
 
     def written(self, start: int, end: int) -> str:
         """Return words `start` to `end` in the author's spelling."""
@@ -86,12 +75,43 @@ def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence
             if spans:
                 sentence = _sentence(step, text, spans, vocabulary)
                 sentence.purpose = _purpose(sentence, vocabulary)
+                sentence.heading_end = _heading_end(sentence, vocabulary)
                 in_note = in_note or _opens_note(sentence)
                 if in_note and sentence.purpose == "instruction":
                     sentence.purpose = "advice"
                 sentences.append(sentence)
             sentences += [_sentence(step, text, inside, vocabulary, "advice") for inside in brackets if inside]
     return sentences
+
+
+def _heading_end(sentence: Sentence, vocabulary: StepWords) -> int:
+    """Return where an opening heading ends, or 0."""
+    words, word = sentence.words[:_LONGEST_HEADING], sentence.word
+    first = (2 if word(1) == "," else 1) if words[0] == "meanwhile" else 0
+    if word(first) == "for" or (word(first) == "to" and word(first + 1) in grammar.ANNOUNCEMENTS):
+        ends = (
+            at
+            for at in range(first + 1, len(words))
+            if words[at] in (",", ":") or _is_command(sentence, at, vocabulary)
+        )
+        return next(ends, 0)
+    end = words.index(":") if ":" in words else 0
+    is_title = end <= 3 or all(sentence.text[start].isupper() for start, _ in sentence.spans[end - 2 : end])
+    if words[0] in grammar.ANNOUNCEMENTS and end + 1 < len(sentence.words):  # "Cook the rice and beans: Boil ..."
+        is_title |= sentence.text[sentence.spans[end + 1][0]].isupper()
+    return end if is_title and word(end - 1) not in ("add", "in", "with", "together") else 0
+
+
+def _is_command(sentence: Sentence, index: int, vocabulary: StepWords) -> bool:
+    """Return True for "melt" in "For the sauce melt the butter", but not for "stir" in "For the beef stir fry,"."""
+    word, before, after = sentence.words[index], sentence.word(index - 1), sentence.word(index + 1)
+    if word not in vocabulary.actions.labels or before in ("for", "to", "the", "a", "and"):
+        return False
+    if after in grammar.ARTICLES or after == "together":
+        return True
+    nouns = (vocabulary.mostly_nouns, vocabulary.mostly_adjectives, vocabulary.mixture_labels, vocabulary.places)
+    is_last = not {",", ":"}.isdisjoint(sentence.words[index + 1 : index + 3])
+    return not is_last and before not in grammar.ANNOUNCEMENTS and not any(word in listed for listed in nouns)
 
 
 def _opens_note(sentence: Sentence) -> bool:
@@ -121,6 +141,9 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
             resume = index + ahead.index(_CLOSERS[token]) + 1
             brackets.append([match.span() for match in matches[index + 1 : resume - 1]])
             continue
+        if token == "(" and spans and tokens[index + 2 : index + 3] == [":"]:
+            yield spans, brackets  # "(CAUTION: ..." may close only in the next step.
+            spans, brackets = [], []
         if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
             spans = []  # The number of a step.
             continue

@@ -95,6 +95,7 @@ class StepWords:
         self.performed_by = {e.key: key for e in lexicon.of_type(CG.EquipmentKind) for key in e.keys(CG.performs)}
         self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
         self.finishes = frozenset(key for key, _ in self._inherit(self.actions, ["finishes"]))
+        self.alone = frozenset(key for key, _ in self._inherit(self.actions, ["alone"]))
         self.telling = sorted(self._kinds["telling"])
         self.fished_out = self._kinds["fished_out"]
         self.strained_out = self._kinds["strained_out"]
@@ -112,6 +113,7 @@ class StepWords:
         self.plain_foods = self._words["plain_food"]
         self.ready_made = self._words["ready_made"]
         self.fats = self._kinds["fat"]
+        self.baths = self._words["bath"]
         self.garnishes = self._words["garnish"]
         self.bought = self._kinds["bought"]
         self.as_bought = self._words["as_bought"]

@@ -1,5 +1,6 @@
 """Finds the names in a sentence: of listed and other foods, of mixtures, and of equipment."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -16,6 +17,7 @@ from kg.vocabulary import CG, RDF
 
 _BOUGHT_ROLES = frozenset({"starch", "wrapper", "melting"})
 _MATERIAL_REACH = 7
+_AFTER_DISH = re.compile(r" (?:with|on|in) | \(")
 _SILENT = grammar.JOINTS | grammar.PREPOSITIONS | {"a", "an", "the", "until"}
 """No name begins with one of these."""
 
@@ -59,7 +61,7 @@ class TermFinder:
 
     def __init__(self, listing: IngredientIndex, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
-        name = title[:200].lower().partition(" with ")[0].partition(" (")[0]
+        name = _AFTER_DISH.split(title[:200].lower())[0]
         self._dish = "".join([word for word in foods.words.stems(name) if word.strip("ivx")][-1:])
         self._foods = foods
         self._vocabulary = vocabulary
@@ -153,13 +155,17 @@ class TermFinder:
 
     def _food(self, sentence: Sentence, start: int, end: int, words: Words, food: Food | None) -> Term | None:
         vocabulary, last = self._vocabulary, words[-1]
-        if sentence.stems[end - 1].endswith((" free", " size", " sized", " like", " shaped", " proof", " safe")):
+        if sentence.stems[end - 1].endswith(
+            (" free", " size", " sized", " like", " shaped", " proof", " safe", " side")
+        ):
             return None
         if food is None and last not in self._listing.heads and not self._is_noun(sentence, end - 1):
             if not (head := self._shared_head(sentence, end, words)):
                 return None
             words = (*words, head)
         if len(words) == 1 and last in vocabulary.places and last not in self._listing.heads:
+            return None
+        if len(words) == 1 and last in vocabulary.parts and sentence.word(end) == "of" and food is None:
             return None
         matches = self._listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
         if len(words) > 1 and not (matches and matches[0].fit >= LineFit.GROUP):
@@ -189,7 +195,7 @@ class TermFinder:
         """Match the words without their part or participle: "lemon juice" to lemon, "cooked chicken" to chicken."""
         if words[-1] in self._vocabulary.parts or words[-1] in self._vocabulary.separable:
             core = words[:-1]
-        elif words[0] in self._vocabulary.participles:
+        elif words[0] in self._vocabulary.participles or words[0] in self._vocabulary.as_bought:
             core = words[1:]
         else:
             return ()
@@ -239,7 +245,8 @@ class TermFinder:
             )
         if stem in self._vocabulary.parts or self._is_noun(sentence, index):
             is_measure = sentence.word(index + 1) == "of" or sentence.word(index - 1)[:1].isnumeric()
-            return None if is_measure else Term(Kind.PART, index, index + 1, stem)
+            is_dish = stem == self._dish and stem not in self._vocabulary.parts
+            return None if is_measure else Term(Kind.MIXTURE if is_dish else Kind.PART, index, index + 1, stem)
         return None
 
     def _wholes(self, sentence: Sentence, index: int) -> tuple[LineMatch, ...]:
@@ -274,9 +281,9 @@ class TermFinder:
             first.end = second.end
             first.part = second.name if second.name in self._vocabulary.separable else first.part
             return first
-        if second.kind is Kind.MIXTURE and is_short and first.kind is not Kind.EQUIPMENT:
+        if second.kind is Kind.MIXTURE and (is_short or second.clues) and first.kind is not Kind.EQUIPMENT:
             matches = tuple(m for m in second.matches if any(m.ingredient == n.ingredient for n in first.matches))
-            clues = first.clues + first.matches
+            clues = first.clues + first.matches + second.clues
             # "peanut mixture" names peanuts even where the list does not.
             foreign = first.kind is Kind.FOOD and not first.matches
             food = first.food if foreign else second.food
@@ -296,5 +303,5 @@ def _is_empty(term: Term, later: Term | None, sentence: Sentence) -> bool:
     if term.name == "base" and after in ("of", "and"):
         return True
     if after in ("side", "sides") and sentence.word(term.end + 1) in ("up", "down"):
-        return True
+        return not (term.matches and term.end > term.start + 1)  # "the chicken skin side up"
     return after in ("cycle", "setting", "style", "fashion", "color", "colour")

@@ -57,7 +57,7 @@ class VerbFinder:
         self._vocabulary = vocabulary
         self._remark_finder = RemarkFinder(sentence, listing, vocabulary)
         self._helper: int | None = None
-        index = sentence.heading_end()
+        index = sentence.heading_end
         while index < len(sentence.words):
             index = self._read(index)
         if not self.verbs and self._may_be_command():
@@ -149,7 +149,7 @@ class VerbFinder:
         at, before = self._before(index)
         if (end == index + 1 and self._is_noun_phrase(index)) or self._ends_list(index):
             return False
-        if not before or before in grammar.BREAKS or before == "to":
+        if not before or before in grammar.BREAKS or before == "to" or index == self._sentence.heading_end:
             return not self.verbs or not self._in_name(index) or self._sentence.word(end) in grammar.ARTICLES
         if before in grammar.JOINTS:
             return self._goes_on(index, end, at)
@@ -171,11 +171,13 @@ class VerbFinder:
         return before == "then" and after in (".", "") and self._vocabulary.manner(last.action) is Manner.ADDS
 
     def _is_noun_phrase(self, index: int) -> bool:
-        """Return True if the word is no verb here: "rest of the oil", "cut side up", "close together"."""
+        """Return True if the word is no verb here: "rest of the oil", "cut side up", "a pan set over low heat"."""
         sentence = self._sentence
         after = sentence.word(index + 1)
         if after in ("side", "sides"):
             return sentence.word(index + 2) in ("up", "down", "facing") and bool(self.verbs)
+        if sentence.words[index] == "set" and after in ("over", "on") and index and self._tool_end(index - 1):
+            return True
         if sentence.words[index] == "close":
             return after in ("together", "to")
         if after == "mixture":
@@ -193,7 +195,8 @@ class VerbFinder:
             return False
         follows_verb = bool(self.verbs) and self.verbs[-1].end >= joint - (sentence.word(joint - 1) == ",")
         if word in vocabulary.mostly_nouns:
-            return follows_verb or not self.verbs or end > index + 1 or self._acts(index)
+            is_phrase = end > index + 1 and not (after == "in" and sentence.stems[index] in self._listing.heads)
+            return follows_verb or not self.verbs or is_phrase or self._acts(index)
         if word in vocabulary.mostly_adjectives and self._describes(index, end, joint):
             return False
         is_alternative = sentence.words[joint] == "or" and not follows_verb
@@ -229,6 +232,8 @@ class VerbFinder:
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES:
             return True
+        if word in vocabulary.mostly_nouns and after and sentence.stems[index + 1] in self._listing.heads:
+            return sentence.words[0] in grammar.PREPOSITIONS and sentence.stems[index] not in self._listing.by_word
         if word in vocabulary.places or word in vocabulary.mostly_nouns or self._tool_end(index):
             return self._tool_end(at) == at + 1 and after not in grammar.JOINTS and self._tool_end(index) <= index + 1
         if sentence.words[0] in grammar.PREPOSITIONS and sentence.tags[at] not in ("JJ", "CD", "VBN"):
@@ -310,7 +315,7 @@ class VerbFinder:
         """Return True if a sentence with no verb may begin with a misspelt one: "Wisk the eggs"."""
         sentence, vocabulary = self._sentence, self._vocabulary
         word, stem = sentence.words[0], sentence.stems[0]
-        if not word.isalpha() or word in grammar.FUNCTION_WORDS or sentence.heading_end() or self._tool_end(0):
+        if not word.isalpha() or word in grammar.FUNCTION_WORDS or sentence.heading_end or self._tool_end(0):
             return False
         if (
             stem in self._listing.by_word
