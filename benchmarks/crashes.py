@@ -45,6 +45,8 @@ food:turnip skos:altLabel "zorblat" ."""
 NOTES = "<https://example.org/me> <https://example.org/likes> <https://w3id.org/cookgraph/food/leek> .\n"
 INTERRUPTED = 130
 _TIME = re.compile(r'"[^"]*"\^\^<[^>]*#dateTime>')
+_RANDOM_END = re.compile(r"-[0-9a-f]{8}(?=/)")
+"""A model's folder is named by a digest of its weights, and then by a random number."""
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,8 @@ def state(case: Case) -> str:
         names = [name for name in graphs.ALL if name != graphs.ONTOLOGY or case.changes_lexicon]
         store = WorkspaceReader(folder).store
         lines = sorted(_TIME.sub("", str(quad)) for name in names for quad in store.quads(name))
-        files = [*map(str, own_files(folder)), *sorted(path.name for path in folder.glob("out/*.nq"))]
+        files = [_RANDOM_END.sub("", str(path)) for path in own_files(folder)]
+        files += sorted(path.name for path in folder.glob("out/*.nq"))
         Path("state").write_text("\n".join([*lines, *files, *graph.avoided()]))
 
     finish(write)
