@@ -154,7 +154,8 @@ def library(store: Path) -> None:
     seconds = {}
     for query in graph.queries():
         given = {"recipe": recipe, "food": "butter"}
-        values = {each.name: given[each.kind] for each in query.parameters if each.default is None}
+        needed = (each for each in query.parameters if each.default is None or each.kind == "recipe")
+        values = {each.name: given[each.kind] for each in needed}
         started = time.process_time()
         sum(1 for _ in graph.query(query.name, values))
         seconds[query.name] = time.process_time() - started

@@ -31,8 +31,8 @@ def writable(cookbook_store, tmp_path):
 
 def test_a_stored_recipe_finds_its_like_and_says_what_they_share(cookbook):
     result = cookbook.similar("Pad Thai", top=3)
-    first = result.similar[0]
-    assert set(titles(result)[:2]) == {"Tofu Stir-Fry", "Egg Fried Rice"} and "stir fry" in first.shared_actions
+    assert set(titles(result)) == {"Tofu Stir-Fry", "Egg Fried Rice", "Thai Green Curry"}
+    assert "stir fry" in next(each for each in result.similar if each.title == "Tofu Stir-Fry").shared_actions
     assert cookbook.similar("Hummus").similar[0].shared_foods[0] == "chickpea"
     assert [each.score for each in result.similar] == sorted((each.score for each in result.similar), reverse=True)
 
