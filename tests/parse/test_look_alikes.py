@@ -40,3 +40,9 @@ def test_a_remark_in_the_title_does_not_hide_the_dish(cook):
 def test_a_discarded_part_may_stand_after_a_later_verb(cook):
     parsed = cook("1 chicken", "Roast the chicken.", "Remove and discard the crisp brown chicken skin.")
     assert [action.discards for action in parsed.flow.actions if action.discards] == []
+
+
+def test_a_group_with_a_claim_names_the_line_with_that_claim(cook):
+    steps = ("Boil the gluten-free pasta. Toss with the oil.",)
+    parsed = cook("8 oz gluten-free farfalle; 1 tbsp oil", *steps)
+    assert (parsed.inferred, parsed.contents("boil")) == (set(), {"gluten-free farfalle"})

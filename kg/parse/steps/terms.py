@@ -192,7 +192,11 @@ class TermFinder:
         return Term(Kind.FOOD if is_food else Kind.MIXTURE, start, end, last, food, matches, clues)
 
     def _match_core(self, words: Words) -> tuple[LineMatch, ...]:
-        """Match the words without their part or participle: "lemon juice" to lemon, "cooked chicken" to chicken."""
+        """Match the words without their part, participle or claim: "lemon juice" to lemon, "cooked ham" to ham."""
+        if len(words) > 2 and words[1] == "free":
+            # "Gluten-free pasta" is the listed gluten-free penne, and no other.
+            found = self._listing.match(words[2:], self._foods.exact(words[2:]))
+            return tuple(m for m in found if self._listing.listed[m.ingredient].words.issuperset(words[:2]))
         if words[-1] in self._vocabulary.parts or words[-1] in self._vocabulary.separable:
             core = words[:-1]
         elif words[0] in self._vocabulary.participles or words[0] in self._vocabulary.as_bought:
