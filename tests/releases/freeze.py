@@ -113,7 +113,7 @@ def facts_since_format_2(graph):
         "saved": sorted(each.substitute for each in graph.saved_substitutes()),
         "models": sorted(each.name for each in graph.models()),
         "similar": [row["title"] for row in graph.query("similar-recipes", {"recipe": "Scones"})],
-        "notes": [note.text for note in flow.recipe.notes],
+        "notes": list(flow.recipe.notes),
         "verdict through a sub-recipe": graph.check(flow, "milk").verdict,
     }
 
