@@ -22,8 +22,8 @@ from kg.prn.words import load_vectors
 
 HELD_BACK = 0.15
 """The share of the recipes for validation, and again for the test."""
-QUESTION_RECIPES = 100
-"""Beside the state task, an epoch asks about so many recipes. A question costs as much as six recipes' states."""
+QUESTION_RECIPES = (100, 400)
+"""Beside the state task, an epoch asks about one recipe in 30, within these bounds. Questions cost far more."""
 STATE_VALIDATION_RECIPES = 1500
 
 
@@ -83,7 +83,8 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
         raise InputError("Some of the questions have no answer, so they cannot be learned from.")
     vectors = load_vectors(plan.glove)
     library = question_set.library(vectors, data.features if tasks else None)
-    training_split = TrainingSplit(library, tasks, question_set.questions(), QUESTION_RECIPES if tracks else None)
+    asked = int(np.clip(len(training) // 30, *QUESTION_RECIPES)) if tracks else None
+    training_split = TrainingSplit(library, tasks, question_set.questions(), asked)
     epoch_questions, checks = (
         training_split.epoch_questions(_askable(question_set, training) if tasks else []),
         training_split.validation(_askable(question_set, validation) if tasks else []),

@@ -30,7 +30,8 @@ class Example:
 
 def without_fold(data: SwapTrainingData, fold: int) -> SwapTrainingData:
     """The swaps of all recipes outside a fold."""
-    return replace(data, swaps=data.swaps.only(data.recipes % FOLDS != fold))
+    kept = data.recipes % FOLDS != fold
+    return replace(data, swaps=data.swaps.only(kept), recipes=data.recipes[kept])
 
 
 def make_lists(
