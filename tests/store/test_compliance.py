@@ -103,7 +103,7 @@ def test_workers_read_it_too(graph, monkeypatch):
 
 def test_every_form_of_query(graph):
     assert list(graph.query('ASK { ?r schema:name "Toast" }')) == [{"boolean": True}]
-    assert list(graph.query('ASK { ?r schema:name "Roast" }')) == [{"boolean": False}]
+    assert list(graph.query('ASK { ?r schema:name "Boast" }')) == [{"boolean": False}]
     assert len(list(graph.query("CONSTRUCT { ?r a ?r } WHERE { ?r a schema:Recipe }"))) == len(RECIPES)
     with pytest.raises(CookgraphError):
         graph.query("SELECT nothing WHERE")
