@@ -86,5 +86,5 @@ def recipe_groups(
     """Yield the numbers of the procedures in batches of similar shape, which wastes less on padding."""
     blur = random.uniform(0.8, 1.25, len(procedures)) if random else np.ones(len(procedures))
     longest = [max(map(len, each.steps), default=0) for each in procedures] * blur
-    order = np.lexsort((longest, [min(len(each.steps), 12) for each in procedures])).tolist()
+    order = np.lexsort((longest, np.array([min(len(each.steps), 12) for each in procedures]))).tolist()
     return (order[start : start + size] for start in range(0, len(order), size))

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from kg.core.food import Food
@@ -81,5 +81,7 @@ class FeedbackIndex:
         here = sorted(said for key in keys if key for said in self._by_recipe.get(key, ()))
         if not here:
             return self._anywhere
-        verdicts = self._anywhere.verdicts | {food: ("here", accepted) for _, food, accepted in here}
-        return IngredientFeedback(**vars(self._anywhere) | {"verdicts": verdicts})
+        verdicts = dict(self._anywhere.verdicts)
+        for _, food, accepted in here:
+            verdicts[food] = "here", accepted
+        return replace(self._anywhere, verdicts=verdicts)

@@ -149,7 +149,7 @@ class Asking:
             method=self.method,
             model=ranker.model.id,
             notes=tuple(notes),
-            job_label=context.job and context.job.label,
+            job_label=context.job.label if context.job else None,
         )
 
     def refusal(self, context: SwapContext, has_guesses: bool = False) -> str:

@@ -184,7 +184,7 @@ class Adapter:
         refused = {each.food.name: self._plan.refusals.get(each.id) for each in self._plan.uses.flow.ingredients}
         for ingredient, row in zip(self._variant.ingredients, self._check.ingredients, strict=False):
             origin = self._origins[ingredient.line] if self._changes else ingredient
-            why = _with_reason(row.why, origin and self._plan.refusals.get(origin.id))
+            why = _with_reason(row.why, self._plan.refusals.get(origin.id) if origin else None)
             if row.verdict != "clear":
                 found.setdefault((ingredient.line, row.verdict), Unsolved(row.text, row.verdict, why, ingredient.line))
         for row in (

@@ -185,7 +185,7 @@ class LineRewriter:
         named = max((span.end for span in self._foods.find(text) if span.start == first), default=first)
         boundary = _END_OF_NAME.search(text, named)
         end = boundary.start() if boundary else len(text)
-        name, remarks = text[first:end].strip(), []
+        name, remarks = text[first:end].strip(), list[str]()
         # Meal-Master's "butter softened" has no comma.
         while (last := name.rpartition(" "))[0] and last[2].casefold() in self._words["preparation"] | self._words[
             "manner"

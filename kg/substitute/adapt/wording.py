@@ -202,7 +202,7 @@ class MentionWriter:
         low, high = number_value(found["low"]), found["high"] and number_value(found["high"])
         if unit is None and (low < 1 or whole.unit is not None):
             return None  # "1/2 the cheese" is a share, and holds for any food.
-        weight = self._weights.weigh(whole.food, low, unit and unit.key)
+        weight = self._weights.weigh(whole.food, low, unit.key if unit else None)
         return replace(
             whole,
             amount=low,
@@ -214,7 +214,7 @@ class MentionWriter:
 
     def _total(self, parts: Sequence[NewFood]) -> SwapAmount | None:
         """Return the volume of a mixture, if all its parts are measured by volume."""
-        sizes = [each.amount and each.amount.unit and each.amount.unit.milliliters for each in parts]
+        sizes = [each.amount.unit.milliliters if each.amount and each.amount.unit else None for each in parts]
         if not all(sizes):
             return None
         total = sum(each.amount.ends[0] * (size or 0) for each, size in zip(parts, sizes, strict=True) if each.amount)
