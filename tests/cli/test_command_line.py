@@ -20,6 +20,7 @@ def test_everyday_commands_load_nothing_heavy(cookbook_store, words):
     assert not HEAVY & {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
+@pytest.mark.slow
 def test_a_command_parses_without_torch_but_a_program_keeps_it_for_spacy(tmp_path):
     file = jsonl(tmp_path / "toast.jsonl", TOAST)
     report = "import thinc.compat, torch; print(thinc.compat.has_torch)"
@@ -31,6 +32,7 @@ def test_a_command_parses_without_torch_but_a_program_keeps_it_for_spacy(tmp_pat
         assert done.stdout.split()[-1] == has_torch
 
 
+@pytest.mark.slow
 def test_the_demo_runs_the_main_job(tmp_path):
     result = run(tmp_path / "demo", "demo")
     assert result.exit_code == 0, result.output

@@ -12,6 +12,8 @@ from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace
 from tests.samples import printed
 
+pytestmark = pytest.mark.slow
+
 HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
 ZORBLAT = 'food:zorblat a cg:Food ; skos:prefLabel "zorblat" ; skos:altLabel "zorb" ; skos:broader food:cheddar .'
 RECIPES = [

@@ -136,6 +136,7 @@ def test_an_export_ingests_back_to_the_same_graph(lived_in, graph, tmp_path, for
     assert quads(graph) == quads(lived_in)
 
 
+@pytest.mark.slow
 def test_an_export_moves_to_another_base(lived_in, tmp_path):
     moved = CookGraph(tmp_path / "moved", base="https://example.org/")
     moved.ingest(exported(lived_in, tmp_path, "turtle"))

@@ -101,6 +101,7 @@ def test_a_flow_does_not_depend_on_its_batch(parser):
     assert list(parser.parse(recipes)) == [flow for recipe in recipes for flow in parser.parse([recipe])]
 
 
+@pytest.mark.slow
 def test_a_flow_does_not_depend_on_hash_order(parser):
     recipes = list(random_recipes(seed=2, count=60))
     script = (

@@ -14,6 +14,8 @@ from kg.prn.features import photo_features
 from kg.prn.recipeqa import read_questions
 from kg.prn.words import load_vectors
 
+pytestmark = pytest.mark.slow
+
 
 def read(file, medium="photos"):
     return read_questions([file], medium, TASKS, load_lexicon())[0]

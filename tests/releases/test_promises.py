@@ -29,6 +29,7 @@ def opened(request, frozen, tmp_path):
 
 
 @pytest.mark.parametrize("frozen", FORMATS, ids=lambda folder: folder.name)
+@pytest.mark.slow
 def test_what_an_earlier_release_stored_opens_whole(frozen, opened):
     found, wanted = facts(opened), json.loads((frozen / "facts.json").read_text())
     if frozen != FORMATS[0]:

@@ -17,6 +17,8 @@ from kg import CookGraph
 from kg.core.errors import NotFoundError
 from tests.samples import run
 
+pytestmark = pytest.mark.slow
+
 
 def small(corpus, epochs=1):
     experiment = Experiment(corpus, device="cpu")

@@ -14,6 +14,8 @@ from embed.flow.ranks import rank_hidden
 from embed.flow.settings import SlotSettings
 from embed.flow.splits import hold_out
 
+pytestmark = pytest.mark.slow
+
 both = pytest.mark.parametrize("name", ["eatpim", "slot"])
 SALAD = FlowGraph(
     ("red_onion", "red_herb", "red_oil"),
