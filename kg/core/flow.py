@@ -86,6 +86,12 @@ class Action:
     """The probability that it joins the right inputs; None where the parser had no choice to make."""
     discards: tuple[str, ...] = ()
     """The ids of the ingredients that are thrown away here, such as a marinade's, by number."""
+    holds: tuple[str, ...] | None = None
+    """The ids of the ingredients that it acts on, by number, where those are fewer than its inputs'."""
+    heats: bool = False
+    """It heats what it holds, whether the text says so or only implies it."""
+    estimated_minutes: float | None = None
+    """How long it is likely to take, where the text does not say."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -112,12 +118,17 @@ class Flow:
     mentions: tuple[Mention, ...] = ()
     """Sorted by their place in the text."""
     serves: float | None = None
-    """The number of servings that `recipe.servings` states."""
+    """The number of servings that the recipe states, or else an estimate."""
+    serves_estimated: bool = False
     nutrition: tuple[tuple[str, float], ...] = ()
     """The computed nutrients of the whole dish, sorted: a name (`kcal`, `protein_g`) and its amount."""
     total_minutes: float | None = None
+    """How long one cook should expect to take."""
+    stated_minutes: float | None = None
+    """The lower bound that the times in the text give."""
     hands_on_minutes: float | None = None
-    """The two times that are computed from the flow."""
+    unread_instructions: tuple[tuple[int, int, int], ...] = ()
+    """The step, start and end of each sentence that seems to ask for something, but gave no action."""
 
     def _repr_svg_(self) -> str:
         """Draw the flow in a notebook. Drawing is a higher layer, so it is looked up only when a notebook asks."""

@@ -32,6 +32,23 @@ class SubRecipe:
     """The other recipe's title, as far as the source gives it."""
     line: int | None = None
     step: int | None = None
+    times: float | None = None
+    """How many times the other recipe is made, where the source says so: 2 for Cooklang's `@./Roux{2}`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Correction:
+    """A user's statement about one step, which the parser obeys: what it acts on, or what one of its verbs means."""
+
+    step: int
+    holds: tuple[int, ...] | None = None
+    """The step acts on exactly these ingredient lines, sorted."""
+    verb: str | None = None
+    """Words of the step, as written."""
+    action: str | None = None
+    """The key in the lexicon of the action that `verb` stands for."""
+    saved_as: str | None = None
+    """The IRI under which a store keeps it; None if the recipe's own source states it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +76,9 @@ class Recipe:
     unread: tuple[Unread, ...] = ()
     """All other text of the source that is not known clutter, in order. It counts for allergies."""
     sub_recipes: tuple[SubRecipe, ...] = ()
+    locked: tuple[int, ...] = ()
+    """The ingredient lines whose amounts are not to be scaled, sorted."""
+    corrections: tuple[Correction, ...] = ()
     prep_minutes: float | None = None
     cook_minutes: float | None = None
     total_minutes: float | None = None

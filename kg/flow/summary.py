@@ -22,9 +22,14 @@ def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
         "mentions": [asdict(mention) | {"nodes": list(mention.nodes)} for mention in flow.mentions],
         "notes": list(recipe.notes),
         "unread": [asdict(piece) for piece in recipe.unread],
+        "unread_instructions": [
+            {"step": step, "text": recipe.steps[step][start:end]} for step, start, end in flow.unread_instructions
+        ],
         "sub_recipes": [asdict(link) for link in recipe.sub_recipes],
         "serves": flow.serves,
+        "serves_estimated": flow.serves_estimated,
         "total_minutes": flow.total_minutes,
+        "stated_minutes": flow.stated_minutes,
         "hands_on_minutes": flow.hands_on_minutes,
     }
 
@@ -67,4 +72,6 @@ def _action(action: Action) -> dict[str, Any]:
         "target_celsius": action.target_celsius,
         "confidence": action.confidence,
         "discards": list(action.discards),
-    }
+        "heats": action.heats,
+        "estimated_minutes": action.estimated_minutes,
+    } | ({} if action.holds is None else {"holds": list(action.holds)})

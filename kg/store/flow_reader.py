@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 from kg.core.errors import StoreError
 from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention, node_order
 from kg.core.food import Food
-from kg.core.recipe import Mark, Recipe, SubRecipe, Unread
+from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
 from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, last_part
@@ -55,6 +55,9 @@ class _Node(dict[str, list[str]]):
     def key(self, predicate: NamedNode) -> str | None:
         value = self.maybe(predicate)
         return None if value is None else last_part(value)
+
+    def ids(self, predicate: NamedNode) -> tuple[str, ...]:
+        return tuple(sorted(map(last_part, self.every(predicate)), key=node_order))
 
     def step(self, predicate: NamedNode) -> int | None:
         node_id = self.key(predicate)
@@ -116,6 +119,8 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         notes=tuple(node.one(SCHEMA.text) for node in parts(CG.hasNote).values()),
         unread=tuple(Unread(node.one(CG.place), node.one(SCHEMA.text)) for node in parts(CG.hasUnread).values()),
         sub_recipes=tuple(map(_sub_recipe, parts(CG.hasSubRecipe).values())),
+        locked=tuple(sorted(map(int, top.every(CG.lockedLine)))),
+        corrections=tuple(map(_correction, parts(CG.obeys).values())),
     )
     flow = Flow(
         recipe=recipe,
@@ -125,6 +130,11 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         unlisted=top.foods(CG.unlisted, foods),
         mentions=tuple(sorted(_mention(n, text) for n, step in enumerate(steps) for text in step.every(CG.mention))),
         serves=top.number(CG.serves),
+        serves_estimated=bool(top.every(CG.servesEstimated)),
+        stated_minutes=top.number(CG.statedMinutes),
+        unread_instructions=tuple(
+            (n, *span) for n, step in enumerate(steps) for span in sorted(map(_span, step.every(CG.unreadInstruction)))
+        ),
         nutrition=_nutrition(figures[COMPUTED_NUTRITION]),
         total_minutes=top.number(CG.totalMinutes),
         hands_on_minutes=top.number(CG.handsOnMinutes),
@@ -176,8 +186,29 @@ def _with_source_figures(recipe: Recipe, top: _Node, figures: Mapping[str, _Node
 
 
 def _sub_recipe(node: _Node) -> SubRecipe:
-    name = node.maybe(CG.targetName) or ""
-    return SubRecipe(target=node.one(CG.target), name=name, line=node.integer(CG.line), step=node.step(CG.inStep))
+    return SubRecipe(
+        target=node.one(CG.target),
+        name=node.maybe(CG.targetName) or "",
+        line=node.integer(CG.line),
+        step=node.step(CG.inStep),
+        times=node.number(CG.times),
+    )
+
+
+def _correction(node: _Node) -> Correction:
+    action = node.key(CG.meansAction)
+    return Correction(
+        step=int(last_part(node.one(CG.correctedStep))[1:]),
+        holds=tuple(sorted(map(int, node.every(CG.holdsLine)))) or (None if action else ()),
+        verb=node.maybe(CG.correctedVerb),
+        action=action,
+        saved_as=node.maybe(PROV.wasDerivedFrom),
+    )
+
+
+def _span(text: str) -> tuple[int, int]:
+    start, end = text.split()
+    return int(start), int(end)
 
 
 def _mention(step: int, text: str) -> Mention:
@@ -212,7 +243,7 @@ def _ingredient(node_id: str, node: _Node, foods: Mapping[str, Food]) -> Ingredi
 
 
 def _action(node_id: str, node: _Node, inputs: list[str]) -> Action:
-    span = [int(word) for word in (node.maybe(CG.span) or "").split()]
+    span = node.maybe(CG.span)
     least, most = node.number(CG.minMinutes), node.number(CG.maxMinutes)
     return Action(
         id=node_id,
@@ -223,10 +254,13 @@ def _action(node_id: str, node: _Node, inputs: list[str]) -> Action:
         duration=node.maybe(CG.duration),
         temperature=node.maybe(CG.temperature),
         until=node.maybe(CG.until),
-        span=(span[0], span[1]) if span else None,
+        span=_span(span) if span else None,
         minutes=None if least is None or most is None else (least, most),
         celsius=node.number(CG.celsius),
         target_celsius=node.number(CG.targetCelsius),
         confidence=node.number(CG.joinConfidence),
-        discards=tuple(sorted(map(last_part, node.every(CG.discards)), key=node_order)),
+        discards=node.ids(CG.discards),
+        holds=node.ids(CG.holds) or (() if node.every(CG.holdsNothing) else None),
+        heats=bool(node.every(CG.heats)),
+        estimated_minutes=node.number(CG.estimatedMinutes),
     )

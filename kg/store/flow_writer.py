@@ -107,6 +107,16 @@ def _about_other_text(recipe: Recipe, iri: str) -> Iterator[_Statement]:
         yield node, "cg:targetName", _text(link.name or None)
         yield node, "cg:line", _number(link.line)
         yield node, "cg:inStep", None if link.step is None else f"<{iri}/s{link.step}>"
+        yield node, "cg:times", _decimal(link.times)
+    yield from (("", "cg:lockedLine", _number(line)) for line in recipe.locked)
+    for index, correction in enumerate(recipe.corrections):
+        node = f"c{index}"
+        yield from _part(iri, node, "cg:obeys", "cg:AppliedCorrection")
+        yield node, "cg:correctedStep", f"<{iri}/s{correction.step}>"
+        yield from ((node, "cg:holdsLine", _number(line)) for line in correction.holds or ())
+        yield node, "cg:correctedVerb", _text(correction.verb)
+        yield node, "cg:meansAction", correction.action and _term(f"action:{correction.action}")
+        yield node, "prov:wasDerivedFrom", _address(correction.saved_as)
 
 
 def _about_source_figures(recipe: Recipe, iri: str) -> Iterator[_Statement]:
@@ -133,6 +143,8 @@ def _about_source_figures(recipe: Recipe, iri: str) -> Iterator[_Statement]:
 
 def _about_computed_figures(flow: Flow, iri: str) -> Iterator[_Statement]:
     yield "", "cg:serves", _decimal(flow.serves)
+    yield "", "cg:servesEstimated", _flag(flow.serves_estimated)
+    yield "", "cg:statedMinutes", _decimal(flow.stated_minutes)
     yield "", "cg:totalMinutes", _decimal(flow.total_minutes)
     yield "", "cg:handsOnMinutes", _decimal(flow.hands_on_minutes)
     if flow.nutrition:
@@ -161,6 +173,8 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
     for food in flow.unlisted:
         yield "", "cg:unlisted", _food(food)
+    for step, start, end in flow.unread_instructions:
+        yield f"s{step}", "cg:unreadInstruction", _text(f"{start} {end}")
     for mention in flow.mentions:
         yield f"s{mention.step}", "cg:mention", _text(f"{mention.start} {mention.end} {' '.join(mention.nodes)}")
         yield from ((f"s{mention.step}", "cg:mentions", f"<{iri}/{node}>") for node in mention.nodes)
@@ -201,6 +215,10 @@ def _about_action(action: Action, iri: str) -> Iterator[_Statement]:
     if action.minutes:
         yield node, "cg:minMinutes", _decimal(action.minutes[0])
         yield node, "cg:maxMinutes", _decimal(action.minutes[1])
+    yield node, "cg:estimatedMinutes", _decimal(action.estimated_minutes)
+    yield node, "cg:heats", _flag(action.heats)
+    yield from ((node, "cg:holds", f"<{iri}/{held}>") for held in action.holds or ())
+    yield node, "cg:holdsNothing", _flag(action.holds == ())
     yield node, "cg:celsius", _decimal(action.celsius)
     yield node, "cg:targetCelsius", _decimal(action.target_celsius)
     yield node, "cg:joinConfidence", _decimal(action.confidence)
