@@ -1,0 +1,119 @@
+"""The one reading of a recipe's words: which of them name foods, mixtures and tools, and which are not understood."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+from urllib.parse import quote, unquote
+
+from kg.core.food import Food
+from kg.core.recipe import Recipe
+
+TextPart = Literal["line", "step", "note", "unread", "description", "title", "author", "servings", "tag"]
+
+Sense = Literal["listed", "made", "tool", "unlisted", "choice", "implied", "likeness", "negated", "package", "unknown"]
+"""What some words are to the dish.
+
+- `listed`: an ingredient, in its own line or anywhere else. `nodes` are the ingredients.
+- `made`: a mixture or a dish that the recipe makes: "the batter". `nodes` are the actions that made it, if known.
+- `tool`: equipment. `nodes` are its leaves.
+- `unlisted`: a food that goes in, although no line lists it: "top with feta".
+- `choice`: a food that may go in: "or margarine", or one that only a note names.
+- `implied`: a food that the words suggest without naming it: flour for "make a roux".
+- `likeness`: a food that is only compared with: "the size of a walnut".
+- `negated`: a food that is said to be absent: "egg-free", "made without butter".
+- `package`: directions on a package, which may call for more food.
+- `unknown`: a word that is not understood, and so may be any food.
+"""
+
+WordForm = Literal["noun", "modifier", "verb", "participle"]
+"""How a food is named: "the butter", "the butter mixture", "butter a dish", "a buttered dish"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The words at `[start:end]` of one of a recipe's texts. Ordinary words have no span.
+
+    Nouns that have nodes never overlap. A modifier lies within a noun, and words that imply two foods have two spans.
+    """
+
+    part: TextPart
+    index: int
+    """Which line, step, note or tag it is in, from 0."""
+    start: int
+    end: int
+    sense: Sense
+    food: Food | None = None
+    """The food that the words themselves name: oil for "the oil", although its node is the olive oil."""
+    nodes: tuple[str, ...] = ()
+    form: WordForm = "noun"
+
+    @property
+    def step(self) -> int | None:
+        """The index of its step, if it is in one."""
+        return self.index if self.part == "step" else None
+
+    @property
+    def is_mention(self) -> bool:
+        """Whether it is a noun of a step that refers to nodes of the flow."""
+        return self.part == "step" and self.form == "noun" and bool(self.nodes)
+
+    def words(self, recipe: Recipe) -> str:
+        """Its words, as written."""
+        return texts(recipe, self.part)[self.index][self.start : self.end]
+
+
+def texts(recipe: Recipe, part: TextPart) -> tuple[str, ...]:
+    """The texts that the spans of one part point into. Categories and cuisines count as tags."""
+    if part == "unread":
+        return tuple(piece.text for piece in recipe.unread)
+    if part == "tag":
+        return (*recipe.tags, *recipe.categories, *recipe.cuisines)
+    several = {"line": recipe.ingredients, "step": recipe.steps, "note": recipe.notes}
+    return several[part] if part in several else (getattr(recipe, part) or "",)
+
+
+def all_texts(recipe: Recipe) -> Iterator[tuple[TextPart, int, str]]:
+    """Every text of a recipe that can name a food, with its part and index, in the order of a flow's spans."""
+    for part in get_args(TextPart):
+        yield from ((part, index, text) for index, text in enumerate(texts(recipe, part)) if text)
+
+
+def pack_spans(spans: Iterable[Span]) -> str:
+    r"""All spans of a recipe as one string: a line for each text, and a tab before each span.
+
+    >>> pack_spans([Span("step", 0, 9, 12, "listed", Food("oil", "oil"), ("i1",)), Span("step", 0, 18, 21, "unknown")])
+    'step 0\t9 12 listed oil i1\t18 21 unknown'
+    """
+    packed, last = [], None
+    for span in spans:
+        if (span.part, span.index) != last:
+            last = span.part, span.index
+            packed.append(f"\n{span.part} {span.index}")
+        form = "" if span.form == "noun" else span.form
+        packed.append(f"\t{span.start} {span.end} {span.sense} {_packed(span.food)} {','.join(span.nodes)} {form}")
+    return "".join(each.rstrip() for each in packed)[1:]
+
+
+def unpack_spans(packed: str) -> tuple[Span, ...]:
+    """The spans that `pack_spans` was given."""
+    spans = []
+    for row in packed.splitlines():
+        place, *cells = row.split("\t")
+        part, index = place.split()
+        for cell in cells:
+            start, end, sense, food, nodes, form = (*cell.split(" "), "", "", "")[:6]
+            where = cast(TextPart, part), int(index), int(start), int(end)
+            named = _unpacked(food), tuple(nodes.split(",")) if nodes else ()
+            spans.append(Span(*where, cast(Sense, sense), *named, cast(WordForm, form or "noun")))
+    return tuple(spans)
+
+
+def _packed(food: Food | None) -> str:
+    if food is None:
+        return ""
+    return food.key if food.name == food.key.replace("_", " ") else f"{food.key}={quote(food.name)}"
+
+
+def _unpacked(packed: str) -> Food | None:
+    key, _, name = packed.partition("=")
+    return Food(key, unquote(name) or key.replace("_", " ")) if key else None
