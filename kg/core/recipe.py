@@ -75,6 +75,8 @@ class Recipe:
     """Notes, tips and variations, in order."""
     unread: tuple[Unread, ...] = ()
     """All other text of the source that is not known clutter, in order. It counts for allergies."""
+    doubts: tuple[str, ...] = ()
+    """Why this may not be all of the recipe, each with the cure. With any, no verdict is `clear`."""
     sub_recipes: tuple[SubRecipe, ...] = ()
     locked: tuple[int, ...] = ()
     """The ingredient lines whose amounts are not to be scaled, sorted."""

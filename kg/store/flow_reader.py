@@ -119,6 +119,7 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         notes=tuple(node.one(SCHEMA.text) for node in parts(CG.hasNote).values()),
         unread=tuple(Unread(node.one(CG.place), node.one(SCHEMA.text)) for node in parts(CG.hasUnread).values()),
         sub_recipes=tuple(map(_sub_recipe, parts(CG.hasSubRecipe).values())),
+        doubts=tuple(sorted(top.every(CG.doubt))),
         locked=tuple(sorted(map(int, top.every(CG.lockedLine)))),
         corrections=tuple(map(_correction, parts(CG.obeys).values())),
     )

@@ -100,6 +100,7 @@ def _about_other_text(recipe: Recipe, iri: str) -> Iterator[_Statement]:
         yield from _part(iri, f"u{index}", "cg:hasUnread", "cg:Unread")
         yield f"u{index}", "cg:place", _text(piece.place)
         yield f"u{index}", "schema:text", _text(piece.text)
+    yield from (("", "cg:doubt", _text(doubt)) for doubt in recipe.doubts)
     for index, link in enumerate(recipe.sub_recipes):
         node = f"r{index}"
         yield from _part(iri, node, "cg:hasSubRecipe", "cg:SubRecipe")
