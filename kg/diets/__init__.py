@@ -1,8 +1,17 @@
 """Allergens and diets: whether a food or a recipe suits someone. What is unknown never reads as clear."""
 
-from kg.diets.avoid import Avoid
+from kg.diets.avoid import Avoid, claimed
 from kg.diets.diets import Diets
 from kg.diets.rdf import recipe_verdict_triples, verdict_triples
 from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict
 
-__all__ = ["Avoid", "Diets", "FoodCheck", "RecipeCheck", "Verdict", "recipe_verdict_triples", "verdict_triples"]
+__all__ = [
+    "Avoid",
+    "Diets",
+    "FoodCheck",
+    "RecipeCheck",
+    "Verdict",
+    "claimed",
+    "recipe_verdict_triples",
+    "verdict_triples",
+]

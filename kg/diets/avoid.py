@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from kg.core.errors import InputError, NotFoundError
+from kg.foods.claims import Claims
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import Entry, Lexicon
@@ -126,6 +127,12 @@ class DietNames:
 def resolve(names: Iterable[str], knowledge: Knowledge) -> Avoid:
     """What `names` stand for. Each may hold several, divided by commas."""
     return _joined(each for name in names for each in _meanings(name, knowledge))
+
+
+def claimed(text: str, knowledge: Knowledge) -> Avoid:
+    """What a title says that its dish is without: soy for "Porridge (no soy)"."""
+    claims = knowledge.lexicon.view(Claims).in_text(text)
+    return _joined(_meaning(name, knowledge) for claim in claims for name in claim.names)
 
 
 def _joined(parts: Iterable[Avoid]) -> Avoid:

@@ -58,12 +58,13 @@ class Evidence:
         written = _ABSENT.sub("", " ".join(flow.recipe.ingredients[number] for number in lines))
         listed = Accounted.joined([part._replace(words=frozenset()) for line in lines.values() for part in line])
         listed = listed._replace(words=frozenset(self._lists.stems(written)))
-        unlisted = self._unlisted(flow) if flow.unlisted else []
+        unlisted, title = self._unlisted(flow) if flow.unlisted else [], flow.recipe.title
         return [
             *self._of_lines(flow, dict(lines), listed),
             *(Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in unlisted),
             *self._of_other_texts(flow, listed._replace(foods=listed.foods.union(unlisted))),
             *self._of_bare_amounts(flow),
+            *(Finding("in_notes", title, title, (Clue(None, why=why),), "source") for why in flow.recipe.doubts),
         ]
 
     def of_ingredient(self, ingredient: Ingredient) -> Iterator[Clue]:

@@ -1,10 +1,11 @@
 """The three verdicts, and the result of checking a recipe."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from kg.core.food import Food
+from kg.core.results import Result
 
 Level = Literal["clear", "unknown", "conflict"]
 
@@ -50,8 +51,10 @@ class FoodCheck:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RecipeCheck:
+class RecipeCheck(Result):
     """The verdicts on a recipe. `ingredients` is in the order of the flow's."""
+
+    also_in_json = ("verdict",)
 
     id: str | None
     title: str
@@ -68,16 +71,3 @@ class RecipeCheck:
         """The worst of its foods' verdicts. A recipe in which no food was recognised is unknown."""
         checks = (*self.ingredients, *self.in_steps, *self.in_notes)
         return worst(Verdict(check.verdict, "") for check in checks).verdict if checks else "unknown"
-
-    def to_json(self) -> dict[str, Any]:
-        """The object that `check --format jsonl` prints."""
-        return {
-            "id": self.id,
-            "title": self.title,
-            "avoid": list(self.avoid),
-            "verdict": self.verdict,
-            "ingredients": [asdict(check) for check in self.ingredients],
-            "in_steps": [asdict(check) for check in self.in_steps],
-            "in_notes": [asdict(check) for check in self.in_notes],
-            "caveats": list(self.caveats),
-        }

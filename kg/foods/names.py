@@ -12,7 +12,7 @@ from kg.core.food import Food
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.spelling import PLURAL_ONLY, WORD, plain
 from kg.lexicon.wordlists import WordLists, Words
-from kg.vocabulary import CG, SKOS
+from kg.vocabulary import CG, RDF, SKOS
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 """The food of a name that has no words."""
@@ -57,6 +57,11 @@ class Foods:
     def known(self, food: Food) -> bool:
         """Whether the lexicon has `food`."""
         return food.key in self._foods
+
+    def is_compound(self, food: Food) -> bool:
+        """Whether `food` is made of several, not all of which the lexicon states: pesto, bread."""
+        entry = self.entry(food)
+        return entry is not None and CG.CompoundFood.value in entry.values(RDF.type)
 
     def by_key(self, key: str) -> Food | None:
         """The lexicon's food with this key."""

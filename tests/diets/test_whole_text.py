@@ -107,6 +107,11 @@ def test_a_measured_line_counts_wherever_it_stands(diets, cake_with):
         assert diets.check(flow, diets.avoid("tree-nut")).verdict != "clear", (field, text)
 
 
+def test_a_doubt_about_the_source_makes_a_recipe_unknown(diets, cake_with):
+    result = diets.check(cake_with(doubts=("its file has changed",)), diets.avoid("milk"))
+    assert (result.verdict, result.in_notes[0].why) == ("unknown", "its file has changed")
+
+
 def test_halal_and_kosher_say_what_they_leave_out(diets, cake_with):
     for name in ("halal", "kosher"):
         (caveat,) = diets.check(cake_with(), diets.avoid(name)).caveats

@@ -13,7 +13,6 @@ from kg.parse import grammar
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import StepWords
-from kg.vocabulary import CG, RDF
 
 _BOUGHT_ROLES = frozenset({"starch", "wrapper", "melting"})
 _MATERIAL_REACH = 7
@@ -208,10 +207,7 @@ class TermFinder:
 
     def _is_dish(self, food: Food | None) -> bool:
         """Return True if a title's food is what the cook makes: hummus is, fish and noodles are not."""
-        entry = self._foods.entry(food) if food else None
-        if food is None or entry is None or not _BOUGHT_ROLES.isdisjoint(self._foods.roles(food)):
-            return False
-        return CG.CompoundFood.value in entry.values(RDF.type)
+        return food is not None and self._foods.is_compound(food) and _BOUGHT_ROLES.isdisjoint(self._foods.roles(food))
 
     def _shared_head(self, sentence: Sentence, end: int, words: Words) -> str | None:
         """Return the noun that a modifier shares with a later one: "peppers" for "red" in "red and green peppers"."""
