@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import limits
+from kg.readers import facts, limits
 from kg.readers.english import other_language
 
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
+_ONE_THING = re.compile(r"[12] (?!.*(?:serv|portion|person|people)).*", re.I)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -47,7 +48,7 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
         file=file and storable(file),
         description=_detail(recipe.description),
         author=_detail(recipe.author),
-        servings=_detail(recipe.servings),
+        servings=_detail(_servings(recipe)),
         tags=_names(recipe.tags),
         image=_detail(recipe.image),
         step_images=tuple((step, storable(image)) for step, image in recipe.step_images[: limits.STEPS]),
@@ -68,6 +69,18 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     if language := other_language(recipe):
         raise InputError(f"{name} is not in English: it seems to be in {language}")
     return recipe
+
+
+def _servings(recipe: Recipe) -> str | None:
+    """Return the stated servings. If there are none, or only a yield such as "1 loaf", the text may give them."""
+    stated = recipe.servings or ""
+    if stated and not _ONE_THING.fullmatch(stated):
+        return stated
+    unread = (piece.text for piece in recipe.unread)
+    found = facts.servings_among((recipe.title, recipe.description or "", *recipe.notes, *unread, *recipe.steps))
+    if not stated or not found:
+        return stated or found
+    return f"{found} servings ({stated})" if found[-1].isdigit() and found not in stated else stated
 
 
 def _clean(text: str) -> str:

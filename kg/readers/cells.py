@@ -11,7 +11,7 @@ _MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.S)
 _LIST_START = re.compile(r"""(?:\[|c\()\s*+(?:u?['"]|[\]{)])""")
 _COMPUTED_NUMBER = re.compile(r"\d{1,15}\.0{1,2}|\d(?:\.\d{1,15})?E[+-]0\d")
-_MISSING = {"", "NA", "N/A", "NULL", "NaN", "nan", "character(0)"}
+_MISSING = {"", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "inf", "None", "character(0)"}
 
 
 def is_missing(cell: str) -> bool:

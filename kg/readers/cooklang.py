@@ -39,6 +39,8 @@ class Component:
     alias: str = ""
     target: str = ""
     """The path or the name of the recipe that it stands for."""
+    is_locked: bool = False
+    """Whether its quantity starts with "=", and so is not to be scaled."""
 
     @property
     def measure(self) -> str:
@@ -95,7 +97,13 @@ def _component(found: re.Match[str]) -> Component:
     target = name.replace("\\", "/") if is_path or "@" in found["flags"] else ""
     name = target.rpartition("/")[2].removesuffix(".cook") or name
     note = (found["note"] or "").strip()
-    return Component(found["sign"], name, quantity.strip(" =*"), unit.strip(), note, found["flags"], alias, target)
+    amount, is_locked = _first_size(quantity).strip(" =*"), quantity.lstrip().startswith("=")
+    return Component(found["sign"], name, amount, unit.strip(), note, found["flags"], alias, target, is_locked)
+
+
+def _first_size(text: str) -> str:
+    """Under `servings: 2|4|8`, a quantity such as `100|200|400` has an amount for each. The first of each is read."""
+    return text.partition("|")[0].strip()
 
 
 def _recipe(text: str, document: Document) -> Recipe:
@@ -130,7 +138,9 @@ def _recipe(text: str, document: Document) -> Recipe:
         title=stated.title or document.stem,
         ingredients=(*writer.lines, *stated.ingredients),
         steps=(*writer.steps, *stated.steps),
+        servings=stated.servings and _first_size(stated.servings).replace("%", " "),
         marks=tuple(writer.marks),
+        locked=tuple(writer.locked),
         notes=tuple(filter(None, map(fields.squeeze, (*stated.notes, *writer.notes, *comments)))),
         sub_recipes=tuple(writer.links),
         image=stated.image or _photo(document, ""),
@@ -154,6 +164,7 @@ class _StepWriter:
         self.marks: list[Mark] = []
         self.notes: list[str] = []
         self.links: list[SubRecipe] = []
+        self.locked: list[int] = []
         self.mode = "all"
         self._section = ""
         self._declared: set[str] = set()
@@ -204,10 +215,11 @@ class _StepWriter:
                 self.lines.append(fields.heading(self._section))
                 self._section = ""
             self._line_of[name] = len(self.lines)
+            self.locked += [len(self.lines)] * ingredient.is_locked
             self.lines.append(ingredient.line)
-        link = SubRecipe(target=ingredient.target, name=ingredient.name, line=self._line_of[name])
-        if link.target and link not in self.links[-limits.INGREDIENTS :]:
-            self.links.append(link)
+        line, times = self._line_of[name], None if ingredient.unit else fields.times(ingredient.quantity)
+        if ingredient.target and all(link.line != line for link in self.links[-limits.INGREDIENTS :]):
+            self.links.append(SubRecipe(target=ingredient.target, name=ingredient.name, line=line, times=times))
         if not unread.words(ingredient.alias) <= unread.words(name):
             self.notes.append(f"{ingredient.name}: {ingredient.alias}")
         return self._line_of[name]

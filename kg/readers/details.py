@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, fields, figures, keys, limits
+from kg.readers import cells, clues, fields, figures, keys, limits
 
 _TIMES = ("prep_minutes", "cook_minutes", "total_minutes")
 _HOURS = re.compile(r"\((?:in )?h(?:ou)?r?s?\)", re.I)
 _CODE = re.compile(
-    r"(?:https?://|data:|www\.)\S*|[\w./+=:-]*\d[\w./+=:-]*|\S+\.(?:jpe?g|png|webp|gif)|true|false|null|none", re.I
+    r"(?:https?://|data:|www\.)\S*|[\w./+=:-]*\d[\w./+=:-]*|\S+\.(?:jpe?g|png|webp|gif)|true|false|yes|no|on|off|null|none",
+    re.I,
 )
 """An address, an id, a file's name or a switch: no words of a recipe."""
 _NO_TEXT = ("id", "url", "image", "ignored", "date_published")
@@ -77,6 +78,8 @@ class _DetailCollector:
             self._notes(key, value)
         elif field == "nutrition":
             self._nutrition(key, value)
+        elif field == "settings":
+            self._unread(key, [text for _, text in leaves(value) if clues.names_food(text.replace("_", " "))])
         elif field != "ignored" and not self._simple(field, value):
             self._unread(key, value)
 
@@ -139,7 +142,7 @@ class _DetailCollector:
         texts = fields.texts(value)
         text = max(texts, key=len, default="") if field == "servings" else " ".join(texts)
         if field == "servings":
-            self._set(field, text if text != "0" else None)
+            self._set(field, None if text == "0" or cells.is_missing(text) else text)
         if not texts:
             self._unread(key, value)
         elif len(text) > _LONGEST_DETAIL if field == "servings" else not self._set(field, text):

@@ -1,12 +1,13 @@
 """Read the lines that state a recipe's details: "Serves 4", "Prep: 10 min | Cook: 1 hour", "By Gran"."""
 
 import re
+from collections.abc import Iterable
 
 from kg.readers import figures, keys
 
 Fact = tuple[str, str]
 
-_NOT_DETAILS = (None, "ingredients", "steps", "title", "notes", "description", "id", *keys.NUTRIENT_UNITS)
+_NOT_DETAILS = (None, "ingredients", "steps", "title", "notes", "description", "id", "settings", *keys.NUTRIENT_UNITS)
 _TIME_LABEL = (
     r"(?:prep(?:aration)?|cook(?:ing)?|total|active"
     r"|bak(?:e|ing)|(?:rest|chill|cool|wait|ris)\w{0,3}|additional) time"
@@ -46,6 +47,15 @@ _UNLABELLED = tuple(
 )
 _TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) (~?\d.{{0,40}})", re.I)
 _COOK_TIME = re.compile(r"(cook|bake) (\d.{0,20})", re.I)
+_ABOUT = r":? (?:about |approx\w*\.? |around |up to )?"
+_PEOPLE = r"((?:\d{1,3}|two|three|four|five|six|eight|ten|twelve)(?: ?(?:-|–|to|or) ?(?:\d{1,3}|four|six|eight))?)"
+_SERVES = re.compile(
+    rf"\b(?:serves|feeds|servings(?=:)){_ABOUT}{_PEOPLE}\b(?![./,]\d| ?(?:%|g\b|oz|cups?|times|purposes))"
+    rf"|(?:\b(?:makes|yields?|enough for){_ABOUT}|^|\(|\. ){_PEOPLE} (?:[a-z-]+ )?(?:servings|portions)"
+    r"(?= ?(?:[.)(]|$))",
+    re.M,
+)
+_MAKES = re.compile(rf"(?:^|[.!(] ?)(?:this recipe |recipe )?(?:makes|yields?){_ABOUT}(\d[^.()\n]{{0,40}})[.)]*$", re.M)
 _VOTES = re.compile(r"([\d,]+) ?(?:votes?|reviews?|ratings?)", re.I)
 _DECORATION = re.compile(r"^(?::[a-z_-]+:|[^\w#★☆⭐<])+")
 
@@ -64,6 +74,15 @@ def stated_in(line: str) -> list[Fact]:
     stated = [fact for fact in found if fact] if all(found) else list(filter(None, [_fact(line)]))
     votes = (_VOTES.search(value) for key, value in stated if keys.field_named(key) == "rating")
     return [*stated, *(("votes", count[1]) for count in votes if count)]
+
+
+def servings_among(texts: Iterable[str]) -> str | None:
+    """Return "4" if a text says "Serves 4" anywhere, or else "24 cookies" if one ends "Makes 24 cookies."."""
+    text = "\n".join(texts).lower()
+    if found := _SERVES.search(text) if "serv" in text or "feeds" in text or "portions" in text else None:
+        return found[1] or found[2]
+    found = _MAKES.search(text) if "makes" in text or "yield" in text else None
+    return found[1] if found else None
 
 
 def is_label(line: str) -> bool:

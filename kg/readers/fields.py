@@ -3,15 +3,13 @@
 import html
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from kg.foods.measures import mixed_number
+from kg.foods.measures import NUMBER, mixed_number, number_value
 from kg.readers import limits
 
 Record = Mapping[str, Any]
-DECODER = json.JSONDecoder(strict=False)
-"""It accepts raw tabs and line breaks within strings, which many web pages have."""
 
 _BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:-]{0,20}(?:\s[^<>=]{1,40}=[^<>]{0,2000}|\s?/?)>|<!--[^<>]{0,2000}-->")
@@ -34,6 +32,23 @@ _REMARK = re.compile(
 _ADDRESS = re.compile(r"https?://[^/?\s]++(?:/|(?=\?))[^\s#]\S*", re.I)
 _DECIMAL = re.compile(r"\d{1,9}\.\d{1,20}")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
+
+
+def without_loss(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """The pairs as an object. Lists under one key are joined; any other repeated key gets its place in brackets."""
+    record: dict[str, Any] = {}
+    for number, (key, value) in enumerate(pairs):
+        if record.setdefault(key, value) is value or record[key] == value:
+            continue
+        if isinstance(record[key], list) and isinstance(value, list):
+            record[key] += value
+        else:
+            record[f"{key} ({number + 1})" if record[key] else key] = value
+    return record
+
+
+DECODER = json.JSONDecoder(strict=False, object_pairs_hook=without_loss)
+"""It accepts raw tabs and line breaks within strings, which many web pages have."""
 
 
 def squeeze(text: str) -> str:
@@ -122,6 +137,12 @@ def amount(value: object) -> str:
     if not isinstance(value, int | float) or not 0 <= value < 1e9:
         return text(value)
     return mixed_number(value) if value else ""
+
+
+def times(value: object) -> float | None:
+    """How many times a sub-recipe is made, if its quantity is a plain number."""
+    written = text(value)
+    return number_value(written) or None if re.fullmatch(NUMBER, written) else None
 
 
 def measured(name: str, measure: str) -> str:

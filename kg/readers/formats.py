@@ -13,7 +13,7 @@ _READERS = {
     "csv": "tables.read",
     "html": "web_page.read",
     "markdown": "markdown.read",
-    "yaml": "markdown.read_yaml",
+    "yaml": "yaml_file.read",
     "recipemd": "recipemd.read",
     "cooklang": "cooklang.read",
     "mealmaster": "mealmaster.read",
@@ -80,7 +80,7 @@ _MEALMASTER = re.compile(
     r"^ {0,8}(MMMMM|-----).{0,80}Meal-?Master|^(MMMMM|-----).{0,200}\n\s{0,200}Title: .*\n ?Categories:", re.I | re.M
 )
 _COOKLANG = re.compile(r"(?<!\w)@[^\W\d][^@#~{}\n]{0,60}\{[^{}\n]{0,40}\}")
-_MARKDOWN = re.compile(r"\A\s*+---\n|^#{1,6} \S|^\*\*\w|^={3,} *$", re.M)
+_MARKDOWN = re.compile(r"\A\s*+(?:---|\+\+\+)\n|^#{1,6} \S|^\*\*\w|^={3,} *$", re.M)
 _MARKDOWN_ITEM = re.compile(r"^ {0,3}[-*+] |\]\(|^\||^-{3,}$", re.M)
 _YAML_INGREDIENTS = re.compile(r"^\w*ingredients? ?:", re.I | re.M)
 _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I | re.M)

@@ -4,9 +4,10 @@ import re
 import tomllib
 from collections.abc import Mapping
 from datetime import date
+from typing import Any
 
 from kg.core.recipe import Recipe
-from kg.readers import details, keys, limits, schema_org, unread
+from kg.readers import details, fields, keys, limits, schema_org, unread
 from kg.readers.fields import Record
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$", re.S | re.M)
@@ -25,8 +26,8 @@ def split(text: str) -> tuple[Record, str]:
         return {}, text
     limits.require(len(found[2]), limits.RECIPE_LENGTH, "characters of front matter")
     source = "\n".join(line.rstrip().expandtabs(2) for line in _WIKILINK.sub(r"\1", found[2]).split("\n"))
-    pairs = {str(key).strip().lower(): value for key, value in _load(source, found[1] == "+++").items()}
-    # YAML passes over comments, and the first of two equal keys.
+    pairs = fields.without_loss((key.strip().lower(), value) for key, value in _load(source, found[1] == "+++").items())
+    # YAML passes over comments.
     loaded = unread.words(repr(pairs).replace("\\n", " "))
     if lost := [
         line.strip("#- ") for line in source.split("\n") if not unread.words(line) <= loaded and "\\" not in line
@@ -51,9 +52,14 @@ def _load(source: str, is_toml: bool) -> Record:
     """YAML's base loader makes only strings, lists and mappings. Anchors could multiply them, so are not read."""
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+            pairs = ((self.construct_object(key), self.construct_object(value)) for key, value in node.value)
+            return fields.without_loss((str(key), value) for key, value in pairs)
+
     if not _ALIAS.search(source) and source.count("[") + source.count("{") <= 10 * limits.NESTING:
         try:
-            if isinstance(loaded := tomllib.loads(source) if is_toml else yaml.load(source, yaml.BaseLoader), Mapping):
+            if isinstance(loaded := tomllib.loads(source) if is_toml else yaml.load(source, Loader), Mapping):
                 return {key: str(value) if isinstance(value, date) else value for key, value in loaded.items()}
         except (yaml.YAMLError, RecursionError, ValueError):
             pass
@@ -67,7 +73,7 @@ def _loose_pairs(source: str) -> Record:
     for line in map(str.rstrip, source.splitlines()):
         if pair := _PAIR.match(line):
             key = pair[1].strip()
-            pairs[key] = [pair[2].strip(" []").replace('"', "")]
+            pairs.setdefault(key, []).append(pair[2].strip(" []").replace('"', ""))
         elif line.lstrip().startswith("- "):
             pairs.setdefault(key, []).append(line.lstrip().removeprefix("- "))
         else:

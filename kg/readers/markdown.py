@@ -1,6 +1,5 @@
 """Markdown, with or without front matter."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,22 +8,10 @@ from kg.readers import front_matter, markdown_blocks, outline, recipemd
 from kg.readers.document import Document, Found
 from kg.readers.recipe_links import recipe_links
 
-_YAML_MARKER = re.compile(r"^(?:---|\.\.\.) *$", re.M)
-
 
 def read(document: Document) -> Iterator[Found]:
     """The recipes in a file. One that is laid out as RecipeMD is read as that."""
-    return _recipes(document.text(), document)
-
-
-def read_yaml(document: Document) -> Iterator[Found]:
-    """The recipes in a YAML file. Each of its documents is read as front matter is."""
-    for part in filter(str.strip, _YAML_MARKER.split(document.text())):
-        yield from _recipes(f"---\n{part.strip()}\n---\n", document)
-
-
-def _recipes(text: str, document: Document) -> Iterator[Found]:
-    pairs, body = front_matter.split(text)
+    pairs, body = front_matter.split(document.text())
     body = markdown_blocks.expanded(body)
     tokens = markdown_blocks.tokenize(body)
     stated = front_matter.to_recipe(pairs)

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from kg.core.errors import InputError
 from kg.core.recipe import SubRecipe
-from kg.readers import clues, fields, limits, plain_text, table_rows, unread
+from kg.readers import change_report, clues, fields, limits, plain_text, table_rows, unread
 from kg.readers.blocks import UNRANKED, Block, BlockKind
 from kg.readers.clues import Look
 from kg.readers.recipe_links import WIKI
@@ -29,8 +29,6 @@ _ADMONITION = re.compile(
     r'^( {0,12})(?:!!!|\?\?\?\+?|:::) ?(\w{1,20})(?: "?([^"\n]*)"?)?[ \t]*$((?:(?:\n[ \t]*+$)*+\n\1 {4}.*)*+)', re.M
 )
 _TAB = re.compile(r'^=== "(.*)"', re.M)
-_CHANGES = re.compile(r"^## Changes\s+<!-- cookgraph: changes -->(?:\n(?!#).*)*+", re.M)
-"""The report below a recipe that cookgraph adapted. It names the foods that were taken out."""
 _UNSEEN = ("<!--", "<script", "<style")
 _NOT_SHOWN = re.compile(
     r"!\[[^\[\]]{0,500}(?=\])|\]\([^\s()]{0,2000}|\]\[[^\[\]]{0,99}\]|^\s{0,9}\[[^\[\]]{1,99}\]: \S+"
@@ -47,7 +45,7 @@ def expanded(text: str) -> str:
     text = _WIKILINK.sub(_as_link, _ATTRIBUTES.sub("", text))
     text = _TAB.sub(r"###### \1", text)
     text = _CALLOUT.sub(_as_label, _ADMONITION.sub(_as_callout, text))
-    return _CHANGES.sub(lambda report: "\n" * report[0].count("\n"), text)
+    return change_report.removed(text)
 
 
 def _as_callout(admonition: re.Match[str]) -> str:

@@ -1,11 +1,12 @@
 """JSON records: cookgraph's own, those like it (Recipe1M, RecipeNLG), and the way to those of other programs."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, SubRecipe, Unread
-from kg.readers import details, fields, keys, limits, mealie, paprika, schema_org, tandoor, unread
+from kg.readers import corrections, details, fields, keys, limits, mealie, paprika, schema_org, tandoor, unread
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
@@ -33,7 +34,11 @@ def to_recipe(value: object) -> Recipe:
     if not isinstance(value, Mapping):
         raise InputError(f'a recipe must be an object with "ingredients", not {_kind(value)}')
     record = value if _converter(value) else next(schema_org.find(schema_org.linked(value)), value)
-    return (_converter(record) or _plain)(record)
+    convert, stated = _converter(record) or _plain, record.get("corrections")
+    if stated is None:
+        return convert(record)
+    recipe = convert({key: part for key, part in record.items() if key != "corrections"})
+    return replace(recipe, corrections=corrections.stated(stated, record, recipe))
 
 
 def _converter(record: Record) -> Callable[[Record], Recipe] | None:
@@ -115,12 +120,13 @@ def _own(record: dict[str, object], key: str) -> list[Record]:
 
 
 def _link(link: Record, lines: int, steps: int) -> SubRecipe:
-    line, step = link.get("line"), link.get("step")
+    line, step, times = map(link.get, ("line", "step", "times"))
     return SubRecipe(
         target=fields.text(fields.first(link, "target", "name")),
         name=fields.text(link.get("name")),
         line=line if type(line) is int and 0 <= line < lines else None,
         step=step if type(step) is int and 0 <= step < steps else None,
+        times=times if isinstance(times, int | float) and 0 < times < limits.LIST_LENGTH else None,
     )
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 HEADERS = {
-    **{field: names for field, names in keys.SPELLINGS.items() if field != "ignored"},
+    **{field: names for field, names in keys.SPELLINGS.items() if field not in ("ignored", "settings")},
     **keys.COLUMNS,
 }
 """The headers that are recognised for each field, best first."""

@@ -58,3 +58,11 @@ def test_title_and_photos_come_from_file_names(read_file, tmp_path):
 def test_no_marked_ingredient():
     [skipped] = read_text("Boil an egg.", "a.cook")
     assert "marked with @" in skipped.reason
+
+
+def test_locked_amounts_sizes_and_batches():
+    text = ">> servings: 2|4\nMix @flour{100|200%g}, @salt{=1%tsp}, @./Roux{1/2} and @./Stock{2%l}. Stir the @./Roux{}."
+    [recipe] = read_text(text, "a.cook")
+    assert (recipe.servings, recipe.ingredients[:2], recipe.locked) == ("2", ("100 g flour", "1 tsp salt"), (1,))
+    assert [(link.name, link.times) for link in recipe.sub_recipes] == [("Roux", 0.5), ("Stock", None)]
+    assert next(read_text("---\nyield: 500%ml\n---\nBoil @milk{}.", "a.cook")).servings == "500 ml"

@@ -163,3 +163,45 @@ def test_cooklang_links_notes_and_modes():
     assert recipe.steps == ("Boil rice with pesto and stock.",)
     assert recipe.notes == ("Good cold.", "From Genoa.", "or walnuts")
     assert [(link.target, link.line) for link in recipe.sub_recipes] == [("./sauces/pesto", 1), ("stock", 2)]
+
+
+@pytest.mark.parametrize(
+    ("more", "servings"),
+    [
+        ({"title": "Rice (serves 4)"}, "4"),
+        ({"description": "A quick side that serves four to six."}, "four to six"),
+        ({"notes": ["Makes about 8 small servings."]}, "8"),
+        ({"steps": ["Boil. Serves 4-6."]}, "4-6"),
+        ({"steps": ["Bake. Makes 24 cookies."]}, "24 cookies"),
+        ({"steps": ["Bake. Serves 8."], "yield": "1 loaf"}, "8 servings (1 loaf)"),
+        ({"steps": ["Bake. Serves 8."], "servings": 2}, "2"),
+        ({"steps": ["Divide the dough into 4 portions. This makes 2 layers.", "It serves two purposes."]}, None),
+        ({"servings": float("nan")}, None),
+        ({"servings": "nan"}, None),
+    ],
+)
+def test_servings_are_found_wherever_they_stand(more, servings):
+    assert recipe_from_json({"ingredients": ["rice"], **more}).servings == servings
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", '{"ingredients": ["milk"], "title": "Oats", "ingredients": ["oat milk"]}'),
+        ("a.yaml", "ingredients:\n- milk\ntitle: Oats\ningredients:\n- oat milk"),
+        ("a.md", "---\nIngredients: [milk]\ningredients: [oat milk]\n---\n"),
+        ("a.md", "+++\ningredients = milk\ningredients = oat milk\n+++\n"),
+    ],
+)
+def test_a_repeated_key_loses_nothing(name, text):
+    assert next(read_text(text, name)).ingredients == ("milk", "oat milk")
+
+
+def test_a_repeated_key_of_another_shape_is_unread():
+    [recipe] = read_text('{"ingredients": ["oats"], "ingredients": "tahini"}')
+    assert [piece.text for piece in recipe.unread] == ["tahini"]
+
+
+def test_the_settings_of_a_site_count_only_if_they_name_a_food():
+    [recipe] = read_text("---\ntheme: abc_light\ntoc: yes\nfooter: Has peanuts\ningredients: [rice]\n---\n", "a.md")
+    assert [piece.text for piece in recipe.unread] == ["Has peanuts"]

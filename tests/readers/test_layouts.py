@@ -6,7 +6,7 @@ import pytest
 
 from kg import CookGraph
 from kg.core.recipe import Recipe, Skipped, Unread
-from kg.readers import limits, read, read_text
+from kg.readers import change_report, limits, read, read_text
 from kg.readers.unread import words_held
 from tests.readers.layouts import LAYOUTS, SOUP, essentials
 
@@ -159,7 +159,7 @@ def test_odd_shapes(name, text, lines, steps):
 
 
 def test_the_report_of_an_adapted_recipe_is_no_part_of_it():
-    report = "## Changes\n<!-- cookgraph: changes -->\n- was: 50 g walnuts"
+    report = "## Changes\n<!-- cookgraph: changes -->\n- Swapped: 50 g walnuts -> seeds (high confidence)."
     record = '{"ingredients": ["seeds"], "solved": true, "swaps": [{"was": "50 g walnuts"}]}'
     for text in (f"# Cake\n## Ingredients\n- seeds\n\n{report}", record):
         [recipe] = read_text(text)
@@ -215,3 +215,10 @@ def test_no_verdict_is_clear_with_an_allergen_anywhere(tmp_path):
             place = rng.choice(recipe_lines(name, lines))
             changed = "\n".join([*lines[:place], added + "\\par" * name.endswith(".rtf"), *lines[place:]])
             assert not is_clear(changed, name), changed
+
+
+def test_what_a_user_adds_to_a_report_of_changes_is_read():
+    report = ["- Swapped: 50 g walnuts -> seeds (high confidence).", "- Walnuts gave it crunch."]
+    text = f"# Rice\n## Ingredients\n- 200 g rice\n## Steps\n1. Boil.\n\n## Changes\n\n{change_report.mark(report)}\n\n"
+    [recipe] = read_text(f"{text}{report[0]}\n- I add tahini.\n{report[1]}\nGood with peanuts.\n", "a.md")
+    assert " ".join(recipe.notes) == "I add tahini. Good with peanuts." and not recipe.unread
