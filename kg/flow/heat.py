@@ -40,7 +40,7 @@ class HeatSources:
 
     def __init__(self, lexicon: Lexicon) -> None:
         sources = lexicon.of_type(CG.HeatSource)
-        self.of_action = {action: entry.key for entry in sources for action in entry.keys(CG.heats)}
+        self.of_action = {kind.key: key for kind in lexicon.of_type(CG.ActionKind) for key in kind.keys(CG.heatedIn)}
         idle = [entry for entry in lexicon.of_type(CG.WordList) if entry.key == "no_heat_source"]
         self._by_word: dict[str, str | None] = {word: None for entry in idle for word in entry.values(CG.word)}
         self._by_word |= {word.lower(): entry.key for entry in sources for word in entry.values(CG.word)}

@@ -1,30 +1,42 @@
 """Where each ingredient goes: the actions that it passes through, and what it is among at each."""
 
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
+from typing import TypeVar
+
 from kg.core.flow import Action, Flow
+
+_Ingredients = TypeVar("_Ingredients", frozenset[str], int)
 
 
 def contents(flow: Flow) -> dict[str, frozenset[str]]:
-    """By node id, the ids of the ingredients inside it. Equipment holds none."""
-    inside = {ingredient.id: frozenset([ingredient.id]) for ingredient in flow.ingredients}
-    inside |= {tool.id: frozenset() for tool in flow.equipment}
+    """By node id, the ids of the ingredients inside it: all that flows in, or what it says it holds."""
+    return _carried(flow, lambda place: frozenset([flow.ingredients[place].id]), frozenset[str]())
+
+
+def content_bits(flow: Flow) -> dict[str, int]:
+    """The same as `contents`, with bit n of an integer for the nth ingredient."""
+    return _carried(flow, lambda place: 1 << place, 0)
+
+
+def _carried(flow: Flow, alone: Callable[[int], _Ingredients], nothing: _Ingredients) -> dict[str, _Ingredients]:
+    inside = {ingredient.id: alone(place) for place, ingredient in enumerate(flow.ingredients)}
+    inside |= {tool.id: nothing for tool in flow.equipment}
     for action in flow.actions:
-        inside[action.id] = frozenset().union(*(inside[node] for node in action.inputs))
+        nodes = action.inputs if action.holds is None else action.holds
+        inside[action.id] = reduce(or_, map(inside.__getitem__, nodes), nothing)
     return inside
 
 
 def first_joins(flow: Flow) -> dict[str, str]:
     """Return, by ingredient id, the first action at which it is together with another ingredient."""
-    alone = {ingredient.id: ingredient.id for ingredient in flow.ingredients}
-    mixed: set[str] = set()
-    joins: dict[str, str] = {}
+    inside, joins = content_bits(flow), dict[str, str]()
     for action in flow.actions:
-        single = {alone[node] for node in action.inputs if node in alone}
-        if len(single) > 1 or not mixed.isdisjoint(action.inputs):
-            mixed.add(action.id)
-            for ingredient in sorted(single):
-                joins.setdefault(ingredient, action.id)
-        elif single:
-            alone[action.id] = single.pop()
+        if (held := inside[action.id]).bit_count() > 1:
+            for node in action.inputs:
+                if (brought := inside[node] & held).bit_count() == 1:
+                    joins.setdefault(flow.ingredients[brought.bit_length() - 1].id, action.id)
     return joins
 
 

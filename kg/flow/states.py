@@ -1,9 +1,10 @@
 """What happens to each ingredient, step by step, read from the flow and the lexicon."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 from kg.core.flow import Flow, Ingredient
+from kg.core.results import Result
 from kg.flow.routes import contents, newcomers
 from kg.lexicon.kinds import Actions, States
 from kg.lexicon.loading import Lexicon
@@ -13,7 +14,7 @@ COMBINED = "combined"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class StateChange:
+class StateChange(Result):
     """An action leaves an ingredient in a new state, or among new foods."""
 
     step: int | None
@@ -26,13 +27,12 @@ class StateChange:
     joined: tuple[str, ...]
     """The names of the foods that it meets here."""
 
-    def to_json(self) -> dict[str, Any]:
-        """Return it as `cookgraph states --format jsonl` prints it."""
-        return {"step": self.step, "action": self.action, "state": self.state, "with": list(self.joined)}
+    not_in_json = ("label",)
+    json_names: ClassVar = {"joined": "with"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class IngredientStates:
+class IngredientStates(Result):
     """The changes that one ingredient goes through, from raw (as bought) to the dish."""
 
     ingredient: Ingredient
@@ -42,15 +42,18 @@ class IngredientStates:
     heated: bool
     """Whether any of it meets heat."""
 
-    def to_json(self) -> dict[str, Any]:
-        """Return it as `cookgraph states --format jsonl` prints it."""
-        return {
-            "id": self.ingredient.id,
-            "name": self.ingredient.food.name,
-            "text": self.text,
-            "heated": self.heated,
-            "changes": [change.to_json() for change in self.changes],
-        }
+    not_in_json = ("ingredient",)
+    also_in_json = ("id", "name")
+
+    @property
+    def id(self) -> str:
+        """The id of the ingredient."""
+        return self.ingredient.id
+
+    @property
+    def name(self) -> str:
+        """The name of its food."""
+        return self.ingredient.food.name
 
 
 def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
@@ -70,18 +73,22 @@ def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
 
 def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
     actions, kinds = lexicon.view(Actions), lexicon.view(States)
-    inside, steps = contents(flow), _steps(flow)
+    inside, steps, hot = contents(flow), _steps(flow), set[str]()
     changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
     for action in flow.actions:
-        state = actions.state(action.action) or COMBINED
+        usual = actions.state(action.action) or COMBINED
         present = [ingredient for ingredient in flow.ingredients if ingredient.id in inside[action.id]]
         for ingredient in present:
             met = newcomers(action, ingredient.id, inside)
             joined = tuple(dict.fromkeys(other.food.name for other in present if other.id in met))
+            # "Whisk over low heat" is the step that heats it, if none has before.
+            is_heated_here = action.heats and ingredient.id not in hot and not kinds.is_a(usual, HEATED)
+            state = HEATED if is_heated_here else usual
             if joined or state != COMBINED:
                 label = kinds.label(state)
                 change = StateChange(step=steps[action.id], action=action.id, state=state, label=label, joined=joined)
                 changes[ingredient.id].append(change)
+        hot.update(inside[action.id] if action.heats else ())
     return changes
 
 

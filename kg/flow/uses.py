@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
+from kg.flow.routes import content_bits
 from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
@@ -70,16 +71,13 @@ class FlowUses:
 
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
         self.flow, self.kinds = flow, lexicon.view(KitchenKinds)
-        self.inside = {each.id: 1 << place for place, each in enumerate(flow.ingredients)}
+        self.inside = content_bits(flow)
         """By node id, the ingredients in it."""
         self.everything = (1 << len(flow.ingredients)) - 1
         self._takers = defaultdict[str, list[Action]](list)
         for action in flow.actions:
-            held = 0
             for node in action.inputs:
-                held |= self.inside.get(node, 0)
                 self._takers[node].append(action)
-            self.inside[action.id] = held
         self._portions: dict[str, tuple[Portion, ...]] = {}
         self._of_kinds: dict[frozenset[str], int] = {}
         self._grams: dict[int, float] = {}
@@ -205,7 +203,9 @@ class FlowUses:
         while unfinished:
             route = unfinished.pop()
             node = route[-1].id if route else ingredient
-            while len(route) < _LONGEST_ROUTE and (takers := self._takers.get(node)):
+            while len(route) < _LONGEST_ROUTE and (
+                takers := [action for action in self._takers.get(node, ()) if self.inside[action.id] & bit]
+            ):
                 if self.inside[node] == bit:
                     unfinished += ([*route, other] for other in reversed(takers[1:]))
                 route.append(takers[0])
@@ -236,7 +236,8 @@ class FlowUses:
 
     def _added_raw(self, action: Action) -> int:
         """Return the ingredients that come to an action by themselves, as the onions in "fry the onions"."""
-        return sum({held for node in action.inputs if (held := self.inside.get(node, 0)).bit_count() == 1})
+        brought = (self.inside[node] & self.inside[action.id] for node in action.inputs)
+        return sum({held for held in brought if held.bit_count() == 1})
 
     def _is_coated(self, action: Action, ours: int) -> bool:
         """Return True if the action puts something on our input: the egg in a dough is not the egg brushed on top."""

@@ -66,6 +66,10 @@ class Actions(Kinds):
         """Return the key of the state that the action leaves, its own or inherited. None if it changes nothing."""
         return next((self._leaves[kind] for kind in (key, *self.ancestors(key)) if kind in self._leaves), None)
 
+    def heats(self, key: str) -> bool:
+        """Return True if the action always heats its food."""
+        return self.is_a(key, "heat")
+
 
 class Equipments(Kinds):
     """Vessels, tools, appliances and wrappings: `lexicon.view(Equipments)`."""

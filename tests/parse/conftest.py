@@ -1,6 +1,7 @@
 import pytest
 
 from kg.core.recipe import Recipe
+from kg.flow.routes import contents
 from kg.flow.validate import faults
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
@@ -15,9 +16,7 @@ class Parsed:
         self.leaves = {leaf.id: leaf.food.name for leaf in flow.ingredients}
         self.names = self.leaves | {leaf.id: leaf.kind for leaf in flow.equipment}
         self.names |= {action.id: action.action for action in flow.actions}
-        self.inside = {node: {name} for node, name in self.leaves.items()}
-        for action in flow.actions:
-            self.inside[action.id] = set().union(*(self.inside.get(node, ()) for node in action.inputs))
+        self.inside = {node: {self.leaves[leaf] for leaf in held} for node, held in contents(flow).items()}
         self.actions = " ".join(action.action for action in flow.actions)
         self.unlisted = {food.name for food in flow.unlisted}
         self.inferred = {leaf.food.name for leaf in flow.ingredients if leaf.inferred}
@@ -30,7 +29,7 @@ class Parsed:
         return {self.names[node] for node in self.action(key, nth).inputs}
 
     def contents(self, key, nth=0):
-        """The foods that have reached an action."""
+        """The foods that an action holds."""
         return self.inside[self.action(key, nth).id]
 
 

@@ -38,7 +38,7 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("Mix the flour and baking soda.", "mix"),
         ("Flash-fry the beef.", "fry"),
         ("Fry the beef and serve hot or warm.", "fry serve"),
-        ("Cook and stir until the beef is cooked through.", "cook stir"),
+        ("Cook and stir until the beef is cooked through.", "cook"),
         ("Mix the flour, butter, and pinch salt.", "mix"),
         ("Place the onions, close together, in a dish.", "place"),
         ("In a bowl whisk together flour, butter and salt.", "whisk"),

@@ -6,6 +6,7 @@ from itertools import pairwise
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.discards import discarded
 from kg.parse.resolve.draft import FlowDraft
+from kg.parse.resolve.heating import heated
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.search import Hypothesis
@@ -30,8 +31,10 @@ class FlowBuilder:
 
     def build(self, history: Sequence[Hypothesis]) -> None:
         """Add an action for each clause that has something to act on."""
-        discards = discarded(self._outline, [step.transition for step in history])
-        for step, thrown_away in zip(history, discards, strict=True):
+        outline, transitions = self._outline, [step.transition for step in history]
+        for step, thrown_away, heats in zip(
+            history, discarded(outline, transitions), heated(outline, transitions), strict=True
+        ):
             transition, args = step.transition, step.transition.arguments
             self._note_names(args, is_doubtful=step.support < _MAY_BE_BOUGHT)
             if not transition.inputs:
@@ -42,9 +45,15 @@ class FlowBuilder:
             inputs = [ids.get(node) or self._ids.get(node, node) for node in transition.inputs]
             action = self._draft.add(args.clause.action, inputs, args.clause.verb, args.clause.step)
             action.reading, action.temperature = step, args.clause.temperature
-            action.guessed_ingredient = bool(args.guessed)
+            action.guessed_ingredient, action.heats = bool(args.guessed), heats
+            for mixture in args.mixtures:
+                node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
+                withheld = args.withheld.get(mixture, 0)
+                action.withheld[node] = action.withheld.get(node, withheld) & withheld
             action.discards = tuple(self._draft.ingredients[index].id for index in members(thrown_away))
             self._ids[f"c{args.number}"] = action.id
+        for action in self._draft.actions:
+            action.heats |= action.reading is None and outline.words.actions.heats(action.action)
 
     def _implied_preparation(self, args: ClauseArguments) -> dict[str, str]:
         """Add what the clause takes for done, if no line or step has said so. Return the new nodes."""

@@ -43,6 +43,8 @@ class ClauseArguments:
     """The clause only gets equipment ready."""
     unlisted_foods: list[Food] = field(default_factory=list)
     unlisted_object: bool = False
+    withheld: dict[Mixture, int] = field(default_factory=dict)
+    """The ingredients of a mixture that do not come along with it."""
     vague: bool = False
     """It speaks of something made that could not be found."""
 

@@ -1,11 +1,12 @@
 """A flow while it is being built from the best reading: actions can still gain inputs, and equipment has no numbers."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, Mention, node_order
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.parse.resolve.kitchen import members
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps.clauses import Clause
 
@@ -25,6 +26,9 @@ class DraftAction:
     """None where no clause states the action."""
     temperature: str | None = None
     discards: tuple[str, ...] = ()
+    heats: bool = False
+    withheld: dict[str, int] = field(default_factory=dict)
+    """By input, the set of its ingredients that do not come along."""
     guessed_ingredient: bool = False
     guessed_branch: bool = False
     """It was given an ingredient, or an earlier result, that no word of its clause stands for."""
@@ -84,16 +88,27 @@ class FlowDraft:
                 for index, leaf in enumerate(self.ingredients)
             ),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
-            actions=tuple(_finished(action, final(action.inputs)) for action in self.actions),
+            actions=tuple(_finished(action, final(action.inputs), holds) for action, holds in self._holdings()),
             unlisted=tuple(sorted(set(unlisted))),
             mentions=tuple(sorted(replace(m, nodes=nodes) for m in mentions if (nodes := final(m.nodes)))),
         )
+
+    def _holdings(self) -> Iterator[tuple[DraftAction, tuple[str, ...] | None]]:
+        """Yield each action with the ingredients that it holds, if those are fewer than its inputs'."""
+        inside = {leaf.id: 1 << index for index, leaf in enumerate(self.ingredients)}
+        for action in self.actions:
+            offered = held = 0
+            for node in action.inputs:
+                offered |= inside.get(node, 0)
+                held |= inside.get(node, 0) & ~action.withheld.get(node, 0)
+            inside[action.id] = held
+            yield action, None if held == offered else tuple(self.ingredients[index].id for index in members(held))
 
     def _taken(self) -> set[str]:
         return {source for action in self.actions for source in action.inputs}
 
 
-def _finished(draft: DraftAction, inputs: tuple[str, ...]) -> Action:
+def _finished(draft: DraftAction, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
     clause = draft.clause
     return Action(
         id=draft.id,
@@ -107,4 +122,6 @@ def _finished(draft: DraftAction, inputs: tuple[str, ...]) -> Action:
         span=clause.span if clause else None,
         confidence=draft.confidence,
         discards=draft.discards,
+        holds=holds,
+        heats=draft.heats,
     )

@@ -12,6 +12,7 @@ from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
+_DRIPPINGS = frozenset({"drippings", "dripping", "juices", "bits", "deglaze", "grease"})
 _MOST_TITLES = 60
 """A mixture with more words than this starts afresh, which keeps time linear."""
 
@@ -23,6 +24,8 @@ class ActionEffects:
         self._outline = outline
         self._words = words = outline.words
         self._seasonings = outline.of_kinds(words.mixture_kinds["seasoning"].made_with)
+        self._liquids = outline.of_kinds(frozenset({"liquid"})) & ~outline.fats
+        self._rendering = outline.of_kinds(frozenset({"bacon", "pancetta", "sausage", "chorizo", "salt_pork", "duck"}))
         self._boiled = outline.pasta | outline.of_kinds(frozenset({"water"}))
 
     def after(self, args: ClauseArguments) -> Kitchen:
@@ -90,14 +93,19 @@ class ActionEffects:
         clause, words = args.clause, self._words
         result = Mixture(f"c{args.number}", last_action=clause.action, clause=args.number, lining=args.lining)
         names = {a.term.name for a in clause.arguments if a.role is Role.RESULT and a.term.kind is Kind.MIXTURE}
-        done = {clause.action}
+        done, held = {clause.action}, 0
         for mixture in mixtures:
+            if withheld := self._withheld(args, mixture, mixture in called):
+                args.withheld[mixture] = withheld
+            held |= mixture.sources & ~withheld
+            result.coated |= mixture.coated
             result.foods |= mixture.foods
             result.sources |= mixture.sources
             result.assembled |= mixture.assembled
             names.update(mixture.names, called.get(mixture, ()))
             done.update(mixture.done)
             result.known_as |= mixture.known_as
+        result.left_out = result.sources & ~held
         result.titles = self._titles(args, mixtures)
         result.known_as |= self._named_made(args)
         for index in islice(members(result.foods & ~args.kitchen.used), 1):
@@ -112,8 +120,18 @@ class ActionEffects:
         stays_hot = not result.aside and any(m.hot for m in mixtures if m.vessel is result.vessel or not m.vessel)
         is_heated = args.lining and "heat" in (clause.temperature or "")
         result.hot = on_stove or stays_hot or is_heated or self._is_fat_in_pan(args, result)
+        if not result.hot and held & self._outline.main and not any(map(words.actions.heats, done)):
+            result.coated = held
         result.lifted = len(mixtures) == 1 and mixtures[0].lifted and not result.hot
         return result
+
+    def _withheld(self, args: ClauseArguments, mixture: Mixture, is_named: bool) -> int:
+        """Return what the mixture does not bring along. "The drippings" are of the meat; "the same pan" has none."""
+        if mixture.status is MixtureStatus.SPENT and not is_named:
+            return mixture.left_out | self._lifted_out(mixture, 0)
+        if mixture.status is MixtureStatus.REST and mixture.hot and not _DRIPPINGS.isdisjoint(args.clause.words):
+            return 0
+        return mixture.left_out
 
     def _titles(self, args: ClauseArguments, mixtures: list[Mixture]) -> frozenset[str]:
         """Return the words that the result may go by, besides the names of its foods."""
@@ -173,10 +191,32 @@ class ActionEffects:
         result.foods &= ~rest
         result.lifted = True
         left = replace(source, foods=rest, status=MixtureStatus.REST, clause=args.number, aside=False)
+        left.left_out = source.left_out | self._lifted_out(source, named)
+        if self._is_steeped(source, named):
+            left.names, result.names = left.names | {"marinade"}, result.names - {"marinade"}
         left.traces = not rest & ~self._outline.fats
         left.hot &= not (args.clause.action in ("drain", "set_aside") and self._is_boiled(source))
         left.medium = self._is_medium(left)
         return left
+
+    def _lifted_out(self, source: Mixture, named: int) -> int:
+        """Return what leaves no trace: the meat of a marinade, and what was fried, with its coating.
+
+        A broth or a roasting pan keeps the juices of all that was cooked in it, and bacon leaves its own fat.
+        """
+        outline, families = self._outline, set(map(self._words.action_family, source.done))
+        if self._is_steeped(source, named):
+            return named
+        if not source.hot or not families.isdisjoint(("boil", "bake")) or source.foods & self._liquids & ~source.coated:
+            return 0
+        lifted = (named | source.coated if named & source.coated else named) or source.sources
+        return lifted & ~outline.fats & ~self._rendering
+
+    def _is_steeped(self, source: Mixture, named: int) -> bool:
+        """Return True if the named foods lie in a marinade."""
+        is_marinade = "marinate" in source.done or "marinade" in source.names
+        is_raw = not any(map(self._words.actions.heats, source.done))
+        return is_marinade and is_raw and bool(named & self._outline.solid) and named != source.foods
 
     def _is_boiled(self, mixture: Mixture) -> bool:
         """Return True if what drains from the mixture is water, which is poured away, and not fat."""
@@ -187,10 +227,16 @@ class ActionEffects:
         action = args.clause.action
         was_heated = source.hot or self._words.action_family(source.last_action) == "bake"
         is_moved = bool(args.utensils) and args.handled is None and args.vessel is not source.vessel
+        if action in ("remove", "drain") and self._is_steeped(source, named):
+            return True
+        is_fried = source.hot and args.clause.heat != "off" and not self._is_boiled(source)
+        if action == "remove" and is_fried and all(a.term.kind is Kind.PRONOUN for a in args.clause.arguments):
+            return True
         if action in ("remove", "reserve"):
             return bool((named or args.emptied or is_moved) and (was_heated or source.vessel))
         if action in ("transfer", "place", "set_aside"):
-            return was_heated and (is_moved or (bool(named) and not args.targets))
+            is_put_by = action == "set_aside" and self._words.action_family(source.last_action) == "fry"
+            return was_heated and (is_moved or ((bool(named) or is_put_by) and not args.targets))
         return action == "drain" and source.hot and not self._named_objects(args) & self._outline.fats
 
 

@@ -56,6 +56,10 @@ class Mixture:
     """The ingredients that are in it now."""
     sources: int = 0
     """All ingredients that have flowed into its node, including those that were taken out again."""
+    left_out: int = 0
+    """Those of its sources that it does not pass on: the meat, for the fat that stays in a pan."""
+    coated: int = 0
+    """The ingredients that went on the heat as one piece, such as a cutlet with its crumbs."""
     vessel: Utensil | None = None
     names: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()
@@ -85,6 +89,11 @@ class Mixture:
     """Its last action brought foods together."""
     traits: list[str] | None = field(default=None, init=False)
     """A cache for `MixtureTraits`."""
+
+    @property
+    def held(self) -> int:
+        """The ingredients that it passes on."""
+        return self.sources & ~self.left_out
 
 
 @dataclass(frozen=True, slots=True)

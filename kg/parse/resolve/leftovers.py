@@ -219,7 +219,7 @@ class _LaterActions:
             filling = [action for action, args in ahead[:baking] if self._sorts["moving"](action.action, args)]
             return filling[-1] if filling else None
         made = ((action, action.reading.transition.result) for action, _ in ahead if action.reading)
-        return next((a for a, m in made if m and result.sources and not result.sources & ~m.sources), None)
+        return next((a for a, m in made if m and result.sources and not result.held & ~m.held), None)
 
     def first(self, after: DraftAction, sorts: Sequence[str]) -> DraftAction | None:
         """Return the next action of the first of the sorts that has one."""

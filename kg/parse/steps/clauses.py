@@ -1,6 +1,6 @@
 """Sentences as clauses: a verb, the things that it acts on, and how long, how hot and until when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
@@ -10,7 +10,7 @@ from kg.foods.names import Foods
 from kg.parse import grammar
 from kg.parse.steps import conditions
 from kg.parse.steps.arguments import Argument, Role, find_arguments
-from kg.parse.steps.heat import COOKING_WITH, heat_sense
+from kg.parse.steps.heat import COOKING_WITH, HeatSaid, heat_said, heat_sense
 from kg.parse.steps.listing import IngredientIndex, LineFit
 from kg.parse.steps.marks import apply_marks
 from kg.parse.steps.remarks import RemarkSpan
@@ -60,6 +60,8 @@ class Clause:
     duration: str | None = None
     temperature: str | None = None
     until: str | None = None
+    heat: HeatSaid = None
+    """Whether its words put the food on the heat, or take it off."""
 
 
 @dataclass(slots=True)
@@ -127,7 +129,7 @@ class ClauseReader:
             self._settle_companions(clause)
         for number in reversed(range(len(clauses) - 1)):
             self._share_objects(sentence.words[verbs[number].end : verbs[number + 1].start], *clauses[number:][:2])
-        clauses = _in_order_of_doing(clauses, reading)
+        clauses = list(_as_one_action(_in_order_of_doing(clauses, reading), sentence))
         if len(clauses) > 1 and clauses[-1].action == "enjoy" and not clauses[-1].arguments:
             clauses.pop()
         if len(clauses) > 1 and clauses[0].action == "prepare" and clauses[0].words[-1] == "by":
@@ -164,6 +166,7 @@ class ClauseReader:
         clause.follower = _follower(sentence.word(verb.end))
         following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
         clause.words = sentence.words[verb.start if number else 0 : following]
+        clause.heat = heat_said(sentence.stems[verb.start if number else 0 : following], self._foods.words)
         if verb.form is not Form.COMMAND and number:
             return clause
         # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
@@ -289,13 +292,29 @@ class ClauseReader:
             return
         if second.action == "adjust":
             return
-        cooks = first.manner is Manner.COOKS and second.action == "stir"
-        shared = [m for m in second.arguments if m.role is Role.OBJECT or (cooks and m.role is not Role.VERB)]
+        shared = [argument for argument in second.arguments if argument.role is Role.OBJECT]
         second.arguments = [argument for argument in second.arguments if argument not in shared]
         first.arguments += shared
-        if cooks and not (first.duration or first.until):
-            first.duration, first.until, second.duration, second.until = second.duration, second.until, None, None
-            first.temperature, second.temperature = first.temperature or second.temperature, None
+
+
+def _as_one_action(clauses: Sequence[Clause], sentence: Sentence) -> Iterator[Clause]:
+    """Read "cook and stir" and "stir and cook" as one action: the cooking."""
+    first = clauses[0]
+    for second in clauses[1:]:
+        cooking, stirring = (second, first) if first.action == "stir" else (first, second)
+        is_pair = cooking.manner is Manner.COOKS and stirring.action == "stir"
+        if is_pair and sentence.text[first.span[1] : second.span[0]].strip().lower() in ("and", "&"):
+            first.action, first.manner, first.follower = cooking.action, cooking.manner, second.follower
+            first.span = first.span[0], second.span[1]
+            first.verb = " ".join(sentence.text[slice(*first.span)].split())
+            first.words, first.arguments = [*first.words, *second.words], first.arguments + second.arguments
+            first.duration, first.until = first.duration or second.duration, first.until or second.until
+            first.temperature, first.heat = first.temperature or second.temperature, first.heat or second.heat
+            first.remarked += second.remarked
+        else:
+            yield first
+            first = second
+    yield first
 
 
 def _follower(word: str) -> Literal["a", "the", "preposition", "nothing", "name"]:

@@ -1,9 +1,17 @@
-"""What "bring", "return", "reduce" and "turn" do to the heat, which the words after them decide."""
+"""What the words of a clause say of the heat: "bring to a boil", "whisk over low heat", "take off the stove"."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from kg.lexicon.wordlists import WordLists
+from kg.parse import grammar
+
+HeatSaid = Literal["on", "off"] | None
 
 COOKING_WITH = {"stove": "cook", "oven": "bake", "mixer": "mix"}
 """What goes on at the new setting of each appliance."""
+_PLACINGS = frozenset({"over", "on", "onto", "in", "into", "under", "to", "at"})
+_UNTIL = frozenset({"until", "till", "til"})
 _STATES = {"boil": "boil", "boiling": "boil", "simmer": "simmer", "simmering": "simmer"}
 
 
@@ -29,3 +37,25 @@ def heat_sense(action: str, words: Sequence[str], temperature: str | None) -> tu
     if "oven" in words or (temperature and temperature[0].isdigit()):
         return action, "oven"
     return action, None if {"heat", "temperature", "flame", "low", "high"}.isdisjoint(words) else "stove"
+
+
+def heat_said(stems: Sequence[str], lists: WordLists) -> HeatSaid:
+    """Return `on` for "whisk over low heat" and "drop into hot oil", and `off` for "take off the stove"."""
+    words = tuple(" ".join(stems).split())
+    said: HeatSaid = None
+    sources, hot, effects = lists["heat_source"], lists["heat_adjective"], lists["heat_effect"]
+    opener = ""
+    for at, word in enumerate(words):
+        if length := sources.at(words, at):
+            after = words[at + length : at + length + 1]
+            if opener in ("from", "off", "out") or after == ("off",):
+                return "off"
+            if opener in _PLACINGS and words[at - 1] != "dutch" and after not in (("proof",), ("safe",), ("dish",)):
+                said = "on"
+        if word in hot and opener not in _UNTIL and lists["heat_carrier"].within(words[at + 1 : at + 3]):
+            said = "on"
+        if opener in _UNTIL and effects.at(words, at):
+            said = "on"
+        if word in _UNTIL or (word in grammar.PREPOSITIONS and word != "of") or word in ("off", ";"):
+            opener = word
+    return said
