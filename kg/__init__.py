@@ -95,8 +95,6 @@ _HOMES = (
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `cookgraph --help` and worker processes load only what they need."""
-    if name == "settings":  # Format 1 had it here.
-        return import_module("kg.store.settings")
     if name in __all__:
         for home in _HOMES:
             if hasattr(module := import_module(f"kg.{home}"), name):

@@ -13,6 +13,7 @@ from kg.core.recipe import Recipe, Skipped
 from kg.readers import read, recipe_from_json
 from kg.readers.admission import admit, storable
 from kg.workspace.catalogue import find
+from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace
 
 RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
@@ -88,8 +89,8 @@ class Base:
         workspace = self._workspace
         for recipe in recipes:
             if isinstance(recipe, str) and not _names_input(workspace, recipe):
-                recipe_id = find(workspace, recipe)
-                yield workspace.flow(recipe_id), recipe_id
+                [stored] = workspace.flows([find(workspace, recipe)])
+                yield SourceFiles(workspace).as_of_now(stored), stored.identity.id
             else:
                 for item in parsed(workspace, read_all([recipe])):
                     yield item if isinstance(item, Skipped) else (item, None)

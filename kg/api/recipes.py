@@ -75,7 +75,8 @@ class Recipes(Base):
         rdf_sources, others = split_rdf(sources, input_format)
         workspace.prefer_base(next((each.base for each in rdf_sources if each.base), None))
         with workspace.writing(progress) as writer:
-            report = Ingest(writer, source).run(read_all(others, input_format, columns), workers, dask)
+            roots = [os.fspath(each) for each in others if isinstance(each, str | os.PathLike)]
+            report = Ingest(writer, source).run(read_all(others, input_format, columns), workers, dask, roots)
             return sum((load_rdf(writer, each) for each in rdf_sources), report)
 
     def write_shards(

@@ -53,6 +53,10 @@ def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any
             say(f"Replaced {each.old_title!r} ({each.id}){now}{f', from {each.file}' if each.file else ''}.")
         if len(report.replacements) > _MOST_NAMED:
             say(f"Replaced {len(report.replacements) - _MOST_NAMED:,} more; --format jsonl names them all.")
+        for left in report.left[:_MOST_NAMED]:
+            say(f"{left.id} is no longer in {left.file}. It stays in the store until you `cookgraph remove` it.")
+        if len(report.left) > _MOST_NAMED:
+            say(f"So do {len(report.left) - _MOST_NAMED:,} more; --format jsonl names them all.")
         say(_summary(f"{counted(report.added, 'recipe')} added", report))
     done = report.added + report.replaced + report.unchanged + report.duplicates + report.statements
     exit_if_skipped(len(report.skipped), done)

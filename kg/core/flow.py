@@ -5,6 +5,7 @@ from importlib import import_module
 
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.core.spans import Span
 
 IMPLIED_ACTION = "combine"
 """The action that joins inputs where the text states none."""
@@ -117,6 +118,8 @@ class Flow:
     """Foods that only the steps name, sorted. They stay out of the graph, but count for allergies."""
     mentions: tuple[Mention, ...] = ()
     """Sorted by their place in the text."""
+    spans: tuple[Span, ...] = ()
+    """The one reading of its words. A flow with none counts as unread."""
     serves: float | None = None
     """The number of servings that the recipe states, or else an estimate."""
     serves_estimated: bool = False

@@ -9,8 +9,8 @@ from itertools import chain
 from kg.core.batches import batched
 from kg.core.recipe import Recipe
 from kg.ingest.known import KnownRecipes
-from kg.ingest.versions import VersionRules, plain_title
-from kg.store.identity import Identity, alternative_ids
+from kg.ingest.versions import VersionRules
+from kg.store.identity import Identity, alternative_ids, plain_title
 from kg.workspace.statements import Submission
 
 _LOOKED_UP_AT_ONCE = 200

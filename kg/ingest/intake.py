@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
 from kg.ingest.deduplication import Deduplicator, ReplacedRecipe
 from kg.ingest.known import KnownRecipes
+from kg.ingest.successors import LeftRecipe, Successors
 from kg.ingest.versions import VersionRules
 from kg.lexicon.loading import Lexicon
 from kg.readers import UnreadSummary
+from kg.store.file_paths import located
 from kg.store.identity import identify
 from kg.workspace.statements import Submission
 
@@ -35,6 +37,8 @@ class IngestReport:
     skipped: tuple[Skipped, ...] = ()
     replacements: tuple[ReplacedRecipe, ...] = ()
     """The recipes that were replaced."""
+    left: tuple[LeftRecipe, ...] = ()
+    """The stored recipes that their files no longer have. They stay in the store."""
     unread: tuple[str, ...] = ()
     """For each file with text that no reader could place, a sentence that says where that text is."""
 
@@ -46,9 +50,11 @@ class IngestReport:
 
 def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
     """Give a recipe, or a ready-made flow, its identity."""
+    recipe = item.recipe if isinstance(item, Flow) else item
+    recipe = replace(recipe, file=located(recipe.file))
     if isinstance(item, Flow):
-        return Submission(item, identify(item.recipe, source), given=True)
-    return Submission(item, identify(item, source))
+        return Submission(replace(item, recipe=recipe), identify(recipe, source), given=True)
+    return Submission(recipe, identify(recipe, source))
 
 
 class Intake:
@@ -63,9 +69,10 @@ class Intake:
         self._skipped: list[Skipped] = []
         self._unread = UnreadSummary()
 
-    def to_write(self, items: Iterable[Item]) -> Iterator[Submission]:
+    def to_write(self, items: Iterable[Item], successors: Successors | None = None) -> Iterator[Submission]:
         """Yield the items that are new or changed, each with its identity."""
-        return self._deduplicator.to_write(self._submissions(items))
+        submissions = self._submissions(items)
+        return self._deduplicator.to_write(successors.with_stored_keys(submissions) if successors else submissions)
 
     def is_replacement(self, submission: Submission) -> bool:
         """Tell whether a submission takes the place of a known recipe."""

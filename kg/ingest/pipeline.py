@@ -1,11 +1,13 @@
 """The ingest itself: read, deduplicate, parse and write, with a bounded number of batches in between."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from kg.core.batches import batched
 from kg.ingest.intake import IngestReport, Intake, Item
 from kg.ingest.known import StoredRecipes
+from kg.ingest.successors import Successors
 from kg.workspace.statements import StatedRecipe, Submission, state_batches
 from kg.workspace.writer import Writer
 
@@ -22,14 +24,25 @@ class Ingest:
         self._parsed: list[tuple[Submission, StatedRecipe]] = []
         self._written = 0
 
-    def run(self, items: Iterable[Item], workers: int | None, dask: str | None) -> IngestReport:
-        """Store the items. `workers` is the number of parsing processes: by default, one for each core."""
-        batches = batched(self._intake.to_write(items), BATCH)
+    def run(
+        self, items: Iterable[Item], workers: int | None, dask: str | None, roots: Sequence[str] = ()
+    ) -> IngestReport:
+        """Store the items, which are all that the files and folders in `roots` hold.
+
+        `workers` is the number of parsing processes: by default, one for each core.
+        """
+        successors = Successors(self._workspace, roots) if roots else None
+        batches = batched(self._intake.to_write(items, successors), BATCH)
         with closing(state_batches(self._workspace, batches, workers, dask)) as results:
             for batch, recipes in results:
                 self._take(batch, recipes)
         self._write()
-        return self._intake.report()
+        report = self._intake.report()
+        if successors is None:
+            return report
+        change, left = successors.conclusion((each.id for each in report.replacements), report.skipped)
+        self._writer.commit(change)
+        return replace(report, left=tuple(left))
 
     def _take(self, batch: list[Submission], recipes: list[StatedRecipe]) -> None:
         """Collect a batch for writing. Large writes cost less, so they double in size, but replacements stay small."""

@@ -23,9 +23,11 @@ from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shard
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
+from kg.store.file_paths import holder_of
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import foodon_triples, ontology_triples, versions
+from kg.workspace.source_files import SourceFiles
 from kg.workspace.statements import Submission, add_recipes, state_recipes
 from kg.workspace.workers import KnowledgeSnapshot, WorkerPool, worker_pool
 from kg.workspace.writer import describe_food
@@ -89,6 +91,7 @@ class _ShardRun:
         self._snapshot = KnowledgeSnapshot.of(workspace)
         self._recipes: list[Path] = []
         self._done = self._reused = 0
+        self._sources, self._stamps = SourceFiles(workspace), dict[str, str]()
 
     def run(self, items: Iterable[Item | LineBlock], source: str | None) -> ShardReport:
         for path in shards_in(self._folder):
@@ -127,6 +130,8 @@ class _ShardRun:
         for batch in batched(intake.to_write(items), RECIPES_A_SHARD):
             known.add(batch)
             intake.arrived(batch)
+            files = {each.recipe.file or "" for each in batch} - self._stamps.keys()
+            self._stamps |= {file: self._sources.stamp(file) for file in files if holder_of(file)}
             latest = list({each.identity.id: each for each in batch}.values())
             inputs = [
                 (each.identity.id, each.identity.revision, each.recipe.file, each.given and each.item)
@@ -185,6 +190,8 @@ class _ShardRun:
         for key, iri in knowledge.corrections.items():
             change.add(graphs.USER, [Triple(FOOD[key], CG.correctedLink, NamedNode(iri) if iri else OWL.Nothing)])
         change.add(graphs.ABOUT, self._recorded_versions().triples())
+        for file, stamp in self._stamps.items():
+            self._sources.record(change, file, stamp)
         path = self._folder / f"{KNOWLEDGE}{self._suffix}"
         header = {
             "count": count,

@@ -37,7 +37,7 @@ from kg.store.settings import refuse_newer
 from kg.store.sparql import select, solutions
 from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
 from kg.workspace.household import saved_names
-from kg.workspace.migrations import STEPS
+from kg.workspace.migrations import STEPS, upgrade
 from kg.workspace.refresh import refresh
 from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
 from kg.workspace.statements import Submission
@@ -107,6 +107,8 @@ def load_rdf(writer: Writer, source: RdfSource) -> IngestReport:
         writer.progress(f"Reading {source.path.name}", 0)
         if source.shards and _fits(source.shards, writer):
             writer.load_recipes(_quads_of(source.shards.recipes), foods_in(source.shards.recipes))
+            about = (quad for quad in _quads_of([source.shards.knowledge]) if quad.graph_name == graphs.ABOUT)
+            writer.commit(Change().add(graphs.ABOUT, (quad.triple for quad in about)))
             return IngestReport(added=source.shards.count)
         scratch = EmbeddedStore(folder)
         with scratch.writing(silent):
@@ -138,9 +140,9 @@ def _quads_of(shards: Iterable[Path]) -> Iterator[Quad]:
 def _copy(scratch: Store, writer: Writer, path: Path) -> IngestReport:
     theirs, workspace = StoreMetadata.read(scratch), writer.workspace
     refuse_newer(f"The export {path}", theirs.format if theirs else 0)
-    for version, step in STEPS.items():
+    for version in STEPS:
         if theirs and version >= theirs.format:
-            scratch.apply(step(scratch))
+            scratch.apply(upgrade(scratch, version))
     ours = workspace.metadata()
     # Another lexicon may know foods that this one lacks, so only another parser is a reason to parse again.
     parse_again = bool(theirs and ours and theirs.parser != ours.parser)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pyoxigraph import NamedNode
 
 from kg.core.batches import batched
+from kg.foods.claims import Claims
 from kg.lexicon.wordlists import WordLists, Words
 from kg.store import graphs
 from kg.store.iris import last_part
@@ -19,8 +20,6 @@ from kg.workspace.workspace import Workspace
 _FOOD_GRAPHS = (graphs.ONTOLOGY, graphs.FOODS)
 _DECORATION = re.compile(r" \(.*| (?:food product|product|food|plant)$")
 """What FoodOn adds to the name by which people know a class."""
-_DENIED = re.compile(r"\b(?:\w{1,30}[ -]){1,2}free\b|\b(?:no|without)[ -]\w+", re.IGNORECASE)
-"""A search for nuts must not find the keyword "Tree Nut Free"."""
 
 
 class SearchIndex:
@@ -40,13 +39,24 @@ class SearchIndex:
         """Return a text's words in lower case, in the singular and without accents."""
         return self.workspace.lexicon.view(WordLists).stems(text)
 
+    @property
+    def claims(self) -> Claims:
+        """The reader of what a text rules out."""
+        return self.workspace.lexicon.view(Claims)
+
+    def without_claims(self, text: str) -> str:
+        """Cut out what a text rules out, so that a search for nuts does not find the keyword "Tree Nut Free"."""
+        for claim in reversed(self.claims.in_text(text)):
+            text = f"{text[: claim.start]} {text[claim.end :]}"
+        return text
+
     @cached_property
     def described(self) -> Mapping[str, set[str]]:
         """The recipes with each word in their description, keywords, cuisine or category."""
         recipes = defaultdict(set)
         for iri, text in self.workspace.select("search-texts"):
             recipe = last_part(iri)
-            for stem in self.stems(_DENIED.sub(" ", text)):
+            for stem in self.stems(self.without_claims(text)):
                 recipes[stem].add(recipe)
         return dict(recipes)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from kg.diets.avoid import DietNames
 from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.lexicon.spelling import words_of
 from kg.lexicon.wordlists import Words
@@ -41,29 +40,9 @@ WordMatches = dict[str, WordMatch]
 
 
 def split_diets(index: SearchIndex, text: str) -> tuple[list[str], list[str]]:
-    """Return the words of a search apart from its diets: "vegan", "gluten-free", "without mushrooms"."""
-    diets, foods = index.workspace.lexicon.view(DietNames), index.workspace.knowledge.foods
-    named_by_allergens = {diets.allergen(key).label for key in diets.allergens}
-
-    def diet_in(phrase: list[str]) -> str | None:
-        bare = phrase[1:] if phrase[0] in _NEGATIONS else phrase[:-1] if phrase[-1] == "free" else phrase
-        stems, is_negated = index.stems(" ".join(bare)), bare != phrase
-        if diet := diets.by_words.get(stems):
-            # Alone, "egg" asks for eggs, and "vegan" for a diet.
-            is_food = diet.names[0].replace("-", " ") in named_by_allergens or foods.exact(stems) is not None
-            return diet.names[0] if is_negated == is_food else None
-        food = foods.exact(stems) if is_negated and stems else None
-        return food.name if food else None
-
-    words, rest, avoided = _words(text), [], []
-    while words:
-        lengths = range(min(_LONGEST_NAME, len(words)), 0, -1)
-        length, name = next(((n, name) for n in lengths if (name := diet_in(words[:n]))), (1, None))
-        if name:
-            avoided.append(name)
-        else:
-            rest.append(words[0])
-        words = words[length:]
+    """Return the words of a search apart from what it rules out: "vegan", "egg and nut free", "without mushrooms"."""
+    avoided = [name for claim in index.claims.in_text(text) for name in claim.names]
+    rest = _words(index.without_claims(text))
     return [word for word in rest if word not in _FILLERS] or ([] if avoided else rest), avoided
 
 

@@ -16,6 +16,7 @@ from kg.search.request import LEVELS, SearchHit, SearchRequest, SearchResults
 from kg.search.suitability import Suitability
 from kg.vocabulary import ACTION
 from kg.workspace.household import saved_names
+from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace
 
 MOST_WORDS = 40
@@ -47,8 +48,11 @@ class RecipeSearcher:
 
         suitability = self._suitability(avoid)
         allowed = LEVELS[: LEVELS.index(request.worst or ("clear" if request.avoid else "unknown")) + 1]
+        changed = {recipe for recipe, state in SourceFiles(workspace).out_of_date().items() if state == "changed"}
         likely = [recipe for recipe in found if suitability.at_best(recipe) in allowed]
-        page = list(islice(_suitable(suitability, likely, allowed), request.offset, end))
+        likely = likely if "unknown" in allowed else [recipe for recipe in likely if recipe not in changed]
+        judged = islice(_suitable(suitability, likely, allowed), request.offset, end)
+        page = [(recipe, "unknown" if recipe in changed and level == "clear" else level) for recipe, level in judged]
         left = [recipe for recipe in likely if suitability.at_best(recipe) in allowed]
         return SearchResults(
             total=len(left),

@@ -45,6 +45,17 @@ class Change:
         self.foods.update(foods)
         return self
 
+    def extend(self, other: "Change") -> "Change":
+        """Also do all that another change does."""
+        self.cleared += other.cleared
+        for graph, subjects in other.forgotten.items():
+            self.forgotten[graph] += subjects
+        for graph, statements in other.removed.items():
+            self.removed[graph] += statements
+        for graph, statements in other.added.items():
+            self.add_statements(graph, statements, other.foods)
+        return self
+
     @property
     def removes(self) -> bool:
         """Whether it takes anything away."""

@@ -10,6 +10,8 @@ from kg.core.errors import StoreError
 from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention, node_order
 from kg.core.food import Food
 from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
+from kg.core.spans import unpack_spans
+from kg.store.file_paths import from_stored
 from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, last_part
@@ -130,6 +132,7 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         actions=tuple(_action(node_id, node, inputs[node_id]) for node_id, node in actions.items()),
         unlisted=top.foods(CG.unlisted, foods),
         mentions=tuple(sorted(_mention(n, text) for n, step in enumerate(steps) for text in step.every(CG.mention))),
+        spans=unpack_spans(top.maybe(CG.reading) or ""),
         serves=top.number(CG.serves),
         serves_estimated=bool(top.every(CG.servesEstimated)),
         stated_minutes=top.number(CG.statedMinutes),
@@ -154,7 +157,7 @@ def _recipe(top: _Node, lines: list[_Node], steps: list[_Node]) -> Recipe:
         title=top.maybe(SCHEMA.name) or "",
         id=top.maybe(SCHEMA.identifier),
         url=top.maybe(SCHEMA.url),
-        file=top.maybe(CG.file),
+        file=(file := top.maybe(CG.file)) and from_stored(file),
         description=top.maybe(SCHEMA.description),
         author=top.maybe(SCHEMA.author),
         servings=top.maybe(SCHEMA.recipeYield),

@@ -10,7 +10,9 @@ from pyoxigraph import Literal, NamedNode
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.core.spans import pack_spans
 from kg.flow.routes import first_joins
+from kg.store.file_paths import as_stored
 from kg.store.identity import Identity
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, recipe_iri
 from kg.store.nutrient_terms import NUTRIENT_TERMS
@@ -56,7 +58,7 @@ def flow_to_rdf(
 def _about_recipe(recipe: Recipe, identity: Identity) -> Iterator[_Statement]:
     yield "", "cg:key", _text(identity.key)
     yield "", "cg:contentDigest", _text(identity.content)
-    yield "", "cg:file", _text(recipe.file)
+    yield "", "cg:file", _text(recipe.file and as_stored(recipe.file))
     yield "", "schema:name", _text(recipe.title or None)
     yield "", "schema:identifier", _text(recipe.id)
     yield "", "schema:url", _address(recipe.url)
@@ -111,7 +113,7 @@ def _about_other_text(recipe: Recipe, iri: str) -> Iterator[_Statement]:
         yield node, "cg:times", _decimal(link.times)
     yield from (("", "cg:lockedLine", _number(line)) for line in recipe.locked)
     for index, correction in enumerate(recipe.corrections):
-        node = f"c{index}"
+        node = f"k{index}"
         yield from _part(iri, node, "cg:obeys", "cg:AppliedCorrection")
         yield node, "cg:correctedStep", f"<{iri}/s{correction.step}>"
         yield from ((node, "cg:holdsLine", _number(line)) for line in correction.holds or ())
@@ -172,6 +174,7 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
         yield from _about_action(action, iri)
     yield from ((node, "cg:joinsAt", f"<{iri}/{action}>") for node, action in first_joins(flow).items())
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
+    yield "", "cg:reading", _text(pack_spans(flow.spans) or None)
     for food in flow.unlisted:
         yield "", "cg:unlisted", _food(food)
     for step, start, end in flow.unread_instructions:

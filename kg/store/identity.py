@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import count
@@ -58,6 +59,26 @@ def alternative_ids(key: str, title: str, skipping: int = 0) -> Iterator[str]:
         first = f"{_slug(title)}-{_digest(key, title)[:8]}"
         yield first
     yield from (f"{first}-{number}" for number in count(2 + skipping))
+
+
+def plain_title(recipe: Recipe) -> str:
+    """Return a recipe's title without its case and punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", recipe.title.casefold()))
+
+
+def is_rewording(new: Recipe, old: Recipe) -> bool:
+    """Tell whether `new` keeps most of the lines and steps of `old`, and is not mostly something else."""
+    kept = (Counter(new.ingredients) & Counter(old.ingredients)).total()
+    fresh = [step.split() for step in new.steps if step not in old.steps]
+    kept += sum(step in new.steps or any(overlap(step.split(), words) >= 0.6 for words in fresh) for step in old.steps)
+    before, after = (len(each.ingredients) + len(each.steps) for each in (old, new))
+    return kept >= 0.6 * before and kept >= 0.4 * after
+
+
+def overlap(one: Iterable[object], other: Iterable[object]) -> float:
+    """Return the share of the larger collection that is also in the smaller."""
+    first, second = Counter(one), Counter(other)
+    return (first & second).total() / max(first.total(), second.total(), 1)
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "cookgraph.json"
 
 

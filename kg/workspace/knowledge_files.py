@@ -13,17 +13,27 @@ class KnowledgeCache:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._sources: object = None
+        self._files: object = None
+        self._corrections: object = None
         self.loaded: Knowledge | None = None
 
     def load(self, corrections: Mapping[str, str | None]) -> Knowledge:
         """Return the knowledge in the folder's files as they are now."""
-        index, extensions = self._folder / FOODON_FILE, lexicon_files(self._folder)
-        states = [(path, path.stat()) for path in (index, *extensions) if path.exists()]
-        sources = corrections, [(path, state.st_ino, state.st_mtime_ns, state.st_size) for path, state in states]
-        if self.loaded is None or sources != self._sources:
-            self.loaded, self._sources = load_knowledge(index, extensions, corrections), sources
+        files = self._file_states()
+        if self.loaded is None or (files, corrections) != (self._files, self._corrections):
+            self.loaded = load_knowledge(self._folder / FOODON_FILE, lexicon_files(self._folder), corrections)
+            self._files, self._corrections = files, corrections
         return self.loaded
+
+    def is_outdated(self) -> bool:
+        """Tell whether a file was edited, added or removed since the knowledge was loaded."""
+        return self.loaded is not None and self._file_states() != self._files
+
+    def _file_states(self) -> list[tuple[Path, int, int, int]]:
+        states = [
+            (path, path.stat()) for path in (self._folder / FOODON_FILE, *lexicon_files(self._folder)) if path.exists()
+        ]
+        return [(path, state.st_ino, state.st_mtime_ns, state.st_size) for path, state in states]
 
 
 def load_knowledge(index: Path, extensions: Iterable[Path], corrections: Mapping[str, str | None]) -> Knowledge:

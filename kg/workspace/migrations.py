@@ -1,40 +1,100 @@
 """Brings a store that an earlier cookgraph wrote up to the present format."""
 
 import logging
-from collections.abc import Callable
+import re
+import zipfile
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from kg.core.errors import StoreError
 from kg.store import graphs, settings
 from kg.store.backup import write_backup
 from kg.store.change import Change
 from kg.store.interface import Store
+from kg.store.sparql import select
+from kg.vocabulary import CG
 from kg.workspace.saved_substitutes import upgrade_from_format_1
 from kg.workspace.writer import Writer
 
-STEPS: dict[int, Callable[[Store], Change]] = {1: upgrade_from_format_1}
-"""For each past format, the change that leads to the next. What is derived is renewed by the refresh that follows."""
-
 _BACKUPS = "backups"
+_DOCUMENT = re.compile(r"\.(pdf|docx|odt|rtf|eml|mht|mhtml)$", re.IGNORECASE)
+_NOTES_DROPPED = "it was stored by a cookgraph that dropped notes; `cookgraph ingest` its source again"
+_TEXT_DROPPED = "it was stored by a cookgraph that missed parts of such documents; `cookgraph ingest` it again"
 
 _log = logging.getLogger("cookgraph")
 
 
+def _doubt_all_recipes(store: Store) -> Change:
+    return _doubting(_revisions(store), _NOTES_DROPPED)
+
+
+def _doubt_documents(store: Store) -> Change:
+    files = select(store, "property-values", graph=graphs.RECIPES, predicate=CG.file)
+    documents = {iri for iri, file in files if _DOCUMENT.search(file)}
+    return _doubting((row for row in _revisions(store) if row[0] in documents), _TEXT_DROPPED)
+
+
+STEPS: dict[int, tuple[Callable[[Store], Change], ...]] = {
+    1: (upgrade_from_format_1, _doubt_all_recipes),
+    2: (_doubt_documents,),
+}
+"""For each past format, the changes that lead to the next. What is derived is renewed by the refresh that follows."""
+
+
 def migrate(writer: Writer, *, back_up: bool = True) -> None:
-    """Make a backup, then apply each step in one transaction with the format that it leads to."""
-    workspace = writer.workspace
+    """Make a backup, then apply each format's steps in one transaction with the format that they lead to."""
+    workspace, store = writer.workspace, writer.workspace.store
     recorded = workspace.metadata()
-    if recorded is None:
+    if recorded is None or recorded.format == settings.FORMAT:
         return
+    if recorded.format not in STEPS:
+        raise StoreError(f"The store has format {recorded.format}, which no cookgraph wrote. Nothing was changed.")
+    backups = workspace.folder / _BACKUPS
+    if back_up:
+        copy = backups / f"format-{recorded.format}.zip"
+        _log.info("Moving the store to format %d. A backup of it as it was is kept at %s.", settings.FORMAT, copy)
+        backups.mkdir(exist_ok=True)
+        write_backup(store, workspace.folder, copy)
+    if recorded.format == 2:
+        store.apply(_doubt_unchanged_since(backups / "format-1.zip", store))
     for version in range(recorded.format, settings.FORMAT):
-        if version not in STEPS:
-            raise StoreError(f"The store has format {version}, which no cookgraph has written. Nothing was changed.")
-        if back_up:
-            copy = workspace.folder / _BACKUPS / f"format-{version}.zip"
-            _log.info("Moving the store to format %d. A backup of it as it was is kept at %s.", version + 1, copy)
-            copy.parent.mkdir(exist_ok=True)
-            write_backup(workspace.store, workspace.folder, copy)
         before, after = replace(recorded, format=version), replace(recorded, format=version + 1)
-        change = STEPS[version](workspace.store)
+        change = upgrade(store, version)
         workspace.settings.set(format=version + 1)
-        workspace.store.apply(change.remove(graphs.ABOUT, before.triples()).add(graphs.ABOUT, after.triples()))
+        store.apply(change.remove(graphs.ABOUT, before.triples()).add(graphs.ABOUT, after.triples()))
+
+
+def upgrade(store: Store, version: int) -> Change:
+    """Return the change that leads a graph from one format to the next."""
+    change = Change()
+    for step in STEPS[version]:
+        change.extend(step(store))
+    return change
+
+
+def _doubt_unchanged_since(backup: Path, store: Store) -> Change:
+    """Format 2 did not mark the recipes that it took over from format 1, but its backup of them tells which."""
+    if not zipfile.is_zipfile(backup):
+        return Change()
+    with zipfile.ZipFile(backup) as archive, archive.open("graph.nq") as quads:
+        stated = b"".join(line for line in quads if str(CG.revision).encode() in line)
+    then = {tuple(getattr(term, "value", "") for term in quad)[:3:2] for quad in parse(stated, RdfFormat.N_QUADS)}
+    return _doubting(then.intersection(_revisions(store)), _NOTES_DROPPED)
+
+
+def _revisions(store: Store) -> list[tuple[str, ...]]:
+    return list(select(store, "parsed-revisions"))
+
+
+def _doubting(revisions: Iterable[tuple[str, ...]], doubt: str) -> Change:
+    """Give recipes a doubt, and a revision that no source has, so that ingesting one again replaces it."""
+    change = Change()
+    for iri, revision in revisions:
+        recipe = NamedNode(iri)
+        change.remove(graphs.RECIPES, [Triple(recipe, CG.revision, Literal(revision))])
+        stated = {CG.revision: f"{revision}-doubted", CG.doubt: doubt}
+        change.add(graphs.RECIPES, (Triple(recipe, term, Literal(text)) for term, text in stated.items()))
+    return change

@@ -4,9 +4,8 @@ The recorded versions change last, so a refresh that is cut short is taken up ag
 """
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import closing
-from dataclasses import replace
 
 from pyoxigraph import NamedNode, Triple
 
@@ -27,12 +26,13 @@ from kg.vocabulary import FOOD
 from kg.workspace.affected import recipes_pointing_to, recipes_saying, recipes_with_free_text, subjects
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
+from kg.workspace.rereading import all_submissions, resubmitted
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.statements import Submission, state_batches
 from kg.workspace.verdicts import verdict_corrections
 from kg.workspace.writer import Writer, describe_food
 
-PARSER_VERSION = "3"
+PARSER_VERSION = "4"
 """Raise it when the same text gives other flows, so that stores parse their recipes again."""
 
 _BATCH = 200
@@ -90,11 +90,10 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
         changed = _rewrite(store, graphs.ONTOLOGY, ontology_triples(knowledge), change)
         if recorded.parser != wanted.parser:
-            rewritten = _parse_again(writer, workspace.recipe_ids())
+            rewritten = _parse_again(writer, all_submissions(workspace, change), len(workspace.recipe_ids()))
         else:
-            rewritten = _parse_again(
-                writer, recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed))
-            )
+            reached = recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed))
+            rewritten = _parse_again(writer, map(resubmitted, workspace.flows(sorted(reached))), len(reached))
         foods |= _foods_in_use(workspace)
     if (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
         _rewrite(store, graphs.FOODON, foodon_triples(knowledge), change)
@@ -137,22 +136,17 @@ def _foods_in_use(workspace: WorkspaceReader) -> set[Food]:
     return {foods.by_key(FOOD(iri)) or Food(FOOD(iri), name or FOOD(iri)) for iri, name in rows}
 
 
-def _parse_again(writer: Writer, recipe_ids: Collection[str]) -> set[str]:
+def _parse_again(writer: Writer, submissions: Iterable[Submission], total: int) -> set[str]:
     """Derive some recipes' flows again, replace those that differ, and return their ids."""
     workspace, done, replaced = writer.workspace, 0, set[str]()
-
-    def submissions() -> Iterator[Submission]:
-        for stored in workspace.flows(sorted(recipe_ids)):
-            yield replace(Submission.of(stored, parse_again=True), unless=stored.flow)
-
-    if len(recipe_ids) > _BATCH:
-        _log.info("Parsing %s recipes again, since cookgraph or its lexicon has changed.", f"{len(recipe_ids):,}")
-    with closing(state_batches(workspace, batched(submissions(), _BATCH))) as results:
+    if total > _BATCH:
+        _log.info("Parsing %s recipes again, since cookgraph or its lexicon has changed.", f"{total:,}")
+    with closing(state_batches(workspace, batched(submissions, _BATCH))) as results:
         for batch, recipes in results:
             writer.put_recipes(recipes)
             done += len(batch)
             replaced.update(last_part(recipe.iri) for recipe in recipes)
-            writer.progress("Parsing recipes again", done, len(recipe_ids))
+            writer.progress("Parsing recipes again", done, total)
     return replaced
 
 

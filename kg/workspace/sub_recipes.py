@@ -16,12 +16,14 @@ from kg.diets import recipe_verdict_triples
 from kg.diets.references import RecipeNames, ReferenceIndex, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
 from kg.store.change import Change
+from kg.store.file_paths import from_stored, located
 from kg.store.flow_reader import read_flows
 from kg.store.interface import Store
 from kg.store.iris import node_iri
 from kg.store.sparql import select
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
+from kg.workspace.source_files import SourceFiles
 
 _MOST_NEIGHBOURS = 5_000
 """How many files beside a recipe are read in search of a title or an id."""
@@ -31,10 +33,12 @@ class SubRecipeFinder:
     """Finds the recipes that others refer to. It fetches no URL.
 
     Files are opened only with `on_disk`, which is for recipes that the user named by their path. The store comes
-    after them. A stored recipe leads to stored recipes alone, so that `check` and the graph agree.
+    after them. A stored recipe leads to stored recipes alone, so that `check` and the graph agree. Unless the result
+    is `for_graph`, a stored recipe whose file has changed comes with that doubt.
     """
 
-    def __init__(self, workspace: WorkspaceReader, *, on_disk: bool = False) -> None:
+    def __init__(self, workspace: WorkspaceReader, *, on_disk: bool = False, for_graph: bool = False) -> None:
+        self._sources = None if for_graph else SourceFiles(workspace)
         self._workspace = workspace
         self._on_disk = on_disk
         self._flows: dict[Recipe | str, Flow] = {}
@@ -52,18 +56,22 @@ class SubRecipeFinder:
             return self._flows[found] if isinstance(found, Recipe) else found
         iri = self.stored_iri(user, link)
         if iri and iri not in self._flows:
-            self._flows[iri] = next(read_flows(self._workspace.store, [NamedNode(iri)])).flow
+            [stored] = read_flows(self._workspace.store, [NamedNode(iri)])
+            self._flows[iri] = self._sources.as_of_now(stored) if self._sources else stored.flow
             self._stored.add(self._flows[iri].recipe)
         return self._flows[iri] if iri else None
 
     def stored_iri(self, user: Recipe, link: SubRecipe) -> str | None:
         """The IRI of the stored recipe that a reference leads to."""
-        return self._store_index.find(user, link)
+        return self._store_index.find(Recipe(ingredients=(), file=located(user.file)), link)
 
     @cached_property
     def _store_index(self) -> ReferenceIndex[str]:
-        rows = self._workspace.select("recipe-references")
-        return ReferenceIndex((RecipeNames(*names), iri) for iri, *names in rows)
+        """The stored recipes, but for those that their files no longer have: a link means what is there now."""
+        rows, left = self._workspace.select("recipe-references"), set(self._workspace.select("recipes-left"))
+        return ReferenceIndex(
+            (RecipeNames(from_stored(file), *names), iri) for iri, file, *names in rows if (iri,) not in left
+        )
 
     def _find_on_disk(self, user: Recipe, link: SubRecipe) -> Recipe | Flow | None:
         if not user.file or not Path(user.file).is_file():
@@ -103,7 +111,7 @@ class SubRecipeFinder:
 
 def relink(workspace: WorkspaceReader) -> Change:
     """Return the change after which each recipe with sub-recipes points to them, and has verdicts that cover them."""
-    store, change, finder = workspace.store, Change(), SubRecipeFinder(workspace)
+    store, change, finder = workspace.store, Change(), SubRecipeFinder(workspace, for_graph=True)
     users = sorted(iri for (iri,) in workspace.select("recipes-with-sub-recipes"))
     for batch in batched(map(NamedNode, users), 200):
         wanted: set[Triple] = set()

@@ -32,8 +32,8 @@ class Workspace(WorkspaceReader):
         self._one_thread = threading.RLock()
 
     def catch_up(self) -> None:
-        """Start to see what other processes have written since this was last called."""
-        if self._writer is None and self.store.catch_up():
+        """Start to see what other processes have written, to the graph or the lexicon, since this was last called."""
+        if self._writer is None and (self.store.catch_up() | self._knowledge.is_outdated()):
             self.generation += 1
             if self._knowledge.loaded:
                 self.reload_knowledge()

@@ -98,3 +98,86 @@ def test_many_recipes_under_one_key_are_kept_with_few_warnings(graph, caplog, mo
     assert graph.ingest(*recipes).added == len(graph.recipes()) == 30
     assert len(caplog.records) == 11
     assert graph.ingest(*recipes).unchanged == 30
+
+
+def note(path, title, *lines, steps=("Whisk it all together.",)):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    listed = "".join(f"- {line}\n" for line in lines)
+    path.write_text(f"# {title}\n\n## Ingredients\n\n{listed}\n## Steps\n\n" + "".join(f"1. {s}\n" for s in steps))
+    return path
+
+
+SAUCE = ("1 lemon", "2 tbsp olive oil", "1 tsp salt")
+
+
+@pytest.fixture
+def folder(graph, tmp_path):
+    """A sauce and a salad that links to it, both stored and clear of sesame."""
+    note(tmp_path / "mine" / "sauce.md", "Sauce", *SAUCE)
+    note(tmp_path / "mine" / "salad.md", "Salad", "1 lettuce", "2 tbsp [sauce](sauce.md)", steps=["Toss."])
+    graph.ingest(tmp_path / "mine")
+    assert clear_of_sesame(graph) == {"Salad", "Sauce"}
+    return tmp_path / "mine"
+
+
+def clear_of_sesame(graph):
+    found = {hit.title for hit in graph.search(avoid="sesame").recipes}
+    assert found == {title for title, name in ids(graph).items() if graph.check(name, "sesame").verdict == "clear"}
+    return found
+
+
+@pytest.mark.parametrize(("name", "title"), [("dressing.md", "Sauce"), ("sauce.md", "Dip"), ("deep/dip.md", "Dip")])
+def test_a_new_name_or_title_is_a_new_version(graph, folder, name, title):
+    before = ids(graph)["Sauce"]
+    (folder / "sauce.md").unlink()
+    note(folder / name, title, *SAUCE, "2 tbsp tahini")
+    report = graph.ingest(folder)
+    assert (report.added, [each.id for each in report.replacements], report.left) == (0, [before], ())
+    assert clear_of_sesame(graph) == set()
+    assert graph.ingest(folder).unchanged == 2
+
+
+def test_a_recipe_whose_file_has_changed_is_not_clear_until_it_is_ingested_again(graph, folder, caplog):
+    (folder / "sauce.md").touch()
+    assert clear_of_sesame(graph) == {"Salad", "Sauce"}
+    note(folder / "sauce.md", "Sauce", *SAUCE, "1 tsp sugar")
+    assert clear_of_sesame(graph) == set()
+    assert "`cookgraph ingest`" in graph.check("Salad", "sesame").ingredients[1].why
+    assert "'Sauce' may be out of date" in caplog.text
+    graph.ingest(folder / "sauce.md")
+    assert clear_of_sesame(graph) == {"Salad", "Sauce"}
+
+
+def test_a_recipe_that_has_left_its_file_stays_is_named_and_is_no_longer_linked_to(graph, folder, caplog):
+    note(folder / "sauce.md", "Halva", "1 cup tahini", "1 cup honey", steps=["Boil the honey, and stir in the tahini."])
+    report = graph.ingest(folder)
+    assert (report.added, [each.id for each in report.left]) == (1, [ids(graph)["Sauce"]])
+    assert graph.check("Salad", "sesame").verdict == "conflict"
+    graph.flow("Sauce")
+    assert "'Sauce' is as it was stored" in caplog.text
+
+
+def test_a_moved_folder_is_followed(graph, folder, caplog):
+    moved = folder.rename(folder.with_name("moved"))
+    graph.flow("Sauce")
+    assert "no longer found" in caplog.text
+    caplog.clear()
+    assert graph.ingest(moved).unchanged == 2
+    assert graph.flow("Sauce").recipe.file == str(moved / "sauce.md")
+    assert (clear_of_sesame(graph), caplog.text) == ({"Salad", "Sauce"}, "")
+
+
+@pytest.mark.parametrize("second", [("gran", "recipes"), (".", "gran/recipes/pie.md")])
+def test_a_relative_path_is_not_taken_for_another_folders_file(graph, tmp_path, monkeypatch, second):
+    note(tmp_path / "mum" / "recipes" / "pie.md", "Pie", *DOUGH, "4 apples")
+    note(tmp_path / "gran" / "recipes" / "pie.md", "Pie", *DOUGH, "4 pears")
+    for place, path in (("mum", "recipes"), second):
+        monkeypatch.chdir(tmp_path / place)
+        assert graph.ingest(path).added == 1
+
+
+def test_the_home_folder_stays_out_of_the_graph(graph, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    graph.ingest(note(tmp_path / "mine" / "sauce.md", "Sauce", *SAUCE))
+    assert [row["file"] for row in graph.query("SELECT ?file { ?r cg:file ?file }")] == ["~/mine/sauce.md"]
+    assert graph.flow("Sauce").recipe.file == str(tmp_path / "mine" / "sauce.md")

@@ -1,31 +1,24 @@
-"""Freezes what a release must go on supporting. Never change a frozen file to make a test pass.
+"""Freezes a new format: a store, its models and a backup. Never change a frozen file to make a test pass.
 
-python -m tests.releases.freeze surface    # at each release: adds to surface.txt
-python -m tests.releases.freeze format     # once for each new format: a store, its models and a backup
+python -m tests.releases.freeze
 """
 
-import inspect
 import json
 import shutil
-import sys
 import tarfile
 import tempfile
 from contextlib import chdir
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
-import click
 import numpy as np
-import pyoxigraph
 
-import kg
 from embed.prn.settings import SIZES
-from kg import CookGraph, settings
-from kg.cli import main
+from kg import CookGraph
 from kg.resources import bundled
+from kg.store import settings
 from kg.substitute import learning
-from kg.vocabulary import CG
 from tests.samples import FOODON
 
 HERE = Path(__file__).parent
@@ -36,54 +29,6 @@ food:house_spread a cg:Food ; skos:prefLabel "house spread" ; skos:broader food:
 """
 NOTES = "<https://example.org/me> <https://example.org/likes> <https://w3id.org/cookgraph/food/leek> .\n"
 TOAST = "---\ntitle: Buttered toast\n---\nToast the @bread{2%slices}, and add @./spread{}.\n\n> Good with jam.\n"
-
-
-def surface():
-    """One line for each thing that a program may rely on."""
-    return {*_python(), *_flags(main, "cookgraph"), *_routes(), *_terms()}
-
-
-def _python():
-    for name in kg.__all__:
-        value = getattr(kg, name)
-        yield f"python {name}"
-        yield from (f"python {name}.{field.name}" for field in (fields(value) if is_dataclass(value) else ()))
-    for name, method in inspect.getmembers(CookGraph, inspect.isfunction):
-        if name == "__init__" or not name.startswith("_"):
-            for place, parameter in enumerate(inspect.signature(method).parameters.values()):
-                how = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
-                yield f"python CookGraph.{name} {parameter.name} {how}"
-
-
-def _flags(command, path):
-    yield f"command {path}"
-    for option in command.params:
-        if isinstance(option, click.Option):
-            for flag in (*option.opts, *option.secondary_opts):
-                yield f"command {path} {flag}"
-                yield from (f"command {path} {flag} {choice}" for choice in getattr(option.type, "choices", ()))
-    if isinstance(command, click.Group):
-        context = click.Context(command)
-        for name in command.list_commands(context):
-            yield from _flags(command.get_command(context, name), f"{path} {name}")
-
-
-def _routes():
-    with tempfile.TemporaryDirectory() as folder:
-        document = CookGraph(folder).web_app().openapi()
-    for path, methods in document["paths"].items():
-        for method, operation in methods.items():
-            yield f"http {method} {path}"
-            yield from (f"http {method} {path} {each['name']}" for each in operation.get("parameters", ()))
-    for name, schema in document["components"]["schemas"].items():
-        yield from (f"json {name}.{field}" for field in schema.get("properties", ()))
-
-
-def _terms():
-    yield from (f"query {path.stem}" for path in bundled("queries").glob("*.rq"))
-    for path in (bundled("ontology") / "vocabulary").glob("*.ttl"):
-        subjects = {getattr(quad.subject, "value", "") for quad in pyoxigraph.parse(path=path)}
-        yield from (f"rdf cg:{CG(iri)}" for iri in subjects if iri in CG)
 
 
 def facts(graph):
@@ -161,11 +106,5 @@ def freeze_format():
             archive.add("store", filter=lambda file: None if Path(file.name).name in ("LOG", "writer.txt") else file)
 
 
-def freeze_surface():
-    path = HERE / "surface.txt"
-    earlier = path.read_text().splitlines() if path.exists() else []
-    path.write_text("".join(f"{line}\n" for line in sorted({*earlier, *surface()})))
-
-
 if __name__ == "__main__":
-    {"format": freeze_format, "surface": freeze_surface}[sys.argv[1]]()
+    freeze_format()

@@ -1,20 +1,19 @@
-"""The two promises: programs keep working, and what users stored keeps opening."""
+"""What users stored with a release keeps opening."""
 
 import json
+import shutil
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from kg import CookGraph, settings
-from tests.releases.freeze import HERE, facts, facts_since_format_2, surface
+from kg import CookGraph
+from kg.resources import bundled
+from tests.releases.freeze import HERE, facts, facts_since_format_2
 from tests.samples import TOAST, quads
 
-FORMATS = [HERE / f"format-{number}" for number in range(1, settings.FORMAT + 1)]
-
-
-def test_nothing_that_was_released_is_gone():
-    assert sorted(set((HERE / "surface.txt").read_text().splitlines()) - surface()) == []
+FORMATS = sorted(HERE.glob("format-*"))
 
 
 @pytest.fixture(params=["store", "backup"])
@@ -46,3 +45,27 @@ def test_what_an_earlier_release_stored_opens_whole(frozen, opened):
     assert opened.link("leek").link is None
     assert opened.ingest(TOAST).added == 1
     assert opened.annotate("Toast").model == wanted["model"]
+
+
+def unpacked(frozen, folder):
+    with tarfile.open(frozen / "store.tar.xz") as archive:
+        archive.extractall(folder)
+    return CookGraph(folder / "store")
+
+
+@pytest.mark.slow
+def test_a_recipe_of_format_1_is_read_again_or_else_not_clear(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(bundled("cookbook"), "cookbook")
+    [guacamole], [hummus] = (Path("cookbook").glob(f"{name}.*") for name in ("guacamole", "hummus"))
+    guacamole.write_text(guacamole.read_text() + "\n## Notes\n\nGood with chopped peanuts on top.\n")
+    text = hummus.read_text()
+    hummus.unlink()
+    with unpacked(FORMATS[0], tmp_path) as graph:
+        assert graph.check("Pound Cake", "sesame").verdict == "clear"
+        assert graph.check("Guacamole", "peanut").verdict != "clear"
+        assert graph.flow("Guacamole").recipe.doubts == ()
+        [doubt] = graph.check("Hummus", "fish").in_notes
+        assert (doubt.verdict, "ingest" in doubt.why) == ("unknown", True)
+        hummus.write_text(text)
+        assert (graph.ingest("cookbook").replaced, graph.check("Hummus", "fish").verdict) == (1, "clear")

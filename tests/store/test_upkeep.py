@@ -4,8 +4,8 @@ import zipfile
 import pytest
 from pyoxigraph import Literal, Triple
 
-from kg import CookGraph, InputError, StoreError, settings
-from kg.store import graphs
+from kg import CookGraph, InputError, StoreError
+from kg.store import graphs, settings
 from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
 from kg.store.iris import node_iri
@@ -147,7 +147,7 @@ def test_an_older_store_is_migrated_after_a_backup(stocked, store, tmp_path, mon
     now = settings.FORMAT
     with monkeypatch.context() as later_version:
         later_version.setattr(settings, "FORMAT", now + 1)
-        later_version.setitem(migrations.STEPS, now, lambda *_: Change().add(graphs.USER, [mark]))
+        later_version.setitem(migrations.STEPS, now, [lambda _: Change().add(graphs.USER, [mark])])
         migrated = CookGraph(store)
         assert (migrated.status().format, migrated.status().recipes, len(quads(migrated, "user"))) == (now + 1, 2, 1)
     old = CookGraph(tmp_path / "old")

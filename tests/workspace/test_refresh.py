@@ -6,6 +6,7 @@ from kg import CookGraph
 from kg.vocabulary import DIET
 from kg.workspace import refresh, statements
 from kg.workspace.workspace import Workspace
+from tests.releases.freeze import LEXICON
 from tests.samples import FOODON, TOAST, quads
 
 STEW = {"title": "Stew", "ingredients": ["2 zorblats", "1 onion"], "steps": ["Boil the onion.", "Top with glimmer."]}
@@ -77,3 +78,12 @@ def test_stored_verdicts_follow_the_lexicon(graph, tmp_path):
     assert [" milk " in line for line in quads(graph, "verdicts") if "clearList" in line] == [False]
     graph.remove_lexicon_extension("own")
     assert quads(graph, "verdicts") == before
+
+
+def test_an_open_store_sees_an_edit_of_its_lexicon(graph, store):
+    graph.ingest({"title": "Toast", "ingredients": ["1 tbsp house spread"]})
+    (store / "lexicon").mkdir(exist_ok=True)
+    for parent, verdict in (("butter ; a cg:CompoundFood", "clear"), ("peanut_butter", "conflict")):
+        (store / "lexicon" / "house.ttl").write_text(LEXICON.replace("food:butter", f"food:{parent}"))
+        assert graph.check("Toast", "peanut").verdict == verdict
+        assert graph.search(avoid="peanut", worst="conflict").recipes[0].verdict == verdict
