@@ -21,7 +21,7 @@ class FlowBuilder:
     """Adds one recipe's stated actions to its draft, and keeps what their names have meant."""
 
     def __init__(self, draft: FlowDraft, outline: RecipeOutline) -> None:
-        self._draft = draft
+        self.draft = draft
         self._outline = outline
         self._ids: dict[str, str] = {}
         self.meant: dict[Term, Sequence[str]] = {}
@@ -39,20 +39,20 @@ class FlowBuilder:
             self._note_names(args, is_doubtful=step.support < _MAY_BE_BOUGHT)
             if not transition.inputs:
                 continue
-            self._draft.equipment.update((utensil.node, utensil.kind) for utensil in args.utensils)
-            self._draft.inferred.update(members(args.guessed))
+            self.draft.equipment.update((utensil.node, utensil.kind) for utensil in args.utensils)
+            self.draft.inferred.update(members(args.guessed))
             ids = self._implied_preparation(args)
             inputs = [ids.get(node) or self._ids.get(node, node) for node in transition.inputs]
-            action = self._draft.add(args.clause.action, inputs, args.clause.verb, args.clause.step)
+            action = self.draft.add(args.clause.action, inputs, args.clause.verb, args.clause.step)
             action.reading, action.temperature = step, args.clause.temperature
             action.guessed_ingredient, action.heats = bool(args.guessed), heats
             for mixture in args.mixtures:
                 node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
                 withheld = args.withheld.get(mixture, 0)
                 action.withheld[node] = action.withheld.get(node, withheld) & withheld
-            action.discards = tuple(self._draft.ingredients[index].id for index in members(thrown_away))
+            action.discards = tuple(self.draft.ingredients[index].id for index in members(thrown_away))
             self._ids[f"c{args.number}"] = action.id
-        for action in self._draft.actions:
+        for action in self.draft.actions:
             action.heats |= action.reading is None and outline.words.actions.heats(action.action)
 
     def _implied_preparation(self, args: ClauseArguments) -> dict[str, str]:
@@ -60,7 +60,7 @@ class FlowBuilder:
         ids: dict[str, str] = {}
         for mixture, action, verb in self._taken_for_done(args):
             node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
-            ids[mixture.node] = self._draft.add(action, [node], verb, args.clause.step).id
+            ids[mixture.node] = self.draft.add(action, [node], verb, args.clause.step).id
         return ids
 
     def _taken_for_done(self, args: ClauseArguments) -> Iterator[tuple[Mixture, str, str]]:
@@ -88,7 +88,7 @@ class FlowBuilder:
 
     def _note_names(self, args: ClauseArguments, is_doubtful: bool) -> None:
         for argument, utensil in args.tools.items():
-            self._draft.equipment.setdefault(utensil.node, utensil.kind)
+            self.draft.equipment.setdefault(utensil.node, utensil.kind)
             self.meant[argument.term] = [utensil.node]
         for argument, mixtures in args.referents.items():
             term = argument.term
@@ -106,7 +106,7 @@ class FlowBuilder:
 
     def _nodes(self, argument: Argument, mixture: Mixture) -> list[str]:
         """Return the ingredients of the mixture that the argument names, or else the mixture's own node."""
-        term, ingredients = argument.term, self._draft.ingredients
+        term, ingredients = argument.term, self.draft.ingredients
         if mixture.raw:
             return [ingredients[mixture.foods.bit_length() - 1].id]
         held = [match for match in term.matches if mixture.foods >> match.ingredient & 1]

@@ -90,6 +90,10 @@ class ClauseReader:
         self._part_words: frozenset[str] = frozenset()
         self._is_apart = False
 
+    def read_steps(self, sentences: Sequence[Sentence]) -> list[ParsedSentence]:
+        """Read all sentences of the steps."""
+        return list(map(self.read, sentences))
+
     def read(self, sentence: Sentence) -> ParsedSentence:
         """Return the sentence with its terms and, if it is an instruction, its clauses."""
         if sentence.purpose != "instruction":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from kg.core.recipe import Correction
 from kg.parse import grammar
 from kg.parse.steps.step_words import StepWords
 
@@ -65,7 +66,9 @@ class Sentence:
         return " ".join(self.text[self.spans[start][0] : self.spans[end - 1][1]].split())
 
 
-def read_sentences(steps: Sequence[str], vocabulary: StepWords) -> list[Sentence]:
+def read_sentences(
+    steps: Sequence[str], vocabulary: StepWords, corrections: Sequence[Correction] = ()
+) -> list[Sentence]:
     """Split the steps into sentences. What stands in brackets is advice, after the sentence that it interrupts."""
     sentences = []
     in_notes = False
