@@ -8,7 +8,8 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from pyoxigraph import NamedNode
 
@@ -18,6 +19,10 @@ from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.spelling import singular
 from kg.vocabulary import CG, RDF, SKOS
 
+UnitSystem = Literal["metric", "us"]
+
+_CENTIMETERS = {"inch": 2.54, "centimeter": 1.0, "millimeter": 0.1}
+_US = ("cup", "ounce", "pint", "quart", "gallon", "gill", "pound", "inch")
 _MEASURE = re.compile(
     rf"(?<![\d.,⁄])(?<![^\W\dx])(?<!(?<![^\W\d])\d/)({NUMBER})(?:{RANGE_JOINT}({NUMBER}))?"
     r"[ -]{0,2}(?:(?:heaped|heaping|level|rounded|scant|generous) )?(fl(?:uid)?\.? ?)?([^\W\d_¼-¾⅐-⅞]+)",
@@ -45,6 +50,26 @@ class Unit:
     def is_exact(self) -> bool:
         """Whether it is a unit of weight or of volume."""
         return bool(self.grams or self.milliliters)
+
+    @property
+    def centimeters(self) -> float | None:
+        """The size of a unit of length."""
+        return _CENTIMETERS.get(self.key)
+
+    @property
+    def size(self) -> float | None:
+        """Its grams, milliliters or centimeters."""
+        return self.grams or self.milliliters or self.centimeters
+
+    @property
+    def dimension(self) -> str:
+        """What it measures: `weight`, `volume`, `length`, or else a `count`."""
+        return "weight" if self.grams else "volume" if self.milliliters else "length" if self.size else "count"
+
+    @property
+    def system(self) -> UnitSystem | None:
+        """The system that it belongs to. Imperial units go with the US ones, and spoons belong to both."""
+        return "metric" if self.key.endswith(("gram", "liter", "meter")) else "us" if self.key.endswith(_US) else None
 
 
 class StatedMeasure(NamedTuple):
@@ -78,8 +103,15 @@ class Units:
                 self._by_name[unicodedata.normalize("NFKC", label)] = unit
         for label, unit in list(self._by_name.items()):
             self._by_name.setdefault(label.lower(), unit)
+        names = [label.lower().split() for label in self._by_name]
+        self._beginnings = {" ".join(words[:length]) for words in names for length in range(1, len(words))}
+        self.get = lru_cache(1 << 14)(self._get)
 
-    def get(self, name: str | None) -> Unit | None:
+    def begins_name(self, words: str) -> bool:
+        """Return True if these are the first words of a unit's name, as "fl" is."""
+        return words.lower() in self._beginnings
+
+    def _get(self, name: str | None) -> Unit | None:
         """Return the unit with this key, name or abbreviation."""
         if not name:
             return None

@@ -18,6 +18,8 @@ from kg.vocabulary import CG, UNIT
 _CUP_MILLILITERS = 236.5882
 _LARGEST_PART_GRAMS = 400
 """A food that the lexicon lacks, such as a pork cutlet, is a part of any ancestor heavier than this."""
+_LARGEST_GRAMS = {"piece": _LARGEST_PART_GRAMS, "cube": 20}
+"""A cube of stock is all of one, but a cube of bread is not."""
 
 
 class Weight(NamedTuple):
@@ -89,7 +91,8 @@ class Weights:
         if own := facts.number(UNIT[unit.key]):
             return Weight(own * factor, "piece")
         if unit.is_piece and not unit.typical_grams and (piece := self._piece(food, facts)):
-            return piece if unit.key != "piece" or piece.grams <= _LARGEST_PART_GRAMS else None
+            if piece.grams <= _LARGEST_GRAMS.get(unit.key, piece.grams):
+                return piece
         if unit.typical_milliliters and cup:
             return Weight(cup * factor * unit.typical_milliliters / _CUP_MILLILITERS, "typical")
         return Weight(unit.typical_grams * factor, "typical") if unit.typical_grams else None

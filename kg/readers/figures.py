@@ -1,26 +1,19 @@
 """Read the figures that a source states about a recipe: times, nutrition, rating and date."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
+from kg.quantities.reading import Quantities
 from kg.readers import fields, keys
 
-_NUMBER = r"(?:\d{1,4} )?\d{1,2}/[1-9]\d?|\d{0,4} ?[¼½¾⅓⅔]|\d{1,7}(?:[.,]\d{1,9})?"
+_TIMES = Quantities()
 _ISO_DURATION = re.compile(
     r"P(?:0Y)?(?:0M)?(?:(\d{1,4})D)?T?(?:(\d{1,5}(?:\.\d{1,9})?)H)?(?:(\d{1,7}(?:\.\d{1,9})?)M)?(?:(\d{1,8})(?:\.\d*)?S)?",
     re.I,
 )
 _CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::00)?")
-_LENGTH = re.compile(
-    rf"(?<![\d.,/])({_NUMBER}|\bhalf an|\ban?(?= )|\bone) ?"
-    r"(weeks?|days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)"
-    r"(?![a-z])\.?(?:(?<=h)(\d\d)\b(?! ?m))?",
-    re.I,
-)
-_RANGE = re.compile(r"[-–—]|\b(?:to|or)\b")
 _FILLER = re.compile(r"\b(?:about|approx\w*|around|ca|and|to|or|less than|under|over|total|in)\b|[\W\d_]", re.I)
-_MINUTES_IN = {"w": 10_080, "d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
+_MINUTES_IN = {"d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
 _LONGEST = 366 * _MINUTES_IN["d"]
 _BARE = re.compile(r"\d{1,7}(?:\.\d{1,20})?")
 _FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|(?:milli)?grams?|iu|%)?(?![a-z])"
@@ -45,33 +38,17 @@ def minutes(text: str, unit: str = "m") -> float | None:
     elif _BARE.fullmatch(text):
         total = float(text) * _MINUTES_IN[unit]
     else:
-        total = 0 if text.startswith("-") else max(map(_added_up, _RANGE.split(text)))
+        # The second time in "20 min, plus 2 hours to chill" is another matter.
+        first = next((each.minutes for each in _TIMES.read(text) if each.minutes), None)
+        total = first[1] if first and not text.startswith("-") else 0
     return round(float(total), 2) if 0 < total <= _LONGEST else None
 
 
 def is_only_time(text: str) -> bool:
     """Return True if a stated time has no further words, as "20 min plus chilling" has."""
-    return bool(_ISO_DURATION.fullmatch(text)) or not _FILLER.sub("", _LENGTH.sub("", text))
-
-
-def _added_up(text: str) -> float:
-    """Add the parts of "1 hour 30 minutes". The second time in "20 min, plus 2 hours to chill" is another matter."""
-    total, last = 0.0, float("inf")
-    for number, name, trailing in _LENGTH.findall(text):
-        size = _MINUTES_IN[name[0].lower()]
-        if size >= last:
-            break
-        total, last = total + _value(number) * size + int(trailing or 0), size
-    return total
-
-
-def _value(number: str) -> float:
-    if number[0].isalpha():
-        return 0.5 if number.lower().startswith("half") else 1
-    if not number[-1].isdigit():
-        return float(number[:-1].strip() or 0) + unicodedata.numeric(number[-1])
-    parts = (part.partition("/") for part in number.replace(",", ".").split())
-    return sum(float(top) / float(bottom or 1) for top, _, bottom in parts)
+    times = [each for each in _TIMES.read(text) if each.minutes]
+    rest = text[: times[0].start] + text[times[0].end :] if times else text
+    return bool(_ISO_DURATION.fullmatch(text)) or not _FILLER.sub("", rest)
 
 
 def nutrient(name: str, value: object) -> dict[str, str]:

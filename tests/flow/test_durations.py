@@ -1,6 +1,8 @@
 import pytest
 
-from kg.flow.durations import first_duration
+from kg.quantities.reading import Quantities
+
+first_duration = Quantities().duration
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,11 @@
 import pytest
 
-from kg.flow.temperatures import temperatures_in
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import QuantityKind
+
+
+def temperatures_in(text):
+    return Quantities().within(text, text, QuantityKind.TEMPERATURE)
 
 
 @pytest.mark.parametrize(

@@ -1,46 +1,26 @@
-"""Reads the amount and unit that open a line."""
+"""Takes the amount and unit that open a line from the line's quantities."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from kg.foods.names import Foods
+from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD, singular
-from kg.parse.lines.figures import WHOLE_NUMBERS
-from kg.vocabulary import CG, SKOS
+from kg.lexicon.spelling import WORD
+from kg.quantities.measures import NEXT_WORD, MeasureReader
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import Measure, Quantity, QuantityKind
 
-_NUMBER_WORDS = {
-    **WHOLE_NUMBERS, "half": 0.5, "quarter": 0.25,
-    "one half": 0.5, "one third": 1 / 3, "two thirds": 2 / 3, "one quarter": 0.25, "three quarters": 0.75,
-}  # fmt: skip
-_SPELLED = "|".join(word.replace(" ", "[ -]") for word in sorted(_NUMBER_WORDS, key=len, reverse=True))
-_NUMBER = (
-    r"(?:(?:\d{1,4}(?: and | & | ?- ?| ))?\d{1,2} ?/ ?[1-9]\d?(?!\d)|\d{1,3}(?:,\d{3}){1,2}(?!\d)"
-    rf"|(?!00)\d{{1,7}}(?:[.,]\d{{1,20}})?|\.\d{{1,20}}|(?:{_SPELLED})\b)"
-)
-_QUANTITY = re.compile(
-    rf"[ ~]*({_NUMBER})(?:(?: ?-? ?(?:to|or) ?-? ?| ?- ?)({_NUMBER}))?(?![.,/]?\d| ?%| percent)", re.I
-)
-_FRACTION = re.compile(r"(?:(\d+)[^\d/]+)?(\d+) ?/ ?(\d+)")
-_WORD = re.compile(r"[ -]{0,3}([^\W\d_]+(?![\w'’])|[^\W\d_]{1,2}(?=\d)|\"|#)\.?")
-_JOINT = re.compile(
-    r"(?:[,;](?= (?:plus|\+|and|minus|less) ))?"
-    r" ?-? ?(?:(plus|\+|and|minus|less|to|-|or|/|x|by|,) ?)?(?=[~\d.]|\b[a-z])",
-    re.I,
-)
+_JOINT = re.compile(r"[ ~-]*(?:(plus\b|\+|and\b|to\b|or\b|/|[x×](?= ?\d)|by\b|,) ?)?", re.I)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
-_PLAIN_OPENING = re.compile(r"[\d/ ]{1,8} (?!pound |fl)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’])")
-_CONNECTIVES = {*_NUMBER_WORDS, "plus", "and", "minus", "less", "or", "by", "each", "ea", "the", "dozen", "fluid"}
-_MORE = re.compile(rf" ?(plus|\+|x)? ?({_NUMBER})(?![./]?\d| ?%|-)", re.I)
 _HYPHENED = re.compile(r"-([^\W\d]{3,12}[ -][^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
-_LENGTHS = frozenset({"inch", "centimeter", "millimeter"})
+_OF_FOOD = (QuantityKind.AMOUNT, QuantityKind.COUNT, QuantityKind.SIZE)
 _PORTIONS = frozenset({"piece", "knob", "stick", "strip", "cube", "stalk"})
 _SPOONS = frozenset({"teaspoon", "tablespoon", "cup"})
-_MOST_MEASURES = 6
+_MOST_PARTS = 10
 
 
 class Amount(NamedTuple):
@@ -66,77 +46,60 @@ NO_SPAN = AmountSpan(NO_AMOUNT, 0)
 
 
 class Amounts:
-    """Reads numbers and units. Get it with `lexicon.view(Amounts)`."""
+    """Tells a line's amount from its food's name. Get it with `lexicon.view(Amounts)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
+        self._foods, self._units = lexicon.view(Foods), lexicon.view(Units)
+        self._quantities, self._measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
         self._before_unit = self._foods.words["before_unit"]
         self._before_name = self._foods.words["before_name"]
-        self._names = {'"': "inch", "#": "pound"}
-        self._sizes: dict[str, tuple[str, float]] = {}
-        for entry in lexicon.of_type(CG.Unit):
-            name = entry.value(SKOS.prefLabel) or entry.key
-            spellings = [unicodedata.normalize("NFKC", label) for label in (name, *entry.values(SKOS.altLabel))]
-            self._names = dict.fromkeys(map(str.lower, spellings), name) | self._names | dict.fromkeys(spellings, name)
-            for scale in (CG.grams, CG.milliliters):
-                if size := _size(entry.value(scale)):
-                    self._sizes[name] = (scale.value, size)
-        self._first_words = {name.split()[0] for name in self._names if " " in name}
-        self.unit = lru_cache(1 << 14)(self._unit)
-        self._scanned = lru_cache(1 << 14)(self._scan)
+        self.read = lru_cache(1 << 14)(self._read)
 
-    def _unit(self, word: str) -> str | None:
-        """The unit that `word` names."""
-        return self._names.get(word) or self._names.get(singular(word.lower()))
-
-    def read(self, text: str, start: int = 0) -> AmountSpan:
-        """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
-        plain = None if start else _PLAIN_OPENING.match(text)
-        if plain and self.unit(plain[1]) in self._sizes and not self._may_go_on(plain[2].lower()):
-            # Most lines open with one of a few hundred measures, and what follows cannot change its reading.
-            text = text[: plain.start(2)]
-        return self._scanned(text, start)
+    def unit(self, word: str) -> str | None:
+        """The name of the unit that `word` stands for."""
+        unit = self._units.get(word)
+        return unit and unit.name
 
     def is_length(self, amount: Amount) -> bool:
         """Whether an amount is in inches, centimetres or millimetres."""
-        return amount.unit in _LENGTHS
+        unit = self._units.get(amount.unit)
+        return bool(unit and unit.centimeters)
 
-    def _may_go_on(self, word: str) -> bool:
-        return (
-            word in _CONNECTIVES
-            or word in self._before_unit
-            or self._before_name.begins(singular(word))
-            or self.unit(word) is not None
-        )
-
-    def _scan(self, text: str, start: int) -> AmountSpan:
-        amount, end = self._measure(text, start, first=True)
+    def _read(self, text: str, start: int = 0) -> AmountSpan:
+        """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
+        quantities = {each.start: each for each in self._quantities.read(text) if each.kind in _OF_FOOD}
+        amount, at, end = NO_AMOUNT, start, start
+        units: list[str] = []
+        for _ in range(_MOST_PARTS):
+            joint = _JOINT.match(text, at)
+            assert joint  # Every part of the pattern is optional.
+            if quantity := quantities.get(joint.end()):
+                measure = self._without_name(text, quantity)
+                joined = measure and _joined(amount, (joint[1] or "").lower(), measure, is_first=end == start)
+                if not measure or not joined:
+                    break
+                amount, end = joined, quantity.end if measure.unit else max(measure.end, measure.number_end)
+                at, units = end, [*units, measure.unit.name] if measure.unit else units
+                continue
+            if (joint[1] and joint[1] != "to") or not (word := NEXT_WORD.match(text, at)):
+                break
+            if found := self._bare_unit(text, word, units, counted=amount.low is not None):
+                amount, at = amount._replace(unit=amount.unit or found[0].name), found[1]
+                end, units = at, [*units, found[0].name]
+            elif word[1].lower() in self._before_unit or word[1].lower() in ("x", "ea"):
+                at = word.end() + text.startswith(".", word.end())
+            else:
+                break
         if end == start:
             return AmountSpan(NO_AMOUNT, start)
-        if amount.unit is None and amount.high is None:
-            amount, end = self._with_second_number(text, amount, end)
-        units = [amount.unit]
-        for _ in range(_MOST_MEASURES):
-            joint = _JOINT.match(text, end)
-            if not joint:
-                break
-            other, after = self._measure(text, joint.end(), first=False)
-            if after == joint.end() and joint[1] == "/" and (bare := _QUANTITY.match(text, after)):
-                end = bare.end()  # The second measure has lost its unit: "75g/2 1/2 butter".
-                continue
-            is_repeat = other.unit in units and other.unit not in self._sizes
-            if after == joint.end() or (other.low is None and (joint[1] or is_repeat)):
-                break
-            amount, end = self._joined(amount, (joint[1] or "").lower(), other), after
-            units.append(other.unit)
         is_portion = any(unit in _PORTIONS for unit in units) or text.startswith(" length", end)
-        if amount.unit in _LENGTHS and not is_portion and "-" in text[start:end]:
+        if self.is_length(amount) and ((not is_portion and "-" in text[start:end]) or "x" in text[start:end]):
             amount = NO_AMOUNT  # The size of a "9-inch pie crust".
-        return AmountSpan(amount, self.name_start(text, end), tuple(filter(None, units)))
+        return AmountSpan(amount, self._name_start(text, end), tuple(units))
 
-    def name_start(self, text: str, start: int) -> int:
+    def _name_start(self, text: str, start: int) -> int:
         """Where the name begins, past words such as "of", "length of" and "your choice of"."""
-        for _ in range(_MOST_MEASURES):
+        for _ in range(_MOST_PARTS):
             filler = _FILLER.match(text, start)
             start = filler.end() if filler else start
             words = list(islice(WORD.finditer(text, start), 5))
@@ -147,129 +110,69 @@ class Amounts:
             start = words[length - 1].end()
         return start
 
-    def _with_second_number(self, text: str, amount: Amount, end: int) -> tuple[Amount, int]:
-        """Adds up "4 plus 1 eggs", and reads a number that was written twice, "1 1 tbsp flour", as one."""
-        more = _MORE.match(text, end)
-        if not more or amount.low is None or not (more[1] or (text[end] == " " and _value(more[2]) == amount.low)):
-            return amount, end
-        second, after = self._measure(text, more.start(2), first=True)
-        if more[1] in ("x", "X"):
-            # "2 x 1/2 lemon" multiplies, but "2 x 400 g cans" counts.
-            is_share = second.low is not None and ((second.unit is None and second.low < 1) or second.unit in _SPOONS)
-            return (Amount(amount.low * (second.low or 1), None, second.unit), after) if is_share else (amount, end)
-        if more[1]:
-            return Amount(amount.low + (second.low or 0), None, second.unit), after
-        # "2 2 lb chickens" and "1 1 litre bottle" give a size.
-        is_size = second.unit in _LENGTHS or (
-            second.unit in self._sizes and second.unit not in {*_SPOONS, "gram", "milliliter"}
-        )
-        return (amount, end) if is_size or second.low is None else (second, after)
+    def _without_name(self, text: str, quantity: Quantity) -> Measure | None:
+        """The quantity's measure, less a unit that is the food's name; None if even its number is."""
+        measure = quantity.measure
+        if self._begins_name(text, measure):
+            return None
+        word = NEXT_WORD.match(text, measure.unit_start)
+        if measure.unit and word and self._is_name(text, word, measure.unit):
+            return measure._replace(end=measure.number_end, unit=None)
+        return measure
 
-    def _joined(self, amount: Amount, joint: str, other: Amount) -> Amount:
-        if amount.unit is None:
-            # "2 14-ounce cans" counts cans; the 14 ounces are their size.
-            return amount._replace(unit=other.unit) if other.low is None and other.unit not in _LENGTHS else amount
-        ratio = self._ratio(other.unit, amount.unit)
-        if amount.low is None or other.low is None or ratio is None:
-            return amount
-        more = other.low * ratio
-        if joint in ("to", "-") and more > amount.low:
-            return amount._replace(high=round(more, 4))
-        if joint in ("plus", "+", "and") or (not joint and (amount.unit, other.unit) == ("pound", "ounce")):
-            return Amount(round(amount.low + more, 4), None, amount.unit)
-        if joint in ("minus", "less") and more < amount.low:
-            return Amount(round(amount.low - more, 4), None, amount.unit)
-        return amount
+    def _bare_unit(self, text: str, word: re.Match[str], units: list[str], *, counted: bool) -> tuple[Unit, int] | None:
+        """A unit with no number of its own: "pinch of salt", and the cans of "2 14-ounce cans"."""
+        found = self._measures.unit_at(text, word)
+        if not found or found[0].centimeters or (len(word[1]) == 1 and not counted):
+            return None
+        is_repeat = found[0].name in units and not found[0].is_exact
+        return None if is_repeat or self._is_name(text, word, found[0]) else found
 
-    def _ratio(self, unit: str | None, to: str) -> float | None:
-        one, other = self._sizes.get(unit or ""), self._sizes.get(to)
-        return one[1] / other[1] if one and other and one[0] == other[0] else None
-
-    def _measure(self, text: str, start: int, *, first: bool) -> tuple[Amount, int]:
-        """One number with its unit. Only the first of a line may lack the unit."""
-        at, low, high = start, None, None
-        for _ in range(_MOST_MEASURES + 2):
-            if low is None and (quantity := _QUANTITY.match(text, at)) and not self._begins_name(text, quantity):
-                low, high = _range(quantity[1], quantity[2])
-                at = quantity.end()
-                start = at if first else start
-                continue
-            word = _WORD.match(text, at)
-            if not word:
-                break
-            unit, end = self._unit_at(text, word, counted=low is not None)
-            if unit:
-                return Amount(
-                    1.0 if low is None and first and text[start : start + 2].lower() == "a " else low, high, unit
-                ), end
-            if word[1].lower() == "dozen":
-                low, high, start = 12.0 * (low or 1), high and 12 * high, word.end()
-            elif word[1].lower() not in self._before_unit and word[1].lower() not in ("x", "ea"):
-                break
-            at = word.end()
-        return (Amount(low, high), start) if first else (NO_AMOUNT, start)
-
-    def _unit_at(self, text: str, word: re.Match[str], *, counted: bool) -> tuple[str | None, int]:
-        second = _WORD.match(text, word.end()) if word[1].lower() in self._first_words else None
-        if second and (unit := self._names.get(f"{word[1].lower()} {singular(second[1].lower())}")):
-            return unit, second.end()
-        unit = self.unit(word[1])
-        if unit is None or (not counted and (len(word[1]) == 1 or unit in _LENGTHS)):
-            return None, word.end()
-        if (len(word[1]) > 3 or unit not in self._sizes or word[1].lower() == "t") and self._is_name(text, word, unit):
-            return None, word.end()
-        return unit, word.end()
-
-    def _is_name(self, text: str, word: re.Match[str], unit: str) -> bool:
+    def _is_name(self, text: str, word: re.Match[str], unit: Unit) -> bool:
         """Whether a word for a unit names the food here: "6 cloves", "1 pound cake", "2 rib eye steaks"."""
-        stem = self._foods.words.stem(word[1].lower())
+        if unit.size and len(word[1]) <= 3 and word[1].lower() != "t":
+            return False
+        stem, rest = self._foods.words.stem(word[1].lower()), text[word.end() :]
+        if not unit.size and rest[:1] == "-" and rest[1:2].isalpha() and not rest.startswith("-size"):
+            return True  # "rib-eye", "slice-and-bake"
         if not self._foods.begins_name(stem):
-            return (
-                unit not in self._sizes
-                and not text[word.end() :].strip(" .*")[:1].isalnum()
-                and stem in self._foods.words["part"]
-            )
+            return not unit.is_exact and not rest.strip(" .*")[:1].isalnum() and stem in self._foods.words["part"]
         words = self._foods.words.stems(_NAME_END.split(text[word.start(1) : word.end() + 60], 1)[0])
         if len(words) == 1:
             return self._foods.exact(words) is not None
         whole = self._foods.of_words(words)
+        if stem == "rib":  # Only celery and its like are measured in ribs.
+            return not self._foods.words["in_ribs"].within(words)
         return self._foods.known(whole) and whole != self._foods.of_words(words[1:])
 
-    def _begins_name(self, text: str, quantity: re.Match[str]) -> bool:
+    def _begins_name(self, text: str, measure: Measure) -> bool:
         """Whether a number opens a name: "half-and-half", "five spice powder", "7-Up", "9-grain bread"."""
-        if (rest := _HYPHENED.match(text, quantity.end())) and not quantity[2] and _value(quantity[1]) > 1:
+        number = text[measure.start : measure.number_end]
+        rest = not measure.unit and not measure.high and measure.low > 1 and _HYPHENED.match(text, measure.end)
+        if rest:
             # Some people type "2-large eggs" or "2-chicken breasts".
             words = self._foods.words.stems(rest[1])
-            is_count = self.unit(words[0]) or words[0] in _CONNECTIVES or 0 in self._foods.idle_positions(words)
-            is_food = quantity[1].isdecimal() and self._foods.known(self._foods.of_words(words))
-            if not (is_count or is_food or rest[1].split()[0].endswith("s")):
+            is_food = number.isdecimal() and self._foods.known(self._foods.of_words(words))
+            if not (is_food or 0 in self._foods.idle_positions(words) or rest[1].split()[0].endswith("s")):
                 return True
-        if not self._foods.begins_name(quantity[1].lower()):
+        if not self._foods.begins_name(number.lower()):
             return False
-        spans = self._foods.spans(self._foods.words.stems(text[quantity.start(1) : quantity.end() + 40]))
-        return bool(spans) and spans[0].start == 0 and spans[0].end > 1
+        named = self._foods.span_at(self._foods.words.stems(text[measure.start : measure.number_end + 40]), 0)
+        return bool(named and named.end > 1)
 
 
-def _size(text: str | None) -> float | None:
-    return float(text) if text and re.fullmatch(r"\d{1,9}(\.\d+)?", text) else None
-
-
-def _range(first: str, second: str | None) -> tuple[float, float | None]:
-    low = _value(first)
-    high = _value(second) if second else None
-    return low, high if high and high > low else None
-
-
-def _value(number: str) -> float:
-    if number.isdecimal():
-        return float(number)
-    if fraction := _FRACTION.fullmatch(number):
-        whole, above, below = int(fraction[1] or 0), int(fraction[2]), int(fraction[3])
-        if not whole and above > below and above // 10 and 0 < above % 10 < below:
-            whole, above = divmod(above, 10)  # "11/2" is 1 1/2 with its space lost.
-        return round(whole + above / below, 4)
-    if number[0].isalpha():
-        return round(float(_NUMBER_WORDS.get(number.casefold().replace("-", " "), 1)), 4)
-    thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", number)
-    value = float(number.replace(",", "" if thousands else "."))
-    return round(value, 4) or value
+def _joined(amount: Amount, joint: str, measure: Measure, *, is_first: bool) -> Amount | None:
+    """The amount once a further measure has been read, or None if that is no part of it."""
+    low, unit = round(measure.low, 4) or measure.low, measure.unit
+    own = Amount(low, measure.high and round(measure.high, 4), unit and unit.name)
+    if is_first:
+        return None if joint and joint != "to" else own
+    if amount.low and not amount.unit and not amount.high:
+        if joint in ("plus", "+") and not own.unit:  # "4 plus 1 eggs"
+            return amount._replace(low=amount.low + low)
+        if joint in ("x", "×") and (own.unit in _SPOONS or (not unit and low < 1)):  # "2 x 1/2 lemon"
+            return own._replace(low=amount.low * low, high=None)
+        is_size = unit and unit.size and unit.key not in (*_SPOONS, "gram", "milliliter")
+        if not joint and low == amount.low and not is_size:  # It was typed twice: "1 1 tbsp flour".
+            return own
+    return amount if unit or measure.end > measure.number_end else None

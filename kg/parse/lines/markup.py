@@ -4,15 +4,13 @@ import html
 import re
 import unicodedata
 
-from kg.parse.lines.figures import plain_figures
-
 _FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 _SIGNS = str.maketrans(
     {"⁄": "/", "∕": "/", "–": "-", "‑": "-", "‐": "-", "−": "-", "—": " - ", "×": " x ", "”": '"', "″": '"', "“": '"'}
     | dict.fromkeys("®™©†‡", " ")
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad", "")
 )
-_UNUSUAL = re.compile(r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/")
+_UNUSUAL = re.compile(r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/|[$#]|^l |[Nn]o\.? ?\d|\d %|per ?cent|\((?:plus|\+)")
 _MARKUP = re.compile(r"[<@\[{]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
@@ -22,14 +20,20 @@ _BULLET = re.compile(r"^(?:[-*+•·▢☐☑☒□■✓✔◦▪●○‣➤�
 _BRACKET = re.compile(r"([()\[\]{}])")
 _STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)| ?--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
 _INLINE_OR = re.compile(r"\((or (?!(?:more|less|so|to|as|about|an?|use)\b)[^\d(),]{2,40})\)(?= [^\W\d])", re.I)
-_DOTTED_THOUSAND = re.compile(r"\b([1-9])\.(\d\d0)(?= ?(?:g|gr|grams?|ml)\b)")
+_CLUTTER = re.compile(
+    r"\(?[$£€] ?\d{1,4}(?:[.,]\d\d)?\**\)?|(?:(?<!\d)#|\bno\.? ?)\d{1,3}(?: 1/2)? (?=(?:size )?(?:can|tin)s?\b)", re.I
+)
+"""A price, or the number of an American can."""
+_PERCENT = re.compile(r"(?<=\d)[ -]?(?:%|per ?cent\b)", re.I)
+_LETTER_FOR_ONE = re.compile(r"^l (?=(?:cup|c|tsp|tbsp?|t|teaspoon|tablespoon|lb|pound|oz|can|large|medium|small)\b)")
+_BRACKETED_SUM = re.compile(r"^([\d ./]{1,9}[a-z]{1,12}\.?) \(((?:plus|\+) ?\d[\d ./]{0,8}[a-z]{1,12})\.?\)", re.I)
 _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 
 
 def plain_text(line: str) -> str:
-    """`line` without entities, tags, bullets or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
+    """`line` without entities, tags, bullets, prices or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
     if not _UNUSUAL.search(line):
-        return plain_figures(line)
+        return line
     if "&" in line:
         line = _unescaped(_unescaped(line))
     if not line.isascii():
@@ -39,11 +43,10 @@ def plain_text(line: str) -> str:
         line = _COOKLANG.sub(r"\2 \3 \1", _LINK.sub(r"\1", _TAG.sub(" ", line))).replace("@", " ")
     if "**" in line:
         line = _BOLD.sub(r"\1", line)
-    if "0" in line and "." in line:
-        line = _DOTTED_THOUSAND.sub(r"\1\2", line)
     if "/" in line:
         line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
-    return plain_figures(_BULLET.sub("", " ".join(line.split())))
+    line = _BULLET.sub("", " ".join(_PERCENT.sub("%", _CLUTTER.sub("", line)).split()))
+    return _BRACKETED_SUM.sub(r"\1 \2", _LETTER_FOR_ONE.sub("1 ", line))
 
 
 def without_asides(text: str) -> tuple[str, list[str]]:

@@ -10,12 +10,12 @@ from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD, plain, singular
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import QuantityKind
 
-_FIGURE = r"\d{1,3}(?:[./]\d{1,2}| \d/\d)?"
+_MASK = "\0"
 _SIZE = (
-    rf"{_FIGURE}(?:[ -]{{0,3}}(?:x|by|to|-)[ -]{{0,3}}{_FIGURE}){{0,3}}[ -]?"
-    r"(?:(?:inch|inches|cm|mm|ounces?|oz|pounds?|lbs?|proof|count)\b|\")"
-    r"(?:[ -](?:thick|long|wide|square|round|deep)\b)?"
+    rf"{_MASK}+(?:[ -](?:thick|long|wide|square|round|deep)\b)?|\b\d{{2,3}}(?:[ -]to[ -]\d\d)?[ -]?(?:proof|count)\b"
     r"|\b(?:[1-9]\d ?[/-] ?[1-9]\d|u[ /-]?[1-9]\d)\b(?:[ -](?:count|ct)\b)?"  # The grade "80/20".
 )
 _TOKEN = re.compile(rf"({_SIZE})|and ?/ ?or\b|{WORD.pattern}|(?<=[^\W\d]{{2}}) ?/ ?(?=[^\W\d]{{2}})|,(?!\d)|\+", re.I)
@@ -46,6 +46,7 @@ class Phrases:
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
         self._amounts = lexicon.view(Amounts)
+        self._quantities = lexicon.view(Quantities)
         lists = self._lists = self._foods.words
         self._after_name, self._doing = lists["after_name"], lists["preparation"] | lists["manner"]
         self._modifier = lists["modifier"] | lists["free_from"]
@@ -53,8 +54,8 @@ class Phrases:
 
     def _read(self, text: str) -> Phrase:
         """From "veal or chicken stock for basting": veal stock, chicken stock, and the rest "for basting"."""
-        tokens = list(_TOKEN.finditer(text))
-        written = tuple(token[0] for token in tokens)
+        tokens = list(_TOKEN.finditer(self._sizes_masked(text)))
+        written = tuple(text[token.start() : token.end()] for token in tokens)
         words = tuple("size" if token[1] else self._lists.stem(plain(token[0].replace(" ", ""))) for token in tokens)
         inside = {n for start, end, _ in self._foods.spans(words) for n in range(start + 1, end)}
         if "-" in text:  # The middle of "ready-to-serve" or "sweet-and-spicy".
@@ -77,6 +78,14 @@ class Phrases:
                 at += 1
         names = [name for name in names if name.words]
         return Phrase(tuple(self._completed(names)), text[tokens[end].start() :] if end < len(tokens) else "")
+
+    def _sizes_masked(self, text: str) -> str:
+        """`text` with each size blotted out, so that "1/2-inch" and "6 oz" are one word of a name."""
+        for each in self._quantities.read(text):
+            unit = each.measure.unit
+            if each.kind is QuantityKind.SIZE or (unit and unit.key in ("ounce", "pound")):
+                text = text[: each.start] + _MASK * (each.end - each.start) + text[each.end :]
+        return text
 
     def after(self, before: Name, name: Name) -> Name:
         """`name` with the words that it leaves unsaid because `before` has them."""

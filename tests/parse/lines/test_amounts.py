@@ -58,7 +58,7 @@ import pytest
         ("1 cup half-and-half", 1, "cup", "half-and-half"),
         ("500 g 00 flour", 500, "gram", "00 flour"),
         ("9-inch pie crust", None, None, "pie crust"),
-        ("4 3x1/2-inch strips lemon peel", 4, None, "lemon zest"),
+        ("4 3x1/2-inch strips lemon peel", 4, "strip", "lemon zest"),
         ("豆腐 300g", 300, "gram", "豆腐"),
     ],
 )

@@ -1,0 +1,57 @@
+"""Reads a text, once, into its quantities. Lines, steps, weights, times, scaling and the file readers all ask here."""
+
+import re
+from functools import lru_cache
+
+from kg.lexicon.loading import Lexicon
+from kg.quantities.degrees import degrees_at
+from kg.quantities.measures import MeasureReader
+from kg.quantities.numerals import OPENING, numeral_at
+from kg.quantities.spans import Quantity, QuantityKind
+from kg.quantities.times import time_at
+
+_START = re.compile(rf"{OPENING}|\b(?:gas|over ?night)", re.I)
+
+
+class Quantities:
+    """The quantities of texts. Get it with `lexicon.view(Quantities)`; with no lexicon it reads times and degrees."""
+
+    def __init__(self, lexicon: Lexicon | None = None) -> None:
+        self._measures = lexicon and lexicon.view(MeasureReader)
+        self.read = lru_cache(1 << 14)(self._read)
+
+    def within(self, text: str, part: str, *kinds: QuantityKind) -> list[Quantity]:
+        """Return the quantities of these kinds in a `part` of a text, placed from the start of the part.
+
+        They come from the reading of the whole text. A part that the text does not hold is read by itself.
+        """
+        start = text.find(part)
+        found = self.read(part if start < 0 else text)
+        start = max(start, 0)
+        return [_moved(each, -start) for each in found if each.kind in kinds and 0 <= each.start - start < len(part)]
+
+    def duration(self, text: str, part: str | None = None) -> Quantity | None:
+        """Return the first length of time in a text, or `within` a part of it."""
+        return next(iter(self.within(text, text if part is None else part, QuantityKind.DURATION)), None)
+
+    def _read(self, text: str) -> tuple[Quantity, ...]:
+        """Return each quantity of a text, in order. No two overlap."""
+        found: list[Quantity] = []
+        at = 0
+        while opening := _START.search(text, at):
+            start = opening.start()
+            numeral = numeral_at(text, start)
+            quantity = time_at(text, start, numeral) or degrees_at(text, start, numeral)
+            if not quantity and numeral and self._measures:
+                quantity = self._measures.quantity_at(text, numeral, found[-1] if found else None)
+            if quantity:
+                found.append(quantity)
+            at = quantity.end if quantity else opening.end()
+        return tuple(found)
+
+
+def _moved(quantity: Quantity, by: int) -> Quantity:
+    if not by:
+        return quantity
+    spellings = tuple(each._replace(start=each.start + by, end=each.end + by) for each in quantity.spellings)
+    return quantity._replace(start=quantity.start + by, end=quantity.end + by, spellings=spellings)
