@@ -139,7 +139,10 @@ class _Rescaler:
             return []
         first = ingredients[0]
         measures = [measure for measure in self._units.measures(line) if measure.unit.is_exact]
-        sizes = self._weigher.sizes_of_pieces(first, line)
+        own = [each for each, _ in self._weigher.own_quantities(line)]
+        is_counted = first.amount and not self._is_exact(first) and own
+        is_each = is_counted and self._weigher.is_of_each(first.food, first.amount, first.unit, line, own[0])
+        sizes = {measure.start for each in own if is_each for measure in each.spellings}
         edits = []
         for group in _groups(line, measures):
             is_size = group[0].start in sizes

@@ -90,9 +90,9 @@ class Weights:
         factor = (facts.size and figure(facts.size, CG.pieceFactor)) or 1
         if own := facts.number(UNIT[unit.key]):
             return Weight(own * factor, "piece")
-        if unit.is_piece and not unit.typical_grams and (piece := self._piece(food, facts)):
-            if piece.grams <= _LARGEST_GRAMS.get(unit.key, piece.grams):
-                return piece
+        piece = self._piece(food, facts) if unit.is_piece and not unit.typical_grams else None
+        if piece and piece.grams <= _LARGEST_GRAMS.get(unit.key, piece.grams):
+            return piece
         if unit.typical_milliliters and cup:
             return Weight(cup * factor * unit.typical_milliliters / _CUP_MILLILITERS, "typical")
         return Weight(unit.typical_grams * factor, "typical") if unit.typical_grams else None

@@ -53,7 +53,9 @@ class MeasureReader:
         """Return the unit whose name opens with a `NEXT_WORD`, and where the name ends."""
         name, end = word[1], word.end()
         unit, last = self._units.get(_SIGNS.get(name, name)), word
-        while self._units.begins_name(name) and (more := NEXT_WORD.match(text, last.end() + (text[last.end() :][:1] == "."))):
+        while self._units.begins_name(name) and (
+            more := NEXT_WORD.match(text, last.end() + (text[last.end() :][:1] == "."))
+        ):
             name, last = f"{name} {more[1]}", more
             if longer := self._units.get(name):
                 unit, word, end = longer, more, more.end()

@@ -10,7 +10,9 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("®™©†‡", " ")
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad", "")
 )
-_UNUSUAL = re.compile(r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/|[$#]|^l |[Nn]o\.? ?\d|\d %|per ?cent|\((?:plus|\+)")
+_UNUSUAL = re.compile(
+    r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/|[$#]|^l |[Nn]o\.? ?\d|\d %|per ?cent|\((?:plus|\+)"
+)
 _MARKUP = re.compile(r"[<@\[{]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
