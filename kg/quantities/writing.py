@@ -30,8 +30,8 @@ class AmountStyle:
     """It has "tbsp" and "oz"."""
     signs: bool = True
     """It has "½" for "1/2"."""
-    cups: bool = True
-    """Without them, a volume that is not metric stays in spoons."""
+    keeps_measure: bool = False
+    """Spoons never grow into cups, and a few millilitres never turn into spoons."""
 
     def write(self, ends: tuple[float, ...], unit: Unit | None) -> str:
         """Write a number or a range, in the handiest unit of its kind. A count has no unit."""
@@ -71,7 +71,7 @@ class AmountStyle:
 
     def _volume(self, number: float, unit: Unit) -> str:
         milliliters, is_metric = number * (unit.milliliters or 0), unit.system == "metric"
-        if self.metric and milliliters > (55 if not is_metric else 30 if self.rough else 0):
+        if self.metric and milliliters > (55 if not is_metric else 0 if self.keeps_measure else 30):
             return _metric(_roughly(milliliters) if self.rough or not is_metric else milliliters, "ml", "l")
         # Pints differ between countries, so they stay pints where they can.
         if unit.key not in _SPOONS_AND_CUPS and not is_metric and _is_neat(number):
@@ -83,7 +83,7 @@ class AmountStyle:
 
     def _in_spoons(self, teaspoons: float) -> str:
         """Write a volume with the fewest cups and spoons that come near."""
-        cups, tablespoons = teaspoons / 48 * self.cups, teaspoons / 3
+        cups, tablespoons = 0 if self.keeps_measure else teaspoons / 48, teaspoons / 3
         if cups > 3 or (cups > 0.24 and _is_neat(cups)):
             return self.number(nearest(cups, 4), "cup")
         if cups > 0.5:
@@ -93,7 +93,7 @@ class AmountStyle:
         if tablespoons > 3 or (halves >= 1 and abs(halves / tablespoons - 1) <= 2 * _NEAR):
             return self.number(halves, "tablespoon")
         if tablespoons > 2:
-            return f"{self.number(2, 'tablespoon')} plus {self.number(round(teaspoons - 6) or 1, 'teaspoon')}"
+            return f"{self.number(2, 'tablespoon')} plus {self.number(round(teaspoons * 4) / 4 - 6, 'teaspoon')}"
         return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
 
 

@@ -49,7 +49,11 @@ def test_every_fact_is_about_a_food_and_points_to_something(lexicon):
 
 def test_every_unit_of_weight_and_volume_but_three_links_to_qudt(lexicon):
     exact = [entry for entry in lexicon.of_type(CG.Unit) if lexicon.view(Units).get(entry.key).is_exact]
-    assert [entry.key for entry in exact if not entry.value(SKOS.exactMatch)] == ["dessertspoon", "metric_cup", "australian_tablespoon"]
+    assert [entry.key for entry in exact if not entry.value(SKOS.exactMatch)] == [
+        "dessertspoon",
+        "metric_cup",
+        "australian_tablespoon",
+    ]
 
 
 def test_a_users_units_and_weights_count_and_a_bad_one_is_named(tmp_path):
