@@ -9,14 +9,11 @@ from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.parse.lines import read_lines
-from kg.parse.resolve.builder import FlowBuilder
-from kg.parse.resolve.choices import bundled_weights
-from kg.parse.resolve.confidence import confidence
 from kg.parse.resolve.draft import FlowDraft
-from kg.parse.resolve.leftovers import attach_branches, attach_ingredients
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.preparation import prepare_lines
-from kg.parse.resolve.search import BeamSearch, Hypothesis
+from kg.parse.resolve.resolver import FlowResolver
+from kg.parse.resolve.search import BeamSearch
 from kg.parse.resolve.spans import tie_mentions
 from kg.parse.resolve.stated_amounts import AmountComparer
 from kg.parse.steps.clauses import ClauseReader, ParsedSentence
@@ -45,42 +42,30 @@ class FlowParser:
 
     def __init__(self, knowledge: Knowledge, search: BeamSearch | None = None) -> None:
         self._knowledge = knowledge
-        self._search = search or BeamSearch(bundled_weights())
+        self._resolver = FlowResolver(knowledge, search)
 
     def parse(self, recipes: Iterable[Recipe]) -> Iterator[Flow]:
         """Yield one flow for each recipe, in order. A flow does not depend on the recipes around it."""
         for clauses in self.read(recipes):
-            if clauses.outline is None:
-                flow = FlowDraft(clauses.ingredients).finish(clauses.recipe)
-            else:
-                flow, _ = self.build(clauses, next(iter(self._search.readings(clauses.outline)), None))
-            yield finished(flow, self._knowledge)
+            yield finished(self._flow(clauses), self._knowledge)
 
     def read(self, recipes: Iterable[Recipe]) -> Iterator[RecipeClauses]:
         """Yield the lines and clauses of each recipe: the half of parsing that needs no weights."""
         words = self._knowledge.lexicon.view(StepWords)
         for batch in batched(recipes, _BATCH):
-            texts = [read_sentences(recipe.steps, words) for recipe in batch]
+            texts = [read_sentences(recipe.steps, words, recipe.corrections) for recipe in batch]
             with analysed([s for text in texts for s in text if s.purpose == "instruction"], words):
                 read = [self._read(recipe, text, words) for recipe, text in zip(batch, texts, strict=True)]
             yield from read
 
-    def build(self, clauses: RecipeClauses, reading: Hypothesis | None) -> tuple[Flow, FlowDraft]:
-        """Return the flow for one of the search's readings, and the draft that it was made from."""
-        outline, knowledge = clauses.outline, self._knowledge
-        assert outline
-        draft = FlowDraft(clauses.ingredients)
-        prepare_lines(draft, outline.words)
-        builder = FlowBuilder(draft, outline)
-        builder.build(reading.history() if reading else ())
-        unused = outline.everything & ~(reading.transition.kitchen.used if reading else 0)
-        attach_ingredients(draft, outline, unused, clauses.sentences, knowledge)
-        attach_branches(draft, outline.words)
-        for action in draft.actions:
-            action.confidence = confidence(action, self._search.weights.confidence)
-        unlisted = UnlistedFoods(clauses.sentences, builder.unmade, outline.listing, knowledge.foods, outline.words)
+    def _flow(self, clauses: RecipeClauses) -> Flow:
+        outline, foods = clauses.outline, self._knowledge.foods
+        if outline is None:
+            return FlowDraft(clauses.ingredients).finish(clauses.recipe)
+        builder = self._resolver.resolve(clauses.recipe, outline, clauses.sentences)
+        unlisted = UnlistedFoods(clauses.sentences, builder.unmade, outline.listing, foods, outline.words)
         mentions = tie_mentions(clauses.sentences, builder.meant, outline.listing)
-        return draft.finish(clauses.recipe, unlisted, mentions), draft
+        return builder.draft.finish(clauses.recipe, unlisted, mentions)
 
     def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:
         lexicon, foods = self._knowledge.lexicon, self._knowledge.foods
@@ -89,7 +74,7 @@ class FlowParser:
             return RecipeClauses(recipe, ingredients, (), None)
         listing = IngredientIndex(ingredients, recipe.ingredients, foods, words)
         reader = ClauseReader(listing, recipe, foods, words)
-        parsed = [reader.read(sentence) for sentence in sentences]
+        parsed = reader.read_steps(sentences)
         clauses = [clause for sentence in parsed for clause in sentence.clauses]
         prepared = prepare_lines(FlowDraft(ingredients), words)
         outline = RecipeOutline(listing, prepared, clauses, words, lexicon.view(AmountComparer))
