@@ -2,6 +2,7 @@
 
 from kg.api.annotations import AnnotationMethods
 from kg.api.browsing import BrowsingMethods
+from kg.api.corrections import CorrectionMethods
 from kg.api.diets import Checking
 from kg.api.evaluation import Evaluation
 from kg.api.feedback import FeedbackMethods
@@ -37,5 +38,6 @@ class CookGraph(
     BrowsingMethods,
     ModelsMethods,
     NutritionMethods,
+    CorrectionMethods,
 ):
     """A store of recipes, and all that the commands can do with it."""

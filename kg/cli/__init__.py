@@ -20,6 +20,8 @@ COMMANDS = {
     "list": "browsing",
     "remove": "recipes",
     "show": "pictures",
+    "correct": "corrections",
+    "corrections": "corrections",
     "states": "pictures",
     "nutrition": "nutrition",
     "similar": "similarity",

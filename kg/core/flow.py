@@ -40,6 +40,8 @@ class Ingredient:
     """How the weight was found, such as `stated`, `density` or `piece`."""
     job: str | None = None
     """The key in the lexicon of what it does in this recipe, such as `binds`."""
+    kinds: tuple[str, ...] = ()
+    """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,6 +95,8 @@ class Action:
     """It heats what it holds, whether the text says so or only implies it."""
     estimated_minutes: float | None = None
     """How long it is likely to take, where the text does not say."""
+    kinds: tuple[str, ...] = ()
+    """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -132,6 +136,8 @@ class Flow:
     hands_on_minutes: float | None = None
     unread_instructions: tuple[tuple[int, int, int], ...] = ()
     """The step, start and end of each sentence that seems to ask for something, but gave no action."""
+    supplied_by: str | None = None
+    """Who made the flow, if it was not parsed here."""
 
     def _repr_svg_(self) -> str:
         """Draw the flow in a notebook. Drawing is a higher layer, so it is looked up only when a notebook asks."""

@@ -12,6 +12,16 @@ class Food:
     """The end of its IRI, such as `smoked_paprika`. It holds only a-z, 0-9, `_` and percent escapes."""
     name: str
 
+    @property
+    def domain(self) -> str | None:
+        """The field of work, if it is no food but a material of another kind of procedure."""
+        return self.key.partition("__")[0] if "__" in self.key else None
+
+
+def material(domain: str, key: str, name: str) -> Food:
+    """Return a material of a procedure that is no recipe. Its key, such as `wet_lab__agar`, is never a food's."""
+    return Food(f"{domain}__{key}", name)
+
 
 @dataclass(frozen=True, slots=True)
 class Link:

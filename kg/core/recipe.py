@@ -50,6 +50,13 @@ class Correction:
     saved_as: str | None = None
     """The IRI under which a store keeps it; None if the recipe's own source states it."""
 
+    def to_json(self) -> dict[str, object]:
+        """Return it as a recipe's JSON states it."""
+        stated = {"step": self.step, "holds": self.holds, "verb": self.verb, "action": self.action}
+        return {
+            key: list(part) if isinstance(part, tuple) else part for key, part in stated.items() if part is not None
+        }
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recipe:
@@ -93,6 +100,8 @@ class Recipe:
     rating_count: int | None = None
     date_published: str | None = None
     license: str | None = None
+    domain: str | None = None
+    """The field of work of a procedure that is no recipe, such as `wet_lab`. Its flow was supplied."""
 
 
 @dataclass(frozen=True, slots=True)

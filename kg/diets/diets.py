@@ -41,7 +41,7 @@ class Diets:
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
-        findings = self.findings(flow, find)
+        findings = [] if flow.recipe.domain else self.findings(flow, find)
         verdicts = [self._weighed(finding.clues, finding.name, avoid) for finding in findings]
         for row, verdict in self.mixed(findings, avoid):
             verdicts[row] = worst([verdicts[row], verdict])
@@ -56,7 +56,7 @@ class Diets:
             ingredients=tuple(rows["ingredients"]),
             in_steps=tuple(rows["in_steps"]),
             in_notes=tuple(rows["in_notes"]),
-            caveats=avoid.caveats,
+            caveats=("It is no recipe, so nothing in it was judged.",) if flow.recipe.domain else avoid.caveats,
         )
 
     def mixed(self, findings: Sequence[Finding], avoid: Avoid) -> Iterator[tuple[int, Verdict]]:

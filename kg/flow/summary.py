@@ -17,9 +17,17 @@ def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
         "ingredients": [_ingredient(item, recipe.ingredients[item.line], knowledge) for item in flow.ingredients],
         "equipment": [{"id": item.id, "name": item.name} for item in flow.equipment],
         "actions": [_action(action) for action in flow.actions],
+        "lines": list(recipe.ingredients),
         "steps": list(recipe.steps),
         "unlisted": [food.name for food in flow.unlisted],
         "mentions": [asdict(mention) | {"nodes": list(mention.nodes)} for mention in flow.mentions],
+        "corrections": [each.to_json() for each in recipe.corrections],
+        "made_by": flow.supplied_by,
+        "domain": recipe.domain,
+        "servings": recipe.servings,
+        "description": recipe.description,
+        "tags": list(recipe.tags),
+        "url": recipe.url,
         "notes": list(recipe.notes),
         "unread": [asdict(piece) for piece in recipe.unread],
         "unread_instructions": [
@@ -35,7 +43,7 @@ def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
 
 
 def _ingredient(ingredient: Ingredient, text: str, knowledge: Knowledge) -> dict[str, Any]:
-    link = knowledge.link(ingredient.food)
+    link = None if ingredient.food.domain else knowledge.link(ingredient.food)
     return {
         "id": ingredient.id,
         "line": ingredient.line,

@@ -1,8 +1,10 @@
-"""Checks a flow against EaT-PIM's Definition 1."""
+"""Checks a flow against EaT-PIM's Definition 1, and that it is about food."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from kg.core.flow import Flow
+from kg.foods.knowledge import Knowledge
 
 
 def faults(flow: Flow) -> list[str]:
@@ -27,4 +29,37 @@ def faults(flow: Flow) -> list[str]:
         ]
         earlier.add(action.id)
     used = {node for action in flow.actions for node in action.inputs}
-    return found + [f"{node} does not reach the output" for node in nodes[:-1] if node not in used]
+    found += [f"{node} does not reach the output, {nodes[-1]}" for node in nodes[:-1] if node not in used]
+    return found or list(_faults_of_details(flow))
+
+
+def _faults_of_details(flow: Flow) -> Iterator[str]:
+    recipe, inside = flow.recipe, {each.id: {each.id} for each in flow.ingredients}
+    yield from (f"{each.id} has no line" for each in flow.ingredients if not 0 <= each.line < len(recipe.ingredients))
+    for action in flow.actions:
+        arriving = set[str]().union(*(inside.get(node, ()) for node in action.inputs))
+        inside[action.id] = arriving if action.holds is None else set(action.holds)
+        yield from (f"{action.id} holds {node}, which does not reach it" for node in inside[action.id] - arriving)
+        yield from (
+            f"{action.id} discards {node}, which is no ingredient"
+            for node in action.discards
+            if inside.get(node) != {node}
+        )
+        if action.step is not None and not 0 <= action.step < len(recipe.steps):
+            yield f"{action.id} is in step {action.step}, but the steps, counted from 0, are {len(recipe.steps)}"
+        elif action.span and (
+            action.step is None or not action.span[0] < action.span[1] <= len(recipe.steps[action.step])
+        ):
+            yield f"{action.id} has a span that is not within its step"
+
+
+def no_recipe_warning(flow: Flow, knowledge: Knowledge) -> str | None:
+    """A warning if most of what a text lists is no kind of food, as in a lab protocol."""
+    foods = knowledge.foods
+    strange = [each for each in flow.ingredients if not foods.known(each.food) and not foods.ancestors(each.food)]
+    if flow.supplied_by or len(strange) < 2 or len(strange) <= len(flow.ingredients) / 2:
+        return None
+    return (
+        f"{flow.recipe.title[:80] or 'This'!r} does not seem to be a recipe: {len(strange)} of its "
+        f"{len(flow.ingredients)} ingredients are no known food. Supply any other procedure as a flow with a domain."
+    )

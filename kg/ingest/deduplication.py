@@ -88,7 +88,7 @@ class Deduplicator:
     def arrived(self, written: Iterable[Submission]) -> None:
         """Note that some submissions are among the known recipes now."""
         for submission in written:
-            if self._in_flight.get(submission.identity.id) is submission:
+            if (waiting := self._in_flight.get(submission.identity.id)) and waiting.identity == submission.identity:
                 del self._in_flight[submission.identity.id]
 
     def _decide_postponed(self, postponed: list[Submission]) -> Iterator[Submission]:

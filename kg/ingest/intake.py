@@ -10,11 +10,11 @@ from kg.ingest.deduplication import Deduplicator, ReplacedRecipe
 from kg.ingest.known import KnownRecipes
 from kg.ingest.successors import LeftRecipe, Successors
 from kg.ingest.versions import VersionRules
-from kg.lexicon.loading import Lexicon
 from kg.readers import UnreadSummary
 from kg.store.file_paths import located
-from kg.store.identity import identify
-from kg.workspace.statements import Submission
+from kg.store.identity import identify, identify_given
+from kg.workspace.reader import WorkspaceReader
+from kg.workspace.statements import Submission, parsed_or_skipped
 
 Item = Recipe | Flow | Submission | Skipped
 """A recipe to parse, a ready-made flow, a recipe from another store, or an input that could not be read."""
@@ -53,7 +53,8 @@ def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
     recipe = item.recipe if isinstance(item, Flow) else item
     recipe = replace(recipe, file=located(recipe.file))
     if isinstance(item, Flow):
-        return Submission(replace(item, recipe=recipe), identify(recipe, source), given=True)
+        flow = replace(item, recipe=recipe)
+        return Submission(flow, identify_given(flow, source), given=True)
     return Submission(recipe, identify(recipe, source))
 
 
@@ -61,11 +62,11 @@ class Intake:
     """Takes in the items of one ingest. It calls `on_progress` now and then."""
 
     def __init__(
-        self, known: KnownRecipes, lexicon: Lexicon, source: str | None, on_progress: Callable[[], None]
+        self, known: KnownRecipes, workspace: WorkspaceReader, source: str | None, on_progress: Callable[[], None]
     ) -> None:
-        self._source = source
+        self._workspace, self._source = workspace, source
         self._on_progress = on_progress
-        self._deduplicator = Deduplicator(known, VersionRules(lexicon, has_source=bool(source)))
+        self._deduplicator = Deduplicator(known, VersionRules(workspace.lexicon, has_source=bool(source)))
         self._skipped: list[Skipped] = []
         self._unread = UnreadSummary()
 
@@ -101,7 +102,7 @@ class Intake:
         )
 
     def _submissions(self, items: Iterable[Item]) -> Iterator[Submission]:
-        for number, item in enumerate(items, 1):
+        for number, item in enumerate(map(self._unless_impossible, items), 1):
             if isinstance(item, Skipped):
                 _log.warning("Skipped %s", item)
                 self._skipped.append(item)
@@ -112,3 +113,11 @@ class Intake:
                 yield submission
             if number % _READ_BETWEEN_REPORTS == 0:
                 self._on_progress()
+
+    def _unless_impossible(self, item: Item) -> Item:
+        """Skip a recipe that states corrections which no flow can obey."""
+        recipe = item.item if isinstance(item, Submission) else item
+        if isinstance(recipe, Recipe) and not all(each.saved_as for each in recipe.corrections):
+            [flow] = parsed_or_skipped(self._workspace.parser, [recipe])
+            return flow if isinstance(flow, Skipped) else item
+        return item

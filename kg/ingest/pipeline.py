@@ -1,5 +1,6 @@
 """The ingest itself: read, deduplicate, parse and write, with a bounded number of batches in between."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -12,6 +13,9 @@ from kg.workspace.statements import StatedRecipe, Submission, state_batches
 from kg.workspace.writer import Writer
 
 BATCH = 200
+_MOST_WARNINGS = 10
+
+_log = logging.getLogger("cookgraph")
 
 
 class Ingest:
@@ -20,9 +24,9 @@ class Ingest:
     def __init__(self, writer: Writer, source: str | None) -> None:
         self._writer = writer
         self._workspace = writer.workspace
-        self._intake = Intake(StoredRecipes(self._workspace), self._workspace.lexicon, source, self._show_progress)
+        self._intake = Intake(StoredRecipes(self._workspace), self._workspace, source, self._show_progress)
         self._parsed: list[tuple[Submission, StatedRecipe]] = []
-        self._written = 0
+        self._written = self._warnings = 0
 
     def run(
         self, items: Iterable[Item], workers: int | None, dask: str | None, roots: Sequence[str] = ()
@@ -50,6 +54,10 @@ class Ingest:
         if replaces:
             self._write()
         self._parsed += zip(batch, recipes, strict=True)
+        for warning in filter(None, (recipe.warning for recipe in recipes)):
+            self._warnings += 1
+            if self._warnings <= _MOST_WARNINGS:
+                _log.warning("%s", warning)
         self._show_progress()
         if replaces or len(self._parsed) >= min(self._written, self._workspace.store.recipes_a_write):
             self._write()

@@ -98,7 +98,7 @@ class _ShardRun:
             if path.name.startswith(f"{KNOWLEDGE}."):
                 path.unlink()
         with closing(ScratchRecipes()) as known:
-            intake = Intake(known, self._workspace.lexicon, source, self._show_progress)
+            intake = Intake(known, self._workspace, source, self._show_progress)
             jobs = self._recipe_jobs(intake, known, self._read(items, source))
             for batch in self._write(partial(_write_recipes, self._snapshot, self._versions.base), jobs):
                 self._done += len(batch)

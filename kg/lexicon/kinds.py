@@ -1,6 +1,7 @@
 """The lexicon's hierarchies of actions, equipment and states."""
 
 from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 from pyoxigraph import NamedNode, Triple
 
@@ -33,6 +34,10 @@ class Kinds:
     def key(self, label: str) -> str | None:
         """Return the key for any spelling: `skillet` for "Frying pan"."""
         return self.labels.get(_plain(label))
+
+    def known_as(self, name: str) -> str:
+        """Return the key for a key or any spelling of a label; the name itself if the lexicon lacks it."""
+        return name if name in self else self.key(unquote(name).replace("_", " ")) or name
 
     def label(self, key: str) -> str:
         """Return the preferred label, or else the key in plain words."""

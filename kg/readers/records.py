@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TypeGuard
 
 from kg.core.errors import InputError
+from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe, Unread
 from kg.readers import corrections, details, fields, keys, limits, mealie, paprika, schema_org, tandoor, unread
+from kg.readers.admission import admit
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
@@ -21,7 +24,26 @@ def read(value: object, document: Document, line: int | None) -> Iterator[Found]
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
     found: list[object] = list(fields.outermost(schema_org.linked(value), _converter))
     for record in found or [value]:
-        yield document.attempt(partial(to_recipe, record), line)
+        if not is_flow(record):
+            yield document.attempt(partial(to_recipe, record), line)
+            continue
+        try:
+            yield to_flow(record, document.file)
+        except InputError as error:
+            yield document.skip(error, line)
+
+
+def is_flow(record: object) -> TypeGuard[Record]:
+    """Whether a JSON value is meant as a flow: it has actions with inputs."""
+    actions = record.get("actions") if isinstance(record, Mapping) else None
+    return isinstance(actions, list) and any(isinstance(each, Mapping) and "inputs" in each for each in actions)
+
+
+def to_flow(record: Record, file: str | None = None) -> Flow:
+    """The flow that another extractor supplies in one object."""
+    from kg.readers.supplied_flows import checked_flow  # It loads pydantic.
+
+    return checked_flow(record, lambda text: admit(to_recipe(text), file))
 
 
 def holds_recipe(value: object) -> bool:
@@ -37,7 +59,7 @@ def to_recipe(value: object) -> Recipe:
     convert, stated = _converter(record) or _plain, record.get("corrections")
     if stated is None:
         return convert(record)
-    recipe = convert({key: part for key, part in record.items() if key != "corrections"})
+    recipe = convert({key: part for key, part in record.items() if key not in ("corrections", "acts_on")})
     return replace(recipe, corrections=corrections.stated(stated, record, recipe))
 
 

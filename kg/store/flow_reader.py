@@ -31,6 +31,8 @@ class StoredFlow:
     """It was not parsed from the recipe's text."""
     origins: tuple[tuple[str, str], ...]
     """For a variant: the id of each node (empty for the recipe itself) with the IRI that it was derived from."""
+    seal: tuple[str, ...]
+    """The seal that it was written with. It is empty before format 3."""
 
 
 class _Node(dict[str, list[str]]):
@@ -57,6 +59,9 @@ class _Node(dict[str, list[str]]):
     def key(self, predicate: NamedNode) -> str | None:
         value = self.maybe(predicate)
         return None if value is None else last_part(value)
+
+    def keys_of(self, predicate: NamedNode) -> tuple[str, ...]:
+        return tuple(sorted(map(last_part, self.every(predicate))))
 
     def ids(self, predicate: NamedNode) -> tuple[str, ...]:
         return tuple(sorted(map(last_part, self.every(predicate)), key=node_order))
@@ -133,6 +138,7 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         unlisted=top.foods(CG.unlisted, foods),
         mentions=tuple(sorted(_mention(n, text) for n, step in enumerate(steps) for text in step.every(CG.mention))),
         spans=unpack_spans(top.maybe(CG.reading) or ""),
+        supplied_by=top.maybe(CG.suppliedBy),
         serves=top.number(CG.serves),
         serves_estimated=bool(top.every(CG.servesEstimated)),
         stated_minutes=top.number(CG.statedMinutes),
@@ -146,7 +152,9 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
     everything = {"": top} | ingredients | equipment | actions
     origins = tuple((id_, origin) for id_, node in everything.items() for origin in node.every(PROV.wasDerivedFrom))
     identity = Identity(last_part(iri.value), top.one(CG.key), top.one(CG.contentDigest), top.one(CG.revision))
-    return StoredFlow(iri, identity, flow, bool(top.every(CG.flowGiven)), origins)
+    return StoredFlow(
+        iri, identity, flow, bool(top.every(CG.flowGiven)), origins, tuple((top.maybe(CG.seal) or "").split())
+    )
 
 
 def _recipe(top: _Node, lines: list[_Node], steps: list[_Node]) -> Recipe:
@@ -156,6 +164,7 @@ def _recipe(top: _Node, lines: list[_Node], steps: list[_Node]) -> Recipe:
         steps=tuple(step.one(SCHEMA.text) for step in steps),
         title=top.maybe(SCHEMA.name) or "",
         id=top.maybe(SCHEMA.identifier),
+        domain=top.maybe(CG.domain),
         url=top.maybe(SCHEMA.url),
         file=(file := top.maybe(CG.file)) and from_stored(file),
         description=top.maybe(SCHEMA.description),
@@ -243,6 +252,7 @@ def _ingredient(node_id: str, node: _Node, foods: Mapping[str, Food]) -> Ingredi
         grams=node.number(CG.grams),
         grams_method=node.maybe(CG.gramsMethod),
         job=node.key(CG.job),
+        kinds=node.keys_of(CG.suppliedKind),
     )
 
 
@@ -265,6 +275,7 @@ def _action(node_id: str, node: _Node, inputs: list[str]) -> Action:
         confidence=node.number(CG.joinConfidence),
         discards=node.ids(CG.discards),
         holds=node.ids(CG.holds) or (() if node.every(CG.holdsNothing) else None),
+        kinds=node.keys_of(CG.suppliedKind),
         heats=bool(node.every(CG.heats)),
         estimated_minutes=node.number(CG.estimatedMinutes),
     )

@@ -13,7 +13,7 @@ from kg.core.recipe import Recipe
 from kg.core.spans import pack_spans
 from kg.flow.routes import first_joins
 from kg.store.file_paths import as_stored
-from kg.store.identity import Identity
+from kg.store.identity import Identity, seal
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, recipe_iri
 from kg.store.nutrient_terms import NUTRIENT_TERMS
 from kg.vocabulary import PREFIXES
@@ -39,6 +39,8 @@ def flow_to_rdf(
     statements = [
         *_about_recipe(flow.recipe, identity),
         ("", "cg:flowGiven", _flag(given)),
+        ("", "cg:suppliedBy", _text(flow.supplied_by)),
+        ("", "cg:seal", _text(" ".join(seal(flow)))),
         *_about_text(flow, iri),
         *_about_other_text(flow.recipe, iri),
         *_about_source_figures(flow.recipe, iri),
@@ -58,6 +60,7 @@ def flow_to_rdf(
 def _about_recipe(recipe: Recipe, identity: Identity) -> Iterator[_Statement]:
     yield "", "cg:key", _text(identity.key)
     yield "", "cg:contentDigest", _text(identity.content)
+    yield "", "cg:domain", _text(recipe.domain)
     yield "", "cg:file", _text(recipe.file and as_stored(recipe.file))
     yield "", "schema:name", _text(recipe.title or None)
     yield "", "schema:identifier", _text(recipe.id)
@@ -200,6 +203,7 @@ def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]
     yield node, "cg:grams", _decimal(ingredient.grams)
     yield node, "cg:gramsMethod", _text(ingredient.grams_method)
     yield node, "cg:job", ingredient.job and _term(f"job:{ingredient.job}")
+    yield from ((node, "cg:suppliedKind", _term(f"food:{key}")) for key in ingredient.kinds)
     for food in ingredient.alternatives:
         yield node, "cg:alternative", _food(food)
     for food in ingredient.also_names:
@@ -227,6 +231,7 @@ def _about_action(action: Action, iri: str) -> Iterator[_Statement]:
     yield node, "cg:targetCelsius", _decimal(action.target_celsius)
     yield node, "cg:joinConfidence", _decimal(action.confidence)
     yield from ((node, "cg:discards", f"<{iri}/{source}>") for source in action.discards)
+    yield from ((node, "cg:suppliedKind", _term(f"action:{key}")) for key in action.kinds)
     for source in action.inputs:
         yield source, f"action:{action.action}", result
         yield source, "cg:flowsInto", result

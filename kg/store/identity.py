@@ -6,12 +6,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from itertools import count
 from operator import attrgetter
 from pathlib import PurePath
 
+from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 
 _all_but_file = attrgetter(*(field.name for field in fields(Recipe) if field.name != "file"))
@@ -41,6 +42,26 @@ def identify(recipe: Recipe, source: str | None = None) -> Identity:
         content=_digest(recipe.title, recipe.ingredients, recipe.steps),
         revision=_digest(*everything)[:12],
     )
+
+
+def seal(flow: Flow) -> tuple[str, str]:
+    """Return digests of a flow's text and of its graph. An export states them, so that an edit of it is noticed."""
+    recipe = flow.recipe
+    text = recipe.title, recipe.ingredients, recipe.steps, recipe.notes, recipe.description, recipe.servings
+    leaves = [(each.id, each.food.key) for each in flow.ingredients], [(each.id, each.kind) for each in flow.equipment]
+    actions = [
+        (each.id, each.action, each.inputs, each.step, each.holds, each.heats, each.discards) for each in flow.actions
+    ]
+    numbers = [f"{number:g}" for each in flow.actions for number in (*(each.minutes or ()), each.celsius or 0)]
+    numbers += (f"{number or 0:g}" for each in flow.ingredients for number in (each.amount, each.grams))
+    return _digest(text)[:8], _digest(leaves, actions, numbers)[:8]
+
+
+def identify_given(flow: Flow, source: str | None = None) -> Identity:
+    """Return the identity of a flow that is kept as given. Another graph for the same text is another revision."""
+    identity = identify(flow.recipe, source)
+    graph = repr((flow.ingredients, flow.equipment, flow.actions, flow.supplied_by))
+    return replace(identity, revision=_digest(identity.revision, graph)[:12])
 
 
 def make_id(key: str) -> str:

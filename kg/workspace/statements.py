@@ -1,25 +1,31 @@
 """Turns recipes into the statements that a store holds about them. It needs no store, so workers can do it."""
 
 import threading
-from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode
 
+from kg.core.errors import InputError
 from kg.core.flow import Flow
-from kg.core.recipe import Recipe
+from kg.core.recipe import Recipe, Skipped
 from kg.diets import recipe_verdict_triples
-from kg.flow.finishing import finished
+from kg.flow.validate import no_recipe_warning
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_reader import StoredFlow
 from kg.store.flow_writer import RecipeRdf, flow_to_rdf
 from kg.store.identity import Identity
+from kg.workspace.corrections import CorrectionRecord, saved_corrections, with_corrections
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.workers import KnowledgeSnapshot, worker_pool
+
+if TYPE_CHECKING:
+    from kg.parse.parser import FlowParser
 
 _one_parse_at_a_time = threading.Lock()
 
@@ -53,23 +59,49 @@ class StatedRecipe(RecipeRdf):
     """The statements about a recipe, with those that give its diet verdicts."""
 
     verdicts: list[str]
+    warning: str | None
 
 
 def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:
     """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
     from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
+    from kg.parse.supplied import completed
 
     with _one_parse_at_a_time:  # A Dask worker may have several threads, and they share spaCy.
-        parsed = FlowParser(knowledge).parse([each.item for each in batch if isinstance(each.item, Recipe)])
-        stated = []
+        parser, stated = FlowParser(knowledge), []
+        parsed = parsed_or_skipped(parser, [each.item for each in batch if isinstance(each.item, Recipe)])
         for each in batch:
             flow = next(parsed) if isinstance(each.item, Recipe) else each.item
-            flow = finished(flow, knowledge) if each.given else flow
+            flow = _obeying_what_it_can(parser, each.recipe) if isinstance(flow, Skipped) else flow
+            flow = completed(flow, knowledge) if each.given else flow
             if flow != each.unless:
                 rdf = flow_to_rdf(flow, each.identity, base, given=each.given, origins=each.origins)
-                verdicts = [f"{triple} ." for triple in recipe_verdict_triples(flow, NamedNode(rdf.iri), knowledge)]
-                stated.append(StatedRecipe(rdf.iri, rdf.statements, rdf.foods, verdicts))
+                judged = () if flow.recipe.domain else recipe_verdict_triples(flow, NamedNode(rdf.iri), knowledge)
+                verdicts, warning = (
+                    [f"{triple} ." for triple in judged],
+                    None if each.given else no_recipe_warning(flow, knowledge),
+                )
+                stated.append(StatedRecipe(rdf.iri, rdf.statements, rdf.foods, verdicts, warning))
         return stated
+
+
+def parsed_or_skipped(parser: "FlowParser", recipes: Sequence[Recipe]) -> Iterator[Flow | Skipped]:
+    """Yield the flow of each recipe, in order, or why no flow can obey its corrections."""
+    plain = parser.parse([recipe for recipe in recipes if not recipe.corrections])
+    for recipe in recipes:
+        try:
+            yield next(parser.parse([recipe]) if recipe.corrections else plain)
+        except InputError as error:
+            yield Skipped(recipe.file or "recipe", f"{recipe.title[:80] or recipe.id or 'the recipe'!r}: {error}")
+
+
+def _obeying_what_it_can(parser: "FlowParser", recipe: Recipe) -> Flow:
+    """Leave out the corrections that a new text or lexicon has made impossible. The saved ones are then flagged."""
+    [flow] = parser.parse([replace(recipe, corrections=())])
+    for correction in recipe.corrections:
+        [trial] = parsed_or_skipped(parser, [replace(recipe, corrections=(*flow.recipe.corrections, correction))])
+        flow = flow if isinstance(trial, Skipped) else trial
+    return flow
 
 
 def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
@@ -85,7 +117,8 @@ def state_batches(
     workspace: WorkspaceReader, batches: Iterable[list[Submission]], workers: int | None = None, dask: str | None = None
 ) -> Generator[tuple[list[Submission], list[StatedRecipe]], None, None]:
     """Yield each batch with its statements, in order. More than one batch is worth starting workers for."""
-    batches = iter(batches)
+    saved = saved_corrections(workspace)
+    batches = ([_corrected(each, saved) for each in batch] for batch in batches) if saved else iter(batches)
     head = list(islice(batches, 2))
     if head and (dask or (len(head) > 1 and workers != 1)):
         work = partial(_state_in_worker, KnowledgeSnapshot.of(workspace), workspace.base)
@@ -94,6 +127,15 @@ def state_batches(
     else:
         for batch in chain(head, batches):
             yield batch, state_recipes(workspace.knowledge, workspace.base, batch)
+
+
+def _corrected(submission: Submission, saved: Mapping[str, Sequence[CorrectionRecord]]) -> Submission:
+    """Have a recipe obey the user's corrections. One that is not to be parsed is, if it does not obey them yet."""
+    records = saved.get(submission.identity.id)
+    if not records or submission.given:
+        return submission
+    recipe = with_corrections(submission.recipe, records)
+    return submission if recipe == submission.recipe else replace(submission, item=recipe)
 
 
 def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pyoxigraph import NamedNode, Quad, Triple
+from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from kg.core.batches import batched
 from kg.core.food import Food
@@ -15,7 +15,7 @@ from kg.store.change import Change
 from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
 from kg.store.sparql import select_nodes
-from kg.vocabulary import FOOD, RDF, SCHEMA
+from kg.vocabulary import CG, FOOD, RDF, SCHEMA, SKOS
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over
 from kg.workspace.statements import add_recipes
@@ -26,7 +26,11 @@ _USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
 
 
 def describe_food(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
-    """Yield all that is derived for a food: its link, its classes and its diet verdicts."""
+    """Yield all that is derived for a food: its link, its classes and its diet verdicts. A material has none."""
+    if food.domain:
+        stated = {RDF.type: CG.Material, CG.kindOf: FOOD[food.key], SKOS.prefLabel: Literal(food.name)}
+        yield from (Triple(FOOD[food.key], predicate, value) for predicate, value in stated.items())  # type: ignore[arg-type]
+        return
     yield from food_triples(food, knowledge)
     yield from verdict_triples(food, knowledge)
 
