@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kg.substitute.annotation_listing import SavedSubstitute
     from kg.substitute.answers import (
         Adaptation,
-        ClearRecipe,
+        CitedRecipe,
         FeedbackEntry,
         NutritionChange,
         Substitutes,
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Action",
     "Adaptation",
-    "ClearRecipe",
+    "CitedRecipe",
     "CookGraph",
     "CookgraphError",
     "Equipment",

@@ -67,7 +67,7 @@ class BrowsingMethods(Base):
             foods: each must be an ingredient, itself or a kind of it.
             classes: FoodOn classes by label or id, each of which must have an ingredient under it.
             techniques: actions, each of which must be in the flow, itself or a kind of it.
-            avoid: allergens, diets or foods to give a verdict on. With `worst` alone, the saved list applies.
+            avoid: allergens, diets or foods to give a verdict on. With these or `worst`, the saved list applies too.
             worst: the worst verdict to keep: `clear` (the default with `avoid`), `unknown` or `conflict`.
             max_minutes: the longest total time.
             at_most: upper bounds for a serving, such as `{"kcal": 500}`.

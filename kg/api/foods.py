@@ -1,7 +1,8 @@
 """FoodOn, the user's own lexicon files, and links."""
 
+import logging
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,10 +20,12 @@ from kg.foods.review import FoodLink
 from kg.readers.download import fetch, is_url
 from kg.store import graphs
 from kg.store.change import Change
-from kg.store.folder import FOODON_FILE, LEXICON_FOLDER
+from kg.store.folder import FOODON_FILE, LEXICON_FOLDER, lexicon_sources
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace
+
+_log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +77,7 @@ class FoodKnowledge(Base):
         """Copy a Turtle file into the store's lexicon, and parse again the recipes that it touches.
 
         Args:
-            file: Foods, names, actions or swaps. It takes the place of an earlier file of the same name.
+            file: Foods, names, actions or swaps. It takes the place of its own earlier version, and of no other file.
             progress: Told what is being done.
 
         Raises:
@@ -90,15 +93,19 @@ class FoodKnowledge(Base):
             'own'
         """
         workspace, path = self._unrefreshed_workspace, Path(file)
-        kept = workspace.folder / LEXICON_FOLDER / f"{extensions.name_for(path)}.ttl"
+        name = extensions.name_among(path, workspace.lexicon_files, lexicon_sources(workspace.folder))
+        kept = workspace.folder / LEXICON_FOLDER / f"{name}.ttl"
         extensions.check(path, [other for other in workspace.lexicon_files if other != kept])
         content = path.read_bytes()
-        _drop_if_broken(kept)
+        _drop_if_broken(workspace, kept)
         with workspace.writing(progress) as writer:
             kept.parent.mkdir(exist_ok=True)
             with replacing(kept) as draft:
                 draft.write_bytes(content)
+            _record_source(workspace, name, path)
             refresh(writer)
+        if (usual := extensions.name_for(path)) != name and kept.with_stem(usual).exists():
+            _log.warning("Another file is kept as %s. Both apply; `cookgraph ontology remove` takes one out.", usual)
         return extensions.described(kept)
 
     def lexicon_extensions(self) -> list[Extension]:
@@ -133,14 +140,16 @@ class FoodKnowledge(Base):
             >>> graph.remove_lexicon_extension(graph.extend_lexicon("own.ttl").name)
         """
         workspace = self._unrefreshed_workspace
-        files = {path.stem: path for path in workspace.lexicon_files}
+        names = {*lexicon_sources(workspace.folder), *(path.stem for path in workspace.lexicon_files)}
+        files = {each: workspace.folder / LEXICON_FOLDER / f"{each}.ttl" for each in sorted(names)}
         kept = files.get(name) or files.get(extensions.name_for(Path(name)))
         if kept is None:
             workspace.refresh_if_stale(progress)  # Finishes a removal that was cut short.
             raise NotFoundError.among("lexicon extension", name, files, "`cookgraph ontology list` shows them.")
-        extensions.check_without(kept, [other for other in files.values() if other != kept])
-        _drop_if_broken(kept)
+        extensions.check_without(kept, [other for other in workspace.lexicon_files if other != kept])
+        _drop_if_broken(workspace, kept)
         with workspace.writing(progress) as writer:
+            _record_source(workspace, kept.stem, None)
             kept.unlink(missing_ok=True)
             refresh(writer)
 
@@ -244,13 +253,21 @@ def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
         return FoodOn.compile(body, source)
 
 
-def _drop_if_broken(kept: Path) -> None:
-    """Delete a lexicon file that is unreadable. No writer can start while it is there."""
-    try:
-        if kept.exists():
-            extensions.described(kept)
-    except InputError:
-        kept.unlink()
+def _drop_if_broken(workspace: Workspace, kept: Path) -> None:
+    """Forget a lexicon file that is lost, empty or unreadable. No writer can start until then."""
+    with suppress(InputError):
+        if kept.exists() and extensions.described(kept).statements:
+            return
+    _record_source(workspace, kept.stem, None)
+    kept.unlink(missing_ok=True)
+
+
+def _record_source(workspace: Workspace, name: str, source: Path | None) -> None:
+    sources = lexicon_sources(workspace.folder)
+    if source:
+        workspace.settings.set(lexicon=sources | {name: str(source.resolve())})
+    elif sources.pop(name, None):
+        workspace.settings.set(lexicon=sources)
 
 
 def _uses(workspace: Workspace) -> dict[Food, int]:

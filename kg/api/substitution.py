@@ -12,7 +12,7 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
-from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, ClearRecipe, Substitutes, Unanswered
+from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, CitedRecipe, Substitutes, Unanswered
 from kg.substitute.feedback import opinions
 from kg.substitute.goals import NutrientGoal, nutrient_goal
 from kg.substitute.questions import ingredients_named, pantry_names, read_asked
@@ -30,7 +30,7 @@ _MOST_SIMILAR = 3
 
 
 class Substitution(SimilarityMethods):
-    """Substitutes. `avoid` names allergens, diets or foods; with none, the saved list applies.
+    """Substitutes. `avoid` names allergens, diets or foods, which add to the household's list.
 
     `less` and `more` name nutrients, such as sodium or protein.
     With a `pantry`, just those names are ranked. `method` is `blend`, `eatpim`, `eatpim-calculated` or `slot`.
@@ -231,13 +231,13 @@ class Substitution(SimilarityMethods):
 
         return adapt
 
-    def _clear_instead(self, recipe: RecipeLike, avoid: Names) -> tuple[ClearRecipe, ...]:
+    def _clear_instead(self, recipe: RecipeLike, avoid: Names) -> tuple[CitedRecipe, ...]:
         """Return the stored recipes that are most like one that cannot be adapted, and are clear as they stand."""
         try:
             found = self.similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
         except InputError:  # The store is empty, or the model knows nothing in the recipe.
             return ()
-        return tuple(ClearRecipe(each.id, each.title) for each in found if each.score > 0)
+        return tuple(CitedRecipe(each.id, each.title) for each in found if each.score > 0)
 
     def _asking(
         self,

@@ -1,20 +1,23 @@
 """Looking after a store."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from kg.api.base import Base
-from kg.core.errors import InputError
+from kg.core.outputs import check_output
 from kg.core.progress import Progress, silent
+from kg.core.results import Result
 from kg.store import graphs
-from kg.store.backup import is_backup, write_backup
+from kg.store.backup import write_backup
 from kg.store.iris import last_part
+from kg.workspace.source_files import SourceFiles
 from kg.workspace.verification import verify
 
 
 @dataclass(frozen=True, kw_only=True)
-class Status:
+class Status(Result):
     """What a store holds."""
 
     folder: str
@@ -25,6 +28,10 @@ class Status:
     foods: int
     linked_foods: int
     annotated: bool
+    changed: int
+    """How many recipes have a file that has changed since it was ingested, or use such a recipe."""
+    gone: int
+    """How many recipes are no longer found in the file that they came from."""
     foodon: str | None
     """The release that is loaded. Until one is, the bundled lexicon's links serve."""
     model: str | None
@@ -35,7 +42,7 @@ class Upkeep(Base):
     """Status, checks and backups."""
 
     def status(self) -> Status:
-        """Say what the store holds. It is quick at any size.
+        """Say what the store holds.
 
         Raises:
             StoreError: The store cannot be read.
@@ -46,7 +53,7 @@ class Upkeep(Base):
         """
         workspace = self._workspace
         counts = {what: int(count) for what, count in workspace.select("counts")}
-        about = workspace.metadata()
+        about, files = workspace.metadata(), Counter(SourceFiles(workspace).out_of_date().values())
         return Status(
             folder=str(workspace.folder),
             exists=about is not None,
@@ -56,6 +63,8 @@ class Upkeep(Base):
             foods=counts.get("foods", 0),
             linked_foods=counts.get("linked", 0),
             annotated=bool(counts.get("annotated")),
+            changed=files["changed"],
+            gone=files["gone"],
             foodon=about.foodon_release if about and about.foodon else None,
             model=model[0][0] if (model := list(workspace.select("model-in-use"))) else None,
         )
@@ -97,21 +106,20 @@ class Upkeep(Base):
         Args:
             file: Where to write. An earlier backup there is replaced.
             progress: Told what is being done.
-            overwrite: Replace `file` even if it is not a backup.
+            overwrite: Replace `file` even if it is not a backup, or holds recipes or a model that the store has lost.
 
         Raises:
-            InputError: `file` holds something else, and `overwrite` is false.
+            InputError: `file` holds something else, or more, and `overwrite` is false.
             StoreError: There is no store.
 
         Example:
             >>> graph.backup("kitchen.zip")
         """
         workspace, target = self._workspace.existing(), Path(file)
-        if not overwrite and target.is_file() and target.stat().st_size and not is_backup(target):
-            raise InputError(f"{target} exists and is not a cookgraph backup. Name another file, or add --overwrite.")
+        check_output(target, overwrite=overwrite)
         with workspace.writing(progress):
             progress("Writing the backup", 0)
-            write_backup(workspace.store, workspace.folder, target)
+            write_backup(workspace.store, workspace.folder, target, overwrite=overwrite)
 
     def restore(self, file: str | os.PathLike[str], *, overwrite: bool = False, progress: Progress = silent) -> int:
         """Make this store what a backup holds, wholly or not at all, and return the number of its recipes.

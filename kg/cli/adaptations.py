@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell, visible
 from kg.core.errors import InputError
+from kg.core.outputs import write_output
 from kg.core.recipe import Skipped
 from kg.diets.verdicts import REMINDER
 from kg.substitute.answers import Adaptation, Unsolved
@@ -44,12 +45,12 @@ def say_adaptations(items: Iterable[Adaptation | Skipped], form: str, folder: Pa
 
 def _write(adaptation: Adaptation, folder: Path) -> Path:
     """Write a recipe under a free name. A file with other content may be the original, or hold the cook's changes."""
-    content = (_markdown(adaptation) + "\n").encode()
+    text = _markdown(adaptation) + "\n"
     name = "-".join(re.findall(r"[^\W_]+", adaptation.flow.recipe.title.casefold()))[:60] or "recipe"
     paths = (folder / (f"{name}-{number}.md" if number > 1 else f"{name}.md") for number in count(1))
-    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    path = next(path for path in paths if not path.exists() or (path.is_file() and path.read_bytes() == text.encode()))
     folder.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+    write_output(path, text, overwrite=True)
     return path
 
 

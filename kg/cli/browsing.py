@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pairs, pass_graph
+from kg.cli.options import avoid_option, format_option, pairs, pass_graph
 from kg.cli.output import counted, say_json, say_table, tell
 
 if TYPE_CHECKING:
@@ -25,11 +25,11 @@ def _bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, .
 @click.option("--food", "foods", multiple=True, metavar="NAME", help="An ingredient, or any kind of it. May repeat.")
 @click.option("--class", "classes", multiple=True, metavar="NAME", help="A FoodOn class, by label or id. May repeat.")
 @click.option("--technique", "techniques", multiple=True, metavar="NAME", help="An action, such as braise. May repeat.")
-@click.option("--avoid", multiple=True, metavar="NAME", help="An allergen, diet or food to keep out. May repeat.")
+@avoid_option("An allergen, diet or food to keep out.")
 @click.option(
     "--worst",
     type=click.Choice(("clear", "unknown", "conflict")),
-    help="The worst verdict to list. Without --avoid, the saved list applies. [default with --avoid: clear]",
+    help="The worst verdict to list. The household's list then applies. [default with --avoid: clear]",
 )
 @click.option("--max-minutes", type=click.FloatRange(0), metavar="N", help="The longest total time.")
 @click.option(

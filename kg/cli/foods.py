@@ -42,7 +42,7 @@ def load(graph: "CookGraph", source: str | None, form: str) -> None:
 def extend(graph: "CookGraph", file: str, form: str) -> None:
     """Add your own foods, names, actions or swaps from a Turtle file, and read again the recipes that they touch.
 
-    The store keeps a copy. A file of the same name takes its place.
+    The store keeps a copy. Run it again after editing the file. Another file of the same name is kept beside it.
 
     Example: cookgraph ontology extend my-foods.ttl
     """

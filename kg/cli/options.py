@@ -51,6 +51,17 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     )
 
 
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace the file even if it is not an earlier output of the same kind."
+)
+
+
+def avoid_option(purpose: str) -> Callable[[Command], Command]:
+    """`--avoid`, with the first sentence of its help."""
+    text = f"{purpose} It adds to the household's list; `none` starts from nothing. May repeat."
+    return click.option("--avoid", multiple=True, metavar="NAME", help=text)
+
+
 def pairs(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     """The callback for an option that repeats as NAME=VALUE."""
     for value in values:

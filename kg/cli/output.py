@@ -76,8 +76,12 @@ def minding_skipped() -> Iterator[None]:
 
 
 class _Warnings(logging.Handler):
+    _last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        if (message := record.getMessage()) != self._last:
+            tell(message)
+        self._last = message
 
 
 def show_warnings() -> None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import format_option, overwrite_option, pass_graph
 from kg.cli.output import say, say_json
-from kg.core.files import replace_text
+from kg.core.outputs import write_output
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A file to write instead of printing."
 )
+@overwrite_option
 @pass_graph
 def show(
     graph: "CookGraph",
@@ -37,6 +38,7 @@ def show(
     narrow: bool,
     form: str,
     output: Path | None,
+    overwrite: bool,
 ) -> None:
     """Draw a recipe's flow or timeline: what goes in where, and what is done to it.
 
@@ -56,8 +58,8 @@ def show(
         picture = (graph.draw_timeline if timeline else graph.draw)(flow, form, width=_width(), narrow=narrow)
     if form == "text" and (servings or factor or units):
         picture += "\n" + draw_steps(flow, _width(), is_scaled=bool(servings or factor))
-    if output:
-        replace_text(output, picture)
+    if output and output != Path("-"):
+        write_output(output, picture, overwrite=overwrite, inputs=[recipe])
     else:
         # The other formats are files that declare no encoding, so they are UTF-8 whatever the terminal uses.
         click.echo(picture if form == "text" else picture.encode(), nl=False)

@@ -1,13 +1,12 @@
 """`substitute` and `annotate`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from kg.cli.adaptations import say_adaptations
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import avoid_option, format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
 from kg.core.decoding import decode
@@ -17,12 +16,7 @@ from kg.substitute.answers import METHODS, Unanswered
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
-_avoid_option = click.option(
-    "--avoid",
-    multiple=True,
-    metavar="NAME",
-    help="Suggest only what is clear of this allergen, diet or food. May repeat. [default: the saved list]",
-)
+_avoid_option = avoid_option("Suggest only what is clear of this allergen, diet or food.")
 _method_option = click.option(
     "--method",
     type=click.Choice(METHODS),
@@ -158,7 +152,7 @@ def annotate(graph: "CookGraph", recipes: tuple[str, ...], form: str, **options:
     with progress_bar() as progress:
         report = graph.annotate(*recipes, progress=progress, **options)
     if form == "jsonl":
-        say_json(asdict(report))
+        say_json(report.to_json())
         return
     done = f"{counted(report.annotations, 'annotation')} for {counted(report.ingredients, 'ingredient')}"
     passed = f"; {report.up_to_date:,} already up to date" if report.up_to_date else ""

@@ -1,12 +1,11 @@
 """`status`, `backup` and `restore`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, tell
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def status(graph: "CookGraph", triples: bool, verify: bool, form: str) -> None:
         with progress_bar() as progress:
             more["problems"] = graph.verify(progress)
     if form == "jsonl":
-        say_json(asdict(found) | more)
+        say_json(found.to_json() | more)
     else:
         for name, text in _lines(found, more).items():
             say(f"{name:12}{text}")
@@ -51,6 +50,14 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
         "Model": found.model or "the starter model (`cookgraph train` learns from this store)",
         "Substitutes": "some are saved" if found.annotated else "none are saved (`cookgraph annotate`)",
     }
+    if found.changed:
+        lines["Changed"] = (
+            f"the files of {counted(found.changed, 'recipe')}, which are not clear until you `ingest` again"
+        )
+    if found.gone:
+        lines["Gone"] = (
+            f"the files of {counted(found.gone, 'recipe')}: `ingest` them where they are now, or `remove` them"
+        )
     if counts := more.get("triples"):
         lines["Triples"] = f"{sum(counts.values()):,} ({', '.join(f'{name} {n:,}' for name, n in counts.items())})"
     if "problems" in more:
@@ -60,7 +67,7 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--overwrite", is_flag=True, help="Replace FILE even if it is not a backup.")
+@overwrite_option
 @pass_graph
 def backup(graph: "CookGraph", file: Path, overwrite: bool) -> None:
     """Write the graph, the settings and the model to one portable file.

@@ -1,8 +1,9 @@
 """The user's own lexicon files: checked when they come or go, since every later command reads them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -43,12 +44,33 @@ def name_for(path: Path) -> str:
     return "-".join(words_of(path.stem))[:60] or "lexicon"
 
 
-def check(path: Path, others: Sequence[Path]) -> None:
-    """Refuse a file that is no lexicon, or whose mistakes would go unnoticed: a misspelt allergen makes a food safe."""
+def name_among(path: Path, kept: Sequence[Path], sources: Mapping[str, str]) -> str:
+    """The name of the kept file of which `path` is a new version, or else a free one. `sources` are by name."""
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is over the limit of {LARGEST_FILE // 1_000_000} MB.")
+    name, source = name_for(path), str(path.resolve())
+    namesakes = [each for each in kept if each.stem.partition("_")[0] == name]
+    from_here = (other for other, its_source in sources.items() if its_source == source)
+    moved = (each.stem for each in namesakes if _has_moved(each, sources.get(each.stem), path))
+    numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    free = (each for each in numbered if each not in sources and all(each != other.stem for other in kept))
+    return next(from_here, None) or next(moved, None) or next(free)
+
+
+def _has_moved(kept: Path, source: str | None, path: Path) -> bool:
+    """Whether `path` has all of a kept file's statements or, if its source is not known, describes all of its terms."""
+    try:
+        old = Lexicon([kept])
+    except InputError:
+        return source is None or not Path(source).exists()
+    new = Lexicon([path])
+    return set(old.triples) <= set(new.triples) or (source is None and old.entries.keys() <= new.entries.keys())
+
+
+def check(path: Path, others: Sequence[Path]) -> None:
+    """Refuse a file that is no lexicon, or whose mistakes would go unnoticed: a misspelt allergen makes a food safe."""
     own = Lexicon([path])
     if not any(iri.startswith(ROOT) for iri in own.entries):
         raise InputError(f"{path} says nothing about a food, action or other term under {ROOT}.")
@@ -65,8 +87,8 @@ def check_without(path: Path, others: Sequence[Path]) -> None:
     """Refuse to remove a file that defines a term which another one uses."""
     try:
         defined, rest = Lexicon([path]).entries, load_lexicon(others)
-    except InputError:
-        return  # A file that was broken after it was added has to be removable.
+    except (InputError, FileNotFoundError):
+        return  # A file that was broken or lost after it was added has to be removable.
     for other in others:
         if needed := sorted(iri for iri in _terms(Lexicon([other])) if iri in defined and not _is_defined(iri, rest)):
             raise InputError(f"The extension {other.stem!r} uses <{needed[0]}>. Change or remove that one first.")

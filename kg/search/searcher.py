@@ -7,7 +7,7 @@ from itertools import islice
 
 from kg.core.batches import batched
 from kg.core.errors import InputError
-from kg.diets.avoid import resolve
+from kg.diets.avoid import Avoid
 from kg.diets.verdicts import Level
 from kg.linked import terms
 from kg.search.index import SearchIndex
@@ -15,7 +15,7 @@ from kg.search.matching import WordMatches, match_words, split_diets, with_actio
 from kg.search.request import LEVELS, SearchHit, SearchRequest, SearchResults
 from kg.search.suitability import Suitability
 from kg.vocabulary import ACTION
-from kg.workspace.household import saved_names
+from kg.workspace.household import asked_or_saved
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace
 
@@ -39,8 +39,8 @@ class RecipeSearcher:
         ranked = self._ranked(request.words, by_words, has_words=bool(words or typed_diets))
         found = self._within_bounds([each for each in ranked if all(each in one for one in by_filters)], request)
         matches = [*by_words, *by_filters]
-        asked = request.avoid or (saved_names(workspace) if request.worst else ())
-        avoid = resolve([*asked, *typed_diets], workspace.knowledge)
+        asked = (*request.avoid, *typed_diets)
+        avoid = asked_or_saved(workspace, asked) if asked or request.worst else Avoid()
         end = None if request.limit is None else request.offset + request.limit
         if not avoid:
             hits = tuple(self._hit(recipe, None, matches, request) for recipe in found[request.offset : end])

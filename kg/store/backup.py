@@ -10,16 +10,17 @@ from pathlib import Path
 from pyoxigraph import Quad, RdfFormat, serialize
 
 from kg.core.errors import InputError, StoreError
-from kg.core.files import replacing
+from kg.core.outputs import writing_output
 from kg.core.version import __version__
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.folder import own_files
+from kg.store.folder import MODEL_INDEX, own_files
 from kg.store.interface import Store
-from kg.store.settings import FILE_NAME, refuse_newer
+from kg.store.settings import FILE_NAME, MADE, refuse_newer
+from kg.store.sparql import select
 
 _MANIFEST, _GRAPH, _FILES = "manifest.json", "graph.nq", "files"
-_DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished"}
+_DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished", MADE}
 
 
 def all_quads(store: Store) -> Iterator[Quad]:
@@ -28,26 +29,46 @@ def all_quads(store: Store) -> Iterator[Quad]:
         yield from store.quads(graph)
 
 
-def write_backup(store: Store, folder: Path, target: Path) -> None:
+def write_backup(store: Store, folder: Path, target: Path, *, overwrite: bool = True) -> None:
     """Write a backup, all at once. The caller holds the writer's lock."""
     recorded = StoreMetadata.read(store)
     if recorded is None:
         raise StoreError("The store is empty, so there is nothing to back up.")
-    with replacing(target) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        archive.writestr(_MANIFEST, json.dumps({"format": recorded.format, "cookgraph": __version__}))
+    has_recipes = any(select(store, "recipe-iris"))
+    manifest = {"format": recorded.format, "cookgraph": __version__, "has_recipes": has_recipes}
+    if not overwrite and (lack := _lack(folder, has_recipes, target)):
+        raise InputError(f"{lack}, so {target} may be the better backup. Name another file, or add --overwrite.")
+    with (
+        writing_output(target, overwrite=overwrite) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive,
+    ):
+        archive.writestr(_MANIFEST, json.dumps(manifest))
         with archive.open(_GRAPH, "w", force_zip64=True) as graph:
             serialize(all_quads(store), graph, RdfFormat.N_QUADS)
         for name in own_files(folder):
             archive.write(folder / name, f"{_FILES}/{name.as_posix()}")
 
 
-def is_backup(file: Path) -> bool:
-    """Tell whether a file is a cookgraph backup, of any format."""
+def _lack(folder: Path, has_recipes: bool, earlier: Path) -> str | None:
+    """Say what a new backup would lack that an earlier one has: all recipes, or a model's file."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            return {_MANIFEST, _GRAPH, f"{_FILES}/{FILE_NAME}"} <= set(archive.namelist())
-    except zipfile.BadZipFile:
-        return False
+        with zipfile.ZipFile(earlier) as archive:
+            had_recipes = json.loads(archive.read(_MANIFEST)).get("has_recipes", True)
+            sizes = {each.filename.removeprefix(f"{_FILES}/"): each.file_size for each in archive.infolist()}
+    except (OSError, zipfile.BadZipFile, zlib.error, KeyError, ValueError):
+        return None
+    if had_recipes and not has_recipes:
+        return "The store holds no recipes"
+    try:
+        in_use = json.loads((folder / MODEL_INDEX).read_bytes())["folders"].values() if MODEL_INDEX in sizes else ()
+    except (OSError, ValueError, KeyError):
+        return f"The store's {MODEL_INDEX} is missing or damaged"
+    for name, size in sizes.items():
+        # A model's files never change, since its folder is named for their content.
+        is_needed = any(name.startswith(f"models/{model}/") for model in in_use)
+        if is_needed and not ((folder / name).exists() and (folder / name).stat().st_size >= size):
+            return f"The store's {name} is missing or damaged"
+    return None
 
 
 def unpack_backup(source: Path, folder: Path) -> Path:

@@ -1,5 +1,9 @@
-"""The on-disk Oxigraph store: one writer under a lock, and any number of readers on snapshots."""
+"""The on-disk Oxigraph store: one writer under a lock, and any number of readers on snapshots.
 
+The folder holds the graph twice, as the writer's database and as its last snapshot, and each can mend the other.
+"""
+
+import logging
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -11,12 +15,13 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
 
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
-from kg.core.progress import Progress
+from kg.core.progress import Progress, silent
 from kg.store.change import Change, as_nquads
 from kg.store.folder import UNPUBLISHED
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
 from kg.store.query_limits import refuse_oversized
+from kg.store.settings import MADE, DamagedStoreError
 from kg.store.snapshots import Snapshot, Snapshots
 from kg.store.sparql import data_operation, has_keyword
 
@@ -26,6 +31,8 @@ _BULK = 25_000
 _COMPACT_FROM = 50_000_000
 """A writer that has added this many bytes, and as many as it found, compacts the graph. Reading is then up to twice
 as fast, and since the graph has to double each time, the cost for each recipe stays the same."""
+
+_log = logging.getLogger("cookgraph")
 
 
 class EmbeddedStore:
@@ -114,22 +121,27 @@ class EmbeddedStore:
                     (self._folder / "graph").rename(folder / "graph.old")
                 (folder / "graph").rename(self._folder / "graph")
             self._snapshots.adopt(Snapshots(folder / "snapshots"))
+            (self._folder / MADE).touch()
 
     def publish(self) -> None:
         """Make a snapshot, unless the last one has all that was written."""
-        is_ahead = self._unpublished.exists() or not self._snapshots.latest()
-        if self._live is not None and is_ahead and not self._torn.exists():
+        if self._live is not None and self._unpublished.exists() and not self._torn.exists():
             with self._failing_as("write to"):
                 self._snapshots.publish(self._live)
                 self._unpublished.unlink(missing_ok=True)
         self._published_at = time.monotonic()
 
     def catch_up(self) -> bool:
-        """Move on to the last snapshot published."""
-        if self._live is not None or self._snapshots.latest() == (self._snapshot and self._snapshot.name):
+        """Move on to the last snapshot published. If that is damaged, mend the store first."""
+        if self._live is not None or (self._snapshot and self._snapshot.name == self._snapshots.latest()):
             return False
-        with self._failing_as("open"):
-            self._snapshot = self._snapshots.open()
+        if self._snapshot is None and not self._is_made():
+            return False
+        snapshot = self._last_snapshot()
+        if not (snapshot and snapshot.is_checked):
+            with self._failing_as("mend"), self.writing(silent):
+                snapshot = self._snapshots.open()
+        self._snapshot = snapshot
         return True
 
     def close(self) -> None:
@@ -173,25 +185,53 @@ class EmbeddedStore:
             self.catch_up()
         return self._snapshot.graph if self._snapshot else pyoxigraph.Store()
 
+    def _is_made(self) -> bool:
+        return any((self._folder / name).exists() for name in (MADE, "graph", "snapshots/latest"))
+
+    def _last_snapshot(self) -> Snapshot | None:
+        """Open the last snapshot, unless it is missing or damaged."""
+        with suppress(OSError, RuntimeError, ValueError):
+            return self._snapshots.open()
+        return None
+
     def _open_live(self) -> pyoxigraph.Store:
+        """Open the writer's database, made anew from the snapshot unless it holds more than that does."""
         path, draft = self._folder / "graph", self._folder / "graph.draft"
-        if self._torn.exists():
+        shutil.rmtree(draft, ignore_errors=True)
+        if not self._is_made():
+            self._snapshots.publish(pyoxigraph.Store(draft))
+            shutil.rmtree(draft)
+        snapshot = self._last_snapshot()
+        if source := self._source(snapshot):
+            source.graph.backup(str(draft))
             if path.exists():
                 shutil.rmtree(path)
-            self._torn.unlink()
-        if not path.exists():
-            # A database whose creation was cut short does not open, so it is made aside.
-            shutil.rmtree(draft, ignore_errors=True)
-            snapshot = self._snapshots.open()
-            if snapshot:
-                snapshot.graph.backup(str(draft))
-            else:
-                pyoxigraph.Store(draft).flush()
             draft.rename(path)
+            self._unpublished.unlink(missing_ok=True)
+            self._torn.unlink(missing_ok=True)
         graph = pyoxigraph.Store(path)
-        for diagnostics in path.glob("LOG.old.*"):  # The database would keep one for each of a thousand openings.
-            diagnostics.unlink()
+        if not (snapshot and snapshot.is_checked):
+            self._snapshots.publish(graph)
+        if not snapshot:
+            _log.warning("The store's snapshot was missing or damaged, and has been made again from its database.")
+        (self._folder / MADE).touch()
         return graph
+
+    def _source(self, snapshot: Snapshot | None) -> Snapshot | None:
+        """Return the snapshot if a writer should start from it, or None for the database. Nothing is changed."""
+        is_ahead = self._unpublished.exists()
+        if snapshot and snapshot.is_checked and not is_ahead:
+            return snapshot
+        in_database = in_snapshot = 0
+        with suppress(OSError, RuntimeError):  # Opened for writing, a damaged database may be replaced by a new one.
+            in_database = 0 if self._torn.exists() else len(pyoxigraph.Store.read_only(str(self._folder / "graph")))
+        with suppress(OSError, RuntimeError):
+            in_snapshot = len(snapshot.graph) if snapshot else 0
+        if in_database and (is_ahead or in_database >= in_snapshot):
+            return None
+        if snapshot and (in_snapshot or snapshot.is_checked):
+            return snapshot
+        raise DamagedStoreError.at(self._folder, "neither graph/ nor snapshots/ can be read")
 
     @contextmanager
     def _failing_as(self, verb: str) -> Iterator[None]:

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from kg.core.errors import StoreError
-from kg.store.settings import FILE_NAME, Settings
+from kg.store.settings import FILE_NAME, DamagedStoreError, Settings
 
 FOODON_FILE = "foodon.index"
 LEXICON_FOLDER = "lexicon"
+MODEL_INDEX = "models/in-use.json"
 UNFINISHED = "unfinished"
 """Exists from a writer's first change to recipes until it has renewed what depends on them."""
 UNPUBLISHED = "unpublished"
@@ -20,7 +21,7 @@ _OWN_FILES = (
     f"{LEXICON_FOLDER}/*.ttl",
     "prn.safetensors",
     "models/in-use",
-    "models/in-use.json",
+    MODEL_INDEX,
 )
 
 
@@ -36,6 +37,20 @@ def lexicon_files(folder: Path) -> list[Path]:
     return sorted((folder / LEXICON_FOLDER).glob("*.ttl"))
 
 
+def lexicon_sources(folder: Path) -> dict[str, str]:
+    """Return the file that each of the user's lexicon files was copied from, by its name, where that is known."""
+    return dict(Settings(folder).get("lexicon", {}))
+
+
+def refuse_lost_lexicon(folder: Path) -> None:
+    """Stop if a lexicon file that the user added is gone or empty: without its allergens, a dish may pass as clear."""
+    for name, source in lexicon_sources(folder).items():
+        path = folder / LEXICON_FOLDER / f"{name}.ttl"
+        if not path.is_file() or not path.stat().st_size:
+            cure = f"Add {source} again with `cookgraph ontology extend`, or run `cookgraph ontology remove {name}`."
+            raise DamagedStoreError.at(folder, f"{LEXICON_FOLDER}/{path.name} is missing or empty", cure)
+
+
 def is_unfinished(folder: Path) -> bool:
     """Tell whether a writer has left work to be finished, or is still at it."""
     return any((folder / marker).exists() for marker in (UNFINISHED, UNPUBLISHED, UNSENT))
@@ -44,7 +59,7 @@ def is_unfinished(folder: Path) -> bool:
 def claim_folder(folder: Path) -> None:
     """Make a folder a store's, unless it holds something else."""
     settings = Settings(folder)
-    if settings.path.exists():
+    if settings.path.exists() or settings.were_written():
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)

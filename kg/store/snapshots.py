@@ -3,6 +3,7 @@
 Oxigraph leaves reading beside a writer undefined. A snapshot is made of hard links, so it costs little.
 """
 
+import json
 import shutil
 import uuid
 from contextlib import suppress
@@ -13,6 +14,9 @@ from filelock import FileLock, Timeout
 
 from kg.core.files import replace_text
 
+_SIZES = "sizes.json"
+"""The size of each of a snapshot's files. A database with a file cut short may open as an older or an empty one."""
+
 
 class Snapshot:
     """One open snapshot. It is kept from deletion for as long as this object lives."""
@@ -22,6 +26,8 @@ class Snapshot:
         self._pin = FileLock(folder / f"{name}.{uuid.uuid4().hex[:12]}.pin", thread_local=False)
         with suppress(OSError):  # Whoever may not write to the folder can still read it.
             self._pin.acquire()
+        self.is_checked = _check_sizes(folder / name)
+        """Whether it is known to be whole. Before format 3, a snapshot had no record to check it against."""
         self.graph = pyoxigraph.Store.read_only(str(folder / name))
 
     def __del__(self) -> None:
@@ -39,7 +45,7 @@ class Snapshots:
     def latest(self) -> str | None:
         """Return the name of the last one published."""
         try:
-            return (self._folder / "latest").read_text(encoding="utf-8")
+            return (self._folder / "latest").read_text(encoding="ascii", errors="ignore")
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -63,6 +69,8 @@ class Snapshots:
         name = uuid.uuid4().hex[:12]
         graph.flush()
         graph.backup(str(self._folder / name))
+        sizes = {path.name: path.stat().st_size for path in (self._folder / name).iterdir()}
+        replace_text(self._folder / name / _SIZES, json.dumps(sizes))
         replace_text(self._folder / "latest", name)
         self._prune(name)
 
@@ -80,6 +88,18 @@ class Snapshots:
         for path in self._folder.iterdir():
             if path.is_dir() and path.name not in in_use:
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def _check_sizes(snapshot: Path) -> bool:
+    """Raise `OSError` if a file is not as it was published. Return whether there is a record of that."""
+    try:
+        sizes = json.loads((snapshot / _SIZES).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return False
+    for name, size in sizes.items():
+        if (snapshot / name).stat().st_size != size:
+            raise OSError(f"{snapshot / name} has changed")
+    return True
 
 
 def _is_held(pin: Path) -> bool:

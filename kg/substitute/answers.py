@@ -1,12 +1,13 @@
 """The results of substitution, adaptation and feedback."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Skipped
+from kg.core.results import Result
 
 Confidence = Literal["high", "medium", "low"]
 CONFIDENCES: tuple[Confidence, ...] = ("high", "medium", "low")
@@ -21,16 +22,32 @@ the slot model alone."""
 
 
 @dataclass(frozen=True, slots=True)
-class SuggestedFood:
+class CitedRecipe:
+    """A stored recipe that an answer points to."""
+
+    id: str
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class SuggestedFood(Result):
     """One food of a suggestion, and how much of it to use."""
 
     food: Food
     amount: str | None = None
     """In words, without the food's name: "2 tablespoons", or "about 200 g" for an estimate."""
 
+    also_in_json = ("key",)
+    json_names: ClassVar = {"food": "name", "key": "food"}
+
+    @property
+    def key(self) -> str:
+        """The food's key."""
+        return self.food.key
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Suggestion:
+class Suggestion(Result):
     """One thing to use instead. `leave it out` has no foods."""
 
     name: str
@@ -49,25 +66,20 @@ class Suggestion:
     source: Source = "model"
     check_label: bool = False
     """It is a product that suits only if its label says so."""
+    evidence: tuple[CitedRecipe, ...] = ()
+    """Stored recipes like this one that have the substitute at that place."""
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the object that `--format jsonl` prints."""
-        return {
-            "name": self.name,
-            "score": self.score,
-            "confidence": self.confidence,
-            "why": list(self.why),
-            "amount": self.amount,
-            "tip": self.tip,
-            "foods": [food.key for food in self.foods],
-            "parts": [{"food": part.food.key, "name": part.food.name, "amount": part.amount} for part in self.parts],
-            "source": self.source,
-            "check_label": self.check_label,
-        }
+    not_in_json, also_in_json = ("foods",), ("food_keys",)
+    json_names: ClassVar = {"food_keys": "foods"}
+
+    @property
+    def food_keys(self) -> tuple[str, ...]:
+        """The keys of its foods."""
+        return tuple(food.key for food in self.foods)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Substitutes:
+class Substitutes(Result):
     """The answer for one ingredient of one recipe."""
 
     flow: Flow
@@ -83,37 +95,41 @@ class Substitutes:
     job_label: str | None = None
     """What the ingredient does here, to be read after "it": "is creamed"."""
 
+    not_in_json, also_in_json = ("flow", "ingredient"), ("title", "line", "food", "line_index", "job")
+    json_names: ClassVar = {"line": "replace", "line_index": "line", "suggestions": "substitutes"}
+
+    @property
+    def title(self) -> str:
+        """The recipe's title."""
+        return self.flow.recipe.title
+
+    @property
+    def food(self) -> Food:
+        """The food that is replaced."""
+        return self.ingredient.food
+
+    @property
+    def job(self) -> str | None:
+        """The key of what it does here."""
+        return self.ingredient.job
+
+    @property
+    def line_index(self) -> int:
+        """The place of its line, from 0."""
+        return self.ingredient.line
+
     @property
     def line(self) -> str:
         """The ingredient's line, as written."""
         return self.flow.recipe.ingredients[self.ingredient.line]
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the object that `--format jsonl` prints."""
-        return {
-            "title": self.flow.recipe.title,
-            "replace": self.line,
-            "food": self.ingredient.food.name,
-            "line": self.ingredient.line,
-            "job": self.ingredient.job,
-            "job_label": self.job_label,
-            "steps": list(self.steps),
-            "method": self.method,
-            "model": self.model,
-            "notes": list(self.notes),
-            "substitutes": [suggestion.to_json() for suggestion in self.suggestions],
-        }
-
 
 @dataclass(frozen=True, slots=True)
-class Unanswered:
+class Unanswered(Result):
     """A question of a batch that could not be answered, and why."""
 
     error: str
-
-    def to_json(self) -> dict[str, Any]:
-        """Return the object that `--format jsonl` prints."""
-        return {"substitutes": [], "error": self.error}
+    substitutes: tuple[Suggestion, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,16 +165,8 @@ class NutritionChange:
     after: Mapping[str, float]
 
 
-@dataclass(frozen=True, slots=True)
-class ClearRecipe:
-    """A stored recipe that is like one that could not be adapted, and is clear as it stands."""
-
-    id: str
-    title: str
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Adaptation:
+class Adaptation(Result):
     """A whole recipe, changed to avoid some foods or to have less or more of a nutrient."""
 
     flow: Flow
@@ -171,35 +179,40 @@ class Adaptation:
     """The variant's id in the store."""
     changes: tuple[TextChange, ...] = ()
     nutrition: NutritionChange | None = None
-    similar: tuple[ClearRecipe, ...] = ()
+    similar: tuple[CitedRecipe, ...] = ()
     """What to cook instead, where a conflict is left."""
+
+    not_in_json, also_in_json = ("flow",), ("title", "solved", "servings", "ingredients", "steps")
+    json_names: ClassVar = {"saved_as": "id"}
+
+    @property
+    def title(self) -> str:
+        """The new title, which claims only what the check has found."""
+        return self.flow.recipe.title
+
+    @property
+    def servings(self) -> str | None:
+        """The servings, as the original states them."""
+        return self.flow.recipe.servings
+
+    @property
+    def ingredients(self) -> tuple[str, ...]:
+        """The new lines."""
+        return self.flow.recipe.ingredients
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The new steps."""
+        return self.flow.recipe.steps
 
     @property
     def solved(self) -> bool:
         """Whether the adapted text, read again, is clear of all that is avoided."""
         return not self.unsolved
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the object that `--format jsonl` prints: a recipe that `ingest` reads, with what was changed."""
-        recipe = self.flow.recipe
-        return {
-            "id": self.saved_as,
-            "title": recipe.title,
-            "solved": self.solved,
-            "unsolved": [asdict(left) for left in self.unsolved],
-            "servings": recipe.servings,
-            "ingredients": list(recipe.ingredients),
-            "steps": list(recipe.steps),
-            "swaps": [swap.to_json() for swap in self.swaps],
-            "changes": [asdict(change) for change in self.changes],
-            "nutrition": asdict(self.nutrition) if self.nutrition else None,
-            "similar": [asdict(each) for each in self.similar],
-            "notes": list(self.notes),
-        }
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FeedbackEntry:
+class FeedbackEntry(Result):
     """One stored verdict of the user on a swap."""
 
     id: str
@@ -216,14 +229,11 @@ class FeedbackEntry:
     """The title of its recipe; None if it holds in general."""
     given: str
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the object that `feedback list --format jsonl` prints."""
-        names = {"ingredient": "replace", "substitute": "with"}
-        return {names.get(name, name): value for name, value in asdict(self).items()}
+    json_names: ClassVar = {"ingredient": "replace", "substitute": "with"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class AnnotateReport:
+class AnnotateReport(Result):
     """What `annotate` wrote."""
 
     recipes: int

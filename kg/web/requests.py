@@ -83,7 +83,7 @@ class CheckQuestion(AboutRecipe):
     avoid: list[Name] = Field(
         default=[],
         max_length=100,
-        description='Allergens, diets or foods. With none, the saved list applies; ["none"] avoids nothing.',
+        description='Allergens, diets or foods. They add to the saved list; "none" starts from nothing.',
     )
 
 

@@ -1,10 +1,13 @@
 """The avoid list that a household saves once."""
 
+import logging
 from collections.abc import Iterable
 
 from kg.core.errors import StoreError
-from kg.diets.avoid import Avoid, resolve
+from kg.diets.avoid import NOTHING, Avoid, resolve
 from kg.workspace.reader import WorkspaceReader
+
+_log = logging.getLogger("cookgraph")
 
 
 def saved_names(workspace: WorkspaceReader) -> list[str]:
@@ -16,6 +19,11 @@ def saved_names(workspace: WorkspaceReader) -> list[str]:
 
 
 def asked_or_saved(workspace: WorkspaceReader, names: str | Iterable[str] = ()) -> Avoid:
-    """Resolve `names` or, if there are none, the saved list."""
-    asked = [names] if isinstance(names, str) else list(names)
-    return resolve(asked or saved_names(workspace), workspace.knowledge)
+    """Return what a request avoids: the saved list and `names`. Only the name `none` leaves the list out, aloud."""
+    asked, saved = [names] if isinstance(names, str) else list(names), saved_names(workspace)
+    if not any(part.strip().casefold() == NOTHING for name in asked for part in name.split(",")):
+        return resolve([*saved, *asked], workspace.knowledge)
+    avoid = resolve(asked, workspace.knowledge)
+    if left_out := [name for name in saved if name not in avoid.names]:
+        _log.warning("Starting from nothing, so the household's list is off: not avoiding %s.", ", ".join(left_out))
+    return avoid

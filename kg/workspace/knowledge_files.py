@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
-from kg.store.folder import FOODON_FILE, lexicon_files
+from kg.store.folder import FOODON_FILE, lexicon_files, refuse_lost_lexicon
 
 
 class KnowledgeCache:
@@ -19,6 +19,7 @@ class KnowledgeCache:
 
     def load(self, corrections: Mapping[str, str | None]) -> Knowledge:
         """Return the knowledge in the folder's files as they are now."""
+        refuse_lost_lexicon(self._folder)
         files = self._file_states()
         if self.loaded is None or (files, corrections) != (self._files, self._corrections):
             self.loaded = load_knowledge(self._folder / FOODON_FILE, lexicon_files(self._folder), corrections)

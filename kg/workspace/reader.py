@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,7 +18,7 @@ from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.folder import lexicon_files
 from kg.store.iris import last_part, recipe_iri
 from kg.store.location import chosen, locate
-from kg.store.settings import Settings, checked_base, refuse_newer
+from kg.store.settings import DamagedStoreError, Settings, checked_base, refuse_newer
 from kg.store.sparql import Parameter, Row, select
 from kg.vocabulary import DEFAULT_BASE, FOOD, OWL
 from kg.workspace.knowledge_files import KnowledgeCache
@@ -40,10 +41,12 @@ class WorkspaceReader:
         self._base: str | None = None
         self._knowledge = KnowledgeCache(self.folder)
         self._parser: tuple[Knowledge, FlowParser] | None = None
-        refuse_newer(f"The store at {self.folder}", self.settings.get("format", 0))
+        with suppress(DamagedStoreError):  # It must open to be restored. `metadata` refuses it.
+            refuse_newer(f"The store at {self.folder}", self.settings.get("format", 0))
 
     def metadata(self) -> StoreMetadata | None:
         """Read the store's base IRI and versions; None if nothing was ever written. A newer format is refused."""
+        refuse_newer(f"The store at {self.folder}", self.settings.get("format", 0))
         recorded = StoreMetadata.read(self.store)
         refuse_newer("The store", recorded.format if recorded else 0)
         return recorded

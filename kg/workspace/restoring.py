@@ -34,6 +34,8 @@ _log = logging.getLogger("cookgraph")
 def restore(workspace: WorkspaceReader, backup: Path, overwrite: bool, progress: Progress) -> int:
     """Put a backup in the place of the store's graph and own files, and return the number of its recipes."""
     folder = workspace.folder
+    if not overwrite and not is_pending(folder):
+        workspace.store.catch_up()  # It may mend the store, which takes the lock.
     with writer_lock(folder, progress):
         # A store that a restore has half replaced is no longer the user's.
         if not overwrite and not is_pending(folder):

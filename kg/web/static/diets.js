@@ -134,7 +134,7 @@ export async function dietPicker(server, changed, signal) {
     element: h("div", { class: "diets" }, group, trouble, warnings),
     picked: () => picked,
     /** For the API, where an empty list would mean the saved one. */
-    avoided: () => (picked.length ? picked : ["none"]),
+    avoided: () => ["none", ...picked],
     /** What a link should carry on: the household's own list follows by itself. */
     linked: () => address().parameters.getAll("avoid"),
   };
