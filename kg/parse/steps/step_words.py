@@ -9,6 +9,7 @@ from functools import lru_cache
 from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordLists
+from kg.quantities.reading import Quantities
 from kg.vocabulary import CG, SKOS
 
 _IRREGULAR = {
@@ -63,6 +64,7 @@ class StepWords:
     def __init__(self, lexicon: Lexicon) -> None:
         self.actions = lexicon.view(Actions)
         self.equipments = lexicon.view(Equipments)
+        self.quantities = lexicon.view(Quantities)
         self._spelling = lexicon.view(WordLists)
         self.stem = lru_cache(1 << 16)(self._stem)
         lists = {e.key.removeprefix("step_"): e for e in lexicon.of_type(CG.WordList) if e.key.startswith("step_")}
