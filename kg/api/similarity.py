@@ -35,7 +35,7 @@ class SimilarityMethods(Checking):
         Args:
             recipe: A stored or unseen recipe.
             top: How many to return.
-            avoid: Only recipes that are clear of these are listed. With none, the saved list applies.
+            avoid: Only recipes that are clear of these are listed. They add to the household's list.
 
         Raises:
             InputError: The recipe cannot be found or read, or the model knows nothing in it.

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import avoid_option, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
-from kg.core.files import replace_text
+from kg.core.outputs import write_output
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -30,7 +30,7 @@ _part = click.option(
 @click.option("--text", metavar="WORDS", help='Search by a description, such as "creamy mushroom pasta".')
 @click.option("--all", "everything", is_flag=True, help="List the neighbours of every stored recipe.")
 @click.option("--save", is_flag=True, help="With --all: write the neighbours into the graph.")
-@click.option("--avoid", multiple=True, metavar="NAME", help="List only recipes that are clear of this. May repeat.")
+@avoid_option("List only recipes that are clear of this.")
 @_top
 @_model
 @format_option()
@@ -120,8 +120,9 @@ def nearest(graph: "CookGraph", name: str, form: str, **options: Any) -> None:
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Chooses the layout and the sample.")
 @_part
 @_model
+@overwrite_option
 @pass_graph
-def draw_map(graph: "CookGraph", output: Path | None, **options: Any) -> None:
+def draw_map(graph: "CookGraph", output: Path | None, overwrite: bool, **options: Any) -> None:
     """Draw the store's recipes or foods as a map, with similar ones near each other.
 
     Example: cookgraph map recipes --output recipes.svg
@@ -133,7 +134,7 @@ def draw_map(graph: "CookGraph", output: Path | None, **options: Any) -> None:
     if output in (None, Path("-")):
         click.echo(picture, nl=False)
     else:
-        replace_text(Path(output or ""), picture)
+        write_output(output or "", picture, overwrite=overwrite)
 
 
 @click.command()
@@ -147,13 +148,14 @@ def draw_map(graph: "CookGraph", output: Path | None, **options: Any) -> None:
 )
 @_part
 @_model
+@overwrite_option
 @pass_graph
-def vectors(graph: "CookGraph", output: Path, form: str | None, **options: Any) -> None:
+def vectors(graph: "CookGraph", output: Path, overwrite: bool, form: str | None, **options: Any) -> None:
     """Write a model's vectors, by full IRI, for other tools.
 
     Example: cookgraph vectors foods --part eatpim --output foods.npz
     """
     with progress_bar() as progress:
         table = graph.vectors(progress=progress, **options)
-    files = " and ".join(map(str, table.write(output, form)))
+    files = " and ".join(map(str, table.write(output, form, overwrite=overwrite)))
     tell(f"Wrote {counted(len(table), 'vector')} of {table.array.shape[1]} dimensions to {files}.")

@@ -11,7 +11,7 @@ import numpy as np
 
 from embed.common.arrays import Floats, numbered
 from kg.core.errors import NotFoundError
-from kg.core.files import replacing
+from kg.core.outputs import check_output, writing_output
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -44,7 +44,9 @@ class Vectors:
 
         return pandas.DataFrame(self.array, index=pandas.Index(self.iris, name="iri"))
 
-    def write(self, output: str | os.PathLike[str], format: str | None = None) -> list[Path]:
+    def write(
+        self, output: str | os.PathLike[str], format: str | None = None, *, overwrite: bool = False
+    ) -> list[Path]:
         """Write the vectors, and return the files.
 
         `word2vec` is its text format, `npz` has the arrays `iris`, `labels` and `vectors`, and `projector` is the
@@ -54,17 +56,18 @@ class Vectors:
         path = Path(output)
         format = format or {".npz": "npz", ".tsv": "projector"}.get(path.suffix.lower(), "word2vec")
         if format == "word2vec":
-            _write_lines(path, word2vec_lines(self.iris, self.array))
+            _write_lines(path, word2vec_lines(self.iris, self.array), overwrite)
         elif format == "npz":
-            with replacing(path) as draft, draft.open("wb") as file:
+            with writing_output(path, overwrite=overwrite) as draft, draft.open("wb") as file:
                 np.savez(file, iris=np.array(self.iris, str), labels=np.array(self.labels, str), vectors=self.array)
         elif format == "projector":
             metadata = path.with_suffix(".metadata.tsv")
-            _write_lines(path, (_numbers(row, "\t") for row in self.array))
+            check_output(metadata, overwrite=overwrite)
+            _write_lines(path, (_numbers(row, "\t") for row in self.array), overwrite)
             rows = (
                 f"{' '.join(label.split()) or iri}\t{iri}" for label, iri in zip(self.labels, self.iris, strict=True)
             )
-            _write_lines(metadata, ["label\tiri", *rows])
+            _write_lines(metadata, ["label\tiri", *rows], overwrite)
             return [path, metadata]
         else:
             raise NotFoundError.among("vector format", format, VECTOR_FORMATS, f"Use {', '.join(VECTOR_FORMATS)}.")
@@ -85,6 +88,6 @@ def _numbers(row: Floats, separator: str) -> str:
     return separator.join([f"{value:.5g}" for value in row.tolist()])
 
 
-def _write_lines(path: Path, lines: Iterable[str]) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+def _write_lines(path: Path, lines: Iterable[str], overwrite: bool) -> None:
+    with writing_output(path, overwrite=overwrite) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)

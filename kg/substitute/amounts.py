@@ -10,7 +10,7 @@ from kg.foods.names import Foods
 from kg.foods.units import Unit, Units, figure
 from kg.foods.weights import Weights
 from kg.lexicon.loading import Entry, Lexicon
-from kg.substitute.amount_words import METRIC_UNITS, amount_in_words
+from kg.quantities.writing import AmountStyle
 from kg.vocabulary import CG
 
 _SPOONED_GRAMS = 60
@@ -29,15 +29,16 @@ class SwapAmount(NamedTuple):
 
     def words(self, metric: bool) -> str:
         """Write it for a cook. An estimate starts with "about"."""
-        metric = self.unit.key in METRIC_UNITS if self.unit and self.unchanged else metric
+        metric = self.unit.system == "metric" if self.unit and self.unchanged else metric
         rough = self.estimated and not self.unchanged
-        return "about " * self.estimated + amount_in_words(self.ends, self.unit, metric=metric, rough=rough)
+        return "about " * self.estimated + AmountStyle(metric=metric, rough=rough).write(self.ends, self.unit)
 
 
 def is_metric(flow: Flow) -> bool:
     """Return True if a recipe measures more of its lines in grams and millilitres than in cups and ounces."""
-    units = [each.unit for each in flow.ingredients]
-    return sum(unit in METRIC_UNITS for unit in units) > sum(unit in ("cup", "ounce", "pound") for unit in units)
+    units = [each.unit or "" for each in flow.ingredients]
+    metric = sum(unit.endswith(("gram", "liter")) for unit in units)
+    return metric > sum(unit in ("cup", "ounce", "pound") for unit in units)
 
 
 class SwapAmounts:

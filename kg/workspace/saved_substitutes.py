@@ -102,12 +102,13 @@ def flag_stale(store: Store, changed: Collection[str] | None) -> Change:
 
     `changed` holds the IRIs about which the knowledge now says something else; None if cookgraph itself changed.
     A food reaches the swaps that replace it or bring it in. Anything else, such as a swap rule, reaches all,
-    and also drops the saved neighbours of recipes.
+    and the saved neighbours of recipes too.
     """
     reason = Literal("cookgraph has been upgraded" if changed is None else "the knowledge behind it has changed")
     change = Change()
     if changed is None or not all(iri in FOOD for iri in changed):
-        change.forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in select(store, "annotation-neighbours-all")])
+        neighbours = (NamedNode(iri) for (iri,) in select(store, "annotation-neighbours-current"))
+        change.add(graphs.ANNOTATIONS, (Triple(node, CG.stale, reason) for node in neighbours))
         reached = {iri for (iri,) in select(store, "annotations-current")}
     else:
         batches = batched(map(NamedNode, sorted(changed)), 500)
