@@ -34,10 +34,12 @@ class Namespace:
 PREFIXES = {
     "cg": ROOT + "ns#",
     "action": ROOT + "action/",
+    "column": ROOT + "column/",
     "diet": ROOT + "diet/",
     "equipment": ROOT + "equipment/",
     "food": ROOT + "food/",
     "graph": ROOT + "graph/",
+    "inherited": ROOT + "inherited/",
     "job": ROOT + "job/",
     "role": ROOT + "role/",
     "state": ROOT + "state/",
@@ -48,6 +50,7 @@ PREFIXES = {
     "oa": "http://www.w3.org/ns/oa#",
     "obo": "http://purl.obolibrary.org/obo/",
     "owl": "http://www.w3.org/2002/07/owl#",
+    "p-plan": "http://purl.org/net/p-plan#",
     "prov": "http://www.w3.org/ns/prov#",
     "qudt": "http://qudt.org/vocab/unit/",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -60,10 +63,12 @@ PREFIXES = {
 
 CG = Namespace(PREFIXES["cg"])
 ACTION = Namespace(PREFIXES["action"])
+COLUMN = Namespace(PREFIXES["column"])
 DIET = Namespace(PREFIXES["diet"])
 EQUIPMENT = Namespace(PREFIXES["equipment"])
 FOOD = Namespace(PREFIXES["food"])
 GRAPH = Namespace(PREFIXES["graph"])
+INHERITED = Namespace(PREFIXES["inherited"])
 JOB = Namespace(PREFIXES["job"])
 UNIT = Namespace(PREFIXES["unit"])
 SWAP = Namespace(PREFIXES["swap"])
@@ -80,6 +85,12 @@ VOID = Namespace(PREFIXES["void"])
 XSD = Namespace(PREFIXES["xsd"])
 
 _CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]{2,12})[_:]([0-9]{1,12})")
+
+
+def prefixed(iri: str) -> str:
+    """Return an IRI's prefixed name, such as `cg:flowsInto`, or the IRI if none of our prefixes fits."""
+    names = (f"{prefix}:{iri.removeprefix(start)}" for prefix, start in PREFIXES.items() if iri.startswith(start))
+    return next(names, iri)
 
 
 def obo_class(name: str) -> str | None:

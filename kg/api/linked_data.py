@@ -13,6 +13,8 @@ from kg.linked.export.selection import Selection
 from kg.linked.library import NamedQuery, library, prepare
 from kg.store.sparql import keywords
 from kg.workspace.catalogue import find
+from kg.workspace.loaded_sources import remove_source
+from kg.workspace.refresh import refresh
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -63,6 +65,29 @@ class LinkedData(Base):
                 "This is an update, and `query` only reads. To add statements, ingest them as an RDF file."
             )
         return Answer(workspace.store.query(text), workspace.base)
+
+    def remove_source(self, name: str) -> int:
+        """Take out the RDF or the table that a source loaded, and return how many statements went.
+
+        A statement that another source made too stays. So do recipes, which `remove` takes out.
+
+        Args:
+            name: The name that it was loaded with, or its file. `status` lists them.
+
+        Raises:
+            NotFoundError: There is no such source.
+
+        Example:
+            >>> with open("notes.ttl", "w") as file:
+            ...     _ = file.write("<urn:a> <urn:b> 1 .")
+            >>> _ = graph.ingest("notes.ttl")
+            >>> graph.remove_source("notes.ttl")
+            1
+        """
+        with self._workspace.existing().writing() as writer:
+            removed = remove_source(writer, name)
+            refresh(writer)  # It may have held link corrections.
+        return removed
 
     def export(
         self, output: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, recipes: Iterable[str] = ()

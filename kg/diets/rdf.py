@@ -1,9 +1,10 @@
 """Verdicts as RDF: on each food in use, and on each stored recipe."""
 
+import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
 from kg.core.flow import Flow
 from kg.core.food import Food
@@ -11,7 +12,7 @@ from kg.diets.avoid import DietNames
 from kg.diets.diets import Diets
 from kg.diets.following import FindRecipe
 from kg.foods.knowledge import Knowledge
-from kg.vocabulary import CG, DIET, FOOD
+from kg.vocabulary import CG, FOOD, ROOT
 
 
 class _AllDiets:
@@ -24,7 +25,7 @@ class _AllDiets:
         self.every = (1 << len(by_iri)) - 1
         self.mixing = [(bit, avoid) for bit, _, avoid in self.each if avoid.apart]
         self.of_food = lru_cache(1 << 16)(self._of_food)
-        self.literal = lru_cache(1 << 14)(self._literal)
+        self.members = lru_cache(1 << 14)(self._members)
 
     def _of_food(self, food: Food) -> tuple[int, int]:
         """The diets for which a food is not clear, and those that it conflicts with."""
@@ -33,8 +34,11 @@ class _AllDiets:
             bit for bit, level in levels if level == "conflict"
         )
 
-    def _literal(self, diets: int) -> Literal:
-        return Literal(" ".join(["", *(DIET(iri) for bit, iri, _ in self.each if diets & bit), ""]))
+    def _members(self, diets: int) -> tuple[NamedNode, list[Triple]]:
+        """The node of a set, which is named after its members, and the statements of those."""
+        iris = [iri for bit, iri, _ in self.each if diets & bit]
+        node = NamedNode(f"{ROOT}diets/{hashlib.sha256(' '.join(iris).encode()).hexdigest()[:16]}")
+        return node, [Triple(node, CG.hasDiet, NamedNode(iri)) for iri in iris]
 
 
 _all_diets = lru_cache(1)(_AllDiets)
@@ -52,7 +56,7 @@ def verdict_triples(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
 def recipe_verdict_triples(
     flow: Flow, iri: NamedNode, knowledge: Knowledge, find: FindRecipe | None = None
 ) -> Iterator[Triple]:
-    """The verdicts of `Diets.check` for every allergen and diet, as lists on the recipe and on its ingredients."""
+    """The verdicts of `Diets.check` for every allergen and diet, as shared sets, each with the diets in it."""
     diets = _all_diets(knowledge)
     findings = diets.diets.findings(flow, find)
     doubts, conflicts = [], 0
@@ -72,10 +76,13 @@ def recipe_verdict_triples(
         levels = set() if conflicts & bit else {verdict.verdict for _, verdict in diets.diets.mixed(findings, avoid)}
         once |= bit if levels else 0
         conflicts |= bit if "conflict" in levels else 0
-    lists = [(iri, CG.conflictList, conflicts)]
+    sets = [(iri, CG.conflictSet, conflicts)]
     if any(finding.always_shown for finding in findings):
-        lists.append((iri, CG.clearList, diets.every & ~once))
+        sets.append((iri, CG.clearSet, diets.every & ~once))
     for ingredient, doubt in zip(flow.ingredients, doubts, strict=False):
         if doubt & ~twice:
-            lists.append((NamedNode(f"{iri.value}/{ingredient.id}"), CG.onlyObstacleList, doubt & ~twice))
-    return (Triple(subject, predicate, diets.literal(bits)) for subject, predicate, bits in lists if bits)
+            sets.append((NamedNode(f"{iri.value}/{ingredient.id}"), CG.onlyObstacleSet, doubt & ~twice))
+    for subject, predicate, bits in sets:
+        if bits:
+            node, members = diets.members(bits)
+            yield from (*members, Triple(subject, predicate, node))

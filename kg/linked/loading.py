@@ -7,9 +7,9 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +18,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
 from kg.core.batches import batched
 from kg.core.errors import InputError, StoreError
+from kg.core.food import Food
 from kg.core.progress import silent
 from kg.core.recipe import Skipped
 from kg.flow.validate import faults
@@ -34,9 +35,20 @@ from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.settings import refuse_newer
-from kg.store.sparql import select, solutions
-from kg.vocabulary import ACTION, CG, DEFAULT_BASE, FOOD, OBO, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.store.sparql import select
+from kg.vocabulary import ACTION, CG, COLUMN, DEFAULT_BASE, FOOD, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
 from kg.workspace.household import saved_names
+from kg.workspace.inheritance import without_inherited
+from kg.workspace.loaded_sources import (
+    Claims,
+    SourceKey,
+    replaced_by,
+    restate,
+    sorted_by_source,
+    source_key,
+    stated_about,
+    stated_by,
+)
 from kg.workspace.migrations import STEPS, upgrade
 from kg.workspace.refresh import refresh
 from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
@@ -51,6 +63,7 @@ _RECIPE_TERMS = """
 """
 _RECIPE_PREDICATES = {RDF.type, PROV.wasDerivedFrom, *(SCHEMA[name] for name in _RECIPE_TERMS.split())}
 _KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
+_KNOWLEDGE_SUBJECTS = (ROOT, *(PREFIXES[name] for name in ("obo", "schema", "void", "oa", "prov")))
 
 Source = TypeVar("Source")
 
@@ -98,8 +111,57 @@ def split_rdf(sources: Iterable[Source], input_format: str | None) -> tuple[list
     return list(found.values()), others
 
 
-def load_rdf(writer: Writer, source: RdfSource) -> IngestReport:
-    """Load a file or a set of shards. What comes from another store moves to this store's base IRI."""
+def load_rdf(writer: Writer, sources: Sequence[RdfSource], name: str | None = None) -> IngestReport:
+    """Load files and sets of shards. What comes from another store moves to this store's base IRI.
+
+    A file's statements replace those that it made before. With a `name`, the files together replace all of that name.
+    """
+    report = IngestReport()
+    for together in [sources] if name and sources else ([each] for each in sources):
+        loaded = _UserStatements(name)
+        part = sum((_load(writer, each, loaded) for each in together), IngestReport())
+        report += part + loaded.write(writer, replacing=not part.skipped)
+    return report
+
+
+@dataclass
+class _UserStatements:
+    """What some files hold for the user's graph."""
+
+    name: str | None
+    claims: Claims = field(default_factory=dict)
+    given: set[SourceKey] = field(default_factory=set)
+    """The files themselves, as against the sources that an export brings along."""
+    foods: set[Food] = field(default_factory=set)
+
+    def gather(self, scratch: Store, writer: Writer, source: RdfSource) -> int:
+        """Take in one file's, write the feedback and corrections of an export, and count them all."""
+        store, base = writer.workspace.store, writer.workspace.base
+        key = source_key(store, source.path, self.name)
+        claims, others, ours = sorted_by_source(scratch, base, source.base)
+        if source.base:
+            # An export repeats what other sources stated here, and must not keep that alive once they are gone.
+            others = without_inherited(others) - (stated_about(store, others) - stated_by(store, key.iri(base)))
+            _copy_new(scratch, writer, graphs.USER, [list(ours)])
+        else:
+            others, ours = others | ours, set()
+        self.given.add(key)
+        self.claims |= claims | {key: others}
+        stated = others.union(*claims.values())
+        self.foods.update(_foods_named(scratch, stated, graphs.USER))
+        return len(stated) + len(ours)
+
+    def write(self, writer: Writer, *, replacing: bool) -> IngestReport:
+        """Store them. Unless they are `replacing` their whole source, its other files stay as they are."""
+        if not self.given:
+            return IngestReport()
+        replaced = replaced_by(writer.workspace.store, self.given, self.name if replacing else None)
+        withdrawn = restate(writer, self.claims, replaced, self.foods)
+        refresh(writer)  # Link corrections may have come or gone.
+        return IngestReport(withdrawn=withdrawn)
+
+
+def _load(writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestReport:
     base, folder = writer.workspace.base, writer.workspace.folder / ".loading"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -113,7 +175,7 @@ def load_rdf(writer: Writer, source: RdfSource) -> IngestReport:
         scratch = EmbeddedStore(folder)
         with scratch.writing(silent):
             scratch.load(_sorted_into_graphs(source.quads(base), source.base, base))
-            return _copy(scratch, writer, source.path)
+            return _copy(scratch, writer, source, loaded)
     except InputError as error:
         skipped = Skipped(str(source.path), str(error))
         _log.warning("Skipped %s", skipped)
@@ -137,8 +199,8 @@ def _quads_of(shards: Iterable[Path]) -> Iterator[Quad]:
             raise StoreError(f"{path} is damaged ({error}). Delete it, and run `cookgraph parse` again.") from None
 
 
-def _copy(scratch: Store, writer: Writer, path: Path) -> IngestReport:
-    theirs, workspace = StoreMetadata.read(scratch), writer.workspace
+def _copy(scratch: Store, writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestReport:
+    theirs, workspace, path = StoreMetadata.read(scratch), writer.workspace, source.path
     refuse_newer(f"The export {path}", theirs.format if theirs else 0)
     for version in STEPS:
         if theirs and version >= theirs.format:
@@ -149,7 +211,7 @@ def _copy(scratch: Store, writer: Writer, path: Path) -> IngestReport:
     report = Ingest(writer, None).run(
         _submissions(scratch, path, parse_again), workers=None if parse_again else 1, dask=None
     )
-    statements = _copy_graph(scratch, writer, graphs.USER)
+    statements = loaded.gather(scratch, writer, source)
     refresh(writer)  # Link corrections may have come in.
     if next(scratch.triples(graphs.ANNOTATIONS), None):
         statements += _copy_annotations(scratch, writer, theirs)
@@ -195,7 +257,7 @@ def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | No
             )
             scratch.apply(change)
         scratch.apply(flag_stale(scratch, None))
-    count = _copy_graph(scratch, writer, graphs.ANNOTATIONS)
+    count = _copy_new(scratch, writer, graphs.ANNOTATIONS, batched(scratch.triples(graphs.ANNOTATIONS), 5000))
     writer.commit(flag_avoided(workspace.store, workspace.knowledge, saved_names(workspace)))
     return count
 
@@ -205,26 +267,24 @@ def _recipe_of(annotation: str) -> str | None:
     return match[1] if match else None
 
 
-def _copy_graph(scratch: Store, writer: Writer, graph: NamedNode) -> int:
-    """Copy what the store does not state yet, in any graph. The user's graph goes in as one transaction."""
-    change, count = Change(), 0
-    for batch in batched(scratch.triples(graph), 5000):
-        rows = solutions(
-            writer.workspace.store, "statements-about", subjects={_iri(triple.subject) for triple in batch}
-        )
-        new = set(batch) - {Quad(*row).triple for row in rows}
-        named = {
-            _iri(triple.object).value
-            for triple in new
-            if triple.predicate.value.startswith(ROOT) or graph != graphs.USER
-        }
-        change.add(graph, new, read_foods(scratch, (iri for iri in named if iri in FOOD)).values())
+def _copy_new(scratch: Store, writer: Writer, graph: NamedNode, batches: Iterable[list[Triple]]) -> int:
+    """Copy what the store does not state yet, in any graph, with a transaction for each batch."""
+    count = 0
+    for batch in batches:
+        new = set(batch) - stated_about(writer.workspace.store, batch)
+        writer.commit(Change().add(graph, new, _foods_named(scratch, new, graph)))
         count += len(batch)
-        if graph != graphs.USER:
-            writer.commit(change)
-            change = Change()
-    writer.commit(change)
     return count
+
+
+def _foods_named(scratch: Store, triples: Iterable[Triple], graph: NamedNode) -> Iterable[Food]:
+    """Return the foods that the store is to describe for the sake of some statements."""
+    named = {
+        _iri(each.subject if each.predicate.value in COLUMN else each.object).value
+        for each in triples
+        if each.predicate.value.startswith(ROOT) or graph != graphs.USER
+    }
+    return read_foods(scratch, (iri for iri in named if iri in FOOD)).values()
 
 
 def _iri(term: object) -> NamedNode:
@@ -256,7 +316,7 @@ def _graph_of(triple: Triple, base: str) -> NamedNode:
             return graphs.RECIPES if ours else graphs.USER
         if _ANNOTATION.fullmatch(local):
             return graphs.ANNOTATIONS
-        return graphs.ABOUT if not local or local.startswith("model/") else graphs.USER
-    in_knowledge = subject.startswith((ROOT, OBO.iri, *(PREFIXES[name] for name in ("schema", "void", "oa", "prov"))))
+        return graphs.ABOUT if not local or local.startswith(("model/", "file/")) else graphs.USER
+    in_knowledge = subject.startswith(_KNOWLEDGE_SUBJECTS) and subject not in COLUMN
     derived = in_knowledge and predicate.value.startswith(_KNOWLEDGE_PREFIXES) and predicate != CG.correctedLink
     return graphs.ONTOLOGY if derived or subject == CG.iri.removesuffix("#") else graphs.USER

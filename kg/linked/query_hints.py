@@ -9,10 +9,9 @@ from itertools import islice, pairwise
 from pyoxigraph import NamedNode
 
 from kg.linked.library import library
-from kg.linked.prefixes import prefixed
 from kg.store import graphs
 from kg.store.sparql import words
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import PREFIXES, prefixed
 from kg.workspace.workspace import Workspace
 
 _MOST_CHECKED = 60

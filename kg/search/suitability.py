@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from pyoxigraph import NamedNode
+
 from kg.core.food import Food
 from kg.diets import Avoid, Diets
 from kg.diets.avoid import DietNames
 from kg.diets.verdicts import Level
 from kg.search.index import SearchIndex
-from kg.vocabulary import CG, FOOD
+from kg.store.iris import last_part
+from kg.vocabulary import CG, DIET, FOOD
 from kg.workspace.sub_recipes import SubRecipeFinder
 
 
@@ -20,7 +23,7 @@ class Suitability:
         self._diets = Diets(index.workspace.knowledge)
         self._sub_recipes = SubRecipeFinder(index.workspace)
         keys = [index.workspace.lexicon.view(DietNames).key_of(name) for name in avoid.names]
-        self._keys = [f" {key} " for key in keys if key]
+        self._stored = [DIET[key] for key in keys if key]
         self._all_stored = all(keys)
         self._checked: dict[str, Level] = {}
 
@@ -28,18 +31,13 @@ class Suitability:
         """Return the best verdict that a recipe can have, without reading it. It is exact if `is_settled`."""
         if recipe in self._checked:
             return self._checked[recipe]
-        if recipe in self._with_avoided_food:
-            return "conflict"
-        if not (lists := self._index.verdict_lists.get(recipe)):
+        if all(recipe in clear for clear in self._clear) and recipe not in self._with_avoided_food:
             return "clear"
-        if any(key in lists[1] for key in self._keys):
-            return "conflict"
-        return "clear" if all(key in lists[0] for key in self._keys) else "unknown"
+        return "conflict" if recipe in self._with_avoided_food or recipe in self._conflicting else "unknown"
 
     def is_settled(self, recipe: str) -> bool:
         """Tell whether a recipe's verdict is known."""
-        is_stored = self._all_stored and recipe in self._index.verdict_lists
-        return is_stored or recipe in self._checked or self.at_best(recipe) == "conflict"
+        return self._all_stored or recipe in self._checked or self.at_best(recipe) == "conflict"
 
     def verdicts(self, recipes: Sequence[str]) -> list[Level]:
         """Return the verdicts that `check` gives."""
@@ -48,6 +46,17 @@ class Suitability:
                 stored.flow, self._avoid, self._sub_recipes.find
             ).verdict
         return [self.at_best(recipe) for recipe in recipes]
+
+    @cached_property
+    def _clear(self) -> list[set[str]]:
+        return [self._having(CG.clearSet, diet) for diet in self._stored]
+
+    @cached_property
+    def _conflicting(self) -> set[str]:
+        return set[str]().union(*(self._having(CG.conflictSet, diet) for diet in self._stored))
+
+    def _having(self, kind: NamedNode, diet: NamedNode) -> set[str]:
+        return {last_part(iri) for (iri,) in self._index.workspace.select("recipes-with-verdict", kind=kind, diet=diet)}
 
     @cached_property
     def _with_avoided_food(self) -> frozenset[str]:

@@ -15,6 +15,8 @@ VERDICTS = GRAPH.verdicts
 """Each recipe's verdicts on allergens and diets, and its links to the recipes that it uses."""
 ANNOTATIONS = GRAPH.annotations
 USER = GRAPH.user
-"""Feedback, link corrections and RDF that the user loaded. Nothing here is ever derived or dropped."""
+"""Feedback, link corrections and RDF that the user loaded. Nothing here is derived, and only the user removes it."""
+INHERITED = GRAPH.inherited
+"""The values that foods inherit from their kinds in joined tables."""
 
-ALL = (ABOUT, ONTOLOGY, FOODON, FOODS, VERDICTS, RECIPES, ANNOTATIONS, USER)
+ALL = (ABOUT, ONTOLOGY, FOODON, FOODS, VERDICTS, RECIPES, ANNOTATIONS, USER, INHERITED)

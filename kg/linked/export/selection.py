@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pyoxigraph import Quad
+from pyoxigraph import NamedNode, Quad
 
 from kg.store.backup import all_quads
 from kg.store.excerpt import excerpt
@@ -18,8 +18,9 @@ class Selection:
     recipe_ids: Sequence[str] | None
 
     def quads(self) -> Iterator[Quad]:
-        """Yield its statements."""
+        """Yield its statements. Those of some recipes come with all that a reasoner needs to read their flows."""
         store = self.workspace.store
         if self.recipe_ids is None:
             return all_quads(store)
-        return excerpt(store, [self.workspace.iri(recipe_id) for recipe_id in self.recipe_ids])
+        aligned = (NamedNode(iri) for (iri,) in self.workspace.select("terms-aligned"))
+        return excerpt(store, [self.workspace.iri(recipe_id) for recipe_id in self.recipe_ids], aligned)
