@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from kg.api.base import Base, RecipeLike
@@ -19,6 +20,8 @@ from kg.workspace.refresh import refresh
 if TYPE_CHECKING:
     from networkx import DiGraph
     from rdflib import Graph
+
+    from kg.linked.food_tables import TableJoin
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 
@@ -65,6 +68,34 @@ class LinkedData(Base):
                 "This is an update, and `query` only reads. To add statements, ingest them as an RDF file."
             )
         return Answer(workspace.store.query(text), workspace.base)
+
+    def join(
+        self, table: str | os.PathLike[str], *, source: str | None = None, food_column: str | None = None
+    ) -> "TableJoin":
+        """Give foods the values in a table of prices, footprints or anything else by food name.
+
+        Each column becomes a property, such as `column:price`. A food with no value gets that of its nearest kind.
+
+        Args:
+            table: A CSV, TSV, .xlsx or .ods file with a header row. Its values replace those that it gave before.
+            source: A name for it. All that was loaded under that name is replaced.
+            food_column: The header above the foods; by default the column that names the most.
+
+        Raises:
+            InputError: The table cannot be read, or gives no value for any food. Then nothing changes.
+
+        Example:
+            >>> with open("prices.csv", "w") as file:
+            ...     _ = file.write("Food,Price\\nButter,9.50\\nZorblat,3\\n")
+            >>> joined = graph.join("prices.csv")
+            >>> joined.columns[0].term, [(row.name, row.status) for row in joined.remarks]
+            ('column:price', [('Zorblat', 'unmatched')])
+        """
+        from kg.linked.food_tables import join_table
+
+        if not os.path.isfile(table):  # noqa: PTH113 - Path raises on a name that is too long
+            raise InputError(f"There is no file {os.fspath(table)}.")
+        return join_table(self._workspace, Path(table), source, food_column)
 
     def remove_source(self, name: str) -> int:
         """Take out the RDF or the table that a source loaded, and return how many statements went.

@@ -1,15 +1,16 @@
-"""`query`."""
+"""`query` and `join`."""
 
 import os
 import signal
 import sys
 import time
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 import click
 
 from kg.cli.options import format_option, pairs, pass_graph
-from kg.cli.output import say, say_table, tell
+from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
 from kg.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,6 +66,36 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
         rows = sum(1 for _ in graph.query(query, parameters)) if time.monotonic() - started < _RECOUNT_SECONDS else None
     for hint in [] if rows is None else graph.query_hints(query, parameters, rows=rows):
         tell(hint)
+
+
+@click.command()
+@click.argument("table", type=click.Path(readable=False))
+@click.option("--source", metavar="NAME", help="A name for it. All that was loaded under that name is replaced.")
+@click.option(
+    "--food-column", metavar="HEADER", help="The column of food names. [default: the one that names the most]"
+)
+@format_option()
+@pass_graph
+def join(graph: "CookGraph", table: str, source: str | None, food_column: str | None, form: str) -> None:
+    """Give foods the values in a table by food name, such as prices or footprints.
+
+    TABLE is a CSV, TSV, .xlsx or .ods file with a header row. Joining it again replaces its values, and `remove
+    --source` takes them out. Doubtful and unmatched rows are listed.
+
+    Example: cookgraph join prices.csv --source prices
+    """
+    joined = graph.join(table, source=source, food_column=food_column)
+    if form == "jsonl":
+        say_json(joined.to_json())
+    else:
+        say(f"Joined {counted(joined.foods, 'food')} as the source {joined.source}.\n")
+        kinds = (f"numbers {each.unit and f'({each.unit})'}" if each.is_numeric else "text" for each in joined.columns)
+        rows = ((each.header, each.term, kind) for each, kind in zip(joined.columns, kinds, strict=True))
+        say_table(("column", "property", "holds"), rows)
+        if joined.remarks:
+            say()
+            say_table(("place", "name", "status", "why"), map(astuple, joined.remarks))
+    exit_if_skipped(sum(each.status == "unmatched" for each in joined.remarks), joined.foods)
 
 
 def say_answer(answer: "Answer") -> None:

@@ -92,6 +92,7 @@ _KINDS: dict[str, Callable[[Workspace, str], Value]] = {
     "action": terms.action,
     "equipment": terms.equipment,
     "diet": terms.diet,
+    "column": terms.column,
     "class": terms.foodon_class,
     "text": lambda _, text: text,
     "integer": lambda _, text: terms.integer(text),

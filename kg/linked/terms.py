@@ -8,7 +8,7 @@ from kg.core.errors import InputError, NotFoundError
 from kg.diets.avoid import DietNames
 from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.store.sparql import Value
-from kg.vocabulary import ACTION, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
+from kg.vocabulary import ACTION, COLUMN, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
 from kg.workspace.workspace import Workspace
 
 
@@ -56,6 +56,17 @@ def diet(workspace: Workspace, name: str) -> NamedNode:
     if found is None:
         raise NotFoundError.among("allergen or diet", name, diets.names)
     return NamedNode(next(iri for iri, avoid in diets.by_iri.items() if avoid is found))
+
+
+def column(workspace: Workspace, name: str) -> NamedNode:
+    """A column of a joined table, by its header or its term."""
+    from kg.linked.food_tables import column_term  # It brings the readers along.
+
+    term, joined = _iri(name) or column_term(name), sorted(iri for (iri,) in workspace.select("loaded-column-names"))
+    if joined and term.value in COLUMN and term.value not in joined:
+        names = list(map(COLUMN, joined))
+        raise NotFoundError.among("column", name, names, f"The columns are {', '.join(names)}.")
+    return term
 
 
 def foodon_class(workspace: Workspace, name: str) -> NamedNode:

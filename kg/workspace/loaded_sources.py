@@ -141,8 +141,8 @@ def sorted_by_source(
     for key in _keys(store):
         texts = (text for (text,) in select(store, "loaded-statements", source=key.iri(base)))
         moved = (text.replace(f"<{former_base or base}", f"<{base}") for text in texts)
-        if key.file:
-            claims[key] = {by_text[text] for text in moved if text in by_text}
+        if key.file and (stated := {by_text[text] for text in moved if text in by_text}):
+            claims[key] = stated
     rest = {triple for triple in triples.difference(*claims.values()) if triple.subject not in records}
     typed = {each.subject for each in rest if each.predicate == RDF.type and str(each.object).startswith(f"<{CG.iri}")}
     ours = {

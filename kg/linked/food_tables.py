@@ -1,0 +1,179 @@
+"""Joins a table of prices, footprints or anything else by food name: each column becomes a property of foods."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal as Choice
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kg.core.errors import InputError, NotFoundError
+from kg.core.food import Food
+from kg.core.results import Result
+from kg.foods.knowledge import Knowledge
+from kg.foods.names import UNNAMED
+from kg.linked.table_cells import NumberedRows, column_values, is_figure, read_tables
+from kg.vocabulary import CG, COLUMN, FOOD, INHERITED, RDF, RDFS, prefixed
+from kg.workspace.loaded_sources import replaced_by, restate, source_key
+from kg.workspace.workspace import Workspace
+
+_ROWS_SAMPLED = 300
+_MOST_RESPELT = 100
+
+
+@dataclass(frozen=True, slots=True)
+class JoinedColumn(Result):
+    """A column, and the property that holds its values."""
+
+    header: str
+    term: str
+    is_numeric: bool
+    unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class RowRemark(Result):
+    """A row to look over. Nothing of an unmatched one is stored; of a doubtful one, `why` says what is."""
+
+    place: str
+    name: str
+    status: Choice["doubtful", "unmatched"]
+    why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TableJoin(Result):
+    """What became of a table."""
+
+    source: str
+    foods: int
+    """How many foods it gives a value of their own."""
+    columns: tuple[JoinedColumn, ...]
+    remarks: tuple[RowRemark, ...]
+
+
+def column_term(header: str) -> NamedNode:
+    """Return the property for a header: `column:price_per_kg` for "Price (per kg)"."""
+    return COLUMN[re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_") or "value"]
+
+
+def join_table(workspace: Workspace, path: Path, name: str | None, food_column: str | None) -> TableJoin:
+    """State a table's values, in the place of those that the same file or source gave before."""
+    table = _FoodTable(workspace.knowledge, {FOOD(iri) for iri, _ in workspace.select("foods-in-use")})
+    sheets, faults = [each for each in read_tables(path) if each[1]], []
+    for sheet, rows in sheets:
+        try:
+            table.read(f"{sheet}, " if len(sheets) > 1 else "", rows, food_column)
+        except InputError as error:
+            faults.append(error)
+            table.remarks.append(RowRemark(f"sheet {sheet}", "", "unmatched", str(error)))
+    if not table.values:
+        raise faults[0] if faults else InputError(f"{path} gives no value for any food. Nothing was changed.")
+    foods = {food for food, _ in table.values}
+    with workspace.writing() as writer:
+        try:
+            key = source_key(workspace.store, path, name)
+        except InputError as error:
+            raise InputError(f"{path}: {error}.") from None
+        restate(writer, {key: set(table.triples())}, replaced_by(workspace.store, [key], name), foods)
+    return TableJoin(
+        source=key.shown, foods=len(foods), columns=tuple(table.columns.values()), remarks=tuple(table.remarks)
+    )
+
+
+class _FoodTable:
+    """The values of one file's sheets, by food and column."""
+
+    def __init__(self, knowledge: Knowledge, in_use: set[str]) -> None:
+        self._knowledge, self._foods, self._in_use = knowledge, knowledge.foods, in_use
+        self.values: dict[tuple[Food, NamedNode], tuple[Literal, str]] = {}
+        """Each value, with the place of the row that gave it."""
+        self.columns: dict[NamedNode, JoinedColumn] = {}
+        self.remarks: list[RowRemark] = []
+        self._unmatched = 0
+
+    def triples(self) -> Iterator[Triple]:
+        for term, column in self.columns.items():
+            yield Triple(term, RDF.type, CG.Column)
+            yield Triple(term, CG.inheritedFrom, INHERITED[COLUMN(term.value)])
+            yield Triple(term, RDFS.label, Literal(column.header))
+        yield from (Triple(FOOD[food.key], term, value) for (food, term), (value, _) in self.values.items())
+
+    def read(self, sheet: str, rows: NumberedRows, food_column: str | None) -> None:
+        """Take in one sheet. Rows with one cell above the header are its title."""
+        top = next((n for n, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1), None)
+        if top is None:
+            raise InputError("The table needs a column of food names and at least one of values.")
+        header, body = rows[top][1], rows[top + 1 :]
+        for number, row in body:
+            if any(row[len(header) :]):
+                raise InputError(f"Row {number} has more cells than the header. Is a comma in it not in quotes?")
+        cells = [[row[n] if n < len(row) else "" for _, row in body] for n in range(len(header))]
+        at = self._food_column(header, cells, food_column)
+        columns = self._value_columns(header, cells, at)
+        matches = [self._match(name) for name in cells[at]]
+        remarks = {}
+        # Where rows name the same food, the one that calls it by its own name counts, and else the first.
+        for n in sorted(range(len(body)), key=lambda n: not self._foods.exact(self._foods.words.stems(cells[at][n]))):
+            (food, doubt), place = matches[n], f"{sheet}row {body[n][0]}"
+            doubts = [doubt, *(self._put(food, term, values[n], place) for term, values in columns.items() if food)]
+            if why := "; ".join(filter(None, doubts)):
+                remarks[n] = RowRemark(place, cells[at][n], "doubtful" if food else "unmatched", why)
+        self.remarks += (remarks[n] for n in sorted(remarks))
+
+    def _food_column(self, header: list[str], cells: list[list[str]], chosen: str | None) -> int:
+        """Return the column that was chosen, or else the one that names the most different foods."""
+        if chosen is not None:
+            if column_term(chosen) not in (terms := list(map(column_term, header))):
+                raise NotFoundError.among("column", chosen, header, f"The columns are {', '.join(header)}.")
+            return terms.index(column_term(chosen))
+        named = [{self._foods.nearest(self._foods.food(cell)) for cell in each[:_ROWS_SAMPLED]} for each in cells]
+        at = max(range(len(header)), key=lambda n: len(named[n] - {None}))
+        if not named[at] - {None}:
+            raise InputError("No column under the header holds names of foods. Name the one with --food-column.")
+        if self._foods.known(self._foods.food(header[at])) and any(map(is_figure, header)):
+            raise InputError(f"The first row must name the columns, but it is about {header[at]!r}.")
+        return at
+
+    def _value_columns(
+        self, header: list[str], cells: list[list[str]], at: int
+    ) -> dict[NamedNode, list[Literal | str | None]]:
+        read = {n: column_values(each) for n, each in enumerate(cells) if n != at and header[n] and any(each)}
+        # pandas and R write their row numbers under an empty header.
+        if unnamed := [n for n, each in enumerate(cells) if n not in (0, at) and any(each) and not header[n]]:
+            raise InputError(f"Column {unnamed[0] + 1} has values, but no header.")
+        terms = {column_term(header[n]): n for n in read}
+        for n in read.keys() - terms.values():
+            raise InputError(f"Two columns would both be {prefixed(column_term(header[n]).value)}. Rename one.")
+        for term, n in terms.items():
+            self.columns.setdefault(term, JoinedColumn(header[n], prefixed(term.value), *read[n][1:]))
+        return {term: read[n].values for term, n in terms.items()}
+
+    def _match(self, name: str) -> tuple[Food | None, str]:
+        """Return the food that a name means, if any, and what is doubtful about that."""
+        foods, name = self._foods, name[:200]
+        if (food := foods.food(name)) == UNNAMED:
+            return None, "it has no name"
+        for each in (food, foods.food(" ".join(reversed(name.split(","))))):
+            if foods.known(each) or each.key in self._in_use:
+                return each, ""
+        if foods.known(plain := foods.food(re.sub(r"\(.*?\)|,.*", " ", name))):
+            return plain, f"it is taken for {plain.name}"
+        if (link := self._knowledge.link(food)) and link.match == "close":
+            return food, ""
+        if kind := foods.nearest(food):
+            return food, f"it is stored as a kind of {kind.name} that no recipe has yet, and not as {kind.name} itself"
+        self._unmatched += 1
+        known = (spelling for each in foods.all() for spelling in foods.names(each))
+        near = get_close_matches(name.lower(), known, 1, 0.8) if self._unmatched <= _MOST_RESPELT else []
+        return None, "no food has that name" + "".join(f". Did you mean {each}?" for each in near)
+
+    def _put(self, food: Food, term: NamedNode, value: Literal | str | None, place: str) -> str:
+        """Keep a value, or return why it is left out."""
+        if isinstance(value, Literal):
+            kept, first = self.values.setdefault((food, term), (value, place))
+            value = None if kept == value else f"{first} is also {food.name}, and gives {kept.value}"
+        return f"its {self.columns[term].header} is left out, as {value}" if value else ""
