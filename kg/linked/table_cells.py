@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -14,7 +15,6 @@ from pyoxigraph import Literal
 from kg.core.decoding import decode
 from kg.core.errors import InputError
 from kg.readers import limits
-from kg.readers.spreadsheets import sheets
 from kg.vocabulary import XSD
 
 NumberedRows = list[tuple[int, list[str]]]
@@ -43,7 +43,9 @@ def read_tables(path: Path) -> list[tuple[str, NumberedRows]]:
         raise limits.too_large(str(path), limits.RECORD_SIZE)
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
-        return [(name, _rows(text, ",")) for name, text in sheets(path)]
+        from kg.readers.spreadsheets import sheets
+
+        return [(name, _rows(text, ",")) for name, text in sheets(content)]
     text = decode(content)
     if "\0" in text:
         raise InputError(f"{path} is not a CSV, TSV, .xlsx or .ods file.")
@@ -76,7 +78,8 @@ def column_values(cells: Sequence[str]) -> ColumnValues:
     if 2 * sum(cell in figures for cell in filled) <= len(filled):
         return ColumnValues([None if _BLANK.fullmatch(cell) else Literal(cell) for cell in cells], False, "")
     units = Counter(_unit(figures[cell]) for cell in filled if cell in figures)
-    unit = max(units, key=lambda each: (units[each], not each))
+    # Among bare numbers, "$3" is the same kind of value, but "2 weeks" may not be.
+    unit = max(units, key=lambda each: (len(each) == 1 and unicodedata.category(each) == "Sc", units[each], not each))
     marks = {_decimal_mark(each["digits"]) for each in figures.values() if not _AMBIGUOUS.fullmatch(each["digits"])}
 
     def value(cell: str) -> Literal | str | None:

@@ -107,7 +107,7 @@ def restate(writer: Writer, claims: Claims, replaced: Sequence[SourceKey], foods
     stated = set[Triple]().union(*claims.values())
     old = {key: stated_by(store, key.iri(base)) for key in {*replaced, *claims, EARLIER}}
     # A file that is loaded again takes its statements over from those that have no file.
-    new = {EARLIER: old[EARLIER] - stated} | dict.fromkeys(replaced, set[Triple]()) | claims
+    new = {EARLIER: old[EARLIER] - stated} | {key: set[Triple]() for key in replaced} | claims
     gone = set[Triple]().union(*(old[key] - new[key] for key in old)) - stated
     leaving = {key.iri(base).value for key in old if key != EARLIER or EARLIER in replaced}
     for batch in batched(list(gone), 500):

@@ -36,6 +36,8 @@ def lived_in(tmp_path_factory):
     (prices := folder / "prices.ttl").write_text(PRICES)
     graph = CookGraph(folder / "store")
     graph.ingest(TOAST | {"title": 'Toast <&"> é'}, SALAD, prices)
+    (table := folder / "footprints.csv").write_text("Food,CO2e\ndairy product,3.2\nzorblat relish,1\n")
+    graph.join(table, source="footprints")
     graph.correct_link("cucumber", None)
     graph.add_feedback("honey", "zorblat syrup", recipe="1")
     graph.adapt("1", "vegan", save=True)
