@@ -39,7 +39,7 @@ ROWS = {
     "action:cream": lambda rows: {"Pound Cake", "Chocolate Chip Cookies"} <= {row["title"] for row in rows},
     "?celsius > 200": lambda rows: "Scones" in {row["title"] for row in rows} and all(r["celsius"] > 200 for r in rows),
     "food:cheese .": lambda rows: {"title": "Hummus"} in rows and {"title": "Macaroni and Cheese"} not in rows,
-    "cg:clearList": lambda rows: {"title": "Guacamole"} in rows and {"title": "Pound Cake"} not in rows,
+    "cg:clearSet": lambda rows: {"title": "Guacamole"} in rows and {"title": "Pound Cake"} not in rows,
     "default: leeks": lambda rows: rows == [{"title": "Potato Leek Soup"}],
 }
 

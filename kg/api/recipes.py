@@ -53,11 +53,12 @@ class Recipes(Base):
     ) -> IngestReport:
         """Store recipes. A new version of a stored recipe replaces it; a bad record is reported, and the rest goes in.
 
-        RDF is loaded as it is: cookgraph's own exports and shards as recipes, and any other into the user's graph.
+        RDF is loaded as it is: cookgraph's own exports and shards as recipes, and any other into the user's graph,
+        where it replaces what the same file or `source` stated before.
 
         Args:
             sources: Files, folders, archives, URLs, or recipes as objects.
-            source: The collection that the recipes' ids belong to; by default, each file's name.
+            source: The collection that the recipes' ids belong to, by default each file's name; for RDF, its name.
             input_format: The format of the files, if it is not to be told from their content.
             columns: For a CSV file, the header of the column that holds each field.
             workers: How many processes parse; by default, one for each core.
@@ -77,7 +78,7 @@ class Recipes(Base):
         with workspace.writing(progress) as writer:
             roots = [os.fspath(each) for each in others if isinstance(each, str | os.PathLike)]
             report = Ingest(writer, source).run(read_all(others, input_format, columns), workers, dask, roots)
-            return sum((load_rdf(writer, each) for each in rdf_sources), report)
+            return report + load_rdf(writer, rdf_sources, source)
 
     def write_shards(
         self,

@@ -12,6 +12,7 @@ from kg.core.results import Result
 from kg.store import graphs
 from kg.store.backup import write_backup
 from kg.store.iris import last_part
+from kg.workspace.loaded_sources import LoadedSource, loaded_sources
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.verification import verify
 
@@ -36,6 +37,8 @@ class Status(Result):
     """The release that is loaded. Until one is, the bundled lexicon's links serve."""
     model: str | None
     """The trained model in use. Until there is one, the starter model serves."""
+    sources: tuple[LoadedSource, ...] = ()
+    """The RDF and the tables that the user loaded."""
 
 
 class Upkeep(Base):
@@ -67,6 +70,7 @@ class Upkeep(Base):
             gone=files["gone"],
             foodon=about.foodon_release if about and about.foodon else None,
             model=model[0][0] if (model := list(workspace.select("model-in-use"))) else None,
+            sources=loaded_sources(workspace.store),
         )
 
     def triple_counts(self) -> dict[str, int]:

@@ -40,6 +40,7 @@ COMMANDS = {
     "vectors": "similarity",
     "evaluate": "evaluation",
     "query": "linked_data",
+    "join": "linked_data",
     "export": "export",
     "serve": "serve",
     "status": "upkeep",

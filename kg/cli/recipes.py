@@ -20,7 +20,9 @@ _MOST_NAMED = 20
 def _collection_options(command: Command) -> Command:
     """Add the options for parsing many recipes into a graph."""
     source = click.option(
-        "--source", metavar="NAME", help="The collection that the recipes' ids belong to. [default: the file's name]"
+        "--source",
+        metavar="NAME",
+        help="The collection of the recipes' ids, by default the file's name. RDF replaces all that has its NAME.",
     )
     workers = click.option(
         "--workers", type=click.IntRange(min=1), help="How many processes parse. [default: one for each core]"
@@ -68,6 +70,7 @@ def _summary(start: str, report: "IngestReport") -> str:
         f"{report.unchanged:,} unchanged": report.unchanged,
         counted(report.duplicates, "duplicate"): report.duplicates,
         f"{counted(report.statements, 'other statement')} loaded": report.statements,
+        f"{report.withdrawn:,} earlier ones removed": report.withdrawn,
         f"{len(report.skipped):,} skipped": len(report.skipped),
     }
     return ", ".join([start, *(text for text, number in others.items() if number)]) + "."
@@ -131,12 +134,18 @@ def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options:
 
 
 @click.command()
-@click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
+@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+@click.option("--source", metavar="NAME", help="Remove the RDF or the table that has this name or file.")
 @pass_graph
-def remove(graph: "CookGraph", recipes: tuple[str, ...]) -> None:
-    """Remove recipes and their annotations. Your feedback and link corrections stay.
+def remove(graph: "CookGraph", recipes: tuple[str, ...], source: str | None) -> None:
+    """Remove recipes and their annotations, or data that you loaded. Your feedback and corrections stay.
 
     Example: cookgraph remove "Pound cake"
     """
+    if bool(recipes) == (source is not None):
+        raise click.UsageError("Name either recipes or a --source.")
+    if source is not None:
+        say(f"Removed {counted(graph.remove_source(source), 'statement')} of {source}.")
+        return
     for recipe_id in graph.remove(*recipes):
         say(f"Removed {recipe_id}.")

@@ -58,6 +58,9 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
         lines["Gone"] = (
             f"the files of {counted(found.gone, 'recipe')}: `ingest` them where they are now, or `remove` them"
         )
+    if found.sources:
+        listed = (f"{each.name} ({counted(each.statements, 'statement')})" for each in found.sources)
+        lines["Sources"] = f"\n{'':12}".join(listed)
     if counts := more.get("triples"):
         lines["Triples"] = f"{sum(counts.values()):,} ({', '.join(f'{name} {n:,}' for name, n in counts.items())})"
     if "problems" in more:

@@ -34,6 +34,8 @@ class IngestReport:
     duplicates: int = 0
     statements: int = 0
     """Triples from RDF files that are not a part of a recipe."""
+    withdrawn: int = 0
+    """Triples that those files, or their source, stated before and no longer do."""
     skipped: tuple[Skipped, ...] = ()
     replacements: tuple[ReplacedRecipe, ...] = ()
     """The recipes that were replaced."""

@@ -121,14 +121,6 @@ class SearchIndex:
         return self._nutrients[nutrient]
 
     @cached_property
-    def verdict_lists(self) -> Mapping[str, tuple[str, str]]:
-        """The stored keys of the diets that each recipe is clear for, and of those that it conflicts with."""
-        clear, conflicts = (
-            property_values(self.workspace, graphs.VERDICTS, each) for each in (CG.clearList, CG.conflictList)
-        )
-        return {last_part(iri): (clear.get(iri, ""), conflicts.get(iri, "")) for iri in clear.keys() | conflicts.keys()}
-
-    @cached_property
     def _serves(self) -> dict[str, float]:
         return self._numbers(CG.serves)
 

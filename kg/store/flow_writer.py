@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 
 from pyoxigraph import Literal, NamedNode
 
@@ -175,6 +176,8 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     for action in flow.actions:
         yield from _part(iri, action.id, "cg:hasAction", "cg:Action")
         yield from _about_action(action, iri)
+    yield from ((action.id, "cg:order", _number(n)) for n, action in enumerate(flow.actions))
+    yield from ((one.id, "cg:next", f"<{iri}/{following.id}>") for one, following in pairwise(flow.actions))
     yield from ((node, "cg:joinsAt", f"<{iri}/{action}>") for node, action in first_joins(flow).items())
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
     yield "", "cg:reading", _text(pack_spans(flow.spans) or None)

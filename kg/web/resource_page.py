@@ -11,9 +11,8 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.api import CookGraph
 from kg.core.errors import InputError
-from kg.linked.prefixes import prefixed
 from kg.linked.resources import PAGE_SIZE, IncomingLinks, ResourceDescription
-from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, prefixed
 from kg.web.backend import STATIC
 
 _RECIPES_SHOWN = 24

@@ -16,6 +16,7 @@ from kg.store.change import Change
 from kg.store.interface import Store
 from kg.store.sparql import select
 from kg.vocabulary import CG
+from kg.workspace.loaded_sources import record_earlier_statements
 from kg.workspace.saved_substitutes import upgrade_from_format_1
 from kg.workspace.writer import Writer
 
@@ -39,7 +40,10 @@ def _doubt_documents(store: Store) -> Change:
 
 STEPS: dict[int, tuple[Callable[[Store], Change], ...]] = {
     1: (upgrade_from_format_1, _doubt_all_recipes),
-    2: (_doubt_documents,),
+    2: (
+        _doubt_documents,
+        record_earlier_statements,
+    ),
 }
 """For each past format, the changes that lead to the next. What is derived is renewed by the refresh that follows."""
 

@@ -14,6 +14,7 @@ from kg.core.errors import StoreError
 from kg.core.food import Food
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
+from kg.lexicon.alignment import alignment_triples
 from kg.lexicon.kinds import ancestry_triples
 from kg.store import graphs, settings
 from kg.store.about import StoreMetadata
@@ -113,7 +114,7 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
 
 def ontology_triples(knowledge: Knowledge) -> set[Triple]:
     """Return what `graphs.ONTOLOGY` holds."""
-    return {*knowledge.lexicon.triples, *ancestry_triples(knowledge.lexicon)}
+    return {*knowledge.lexicon.triples, *ancestry_triples(knowledge.lexicon), *alignment_triples(knowledge.lexicon)}
 
 
 def foodon_triples(knowledge: Knowledge) -> set[Triple]:

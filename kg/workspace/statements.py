@@ -106,11 +106,12 @@ def _obeying_what_it_can(parser: "FlowParser", recipe: Recipe) -> Flow:
 
 def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
     """Add the statements about some recipes to a change."""
+    verdicts: dict[str, None] = {}  # Many recipes state the same sets of diets.
     for recipe in recipes:
         change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
         if isinstance(recipe, StatedRecipe):
-            change.add_statements(graphs.VERDICTS, recipe.verdicts)
-    return change
+            verdicts.update(dict.fromkeys(recipe.verdicts))
+    return change.add_statements(graphs.VERDICTS, verdicts) if verdicts else change
 
 
 def state_batches(

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
 from kg.core.batches import batched
 from kg.core.flow import Flow
@@ -24,6 +24,7 @@ from kg.store.sparql import select
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.source_files import SourceFiles
+from kg.workspace.verdicts import restate_verdicts, stated_verdicts
 
 _MOST_NEIGHBOURS = 5_000
 """How many files beside a recipe are read in search of a title or an id."""
@@ -122,8 +123,7 @@ def relink(workspace: WorkspaceReader) -> Change:
                 if target := finder.stored_iri(recipe, link):
                     wanted.add(Triple(node_iri(iri, f"r{number}"), CG.refersTo, NamedNode(target)))
                     wanted.add(Triple(iri, CG.usesRecipe, NamedNode(target)))
-        present = set(_stated(store, batch))
-        change.remove(graphs.VERDICTS, present - wanted).add(graphs.VERDICTS, wanted - present)
+        restate_verdicts(store, batch, wanted, change)
     return change
 
 
@@ -134,14 +134,8 @@ def withdraw(store: Store, change: Change) -> None:
     """
     users = [NamedNode(iri) for (iri,) in select(store, "recipes-with-sub-recipes")]
     for batch in batched(users, 200):
-        promises = (CG.clearList, CG.onlyObstacleList)
-        change.remove(graphs.VERDICTS, (triple for triple in _stated(store, batch) if triple.predicate in promises))
-
-
-def _stated(store: Store, recipes: list[NamedNode]) -> Iterator[Triple]:
-    for subject, predicate, value in select(store, "recipe-verdict-statements", recipes=recipes):
-        is_link = predicate in (CG.refersTo.value, CG.usesRecipe.value)
-        yield Triple(NamedNode(subject), NamedNode(predicate), NamedNode(value) if is_link else Literal(value))
+        stated, promises = stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet)
+        change.remove(graphs.VERDICTS, (triple for triple in stated if triple.predicate in promises))
 
 
 def _files_named(file: Path, target: str) -> Iterator[Path]:

@@ -16,10 +16,12 @@ from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
 from kg.store.sparql import select_nodes
 from kg.vocabulary import CG, FOOD, RDF, SCHEMA, SKOS
+from kg.workspace.inheritance import inherit
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over
 from kg.workspace.statements import add_recipes
 from kg.workspace.sub_recipes import relink, withdraw
+from kg.workspace.verdicts import unused_diet_sets
 
 _USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
 """Removing from these graphs may leave a food or a ranking run without a use."""
@@ -93,6 +95,7 @@ class Writer:
         self.commit(relink(self.workspace))
         if self._unfinished.stat().st_size:
             self._remove_unused()
+        self.commit(unused_diet_sets(self._store).extend(inherit(self.workspace)))
         self._unfinished.unlink()
 
     def _remove_unused(self) -> None:

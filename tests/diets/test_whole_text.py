@@ -14,7 +14,7 @@ from kg.diets.avoid import DietNames
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.parse.parser import FlowParser
-from kg.vocabulary import CG, DIET
+from kg.vocabulary import CG
 
 with Path(__file__).with_name("recipes.tsv").open(encoding="utf-8") as rows:
     CASES = list(csv.DictReader(rows, delimiter="\t"))
@@ -49,10 +49,12 @@ def test_lines_and_steps(diets, flows):
 def test_stated_verdicts_are_those_of_check(diets, flows, plain_knowledge):
     iri = NamedNode("urn:recipe")
     for flow in flows:
-        lists = {(t.subject, t.predicate): t.object.value for t in recipe_verdict_triples(flow, iri, plain_knowledge)}
+        triples = set(recipe_verdict_triples(flow, iri, plain_knowledge))
+        sets = {t.predicate: t.object for t in triples if t.subject == iri}
         for diet, avoid in plain_knowledge.lexicon.view(DietNames).by_iri.items():
-            levels = {"clear": CG.clearList, "conflict": CG.conflictList}
-            stated = [level for level, term in levels.items() if f" {DIET(diet)} " in lists.get((iri, term), "")]
+            levels = {"clear": sets.get(CG.clearSet), "conflict": sets.get(CG.conflictSet)}
+            holders = {t.subject for t in triples if t.object == NamedNode(diet)}
+            stated = [level for level, node in levels.items() if node in holders]
             assert (stated or ["unknown"]) == [diets.check(flow, avoid).verdict], (flow.recipe, diet)
 
 

@@ -75,7 +75,8 @@ def test_stored_verdicts_follow_the_lexicon(graph, tmp_path):
     before = quads(graph, "verdicts")
     (words := tmp_path / "own.ttl").write_text(f"{OWN_WORDS} food:onion cg:contains <{DIET.iri}milk> .")
     graph.extend_lexicon(words)
-    assert [" milk " in line for line in quads(graph, "verdicts") if "clearList" in line] == [False]
+    clear_for = {row["diet"].split("/")[-1] for row in graph.query("SELECT * { ?r cg:clearSet/cg:hasDiet ?diet }")}
+    assert clear_for and "milk" not in clear_for
     graph.remove_lexicon_extension("own")
     assert quads(graph, "verdicts") == before
 
