@@ -121,7 +121,12 @@ class LinkedData(Base):
         return removed
 
     def export(
-        self, output: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, recipes: Iterable[str] = ()
+        self,
+        output: str | os.PathLike[str] | IO[bytes],
+        format: str | None = None,
+        *,
+        recipes: Iterable[str] = (),
+        overwrite: bool = False,
     ) -> None:
         """Write the store, or some recipes with all that they point to, for other tools.
 
@@ -131,6 +136,7 @@ class LinkedData(Base):
             format: `turtle`, `trig`, `ntriples`, `nquads`, `jsonld`, `rdfxml`, `void`, `schema-org`, `sssom`, `pykeen`,
                 `word2vec`, `graphml` or `neo4j`. By default the file's name chooses, and else it is `turtle`.
             recipes: Stored recipes, by title or id; by default all.
+            overwrite: Replace a file that is not an earlier export of the same kind.
 
         Raises:
             NotFoundError: The format or a recipe is unknown.
@@ -142,7 +148,7 @@ class LinkedData(Base):
         """
         from kg.linked.export.formats import export
 
-        export(self._selection(recipes), output, format)
+        export(self._selection(recipes), output, format, overwrite=overwrite)
 
     def to_rdflib(self, *recipes: str) -> "Graph":
         """Copy the store, or some recipes with all that they point to, into an rdflib graph in memory.

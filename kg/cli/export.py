@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import pass_graph
+from kg.cli.options import overwrite_option, pass_graph
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -31,12 +31,20 @@ FORMATS = (
     type=click.Path(path_type=Path),
     help="The file to write; for neo4j, a folder or a .zip file. [default: standard output]",
 )
+@overwrite_option
 @pass_graph
-def export(graph: "CookGraph", recipes: tuple[str, ...], form: str | None, output: Path | None) -> None:
+def export(
+    graph: "CookGraph", recipes: tuple[str, ...], form: str | None, output: Path | None, overwrite: bool
+) -> None:
     """Write the whole store, or some recipes, for other tools. `vectors` writes a model's vectors.
 
     Example: cookgraph export --format nquads --output all.nq
     """
     if form == "neo4j" and output is None:
         raise click.UsageError("The Neo4j export is two files. Name a folder or a .zip file with --output.")
-    graph.export(sys.stdout.buffer if output is None or output == Path("-") else output, form, recipes=recipes)
+    graph.export(
+        sys.stdout.buffer if output is None or output == Path("-") else output,
+        form,
+        recipes=recipes,
+        overwrite=overwrite,
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from kg.core.errors import NotFoundError
-from kg.core.files import replacing
+from kg.core.outputs import writing_output
 from kg.linked.answer import RDF_FORMATS
 from kg.linked.export import graphml, learning, neo4j, rdf, schema_org, sssom, void
 from kg.linked.export.selection import Selection
@@ -33,7 +33,9 @@ _BY_SUFFIX = {
 }
 
 
-def export(selection: Selection, output: str | os.PathLike[str] | IO[bytes], format: str | None) -> None:
+def export(
+    selection: Selection, output: str | os.PathLike[str] | IO[bytes], format: str | None, *, overwrite: bool = False
+) -> None:
     """Write to a binary stream, or to a file that is replaced only once the export is whole."""
     suffix = Path(output).suffix.lower() if isinstance(output, str | os.PathLike) else ""
     format = _BY_SUFFIX.get(suffix, "turtle") if format is None else format
@@ -42,7 +44,7 @@ def export(selection: Selection, output: str | os.PathLike[str] | IO[bytes], for
     if not isinstance(output, str | os.PathLike):
         WRITERS[format](selection, output)
     elif format == "neo4j" and suffix != ".zip":
-        neo4j.write_folder(selection, Path(output))
+        neo4j.write_folder(selection, Path(output), overwrite=overwrite)
     else:
-        with replacing(Path(output)) as draft, draft.open("wb") as file:
+        with writing_output(output, overwrite=overwrite) as draft, draft.open("wb") as file:
             WRITERS[format](selection, file)

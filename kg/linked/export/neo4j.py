@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from kg.core.errors import InputError
-from kg.core.files import replacing
+from kg.core.outputs import writing_output
 from kg.linked.answer import inert
 from kg.linked.export.property_graph import NODE_PROPERTIES, edges_of, nodes_of
 from kg.linked.export.selection import Selection
@@ -15,14 +15,14 @@ from kg.linked.export.selection import Selection
 NODES, RELATIONSHIPS = "nodes.csv", "relationships.csv"
 
 
-def write_folder(selection: Selection, folder: Path) -> None:
+def write_folder(selection: Selection, folder: Path, *, overwrite: bool = False) -> None:
     """Write `nodes.csv` and `relationships.csv` into a folder, which is made if need be."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"The Neo4j export is two files, and {folder} is not a folder. Name a folder or a .zip file.")
     folder.mkdir(exist_ok=True)
     with (
-        replacing(folder / NODES) as node_draft,
-        replacing(folder / RELATIONSHIPS) as edge_draft,
+        writing_output(folder / NODES, overwrite=overwrite) as node_draft,
+        writing_output(folder / RELATIONSHIPS, overwrite=overwrite) as edge_draft,
         node_draft.open("w", encoding="utf-8", newline="") as node_file,
         edge_draft.open("w", encoding="utf-8", newline="") as edge_file,
     ):
