@@ -38,7 +38,9 @@ def test_what_an_earlier_release_stored_opens_whole(frozen, opened):
     assert found == wanted
 
     statements = zipfile.ZipFile(frozen / "backup.zip").read("graph.nq").decode().split("\n")
-    assert quads(opened, "user") == sorted(line for line in statements if line.endswith("/graph/user> ."))
+    kept = [line for line in quads(opened, "user") if not line.startswith(f"<{opened.base}source/")]
+    assert kept == sorted(line for line in statements if line.endswith("/graph/user> ."))
+    assert [(each.name, each.statements) for each in opened.status().sources] == [("earlier", 1)]
     names = [each.name for each in opened.substitute("Scones", "butter", top=20).suggestions]
     assert names[0] == "duck fat"
     assert "lard" not in names
