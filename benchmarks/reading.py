@@ -7,7 +7,7 @@ import argparse
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from kg.core.recipe import Recipe
@@ -48,6 +48,12 @@ def is_whole(found: Sequence[object], recipe: Recipe) -> bool:
     return letters(one.title) == letters(recipe.title) and lines == wanted and has_steps
 
 
+def typed_recipes(path: str) -> Iterator[Recipe]:
+    """Yield the recipes of a file, but for those that are in lower case and without amounts, as nobody types them."""
+    titled = (one for one in read([path]) if isinstance(one, Recipe) and one.title and one.steps)
+    return (one for one in titled if len(one.ingredients) > 2 and not one.steps[0][:1].islower())
+
+
 def main() -> None:
     """Print the share for each layout."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -55,10 +61,7 @@ def main() -> None:
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--count", type=int, default=300)
     options = parser.parse_args()
-    titled = (one for one in read([options.recipes]) if isinstance(one, Recipe) and one.title and one.steps)
-    # Some data sets give all their text in lower case and without amounts, as nobody types it.
-    typed = (one for one in titled if len(one.ingredients) > 2 and not one.steps[0][:1].islower())
-    recipes = list(islice(typed, options.skip, options.skip + options.count))
+    recipes = list(islice(typed_recipes(options.recipes), options.skip, options.skip + options.count))
     whole: Counter[str] = Counter()
     for recipe in recipes:
         for name, text in layouts(recipe).items():

@@ -27,6 +27,8 @@ class Block:
     number: int | None = None
     """The number that the author gave an item."""
     links: tuple[SubRecipe, ...] = ()
+    may_be_item: bool = False
+    """Whether a heading was written like the ingredients around it, and so may be one."""
 
     @property
     def is_item(self) -> bool:

@@ -8,8 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from kg.foods.names import Foods
+from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.kinds import Actions, Equipments
 from kg.lexicon.loading import Lexicon, load_lexicon
+from kg.lexicon.wordlists import WordLists
 from kg.readers import facts, fields, keys
 from kg.vocabulary import CG, SKOS
 
@@ -62,7 +64,11 @@ _CREDIT, SIGN_OFF, COLLECTION, SHOPPING, ERRAND = (
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
-_COUNT = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
+_COUNT = (
+    r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
+    r"(?!-(?!half|third|quarter|fourth|eighth|inch|pound|ounce))"
+)
+"""Not the one in "One-pot pasta"."""
 _MEASURED = re.compile(
     rf"(?:[~.(]|(?:about|approx\.?|around|scant|up to) )?{_NUMBER}|{_COUNT}|(?:an?|pinch|dash|splash|handful)\b"
     r"|(?:grated |the )?(?:juice|zest|rind)(?: (?:and|&) \w+)? (?:of|from)\b",
@@ -76,7 +82,7 @@ _AMOUNT_LAST = re.compile(
     rf"[^\d.!?]{{2,50}}?[ :(–—-]{_NUMBER}[\d¼-¾ /.,x-]{{0,9}}+([a-z]{{0,12}})\.?\)?(?:,.{{0,40}})?", re.I
 )
 _CLAUSE = re.compile(r"\b(?:is|are|was|were|will|may|should|can be|i|you|we|it|this|these|my|they|makes)\b", re.I)
-_ADVERBS = re.compile(r"(?:(?:first|then|next|now|finally|meanwhile|lastly|just|\w{3,12}ly),? )+")
+_ADVERBS = re.compile(r"(?:(?:first|then|next|now|finally|meanwhile|lastly|just|half|\w{3,12}ly),? )+")
 _FRONTED = re.compile(
     r"(?:in|into|on|using|when|once|after|while|before|with) .{3,90}?(?:, |(?<=bowl )|(?<=pan ))(\w.*)"
 )
@@ -87,6 +93,7 @@ _VERB_WITH_OBJECTS = re.compile(
     r"\w+ (?:an? |together |(?!and |or |of )[\w -]{3,40} (?:and|until|with|in|over) (?!pepper))"
 )
 """As in "Cream butter and sugar", where the verb could be a food."""
+_PREPOSITIONS = ("in", "into", "for", "over", "on", "at", "about", "with", "through", "a")
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_ITEM = 16
 """Words in an ingredient line that has no amount."""
@@ -124,6 +131,12 @@ def food_names_in(line: str) -> list[str]:
 def names_food(line: str) -> bool:
     """Return True if the start of a line names a food of the lexicon."""
     return bool(foods_in(line[:_SEEN]))
+
+
+def is_known(word: str) -> bool:
+    """Return True for the name of a food, or an ordinary word of recipes."""
+    lexicon = load_lexicon()
+    return names_food(word) or all(map(lexicon.view(OrdinaryWords).has, lexicon.view(WordLists).stems(word)))
 
 
 def names_food_plainly(line: str) -> bool:
@@ -221,7 +234,10 @@ def is_order(line: str) -> bool:
         return True
     if line.endswith(".") and _VERB_WITH_OBJECTS.match(text) and not is_measured(text):
         return True
-    describes_food = foods.idle_positions((verb,)) or any(food.start == 0 for food in foods.find(text))
+    is_leading = rest[:1] and rest[0] in _PREPOSITIONS  # "Warm in a pan", but "Warm water" and "Oil for frying".
+    describes_food = (foods.idle_positions((verb,)) and not is_leading) or any(
+        food.start == 0 for food in foods.find(text)
+    )
     return rest[:1] != ["of"] and not describes_food and not is_measured(text) and not (is_unit(verb) and len(rest) < 3)
 
 
@@ -233,7 +249,7 @@ def look(line: str) -> Look:
         return Look.FACT
     if _is_note(line):
         return Look.NOTE
-    if is_order(line) or (not is_measured(line) and ". " in line[:60] and is_order(line.partition(". ")[0] + ".")):
+    if is_order(line) or _leads_to_order(line):
         return Look.ORDER
     if _has_amount(line):
         return Look.AMOUNT
@@ -243,6 +259,21 @@ def look(line: str) -> Look:
     if is_sentence(line) and (line.count(" ") > 8 or " the " in head or not names_food(head)):
         return Look.PROSE
     return Look.NAME if names_food(line) else Look.SHORT
+
+
+def _leads_to_order(line: str) -> bool:
+    """Return True for "Cream butter. Add eggs." or "One at a time, add the eggs."."""
+    if not is_measured(line):
+        return ". " in line[:60] and is_order(line.partition(". ")[0] + ".")
+    head, *rest = re.split(r"[,.] ", line[:_SEEN], maxsplit=1)
+    return (
+        bool(rest)
+        and head.count(" ") > 1
+        and is_sentence(line)
+        and is_order(rest[0])
+        and not names_food(head)
+        and not has_unit(head)
+    )
 
 
 def _is_note(line: str) -> bool:
@@ -262,6 +293,8 @@ def _has_amount(line: str) -> bool:
     if _NO_AMOUNT.match(line) or head.count(" ") > _LONGEST_ITEM or (_CLAUSE.search(head) and is_sentence(line)):
         return False
     is_article = line[:3].lower().startswith(("a ", "an "))
+    if not line[0].isnumeric() and line.endswith((".", "!")) and line.count(" ") > 10 and _CLAUSE.search(line):
+        return False  # "A small bowl of peas, shining with butter, is what we eat."
     return (has_unit(line) and not is_only_measure(line)) or (not is_article and names_food(line[:80]))
 
 
@@ -269,4 +302,15 @@ def is_remark(line: str) -> bool:
     """Return True if a line only says more about the ingredient above it: "thinly sliced"."""
     return (
         line[:1].islower() and fields.is_remark(line) and not line.startswith(("for ", "to ")) and not names_food(line)
+    )
+
+
+def is_capitalised(text: str) -> bool:
+    """Return True for "Leek Soup", "Mac and Cheese" or "LEEK SOUP"."""
+    words = [word for word in text.split() if word[0].isalpha()]
+    return (
+        bool(words)
+        and words[0][0].isupper()
+        and all(word[0].isupper() or len(word) < 5 for word in words)
+        and words[-1][0].isupper()
     )

@@ -139,9 +139,9 @@ class Document:
         """All its text, as a stream in which every line ends with a line feed."""
         return io.TextIOWrapper(self.binary(), self._encoding, "replace")
 
-    def text(self, limit: int = limits.TEXT_SIZE, *encodings: str) -> str:
+    def text(self, limit: int = limits.TEXT_SIZE, declared: str | None = None) -> str:
         """All its text, without what copying from a page, a terminal or a chat leaves behind."""
-        text = _with_line_feeds(decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), *encodings))
+        text = _with_line_feeds(decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), declared))
         if len(text) > limit:
             raise limits.too_large("the file", limit)
         text = _COLOUR_CODE.sub("", text.replace("\0", " ").replace("\xa0", " "))

@@ -27,7 +27,7 @@ _UNLABELLED = tuple(
             "servings",
         ),
         (r"(?:serves|makes) ((?:about )?(?:one|two|three|four|six|eight|ten|twelve|a dozen)\b.{0,30}?)\.?", "servings"),
-        (r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))\.?", "servings"),
+        (r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))[.:]?", "servings"),
         (r"(?:recipe |written |posted |submitted )?by ((?-i:[A-Z])[\w.'’-]*(?: (?-i:[A-Z])[\w.'’-]*){0,3})", "author"),
         (r"((?:originally published|adapted from|recipe (?:by|from|courtesy)|inspired by) .*)", "source"),
         (r"<?(https?://[^\s>]+)>?", "url"),

@@ -6,12 +6,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from kg.foods.measures import NUMBER, mixed_number, number_value
+from kg.quantities.numerals import NUMBER, number_value
+from kg.quantities.writing import exact_number
 from kg.readers import limits
 
 Record = Mapping[str, Any]
 
 _BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
+_APART = re.compile(r"<(s|del|strike)>[^<a-z]{0,20}</\1>|(?<=\d)<sup>(?=\d)", re.I)
+"""An amount that is struck out, and the start of a raised fraction: neither is a part of the number beside it."""
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:-]{0,20}(?:\s[^<>=]{1,40}=[^<>]{0,2000}|\s?/?)>|<!--[^<>]{0,2000}-->")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _BULLET = re.compile(
@@ -22,6 +25,8 @@ _STEP_NUMBER = re.compile(
     r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
 )
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
+BRACKETED = re.compile(r"^\[ ?([^\W\d][^\[\]\d]{1,60}?):? ?\]:?$")
+"""A heading, as RecipeSage and many people write it: "[Crust]"."""
 LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 """Not the one in "1,5 kg"."""
 _REMARK = re.compile(
@@ -61,7 +66,7 @@ def without_markup(text: str) -> str:
     limits.require(len(text), limits.TEXT_SIZE, "characters in one field")
     for _ in range(3):
         if "<" in text:
-            text = _TAG.sub("", _BREAK.sub("\n", text))
+            text = _TAG.sub("", _APART.sub(" ", _BREAK.sub("\n", text)))
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return text
@@ -136,13 +141,13 @@ def amount(value: object) -> str:
         value = float(value)
     if not isinstance(value, int | float) or not 0 <= value < 1e9:
         return text(value)
-    return mixed_number(value) if value else ""
+    return exact_number(value) if value else ""
 
 
 def times(value: object) -> float | None:
     """How many times a sub-recipe is made, if its quantity is a plain number."""
     written = text(value)
-    return number_value(written) or None if re.fullmatch(NUMBER, written) else None
+    return number_value(written) or None if re.fullmatch(NUMBER, written, re.I) else None
 
 
 def measured(name: str, measure: str) -> str:

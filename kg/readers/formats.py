@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 
 from kg.readers import clues, tables
-from kg.readers.document import Document, Found
+from kg.readers.document import Document, Found, NoRecipeError
 
 _READERS = {
     "jsonl": "json_lines.read",
@@ -20,6 +20,7 @@ _READERS = {
     "text": "plain_text.read",
     "paper-graphs": "paper_graphs.read",
     "org": "org_mode.read",
+    "rst": "restructured_text.read",
     "mail": "mail.read",
     "rtf": "word_processors.read_rtf",
     "docx": "word_processors.read_docx",
@@ -29,7 +30,7 @@ _READERS = {
     "pdf": "pdf.read",
 }
 FORMATS = tuple(_READERS)
-LOOSE = ("markdown", "cooklang", "text", "csv", "org")
+LOOSE = ("markdown", "cooklang", "text", "csv", "org", "rst")
 """Formats with no signature of their own."""
 SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -41,7 +42,7 @@ SUFFIXES = {
     **dict.fromkeys((".txt", ".text"), "text"),
     **dict.fromkeys((".eml", ".mht", ".mhtml"), "mail"),
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
-    **{f".{name}": name for name in ("org", "rtf", "docx", "odt", "ods", "pdf")},
+    **{f".{name}": name for name in ("org", "rst", "rtf", "docx", "odt", "ods", "pdf")},
     ".cook": "cooklang",
 }
 REFUSED = {
@@ -53,6 +54,8 @@ REFUSED = {
     **dict.fromkeys((".msg", ".mbox", ".pst"), "this kind of mail file is not read; save each message as .eml"),
     **dict.fromkeys((".one", ".enex", ".webarchive"), "this kind of note is not read; export it as HTML or text"),
     **dict.fromkeys((".gdoc", ".gsheet"), "this is only a link to Google Drive; download it as .docx or .xlsx"),
+    **dict.fromkeys((".adoc", ".asciidoc", ".textile", ".wiki"), "this markup is not read; convert it to Markdown"),
+    **dict.fromkeys((".fodt", ".fods"), "flat OpenDocument is not read; save it as .odt or .ods"),
     ".menu": "a Cooklang menu is a plan of meals, not a recipe",
 }
 """Why files that may well hold recipes are not read."""
@@ -65,6 +68,9 @@ _MIME = re.compile(r"^(?:mime-version|content-type|message-id|received):", re.I 
 _ORG = re.compile(
     r"^#\+(?:title|startup|author):|^\*{1,6} .*\n\s{0,9}:PROPERTIES:|^\*{2,6} ingredients *$", re.I | re.M
 )
+_RST = re.compile(r"^ {0,3}#\. \w|^\.\. [a-z-]+::", re.M)
+_XML = re.compile(r"\s*+(<\?xml[^<>]*+>)?(?:\s*+<[!?][^<>]*+>)*+\s*+<([\w:.-]++)")
+_XML_KINDS = {"cookbook": "CookMate", "recipeml": "RecipeML", "mx2": "MasterCook", "gourmetdoc": "Gourmet"}
 _BARE_COOKLANG = re.compile(r"(?<!\S)@([a-z]{3,30})\b")
 _PACKAGES = {
     b"mimetypeapplication/vnd.oasis.opendocument.text": "odt",
@@ -113,6 +119,14 @@ def refusal(document: Document) -> str | None:
         return None  # Web sites give HTML and tab-separated text these names.
     if document.head.startswith(b"\xd0\xcf\x11\xe0") and document.suffix not in REFUSED:
         return "it is protected by a password, or in an old Office format; save it as a plain .docx or .xlsx"
+    if (root := _XML.match(document.opening)) and document.suffix not in REFUSED and not _PAGE.search(document.opening):
+        app = _XML_KINDS.get(root[2].lower())
+        if app or (
+            (root[1] or document.suffix == ".xml") and re.search(r"(?i)<(?:recipe|ingredient)", document.opening)
+        ):
+            return (
+                f"{f'the XML of {app}' if app else 'this kind of XML'} is not read; export the recipes as HTML or text"
+            )
     is_latex = SUFFIXES.get(document.suffix) in (None, "text") and len(_LATEX.findall(document.opening)) > 1
     return REFUSED.get(".tex" if is_latex else document.suffix)
 
@@ -134,6 +148,8 @@ def detect(document: Document) -> str:
         return "jsonl"
     if _JSON.match(text):
         return "json"
+    if text.startswith("<?xml") and not _PAGE.search(text):
+        raise NoRecipeError("no recipe found: it is XML, and no web page")
     if text.startswith("<") and (_PAGE.search(text) or hint not in LOOSE):
         return "html"
     if hint not in ("csv", "html") and _MEALMASTER.search(text):
@@ -149,6 +165,8 @@ def _loose_format(document: Document, hint: str | None) -> str:
         return "cooklang"
     if hint == "org" or (hint in (None, "text") and _ORG.search(text)):
         return "org"
+    if hint == "rst" or (hint in (None, "text") and _RST.search(text)):
+        return "rst"
     if hint == "markdown":
         return hint if _MARKDOWN.search(text) or _MARKDOWN_ITEM.search(text) else "text"
     if hint == "csv":

@@ -70,13 +70,19 @@ def _lines(root: HtmlElement, whole: tuple[str, ...]) -> Iterator[tuple[str, Htm
             continue
         if is_holder:
             holders.append(element)
-        if element.tag in _UNSEEN:
+        if element.tag in _UNSEEN or _is_struck(element):
             walk.skip_subtree()
         elif element.tag in whole and len(holders) == 1 and not _lays_out_page(element):
             walk.skip_subtree()
             yield "", element
         else:
-            parts.append(element.text or "")
+            parts += (" " if element.tag == "sup" and (element.text or "")[:1].isdigit() else "", element.text or "")
+
+
+def _is_struck(element: HtmlElement) -> bool:
+    return element.tag in ("s", "del", "strike") or (
+        element.tag == "span" and "line-through" in element.get("style", "")
+    )
 
 
 def _is_empty_line(element: HtmlElement) -> bool:
@@ -109,6 +115,8 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
                 yield from plain_text.line_blocks(text, None, gap=gap)
                 gap = not text
         gap = True
+    for struck in filter(_is_struck, root.iter("s", "del", "strike", "span")):
+        yield from plain_text.struck_out(struck.text_content())
     asides = (fields.squeeze(element.text_content()) for element in root.iter("figcaption", "footer"))
     yield from (Block("hidden", text) for text in asides if len(text) < 200 and clues.names_food_plainly(text))
 

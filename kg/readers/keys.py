@@ -36,7 +36,7 @@ def field_named(key: str) -> str | None:
 
 def column_named(header: str) -> str | None:
     """Return "amount", "unit" or "group" for the header of such a column."""
-    name = plain(header)
+    name = re.sub(r"(?:for|serves|per)?\d+[a-z]+$|(?:for|serves)\d+$|per[a-z]+$", "", plain(header))  # "Amount for 4"
     return next((column for column, names in COLUMNS.items() if name in names), None)
 
 

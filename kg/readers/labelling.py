@@ -11,9 +11,11 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from kg.readers import clues, fields, figures
+from kg.readers import clues, figures
+from kg.readers.block_sequence import AHEAD, SENTENCES, BlockSequence
 from kg.readers.blocks import UNRANKED, Block
-from kg.readers.clues import MAIN_SECTIONS, Look, Section
+from kg.readers.clues import Look, Section
+from kg.readers.headings import Place, is_heading
 
 
 class Purpose(Enum):
@@ -42,119 +44,19 @@ class LabelledBlock(NamedTuple):
     """The section that it opens."""
 
 
-_LISTED = (Look.AMOUNT, Look.NAME, Look.SHORT)
-_SENTENCES = (Look.ORDER, Look.PROSE)
 _ASIDES = (Section.NOTES, Section.EQUIPMENT, Section.NUTRITION, Section.OTHER)
-_AHEAD = 40
-"""Blocks that are looked ahead at, so that the time stays in proportion to the text."""
-_LONGEST_LABEL = 120
 _ONE_NOTE = re.compile(r".*\b(?:note|tip|hint|n b|nb|warning|important|caution|info|variation)")
 
 
 def label(blocks: Sequence[Block], start: Section = Section.OPENING, *, has_list: bool = False) -> list[LabelledBlock]:
     """Return each block with its purpose. `has_list` says that the ingredients were given elsewhere."""
-    return list(_Labeller(_Text(blocks), start, has_list).run())
-
-
-class _Text:
-    """The blocks with their looks, and what lies ahead of each."""
-
-    def __init__(self, blocks: Sequence[Block]) -> None:
-        self.blocks = [*blocks, Block("rule")]
-        self.end = len(blocks)
-        self.looks = [clues.look(_unnumbered(block)) if block.text else Look.CLUTTER for block in self.blocks]
-        self.sections = [clues.section_named(block.text) if block.kind == "heading" else None for block in self.blocks]
-        self.story_end = self._story_end()
-        self.sections[: self.story_end] = [section and Section.OPENING for section in self.sections[: self.story_end]]
-        self.coming: list[Section | None] = [None] * len(self.blocks)
-        """Whether the next heading of the two is that of ingredients or of steps."""
-        for index in reversed(range(self.end)):
-            following = self.sections[index + 1]
-            self.coming[index] = following if following in MAIN_SECTIONS else self.coming[index + 1]
-
-    def after(self, index: int) -> Iterator[int]:
-        """Yield the next blocks that are no clutter."""
-        for other in range(index + 1, min(index + _AHEAD, self.end)):
-            if self.looks[other] is not Look.CLUTTER or self.blocks[other].kind in ("rule", "heading"):
-                yield other
-
-    def next(self, index: int) -> int:
-        """Return the next block that is no clutter, or the end."""
-        return next(self.after(index), self.end)
-
-    def run(self, index: int) -> list[int]:
-        """Return a block and those of the same list or kind that follow it."""
-        first, members = self.blocks[index], [index]
-        for other in self.after(index):
-            block = self.blocks[other]
-            if block.kind != first.kind and not (block.is_item and first.is_item and block.level > first.level):
-                break
-            if not first.is_item and self.looks[other] not in _LISTED:
-                break
-            members.append(other)
-        return members
-
-    def starts_list(self, index: int, *, bare: bool = False) -> bool:
-        """Return True if ingredients start here. With `bare`, names without any amount are enough."""
-        block, look = self.blocks[index], self.looks[index]
-        if index < self.story_end or block.kind not in ("bullet", "numbered", "paragraph") or look not in _LISTED:
-            return False
-        members = self.run(index)
-        if not block.is_item and look is not Look.AMOUNT:
-            is_apart = len(members) < 2 or self.blocks[members[1]].gap or block.text.endswith((".", "!", ":"))
-            if is_apart or look is Look.SHORT:
-                return False
-        looks = [self.looks[member] for member in members]
-        while looks[-1] in _SENTENCES and block.kind == "bullet":
-            looks.pop()
-        amounts, names = looks.count(Look.AMOUNT), looks.count(Look.NAME)
-        return 2 * (amounts + names) >= len(looks) and (amounts > 0 or (bare and names > 1))
-
-    def leads_to_list(self, index: int) -> bool:
-        """Return True if only an introduction stands between a title and a list of ingredients."""
-        for other in islice(self.after(index), 15):
-            if self.sections[other] is Section.INGREDIENTS or self.starts_list(other):
-                return True
-            if self.sections[other] is Section.STEPS or self.blocks[other].kind == "numbered":
-                return False
-            if self.looks[other] is Look.ORDER and self.blocks[other].kind != "heading":
-                return False
-            if other > index + 1 and self.blocks[other].kind == "rule" and self.blocks[index].kind != "heading":
-                return False
-        return False
-
-    def _story_end(self) -> int:
-        """Return where the recipe's own list starts, if a blog talks about the ingredients or the method before it."""
-        lists, methods = (
-            [n for n, section in enumerate(self.sections) if section is wanted] for wanted in MAIN_SECTIONS
-        )
-        if len(lists) > 1 and self._discusses(lists[0], lists[1]):
-            return lists[1]
-        is_told_twice = lists and len(methods) > len(lists) and methods[0] < lists[0] < methods[-1]
-        return lists[0] if is_told_twice and not any(map(self._is_amount_item, range(lists[0]))) else 0
-
-    def _is_amount_item(self, index: int) -> bool:
-        return self.looks[index] is Look.AMOUNT and self.blocks[index].is_item
-
-    def _discusses(self, first: int, second: int) -> bool:
-        talk, card = self._under(first), self._under(second)
-        amounts = [sum(self.looks[index] is Look.AMOUNT for index in part) for part in (talk, card)]
-        listed = clues.foods_in("\n".join(self.blocks[index].text for index in card))
-        words = {word for key in listed for word in key.split("_")}
-        named = [foods for index in talk if (foods := clues.foods_in(self.blocks[index].text[:40]))]
-        repeated = sum(any(words.intersection(key.split("_")) for key in foods) for foods in named)
-        is_talk = any(self.looks[n] in _SENTENCES or re.search(r": | [-–—] ", self.blocks[n].text) for n in talk)
-        return 3 * amounts[0] <= len(talk) and amounts[1] > 1 and 2 * repeated >= len(named) and is_talk
-
-    def _under(self, heading: int) -> list[int]:
-        ends = (index for index in range(heading + 1, self.end) if self.sections[index])
-        return list(range(heading + 1, min(next(ends, self.end), heading + _AHEAD)))
+    return list(_Labeller(BlockSequence(blocks), start, has_list).run())
 
 
 class _Labeller:
     """Walks through the blocks once."""
 
-    def __init__(self, text: _Text, start: Section, has_list: bool) -> None:
+    def __init__(self, text: BlockSequence, start: Section, has_list: bool) -> None:
         self._text = text
         self._section = start
         self._rank = 0
@@ -180,8 +82,8 @@ class _Labeller:
                 found = LabelledBlock(block, Purpose.SECTION, section)
             elif purpose := self._regardless(index):
                 found = LabelledBlock(block, purpose)
-            elif self._is_heading(index):
-                block = block if block.kind == "heading" else replace(block, kind="heading", level=UNRANKED)
+            elif is_heading(text, index, self._place()):
+                block = block if block.kind == "heading" else _as_heading(block)
                 self._pass_heading(index, block)
                 found = LabelledBlock(block, Purpose.HEADING)
             else:
@@ -190,6 +92,9 @@ class _Labeller:
             if found.purpose is not Purpose.CLUTTER or block.kind == "rule":
                 self._last = found
             yield found
+
+    def _place(self) -> Place:
+        return Place(self._section, self._since_heading, self._last.block, self._last.purpose is Purpose.HEADING)
 
     def _open(self, section: Section, heading: Block | None = None) -> None:
         if self._section not in _ASIDES:
@@ -223,7 +128,7 @@ class _Labeller:
             return Purpose.UNREAD if is_food else Purpose.CLUTTER
         if look is Look.FACT:
             is_step = self._section is Section.STEPS and block.text.lower().startswith(("bake:", "cook:", "prep:"))
-            return None if is_step and self._text.looks[self._text.next(index)] in _SENTENCES else Purpose.FACT
+            return None if is_step and self._text.looks[self._text.next(index)] in SENTENCES else Purpose.FACT
         if self._is_signature(index) or (index and self._is_signature(index - 1) and _is_person(block.text)):
             self._open(Section.OTHER)
             return Purpose.CLUTTER
@@ -233,87 +138,6 @@ class _Labeller:
         block = self._text.blocks[index]
         is_late = self._has_list and block.kind == "paragraph" and len(block.text) < 40
         return is_late and bool(clues.SIGN_OFF.fullmatch(block.text)) and not clues.names_food(block.text)
-
-    def _is_heading(self, index: int) -> bool:
-        text = self._text
-        block, look, following = text.blocks[index], text.looks[index], text.next(index)
-        if block.kind == "heading":
-            is_alone = text.blocks[following].kind in ("heading", "rule")
-            return not (self._section is Section.STEPS and look is Look.ORDER and is_alone and not block.text.istitle())
-        if block.kind not in ("paragraph", "bullet") or len(block.text) > _LONGEST_LABEL or following == text.end:
-            return False
-        if block.kind == "bullet":
-            is_parent = text.blocks[following].level > block.level and clues.names_part(block.text)
-            heads = (block.text.endswith(":") or is_parent) and look in (Look.NAME, Look.SHORT)
-            return heads and (self._section is Section.INGREDIENTS or text.starts_list(following))
-        if block.text.endswith(":"):
-            return look in (Look.NAME, Look.SHORT) or clues.names_part(block.text)
-        if self._is_top_line(index):
-            return True
-        if block.text.endswith((".", ",")) or (look is Look.PROSE and not _is_capitalised(block.text)):
-            return False
-        return self._heads_group(index) if self._section is Section.INGREDIENTS else self._is_title(index)
-
-    def _is_top_line(self, index: int) -> bool:
-        """Return True for the first line of a text, if it is neither a sentence nor an ingredient."""
-        text = self._text
-        line, look = text.blocks[index].text, text.looks[index]
-        if index or self._section is not Section.OPENING or " " not in line or line.endswith((".", ",")):
-            return False
-        if _is_capitalised(line):
-            return not clues.has_unit(line) and (
-                look is not Look.AMOUNT or (line.count(" ") > 1 and not line.split()[0].isdigit())
-            )
-        return look in _SENTENCES and line[0].isupper() and not line.endswith("!") and not any(map(str.isdigit, line))
-
-    def _heads_group(self, index: int) -> bool:
-        """Return True for a bare heading among ingredients, such as "BECHAMEL" or "For the sauce"."""
-        text = self._text
-        block, look, following = text.blocks[index], text.looks[index], text.next(index)
-        below = text.blocks[following]
-        if look is Look.AMOUNT or any(map(str.isdigit, block.text)):
-            return False
-        if text.sections[following] is Section.INGREDIENTS:
-            return block.gap and _is_capitalised(block.text)
-        if below.kind in ("heading", "rule") or (look is Look.ORDER and not block.text.isupper()):
-            return False
-        stands_out = (block.gap and not below.gap) or not self._since_heading or below.is_item
-        if clues.names_part(block.text):
-            return stands_out or look is not Look.NAME or block.text.isupper() or block.text.lower().startswith("for ")
-        if text.looks[following] not in _LISTED:
-            return look is Look.SHORT and block.gap and text.looks[following] is Look.ORDER
-        if block.text.isupper() and not below.text.isupper():
-            return True
-        is_named_so = clues.is_part_word(block.text.rpartition(" ")[2]) and bool(
-            self._since_heading or block.text.istitle()
-        )
-        is_label = look is Look.SHORT or below.is_item or is_named_so
-        return stands_out and is_label and block.text[0].isupper() and text.starts_list(following, bare=below.is_item)
-
-    def _is_title(self, index: int) -> bool:
-        """Return True for a short line that heads a recipe or a part of one."""
-        text = self._text
-        block, look, following = text.blocks[index], text.looks[index], text.next(index)
-        below = text.blocks[following]
-        is_apart = below.gap or below.kind != "paragraph" or text.looks[following] not in _LISTED
-        if look is Look.AMOUNT:
-            return (
-                _is_capitalised(block.text)
-                and not clues.has_unit(block.text)
-                and is_apart
-                and text.leads_to_list(index)
-            )
-        if self._section is Section.OPENING:
-            if look is Look.ORDER and not _is_capitalised(block.text):
-                return not index and block.text.count(" ") < 4
-            is_first = self._last.purpose is not Purpose.HEADING or block.gap or _is_capitalised(block.text)
-            above_amounts = block.text[0].isupper() and text.looks[following] is Look.AMOUNT and is_first
-            return is_apart or above_amounts or not text.starts_list(index, bare=True)
-        if clues.names_part(block.text) and look is not Look.ORDER:
-            return True
-        is_free = block.gap or self._last.block.kind != "paragraph" or self._last.block.text.endswith((".", "!"))
-        is_named = _is_capitalised(block.text) or (look is not Look.ORDER and block.text[0].isupper())
-        return is_free and is_named and self._since_heading > 0 and text.leads_to_list(index)
 
     def _pass_heading(self, index: int, heading: Block) -> None:
         """Change the section, if what follows a heading of the author's own says so."""
@@ -385,14 +209,16 @@ class _Labeller:
         text = self._text
         block, look = text.blocks[index], text.looks[index]
         is_labelled = text.coming[index] is Section.INGREDIENTS
-        if text.starts_list(index, bare=not is_labelled) and (not is_labelled or clues.has_unit(block.text)):
+        if text.starts_list(index, bare=not is_labelled) and (
+            not is_labelled or (clues.has_unit(block.text) and not clues.is_sentence(block.text))
+        ):
             self._open(Section.INGREDIENTS)
             return Purpose.INGREDIENT
         opens_method = block.kind == "numbered" or block.text.endswith(":") or (self._has_list and not self._has_steps)
         if look is Look.ORDER and opens_method and not is_labelled and text.coming[index] is None:
             self._open(Section.STEPS)
             return Purpose.STEP
-        is_prose = look in _SENTENCES or block.text.endswith((".", "!")) or block.text.count(" ") > 2
+        is_prose = look in SENTENCES or block.text.endswith((".", "!")) or block.text.count(" ") > 2
         is_line = look is Look.AMOUNT and not clues.is_sentence(block.text)
         return Purpose.INTRODUCTION if is_prose and not is_line else Purpose.UNREAD
 
@@ -420,13 +246,11 @@ class _Labeller:
         adjoins = above.purpose is Purpose.INGREDIENT and block.kind == above.block.kind and not block.gap
         later = [text.looks[member] for member in text.run(index)[1:]]
         if block.kind == "numbered" and above.block.kind != "numbered":
-            return (
-                block.level <= 1 and not text.starts_list(index, bare=True) and (self._has_list or look in _SENTENCES)
-            )
+            return block.level <= 1 and not text.starts_list(index, bare=True) and (self._has_list or look in SENTENCES)
         if block.is_item:
             is_last_remark = look is Look.PROSE and adjoins and not later
-            return look in _SENTENCES and Look.AMOUNT not in later and not is_last_remark and block.level <= 1
-        if look not in _SENTENCES:
+            return look in SENTENCES and Look.AMOUNT not in later and not is_last_remark and block.level <= 1
+        if look not in SENTENCES:
             is_ended = block.text.endswith((".", "!")) and not above.block.text.endswith(".")
             return is_ended and Look.AMOUNT not in later and self._has_list and not (adjoins and look is Look.NAME)
         is_brief = (
@@ -448,7 +272,7 @@ class _Labeller:
             return Purpose.STEP
         if self._is_caption(index):
             is_repeated = (
-                sum(other.text == block.text for other in text.blocks[max(0, index - _AHEAD) : index + _AHEAD]) > 1
+                sum(other.text == block.text for other in text.blocks[max(0, index - AHEAD) : index + AHEAD]) > 1
             )
             return Purpose.CLUTTER if is_repeated and look is Look.SHORT else Purpose.UNREAD
         ends_numbers = self._number and block.kind == "paragraph" and self._last.block.kind != "heading"
@@ -460,24 +284,13 @@ class _Labeller:
     def _is_caption(self, index: int) -> bool:
         """Return True for a name or a label, such as a photo's credit, among steps that end with full stops."""
         block, look = self._text.blocks[index], self._text.looks[index]
-        is_label = look is Look.SHORT or (look is Look.NAME and _is_capitalised(block.text))
+        is_label = look is Look.SHORT or (look is Look.NAME and clues.is_capitalised(block.text))
         is_bare = block.kind == "paragraph" and block.text[-1].isalnum() and block.text.count(" ") < 6
         return is_label and is_bare and self._last_step.endswith(".")
 
 
-def _unnumbered(block: Block) -> str:
-    return fields.without_number(block.text) if block.kind in ("numbered", "heading") else block.text
-
-
-def _is_capitalised(text: str) -> bool:
-    """Return True for "Leek Soup", "Mac and Cheese" or "LEEK SOUP"."""
-    words = [word for word in text.split() if word[0].isalpha()]
-    return (
-        bool(words)
-        and words[0][0].isupper()
-        and all(word[0].isupper() or len(word) < 5 for word in words)
-        and words[-1][0].isupper()
-    )
+def _as_heading(block: Block) -> Block:
+    return replace(block, kind="heading", level=UNRANKED, may_be_item=block.is_item and not block.text.endswith(":"))
 
 
 def _is_person(text: str) -> bool:

@@ -17,6 +17,10 @@ SECTION_LINES = 3_000
 """Lines with text between one heading or rule and the next."""
 MARKDOWN_NESTING = 20
 PDF_PAGES = 500
+OPENING_SECONDS = 3
+"""Processor time in which a library must open a document, and as much again for each MB of the file."""
+LONGEST_OPENING = 60
+OPENING_MEMORY = 1_000 * MEGABYTE
 SHEET_CELLS = 5_000_000
 SCRAPED_SIZE = 4 * MEGABYTE
 """Characters in a page that is given to a site's own scraper, which is slow."""

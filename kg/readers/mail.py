@@ -5,58 +5,127 @@ from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
 from email.message import MIMEPart
+from html import escape
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from kg.core.decoding import decode
-from kg.readers import office_files, outline, plain_text, web_page
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, html_text, outline, plain_text, unread, web_page
+from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
+
+_NARROWEST = 60
+"""No mail program breaks its lines sooner."""
+
+
+class _Message(NamedTuple):
+    subject: str
+    address: str
+    """That of a saved page."""
+    text: str
+    """The body, if all of it is there as plain text."""
+    html: str
+    attached: list[tuple[str, bytes]]
 
 
 def read(document: Document) -> Iterator[Found | Document]:
-    """Yield the recipes in a message's text, and then its attachments, for the caller to read."""
-    with office_files.library_errors("mail"):
-        message = message_from_bytes(document.content().removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
-        bodies = [body for kind in ("plain", "html") if (body := message.get_body((kind,))) is not None]
-        texts = [(body.get_content_subtype(), _text(body)) for body in bodies]
-        is_page = message.get_content_type() == "multipart/related"
-        attached = [] if is_page else list(_attachments(message, bodies))
-        subject = str(message.get("Subject", "")).rpartition(": ")[2].replace("/", " ").strip()
-        address = str(message.get("Snapshot-Content-Location", ""))
-    named = replace(document, name=f"{subject or document.stem}.eml", base=None)
+    """Yield the recipes in a message's body, and then its attachments, for the caller to read."""
+    message = confined("mail", _open, document.content())
+    named = replace(document, name=f"{message.subject or document.stem}.eml", base=None)
     failure = NoRecipeError("no recipe found: the message has no text")
-    for kind, text in texts:
+    for reading in (_read_text,) * bool(message.text) + (_read_html,) * bool(message.html):
         try:
-            found = (
-                web_page.read_page(text, named, address)
-                if kind == "html"
-                else outline.read(plain_text.text_blocks(text), named)
-            )
-            yield from list(found)
-            break
+            found = list(reading(message, named))
         except NoRecipeError as error:
             failure = error
+        else:
+            yield from found if message.address else _with_the_rest(found, message)
+            break
     else:
-        if not attached:
+        if not message.attached:
             raise failure
-    for name, content in attached:
+    for name, content in message.attached:
         yield document.inner(io.BytesIO(content), name, name)
 
 
+def _read_text(message: _Message, document: Document) -> Iterator[Found]:
+    return outline.read(plain_text.text_blocks(message.text), document)
+
+
+def _read_html(message: _Message, document: Document) -> Iterator[Found]:
+    return web_page.read_page(message.html, document, message.address)
+
+
+def _with_the_rest(found: list[Found], message: _Message) -> Iterator[Found]:
+    """The plain text and the HTML need not say the same, and a long page is read only in part."""
+    lines = (message.subject, *message.text.split("\n"), *html_text.lines(html_text.parse(message.html)))
+    held = set().union(*(clues.foods_in(unread.text_held(one)) for one in found if isinstance(one, Recipe)))
+    rest = tuple(
+        Unread("the message", line.strip()) for line in dict.fromkeys(lines) if not clues.foods_in(line) <= held
+    )
+    return (unread.with_more(one, rest) for one in found)
+
+
+def _open(content: bytes) -> _Message:
+    source = content.removeprefix(b"\xef\xbb\xbf").lstrip().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    message = message_from_bytes(source, policy=policy.default)
+    address = str(message.get("Snapshot-Content-Location", ""))
+    parts = [part for part in message.walk() if not part.is_multipart() and part.get_content_maintype() != "image"]
+    is_page = message.get_content_type() == "multipart/related"
+    names = ((PurePosixPath(part.get_filename() or "").name, part) for part in parts if not _is_body(part))
+    plain = list(_bodies(message, "plain"))
+    has_html = any(part.get_content_subtype() == "html" for part in parts)
+    return _Message(
+        subject=str(message.get("Subject", "")).rpartition(": ")[2].replace("/", " ").strip(),
+        address=address,
+        text="\n\n".join(map(_text, plain)) if all(part.get_content_subtype() != "html" for part in plain) else "",
+        html=body_html(message) if has_html else "",
+        attached=[] if is_page else [(name or "attachment", _bytes(part)) for name, part in names],
+    )
+
+
+def body_html(message: MIMEPart) -> str:
+    """Return all the parts that a mail program shows, one below the other, as one page."""
+    texts = ((part.get_content_subtype(), _text(part)) for part in _bodies(message, "html"))
+    return "<br>".join(text if kind == "html" else f"<pre>{escape(text)}</pre>" for kind, text in texts)
+
+
+def _is_body(part: MIMEPart) -> bool:
+    is_file = part.is_attachment() or bool(part.get_filename())
+    return part.get_content_type() in ("text/plain", "text/html") and not is_file
+
+
+def _bodies(part: MIMEPart, preferred: str) -> Iterator[MIMEPart]:
+    """Yield the parts with text, also of forwarded messages. Of alternatives, the one of the preferred subtype."""
+    if not part.is_multipart():
+        yield from [part] * _is_body(part)
+        return
+    groups = [found for inner in part.get_payload() if (found := list(_bodies(inner, preferred)))]  # type: ignore[arg-type]
+    if part.get_content_subtype() == "alternative":
+        groups = sorted(groups, key=lambda found: any(one.get_content_subtype() == preferred for one in found))[-1:]
+    yield from (one for found in groups[: 1 if part.get_content_subtype() == "related" else None] for one in found)
+
+
 def _text(part: MIMEPart) -> str:
-    """Return a part's text. Saved pages, and mail that was saved by hand, state no character set or only ASCII."""
-    text: str = decode(_bytes(part)) if part.get_content_charset() in (None, "us-ascii") else part.get_content()
-    text = text.replace("\r\n", "\n").replace("\xa0", " ")
-    return text.replace(" \n", " ") if part.get_param("format") == "flowed" else text
+    text = decode(_bytes(part), part.get_content_charset()).replace("\r\n", "\n").replace("\xa0", " ")
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    # RFC 3676: a line that ends with a space goes on. People also leave one after "2 eggs" or "Method".
+    space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    lines: list[str] = []
+    last = ""
+    for line in text.split("\n"):
+        marks, words = len(line) - len(line.lstrip(">")), line.lstrip(">").removeprefix(" ")
+        is_full = len(last) + len(words.partition(" ")[0]) >= _NARROWEST or not space
+        if last.endswith(" ") and is_full and words and marks == len(last) - len(last.lstrip(">")):
+            lines[-1] = lines[-1][:-1] + space + words
+        else:
+            lines.append(line.removeprefix(" "))
+        last = line
+    return "\n".join(lines)
 
 
 def _bytes(part: MIMEPart) -> bytes:
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
-
-
-def _attachments(message: MIMEPart, bodies: list[MIMEPart]) -> Iterator[tuple[str, bytes]]:
-    for part in message.walk():
-        is_text = part.get_content_type() == "text/plain" and all(part is not body for body in bodies)
-        name = PurePosixPath(part.get_filename() or ("text.txt" if is_text else "")).name
-        if name and not part.is_multipart() and part.get_content_maintype() != "image":
-            yield name, _bytes(part)

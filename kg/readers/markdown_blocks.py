@@ -29,6 +29,7 @@ _ADMONITION = re.compile(
     r'^( {0,12})(?:!!!|\?\?\?\+?|:::) ?(\w{1,20})(?: "?([^"\n]*)"?)?[ \t]*$((?:(?:\n[ \t]*+$)*+\n\1 {4}.*)*+)', re.M
 )
 _TAB = re.compile(r'^=== "(.*)"', re.M)
+_STRUCK = re.compile(r"</?(?:s|del|strike)>")
 _UNSEEN = ("<!--", "<script", "<style")
 _NOT_SHOWN = re.compile(
     r"!\[[^\[\]]{0,500}(?=\])|\]\([^\s()]{0,2000}|\]\[[^\[\]]{0,99}\]|^\s{0,9}\[[^\[\]]{1,99}\]: \S+"
@@ -94,12 +95,16 @@ def _parser() -> MarkdownIt:
 
 def words(inline: Token) -> str:
     """Return the text of an inline token without its markup, with its line breaks."""
-    parts = []
+    parts, is_struck = [], False
     for child in inline.children or ():
-        if child.type in ("text", "code_inline"):
-            parts.append(child.content)
+        if child.tag == "s" or (child.type == "html_inline" and _STRUCK.match(child.content)):
+            is_struck = child.nesting > 0 or child.content[1:2].isalpha()
+        elif child.type in ("text", "code_inline"):
+            parts.append("" if is_struck else child.content)
         elif child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
             parts.append("\n")
+        elif child.content == "<sup>" and "".join(parts[-1:])[-1:].isdigit():
+            parts.append(" ")
     return "".join(parts)
 
 

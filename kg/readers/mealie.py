@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import fields, schema_org, unread
+from kg.readers import fields, keys, schema_org, unread
 from kg.readers.fields import Record
 
 _APP_KEYS = ("image", "comments")
@@ -23,6 +23,12 @@ def to_recipe(record: Record) -> Recipe:
     rest = {key: value for key, value in record.items() if key not in _APP_KEYS}
     ingredients = list(fields.flatten([rest.pop("recipe_ingredient", None), rest.pop("recipeIngredient", None)]))
     rest["recipeInstructions"] = [rest.pop("recipe_instructions", None), rest.get("recipeInstructions")]
+    servings, quantity, unit = (
+        " ".join(fields.amount(rest.pop(key)) for key in list(rest) if keys.plain(str(key)) == name).strip()
+        for name in ("recipeservings", "recipeyieldquantity", "recipeyield")
+    )
+    made = f"{quantity} {unit}".strip() if quantity or not servings or unit[:1].isdigit() else ""
+    rest["servings"] = f"{servings} servings ({made})" if servings and made else servings or made
     lines: list[str] = []
     links: list[SubRecipe] = []
     copies: list[str] = []
@@ -31,7 +37,8 @@ def to_recipe(record: Record) -> Recipe:
         if other := _referenced(ingredient):
             name = fields.text(other.get("name"))
             target = fields.text(fields.first(other, "id", "slug")) or name
-            links.append(SubRecipe(target=target, name=name, line=len(lines) - 1 if lines else None))
+            times = None if ingredient.get("unit") else fields.times(ingredient.get("quantity"))
+            links.append(SubRecipe(target=target, name=name, line=len(lines) - 1 if lines else None, times=times))
             copies += (f"{name}: {line}" for line in _copied_lines(other, 0))
     recipe = schema_org.to_recipe(rest)
     recipe = replace(recipe, ingredients=tuple(lines), sub_recipes=tuple(links), notes=(*recipe.notes, *copies))

@@ -48,7 +48,7 @@ def read(document: Document) -> Iterator[Found]:
                 ]
                 continue
             if last:
-                yield _with_unread(last, strays)
+                yield unread.with_more(last, strays)
                 strays = []
             if size > limits.TEXT_SIZE:
                 last = document.skip(limits.too_large("the recipe", limits.TEXT_SIZE), start)
@@ -58,7 +58,7 @@ def read(document: Document) -> Iterator[Found]:
         yield from filter(None, [last])
         raise
     if last:
-        yield _with_unread(last, strays)
+        yield unread.with_more(last, strays)
 
 
 def _may_matter(text: str) -> bool:
@@ -68,10 +68,6 @@ def _may_matter(text: str) -> bool:
     return (
         look is Look.NOTE or (":" not in text and look in (Look.AMOUNT, Look.ORDER, Look.NAME))
     ) and clues.names_food(text)
-
-
-def _with_unread(found: Found, strays: list[Unread]) -> Found:
-    return replace(found, unread=(*found.unread, *strays)) if strays and isinstance(found, Recipe) else found
 
 
 def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:

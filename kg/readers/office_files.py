@@ -1,61 +1,130 @@
-"""What the readers of documents and spreadsheets share."""
+"""What the readers of documents and spreadsheets share: both are zip files of XML."""
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import deepcopy
+from html import escape
 
 from lxml import etree
 
 from kg.core.errors import InputError
 from kg.core.recipe import Unread
-from kg.readers import clues, fields, limits
-from kg.readers.document import Document
+from kg.readers import fields, limits
+
+NOTE_START, NOTE_END = "⟦", "⟧"
+"""They enclose a footnote where it is anchored."""
+
+_PLACES = {
+    r"header|footer|^styles": "header or footer",
+    r"[cC]omment": "comments",
+    r"drawing|diagram|chart|^Object": "a drawing",
+    r"^word/(?!glossary)": "a part of the text that was skipped",
+}
+"""Where the text of a member stands, by a pattern for its name."""
+_EMBEDDED = re.compile(r"/embeddings/|^Object \d+$")
+_ODF_TAGS = {"p": "p", "list": "ul", "list-item": "li", "list-header": "li", "text-box": "div"}
+_ODF_TAGS |= {"table": "table", "table-row": "tr", "table-cell": "td"}
+_ODF_SPACES = {"s": " ", "tab": "\t", "line-break": "<br>"}
+_ODF_UNSEEN = (
+    "tracked-changes",
+    "note-citation",
+    "binary-data",
+    "creator",
+    "date",
+    "creator-initials",
+    "sequence-decls",
+)
 
 
-@contextmanager
-def library_errors(kind: str) -> Iterator[None]:
-    """Turn whatever a library raises on a damaged file into an `InputError`, and keep its warnings from the user."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"the {kind} file is damaged or cut short: {str(error)[:200] or type(error).__name__}"
-        ) from error
-
-
-def package(document: Document) -> io.BytesIO:
+def package(content: bytes) -> zipfile.ZipFile:
     """Return the zip file that a document is, once it is known to unpack within the limits."""
-    content = io.BytesIO(document.content(limits.DOWNLOAD_SIZE))
-    with library_errors(document.suffix or "zip"), zipfile.ZipFile(content) as packed:
-        entries = packed.infolist()
-    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
-        raise InputError("it is packed by an unusual method; save it again")
-    document.allowance.spend(sum(entry.file_size for entry in entries))
-    parts = sum(entry.file_size for entry in entries if entry.filename.endswith(".xml") and "xl/" not in entry.filename)
-    limits.require(parts, limits.RECORD_SIZE, "bytes of XML in one document")
-    content.seek(0)
-    return content
+    packed = zipfile.ZipFile(io.BytesIO(content))
+    most = limits.UNPACKED_SIZE + limits.UNPACKED_RATIO * len(content)
+    limits.require(sum(entry.file_size for entry in packed.infolist()), most, "unpacked bytes")
+    return packed
 
 
-def margin_texts(content: io.BytesIO, members: str) -> tuple[Unread, ...]:
-    """Return the paragraphs of headers, footers and comments, in the members of a zip file that match a pattern."""
-    found: list[Unread] = []
-    with zipfile.ZipFile(content) as packed:
-        for name in packed.namelist():
-            if member := re.fullmatch(members, name):
-                root = etree.fromstring(packed.read(name), etree.XMLParser(resolve_entities=False))
-                texts = (
-                    fields.squeeze("".join(part.itertext()))
-                    for part in root.iter("{*}p", "{*}comment" if "xl/" in name else "{*}p")
-                )
-                place = "comments" if member[1] == "comments" else "header or footer"
-                found += (
-                    Unread(place, text) for text in texts if any(map(str.isalpha, text)) and not clues.is_control(text)
-                )
-    return tuple(dict.fromkeys(found))
+def xml(packed: zipfile.ZipFile, name: str) -> etree._Element:
+    """Return the tree of a member; an empty one if there is no such member."""
+    if name not in packed.namelist():
+        return etree.Element("missing")
+    limits.require(packed.getinfo(name).file_size, limits.RECORD_SIZE, "bytes of XML in one document")
+    return etree.fromstring(
+        packed.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    )
+
+
+def attribute(element: etree._Element | None, name: str) -> str:
+    """Return an attribute by its name without the namespace, or nothing."""
+    pairs = () if element is None else element.items()
+    return next((str(value) for key, value in pairs if key.rpartition("}")[2] == name), "")
+
+
+def paragraphs(packed: zipfile.ZipFile, trees: dict[str, etree._Element] | None = None) -> Iterator[Unread]:
+    """Yield the text of headers, comments, drawings and a Word file's body. `trees` stand in for members."""
+    for name in packed.namelist():
+        place = next((place for pattern, place in _PLACES.items() if re.search(pattern, name)), None)
+        if place and name.endswith(".xml"):
+            root = deepcopy(trees[name]) if trees and name in trees else xml(packed, name)
+            etree.strip_elements(root, "{*}instrText", "{*}del", "{*}posOffset", "{*}align", with_tail=False)
+            for line_break in root.iter("{*}br", "{*}cr", "{*}line-break", "{*}tab", "{*}s"):
+                line_break.text = " " if etree.QName(line_break).localname in ("tab", "s") else "\n"
+            for paragraph in reversed(list(root.iter("{*}p", "{*}text", "{*}v"))):
+                lines = map(fields.squeeze, "".join(paragraph.itertext()).split("\n"))
+                yield from (Unread(place, line) for line in lines if any(map(str.isalpha, line)))
+                paragraph.clear(keep_tail=True)  # It may stand within another.
+
+
+def embedded(packed: zipfile.ZipFile) -> tuple[str, ...]:
+    """Return a doubt if a document shows another program's file, other than the figures of a chart."""
+    names = packed.namelist()
+    is_shown = sum(bool(_EMBEDDED.search(name)) for name in names) > sum("charts/chart" in name for name in names)
+    return ("it holds an embedded object, which is not read; paste that as text",) if is_shown else ()
+
+
+class OpenDocument:
+    """An OpenDocument file, whose text and cells it gives as HTML."""
+
+    def __init__(self, content: bytes) -> None:
+        self.packed = package(content)
+        root = xml(self.packed, "content.xml")
+        self.body = root.find("{*}body")
+        if self.body is None:
+            raise InputError("the OpenDocument file is damaged: it has no content")
+        styles = [
+            style for tree in (xml(self.packed, "styles.xml"), root) for style in tree.iter("{*}style", "{*}list-style")
+        ]
+        self._styles = {attribute(style, "name"): style for style in styles}
+
+    def html(self, element: etree._Element) -> str:
+        """Return an element as HTML, without the text that follows it."""
+        name = etree.QName(element).localname
+        if name in _ODF_SPACES or name in _ODF_UNSEEN:
+            return _ODF_SPACES.get(name, "")
+        parts = (self.html(child) + escape(child.tail or "") for child in element.iterchildren(etree.Element))
+        inner = escape(element.text or "") + "".join(parts)
+        if name in ("note-body", "annotation", "title", "desc"):
+            return f"{NOTE_START}{escape(fields.squeeze(fields.without_markup(inner)))}{NOTE_END}"
+        inner = inner or escape(attribute(element, "current-value") or attribute(element, "label"))
+        style = self._styles.get(attribute(element, "style-name"), etree.Element("none"))
+        looks = style.find("{*}text-properties")
+        for tag, is_so in (
+            (
+                "s",
+                attribute(looks, "text-line-through-style") not in ("", "none")
+                or attribute(looks, "display") == "none",
+            ),
+            ("sup", attribute(looks, "text-position").startswith(("super", "33"))),
+            ("b", attribute(looks, "font-weight") == "bold"),
+        ):
+            inner = f"<{tag}>{inner}</{tag}>" if is_so and inner else inner
+        tag = _ODF_TAGS.get(name, "")
+        if name == "h":
+            tag = f"h{min(int(attribute(element, 'outline-level') or 1) + 1, 6)}"
+        elif "Title" in (attribute(element, "style-name"), attribute(style, "parent-style-name")):
+            tag = "h1"
+        elif name == "list" and attribute(style.find("{*}list-level-style-number[1]"), "level") == "1":
+            tag = "ol"
+        return f"<{tag}>{inner}</{tag}>" if tag else inner

@@ -21,6 +21,7 @@ _MARKUP = re.compile(
 _PROPERTY = re.compile(r"\s*:([\w-]+):(?: (.*))?")
 _LINK = re.compile(r"\[\[([^\[\]\n]{1,500})\](?:\[([^\[\]\n]{1,200})\])?\]")
 _EMPHASIS = re.compile(r"(?<![^\s(])([*/_=~])(?=[^\s*])([^*/_=~\n]{1,200})(?<=\S)\1(?![^\s.,:;)])")
+_STRUCK_AMOUNT = re.compile(r"(?<!\S)\+\d[^+\n]{0,12}(?<=\S)\+ ")
 _COOKIE = re.compile(r" ?\[\d*(?:/\d*|%)\]")
 
 
@@ -71,6 +72,7 @@ def _blocks(kind: str, lines: list[tuple[int, str]]) -> Iterator[Block]:
 
 
 def _plain(text: str) -> str:
+    text = _STRUCK_AMOUNT.sub("", text)
     return _EMPHASIS.sub(r"\2", _LINK.sub(lambda link: link[2] or link[1].lstrip("*"), text)).replace(" :: ", ": ")
 
 

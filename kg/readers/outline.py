@@ -180,7 +180,8 @@ class _Assembler:
             r"(?i)(?:serves|makes|for|servings:?) (\d[^()]*)|(\d+ (?:servings|portions))", heading.text
         ):
             self._facts.append(("servings", (stated[1] or stated[2]).strip(" :")))
-        if not self._group and not clues.foods_in(heading.text) <= clues.foods_in(self._stated.title):
+        is_telling = section is Section.NOTES and heading.text.count(" ") > 1  # "Variation for Easter"
+        if is_telling or (not self._group and not clues.foods_in(heading.text) <= clues.foods_in(self._stated.title)):
             self._notes.append(heading.text)
 
     def _fact(self, text: str) -> None:
@@ -224,6 +225,9 @@ class _Assembler:
                 last = waiting.pop()
                 self._links += (replace(link, line=len(self._lines)) for link in last.links)
                 self._group = last.text
+                self._notes += [last.text] * (
+                    last.may_be_item and not clues.foods_in(last.text) <= clues.foods_in(self._stated.title)
+                )
             if self._group:
                 self._lines.append(fields.heading(self._group))
                 self._notes += _if_instruction(self._group)

@@ -1,6 +1,5 @@
 """Find the recipe among the rest of a web page, and hold a page's markup against what the page shows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,7 +18,6 @@ _SMALL_TEXT = 3_000
 _AROUND_CARD = 2_000
 """Letters beside the ingredients and steps that may still be a card's own, as its notes are."""
 _DEEPEST_CARD = 30
-_NO_LETTERS = re.compile(r"[\W\d_]+")
 _LONGEST_CARD = 400
 _LONGEST_LIST = 80
 _LONGEST_LINE = 300
@@ -117,20 +115,18 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
 
 def _region(recipe: Recipe, page: HtmlElement) -> HtmlElement:
     """Return the smallest element that shows all that the page shows of a recipe, with a little around it."""
-    whole = _letters(page.text_content())
-    probes = [probe for text in (*recipe.ingredients, *recipe.steps)[:60] if (probe := _letters(text)[:60]) in whole]
+    whole = unread.letters(page.text_content())
+    probes = [
+        probe for text in (*recipe.ingredients, *recipe.steps)[:60] if (probe := unread.letters(text)[:60]) in whole
+    ]
     path = [page]
     while probes and len(path) < _DEEPEST_CARD:
-        texts = ((child, _letters(child.text_content())) for child in path[-1])
+        texts = ((child, unread.letters(child.text_content())) for child in path[-1])
         if (inner := next((child for child, text in texts if all(probe in text for probe in probes)), None)) is None:
             break
         path.append(inner)
-    room = len(_letters(path[-1].text_content())) + _AROUND_CARD
-    return next(element for element in path if len(_letters(element.text_content())) <= room)
-
-
-def _letters(text: str) -> str:
-    return _NO_LETTERS.sub("", text).lower()
+    room = len(unread.letters(path[-1].text_content())) + _AROUND_CARD
+    return next(element for element in path if len(unread.letters(element.text_content())) <= room)
 
 
 def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:

@@ -1,69 +1,206 @@
 """PDF files that hold their text as text."""
 
-import io
-import logging
-import unicodedata
+import re
 from collections import Counter
-from collections.abc import Iterator
-
-from pypdf import PdfReader
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, product
 
 from kg.core.errors import InputError
-from kg.readers import clues, limits, office_files, outline, plain_text
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, fields, limits, outline, pdf_paragraphs, pdf_words, unread
+from kg.readers.clues import Look
+from kg.readers.confinement import confined
 from kg.readers.document import Document, Found
+from kg.readers.pdf_columns import Column, Row, columns_of, is_list, rows_of
+from kg.readers.pdf_paragraphs import LARGER, Line
+from kg.readers.pdf_words import LOST, Page
 
 _FEWEST_LETTERS = 20
 """On a page with a picture. A scanner may stamp a page's number or a date on it."""
 _SCAN = "a scan or a picture, with no text to read; run it through OCR first"
+_MARGIN = 0.12
+"""The share of a page's height, at its top and its foot, where headers and footers stand."""
+_STAMP = re.compile(
+    r"(?:https?|file)://\S+.*|(?:- ?|page )?\d{1,3}(?: ?(?:/|of) ?\d{1,3})?(?: ?-)?"
+    r"|\d{1,4}(?:[/.-]\d{1,4}){2}\b.{0,12}",
+    re.I,
+)
+"""What a printer adds: an address, a page's number or a date."""
+_PRICE = re.compile(r"[$£€] ?\d|on sale", re.I)
+_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft", "tf", "th")
+_DAMAGED = re.compile(rf"(?:[^\W\d_]|[{LOST}\ue000-\uf8ff]){{2,40}}")
+_GLYPH = re.compile(rf"[{LOST}\ue000-\uf8ff]")
+_MIXED = re.compile(r"[a-z] \d{1,2}\. [A-Z][a-z]")
+"""A numbered step that starts within a line."""
 
 
 def read(document: Document) -> Iterator[Found]:
     """Yield the recipes in a file, and a report for its pages that are only pictures."""
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    content = io.BytesIO(document.content(limits.DOWNLOAD_SIZE))
-    pages: list[str] = []
-    scans: list[str] = []
-    size = 0
-    with office_files.library_errors("PDF"):
-        reader = PdfReader(content)
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise InputError("the PDF is protected by a password")
-        limits.require(len(reader.pages), limits.PDF_PAGES, "pages")
-        for number, page in enumerate(reader.pages, 1):
-            laid_out = (
-                page.extract_text(extraction_mode="layout", layout_mode_strip_rotated=False)
-                if "/Contents" in page
-                else ""
-            )
-            pages.append(_whole(laid_out, page.extract_text()))
-            size += len(pages[-1]) - pages[-1].count(" ")
-            limits.require(size, limits.TEXT_SIZE, "characters of text")
-            if sum(map(str.isalpha, pages[-1])) < _FEWEST_LETTERS and len(page.images):
-                scans.append(str(number))
-    if sum(map(str.isalpha, "".join(pages))) < _FEWEST_LETTERS or len(scans) == len(pages):
+    pages = confined("PDF", pdf_words.pages, document.content(limits.DOWNLOAD_SIZE))
+    sizes = [len(unread.letters(*(word.text for word in page.words))) for page in pages]
+    scans = [str(n + 1) for n, page in enumerate(pages) if sizes[n] < _FEWEST_LETTERS and page.has_picture]
+    if sum(sizes) < _FEWEST_LETTERS or len(scans) == len(pages):
         raise InputError(f"the PDF is {_SCAN}")
     if scans:
         yield document.skip(f"page {', '.join(scans)} of the PDF is {_SCAN}")
-    text = "\n".join(_without_margins(pages)).replace("\xa0", " ")
-    yield from outline.read(plain_text.text_blocks(text), document)
+    rows = [rows_of(word._replace(text=_mended(word.text)) for word in page.words) for page in pages]
+    limits.require(sum(len(row) for page in rows for row in page), limits.TEXT_LINES, "lines")
+    body = Counter(round(word.size, 1) for page in pages for word in page.words).most_common(1)[0][0]
+    margins = _take_margins(rows, pages, body)
+    lines, beside = _in_order([columns_of(page) for page in rows], body)
+    blocks = list(pdf_paragraphs.blocks(lines, body))
+    text = "\n".join(block.text for block in blocks)
+    said = (Unread(f"page {n}", fields.squeeze(aside)) for n, page in enumerate(pages, 1) for aside in page.asides)
+    asides = unread.missed(
+        (one for one in said if unread.words(one.text)),
+        (run.text for page in rows for row in page for run in row),
+        text,
+    )
+    foods = clues.foods_in(text) if margins else set()
+    asides += (Unread("header or footer", line) for line in margins if not clues.foods_in(line) <= foods)
+    for found in outline.read(blocks, document, Recipe(ingredients=(), unread=(*asides, *beside)), "page"):
+        yield unread.with_more(found, (), _doubts(found) if isinstance(found, Recipe) else ())
 
 
-def _whole(laid_out: str, plain: str) -> str:
-    """Return a page with its columns and gaps, unless laying it out lost text, as it does that of embedded forms."""
-    text = laid_out if sum(map(str.isalpha, laid_out)) >= sum(map(str.isalpha, plain)) else plain
-    return "".join(unicodedata.normalize("NFKC", letter) if "ﬀ" <= letter <= "ﬆ" else letter for letter in text)
+def _mended(text: str) -> str:
+    """Return a word with the ligature that makes it a known word in place of each lost glyph: "flour" for "�our"."""
+
+    def mend(word: re.Match[str]) -> str:
+        pattern = _GLYPH.sub("{}", word[0])
+        if not 0 < pattern.count("{}") <= 2:
+            return word[0]
+        guesses = [pattern.format(*letters) for letters in product(_LIGATURES, repeat=pattern.count("{}"))]
+        return next(
+            chain(filter(clues.names_food, guesses), filter(clues.is_known, guesses)),
+            word[0] if _GLYPH.match(word[0]) and word[0][1].isupper() else _GLYPH.sub(LOST, word[0]),
+        )
+
+    return text if text.isascii() else _DAMAGED.sub(mend, text)
 
 
-def _without_margins(pages: list[str]) -> Iterator[str]:
-    """Yield the pages without their numbers, or a first or last line that most of them have."""
-    split = [page.strip("\n").split("\n") for page in pages]
-    edges = Counter(line.strip() for lines in split for line in {lines[0], lines[-1]})
-    for lines in split:
-        for edge in (-1, 0):
-            text = lines[edge].strip() if lines else ""
-            is_running = (
-                edges[text] > max(1, len(pages) // 2) and not clues.names_food(text) and not clues.section_named(text)
+def _doubts(recipe: Recipe) -> Iterator[str]:
+    if damaged := re.search(rf"\w*(?:\w{LOST}|{LOST}\w|^{LOST} )\w*", unread.text_held(recipe), re.M):
+        yield f"the PDF has lost letters, as in {damaged[0]!r}; print it again, or paste its text"
+    mixed = (
+        line for line in recipe.ingredients if _MIXED.search(line) or (clues.is_sentence(line) and clues.is_order(line))
+    )
+    if line := next(mixed, None):
+        yield f"the layout of the PDF is ambiguous, so {line[:60]!r} may be misread; check it, or paste the text"
+
+
+def _take_margins(rows: list[list[Row]], pages: Sequence[Page], body: float) -> list[str]:
+    """Take the headers and footers out of each page's rows, and return their texts."""
+
+    def outermost(its_rows: list[Row], page: Page) -> Iterator[Row]:
+        height = page.bottom - page.top
+        for row in its_rows[:2] + its_rows[2:][-2:]:
+            is_outside = not _MARGIN < (row[0].baseline - page.top) / height < 1 - _MARGIN
+            looks = {clues.look(run.text) for run in row if not _STAMP.fullmatch(run.text)}
+            is_content = (
+                looks & {Look.AMOUNT, Look.ORDER}
+                or clues.section_named(row[0].text)
+                or row[0].text.lower().startswith(("serves", "makes"))
             )
-            if lines and (text.strip("- ").isdigit() or is_running):
-                del lines[edge]
-        yield "\n".join(lines).strip("\n")
+            if (
+                is_outside
+                and row[0].size <= LARGER * body
+                and (not is_content or any(_STAMP.fullmatch(run.text) and len(run.text) > 7 for run in row))
+            ):
+                yield row
+
+    def key(row: Row) -> tuple[str, int]:
+        return unread.letters(*(run.text for run in row)), round(row[0].baseline / 4)
+
+    edges = [list(outermost(*pair)) for pair in zip(rows, pages, strict=True)]
+    times = Counter(key(row) for page in edges for row in page)
+    taken = []
+    for its_rows, page in zip(rows, edges, strict=True):
+        for row in page:
+            is_apart = all(
+                abs(other[0].baseline - row[0].baseline) > 1.6 * body for other in its_rows if other not in page
+            )
+            is_stamped = any(
+                _STAMP.fullmatch(run.text) and (len(run.text) > 7 or len(row) == 1 or row[-1] is run) for run in row
+            )
+            if (is_apart and times[key(row)] > max(1, len(pages) // 3)) or (
+                is_stamped and (is_apart or row[0].size < body / LARGER)
+            ):
+                its_rows.remove(row)
+                taken += [run.text for run in row if not _STAMP.fullmatch(run.text)]
+    return list(dict.fromkeys(taken))
+
+
+def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[Unread]]:
+    """Return the lines of all pages, and apart from them the adverts beside a recipe.
+
+    A list beside the steps comes before them, on whichever side it stands and over however many pages it runs.
+    """
+    ordered: list[list[Line]] = []
+    adverts = []
+    open_list: list[Line] = []
+    for number, columns in enumerate(pages, 1):
+        adverts += [
+            Unread(f"page {number}", " ".join(run.text for run in one)) for one in columns if _is_advert(one, columns)
+        ]
+        columns = _title_first(_lists_first([one for one in columns if not _is_advert(one, columns)], body), body)
+        found = [list(pdf_paragraphs.lines_of(one, number, _margin(one, columns))) for one in columns]
+        is_open = len(found) > 1 and _is_list_beside_steps(*columns[-2:])
+        if open_list and columns and _goes_on(columns[0], open_list, body):
+            open_list += found.pop(0)
+        ordered += found
+        open_list = (found[-2] if len(found) > 1 else open_list) if is_open else []
+    return [line for column in ordered for line in column], adverts
+
+
+def _goes_on(column: Column, listed: list[Line], body: float) -> bool:
+    is_below = abs(column[0].left - listed[-1].run.left) < 3 * body
+    return (
+        is_below
+        and column[0].size <= LARGER * body
+        and not clues.section_named(column[0].text)
+        and (len(column) < 3 or is_list(column))
+    )
+
+
+def _lists_first(columns: list[Column], body: float) -> list[Column]:
+    for index, (left, right) in enumerate(pairwise(columns.copy())):
+        is_untitled = right[0].size <= LARGER * body or clues.section_named(right[0].text)
+        has_own_list = any(clues.section_named(run.text) is clues.Section.INGREDIENTS for run in left)
+        if is_untitled and not has_own_list and columns[index] is left and _is_list_beside_steps(right, left):
+            columns[index : index + 2] = right, left
+    return columns
+
+
+def _is_beside(column: Column, other: Column) -> bool:
+    return (
+        other is not column
+        and other[0].baseline - 5 <= column[-1].baseline
+        and column[0].baseline - 5 <= other[-1].baseline
+    )
+
+
+def _is_list_beside_steps(left: Column, right: Column) -> bool:
+    return _is_beside(left, right) and is_list(left) and not is_list(right)
+
+
+def _is_advert(column: Column, columns: Sequence[Column]) -> bool:
+    is_priced = any(_PRICE.match(run.text) for run in column) and any(_is_beside(column, other) for other in columns)
+    return is_priced and 3 * sum(clues.has_unit(fields.without_bullet(run.text)) for run in column) < len(column)
+
+
+def _margin(column: Column, columns: Sequence[Column]) -> float:
+    """Return how far right the lines of a column may go: as far as any line goes, up to a column beside it."""
+    own = max(run.right for run in column)
+    is_narrow = any(_is_beside(column, other) and other[0].left > own for other in columns)
+    return own if is_narrow else max(run.right for other in columns for run in other)
+
+
+def _title_first(columns: list[Column], body: float) -> list[Column]:
+    """Move the one line in the largest type, at the head of a right-hand column, before the column on its left."""
+    largest = max((run.size for column in columns for run in column), default=0)
+    holders = [n for n, column in enumerate(columns) if any(run.size > 0.95 * largest for run in column)]
+    if largest > LARGER * body and len(holders) == 1 and (n := holders[0]) and _is_beside(columns[n], columns[n - 1]):
+        title = [run for run in columns[n][:3] if run.size > 0.95 * largest and not clues.section_named(run.text)]
+        rest = [run for run in columns[n] if run not in title]
+        return list(filter(None, [*columns[: n - 1], title, columns[n - 1], rest, *columns[n + 1 :]]))
+    return columns

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kg.readers import clues, facts, fields, limits, outline, text_columns
+from kg.readers import clues, facts, fields, limits, outline, text_columns, unread
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
@@ -36,6 +36,12 @@ def blocks(text: str, *, wrapped: bool = False, first_line: int = 1) -> Iterator
     return _blocks(list(enumerate(text.split("\n"), first_line)), wrapped)
 
 
+def struck_out(text: str) -> Iterator[Block]:
+    """Yield struck-out text as unread, unless it is only an amount. It may be ticked off, and not taken back."""
+    if unread.words(text) and not clues.is_only_measure(text.strip()):
+        yield Block("hidden", fields.squeeze(text))
+
+
 def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
     open_block: Block | None = None
     parts: list[str] = []
@@ -59,7 +65,7 @@ def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
 
 def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[Block]:
     """Yield the block that one line is, or the heading and the blocks of "Ingredients: 2 eggs, salt"."""
-    line = fields.squeeze(_WORD_BULLET.sub("- ", raw))
+    line = fields.BRACKETED.sub(r"\1:", fields.squeeze(_WORD_BULLET.sub("- ", raw)))
     label, colon, rest = line.partition(":")
     block = Block("paragraph", line, line=number, gap=gap)
     item, step = fields.without_bullet(line), _without_number(line)

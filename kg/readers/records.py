@@ -8,13 +8,25 @@ from typing import TypeGuard
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe, Unread
-from kg.readers import corrections, details, fields, keys, limits, mealie, paprika, schema_org, tandoor, unread
+from kg.readers import (
+    corrections,
+    details,
+    fields,
+    keys,
+    kitchenowl,
+    limits,
+    mealie,
+    paprika,
+    schema_org,
+    tandoor,
+    unread,
+)
 from kg.readers.admission import admit
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
 
-_DIALECTS = (mealie, tandoor, schema_org, paprika)
+_DIALECTS = (mealie, tandoor, kitchenowl, schema_org, paprika)
 _ADAPTATION_KEYS = ("solved", "unsolved", "swaps", "changes", "similar", "nutrition")
 """The report beside a recipe that cookgraph adapted. It names the foods that were taken out."""
 _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", type(None): "null"}

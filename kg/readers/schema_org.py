@@ -74,10 +74,13 @@ def to_recipe(record: Record) -> Recipe:
     for value in listed.values():
         lines += tuple(line for line in ingredient_lines(value) if line not in lines[: limits.INGREDIENTS])
     steps = list(_steps(next(iter(method.values()), None)))
+    names = [found[1] for text, _ in steps if (found := fields.BRACKETED.fullmatch(text))]
+    steps = [step for step in steps if not fields.BRACKETED.fullmatch(step[0])]
     texts = tuple(text for text, _ in steps)
     recipe = Recipe(
         ingredients=lines,
         steps=texts,
+        notes=(*(name for name in names if fields.heading(name) not in lines), *_authors_comments(record)),
         step_images=tuple((index, photo) for index, (_, photo) in enumerate(steps) if photo),
         title=fields.text(fields.first(rest, "name", "headline", "title")),
         tags=fields.tags(rest.get("recipeCategory"), rest.get("recipeCuisine"), rest.pop("cookingMethod", None)),
@@ -88,6 +91,15 @@ def to_recipe(record: Record) -> Recipe:
     )
     unused = list(method.items())[1:]
     return unread.with_leftovers(details.described(recipe, [*rest.items(), *unused]), listed | method)
+
+
+def _authors_comments(record: Record) -> Iterator[str]:
+    """Yield the comments that no one else has signed. RecipeSage keeps the author's notes among them."""
+    authors = set(fields.texts(record.get("author")))
+    for comment in fields.flatten(record.get("comment")):
+        one = comment if isinstance(comment, Mapping) else {"text": comment}
+        if set(fields.texts(fields.first(one, "author", "creator"))) <= authors:
+            yield from fields.unwrap(fields.split_lines(fields.block(fields.first(one, "text", "description"))))
 
 
 def ingredient_line(record: Record) -> str:
@@ -121,7 +133,7 @@ def _lines(value: object, depth: int = 0) -> Iterator[str]:
         if isinstance(member, str):
             # In a list, a line break is only the page's own layout.
             lines = fields.split_lines(member if len(members) == 1 else fields.squeeze(member))
-            yield from lines
+            yield from (fields.BRACKETED.sub(r"\1:", line) for line in lines)
         elif isinstance(member, Mapping):
             yield from _lines_of_object({str(key): part for key, part in member.items()}, depth)
 

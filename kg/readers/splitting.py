@@ -36,8 +36,12 @@ def _split(blocks: Blocks, parent: str, rank: int, categories: tuple[str, ...]) 
     openings = list(_openings(blocks))
     level = min((blocks[n].block.level for found in openings for n in found if blocks[n].block.level > rank), default=0)
     times = Counter(one.block.text.casefold() for one in blocks if one.purpose is Purpose.HEADING)
+    is_book = level < UNRANKED and len(openings) > 1
     heads = [
-        max(peers, key=lambda index: (_fitness(blocks, index, times, is_first=index == peers[0]), index))
+        max(
+            peers,
+            key=lambda index: (_fitness(blocks, index, times, is_first=index == peers[0], in_book=is_book), index),
+        )
         for found in openings
         if (peers := [index for index in found if blocks[index].block.level == level])
     ]
@@ -54,7 +58,7 @@ def _split(blocks: Blocks, parent: str, rank: int, categories: tuple[str, ...]) 
         categories = (*categories, parent)
     found = [RecipeText("", blocks[: starts[0]], categories)] if is_of_parent else []
     for start, end in pairwise([*starts, len(blocks)]):
-        above = blocks[:start] if start == starts[0] and not is_of_parent else []
+        above = _without_strangers(blocks[:start], level) if start == starts[0] and not is_of_parent else []
         own = _without_strangers(blocks[start + 1 : end], level) if len(starts) > 1 else blocks[start + 1 : end]
         first, *others = _split(own, blocks[start].block.text.strip("#*=_~:—– -"), level, categories)
         found += [first._replace(blocks=[*above, *first.blocks]), *others]
@@ -79,22 +83,18 @@ def _openings(blocks: Blocks) -> Iterator[list[int]]:
         yield headings
 
 
-def _fitness(blocks: Blocks, index: int, times: Counter[str], *, is_first: bool) -> int:
-    """Score a heading as a title, among the others of a page's or a mail's top."""
+def _fitness(blocks: Blocks, index: int, times: Counter[str], *, is_first: bool, in_book: bool) -> int:
+    """Score a heading as a title, among the others of a page's or a mail's top.
+
+    In a book the nearest will do, as those before it head chapters without a recipe.
+    """
     text = blocks[index].block.text
     is_no_title = clues.names_part(text) or text.endswith((":", "?")) or clues.COLLECTION.fullmatch(text)
-    return (
-        3 * (times[text.casefold()] > 1)
-        + 2 * clues.names_food(text)
-        + 2
-        * (
-            is_first
-            and not any(one.purpose in (Purpose.STEP, Purpose.NOTE) for one in blocks[max(0, index - 1) : index])
-        )
-        + (text.istitle() or text.isupper())
-        - 6 * bool(is_no_title)
-        - 3 * (">" in text or "»" in text)
+    is_top = is_first and not (index and blocks[index - 1].purpose in (Purpose.STEP, Purpose.NOTE))
+    likeness = (
+        3 * (times[text.casefold()] > 1) + 2 * clues.names_food(text) + 2 * is_top + (text.istitle() or text.isupper())
     )
+    return likeness * (not in_book) - 6 * bool(is_no_title) - 3 * (">" in text or "»" in text)
 
 
 def _are_parts(parent: str, blocks: Blocks, heads: list[int]) -> bool:
@@ -112,6 +112,10 @@ def _are_parts(parent: str, blocks: Blocks, heads: list[int]) -> bool:
     dish = _stems(parent)
     if any(_stems(title) <= dish for title in titles):
         return True
+    # "Tomato pasta" is a kind of "Pasta", and a part of a dish has no servings of its own.
+    has_details = all(any(one.purpose is Purpose.FACT for one in span) for span in spans)
+    if has_details or any(title.lower().endswith(f" {parent.lower()}") for title in titles):
+        return False
     is_plural = parent.lower().endswith("s") and (len(dish) == 1 or all(_stems(title) & dish for title in titles))
     return clues.names_food(parent) and not is_plural
 

@@ -1,86 +1,189 @@
-"""Excel and OpenDocument spreadsheets. Each sheet is read as a CSV file of its cells would be."""
+"""Excel and OpenDocument spreadsheets. Each sheet is read as a CSV file of what its cells show would be."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import limits, office_files, tables
+from kg.readers import clues, fields, html_text, limits, office_files, tables, unread
+from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
+from kg.readers.office_files import NOTE_END, NOTE_START, attribute
 
 _UNNAMED = re.compile(r"(?:sheet|tabelle|feuille?|table) ?\d*", re.I)
+_NO_VALUE = "a formula with no saved value"
+_FAULT = re.compile(rf"{_NO_VALUE}(?: in \w+)?|#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)|Err:\d{{3}}")
+_FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|[0#?@][0#?.,/ ]*(?:(?<=/)\d+)?(?<! ))|(.)', re.I)
+_PAGE_MARGIN = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)[^<>]*>([^<]+)")
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|\w)')
+
+
+class _Book(NamedTuple):
+    sheets: list[tuple[str, str]]
+    """The name of each, and its cells as CSV."""
+    asides: list[Unread]
+    """Text outside the cells' values, which may be said of any recipe."""
+    doubts: tuple[str, ...]
 
 
 def read_xlsx(document: Document) -> Iterator[Found]:
-    """Yield the recipes on each sheet of an Excel file. Comments on cells are unread text of them all."""
-    import openpyxl
-
-    package = office_files.package(document)
-    with office_files.library_errors("Excel"):
-        comments = office_files.margin_texts(package, r"xl/(comments)[/\w]*\.xml")
-        book = openpyxl.load_workbook(package, read_only=True, data_only=True)
-        sheets = []
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # Some programs state them wrongly.
-            sheets.append((sheet.title, _as_csv(sheet.iter_rows(values_only=True))))
-    yield from _read_sheets(sheets, comments, document)
+    """Yield the recipes on each sheet of an Excel file."""
+    return _read_book(confined("Excel", _open_xlsx, document.content(limits.DOWNLOAD_SIZE)), document)
 
 
 def read_ods(document: Document) -> Iterator[Found]:
     """Yield the recipes on each sheet of an OpenDocument spreadsheet."""
-    import odfdo
+    return _read_book(confined("OpenDocument", _open_ods, document.content(limits.DOWNLOAD_SIZE)), document)
 
-    package = office_files.package(document)
-    with office_files.library_errors("OpenDocument"):
-        body = odfdo.Document(package).body
-        notes = (
-            " ".join(p.inner_text for p in note.get_elements("text:p"))
-            for note in body.get_elements("//office:annotation")
+
+def sheets(content: bytes) -> list[tuple[str, str]]:
+    """Return the name of each sheet of an Excel or OpenDocument file, with its cells as CSV."""
+    return confined("spreadsheet", _open_ods if b"opendocument" in content[:100] else _open_xlsx, content).sheets
+
+
+def _open_xlsx(content: bytes) -> _Book:
+    from openpyxl import load_workbook
+
+    packed = office_files.package(content)
+    asides, has_formulas, has_struck = list(office_files.paragraphs(packed)), False, False
+    for source in (packed.read(name) for name in packed.namelist() if "worksheets/" in name):
+        has_formulas = has_formulas or bool(re.search(rb"<(?:\w+:)?f[ >]", source))
+        has_struck = (
+            has_struck or b"strike" in source
+        )  # openpyxl gives a sheet's own formatted text only if it loads it all.
+        margins = (_MARGIN_CODE.sub(" ", fields.without_markup(text.decode())) for text in _PAGE_MARGIN.findall(source))
+        asides += (Unread("header or footer", fields.squeeze(text)) for text in margins if clues.names_food(text))
+    # A program that computes nothing may save 0 for each formula, and ask for them to be computed on opening.
+    is_stale = attribute(office_files.xml(packed, "xl/workbook.xml").find("{*}calcPr"), "fullCalcOnLoad") in (
+        "1",
+        "true",
+    )
+    values = load_workbook(io.BytesIO(content), read_only=not has_struck, data_only=True, rich_text=True)
+    formulas = load_workbook(io.BytesIO(content), read_only=True) if has_formulas else None
+    sheets = []
+    for sheet in values.worksheets:
+        computed = (
+            {cell.coordinate for row in _rows(formulas[sheet.title]) for cell in row if cell.data_type == "f"}
+            if formulas
+            else set()
         )
-        comments = tuple(Unread("comments", text) for text in notes)
-        sheets = []
-        for table in body.get_elements("table:table"):
-            assert isinstance(table, odfdo.Table)
-            table.rstrip(aggressive=True)
-            limits.require(table.width * table.height, limits.SHEET_CELLS, "cells on a sheet")
-            sheets.append((str(table.name), _as_csv(table.iter_values())))
-    yield from _read_sheets(sheets, comments, document)
+        rows = ([_xlsx_cell(cell, computed, is_stale, asides) for cell in row] for row in _rows(sheet))
+        sheets.append((sheet.title, _as_csv(rows)))
+    return _Book(sheets, asides, office_files.embedded(packed))
 
 
-def _as_csv(rows: Iterable[Sequence[object]]) -> str:
+def _rows(sheet: Any) -> Any:
+    if sheet.parent.read_only:
+        sheet.reset_dimensions()  # Some programs state them wrongly.
+    return sheet.iter_rows()
+
+
+def _xlsx_cell(cell: Any, computed: set[str], is_stale: bool, asides: list[Unread]) -> str:
+    """Return what a cell shows. What is struck out in it goes to `asides`."""
+    value = cell.value
+    is_blank = (value is None and cell.data_type == "n") or (is_stale and value == 0)
+    if is_blank and computed and getattr(cell, "coordinate", "") in computed:
+        return f"{_NO_VALUE} in {cell.coordinate}"
+    if value is None or isinstance(value, datetime):
+        return value.date().isoformat() if value else ""
+    shown = ""
+    for run in value if isinstance(value, list) else [value]:
+        if getattr(run, "font", cell.font).strike:
+            asides.append(Unread("struck out", str(run)))
+        else:
+            shown += f"{run:.10g}" if isinstance(run, float) else str(run)
+    if not shown or cell.is_date or cell.number_format == "General":
+        return shown
+    # A unit may be a part of the format, as in `0" g"`. Its rounding is not applied.
+    parts = _FORMAT_PART.findall(re.split(r';(?=(?:[^"]*"[^"]*")*[^"]*$)', cell.number_format)[0])
+    if isinstance(value, int | float) and ("", "", "", "%") in parts:
+        shown = f"{value * 100:.10g}"
+    elif not isinstance(value, int | float) and "@" not in cell.number_format.partition(";")[0]:
+        return shown
+    place = next((index for index, part in enumerate(parts) if part[2]), None)
+    return "".join(shown if index == place else part[0] + part[1] + part[3] for index, part in enumerate(parts)).strip()
+
+
+def _open_ods(content: bytes) -> _Book:
+    opened = office_files.OpenDocument(content)
+    asides = list(office_files.paragraphs(opened.packed))
+    for aside in list(opened.body.iter("{*}annotation", "{*}shapes", "{*}frame", "{*}custom-shape")):
+        asides.append(Unread("a comment or a drawing", fields.text(opened.html(aside)).strip(NOTE_START + NOTE_END)))
+        aside.clear()
+
+    def shown(cell: Any) -> str:
+        if attribute(cell, "value-type") == "date" or not len(cell):
+            return (
+                attribute(cell, "date-value")[:10]
+                or attribute(cell, "value")
+                or _NO_VALUE * bool(attribute(cell, "formula"))
+            )
+        page = html_text.parse(opened.html(cell).replace(NOTE_START + NOTE_END, ""))
+        asides.extend(Unread("struck out", struck.text_content()) for struck in page.iter("s"))
+        text = "\n".join(html_text.lines(page))
+        is_number = text and attribute(cell, "value-type") == "float" and "/" not in text
+        return re.sub(r"\d[\d.,]*", f"{float(attribute(cell, 'value')):.10g}", text, count=1) if is_number else text
+
+    def rows(table: Any) -> Iterator[list[str]]:
+        for row in table.iter("{*}table-row"):
+            runs = [(shown(cell), int(attribute(cell, "number-columns-repeated") or 1)) for cell in row]
+            while runs and not runs[-1][0]:
+                runs.pop()
+            limits.require(sum(count for _, count in runs), limits.SHEET_CELLS, "cells on a sheet")
+            cells = [text for text, count in runs for _ in range(count)]
+            yield from (cells for _ in range(int(attribute(row, "number-rows-repeated") or 1) if cells else 1))
+
+    sheets = [(attribute(table, "name"), _as_csv(rows(table))) for table in opened.body.iter("{*}table")]
+    return _Book(sheets, asides, office_files.embedded(opened.packed))
+
+
+def _as_csv(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     count = 0
     for row in rows:
         count += len(row) + 1
         limits.require(count, limits.SHEET_CELLS, "cells on a sheet")
-        writer.writerow(map(_shown, row))
+        writer.writerow(row)
     return text.getvalue()
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    if isinstance(value, time | timedelta):
-        return str(value)
-    return f"{value:.10g}" if isinstance(value, float) else "" if value is None else str(value)
-
-
-def _read_sheets(sheets: list[tuple[str, str]], comments: tuple[Unread, ...], document: Document) -> Iterator[Found]:
-    filled = [(name, text) for name, text in sheets if text.strip('", \r\n')]
-    if not filled:
-        raise NoRecipeError("no recipe found: it is empty")
+def _read_book(book: _Book, document: Document) -> Iterator[Found]:
+    """A sheet without a recipe, such as a cover, is no fault unless it has amounts. What it says of foods is unread."""
+    filled = [(name, text) for name, text in book.sheets if text.strip('", \r\n')]
+    found: list[Found] = []
+    others = []
     for name, text in filled:
         title = document.stem if _UNNAMED.fullmatch(name) else name.replace("/", " ")
-        sheet = document.inner(
-            io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name if len(filled) > 1 else ""
-        )
+        sheet = document.inner(io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name * (len(filled) > 1))
         try:
-            for found in tables.read(sheet):
-                yield replace(found, unread=(*found.unread, *comments)) if isinstance(found, Recipe) else found
+            found += (_complete(one, sheet) for one in tables.read(sheet))
         except InputError as error:
-            yield sheet.skip(error)
+            others.append((name, text, sheet.skip(error), isinstance(error, NoRecipeError)))
+    recipes = [one for one in found if isinstance(one, Recipe)]
+    named = "\n".join(text for recipe in recipes for text in (recipe.title, *recipe.ingredients)) if others else ""
+    known, foods = unread.letters(named), clues.foods_in(named)
+    asides = [piece for piece in book.asides if unread.words(piece.text) and not clues.is_control(piece.text)]
+    for name, text, skipped, has_no_recipe in others:
+        rows = list(csv.reader(io.StringIO(text[: limits.RECIPE_LENGTH])))
+        named_foods = ((cell, clues.foods_in(cell)) for row in rows for cell in row)
+        said = (cell for cell, its in named_foods if its and not (its <= foods and unread.letters(cell) in known))
+        asides += (Unread(f"sheet {name!r}", fields.squeeze(cell)) for cell in said)
+        has_amounts = any(clues.look(fields.squeeze(" ".join(row))) is clues.Look.AMOUNT for row in rows if any(row))
+        if not (recipes and has_no_recipe) or has_amounts or len(text) > limits.RECIPE_LENGTH:
+            found.append(skipped)
+    if not found:
+        raise NoRecipeError("no recipe found: it is empty")
+    return (unread.with_more(one, asides, book.doubts) for one in found)
+
+
+def _complete(found: Found, sheet: Document) -> Found:
+    """Return a recipe, unless a cell of it has no value: an amount or an ingredient would be missing."""
+    if isinstance(found, Recipe) and (fault := _FAULT.search(unread.text_held(found))):
+        cause = fault[0] if _NO_VALUE in fault[0] else f"a formula that gives {fault[0]}"
+        return sheet.skip(f"{found.title[:80]!r} has {cause}; open the file in a spreadsheet, check that, and save it")
+    return found

@@ -11,6 +11,14 @@ from kg.readers.clues import Look, Section
 
 NAME_HEADERS = ("item", "items", "food", "product", "what")
 """Beside a column of amounts, these head the ingredients."""
+_SERVINGS = re.compile(
+    r"(?:for )?(\d{1,3}) ?(?:portion|serving|pe[or]|pax|p\b)\w*|(?:for|serves) (\d{1,3})\b(?! ?[a-z])"
+    r"|\d+ ?[a-z]+|per \w+",
+    re.I,
+)
+"""What a header says of the dish's size, which is no unit of its column."""
+_MEASURING_UNIT = re.compile(r"(?:[kmcd]?[gl]|grams?|oz|lbs?|tsp|tbsp|cups?)\.?", re.I)
+"""A unit that says nothing without an amount, as "pinch" or "bunch" does."""
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(?:-\d{2,4})?|[A-Z][a-z]{2}-\d{1,2}|\d{4}-\d\d-\d\d.*")
 
 
@@ -33,17 +41,23 @@ def measure(amount: str, unit: str, header: str = "") -> str:
     if _DATE.fullmatch(amount):
         raise InputError(f"the amount {amount!r} is a date, as a spreadsheet makes of 1/2; format the column as text")
     if amount and not unit and not any(map(str.isalpha, amount)):
-        words = re.findall(r"[^\W\d_]+", header.lower())[-1:]
+        words = re.findall(r"[^\W\d_]+", _SERVINGS.sub("", header).lower())[-1:]
         unit = next(
             (word for word in words if clues.is_unit(word) and word not in ("quantity", "measure", "amount")), ""
         )
-    return f"{amount} {unit}".strip()
+    return "" if not amount and _MEASURING_UNIT.fullmatch(unit) else f"{amount} {unit}".strip()
+
+
+def servings_in(header: str) -> str:
+    """Return "4" for the header "Amount (4 portions)"."""
+    found = _SERVINGS.search(header)
+    return found[1] or found[2] or "" if found else ""
 
 
 def _role(header: str) -> str | None:
     if keys.plain(header) in (*NAME_HEADERS, "name") or clues.section_named(header) is Section.INGREDIENTS:
         return "ingredients"
-    return keys.column_named(header) or keys.field_named(header)
+    return keys.column_named(header) or ("amount" if servings_in(header) else keys.field_named(header))
 
 
 class _RowReader:
@@ -76,6 +90,7 @@ class _RowReader:
                 next((c for c in filled if clues.section_named(c) is Section.INGREDIENTS), "Ingredients"),
                 UNRANKED,
             )
+            yield from [Block("paragraph", f"Serves {count}") for count in map(servings_in, filled) if count][:1]
             yield from (Block("hidden", cell) for cell in filled if not _role(cell) and clues.names_food(cell))
         elif len(filled) > 1 and {"steps"} <= set(map(_role, filled)) <= {
             "steps",

@@ -330,6 +330,8 @@ def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
         ),
         unread=(*header.above, *(_strays(header, rows) if by_line else ())),
         title=_detail(header.cell(first, "title")),
+        servings=next((table_rows.servings_in(header.cells[n]) for n in header.columns.get("amount", ())), None)
+        or None,
         id=cells.number(_detail(ids.pop())) or None if len(ids) == 1 else None,
     )
     return details.described(recipe, (_pair(key, cell) for key, cell in pairs), "column")

@@ -1,5 +1,6 @@
 """Tandoor's records, in which each step has its own ingredients. An export is a zip of zips, one a recipe."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import partial
@@ -10,7 +11,11 @@ from kg.readers.fields import Record
 
 _READ_HERE = ("id", "steps", "keywords", "servings", "servings_text")
 """Its id is a row's number, and no export has one."""
-_TEMPLATE = re.compile(r"\{\{ ?(?:ingredients\[(\d{1,4})\](?:\.(\w{1,20}))?|scale\(([\d.]{1,12})\)) ?\}\}")
+_TEMPLATE = re.compile(r"\{\{-?(.{0,200}?)-?\}\}|\{%.{0,200}?%\}", re.S)
+_COMMENT = re.compile(r"\{#(.{0,2000}?)#\}", re.S)
+_LOOKUP = re.compile(r"ingredients\[(\d{1,4})\](?:\.(\w{1,20}))?")
+_PRODUCT = re.compile(r"(\d{1,9}(?:\.\d*)?)((?:[*/]\d{1,9}(?:\.\d*)?)*)")
+_EMBEDDED = "step {} is empty, as Tandoor exports a step that stands for another recipe; add that recipe's ingredients"
 
 
 def matches(record: Record) -> bool:
@@ -31,7 +36,8 @@ def to_recipe(record: Record) -> Recipe:
     steps: list[str] = []
     notes: list[str] = []
     links: list[SubRecipe] = []
-    for step in _objects(record.get("steps")):
+    doubts: list[str] = []
+    for number, step in enumerate(_objects(record.get("steps")), 1):
         ingredients = _objects(step.get("ingredients"))
         if ingredients:
             lines += map(fields.heading, fields.texts(step.get("name")))
@@ -41,13 +47,19 @@ def to_recipe(record: Record) -> Recipe:
                 links += _links(food.get("recipe"), line=len(lines) - 1 if lines else None)
         if other := fields.first(step, "step_recipe_data", "step_recipe"):
             links += _links(other)
+        elif "step_recipe" not in step and not ingredients and not fields.text(step.get("instruction")):
+            doubts.append(_EMBEDDED.format(number))
         if isinstance(instruction := step.get("instruction"), str):
             limits.require(len(instruction), limits.RECIPE_LENGTH, "characters in a step")
-            written = _TEMPLATE.sub(partial(_fill, ingredients), instruction)
+            written = _TEMPLATE.sub(partial(_fill, ingredients), _COMMENT.sub("", instruction))
             method = markdown.with_method(Recipe(ingredients=tuple(lines)), written)
             lines = list(method.ingredients)
             steps += method.steps
-            notes += (*method.notes, *(piece.text for piece in method.unread))
+            notes += (
+                *fields.texts(_COMMENT.findall(instruction)),
+                *method.notes,
+                *(piece.text for piece in method.unread),
+            )
             limits.require(len(steps), limits.STEPS, "steps")
     work, wait = (figures.minutes(fields.text(record.get(key))) for key in ("working_time", "waiting_time"))
     recipe = Recipe(
@@ -55,6 +67,7 @@ def to_recipe(record: Record) -> Recipe:
         steps=tuple(steps),
         notes=tuple(notes),
         sub_recipes=tuple(links),
+        doubts=tuple(doubts),
         servings=" ".join(fields.texts([record.get("servings"), record.get("servings_text")])),
         tags=tuple(fields.texts(record.get("keywords"))),
         cook_minutes=wait,
@@ -88,10 +101,23 @@ def _line(ingredient: Record) -> str:
 
 
 def _fill(ingredients: list[Record], template: re.Match[str]) -> str:
-    """What Tandoor shows for `{{ ingredients[0].food }}`. The template is looked up, never run."""
-    index, part, number = template.groups()
-    if number or int(index) >= len(ingredients):
-        return number or ""
-    ingredient = ingredients[int(index)]
-    words = fields.amount(ingredient.get(part)) if part else _line({**ingredient, "note": None})
-    return words[:200]
+    """What Tandoor shows for `{{ ingredients[0].food }}` or `{{ scale(ingredients[1].numeric_amount / 2) }}`.
+
+    The template is looked up, never run. One of another form stays as it is written.
+    """
+
+    def looked_up(lookup: re.Match[str]) -> str:
+        ingredient = next(iter(ingredients[int(lookup[1]) :]), {})
+        if lookup[2] == "numeric_amount":
+            return fields.text(ingredient.get("amount"))
+        return (fields.amount(ingredient.get(lookup[2])) if lookup[2] else _line({**ingredient, "note": None}))[:200]
+
+    source = re.sub(r"^scale\((.*)\)$", r"\1", "".join((template[1] or "").split()))
+    if lookup := _LOOKUP.fullmatch(source):
+        return looked_up(lookup)
+    if not (product := _PRODUCT.fullmatch(_LOOKUP.sub(looked_up, source))):
+        return template[0]
+    factors = (
+        float(n) if sign == "*" else 1 / (float(n) or 1) for sign, n in re.findall(r"([*/])([\d.]+)", product[2])
+    )
+    return fields.amount(math.prod(factors, start=float(product[1])))

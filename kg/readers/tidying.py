@@ -11,7 +11,9 @@ def tidied(blocks: Iterable[Block]) -> list[Block]:
     """Return the blocks with each amount, remark or value that stands on its own line joined to the line it is of."""
     kept: list[Block] = []
     for block in blocks:
-        if block.kind == "heading" and clues.has_unit(block.text) and not block.text.istitle():
+        if block.kind == "bullet" and not block.links:
+            block = replace(block, text=fields.BRACKETED.sub(r"\1:", block.text))
+        if block.kind == "heading" and kept and block.level > 1 and _is_line(block.text):
             # A line of dashes below an ingredient makes it a heading in Markdown.
             block = replace(block, kind="paragraph", level=0)
         if block.kind != "rule" and not block.photos and not any(map(str.isalnum, block.text.replace("★", "x"))):
@@ -22,6 +24,10 @@ def tidied(blocks: Iterable[Block]) -> list[Block]:
         else:
             kept.append(block)
     return kept
+
+
+def _is_line(text: str) -> bool:
+    return clues.has_unit(text) and text[0].isnumeric() and not text.istitle()
 
 
 def _joined(above: Block, block: Block) -> str | None:

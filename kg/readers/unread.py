@@ -4,10 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from kg.core.recipe import Recipe, Unread
 from kg.readers import details, keys, limits
+from kg.readers.admission import storable
 
+Read = TypeVar("Read")
+
+_NO_LETTERS = re.compile(r"[\W\d_]+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LABELS = ("name", "title", "summary", "section", "group", "heading", "header", "headline")
 _RESTATEMENTS = ("display", "originaltext", "original", "raw")
@@ -25,10 +30,37 @@ def words(*texts: str) -> set[str]:
     return set(_WORD.findall(" ".join(texts).casefold()))
 
 
-def words_held(recipe: Recipe) -> set[str]:
-    """Return the words in all the parts of a recipe that a verdict looks at."""
+def letters(*texts: str) -> str:
+    """Return the texts as one run of small letters."""
+    return _NO_LETTERS.sub("", "".join(texts)).casefold()
+
+
+def text_held(recipe: Recipe) -> str:
+    """Return all the parts of a recipe that a verdict looks at."""
     unread = (piece.text for piece in recipe.unread)
-    return words(recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes, *unread)
+    return "\n".join(
+        (recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes, *unread)
+    )
+
+
+def words_held(recipe: Recipe) -> set[str]:
+    """Return the words in those parts."""
+    return words(text_held(recipe))
+
+
+def missed(pieces: Iterable[Unread], lines: Iterable[str], whole: str) -> list[Unread]:
+    """Return the pieces that are none of the lines, nor a longer part of the whole: "butter" is not "peanut butter"."""
+    shown, run = set(map(letters, lines)), letters(whole)
+    apart = (piece for piece in dict.fromkeys(pieces) if letters(piece.text) not in shown)
+    return [piece for piece in apart if piece.text.count(" ") < 2 or letters(piece.text) not in run]
+
+
+def with_more(found: Read, pieces: Iterable[Unread], doubts: Iterable[str] = ()) -> Read:
+    """Return a recipe with more unread text and doubts, or anything else as it is."""
+    if not isinstance(found, Recipe):
+        return found
+    more = (Unread(storable(piece.place), storable(piece.text)) for piece in pieces)
+    return replace(found, unread=tuple(dict.fromkeys((*found.unread, *more))), doubts=(*found.doubts, *doubts))
 
 
 def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
@@ -81,12 +113,11 @@ def _is_cut_from(name: str, steps: Iterable[str]) -> bool:
 
 
 def describe_unread(recipe: Recipe) -> str | None:
-    """Return one line that says what was left unread of a recipe and where, or None if all was read."""
-    if not recipe.unread:
-        return None
+    """Return one line that says what was left unread of a recipe and where, and any doubts; None if all is well."""
     pieces = [f"{piece.place} ({_shortened(piece.text)!r})" for piece in recipe.unread[:_PLACES_SHOWN]]
+    said = [*recipe.doubts, *[f"not read: {_listed(pieces, len(recipe.unread))}"] * bool(pieces)]
     name = f"{_shortened(recipe.title)!r}: " if recipe.title else ""
-    return f"{name}not read: {_listed(pieces, len(recipe.unread))}"
+    return name + "; ".join(said) if said else None
 
 
 class UnreadSummary:
@@ -97,9 +128,12 @@ class UnreadSummary:
         """How many recipes have unread text."""
         self._places: dict[str, Counter[str]] = {}
         self._elsewhere = 0
+        self._doubts: list[str] = []
 
     def add(self, recipe: Recipe) -> None:
         """Count one recipe."""
+        if len(self._doubts) < _FILES_SHOWN:
+            self._doubts += (f"{recipe.file or 'input'}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)
         if not recipe.unread:
             return
         self.recipes += 1
@@ -113,8 +147,8 @@ class UnreadSummary:
                 places[place] += 1
 
     def messages(self) -> list[str]:
-        """Return one line for each file."""
-        lines = []
+        """Return one line for each doubt and for each file."""
+        lines = list(self._doubts)
         for file, places in self._places.items():
             common = places.most_common(_PLACES_SHOWN)
             counted = [f"{place} in {count:,} recipes" if count > 1 else place for place, count in common]

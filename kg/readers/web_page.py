@@ -1,6 +1,5 @@
 """Web pages: by their schema.org markup; else by what recipe-scrapers knows of the site; else by their headings."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +9,6 @@ from functools import partial
 from bs4.dammit import EncodingDetector
 from lxml import etree, html
 
-from kg.core.decoding import encoding_of
 from kg.core.recipe import Recipe, Skipped
 from kg.readers import fields, html_text, limits, microdata, outline, page_card, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
@@ -24,7 +22,8 @@ _NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no amounts 
 
 def read(document: Document) -> Iterator[Found]:
     """The recipes on a page."""
-    return read_page(document.text(limits.RECORD_SIZE, *_declared_encoding(document.head)), document)
+    declared = EncodingDetector.find_declared_encoding(document.head, is_html=True)
+    return read_page(document.text(limits.RECORD_SIZE, declared), document)
 
 
 def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[Found]:
@@ -50,15 +49,6 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
         url = recipe.url if recipe.url != address and len(recipes) > 1 else None
         located = replace(recipe, title=title, url=address or recipe.url if len(recipes) == 1 else url)
         yield document.attempt(partial(with_photos, located, address or document.base))
-
-
-def _declared_encoding(head: bytes) -> list[str]:
-    """Return the character set that a page names, if it is a known one. Browsers read Latin-1 as Windows-1252."""
-    with suppress(LookupError, ValueError):
-        name = codecs.lookup(EncodingDetector.find_declared_encoding(head, is_html=True) or "ascii").name
-        if name not in ("ascii", "iso8859-1") and encoding_of(b"", name):
-            return [name]
-    return []
 
 
 def _address(page: html.HtmlElement, source: str) -> str | None:

@@ -3,88 +3,70 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from html import escape
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from kg.core.decoding import decode
-from kg.core.recipe import Recipe
-from kg.readers import fields, html_text, limits, office_files, outline, plain_text
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, fields, html_text, limits, office_files, outline, plain_text, rich_text, unread
 from kg.readers.blocks import Block
+from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
-
-if TYPE_CHECKING:
-    from odfdo import Element
+from kg.readers.office_files import NOTE_END, NOTE_START
 
 _TAB = "␉"
 """Stands for a tab in HTML, where a real one is only a space."""
-_WORD_STYLES = """
-p[style-name='Title'] => h1:fresh
-p[style-name='Heading 1'] => h2:fresh
-p[style-name='Heading 2'] => h3:fresh
-p[style-name='Heading 3'] => h4:fresh
-p[style-name='Heading 4'] => h5:fresh
-p[style-name^='List Bullet'] => ul > li:fresh
-p[style-name^='List Number'] => ol > li:fresh
-"""
-_ODF_TAGS = {
-    "text:p": "p",
-    "text:list": "ul",
-    "text:list-item": "li",
-    "text:line-break": "br",
-    "text:note-body": "div",
-    "table:table": "table",
-    "table:table-row": "tr",
-    "table:table-cell": "td",
-    "draw:text-box": "div",
-}
-_ODF_UNSEEN = ("text:tracked-changes", "text:note-citation", "office:binary-data", "dc:creator", "dc:date", "svg:title")
-_RTF_ASIDES = re.compile(r"(?:\\\*)?\\(?:footnote|annotation|header[lrf]?|footer[lrf]?|shp(?:inst|txt)?)(?![a-z])")
-"""Groups whose text striprtf would drop: footnotes, comments, headers and text boxes."""
+_NOTE = re.compile(f"{NOTE_START}([^{NOTE_START}{NOTE_END}]*){NOTE_END}")
+
+Converted = tuple[str, list[Unread], tuple[str, ...]]
+"""A document as HTML, the paragraphs that may be missing from that, and the doubts."""
 
 
 def read_docx(document: Document) -> Iterator[Found]:
     """Yield the recipes in a Word file. Its headers, footers and comments are unread text."""
-    import mammoth
-
-    package = office_files.package(document)
-    with office_files.library_errors("Word"):
-        no_images = mammoth.images.img_element(lambda _: {})
-        options = {"style_map": _WORD_STYLES, "ignore_empty_paragraphs": False, "include_embedded_style_map": False}
-        page = mammoth.convert_to_html(package, convert_image=no_images, **options).value
-        margins = office_files.margin_texts(package, r"word/(header|footer|comments)\d*\.xml")
-    yield from _read_page(page, document, Recipe(ingredients=(), unread=margins))
+    return _read_page(confined("Word", _open_docx, document.content(limits.DOWNLOAD_SIZE)), document)
 
 
 def read_odt(document: Document) -> Iterator[Found]:
     """Yield the recipes in an OpenDocument text."""
-    import odfdo
-
-    package = office_files.package(document)
-    with office_files.library_errors("OpenDocument"):
-        page = "".join(_odf_html(odfdo.Document(package).body, 0))
-        margins = office_files.margin_texts(package, r"(styles)\.xml")
-    yield from _read_page(page, document, Recipe(ingredients=(), unread=margins))
+    return _read_page(confined("OpenDocument", _open_odt, document.content(limits.DOWNLOAD_SIZE)), document)
 
 
 def read_rtf(document: Document) -> Iterator[Found]:
     """Yield the recipes in an RTF file."""
-    from striprtf.striprtf import rtf_to_text
-
-    source = _RTF_ASIDES.sub(r"\\par ", decode(document.content()))
-    with office_files.library_errors("RTF"):
-        text = rtf_to_text(re.sub(r"\\pntext\b", "", source), errors="replace")  # type: ignore[no-untyped-call]
+    text, struck = confined("RTF", rich_text.as_text, document.content())
     limits.require(len(text), limits.TEXT_SIZE, "characters of text")
-    # A row of a table comes as "2|eggs|".
-    text = re.sub(r"(?m)^.*\|$", lambda row: row[0].rstrip("|").replace("|", "\t"), text)
-    yield from outline.read(plain_text.text_blocks(text), document)
+    return outline.read([*plain_text.text_blocks(text), *plain_text.struck_out(struck)], document)
 
 
-def _read_page(page: str, document: Document, stated: Recipe) -> Iterator[Found]:
-    blocks = list(_in_columns(html_text.blocks(html_text.parse(page.replace("\t", _TAB)))))
+def _open_docx(content: bytes) -> Converted:
+    from kg.readers import word_files
+
+    return word_files.as_html(content)
+
+
+def _open_odt(content: bytes) -> Converted:
+    opened = office_files.OpenDocument(content)
+    return opened.html(opened.body), list(office_files.paragraphs(opened.packed)), office_files.embedded(opened.packed)
+
+
+def _read_page(converted: Converted, document: Document) -> Iterator[Found]:
+    source, paragraphs, doubts = converted
+    limits.require(len(re.findall("<(?:p|li|br|td)[ >]", source)), limits.TEXT_LINES, "lines or paragraphs")
+    page = html_text.parse(source.replace("\t", _TAB))
+    limits.require(len(page.text_content()), limits.TEXT_SIZE, "characters of text")
+    missed = unread.missed(paragraphs, [*html_text.lines(page), *_NOTE.findall(source)], page.text_content())
+    stated = Recipe(
+        ingredients=(), unread=tuple(one for one in missed if not clues.is_control(one.text)), doubts=doubts
+    )
+    blocks = list(_in_columns(_with_notes_below(html_text.blocks(page))))
     if not any(block.text for block in blocks):
         raise NoRecipeError("no recipe found: the document has no text; pictures and scans are not read")
-    yield from outline.read(blocks, document, stated, "paragraph")
+    return outline.read(blocks, document, stated, "paragraph")
+
+
+def _with_notes_below(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield replace(block, text=_NOTE.sub("", block.text).strip())
+        yield from (Block("paragraph", f"Note: {note.strip()}") for note in _NOTE.findall(block.text) if note.strip())
 
 
 def _in_columns(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -95,23 +77,3 @@ def _in_columns(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from (replace(block, line=None, gap=False) for block in found)
         else:
             yield from (replace(block, text=fields.squeeze(block.text.replace(_TAB, " "))) for block in group)
-
-
-def _odf_html(element: "Element", depth: int) -> Iterator[str]:
-    if depth > limits.NESTING:
-        raise limits.too_deep()
-    tag = _ODF_TAGS.get(element.tag, "span")
-    if element.tag == "text:h":
-        tag = f"h{min(int(str(element.get_attribute('text:outline-level') or 1)) + 1, 6)}"
-    elif tag == "p" and element.get_attribute("text:style-name") == "Title":
-        tag = "h1"
-    if element.tag in ("text:s", "text:tab"):
-        yield " " if element.tag == "text:s" else "\t"
-    elif tag == "br":
-        yield "<br>"
-    elif element.tag not in _ODF_UNSEEN:
-        yield f"<{tag}>{escape(element.text or '')}"
-        for child in element.children:
-            yield from _odf_html(child, depth + 1)
-        yield f"</{tag}>"
-    yield escape(element.tail or "")

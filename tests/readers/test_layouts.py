@@ -222,3 +222,40 @@ def test_what_a_user_adds_to_a_report_of_changes_is_read():
     text = f"# Rice\n## Ingredients\n- 200 g rice\n## Steps\n1. Boil.\n\n## Changes\n\n{change_report.mark(report)}\n\n"
     [recipe] = read_text(f"{text}{report[0]}\n- I add tahini.\n{report[1]}\nGood with peanuts.\n", "a.md")
     assert " ".join(recipe.notes) == "I add tahini. Good with peanuts." and not recipe.unread
+
+
+LISTED = "- 2 cups flour\n- 2 eggs\n"
+STRAYS = {
+    "a title that counts": f"# One-pan egg bread\n## Ingredients\n{LISTED}## Method\n1. Mix.",
+    "a bare title that counts": f"Two egg bread\n\nIngredients\n{LISTED}\nMethod\n1. Mix.",
+    "a story": f"# Bread\nA slice with butter, still warm, is what I want to eat.\n## Ingredients\n{LISTED}",
+    "a step that counts": f"# Bread\n\n{LISTED}\nOne at a time, beat in the eggs.\n\nHalf fill 2 tins. Bake them.",
+    "steps in between": "# Bread\n\nWarm in a bowl:\n\n2 cups flour\n\nCook for a minute\n\n2 eggs\n\nBake it.",
+    "a variation": f"# Bread\n\n{LISTED}\nMix and bake.\n\nChocolate variation:\n1 cup cocoa\n2 tbsp sugar",
+    "another version": f"# Bread\n\n{LISTED}\nMix and bake.\n\n### For a vegan version\n- 1 cup tofu\n- 1 tbsp oil",
+    "bare headings": "# Bread\n## Ingredients\n- Dough\n- 2 cups flour\n- Egg Wash\n- 2 eggs\n## Method\n1. Mix.",
+    "bracketed headings": "Bread\n\nIngredients\n[Bread]\n2 cups flour\n[Eggs]\n2 eggs\n\nMethod\nMix.",
+    "servings in a header": "# Bread\n\n|Ingredient|Amount for 4 people|\n|-|-|\n|flour|2 cups|\n|eggs|2|\n\n1. Mix.",
+}
+
+
+@pytest.mark.parametrize("case", STRAYS)
+def test_only_ingredients_become_ingredients(case):
+    [recipe] = read_text(STRAYS[case])
+    assert essentials(recipe)[1] == ("2 cups flour", "2 eggs") and "bread" in recipe.title.lower()
+
+
+def test_a_bought_sauce_among_amounts_is_no_heading():
+    [recipe] = read_text("## Ingredients\n- Topping:\n- 2 eggs\n- Soy sauce\n- 1 lime\n- Salt\n- 1 onion")
+    assert recipe.ingredients[2::2] == ("Soy sauce", "Salt")
+
+
+def test_a_book_with_chapters():
+    dishes = "".join(
+        f"*** {name} soup\nFor 2 people:\n- 2 {name}s\n- 1 l stock\n\nBoil it.\n" for name in ("leek", "onion")
+    )
+    found = read_text(f"* Notes\n** Soup\n*** Stock\nKeep some frozen.\n{dishes}", "a.org")
+    assert [(recipe.title, recipe.servings) for recipe in found] == [
+        ("leek soup", "2 people"),
+        ("onion soup", "2 people"),
+    ]

@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import pytest
+
+from kg.readers import describe_unread, read
+from tests.readers.documents import column, pdf
+from tests.readers.layouts import LINES, SOUP, STEPS, essentials
+
+FILES = Path(__file__).with_name("files")
+TITLE = column(60, 5, ["Carrot Soup"], 20)
+TOP = TITLE + column(60, 8, ["Ingredients", *LINES])
+METHOD = ["Method", *STEPS]
+NARROW = [
+    "1. Fry the carrots in the",
+    "butter.",
+    "2. Add the stock and simmer for",
+    "20 minutes.",
+    "3. Season and blend.",
+]
+AMOUNTS, NAMES = ["4", "2 tbsp", "1 l"], ["carrots, sliced", "butter", "stock", "salt"]
+
+
+def margins(number):
+    header = column(20, 0, ["3/9/24, 10:15"], 8) + column(250, 0, ["Carrot Soup | Home Kitchen"], 8)
+    return header + column(20, 54, ["https://example.org/soup"], 8) + column(560, 54, [f"{number}/2"], 8)
+
+
+LAYOUTS = {
+    "one column": [TOP + column(60, 14, METHOD)],
+    "beside the steps": [TOP + column(260, 8, METHOD)],
+    "beside the steps, with no headings": [
+        column(220, 5, ["Carrot Soup"], 20) + column(60, 8, LINES) + column(230, 8, NARROW)
+    ],
+    "to the right of the steps": [TITLE + column(60, 8, NARROW) + column(400, 8, LINES)],
+    "a sidebar beside the title": [
+        column(40, 5, ["Ingredients", *LINES]) + column(240, 5, ["Carrot Soup"], 20) + column(240, 7, METHOD)
+    ],
+    "a list in two columns": [
+        TITLE + column(60, 8, ["Ingredients", *LINES[:2]]) + column(300, 9, LINES[2:]) + column(60, 12, METHOD)
+    ],
+    "amounts before names": [TITLE + column(60, 8, AMOUNTS) + column(130, 8, NAMES) + column(60, 14, METHOD)],
+    "amounts after names": [TITLE + column(60, 8, NAMES) + column(200, 8, AMOUNTS) + column(60, 14, METHOD)],
+    "amounts, names and steps": [TITLE + column(40, 8, AMOUNTS) + column(100, 8, NAMES) + column(260, 8, NARROW)],
+    "a newspaper's columns": [TOP + column(60, 14, ["Method", *NARROW[:3]]) + column(320, 8, NARROW[3:])],
+    "page numbers": [TOP + column(300, 52, ["1"]), column(60, 5, STEPS) + column(300, 52, ["2"])],
+    "a running footer": [
+        page + column(60, 52, [f"The Smiths' Table - {n}"]) for n, page in enumerate([TOP, column(60, 5, METHOD)])
+    ],
+    "a browser's margins": [
+        TITLE + column(60, 8, LINES[:2]) + margins(1),
+        column(60, 3, [*LINES[2:], *METHOD]) + margins(2),
+    ],
+    "columns over two pages": [
+        TITLE + column(60, 8, LINES[:2]) + column(260, 8, NARROW[:3]),
+        column(60, 5, LINES[2:]) + column(260, 5, NARROW[3:]),
+    ],
+    "on its side": [f"0 1 -1 0 800 0 cm {TOP}{column(260, 8, METHOD)}".replace("800 0 cm", "760 0 cm")],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(read_file, layout):
+    [recipe] = read_file("a.pdf", pdf(*LAYOUTS[layout]))
+    assert (essentials(recipe), describe_unread(recipe)) == (SOUP, None)
+
+
+def test_lines_that_a_narrow_column_broke(read_file):
+    lines = ["2 cups all-purpose", "flour", "salt", "1 cup smooth peanut", "butter", "1 large onion, finely", "chopped"]
+    steps = ["1. Mix them all with the wal-", "nuts in a good-sized, non-", "stick pan."]
+    [recipe] = read_file("a.pdf", pdf(TITLE + column(60, 8, lines) + column(260, 8, steps)))
+    assert recipe.ingredients == (
+        "2 cups all-purpose flour",
+        "salt",
+        "1 cup smooth peanut butter",
+        "1 large onion, finely chopped",
+    )
+    assert "with the walnuts in" in recipe.steps[0]
+
+
+def test_a_struck_out_amount_and_a_raised_fraction(read_file):
+    struck = column(60, 13, ["21 tsp cumin"]) + "60 601 6 0.5 re f\n"
+    raised = "BT /F 11 Tf 60 584 Td (1) Tj /F 7 Tf 4 Ts (1) Tj 0 Ts (/2) Tj /F 11 Tf ( cups rice) Tj ET\n"
+    [recipe] = read_file("a.pdf", pdf(TOP + struck + raised + column(60, 16, METHOD)))
+    assert recipe.ingredients[4:] == ("1 tsp cumin", "1 1/2 cups rice")
+
+
+def test_lost_ligatures_are_mended_or_named(read_file):
+    content = (FILES / "ligatures.pdf").read_bytes()
+    [mended], [damaged] = read_file("a.pdf", content), read_file("a.pdf", content.replace(b"002our", b"002xyz"))
+    assert mended.ingredients[:2] == ("2 cups all-purpose flour", "1/2 cup firmly packed brown sugar")
+    assert describe_unread(mended) is None and "lost letters" in describe_unread(damaged)
+
+
+def test_columns_that_run_into_each_other_are_named(read_file):
+    [recipe] = read_file("a.pdf", pdf(TITLE + column(60, 8, ["2 cups flour 1. Heat the oven.", "2 eggs 2. Mix them."])))
+    assert "the layout of the PDF is ambiguous" in describe_unread(recipe)
+
+
+def test_an_empty_password_is_none():
+    assert next(read([FILES / "aes.pdf"])).ingredients == ("200 g rice", "2 carrots")
+
+
+def test_a_scan_is_refused_by_name(read_file):
+    scan = "q 99 0 0 99 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    [skipped] = read_file("a.pdf", pdf(scan))
+    page, recipe = read_file("a.pdf", pdf(TOP, scan))
+    assert "a scan" in skipped.reason and page.reason.startswith("page 2 of the PDF is a scan")
+    assert recipe.ingredients == LINES
