@@ -20,7 +20,13 @@ services:
     volumes:
       # Settings, the FoodOn index and models. The graph itself is Oxigraph's.
       - files:/data
-      - ${COOKGRAPH_RECIPES:-../kg/data/cookbook}:/recipes:ro
+      # In the short form, a folder named without "./" would be taken for a volume.
+      - type: bind
+        source: ${COOKGRAPH_RECIPES:-../kg/data/cookbook}
+        target: /recipes
+        read_only: true
+        bind:
+          create_host_path: false
     networks: [default, store]
     depends_on:
       oxigraph:

@@ -149,7 +149,8 @@ class Deduplicator:
         if same := holders.by_content.get(identity.content):
             if same.id in self._met:
                 return same.id, "duplicates"
-            if same.revision == identity.revision:
+            # The same text again does not undo a flow that was supplied for it.
+            if identity.revision in (same.revision, same.revision.partition("+")[0]):
                 return same.id, "unchanged"
             self.replacements[same.id] = ReplacedRecipe(same.id, recipe.title, recipe.title, recipe.file)
             return same.id, "replaced"

@@ -12,7 +12,7 @@ from kg.ingest.successors import LeftRecipe, Successors
 from kg.ingest.versions import VersionRules
 from kg.readers import UnreadSummary
 from kg.store.file_paths import located
-from kg.store.identity import identify, identify_given
+from kg.store.identity import identify, with_graph
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.statements import Submission, parsed_or_skipped
 
@@ -56,7 +56,7 @@ def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
     recipe = replace(recipe, file=located(recipe.file))
     if isinstance(item, Flow):
         flow = replace(item, recipe=recipe)
-        return Submission(flow, identify_given(flow, source), given=True)
+        return Submission(flow, with_graph(identify(recipe, source), flow), given=True)
     return Submission(recipe, identify(recipe, source))
 
 

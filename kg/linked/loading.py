@@ -21,16 +21,16 @@ from kg.core.errors import InputError, StoreError
 from kg.core.food import Food
 from kg.core.progress import silent
 from kg.core.recipe import Skipped
-from kg.flow.validate import faults
-from kg.ingest.intake import IngestReport
+from kg.ingest.intake import IngestReport, Item
 from kg.ingest.pipeline import Ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, open_shard, shards_in
 from kg.linked.rdf_files import rdf_syntax, read_rdf
+from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
-from kg.store.flow_reader import read_flows, read_foods
+from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
 from kg.store.iris import last_part
@@ -52,7 +52,6 @@ from kg.workspace.loaded_sources import (
 from kg.workspace.migrations import STEPS, upgrade
 from kg.workspace.refresh import refresh
 from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
-from kg.workspace.statements import Submission
 from kg.workspace.writer import Writer
 
 _RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
@@ -208,24 +207,16 @@ def _copy(scratch: Store, writer: Writer, source: RdfSource, loaded: _UserStatem
     ours = workspace.metadata()
     # Another lexicon may know foods that this one lacks, so only another parser is a reason to parse again.
     parse_again = bool(theirs and ours and theirs.parser != ours.parser)
-    report = Ingest(writer, None).run(
-        _submissions(scratch, path, parse_again), workers=None if parse_again else 1, dask=None
-    )
+    recipes: Iterable[Item] = exported_recipes(scratch, path, parse_again=parse_again)
+    if theirs is None:
+        recipes = take_supplied_flows(scratch, path)
+        refuse_contradictions(scratch, workspace)
+    report = Ingest(writer, loaded.name).run(recipes, workers=None if parse_again else 1, dask=None)
     statements = loaded.gather(scratch, writer, source)
     refresh(writer)  # Link corrections may have come in.
     if next(scratch.triples(graphs.ANNOTATIONS), None):
         statements += _copy_annotations(scratch, writer, theirs)
     return replace(report, statements=statements)
-
-
-def _submissions(scratch: Store, path: Path, parse_again: bool) -> Iterator[Submission | Skipped]:
-    for iri in sorted(iri for (iri,) in select(scratch, "recipe-iris")):
-        try:
-            [stored] = read_flows(scratch, [NamedNode(iri)])
-            problem = "; ".join(faults(stored.flow))
-        except StoreError as error:
-            problem = str(error)
-        yield Skipped(str(path), f"{iri}: {problem}") if problem else Submission.of(stored, parse_again=parse_again)
 
 
 def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | None) -> int:

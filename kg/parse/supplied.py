@@ -6,6 +6,7 @@ from kg.core.flow import Flow, Ingredient
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.kinds import Actions, Equipments
+from kg.parse.lines import read_lines
 
 
 def completed(flow: Flow, knowledge: Knowledge) -> Flow:
@@ -20,6 +21,10 @@ def _in_our_terms(flow: Flow, knowledge: Knowledge) -> Flow:
     actions, tools, foods = knowledge.lexicon.view(Actions), knowledge.lexicon.view(Equipments), knowledge.foods
 
     def with_foods(ingredient: Ingredient) -> Ingredient:
+        line = flow.recipe.ingredients[ingredient.line]
+        if ingredient.food.name == line and (read := read_lines([line], knowledge.lexicon)):  # Only a text was given.
+            measured = ingredient if ingredient.amount is not None else read[0]
+            ingredient = replace(ingredient, food=read[0].food, amount=measured.amount, unit=measured.unit)
         offered = {foods.food(each.name) for each in ingredient.alternatives}
         return replace(ingredient, food=foods.food(ingredient.food.name), alternatives=tuple(sorted(offered)))
 

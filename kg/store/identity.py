@@ -53,15 +53,14 @@ def seal(flow: Flow) -> tuple[str, str]:
         (each.id, each.action, each.inputs, each.step, each.holds, each.heats, each.discards) for each in flow.actions
     ]
     numbers = [f"{number:g}" for each in flow.actions for number in (*(each.minutes or ()), each.celsius or 0)]
-    numbers += (f"{number or 0:g}" for each in flow.ingredients for number in (each.amount, each.grams))
+    numbers += (f"{each.amount or 0:g} {each.unit}" for each in flow.ingredients)
     return _digest(text)[:8], _digest(leaves, actions, numbers)[:8]
 
 
-def identify_given(flow: Flow, source: str | None = None) -> Identity:
-    """Return the identity of a flow that is kept as given. Another graph for the same text is another revision."""
-    identity = identify(flow.recipe, source)
-    graph = repr((flow.ingredients, flow.equipment, flow.actions, flow.supplied_by))
-    return replace(identity, revision=_digest(identity.revision, graph)[:12])
+def with_graph(identity: Identity, flow: Flow) -> Identity:
+    """Return the identity of a flow that is kept as given: its revision is that of its text, and then of its graph."""
+    graph = _digest(repr((flow.ingredients, flow.equipment, flow.actions, flow.supplied_by)))[:8]
+    return replace(identity, revision=f"{identity.revision.partition('+')[0]}+{graph}")
 
 
 def make_id(key: str) -> str:

@@ -108,3 +108,51 @@ def test_text_that_is_no_recipe_gets_a_warning(graph, caplog):
     assert [record.getMessage().partition(":")[0] for record in caplog.records] == [
         "'Transformation' does not seem to be a recipe"
     ]
+
+
+TURTLE = """@prefix cg: <https://w3id.org/cookgraph/ns#> . @prefix schema: <https://schema.org/> .
+@prefix action: <https://w3id.org/cookgraph/action/> . @prefix : <https://example.org/> .
+:tea a schema:Recipe ; schema:name "Tea" ; cg:suppliedBy "our tagger" ; schema:description "Good with peanuts." ;
+    cg:hasIngredient :leaves, :water ; cg:hasAction :steep, :boil .
+:leaves schema:text "1 tsp green tea" ; cg:flowsInto :steep .
+:water cg:food [ <http://www.w3.org/2000/01/rdf-schema#label> "water" ] ; action:boil :boil .
+:boil cg:action action:boil ; cg:flowsInto :steep .
+:steep cg:action action:steep .
+"""
+
+
+def test_a_flow_may_come_as_rdf(graph, tmp_path):
+    (tmp_path / "tea.ttl").write_text(TURTLE)
+    assert graph.ingest(tmp_path / "tea.ttl").added == 1
+    flow = graph.flow("Tea")
+    assert [(each.action, each.inputs) for each in flow.actions] == [("boil", ("i1",)), ("steep", ("i0", "a0"))]
+    assert ([each.food.name for each in flow.ingredients], flow.supplied_by) == (["green tea", "water"], "our tagger")
+    assert graph.check("Tea", "peanut").verdict != "clear"
+    assert len(list(graph.query("SELECT ?from { ?from cg:flowsInto ?to }"))) == 3
+    (tmp_path / "tea.ttl").write_text(TURTLE.replace(" ; cg:flowsInto :steep .", " .", 1))
+    assert "https://example.org/leaves does not reach" in graph.ingest(tmp_path / "tea.ttl").skipped[0].reason
+
+
+def test_an_edited_export_is_kept_as_given(graph, tmp_path):
+    graph.ingest(source := jsonl(tmp_path / "a.jsonl", TOAST))
+    graph.export(export := tmp_path / "all.nt")
+    assert graph.ingest(export).unchanged == 1
+    first = "/a0> <https://w3id.org/cookgraph/ns#action> <https://w3id.org/cookgraph/action/"
+    export.write_text(export.read_text().replace(f"{first}toast>", f"{first}grill>"))
+    assert (graph.ingest(export).replaced, graph.ingest(source).unchanged) == (1, 1)
+    flow = graph.flow(TOAST["title"])
+    assert (flow.actions[0].action, flow.supplied_by) == ("grill", "an edit of all.nt")
+
+
+def test_an_edited_text_in_an_export_is_read_again(stocked, tmp_path):
+    stocked.export(export := tmp_path / "all.nt")
+    export.write_text(export.read_text().replace(TOAST["steps"][-1], "Spread with tahini."))
+    assert stocked.ingest(export).replaced == 1
+    assert stocked.check(TOAST["title"], "sesame").verdict == "conflict"
+
+
+def test_a_stray_edge_of_a_stored_flow_is_refused(stocked, tmp_path):
+    iri = stocked.search(TOAST["title"]).recipes[0].iri
+    (tmp_path / "edge.nt").write_text(f"<{iri}/i1> <https://w3id.org/cookgraph/ns#flowsInto> <{iri}/a0> .\n")
+    report = stocked.ingest(tmp_path / "edge.nt")
+    assert (report.statements, "`cookgraph correct`" in report.skipped[0].reason) == (0, True)
