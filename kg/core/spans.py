@@ -16,7 +16,8 @@ Sense = Literal["listed", "made", "tool", "unlisted", "choice", "implied", "like
 - `listed`: an ingredient, in its own line or anywhere else. `nodes` are the ingredients.
 - `made`: a mixture or a dish that the recipe makes: "the batter". `nodes` are the actions that made it, if known.
 - `tool`: equipment. `nodes` are its leaves.
-- `unlisted`: a food that goes in, although no line lists it: "top with feta".
+- `unlisted`: a food that goes in, although no line lists it: "top with feta". It may have `nodes` that the flow
+  takes it for, but that do not account for it: "melt the butter" beside peanut butter.
 - `choice`: a food that may go in: "or margarine", or one that only a note names.
 - `implied`: a food that the words suggest without naming it: flour for "make a roux".
 - `likeness`: a food that is only compared with: "the size of a walnut".
@@ -63,11 +64,11 @@ class Span:
 
 
 def texts(recipe: Recipe, part: TextPart) -> tuple[str, ...]:
-    """The texts that the spans of one part point into. Categories and cuisines count as tags."""
+    """The texts that the spans of one part point into. Categories and cuisines count as tags, and tags are sorted."""
     if part == "unread":
         return tuple(piece.text for piece in recipe.unread)
     if part == "tag":
-        return (*recipe.tags, *recipe.categories, *recipe.cuisines)
+        return tuple(sorted({*recipe.tags, *recipe.categories, *recipe.cuisines}))
     several = {"line": recipe.ingredients, "step": recipe.steps, "note": recipe.notes}
     return several[part] if part in several else (getattr(recipe, part) or "",)
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
-from kg.diets.contents import Contents
-from kg.diets.evidence import Evidence, Finding
+from kg.foods.contents import Contents
+from kg.diets.evidence import Finding, ingredient_clues
 from kg.diets.following import FindRecipe, with_sub_recipes
 from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
@@ -32,12 +32,11 @@ class Diets:
 
     def ingredient_verdict(self, ingredient: Ingredient, avoid: Avoid) -> Verdict:
         """The verdict on the foods that a line names. `check` also reads the line's other words."""
-        clues = self._knowledge.lexicon.view(Evidence).of_ingredient(ingredient)
-        return self._weighed(clues, ingredient.food.name, avoid)
+        return self._weighed(ingredient_clues(ingredient, self._knowledge), ingredient.food.name, avoid)
 
     def findings(self, flow: Flow, find: FindRecipe | None = None) -> list[Finding]:
         """All that a recipe and its sub-recipes say about what is in the dish."""
-        return with_sub_recipes(flow, self._knowledge.lexicon.view(Evidence), find)
+        return with_sub_recipes(flow, self._knowledge, find)
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""

@@ -5,42 +5,43 @@ from typing import TypeAlias
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
-from kg.diets.evidence import Evidence, Finding
+from kg.diets.evidence import Finding, findings
 from kg.diets.verdicts import Clue
+from kg.foods.knowledge import Knowledge
 
 FindRecipe: TypeAlias = Callable[[Flow, SubRecipe], Flow | None]
 """Gives the recipe that a flow's reference leads to, or None. The same recipe must come as an equal flow."""
 
 
-def with_sub_recipes(flow: Flow, evidence: Evidence, find: FindRecipe | None) -> list[Finding]:
+def with_sub_recipes(flow: Flow, knowledge: Knowledge, find: FindRecipe | None) -> list[Finding]:
     """The findings of a recipe, with those of all recipes that it leads to. A cycle adds nothing twice."""
-    findings = _own(flow, evidence, find)
+    rows = _own(flow, knowledge, find)
     for link in flow.recipe.sub_recipes:
-        clues = tuple(dict.fromkeys(_reached(flow, link, evidence, find)))
+        clues = tuple(dict.fromkeys(_reached(flow, link, knowledge, find)))
         if (row := _row_of(flow, link)) is not None:
-            findings[row] = findings[row]._replace(clues=(*findings[row].clues, *clues))
+            rows[row] = rows[row]._replace(clues=(*rows[row].clues, *clues))
         elif link.step is not None or link.line is not None:
             place = "" if link.step is None else f"step {link.step + 1}"
-            findings.append(Finding("in_steps", _name(link), _name(link), clues, place, True))
+            rows.append(Finding("in_steps", _name(link), _name(link), clues, place, True))
         else:
             offered = tuple(clue._replace(sure=False) for clue in clues)
-            findings.append(Finding("in_notes", _name(link), _name(link), offered, "linked recipe"))
-    return findings
+            rows.append(Finding("in_notes", _name(link), _name(link), offered, "linked recipe"))
+    return rows
 
 
-def _own(flow: Flow, evidence: Evidence, find: FindRecipe | None) -> list[Finding]:
+def _own(flow: Flow, knowledge: Knowledge, find: FindRecipe | None) -> list[Finding]:
     """The recipe's own findings. A line that leads to a recipe is judged by that, and not by its name."""
-    findings = evidence.findings(flow)
+    rows = findings(flow, knowledge)
     targets = ((link, find(flow, link)) for link in flow.recipe.sub_recipes) if find else ()
     # A recipe that leads to itself, as "starter" may, says nothing about that line.
     followed = {_row_of(flow, link) for link, target in targets if target and target.recipe != flow.recipe}
     for row in followed:
         if row is not None:
-            findings[row] = findings[row]._replace(clues=findings[row].clues[1:])
-    return findings
+            rows[row] = rows[row]._replace(clues=rows[row].clues[1:])
+    return rows
 
 
-def _reached(start: Flow, first: SubRecipe, evidence: Evidence, find: FindRecipe | None) -> Iterator[Clue]:
+def _reached(start: Flow, first: SubRecipe, knowledge: Knowledge, find: FindRecipe | None) -> Iterator[Clue]:
     """The clues of all recipes that one reference leads to, however deep."""
     seen: set[Recipe] = {start.recipe}
     waiting = [(start, first, True)]
@@ -54,7 +55,7 @@ def _reached(start: Flow, first: SubRecipe, evidence: Evidence, find: FindRecipe
             where = f'in "{flow.recipe.title or _name(link)}", '
             if not flow.ingredients:
                 yield Clue(None, why=f"{where}no ingredient was recognised")
-            for finding in _own(flow, evidence, find):
+            for finding in _own(flow, knowledge, find):
                 yield from (Clue(clue.food, clue.sure and sure, where + clue.why) for clue in finding.clues)
             waiting += (
                 (flow, each, sure and (each.line, each.step) != (None, None)) for each in flow.recipe.sub_recipes

@@ -6,7 +6,7 @@ from functools import lru_cache
 from kg.core.food import Food, Link
 from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
-from kg.diets.contents import Contents
+from kg.foods.contents import TRACES, Contents
 from kg.diets.naming import NameParts, read_name
 from kg.diets.verdicts import Verdict, worst
 from kg.foods.knowledge import Knowledge
@@ -14,8 +14,6 @@ from kg.vocabulary import CG
 
 _CLEAR = Verdict("clear", "")
 _CACHED = 1 << 16
-_UNTRACED = ("sulphite", "alcohol")
-"""They are left unstated where a little wine goes in, so their absence does not show that of wine."""
 
 
 class Judge:
@@ -105,7 +103,7 @@ class Judge:
         if concern.kind != "food":
             return []
         allergens = self._contents.of(Food(concern.key, concern.label)).allergens
-        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key not in _UNTRACED]
+        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key not in TRACES]
 
     def _for_class(self, food: Food, concern: Concern) -> Verdict:
         makeup = self._contents.of(food)

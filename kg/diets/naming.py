@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kg.core.food import Food
 from kg.diets.avoid import DietNames
-from kg.diets.contents import Contents
+from kg.foods.contents import Contents
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon

@@ -1,7 +1,8 @@
 """From any name to its food, and what the lexicon knows about that food."""
 
+import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 from urllib.parse import quote
@@ -9,8 +10,9 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from kg.core.food import Food
+from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.spelling import PLURAL_ONLY, WORD, plain
+from kg.lexicon.spelling import PLURAL_ONLY, WORD, near_spellings, plain
 from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import CG, RDF, SKOS
 
@@ -20,6 +22,9 @@ UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 _LONGEST_NAME = 16
 _PLURALS = {one: plural for plural, one in PLURAL_ONLY.items()}
 _CACHED = 1 << 16
+_RESPELT = range(6, 24)
+"""The lengths of the words that are mended. A shorter one is as likely another word."""
+_DOUBLED = re.compile(r"(.)(?=\1)")
 
 
 class FoodSpan(NamedTuple):
@@ -34,7 +39,7 @@ class Foods:
     """The foods of a lexicon. Get it with `lexicon.view(Foods)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.words = lexicon.view(WordLists)
+        self._lexicon, self.words = lexicon, lexicon.view(WordLists)
         self._entries = {entry.key: entry for entry in lexicon.of_type(CG.Food)}
         self._foods = {
             key: Food(key, entry.value(SKOS.prefLabel) or key.replace("_", " ")) for key, entry in self._entries.items()
@@ -49,6 +54,8 @@ class Foods:
         self._nearest = lru_cache(_CACHED)(self._find_nearest)
         self._ancestors = lru_cache(_CACHED)(self._find_ancestors)
         self.base = lru_cache(_CACHED)(self._base)
+        self.words_of = lru_cache(_CACHED)(self._words_of)
+        self.respelt = lru_cache(_CACHED)(self._respelt)
 
     def food(self, name: str) -> Food:
         """The food that `name` means. Size, freshness, preparation and brand are dropped; unknown words are kept."""
@@ -141,6 +148,36 @@ class Foods:
         """Whether this stem is a lexicon name, or the first word of one."""
         return (word,) in self._beginnings or (word,) in self._by_name
 
+    def has_word(self, word: str) -> bool:
+        """Whether this stem is in any name of the lexicon."""
+        return word in self._name_words
+
+    def is_imitation(self, food: Food) -> bool:
+        """Whether its name says that it lacks something, or only stands in: "gluten-free pasta", "mock duck"."""
+        words = self.words.stems(food.name)
+        return not self.known(food) and ("free" in words or self.words["imitation"].within(words))
+
+    @cached_property
+    def _name_words(self) -> frozenset[str]:
+        return frozenset(word for name in self._by_name for word in name)
+
+    def _words_of(self, food: Food) -> frozenset[str]:
+        """The stems of all its names."""
+        return frozenset(word for name in self.names(food) for word in self.words.stems(name))
+
+    def _respelt(self, word: str) -> str:
+        """The one word of the lexicon's names that a word which is no English is a slip for: "zuchini"."""
+        if len(word) not in _RESPELT or word in self._name_words or self._lexicon.view(OrdinaryWords).has(word):
+            return word
+        # Consonants may be doubled in the wrong place, as in "dessicated".
+        near = (near_spellings(word) & self._name_words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
+        near = {other for other in near if other[0] == word[0] and len(other) >= _RESPELT.start - 1}
+        return near.pop() if len(near) == 1 else word
+
+    @cached_property
+    def _by_single_letters(self) -> dict[str, set[str]]:
+        return {_DOUBLED.sub("", word): {word} for word in sorted(self._name_words)}
+
     def _idle_positions(self, words: Words) -> tuple[int, ...]:
         """Where the words stand that do not change what the food is."""
         idle: list[int] = []
@@ -183,6 +220,8 @@ class Foods:
                 return whole
         if len(core) < len(words):
             return self.of_words(core)
+        if (mended := tuple(map(self.respelt, core))) != core:
+            return self.of_words(mended)
         return self._reordered(core) or self._without_the_obvious(core) or _made_from(core)
 
     def _despite(self, words: Words, idle: Sequence[int]) -> Food | None:

@@ -1,6 +1,7 @@
 """Words as they are compared: lower case, without accents, in the singular."""
 
 import re
+import string
 import unicodedata
 from functools import lru_cache
 
@@ -59,3 +60,11 @@ def _parts(word: str) -> list[str]:
     # Taking accents apart can leave punctuation behind, as "½" does.
     folded = plain(word)
     return [folded] if folded.isalnum() else WORD.findall(folded)
+
+
+def near_spellings(word: str) -> set[str]:
+    """The words that one slip makes of `word`: a letter left out, added or changed, or two letters swapped."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    swapped = {start + rest[1::-1] + rest[2:] for start, rest in cuts}
+    letters = ("", *string.ascii_lowercase)
+    return swapped.union(start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)) - {word}

@@ -1,10 +1,10 @@
 """From recipes to flow graphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kg.core.batches import batched
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Flow, Ingredient, Mention
 from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
@@ -14,14 +14,14 @@ from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.preparation import prepare_lines
 from kg.parse.resolve.resolver import FlowResolver
 from kg.parse.resolve.search import BeamSearch
-from kg.parse.resolve.spans import tie_mentions
 from kg.parse.resolve.stated_amounts import AmountComparer
+from kg.parse.spans.reader import SpanReader, with_spans
+from kg.parse.spans.ties import tie_terms
 from kg.parse.steps.clauses import ClauseReader, ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import Sentence, read_sentences
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.syntax import analysed
-from kg.parse.unlisted import UnlistedFoods
 
 _BATCH = 200
 
@@ -59,13 +59,18 @@ class FlowParser:
             yield from read
 
     def _flow(self, clauses: RecipeClauses) -> Flow:
-        outline, foods = clauses.outline, self._knowledge.foods
+        recipe, outline = clauses.recipe, clauses.outline
         if outline is None:
-            return FlowDraft(clauses.ingredients).finish(clauses.recipe)
-        builder = self._resolver.resolve(clauses.recipe, outline, clauses.sentences)
-        unlisted = UnlistedFoods(clauses.sentences, builder.unmade, outline.listing, foods, outline.words)
-        mentions = tie_mentions(clauses.sentences, builder.meant, outline.listing)
-        return builder.draft.finish(clauses.recipe, unlisted, mentions)
+            return with_spans(FlowDraft(clauses.ingredients).finish(recipe), self._knowledge)
+        builder = self._resolver.resolve(recipe, outline, clauses.sentences)
+        tied = tie_terms(clauses.sentences, builder, outline.listing)
+        spans = SpanReader(recipe, outline.listing, self._knowledge.lexicon).spans(tied)
+        unlisted = (span.food for span in spans if span.sense == "unlisted" and span.food)
+        mentions = (Mention(span.index, span.start, span.end, span.nodes) for span in spans if span.is_mention)
+        flow = builder.draft.finish(recipe, unlisted, mentions)
+        nodes = {(each.step, each.start): each.nodes for each in flow.mentions}
+        spans = [replace(s, nodes=nodes.get((s.index, s.start), ())) if s.sense == "tool" and s.nodes else s for s in spans]
+        return replace(flow, spans=tuple(spans))
 
     def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:
         lexicon, foods = self._knowledge.lexicon, self._knowledge.foods

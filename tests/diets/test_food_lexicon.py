@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from kg.diets.contents import Contents
+from kg.foods.contents import Contents
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.vocabulary import CG, OBO, RDF, SKOS

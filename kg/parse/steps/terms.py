@@ -60,8 +60,7 @@ class TermFinder:
 
     def __init__(self, listing: IngredientIndex, title: str, foods: Foods, vocabulary: StepWords) -> None:
         self._listing = listing
-        name = _AFTER_DISH.split(title[:200].lower())[0]
-        self._dish = "".join([word for word in foods.words.stems(name) if word.strip("ivx")][-1:])
+        self._dish = dish_of(title, foods)
         self._foods = foods
         self._vocabulary = vocabulary
 
@@ -293,6 +292,12 @@ class TermFinder:
     def _is_part_of(self, first: Term, second: Term) -> bool:
         """Return True for "lemon zest" where only lemons are listed."""
         return bool(first.matches) and second.name in self._vocabulary.parts and second.end == second.start + 1
+
+
+def dish_of(title: str, foods: Foods) -> str:
+    """Return the stem of the noun that says what the dish is: "cake" for "Lemon Cake II with Berries"."""
+    name = _AFTER_DISH.split(title[:200].lower())[0]
+    return "".join([word for word in foods.words.stems(name) if word.strip("ivx")][-1:])
 
 
 def _is_empty(term: Term, later: Term | None, sentence: Sentence) -> bool:

@@ -8,6 +8,9 @@ from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG, RDF, SKOS
 
+TRACES = frozenset({"sulphite", "alcohol"})
+"""They are left unstated where a little wine goes in, so their absence does not show that of wine."""
+
 
 @dataclass(frozen=True, slots=True)
 class Makeup:
@@ -38,6 +41,11 @@ class Contents:
         if food not in self._makeups:
             self._makeups[food] = self._derive(food, frozenset())
         return self._makeups[food]
+
+    def parts(self, food: Food) -> list[Food]:
+        """The foods that it, or what it is a kind of, is stated to be made from."""
+        entries = filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food))))
+        return [part for entry in entries for part in self._foods.listed(entry, CG.madeFrom)]
 
     def linked_to(self, iri: str) -> list[Food]:
         """The foods that are the same as a FoodOn class."""
