@@ -27,7 +27,10 @@ def diets(plain_knowledge):
 
 @pytest.fixture(scope="module")
 def flows(plain_knowledge):
-    recipes = [Recipe(ingredients=tuple(case["lines"].split(" // ")), steps=(case["step"],)) for case in CASES]
+    recipes = [
+        Recipe(title=case["title"] or "", ingredients=tuple(case["lines"].split(" // ")), steps=(case["step"],))
+        for case in CASES
+    ]
     return list(FlowParser(plain_knowledge).parse(recipes))
 
 

@@ -137,7 +137,7 @@ class NameFinder:
         elif context.is_likeness(passage, at, end):
             yield Name("likeness", at, end, food)
         else:
-            if food or dish == length:
+            if (food or dish == length) and not phrase == dish == length:
                 yield Name("dish" if dish == length else "food", at, end, food)
             if phrase == length:
                 yield Name("phrase", at, end)

@@ -132,11 +132,12 @@ class Senses:
         passage, food, voice = setting.passage, name.food, setting.voice
         words = passage.words[name.start : name.end]
         is_vague = food is None or (self._foods.known(food) and not self._contents.of(food).complete)
-        if voice == "label" and not (lead.is_put_in or (food and self._contents.of(food).simple)):
+        is_simple = food is not None and self._contents.of(food).simple
+        if voice == "label" and not (lead.use == "offered" if name.kind == "dish" else lead.is_put_in or is_simple):
             return None  # "Breads" and "Apple pie" say what the dish is.
         if is_vague:
             is_joined = lead.is_new or (name.kind == "dish" and self._is_joined(name, setting, lead))
-            if not is_joined or self._listing.heads.issuperset(words[-1:]) or self._implications.phrases.at(words, 0):
+            if not is_joined or self._listing.heads.issuperset(words[-1:]):
                 return None  # "Skim off the fat", "until a crust forms"
             if food is None:
                 return None if words[-1] in self._lists["any_mixture"] else Meaning("unknown")
@@ -185,7 +186,7 @@ class Senses:
         head, is_joined = words[-1], self._is_joined(name, setting, lead)
         is_known = head in self._made or head in self._parts
         if setting.voice != "step":
-            return (is_known or head in self._title) and not (lead.is_new and food and head != self._dish)
+            return (is_known or head in self._title) and not (lead.is_new and food and words != (self._dish,))
         if not (is_known or self._accounts.can_make(words, food) or self._is_the_dish(head, food, lead, is_joined)):
             is_crust = food is None and not is_joined and not lead.is_new
             self._made.update([head] * (is_crust and lead.use != "result" and not lead.is_definite))
