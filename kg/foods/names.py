@@ -144,9 +144,9 @@ class Foods:
         """The lexicon food with just this name, however it is spaced: "corn starch" is cornstarch."""
         return self._by_name.get(words) or self._by_letters.get("".join(words))
 
-    def begins_name(self, word: str) -> bool:
-        """Whether this stem is a lexicon name, or the first word of one."""
-        return (word,) in self._beginnings or (word,) in self._by_name
+    def begins_name(self, *words: str) -> bool:
+        """Whether the first of these stems is a lexicon name, or all of them begin one."""
+        return words[:1] in self._by_name or words in self._beginnings or words in self._by_name
 
     def has_word(self, word: str) -> bool:
         """Whether this stem is in any name of the lexicon."""

@@ -13,6 +13,7 @@ from kg.lexicon.wordlists import Words
 from kg.parse.spans.implications import Implications
 from kg.parse.spans.passage import Lead
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
+from kg.parse.steps.step_words import StepWords
 
 
 class Cover(IntEnum):
@@ -33,6 +34,11 @@ class Accounts:
         self.listing = listing
         self._foods, self._contents = lexicon.view(Foods), lexicon.view(Contents)
         self._implications = lexicon.view(Implications)
+        self._plain_foods = lexicon.view(StepWords).plain_foods
+        self._by_food: dict[str, list[int]] = {}
+        for index, listed in enumerate(listing.listed):
+            for key in listed.foods:
+                self._by_food.setdefault(key, []).append(index)
         self.named_in_full: set[int] = set()
         self.introductions = Counter[int]()
         """How often the steps bring in each ingredient by a short name."""
@@ -55,10 +61,12 @@ class Accounts:
 
     def has(self, food: Food) -> bool:
         """Whether some line names just this food."""
-        return food in self.foods_of(range(len(self.listing.ingredients)))
+        return food.key in self._by_food
 
     def covers(self, words: Words, food: Food, more: Sequence[LineMatch] = ()) -> tuple[Cover, list[int]]:
         """The ingredients that account best for a name. `more` are those that the parser found in a longer one."""
+        if same := self._by_food.get(food.key) or self._by_food.get(self._foods.base(food).key):
+            return Cover.SAME, same
         found = {match.ingredient: self._cover(match, words, food) for match in self.listing.match(words, food, False)}
         for match in (match for match in more if match.fit >= LineFit.NARROWER and not found.get(match.ingredient)):
             is_part = self._contents.of(food).simple and self._shares_source(food, match.ingredient)
@@ -68,12 +76,24 @@ class Accounts:
             return Cover.WIDER, also
         return best, [index for index, cover in found.items() if cover == best and best]
 
-    def is_short_for(self, index: int, lead: Lead, is_remark: bool) -> bool:
+    def is_short_for(self, index: int, words: Words, food: Food, lead: Lead) -> bool:
         """Whether "the milk" means the coconut milk. It does not if that comes in elsewhere."""
-        if lead.article == "remaining" or is_remark:
+        is_head = words[-1] in self.listing.listed[index].heads and words[-1] not in self._plain_foods
+        is_harmless = lead.use != "served" and not any(self._more(food, index).values())
+        if lead.article == "remaining" or (is_head and (is_harmless or not lead.is_new)):
             return True
         is_only_one = self.introductions[index] <= 1 and not (self.has_group and lead.is_put_in)
         return index not in self.named_in_full and (lead.is_definite or is_only_one)
+
+    def other_kind(self, index: int, offer: Words) -> Food | None:
+        """The food that some words make of an ingredient's last noun, if it has other allergens: "or whole"."""
+        lists, own = self._foods.words, self.listing.ingredients[index].food
+        name = lists.stems(own.name)
+        heads = [name[at:] for at in range(1, len(name))]
+        is_plain = all(word in lists["usual"] or word in lists["usual_in_line"] or not word.isalpha() for word in offer)
+        forms = [*(offer + head for head in heads), *(heads if is_plain else ())]
+        food = next(filter(None, map(self._foods.exact, forms)), None)
+        return food if food and any(self._more(food, index).values()) else None
 
     def can_make(self, dish: Words, food: Food | None) -> bool:
         """Whether the ingredients include what such a dish is made with."""
@@ -89,8 +109,6 @@ class Accounts:
 
     def _cover(self, match: LineMatch, words: Words, food: Food) -> Cover:
         index, listed = match.ingredient, self.listing.listed[match.ingredient]
-        if food.key in listed.foods or self._foods.base(food).key in listed.foods:
-            return Cover.SAME
         if match.fit in (LineFit.NARROWER, LineFit.HEAD) and not listed.words.issuperset(words):
             return Cover.NONE
         if not self._foods.known(food):

@@ -48,7 +48,8 @@ class NameFinder:
         self._context, self._steps = lexicon.view(Context), lexicon.view(StepWords)
         self._phrases, self._dishes = lexicon.view(Implications).phrases, labels(lexicon, CG.MixtureKind)
         self._claims, self._lists = lexicon.view(Claims).of_products, self._foods.words
-        self._names = self._phrases | self._dishes | self._ordinary.tools | self._lists["brand"] | self._claims
+        self._rare_names = self._phrases | self._lists["brand"] | self._claims
+        self._names = self._rare_names | self._dishes | self._ordinary.tools
         self._coatings = {verb + ending: verb for verb in self._steps.food_verbs for ending in ("ed", "ing")}
         self._common = self._steps.verb_forms.union(
             self._steps.places, self._steps.mixture_labels, grammar.FUNCTION_WORDS, self._context.passed.single,
@@ -69,26 +70,30 @@ class NameFinder:
             if start in hidden:
                 continue
             if not _is_joined(stem):
-                found += ((word, (start, end)) for word in self._mended(stem))
+                is_proper = found and text[start:end].istitle()
+                found += ((word, (start, end)) for word in ((stem,) if is_proper else self._mended(stem)))
                 continue
             for piece in _PIECE.finditer(text[start:end]):
                 mended = self._mended(self._steps.stem(piece[0].lower()))
+                if stem[0].isnumeric() and piece.start() and not self._foods.has_word(mended[0]):
+                    continue  # "2/3rds"
                 found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
         return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found])
 
     def names(self, passage: Passage) -> Iterator[Name]:
         """Yield the names from left to right, and then a reference to a package's directions."""
         (text, words, offsets), lists, end = passage, self._lists, 0
-        for at, word in enumerate(words):
-            if at >= end and (not self._is_plain(word) or (at and text[offsets[at][0]].isupper())):
+        for at, is_plain in enumerate(map(self._is_plain, words, (*words[1:], "."))):
+            if (not is_plain or (at and text[offsets[at][0]].isupper())) and at >= end:
                 end = yield from self._names_at(passage, at)
         is_package = not lists["package"].single.isdisjoint(words) and lists["package_directions"].within(words)
         if is_package or "directed" in words:
             yield Name("package", 0, len(words))
 
-    def _find_is_plain(self, word: str) -> bool:
+    def _find_is_plain(self, word: str, after: str) -> bool:
         """Whether a word needs no closer look. Most do not."""
-        is_name = self._foods.begins_name(word) or self._names.begins(word) or word in self._coatings
+        is_name = self._foods.begins_name(word, after) or self._rare_names.begins(word) or word in self._coatings
+        is_name = is_name or self._ordinary.tools.at((word, after), 0) == 2 or self._dishes.at((word, after), 0) > 0
         return self._ordinary.has(word) and not is_name
 
     def _find_mended(self, word: str) -> Words:
@@ -129,10 +134,10 @@ class NameFinder:
         elif not length:
             yield from self._unknown(passage, at)
         elif tool > max(food_length, phrase, dish):
-            yield Name("tool", at, end)
+            yield from [Name("tool", at, end)] * bool(span or dish)
         elif tool_end := context.tool_end(passage, at, end):
             yield Name("tool", at, end := tool_end)
-        elif passage.word(end) == "free" and passage.word(end + 1) != "range":
+        elif passage.word(end) == "free" and not self._lists["no_claim"].at(words, end):
             yield Name("negated", at, end, food)
         elif context.is_likeness(passage, at, end):
             yield Name("likeness", at, end, food)

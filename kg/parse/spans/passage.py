@@ -109,7 +109,8 @@ class Context:
         """Whether a food is only compared with: "the size of a walnut", "walnut-sized"."""
         words, at = passage.words, start
         if passage.word(end) in self._lists["likeness_after"]:
-            return passage.is_hyphenated(end) or (words[end] != "like" and self._modifies(passage, start, end))
+            is_adjective = words[end] != "like" and passage.word(end + 1) not in grammar.PREPOSITIONS
+            return passage.is_hyphenated(end) or (is_adjective and self._modifies(passage, start, end))
         while at and start - at < REACH and not words[at - 1][0].isdigit():
             if _ends_with(self._lists["likeness"], words, at):
                 return True
@@ -131,7 +132,7 @@ class Context:
         last, lead = passage.written(end - 1), self.lead(passage, start)
         if (last.islower() and passage.written(end).istitle()) or last.lower() == passage.words[end - 1] + "s":
             return False
-        is_added = lead.use in ("offered", "served") and passage.word(start - 1) not in grammar.COMPANIONS
+        is_added = lead.use == "offered" and passage.word(start - 1) not in grammar.COMPANIONS
         return lead.article == "a" or not is_added
 
 

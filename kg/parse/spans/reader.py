@@ -24,6 +24,7 @@ from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind, dish_of
 
 _VOICES: dict[TextPart, Voice] = {"step": "step", "note": "note", "unread": "note", "description": "story"}
+_LONGEST_OFFER = 3
 _NODE_SENSES: dict[str, Sense] = {"i": "listed", "a": "made"}
 
 Named = tuple[Passage, list[Name]]
@@ -101,16 +102,16 @@ class SpanReader:
         places = [(sentence.spans[tie.term.start][0], sentence.spans[tie.term.end - 1][1], tie) for tie in ties]
         verbs = {sentence.spans[verb.start][0] for verb in reading.verbs}
         unnamed = {start: (end, tie) for start, end, tie in places if tie.nodes}
+        # A user's correction changes the parse, and must not excuse a food.
+        is_trusted = bool(sentence.tags) and not self._recipe.corrections
         for name in names:
             start, end = passage.offsets[name.start][0], passage.offsets[name.end - 1][1]
             if sentence.purpose == "record" and passage.words[name.end - 1] in self._lists["exchange"]:
                 continue  # "Exchanges: 1 milk, 2 fat"
             first, last, tie = next((each for each in places if each[0] < end and start < each[1]), (start, end, None))
-            is_head = tie is not None and first <= start and (end == last or self._is_head(name, names, passage, tie))
-            # A user's correction changes the parse, and must not excuse a food.
-            is_trusted = bool(sentence.tags) and not self._recipe.corrections
-            setting = Setting("step", passage, (), tie if is_head and is_trusted else None)
-            setting = setting._replace(is_verb=start in verbs) if is_trusted else setting
+            is_head = tie is not None and first <= start and (end == last or _is_head(name, tie))
+            parsed = (tie if is_head else None, start in verbs) if is_trusted else (None, None)
+            setting = Setting("step", passage, (), *parsed)
             for sense, food, lines, form in self._senses.of(name, setting):
                 nodes = tuple(self._listing.ingredients[index].id for index in lines)
                 if not (tie and tie.nodes) or sense in ("implied", "package", "likeness", "negated", "unknown"):
@@ -121,12 +122,10 @@ class SpanReader:
                     yield Span("step", step, first, last, sense, food, nodes)
                 elif sense != "tool":
                     yield Span("step", step, start, end, sense, food, nodes, "modifier" if form == "noun" else form)
+        for name, meaning in self._usual_kinds(Setting("step", passage)):
+            yield Span("step", step, *passage.offsets[name.start], "choice", meaning.food)
         for start, (end, tie) in unnamed.items():
             yield Span("step", step, start, end, _NODE_SENSES.get(tie.nodes[0][0], "tool"), None, tie.nodes)
-
-    def _is_head(self, name: Name, names: Sequence[Name], passage: Passage, tie: Tie) -> bool:
-        """Whether a name is what a longer term means: the onion of "onion rings", but not the egg of "egg mixture"."""
-        return tie.term.kind is Kind.FOOD and name.food is not None and name.food == tie.term.food
 
     def _of_text(self, part: TextPart, index: int, text: str) -> Iterator[Span]:
         divider, own = self._lexicon.view(_Divider), self._listing.on_line.get(index, ()) if part == "line" else ()
@@ -164,19 +163,20 @@ class SpanReader:
         return "likeness" if is_shelf or (is_aside and passage.words[-1] == ":") or (is_aside and part != "line") else None
 
     def _usual_kinds(self, setting: Setting) -> Iterator[tuple[Name, Meaning]]:
-        """Yield the milk that "oat milk (or regular)" offers, and the flour of "almond flour, or all-purpose"."""
-        passage, words, usual = setting.passage, setting.passage.words, self._lists["usual"]
-        if not self._lists["offers"].within(words) and len(words) > 2:
+        """Yield the milk that "oat milk (or regular)" offers, and the egg noodles of "rice noodles, or egg"."""
+        passage, words, lists = setting.passage, setting.passage.words, self._lists
+        if lists["usual"].single.isdisjoint(words) and not (setting.own and "or" in words):
             return
         for start in range(len(words)):
-            end = start + usual.at(words, start)
-            if end > start and self._context.is_last(passage, end) and passage.word(start - 1) != "the":
+            is_offer = bool(setting.own) and passage.word(start - 1) == "or"
+            end = start + lists["usual"].at(words, start) if lists["offers"].within(words) else start
+            if is_offer:
+                end = next((at for at in range(start, len(words)) if words[at] in ",.;"), len(words))
+            beside = {passage.word(at + side) for at, side in ((start - 1, -1), (end, 1)) if passage.word(at) == "or"}
+            is_variety = any(word in self._context.passed and word not in lists["usual"] for word in beside)
+            if 0 < end - start <= _LONGEST_OFFER and self._context.is_last(passage, end) and not is_variety:
                 for index in setting.own or range(len(self._listing.ingredients)):
-                    stems = self._lists.stems(self._listing.ingredients[index].food.name)
-                    heads = [stems[at:] for at in range(1, len(stems))]
-                    forms = [*(words[start:end] + head for head in heads), *heads]
-                    food = next(filter(None, map(self._foods.exact, forms)), None)
-                    if food and self._accounts.covers(heads[-1], food)[0] < Cover.WIDER:
+                    if food := self._accounts.other_kind(index, words[start:end]):
                         yield Name("food", start, end), Meaning("choice", food)
 
     def _is_bare_amount(self, index: int, line: str) -> bool:
@@ -187,3 +187,8 @@ class SpanReader:
             return False
         beside = (each for each in self._listing.ingredients if abs(each.line - index) == 1 and each.amount)
         return all(word in units for word in words) and all(lines[e.line].lstrip()[:1].isnumeric() for e in beside)
+
+
+def _is_head(name: Name, tie: Tie) -> bool:
+    """Whether a name is what a longer term means: the onion of "onion rings", but not the egg of "egg mixture"."""
+    return tie.term.kind is Kind.FOOD and name.food is not None and name.food == tie.term.food

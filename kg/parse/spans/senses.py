@@ -19,7 +19,7 @@ from kg.parse.spans.ties import Tie
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind
 
-_OBJECTS = frozenset({"the", "a", "an", "it", "them", "your", "each"})
+_OBJECTS = frozenset({"the", "a", "an", "it", "them", "your"})
 _BEFORE_VERB = grammar.JOINTS | grammar.ADVERBS | {"to", "not"}
 
 Voice = Literal["line", "step", "note", "story", "label"]
@@ -83,6 +83,8 @@ class Senses:
 
     def _in_line(self, name: Name, setting: Setting) -> Meaning | None:
         words, food = setting.passage.words[name.start : name.end], name.food
+        if food == self._listing.ingredients[setting.own[0]].food:
+            return Meaning("listed", food, setting.own[:1])
         if own := [index for index in setting.own if food in self._accounts.foods_of([index])]:
             is_choice = food in self._listing.ingredients[own[0]].alternatives
             return Meaning("choice" if is_choice else "listed", food, own)
@@ -90,7 +92,8 @@ class Senses:
         is_offered = lead.use in ("offered", "served") and not lead.is_definite
         is_worded = {word for each in named for word in self._foods.words_of(each)}.issuperset(words)
         if name.form != "noun":
-            return None if is_worded else Meaning("implied", food)
+            is_listed = is_worded or (food and self._accounts.covers((food.name,), food)[0] >= Cover.WIDER)
+            return None if is_listed else Meaning("implied", food)
         is_source = any(food in self._contents.of(self._foods.nearest(each) or each).sources for each in named)
         if (is_worded or is_source) and (not is_offered or (food and food.key in self._accounts.kinds_of(setting.own))):
             return Meaning("listed", food, setting.own)
@@ -117,12 +120,14 @@ class Senses:
         is_dish = form == "noun" and self._may_be_dish(name, setting)
         if is_dish and (is_mixture or not cover) and self._is_made(name, setting, lead):
             return Meaning("made", food)
-        if cover is Cover.SHORT and form == "noun":
-            lines = [each for each in lines if self._accounts.is_short_for(each, lead, self.is_remark(name, passage))]
-            if lines and (setting.voice == "step" or not lead.is_new):
-                return Meaning("listed", food, lines)
         # A note's "you can use any nuts" goes beyond the almonds of the list.
-        elif cover >= Cover.WIDER and (cover is Cover.SAME or setting.voice == "step" or not lead.is_new):
+        is_advised = setting.voice in ("note", "story") and lead.is_new
+        if cover is Cover.SHORT and food and form == "noun":
+            if not self.is_remark(name, passage):
+                lines = [each for each in lines if self._accounts.is_short_for(each, words, food, lead)]
+            if lines and not is_advised:
+                return Meaning("listed", food, lines)
+        elif cover is Cover.SAME or (cover is Cover.WIDER and not is_advised):
             return Meaning("listed", food, lines, form)
         if is_dish and self._is_made(name, setting, lead):
             return Meaning("made", food)
@@ -133,11 +138,14 @@ class Senses:
         words = passage.words[name.start : name.end]
         is_vague = food is None or (self._foods.known(food) and not self._contents.of(food).complete)
         is_simple = food is not None and self._contents.of(food).simple
-        if voice == "label" and not (lead.use == "offered" if name.kind == "dish" else lead.is_put_in or is_simple):
+        is_counted = lead.use == "counted" and name.kind == "food"
+        if voice == "label" and not (is_simple or is_counted or self._lists["containing"].within(passage.words)):
             return None  # "Breads" and "Apple pie" say what the dish is.
         if is_vague:
-            is_joined = lead.is_new or (name.kind == "dish" and self._is_joined(name, setting, lead))
-            if not is_joined or self._listing.heads.issuperset(words[-1:]):
+            is_joined = (lead.is_new and lead.use != "counted") or (name.kind == "dish" and self._is_joined(name, setting, lead))
+            is_missing = food is None and lead.is_definite and not self._ordinary.has(words[-1])
+            is_missing = is_missing and not self.is_remark(name, passage)
+            if not (is_joined or is_missing) or self._listing.heads.issuperset(words[-1:]):
                 return None  # "Skim off the fat", "until a crust forms"
             if food is None:
                 return None if words[-1] in self._lists["any_mixture"] else Meaning("unknown")
@@ -149,11 +157,13 @@ class Senses:
         """Whether the name of a food is a verb here: "toast the nuts", but not "add sugar and cream until light"."""
         passage = setting.passage
         word, before, after = passage.words[name.start], passage.word(name.start - 1), passage.word(name.end)
-        if word not in self._ordinary.actions or (setting.is_verb is False and after not in _OBJECTS):
+        if word not in self._ordinary.actions and word not in self._lists["also_verb"]:
             return False
         is_placed = before in _BEFORE_VERB or before.endswith("ly")
-        if after in _OBJECTS and after != "each":
+        if after in _OBJECTS or (word in self._lists["also_verb"] and after in ("in", "out", "up")):
             return is_placed or bool(setting.is_verb)
+        if setting.is_verb is False:
+            return False
         is_plain = word in self._steps.plain_foods and before in grammar.JOINTS - grammar.BREAKS
         if is_plain and self._context.lead(passage, name.start).is_put_in:
             return False
@@ -208,7 +218,7 @@ class Senses:
         kinds = {kind.name for kind in (food, *self._foods.ancestors(food))} if food else set()
         if any(kind in self._lists["often_bought"] for kind in kinds):
             return False
-        return not self._implications.made_with((head,)) or "egg" in self._accounts.kinds
+        return head in self._lists["any_mixture"] or not self._implications.made_with((head,)) or "egg" in self._accounts.kinds
 
     def _is_plural(self, name: Name, passage: Passage) -> bool:
         return passage.written(name.end - 1).lower().endswith("s") and passage.words[name.end - 1] not in (
@@ -218,7 +228,10 @@ class Senses:
     def _implied(self, name: Name, setting: Setting) -> Iterator[Meaning]:
         passage, context = setting.passage, self._context
         words = passage.words[name.start : name.end]
-        own, lead = self._accounts.kinds_of(setting.own), context.lead(passage, name.start)
+        own = self._accounts.kinds_of(setting.own)
+        if not any(self._implications.implied(words, self._accounts.kinds, own, as_name=True)):
+            return
+        lead = context.lead(passage, name.start)
         is_passing = not (lead.is_put_in or lead.is_definite or context.is_alone(passage, name.start, name.end))
         if (setting.voice == "label" and lead.use != "counted") or (setting.voice == "story" and is_passing):
             return
@@ -238,6 +251,8 @@ class Senses:
         else:
             lines = [n for n, each in enumerate(self._listing.ingredients) if self._line_has(each.line, words)]
         is_offered = lead.use in ("offered", "served") and not lead.is_definite
+        if voice == "label":
+            is_offered = lead.use == "offered" and self._lists["containing"].within(passage.words)
         is_put_in = is_offered or (lead.is_new and voice in ("step", "note"))
         is_maker = voice == "line" and passage.written(name.start)[0].isupper()
         if lines:
