@@ -6,11 +6,11 @@ from functools import lru_cache
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
-from kg.foods.contents import Contents
 from kg.diets.evidence import Finding, ingredient_clues
 from kg.diets.following import FindRecipe, with_sub_recipes
 from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
+from kg.foods.contents import Contents
 from kg.foods.knowledge import Knowledge
 
 

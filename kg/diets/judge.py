@@ -6,9 +6,9 @@ from functools import lru_cache
 from kg.core.food import Food, Link
 from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
-from kg.foods.contents import TRACES, Contents
 from kg.diets.naming import NameParts, read_name
 from kg.diets.verdicts import Verdict, worst
+from kg.foods.contents import TRACES, Contents
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG
 

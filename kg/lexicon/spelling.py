@@ -67,4 +67,6 @@ def near_spellings(word: str) -> set[str]:
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     swapped = {start + rest[1::-1] + rest[2:] for start, rest in cuts}
     letters = ("", *string.ascii_lowercase)
-    return swapped.union(start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)) - {word}
+    return swapped.union(start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)) - {
+        word
+    }

@@ -69,7 +69,9 @@ class FlowParser:
         mentions = (Mention(span.index, span.start, span.end, span.nodes) for span in spans if span.is_mention)
         flow = builder.draft.finish(recipe, unlisted, mentions)
         nodes = {(each.step, each.start): each.nodes for each in flow.mentions}
-        spans = [replace(s, nodes=nodes.get((s.index, s.start), ())) if s.sense == "tool" and s.nodes else s for s in spans]
+        spans = [
+            replace(s, nodes=nodes.get((s.index, s.start), ())) if s.sense == "tool" and s.nodes else s for s in spans
+        ]
         return replace(flow, spans=tuple(spans))
 
     def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:

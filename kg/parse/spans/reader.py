@@ -156,11 +156,15 @@ class SpanReader:
         if any(claim.start <= name.start < claim.end for claim in claims) and not lists["undenying"].within(words):
             return "negated"
         if part == "title":
-            is_mock = bool(claims) or lists["imitation"].within(words) or not {"for", "not"}.isdisjoint(words[: name.start])
+            is_mock = (
+                bool(claims) or lists["imitation"].within(words) or not {"for", "not"}.isdisjoint(words[: name.start])
+            )
             return "likeness" if is_mock else None
         is_shelf = "and" in words and all(word in lists["shelf"] or word == "," for word in words)
         is_aside = part in ("author", "servings", "line") and not self._context.is_alone(passage, name.start, name.end)
-        return "likeness" if is_shelf or (is_aside and passage.words[-1] == ":") or (is_aside and part != "line") else None
+        return (
+            "likeness" if is_shelf or (is_aside and passage.words[-1] == ":") or (is_aside and part != "line") else None
+        )
 
     def _usual_kinds(self, setting: Setting) -> Iterator[tuple[Name, Meaning]]:
         """Yield the milk that "oat milk (or regular)" offers, and the egg noodles of "rice noodles, or egg"."""

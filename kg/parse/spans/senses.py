@@ -142,7 +142,9 @@ class Senses:
         if voice == "label" and not (is_simple or is_counted or self._lists["containing"].within(passage.words)):
             return None  # "Breads" and "Apple pie" say what the dish is.
         if is_vague:
-            is_joined = (lead.is_new and lead.use != "counted") or (name.kind == "dish" and self._is_joined(name, setting, lead))
+            is_joined = (lead.is_new and lead.use != "counted") or (
+                name.kind == "dish" and self._is_joined(name, setting, lead)
+            )
             is_missing = food is None and lead.is_definite and not self._ordinary.has(words[-1])
             is_missing = is_missing and not self.is_remark(name, passage)
             if not (is_joined or is_missing) or self._listing.heads.issuperset(words[-1:]):
@@ -218,11 +220,16 @@ class Senses:
         kinds = {kind.name for kind in (food, *self._foods.ancestors(food))} if food else set()
         if any(kind in self._lists["often_bought"] for kind in kinds):
             return False
-        return head in self._lists["any_mixture"] or not self._implications.made_with((head,)) or "egg" in self._accounts.kinds
+        return (
+            head in self._lists["any_mixture"]
+            or not self._implications.made_with((head,))
+            or "egg" in self._accounts.kinds
+        )
 
     def _is_plural(self, name: Name, passage: Passage) -> bool:
-        return passage.written(name.end - 1).lower().endswith("s") and passage.words[name.end - 1] not in (
-            self._lists["filled"]
+        return (
+            passage.written(name.end - 1).lower().endswith("s")
+            and passage.words[name.end - 1] not in (self._lists["filled"])
         )
 
     def _implied(self, name: Name, setting: Setting) -> Iterator[Meaning]:
