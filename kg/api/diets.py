@@ -17,7 +17,7 @@ from kg.workspace.workspace import Workspace
 
 
 class Checking(Base):
-    """Check recipes against what someone avoids. With no `avoid`, the saved list applies."""
+    """Check recipes against what someone avoids. `avoid` adds to the saved list."""
 
     def check(self, recipe: RecipeLike, avoid: str | Iterable[str] = ()) -> RecipeCheck:
         """Give the verdict on a recipe and on each of its foods: `conflict`, `unknown` or `clear`.
@@ -27,7 +27,7 @@ class Checking(Base):
 
         Args:
             recipe: A stored recipe's id or title, a file, or a recipe object.
-            avoid: Allergens, diets, foods or FoodOn classes. By default, the saved list.
+            avoid: Allergens, diets, foods or FoodOn classes. They add to the saved list, unless one is "none".
 
         Raises:
             NotFoundError: The recipe, or a name to avoid, is not known.

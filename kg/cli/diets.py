@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import avoid_option, format_option, pass_graph
 from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
 from kg.core.recipe import Skipped
 
@@ -18,12 +18,7 @@ NOT_ALL_CLEAR = 4
 
 @click.command()
 @click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
-@click.option(
-    "--avoid",
-    multiple=True,
-    metavar="NAME",
-    help="An allergen, diet, food or FoodOn class. May repeat. [default: the list saved with `cookgraph avoid`]",
-)
+@avoid_option("An allergen, diet, food or FoodOn class.")
 @click.option("--strict", is_flag=True, help="End with status 4 unless every recipe is read and clear.")
 @format_option()
 @pass_graph
@@ -70,7 +65,7 @@ def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], 
 def avoid_list(graph: "CookGraph", names: tuple[str, ...], remove: bool, show_choices: bool) -> None:
     """Show the household's avoid list, or add to it.
 
-    `check` and `substitute` use the list unless they are given --avoid.
+    Every command that avoids something uses the list. --avoid adds to it, and --avoid none starts from nothing.
 
     Example: cookgraph avoid peanut vegetarian
     """

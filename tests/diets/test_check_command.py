@@ -69,7 +69,7 @@ def test_the_saved_list_grows_applies_and_shrinks(run, write):
     run("avoid", "dairy")
     assert run("avoid", "peanuts").stdout == "Avoiding: milk, peanut.\n"
     assert "conflict (avoiding milk, peanut)" in run("check", write(TOAST)).stdout
-    assert "clear (avoiding fish)" in run("check", write(TOAST), "--avoid", "fish").stdout
+    assert "conflict (avoiding milk, peanut, fish)" in run("check", write(TOAST), "--avoid", "fish").stdout
     assert run("avoid", "egg", "glutten").exit_code == 1
     assert "not on the avoid list" in run("avoid", "--remove", "egg").stderr
     assert run("avoid", "--remove", "dairy").stdout == "Avoiding: peanut.\n"

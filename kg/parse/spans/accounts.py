@@ -34,7 +34,7 @@ class Accounts:
         self.listing = listing
         self._foods, self._contents = lexicon.view(Foods), lexicon.view(Contents)
         self._implications = lexicon.view(Implications)
-        self._plain_foods = lexicon.view(StepWords).plain_foods
+        self._steps = lexicon.view(StepWords)
         self._by_food: dict[str, list[int]] = {}
         for index, listed in enumerate(listing.listed):
             for key in listed.foods:
@@ -71,6 +71,7 @@ class Accounts:
         for match in (match for match in more if match.fit >= LineFit.NARROWER and not found.get(match.ingredient)):
             is_part = self._contents.of(food).simple and self._shares_source(food, match.ingredient)
             found[match.ingredient] = Cover.WIDER if is_part and not self._more(food, match.ingredient) else Cover.NONE
+        found |= {index: found.get(index) or Cover.SHORT for index in self._wholes(words)}
         best = max(found.values(), default=Cover.NONE)
         if best < Cover.WIDER and (also := [n for n, each in self._also_named if food in self._lineage(each)]):
             return Cover.WIDER, also
@@ -78,7 +79,8 @@ class Accounts:
 
     def is_short_for(self, index: int, words: Words, food: Food, lead: Lead) -> bool:
         """Whether "the milk" means the coconut milk. It does not if that comes in elsewhere."""
-        is_head = words[-1] in self.listing.listed[index].heads and words[-1] not in self._plain_foods
+        is_head = words[-1] in self.listing.listed[index].heads and words[-1] not in self._steps.plain_foods
+        is_head = is_head or index in self._wholes(words)
         is_harmless = lead.use != "served" and not any(self._more(food, index).values())
         if lead.article == "remaining" or (is_head and (is_harmless or not lead.is_new)):
             return True
@@ -106,6 +108,12 @@ class Accounts:
     @cached_property
     def _also_named(self) -> list[tuple[int, Food]]:
         return [(index, food) for index, each in enumerate(self.listing.ingredients) for food in each.also_names]
+
+    def _wholes(self, words: Words) -> list[int]:
+        """The listed fish for "the steaks", and the macaroni for "the noodles". Tofu accounts for no steak."""
+        matches = self.listing.of_kinds(self._steps.wholes.get(" ".join(words), frozenset()))
+        groups = self._foods.words["named_by_piece"].single
+        return [index for index, _ in matches if not groups.isdisjoint(self.listing.listed[index].kinds)]
 
     def _cover(self, match: LineMatch, words: Words, food: Food) -> Cover:
         index, listed = match.ingredient, self.listing.listed[match.ingredient]
