@@ -84,6 +84,14 @@ SKOS = Namespace(PREFIXES["skos"])
 VOID = Namespace(PREFIXES["void"])
 XSD = Namespace(PREFIXES["xsd"])
 
+_RECIPE_NAMES = """
+    name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions position text
+    prepTime cookTime totalTime recipeCuisine recipeCategory datePublished license aggregateRating nutrition
+    ratingValue ratingCount
+"""
+RECIPE_TERMS = frozenset({RDF.type, PROV.wasDerivedFrom, *(SCHEMA[name] for name in _RECIPE_NAMES.split())})
+"""The properties of other vocabularies that describe a stored recipe."""
+
 _CLASS_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/|obo:)?([A-Za-z]{2,12})[_:]([0-9]{1,12})")
 
 

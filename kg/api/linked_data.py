@@ -1,5 +1,6 @@
 """SPARQL, and exports for other tools."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,7 +13,8 @@ from kg.linked.export.property_graph import to_networkx
 from kg.linked.export.rdf import to_rdflib
 from kg.linked.export.selection import Selection
 from kg.linked.library import NamedQuery, library, prepare
-from kg.store.sparql import keywords
+from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation, query_tokens
+from kg.linked.screening import is_update
 from kg.workspace.catalogue import find
 from kg.workspace.loaded_sources import remove_source
 from kg.workspace.refresh import refresh
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from rdflib import Graph
 
     from kg.linked.food_tables import TableJoin
-
-_UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 
 
 class LinkedData(Base):
@@ -63,10 +63,12 @@ class LinkedData(Base):
         """
         workspace = self._workspace.existing()
         text = prepare(workspace, query, parameters or {})
-        if next((word for word in keywords(text) if word not in ("PREFIX", "BASE")), None) in _UPDATES:
+        if is_update(text):
             raise InputError(
                 "This is an update, and `query` only reads. To add statements, ingest them as an RDF file."
             )
+        if query not in library() and has_slow_negation(query_tokens(text)):
+            logging.getLogger("cookgraph").warning(SLOW_NEGATION)
         return Answer(workspace.store.query(text), workspace.base)
 
     def join(
@@ -134,7 +136,8 @@ class LinkedData(Base):
             output: A binary stream, or a file, which is replaced only once the export is whole. For `neo4j`, a name
                 that does not end in `.zip` is a folder.
             format: `turtle`, `trig`, `ntriples`, `nquads`, `jsonld`, `rdfxml`, `void`, `schema-org`, `sssom`, `pykeen`,
-                `word2vec`, `graphml` or `neo4j`. By default the file's name chooses, and else it is `turtle`.
+                `word2vec`, `graphml`, `neo4j`, `event-log`, `xes` or `web-annotation`. By default the file's name
+                chooses, and else it is `turtle`.
             recipes: Stored recipes, by title or id; by default all.
             overwrite: Replace a file that is not an earlier export of the same kind.
 

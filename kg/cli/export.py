@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FORMATS = (
     *("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml"),
     *("void", "schema-org", "sssom", "pykeen", "word2vec", "graphml", "neo4j"),
+    *("event-log", "xes", "web-annotation"),
 )
 
 

@@ -12,6 +12,8 @@ import click
 from kg.cli.options import format_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
 from kg.core.errors import InputError
+from kg.linked.query_shape import SLOW_NEGATION
+from kg.vocabulary import prefixed
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -60,12 +62,13 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
         raise ("valid SPARQL" in str(error) and graph.query_fault(query)) or error from None
     finally:
         signal.signal(signal.SIGINT, handler)
-    rows = answer.rows
-    if rows is None:
+    hints = graph.query_hints(query, parameters, rows=1 if answer.rows is None else answer.rows)
+    if answer.rows is None and SLOW_NEGATION not in hints and time.monotonic() - started < _RECOUNT_SECONDS:
         # Oxigraph has written the rows itself, uncounted. A small answer may be empty or cut short, so count again.
-        rows = sum(1 for _ in graph.query(query, parameters)) if time.monotonic() - started < _RECOUNT_SECONDS else None
-    for hint in [] if rows is None else graph.query_hints(query, parameters, rows=rows):
-        tell(hint)
+        hints = graph.query_hints(query, parameters, rows=sum(1 for _ in graph.query(query, parameters)))
+    for hint in hints:
+        if hint != SLOW_NEGATION:  # That was said before the query ran.
+            tell(hint)
 
 
 @click.command()
@@ -100,13 +103,10 @@ def join(graph: "CookGraph", table: str, source: str | None, food_column: str | 
 
 def say_answer(answer: "Answer") -> None:
     """Print a table, with IRIs shortened: by a prefix, or to the id that commands take for a recipe."""
-    from kg.vocabulary import PREFIXES
 
     def short(cell: object) -> object:
         if isinstance(cell, str) and cell.startswith("http"):
-            if "/recipe/" in cell and cell.startswith(base):
-                return cell.removeprefix(f"{base}recipe/")
-            return next((f"{name}:{cell[len(iri) :]}" for name, iri in PREFIXES.items() if cell.startswith(iri)), cell)
+            return cell.removeprefix(f"{base}recipe/") if cell.startswith(f"{base}recipe/") else prefixed(cell)
         return str(cell).lower() if isinstance(cell, bool) else cell
 
     base = answer.base

@@ -15,7 +15,11 @@ from kg.store.sparql import Value, bind, with_prefixes, words
 from kg.workspace.catalogue import find
 from kg.workspace.workspace import Workspace
 
-_DECLARATION = re.compile(r"^# \$(\w+) \((\w+)\): (.*?)(?: \[default: (.*)\])?$", re.MULTILINE)
+_DECLARATION = re.compile(
+    r"^[ \t]*+#[ \t]*+\$(\w+) *+\((\w+)\):?[ \t]*+(.{0,500}?) ?(?:\[default: *+([^\]\n]*+)\])?[ \t\r]*+$", re.MULTILINE
+)
+_ALL = "all"
+"""A parameter with this default stays a variable, and so matches anything, unless it is given a value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +50,11 @@ def library() -> Mapping[str, NamedQuery]:
 
 def _named(path: Path) -> NamedQuery:
     text = path.read_text(encoding="utf-8")
-    return NamedQuery(path.stem, text.partition("\n")[0].lstrip("# "), _parameters(text), text)
+    return NamedQuery(path.stem, text.partition("\n")[0].lstrip("# "), declared_parameters(text), text)
 
 
-def _parameters(text: str) -> tuple[QueryParameter, ...]:
+def declared_parameters(text: str) -> tuple[QueryParameter, ...]:
+    """The parameters that a query's comments declare."""
     return tuple(QueryParameter(*match.groups()) for match in _DECLARATION.finditer(text))
 
 
@@ -58,7 +63,7 @@ def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
     if re.fullmatch(r"[\w./-]*", query) and query not in library():
         raise NotFoundError.among("query or file", query, library(), "`cookgraph query` lists the queries.")
     text = library()[query].text if query in library() else query
-    declared = {parameter.name: parameter for parameter in _parameters(text)}
+    declared = {parameter.name: parameter for parameter in declared_parameters(text)}
     known = declared.keys() | {word[1:] for word in words(text) if word.startswith("$")}
     for name in given.keys() - known:
         raise NotFoundError.among("parameter", name, known, f"The query takes: {', '.join(sorted(known)) or 'none'}.")
@@ -69,14 +74,15 @@ def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
             raise InputError(f"The query needs --param {name}=...: {parameter.description}")
         if parameter.kind not in _KINDS:
             raise NotFoundError.among("kind of parameter", parameter.kind, _KINDS)
-        values[name] = _KINDS[parameter.kind](workspace, value)
+        if not value == parameter.default == _ALL:
+            values[name] = _KINDS[parameter.kind](workspace, value)
     return with_prefixes(bind(_DECLARATION.sub("#", text), values))
 
 
 def limit_notice(query: str, given: Mapping[str, str], rows: int) -> str | None:
     """Return a notice if an answer of so many rows has reached a `$limit` that the user did not set."""
     text = library()[query].text if query in library() else query
-    default = next((each.default for each in _parameters(text) if each.name == "limit"), None)
+    default = next((each.default for each in declared_parameters(text) if each.name == "limit"), None)
     if default is None or "limit" in given or not default.isdecimal() or rows < int(default):
         return None
     return f"The query stopped at its default limit of {default}, so there may be more. Raise its `limit` parameter."

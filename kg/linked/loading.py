@@ -36,7 +36,20 @@ from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.settings import refuse_newer
 from kg.store.sparql import select
-from kg.vocabulary import ACTION, CG, COLUMN, DEFAULT_BASE, FOOD, OWL, PREFIXES, PROV, RDF, RDFS, ROOT, SCHEMA, SKOS
+from kg.vocabulary import (
+    ACTION,
+    CG,
+    COLUMN,
+    DEFAULT_BASE,
+    FOOD,
+    OWL,
+    PREFIXES,
+    RDF,
+    RDFS,
+    RECIPE_TERMS,
+    ROOT,
+    SKOS,
+)
 from kg.workspace.household import saved_names
 from kg.workspace.inheritance import without_inherited
 from kg.workspace.loaded_sources import (
@@ -56,11 +69,6 @@ from kg.workspace.writer import Writer
 
 _RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
 _ANNOTATION = re.compile(r"recipe/[^/]+/(?:i[0-9]+/substitute|saved|similar)/.+|ranking/[0-9a-f]+")
-_RECIPE_TERMS = """
-    name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions position text
-    prepTime cookTime totalTime recipeCuisine recipeCategory datePublished license aggregateRating nutrition
-"""
-_RECIPE_PREDICATES = {RDF.type, PROV.wasDerivedFrom, *(SCHEMA[name] for name in _RECIPE_TERMS.split())}
 _KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
 _KNOWLEDGE_SUBJECTS = (ROOT, *(PREFIXES[name] for name in ("obo", "schema", "void", "oa", "prov")))
 
@@ -302,7 +310,7 @@ def _graph_of(triple: Triple, base: str) -> NamedNode:
     if subject.startswith(base):
         local = subject.removeprefix(base)
         if node := _RECIPE_NODE.fullmatch(local):
-            ours = predicate in _RECIPE_PREDICATES or predicate.value in CG or predicate.value in ACTION
+            ours = predicate in RECIPE_TERMS or predicate.value in CG or predicate.value in ACTION
             ours |= predicate == RDFS.label if node["kind"] == "a" else node["kind"] in ("p", "c", "g")
             return graphs.RECIPES if ours else graphs.USER
         if _ANNOTATION.fullmatch(local):

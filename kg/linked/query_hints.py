@@ -1,57 +1,136 @@
-"""The terms that a query may use, and why a query may have given no rows."""
+"""The terms that a query may use, and why its answer may mislead."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice, pairwise
 
 from pyoxigraph import NamedNode
 
-from kg.linked.library import library
+from kg.linked.library import library, limit_notice, prepare
+from kg.linked.query_shape import SLOW_NEGATION, QueryToken, has_slow_negation, query_tokens, terms_in, variable_hints
 from kg.store import graphs
 from kg.store.sparql import words
-from kg.vocabulary import PREFIXES, prefixed
+from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, PREFIXES, RECIPE_TERMS, prefixed
+from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace
 
 _MOST_CHECKED = 60
-_WITHOUT_COMMENTS = re.compile(r"(<[^<>\s]*>)|#[^\n\r]*")
+_KINDS = ((FOOD, CG.food, CG.kindOf), (ACTION, CG.action, CG.isA), (EQUIPMENT, CG.equipment, CG.isA))
+_VERDICTS = {term.value for term in (CG.clearSet, CG.conflictSet, CG.onlyObstacleSet)}
+_NOT_NEEDED = {"OPTIONAL", "MINUS", "EXISTS"}
+_WRITTEN_BY = {
+    ("oa:", "cg:rank", "cg:score"): "The store holds no saved substitutes. `cookgraph annotate` writes them.",
+    ("cg:neighbour", "cg:similarity"): "No similar recipes are saved. `cookgraph similar --all --save` writes them.",
+    ("p-plan:",): "P-Plan's terms are not stated: an OWL RL reasoner derives them from an export.",
+}
+"""What to say when the store lacks a term that starts so."""
 
 
 def known_terms(workspace: Workspace) -> dict[str, str]:
     """Return the prefixed names of the vocabulary, the lexicon and the properties in use, each with its comment."""
     in_library = (word for query in library().values() for word in words(query.text) if _iri_of(word))
     sampled = (iri for graph in graphs.ALL for (iri,) in workspace.select("terms-sampled", graph=graph))
-    found = dict.fromkeys([*in_library, *map(prefixed, [*sampled, *(graph.value for graph in graphs.ALL)])], "")
+    named = (term.value for term in (*graphs.ALL, *RECIPE_TERMS))
+    found = dict.fromkeys([*in_library, *map(prefixed, [*sampled, *named])], "")
     found |= {prefixed(iri): comment for iri, comment in workspace.select("terms-defined")}
     return {name: found[name] for name in sorted(found) if _iri_of(name)}
 
 
-def no_rows_hints(workspace: Workspace, sparql: str) -> list[str]:
-    """Return what may explain an empty answer: a term that no statement has, or data that the store lacks."""
-    if not any(workspace.select("term-uses", iri=NamedNode(PREFIXES["schema"] + "Recipe"))) or not workspace.exists:
+def query_hints(workspace: Workspace, query: str, given: Mapping[str, str], rows: int) -> list[str]:
+    """Return what may explain an empty answer, a count of 0, a blank column, or an answer that is cut short or slow."""
+    if not rows and not (workspace.exists and any(workspace.select("any-recipe"))):
         return ["The store holds no recipes. Add some with `cookgraph ingest`."]
-    used = dict(islice(_terms_in(sparql), _MOST_CHECKED))
-    absent = [name for name, iri in used.items() if not any(workspace.select("term-uses", iri=iri))]
-    known = known_terms(workspace) if absent else {}
-    hints = [_unknown_term(name, known) for name in absent if name not in known and not name.startswith("oa:")]
-    if any(name.startswith("oa:") for name in used) and not any(workspace.select("any-annotation")):
-        hints.append("The store holds no saved substitutes. `cookgraph annotate` writes them.")
-    needs_foodon = any(name.startswith("obo:") or name in ("cg:foodClass", "rdfs:subClassOf") for name in used)
-    if needs_foodon and workspace.knowledge.foodon is None:
-        hints.append("FoodOn's hierarchy is not in the store. `cookgraph ontology load` adds it.")
-    return hints
+    tokens, is_own = query_tokens(prepare(workspace, query, given)), query not in library()
+    terms = list(terms_in(tokens))
+    hints = [limit_notice(query, given, rows)]
+    if any(iri in _VERDICTS for _, iri in terms) and "changed" in SourceFiles(workspace).out_of_date().values():
+        hints.append("Some recipes' files have changed, so their verdicts may not hold. `cookgraph ingest` them again.")
+    if is_own:
+        hints += [*variable_hints(tokens), SLOW_NEGATION if has_slow_negation(tokens) else None]
+    else:
+        terms = [each for each in terms if not rows and each[0].in_pattern and _NOT_NEEDED.isdisjoint(each[0].blocks)]
+    if not any(token.text.upper() == "SERVICE" for token in tokens):
+        hints += _TermCheck(workspace, tokens).hints(terms)
+    return list(dict.fromkeys(filter(None, hints)))
 
 
-def _terms_in(sparql: str) -> Iterator[tuple[str, NamedNode]]:
-    """Yield the terms of our namespaces in a query, by prefixed name. Datatypes and graphs are in no statement."""
-    tokens, code = words(sparql), _WITHOUT_COMMENTS.sub(lambda match: match[1] or "", sparql)
-    declared = {name for keyword, name in pairwise(tokens) if keyword.upper() == "PREFIX"}
-    redefined = tuple(name for name in declared if f"<{PREFIXES.get(name[:-1])}>" not in code)
-    names = [name for name in tokens if not name.startswith(redefined)]
-    for name in dict.fromkeys([*names, *map(prefixed, re.findall(r"<([^<>\s]*)>", code))]):
-        if (iri := _iri_of(name)) and not name.startswith(("xsd:", "graph:")):
-            yield name, iri
+class _TermCheck:
+    """Looks up the terms of one query in the store."""
+
+    def __init__(self, workspace: Workspace, tokens: list[QueryToken]) -> None:
+        self._workspace, self._tokens = workspace, tokens
+
+    def hints(self, terms: list[tuple[QueryToken, str]]) -> Iterator[str | None]:
+        iris = dict.fromkeys(iri for _, iri in terms)
+        named = set(map(prefixed, iris))
+        for iri in islice(iris, _MOST_CHECKED):
+            with suppress(ValueError):  # A relative IRI.
+                yield self._hint(NamedNode(iri), named)
+        for token, following in islice(self._texts({token for token, _ in terms}), _MOST_CHECKED):
+            if not self._any("term-uses", term=token.text[1:-1], iri=CG.nothing) and following not in ("@", "^^"):
+                yield f"No statement in the store has the text {token.text}. It must match whole, and in its case."
+        needs_foodon = any(name.startswith(("obo:", "cg:foodClass", "rdfs:subClassOf")) for name in named)
+        if needs_foodon and not ((about := self._workspace.metadata()) and about.foodon):
+            yield "FoodOn's hierarchy is not in the store. `cookgraph ontology load` adds it."
+
+    def _texts(self, terms: set[QueryToken]) -> Iterator[tuple[QueryToken, str]]:
+        """Yield the plain texts that follow a property, each with the token after it."""
+        for (before, token), following in zip(pairwise(self._tokens), self._tokens[2:], strict=False):
+            if before in terms and token.in_pattern and re.fullmatch(r"""["'][^"'\\]+["']""", token.text):
+                yield token, following.text
+
+    def _hint(self, term: NamedNode, named: set[str]) -> str | None:
+        name = prefixed(term.value)
+        if self._any("term-states", iri=term):
+            return None
+        if not self._any("term-uses", term=term, iri=term):
+            return self._absent(name)
+        for namespace, is_a, under in _KINDS:
+            if term.value in namespace:
+                kinds = {iri for (iri,) in self._workspace.select("term-in-recipes", iri=term, under=under, has=is_a)}
+                if not kinds:
+                    return f"No stored recipe has {name}, or any kind of it."
+                if term.value not in kinds and prefixed(is_a.value) in named and prefixed(under.value) not in named:
+                    path = f"{prefixed(is_a.value)}/{prefixed(under.value)}"
+                    return f"Recipes have only kinds of {name}, such as {prefixed(min(kinds))}. {path} finds those."
+        return self._absent(name) if re.match("cg:[a-z]|p-plan:", name) else None
+
+    def _absent(self, name: str) -> str:
+        """Say why no statement uses a term."""
+        advice = next((text for starts, text in _WRITTEN_BY.items() if name.startswith(starts)), None)
+        if advice and (name in self._known or name.startswith("p-plan:")):
+            return advice
+        if name in self._known and not name.startswith("column:"):
+            inferred = self._known[name].startswith("Inferred:")
+            return f"Only a reasoner states {name}." if inferred else f"No recipe in the store states {name}."
+        if name.startswith(("column:", "inherited:")):
+            return self._columns_hint(name)
+        for prefix, iri in PREFIXES.items():
+            if (alike := re.match(rf"https?://(www\.)?{re.escape(_bare(iri))}[/#]", name)) and alike[0] != iri:
+                return f"The store uses <{iri}>, not <{alike[0]}>. The prefix {prefix}: is known without a PREFIX line."
+        return _unknown_term(name, self._known)
+
+    def _columns_hint(self, name: str) -> str:
+        joined = sorted(prefixed(iri) for (iri,) in self._workspace.select("loaded-column-names"))
+        if name.replace("inherited:", "column:") in joined:
+            return f"No food in use has {name}."
+        return f"No table has {name}. " + (
+            f"There are {', '.join(joined)}." if joined else "`cookgraph join` loads one."
+        )
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        return known_terms(self._workspace)
+
+    def _any(self, query: str, **terms: NamedNode | str) -> bool:
+        return any(self._workspace.select(query, **terms))
+
+
+def _bare(iri: str) -> str:
+    return iri.partition("://")[2].removeprefix("www.").rstrip("/#")
 
 
 def _iri_of(name: str) -> NamedNode | None:

@@ -32,6 +32,8 @@ _KEYWORDS = (
     "FROM GRAPH GROUP GROUP_CONCAT HAVING IF IN LCASE LIMIT MAX MIN MINUS NAMED NOT OFFSET OPTIONAL ORDER PREFIX REGEX "
     "REPLACE ROUND SAMPLE SELECT STR STRLEN STRSTARTS SUBSTR SUM UCASE UNION VALUES WHERE".split()
 )
+_CLAUSES = ("SELECT", "GROUP", "ORDER")
+_FUNCTIONS = ("ASC", "DESC", "COUNT", "SUM", "AVG", "MIN", "MAX", "SAMPLE", "GROUP_CONCAT", "FILTER", "HAVING", "BIND")
 _LONGEST = 200_000
 
 
@@ -65,7 +67,7 @@ def syntax_error(sparql: str) -> InputError | None:
 
 def _stand_ins(sparql: str, tokens: list[str]) -> Iterator[str]:
     """Yield the tokens on one line, with a value for each declared parameter, and GRAPH for SERVICE."""
-    declared = set(re.findall(r"^# (\$\w+) \(", sparql, re.MULTILINE))
+    declared = set(re.findall(r"^[ \t]*#[ \t]*(\$\w+) *\(", sparql, re.MULTILINE))
     for before, token in pairwise(["", *tokens]):
         if token.startswith("$") and before.upper() in ("LIMIT", "OFFSET"):
             yield "1"
@@ -90,10 +92,26 @@ def _cause(token: re.Match[str], tokens: list[str], number: int, fault: str) -> 
         return token.end(), f"the query ends too early.{f' A {unclosed} is missing.' if unclosed else ''}"
     if sentence := _SENTENCE.search(fault.replace("Prefix not found", "")):
         return token.start(), f"{sentence[1]}."
-    near_words = get_close_matches(text.upper(), _KEYWORDS, 1, 0.7) if text.isalpha() else []
-    if near_words and near_words[0] != text.upper():
-        advice = f" Did you mean {near_words[0]}?"
-    else:
-        is_after_term = number > 0 and tokens[number - 1][-1] not in "{}(),;."
-        advice = " Is a full stop missing before it?" if is_after_term and text[0] in "?$" else ""
-    return token.start(), f"{text[:40]!r} is not expected here.{advice}"
+    return token.start(), f"{text[:40]!r} is not expected here.{_advice(tokens[:number], text)}"
+
+
+def _advice(earlier: list[str], text: str) -> str:
+    """Return what most likely mends a query in which `text` cannot follow some tokens."""
+    before, word = earlier[-1].upper() if earlier else "", text.upper()
+    keywords = [each.upper() for each in earlier if each.isalpha()]
+    clause = next((each for each in reversed(earlier) if each.upper() in (*_CLAUSES, "{", "}")), "").upper()
+    if before in _FUNCTIONS and text != "(":
+        return f" {before} needs brackets, as in {before}({text if text[0] in '?$' else '?n'})."
+    if word in ("ASC", "DESC") and before[:1] in "?$":
+        return f" Write {word}({earlier[-1]})."
+    if clause == "SELECT" and (word in _FUNCTIONS or word == "AS"):
+        return " A computed column needs brackets and a name, as in (COUNT(*) AS ?n)."
+    if text == "," and clause in _CLAUSES:
+        return " Only spaces divide the items of this list."
+    if word in ("GROUP", "ORDER") and keywords[-1:] in (["LIMIT"], ["OFFSET"]):
+        return " LIMIT and OFFSET come last."
+    near_words = get_close_matches(word, _KEYWORDS, 1, 0.7) if text.isalpha() else []
+    if near_words and near_words[0] != word:
+        return f" Did you mean {near_words[0]}?"
+    is_after_term = clause in ("{", "}") and before[-1] not in "{}(),;." and before not in _KEYWORDS
+    return " Is a full stop missing before it?" if is_after_term and text[0] in "?$" else ""

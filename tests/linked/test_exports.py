@@ -15,7 +15,7 @@ from kg import CookGraph, Recipe
 from kg.cli.export import FORMATS
 from kg.linked.export.formats import WRITERS
 from kg.linked.export.schema_org import recipe_object
-from kg.vocabulary import CG, DEFAULT_BASE
+from kg.vocabulary import CG, DEFAULT_BASE, PREFIXES
 from tests import servers
 from tests.samples import SALAD, TOAST, quads, run
 
@@ -220,6 +220,31 @@ def test_the_neo4j_files_hold_every_node_and_edge(cookbook, tmp_path):
     assert set(zip(edges[":START_ID"], edges[":END_ID"], strict=True)) == set(flows.edges)
     cookbook.export(tmp_path / "import.zip", "neo4j", recipes=["Omelette", "Hummus"])
     assert zipfile.ZipFile(tmp_path / "import.zip").read("nodes.csv") == (tmp_path / "import/nodes.csv").read_bytes()
+
+
+def test_a_process_mining_library_reads_the_event_log(lived_in, tmp_path):
+    import pandas
+    import rustxes
+
+    wanted = {each.id: [action.action for action in lived_in.flow(each.id).actions] for each in lived_in.recipes()}
+    lived_in.export(tmp_path / "log.xes")
+    read, _ = rustxes.import_xes(str(tmp_path / "log.xes"))
+    table = pandas.read_csv(exported(lived_in, tmp_path, "event-log"), parse_dates=["time:timestamp"])
+    for log in (read.to_pandas(), table):
+        events = log.sample(frac=1, random_state=0).sort_values("time:timestamp")
+        assert events.groupby("case:concept:name")["concept:name"].agg(list).to_dict() == wanted
+        assert 'Toast <&"> é' in set(log["case:title"])
+
+
+def test_web_annotations_select_the_words_that_name_a_node(stocked, tmp_path):
+    rdf = rdflib.Graph().parse(exported(stocked, tmp_path, "web-annotation", "Toast"), format="turtle")
+    query = """SELECT ?body ?exact (SUBSTR(?text, ?start + 1, ?end - ?start) AS ?words) {
+        ?annotation oa:hasBody ?body ; oa:hasTarget ?target . ?target oa:hasSource/schema:text ?text ;
+        oa:hasSelector [ oa:start ?start ; oa:end ?end ], [ oa:exact ?exact ] }"""
+    rows = list(rdf.query(query, initNs=PREFIXES))
+    assert all(row.exact == row.words for row in rows)
+    found = {(row.body.split("/")[-1], str(row.exact)) for row in rows}
+    assert found >= {("i0", "bread"), ("i1", "butter"), ("i2", "honey"), ("a0", "Toast")}
 
 
 def test_a_data_frame_keeps_its_columns_and_its_numbers(cookbook):

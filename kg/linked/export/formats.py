@@ -9,7 +9,7 @@ from typing import IO
 from kg.core.errors import NotFoundError
 from kg.core.outputs import writing_output
 from kg.linked.answer import RDF_FORMATS
-from kg.linked.export import graphml, learning, neo4j, rdf, schema_org, sssom, void
+from kg.linked.export import event_log, graphml, learning, neo4j, rdf, schema_org, sssom, void, web_annotation
 from kg.linked.export.selection import Selection
 
 WRITERS: Mapping[str, Callable[[Selection, IO[bytes]], None]] = {
@@ -21,6 +21,9 @@ WRITERS: Mapping[str, Callable[[Selection, IO[bytes]], None]] = {
     "word2vec": learning.write_vectors,
     "graphml": graphml.write,
     "neo4j": neo4j.write_zip,
+    "event-log": event_log.write_csv,
+    "xes": event_log.write_xes,
+    "web-annotation": web_annotation.write,
 }
 _BY_SUFFIX = {
     ".ttl": "turtle",
@@ -30,6 +33,7 @@ _BY_SUFFIX = {
     ".jsonld": "jsonld",
     ".rdf": "rdfxml",
     ".graphml": "graphml",
+    ".xes": "xes",
 }
 
 
