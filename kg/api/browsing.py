@@ -9,8 +9,8 @@ from kg.diets.avoid import resolve
 from kg.diets.verdicts import Level
 from kg.linked.export import void
 from kg.linked.export.selection import Selection
-from kg.linked.library import library, limit_notice, prepare
-from kg.linked.query_hints import known_terms, no_rows_hints
+from kg.linked.library import library
+from kg.linked.query_hints import known_terms, query_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of
 from kg.linked.syntax_errors import syntax_error
 from kg.search.request import SearchRequest, SearchResults
@@ -203,7 +203,7 @@ class BrowsingMethods(Base):
         return None if sparql in library() else syntax_error(sparql)
 
     def query_hints(self, query: str, parameters: Mapping[str, str] | None = None, *, rows: int = 0) -> list[str]:
-        """Say why a query may have given no rows, or that its default limit cut it short.
+        """Say why an answer may mislead: a misspelt term or variable, data that the store lacks, a default limit.
 
         Args:
             query: a name from the library, or SPARQL text.
@@ -217,10 +217,7 @@ class BrowsingMethods(Base):
             >>> graph.query_hints("SELECT * { ?s cg:flowInto ?o }")
             ['No statement in the store has cg:flowInto. Did you mean cg:flowsInto?']
         """
-        workspace, given = self._workspace, parameters or {}
-        if rows:
-            return list(filter(None, [limit_notice(query, given, rows)]))
-        return no_rows_hints(workspace, prepare(workspace, query, given))
+        return query_hints(self._workspace, query, parameters or {}, rows)
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ _OPENINGS = {
     "a schema.org export": r'\[\n+\]|(\[\n)?\{"@context": \{"@vocab": "https://schema\.org/", "schema\.org"',
     "an SSSOM export": r"#curie_map:\n.*#mapping_tool: cookgraph",
     "a GraphML export": r'<\?xml [^\n]*\n<graphml [^\n]*\n<key id="kind" for="node"',
+    "an event log": r'case:concept:name,case:title,|<\?xml [^\n]*\n<log .*<string key="source" value="cookgraph"/>',
     "an export of triples": r"(\w+:\S+\t){2}https://w3id\.org/cookgraph/",
     "a file of vectors": _ZIP + r"iris\.npy|\d+ \d+\n(\S+ [-\d]|\Z)|(-?\d[\d.e+-]*\t){7}|label\tiri\n",
     "a reasoning network": r'.{8}\{"__metadata__":\{"cookgraph\.prn"',

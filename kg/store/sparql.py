@@ -25,15 +25,15 @@ Parameter: TypeAlias = Value | Iterable[Value]
 Row: TypeAlias = tuple[str, ...]
 """The IRI or text of each selected variable; empty where it is unbound."""
 
-_NOT_CODE = (
+NOT_CODE = (
     r"""#[^\n\r]*|<[^<>"{}|^`\\\x00-\x20]*+>|\\.|"""
     r"""'''(?:[^'\\]|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|"""
     r"""'(?:[^'\\\n\r]|\\.)*+'|"(?:[^"\\\n\r]|\\.)*+\""""
 )
-_PARAMETER = re.compile(_NOT_CODE + r"|\$(\w+)", re.DOTALL)
-_WORD = re.compile(_NOT_CODE + r"|([?$@]?[\w-]*+:[\w:%-]*+|[?$@]?\w+)", re.DOTALL)
+_PARAMETER = re.compile(NOT_CODE + r"|\$(\w+)", re.DOTALL)
+_WORD = re.compile(NOT_CODE + r"|([?$@]?[\w-]*+:[\w:%-]*+|[?$@]?\w+)", re.DOTALL)
 _TOKEN = re.compile(
-    _NOT_CODE + r"|[?$@]?[\w-]*+:[\w:%-]*+|\d*+\.\d++|[?$@]\w++|(\w++|\|\||&&|[][{}()|+*/!.;,-])", re.DOTALL
+    NOT_CODE + r"|[?$@]?[\w-]*+:[\w:%-]*+|\d*+\.\d++|[?$@]\w++|(\w++|\|\||&&|[][{}()|+*/!.;,-])", re.DOTALL
 )
 
 
