@@ -89,7 +89,7 @@ def _cause(token: re.Match[str], tokens: list[str], number: int, fault: str) -> 
             return token.start() + prefix.start(), f"the prefix {name}: is not known.{near} PREFIX declares one."
     if number >= len(tokens):
         unclosed = next((end for start, end in ("()", "{}") if tokens.count(start) > tokens.count(end)), None)
-        return token.end(), f"the query ends too early.{f' A {unclosed} is missing.' if unclosed else ''}"
+        return token.end(), f"the query ends too early.{f' A {unclosed} is missing.' if unclosed else _advice(tokens, ' ')}"
     if sentence := _SENTENCE.search(fault.replace("Prefix not found", "")):
         return token.start(), f"{sentence[1]}."
     return token.start(), f"{text[:40]!r} is not expected here.{_advice(tokens[:number], text)}"
@@ -100,10 +100,10 @@ def _advice(earlier: list[str], text: str) -> str:
     before, word = earlier[-1].upper() if earlier else "", text.upper()
     keywords = [each.upper() for each in earlier if each.isalpha()]
     clause = next((each for each in reversed(earlier) if each.upper() in (*_CLAUSES, "{", "}")), "").upper()
+    if before in ("ASC", "DESC") and not text.startswith(("?", "$", "(")) and earlier[-2:][0][0] in "?$":
+        return f" Write {before}({earlier[-2]})."
     if before in _FUNCTIONS and text != "(":
         return f" {before} needs brackets, as in {before}({text if text[0] in '?$' else '?n'})."
-    if word in ("ASC", "DESC") and before[:1] in "?$":
-        return f" Write {word}({earlier[-1]})."
     if clause == "SELECT" and (word in _FUNCTIONS or word == "AS"):
         return " A computed column needs brackets and a name, as in (COUNT(*) AS ?n)."
     if text == "," and clause in _CLAUSES:

@@ -67,8 +67,8 @@ def test_hints_for_an_empty_answer(stocked):
         ("SELECT * { ?r <http://w3id.org/cookgraph/ns#food> ?f }", "uses <https://w3id.org/cookgraph/ns#>, not"),
         ("PREFIX my: <urn:my:> SELECT * { ?f my:prise ?p }", "No statement in the store has urn:my:prise."),
         ("SELECT (COUNT(*) AS ?n) { ?i cg:food food:saffron }", "No stored recipe has food:saffron"),
-        ("SELECT (COUNT(*) AS ?n) { ?i cg:food food:dairy_product }", "such as food:butter. cg:food/cg:kindOf finds"),
-        ("SELECT * { ?r schema:name 'toast' }", "has the text 'toast'"),
+        ("SELECT (COUNT(*) AS ?n) { ?i cg:food food:solid_fat }", "such as food:butter. cg:food/cg:kindOf finds"),
+        ("SELECT * { ?r schema:name 'TOAST' }", "has the text 'TOAST'"),
         ("SELECT * { ?r cg:clearList ?clear }", "Did you mean cg:clearSet?"),
         ("SELECT * { ?a p-plan:isPrecededBy ?b }", "reasoner"),
         ("SELECT * { ?f column:price ?p }", "`cookgraph join`"),
@@ -82,9 +82,9 @@ def test_an_answer_that_misleads_is_explained(toast_store, query, said):
 @pytest.mark.parametrize(
     "query",
     [
-        'SELECT ?r { ?r schema:name "Toast" FILTER (xsd:integer("1"^^xsd:token) < 2 && ?r != "cg:none") } # cg:nope',
+        'SELECT ?r { ?r schema:name "Toast" FILTER (xsd:integer("1"^^xsd:string) < 2 && ?r != "cg:none") } # cg:nope',
         "CONSTRUCT { ?r <urn:new> ?food1 } { ?r cg:food ?food1 ; cg:food ?food2 FILTER NOT EXISTS { ?r cg:line 9 . } }",
-        "SELECT ?a ?n { VALUES (?a ?b) { (1 2) } { SELECT (COUNT(*) AS ?n) { ?i cg:food/cg:kindOf food:dairy_product } } }",  # noqa: E501
+        "SELECT ?a ?n { VALUES (?a ?b) { (1 2) } { SELECT (COUNT(*) AS ?n) { ?i cg:food/cg:kindOf food:solid_fat } } }",  # noqa: E501
         "  #$food (food) [default: butter]\r\nSELECT ?i { GRAPH graph:foods { ?i cg:kindOf $food } }",
     ],
 )
