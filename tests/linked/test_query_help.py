@@ -84,7 +84,7 @@ def test_an_answer_that_misleads_is_explained(toast_store, query, said):
     [
         'SELECT ?r { ?r schema:name "Toast" FILTER (xsd:integer("1"^^xsd:string) < 2 && ?r != "cg:none") } # cg:nope',
         "CONSTRUCT { ?r <urn:new> ?food1 } { ?r cg:food ?food1 ; cg:food ?food2 FILTER NOT EXISTS { ?r cg:line 9 . } }",
-        "SELECT ?a ?n { VALUES (?a ?b) { (1 2) } { SELECT (COUNT(*) AS ?n) { ?i cg:food/cg:kindOf food:solid_fat } } }",  # noqa: E501
+        "SELECT ?a ?n { VALUES (?a ?b) { (1 2) } { SELECT (COUNT(*) AS ?n) { ?i cg:food/cg:kindOf food:solid_fat } } }",
         "  #$food (food) [default: butter]\r\nSELECT ?i { GRAPH graph:foods { ?i cg:kindOf $food } }",
     ],
 )
