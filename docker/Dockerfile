@@ -6,7 +6,7 @@ WORKDIR /source
 # conda-forge has the two things that pip's own index lacks: torch without CUDA, and spaCy's model.
 COPY constraints.txt ./
 RUN micromamba create --yes --prefix /opt/cookgraph --override-channels --channel conda-forge \
-        python=3.11 pip "pytorch-cpu=$(sed -n 's/^torch==\([0-9.]*\).*/\1/p' constraints.txt)" \
+        python=3.11 pip "pytorch-cpu=$(sed -n 's/^torch==\([0-9.]*\).*/\1/p' constraints.txt | head -1)" \
     && micromamba install --yes --prefix /opt/cookgraph --override-channels --channel conda-forge \
         --no-deps spacy-model-en_core_web_sm=3.8
 

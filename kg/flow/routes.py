@@ -1,6 +1,6 @@
 """Where each ingredient goes: the actions that it passes through, and what it is among at each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import or_
 from typing import TypeVar
@@ -43,3 +43,12 @@ def first_joins(flow: Flow) -> dict[str, str]:
 def newcomers(action: Action, ingredient: str, inside: dict[str, frozenset[str]]) -> frozenset[str]:
     """The ingredients that `ingredient` meets at `action`, and was not with in any of its inputs."""
     return inside[action.id].difference(*(inside[node] for node in action.inputs if ingredient in inside[node]))
+
+
+def left_behind(flow: Flow) -> Iterator[tuple[str, str]]:
+    """Yield each action with each ingredient that has a path to it but is not in it, as when a pan is used again."""
+    if any(action.holds is not None for action in flow.actions):
+        inside, upstream = contents(flow), {each.id: frozenset([each.id]) for each in flow.ingredients}
+        for action in flow.actions:
+            upstream[action.id] = frozenset[str]().union(*(upstream.get(node, ()) for node in action.inputs))
+            yield from ((action.id, node) for node in sorted(upstream[action.id] - inside[action.id]))

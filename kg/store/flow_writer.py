@@ -12,7 +12,7 @@ from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Recipe
 from kg.core.spans import pack_spans
-from kg.flow.routes import first_joins
+from kg.flow.routes import first_joins, left_behind
 from kg.store.file_paths import as_stored
 from kg.store.identity import Identity, seal
 from kg.store.iris import COMPUTED_NUTRITION, PUBLISHED_NUTRITION, RATING, recipe_iri
@@ -179,6 +179,7 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     yield from ((action.id, "cg:order", _number(n)) for n, action in enumerate(flow.actions))
     yield from ((one.id, "cg:next", f"<{iri}/{following.id}>") for one, following in pairwise(flow.actions))
     yield from ((node, "cg:joinsAt", f"<{iri}/{action}>") for node, action in first_joins(flow).items())
+    yield from ((action, "cg:lacks", f"<{iri}/{node}>") for action, node in left_behind(flow))
     yield "", "cg:output", f"<{iri}/{flow.actions[-1].id}>"
     yield "", "cg:reading", _text(pack_spans(flow.spans) or None)
     for food in flow.unlisted:
