@@ -8,7 +8,7 @@ import time
 from itertools import islice
 
 from kg.core.recipe import Recipe
-from kg.flow.quantities import with_quantities
+from kg.flow.quantities import with_nutrition, with_quantities
 from kg.flow.timing import with_timing
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
@@ -28,7 +28,7 @@ def main(path: str, count: str = "500") -> None:
     fresh = Knowledge(
         Lexicon(sorted(each for each in bundled("ontology").rglob("*.ttl") if "shapes" not in each.parts))
     )
-    for step in (with_timing, with_quantities):
+    for step in (with_quantities, with_timing, with_nutrition):
         step(flows[0], fresh)
         start = time.process_time()
         for flow in flows:

@@ -1,6 +1,7 @@
 """A recipe's numbers: its nutrients, its timeline, and its amounts for other servings or units."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from kg.api.base import Base, RecipeLike
@@ -10,7 +11,7 @@ from kg.drawing import draw_timeline
 from kg.flow.nutrition import Nutrition, nutrition
 from kg.flow.scaling import scaled
 from kg.flow.schedule import Timeline, timeline
-from kg.lexicon.loading import Lexicon
+from kg.workspace.sub_recipes import SubRecipeFinder
 
 
 class NutritionMethods(Base):
@@ -18,6 +19,8 @@ class NutritionMethods(Base):
 
     def nutrition(self, recipe: RecipeLike, *, servings: float | None = None) -> Nutrition:
         """Estimate the nutrients of a dish and of one serving, and list the lines that could not be counted.
+
+        A linked recipe counts by its share. A nutrient that is not known is None.
 
         Args:
             recipe: A stored recipe's id or title, a file, or a recipe.
@@ -31,7 +34,7 @@ class NutritionMethods(Base):
             >>> found.total["kcal"], found.per_serving["kcal"], found.uncounted
             (387.0, 193.5, ('1 zorblat',))
         """
-        return _nutrition(*self._resolve(recipe), self._workspace.lexicon, servings)
+        return self._counter(servings)(recipe, *self._resolve(recipe))
 
     def nutrition_all(self, *recipes: RecipeLike, servings: float | None = None) -> Iterator[Nutrition | Skipped]:
         """Estimate the nutrients of every recipe in the files and folders named. A bad record gives a `Skipped`.
@@ -47,11 +50,9 @@ class NutritionMethods(Base):
             >>> [each.title for each in graph.nutrition_all("Hummus", "Omelette")]
             ['Hummus', 'Omelette']
         """
-        lexicon = self._workspace.lexicon
-        return (
-            item if isinstance(item, Skipped) else _nutrition(*item, lexicon, servings)
-            for item in self._resolve_all(recipes)
-        )
+        count = self._counter(servings)
+        found = ((named, item) for named in recipes for item in self._resolve_all([named]))
+        return (item if isinstance(item, Skipped) else count(named, *item) for named, item in found)
 
     def scale(
         self,
@@ -84,7 +85,7 @@ class NutritionMethods(Base):
         return scaled(self._flow(recipe), self._workspace.lexicon, servings=servings, factor=factor, units=units)
 
     def timeline(self, recipe: RecipeLike) -> Timeline:
-        """Schedule a recipe for one cook and one oven, from the times that it states.
+        """Schedule a recipe for one cook and one oven. An action that states no time has an estimate.
 
         Args:
             recipe: A stored recipe's id or title, a file, or a recipe.
@@ -94,18 +95,24 @@ class NutritionMethods(Base):
 
         Example:
             >>> plan = graph.timeline({"ingredients": ["1 egg"], "steps": ["Boil the egg for 7 minutes. Peel it."]})
-            >>> plan.total_minutes, [each.action for each in plan.untimed]
-            (7.0, ['peel'])
+            >>> plan.stated_minutes, plan.total_minutes, [each.action for each in plan.untimed]
+            (7.0, 17.0, ['peel'])
         """
         return timeline(self._flow(recipe), self._workspace.lexicon)
 
     def draw_timeline(
-        self, recipe: RecipeLike, format: str = "text", *, width: int = 100, narrow: bool = False, heading: bool = True
+        self,
+        recipe: RecipeLike | Timeline,
+        format: str = "text",
+        *,
+        width: int = 100,
+        narrow: bool = False,
+        heading: bool = True,
     ) -> str:
-        """Draw a recipe's timeline.
+        """Draw a recipe's timeline, or a meal's plan with its shopping list.
 
         Args:
-            recipe: A stored recipe's id or title, a file, or a recipe.
+            recipe: A stored recipe's id or title, a file, a recipe, a timeline or a plan.
             format: `text` or `svg`.
             width: The most columns that text may fill.
             narrow: Lay an SVG out for a phone, 340 pixels wide.
@@ -118,8 +125,15 @@ class NutritionMethods(Base):
             >>> "with one cook and one oven" in graph.draw_timeline("Apple Pie")
             True
         """
-        return draw_timeline(self.timeline(recipe), format, width=width, narrow=narrow, heading=heading)
+        drawn = recipe if isinstance(recipe, Timeline) else self.timeline(recipe)
+        return draw_timeline(drawn, format, width=width, narrow=narrow, heading=heading)
 
+    def _counter(self, servings: float | None) -> Callable[[RecipeLike, Flow, str | None], Nutrition]:
+        workspace = self._workspace
+        finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
-def _nutrition(flow: Flow, stored_id: str | None, lexicon: Lexicon, servings: float | None) -> Nutrition:
-    return replace(nutrition(flow, lexicon, servings), id=stored_id or flow.recipe.id)
+        def count(named: RecipeLike, flow: Flow, stored_id: str | None) -> Nutrition:
+            find = finders[stored_id is None and isinstance(named, str | os.PathLike)].find
+            return replace(nutrition(flow, workspace.lexicon, servings, find), id=stored_id or flow.recipe.id)
+
+        return count

@@ -1,5 +1,6 @@
 """The `nutrition` command."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from kg.flow.nutrition import Nutrition
 
 _CREDIT = "These are estimates from USDA Standard Reference 28, through model-labelled links."
+_LEAST_GRAMS_NOTED = 10
 _ROWS = {
     "kcal": ("energy", "kcal", "calories"),
     "protein_g": ("protein", "g", "proteinContent"),
@@ -35,7 +37,8 @@ _ROWS = {
 def nutrition(graph: "CookGraph", recipes: tuple[str, ...], servings: float | None, by_line: bool, form: str) -> None:
     """Estimate the nutrients of recipes, for the whole dish and for a serving.
 
-    What the flow throws away is left out: a discarded marinade, cooking water, bones, most deep-frying oil.
+    What the flow throws away is left out: a brine, a discarded marinade, cooking water, bones, most frying oil.
+    A linked recipe counts by its share.
     RECIPE is a stored recipe's id or title, a file or a folder.
 
     Example: cookgraph nutrition "Fish and Chips" --lines
@@ -60,11 +63,13 @@ def nutrition(graph: "CookGraph", recipes: tuple[str, ...], servings: float | No
 
 def _describe(result: "Nutrition", by_line: bool) -> None:
     serves = f"serves {result.servings:g}" if result.servings else "servings not stated; give --servings"
+    if result.servings_estimated:
+        serves = f"serves about {result.servings:g}, by its weight; give --servings if you know"
     say(f"{result.title or result.id or 'Recipe'} ({serves})\n")
     if any(each.nutrients for each in result.ingredients):
         _show_figures(result)
     if not result.reliable:
-        say("Too much could not be counted for these figures to describe the dish.\n")
+        _say_list("These figures may not describe the dish", result.doubts)
     if by_line:
         rows = (
             (
@@ -79,9 +84,14 @@ def _describe(result: "Nutrition", by_line: bool) -> None:
         say()
     for heading, is_counted in (("Not counted", False), ("Not eaten in full", True)):
         notes = [each for each in result.ingredients if each.note and (each.nutrients is not None) == is_counted]
-        if notes:
-            lines = dict.fromkeys(f"  {' '.join(each.text.split())}: {each.note}" for each in notes)
-            say("\n".join((f"{heading}:", *lines, "")))
+        _say_list(heading, [f"{each.text}: {each.note}" for each in notes])
+    borrowed = (each for each in result.ingredients if each.basis and (each.eaten_grams or 0) >= _LEAST_GRAMS_NOTED)
+    _say_list("Figures from elsewhere", [f"{each.text}: {each.basis}" for each in borrowed])
+
+
+def _say_list(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        say("\n".join((f"{heading}:", *dict.fromkeys(f"  {' '.join(line.split())}" for line in lines), "")))
 
 
 def _show_figures(result: "Nutrition") -> None:
@@ -89,8 +99,8 @@ def _show_figures(result: "Nutrition") -> None:
     rows = (
         (
             label,
-            f"{_figure(result.total[name])} {unit}",
-            result.per_serving and f"{_figure(result.per_serving[name])} {unit}",
+            _figure(result.total[name], unit),
+            result.per_serving and _figure(result.per_serving[name], unit),
             result.published.get(published),
         )
         for name, (label, unit, published) in _ROWS.items()
@@ -99,5 +109,7 @@ def _show_figures(result: "Nutrition") -> None:
     say()
 
 
-def _figure(number: float | None) -> str:
-    return "" if number is None else f"{number:,.0f}" if number >= 10 else f"{number:.1f}"
+def _figure(number: float | None, unit: str = "") -> str:
+    if number is None:
+        return unit and "not known"
+    return f"{number:,.{0 if number >= 10 else 1}f} {unit}".strip()

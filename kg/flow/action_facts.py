@@ -1,5 +1,7 @@
 """What `ontology/timing.ttl` says about kinds of action."""
 
+from functools import lru_cache
+
 from pyoxigraph import NamedNode
 
 from kg.foods.units import figure
@@ -22,6 +24,11 @@ class ActionFacts:
             key: [entries[kind] for kind in (key, *kinds.ancestors(key)) if kind in entries] for key in entries
         }
         self._kinds = {key: frozenset(entry.key for entry in lineage) for key, lineage in self._lineage.items()}
+        self._stating = lru_cache(1 << 12)(self._find_stating)
+
+    def kinds(self, key: str) -> list[str]:
+        """Return the action's key, and those of the kinds that it is one of."""
+        return [entry.key for entry in self._lineage.get(key, ())]
 
     def is_any(self, key: str, *kinds: str) -> bool:
         """Return whether the action is one of `kinds`, or a kind of one."""
@@ -52,5 +59,12 @@ class ActionFacts:
         entry = self._stating(key, CG.longestAttendedMinutes)
         return (figure(entry, CG.longestAttendedMinutes) or 0) if entry else _LONGEST_ATTENDED
 
-    def _stating(self, key: str, predicate: NamedNode) -> Entry | None:
+    def usual_minutes(self, key: str, grams: float) -> float | None:
+        """Return how long the action takes for so much food; None if that is learned. An unknown one takes a minute."""
+        entry = self._stating(key, CG.usualMinutes)
+        if entry is None:
+            return None if key in self._lineage else 1.0
+        return (figure(entry, CG.usualMinutes) or 0) + (figure(entry, CG.minutesPerKilo) or 0) * grams / 1000
+
+    def _find_stating(self, key: str, predicate: NamedNode) -> Entry | None:
         return next((entry for entry in self._lineage.get(key, ()) if predicate in entry.statements), None)

@@ -1,18 +1,31 @@
 """The nutrients of a dish: of those ingredients, and those parts of them, that the flow brings to the table."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from kg.core.flow import Flow, Ingredient
+from kg.core.recipe import Recipe
+from kg.core.results import Result
 from kg.flow.eaten import EatenPart, eaten_parts
-from kg.flow.servings import checked_servings
+from kg.flow.estimates import serving_cues
+from kg.flow.servings import checked_dish, checked_servings
+from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, SubRecipeShare, sub_recipe_shares
+from kg.foods.names import Foods
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
+from kg.foods.units import Units
 from kg.foods.weights import Weights
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
 
-_MOST_UNCOUNTED = 0.25
+Nutrients = Mapping[str, float | None]
+"""Amounts by name: `kcal`, `protein_g`, `sodium_mg` and so on. One that is not known is None."""
+
+_MOST_UNCOUNTED, _HEAVIEST_UNCOUNTED = 0.25, 0.1
+"""The share of a dish's ingredients that may be missing from reliable figures, and of its weight in one of them."""
+_MOST_IN_A_SERVING = {"kcal": (2000, "kcal"), "sodium_mg": (4000, "mg of sodium")}
+_MOST_GRAMS_IN_A_SERVING = 900
+_MOST_GRAMS_OF_PIECES = 5000
+"""Where no servings are stated, a count that weighs more is taken for a misreading: "48 pastry squares"."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,88 +37,205 @@ class IngredientNutrition:
     name: str
     grams: float | None
     eaten_grams: float | None
-    ndb_number: str | None
-    usda_name: str | None
-    nutrients: Mapping[str, float] | None
+    ndb_number: str | None = None
+    usda_name: str | None = None
+    nutrients: Nutrients | None
     """None if it could not be counted."""
     note: str | None
     """Why it is not counted, or not counted in full."""
+    basis: str | None = None
+    """Where its figures come from, if not all from its USDA record: a near record, or a linked recipe."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Nutrition:
-    """The nutrients of a recipe, by name: `kcal`, `protein_g`, `sodium_mg` and so on."""
+class Nutrition(Result):
+    """The nutrients of a recipe."""
 
     id: str | None
     title: str
     servings: float | None
-    total: Mapping[str, float]
-    per_serving: Mapping[str, float] | None
+    servings_estimated: bool
+    """The recipe states no servings, so they are estimated from the dish and its weight."""
+    grams: float
+    """The weight of what is counted, before cooking."""
+    total: Nutrients
+    per_serving: Nutrients | None
     uncounted: tuple[str, ...]
     """The lines that are missing from the figures."""
     reliable: bool
-    """False if over a quarter of the ingredients that matter are uncounted. The graph then states no totals."""
+    """False if there are `doubts`. The graph then states no totals."""
+    doubts: tuple[str, ...]
+    """Why the figures may not describe the dish: what is missing or implausible, each with its line."""
     published: Mapping[str, str]
     """The source's own figures for a serving, if it gives any."""
     ingredients: tuple[IngredientNutrition, ...]
 
-    def to_json(self) -> dict[str, Any]:
-        """Return what `cookgraph nutrition --format jsonl` prints."""
-        return asdict(self) | {"uncounted": list(self.uncounted), "ingredients": list(map(asdict, self.ingredients))}
 
+def nutrition(
+    flow: Flow, lexicon: Lexicon, servings: float | None = None, find: FindSubRecipe | None = None
+) -> Nutrition:
+    """Sum the nutrients of a flow whose ingredients have their grams, and of the linked recipes that `find` finds.
 
-def nutrition(flow: Flow, lexicon: Lexicon, servings: float | None = None) -> Nutrition:
-    """Sum the nutrients of a flow whose ingredients have their grams. `servings` overrules the recipe's own."""
-    servings = flow.serves if servings is None else checked_servings(servings)
-    parts, nutrients = eaten_parts(flow, lexicon), lexicon.view(FoodNutrients)
-    items = tuple(_item(flow, each, parts.get(each.id, EatenPart()), nutrients) for each in flow.ingredients)
-    counted = [item.nutrients for item in items if item.nutrients]
-    total = {name: sum(amounts[name] for amounts in counted) for name in NUTRIENTS}
-    facts = lexicon.view(Weights).facts
-    mattering = [
-        item.nutrients is None
-        for item, each in zip(items, flow.ingredients, strict=True)
-        if facts(each.food).value(CG.negligible) != "true" and not (each.optional and each.grams is None)
-    ]
-    return Nutrition(
-        id=flow.recipe.id,
-        title=flow.recipe.title,
-        servings=servings,
-        total=_rounded(total),
-        per_serving=_rounded(total, servings) if servings else None,
-        uncounted=tuple(dict.fromkeys(item.text for item in items if item.nutrients is None)),
-        reliable=bool(counted) and sum(mattering) <= _MOST_UNCOUNTED * len(mattering),
-        published=dict(flow.recipe.published_nutrition),
-        ingredients=items,
+    `servings` overrules the recipe's own.
+    """
+    return _Counter(lexicon, find).nutrition(
+        checked_dish(flow), None if servings is None else checked_servings(servings)
     )
 
 
-def _item(flow: Flow, ingredient: Ingredient, part: EatenPart, nutrients: FoodNutrients) -> IngredientNutrition:
-    text, food = flow.recipe.ingredients[ingredient.line], ingredient.food
-    record, edible = nutrients.record(food, text, part.form), nutrients.edible_share(food, text, part.form)
-    eaten, amounts, note = None, None, part.reason
-    if not part.share:
-        eaten, amounts = 0.0, dict.fromkeys(NUTRIENTS, 0.0)
-    elif ingredient.grams is None:
-        note = "no known weight" if ingredient.amount else "no amount"
-    elif record is None:
-        note = "no USDA record"
-    else:
-        eaten = round(ingredient.grams * edible * part.share, 2)
-        amounts = _rounded(record.in_grams(eaten))
-        note = note or ("without bone, shell or rind" if edible < 1 else None)
-    return IngredientNutrition(
-        id=ingredient.id,
-        text=text,
-        name=food.name,
-        grams=ingredient.grams,
-        eaten_grams=eaten,
-        ndb_number=record.number if record else None,
-        usda_name=record.name if record else None,
-        nutrients=amounts,
-        note=note,
-    )
+class _Counter:
+    """Counts a dish, and each recipe that it leads to once."""
+
+    def __init__(self, lexicon: Lexicon, find: FindSubRecipe | None) -> None:
+        self._lexicon, self._find = lexicon, find
+        self._foods, self._nutrients = lexicon.view(Foods), lexicon.view(FoodNutrients)
+        self._counted: dict[Recipe, Nutrition] = {}
+        self._open: list[Recipe] = []
+
+    def nutrition(self, flow: Flow, asked: float | None = None) -> Nutrition:
+        """Return a dish's nutrients. Its own servings decide what is plausible, not those that are asked for."""
+        parts = eaten_parts(flow, self._lexicon)
+        items = {each.id: self._item(flow, each, parts.get(each.id, EatenPart())) for each in flow.ingredients}
+        doubts: list[str] = []
+        self._open.append(flow.recipe)
+        shares = list(sub_recipe_shares(flow, self._lexicon, self._find))
+        for number, share in enumerate(shares):
+            node = share.ingredient.id if share.ingredient else f"r{number}"
+            items[node] = self._linked(flow, node, share, parts.get(node, EatenPart()), doubts)
+        self._open.pop()
+        counted = [item for item in items.values() if item.nutrients]
+        total = {name: _sum([(item.nutrients or {})[name] for item in counted]) for name in NUTRIENTS}
+        grams = sum(item.eaten_grams or 0 for item in counted)
+        doubts += self._missing(flow, items, grams) if counted else ["No line could be counted."]
+        serves, is_estimated = flow.serves, flow.serves_estimated or not flow.serves
+        if is_estimated and (shares or not serves):
+            cues = serving_cues(flow, grams, total["kcal"] or 0, self._lexicon)
+            serves = None if doubts else _usual_count(cues.estimate())
+        doubts += self._implausible(flow, counted, total, serves, is_estimated)
+        servings = asked or (None if doubts and is_estimated else serves)
+        return Nutrition(
+            id=flow.recipe.id,
+            title=flow.recipe.title,
+            servings=servings,
+            servings_estimated=bool(servings and is_estimated and not asked),
+            grams=round(grams, 1),
+            total=_times(total, 1),
+            per_serving=_times(total, 1 / servings) if servings else None,
+            uncounted=tuple(dict.fromkeys(item.text for item in items.values() if item.nutrients is None)),
+            reliable=not doubts,
+            doubts=tuple(dict.fromkeys(doubts)),
+            published=dict(flow.recipe.published_nutrition),
+            ingredients=tuple(items.values()),
+        )
+
+    def _item(self, flow: Flow, ingredient: Ingredient, part: EatenPart) -> IngredientNutrition:
+        text, food = flow.recipe.ingredients[ingredient.line], ingredient.food
+        # So many dried pieces hold what as many fresh ones did, so only a measure of them is concentrated.
+        record = self._nutrients.record(food, text, part.form, is_counted=ingredient.grams_method == "piece")
+        edible = self._nutrients.edible_share(food, text, part.form)
+        eaten, amounts, note = None, None, part.reason
+        if not part.share:
+            eaten, amounts = 0.0, _times(dict.fromkeys(NUTRIENTS, 0.0), 1)
+        elif ingredient.grams is None:
+            note = "no known weight" if ingredient.amount else "no amount"
+        elif record is None:
+            note = "no USDA record"
+        else:
+            eaten = round(ingredient.grams * edible * part.share, 2)
+            amounts = _times(record.per_100_grams, eaten / 100)
+            note = note or ("without bone, shell, rind or liquid" if edible < 1 else None)
+        return IngredientNutrition(
+            id=ingredient.id,
+            text=text,
+            name=food.name,
+            grams=ingredient.grams,
+            eaten_grams=eaten,
+            ndb_number=record.number if record else None,
+            usda_name=record.name if record else None,
+            nutrients=amounts,
+            note=note,
+            basis=record.basis if record and eaten else None,
+        )
+
+    def _linked(
+        self, flow: Flow, node: str, share: SubRecipeShare, part: EatenPart, doubts: list[str]
+    ) -> IngredientNutrition:
+        """Count a linked recipe by its share, and take over the doubts about it."""
+        recipe = share.flow.recipe
+        text = flow.recipe.ingredients[share.ingredient.line] if share.ingredient else recipe.title
+        if recipe not in self._counted and recipe not in self._open and len(self._open) <= DEEPEST:
+            self._counted[recipe] = self.nutrition(share.flow)
+        whole, times = self._counted.get(recipe), share.times * part.share
+        if whole is None or not whole.reliable:
+            doubts.append(f"{text}: " + (whole.doubts[0] if whole else "its links lead in a circle, or too deep."))
+        return IngredientNutrition(
+            id=node,
+            text=text,
+            name=recipe.title,
+            grams=whole and round(whole.grams * share.times, 2),
+            eaten_grams=whole and round(whole.grams * times, 2),
+            nutrients=_times(whole.total, times) if whole and whole.grams else None,
+            note=part.reason if whole and whole.grams else "its recipe could not be counted",
+            basis=f"{share.times:.2g} × the recipe {recipe.title}",
+        )
+
+    def _missing(self, flow: Flow, items: Mapping[str, IngredientNutrition], grams: float) -> Iterator[str]:
+        """Name the uncounted lines, if they are many, or if one is heavy, meat, in the title or a recipe itself."""
+        facts, stems = self._lexicon.view(Weights).facts, self._foods.words.stems
+        mattering = [
+            each
+            for each in flow.ingredients
+            if facts(each.food).value(CG.negligible) != "true" and not (each.optional and each.grams is None)
+        ]
+        missing = [each for each in mattering if items[each.id].nutrients is None]
+        linked = {link.line for link in flow.recipe.sub_recipes}
+        for each in missing:
+            is_main = each.amount and (
+                self._is_any(each, "meat", "seafood") or set(stems(each.food.name)) <= set(stems(flow.recipe.title))
+            )
+            unit = self._lexicon.view(Units).get(each.unit)
+            least_grams = each.grams or (each.amount or 0) * ((unit.size or unit.typical_grams or 0) if unit else 20)
+            is_heavy = least_grams > _HEAVIEST_UNCOUNTED * (grams + least_grams)
+            if is_main or is_heavy or each.line in linked or len(missing) > _MOST_UNCOUNTED * len(mattering):
+                yield f"{items[each.id].text}: {items[each.id].note}."
+
+    def _implausible(
+        self,
+        flow: Flow,
+        counted: Sequence[IngredientNutrition],
+        total: Nutrients,
+        serves: float | None,
+        is_estimated: bool,
+    ) -> Iterator[str]:
+        """Name a line that weighs more than anyone would use, and the line that adds most to a total beyond belief."""
+        by_id = {each.id: each for each in flow.ingredients}
+        for item in counted:
+            grams, ingredient = item.eaten_grams or 0, by_id.get(item.id)
+            if ingredient is None or self._is_any(ingredient, "water", "ice", "stock"):
+                continue
+            if serves and not is_estimated:
+                if grams > _MOST_GRAMS_IN_A_SERVING * serves:
+                    yield f"{item.text}: {grams / serves:,.0f} g in a serving is implausible."
+            elif grams > _MOST_GRAMS_OF_PIECES * (1 if ingredient.grams_method in ("piece", "typical") else 5):
+                yield f"{item.text}: a weight of {grams / 1000:,.1f} kg is implausible."
+        for name, (most, unit) in _MOST_IN_A_SERVING.items():
+            if serves and (amount := (total[name] or 0) / serves) > most:
+                _, text = max(((item.nutrients or {})[name] or 0, item.text) for item in counted)
+                yield f"{text}: {amount:,.0f} {unit} in a serving is implausible, and this line adds the most."
+
+    def _is_any(self, ingredient: Ingredient, *kinds: str) -> bool:
+        return any(food.key in kinds for food in (ingredient.food, *self._foods.ancestors(ingredient.food)))
 
 
-def _rounded(amounts: Mapping[str, float], servings: float = 1) -> dict[str, float]:
-    return {name: round(amount / servings, 1) for name, amount in amounts.items()}
+def _usual_count(servings: float) -> float:
+    """Round to a number that a recipe would state: 1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 30 and so on."""
+    step = 1 if servings < 4 else 2 if servings < 12 else 4 if servings < 24 else 6
+    return float(min(max(round(servings / step) * step, 1), 996))
+
+
+def _sum(amounts: Sequence[float | None]) -> float | None:
+    return None if not amounts or None in amounts else sum(amount or 0.0 for amount in amounts)
+
+
+def _times(amounts: Nutrients, factor: float) -> dict[str, float | None]:
+    return {name: None if (amount := amounts.get(name)) is None else round(amount * factor, 1) for name in NUTRIENTS}

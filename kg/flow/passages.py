@@ -30,6 +30,13 @@ def passages(flow: Flow) -> dict[str, str]:
     return texts
 
 
+def sentence_before(flow: Flow, action: Action) -> str:
+    """Return the words of an action's sentence that stand before its verb."""
+    if action.step is None or not action.span:
+        return ""
+    return re.split(r"[.!?]\)?\s", flow.recipe.steps[action.step][max(action.span[0] - 200, 0) : action.span[0]])[-1]
+
+
 def _is_side_action(action: Action) -> bool:
     word = (action.verb or "").lower().partition(" ")[0]
     return word.endswith("ing") and word != "bring" and not (action.duration or action.temperature)

@@ -2,27 +2,24 @@
 
 from dataclasses import replace
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Flow
 from kg.flow.grams import LineWeigher
 from kg.flow.nutrition import nutrition
 from kg.flow.servings import servings_in
 from kg.foods.knowledge import Knowledge
-from kg.foods.units import Units
 
 
 def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
-    """Return the flow with its units, grams, servings and nutrients."""
+    """Return the flow with its grams, and the servings that it states."""
     lexicon = knowledge.lexicon
-    units, weigher = lexicon.view(Units), lexicon.view(LineWeigher)
-    firsts = {ingredient.line: ingredient.id for ingredient in reversed(flow.ingredients)}
+    ingredients, serves = lexicon.view(LineWeigher).weighed(flow), servings_in(flow.recipe.servings, lexicon)
+    pairs = zip(flow.ingredients, ingredients, strict=True)
+    ingredients = tuple(given if given.grams_method == "supplied" else weighed for given, weighed in pairs)
+    return replace(flow, ingredients=ingredients, serves=serves, serves_estimated=False)
 
-    def weighed(ingredient: Ingredient) -> Ingredient:
-        unit, line = units.get(ingredient.unit), flow.recipe.ingredients[ingredient.line]
-        weight = weigher.weigh(ingredient, line, first=firsts[ingredient.line] == ingredient.id)
-        grams, method = (float(f"{weight.grams:.4g}"), weight.method) if weight else (None, None)
-        return replace(ingredient, unit_key=unit.key if unit else None, grams=grams, grams_method=method)
 
-    serves = servings_in(flow.recipe.servings, lexicon)
-    flow = replace(flow, ingredients=tuple(map(weighed, flow.ingredients)), serves=serves)
-    figures = nutrition(flow, lexicon)
-    return replace(flow, nutrition=tuple(sorted(figures.total.items())) if figures.reliable else ())
+def with_nutrition(flow: Flow, knowledge: Knowledge) -> Flow:
+    """Return a flow that has its grams and times with its nutrients, and an estimate of servings if it states none."""
+    figures = nutrition(flow, knowledge.lexicon)
+    known = sorted((name, amount) for name, amount in figures.total.items() if amount is not None and figures.reliable)
+    return replace(flow, nutrition=tuple(known), serves=figures.servings, serves_estimated=figures.servings_estimated)

@@ -1,5 +1,6 @@
 """The nutrients of foods, from USDA Standard Reference 28."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -20,19 +21,39 @@ NUTRIENTS = {
     "fiber_g": CG.fiberGrams,
     "sodium_mg": CG.sodiumMilligrams,
 }
+_FRESH = re.compile(r"\b(?:raw|fresh|fluid|canned)\b")
+_LESS_SALT = {"no_salt": (0.0, "no salt added"), "low_salt": (0.6, "less salt added")}
+"""By the list of words that say so, the part of its added salt that a food keeps."""
+_OWN_SODIUM = 25
+_MOST_SOLIDS_WHEN_FRESH, _SOLIDS_WHEN_DRIED = 35, 87
+"""Grams in 100 g."""
 
 
 @dataclass(frozen=True, slots=True)
 class UsdaRecord:
-    """A food's nutrients in 100 g of its edible part. A figure that USDA does not give is 0."""
+    """A food's nutrients in 100 g of its edible part. A nutrient that is not known is left out."""
 
     number: str
     name: str
     per_100_grams: Mapping[str, float]
+    basis: str | None = None
+    """Which of the figures are not USDA's own for this record, and where they come from."""
 
-    def in_grams(self, grams: float) -> dict[str, float]:
-        """Return the nutrients in so many edible grams."""
-        return {name: amount * grams / 100 for name, amount in self.per_100_grams.items()}
+    def dried(self) -> "UsdaRecord":
+        """Return the record of the food with its water taken out, or this one if it is dry already."""
+        solids = 1 + sum(self.per_100_grams.get(name, 0) for name in ("protein_g", "fat_g", "carbohydrate_g"))
+        if solids > _MOST_SOLIDS_WHEN_FRESH or not _FRESH.search(self.name):
+            return self
+        amounts = {name: amount * _SOLIDS_WHEN_DRIED / max(solids, 7) for name, amount in self.per_100_grams.items()}
+        return UsdaRecord(self.number, self.name, amounts, "the record of the fresh food, less its water")
+
+    def less_salted(self, share: float, how: str) -> "UsdaRecord":
+        """Return the record of the food with a share of its added salt, or this one if it is that record already."""
+        added = self.per_100_grams.get("sodium_mg", 0) - _OWN_SODIUM
+        if added < 100 or "sodium" in self.name:
+            return self
+        amounts = {**self.per_100_grams, "sodium_mg": _OWN_SODIUM + share * added}
+        return UsdaRecord(self.number, self.name, amounts, f"the record of the usual food, with {how}")
 
 
 class FoodNutrients:
@@ -45,20 +66,32 @@ class FoodNutrients:
         self._records: dict[str, UsdaRecord] = {}
 
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
-        """Return the nutrients in so many grams of a food as bought, or None if it has no USDA record."""
-        record = self.record(food, text)
-        return record.in_grams(grams * self.edible_share(food, text)) if record else None
+        """Return the nutrients in so many grams of a food as bought, or None unless all of them are known."""
+        record, eaten = self.record(food, text), grams * self.edible_share(food, text)
+        if record is None or len(record.per_100_grams) < len(NUTRIENTS):
+            return None
+        return {name: amount * eaten / 100 for name, amount in record.per_100_grams.items()}
 
-    def record(self, food: Food, text: str = "", form: str | None = None) -> UsdaRecord | None:
-        """Return the food's own USDA record, or that of its nearest ancestor with one."""
+    def record(
+        self, food: Food, text: str = "", form: str | None = None, *, is_counted: bool = False
+    ) -> UsdaRecord | None:
+        """Return the food's own USDA record, or that of its nearest ancestor with one.
+
+        A fresh food's record is dried where the words before the food say so, unless it is counted by the piece.
+        """
         iri = self._weights.facts(food, text, form).value(CG.usdaFood)
         if iri is None or iri not in self._lexicon.entries:
             return None
         if iri not in self._records:
             entry = self._lexicon.entries[iri]
-            amounts = {name: figure(entry, predicate) or 0.0 for name, predicate in NUTRIENTS.items()}
-            self._records[iri] = UsdaRecord(entry.key, entry.value(RDFS.label) or entry.key, amounts)
-        return self._records[iri]
+            amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
+            name = entry.value(RDFS.label) or entry.key
+            self._records[iri] = UsdaRecord(entry.key, name, amounts, entry.value(CG.borrowedFigures))
+        opening = self._words.stems(text.partition(",")[0].partition(" or ")[0].partition(" - ")[0] or food.name)
+        is_dried = self._words["dried"].within(opening) and not self._words["not_dried"].within(opening)
+        record = self._records[iri].dried() if is_dried and not is_counted else self._records[iri]
+        salting = next((how for key, how in _LESS_SALT.items() if self._words[key].within(opening)), None)
+        return record.less_salted(*salting) if salting else record
 
     def edible_share(self, food: Food, text: str = "", form: str | None = None) -> float:
         """Return the part of the food's weight that is not bone, shell, rind or rendered fat."""

@@ -5,14 +5,15 @@ import pytest
 from kg.core.errors import InputError
 from kg.core.flow import Action
 from kg.flow.nutrition import nutrition
-from kg.flow.quantities import with_quantities
+from kg.flow.quantities import with_nutrition, with_quantities
 from kg.flow.servings import servings_in
 from kg.foods.knowledge import Knowledge
 
 
 @pytest.fixture(scope="module")
 def weighed(make_flow, lexicon):
-    return lambda lines, *actions: with_quantities(make_flow(lines, *actions), Knowledge(lexicon))
+    known = Knowledge(lexicon)
+    return lambda lines, *actions: with_nutrition(with_quantities(make_flow(lines, *actions), known), known)
 
 
 @pytest.mark.parametrize(
@@ -115,6 +116,6 @@ def test_drained_bacon_loses_its_fat(weighed, lexicon):
 
 
 def test_what_is_discarded_is_not_eaten(weighed, lexicon):
-    flow = weighed(["500 g beef", "100 g soy sauce"], "marinate i0 i1")
+    flow = weighed(["500 g beef", "100 g red wine"], "marinate i0 i1")
     discard = Action(id="a1", action="discard", inputs=("a0",), discards=("i1",))
     assert eaten(replace(flow, actions=(*flow.actions, discard)), lexicon) == [500, 0]

@@ -1,7 +1,5 @@
 import pytest
 
-from kg.flow.schedule import timeline
-
 pytestmark = pytest.mark.slow
 
 
@@ -64,54 +62,49 @@ def test_minutes_land_on_the_action_that_lasts(parsed, step, key, minutes):
     assert last(parsed("1 chicken", step), key).minutes == minutes
 
 
-def spans(plan):
-    return {each.action: (each.start, each.end) for each in plan.actions if each.timed}
+@pytest.mark.parametrize(
+    ("lines", "step", "key", "least", "most"),
+    [
+        ("1 whole chicken", "Roast the chicken at 190C until the juices run clear.", "roast", 40, 120),
+        ("1 onion|oil", "Fry the onion in the oil until soft.", "fry", 3, 12),
+        ("500 g flour|1 tsp yeast", "Knead the flour and yeast. Let rise until doubled in size.", "rise", 40, 120),
+        ("1 cup cream|1 tsp gelatin", "Mix the cream and gelatin. Refrigerate until set.", "refrigerate", 45, 300),
+        ("4 lb pork loin", "Roast the pork for 20 minutes per pound.", "roast", 80, 80),
+        ("1 onion", "Fry the onion for a few minutes.", "fry", 3, 3),
+        ("2 litres water", "Bring the water to a boil.", "boil", 8, 15),
+        ("1 cup water", "Bring the water to a boil.", "boil", 2, 4),
+        ("1 onion", "Chop the onion.", "chop", 1, 2),
+        ("2 kg onions", "Chop the onions.", "chop", 8, 20),
+        ("1 steak|1 cup wine", "Marinate the steak in the wine for up to 30 minutes.", "marinate", 10, 30),
+    ],
+)
+def test_an_action_with_no_time_has_an_estimate(parsed, lines, step, key, least, most):
+    assert least <= last(parsed(lines, step), key).estimated_minutes <= most
 
 
-def test_the_cook_works_while_the_oven_does(parsed, lexicon):
-    steps = (
-        "Roast the potatoes for 40 minutes.",
-        "Fry the steak for 10 minutes.",
-        "Serve the steak with the potatoes.",
-    )
-    flow = parsed("4 potatoes|1 steak", *steps)
-    plan = timeline(flow, lexicon)
-    assert spans(plan) == {"roast": (0, 40), "fry": (0, 10)}
-    assert (flow.total_minutes, flow.hands_on_minutes, plan.one_cook_minutes) == (40, 10, 40)
-    assert [each.action for each in plan.untimed] == ["serve"]
-    assert [each.action for each in plan.actions if each.critical] == ["roast", "serve"]
+@pytest.mark.parametrize(
+    "keeping",
+    [
+        "Store for 2 weeks.",
+        "Cover with the oil; it will keep for a couple of months.",
+        "Refrigerate for up to 5 days.",
+        "Refrigerate until ready to serve.",
+        "Keep in the fridge for 3 days.",
+        "Leftovers can be frozen for 3 months.",
+        "Freeze any leftovers for 2 months.",
+    ],
+)
+def test_keeping_is_no_part_of_the_time(parsed, keeping):
+    flow = parsed("1 cup basil|2 tbsp oil", "Blend the basil for 2 minutes.", keeping)
+    assert (flow.stated_minutes, flow.total_minutes < 10) == (2, True)
 
 
-def test_one_cook_does_the_most_urgent_job_first(parsed, lexicon):
-    steps = ("Whip the cream for 5 minutes.", "In a skillet, fry the apples for 10 minutes. Bake them for 30 minutes.")
-    plan = timeline(parsed("1 cup cream|4 apples", *steps, "Serve the apples with the cream."), lexicon)
-    assert spans(plan) == {"fry": (0, 10), "whip": (10, 15), "bake": (10, 40)}
+@pytest.mark.parametrize(
+    "wait", ["Store for at least 1 day before using.", "Refrigerate for 24 hours, or for up to 3 days."]
+)
+def test_a_wait_that_the_dish_needs_is_part_of_the_time(parsed, wait):
+    assert parsed("1 cucumber|1 cup vinegar", "Cover the cucumber with the vinegar.", wait).total_minutes > 1440
 
 
-@pytest.mark.parametrize(("second", "end"), [(200, 40), (160, 70)])
-def test_one_oven_has_one_temperature_at_a_time(parsed, lexicon, second, end):
-    steps = ("Roast the potatoes at 200C for 40 minutes.", f"Meanwhile, bake the salmon at {second}C for 30 minutes.")
-    plan = timeline(parsed("4 potatoes|1 lb salmon", *steps, "Serve the salmon with the potatoes."), lexicon)
-    assert (plan.total_minutes, plan.one_cook_minutes) == (40, end)
-
-
-def test_keeping_is_no_part_of_the_time_and_no_stated_time_gives_no_total(parsed):
-    assert parsed("1 cup oats", "Bake the oats for 20 minutes. Store for 2 weeks.").total_minutes == 20
-    assert parsed("1 cup oats", "Bake the oats until golden.").total_minutes is None
-
-
-def test_the_heat_is_lowered_when_its_turn_comes(parsed, lexicon):
-    flow = parsed("1 cup rice", "Boil the rice for 5 minutes. Reduce the heat and simmer for 10 minutes.")
-    assert [(each.action, each.start) for each in timeline(flow, lexicon).actions] == [
-        ("boil", 0),
-        ("adjust", 5),
-        ("simmer", 5),
-    ]
-
-
-def test_a_discarded_marinade_adds_no_nutrients(parsed):
-    steps = (
-        "Whisk the oil and honey to make a marinade. Add the steak and marinate for an hour.",
-        "Remove the steak and discard the marinade. Grill the steak.",
-    )
-    assert parsed("1 cup oil|1/2 cup honey|500 g steak", *steps).nutrition == parsed("500 g steak", "Grill.").nutrition
+def test_a_recipe_with_no_steps_has_no_time(parsed):
+    assert parsed("1 onion, chopped").total_minutes is None

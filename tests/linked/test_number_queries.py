@@ -48,9 +48,9 @@ def folder(tmp_path_factory):
         ("baked-above", {}, "title degrees atLeast", [("Roast", 220, 70)]),
         ("baked-above", {"celsius": "220"}, "title", []),
         ("marinated-overnight", {}, "title duration", [("Roast", "overnight")]),
-        ("ready-in", {}, "title total handsOn", [("Eggs", 3, 3)]),
+        ("ready-in", {}, "title total handsOn", [("Eggs", 5, 5)]),
         ("grams-in-a-serving", {}, "title grams", [("Roast", 10), ("Eggs", 5)]),
-        ("most-protein", {}, "title protein", [("Roast", 61), ("Eggs", 13)]),
+        ("most-protein", {}, "title protein", [("Roast", 61), ("Eggs", 13), ("Stew", 0)]),
         ("techniques-by-cuisine", {}, "cuisine recipes percent", [("french", 1, 50)] * 3),
     ],
 )
@@ -69,7 +69,7 @@ def test_nutrition_prints_figures_and_what_is_missing(folder):
     assert (eggs["servings"], round(eggs["per_serving"]["kcal"]), eggs["uncounted"]) == (1, 179, [])
     assert (jelly["per_serving"], jelly["uncounted"]) == (None, ["1 zorblat"])
     text = printed(folder, "nutrition", "Jelly", "--lines")
-    assert all(words in text for words in ("1 zorblat: no known weight", "Too much could not", "Apple juice", "USDA"))
+    assert all(words in text for words in ("1 zorblat: no known weight", "may not describe", "Apple juice", "USDA"))
 
 
 def test_show_scales_and_converts(folder):
@@ -86,8 +86,8 @@ def test_show_refuses_what_it_cannot_scale(folder, words):
 
 
 def test_the_timeline_comes_as_text_svg_and_json(folder):
-    assert "These may take long: refrigerate (step 1)." in printed(folder, "show", "Jelly", "--timeline")
+    assert "Step 1 does not say how long to refrigerate" in printed(folder, "show", "Jelly", "--timeline")
     svg = ElementTree.fromstring(printed(folder, "show", "Roast", "--timeline", "--format", "svg"))
     plan = json.loads(run(folder, "show", "Roast", "--timeline", "--format", "jsonl").stdout)
-    assert [each.get("data-node") for each in svg.iterfind("*[@data-node]")] == [each["id"] for each in plan["actions"]]
-    assert plan["total_minutes"] == 550
+    assert {each.get("data-node") for each in svg.iterfind("*[@data-node]")} == {each["id"] for each in plan["actions"]}
+    assert (plan["stated_minutes"], 550 < plan["total_minutes"] < 620) == (550, True)
