@@ -8,9 +8,10 @@ from kg.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from kg.api import CookGraph
     from kg.core.errors import CookgraphError, InputError, MissingExtraError, ModelError, NotFoundError, StoreError
-    from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention
+    from kg.core.flow import Action, Equipment, Flow, Ingredient
     from kg.core.food import Food, Link
     from kg.core.recipe import Recipe, Skipped, SubRecipe, Unread
+    from kg.core.spans import Span
     from kg.diets import RecipeCheck
     from kg.flow.nutrition import Nutrition
     from kg.flow.schedule import ScheduledAction, Timeline
@@ -45,7 +46,6 @@ __all__ = [
     "Ingredient",
     "InputError",
     "Link",
-    "Mention",
     "MissingExtraError",
     "ModelError",
     "ModelSummary",
@@ -62,6 +62,7 @@ __all__ = [
     "SimilarRecipe",
     "SimilarRecipes",
     "Skipped",
+    "Span",
     "StoreError",
     "SubRecipe",
     "Substitutes",

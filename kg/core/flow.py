@@ -99,17 +99,6 @@ class Action:
     """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Mention:
-    """Words of a step that name a food, a mixture or a tool: `recipe.steps[step][start:end]`."""
-
-    step: int
-    start: int
-    end: int
-    nodes: tuple[str, ...]
-    """What they refer to: ingredients, equipment, or the actions that made a mixture."""
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Flow:
     """A DAG from ingredients and equipment, through actions, to the dish. The last action is the output."""
@@ -118,10 +107,6 @@ class Flow:
     ingredients: tuple[Ingredient, ...]
     equipment: tuple[Equipment, ...]
     actions: tuple[Action, ...]
-    unlisted: tuple[Food, ...] = ()
-    """Foods that only the steps name, sorted. They stay out of the graph, but count for allergies."""
-    mentions: tuple[Mention, ...] = ()
-    """Sorted by their place in the text."""
     spans: tuple[Span, ...] = ()
     """The one reading of its words. A flow with none counts as unread."""
     serves: float | None = None
@@ -138,6 +123,16 @@ class Flow:
     """The step, start and end of each sentence that seems to ask for something, but gave no action."""
     supplied_by: str | None = None
     """Who made the flow, if it was not parsed here."""
+
+    @property
+    def mentions(self) -> tuple[Span, ...]:
+        """The words of the steps that refer to nodes, by their place in the text."""
+        return tuple(span for span in self.spans if span.is_mention)
+
+    @property
+    def unlisted(self) -> tuple[Food, ...]:
+        """Foods that only the steps name, sorted. They stay out of the graph, but count for allergies."""
+        return tuple(sorted({span.food for span in self.spans if span.sense == "unlisted" and span.food}))
 
     def _repr_svg_(self) -> str:
         """Draw the flow in a notebook. Drawing is a higher layer, so it is looked up only when a notebook asks."""

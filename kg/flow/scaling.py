@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from kg.core.errors import InputError
-from kg.core.flow import Action, Flow, Ingredient, Mention
+from kg.core.flow import Action, Flow, Ingredient
+from kg.core.spans import Span
 from kg.flow.grams import LineWeigher
 from kg.flow.heat import usual_scale
 from kg.flow.restating import MeasureWriter, Restated, UnitSystem, kitchen_number, system_of
@@ -106,9 +107,11 @@ class _Rescaler:
             recipe=recipe,
             ingredients=tuple(map(self._ingredient, flow.ingredients)),
             actions=tuple(self._action(action, edits) for action in flow.actions),
-            mentions=tuple(
-                replace(each, start=_moved(each.start, edits[each.step]), end=_moved(each.end, edits[each.step]))
-                for each in flow.mentions
+            spans=tuple(
+                replace(each, start=_moved(each.start, edits[each.index]), end=_moved(each.end, edits[each.index]))
+                if each.part == "step"
+                else each
+                for each in flow.spans
             ),
             serves=serves,
             nutrition=tuple((name, round(amount * factor, 1)) for name, amount in flow.nutrition),
@@ -215,7 +218,7 @@ class _Rescaler:
             edits += [edit for mention in mentions for edit in self._step_count_edits(step, mention)]
         return edits
 
-    def _step_count_edits(self, step: str, mention: Mention) -> Iterator[_Edit]:
+    def _step_count_edits(self, step: str, mention: Span) -> Iterator[_Edit]:
         """Scale the 2 in "beat 2 of the eggs" and in "add 2 cloves of garlic"."""
         ingredient = self._by_id[mention.nodes[0]]
         start = max(mention.start - 50, 0)
@@ -252,7 +255,7 @@ class _Rescaler:
         )
         return not (is_size or words["one_portion"].within(before + after) or "repeat" in step[end:].lower())
 
-    def _measured(self, step: str, measure: StatedMeasure, mentions: list[Mention]) -> Ingredient | None:
+    def _measured(self, step: str, measure: StatedMeasure, mentions: list[Span]) -> Ingredient | None:
         """Return the ingredient that follows a measure, as flour does in "1 cup of the flour"."""
         following = next((each for each in mentions if each.start >= measure.end), None)
         between = step[measure.end : following.start].split() if following else []

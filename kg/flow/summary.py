@@ -20,7 +20,7 @@ def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
         "lines": list(recipe.ingredients),
         "steps": list(recipe.steps),
         "unlisted": [food.name for food in flow.unlisted],
-        "mentions": [asdict(mention) | {"nodes": list(mention.nodes)} for mention in flow.mentions],
+        "mentions": [{"step": m.index, "start": m.start, "end": m.end, "nodes": list(m.nodes)} for m in flow.mentions],
         "corrections": [each.to_json() for each in recipe.corrections],
         "made_by": flow.supplied_by,
         "domain": recipe.domain,

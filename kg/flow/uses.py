@@ -175,7 +175,7 @@ class FlowUses:
         steps = defaultdict[str, set[int]](set)
         for mention in self.flow.mentions:
             for node in mention.nodes:
-                steps[node].add(mention.step)
+                steps[node].add(mention.index)
         return steps
 
     @cached_property

@@ -1,10 +1,10 @@
 """From recipes to flow graphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from kg.core.batches import batched
-from kg.core.flow import Flow, Ingredient, Mention
+from kg.core.flow import Flow, Ingredient
 from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
@@ -64,15 +64,7 @@ class FlowParser:
             return with_spans(FlowDraft(clauses.ingredients).finish(recipe), self._knowledge)
         builder = self._resolver.resolve(recipe, outline, clauses.sentences)
         tied = tie_terms(clauses.sentences, builder, outline.listing)
-        spans = SpanReader(recipe, outline.listing, self._knowledge.lexicon).spans(tied)
-        unlisted = (span.food for span in spans if span.sense == "unlisted" and span.food)
-        mentions = (Mention(span.index, span.start, span.end, span.nodes) for span in spans if span.is_mention)
-        flow = builder.draft.finish(recipe, unlisted, mentions)
-        nodes = {(each.step, each.start): each.nodes for each in flow.mentions}
-        spans = [
-            replace(s, nodes=nodes.get((s.index, s.start), ())) if s.sense == "tool" and s.nodes else s for s in spans
-        ]
-        return replace(flow, spans=tuple(spans))
+        return builder.draft.finish(recipe, SpanReader(recipe, outline.listing, self._knowledge.lexicon).spans(tied))
 
     def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:
         lexicon, foods = self._knowledge.lexicon, self._knowledge.foods

@@ -7,13 +7,14 @@ from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.kinds import Actions, Equipments
 from kg.parse.lines import read_lines
+from kg.parse.spans import with_spans
 
 
 def completed(flow: Flow, knowledge: Knowledge) -> Flow:
     """Return a given flow with all that can be read off it. Nothing is made up for a procedure that is no recipe."""
     if flow.recipe.domain:
         return flow
-    return finished(_in_our_terms(flow, knowledge) if flow.supplied_by else flow, knowledge)
+    return finished(with_spans(_in_our_terms(flow, knowledge) if flow.supplied_by else flow, knowledge), knowledge)
 
 
 def _in_our_terms(flow: Flow, knowledge: Knowledge) -> Flow:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pyoxigraph import NamedNode
 
 from kg.core.errors import StoreError
-from kg.core.flow import Action, Equipment, Flow, Ingredient, Mention, node_order
+from kg.core.flow import Action, Equipment, Flow, Ingredient, node_order
 from kg.core.food import Food
 from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
 from kg.core.spans import unpack_spans
@@ -135,8 +135,6 @@ def _stored_flow(iri: NamedNode, nodes: Mapping[str, _Node], foods: Mapping[str,
         ingredients=tuple(_ingredient(node_id, node, foods) for node_id, node in ingredients.items()),
         equipment=tuple(Equipment(id=id_, kind=last_part(node.one(CG.equipment))) for id_, node in equipment.items()),
         actions=tuple(_action(node_id, node, inputs[node_id]) for node_id, node in actions.items()),
-        unlisted=top.foods(CG.unlisted, foods),
-        mentions=tuple(sorted(_mention(n, text) for n, step in enumerate(steps) for text in step.every(CG.mention))),
         spans=unpack_spans(top.maybe(CG.reading) or ""),
         supplied_by=top.maybe(CG.suppliedBy),
         serves=top.number(CG.serves),
@@ -222,11 +220,6 @@ def _correction(node: _Node) -> Correction:
 def _span(text: str) -> tuple[int, int]:
     start, end = text.split()
     return int(start), int(end)
-
-
-def _mention(step: int, text: str) -> Mention:
-    start, end, *nodes = text.split()
-    return Mention(step, int(start), int(end), tuple(nodes))
 
 
 def _nutrition(node: _Node) -> tuple[tuple[str, float], ...]:

@@ -187,8 +187,7 @@ def _about_flow(flow: Flow, iri: str) -> Iterator[_Statement]:
     for step, start, end in flow.unread_instructions:
         yield f"s{step}", "cg:unreadInstruction", _text(f"{start} {end}")
     for mention in flow.mentions:
-        yield f"s{mention.step}", "cg:mention", _text(f"{mention.start} {mention.end} {' '.join(mention.nodes)}")
-        yield from ((f"s{mention.step}", "cg:mentions", f"<{iri}/{node}>") for node in mention.nodes)
+        yield from ((f"s{mention.index}", "cg:mentions", f"<{iri}/{node}>") for node in mention.nodes)
 
 
 def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]:

@@ -4,8 +4,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
 
 from kg import Action, Equipment, Flow, Food, Ingredient, Recipe
-from kg.core.flow import Mention, node_order
+from kg.core.flow import node_order
 from kg.core.recipe import Mark, SubRecipe, Unread
+from kg.core.spans import Span
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.identity import identify
 from kg.workspace.subgraphs import corpus, graph_of
@@ -82,8 +83,12 @@ def flows(draw):
         ingredients=ingredients,
         equipment=equipment,
         actions=tuple(actions),
-        unlisted=draw(SORTED_FOODS),
-        mentions=(Mention(0, 2, 9, ("i0", "a0")), Mention(0, 10, 12, ("i0",))) if steps else (),
+        spans=(
+            Span("step", 0, 2, 9, "listed", None, ("i0", "a0")),
+            *(Span("step", 0, 10, 12, "unlisted", food) for food in draw(SORTED_FOODS)),
+        )
+        if steps
+        else (),
         nutrition=draw(some.sampled_from([(), (("fiber_g", 0.0), ("kcal", 812.5))])),
         **{name: draw(AMOUNT) for name in ("total_minutes", "hands_on_minutes")},
         serves=draw(some.sampled_from([None, 4.0])),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, Mention, node_order
-from kg.core.food import Food
+from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
 from kg.core.recipe import Recipe
+from kg.core.spans import Span
 from kg.parse.resolve.kitchen import members
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps.clauses import Clause
@@ -66,7 +66,7 @@ class FlowDraft:
         taken = self._taken()
         return [action for action in self.actions if action.id not in taken]
 
-    def finish(self, recipe: Recipe, unlisted: Iterable[Food] = (), mentions: Iterable[Mention] = ()) -> Flow:
+    def finish(self, recipe: Recipe, spans: Iterable[Span] = ()) -> Flow:
         """Return the flow. Whatever still dangles is joined by one action that the text does not state."""
         taken = self._taken()
         loose = [leaf.id for leaf in self.ingredients if leaf.id not in taken] + [a.id for a in self.dangling()]
@@ -89,8 +89,7 @@ class FlowDraft:
             ),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
             actions=tuple(_finished(action, final(action.inputs), holds) for action, holds in self._holdings()),
-            unlisted=tuple(sorted(set(unlisted))),
-            mentions=tuple(sorted(replace(m, nodes=nodes) for m in mentions if (nodes := final(m.nodes)))),
+            spans=tuple(replace(s, nodes=final(s.nodes)) if s.sense == "tool" or s.nodes[1:] else s for s in spans),
         )
 
     def _holdings(self) -> Iterator[tuple[DraftAction, tuple[str, ...] | None]]:

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from kg.core.flow import Flow, Ingredient, Mention
+from kg.core.flow import Flow, Ingredient
+from kg.core.spans import Span
 from kg.parse.grammar import NUMBERS
 
 _COUNT = re.compile(rf"\b((?:first|next|last|remaining) )(\d+|{'|'.join(NUMBERS)})( ingredients)\b", re.IGNORECASE)
@@ -17,7 +18,7 @@ class LineCounts:
         self._steps = flow.recipe.steps
         self._line_of = {each.id: each.line for each in flow.ingredients}
         self._new_lines = Counter(each.line for each in origins if each)
-        self._mentions = defaultdict[int, list[Mention]](list)
+        self._mentions = defaultdict[int, list[Span]](list)
         for mention in flow.mentions:
             self._mentions[mention.step].append(mention)
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from kg.core.flow import Ingredient, Mention
+from kg.core.flow import Ingredient
 from kg.core.food import Food
+from kg.core.spans import Span
 from kg.flow.uses import FlowUses
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
@@ -84,7 +85,7 @@ class MentionFinder:
         wholes = (self._foods.words.stems(food.name)[:1] for food in self._by_food)
         return next(filter(None, (self._foods.exact((*whole, stem)) for whole in wholes)), None)
 
-    def _is_word_of_line(self, word: str, parsed: Mention | None) -> bool:
+    def _is_word_of_line(self, word: str, parsed: Span | None) -> bool:
         if parsed is None or not all(node in self._wanted for node in parsed.nodes):
             return False
         stems, text = self._foods.words.stems, self._flow.recipe.steps[parsed.step]
@@ -131,7 +132,7 @@ class MentionFinder:
         is_ours = best and (not meant or self._closeness(named, best.food, best) == 2)
         return FoodMention(step, start, end, (best.id,), named, form) if best and is_ours else None
 
-    def _is_within(self, parsed: Mention | None, start: int, end: int) -> bool:
+    def _is_within(self, parsed: Span | None, start: int, end: int) -> bool:
         """Return True if a name is only a part of the name of an ingredient that stays: "milk" in "zorblat milk"."""
         return bool(parsed and parsed.end - parsed.start > end - start)
 
