@@ -50,8 +50,8 @@ class PlanningMethods(Substitution):
 
         Example:
             >>> meal = graph.plan("Roast Chicken", "Mashed Potatoes", serve_at="19:00", servings=4)
-            >>> meal.instructions[0].at < "18:00", "Mashed Potatoes" in meal.shopping[-1].recipes + meal.recipes
-            (True, True)
+            >>> meal.instructions[0].at < "18:00", [item.recipes for item in meal.shopping if item.food == "butter"]
+            (True, [('Roast Chicken', 'Mashed Potatoes')])
         """
         from kg.flow.planning import MOST_DISHES, Planner
 

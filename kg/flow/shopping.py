@@ -135,7 +135,7 @@ class Shopper:
             return f"{packages} {said.removeprefix('canned ')}{sized * (own[0].grams_method == 'stated')}"
         sold = self._units.get((facts.value(CG.soldBy) or "").rpartition("/")[2]) if aisle == "produce" else None
         if sold and not sold.grams and (one := self._weights.weigh(food, 1, sold.key)):
-            return f"{self._style.number(_whole(grams / one.grams), sold.name)} {said}"
+            return f"{self._style.number(_whole(grams / one.grams), sold.name)} {name}"
         is_loose = aisle == "produce" and not sold and (facts.number(CG.gramsEach) or 0) >= _LIGHTEST_PIECE
         is_weighed = any(unit and unit.grams for unit in units)
         if (

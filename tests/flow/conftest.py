@@ -10,8 +10,8 @@ def parsed(lexicon):
     """The finished flow of some lines, divided by "|", and steps."""
     parser = FlowParser(Knowledge(lexicon))
 
-    def parse(lines, *steps, servings=None):
-        recipe = Recipe(title="Dish", ingredients=tuple(lines.split("|")), steps=steps, servings=servings)
+    def parse(lines, *steps, servings=None, title="Dish"):
+        recipe = Recipe(title=title, ingredients=tuple(lines.split("|")), steps=steps, servings=servings)
         return next(parser.parse([recipe]))
 
     return parse

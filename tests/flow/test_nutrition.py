@@ -12,8 +12,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def counted(parsed, lexicon):
     def count(lines, *steps, servings="4", title="Dish"):
-        flow = parsed(lines, *steps, servings=servings)
-        return nutrition(replace(flow, recipe=replace(flow.recipe, title=title)), lexicon)
+        return nutrition(parsed(lines, *steps, servings=servings, title=title), lexicon)
 
     return count
 
