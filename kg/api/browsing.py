@@ -49,6 +49,7 @@ class BrowsingMethods(Base):
         foods: str | Iterable[str] = (),
         classes: str | Iterable[str] = (),
         techniques: str | Iterable[str] = (),
+        have: str | Iterable[str] = (),
         avoid: str | Iterable[str] = (),
         worst: Level | None = None,
         max_minutes: float | None = None,
@@ -63,10 +64,11 @@ class BrowsingMethods(Base):
 
         Args:
             words: to find in titles, foods and their kinds, FoodOn classes, techniques, tools and descriptions.
-                A diet among them, such as "gluten-free", leaves out the recipes that conflict with it.
+                Diets, times and nutrients among them are filters: "eggless", "under 30 minutes", "low sodium".
             foods: each must be an ingredient, itself or a kind of it.
             classes: FoodOn classes by label or id, each of which must have an ingredient under it.
             techniques: actions, each of which must be in the flow, itself or a kind of it.
+            have: foods in the kitchen. The recipes that lack the fewest others come first.
             avoid: allergens, diets or foods to give a verdict on. With these or `worst`, the saved list applies too.
             worst: the worst verdict to keep: `clear` (the default with `avoid`), `unknown` or `conflict`.
             max_minutes: the longest total time.
@@ -88,6 +90,7 @@ class BrowsingMethods(Base):
             foods=_names(foods),
             classes=_names(classes),
             techniques=_names(techniques),
+            have=_names(have),
             avoid=_names(avoid),
             worst=worst,
             max_minutes=max_minutes,

@@ -8,7 +8,10 @@ from functools import cached_property
 from pyoxigraph import NamedNode
 
 from kg.core.batches import batched
+from kg.diets.avoid import DietNames
 from kg.foods.claims import Claims
+from kg.foods.ordinary import OrdinaryWords
+from kg.lexicon.spelling import words_of
 from kg.lexicon.wordlists import WordLists, Words
 from kg.store import graphs
 from kg.store.iris import last_part
@@ -85,6 +88,36 @@ class SearchIndex:
                 classes[self.stems(name)].add(iri)
         return dict(classes)
 
+    def knows(self, word: str) -> bool:
+        """Tell whether a word is spelt rightly: the recipes or the lexicon have it, or it is an ordinary one."""
+        knowledge, [stem, *_] = self.workspace.knowledge, self.stems(word) or (word,)
+        is_known = knowledge.foods.has_word(stem) or knowledge.lexicon.view(OrdinaryWords).has(stem)
+        return (
+            is_known or stem in self.foods_by_word or bool(self.catalogue.with_word(word)[1]) or stem in self.described
+        )
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """The words that a misspelt one may stand for: those of titles, foods and diets."""
+        foods, diets = self.workspace.knowledge.foods, self.workspace.lexicon.view(DietNames)
+        names = [name for food in foods.all() for name in foods.names(food)]
+        names += (each.title for each in self.catalogue.entries.values())
+        return frozenset(words_of(" ".join([*names, *(word for words in diets.by_words for word in words)])))
+
+    @cached_property
+    def needs(self) -> list[tuple[str, list[str], bool]]:
+        """Each ingredient's recipe, the IRIs of its food and its alternatives, and whether it is optional."""
+        foods = {node: [food] for node, food in self._values(CG.food).items()}
+        for node, food in self.workspace.select("property-values", graph=graphs.RECIPES, predicate=CG.alternative):
+            foods[node].append(food)
+        optional = self._values(CG.optional)
+        return [(node.rsplit("/", 2)[1], choices, node in optional) for node, choices in foods.items()]
+
+    @cached_property
+    def with_estimated_servings(self) -> set[str]:
+        """The recipes that state no servings, so that a serving's figures rest on an estimate."""
+        return set(map(last_part, self._values(CG.servesEstimated)))
+
     def kinds_of(self, food: NamedNode) -> list[str]:
         """Return the foods in use that are this one or a kind of it, by the lexicon or through FoodOn."""
         return [iri for (iri,) in self.workspace.select("search-kinds", food=food)]
@@ -105,13 +138,11 @@ class SearchIndex:
 
     @cached_property
     def minutes(self) -> Mapping[str, float]:
-        """Each recipe's total time. A source often leaves out a night's wait, and a flow an untimed step."""
-        stated, computed = self._numbers(CG.statedTotalMinutes), self._numbers(CG.totalMinutes)
-        longer = {iri: max(stated.get(iri, 0), computed.get(iri, 0)) for iri in stated.keys() | computed.keys()}
-        return {last_part(iri): minutes for iri, minutes in longer.items() if minutes}
+        """How long one cook should expect each recipe to take."""
+        return {last_part(iri): minutes for iri, minutes in self._numbers(CG.totalMinutes).items()}
 
     def per_serving(self, nutrient: str) -> Mapping[str, float]:
-        """Return the computed amount of a nutrient in a serving, for the recipes that state their servings."""
+        """Return the computed amount of a nutrient in a serving."""
         if nutrient not in self._nutrients:
             totals = self._numbers(CG[NUTRIENT_TERMS[nutrient].total])
             wholes = ((node.rpartition("/")[0], total) for node, total in totals.items())
@@ -125,4 +156,7 @@ class SearchIndex:
         return self._numbers(CG.serves)
 
     def _numbers(self, predicate: NamedNode) -> dict[str, float]:
-        return {iri: float(value) for iri, value in property_values(self.workspace, graphs.RECIPES, predicate).items()}
+        return {iri: float(value) for iri, value in self._values(predicate).items()}
+
+    def _values(self, predicate: NamedNode) -> dict[str, str]:
+        return property_values(self.workspace, graphs.RECIPES, predicate)

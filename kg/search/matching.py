@@ -8,12 +8,10 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode
 
 from kg.lexicon.kinds import Actions, Equipments, Kinds
-from kg.lexicon.spelling import words_of
 from kg.lexicon.wordlists import Words
 from kg.search.index import SearchIndex
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, Namespace, obo_class
 
-_FILLERS = frozenset(("a", "an", "and", "for", "in", "of", "recipe", "recipes", "the", "with"))
 _NEGATIONS = ("no", "without")
 _LONGEST_NAME = 6
 
@@ -37,13 +35,6 @@ class WordMatch(NamedTuple):
 
 WordMatches = dict[str, WordMatch]
 """By recipe id."""
-
-
-def split_diets(index: SearchIndex, text: str) -> tuple[list[str], list[str]]:
-    """Return the words of a search apart from what it rules out: "vegan", "egg and nut free", "without mushrooms"."""
-    avoided = [name for claim in index.claims.in_text(text) for name in claim.names]
-    rest = _words(index.without_claims(text))
-    return [word for word in rest if word not in _FILLERS] or ([] if avoided else rest), avoided
 
 
 def match_words(index: SearchIndex, words: list[str]) -> list[WordMatches]:
@@ -76,11 +67,6 @@ def with_foods(index: SearchIndex, foods: Iterable[str], closeness: Closeness = 
 def with_action(index: SearchIndex, key: str) -> WordMatches:
     """Return the recipes with this action, or a kind of it."""
     return _with_kind(index, index.workspace.lexicon.view(Actions), ACTION, CG.action, key)
-
-
-def _words(text: str) -> list[str]:
-    """Split a text into plain words. A FoodOn id stays whole."""
-    return [word for piece in text.split() for word in ([piece] if obo_class(piece) else words_of(piece))]
 
 
 def _by_one_word(index: SearchIndex, word: str) -> WordMatches:

@@ -20,6 +20,8 @@ class SearchRequest:
     foods: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     techniques: tuple[str, ...] = ()
+    have: tuple[str, ...] = ()
+    """Foods in the kitchen. The recipes that lack the fewest others come first."""
     avoid: tuple[str, ...] = ()
     worst: Level | None = None
     """The worst verdict that a recipe may have."""
@@ -55,9 +57,15 @@ class SearchHit:
     verdict: Level | None
     """None where nothing is avoided."""
     minutes: float | None
-    """Its total time: the source's or the flow's, whichever is longer."""
+    """How long one cook should expect it to take."""
     per_serving: dict[str, float]
     """The computed `kcal` of a serving, and each nutrient that was filtered on, where they are known."""
+    serves_estimated: bool = False
+    """The recipe states no servings, so those figures rest on an estimate."""
+    missing: tuple[str, ...] | None = None
+    """With `have`, the foods that it needs and that are not there."""
+    swaps: dict[str, str] = field(default_factory=dict)
+    """With `have`, what is there to use for each other food that is not."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,3 +80,9 @@ class SearchResults:
     avoid: tuple[str, ...]
     """What the verdicts are about. It includes any diet among the words, such as "gluten-free"."""
     recipes: tuple[SearchHit, ...]
+    understood: tuple[str, ...] = ()
+    """How diets, times, nutrients and misspellings among the words were read."""
+    is_approximate: bool = False
+    """No recipe has every word, so these are the nearest by the flow model. Every filter still holds."""
+    notes: tuple[str, ...] = ()
+    """What else the user should know, such as the filter that left nothing."""

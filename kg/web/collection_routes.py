@@ -45,6 +45,7 @@ async def recipes(
     food: Annotated[_Names, Query(description="An ingredient, or any kind of it.")] = [],  # noqa: B006
     foodon_class: Annotated[_Names, Query(alias="class", description="A FoodOn class, by label or id.")] = [],  # noqa: B006
     technique: Annotated[_Names, Query(description="An action, or any kind of it.")] = [],  # noqa: B006
+    have: Annotated[_Names, Query(description="A food in the kitchen. What lacks least comes first.")] = [],  # noqa: B006
     avoid: Annotated[_Names, Query(description="What to give a verdict on.")] = [],  # noqa: B006
     worst: Annotated[Level | None, Query(description="The worst verdict to list; with `avoid`, `clear`.")] = None,
     max_minutes: float | None = None,
@@ -60,6 +61,7 @@ async def recipes(
             foods=food,
             classes=foodon_class,
             techniques=technique,
+            have=have,
             avoid=avoid,
             worst=worst,
             max_minutes=max_minutes,

@@ -60,6 +60,11 @@ class Catalogue:
         holding = [(recipe, title) for recipe, title in self._titles if holds(title)]
         return [recipe for recipe, title in holding if f" {one} " in title], [recipe for recipe, _ in holding]
 
+    def has_phrase(self, text: str) -> bool:
+        """Tell whether a title has the words of a text, together and in order."""
+        phrase = f" {' '.join(words_of(text))} "
+        return any(phrase in title for _, title in self._titles)
+
     def with_id(self, text: str) -> list[str]:
         """Return the recipes whose whole id a text is. A bare number is none, for it is more likely of a title."""
         name = text.strip().casefold()

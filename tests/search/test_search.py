@@ -76,7 +76,52 @@ def titles(graph, words="", **filters):
     ],
 )
 def test_words(kitchen, words, found):
-    assert titles(kitchen, words) == found
+    results = kitchen.search(words)
+    assert ([] if results.is_approximate else [hit.title for hit in results.recipes]) == found
+
+
+@pytest.mark.parametrize(
+    ("words", "found", "understood"),
+    [
+        ("something with leeks and lamb", ["Shepherd’s Pie"], []),
+        ("non-dairy eggplant", ["1970s Eggplant"], ["non-dairy: avoiding milk"]),
+        ("eggless soup", ["Leek Soup"], ["eggless: avoiding egg"]),
+        ("aubergene", ["1970s Eggplant"], ["aubergene: taken as aubergine"]),
+        ("lamb in less than 3 hours", ["Shepherd’s Pie"], ["in less than 3 hours: at most 180 minutes"]),
+        ("lamb under 30 minutes", [], ["under 30 minutes: at most 30 minutes"]),
+        ("quick lamb", [], ["quick: at most 30 minutes"]),
+        ("7 minute eggs", ["7 Minute Eggs"], []),
+        ("low sodium soup", ["Leek Soup"], ["low sodium: at most 300 mg of sodium a serving"]),
+        ("soup, 20 calories or less", [], ["20 calories or less: at most 20 kcal a serving"]),
+        ("leeks with over 25 g protein", ["Shepherd’s Pie"], ["over 25 g protein: at least 25 g of protein a serving"]),
+        ("toastie without mushroms", [], ["mushroms: taken as mushroom", "without mushroom: avoiding mushroom"]),
+    ],
+)
+def test_plain_words(kitchen, words, found, understood):
+    results = kitchen.search(words)
+    assert ([hit.title for hit in results.recipes], list(results.understood)) == (found, understood)
+
+
+def test_an_empty_result_names_its_filter(kitchen):
+    assert kitchen.search("lamb", max_minutes=5).notes[0].endswith("at most 5 minutes.")
+    assert kitchen.search("lamb", avoid="vegetarian").notes[0].endswith("suit: vegetarian.")
+
+
+def test_the_nearest_stand_in_but_what_is_avoided_is_never_relaxed(kitchen):
+    found = kitchen.search("lamb casserole")
+    assert (found.is_approximate, found.recipes[0].title) == (True, "Shepherd’s Pie")
+    assert "Shepherd’s Pie" not in titles(kitchen, "lamb casserole without gluten")
+    assert titles(kitchen, "lamb casserole without zorblats") == []
+
+
+def test_what_is_in_the_kitchen(graph):
+    graph.ingest(
+        recipe("Fried Leeks", "2 leeks; 1 tbsp butter; salt; 1 tsp capers (optional)", "Fry the leeks in the butter."),
+        recipe("Gratin", "2 leeks; 50 g cheese; 1 cup heavy cream; 1 tsp nutmeg", "Bake everything."),
+    )
+    first, second = graph.search(have=["leek", "cheddar"]).recipes
+    assert (first.missing, list(first.swaps), second.missing) == ((), ["butter"], ("heavy cream", "nutmeg"))
+    assert graph.search("fried", have="leek", avoid="oil", worst="conflict").recipes[0].missing == ("butter",)
 
 
 def test_a_hit_says_what_found_it(kitchen):
@@ -93,8 +138,10 @@ def test_filters(kitchen):
     assert titles(kitchen, classes="FOODON_03000287", techniques="fry") == ["Toastie"]
     assert titles(kitchen, "leek", max_minutes=60)[0] == "Leek Soup"
     assert "Shepherd’s Pie" not in titles(kitchen, "leek", max_minutes=60)
-    assert titles(kitchen, at_most={"kcal": 200}) == ["Leek Soup"]
-    assert titles(kitchen, at_least={"protein_g": 25}) == ["Shepherd’s Pie"]
+    assert titles(kitchen, "leek", at_most={"kcal": 200}) == ["Leek Soup"]
+    assert titles(kitchen, "leek", at_least={"protein_g": 25}) == ["Shepherd’s Pie"]
+    light = {hit.title: hit.serves_estimated for hit in kitchen.search(at_most={"kcal": 200}).recipes}
+    assert (light["Leek Soup"], light["7 Minute Eggs"], "Shepherd’s Pie" in light) == (False, True, False)
 
 
 @pytest.mark.parametrize("avoid", [["gluten"], ["mushroom"], ["vegetarian", "leek"]], ids=" ".join)
