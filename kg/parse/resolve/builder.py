@@ -9,6 +9,7 @@ from kg.parse.resolve.draft import FlowDraft
 from kg.parse.resolve.heating import heated
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus, members
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.preparation import prepare_lines
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit
@@ -18,50 +19,46 @@ _MAY_BE_BOUGHT = 0.5
 
 
 class FlowBuilder:
-    """Adds one recipe's stated actions to its draft, and keeps what their names have meant."""
+    """Writes one reading into a new draft, and keeps what its names have meant."""
 
-    def __init__(self, draft: FlowDraft, outline: RecipeOutline) -> None:
-        self.draft = draft
+    def __init__(self, outline: RecipeOutline, history: Sequence[Hypothesis]) -> None:
+        self.draft, self.history = FlowDraft(outline.listing.ingredients), history
         self._outline = outline
         self._ids: dict[str, str] = {}
         self.meant: dict[Term, Sequence[str]] = {}
         """The nodes that each name refers to."""
         self.unmade: list[Term] = []
         """The names of mixtures that nothing in the kitchen surely answered to: the bread in "serve with bread"."""
-
-    def build(self, history: Sequence[Hypothesis]) -> None:
-        """Add an action for each clause that has something to act on."""
-        outline, transitions = self._outline, [step.transition for step in history]
-        for step, thrown_away, heats in zip(
-            history, discarded(outline, transitions), heated(outline, transitions), strict=True
-        ):
-            transition, args = step.transition, step.transition.arguments
-            self._note_names(args, is_doubtful=step.support < _MAY_BE_BOUGHT)
-            if not transition.inputs:
-                continue
-            self.draft.equipment.update((utensil.node, utensil.kind) for utensil in args.utensils)
-            self.draft.inferred.update(members(args.guessed))
-            ids = self._implied_preparation(args)
-            inputs = [ids.get(node) or self._ids.get(node, node) for node in transition.inputs]
-            action = self.draft.add(args.clause.action, inputs, args.clause.verb, args.clause.step)
-            action.reading, action.temperature = step, args.clause.temperature
-            action.guessed_ingredient, action.heats = bool(args.guessed), heats
-            for mixture in args.mixtures:
-                node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
-                withheld = args.withheld.get(mixture, 0)
-                action.withheld[node] = action.withheld.get(node, withheld) & withheld
-            action.discards = tuple(self.draft.ingredients[index].id for index in members(thrown_away))
-            self._ids[f"c{args.number}"] = action.id
+        prepare_lines(self.draft, outline.words)
+        transitions = [step.transition for step in history]
+        for each in zip(history, discarded(outline, transitions), heated(outline, transitions), strict=True):
+            self._add(*each)
         for action in self.draft.actions:
             action.heats |= action.reading is None and outline.words.actions.heats(action.action)
 
-    def _implied_preparation(self, args: ClauseArguments) -> dict[str, str]:
-        """Add what the clause takes for done, if no line or step has said so. Return the new nodes."""
-        ids: dict[str, str] = {}
-        for mixture, action, verb in self._taken_for_done(args):
-            node = ids.get(mixture.node) or self._ids.get(mixture.node, mixture.node)
-            ids[mixture.node] = self.draft.add(action, [node], verb, args.clause.step).id
-        return ids
+    def _add(self, step: Hypothesis, thrown_away: int, heats: bool) -> None:
+        """Add the action of a clause, if it has something to act on, after what the clause takes for done."""
+        transition, args, draft = step.transition, step.transition.arguments, self.draft
+        self._note_names(args, is_doubtful=step.support < _MAY_BE_BOUGHT)
+        if not transition.inputs:
+            return
+        draft.equipment.update((utensil.node, utensil.kind) for utensil in args.utensils)
+        draft.inferred.update(members(args.guessed))
+        ids = {node: self._ids.get(node, node) for node in transition.inputs}
+        withheld: dict[str, int] = {}
+        for mixture, lines in args.withheld.items():
+            withheld[mixture.node] = withheld.get(mixture.node, lines) & lines
+        for mixture, kind, verb in self._taken_for_done(args):
+            if mixture in args.withheld:
+                implied = draft.add(kind, [ids[mixture.node]], verb, args.clause.step)
+                implied.withheld[ids[mixture.node]], ids[mixture.node] = withheld[mixture.node], implied.id
+        action = draft.add(args.clause.action, ids.values(), args.clause.verb, args.clause.step)
+        action.reading, action.temperature, action.heats = step, args.clause.temperature, heats
+        action.withheld = {ids[node]: lines for node, lines in withheld.items() if node in ids}
+        action.guessed_ingredient, action.guesses = bool(args.guessed), list(args.supplied)
+        action.guessed_branch = any(not mixture.raw for mixture in args.supplied)
+        action.discards = draft.ids(thrown_away)
+        self._ids[f"c{args.number}"] = action.id
 
     def _taken_for_done(self, args: ClauseArguments) -> Iterator[tuple[Mixture, str, str]]:
         """Yield the action and verb in "the chopped onion", "boiling water", "the cooled cake" and "cook, covered"."""

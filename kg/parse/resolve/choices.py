@@ -17,8 +17,8 @@ import numpy as np
 from kg.parse.resolve.kitchen import Mixture
 from kg.resources import bundled
 
-Question = Literal["reference", "object", "receiver"]
-"""What a name refers to, what a verb with no object acts on, and what the object joins."""
+Question = Literal["reference", "object", "receiver", "place"]
+"""What a name means, what a verb with no object acts on, what the object joins, and where an unused line goes."""
 
 PairWeights = Mapping[str, Mapping[str, float]]
 """By trait, then by cue."""

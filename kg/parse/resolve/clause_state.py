@@ -1,5 +1,6 @@
 """One clause while its arguments are being resolved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kg.core.food import Food
@@ -43,16 +44,34 @@ class ClauseArguments:
     """The clause only gets equipment ready."""
     unlisted_foods: list[Food] = field(default_factory=list)
     unlisted_object: bool = False
-    withheld: dict[Mixture, int] = field(default_factory=dict)
-    """The ingredients of a mixture that do not come along with it."""
     vague: bool = False
     """It speaks of something made that could not be found."""
+    withheld: dict[Mixture, int] = field(default_factory=dict)
+    """The ingredients in a mixture's node that do not come along with it."""
+    supplied: list[Mixture] = field(default_factory=list)
+    restored: int | None = None
+    forced: int = 0
+    """Under corrections: what it takes unnamed, what may not be withheld, and how many changes were forced on it."""
 
     @property
     def mixtures(self) -> list[Mixture]:
         """All that goes in, once each."""
         mixtures = self.objects + self.targets + self.companions
         return mixtures if len(mixtures) < 2 else list(dict.fromkeys(mixtures))
+
+    def exchange(self, old: Mixture, new: Mixture | None) -> None:
+        """Put another mixture, or none, in all of a mixture's roles."""
+
+        def exchanged(mixtures: Sequence[Mixture]) -> list[Mixture]:
+            return [kept for mixture in mixtures if (kept := new if mixture is old else mixture)]
+
+        for role in (self.objects, self.targets, self.companions, self.shared, self.supplied):
+            role[:] = exchanged(role)
+        self.referents = {argument: tuple(exchanged(found)) for argument, found in self.referents.items()}
+        if old.raw:
+            self.used &= self.kitchen.used | ~old.foods
+            self.guessed &= ~old.foods
+            self.portions.pop(old.foods.bit_length() - 1, None)
 
     def portion(self, ingredient: int) -> TakenPortion | None:
         """Return what has been taken from a line that is used in parts."""

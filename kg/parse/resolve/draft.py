@@ -1,12 +1,14 @@
 """A flow while it is being built from the best reading: actions can still gain inputs, and equipment has no numbers."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
 from kg.core.recipe import Recipe
 from kg.core.spans import Span
-from kg.parse.resolve.kitchen import members
+from kg.parse.resolve.clause_state import ClauseArguments
+from kg.parse.resolve.kitchen import Mixture, members
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps.clauses import Clause
 
@@ -29,9 +31,10 @@ class DraftAction:
     heats: bool = False
     withheld: dict[str, int] = field(default_factory=dict)
     """By input, the set of its ingredients that do not come along."""
+    guesses: list[Mixture] = field(default_factory=list)
+    """What it takes although no word of its clause stands for it."""
     guessed_ingredient: bool = False
     guessed_branch: bool = False
-    """It was given an ingredient, or an earlier result, that no word of its clause stands for."""
     confidence: float | None = None
 
     @property
@@ -40,10 +43,17 @@ class DraftAction:
         return self.reading.transition.arguments.clause if self.reading else None
 
     @property
+    def result(self) -> Mixture | None:
+        """What the search made of it. None also for a setting."""
+        return self.reading.transition.result if self.reading else None
+
+    @property
     def has_food(self) -> bool:
         """False for getting equipment ready, and for a setting."""
-        result = self.reading.transition.result if self.reading else None
-        return self.reading is None or (result is not None and not result.lining)
+        return self.reading is None or (self.result is not None and not self.result.lining)
+
+
+StatedAction = tuple[DraftAction, ClauseArguments]
 
 
 class FlowDraft:
@@ -55,11 +65,27 @@ class FlowDraft:
         """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
         self.actions: list[DraftAction] = []
         self.inferred: set[int] = set()
+        self.unread: tuple[tuple[int, int, int], ...] = ()
 
     def add(self, action: str, inputs: Iterable[str], verb: str | None = None, step: int | None = None) -> DraftAction:
         """Add a new last action."""
         self.actions.append(DraftAction(f"a{len(self.actions)}", action, list(inputs), verb, step))
         return self.actions[-1]
+
+    def ids(self, ingredients: int) -> tuple[str, ...]:
+        """Return the ids of a set of ingredients."""
+        return tuple(self.ingredients[index].id for index in members(ingredients))
+
+    def stated(self) -> list[StatedAction]:
+        """Return the actions that clauses state, each with its arguments."""
+        return [(action, action.reading.transition.arguments) for action in self.actions if action.reading]
+
+    def held_by_step(self) -> defaultdict[int | None, int]:
+        """Return the ingredients that the actions of each step hold."""
+        held = defaultdict[int | None, int](int)
+        for action, lines, _ in self._holdings():
+            held[action.step] |= lines
+        return held
 
     def dangling(self) -> list[DraftAction]:
         """Return the actions whose results nothing takes, in order."""
@@ -88,12 +114,16 @@ class FlowDraft:
                 for index, leaf in enumerate(self.ingredients)
             ),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
-            actions=tuple(_finished(action, final(action.inputs), holds) for action, holds in self._holdings()),
+            actions=tuple(
+                _finished(action, final(action.inputs), self.ids(held) if is_less else None)
+                for action, held, is_less in self._holdings()
+            ),
+            unread_instructions=self.unread,
             spans=tuple(replace(s, nodes=final(s.nodes)) if s.sense == "tool" or s.nodes[1:] else s for s in spans),
         )
 
-    def _holdings(self) -> Iterator[tuple[DraftAction, tuple[str, ...] | None]]:
-        """Yield each action with the ingredients that it holds, if those are fewer than its inputs'."""
+    def _holdings(self) -> Iterator[tuple[DraftAction, int, bool]]:
+        """Yield each action with the ingredients that it holds, and whether those are fewer than its inputs'."""
         inside = {leaf.id: 1 << index for index, leaf in enumerate(self.ingredients)}
         for action in self.actions:
             offered = held = 0
@@ -101,7 +131,7 @@ class FlowDraft:
                 offered |= inside.get(node, 0)
                 held |= inside.get(node, 0) & ~action.withheld.get(node, 0)
             inside[action.id] = held
-            yield action, None if held == offered else tuple(self.ingredients[index].id for index in members(held))
+            yield action, held, held != offered
 
     def _taken(self) -> set[str]:
         return {source for action in self.actions for source in action.inputs}

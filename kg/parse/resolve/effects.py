@@ -95,9 +95,9 @@ class ActionEffects:
         names = {a.term.name for a in clause.arguments if a.role is Role.RESULT and a.term.kind is Kind.MIXTURE}
         done, held = {clause.action}, 0
         for mixture in mixtures:
-            if withheld := self._withheld(args, mixture, mixture in called):
-                args.withheld[mixture] = withheld
-            held |= mixture.sources & ~withheld
+            passed = self.passed(args, mixture)
+            args.withheld[mixture] = mixture.inside & ~passed
+            held |= passed
             result.coated |= mixture.coated
             result.foods |= mixture.foods
             result.sources |= mixture.sources
@@ -105,7 +105,7 @@ class ActionEffects:
             names.update(mixture.names, called.get(mixture, ()))
             done.update(mixture.done)
             result.known_as |= mixture.known_as
-        result.left_out = result.sources & ~held
+        result.inside = result.held = held
         result.titles = self._titles(args, mixtures)
         result.known_as |= self._named_made(args)
         for index in islice(members(result.foods & ~args.kitchen.used), 1):
@@ -125,13 +125,17 @@ class ActionEffects:
         result.lifted = len(mixtures) == 1 and mixtures[0].lifted and not result.hot
         return result
 
-    def _withheld(self, args: ClauseArguments, mixture: Mixture, is_named: bool) -> int:
-        """Return what the mixture does not bring along. "The drippings" are of the meat; "the same pan" has none."""
-        if mixture.status is MixtureStatus.SPENT and not is_named:
-            return mixture.left_out | self._lifted_out(mixture, 0)
-        if mixture.status is MixtureStatus.REST and mixture.hot and not _DRIPPINGS.isdisjoint(args.clause.words):
-            return 0
-        return mixture.left_out
+    def passed(self, args: ClauseArguments, mixture: Mixture) -> int:
+        """Return what the mixture brings along. "The drippings" are of the meat, but "the same pan" has none of it."""
+        if mixture.status is MixtureStatus.WHOLE:
+            return mixture.held
+        if args.restored is not None:
+            return mixture.held | (mixture.inside & args.restored)
+        if mixture.hot and not _DRIPPINGS.isdisjoint(args.clause.words):
+            return mixture.inside & mixture.sources
+        if mixture.status is MixtureStatus.SPENT and not any(mixture in found for found in args.referents.values()):
+            return mixture.held & ~self._lifted_out(mixture, 0)
+        return mixture.held
 
     def _titles(self, args: ClauseArguments, mixtures: list[Mixture]) -> frozenset[str]:
         """Return the words that the result may go by, besides the names of its foods."""
@@ -191,7 +195,7 @@ class ActionEffects:
         result.foods &= ~rest
         result.lifted = True
         left = replace(source, foods=rest, status=MixtureStatus.REST, clause=args.number, aside=False)
-        left.left_out = source.left_out | self._lifted_out(source, named)
+        left.held &= ~self._lifted_out(source, named)
         if self._is_steeped(source, named):
             left.names, result.names = left.names | {"marinade"}, result.names - {"marinade"}
         left.traces = not rest & ~self._outline.fats

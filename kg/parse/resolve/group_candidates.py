@@ -94,12 +94,15 @@ class GroupCandidates:
             above = unused & section & ~outline.named & ~extras & (1 << first) - 1
             passed = bit_set(index for index in members(above) if outline.listing.is_known(index))
             spans = {name: lines and lines | passed for name, lines in spans.items()}
+        headings = (outline.mentioned[other] for other in args.clause.arguments if other.role is Role.RESULT)
+        titled = next(headings, 0) | bit_set(i for i in members(unused) if argument.term.name in outline.lines[i].words)
+        if lead := titled & unused & (1 << first) - 1 & ~((1 << max(first - 2, 0)) - 1):
+            # "For the cucumber salad, mix all the ingredients" has the cucumber, although a later step names it.
+            spans = {name: lines and lines | lead for name, lines in spans.items()}
         sets: dict[int, list[str]] = {}
         for name, lines in spans.items():
             if lines:
                 sets.setdefault(lines, []).append(name)
-        headings = (outline.mentioned[other] for other in args.clause.arguments if other.role is Role.RESULT)
-        titled = next(headings, 0)
         made = () if sort else self._made(args, argument)
         for lines, names in sets.items():
             traits = ["group", *names, "group of one" if lines.bit_count() == 1 else "group of many"]

@@ -4,7 +4,7 @@ A set of ingredients is an integer whose bit n stands for the nth ingredient, so
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 MEMORY = 12
@@ -56,8 +56,10 @@ class Mixture:
     """The ingredients that are in it now."""
     sources: int = 0
     """All ingredients that have flowed into its node, including those that were taken out again."""
-    left_out: int = 0
-    """Those of its sources that it does not pass on: the meat, for the fat that stays in a pan."""
+    inside: int = 0
+    """The ingredients that its node holds."""
+    held: int = 0
+    """Those of them that it passes on: for what stays in a pan, the fat without the meat."""
     coated: int = 0
     """The ingredients that went on the heat as one piece, such as a cutlet with its crumbs."""
     vessel: Utensil | None = None
@@ -90,10 +92,9 @@ class Mixture:
     traits: list[str] | None = field(default=None, init=False)
     """A cache for `MixtureTraits`."""
 
-    @property
-    def held(self) -> int:
-        """The ingredients that it passes on."""
-        return self.sources & ~self.left_out
+    def only(self, part: int) -> "Mixture":
+        """Return the same node as a mixture of some of its ingredients."""
+        return replace(self, foods=self.foods & part, sources=self.sources & part, held=self.held & part)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,8 @@ class Kitchen:
     portions: Mapping[int, TakenPortion] = field(default_factory=dict)
     last_taken: int = -1
     """The ingredient that was last brought in."""
+    in_step: int = 0
+    """Within a corrected step, the ingredients that its actions have held so far."""
 
     @property
     def last(self) -> Mixture | None:

@@ -67,7 +67,7 @@ class LineCandidates:
             listed = outline.listing.listed[index]
             is_product = any(head in self._words.mixture_labels for head in listed.heads)
             traits = ["bought" if typical >> index & 1 and is_product else GUESS, self._distance(args, index)]
-            if any(_spelt_alike(term.name, word) for word in listed.words):
+            if any(spelt_alike(term.name, word) for word in listed.words):
                 traits.append("spelt alike")
             if term.food and outline.listing.is_akin(index, term.food):
                 traits.append("akin")
@@ -91,8 +91,11 @@ class LineCandidates:
         if is_needed and is_to_taste(args.clause, argument):
             return False
         last = args.kitchen.last
-        is_ready = last and last.lining and all(other.role is not Role.OBJECT for other in args.clause.arguments)
+        others = [other for other in args.clause.arguments if other.is_active]
+        is_ready = last and last.lining and all(other.role is not Role.OBJECT for other in others)
+        is_for_vessel = argument.role is Role.VERB and all(other.term.kind is Kind.EQUIPMENT for other in others)
         is_lining = argument.role in (Role.VERB, Role.COMPANION) and (args.handled or is_ready)
+        is_lining = is_lining or (is_for_vessel and outline.awaited[args.number] >> index & 1)
         if not is_lining or args.clause.action in ("fill", "heat"):
             return True
         return bool((outline.fats & ~args.used & ~outline.awaited[args.number]) >> index & 1)
@@ -251,6 +254,7 @@ def _run(lines: int, gap: int) -> int:
     return run
 
 
-def _spelt_alike(one: str, other: str) -> bool:
+def spelt_alike(one: str, other: str) -> bool:
+    """Return True if one word may be a slip for the other."""
     matcher = SequenceMatcher(None, one, other) if abs(len(one) - len(other)) < 3 else None
     return bool(matcher and matcher.quick_ratio() >= _SPELT_ALIKE and matcher.ratio() >= _SPELT_ALIKE)

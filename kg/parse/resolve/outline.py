@@ -51,6 +51,8 @@ class RecipeOutline:
         self.words = words
         self.everything = (1 << len(prepared)) - 1
         self.lines = [self._line_facts(index) for index in range(len(prepared))]
+        self.marked: dict[int, int] = {}
+        """The step in which the author has marked each ingredient up. The resolver fills it in."""
         self._amounts = amounts
         self._kinds: dict[frozenset[str], int] = {}
         self._by_kind: dict[str, int] = {}

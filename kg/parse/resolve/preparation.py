@@ -14,7 +14,8 @@ def prepare_lines(draft: FlowDraft, vocabulary: StepWords) -> list[Mixture]:
     """Add what the lines ask for to the draft, before any step, and return each ingredient as its line leaves it."""
     prepared = []
     for index, ingredient in enumerate(draft.ingredients):
-        mixture = Mixture(ingredient.id, foods=1 << index, sources=1 << index, raw=True)
+        bit = 1 << index
+        mixture = Mixture(ingredient.id, foods=bit, sources=bit, inside=bit, held=bit, raw=True)
         for action, verb in _actions(ingredient.preparation, vocabulary) if ingredient.preparation else ():
             mixture.node = draft.add(action, [mixture.node], verb).id
             mixture.done |= {action}

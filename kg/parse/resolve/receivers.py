@@ -57,7 +57,7 @@ class ReceiverCandidates:
         if not is_implicit:
             if all(mixture.raw for mixture in args.objects) and self._stays_apart(args):
                 return False
-            if clause.manner not in (Manner.WORKS, Manner.TAKES) or has_target:
+            if clause.manner not in (Manner.WORKS, Manner.TAKES) or has_target or not clause.known:
                 return not stays_at_hand(clause)
             is_onward = not grammar.ONWARD.isdisjoint(placings(clause)) or self._words.actions.is_a(
                 clause.action, "soak"

@@ -188,7 +188,7 @@ class ReferenceResolver:
         rivals = [mixture for mixture in reversed(kitchen.mixtures) if mixture.sources and not mixture.lining]
         if stays_at_hand(args.clause):
             rivals = [mixture for mixture in rivals if mixture.clause >= args.number - 1 or mixture is kitchen.last]
-        if term.name == "marinade" and (left := [m for m in rivals if m.left_out and term.name in m.names]):
+        if term.name == "marinade" and (left := [m for m in rivals if m.held != m.inside and term.name in m.names]):
             return left
         is_food = term.kind is Kind.FOOD
         # "In the hot oil" is the oil that waits, and none that has been cooked with.

@@ -52,7 +52,7 @@ class BeamSearch:
 
     def readings(self, outline: RecipeOutline) -> list[Hypothesis]:
         """Return the finished readings, the best first. There are none for a recipe without clauses."""
-        performer = ClausePerformer(outline)
+        performer = self.performer(outline)
         beam: Sequence[Hypothesis | None] = [None]
         found: list[Hypothesis] = []
         for number in range(len(outline.clauses)):
@@ -62,13 +62,29 @@ class BeamSearch:
             hypothesis.score += sum(self.weights.consequences.get(name, 0) * count for name, count in counts.items())
         return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
+    def best(self, outline: RecipeOutline) -> list[Hypothesis]:
+        """Return the best reading, after each clause."""
+        return next((reading.history() for reading in self.readings(outline)), [])
+
+    def performer(self, outline: RecipeOutline) -> ClausePerformer:
+        """Return what carries out the clauses."""
+        return ClausePerformer(outline)
+
+    def bounds(self, step: int) -> tuple[int, float]:
+        """Return the width and the margin of the beam within a step."""
+        return self._width, self._margin
+
+    def oddities(self, outline: RecipeOutline, transition: Transition) -> Iterator[str]:
+        """Yield the name of each consequence of one clause."""
+        return consequences.of_clause(outline, transition)
+
     def candidate_scores(self, choice: OpenChoice) -> list[float]:
         """Return what each candidate adds to the score of a reading."""
         return self.weights.log_probabilities(choice)
 
     def clause_score(self, outline: RecipeOutline, hypothesis: Hypothesis) -> float:
         """Return what the consequences of the last clause add to the score."""
-        names = consequences.of_clause(outline, hypothesis.transition)
+        names = self.oddities(outline, hypothesis.transition)
         return sum(self.weights.consequences.get(name, 0) for name in names)
 
     def merge_key(self, hypothesis: Hypothesis) -> object:
@@ -81,10 +97,10 @@ class BeamSearch:
         queue: list[tuple[float, int, Answers]] = [(-(h.score if h else 0), rank, ()) for rank, h in enumerate(beam)]
         known: list[dict[Answers, tuple[OpenChoice, list[float]]]] = [{} for _ in beam]
         found: list[Hypothesis] = []
-        best = -math.inf
-        while queue and len(found) < 2 * self._width:
+        best, (width, margin) = -math.inf, self.bounds(performer.outline.clauses[number].step)
+        while queue and len(found) < 2 * width:
             cost, rank, forced = heapq.heappop(queue)
-            if -cost < best - self._margin:
+            if -cost < best - margin:
                 break
             earlier = beam[rank]
             start = earlier.score if earlier else 0.0
@@ -95,11 +111,11 @@ class BeamSearch:
             found.append(hypothesis)
             best = max(best, hypothesis.score)
             for answers, score in replay.alternatives():
-                if start + score >= best - self._margin:
+                if start + score >= best - margin:
                     heapq.heappush(queue, (-start - score, rank, answers))
-        return self._prune(found, best) if len(found) > 1 else found
+        return self._prune(found, best, width, margin) if len(found) > 1 else found
 
-    def _prune(self, found: list[Hypothesis], best: float) -> list[Hypothesis]:
+    def _prune(self, found: list[Hypothesis], best: float, width: int, margin: float) -> list[Hypothesis]:
         """Keep the best of the readings that leave the same kitchen, and then the best few of those."""
         found.sort(key=lambda hypothesis: -hypothesis.score)
         mass: dict[frozenset[str], float] = {}
@@ -107,7 +123,7 @@ class BeamSearch:
         for hypothesis in found:
             inputs = frozenset(hypothesis.transition.inputs)
             mass[inputs] = mass.get(inputs, 0) + math.exp(hypothesis.score - best)
-            if hypothesis.score >= best - self._margin and len(kept) < self._width:
+            if hypothesis.score >= best - margin and len(kept) < width:
                 kept.setdefault(self.merge_key(hypothesis), hypothesis)
         total = sum(mass.values())
         for hypothesis in kept.values():

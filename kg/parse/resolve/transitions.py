@@ -42,7 +42,7 @@ class ClausePerformer:
         self._references = ReferenceResolver(outline, traits)
         self._implicit = ImplicitArguments(outline, traits)
         self._utensils = UtensilResolver(outline)
-        self._effects = ActionEffects(outline)
+        self.effects = ActionEffects(outline)
         self._orders = [sorted(clause.arguments, key=_vagueness) for clause in outline.clauses]
 
     def perform(self, number: int, kitchen: Kitchen, choose: Choose) -> Transition:
@@ -56,7 +56,7 @@ class ClausePerformer:
                 self._utensils.bring(args, argument)
             elif self._takes_part(args, argument):
                 self._bring_food(args, argument, choose)
-        if self._is_idle(args):
+        if self._is_idle(args) and not clause.is_corrected:
             return Transition(args, kitchen)
         args.lining = self._utensils.gets_ready(args)
         self._add_ready_equipment(args)
@@ -64,12 +64,19 @@ class ClausePerformer:
             self._implicit.complete(args, choose)
             self._take_unnamed(args)
             self._settle_vessel(args)
+        if clause.is_corrected and not args.mixtures and not args.utensils:
+            args.objects += kitchen.mixtures[-1:]
+            args.utensils += [] if args.objects else [self._utensils.find(args, "vessel")]
+        return self.carry_out(args)
+
+    def carry_out(self, args: ClauseArguments) -> Transition:
+        """Return what comes of a clause whose arguments are settled."""
         mixtures = args.mixtures
         present = {mixture.vessel for mixture in mixtures}
         inputs = [mixture.node for mixture in mixtures] + [u.node for u in args.utensils if u not in present]
         if not inputs:
-            return Transition(args, kitchen)
-        after = self._effects.after(args)
+            return Transition(args, args.kitchen)
+        after = self.effects.after(args)
         return Transition(args, after, tuple(inputs), after.last)
 
     def _setting(self, args: ClauseArguments, appliance: str) -> Transition:
@@ -90,13 +97,7 @@ class ClausePerformer:
 
     def _takes_part(self, args: ClauseArguments, argument: Argument) -> bool:
         if argument.role is Role.VERB:
-            # "Salt the meat" may use any listed salt, but "flour a tin" not the flour that a later step measures.
-            lines, awaited = self.outline.lines, self.outline.awaited[args.number]
-            is_for_vessel = all(a.term.kind is not Kind.FOOD for a in args.clause.arguments if a.is_active)
-            return any(
-                not (is_for_vessel and awaited >> index & 1) or lines[index].divided or lines[index].purposes
-                for index, _ in argument.term.matches
-            )
+            return bool(argument.term.matches)
         if argument.role is Role.TOPIC:
             return not args.objects and argument.term.kind in (Kind.FOOD, Kind.MIXTURE)
         return argument.is_active

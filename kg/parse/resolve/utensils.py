@@ -52,6 +52,8 @@ class UtensilResolver:
 
     def gets_ready(self, args: ClauseArguments) -> bool:
         """Return True if the clause only prepares equipment, as in "Grease a tin" and "... and line with paper"."""
+        if args.handled and args.clause.action == "soak" and not args.objects:
+            return True
         if args.unlisted_object or args.objects or args.targets:
             return False
         if any(mixture.foods & ~(self._outline.reused | self._outline.fats) for mixture in args.companions):

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Literal
 
-from kg.core.recipe import Recipe
+from kg.core.recipe import Correction, Recipe
 from kg.foods.names import Foods
 from kg.parse import grammar
 from kg.parse.steps import conditions
 from kg.parse.steps.arguments import Argument, Role, find_arguments
+from kg.parse.steps.corrected_verbs import correct_verbs
 from kg.parse.steps.heat import COOKING_WITH, HeatSaid, heat_said, heat_sense
 from kg.parse.steps.listing import IngredientIndex, LineFit
 from kg.parse.steps.marks import apply_marks
@@ -60,6 +61,8 @@ class Clause:
     duration: str | None = None
     temperature: str | None = None
     until: str | None = None
+    is_corrected: bool = False
+    """A user has said what its verb means, so it must give an action."""
     heat: HeatSaid = None
     """Whether its words put the food on the heat, or take it off."""
 
@@ -84,6 +87,9 @@ class ClauseReader:
         self._vocabulary = vocabulary
         self._terms = TermFinder(listing, recipe.title, foods, vocabulary)
         self._marks = {(mark.step, mark.start): mark for mark in recipe.marks}
+        self._corrections: dict[int, list[Correction]] = {}
+        for correction in recipe.corrections:
+            self._corrections.setdefault(correction.step, []).append(correction)
         self._heading: list[Argument] = []
         self._steps: list[int] = []
         self._part = 0
@@ -91,21 +97,34 @@ class ClauseReader:
         self._is_apart = False
 
     def read_steps(self, sentences: Sequence[Sentence]) -> list[ParsedSentence]:
-        """Read all sentences of the steps."""
-        return list(map(self.read, sentences))
+        """Read all sentences of the steps, as the recipe's corrections say."""
+        parsed = []
+        for step, group in groupby(sentences, key=lambda sentence: sentence.step):
+            found = [(sentence, self._verbs(sentence)) for sentence in group]
+            if corrections := self._corrections.get(step):
+                correct_verbs([finder for _, finder in found if finder], corrections, self._vocabulary)
+            parsed += [self._read(sentence, finder) for sentence, finder in found]
+        return parsed
 
     def read(self, sentence: Sentence) -> ParsedSentence:
         """Return the sentence with its terms and, if it is an instruction, its clauses."""
-        if sentence.purpose != "instruction":
+        return self._read(sentence, self._verbs(sentence))
+
+    def _verbs(self, sentence: Sentence) -> VerbFinder | None:
+        is_instruction = sentence.purpose == "instruction"
+        return VerbFinder(sentence, self._listing, self._foods, self._vocabulary) if is_instruction else None
+
+    def _read(self, sentence: Sentence, found: VerbFinder | None) -> ParsedSentence:
+        if found is None:
             return ParsedSentence(sentence, self._terms.find(sentence, ()) if sentence.purpose == "advice" else [])
-        found = VerbFinder(sentence, self._listing, self._foods, self._vocabulary)
-        verbs = found.verbs
+        verbs, is_corrected = found.verbs, sentence.step in self._corrections
         terms = self._terms.find(sentence, {index for verb in verbs for index in range(verb.start, verb.end)})
         if self._marks:
-            verbs, terms = apply_marks(sentence, verbs, terms, self._marks, self._listing, self._vocabulary)
+            free, terms = apply_marks(sentence, verbs, terms, self._marks, self._listing, self._vocabulary)
+            verbs = verbs if is_corrected else free
         reading = ParsedSentence(sentence, terms, verbs, found.remarks)
         heading_end = sentence.heading_end
-        if _is_heading(reading) and not (verbs and self._is_shaped(sentence.word(1))):
+        if _is_heading(reading) and not (verbs and (is_corrected or self._is_shaped(sentence.word(1)))):
             heading_end, verbs = len(sentence.words), []
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
         self._heading = [Argument(term, Role.RESULT) for term in terms if term.end <= heading_end][-1:] or self._heading
@@ -125,6 +144,8 @@ class ClauseReader:
                 owner = clauses[max(sum(verb.start < remark.start for verb in verbs) - 1, 0)]
                 owner.remarked += (term for term in terms if remark.start < term.start < remark.end)
         for verb, clause in zip(verbs, clauses, strict=True):
+            if verb.is_corrected:
+                continue
             self._settle_particle(sentence, verb, clause)
             self._settle_sense(sentence, verb, clause)
             self._settle_heat(clause, is_alone=len(verbs) == 1)
@@ -133,12 +154,8 @@ class ClauseReader:
             self._settle_companions(clause)
         for number in reversed(range(len(clauses) - 1)):
             self._share_objects(sentence.words[verbs[number].end : verbs[number + 1].start], *clauses[number:][:2])
-        clauses = list(_as_one_action(_in_order_of_doing(clauses, reading), sentence))
-        if len(clauses) > 1 and clauses[-1].action == "enjoy" and not clauses[-1].arguments:
-            clauses.pop()
-        if len(clauses) > 1 and clauses[0].action == "prepare" and clauses[0].words[-1] == "by":
-            # "Prepare the dressing by whisking" names what the whisking makes.
-            self._heading = [Argument(argument.term, Role.RESULT) for argument in clauses.pop(0).arguments[:1]]
+        if not any(verb.is_corrected for verb in verbs):
+            clauses = self._without_idle(list(_as_one_action(_in_order_of_doing(clauses, reading), sentence)))
         first = clauses[0]
         first.opens_sentence = True
         if self._steps[-1:] == [sentence.step]:
@@ -154,6 +171,14 @@ class ClauseReader:
                 self._heading, self._is_apart = [], False
         return clauses
 
+    def _without_idle(self, clauses: list[Clause]) -> list[Clause]:
+        """Drop a closing "and enjoy". "Prepare the dressing by whisking" only names what the whisking makes."""
+        if len(clauses) > 1 and clauses[-1].action == "enjoy" and not clauses[-1].arguments:
+            clauses.pop()
+        if len(clauses) > 1 and clauses[0].action == "prepare" and clauses[0].words[-1] == "by":
+            self._heading = [Argument(argument.term, Role.RESULT) for argument in clauses.pop(0).arguments[:1]]
+        return clauses
+
     def _turns_away(self, clause: Clause, opening: Sequence[str]) -> bool:
         """Return True for "meanwhile, boil the rice", but not for "while it is hot, stir in the butter"."""
         is_added = clause.action in ("add", "pour_in") or self._vocabulary.action_family(clause.action) == "mix_in"
@@ -167,7 +192,7 @@ class ClauseReader:
         span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
         clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
         clause.sentence, clause.part, clause.heading = len(self._steps), self._part, self._part_words
-        clause.follower = _follower(sentence.word(verb.end))
+        clause.follower, clause.is_corrected = _follower(sentence.word(verb.end)), verb.is_corrected
         following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
         clause.words = sentence.words[verb.start if number else 0 : following]
         clause.heat = heat_said(sentence.stems[verb.start if number else 0 : following], self._foods.words)

@@ -10,7 +10,7 @@ from kg.parse.steps.step_words import StepWords
 _ASIDES = frozenset({"desired", "needed", "necessary", "using", "liked", "required", "possible", "wanted"})
 _LONGEST_SUBJECT = 5
 _BEFORE_NO_COMMAND = grammar.ARTICLES | grammar.MODALS | grammar.COPULAS | {"to", "you", "not"}
-_FRONTED = grammar.CONDITIONS | {"to"}
+_FRONTED = grammar.CONDITIONS | {"to", "before", "after"}
 
 
 @dataclass(slots=True)
@@ -133,14 +133,14 @@ class RemarkFinder:
     def _is_plain_command(self, index: int) -> bool:
         """Return True for "add" in "When the fat is hot add the onion", but not for "add" in "ready to add the"."""
         word, vocabulary = self._sentence.words[index], self._vocabulary
-        if word not in vocabulary.actions.labels or word in vocabulary.mostly_adjectives:
-            return False
-        if self._sentence.word(index - 1) in _BEFORE_NO_COMMAND:
+        if word not in vocabulary.actions.labels or self._sentence.word(index - 1) in _BEFORE_NO_COMMAND:
             return False
         after = self._sentence.word(index + 1)
         if after in grammar.ARTICLES or after in grammar.PRONOUNS or word in ("add", "remove", "pour", "stir"):
-            return True
+            following = self._sentence.word(index + 2)
+            return word not in vocabulary.mostly_adjectives or following not in vocabulary.actions.labels
         is_noun = word in vocabulary.mostly_nouns or word in vocabulary.places or word in vocabulary.mixture_labels
+        is_noun |= word in vocabulary.mostly_adjectives
         return not is_noun and (after in ("with", "into") or after.endswith("ly"))
 
     def _is_new_command(self, index: int, remark: int) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from kg.core.errors import InputError
 from kg.core.recipe import Correction
 from kg.parse import grammar
 from kg.parse.steps.step_words import StepWords
@@ -20,6 +21,7 @@ _TOKEN = re.compile(
 _LONGEST_BRACKET = 60
 _LONGEST_HEADING = 10
 _LONGEST_NOTE = 300
+_LAST_WORDS = frozenset({"well", "aside", "together", "again", "it", "them", "up", "needed", "desired", "more"})
 _CLOSERS = {"(": ")", "[": "]"}
 
 Spans = list[tuple[int, int]]
@@ -84,7 +86,26 @@ def read_sentences(
                     sentence.purpose = "advice"
                 sentences.append(sentence)
             sentences += [_sentence(step, text, inside, vocabulary, "advice") for inside in brackets if inside]
+    for correction in corrections:
+        _make_instruction([sentence for sentence in sentences if sentence.step == correction.step], correction)
     return sentences
+
+
+def places_of(text: str, sentence: Sentence) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each run of the sentence's words that spells the text."""
+    words = [match.group().replace("’", "'") for match in _TOKEN.finditer(text.lower())]
+    starts = (at for at in range(len(sentence.words)) if words and sentence.words[at : at + len(words)] == words)
+    return ((start, start + len(words)) for start in starts)
+
+
+def _make_instruction(step: Sequence[Sentence], correction: Correction) -> None:
+    """Let a corrected step have an instruction, even if it reads like a tip."""
+    meant = [s for s in step if correction.verb is None or any(places_of(correction.verb, s))]
+    if not meant and (correction.holds or correction.verb is not None):
+        lacks = "has no words" if correction.verb is None else f"does not have the words {correction.verb[:80]!r}"
+        raise InputError(f"Step {correction.step}, counted from 0, cannot be corrected: it {lacks}.")
+    if (correction.holds or correction.verb) and all(sentence.purpose != "instruction" for sentence in meant):
+        meant[0].purpose = "instruction"
 
 
 def _heading_end(sentence: Sentence, vocabulary: StepWords) -> int:
@@ -147,6 +168,9 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
         if token == "(" and spans and tokens[index + 2 : index + 3] == [":"]:
             yield spans, brackets  # "(CAUTION: ..." may close only in the next step.
             spans, brackets = [], []
+        if len(spans) > 1 and _runs_on(tokens, index, vocabulary):
+            yield spans, brackets
+            spans, brackets = [], []
         if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
             spans = []  # The number of a step.
             continue
@@ -157,6 +181,27 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
             yield spans, brackets
             spans, brackets = [], []
     yield spans, brackets
+
+
+def _runs_on(tokens: Sequence[str], index: int, vocabulary: StepWords) -> bool:
+    """Return True where a sentence begins with no full stop before it: "Pour into pans Bake for 30 minutes"."""
+    word = tokens[index].lower()
+    if not tokens[index].istitle() or word not in vocabulary.actions.labels or index + 1 == len(tokens):
+        return False
+    before, after = tokens[index - 1], tokens[index + 1]
+    is_open = before.lower() in grammar.FUNCTION_WORDS - _LAST_WORDS or before.lower() in grammar.MEASURES
+    if (
+        is_open
+        or (before.istitle() and before.isalpha() and len(before) > 1)
+        or not (before[-1].isalnum() or before == ")")
+    ):
+        return False
+    if after in grammar.ARTICLES or after in grammar.PRONOUNS:
+        return True
+    is_noun = word in vocabulary.mostly_nouns or word in vocabulary.mixture_labels or word in ("brown", "dry", "light")
+    if is_noun or word in vocabulary.mostly_adjectives or before.lower() in vocabulary.actions.labels:
+        return after in ("for", "at", "until", "completely", "together")
+    return (after.islower() or after[0].isdigit()) and after != "of"
 
 
 def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> bool:

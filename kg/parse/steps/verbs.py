@@ -19,6 +19,7 @@ UNKNOWN_ACTION = "prepare"
 
 _HELPER_REACH = 8
 _BEFORE_NOUN = grammar.PREPOSITIONS | grammar.ARTICLES
+_HOW = frozenset({"in", "over", "on", "at", "for", "until", "till", "about", "covered", "uncovered"})
 _FINITE = frozenset({"is", "are", "will", "should", "can", "makes", "works"})
 
 
@@ -43,6 +44,13 @@ class Verb:
     action: str
     form: Form
     known: bool = True
+    is_corrected: bool = False
+    """A user has said what it means."""
+
+
+def action_of(word: str, vocabulary: StepWords) -> str | None:
+    """Return the action that a word is a form of: `fry` for "fry", "frying" and "fried"."""
+    return vocabulary.actions.labels.get(vocabulary.gerunds.get(word) or vocabulary.participles.get(word, word))
 
 
 class VerbFinder:
@@ -51,7 +59,7 @@ class VerbFinder:
     def __init__(self, sentence: Sentence, listing: IngredientIndex, foods: Foods, vocabulary: StepWords) -> None:
         self.verbs: list[Verb] = []
         self.remarks: list[RemarkSpan] = []
-        self._sentence = sentence
+        self.sentence = sentence
         self._listing = listing
         self._foods = foods
         self._vocabulary = vocabulary
@@ -63,18 +71,33 @@ class VerbFinder:
         if not self.verbs and self._may_be_command():
             self.verbs.append(Verb(0, 1, UNKNOWN_ACTION, Form.COMMAND, known=False))
 
+    def verbs_within(self, start: int, end: int) -> list[Verb]:
+        """Return the verbs that have a word from `start` up to `end`."""
+        return [verb for verb in self.verbs if verb.start < end and start < verb.end]
+
+    def impose(self, verb: Verb) -> None:
+        """Put a verb in place of those that it overlaps. A remark that it stands in ends before it."""
+        for old in self.verbs_within(verb.start, verb.end):
+            verb.start, verb.end, verb.form = min(verb.start, old.start), max(verb.end, old.end), old.form
+            self.verbs.remove(old)
+        self.verbs = sorted([*self.verbs, verb], key=lambda each: each.start)
+        self.remarks = [remark for remark in self.remarks if not verb.start <= remark.start < verb.end]
+        for remark in self.remarks:
+            remark.end = min(remark.end, verb.start) if remark.start < verb.start else remark.end
+        self.sentence.heading_end = min(self.sentence.heading_end, verb.start)
+
     def _read(self, index: int) -> int:
         """Take in the word at `index`, and return where to go on."""
-        word = self._sentence.words[index]
+        word = self.sentence.words[index]
         if remark := self._remark_finder.at(index, bool(self.verbs)):
             self.remarks.append(remark)
             return remark.end
         if word in grammar.HELPERS and self._helps(index):
             self._helper = index
             return index + 1
-        if self._sentence.word(index - 1) in _BEFORE_NOUN and self._tool_end(index) > index + 2:
+        if self.sentence.word(index - 1) in _BEFORE_NOUN and self._tool_end(index) > index + 2:
             return self._tool_end(index)
-        if word not in self._vocabulary.verb_forms and self._sentence.tags[index] != "VB" and "-" not in word:
+        if word not in self._vocabulary.verb_forms and self.sentence.tags[index] != "VB" and "-" not in word:
             return index + 1
         if word in grammar.FUNCTION_WORDS and word != "rest":
             return index + 1
@@ -82,7 +105,7 @@ class VerbFinder:
         if verb is None:
             return index + 1
         if self._helper is not None:
-            if self._sentence.words[self._helper + 1 : index] in ([], ["to"]):
+            if self.sentence.words[self._helper + 1 : index] in ([], ["to"]):
                 verb.start = self._helper
             verb.form, self._helper = Form.COMMAND, None
         self.verbs.append(verb)
@@ -91,13 +114,13 @@ class VerbFinder:
     def _before(self, index: int) -> tuple[int, str]:
         """Return the nearest earlier word that is no adverb, with its index. It is empty at the start."""
         index -= 1
-        while index >= 0 and grammar.is_adverb(self._sentence.words[index]):
+        while index >= 0 and grammar.is_adverb(self.sentence.words[index]):
             index -= 1
-        return index, self._sentence.word(index)
+        return index, self.sentence.word(index)
 
     def _in_name(self, index: int) -> bool:
         """Return True if the word is part of a food's name. "Baking soda" and "brown sugar" are, even if unlisted."""
-        stems, word = self._sentence.stems, self._sentence.words[index]
+        stems, word = self.sentence.stems, self.sentence.words[index]
         if self._listing.is_in_name(stems, index):
             return True
         modifies = word.endswith("ing") or word in self._vocabulary.mostly_nouns or word in ("brown", "dry", "light")
@@ -106,14 +129,14 @@ class VerbFinder:
 
     def _tool_end(self, index: int) -> int:
         """Return where the name of equipment that begins here ends, or 0."""
-        stems = self._sentence.stems
+        stems = self.sentence.stems
         tool = self._vocabulary.tools.at(stems[index], stems, index)
         return tool[0] if tool else 0
 
     def _helps(self, index: int) -> bool:
         """Return True if the word only helps another verb: "let the dough rise", but not "leave for an hour"."""
-        words, vocabulary = self._sentence.words, self._vocabulary
-        if self._sentence.word(index + 1) in vocabulary.gerunds:
+        words, vocabulary = self.sentence.words, self._vocabulary
+        if self.sentence.word(index + 1) in vocabulary.gerunds:
             return True
         for ahead in range(index + 1, min(index + _HELPER_REACH, len(words))):
             if words[ahead] in grammar.BREAKS or words[ahead] in grammar.CONDITIONS or words[ahead] == ",":
@@ -124,14 +147,14 @@ class VerbFinder:
 
     def _label(self, index: int) -> tuple[int, str] | None:
         """Return the end and action of the label that begins here. To flash-fry is to fry."""
-        words, vocabulary = self._sentence.words, self._vocabulary
+        words, vocabulary = self.sentence.words, self._vocabulary
         label = vocabulary.verbs.at(words[index], words, index)
         last = vocabulary.actions.labels.get(words[index].partition("-")[2], "")
         is_cooking = last not in vocabulary.mostly_adjectives and vocabulary.actions.is_a(last, "fry")
         return label or ((index + 1, last) if is_cooking else None)
 
     def _command(self, index: int) -> Verb | None:
-        sentence = self._sentence
+        sentence = self.sentence
         label = self._label(index)
         if label is None:
             return None
@@ -149,8 +172,8 @@ class VerbFinder:
         at, before = self._before(index)
         if (end == index + 1 and self._is_noun_phrase(index)) or self._ends_list(index):
             return False
-        if not before or before in grammar.BREAKS or before == "to" or index == self._sentence.heading_end:
-            return not self.verbs or not self._in_name(index) or self._sentence.word(end) in grammar.ARTICLES
+        if not before or before in grammar.BREAKS or before == "to" or index == self.sentence.heading_end:
+            return not self.verbs or not self._in_name(index) or self.sentence.word(end) in grammar.ARTICLES
         if before in grammar.JOINTS:
             return self._goes_on(index, end, at)
         if before in grammar.ARTICLES or before in grammar.PREPOSITIONS or self._in_name(index):
@@ -161,7 +184,7 @@ class VerbFinder:
 
     def _ends_list(self, index: int) -> bool:
         """Return True if the word is a listed food that ends a list: "Whisk the yolks and cream together"."""
-        sentence = self._sentence
+        sentence = self.sentence
         if not self.verbs or sentence.stems[index] not in self._listing.heads:
             return False
         before, after, last = sentence.word(index - 1), sentence.word(index + 1), self.verbs[-1]
@@ -172,7 +195,7 @@ class VerbFinder:
 
     def _is_noun_phrase(self, index: int) -> bool:
         """Return True if the word is no verb here: "rest of the oil", "cut side up", "a pan set over low heat"."""
-        sentence = self._sentence
+        sentence = self.sentence
         after = sentence.word(index + 1)
         if after in ("side", "sides"):
             return sentence.word(index + 2) in ("up", "down", "facing") and bool(self.verbs)
@@ -187,7 +210,7 @@ class VerbFinder:
 
     def _goes_on(self, index: int, end: int, joint: int) -> bool:
         """Return True if the word after "and" or a comma is the next command, and not the next item of a list."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        sentence, vocabulary = self.sentence, self._vocabulary
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES or after in grammar.PRONOUNS:
             return True
@@ -207,18 +230,24 @@ class VerbFinder:
 
     def _acts(self, index: int) -> bool:
         """Return True if a word that is mostly a noun is a verb here: "..., and peel", "and rest for 5 minutes"."""
-        sentence = self._sentence
+        sentence = self.sentence
         is_verb, after = sentence.tags[index] in ("VB", "VBP"), sentence.word(index + 1)
         if sentence.stems[index] in self._listing.by_word or sentence.words[index] in self._vocabulary.food_verbs:
             return is_verb and after in ("lightly", "well", "generously", "liberally")
         if sentence.words[index] in self._vocabulary.places:
             return False  # "and pinch black pepper"
         has_object = bool(after) and sentence.stems[index + 1] in self._listing.heads
-        return is_verb or has_object or after in ("for", "until")
+        is_food = self._foods.exact((sentence.stems[index],)) or sentence.words[index] in self._vocabulary.parts
+        return is_verb or has_object or after in ("for", "until") or (not is_food and self._says_how(index + 1))
+
+    def _says_how(self, index: int) -> bool:
+        """Return True if the words from here say how something is cooked: "in the butter", "for an hour", "gently"."""
+        word = self.sentence.word(index)
+        return word in _HOW or word[:1].isdigit() or grammar.is_adverb(word)
 
     def _describes(self, index: int, end: int, joint: int) -> bool:
         """Return True if the word is an adjective: "until thick and smooth", not "..., and cool for an hour"."""
-        sentence = self._sentence
+        sentence = self.sentence
         if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
             return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
         if sentence.tags[joint - 1] != "JJ" and sentence.words[joint] != "or":
@@ -228,7 +257,7 @@ class VerbFinder:
 
     def _follows_opening(self, index: int, at: int) -> bool:
         """Return True for a first verb with no comma before it: "In a Dutch oven brown the veal"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        sentence, vocabulary = self.sentence, self._vocabulary
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES:
             return True
@@ -241,24 +270,26 @@ class VerbFinder:
         return sentence.tags[index] in ("VB", "VBP")
 
     def _runs_on(self, index: int, end: int, at: int) -> bool:
-        """Return True if a new sentence begins with no full stop: "Preheat to Gas 4 Wrap the garlic"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        """Return True if a new command follows with no joint: "pour into pans bake for an hour"."""
+        sentence, vocabulary = self.sentence, self._vocabulary
         word = sentence.words[index]
         if self._tool_end(at) and sentence.tags[index] in ("VB", "NN") and self._in_fronted_place(at):
             return word not in vocabulary.places and word not in vocabulary.mostly_nouns and not self._tool_end(index)
         if sentence.word(end) in ("the", "a") and word not in vocabulary.places and word not in vocabulary.parts:
             return end == index + 1 and sentence.word(end + 1) not in grammar.SHARES
-        is_capital = sentence.written(index, index + 1).istitle() and not sentence.written(at, at + 1)[-1].islower()
-        return is_capital and end < len(sentence.words) and sentence.written(end, end + 1).islower()
+        is_noun = word in vocabulary.mostly_nouns or word in vocabulary.places or word in vocabulary.mixture_labels
+        is_cooking = vocabulary.actions.heats(vocabulary.actions.labels.get(word, "")) and not self._tool_end(index)
+        is_plain = not is_noun and word not in vocabulary.mostly_adjectives and word not in self._listing.by_word
+        return is_cooking and is_plain and sentence.word(end) in ("for", "at") and sentence.tags[at][:2] == "NN"
 
     def _in_fronted_place(self, index: int) -> bool:
         """Return True if the word ends a place that comes before its verb: "... and in a small skillet cook"."""
-        words = self._sentence.words[self.verbs[-1].end : index]
+        words = self.sentence.words[self.verbs[-1].end : index]
         return any(pair in (("and", "in"), ("then", "in"), ("and", "with")) for pair in pairwise(words))
 
     def _is_purpose(self, index: int, to: int) -> bool:
         """Return True if the verb after "to" is done: "toss to coat", but not "add to cream" or "season to taste"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        sentence, vocabulary = self.sentence, self._vocabulary
         word = sentence.words[index]
         if self._in_name(index) or sentence.stems[index] in self._listing.heads:
             return False
@@ -273,7 +304,7 @@ class VerbFinder:
 
     def _gerund(self, index: int) -> Verb | None:
         """Return the verb of "cook, stirring often" or "before serving", but none for "boiling water"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        sentence, vocabulary = self.sentence, self._vocabulary
         base = vocabulary.gerunds.get(sentence.words[index])
         label = vocabulary.verbs.at(base, sentence.words, index) if base else None
         if label is None or self._in_name(index) or base == "work":
@@ -297,23 +328,27 @@ class VerbFinder:
         return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
-        """Return the verb of "the eggs are then added" or "serve topped with cream"."""
-        sentence = self._sentence
+        """Return the verb of "the eggs are then added", "it was fried" or "serve topped with cream"."""
+        sentence = self.sentence
         base = self._vocabulary.participles.get(sentence.words[index])
         label = self._vocabulary.verbs.at(base, sentence.words, index) if base else None
         if label is None:
             return None
         is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and sentence.word(index + 1) == "with"
-        may_be_done = self._before(index)[1] in ("is", "are", "then") and base != "make"
+        before = self._before(index)[1]
+        is_told = before in ("i", "we") or (before in ("and", "then", ",") and sentence.tags[index] == "VBD")
+        if is_told and not {"i", "we"}.isdisjoint(sentence.words[:index]) and base != "make":
+            return Verb(index, *label, Form.COMMAND)  # "I fried the onions and added the rice."
+        may_be_done = before in ("is", "are", "was", "were", "get", "gets", "then") and base != "make"
         dependencies = map(sentence.dependency, range(len(sentence.words)))
-        is_done = may_be_done and Dependency("nsubjpass", index) in dependencies
+        is_done = may_be_done and (Dependency("nsubjpass", index) in dependencies or self._says_how(label[0]))
         follows_passive = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE
         goes_on = follows_passive and sentence.dependency(index).label == "conj"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
 
     def _may_be_command(self) -> bool:
         """Return True if a sentence with no verb may begin with a misspelt one: "Wisk the eggs"."""
-        sentence, vocabulary = self._sentence, self._vocabulary
+        sentence, vocabulary = self.sentence, self._vocabulary
         word, stem = sentence.words[0], sentence.stems[0]
         if not word.isalpha() or word in grammar.FUNCTION_WORDS or sentence.heading_end or self._tool_end(0):
             return False
@@ -328,7 +363,7 @@ class VerbFinder:
 
     def _unknown(self, index: int) -> Verb | None:
         """Return a command that the lexicon lacks, if spaCy tags it as one: "Tint the icing"."""
-        sentence = self._sentence
+        sentence = self.sentence
         word = sentence.words[index]
         if sentence.tags[index] != "VB" or word in ("do", "see", "use") or word in grammar.HELPERS:
             return None
