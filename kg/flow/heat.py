@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from kg.core.flow import Action, Flow
 from kg.flow.action_facts import ActionFacts
-from kg.flow.temperatures import Scale, Temperature, temperatures_in
 from kg.lexicon.loading import Lexicon
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import Quantity, QuantityKind, Scale
 from kg.vocabulary import CG
 
 OVEN = "oven"
@@ -18,11 +19,6 @@ _METRIC_UNITS = frozenset({"gram", "kilogram", "milliliter", "liter"})
 _US_UNITS = frozenset({"cup", "ounce", "pound"})
 _SETTERS = ("preheat", "adjust", "light")
 _SWITCHED_OFF = re.compile(r"\b(?:turn|switch|shut)\w* (?:off (?:the )?(?:oven|heat)|(?:the )?oven off)", re.I)
-_CHANGE = re.compile(
-    r"\b(?:(?P<down>reduce|lower|decrease|down)|raise|increase|up)\b[^.;]{0,30}?\bby (?P<degrees>\d{1,3})"
-    r" ?(?=[°ºcf]|deg)(?:[°º]|deg\w*)? ?(?P<scale>[cf](?=\b|elsius|ahrenheit))?",
-    re.I,
-)
 _TO_BEFORE = re.compile(r"\bto (?:about |around |between |at least )?$", re.I)
 _OWN_HEAT = re.compile(r"heat|flame", re.I)
 
@@ -55,7 +51,9 @@ class HeatSources:
 
 def heats(flow: Flow, texts: Mapping[str, str], lexicon: Lexicon) -> dict[str, Heat]:
     """Return the heat of each action, by id. `texts` are the flow's `passages`."""
-    found = {node: temperatures_in(text) for node, text in texts.items()}
+    quantities, kinds = lexicon.view(Quantities), (QuantityKind.TEMPERATURE, QuantityKind.CHANGE)
+    steps = {action.id: flow.recipe.steps[action.step] for action in flow.actions if action.step is not None}
+    found = {node: quantities.within(steps.get(node, text), text, *kinds) for node, text in texts.items()}
     acted = {action.step for action in flow.actions}
     remarks = {n: text for n, text in enumerate(flow.recipe.steps) if n not in acted and "oven" in text.lower()}
     tracker = _HeatTracker(lexicon, usual_scale(flow, [each for several in found.values() for each in several]))
@@ -69,16 +67,16 @@ def heats(flow: Flow, texts: Mapping[str, str], lexicon: Lexicon) -> dict[str, H
     return tracker.result()
 
 
-def usual_scale(flow: Flow, stated: list[Temperature]) -> Scale:
+def usual_scale(flow: Flow, stated: list[Quantity]) -> Scale:
     """Return the scale of a bare number of degrees: that of the other temperatures, or else of the recipe's units."""
-    if scales := Counter(each.scale for each in stated if each.scale):
+    if scales := Counter(each.measure.scale for each in stated if each.measure.scale):
         return scales.most_common(1)[0][0]
     units = [ingredient.unit for ingredient in flow.ingredients]
     metric, us = (sum(unit in system for unit in units) for system in (_METRIC_UNITS, _US_UNITS))
     if metric != us:
         return "C" if metric > us else "F"
     # Few ovens are set to under 225°F, and no food is cooked to over 100°C.
-    return "C" if all(each.number < 225 and (each.number < 100 or not each.is_target) for each in stated) else "F"
+    return "C" if all(each.measure.low < (100 if each.is_target else 225) for each in stated) else "F"
 
 
 class _HeatTracker:
@@ -87,6 +85,7 @@ class _HeatTracker:
     def __init__(self, lexicon: Lexicon, scale: Scale) -> None:
         self._facts = lexicon.view(ActionFacts)
         self._sources = lexicon.view(HeatSources)
+        self._quantities = lexicon.view(Quantities)
         self._scale = scale
         self._settings: dict[str, float | None] = {}
         self._oven_settings: list[float] = []
@@ -97,16 +96,17 @@ class _HeatTracker:
 
     def read_remark(self, text: str) -> None:
         """Take the setting from a step with no action, such as "Oven: 350°F"."""
-        for each in temperatures_in(text)[:1]:
+        for each in self._quantities.within(text, text, QuantityKind.TEMPERATURE)[:1]:
             self._set(OVEN, each.celsius(self._scale))
 
-    def follow(self, action: Action, text: str, stated: list[Temperature]) -> None:
+    def follow(self, action: Action, text: str, stated: list[Quantity]) -> None:
         """Find the heat of the next action."""
         source = self._source(action, text)
         around = target = None
         has_setting = False
-        for each in stated:
-            degrees, near = each.celsius(self._scale), self._sources.named(text[: each.last + 12])
+        change = next((each for each in stated if each.kind is QuantityKind.CHANGE), None)
+        for each in (each for each in stated if each.kind is QuantityKind.TEMPERATURE):
+            degrees, near = each.celsius(self._scale), self._sources.named(text[: each.end + 12])
             named = near[-1] if near else None
             if self._is_target(action, text, each, named):
                 target = degrees if target is None else target
@@ -114,7 +114,7 @@ class _HeatTracker:
                 has_setting = True
                 source, around = self._apply(action, source, named, degrees)
         changed = source or self._last_set
-        if changed in self._settings and action.action == "adjust" and (change := _CHANGE.search(text)):
+        if changed in self._settings and action.action == "adjust" and change:
             self._change(changed, change)
         if _SWITCHED_OFF.search(text) and (OVEN in text.lower() or source == OVEN):
             self._settings[OVEN] = None
@@ -152,7 +152,7 @@ class _HeatTracker:
             return whose, degrees
         return source, self._settings.get(source or "")
 
-    def _is_target(self, action: Action, text: str, temperature: Temperature, named: str | None) -> bool:
+    def _is_target(self, action: Action, text: str, temperature: Quantity, named: str | None) -> bool:
         """Tell "heat the milk to 80°C" from "heat the oil to 180°C"."""
         is_warming = action.action in (*_SETTERS, "heat", "warm", "bring", "pour", "melt", "fill", "add", "return")
         if named and is_warming:
@@ -184,11 +184,10 @@ class _HeatTracker:
             )
         return inherited if self._facts.stays_in_place(key) and not is_joined else None
 
-    def _change(self, source: str, change: re.Match[str]) -> None:
+    def _change(self, source: str, change: Quantity) -> None:
         """Follow "reduce the heat by 25°F"."""
-        setting, scale = self._settings[source], (change["scale"] or self._scale).upper()
-        degrees = int(change["degrees"]) / (1.8 if scale == "F" else 1) * (-1 if change["down"] else 1)
-        self._set(source, setting and float(round(setting + degrees)))
+        setting = self._settings[source]
+        self._set(source, setting and setting + (change.celsius(self._scale) or 0))
 
     def _set(self, source: str, degrees: float | None) -> None:
         self._settings[source], self._last_set = degrees, source

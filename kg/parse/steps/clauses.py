@@ -202,7 +202,7 @@ class ClauseReader:
         later = (other.start for other in reading.verbs[number + 1 :] if other.form is Form.COMMAND)
         start, end = verb.start if number else 0, next(later, len(sentence.words))
         text = sentence.written(start, end)
-        clause.duration, clause.temperature = conditions.duration(text), conditions.temperature(text)
+        clause.duration, clause.temperature = conditions.stated(self._vocabulary.quantities, sentence.text, text)
         until = next((r for r in reading.remarks if r.is_until and start <= r.start < min(end, r.end - 1)), None)
         clause.until = sentence.written(until.start + 1, until.end) if until else None
         return clause
