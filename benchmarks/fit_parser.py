@@ -4,14 +4,15 @@
 
 1. For each recipe of `flow_labels.jsonl`, a guided search finds the reading that agrees best with the labels. Where
    they leave a choice open, the starting weights of `parser_start.json` decide.
-2. A softmax regression is fitted to the choices of those readings, pulled towards the starting weights.
+2. A softmax regression is fitted to the choices of those readings, and to the places of the lines that they leave
+   unused. It is pulled towards the starting weights.
 3. Each fold is parsed with weights fitted on the others. That gives the accuracy that is printed, and the held-out
    joins on which confidence is calibrated.
 """
 
 import argparse
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,14 +23,17 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser, RecipeClauses
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
 from kg.parse.resolve.confidence import evidence
 from kg.parse.resolve.draft import FlowDraft
-from kg.parse.resolve.kitchen import bit_set
+from kg.parse.resolve.kitchen import bit_set, members
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.placement import LikelyPlaces
+from kg.parse.resolve.resolver import FlowResolver
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
@@ -39,17 +43,21 @@ PULL_ALONE, PULL_PAIRED = 1.0, 8.0
 RAREST = 4
 SMALLEST = 0.05
 """Cues that occur less often, and weights that are nearer to zero, are left out."""
+BOUNDS = ((2, 1.0), (6, 6.0))
+"""The width and margin of the guided search, at first and if that is not enough."""
 WRONG = 8.0
+TINY = 1e-30
 BANDS = (0.0, 0.5, 0.7, 0.9, 0.97, 1.0)
 
-Answered = tuple[OpenChoice, int]
+Answered = tuple[OpenChoice, list[int]]
+"""A choice, and those of its candidates that are right."""
 
 
 class GuidedSearch(BeamSearch):
     """Searches one recipe for the reading that agrees best with its labels."""
 
-    def __init__(self, labelled: LabelledRecipe, clauses: RecipeClauses) -> None:
-        super().__init__(START_WEIGHTS, width=6, margin=6.0)
+    def __init__(self, labelled: LabelledRecipe, clauses: RecipeClauses, width: int, margin: float) -> None:
+        super().__init__(START_WEIGHTS, width, margin)
         self._outline = outline = clauses.outline
         self.sentences = [labelled.sentence_at(clause.step, clause.span[0]) for clause in outline.clauses]
 
@@ -111,15 +119,50 @@ class TrainingRecipe:
 
     labelled: LabelledRecipe
     clauses: RecipeClauses
-    best: Hypothesis
+    best: list[Hypothesis]
     choices: list[Answered]
 
+    def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowDraft:
+        """Return the draft of one of its readings."""
+        return resolver.build(self.clauses.outline, history).draft
 
-def guided(labelled: LabelledRecipe, clauses: RecipeClauses) -> TrainingRecipe:
-    """Find the reading to learn from."""
-    search = GuidedSearch(labelled, clauses)
-    best = search.readings(clauses.outline)[0]
-    return TrainingRecipe(labelled, clauses, best, [c for step in search.trusted(best.history()) for c in step.choices])
+    def flow(self, resolver: FlowResolver, history: list[Hypothesis]) -> Flow:
+        """Return the flow of one of its readings."""
+        return self.draft(resolver, history).finish(self.labelled.recipe)
+
+
+def guided(labelled: LabelledRecipe, clauses: RecipeClauses, knowledge: Knowledge) -> TrainingRecipe:
+    """Find the reading to learn from. A narrow search is enough for most recipes."""
+    for bounds in BOUNDS:
+        search = GuidedSearch(labelled, clauses, *bounds)
+        best = search.best(clauses.outline)
+        if not any(map(search.errors, dict(zip(search.sentences, best, strict=True)).values())):
+            break
+    choices = [(choice, [answer]) for step in search.trusted(best) for choice, answer in step.choices]
+    recipe = TrainingRecipe(labelled, clauses, best, choices)
+    recipe.choices += right_places(recipe, knowledge)
+    return recipe
+
+
+def right_places(recipe: TrainingRecipe, knowledge: Knowledge) -> Iterator[Answered]:
+    """Yield the choice of a place for each unused line. Those are right from which it reaches the right sentences."""
+    labelled, outline = recipe.labelled, recipe.clauses.outline
+    draft = recipe.draft(FlowResolver(knowledge, BeamSearch(START_WEIGHTS)), recipe.best)
+    reached = defaultdict(set)
+    for action in reversed(draft.actions):
+        if action.clause:
+            reached[action.id].add(labelled.sentence_at(action.step, action.clause.span[0]))
+        for node in action.inputs:
+            reached[node] |= reached[action.id]
+    places, used = LikelyPlaces(draft.stated(), outline, knowledge), recipe.best[-1].transition.kitchen.used
+    scored = {number for number, lines in enumerate(labelled.acts_on) if lines}
+    for index in members(outline.everything & ~used):
+        line = outline.listing.ingredients[index].line
+        if not used & bit_set(outline.listing.on_line[line]):
+            choice, actions = places.choice(index)
+            wanted = {number for number in scored if line in labelled.acts_on[number]}
+            errors = [len(wanted ^ (scored & reached[action.id] if action else set())) for action in actions]
+            yield choice, [number for number, count in enumerate(errors) if count == min(errors)]
 
 
 def indicators(rows: Sequence[Sequence[str]], names: Sequence[str]) -> sparse.csr_array:
@@ -139,7 +182,8 @@ def fit_question(answered: Sequence[Answered], start: dict[str, dict[str, float]
     has_cue, has_trait = indicators([choice.cues for choice, _ in answered], cues), indicators(candidates, traits)
     sizes = [len(choice.candidates) for choice, _ in answered]
     firsts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(sizes)), sizes)
-    right = firsts + [answer for _, answer in answered]
+    is_right = np.zeros(len(candidates))
+    is_right[[first + answer for first, (_, answers) in zip(firsts, answered, strict=True) for answer in answers]] = 1
     # Each trait of each candidate is one cell of a matrix of choices by traits.
     rows = np.repeat(np.arange(len(candidates)), np.diff(has_trait.indptr))
     cells = owner[rows] * len(traits) + has_trait.indices
@@ -150,12 +194,12 @@ def fit_question(answered: Sequence[Answered], start: dict[str, dict[str, float]
         weights = origin + scale * flat.reshape(origin.shape)
         scores = np.bincount(rows, (has_cue @ weights).ravel()[cells], len(candidates))
         scores -= np.maximum.reduceat(scores, firsts)[owner]
-        totals = np.add.reduceat(np.exp(scores), firsts)
-        error = np.exp(scores) / totals[owner]
-        error[right] -= 1
+        odds = np.exp(scores) + TINY
+        totals, right = np.add.reduceat(odds, firsts), np.add.reduceat(odds * is_right, firsts)
+        error = odds * (1 / totals[owner] - is_right / right[owner])
         by_choice = np.bincount(cells, error[rows], len(sizes) * len(traits)).reshape(len(sizes), -1)
         gradient = (scale * (has_cue.T @ by_choice)).ravel() + flat
-        return np.log(totals).sum() - scores[right].sum() + flat @ flat / 2, gradient
+        return np.log(totals / right).sum() + flat @ flat / 2, gradient
 
     found = minimize(loss, np.zeros(origin.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-4, "maxcor": 4})
     weights = (origin + scale * found.x.reshape(origin.shape)).round(2)
@@ -175,13 +219,13 @@ def fit_choices(recipes: Sequence[TrainingRecipe]) -> dict:
     return START | {"choices": choices}
 
 
-def judged_joins(parser: FlowParser, recipe: TrainingRecipe, draft: FlowDraft, found: list[set[int]]) -> Iterator:
+def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowDraft, found: list[set[int]]) -> Iterator:
     """Yield the evidence for each action of a labelled sentence, and whether it joins the right inputs.
 
     It does if it has the inputs of the guided reading, and its sentence brings no new wrong line.
     """
-    labelled, wanted = recipe.labelled, [set(step.transition.inputs) for step in recipe.best.history()]
-    flow, _ = parser.build(recipe.clauses, recipe.best)
+    labelled, wanted = recipe.labelled, [set(step.transition.inputs) for step in recipe.best]
+    flow = recipe.flow(resolver, recipe.best)
     lines = {ingredient.line for ingredient in flow.ingredients}
     wrong_so_far: set[int] = set()
     newly_wrong = []
@@ -240,25 +284,25 @@ def main() -> None:
     options.add_argument("--output", type=Path, default=bundled("parser") / "weights.json")
     arguments = options.parse_args()
     knowledge, labelled = Knowledge(load_lexicon()), with_bundled_labels(arguments.corpus)
-    reader = FlowParser(knowledge, BeamSearch(START_WEIGHTS))
-    recipes = list(map(guided, labelled, reader.read(item.recipe for item in labelled)))
-    print("guided:", accuracy(r.labelled.verdicts(reader.build(r.clauses, r.best)[0]) for r in recipes))
+    read = FlowParser(knowledge).read(item.recipe for item in labelled)
+    recipes = [guided(*pair, knowledge) for pair in zip(labelled, read, strict=True)]
 
-    verdicts, greedy_verdicts, joins = [], [], []
+    verdicts, joins = defaultdict(list), []
     for fold in range(arguments.folds):
         others = [recipe for number, recipe in enumerate(recipes) if number % arguments.folds != fold]
         search = BeamSearch(ResolverWeights(fit_choices(others)))
-        parser = FlowParser(knowledge, search)
-        greedy = BeamSearch(search.weights, width=1, margin=0)
+        resolver, greedy = FlowResolver(knowledge, search), BeamSearch(search.weights, width=1, margin=0)
         joins.append([])
         for recipe in recipes[fold :: arguments.folds]:
-            flow, draft = parser.build(recipe.clauses, search.readings(recipe.clauses.outline)[0])
-            verdicts.append(recipe.labelled.verdicts(flow))
-            greedy_flow, _ = parser.build(recipe.clauses, greedy.readings(recipe.clauses.outline)[0])
-            greedy_verdicts.append(recipe.labelled.verdicts(greedy_flow))
-            joins[-1] += judged_joins(parser, recipe, draft, recipe.labelled.found(flow))
-    print("held out:", accuracy(verdicts))
-    print("held out, greedy:", accuracy(greedy_verdicts))
+            outline = recipe.clauses.outline
+            readings = {"guided": recipe.best, "search": search.best(outline), "greedy": greedy.best(outline)}
+            flows = {name: recipe.flow(resolver, history) for name, history in readings.items()}
+            for name, flow in flows.items():
+                verdicts[name].append(recipe.labelled.verdicts(flow))
+            draft = recipe.draft(resolver, readings["search"])
+            joins[-1] += judged_joins(resolver, recipe, draft, recipe.labelled.found(flows["search"]))
+    for name, found in verdicts.items():
+        print(f"held out, {name}: {accuracy(found)}")
     print_calibration(joins)
 
     weights = fit_choices(recipes) | {"confidence": fit_confidence([join for fold in joins for join in fold])}

@@ -1,7 +1,8 @@
 """Recipes with labels that say which ingredient lines each sentence acts on, and how a flow compares with them.
 
 `flow_labels.jsonl` holds model-labelled training recipes by id, without their text. For each sentence, `acts_on`
-lists the lines inside whatever it acts on (null where that is unclear), and `adds` the lines that go straight in.
+lists the lines inside whatever it acts on (null where that is unclear), and `adds` the lines that go straight in. A pan
+that is used again counts there with all that was cooked in it, so those labels are compared with what flows in.
 """
 
 import gzip
@@ -9,7 +10,7 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kg.core.flow import Flow
@@ -28,6 +29,8 @@ class LabelledRecipe:
     starts: list[tuple[int, int]]
     acts_on: list[list[int] | None]
     adds: list[list[int]]
+    by_inflow: bool = False
+    """The labels list all that has flowed into a sentence, whatever it holds."""
 
     def sentence_at(self, step: int, start: int) -> int:
         """Return the number of the sentence that holds a character of a step."""
@@ -35,6 +38,8 @@ class LabelledRecipe:
 
     def found(self, flow: Flow) -> list[set[int]]:
         """Return, for each sentence, the lines inside the actions that it states."""
+        if self.by_inflow:
+            flow = replace(flow, actions=tuple(replace(action, holds=None) for action in flow.actions))
         inside, line = contents(flow), {ingredient.id: ingredient.line for ingredient in flow.ingredients}
         found: list[set[int]] = [set() for _ in self.starts]
         for action in flow.actions:
@@ -79,7 +84,7 @@ def with_bundled_labels(corpus: Iterable[Path]) -> list[LabelledRecipe]:
             for step, text in enumerate(steps)
             for start in (0, *(end.end() for end in _SENTENCE_END.finditer(text)))
         ]
-        labelled.append(LabelledRecipe(_recipe(texts[key], steps), starts, label["acts_on"], label["adds"]))
+        labelled.append(LabelledRecipe(_recipe(texts[key], steps), starts, label["acts_on"], label["adds"], True))
     return labelled
 
 

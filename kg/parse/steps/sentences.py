@@ -210,8 +210,8 @@ def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> 
     after = tokens[index + 1] if index + 1 < len(tokens) else "."
     if tokens[index] == "\n":
         return after[0].isupper() and after.lower() in vocabulary.actions.labels
-    is_degrees = before in ("f", "c") or (before[-1:] in ("f", "c") and before[0] in "0123456789°º")
-    if tokens[index] == "." and is_degrees and (after[0].islower() or after.lower() == "oven"):
+    is_degrees = before in ("f", "c", "deg") or (before[-1:] in ("f", "c") and before[0] in "0123456789°º")
+    if tokens[index] == "." and is_degrees and (after[0].islower() or after.lower() in ("oven", "(")):
         return False  # "a 350°F. oven"
     if tokens[index] != "." or vocabulary.stem(before.rpartition("-")[2]) not in vocabulary.abbreviations:
         return True

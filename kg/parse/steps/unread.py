@@ -20,7 +20,7 @@ def unread_instructions(
         if sentence.purpose != "instruction" or any((each.step, each.span) in done for each in parsed.clauses):
             continue
         text = sentence.written(0, len(sentence.words))
-        if _has_cooking_verb(parsed, words) or conditions.duration(text) or conditions.temperature(text):
+        if _has_cooking_verb(parsed, words) or any(conditions.stated(words.quantities, sentence.text, text)):
             yield sentence.step, sentence.spans[0][0], sentence.spans[-1][1]
 
 
