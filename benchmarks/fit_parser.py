@@ -158,9 +158,10 @@ def right_places(recipe: TrainingRecipe, knowledge: Knowledge) -> Iterator[Answe
     scored = {number for number, lines in enumerate(labelled.acts_on) if lines}
     for index in members(outline.everything & ~used):
         line = outline.listing.ingredients[index].line
-        if not used & bit_set(outline.listing.on_line[line]):
-            choice, actions = places.choice(index)
-            wanted = {number for number in scored if line in labelled.acts_on[number]}
+        choice, actions = places.choice(index)
+        wanted = {number for number in scored if line in labelled.acts_on[number]}
+        # A food that the labels leave out altogether is still in the dish, and they do not say where.
+        if actions and (wanted or None in actions) and not used & bit_set(outline.listing.on_line[line]):
             errors = [len(wanted ^ (scored & reached[action.id] if action else set())) for action in actions]
             yield choice, [number for number, count in enumerate(errors) if count == min(errors)]
 

@@ -168,8 +168,8 @@ def test_the_word_lists_name_only_what_the_lexicon_has():
 @pytest.mark.parametrize(
     ("inputs", "fault"),
     [
-        ([("i0",), ("a0",)], "i1 does not reach the output"),
-        ([("i0",), ("i1",)], "a0 does not reach the output"),
+        ([("i0",), ("a0",)], "i1 does not reach the output, a1"),
+        ([("i0",), ("i1",)], "a0 does not reach the output, a1"),
         ([("i0", "a1"), ("i1", "a0")], "a0 takes a1, which is no earlier node"),
         ([(), ("i0", "i1", "a0")], "a0 has no input"),
         ([("i0", "i0"), ("i1", "a0")], "a0 takes an input twice"),

@@ -74,9 +74,13 @@ class ResolverWeights:
         self.consequences: Mapping[str, float] = data["consequences"]
         self.confidence: Mapping[str, float] = data["confidence"]
 
+    def scores(self, choice: OpenChoice) -> list[float]:
+        """Return the score of each candidate."""
+        return self._tables[choice.question].scores(choice)
+
     def log_probabilities(self, choice: OpenChoice) -> list[float]:
         """Return the log probability of each candidate, by a softmax of their scores."""
-        scores = self._tables[choice.question].scores(choice)
+        scores = self.scores(choice)
         best = max(scores)
         total = best + math.log(sum(math.exp(score - best) for score in scores))
         return [score - total for score in scores]

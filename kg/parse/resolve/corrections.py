@@ -37,13 +37,11 @@ def wanted_by_step(recipe: Recipe, outline: RecipeOutline) -> dict[int, int]:
             continue
         step, on_line = correction.step, outline.listing.on_line
         if (line := next((line for line in correction.holds if not on_line.get(line)), None)) is not None:
-            text = f"{recipe.ingredients[line][:80]!r}" if 0 <= line < len(recipe.ingredients) else "no such line"
-            raise InputError(
-                f"Step {step} cannot hold line {line} ({text}): it is not an ingredient. Both count from 0."
-            )
+            text = repr(recipe.ingredients[line][:80]) if 0 <= line < len(recipe.ingredients) else f"line {line + 1}"
+            raise InputError(f"Step {step + 1} cannot hold {text}, which is not an ingredient of the recipe.")
         lines = bit_set(index for line in correction.holds for index in on_line[line])
         if wanted.setdefault(step, lines) != lines:
-            raise InputError(f"Two corrections disagree on what step {step}, counted from 0, holds. Remove one.")
+            raise InputError(f"Two corrections disagree on what step {step + 1} holds. Remove one.")
     return wanted
 
 
@@ -110,7 +108,7 @@ class _ObedientPerformer(ClausePerformer):
                 self._supply(args, mixture, is_guess=wanted is None)
         before = kitchen.in_step if number and clauses[number - 1].step == step else 0
         if wanted is not None:
-            args.restored = wanted & ~before
+            args.restored, args.guessed = wanted & ~before, 0
             self._exclude(args, wanted)
             if number + 1 == len(clauses) or clauses[number + 1].step != step:
                 self._complete(args, wanted, before)

@@ -55,7 +55,7 @@ def argument_cues(outline: RecipeOutline, clause: Clause, argument: Argument) ->
     term, modifiers, words = argument.term, argument.modifiers, outline.words
     kind = term.kind.name.lower()
     cues = ["always", f"kind {kind}", f"role {argument.role.name.lower()}", *verb_cues(outline, clause)]
-    cues.append(f"form {clause.form.name.lower()}")
+    cues += [f"form {clause.form.name.lower()}", f"{kind} as {argument.role.name.lower()} of {clause.manner.value}"]
     cues += [f"says {word}" for word in grammar.POINTERS.intersection(modifiers)]
     if term.kind is Kind.MIXTURE:
         cues.append(f"name {words.mixture_kind(term.name).key}")

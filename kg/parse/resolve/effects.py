@@ -93,7 +93,7 @@ class ActionEffects:
         clause, words = args.clause, self._words
         result = Mixture(f"c{args.number}", last_action=clause.action, clause=args.number, lining=args.lining)
         names = {a.term.name for a in clause.arguments if a.role is Role.RESULT and a.term.kind is Kind.MIXTURE}
-        done, held = {clause.action}, 0
+        done, held, args.withheld = {clause.action}, 0, {}
         for mixture in mixtures:
             passed = self.passed(args, mixture)
             args.withheld[mixture] = mixture.inside & ~passed
@@ -134,7 +134,7 @@ class ActionEffects:
         if mixture.hot and not _DRIPPINGS.isdisjoint(args.clause.words):
             return mixture.inside & mixture.sources
         if mixture.status is MixtureStatus.SPENT and not any(mixture in found for found in args.referents.values()):
-            return mixture.held & ~self._lifted_out(mixture, 0)
+            return 0 if self._is_boiled(mixture) else mixture.held & ~self._lifted_out(mixture, 0)
         return mixture.held
 
     def _titles(self, args: ClauseArguments, mixtures: list[Mixture]) -> frozenset[str]:

@@ -1,8 +1,9 @@
 """What a clause involves without naming it: "cook until crisp" needs an object, and "add the milk" a receiver."""
 
+from kg.parse import grammar
 from kg.parse.resolve.choices import NOTHING, Choose, OpenChoice, Question, Referent
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.cues import clause_cues
+from kg.parse.resolve.cues import clause_cues, placings
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.receivers import ReceiverCandidates, unnamed_mixtures
@@ -58,7 +59,7 @@ class ImplicitArguments:
                 args.objects += choose(lambda: self._choice("object", args, rivals)).mixtures
         joined: tuple[Mixture, ...] = ()
         if receivers := self._receivers.possible(args, is_implicit):
-            joined = choose(lambda: self._choice("receiver", args, receivers)).mixtures
+            joined = choose(lambda: self._choice("receiver", args, receivers, is_implicit)).mixtures
         args.targets += joined or self._waiting_pan(args)
 
     def _needs_no_object(self, args: ClauseArguments) -> bool:
@@ -122,7 +123,9 @@ class ImplicitArguments:
             return False
         return all(a.role is not Role.OBJECT or a.term.kind is Kind.PRONOUN for a in clause.arguments)
 
-    def _choice(self, question: Question, args: ClauseArguments, rivals: list[Mixture]) -> OpenChoice:
+    def _choice(
+        self, question: Question, args: ClauseArguments, rivals: list[Mixture], is_implicit: bool = False
+    ) -> OpenChoice:
         if args.number not in self._cues:
             self._cues[args.number] = clause_cues(self._outline, args.number)
         named = args.mixtures
@@ -133,7 +136,11 @@ class ImplicitArguments:
         candidates = [] if is_needed and not args.unlisted_object else [NOTHING]
         for mixture, traits in zip(rivals, self._traits.ranked(args, rivals), strict=True):
             candidates.append(Referent((mixture,), traits + self._relation(args, foods, sources, mixture)))
-        return OpenChoice(question, args.number, self._cues[args.number] + self._state(args, foods), candidates)
+        cues = self._cues[args.number] + self._state(args, foods)
+        if is_implicit:
+            is_placed = not grammar.TARGETS.isdisjoint(placings(args.clause))
+            cues.append("object unnamed, but placed" if is_placed else "neither object nor place named")
+        return OpenChoice(question, args.number, cues, candidates)
 
     def _state(self, args: ClauseArguments, foods: int) -> list[str]:
         """Return the cues that depend on what the clause's names turned out to mean."""

@@ -36,8 +36,9 @@ def attach_ingredients(
         else:
             draft.inferred.add(index)
             choice, actions = places.choice(index)
-            scored = zip(weights.log_probabilities(choice), actions, strict=True)
-            _, action = max((pair for pair in scored if not pair[1] or _step(pair[1]) > settled), key=lambda p: p[0])
+            scores = dict(zip(actions, weights.scores(choice), strict=True))
+            allowed = (each for each in actions if each is None or _step(each) > settled)
+            action = max(allowed, key=scores.__getitem__, default=None)
         if action:
             action.inputs.append(outline.prepared[index].node)
             action.guesses.append(outline.prepared[index])

@@ -2,10 +2,11 @@
 
 from itertools import islice
 
+from kg.parse import grammar
 from kg.parse.resolve.group_candidates import asked_sort
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.steps.arguments import Argument
+from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import MixtureKind
 from kg.parse.steps.terms import Kind
@@ -74,6 +75,11 @@ class NameSuitability:
             traits += ["holds a weak fit", f"holds a fit {held[0].fit.name.lower()}"]
         if not outline.goes_by(mixture, lines):
             traits += ["lost in it"] if mixture.aside or mixture.lifted else ["lost in it", "lost in what goes on"]
+        if (mixture.foods & ~lines & ~outline.minor & ~outline.fats).bit_count() > (0 if mixture.hot else 1):
+            if outline.stated.get(argument) or not grammar.REMAINDERS.isdisjoint(argument.modifiers):
+                traits.append("mixed in, though measured out")
+            if term.name in self._words.staple_names and argument.role in (Role.OBJECT, Role.COMPANION):
+                traits.append("mixed in, though a staple")
         if not mixture.foods & ~lines:
             traits.append("is only it")
         elif not mixture.foods & ~lines & ~outline.reused:

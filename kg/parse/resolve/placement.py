@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from kg.foods.knowledge import Knowledge
 from kg.parse import grammar
-from kg.parse.resolve.choices import OpenChoice, Referent
+from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.draft import DraftAction, StatedAction
 from kg.parse.resolve.kitchen import bit_set, members
@@ -48,9 +48,10 @@ class LikelyPlaces:
         places = [at for at in dict.fromkeys((*near, below, self._last)) if at is not None and self._stated]
         places = [at for at in places if self._stated[at][0].has_food or self._outline.reused >> index & 1]
         candidates = [Referent((), [*self._order(at, above, below), *self._suitability(index, at)]) for at in places]
-        cues = self._cues(index, above, below)
-        choice = OpenChoice("place", -1, cues, [Referent((), ["nothing"]), *candidates])
-        return choice, [None, *(self._stated[at][0] for at in places)]
+        actions: list[DraftAction | None] = [self._stated[at][0] for at in places]
+        if not self._outline.listing.is_known(index):  # It may be a tin, or an author's name.
+            candidates, actions = [*candidates, NOTHING], [*actions, None]
+        return OpenChoice("place", -1, self._cues(index, above, below), candidates), actions
 
     def _cues(self, index: int, above: int | None, below: int | None) -> list[str]:
         outline, words = self._outline, self._words

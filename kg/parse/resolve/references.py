@@ -161,6 +161,8 @@ class ReferenceResolver:
         last = args.kitchen.last
         if last and last.foods & self._outline.mentioned[argument]:
             state.append("at hand has it")
+        if any(m.raw for other, found in args.referents.items() if other.role is argument.role for m in found):
+            state.append("beside a new food")
         if term.kind is Kind.MIXTURE and unused and self._words.mixture_kind(term.name).key in self._words.bought:
             state.append("a bought one waits")
         return OpenChoice("reference", args.number, self._cues[argument] + state, candidates)

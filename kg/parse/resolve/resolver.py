@@ -97,7 +97,9 @@ def _better_places(
                 rivals,
                 key=lambda args: (
                     bool(args.vague or args.unlisted_foods),
-                    args.clause.manner is Manner.ADDS and len(args.mixtures) - len(args.supplied) < 2,
+                    not mixture.raw
+                    and args.clause.manner is Manner.ADDS
+                    and len(args.mixtures) - len(args.supplied) < 2,
                     any(
                         other.raw and other.foods & (mixture.foods >> 1 | mixture.foods << 1) for other in args.mixtures
                     ),

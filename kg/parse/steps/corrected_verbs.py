@@ -18,8 +18,8 @@ def correct_verbs(found: Sequence[VerbFinder], corrections: Sequence[Correction]
     for correction in corrections:
         if correction.verb is None or correction.action is None:
             continue
-        action = correction.action if correction.action in words.actions else words.actions.key(correction.action)
-        if action is None:
+        action = words.actions.known_as(correction.action)
+        if action not in words.actions:
             raise NotFoundError.among("action", correction.action, words.actions.all())
         places = [(finder, *place) for finder in found for place in places_of(correction.verb, finder.sentence)]
         as_verbs = [(finder, start, end) for finder, start, end in places if finder.verbs_within(start, end)]

@@ -103,7 +103,7 @@ def _make_instruction(step: Sequence[Sentence], correction: Correction) -> None:
     meant = [s for s in step if correction.verb is None or any(places_of(correction.verb, s))]
     if not meant and (correction.holds or correction.verb is not None):
         lacks = "has no words" if correction.verb is None else f"does not have the words {correction.verb[:80]!r}"
-        raise InputError(f"Step {correction.step}, counted from 0, cannot be corrected: it {lacks}.")
+        raise InputError(f"Step {correction.step + 1} cannot be corrected: it {lacks}.")
     if (correction.holds or correction.verb) and all(sentence.purpose != "instruction" for sentence in meant):
         meant[0].purpose = "instruction"
 
