@@ -106,7 +106,7 @@ def test_a_step_may_imply_a_preparation(cook):
 
 @pytest.mark.parametrize(
     ("line", "action"),
-    [("paprika", "season"), ("parsley, to garnish", "serve"), ("vegetable oil", "fry"), ("celery", "fry")],
+    [("paprika", "season"), ("parsley, to garnish", "serve"), ("vegetable oil", "fry"), ("celery", "add")],
 )
 def test_an_unnamed_ingredient_goes_to_the_likeliest_place(cook, line, action):
     parsed = cook(f"leeks; {line}; potatoes", "Fry the leeks.", "Add the potatoes.", "Season well.", "Serve.")

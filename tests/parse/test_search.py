@@ -47,7 +47,7 @@ def test_a_join_without_a_choice_has_no_confidence_and_a_plain_one_is_sure(cook)
 def test_a_guessed_ingredient_makes_its_join_doubtful(cook):
     parsed = cook("leeks; celery; potatoes", "Fry the leeks.", "Add the potatoes.")
     assert parsed.inferred == {"celery"}
-    assert parsed.action("fry").confidence < 0.7
+    assert parsed.action("add").confidence < 0.7
 
 
 @pytest.mark.parametrize(

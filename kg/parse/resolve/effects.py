@@ -134,7 +134,7 @@ class ActionEffects:
         if mixture.hot and not _DRIPPINGS.isdisjoint(args.clause.words):
             return mixture.inside & mixture.sources
         if mixture.status is MixtureStatus.SPENT and not any(mixture in found for found in args.referents.values()):
-            return 0 if self._is_boiled(mixture) else mixture.held & ~self._lifted_out(mixture, 0)
+            return mixture.held & ~self._lifted_out(mixture, 0)
         return mixture.held
 
     def _titles(self, args: ClauseArguments, mixtures: list[Mixture]) -> frozenset[str]:

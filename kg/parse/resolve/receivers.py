@@ -24,7 +24,9 @@ def unnamed_mixtures(args: ClauseArguments, with_empty: bool) -> list[Mixture]:
     if not args.vessel and args.clause.manner in (Manner.MIXES, Manner.WORKS):
         rivals = [mixture for mixture in rivals if not mixture.lining or not args.objects]
     if args.vessel and not args.new_vessel and not kitchen.inside(args.vessel):
-        return rivals[:_RIVALS] + [mixture for mixture in kitchen.spent if mixture.vessel is args.vessel][-1:]
+        # Water that was poured away leaves nothing.
+        last = [mixture for mixture in kitchen.spent if mixture.vessel is args.vessel][-1:]
+        return rivals[:_RIVALS] + [mixture for mixture in last if mixture.last_action != "boil"]
     return rivals[:_RIVALS]
 
 
