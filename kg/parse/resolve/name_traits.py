@@ -1,5 +1,6 @@
 """The traits that say how well a name, such as "the flour mixture" or "the batter", suits a mixture."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from kg.parse import grammar
@@ -76,10 +77,7 @@ class NameSuitability:
         if not outline.goes_by(mixture, lines):
             traits += ["lost in it"] if mixture.aside or mixture.lifted else ["lost in it", "lost in what goes on"]
         if (mixture.foods & ~lines & ~outline.minor & ~outline.fats).bit_count() > (0 if mixture.hot else 1):
-            if outline.stated.get(argument) or not grammar.REMAINDERS.isdisjoint(argument.modifiers):
-                traits.append("mixed in, though measured out")
-            if term.name in self._words.staple_names and argument.role in (Role.OBJECT, Role.COMPANION):
-                traits.append("mixed in, though a staple")
+            traits += self._mixed_in(argument)
         if not mixture.foods & ~lines:
             traits.append("is only it")
         elif not mixture.foods & ~lines & ~outline.reused:
@@ -89,6 +87,13 @@ class NameSuitability:
         elif lines & mixture.foods & outline.main:
             traits.append("has it as a main food")
         return traits
+
+    def _mixed_in(self, argument: Argument) -> Iterator[str]:
+        """Yield what speaks against calling a stew "the remaining garlic" or "salt"."""
+        if self._outline.stated.get(argument) or not grammar.REMAINDERS.isdisjoint(argument.modifiers):
+            yield "mixed in, though measured out"
+        if argument.term.name in self._words.staple_names and argument.role in (Role.OBJECT, Role.COMPANION):
+            yield "mixed in, though a staple"
 
     @staticmethod
     def _named_after(argument: Argument, mixture: Mixture) -> str:
