@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from kg.core.spans import Span
     from kg.diets import RecipeCheck
     from kg.flow.nutrition import Nutrition
-    from kg.flow.schedule import ScheduledAction, Timeline
+    from kg.flow.planning import Plan
+    from kg.flow.schedule import Instruction, ScheduledAction, Timeline
+    from kg.flow.shopping import ShoppingItem
     from kg.search.request import SearchHit, SearchResults
     from kg.similar.results import Neighbour, SimilarRecipe, SimilarRecipes
     from kg.similar.vectors import Vectors
@@ -45,6 +47,7 @@ __all__ = [
     "Food",
     "Ingredient",
     "InputError",
+    "Instruction",
     "Link",
     "MissingExtraError",
     "ModelError",
@@ -53,12 +56,14 @@ __all__ = [
     "NotFoundError",
     "Nutrition",
     "NutritionChange",
+    "Plan",
     "Recipe",
     "RecipeCheck",
     "SavedSubstitute",
     "ScheduledAction",
     "SearchHit",
     "SearchResults",
+    "ShoppingItem",
     "SimilarRecipe",
     "SimilarRecipes",
     "Skipped",
@@ -87,6 +92,8 @@ _HOMES = (
     "substitute.annotation_listing",
     "flow.nutrition",
     "flow.schedule",
+    "flow.shopping",
+    "flow.planning",
     "similar.results",
     "similar.vectors",
     "training.reports",

@@ -11,17 +11,17 @@ from kg.api.linked_data import LinkedData
 from kg.api.models import ModelsMethods
 from kg.api.nutrition import NutritionMethods
 from kg.api.pictures import Pictures
+from kg.api.planning import PlanningMethods
 from kg.api.prn import PrnMethods
 from kg.api.recipes import Recipes
 from kg.api.serving import Serving
 from kg.api.similarity import SimilarityMethods
-from kg.api.substitution import Substitution
 from kg.api.training import Training
 from kg.api.upkeep import Upkeep
 
 
 class CookGraph(
-    Substitution,
+    PlanningMethods,
     SimilarityMethods,
     Recipes,
     Training,

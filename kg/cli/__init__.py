@@ -24,6 +24,7 @@ COMMANDS = {
     "corrections": "corrections",
     "states": "pictures",
     "nutrition": "nutrition",
+    "plan": "planning",
     "similar": "similarity",
     "substitute": "substitution",
     "check": "diets",
