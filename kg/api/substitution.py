@@ -12,6 +12,8 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
+from kg.diets import Avoid, claimed
+from kg.diets.avoid import resolve
 from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, CitedRecipe, Substitutes, Unanswered
 from kg.substitute.feedback import opinions
 from kg.substitute.goals import NutrientGoal, nutrient_goal
@@ -77,7 +79,9 @@ class Substitution(SimilarityMethods):
                 answer = asking.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
                 annotations.save(writer, asking, recipe_id, answer)
         else:
-            answer = self._asking(workspace, top, avoid, pantry, method, goal).answer(flow, meant, stored_id)
+            avoided = asked_or_saved(workspace, avoid)
+            avoided = _with_claims(avoided, flow, workspace) if avoided and pantry is None else avoided
+            answer = self._asking(workspace, top, avoided, pantry, method, goal).answer(flow, meant, stored_id)
         also = (
             f"The recipe also has {flow.recipe.ingredients[each.line]!r}: ask for {each.id}." for each in others[:5]
         )
@@ -121,6 +125,8 @@ class Substitution(SimilarityMethods):
         *,
         less: Names = (),
         more: Names = (),
+        at_most: Mapping[str, float] | None = None,
+        at_least: Mapping[str, float] | None = None,
         top: int = 3,
         pantry: Names | None = None,
         save: bool = False,
@@ -129,6 +135,8 @@ class Substitution(SimilarityMethods):
 
         Args:
             recipe: A stored or unseen recipe.
+            at_most: Bounds for a serving, as in `{"sodium_mg": 600}`. One that is missed is listed as unsolved.
+            at_least: The same, from below.
             top: How many suggestions to keep for each swap; the first is the one that is made.
             save: Store the result as a recipe of its own that is derived from the original.
 
@@ -140,7 +148,9 @@ class Substitution(SimilarityMethods):
             >>> adapted.flow.recipe.title, adapted.solved
             ('Mashed Potatoes (no milk)', True)
         """
-        return self._adapter(top, avoid, pantry, nutrient_goal(less, more), save)(recipe, *self._resolve(recipe))
+        return self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save)(
+            recipe, *self._resolve(recipe)
+        )
 
     def adapt_all(
         self,
@@ -148,6 +158,8 @@ class Substitution(SimilarityMethods):
         avoid: Names = (),
         less: Names = (),
         more: Names = (),
+        at_most: Mapping[str, float] | None = None,
+        at_least: Mapping[str, float] | None = None,
         top: int = 3,
         pantry: Names | None = None,
         save: bool = False,
@@ -164,7 +176,7 @@ class Substitution(SimilarityMethods):
             >>> [each.solved for each in graph.adapt_all("Hummus", "Scones", avoid="gluten")]
             [True, True]
         """
-        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more), save)
+        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save)
         found = ((named, item) for named in recipes for item in self._resolve_all([named]))
         return (item if isinstance(item, Skipped) else adapt(named, *item) for named, item in found)
 
@@ -207,23 +219,25 @@ class Substitution(SimilarityMethods):
     ) -> Callable[[RecipeLike, Flow, str | None], Adaptation]:
         from kg.substitute.adapt.adapter import Adapter
 
-        workspace = self._workspace
-        asking = self._asking(workspace, top, avoid, pantry, METHODS[0], goal)
-        ranker = asking.ranker
-        if not ranker.avoid and not goal:
+        workspace, avoid = self._workspace, avoid if isinstance(avoid, str) else tuple(avoid)
+        pantry = None if pantry is None else pantry_names(pantry)
+        avoided = asked_or_saved(workspace, avoid)
+        if not avoided and not goal:
             raise InputError(
                 "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
             )
+        askings = lru_cache(4)(lambda wider: self._asking(workspace, top, wider, pantry, METHODS[0], goal))
+        askings(avoided)  # Wrong options are refused before the first recipe is read.
         finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
         def adapt(named: RecipeLike, flow: Flow, stored_id: str | None) -> Adaptation:
-            finder = finders[stored_id is None and isinstance(named, str | os.PathLike)]
-            check = partial(ranker.diets.check, avoid=ranker.avoid, find=finder.find)
+            find = finders[stored_id is None and isinstance(named, str | os.PathLike)].find
             recipe_id = _stored(stored_id) if save else stored_id
-            adapter = Adapter(asking, flow, recipe_id, lambda recipe: next(workspace.parser.parse([recipe])), check)
+            asking = askings(_with_claims(avoided, flow, workspace))
+            adapter = Adapter(asking, avoided, flow, recipe_id, lambda new: next(workspace.parser.parse([new])), find)
             adaptation = adapter.adaptation()
-            if workspace.exists and any(left.verdict == "conflict" for left in adaptation.unsolved):
-                adaptation = replace(adaptation, similar=self._clear_instead(stored_id or flow, ranker.avoid.names))
+            if avoided and workspace.exists and any(left.verdict == "conflict" for left in adaptation.unsolved):
+                adaptation = replace(adaptation, similar=self._clear_instead(stored_id or flow, avoid))
             if not save:
                 return adaptation
             with workspace.writing() as writer:
@@ -243,7 +257,7 @@ class Substitution(SimilarityMethods):
         self,
         workspace: Workspace,
         top: int,
-        avoid: Names,
+        avoid: Names | Avoid,
         pantry: Names | None,
         method: str,
         goal: NutrientGoal | None = None,
@@ -255,7 +269,10 @@ class Substitution(SimilarityMethods):
             raise InputError(f"top must be 1 or more, not {top}.")
         names = None if pantry is None else pantry_names(pantry)
         ranker = self._ranker(
-            model_in_use(workspace.folder), workspace.knowledge, asked_or_saved(workspace, avoid), names
+            model_in_use(workspace.folder),
+            workspace.knowledge,
+            avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid),
+            names,
         )
         return Asking(ranker, partial(opinions, workspace), top, method, goal)
 
@@ -265,6 +282,12 @@ class Substitution(SimilarityMethods):
         from kg.substitute.ranking import Ranker
 
         return lru_cache(4)(Ranker)
+
+
+def _with_claims(avoid: Avoid, flow: Flow, workspace: Workspace) -> Avoid:
+    """Add what a recipe's title says that it is without, since no substitute may bring that in."""
+    more = [name for name in claimed(flow.recipe.title, workspace.knowledge).names if name not in avoid.names]
+    return resolve([*avoid.names, *more], workspace.knowledge) if more else avoid
 
 
 def _stored(recipe_id: str | None) -> str:

@@ -70,6 +70,21 @@ def pairs(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...
     return dict(value.split("=", 1) for value in values)
 
 
+def bound_options(command: Command) -> Command:
+    """`--at-most` and `--at-least`, each passed as a mapping from nutrients to numbers."""
+
+    def bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+        try:
+            return {name: float(text) for name, text in pairs(ctx, parameter, values).items()}
+        except ValueError:
+            raise click.BadParameter("Give a nutrient and a number, as in kcal=500.") from None
+
+    for name, example in (("--at-least", "protein_g=20"), ("--at-most", "sodium_mg=600")):
+        text = f"For a serving: {example}. May repeat."
+        command = click.option(name, multiple=True, metavar="NUTRIENT=N", callback=bounds, help=text)(command)
+    return command
+
+
 def input_options(command: Command) -> Command:
     """`--input-format` and `--column`, for commands that read recipe files."""
     column = click.option(

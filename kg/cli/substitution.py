@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from kg.cli.adaptations import say_adaptations
-from kg.cli.options import avoid_option, format_option, pass_graph
+from kg.cli.options import avoid_option, bound_options, format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
 from kg.core.decoding import decode
@@ -33,6 +33,7 @@ _method_option = click.option(
 @_avoid_option
 @click.option("--less", multiple=True, metavar="NUTRIENT", help="Have less of this, such as sodium or fat. May repeat.")
 @click.option("--more", multiple=True, metavar="NUTRIENT", help="Have more of this, such as protein. May repeat.")
+@bound_options
 @click.option("--pantry", type=click.File("rb"), help="Rank just the names in this file, one a line.")
 @click.option("--candidate", "candidates", multiple=True, metavar="NAME", help="Rank just this name. May repeat.")
 @click.option("--compare", multiple=True, metavar="RECIPE", help="Show this recipe's ranking beside it. May repeat.")
@@ -61,7 +62,7 @@ def substitute(
     form: str,
     **options: Any,
 ) -> None:
-    """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to --avoid, --less or --more.
+    """Say what to use instead of INGREDIENT in RECIPE, or adapt the whole recipe to a diet or a nutrient.
 
     RECIPE is a stored recipe's id or title, or a file. INGREDIENT is a name, a line, or an id such as i2.
     Without an INGREDIENT, RECIPE may also be a folder or a file of many.
@@ -69,20 +70,21 @@ def substitute(
     \b
     Example: cookgraph substitute "pound cake" butter
     Example: cookgraph substitute "pound cake" --avoid vegan
-    Example: cookgraph substitute "egg fried rice" --less sodium
+    Example: cookgraph substitute "egg fried rice" --at-most sodium_mg=600
     Example: cookgraph substitute saved-pages/ --avoid dairy --output dairy-free/
     Example: cookgraph substitute "pound cake" butter --compare omelette --candidate "olive oil" --candidate margarine
     """
     _check_usage(recipe, ingredient, compare, save, batch, options["method"])
-    if output and (batch is not None or ingredient is not None):
-        raise click.UsageError("--output is for adapted recipes. It takes no INGREDIENT or --batch.")
+    bounds = {name: options.pop(name) for name in ("at_most", "at_least")}
+    if (output or any(bounds.values())) and (batch is not None or ingredient is not None):
+        raise click.UsageError("--output, --at-most and --at-least are for a whole recipe: no INGREDIENT or --batch.")
     options["pantry"] = [*_names_in(pantry), *candidates] if pantry or candidates else None
     options["top"] = top or max(5, len(candidates))
     if batch is not None:
         _answer_batch(graph, batch, form, options)
     elif recipe is not None and ingredient is None:
         del options["method"]
-        say_adaptations(graph.adapt_all(recipe, save=save, **options), form, output)
+        say_adaptations(graph.adapt_all(recipe, save=save, **bounds, **options), form, output)
     elif recipe is not None and ingredient is not None:
         answers = [graph.substitute(each, ingredient, save=save, **options) for each in (recipe, *compare)]
         if form == "jsonl":

@@ -34,8 +34,8 @@ _OPENINGS = {
         r"|digraph flow \{|flowchart TD\n  [iea]\d"
         r"|(\x89PNG|<\?xml ).*[Mm]atplotlib|%PDF-1\.4\n%\xac\xdc \xab\xba"
         r'|\{"title": [^\n]*?"actions": \[\{"id": "a\d+", "action"|\{"actions": \[\{"recipe"'
-        # In UTF-8: the end of a flow's line, and the bar of a timeline.
-        r"|.*(\xe2\x94\x80\xe2\x97[\x8f\x8b] |\n\xe2\x96\x88 needs the cook)"
+        # In UTF-8: the end of a flow's line, and the heading of a timeline.
+        r"|.*(\xe2\x94\x80\xe2\x97[\x8f\x8b] |\n *start +step\n)"
     ),
 }
 """How each kind of output begins, as Latin-1. A recipe, or a user's own Turtle or SVG, begins like none of them."""

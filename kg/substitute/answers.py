@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.core.recipe import Skipped
+from kg.core.recipe import Skipped, SubRecipe, Unread
 from kg.core.results import Result
 
 Confidence = Literal["high", "medium", "low"]
@@ -182,7 +182,10 @@ class Adaptation(Result):
     similar: tuple[CitedRecipe, ...] = ()
     """What to cook instead, where a conflict is left."""
 
-    not_in_json, also_in_json = ("flow",), ("title", "solved", "servings", "ingredients", "steps")
+    not_in_json, also_in_json = (
+        ("flow",),
+        ("title", "solved", "servings", "ingredients", "steps", "tips", "unread", "sub_recipes", "author"),
+    )
     json_names: ClassVar = {"saved_as": "id"}
 
     @property
@@ -206,8 +209,28 @@ class Adaptation(Result):
         return self.flow.recipe.steps
 
     @property
+    def tips(self) -> tuple[str, ...]:
+        """The new recipe's own notes: the original's, how to use the new foods, label warnings and the source."""
+        return self.flow.recipe.notes
+
+    @property
+    def unread(self) -> tuple[Unread, ...]:
+        """The original's text that was not placed."""
+        return self.flow.recipe.unread
+
+    @property
+    def sub_recipes(self) -> tuple[SubRecipe, ...]:
+        """Its links to other recipes."""
+        return self.flow.recipe.sub_recipes
+
+    @property
+    def author(self) -> str | None:
+        """The original's author."""
+        return self.flow.recipe.author
+
+    @property
     def solved(self) -> bool:
-        """Whether the adapted text, read again, is clear of all that is avoided."""
+        """Whether the adapted text, read again, is clear of all that is avoided and within all bounds."""
         return not self.unsolved
 
 

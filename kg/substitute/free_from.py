@@ -40,6 +40,7 @@ class FreeFrom:
         self._products = lexicon.of_type(CG.FreeFromProduct)
         avoided = (entry for entry in lexicon.of_type(CG.Diet) if entry.value(SKOS.prefLabel) in avoid.names)
         self._of_diets = [claim for entry in avoided for claim in entry.values(CG.claim)[:1]]
+        self._widest = [claim for entry in lexicon.of_type(CG.Diet) for claim in entry.values(CG.claim)[:1]]
         self._of_allergens = {entry.key: entry.values(CG.claim)[:1] for entry in lexicon.of_type(CG.Allergen)}
         self._labelled = lru_cache(1 << 14)(self._find_claims)
 
@@ -62,11 +63,16 @@ class FreeFrom:
         # What is made anew comes in fewer variants: there is vegan cheddar, but no vegan lean ground beef.
         is_remade = must_go and not kinds.isdisjoint(("meat", "dairy_product"))
         found = self._labelled(self._foods.base(ingredient.food) if is_remade else ingredient.food, sold_without)
-        # Words that nobody knows, such as a brand, are dropped only from a food that has to go anyway.
-        if not found and must_go:
+        # Words that nobody knows, such as a brand, are dropped only from a food that needs a claim anyway.
+        if not found:
             nearest = self._foods.nearest(ingredient.food)
             found = self._labelled(nearest, sold_without) if nearest and nearest.name in ingredient.food.name else None
         return found if found and found.claims else None
+
+    def claims_for(self, food: Food) -> tuple[str, ...]:
+        """Return the claims that make a dish clear, for one that is cooked from clear ingredients."""
+        found = self._labelled(food, frozenset(concern.key for concern in self._avoid.concerns))
+        return found.claims if found else ()
 
     def _find_claims(self, food: Food, sold_without: frozenset[str]) -> LabelledFood | None:
         found = LabelledFood.bare(food)
@@ -79,7 +85,9 @@ class FreeFrom:
                 claims = (*self._of_diets, *self._of_allergens.get(concern.key, ()))
                 tried = (self._with_claim(found, claim) for claim in claims)
                 found = next((each for each in tried if self._verdict(each.food, _only(concern)) == "clear"), found)
-        return found if self._verdict(found.food, self._avoid) == "clear" else None
+        # Shops sell vegan parmesan, and none that is called "dairy-free egg-free".
+        single = (self._with_claim(LabelledFood.bare(food), claim) for claim in self._widest if len(found.claims) > 1)
+        return next((each for each in (*single, found) if self._verdict(each.food, self._avoid) == "clear"), None)
 
     def _with_claim(self, labelled: LabelledFood, claim: str) -> LabelledFood:
         more = labelled._replace(claims=(*labelled.claims, claim))

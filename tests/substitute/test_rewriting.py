@@ -133,7 +133,7 @@ def test_meat_loses_its_signs_of_doneness(adapt):
 def test_words_that_are_not_the_food_stay(adapt):
     steps = "For the egg batter: mix the eggs, flour, baking powder and sugar.", "Shape like Easter eggs. Bake."
     adapted = adapt("vegan", ["2 eggs", *MUFFINS], *steps)
-    assert adapted.flow.recipe.steps[1].startswith("For the egg batter: mix the flaxseed mixture,")
+    assert adapted.flow.recipe.steps[1].startswith("For the flaxseed batter: mix the flaxseed mixture,")
     assert adapted.flow.recipe.steps[2] == steps[1]
 
 

@@ -1,69 +1,68 @@
 """Adapts a recipe, then reads the new text again to see what is left."""
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
-from kg.core.recipe import Recipe
-from kg.diets import RecipeCheck
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe, SubRecipe
+from kg.diets import Avoid, RecipeCheck, claimed
+from kg.diets.following import FindRecipe
+from kg.diets.references import is_address
 from kg.diets.verdicts import REMINDER
+from kg.flow.nutrition import Nutrition, nutrition
 from kg.store.identity import identify
 from kg.store.iris import node_iri
-from kg.substitute.adapt.counts import LineCounts
-from kg.substitute.adapt.lines import LineRewriter
 from kg.substitute.adapt.planning import SwapPlan
-from kg.substitute.adapt.unlisted import with_unlisted
-from kg.substitute.amounts import is_metric
-from kg.substitute.answers import Adaptation, NutritionChange, Substitutes, SuggestedFood, TextChange, Unsolved
+from kg.substitute.adapt.rewriting import RecipeRewriter
+from kg.substitute.answers import Adaptation, NutritionChange, Substitutes, SuggestedFood, Unsolved
 from kg.substitute.ranking import Asking
 from kg.substitute.rules import listed
 from kg.vocabulary import CG, SKOS
 from kg.workspace.statements import Submission, state_recipes
 from kg.workspace.writer import Writer
 
-_STEP = re.compile(r"step (\d+)$")
+_PLACE = re.compile(r"(step|note) (\d+)$")
+_LABEL = re.compile(r"(.*?) ?\(([^()]+)\)$")
 
 
 class Adapter:
-    """Adapts one flow. `parse` and `check` are the ones that any other recipe goes through."""
+    """Adapts one flow. `parse` is the one that any other recipe goes through, and `find` leads to sub-recipes."""
 
     def __init__(
         self,
         asking: Asking,
+        avoid: Avoid,
         flow: Flow,
         stored_id: str | None,
         parse: Callable[[Recipe], Flow],
-        check: Callable[[Flow], RecipeCheck],
+        find: FindRecipe,
     ) -> None:
-        self._asking, self._flow, self._stored_id = asking, flow, stored_id
-        self._ranker, self._lexicon = asking.ranker, asking.ranker.knowledge.lexicon
-        self._plan = SwapPlan(asking, with_unlisted(flow, self._is_left_alone, self._lexicon), stored_id)
-        self._changes: list[TextChange] = []
-        self._origins: list[Ingredient | None] = []
-        """For each new line, the ingredient that it comes from."""
-        self._line_numbers: dict[int, int] = {}
-        """By the number of an old line that stays as it is, its new number."""
-        recipe = self._rewritten() if self._plan.swaps else flow.recipe
-        self._variant = parse(recipe) if self._changes else flow
-        self._check = check(self._variant) if self._ranker.avoid else None
-        if self._changes:
-            self._variant = replace(self._variant, recipe=self._renamed(recipe))
+        self._asking, self._avoid, self._flow, self._stored_id = asking, avoid, flow, stored_id
+        self._ranker, self._lexicon, self._find = asking.ranker, asking.ranker.knowledge.lexicon, find
+        self._figures = nutrition(flow, self._lexicon, find=find)
+        self._plan = SwapPlan(asking, avoid, flow, stored_id, self._figures)
+        self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from, self._lexicon)
+        self._links = {link: find(flow, link) for link in flow.recipe.sub_recipes}
+        self._variant, self._check = flow, self._checked(flow)
+        if self._text.changes:
+            self._read(parse, self._text.recipe(self._title(solved=True), self._remarks()))
+        recipe = self._variant.recipe
+        links = tuple(map(self._located, recipe.sub_recipes))
+        self._variant = replace(self._variant, recipe=replace(recipe, sub_recipes=links))
 
     def adaptation(self) -> Adaptation:
         """Return the result. What is unsolved comes from checking the new text, so nothing passed over goes unsaid."""
-        notes = list(dict.fromkeys(self._plan.notes))
-        if self._asking.goal and not self._changes:
-            notes.append(f"No known swap gives {self._asking.goal} here.")
-        elif not self._changes and not self._unsolved:
+        goal, notes = self._asking.goal, list(dict.fromkeys(self._plan.notes))
+        if not self._text.changes and goal and not goal.has_bounds:
+            notes.append(f"No known swap gives {goal} here.")
+        elif not self._text.changes and not self._unsolved:
             notes.append("The recipe needs no change.")
-        swaps = self._plan.swaps.values()
-        new = (each.labelled for swap in swaps for each in (*swap.new_foods(), *swap.additions))
-        if labelled := list(dict.fromkeys(each.name for each in new if each.claims)):
-            notes.append(f"Check the label of the {listed(labelled)}: not every brand will do.")
+        notes += self._label_warning()
+        if goal and goal.has_bounds and self._new_figures.servings_estimated:
+            notes.append(f"The recipe states no servings; {self._new_figures.servings:g} are estimated.")
         if self._check:
             notes += [*self._check.caveats, REMINDER]
         return Adaptation(
@@ -71,157 +70,163 @@ class Adapter:
             swaps=tuple(self._answers()),
             unsolved=self._unsolved,
             notes=tuple(notes),
-            changes=tuple(self._changes),
+            changes=tuple(self._text.changes),
             nutrition=self._nutrition(),
         )
 
     def save(self, writer: Writer) -> str | None:
         """Store the variant beside its original, and return its id; None if nothing was changed."""
-        if not self._changes or self._stored_id is None:
+        if not self._text.changes or self._stored_id is None:
             return None
         workspace = writer.workspace
         identity, original = identify(self._variant.recipe, "variant"), workspace.iri(self._stored_id)
         origins = [("", original.value)]
         for each in self._variant.ingredients:
-            if origin := self._origins[each.line]:
+            if origin := self._text.origins[each.line]:
                 origins.append((each.id, node_iri(original, origin.id).value))
         submission = Submission(self._variant, identity, given=True, origins=tuple(origins))
         writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]))
         return identity.id
 
-    def _is_clear(self, food: Food) -> bool:
-        return self._ranker.is_clear([food])
+    def _read(self, parse: Callable[[Recipe], Flow], recipe: Recipe) -> None:
+        """Parse and check the new text. Mend once what that shows, and let the title claim no more than it finds."""
+        recipe = replace(recipe, id=f"{self._stored_id} {self._aim(with_goal=True)}" if self._stored_id else None)
+        self._check = self._checked(variant := parse(recipe))
+        if self._check and self._check.verdict != "clear":
+            # Advice that was written for any cook may name what this one avoids.
+            places = filter(None, (_PLACE.match(row.place) for row in self._check.in_notes if row.verdict != "clear"))
+            doubtful = {int(place[2]) - 1 for place in places}
+            own = len(self._flow.recipe.notes)
+            notes = tuple(note for n, note in enumerate(recipe.notes) if n < own or n not in doubtful)
+            if (mended := replace(recipe, steps=self._text.relabelled(variant), notes=notes)) != recipe:
+                self._check = self._checked(variant := parse(mended))
+        self._variant = variant
+        if (title := self._title(solved=not self._unsolved, is_read=True)) != recipe.title:
+            self._variant = parse(replace(variant.recipe, title=title))
 
-    def _is_left_alone(self, food: Food) -> bool:
-        """Return True for a food of the steps that is clear, or is too vague a word to ask for a product."""
-        return self._is_clear(food) or (self._ranker.candidates.is_vague(food) and not self._ranker.is_conflict(food))
+    def _checked(self, flow: Flow) -> RecipeCheck | None:
+        return self._ranker.diets.check(flow, self._avoid, self._follow) if self._avoid else None
 
-    def _rewritten(self) -> Recipe:
-        """Return the new text. The source's figures, pictures and praise are of another dish, and are left behind."""
-        old, lines = self._flow.recipe, tuple(self._lines())
-        steps, step_numbers = list[str](), dict[int | None, int]()
-        counts = LineCounts(self._flow, self._origins)
-        for origin, text in self._plan.steps.rewritten(self._plan.swaps):
-            before = None if origin is None else old.steps[origin]
-            text = text if origin is None else counts.renumbered(origin, text)
-            if text != (before or "").strip():
-                self._changes.append(TextChange("step", len(steps) if text else None, before, text or None))
-            if text:
-                step_numbers[origin] = len(steps)
-                steps.append(text)
-        lines += tuple(self._lines_for_unlisted(lines, steps))
-        links = (
-            replace(link, line=self._line_numbers.get(link.line), step=step_numbers.get(link.step))
-            if link.line is not None
-            else replace(link, step=None if link.step is None else step_numbers.get(link.step))
-            for link in old.sub_recipes
-            if link.line is None or link.line in self._line_numbers
-        )
-        return Recipe(
-            ingredients=lines,
-            steps=tuple(steps),
-            title=old.title,
-            file=old.file,
-            servings=old.servings,
-            notes=old.notes,
-            unread=old.unread,
-            sub_recipes=tuple(links),
-        )
+    def _follow(self, flow: Flow, link: SubRecipe) -> Flow | None:
+        """Follow a link. The new text has no file, so its links lead where the original's do."""
+        if flow.recipe.file or flow.recipe in (each.recipe for each in self._links.values() if each):
+            return self._find(flow, link)
+        return next((found for old, found in self._links.items() if old.target == link.target), None)
 
-    def _lines(self) -> Iterator[str]:
-        flow, swaps = self._flow, self._plan.swaps
-        rewriter = LineRewriter(flow, is_metric(flow), self._is_clear, self._lexicon)
-        on_line = defaultdict[int, list[Ingredient]](list)
-        for each in flow.ingredients:
-            on_line[each.line].append(each)
-        for number, text in enumerate(flow.recipe.ingredients):
-            if not any(each.id in swaps for each in on_line[number]):
-                self._line_numbers[number] = len(self._origins)
-                self._origins.append(next(iter(on_line[number]), None))
-                yield text
-                continue
-            before: str | None = text
-            for new, origin in rewriter.rewritten(number, on_line[number], swaps):
-                self._changes.append(TextChange("line", len(self._origins), before, new))
-                self._origins.append(origin)
-                before = None
-                yield new
-            if before is not None:
-                self._changes.append(TextChange("line", None, before, None))
+    def _located(self, link: SubRecipe) -> SubRecipe:
+        """Return a link that leads to the same recipe from anywhere: by its file's whole path, or else by its title."""
+        found = self._follow(replace(self._flow, recipe=Recipe(ingredients=())), link)
+        if found is None:
+            folder = os.path.dirname(os.path.abspath(self._flow.recipe.file or "."))  # noqa: PTH100, PTH120
+            is_near = self._flow.recipe.file and link.target.startswith(("./", "../"))
+            return replace(link, target=os.path.normpath(f"{folder}/{link.target}")) if is_near else link
+        file, title = found.recipe.file, found.recipe.title
+        target = file if not file or is_address(file) else os.path.abspath(file)  # noqa: PTH100
+        return replace(link, target=target or title or link.target, name=title or link.name)
 
-    def _lines_for_unlisted(self, lines: Sequence[str], steps: Sequence[str]) -> Iterator[str]:
-        """List what replaces a food that only the steps named, since the cook now has to shop for it."""
-        listing, method = "\n".join(lines).casefold(), "\n".join(steps).casefold()
-        for swap in self._plan.swaps.values():
-            for each in swap.new_foods() if swap.ingredient.line >= len(self._flow.recipe.ingredients) else ():
-                name = each.name(self._ranker.knowledge.foods)
-                words = (*each.labelled.claims, each.labelled.name.casefold().split()[-1])
-                if name.casefold() not in listing and all(word in method for word in words):
-                    listing += name.casefold()
-                    self._changes.append(TextChange("line", len(self._origins), None, f"{name}, as needed"))
-                    self._origins.append(None)
-                    yield f"{name}, as needed"
+    def _remarks(self) -> list[str]:
+        """Return what the new text has to carry wherever it is kept: tips, label warnings and its source."""
+        ruled = ((swap.option.name, swap.rule.note) for swap in self._plan.swaps.values() if swap.rule)
+        tips = (f"{name[0].upper()}{name[1:]}: {note[0].lower()}{note[1:]}" for name, note in ruled if note)
+        source = [f"Adapted from {url}"] if (url := self._flow.recipe.url) else []
+        return list(dict.fromkeys((*tips, *self._label_warning(), *source)))
+
+    def _label_warning(self) -> list[str]:
+        new = (each.labelled for swap in self._plan.swaps.values() for each in (*swap.new_foods(), *swap.additions))
+        names = list(dict.fromkeys(each.name for each in new if each.claims))
+        return [f"Check the label of the {listed(names)}: not every brand will do."] if names else []
 
     def _answers(self) -> Iterator[Substitutes]:
         for swap in self._plan.swaps.values():
             if swap.option.foods != (swap.ingredient.food,) or swap.option.standing.source == "omission":
                 answer = self._asking.explained(swap.context, [swap.option, *swap.others][: self._asking.top])
                 chosen, *others = answer.suggestions
-                made = (each for each in (*swap.new_foods(), *swap.additions))
-                metric = swap.context.metric
                 parts = tuple(
-                    SuggestedFood(each.labelled.food, each.amount and each.amount.words(metric)) for each in made
+                    SuggestedFood(each.labelled.food, each.amount and each.amount.words(swap.context.metric))
+                    for each in (*swap.new_foods(), *swap.additions)
                 )
                 chosen = replace(chosen, parts=parts, foods=tuple(part.food for part in parts))
                 yield replace(answer, suggestions=(chosen, *others), notes=())
 
     @cached_property
     def _unsolved(self) -> tuple[Unsolved, ...]:
-        """All that the check does not clear, conflicts first, each with the reason why no swap was made."""
-        if self._check is None:
-            return ()
+        """All that the check does not clear and each bound that is missed, conflicts first."""
+        found = (*self._not_clear(self._check), *self._missed()) if self._check else self._missed()
+        return tuple(sorted(found, key=lambda left: left.verdict != "conflict"))
+
+    def _not_clear(self, check: RecipeCheck) -> Iterator[Unsolved]:
+        """Yield the rows that are not clear, each with the reason why no swap was made."""
         found: dict[tuple[int | None, str], Unsolved] = {}
-        refused = {each.food.name: self._plan.refusals.get(each.id) for each in self._plan.uses.flow.ingredients}
-        for ingredient, row in zip(self._variant.ingredients, self._check.ingredients, strict=False):
-            origin = self._origins[ingredient.line] if self._changes else ingredient
-            why = _with_reason(row.why, self._plan.refusals.get(origin.id) if origin else None)
+        variant, refusals = self._variant, self._plan.refusals
+        refused = {each.food.name: refusals.get(each.id) for each in self._plan.uses.flow.ingredients}
+        linked = {link.line: "Adapt that recipe too." for link in variant.recipe.sub_recipes}
+        for ingredient, row in zip(variant.ingredients, check.ingredients, strict=False):
+            origin = self._text.origins[ingredient.line] if self._text.changes else ingredient
+            reason = linked.get(ingredient.line) if row.verdict == "conflict" else None
             if row.verdict != "clear":
+                why = _with_reason(row.why, reason or (origin and refusals.get(origin.id)))
                 found.setdefault((ingredient.line, row.verdict), Unsolved(row.text, row.verdict, why, ingredient.line))
-        for row in (
-            *self._check.ingredients[len(self._variant.ingredients) :],
-            *self._check.in_steps,
-            *self._check.in_notes,
-        ):
+        for row in (*check.ingredients[len(variant.ingredients) :], *check.in_steps, *check.in_notes):
             if row.verdict != "clear":
-                step = _STEP.match(row.place)
-                why = _with_reason(row.why, refused.get(row.name))
-                left = Unsolved(row.text, row.verdict, why, step=int(step[1]) - 1 if step else None)
+                place = _PLACE.match(row.place)
+                step = int(place[2]) - 1 if place and place[1] == "step" else None
+                left = Unsolved(row.text, row.verdict, _with_reason(row.why, refused.get(row.name)), step=step)
                 found.setdefault((None, f"{row.place} {row.text} {row.name}"), left)
-        if not found and self._check.verdict != "clear":
-            return (Unsolved(self._flow.recipe.title, "unknown", "no food was recognised in the recipe"),)
-        return tuple(sorted(found.values(), key=lambda left: left.verdict != "conflict"))
+        if not found and check.verdict != "clear":
+            yield Unsolved(self._flow.recipe.title, "unknown", "no food was recognised in the recipe")
+        yield from found.values()
+
+    def _missed(self) -> Iterator[Unsolved]:
+        goal = self._asking.goal
+        for bound in goal.bounds if goal else ():
+            figures = self._new_figures
+            amount = (figures.per_serving or {}).get(bound.key)
+            if amount is not None and bound.gap(amount):
+                yield Unsolved(f"{bound} a serving", "conflict", f"the nearest that swaps get is {bound.about(amount)}")
+            elif amount is None or not figures.reliable:
+                why = " ".join(figures.doubts) or "The recipe states no servings, or a food has no such figure."
+                yield Unsolved(f"{bound} a serving", "unknown", f"the figures do not settle it. {why}")
+
+    @cached_property
+    def _new_figures(self) -> Nutrition:
+        """The nutrients of the new text, in as many servings as the original has."""
+        new = nutrition(self._variant, self._lexicon, self._figures.servings, self._follow)
+        return replace(new, servings_estimated=self._figures.servings_estimated)
 
     def _nutrition(self) -> NutritionChange | None:
-        before, after, serves = self._flow.nutrition, self._variant.nutrition, self._flow.serves
-        if not (self._changes and before and after):
+        if not (self._text.changes and self._figures.reliable and self._new_figures.reliable):
             return None
-        old, new = ({key: round(value / (serves or 1), 1) for key, value in each} for each in (before, after))
-        return NutritionChange("serving" if serves else "dish", old, new)
+        is_stated = self._figures.servings and not self._figures.servings_estimated
+        goal = self._asking.goal
+        per_serving = bool(is_stated or (self._figures.servings and goal and goal.has_bounds))
+        old, new = (
+            (each.per_serving if per_serving else each.total) or {} for each in (self._figures, self._new_figures)
+        )
+        known = [key for key in old if old[key] is not None and new.get(key) is not None]
+        before, after = ({key: each[key] or 0.0 for key in known} for each in (old, new))
+        return NutritionChange("serving" if per_serving else "dish", before, after)
 
-    def _renamed(self, recipe: Recipe) -> Recipe:
-        """Return the recipe under a title that claims only what the check has found."""
-        foods = self._ranker.knowledge.foods
+    def _aim(self, *, with_goal: bool) -> str:
+        foods, goal = self._ranker.knowledge.foods, self._asking.goal
         diets = (entry.value(SKOS.prefLabel) or "" for entry in self._lexicon.of_type(CG.Diet))
         ways = {name for name in diets if not foods.exact(foods.words.stems(name))}
-        claims = [name if name in ways else f"no {name}" for name in sorted(self._ranker.avoid.names)]
-        aim = ", ".join(filter(None, (*claims, str(self._asking.goal or ""))))
-        label = "partly adapted" if self._unsolved else ", ".join(filter(None, (*claims, self._goal_reached())))
-        variant_id = f"{self._stored_id} {aim}" if self._stored_id else None
-        return replace(recipe, title=f"{recipe.title or 'Recipe'} ({label or 'adapted'})", id=variant_id, file=None)
+        claims = [name if name in ways else f"no {name}" for name in sorted(self._avoid.names)]
+        return ", ".join([*claims, str(goal)] if goal and with_goal else claims)
 
-    def _goal_reached(self) -> str:
-        goal, before = self._asking.goal, dict(self._flow.nutrition)
-        return str(goal) if goal and goal.is_met(before, dict(self._variant.nutrition), before) else ""
+    def _title(self, *, solved: bool, is_read: bool = False) -> str:
+        """Return a title that claims only what the new text bears out, beside what the old title claims."""
+        goal, title = self._asking.goal, self._flow.recipe.title or "Recipe"
+        is_met = True
+        if goal and is_read and not goal.has_bounds:
+            change = self._nutrition()
+            is_met = bool(change and goal.is_met(change.before, change.after, change.before))
+        label = (self._aim(with_goal=is_met) or "adapted") if solved else "partly adapted"
+        if (earlier := _LABEL.match(title)) and (
+            earlier[2] == "partly adapted" or claimed(title, self._ranker.knowledge)
+        ):
+            title, kept = earlier[1], earlier[2].removesuffix("partly adapted").rstrip(", ")
+            label = ", ".join(dict.fromkeys(filter(None, (*kept.split(", "), *label.split(", ")))))
+        return f"{title} ({label})"
 
 
 def _with_reason(why: str, refusal: str | None) -> str:

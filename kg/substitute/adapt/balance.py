@@ -10,7 +10,7 @@ from kg.flow.uses import FlowUses
 from kg.lexicon.loading import Entry, Lexicon
 from kg.substitute.adapt.edits import applies, stand_in
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
-from kg.substitute.amounts import SwapAmounts
+from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
 from kg.substitute.free_from import FreeFrom
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
@@ -63,9 +63,12 @@ class Balancer:
         return frozenset().union(*map(kinds.of_food, foods))
 
 
-def reduced(ingredient: Ingredient, share: float) -> Ingredient:
-    """Return a share of an ingredient."""
-    amount, most, grams = (
-        each and each * share for each in (ingredient.amount, ingredient.max_amount, ingredient.grams)
-    )
-    return replace(ingredient, amount=amount, max_amount=most, grams=grams)
+def with_less(swap: PlannedSwap, share: float) -> PlannedSwap:
+    """Return a swap that brings in only a share of its amounts."""
+
+    def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
+        return tuple(
+            each and scaled(each, share)._replace(estimated=not swap.is_less) for each in swap.measure(portion)
+        )
+
+    return replace(swap, measure=measure)

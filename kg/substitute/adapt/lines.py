@@ -1,31 +1,33 @@
 """Rewrites an ingredient line, keeping all that still holds of the author's words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.foods.measures import NUMBER
+from kg.core.spans import Span
 from kg.foods.names import Foods
 from kg.foods.units import Units
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import QuantityKind
 from kg.substitute.adapt.edits import TextEdits
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
-from kg.substitute.amounts import SwapAmounts
+from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.vocabulary import CG
 
-_QUANTITY_TOKEN = re.compile(rf"\s*(?:(?P<number>{NUMBER})|\([^()]*\d[^()]*\)|(?P<word>[^\W\d_]+)\.?|[-–/+~×])", re.I)
-_QUANTITY_JOINTS = frozenset({"to", "or", "plus", "and", "x", "fl", "fluid", "about", "a", "minus"})
 _END_OF_NAME = re.compile(
-    r"[,;(]| [-–] | (?=(?:and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|from|in|with)\b)", re.IGNORECASE
+    r"[,;(]| [-–] | (?=(?:and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|made|from|in|with)\b)", re.IGNORECASE
 )
+_AFTER_AMOUNT = re.compile(r"[.)\]]|[ -]*([^\W\d_]+)(?=[ .)])")
+_OF_FOOD = (QuantityKind.AMOUNT, QuantityKind.COUNT, QuantityKind.SIZE)
 _REMARK = re.compile(r"\(([^()]*)\)|([^,;()]+)")
 _ABOUT_THE_OLD_FOOD = re.compile(r"(?:or|such as|like|preferably|e\.?g|i use|we use|available|from|see)\b|.*[®™]", re.I)
 _EXTRA = re.compile(r"(?:plus|and|\+) ", re.IGNORECASE)
-_LONGEST_QUANTITY = 16
 _MOST_PORTIONS = 8
 
 
@@ -41,10 +43,13 @@ class LineParts(NamedTuple):
 class LineRewriter:
     """Rewrites the lines of one flow."""
 
-    def __init__(self, flow: Flow, metric: bool, is_clear: Callable[[Food], bool], lexicon: Lexicon) -> None:
-        self._flow, self._metric, self._is_clear, self._lexicon = flow, metric, is_clear, lexicon
-        self._foods, self._units, self._actions = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Actions)
-        self._words = self._foods.words
+    def __init__(self, flow: Flow, is_clear: Callable[[Food], bool], lexicon: Lexicon) -> None:
+        self._flow, self._metric, self._is_clear, self._lexicon = flow, is_metric(flow), is_clear, lexicon
+        self._foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
+        self._words, self._spans = self._foods.words, defaultdict[int, list[Span]](list)
+        for span in flow.spans:
+            if span.part == "line":
+                self._spans[span.index].append(span)
 
     def rewritten(
         self, line: int, ingredients: Sequence[Ingredient], swaps: Mapping[str, PlannedSwap]
@@ -64,6 +69,7 @@ class LineRewriter:
         ingredient, amount = swap.ingredient, new.amount
         is_same_amount = amount is None or amount.unchanged
         quantity = old.quantity if is_same_amount else amount.words(self._metric) if amount else ""
+        quantity = self._amount_of_choice(new.labelled.plain, ingredient.line) or quantity
         if amount and amount.unchanged and amount.estimated and not quantity.casefold().startswith("about"):
             quantity = f"about {quantity}"
         if amount is None and ingredient.amount and swap.rule and not swap.alike:
@@ -72,7 +78,7 @@ class LineRewriter:
         lead = self._lead(old.lead, swap)
         chosen = old.name.partition(" or ")[0]
         is_whole_name = not ingredient.alternatives or self._foods.food(chosen) == ingredient.food
-        if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name:
+        if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name and not swap.outdates(old.name):
             name = " ".join((*new.labelled.claims, chosen if ingredient.alternatives else old.name))
         elif (part := self._taken_from(new, ingredient)) and amount:
             return LineParts("", lead, f"{part[1]} of {old.quantity or amount.words(self._metric)} {part[0]}", remarks)
@@ -82,6 +88,27 @@ class LineRewriter:
         if ingredient.unit is None and 1 < (ingredient.amount or 0) <= _MOST_PORTIONS:
             preparation = [each.replace("into pieces", f"into {ingredient.amount:g} pieces") for each in preparation]
         return LineParts(quantity, lead, name, [*preparation, *remarks])
+
+    def _amount_of_choice(self, food: Food, line: int) -> str:
+        """Return the amount that a line gives for its other choice: the ¾ cup of "1 cup butter or ¾ cup oil"."""
+        text, spans = self._flow.recipe.ingredients[line], self._spans[line]
+        chosen = next((span for span in spans if span.sense == "choice" and span.food == food), None)
+        joint = text.casefold().rfind("or ", 0, chosen.start) + len("or ") if chosen else 0
+        return (
+            text[joint : self._amount_end(text, joint, chosen.start)].strip() if chosen and joint > len("or ") else ""
+        )
+
+    def _amount_end(self, text: str, start: int, name: int) -> int:
+        """Return where the amount before a name ends, with its package and any "of": "2 (8 ounce) tubs of"."""
+        for quantity in self._lexicon.view(Quantities).read(text):
+            if start <= quantity.start and quantity.end <= name and quantity.kind in _OF_FOOD:
+                start = quantity.end
+        while start and (word := _AFTER_AMOUNT.match(text, start, name)):
+            stem = self._words.stem((word[1] or "of").casefold())
+            if not (stem == "of" or stem in self._words["before_name"] or self._lexicon.view(Units).get(stem)):
+                break
+            start = word.end()
+        return start
 
     def _further(self, new: NewFood, ingredient: Ingredient) -> LineParts:
         quantity = new.amount.words(self._metric) if new.amount else ""
@@ -110,8 +137,8 @@ class LineRewriter:
         nearest = self._foods.nearest(old)
         if self._foods.known(old) or not nearest or not swap.alike:
             return []
-        named = (span.food for span in self._foods.find(old.name.removesuffix(nearest.name)))
-        return [food.name for food in named if self._is_clear(food) and food.name not in swap.option.name]
+        named = [span.food for span in self._spans[swap.ingredient.line] if span.food and span.sense == "listed"]
+        return [food.name for food in named[:-1] if self._is_clear(food) and food.name not in swap.option.name]
 
     def _preparation(self, new: NewFood, authors: str) -> list[str]:
         """Return what the rule says to do to a food beforehand. Where the author says how to cut it, that holds."""
@@ -125,7 +152,8 @@ class LineRewriter:
 
     def _lead(self, lead: str, swap: PlannedSwap) -> str:
         """Return the words before the name that hold for the new food: "cold", "finely chopped"."""
-        if swap.keeps_food and not re.search("[®™]", lead) and " or " not in f" {lead} ":
+        is_same = swap.keeps_food and swap.option.parts[0].plain == swap.ingredient.food and not swap.outdates(lead)
+        if is_same and not re.search("[®™]| or ", f" {lead} "):
             return self._edited(lead, swap)
         kept = self._words["preparation"] | self._words["manner"] | self._words["serving_temperature"]
         words = [word for word in lead.replace(",", " ").split() if self._words.stem(word.casefold()) in kept]
@@ -137,11 +165,13 @@ class LineRewriter:
 
     def _remark(self, remark: str, swap: PlannedSwap, is_same_amount: bool) -> str:
         """Return a remark as it holds for the new food, or nothing."""
-        text, named = remark.strip("()"), self._foods.find(remark)
-        stale = [span for span in named if not self._is_clear(span.food) or self._is_old(span.food, swap.ingredient)]
+        text, line = remark.strip("()"), swap.ingredient.line
+        at = self._flow.recipe.ingredients[line].rfind(remark)
+        inside = (span for span in self._spans[line] if 0 <= at <= span.start < at + len(remark))
+        stale = [span for span in inside if self._is_stale(span, swap)]
         if _EXTRA.match(text):
-            for start, end, _ in reversed(stale):
-                remark = remark[:start].rstrip() + remark[end:]
+            for span in reversed(stale):
+                remark = remark[: span.start - at].rstrip() + remark[span.end - at :]
             return remark
         if text.casefold().startswith(
             ("for ", "to ", "optional", "divided", "as needed", "or more", "or less", "or to ", "or as ")
@@ -153,10 +183,17 @@ class LineRewriter:
     def _kept_of(self, remark: str, swap: PlannedSwap) -> str:
         """Return the parts of "trimmed and cubed" that the swap's edits leave."""
         parts = [remark] if remark.startswith("(") else remark.split(" and ")
+        if swap.remakes and not swap.alike and "protein" in self._foods.roles(swap.ingredient.food):
+            parts = [part for part in parts if self._cuts(part)]  # Nothing else that is done to meat holds for tofu.
         return " and ".join(filter(None, (self._edited(part, swap) for part in parts)))
 
-    def _is_old(self, food: Food, ingredient: Ingredient) -> bool:
-        return self._foods.base(food) == self._foods.base(ingredient.food) or food in ingredient.alternatives
+    def _is_stale(self, span: Span, swap: PlannedSwap) -> bool:
+        """Return True for words of a remark that name the old food, or may name one that is avoided."""
+        if span.food is None:
+            return span.sense == "unknown" and not swap.keeps_food
+        if span.sense == "listed" and swap.ingredient.id in span.nodes:
+            return swap.remakes or not swap.keeps_food
+        return not self._is_clear(span.food) or span.food in swap.ingredient.alternatives
 
     def _edited(self, text: str, swap: PlannedSwap) -> str:
         for edit in self._lexicon.view(TextEdits).for_swap(swap):
@@ -175,14 +212,14 @@ class LineRewriter:
         return LineParts(quantity, "", name, remarks)
 
     def _divided(self, text: str, ingredient: Ingredient) -> LineParts:
-        start = self._quantity_end(text, ingredient)
-        own = set(self._words.stems(ingredient.food.name)) - {"and", "of"}
-        starts = [span.start for span in self._foods.find(text) if span.start >= start][:1]
-        starts += [w.start() for w in WORD.finditer(text, start) if self._words.stem(w[0].casefold()) in own][:1]
-        if not starts or (ingredient.amount and not start):
+        own = [span for span in self._spans[ingredient.line] if span.sense == "listed" and ingredient.id in span.nodes]
+        start = self._amount_end(text, 0, own[0].start) if own else 0
+        if not own or (ingredient.amount and not start):
             return self._rebuilt(ingredient)
-        first = min(starts)
-        named = max((span.end for span in self._foods.find(text) if span.start == first), default=first)
+        stems = set(self._words.stems(ingredient.food.name)) - {"and", "of"}
+        words = WORD.finditer(text, start, own[0].start)
+        first = next((word.start() for word in words if self._words.stem(word[0].casefold()) in stems), own[0].start)
+        named = own[0].end
         boundary = _END_OF_NAME.search(text, named)
         end = boundary.start() if boundary else len(text)
         name, remarks = text[first:end].strip(), list[str]()
@@ -198,26 +235,6 @@ class LineRewriter:
         amount = self._lexicon.view(SwapAmounts).own(ingredient)
         remarks = [ingredient.preparation] if ingredient.preparation else []
         return LineParts(amount.words(self._metric) if amount else "", "", ingredient.food.name, remarks)
-
-    def _quantity_end(self, text: str, ingredient: Ingredient) -> int:
-        """Return where a line's opening amount ends, with its units, its package weight and any "of"."""
-        at = end = 0
-        own = self._words.stems(ingredient.food.name)
-        for _ in range(_LONGEST_QUANTITY):
-            if not (token := _QUANTITY_TOKEN.match(text, at)) or text[token.end() : token.end() + 1] == "%":
-                break
-            word = (token["word"] or "").casefold()
-            if text[token.start() :].lstrip().casefold().startswith(ingredient.food.name[:6].casefold()):
-                break
-            is_unit = bool(word and self._units.get(token["word"]) and self._words.stem(word) not in own)
-            if word and not (
-                is_unit or (word == "of" and end) or word in _QUANTITY_JOINTS or word in self._words["before_unit"]
-            ):
-                break
-            at = token.end()
-            may_end = is_unit or word == "of" or token["number"] or token[0].endswith(")")
-            end = at if may_end and not text[at : at + 1].strip() else end
-        return end
 
 
 def _joined(parts: LineParts, optional: bool) -> str:

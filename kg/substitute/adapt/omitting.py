@@ -1,40 +1,41 @@
 """Takes a food out of a sentence."""
 
 import re
+from collections.abc import Collection
 
-from kg.foods.measures import NUMBER
-from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
+from kg.quantities.reading import Quantities
 
 _ANY_MENTION = "[\U000f0000-\U000ffffd]"
-_LEAD = (
-    rf"(?:(?:(?:{NUMBER}) ?[a-z]*\.?|the|of|some|a|few|little|half|remaining|rest|more|fresh|ground"
-    r"|\w+ly|\w{2,}ed) ){0,5}"
-)
+_LEAD = r"(?:(?:the|of|some|a|few|little|half|remaining|rest|more|fresh|ground|your|favou?rite|\w+ly|\w{2,}ed) ){0,5}"
 _TRAIL = r"(?: (?:leaves|sprigs|pieces|halves|slices))?(?:,? \(?if (?:using|desired|you like)\)?)?"
 _CLAUSE_JOINT = re.compile(r"(,? and then |,? then |,? and |; |, )")
 
 
-def without_mention(sentence: str, placeholder: str, foods: Foods, lexicon: Lexicon) -> str | None:
+def without_mention(sentence: str, placeholder: str, foods: Collection[str], lexicon: Lexicon) -> str | None:
     """Return a sentence without the food at `placeholder`, or None if no sound sentence is left.
 
     The food is taken from a list ("the salt, nuts and sugar"), or its clause goes ("then stir in the nuts").
+    `foods` are the words of its step that name other foods.
     """
     if placeholder not in sentence:
         return sentence
     item = re.compile(rf"(?<!\w){_LEAD}{placeholder}{_TRAIL}", re.IGNORECASE).search(sentence)
     if item is None:
         return None
-    before, after, actions = sentence[: item.start()], sentence[item.end() :], lexicon.view(Actions)
+    amounts = lexicon.view(Quantities).read(sentence[: item.start()])
+    start = next((each.start for each in amounts[-1:] if each.end + 1 == item.start()), item.start())
+    before = re.sub(rf"(?<!\w){_LEAD}$", "", sentence[:start], flags=re.IGNORECASE)
+    after, actions = sentence[item.end() :], lexicon.view(Actions)
 
     def has_food(text: str) -> bool:
-        return bool(foods.find(text) or re.search(_ANY_MENTION, text))
+        return any(food in text for food in foods) or bool(re.search(_ANY_MENTION, text))
 
     def is_item(text: str) -> bool:
         """Return True if the text opens with a food, and not with a verb."""
         opening = _CLAUSE_JOINT.split(text.strip())[0].split()[:6]
-        is_verb = opening and actions.key(opening[0]) and not foods.exact(foods.words.stems(opening[0]))
+        is_verb = opening and actions.key(opening[0]) and opening[0] not in foods
         return not is_verb and has_food(" ".join(opening))
 
     joint, following = re.search(r"(,? (?:and|or)|,) $", before), re.match(r"(,? (?:and|or)|,) ", after)
@@ -53,7 +54,7 @@ def _without_clause(before: str, after: str, has_other_food: bool, actions: Acti
     """Drop the clause whose verb does nothing but add, scatter or prepare the food."""
     earlier, later = _CLAUSE_JOINT.split(before), _CLAUSE_JOINT.split(after, maxsplit=1)
     verbs = [key for word in earlier[-1].split()[:2] if (key := actions.key(word))]
-    only_adds = any(actions.is_a(key, kind) for key in verbs for kind in ("top", "season"))
+    only_adds = any(actions.is_a(key, kind) for key in verbs for kind in ("top", "season", "serve"))
     only_handles = any(actions.is_a(key, kind) for key in verbs for kind in ("add", "mix", "cut", "toast"))
     if not (only_adds or (only_handles and not has_other_food and len(later[0].split()) < 8)):
         return None

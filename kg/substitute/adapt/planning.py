@@ -2,80 +2,113 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
+from kg.core.spans import Span
+from kg.diets import Avoid
 from kg.flow.jobs import Jobs
+from kg.flow.nutrition import Nutrition
 from kg.flow.uses import FlowUses
-from kg.substitute.adapt.balance import Balancer, reduced
-from kg.substitute.adapt.mentions import MentionFinder
+from kg.foods.units import Units
+from kg.foods.weights import Weights
+from kg.substitute.adapt.balance import Balancer, with_less
+from kg.substitute.adapt.nutrient_targets import swaps_to_reach
 from kg.substitute.adapt.steps import StepRewriter
 from kg.substitute.adapt.swaps import PlannedSwap
+from kg.substitute.adapt.targets import with_unlisted
 from kg.substitute.amounts import SwapAmount, is_metric
 from kg.substitute.answers import CONFIDENCES
 from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
 from kg.substitute.options import Option, Standing, SwapContext
 from kg.substitute.ranking import Asking
+from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
 
-_MOST_OPTIONS = 12
+_MOST_OPTIONS = 24
+_WORTH_IT_FOR_A_BOUND = 0.2
+"""To reach a stated figure, a swap is worth making at this share of the change that "less" or "more" asks for."""
 
 
 class SwapPlan:
-    """The swaps for one flow, by the id of what each replaces, and the reasons for those that cannot be made."""
+    """The swaps for one flow, by the id of what each replaces, and the reasons for those that cannot be made.
 
-    def __init__(self, asking: Asking, flow: Flow, stored_id: str | None) -> None:
+    `avoid` is what has to go. What comes in is clear of all that `asking` avoids, which may be more.
+    """
+
+    def __init__(self, asking: Asking, avoid: Avoid, flow: Flow, stored_id: str | None, figures: Nutrition) -> None:
         self._asking, self._ranker, self._lexicon = asking, asking.ranker, asking.ranker.knowledge.lexicon
-        self.uses, self._whole = FlowUses(flow, self._lexicon), dict(flow.nutrition)
+        self._avoid, goal = avoid, asking.goal
+        scale = _WORTH_IT_FOR_A_BOUND if goal and goal.has_bounds else 1
+        self._whole = {key: (amount or 0) * scale for key, amount in figures.total.items()}
+        self._offering = {span.index for span in flow.spans if span.part == "line" and self._is_bad_choice(span)}
         self.swaps: dict[str, PlannedSwap] = {}
         self.refusals: dict[str, str] = {}
         self.notes: list[str] = []
-        verdicts = {each.id: self._verdict(each) for each in flow.ingredients}
-        wanted = [each for each in flow.ingredients if verdicts[each.id] != "clear" or (asking.goal and each.grams)]
-        self.steps = self._rewriter(wanted)
-        workable = {
-            context.ingredient.id: found
-            for context, options in asking.ranked(flow, wanted, stored_id)
-            if (found := self._workable(context, list(islice(options, _MOST_OPTIONS)), verdicts[context.ingredient.id]))
-        }
-        self._choose(workable.values())
+        flow = with_unlisted(flow, self._wanted(flow), self._is_left_alone, self._lexicon)
+        self.uses, wanted = FlowUses(flow, self._lexicon), self._wanted(flow)
+        self.steps = StepRewriter(self.uses, {each.id for each in wanted}, self._lexicon)
+        ranked = asking.ranked(flow, wanted, stored_id)
+        workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
+        is_optional = [
+            bool(goal and goal.has_bounds) and not self._must_change(each[0].ingredient) for each in workable
+        ]
+        self._choose(swaps for swaps, optional in zip(workable, is_optional, strict=True) if not optional)
+        if goal and goal.has_bounds:
+            possible = [swap for swaps in workable if swaps[0].ingredient.id not in self.swaps for swap in swaps]
+            for swap in swaps_to_reach(goal, figures, list(self.swaps.values()), possible, self._ranker.explainer):
+                self.swaps[swap.ingredient.id] = swap
         self._balance()
         self.swaps = {each.id: self.swaps[each.id] for each in flow.ingredients if each.id in self.swaps}
         if self.swaps.keys() != {each.id for each in wanted}:
-            self.steps = self._rewriter([swap.ingredient for swap in self.swaps.values()])
+            self.steps = StepRewriter(self.uses, self.swaps.keys(), self._lexicon)
 
-    def _verdict(self, ingredient: Ingredient) -> str:
-        ranker = self._ranker
-        return ranker.diets.ingredient_verdict(ingredient, ranker.avoid).verdict if ranker.avoid else "clear"
+    def verdict(self, food: Food) -> str:
+        """Return the verdict on a food for what has to go."""
+        return self._ranker.diets.food_verdict(food, self._avoid).verdict if self._avoid else "clear"
 
-    def _rewriter(self, wanted: Sequence[Ingredient]) -> StepRewriter:
-        finder = MentionFinder(self.uses, wanted, lambda food: self._ranker.is_clear([food]), self._lexicon)
-        return StepRewriter(self.uses, list(finder.mentions()) if wanted else [], self._lexicon)
+    def is_clear(self, food: Food) -> bool:
+        """Return True if a food may stay."""
+        return self.verdict(food) == "clear"
 
-    def _workable(self, context: SwapContext, options: list[Option], verdict: str) -> list[PlannedSwap]:
+    def _is_bad_choice(self, span: Span) -> bool:
+        return span.sense == "choice" and span.food is not None and not self.is_clear(span.food)
+
+    def _must_change(self, ingredient: Ingredient) -> bool:
+        foods = (ingredient.food, *ingredient.alternatives, *ingredient.also_names)
+        return ingredient.line in self._offering or not all(map(self.is_clear, foods))
+
+    def _wanted(self, flow: Flow) -> list[Ingredient]:
+        """Return what may be swapped. A line that leads to another recipe is judged by that, and keeps its link."""
+        linked, goal = {link.line for link in flow.recipe.sub_recipes}, self._asking.goal
+        unlinked = (each for each in flow.ingredients if each.line not in linked)
+        return [each for each in unlinked if (goal and each.grams) or self._must_change(each)]
+
+    def _is_left_alone(self, food: Food) -> bool:
+        """Return True for a food of the steps that is clear, or is too vague a word to ask for a product."""
+        verdict = self.verdict(food)
+        return verdict == "clear" or (verdict == "unknown" and not self._ranker.free_from.cleared(food))
+
+    def _workable(self, context: SwapContext, ranked: Iterable[Option]) -> list[PlannedSwap]:
         """Return the swaps that would do for one ingredient, best first, or note why there is none."""
-        ingredient, ranker = context.ingredient, self._ranker
-        if verdict != "clear" and ranker.is_clear([ingredient.food]):
+        ingredient = context.ingredient
+        verdict = self.verdict(ingredient.food)
+        if verdict == "clear" and self._must_change(ingredient):
             # In "oil or butter", only the choice has to go.
-            foods = ranker.knowledge.foods
-            is_choice = any(foods.nearest(each) and not ranker.is_clear([each]) for each in ingredient.alternatives)
-            return [self._same_food(context)] if is_choice and ranker.is_clear(ingredient.also_names) else []
-        must_go = ranker.is_conflict(ingredient.food)
+            return [self._same_food(context)] if all(map(self.is_clear, ingredient.also_names)) else []
+        options = sorted(islice(ranked, _MOST_OPTIONS), key=partial(self._preference, context))
         found, objection = [], None
-        for option in sorted(
-            options, key=lambda each: (each.standing > Standing.ACCEPTED, each.standing != Standing.RECIPE)
-        ):
-            swap = self._swap(context, option, options, must_go)
+        for option in options:
+            swap = self._swap(context, option, options, verdict == "conflict")
             if self._is_sound(swap, verdict):
                 if why := self.steps.objection(swap):
                     objection = objection or f"{option.name.capitalize()} will not do: {why}."
                 else:
                     found.append(swap)
-        if not found and must_go:
+        if not found and verdict == "conflict":
             doubts = (
                 f"{each.name.capitalize()}: {each.doubt}."
                 for each in options
@@ -84,13 +117,37 @@ class SwapPlan:
             self.refusals[ingredient.id] = f"{self._asking.refusal(context)} {objection or next(doubts, '')}".strip()
         return found
 
+    def _preference(self, context: SwapContext, option: Option) -> tuple[int, ...]:
+        """Put first the user's word, the line's own "or", a real food of the kind, then the rules in their order."""
+        if self._ranker.has_pantry:
+            return (option.standing > Standing.ACCEPTED,)
+        rules = self._lexicon.view(SwapRules).for_food(context.ingredient.food)
+        return (
+            option.standing > Standing.ACCEPTED,
+            option.standing != Standing.RECIPE,
+            not self._is_plain_kind(option, context),
+            option.standing,
+            CONFIDENCES.index(option.confidence),
+            sum(len(part.claims) for part in option.parts),
+            rules.index(option.match.rule) if option.match and option.match.rule in rules else len(rules),
+        )
+
+    def _is_plain_kind(self, option: Option, context: SwapContext) -> bool:
+        """Return True for sunflower oil in the place of "oil", which no shop sells as "soy-free nut-free oil"."""
+        kinds, old = context.uses.kinds, context.ingredient.food
+        if option.standing != Standing.RULE or len(option.parts) != 1 or option.parts[0].claims:
+            return False
+        new = kinds.of_food(option.food)
+        is_narrower = old.key in new and self._ranker.candidates.is_vague(old)
+        return self.verdict(old) == "unknown" and (is_narrower or "oil" in new & kinds.of_food(old))
+
     def _is_sound(self, swap: PlannedSwap, verdict: str) -> bool:
         """Return True if a swap may be made with nobody there to pick from a list."""
         option, context = swap.option, swap.context
         if option.confidence == "low":
             return False
         if verdict == "clear":
-            is_curated = option.standing < Standing.MODEL and bool(option.parts)
+            is_curated = option.standing < Standing.MODEL and bool(option.parts or context.ingredient.optional)
             return is_curated and self._asking.serves_goal(option, context, self._whole)
         has_rules = any(match.rule.jobs or match.fit == "general" for match in context.matches)
         if option.standing == Standing.MODEL and not self._ranker.has_pantry and (has_rules or not swap.alike):
@@ -102,9 +159,21 @@ class SwapPlan:
 
     def _swap(self, context: SwapContext, option: Option, others: list[Option], must_go: bool) -> PlannedSwap:
         explainer = self._ranker.explainer
-        measure = partial(explainer.amounts, option, context)
+
+        def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
+            amounts = zip(option.foods, explainer.amounts(option, context, portion), strict=True)
+            return tuple(amount and self._poured(food, amount, context) for food, amount in amounts)
+
         alike = option.standing == Standing.FREE_FROM or explainer.is_alike(option, context)
         return PlannedSwap(context, option, measure, alike, must_go, [each for each in others if each is not option])
+
+    def _poured(self, food: Food, amount: SwapAmount, context: SwapContext) -> SwapAmount:
+        """Give oil in spoons, where the line weighs butter."""
+        if amount.unchanged or not (amount.unit and amount.unit.grams) or "oil" not in context.uses.kinds.of_food(food):
+            return amount
+        weights, spoon = self._lexicon.view(Weights), self._lexicon.view(Units).get("teaspoon")
+        ends = tuple(weights.convert(food, end, amount.unit.key, "teaspoon") or 0 for end in amount.ends)
+        return SwapAmount(ends, spoon, estimated=True) if all(ends) else amount
 
     def _same_food(self, context: SwapContext) -> PlannedSwap:
         food, amounts = context.ingredient.food, self._ranker.amounts
@@ -143,13 +212,7 @@ class SwapPlan:
     def _reduce(self, liquid: Ingredient, share: float) -> None:
         job = self._lexicon.view(Jobs).get(liquid.job)
         context = SwapContext(self.uses, liquid, job, [], IngredientFeedback(), is_metric(self.uses.flow))
-        swap = self.swaps.get(liquid.id) or self._same_food(context)
-
-        def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
-            amounts = swap.measure(reduced(portion, share))
-            return tuple(each and each._replace(unchanged=False, estimated=True) for each in amounts)
-
-        self.swaps[liquid.id] = replace(swap, measure=measure)
+        self.swaps[liquid.id] = with_less(self.swaps.get(liquid.id) or self._same_food(context), share)
 
 
 def _common(lines: Sequence[Sequence[PlannedSwap]], *, as_sure: bool) -> list[PlannedSwap]:

@@ -3,17 +3,18 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
+from kg.core.food import Food
 from kg.flow.uses import FlowUses, sentence_starts
 from kg.lexicon.loading import Lexicon
 from kg.substitute.adapt.edits import OURS, TextEdit, TextEdits
-from kg.substitute.adapt.mentions import FoodMention
 from kg.substitute.adapt.omitting import without_mention
 from kg.substitute.adapt.swaps import PlannedSwap
+from kg.substitute.adapt.targets import targets
 from kg.substitute.adapt.wording import MentionWriter
 from kg.substitute.rules import listed
 
@@ -26,19 +27,25 @@ _MOST_SENTENCES = 12
 
 
 class StepRewriter:
-    """Holds the steps as sentences, in which one private-use character stands for each mention."""
+    """Holds the steps and notes as sentences, in which a private-use character stands for each target."""
 
-    def __init__(self, uses: FlowUses, mentions: Sequence[FoodMention], lexicon: Lexicon) -> None:
+    def __init__(self, uses: FlowUses, wanted: Collection[str], lexicon: Lexicon) -> None:
+        mentions, recipe = list(targets(uses.flow, wanted, lexicon)), uses.flow.recipe
         self._uses, self._mentions, self._lexicon = uses, mentions, lexicon
-        self._steps = [_RESERVED.sub("\ufffd", step) for step in uses.flow.recipe.steps]
+        self._steps = [_RESERVED.sub("\ufffd", text) for text in (*recipe.steps, *recipe.notes)]
         self._starts = [(step, at) for step, text in enumerate(self._steps) for at in sentence_starts(text)]
         self._of_ingredient = defaultdict[str, list[int]](list)
         """The numbers of each ingredient's mentions."""
         in_sentence = defaultdict[int, list[int]](list)
         for number, mention in enumerate(mentions):
-            in_sentence[self._sentence_at(mention.step, mention.start)].append(number)
+            in_sentence[self._sentence_at(mention.text, mention.start)].append(number)
             for ingredient in mention.ingredients:
                 self._of_ingredient[ingredient].append(number)
+        self._food_words = defaultdict[int, set[str]](set)
+        """By step, the words that name foods."""
+        for span in uses.flow.spans:
+            if span.part == "step" and span.form == "noun" and span.sense in ("listed", "unlisted"):
+                self._food_words[span.index].add(span.words(recipe))
         self._sentences = [self._masked(place, in_sentence[place]) for place in range(len(self._starts))]
 
     def objection(self, swap: PlannedSwap) -> str | None:
@@ -53,8 +60,13 @@ class StepRewriter:
                     return edit.objection
         return None
 
-    def rewritten(self, swaps: Mapping[str, PlannedSwap]) -> list[tuple[int | None, str]]:
-        """Return each step with the index of the one that it comes from. A dropped step is empty."""
+    def rewritten(
+        self, swaps: Mapping[str, PlannedSwap], lines_of: Mapping[int, int], is_clear: Callable[[Food], bool]
+    ) -> tuple[list[tuple[int | None, str]], tuple[str, ...]]:
+        """Return the steps, each with the index of the one that it comes from, and the notes. A dropped step is empty.
+
+        `lines_of` says how many new lines each old one has become.
+        """
         sentences, made = list(self._sentences), set[tuple[str, int]]()
         for swap in swaps.values():
             for place, text in (
@@ -62,17 +74,19 @@ class StepRewriter:
             ).items():
                 sentences[place] = text
         anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
-        writer = MentionWriter(self._uses.flow, swaps, anchors, self._lexicon)
+        writer = MentionWriter(self._uses.flow, swaps, anchors, lines_of, is_clear, self._lexicon)
         parts = defaultdict[int, list[str]](list)
         for (step, _), text in zip(self._starts, sentences, strict=True):
             pieces = _PLACEHOLDER.split(text)
             numbers = [ord(each) - _FIRST_PLACEHOLDER for each in _PLACEHOLDER.findall(text)]
             parts[step].append(writer.sentence(pieces, [(n, self._mentions[n]) for n in numbers]))
-        steps: list[tuple[int | None, str]] = [(step, "".join(texts).strip()) for step, texts in parts.items()]
+        texts, count = ["".join(each).strip() for each in parts.values()], len(self._uses.flow.recipe.steps)
+        steps: list[tuple[int | None, str]] = list(enumerate(texts[:count]))
+        notes = tuple(new or old for new, old in zip(texts[count:], self._steps[count:], strict=True))
         first = list(dict.fromkeys(self._first_steps(swaps.values(), anchors, writer))) if steps else []
         if first and self._uses.method_says(_STEP_NUMBER):
-            return [(0, " ".join((*first, steps[0][1]))), *steps[1:]]
-        return [*((None, text) for text in first), *steps]
+            return [(0, " ".join((*first, steps[0][1]))), *steps[1:]], notes
+        return [*((None, text) for text in first), *steps], notes
 
     def _first_steps(
         self, swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None], writer: MentionWriter
@@ -119,13 +133,14 @@ class StepRewriter:
 
     def _omitted(self, swap: PlannedSwap, sentences: Sequence[str]) -> dict[int, str] | None:
         """Return the sentences without an ingredient, or None if one of them cannot do without it."""
-        edited: dict[int, str] = {}
+        edited, flow = dict[int, str](), self._uses.flow
         for number in self._of_ingredient[swap.ingredient.id]:
             mention = self._mentions[number]
-            if len(mention.ingredients) == 1:
-                place = self._sentence_at(mention.step, mention.start)
+            if len(mention.ingredients) == 1 and mention.text < len(flow.recipe.steps):
+                place = self._sentence_at(mention.text, mention.start)
                 text = edited.get(place, sentences[place])
-                shorter = without_mention(text, chr(_FIRST_PLACEHOLDER + number), self._uses.kinds.foods, self._lexicon)
+                foods = self._food_words[mention.text]
+                shorter = without_mention(text, chr(_FIRST_PLACEHOLDER + number), foods, self._lexicon)
                 if shorter is None:
                     return None
                 edited[place] = shorter
@@ -159,7 +174,7 @@ class StepRewriter:
 
     def _named(self, swap: PlannedSwap) -> list[int]:
         mentions = (self._mentions[number] for number in self._of_ingredient[swap.ingredient.id])
-        return [self._sentence_at(each.step, each.start) for each in mentions]
+        return [self._sentence_at(each.text, each.start) for each in mentions]
 
     def _anchor(self, swap: PlannedSwap, sentences: Sequence[str]) -> int | None:
         """Return the mention at which an ingredient is first cooked or mixed, where its companions join it."""
@@ -171,16 +186,22 @@ class StepRewriter:
         nouns = [
             (place, number)
             for place, number in zip(self._named(swap), numbers, strict=True)
-            if self._mentions[number].form == "noun" and chr(_FIRST_PLACEHOLDER + number) in sentences[place]
+            if self._is_anchor(number) and chr(_FIRST_PLACEHOLDER + number) in sentences[place]
         ]
         with suppress(ValueError):
             return min(nouns, key=lambda pair: (pair[0] > start, abs(pair[0] - start)))[1]
         return None
 
+    def _is_anchor(self, number: int) -> bool:
+        mention = self._mentions[number]
+        is_step = mention.text < len(self._uses.flow.recipe.steps)
+        return is_step and mention.form == "noun" and (mention.named is not None or len(mention.ingredients) == 1)
+
     def _marked(self, text: str, swap: PlannedSwap) -> str:
         def mark(found: re.Match[str]) -> str:
             mention = self._mentions[ord(found[0]) - _FIRST_PLACEHOLDER]
-            return OURS * (swap.ingredient.id in mention.ingredients and mention.form == "noun") + found[0]
+            is_name = mention.form in ("noun", "modifier") and (mention.named or len(mention.ingredients) == 1)
+            return OURS * bool(is_name and swap.ingredient.id in mention.ingredients) + found[0]
 
         return _PLACEHOLDER.sub(mark, text)
 

@@ -28,11 +28,6 @@ class NewFood:
         is_one = amount and amount.unit is None and amount.ends[-1] <= 1
         return name + "s" * (not is_one and name.rpartition(" ")[2] in foods.words["used_in_plural"])
 
-    def short_name(self, foods: Foods) -> str:
-        """Return its name for a step. Several claims are left to its line."""
-        claims = self.labelled.claims
-        return self.name(foods).removeprefix(" ".join((*claims, ""))) if len(claims) > 1 else self.name(foods)
-
     def measured(self, foods: Foods, metric: bool) -> str:
         """Return its amount, if it has one, and its name."""
         return f"{self.amount.words(metric)} {self.name(foods)}" if self.amount else self.name(foods)
@@ -73,6 +68,19 @@ class PlannedSwap:
         return self.option.standing == Standing.FREE_FROM or (
             len(parts) == 1 and parts[0].plain == self.ingredient.food
         )
+
+    def outdates(self, words: str) -> bool:
+        """Return True if the author's words tell of what the free-from form is not made of: "whole-milk ricotta"."""
+        lists = self.context.uses.kinds.foods.words
+        stems, own = lists.stems(words), lists.stems(self.option.parts[0].plain.name)
+        return self.remakes and (
+            "®" in words or lists["of_the_old_food"].within(tuple(s for s in stems if s not in own))
+        )
+
+    @property
+    def is_less(self) -> bool:
+        """Whether it only uses less of the food."""
+        return self.option.standing == Standing.OMISSION and bool(self.option.parts)
 
     @property
     def main(self) -> Food | None:

@@ -1,29 +1,30 @@
 """The words that take the place of each mention in a step."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from kg.core.flow import Flow, Ingredient
-from kg.foods.measures import NUMBER, RANGE_JOINT, number_value, unit_for
+from kg.core.food import Food
+from kg.flow.uses import KitchenKinds
 from kg.foods.names import Foods
 from kg.foods.units import Units
 from kg.foods.weights import Weights
-from kg.lexicon.kinds import Actions, Equipments
+from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
-from kg.substitute.adapt.mentions import FoodMention
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import Measure, Quantity, QuantityKind
+from kg.quantities.writing import TEASPOON_MILLILITERS
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
-from kg.substitute.amount_words import TEASPOON_MILLILITERS
+from kg.substitute.adapt.targets import Target
 from kg.substitute.amounts import SwapAmount
 from kg.substitute.rules import listed
 from kg.vocabulary import CG
 
-_QUANTITY = re.compile(
-    rf"(?<![\w/.])(?P<low>{NUMBER})(?:{RANGE_JOINT}(?P<high>{NUMBER}))? ?(?:(?P<unit>[a-z]+)\.?)??"
-    rf"(?: ?/ ?(?:{NUMBER}) ?(?:fl ?)?[a-z]+| \([^()]{{1,25}}\))? "
-    r"(?P<words>(?:(?:of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed) ){0,4})$",
-    re.IGNORECASE,
+_AFTER_AMOUNT = re.compile(
+    r"\.? ((?:(?:of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed) ){0,4})", re.I
 )
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 _CHOICE = re.compile(r" ?(?:,? or|/|\(or) ?(?:the )?")
@@ -31,28 +32,40 @@ _JOINED = re.compile(r"(?:,? and|,) (?:the )?")
 _END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|with|aside)\b)| then |\s*$")
 _LINKS = "(?:and|or|to|until|with|in|into|for|on|about)"
 _DUSTED_THING = re.compile(rf" ((?:(?!{_LINKS}\b)[\w-]+ ?){{1,4}}?)(?=[.,;:]| {_LINKS}\b|$)")
+_COUNTED = re.compile(r"\b(?:first|next|last|remaining) $", re.IGNORECASE)
 _EACH = re.compile(r"\b(?:an?|each|every|per) $", re.IGNORECASE)
 _SINGULAR_AND_PLURAL = (("is", "are"), ("has", "have"), ("turns", "turn"), ("begins", "begin"))
 _VERB_OF_NUMBER = re.compile(rf" ({'|'.join(form for pair in _SINGULAR_AND_PLURAL for form in pair)})\b")
-_NEAR, _OBJECT_WORDS = 60, 7
+_NEAR = 40
 
 
 class MentionWriter:
     """Writes the new foods into sentences, each mention with its own line's swap and amount."""
 
     def __init__(
-        self, flow: Flow, swaps: Mapping[str, PlannedSwap], anchors: Mapping[str, int | None], lexicon: Lexicon
+        self,
+        flow: Flow,
+        swaps: Mapping[str, PlannedSwap],
+        anchors: Mapping[str, int | None],
+        lines_of: Mapping[int, int],
+        is_clear: Callable[[Food], bool],
+        lexicon: Lexicon,
     ) -> None:
-        self._steps, self._swaps, self._anchors = flow.recipe.steps, swaps, anchors
-        self._unlisted = frozenset(flow.unlisted)
+        self._steps, self._swaps, self._anchors = (*flow.recipe.steps, *flow.recipe.notes), swaps, anchors
+        self._lines_of, self._by_id = lines_of, {each.id: each for each in flow.ingredients}
+        self._is_clear = is_clear
+        self._listed = {span.nodes for span in flow.spans if span.part == "line"}
+        self._quantities, self._kinds = lexicon.view(Quantities), lexicon.view(KitchenKinds)
         self._foods, self._units, self._weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
-        self._actions, self._equipment = lexicon.view(Actions), lexicon.view(Equipments)
+        self._actions = lexicon.view(Actions)
+        nouns = (span for span in flow.spans if span.part == "step" and span.form == "noun")
+        self._nouns = [(span.index, span.start, span.sense) for span in nouns]
         self._batches = Counter(self.called(swap) for swap in swaps.values() if swap.rule and swap.rule.first_step)
 
     def called(self, swap: PlannedSwap) -> str:
         """Return what the steps call a swap's main food or mixture."""
         rule = swap.rule
-        return (rule and rule.called) or (swap.new_foods()[0].short_name(self._foods) if swap.main else "")
+        return (rule and rule.called) or (swap.new_foods()[0].name(self._foods) if swap.main else "")
 
     def companions(self, swap: PlannedSwap) -> list[NewFood]:
         """Return the foods that go in beside the main one, and that no step of their own prepares."""
@@ -60,16 +73,23 @@ class MentionWriter:
         others = [] if is_prepared else swap.new_foods()[1:]
         return [each for each in others if not (each.entry and each.entry.values(CG.standsFor))] + swap.additions
 
-    def sentence(self, pieces: Sequence[str], mentions: Sequence[tuple[int, FoodMention]]) -> str:
+    def sentence(self, pieces: Sequence[str], mentions: Sequence[tuple[int, Target]]) -> str:
         """Join the pieces of a sentence with the words for the numbered mentions between them."""
         done, previous = "", None
         before = pieces[0]
         for (number, mention), piece in zip(mentions, pieces[1:], strict=True):
             swaps = [self._swaps[node] for node in mention.ingredients if node in self._swaps]
-            written, after = self._steps[mention.step][mention.start : mention.end], piece
+            written, after = self._steps[mention.text][mention.start : mention.end], piece
             if not swaps:
                 words = written
-            elif mention.form != "noun":
+            elif mention.named is None and len(mention.ingredients) > 1:
+                before, words = self._recounted(before, mention), written
+            elif self._still_holds(written, mention, swaps):
+                before, words = (
+                    self._with_amount(before, written, swaps[0]) if len(mention.ingredients) == 1 else (before, written)
+                )
+                words = self._with_companions(words, number, swaps)
+            elif mention.form in ("verb", "participle"):
                 before, words, after = self._as_verb(before, written, after, mention, swaps[0])
             else:
                 before, words, after = self._as_noun(before, written, after, (number, mention), swaps)
@@ -84,7 +104,32 @@ class MentionWriter:
         return done + before
 
     def _is_unlisted(self, swap: PlannedSwap) -> bool:
-        return swap.ingredient.food in self._unlisted
+        return not any(swap.ingredient.id in nodes for nodes in self._listed)
+
+    def _recounted(self, before: str, mention: Target) -> str:
+        """Keep "the first 6 ingredients" true when a swap adds or drops a line."""
+        found = self._amount_before(before)
+        if not found or found[0].kind is not QuantityKind.COUNT or not re.search(_COUNTED, before[: found[0].start]):
+            return before
+        count, lines = found[0], {self._by_id[node].line for node in mention.ingredients}
+        more = sum(self._lines_of.get(line, 0) - 1 for line in lines)
+        return f"{before[: count.start]}{count.measure.low + more:g}{before[count.end :]}" if more else before
+
+    def _still_holds(self, written: str, mention: Target, swaps: Sequence[PlannedSwap]) -> bool:
+        """Return True if the author's words fit the new food as well: "the oil", "the vegetables", "the slices"."""
+        named, swap = mention.named, swaps[0]
+        if named is None:
+            stems = self._foods.words.stems(written)
+            is_own = not self._foods.words_of(swap.ingredient.food).isdisjoint(stems)
+            return not is_own and (swap.keeps_food or not self._foods.words["piece_of_food"].within(stems))
+        if named in swap.ingredient.alternatives or not self._is_clear(named):
+            return False
+        return all(each.keeps_food or named.key in self._kinds.of_food(each.main) for each in swaps if each.main)
+
+    def _with_companions(self, words: str, number: int, swaps: Sequence[PlannedSwap]) -> str:
+        joining = (swap for swap in swaps if self._anchors[swap.ingredient.id] == number)
+        extra = (each.measured(self._foods, swap.context.metric) for swap in joining for each in self.companions(swap))
+        return listed(list(dict.fromkeys((words, *extra))))
 
     def _agreeing(self, words: str, after: str) -> str:
         """Return the words after a new name with their verb in its number: "the mushrooms are", "the tofu is"."""
@@ -95,45 +140,39 @@ class MentionWriter:
         return f" {forms[is_plural]}{after[verb.end() :]}" if verb and forms else after
 
     def _as_noun(
-        self, before: str, written: str, after: str, numbered: tuple[int, FoodMention], swaps: Sequence[PlannedSwap]
+        self, before: str, written: str, after: str, numbered: tuple[int, Target], swaps: Sequence[PlannedSwap]
     ) -> tuple[str, str, str]:
         number, mention = numbered
-        if len(mention.ingredients) > 1:
-            return before, self._group(written, mention, number), after
-        swap = swaps[0]
-        kinds = swap.context.uses.kinds.of_food
+        if len(mention.ingredients) > 1 and mention.form == "noun":
+            return before, self._with_companions(self._group(written, mention, swaps), number, swaps), after
+        swap, kinds = swaps[0], self._kinds.of_food
         if mention.named and "fat" in kinds(mention.named) and "meat" in kinds(swap.ingredient.food):
             return before, written if swap.alike and not swap.remakes else "oil", after
-        is_mixture = after.startswith(" mixture")
         words = self._name(swap, written, mention)
-        if words.endswith((" mixture", " batter")):
-            after = re.sub(r"^ (?:mixture|wash)\b", "", after)
-        elif not swap.keeps_food:
+        if not swap.keeps_food:
             after = re.sub(r"^ wash\b", "", after)
+        if mention.form == "modifier" or after.startswith(" mixture"):
+            is_renamed = not swap.keeps_food and swap.main and after[:2].strip().isalpha()
+            words = (
+                re.sub(r" (?:mixture|batter)$", "", (swap.rule and swap.rule.called) or swap.option.parts[0].name)
+                if is_renamed
+                else words
+            )
+            return before, words, after
         if not swap.keeps_food and not before.endswith((" and ", " and the ")):
             after = self._agreeing(words, after)
-        if not is_mixture:
-            before, words = self._with_amount(before, words, swap)
-        if self._anchors[swap.ingredient.id] == number:
-            words = listed(
-                [words, *(each.measured(self._foods, swap.context.metric) for each in self.companions(swap))]
-            )
-        return before, words, after
+        before, words = self._with_amount(before, words, swap)
+        return before, self._with_companions(words, number, swaps), after
 
-    def _group(self, written: str, mention: FoodMention, number: int) -> str:
-        """Return the names for words that mean several lines, as "the cheeses" do. While one stays, so do the words."""
-        swaps = [self._swaps.get(node) for node in mention.ingredients]
-        if None in swaps:
-            return written
-        names = []
-        for node, swap in zip(mention.ingredients, swaps, strict=True):
-            if swap and swap.main:
-                names.append(self._name(swap, written, mention))
-                extra = self.companions(swap) if self._anchors[node] == number else []
-                names += (each.measured(self._foods, swap.context.metric) for each in extra)
+    def _group(self, written: str, mention: Target, swaps: Sequence[PlannedSwap]) -> str:
+        """Return the names for words that mean several lines, as "the cheeses" do."""
+        names = [self._name(swap, written, mention) for swap in swaps if swap.main]
+        if not all(swap.keeps_food for swap in swaps):
+            staying = (self._by_id[node].food.name for node in mention.ingredients if node not in self._swaps)
+            names += staying
         return listed(list(dict.fromkeys(names))) or written
 
-    def _name(self, swap: PlannedSwap, written: str, mention: FoodMention) -> str:
+    def _name(self, swap: PlannedSwap, written: str, mention: Target) -> str:
         is_other_choice = mention.named in swap.ingredient.alternatives
         if swap.keeps_food and not is_other_choice:
             return self._with_claims(swap, written, mention)
@@ -144,32 +183,39 @@ class MentionWriter:
             return listed([each.name(self._foods) for each in meant])
         return self.called(swap)
 
-    def _with_claims(self, swap: PlannedSwap, written: str, mention: FoodMention) -> str:
-        """Return the author's words for a food that stays, with its claim where the usual kind must not be used."""
+    def _with_claims(self, swap: PlannedSwap, written: str, mention: Target) -> str:
+        """Return the author's words for a food that stays, with its claims where the usual kind must not be used."""
         labelled = swap.option.parts[0]
-        is_listed = not self._is_unlisted(swap)
-        if not labelled.claims or (is_listed and (not swap.remakes or len(labelled.claims) > 1)):
+        if not labelled.claims or not (swap.remakes or self._is_unlisted(swap)):
             return written
-        stems = self._foods.words.stems
-        is_meat = "meat" in swap.context.uses.kinds.of_food(labelled.plain)
-        if (is_meat and stems(written)[-1:] != stems(labelled.name)[-1:]) or re.search("[®™]", written):
+        is_kind = (
+            mention.named
+            and mention.named != labelled.plain
+            and mention.named.key in self._kinds.of_food(labelled.plain)
+        )
+        if not is_kind and (swap.outdates(written) or mention.named is None):
             return labelled.name
-        opens = self._steps[mention.step][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
+        opens = self._steps[mention.text][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
         return " ".join((*labelled.claims, written[0].lower() + written[1:] if opens else written))
+
+    def _amount_before(self, before: str) -> tuple[Quantity, str] | None:
+        """Return the quantity with which a text ends, and the words such as "of the" that follow it."""
+        for last in self._quantities.read(before)[-1:]:
+            between = _AFTER_AMOUNT.fullmatch(before, last.end)
+            if between and last.kind in (QuantityKind.AMOUNT, QuantityKind.COUNT):
+                return last, between[1]
+        return None
 
     def _with_amount(self, before: str, words: str, swap: PlannedSwap) -> tuple[str, str]:
         """Put the new food's amount in the place of a number that the step gives for the old one."""
-        is_mixture = bool(swap.rule and swap.rule.first_step)
-        found = _QUANTITY.search(before, max(0, len(before) - _NEAR))
-        portion = found and self._portion(found, swap.ingredient)
-        is_cut_up = not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture
-        if is_cut_up and words != (one := swap.option.parts[0].name) and _EACH.search(before):
-            return before, one
-        if is_cut_up:
-            if portion and portion.unit is None:
-                return before, f"{unit_for(portion.amount or 1, 'piece')} of {words}"
+        is_mixture, found = bool(swap.rule and swap.rule.first_step), self._amount_before(before)
+        portion = found and self._portion(found[0].measure, swap.ingredient)
+        if not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture and swap.main:
             if _EACH.search(before):
-                return re.sub(r"\b([Aa])n $", r"\1 ", before), f"piece of {words}"
+                one = swap.option.parts[0].name
+                return re.sub(r"\b([Aa])n $", r"\1 ", before), one if words != one else f"piece of {words}"
+            if portion and portion.unit is None:
+                return before, f"piece{'s' * ((portion.amount or 1) > 1)} of {words}"
         if not found or not portion:
             article = _ARTICLE.search(before)
             if article and not swap.alike:
@@ -178,35 +224,30 @@ class MentionWriter:
                 return re.sub(r"\bthe $", "", before), f"{total.words(swap.context.metric)} of the {words}"
             return before, words
         new = swap.new_foods(portion)
-        amount = self._total(new) if is_mixture else new[0].amount
+        amount = self._total(new) if is_mixture else new[0].amount if new else None
         if amount and amount.unchanged:
             return before, words
-        head, kept = before[: found.start()], found["words"]
+        head, kept = before[: found[0].start], found[1]
         is_all = (portion.amount, portion.unit) == (swap.ingredient.amount, swap.ingredient.unit)
-        if (
-            amount is None
-            or (is_all and self._batches[words] == 1)
-            or (words != self.called(swap) and not swap.keeps_food)
-        ):
+        is_part = words != self.called(swap) and swap.rule and swap.rule.parts[0].entry.values(CG.standsFor)
+        if amount is None or (is_all and self._batches[words] == 1) or is_part:
             return head + "the " * (not re.search(r"\b(the|remaining) $", head)), words
         if is_mixture and "of" not in kept.split():
             kept = f"of the {kept}"
         return f"{head}{amount.words(swap.context.metric)} {kept}", words
 
-    def _portion(self, found: re.Match[str], whole: Ingredient) -> Ingredient | None:
+    def _portion(self, measure: Measure, whole: Ingredient) -> Ingredient | None:
         """Return the part of an ingredient that a step measures out, or None if the words are no measure of it."""
-        unit = self._units.get(found["unit"])
-        is_size = found["unit"] and found["unit"].casefold() in self._foods.words["descriptor"]
-        if (found["unit"] and not unit and not is_size) or (unit and unit.key in ("inch", "centimeter")):
-            return None
-        low, high = number_value(found["low"]), found["high"] and number_value(found["high"])
-        if unit is None and (low < 1 or whole.unit is not None):
+        unit = measure.unit
+        if unit is None and (measure.low < 1 or whole.unit is not None):
             return None  # "1/2 the cheese" is a share, and holds for any food.
-        weight = self._weights.weigh(whole.food, low, unit.key if unit else None)
+        if unit and not unit.is_exact and unit.name != whole.unit:
+            return None  # So does "a knob of".
+        weight = self._weights.weigh(whole.food, measure.low, unit.key if unit else None)
         return replace(
             whole,
-            amount=low,
-            max_amount=high or None,
+            amount=measure.low,
+            max_amount=measure.high,
             unit=unit.name if unit else None,
             grams=weight and weight.grams,
             grams_method=weight and weight.method,
@@ -221,12 +262,12 @@ class MentionWriter:
         return SwapAmount((total / TEASPOON_MILLILITERS,), self._units.get("teaspoon"))
 
     def _as_verb(
-        self, before: str, written: str, after: str, mention: FoodMention, swap: PlannedSwap
+        self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap
     ) -> tuple[str, str, str]:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
         is_participle, name = mention.form == "participle", self.called(swap)
         if self._actions.key(written.casefold().removesuffix("ed") if is_participle else written) == "grease":
-            if swap.ingredient.job == "greases" or not self._is_spread_on_food(after):
+            if swap.ingredient.job == "greases" or not self._is_spread_on_food(mention):
                 doubled = re.search(r"\b(?:grease|greased|oil|oiled) (?:or|and) $", before, re.IGNORECASE)
                 return (
                     (before[: doubled.end() - 4].rstrip(), "", after)
@@ -236,20 +277,25 @@ class MentionWriter:
             return (
                 self._with_object(before, "spread", after, name) if not is_participle else (before, "", after.lstrip())
             )
+        verb = "dust" if "seasoning" not in self._foods.roles(swap.ingredient.food) else "season"
         if not is_participle:
-            return self._with_object(before, "dust", after, name)
+            return self._with_object(before, verb, after, name)
         before = re.sub(
             r"(?:(?:,| and) (?=$)|(?:lightly|well|generously)[ -]$)", lambda m: " " * (m[0][0] in ", "), before
         )
         thing = _DUSTED_THING.match(after)
         if thing is None:
-            return before, f"dusted with {name}", after
-        return before, f"{thing[1].strip()} dusted with {name}", after[thing.end() :]
+            return before, f"{verb}ed with {name}", after
+        return before, f"{thing[1].strip()} {verb}ed with {name}", after[thing.end() :]
 
-    def _is_spread_on_food(self, after: str) -> bool:
-        """Return True for the words after "butter" in "butter the toast", and False in "butter a cake pan"."""
-        words = self._foods.words.stems(re.split(r"[.,;:]", after[:_NEAR])[0])[:_OBJECT_WORDS]
-        return bool(self._foods.spans(words)) and not any(map(self._equipment.key, words))
+    def _is_spread_on_food(self, verb: Target) -> bool:
+        """Return True for the "butter" of "butter the toast", and False for that of "butter a cake pan"."""
+        at = bisect_left(self._nouns, (verb.text, verb.end, ""))
+        following = self._nouns[at : at + 1]
+        return any(
+            step == verb.text and start < verb.end + _NEAR and sense in ("listed", "unlisted")
+            for step, start, sense in following
+        )
 
     def _with_object(self, before: str, verb: str, after: str, name: str) -> tuple[str, str, str]:
         end = _END_OF_OBJECT.search(after)

@@ -1,0 +1,109 @@
+"""Puts together the new text of a recipe from its new lines and steps, and records what has changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kg.core.flow import Flow, Ingredient
+from kg.core.recipe import Recipe
+from kg.lexicon.loading import Lexicon
+from kg.substitute.adapt.lines import LineRewriter
+from kg.substitute.adapt.planning import SwapPlan
+from kg.substitute.answers import TextChange
+from kg.substitute.free_from import FreeFrom
+
+
+class RecipeRewriter:
+    """Applies a plan to one flow's text."""
+
+    def __init__(self, flow: Flow, plan: SwapPlan, free_from: FreeFrom, lexicon: Lexicon) -> None:
+        self._flow, self._plan, self._free_from, self._lexicon = flow, plan, free_from, lexicon
+        self.changes: list[TextChange] = []
+        self.origins: list[Ingredient | None] = []
+        """For each new line, the ingredient that it comes from."""
+        self._line_numbers: dict[int | None, int] = {}
+        self._step_numbers: dict[int | None, int] = {}
+        """By the number of an old line or step, its new one."""
+        self._lines, self._steps, self._notes = tuple(self._new_lines()), list[str](), flow.recipe.notes
+        if plan.swaps:
+            self._write_steps()
+
+    def recipe(self, title: str, remarks: Sequence[str]) -> Recipe:
+        """Return the new text. The source's figures, pictures and praise are of another dish, and are left behind."""
+        old, lines, steps = self._flow.recipe, self._line_numbers, self._step_numbers
+        # A link whose step is dropped must still count in full, so it moves to the last one.
+        moved: dict[int | None, int] = {
+            step: steps.get(step, len(self._steps) - 1) for step in range(len(old.steps)) if self._steps
+        }
+        links = (replace(link, line=lines.get(link.line), step=moved.get(link.step)) for link in old.sub_recipes)
+        return Recipe(
+            ingredients=self._lines,
+            steps=tuple(self._steps),
+            title=title,
+            author=old.author,
+            license=old.license,
+            servings=old.servings,
+            notes=(*self._notes, *(each for each in remarks if each not in self._notes)),
+            unread=old.unread,
+            doubts=old.doubts,
+            sub_recipes=tuple(links),
+            locked=tuple(lines[line] for line in old.locked if line in lines),
+        )
+
+    def relabelled(self, variant: Flow) -> tuple[str, ...]:
+        """Return the steps with a claim before each name that no longer reads as the recipe's own: "the meringue"."""
+        gone = {node for node, swap in self._plan.swaps.items() if not swap.keeps_food}
+        spans = (span for span in self._plan.uses.flow.spans if span.part == "step")
+        own = {span.food for span in spans if span.sense in ("made", "listed") and gone.isdisjoint(span.nodes)}
+        end = len(self._steps), 0
+        for span in reversed(variant.spans):
+            is_lost = span.part == "step" and span.sense in ("unlisted", "choice") and span.form in ("noun", "modifier")
+            if is_lost and span.food and span.food in own and (span.index, span.end) <= end:
+                claims, text = " ".join(self._free_from.claims_for(span.food)), self._steps[span.index]
+                if claims and claims not in text[max(span.start - len(claims) - 1, 0) : span.end]:
+                    self._set_step(span.index, f"{text[: span.start]}{claims} {text[span.start :]}")
+                    end = span.index, span.start
+        return tuple(self._steps)
+
+    def _set_step(self, index: int, text: str) -> None:
+        earlier = [each for each in self.changes if (each.part, each.index) == ("step", index)]
+        before = earlier[0].before if earlier else self._steps[index]
+        self.changes = [
+            *(each for each in self.changes if each not in earlier),
+            TextChange("step", index, before, text),
+        ]
+        self._steps[index] = text
+
+    def _write_steps(self) -> None:
+        old = self._flow.recipe
+        lines_of = Counter(each.line for each in self.origins if each)
+        steps, self._notes = self._plan.steps.rewritten(self._plan.swaps, lines_of, self._plan.is_clear)
+        for origin, text in steps:
+            before = None if origin is None else old.steps[origin]
+            if text != (before or "").strip():
+                self.changes.append(TextChange("step", len(self._steps) if text else None, before, text or None))
+            if text:
+                self._step_numbers[origin] = len(self._steps)
+                self._steps.append(text)
+
+    def _new_lines(self) -> Iterator[str]:
+        flow, swaps = self._flow, self._plan.swaps
+        rewriter = LineRewriter(flow, self._plan.is_clear, self._lexicon)
+        on_line = defaultdict[int, list[Ingredient]](list)
+        for each in flow.ingredients:
+            on_line[each.line].append(each)
+        for number, text in enumerate(flow.recipe.ingredients):
+            self._line_numbers[number] = len(self.origins)
+            if not any(each.id in swaps for each in on_line[number]):
+                self.origins.append(next(iter(on_line[number]), None))
+                yield text
+                continue
+            before: str | None = text
+            for new, origin in rewriter.rewritten(number, on_line[number], swaps):
+                self.changes.append(TextChange("line", len(self.origins), before, new))
+                self.origins.append(origin)
+                before = None
+                yield new
+            if before is not None:
+                del self._line_numbers[number]
+                self.changes.append(TextChange("line", None, before, None))
