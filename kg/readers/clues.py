@@ -173,7 +173,9 @@ def section_named(heading: str) -> Section | None:
 def names_part(heading: str) -> bool:
     """Return True if a heading can only be that of a part of a dish: "Topping", "For the pastry"."""
     words = heading_words(heading).removeprefix("the ")
-    return bool(_PART_HEADING.fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split())))
+    return bool(_PART_HEADING.fullmatch(words)) or (
+        0 < len(words.split()) < 3 and all(map(is_part_word, words.split()))
+    )
 
 
 def is_part_word(word: str) -> bool:

@@ -71,7 +71,7 @@ def paragraphs(packed: zipfile.ZipFile, trees: dict[str, etree._Element] | None 
             etree.strip_elements(root, "{*}instrText", "{*}del", "{*}posOffset", "{*}align", with_tail=False)
             for line_break in root.iter("{*}br", "{*}cr", "{*}line-break", "{*}tab", "{*}s"):
                 line_break.text = " " if etree.QName(line_break).localname in ("tab", "s") else "\n"
-            for paragraph in reversed(list(root.iter("{*}p", "{*}text", "{*}v"))):
+            for paragraph in reversed(list(root.iter("{*}p", *("{*}text", "{*}v") * (name != "styles.xml")))):
                 lines = map(fields.squeeze, "".join(paragraph.itertext()).split("\n"))
                 yield from (Unread(place, line) for line in lines if any(map(str.isalpha, line)))
                 paragraph.clear(keep_tail=True)  # It may stand within another.

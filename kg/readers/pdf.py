@@ -7,12 +7,12 @@ from itertools import chain, pairwise, product
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, fields, limits, outline, pdf_paragraphs, pdf_words, unread
+from kg.readers import clues, fields, limits, outline, page_card, pdf_paragraphs, pdf_words, unread
 from kg.readers.clues import Look
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found
-from kg.readers.pdf_columns import Column, Row, columns_of, is_list, rows_of
-from kg.readers.pdf_paragraphs import LARGER, Line
+from kg.readers.pdf_columns import LARGER, Column, Row, columns_of, is_list, rows_of
+from kg.readers.pdf_paragraphs import Line
 from kg.readers.pdf_words import LOST, Page
 
 _FEWEST_LETTERS = 20
@@ -20,18 +20,19 @@ _FEWEST_LETTERS = 20
 _SCAN = "a scan or a picture, with no text to read; run it through OCR first"
 _MARGIN = 0.12
 """The share of a page's height, at its top and its foot, where headers and footers stand."""
-_STAMP = re.compile(
-    r"(?:https?|file)://\S+.*|(?:- ?|page )?\d{1,3}(?: ?(?:/|of) ?\d{1,3})?(?: ?-)?"
-    r"|\d{1,4}(?:[/.-]\d{1,4}){2}\b.{0,12}",
-    re.I,
-)
-"""What a printer adds: an address, a page's number or a date."""
+_DATE = re.compile(r"\d{1,4}(?:[/.-]\d{1,4}){2}\b.{0,12}")
+_STAMP = re.compile(rf"(?:https?|file)://\S.*|{_DATE.pattern}|page \d+(?: of \d+)?", re.I)
+"""What a printer adds to a page."""
+_PAGE_NUMBER = re.compile(r"(?:[- ]*|.*\bPage )\d{1,3}(?: ?(?:/|of) ?\d{1,3})?[- ]*")
 _PRICE = re.compile(r"[$£€] ?\d|on sale", re.I)
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft", "tf", "th")
 _DAMAGED = re.compile(rf"(?:[^\W\d_]|[{LOST}\ue000-\uf8ff]){{2,40}}")
 _GLYPH = re.compile(rf"[{LOST}\ue000-\uf8ff]")
-_MIXED = re.compile(r"[a-z] \d{1,2}\. [A-Z][a-z]")
-"""A numbered step that starts within a line."""
+_MIXED = re.compile(
+    r"[a-z,] (?:•|\d{1,2}\. [A-Z][a-z])|[a-z]{3}(?<!and|lus|out|ith|rom|nto|for|use|ess|ake|kes) "
+    r"[\d½¼¾][\d/ ]* ?(?:cups?|tbsp|tsp|tablespoons?|teaspoons?) [a-z]+[^()]*$"
+)
+"""A step or another ingredient that starts within a line."""
 
 
 def read(document: Document) -> Iterator[Found]:
@@ -47,18 +48,24 @@ def read(document: Document) -> Iterator[Found]:
     limits.require(sum(len(row) for page in rows for row in page), limits.TEXT_LINES, "lines")
     body = Counter(round(word.size, 1) for page in pages for word in page.words).most_common(1)[0][0]
     margins = _take_margins(rows, pages, body)
-    lines, beside = _in_order([columns_of(page) for page in rows], body)
+    lines, adverts = _in_order([columns_of(page) for page in rows], body)
     blocks = list(pdf_paragraphs.blocks(lines, body))
     text = "\n".join(block.text for block in blocks)
-    said = (Unread(f"page {n}", fields.squeeze(aside)) for n, page in enumerate(pages, 1) for aside in page.asides)
-    asides = unread.missed(
-        (one for one in said if unread.words(one.text)),
-        (run.text for page in rows for row in page for run in row),
-        text,
+    said = [
+        Unread(f"page {n}", aside) for n, page in enumerate(pages, 1) for aside in page.asides if unread.words(aside)
+    ]
+    asides = adverts + unread.missed(said, (line.run.text for line in lines), text)
+    if any(map(_DATE.fullmatch, margins)):
+        # A browser printed it, perhaps with the site's menus and comments.
+        card = list(page_card.recipe_blocks(blocks)) or blocks
+        margins += (block.text for block in sorted({*blocks} - {*card}, key=lambda block: (block.line, block.text)))
+        blocks = card
+    foods = clues.foods_in("\n".join(block.text for block in blocks)) if margins else set()
+    around = (
+        line for line in dict.fromkeys(margins) if not _STAMP.fullmatch(line) and not clues.foods_in(line) <= foods
     )
-    foods = clues.foods_in(text) if margins else set()
-    asides += (Unread("header or footer", line) for line in margins if not clues.foods_in(line) <= foods)
-    for found in outline.read(blocks, document, Recipe(ingredients=(), unread=(*asides, *beside)), "page"):
+    asides += (Unread("around the recipe", line) for line in around)
+    for found in outline.read(blocks, document, Recipe(ingredients=(), unread=tuple(asides)), "page"):
         yield unread.with_more(found, (), _doubts(found) if isinstance(found, Recipe) else ())
 
 
@@ -66,14 +73,13 @@ def _mended(text: str) -> str:
     """Return a word with the ligature that makes it a known word in place of each lost glyph: "flour" for "�our"."""
 
     def mend(word: re.Match[str]) -> str:
-        pattern = _GLYPH.sub("{}", word[0])
-        if not 0 < pattern.count("{}") <= 2:
-            return word[0]
-        guesses = [pattern.format(*letters) for letters in product(_LIGATURES, repeat=pattern.count("{}"))]
-        return next(
-            chain(filter(clues.names_food, guesses), filter(clues.is_known, guesses)),
-            word[0] if _GLYPH.match(word[0]) and word[0][1].isupper() else _GLYPH.sub(LOST, word[0]),
+        pattern, lost = _GLYPH.subn("{}", word[0])
+        guesses = [pattern.format(*letters) for letters in product(_LIGATURES, repeat=lost)] if 0 < lost <= 2 else []
+        is_icon = (
+            lost == 1 and word[0][0] > "\ue000" and word[0][0] != LOST and (word[0][1].isupper() or len(word[0]) > 5)
         )
+        known = chain(filter(clues.names_food, guesses), filter(clues.is_known, guesses))
+        return next(known, f"• {word[0][1:]}" if is_icon else _GLYPH.sub(LOST, word[0]))
 
     return text if text.isascii() else _DAMAGED.sub(mend, text)
 
@@ -81,53 +87,39 @@ def _mended(text: str) -> str:
 def _doubts(recipe: Recipe) -> Iterator[str]:
     if damaged := re.search(rf"\w*(?:\w{LOST}|{LOST}\w|^{LOST} )\w*", unread.text_held(recipe), re.M):
         yield f"the PDF has lost letters, as in {damaged[0]!r}; print it again, or paste its text"
-    mixed = (
-        line for line in recipe.ingredients if _MIXED.search(line) or (clues.is_sentence(line) and clues.is_order(line))
-    )
-    if line := next(mixed, None):
+    if line := next(filter(_MIXED.search, recipe.ingredients), None):
         yield f"the layout of the PDF is ambiguous, so {line[:60]!r} may be misread; check it, or paste the text"
 
 
 def _take_margins(rows: list[list[Row]], pages: Sequence[Page], body: float) -> list[str]:
     """Take the headers and footers out of each page's rows, and return their texts."""
 
-    def outermost(its_rows: list[Row], page: Page) -> Iterator[Row]:
-        height = page.bottom - page.top
-        for row in its_rows[:2] + its_rows[2:][-2:]:
-            is_outside = not _MARGIN < (row[0].baseline - page.top) / height < 1 - _MARGIN
-            looks = {clues.look(run.text) for run in row if not _STAMP.fullmatch(run.text)}
-            is_content = (
-                looks & {Look.AMOUNT, Look.ORDER}
-                or clues.section_named(row[0].text)
-                or row[0].text.lower().startswith(("serves", "makes"))
-            )
-            if (
-                is_outside
-                and row[0].size <= LARGER * body
-                and (not is_content or any(_STAMP.fullmatch(run.text) and len(run.text) > 7 for run in row))
-            ):
-                yield row
+    def is_stamped(row: Row) -> bool:
+        return any(_STAMP.fullmatch(run.text) for run in row) or bool(_PAGE_NUMBER.fullmatch(row[-1].text))
+
+    def may_be_margin(row: Row, page: Page) -> bool:
+        if _MARGIN < (row[0].baseline - page.top) / (page.bottom - page.top) < 1 - _MARGIN:
+            return False
+        text = row[0].text
+        is_content = clues.look(text) in (Look.AMOUNT, Look.ORDER) or re.match(r"(?i)serves|makes", text)
+        is_content = is_content or clues.section_named(text) or row[0].size > LARGER * body
+        return not is_content or any(_STAMP.fullmatch(run.text) for run in row)
 
     def key(row: Row) -> tuple[str, int]:
         return unread.letters(*(run.text for run in row)), round(row[0].baseline / 4)
 
-    edges = [list(outermost(*pair)) for pair in zip(rows, pages, strict=True)]
-    times = Counter(key(row) for page in edges for row in page)
+    outermost = (its_rows[:2] + its_rows[2:][-2:] for its_rows in rows)
+    edges = [[row for row in found if may_be_margin(row, page)] for found, page in zip(outermost, pages, strict=True)]
+    times = Counter(key(row) for found in edges for row in found)
     taken = []
-    for its_rows, page in zip(rows, edges, strict=True):
-        for row in page:
-            is_apart = all(
-                abs(other[0].baseline - row[0].baseline) > 1.6 * body for other in its_rows if other not in page
-            )
-            is_stamped = any(
-                _STAMP.fullmatch(run.text) and (len(run.text) > 7 or len(row) == 1 or row[-1] is run) for run in row
-            )
-            if (is_apart and times[key(row)] > max(1, len(pages) // 3)) or (
-                is_stamped and (is_apart or row[0].size < body / LARGER)
-            ):
+    for its_rows, found in zip(rows, edges, strict=True):
+        for row in found:
+            is_apart = all(abs(one[0].baseline - row[0].baseline) > 1.6 * body for one in its_rows if one not in found)
+            is_running = is_stamped(row) or times[key(row)] > max(1, len(pages) // 3)
+            if is_running and (is_apart or row[0].size < body / LARGER):
                 its_rows.remove(row)
-                taken += [run.text for run in row if not _STAMP.fullmatch(run.text)]
-    return list(dict.fromkeys(taken))
+                taken += (run.text for run in row)
+    return taken
 
 
 def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[Unread]]:
@@ -139,10 +131,9 @@ def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[
     adverts = []
     open_list: list[Line] = []
     for number, columns in enumerate(pages, 1):
-        adverts += [
-            Unread(f"page {number}", " ".join(run.text for run in one)) for one in columns if _is_advert(one, columns)
-        ]
-        columns = _title_first(_lists_first([one for one in columns if not _is_advert(one, columns)], body), body)
+        priced = [one for one in columns if _is_advert(one, columns)]
+        adverts += (Unread(f"page {number}", " ".join(run.text for run in one)) for one in priced)
+        columns = _title_first(_lists_first([one for one in columns if one not in priced], body), body)
         found = [list(pdf_paragraphs.lines_of(one, number, _margin(one, columns))) for one in columns]
         is_open = len(found) > 1 and _is_list_beside_steps(*columns[-2:])
         if open_list and columns and _goes_on(columns[0], open_list, body):
@@ -153,13 +144,9 @@ def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[
 
 
 def _goes_on(column: Column, listed: list[Line], body: float) -> bool:
-    is_below = abs(column[0].left - listed[-1].run.left) < 3 * body
-    return (
-        is_below
-        and column[0].size <= LARGER * body
-        and not clues.section_named(column[0].text)
-        and (len(column) < 3 or is_list(column))
-    )
+    top = column[0]
+    is_below = abs(top.left - listed[-1].run.left) < 3 * body and top.size <= LARGER * body
+    return is_below and not clues.section_named(top.text) and (len(column) < 3 or is_list(column))
 
 
 def _lists_first(columns: list[Column], body: float) -> list[Column]:
@@ -172,11 +159,8 @@ def _lists_first(columns: list[Column], body: float) -> list[Column]:
 
 
 def _is_beside(column: Column, other: Column) -> bool:
-    return (
-        other is not column
-        and other[0].baseline - 5 <= column[-1].baseline
-        and column[0].baseline - 5 <= other[-1].baseline
-    )
+    top, foot = max(column[0].baseline, other[0].baseline), min(column[-1].baseline, other[-1].baseline)
+    return other is not column and top <= foot + 5
 
 
 def _is_list_beside_steps(left: Column, right: Column) -> bool:

@@ -6,8 +6,9 @@ whether the two sides are columns, or the amounts and the names of one list.
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from kg.readers import clues, facts, fields, keys
 from kg.readers.clues import Look, Section
@@ -19,9 +20,13 @@ Column = list[Word]
 """Lines, from the top down."""
 
 MARKER = re.compile(rf"[^\w(¼-¾⅐-⅞]|[o{LOST}]|(?:\d{{1,2}}|[a-z])[.)]")
+LARGER = 1.12
+"""Type that is this many times the size of the text is a heading's."""
 _WIDEST_SPACE = 0.9
 """A wider gap, in ems, may be a gutter."""
-_MOST_ROWS = 400
+_MOST_CUTS = 12
+_MOST_EDGES = 40
+"""With these, a page takes time in proportion to its text."""
 
 
 def rows_of(words: Iterable[Word]) -> list[Row]:
@@ -58,162 +63,126 @@ def _runs(line: list[Word]) -> Row:
 def _joined(run: Word, word: Word) -> Word:
     if run.text.endswith(word.text) and word.right - run.right < 0.1 * word.size:
         return run  # It is printed twice, to look bold.
-    seam = run.text[-1] + word.text[0]
-    is_one = (
-        word.left - run.right < (0.4 if re.fullmatch(r"\d[/⁄]|[/⁄]\d", seam) else 0.1) * word.size
-        and not seam.isdigit()
-    )
-    main = max(run, word, key=lambda part: len(part.text))
+    if run.text[-1].isalpha() and word.text.isdigit() and word.size < 0.8 * run.size and word.left - run.right < 1:
+        return run._replace(right=word.right)  # The number of a footnote.
+    seam, gap = run.text[-1] + word.text[0], (word.left - run.right) / word.size
+    space = "" if gap < (0.4 if re.fullmatch(r"\d[/⁄]|[/⁄]\d", seam) else 0.1) and not seam.isdigit() else " "
     is_bold = word.is_bold and (run.is_bold or bool(MARKER.fullmatch(run.text)))
-    return Word(
-        f"{run.text}{'' if is_one else ' '}{word.text}",
-        run.left,
-        max(run.right, word.right),
-        main.baseline,
-        main.size,
-        is_bold,
-    )
+    main = max(run, word, key=lambda part: len(part.text))
+    return Word(run.text + space + word.text, run.left, max(run.right, word.right), main.baseline, main.size, is_bold)
 
 
-def columns_of(rows: list[Row]) -> list[Column]:
+def columns_of(rows: list[Row], cuts: int = _MOST_CUTS) -> list[Column]:
     """Return the parts of a page that have no gutter, in the order in which they are read."""
-    cut = _best_cut(rows) if len(rows) <= _MOST_ROWS else None
-    if cut is None:
-        return [[_as_line(row) for row in rows]] if rows else []
-    x, start, end = cut
-    left, right = _sides(rows[start:end], x)
-    if _is_one_table(left, right):
-        middle = columns_of([_bridged(row, x, _is_measures([row[-1] for row in left])) for row in rows[start:end]])
-        above, below = columns_of(rows[:start]), columns_of(rows[end:])
-        return [*above, *middle, *below]
-    return [column for part in (rows[:start], left, right, rows[end:]) for column in columns_of(part)]
+    gutter = _tallest_gutter(rows) if cuts else None
+    if gutter is None:
+        lines = [row[0]._replace(text=" ".join(run.text for run in row), right=row[-1].right) for row in rows]
+        return [lines] if lines else []
+    x, start, end = gutter
+    start = _below_title(rows, x, start, end)
+    end = _next_section(rows, x, start, end)
+    sides = _sides(rows[start:end], x)
+    if all(sides) and _is_one_table(*sides):
+        has_amounts_first = _is_measures(row[-1] for row in sides[0])
+        sides = [[_bridged(row, x, has_amounts_first) for row in rows[start:end]]]
+    return [column for part in (rows[:start], *sides, rows[end:]) for column in columns_of(part, cuts - 1)]
 
 
-def _as_line(row: Row) -> Word:
-    return row[0]._replace(text=" ".join(run.text for run in row), right=row[-1].right)
+def _sides(rows: Sequence[Row], x: float) -> list[list[Row]]:
+    halves = ([[run for run in row if (run.right > x) == is_right] for row in rows] for is_right in (False, True))
+    return [list(filter(None, half)) for half in halves]
 
 
-def _sides(rows: Sequence[Row], x: float) -> tuple[list[Row], list[Row]]:
-    left, right = ([[run for run in row if (run.right > x) == side] for row in rows] for side in (False, True))
-    return list(filter(None, left)), list(filter(None, right))
-
-
-def _best_cut(rows: list[Row]) -> tuple[float, int, int] | None:
+def _tallest_gutter(rows: list[Row]) -> tuple[float, int, int] | None:
     """Return the place of the gutter that has the most lines on both sides, with its first row and the one after it."""
     best, most = None, 0
-    for x in sorted({round(run.left) - 1 for row in rows for run in row})[1:]:
+    edges = Counter(round(run.left) - 1 for row in rows for run in row)
+    for x in sorted(dict(edges.most_common(_MOST_EDGES))):
         crossings = [n for n, row in enumerate(rows) if any(run.left < x < run.right + 1 for run in row)]
         for above, end in pairwise([-1, *crossings, len(rows)]):
-            band = rows[above + 1 : end]
-            lefts, rights = (
-                [n for n, row in enumerate(band) if row[0].right <= x],
-                [n for n, row in enumerate(band) if row[-1].right > x],
-            )
+            lefts = {n for n in range(above + 1, end) if rows[n][0].right <= x}
+            rights = {n for n in range(above + 1, end) if rows[n][-1].right > x}
             # Lines that are only indented or centred stand between the others, and not beside them.
-            is_beside = len(set(lefts) & set(rights)) or _overlap(band, lefts, rights)
-            if is_beside and (score := min(len(lefts), len(rights))) > most:
+            close = (n for n in range(above + 1, end - 1) if (n in lefts) != (n + 1 in lefts) and _gap(rows, n) < 1)
+            if (score := min(len(lefts), len(rights))) > most and (lefts & rights or next(close, None) is not None):
                 best, most = (x, above + 1, end), score
-    return best and _trimmed(rows, *best)
+    return best
 
 
-def _overlap(band: list[Row], lefts: list[int], rights: list[int]) -> bool:
-    """Return True if the two sides have lines that are too close to stand one below the other."""
-    close = (n for n in range(len(band) - 1) if band[n + 1][0].baseline - band[n][0].baseline < band[n][0].size)
-    return any((n in lefts) != (n + 1 in lefts) for n in close)
+def _gap(rows: list[Row], index: int) -> float:
+    """Return the distance from a row to the next, in ems."""
+    run, below = rows[index][0], rows[index + 1][0]
+    return (below.baseline - run.baseline) / min(run.size, below.size)
 
 
-def _trimmed(rows: list[Row], x: float, start: int, end: int) -> tuple[float, int, int]:
-    """Leave out of a gutter's rows the title above the columns, and the section that starts below them."""
-    is_left, is_right = [row[0].right <= x for row in rows], [row[-1].right > x for row in rows]
-    edge = min(run.left for row in _sides(rows[start:end], x)[1] for run in row if row is not rows[start])
-    first = max(next(n for n in range(start, end) if side[n]) for side in (is_left, is_right))
-    for index in range(start, first):
-        is_off = is_right[index] and not clues.section_named(rows[index][0].text) and _stands_out(rows, index, edge)
-        if is_off or (is_left[index] and _gap_below(rows, index) > 1):
+def _below_title(rows: list[Row], x: float, start: int, end: int) -> int:
+    """Return the first row of two columns. What stands only on the left above them, or stands out, heads them both."""
+    last = _sides(rows[start:end], x)[1][-1][0]
+    begun = start
+    for index in range(start, end - 1):
+        run, is_right = rows[index][0], rows[index][-1].right > x
+        if (run.right <= x) == is_right or (index > begun and is_right != (rows[begun][-1].right > x)):
+            break
+        stands_out = run.size > 1.15 * last.size or (abs(run.left - last.left) > 30 and _gap(rows, index) > 1.7)
+        if (stands_out and not clues.section_named(run.text)) if is_right else _gap(rows, index) > 1:
             start = index + 1
-    last = max(n for n in range(start, end) if is_right[n]) if any(is_right[start:end]) else end
-    first_right = next((n for n in range(start, end) if is_right[n]), end)
-    for index in range(first_right + 1, end):
-        run, (left, right) = rows[index][0], _sides(rows[start:index], x)
-        section = clues.section_named(run.text)
-        if is_right[index] or not left or _gap_below(rows, index - 1) < 1:
+    return start
+
+
+def _next_section(rows: list[Row], x: float, start: int, end: int) -> int:
+    """Return the row, on the left alone, that ends two columns: it heads what follows them both."""
+    rights = [index for index in range(start, end) if rows[index][-1].right > x]
+    for index in range(rights[0] + 1 if rights else end, end):
+        run, gap = rows[index][0], _gap(rows, index - 1)
+        if index in rights or gap < 1:
             continue
-        is_label = (
-            run.text.endswith(":") or run.is_bold or run.size > 1.1 * left[-1][0].size or clues.names_part(run.text)
-        )
-        ends_lists = (section or is_label) and is_list(row[0] for row in right)
-        is_after = index > last and (
-            section not in (None, Section.INGREDIENTS) and not (section is Section.STEPS and _flows(right))
-        )
-        heads_wide_text = (
-            index > last
-            and end < len(rows)
-            and not is_list(row[0] for row in rows[index:end])
-            and _gap_below(rows, index - 1) > 1.7
-        )
-        if ends_lists or is_after or heads_wide_text:
-            return x, start, index
-    return x, start, end
+        section = clues.section_named(run.text)
+        is_label = section or run.text.endswith(":") or run.is_bold or clues.names_part(run.text)
+        is_label = is_label or run.size > LARGER * rows[index - 1][0].size
+        if not is_label and gap <= 1.7:
+            continue
+        left, right = ([row[0] for row in side] for side in _sides(rows[start:index], x))
+        # A column of steps with no heading of its own goes on from the foot of the left one.
+        flows = section is Section.STEPS and Look.ORDER in _looks(right) and not clues.section_named(right[0].text)
+        heads_wide_text = end < len(rows) and gap > 1.7 and not is_list(row[0] for row in rows[index:end])
+        is_past = index > rights[-1] and (heads_wide_text or (section not in (None, Section.INGREDIENTS) and not flows))
+        if left and (is_past or (is_label and is_list(right))):
+            return index
+    return end
 
 
-def _stands_out(rows: list[Row], index: int, edge: float) -> bool:
-    run = rows[index][0]
-    return run.size > 1.15 * rows[-1][-1].size or (abs(run.left - edge) > 2 and _gap_below(rows, index) > 1.7)
-
-
-def _gap_below(rows: list[Row], index: int) -> float:
-    """Return the distance to the next line, in ems."""
-    return (rows[index + 1][0].baseline - rows[index][0].baseline) / min(rows[index + 1][0].size, rows[index][0].size)
-
-
-def _flows(right: list[Row]) -> bool:
-    """Return True if a column has no heading of its own, and so goes on from the foot of the one before."""
-    return any(_is_step(row[0]) for row in right) and not clues.section_named(right[0][0].text)
-
-
-def _is_step(line: Word) -> bool:
-    return clues.look(fields.without_number(fields.without_bullet(line.text))) is Look.ORDER
+def _looks(lines: Iterable[Word]) -> list[Look]:
+    texts = filter(None, (fields.without_bullet(line.text) for line in lines))
+    looks = ((text, clues.look(fields.without_number(text))) for text in texts)
+    # The end of a sentence may name a food, and is no ingredient for that.
+    return [
+        Look.AMOUNT if clues.is_only_measure(text) else Look.PROSE if look is Look.NAME and "." in text else look
+        for text, look in looks
+    ]
 
 
 def is_list(lines: Iterable[Word]) -> bool:
     """Return True if lines are mostly ingredients, or their amounts."""
-    texts = [fields.without_bullet(line.text) for line in lines]
-    looks = [
-        Look.AMOUNT if clues.is_only_measure(text) else clues.look(fields.without_number(text))
-        for text in texts
-        if text
-    ]
-    listed = sum(look in (Look.AMOUNT, Look.NAME) for look in looks)
-    return 2 * listed >= len(looks) > 4 * sum(look is Look.ORDER for look in looks)
+    looks = _looks(islice(lines, 30))
+    return 2 * (looks.count(Look.AMOUNT) + looks.count(Look.NAME)) >= len(looks) > 4 * looks.count(Look.ORDER)
 
 
-def _is_measures(runs: Sequence[Word]) -> bool:
-    """Return True for a column of amounts, units or the numbers of steps, with or without a header."""
-    texts = [fields.without_bullet(run.text) for run in runs]
-    bare = sum(
-        bool(MARKER.fullmatch(text)) or clues.is_only_measure(text) or clues.is_unit(text) or fields.is_remark(text)
-        for text in texts
-    )
-    return 2 * bare >= len(texts) and bare > 0
+def _is_measures(runs: Iterable[Word]) -> bool:
+    """Return True for a column of amounts, units, remarks or the numbers of steps, with or without a header."""
+    tests = (MARKER.fullmatch, clues.is_only_measure, clues.is_unit, fields.is_remark)
+    bare = [any(test(fields.without_bullet(run.text)) for test in tests) for run in runs]
+    return 2 * sum(bare) >= len(bare)
 
 
 def _is_one_table(left: list[Row], right: list[Row]) -> bool:
     """Return True if the two sides are cells of the same rows: "200 g" and "flour", or "Serves:" and "4"."""
-    if not left or not right:
-        return True
-    before, after = [row[-1] for row in left], [row[0] for row in right]
-    starts_own_list = (
-        any(len(row) > 1 for row in right)
-        and not _is_measures([row[-1] for row in right])
-        and _is_measures([row[0] for row in left])
-    )
-    if _is_measures(before):
-        return not (all(len(row) > 1 for row in left) and not _is_measures([row[0] for row in left]))
-    return (_is_measures(after) and not starts_own_list) or (
-        all(run.text.endswith(":") for run in before[: len(after)])
-        and len(before) == len(after)
-        and not any(run.text.endswith(":") for run in after)
-    )
+    is_led_by_amounts = _is_measures(row[0] for row in left)
+    if _is_measures(row[-1] for row in left):
+        return is_led_by_amounts or any(len(row) == 1 for row in left)
+    if _is_measures(row[0] for row in right):
+        return not is_led_by_amounts or _is_measures(row[-1] for row in right)
+    labels = [[row[edge].text.endswith(":") for row in side] for side, edge in ((left, -1), (right, 0))]
+    return len(left) == len(right) and all(labels[0]) and not any(labels[1])
 
 
 def _bridged(row: Row, x: float, has_amounts_first: bool) -> Row:
@@ -222,19 +191,10 @@ def _bridged(row: Row, x: float, has_amounts_first: bool) -> Row:
     if not 0 < place < len(row):
         return row
     before, after = row[place - 1 : place + 1]
-    is_turned = (
-        not has_amounts_first
-        and not before.text.endswith(":")
-        and clues.look(before.text) is not Look.CLUTTER
-        and not facts.is_label(before.text)
-    )
-    text = (
-        fields.measured(fields.without_bullet(before.text), after.text) if is_turned else f"{before.text} {after.text}"
-    )
-    if keys.column_named(before.text) or keys.column_named(after.text):
-        text = "Amount" if keys.column_named(before.text) and keys.column_named(after.text) else "Ingredients"
-    return [
-        *row[: place - 1],
-        before._replace(text=text, right=after.right, is_bold=before.is_bold and after.is_bold),
-        *row[place + 1 :],
-    ]
+    text = f"{before.text} {after.text}"
+    if headers := [run for run in (before, after) if keys.column_named(run.text)]:
+        text = "Amount" if len(headers) == 2 else "Ingredients"
+    elif not has_amounts_first and not before.text.endswith(":") and not facts.is_label(before.text):
+        text = fields.measured(fields.without_bullet(before.text), after.text)
+    bridge = before._replace(text=text, right=after.right, is_bold=before.is_bold and after.is_bold)
+    return [*row[: place - 1], bridge, *row[place + 1 :]]

@@ -7,12 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kg.readers import clues, fields, plain_text
+from kg.readers.block_sequence import LISTED, SENTENCES
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look
+from kg.readers.pdf_columns import LARGER
 from kg.readers.pdf_words import Word
-
-LARGER = 1.12
-"""Type that is this many times the size of the body's is a heading's."""
 
 _OPEN_END = re.compile(r"(?:[,(/&+-]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|about|at|from|as|\w+ly))$", re.I)
 _ENDS = (".", "!", "?", ":")
@@ -99,26 +98,14 @@ def _unmarked(text: str) -> str:
 def _runs_on(paragraph: Sequence[Line], line: Line, body: float) -> bool:
     """Return True if a line goes on with the paragraph above it."""
     first, last, run = paragraph[0].run, paragraph[-1], line.run
-    is_ended = last.run.text.endswith(_ENDS)
-    if abs(run.size - last.run.size) > 0.1 * body or (line.above or 0) > 1.2 or clues.section_named(first.text):
+    text = " ".join(one.run.text for one in paragraph[-4:])
+    is_open = bool(_OPEN_END.search(text[-20:])) or text.count("(") > text.count(")")
+    is_item = _unmarked(run.text) != run.text and not (is_open and last.is_full and run.text[0].isdigit())
+    is_lower, is_marked = run.text[0].islower(), _unmarked(first.text) != first.text
+    is_heading = clues.section_named(first.text) or (not is_lower and clues.section_named(run.text.partition(":")[0]))
+    if is_item or is_heading or abs(run.size - last.run.size) > 0.1 * body or (line.above or 0) > 1.2:
         return False
-    is_open = (
-        bool(_OPEN_END.search(last.run.text))
-        or sum(one.run.text.count("(") - one.run.text.count(")") for one in paragraph) > 0
-    )
-    if _unmarked(run.text) != run.text and not (is_open and last.is_full and run.text[0].isdigit()):
-        return False
-    if not run.text[0].islower() and clues.section_named(run.text.partition(":")[0]):
-        return False
-    if run.size > LARGER * body:
-        return (
-            line.above is not None
-            and run.is_bold == last.run.is_bold
-            and not is_ended
-            and clues.look(run.text) is not Look.FACT
-        )
-    opening, look = clues.look(_unmarked(first.text) or "x"), clues.look(run.text)
-    is_marked = _unmarked(first.text) != first.text
+    look = clues.look(run.text)
     if (
         is_marked
         and line.above
@@ -126,40 +113,31 @@ def _runs_on(paragraph: Sequence[Line], line: Line, body: float) -> bool:
         and (last.is_full or look is not Look.AMOUNT)
     ):
         return True  # It hangs below an item's text.
-    if run.is_bold != last.run.is_bold and not run.text[0].islower():
+    if run.is_bold != last.run.is_bold and not is_lower:
         return False
-    if (
-        opening in (Look.AMOUNT, Look.NAME, Look.SHORT)
-        and not re.match(r"\d+[.)] ", first.text)
-        and not _is_prose(paragraph, run)
-    ):
-        return _ends_ingredient(last._replace(is_full=last.is_full and bool(line.above)), run, is_open, is_marked)
-    if is_ended:
-        return last.is_full and line.above is not None and look not in (Look.AMOUNT, Look.FACT, Look.NOTE)
-    carries_on = is_open or run.text[0].islower() or (not run.text[0].isalpha() and look is not Look.AMOUNT)
-    return (
-        last.is_full and (carries_on or (opening is not Look.FACT and look not in (Look.FACT, Look.AMOUNT, Look.ORDER)))
-    ) or (carries_on and opening is Look.ORDER)
-
-
-def _is_prose(paragraph: Sequence[Line], run: Word) -> bool:
-    """Return True if what starts like a few words in a narrow column turns out to be a sentence."""
-    text = _unmarked(" ".join([*(line.run.text for line in paragraph[:4]), run.text]))
-    return (
-        not clues.is_measured(text)
-        and paragraph[-1].is_full
-        and run.text[0].islower()
-        and clues.look(text) in (Look.ORDER, Look.PROSE)
+    if run.size > LARGER * body:
+        return bool(line.above) and not text.endswith(_ENDS) and look is not Look.FACT
+    opening = clues.look(_unmarked(first.text) or "x")
+    # What starts like a few words in a narrow column may turn out to be a sentence.
+    is_prose = (
+        last.is_full and is_lower and not clues.is_measured(text) and clues.look(f"{text} {run.text}") in SENTENCES
     )
+    if opening in LISTED and not re.match(r"\d+[.)] ", first.text) and not is_prose:
+        return _ends_ingredient(last.run.text, run.text, is_open, is_marked, is_full=last.is_full and bool(line.above))
+    if text.endswith(_ENDS):
+        return last.is_full and bool(line.above) and look not in (Look.AMOUNT, Look.FACT, Look.NOTE)
+    if is_open or is_lower or (not run.text[0].isalpha() and look is not Look.AMOUNT):
+        return last.is_full or opening is Look.ORDER
+    return last.is_full and opening is not Look.FACT and look not in (Look.FACT, Look.AMOUNT, Look.ORDER)
 
 
-def _ends_ingredient(last: Line, run: Word, is_open: bool, is_marked: bool) -> bool:
+def _ends_ingredient(last: str, text: str, is_open: bool, is_marked: bool, *, is_full: bool) -> bool:
     """Return True for "flour" below "2 cups all-purpose", and False for "salt" below "2 eggs"."""
-    if is_open or run.text.startswith("(") or clues.is_remark(run.text):
-        return is_open or not clues.is_measured(run.text)
-    if clues.is_measured(run.text) or not last.is_full or run.text.endswith(":"):
+    if is_open or text.startswith("(") or clues.is_remark(text):
+        return is_open or not clues.is_measured(text)
+    if clues.is_measured(text) or not is_full or text.endswith(":"):
         return False
-    seam = f"{last.run.text.rpartition(' ')[2]} {run.text.partition(' ')[0].strip(',')}"
+    seam = f"{last.rpartition(' ')[2]} {text.partition(' ')[0].strip(',')}"
     is_one_name = any(" " in name for name in clues.food_names_in(seam))
-    lacks_food = clues.is_measured(_unmarked(last.run.text)) and not clues.names_food(last.run.text)
-    return is_one_name or lacks_food or is_marked or (run.text[0].islower() and not clues.names_food(run.text))
+    lacks_food = clues.is_measured(_unmarked(last)) and not clues.names_food(last)
+    return is_one_name or lacks_food or is_marked or (text[0].islower() and not clues.names_food(text))

@@ -3,8 +3,8 @@
 import ctypes
 import math
 import re
+import statistics
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -58,55 +58,39 @@ def pages(content: bytes) -> list[Page]:
     with document:
         limits.require(len(document), limits.PDF_PAGES, "pages")
         document.init_forms()
-        found = []
-        for index in range(len(document)):
-            found.append(_page(document, index))
-        limits.require(
-            sum(len(word.text) for page in found for word in page.words), limits.TEXT_SIZE, "characters of text"
-        )
+        found = [_page(document, index) for index in range(len(document))]
+    size = sum(len(word.text) for page in found for word in page.words)
+    limits.require(size, limits.TEXT_SIZE, "characters of text")
     return found
 
 
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
     page = document[index]
-    notes = list(_annotations(page, document))
-    if any(kind != raw.FPDF_ANNOT_LINK for kind, _, _ in notes):
+    notes = [note for note in _annotations(page, document) if note[0] != raw.FPDF_ANNOT_LINK]
+    if notes:
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)  # It makes what annotations show a part of the page.
         page.close()
         page = document[index]
     shapes = [shape.get_bounds() for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)]
     shapes = shapes if len(shapes) <= _MOST_SHAPES else []
     strokes = [box for box in shapes if box[3] - box[1] < 2.5]
-    strokes += [
-        (x0, (y0 + y1) / 2, x1, (y0 + y1) / 2)
-        for kind, _, (x0, y0, x1, y1) in notes
-        if kind == raw.FPDF_ANNOT_STRIKEOUT
-    ]
+    strokes += (box for kind, _, box in notes if kind == raw.FPDF_ANNOT_STRIKEOUT)
     turned = list(_words(page.get_textpage(), strokes))
-    turn = max(
-        Counter(turn for turn, _ in turned if turn is not None).items(), key=lambda pair: pair[1], default=(0, 0)
-    )[0]
+    turn = statistics.mode([turn for turn, _ in turned if turn is not None] or [0])
     words = [word for its_turn, word in turned if its_turn == turn]
     asides = [" ".join(word.text for its_turn, word in turned if its_turn != turn)]
     for kind, text, box in notes:
+        lines = list(filter(None, map(fields.squeeze, text.splitlines())))
+        asides += lines
         left, top, right, bottom = _upright(box, turn)
-        if not any(
-            left - 2 <= word.left <= right and top <= word.baseline <= bottom + 2 for word in words if text
-        ) and kind in (
-            raw.FPDF_ANNOT_WIDGET,
-            raw.FPDF_ANNOT_FREETEXT,
-        ):
-            words += (
-                Word(line, left, left + 5 * len(line), top + 11 * n, 10)
-                for n, line in enumerate(text.splitlines(), 1)
-                if line.strip()
-            )
-        asides += text.splitlines()
+        drawn = (left - 2 <= word.left <= right and top <= word.baseline <= bottom + 2 for word in words)
+        if lines and kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT) and not any(drawn):
+            words += (Word(line, left, left + 5 * len(line), top + 11 * n, 10) for n, line in enumerate(lines, 1))
     words += _bullets([_upright(box, turn) for box in shapes], words)
     _, top, _, bottom = _upright(page.get_bbox(), turn)
     has_picture = next(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]), None) is not None
     page.close()
-    return Page(words, asides, top, bottom, has_picture)
+    return Page(words, asides, top, max(bottom, top + 1), has_picture)
 
 
 def _annotations(page: pdfium.PdfPage, document: pdfium.PdfDocument) -> Iterator[tuple[int, str, Box]]:
@@ -121,9 +105,8 @@ def _annotations(page: pdfium.PdfPage, document: pdfium.PdfDocument) -> Iterator
         limits.require(sizes[-1] // 2, limits.RECIPE_LENGTH, "characters in an annotation")
         text = fields.without_markup(ctypes.string_at(buffer, max(sizes[-1] - 2, 0)).decode("utf-16-le", "replace"))
         raw.FPDFAnnot_GetRect(annotation, rectangle)
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
-        is_mute = kind == raw.FPDF_ANNOT_LINK or text in ("Off", "On", "Yes")
-        yield kind, "" if is_mute else text, (rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
+        box = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
+        yield raw.FPDFAnnot_GetSubtype(annotation), "" if text in ("Off", "On", "Yes") else text, box
         raw.FPDFPage_CloseAnnot(annotation)
 
 
@@ -154,11 +137,9 @@ def _words(text: pdfium.PdfTextPage, strokes: list[Box]) -> Iterator[tuple[int |
         turn = round(quarters) % 4
         left, _, right, _ = _upright((box.left, box.bottom, box.right, box.top), turn)
         baseline = _upright((x.value, y.value, x.value, y.value), turn)[1]
-        middle = (box.left + box.right) / 2
-        is_struck = any(
-            x0 <= middle <= x1 and 0.15 < ((y0 + y1) / 2 - y.value) / size < 0.5 for x0, y0, x1, y1 in strokes
-        )
-        way = None if (is_struck and not turn) or abs(quarters - round(quarters)) > 0.1 else turn
+        across = (stroke for stroke in strokes if stroke[0] <= (left + right) / 2 <= stroke[2] and not turn)
+        is_struck = any(0.15 < ((low + high) / 2 - y.value) / size < 0.5 for _, low, _, high in across)
+        way = None if is_struck or abs(quarters - round(quarters)) > 0.1 else turn
         if last and last[0] == way and (way is None or _adjoins(last[1], left, baseline)):
             last = way, last[1]._replace(text=last[1].text + letters, right=max(right, last[1].right))
         else:
@@ -183,18 +164,11 @@ def _letters(text: pdfium.PdfTextPage, index: int) -> str:
     letter = chr(code) if code < 0x110000 else LOST
     if letter.isspace() or 0xD800 <= code < 0xE000:  # Half of a pair is a picture, such as an emoji.
         left, bottom, right, top = text.get_charbox(index)
-        return (
-            LOST
-            if code == 32 and min(top - bottom, right - left) > 2 and not raw.FPDFText_IsGenerated(text.raw, index)
-            else ""
-        )
-    return (
-        unicodedata.normalize("NFKC", letter)
-        if "ﬀ" <= letter <= "ﬆ"
-        else LOST
-        if unicodedata.category(letter) in ("Cc", "Cn")
-        else letter
-    )
+        has_ink = min(top - bottom, right - left) > 2 and not raw.FPDFText_IsGenerated(text.raw, index)
+        return LOST if code == 32 and has_ink else ""
+    if "ﬀ" <= letter <= "ﬆ":
+        return unicodedata.normalize("NFKC", letter)
+    return LOST if unicodedata.category(letter) in ("Cc", "Cn") else letter
 
 
 def _bullets(shapes: list[Box], words: list[Word]) -> list[Word]:

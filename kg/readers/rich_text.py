@@ -6,35 +6,36 @@ from striprtf.striprtf import rtf_to_text
 
 from kg.core.decoding import decode
 
-_ASIDES = re.compile(
-    r"(?:\\\*)?\\(?:footnote|annotation|header[lrf]?|footer[lrf]?|shp(?:inst|txt)?|do|dptxbxtext)(?![a-z])"
-)
-"""Footnotes, comments, headers and text boxes."""
+_SHOWN_GROUPS = re.compile(r"(?:\\\*)?\\(?:shp(?:inst|txt)?|do|dptxbxtext)(?![a-z])")
+"""Text boxes."""
 _TOKEN = re.compile(r"\\([a-z]{1,32})(-?\d{1,10})? ?|\\'\w\w|\\.|[{}]|[^\\{}]+", re.S)
-_UNSHOWN = ("strike", "striked", "deleted", "v")
+_SWITCHES = {"strike", "striked", "deleted", "v"}
+_ASIDE = re.compile(r"footnote|annotation|(?:header|footer)[lrf]?")
+_REWRITTEN = {"fldinst": "\\*\\unknown ", "super": "\\super  ", "pntext": "", "listtext": ""}
+"""striprtf would print a link's address, join a raised 1/2 to the number before it, and drop a list's bullets."""
 
 
 def as_text(content: bytes) -> tuple[str, str]:
-    """Return the text, and apart from it what is struck out, deleted or hidden."""
-    source = _ASIDES.sub(r"\\par ", re.sub(r"\\(?:pntext|listtext)\b", "", decode(content)))
-    shown, struck = [], ["{"]
-    groups: list[frozenset[str]] = [frozenset()]
-    for token in _TOKEN.finditer(source):
-        text, word = token[0], token[1]
+    """Return the text, and apart from it the footnotes, comments and margins, and what is struck out or hidden."""
+    shown, apart = [], ["{"]
+    groups: list[set[str]] = [set()]
+    for token in _TOKEN.finditer(_SHOWN_GROUPS.sub(r"\\par ", decode(content))):
+        text, word = _REWRITTEN.get(token[1], token[0]), token[1] or ""
         if text in ("{", "}"):
-            groups[-1:] = groups[-1:] * 2 if text == "{" else groups[-1:] * (len(groups) == 1)
-        elif word in (*_UNSHOWN, "plain"):
-            groups[-1] = (
-                frozenset() if word == "plain" else groups[-1] - {word} if token[2] == "0" else groups[-1] | {word}
-            )
-        elif word in ("fldinst", "super"):
-            # striprtf prints a link's address, unless its field has an unknown name. A raised 1/2 is no part of "11/2".
-            text = "\\*\\unknown " if word == "fldinst" else "\\super  "
-        if groups[-1] and (word == "u" or (not word and text not in ("{", "}", "\\*"))):
-            struck.append(text)
+            groups[-1:] = groups[-1:] * (2 if text == "{" else len(groups) == 1)
+        elif word in _SWITCHES:
+            groups[-1] = groups[-1] - {word} if token[2] == "0" else groups[-1] | {word}
+        elif word == "plain":
+            groups[-1] = groups[-1] - _SWITCHES
+        elif _ASIDE.fullmatch(word):
+            groups[-1] = {"aside"}
+        elif text == "\\*" or word in ("pict", "fldinst"):
+            groups[-1] = groups[-1] | {"no text"}
+        if groups[-1] and "no text" not in groups[-1] and (word == "u" or not (word or text in ("{", "}"))):
+            apart.append(text)
         else:
             shown.append(text)
-            struck.append(" " if text == "}" or word == "par" else "")
-    text, left_out = (rtf_to_text("".join(part), errors="replace") for part in (shown, [*struck, "}"]))  # type: ignore[no-untyped-call]
+            apart.append("\\par " if word == "par" or word in _SWITCHES or _ASIDE.fullmatch(word) else "")
+    text, left_out = (rtf_to_text("".join(part), errors="replace") for part in (shown, [*apart, "}"]))  # type: ignore[no-untyped-call]
     # A row of a table comes as "2|eggs|".
     return re.sub(r"(?m)^.*\|$", lambda row: row[0].rstrip("|").replace("|", "\t"), text), left_out

@@ -32,9 +32,11 @@ def read_odt(document: Document) -> Iterator[Found]:
 
 def read_rtf(document: Document) -> Iterator[Found]:
     """Yield the recipes in an RTF file."""
-    text, struck = confined("RTF", rich_text.as_text, document.content())
-    limits.require(len(text), limits.TEXT_SIZE, "characters of text")
-    return outline.read([*plain_text.text_blocks(text), *plain_text.struck_out(struck)], document)
+    text, apart = confined("RTF", rich_text.as_text, document.content())
+    limits.require(len(text) + len(apart), limits.TEXT_SIZE, "characters of text")
+    pieces = (block.text for line in dict.fromkeys(apart.split("\n")) for block in plain_text.struck_out(line))
+    asides = tuple(Unread("beside the text", piece) for piece in pieces if not clues.is_control(piece))
+    return outline.read(plain_text.text_blocks(text), document, Recipe(ingredients=(), unread=asides))
 
 
 def _open_docx(content: bytes) -> Converted:

@@ -1,8 +1,11 @@
+import random
 from pathlib import Path
 
 import pytest
 
-from kg.readers import describe_unread, read
+from kg.readers import describe_unread, read, unread
+from kg.readers.pdf_columns import columns_of, rows_of
+from kg.readers.pdf_words import Word
 from tests.readers.documents import column, pdf
 from tests.readers.layouts import LINES, SOUP, STEPS, essentials
 
@@ -106,3 +109,23 @@ def test_a_scan_is_refused_by_name(read_file):
     page, recipe = read_file("a.pdf", pdf(TOP, scan))
     assert "a scan" in skipped.reason and page.reason.startswith("page 2 of the PDF is a scan")
     assert recipe.ingredients == LINES
+
+
+def test_a_page_that_a_browser_printed_with_its_menus(read_file):
+    menu = column(60, 3, ["Ingredients"], 14) + column(60, 5, ["Chicken", "Beef", *(f"Menu {n}" for n in range(40))])
+    card = TITLE + column(60, 8, ["Ingredients"], 14) + column(60, 10, LINES) + column(60, 15, ["Method"], 14)
+    rest = column(60, 21, ["Comments"], 14) + column(
+        60, 23, ["2 cups walnuts are good", *(f"Ann {n}" for n in range(20))]
+    )
+    [recipe] = read_file("a.pdf", pdf(menu + margins(1), card + column(60, 17, STEPS) + rest + margins(2)))
+    assert essentials(recipe) == SOUP and "2 cups walnuts are good" in [piece.text for piece in recipe.unread]
+
+
+def test_words_anywhere_on_a_page_are_all_kept():
+    rng = random.Random(1)
+    for _ in range(150):
+        texts = rng.choices([*AMOUNTS, *NAMES, *NARROW, "Method", "Topping:", "•"], k=rng.randint(1, 40))
+        places = ((text, rng.choice([40, 60, 130, 300, rng.uniform(0, 500)]), rng.randrange(60) * 7) for text in texts)
+        words = [Word(text, x, x + 5 * len(text), y, rng.choice([11, 11, 18])) for text, x, y in places]
+        shown = " ".join(line.text for found in columns_of(rows_of(words)) for line in found)
+        assert all(word in unread.letters(shown) for word in unread.words(*texts))
