@@ -1,8 +1,11 @@
 """Pictures of one recipe's flow, and the states of its ingredients."""
 
 from kg.api.base import Base, RecipeLike
+from kg.core.flow import Flow
 from kg.drawing import draw
 from kg.flow.states import IngredientStates, states
+
+Flow.notebook_picture = lambda flow: draw(flow, "svg")
 
 
 class Pictures(Base):

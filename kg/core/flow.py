@@ -1,10 +1,12 @@
 """The flow graph of a recipe: EaT-PIM's Definition 1, with the author's words kept beside it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
+from typing import ClassVar
 
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.core.results import Result
 from kg.core.spans import Span
 
 IMPLIED_ACTION = "combine"
@@ -12,7 +14,7 @@ IMPLIED_ACTION = "combine"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ingredient:
+class Ingredient(Result):
     """One use of a food in one recipe. It is a leaf of the flow."""
 
     id: str
@@ -43,15 +45,20 @@ class Ingredient:
     kinds: tuple[str, ...] = ()
     """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
+    not_in_json = ("also_names", "kinds", "unit_key")
+    json_names: ClassVar = {"food": "name"}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Equipment:
+class Equipment(Result):
     """A vessel or tool. It is a leaf of the flow."""
 
     id: str
     """`e0`, `e1`, ..."""
     kind: str
     """Its key in the lexicon, such as `paper_towel`."""
+
+    not_in_json, also_in_json = ("kind",), ("name",)
 
     @property
     def name(self) -> str:
@@ -60,7 +67,7 @@ class Equipment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Action:
+class Action(Result):
     """Something that the cook does. Its id also names its result."""
 
     id: str
@@ -98,6 +105,8 @@ class Action:
     kinds: tuple[str, ...] = ()
     """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
+    not_in_json, only_if_set = ("kinds",), ("holds",)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Flow:
@@ -134,9 +143,11 @@ class Flow:
         """Foods that only the steps name, sorted. They stay out of the graph, but count for allergies."""
         return tuple(sorted({span.food for span in self.spans if span.sense == "unlisted" and span.food}))
 
-    def _repr_svg_(self) -> str:
-        """Draw the flow in a notebook. Drawing is a higher layer, so it is looked up only when a notebook asks."""
-        return str(import_module("kg.drawing").draw(self, "svg"))
+    notebook_picture: ClassVar[Callable[["Flow"], str | None]] = lambda flow: None
+    """How a notebook draws a flow. The API, which knows how to draw, sets it."""
+
+    def _repr_svg_(self) -> str | None:
+        return Flow.notebook_picture(self)
 
 
 def node_order(node: str) -> tuple[int, int]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from kg.core.results import Result
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -37,7 +39,7 @@ class SubRecipe:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Correction:
+class Correction(Result):
     """A user's statement about one step, which the parser obeys: what it acts on, or what one of its verbs means."""
 
     step: int
@@ -50,12 +52,7 @@ class Correction:
     saved_as: str | None = None
     """The IRI under which a store keeps it; None if the recipe's own source states it."""
 
-    def to_json(self) -> dict[str, object]:
-        """Return it as a recipe's JSON states it."""
-        stated = {"step": self.step, "holds": self.holds, "verb": self.verb, "action": self.action}
-        return {
-            key: list(part) if isinstance(part, tuple) else part for key, part in stated.items() if part is not None
-        }
+    not_in_json, only_if_set = ("saved_as",), ("holds", "verb", "action")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

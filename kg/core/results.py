@@ -17,12 +17,14 @@ class Result:
     """Fields that are only for Python."""
     also_in_json: ClassVar[tuple[str, ...]] = ()
     """Properties to add. Their return types go into the schema."""
+    only_if_set: ClassVar[tuple[str, ...]] = ()
+    """Fields that are left out where they are None."""
     json_names: ClassVar[Mapping[str, str]] = {}
     """The key in JSON of each attribute whose name differs."""
 
     def to_json(self) -> dict[str, Any]:
         """Return the object that `--format jsonl` prints."""
-        return {key: as_json(getattr(self, name)) for key, name in json_attributes(type(self)).items()}
+        return _as_object(self)
 
 
 @cache
@@ -42,5 +44,11 @@ def as_json(value: Any) -> Any:
     if isinstance(value, Food):
         return value.name
     if is_dataclass(value):
-        return {key: as_json(getattr(value, name)) for key, name in json_attributes(type(value)).items()}
+        return _as_object(value)
     return {key: as_json(each) for key, each in value.items()}
+
+
+def _as_object(result: object) -> dict[str, Any]:
+    optional = getattr(result, "only_if_set", ())
+    values = ((key, name, getattr(result, name)) for key, name in json_attributes(type(result)).items())
+    return {key: as_json(value) for key, name, value in values if value is not None or name not in optional}

@@ -1,85 +1,97 @@
-"""A flow as the JSON object that `parse` prints."""
+"""A flow as the JSON object that `parse` prints, and that `ingest` takes back as a supplied flow."""
 
-from dataclasses import asdict
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
 
-from kg.core.flow import Action, Flow, Ingredient
+from kg.core.flow import Action, Equipment, Flow, Ingredient
+from kg.core.food import Food
+from kg.core.recipe import Correction, SubRecipe, Unread
+from kg.core.results import Result
 from kg.foods.knowledge import Knowledge
+
+_Summary = TypeVar("_Summary")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ParsedIngredient(Ingredient):
+    """An ingredient with its line and its FoodOn class."""
+
+    text: str
+    foodon: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Words of a step that name nodes: `steps[step][start:end]`."""
+
+    step: int
+    start: int
+    end: int
+    nodes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadInstruction:
+    """A sentence that seems to ask for something, but gave no action."""
+
+    step: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ParsedFlow(Result):
+    """A recipe's flow graph, with its text."""
+
+    id: str | None
+    file: str | None
+    title: str
+    ingredients: tuple[ParsedIngredient, ...]
+    equipment: tuple[Equipment, ...]
+    actions: tuple[Action, ...]
+    lines: tuple[str, ...]
+    steps: tuple[str, ...]
+    unlisted: tuple[Food, ...]
+    mentions: tuple[Mention, ...]
+    corrections: tuple[Correction, ...]
+    made_by: str | None
+    domain: str | None
+    servings: str | None
+    description: str | None
+    tags: tuple[str, ...]
+    url: str | None
+    notes: tuple[str, ...]
+    unread: tuple[Unread, ...]
+    doubts: tuple[str, ...]
+    unread_instructions: tuple[UnreadInstruction, ...]
+    sub_recipes: tuple[SubRecipe, ...]
+    serves: float | None
+    serves_estimated: bool
+    total_minutes: float | None
+    stated_minutes: float | None
+    hands_on_minutes: float | None
 
 
 def flow_json(flow: Flow, knowledge: Knowledge) -> dict[str, Any]:
     """The flow, with each ingredient's FoodOn class."""
     recipe = flow.recipe
-    return {
-        "id": recipe.id,
-        "file": recipe.file,
-        "title": recipe.title,
-        "ingredients": [_ingredient(item, recipe.ingredients[item.line], knowledge) for item in flow.ingredients],
-        "equipment": [{"id": item.id, "name": item.name} for item in flow.equipment],
-        "actions": [_action(action) for action in flow.actions],
-        "lines": list(recipe.ingredients),
-        "steps": list(recipe.steps),
-        "unlisted": [food.name for food in flow.unlisted],
-        "mentions": [{"step": m.index, "start": m.start, "end": m.end, "nodes": list(m.nodes)} for m in flow.mentions],
-        "corrections": [each.to_json() for each in recipe.corrections],
-        "made_by": flow.supplied_by,
-        "domain": recipe.domain,
-        "servings": recipe.servings,
-        "description": recipe.description,
-        "tags": list(recipe.tags),
-        "url": recipe.url,
-        "notes": list(recipe.notes),
-        "unread": [asdict(piece) for piece in recipe.unread],
-        "unread_instructions": [
-            {"step": step, "text": recipe.steps[step][start:end]} for step, start, end in flow.unread_instructions
-        ],
-        "sub_recipes": [asdict(link) for link in recipe.sub_recipes],
-        "serves": flow.serves,
-        "serves_estimated": flow.serves_estimated,
-        "total_minutes": flow.total_minutes,
-        "stated_minutes": flow.stated_minutes,
-        "hands_on_minutes": flow.hands_on_minutes,
-    }
+
+    def linked(each: Ingredient) -> ParsedIngredient:
+        link = None if each.food.domain else knowledge.link(each.food)
+        return _gathered(ParsedIngredient, each, text=recipe.ingredients[each.line], foodon=link and link.iri)
+
+    return _gathered(
+        ParsedFlow,
+        flow,
+        recipe,
+        ingredients=tuple(map(linked, flow.ingredients)),
+        lines=recipe.ingredients,
+        mentions=tuple(Mention(each.index, each.start, each.end, each.nodes) for each in flow.mentions),
+        made_by=flow.supplied_by,
+        unread_instructions=tuple(UnreadInstruction(n, recipe.steps[n][a:b]) for n, a, b in flow.unread_instructions),
+    ).to_json()
 
 
-def _ingredient(ingredient: Ingredient, text: str, knowledge: Knowledge) -> dict[str, Any]:
-    link = None if ingredient.food.domain else knowledge.link(ingredient.food)
-    return {
-        "id": ingredient.id,
-        "line": ingredient.line,
-        "text": text,
-        "name": ingredient.food.name,
-        "foodon": link and link.iri,
-        "amount": ingredient.amount,
-        "max_amount": ingredient.max_amount,
-        "unit": ingredient.unit,
-        "preparation": ingredient.preparation,
-        "alternatives": [food.name for food in ingredient.alternatives],
-        "optional": ingredient.optional,
-        "section": ingredient.section,
-        "inferred": ingredient.inferred,
-        "grams": ingredient.grams,
-        "grams_method": ingredient.grams_method,
-        "job": ingredient.job,
-    }
-
-
-def _action(action: Action) -> dict[str, Any]:
-    return {
-        "id": action.id,
-        "action": action.action,
-        "verb": action.verb,
-        "step": action.step,
-        "inputs": list(action.inputs),
-        "duration": action.duration,
-        "temperature": action.temperature,
-        "until": action.until,
-        "span": action.span and list(action.span),
-        "minutes": action.minutes and list(action.minutes),
-        "celsius": action.celsius,
-        "target_celsius": action.target_celsius,
-        "confidence": action.confidence,
-        "discards": list(action.discards),
-        "heats": action.heats,
-        "estimated_minutes": action.estimated_minutes,
-    } | ({} if action.holds is None else {"holds": list(action.holds)})
+def _gathered(kind: type[_Summary], *sources: object, **given: Any) -> _Summary:
+    """Make a dataclass, with each field that is not given from the first source that has it."""
+    names = (field.name for field in fields(kind) if field.name not in given)  # type: ignore[arg-type]
+    return kind(**given, **{name: getattr(next(s for s in sources if hasattr(s, name)), name) for name in names})

@@ -76,6 +76,7 @@ class _SuppliedFlow(BaseModel):
     lines: list[str] | None = None
     made_by: _Words | None = None
     domain: _Words | None = None
+    doubts: list[_Words] = []
     hierarchy: dict[_Words, _Words] = {}
 
 
@@ -88,6 +89,7 @@ def checked_flow(record: Mapping[str, Any], to_recipe: Callable[[dict[str, Any]]
     lines, places = _lines(given)
     other = {k: v for k, v in record.items() if k not in (*_SuppliedFlow.model_fields, *_DERIVED, *_DERIVED_TIMES)}
     recipe = replace(to_recipe(other | {"ingredients": lines}), domain=given.domain and _key(given.domain))
+    recipe = replace(recipe, doubts=(*recipe.doubts, *given.doubts))
     if len(recipe.ingredients) != len(lines):
         raise InputError("each of a flow's lines must be one line of text")
     flow = Flow(

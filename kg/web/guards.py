@@ -1,10 +1,13 @@
 """What every request must pass, and the headers of every response."""
 
+import json
+
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kg.readers.fields import without_loss
 from kg.web.failures import failure
 from kg.web.options import ANY, LONGEST_BODY, Access, host_name
 
@@ -47,6 +50,7 @@ class RequestGuard:
         except ClientDisconnect:
             return
         else:
+            body = _with_repeated_keys_kept(body) if scope["path"].startswith("/api/") else body
             await self._app(scope, _replaying(body, receive), send_guarded)
 
     def _check_host(self, headers: Headers) -> None:
@@ -78,6 +82,14 @@ async def _capped_body(request: Request) -> bytes:
         if len(body) > LONGEST_BODY:
             raise too_long
     return bytes(body)
+
+
+def _with_repeated_keys_kept(body: bytes) -> bytes:
+    """FastAPI would keep only the last of two "ingredients", and the first may hold an allergen."""
+    try:
+        return json.dumps(json.loads(body, object_pairs_hook=without_loss)).encode()
+    except (ValueError, RecursionError):
+        return body  # FastAPI names the fault.
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:

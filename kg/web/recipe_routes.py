@@ -31,14 +31,11 @@ async def parse(backend: AppBackend, question: ParseQuestion) -> Response:
         named = question.resolve(graph)
         flow = graph.flow(question.sized(graph, named))
         recipe, fields = flow.recipe, graph.flow_json(flow)
-        del fields["file"]  # The server's folders are not the visitor's business.
         return fields | {
+            "file": None,  # The server's folders are not the visitor's business.
             "id": named if isinstance(named, str) else recipe.id,
             "iri": f"{graph.base}recipe/{named}" if isinstance(named, str) else None,
-            "description": recipe.description,
-            "servings": recipe.servings,
             "source": {name: getattr(recipe, name) for name in _SOURCE_FIELDS},
-            "lines": recipe.ingredients,
             "svg": graph.draw(flow, "svg", narrow=question.picture == "narrow", heading=question.picture == "titled"),
         }
 

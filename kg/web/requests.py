@@ -10,6 +10,7 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
 from kg.readers import limits, read_text, recipe_from_json
+from kg.readers.records import is_flow, to_flow
 
 _LINES = {"type": "array", "items": {"type": "string"}}
 _RECIPE_SCHEMA = {
@@ -45,7 +46,7 @@ class AboutRecipe(BaseModel):
         if isinstance(self.recipe, str):
             return graph.find(self.recipe)
         if self.recipe is not None:
-            return recipe_from_json(self.recipe)
+            return to_flow(self.recipe) if is_flow(self.recipe) else recipe_from_json(self.recipe)
         if self.text is None:
             raise InputError('Give "recipe" (an id, a title or an object) or "text".')
         first, *more = list(islice(read_text(self.text), 2)) or [Skipped("text", "it is empty")]

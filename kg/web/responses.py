@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from kg.core.flow import Action, Equipment, Flow, Ingredient
-from kg.core.recipe import SubRecipe, Unread
-from kg.diets.verdicts import Level, RecipeCheck
+from kg.diets.verdicts import RecipeCheck
 from kg.flow.nutrition import Nutrition
 from kg.flow.schedule import Timeline
+from kg.flow.summary import ParsedFlow
 from kg.linked.library import NamedQuery
-from kg.search.request import SearchHit, SearchResults
+from kg.search.request import SearchResults
 from kg.similar.results import SimilarRecipes
-from kg.substitute.answers import Adaptation, FeedbackEntry, Substitutes, Suggestion
+from kg.substitute.answers import Adaptation, FeedbackEntry, Substitutes
 from kg.web.schemas import schema, schema_of
 
 FAILURE = schema("Failure", "What went wrong.", error=str)
@@ -27,53 +26,21 @@ ABOUT = schema(
 )
 AVOID_NAMES = schema("AvoidNames", "The usual names of what was typed.", names=list[str])
 
-schema_of("Listing", SearchHit)
-LISTINGS = schema_of("Listings", SearchResults)
-
-schema_of("Ingredient", Ingredient, without=("food", "also_names", "unit_key"), text=str, name=str, foodon=str | None)
-schema_of("Equipment", Equipment, without=["kind"], name=str)
-schema_of("Action", Action)
-PARSED = schema_of(
+LISTINGS = schema_of(SearchResults)
+PARSED = schema(
     "Parsed",
-    Flow,
-    without=("recipe", "nutrition"),
-    id=str | None,
+    "A flow with its picture and what its source says.",
+    ParsedFlow,
     iri=str | None,
-    title=str,
-    description=str | None,
-    servings=str | None,
     source=dict[str, Any],
-    lines=list[str],
-    steps=list[str],
-    notes=list[str],
-    unread=list[Unread],
-    sub_recipes=list[SubRecipe],
     svg=str,
 )
-
-SUBSTITUTES = schema_of(
-    "Substitutes",
-    Substitutes,
-    without=("flow", "ingredient", "suggestions"),
-    title=str,
-    replace=str,
-    food=str,
-    substitutes=list[Suggestion],
-)
-CHECK = schema_of("Check", RecipeCheck, verdict=Level)
-ADAPTATION = schema_of(
-    "Adaptation",
-    Adaptation,
-    without=("flow", "saved_as"),
-    id=str | None,
-    title=str,
-    ingredients=list[str],
-    steps=list[str],
-)
-NUTRITION = schema_of("Nutrition", Nutrition)
-TIMELINE = schema_of("Timeline", Timeline, untimed=list[str])
-SIMILAR = schema_of("SimilarRecipes", SimilarRecipes)
-schema_of("FeedbackEntry", FeedbackEntry, without=("ingredient", "substitute"), replace=str, **{"with": str})
+SUBSTITUTES = schema_of(Substitutes)
+CHECK = schema_of(RecipeCheck)
+ADAPTATION = schema_of(Adaptation)
+NUTRITION = schema_of(Nutrition)
+TIMELINE = schema_of(Timeline)
+SIMILAR = schema_of(SimilarRecipes)
 FEEDBACK_LIST = schema("FeedbackList", "What was said of swaps.", feedback=list[FeedbackEntry])
 
 LIBRARY = schema("Library", "The named queries.", queries=list[NamedQuery])

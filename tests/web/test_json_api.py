@@ -23,6 +23,12 @@ def names(client, **question):
     return [each["name"] for each in post(client, "substitute", **question)["substitutes"]]
 
 
+def test_a_repeated_key_hides_no_allergen(client):
+    body = '{"recipe": {"ingredients": ["1 cup peanuts"], "ingredients": ["1 cup rice"]}, "avoid": ["peanut"]}'
+    answer = client.post("/api/check", content=body, headers={"Content-Type": "application/json"})
+    assert answer.json()["verdict"] == "conflict"
+
+
 def test_answers_are_those_of_the_library(client, store):
     with CookGraph(store) as graph:
         substitutes = graph.substitute("Omelette", "butter", top=3, avoid="milk").to_json()
@@ -30,7 +36,7 @@ def test_answers_are_those_of_the_library(client, store):
         assert post(client, "check", recipe="Pound Cake", avoid=["egg"]) == graph.check("Pound Cake", "egg").to_json()
         assert post(client, "adapt", recipe="Omelette", avoid=["milk"]) == graph.adapt("Omelette", "milk").to_json()
         parsed, flow = post(client, "parse", recipe="hummus"), graph.flow_json("Hummus")
-        assert flow.keys() - parsed.keys() == {"file"}
+        assert (flow.keys() - parsed.keys(), parsed["file"]) == (set(), None)
         assert all(parsed[key] == flow[key] for key in flow.keys() - {"id", "file"})
         assert (parsed["id"], parsed["svg"]) == (graph.find("Hummus"), graph.draw("Hummus", "svg"))
 
