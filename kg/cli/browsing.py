@@ -5,19 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import avoid_option, format_option, pairs, pass_graph
+from kg.cli.options import avoid_option, bound_options, format_option, pass_graph
 from kg.cli.output import counted, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
     from kg.search.request import SearchHit, SearchResults
-
-
-def _bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
-    try:
-        return {name: float(text) for name, text in pairs(ctx, parameter, values).items()}
-    except ValueError:
-        raise click.BadParameter("Give a nutrient and a number, as in kcal=500.") from None
 
 
 @click.command("list")
@@ -33,12 +26,7 @@ def _bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, .
     help="The worst verdict to list. The household's list then applies. [default with --avoid: clear]",
 )
 @click.option("--max-minutes", type=click.FloatRange(0), metavar="N", help="The longest total time.")
-@click.option(
-    "--at-most", multiple=True, metavar="NUTRIENT=N", callback=_bounds, help="For a serving: kcal=500. May repeat."
-)
-@click.option(
-    "--at-least", multiple=True, metavar="NUTRIENT=N", callback=_bounds, help="For a serving: protein_g=20. May repeat."
-)
+@bound_options
 @click.option("--top", "limit", type=click.IntRange(1), metavar="N", help="List only the first N.")
 @format_option()
 @pass_graph

@@ -83,7 +83,7 @@ def test_search(client):
 
     assert titles(words="CAKE pou") == ["Pound Cake"]
     assert titles(limit=2, offset=1) == ["Hummus", "Omelette"]
-    assert titles(words='" } DROP') == []
+    assert titles(words='" } DROPALL') == []
     assert titles(food="eggs", technique="bake") == ["Pound Cake"]
     assert titles(words="tahini", avoid="vegan") == ["Hummus"]
     assert client.get("/api/recipes?at_most=kcal").status_code == 400
