@@ -81,7 +81,8 @@ class LineWeigher:
                 count = before if before and is_counted and each.start - before.end < 12 else None
                 start = (count or each).start
                 lead = [word for word in self._words.stems(line[max(start - 30, 0) : start]) if word != "about"]
-                if lead and lead[-1] in self._words["other_measure"] and each is not quantities[0]:
+                is_other = lead and (lead[-1] in self._words["other_measure"] or (count and lead[-1] == "of"))
+                if is_other and each is not quantities[0]:
                     return
                 yield each, count.measure.middle if count else None
 

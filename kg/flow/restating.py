@@ -1,133 +1,279 @@
-"""Writes a measure again, for another number of servings or in another system of units."""
+"""Writes one quantity of a text again, for a bigger or smaller recipe or in another system of units."""
 
 import math
-from fractions import Fraction
-from typing import Literal, NamedTuple
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
 
 from kg.core.food import Food
-from kg.foods.measures import mixed_number, unit_for
-from kg.foods.units import StatedMeasure, Unit, Units
+from kg.foods.names import Foods
+from kg.foods.units import Unit, Units, UnitSystem
 from kg.foods.weights import Weights
 from kg.lexicon.loading import Lexicon
+from kg.lexicon.spelling import singular
+from kg.quantities.numerals import NUMBER, number_value
+from kg.quantities.spans import Measure, Quantity, QuantityKind, Scale
+from kg.quantities.writing import AmountStyle, nearest, plural
 from kg.vocabulary import CG
 
-UnitSystem = Literal["metric", "us"]
-
-_METRIC = {
-    "milligram": "mg", "gram": "g", "kilogram": "kg", "microliter": "μl", "milliliter": "ml", "centiliter": "cl",
-    "deciliter": "dl", "liter": "l",
-}  # fmt: skip
-_SHORT = {"teaspoon": "tsp", "tablespoon": "tbsp", "fluid_ounce": "fl oz", "ounce": "oz", "pound": "lb"}
-_SPOONS = ("teaspoon", "tablespoon")
-_US = ("cup", "fluid_ounce", "pint", "quart", "gallon", "ounce", "pound")
-_FRACTIONS = tuple(Fraction(part) for part in ("0", "1/8", "1/4", "1/3", "1/2", "2/3", "3/4", "1"))
-_ROUNDING = 0.04
-"""How far an amount may be rounded to suit a measuring cup or spoon."""
+_PLAIN = AmountStyle(signs=False)
+_MOST_IN_SPOONS = 90
+"""Milliliters. A metric cook measures more than this in a jug or on scales."""
+_NOT_AMERICAN = ("imperial", "gill", "metric", "australian", "dessert")
+_SPOONFUL = re.compile(r"heap\w+|level|rounded|scant|generous", re.I)
+_WORD = re.compile(r"[^\W\d_]+")
+_NAME_END = re.compile(r"[,;:(]|\.(?: |$)| (?:-|and|of|for|to|with|in|into|on|from|plus|at|about|each)\b", re.I)
+_AFTER_INCHES = re.compile(r"$|\W\W|[.)]| (?:apart|from|of|thick|long|wide|deep|high|in|away|above|below|up|or|and)\b")
 
 
-class Restated(NamedTuple):
-    """A measure as it is now written."""
+class Edit(NamedTuple):
+    """New words for `text[start:end]`."""
 
-    words: str
-    low: float
-    high: float | None
-    unit: Unit
+    start: int
+    end: int
+    text: str
 
 
-class MeasureWriter:
-    """Scales and converts measures. Get it with `lexicon.view(MeasureWriter)`."""
+class Measured(NamedTuple):
+    """The food that an amount is of, and the line that gives its form."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._units, self._weights = lexicon.view(Units), lexicon.view(Weights)
+    food: Food
+    line: str = ""
+    density: float | None = None
+    """Grams in a milliliter, where the line itself gives both."""
 
-    def restate(
-        self, measure: StatedMeasure, factor: float, system: UnitSystem | None, food: Food | None = None, text: str = ""
-    ) -> Restated:
-        """Return `measure` times `factor`. With the `food`, and the `text` of its line, cups and grams convert."""
-        ends, unit = [end * factor for end in (measure.low, measure.high) if end is not None], measure.unit
-        short = not measure.is_spelled_out
-        if system and system_of(unit) not in (system, None):
-            unit, ends = self._converted(unit, ends, system, food, text)
-        elif factor != 1:
-            unit, ends = self._handiest(unit, ends)
-        numbers = [_metric_number(end) if unit.key in _METRIC else kitchen_number(end) for end in ends]
-        name = _METRIC.get(unit.key) or (short and _SHORT.get(unit.key)) or unit_for(round(ends[-1], 1), unit.name)
-        return Restated(f"{' to '.join(numbers)} {name}", ends[0], ends[1] if ends[1:] else None, unit)
 
-    def _converted(
-        self, unit: Unit, ends: list[float], system: UnitSystem, food: Food | None, text: str
-    ) -> tuple[Unit, list[float]]:
+@dataclass(frozen=True)
+class Restater:
+    """The edits for the quantities of one recipe. With no `system`, each amount keeps its own."""
+
+    lexicon: Lexicon
+    system: UnitSystem | None
+    home: UnitSystem
+    """The system that the recipe mostly uses."""
+    local_units: Mapping[str, str]
+    scale: Scale
+
+    def amount(self, text: str, spellings: Sequence[Measure], factor: float, of: Measured | None) -> str | None:
+        """Return one amount for all the spellings, or None if they need no converting. The author's own is the best."""
+        own = [each._replace(unit=self._local(each.unit)) for each in spellings if each.unit]
+        if not any(self._is_foreign(each, factor) for each in own):
+            return None
+        fitting = [each for each in own if not self._is_foreign(each, factor) and _agrees(each, own[0])]
+        if fitting:
+            return self._multiplied(text, max(fitting, key=lambda each: bool(each.unit and each.unit.system)), factor)
+        is_weighed = self.system == "metric" and not (of and self._is(CG.poured, of))
+        source = next((each for each in own if is_weighed and each.unit and each.unit.grams), own[0])
+        assert source.unit
+        ends, unit = self._converted(tuple(end * factor for end in source.ends), source.unit, of)
+        is_metric = (self.system or self.home) == "metric"
+        style = AmountStyle(metric=unit.system == "metric", short=True, signs=False, keeps_measure=is_metric)
+        return style.write(ends, unit)
+
+    def amount_edits(self, text: str, quantity: Quantity, factor: float, of: Measured | None) -> list[Edit]:
+        """Multiply and convert a weight or volume."""
+        if words := self.amount(text, quantity.spellings, factor, of):
+            return [Edit(quantity.start, quantity.end, words)]
+        spellings = quantity.spellings if factor != 1 else ()
+        return [Edit(each.start, each.end, self._multiplied(text, each, factor)) for each in spellings]
+
+    def size_edits(self, text: str, quantity: Quantity, factor: float = 1) -> list[Edit]:
+        """Convert the size of a package, a piece or a pan. A weight stays a weight, and a volume a volume."""
+        own = [each._replace(unit=self._local(each.unit)) for each in quantity.spellings if each.unit]
+        fitting = [each for each in own if not self._is_foreign(each, 0)]
+        if factor == 1 and len(fitting) == len(own):
+            return []
+        measure = next((each for each in fitting if _agrees(each, own[0])), own[0])
+        unit = measure.unit
+        assert unit
+        if measure in fitting and factor == 1:
+            words = text[measure.start : measure.end]
+        elif unit.centimeters:
+            words = self._length(text, measure, unit.centimeters * factor, quantity.end)
+        else:
+            words = self._size(tuple(end * (unit.size or 1) for end in measure.ends), unit)
+        is_joined = text[quantity.end : quantity.end + 1] == "-" and words[-1].isalpha()
+        return [Edit(quantity.start, quantity.end, re.sub(" (?=[a-z]+$)", "-", words) if is_joined else words)]
+
+    def degree_edits(self, quantity: Quantity) -> Iterator[Edit]:
+        """Convert a temperature, or a change, that the text does not give on the wanted scale already."""
+        wanted, scale = "C" if self.system == "metric" else "F", quantity.scale(self.scale)
+        stated = [each for each in quantity.spellings if each.number_end]  # A gas mark states no degrees.
+        is_given = any(each.scale == wanted for each in stated)
+        if not self.system or is_given or (celsius := quantity.celsius(self.scale)) is None:
+            return
+        is_change = quantity.kind is QuantityKind.CHANGE
+        is_oven = celsius >= 100 and not quantity.is_target and not is_change
+        step = 25 if is_oven and wanted == "F" and celsius >= 120 else 5 if is_oven or is_change else 1
+        for each in stated or quantity.spellings:
+            ends = [abs(end) if is_change else end for end in each.ends]
+            if (each.scale or scale) != wanted:
+                zero = 0 if is_change else 32
+                ends = [round(((e - zero) / 1.8 if wanted == "C" else e * 1.8 + zero) / step) * step for e in ends]
+            yield Edit(each.start, each.end, f"{' to '.join(f'{end:g}' for end in ends)}°{wanted}")
+
+    def count_edits(self, text: str, measure: Measure, ends: Sequence[float], unit: str | None = None) -> list[Edit]:
+        """Put in a new count, and put what it counts (the `unit`, or else the food) in the singular or the plural."""
+        if unit in ("pinch", "dash", "drop"):
+            ends = [max(round(end), 1) for end in ends]
+        numbers = [_PLAIN.number(round(end) if end >= 10 else end) for end in ends]
+        start = measure.number_end
+        if article := re.match(r" (?:of )?an? ", text[start:], re.I):  # "half a lemon"
+            start += article.end() - 1
+        edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)))]
+        if (nearest(ends[-1]) > 1) != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
+            edits += self.noun_edits(text, start, unit, many=nearest(ends[-1]) > 1)
+        return edits
+
+    def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
+        """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
+        foods, units = self.lexicon.view(Foods), self.lexicon.view(Units)
+        if text[start:].lstrip().startswith(")"):
+            return []
+        rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
+        rest = _NAME_END.split(re.sub(r"-? to (?=\d)|\.(?= [a-z])", _blank, rest))[0]
+        rest = first if foods.find(first := rest.partition(" or ")[0]) else rest
+        words = list(_WORD.finditer(rest))
+        word = next((each for each in words if (named := units.get(each[0])) and named.name == unit), None)
+        if word is None:
+            name_end = max((each.end for each in foods.find(rest)), default=len(rest))
+            cuts = foods.words["shape"] | foods.words["part"]
+            later = [each for each in words if each.start() >= name_end and singular(each[0].lower()) in cuts]
+            word = later[-1] if later else next((each for each in reversed(words) if each.end() <= name_end), None)
+        if (
+            word is None
+            or len(word[0]) < 3
+            or word[0].lower() in foods.words["descriptor"]
+            or not re.search("[aeiou]", word[0], re.I)
+            or word[0].endswith("ed")
+        ):
+            return []
+        one = singular(word[0].lower())
+        new = word[0][0] + (plural(one) if many else one)[1:]
+        return [Edit(start + word.start(), start + word.end(), new.upper() if word[0].isupper() else new)]
+
+    def sticks(self, measure: Measure, food: Food) -> Quantity | None:
+        """Return sticks of butter as a weight, if the cook is metric and so has none."""
+        is_fat = any(kind.key == "solid_fat" for kind in self.lexicon.view(Foods).ancestors(food))
+        ounces = is_fat and self.system == "metric" and self.lexicon.view(Weights).convert(food, 1, "stick", "oz")
+        if not ounces or not measure.unit or measure.unit.key != "stick":
+            return None
+        unit = self.lexicon.view(Units).get("oz")
+        weight = measure._replace(low=measure.low * ounces, high=measure.high and measure.high * ounces, unit=unit)
+        return Quantity(QuantityKind.AMOUNT, measure.start, measure.end, (weight,))
+
+    def _is(self, measured_so: NamedNode, of: Measured) -> bool:
+        return self.lexicon.view(Weights).facts(of.food, of.line).value(measured_so) == "true"
+
+    def _local(self, unit: Unit | None) -> Unit | None:
+        name = self.local_units.get(unit.name) if unit else None
+        return self.lexicon.view(Units).get(name) or unit
+
+    def _is_foreign(self, measure: Measure, factor: float) -> bool:
+        unit = measure.unit
+        assert unit
+        if self.system == "us":
+            return unit.system == "metric" or unit.key.startswith(_NOT_AMERICAN)
+        if unit.system is None:
+            milliliters = measure.low * factor * (unit.milliliters or 0)
+            return (self.system or self.home) == "metric" and factor != 1 and milliliters > _MOST_IN_SPOONS
+        return self.system not in (None, unit.system)
+
+    def _multiplied(self, text: str, measure: Measure, factor: float) -> str:
+        """Write a multiple in the measure's own system, as short as its author did."""
+        ends, unit = tuple(end * factor for end in measure.ends), measure.unit
+        if unit is None:
+            return _PLAIN.write(ends, None)
+        written = text[measure.unit_start : measure.end]
+        is_short = not written.lower().startswith(unit.name[:5])
+        spoonful = _SPOONFUL.search(text, measure.number_end, measure.unit_start)
+        is_metric = unit.system == "metric"
+        keeps_measure = is_metric or (unit.system is None and (self.system or self.home) == "metric")
+        style = AmountStyle(metric=is_metric, short=is_short, signs=False, keeps_measure=keeps_measure)
+        # No other unit can stand for a heaped spoon, or for a spoon or a cup that is not the American one.
+        if (spoonful and not is_metric) or (unit.system is None and "tablespoon" in self.local_units):
+            name = style.number(ends[-1], unit.name).lstrip("0123456789/ ")
+            return " ".join(filter(None, (_PLAIN.write(ends, None), spoonful and spoonful[0], name)))
+        is_uneven = unit.size == 1 and ends[0] >= 55 and any(round(end, 6) % 1 for end in ends)
+        return style.write(tuple(map(_rounded, ends)) if is_uneven else ends, unit)
+
+    def _converted(self, ends: tuple[float, ...], unit: Unit, of: Measured | None) -> tuple[tuple[float, ...], Unit]:
+        """Choose between weight and volume as a cook of the wanted system would, where the food's density is known."""
+        units, weights = self.lexicon.view(Units), self.lexicon.view(Weights)
+        sizes, is_metric = [end * (unit.size or 1) for end in ends], (self.system or self.home) == "metric"
         by_volume = bool(unit.milliliters)
-        if food:
-            facts = self._weights.facts(food, text)
-            if system == "metric" and by_volume:
-                by_volume = facts.value(CG.poured) == "true"
-            elif system == "us" and not by_volume:
-                by_volume = "true" in (facts.value(CG.scooped), facts.value(CG.poured))
-        volume, weight = map(self._unit, ("milliliter", "gram") if system == "metric" else ("cup", "ounce"))
-        target = volume if by_volume else weight
-        ratio = food and self._weights.convert(food, 1, unit.key, target.key, text)
-        if not ratio:
-            target = volume if unit.milliliters else weight
-            ratio = _size(unit) / _size(target)
-        return self._handiest(target, [end * ratio for end in ends], any_size=True)
+        is_spooned = is_metric and by_volume and sizes[-1] < _MOST_IN_SPOONS / 2
+        if of and (density := of.density or weights.convert(of.food, 1, "ml", "g", of.line)) and not is_spooned:
+            is_poured = self._is(CG.poured, of)
+            if is_metric and by_volume and not is_poured:
+                by_volume, sizes = False, [size * density for size in sizes]
+            elif not is_metric and not by_volume and (is_poured or self._is(CG.scooped, of) or sizes[0] < 7):
+                by_volume, sizes = True, [size / density for size in sizes]
+        in_metric = is_metric and not is_spooned
+        target = units.get(("ml" if by_volume else "g") if in_metric else "cup" if by_volume else "oz")
+        assert target
+        numbers = [size / (target.size or 1) for size in sizes]
+        return tuple(_rounded(each) if in_metric else _snapped(each) if by_volume else each for each in numbers), target
 
-    def _handiest(self, unit: Unit, ends: list[float], *, any_size: bool = False) -> tuple[Unit, list[float]]:
-        """Move within the unit's own system: 1/16 cup is a tablespoon, and 1500 g are 1.5 kg."""
-        size = ends[0] * _size(unit)
-        key = unit.key
-        if key in ("gram", "kilogram"):
-            key = "kilogram" if size >= 1000 else "gram"
-        elif key in ("milliliter", "liter"):
-            key = "liter" if size >= 1000 else "milliliter"
-        elif key in (*_SPOONS, "cup"):
-            cups, spoons = (size / _size(self._unit(name)) for name in ("cup", "tablespoon"))
-            if cups > 0.95 or (cups > 0.24 and _is_neat(cups)):
-                key = "cup"
-            else:
-                key = "tablespoon" if spoons > 2.5 or (spoons > 0.96 and _is_neat(spoons, 2)) else "teaspoon"
-        elif key == "pound" or (key == "ounce" and any_size):
-            pounds = size / _size(self._unit("pound"))
-            key = "pound" if pounds > 0.96 or (key == "pound" and pounds > 0.24 and _is_neat(pounds)) else "ounce"
-        target = self._unit(key)
-        return target, [end * _size(unit) / _size(target) for end in ends]
+    def _size(self, sizes: tuple[float, ...], unit: Unit) -> str:
+        """Write grams or milliliters as a label or a pan would have them."""
+        units, style = self.lexicon.view(Units), AmountStyle(metric=self.system == "metric", short=True, signs=False)
+        if style.metric:
+            is_pan = unit.key.endswith(("quart", "cup")) and sizes[0] >= 1000
+            sizes = tuple(round(size, -2) if is_pan else _rounded(size) for size in sizes)
+            return AmountStyle(metric=True, keeps_measure=True).write(sizes, units.get("g" if unit.grams else "ml"))
+        target = units.get("oz" if unit.grams else "quart" if sizes[0] >= 900 else "fl oz")
+        assert target
+        ends = tuple(size / (target.size or 1) for size in sizes)
+        if unit.grams:
+            return style.write(ends, target)
+        halves = tuple(max(round(2 * end), 1) / 2 for end in ends)
+        return f"{_PLAIN.write(halves, None)} {'qt' if target.key == 'quart' else 'fl oz'}"
 
-    def _unit(self, key: str) -> Unit:
-        unit = self._units.get(key)
-        assert unit is not None
-        return unit
-
-
-def system_of(unit: Unit) -> UnitSystem | None:
-    """Return the system that a unit belongs to. Spoons belong to both, and give None."""
-    return "metric" if unit.key in _METRIC else "us" if unit.key in _US else None
-
-
-def kitchen_number(number: float) -> str:
-    """Write the nearest fraction that a kitchen can measure, or two digits where none is near."""
-    if number >= 10:
-        return str(round(number))
-    return (
-        mixed_number(float(_nearest(number)))
-        if _is_neat(number)
-        else f"{float(f'{number:.2g}'):f}".rstrip("0").rstrip(".")
-    )
+    def _length(self, text: str, measure: Measure, centimeters: float, end: int) -> str:
+        """Write each side of a length, and each end of its range. One of its units is now so many `centimeters`."""
+        words = text[measure.start : measure.unit_start]
+        joints = list(map(_joint, re.split(NUMBER, words, flags=re.I)[1:-1]))
+        sizes = [number_value(each) * centimeters for each in re.findall(NUMBER, words, re.I)] or [centimeters]
+        if (self.system or (measure.unit and measure.unit.system)) == "us":
+            inches = [round(size / 2.54) if size >= 12 else max(round(size / 0.635) / 4, 0.125) for size in sizes]
+            numbers, name = list(map(_PLAIN.number, inches)), " inches" if inches[-1] > 1 else " inch"
+            name = name if _AFTER_INCHES.match(text, end) or not (measure.start or "-" in words) else "-inch"
+        elif max(sizes) < 1:
+            numbers, name = [str(max(round(10 * size), 1)) for size in sizes], " mm"
+        else:
+            numbers = [f"{round(size) if size >= 5 else max(math.floor(2 * size + 0.4) / 2, 0.5):g}" for size in sizes]
+            name = " cm"
+        return "".join(number + joint for number, joint in zip(numbers, [*joints, name], strict=True))
 
 
-def _metric_number(number: float) -> str:
-    if number >= 10:
-        return str(5 * round(number / 5) if number >= 100 and abs(number - round(number)) > 1e-6 else round(number))
-    return f"{float(f'{number:.3g}' if number >= 1 else f'{number:.2g}'):f}".rstrip("0").rstrip(".")
+def _agrees(measure: Measure, first: Measure) -> bool:
+    """Whether an author's second figure is near enough to use: the 1 oz of "25g/1oz" is, that of "20g/1oz" is not."""
+    ours, theirs = measure.unit, first.unit
+    if not (ours and theirs and ours.dimension == theirs.dimension) or ours.system == "metric":
+        return True
+    return math.isclose(measure.low * (ours.size or 1), first.low * (theirs.size or 1), rel_tol=0.15)
 
 
-def _size(unit: Unit) -> float:
-    return unit.grams or unit.milliliters or 1
+def _rounded(number: float) -> float:
+    """Round grams or milliliters to what scales and jugs show."""
+    step = 50 if number >= 1000 else 5 if number >= 55 else 1
+    return round(number / step) * step if number >= 3 else number
 
 
-def _nearest(number: float, finest: int = 8) -> Fraction:
-    choices = (math.floor(number) + part for part in _FRACTIONS if part.denominator <= finest)
-    return min(choices, key=lambda choice: abs(choice - number))
+def _snapped(cups: float) -> float:
+    """A metric amount is a round figure itself, so 250 ml are a cup."""
+    return float(near) if abs((near := nearest(cups, 4)) - cups) <= 0.06 * cups else cups
 
 
-def _is_neat(number: float, finest: int = 8) -> bool:
-    return abs(_nearest(number, finest) - number) <= _ROUNDING * number
+def _joint(written: str) -> str:
+    if "or" in written or not re.search("[x×]|by", written, re.I):
+        return " or " if "or" in written else " to "
+    return " x " if " " in written else "x"
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])

@@ -18,6 +18,7 @@ from kg.vocabulary import CG, UNIT
 _CUP_MILLILITERS = 236.5882
 _LARGEST_PART_GRAMS = 400
 """A food that the lexicon lacks, such as a pork cutlet, is a part of any ancestor heavier than this."""
+_CUT_GRAMS = 170
 _LARGEST_GRAMS = {"piece": _LARGEST_PART_GRAMS, "cube": 20}
 """A cube of stock is all of one, but a cube of bread is not."""
 
@@ -35,6 +36,8 @@ class FoodEntries:
 
     entries: tuple[Entry, ...]
     size: Entry | None
+    is_cut: bool = False
+    """The line counts chops or steaks of the food."""
 
     def number(self, predicate: NamedNode) -> float | None:
         """Return the most specific figure for `predicate`."""
@@ -104,7 +107,9 @@ class Weights:
             if sized and (grams := figure(entry, sized)):
                 return Weight(grams, "piece")
             if grams := figure(entry, CG.gramsEach):
-                if grams > _LARGEST_PART_GRAMS and not self._foods.known(food):
+                if grams > _LARGEST_PART_GRAMS and facts.is_cut:
+                    grams = _CUT_GRAMS
+                elif grams > _LARGEST_PART_GRAMS and not self._foods.known(food):
                     return None
                 return Weight(grams * ((facts.size and figure(facts.size, CG.pieceFactor)) or 1), "piece")
         return None
@@ -124,7 +129,9 @@ class Weights:
         size = next(
             (size for size, names in sizes if names.within(opening) and not names.within(stems(food.name))), None
         )
-        return FoodEntries(tuple(entries), size)
+        cuts = self._foods.words["one_serving_cut"]
+        is_cut = cuts.within(opening) and not (cuts.within(stems(food.name)) and self._foods.known(food))
+        return FoodEntries(tuple(entries), size, is_cut)
 
     def _find_lineage(self, food: Food) -> list[tuple[Entry, list[tuple[Entry, WordList, Entry]]]]:
         """The entries of a food and its ancestors, each with its variants: a form, its words, and the facts for it."""

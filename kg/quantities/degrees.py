@@ -34,7 +34,7 @@ _ANGLE_AFTER = re.compile(r"[ -]?(?:angle|turn\b(?! )|clockwise)", re.I)
 _TARGET_BEFORE = re.compile(r"\b(?:thermometer|reads?|registers?|reach(?:es|ed)?|internal|core|stage|until)\b", re.I)
 _TARGET_AFTER = re.compile(r"[^.;]{0,24}?\b(?:thermometer|internal|stage|inside|in the cent)", re.I)
 _SETTING_BEFORE = re.compile(r"(?:\bat|\bin an?(?: preheated)?|\boven to|\bheat to) $", re.I)
-_SAME_AGAIN = re.compile(r"[ .,/(\[]*(?:(?:or|fan|about|convection)\b[ ,./()]*){0,3}", re.I)
+_SAME_AGAIN = re.compile(r"[ .,/(\[]*(?:(?:or|fan|oven|about|convection)\b[ ,./()]*){0,3}", re.I)
 _FAN = re.compile(r" ?(?:fan|convection)\b", re.I)
 _SENTENCE_END = re.compile(r"\. (?=[A-Z])|; ")
 

@@ -1,5 +1,6 @@
 """The part of the grammar that reads amounts, counts and sizes, in the units of a lexicon."""
 
+import math
 import re
 
 from kg.foods.units import Unit, Units
@@ -8,13 +9,16 @@ from kg.lexicon.wordlists import WordLists
 from kg.quantities.numerals import SHARE, Numeral, number_value, numeral_at
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 
-NEXT_WORD = re.compile(r"[ \xa0-]{0,3}([^\W\d_¼-¾⅐-⅞]+(?![^\W\d¼-¾⅐-⅞]|['’]\w)|[\"”″#]|'')")
+NEXT_WORD = re.compile(r"[\s-]{0,3}([^\W\d_¼-¾⅐-⅞]+(?![^\W\d¼-¾⅐-⅞]|['’]\w)|[\"”″#]|'')")
 """The next word, or a sign for inches or pounds."""
 
 _SIGNS = {'"': "inch", "”": "inch", "″": "inch", "''": "inch", "#": "pound"}
-_UNIT_END = re.compile(r"\(e?s\)|\.(?!$| +[A-Z]|\.)")
+_UNIT_END = re.compile(r"\(e?s\)|\.(?!$| +[A-Z]|[a-zA-Z.])")
+_COUNTRY = re.compile(r" ?\((\w{2,10})\)")
 _AND_A_SHARE = re.compile(rf" and ({SHARE})(?= of |$)", re.I)
-_PART = re.compile(r"(?:(?: [a-z]+ed)?[,;]? ?(?P<open>\()?(?P<joint>plus|\+|minus|less)| (?:and|&))? ?(?=[\w.])", re.I)
+_PART = re.compile(
+    r"(?:(?:,? [a-z]+ed)?[,;]? ?(?P<open>\()?(?P<joint>plus|\+|minus|less)| (?:and|&)|,)? ?(?=[\w.])", re.I
+)
 _UPPER_END = re.compile(r" ?(?:-? ?to |[-–—]) ?", re.I)
 _LOST_UNIT = re.compile("m?/")
 _TIMES = re.compile(r"[ -]{0,2}(?:[x×]|by)[ -]{0,2}", re.I)
@@ -22,8 +26,10 @@ _SPELLING = re.compile(
     r"-? ?(?:(?P<open>[(\[])|(?P<slash>[/|=])|[,;]|or )? ?(?:(?:about|approx\w*\.?|roughly|or) |~)?", re.I
 )
 _BEFORE_SIZE = re.compile(r"[ -]?(?:[x×*] ?|ea\.? )?(?:(?:large|small|medium|big|whole) )?[(\[]?", re.I)
+_GOES_ON = re.compile(r"\)?[ -]\w")
 _FOLLOWING = re.compile(r"[\w )-]{0,40}")
 _DOTTED_THOUSANDS, _COMMA_DECIMALS = re.compile(r"[1-9]\.\d\d0"), re.compile(r"\d,\d{3}")
+_PARTS_OF_FRUIT = ("uice of ", "est of ", "ind of ")
 _RUN_TOGETHER = {("pound", "ounce"), ("kilogram", "gram"), ("pint", "fluid_ounce"), ("cup", "tablespoon")}
 _MOST_WORDS, _MOST_SPELLINGS, _WIDEST_RANGE = 4, 4, 3
 
@@ -59,6 +65,8 @@ class MeasureReader:
             name, last = f"{name} {more[1]}", more
             if longer := self._units.get(name):
                 unit, word, end = longer, more, more.end()
+        if (country := _COUNTRY.match(text, end)) and (local := self._units.get(f"{country[1]} {name}")):
+            return local, country.end()
         if unit is None:
             return None
         if self._no_unit.begins(word[1].lower()) and self._no_unit.at(self._words_at(text, word.start(1)), 0):
@@ -135,13 +143,14 @@ class MeasureReader:
     def _with_sides(self, text: str, first: Measure) -> Measure:
         sides = [first]
         while len(sides) < 3 and (side := self._measure_after(_TIMES.match(text, sides[-1].end))):
-            if side.unit and not side.unit.centimeters:
+            if side.unit and (not side.unit.centimeters or (first.unit and first.unit.system != side.unit.system)):
                 break
             sides.append(side)
         last = sides[-1]
         # "2 x 20cm tins" and "2 x 1/2 lemon" count.
-        is_few = first.low <= 4 and not (last.unit and last.low < 2.5 * first.low)
-        is_count = len(sides) == 2 and not first.unit and text[first.end] == " " and (is_few or not first.start)
+        is_few = len(sides) == 2 and first.low <= 4 and not (last.unit and last.low < 2.5 * first.low)
+        is_opening = not first.start and (first.low <= 6 or (len(sides) == 3 and text[sides[1].end] != " "))
+        is_count = not first.unit and text.startswith(" x", first.end) and (is_few or is_opening)
         if last is first or is_count:
             return first
         return first._replace(end=last.end, unit=last.unit, unit_start=last.unit_start)
@@ -153,7 +162,7 @@ class MeasureReader:
             more = part and not whole.high and _in_unit_of(whole, part)
             if not (joint and part and part.unit and whole.unit and more):
                 break
-            if not joint[0].strip() and (whole.unit.key, part.unit.key) not in _RUN_TOGETHER:
+            if not joint[0].strip(" ,") and (whole.unit.key, part.unit.key) not in _RUN_TOGETHER:
                 break
             total = whole.low + (-more if (joint["joint"] or "").lower() in ("minus", "less") else more)
             if total <= 0 or (joint["open"] and text[part.end :][:1] != ")"):
@@ -186,7 +195,10 @@ class MeasureReader:
             return False
         if measure.unit:
             return not numeral.start or text.startswith((" of ", " ("), measure.end) or measure.low != 1
-        return text[numeral.end + 1 : numeral.end + 2].isnumeric()
+        if text[numeral.end + 1 : numeral.end + 2].isnumeric():
+            return True
+        is_placed = not numeral.start or text.endswith(_PARTS_OF_FRUIT, 0, numeral.start)
+        return is_placed and not self._lists["no_count"].within(self._words_at(text, numeral.end)[:3])
 
     def _is_size(self, text: str, spellings: tuple[Measure, ...], end: int, before: Quantity | None) -> bool:
         """Tell "2 x 400 g", "1 can (15 oz)", "a 3-pound hen", "400 g tin" and "2 quart dish" from an amount."""
@@ -195,7 +207,8 @@ class MeasureReader:
             counted = before.measure.unit
             if counted is None or self.is_package(counted):
                 return not text.startswith(" total", end)
-        if first.start and text[first.number_end] == "-" and first.unit_start == first.number_end + 1:
+        is_adjective = text[first.number_end : first.unit_start] == "-" and text[first.end - 1] != "s"
+        if first.start and is_adjective and _GOES_ON.match(text, end):
             return True
         if package := self.package_after(text, end):
             return not package[1].lower().endswith("s")
@@ -231,5 +244,7 @@ def _is_same_again(measure: Measure, other: Measure, joint: re.Match[str], is_op
         return bool(joint["slash"]) and ours is not None  # It has lost its unit: "75g/2½ butter".
     if not theirs.size or bool(ours.centimeters) != bool(theirs.centimeters) or ours is theirs:
         return False
-    is_marked = is_open or joint["open"] or joint["slash"]
-    return bool(is_marked or ({ours.system, theirs.system} == {"metric", "us"} and joint[0].strip() not in (",", ";")))
+    if is_open or joint["open"] or joint["slash"]:
+        return True
+    is_equal = math.isclose(_in_unit_of(measure, other) or 0, measure.ends[-1], rel_tol=0.2)  # "30 ml 2 tbsp"
+    return joint[0].strip() not in (",", ";") and (is_equal or {ours.system, theirs.system} == {"metric", "us"})

@@ -20,14 +20,14 @@ SHARE = rf"(?:an?|one|two|three)[ -](?:{'|'.join(_PARTS)})s?\b"
 _WHOLE = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES[:9])}))?|{'|'.join(_ONES)})\b"
 
 NUMBER = (
-    rf"(?:(?:\d{{1,3}}(?: and | & | ?- ?|[ \xa0]|(?={_SIGN})))?{_FRACTION}|\d{{1,3}}[ -](?:and|&)[ -]{SHARE}"
+    rf"(?:(?:\d{{1,3}}(?: and | & | ?- ?|\s\s?|(?={_SIGN})))?{_FRACTION}|\d{{1,3}}[ -](?:and|&)[ -]{SHARE}"
     r"|[1-9]\d{0,2}(?:(?:,\d{3}){1,2}|\s000)(?!\d)|(?!00)\d{1,7}(?:[.,]\d{1,20})?|\.\d{1,20}"
     rf"|{SHARE}|{_WHOLE}(?:[ -](?:and|&)[ -]{SHARE})?|(?:half|quarter)\b)"
 )
 """A pattern for one number, in digits or in words up to ninety-nine. Compile it with `re.IGNORECASE`."""
 
 _WHOLLY = r"(?![.,]?\d|(?<!\d{3})/\d|[ -]?(?:%|per ?cent\b)|(?:st|nd|rd|th)\b)"
-_JOINT = rf"[ -]{{0,2}}(?:to|or)[ -]{{0,2}}| ?[-–—] ?|[°º] ?(?:[-–]|to) ?| and (?={NUMBER} (?:min|hour|sec|degree))"
+_JOINT = rf"[ -]{{0,2}}(?:to|or)[ -]{{0,2}}| ?[-–—~] ?|[°º] ?(?:[-–]|to) ?| and (?={NUMBER} (?:min|hour|sec|degree))"
 _NUMERAL = re.compile(
     rf"(?:(?P<low>{NUMBER}){_WHOLLY}(?:(?:{_JOINT})(?P<high>{NUMBER}){_WHOLLY})?"
     r"|(?P<couple>(?:a )?couple(?: of)?\b)|(?P<vague>a few\b|several\b)|(?:an?|another)(?= ))"

@@ -44,10 +44,10 @@ class AmountStyle:
 
     def number(self, number: float | Fraction, name: str = "") -> str:
         """Write the nearest number that a kitchen can measure, and the name of what it counts."""
-        near = nearest(number)
+        near = Fraction(1, round(1 / number)) if 0 < number < 0.1 else nearest(number)
         whole, part = divmod(near, 1)
         name = (self.short and _SHORT.get(name)) or (plural(name) if name and near > 1 else name)
-        return " ".join(str(word) for word in (whole, _SIGNS.get(part) if self.signs else part, name) if word)
+        return " ".join(str(word) for word in (whole, _SIGNS.get(part, part) if self.signs else part, name) if word)
 
     def _amount(self, number: float, unit: Unit | None) -> str:
         if unit is None or not unit.is_exact:
@@ -63,8 +63,8 @@ class AmountStyle:
         step = 4 if ounces > (15 if self.rough else 40) else 1 if ounces > (3 if self.rough else 15) else 0.5
         if ounces > 3:
             ounces = round(ounces / step) * step
-        if (unit.key == "pound" or ounces >= 16) and ounces > 3.2 and _is_neat(ounces / 16):
-            return self.number(nearest(ounces / 16, 4), "pound")
+        if (unit.key == "pound" or ounces >= 16) and abs(ounces - 4 * round(ounces / 4)) <= _NEAR * min(ounces, 32):
+            return self.number(round(ounces / 4) / 4, "pound")
         if ounces > 16:
             return f"{self.number(ounces // 16, 'pound')} {self.number(ounces % 16, 'ounce')}"
         return self.number(round(ounces * 4) / 4 if ounces > 0.45 else ounces, "ounce")

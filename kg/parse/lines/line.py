@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kg.core.food import Food
-from kg.foods.names import Foods
+from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, AmountSpan
@@ -45,6 +45,17 @@ class LineReader:
     def read(self, line: str) -> tuple[Item, ...]:
         """The one or more ingredients of a line of plain text."""
         text, asides = without_asides(line)
+        items = self._read(text, asides)
+        named = next(
+            (n for n, aside in enumerate(asides) if items[0].food == UNNAMED and self._foods.find(aside)), None
+        )
+        if named is None:
+            return items
+        # The name is in the brackets: "1 lb (26 to 30 count shrimp) 4 per person".
+        end = self._amounts.read(text).end
+        return self._read(f"{text[:end].strip()} {asides.pop(named)}, {text[end:]}".strip(" ,"), asides)
+
+    def _read(self, text: str, asides: list[str]) -> tuple[Item, ...]:
         reading = self._amounts.read(text)
         if asides and reading.end == len(text) and self._opens_with_measure(asides[0]):
             # The bracket never closed, and took the name with it: "1 lb (450g cod".

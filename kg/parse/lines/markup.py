@@ -11,7 +11,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad", "")
 )
 _UNUSUAL = re.compile(
-    r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/|[$#]|^l |[Nn]o\.? ?\d|\d %|per ?cent|\((?:plus|\+)"
+    r"[^!-%'-)+-;A-Za-z ]|^[^\w]|  | $|\d[.)]|[wW]/|[$#]|^l |[Nn]o\.? ?\d|\d %|per ?cent|\((?:plus|imp|met|[+UBAI])"
 )
 _MARKUP = re.compile(r"[<@\[{]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
@@ -29,6 +29,7 @@ _CLUTTER = re.compile(
 _PERCENT = re.compile(r"(?<=\d)[ -]?(?:%|per ?cent\b)", re.I)
 _LETTER_FOR_ONE = re.compile(r"^l (?=(?:cup|c|tsp|tbsp?|t|teaspoon|tablespoon|lb|pound|oz|can|large|medium|small)\b)")
 _BRACKETED_SUM = re.compile(r"^([\d ./]{1,9}[a-z]{1,12}\.?) \(((?:plus|\+) ?\d[\d ./]{0,8}[a-z]{1,12})\.?\)", re.I)
+_WHOSE_UNIT = re.compile(r"^([\d ./]{1,9})([a-z]{1,12})\.? \((UK|British|imperial|Australian|AU|metric)\)", re.I)
 _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 
 
@@ -48,7 +49,8 @@ def plain_text(line: str) -> str:
     if "/" in line:
         line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
     line = _BULLET.sub("", " ".join(_PERCENT.sub("%", _CLUTTER.sub("", line)).split()))
-    return _BRACKETED_SUM.sub(r"\1 \2", _LETTER_FOR_ONE.sub("1 ", line))
+    # These brackets belong to the amount, and are no asides.
+    return _WHOSE_UNIT.sub(r"\1\3 \2", _BRACKETED_SUM.sub(r"\1 \2", _LETTER_FOR_ONE.sub("1 ", line)))
 
 
 def without_asides(text: str) -> tuple[str, list[str]]:

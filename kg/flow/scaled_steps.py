@@ -1,0 +1,180 @@
+"""Which quantities of a step grow with the recipe: "2 of the eggs" does, and "1/4 cup for each pancake" does not."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from kg.core.flow import Flow, Ingredient
+from kg.flow.restating import Edit, Measured, Restater
+from kg.foods.names import Foods, FoodSpan
+from kg.foods.units import Units
+from kg.lexicon.wordlists import Words
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import Quantity, QuantityKind
+
+_SENTENCE_END = re.compile(r"[.!?] +(?=[A-Z(])|; | then ")
+_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|, (?!(?:and )?\d)| and (?!\d|the\b)")
+_PHRASE_END = re.compile(
+    r"[.,;:()]|(?:^| )(?:and|or|of|in|into|on|onto|with|to|for|over|at|from|about|until|by|when|as|if|so|that|using)\b",
+    re.I,
+)
+_BEFORE_NAME = re.compile(
+    r"(?:(?<=[a-z])\.)?(?: \([^()]*\))? (?:of )?(?:the |your )?(?:remaining |reserved |more )?", re.I
+)
+_YIELD_BEFORE = re.compile(r"\b(?:makes|serves|yields?:?|yielding|should (?:have|get|make)) (?:about |around )?$", re.I)
+_VESSEL_BEFORE = re.compile(r"\b(?:among|amongst|between|into|each of) $", re.I)
+_NEAR, _REPEATED = 200, 400
+_LARGEST_PORTION = 180
+"""Grams or milliliters. More batter than this is a share of the whole, and not one pancake."""
+
+
+class StepScaler:
+    """The edits to one step of a flow."""
+
+    def __init__(self, restater: Restater, flow: Flow, number: int, factor: float) -> None:
+        self._restater, self._flow, self._factor = restater, flow, factor
+        self._foods, self._units = restater.lexicon.view(Foods), restater.lexicon.view(Units)
+        self._words, self._text = self._foods.words, flow.recipe.steps[number]
+        by_id = {each.id: each for each in flow.ingredients}
+        self._named = [
+            (each.start, each.end, [by_id[node] for node in each.nodes])
+            for each in flow.mentions
+            if each.step == number and all(node in by_id for node in each.nodes)
+        ]
+
+    def edits(self) -> Iterator[Edit]:
+        """Yield the edits, in the order of the text."""
+        for quantity in self._restater.lexicon.view(Quantities).read(self._text):
+            if quantity.kind in (QuantityKind.TEMPERATURE, QuantityKind.CHANGE):
+                yield from self._restater.degree_edits(quantity)
+            elif quantity.kind is QuantityKind.SIZE:
+                yield from self._restater.size_edits(self._text, quantity)
+            elif quantity.kind is QuantityKind.COUNT or self._counts_cups(quantity):
+                yield from self._count(quantity)
+            elif quantity.kind is QuantityKind.AMOUNT and not self._is_nutrient(quantity):
+                yield from self._amount(quantity)
+
+    def _amount(self, quantity: Quantity) -> list[Edit]:
+        named, ingredients = self._food_after(quantity.end)
+        unit, of = quantity.measure.unit, named and Measured(named.food, self._text[quantity.end : named.end])
+        if ingredients:
+            ingredient = next((each for each in ingredients if _is_all_of(each, quantity)), ingredients[0])
+            own = self._units.get(ingredient.unit)
+            is_stated = own and own.milliliters and ingredient.grams_method == "stated" and not ingredient.max_amount
+            milliliters = (ingredient.amount or 0) * (own.milliliters or 0) if own and is_stated else 0
+            density = (ingredient.grams or 0) / milliliters if milliliters else None
+            of = Measured(ingredient.food, self._flow.recipe.ingredients[ingredient.line], density)
+        size, nouns = quantity.measure.low * ((unit and unit.size) or 0), self._phrase_after(quantity.end, of_too=True)
+        is_portion = size <= _LARGEST_PORTION and self._words["portion"].within(nouns[:3])
+        is_portion = is_portion or (size <= _LARGEST_PORTION / 4 and "mixture" in nouns)
+        grows = self._grows(quantity, ingredients, is_portion=is_portion)
+        return self._restater.amount_edits(self._text, quantity, self._factor if grows else 1, of)
+
+    def _count(self, quantity: Quantity) -> list[Edit]:
+        text, measure = self._text, quantity.measure
+        named, ingredients = self._food_after(measure.end)
+        before = self._before(quantity)
+        if self._is_made(quantity, before):
+            ends = [max(round(end * self._factor), 1) for end in measure.ends]
+            return self._restater.count_edits(text, measure, ends, None) if self._factor != 1 else []
+        # "Half the lemon" and "1/2 of the cheese" hold for any amount of them.
+        is_counted = any(not each.unit for each in ingredients) and not re.match(" (?:of )?the", text[measure.end :])
+        is_share = measure.low < 1 and not measure.unit and not is_counted
+        is_article = text[measure.start : measure.number_end].lower() in ("a", "an", "a few", "several")
+        if not named or is_share or (is_article and before[-1:] != ("of",)) or before[-1:] in (("step",), ("into",)):
+            return []
+        grows = self._grows(
+            quantity, ingredients, is_portion=measure.low == 1 and self._words["laying_out"].within(before)
+        )
+        weight = not text.startswith(" (", measure.end) and self._restater.sticks(measure, named.food)
+        if weight:
+            return self._restater.amount_edits(text, weight, self._factor if grows else 1, None)
+        if not grows or self._factor == 1:
+            return []
+        ends = [end * self._factor for end in measure.ends]
+        return self._restater.count_edits(text[: named.end + 12], measure, ends, measure.unit and measure.unit.name)
+
+    def _grows(self, quantity: Quantity, ingredients: list[Ingredient], *, is_portion: bool) -> bool:
+        """Tell a share of the whole recipe from what is done for each piece, or over and over."""
+        if any(each.line in self._flow.recipe.locked for each in ingredients):
+            return False
+        before = self._before(quantity)
+        if not {"remaining", "reserve", "reserving", "aside"}.isdisjoint(before[-3:]) and "each" not in before:
+            return True
+        if self._is_for_one(quantity, before):
+            return False
+        if any(_is_all_of(each, quantity) for each in ingredients):
+            return True
+        is_repeated = "repeat" in self._text[quantity.end : quantity.end + _REPEATED].lower()
+        return not (is_portion or is_repeated or before[-1:] == ("by",))
+
+    def _is_for_one(self, quantity: Quantity, before: Words) -> bool:
+        after = self._words.stems(_CLAUSE_END.split(self._text[quantity.end : quantity.end + _NEAR])[0])
+        if after[:1] == ("each",) and self._foods.spans(after):
+            after = after[1:]  # "1 teaspoon each salt and pepper"
+        words, cues = (*before, "", *after), self._words["for_one_portion"]
+        return any(cues.at(words, n) and not self._words["not_for_one_portion"].at(words, n) for n in range(len(words)))
+
+    def _is_made(self, quantity: Quantity, before: Words) -> bool:
+        """Whether a count is of what the recipe makes or is served in: "form 6 patties", "among 4 plates"."""
+        count, nouns = quantity.measure.low, self._phrase_after(quantity.measure.number_end)[:5]
+        if _YIELD_BEFORE.search(self._text, max(quantity.start - 30, 0), quantity.start):
+            return count >= 2
+        if (
+            count < 2
+            or not nouns
+            or self._is_for_one(quantity, before[:-2] if before[-2:] == ("each", "of") else before)
+        ):
+            return False
+        if nouns[-1] in self._words["served_in"]:
+            return count > 2 or nouns[-1] != "bowl" or "serving" in nouns
+        if nouns[-1] in self._words["shaped"] and not self._food_after(quantity.end)[1]:
+            return True
+        # "Cut the lemon into 8 wedges" holds for each lemon.
+        is_of_piece = any(0 < quantity.start - end < 40 and not named[0].unit for _, end, named in self._named)
+        is_cut = not {"into", "make", "form", "out"}.isdisjoint(before[-2:]) and self._words["cut_into"].within(nouns)
+        sentence = self._text[max(quantity.start - _NEAR, 0) : quantity.start].rpartition(". ")[2].lower()
+        return is_cut and count > 2 and not is_of_piece and "each " not in sentence
+
+    def _counts_cups(self, quantity: Quantity) -> bool:
+        """Whether the cups are vessels: "ladle into 6 cups"."""
+        is_cups = self._text[quantity.measure.number_end : quantity.end] == " cups"
+        return (
+            is_cups
+            and bool(_VESSEL_BEFORE.search(self._text, 0, quantity.start))
+            and not self._food_after(quantity.end)[0]
+        )
+
+    def _is_nutrient(self, quantity: Quantity) -> bool:
+        near = self._text[max(quantity.start - _NEAR // 2, 0) : quantity.end + _NEAR // 2]
+        unit = quantity.measure.unit
+        return bool(
+            unit and unit.key.endswith("gram") and self._words["nutrient_figure"].within(self._words.stems(near))
+        )
+
+    def _food_after(self, end: int) -> tuple[FoodSpan | None, list[Ingredient]]:
+        """Return the food whose name follows, as in "of the sifted flour", and the ingredients that it stands for."""
+        lead = _BEFORE_NAME.match(self._text, end)
+        start = lead.end() if lead else end
+        phrase = _PHRASE_END.split(self._text[start : start + 60])[0]
+        found = self._foods.find(phrase) if lead else []
+        ingredients = next((named for at, _, named in self._named if lead and start <= at < start + len(phrase)), [])
+        words = self._words.stems(phrase)
+        is_other = words and (words[-1] in self._words["vessel"] or self._words["not_the_food"].within(words))
+        if not (found or ingredients) or is_other or (found and phrase.count(" ", 0, found[0].start) > 4):
+            return None, []
+        food = found[0].food if found else ingredients[0].food
+        return FoodSpan(start, start + (found[-1].end if found else len(phrase)), food), ingredients
+
+    def _before(self, quantity: Quantity) -> Words:
+        return self._words.stems(_SENTENCE_END.split(self._text[max(quantity.start - _NEAR, 0) : quantity.start])[-1])
+
+    def _phrase_after(self, end: int, *, of_too: bool = False) -> Words:
+        rest = re.sub(r"\([^()]*\)", "", self._text[end : end + 80])
+        return self._words.stems(_PHRASE_END.split(re.sub("^ of", "", rest) if of_too else rest)[0])
+
+
+def _is_all_of(ingredient: Ingredient, quantity: Quantity) -> bool:
+    unit = quantity.measure.unit
+    is_alike = quantity.kind is QuantityKind.COUNT or (unit and unit.name == ingredient.unit)
+    return bool(is_alike and math.isclose(quantity.measure.low, ingredient.amount or 0, rel_tol=1e-3))
