@@ -1,20 +1,18 @@
-"""The lexicon's units, and the measures that a text states in them.
+"""The lexicon's units.
 
 The sizes come from the lexicon and not from Pint, whose registry takes longer to build than all else at start-up.
 """
 
 import math
-import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pyoxigraph import NamedNode
 
 from kg.core.errors import InputError
-from kg.foods.measures import NUMBER, RANGE_JOINT, number_value
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.spelling import singular
 from kg.vocabulary import CG, RDF, SKOS
@@ -23,14 +21,6 @@ UnitSystem = Literal["metric", "us"]
 
 _CENTIMETERS = {"inch": 2.54, "centimeter": 1.0, "millimeter": 0.1}
 _US = ("cup", "ounce", "pint", "quart", "gallon", "gill", "pound", "inch")
-_MEASURE = re.compile(
-    rf"(?<![\d.,⁄])(?<![^\W\dx])(?<!(?<![^\W\d])\d/)({NUMBER})(?:{RANGE_JOINT}({NUMBER}))?"
-    r"[ -]{0,2}(?:(?:heaped|heaping|level|rounded|scant|generous) )?(fl(?:uid)?\.? ?)?([^\W\d_¼-¾⅐-⅞]+)",
-    re.I,
-)
-_WIDEST_RANGE = 3
-_FEWEST_DEGREES = 30
-""" "180C" is a temperature, and "2 c" are cups."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,23 +62,6 @@ class Unit:
         return "metric" if self.key.endswith(("gram", "liter", "meter")) else "us" if self.key.endswith(_US) else None
 
 
-class StatedMeasure(NamedTuple):
-    """A number or range with its unit, at `text[start:end]`."""
-
-    start: int
-    end: int
-    low: float
-    high: float | None
-    unit: Unit
-    is_spelled_out: bool
-    """False for "tbsp" and other abbreviations."""
-
-    @property
-    def middle(self) -> float:
-        """The number, or the middle of the range."""
-        return (self.low + (self.high or self.low)) / 2
-
-
 class Units:
     """The units of a lexicon. Get it with `lexicon.view(Units)`."""
 
@@ -117,24 +90,6 @@ class Units:
             return None
         name = unicodedata.normalize("NFKC", name)
         return self._by_name.get(name) or self._by_name.get(singular(name.lower()))
-
-    def measures(self, text: str) -> list[StatedMeasure]:
-        """Find each number that has a unit: "14 ounce" in "1 (14 ounce) can", and both in "150g/5½oz"."""
-        found = []
-        for match in _MEASURE.finditer(text):
-            unit = self.get(f"fl {singular(match[4].lower())}" if match[3] else match[4])
-            if unit is None or match[4] == "in":
-                continue
-            start, low, high = match.start(), number_value(match[1]), match[2] and number_value(match[2])
-            if match[4] in "cC" and low >= _FEWEST_DEGREES:
-                continue
-            if high and high <= low:
-                high = None
-            elif high and high > _WIDEST_RANGE * low and match[1].isdecimal() and text[match.end(1)] == "-":
-                start, low, high = match.start(2), high, None  # "2-14 oz cans"
-            is_spelled_out = unit.name.endswith(singular(match[4].lower())) and len(match[4]) > 2
-            found.append(StatedMeasure(start, match.end(), low, high or None, unit, is_spelled_out))
-        return found
 
 
 def figure(entry: Entry, predicate: NamedNode) -> float | None:

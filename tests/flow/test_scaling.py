@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -14,7 +15,7 @@ from kg.flow.scaling import scaled
         ("2 bay leaves", 0.5, None, "1 bay leaf"),
         ("1 jalapeno pepper", 2, None, "2 jalapeno peppers"),
         ("juice of 1 lemon", 2, None, "juice of 2 lemons"),
-        ("half a lemon", 2, None, "2 × half a lemon"),
+        ("half a lemon", 2, None, "1 lemon"),
         ("1/4 cup sugar", 0.25, None, "1 tablespoon sugar"),
         ("2 tsp salt", 3, None, "2 tbsp salt"),
         ("750 g flour", 2, None, "1.5 kg flour"),
@@ -34,6 +35,29 @@ from kg.flow.scaling import scaled
         ("250 g flour", 1, "us", "2 cups flour"),
         ("900 g beef", 1, "us", "2 lb beef"),
         ("150g/5oz cheddar", 1, "us", "5 oz cheddar"),
+        ("20g/1oz cheddar", 1, "us", "3/4 oz cheddar"),
+        ("600ml/1 pint milk", 1, "us", "2 1/2 cups milk"),
+        ("1 lb 4 oz flour", 1, "metric", "565 g flour"),
+        ("500g/1lb 2oz pasta", 1.5, "metric", "750 g pasta"),
+        ("1.000 g carrots", 2, None, "2 kg carrots"),
+        ("2 tbsp olive oil", 2, "metric", "4 tbsp olive oil"),
+        ("8 tbsp butter", 2, "metric", "225 g butter"),
+        ("2 heaped tbsp cocoa", 2, None, "4 heaped tbsp cocoa"),
+        ("1/8 tsp salt", 0.25, None, "1 pinch salt"),
+        ("1 pinch salt", 0.5, None, "1 pinch salt"),
+        ("small handful of basil", 2, None, "2 small handfuls of basil"),
+        ("1 stick butter", 1, "metric", "115 g butter"),
+        ("a 28-ounce can tomatoes", 2, "metric", "2 x 795 g cans tomatoes"),
+        ("400g tin tomatoes", 2, "us", "2 x 14 oz tins tomatoes"),
+        ("1 chicken (about 4 lb)", 2, None, "2 chickens (about 4 lb each)"),
+        ("1 1/2 cups grated parmesan (3 ounces)", 2, "metric", "170 g grated parmesan"),
+        ("1 cup sliced onion (1 large)", 2, None, "2 cups sliced onion (2 large)"),
+        ("1 lb shrimp (21 to 25 per lb)", 2, None, "2 lb shrimp (21 to 25 per lb)"),
+        ("1/2 cup half and half", 2, None, "1 cup half and half"),
+        ("1 lb steak, cut into 4 pieces", 2, None, "2 lb steak, cut into 8 pieces"),
+        ("2-inch piece ginger", 2, "metric", "10 cm piece ginger"),
+        ("&frac12; tsp salt", 2, None, "1 tsp salt"),
+        ("@salt{1%tsp}", 2, None, "2 × @salt{1%tsp}"),
     ],
 )
 def test_a_line(make_flow, lexicon, line, factor, units, wanted):
@@ -49,6 +73,27 @@ def test_a_line(make_flow, lexicon, line, factor, units, wanted):
         ("Bake in a 2 quart dish at 180C for 20 minutes.", None, "Bake in a 2 quart dish at 180C for 20 minutes."),
         ("Bake in a 9x13-inch pan at 350°F.", "metric", "Bake in a 23x33 cm pan at 175°C."),
         ("Bake at 180C.", "us", "Bake at 350°F."),
+        ("Bake at 180C (160C fan).", "us", "Bake at 350°F (325°F fan)."),
+        ("Turn the oven down by 20C.", "us", "Turn the oven down by 35°F."),
+        ("Grease an 8-inch pan and two 2 quart dishes.", "metric", "Grease a 20 cm pan and two 1.9 l dishes."),
+        ("Add 2 teaspoons baking powder.", None, "Add 4 teaspoons baking powder."),
+        ("Add 1 egg and the juice of 1 lemon.", None, "Add 2 eggs and the juice of 2 lemons."),
+        (
+            "Form into about 6 patties, and serve on 3 plates.",
+            None,
+            "Form into about 12 patties, and serve on 6 plates.",
+        ),
+        ("Cut the dough into 8 pieces. Makes 8.", None, "Cut the dough into 16 pieces. Makes 16."),
+        *(
+            (step, None, step)
+            for step in (
+                "Mix the first 2 ingredients in 2 batches with 1/2 the flour.",
+                "Top each with 1 tablespoon flour and 1 egg.",
+                "Cut the eggs into 4 wedges. 2. Sift the flour.",
+                "Grease two 9-inch cake pans.",
+                "Per serving: 200 calories, 6 g fat.",
+            )
+        ),
         ("Bake at 180C/350F/Gas 4.", "us", "Bake at 180C/350F/Gas 4."),
     ],
 )
@@ -69,6 +114,19 @@ def test_numbers_mentions_and_verbs_move_with_the_text(parsed, lexicon):
         10,
         pytest.approx(2.5 * dict(flow.nutrition)["kcal"], abs=0.1),
     )
+
+
+@pytest.mark.slow
+def test_a_locked_line_keeps_its_amount_everywhere(parsed, lexicon):
+    flow = parsed("200 g rice|1 tsp salt", "Boil 200 g rice with 1 tsp salt.")
+    more = scaled(replace(flow, recipe=replace(flow.recipe, locked=(1,))), lexicon, factor=3)
+    assert more.recipe.ingredients + more.recipe.steps == (
+        "600 g rice",
+        "1 tsp salt",
+        "Boil 600 g rice with 1 tsp salt.",
+    )
+    assert more.ingredients[1] == flow.ingredients[1]
+    assert dict(more.nutrition)["sodium_mg"] == pytest.approx(dict(flow.nutrition)["sodium_mg"], rel=0.02)
 
 
 @pytest.mark.parametrize(

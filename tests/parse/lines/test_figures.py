@@ -39,6 +39,15 @@ import pytest
         ("1 cup butter or navy beans", 1, "cup", "lima bean"),
         ("1 cup semi- or bittersweet chocolate chips", 1, "cup", "semisweet chocolate chip"),
         ("1 cup half and half", 1, "cup", "half-and-half"),
+        ("1 lb (26 to 30 count shrimp) 4 per person", 1, "pound", "shrimp"),
+        ("2 cups (packed baby spinach) washed", 2, "cup", "baby spinach"),
+        ("1 c sifted, plus 2 tbsp flour", 1.125, "cup", "flour"),
+        ("1 cup, packed, plus 2 tbsp brown sugar", 1.125, "cup", "brown sugar"),
+        ("6 x 3cm thick rib-eye steaks", 6, None, "rib-eye steak"),
+        ("2 lb rib-eye", 2, "pound", "rib-eye steak"),
+        ("a 6-ounce can tomato paste", 1, "can", "tomato paste"),
+        ("a lemon", 1, None, "lemon"),
+        ("a little oil", None, None, "oil"),
     ],
 )
 def test_amounts_as_people_write_them(one, line, amount, unit, food):

@@ -21,6 +21,10 @@ first_duration = Quantities().duration
         ("1 hour and 10 to 15 minutes", 70, 75),
         ("50 minutes to 1 hour 10 minutes", 50, 70),
         ("1h 30m", 90, 90),
+        ("1h30", 90, 90),
+        ("1 hour 40", 100, 100),
+        ("1 day 2 hours", 1560, 1560),
+        ("one-and-a-half hours", 90, 90),
         ("1 1/2 to 2 hours", 90, 120),
         ("1-1/4 hours", 75, 75),
         ("1½-2 hrs", 90, 120),
@@ -76,3 +80,8 @@ def test_other_times_are_no_length(text):
 @pytest.mark.parametrize("words", ["a few minutes", "20 minutes per pound", "0 minutes", "30 to 3 minutes"])
 def test_vague_words_rates_and_nonsense_have_no_number(words):
     assert first_duration(f"cook for {words}").minutes is None
+
+
+def test_vague_words_and_rates_still_give_an_estimate():
+    assert first_duration("rest for several hours").roughly == 180
+    assert first_duration("roast for 20 minutes per 500g").minutes_per_kilo == 40
