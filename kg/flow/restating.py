@@ -178,7 +178,8 @@ class Restater:
         if self.system == "us":
             return unit.system == "metric" or unit.key.startswith(_NOT_AMERICAN)
         if unit.system is None:
-            milliliters = measure.low * factor * (unit.milliliters or 0)
+            is_level = measure.unit_start - measure.number_end < 3  # No word such as "heaped" stands between.
+            milliliters = measure.low * factor * (unit.milliliters or 0) * is_level
             return (self.system or self.home) == "metric" and factor != 1 and milliliters > _MOST_IN_SPOONS
         return self.system not in (None, unit.system)
 

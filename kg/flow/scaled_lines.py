@@ -133,7 +133,8 @@ class LineScaler:
         """When "1 cup parmesan (3 ounces)" is converted, the bracket is one more spelling, and goes."""
         line, of = self._line, Measured(owner.food, self._line)
         asides = {each: cut for each in self._own if each.start > quantity.start and (cut := self._aside(each))}
-        is_other_food = owner is not self._first or (owner.grams_method != "stated" and not quantity.measure.unit.grams)
+        weight = self._weigher.weigh(owner, line)
+        is_other_food = owner is not self._first or not (weight and weight.method == "stated")
         spellings = [*quantity.spellings, *(one for each in asides if not is_other_food for one in each.spellings)]
         if words := self._restater.amount(line, spellings, self._factor, of):
             return [Edit(quantity.start, quantity.end, words), *(() if is_other_food else asides.values())]

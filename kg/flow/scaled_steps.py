@@ -127,7 +127,7 @@ class StepScaler:
         ):
             return False
         if nouns[-1] in self._words["served_in"]:
-            return count > 2 or nouns[-1] != "bowl" or "serving" in nouns
+            return count > 2 or nouns[-1] not in ("bowl", "dish") or "serving" in nouns
         if nouns[-1] in self._words["shaped"] and not self._food_after(quantity.end)[1]:
             return True
         # "Cut the lemon into 8 wedges" holds for each lemon.

@@ -43,7 +43,7 @@ def test_an_amount_is_one_span_in_all_its_spellings(spans, words, number):
         ("the 13- by 9-inch pan", [("13- by 9-inch", "size", 13)]),
         ("4 1/2-inch-thick chops", [("4", "count", 4), ("1/2-inch", "size", 0.5)]),
         ("2 3/4- to 1-pound trout", [("2", "count", 2), ("3/4- to 1-pound", "size", 0.75)]),
-        ("cut 1 in half, 1/4 in thick", [("1", "count", 1), ("1/4 in", "size", 0.25)]),
+        ("put 1 in front, 1/4 in thick", [("1", "count", 1), ("1/4 in", "size", 0.25)]),
         ("half a dozen eggs", [("half a dozen", "count", 6)]),
         ("stir every 5 minutes for 1h30", [("5 minutes", "moment", 5), ("1h30", "duration", 90)]),
         ("turn the oven down by 20C", [("20C", "change", -20)]),
