@@ -23,6 +23,7 @@ MOST_GRAMS = 1_000_000
 
 _MOST_DISAGREEMENT = 2.5
 """A second measure that is so many times off the lexicon's weight is of something else: "1 cup juice (2 lb limes)"."""
+_ONE_NUMBER = re.compile(r"[\d/ ]+[a-zA-Z ,-]+")
 _BRITISH = {"pint": "imperial pint", "quart": "imperial quart", "gallon": "imperial gallon"}
 _AUSTRALIAN = _BRITISH | {"cup": "metric cup", "tablespoon": "Australian tablespoon"}
 _BY_COUNTRY = {"uk": _BRITISH, "ie": _BRITISH, "au": _AUSTRALIAN, "nz": _BRITISH | {"cup": "metric cup"}}
@@ -113,7 +114,7 @@ class LineWeigher:
         if not amount:
             return None
         weight = self._weights.weigh(food, amount, name, line)
-        if first and not (unit and unit.grams):
+        if first and not (unit and unit.grams) and not (unit and unit.is_exact and _ONE_NUMBER.fullmatch(line)):
             weight = self._stated(food, amount, name, html.unescape(line), weight) or weight
         return weight if weight and 0 < weight.grams <= MOST_GRAMS else None
 

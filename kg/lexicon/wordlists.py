@@ -15,6 +15,7 @@ class WordList:
     def __init__(self, phrases: set[Words]) -> None:
         self._phrases = phrases
         self.single = frozenset(phrase[0] for phrase in phrases if len(phrase) == 1)
+        self._words = frozenset(word for phrase in phrases for word in phrase)
         self._longest: dict[str, int] = {}
         for phrase in phrases:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
@@ -28,6 +29,10 @@ class WordList:
     def begins(self, word: str) -> bool:
         """Whether a phrase opens with this word."""
         return word in self._longest
+
+    def has(self, word: str) -> bool:
+        """Whether any phrase has this word."""
+        return word in self._words
 
     def at(self, words: Words, start: int) -> int:
         """The length of the longest phrase that begins at `start`, or 0."""

@@ -78,7 +78,7 @@ class AmountStyle:
             return self.number(nearest(number, 4), unit.name)
         teaspoons = milliliters / TEASPOON_MILLILITERS
         step = 0.25 if not self.rough else 3 if teaspoons > 5 else 0.5
-        is_rounded = teaspoons > 0.75 and (self.rough or teaspoons < 6)
+        is_rounded = teaspoons > 0.75 and (self.rough or teaspoons < 3)
         return self._in_spoons(round(teaspoons / step) * step if is_rounded else teaspoons)
 
     def _in_spoons(self, teaspoons: float) -> str:
@@ -94,7 +94,11 @@ class AmountStyle:
             return self.number(halves, "tablespoon")
         if tablespoons > 2:
             return f"{self.number(2, 'tablespoon')} plus {self.number(round(teaspoons * 4) / 4 - 6, 'teaspoon')}"
-        return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
+        return (
+            self.number(round(teaspoons * 4) / 4 if teaspoons > 3 else teaspoons, "teaspoon")
+            if teaspoons > 0.09
+            else "1 pinch"
+        )
 
 
 def nearest(number: float | Fraction, finest: int = 8) -> Fraction:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD
+from kg.lexicon.spelling import WORD, singular
 from kg.quantities.measures import NEXT_WORD, MeasureReader
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 
 _JOINT = re.compile(r"[ ~-]*(?:(plus\b|\+|and\b|to\b|or\b|/|[x×](?= ?\d)|by\b|,) ?)?", re.I)
+_PLAIN_OPENING = re.compile(
+    r"[\d/ ½¼¾]{1,8} (?!pound |fl|LB)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’]|,? (?:plus|\+))"
+)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _HYPHENED = re.compile(r"-([^\W\d]{3,12}[ -][^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
@@ -53,7 +56,17 @@ class Amounts:
         self._quantities, self._measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
         self._before_unit = self._foods.words["before_unit"]
         self._before_name = self._foods.words["before_name"]
-        self.read = lru_cache(1 << 14)(self._read)
+        self._goes_on = self._before_unit | self._before_name | self._foods.words["after_unit"]
+        self._opening = lru_cache(1 << 14)(self._read)
+
+    def read(self, text: str, start: int = 0) -> AmountSpan:
+        """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
+        plain = None if start else _PLAIN_OPENING.match(text)
+        unit = plain and self._units.get(plain[1])
+        if plain and unit and unit.is_exact and not self._goes_on.begins(singular(plain[2].lower())):
+            # Most lines open with one of a few hundred measures, and what follows cannot change its reading.
+            text = text if self._units.get(plain[2]) else text[: plain.start(2)]
+        return self._opening(text, start)
 
     def unit(self, word: str) -> str | None:
         """The name of the unit that `word` stands for."""
@@ -65,8 +78,7 @@ class Amounts:
         unit = self._units.get(amount.unit)
         return bool(unit and unit.centimeters)
 
-    def _read(self, text: str, start: int = 0) -> AmountSpan:
-        """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
+    def _read(self, text: str, start: int) -> AmountSpan:
         quantities = {each.start: each for each in self._quantities.read(text) if each.kind in _OF_FOOD}
         amount, at, end = NO_AMOUNT, start, start
         units: list[str] = []

@@ -159,9 +159,9 @@ class Layout:
 
     def _is_control(self, text: str) -> bool:
         """Whether a line is a page's buttons or figures: "1x 2x 3x", "US Customary - Metric", "Serves 4"."""
-        if len(text) > _LONGEST_CONTROL:
+        controls, last = self._lists["page_control"], text.rpartition(" ")[2].lower()
+        if len(text) > _LONGEST_CONTROL or (last.isalpha() and not controls.has(self._lists.stem(last))):
             return False
-        controls = self._lists["page_control"]
         words, at = self._lists.stems(_MULTIPLIER.sub(" ", text)), 0
         while length := controls.at(words, at):
             at += length
