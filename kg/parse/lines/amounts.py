@@ -3,20 +3,18 @@
 import re
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD, singular
+from kg.lexicon.spelling import WORD
 from kg.quantities.measures import NEXT_WORD, MeasureReader
+from kg.quantities.numerals import numeral_at
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 
 _JOINT = re.compile(r"[ ~-]*(?:(plus\b|\+|and\b|to\b|or\b|/|[x×](?= ?\d)|by\b|,) ?)?", re.I)
-_PLAIN_OPENING = re.compile(
-    r"[\d/ ½¼¾]{1,8} (?!pound |fl|LB)([a-zA-Z]{1,12}) ([a-zA-Z]{2,20})(?![\w'’]|,? (?:plus|\+))"
-)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _HYPHENED = re.compile(r"-([^\W\d]{3,12}[ -][^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
@@ -57,15 +55,21 @@ class Amounts:
         self._before_unit = self._foods.words["before_unit"]
         self._before_name = self._foods.words["before_name"]
         self._goes_on = self._before_unit | self._before_name | self._foods.words["after_unit"]
+        self._goes_on |= self._foods.words["no_count"]
+        self._role = lru_cache(1 << 14)(self._find_role)
         self._opening = lru_cache(1 << 14)(self._read)
 
     def read(self, text: str, start: int = 0) -> AmountSpan:
         """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
-        plain = None if start else _PLAIN_OPENING.match(text)
-        unit = plain and self._units.get(plain[1])
-        if plain and unit and unit.is_exact and not self._goes_on.begins(singular(plain[2].lower())):
-            # Most lines open with one of a few hundred measures, and what follows cannot change its reading.
-            text = text if self._units.get(plain[2]) else text[: plain.start(2)]
+        at, before = 0, "amount"
+        for word in () if start or "plus" in text else text.split(" ", _MOST_PARTS)[:_MOST_PARTS]:
+            role = self._role(word)
+            if role == "name" and before == "amount":
+                # Most lines open with one of a few hundred amounts, and the name cannot change their reading.
+                return self._opening(text[:at] + "z", 0)
+            if role == "name":
+                break
+            at, before = at + len(word) + 1, role
         return self._opening(text, start)
 
     def unit(self, word: str) -> str | None:
@@ -77,6 +81,17 @@ class Amounts:
         """Whether an amount is in inches, centimetres or millimetres."""
         unit = self._units.get(amount.unit)
         return bool(unit and unit.centimeters)
+
+    def _find_role(self, word: str) -> Literal["amount", "name", "doubtful"]:
+        """Whether a word can only be part of an amount, can only be part of a name, or depends on what follows."""
+        bare = word.strip("(),.").partition("-")[0] if word[:1].isalpha() else word.strip("(),.")
+        stem, is_unit = self._foods.words.stem(bare.lower()), self._units.get(bare) is not None
+        if not bare.isalpha() or is_unit or numeral_at(f"{bare} ", 0):
+            is_plain = "-" not in word and not self._foods.words["no_unit"].begins(stem)
+            return "amount" if is_plain and not self._foods.begins_name(stem) else "doubtful"
+        if self._goes_on.has(stem) or self._units.begins_name(bare):
+            return "doubtful" if "-" in word else "amount"
+        return "name"
 
     def _read(self, text: str, start: int) -> AmountSpan:
         quantities = {each.start: each for each in self._quantities.read(text) if each.kind in _OF_FOOD}

@@ -148,6 +148,8 @@ class Layout:
         amount, end, _ = self._amounts.read(text)
         if end == len(text) and amount.low is not None and self._items(text)[0].food == UNNAMED:
             return _Line("amount", text, True)
+        if amount.low == 1 and text[0].isalpha() and self._kind(written, text) == "footnote":
+            return _Line("footnote", text)  # "*A thick yogurt, sold at..."
         if amount.low is not None and (amount.unit or not text.endswith(":")):
             return _Line("food", text, True, open=self._breaks_off(text, measured=True))
         if text.rstrip("*_ ").endswith(":") or _RULED.match(text):

@@ -72,6 +72,8 @@ class LineReader:
         amount = parts.reading.amount
         container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
         unit = amount.unit or ("piece" if amount.low else None)
+        if unit and unit != "piece" and not self._naming.has_senses(parts.text):
+            unit = "cup"  # Any unit gives the same foods, so "1 cup milk" and "200 ml milk" are read only once.
         asides = [aside for aside in parts.asides if not parts.text or self._amounts.read(aside).end < len(aside)]
         first, *others = self._items(parts.text, tuple(asides), unit, container)
         if amount.unit is None and amount.low is not None:

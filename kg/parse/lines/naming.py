@@ -36,6 +36,13 @@ class ItemReader:
             if (meaning := self._foods.exact(self._lists.stems(entry.value(CG.means) or "")))
         }
 
+        self._with_senses = {name[-1][:3] for name, _ in self._senses if name}
+
+    def has_senses(self, text: str) -> bool:
+        """Whether the unit may settle what a name in `text` means, as it does for "coriander"."""
+        lower = text.lower()
+        return any(start in lower for start in self._with_senses)
+
     def items(self, text: str, asides: tuple[str, ...], unit: str | None, container: str | None) -> tuple[Item, ...]:
         """At least one item. `unit` settles ambiguous names; food in a `container` is bought already prepared."""
         clauses, bracketed = clauses_of(text), [clauses_of(aside) for aside in asides]
