@@ -69,7 +69,7 @@ class Amounts:
                 return self._opening(text[:at] + "z", 0)
             if role == "name":
                 break
-            at, before = at + len(word) + 1, role
+            at, before = at + len(word) + 1, before if word == "of" else role
         return self._opening(text, start)
 
     def unit(self, word: str) -> str | None:
@@ -160,6 +160,8 @@ class Amounts:
         if unit.size and len(word[1]) <= 3 and word[1].lower() != "t":
             return False
         stem, rest = self._foods.words.stem(word[1].lower()), text[word.end() :]
+        if rest.startswith(" of ") and stem not in self._foods.words["unit_or_food"]:
+            return False
         if not unit.size and rest[:1] == "-" and rest[1:2].isalpha() and not rest.startswith("-size"):
             return True  # "rib-eye", "slice-and-bake"
         if not self._foods.begins_name(stem):

@@ -46,6 +46,7 @@ import pytest
         ("6 x 3cm thick rib-eye steaks", 6, None, "rib-eye steak"),
         ("2 lb rib-eye", 2, "pound", "rib-eye steak"),
         ("a 6-ounce can tomato paste", 1, "can", "tomato paste"),
+        ("3 cloves of garlic", 3, "clove", "garlic"),
         ("a lemon", 1, None, "lemon"),
         ("a little oil", None, None, "oil"),
     ],
