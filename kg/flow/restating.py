@@ -19,7 +19,7 @@ from kg.quantities.spans import Measure, Quantity, QuantityKind, Scale
 from kg.quantities.writing import AmountStyle, nearest, plural
 from kg.vocabulary import CG
 
-_PLAIN = AmountStyle(signs=False)
+PLAIN = AmountStyle(signs=False)
 _MOST_IN_SPOONS = 90
 """Milliliters. A metric cook measures more than this in a jug or on scales."""
 _NOT_AMERICAN = ("imperial", "gill", "metric", "australian", "dessert")
@@ -60,7 +60,7 @@ class Restater:
     def amount(self, text: str, spellings: Sequence[Measure], factor: float, of: Measured | None) -> str | None:
         """Return one amount for all the spellings, or None if they need no converting. The author's own is the best."""
         own = [each._replace(unit=self._local(each.unit)) for each in spellings if each.unit]
-        if not any(self._is_foreign(each, factor) for each in own):
+        if not own[0].low or not any(self._is_foreign(each, factor) for each in own):
             return None
         fitting = [each for each in own if not self._is_foreign(each, factor) and _agrees(each, own[0])]
         if fitting:
@@ -75,6 +75,8 @@ class Restater:
 
     def amount_edits(self, text: str, quantity: Quantity, factor: float, of: Measured | None) -> list[Edit]:
         """Multiply and convert a weight or volume."""
+        if not quantity.measure.low:
+            return []
         if words := self.amount(text, quantity.spellings, factor, of):
             return [Edit(quantity.start, quantity.end, words)]
         spellings = quantity.spellings if factor != 1 else ()
@@ -117,11 +119,13 @@ class Restater:
 
     def count_edits(self, text: str, measure: Measure, ends: Sequence[float], unit: str | None = None) -> list[Edit]:
         """Put in a new count, and put what it counts (the `unit`, or else the food) in the singular or the plural."""
+        if not measure.low:
+            return []
         if unit in ("pinch", "dash", "drop"):
             ends = [max(round(end), 1) for end in ends]
-        numbers = [_PLAIN.number(round(end) if end >= 10 else end) for end in ends]
+        numbers = [PLAIN.number(round(end) if end >= 10 else end) for end in ends]
         start = measure.number_end
-        if article := re.match(r" (?:of )?an? ", text[start:], re.I):  # "half a lemon"
+        if article := re.match(r" (?:of )?an? ", text[start : start + 8], re.I):  # "half a lemon"
             start += article.end() - 1
         edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)))]
         if (nearest(ends[-1]) > 1) != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
@@ -131,7 +135,7 @@ class Restater:
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
         """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
         foods, units = self.lexicon.view(Foods), self.lexicon.view(Units)
-        if text[start:].lstrip().startswith(")"):
+        if text.startswith(")", start):
             return []
         rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
         rest = _NAME_END.split(re.sub(r"-? to (?=\d)|\.(?= [a-z])", _blank, rest))[0]
@@ -187,7 +191,7 @@ class Restater:
         """Write a multiple in the measure's own system, as short as its author did."""
         ends, unit = tuple(end * factor for end in measure.ends), measure.unit
         if unit is None:
-            return _PLAIN.write(ends, None)
+            return PLAIN.write(ends, None)
         written = text[measure.unit_start : measure.end]
         is_short = not written.lower().startswith(unit.name[:5])
         spoonful = _SPOONFUL.search(text, measure.number_end, measure.unit_start)
@@ -197,7 +201,7 @@ class Restater:
         # No other unit can stand for a heaped spoon, or for a spoon or a cup that is not the American one.
         if (spoonful and not is_metric) or (unit.system is None and "tablespoon" in self.local_units):
             name = style.number(ends[-1], unit.name).lstrip("0123456789/ ")
-            return " ".join(filter(None, (_PLAIN.write(ends, None), spoonful and spoonful[0], name)))
+            return " ".join(filter(None, (PLAIN.write(ends, None), spoonful and spoonful[0], name)))
         is_uneven = unit.size == 1 and ends[0] >= 55 and any(round(end, 6) % 1 for end in ends)
         return style.write(tuple(map(_rounded, ends)) if is_uneven else ends, unit)
 
@@ -232,7 +236,7 @@ class Restater:
         if unit.grams:
             return style.write(ends, target)
         halves = tuple(max(round(2 * end), 1) / 2 for end in ends)
-        return f"{_PLAIN.write(halves, None)} {'qt' if target.key == 'quart' else 'fl oz'}"
+        return f"{PLAIN.write(halves, None)} {'qt' if target.key == 'quart' else 'fl oz'}"
 
     def _length(self, text: str, measure: Measure, centimeters: float, end: int) -> str:
         """Write each side of a length, and each end of its range. One of its units is now so many `centimeters`."""
@@ -241,7 +245,7 @@ class Restater:
         sizes = [number_value(each) * centimeters for each in re.findall(NUMBER, words, re.I)] or [centimeters]
         if (self.system or (measure.unit and measure.unit.system)) == "us":
             inches = [round(size / 2.54) if size >= 12 else max(round(size / 0.635) / 4, 0.125) for size in sizes]
-            numbers, name = list(map(_PLAIN.number, inches)), " inches" if inches[-1] > 1 else " inch"
+            numbers, name = list(map(PLAIN.number, inches)), " inches" if inches[-1] > 1 else " inch"
             name = name if _AFTER_INCHES.match(text, end) or not (measure.start or "-" in words) else "-inch"
         elif max(sizes) < 1:
             numbers, name = [str(max(round(10 * size), 1)) for size in sizes], " mm"

@@ -6,21 +6,23 @@ from collections.abc import Sequence
 
 from kg.core.flow import Ingredient
 from kg.flow.grams import LineWeigher
-from kg.flow.restating import Edit, Measured, Restater
+from kg.flow.restating import PLAIN, Edit, Measured, Restater
 from kg.foods.names import Foods
 from kg.foods.units import Units
 from kg.foods.weights import Weights
 from kg.quantities.measures import MeasureReader
 from kg.quantities.reading import Quantities
-from kg.quantities.spans import Quantity, QuantityKind
-from kg.quantities.writing import AmountStyle
+from kg.quantities.spans import Measure, Quantity, QuantityKind
 
 _BEFORE_EQUIVALENT = re.compile(
     r"(?:[(\[;,/+]|\b(?:about|approx\w*\.?|around|roughly|from|or|plus|and|with|reserv\w+|makes?|use|of)) ?$", re.I
 )
-_RATE = re.compile(r"[^,;()]*\b(?:per|each|ea|apiece|count|ct|proof|times|to (?:the|a) (?:pound|lb))\b|-[a-z]", re.I)
+_RATE = re.compile(
+    r"[^,;()]{0,60}\b(?:per|each|ea|apiece|count|ct|proof|times|to (?:the|a) (?:pound|lb))\b|-[a-z]", re.I
+)
 _WORD_AFTER = re.compile(r" (?!and )[\w(]")
 _EACH_BEFORE = re.compile(r"\beach\b[^,;()]*$|\binto (?:about )?$", re.I)
+_NEAR = 60
 _ASIDE_START = re.compile(r"(?:(?P<open> ?[(\[])|[;,] ?)(?:(?:about|approx\w*\.?|roughly) )?$", re.I)
 _ASIDE_END = re.compile(r"\.?(?: total)?(?:(?P<close>[)\]])|[;,] ?|$)", re.I)
 
@@ -37,21 +39,24 @@ class LineScaler:
         self._first = ingredients[0] if ingredients else None
         self._unplaced = [each for each in ingredients if each.amount]
         self._own = dict(self._weigher.own_quantities(line))
+        self._in_names = {at for each in self._foods.find(line) for at in range(each.start, each.end)}
+        """The numbers of "five spice powder" and "half and half" count nothing."""
         self.restated: dict[str, str] = {}
 
     def edits(self) -> list[Edit]:
         """Return the edits. Where two overlap, the earlier one counts."""
         edits: list[Edit] = []
+        count_end = -_NEAR
         for quantity in self._quantities:
             unit = quantity.measure.unit
             if quantity.kind in (QuantityKind.TEMPERATURE, QuantityKind.CHANGE):
                 edits += self._restater.degree_edits(quantity)
             elif quantity.kind is QuantityKind.COUNT:
-                edits += self._count(quantity)
+                edits, count_end = edits + self._count(quantity), quantity.end
             elif unit and unit.centimeters:
                 edits += self._restater.size_edits(self._line, quantity, self._factor if self._owner(quantity) else 1)
             elif unit:
-                edits += self._amount(quantity)
+                edits += self._amount(quantity, has_count=quantity.start - count_end < 12)
         first = self._first
         if first and first.unit and first.amount is None and not self._quantities and self._factor >= 1.5:
             edits += self._uncounted(first.unit)
@@ -68,65 +73,57 @@ class LineScaler:
         for each in self._unplaced:
             unit = self._units.get(each.unit)
             is_alike = (unit.dimension if unit else "count") == (measure.unit.dimension if measure.unit else "count")
-            if is_alike and (each is self._first or math.isclose(measure.low, each.amount or 0, rel_tol=1e-3)):
+            # The amount of "2 x 1/2 lemon" is none of the numbers that make it.
+            is_worked_out = each is self._first and not quantity.start and self._line[measure.end :][:1] == " "
+            if is_alike and (is_worked_out or math.isclose(measure.low, each.amount or 0, rel_tol=1e-3)):
                 self._unplaced.remove(each)
                 return each
         return None
 
     def _count(self, quantity: Quantity) -> list[Edit]:
         """Scale the 2 in "2 large eggs" and in "1/4 cup juice (about 2 limes)", but not in "cut into 2"."""
-        line, measure, owner = self._line, quantity.measure, self._owner(quantity)
+        line, measure = self._line, quantity.measure
+        owner = None if measure.start in self._in_names else self._owner(quantity)
         if owner and not self._own and (weight := self._restater.sticks(measure, owner.food)):
             return self._restated(owner, self._restater.amount_edits(line, weight, self._factor, None))
-        if not owner:
-            if any(each.start == measure.start for each in self._foods.find(line)):
-                return []  # "five spice powder"
-            is_grade = measure.high and line[measure.start - 1 : measure.start] + line[measure.end :][:1] == "()"
-            is_shared_out = line.lower().endswith("into ", 0, measure.start) and self._is_weighed() and measure.low > 2
-            is_more = _BEFORE_EQUIVALENT.search(line, 0, measure.start) or is_shared_out or measure.end == len(line) < 8
-            if (
-                is_grade
-                or (measure.low < 1 and not _WORD_AFTER.match(line, measure.number_end))
-                or not is_more
-                or _RATE.match(line, measure.number_end)
-                or "each" in line[: measure.start]
-            ):
-                return []
+        if self._factor == 1 or not (owner or self._is_equivalent(measure)):
+            return []
         unit = owner.unit if owner else measure.unit and measure.unit.name
         if not unit and (size := next((each for each in self._own if each.start > measure.end), None)):
             unit = (package := self._measures.package_after(line, size.end)) and self._unit_name(package[1])
-        ends = [end * self._factor for end in measure.ends]
-        return self._restater.count_edits(line, measure, ends, unit) if self._factor != 1 else []
+        return self._restater.count_edits(line, measure, [end * self._factor for end in measure.ends], unit)
 
-    def _amount(self, quantity: Quantity) -> list[Edit]:
+    def _is_equivalent(self, count: Measure) -> bool:
+        """Whether a further count grows too. A grade does not: "(21-25)", "21 to 25 per lb"."""
+        line, before = self._line, self._before(count.start)
+        if count.start in self._in_names or "each" in before or _RATE.match(line, count.number_end):
+            return False
+        is_bare = not _WORD_AFTER.match(line, count.number_end)
+        if is_bare and before and (count.low < 1 or (count.high and before.endswith("("))):
+            return False
+        is_shared_out = before.endswith("into ") and self._is_weighed() and count.low > 2
+        return bool(is_shared_out or _BEFORE_EQUIVALENT.search(before) or count.end - count.start == len(line))
+
+    def _amount(self, quantity: Quantity, *, has_count: bool) -> list[Edit]:
         line, first, restater = self._line, self._first, self._restater
-        has_count = any(
-            each.kind is QuantityKind.COUNT and 0 <= quantity.start - each.end < 12 for each in self._quantities
-        )
         owner = None if has_count and quantity.kind is QuantityKind.SIZE else self._owner(quantity)
         package = self._measures.package_after(line, quantity.end)
         if quantity.kind is QuantityKind.SIZE and (package or not owner):
             edits = restater.size_edits(line, quantity)
             if package and not has_count and self._factor != 1 and (owner or not self._is_packed()):  # "400 g can"
-                edits.insert(0, Edit(quantity.start, quantity.start, f"{_number(self._factor)} x "))
+                edits.insert(0, Edit(quantity.start, quantity.start, f"{PLAIN.number(self._factor)} x "))
                 edits += restater.noun_edits(line, quantity.end, self._unit_name(package[1]), many=self._factor > 1)
             return edits
         if owner:
             return self._restated(owner, self._main(quantity, owner))
         if first and first.amount and quantity in self._own and not self._is_weighed():
             return self._of_pieces(quantity, first, first.amount)
-        named = next(iter(self._foods.find(re.split(r"[,;()]", line[quantity.end :])[0][:50])), None)
-        if _EACH_BEFORE.search(line, 0, quantity.start) or (_RATE.match(line, quantity.end) and not named):
+        after = re.split(r"[,;()]", line[quantity.end : quantity.end + _NEAR])[0]
+        of = next((Measured(named.food, after) for named in self._foods.find(after)), None)
+        if _EACH_BEFORE.search(self._before(quantity.start)) or (_RATE.match(line, quantity.end) and not of):
             return restater.size_edits(line, quantity)
-        # With no name after it, it is more of the line's food: "plus 2 tbsp for dusting".
-        is_more = first and not named and quantity not in self._own
-        of = (
-            Measured(named.food, line[quantity.end :])
-            if named
-            else Measured(first.food, line)
-            if first and is_more
-            else None
-        )
+        if first and not of and quantity not in self._own:
+            of = Measured(first.food, line)  # "plus 2 tbsp for dusting"
         return restater.amount_edits(line, quantity, self._factor, of)
 
     def _main(self, quantity: Quantity, owner: Ingredient) -> list[Edit]:
@@ -142,7 +139,8 @@ class LineScaler:
 
     def _aside(self, quantity: Quantity) -> Edit | None:
         """Return the edit that takes out an amount which stands by itself, in brackets or between commas."""
-        start, end = _ASIDE_START.search(self._line, 0, quantity.start), _ASIDE_END.match(self._line, quantity.end)
+        start = _ASIDE_START.search(self._line, max(quantity.start - _NEAR, 0), quantity.start)
+        end = _ASIDE_END.match(self._line, quantity.end)
         if not (start and end and quantity.kind is QuantityKind.AMOUNT):
             return None
         if start["open"]:
@@ -160,9 +158,8 @@ class LineScaler:
         else:
             of = None if self._is_packed() else Measured(first.food, line)
             edits = self._restater.amount_edits(line, quantity, self._factor, of)
-        weight = self._weights.weigh(
-            first.food, measure.middle * (1 if is_each else self._factor), measure.unit.key, line
-        )
+        amount = measure.middle * (1 if is_each else self._factor)
+        weight = self._weights.weigh(first.food, amount, measure.unit.key, line)
         is_open = weight and now > 1 and not self._is_packed() and not re.search(r"\b(?:each|ea|total)\b", line, re.I)
         is_in_cups = "cup" in (edits[-1].text if edits else line[quantity.start : quantity.end])
         if weight and is_open and (edits or self._factor != 1) and not is_in_cups:
@@ -174,13 +171,12 @@ class LineScaler:
     def _uncounted(self, unit: str) -> list[Edit]:
         """Count a unit that has no number: "small handful of basil"."""
         nouns = self._restater.noun_edits(self._line, 0, unit, many=True)
-        if (
-            not nouns
-            or nouns[0].text == self._line[nouns[0].start : nouns[0].end]
-            or self._unit_name(nouns[0].text) != unit
-        ):
-            return []
-        return [Edit(0, 0, f"{_number(self._factor)} "), *nouns]
+        is_singular = nouns and nouns[0].text != self._line[nouns[0].start : nouns[0].end]
+        is_unit = is_singular and self._unit_name(nouns[0].text) == unit
+        return [Edit(0, 0, f"{PLAIN.number(self._factor)} "), *nouns] if is_unit else []
+
+    def _before(self, start: int) -> str:
+        return self._line[max(start - _NEAR, 0) : start].lower()
 
     def _restated(self, owner: Ingredient, edits: list[Edit]) -> list[Edit]:
         if edits:
@@ -196,7 +192,3 @@ class LineScaler:
 
     def _is_packed(self) -> bool:
         return self._measures.is_package(self._units.get(self._first and self._first.unit))
-
-
-def _number(number: float) -> str:
-    return AmountStyle(signs=False).number(number)

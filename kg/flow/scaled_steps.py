@@ -141,7 +141,7 @@ class StepScaler:
         is_cups = self._text[quantity.measure.number_end : quantity.end] == " cups"
         return (
             is_cups
-            and bool(_VESSEL_BEFORE.search(self._text, 0, quantity.start))
+            and bool(_VESSEL_BEFORE.search(self._text, max(quantity.start - 12, 0), quantity.start))
             and not self._food_after(quantity.end)[0]
         )
 

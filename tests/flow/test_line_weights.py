@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -86,3 +88,19 @@ def test_scaled_converted_and_read_again_the_weights_agree(lexicon, line, factor
     (again,) = weighed(lexicon, *new.recipe.ingredients).ingredients
     assert again.food == flow.ingredients[0].food
     assert again.grams == pytest.approx(factor * flow.ingredients[0].grams, rel=0.1), new.recipe.ingredients
+
+
+PIECES = (  # noqa: SIM905
+    "1 2 0 1/2 ½ 1,5 350 9999999 - x by to or plus a half dozen ( ) / , ° c F gas cup tbsp heaped g lb oz pint can inch "
+    "cm stick pinch each of about total butter eggs flour &amp;"
+).split()
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map(" ".join), st.sampled_from([0.001, 0.5, 3, 1000]))
+def test_any_text_can_be_scaled_and_keeps_its_foods(lexicon, text, factor):
+    flow = weighed(lexicon, text)
+    flow = replace(flow, recipe=replace(flow.recipe, steps=(f"Add {text}.",)))
+    for units in (None, "metric", "us"):
+        new = scaled(flow, lexicon, factor=factor, units=units).recipe
+        assert new.ingredients[0].count("flour") == new.steps[0].count("flour") == text.count("flour")
