@@ -83,7 +83,9 @@ class _Rescaler:
         )
         serves, made = flow.serves and round(flow.serves * factor, 3), recipe.servings
         if made and factor != 1:
-            made = f"{serves:g}" if serves and not flow.serves_estimated else f"{factor:g} × {made}"
+            is_stated = serves and not flow.serves_estimated
+            edit = Edit(0, len(made), f"{serves:g}") if is_stated else Edit(0, 0, f"{factor:g} × ")
+            made = self._edited("servings", 0, made, [edit])
         marks = tuple(replace(each, **self._moved("step", each.step, each.start, each.end)) for each in recipe.marks)
         flow = replace(
             flow,
@@ -93,7 +95,7 @@ class _Rescaler:
             mentions=tuple(
                 replace(each, **self._moved("step", each.step, each.start, each.end)) for each in flow.mentions
             ),
-            spans=tuple(self._span(each) for each in flow.spans if each.part != "servings" or factor == 1),
+            spans=tuple(map(self._span, flow.spans)),
             unread_instructions=tuple(
                 (n, *self._moved("step", n, *at).values()) for n, *at in flow.unread_instructions
             ),
