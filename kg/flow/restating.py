@@ -123,6 +123,11 @@ class Restater:
             return []
         if unit in ("pinch", "dash", "drop"):
             ends = [max(round(end), 1) for end in ends]
+        elif ends[0] > 3 and unit in (None, "clove", "sprig", "leaf", "slice", "stalk", "fillet"):
+            ends = [
+                math.floor(ends[0] + 0.3),
+                math.ceil(ends[-1] - 0.3),
+            ]  # "4 to 5 eggs", as nobody halves one of many.
         numbers = [PLAIN.number(round(end) if end >= 10 else end) for end in ends]
         start = measure.number_end
         if article := re.match(r" (?:of )?an? ", text[start : start + 8], re.I):  # "half a lemon"

@@ -92,9 +92,6 @@ class _Rescaler:
             recipe=replace(recipe, ingredients=lines, steps=steps, servings=made, marks=marks),
             ingredients=tuple(map(self._ingredient, flow.ingredients)),
             actions=tuple(map(self._action, flow.actions)),
-            mentions=tuple(
-                replace(each, **self._moved("step", each.step, each.start, each.end)) for each in flow.mentions
-            ),
             spans=tuple(map(self._span, flow.spans)),
             unread_instructions=tuple(
                 (n, *self._moved("step", n, *at).values()) for n, *at in flow.unread_instructions

@@ -57,6 +57,7 @@ from kg.flow.scaling import scaled
         ("1 lb steak, cut into 4 pieces", 2, None, "2 lb steak, cut into 8 pieces"),
         ("2-inch piece ginger", 2, "metric", "10 cm piece ginger"),
         ("9-grain bread, 2 slices", 2, None, "9-grain bread, 4 slices"),
+        ("3 cloves garlic", 1.5, None, "4 to 5 cloves garlic"),
         ("0 cups flour", 2, "metric", "0 cups flour"),
         ("&frac12; tsp salt", 2, None, "1 tsp salt"),
         ("@salt{1%tsp}", 2, None, "2 × @salt{1%tsp}"),
