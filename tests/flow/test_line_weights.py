@@ -91,8 +91,8 @@ def test_scaled_converted_and_read_again_the_weights_agree(lexicon, line, factor
 
 
 PIECES = (  # noqa: SIM905
-    "1 2 0 1/2 ½ 1,5 350 9999999 - x by to or plus a half dozen ( ) / , ° c F gas cup tbsp heaped g lb oz pint can inch "
-    "cm stick pinch each of about total butter eggs flour &amp;"
+    "1 2 0 1/2 ½ 1,5 350 9999999 - x by to or plus a half dozen ( ) / , ° c F gas cup tbsp heaped g lb oz pint can "
+    "inch cm stick pinch each of about total butter eggs flour &amp;"
 ).split()
 
 
