@@ -69,7 +69,6 @@ class DietNames:
             ruled_out = {concern.key for concern in self.by_iri[entry.iri].concerns if concern.kind == "allergen"}
             for claim in entry.values(CG.claim):
                 self.claims.setdefault(stems(claim), set()).update(ruled_out)
-        self.claim_phrases = WordList(set(self.claims))
         self.belying = {
             key: WordList(set(map(stems, entry.values(CG.beliedBy)))) for key, entry in self.allergens.items()
         }

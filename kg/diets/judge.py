@@ -6,7 +6,7 @@ from functools import lru_cache
 from kg.core.food import Food, Link
 from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
-from kg.diets.naming import NameParts, read_name
+from kg.diets.naming import NameParts, NameReader
 from kg.diets.verdicts import Verdict, worst
 from kg.foods.contents import TRACES, Contents
 from kg.foods.knowledge import Knowledge
@@ -24,7 +24,7 @@ class Judge:
         self._foods = knowledge.foods
         self._contents = knowledge.lexicon.view(Contents)
         self._diets = knowledge.lexicon.view(DietNames)
-        self._reading = lru_cache(_CACHED)(lambda food: read_name(food, knowledge.lexicon))
+        self._reading = lru_cache(_CACHED)(lambda food: knowledge.lexicon.view(NameReader).read(food))
         self._reach = lru_cache(_CACHED)(self._classes_reached)
         self._equivalents = lru_cache(_CACHED)(self._find_equivalents)
 
@@ -46,7 +46,7 @@ class Judge:
         if self._foods.known(food):
             return self._contents.of(food).complete
         reading = self._reading(food)
-        return bool(reading.same_as or reading.claims or reading.imitation)
+        return bool(reading.doubts == frozenset() or reading.claims or reading.imitation)
 
     def _by_lexicon(self, food: Food, concern: Concern) -> Verdict:
         if concern.kind == "allergen":
@@ -133,14 +133,18 @@ class Judge:
             return _CLEAR if reading.recognised else _not_known(food)
         if concern.kind in ("named", "disputed") and reading.claims and reading.recognised:
             return _CLEAR if reading.imitation else worst(self._by_lexicon(part, concern) for part in reading.foods)
-        if reading.imitation and not reading.same_as:
+        if reading.imitation:
             return _not_known(food)
         found = worst(self._by_lexicon(part, concern) for part in reading.foods)
-        if reading.same_as and not self._is_remade(reading):
-            return found
-        if found.verdict == "conflict":
+        is_understood = reading.doubts is not None and not self._is_remade(reading)
+        if found.verdict == "conflict" and not (is_understood and len(reading.foods) == 1):
             return Verdict("conflict", f"{food.name} contains {concern.label}, going by its name")
-        return _not_known(food)
+        if not is_understood:
+            return _not_known(food)
+        is_doubted = reading.doubts and not any(allergen.key not in reading.doubts for allergen in watched)
+        if found.verdict == "clear" and is_doubted and concern.kind not in ("named", "disputed"):
+            return Verdict("unknown", f"some kinds or brands of {food.name} may contain {concern.label}")
+        return found
 
     def _is_remade(self, reading: NameParts) -> bool:
         """Vegan yogurt has something else in the place of its milk; gluten-free oats are still only oats."""

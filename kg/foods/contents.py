@@ -53,7 +53,13 @@ class Contents:
 
     def kinds(self, group: Food) -> Iterator[Food]:
         """The foods below `group`."""
-        return (food for food in self._foods.all() if group in self._foods.ancestors(food))
+        for child in self._lexicon.view(_children).get(group, ()):
+            if child not in self._foods.ancestors(group) and child != group:
+                yield from (child, *self.kinds(child))
+
+    def among_kinds(self, group: Food) -> frozenset[str]:
+        """The allergens that any food below `group` has or may have."""
+        return frozenset(key for food in self.kinds(group) for key in self.of(food).allergens)
 
     def _derive(self, food: Food, path: frozenset[Food]) -> Makeup:
         entry = self._foods.entry(food)
@@ -86,6 +92,15 @@ class Contents:
             simple=complete and not compound and all(part.simple for part in parts),
             without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
         )
+
+
+def _children(lexicon: Lexicon) -> dict[Food, list[Food]]:
+    foods = lexicon.view(Foods)
+    children: dict[Food, list[Food]] = {}
+    for food in foods.all():
+        for parent in foods.ancestors(food)[:1]:
+            children.setdefault(parent, []).append(food)
+    return children
 
 
 def _close_matches(lexicon: Lexicon) -> dict[str, list[Food]]:
