@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from kg.core.flow import Flow, Ingredient
 from kg.core.recipe import Recipe
 from kg.core.spans import Span, texts
+from kg.diets.avoid import claimed
+from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue
 from kg.foods.knowledge import Knowledge
 from kg.parse.spans import with_spans
@@ -38,7 +40,7 @@ def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
     recipe = flow.recipe
     by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
     for span in flow.spans:
-        if span.sense in _DOUBTFUL and not (span.sense == "choice" and span.nodes):
+        if span.sense in _DOUBTFUL and not span.nodes and not _is_ruled_out(span, recipe, knowledge):
             clues = by_text[span.part, span.index]
             if span.food or len(clues) <= _MOST_UNKNOWN or all(clue.food for clue in clues):
                 clues.setdefault(_clue(span, recipe), span)
@@ -61,6 +63,12 @@ def ingredient_clues(ingredient: Ingredient, knowledge: Knowledge) -> Iterator[C
     yield from (Clue(food, False, "it depends on your choice: ") for food in ingredient.alternatives)
     if ingredient.preparation and lists["adding"].within(lists.stems(ingredient.preparation)):
         yield Clue(None, why=f'"{ingredient.preparation}" may bring in other food')
+
+
+def _is_ruled_out(span: Span, recipe: Recipe, knowledge: Knowledge) -> bool:
+    """Whether a title denies a food that it names, as "Chicken Pasta (vegan)" does."""
+    concerns = claimed(recipe.title, knowledge).concerns if span.part == "title" else ()
+    return any(span.food and Judge(knowledge).verdict(span.food, each).verdict != "clear" for each in concerns)
 
 
 def _clue(span: Span, recipe: Recipe) -> Clue:

@@ -106,7 +106,9 @@ class NameReader:
             is_cut = any(span.start < end < span.end for span in spans)
             after = self._forms(words[end:], head.food) if head and not is_cut else None
             if head and after is not None:
-                found = self._before(words[: head.start], head.food, [s.food for s in spans if s.start < head.start < s.end])
+                found = self._before(
+                    words[: head.start], head.food, [s.food for s in spans if s.start < head.start < s.end]
+                )
                 return found and (found[0], found[1] | after)
         return None
 
@@ -152,8 +154,10 @@ class NameReader:
     def _is_flavored(self, head: Food, other: Food) -> bool:
         """Whether two foods make no dish: spinach pasta and ground beef and pork do not, but orange chicken does."""
         top = self._foods.ancestors(head)[-1:]
-        return top == self._foods.ancestors(other)[-1:] or any(each.key in ("pasta", "noodle") for each in (head, *top)) and (
-            self._contents.of(other).simple and not self._contents.of(other).allergens.get("meat")
+        return (
+            top == self._foods.ancestors(other)[-1:]
+            or (any(each.key in ("pasta", "noodle") for each in (head, *top))
+            and (self._contents.of(other).simple and not self._contents.of(other).allergens.get("meat")))
         )
 
     def _pieces(self, words: Words, head: Food) -> Iterator[Food | Words]:

@@ -97,7 +97,7 @@ def paths_meant(file: str, target: str) -> list[str]:
     Cooklang's "./" and a site's "/" start at the root of the collection, which is one of the folders above.
     """
     if not file or is_address(file):
-        return []
+        return [path_key(target)] if not file and target.startswith("/") else []
     folders = list(PurePosixPath(PurePath(file).as_posix()).parents)
     from_root = target.startswith("/") or (target.startswith("./") and file.endswith(".cook"))
     relative = target.replace("\\", "/").lstrip("/")

@@ -156,9 +156,7 @@ class SpanReader:
         if any(claim.start <= name.start < claim.end for claim in claims) and not lists["undenying"].within(words):
             return "negated"
         if part == "title":
-            is_mock = (
-                bool(claims) or lists["imitation"].within(words) or not {"for", "not"}.isdisjoint(words[: name.start])
-            )
+            is_mock = lists["mock"].within(words) or not {"for", "not"}.isdisjoint(words[: name.start])
             return "likeness" if is_mock else None
         is_shelf = "and" in words and all(word in lists["shelf"] or word == "," for word in words)
         is_aside = part in ("author", "servings", "line") and not self._context.is_alone(passage, name.start, name.end)

@@ -67,10 +67,7 @@ class Senses:
         elif name.kind == "phrase":
             yield from self._implied(name, setting)
         elif name.kind == "package":
-            kinds = self._accounts.kinds_of(setting.own) if setting.own else self._accounts.kinds
-            is_mix = any(kind.endswith("_mix") for kind in kinds)
-            if setting.voice != "label" and (is_mix or self._lists["making_up"].within(setting.passage.words)):
-                yield Meaning("package")
+            yield from [Meaning("package")] * (setting.voice != "label" and self._may_call_for_food(setting))
         elif name.kind in ("brand", "unknown"):
             yield from self._unknown(name, setting)
         elif meaning := (self._in_line if setting.voice == "line" else self._in_prose)(name, setting):
@@ -80,6 +77,15 @@ class Senses:
         """Whether a name is in a clause such as "until the milk is absorbed", which speaks of what is there."""
         before = passage.words[max(name.start - REACH // 2, 0) : name.start]
         return not {"until", "till", "when", "once"}.isdisjoint(before) and grammar.JOINTS.isdisjoint(before[-2:])
+
+    def _may_call_for_food(self, setting: Setting) -> bool:
+        """Whether a package's directions take more than water, as those of a mix do and those of pasta do not."""
+        words, listed = setting.passage.words, self._listing.listed
+        named = setting.own or [n for n, each in enumerate(listed) if not each.heads.isdisjoint(words)]
+        if named and all(not listed[n].kinds.isdisjoint(self._lists["only_boiled"].single) for n in named):
+            return False
+        kinds = self._accounts.kinds_of(setting.own) if setting.own else self._accounts.kinds
+        return any(kind.endswith("_mix") for kind in kinds) or self._lists["making_up"].within(words)
 
     def _in_line(self, name: Name, setting: Setting) -> Meaning | None:
         words, food = setting.passage.words[name.start : name.end], name.food
