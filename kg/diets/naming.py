@@ -153,12 +153,8 @@ class NameReader:
 
     def _is_flavored(self, head: Food, other: Food) -> bool:
         """Whether two foods make no dish: spinach pasta and ground beef and pork do not, but orange chicken does."""
-        top = self._foods.ancestors(head)[-1:]
-        return (
-            top == self._foods.ancestors(other)[-1:]
-            or (any(each.key in ("pasta", "noodle") for each in (head, *top))
-            and (self._contents.of(other).simple and not self._contents.of(other).allergens.get("meat")))
-        )
+        first, second = ((food, *self._foods.ancestors(food))[-1] for food in (head, other))
+        return first == second or (first.name in self._lists["only_boiled"] and self._contents.of(other).simple)
 
     def _pieces(self, words: Words, head: Food) -> Iterator[Food | Words]:
         """Yield the foods and the phrases of some words. The "pearl" of a pearl onion is a variety, and no food."""
