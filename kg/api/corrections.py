@@ -129,7 +129,7 @@ class CorrectionMethods(Base):
             NotFoundError: No correction has this id.
 
         Example:
-            >>> graph.undo_correction(graph.correct("Omelette", 0, verb="beat", action="whisk").id)
+            >>> graph.undo_correction(graph.correct("Omelette", 0, verb="whisk", action="beat").id)
         """
         workspace = self._workspace
         with workspace.existing().writing() as writer:

@@ -35,8 +35,6 @@ class Ingredient(Result):
     section: str | None = None
     inferred: bool = False
     """No step names it, so its place in the flow is a guess."""
-    unit_key: str | None = None
-    """The key of its unit in the lexicon, such as `fluid_ounce`."""
     grams: float | None = None
     grams_method: str | None = None
     """How the weight was found, such as `stated`, `density` or `piece`."""
@@ -45,7 +43,7 @@ class Ingredient(Result):
     kinds: tuple[str, ...] = ()
     """The keys of what it is a kind of, sorted, where a supplied flow brings a hierarchy of its own."""
 
-    not_in_json = ("also_names", "kinds", "unit_key")
+    not_in_json = ("also_names", "kinds")
     json_names: ClassVar = {"food": "name"}
 
 

@@ -241,7 +241,6 @@ def _ingredient(node_id: str, node: _Node, foods: Mapping[str, Food]) -> Ingredi
         optional=bool(node.every(CG.optional)),
         section=node.maybe(CG.section),
         inferred=bool(node.every(CG.inferred)),
-        unit_key=node.key(CG.unitOfMeasure),
         grams=node.number(CG.grams),
         grams_method=node.maybe(CG.gramsMethod),
         job=node.key(CG.job),

@@ -202,7 +202,6 @@ def _about_ingredient(ingredient: Ingredient, text: str) -> Iterator[_Statement]
     yield node, "cg:section", _text(ingredient.section)
     yield node, "cg:optional", _flag(ingredient.optional)
     yield node, "cg:inferred", _flag(ingredient.inferred)
-    yield node, "cg:unitOfMeasure", ingredient.unit_key and _term(f"unit:{ingredient.unit_key}")
     yield node, "cg:grams", _decimal(ingredient.grams)
     yield node, "cg:gramsMethod", _text(ingredient.grams_method)
     yield node, "cg:job", ingredient.job and _term(f"job:{ingredient.job}")

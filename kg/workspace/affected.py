@@ -17,7 +17,7 @@ def subjects(triples: Iterable[Triple]) -> set[str]:
 
 
 def recipes_pointing_to(workspace: WorkspaceReader, terms: Collection[str]) -> set[str]:
-    """Return the ids of the recipes that use one of some foods, actions, tools or units, or a kind of such a food."""
+    """Return the ids of the recipes that use one of some foods, actions or tools, or a kind of such a food."""
     batches = batched(map(NamedNode, sorted(terms)), 500)
     rows = (row for batch in batches for row in workspace.select("recipes-pointing-to", terms=batch))
     return {_recipe_id(workspace, node) for (node,) in rows}
@@ -28,10 +28,12 @@ def recipes_with_free_text(workspace: WorkspaceReader) -> set[str]:
     return {_recipe_id(workspace, iri) for (iri,) in workspace.select("recipes-with-free-text")}
 
 
-def recipes_saying(workspace: WorkspaceReader, changed: Iterable[Triple]) -> set[str]:
-    """Return the ids of the recipes with a text that has all the words of a name that came or went."""
+def recipes_saying(workspace: WorkspaceReader, changed: Collection[Triple]) -> set[str]:
+    """Return the ids of the recipes whose text has all the words of a name that came, went or means something new."""
+    terms = subjects(changed)
+    labels = (each for each in workspace.lexicon.triples if each.predicate in (SKOS.prefLabel, SKOS.altLabel))
     names: dict[str, list[frozenset[str]]] = defaultdict(list)
-    for triple in changed:
+    for triple in (*changed, *(each for each in labels if subjects([each]) <= terms)):
         is_name = isinstance(triple.object, Literal) and triple.predicate not in (RDFS.comment, RDFS.label, SKOS.note)
         if is_name and (stems := _stems(getattr(triple.object, "value", ""))):
             names[max(stems, key=len)].append(stems)

@@ -44,8 +44,8 @@ def all_submissions(workspace: WorkspaceReader, change: Change) -> Iterator[Subm
 
 
 def resubmitted(stored: StoredFlow) -> Submission:
-    """Submit a stored recipe to be parsed again, and stated only if its flow differs."""
-    return replace(Submission.of(stored, parse_again=True), unless=stored.flow)
+    """Submit a stored recipe to be parsed again, and stated only if its flow differs or has an old format."""
+    return replace(Submission.of(stored, parse_again=True), unless=stored.flow if stored.seal else None)
 
 
 class _FileContents:

@@ -52,7 +52,7 @@ def flows(draw):
             alternatives=draw(SORTED_FOODS),
             also_names=draw(SORTED_FOODS),
             grams=draw(AMOUNT),
-            **{name: draw(some.sampled_from([None, "cup"])) for name in ("unit_key", "grams_method", "job")},
+            **{name: draw(some.sampled_from([None, "cup"])) for name in ("grams_method", "job")},
             optional=draw(some.booleans()),
             inferred=draw(some.booleans()),
         )

@@ -88,3 +88,10 @@ def test_an_open_store_sees_an_edit_of_its_lexicon(graph, store):
         (store / "lexicon" / "house.ttl").write_text(LEXICON.replace("food:butter", f"food:{parent}"))
         assert graph.check("Toast", "peanut").verdict == verdict
         assert graph.search(avoid="peanut", worst="conflict").recipes[0].verdict == verdict
+
+
+def test_a_new_food_reaches_a_recipe_that_only_its_description_names(graph, tmp_path):
+    graph.ingest({"title": "Toast", "ingredients": ["1 tomato"], "description": "Good with house spread."})
+    (tmp_path / "house.ttl").write_text(LEXICON)
+    graph.extend_lexicon(tmp_path / "house.ttl")
+    assert "house spread" in [span.food.name for span in graph.flow("Toast").spans if span.food]
