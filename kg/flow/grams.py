@@ -24,6 +24,7 @@ MOST_GRAMS = 1_000_000
 _MOST_DISAGREEMENT = 2.5
 """A second measure that is so many times off the lexicon's weight is of something else: "1 cup juice (2 lb limes)"."""
 _ONE_NUMBER = re.compile(r"[\d/ ]+[a-zA-Z ,-]+")
+_SPOONED = ("cup", "tablespoon", "teaspoon")
 _BRITISH = {"pint": "imperial pint", "quart": "imperial quart", "gallon": "imperial gallon"}
 _AUSTRALIAN = _BRITISH | {"cup": "metric cup", "tablespoon": "Australian tablespoon"}
 _BY_COUNTRY = {"uk": _BRITISH, "ie": _BRITISH, "au": _AUSTRALIAN, "nz": _BRITISH | {"cup": "metric cup"}}
@@ -97,8 +98,8 @@ class LineWeigher:
             return is_packed  # "12 tortillas (10 oz package)"
         if quantity.kind is QuantityKind.SIZE or self._words["weight_of_each"].within(near):
             return True
-        if measure.unit.key in ("cup", "tablespoon", "teaspoon") or is_packed:
-            return is_packed and measure.unit.key != "cup"
+        if measure.unit.key in _SPOONED or is_packed:
+            return measure.unit.key not in _SPOONED
         stated = self._weights.weigh(food, measure.middle, measure.unit.key, line)
         return stated is not None and self.seems_one(food, count, unit, line, stated.grams)
 
@@ -124,7 +125,9 @@ class LineWeigher:
         is_volume = bool(unit and unit.milliliters)
         found = [(each, measure, count) for each, count in self.own_quantities(line) for measure in each.spellings]
         for quantity, measure, count in sorted(found, key=lambda one: not (one[1].unit and one[1].unit.grams)):
-            if not measure.unit or (is_volume and not measure.unit.grams):
+            # Beside milliliters, ounces are fluid ones: "200ml/7oz honey".
+            is_fluid = name == "milliliter" and measure.unit and measure.unit.key == "ounce"
+            if not measure.unit or is_fluid or (is_volume and not measure.unit.grams):
                 continue
             if not (weight := self._weights.weigh(food, measure.middle, measure.unit.key, line)):
                 continue

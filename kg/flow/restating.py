@@ -132,7 +132,8 @@ class Restater:
         start = measure.number_end
         if article := re.match(r" (?:of )?an? ", text[start : start + 8], re.I):  # "half a lemon"
             start += article.end() - 1
-        edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)))]
+        is_before_size = bool(article) and text[start + 1 : start + 2].isdigit()
+        edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)) + " x" * is_before_size)]
         if (nearest(ends[-1]) > 1) != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
             edits += self.noun_edits(text, start, unit, many=nearest(ends[-1]) > 1)
         return edits
@@ -140,6 +141,7 @@ class Restater:
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
         """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
         foods, units = self.lexicon.view(Foods), self.lexicon.view(Units)
+        adjectives = foods.words["descriptor"].single | foods.words["modifier"].single
         if text.startswith(")", start):
             return []
         rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
@@ -155,7 +157,7 @@ class Restater:
         if (
             word is None
             or len(word[0]) < 3
-            or word[0].lower() in foods.words["descriptor"]
+            or word[0].lower() in adjectives
             or not re.search("[aeiou]", word[0], re.I)
             or word[0].endswith("ed")
         ):

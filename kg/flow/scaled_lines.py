@@ -162,7 +162,13 @@ class LineScaler:
         weight = self._weights.weigh(first.food, amount, measure.unit.key, line)
         is_open = weight and now > 1 and not self._is_packed() and not re.search(r"\b(?:each|ea|total)\b", line, re.I)
         is_in_cups = "cup" in (edits[-1].text if edits else line[quantity.start : quantity.end])
-        if weight and is_open and (edits or self._factor != 1) and not is_in_cups:
+        if (
+            weight
+            and is_open
+            and not _WORD_AFTER.match(line, quantity.end)
+            and (edits or self._factor != 1)
+            and not is_in_cups
+        ):
             seems_each = self._weigher.seems_one(first.food, now, first.unit, line, weight.grams)
             if is_one or seems_each != is_each:
                 edits.append(Edit(quantity.end, quantity.end, " each" if is_each else " total"))

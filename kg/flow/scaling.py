@@ -66,7 +66,7 @@ class _Rescaler:
         self._flow, self._lexicon, self._factor = flow, lexicon, factor
         self._quantities = lexicon.view(Quantities)
         read = (each for step in flow.recipe.steps for each in self._quantities.read(step))
-        scale = usual_scale(flow, [each for each in read if each.kind is QuantityKind.TEMPERATURE][:0])
+        scale = usual_scale(flow, [each for each in read if each.kind is QuantityKind.TEMPERATURE])
         systems = [unit.system for each in flow.ingredients if (unit := lexicon.view(Units).get(each.unit))]
         home: UnitSystem = "metric" if systems.count("metric") > systems.count("us") else "us"
         self._restater = Restater(lexicon, system, home, lexicon.view(LineWeigher).local_units(flow), scale)

@@ -91,6 +91,10 @@ class MeasureReader:
         low, high, at = numeral.low, numeral.high, numeral.end
         if high is not None and high <= low:
             return self._measure(text, numeral.low_alone())
+        is_bracketed = numeral.start > 2 and text[numeral.start - 1] + text[at : at + 1] == "()"  # "1 (3) pound roast"
+        word = NEXT_WORD.match(text, at + 1) if is_bracketed and text[numeral.start - 3] in "0123456789x" else None
+        if word and (found := self.unit_at(text, word)) and found[0].grams:
+            return Measure(numeral.start - 1, found[1], low, high, found[0], numeral.end, word.start(1))
         for _ in range(_MOST_WORDS):
             if not (word := NEXT_WORD.match(text, at)):
                 break
@@ -149,7 +153,7 @@ class MeasureReader:
         last = sides[-1]
         # "2 x 20cm tins" and "2 x 1/2 lemon" count.
         is_few = len(sides) == 2 and first.low <= 4 and not (last.unit and last.low < 2.5 * first.low)
-        is_opening = not first.start and (first.low <= 6 or (len(sides) == 3 and text[sides[1].end] != " "))
+        is_opening = not first.start and not self._lists["vessel"].within(self._words_at(text, last.end))
         is_count = not first.unit and text.startswith(" x", first.end) and (is_few or is_opening)
         if last is first or is_count:
             return first

@@ -34,8 +34,8 @@ _NUMERAL = re.compile(
     r"(?P<dozen>(?: an?)?[ -]dozen\b)?",
     re.I,
 )
-_COUNT_AND_SIZE = re.compile(rf"(\d\d?) {_FRACTION}-(inch-thick)?", re.I)
-"""It is no mixed number in "4 1/2-inch-thick chops", nor in "2 3/4- to 1-pound trout"."""
+_COUNT_AND_SIZE = re.compile(rf"(\d\d?) {_FRACTION}-(inch-thick|(?<=^[2-6] 1/[24]-)(?:ounce|oz)\.? [a-z]+s\b)?", re.I)
+"""It is no mixed number in "4 1/2-inch-thick chops", "2 1/4-ounce packets" or "2 3/4- to 1-pound trout"."""
 _DIVIDED = re.compile(rf"(?:(\d+)[^\d/⁄\\]*?)??(?:(\d+) ?[/⁄\\] ?(\d+)[ a-z]*|({_SIGN}))", re.I)
 
 OPENING = (

@@ -29,6 +29,8 @@ def weighed(lexicon, *lines, url=None):
         ("12 corn tortillas (10 oz package)", 283, 284),
         ("8 crescent rolls (two 4-oz cans)", 226, 227),
         ("6 slices bacon (half of a 12 oz package)", 100, 200),
+        ("2 1/4-ounce packets yeast", 14, 15),
+        ("1 (3 1/2) pound pork roast", 1587, 1588),
         ("a 28-ounce can tomatoes", 793, 794),
         ("2 cans chickpeas (about 3 cups)", 450, 800),
     ],
@@ -75,7 +77,9 @@ MEASURED = st.builds(
 )
 COUNTED = st.builds(
     str.format,
-    st.sampled_from(["2 {}", "3-4 large {}", "a dozen {}", "4 {} (about 1 lb)", "4 {}, 150 g each", "2 6-ounce {}"]),
+    st.sampled_from(
+        ["2 {}", "3-4 large {}", "a dozen {}", "4 {} (about 1 lb)", "4 {}, 150 g each", "2 6-ounce {}", "8 2-inch {}"]
+    ),
     st.sampled_from(["onions", "potatoes", "chicken breasts", "salmon fillets"]),
 )
 

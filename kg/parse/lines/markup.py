@@ -30,6 +30,7 @@ _PERCENT = re.compile(r"(?<=\d)[ -]?(?:%|per ?cent\b)", re.I)
 _LETTER_FOR_ONE = re.compile(r"^l (?=(?:cup|c|tsp|tbsp?|t|teaspoon|tablespoon|lb|pound|oz|can|large|medium|small)\b)")
 _BRACKETED_SUM = re.compile(r"^([\d ./]{1,9}[a-z]{1,12}\.?) \(((?:plus|\+) ?\d[\d ./]{0,8}[a-z]{1,12})\.?\)", re.I)
 _WHOSE_UNIT = re.compile(r"^([\d ./]{1,9})([a-z]{1,12})\.? \((UK|British|imperial|Australian|AU|metric)\)", re.I)
+_BRACKETED_SIZE = re.compile(r"(?<=\d )(?:x )?\(([\d ./-]{1,12})\) (?=(?:pound|lb|ounce|oz))", re.I)
 _WITH = re.compile(r"\b[wW]/(o\b|out\b)?")
 
 
@@ -50,6 +51,7 @@ def plain_text(line: str) -> str:
         line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
     line = _BULLET.sub("", " ".join(_PERCENT.sub("%", _CLUTTER.sub("", line)).split()))
     # These brackets belong to the amount, and are no asides.
+    line = _BRACKETED_SIZE.sub(r"x \1 ", line)
     return _WHOSE_UNIT.sub(r"\1\3 \2", _BRACKETED_SUM.sub(r"\1 \2", _LETTER_FOR_ONE.sub("1 ", line)))
 
 

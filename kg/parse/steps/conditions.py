@@ -2,29 +2,11 @@
 
 import re
 
-from kg.flow.durations import first_duration
-from kg.flow.temperatures import temperatures_in
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import QuantityKind
 
 _LEVEL = r"(?:very )?(?:low|medium|med|moderate|moderately|high|gentle)(?:[ -](?:to[ -])?(?:low|medium|high))?"
 _HEAT = re.compile(rf"\b{_LEVEL} (?:heat|flame|oven)\b|(?:(?<=heat to )|(?<=cook on )){_LEVEL}\b", re.IGNORECASE)
-
-
-def duration(text: str) -> str | None:
-    """Return the words for the first length of time: "20 to 25 minutes" in "bake for 20 to 25 minutes"."""
-    found = first_duration(text)
-    return text[found.start : found.end] if found else None
-
-
-def temperature(text: str) -> str | None:
-    """Return the words for the heat: degrees around the food, else "medium heat", else degrees for it to reach."""
-    numbers = sorted(temperatures_in(text), key=lambda each: each.is_target)
-    lower = text.lower()
-    may_have_level = "heat" in lower or "flame" in lower or "oven" in lower or "cook on" in lower
-    if may_have_level and (not numbers or numbers[0].is_target) and (level := _HEAT.search(text)):
-        return level[0]
-    return text[numbers[0].start : numbers[0].end].strip() if numbers else None
 
 
 def stated(quantities: Quantities, step: str, clause: str) -> tuple[str | None, str | None]:

@@ -47,6 +47,7 @@ import pytest
         ("2 lb rib-eye", 2, "pound", "rib-eye steak"),
         ("a 6-ounce can tomato paste", 1, "can", "tomato paste"),
         ("3 cloves of garlic", 3, "clove", "garlic"),
+        ("8 x 1-inch-thick pork chops", 8, None, "pork chop"),
         ("a lemon", 1, None, "lemon"),
         ("a little oil", None, None, "oil"),
     ],
