@@ -21,12 +21,10 @@ from scipy.sparse.linalg import lsqr
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
-from kg.flow.action_facts import ActionFacts
 from kg.flow.estimates import ActionCues, Cues, serving_cues
 from kg.flow.nutrition import nutrition
 from kg.flow.passages import passages
 from kg.flow.servings import servings_in
-from kg.flow.tasks import expected_minutes
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
@@ -44,15 +42,14 @@ Example = tuple[int, Cues, float]
 
 
 def lengths(flows: Iterable[Flow], lexicon: Lexicon) -> Iterator[Example]:
-    """The recipe's number, the cues and the minutes of each action that states them."""
-    facts = lexicon.view(ActionFacts)
+    """The recipe's number, the cues and the least minutes of each action that states them."""
     for number, flow in enumerate(flows):
         cues, texts = ActionCues(flow, lexicon), passages(flow)
         for action in flow.actions:
             if action.minutes and action.minutes[0] and action.estimated_minutes is None:
                 tables, values = cues.of(action, texts.get(action.id, ""))
                 values = {cue: value for cue, value in values.items() if not TELLTALE.fullmatch(cue)}
-                yield number, Cues(tables, values), expected_minutes(action, facts)
+                yield number, Cues(tables, values), action.minutes[0]
 
 
 def servings(flows: Iterable[Flow], lexicon: Lexicon) -> Iterator[Example]:

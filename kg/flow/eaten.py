@@ -138,10 +138,13 @@ class _LeftoverFinder:
         words, simmered = self._foods.words, frozenset[str]()
         title = words.stems(re.split(r" with | for |\(", self._flow.recipe.title.lower())[0])
         is_stock = words["stock_name"].within(title[-1:]) and not {"in", "and"}.intersection(title)
+        if not (is_stock or any(kinds & _FLESH for kinds in self._kinds.values())):
+            return
         for action in self._flow.actions:
             if self._is(action, "boil", "cook") and self._held(action, frozenset({"water", "stock"})):
                 simmered |= self._inside[action.id]
-            said = words.stems(self._texts.get(action.id, "")) if simmered else ()
+            is_parting = simmered and self._is(action, "wait", "remove", "drain", "chill", "transfer")
+            said = words.stems(self._texts.get(action.id, "")) if is_parting else ()
             is_kept = words["other_use"].within(said) and not words["part_only"].within(said)
             is_strained = is_stock and self._is(action, "strain")
             for each in self._held(action, _SOLIDS) if is_kept or is_strained else ():
@@ -191,8 +194,8 @@ class _LeftoverFinder:
 
     def _is_drained_off(self, ingredient: Ingredient) -> bool:
         """Tell whether water, or the salt in it, is what something is boiled or soaked in and then drained of."""
-        is_wet = False
-        for action in self._route(ingredient.id):
+        is_wet, route = False, self._route(ingredient.id)
+        for action in route if any(each.action == "drain" for each in route) else ():
             if self._is(action, "drain") and not self._is(action, "strain"):
                 return is_wet
             if self._is(action, "fry", "bake", "knead", "grill", "shape"):
@@ -207,7 +210,7 @@ class _LeftoverFinder:
             return None
         is_cooked = False
         for action in self._route(meat.id):
-            if is_cooked and self._is(action, "drain", "discard", "crumble"):
+            if is_cooked and self._is(action, "drain", "discard", "crumble") or (action.step is None and self._is(action, "heat")):
                 return EatenPart(1.0, "without the fat that is drained off", _RENDERED)
             is_cooked = is_cooked or self._is(action, "heat")
         return None

@@ -43,7 +43,7 @@ class ActionCues:
     """What the length of each action of a flow depends on: its food, the amount, the vessel and the words."""
 
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
-        self._flow, self._inside = flow, contents(flow)
+        self._flow, self.inside = flow, contents(flow)
         self._foods, self._facts = lexicon.view(Foods), lexicon.view(ActionFacts)
         self._vessels = {tool.id: tool.kind for tool in flow.equipment if tool.kind not in ("oven", "stove")}
         self._heated: set[str] = set()
@@ -55,7 +55,7 @@ class ActionCues:
 
     def held(self, action: Action) -> list[Ingredient]:
         """Return the ingredients that an action acts on."""
-        return [each for each in self._flow.ingredients if each.id in self._inside[action.id]]
+        return [each for each in self._flow.ingredients if each.id in self.inside[action.id]]
 
     def grams(self, action: Action) -> float:
         """Return the weight of what an action acts on."""

@@ -23,6 +23,8 @@ Nutrients = Mapping[str, float | None]
 _MOST_UNCOUNTED, _HEAVIEST_UNCOUNTED = 0.25, 0.1
 """The share of a dish's ingredients that may be missing from reliable figures, and of its weight in one of them."""
 _MOST_IN_A_SERVING = {"kcal": (2000, "kcal"), "sodium_mg": (4000, "mg of sodium")}
+_HEARTIEST_KCAL = 1200
+"""No serving is estimated to be larger."""
 _MOST_GRAMS_IN_A_SERVING = 900
 _MOST_GRAMS_OF_PIECES = 5000
 """Where no servings are stated, a count that weighs more is taken for a misreading: "48 pastry squares"."""
@@ -110,7 +112,7 @@ class _Counter:
         serves, is_estimated = flow.serves, flow.serves_estimated or not flow.serves
         if is_estimated and (shares or not serves):
             cues = serving_cues(flow, grams, total["kcal"] or 0, self._lexicon)
-            serves = None if doubts else _usual_count(cues.estimate())
+            serves = None if doubts else _usual_count(max(cues.estimate(), (total["kcal"] or 0) / _HEARTIEST_KCAL))
         doubts += self._implausible(flow, counted, total, serves, is_estimated)
         servings = asked or (None if doubts and is_estimated else serves)
         return Nutrition(

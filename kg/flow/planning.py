@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
 from kg.flow.action_facts import ActionFacts
+from kg.flow.estimates import ActionCues
 from kg.flow.scaling import scaled
 from kg.flow.schedule import ScheduleReport, Timeline, slow_guesses, worded_tasks
 from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
@@ -138,6 +139,10 @@ class Planner:
         dish = _PlannedDish(
             flow, worded_tasks(flow, self._lexicon), [each for each in flow.ingredients if each.id not in made]
         )
+        for task in dish.tasks:
+            # A cake is made when it leaves the oven, but it is not ready for the table.
+            if (action := task.action) and action.action == "cool" and task.step is not None and not task.seconds:
+                task.seconds = 60 * round(ActionCues(flow, self._lexicon).of(action, task.text).estimate())
         heating = self._last_heating(dish)
         for task in dish.tasks:
             task.dish, task.haste = len(self._dishes), 1 + heating.attended if heating else 0
@@ -161,8 +166,8 @@ class Planner:
             if (action := task.action) and action.step is not None and task.seconds:
                 if self._facts.is_any(action.action, "chill") and task.seconds > 10 * 60:
                     return None
-                if self._facts.is_any(action.action, "heat"):
-                    return task if task.seconds * 4 >= min(dish.flow.hands_on_minutes or 0, 8) * 60 else None
+                if self._facts.is_any(action.action, "heat", "steep") and action.action not in ("melt", "toast"):
+                    return task
         return None
 
     def _with_like_preparation_merged(self, shopper: Shopper) -> list[CookTask]:

@@ -75,7 +75,7 @@ class Shopper:
         """Write how much some lines of one food come to, in their own units: "3 onions", "2 cups + 100 g carrot"."""
         totals: dict[str | None, float] = defaultdict(float)
         for each in ingredients:
-            totals[each.unit] += each.max_amount or each.amount or 0
+            totals[each.unit] += each.max_amount or each.amount or 1
         name, count = ingredients[0].food.name, totals.pop(None, 0)
         measures = " + ".join(
             self._style.write((total,), unit)
@@ -124,18 +124,15 @@ class Shopper:
         units = {self._units.get(use.ingredient.unit) for use in uses}
         unit = next(iter(units)) if len(units) == 1 else None
         count = sum(each.max_amount or each.amount or 1 for each in own)
-        if unit and unit.key in self._foods.words["container"].single:
-            packages = self._style.number(math.ceil(count - 1e-6), unit.name)
-            size = {round((each.grams or 0) / (each.amount or 1)) for each in own}
-            sized = (
-                f" ({self._weight(size.pop(), exactly=True)} each)"
-                if len(size) == 1 < count
-                else f" ({self._weight(grams, exactly=True)})"
-            )
-            return f"{packages} {said.removeprefix('canned ')}{sized * (own[0].grams_method == 'stated')}"
+        if unit and unit.key in self._foods.words["container"].single and unit.name not in name:
+            packages, sizes = math.ceil(count - 1e-6), {round((e.grams or 0) / (e.amount or 1)) for e in own}
+            size = self._weight(max(sizes) if len(sizes) == 1 else grams, exactly=True)
+            size += " each" * (len(sizes) == 1 < packages) + " in all" * (len(sizes) > 1)
+            text = f"{self._style.number(packages, unit.name)} {said.removeprefix('canned ')}"
+            return f"{text} ({size})" if all(each.grams_method == "stated" for each in own) else text
         sold = self._units.get((facts.value(CG.soldBy) or "").rpartition("/")[2]) if aisle == "produce" else None
         if sold and not sold.grams and (one := self._weights.weigh(food, 1, sold.key)):
-            return f"{self._style.number(_whole(grams / one.grams), sold.name)} {name}"
+            return f"{self._style.number(_whole(grams / one.grams), sold.name)} {said if sold.key == 'bunch' else name}"
         is_loose = aisle == "produce" and not sold and (facts.number(CG.gramsEach) or 0) >= _LIGHTEST_PIECE
         is_weighed = any(unit and unit.grams for unit in units)
         if (

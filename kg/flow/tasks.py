@@ -13,7 +13,6 @@ from kg.lexicon.wordlists import WordLists
 
 _GATHERING, _GATHERING_EACH = 60, 20
 """The seconds for getting ready, and for finding and measuring each ingredient."""
-_GATHER, _GATHER_MORE = "Get out and measure the ingredients.", "Measure the ingredients for the next steps."
 _LONG_WAIT = 10 * 60
 _WATER_BOILS = 6 * 60
 _BROILER_CELSIUS = 260
@@ -22,12 +21,9 @@ _OFF_THE_HEAT = ("remove", "transfer", "separate", "wait", "chill", "cut")
 _MEANWHILE = re.compile(r"\b(?:meanwhile|meantime|while|whilst|at the same time)\b", re.I)
 
 
-def expected_minutes(action: Action, facts: ActionFacts) -> float:
-    """Return an action's length: its estimate, the middle of a stated time of heating, or the least of any other."""
-    if action.estimated_minutes is not None or not action.minutes:
-        return action.estimated_minutes or 0
-    least, most = action.minutes
-    return (least + min(most, 2 * least)) / 2 if facts.is_any(action.action, "heat") else least
+def expected_minutes(action: Action) -> float:
+    """Return an action's estimate, or else the least of its stated time: that is when the cook has to be back."""
+    return action.minutes[0] if action.minutes and action.estimated_minutes is None else action.estimated_minutes or 0
 
 
 def scheduled(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> list[CookTask]:
@@ -39,10 +35,11 @@ def scheduled(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> list
     for task in (each for each in ordered if each.in_oven and each.seconds):
         before = last.get(task.oven)
         is_on = before is not None and task.start - before.end < _OVEN_STAYS_ON
-        is_set = before and abs((task.celsius or 0) - (before.celsius or 0)) <= SAME_HEAT
+        leeway = SAME_HEAT if before and before.dish != task.dish else 0
+        is_set = before and (not task.celsius or abs(task.celsius - (before.celsius or 0)) <= leeway)
         own = [each for each in preheating if each.dish == task.dish and each.end <= task.start]
         preheating = [each for each in preheating if each not in own]
-        if before and is_on and before.dish != task.dish and (is_set or not task.celsius):
+        if is_on and is_set:
             for each in own:
                 each.start, each.seconds, each.text = task.start, 0, ""
         elif not (own or (before and is_on and before.dish == task.dish) or task.celsius == _BROILER_CELSIUS):
@@ -68,7 +65,7 @@ class _TaskMaker:
         self.tasks: list[CookTask] = []
         self._bit: dict[CookTask, int] = {}
         self._upstream: dict[CookTask, int] = {}
-        self._gathering = self._add(CookTask(seconds=_GATHERING, attended=True, text=_GATHER), [])
+        self._add(CookTask(seconds=_GATHERING, attended=True, text="Get out and measure the ingredients."), [])
         self._has_waited = False
         self._makers: dict[str, list[CookTask]] = {}
         """By node id, the tasks that must be done for it to exist."""
@@ -91,11 +88,14 @@ class _TaskMaker:
 
     def _follow(self, action: Action, previous: Action | None) -> None:
         facts, key, text = self._facts, action.action, self._texts.get(action.id, "")
-        self._gather(action)
+        raw = {node for node in action.inputs if node[0] == "i" and node not in self._makers}
+        self._makers |= dict.fromkeys(raw, self.tasks[:1])
+        # What is needed only after a long wait is measured during it.
+        self.tasks[0].seconds += 0 if self._has_waited else _GATHERING_EACH * len(raw)
         needs = [task for node in action.inputs for task in self._makers.get(node, ())]
         is_heating, in_oven = facts.is_any(key, "heat"), self._heats[action.id].source == OVEN
         task = CookTask(
-            seconds=round(60 * expected_minutes(action, facts)),
+            seconds=round(60 * expected_minutes(action)),
             attended=facts.is_attended(key),
             action=action,
             text=text,
@@ -119,21 +119,12 @@ class _TaskMaker:
         if task.seconds and (is_heating or in_oven):
             needs += self._warming_up(task, action)
         self._makers[action.id] = [self._add(task, needs)]
-        self._has_waited |= not task.attended and task.seconds >= _LONG_WAIT and action.step is not None
+        is_wait = not task.attended and task.seconds >= _LONG_WAIT and action.step is not None
+        self._has_waited |= is_wait and bool(self._upstream[task] & self._bit[self.tasks[0]])
         if is_heating:
             task.is_hot = True
             self._pots[action.id] |= 1 << len(self._flow.equipment) + len(self._heatings)
             self._heatings.append(action)
-
-    def _gather(self, action: Action) -> None:
-        """Have an action's ingredients measured. Those that come after a long wait are got out during it."""
-        for node in action.inputs:
-            if node[0] == "i" and node not in self._makers:
-                if self._has_waited:
-                    self._gathering = self._add(CookTask(seconds=0, attended=True, text=_GATHER_MORE), [])
-                    self._has_waited = False
-                self._gathering.seconds += _GATHERING_EACH
-                self._makers[node] = [self._gathering]
 
     def _earlier_work(self, action: Action) -> list[CookTask]:
         """What an action waits for although it is no input: the same pot, and a result that no step takes up."""

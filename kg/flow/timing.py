@@ -101,10 +101,10 @@ class _ActionTimer:
         elif said and said.roughly:
             estimate = round(said.roughly, 2)
         if estimate is None and not (minutes and minutes[0]):
-            estimate = self._estimate(action if not heat.celsius else replace(action, celsius=heat.celsius), text, heat)
+            estimate = self._estimate(action, text, heat)
             estimate = min(estimate, minutes[1]) if minutes else estimate
-        numbers = {"celsius": heat.celsius, "target_celsius": heat.target_celsius}
-        return replace(action, minutes=minutes, estimated_minutes=estimate, **numbers)
+        _, celsius, target = heat
+        return replace(action, minutes=minutes, estimated_minutes=estimate, celsius=celsius, target_celsius=target)
 
     def _duration_words(self, action: Action, text: str, lasts: bool) -> str | None:
         """The action's own words, or else a remark after it: "This will take 10 minutes", "About an hour"."""
@@ -153,26 +153,37 @@ class _ActionTimer:
             return 0.0
         if key == "preheat" and heat.source is None:
             return _PAN_HEATS
-        opening = sentence_before(self._flow, action)
-        if opening.endswith(" to ") and len(text.split()) <= 4 and not facts.is_any(key, *_LASTING):
+        if facts.is_any(key, *_LASTING):
+            if (known := self._by_context(action, text)) is not None:
+                return known
+        elif text.count(" ") <= 4 and sentence_before(self._flow, action).endswith(" to "):
             return 0.0  # "Toss to coat"
-        later = [each for each in self._flow.actions[node_order(action.id)[1] + 1 :] if each.verb]
-        if key == "cool" and all(facts.is_any(each.action, "serve", "keep", "move", "cool") for each in later):
-            return 0.0  # The dish is made.
-        if facts.is_any(key, "boil") and _COMING_TO_THE_BOIL.search(opening[-40:] + text[:80]):
-            grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
-            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(facts.usual_minutes("bring", grams) or 0))
-        is_leading_in = later and later[0].step == action.step and later[0].duration and "." not in text
-        if is_leading_in and not action.until and all(facts.is_any(each.action, "heat") for each in (action, later[0])):
-            return 1.0  # "Brown the meat and simmer for an hour" gives the time of both, or nearly.
         # Authors time stirring only on the heat, so "stir until combined" cannot be learned from them.
         is_open = action.until and (
             facts.is_any(key, "beat", "knead", "place", "set_aside") or (facts.is_any(key, "mix") and action.heats)
         )
         # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
-        grams = self._cues.grams(action) if len(self._cues.held(action)) == 1 else _MIXTURE_GRAMS
+        grams = self._cues.grams(action) if len(self._cues.inside[action.id]) == 1 else _MIXTURE_GRAMS
         minutes = None if is_open else facts.usual_minutes(key, grams)
         if minutes is None:
-            minutes = self._cues.of(action, text).estimate()
+            minutes = self._cues.of(replace(action, celsius=heat.celsius), text).estimate()
         step = 0.5 if minutes < 3 else 1 if minutes < 20 else 5
         return round(minutes / step) * float(step)
+
+    def _by_context(self, action: Action, text: str) -> float | None:
+        """The minutes of a cooling or a heating whose words or place say more than its kind does."""
+        facts, key = self._facts, action.action
+        place, opening = node_order(action.id)[1], sentence_before(self._flow, action)
+        if opening.endswith(" to ") and (said := self._flow.actions[place - 1].duration) and said in opening:
+            return 0.0  # "Let stand for 10 minutes to marinate"
+        later = (each for each in self._flow.actions[place + 1 :] if each.verb)
+        if key == "cool":  # A dish that is only cooled and served is made.
+            return 0.0 if all(facts.is_any(each.action, "serve", "keep", "move", "cool") for each in later) else None
+        if facts.is_any(key, "boil") and _COMING_TO_THE_BOIL.search(opening[-40:] + text[:80]):
+            grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
+            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(facts.usual_minutes("bring", grams) or 0))
+        then = next(later, None)
+        if then and then.step == action.step and then.duration and not action.until and "." not in text:
+            # "Brown the meat and simmer for an hour" gives the time of both, or nearly.
+            return 1.0 if facts.is_any(key, "heat") and facts.is_any(then.action, "heat") else None
+        return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kg.core.food import Food
 from kg.foods.units import figure
@@ -64,6 +65,7 @@ class FoodNutrients:
         self._weights = lexicon.view(Weights)
         self._words = lexicon.view(WordLists)
         self._records: dict[str, UsdaRecord] = {}
+        self.record = lru_cache(1 << 14)(self._record)
 
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
         """Return the nutrients in so many grams of a food as bought, or None unless all of them are known."""
@@ -72,13 +74,14 @@ class FoodNutrients:
             return None
         return {name: amount * eaten / 100 for name, amount in record.per_100_grams.items()}
 
-    def record(
+    def _record(
         self, food: Food, text: str = "", form: str | None = None, *, is_counted: bool = False
     ) -> UsdaRecord | None:
         """Return the food's own USDA record, or that of its nearest ancestor with one.
 
         A fresh food's record is dried where the words before the food say so, unless it is counted by the piece.
         """
+        text = text.replace(" - ", ", ")  # "Bacon - cooked and chopped" is weighed raw.
         iri = self._weights.facts(food, text, form).value(CG.usdaFood)
         if iri is None or iri not in self._lexicon.entries:
             return None
@@ -87,7 +90,7 @@ class FoodNutrients:
             amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
             name = entry.value(RDFS.label) or entry.key
             self._records[iri] = UsdaRecord(entry.key, name, amounts, entry.value(CG.borrowedFigures))
-        opening = self._words.stems(text.partition(",")[0].partition(" or ")[0].partition(" - ")[0] or food.name)
+        opening = self._words.stems(text.partition(",")[0].partition(" or ")[0] or food.name)
         is_dried = self._words["dried"].within(opening) and not self._words["not_dried"].within(opening)
         record = self._records[iri].dried() if is_dried and not is_counted else self._records[iri]
         salting = next((how for key, how in _LESS_SALT.items() if self._words[key].within(opening)), None)
@@ -95,7 +98,7 @@ class FoodNutrients:
 
     def edible_share(self, food: Food, text: str = "", form: str | None = None) -> float:
         """Return the part of the food's weight that is not bone, shell, rind or rendered fat."""
-        share = self._weights.facts(food, text, form).number(CG.edibleShare)
+        share = self._weights.facts(food, text.replace(" - ", ", "), form).number(CG.edibleShare)
         if share is None or (not form and self._words["all_edible"].within(self._words.stems(text))):
             return 1.0
         return min(share, 1.0)

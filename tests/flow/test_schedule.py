@@ -88,7 +88,6 @@ def test_it_reads_as_instructions(plan):
         (None, "Prepare 4 potatoes, peeled", True),
         (None, "Put the pan on to come to the boil.", True),
         (0, "Boil the potatoes for 15 minutes.", False),
-        (None, "Measure the ingredients for the next steps.", True),
         (1, "Drain. [potato]", True),
         (2, "Reduce the heat, add the butter and cook for 2 minutes.", False),
     ]
