@@ -151,7 +151,7 @@ class _ActionTimer:
         is_aside = not text and (action.verb or key == IMPLIED_ACTION)  # "Cook, stirring often"
         if (is_state or is_aside) and not self._flow.supplied_by:
             return 0.0
-        if key == "preheat" and heat.source is None:
+        if key == "preheat" and (heat.source is None or "broil" in text):
             return _PAN_HEATS
         if facts.is_any(key, *_LASTING):
             if (known := self._by_context(action, text)) is not None:
@@ -171,7 +171,7 @@ class _ActionTimer:
         return round(minutes / step) * float(step)
 
     def _by_context(self, action: Action, text: str) -> float | None:
-        """The minutes of a cooling or a heating whose words or place say more than its kind does."""
+        """The minutes of a wait or a heating whose words or place say more than its kind does."""
         facts, key = self._facts, action.action
         place, opening = node_order(action.id)[1], sentence_before(self._flow, action)
         if opening.endswith(" to ") and (said := self._flow.actions[place - 1].duration) and said in opening:
@@ -183,7 +183,9 @@ class _ActionTimer:
             grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
             return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(facts.usual_minutes("bring", grams) or 0))
         then = next(later, None)
-        if then and then.step == action.step and then.duration and not action.until and "." not in text:
-            # "Brown the meat and simmer for an hour" gives the time of both, or nearly.
-            return 1.0 if facts.is_any(key, "heat") and facts.is_any(then.action, "heat") else None
-        return None
+        if then is None or then.step != action.step or action.until or "." in text:
+            return None
+        # "Brown the meat and simmer for an hour" gives the time of both, or nearly; "chill and let set" is one wait.
+        if facts.is_any(key, "heat"):
+            return 1.0 if then.duration and facts.is_any(then.action, "heat") else None
+        return 0.0 if facts.is_any(then.action, "chill", "rest", "firm") else None

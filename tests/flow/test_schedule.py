@@ -80,6 +80,11 @@ def test_two_simmers_of_one_pot_do_not_overlap(plan):
     assert [one.end <= other.start for one, other in combinations(simmers, 2)] == [True] * 3
 
 
+def test_a_soaked_plank_is_waited_for(plan):
+    steps = ("Soak a cedar plank in water for 2 hours.", "Grill the salmon on the plank for 10 minutes.")
+    assert spans(plan("4 salmon fillets", *steps)) == [(-130, -10), (-10, 0)]
+
+
 def test_it_reads_as_instructions(plan):
     steps = ("Boil the potatoes for 15 minutes.", "Drain.", "Reduce the heat, add the butter and cook for 2 minutes.")
     rows = plan("4 potatoes, peeled|1 oz butter", *steps).instructions
