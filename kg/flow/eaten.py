@@ -210,7 +210,11 @@ class _LeftoverFinder:
             return None
         is_cooked = False
         for action in self._route(meat.id):
-            if is_cooked and self._is(action, "drain", "discard", "crumble") or (action.step is None and self._is(action, "heat")):
+            if (
+                (is_cooked
+                and self._is(action, "drain", "discard", "crumble"))
+                or (action.step is None and self._is(action, "heat"))
+            ):
                 return EatenPart(1.0, "without the fat that is drained off", _RENDERED)
             is_cooked = is_cooked or self._is(action, "heat")
         return None

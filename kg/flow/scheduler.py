@@ -36,6 +36,8 @@ class CookTask:
     in_oven: bool = False
     preheats_oven: bool = False
     celsius: float | None = None
+    setting: str = ""
+    """The temperature, in the author's words where they can be found."""
     haste: int = 0
     """How badly its dish waits. Of two tasks that want the same late moment, the hastier gets it."""
     start: int = 0
@@ -47,12 +49,6 @@ class CookTask:
     def step(self) -> int | None:
         """The index of the step that states it."""
         return self.action.step if self.action else None
-
-    @property
-    def setting(self) -> str:
-        """Its temperature, in the author's words if the action has them."""
-        said = (self.action and self.action.temperature) or ""
-        return said if said[:1].isdigit() else f"{self.celsius:g}°C"
 
     @property
     def end(self) -> int:

@@ -124,7 +124,7 @@ class Shopper:
         units = {self._units.get(use.ingredient.unit) for use in uses}
         unit = next(iter(units)) if len(units) == 1 else None
         count = sum(each.max_amount or each.amount or 1 for each in own)
-        if unit and unit.key in self._foods.words["container"].single and unit.name not in name:
+        if unit and unit.key in self._foods.words["container"].single and unit.name not in name.split():
             packages, sizes = math.ceil(count - 1e-6), {round((e.grams or 0) / (e.amount or 1)) for e in own}
             size = self._weight(max(sizes) if len(sizes) == 1 else grams, exactly=True)
             size += " each" * (len(sizes) == 1 < packages) + " in all" * (len(sizes) > 1)
@@ -138,7 +138,7 @@ class Shopper:
         if (
             len(own) < len(uses)
             or (units == {None} and not sold)
-            or (unit and unit.name in name)
+            or (unit and unit.name in name.split())
             or (is_loose and not is_weighed)
         ):
             return self._style.number(_whole(self._pieces(food, uses)), name)
@@ -158,7 +158,7 @@ class Shopper:
         by_part: dict[Food, float] = defaultdict(float)
         for each, _, _ in uses:
             one = self._weights.facts(each.food).number(CG.gramsEach)
-            is_count = each.unit is None or each.unit in each.food.name or not one
+            is_count = each.unit is None or each.unit in each.food.name.split() or not one
             by_part[each.food] += each.max_amount or each.amount or 1 if is_count else (each.grams or 0) / (one or 1)
         return by_part.pop(food, 0) + max(by_part.values(), default=0)
 

@@ -67,6 +67,7 @@ class _TaskMaker:
         self._upstream: dict[CookTask, int] = {}
         self._add(CookTask(seconds=_GATHERING, attended=True, text="Get out and measure the ingredients."), [])
         self._has_waited = False
+        self._settings: dict[float, str] = {}
         self._makers: dict[str, list[CookTask]] = {}
         """By node id, the tasks that must be done for it to exist."""
         is_a = lexicon.view(Equipments).is_a
@@ -102,6 +103,11 @@ class _TaskMaker:
             in_oven=(in_oven and key not in ("preheat", "adjust")) or key == "broil",
             celsius=_BROILER_CELSIUS if key == "broil" else action.celsius,
         )
+        if task.celsius:
+            said = action.temperature or ""
+            task.setting = self._settings.setdefault(
+                task.celsius, said if said[:1].isdigit() else f"{task.celsius:g}°C"
+            )
         if key == "preheat":
             # The oven goes on when it will be needed, wherever the text puts it.
             task.preheats_oven = in_oven
@@ -163,7 +169,7 @@ class _TaskMaker:
         is_simmered = self._facts.is_any(action.action, "boil") and action.minutes
         is_cold = not self._pots[action.id] >> len(self._flow.equipment)
         if (is_water_first or is_simmered) and is_cold and action.step is not None and not task.in_oven:
-            text = "Put water on to boil." if is_water_first else "Put the pan on to come to the boil."
+            text = f"Put {'water' if is_water_first else 'the pan'} on to boil, for step {action.step + 1}."
             filled = [each for node in action.inputs for each in self._makers.get(node, ()) if not is_water_first]
             ready.append(self._add(CookTask(seconds=_WATER_BOILS, attended=False, text=text, is_hot=True), filled))
         return ready

@@ -85,15 +85,22 @@ def test_a_soaked_plank_is_waited_for(plan):
     assert spans(plan("4 salmon fillets", *steps)) == [(-130, -10), (-10, 0)]
 
 
+def test_a_row_that_names_no_food_is_told_its_foods(plan):
+    assert (
+        plan("200 g rice|100 g peas", "Boil for 10 minutes.").instructions[-1].text
+        == "Boil for 10 minutes. [rice, pea]"
+    )
+
+
 def test_it_reads_as_instructions(plan):
     steps = ("Boil the potatoes for 15 minutes.", "Drain.", "Reduce the heat, add the butter and cook for 2 minutes.")
     rows = plan("4 potatoes, peeled|1 oz butter", *steps).instructions
     assert [(row.step, row.text, row.estimated) for row in rows] == [
         (None, "Get out and measure the ingredients.", True),
         (None, "Prepare 4 potatoes, peeled", True),
-        (None, "Put the pan on to come to the boil.", True),
+        (None, "Put the pan on to boil, for step 1.", True),
         (0, "Boil the potatoes for 15 minutes.", False),
-        (1, "Drain. [potato]", True),
+        (1, "Drain.", True),
         (2, "Reduce the heat, add the butter and cook for 2 minutes.", False),
     ]
 
