@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
@@ -23,6 +23,7 @@ _FRYING_FATS = frozenset({"oil", "shortening", "animal_fat", "ghee", "coconut_oi
 _RENDERED = "rendered"
 _MUCH_SALT = 15
 """So many grams may be for more than seasoning."""
+_MOST_SALTINGS = 8
 _BRINED, _CURED = 0.006, 0.02
 """The salt that food takes up from a brine or a crust, and in hours under dry salt, as a part of its own weight."""
 _SODIUM_IN_SALT = 388
@@ -76,9 +77,9 @@ class _LeftoverFinder:
             if part:
                 yield each.id, part
         yield from self._left_from_stock()
-        for each in self._flow.ingredients:
-            if "salt" in self._kinds[each.id] and (each.grams or 0) >= _MUCH_SALT:
-                yield from self._salting(each)
+        salts = (each for each in self._flow.ingredients if "salt" in self._kinds[each.id])
+        for each in islice((each for each in salts if (each.grams or 0) >= _MUCH_SALT), _MOST_SALTINGS):
+            yield from self._salting(each)
 
     @cached_property
     def _texts(self) -> dict[str, str]:
@@ -106,29 +107,30 @@ class _LeftoverFinder:
         """Of a brine, a cure, or a crust or bed of salt, count only the salt that the food takes up."""
         route = [action for action in self._flow.actions if salt.id in self._inside[action.id]]
         for sort in (_FLESH, _PLANTS):
-            if at := [n for n, action in enumerate(route) if self._held(action, sort)][:1]:
+            if (at := next((n for n, action in enumerate(route) if self._held(action, sort)), None)) is not None:
                 break
         else:
             return
-        meeting, foods, grams = route[at[0]], self._held(route[at[0]], sort), salt.grams or 0
+        meeting, foods, grams = route[at], self._held(route[at], sort), salt.grams or 0
         weight = sum(each.grams or 0 for each in foods) or 500
         liquid = sum(each.grams or 500 for each in self._held(meeting, frozenset({"water", "fruit_juice", "alcohol"})))
-        cold = list(takewhile(lambda action: not self._is_cooking(action), route[at[0] :]))
+        cold = list(takewhile(lambda action: not self._is_cooking(action), route[at:]))
         waits = [n for n, each in enumerate(cold) if each.minutes or self._is(each, "wait", "chill")]
         is_wet, is_buried = liquid > 4 * grams, grams >= max(0.1 * weight, 4 * _MUCH_SALT)
         # "Remove from the fridge" leaves a rub on, but nothing is cooked in a brine or under a heavy cure.
         taking_off = ("drain", "wash", "wipe", "scrape", "discard", "squeeze", "brine")
         taking_off += ("remove", "dry", "pat", "brush") * (is_wet or grams > 0.04 * weight)
         is_taken_off = waits and any(self._is(each, *taking_off) for each in cold[waits[0] :])
-        is_cooked_in = any(self._is(each, "bake", "grill", "drain") for each in route[at[0] :])
+        is_cooked_in = any(self._is(each, "bake", "grill", "drain") for each in route[at:])
         if not (is_taken_off or (is_buried and (sort is _FLESH or is_cooked_in))):
             return
         is_cure = not is_wet and any(each.minutes and each.minutes[0] >= 240 for each in cold)
         what = "brine" if is_wet else "cure" if waits else "crust or bed"
         with_salt = [self._inside[node] for node in meeting.inputs if salt.id in self._inside[node]]
-        medium = self._inside[meeting.id] if is_wet and waits else frozenset().union(*with_salt)
+        medium = self._inside[meeting.id] if is_wet and waits else frozenset[str]().union(*with_salt)
+        medium -= {each.id for each in foods}
         for each in self._flow.ingredients:
-            if each.id in medium and each not in foods:
+            if each.id in medium:
                 yield each.id, self._one_use_less(each, f"left in the {what}")
         taken_up = weight * (_CURED if is_cure else _BRINED)
         yield salt.id, EatenPart(min(taken_up / grams, 1.0), f"only the salt that the food takes up from the {what}")
@@ -210,10 +212,8 @@ class _LeftoverFinder:
             return None
         is_cooked = False
         for action in self._route(meat.id):
-            if (
-                (is_cooked
-                and self._is(action, "drain", "discard", "crumble"))
-                or (action.step is None and self._is(action, "heat"))
+            if (is_cooked and self._is(action, "drain", "discard", "crumble")) or (
+                action.step is None and self._is(action, "heat")
             ):
                 return EatenPart(1.0, "without the fat that is drained off", _RENDERED)
             is_cooked = is_cooked or self._is(action, "heat")
