@@ -44,6 +44,7 @@ COMMANDS = {
     "join": "linked_data",
     "export": "export",
     "serve": "serve",
+    "mcp": "assistants",
     "status": "upkeep",
     "backup": "upkeep",
     "restore": "upkeep",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import pass_graph
+from kg.cli.options import Command, pass_graph
 from kg.cli.output import say, tell
 from kg.web.options import MEGABYTES, SECONDS, WORKERS
 
@@ -15,6 +15,21 @@ if TYPE_CHECKING:
     from kg.api import CookGraph
 
 _TOKEN = "COOKGRAPH_SERVE_TOKEN"
+
+
+def query_limit_options(command: Command) -> Command:
+    """Add the options at which a query is killed."""
+    seconds = click.option(
+        "--query-timeout",
+        default=SECONDS,
+        type=click.FloatRange(0, 86_400, min_open=True),
+        metavar="SECONDS",
+        help="The time at which a query is killed.",
+    )
+    memory = click.option(
+        "--query-memory", default=MEGABYTES, type=click.IntRange(128), metavar="MB", help="The memory at which it is."
+    )
+    return seconds(memory(command))
 
 
 @click.command(context_settings={"show_default": True})
@@ -27,20 +42,7 @@ _TOKEN = "COOKGRAPH_SERVE_TOKEN"
 @click.option(
     "--allow-origin", "allow_origins", multiple=True, metavar="URL", help="A site whose pages may call it. May repeat."
 )
-@click.option(
-    "--query-timeout",
-    default=SECONDS,
-    type=click.FloatRange(0, 86_400, min_open=True),
-    metavar="SECONDS",
-    help="The time at which a query is killed.",
-)
-@click.option(
-    "--query-memory",
-    default=MEGABYTES,
-    type=click.IntRange(128),
-    metavar="MB",
-    help="The memory at which a query is killed.",
-)
+@query_limit_options
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), metavar="N", help="Queries that may run at once.")
 @pass_graph
 def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts: tuple[str, ...], **rest: Any) -> None:

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from kg.core.errors import CookgraphError
 from kg.core.version import __version__
-from kg.web import collection_routes, protocol, recipe_routes, resources, responses, writing_routes
+from kg.web import collection_routes, flow_routes, protocol, recipe_routes, resources, responses, writing_routes
 from kg.web.backend import STATIC, Backend
 from kg.web.failures import failure, status_of
 from kg.web.guards import RequestGuard
@@ -48,7 +48,7 @@ def create_app(location: str, base: str | None, access: Access, limits: QueryLim
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
     app.include_router(protocol.router)
-    for router in (collection_routes.router, recipe_routes.router, writing_routes.router):
+    for router in (collection_routes.router, recipe_routes.router, flow_routes.router, writing_routes.router):
         app.include_router(router, prefix="/api", tags=["JSON"], responses={"4XX": {"model": responses.FAILURE}})
     app.include_router(resources.router)
     return app

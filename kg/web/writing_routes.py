@@ -26,10 +26,10 @@ async def _require_token(backend: AppBackend, given: _Bearer) -> None:
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-_WRITES = [Depends(_require_token)]
+WRITES = [Depends(_require_token)]
 
 
-@router.post("/feedback", status_code=204, dependencies=_WRITES)
+@router.post("/feedback", status_code=204, dependencies=WRITES)
 async def feedback(backend: AppBackend, given: Feedback) -> None:
     """Store that a swap works, or does not. It counts from the next question on."""
 
@@ -49,13 +49,13 @@ async def list_feedback(backend: AppBackend, question: FeedbackQuestion) -> Resp
     return json_response({"feedback": [entry.to_json() for entry in entries]})
 
 
-@router.delete("/feedback/{id}", status_code=204, dependencies=_WRITES)
+@router.delete("/feedback/{id}", status_code=204, dependencies=WRITES)
 async def forget_feedback(backend: AppBackend, id: Name) -> None:
     """Take back one piece of feedback."""
     await backend.writer.call(lambda graph: graph.forget_feedback(id))
 
 
-@router.post("/adaptations", response_model=responses.ADAPTATION, dependencies=_WRITES)
+@router.post("/adaptations", response_model=responses.ADAPTATION, dependencies=WRITES)
 async def save_adaptation(backend: AppBackend, question: AdaptQuestion) -> Response:
     """Adapt a stored recipe, and store the result as a recipe of its own. The answer's `id` is the new one's."""
     options = question.model_dump(exclude={"recipe", "text"})

@@ -19,7 +19,9 @@ def session(store, *options, calls):
         async with mcp.Client(mcp.StdioServerParameters(command=command, args=words, env=dict(os.environ))) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             results = {key: await client.call_tool(key.split()[0], arguments) for key, arguments in calls.items()}
-        return tools, {key: (bool(each.is_error), [part.text for part in each.content]) for key, each in results.items()}
+        return tools, {
+            key: (bool(each.is_error), [part.text for part in each.content]) for key, each in results.items()
+        }
 
     return asyncio.run(talk())
 

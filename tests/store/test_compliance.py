@@ -59,23 +59,30 @@ def location(request, tmp_path_factory):
         yield url
 
 
-def filled(location):
+def filled(location, table):
     graph = CookGraph(location)
     graph.load_foodon(FOODON)
     graph.ingest(*RECIPES, source="notes")
+    graph.join(table)
     graph.annotate("Toast", "Salad", "Gratin")
     graph.similar_all(top=2, save=True)
     return graph
 
 
 @pytest.fixture(scope="module")
-def graph(location):
-    return filled(location)
+def table(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("table") / "prices.csv").write_text("Food,Price\nbutter,9.50\nmeat,11\n")
+    return file
 
 
 @pytest.fixture(scope="module")
-def reference(tmp_path_factory):
-    return filled(tmp_path_factory.mktemp("reference"))
+def graph(location, table):
+    return filled(location, table)
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory, table):
+    return filled(tmp_path_factory.mktemp("reference"), table)
 
 
 def test_it_holds_the_same_statements(graph, reference):
@@ -99,6 +106,15 @@ def test_workers_read_it_too(graph, monkeypatch):
     graph.annotate("Toast", "Salad", "Gratin", top=1, workers=1)
     assert graph.annotate("Toast", "Salad", "Gratin", workers=2).recipes == 3
     assert list(graph.query("substitutions")) == alone != []
+
+
+def test_a_source_is_replaced_and_removed(graph, tmp_path):
+    before, file = graph.triple_counts(), tmp_path / "own.ttl"
+    for price in ("9.50", "11"):
+        file.write_text(f'<urn:egg> <urn:price> {price} ; <urn:note> "é \\"a\\"\\n", true, 1e3 .', encoding="utf-8")
+        graph.ingest(file, source="own")
+    assert list(graph.query("SELECT ?price { ?any <urn:price> ?price }")) == [{"price": 11}]
+    assert (graph.remove_source("own"), graph.triple_counts()) == (4, before)
 
 
 def test_every_form_of_query(graph):
