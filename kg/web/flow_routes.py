@@ -17,7 +17,7 @@ from kg.web.writing_routes import WRITES
 
 router = APIRouter()
 
-_FLOW = """A flow, as `parse` gives it: `title`, `made_by`, `steps` (texts), `ingredients` (each with `id`, and `text` or
+_FLOW = """As `parse` gives it: `title`, `made_by`, `steps` (texts), `ingredients` (each with `id`, and `text` or
 `name`), `equipment` (`id`, `name`) and `actions` (`id`, `action`, the ids of its `inputs`, and its `step` from 0)."""
 
 
