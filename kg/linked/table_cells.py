@@ -15,6 +15,7 @@ from pyoxigraph import Literal
 from kg.core.decoding import decode
 from kg.core.errors import InputError
 from kg.readers import limits
+from kg.readers.spreadsheets import sheets
 from kg.vocabulary import XSD
 
 NumberedRows = list[tuple[int, list[str]]]
@@ -43,8 +44,6 @@ def read_tables(path: Path) -> list[tuple[str, NumberedRows]]:
         raise limits.too_large(str(path), limits.RECORD_SIZE)
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
-        from kg.readers.spreadsheets import sheets
-
         return [(name, _rows(text, ",")) for name, text in sheets(content)]
     text = decode(content)
     if "\0" in text:

@@ -194,6 +194,7 @@ def test_schema_org_has_the_graphs_terms_and_the_sources_facts_and_no_local_path
 def test_computed_nutrition_is_for_a_serving_and_says_that_it_is_computed(make_flow):
     flow = replace(make_flow(["2 eggs"], "boil i0"), nutrition=(("kcal", 150.0),))
     assert "nutrition" not in recipe_object(flow, "urn:eggs")
+    assert "nutrition" not in recipe_object(replace(flow, serves=2, serves_estimated=True), "urn:eggs")
     nutrition = recipe_object(replace(flow, serves=2), "urn:eggs")["nutrition"]
     assert nutrition["calories"] == "75 kcal" and nutrition["description"].startswith("Computed")
 

@@ -97,3 +97,18 @@ def test_a_table_that_cannot_be_used_changes_nothing(graph, tmp_path):
         with pytest.raises(InputError, match=reason):
             graph.join(table(tmp_path, text))
     assert prices(graph) == {"butter": (9, "")}
+
+
+def test_every_sheet_of_a_workbook_is_read(graph, tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for name, rows in {"Dairy": [("butter", 9.456)], "Fruit": [("lemons", 2), ("limes", 3)]}.items():
+        sheet = book.create_sheet(name)
+        for row in [("Food", "Price"), *rows]:
+            sheet.append(row)
+        sheet["B2"].number_format = '"£"#,##0.00'
+    book.create_sheet("Notes").append(["Prices are by the kilogram."])
+    book.save(tmp_path / "prices.xlsx")
+    assert [each.place for each in graph.join(tmp_path / "prices.xlsx").remarks] == ["sheet Notes"]
+    assert prices(graph) == {"butter": (9.456, ""), "lemon": (2, ""), "lime": (3, "")}

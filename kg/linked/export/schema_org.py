@@ -64,8 +64,8 @@ def _node(kind: str, **properties: Any) -> dict[str, Any]:
 
 
 def _computed_nutrition(flow: Flow) -> dict[str, str]:
-    """Apps take the figures to be for a serving, so there are none unless the number of servings is known."""
-    if not flow.nutrition or not flow.serves:
+    """Apps take the figures to be for a serving, so there are none unless the recipe states its servings."""
+    if not flow.nutrition or not flow.serves or flow.serves_estimated:
         return {}
     amounts = ((NUTRIENT_TERMS[name], amount / flow.serves) for name, amount in flow.nutrition)
     figures = {terms.per_serving: f"{amount:.0f} {terms.unit}" for terms, amount in amounts if terms.per_serving}
