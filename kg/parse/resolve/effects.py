@@ -180,6 +180,11 @@ class ActionEffects:
         if source is None or source.raw:
             return None
         named = source.foods & self._named_objects(args)
+        if steeped := self._steeped(args, source, named):
+            result.foods, result.names, result.lifted = steeped, result.names - {"marinade"}, True
+            result.done = frozenset({args.clause.action})
+            marinade = replace(source, foods=source.foods & ~steeped, held=source.held & ~steeped, clause=args.number)
+            return replace(marinade, status=MixtureStatus.REST, names=source.names | {"marinade"}, vessel=None)
         if not self._takes_out(args, source, named):
             return None
         if named and not named & ~self._seasonings:
@@ -196,31 +201,37 @@ class ActionEffects:
         result.lifted = True
         left = replace(source, foods=rest, status=MixtureStatus.REST, clause=args.number, aside=False)
         left.held &= ~self._lifted_out(source, named)
-        if self._is_steeped(source, named):
-            left.names, result.names = left.names | {"marinade"}, result.names - {"marinade"}
         left.traces = not rest & ~self._outline.fats
         left.hot &= not (args.clause.action in ("drain", "set_aside") and self._is_boiled(source))
         left.medium = self._is_medium(left)
         return left
 
     def _lifted_out(self, source: Mixture, named: int) -> int:
-        """Return what leaves no trace: the meat of a marinade, and what was fried, with its coating.
+        """Return what leaves no trace in its pan: what was fried, with its coating.
 
         A broth or a roasting pan keeps the juices of all that was cooked in it, and bacon leaves its own fat.
         """
         outline, families = self._outline, set(map(self._words.action_family, source.done))
-        if self._is_steeped(source, named):
-            return named
         if not source.hot or not families.isdisjoint(("boil", "bake")) or source.foods & self._liquids & ~source.coated:
             return 0
         lifted = (named | source.coated if named & source.coated else named) or source.sources
         return lifted & ~outline.fats & ~self._rendering
 
-    def _is_steeped(self, source: Mixture, named: int) -> bool:
-        """Return True if the named foods lie in a marinade."""
-        is_marinade = "marinate" in source.done or "marinade" in source.names
-        is_raw = not any(map(self._words.actions.heats, source.done))
-        return is_marinade and is_raw and bool(named & self._outline.solid) and named != source.foods
+    def _steeped(self, args: ClauseArguments, source: Mixture, named: int) -> int:
+        """Return the foods that the clause takes out of a marinade: "drain the meat", "grill it" before any basting."""
+        outline, words, clause = self._outline, self._words, args.clause
+        is_spoken_of = outline.last_called.get("marinade", -1) >= args.number
+        families = set(map(words.action_family, source.done))
+        if source.hot or source.status is not MixtureStatus.WHOLE or not families.isdisjoint(("bake", "grill")):
+            return 0
+        if "marinate" not in source.done and not (is_spoken_of and families & {"chill", "wait", "set_aside"}):
+            return 0
+        is_along = any(a.term.name == "marinade" and a.role is not Role.SOURCE for a in clause.arguments)
+        is_lifted = clause.action in ("remove", "drain") and not (clause.action == "remove" and not (named or is_spoken_of))
+        is_cooked = is_spoken_of and (words.actions.heats(clause.action) or clause.action in ("thread", "transfer"))
+        lifted = named & outline.solid or source.foods & outline.main or source.foods & outline.solid
+        is_taken = (is_lifted or is_cooked) and not (is_along and clause.action != "drain")
+        return lifted if is_taken and lifted != source.foods else 0
 
     def _is_boiled(self, mixture: Mixture) -> bool:
         """Return True if what drains from the mixture is water, which is poured away, and not fat."""
@@ -231,8 +242,6 @@ class ActionEffects:
         action = args.clause.action
         was_heated = source.hot or self._words.action_family(source.last_action) == "bake"
         is_moved = bool(args.utensils) and args.handled is None and args.vessel is not source.vessel
-        if action in ("remove", "drain") and self._is_steeped(source, named):
-            return True
         is_fried = source.hot and args.clause.heat != "off" and not self._is_boiled(source)
         if action == "remove" and is_fried and all(a.term.kind is Kind.PRONOUN for a in args.clause.arguments):
             return True

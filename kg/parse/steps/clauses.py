@@ -1,5 +1,6 @@
 """Sentences as clauses: a verb, the things that it acts on, and how long, how hot and until when."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
@@ -21,6 +22,7 @@ from kg.parse.steps.terms import Kind, Term, TermFinder
 from kg.parse.steps.verbs import Form, Verb, VerbFinder
 
 _ELSEWHERE = frozenset({"meanwhile", "meantime", "while", "whilst", "separately"})
+_OUTDOORS = re.compile(r"barbe[cq]ue|bbq|coals|charcoal|gas grill|outdoor", re.IGNORECASE)
 _SEASONINGS = frozenset({"seasoning", "salt", "pepper"})
 _SETTINGS = frozenset({"heat", "temperature", "speed", "oven", "flame"})
 
@@ -90,6 +92,8 @@ class ClauseReader:
         self._corrections: dict[int, list[Correction]] = {}
         for correction in recipe.corrections:
             self._corrections.setdefault(correction.step, []).append(correction)
+        is_metric = any(ingredient.unit in ("gram", "milliliter") for ingredient in listing.ingredients)
+        self._is_british = is_metric and not any(map(_OUTDOORS.search, recipe.steps))
         self._heading: list[Argument] = []
         self._steps: list[int] = []
         self._part = 0
@@ -269,7 +273,11 @@ class ClauseReader:
             self._set_action(clause, action)
 
     def _settle_tool(self, clause: Clause) -> None:
-        """Read "pass through a pasta machine" as what that machine does."""
+        """Read "pass through a pasta machine" as what that machine does, and a British grill as a broiler."""
+        for argument in clause.arguments:
+            is_grill = argument.term.kind is Kind.EQUIPMENT and argument.last_word == "grill"
+            if is_grill and argument.term.name == "grill" and (argument.preposition == "under" or self._is_british):
+                argument.term.name = "broiler"
         if clause.action == "sieve":
             performed = (self._vocabulary.performed_by.get(argument.term.name) for argument in clause.arguments)
             self._set_action(clause, next(filter(None, performed), clause.action))

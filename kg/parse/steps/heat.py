@@ -42,7 +42,7 @@ def heat_sense(action: str, words: Sequence[str], temperature: str | None) -> tu
 def heat_said(stems: Sequence[str], lists: WordLists) -> HeatSaid:
     """Return `on` for "whisk over low heat" and "drop into hot oil", and `off` for "take off the stove"."""
     words = tuple(" ".join(stems).split())
-    said: HeatSaid = None
+    said: HeatSaid = "on" if lists["heat_program"].within(words) else None
     sources, hot, effects = lists["heat_source"], lists["heat_adjective"], lists["heat_effect"]
     opener = ""
     for at, word in enumerate(words):

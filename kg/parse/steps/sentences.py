@@ -174,6 +174,8 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
         if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
             spans = []  # The number of a step.
             continue
+        if not spans and token[:-1].isdigit() and token[-1] == "-":
+            continue
         ends = token[0] in ".!?\n" and _ends_sentence(tokens, index, vocabulary)
         if token[0].isalnum() or (spans and token != "\n" and (ends or token != ".")):
             spans.append(matches[index].span())
