@@ -11,6 +11,9 @@ _MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.S)
 _LIST_START = re.compile(r"""(?:\[|c\()\s*+(?:u?['"]|[\]{)])""")
 _COMPUTED_NUMBER = re.compile(r"\d{1,15}\.0{1,2}|\d(?:\.\d{1,15})?E[+-]0\d")
+_THOUSANDS = re.compile(r"\d{1,3}\s\d{3}(?:[.,]\d+)?")
+ERROR = re.compile(r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)|Err:\d{3}")
+"""What a formula gives that has failed."""
 _MISSING = {"", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "inf", "None", "character(0)"}
 
 
@@ -20,7 +23,8 @@ def is_missing(cell: str) -> bool:
 
 
 def number(cell: str) -> str:
-    """The cell, with a spreadsheet's "12.0" or "1.5E+00" as a person writes it."""
+    """The cell, with a spreadsheet's "12.0", "1.5E+00" or "1 200" as a cook writes it."""
+    cell = "".join(cell.split()) if _THOUSANDS.fullmatch(cell) else cell
     return f"{float(cell):.15g}" if _COMPUTED_NUMBER.fullmatch(cell) else cell
 
 

@@ -243,6 +243,7 @@ def is_order(line: str) -> bool:
     return rest[:1] != ["of"] and not describes_food and not is_measured(text) and not (is_unit(verb) and len(rest) < 3)
 
 
+@lru_cache(4096)
 def look(line: str) -> Look:
     """Return what a line looks like."""
     if is_control(line) or (len(line) < 300 and _CREDIT.fullmatch(line.strip("-—_ "))):

@@ -24,7 +24,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def confined(kind: str, open_: Callable[[bytes], Opened], content: bytes) -> Opened:
     """Return `open_(content)`. Any failure is an `InputError` that names the limit or the damage."""
-    seconds = min(limits.OPENING_SECONDS * (1 + len(content) / limits.MEGABYTE), limits.LONGEST_OPENING)
+    earned = limits.SECONDS_A_MEGABYTE * len(content) / limits.MEGABYTE
+    seconds = min(limits.OPENING_SECONDS + earned, limits.LONGEST_OPENING)
     with _ONE_AT_A_TIME:
         try:
             opened: Opened = _worker().submit(_run, kind, open_, content, seconds, limits.OPENING_MEMORY).result()

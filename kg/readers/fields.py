@@ -154,9 +154,9 @@ def measured(name: str, measure: str) -> str:
     """The line for a food and what stands beside it: "2 eggs", "salt, to taste"."""
     if not measure or not name:
         return name or measure
-    if name[0].isnumeric() or is_remark(measure):
-        return f"{name}, {measure}" if is_remark(measure) else f"{name} {measure}"
-    return f"{measure} {name}"
+    if is_remark(measure) and not measure.lower().startswith("about "):
+        return f"{name}, {measure}"
+    return f"{name} {measure}" if name[0].isnumeric() else f"{measure} {name}"
 
 
 def heading(title: str) -> str:

@@ -17,9 +17,12 @@ SECTION_LINES = 3_000
 """Lines with text between one heading or rule and the next."""
 MARKDOWN_NESTING = 20
 PDF_PAGES = 500
+PDF_COLUMNS = 30
+"""Pieces of text that stand apart on the average page. A short file has the room of 30 pages more."""
 OPENING_SECONDS = 3
-"""Processor time in which a library must open a document, and as much again for each MB of the file."""
+SECONDS_A_MEGABYTE = 10
 LONGEST_OPENING = 60
+"""Processor time in which a library must open a document: at least, more for the size of the file, and at most."""
 OPENING_MEMORY = 1_000 * MEGABYTE
 SHEET_CELLS = 5_000_000
 SCRAPED_SIZE = 4 * MEGABYTE

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, product
 
 from kg.core.errors import InputError
@@ -48,7 +48,7 @@ def read(document: Document) -> Iterator[Found]:
     limits.require(sum(len(row) for page in rows for row in page), limits.TEXT_LINES, "lines")
     body = Counter(round(word.size, 1) for page in pages for word in page.words).most_common(1)[0][0]
     margins = _take_margins(rows, pages, body)
-    lines, adverts = _in_order([columns_of(page) for page in rows], body)
+    lines, adverts = _in_order(map(columns_of, rows), body)
     blocks = list(pdf_paragraphs.blocks(lines, body))
     text = "\n".join(block.text for block in blocks)
     said = [
@@ -122,7 +122,7 @@ def _take_margins(rows: list[list[Row]], pages: Sequence[Page], body: float) -> 
     return taken
 
 
-def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[Unread]]:
+def _in_order(pages: Iterable[list[Column]], body: float) -> tuple[list[Line], list[Unread]]:
     """Return the lines of all pages, and apart from them the adverts beside a recipe.
 
     A list beside the steps comes before them, on whichever side it stands and over however many pages it runs.
@@ -131,6 +131,7 @@ def _in_order(pages: list[list[Column]], body: float) -> tuple[list[Line], list[
     adverts = []
     open_list: list[Line] = []
     for number, columns in enumerate(pages, 1):
+        limits.require(len(ordered) + len(columns), limits.PDF_COLUMNS * (number + 30), "separate pieces of text")
         priced = [one for one in columns if _is_advert(one, columns)]
         adverts += (Unread(f"page {number}", " ".join(run.text for run in one)) for one in priced)
         columns = _title_first(_lists_first([one for one in columns if one not in priced], body), body)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, fields, html_text, limits, office_files, tables, unread
+from kg.readers import cells, clues, fields, html_text, limits, office_files, tables, unread
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.office_files import NOTE_END, NOTE_START, attribute
 
 _UNNAMED = re.compile(r"(?:sheet|tabelle|feuille?|table) ?\d*", re.I)
 _NO_VALUE = "a formula with no saved value"
-_FAULT = re.compile(rf"{_NO_VALUE}(?: in \w+)?|#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)|Err:\d{{3}}")
+_FAULT = re.compile(rf"{_NO_VALUE}(?: in \w+)?|{cells.ERROR.pattern}")
 _FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|[0#?@][0#?.,/ ]*(?:(?<=/)\d+)?(?<! ))|(.)', re.I)
 _PAGE_MARGIN = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)[^<>]*>([^<]+)")
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|\w)')
@@ -134,8 +134,10 @@ def _open_ods(content: bytes) -> _Book:
             while runs and not runs[-1][0]:
                 runs.pop()
             limits.require(sum(count for _, count in runs), limits.SHEET_CELLS, "cells on a sheet")
-            cells = [text for text, count in runs for _ in range(count)]
-            yield from (cells for _ in range(int(attribute(row, "number-rows-repeated") or 1) if cells else 1))
+            texts = [text for text, count in runs for _ in range(count)]
+            repeats = int(attribute(row, "number-rows-repeated") or 1) if texts else 1
+            limits.require(repeats, limits.INGREDIENTS, "equal rows in a run")
+            yield from [texts] * repeats
 
     sheets = [(attribute(table, "name"), _as_csv(rows(table))) for table in opened.body.iter("{*}table")]
     return _Book(sheets, asides, office_files.embedded(opened.packed))

@@ -40,6 +40,8 @@ def measure(amount: str, unit: str, header: str = "") -> str:
     amount = cells.number(amount.strip())
     if _DATE.fullmatch(amount):
         raise InputError(f"the amount {amount!r} is a date, as a spreadsheet makes of 1/2; format the column as text")
+    if cells.ERROR.fullmatch(amount):
+        raise InputError(f"an amount has a formula that gives {amount}; mend it in the spreadsheet")
     if amount and not unit and not any(map(str.isalpha, amount)):
         words = re.findall(r"[^\W\d_]+", _SERVINGS.sub("", header).lower())[-1:]
         unit = next(

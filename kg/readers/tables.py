@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows
+from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows, unread
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
 
@@ -119,8 +119,8 @@ def _header(document: Document) -> _Header | None:
             if "ingredients" in columns and all(name in columns for name in document.columns):
                 texts = (fields.squeeze(" ".join(other)) for other in rows[:index])
                 above = (text for text in texts if clues.foods_in(text) and not clues.COLLECTION.fullmatch(text))
-                unread = tuple(Unread("above the header", text) for text in above)
-                headers.append(_Header(delimiter, index, row, unread, columns))
+                said = tuple(Unread("above the header", text) for text in above)
+                headers.append(_Header(delimiter, index, row, said, columns))
     return max(headers, key=lambda header: (len(header.columns), -header.position, len(header.cells)), default=None)
 
 
@@ -223,7 +223,7 @@ def _rows(document: Document, header: _Header) -> Iterator[NumberedRow]:
         elif _filled(row[width:]):
             advice = f"put quotes around a cell that holds {header.delimiter!r}"
             yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
-        elif row != header.cells:
+        elif row != header.cells and not (keys.plain(row[0]) == "total" and not unread.words(*row[1:])):
             yield line, row[:width] + [""] * (width - len(row))
 
 
@@ -271,7 +271,8 @@ def _gathered(header: _Header, rows: Iterable[NumberedRow]) -> Iterable[list[Num
 
 def _is_one_line(header: _Header, row: Cells) -> bool:
     cell = header.cell(row, "ingredients")
-    return _holds_one_line(cell) or (header.has_line_rows and bool(header.cell(row, "amount")) and "\n" not in cell)
+    is_list = "\n" in cell and any(clues.is_measured(line) for line in fields.split_lines(cell))
+    return _holds_one_line(cell) or (header.has_line_rows and bool(header.cell(row, "amount")) and not is_list)
 
 
 def _holds_one_line(cell: str) -> bool:

@@ -177,7 +177,7 @@ def drawings():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "value", "reason"),
-    [("OPENING_SECONDS", 1, "limit of 1 seconds"), ("OPENING_MEMORY", 150_000_000, "memory .* limit of 150 MB")],
+    [("OPENING_SECONDS", 1, "limit of [12] seconds"), ("OPENING_MEMORY", 150_000_000, "memory .* limit of 150 MB")],
 )
 @pytest.mark.parametrize("name", ["a.docx", "a.pdf"])
 def test_a_small_file_cannot_take_any_time_or_memory(read_file, monkeypatch, name, limit, value, reason):

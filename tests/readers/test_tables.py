@@ -78,3 +78,14 @@ def test_a_bad_row_is_named_by_its_line(read_file, row, reason):
     tea, skipped, rice = read_file("a.csv", f'title,ingredients\nTea,"tea\nmilk"\n{row}\nRice,rice\n')
     assert isinstance(skipped, Skipped) and skipped.line == 4 and reason in skipped.reason
     assert (tea.title, rice.title) == ("Tea", "Rice")
+
+
+def test_amounts_as_spreadsheets_have_them(read_file):
+    rows = "Recipe,Ingredient,Amount (2 portions),Unit\n"
+    rows += 'A,"sour\ncream",about 2,cups\nA,milk,1 200,ml\nA,flour,,g\nA,eggs,2,\n'
+    recipe, skipped = read_file("a.csv", f"{rows}B,milk,#REF!,ml\nTotal,,1204,\n")
+    assert (recipe.ingredients, recipe.servings) == (
+        ("about 2 cups sour cream", "1200 ml milk", "flour", "2 eggs"),
+        "2",
+    )
+    assert "a formula that gives #REF!" in skipped.reason
