@@ -136,3 +136,47 @@ def test_a_recipe_that_needs_no_change_is_not_saved(graph):
 def test_adapting_needs_something_to_avoid(cookbook):
     with pytest.raises(InputError, match="--avoid vegan"):
         cookbook.adapt("Omelette")
+
+
+@pytest.fixture
+def linked(tmp_path):
+    """A recipe whose only sesame is in the file that it links to."""
+    (folder := tmp_path / "my recipes").mkdir()
+    (folder / "house sauce.md").write_text("# House sauce\n\n## Ingredients\n\n- 2 tbsp tahini\n- 1 lemon\n")
+    (folder / "bowl.md").write_text(
+        "# Bowl\n\nAuthor: Ann Lee\n\nSource: https://example.org/bowl\n\n## Ingredients\n\n- 1 cup rice\n- 1 egg\n"
+        "- 1 cup bread crumbs\n- 2 tbsp [sauce](house%20sauce.md)\n\n## Steps\n\n"
+        "1. Mix the rice, egg and bread crumbs, shape into balls and fry.\n2. Serve with the sauce.\n\n"
+        "## Notes\n\n- The egg should be cold.\n"
+    )
+    return folder / "bowl.md"
+
+
+@pytest.mark.parametrize("form", ["folder", "text", "jsonl"])
+def test_a_kept_adaptation_has_its_links_tips_label_warning_and_source(
+    cookbook, cookbook_folder, linked, tmp_path, form
+):
+    (target := tmp_path / "far" / "away").mkdir(parents=True)
+    options = ("--output", target) if form == "folder" else ("--format", form)
+    printed = run(cookbook_folder, "substitute", linked, "--avoid", "egg", *options).stdout
+    if form != "folder":
+        (target / ("bowl.md" if form == "text" else "bowl.jsonl")).write_text(printed)
+    [kept] = target.iterdir()
+    assert [cookbook.check(kept, name).verdict for name in ("sesame", "egg")] == ["conflict", "clear"]
+    recipe = cookbook.flow(kept).recipe
+    assert recipe.author == "Ann Lee"
+    assert all(words in " ".join(recipe.notes) for words in ("be cold", "denser", "the label", "example.org/bowl"))
+
+
+def test_a_saved_adaptation_keeps_its_link_and_its_tips(graph, linked):
+    graph.ingest(linked.parent)
+    saved = graph.adapt("Bowl", "egg", save=True).saved_as
+    assert [graph.check(saved, name).verdict for name in ("sesame", "egg")] == ["conflict", "clear"]
+    assert "Check the label" in " ".join(graph.flow(saved).recipe.notes)
+
+
+def test_a_line_that_is_added_to_an_adapted_file_counts(cookbook, cookbook_folder, tmp_path):
+    run(cookbook_folder, "substitute", "Mashed Potatoes", "--avoid", "milk", "--output", tmp_path)
+    [kept] = tmp_path.glob("*.md")
+    kept.write_text(kept.read_text() + "- Top with chopped peanuts.\n")
+    assert cookbook.check(kept, "peanut").verdict != "clear"

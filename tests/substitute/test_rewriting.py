@@ -1,5 +1,7 @@
 """What an adaptation says, line by line and step by step."""
 
+import re
+
 import pytest
 
 from kg import CookGraph, InputError, NotFoundError
@@ -243,3 +245,84 @@ def test_a_food_made_from_a_line_gets_no_line_of_its_own(adapt):
     steps = "Mash the butter with the parsley.", "Spread the herb butter on the potatoes, and roast."
     recipe = adapt("milk", ["4 tbsp butter", "1 tbsp parsley", "4 potatoes"], *steps).flow.recipe
     assert len(recipe.ingredients) == 3 and "garlic" not in " ".join(recipe.steps)
+
+
+@pytest.mark.parametrize(
+    ("title", "avoid", "line", "never"),
+    [
+        ("Porridge (no soy)", "milk", "2 cups milk", "soy"),
+        ("Nut-free, soy-free porridge", "milk", "2 cups milk", "soy milk|almond|cashew"),
+        ("Dairy-free glazed buns", "egg", "1 egg, for brushing", "^[^a-z]*tablespoons (milk|.*cream)"),
+    ],
+)
+def test_nothing_comes_in_that_the_title_says_is_absent(adapt, title, avoid, line, never):
+    adapted = adapt(avoid, [line, "1 cup rice"], "Cook the rice. Brush with the egg." * (avoid == "egg"), title=title)
+    assert adapted.swaps and not re.search(never, adapted.ingredients[0])
+
+
+def test_an_earlier_label_is_continued(adapt):
+    assert adapt("milk", ["2 cups milk"], title="Porridge (no soy)").title == "Porridge (no soy, no milk)"
+
+
+@pytest.mark.parametrize(
+    ("avoid", "lines", "step", "wanted"),
+    [
+        (["milk", "egg"], ["1/4 cup Parmesan"], "Top with Parmesan.", "Top with vegan Parmesan."),
+        ("gluten", ["2 English muffins"], "Toast each English muffin half.", "each gluten-free English muffin half."),
+        ("gluten", ["6 no-boil lasagna noodles"], "Lay the noodles in a dish.", "the gluten-free noodles"),
+        ("fish", ["1 can tuna in water", "1 cup rice"], "Boil the rice in water. Add the tuna.", "rice in water."),
+        ("peanut", ["2 tbsp peanut oil", "1 leek"], "Fry the leek in the oil.", "oil."),
+        ("vegan", ["1 lb flank steak", "1 tbsp oil"], "Fry the steak strips in the oil.", "mushroom strips"),
+        ("alcohol", ["1 cup gin", "3 cups orange juice"], "Stir the gin into the juice.", "sparkling water"),
+    ],
+)
+def test_the_steps_follow_the_lines_and_no_line_is_added(adapt, avoid, lines, step, wanted):
+    adapted = adapt(avoid, lines, step)
+    assert (adapted.solved, len(adapted.ingredients)) == (True, len(lines))
+    assert wanted in adapted.steps[0]
+
+
+def test_what_the_recipe_makes_is_no_bought_product(adapt):
+    steps = "Mix the flour and eggs to a dough.", "Roll the pasta thin, and boil the pasta."
+    assert adapt("egg", ["2 cups flour", "2 eggs"], *steps, title="Fresh noodles").solved
+
+
+def test_a_custard_bubbles_on_the_stove_and_not_in_the_fridge(adapt):
+    lines = ["2 cups milk", "4 egg yolks", "1/2 cup sugar"]
+    steps = "Whisk the egg yolks, sugar and milk.", "Cook, stirring, until it coats a spoon.", "Chill until thick."
+    assert ["bubble" in step for step in adapt("egg", lines, *steps, title="Custard").steps[-2:]] == [True, False]
+
+
+def test_a_real_oil_comes_before_a_label_that_no_shop_has(adapt):
+    line = adapt(["soy", "nut"], ["2 tbsp oil", "1 leek"], "Fry the leek in the oil.").ingredients[0]
+    assert line.endswith(" oil") and "free" not in line
+
+
+def test_a_choice_brings_its_own_amount(adapt):
+    assert adapt("milk", ["1 cup butter or 3/4 cup olive oil"]).ingredients == ("3/4 cup olive oil",)
+
+
+STEW = {
+    "title": "Stew",
+    "servings": 4,
+    "ingredients": ["1 lb carrots", "1 lb potatoes", "2 tsp salt", "2 tbsp soy sauce", "2 tbsp butter"],
+    "steps": ["Fry the carrots and potatoes in the butter.", "Add the salt and soy sauce, and simmer."],
+}
+
+
+def test_a_bound_is_reached_with_no_more_swaps_than_it_needs(kitchen):
+    adapted = kitchen.adapt(STEW, at_most={"sodium_mg": 1200})
+    assert (adapted.title, len(adapted.swaps)) == ("Stew (at most 1200 mg sodium)", 1)
+    assert kitchen.nutrition(adapted.flow).per_serving["sodium_mg"] <= 1200 < adapted.nutrition.before["sodium_mg"]
+    assert not kitchen.adapt(STEW, at_most={"sodium_mg": 5000}).changes
+
+
+@pytest.mark.parametrize("bound", [{"at_most": {"sodium_mg": 50}}, {"at_least": {"protein_g": 60}}])
+def test_a_bound_that_is_missed_is_not_solved_and_says_how_near_it_got(kitchen, bound):
+    [left] = kitchen.adapt(STEW, **bound).unsolved
+    assert re.search(r"nearest .* about [\d.,]+ m?g", left.why)
+
+
+def test_a_bound_is_not_promised_on_figures_that_miss_a_main_line(kitchen):
+    adapted = kitchen.adapt(STEW | {"ingredients": ["2 lb zorblat", "1 tsp salt"]}, at_most={"sodium_mg": 900})
+    assert [left.verdict for left in adapted.unsolved] == ["unknown"]

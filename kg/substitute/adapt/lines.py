@@ -103,7 +103,7 @@ class LineRewriter:
         for quantity in self._lexicon.view(Quantities).read(text):
             if start <= quantity.start and quantity.end <= name and quantity.kind in _OF_FOOD:
                 start = quantity.end
-        while start and (word := _AFTER_AMOUNT.match(text, start, name)):
+        while word := _AFTER_AMOUNT.match(text, start, name):
             stem = self._words.stem((word[1] or "of").casefold())
             if not (stem == "of" or stem in self._words["before_name"] or self._lexicon.view(Units).get(stem)):
                 break
@@ -176,7 +176,7 @@ class LineRewriter:
         if text.casefold().startswith(
             ("for ", "to ", "optional", "divided", "as needed", "or more", "or less", "or to ", "or as ")
         ):
-            return "" if stale else remark
+            return "" if any(span.sense != "listed" or not swap.keeps_food for span in stale) else remark
         is_measure = not is_same_amount and re.search(r"\d", text) and not self._cuts(text)
         return "" if stale or is_measure or _ABOUT_THE_OLD_FOOD.match(text) else self._kept_of(remark, swap)
 
@@ -192,7 +192,7 @@ class LineRewriter:
         if span.food is None:
             return span.sense == "unknown" and not swap.keeps_food
         if span.sense == "listed" and swap.ingredient.id in span.nodes:
-            return swap.remakes or not swap.keeps_food
+            return not (swap.keeps_food and self._is_clear(span.food))
         return not self._is_clear(span.food) or span.food in swap.ingredient.alternatives
 
     def _edited(self, text: str, swap: PlannedSwap) -> str:
@@ -219,7 +219,7 @@ class LineRewriter:
         stems = set(self._words.stems(ingredient.food.name)) - {"and", "of"}
         words = WORD.finditer(text, start, own[0].start)
         first = next((word.start() for word in words if self._words.stem(word[0].casefold()) in stems), own[0].start)
-        named = own[0].end
+        first, named = max(text.rfind(" ", 0, first) + 1, start), own[0].end
         boundary = _END_OF_NAME.search(text, named)
         end = boundary.start() if boundary else len(text)
         name, remarks = text[first:end].strip(), list[str]()

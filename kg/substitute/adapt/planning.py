@@ -129,8 +129,14 @@ class SwapPlan:
             option.standing,
             CONFIDENCES.index(option.confidence),
             sum(len(part.claims) for part in option.parts),
+            not self._is_closest(option, context),
             rules.index(option.match.rule) if option.match and option.match.rule in rules else len(rules),
         )
+
+    def _is_closest(self, option: Option, context: SwapContext) -> bool:
+        """Return True for what is made to stand in for the food, or is an oil that can be measured."""
+        is_oil = "oil" in context.uses.kinds.of_food(option.food) and option.food.key != "cooking_spray"
+        return is_oil or self._ranker.knowledge.foods.is_imitation(option.food)
 
     def _is_plain_kind(self, option: Option, context: SwapContext) -> bool:
         """Return True for sunflower oil in the place of "oil", which no shop sells as "soy-free nut-free oil"."""

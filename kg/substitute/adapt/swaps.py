@@ -73,9 +73,7 @@ class PlannedSwap:
         """Return True if the author's words tell of what the free-from form is not made of: "whole-milk ricotta"."""
         lists = self.context.uses.kinds.foods.words
         stems, own = lists.stems(words), lists.stems(self.option.parts[0].plain.name)
-        return self.remakes and (
-            "®" in words or lists["of_the_old_food"].within(tuple(s for s in stems if s not in own))
-        )
+        return self.remakes and lists["of_the_old_food"].within(tuple(stem for stem in stems if stem not in own))
 
     @property
     def is_less(self) -> bool:
