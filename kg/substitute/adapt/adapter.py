@@ -10,7 +10,7 @@ from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
 from kg.diets import Avoid, RecipeCheck, claimed
 from kg.diets.following import FindRecipe
-from kg.diets.references import is_address
+from kg.diets.references import is_address, is_path
 from kg.diets.verdicts import REMINDER
 from kg.flow.nutrition import Nutrition, nutrition
 from kg.store.identity import identify
@@ -122,18 +122,21 @@ class Adapter:
             return replace(link, target=os.path.normpath(f"{folder}/{link.target}")) if is_near else link
         file, title = found.recipe.file, found.recipe.title
         target = file if not file or is_address(file) else os.path.abspath(file)  # noqa: PTH100
-        return replace(link, target=target or title or link.target, name=title or link.name)
+        name = link.name if is_path(link.target) and file else title  # A file of many recipes is told by the title.
+        return replace(link, target=target or title or link.target, name=name or link.name)
 
     def _remarks(self) -> list[str]:
         """Return what the new text has to carry wherever it is kept: tips, label warnings and its source."""
         ruled = ((swap.option.name, swap.rule.note) for swap in self._plan.swaps.values() if swap.rule)
         tips = (f"{name[0].upper()}{name[1:]}: {note[0].lower()}{note[1:]}" for name, note in ruled if note)
+        if self._asking.goal and "sodium_mg" in self._asking.goal.less:
+            tips = (tip for tip in tips if not re.search(r"\b(?:season|salt)", tip.partition(":")[2]))
         source = [f"Adapted from {url}"] if (url := self._flow.recipe.url) else []
         return list(dict.fromkeys((*tips, *self._label_warning(), *source)))
 
     def _label_warning(self) -> list[str]:
-        new = (each.labelled for swap in self._plan.swaps.values() for each in (*swap.new_foods(), *swap.additions))
-        names = list(dict.fromkeys(each.name for each in new if each.claims))
+        new = (each for swap in self._plan.swaps.values() for each in (*swap.new_foods(), *swap.additions))
+        names = list(dict.fromkeys(each.name(self._ranker.knowledge.foods) for each in new if each.labelled.claims))
         return [f"Check the label of the {listed(names)}: not every brand will do."] if names else []
 
     def _answers(self) -> Iterator[Substitutes]:

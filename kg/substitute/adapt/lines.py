@@ -168,7 +168,7 @@ class LineRewriter:
         text, line = remark.strip("()"), swap.ingredient.line
         at = self._flow.recipe.ingredients[line].rfind(remark)
         inside = (span for span in self._spans[line] if 0 <= at <= span.start < at + len(remark))
-        stale = [span for span in inside if self._is_stale(span, swap)]
+        stale = [span for span in inside if self._is_stale(span, swap, is_aside=remark.startswith("("))]
         if _EXTRA.match(text):
             for span in reversed(stale):
                 remark = remark[: span.start - at].rstrip() + remark[span.end - at :]
@@ -176,7 +176,10 @@ class LineRewriter:
         if text.casefold().startswith(
             ("for ", "to ", "optional", "divided", "as needed", "or more", "or less", "or to ", "or as ")
         ):
-            return "" if any(span.sense != "listed" or not swap.keeps_food for span in stale) else remark
+            claims = swap.option.parts[0].claims if swap.keeps_food else ()
+            if len(stale) == 1 and stale[0].sense == "listed" and claims:  # "pastry for a 9-inch pie"
+                return " ".join((remark[: stale[0].start - at].rstrip(), *claims, remark[stale[0].start - at :]))
+            return "" if stale else remark
         is_measure = not is_same_amount and re.search(r"\d", text) and not self._cuts(text)
         return "" if stale or is_measure or _ABOUT_THE_OLD_FOOD.match(text) else self._kept_of(remark, swap)
 
@@ -187,10 +190,10 @@ class LineRewriter:
             parts = [part for part in parts if self._cuts(part)]  # Nothing else that is done to meat holds for tofu.
         return " and ".join(filter(None, (self._edited(part, swap) for part in parts)))
 
-    def _is_stale(self, span: Span, swap: PlannedSwap) -> bool:
+    def _is_stale(self, span: Span, swap: PlannedSwap, *, is_aside: bool) -> bool:
         """Return True for words of a remark that name the old food, or may name one that is avoided."""
         if span.food is None:
-            return span.sense == "unknown" and not swap.keeps_food
+            return span.sense == "unknown" and (is_aside or not swap.keeps_food)
         if span.sense == "listed" and swap.ingredient.id in span.nodes:
             return not (swap.keeps_food and self._is_clear(span.food))
         return not self._is_clear(span.food) or span.food in swap.ingredient.alternatives

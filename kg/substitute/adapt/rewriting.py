@@ -52,7 +52,7 @@ class RecipeRewriter:
 
     def relabelled(self, variant: Flow) -> tuple[str, ...]:
         """Return the steps with a claim before each name that no longer reads as the recipe's own: "the meringue"."""
-        gone = {node for node, swap in self._plan.swaps.items() if not swap.keeps_food}
+        gone = {node for node, swap in self._plan.swaps.items() if not swap.keeps_food} | {*self._plan.refusals}
         spans = (span for span in self._plan.uses.flow.spans if span.part == "step")
         own = {span.food for span in spans if span.sense in ("made", "listed") and gone.isdisjoint(span.nodes)}
         end = len(self._steps), 0

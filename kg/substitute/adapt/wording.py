@@ -188,13 +188,11 @@ class MentionWriter:
         labelled = swap.option.parts[0]
         if not labelled.claims or not (swap.remakes or self._is_unlisted(swap)):
             return written
-        is_kind = (
-            mention.named
-            and mention.named != labelled.plain
-            and mention.named.key in self._kinds.of_food(labelled.plain)
-        )
-        if not is_kind and (swap.outdates(written) or mention.named is None):
-            return labelled.name
+        # "Vegan cheese" is a food of its own, and so would not read as the vegan parmesan of the list.
+        short = self._foods.food(" ".join((*labelled.claims, written)))
+        is_other = self._foods.known(short) and short != labelled.food and len(mention.ingredients) == 1
+        if is_other or swap.outdates(written) or mention.named is None:
+            return self.called(swap)
         opens = self._steps[mention.text][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
         return " ".join((*labelled.claims, written[0].lower() + written[1:] if opens else written))
 
@@ -269,11 +267,12 @@ class MentionWriter:
         if self._actions.key(written.casefold().removesuffix("ed") if is_participle else written) == "grease":
             if swap.ingredient.job == "greases" or not self._is_spread_on_food(mention):
                 doubled = re.search(r"\b(?:grease|greased|oil|oiled) (?:or|and) $", before, re.IGNORECASE)
-                return (
-                    (before[: doubled.end() - 4].rstrip(), "", after)
-                    if doubled
-                    else (before, "greased" if is_participle else "grease", after)
-                )
+                if doubled:
+                    return before[: doubled.end() - 4].rstrip(), "", after
+                is_its_use = swap.ingredient.job == "greases" and not (is_participle or after.startswith(" and "))
+                if is_its_use and not self._is_unlisted(swap):
+                    return self._with_object(before, "grease", after, name)
+                return before, "greased" if is_participle else "grease", after
             return (
                 self._with_object(before, "spread", after, name) if not is_participle else (before, "", after.lstrip())
             )
