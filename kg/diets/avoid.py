@@ -8,6 +8,7 @@ from kg.core.errors import InputError, NotFoundError
 from kg.foods.claims import Claims
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
+from kg.foods.origins import Origins
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.wordlists import WordList, WordLists, Words
 from kg.vocabulary import CG, DIET, FOOD, OBO, SKOS, obo_class
@@ -19,10 +20,10 @@ NOTHING = "none"
 class Concern(NamedTuple):
     """One thing to keep out."""
 
-    kind: Literal["allergen", "food", "class", "named", "disputed"]
+    kind: Literal["allergen", "food", "origin", "class", "named", "disputed"]
     """A `named` or `disputed` food counts only where it is stated: as a conflict, or as unknown."""
     key: str
-    """The key of an allergen or food, or the IRI of a class."""
+    """The key of an allergen, food or taxon, or the IRI of a class."""
     label: str
 
 
@@ -112,6 +113,8 @@ class DietNames:
             other = self._lexicon.entries.get(iri)
             if iri in FOOD and (food := self._lexicon.view(Foods).by_key(FOOD(iri))):
                 yield Concern("food", food.key, food.name)
+            elif other and other is self._lexicon.view(Origins).taxa.get(other.key):
+                yield Concern("origin", other.key, _label(other))
             elif iri in OBO:
                 yield Concern("class", iri, OBO(iri))
             elif other is None or not (other.key in self.allergens or other.values(CG.excludes)):
@@ -164,6 +167,10 @@ def _meaning(name: str, knowledge: Knowledge) -> Avoid:
             return diets.by_words[form]
         if food := foods.exact(form):
             return Avoid((food.name,), (Concern("food", food.key, food.name),))
+    for key, entry in knowledge.lexicon.view(Origins).taxa.items():
+        labels = (*entry.values(SKOS.prefLabel), *entry.values(SKOS.altLabel), *entry.values(CG.scientificName))
+        if _without_negation(words) in map(foods.words.stems, labels):
+            return Avoid((name.strip().lower(),), (Concern("origin", key, _label(entry)),))
     if labelled := _class_labelled(name, knowledge):
         return labelled
     known = [*diets.names, *(food.name for food in foods.all())]

@@ -10,7 +10,8 @@ from kg.diets.naming import NameParts, NameReader
 from kg.diets.verdicts import Verdict, worst
 from kg.foods.contents import TRACES, Contents
 from kg.foods.knowledge import Knowledge
-from kg.vocabulary import CG
+from kg.foods.origins import Origins
+from kg.vocabulary import CG, RDF
 
 _CLEAR = Verdict("clear", "")
 _CACHED = 1 << 16
@@ -26,12 +27,16 @@ class Judge:
         self._diets = knowledge.lexicon.view(DietNames)
         self._reading = lru_cache(_CACHED)(lambda food: knowledge.lexicon.view(NameReader).read(food))
         self._reach = lru_cache(_CACHED)(self._classes_reached)
+        self._origins = knowledge.lexicon.view(Origins)
+        self._markers = lru_cache(_CACHED)(self._find_markers)
         self._equivalents = lru_cache(_CACHED)(self._find_equivalents)
 
     def verdict(self, food: Food, concern: Concern) -> Verdict:
         """Whether `food` is without what `concern` names."""
         corrected = self._by_correction(food, concern)
-        if not self._foods.known(food):
+        if claimed := self._by_claim(food, concern):
+            own = claimed
+        elif not self._foods.known(food):
             if corrected and corrected.verdict != "unknown":
                 return corrected
             own = self._by_name(food, concern)
@@ -53,7 +58,7 @@ class Judge:
             return self._for_allergen(food, concern)
         if concern.kind in ("named", "disputed"):
             return self._for_stated_food(food, concern)
-        return self._for_food(food, concern) if concern.kind == "food" else self._for_class(food, concern)
+        return self._for_class(food, concern) if concern.kind == "class" else self._for_food(food, concern)
 
     def _for_allergen(self, food: Food, allergen: Concern) -> Verdict:
         makeup = self._contents.of(food)
@@ -65,25 +70,48 @@ class Judge:
         return _CLEAR if makeup.complete and allergen.key in self._diets.listed else _not_known(food)
 
     def _for_food(self, food: Food, concern: Concern) -> Verdict:
-        avoided = Food(concern.key, concern.label)
-        makeup, markers = self._contents.of(food), self._markers(concern)
+        """For a food, or for a plant or an animal. A food that is named after one stands for all that it yields."""
+        entry, avoided = self._foods.entry(food), Food(concern.key, concern.label)
+        meant = next(iter(self._foods.listed(entry, CG.usually)), food) if entry else food
+        makeup, markers = self._contents.of(meant), self._markers(concern)
+        taxon = concern.key if concern.kind == "origin" else self._origins.named_by.get(avoided)
+
+        def has(other: Food) -> bool:
+            is_named = concern.kind == "food" and avoided in self._contents.of(other).sources
+            return is_named or taxon in self._origins.of(other)
+
         # Whatever has no meat has no pork, however many ingredients it has.
         if any(self._for_allergen(food, marker) == _CLEAR for marker in markers):
             return _CLEAR
-        if avoided in makeup.sources:
+        if has(meant):
             return _holds(food, concern)
         if avoided in makeup.without:
             return _CLEAR
         # The meat of parmesan is rennet, from an animal that the lexicon does not name.
-        is_traced = not markers or not makeup.sources.isdisjoint(self._contents.of(avoided).sources)
-        if not (makeup.simple and is_traced):
-            return (
-                Verdict("unknown", f"{food.name} may contain {concern.label}") if makeup.complete else _not_known(food)
-            )
-        kinds = self._contents.kinds(food) if markers else ()
-        if food in self._contents.of(avoided).sources or any(avoided in self._contents.of(k).sources for k in kinds):
+        samples = self._origins.foods(concern.key) if concern.kind == "origin" else [avoided]
+        wider = frozenset().union(*(self._contents.of(sample).sources for sample in samples))
+        if not makeup.simple or (markers and makeup.sources.isdisjoint(wider)):
+            may = Verdict("unknown", f"{food.name} may contain {concern.label}")
+            return may if makeup.complete else _not_known(food)
+        is_open = markers or (entry and CG.OpenGroup.value in entry.values(RDF.type))
+        if (food in wider and not taxon) or (is_open and any(map(has, self._contents.kinds(food)))):
             return Verdict("unknown", f"{food.name} may be or contain {concern.label}")
+        if not taxon and not self._origins.species(avoided).isdisjoint(self._origins.of(meant)):
+            return Verdict("unknown", f"{food.name} comes from the same plant or animal as {concern.label}")
         return _CLEAR
+
+    def _by_claim(self, food: Food, concern: Concern) -> Verdict | None:
+        """A gluten-free product may have wheat starch, unless it is also called wheat-free."""
+        leaving = {key for key, entry in self._diets.allergens.items() if concern.key in entry.keys(CG.claimLeaves)}
+        if concern.kind != "food" or not leaving:
+            return None
+        reading = self._reading(food)
+        if f"{concern.label}-free" in food.name and reading.recognised and food.name.count(concern.label) == 1:
+            return _CLEAR
+        parts = [self._contents.of(part) for part in ([food] if self._foods.known(food) else reading.foods)]
+        if leaving.isdisjoint(reading.claims) or all(each.simple and not any(map(each.allergens.get, leaving)) for each in parts):
+            return None
+        return Verdict("unknown", f"{food.name} may be made with {concern.label} all the same")
 
     def _for_stated_food(self, food: Food, concern: Concern) -> Verdict:
         avoided, makeup = Food(concern.key, concern.label), self._contents.of(food)
@@ -98,12 +126,13 @@ class Judge:
             return Verdict("unknown", f"{food.name} may be {concern.label}")
         return _CLEAR if makeup.complete else _not_known(food)
 
-    def _markers(self, concern: Concern) -> list[Concern]:
+    def _find_markers(self, concern: Concern) -> list[Concern]:
         """The allergens that show wherever an avoided food is: gluten for wheat."""
-        if concern.kind != "food":
+        if concern.kind not in ("food", "origin"):
             return []
-        allergens = self._contents.of(Food(concern.key, concern.label)).allergens
-        return [self._diets.allergen(key) for key, sure in allergens.items() if sure and key not in TRACES]
+        foods = self._origins.foods(concern.key) if concern.kind == "origin" else [Food(concern.key, concern.label)]
+        sure = [{key for key, is_sure in self._contents.of(food).allergens.items() if is_sure} for food in foods]
+        return [self._diets.allergen(key) for key in sorted(set.intersection(*sure or [set()]) - TRACES)]
 
     def _for_class(self, food: Food, concern: Concern) -> Verdict:
         makeup = self._contents.of(food)
@@ -172,7 +201,7 @@ class Judge:
             yield concern.key
         elif concern.kind == "allergen":
             yield from self._diets.allergens[concern.key].values(CG.foodOnRoot)
-        elif concern.kind == "disputed":
+        elif concern.kind in ("disputed", "origin"):
             return
         elif (link := self._knowledge.link(Food(concern.key, concern.label))) and link.match == "close":
             yield link.iri

@@ -69,7 +69,7 @@ class NameReader:
         same = self._foods.of_words(words)
         spans = [span for span in self._foods.spans(words) if words[span.end : span.end + 1] != ("free",)]
         named = {at for span in spans for at in range(span.start, span.end)}
-        others = (word for at, word in enumerate(words) if at not in named)
+        others = (word for at, word in enumerate(words) if at not in named and "free" not in words[at : at + 2])
         imitation = self._lists["imitation"].within(words) and not self._foods.known(same)
         understood = ([same], frozenset[str]()) if self._foods.known(same) else self._understood(words, spans)
         foods, doubts = understood if understood and not imitation else ([span.food for span in spans], None)

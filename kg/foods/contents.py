@@ -42,11 +42,6 @@ class Contents:
             self._makeups[food] = self._derive(food, frozenset())
         return self._makeups[food]
 
-    def parts(self, food: Food) -> list[Food]:
-        """The foods that it, or what it is a kind of, is stated to be made from."""
-        entries = filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food))))
-        return [part for entry in entries for part in self._foods.listed(entry, CG.madeFrom)]
-
     def linked_to(self, iri: str) -> list[Food]:
         """The foods that are the same as a FoodOn class."""
         return self._lexicon.view(_close_matches).get(iri, [])

@@ -100,6 +100,11 @@ class Foods:
         """The lexicon foods that `food` is a kind of, nearest first."""
         return self._ancestors(food)
 
+    def parts(self, food: Food) -> list[Food]:
+        """The foods that it, or what it is a kind of, is stated to be made from."""
+        entries = filter(None, map(self.entry, (food, *self.ancestors(food))))
+        return [part for entry in entries for part in self.listed(entry, CG.madeFrom)]
+
     def roles(self, food: Food) -> frozenset[str]:
         """The keys of its culinary roles, with those that it inherits."""
         entries = map(self.entry, (food, *self.ancestors(food)))

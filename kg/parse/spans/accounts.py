@@ -101,7 +101,7 @@ class Accounts:
         """Whether the ingredients include what such a dish is made with."""
         if needs := self._implications.made_with(dish) or self._implications.made_with(dish[-1:]):
             return any(not needs.isdisjoint(listed.kinds) for listed in self.listing.listed)
-        parts = self._contents.parts(food) if food else ()
+        parts = self._foods.parts(food) if food else ()
         listed = map(self._sources, range(len(self.listing.ingredients)))
         return not parts or any(not sources.isdisjoint(parts) for sources in listed)
 
