@@ -145,7 +145,7 @@ class NameReader:
                     doubts |= self._common
             elif rules := self._suiting(piece, head):
                 doubts |= min((rule.adds for rule in rules), key=len)
-            elif not self._idle.at(piece, 0) and not self._lists["brand"].at(piece, 0):
+            elif not (self._idle.at(piece, 0) or self._lists["brand"].at(piece, 0) or piece[0].isdigit()):
                 if is_dish or not all(map(self._ordinary.has, piece)):
                     return None
                 doubts |= self._common | self._contents.among_kinds(head)

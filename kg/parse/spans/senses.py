@@ -170,6 +170,8 @@ class Senses:
         is_placed = before in _BEFORE_VERB or before.endswith("ly")
         if after in _OBJECTS or (word in self._lists["also_verb"] and after in ("in", "out", "up")):
             return is_placed or bool(setting.is_verb)
+        if after == "well" and is_placed:
+            return True
         if setting.is_verb is False:
             return False
         is_plain = word in self._steps.plain_foods and before in grammar.JOINTS - grammar.BREAKS
