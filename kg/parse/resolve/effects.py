@@ -227,7 +227,7 @@ class ActionEffects:
         if "marinate" not in source.done and not (is_spoken_of and families & {"chill", "wait", "set_aside"}):
             return 0
         is_along = any(a.term.name == "marinade" and a.role is not Role.SOURCE for a in clause.arguments)
-        is_lifted = clause.action in ("remove", "drain") and not (clause.action == "remove" and not (named or is_spoken_of))
+        is_lifted = clause.action == "drain" or (clause.action == "remove" and (named or is_spoken_of))
         is_cooked = is_spoken_of and (words.actions.heats(clause.action) or clause.action in ("thread", "transfer"))
         lifted = named & outline.solid or source.foods & outline.main or source.foods & outline.solid
         is_taken = (is_lifted or is_cooked) and not (is_along and clause.action != "drain")

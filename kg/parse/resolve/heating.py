@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from kg.parse.resolve.clause_state import ClauseArguments
+from kg.parse.resolve.kitchen import Mixture
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.transitions import Transition
 from kg.parse.steps.step_words import Manner
@@ -51,13 +52,21 @@ def _implied(outline: RecipeOutline, args: ClauseArguments, warmth: dict[str, Wa
     if family in ("chill", "wait", "set_aside", "serve") or clause.action == "rinse":
         return False, Warmth.COLD
     hot = [mixture for mixture in args.mixtures if warmth.get(mixture.node)]
-    receivers = args.targets or args.objects
-    stays = [m for m in receivers if warmth.get(m.node) is Warmth.ON_HEAT and args.vessel in (None, m.vessel)]
     is_worked_in = clause.manner in (Manner.ADDS, Manner.MIXES) and clause.action not in words.finishes
-    is_tended = family == "cover" or words.actions.is_a(clause.action, "turn") or bool(args.targets)
-    if stays and clause.heat != "off" and (is_worked_in or is_tended) and clause.manner is not Manner.TAKES:
-        return True, Warmth.ON_HEAT
+    is_taken_off = clause.heat == "off" or clause.manner is Manner.TAKES or family in ("drain", "separate")
+    if not is_taken_off and any(_is_on_heat(outline, args, m, warmth) for m in args.targets or args.objects):
+        is_tended = family == "cover" or words.actions.is_a(clause.action, "turn") or bool(args.targets)
+        return is_worked_in or is_tended, Warmth.ON_HEAT
     # Off the heat, only eggs are changed by it, and a little melted butter is not enough for that.
     hot = [mixture for mixture in hot if mixture.last_action != "melt" and mixture.foods & ~outline.fats]
     has_egg = any(m.foods & outline.of_kinds(frozenset({"egg"})) for m in args.mixtures if m not in hot)
     return bool(hot) and is_worked_in and has_egg, Warmth.HOT if hot else Warmth.COLD
+
+
+def _is_on_heat(outline: RecipeOutline, args: ClauseArguments, mixture: Mixture, warmth: dict[str, Warmth]) -> bool:
+    """Return True if the mixture stays where it is heated. A frying pan is only greased to be cooked in."""
+    if args.vessel not in (None, mixture.vessel):
+        return False
+    kind, is_a = mixture.vessel.kind if mixture.vessel else "", outline.words.equipments.is_a
+    is_greased = mixture.lining and any(is_a(kind, pan) for pan in ("skillet", "wok", "griddle"))
+    return is_greased or warmth.get(mixture.node) is Warmth.ON_HEAT

@@ -404,6 +404,10 @@ def _owner(argument: Argument, reading: ParsedSentence) -> int:
     """Return the number of an argument's verb: the one before it, unless it leads up to the next."""
     sentence, verbs, start = reading.sentence, reading.verbs, argument.term.start
     number = sum(verb.start < start for verb in verbs) - 1
+    if number > 0 and verbs[number].form is Form.GERUND and sentence.word(verbs[number].start - 1) == ",":
+        said = [word for word in sentence.words[verbs[number].end : start] if not grammar.is_adverb(word)]
+        if said[:1] == [","] and said[1:2] and said[1] in grammar.PREPOSITIONS:
+            return number - 1  # "Pour, stirring constantly, over the eggs."
     if number < 0 or number + 1 == len(verbs):
         return max(number, 0)
     following = verbs[number + 1]

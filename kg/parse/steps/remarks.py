@@ -71,7 +71,7 @@ class RemarkFinder:
         if word == "to":
             return index == 0 and (after in grammar.AIMS or after in ("test", "check"))
         if word in ("while", "whilst"):
-            return after not in self._vocabulary.gerunds
+            return after not in self._vocabulary.gerunds or sentence.word(index + 2) in grammar.COPULAS
         if word in ("after", "before") and after in self._vocabulary.gerunds:
             return False
         if word in ("as", "after", "before", "that"):
