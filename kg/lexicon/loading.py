@@ -3,27 +3,32 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
+from kg.core.cache import cached
 from kg.core.errors import InputError
 from kg.resources import bundled
 from kg.vocabulary import RDF
 
 View = TypeVar("View")
+_Statements = dict[str, dict[str, list[str]]]
+"""The values of each subject and predicate."""
 
 
 class Entry:
     """What the lexicon says about one IRI."""
 
-    __slots__ = ("iri", "statements")
+    def __init__(self, iri: str, stated: dict[str, list[str]]) -> None:
+        self.iri, self._stated = iri, stated
 
-    def __init__(self, iri: str) -> None:
-        self.iri = iri
-        self.statements: dict[NamedNode, list[str]] = {}
+    @cached_property
+    def statements(self) -> dict[NamedNode, list[str]]:
+        """The values of each predicate."""
+        return {NamedNode(predicate): values for predicate, values in self._stated.items()}
 
     @property
     def key(self) -> str:
@@ -32,7 +37,7 @@ class Entry:
 
     def values(self, predicate: NamedNode) -> list[str]:
         """The texts or IRIs stated with `predicate`, in the order of the files."""
-        return self.statements.get(predicate, [])
+        return self._stated.get(predicate.value, [])
 
     def value(self, predicate: NamedNode) -> str | None:
         """The value stated last, so that a user's file overrules a bundled one."""
@@ -44,22 +49,38 @@ class Entry:
 
 
 class Lexicon:
-    """All entries of some Turtle files. Foods, actions, equipment, diets and swaps each have a `view` of it."""
+    """All entries of some Turtle files. Foods, actions, equipment, diets and swaps each have a `view` of it.
 
-    def __init__(self, files: Iterable[Path]) -> None:
-        digest = hashlib.sha256()
-        self.triples: list[Triple] = []
-        for path in files:
-            content = path.read_bytes()
-            digest.update(content.replace(b"\r\n", b"\n"))
-            self.triples += _read_turtle(content, path)
-        self.version = digest.hexdigest()[:12]
-        self.entries: Mapping[str, Entry] = _gather(self.triples)
-        self._by_type: dict[str, list[Entry]] = defaultdict(list)
+    The bundled files are compiled once, into the cache, and read from there when an entry is first needed.
+    """
+
+    def __init__(self, files: Iterable[Path], *, with_bundled: bool = False) -> None:
+        self._bundled = _bundled_files() if with_bundled else {}
+        own = {path: path.read_bytes() for path in files}
+        self._own, self.version = _parsed(own), _digest(self._bundled | own)
+        self._views: dict[Callable[[Lexicon], Any], Any] = {}
+
+    @cached_property
+    def triples(self) -> list[Triple]:
+        """All statements, in the order of the files. They are not cached, so prefer `entries`."""
+        return _parsed(self._bundled) + self._own
+
+    @cached_property
+    def entries(self) -> Mapping[str, Entry]:
+        """By IRI."""
+        stated: _Statements = {}
+        if self._bundled:
+            version = _digest(self._bundled) if self._own else self.version
+            stated = cached("lexicon", version, lambda: _gathered(_parsed(self._bundled), {}))
+        return {iri: Entry(iri, values) for iri, values in _gathered(self._own, stated).items()}
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[Entry]]:
+        entries = defaultdict(list)
         for entry in self.entries.values():
             for kind in entry.values(RDF.type):
-                self._by_type[kind].append(entry)
-        self._views: dict[Callable[[Lexicon], Any], Any] = {}
+                entries[kind].append(entry)
+        return entries
 
     def of_type(self, kind: NamedNode) -> list[Entry]:
         """The entries of one class, such as `CG.Food`."""
@@ -76,33 +97,40 @@ class Lexicon:
 def load_lexicon(extensions: Iterable[Path] = ()) -> Lexicon:
     """The bundled lexicon, followed by the user's own files."""
     own = list(extensions)
-    return Lexicon([*_bundled_files(), *own]) if own else _bundled_lexicon()
+    return Lexicon(own, with_bundled=True) if own else _bundled_lexicon()
 
 
 @cache
 def _bundled_lexicon() -> Lexicon:
-    return Lexicon(_bundled_files())
+    return Lexicon((), with_bundled=True)
 
 
-def _bundled_files() -> list[Path]:
+@cache
+def _bundled_files() -> dict[Path, bytes]:
     folder = bundled("ontology")
-    return sorted(path for path in folder.rglob("*.ttl") if "shapes" not in path.relative_to(folder).parts)
+    paths = (path for path in folder.rglob("*.ttl") if "shapes" not in path.relative_to(folder).parts)
+    return {path: path.read_bytes() for path in sorted(paths)}
 
 
-def _read_turtle(content: bytes, path: Path) -> list[Triple]:
-    try:
-        return [quad.triple for quad in parse(content.removeprefix(b"\xef\xbb\xbf"), RdfFormat.TURTLE)]
-    except SyntaxError as error:
-        raise InputError(f"{path} is not valid Turtle: {error}") from error
+def _digest(files: Mapping[Path, bytes]) -> str:
+    return hashlib.sha256(b"".join(text.replace(b"\r\n", b"\n") for text in files.values())).hexdigest()[:12]
 
 
-def _gather(triples: Iterable[Triple]) -> dict[str, Entry]:
-    entries: dict[str, Entry] = {}
-    for triple in triples:
-        subject, value = triple.subject, triple.object
+def _parsed(files: Mapping[Path, bytes]) -> list[Triple]:
+    triples: list[Triple] = []
+    for path, content in files.items():
+        try:
+            triples += (quad.triple for quad in parse(content.removeprefix(b"\xef\xbb\xbf"), RdfFormat.TURTLE))
+        except SyntaxError as error:
+            raise InputError(f"{path} is not valid Turtle: {error}") from error
+    return triples
+
+
+def _gathered(triples: Iterable[Triple], stated: _Statements) -> _Statements:
+    """Add triples to what is stated, each once."""
+    for subject, predicate, value in triples:
         if isinstance(subject, NamedNode) and isinstance(value, NamedNode | Literal):
-            entry = entries.get(subject.value) or entries.setdefault(subject.value, Entry(subject.value))
-            values = entry.statements.setdefault(triple.predicate, [])
+            values = stated.setdefault(subject.value, {}).setdefault(predicate.value, [])
             if value.value not in values:
                 values.append(value.value)
-    return entries
+    return stated
