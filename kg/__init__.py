@@ -1,110 +1,60 @@
-"""cookgraph: a knowledge graph of recipes. The names in `__all__` are the public API; all else may change."""
+"""cookgraph: a knowledge graph of recipes. These names, its `__all__`, are the public API; all else may change."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from kg.core.lazy import import_on_use
 from kg.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
-    from kg.core.errors import CookgraphError, InputError, MissingExtraError, ModelError, NotFoundError, StoreError
-    from kg.core.flow import Action, Equipment, Flow, Ingredient
-    from kg.core.food import Food, Link
-    from kg.core.recipe import Recipe, Skipped, SubRecipe, Unread
-    from kg.core.spans import Span
-    from kg.diets import RecipeCheck
-    from kg.flow.nutrition import Nutrition
-    from kg.flow.planning import Plan
-    from kg.flow.schedule import Instruction, ScheduledAction, Timeline
-    from kg.flow.shopping import ShoppingItem
-    from kg.search.request import SearchHit, SearchResults
-    from kg.similar.results import Neighbour, SimilarRecipe, SimilarRecipes
-    from kg.similar.vectors import Vectors
-    from kg.substitute.annotation_listing import SavedSubstitute
-    from kg.substitute.answers import (
-        Adaptation,
-        CitedRecipe,
-        FeedbackEntry,
-        NutritionChange,
-        Substitutes,
-        SuggestedFood,
-        Suggestion,
-        TextChange,
-        Unanswered,
-        Unsolved,
-    )
-    from kg.training.reports import ModelSummary, TrainReport
-
-__all__ = [
-    "Action",
-    "Adaptation",
-    "CitedRecipe",
-    "CookGraph",
-    "CookgraphError",
-    "Equipment",
-    "FeedbackEntry",
-    "Flow",
-    "Food",
-    "Ingredient",
-    "InputError",
-    "Instruction",
-    "Link",
-    "MissingExtraError",
-    "ModelError",
-    "ModelSummary",
-    "Neighbour",
-    "NotFoundError",
-    "Nutrition",
-    "NutritionChange",
-    "Plan",
-    "Recipe",
-    "RecipeCheck",
-    "SavedSubstitute",
-    "ScheduledAction",
-    "SearchHit",
-    "SearchResults",
-    "ShoppingItem",
-    "SimilarRecipe",
-    "SimilarRecipes",
-    "Skipped",
-    "Span",
-    "StoreError",
-    "SubRecipe",
-    "Substitutes",
-    "SuggestedFood",
-    "Suggestion",
-    "TextChange",
-    "Timeline",
-    "TrainReport",
-    "Unanswered",
-    "Unread",
-    "Unsolved",
-    "Vectors",
-]
-_HOMES = (
-    "core.errors",
-    "core.recipe",
-    "core.food",
-    "core.flow",
-    "api",
-    "diets",
-    "substitute.answers",
-    "substitute.annotation_listing",
-    "flow.nutrition",
-    "flow.schedule",
-    "flow.shopping",
-    "flow.planning",
-    "similar.results",
-    "similar.vectors",
-    "training.reports",
-    "search.request",
-)
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `cookgraph --help` and worker processes load only what they need."""
-    if name in __all__:
-        for home in _HOMES:
-            if hasattr(module := import_module(f"kg.{home}"), name):
-                return getattr(module, name)
-    raise AttributeError(f"module 'kg' has no attribute {name!r}")
+    from kg.api import CookGraph as CookGraph
+    from kg.api.corrections import SavedCorrection as SavedCorrection
+    from kg.api.upkeep import Status as Status
+    from kg.core.errors import CookgraphError as CookgraphError
+    from kg.core.errors import InputError as InputError
+    from kg.core.errors import MissingExtraError as MissingExtraError
+    from kg.core.errors import ModelError as ModelError
+    from kg.core.errors import NotFoundError as NotFoundError
+    from kg.core.errors import StoreError as StoreError
+    from kg.core.flow import Action as Action
+    from kg.core.flow import Equipment as Equipment
+    from kg.core.flow import Flow as Flow
+    from kg.core.flow import Ingredient as Ingredient
+    from kg.core.food import Food as Food
+    from kg.core.food import Link as Link
+    from kg.core.recipe import Correction as Correction
+    from kg.core.recipe import Recipe as Recipe
+    from kg.core.recipe import Skipped as Skipped
+    from kg.core.recipe import SubRecipe as SubRecipe
+    from kg.core.recipe import Unread as Unread
+    from kg.core.spans import Span as Span
+    from kg.diets import RecipeCheck as RecipeCheck
+    from kg.flow.nutrition import Nutrition as Nutrition
+    from kg.flow.planning import Plan as Plan
+    from kg.flow.schedule import Instruction as Instruction
+    from kg.flow.schedule import ScheduledAction as ScheduledAction
+    from kg.flow.schedule import Timeline as Timeline
+    from kg.flow.shopping import ShoppingItem as ShoppingItem
+    from kg.ingest.intake import IngestReport as IngestReport
+    from kg.linked.food_tables import TableJoin as TableJoin
+    from kg.search.request import SearchHit as SearchHit
+    from kg.search.request import SearchResults as SearchResults
+    from kg.similar.results import Neighbour as Neighbour
+    from kg.similar.results import SimilarRecipe as SimilarRecipe
+    from kg.similar.results import SimilarRecipes as SimilarRecipes
+    from kg.similar.vectors import Vectors as Vectors
+    from kg.substitute.annotation_listing import SavedSubstitute as SavedSubstitute
+    from kg.substitute.answers import Adaptation as Adaptation
+    from kg.substitute.answers import CitedRecipe as CitedRecipe
+    from kg.substitute.answers import FeedbackEntry as FeedbackEntry
+    from kg.substitute.answers import NutritionChange as NutritionChange
+    from kg.substitute.answers import Substitutes as Substitutes
+    from kg.substitute.answers import SuggestedFood as SuggestedFood
+    from kg.substitute.answers import Suggestion as Suggestion
+    from kg.substitute.answers import TextChange as TextChange
+    from kg.substitute.answers import Unanswered as Unanswered
+    from kg.substitute.answers import Unsolved as Unsolved
+    from kg.training.reports import ModelSummary as ModelSummary
+    from kg.training.reports import TrainReport as TrainReport
+    from kg.workspace.loaded_sources import LoadedSource as LoadedSource
+else:
+    __getattr__ = import_on_use(__name__)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from kg.api.base import Base, RecipeLike, parsed, read_all
+from kg.api.base import Base, RecipeLike
+from kg.api.inputs import parsed, read_all
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -22,9 +22,9 @@ class Session:
 
     def open(self) -> "CookGraph":
         """The store that they name."""
-        from kg.api import CookGraph
+        from kg.api.on_demand import OnDemand
 
-        return CookGraph(self.store, base=self.base)
+        return cast("CookGraph", OnDemand(self.store, base=self.base))
 
 
 def pass_graph(command: Callable[..., None]) -> Callable[..., None]:

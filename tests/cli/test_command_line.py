@@ -6,6 +6,7 @@ import pytest
 
 import kg
 from kg.api import CookGraph
+from kg.api.upkeep import Upkeep
 from tests.samples import COMMAND, TOAST, jsonl, run
 
 HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
@@ -55,7 +56,7 @@ def test_exit_statuses(store, tmp_path):
 
 
 def test_no_traceback_without_debug(store, monkeypatch):
-    monkeypatch.setattr(CookGraph, "status", lambda self: 1 / 0)
+    monkeypatch.setattr(Upkeep, "status", lambda self: 1 / 0)
     assert "ZeroDivisionError" in run(store, "status").stderr
     assert isinstance(run(store, "--debug", "status").exception, ZeroDivisionError)
 

@@ -1,4 +1,4 @@
-"""`CookGraph`, the public API: one part for each feature."""
+"""The parts of the API, put together."""
 
 from kg.api.annotations import AnnotationMethods
 from kg.api.browsing import BrowsingMethods
