@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kg.core.batches import batched
 from kg.core.flow import Flow, Ingredient
 from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
@@ -21,9 +20,6 @@ from kg.parse.steps.clauses import ClauseReader, ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import Sentence, read_sentences
 from kg.parse.steps.step_words import StepWords
-from kg.parse.steps.syntax import analysed
-
-_BATCH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +34,7 @@ class RecipeClauses:
 
 
 class FlowParser:
-    """Turns any recipe into a valid flow. spaCy is loaded when the first step needs it."""
+    """Turns any recipe into a valid flow. spaCy is loaded when the first sentence needs its dependencies."""
 
     def __init__(self, knowledge: Knowledge, search: BeamSearch | None = None) -> None:
         self._knowledge = knowledge
@@ -52,11 +48,8 @@ class FlowParser:
     def read(self, recipes: Iterable[Recipe]) -> Iterator[RecipeClauses]:
         """Yield the lines and clauses of each recipe: the half of parsing that needs no weights."""
         words = self._knowledge.lexicon.view(StepWords)
-        for batch in batched(recipes, _BATCH):
-            texts = [read_sentences(recipe.steps, words, recipe.corrections) for recipe in batch]
-            with analysed([s for text in texts for s in text if s.purpose == "instruction"], words):
-                read = [self._read(recipe, text, words) for recipe, text in zip(batch, texts, strict=True)]
-            yield from read
+        for recipe in recipes:
+            yield self._read(recipe, read_sentences(recipe.steps, words, recipe.corrections), words)
 
     def _flow(self, clauses: RecipeClauses) -> Flow:
         recipe, outline = clauses.recipe, clauses.outline

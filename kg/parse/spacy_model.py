@@ -16,7 +16,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from kg.core.errors import ModelError
@@ -61,19 +60,11 @@ def _open(folder: Path) -> "Language":
     # spaCy imports torch if it can, which takes longer than all the rest. Only a transformer uses it.
     with nullcontext() if b"transformer" in (folder / "config.cfg").read_bytes() else hidden("torch"):
         import spacy
-        from thinc.api import NumpyOps
 
     try:
-        nlp = spacy.load(folder, exclude=UNUSED)
+        return spacy.load(folder, exclude=UNUSED)
     except (OSError, ValueError, KeyError) as error:
         raise ModelError(f"The spaCy model in {folder} cannot be loaded; delete or replace it. {error}") from error
-    # Half of spaCy's time is matrix products, which NumPy's BLAS does up to three times as fast as the bundled BLIS.
-    products = NumpyOps(use_blis=False)
-    for _, component in nlp.pipeline:
-        for layer in component.model.walk() if hasattr(component, "model") else ():
-            if type(layer.ops) is NumpyOps:
-                layer.ops = products
-    return nlp
 
 
 def _model_in(folder: Path) -> Path | None:
@@ -89,6 +80,8 @@ def _installed(package: str) -> Path | None:
 
 def _fetch_once(name: str, cached: Path) -> Path:
     """Fetch the model under a lock, so that other processes that miss it wait."""
+    from filelock import FileLock  # It imports asyncio, which no other part of parsing needs.
+
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{cached}.lock"):

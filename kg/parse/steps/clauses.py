@@ -371,10 +371,7 @@ def _stranded_particle(sentence: Sentence, verb: Verb) -> str | None:
         word = sentence.words[index]
         if word in grammar.PARTICLES and index > verb.end:
             is_last = sentence.word(index + 1) in grammar.JOINTS or index + 1 == len(sentence.words)
-            if is_last or word in ("aside", "out", "through"):
-                return word
-            hangs = sentence.tags[index] != "IN" and sentence.dependency(index) == ("prt", verb.start)
-            return word if hangs else None
+            return word if is_last or word in ("aside", "out", "through") or sentence.tags[index] == "RP" else None
         if word in grammar.JOINTS or word in grammar.CONDITIONS:
             break
     return None
@@ -411,7 +408,7 @@ def _owner(argument: Argument, reading: ParsedSentence) -> int:
     if number < 0 or number + 1 == len(verbs):
         return max(number, 0)
     following = verbs[number + 1]
-    if following.form is Form.PASSIVE and sentence.dependency(argument.term.end - 1) == ("nsubjpass", following.start):
+    if following.form is Form.PASSIVE and sentence.word(argument.term.end) in grammar.COPULAS:
         return number + 1
     for index in range(verbs[number].end, start):
         word, after = sentence.words[index], sentence.word(index + 1)

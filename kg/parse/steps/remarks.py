@@ -64,7 +64,7 @@ class RemarkFinder:
         """Return True if the word opens a remark: "once it boils", but not "turning once" or "serve as a dip"."""
         sentence = self._sentence
         word, after = sentence.words[index], sentence.word(index + 1)
-        if word == "once" and after_verb and sentence.dependency(index).label != "mark":
+        if word == "once" and after_verb and not self._opens_clause(index):
             return after in grammar.ARTICLES or sentence.word(index - 1) == "then"
         if (word, sentence.word(index - 1)) == ("so", "or") or sentence.words[: index + 2] == ["be", "sure", "to"]:
             return False
@@ -75,12 +75,22 @@ class RemarkFinder:
         if word in ("after", "before") and after in self._vocabulary.gerunds:
             return False
         if word in ("as", "after", "before", "that"):
-            return after == "soon" or sentence.dependency(index).label in ("mark", "nsubj")
+            return after == "soon" or self._opens_clause(index)
         if word in ("make", "making", "take", "taking"):
             return after in ("sure", "certain", "care")
         if word in grammar.MODALS:
             return after != "of" and sentence.tags[index] == "MD" and not sentence.word(index - 1)[:1].isnumeric()
         return True
+
+    def _opens_clause(self, index: int) -> bool:
+        """Return True if a finite verb follows before any joint: "as it cools", but not "as a dip"."""
+        words, tags = self._sentence.words, self._sentence.tags
+        for at in range(index + 1, len(words)):
+            if words[at] in grammar.JOINTS or words[at] in grammar.CONDITIONS:
+                break
+            if tags[at] in ("VBZ", "VBP", "VBD", "MD") or words[at] in ("you", "they", "we"):
+                return True
+        return False
 
     def _end(self, start: int, fronted: bool) -> int:
         """Return where the remark ends, which is at the next command: "until golden and serve"."""
@@ -157,6 +167,9 @@ class RemarkFinder:
             return True
         if word in vocabulary.mostly_adjectives or word in vocabulary.mostly_nouns or word in vocabulary.places:
             return after == "with"
-        label, head = sentence.dependency(index)
-        has_subject = remark < head < index and sentence.tags[head] in ("VBP", "VB") and label == "conj"
-        return not has_subject and after not in grammar.COPULAS
+        has_subject = any(tag in ("VBP", "VB") for tag in sentence.tags[remark:index])
+        return after not in grammar.COPULAS and not (has_subject and self._is_second_verb(index, remark))
+
+    def _is_second_verb(self, index: int, remark: int) -> bool:
+        label, head = self._sentence.dependency(index)
+        return label == "conj" and remark < head < index and self._sentence.tags[head] in ("VBP", "VB")

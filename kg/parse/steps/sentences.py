@@ -1,14 +1,15 @@
 """Steps as sentences of words, with notes and brackets told from instructions."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from kg.core.errors import InputError
 from kg.core.recipe import Correction
 from kg.parse import grammar
 from kg.parse.steps.step_words import StepWords
+from kg.parse.steps.syntax import Dependency, dependencies
 
 MAX_WORDS = 120
 """A longer sentence is cut, which keeps all work on a sentence bounded."""
@@ -28,13 +29,6 @@ Spans = list[tuple[int, int]]
 Purpose = Literal["instruction", "advice", "record"]
 
 
-class Dependency(NamedTuple):
-    """How a word hangs on another, by spaCy's parser."""
-
-    label: str
-    head: int
-
-
 @dataclass(slots=True)
 class Sentence:
     """Parallel lists, an item a word. Only instructions get spaCy's tags and dependencies."""
@@ -50,18 +44,22 @@ class Sentence:
     heading_end: int = 0
     """Where an opening heading ends: "For the sauce,", "To make the icing:", "TOPPING:"."""
     tags: list[str] = field(default_factory=list)
-    parse: Callable[[], list[Dependency]] | None = None
+    commands: Container[str] = ()
+    """The words that may open a command."""
     _dependencies: list[Dependency] = field(default_factory=list)
 
     def dependency(self, index: int) -> Dependency:
         """Return how the word hangs on another. The first call parses the sentence, so rules ask for this last."""
-        if not self._dependencies and self.parse:
-            self._dependencies = self.parse()
+        self._dependencies = self._dependencies or dependencies(self.words, self.commands)
         return self._dependencies[index]
 
     def word(self, index: int) -> str:
         """Return the word at `index`, or nothing beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def tag(self, index: int) -> str:
+        """Return the tag at `index`, or nothing beyond either end."""
+        return self.tags[index] if 0 <= index < len(self.tags) else ""
 
     def written(self, start: int, end: int) -> str:
         """Return words `start` to `end` in the author's spelling."""
@@ -148,7 +146,8 @@ def _opens_note(sentence: Sentence) -> bool:
 
 def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose: Purpose = "instruction") -> Sentence:
     words = [text[start:end].lower().replace("’", "'") for start, end in spans]
-    return Sentence(step, text, spans, words, list(map(vocabulary.stem, words)), purpose)
+    commands = vocabulary.actions.labels
+    return Sentence(step, text, spans, words, list(map(vocabulary.stem, words)), purpose, commands=commands)
 
 
 def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans]]]:

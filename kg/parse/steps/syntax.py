@@ -1,85 +1,98 @@
-"""Gives sentences spaCy's tags and dependencies."""
+"""spaCy's tags and dependencies for the words of a sentence.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial
-from typing import TYPE_CHECKING
+Recipes repeat themselves, so the tags that spaCy gives each word among its neighbours are remembered in
+`kg/data/parser/tags.json`, which `benchmarks/fit_tags.py` writes. spaCy itself is run on a sentence only when a rule
+needs a dependency: loading it takes longer than all the rest of a command.
+"""
+
+import json
+from collections.abc import Container, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
 from kg.parse import spacy_model
-from kg.parse.steps.sentences import Dependency, Sentence
-from kg.parse.steps.step_words import StepWords
+from kg.resources import bundled
 
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc
-
-_BATCH = 64
-"""Sentences at a time. With 512, each takes longer."""
 _OPENERS = frozenset({"in", "on", "with", "using", "meanwhile", "when", "once", "after", "for", "to", "while", "if"})
 
 
-@contextmanager
-def analysed(sentences: Sequence[Sentence], vocabulary: StepWords) -> Iterator[None]:
-    """Fill in `tags`, and within the block let each sentence be parsed when a rule first asks for a dependency.
+class Dependency(NamedTuple):
+    """How a word hangs on another."""
+
+    label: str
+    head: int
+
+
+class TagMemory(NamedTuple):
+    """The tags that each word may have, the usual one first, and the contexts in which it has another."""
+
+    usual: Mapping[str, str]
+    exceptions: Mapping[str, str]
+
+    def tags(self, words: Sequence[str]) -> list[str]:
+        """Return the tag of each word."""
+        options, tags = self.options(words)
+        found = tags[2:-1]
+        for at in range(len(words)):
+            if "|" in options[at]:
+                found[at] = next(filter(None, map(self.exceptions.get, contexts(words, options, tags, at))), found[at])
+        return found
+
+    def options(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Return each word's possible tags, and the usual ones with two blanks before and one after."""
+        usual = self.usual
+        options = [usual.get(word) or usual.get(shape(word), "NN") for word in words]
+        return options, ["", "", *(each.partition("|")[0] for each in options), ""]
+
+
+def shape(word: str) -> str:
+    """Return what stands for a rare word: "~ed" for "spatchcocked"."""
+    return "~0" if word[0].isnumeric() else f"~{word[-2:]}"
+
+
+def contexts(words: Sequence[str], options: Sequence[str], tags: Sequence[str], at: int) -> tuple[str, ...]:
+    """Describe the place of a word in several ways, the most particular first."""
+    word, own, before, after = words[at], options[at], tags[at + 1], tags[at + 3]
+    return (
+        f"{word} + {words[at + 1] if after else ''}",
+        f"{words[at - 1] if before else ''} - {word}",
+        f"{tags[at]} {before} {own} {after}",
+        f"{before} {word} {after}",
+        f"{before} {word}",
+        f"{before} {own} {after}",
+        f"{before} {own}",
+    )
+
+
+@cache
+def bundled_tags() -> TagMemory:
+    """Load the tags that ship with cookgraph. A missing spaCy model is fetched now, not in the middle of the work."""
+    spacy_model.ensure()
+    return TagMemory(**json.loads((bundled("parser") / "tags.json").read_bytes()))
+
+
+def with_subjects(words: Sequence[str], commands: Container[str]) -> list[tuple[int, str]]:
+    """Return the words for spaCy, each with its index, which is -1 for an added subject: "(you) brown beef".
 
     spaCy takes many imperatives for nouns, so the paper parses a sentence with no verb again, behind "you".
-    The lexicon shows beforehand where a command begins, so here "you" goes in at once and one pass is enough.
+    The lexicon shows beforehand where a command begins, so here "you" goes in at once.
     """
-    if not sentences:
-        yield
-        return
-    nlp = spacy_model.load()
+    shown = []
+    awaited, opens = words[0] in _OPENERS, True
+    for index, (word, after) in enumerate(zip(words, [*words[1:], ""], strict=True)):
+        if opens and (word in commands or word in ("let", "allow", "use") or (word[-2:] == "ly" and after in commands)):
+            shown.append((-1, "you"))
+            awaited = False
+        shown.append((index, word if word.isprintable() else "?"))  # spaCy cannot store a lone surrogate.
+        opens = word in (";", ":") or (awaited and word == ",")
+    return shown
+
+
+def dependencies(words: Sequence[str], commands: Container[str]) -> list[Dependency]:
+    """Run spaCy's parser on a sentence."""
+    nlp, (places, shown) = spacy_model.load(), zip(*with_subjects(words, commands), strict=True)
     from spacy.tokens import Doc  # Only now: `load` chooses how spaCy is imported.
 
-    alike: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
-    for sentence in sentences:
-        alike[tuple(sentence.words)].append(sentence)
-    places = [_places(first, vocabulary) for first, *_ in alike.values()]
-
-    @cache
-    def label(key: int) -> str:
-        return nlp.vocab.strings[key]
-
-    # Without the zone, the vocabulary would keep every word of a large collection.
-    with nlp.memory_zone():
-        docs = (Doc(nlp.vocab, words=_words(*pair)) for pair in zip(alike, places, strict=True))
-        tagged = nlp.pipe(docs, batch_size=_BATCH, disable=["parser"])
-        for group, place, doc in zip(alike.values(), places, tagged, strict=True):
-            # An array costs far less than spaCy's tokens do.
-            tags = [label(key) for key, index in zip(doc.to_array("TAG").tolist(), place, strict=True) if index >= 0]
-            parse = partial(_parse, nlp, doc, place)
-            for sentence in group:
-                sentence.tags, sentence.parse = tags, parse
-        try:
-            yield
-        finally:  # The zone frees what the docs point to.
-            for sentence in sentences:
-                sentence.parse = None
-
-
-def _places(sentence: Sentence, vocabulary: StepWords) -> list[int]:
-    """Return the index of each word that spaCy is to see, with -1 for an added "you": "(you) brown beef"."""
-    words = sentence.words
-    places = []
-    awaited, opens = words[0] in _OPENERS, True
-    for index, word in enumerate(words):
-        commands = word in vocabulary.actions.labels or word in ("let", "allow", "use")
-        if opens and (commands or (word.endswith("ly") and sentence.word(index + 1) in vocabulary.actions.labels)):
-            places.append(-1)
-            awaited = False
-        places.append(index)
-        opens = word in (";", ":") or (awaited and word == ",")
-    return places
-
-
-def _words(own: Sequence[str], places: Sequence[int]) -> list[str]:
-    words = ["you" if place < 0 else own[place] for place in places]
-    # spaCy cannot store the lone surrogates that JSON may carry.
-    return [word if word.isprintable() else "?" for word in words]
-
-
-def _parse(nlp: "Language", doc: "Doc", places: Sequence[int]) -> list[Dependency]:
-    """Return the dependency of each of the author's words."""
-    parsed = nlp.get_pipe("parser")(doc)
-    return [Dependency(token.dep_, places[token.head.i]) for token in parsed if places[token.i] >= 0]
+    with nlp.memory_zone():  # Or the vocabulary would keep every word of a large collection.
+        parsed = nlp(Doc(nlp.vocab, words=list(shown)), disable=["tagger"])
+        return [Dependency(token.dep_, places[token.head.i]) for token in parsed if places[token.i] >= 0]

@@ -221,12 +221,9 @@ class TermFinder:
         """Return True for a noun that modifies no other. Without tags, as in advice, no word is taken for one."""
         if not sentence.tags or sentence.words[index] in self._vocabulary.mostly_adjectives:
             return False
-        if not sentence.tags[index].startswith("NN"):
-            return False
         after = sentence.word(index + 1)
-        if not after or after in grammar.FUNCTION_WORDS or not after[0].isalpha():
-            return True
-        return sentence.dependency(index).label not in ("compound", "amod", "nmod")
+        modifies = sentence.tags[index] == "NN" and sentence.tag(index + 1).startswith("NN")
+        return sentence.tags[index].startswith("NN") and not (modifies and after not in grammar.FUNCTION_WORDS)
 
     def _other(self, sentence: Sentence, index: int) -> Term | None:
         word, stem = sentence.words[index], sentence.stems[index]

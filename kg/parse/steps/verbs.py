@@ -11,8 +11,9 @@ from kg.foods.names import Foods
 from kg.parse import grammar
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.remarks import RemarkFinder, RemarkSpan
-from kg.parse.steps.sentences import Dependency, Sentence
+from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import Manner, StepWords
+from kg.parse.steps.syntax import Dependency, bundled_tags
 
 UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
@@ -59,7 +60,7 @@ class VerbFinder:
     def __init__(self, sentence: Sentence, listing: IngredientIndex, foods: Foods, vocabulary: StepWords) -> None:
         self.verbs: list[Verb] = []
         self.remarks: list[RemarkSpan] = []
-        self.sentence = sentence
+        self.sentence, sentence.tags = sentence, bundled_tags().tags(sentence.words)
         self._listing = listing
         self._foods = foods
         self._vocabulary = vocabulary
@@ -223,7 +224,7 @@ class VerbFinder:
         if word in vocabulary.mostly_adjectives and self._describes(index, end, joint):
             return False
         is_alternative = sentence.words[joint] == "or" and not follows_verb
-        if is_alternative and sentence.dependency(index).label in ("compound", "amod"):
+        if is_alternative and self._modifies(index):
             return False
         tool_end = self._tool_end(index)
         return not (tool_end > end or (tool_end and is_alternative))
@@ -253,7 +254,13 @@ class VerbFinder:
         if sentence.tags[joint - 1] != "JJ" and sentence.words[joint] != "or":
             return False
         before = sentence.word(joint - 1)
-        return before in ("hot", "cold", "chilled", "warm") or sentence.dependency(index).label == "amod"
+        return before in ("hot", "cold", "chilled", "warm") or (sentence.tags[index] == "JJ" and self._modifies(index))
+
+    def _modifies(self, index: int) -> bool:
+        """Return True if the word describes the noun after it: "or roasting tin", but not "or grill chicken"."""
+        sentence = self.sentence
+        is_before_noun = sentence.tag(index + 1).startswith(("NN", "JJ"))
+        return is_before_noun and sentence.dependency(index).label in ("compound", "amod")
 
     def _follows_opening(self, index: int, at: int) -> bool:
         """Return True for a first verb with no comma before it: "In a Dutch oven brown the veal"."""
@@ -320,11 +327,11 @@ class VerbFinder:
         if grammar.is_adverb(after) or after in ("often", "once", "frequently"):
             is_verb = before not in grammar.PREPOSITIONS
         elif before in (",", "and", ""):
-            has_no_noun = after in _BEFORE_NOUN or after in grammar.PRONOUNS or after in grammar.CONDITIONS
-            is_verb = has_no_noun or sentence.dependency(index).label not in ("amod", "compound")
+            may_describe = vocabulary.actions.heats(label[1]) or vocabulary.actions.is_a(label[1], "soak")
+            is_verb = not (may_describe and self._modifies(index))  # ", simmering stock"
         else:
-            follows_noun = sentence.tags[index - 1].startswith("NN")
-            is_verb = follows_noun and sentence.dependency(index).label in ("advcl", "xcomp")
+            may_be = sentence.tag(index - 1).startswith("NN") and sentence.tags[index] == "VBG" and base != "run"
+            is_verb = may_be and (after in grammar.ARTICLES or sentence.dependency(index).label in ("advcl", "xcomp"))
         return Verb(index, *label, Form.GERUND) if is_verb else None
 
     def _passive(self, index: int) -> Verb | None:
@@ -341,9 +348,9 @@ class VerbFinder:
             return Verb(index, *label, Form.COMMAND)  # "I fried the onions and added the rice."
         may_be_done = before in ("is", "are", "was", "were", "get", "gets", "then") and base != "make"
         dependencies = map(sentence.dependency, range(len(sentence.words)))
-        is_done = may_be_done and (Dependency("nsubjpass", index) in dependencies or self._says_how(label[0]))
+        is_done = may_be_done and (self._says_how(label[0]) or Dependency("nsubjpass", index) in dependencies)
         follows_passive = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE
-        goes_on = follows_passive and sentence.dependency(index).label == "conj"
+        goes_on = follows_passive and before in ("and", "then", ",") and sentence.dependency(index).label == "conj"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
 
     def _may_be_command(self) -> bool:
@@ -359,7 +366,8 @@ class VerbFinder:
         ):
             return False
         said = sentence.tags[: self.remarks[0].start if self.remarks else None]
-        return not self._in_name(0) and {"VBZ", "VBD", "MD"}.isdisjoint(said) and not word.endswith(("s", "ed", "ing"))
+        is_bare = {"VBZ", "VBD", "MD"}.isdisjoint(said) and not word.endswith(("s", "ed", "ing"))
+        return not self._in_name(0) and is_bare and sentence.tags[0] != "PRP"
 
     def _unknown(self, index: int) -> Verb | None:
         """Return a command that the lexicon lacks, if spaCy tags it as one: "Tint the icing"."""
