@@ -123,9 +123,8 @@ def test_a_flow_does_not_depend_on_hash_order(parser):
 def test_a_recipe_without_steps_is_one_action_and_needs_no_spacy(cook, monkeypatch):
     monkeypatch.setattr(spacy_model, "load", lambda: pytest.fail("spaCy was loaded"))
     for steps in ((), ("", "  ")):
-        assert cook("1 onion, diced; salt", *steps).flow.actions == (
-            Action(id="a0", action="combine", inputs=("i0", "i1")),
-        )
+        (action,) = cook("1 onion, diced; salt", *steps).flow.actions
+        assert (action.action, action.inputs, action.verb) == ("combine", ("i0", "i1"), None)
 
 
 @pytest.mark.parametrize("steps", [(), ("Preheat the oven.",), ("Nothing to see here.",)])

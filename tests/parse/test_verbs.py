@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg.parse.steps import syntax
+from kg.parse.steps import sentences, syntax
 
 LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
 
@@ -163,8 +163,14 @@ def test_a_full_stop_after_an_abbreviation_ends_no_sentence(cook):
 
 
 def test_only_a_sentence_that_turns_on_a_dependency_is_parsed(cook, monkeypatch):
-    parsed, parse = [], syntax._parse
-    monkeypatch.setattr(syntax, "_parse", lambda nlp, doc, places: parsed.append(doc.text) or parse(nlp, doc, places))
+    parsed = []
+    monkeypatch.setattr(sentences, "dependencies", lambda *args: parsed.append(args[0]) or syntax.dependencies(*args))
     flow = cook("2 eggs; 1 cup milk", "Whisk the milk. The eggs are then added.")
     assert flow.actions == "whisk add"
-    assert [text.split()[1] for text in parsed] == ["eggs"]
+    assert [words[1] for words in parsed] == ["eggs"]
+
+
+def test_a_word_is_tagged_by_its_neighbours_and_a_rare_one_by_its_ending():
+    tags = syntax.bundled_tags().tags
+    assert tags("top with the zorblatted nuts".split())[::3] == ["VB", "VBN"]
+    assert tags("pour it over the top".split())[-1] == "NN"
