@@ -140,7 +140,7 @@ def guided(labelled: LabelledRecipe, clauses: RecipeClauses, knowledge: Knowledg
             break
     choices = [(choice, [answer]) for step in search.trusted(best) for choice, answer in step.choices]
     recipe = TrainingRecipe(labelled, clauses, best, choices)
-    recipe.choices += right_places(recipe, knowledge)
+    recipe.choices += right_places(recipe, knowledge) if best else ()
     return recipe
 
 

@@ -157,10 +157,10 @@ class _ObedientPerformer(ClausePerformer):
         for mixture in args.mixtures:
             held |= self.effects.passed(args, mixture)
         missing = lacking(outline, wanted, held)
-        while missing and (mixture := self._best_source(args, wanted, missing)):
-            part = mixture.held & wanted
-            self._supply(args, mixture if part == mixture.held else self._split(args, mixture, part))
-            args.forced += 1 + (part != mixture.held)
+        while missing and (source := self._best_source(args, wanted, missing)):
+            part = source.held & wanted
+            self._supply(args, source if part == source.held else self._split(args, source, part))
+            args.forced += 1 + (part != source.held)
             missing = lacking(outline, missing, part)
         args.forced += bool(missing)
         for index in members(missing):

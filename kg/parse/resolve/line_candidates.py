@@ -94,8 +94,8 @@ class LineCandidates:
         others = [other for other in args.clause.arguments if other.is_active]
         is_ready = last and last.lining and all(other.role is not Role.OBJECT for other in others)
         is_for_vessel = argument.role is Role.VERB and all(other.term.kind is Kind.EQUIPMENT for other in others)
-        is_lining = argument.role in (Role.VERB, Role.COMPANION) and (args.handled or is_ready)
-        is_lining = is_lining or (is_for_vessel and outline.awaited[args.number] >> index & 1)
+        is_lining = argument.role in (Role.VERB, Role.COMPANION) and bool(args.handled or is_ready)
+        is_lining |= is_for_vessel and bool(outline.awaited[args.number] >> index & 1)
         if not is_lining or args.clause.action in ("fill", "heat"):
             return True
         return bool((outline.fats & ~args.used & ~outline.awaited[args.number]) >> index & 1)
