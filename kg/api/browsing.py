@@ -13,16 +13,17 @@ from kg.linked.library import library
 from kg.linked.query_hints import known_terms, query_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of
 from kg.linked.syntax_errors import syntax_error
-from kg.search.request import SearchRequest, SearchResults
-from kg.search.searcher import RecipeSearcher
-from kg.workspace.catalogue import Catalogue, CatalogueEntry, find
+from kg.search.index import SearchIndex
+from kg.search.request import SearchHit, SearchRequest, SearchResults, bounds_of
+from kg.search.searcher import SearchRun
+from kg.workspace.catalogue import find
 
 
 class BrowsingMethods(Base):
     """Searching the stored recipes, looking up IRIs, and help with queries."""
 
     # Each is kept with the generation of the store that it was read from.
-    __searcher: tuple[int, RecipeSearcher] | None = None
+    __index: tuple[int, SearchIndex] | None = None
     __void: tuple[int, bytes] | None = None
 
     @property
@@ -30,7 +31,7 @@ class BrowsingMethods(Base):
         """The prefix of the IRIs of this store's recipes."""
         return self._workspace.base
 
-    def recipes(self, words: str = "") -> list[CatalogueEntry]:
+    def recipes(self, words: str = "") -> list[SearchHit]:
         """List the stored recipes by title. `search` also looks at their foods and steps.
 
         Args:
@@ -40,7 +41,7 @@ class BrowsingMethods(Base):
             >>> [recipe.title for recipe in graph.recipes("leeks")]
             ['Potato Leek Soup']
         """
-        return Catalogue(self._workspace).search(words)
+        return list(self.search(words).recipes)
 
     def search(
         self,
@@ -85,24 +86,12 @@ class BrowsingMethods(Base):
             >>> [hit.title for hit in graph.search("aubergines").recipes][:1]
             ['Eggplant Parmesan']
         """
-        request = SearchRequest(
-            words=words,
-            foods=_names(foods),
-            classes=_names(classes),
-            techniques=_names(techniques),
-            have=_names(have),
-            avoid=_names(avoid),
-            worst=worst,
-            max_minutes=max_minutes,
-            at_most=at_most or {},
-            at_least=at_least or {},
-            limit=limit,
-            offset=offset,
-        )
-        workspace = self._workspace
-        if self.__searcher is None or self.__searcher[0] != workspace.generation:
-            self.__searcher = workspace.generation, RecipeSearcher(workspace)
-        return self.__searcher[1].search(request)
+        names = ([each] if isinstance(each, str) else list(each) for each in (foods, classes, techniques, have, avoid))
+        bounds = bounds_of(max_minutes, at_most or {}, at_least or {})
+        request, workspace = SearchRequest(words, *names, worst, bounds, limit, offset), self._workspace
+        if self.__index is None or self.__index[0] != workspace.generation:
+            self.__index = workspace.generation, SearchIndex(workspace)
+        return SearchRun(self.__index[1], request).results()
 
     def find(self, name: str) -> str:
         """Return the id of a stored recipe. It never reads a file, so it is safe for names from anyone.
@@ -221,7 +210,3 @@ class BrowsingMethods(Base):
             ['No statement in the store has cg:flowInto. Did you mean cg:flowsInto?']
         """
         return query_hints(self._workspace, query, parameters or {}, rows)
-
-
-def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)

@@ -20,8 +20,8 @@ from kg.core.files import replacing
 
 Value = TypeVar("Value")
 
-_KEPT = 12
-"""How many versions of one thing a folder keeps."""
+_KEPT_IN_STORE, _KEPT_FOR_USER = 2, 12
+"""How many versions of one thing are kept. The user's cache serves all their stores and installations."""
 _CHECKSUM_BYTES = 4
 
 
@@ -57,7 +57,9 @@ def _content(name: str, key: object, build: Callable[[], bytes], folder: Path | 
         home.mkdir(parents=not folder, exist_ok=True)  # A store that does not exist is not made.
         with replacing(path) as draft:
             draft.write_bytes(_checksum(content) + content)
-        for old in sorted(home.glob(f"{name}.*"), key=os.path.getmtime)[:-_KEPT]:
+        for old in sorted(home.glob(f"{name}.*"), key=os.path.getmtime)[
+            : -(_KEPT_IN_STORE if folder else _KEPT_FOR_USER)
+        ]:
             old.unlink()
     return content
 

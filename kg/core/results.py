@@ -50,5 +50,6 @@ def as_json(value: Any) -> Any:
 
 def _as_object(result: object) -> dict[str, Any]:
     optional = getattr(result, "only_if_set", ())
-    values = ((key, name, getattr(result, name)) for key, name in json_attributes(type(result)).items())
+    kind: type = type(result)
+    values = ((key, name, getattr(result, name)) for key, name in json_attributes(kind).items())
     return {key: as_json(value) for key, name, value in values if value is not None or name not in optional}

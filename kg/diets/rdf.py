@@ -1,16 +1,18 @@
 """Verdicts as RDF: on each food in use, and on each stored recipe."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import DietNames
 from kg.diets.diets import Diets
+from kg.diets.evidence import Finding
 from kg.diets.following import FindRecipe
+from kg.diets.verdicts import Level
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, ROOT
 
@@ -86,3 +88,26 @@ def recipe_verdict_triples(
         if bits:
             node, members = diets.members(bits)
             yield from (*members, Triple(subject, predicate, node))
+    yield Triple(iri, CG.foodEvidence, Literal(_evidence(findings, knowledge)))
+
+
+def _evidence(findings: list[Finding], knowledge: Knowledge) -> str:
+    """Write the clues as "butter|?milk|?": a food, one that may be there, and a doubt about everything."""
+    clues = {(food, sure) for finding in findings for food, sure, _ in finding.clues}
+    marks = set() if any(finding.always_shown for finding in findings) else {"?"}
+    for food, sure in clues:
+        name = "" if food is None else food.key if knowledge.foods.known(food) else f"{food.key}={food.name}"
+        marks.add(name if sure and food else f"?{name}")
+    return "|".join(sorted(marks))
+
+
+def evidence_verdict(evidence: str, knowledge: Knowledge, of_food: Callable[[Food], Level]) -> Level:
+    """The verdict of `Diets.check`, from a recipe's `cg:foodEvidence` alone, if nothing has to be kept apart."""
+    found: Level = "clear"
+    for mark in evidence.split("|"):
+        key, _, name = mark.removeprefix("?").partition("=")
+        level = of_food(knowledge.foods.by_key(key) or Food(key, name or key)) if key else "unknown"
+        if level == "conflict" and not mark.startswith("?"):
+            return level
+        found = found if level == "clear" else "unknown"
+    return found

@@ -104,7 +104,8 @@ def _sources(timeline: Timeline, widest: int = _WIDEST_DISH) -> list[str]:
 def _caption(row: Instruction) -> str:
     minutes = row.end - row.start
     length = "~" * row.estimated + clock(round(minutes)) if minutes >= 2 else ""
-    details = ", ".join(filter(None, (length, row.cook and f"cook {row.cook}", row.oven and f"oven {row.oven}")))
+    who = (f"{name} {number}" for name, number in (("cook", row.cook), ("oven", row.oven)) if number)
+    details = ", ".join(filter(None, (length, *who)))
     return printable(row.text) + (f" ({details})" if details else "")
 
 

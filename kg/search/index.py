@@ -1,16 +1,17 @@
-"""What a search reads from one state of a store. Each part is read on first use and then kept."""
+"""What a search reads from one state of a store. Each part is read on first use, and what takes a scan is cached."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, wraps
+from typing import TypeVar
 
 from pyoxigraph import NamedNode
 
 from kg.core.batches import batched
-from kg.diets.avoid import DietNames
+from kg.core.food import Food
+from kg.diets import Diets
 from kg.foods.claims import Claims
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.spelling import words_of
 from kg.lexicon.wordlists import WordLists, Words
 from kg.store import graphs
@@ -20,103 +21,92 @@ from kg.vocabulary import CG, FOOD, SKOS
 from kg.workspace.catalogue import Catalogue, property_values
 from kg.workspace.workspace import Workspace
 
-_FOOD_GRAPHS = (graphs.ONTOLOGY, graphs.FOODS)
 _DECORATION = re.compile(r" \(.*| (?:food product|product|food|plant)$")
 """What FoodOn adds to the name by which people know a class."""
+
+Part = TypeVar("Part")
+
+
+def _compiled(read: Callable[["SearchIndex"], Part]) -> "cached_property[Part]":
+    """Make a property that is kept in the store's cache."""
+    return cached_property(wraps(read)(lambda index: index.workspace.compiled(read.__name__, lambda: read(index))))
 
 
 class SearchIndex:
     """Maps from words, foods, actions and tools to recipe ids, and from recipe ids to their figures."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+        self.workspace, self.catalogue = workspace, Catalogue(workspace)
         self._uses: dict[tuple[NamedNode, str], frozenset[str]] = {}
-        self._nutrients: dict[str, dict[str, float]] = {}
+        self.figures, self.with_verdict = cache(self._figures), cache(self._with_verdict)
 
     @cached_property
-    def catalogue(self) -> Catalogue:
-        """The titles and ids."""
-        return Catalogue(self.workspace)
+    def diets(self) -> Diets:
+        """What judges foods, and remembers its verdicts."""
+        return Diets(self.workspace.knowledge)
 
     def stems(self, text: str) -> Words:
         """Return a text's words in lower case, in the singular and without accents."""
         return self.workspace.lexicon.view(WordLists).stems(text)
 
-    @property
-    def claims(self) -> Claims:
-        """The reader of what a text rules out."""
-        return self.workspace.lexicon.view(Claims)
-
     def without_claims(self, text: str) -> str:
         """Cut out what a text rules out, so that a search for nuts does not find the keyword "Tree Nut Free"."""
-        for claim in reversed(self.claims.in_text(text)):
+        for claim in reversed(self.workspace.lexicon.view(Claims).in_text(text)):
             text = f"{text[: claim.start]} {text[claim.end :]}"
         return text
 
-    @cached_property
-    def described(self) -> Mapping[str, set[str]]:
-        """The recipes with each word in their description, keywords, cuisine or category."""
+    @_compiled
+    def described(self) -> dict[str, str]:
+        """For each word, the recipes with it in their description, keywords, cuisine or category, between spaces."""
         recipes = defaultdict(set)
         for iri, text in self.workspace.select("search-texts"):
-            recipe = last_part(iri)
             for stem in self.stems(self.without_claims(text)):
-                recipes[stem].add(recipe)
-        return dict(recipes)
+                recipes[stem].add(last_part(iri))
+        return {stem: " ".join(ids) for stem, ids in recipes.items()}
 
-    @cached_property
-    def food_names(self) -> Mapping[str, str]:
+    @_compiled
+    def food_names(self) -> dict[str, str]:
         """The name of each food in use, by IRI."""
-        in_lexicon, made = (property_values(self.workspace, each, SKOS.prefLabel) for each in _FOOD_GRAPHS)
-        foods = (iri for (iri,) in self.workspace.select("search-foods"))
-        return {iri: in_lexicon.get(iri) or made.get(iri) or FOOD(iri) for iri in foods}
+        known, made = (property_values(self.workspace, g, SKOS.prefLabel) for g in (graphs.ONTOLOGY, graphs.FOODS))
+        return {iri: known.get(iri) or made.get(iri) or FOOD(iri) for (iri,) in self.workspace.select("search-foods")}
 
-    @cached_property
-    def foods_by_word(self) -> Mapping[str, list[str]]:
+    def food(self, iri: str) -> Food:
+        """Return a food of the lexicon or of the store."""
+        return self.workspace.knowledge.foods.by_key(FOOD(iri)) or Food(FOOD(iri), self.food_names.get(iri, FOOD(iri)))
+
+    @_compiled
+    def foods_by_word(self) -> dict[str, list[str]]:
         """The foods in use that have each word in their name."""
-        foods = defaultdict(list)
-        for iri, name in self.food_names.items():
-            for stem in set(self.stems(name)):
-                foods[stem].append(iri)
-        return dict(foods)
+        return _grouped((stem, iri) for iri, name in self.food_names.items() for stem in self.stems(name))
 
-    @cached_property
-    def classes_by_name(self) -> Mapping[Words, set[str]]:
-        """The FoodOn classes above the foods in use, by their label, with and without its decoration."""
-        classes = defaultdict(set)
-        for iri, label in self.workspace.select("search-classes"):
-            for name in (label, _DECORATION.sub("", label)):
-                classes[self.stems(name)].add(iri)
-        return dict(classes)
+    @_compiled
+    def classes_by_name(self) -> dict[str, list[str]]:
+        """The FoodOn classes above the foods in use, by the stems of their label, with and without its decoration."""
+        rows = self.workspace.select("search-classes")
+        names = ((name, iri) for iri, label in rows for name in (label, _DECORATION.sub("", label)))
+        return _grouped((" ".join(self.stems(name)), iri) for name, iri in names)
 
-    def knows(self, word: str) -> bool:
-        """Tell whether a word is spelt rightly: the recipes or the lexicon have it, or it is an ordinary one."""
-        knowledge, [stem, *_] = self.workspace.knowledge, self.stems(word) or (word,)
-        is_known = knowledge.foods.has_word(stem) or knowledge.lexicon.view(OrdinaryWords).has(stem)
-        return (
-            is_known or stem in self.foods_by_word or bool(self.catalogue.with_word(word)[1]) or stem in self.described
-        )
+    @_compiled
+    def spellings(self) -> list[str]:
+        """The words of the titles and of the lexicon's foods."""
+        foods = self.workspace.knowledge.foods
+        names = [*self.catalogue.titles.values(), *(name for food in foods.all() for name in foods.names(food))]
+        return list(set(words_of(" ".join(names))))
 
-    @cached_property
-    def spellings(self) -> frozenset[str]:
-        """The words that a misspelt one may stand for: those of titles, foods and diets."""
-        foods, diets = self.workspace.knowledge.foods, self.workspace.lexicon.view(DietNames)
-        names = [name for food in foods.all() for name in foods.names(food)]
-        names += (each.title for each in self.catalogue.entries.values())
-        return frozenset(words_of(" ".join([*names, *(word for words in diets.by_words for word in words)])))
-
-    @cached_property
-    def needs(self) -> list[tuple[str, list[str], bool]]:
-        """Each ingredient's recipe, the IRIs of its food and its alternatives, and whether it is optional."""
-        foods = {node: [food] for node, food in self._values(CG.food).items()}
+    @_compiled
+    def needs(self) -> dict[str, list[str]]:
+        """Each recipe's ingredients: the keys of a food and its alternatives, and last "optional" if it is."""
+        needs = {node: FOOD(food) for node, food in self._values(CG.food).items()}
         for node, food in self.workspace.select("property-values", graph=graphs.RECIPES, predicate=CG.alternative):
-            foods[node].append(food)
-        optional = self._values(CG.optional)
-        return [(node.rsplit("/", 2)[1], choices, node in optional) for node, choices in foods.items()]
+            needs[node] += f"|{FOOD(food)}"
+        for node in self._values(CG.optional).keys() & needs.keys():
+            needs[node] += " optional"
+        return _grouped((node.rsplit("/", 2)[1], need) for node, need in needs.items())
 
-    @cached_property
-    def with_estimated_servings(self) -> set[str]:
-        """The recipes that state no servings, so that a serving's figures rest on an estimate."""
-        return set(map(last_part, self._values(CG.servesEstimated)))
+    @_compiled
+    def estimated_servings(self) -> dict[str, str]:
+        """For the recipes that state no servings, so that a serving's figures rest on an estimate."""
+        return {last_part(iri): value for iri, value in self._values(CG.servesEstimated).items()}
 
     def kinds_of(self, food: NamedNode) -> list[str]:
         """Return the foods in use that are this one or a kind of it, by the lexicon or through FoodOn."""
@@ -130,33 +120,36 @@ class SearchIndex:
         """Return, for each food, action or tool, the recipes with a node that has it as its `predicate`."""
         wanted = sorted(set(terms))
         for batch in batched([term for term in wanted if (predicate, term) not in self._uses], 500):
-            recipes = defaultdict(set)
-            for term, node in self.workspace.select("search-uses", predicate=predicate, terms=map(NamedNode, batch)):
-                recipes[term].add(node.rsplit("/", 2)[1])
-            self._uses |= {(predicate, term): frozenset(recipes[term]) for term in batch}
+            rows = self.workspace.select("search-uses", predicate=predicate, terms=map(NamedNode, batch))
+            recipes = _grouped((term, node.rsplit("/", 2)[1]) for term, node in rows)
+            self._uses |= {(predicate, term): frozenset(recipes.get(term, ())) for term in batch}
         return {term: self._uses[predicate, term] for term in wanted}
 
-    @cached_property
-    def minutes(self) -> Mapping[str, float]:
-        """How long one cook should expect each recipe to take."""
-        return {last_part(iri): minutes for iri, minutes in self._numbers(CG.totalMinutes).items()}
+    def _figures(self, name: str) -> dict[str, float]:
+        """Return each recipe's total `minutes`, or the computed amount of a nutrient in a serving."""
 
-    def per_serving(self, nutrient: str) -> Mapping[str, float]:
-        """Return the computed amount of a nutrient in a serving."""
-        if nutrient not in self._nutrients:
-            totals = self._numbers(CG[NUTRIENT_TERMS[nutrient].total])
-            wholes = ((node.rpartition("/")[0], total) for node, total in totals.items())
-            self._nutrients[nutrient] = {
-                last_part(iri): total / serves for iri, total in wholes if (serves := self._serves.get(iri))
-            }
-        return self._nutrients[nutrient]
+        def read() -> dict[str, float]:
+            if name == "minutes":
+                return {last_part(iri): float(minutes) for iri, minutes in self._values(CG.totalMinutes).items()}
+            totals, serves = self._values(CG[NUTRIENT_TERMS[name].total]), self._values(CG.serves)
+            wholes = ((node.rpartition("/")[0], float(total)) for node, total in totals.items())
+            return {last_part(iri): total / parts for iri, total in wholes if (parts := float(serves.get(iri, 0)))}
 
-    @cached_property
-    def _serves(self) -> dict[str, float]:
-        return self._numbers(CG.serves)
+        return self.workspace.compiled(name, read)
 
-    def _numbers(self, predicate: NamedNode) -> dict[str, float]:
-        return {iri: float(value) for iri, value in self._values(predicate).items()}
+    def _with_verdict(self, kind: str, diet: NamedNode) -> set[str]:
+        """Return the recipes whose `clearSet` or `conflictSet` has an allergen or a diet."""
+        rows = self.workspace.select("recipes-with-verdict", kind=CG[kind], diet=diet)
+        return set(
+            self.workspace.compiled(f"{kind}-{last_part(diet.value)}", lambda: [last_part(iri) for (iri,) in rows])
+        )
 
     def _values(self, predicate: NamedNode) -> dict[str, str]:
         return property_values(self.workspace, graphs.RECIPES, predicate)
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return dict(groups)

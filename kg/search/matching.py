@@ -75,7 +75,7 @@ def _by_one_word(index: SearchIndex, word: str) -> WordMatches:
     stem = " ".join(index.stems(word))
     whole, in_part = index.catalogue.with_word(word)
     return (
-        dict.fromkeys(index.described.get(stem, ()), WordMatch(Closeness.DESCRIPTION))
+        dict.fromkeys(index.described.get(stem, "").split(), WordMatch(Closeness.DESCRIPTION))
         | dict.fromkeys(in_part, WordMatch(Closeness.TITLE_PART))
         | with_foods(index, index.foods_by_word.get(stem, ()), Closeness.FOOD_NAME)
         | dict.fromkeys(whole, WordMatch(Closeness.TITLE_WORD))
@@ -84,7 +84,8 @@ def _by_one_word(index: SearchIndex, word: str) -> WordMatches:
 
 def _by_food(index: SearchIndex, stems: Words) -> WordMatches:
     """Return the recipes with any kind of the food or FoodOn class that a phrase names."""
-    foods = [each for iri in index.classes_by_name.get(stems, ()) for each in index.foods_under(NamedNode(iri))]
+    classes = set(index.classes_by_name.get(" ".join(stems), ()))
+    foods = [each for iri in classes for each in index.foods_under(NamedNode(iri))]
     food = index.workspace.knowledge.foods.exact(stems)
     return with_foods(index, [*foods, *(index.kinds_of(FOOD[food.key]) if food else ())])
 

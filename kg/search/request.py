@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kg.core.errors import InputError, NotFoundError
 from kg.diets.verdicts import Level
@@ -10,37 +11,59 @@ from kg.store.nutrient_terms import NUTRIENT_TERMS
 
 LEVELS: tuple[Level, ...] = ("clear", "unknown", "conflict")
 """The verdicts, best first."""
+_MOST_WORDS, _MOST_LETTERS = 40, 1000
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+class Bound(NamedTuple):
+    """A limit on a recipe's total `minutes`, or on a nutrient in a serving."""
+
+    figure: str
+    amount: float
+    is_least: bool = False
+
+    def __str__(self) -> str:
+        name, _, unit = self.figure.rpartition("_")
+        of = f" of {name.replace('_', ' ')}" if name else ""
+        return (
+            f"at {'least' if self.is_least else 'most'} {self.amount:g} {unit}{of}{' a serving' * (unit != 'minutes')}"
+        )
+
+    def passing(self, figures: Mapping[str, float]) -> set[str]:
+        """Return the recipes whose figure is within it."""
+        least, most = (self.amount, math.inf) if self.is_least else (0, self.amount)
+        return {recipe for recipe, figure in figures.items() if least <= figure <= most}
+
+
+def bounds_of(minutes: float | None, at_most: Mapping[str, float], at_least: Mapping[str, float]) -> list[Bound]:
+    """Return the bounds in the arguments of `CookGraph.search`."""
+    for name in {*at_most, *at_least} - NUTRIENT_TERMS.keys():
+        raise NotFoundError.among("nutrient", name, NUTRIENT_TERMS, f"There are: {', '.join(NUTRIENT_TERMS)}.")
+    bounds = [] if minutes is None else [Bound("minutes", minutes)]
+    return bounds + [Bound(*each) for each in at_most.items()] + [Bound(*each, True) for each in at_least.items()]
+
+
+@dataclass(frozen=True, slots=True)
 class SearchRequest:
-    """The words and filters of a search. A recipe must pass all of them."""
+    """The arguments of `CookGraph.search`. A recipe must pass all of them."""
 
-    words: str = ""
-    foods: tuple[str, ...] = ()
-    classes: tuple[str, ...] = ()
-    techniques: tuple[str, ...] = ()
-    have: tuple[str, ...] = ()
-    """Foods in the kitchen. The recipes that lack the fewest others come first."""
-    avoid: tuple[str, ...] = ()
-    worst: Level | None = None
-    """The worst verdict that a recipe may have."""
-    max_minutes: float | None = None
-    at_most: Mapping[str, float] = field(default_factory=dict)
-    at_least: Mapping[str, float] = field(default_factory=dict)
-    """Bounds on the nutrients of a serving."""
-    limit: int | None = None
-    offset: int = 0
+    words: str
+    foods: list[str]
+    classes: list[str]
+    techniques: list[str]
+    have: list[str]
+    avoid: list[str]
+    worst: Level | None
+    bounds: list[Bound]
+    limit: int | None
+    offset: int
 
     def __post_init__(self) -> None:
+        if len(self.words.split()) > _MOST_WORDS or len(self.words) > _MOST_LETTERS:
+            raise InputError(f"A search takes at most {_MOST_WORDS} words and {_MOST_LETTERS:,} characters.")
         if self.worst not in (None, *LEVELS):
             raise NotFoundError.among("verdict", str(self.worst), LEVELS, f"The verdicts are {', '.join(LEVELS)}.")
-        for name in (*self.at_most, *self.at_least):
-            if name not in NUTRIENT_TERMS:
-                raise NotFoundError.among("nutrient", name, NUTRIENT_TERMS, f"There are: {', '.join(NUTRIENT_TERMS)}.")
-        numbers = (self.max_minutes, self.limit, self.offset, *self.at_most.values(), *self.at_least.values())
-        for number in numbers:
-            if number is not None and not 0 <= number < math.inf:
+        for number in (self.limit or 0, self.offset, *(bound.amount for bound in self.bounds)):
+            if not 0 <= number < math.inf:
                 raise InputError(f"A search's bounds must be numbers of 0 or more, not {number}.")
 
 

@@ -1,14 +1,12 @@
 """What a recipe needs that is not in the kitchen."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from kg.core.batches import batched
 from kg.core.flow import Flow
 from kg.core.food import Food
-from kg.diets import Avoid, Diets
+from kg.diets import Avoid
 from kg.linked import terms
 from kg.search.index import SearchIndex
 from kg.search.phrasing import PHRASES
@@ -33,8 +31,8 @@ class Stock:
     def __init__(self, index: SearchIndex, names: Iterable[str], avoid: Avoid) -> None:
         self._index, self._avoid = index, avoid
         knowledge = index.workspace.knowledge
-        self._foods, self._rules, self._diets = knowledge.foods, knowledge.lexicon.view(SwapRules), Diets(knowledge)
-        self._named = {self._food(terms.food(index.workspace, name).value) for name in names}
+        self._foods, self._rules = knowledge.foods, knowledge.lexicon.view(SwapRules)
+        self._named = {index.food(terms.food(index.workspace, name).value) for name in names}
         staples = set(map(self._foods.food, PHRASES["pantry"]["staples"]))
         self._bases = {self._foods.base(food) for food in self._named | staples}
         self._kinds = {kind for food in self._named | staples for kind in self._foods.ancestors(food)}
@@ -42,22 +40,24 @@ class Stock:
 
     def shortfalls(self, recipes: Sequence[str]) -> dict[str, Shortfall]:
         """Return what each of some recipes lacks, by id. An optional ingredient is never missing."""
-        food_of, lacking, used = cache(self._food), defaultdict(set), defaultdict(set)
-        for recipe, choices, is_optional in self._index.needs:
-            foods = list(map(food_of, choices))
-            if not any(map(self._has, foods)):
-                lacking[recipe].update(() if is_optional else foods[:1])
-            used[recipe].update(filter(self._is_named, foods))
+        needs, meets = self._index.needs, cache(self._meets)
+        lacking = {each: {food for need in needs.get(each, ()) for food in meets(need)[0]} for each in recipes}
+        used = {each: {food for need in needs.get(each, ()) for food in meets(need)[1]} for each in recipes}
         found = {each: Shortfall(_names(lacking[each]), {}, len(used[each])) for each in recipes}
         hopeful = [each for each in recipes if any(map(self._swaps, lacking[each]))]
         hopeful.sort(key=lambda each: (sum(not self._swaps(food) for food in lacking[each]), -len(used[each])))
-        for batch in batched(hopeful[:_MOST_READ], _MOST_READ):
-            for stored in self._index.workspace.flows(batch):
-                recipe = stored.identity.id
-                swaps = self._safe_swaps(stored.flow, lacking[recipe])
-                names = {food.name: name for food, name in sorted(swaps.items())}
-                found[recipe] = Shortfall(_names(lacking[recipe] - swaps.keys()), names, len(used[recipe]))
+        for stored in self._index.workspace.flows(hopeful[:_MOST_READ]):
+            recipe = stored.identity.id
+            swaps = self._safe_swaps(stored.flow, lacking[recipe])
+            names = {food.name: name for food, name in sorted(swaps.items())}
+            found[recipe] = Shortfall(_names(lacking[recipe] - swaps.keys()), names, len(used[recipe]))
         return found
+
+    def _meets(self, need: str) -> tuple[list[Food], list[Food]]:
+        """Return the food that is lacking for one of `SearchIndex.needs`, if any, and the named ones that it uses."""
+        keys, _, optional = need.partition(" ")
+        foods = [self._index.food(FOOD.iri + key) for key in keys.split("|")]
+        return [] if optional or any(map(self._has, foods)) else foods[:1], list(filter(self._is_named, foods))
 
     def _safe_swaps(self, flow: Flow, lacking: set[Food]) -> dict[Food, str]:
         """Return, for each food that can be replaced in all its uses here, what is in stock to replace it."""
@@ -71,14 +71,11 @@ class Stock:
         return {food: rules[0].name for food, rules in fitting.items() if rules}
 
     def _rules_in_stock(self, food: Food) -> list[SwapRule]:
-        def is_usable(part: Food) -> bool:
-            return self._has(part) and (
-                not self._avoid or self._diets.food_verdict(part, self._avoid).verdict == "clear"
-            )
+        rules = (rule for rule in self._rules.for_food(food) if rule.confidence != "low")
+        return [rule for rule in rules if all(self._has(part) and self._is_clear(part) for part in rule.foods)]
 
-        return [
-            rule for rule in self._rules.for_food(food) if rule.confidence != "low" and all(map(is_usable, rule.foods))
-        ]
+    def _is_clear(self, food: Food) -> bool:
+        return self._index.diets.food_verdict(food, self._avoid).verdict == "clear"
 
     def _is_there(self, food: Food) -> bool:
         """Cheddar will do for "cheese", and someone who has "chicken" may mean its thighs."""
@@ -86,9 +83,6 @@ class Stock:
 
     def _is_named(self, food: Food) -> bool:
         return not self._named.isdisjoint((food, self._foods.base(food), *self._foods.ancestors(food)))
-
-    def _food(self, iri: str) -> Food:
-        return self._foods.by_key(FOOD(iri)) or Food(FOOD(iri), self._index.food_names.get(iri, FOOD(iri)))
 
 
 def _names(foods: Iterable[Food]) -> tuple[str, ...]:

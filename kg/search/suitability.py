@@ -1,73 +1,46 @@
 """The verdicts of many stored recipes on one avoid list."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 
-from pyoxigraph import NamedNode
-
-from kg.core.food import Food
-from kg.diets import Avoid, Diets
+from kg.diets import Avoid
 from kg.diets.avoid import DietNames
+from kg.diets.rdf import evidence_verdict
 from kg.diets.verdicts import Level
 from kg.search.index import SearchIndex
 from kg.store.iris import last_part
 from kg.vocabulary import CG, DIET, FOOD
-from kg.workspace.sub_recipes import SubRecipeFinder
 
 
 class Suitability:
-    """Reads the stored verdicts for allergens and diets. For a single food or class, it checks recipes on request."""
+    """Reads the stored verdicts for allergens and diets. A single food or class is judged on request, by recipe."""
 
-    def __init__(self, index: SearchIndex, avoid: Avoid) -> None:
-        self._index, self._avoid = index, avoid
-        self._diets = Diets(index.workspace.knowledge)
-        self._sub_recipes = SubRecipeFinder(index.workspace)
-        keys = [index.workspace.lexicon.view(DietNames).key_of(name) for name in avoid.names]
-        self._stored = [DIET[key] for key in keys if key]
-        self._all_stored = all(keys)
-        self._checked: dict[str, Level] = {}
+    def __init__(self, index: SearchIndex, avoid: Avoid, found: Sequence[str], changed: set[str]) -> None:
+        self._workspace, self._of_food = index.workspace, cache(lambda f: index.diets.food_verdict(f, avoid).verdict)
+        self._conflicting, self._doubtful = set[str](), changed
+        keys = {name: index.workspace.lexicon.view(DietNames).key_of(name) for name in avoid.names}
+        for key in filter(None, keys.values()):
+            self._conflicting |= index.with_verdict("conflictSet", DIET[key])
+            self._doubtful |= set(found) - index.with_verdict("clearSet", DIET[key])
+        self.unjudged: set[str] = set()
+        """The recipes whose `level` may yet get worse."""
+        if not all(keys.values()):
+            avoided = (FOOD[concern.key] for concern in avoid.concerns if concern.kind == "food")
+            kinds = (iri for food in avoided for iri in index.kinds_of(food))
+            sure = (iri for iri in kinds if self._of_food(index.food(iri)) == "conflict")
+            self._conflicting.update(*index.recipes_using(CG.food, sure).values())
+            self.unjudged = set(found) - self._conflicting
 
-    def at_best(self, recipe: str) -> Level:
-        """Return the best verdict that a recipe can have, without reading it. It is exact if `is_settled`."""
-        if recipe in self._checked:
-            return self._checked[recipe]
-        if all(recipe in clear for clear in self._clear) and recipe not in self._with_avoided_food:
-            return "clear"
-        return "conflict" if recipe in self._with_avoided_food or recipe in self._conflicting else "unknown"
+    def level(self, recipe: str) -> Level:
+        """Return the verdict that `check` gives; for one that is `unjudged`, the best that it can be."""
+        return "conflict" if recipe in self._conflicting else "unknown" if recipe in self._doubtful else "clear"
 
-    def is_settled(self, recipe: str) -> bool:
-        """Tell whether a recipe's verdict is known."""
-        return self._all_stored or recipe in self._checked or self.at_best(recipe) == "conflict"
-
-    def verdicts(self, recipes: Sequence[str]) -> list[Level]:
-        """Return the verdicts that `check` gives."""
-        for stored in self._index.workspace.flows([each for each in recipes if not self.is_settled(each)]):
-            self._checked[stored.identity.id] = self._diets.check(
-                stored.flow, self._avoid, self._sub_recipes.find
-            ).verdict
-        return [self.at_best(recipe) for recipe in recipes]
-
-    @cached_property
-    def _clear(self) -> list[set[str]]:
-        return [self._having(CG.clearSet, diet) for diet in self._stored]
-
-    @cached_property
-    def _conflicting(self) -> set[str]:
-        return set[str]().union(*(self._having(CG.conflictSet, diet) for diet in self._stored))
-
-    def _having(self, kind: NamedNode, diet: NamedNode) -> set[str]:
-        return {last_part(iri) for (iri,) in self._index.workspace.select("recipes-with-verdict", kind=kind, diet=diet)}
-
-    @cached_property
-    def _with_avoided_food(self) -> frozenset[str]:
-        index, foods = self._index, self._index.workspace.knowledge.foods
-        if self._all_stored:
-            return frozenset()
-        avoided = (FOOD[concern.key] for concern in self._avoid.concerns if concern.kind == "food")
-        kinds = {
-            iri: foods.by_key(FOOD(iri)) or Food(FOOD(iri), index.food_names.get(iri, FOOD(iri)))
-            for food in avoided
-            for iri in index.kinds_of(food)
-        }
-        sure = (iri for iri, kind in kinds.items() if self._diets.food_verdict(kind, self._avoid).verdict == "conflict")
-        return frozenset().union(*index.recipes_using(CG.food, sure).values())
+    def judge(self, recipes: Sequence[str]) -> None:
+        """Make the verdicts of some recipes exact."""
+        asked = self.unjudged.intersection(recipes)
+        rows = self._workspace.select("search-evidence", recipes=map(self._workspace.iri, asked)) if asked else ()
+        knowledge = self._workspace.knowledge
+        levels = {last_part(iri): evidence_verdict(evidence, knowledge, self._of_food) for iri, evidence in rows}
+        self._conflicting.update(recipe for recipe in asked if levels.get(recipe) == "conflict")
+        self._doubtful.update(recipe for recipe in asked if levels.get(recipe) != "clear")
+        self.unjudged -= asked

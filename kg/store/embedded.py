@@ -51,6 +51,12 @@ class EmbeddedStore:
         # Exists while the live graph may hold a part of a change. The next writer starts again from the snapshot.
         self._torn = folder / "torn"
 
+    @property
+    def state(self) -> str | None:
+        """The name of the open snapshot."""
+        self._graph()
+        return self._snapshot.name if self._snapshot and self._live is None else None
+
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """Run a query, and return its whole answer."""
         refuse_oversized(sparql)

@@ -32,6 +32,10 @@ class Store(Protocol):
     recipes_a_write: int
     """How many new recipes it is best given in one change."""
 
+    @property
+    def state(self) -> str | None:
+        """A name for what queries see now, the same in every process; None if there is none, as during a write."""
+
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """Run a query, and return its whole answer."""
 

@@ -45,6 +45,7 @@ _log = logging.getLogger("cookgraph")
 class RemoteStore:
     """A `Store` behind a URL. The writer's lock is in the local folder, so it holds among this machine's processes."""
 
+    state = None
     recipes_a_write = 200
 
     def __init__(self, url: str, folder: Path) -> None:

@@ -1,7 +1,7 @@
 """Reads a store together with its folder and its knowledge. Nothing here writes."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from pyoxigraph import NamedNode
 
 from kg.core.batches import batched
+from kg.core.cache import Value, cached
 from kg.core.errors import InputError, StoreError
 from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
@@ -111,6 +112,11 @@ class WorkspaceReader:
     def select(self, name: str, /, **parameters: Parameter) -> Iterator[Row]:
         """Run `queries/internal/<name>.rq`, with a term for each `$parameter`."""
         return select(self.store, name, **parameters)
+
+    def compiled(self, name: str, read: Callable[[], Value]) -> Value:
+        """Return `read()`, as JSON has it, kept until the next write. A remote store cannot tell when that is."""
+        state = self.store.state
+        return cached(name, (state, self.lexicon.version), read, self.folder) if state else read()
 
     def iri(self, recipe_id: str) -> NamedNode:
         """Return the IRI of a stored recipe."""

@@ -134,7 +134,7 @@ def withdraw(store: Store, change: Change) -> None:
     """
     users = [NamedNode(iri) for (iri,) in select(store, "recipes-with-sub-recipes")]
     for batch in batched(users, 200):
-        stated, promises = stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet)
+        stated, promises = stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet, CG.foodEvidence)
         change.remove(graphs.VERDICTS, (triple for triple in stated if triple.predicate in promises))
 
 

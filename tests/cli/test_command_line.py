@@ -23,7 +23,7 @@ def test_everyday_commands_load_nothing_heavy(cookbook_store, words):
 
 @pytest.mark.slow
 def test_a_command_parses_without_torch_but_a_program_keeps_it_for_spacy(tmp_path):
-    file = jsonl(tmp_path / "toast.jsonl", TOAST)
+    file = jsonl(tmp_path / "toast.jsonl", {**TOAST, "steps": ["The eggs are then added."]})
     report = "import thinc.compat, torch; print(thinc.compat.has_torch)"
     for work, has_torch in [
         (f"from kg.cli import main; main(['parse', {str(file)!r}], standalone_mode=False)", "False"),

@@ -39,4 +39,4 @@ def test_writers_at_once_get_right_values_and_old_versions_go(tmp_path):
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda key: cached("number", key, lambda: key, tmp_path), keys)) == keys
     cached("number", "last", lambda: 0, tmp_path)
-    assert len(list((tmp_path / "cache").iterdir())) <= 12
+    assert len(list((tmp_path / "cache").iterdir())) == 2

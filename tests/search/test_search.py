@@ -94,6 +94,10 @@ def test_words(kitchen, words, found):
         ("low sodium soup", ["Leek Soup"], ["low sodium: at most 300 mg of sodium a serving"]),
         ("soup, 20 calories or less", [], ["20 calories or less: at most 20 kcal a serving"]),
         ("leeks with over 25 g protein", ["Shepherd’s Pie"], ["over 25 g protein: at least 25 g of protein a serving"]),
+        ("leeks that don't have lamb", ["Leek Soup", "Odd Greens"], ["without lamb: avoiding lamb"]),
+        ("leeks -lamb", ["Leek Soup", "Odd Greens"], ["without lamb: avoiding lamb"]),
+        ("leeks for a wheat allergy", ["Leek Soup", "Odd Greens"], ["wheat free: avoiding wheat"]),
+        ("easy vegan leek dinner", ["Leek Soup", "Odd Greens"], ["vegan: the diet"]),
         ("toastie without mushroms", [], ["mushroms: taken as mushroom", "without mushroom: avoiding mushroom"]),
     ],
 )
@@ -111,13 +115,15 @@ def test_the_nearest_stand_in_but_what_is_avoided_is_never_relaxed(kitchen):
     found = kitchen.search("lamb casserole")
     assert (found.is_approximate, found.recipes[0].title) == (True, "Shepherd’s Pie")
     assert "Shepherd’s Pie" not in titles(kitchen, "lamb casserole without gluten")
-    assert titles(kitchen, "lamb casserole without zorblats") == []
+    assert titles(kitchen, "lamb casserole without zorblats") == titles(kitchen, "I can't eat zorblats") == []
 
 
 def test_what_is_in_the_kitchen(graph):
     graph.ingest(
         recipe("Fried Leeks", "2 leeks; 1 tbsp butter; salt; 1 tsp capers (optional)", "Fry the leeks in the butter."),
-        recipe("Gratin", "2 leeks; 50 g cheese; 1 cup heavy cream; 1 tsp nutmeg", "Bake everything."),
+        recipe(
+            "Gratin", "2 leeks; 50 g cheese; 1 cup heavy cream; 1 tbsp plain flour; 1 tsp nutmeg", "Bake everything."
+        ),
     )
     first, second = graph.search(have=["leek", "cheddar"]).recipes
     assert (first.missing, list(first.swaps), second.missing) == ((), ["butter"], ("heavy cream", "nutmeg"))
@@ -130,7 +136,7 @@ def test_a_hit_says_what_found_it(kitchen):
 
 def test_only_a_whole_id_matches(kitchen):
     own = kitchen.find("Toastie")
-    assert (titles(kitchen, own), titles(kitchen, own[-8:]), kitchen.recipes(own[-8:])) == (["Toastie"], [], [])
+    assert (titles(kitchen, own), titles(kitchen, own[-8:])) == (["Toastie"], [])
 
 
 def test_filters(kitchen):
@@ -176,6 +182,16 @@ def test_a_search_sees_each_write(graph):
     assert titles(graph, "leek") == ["Greens"]
     graph.avoid("leek")
     assert (titles(graph), titles(graph, worst="unknown")) == (["Greens"], [])
+
+
+def test_the_compiled_index_serves_other_processes_until_the_next_write(stocked, store, monkeypatch):
+    assert titles(stocked, "toast") == ["Toast"]
+    with monkeypatch.context() as patch, CookGraph(store) as other:
+        patch.setattr("kg.workspace.catalogue._columns", None)
+        assert titles(other, "toast") == ["Toast"]
+    stocked.remove("Toast")
+    with CookGraph(store) as other:
+        assert "Toast" not in titles(other)
 
 
 def test_the_command(folder):
