@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -9,72 +10,51 @@ import click
 
 from kg.cli.options import Session
 from kg.cli.output import show_warnings, visible
+from kg.core.cache import cached
 from kg.core.errors import CookgraphError, NotFoundError
 from kg.core.process import claim_process
 from kg.core.version import __version__
 
-COMMANDS = {
-    "demo": "demo",
-    "ingest": "recipes",
-    "parse": "recipes",
-    "list": "browsing",
-    "remove": "recipes",
-    "show": "pictures",
-    "correct": "corrections",
-    "corrections": "corrections",
-    "states": "pictures",
-    "nutrition": "nutrition",
-    "plan": "planning",
-    "similar": "similarity",
-    "substitute": "substitution",
-    "check": "diets",
-    "avoid": "diets",
-    "annotate": "substitution",
-    "saved": "annotations",
-    "feedback": "feedback",
-    "link": "foods",
-    "ontology": "foods",
-    "train": "training",
-    "models": "models",
-    "nearest": "similarity",
-    "map": "similarity",
-    "vectors": "similarity",
-    "evaluate": "evaluation",
-    "query": "linked_data",
-    "join": "linked_data",
-    "export": "export",
-    "serve": "serve",
-    "mcp": "assistants",
-    "status": "upkeep",
-    "backup": "upkeep",
-    "restore": "upkeep",
-    "prn": "prn",
-}
-"""The module in `kg.cli` that holds each command, in the order of `--help`."""
+_MODULES = """
+    demo recipes browsing pictures corrections nutrition planning substitution diets annotations feedback foods
+    training models similarity evaluation linked_data export serve assistants upkeep prn
+"""
+"""The modules of `kg.cli` that hold commands, in the order of `--help`."""
+
+
+def _commands_in(module: str) -> dict[str, click.Command]:
+    """Return the commands that a module defines, without those of its groups."""
+    members = (each for each in vars(import_module(f"kg.cli.{module}")).values() if isinstance(each, click.Command))
+    own = [each for each in members if getattr(each.callback, "__module__", "") == f"kg.cli.{module}"]
+    inner = [command for each in own if isinstance(each, click.Group) for command in each.commands.values()]
+    return {str(each.name): each for each in own if each not in inner}
+
+
+@cache
+def _homes() -> dict[str, str]:
+    """Return the module of each command."""
+    return cached("commands", (), lambda: {name: each for each in _MODULES.split() for name in _commands_in(each)})
 
 
 class _Commands(click.Group):
     """Imports a command when it is called, and turns errors into messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(_homes())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        members = vars(import_module(f"kg.cli.{COMMANDS[cmd_name]}")).values()
-        return next((each for each in members if isinstance(each, click.Command) and each.name == cmd_name), None)
+        return _commands_in(_homes()[cmd_name])[cmd_name] if cmd_name in _homes() else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            ctx.fail(visible(str(NotFoundError.among("command", args[0], COMMANDS))))
+        if args[0] not in _homes() and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(visible(str(NotFoundError.among("command", args[0], _homes()))))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Whole first sentences, where click would cut them short."""
-        commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
+        commands = filter(None, (self.get_command(ctx, name) for name in _homes()))
         with formatter.section("Commands"):
             formatter.write_dl([(command.name or "", command.get_short_help_str(200)) for command in commands])
 

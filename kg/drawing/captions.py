@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
@@ -14,6 +15,8 @@ _JOINERS = "\u200c\u200d"
 
 def printable(text: str) -> str:
     """Return `text` on one line, without the characters that steer a terminal or that XML forbids."""
+    if text.isprintable():
+        return " ".join(text.split())
     kept = (c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
     return " ".join("".join(kept).split())
 
@@ -27,6 +30,11 @@ def wrap(text: str, width: int) -> list[str]:
         else:
             lines += chop_cells(word, max(width, 2))
     return lines or [""]
+
+
+def wrapped(paragraphs: Iterable[str], width: int) -> list[str]:
+    """Return the printable lines of some paragraphs."""
+    return [line for paragraph in paragraphs for line in wrap(printable(paragraph), width)]
 
 
 def title(flow: Flow) -> str:
@@ -45,11 +53,16 @@ def leaf_captions(flow: Flow) -> dict[str, str]:
 
 
 def verb(action: Action) -> str:
-    """Return the action in plain words: "mix in"."""
-    return action.action.replace("_", " ")
+    """Return the action in plain words, "mix in", with a question mark if it is doubtful."""
+    return action.action.replace("_", " ") + "?" * is_doubtful(action)
 
 
-def conditions(action: Action) -> str:
+def remarks(flow: Flow, action: Action) -> list[str]:
+    """Return what is said of an action besides its verb."""
+    return list(filter(None, (_conditions(action), _discards(flow, action))))
+
+
+def _conditions(action: Action) -> str:
     """Say how hot, how long and until when: "350°F, 20 minutes, until golden"."""
     until = action.until and f"until {action.until.removeprefix('until ')}"
     temperature = None if until and action.temperature and action.temperature in until else action.temperature
@@ -61,10 +74,10 @@ def is_doubtful(action: Action) -> bool:
     return action.confidence is not None and action.confidence < _SURE
 
 
-def discard_note(flow: Flow, action: Action) -> str:
+def _discards(flow: Flow, action: Action) -> str:
     """Return "throw away: bay leaf, thyme", or nothing."""
-    names = dict.fromkeys(each.food.name for each in flow.ingredients if each.id in action.discards)
-    return printable(f"throw away: {', '.join(names)}") if names else ""
+    names = (each.food.name for each in flow.ingredients if each.id in action.discards)
+    return printable(f"throw away: {', '.join(dict.fromkeys(names))}") if action.discards else ""
 
 
 def clock(minutes: float) -> str:
@@ -74,7 +87,13 @@ def clock(minutes: float) -> str:
     return " ".join([f"{number} {unit}" for number, unit in parts if number][:2]) or "0 min"
 
 
-def unlisted_note(flow: Flow) -> str:
-    """Return a sentence on the foods that the graph leaves out, or nothing."""
-    names = ", ".join(food.name for food in flow.unlisted)
-    return printable(f"The steps also name: {names}.") if names else ""
+def legend(flow: Flow, drawn: Sequence[Action], marks: tuple[str, str, str], width: int) -> list[str]:
+    """Return lines on the foods left out of the graph, and on the marks for a guess, an implied action and doubt."""
+    guess, implied, doubt = marks
+    notes = {
+        f"The steps also name: {', '.join(food.name for food in flow.unlisted)}.": bool(flow.unlisted),
+        f"{guess} No step names this ingredient, so its place is a guess.": any(i.inferred for i in flow.ingredients),
+        f"{implied} The steps do not state this action.": any(action.verb is None for action in drawn),
+        f"{doubt} The text leaves open what this action works on.": any(map(is_doubtful, drawn)),
+    }
+    return wrapped((note for note, applies in notes.items() if applies), width)

@@ -57,10 +57,8 @@ def _nodes(flow: Flow) -> Iterator[tuple[str, str, list[str]]]:
     for tool in flow.equipment:
         yield tool.id, "equipment", [names[tool.id]]
     for action in flow.actions:
-        heading = captions.verb(action) + ("?" if captions.is_doubtful(action) else "")
-        heading += "" if action.step is None else f" (step {action.step + 1})"
-        remarks = (captions.conditions(action), captions.discard_note(flow, action))
-        details = [line for remark in remarks if remark for line in wrap(remark, _LABEL_CHARACTERS)]
+        heading = captions.verb(action) + ("" if action.step is None else f" (step {action.step + 1})")
+        details = captions.wrapped(captions.remarks(flow, action), _LABEL_CHARACTERS)
         yield action.id, "implied" if action.verb is None else "action", [heading, *details]
 
 

@@ -31,8 +31,7 @@ class MapRow:
     entries: tuple[IngredientEntry, ...]
     tools: tuple[tuple[str, str], ...]
     """Node ids and names."""
-    discards: str
-    """Names what is thrown away here, if anything is."""
+    remarks: list[str]
     has_food: bool
     """False for preheating and the like. That gets no line: its equipment is named again where it is used."""
     lane: int
@@ -62,14 +61,17 @@ def rows(flow: Flow) -> list[MapRow]:
         lane = min(ended or set(range(len(above) + 1)) - above)
         if action.id in last_use and inside[action.id]:
             lanes[action.id] = lane
-        entering = sorted((entries[node] for node in action.inputs if node in entries), key=_line_order)
+        entering = sorted(
+            (entries[node] for node in action.inputs if node in entries),
+            key=lambda each: node_order(each.ingredient.id),
+        )
         laid.append(
             MapRow(
                 action=action,
                 step=action.step if action.step != step else None,
                 entries=tuple(_entering(entry, entered) for entry in entering),
                 tools=tuple(tools[action.id].items()),
-                discards=captions.discard_note(flow, action),
+                remarks=captions.remarks(flow, action),
                 has_food=bool(inside[action.id]),
                 lane=lane,
                 sources=sources,
@@ -99,10 +101,6 @@ def _tools(flow: Flow, inside: dict[str, frozenset[str]]) -> dict[str, dict[str,
     for action in flow.actions:
         tools[action.id] = dict(tool for node in action.inputs if not inside[node] for tool in tools[node].items())
     return tools
-
-
-def _line_order(entry: IngredientEntry) -> tuple[int, int]:
-    return node_order(entry.ingredient.id)
 
 
 def _entering(entry: IngredientEntry, entered: set[str]) -> IngredientEntry:

@@ -12,27 +12,23 @@ from kg.drawing.markup import BAND, LANE_COLOURS, LINE, MUTED, PAPER, add, as_te
 _MARGIN, _GAP, _DOT = 16, 6, 7
 _BOX, _BOX_EDGE = "#fff8e1", "#b08d3c"
 _NARROW_WIDTH, _NARROWEST_TEXT = 340, 170
+_LONGEST_TIP = 400
+"""Each action's tooltip has its step. Uncut, a long step with many actions would give a huge picture."""
 _CHARACTER = 7.5
 """Text is wrapped by a count of characters, for there is no font here to measure. This width allows for capitals."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class _Columns:
     """Where things stand across the page. Ingredients are left of the lanes if it is wide, and else above the verb."""
 
-    narrow: bool
-    margin: float
-    first_lane: float
-    lane: float
-    box_left: float
-    box_right: float
-    labels: float
-    width: float
-
-    @property
-    def bend(self) -> float:
+    def __init__(self, last_lane: int, narrow: bool) -> None:
+        self.narrow = narrow
+        self.margin, self.first_lane, self.lane = (6, 40, 16) if narrow else (_MARGIN, 364, 28)
+        self.bend = self.lane - 6
         """The radius with which one lane joins another."""
-        return self.lane - 6
+        self.labels = self.x(last_lane) + (30 if narrow else 22)
+        self.width = max(_NARROW_WIDTH, self.labels + _NARROWEST_TEXT) if narrow else self.labels + 300
+        self.box_left, self.box_right = (self.labels, self.width - 6) if narrow else (52, 312)
 
     def x(self, lane: int) -> float:
         """Return the middle of a lane."""
@@ -52,7 +48,7 @@ class _RowPlace:
 def draw_svg(flow: Flow, *, narrow: bool = False, heading: bool = True) -> str:
     """Draw the flow. Each node is a group with its id in `data-node`, and a stated action also has `data-step`."""
     laid = rows(flow)
-    columns = _columns(max(row.lane for row in laid), narrow)
+    columns = _Columns(max(row.lane for row in laid), narrow)
     svg = new_picture(f"Flow graph of {captions.title(flow)}")
     room, top = columns.width - 2 * columns.margin, 0.0
     if heading:
@@ -65,20 +61,10 @@ def draw_svg(flow: Flow, *, narrow: bool = False, heading: bool = True) -> str:
         (_draw_entries_above if narrow else _draw_entries_beside)(svg, place, columns)
     for place in places:
         _draw_action(svg, flow, place, columns)
-    notes = [line for note in _notes(flow, laid) if note for line in wrap(note, int(room / 6.8))]
+    marks = ("Dashed box:", "Hollow dot:", "Question mark and dotted line:")
+    notes = captions.legend(flow, [row.action for row in laid], marks, int(room / 6.8))
     bottom = write_muted(svg, notes, columns.margin, places[-1].bottom + 10, font_size=12)
     return as_text(svg, columns.width, bottom + (_MARGIN if notes or heading else 0))
-
-
-def _columns(last_lane: int, narrow: bool) -> _Columns:
-    if narrow:
-        labels = 40 + 16 * last_lane + 30
-        width = max(_NARROW_WIDTH, labels + _NARROWEST_TEXT)
-        boxes = {"box_left": labels, "box_right": width - 6}
-        return _Columns(narrow=True, margin=6, first_lane=40, lane=16, labels=labels, width=width, **boxes)
-    labels = 364 + 28 * last_lane + 22
-    boxes = {"box_left": 52, "box_right": 312}
-    return _Columns(narrow=False, margin=_MARGIN, first_lane=364, lane=28, labels=labels, width=labels + 300, **boxes)
 
 
 def _places(laid: list[MapRow], top: float, columns: _Columns) -> list[_RowPlace]:
@@ -168,14 +154,15 @@ def _draw_action(svg: Element, flow: Flow, place: _RowPlace, columns: _Columns) 
     group = add(svg, "g", class_="action", data_node=action.id)
     if action.step is not None:
         group.set("data-step", str(action.step))
-        SubElement(group, "title").text = captions.printable(flow.recipe.steps[action.step])
+        step = flow.recipe.steps[action.step]
+        SubElement(group, "title").text = captions.printable(step[:_LONGEST_TIP]) + "…" * (len(step) > _LONGEST_TIP)
     colour, tint = (_colour(row.lane), _lane_class(row.lane)) if row.has_food else (MUTED, "muted")
     at = {"cx": columns.x(row.lane), "cy": place.dot}
     shape, fill = ("dot", colour) if action.verb is not None else ("hollow", PAPER)
     add(group, "circle", class_=f"{shape} {tint}", r=_DOT - 1, fill=fill, stroke=colour, **at)
     if action is flow.actions[-1]:
         add(group, "circle", class_=f"ring {tint}", r=_DOT + 3, fill="none", stroke=colour, stroke_width=2, **at)
-    verb, top = [captions.verb(action) + ("?" if captions.is_doubtful(action) else "")], place.dot - LINE / 2
+    verb, top = [captions.verb(action)], place.dot - LINE / 2
     y = write(group, verb, columns.labels, top, class_=f"verb {tint}", fill=colour, font_size=15, font_weight=700)
     for node, line in _details(row, columns):
         parent = add(group, "g", class_="equipment", data_node=node) if node else group
@@ -185,20 +172,7 @@ def _draw_action(svg: Element, flow: Flow, place: _RowPlace, columns: _Columns) 
 def _details(row: MapRow, columns: _Columns) -> list[tuple[str | None, str]]:
     """Return the lines under the verb, each with the id of the equipment that it names."""
     characters = int((columns.width - columns.labels) / _CHARACTER)
-    remarks = (captions.conditions(row.action), row.discards)
-    return [*((None, line) for remark in remarks if remark for line in wrap(remark, characters)), *row.tools]
-
-
-def _notes(flow: Flow, laid: list[MapRow]) -> list[str]:
-    guessed = any(ingredient.inferred for ingredient in flow.ingredients)
-    implied = any(row.action.verb is None for row in laid)
-    doubtful = any(captions.is_doubtful(row.action) for row in laid)
-    return [
-        captions.unlisted_note(flow),
-        "Dashed box: no step names this ingredient, so its place is a guess." if guessed else "",
-        "Hollow dot: the steps do not state this action." if implied else "",
-        "Question mark and dotted line: the text leaves open what this action works on." if doubtful else "",
-    ]
+    return [*((None, line) for line in captions.wrapped(row.remarks, characters)), *row.tools]
 
 
 def _box_lines(entry: IngredientEntry, columns: _Columns) -> list[str]:

@@ -9,21 +9,10 @@ from kg.drawing.layout import IngredientEntry, MapRow, rows
 
 _WIDEST_INGREDIENT = 40
 _NARROWEST_COLUMN = 16
-_GUESS = " (?)"
-_DOUBT = "?"
+_GUESS = "(?)"
 
 # By the directions in which a line leaves the cell: up, down, left, right.
-_JOINTS = {
-    "": " ",
-    "ud": "│",
-    "lr": "─",
-    "ul": "╯",
-    "ur": "╰",
-    "udl": "┤",
-    "udr": "├",
-    "ulr": "┴",
-    "udlr": "┼",
-}
+_JOINTS = {"": " ", "ud": "│", "lr": "─", "ul": "╯", "ur": "╰", "udl": "┤", "udr": "├", "ulr": "┴", "udlr": "┼"}
 
 
 def draw_text(flow: Flow, width: int) -> str:
@@ -43,8 +32,7 @@ def draw_text(flow: Flow, width: int) -> str:
         for line in _row(row, lanes, left, right):
             lines.append(number.ljust(margin) + line)
             number = ""
-    notes = [captions.unlisted_note(flow), *_legend(laid)]
-    lines += ["", *(line for note in notes if note for line in wrap(note, width))]
+    lines += ["", *captions.legend(flow, [row.action for row in laid], (_GUESS, "○", "?"), width)]
     return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
 
 
@@ -104,22 +92,9 @@ def _junction(row: MapRow, lanes: int) -> str:
 
 
 def _caption(entry: IngredientEntry) -> str:
-    return entry.caption + (_GUESS if entry.ingredient.inferred else "")
+    return f"{entry.caption} {_GUESS}" if entry.ingredient.inferred else entry.caption
 
 
 def _doing(row: MapRow) -> str:
-    conditions = "; ".join(filter(None, (captions.conditions(row.action), row.discards)))
-    verb = captions.verb(row.action) + (_DOUBT if captions.is_doubtful(row.action) else "")
-    tools = ", ".join(name for _, name in row.tools)
-    return verb + (f": {conditions}" if conditions else "") + (f" [{tools}]" if tools else "")
-
-
-def _legend(laid: list[MapRow]) -> list[str]:
-    guessed = any(entry.ingredient.inferred for row in laid for entry in row.entries)
-    implied = any(row.action.verb is None for row in laid)
-    doubtful = any(captions.is_doubtful(row.action) for row in laid)
-    return [
-        "(?) No step names this ingredient, so its place is a guess." if guessed else "",
-        "○ The steps do not state this action." if implied else "",
-        "? The text leaves open what this action works on." if doubtful else "",
-    ]
+    remarks, tools = "; ".join(row.remarks), ", ".join(name for _, name in row.tools)
+    return captions.verb(row.action) + (remarks and f": {remarks}") + (tools and f" [{tools}]")

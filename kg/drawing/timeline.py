@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from rich.cells import cell_len, set_cell_size
 
-from kg.drawing.captions import clock, printable, wrap
+from kg.drawing.captions import clock, printable, wrap, wrapped
 from kg.drawing.markup import BAND, LANE_COLOURS, LINE, MUTED, add, as_text, new_picture, write, write_muted
 from kg.flow.planning import Plan
 from kg.flow.schedule import Instruction, ScheduledAction, Timeline
@@ -22,7 +22,7 @@ def draw_timeline_text(timeline: Timeline, width: int) -> str:
     cells, positions, rows = max(min(width // 7, 24), 6), _positions(timeline), timeline.instructions
     sources = _sources(timeline)
     left, middle = (max(map(cell_len, column)) for column in (["start", *(row.at for row in rows)], ["step", *sources]))
-    lines = [*wrap(_title(timeline), width), "", *_wrapped(_warnings(timeline), width)]
+    lines = [*wrap(_title(timeline), width), "", *wrapped(_warnings(timeline), width)]
     lines += [f"{'start':>{left}}  {' ' * cells}  step"]
     for row, source, earlier in zip(rows, sources, ["", *(row.at for row in rows)], strict=False):
         first = min(round(positions[row.start] * cells), cells - 1)
@@ -33,7 +33,7 @@ def draw_timeline_text(timeline: Timeline, width: int) -> str:
             lines.append(head + line)
             head = " " * cell_len(head)
     lines += ["", "█ needs the cook   ░ goes on by itself   ~ an estimate", ""]
-    lines += _wrapped([*_summary(timeline), *_shopping(timeline)], width)
+    lines += wrapped([*_summary(timeline), *_shopping(timeline)], width)
     return "\n".join(line.rstrip() for line in lines) + "\n"
 
 
@@ -47,7 +47,7 @@ def draw_timeline_svg(timeline: Timeline, *, narrow: bool = False, heading: bool
     if heading:
         y = write(svg, wrap(_title(timeline), width // 14), _MARGIN, _MARGIN, 26, font_size=20, font_weight=700) + 10
     columns = int((width - 2 * _MARGIN) / 6.8)
-    y = write(svg, _wrapped(_warnings(timeline), columns - 4), _MARGIN, y, font_size=12, font_weight=700)
+    y = write(svg, wrapped(_warnings(timeline), columns - 4), _MARGIN, y, font_size=12, font_weight=700)
     for number, (row, source) in enumerate(zip(timeline.instructions, _sources(timeline, width), strict=True)):
         lines = wrap(f"{source}: " * bool(source) + _caption(row), int((width - labels) / 7.2))
         if number % 2 == 0:
@@ -64,8 +64,8 @@ def draw_timeline_svg(timeline: Timeline, *, narrow: bool = False, heading: bool
             _add_bar(group, row, positions, y)
         y = write(group, lines, labels, y + 3) + 3
     notes = ["Orange needs the cook, green goes on by itself, and ~ marks an estimate.", *_summary(timeline)]
-    y = write_muted(svg, _wrapped(notes, columns), _MARGIN, y + 10, font_size=12)
-    return as_text(svg, width, write(svg, _wrapped(_shopping(timeline), columns), _MARGIN, y, font_size=12) + _MARGIN)
+    y = write_muted(svg, wrapped(notes, columns), _MARGIN, y + 10, font_size=12)
+    return as_text(svg, width, write(svg, wrapped(_shopping(timeline), columns), _MARGIN, y, font_size=12) + _MARGIN)
 
 
 def _add_bar(group: Element, span: ScheduledAction | Instruction, positions: dict[float, float], y: float) -> None:
@@ -134,7 +134,3 @@ def _shopping(timeline: Timeline) -> list[str]:
     for aisle, items in groupby(timeline.shopping, key=lambda item: item.aisle):
         lines += ["", f"{aisle.capitalize()}:", *(f"- {item.text}" for item in items)]
     return lines
-
-
-def _wrapped(paragraphs: list[str], width: int) -> list[str]:
-    return [line for paragraph in paragraphs for line in wrap(printable(paragraph), width)]

@@ -3,23 +3,22 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Self
+from typing import IO, Any, Self
 
 from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from kg.core.errors import StoreError
 from kg.core.files import replacing
 from kg.core.walks import steps_from
+from kg.foods.packing import Array, Rows, unpacked_texts
+from kg.foods.search import Hit, Search
 from kg.lexicon.loading import load_lexicon
 from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import RDFS
-
-if TYPE_CHECKING:
-    from kg.foods.packing import Array, Rows
-    from kg.foods.search import Hit, Search
 
 OFFICIAL_RELEASE = "http://purl.obolibrary.org/obo/foodon.owl"
 LARGEST_RELEASE = 300_000_000
@@ -31,12 +30,12 @@ _FORMAT = "cookgraph-foodon-1"
 class FoodOn:
     """The live classes of one release, without the agencies' code lists. Make it with `compile` or `load`."""
 
-    def __init__(self, about: Mapping[str, str], keys: Sequence[str], array: Callable[[str], "Array"]) -> None:
+    def __init__(self, about: Mapping[str, str], keys: Sequence[str], array: Callable[[str], Array]) -> None:
         self.version = about["version"]
         """The release's own name for itself."""
         self.digest = about["digest"]
         """Differs whenever the index does."""
-        self._keys, self._array = keys, array
+        self._keys, self._array = keys, cache(array)
         self._distances: dict[str, dict[str, int]] = {}
 
     @classmethod
@@ -67,8 +66,6 @@ class FoodOn:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the index, all at once."""
-        from safetensors.numpy import save
-
         about = {"format": _FORMAT, "version": self.version, "digest": self.digest}
         with replacing(Path(file)) as draft:
             draft.write_bytes(save({key: self._array(key) for key in self._keys}, about))
@@ -97,7 +94,7 @@ class FoodOn:
 
     def parents(self, iri: str) -> tuple[str, ...]:
         """Return the direct superclasses of a class."""
-        return self._related(self._parents, iri)
+        return self._related("parents", iri)
 
     def ancestors(self, iri: str) -> tuple[str, ...]:
         """Return all the superclasses of a class, nearest first."""
@@ -111,16 +108,14 @@ class FoodOn:
 
     def sources(self, iri: str) -> tuple[str, ...]:
         """Return what a class itself derives from or is made with, and its taxon. Its ancestors may add more."""
-        return self._related(self._sources, iri)
+        return self._related("sources", iri)
 
     def information(self, iri: str) -> float:
         """Return the information content of a class: minus the log of the share of all classes that lie under it."""
-        return self._information[self._numbers[iri]]
+        return float(self._array("information")[self._numbers[iri]])
 
-    def search(self, words: Words, top: int) -> list["Hit"]:
+    def search(self, words: Words, top: int) -> list[Hit]:
         """Find the food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
-        from kg.foods.search import Hit
-
         return [Hit(self._iris[n], self._labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]
 
     def triples(self) -> Iterator[Triple]:
@@ -132,18 +127,12 @@ class FoodOn:
             for parent in self.parents(iri):
                 yield Triple(subject, RDFS.subClassOf, NamedNode(parent))
 
-    def _related(self, rows: "Rows", iri: str) -> tuple[str, ...]:
+    def _related(self, key: str, iri: str) -> tuple[str, ...]:
+        rows = Rows(self._array(key), self._array(f"{key}.starts"))
         return tuple(self._iris[number] for number in rows[self._numbers[iri]].tolist()) if iri in self else ()
 
     def _texts(self, key: str) -> list[str]:
-        from kg.foods.packing import unpacked_texts
-
         return unpacked_texts(self._array(key))
-
-    def _rows(self, key: str) -> "Rows":
-        from kg.foods.packing import Rows
-
-        return Rows(self._array(key), self._array(f"{key}.starts"))
 
     @cached_property
     def _iris(self) -> list[str]:
@@ -162,19 +151,5 @@ class FoodOn:
         return dict(pair.split(" ") for pair in self._texts("retired"))
 
     @cached_property
-    def _information(self) -> list[float]:
-        return list(self._array("information").tolist())
-
-    @cached_property
-    def _parents(self) -> "Rows":
-        return self._rows("parents")
-
-    @cached_property
-    def _sources(self) -> "Rows":
-        return self._rows("sources")
-
-    @cached_property
-    def _search(self) -> "Search":
-        from kg.foods.search import Search
-
+    def _search(self) -> Search:
         return Search(self._array)

@@ -141,3 +141,11 @@ def test_the_narrow_svg_fits_a_phone_and_has_the_same_nodes(pie):
         each.get("data-node") for each in wide.iter(f"{SVG}g")
     ]
     assert "Pie" not in [each.text for each in narrow.iter(f"{SVG}text")]
+
+
+def test_the_svg_of_one_long_step_grows_with_its_length(pie):
+    def size(times):
+        actions = tuple(replace(pie.actions[-1], id=f"a{n}", step=0, inputs=("i0",)) for n in range(times))
+        return len(draw(replace(pie, recipe=replace(pie.recipe, steps=("Bake it. " * times,)), actions=actions), "svg"))
+
+    assert size(400) < 2.1 * size(200)
