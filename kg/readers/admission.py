@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from dataclasses import replace
+from typing import Any
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
 from kg.readers import facts, limits
 from kg.readers.english import other_language
 
+_DETAILS = ("url", "description", "author", "image", "date_published", "license")
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
 _ONE_THING = re.compile(r"[12] (?!.*(?:serv|portion|person|people)).*", re.I)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -38,30 +40,23 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     limits.check(recipe)
     if recipe.description and len(recipe.description) > limits.RECIPE_LENGTH:
         recipe = replace(recipe, notes=(recipe.description, *recipe.notes))
+    details: dict[str, Any] = {name: _detail(getattr(recipe, name)) for name in _DETAILS}
+    details |= {name: _names(getattr(recipe, name)) for name in ("tags", "cuisines", "categories")}
     recipe = replace(
         recipe,
+        **details,
         ingredients=tuple(map(_clean, recipe.ingredients)),
         steps=tuple(map(storable if recipe.marks else _clean, recipe.steps)),
         title=_clean(recipe.title),
         id=recipe.id and storable(recipe.id),
-        url=_detail(recipe.url),
         file=file and storable(file),
-        description=_detail(recipe.description),
-        author=_detail(recipe.author),
         servings=_detail(_servings(recipe)),
-        tags=_names(recipe.tags),
-        image=_detail(recipe.image),
         step_images=tuple((step, storable(image)) for step, image in recipe.step_images[: limits.STEPS]),
         notes=tuple(filter(None, map(_clean, recipe.notes))),
         unread=tuple(Unread(storable(piece.place), _clean(piece.text)) for piece in recipe.unread),
-        sub_recipes=tuple(
-            replace(link, target=_clean(link.target), name=_clean(link.name)) for link in recipe.sub_recipes
-        ),
-        cuisines=_names(recipe.cuisines),
-        categories=_names(recipe.categories),
+        doubts=tuple(map(storable, recipe.doubts[: limits.STEPS])),
+        sub_recipes=tuple(replace(one, target=_clean(one.target), name=_clean(one.name)) for one in recipe.sub_recipes),
         published_nutrition=tuple((name, storable(figure)) for name, figure in recipe.published_nutrition),
-        date_published=_detail(recipe.date_published),
-        license=_detail(recipe.license),
     )
     name = repr(recipe.title[:80]) if recipe.title else "the recipe"
     if not any(character.isalpha() for line in recipe.ingredients for character in line):

@@ -1,14 +1,25 @@
 """Fill a recipe's details from the keys, columns or labels of its source. What fits no field is kept as unread."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from kg.core.recipe import Recipe, Unread
 from kg.readers import cells, clues, fields, figures, keys, limits
 
-_TIMES = ("prep_minutes", "cook_minutes", "total_minutes")
+Placed = Iterator[tuple[str, object]]
+
+_NUTRITION = "published_nutrition"
+_PLAIN: dict[str, Callable[[object], object]] = {
+    "id": fields.text,
+    "author": lambda value: ", ".join(dict.fromkeys(fields.texts(value))),
+    "image": lambda value: next(iter(fields.links(value)), None),
+    "license": lambda value: next(iter(fields.links(value, ("url", "@id", "name"))), None),
+    "rating_count": figures.count,
+    "date_published": figures.date,
+}
 _HOURS = re.compile(r"\((?:in )?h(?:ou)?r?s?\)", re.I)
 _CODE = re.compile(
     r"(?:https?://|data:|www\.)\S*|[\w./+=:-]*\d[\w./+=:-]*|\S+\.(?:jpe?g|png|webp|gif)|true|false|yes|no|on|off|null|none",
@@ -20,166 +31,114 @@ _LONGEST_DETAIL = 60
 
 
 def described(recipe: Recipe, pairs: Iterable[tuple[str, object]], kind: str = "key") -> Recipe:
-    """Return the recipe with the details that `pairs` give. `kind` is what a key is called: "key", "column"."""
+    """Return the recipe with the details that `pairs` give. `kind` is what a key is called: "key", "column".
+
+    The first value of a field holds, by the order of names in `keys.toml`. Another title or description is a note.
+    """
     given = sorted(((str(key), value) for key, value in pairs if value not in (None, "", [], {})), key=_precedence)
-    if not given:
-        return recipe
-    collector = _DetailCollector(recipe, kind)
-    for key, value in given:
-        collector.add(key, value)
-    return collector.result()
+    changes: dict[str, Any] = {}
+    lists: defaultdict[str, list[Any]] = defaultdict(list)
+    for field, value in (placed for pair in given for placed in _placed(*pair, kind) if placed[1]):
+        held = changes.get(field) or getattr(recipe, field)
+        if isinstance(held, tuple):
+            lists[field].append(value)
+        elif not held:
+            changes[field] = value
+        elif held != value and field in ("title", "description"):
+            lists["notes"].append(value)
+    lists["tags"] += lists["categories"]
+    changes |= {field: tuple(dict.fromkeys((*getattr(recipe, field), *more))) for field, more in lists.items() if more}
+    if nutrients := changes.get(_NUTRITION):
+        changes[_NUTRITION] = tuple(sorted(dict(reversed(nutrients)).items()))
+    return replace(recipe, **changes) if changes else recipe
 
 
 def _precedence(pair: tuple[str, object]) -> int:
     return keys.rank(pair[0]) if keys.field_named(pair[0]) != "notes" else 0
 
 
-def leaves(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
-    """Yield each text within a value, with its nearest key. Ids, addresses and settings are no text."""
+def leaves(value: object, key: str = "", depth: int = 0, without: Container[str] = ()) -> Iterator[tuple[str, str]]:
+    """Yield each text within a value, with its nearest key: no ids, addresses, or objects under the keys `without`."""
     if depth > limits.NESTING:
         raise limits.too_deep()
     if isinstance(value, Mapping):
         for name, member in value.items():
-            if keys.field_named(str(name)) not in _NO_TEXT:
-                yield from leaves(member, str(name), depth + 1)
+            is_left_out = isinstance(member, Mapping) and keys.plain(str(name)) in without
+            if keys.field_named(str(name)) not in _NO_TEXT and not is_left_out:
+                yield from leaves(member, str(name), depth + 1, without)
     elif isinstance(value, list | tuple):
-        for member in value:
-            yield from leaves(member, key, depth + 1)
-    elif isinstance(value, str) and any(map(str.isalpha, value)) and not _is_code(value.strip()):
-        yield key, fields.squeeze(fields.without_markup(value))
+        yield from (leaf for member in value for leaf in leaves(member, key, depth + 1, without))
+    elif isinstance(value, str) and any(map(str.isalpha, text := value.strip())):
+        is_code = " " not in text and (len(text) > 200 or _CODE.fullmatch(text))
+        yield from () if is_code else [(key, fields.squeeze(fields.without_markup(text)))]
 
 
-def _is_code(text: str) -> bool:
-    return " " not in text and (len(text) > 200 or bool(_CODE.fullmatch(text)))
+def _placed(key: str, value: object, kind: str) -> Placed:
+    """Yield each field of `Recipe` that a key fills, with its value or with one member of it."""
+    field = keys.field_named(key) or ""
+    if field in _PLAIN:
+        yield field, _PLAIN[field](value)
+    elif field in keys.NUTRIENT_UNITS and (figure := figures.nutrient(field, value)):
+        yield _NUTRITION, figure.popitem()
+    elif field in ("tags", "categories", "cuisines"):
+        yield from ((field, tag.lstrip("#")) for tag in fields.tags(value))
+    elif field in ("title", "description", "servings") and (texts := fields.texts(value)):
+        text = max(texts, key=len) if field == "servings" else " ".join(texts)
+        yield field, None if field == "servings" and (text == "0" or cells.is_missing(text)) else text
+        yield "notes", field == "servings" and len(text) > _LONGEST_DETAIL and text
+    elif field.endswith("_minutes"):
+        yield from _time(field, key, value, kind)
+    elif field in ("url", "source"):
+        yield from _source(value, is_own=kind == "front matter" or (field == "url" and kind != "label"))
+    elif field in ("notes", "nutrition"):
+        yield from (one for member in fields.flatten(value) for one in _note(field, key, member))
+    elif field == "rating":
+        yield from zip(("rating", "rating_count"), figures.rating(value), strict=True)
+    elif field == "settings":
+        yield _unread(key, [text for _, text in leaves(value) if clues.names_food(text.replace("_", " "))], kind)
+    elif field != "ignored":
+        yield _unread(key, value, kind)
 
 
-class _DetailCollector:
-    """Gathers the changes to a recipe. The first value of a field holds."""
+def _source(value: object, *, is_own: bool) -> Placed:
+    """A URL is a recipe's key in a store, so one that is only cited, perhaps by several recipes, is a note."""
+    if isinstance(value, str) and value.startswith("www."):
+        value = f"http://{value}"  # As RecipeNLG writes its links.
+    yield "url", is_own and fields.page_address(value)
+    if isinstance(value, Mapping):
+        yield "author", fields.text(value.get("author"))
+    elif isinstance(value, str) and (" " in value.strip() or (not is_own and "://" in value)):
+        yield "notes", f"Source: {fields.text(value)}"
 
-    def __init__(self, recipe: Recipe, kind: str) -> None:
-        self._recipe = recipe
-        self._kind = kind
-        self._changes: dict[str, Any] = {}
-        self._nutrients = dict(recipe.published_nutrition)
-        self._lists: dict[str, list[Any]] = {}
 
-    def add(self, key: str, value: object) -> None:
-        """Place one value."""
-        field = keys.field_named(key)
-        if field in _TIMES:
-            self._time(field, key, value)
-        elif field in keys.NUTRIENT_UNITS and (figure := figures.nutrient(field, value)):
-            self._nutrients = figure | self._nutrients
-        elif field in ("tags", "categories", "cuisines"):
-            self._extend(field, (tag.lstrip("#") for tag in fields.tags(value)))
-        elif field in ("title", "description", "servings"):
-            self._wording(field, key, value)
-        elif field == "notes":
-            self._notes(key, value)
-        elif field == "nutrition":
-            self._nutrition(key, value)
-        elif field == "settings":
-            self._unread(key, [text for _, text in leaves(value) if clues.names_food(text.replace("_", " "))])
-        elif field != "ignored" and not self._simple(field, value):
-            self._unread(key, value)
+def _time(field: str, key: str, value: object, kind: str) -> Placed:
+    if isinstance(value, Mapping) and keys.plain(key) == "time":
+        yield from (placed for name, part in value.items() for placed in _placed(str(name), part, kind))
+        return
+    text = fields.text(fields.first(value, "maxValue", "minValue", "@value") if isinstance(value, Mapping) else value)
+    yield field, figures.minutes(text, "h" if _HOURS.search(key) else "m")
+    yield "notes", not figures.is_only_time(text) and f"{key}: {text}"
 
-    def result(self) -> Recipe:
-        """Return the recipe with all that was added. Categories are tags too."""
-        self._extend("tags", self._lists.get("categories", ()))
-        for field, members in self._lists.items():
-            self._changes[field] = tuple(dict.fromkeys((*getattr(self._recipe, field), *members)))
-        if self._nutrients:
-            self._changes["published_nutrition"] = tuple(sorted(self._nutrients.items()))
-        return replace(self._recipe, **self._changes) if self._changes else self._recipe
 
-    def _set(self, field: str, value: object) -> bool:
-        """Return False if the field has another value already."""
-        held = self._changes.get(field) or getattr(self._recipe, field)
-        if value and not held:
-            self._changes[field] = value
-        return not held or held == value
+def _note(field: str, key: str, note: object) -> Placed:
+    """A statement of nutrition is a note too if it has other words than its figures."""
+    label = "" if keys.plain(key).removesuffix("s") in ("note", "recipenote") else f"{key.capitalize()}: "
+    if field == "nutrition":
+        found, left = figures.nutrition(note)
+        yield from ((_NUTRITION, figure) for figure in found.items())
+        lines = [left and fields.text(note)]
+    elif isinstance(note, str):
+        lines = fields.unwrap(fields.split_lines(note))
+    else:
+        lines = [": ".join(text for _, text in leaves(note))]
+    yield from (("notes", label + line) for line in lines if line)
 
-    def _extend(self, field: str, members: Iterable[object]) -> None:
-        if kept := list(filter(None, members)):
-            self._lists.setdefault(field, []).extend(kept)
 
-    def _simple(self, field: str | None, value: object) -> bool:
-        match field:
-            case "id":
-                self._set(field, fields.text(value))
-            case "url" | "source":
-                self._source(value, is_own=self._kind == "front matter" or (field == "url" and self._kind != "label"))
-            case "author":
-                self._set(field, ", ".join(dict.fromkeys(fields.texts(value))))
-            case "image":
-                self._set(field, next(iter(fields.links(value)), None))
-            case "rating":
-                stars, votes = figures.rating(value)
-                self._set(field, stars)
-                self._set("rating_count", votes)
-            case "rating_count":
-                self._set(field, figures.count(value))
-            case "date_published":
-                self._set(field, figures.date(value))
-            case "license":
-                self._set(field, next(iter(fields.links(value, ("url", "@id", "name"))), None))
-            case _:
-                return False
-        return True
-
-    def _source(self, value: object, *, is_own: bool) -> None:
-        """A URL is a recipe's key in a store, so one that is only cited, perhaps by several recipes, is a note."""
-        if isinstance(value, str) and value.startswith("www."):
-            value = f"http://{value}"  # As RecipeNLG writes its links.
-        if is_own:
-            self._set("url", fields.page_address(value))
-        if isinstance(value, Mapping):
-            self._set("author", fields.text(value.get("author")))
-        elif isinstance(value, str) and (" " in value.strip() or (not is_own and "://" in value)):
-            self._extend("notes", [f"Source: {fields.text(value)}"])
-
-    def _wording(self, field: str, key: str, value: object) -> None:
-        texts = fields.texts(value)
-        text = max(texts, key=len, default="") if field == "servings" else " ".join(texts)
-        if field == "servings":
-            self._set(field, None if text == "0" or cells.is_missing(text) else text)
-        if not texts:
-            self._unread(key, value)
-        elif len(text) > _LONGEST_DETAIL if field == "servings" else not self._set(field, text):
-            self._extend("notes", [text])
-
-    def _time(self, field: str, key: str, value: object) -> None:
-        if isinstance(value, Mapping) and keys.plain(key) == "time":
-            for name, part in value.items():
-                self.add(str(name), part)
-            return
-        text = fields.text(
-            fields.first(value, "maxValue", "minValue", "@value") if isinstance(value, Mapping) else value
-        )
-        self._set(field, figures.minutes(text, "h" if _HOURS.search(key) else "m"))
-        if not figures.is_only_time(text):
-            self._extend("notes", [f"{key}: {text}"])
-
-    def _notes(self, key: str, value: object) -> None:
-        label = "" if keys.plain(key).removesuffix("s") in ("note", "recipenote") else f"{key.capitalize()}: "
-        for note in fields.flatten(value):
-            if isinstance(note, str):
-                self._extend("notes", (label + line for line in fields.unwrap(fields.split_lines(note))))
-            elif text := ": ".join(text for _, text in leaves(note)):
-                self._extend("notes", [label + text])
-
-    def _nutrition(self, key: str, value: object) -> None:
-        for member in fields.flatten(value):
-            found, left = figures.nutrition(member)
-            self._nutrients = found | self._nutrients
-            if left:
-                self._extend("notes", [f"{key.capitalize()}: {fields.text(member)}"])
-
-    def _unread(self, key: str, value: object) -> None:
-        """A key without text may name a food itself, as the column "Walnuts (g)" does."""
-        text = "; ".join(text for _, text in leaves(value))
-        if value and value != "0" and clues.names_food(name := key.replace("_", " ")):
-            text = f"{name}: {text or fields.text(value)}"
-        elif not text and isinstance(value, Mapping):
-            text = "; ".join(str(name) for name in value if clues.names_food(str(name)))
-        self._extend("unread", [text and Unread(f"{self._kind} {key[:80]!r}", text)])
+def _unread(key: str, value: object, kind: str) -> tuple[str, object]:
+    """A key without text may name a food itself, as the column "Walnuts (g)" does."""
+    text = "; ".join(text for _, text in leaves(value))
+    if value and value != "0" and clues.names_food(name := key.replace("_", " ")):
+        text = f"{name}: {text or fields.text(value)}"
+    elif not text and isinstance(value, Mapping):
+        text = "; ".join(str(name) for name in value if clues.names_food(str(name)))
+    return "unread", text and Unread(f"{kind} {key[:80]!r}", text)

@@ -180,10 +180,14 @@ class Document:
             storable(f"{self.file}/{self.member}" if self.member else self.file), storable(str(reason)), line
         )
 
+    def admit(self, recipe: Recipe) -> Recipe:
+        """A recipe of this document, fit to parse and store."""
+        return admit(with_photos(recipe, self.base), self.file)
+
     def attempt(self, build: Callable[[], Recipe], line: int | None = None) -> Recipe | Skipped:
         """The recipe that `build` makes, or why it is left out."""
         try:
-            return admit(with_photos(build(), self.base), self.file)
+            return self.admit(build())
         except InputError as error:
             return self.skip(error, line)
 

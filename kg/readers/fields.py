@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from kg.quantities.numerals import NUMBER, number_value
@@ -12,6 +13,8 @@ from kg.readers import limits
 
 Record = Mapping[str, Any]
 
+ENDS = (".", "!", "?", ":")
+"""What a line ends with if the next does not go on with its sentence."""
 _BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
 _APART = re.compile(r"<(s|del|strike)>[^<a-z]{0,20}</\1>|(?<=\d)<sup>(?=\d)", re.I)
 """An amount that is struck out, and the start of a raised fraction: neither is a part of the number beside it."""
@@ -84,6 +87,11 @@ def flatten(value: object, depth: int = 0) -> Iterator[Any]:
         yield value
 
 
+def objects(value: object) -> list[Record]:
+    """The objects among the members of a value."""
+    return [member for member in flatten(value) if isinstance(member, Mapping)]
+
+
 def outermost(value: object, wanted: Callable[[Record], object], depth: int = 0) -> Iterator[Record]:
     """The wanted objects anywhere in a value, but for those within another."""
     if isinstance(value, Mapping) and wanted(value):
@@ -101,12 +109,9 @@ def first(record: Record, *keys: str) -> Any:
 def texts(value: object, keys: tuple[str, ...] = ("name", "text", "@value")) -> list[str]:
     """The words of each string, number or named object in a value."""
     members = (first(member, *keys) if isinstance(member, Mapping) else member for member in flatten(value))
-    found = (squeeze(without_markup(_written(member))) for member in members if type(member) in (str, int, float))
-    return list(filter(None, found))
-
-
-def _written(scalar: str | float) -> str:
-    return str(scalar).removesuffix(".0") if isinstance(scalar, float) else str(scalar)
+    scalars = (member for member in members if type(member) in (str, int, float))
+    written = (str(scalar).removesuffix(".0" if isinstance(scalar, float) else "") for scalar in scalars)
+    return [words for scalar in written if (words := squeeze(without_markup(scalar)))]
 
 
 def block(value: object) -> str:
@@ -186,36 +191,28 @@ def split_steps(block: str) -> list[str]:
 
 
 def split_numbered(line: str) -> list[str]:
-    """The steps in one line, without their numbers."""
-    steps = (without_number(part.strip()) for part in _numbered_parts(line))
+    """The steps in one line, without their numbers. These must count up: "gas mark 4. Grease a tin" is one step."""
+    starts, expected = [], 1
+    for found in _INNER_NUMBER.finditer(line):
+        number = int(found[1] or found[2])
+        if number == expected or found.start() == 0:
+            starts.append(found.start())
+            expected = number + 1
+    cuts = pairwise([0, *(starts if len(starts) > 1 else ()), len(line)])
+    steps = (without_number(line[start:end].strip()) for start, end in cuts)
     return [step for step in steps if any(map(str.isalpha, step))]
 
 
 def unwrap(lines: list[str]) -> list[str]:
     """Lines with those joined that were broken in mid-sentence to fit a page."""
     paragraphs: list[list[str]] = []
-    for line in lines:
-        last = paragraphs[-1][-1] if paragraphs else ""
+    for last, line in pairwise(["", *lines]):
         carries_on = line[0].islower() or (line[0].isdigit() and without_number(line) == line)
-        if len(last) > 40 and not last.endswith((".", "!", "?", ":")) and carries_on:
+        if len(last) > 40 and not last.endswith(ENDS) and carries_on:
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
     return [" ".join(paragraph) for paragraph in paragraphs]
-
-
-def _numbered_parts(line: str) -> list[str]:
-    """Only numbers that count up from the first one start a step: "gas mark 4. Grease a tin" does not."""
-    starts: list[int] = []
-    expected = 1
-    for found in _INNER_NUMBER.finditer(line):
-        number = int(found[1] or found[2])
-        if number == expected or found.start() == 0:
-            starts.append(found.start())
-            expected = number + 1
-    if len(starts) < 2:
-        return [line]
-    return [line[start:end] for start, end in zip([0, *starts], [*starts, len(line)], strict=True)]
 
 
 def split_run(line: str) -> list[str]:

@@ -2,31 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TypeGuard
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe, Unread
-from kg.readers import (
-    corrections,
-    details,
-    fields,
-    keys,
-    kitchenowl,
-    limits,
-    mealie,
-    paprika,
-    schema_org,
-    tandoor,
-    unread,
-)
+from kg.readers import apps, corrections, details, fields, keys, limits, schema_org, unread
 from kg.readers.admission import admit
 from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
 
-_DIALECTS = (mealie, tandoor, kitchenowl, schema_org, paprika)
+Ungroup = Callable[[object], tuple[str, ...]]
+
 _ADAPTATION_KEYS = ("solved", "unsolved", "swaps", "changes", "similar", "nutrition")
 """The report beside a recipe that cookgraph adapted. It names the foods that were taken out."""
 _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", type(None): "null"}
@@ -36,11 +24,8 @@ def read(value: object, document: Document, line: int | None) -> Iterator[Found]
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
     found: list[object] = list(fields.outermost(schema_org.linked(value), _converter))
     for record in found or [value]:
-        if not is_flow(record):
-            yield document.attempt(partial(to_recipe, record), line)
-            continue
         try:
-            yield to_flow(record, document.file)
+            yield to_flow(record, document.file) if is_flow(record) else document.admit(to_recipe(record))
         except InputError as error:
             yield document.skip(error, line)
 
@@ -67,7 +52,7 @@ def to_recipe(value: object) -> Recipe:
     """The recipe in one object."""
     if not isinstance(value, Mapping):
         raise InputError(f'a recipe must be an object with "ingredients", not {_kind(value)}')
-    record = value if _converter(value) else next(schema_org.find(schema_org.linked(value)), value)
+    record = value if _converter(value) else next(schema_org.find(value), value)
     convert, stated = _converter(record) or _plain, record.get("corrections")
     if stated is None:
         return convert(record)
@@ -76,15 +61,11 @@ def to_recipe(value: object) -> Recipe:
 
 
 def _converter(record: Record) -> Callable[[Record], Recipe] | None:
-    if isinstance(record.get("ingredients"), list) and "@type" not in record:
+    if (isinstance(record.get("ingredients"), list) and "@type" not in record) or _parts_key(record):
         return _plain
-    if _parts_key(record):
-        return _plain
-    for dialect in _DIALECTS:
-        if dialect.matches(record):
-            convert: Callable[[Record], Recipe] = dialect.to_recipe
-            return convert
-    return _plain if any(keys.field_named(str(key)) == "ingredients" and _is_plural(key) for key in record) else None
+    # An object with an "ingredient" is one line of a list.
+    plurals = (key for key in map(str, record) if keys.plain(key) not in ("ingredient", "ingredientname"))
+    return apps.converter(record) or (_plain if "ingredients" in map(keys.field_named, plurals) else None)
 
 
 def _parts_key(record: Record) -> str | None:
@@ -94,11 +75,6 @@ def _parts_key(record: Record) -> str | None:
         if isinstance(parts, list) and parts and all(isinstance(one, dict) and "ingredients" in one for one in parts):
             return key
     return None
-
-
-def _is_plural(key: object) -> bool:
-    """An object with an "ingredient" is one line of a list."""
-    return keys.plain(str(key)) not in ("ingredient", "ingredientname")
 
 
 def _plain(record: Record) -> Recipe:
@@ -115,18 +91,19 @@ def _plain(record: Record) -> Recipe:
     listed, method = rest.pop(line_key), rest.pop(step_key) if step_key else None
     lines = _strings(listed, line_key, fields.split_lines, schema_org.ingredient_lines)
     steps = _strings(method, step_key, fields.split_steps, schema_org.step_texts) if step_key else ()
-    for key in [key for key, value in rest.items() if _is_further_list(key, value)]:
+    for key in [key for key, value in rest.items() if value and isinstance(value, list) and keys.is_part_list(key)]:
         lines += (fields.heading(key.replace("_", " ")), *schema_org.ingredient_lines(rest.pop(key)))
+    shown = [(n, step) for n, step in enumerate(method if isinstance(method, list) else ()) if isinstance(step, dict)]
+    pieces = ((fields.text(one.get("place")), fields.text(one.get("text"))) for one in _own(rest, "unread"))
     recipe = Recipe(
         ingredients=lines,
         steps=steps,
         title=_scalar(rest, "title"),
         id=_scalar(rest, "id") or None,
         url=rest.pop("url") if is_url(rest.get("url")) else None,
-        step_images=_step_images(method),
-        unread=tuple(
-            Unread(fields.text(one.get("place")), fields.text(one.get("text"))) for one in _own(rest, "unread")
-        ),
+        step_images=tuple((n, url) for n, step in shown for url in fields.links(fields.first(step, "images", "image"))),
+        unread=tuple(Unread(*piece) for piece in pieces),
+        doubts=tuple(fields.texts(rest.pop("doubts", None))),
         sub_recipes=tuple(_link(one, len(lines), len(steps)) for one in _own(rest, "sub_recipes")),
     )
     return unread.with_leftovers(details.described(recipe, rest.items()), {line_key: listed, step_key or "": method})
@@ -137,11 +114,6 @@ def _key_of(field: str, record: Record) -> str | None:
         return field
     named = (key for key, value in record.items() if value is not None and keys.field_named(key) == field)
     return min(named, key=keys.rank, default=None)
-
-
-def _is_further_list(key: str, value: object) -> bool:
-    """Return True for "topping_ingredients"; not for a data set's "n_ingredients" or "cleaned_ingredients"."""
-    return isinstance(value, list) and bool(value) and keys.is_part_list(key)
 
 
 def _own(record: dict[str, object], key: str) -> list[Record]:
@@ -164,9 +136,8 @@ def _link(link: Record, lines: int, steps: int) -> SubRecipe:
     )
 
 
-def _strings(
-    value: object, key: str, split: Callable[[str], list[str]], ungroup: Callable[[object], tuple[str, ...]]
-) -> tuple[str, ...]:
+def _strings(value: object, key: str, split: Callable[[str], list[str]], ungroup: Ungroup) -> tuple[str, ...]:
+    """A member is `"2 eggs"`, `{"text": "2 eggs"}`, `{"quantity": 2, "name": "eggs"}`, or a group."""
     if isinstance(value, str):
         limits.require(len(value), limits.RECIPE_LENGTH, f'characters in "{key}"')
         return tuple(split(value))
@@ -174,28 +145,15 @@ def _strings(
         return ungroup(value)
     if not isinstance(value, list | tuple):
         raise InputError(f'"{key}" must be a list of strings, not {_kind(value)}')
-    return tuple(text for member in value for text in _wording(member, key, ungroup))
-
-
-def _wording(member: object, key: str, ungroup: Callable[[object], tuple[str, ...]]) -> tuple[str, ...]:
-    """The text of `"2 eggs"`, `{"text": "2 eggs"}` or `{"quantity": 2, "name": "eggs"}`, or the texts of a group."""
-    if isinstance(member, str):
-        return (member,)
-    if isinstance(member, Mapping):
-        if isinstance(written := member.get("text"), str):
-            return (written,)
-        if texts := ungroup(member) or tuple(text for _, text in details.leaves(member)):
-            return texts
-    raise InputError(f'"{key}" must be a list of strings, but holds {_kind(member)}')
-
-
-def _step_images(steps: object) -> tuple[tuple[int, str], ...]:
-    return tuple(
-        (index, link)
-        for index, step in enumerate(steps if isinstance(steps, list) else ())
-        if isinstance(step, dict)
-        for link in fields.links(fields.first(step, "images", "image"))
-    )
+    texts: list[str] = []
+    for member in value:
+        if isinstance(written := member.get("text") if isinstance(member, Mapping) else member, str):
+            texts.append(written)
+        elif isinstance(member, Mapping) and (found := ungroup(member) or [text for _, text in details.leaves(member)]):
+            texts += found
+        else:
+            raise InputError(f'"{key}" must be a list of strings, but holds {_kind(member)}')
+    return tuple(texts)
 
 
 def _scalar(record: dict[str, object], key: str) -> str:

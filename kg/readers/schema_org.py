@@ -9,24 +9,15 @@ from kg.readers.fields import Record
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
 _MEMBERS = ("itemListElement", "steps", "step", "item")
+_WORDINGS = ("text", "description", "@value", "instruction")
 _REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", "nutrition", "aggregateRating", *_MEMBERS}
 _INGREDIENT_KEYS = ("recipeIngredient", "recipeIngredients", "ingredients")
 _STEP_KEYS = ("recipeInstructions", "instructions", "recipeDirections", "step", "steps")
 _NOT_THE_AUTHORS = ("@id", "comment", "about", "mentions", "hasPart", "articleBody", "articleSection", "breadcrumb")
 """What a page says around the recipe."""
 _NEXTCLOUD_LINK = re.compile(r"(?<!\w)#r/(\d{1,12})\b")
-_UNIT_CODES = {
-    "G21": "cup",
-    "G24": "tbsp",
-    "G25": "tsp",
-    "GRM": "g",
-    "KGM": "kg",
-    "MLT": "ml",
-    "LTR": "l",
-    "ONZ": "oz",
-    "OZA": "fl oz",
-    "LBR": "lb",
-}
+_UNIT_CODES = {"G21": "cup", "G24": "tbsp", "G25": "tsp", "OZA": "fl oz", "ONZ": "oz", "LBR": "lb"}
+_UNIT_CODES |= {"GRM": "g", "KGM": "kg", "MLT": "ml", "LTR": "l"}
 """The UN/CEFACT codes that schema.org recommends."""
 
 
@@ -39,7 +30,7 @@ def matches(record: Record) -> bool:
 
 def find(value: object) -> Iterator[Record]:
     """The Recipes anywhere in a value: in a `@graph`, a list, or a page's `mainEntity`."""
-    return fields.outermost(value, matches)
+    return fields.outermost(linked(value), matches)
 
 
 def linked(value: object) -> object:
@@ -107,24 +98,19 @@ def ingredient_line(record: Record) -> str:
     quantity = fields.first(record, "value", "amount", "quantity", "qty", "requiredQuantity", "measure")
     measure = quantity if isinstance(quantity, Mapping) else {**record, "value": quantity}
     amount = fields.amount(measure.get("value"))
-    unit = fields.text(fields.first(measure, "unitText", "unit", "units", "uom")) or _UNIT_CODES.get(
-        fields.text(measure.get("unitCode"))
-    )
+    coded = _UNIT_CODES.get(fields.text(measure.get("unitCode")))
+    unit = fields.text(fields.first(measure, "unitText", "unit", "units", "uom")) or coded
     name = fields.text(fields.first(record, "text", "name", "ingredient", "food", "item", "@value", "description"))
     if name and amount and name.startswith(f"{amount} "):
         return name
-    line = " ".join(filter(None, (amount, unit, name)))
-    return ", ".join(
-        filter(None, (line, fields.text(fields.first(record, "note", "notes", "preparation", "prep", "comment"))))
-    )
+    note = fields.text(fields.first(record, "note", "notes", "preparation", "prep", "comment"))
+    return ", ".join(filter(None, (" ".join(filter(None, (amount, unit, name))), note)))
 
 
 def ingredient_lines(value: object) -> tuple[str, ...]:
     """The lines in a string, a list, or groups of either."""
     lines = list(_lines(value))
-    if isinstance(value, str) and len(lines) == 1:
-        return tuple(fields.split_run(lines[0]))
-    return tuple(lines)
+    return tuple(fields.split_run(lines[0]) if isinstance(value, str) and len(lines) == 1 else lines)
 
 
 def _lines(value: object, depth: int = 0) -> Iterator[str]:
@@ -164,28 +150,14 @@ def _steps(value: object, depth: int = 0) -> Iterator[tuple[str, str | None]]:
     """Each step's text and photo. The names of sections are not steps."""
     members = list(fields.flatten(value, depth))
     for member in members:
-        if isinstance(member, str):
-            yield from ((text, None) for text in _split(member, alone=len(members) == 1))
-        elif isinstance(member, Mapping):
-            groups = [part for part in member.values() if isinstance(part, list)] if not _wording(member) else []
-            inner = list(
-                _steps(fields.first(member, *_MEMBERS, "@list") or ("@type" not in member and groups), depth + 1)
-            )
-            steps = inner or [(text, None) for text in _split(_wording(member), alone=len(members) == 1)]
-            photo = next(iter(fields.links(member.get("image"))), None)
-            yield from ((text, own or (None if index else photo)) for index, (text, own) in enumerate(steps))
-
-
-def _wording(step: Record) -> str:
-    """A step's name stands in for a missing text. If it is only "Step 1", nothing is left of it later."""
-    is_section = any(kind.endswith(("Section", "ItemList")) for kind in fields.texts(step.get("@type")))
-    written = fields.first(step, "text", "description", "@value", "instruction") or (
-        None if is_section else step.get("name")
-    )
-    return fields.block(written)
-
-
-def _split(text: str, *, alone: bool) -> list[str]:
-    """One string may hold all the steps. Among several, each is the step that its author meant."""
-    steps = fields.split_steps(text)
-    return steps if alone or not steps else [" ".join(steps)]
+        step = member if isinstance(member, Mapping) else {"text": member}
+        is_section = any(kind.endswith(("Section", "ItemList")) for kind in fields.texts(step.get("@type")))
+        # A step's name stands in for a missing text. If it is only "Step 1", nothing is left of it.
+        wording = fields.block(fields.first(step, *_WORDINGS, *(() if is_section else ("name",))))
+        groups = [] if wording or "@type" in step else [part for part in step.values() if isinstance(part, list)]
+        found = list(_steps(fields.first(step, *_MEMBERS, "@list") or groups, depth + 1))
+        if not found and (texts := fields.split_steps(wording)):
+            # One string may hold all the steps. Among several, each is the step that its author meant.
+            found = [(text, None) for text in (texts if len(members) == 1 else [" ".join(texts)])]
+        photo = next(iter(fields.links(step.get("image"))), None)
+        yield from ((text, own or (None if index else photo)) for index, (text, own) in enumerate(found))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import details, keys, limits
+from kg.readers import details, keys
 from kg.readers.admission import storable
 
 Read = TypeVar("Read")
@@ -18,6 +18,7 @@ _LABELS = ("name", "title", "summary", "section", "group", "heading", "header", 
 _RESTATEMENTS = ("display", "originaltext", "original", "raw")
 """Keys that give a line again in other words."""
 _RECORDS_OF_THEIR_OWN = ("food", "unit", "referencedrecipe", "steprecipedata")
+"""A food or a unit is a record of the app's own, with its plural, its aisle and more."""
 _FILLER = {"step", "steps", "ingredients", "instructions", "directions", "method", "preparation", "recipe"}
 _PLACES_SHOWN = 5
 _FILES_SHOWN = 50
@@ -75,10 +76,10 @@ def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
     notes: list[str] = []
     unread: list[Unread] = []
     for outer, value in nested.items():
-        for key, text in details.leaves(_without_records(value), outer):
+        for key, text in details.leaves(value, outer, without=_RECORDS_OF_THEIR_OWN):
             missing = words(text) - held
-            if not missing or _is_cut_from(text, recipe.steps):
-                continue
+            if not missing or any(step.startswith(text.rstrip(".… ")) for step in recipe.steps):
+                continue  # Sites name a step by its first characters.
             held |= missing
             if keys.plain(key) in (*_LABELS, *_RESTATEMENTS) or keys.field_named(key) == "notes":
                 notes.append(text)
@@ -89,27 +90,6 @@ def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
 
 def _is_flat(value: object) -> bool:
     return value is None or isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str})
-
-
-def _without_records(value: object, depth: int = 0) -> object:
-    """A food or a unit is a record of the app's own, with its plural, its aisle and more."""
-    if depth > limits.NESTING:
-        raise limits.too_deep()
-    if isinstance(value, list):
-        return [_without_records(member, depth + 1) for member in value]
-    if not isinstance(value, Mapping):
-        return value
-    return {
-        key: _without_records(part, depth + 1)
-        for key, part in value.items()
-        if not (isinstance(part, Mapping) and keys.plain(str(key)) in _RECORDS_OF_THEIR_OWN)
-    }
-
-
-def _is_cut_from(name: str, steps: Iterable[str]) -> bool:
-    """Sites name a step by its first characters."""
-    start = name.rstrip(".… ")
-    return any(step.startswith(start) for step in steps)
 
 
 def describe_unread(recipe: Recipe) -> str | None:
@@ -153,9 +133,8 @@ class UnreadSummary:
             common = places.most_common(_PLACES_SHOWN)
             counted = [f"{place} in {count:,} recipes" if count > 1 else place for place, count in common]
             lines.append(f"{file}: not read: {_listed(counted, len(places))}")
-        return lines + [f"{self._elsewhere:,} recipes in further files have text that was not read"] * bool(
-            self._elsewhere
-        )
+        further = f"{self._elsewhere:,} recipes in further files have text that was not read"
+        return [*lines, further] if self._elsewhere else lines
 
 
 def _shortened(text: str) -> str:
