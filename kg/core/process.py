@@ -1,5 +1,6 @@
 """Savings that are safe only where cookgraph has the process to itself. A program that imports it gets none."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ def claim_process() -> None:
     global _is_ours
     _is_ours = True
     gc.set_threshold(100_000)  # The work makes few cycles, and a full collection walks the whole lexicon.
+    atexit.register(gc.freeze)  # So would the last one, for nothing.
 
 
 @contextmanager

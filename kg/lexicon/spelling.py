@@ -6,6 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:['’][^\W\d_]+)*%?|&")
+_UNADORNED = re.compile("[A-Za-z0-9 -]*")
 
 PLURAL_ONLY = {word: word[:-1] for word in ("bitters", "brussels", "drippings", "greens", "grits", "sprinkles")} | {
     "fries": "fry"
@@ -53,6 +54,8 @@ def singular(word: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """The plain words of `text`: "Confectioners' Sugar" gives confectioners, sugar."""
+    if _UNADORNED.fullmatch(text):
+        return text.lower().replace("-", " ").split()
     return [part for word in WORD.findall(text) for part in _parts(word)]
 
 
@@ -67,6 +70,5 @@ def near_spellings(word: str) -> set[str]:
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     swapped = {start + rest[1::-1] + rest[2:] for start, rest in cuts}
     letters = ("", *string.ascii_lowercase)
-    return swapped.union(start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)) - {
-        word
-    }
+    changed = {start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)}
+    return (swapped | changed) - {word}
