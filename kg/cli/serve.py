@@ -35,7 +35,11 @@ def query_limit_options(command: Command) -> Command:
 @click.command(context_settings={"show_default": True})
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="The address to listen on.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), metavar="N", help="The port; 0 takes a free one.")
-@click.option("--writable", is_flag=True, help=f"Take feedback from whoever has the token: {_TOKEN}, or a new one.")
+@click.option(
+    "--writable",
+    is_flag=True,
+    help=f"Save corrections and feedback from whoever has the token: {_TOKEN}, or a new one.",
+)
 @click.option(
     "--allow-host", "allow_hosts", multiple=True, metavar="NAME", help="Another name of this server. May repeat."
 )

@@ -2,7 +2,8 @@
 
 import mimetypes
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,13 +12,16 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from kg.core.errors import CookgraphError
+from kg.core.errors import CookgraphError, InputError, NotFoundError, StoreError
 from kg.core.version import __version__
-from kg.web import collection_routes, flow_routes, protocol, recipe_routes, resources, responses, writing_routes
-from kg.web.backend import STATIC, Backend
-from kg.web.failures import failure, status_of
-from kg.web.guards import RequestGuard
+from kg.web import collection_routes, protocol, recipe_routes, resources, writing_routes
+from kg.web.backend import Backend
+from kg.web.guards import RequestGuard, failure
 from kg.web.options import Access, QueryLimits
+from kg.web.schemas import schema
+
+_STATIC = Path(__file__).with_name("static")
+_STATUSES = ((NotFoundError, 404), (InputError, 400), (StoreError, 503), (CookgraphError, 500))
 
 
 def create_app(location: str, base: str | None, access: Access, limits: QueryLimits) -> FastAPI:
@@ -45,25 +49,24 @@ def create_app(location: str, base: str | None, access: Access, limits: QueryLim
     app.add_middleware(RequestGuard, access=access)
     # Some Windows machines call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
     app.include_router(protocol.router)
-    for router in (collection_routes.router, recipe_routes.router, flow_routes.router, writing_routes.router):
-        app.include_router(router, prefix="/api", tags=["JSON"], responses={"4XX": {"model": responses.FAILURE}})
+    failed = schema("Failure", error=str)
+    for router in (collection_routes.router, recipe_routes.router, writing_routes.router):
+        app.include_router(router, prefix="/api", tags=["JSON"], responses={"4XX": {"model": failed}})
     app.include_router(resources.router)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    try:
+    with closing(app.state.backend):
         yield
-    finally:
-        app.state.backend.close()
 
 
 async def _page() -> FileResponse:
-    return FileResponse(STATIC / "index.html")
+    return FileResponse(_STATIC / "index.html")
 
 
 async def _failed(request: Request, error: Exception) -> Response:
@@ -71,7 +74,7 @@ async def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return failure(path, error.status_code, error.detail, error.headers)
     if isinstance(error, CookgraphError):
-        return failure(path, status_of(error), str(error))
+        return failure(path, next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return failure(path, 422, "; ".join(faults))

@@ -1,32 +1,61 @@
 """What the routes of one app share."""
 
-from pathlib import Path
-from typing import Annotated
+import asyncio
+import json
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 
 from kg.api import CookGraph
+from kg.core.results import as_json
 from kg.web.options import Access, QueryLimits
 from kg.web.pool import QueryPool
-from kg.web.store_thread import StoreThread
 
-STATIC = Path(__file__).with_name("static")
+Returned = TypeVar("Returned")
+
+
+class StoreThread:
+    """Runs calls on a `CookGraph` one at a time. pyoxigraph aborts when a result is touched on another thread."""
+
+    def __init__(self, location: str, base: str | None) -> None:
+        self._graph = CookGraph(location, base=base)
+        self._thread = ThreadPoolExecutor(1, "store")
+
+    async def call(self, work: Callable[[CookGraph], Returned]) -> Returned:
+        """Return what `work` returns, which must be plain data."""
+        return await asyncio.wrap_future(self._thread.submit(self._call, work))
+
+    async def json(self, work: Callable[[CookGraph], object]) -> Response:
+        """Respond with the JSON of what `work` returns. FastAPI would rebuild it from the route's schema."""
+        body = await self.call(lambda graph: json.dumps(as_json(work(graph)), separators=(",", ":")))
+        return Response(body, media_type="application/json")
+
+    def close(self) -> None:
+        """Finish the call under way, and close the store."""
+        self._thread.shutdown(cancel_futures=True)
+        self._graph.close()
+
+    def _call(self, work: Callable[[CookGraph], Returned]) -> Returned:
+        try:
+            return work(self._graph)
+        except Exception as error:
+            # A traceback would carry the results in its frames over to the thread that handles the error.
+            traceback.clear_frames(error.__traceback__)
+            raise
 
 
 class Backend:
     """The store, opened once for each kind of work, so that no kind waits for another."""
 
     def __init__(self, location: str, base: str | None, access: Access, limits: QueryLimits) -> None:
-        self.access = access
-        self.pool = QueryPool(location, limits)
-        self.browser = StoreThread(CookGraph(location, base=base))
-        """For searches and IRIs, which need no parser and no model."""
-        self.reader = StoreThread(CookGraph(location, base=base))
-        """For questions about one recipe."""
-        self.reporter = StoreThread(CookGraph(location, base=base))
-        """For what reads the whole store, and can take many seconds."""
-        self.writer = StoreThread(CookGraph(location, base=base))
-        """For writes, which wait for as long as an ingest holds the lock."""
+        self.access, self.pool = access, QueryPool(location, limits)
+        self.browser = StoreThread(location, base)  # Searches and IRIs.
+        self.reader = StoreThread(location, base)  # Questions about one recipe.
+        self.reporter = StoreThread(location, base)  # What reads the whole store, and can take many seconds.
+        self.writer = StoreThread(location, base)  # Writes, which wait for as long as an ingest holds the lock.
 
     def close(self) -> None:
         """End the workers and the threads."""

@@ -1,111 +1,93 @@
-"""The JSON routes about the whole store: what it is, search, and the query library."""
+"""The JSON routes about the whole store: what it is, search, and queries."""
 
-from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import Field
+from fastapi import APIRouter, Body, Query, Request, Response
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.version import __version__
-from kg.diets.verdicts import REMINDER, Level
+from kg.diets.verdicts import REMINDER
+from kg.linked.library import NamedQuery, QueryParameter, declared_parameters, library
+from kg.search.request import SearchResults
 from kg.vocabulary import PREFIXES
-from kg.web import responses
 from kg.web.backend import AppBackend
-from kg.web.requests import HintsQuestion, Name
-from kg.web.schemas import json_response
+from kg.web.requests import HintsQuestion, Name, QueryQuestion, SearchQuestion
+from kg.web.schemas import schema, schema_of
 
 router = APIRouter()
 
-_Names = Annotated[list[Name], Field(max_length=100)]
+_SERVER = {"version": __version__, "reminder": REMINDER, "prefixes": PREFIXES}
+_ABOUT = {"diets": dict[str, list[str]], "avoid": list[str], "base": str, "writable": bool}
+_PREPARED = schema("Prepared", sparql=str)
 
 
-@router.get("/about", response_model=responses.ABOUT)
+@router.get("/about", response_model=schema("About", **_ABOUT, version=str, reminder=str, prefixes=dict[str, str]))
 async def about(backend: AppBackend) -> Response:
-    """Give the server's version, the diets that it knows, and the saved avoid list."""
-    store = await backend.browser.call(
-        lambda graph: {"diets": graph.diets(), "avoid": graph.avoided(), "base": graph.base}
-    )
-    writable = backend.access.token is not None
-    return json_response(
-        store | {"version": __version__, "writable": writable, "reminder": REMINDER, "prefixes": PREFIXES}
+    """Give each diet with what it keeps out, the saved avoid list, and the reminder to show beside a verdict."""
+    server = _SERVER | {"writable": backend.access.token is not None}
+    return await backend.browser.json(
+        lambda graph: server | {"diets": graph.diets(), "avoid": graph.avoided(), "base": graph.base}
     )
 
 
-@router.get("/avoid-names", response_model=responses.AVOID_NAMES)
+@router.get("/avoid-names", response_model=schema("AvoidNames", names=list[str]))
 async def avoid_names(backend: AppBackend, name: Name) -> Response:
     """Give the usual names of something to avoid, or status 404 with the nearest ones."""
-    return json_response({"names": await backend.browser.call(lambda graph: graph.avoid_names(name))})
+    return await backend.browser.json(lambda graph: {"names": graph.avoid_names(name)})
 
 
-@router.get("/recipes", response_model=responses.LISTINGS)
-async def recipes(
-    backend: AppBackend,
-    words: Annotated[str, Query(max_length=500)] = "",
-    food: Annotated[_Names, Query(description="An ingredient, or any kind of it.")] = [],  # noqa: B006
-    foodon_class: Annotated[_Names, Query(alias="class", description="A FoodOn class, by label or id.")] = [],  # noqa: B006
-    technique: Annotated[_Names, Query(description="An action, or any kind of it.")] = [],  # noqa: B006
-    have: Annotated[_Names, Query(description="A food in the kitchen. What lacks least comes first.")] = [],  # noqa: B006
-    avoid: Annotated[_Names, Query(description="What to give a verdict on.")] = [],  # noqa: B006
-    worst: Annotated[Level | None, Query(description="The worst verdict to list; with `avoid`, `clear`.")] = None,
-    max_minutes: float | None = None,
-    at_most: Annotated[_Names, Query(description="For a serving: `kcal=500`.")] = [],  # noqa: B006
-    at_least: Annotated[_Names, Query(description="For a serving: `protein_g=20`.")] = [],  # noqa: B006
-    limit: Annotated[int, Query(ge=0, le=1000)] = 50,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> Response:
-    """Search the stored recipes by title, food, FoodOn class, technique and description. The closest come first."""
-    found = await backend.browser.call(
-        lambda graph: graph.search(
-            words,
-            foods=food,
-            classes=foodon_class,
-            techniques=technique,
-            have=have,
-            avoid=avoid,
-            worst=worst,
-            max_minutes=max_minutes,
-            at_most=_bounds(at_most),
-            at_least=_bounds(at_least),
-            limit=limit,
-            offset=offset,
-        )
-    )
-    return json_response(asdict(found))
-
-
-def _bounds(given: list[str]) -> dict[str, float]:
+@router.get("/recipes", response_model=schema_of(SearchResults))
+async def recipes(backend: AppBackend, question: Annotated[SearchQuestion, Query()]) -> Response:
+    """Search the stored recipes in plain words, by filters, or by what is in the kitchen. The closest come first."""
+    options = question.model_dump()
+    options |= {"foods": options.pop("food"), "techniques": options.pop("technique")}
     try:
-        return {name: float(number) for name, number in (each.split("=") for each in given)}
+        for side in ("at_most", "at_least"):
+            options[side] = {name: float(number) for name, number in (each.split("=") for each in options[side])}
     except ValueError:
         raise InputError("A bound on a nutrient is its name and a number, as in `kcal=500`.") from None
+    return await backend.browser.json(lambda graph: graph.search(**options))
 
 
-@router.get("/queries", response_model=responses.LIBRARY)
+@router.get("/queries", response_model=schema("Library", queries=list[NamedQuery]))
 async def queries(backend: AppBackend) -> Response:
     """List the library of named queries."""
-    return json_response({"queries": await backend.browser.call(lambda graph: list(map(asdict, graph.queries())))})
+    return await backend.browser.json(lambda graph: {"queries": graph.queries()})
 
 
-@router.get("/queries/{name}", response_model=responses.PREPARED)
+@router.get("/queries/{name}", response_model=_PREPARED)
 async def prepared_query(request: Request, backend: AppBackend, name: str) -> Response:
     """Give a query of the library as plain SPARQL. The URL's parameters are the query's: `?food=cheese`."""
-    names = await backend.browser.call(lambda graph: [each.name for each in graph.queries()])
-    if name not in names:
-        raise NotFoundError.among("query", name, names)
-    return json_response({"sparql": await backend.browser.call(lambda graph: graph.sparql(name, request.query_params))})
+    if name not in library():
+        raise NotFoundError.among("query", name, library())
+    return await prepare_query(backend, QueryQuestion(query=name, parameters=dict(request.query_params)))
 
 
-@router.get("/terms", response_model=responses.TERMS)
-async def terms(backend: AppBackend) -> Response:
-    """List the prefixed names that a query can use."""
-    return json_response({"terms": await backend.browser.call(lambda graph: graph.terms())})
+@router.post("/queries", response_model=_PREPARED)
+async def prepare_query(backend: AppBackend, question: QueryQuestion) -> Response:
+    """Give any query as plain SPARQL for `/sparql`, with a term in the place of each parameter."""
+    return await backend.browser.json(lambda graph: {"sparql": graph.sparql(question.query, question.parameters)})
 
 
-@router.post("/query-hints", response_model=responses.HINTS)
+@router.post("/query-parameters", response_model=schema("Parameters", parameters=list[QueryParameter]))
+async def query_parameters(backend: AppBackend, query: Annotated[str, Body(embed=True)]) -> Response:
+    """List the parameters that a query's comments declare."""
+    return await backend.browser.json(lambda _: {"parameters": declared_parameters(query)})
+
+
+@router.post("/query-hints", response_model=schema("Hints", hints=list[str]))
 async def query_hints(backend: AppBackend, question: HintsQuestion) -> Response:
-    """Say why a query may have given no rows, or that its default limit cut it short. The query is not run."""
-    hints = await backend.browser.call(
-        lambda graph: graph.query_hints(question.query, question.parameters, rows=question.rows)
-    )
-    return json_response({"hints": hints})
+    """Say why a query's answer may mislead, or be slow in coming. The query is not run."""
+    return await backend.browser.json(lambda graph: {"hints": graph.query_hints(**question.model_dump())})
+
+
+@router.get("/terms", response_model=schema("Terms", terms=dict[str, str]))
+async def terms(backend: AppBackend) -> Response:
+    """List the prefixed names that a query can use, with their descriptions."""
+    return await backend.browser.json(lambda graph: {"terms": graph.terms()})
+
+
+@router.post("/labels", response_model=schema("Labels", labels=dict[str, str]))
+async def labels(backend: AppBackend, iris: Annotated[list[Name], Body(embed=True, max_length=2000)]) -> Response:
+    """Give the name of each IRI that has one."""
+    return await backend.browser.json(lambda graph: {"labels": graph.labels(iris)})

@@ -1,34 +1,41 @@
 """What every request must pass, and the headers of every response."""
 
 import json
+from collections.abc import Mapping
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kg.readers.fields import without_loss
-from kg.web.failures import failure
 from kg.web.options import ANY, LONGEST_BODY, Access, host_name
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-_HEADERS = (
-    (b"content-security-policy", _POLICY.encode()),
-    (b"x-content-type-options", b"nosniff"),
-    (b"referrer-policy", b"same-origin"),
-    (b"cache-control", b"no-cache"),
-)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+def failure(path: str, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Return `{"error": ...}` in the JSON API; elsewhere plain text, which is what SPARQL clients show."""
+    if path.startswith("/api/"):
+        return Response(json.dumps({"error": message}), status, headers, "application/json")
+    return Response(f"{message}\n".encode(errors="replace"), status, headers, "text/plain")
 
 
 class RequestGuard:
     """Keeps other sites' pages from using the visitor's browser to reach the store, and caps request bodies."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app = app
-        self._access = access
+        self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -37,7 +44,7 @@ class RequestGuard:
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message = {**message, "headers": [*message.get("headers", ()), *_HEADERS]}
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         request = Request(scope, receive)

@@ -1,25 +1,22 @@
 """`/sparql`: the SPARQL 1.1 query protocol, the service description, and VoID."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import IO, Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote_from_bytes
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
-from pyoxigraph import NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import RdfFormat, Triple, parse
 
 from kg.api.endpoint import NAMED_GRAPHS
-from kg.vocabulary import RDF, VOID, Namespace
 from kg.web.backend import AppBackend, Backend
 from kg.web.negotiation import GRAPHS, HTML, TABLES, VARY, choose
 from kg.web.resources import rdf_response
-from kg.web.worker import ProtocolRequest
+from kg.web.worker import QueryJob
 
 router = APIRouter(tags=["linked data"])
-
-SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
-FOAF = Namespace("http://xmlns.com/foaf/0.1/")
 
 _FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
 _READ_ONLY = "This is an update, and the endpoint only reads."
@@ -55,9 +52,8 @@ async def query_by_post(request: Request, backend: AppBackend) -> Response:
     if media_type == _FORM:
         return await _answer(request, backend, _fields(in_url + b"&" + body))
     if media_type == _QUERY:
-        fields = _fields(in_url)
-        fields.setdefault("query", []).append(_text(body))
-        return await _answer(request, backend, fields)
+        query = quote_from_bytes(body.removeprefix(BOM_UTF8)).encode()
+        return await _answer(request, backend, _fields(in_url + b"&query=" + query))
     if media_type == _UPDATE:
         raise HTTPException(403, _READ_ONLY)
     raise HTTPException(415, f"Send a query as {_QUERY} or {_FORM}.")
@@ -67,16 +63,11 @@ async def query_by_post(request: Request, backend: AppBackend) -> Response:
 @router.get("/.well-known/void", response_class=Response, responses={200: {"content": {name: {} for name in GRAPHS}}})
 async def void(request: Request, backend: AppBackend) -> Response:
     """Describe the data set in VoID, with this server's endpoint."""
-    turtle = await backend.reporter.call(lambda graph: graph.void())
-    dataset = NamedNode(await backend.browser.call(lambda graph: graph.base))
-    document, root = NamedNode(str(request.url.replace(query=""))), request.base_url
-    triples = [
-        Triple(document, RDF.type, VOID.DatasetDescription),
-        Triple(document, FOAF.primaryTopic, dataset),
-        Triple(dataset, VOID.sparqlEndpoint, NamedNode(f"{root}sparql")),
-        Triple(dataset, VOID.uriLookupEndpoint, NamedNode(f"{root}resource?iri=")),
-        *(quad.triple for quad in parse(turtle, RdfFormat.TURTLE)),
-    ]
+    counts, dataset = await backend.reporter.call(lambda graph: (graph.void().decode(), graph.base))
+    served = f"""PREFIX void: <http://rdfs.org/ns/void#>
+        <> a void:DatasetDescription ; <http://xmlns.com/foaf/0.1/primaryTopic> <{dataset}> .
+        <{dataset}> void:sparqlEndpoint <../sparql> ; void:uriLookupEndpoint <../resource?iri=> ."""
+    triples = _triples(f"{served}\n{counts}", str(request.url.replace(query="")))
     return rdf_response(triples, choose(request.headers.get("accept"), GRAPHS))
 
 
@@ -87,13 +78,10 @@ async def _answer(request: Request, backend: Backend, fields: dict[str, list[str
         raise HTTPException(400, "A request must have exactly one query.")
     # Forms send their empty boxes too.
     default, named = ([iri for iri in fields.get(f"{kind}-graph-uri", ()) if iri] for kind in ("default", "named"))
-    asked = ProtocolRequest(fields["query"][0], request.headers.get("accept"), default, named)
+    asked = QueryJob(fields["query"][0], request.headers.get("accept"), default, named)
     file, media_type = await backend.pool.answer(asked, request.is_disconnected)
-    size = os.fstat(file.fileno()).st_size
-    if size > _CHUNK:
-        return StreamingResponse(_chunks(file), headers=VARY | {"Content-Length": str(size)}, media_type=media_type)
-    with file:
-        return Response(file.read(), headers=VARY, media_type=media_type)
+    size = {"Content-Length": str(os.fstat(file.fileno()).st_size)}
+    return StreamingResponse(_chunks(file), headers=VARY | size, media_type=media_type)
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
@@ -104,32 +92,21 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 def _fields(encoded: bytes) -> dict[str, list[str]]:
     try:
-        return parse_qs(_text(encoded), keep_blank_values=True, errors="strict", max_num_fields=1000)
+        return parse_qs(encoded.decode("utf-8-sig"), keep_blank_values=True, errors="strict", max_num_fields=1000)
     except ValueError as error:
-        raise HTTPException(400, f"The request's parameters cannot be read: {error}") from None
+        raise HTTPException(400, f"A request must be in UTF-8, with at most 1,000 parameters: {error}") from None
 
 
-def _text(body: bytes) -> str:
-    try:
-        return body.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise HTTPException(400, "A query must be in UTF-8.") from None
+def _service_description(url: str) -> list[Triple]:
+    formats = ", ".join(dict.fromkeys(f"<{each.iri}>" for each in (*TABLES.values(), *GRAPHS.values())))
+    turtle = f"""PREFIX sd: <http://www.w3.org/ns/sparql-service-description#>
+        <> a sd:Service ; sd:endpoint <> ; sd:supportedLanguage sd:SPARQL11Query ; sd:feature sd:UnionDefaultGraph ;
+            sd:resultFormat {formats} ; sd:defaultDataset <#dataset> .
+        <#dataset> a sd:Dataset ; sd:defaultGraph <#union> . <#union> a sd:Graph ."""
+    for n, graph in enumerate(NAMED_GRAPHS):
+        turtle += f" <#dataset> sd:namedGraph <#graph-{n}> . <#graph-{n}> a sd:NamedGraph ; sd:name {graph} ."
+    return _triples(turtle, url)
 
 
-def _service_description(url: str) -> Iterator[Triple]:
-    service, dataset, union = NamedNode(url), NamedNode(f"{url}#dataset"), NamedNode(f"{url}#union")
-    named = {NamedNode(f"{url}#graph-{n}"): graph for n, graph in enumerate(NAMED_GRAPHS)}
-    yield Triple(service, RDF.type, SD.Service)
-    yield Triple(service, SD.endpoint, service)
-    yield Triple(service, SD.supportedLanguage, SD.SPARQL11Query)
-    yield Triple(service, SD.feature, SD.UnionDefaultGraph)
-    for iri in dict.fromkeys([*(each.iri for each in TABLES.values()), *(each.iri for each in GRAPHS.values())]):
-        yield Triple(service, SD.resultFormat, NamedNode(iri))
-    yield Triple(service, SD.defaultDataset, dataset)
-    yield Triple(dataset, RDF.type, SD.Dataset)
-    yield Triple(dataset, SD.defaultGraph, union)
-    yield from (Triple(dataset, SD.namedGraph, node) for node in named)
-    yield Triple(union, RDF.type, SD.Graph)
-    for node, graph in named.items():
-        yield Triple(node, RDF.type, SD.NamedGraph)
-        yield Triple(node, SD.name, graph)
+def _triples(turtle: str, base: str) -> list[Triple]:
+    return [quad.triple for quad in parse(turtle, RdfFormat.TURTLE, base_iri=base)]

@@ -1,90 +1,100 @@
-"""The JSON routes about one recipe. None of them stores anything."""
+"""The JSON routes about recipes. None of them stores anything."""
 
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from kg.api import CookGraph
-from kg.web import responses
+from kg.api.corrections import SavedCorrection
+from kg.diets.verdicts import RecipeCheck
+from kg.flow.nutrition import Nutrition
+from kg.flow.planning import Plan
+from kg.flow.schedule import Timeline
+from kg.flow.summary import ParsedFlow
+from kg.similar.results import SimilarRecipes
+from kg.substitute.answers import Adaptation, FeedbackEntry, Substitutes
+from kg.web import requests
 from kg.web.backend import AppBackend
-from kg.web.requests import (
-    AboutRecipe,
-    AdaptQuestion,
-    CheckQuestion,
-    ParseQuestion,
-    SimilarQuestion,
-    SizedRecipe,
-    SubstituteQuestion,
-)
-from kg.web.schemas import json_response
+from kg.web.schemas import schema, schema_of
 
 router = APIRouter()
 
 _SOURCE_FIELDS = ("url", "author", "license", "prep_minutes", "cook_minutes", "total_minutes")
 
 
-@router.post("/parse", response_model=responses.PARSED)
-async def parse(backend: AppBackend, question: ParseQuestion) -> Response:
+@router.post("/parse", response_model=schema("Parsed", ParsedFlow, iri=str | None, source=dict[str, Any], svg=str))
+async def parse(backend: AppBackend, asked: requests.ParseQuestion) -> Response:
     """Give the flow graph of a recipe, with its own words and a picture."""
 
     def parsed(graph: CookGraph) -> dict[str, Any]:
-        named = question.resolve(graph)
-        flow = graph.flow(question.sized(graph, named))
-        recipe, fields = flow.recipe, graph.flow_json(flow)
-        return fields | {
+        flow, stored = graph.flow(asked.sized(graph)), isinstance(asked.recipe, str) and graph.find(asked.recipe)
+        return graph.flow_json(flow) | {
             "file": None,  # The server's folders are not the visitor's business.
-            "id": named if isinstance(named, str) else recipe.id,
-            "iri": f"{graph.base}recipe/{named}" if isinstance(named, str) else None,
-            "source": {name: getattr(recipe, name) for name in _SOURCE_FIELDS},
-            "svg": graph.draw(flow, "svg", narrow=question.picture == "narrow", heading=question.picture == "titled"),
+            "id": stored or flow.recipe.id,
+            "iri": f"{graph.base}recipe/{stored}" if stored else None,
+            "source": {name: getattr(flow.recipe, name) for name in _SOURCE_FIELDS},
+            "svg": graph.draw(flow, "svg", narrow=asked.picture == "narrow", heading=asked.picture == "titled"),
         }
 
-    return json_response(await backend.reader.call(parsed))
+    return await backend.reader.json(parsed)
 
 
-@router.post("/substitute", response_model=responses.SUBSTITUTES)
-async def substitute(backend: AppBackend, question: SubstituteQuestion) -> Response:
+@router.post("/substitute", response_model=schema_of(Substitutes))
+async def substitute(backend: AppBackend, asked: requests.SubstituteQuestion) -> Response:
     """Say what to use instead of an ingredient, in this recipe."""
-    options = question.model_dump(exclude={"replace", *SizedRecipe.model_fields})
-    answer = await backend.reader.call(
-        lambda graph: graph.substitute(question.sized(graph, question.resolve(graph)), question.replace, **options)
-    )
-    return json_response(answer.to_json())
+    options = asked.options()
+    ingredient = options.pop("replace")
+    return await backend.reader.json(lambda graph: graph.substitute(asked.sized(graph), ingredient, **options))
 
 
-@router.post("/check", response_model=responses.CHECK)
-async def check(backend: AppBackend, question: CheckQuestion) -> Response:
+@router.post("/check", response_model=schema_of(RecipeCheck))
+async def check(backend: AppBackend, asked: requests.CheckQuestion) -> Response:
     """Say whether a recipe suits an allergy or a diet: `conflict`, `unknown` or `clear`."""
-    answer = await backend.reader.call(lambda graph: graph.check(question.resolve(graph), question.avoid))
-    return json_response(answer.to_json())
+    return await backend.reader.json(lambda graph: graph.check(asked.resolve(graph), asked.avoid))
 
 
-@router.post("/adapt", response_model=responses.ADAPTATION)
-async def adapt(backend: AppBackend, question: AdaptQuestion) -> Response:
+@router.post("/adapt", response_model=schema_of(Adaptation))
+async def adapt(backend: AppBackend, asked: requests.AdaptQuestion) -> Response:
     """Give the whole recipe with a swap for every conflict, and what could not be solved."""
-    options = question.model_dump(exclude={"recipe", "text"})
-    answer = await backend.reader.call(lambda graph: graph.adapt(question.resolve(graph), **options))
-    return json_response(answer.to_json())
+    return await backend.reader.json(lambda graph: graph.adapt(asked.resolve(graph), **asked.options()))
 
 
-@router.post("/nutrition", response_model=responses.NUTRITION)
-async def nutrition(backend: AppBackend, question: SizedRecipe) -> Response:
+@router.post("/nutrition", response_model=schema_of(Nutrition))
+async def nutrition(backend: AppBackend, asked: requests.SizedRecipe) -> Response:
     """Give the nutrients of the dish and of a serving, and the lines that could not be counted."""
-    answer = await backend.reader.call(lambda graph: graph.nutrition(question.sized(graph, question.resolve(graph))))
-    return json_response(answer.to_json())
+    return await backend.reader.json(lambda graph: graph.nutrition(asked.sized(graph)))
 
 
-@router.post("/timeline", response_model=responses.TIMELINE)
-async def timeline(backend: AppBackend, question: AboutRecipe) -> Response:
+@router.post("/timeline", response_model=schema_of(Timeline))
+async def timeline(backend: AppBackend, asked: requests.SizedRecipe) -> Response:
     """Say what to do when, with one cook and one oven."""
-    answer = await backend.reader.call(lambda graph: graph.timeline(question.resolve(graph)))
-    return json_response(answer.to_json())
+    return await backend.reader.json(lambda graph: graph.timeline(asked.sized(graph)))
 
 
-@router.post("/similar", response_model=responses.SIMILAR)
-async def similar(backend: AppBackend, question: SimilarQuestion) -> Response:
+@router.post("/similar", response_model=schema_of(SimilarRecipes))
+async def similar(backend: AppBackend, asked: requests.SimilarQuestion) -> Response:
     """List the stored recipes that are most like this one."""
-    answer = await backend.reporter.call(
-        lambda graph: graph.similar(question.resolve(graph), top=question.top, avoid=question.avoid)
+    return await backend.reporter.json(lambda graph: graph.similar(asked.resolve(graph), **asked.options()))
+
+
+@router.post("/plan", response_model=schema_of(Plan))
+async def plan(backend: AppBackend, asked: requests.PlanQuestion) -> Response:
+    """Plan a meal: one timeline on which its dishes are ready together, and one shopping list."""
+    options = asked.model_dump(exclude={"recipes"})
+    return await backend.reader.json(
+        lambda graph: graph.plan(*(requests.named(graph, each) for each in asked.recipes), **options)
     )
-    return json_response(answer.to_json())
+
+
+@router.get("/corrections", response_model=schema("Corrections", corrections=list[SavedCorrection]))
+async def corrections(backend: AppBackend, recipe: requests.Name | None = None) -> Response:
+    """List the corrections of a stored recipe's flow, or of all."""
+    return await backend.browser.json(lambda graph: {"corrections": graph.corrections(recipe)})
+
+
+@router.post("/feedback/list", response_model=schema("FeedbackList", feedback=list[FeedbackEntry]))
+async def list_feedback(backend: AppBackend, asked: requests.FeedbackQuestion) -> Response:
+    """List the feedback that applies to an ingredient or a recipe, or all of it."""
+    return await backend.reader.json(
+        lambda graph: {"feedback": graph.feedback(asked.replace, recipe=asked.resolve_if_given(graph))}
+    )

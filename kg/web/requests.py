@@ -1,16 +1,20 @@
-"""The bodies that the JSON API takes."""
+"""What the JSON API takes."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, WithJsonSchema, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, model_validator
 
 from kg.api import CookGraph
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import limits, read_text, recipe_from_json
+from kg.diets.verdicts import Level
+from kg.flow.planning import MOST_DISHES
+from kg.readers import corrections, limits, read_text, recipe_from_json
 from kg.readers.records import is_flow, to_flow
+from kg.substitute.answers import METHODS
 
 _LINES = {"type": "array", "items": {"type": "string"}}
 _RECIPE_SCHEMA = {
@@ -18,18 +22,32 @@ _RECIPE_SCHEMA = {
     "description": "A recipe as in JSON Lines, or a schema.org Recipe.",
     "properties": {"id": {"type": "string"}, "title": {"type": "string"}, "ingredients": _LINES, "steps": _LINES},
 }
+_INGREDIENT = "The ingredient's name, line or id (`i2`)."
+_AVOID = 'Allergens, diets or foods. They add to the saved list; "none" starts from nothing.'
 
 Name = Annotated[str, Field(min_length=1, max_length=limits.LINE_LENGTH)]
-JsonRecipe = Annotated[dict[str, Any], WithJsonSchema(_RECIPE_SCHEMA)]
+_Names = Annotated[list[Name], Field(max_length=100)]
+_JsonRecipe = Annotated[dict[str, Any], WithJsonSchema(_RECIPE_SCHEMA)]
 
 
-class AboutRecipe(BaseModel):
-    """Names a recipe by `recipe` or by `text`."""
+class Question(BaseModel):
+    """A request. A key that is not known is refused, since a misspelt `avoid` must not be passed over."""
 
     model_config = ConfigDict(extra="forbid")
 
-    recipe: Name | JsonRecipe | None = Field(None, description="A stored recipe's id or title, or a whole recipe.")
-    text: str | None = Field(None, min_length=1, description="A recipe as text, in any format that `ingest` reads.")
+
+class AboutRecipe(Question):
+    """Names a recipe by `recipe` or by `text`."""
+
+    recipe: Name | _JsonRecipe | None = Field(
+        default=None, description="A stored recipe's id or title, or a whole recipe."
+    )
+    text: str | None = Field(
+        default=None, min_length=1, description="A recipe as text, in any format that `ingest` reads."
+    )
+    corrections: list[dict[str, Any]] | None = Field(
+        default=None, description='Of one that is not stored: `{"step", "holds"}`.'
+    )
 
     @model_validator(mode="after")
     def _named_once(self) -> Self:
@@ -37,39 +55,54 @@ class AboutRecipe(BaseModel):
             raise ValueError('give "recipe" or "text", not both')
         return self
 
+    def options(self) -> dict[str, Any]:
+        """Return the fields that say what to do with the recipe."""
+        return self.model_dump(exclude={*SizedRecipe.model_fields})
+
     def resolve_if_given(self, graph: CookGraph) -> str | Recipe | Flow | None:
         """Like `resolve`, for a request that need not name a recipe."""
         return None if self.recipe is None and self.text is None else self.resolve(graph)
 
     def resolve(self, graph: CookGraph) -> str | Recipe | Flow:
-        """Return a stored recipe's id, or the recipe itself. Nothing in a request is taken for a path or a URL."""
-        if isinstance(self.recipe, str):
-            return graph.find(self.recipe)
-        if self.recipe is not None:
-            return to_flow(self.recipe) if is_flow(self.recipe) else recipe_from_json(self.recipe)
-        if self.text is None:
-            raise InputError('Give "recipe" (an id, a title or an object) or "text".')
-        first, *more = list(islice(read_text(self.text), 2)) or [Skipped("text", "it is empty")]
-        if more:
-            raise InputError("The text holds more than one recipe. Give one at a time.")
-        if isinstance(first, Skipped):
-            place = f"line {first.line}: " if first.line else ""
-            raise InputError(f"No recipe could be read from the text: {place}{first.reason.removesuffix('.')}.")
-        return first
+        """Return a stored recipe's id, or the recipe itself."""
+        found = _recipe_in(self.text) if self.recipe is None else named(graph, self.recipe)
+        if self.corrections is None:
+            return found
+        if not isinstance(found, Recipe):
+            raise InputError('"corrections" go with a recipe\'s text. For a stored one, use /api/corrections.')
+        return replace(found, corrections=corrections.stated(self.corrections, {}, found))
+
+
+def named(graph: CookGraph, recipe: str | dict[str, Any]) -> str | Recipe | Flow:
+    """Return a stored recipe's id, or the recipe that an object is. Nothing is taken for a path or a URL."""
+    if isinstance(recipe, str):
+        return graph.find(recipe)
+    return to_flow(recipe) if is_flow(recipe) else recipe_from_json(recipe)
+
+
+def _recipe_in(text: str | None) -> Recipe | Flow:
+    if text is None:
+        raise InputError('Give "recipe" (an id, a title or an object) or "text".')
+    first, *more = list(islice(read_text(text), 2)) or [Skipped("text", "it is empty")]
+    if more:
+        raise InputError("The text holds more than one recipe. Give one at a time.")
+    if isinstance(first, Skipped):
+        place = f"line {first.line}: " if first.line else ""
+        raise InputError(f"No recipe could be read from the text: {place}{first.reason.removesuffix('.')}.")
+    return first
 
 
 class SizedRecipe(AboutRecipe):
     """A recipe, in another size or other units if these are given."""
 
-    servings: float | None = Field(default=None, gt=0, description="For a recipe that states its own.")
+    servings: float | None = Field(default=None, gt=0, description="How many to make.")
     factor: float | None = Field(default=None, gt=0, description="What to multiply the amounts by.")
     units: Literal["metric", "us"] | None = None
 
-    def sized(self, graph: CookGraph, named: str | Recipe | Flow) -> str | Recipe | Flow:
-        """Return the recipe that `resolve` gave, in the size asked for."""
-        if (self.servings, self.factor, self.units) == (None, None, None):
-            return named
-        return graph.scale(named, servings=self.servings, factor=self.factor, units=self.units)
+    def sized(self, graph: CookGraph) -> str | Recipe | Flow:
+        """Return the recipe in the size asked for."""
+        size = self.model_dump(include={"servings", "factor", "units"}, exclude_none=True)
+        return graph.scale(self.resolve(graph), **size) if size else self.resolve(graph)
 
 
 class ParseQuestion(SizedRecipe):
@@ -81,11 +114,7 @@ class ParseQuestion(SizedRecipe):
 class CheckQuestion(AboutRecipe):
     """A recipe, and what to keep out of it."""
 
-    avoid: list[Name] = Field(
-        default=[],
-        max_length=100,
-        description='Allergens, diets or foods. They add to the saved list; "none" starts from nothing.',
-    )
+    avoid: _Names = Field(default=[], description=_AVOID)
 
 
 class AdaptQuestion(CheckQuestion):
@@ -104,30 +133,75 @@ class SimilarQuestion(CheckQuestion):
 class SubstituteQuestion(SizedRecipe, AdaptQuestion):
     """An ingredient of a recipe to replace."""
 
-    replace: Name = Field(description="The ingredient's name, line or id (`i2`).")
+    replace: Name = Field(description=_INGREDIENT)
     top: int = Field(default=5, ge=1, le=100)
-    method: Literal["blend", "eatpim", "eatpim-calculated", "slot"] = "blend"
-
-
-class HintsQuestion(BaseModel):
-    """A query that was run, and how many rows it gave."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    query: str = Field(min_length=1, description="A name from the library, or SPARQL.")
-    parameters: dict[str, str] = {}
-    rows: int = Field(default=0, ge=0)
+    method: Literal[METHODS] = "blend"  # type: ignore[valid-type]
 
 
 class FeedbackQuestion(AboutRecipe):
     """Which feedback to list: all, that on a recipe, or that on an ingredient."""
 
-    replace: Name | None = Field(default=None, description="The ingredient's name, line or id (`i2`).")
+    replace: Name | None = Field(default=None, description=_INGREDIENT)
 
 
 class Feedback(AboutRecipe):
     """A swap that works, or does not: in a recipe or, without one, in general."""
 
-    replace: Name = Field(description="The ingredient's name, line or id (`i2`).")
+    replace: Name = Field(description=_INGREDIENT)
     substitute: Name = Field(alias="with")
     accepted: StrictBool = True
+
+
+class PlanQuestion(Question):
+    """The dishes of a meal."""
+
+    recipes: list[Name | _JsonRecipe] = Field(max_length=MOST_DISHES, description="Ids, titles or whole recipes.")
+    serve_at: Name | None = Field(default=None, description="A time of day, such as 19:00.")
+    servings: float | None = Field(default=None, gt=0, description="Of each dish.")
+    avoid: _Names = Field(default=[], description=_AVOID)
+    cooks: int = 1
+    ovens: int = 1
+    units: Literal["metric", "us"] | None = None
+
+
+class NewCorrection(Question):
+    """What a step of a stored recipe acts on, or what one of its verbs means."""
+
+    recipe: Name = Field(description="A stored recipe's id or title.")
+    step: StrictInt = Field(description="Counted from 0.")
+    holds: list[StrictInt | Name] | None = Field(
+        default=None, max_length=500, description="Lines counted from 0, or names."
+    )
+    verb: Name | None = Field(default=None, description="Instead of `holds`: words of the step.")
+    action: Name | None = Field(default=None, description="The kind of action that `verb` means.")
+    by: Name | None = Field(default=None, description="Who says so.")
+
+
+class SearchQuestion(Question):
+    """The words and filters of a search."""
+
+    words: str = Field(default="", max_length=500, description="Diets, times and nutrients among them are filters.")
+    food: _Names = Field(default=[], description="An ingredient, or any kind of it.")
+    classes: _Names = Field(default=[], alias="class", description="A FoodOn class, by label or id.")
+    technique: _Names = Field(default=[], description="An action, or any kind of it.")
+    have: _Names = Field(default=[], description="A food in the kitchen. What lacks least comes first.")
+    avoid: _Names = Field(default=[], description=_AVOID)
+    worst: Level | None = Field(default=None, description="The worst verdict to list; with `avoid`, `clear`.")
+    max_minutes: float | None = None
+    at_most: _Names = Field(default=[], description="For a serving: `kcal=500`.")
+    at_least: _Names = Field(default=[], description="For a serving: `protein_g=20`.")
+    limit: int = Field(default=50, ge=0, le=1000)
+    offset: int = Field(default=0, ge=0, le=10**9)
+
+
+class QueryQuestion(Question):
+    """A query, and the values of its parameters."""
+
+    query: str = Field(min_length=1, description="A name from the library, or SPARQL. Our prefixes are known.")
+    parameters: dict[str, str] = Field(default={}, description="The value of each `$name`.")
+
+
+class HintsQuestion(QueryQuestion):
+    """A query that was run, and how many rows it gave."""
+
+    rows: int = Field(default=0, ge=0)

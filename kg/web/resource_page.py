@@ -1,22 +1,21 @@
-"""The HTML page of an IRI. It has no script, and every text in it is escaped."""
+"""The HTML page of an IRI. It has no script, and the template escapes every text in it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from html import escape
-from itertools import groupby
-from string import Template
 from urllib.parse import urlencode
 
-from pyoxigraph import Literal, NamedNode, Triple
+from jinja2 import Environment, PackageLoader
+from pyoxigraph import NamedNode
 
 from kg.api import CookGraph
 from kg.core.errors import InputError
-from kg.linked.resources import PAGE_SIZE, IncomingLinks, ResourceDescription
-from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, prefixed
-from kg.web.backend import STATIC
+from kg.linked.resources import PAGE_SIZE
+from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, UNIT, prefixed
 
+_TEMPLATES = Environment(loader=PackageLoader("kg.web", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 _RECIPES_SHOWN = 24
-_OUTGOING = {RDFS.subClassOf.value: "parents", SKOS.broader.value: "parents"}
+_WEIGHTS = (UNIT.iri, f"{ROOT}size/", CG.gramsEach.value, CG.typicalGrams.value)
+"""The properties whose values are grams: `food:butter unit:cup 227`."""
 _INCOMING = {
     RDFS.subClassOf.value: "Children",
     SKOS.broader.value: "Children",
@@ -35,24 +34,47 @@ _SEARCH_FILTERS = ((FOOD, "foods", "food"), (OBO, "classes", "class"), (ACTION, 
 
 def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> str:
     """Return the page of an IRI. With `via`, it shows only one page of that property's incoming links."""
-    found = graph.describe(name, via=via, page=page)
-    links = _LinkWriter(graph, found)
-    order = list(_INCOMING)
-    incoming = sorted(found.incoming, key=lambda each: [*order, each.predicate].index(each.predicate))
-    parts = [
-        f'<p class="quiet"><code>{escape(found.iri)}</code></p>',
-        f'<p class="row">{" ".join(_actions(found, links, via))}</p>',
-        *([] if via else _statements(found, links)),
-        *([] if via else _recipes(graph, found.iri)),
-        *(part for each in incoming for part in _incoming(found.iri, each, links)),
-    ]
-    return _document(links.label(found.iri), parts)
+    found, base = graph.describe(name, via=via, page=page), graph.base
+    start = f"{base}recipe/"
+
+    def recipe_of(iri: str) -> str | None:
+        return start + iri.removeprefix(start).partition("/")[0] if iri.startswith(start) else None
+
+    statements: dict[str, dict[str, list[object]]] = {found.iri: {}}
+    for triple in found.triples:
+        if triple.predicate not in (CG.conflictsWith, CG.clearFor):  # The verdicts say that, with their reasons.
+            of_subject = statements.setdefault(getattr(triple.subject, "value", ""), {})
+            of_subject.setdefault(triple.predicate.value, []).append(triple.object)
+    iris = {term.value for triple in found.triples for term in triple if isinstance(term, NamedNode)}
+    iris |= {found.iri, *(iri for each in found.incoming for iri in (each.predicate, *each.subjects))}
+    labels = graph.labels(iris | set(filter(None, map(recipe_of, iris))))
+    is_source = any(each.predicate == SCHEMA.url.value for each in found.incoming)
+    food = labels.get(found.iri) if found.iri in FOOD and not via else None
+    return _TEMPLATES.get_template("resource.html").render(
+        iri=found.iri,
+        via=via,
+        statements=statements,
+        incoming=sorted(found.incoming, key=lambda each: [*_INCOMING, each.predicate].index(each.predicate)),
+        headings=_INCOMING,
+        page_size=PAGE_SIZE,
+        verdicts=food and list(_verdicts(graph, food)),
+        searches=() if via else list(_searches(graph, found.iri)),
+        outside=_is_known(found.iri) or (is_source and found.iri.startswith(("http://", "https://"))),
+        labels=labels,
+        label=lambda iri: labels.get(iri) or prefixed(iri.removeprefix(base) or iri),
+        by_label=lambda some: sorted(some, key=lambda iri: labels.get(iri, iri).casefold()),
+        path=lambda iri: path_of(iri, base),
+        recipe_of=recipe_of,
+        prefixed=prefixed,
+        is_iri=lambda term: isinstance(term, NamedNode),
+        weights=_WEIGHTS,
+    )
 
 
 def not_found_page(name: str, message: str) -> str:
     """Return the page for an IRI that the store lacks."""
     advice = " `cookgraph ontology load` adds FoodOn's classes." if name in OBO else ""
-    return _document("Not in this store", [f"<p>{escape(message + advice)}</p><p>{_outside_link(name)}</p>"])
+    return _TEMPLATES.get_template("resource.html").render(iri=name, missing=message + advice, outside=_is_known(name))
 
 
 def path_of(iri: str, base: str) -> str:
@@ -64,110 +86,23 @@ def path_of(iri: str, base: str) -> str:
     return f"/resource?{urlencode({'iri': iri})}"
 
 
-class _LinkWriter:
-    """Writes the terms of one page as labelled links. They all lead to this server."""
-
-    def __init__(self, graph: CookGraph, found: ResourceDescription) -> None:
-        self.base = graph.base
-        terms = {term.value for triple in found.triples for term in triple if isinstance(term, NamedNode)}
-        terms |= {found.iri, *(iri for each in found.incoming for iri in (each.predicate, *each.subjects))}
-        self._labels = graph.labels(terms | set(filter(None, map(self.recipe_of, terms))))
-        self._own_recipe = self.recipe_of(found.iri)
-
-    def recipe_of(self, iri: str) -> str | None:
-        """Return the IRI of the recipe that an IRI is, or is a node of."""
-        start = f"{self.base}recipe/"
-        return start + iri.removeprefix(start).partition("/")[0] if iri.startswith(start) else None
-
-    def label(self, iri: str) -> str:
-        text = self._labels.get(iri) or prefixed(iri.removeprefix(self.base) or iri)
-        return text if len(text) <= 200 else f"{text[:199]}…"
-
-    def term(self, term: object) -> str:
-        if isinstance(term, NamedNode):
-            return self.link(term.value)
-        return escape(term.value if isinstance(term, Literal) else str(term))
-
-    def link(self, iri: str) -> str:
-        recipe = self.recipe_of(iri)
-        context = self.label(recipe) if recipe and recipe not in (iri, self._own_recipe) else ""
-        html = _anchor(path_of(iri, self.base), self.label(iri), title=prefixed(iri))
-        return f'{html} <span class="quiet">in {escape(context)}</span>' if context else html
-
-    def predicate(self, iri: str) -> str:
-        """Link a property only if the store describes it."""
-        return self.link(iri) if iri in self._labels else escape(prefixed(iri))
+def _is_known(iri: str) -> bool:
+    """Only a well-known vocabulary's own page is linked to, or a recipe's source; never just any IRI in the data."""
+    return iri.startswith((*PREFIXES.values(), "http://qudt.org/")) and not iri.startswith(ROOT)
 
 
-def _actions(found: ResourceDescription, links: _LinkWriter, via: str | None) -> Iterator[str]:
-    if via:
-        yield _anchor(path_of(found.iri, links.base), "All about it", "button")
-    if recipe := links.recipe_of(found.iri):
-        yield _anchor(f"/#/recipe/{recipe.rpartition('/')[2]}", "Open the recipe", "button primary")
-    yield _anchor(f"/#/sparql?{urlencode({'query': f'DESCRIBE <{found.iri}>'})}", "Ask in SPARQL", "button")
-    is_source = any(each.predicate == SCHEMA.url.value for each in found.incoming)
-    yield _outside_link(found.iri, is_source)
+def _verdicts(graph: CookGraph, food: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each allergen and diet, with the verdict on a food and its reason."""
+    with suppress(InputError):
+        flow = graph.flow({"ingredients": [food]})
+        for name in graph.diets():
+            for row in graph.check(flow, ["none", name]).ingredients[:1]:
+                yield name, row.verdict, row.why
 
 
-def _outside_link(iri: str, is_source: bool = False) -> str:
-    """Link to a well-known vocabulary's own page, or to a recipe's source; never to just any IRI in the data."""
-    is_known = iri.startswith((*PREFIXES.values(), "http://qudt.org/")) and not iri.startswith(ROOT)
-    if not is_known and not (is_source and iri.startswith(("http://", "https://"))):
-        return ""
-    return f'<a class="button" rel="external noreferrer" href="{escape(iri)}">On {escape(iri.split("/")[2])} ↗</a>'
-
-
-def _statements(found: ResourceDescription, links: _LinkWriter) -> Iterator[str]:
-    for subject, statements in groupby(found.triples, lambda triple: triple.subject):
-        if isinstance(subject, NamedNode) and subject.value != found.iri:
-            anchor = f' id="{escape(CG(subject.value))}"' if subject.value in CG else ""
-            yield f"<h2{anchor}>{links.term(subject)}</h2>"
-        yield from _definition_list(statements, links)
-
-
-def _definition_list(statements: Iterable[Triple], links: _LinkWriter) -> Iterator[str]:
-    yield '<dl class="statements">'
-    for predicate, values in groupby(statements, lambda triple: triple.predicate.value):
-        cells = " ".join(f"<span>{links.term(triple.object)}</span>" for triple in values)
-        name = f'<span title="{prefixed(predicate)}">{_OUTGOING[predicate]}</span>' if predicate in _OUTGOING else ""
-        yield f"<dt>{name or links.predicate(predicate)}</dt><dd>{cells}</dd>"
-    yield "</dl>"
-
-
-def _recipes(graph: CookGraph, iri: str) -> Iterator[str]:
+def _searches(graph: CookGraph, iri: str) -> Iterator[tuple[str, object]]:
+    """Yield the address in the page of a search for the recipes that have a term, and the first that it finds."""
     for namespace, argument, parameter in _SEARCH_FILTERS:
         with suppress(InputError):
             if iri in namespace and (found := graph.search(limit=_RECIPES_SHOWN, **{argument: iri})).total:  # type: ignore[arg-type]
-                yield f'<h2>Recipes <span class="quiet">{found.total:,}</span></h2>'
-                yield _list(_anchor(f"/#/recipe/{hit.id}", hit.title or hit.id) for hit in found.recipes)
-                address = f"/#/?{urlencode({parameter: prefixed(iri)})}"
-                yield f"<p>{_anchor(address, 'Search and filter all of them')}</p>"
-
-
-def _incoming(iri: str, incoming: IncomingLinks, links: _LinkWriter) -> Iterator[str]:
-    heading = _INCOMING.get(incoming.predicate) or f"Linked here by “{links.predicate(incoming.predicate)}”"
-    name = escape(prefixed(incoming.predicate))
-    yield f'<h2 title="{name}">{heading} <span class="quiet">{incoming.total:,}</span></h2>'
-    yield _list(map(links.link, sorted(incoming.subjects, key=lambda each: links.label(each).casefold())))
-    pages, page = -(-incoming.total // PAGE_SIZE), incoming.page
-
-    def turn(number: int, text: str) -> str:
-        address = f"/resource?{urlencode({'iri': iri, 'via': incoming.predicate, 'page': number})}"
-        return _anchor(address, text, "button") if 1 <= number <= pages else ""
-
-    if pages > 1:
-        yield f'<p class="row">{turn(page - 1, "Previous")} Page {page:,} of {pages:,} {turn(page + 1, "Next")}</p>'
-
-
-def _list(items: Iterable[str]) -> str:
-    return f'<ul class="links">{"".join(f"<li>{item}</li>" for item in items)}</ul>'
-
-
-def _anchor(address: str, text: str, style: str = "", title: str = "") -> str:
-    extra = "".join(f' {name}="{escape(value)}"' for name, value in (("class", style), ("title", title)) if value)
-    return f'<a href="{escape(address)}"{extra}>{escape(text)}</a>'
-
-
-def _document(title: str, parts: Iterable[str]) -> str:
-    template = Template((STATIC.parent / "resource.html").read_text(encoding="utf-8"))
-    return template.substitute(title=escape(title), body="\n".join(parts))
+                yield f"/#/?{urlencode({parameter: prefixed(iri)})}", found

@@ -32,7 +32,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # Otherwise uvicorn would wait for the queries under way.
-            app.state.backend.pool.stop()
+            app.state.backend.pool.is_stopped = True
             await super().shutdown(sockets)
 
     config = uvicorn.Config(

@@ -1,13 +1,11 @@
 """OpenAPI schemas made from the dataclasses whose JSON the routes send."""
 
 import dataclasses
-import json
 from functools import cache, reduce
 from operator import or_
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from kg.core.food import Food
@@ -17,10 +15,10 @@ from kg.core.results import json_attributes
 @cache
 def schema_of(source: type) -> type[BaseModel]:
     """Return the schema of a dataclass's JSON. It only describes: answers are sent as the API gives them."""
-    return schema(source.__name__, (source.__doc__ or "").partition("\n")[0], source)
+    return schema(source.__name__, source)
 
 
-def schema(name: str, summary: str, source: type | None = None, /, **hints: Any) -> type[BaseModel]:
+def schema(name: str, source: type | None = None, /, **hints: Any) -> type[BaseModel]:
     """Return the schema of a body with some keys, beside those of a dataclass's JSON."""
     fields: dict[str, Any] = {}
     for key, attribute in json_attributes(source).items() if source else ():
@@ -34,6 +32,7 @@ def schema(name: str, summary: str, source: type | None = None, /, **hints: Any)
         may_lack = attribute in getattr(source, "only_if_set", ())
         fields[key] = _json_type(hint), Field(default_factory=list) if may_lack else ...
     fields |= {key: (_json_type(hint), ...) for key, hint in hints.items()}
+    summary = ((source and source.__doc__) or "").partition("\n")[0]
     model: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="allow"), __doc__=summary, **fields)
     return model
 
@@ -48,8 +47,3 @@ def _json_type(hint: Any) -> Any:
         return hint
     parts = tuple(map(_json_type, get_args(hint)))
     return reduce(or_, parts) if origin in (Union, UnionType) else origin[parts]
-
-
-def json_response(body: object) -> Response:
-    """Return a body as it is. FastAPI would otherwise rebuild it from the route's schema."""
-    return Response(json.dumps(body, separators=(",", ":")), media_type="application/json")

@@ -1,6 +1,6 @@
 """A process that answers SPARQL queries, one at a time. Oxigraph cannot interrupt one, but a process can be killed.
 
-It reads a `QueryJob` a line on standard input, writes the answer to the job's file, and prints a `WorkerReply`.
+It reads a `QueryJob` a line on standard input, writes the answer to the job's file, and prints a status and a text.
 """
 
 import faulthandler
@@ -21,45 +21,31 @@ from kg.web.negotiation import GRAPHS, TABLES, choose, none_accepted
 _GRACE_SECONDS = 5
 
 
-class ProtocolRequest(NamedTuple):
-    """A request of the SPARQL protocol."""
+class QueryJob(NamedTuple):
+    """A request of the SPARQL protocol. The pool adds where to put its answer, and how long it may take."""
 
     sparql: str
     accept: str | None
     default_graphs: list[str]
     named_graphs: list[str]
+    file: str = ""
+    seconds: float = 0
 
 
-class QueryJob(NamedTuple):
-    """A request, where to put its answer, and how long it may take."""
-
-    request: ProtocolRequest
-    file: str
-    seconds: float
-
-
-class WorkerReply(NamedTuple):
-    """An HTTP status, with the answer's media type for 200, and otherwise what went wrong."""
-
-    status: int
-    text: str
-
-
-def answer(endpoint: ReadOnlyEndpoint, job: QueryJob) -> WorkerReply:
-    """Run a query, and write its whole answer to the job's file."""
-    request = job.request
+def answer(endpoint: ReadOnlyEndpoint, job: QueryJob) -> tuple[int, str]:
+    """Write a query's whole answer to the job's file. Return status 200 and its media type, or what went wrong."""
     try:
-        result = endpoint.query(request.sparql, request.default_graphs, request.named_graphs)
+        result = endpoint.query(job.sparql, job.default_graphs, job.named_graphs)
         offers = TABLES if result.is_table else GRAPHS
-        if not (media_type := choose(request.accept, offers)):
-            return WorkerReply(406, none_accepted(offers))
+        if not (media_type := choose(job.accept, offers)):
+            return 406, none_accepted(offers)
         with Path(job.file).open("r+b") as file:
             result.write(file, offers[media_type])
     except InputError as error:
-        return WorkerReply(403 if isinstance(error, ForbiddenQueryError) else 400, str(error))
+        return 403 if isinstance(error, ForbiddenQueryError) else 400, str(error)
     except (CookgraphError, OSError, RuntimeError, ValueError) as error:
-        return WorkerReply(500, f"The query failed: {error}")
-    return WorkerReply(200, media_type)
+        return 500, f"The query failed: {error}"
+    return 200, media_type
 
 
 def _listen(jobs: "SimpleQueue[QueryJob]") -> None:
@@ -67,8 +53,7 @@ def _listen(jobs: "SimpleQueue[QueryJob]") -> None:
     job = None
     try:
         for line in sys.stdin:
-            request, file, seconds = json.loads(line)
-            jobs.put(job := QueryJob(ProtocolRequest(*request), file, seconds))
+            jobs.put(job := QueryJob(*json.loads(line)))
     finally:
         if job:
             with suppress(OSError):

@@ -1,20 +1,24 @@
-"""The JSON routes for feedback and saved adaptations. Those that write need the server's token."""
+"""The JSON routes that write. Each needs the server's token."""
 
 import secrets
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi import APIRouter, Body, Depends, HTTPException, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from kg.api import CookGraph
-from kg.web import responses
+from kg.api.corrections import SavedCorrection
+from kg.core.errors import InputError, NotFoundError
+from kg.readers.records import to_flow
+from kg.substitute.answers import Adaptation
 from kg.web.backend import AppBackend
-from kg.web.requests import AdaptQuestion, Feedback, FeedbackQuestion, Name
-from kg.web.schemas import json_response
-
-router = APIRouter()
+from kg.web.requests import AdaptQuestion, Feedback, Name, NewCorrection
+from kg.web.schemas import schema, schema_of
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+_FLOW = """As `parse` gives it: `title`, `made_by`, `steps` (texts), `ingredients` (each with `id`, and `text` or
+`name`), `equipment` (`id`, `name`) and `actions` (`id`, `action`, the ids of its `inputs`, and its `step` from 0)."""
 
 
 async def _require_token(backend: AppBackend, given: _Bearer) -> None:
@@ -26,38 +30,59 @@ async def _require_token(backend: AppBackend, given: _Bearer) -> None:
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-WRITES = [Depends(_require_token)]
+router = APIRouter(dependencies=[Depends(_require_token)])
 
 
-@router.post("/feedback", status_code=204, dependencies=WRITES)
+@router.post("/feedback", status_code=204)
 async def feedback(backend: AppBackend, given: Feedback) -> None:
     """Store that a swap works, or does not. It counts from the next question on."""
-
-    def store(graph: CookGraph) -> None:
-        recipe = given.resolve_if_given(graph)
-        graph.add_feedback(given.replace, given.substitute, recipe=recipe, accepted=given.accepted)
-
-    await backend.writer.call(store)
-
-
-@router.post("/feedback/list", response_model=responses.FEEDBACK_LIST)
-async def list_feedback(backend: AppBackend, question: FeedbackQuestion) -> Response:
-    """List the feedback that applies to an ingredient or a recipe, or all of it."""
-    entries = await backend.reader.call(
-        lambda graph: graph.feedback(question.replace, recipe=question.resolve_if_given(graph))
+    swap = given.replace, given.substitute
+    await backend.writer.call(
+        lambda graph: graph.add_feedback(*swap, recipe=given.resolve_if_given(graph), accepted=given.accepted)
     )
-    return json_response({"feedback": [entry.to_json() for entry in entries]})
 
 
-@router.delete("/feedback/{id}", status_code=204, dependencies=WRITES)
+@router.delete("/feedback/{id}", status_code=204)
 async def forget_feedback(backend: AppBackend, id: Name) -> None:
     """Take back one piece of feedback."""
     await backend.writer.call(lambda graph: graph.forget_feedback(id))
 
 
-@router.post("/adaptations", response_model=responses.ADAPTATION, dependencies=WRITES)
-async def save_adaptation(backend: AppBackend, question: AdaptQuestion) -> Response:
-    """Adapt a stored recipe, and store the result as a recipe of its own. The answer's `id` is the new one's."""
-    options = question.model_dump(exclude={"recipe", "text"})
-    answer = await backend.writer.call(lambda graph: graph.adapt(question.resolve(graph), save=True, **options))
-    return json_response(answer.to_json())
+@router.post("/adaptations", response_model=schema("SavedAdaptation", Adaptation, outcome=str))
+async def save_adaptation(backend: AppBackend, asked: AdaptQuestion, overwrite: bool = False) -> Response:
+    """Adapt a stored recipe, and store the result. One with other swaps is replaced only with `overwrite`."""
+
+    def saved(graph: CookGraph) -> dict[str, Any]:
+        recipe, outcome = asked.resolve(graph), "added"
+        new = graph.adapt(recipe, **asked.options()).flow.recipe
+        with suppress(NotFoundError):
+            old = graph.flow(graph.find(new.id)).recipe if new.id else None
+            if old:
+                outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
+        if outcome == "replaced" and not overwrite:
+            raise HTTPException(409, f"An adaptation with other swaps is saved already: {old and old.title}.")
+        return graph.adapt(recipe, save=True, **asked.options()).to_json() | {"outcome": outcome}
+
+    return await backend.writer.json(saved)
+
+
+@router.post("/corrections", response_model=schema_of(SavedCorrection))
+async def correct(backend: AppBackend, given: NewCorrection) -> Response:
+    """Say all that a step of a stored recipe acts on, or what a verb means. The flow is read again to fit."""
+    return await backend.writer.json(lambda graph: graph.correct(**given.model_dump()))
+
+
+@router.delete("/corrections/{id}", status_code=204)
+async def undo_correction(backend: AppBackend, id: Name) -> None:
+    """Take back a correction, by the id that it was given."""
+    await backend.writer.call(lambda graph: graph.undo_correction(id))
+
+
+@router.post("/flows", response_model=schema("Supplied", outcome=str))
+async def supply_flow(backend: AppBackend, flow: Annotated[dict[str, Any], Body(description=_FLOW)]) -> dict[str, str]:
+    """Store a flow that was made elsewhere, as it is given. It replaces one that was supplied with its id or title."""
+    report = await backend.writer.call(lambda graph: graph.ingest(to_flow(flow), source="supplied", workers=1))
+    if report.skipped:
+        raise InputError(report.skipped[0].reason)
+    outcome = "added" if report.added else "replaced" if report.replaced else "unchanged"
+    return {"outcome": "duplicate" if report.duplicates else outcome}

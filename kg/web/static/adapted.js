@@ -1,10 +1,10 @@
 // What an adaptation changed, and what it left unsolved.
 
-import { recipeHref } from "./address.js";
-import { button, counted, download, fill, h, notes, sentence } from "./dom.js";
+import { recipeLink, recipeLinks } from "./address.js";
+import { button, counted, download, fill, h, notes, saved, sentence } from "./dom.js";
 import { amountOf } from "./figures.js";
-import { write } from "./server.js";
-import { saved, suggestion } from "./swaps.js";
+import { attempt, write } from "./server.js";
+import { suggestion } from "./swaps.js";
 import { doubt, doubtsElsewhere } from "./verdicts.js";
 
 /** All that is not clear: what the adapter reports, and whatever else a second check of its text finds. */
@@ -24,12 +24,6 @@ export function adaptationSummary(adapted, details) {
   );
   const left = unsolved.length ? `, ${unsolved.length} left for you to settle` : "";
   const outcome = h("div");
-  const save = () =>
-    write("POST", "adaptations", saving, outcome, ({ id, title }) => {
-      fill(outcome, saved("Saved to the collection as ", h("a", { href: recipeHref(id) }, title), "."));
-      outcome.firstChild.focus();
-    });
-  const name = adapted.title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80) || "recipe";
   return h(
     "section",
     { class: left ? "adapted unsolved" : "adapted" },
@@ -40,8 +34,8 @@ export function adaptationSummary(adapted, details) {
       h(
         "p",
         { class: "row" },
-        saving && button("Save", save, { class: "primary" }),
-        button("Download", () => download(`${name}.txt`, plainText(recipe, adapted, unsolved, reminder))),
+        saving && button("Save", () => save(saving, outcome), { class: "primary" }),
+        button("Download", () => download(recipe.title, "md", markdown(recipe, unsolved, reminder))),
         button("Print", () => print()),
         back,
       ),
@@ -59,10 +53,24 @@ export function adaptationSummary(adapted, details) {
   );
 }
 
+/** Store an adaptation. One that was saved earlier with other swaps stays, unless the cook says otherwise. */
+function save(question, outcome, overwrite = false) {
+  const SAID = { added: "Saved to the collection as ", unchanged: "It was saved already, as ", replaced: "Replaced " };
+  return attempt(outcome, async () => {
+    try {
+      const made = await write("POST", `adaptations?overwrite=${overwrite}`, question);
+      fill(outcome, saved(SAID[made.outcome], recipeLink(made), ".")).firstChild.focus();
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      const choices = [button("Replace it", () => save(question, outcome, true)), button("Keep that one", () => fill(outcome))];
+      fill(outcome, h("p", { class: "warning row", role: "alert" }, error.message, choices));
+    }
+  });
+}
+
 /** Stored recipes to cook instead, where a conflict is left. */
 export function alternatives({ similar }) {
-  const links = similar.map(({ id, title }, n) => [n > 0 && ", ", h("a", { href: recipeHref(id) }, title || id)]);
-  return links.length && h("p", {}, "Similar recipes that are clear: ", links, ".");
+  return similar.length && h("p", {}, "Similar recipes that are clear: ", recipeLinks(similar), ".");
 }
 
 function changedSteps(changes) {
@@ -76,23 +84,33 @@ function changedSteps(changes) {
 
 function nutritionChange(change) {
   if (!change) return null;
-  const parts = ["kcal", "protein_g", "fat_g", "carbohydrate_g"].map(
+  const isKnown = (name) => change.before[name] != null && change.after[name] != null;
+  const parts = ["kcal", "protein_g", "fat_g", "carbohydrate_g"].filter(isKnown).map(
     (name) => `${Math.round(change.before[name])} → ${amountOf(name, change.after[name])}`,
   );
-  return h("p", { class: "quiet" }, `${change.per === "serving" ? "A serving" : "The dish"}: ${parts.join(", ")}.`);
+  return parts.length && h("p", { class: "quiet" }, `${change.per === "serving" ? "A serving" : "The dish"}: ${parts.join(", ")}.`);
 }
 
-/** The recipe as text that `cookgraph ingest` reads, with its warnings first. */
-function plainText(recipe, adapted, unsolved, reminder) {
-  const warnings = unsolved.map(({ text, why }) => `Not solved: ${text}. ${sentence(why)}`);
-  const swaps = adapted.swaps.map(({ substitutes: [made] }) => made.tip).filter(Boolean);
+/** The recipe as Markdown that `cookgraph ingest` reads, with its warnings first. */
+function markdown(recipe, unsolved, reminder) {
+  const { author, license, url } = recipe.source;
+  const placeOf = ({ line, step }) => (line == null && step != null ? { step } : { line: line ?? 0 });
+  const linked = (texts, part) =>
+    texts.map((text, n) => {
+      const links = recipe.sub_recipes.filter((each) => placeOf(each)[part] === n);
+      return [text, ...links.map(({ name, target }) => `([${name || "recipe"}](<${target}>))`)].join(" ");
+    });
+  const remarks = [...recipe.notes, ...recipe.unread.map(({ text }) => text), url && `From ${url}`, reminder];
   const blocks = [
-    [recipe.title || "Untitled recipe"],
-    warnings,
-    recipe.servings ? [`Servings: ${recipe.servings}`] : [],
-    ["Ingredients", ...recipe.lines],
-    ["Method", ...recipe.steps.map((text, n) => `${n + 1}. ${text}`)],
-    ["Notes", ...new Set([...swaps, ...adapted.notes, ...recipe.notes, reminder])],
+    `# ${recipe.title || "Untitled recipe"}`,
+    ...unsolved.map(({ text, verdict, why }) => `> ${verdict === "conflict" ? "NOT SOLVED" : "CHECK"}: ${text}: ${sentence(why)}`),
+    ...Object.entries({ Servings: recipe.servings, Author: author, License: license }).map(([name, text]) => text && `${name}: ${text}`),
+    "## Ingredients",
+    linked(recipe.lines, "line").map((text) => `- ${text}`).join("\n"),
+    recipe.steps.length && "## Steps",
+    linked(recipe.steps, "step").map((text, n) => `${n + 1}. ${text}`).join("\n"),
+    "## Notes",
+    [...new Set(remarks)].filter(Boolean).map((text) => `- ${text}`).join("\n"),
   ];
-  return `${blocks.filter((lines) => lines.length).map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

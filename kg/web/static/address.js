@@ -1,8 +1,10 @@
 // The state of a view lives in the address, as in `#/recipe/ID?avoid=egg&adapted=1`, so reload, Back and links work.
 
-/** The page, the name within it, and the parameters of the address as it is now. */
-export function address() {
-  const [, path, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash);
+import { h } from "./dom.js";
+
+/** The page, the name within it, and the parameters of an address: by default, the one that is shown. */
+export function address(hash = location.hash) {
+  const [, path, query] = /^#?([^?]*)\??(.*)$/s.exec(hash);
   const [, page = "", ...rest] = path.split("/");
   return { path: path || "/", page, name: decoded(rest.join("/")), parameters: new URLSearchParams(query) };
 }
@@ -24,8 +26,13 @@ export function href(path, changes = {}, parameters = new URLSearchParams()) {
   return `#${path}${String(parameters) && "?"}${parameters}`;
 }
 
-export function recipeHref(id, changes = {}) {
-  return href(`/recipe/${encodeURIComponent(id)}`, changes);
+export function recipeLink({ id, title }, changes = {}) {
+  return h("a", { href: href(`/recipe/${encodeURIComponent(id)}`, changes) }, title || id);
+}
+
+/** Links to some recipes, as part of a sentence. */
+export function recipeLinks(recipes) {
+  return recipes.map((each, n) => [n > 0 && ", ", recipeLink(each)]);
 }
 
 /** Change parameters of the address without showing the view anew. With `push`, Back undoes the change. */

@@ -20,8 +20,18 @@ export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
-export function notes(texts) {
-  return texts.map((text) => h("p", { class: "quiet" }, text));
+/** A paragraph for each text that is not empty. */
+export function notes(texts, style = "quiet") {
+  return texts.filter(Boolean).map((text) => h("p", { class: style }, text));
+}
+
+/** A line that says what was saved. It takes the focus, since the button that had it may be gone. */
+export function saved(...content) {
+  return content[0] && h("p", { class: "saved", role: "status", tabindex: -1 }, content);
+}
+
+export function checkbox(label, checked, onchange) {
+  return h("label", { class: "tick" }, h("input", { type: "checkbox", checked, onchange }), h("span", {}, label));
 }
 
 export function problem(error) {
@@ -55,7 +65,8 @@ export async function load(place, work) {
 }
 
 /** Hand the user a file. */
-export function download(name, content, type = "text/plain") {
+export function download(title, suffix, content, type = "text/plain") {
+  const name = `${title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80) || "recipe"}.${suffix}`;
   const href = URL.createObjectURL(new Blob([content], { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -65,6 +76,21 @@ export function download(name, content, type = "text/plain") {
 export function select(label, choices, value, changed) {
   const options = choices.map(([each, text]) => h("option", { value: each, selected: each === value }, text));
   return h("label", {}, h("span", {}, label), h("select", { onchange: (event) => changed(event.target.value) }, options));
+}
+
+/** A labelled box for a number up to `most`, as people type one: " 4 ", "1,5", "1 1/2". An empty one gives null. */
+export function numberBox(label, value, most, changed) {
+  const box = h("input", { type: "text", inputmode: "decimal", class: "number", value, onchange: read });
+
+  function read() {
+    const text = box.value.trim();
+    const [, whole = 0, over, under] = /^(?:(\d+)\s+)?(\d+)\s*\/\s*(\d+)$/.exec(text) ?? [];
+    const number = over ? Number(whole) + over / under : Number(text.replace(/,(?=\d\d?$)/, "."));
+    box.setCustomValidity(!text || (number > 0 && number <= most) ? "" : `Give a number above 0, up to ${most}.`);
+    if (box.reportValidity()) changed(text ? number : null);
+  }
+
+  return h("label", {}, h("span", {}, label), box);
 }
 
 /** "1 h 20 min". */

@@ -4,8 +4,8 @@ import { h } from "./dom.js";
 import * as cm from "./vendor/codemirror.js";
 
 const KEYWORDS = `AS ASC ASK AVG BIND BOUND COALESCE CONCAT CONSTRUCT CONTAINS COUNT DESC DESCRIBE DISTINCT EXISTS FILTER
-  GRAPH GROUP_CONCAT HAVING LCASE LIMIT MAX MIN MINUS OFFSET OPTIONAL PREFIX REGEX ROUND SAMPLE SELECT STRSTARTS SUM UNION
-  VALUES WHERE`.split(/\s+/).concat("GROUP BY", "ORDER BY");
+  GRAPH GROUP GROUP_CONCAT HAVING IF IN LCASE LIMIT MAX MIN MINUS NOT OFFSET OPTIONAL ORDER PREFIX REGEX ROUND SAMPLE SELECT
+  STR STRSTARTS SUM UNION VALUES WHERE`.split(/\s+/).concat("GROUP BY", "ORDER BY");
 
 const THEME = cm.EditorView.theme({
   "&": { border: "1px solid var(--edge)", borderRadius: "8px", background: "var(--card)", fontSize: "var(--code-size)" },
@@ -24,7 +24,7 @@ const COLOURS = cm.HighlightStyle.define([
 ]);
 
 /** `terms` is a promise of the prefixed names with their descriptions. `edited` hears of each change by the user. */
-export function queryEditor({ text, prefixes, terms, run, edited }) {
+export function queryEditor({ prefixes, terms, run, edited }) {
   const element = h("div", { class: "editor" });
   // In a shadow root CodeMirror adopts its style sheets, and so needs no exception from the Content-Security-Policy.
   const root = element.attachShadow({ mode: "open" });
@@ -35,20 +35,24 @@ export function queryEditor({ text, prefixes, terms, run, edited }) {
     const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
     const isInText = /[#"']|<\S*$/.test(before.replace(/<\S*>|"[^"]*"|'[^']*'/g, ""));
     if (isInText || (word.text.length < 2 && !context.explicit)) return null;
-    const [prefix, local] = word.text.split(":");
+    const options = await optionsFor(word, context.state);
+    // Enter takes the first option. After a word that is whole already, it must start a new line.
+    const isWhole = options.some(({ label }) => label === word.text || label === word.text.toUpperCase());
+    return isWhole && !context.explicit ? null : { from: word.from, options };
+  }
+
+  async function optionsFor({ text, from, to }, state) {
+    const [prefix, local] = text.split(":");
     if (local !== undefined) {
-      const own = Object.entries(await terms).filter(([name]) => name.startsWith(`${prefix}:`));
-      return { from: word.from, options: own.map(([label, info]) => ({ label, info })), validFor: new RegExp(`^${prefix.replace(/\W/g, "\\$&")}:[\\w-]*$`) };
+      return Object.entries(await terms).filter(([name]) => name.startsWith(`${prefix}:`)).map(([label, info]) => ({ label, info }));
     }
-    const others = context.state.sliceDoc(0, word.from) + context.state.sliceDoc(word.to);
-    const starts = Object.keys(prefixes).map((name) => `${name}:`);
-    const labels = /^[?$]/.test(word.text) ? new Set(others.match(/\?\w+/g)) : [...KEYWORDS, ...starts];
-    return { from: word.from, options: [...labels].map((label) => ({ label })) };
+    const variables = new Set(`${state.sliceDoc(0, from)} ${state.sliceDoc(to)}`.match(/[?$]\w+/g));
+    const labels = [...variables, ...KEYWORDS, ...Object.keys(prefixes).map((name) => `${name}:`)];
+    return labels.filter((label) => label.toLowerCase().startsWith(text.toLowerCase())).map((label) => ({ label }));
   }
 
   const runKeys = ["Ctrl-Enter", "Mod-Enter"].map((key) => ({ key, run: () => (run(), true) }));
   const view = new cm.EditorView({
-    doc: text,
     root,
     parent: root,
     extensions: [

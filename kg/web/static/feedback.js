@@ -1,17 +1,19 @@
 // What the cook has said of swaps, and taking it back.
 
-import { recipeHref } from "./address.js";
-import { button, h, load } from "./dom.js";
-import { get, post, write } from "./server.js";
-import { saved } from "./swaps.js";
+import { recipeLink } from "./address.js";
+import { button, h, load, saved } from "./dom.js";
+import { attempt, get, post, write } from "./server.js";
 
 /** A list of feedback. On a writable server each entry has an Undo, after which `then` hears what was undone. */
 export function feedbackList(entries, { writable, then, withRecipe = false }) {
   function item(entry) {
     const trouble = h("div");
     const undo = () =>
-      write("DELETE", `feedback/${encodeURIComponent(entry.id)}`, null, trouble, () => then(`Undone: ${entry.with}.`));
-    const recipe = entry.recipe ? h("a", { href: recipeHref(entry.recipe) }, entry.title || entry.recipe) : entry.title;
+      attempt(trouble, async () => {
+        await write("DELETE", `feedback/${encodeURIComponent(entry.id)}`);
+        await then(`Undone: ${entry.with}.`);
+      });
+    const recipe = entry.recipe ? recipeLink({ id: entry.recipe, title: entry.title }) : entry.title;
     return h(
       "li",
       {},

@@ -1,8 +1,8 @@
 // What is worked out about a recipe: its timeline, its nutrients, and the recipes that are like it.
 
-import { recipeHref } from "./address.js";
+import { recipeLink } from "./address.js";
 import { dietLabel } from "./diets.js";
-import { duration, h, load, notes } from "./dom.js";
+import { checkbox, duration, h, load, notes } from "./dom.js";
 import { post } from "./server.js";
 
 export const NUTRIENTS = {
@@ -33,68 +33,57 @@ export function figures(source, size, { picker, point, original = source }) {
   return h(
     "div",
     { class: "figures" },
-    section("What to do when", "timeline", source, (answer) => timeline(answer, point)),
+    section("What to do when", "timeline", { ...source, ...size }, (answer) => timeline(answer, { point })),
     section("Nutrition", "nutrition", { ...source, ...size }, nutrition),
     section("Similar recipes", "similar", { ...original, avoid: picker.avoided(), top: 5 }, (answer) => similar(answer, picker)),
   );
 }
 
-function timeline({ actions, one_cook_minutes: length }, point) {
-  const name = (each) => each.action.replaceAll("_", " ");
-  const untimed = actions.filter((each) => !each.timed);
-  const slow = [...new Set(untimed.filter((each) => each.slow).map(name))];
-  if (!length) return notes(["The steps state no times."]);
+/** For a meal, `ticks(key)` gives whether a row is done and what hears of a change. Its rows then name their dish. */
+export function timeline({ instructions, total_minutes: length, notes: remarks }, { point = () => {}, ticks }) {
+  if (!length) return notes(["There are no steps to time."]);
 
-  // Actions with no stated time that start together share a row.
-  const groups = [];
-  for (const each of actions.filter(({ step, timed }) => step != null || timed)) {
-    const last = groups.at(-1)?.[0];
-    if (last && !last.timed && !each.timed && last.start === each.start) groups.at(-1).push(each);
-    else groups.push([each]);
-  }
-
-  function row(group) {
-    const [{ start, end, timed, attended, foods }] = group;
-    const bar = h("span", { class: attended ? "span attended" : "span" });
+  function row({ at, start, end, recipe, step, text, estimated, attended, cook, oven, actions }) {
+    const bar = h("span", { class: `span${attended ? " attended" : ""}${estimated ? " estimated" : ""}` });
     bar.style.marginLeft = `${Math.min(98, (100 * start) / length)}%`;
     bar.style.width = `${(100 * (end - start)) / length}%`;
-    const minute = Math.round(start);
-    const detail = timed ? [duration(end - start), foods].filter(Boolean).join(" · ") : "no stated time";
+    const lasting = end - start >= 1 && `${estimated ? "about " : ""}${duration(end - start)}`;
+    const details = [ticks && recipe, cook && `cook ${cook}`, oven && `oven ${oven}`, lasting].filter(Boolean).join(" · ");
+    const words = [text, " ", h("span", { class: "quiet" }, details)];
+    const [clock, days] = at.split(" -");
     return h(
       "li",
-      { onpointerenter: () => point(group.map(({ id }) => id)), onpointerleave: () => point([]) },
-      h("time", {}, `${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, "0")}`),
-      h("span", {}, h(timed ? "strong" : "span", {}, group.map(name).join(", ")), " ", h("span", { class: "quiet" }, detail)),
-      h("span", {}, timed && bar),
+      { onpointerenter: () => point(actions), onpointerleave: () => point([]) },
+      h("time", {}, clock, days && h("small", {}, days === "1d" ? "the day before" : `${parseInt(days)} days before`)),
+      ticks ? checkbox(words, ...ticks([recipe, step, actions, text])) : h("span", {}, words),
+      h("span", { class: "track" }, bar),
     );
   }
 
   return [
-    h("ol", { class: "timeline" }, groups.map(row)),
-    notes([
-      `At least ${duration(length)} for one cook with one oven. A full bar needs your hands; a hollow one does not.`,
-      ...(slow.length ? [`Allow more for: ${slow.join(", ")}.`] : []),
-    ]),
+    h("ol", { class: "timeline" }, instructions.map(row)),
+    notes([`About ${duration(length)} in all.`, ...remarks]),
+    notes(["A full bar needs your hands, and a hollow one does not. A pale one is an estimate."], "quiet hint"),
   ];
 }
 
-function nutrition({ total, per_serving: serving, uncounted, reliable, published }) {
-  const columns = [["A serving", serving], ["The dish", total]].filter(([, amounts]) => amounts);
-  const amount = (number, unit) => `${number.toLocaleString("en", { maximumFractionDigits: number < 10 ? 1 : 0 })} ${unit}`;
+function nutrition({ total, per_serving: serving, servings, servings_estimated: isEstimate, uncounted, reliable, doubts, published }) {
+  const columns = [[isEstimate ? "A serving, about" : "A serving", serving], ["The dish", total]].filter(([, amounts]) => amounts);
+  const amount = (number, unit) =>
+    number == null ? "not known" : `${number.toLocaleString("en", { maximumFractionDigits: number < 10 ? 1 : 0 })} ${unit}`;
   const rows = Object.entries(NUTRIENTS).map(([key, [label, unit]]) =>
     h("tr", {}, h("th", { scope: "row" }, label), columns.map(([, amounts]) => h("td", {}, amount(amounts[key], unit)))),
   );
   const head = h("tr", {}, h("th"), columns.map(([label]) => h("th", { scope: "col" }, label)));
+  if (!reliable) return [notes(["There are no reliable figures for this recipe."], "warning"), notes(doubts)];
   return [
-    !reliable && h("p", { class: "warning" }, "Too much of this recipe could not be counted to give figures."),
-    reliable && h("table", {}, h("thead", {}, head), h("tbody", {}, rows)),
-    notes(
-      [
-        uncounted.length && `Not counted: ${uncounted.join("; ")}.`,
-        published.calories && `The source says ${published.calories} a serving.`,
-        "Estimated from USDA Standard Reference 28.",
-      ].filter(Boolean),
-    ),
+    h("table", {}, h("thead", {}, head), h("tbody", {}, rows)),
+    notes([
+      isEstimate && `The recipe states no servings. It makes about ${servings}.`,
+      uncounted.length && `Not counted: ${uncounted.join("; ")}.`,
+      published.calories && `The source says ${published.calories} a serving.`,
+      "Estimated from USDA Standard Reference 28.",
+    ]),
   ];
 }
 
@@ -103,7 +92,7 @@ function similar({ similar: found, avoiding }, picker) {
     h(
       "li",
       {},
-      h("a", { href: recipeHref(id, { avoid: picker.linked() }) }, title || id),
+      recipeLink({ id, title }, { avoid: picker.linked() }),
       foods.length && h("p", { class: "quiet" }, `Also has ${foods.slice(0, 4).join(", ")}`),
     );
   return [

@@ -17,7 +17,7 @@ export function onWidthChange(changed, signal) {
   NARROW.addEventListener("change", () => setTimeout(compare, 300), { signal });
 }
 
-/** `choose` is called with the id of an ingredient that is clicked, and `point` with the nodes under the pointer. */
+/** `choose` hears the id of an ingredient or an action that is clicked, and `point` the nodes under the pointer. */
 export function flowPicture(recipe, { choose, point }) {
   const svg = new DOMParser().parseFromString(recipe.svg, "image/svg+xml").documentElement;
   const element = h("div", { class: "flow", tabindex: 0, role: "group", "aria-label": "Flow graph" }, svg);
@@ -25,8 +25,9 @@ export function flowPicture(recipe, { choose, point }) {
   const { width } = svg.viewBox.baseVal;
   Object.assign(svg.style, { minWidth: `${0.82 * width}px`, maxWidth: `${1.25 * width}px` });
   svg.addEventListener("click", (event) => {
-    const box = event.target.closest(".ingredient");
-    if (box) choose(box.dataset.node);
+    const node = event.target.closest(".ingredient") ?? event.target.closest(".action");
+    const id = node?.dataset.node ?? event.target.dataset.to;
+    if (id) choose(id);
   });
   svg.addEventListener("pointerover", (event) => point([event.target.closest("[data-node]")?.dataset.node]));
   svg.addEventListener("pointerleave", () => point([]));

@@ -1,10 +1,11 @@
 // A recipe that is not in the collection: pasting it, seeing how it was read, and correcting that.
 
 import { address, amend, href } from "./address.js";
-import { button, counted, fill, h, load, submitOnControlEnter } from "./dom.js";
+import { button, counted, download, fill, h, load, notes, submitOnControlEnter } from "./dom.js";
+import { draftList, shelfOf } from "./drafts.js";
+import { asJson, followed, merged, textOf } from "./reading.js";
 import { recipeView } from "./recipe.js";
 import { post } from "./server.js";
-import { keptInBrowser, keptInTab } from "./storage.js";
 
 const EXAMPLE = `Lemon Drizzle Squares
 Serves 9
@@ -24,67 +25,99 @@ Method
 4. Bake for 25 minutes, until golden.
 5. Drizzle with the lemon juice.`;
 
-// A draft is `{text, corrected}`, where `corrected` is the recipe as JSON. The example has one apart from the user's.
-const own = keptInBrowser("draft", { text: "" });
-const example = keptInTab("example", { text: EXAMPLE });
+// A draft has its `text`. After "Correct it", it also has the recipe as it was `read` and as it was `corrected`, and
+// after a correction of the flow, that `flow`'s lines, steps and corrections. An edit of the text keeps them all.
+const shelf = shelfOf("draft");
 
-const isExample = () => address().parameters.has("example");
-const draft = () => (isExample() ? example : own);
-const stageHref = (stage) => href(`/paste${stage && "/"}${stage}`, { example: isExample() && "1" });
-const sourceOf = ({ text, corrected }) => (corrected ? { recipe: corrected } : { text });
+const stageHref = (stage, draft) => href(`/paste${stage && "/"}${stage}`, { draft: draft.id, example: !draft.id && draft.value.text && "1" });
+
+function openDraft() {
+  const { parameters } = address();
+  const moved = (id) => amend({ draft: id, example: "" });
+  return parameters.has("example") ? shelf.open(null, EXAMPLE, moved) : shelf.open(parameters.get("draft") ?? shelf.lastId(), "", moved);
+}
 
 /** `stage` is empty for the text, `recipe` for what was read, or `correct`. */
 export async function pasteView(stage, signal) {
-  const { text } = draft().get();
-  if (!stage || !text.trim()) return textForm();
-  if (stage === "correct") return correctionForm(await post("parse", sourceOf(draft().get()), signal));
-  return recipeView(sourceOf(draft().get()), signal, readingReport);
+  const draft = openDraft();
+  if (draft.id) amend({ draft: draft.id });
+  const { text, read, corrected } = draft.value;
+  if (!stage || !text.trim()) return textForm(draft);
+  const fromText = await post("parse", { text }, signal);
+  const plain = corrected ? { recipe: merged(read ?? textOf(fromText), corrected, textOf(fromText)) } : { text };
+  const recipe = corrected ? await post("parse", plain, signal) : fromText;
+  if (stage === "correct") return correctionForm(draft, recipe, textOf(fromText));
+
+  let { corrections, lost } = followed(draft.value.flow ?? fromText, recipe);
+  try {
+    if (corrections.length) await post("parse", { ...plain, corrections }, signal);
+  } catch (error) {
+    if (error.status !== 400) throw error;
+    [corrections, lost] = [[], lost + corrections.length];
+  }
+  const subject = {
+    // A flow that was pasted whole takes no corrections, not even none.
+    source: recipe.made_by ? plain : { ...plain, corrections },
+    preface: (shown) => readingReport(draft, shown, lost),
+    async correct(step, holds) {
+      const others = subject.source.corrections.filter((each) => each.step !== step || !each.holds);
+      const source = { ...plain, corrections: holds ? [...others, { step, holds }] : others };
+      await post("parse", source, signal);
+      draft.save({ flow: { lines: recipe.lines, steps: recipe.steps, corrections: source.corrections } });
+      [subject.source, lost] = [source, 0];
+    },
+  };
+  return recipeView(subject, signal);
 }
 
-function textForm() {
+function textForm(draft) {
   const box = h("textarea", { rows: 16, required: true, "aria-label": "The recipe", "data-first": true, oninput: keep });
-  const other = button("", switchDraft);
-  const outcome = h("div");
+  const [outcome, others] = [h("div"), h("div")];
 
   function keep() {
-    draft().set({ text: box.value });
+    draft.type(box.value);
+    showOthers();
   }
 
-  function show() {
-    box.value = draft().get().text;
-    other.textContent = isExample() ? "Back to my draft" : "Try an example";
-    fill(outcome);
-  }
-
-  function switchDraft() {
-    amend({ example: !isExample() && "1" }, { push: true });
-    example.set({ text: EXAMPLE });
-    show();
+  function showOthers() {
+    const isCorrected = draft.value.corrected || draft.value.flow?.corrections.length;
+    fill(
+      others,
+      notes([isCorrected && "Your corrections are kept, and applied to the text as you change it."]),
+      draftList("Your other drafts", shelf, draft, (id) => href("/paste", { draft: id })),
+    );
   }
 
   function read(event) {
     event.preventDefault();
     load(outcome, async (signal) => {
       await post("parse", { text: box.value }, signal);
-      if (box.value !== draft().get().text) keep();
-      location.hash = stageHref("recipe");
+      location.hash = stageHref("recipe", draft);
     });
   }
 
-  show();
+  box.value = draft.value.text;
+  showOthers();
   return h(
     "form",
     { class: "narrow", onsubmit: read, onkeydown: submitOnControlEnter },
     h("h1", { tabindex: -1 }, "Paste a recipe"),
     h("p", { class: "lead" }, "Plain text, Markdown, Cooklang, JSON or a page's HTML. It is not added to the collection."),
     box,
-    h("p", { class: "row" }, h("button", { class: "primary" }, "Read the recipe"), other),
+    h(
+      "p",
+      { class: "row" },
+      h("button", { class: "primary" }, "Read the recipe"),
+      h("a", { class: "button", href: "#/paste?example=1" }, "Try an example"),
+      h("a", { class: "button", href: "#/paste?draft=new" }, "Start another"),
+    ),
     outcome,
+    others,
   );
 }
 
 /** What was read, and all that was not read as an ingredient or a step. */
-function readingReport(recipe) {
+function readingReport(draft, recipe, lost) {
   const withFood = new Set(recipe.ingredients.map((each) => each.line));
   const kinds = [
     ["Could not be placed", recipe.unread.map(({ place, text }) => `${text} (${place})`)],
@@ -104,14 +137,17 @@ function readingReport(recipe) {
       "p",
       { class: "row" },
       h("strong", { class: "grows" }, counts),
-      h("a", { class: "button", href: stageHref("correct") }, "Correct it"),
-      h("a", { class: "button", href: stageHref("") }, "Edit the text"),
+      h("a", { class: "button", href: stageHref("correct", draft) }, "Correct it"),
+      h("a", { class: "button", href: stageHref("", draft) }, "Edit the text"),
+      button("Download .json", () => download(recipe.title, "json", JSON.stringify(asJson(recipe), null, 2))),
     ),
+    notes([lost && `Not applied, as the text has changed too much: ${counted(lost, "correction")} of the flow.`], "warning"),
     kinds.length && h("dl", {}, kinds.map(([kind, texts]) => [h("dt", {}, kind), texts.map((text) => h("dd", {}, text))])),
   );
 }
 
-function correctionForm(recipe) {
+/** `read` is the recipe as the text alone gives it. */
+function correctionForm(draft, recipe, read) {
   const area = (lines) => h("textarea", { rows: Math.min(16, lines.length + 2) }, lines.map(oneLine).join("\n"));
   const [title, servings] = [recipe.title, recipe.servings].map((value) => h("input", { type: "text", value }));
   const description = area(recipe.description ? [recipe.description] : []);
@@ -123,13 +159,11 @@ function correctionForm(recipe) {
     const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
     const single = { title: title.value, servings: servings.value, description: description.value };
     const lists = { ingredients: lines(ingredients), steps: lines(steps), notes: lines(notes), unread: [...unread] };
-    // A sub-recipe still counts for allergies, though its line may have moved.
-    const links = recipe.sub_recipes.map(({ target, name }) => ({ target, name }));
-    return { ...recipe.source, ...single, ...lists, sub_recipes: links };
+    return { ...textOf(recipe), ...single, ...lists };
   }
 
   function keep() {
-    if (ingredients.value.trim()) draft().set({ text: draft().get().text, corrected: corrected() });
+    if (ingredients.value.trim()) draft.save({ read, corrected: corrected() });
   }
 
   function unreadItem(piece) {
@@ -146,19 +180,19 @@ function correctionForm(recipe) {
     return item;
   }
 
-  function read(event) {
+  function readAgain(event) {
     event.preventDefault();
     load(outcome, async (signal) => {
       await post("parse", { recipe: corrected() }, signal);
       keep();
-      location.hash = stageHref("recipe");
+      location.hash = stageHref("recipe", draft);
     });
   }
 
   const field = (label, box) => h("label", { class: "field" }, h("span", {}, label), box);
   return h(
     "form",
-    { class: "narrow", onsubmit: read, onkeydown: submitOnControlEnter, oninput: keep },
+    { class: "narrow", onsubmit: readAgain, onkeydown: submitOnControlEnter, oninput: keep },
     h("h1", { tabindex: -1 }, "Correct the recipe"),
     unread.size && [
       h("p", { class: "lead" }, "This text could not be placed. Until you say what it is, it still counts for allergies."),

@@ -7,25 +7,50 @@ import { button, duration, fill, h, load, notes, problem } from "./dom.js";
 import { feedbackList } from "./feedback.js";
 import { figures } from "./figures.js";
 import { NARROW, onWidthChange } from "./flow.js";
-import { get, post } from "./server.js";
+import { menuButton } from "./menu.js";
+import { asJson } from "./reading.js";
+import { get, post, write } from "./server.js";
 import { recipeSheet } from "./sheet.js";
 import { sizeControls, sizeInAddress } from "./size.js";
 import { judging } from "./swaps.js";
 import { verdictSummary } from "./verdicts.js";
 
-/** `source` names the recipe as the API does: `{recipe}` or `{text}`. `preface(recipe)` may give a part to show first. */
-export async function recipeView(source, signal, preface = () => null) {
-  const [server, original] = await Promise.all([get("about", {}, signal), parse(source, {}, signal)]);
+/** A stored recipe, as `recipeView` takes it. */
+export function storedRecipe(name) {
+  return {
+    source: { recipe: name },
+    async correct(step, holds) {
+      if (holds) return write("POST", "corrections", { recipe: name, step, holds });
+      const { corrections } = await get("corrections", { recipe: name });
+      const own = corrections.find((each) => each.id && each.step === step && each.holds && !each.flag);
+      if (!own) throw new Error("The recipe's own file states this correction. Correct the step again, or edit the file.");
+      await write("DELETE", `corrections/${own.id}`);
+    },
+  };
+}
+
+/**
+ * `subject.source` names the recipe as the API does, and `subject.correct(step, holds)` corrects its flow or, with no
+ * `holds`, takes that back. `subject.preface(recipe)` may give a part to show first.
+ */
+export async function recipeView(subject, signal) {
+  let { source } = subject;
+  let parse = parser(source);
+  let [server, original] = await Promise.all([get("about", {}, signal), parse({}, signal)]);
   const picker = await dietPicker(server, () => show(), signal);
   const options = { writable: server.writable, avoided: picker.avoided };
   const title = h("h1", { tabindex: -1 });
   const lead = h("div");
+  const preface = h("div");
+  const toMenu = h("span");
   const content = h("div", { class: "recipe" });
 
   function entitle(recipe) {
     title.textContent = recipe.title || "Untitled recipe";
     if (title.isConnected) document.title = `${title.textContent} · cookgraph`;
     fill(lead, recipe.description && h("p", { class: "lead" }, recipe.description), facts(recipe));
+    fill(preface, subject.preface?.(original));
+    fill(toMenu, menuButton(original.title || "Untitled recipe", original.iri ? original.id : asJson(original)));
   }
 
   /** Show what the address and the chips ask for. Nothing of an earlier verdict stays if this fails. */
@@ -45,11 +70,21 @@ export async function recipeView(source, signal, preface = () => null) {
     content.querySelector(isAdapted ? "h2" : ".verdict [role=status]")?.focus();
   }
 
+  async function correct(step, holds) {
+    await subject.correct(step, holds);
+    source = subject.source;
+    parse = parser(source);
+    original = await parse({}, signal);
+    await show();
+    content.querySelectorAll(".steps .correct")[step]?.focus();
+  }
+
   async function written(signal) {
     const size = sizeInAddress(original);
-    const recipe = await parse(source, size, signal);
+    const recipe = await parse(size, signal);
     const verdict = h("div", { class: "verdict-place" });
-    const sheet = recipeSheet(source, recipe, { ...options, size });
+    const corrections = { correct, isAllowed: server.writable || !original.iri };
+    const sheet = recipeSheet(source, recipe, { ...options, size, corrections });
     let check = null;
     try {
       if (picker.picked().length) check = await post("check", { ...source, avoid: picker.avoided() }, signal);
@@ -81,9 +116,11 @@ export async function recipeView(source, signal, preface = () => null) {
       post("adapt", { ...source, avoid }, signal),
       post("feedback/list", source, signal),
     ]);
-    const { notes, unread, servings } = original;
-    const variant = { recipe: { title: made.title, ingredients: made.ingredients, steps: made.steps, notes, unread, servings } };
-    const [recipe, check] = await Promise.all([parse(variant, size, signal), post("check", { ...variant, avoid }, signal)]);
+    const { title, ingredients, steps, tips, unread, sub_recipes: links } = made;
+    const variant = { recipe: { ...asJson(original), title, ingredients, steps, notes: tips, unread, sub_recipes: links } };
+    // These describe the original, and may name what was taken out.
+    for (const key of ["description", "corrections"]) delete variant.recipe[key];
+    const [recipe, check] = await Promise.all([parser(variant)(size, signal), post("check", { ...variant, avoid }, signal)]);
     const isNew = (part, index) => made.changes.some((each) => each.part === part && each.index === index);
     const sheet = recipeSheet(variant, recipe, { ...options, size, isNew });
     sheet.showCheck(check);
@@ -121,8 +158,8 @@ export async function recipeView(source, signal, preface = () => null) {
   return h(
     "article",
     {},
-    h("header", { class: "row spread" }, h("div", { class: "grows" }, title, lead), sizeControls(original, show)),
-    preface(original),
+    h("header", { class: "row spread" }, h("div", { class: "grows" }, title, lead), h("div", { class: "row size" }, sizeControls(original, show), toMenu)),
+    preface,
     picker.element,
     content,
     h(
@@ -131,32 +168,30 @@ export async function recipeView(source, signal, preface = () => null) {
       author && h("span", {}, `By ${author}`),
       /^https?:\/\//i.test(url) && h("a", { href: url, rel: "external noreferrer" }, "The source ↗"),
       original.iri && h("a", { href: `/resource?${new URLSearchParams({ iri: original.iri })}` }, "As linked data"),
-      !server.writable && h("span", { class: "hint" }, "To save adaptations and judge swaps, start the server with --writable."),
+      !server.writable && h("span", { class: "hint" }, "To correct flows, save adaptations and judge swaps, start the server with --writable."),
     ),
   );
 }
 
-let lastParse = {};
-
-/** The last answer is kept, since a change of diet needs the same flow again. */
-async function parse(source, size, signal) {
-  const question = { ...source, ...size, picture: NARROW.matches ? "narrow" : "wide" };
-  const key = JSON.stringify(question);
-  if (lastParse.key !== key || lastParse.source !== source) {
-    lastParse = { key, source, recipe: await post("parse", question, signal) };
-  }
-  return lastParse.recipe;
+/** Gives a function that parses one recipe in some size. It keeps each answer, since a change of diet needs it again. */
+function parser(source) {
+  const answers = {};
+  return async (size, signal) => {
+    const question = { ...size, picture: NARROW.matches ? "narrow" : "wide" };
+    return (answers[JSON.stringify(question)] ??= await post("parse", { ...source, ...question }, signal));
+  };
 }
 
-function facts({ servings, source, total_minutes: total, hands_on_minutes: handsOn }) {
-  const times = [
-    ["Takes at least", total],
-    ["Timed hands-on work", handsOn],
-    ["Stated preparation", source.prep_minutes],
-    ["Stated cooking", source.cook_minutes],
-    ["Stated total", source.total_minutes],
+function facts({ servings, serves, serves_estimated: isEstimate, source, total_minutes: total, hands_on_minutes: handsOn }) {
+  const all = [
+    [/^[\d.]+$/.test(servings) ? "Serves" : "Yield", servings],
+    ["Serves", isEstimate && serves && `about ${Math.ceil(serves)}`, "estimate"],
+    ["Takes", total && `about ${duration(total)}`, "estimate"],
+    ["Hands on", handsOn && `about ${duration(handsOn)}`, "estimate"],
+    ["Stated preparation", source.prep_minutes && duration(source.prep_minutes)],
+    ["Stated cooking", source.cook_minutes && duration(source.cook_minutes)],
+    ["Stated total", source.total_minutes && duration(source.total_minutes)],
   ];
-  const all = [[/^[\d.]+$/.test(servings) ? "Serves" : "Yield", servings], ...times.map(([name, n]) => [name, n && duration(n)])];
-  const known = all.filter(([, value]) => value);
-  return known.length && h("dl", { class: "facts" }, known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+  const item = ([name, value, style]) => value && h("div", {}, h("dt", {}, name), h("dd", { class: style }, value));
+  return h("dl", { class: "facts" }, all.map(item));
 }

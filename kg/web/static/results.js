@@ -1,23 +1,32 @@
 // The answer to a SPARQL query.
 
 import { button, counted, download, h } from "./dom.js";
-import { request } from "./server.js";
+import { post, request } from "./server.js";
 
 const MOST_ROWS = 500;
+const MOST_LABELS = 2000;
 const MOST_CHARACTERS = 200_000;
 const HEADERS = { "Content-Type": "application/sparql-query", Accept: "application/sparql-results+json, text/turtle" };
 
-/** Run a query, and show what it gives. `hints(rows)` says why there are none, or not all. */
-export async function answer(sparql, server, hints, signal) {
+/** Run a query. Gives what to show, and how many rows that counts as. */
+export async function answer(sparql, server, signal) {
   const response = await request("sparql", { method: "POST", headers: HEADERS, body: sparql, signal });
-  const advice = async (rows) => (await hints(rows).catch(() => [])).map((text) => h("p", { class: "warning" }, text));
+  const status = (text) => h("p", { role: "status" }, text);
   if (!response.headers.get("Content-Type").includes("json")) {
     const turtle = await response.text();
-    return turtle.replace(/^@prefix .*/gm, "").trim() ? rdf(turtle) : [h("p", { role: "status" }, "No statements."), await advice(0)];
+    return turtle.replace(/^@prefix .*/gm, "").trim() ? [rdf(turtle), 1] : [status("No statements."), 0];
   }
   const { head, results, boolean } = await response.json();
-  if (!results) return [h("p", { role: "status" }, boolean ? "Yes." : "No."), !boolean && (await advice(0))];
-  return [await advice(results.bindings.length), table(head.vars, results.bindings, server)];
+  if (!results) return [status(boolean ? "Yes." : "No."), Number(boolean)];
+  const labels = await labelsIn(results.bindings.slice(0, MOST_ROWS), server, signal);
+  return [table(head.vars, results.bindings, { ...server, labels }), results.bindings.length];
+}
+
+/** The names of the IRIs that are only numbers: FoodOn's classes, USDA's records and a recipe's nodes. */
+async function labelsIn(rows, { base, prefixes }, signal) {
+  const isOpaque = ({ type, value }) => type === "uri" && [prefixes.obo, prefixes.usda, `${base}recipe/`].some((start) => value.startsWith(start));
+  const iris = [...new Set(rows.flatMap(Object.values).filter(isOpaque).map(({ value }) => value))].slice(0, MOST_LABELS);
+  return iris.length ? (await post("labels", { iris }, signal).catch(() => ({ labels: {} }))).labels : {};
 }
 
 function rdf(turtle) {
@@ -39,7 +48,7 @@ function table(names, rows, server) {
 }
 
 function summary(text, suffix, content) {
-  const save = () => download(`answer.${suffix}`, content(), suffix === "csv" ? "text/csv" : "text/turtle");
+  const save = () => download("answer", suffix, content(), suffix === "csv" ? "text/csv" : "text/turtle");
   return h("p", { class: "row" }, h("strong", { role: "status" }, text), button(`Download .${suffix}`, save));
 }
 
@@ -58,18 +67,17 @@ function plain(term) {
 }
 
 /** Links lead to this server's pages, never to just any IRI in the data. */
-function cell(term, { base, prefixes }) {
+function cell(term, { base, prefixes, labels }) {
   if (term?.type !== "uri") return plain(term);
   const iri = term.value;
   const own = iri.startsWith(base) ? iri.slice(base.length) : "";
-  const recipe = /^recipe\/([\w-]+)$/.exec(own)?.[1];
-  if (recipe) return h("a", { href: `#/recipe/${recipe}` }, recipe);
   const name = own || prefixed(iri, prefixes);
-  const isDescribed = own || [new URL(".", prefixes.cg).href, prefixes.obo].some((start) => iri.startsWith(start));
-  return isDescribed ? h("a", { href: `/resource?${new URLSearchParams({ iri })}` }, name) : name;
+  if (!own && ![new URL(".", prefixes.cg).href, prefixes.obo].some((start) => iri.startsWith(start))) return name;
+  const href = /^recipe\/[\w-]+$/.test(own) ? `#/${own}` : `/resource?${new URLSearchParams({ iri })}`;
+  return [h("a", { href }, labels[iri] ?? name), labels[iri] && [" ", h("span", { class: "quiet" }, name)]];
 }
 
-export function prefixed(iri, prefixes) {
+function prefixed(iri, prefixes) {
   const [prefix, start] = Object.entries(prefixes).find(([, each]) => iri.startsWith(each)) ?? [];
   return prefix ? `${prefix}:${iri.slice(start.length)}` : iri;
 }

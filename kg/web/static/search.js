@@ -1,15 +1,16 @@
 // Finding a recipe.
 
-import { address, amend, recipeHref } from "./address.js";
+import { address, amend, recipeLink } from "./address.js";
 import { dietLabel, dietPicker } from "./diets.js";
-import { button, counted, duration, fill, h, load, select } from "./dom.js";
+import { button, counted, duration, fill, h, load, notes, select } from "./dom.js";
 import { amountOf, NUTRIENTS } from "./figures.js";
+import { menuButton } from "./menu.js";
 import { get } from "./server.js";
 import { verdictBadge } from "./verdicts.js";
 
 const PAGE = 60;
 const MOST_AT_ONCE = 1000;
-const TERMS = { food: "Ingredient", class: "FoodOn class", technique: "Technique" };
+const TERMS = { have: "I have", food: "Ingredient", class: "FoodOn class", technique: "Technique" };
 const VERDICT_CHOICES = [["clear", "only clear"], ["", "no known conflict"], ["conflict", "all, with conflicts"]];
 /** A label, the API's parameter, a nutrient or nothing, and the bounds on offer. */
 const BOUNDS = [
@@ -19,7 +20,9 @@ const BOUNDS = [
   ["Carbohydrate", "at_most", "carbohydrate_g", [10, 25, 50]],
   ["Sodium", "at_most", "sodium_mg", [150, 400, 800]],
 ];
-const FILTERS = [...Object.keys(TERMS), "max_minutes", "at_most", "at_least"];
+const MORE_TERMS = ["food", "class", "technique"];
+const MORE_FILTERS = [...MORE_TERMS, "max_minutes", "at_most", "at_least"];
+const FILTERS = ["have", ...MORE_FILTERS];
 
 export async function searchView(signal) {
   const server = await get("about", {}, signal);
@@ -60,6 +63,8 @@ export async function searchView(signal) {
       );
       const avoid = [...picker.linked(), ...found.avoid.filter((name) => !picker.picked().includes(name))];
       return [
+        found.understood.length && h("p", { class: "understood" }, `Read as: ${found.understood.join("; ")}.`),
+        notes(found.notes, "warning"),
         found.total ? h("ul", { class: "cards" }, found.recipes.map((each) => card(each, avoid))) : nothing(found),
         found.recipes.length < found.total && button("Show more", () => showMore(found.recipes.length)),
         found.avoid.length && h("p", { class: "quiet" }, server.reminder),
@@ -89,17 +94,18 @@ export async function searchView(signal) {
     return button(`${text} ✕`, remove, { class: "chip on", "aria-label": `Remove ${text}` });
   }
 
-  function termForm(kind) {
-    const box = h("input", { type: "text", maxlength: 200, onchange: add });
+  function termForm(kind, label = TERMS[kind], placeholder = null) {
+    const box = h("input", { type: "text", maxlength: 200, placeholder, onchange: add });
 
     function add(event) {
       event.preventDefault();
-      const name = box.value.trim();
+      // The label of a FoodOn class may hold a comma.
+      const names = (kind === "class" ? [box.value] : box.value.split(/[,;]/)).map((name) => name.trim()).filter(Boolean);
       box.value = "";
-      if (name) filter({ [kind]: [...new Set([...now().getAll(kind), name])] });
+      if (names.length) filter({ [kind]: [...new Set([...now().getAll(kind), ...names])] });
     }
 
-    return h("form", { onsubmit: add }, h("label", {}, h("span", {}, TERMS[kind]), box));
+    return h("form", { onsubmit: add }, h("label", {}, h("span", {}, label), box));
   }
 
   function boundChoice([label, parameter, nutrient, offered]) {
@@ -123,7 +129,7 @@ export async function searchView(signal) {
     type: "search",
     value: now().get("words") ?? "",
     maxlength: 500,
-    placeholder: "soup, leeks, braised, gluten-free…",
+    placeholder: "eggless cake, chicken under 30 minutes…",
     "aria-label": "Search the recipes",
     "data-first": matchMedia("(pointer: fine)").matches,
     oninput() {
@@ -143,14 +149,14 @@ export async function searchView(signal) {
     "div",
     { class: "narrow" },
     h("h1", { tabindex: -1 }, "What are you cooking?"),
-    h("p", { class: "lead" }, "Search by title, ingredient, kind of food, technique or description."),
-    box,
+    h("p", { class: "lead" }, "Ask in plain words: a dish, a food, a technique, a diet or a time."),
+    h("div", { class: "asking" }, box, termForm("have", "What is in the fridge?", "leeks, potatoes, cheddar")),
     picker.element,
     h(
       "details",
-      { class: "filters", open: FILTERS.some((name) => now().has(name)) },
+      { class: "filters", open: MORE_FILTERS.some((name) => now().has(name)) },
       h("summary", {}, "Time, nutrition and more"),
-      h("div", { class: "controls" }, BOUNDS.map(boundChoice), Object.keys(TERMS).map(termForm)),
+      h("div", { class: "controls" }, BOUNDS.map(boundChoice), MORE_TERMS.map((kind) => termForm(kind))),
       h("p", { class: "quiet" }, "Nutrients are for a serving. A bound leaves out the recipes whose figure is not known."),
     ),
     terms,
@@ -160,12 +166,17 @@ export async function searchView(signal) {
 }
 
 function card(recipe, avoid) {
-  const amounts = Object.entries(recipe.per_serving).map(([name, amount]) => amountOf(name, amount));
-  const facts = [recipe.minutes && `${duration(recipe.minutes)} or more`, ...amounts, ...recipe.matched].filter(Boolean).join(" · ");
+  const roughly = recipe.serves_estimated ? "about " : "";
+  const amounts = Object.entries(recipe.per_serving).map(([name, amount]) => roughly + amountOf(name, amount));
+  const facts = [recipe.minutes && `about ${duration(recipe.minutes)}`, ...amounts, ...recipe.matched];
+  const swaps = Object.entries(recipe.swaps).map(([lacking, instead]) => `Use ${instead} for ${lacking}.`);
+  const stock = recipe.missing && (recipe.missing.length ? `Missing: ${recipe.missing.join(", ")}.` : "You have it all.");
   return h(
     "li",
     {},
-    h("a", { href: recipeHref(recipe.id, { avoid }) }, recipe.title || recipe.id),
-    h("p", { class: "quiet" }, recipe.verdict && [verdictBadge(recipe.verdict), " "], facts),
+    recipeLink(recipe, { avoid }),
+    menuButton(recipe.title || recipe.id, recipe.id, { isShort: true }),
+    h("p", { class: "quiet" }, recipe.verdict && [verdictBadge(recipe.verdict), " "], facts.filter(Boolean).join(" · ")),
+    stock && h("p", { class: "stock" }, [stock, ...swaps].join(" ")),
   );
 }

@@ -24,28 +24,31 @@ export async function post(name, body, signal = undefined) {
   return (await request(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
 }
 
-/** Send a write, and call `then` with its answer. An error, or a form for a missing token, goes in `trouble`. */
-export async function write(method, name, body, trouble, then) {
+/** A request that needs the token. Call it within `attempt`. */
+export async function write(method, name, body) {
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token.get()}` };
-  let response;
+  const response = await request(`api/${name}`, { method, headers, body: body && JSON.stringify(body) });
+  return response.status === 204 ? null : response.json();
+}
+
+/** Do some work that writes. Its error, or a form for a missing token, goes in `trouble`. */
+export async function attempt(trouble, work) {
+  fill(trouble).setAttribute("aria-busy", "true");
   try {
-    response = await request(`api/${name}`, { method, headers, body: body && JSON.stringify(body) });
+    await work();
   } catch (error) {
-    const retry = () => write(method, name, body, trouble, then);
-    fill(trouble, error.status === 401 ? tokenForm(retry) : problem(error));
+    fill(trouble, error.status === 401 ? tokenForm(() => attempt(trouble, work)) : problem(error));
     trouble.querySelector("input")?.focus();
-    return;
   }
-  fill(trouble);
-  await then(response.status === 204 ? null : await response.json());
+  trouble.removeAttribute("aria-busy");
 }
 
 function tokenForm(retry) {
-  const box = h("input", { type: "password", required: true, pattern: "[!-~]+", autocomplete: "off" });
+  const box = h("input", { type: "password", required: true, pattern: " *[!-~]+ *", autocomplete: "off" });
 
   function keep(event) {
     event.preventDefault();
-    token.set(box.value);
+    token.set(box.value.trim());
     retry();
   }
 

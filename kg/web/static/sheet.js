@@ -1,34 +1,39 @@
 // A recipe in three columns: ingredients, steps and the flow graph, each pointing into the others.
 
 import { address, amend } from "./address.js";
-import { button, fill, h, load, notes, sentence } from "./dom.js";
+import { stepCorrector } from "./correcting.js";
+import { button, fill, h, load, notes, saved, sentence } from "./dom.js";
 import { feedbackList } from "./feedback.js";
 import { flowPicture } from "./flow.js";
 import { post } from "./server.js";
-import { judging, saved, suggestion } from "./swaps.js";
+import { judging, suggestion } from "./swaps.js";
 import { verdictBadge } from "./verdicts.js";
 
 /**
  * `source` names the recipe as the API does, and `size` has its servings and units. `avoided` gives the names to keep
- * out of substitutes. `isNew(part, index)` tells the lines and steps that an adaptation wrote.
+ * out of substitutes. `isNew(part, index)` tells the lines and steps that an adaptation wrote. With `corrections`, the
+ * flow can be corrected: see `stepCorrector`.
  */
-export function recipeSheet(source, recipe, { size, writable, avoided, isNew = () => false }) {
+export function recipeSheet(source, recipe, { size, writable, avoided, corrections, isNew = () => false }) {
   const buttons = new Map();
   const remarks = new Map();
   const panel = h("div", { class: "swaps", role: "region" });
   const flow = flowPicture(recipe, {
     choose(id) {
+      if (!buttons.has(id)) return corrector?.openAt(id);
       toggle(id);
       buttons.get(id).focus();
     },
     point,
   });
+  const corrector = corrections && !recipe.made_by ? stepCorrector(recipe, corrections) : null;
   const steps = recipe.steps.map(step);
   const lines = recipe.lines.map(line);
   let chosen = null;
 
   function step(text, n) {
     const item = h("li", { class: isNew("step", n) && "new" }, stepText(text, spansOf(recipe, n), point));
+    corrector?.attach(item, n);
     item.addEventListener("pointerenter", () => flow.showStep(n));
     item.addEventListener("pointerleave", () => flow.showStep());
     return item;
@@ -130,7 +135,7 @@ export function recipeSheet(source, recipe, { size, writable, avoided, isNew = (
     "div",
     { class: "sheet", onkeydown: closeOnEscape },
     column("Ingredients", "Pick one to see what to use instead.", h("ul", { class: "lines" }, lines)),
-    column("Steps", steps.length ? "" : "This recipe gives none.", [
+    column("Steps", steps.length ? corrector && "Pick one to correct what it acts on." : "This recipe gives none.", [
       h("ol", { class: "steps" }, steps),
       otherText.length && h("div", { class: "notes" }, h("h3", {}, "Notes"), otherText.map((text) => h("p", {}, text))),
     ]),

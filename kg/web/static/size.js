@@ -1,13 +1,15 @@
 // Scaling a recipe, and converting its units.
 
 import { address, amend } from "./address.js";
-import { h, select } from "./dom.js";
+import { numberBox, select } from "./dom.js";
 
-const UNITS = [["", "as written"], ["metric", "metric"], ["us", "US"]];
-const MOST = { servings: 1000, factor: 100 };
+/** The parameters of the address that give a size. */
+export const SIZE = ["servings", "factor", "units"];
+export const UNITS = [["", "as written"], ["metric", "metric"], ["us", "US"]];
+export const MOST = { servings: 1000, factor: 100 };
 
 /** A recipe that states no servings is scaled by a factor. */
-const measure = (recipe) => (recipe.serves ? "servings" : "factor");
+const measure = (recipe) => (recipe.serves && !recipe.serves_estimated ? "servings" : "factor");
 
 /** The size that the address asks for, as the API takes it. */
 export function sizeInAddress(recipe) {
@@ -21,23 +23,16 @@ export function sizeInAddress(recipe) {
 }
 
 export function sizeControls(recipe, changed) {
-  const [name, size, own] = [measure(recipe), sizeInAddress(recipe), recipe.serves ?? 1];
-  const box = h("input", { type: "number", min: 0, max: MOST[name], step: "any", value: size[name] ?? own, onchange: resize });
-
-  function resize() {
-    if (!(box.valueAsNumber > 0 && box.valueAsNumber <= MOST[name])) box.value = own;
-    set({ [name]: box.valueAsNumber !== own && box.value });
-  }
+  const [name, size] = [measure(recipe), sizeInAddress(recipe)];
+  const [label, own] = name === "servings" ? ["Servings", recipe.serves] : ["Batches", 1];
 
   function set(changes) {
     amend(changes);
     changed();
   }
 
-  return h(
-    "div",
-    { class: "row size" },
-    h("label", {}, h("span", {}, recipe.serves ? "Servings" : "Batches"), box),
+  return [
+    numberBox(label, size[name] ?? own, MOST[name], (number) => set({ [name]: number !== own && number })),
     select("Units", UNITS, size.units ?? "", (units) => set({ units })),
-  );
+  ];
 }

@@ -1,21 +1,24 @@
 // What the browser keeps for the page. A browser may forbid or run out of storage; values then last until a reload.
 
+const unsaved = new Map();
+
 function kept(area, name, fallback) {
-  let unsaved;
   return {
     get() {
       try {
-        return unsaved ?? JSON.parse(window[area].getItem(name)) ?? fallback;
+        return unsaved.get(name) ?? JSON.parse(window[area].getItem(name)) ?? fallback;
       } catch {
-        return unsaved ?? fallback;
+        return fallback;
       }
     },
+    /** With null, forget it. */
     set(value) {
       try {
-        window[area].setItem(name, JSON.stringify(value));
-        unsaved = undefined;
+        if (value === null) window[area].removeItem(name);
+        else window[area].setItem(name, JSON.stringify(value));
+        unsaved.delete(name);
       } catch {
-        unsaved = value;
+        unsaved.set(name, value);
       }
     },
   };
@@ -26,3 +29,14 @@ export const keptInBrowser = (name, fallback) => kept("localStorage", name, fall
 
 /** A value that ends with the tab. */
 export const keptInTab = (name, fallback) => kept("sessionStorage", name, fallback);
+
+export const isUnsaved = (name) => unsaved.has(name);
+
+/** The names of the values that are kept in the browser. */
+export function keptNames() {
+  try {
+    return [...new Set([...Object.keys(localStorage), ...unsaved.keys()])];
+  } catch {
+    return [...unsaved.keys()];
+  }
+}

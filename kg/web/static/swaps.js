@@ -1,7 +1,8 @@
 // Substitutes, and the cook's word on them.
 
+import { recipeLinks } from "./address.js";
 import { button, h, sentence } from "./dom.js";
-import { write } from "./server.js";
+import { attempt, write } from "./server.js";
 
 const CONFIDENCE = { high: "good bet", medium: "worth a try", low: "long shot" };
 
@@ -18,6 +19,7 @@ export function suggestion(each, judge) {
     each.amount && h("p", { class: "amount" }, each.amount),
     each.tip && h("p", {}, each.tip),
     each.why.length && h("p", { class: "why" }, sentence(each.why.join("; "))),
+    each.evidence.length && h("p", { class: "why evidence" }, "As in: ", recipeLinks(each.evidence), "."),
     judge?.(each.name),
   ];
 }
@@ -27,9 +29,10 @@ export function judging(source, replace, then) {
   return (name) => {
     const trouble = h("div");
     const judge = (accepted) =>
-      write("POST", "feedback", { ...source, replace, with: name, accepted }, trouble, () =>
-        then(`Saved: ${name} ${accepted ? "works" : "does not work"} here.`),
-      );
+      attempt(trouble, async () => {
+        await write("POST", "feedback", { ...source, replace, with: name, accepted });
+        await then(`Saved: ${name} ${accepted ? "works" : "does not work"} here.`);
+      });
     const choices = h(
       "p",
       { class: "row judge" },
@@ -38,9 +41,4 @@ export function judging(source, replace, then) {
     );
     return [choices, trouble];
   };
-}
-
-/** A line that says what was saved. It takes the focus, since the button that had it may be gone. */
-export function saved(...content) {
-  return content[0] && h("p", { class: "saved", role: "status", tabindex: -1 }, content);
 }
