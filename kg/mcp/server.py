@@ -51,7 +51,7 @@ async def serve(graph: CookGraph, *, writable: bool, query_timeout: float, query
     async with (
         app.router.lifespan_context(app),
         httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers, trust_env=False) as client,
-        stdio_server() as streams,
+        stdio_server() as (incoming, outgoing),
     ):
         tools = _Tools(app, client, _READING | (_WRITING if writable else {}))
         server = Server(
@@ -61,7 +61,7 @@ async def serve(graph: CookGraph, *, writable: bool, query_timeout: float, query
             on_list_tools=tools.list,
             on_call_tool=tools.call,
         )
-        await server.run(*streams, server.create_initialization_options())
+        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 class _Tools:

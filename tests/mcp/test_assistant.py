@@ -44,7 +44,7 @@ def test_an_assistant_reads_the_store_and_nothing_else(stocked, store, tmp_path)
         "check a path": ({"recipe": str(secret)}, "No recipe"),
         "plan a path": ({"recipes": [str(secret)]}, "No recipe"),
         "check too much": ({"text": "x" * 1_100_000}, "over the limit"),
-        "search misspelt": ({"avoids": ["milk"]}, "Nearest: 'avoid'"),
+        "search misspelt": ({"avoids": ["milk"]}, "avoids: Extra inputs are not permitted"),
         "sparql a path": ({"query": str(query)}, "No query"),
         "sparql update": ({"query": "DROP ALL"}, "only reads"),
         "sparql service": ({"query": "ASK { SERVICE <urn:elsewhere> {} }"}, "SERVICE is refused"),

@@ -4,6 +4,7 @@ import socket
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 
 import httpx
 import psutil
@@ -24,6 +25,28 @@ HOSTILE = {
 }
 RICE = {"id": "rice", "title": "Plain Rice", "ingredients": ["1 cup rice", "1 tbsp butter"]}
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+
+
+def dinners():
+    """240 recipes that state their servings and times."""
+    mains = ("chicken", "beef", "pork", "tofu", "chickpeas", "shrimp")
+    vegetables = ("spinach", "eggplant", "leeks", "carrots", "mushrooms", "broccoli", "zucchini", "cabbage")
+    starches = {"Skillet": "rice", "Soup": "barley", "Salad": "couscous", "Bake": "macaroni", "Stew": "lentils"}
+    for n, (main, vegetable, (dish, starch)) in enumerate(product(mains, vegetables, starches.items())):
+        fat, minutes = ("butter", "olive oil")[n % 2], 10 + n % 7 * 10
+        steps = [
+            f"Boil the {starch} for {minutes} minutes.",
+            f"Fry the {main} in the {fat} for 5 minutes.",
+            f"Add the {vegetable} and cook for 3 minutes.",
+            f"Serve with the {starch}.",
+        ]
+        yield {
+            "title": f"{main} and {vegetable} {dish}".title(),
+            "servings": 4,
+            "total_minutes": minutes + 5,
+            "ingredients": [f"1 lb {main}", f"8 oz {vegetable}", f"1 cup {starch}", f"2 tablespoons {fat}"],
+            "steps": steps,
+        }
 
 
 @contextmanager

@@ -82,6 +82,18 @@ def test_a_class_shows_its_family_and_a_food_pages_its_uses(store):
         assert "in Pot " in second.text_content()
 
 
+def test_a_foods_page_gives_units_and_reasons(client):
+    def stated(path, name):
+        page = lxml.html.fromstring(client.get(path, headers=BROWSER).text)
+        return page.xpath("string(//dt[.=$name]/following-sibling::dd)", name=name).strip()
+
+    assert (stated("/food/butter", "cup"), stated("/food/egg", "large")) == ("227 g", "50 g")
+    assert stated("/food/soy_sauce", "gluten").startswith("conflict")
+    assert "wheat" in stated("/food/soy_sauce", "gluten")
+    recipe = lxml.html.fromstring(client.get(path_of(iri_of(client, "pound"), DEFAULT_BASE), headers=BROWSER).text)
+    assert len(recipe.xpath("//dl[not(ancestor::details)]")) == 1 < len(recipe.xpath("//details/dl"))
+
+
 def test_void_names_the_endpoint(client):
     graph = rdflib.Graph().parse(data=client.get("/.well-known/void").text, format="turtle")
     assert str(graph.value(rdflib.URIRef(DEFAULT_BASE), rdflib.VOID.sparqlEndpoint)) == f"{client.base_url}/sparql"
