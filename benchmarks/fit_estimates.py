@@ -23,8 +23,8 @@ from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.flow.estimates import ActionCues, Cues, serving_cues
 from kg.flow.nutrition import nutrition
-from kg.flow.passages import passages
 from kg.flow.servings import servings_in
+from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
@@ -44,10 +44,10 @@ Example = tuple[int, Cues, float]
 def lengths(flows: Iterable[Flow], lexicon: Lexicon) -> Iterator[Example]:
     """The recipe's number, the cues and the least minutes of each action that states them."""
     for number, flow in enumerate(flows):
-        cues, texts = ActionCues(flow, lexicon), passages(flow)
+        cues = ActionCues(FlowUses(flow, lexicon))
         for action in flow.actions:
             if action.minutes and action.minutes[0] and action.estimated_minutes is None:
-                tables, values = cues.of(action, texts.get(action.id, ""))
+                tables, values = cues.of(action, action.celsius)
                 values = {cue: value for cue, value in values.items() if not TELLTALE.fullmatch(cue)}
                 yield number, Cues(tables, values), action.minutes[0]
 
@@ -59,7 +59,7 @@ def servings(flows: Iterable[Flow], lexicon: Lexicon) -> Iterator[Example]:
         if serves := servings_in(said, lexicon):
             found = nutrition(replace(flow, serves=serves, serves_estimated=False), lexicon)
             if found.reliable:
-                yield number, serving_cues(flow, found.grams, found.total["kcal"] or 0, lexicon), serves
+                yield number, serving_cues(FlowUses(flow, lexicon), found.grams, found.total["kcal"] or 0), serves
 
 
 def fit(examples: list[Example], least_count: int, penalty: float) -> dict[tuple[str, str], float]:

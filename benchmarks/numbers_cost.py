@@ -8,7 +8,7 @@ import time
 from itertools import islice
 
 from kg.core.recipe import Recipe
-from kg.flow.quantities import with_nutrition, with_quantities
+from kg.flow.finishing import with_nutrition, with_quantities
 from kg.flow.timing import with_timing
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon

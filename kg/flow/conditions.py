@@ -59,7 +59,7 @@ def _on_foods(entry: Entry) -> Iterator[Test]:
 
 def _on_actions(entry: Entry) -> Iterator[Test]:
     def among(uses: FlowUses, keys: frozenset[str], actions: tuple[Action, ...]) -> bool:
-        return any(not keys.isdisjoint(uses.kinds.of_action(action.action)) for action in actions)
+        return any(not keys.isdisjoint(uses.facts.of(action.action).kinds) for action in actions)
 
     if first := frozenset(entry.keys(CG.firstAction)):
         yield lambda uses, _, portion: among(uses, first, portion.actions[: portion.own])

@@ -10,11 +10,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from kg.core.flow import Action, Flow, Ingredient
-from kg.flow.action_facts import ActionFacts
-from kg.flow.routes import contents
-from kg.foods.names import Foods
-from kg.lexicon.loading import Lexicon
+from kg.core.flow import Action, Ingredient
+from kg.flow.uses import FlowUses
 from kg.resources import bundled
 
 _USUAL_GRAMS = 300
@@ -30,7 +27,7 @@ class Cues(NamedTuple):
     def estimate(self) -> float:
         """Return the estimate."""
         tables = (_weights().get(name, {}) for name in self.tables)
-        return math.exp(sum(table[cue] * self.values[cue] for table in tables for cue in self.values if cue in table))
+        return math.exp(sum([table[cue] * x for table in tables for cue, x in self.values.items() if cue in table]))
 
 
 @cache
@@ -42,55 +39,47 @@ def _weights() -> dict[str, dict[str, float]]:
 class ActionCues:
     """What the length of each action of a flow depends on: its food, the amount, the vessel and the words."""
 
-    def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
-        self._flow, self.inside = flow, contents(flow)
-        self._foods, self._facts = lexicon.view(Foods), lexicon.view(ActionFacts)
-        self._vessels = {tool.id: tool.kind for tool in flow.equipment if tool.kind not in ("oven", "stove")}
-        self._heated: set[str] = set()
-        for action in flow.actions:
+    def __init__(self, uses: FlowUses) -> None:
+        self._uses, self._heated = uses, set[str]()
+        self._vessels = {tool.id: tool.kind for tool in uses.flow.equipment if tool.kind not in ("oven", "stove")}
+        for action in uses.flow.actions:
             if vessel := next(filter(None, map(self._vessels.get, action.inputs)), None):
                 self._vessels[action.id] = vessel
-            if self._facts.is_any(action.action, "heat") or not self._heated.isdisjoint(action.inputs):
+            if self.is_heated(action) or uses.facts.does(action, "heat"):
                 self._heated.add(action.id)
-
-    def held(self, action: Action) -> list[Ingredient]:
-        """Return the ingredients that an action acts on."""
-        return [each for each in self._flow.ingredients if each.id in self.inside[action.id]]
 
     def grams(self, action: Action) -> float:
         """Return the weight of what an action acts on."""
-        return sum(each.grams or 0 for each in self.held(action)) or _USUAL_GRAMS
+        return self._uses.grams(self._uses.inside[action.id]) or _USUAL_GRAMS
 
     def is_heated(self, action: Action) -> bool:
         """Return whether any of its food has been heated before."""
         return not self._heated.isdisjoint(action.inputs)
 
-    def of(self, action: Action, text: str) -> Cues:
-        """Return the cues to an action's minutes. `text` is its passage."""
-        held, stems = self.held(action), self._foods.words.stems
-        cues = ["always", f"vessel:{self._vessels.get(action.id)}", *stems(text.partition(". ")[0])]
-        cues += (f"title:{word}" for word in stems(self._flow.recipe.title))
-        cues += _main_food(held, self._foods)
-        cues += ["heated"] * self.is_heated(action)
+    def of(self, action: Action, celsius: float | None) -> Cues:
+        """Return the cues to the minutes of an action at some heat."""
+        uses, held, stems = self._uses, self._uses.held(action), self._uses.kinds.foods.words.stems
+        said = stems(uses.passages.get(action.id, "").partition(". ")[0])
+        cues = ["always", f"vessel:{self._vessels.get(action.id)}", *said, *_main_food(uses, held)]
+        cues += [*(f"title:{word}" for word in stems(uses.title)), *["heated"] * self.is_heated(action)]
         values = dict.fromkeys(cues, 1.0)
         values["log:grams"] = math.log(min(max(self.grams(action), 30), 8000) / _USUAL_GRAMS)
         values["log:foods"] = math.log(len(held) + 1)
-        if action.celsius and action.celsius > 50:
-            values["log:celsius"] = math.log(action.celsius / 180)
-        return Cues(("action", *self._facts.kinds(action.action)), values)
+        if celsius and celsius > 50:
+            values["log:celsius"] = math.log(celsius / 180)
+        return Cues(("action", *sorted(uses.facts.of(action.action).kinds)), values)
 
 
-def serving_cues(flow: Flow, grams: float, kcal: float, lexicon: Lexicon) -> Cues:
+def serving_cues(uses: FlowUses, grams: float, kcal: float) -> Cues:
     """Return the cues to the servings of a dish of which so many grams and kilocalories are eaten."""
-    foods = lexicon.view(Foods)
-    title = foods.words.stems(flow.recipe.title.lower().partition(" with ")[0])
+    flow, title = uses.flow, uses.kinds.foods.words.stems(uses.title.partition(" with ")[0])
     cues = ["always", *(f"title:{word}" for word in title), *(f"dish:{word}" for word in title[-1:])]
-    cues += [*_main_food(flow.ingredients, foods), *(f"action:{action.action}" for action in flow.actions)]
+    cues += [*_main_food(uses, flow.ingredients), *(f"action:{action.action}" for action in flow.actions)]
     values = dict.fromkeys([*cues, *(f"vessel:{tool.kind}" for tool in flow.equipment)], 1.0)
     values |= {"log:grams": math.log(max(grams, 1) / 1000), "log:kcal": math.log((kcal + 20) / 2000)}
     return Cues(("servings",), values)
 
 
-def _main_food(ingredients: Iterable[Ingredient], foods: Foods) -> list[str]:
+def _main_food(uses: FlowUses, ingredients: Iterable[Ingredient]) -> list[str]:
     main = max(ingredients, key=lambda each: (each.food.key != "water", each.grams or 0), default=None)
-    return [f"food:{food.key}" for food in (main.food, *foods.ancestors(main.food))] if main else []
+    return [f"food:{key}" for key in sorted(uses.kinds.of_food(main.food))] if main else []

@@ -48,7 +48,8 @@ class LineWeigher:
             unit = each.unit if "US " in line else local.get(each.unit or "", each.unit)
             weight = self.weigh(each, line, first=not before or before.line != each.line, unit=unit)
             grams, method = (float(f"{weight.grams:.4g}"), weight.method) if weight else (None, None)
-            found.append(replace(each, unit=unit, grams=grams, grams_method=method))
+            is_given = each.grams_method == "supplied"
+            found.append(each if is_given else replace(each, unit=unit, grams=grams, grams_method=method))
         return tuple(found)
 
     def weigh(self, ingredient: Ingredient, line: str, *, first: bool = True, unit: str | None = None) -> Weight | None:

@@ -9,7 +9,7 @@ from kg.flow.conditions import UseConditions
 from kg.flow.uses import FlowUses, KitchenKinds
 from kg.foods.knowledge import Knowledge
 from kg.foods.units import figure
-from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG, SKOS
 
 
@@ -44,7 +44,11 @@ class Jobs:
             for entry in lexicon.of_type(CG.Job)
         }
         self._demand = {key: place for place, key in enumerate(self._jobs)}
-        self._entries = [entry for entry in lexicon.of_type(CG.JobRule) if self._job_of(entry)]
+        self._rules = [
+            (job, entry, *(frozenset(entry.keys(each)) for each in (CG.forFood, CG.forRole, CG.exceptFood)))
+            for entry in lexicon.of_type(CG.JobRule)
+            if (job := next((key for key in entry.keys(CG.givesJob) if key in self._jobs), None))
+        ]
         self._conditions = lru_cache(None)(UseConditions)
         self._rules_for = lru_cache(1 << 16)(self._find_rules)
 
@@ -63,16 +67,12 @@ class Jobs:
         )
         return min(filter(None, found), key=self._demand.__getitem__, default=None)
 
-    def _job_of(self, entry: Entry) -> str | None:
-        return next((key for key in entry.keys(CG.givesJob) if key in self._jobs), None)
-
     def _find_rules(self, food: Food) -> list[tuple[str, UseConditions]]:
         kinds, roles = self._kinds.of_food(food), self._kinds.foods.roles(food)
         return [
-            (self._job_of(entry) or "", self._conditions(entry))
-            for entry in self._entries
-            if not (kinds.isdisjoint(entry.keys(CG.forFood)) and roles.isdisjoint(entry.keys(CG.forRole)))
-            and kinds.isdisjoint(entry.keys(CG.exceptFood))
+            (job, self._conditions(entry))
+            for job, entry, foods, their_roles, exceptions in self._rules
+            if (kinds & foods or roles & their_roles) and not kinds & exceptions
         ]
 
 

@@ -10,7 +10,7 @@ from kg.flow.eaten import EatenPart, eaten_parts
 from kg.flow.estimates import serving_cues
 from kg.flow.servings import checked_dish, checked_servings
 from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, SubRecipeShare, sub_recipe_shares
-from kg.foods.names import Foods
+from kg.flow.uses import FlowUses
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
 from kg.foods.units import Units
 from kg.foods.weights import Weights
@@ -80,23 +80,21 @@ def nutrition(
 
     `servings` overrules the recipe's own.
     """
-    return _Counter(lexicon, find).nutrition(
-        checked_dish(flow), None if servings is None else checked_servings(servings)
-    )
+    return _Counter(lexicon, find).nutrition(checked_dish(flow), checked_servings(servings))
 
 
 class _Counter:
     """Counts a dish, and each recipe that it leads to once."""
 
     def __init__(self, lexicon: Lexicon, find: FindSubRecipe | None) -> None:
-        self._lexicon, self._find = lexicon, find
-        self._foods, self._nutrients = lexicon.view(Foods), lexicon.view(FoodNutrients)
+        self._lexicon, self._find, self._nutrients = lexicon, find, lexicon.view(FoodNutrients)
         self._counted: dict[Recipe, Nutrition] = {}
         self._open: list[Recipe] = []
 
     def nutrition(self, flow: Flow, asked: float | None = None) -> Nutrition:
         """Return a dish's nutrients. Its own servings decide what is plausible, not those that are asked for."""
-        parts = eaten_parts(flow, self._lexicon)
+        uses = FlowUses(flow, self._lexicon)
+        parts = dict(eaten_parts(uses))
         items = {each.id: self._item(flow, each, parts.get(each.id, EatenPart())) for each in flow.ingredients}
         doubts: list[str] = []
         self._open.append(flow.recipe)
@@ -108,12 +106,12 @@ class _Counter:
         counted = [item for item in items.values() if item.nutrients]
         total = {name: _sum([(item.nutrients or {})[name] for item in counted]) for name in NUTRIENTS}
         grams = sum(item.eaten_grams or 0 for item in counted)
-        doubts += self._missing(flow, items, grams) if counted else ["No line could be counted."]
+        doubts += _missing(uses, items, grams) if counted else ["No line could be counted."]
         serves, is_estimated = flow.serves, flow.serves_estimated or not flow.serves
         if is_estimated and (shares or not serves):
-            cues = serving_cues(flow, grams, total["kcal"] or 0, self._lexicon)
+            cues = serving_cues(uses, grams, total["kcal"] or 0)
             serves = None if doubts else _usual_count(max(cues.estimate(), (total["kcal"] or 0) / _HEARTIEST_KCAL))
-        doubts += self._implausible(flow, counted, total, serves, is_estimated)
+        doubts += [*_heavy(uses, items, None if is_estimated else serves), *_rich(counted, total, serves)]
         servings = asked or (None if doubts and is_estimated else serves)
         return Nutrition(
             id=flow.recipe.id,
@@ -174,59 +172,47 @@ class _Counter:
             id=node,
             text=text,
             name=recipe.title,
-            grams=whole and round(whole.grams * share.times, 2),
-            eaten_grams=whole and round(whole.grams * times, 2),
+            grams=round(whole.grams * share.times, 2) if whole else None,
+            eaten_grams=round(whole.grams * times, 2) if whole else None,
             nutrients=_times(whole.total, times) if whole and whole.grams else None,
             note=part.reason if whole and whole.grams else "its recipe could not be counted",
             basis=f"{share.times:.2g} × the recipe {recipe.title}",
         )
 
-    def _missing(self, flow: Flow, items: Mapping[str, IngredientNutrition], grams: float) -> Iterator[str]:
-        """Name the uncounted lines, if they are many, or if one is heavy, meat, in the title or a recipe itself."""
-        facts, stems = self._lexicon.view(Weights).facts, self._foods.words.stems
-        mattering = [
-            each
-            for each in flow.ingredients
-            if facts(each.food).value(CG.negligible) != "true" and not (each.optional and each.grams is None)
-        ]
-        missing = [each for each in mattering if items[each.id].nutrients is None]
-        linked = {link.line for link in flow.recipe.sub_recipes}
-        for each in missing:
-            is_main = each.amount and (
-                self._is_any(each, "meat", "seafood") or set(stems(each.food.name)) <= set(stems(flow.recipe.title))
-            )
-            unit = self._lexicon.view(Units).get(each.unit)
-            least_grams = each.grams or (each.amount or 0) * ((unit.size or unit.typical_grams or 0) if unit else 20)
-            is_heavy = least_grams > _HEAVIEST_UNCOUNTED * (grams + least_grams)
-            if is_main or is_heavy or each.line in linked or len(missing) > _MOST_UNCOUNTED * len(mattering):
-                yield f"{items[each.id].text}: {items[each.id].note}."
 
-    def _implausible(
-        self,
-        flow: Flow,
-        counted: Sequence[IngredientNutrition],
-        total: Nutrients,
-        serves: float | None,
-        is_estimated: bool,
-    ) -> Iterator[str]:
-        """Name a line that weighs more than anyone would use, and the line that adds most to a total beyond belief."""
-        by_id = {each.id: each for each in flow.ingredients}
-        for item in counted:
-            grams, ingredient = item.eaten_grams or 0, by_id.get(item.id)
-            if ingredient is None or self._is_any(ingredient, "water", "ice", "stock"):
-                continue
-            if serves and not is_estimated:
-                if grams > _MOST_GRAMS_IN_A_SERVING * serves:
-                    yield f"{item.text}: {grams / serves:,.0f} g in a serving is implausible."
-            elif grams > _MOST_GRAMS_OF_PIECES * (1 if ingredient.grams_method in ("piece", "typical") else 5):
-                yield f"{item.text}: a weight of {grams / 1000:,.1f} kg is implausible."
-        for name, (most, unit) in _MOST_IN_A_SERVING.items():
-            if serves and (amount := (total[name] or 0) / serves) > most:
-                _, text = max(((item.nutrients or {})[name] or 0, item.text) for item in counted)
-                yield f"{text}: {amount:,.0f} {unit} in a serving is implausible, and this line adds the most."
+def _missing(uses: FlowUses, items: Mapping[str, IngredientNutrition], grams: float) -> Iterator[str]:
+    """Name the uncounted lines, if they are many, or if one is heavy, meat, in the title or a recipe itself."""
+    facts, stems, flow = uses.lexicon.view(Weights).facts, uses.kinds.foods.words.stems, uses.flow
+    given = (each for each in flow.ingredients if not (each.optional and each.grams is None))
+    mattering = [each for each in given if facts(each.food).value(CG.negligible) != "true"]
+    missing = [each for each in mattering if items[each.id].nutrients is None]
+    linked, title = {link.line for link in flow.recipe.sub_recipes}, set(stems(uses.title))
+    are_many = len(missing) > _MOST_UNCOUNTED * len(mattering)
+    for each in missing:
+        is_flesh, is_titled = uses.kinds.of_food(each.food) & {"meat", "seafood"}, title >= set(stems(each.food.name))
+        unit = uses.lexicon.view(Units).get(each.unit)
+        least_grams = each.grams or (each.amount or 0) * ((unit.size or unit.typical_grams or 0) if unit else 20)
+        is_heavy = least_grams > _HEAVIEST_UNCOUNTED * (grams + least_grams)
+        if (each.amount and (is_flesh or is_titled)) or is_heavy or each.line in linked or are_many:
+            yield f"{items[each.id].text}: {items[each.id].note}."
 
-    def _is_any(self, ingredient: Ingredient, *kinds: str) -> bool:
-        return any(food.key in kinds for food in (ingredient.food, *self._foods.ancestors(ingredient.food)))
+
+def _heavy(uses: FlowUses, items: Mapping[str, IngredientNutrition], serves: float | None) -> Iterator[str]:
+    """Name a line that weighs more than anyone would use."""
+    for each in uses.members(uses.everything & ~uses.of_kinds(frozenset({"water", "ice", "stock"}))):
+        grams, text = items[each.id].eaten_grams or 0, items[each.id].text
+        if serves and grams > _MOST_GRAMS_IN_A_SERVING * serves:
+            yield f"{text}: {grams / serves:,.0f} g in a serving is implausible."
+        elif not serves and grams > _MOST_GRAMS_OF_PIECES * (1 if each.grams_method in ("piece", "typical") else 5):
+            yield f"{text}: a weight of {grams / 1000:,.1f} kg is implausible."
+
+
+def _rich(counted: Sequence[IngredientNutrition], total: Nutrients, serves: float | None) -> Iterator[str]:
+    """Name the line that adds most to a total beyond belief."""
+    for name, (most, unit) in _MOST_IN_A_SERVING.items():
+        if serves and (amount := (total[name] or 0) / serves) > most:
+            _, text = max(((item.nutrients or {})[name] or 0, item.text) for item in counted)
+            yield f"{text}: {amount:,.0f} {unit} in a serving is implausible, and this line adds the most."
 
 
 def _usual_count(servings: float) -> float:
@@ -236,7 +222,7 @@ def _usual_count(servings: float) -> float:
 
 
 def _sum(amounts: Sequence[float | None]) -> float | None:
-    return None if not amounts or None in amounts else sum(amount or 0.0 for amount in amounts)
+    return None if not amounts or None in amounts else sum(filter(None, amounts), 0.0)
 
 
 def _times(amounts: Nutrients, factor: float) -> dict[str, float | None]:

@@ -1,12 +1,19 @@
-"""The part of its step that speaks of each action."""
+"""The sentences of a step, and the part of it that speaks of each action."""
 
 import re
-from collections import defaultdict
-from itertools import pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from kg.core.flow import Action, Flow
 
-_SENTENCE_END = re.compile(r"[.!?;]\)?\s+(?=[^\d\s(])")
+_SENTENCE_END = re.compile(r"[.!?]\)?\s+(?=[A-Z(])")
+_CLAUSE_END = re.compile(r"[.!?;]\)?\s+(?=[^\d\s(])|(?:,|\band|\bthen) (?=(?:\w+ly|in an? \w+,?) \w$)")
+
+
+@lru_cache(1 << 12)
+def sentence_starts(text: str) -> tuple[int, ...]:
+    """Return the offset of each sentence of a step."""
+    return (0, *(found.end() for found in _SENTENCE_END.finditer(text)))
 
 
 def passages(flow: Flow) -> dict[str, str]:
@@ -14,27 +21,17 @@ def passages(flow: Flow) -> dict[str, str]:
 
     A side action, as in "cook, stirring often, until soft", has none and ends none.
     """
-    by_step: dict[int, list[tuple[int, Action]]] = defaultdict(list)
-    texts = {}
+    texts, verbs = {}, []
     for action in flow.actions:
         if action.step is not None and action.span:
-            by_step[action.step].append((action.span[0], action))
+            verbs.append((action.step, action.span[0], action))
         elif action.verb:
-            texts[action.id] = " ".join(filter(None, (action.verb, action.temperature and f"at {action.temperature}")))
-    for step, verbs in by_step.items():
-        text = flow.recipe.steps[step]
-        verbs.sort(key=lambda pair: pair[0])
-        main = [verbs[0], *(pair for pair in verbs[1:] if not _is_side_action(pair[1]))]
-        starts = [0, *(_start(text, earlier[0], later[0]) for earlier, later in pairwise(main)), len(text)]
-        texts |= {action.id: text[start:end] for (_, action), (start, end) in zip(main, pairwise(starts), strict=True)}
+            texts[action.id] = f"{action.verb} at {action.temperature}" if action.temperature else action.verb
+    for step, (first, *others) in groupby(sorted(verbs, key=lambda verb: verb[:2]), key=lambda verb: verb[0]):
+        text, main = flow.recipe.steps[step], [first, *(verb for verb in others if not _is_side_action(verb[2]))]
+        starts = [0, *(_start(text, earlier[1], later[1]) for earlier, later in pairwise(main)), len(text)]
+        texts |= {verb[2].id: text[start:end] for verb, (start, end) in zip(main, pairwise(starts), strict=True)}
     return texts
-
-
-def sentence_before(flow: Flow, action: Action) -> str:
-    """Return the words of an action's sentence that stand before its verb."""
-    if action.step is None or not action.span:
-        return ""
-    return re.split(r"[.!?]\)?\s", flow.recipe.steps[action.step][max(action.span[0] - 200, 0) : action.span[0]])[-1]
 
 
 def _is_side_action(action: Action) -> bool:
@@ -43,4 +40,4 @@ def _is_side_action(action: Action) -> bool:
 
 
 def _start(text: str, earlier_verb: int, verb: int) -> int:
-    return max((end.end() for end in _SENTENCE_END.finditer(text, earlier_verb, verb + 1)), default=verb)
+    return max((end.end() for end in _CLAUSE_END.finditer(text, earlier_verb, verb + 1)), default=verb)

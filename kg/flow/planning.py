@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
-from kg.flow.action_facts import ActionFacts
 from kg.flow.estimates import ActionCues
 from kg.flow.scaling import scaled
-from kg.flow.schedule import ScheduleReport, Timeline, slow_guesses, worded_tasks
+from kg.flow.schedule import Kitchen, ScheduleReport, Timeline, slow_guesses, worded_tasks
 from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
 from kg.flow.servings import checked_dish, checked_servings
 from kg.flow.shopping import Shopper, ShoppingItem
 from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, sub_recipe_shares
 from kg.flow.timing import with_timing
+from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
 
 MOST_DISHES, MOST_ACTIONS, MOST_COOKS = 30, 2000, 10
@@ -41,11 +41,12 @@ class Plan(Timeline):
     unsolved: tuple[str, ...] = ()
     """What still conflicts with the avoid list, or could not be judged."""
 
-    also_in_json = ()
+    not_in_json = Timeline.also_in_json
 
 
 class _PlannedDish(NamedTuple):
-    flow: Flow
+    title: str
+    uses: FlowUses
     tasks: list[CookTask]
     bought: list[Ingredient]
     """Its ingredients, less those that a linked recipe makes."""
@@ -76,10 +77,9 @@ class Planner:
         if not all(1 <= number <= MOST_COOKS for number in (cooks, ovens)):
             raise InputError(f"There may be from 1 to {MOST_COOKS} cooks, and as many ovens.")
         self._serve_at = _time_of_day(serve_at) if isinstance(serve_at, str) else serve_at
-        self._servings = None if servings is None else checked_servings(servings)
-        self._cooks, self._ovens = cooks, ovens
+        minute = self._serve_at.hour * 60 + self._serve_at.minute if self._serve_at else None
+        self._servings, self._kitchen = checked_servings(servings), Kitchen(cooks, ovens, minute)
         self._knowledge, self._lexicon, self._units = knowledge, knowledge.lexicon, units
-        self._facts = self._lexicon.view(ActionFacts)
         self._dishes: list[_PlannedDish] = []
         self._served: list[_PlannedDish] = []
         self._notes: list[str] = []
@@ -94,30 +94,21 @@ class Planner:
 
     def plan(self) -> Plan:
         """Schedule the dishes, and list what to buy."""
-        serve_at, cooks, ovens = self._serve_at, self._cooks, self._ovens
-        flows = [dish.flow for dish in self._dishes]
-        shopper = Shopper(flows, self._lexicon, self._units)
+        serve_at, dishes = self._serve_at, self._dishes
+        shopper = Shopper([dish.uses for dish in dishes], self._units)
         tasks = self._with_like_preparation_merged(shopper)
-        minute = serve_at and serve_at.hour * 60 + serve_at.minute
-        if minute is not None:
-            self._spare_the_night(tasks, minute * 60)
-        report = ScheduleReport(flows, tasks, self._lexicon, cooks, ovens, minute)
+        if self._kitchen.serve_at is not None:
+            self._spare_the_night(tasks, self._kitchen.serve_at * 60)
+        report = ScheduleReport([dish.uses for dish in dishes], tasks, self._kitchen)
         notes = [*self._oven_notes(report), *self._waiting_notes(report), *self._notes]
-        notes += (f"{flow.recipe.title}: {note}" for flow in flows for note in slow_guesses(flow, self._lexicon))
-        titles = ", ".join(dish.flow.recipe.title for dish in self._served)
-        return Plan(
-            title=titles + (f", for {serve_at:%H:%M}" if serve_at else ""),
-            recipes=tuple(flow.recipe.title for flow in flows),
+        notes += (f"{dish.title}: {note}" for dish in dishes for note in slow_guesses(dish.uses))
+        return report.timeline(
+            Plan,
+            ", ".join(dish.title for dish in self._served) + (f", for {serve_at:%H:%M}" if serve_at else ""),
+            tuple(dict.fromkeys(notes)),
+            recipes=tuple(dish.title for dish in dishes),
             serve_at=f"{serve_at:%H:%M}" if serve_at else None,
-            cooks=cooks,
-            ovens=ovens,
-            actions=report.actions(),
-            instructions=report.instructions(),
-            total_minutes=report.total_minutes,
-            stated_minutes=max(flow.stated_minutes or 0.0 for flow in flows),
-            hands_on_minutes=report.hands_on_minutes,
-            notes=tuple(dict.fromkeys(notes)),
-            shopping=shopper.items([dish.bought for dish in self._dishes]),
+            shopping=shopper.items([dish.bought for dish in dishes]),
         )
 
     def _add(self, flow: Flow, factor: float, find: FindSubRecipe, users: tuple[Flow, ...]) -> _PlannedDish:
@@ -126,33 +117,28 @@ class Planner:
         if shares and len(users) >= DEEPEST:
             raise InputError(f"{flow.recipe.title} is linked through more than {DEEPEST} recipes.")
         parts = [self._add(each.flow, factor * each.times, find, (*users, flow)) for each in shares]
-        actions = len(flow.actions) + sum(len(dish.flow.actions) for dish in self._dishes)
+        actions = len(flow.actions) + sum(len(dish.uses.flow.actions) for dish in self._dishes)
         if len(self._dishes) >= MOST_DISHES or actions > MOST_ACTIONS:
             raise InputError(f"A plan takes at most {MOST_DISHES} recipes, with {MOST_ACTIONS:,} actions in all.")
         if factor != 1 or self._units:
             flow = with_timing(scaled(flow, self._lexicon, factor=factor, units=self._units), self._knowledge)
-        name = title = flow.recipe.title or flow.recipe.id or "Untitled recipe"
-        for number, _ in enumerate(self._dishes, start=2):
-            title = f"{name} ({number})" if any(dish.flow.recipe.title == title for dish in self._dishes) else title
-        flow = replace(flow, recipe=replace(flow.recipe, title=title))
+        name, taken = flow.recipe.title or flow.recipe.id or "Untitled recipe", {dish.title for dish in self._dishes}
+        title = next(each for n in count(1) if (each := f"{name} ({n})" if n > 1 else name) not in taken)
+        uses = FlowUses(replace(flow, recipe=replace(flow.recipe, title=title)), self._lexicon)
         made = {each.ingredient.id for each in shares if each.ingredient}
-        dish = _PlannedDish(
-            flow, worded_tasks(flow, self._lexicon), [each for each in flow.ingredients if each.id not in made]
-        )
+        dish = _PlannedDish(title, uses, worded_tasks(uses), [each for each in flow.ingredients if each.id not in made])
         for task in dish.tasks:
             # A cake is made when it leaves the oven, but it is not ready for the table.
             if (action := task.action) and action.action == "cool" and task.step is not None and not task.seconds:
-                task.seconds = 60 * round(ActionCues(flow, self._lexicon).of(action, task.text).estimate())
-        heating = self._last_heating(dish)
+                task.seconds = 60 * round(ActionCues(uses).of(action, action.celsius).estimate())
+        heating = _last_heating(dish)
         for task in dish.tasks:
             task.dish, task.haste = len(self._dishes), 1 + heating.attended if heating else 0
         for share, part in zip(shares, parts, strict=True):
             node, step = share.ingredient and share.ingredient.id, share.link.step or 0
-            takers = [
-                task
-                for task in dish.tasks
-                if task.action and (node in task.action.inputs if node else (task.action.step or 0) >= step)
-            ]
+            later = (task for task in dish.tasks if task.action and (task.step or 0) >= step)
+            taking = (task for task in dish.tasks if task.action and node in task.action.inputs)
+            takers = list(taking if node else later)
             for task in takers or dish.tasks[-1:]:
                 task.needs.append(part.tasks[-1])
         if flow.total_minutes is None:
@@ -160,25 +146,15 @@ class Planner:
         self._dishes.append(dish)
         return dish
 
-    def _last_heating(self, dish: _PlannedDish) -> CookTask | None:
-        """The last time that a dish is on the heat; None if it is served cold."""
-        for task in reversed(dish.tasks):
-            if (action := task.action) and action.step is not None and task.seconds:
-                if self._facts.is_any(action.action, "chill") and task.seconds > 10 * 60:
-                    return None
-                if self._facts.is_any(action.action, "heat", "steep") and action.action not in ("melt", "toast"):
-                    return task
-        return None
-
     def _with_like_preparation_merged(self, shopper: Shopper) -> list[CookTask]:
         """Return all tasks. Where dishes cut or peel one food alike, on the same day, that is done once for all."""
         alike: dict[object, list[tuple[_PlannedDish, Ingredient, list[CookTask]]]] = defaultdict(list)
         for dish in self._dishes:
             is_slow = any(task.seconds >= _LONG_WAIT for task in dish.tasks)
             for ingredient in dish.bought:
-                if chain := self._preparation(dish, ingredient):
+                if chain := _preparation(dish, ingredient):
                     verbs = tuple(task.action.action for task in chain if task.action)
-                    alike[ingredient.food, verbs, is_slow and dish.flow.recipe.title].append((dish, ingredient, chain))
+                    alike[ingredient.food, verbs, is_slow and dish.title].append((dish, ingredient, chain))
         instead: dict[CookTask, CookTask] = {}
         merged: list[CookTask] = []
         for (first, ingredient, kept), *others in (group for group in alike.values() if len(group) > 1):
@@ -186,10 +162,10 @@ class Planner:
                 for task, same in zip(chain, kept, strict=True):
                     instead[task] = same
                     same.seconds += max(task.seconds - 30, 0)  # The board and the knife are out already.
-            verbs = " and ".join(task.action.action.replace("_", " ") for task in kept if task.action)
-            amount = shopper.summed([ingredient, *(each for _, each, _ in others)])
-            titles = dict.fromkeys(dish.flow.recipe.title for dish in (first, *(dish for dish, _, _ in others)))
-            kept[0].text, kept[0].needs = f"{verbs} {amount}, for {' and '.join(titles)}.", []
+            doing = " and ".join(task.action.action.replace("_", " ") for task in kept if task.action)
+            amount = shopper.summed([ingredient, *(each for _, each, _ in others)], ingredient.food.name)
+            titles = dict.fromkeys(dish.title for dish in (first, *(dish for dish, _, _ in others)))
+            kept[0].text, kept[0].needs = f"{doing} {amount}, for {' and '.join(titles)}.", []
             for task in kept[1:]:
                 task.text = ""
             merged += kept
@@ -199,32 +175,15 @@ class Planner:
             task.follows = None if task.follows in instead else task.follows
         return list(dict.fromkeys((*merged, *tasks)))
 
-    def _preparation(self, dish: _PlannedDish, ingredient: Ingredient) -> list[CookTask]:
-        """The tasks that only cut or peel an ingredient, before it meets any other."""
-        chain: list[CookTask] = []
-        node = ingredient.id
-        for task in dish.tasks if ingredient.amount else ():
-            if (action := task.action) and node in action.inputs:
-                is_plain = action.action != "cut" and self._facts.is_any(action.action, "cut", "peel", "core", "seed")
-                is_alone = all(each == node or each[0] == "e" for each in action.inputs)
-                if not (is_plain and is_alone) or (action.step is not None and len(task.text.split()) > 5):
-                    break
-                chain.append(task)
-                node = action.id
-        # Its place in a step must not tie it to other work.
-        is_free = all(each in chain or each.action is None for task in chain for each in task.needs)
-        return chain if is_free else []
-
     def _spare_the_night(self, tasks: Sequence[CookTask], serve_at: int) -> None:
         """Start in the evening any long cold wait that would have to be started at night."""
-        schedule(tasks, self._cooks, self._ovens)
+        schedule(tasks, self._kitchen.cooks, self._kitchen.ovens)
         for task in tasks:
-            if task.action and task.seconds >= _LONG_WAIT and self._facts.is_any(task.action.action, "chill", "soak"):
-                start = (serve_at + task.start) % _DAY
-                if not _MORNING <= start <= _BEDTIME:
-                    task.seconds += (start - _EVENING) % _DAY
-                    title = self._dishes[task.dish].flow.recipe.title
-                    self._notes.append(f"{title} waits longer than it has to, so that nothing is done at night.")
+            dish, start = self._dishes[task.dish], (serve_at + task.start) % _DAY
+            is_cold = task.action and dish.uses.facts.does(task.action, "chill", "soak")
+            if is_cold and task.seconds >= _LONG_WAIT and not _MORNING <= start <= _BEDTIME:
+                task.seconds += (start - _EVENING) % _DAY
+                self._notes.append(f"{dish.title} waits longer than it has to, so that nothing is done at night.")
 
     def _oven_notes(self, report: ScheduleReport) -> Iterator[str]:
         """Say where dishes share an oven at a heat that is not their own, and where one has to go in first."""
@@ -232,7 +191,7 @@ class Planner:
         for one, other in pairwise(sorted(baked, key=lambda task: task.oven)):
             apart, pause = abs((one.celsius or 0) - (other.celsius or 0)), other.start - one.end
             if one.dish != other.dish and one.oven == other.oven:
-                first, second = (f"{self._dishes[t.dish].flow.recipe.title} ({t.setting})" for t in (one, other))
+                first, second = (f"{self._dishes[t.dish].title} ({t.setting})" for t in (one, other))
                 if apart > SAME_HEAT and pause < 2 * OVEN_CHANGE:
                     yield f"{first} cannot share the oven with {second}, so it goes in first."
                 elif apart > SAME_HEAT / 3 and pause < 0:
@@ -240,10 +199,33 @@ class Planner:
 
     def _waiting_notes(self, report: ScheduleReport) -> Iterator[str]:
         for dish in self._served:
-            if heating := self._last_heating(dish):
+            if heating := _last_heating(dish):
                 idle = -heating.end - sum(task.seconds for task in dish.tasks if task.start >= heating.end)
                 if idle > _LONGEST_UNNOTED_WAIT:
-                    yield (
-                        f"{dish.flow.recipe.title} comes off the heat at {report.clock(heating.end)} and waits "
-                        f"{idle // 60} min: keep it warm, or reheat it."
-                    )
+                    when = f"{report.clock(heating.end)} and waits {idle // 60} min"
+                    yield f"{dish.title} comes off the heat at {when}: keep it warm, or reheat it."
+
+
+def _last_heating(dish: _PlannedDish) -> CookTask | None:
+    """The last time that a dish is on the heat; None if it is served cold."""
+    for task in reversed(dish.tasks):
+        if (action := task.action) and action.step is not None and task.seconds:
+            if dish.uses.facts.does(action, "chill") and task.seconds > 10 * 60:
+                return None
+            if dish.uses.facts.does(action, "heat", "steep") and action.action not in ("melt", "toast"):
+                return task
+    return None
+
+
+def _preparation(dish: _PlannedDish, ingredient: Ingredient) -> list[CookTask]:
+    """The tasks that only cut or peel an ingredient, before it meets any other."""
+    chain, node = list[CookTask](), ingredient.id
+    for task in dish.tasks if ingredient.amount else ():
+        if (action := task.action) and node in action.inputs:
+            is_plain = action.action != "cut" and dish.uses.facts.does(action, "cut", "peel", "core", "seed")
+            is_alone = all(each == node or each[0] == "e" for each in action.inputs)
+            if not (is_plain and is_alone) or (action.step is not None and len(task.text.split()) > 5):
+                break
+            chain, node = [*chain, task], action.id
+    # Its place in a step must not tie it to other work.
+    return chain if all(each in chain or each.action is None for task in chain for each in task.needs) else []

@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pyoxigraph import NamedNode
-
+from kg.core.flow import Flow
 from kg.core.food import Food
+from kg.flow.grams import LineWeigher
+from kg.flow.heat import usual_scale
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units, UnitSystem
-from kg.foods.weights import Weights
+from kg.foods.weights import CUP_MILLILITERS, Weights
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import singular
 from kg.quantities.numerals import NUMBER, number_value
-from kg.quantities.spans import Measure, Quantity, QuantityKind, Scale
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import AmountStyle, nearest, plural
 from kg.vocabulary import CG
 
@@ -23,8 +24,10 @@ PLAIN = AmountStyle(signs=False)
 _MOST_IN_SPOONS = 90
 """Milliliters. A metric cook measures more than this in a jug or on scales."""
 _NOT_AMERICAN = ("imperial", "gill", "metric", "australian", "dessert")
+_WHOLE_PIECES = (None, "clove", "sprig", "leaf", "slice", "stalk", "fillet")
 _SPOONFUL = re.compile(r"heap\w+|level|rounded|scant|generous", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
+_NOUN = re.compile(r"(?=.*[aeiou]).{3,}(?<!ed)", re.I)
 _NAME_END = re.compile(r"[,;:(]|\.(?: |$)| (?:-|and|of|for|to|with|in|into|on|from|plus|at|about|each)\b", re.I)
 _AFTER_INCHES = re.compile(r"$|\W\W|[.)]| (?:apart|from|of|thick|long|wide|deep|high|in|away|above|below|up|or|and)\b")
 
@@ -46,32 +49,39 @@ class Measured(NamedTuple):
     """Grams in a milliliter, where the line itself gives both."""
 
 
-@dataclass(frozen=True)
 class Restater:
     """The edits for the quantities of one recipe. With no `system`, each amount keeps its own."""
 
-    lexicon: Lexicon
-    system: UnitSystem | None
-    home: UnitSystem
-    """The system that the recipe mostly uses."""
-    local_units: Mapping[str, str]
-    scale: Scale
+    def __init__(self, flow: Flow, lexicon: Lexicon, system: UnitSystem | None) -> None:
+        self.flow, self.lexicon, self.system, self.quantities = flow, lexicon, system, lexicon.view(Quantities).read
+        self.foods, self.units, self.weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
+        self._is_metric = (system or self.units.usual_system(each.unit for each in flow.ingredients)) == "metric"
+        self._local_units, self._scale = lexicon.view(LineWeigher).local_units(flow), usual_scale(flow, lexicon)
 
     def amount(self, text: str, spellings: Sequence[Measure], factor: float, of: Measured | None) -> str | None:
         """Return one amount for all the spellings, or None if they need no converting. The author's own is the best."""
-        own = [each._replace(unit=self._local(each.unit)) for each in spellings if each.unit]
-        if not own[0].low or not any(self._is_foreign(each, factor) for each in own):
+        own = self._local(spellings)
+        if not any(self._is_foreign(each, factor) for each in own):
             return None
         fitting = [each for each in own if not self._is_foreign(each, factor) and _agrees(each, own[0])]
         if fitting:
             return self._multiplied(text, max(fitting, key=lambda each: bool(each.unit and each.unit.system)), factor)
-        is_weighed = self.system == "metric" and not (of and self._is(CG.poured, of))
+        is_poured = bool(of and self.weights.facts(of.food, of.line).value(CG.poured) == "true")
+        is_weighed = self.system == "metric" and not is_poured
         source = next((each for each in own if is_weighed and each.unit and each.unit.grams), own[0])
         assert source.unit
-        ends, unit = self._converted(tuple(end * factor for end in source.ends), source.unit, of)
-        is_metric = (self.system or self.home) == "metric"
-        style = AmountStyle(metric=unit.system == "metric", short=True, signs=False, keeps_measure=is_metric)
-        return style.write(ends, unit)
+        sizes, by_volume = [end * factor * (source.unit.size or 1) for end in source.ends], not source.unit.grams
+        is_spooned = self._is_metric and by_volume and sizes[-1] < _MOST_IN_SPOONS / 2
+        # Choose between weight and volume as a cook of the wanted system would, where the food's density is known.
+        if of and not is_spooned and (density := of.density or self.weights.convert(of.food, 1, "ml", "g", of.line)):
+            is_scooped = is_poured or sizes[0] < 7 or self.weights.facts(of.food, of.line).value(CG.scooped) == "true"
+            if self._is_metric and by_volume and not is_poured:
+                by_volume, sizes = False, [size * density for size in sizes]
+            elif not self._is_metric and not by_volume and is_scooped:
+                by_volume, sizes = True, [size / density for size in sizes]
+        if self._is_metric and not is_spooned:
+            return self._written(list(map(_rounded, sizes)), "ml" if by_volume else "g")
+        return self._written(list(map(_snapped, sizes)), "cup") if by_volume else self._written(sizes, "oz")
 
     def amount_edits(self, text: str, quantity: Quantity, factor: float, of: Measured | None) -> list[Edit]:
         """Multiply and convert a weight or volume."""
@@ -84,7 +94,7 @@ class Restater:
 
     def size_edits(self, text: str, quantity: Quantity, factor: float = 1) -> list[Edit]:
         """Convert the size of a package, a piece or a pan. A weight stays a weight, and a volume a volume."""
-        own = [each._replace(unit=self._local(each.unit)) for each in quantity.spellings if each.unit]
+        own = self._local(quantity.spellings)
         fitting = [each for each in own if not self._is_foreign(each, 0)]
         if factor == 1 and len(fitting) == len(own):
             return []
@@ -96,16 +106,16 @@ class Restater:
         elif unit.centimeters:
             words = self._length(text, measure, unit.centimeters * factor, quantity.end)
         else:
-            words = self._size(tuple(end * (unit.size or 1) for end in measure.ends), unit)
+            words = self._size([end * (unit.size or 1) for end in measure.ends], unit)
         is_joined = text[quantity.end : quantity.end + 1] == "-" and words[-1].isalpha()
         return [Edit(quantity.start, quantity.end, re.sub(" (?=[a-z]+$)", "-", words) if is_joined else words)]
 
     def degree_edits(self, quantity: Quantity) -> Iterator[Edit]:
         """Convert a temperature, or a change, that the text does not give on the wanted scale already."""
-        wanted, scale = "C" if self.system == "metric" else "F", quantity.scale(self.scale)
+        wanted, scale = "C" if self.system == "metric" else "F", quantity.scale(self._scale)
         stated = [each for each in quantity.spellings if each.number_end]  # A gas mark states no degrees.
         is_given = any(each.scale == wanted for each in stated)
-        if not self.system or is_given or (celsius := quantity.celsius(self.scale)) is None:
+        if not self.system or is_given or (celsius := quantity.celsius(self._scale)) is None:
             return
         is_change = quantity.kind is QuantityKind.CHANGE
         is_oven = celsius >= 100 and not quantity.is_target and not is_change
@@ -123,11 +133,10 @@ class Restater:
             return []
         if unit in ("pinch", "dash", "drop"):
             ends = [max(round(end), 1) for end in ends]
-        elif ends[0] > 3 and unit in (None, "clove", "sprig", "leaf", "slice", "stalk", "fillet"):
-            ends = [
-                math.floor(ends[0] + 0.3),
-                math.ceil(ends[-1] - 0.3),
-            ]  # "4 to 5 eggs", as nobody halves one of many.
+        elif ends[0] > 3 and unit in _WHOLE_PIECES:  # "4 to 5 eggs", as nobody halves one of many.
+            ends = [math.floor(ends[0] + 0.3), math.ceil(ends[-1] - 0.3)]
+        elif unit in _WHOLE_PIECES:
+            ends = [round(2 * end) / 2 if end > 1 else end for end in ends]
         numbers = [PLAIN.number(round(end) if end >= 10 else end) for end in ends]
         start = measure.number_end
         if article := re.match(r" (?:of )?an? ", text[start : start + 8], re.I):  # "half a lemon"
@@ -140,48 +149,37 @@ class Restater:
 
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
         """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
-        foods, units = self.lexicon.view(Foods), self.lexicon.view(Units)
-        adjectives = foods.words["descriptor"].single | foods.words["modifier"].single
+        foods, lists = self.foods, self.foods.words
         if text.startswith(")", start):
             return []
         rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
         rest = _NAME_END.split(re.sub(r"-? to (?=\d)|\.(?= [a-z])", _blank, rest))[0]
         rest = first if foods.find(first := rest.partition(" or ")[0]) else rest
         words = list(_WORD.finditer(rest))
-        word = next((each for each in words if (named := units.get(each[0])) and named.name == unit), None)
+        word = next((each for each in words if unit and self.units.name(each[0]) == unit), None)
         if word is None:
             name_end = max((each.end for each in foods.find(rest)), default=len(rest))
-            cuts = foods.words["shape"] | foods.words["part"]
-            later = [each for each in words if each.start() >= name_end and singular(each[0].lower()) in cuts]
-            word = later[-1] if later else next((each for each in reversed(words) if each.end() <= name_end), None)
-        if (
-            word is None
-            or len(word[0]) < 3
-            or word[0].lower() in adjectives
-            or not re.search("[aeiou]", word[0], re.I)
-            or word[0].endswith("ed")
-        ):
+            cuts = (each for each in words if any(singular(each[0].lower()) in lists[key] for key in ("shape", "part")))
+            word = max((*cuts, *(each for each in words if each.end() <= name_end)), key=re.Match.start, default=None)
+        said = word[0].lower() if word else ""
+        if not word or not _NOUN.fullmatch(said) or said in lists["descriptor"] or said in lists["modifier"]:
             return []
-        one = singular(word[0].lower())
-        new = word[0][0] + (plural(one) if many else one)[1:]
+        new = word[0][0] + (plural(singular(said)) if many else singular(said))[1:]
         return [Edit(start + word.start(), start + word.end(), new.upper() if word[0].isupper() else new)]
 
     def sticks(self, measure: Measure, food: Food) -> Quantity | None:
         """Return sticks of butter as a weight, if the cook is metric and so has none."""
-        is_fat = any(kind.key == "solid_fat" for kind in self.lexicon.view(Foods).ancestors(food))
-        ounces = is_fat and self.system == "metric" and self.lexicon.view(Weights).convert(food, 1, "stick", "oz")
-        if not ounces or not measure.unit or measure.unit.key != "stick":
+        is_fat = any(kind.key == "solid_fat" for kind in self.foods.ancestors(food))
+        ounces = is_fat and self.system == "metric" and self.weights.convert(food, 1, "stick", "oz")
+        if not ounces or measure.unit_name != "stick":
             return None
-        unit = self.lexicon.view(Units).get("oz")
-        weight = measure._replace(low=measure.low * ounces, high=measure.high and measure.high * ounces, unit=unit)
+        low, high = measure.low * ounces, measure.high and measure.high * ounces
+        weight = measure._replace(low=low, high=high, unit=self.units.get("oz"))
         return Quantity(QuantityKind.AMOUNT, measure.start, measure.end, (weight,))
 
-    def _is(self, measured_so: NamedNode, of: Measured) -> bool:
-        return self.lexicon.view(Weights).facts(of.food, of.line).value(measured_so) == "true"
-
-    def _local(self, unit: Unit | None) -> Unit | None:
-        name = self.local_units.get(unit.name) if unit else None
-        return self.lexicon.view(Units).get(name) or unit
+    def _local(self, spellings: Sequence[Measure]) -> list[Measure]:
+        local = ((each, self.units.get(self._local_units.get(each.unit.name))) for each in spellings if each.unit)
+        return [each._replace(unit=unit or each.unit) for each, unit in local]
 
     def _is_foreign(self, measure: Measure, factor: float) -> bool:
         unit = measure.unit
@@ -191,7 +189,7 @@ class Restater:
         if unit.system is None:
             is_level = measure.unit_start - measure.number_end < 3  # No word such as "heaped" stands between.
             milliliters = measure.low * factor * (unit.milliliters or 0) * is_level
-            return (self.system or self.home) == "metric" and factor != 1 and milliliters > _MOST_IN_SPOONS
+            return self._is_metric and factor != 1 and milliliters > _MOST_IN_SPOONS
         return self.system not in (None, unit.system)
 
     def _multiplied(self, text: str, measure: Measure, factor: float) -> str:
@@ -203,47 +201,30 @@ class Restater:
         is_short = not written.lower().startswith(unit.name[:5])
         spoonful = _SPOONFUL.search(text, measure.number_end, measure.unit_start)
         is_metric = unit.system == "metric"
-        keeps_measure = is_metric or (unit.system is None and (self.system or self.home) == "metric")
+        keeps_measure = is_metric or (unit.system is None and self._is_metric)
         style = AmountStyle(metric=is_metric, short=is_short, signs=False, keeps_measure=keeps_measure)
         # No other unit can stand for a heaped spoon, or for a spoon or a cup that is not the American one.
-        if (spoonful and not is_metric) or (unit.system is None and "tablespoon" in self.local_units):
+        if (spoonful and not is_metric) or (unit.system is None and "tablespoon" in self._local_units):
             name = style.number(ends[-1], unit.name).lstrip("0123456789/ ")
             return " ".join(filter(None, (PLAIN.write(ends, None), spoonful and spoonful[0], name)))
         is_uneven = unit.size == 1 and ends[0] >= 55 and any(round(end, 6) % 1 for end in ends)
         return style.write(tuple(map(_rounded, ends)) if is_uneven else ends, unit)
 
-    def _converted(self, ends: tuple[float, ...], unit: Unit, of: Measured | None) -> tuple[tuple[float, ...], Unit]:
-        """Choose between weight and volume as a cook of the wanted system would, where the food's density is known."""
-        units, weights = self.lexicon.view(Units), self.lexicon.view(Weights)
-        sizes, is_metric = [end * (unit.size or 1) for end in ends], (self.system or self.home) == "metric"
-        by_volume = bool(unit.milliliters)
-        is_spooned = is_metric and by_volume and sizes[-1] < _MOST_IN_SPOONS / 2
-        if of and (density := of.density or weights.convert(of.food, 1, "ml", "g", of.line)) and not is_spooned:
-            is_poured = self._is(CG.poured, of)
-            if is_metric and by_volume and not is_poured:
-                by_volume, sizes = False, [size * density for size in sizes]
-            elif not is_metric and not by_volume and (is_poured or self._is(CG.scooped, of) or sizes[0] < 7):
-                by_volume, sizes = True, [size / density for size in sizes]
-        in_metric = is_metric and not is_spooned
-        target = units.get(("ml" if by_volume else "g") if in_metric else "cup" if by_volume else "oz")
-        assert target
-        numbers = [size / (target.size or 1) for size in sizes]
-        return tuple(_rounded(each) if in_metric else _snapped(each) if by_volume else each for each in numbers), target
+    def _written(self, sizes: list[float], name: str) -> str:
+        """Write grams or milliliters in a unit, or in a handier one of its kind."""
+        unit = self.units.get(name)
+        assert unit and unit.size
+        style = AmountStyle(metric=unit.system == "metric", short=True, signs=False, keeps_measure=self._is_metric)
+        return style.write(tuple(size / unit.size for size in sizes), unit)
 
-    def _size(self, sizes: tuple[float, ...], unit: Unit) -> str:
+    def _size(self, sizes: list[float], unit: Unit) -> str:
         """Write grams or milliliters as a label or a pan would have them."""
-        units, style = self.lexicon.view(Units), AmountStyle(metric=self.system == "metric", short=True, signs=False)
-        if style.metric:
+        if self.system == "metric":
             is_pan = unit.key.endswith(("quart", "cup")) and sizes[0] >= 1000
-            sizes = tuple(round(size, -2) if is_pan else _rounded(size) for size in sizes)
-            return AmountStyle(metric=True, keeps_measure=True).write(sizes, units.get("g" if unit.grams else "ml"))
-        target = units.get("oz" if unit.grams else "quart" if sizes[0] >= 900 else "fl oz")
-        assert target
-        ends = tuple(size / (target.size or 1) for size in sizes)
-        if unit.grams:
-            return style.write(ends, target)
-        halves = tuple(max(round(2 * end), 1) / 2 for end in ends)
-        return f"{PLAIN.write(halves, None)} {'qt' if target.key == 'quart' else 'fl oz'}"
+            return self._written([round(s, -2) if is_pan else _rounded(s) for s in sizes], "g" if unit.grams else "ml")
+        name, one = ("qt", 946.35) if sizes[0] >= 900 else ("fl oz", 29.57)
+        halves = PLAIN.write(tuple(max(round(2 * size / one), 1) / 2 for size in sizes), None)
+        return self._written(sizes, "oz") if unit.grams else f"{halves} {name}"
 
     def _length(self, text: str, measure: Measure, centimeters: float, end: int) -> str:
         """Write each side of a length, and each end of its range. One of its units is now so many `centimeters`."""
@@ -276,9 +257,10 @@ def _rounded(number: float) -> float:
     return round(number / step) * step if number >= 3 else number
 
 
-def _snapped(cups: float) -> float:
+def _snapped(milliliters: float) -> float:
     """A metric amount is a round figure itself, so 250 ml are a cup."""
-    return float(near) if abs((near := nearest(cups, 4)) - cups) <= 0.06 * cups else cups
+    near = float(nearest(milliliters / CUP_MILLILITERS, 4)) * CUP_MILLILITERS
+    return near if abs(near - milliliters) <= 0.06 * milliliters else milliliters
 
 
 def _joint(written: str) -> str:

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from typing import TypeVar
 
-from kg.core.flow import Action, Flow
+from kg.core.flow import Flow
 
 _Ingredients = TypeVar("_Ingredients", frozenset[str], int)
 
@@ -38,11 +38,6 @@ def first_joins(flow: Flow) -> dict[str, str]:
                 if (brought := inside[node] & held).bit_count() == 1:
                     joins.setdefault(flow.ingredients[brought.bit_length() - 1].id, action.id)
     return joins
-
-
-def newcomers(action: Action, ingredient: str, inside: dict[str, frozenset[str]]) -> frozenset[str]:
-    """The ingredients that `ingredient` meets at `action`, and was not with in any of its inputs."""
-    return inside[action.id].difference(*(inside[node] for node in action.inputs if ingredient in inside[node]))
 
 
 def left_behind(flow: Flow) -> Iterator[tuple[str, str]]:

@@ -7,12 +7,8 @@ from collections.abc import Sequence
 from kg.core.flow import Ingredient
 from kg.flow.grams import LineWeigher
 from kg.flow.restating import PLAIN, Edit, Measured, Restater
-from kg.foods.names import Foods
-from kg.foods.units import Units
-from kg.foods.weights import Weights
 from kg.quantities.measures import MeasureReader
-from kg.quantities.reading import Quantities
-from kg.quantities.spans import Measure, Quantity, QuantityKind
+from kg.quantities.spans import DEGREES, Measure, Quantity, QuantityKind
 
 _BEFORE_EQUIVALENT = re.compile(
     r"(?:[(\[;,/+]|\b(?:about|approx\w*\.?|around|roughly|from|or|plus|and|with|reserv\w+|makes?|use|of)) ?$", re.I
@@ -22,6 +18,7 @@ _RATE = re.compile(
 )
 _WORD_AFTER = re.compile(r" (?!and )[\w(]")
 _EACH_BEFORE = re.compile(r"\beach\b[^,;()]*$|\binto (?:about )?$", re.I)
+_SAYS_WHICH = re.compile(r"\b(?:each|ea|total)\b", re.I)
 _NEAR = 60
 _ASIDE_START = re.compile(r"(?:(?P<open> ?[(\[])|[;,] ?)(?:(?:about|approx\w*\.?|roughly) )?$", re.I)
 _ASIDE_END = re.compile(r"\.?(?: total)?(?:(?P<close>[)\]])|[;,] ?|$)", re.I)
@@ -31,12 +28,12 @@ class LineScaler:
     """The edits to one line. `restated` has the new words for the weight or volume of each ingredient, by id."""
 
     def __init__(self, restater: Restater, line: str, ingredients: Sequence[Ingredient], factor: float) -> None:
-        lexicon = restater.lexicon
         self._restater, self._line, self._factor = restater, line, factor
-        self._units, self._foods, self._weigher = lexicon.view(Units), lexicon.view(Foods), lexicon.view(LineWeigher)
-        self._measures, self._weights = lexicon.view(MeasureReader), lexicon.view(Weights)
-        self._quantities = lexicon.view(Quantities).read(line)
+        self._units, self._foods, self._quantities = restater.units, restater.foods, restater.quantities(line)
+        self._weigher, self._measures = restater.lexicon.view(LineWeigher), restater.lexicon.view(MeasureReader)
         self._first = ingredients[0] if ingredients else None
+        unit = self._units.get(self._first.unit) if self._first else None
+        self._is_weighed, self._is_packed = bool(unit and unit.is_exact), self._measures.is_package(unit)
         self._unplaced = [each for each in ingredients if each.amount]
         self._own = dict(self._weigher.own_quantities(line))
         self._in_names = {at for each in self._foods.find(line) for at in range(each.start, each.end)}
@@ -49,7 +46,7 @@ class LineScaler:
         count_end = -_NEAR
         for quantity in self._quantities:
             unit = quantity.measure.unit
-            if quantity.kind in (QuantityKind.TEMPERATURE, QuantityKind.CHANGE):
+            if quantity.kind in DEGREES:
                 edits += self._restater.degree_edits(quantity)
             elif quantity.kind is QuantityKind.COUNT:
                 edits, count_end = edits + self._count(quantity), quantity.end
@@ -88,9 +85,9 @@ class LineScaler:
             return self._restated(owner, self._restater.amount_edits(line, weight, self._factor, None))
         if self._factor == 1 or not (owner or self._is_equivalent(measure)):
             return []
-        unit = owner.unit if owner else measure.unit and measure.unit.name
+        unit = owner.unit if owner else measure.unit_name
         if not unit and (size := next((each for each in self._own if each.start > measure.end), None)):
-            unit = (package := self._measures.package_after(line, size.end)) and self._unit_name(package[1])
+            unit = self._units.name(package[1]) if (package := self._measures.package_after(line, size.end)) else None
         return self._restater.count_edits(line, measure, [end * self._factor for end in measure.ends], unit)
 
     def _is_equivalent(self, count: Measure) -> bool:
@@ -101,7 +98,7 @@ class LineScaler:
         is_bare = not _WORD_AFTER.match(line, count.number_end)
         if is_bare and before and (count.low < 1 or (count.high and before.endswith("("))):
             return False
-        is_shared_out = before.endswith("into ") and self._is_weighed() and count.low > 2
+        is_shared_out = before.endswith("into ") and self._is_weighed and count.low > 2
         return bool(is_shared_out or _BEFORE_EQUIVALENT.search(before) or count.end - count.start == len(line))
 
     def _amount(self, quantity: Quantity, *, has_count: bool) -> list[Edit]:
@@ -110,13 +107,13 @@ class LineScaler:
         package = self._measures.package_after(line, quantity.end)
         if quantity.kind is QuantityKind.SIZE and (package or not owner):
             edits = restater.size_edits(line, quantity)
-            if package and not has_count and self._factor != 1 and (owner or not self._is_packed()):  # "400 g can"
+            if package and not has_count and self._factor != 1 and (owner or not self._is_packed):  # "400 g can"
                 edits.insert(0, Edit(quantity.start, quantity.start, f"{PLAIN.number(self._factor)} x "))
-                edits += restater.noun_edits(line, quantity.end, self._unit_name(package[1]), many=self._factor > 1)
+                edits += restater.noun_edits(line, quantity.end, self._units.name(package[1]), many=self._factor > 1)
             return edits
         if owner:
             return self._restated(owner, self._main(quantity, owner))
-        if first and first.amount and quantity in self._own and not self._is_weighed():
+        if first and first.amount and quantity in self._own and not self._is_weighed:
             return self._of_pieces(quantity, first, first.amount)
         after = re.split(r"[,;()]", line[quantity.end : quantity.end + _NEAR])[0]
         of = next((Measured(named.food, after) for named in self._foods.find(after)), None)
@@ -153,32 +150,23 @@ class LineScaler:
         assert measure.unit
         is_one = count == 1 < now and not first.unit and bool(measure.unit.grams) and "total" not in line
         is_each = is_one or self._weigher.is_of_each(first.food, count, first.unit, line, quantity)
-        if is_each:
-            edits = self._restater.size_edits(line, quantity)
-        else:
-            of = None if self._is_packed() else Measured(first.food, line)
-            edits = self._restater.amount_edits(line, quantity, self._factor, of)
-        amount = measure.middle * (1 if is_each else self._factor)
-        weight = self._weights.weigh(first.food, amount, measure.unit.key, line)
-        is_open = weight and now > 1 and not self._is_packed() and not re.search(r"\b(?:each|ea|total)\b", line, re.I)
+        restater, of = self._restater, None if self._is_packed else Measured(first.food, line)
+        factor = 1 if is_each else self._factor
+        edits = restater.size_edits(line, quantity) if is_each else restater.amount_edits(line, quantity, factor, of)
+        weight = restater.weights.weigh(first.food, measure.middle * factor, measure.unit.key, line)
+        is_clear = self._is_packed or _WORD_AFTER.match(line, quantity.end) or _SAYS_WHICH.search(line)
         is_in_cups = "cup" in (edits[-1].text if edits else line[quantity.start : quantity.end])
-        if (
-            weight
-            and is_open
-            and not _WORD_AFTER.match(line, quantity.end)
-            and (edits or self._factor != 1)
-            and not is_in_cups
-        ):
-            seems_each = self._weigher.seems_one(first.food, now, first.unit, line, weight.grams)
-            if is_one or seems_each != is_each:
-                edits.append(Edit(quantity.end, quantity.end, " each" if is_each else " total"))
+        is_open = now > 1 and (edits or self._factor != 1) and not (is_clear or is_in_cups)
+        seems_each = weight and self._weigher.seems_one(first.food, now, first.unit, line, weight.grams)
+        if weight and is_open and (is_one or seems_each != is_each):
+            edits.append(Edit(quantity.end, quantity.end, " each" if is_each else " total"))
         return edits
 
     def _uncounted(self, unit: str) -> list[Edit]:
         """Count a unit that has no number: "small handful of basil"."""
         nouns = self._restater.noun_edits(self._line, 0, unit, many=True)
         is_singular = nouns and nouns[0].text != self._line[nouns[0].start : nouns[0].end]
-        is_unit = is_singular and self._unit_name(nouns[0].text) == unit
+        is_unit = is_singular and self._units.name(nouns[0].text) == unit
         return [Edit(0, 0, f"{PLAIN.number(self._factor)} "), *nouns] if is_unit else []
 
     def _before(self, start: int) -> str:
@@ -188,13 +176,3 @@ class LineScaler:
         if edits:
             self.restated[owner.id] = edits[0].text
         return edits
-
-    def _unit_name(self, word: str) -> str | None:
-        return (unit := self._units.get(word)) and unit.name
-
-    def _is_weighed(self) -> bool:
-        unit = self._units.get(self._first and self._first.unit)
-        return bool(unit and unit.is_exact)
-
-    def _is_packed(self) -> bool:
-        return self._measures.is_package(self._units.get(self._first and self._first.unit))

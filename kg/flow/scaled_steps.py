@@ -4,13 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.flow.restating import Edit, Measured, Restater
-from kg.foods.names import Foods, FoodSpan
-from kg.foods.units import Units
+from kg.foods.names import FoodSpan
 from kg.lexicon.wordlists import Words
-from kg.quantities.reading import Quantities
-from kg.quantities.spans import Quantity, QuantityKind
+from kg.quantities.spans import DEGREES, Quantity, QuantityKind
 
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-Z(])|; | then ")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|, (?!(?:and )?\d)| and (?!\d|the\b)")
@@ -22,7 +20,6 @@ _BEFORE_NAME = re.compile(
     r"(?:(?<=[a-z])\.)?(?: \([^()]*\))? (?:of )?(?:the |your )?(?:remaining |reserved |more )?", re.I
 )
 _YIELD_BEFORE = re.compile(r"\b(?:makes|serves|yields?:?|yielding|should (?:have|get|make)) (?:about |around )?$", re.I)
-_VESSEL_BEFORE = re.compile(r"\b(?:among|amongst|between|into|each of) $", re.I)
 _NEAR, _REPEATED = 200, 400
 _LARGEST_PORTION = 180
 """Grams or milliliters. More batter than this is a share of the whole, and not one pancake."""
@@ -31,21 +28,17 @@ _LARGEST_PORTION = 180
 class StepScaler:
     """The edits to one step of a flow."""
 
-    def __init__(self, restater: Restater, flow: Flow, number: int, factor: float) -> None:
-        self._restater, self._flow, self._factor = restater, flow, factor
-        self._foods, self._units = restater.lexicon.view(Foods), restater.lexicon.view(Units)
-        self._words, self._text = self._foods.words, flow.recipe.steps[number]
-        by_id = {each.id: each for each in flow.ingredients}
-        self._named = [
-            (each.start, each.end, [by_id[node] for node in each.nodes])
-            for each in flow.mentions
-            if each.step == number and all(node in by_id for node in each.nodes)
-        ]
+    def __init__(self, restater: Restater, number: int, factor: float) -> None:
+        self._restater, self._flow, self._factor, self._foods = restater, restater.flow, factor, restater.foods
+        self._words, self._text = self._foods.words, self._flow.recipe.steps[number]
+        by_id = {each.id: each for each in self._flow.ingredients}
+        mentions = (each for each in self._flow.mentions if each.step == number and by_id.keys() >= set(each.nodes))
+        self._named = [(each.start, each.end, [by_id[node] for node in each.nodes]) for each in mentions]
 
     def edits(self) -> Iterator[Edit]:
         """Yield the edits, in the order of the text."""
-        for quantity in self._restater.lexicon.view(Quantities).read(self._text):
-            if quantity.kind in (QuantityKind.TEMPERATURE, QuantityKind.CHANGE):
+        for quantity in self._restater.quantities(self._text):
+            if quantity.kind in DEGREES:
                 yield from self._restater.degree_edits(quantity)
             elif quantity.kind is QuantityKind.SIZE:
                 yield from self._restater.size_edits(self._text, quantity)
@@ -59,7 +52,7 @@ class StepScaler:
         unit, of = quantity.measure.unit, named and Measured(named.food, self._text[quantity.end : named.end])
         if ingredients:
             ingredient = next((each for each in ingredients if _is_all_of(each, quantity)), ingredients[0])
-            own = self._units.get(ingredient.unit)
+            own = self._restater.units.get(ingredient.unit)
             is_stated = own and own.milliliters and ingredient.grams_method == "stated" and not ingredient.max_amount
             milliliters = (ingredient.amount or 0) * (own.milliliters or 0) if own and is_stated else 0
             density = (ingredient.grams or 0) / milliliters if milliliters else None
@@ -75,24 +68,20 @@ class StepScaler:
         named, ingredients = self._food_after(measure.end)
         before = self._before(quantity)
         if self._is_made(quantity, before):
-            ends = [max(round(end * self._factor), 1) for end in measure.ends]
-            return self._restater.count_edits(text, measure, ends, None) if self._factor != 1 else []
+            made = [max(round(end * self._factor), 1) for end in measure.ends]
+            return self._restater.count_edits(text, measure, made, None) if self._factor != 1 else []
         # "Half the lemon" and "1/2 of the cheese" hold for any amount of them.
         is_counted = any(not each.unit for each in ingredients) and not re.match(" (?:of )?the", text[measure.end :])
         is_share = measure.low < 1 and not measure.unit and not is_counted
         is_article = text[measure.start : measure.number_end].lower() in ("a", "an", "a few", "several")
         if not named or is_share or (is_article and before[-1:] != ("of",)) or before[-1:] in (("step",), ("into",)):
             return []
-        grows = self._grows(
-            quantity, ingredients, is_portion=measure.low == 1 and self._words["laying_out"].within(before)
-        )
-        weight = not text.startswith(" (", measure.end) and self._restater.sticks(measure, named.food)
-        if weight:
-            return self._restater.amount_edits(text, weight, self._factor if grows else 1, None)
-        if not grows or self._factor == 1:
-            return []
-        ends = [end * self._factor for end in measure.ends]
-        return self._restater.count_edits(text[: named.end + 12], measure, ends, measure.unit and measure.unit.name)
+        is_in_turn = measure.low == 1 and self._words["laying_out"].within(before)
+        factor = self._factor if self._grows(quantity, ingredients, is_portion=is_in_turn) else 1
+        if weight := not text.startswith(" (", measure.end) and self._restater.sticks(measure, named.food):
+            return self._restater.amount_edits(text, weight, factor, None)
+        ends = [end * factor for end in measure.ends if factor != 1]
+        return self._restater.count_edits(text[: named.end + 12], measure, ends, measure.unit_name) if ends else []
 
     def _grows(self, quantity: Quantity, ingredients: list[Ingredient], *, is_portion: bool) -> bool:
         """Tell a share of the whole recipe from what is done for each piece, or over and over."""
@@ -120,11 +109,8 @@ class StepScaler:
         count, nouns = quantity.measure.low, self._phrase_after(quantity.measure.number_end)[:5]
         if _YIELD_BEFORE.search(self._text, max(quantity.start - 30, 0), quantity.start):
             return count >= 2
-        if (
-            count < 2
-            or not nouns
-            or self._is_for_one(quantity, before[:-2] if before[-2:] == ("each", "of") else before)
-        ):
+        lead = before[:-2] if before[-2:] == ("each", "of") else before
+        if count < 2 or not nouns or self._is_for_one(quantity, lead):
             return False
         if nouns[-1] in self._words["served_in"]:
             return count > 2 or nouns[-1] not in ("bowl", "dish") or "serving" in nouns
@@ -139,18 +125,12 @@ class StepScaler:
     def _counts_cups(self, quantity: Quantity) -> bool:
         """Whether the cups are vessels: "ladle into 6 cups"."""
         is_cups = self._text[quantity.measure.number_end : quantity.end] == " cups"
-        return (
-            is_cups
-            and bool(_VESSEL_BEFORE.search(self._text, max(quantity.start - 12, 0), quantity.start))
-            and not self._food_after(quantity.end)[0]
-        )
+        is_among = is_cups and self._text.endswith((" among ", " between ", " into ", " each of "), 0, quantity.start)
+        return is_among and not self._food_after(quantity.end)[0]
 
     def _is_nutrient(self, quantity: Quantity) -> bool:
-        near = self._text[max(quantity.start - _NEAR // 2, 0) : quantity.end + _NEAR // 2]
-        unit = quantity.measure.unit
-        return bool(
-            unit and unit.key.endswith("gram") and self._words["nutrient_figure"].within(self._words.stems(near))
-        )
+        near = self._words.stems(self._text[max(quantity.start - _NEAR // 2, 0) : quantity.end + _NEAR // 2])
+        return (quantity.measure.unit_name or "").endswith("gram") and self._words["nutrient_figure"].within(near)
 
     def _food_after(self, end: int) -> tuple[FoodSpan | None, list[Ingredient]]:
         """Return the food whose name follows, as in "of the sifted flour", and the ingredients that it stands for."""
@@ -175,6 +155,5 @@ class StepScaler:
 
 
 def _is_all_of(ingredient: Ingredient, quantity: Quantity) -> bool:
-    unit = quantity.measure.unit
-    is_alike = quantity.kind is QuantityKind.COUNT or (unit and unit.name == ingredient.unit)
-    return bool(is_alike and math.isclose(quantity.measure.low, ingredient.amount or 0, rel_tol=1e-3))
+    is_alike = quantity.kind is QuantityKind.COUNT or quantity.measure.unit_name == ingredient.unit
+    return is_alike and math.isclose(quantity.measure.low, ingredient.amount or 0, rel_tol=1e-3)

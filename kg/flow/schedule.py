@@ -3,24 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
-from kg.core.flow import Action, Flow
+from kg.core.flow import Flow
 from kg.core.results import Result
-from kg.flow.action_facts import ActionFacts
-from kg.flow.heat import heats
-from kg.flow.passages import passages
-from kg.flow.routes import contents
-from kg.flow.scheduler import CookTask
+from kg.flow.heat import HeatTracker
+from kg.flow.scheduler import CookTask, scheduled, total_minutes
 from kg.flow.servings import checked_dish
-from kg.flow.tasks import scheduled, tasks_of
-from kg.flow.timing import whole_minutes
+from kg.flow.tasks import TaskMaker
+from kg.flow.uses import FlowUses
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
 
+_Kind = TypeVar("_Kind", bound="Timeline")
 _FOODS_NAMED = 3
+_PREPARE = "Prepare "
 _LOOSE_END = re.compile(r"(?:[,;]| (?:and|then|to))+$")
-_LONG_SECONDS = 5 * 60
-_DAY = 24 * 60
+_LONG_SECONDS, _DAY_MINUTES = 5 * 60, 24 * 60
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -109,152 +107,142 @@ class Timeline(Result):
 
 def timeline(flow: Flow, lexicon: Lexicon) -> Timeline:
     """Schedule a flow. The cook does one attended action at a time, and the oven has one temperature at a time."""
-    tasks = worded_tasks(checked_dish(flow), lexicon)
-    report = ScheduleReport([flow], tasks, lexicon)
-    return Timeline(
-        title=flow.recipe.title,
-        actions=report.actions(),
-        instructions=report.instructions(),
-        total_minutes=report.total_minutes if flow.total_minutes else 0.0,
-        stated_minutes=flow.stated_minutes or 0.0,
-        hands_on_minutes=report.hands_on_minutes if flow.total_minutes else 0.0,
-        notes=tuple(slow_guesses(flow, lexicon)),
-    )
+    uses = FlowUses(checked_dish(flow), lexicon)
+    report = ScheduleReport([uses], worded_tasks(uses), Kitchen())
+    return report.timeline(Timeline, flow.recipe.title, tuple(slow_guesses(uses)))
 
 
-def slow_guesses(flow: Flow, lexicon: Lexicon) -> Iterator[str]:
+def slow_guesses(uses: FlowUses) -> Iterator[str]:
     """Name the long actions whose time is an estimate."""
-    for action in flow.actions:
-        if action.estimated_minutes and action.step is not None and lexicon.view(ActionFacts).is_slow(action.action):
+    for action in uses.flow.actions:
+        if action.estimated_minutes and action.step is not None and uses.facts.of(action.action).slow:
             yield (
                 f"Step {action.step + 1} does not say how long to {action.action.replace('_', ' ')}: "
                 f"{action.estimated_minutes:g} min is an estimate, so go by the food and not the clock."
             )
 
 
-def worded_tasks(flow: Flow, lexicon: Lexicon) -> list[CookTask]:
+def worded_tasks(uses: FlowUses) -> list[CookTask]:
     """Return a flow's tasks. The preparation that a line asks for has that line as its words."""
-    texts = passages(flow)
-    tasks = tasks_of(flow, lexicon, texts, heats(flow, texts, lexicon))
+    flow = uses.flow
+    tasks = TaskMaker(uses, flow.actions, HeatTracker(uses)).tasks
     lines = {each.id: flow.recipe.ingredients[each.line] for each in flow.ingredients}
     for task in tasks:
-        if not (action := task.action) or action.span:
-            continue
-        if flow.supplied_by:
+        if (action := task.action) and not action.span and flow.supplied_by:
             task.text = task.text or action.action.replace("_", " ")
-        elif action.step is None and action.verb and (line := next(filter(None, map(lines.get, action.inputs)), None)):
-            task.text = f"{'Prepare' if task.seconds else 'Have ready:'} {line}"
-        else:
-            task.text = ""
+        elif action and not action.span:
+            is_asked = action.step is None and action.verb and (task.seconds or not task.attended)
+            line = next(filter(None, map(lines.get, action.inputs)), "") if is_asked else ""
+            task.text = line and f"{_PREPARE if task.seconds else 'Have ready: '}{line}"
     return tasks
 
 
+class Kitchen(NamedTuple):
+    """Who cooks with what, and at which minute of the day the meal is served."""
+
+    cooks: int = 1
+    ovens: int = 1
+    serve_at: int | None = None
+
+
 class ScheduleReport:
-    """Schedules the tasks of some dishes, and tells the result in minutes from the start."""
+    """Schedules the tasks of some dishes, and tells the result."""
 
-    def __init__(
-        self,
-        flows: Sequence[Flow],
-        tasks: Sequence[CookTask],
-        lexicon: Lexicon,
-        cooks: int = 1,
-        ovens: int = 1,
-        serve_at: int | None = None,
-    ) -> None:
-        self._serve_at = serve_at
-        """In minutes after midnight."""
-        self._flows, self._inside = flows, [contents(flow) for flow in flows]
-        self._facts, self._stems = lexicon.view(ActionFacts), lexicon.view(WordLists).stems
-        self._cooks, self._ovens, self._critical = cooks, ovens, _longest_chain(tasks)
-        self.tasks = scheduled(tasks, cooks, ovens)
-        self.total_minutes = whole_minutes(-self.tasks[0].start)
-        self.hands_on_minutes = whole_minutes(sum(task.seconds for task in self.tasks if task.attended))
+    def __init__(self, dishes: Sequence[FlowUses], tasks: list[CookTask], kitchen: Kitchen) -> None:
+        self._dishes, (self._cooks, self._ovens, self._serve_at) = dishes, kitchen
+        self._critical, self.tasks = _longest_chain(tasks), scheduled(tasks, self._cooks, self._ovens)
+        self._total, self._hands_on = total_minutes(self.tasks)
+        self._named: dict[int, set[str]] = {}
+        """The main foods of each dish's last row. The next row does not name them again."""
 
-    def minute(self, moment: int) -> float:
-        """Return a task's start or end as minutes from the start of the cooking."""
-        return round(self.total_minutes + moment / 60, 2)
+    def timeline(self, kind: type[_Kind], title: str, notes: tuple[str, ...], **more: Any) -> _Kind:
+        """Return the schedule as a timeline of some kind, which may have more fields."""
+        has_steps = any(dish.flow.total_minutes for dish in self._dishes)
+        return kind(
+            title=title,
+            actions=tuple(self._actions()),
+            instructions=tuple(map(self._instruction, self._rows())),
+            total_minutes=self._total * has_steps,
+            stated_minutes=max(dish.flow.stated_minutes or 0.0 for dish in self._dishes),
+            hands_on_minutes=self._hands_on * has_steps,
+            cooks=self._cooks,
+            ovens=self._ovens,
+            notes=notes,
+            **more,
+        )
 
     def clock(self, moment: int) -> str:
         """Return a task's start or end as the time of day, or else as the hours and minutes since the start."""
         if self._serve_at is None:
-            return "{}:{:02}".format(*divmod(int(self.total_minutes) + moment // 60, 60))
-        days, minutes = divmod(self._serve_at + moment // 60, _DAY)
+            return "{}:{:02}".format(*divmod(int(self._total) + moment // 60, 60))
+        days, minutes = divmod(self._serve_at + moment // 60, _DAY_MINUTES)
         return "{:02}:{:02}".format(*divmod(minutes, 60)) + (f" {days}d" if days else "")
 
-    def actions(self) -> tuple[ScheduledAction, ...]:
-        """Return every action of the flows."""
-        return tuple(
-            ScheduledAction(
-                id=action.id,
-                recipe=self._flows[task.dish].recipe.title,
-                action=action.action,
-                step=action.step,
-                foods=_listed(self._foods(task.dish, action)),
-                start=self.minute(task.start),
-                end=self.minute(task.end),
-                at=self.clock(task.start),
-                timed=action.estimated_minutes is None,
-                slow=self._facts.is_slow(action.action),
-                attended=task.attended,
-                in_oven=task.in_oven,
-                celsius=action.celsius,
-                critical=task in self._critical,
-            )
-            for task in self.tasks
-            if (action := task.action)
-        )
+    def _place(self, task: CookTask, end: int) -> dict[str, Any]:
+        """The fields that say when some work is done, and for which dish and step."""
+        start, stop = (round(self._total + moment / 60, 2) for moment in (task.start, end))
+        title = self._dishes[task.dish].flow.recipe.title
+        return {"start": start, "end": stop, "at": self.clock(task.start), "recipe": title, "step": task.step}
 
-    def instructions(self) -> tuple[Instruction, ...]:
-        """Return a row for each sentence, or for each part of one whose actions are not done in one go."""
-        named: dict[int, set[str]] = {}
-        return tuple(self._instruction(row, named) for row in self._rows())
+    def _actions(self) -> Iterator[ScheduledAction]:
+        for task in self.tasks:
+            if action := task.action:
+                yield ScheduledAction(
+                    id=action.id,
+                    action=action.action,
+                    foods=_listed(self._foods(task)),
+                    timed=action.estimated_minutes is None,
+                    slow=self._dishes[task.dish].facts.of(action.action).slow,
+                    attended=task.attended,
+                    in_oven=task.in_oven,
+                    celsius=action.celsius,
+                    critical=task in self._critical,
+                    **self._place(task, task.end),
+                )
 
     def _rows(self) -> list[list[CookTask]]:
-        """A task joins the row of the one before it in its sentence. One with no words of its own always does."""
+        """A row is a sentence, a part of one whose actions are not done in one go, or the preparation of some lines."""
         rows: list[list[CookTask]] = []
-        row_of: dict[CookTask | None, list[CookTask]] = {}
-        last_of_step: dict[tuple[int, int | None], CookTask] = {}
+        last: dict[tuple[int, int | None], list[CookTask]] = {}
         for task in self.tasks:
-            step = task.step
-            before = task.follows if step is None else last_of_step.get((task.dish, step))
-            row = row_of.get(before, []) if before and before.end == task.start else []
-            # After a long action the cook has to be told when to come back, even in the middle of a sentence.
-            is_long = any(each.seconds >= _LONG_SECONDS and len(each.text.split()) > 2 for each in row)
-            if task.text and (step is None or not row or is_long or _words(row).endswith((".", "!", ")"))):
+            key = task.dish, task.step if task.action else -1
+            row = last[key] if key in last and last[key][-1].end == task.start else []
+            if task.step is None:
+                goes_on = task.text.startswith(_PREPARE) and _words(row).startswith(_PREPARE) and task.attended
+                goes_on = goes_on and (row[0].cook, row[0].attended) == (task.cook, True)
+            else:
+                # After a long action the cook has to be told when to come back, even in the middle of a sentence.
+                is_long = any(each.seconds >= _LONG_SECONDS and len(each.text.split()) > 2 for each in row)
+                goes_on = bool(row) and not (is_long or _words(row).endswith((".", "!", ")")))
+            if task.text and not goes_on:
                 rows.append(row := [])
             row.append(task)
-            row_of[task], last_of_step[task.dish, step] = row, task
+            last[key] = row
         return rows
 
-    def _instruction(self, row: list[CookTask], named: dict[int, set[str]]) -> Instruction:
-        """`named` has the main foods of each dish's row before this one. They are not named again."""
-        longest, text = max(row, key=lambda task: task.seconds), _LOOSE_END.sub("", _words(row))
-        actions = [task.action for task in row if task.action]
-        foods = self._foods(row[0].dish, longest.action) if longest.action and longest.step is not None else []
-        said = set(self._stems(text))
-        main, before = set(foods[:_FOODS_NAMED]), named.get(row[0].dish)
-        if foods and main != before and all(said.isdisjoint(self._stems(name)) for name in foods):
+    def _instruction(self, row: list[CookTask]) -> Instruction:
+        longest, dish = max(row, key=lambda task: task.seconds), row[0].dish
+        text, stems = _LOOSE_END.sub("", _words(row)), self._dishes[dish].kinds.foods.words.stems
+        foods = self._foods(longest) if longest.step is not None else []
+        main, said = set(foods[:_FOODS_NAMED]), set(stems(text))
+        if foods and main != self._named.get(dish) and all(said.isdisjoint(stems(name)) for name in foods):
             text += f" [{_listed(foods)}]"
-        named[row[0].dish] = main
+        self._named[dish] = main
+        cooks = [task.cook + 1 for task in row if task.attended and task.seconds and self._cooks > 1]
+        ovens = [task.oven + 1 for task in row if (task.in_oven or task.preheats_oven) and self._ovens > 1]
         return Instruction(
-            start=self.minute(row[0].start),
-            end=self.minute(max(task.end for task in row)),
-            at=self.clock(row[0].start),
-            recipe=self._flows[row[0].dish].recipe.title,
-            step=row[0].step,
-            text=text[:1].upper() + text[1:],
+            text=text[:1].upper() + (text[1:].replace(f" {_PREPARE}", "; ") if row[0].step is None else text[1:]),
             estimated=not longest.action or longest.action.estimated_minutes is not None,
             attended=longest.attended,
-            cook=next((task.cook + 1 for task in row if task.attended and task.seconds and self._cooks > 1), None),
-            oven=next(
-                (task.oven + 1 for task in row if (task.in_oven or task.preheats_oven) and self._ovens > 1), None
-            ),
-            actions=tuple(action.id for action in actions),
+            cook=next(iter(cooks), None),
+            oven=next(iter(ovens), None),
+            actions=tuple(task.action.id for task in row if task.action),
+            **self._place(row[0], max(task.end for task in row)),
         )
 
-    def _foods(self, dish: int, action: Action) -> list[str]:
-        """The names of the foods that an action holds, the heaviest first."""
-        held = (each for each in self._flows[dish].ingredients if each.id in self._inside[dish][action.id])
+    def _foods(self, task: CookTask) -> list[str]:
+        """The names of the foods that a task's action holds, the heaviest first."""
+        held = self._dishes[task.dish].held(task.action) if task.action else []
         ordered = sorted(held, key=lambda each: -(each.grams or 0) * (each.food.key != "water"))
         return list(dict.fromkeys(each.food.name for each in ordered))
 

@@ -14,8 +14,9 @@ SAME_HEAT = 15
 """Dishes whose temperatures are no more degrees apart than this can share an oven."""
 OVEN_CHANGE = 12 * 60
 """The seconds that an oven needs to reach another dish's temperature."""
+BROILER_CELSIUS = 260
 _MOST_IN_AN_OVEN = 3
-_LONG_ENOUGH_TO_LEAVE = 5 * 60
+_LONG_ENOUGH_TO_LEAVE, _OVEN_STAYS_ON = 5 * 60, 45 * 60
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -26,6 +27,7 @@ class CookTask:
     attended: bool
     action: Action | None = None
     """None for what no recipe spells out, such as getting out the ingredients."""
+    step: int | None = None
     text: str = ""
     dish: int = 0
     needs: list["CookTask"] = field(default_factory=list)
@@ -46,14 +48,42 @@ class CookTask:
     oven: int = 0
 
     @property
-    def step(self) -> int | None:
-        """The index of the step that states it."""
-        return self.action.step if self.action else None
-
-    @property
     def end(self) -> int:
         """When it is done."""
         return self.start + self.seconds
+
+
+def scheduled(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> list[CookTask]:
+    """Schedule tasks, and return them in the order of their starts. An oven is heated just when it is not yet hot."""
+    schedule(tasks, cooks, ovens)
+    preheating, extra, last = [task for task in tasks if task.preheats_oven], [], dict[int, CookTask]()
+    for task in sorted((each for each in tasks if each.in_oven and each.seconds), key=lambda task: task.start):
+        before = last.get(task.oven, task)
+        is_on, is_shared = before is not task and task.start - before.end < _OVEN_STAYS_ON, before.dish != task.dish
+        own = [each for each in preheating if each.dish == task.dish and each.end <= task.start]
+        preheating = [each for each in preheating if each not in own]
+        if is_on and (not task.celsius or abs(task.celsius - (before.celsius or 0)) <= SAME_HEAT * is_shared):
+            for each in own:
+                each.start, each.seconds, each.text = task.start, 0, ""
+        elif not (own or (is_on and not is_shared) or task.celsius == BROILER_CELSIUS):
+            text = f"Heat the oven to {task.setting}." if task.celsius else "Heat the oven."
+            seconds = 60 * preheating_minutes(task.celsius)
+            extra.append(
+                CookTask(seconds=seconds, attended=False, text=text, dish=task.dish, start=task.start - seconds)
+            )
+        last[task.oven] = task if task.end > before.end else before
+    return sorted([*extra, *tasks], key=lambda task: task.start)
+
+
+def preheating_minutes(celsius: float | None) -> int:
+    """Return how long a cold oven takes, at 15 degrees a minute."""
+    return max(round(((celsius or 180) - 20) / 15), 1)
+
+
+def total_minutes(tasks: Sequence[CookTask]) -> tuple[float, float]:
+    """Return the length of a schedule and of the work in it, each rounded up to minutes."""
+    work = sum(task.seconds for task in tasks if task.attended)
+    return float(-(tasks[0].start // 60)), float(-(-work // 60))
 
 
 def schedule(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> None:

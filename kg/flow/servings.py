@@ -33,9 +33,9 @@ def servings_in(text: str | None, lexicon: Lexicon) -> float | None:
     return pieces
 
 
-def checked_servings(servings: float) -> float:
+def checked_servings(servings: float | None) -> float | None:
     """Return a number of servings that a user asked for, or raise InputError if it is out of range."""
-    if not 0 < servings <= _MOST_SERVINGS:
+    if servings is not None and not 0 < servings <= _MOST_SERVINGS:
         raise InputError(f"The number of servings must be above 0 and at most {_MOST_SERVINGS:,}, not {servings:g}.")
     return servings
 

@@ -1,29 +1,27 @@
 """One shopping list for some dishes: summed by food, in the units that shops sell."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.core.food import Food
-from kg.foods.names import Foods
+from kg.flow.uses import FlowUses
 from kg.foods.units import Units
 from kg.foods.weights import Weights
-from kg.lexicon.loading import Lexicon
-from kg.quantities.writing import TEASPOON_MILLILITERS, AmountStyle
+from kg.quantities.writing import AmountStyle, plural
 from kg.vocabulary import CG
 
 _AISLES = ("produce", "meat and fish", "dairy and eggs", "bakery", "frozen", "cupboard")
 _KEPT_AS = {"frozen": "frozen", "canned": "cupboard", "dried": "cupboard"}
 """The aisle of a food that comes in one of these forms, whatever its own."""
-_OUNCE_GRAMS, _FLUID_OUNCE_MILLILITERS = 28.3495, 29.574
+_STEPS = {"gram": {0: 5, 100: 25, 1000: 100}, "ounce": {0: 1, 16: 4}, "teaspoon": {0: 0.25, 1: 0.5, 3: 3}}
+"""Above each amount, the step that it is rounded up by."""
 _SPARE = 0.1
 """The part of a piece that a cook does without: 2.1 onions are 2."""
-_LIGHTEST_PIECE = 30
-_SPOONFULS = 60
-"""A volume of fewer milliliters comes from the cupboard, so it is given in spoons."""
+_LIGHTEST_PIECE, _MOST_TEASPOONS = 30, 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,132 +46,115 @@ class _Use(NamedTuple):
 class Shopper:
     """Sums ingredients, in the system of units that is asked for or else in the one that most lines use."""
 
-    def __init__(self, flows: Sequence[Flow], lexicon: Lexicon, units: str | None) -> None:
-        self._flows, self._foods = flows, lexicon.view(Foods)
+    def __init__(self, dishes: Sequence[FlowUses], units: str | None) -> None:
+        self._dishes, self._foods, lexicon = dishes, dishes[0].kinds.foods, dishes[0].lexicon
         self._units, self._weights = lexicon.view(Units), lexicon.view(Weights)
-        used = (self._units.get(each.unit) for flow in flows for each in flow.ingredients)
-        systems = Counter(unit.system for unit in used if unit)
-        self._style = AmountStyle(metric=units == "metric" if units else systems["metric"] >= systems["us"], short=True)
+        units = units or self._units.usual_system(each.unit for dish in dishes for each in dish.flow.ingredients)
+        self._style = AmountStyle(metric=units != "us", short=True)
 
     def items(self, bought: Sequence[Sequence[Ingredient]]) -> tuple[ShoppingItem, ...]:
-        """Return the list, by aisle, for these ingredients of each flow and for the foods that only its steps name."""
+        """Return the list, by aisle, for these ingredients of each dish and for the foods that only its steps name."""
         uses: dict[tuple[Food, str], list[_Use]] = defaultdict(list)
-        for flow, ingredients in zip(self._flows, bought, strict=True):
-            lines = [(each, flow.recipe.ingredients[each.line]) for each in ingredients]
-            listed = {word for each in flow.ingredients for word in each.food.name.split()}
-            unlisted = (food for food in flow.unlisted if food.name.rpartition(" ")[2] not in listed)
-            lines += [(Ingredient(id="", line=0, food=food, optional=True), "") for food in unlisted]
-            for each, line in lines:
-                whole = self._weights.facts(each.food).value(CG.boughtAs)
-                food, form = self._foods.by_key((whole or "").rpartition("/")[2]) or each.food, self._form(each, line)
-                if self._weights.facts(food).value(CG.aisle) != "tap":
-                    uses[each.food if form else food, form].append(_Use(each, line, flow.recipe.title))
+        for dish, ingredients in zip(self._dishes, bought, strict=True):
+            lines = [(each, dish.flow.recipe.ingredients[each.line]) for each in ingredients]
+            for each, line in (*lines, *((each, "") for each in self._unlisted(dish))):
+                said = self._foods.words.stems(f"{each.food.name} {line.partition(',')[0].partition(' or ')[0]}")
+                form = next((form for form in _KEPT_AS if self._foods.words[f"bought_{form}"].within(said)), "")
+                whole = self._foods.by_key((self._weights.facts(each.food).value(CG.boughtAs) or "").rpartition("/")[2])
+                uses[each.food if form else whole or each.food, form].append(_Use(each, line, dish.flow.recipe.title))
         items = (self._item(food, form, several) for (food, form), several in uses.items())
-        return tuple(sorted(items, key=lambda item: ((*_AISLES, item.aisle).index(item.aisle), item.food)))
+        listed = (item for item in items if item.aisle != "tap")
+        return tuple(sorted(listed, key=lambda item: ((*_AISLES, item.aisle).index(item.aisle), item.food)))
 
-    def summed(self, ingredients: Sequence[Ingredient]) -> str:
+    def summed(self, ingredients: Sequence[Ingredient], name: str, *, to_buy: bool = False) -> str:
         """Write how much some lines of one food come to, in their own units: "3 onions", "2 cups + 100 g carrot"."""
         totals: dict[str | None, float] = defaultdict(float)
         for each in ingredients:
             totals[each.unit] += each.max_amount or each.amount or 1
-        name, count = ingredients[0].food.name, totals.pop(None, 0)
-        measures = " + ".join(
-            self._style.write((total,), unit)
-            if (unit := self._units.get(key))
-            else self._style.number(total, key or "")
-            for key, total in totals.items()
-        )
-        return " + ".join(filter(None, (count and self._style.number(count, name), measures and f"{measures} {name}")))
+        parts = []
+        for key, total in totals.items():
+            unit = self._units.get(key)
+            total = _whole(total) if to_buy and not (unit and unit.is_exact) else total
+            parts.append(f"{self._style.write((total,), unit)} {name}" if unit else self._style.number(total, name))
+        return " + ".join(parts)
 
-    def _form(self, ingredient: Ingredient, line: str) -> str:
-        """Return `canned`, `dried` or `frozen` if the line or the food's name says so, as these are bought apart."""
-        words = self._foods.words
-        opening = words.stems(f"{ingredient.food.name} {line.partition(',')[0].partition(' or ')[0]}")
-        return next((form for form in _KEPT_AS if words[f"bought_{form}"].within(opening)), "")
+    def _unlisted(self, dish: FlowUses) -> Iterator[Ingredient]:
+        """Yield the foods that only the steps name, but not "the meat" or "the cake", which the lines account for."""
+        listed = {word for food in dish.foods for key in dish.kinds.of_food(food) for word in key.split("_")}
+        listed.update(self._foods.words.stems(dish.title))
+        for food in dish.flow.unlisted:
+            if food.name.rpartition(" ")[2] not in listed:
+                yield Ingredient(id="", line=0, food=food, optional=True)
 
     def _item(self, food: Food, form: str, uses: list[_Use]) -> ShoppingItem:
         aisle = _KEPT_AS.get(form) or self._weights.facts(food).value(CG.aisle) or _AISLES[-1]
         # The author's word is the one on the shelf: passata, caster sugar.
-        line = uses[0].line
-        said = next((line[each.start : each.end] for each in self._foods.find(line) if each.food == food), food.name)
-        is_formed = not form or self._foods.words[f"bought_{form}"].within(self._foods.words.stems(said))
-        name, said = (
-            each if is_formed else f"{form} {each}" for each in (food.name, said.lower() if said.isupper() else said)
-        )
-        measured = [use for use in uses if use.ingredient.amount or use.ingredient.grams]
-        weighed = [use for use in measured if use.ingredient.grams]
-        unweighed = [replace(use.ingredient, food=Food(food.key, name)) for use in measured if use not in weighed]
-        amounts = (weighed and self._to_buy(food, name, said, aisle, weighed), unweighed and self.summed(unweighed))
-        text = " + ".join(filter(None, amounts)) or said
+        line, words, name = uses[0].line, self._foods.words, food.name
+        is_many = name.rpartition(" ")[2] in words["used_in_plural"] or (form and self._weights.weigh(food, 1, None))
+        named = (line[each.start : each.end] for each in self._foods.find(line) if each.food == food)
+        said = next(named, plural(name) if is_many else name).lower()
+        if form and not words[f"bought_{form}"].within(words.stems(said)):
+            name, said = f"{form} {name.removeprefix(f'{form} ')}", f"{form} {said}"
+        weighed = [use.ingredient for use in uses if use.ingredient.grams]
+        others = [use.ingredient for use in uses if use.ingredient.amount and not use.ingredient.grams]
+        amounts = [self._to_buy(food, name, said, aisle, weighed)] if weighed else []
+        text = " + ".join(amounts + [self.summed(others, name, to_buy=True)] * bool(others)) or said
         if all(use.ingredient.optional for use in uses):
             text += " (optional)" if any(use.line for use in uses) else " (a step names it)"
-        elif measured and len(measured) < sum(bool(use.line) for use in uses):
+        elif 0 < len(weighed + others) < sum(bool(use.line) for use in uses):
             text += ", and a little more"
-        return ShoppingItem(
-            food=name,
-            grams=round(sum(use.ingredient.grams or 0 for use in weighed), 1) or None,
-            text=text,
-            recipes=tuple(dict.fromkeys(use.title for use in uses)),
-            aisle=aisle,
-        )
+        grams, titles = round(sum(each.grams or 0 for each in weighed), 1), dict.fromkeys(use.title for use in uses)
+        return ShoppingItem(food=name, grams=grams or None, text=text, recipes=tuple(titles), aisle=aisle)
 
-    def _to_buy(self, food: Food, name: str, said: str, aisle: str, uses: list[_Use]) -> str:
+    def _to_buy(self, food: Food, name: str, said: str, aisle: str, lines: list[Ingredient]) -> str:
         """Write a food's weight as packages, bunches, pieces, spoons, a volume or a weight: the first that suits."""
-        facts, own = self._weights.facts(food), [use.ingredient for use in uses if use.ingredient.food == food]
-        grams = sum(use.ingredient.grams or 0 for use in uses)
-        units = {self._units.get(use.ingredient.unit) for use in uses}
-        unit = next(iter(units)) if len(units) == 1 else None
-        count = sum(each.max_amount or each.amount or 1 for each in own)
-        if unit and unit.key in self._foods.words["container"].single and unit.name not in name.split():
-            packages, sizes = math.ceil(count - 1e-6), {round((e.grams or 0) / (e.amount or 1)) for e in own}
-            size = self._weight(max(sizes) if len(sizes) == 1 else grams, exactly=True)
-            size += " each" * (len(sizes) == 1 < packages) + " in all" * (len(sizes) > 1)
-            text = f"{self._style.number(packages, unit.name)} {said.removeprefix('canned ')}"
-            return f"{text} ({size})" if all(each.grams_method == "stated" for each in own) else text
+        facts, grams = self._weights.facts(food), sum(each.grams or 0 for each in lines)
+        units = {self._units.get(each.unit) for each in lines}
+        unit, is_weighed = next(iter(units)) if len(units) == 1 else None, any(each and each.grams for each in units)
+        if unit and unit.key in self._foods.words["container"] and unit.name not in name.split():
+            count = math.ceil(sum(each.max_amount or each.amount or 1 for each in lines) - 1e-6)
+            sizes = {round((each.grams or 0) / (each.amount or 1)) for each in lines}
+            size = self._weight(food, max(sizes) if len(sizes) == 1 else grams)
+            size += " in all" if len(sizes) > 1 else " each" * (count > 1)
+            is_stated = all(each.grams_method == "stated" for each in lines)
+            return f"{self._style.number(count, unit.name)} {said.removeprefix('canned ')}" + f" ({size})" * is_stated
         sold = self._units.get((facts.value(CG.soldBy) or "").rpartition("/")[2]) if aisle == "produce" else None
         if sold and not sold.grams and (one := self._weights.weigh(food, 1, sold.key)):
             return f"{self._style.number(_whole(grams / one.grams), sold.name)} {said if sold.key == 'bunch' else name}"
-        is_loose = aisle == "produce" and not sold and (facts.number(CG.gramsEach) or 0) >= _LIGHTEST_PIECE
-        is_weighed = any(unit and unit.grams for unit in units)
-        if (
-            len(own) < len(uses)
-            or (units == {None} and not sold)
-            or (unit and unit.name in name.split())
-            or (is_loose and not is_weighed)
-        ):
-            return self._style.number(_whole(self._pieces(food, uses)), name)
+        is_loose = aisle == "produce" and not is_weighed and (facts.number(CG.gramsEach) or 0) >= _LIGHTEST_PIECE
+        is_counted = (not sold and (is_loose or units == {None})) or (unit and unit.name in name.split())
+        if is_counted or any(each.food != food for each in lines):
+            return self._style.number(_whole(self._pieces(food, lines)), name)
         if unit and not unit.is_exact and not sold:
-            return self.summed([replace(each, food=Food(food.key, name)) for each in own])
-        milliliters = self._weights.convert(food, grams, "gram", "milliliter")
-        if milliliters and not is_weighed and milliliters < _SPOONFULS and aisle != "produce":
-            return f"{self._style.write((milliliters / TEASPOON_MILLILITERS,), self._units.get('teaspoon'))} {said}"
-        if milliliters and facts.value(CG.poured) == "true" and not is_weighed:
-            if self._style.metric:
-                return f"{self._style.write((_rounded_up(milliliters),), self._units.get('milliliter'))} {said}"
-            return f"{_whole(milliliters / _FLUID_OUNCE_MILLILITERS)} fl oz {name}"
-        return f"{self._weight(grams)} {said}"
+            return self.summed(lines, said, to_buy=True)
+        spoons = None if is_weighed else self._weights.convert(food, grams, "gram", "teaspoon")
+        if spoons and spoons < _MOST_TEASPOONS + _SPARE and aisle != "produce":
+            return f"{self._style.write((_rounded_up(spoons, 'teaspoon'),), self._units.get('teaspoon'))} {said}"
+        if spoons and facts.value(CG.poured) == "true":
+            milliliters = self._style.write((_rounded_up(spoons * 4.93, "gram"),), self._units.get("milliliter"))
+            return f"{milliliters if self._style.metric else f'{_whole(spoons / 6)} fl oz'} {said}"
+        return f"{self._weight(food, grams, rounded=True)} {said}"
 
-    def _pieces(self, food: Food, uses: list[_Use]) -> float:
+    def _pieces(self, food: Food, lines: list[Ingredient]) -> float:
         """How many of a food the lines need. One egg gives both a yolk and a white, and one lemon zest and juice."""
         by_part: dict[Food, float] = defaultdict(float)
-        for each, _, _ in uses:
+        for each in lines:
             one = self._weights.facts(each.food).number(CG.gramsEach)
-            is_count = each.unit is None or each.unit in each.food.name.split() or not one
-            by_part[each.food] += each.max_amount or each.amount or 1 if is_count else (each.grams or 0) / (one or 1)
+            is_count = each.unit is None or each.unit in each.food.name.split()
+            count = each.max_amount or each.amount or 1
+            by_part[each.food] += (each.grams or 0) / one if one and not is_count else count
         return by_part.pop(food, 0) + max(by_part.values(), default=0)
 
-    def _weight(self, grams: float, *, exactly: bool = False) -> str:
-        if self._style.metric:
-            return self._style.write((grams if exactly else _rounded_up(grams),), self._units.get("gram"))
-        ounces = grams / _OUNCE_GRAMS
-        return self._style.write((ounces if exactly else _rounded_up(ounces, (1, 1, 4), 16),), self._units.get("ounce"))
+    def _weight(self, food: Food, grams: float, *, rounded: bool = False) -> str:
+        unit = "gram" if self._style.metric else "ounce"
+        number = self._weights.convert(food, grams, "gram", unit) or 0
+        return self._style.write((_rounded_up(number, unit) if rounded else number,), self._units.get(unit))
 
 
 def _whole(count: float) -> int:
     return max(math.ceil(count - _SPARE), 1)
 
 
-def _rounded_up(number: float, steps: tuple[int, int, int] = (5, 25, 100), large: int = 1000) -> int:
-    """Round up by a small, a middling or a large step."""
-    step = steps[2 if number > large else 1 if number > large / 10 else 0]
+def _rounded_up(number: float, unit: str) -> float:
+    step = max(step for least, step in _STEPS[unit].items() if number > least or not least)
     return step * _whole(number / step)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.results import Result
-from kg.flow.routes import contents, newcomers
+from kg.flow.routes import contents
 from kg.lexicon.kinds import Actions, States
 from kg.lexicon.loading import Lexicon
 
@@ -58,8 +58,7 @@ class IngredientStates(Result):
 
 def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
     """Return the states of every ingredient, in the order of the lines."""
-    kinds = lexicon.view(States)
-    changes = _changes(flow, lexicon)
+    kinds, changes = lexicon.view(States), _changes(flow, lexicon)
     return tuple(
         IngredientStates(
             ingredient=ingredient,
@@ -73,13 +72,16 @@ def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
 
 def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
     actions, kinds = lexicon.view(Actions), lexicon.view(States)
-    inside, steps, hot = contents(flow), _steps(flow), set[str]()
+    inside, steps, hot = contents(flow), dict[str, int | None](), set[str]()
     changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
     for action in flow.actions:
+        # An action that no step states happens as soon as its inputs are ready.
+        earlier = [step for node in action.inputs if (step := steps.get(node)) is not None]
+        steps[action.id] = max(earlier, default=None) if action.step is None else action.step
         usual = actions.state(action.action) or COMBINED
         present = [ingredient for ingredient in flow.ingredients if ingredient.id in inside[action.id]]
         for ingredient in present:
-            met = newcomers(action, ingredient.id, inside)
+            met = inside[action.id].difference(*(inside[n] for n in action.inputs if ingredient.id in inside[n]))
             joined = tuple(dict.fromkeys(other.food.name for other in present if other.id in met))
             # "Whisk over low heat" is the step that heats it, if none has before.
             is_heated_here = action.heats and ingredient.id not in hot and not kinds.is_a(usual, HEATED)
@@ -90,12 +92,3 @@ def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
                 changes[ingredient.id].append(change)
         hot.update(inside[action.id] if action.heats else ())
     return changes
-
-
-def _steps(flow: Flow) -> dict[str, int | None]:
-    """The step of each action. One that no step states happens as soon as its inputs are ready."""
-    steps: dict[str, int | None] = {}
-    for action in flow.actions:
-        earlier = [step for node in action.inputs if (step := steps.get(node)) is not None]
-        steps[action.id] = max(earlier, default=None) if action.step is None else action.step
-    return steps

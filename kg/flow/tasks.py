@@ -1,174 +1,134 @@
 """A flow as tasks to schedule: what each action needs and waits for, and what a recipe takes for granted."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from kg.core.flow import Action, Flow, node_order
-from kg.flow.action_facts import ActionFacts
-from kg.flow.heat import OVEN, Heat
-from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
+from kg.core.flow import Action
+from kg.flow.heat import OVEN, HeatTracker
+from kg.flow.scheduler import BROILER_CELSIUS, CookTask
+from kg.flow.uses import FlowUses
 from kg.lexicon.kinds import Equipments
-from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
 
 _GATHERING, _GATHERING_EACH = 60, 20
 """The seconds for getting ready, and for finding and measuring each ingredient."""
-_LONG_WAIT = 10 * 60
-_WATER_BOILS = 6 * 60
-_BROILER_CELSIUS = 260
-_OVEN_STAYS_ON = 45 * 60
+_LONG_WAIT, _WATER_BOILS = 10 * 60, 6 * 60
 _OFF_THE_HEAT = ("remove", "transfer", "separate", "wait", "chill", "cut")
-_MEANWHILE = re.compile(r"\b(?:meanwhile|meantime|while|whilst|at the same time)\b", re.I)
+_MEANWHILE = re.compile(r"\b(?:meanwhile|meantime|while|whilst|at the same time)\b")
 
 
-def expected_minutes(action: Action) -> float:
-    """Return an action's estimate, or else the least of its stated time: that is when the cook has to be back."""
-    return action.minutes[0] if action.minutes and action.estimated_minutes is None else action.estimated_minutes or 0
+class TaskMaker:
+    """`tasks` has a task for each of a flow's timed `actions`, after all that it needs. Sets are bits of integers."""
 
-
-def scheduled(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> list[CookTask]:
-    """Schedule tasks, and return them in the order of their starts. An oven is heated just when it is not yet hot."""
-    schedule(tasks, cooks, ovens)
-    ordered, extra = sorted(tasks, key=lambda task: task.start), []
-    preheating = [task for task in tasks if task.preheats_oven]
-    last: dict[int, CookTask] = {}
-    for task in (each for each in ordered if each.in_oven and each.seconds):
-        before = last.get(task.oven)
-        is_on = before is not None and task.start - before.end < _OVEN_STAYS_ON
-        leeway = SAME_HEAT if before and before.dish != task.dish else 0
-        is_set = before and (not task.celsius or abs(task.celsius - (before.celsius or 0)) <= leeway)
-        own = [each for each in preheating if each.dish == task.dish and each.end <= task.start]
-        preheating = [each for each in preheating if each not in own]
-        if is_on and is_set:
-            for each in own:
-                each.start, each.seconds, each.text = task.start, 0, ""
-        elif not (own or (before and is_on and before.dish == task.dish) or task.celsius == _BROILER_CELSIUS):
-            text = f"Heat the oven to {task.setting.rstrip('.')}." if task.celsius else "Heat the oven."
-            start = task.start - OVEN_CHANGE
-            extra.append(CookTask(seconds=OVEN_CHANGE, attended=False, text=text, dish=task.dish, start=start))
-        if not before or task.end > before.end:
-            last[task.oven] = task
-    return sorted([*extra, *tasks], key=lambda task: task.start)
-
-
-def tasks_of(flow: Flow, lexicon: Lexicon, texts: Mapping[str, str], heats: Mapping[str, Heat]) -> list[CookTask]:
-    """Return the tasks of a flow whose actions have their minutes, each after all that it needs."""
-    return _TaskMaker(flow, lexicon, texts, heats).tasks
-
-
-class _TaskMaker:
-    """Goes through the actions once. Sets of tasks and of pans are the bits of integers."""
-
-    def __init__(self, flow: Flow, lexicon: Lexicon, texts: Mapping[str, str], heats: Mapping[str, Heat]) -> None:
-        self._flow, self._texts, self._heats = flow, texts, heats
-        self._facts, self._words = lexicon.view(ActionFacts), lexicon.view(WordLists)
+    def __init__(self, uses: FlowUses, actions: Sequence[Action], tracker: HeatTracker) -> None:
+        self._uses, self._tracker, self._does, self._words = uses, tracker, uses.facts.does, uses.kinds.foods.words
         self.tasks: list[CookTask] = []
         self._bit: dict[CookTask, int] = {}
         self._upstream: dict[CookTask, int] = {}
         self._add(CookTask(seconds=_GATHERING, attended=True, text="Get out and measure the ingredients."), [])
         self._has_waited = False
-        self._settings: dict[float, str] = {}
         self._makers: dict[str, list[CookTask]] = {}
         """By node id, the tasks that must be done for it to exist."""
-        is_a = lexicon.view(Equipments).is_a
-        self._pots = {tool.id: 1 << n for n, tool in enumerate(flow.equipment) if is_a(tool.kind, "pan")}
-        """By node id, the pans that it has been in, and the heatings that it has come through."""
+        is_a, self._first_heating = uses.lexicon.view(Equipments).is_a, len(uses.flow.equipment)
+        self._pots = {tool.id: 1 << n for n, tool in enumerate(uses.flow.equipment) if is_a(tool.kind, "pan")}
+        """By node id, the pans that it has been in, and above those the heatings that it has come through."""
         self._heatings: list[Action] = []
         self._preheating: list[CookTask] = []
-        self._last_in_oven = max((node_order(node) for node in heats if heats[node].source == OVEN), default=(0, 0))
-        self._meanwhile = [found.start() if (found := _MEANWHILE.search(step)) else None for step in flow.recipe.steps]
+        self._last_in_oven = max((int(a.id[1:]) for a in actions if tracker.heats[a.id].source == OVEN), default=0)
+        self._meanwhile = [_MEANWHILE.search(step.lower()) for step in uses.flow.recipe.steps]
         self._loose: list[Action] = []
         """Actions whose result no step takes up, and that no later one waits for yet."""
-        taken_up = {node for action in flow.actions if action.verb for node in action.inputs}
-        previous = None
-        for action in flow.actions:
-            self._follow(action, previous)
+        self._previous: Action | None = None
+        self._waited_in: int | None = None
+        """The last step that left the cook free."""
+        taken_up = {node for action in actions if action.verb for node in action.inputs}
+        for action in actions:
+            self._follow(action)
             if action.step is not None and action.action != "preheat":
-                previous = action
+                self._previous = action
                 self._loose += [action] * (action.id not in taken_up)
 
-    def _follow(self, action: Action, previous: Action | None) -> None:
-        facts, key, text = self._facts, action.action, self._texts.get(action.id, "")
-        raw = {node for node in action.inputs if node[0] == "i" and node not in self._makers}
+    def _follow(self, action: Action) -> None:
+        key, is_heating = action.action, self._does(action, "heat")
+        raw = [node for node in action.inputs if node[0] == "i" and node not in self._makers]
         self._makers |= dict.fromkeys(raw, self.tasks[:1])
         # What is needed only after a long wait is measured during it.
         self.tasks[0].seconds += 0 if self._has_waited else _GATHERING_EACH * len(raw)
         needs = [task for node in action.inputs for task in self._makers.get(node, ())]
-        is_heating, in_oven = facts.is_any(key, "heat"), self._heats[action.id].source == OVEN
+        in_oven, celsius = self._tracker.heats[action.id].source == OVEN, action.celsius
+        # Of a range the least counts: that is when the cook has to be back.
+        minutes = action.minutes[0] if action.minutes and action.estimated_minutes is None else action.estimated_minutes
         task = CookTask(
-            seconds=round(60 * expected_minutes(action)),
-            attended=facts.is_attended(key),
+            seconds=round(60 * (minutes or 0)),
+            attended=self._uses.facts.of(key).attended,
             action=action,
-            text=text,
+            step=action.step,
+            text=self._uses.passages.get(action.id, ""),
             in_oven=(in_oven and key not in ("preheat", "adjust")) or key == "broil",
-            celsius=_BROILER_CELSIUS if key == "broil" else action.celsius,
+            preheats_oven=in_oven and key == "preheat",
+            celsius=BROILER_CELSIUS if key == "broil" else celsius,
+            setting=self._tracker.spellings.get(celsius) or f"{celsius:g}°C" if celsius else "broiler",
         )
-        if task.celsius:
-            said = action.temperature or ""
-            task.setting = self._settings.setdefault(
-                task.celsius, said if said[:1].isdigit() else f"{task.celsius:g}°C"
-            )
-        if key == "preheat":
-            # The oven goes on when it will be needed, wherever the text puts it.
-            task.preheats_oven = in_oven
+        if key == "preheat":  # The oven goes on when it will be needed, wherever the text puts it.
             self._preheating.append(self._add(task, []))
             self._makers[action.id] = [*needs, task]
             return
-        if key == "adjust" and not needs and previous:
+        if key == "adjust" and not needs and self._previous:
             # "Reduce the heat" takes no food, but is done to the pan of the action before it.
-            self._makers[previous.id] = [self._add(task, self._makers[previous.id])]
+            self._makers[self._previous.id] = [self._add(task, self._makers.get(self._previous.id, []))]
             return
-        needs += self._earlier_work(action)
+        needs += [task for each in self._earlier_work(action) if each for task in self._makers.get(each.id, ())]
         needs = needs or self.tasks[:1] * task.attended
         if task.attended and task.seconds > 120:
-            task.attended = not self._is_left_alone(task, action, previous)
+            task.attended = not self._is_left_alone(task, action)
         if task.seconds and (is_heating or in_oven):
             needs += self._warming_up(task, action)
         self._makers[action.id] = [self._add(task, needs)]
-        is_wait = not task.attended and task.seconds >= _LONG_WAIT and action.step is not None
-        self._has_waited |= is_wait and bool(self._upstream[task] & self._bit[self.tasks[0]])
+        if not task.attended and task.seconds > 120 and action.step is not None:
+            self._waited_in = action.step
+            self._has_waited |= task.seconds >= _LONG_WAIT and bool(self._upstream[task] & 1)
         if is_heating:
             task.is_hot = True
-            self._pots[action.id] |= 1 << len(self._flow.equipment) + len(self._heatings)
+            self._pots[action.id] |= 1 << self._first_heating + len(self._heatings)
             self._heatings.append(action)
 
-    def _earlier_work(self, action: Action) -> list[CookTask]:
-        """What an action waits for although it is no input: the same pot, and a result that no step takes up."""
-        pots = 0
+    def _earlier_work(self, action: Action) -> tuple[Action | None, ...]:
+        """What an action waits for although it is no input: the same pot, loose ends, and what its step does first."""
+        pots, previous = 0, self._previous
         for node in action.inputs:
             pots |= self._pots.get(node, 0)
         self._pots[action.id] = pots
         if action.step is None:
-            return []
-        start = self._meanwhile[action.step]
-        if start is not None and action.span and start < action.span[0]:
-            return []
+            return ()
+        # Once a step has left the cook free, its later sentences may be done in that time.
+        is_next = previous and previous.step == action.step
+        if is_next and self._waited_in == action.step and previous:
+            is_next = self._uses.sentence_start(previous) == self._uses.sentence_start(action)
+        if (meanwhile := self._meanwhile[action.step]) and action.span and meanwhile.start() < action.span[0]:
+            return (previous,) if is_next and previous and (previous.span or (0,))[0] > meanwhile.start() else ()
         same_pot = next((each for each in reversed(self._heatings) if self._pots[each.id] & pots), None)
-        earlier, self._loose = (same_pot, *self._loose), []
-        return [task for each in earlier if each for task in self._makers.get(each.id, ())]
+        earlier, self._loose = (same_pot, previous if is_next else None, *self._loose), []
+        return earlier
 
-    def _is_left_alone(self, task: CookTask, action: Action, previous: Action | None) -> bool:
+    def _is_left_alone(self, task: CookTask, action: Action) -> bool:
         """Nobody stands by for "put it in the fridge for 2 hours", "cook on low for 8 hours" or boiling pasta."""
-        facts, key = self._facts, action.action
-        is_long = task.seconds > 60 * facts.longest_attended_minutes(key) or (task.in_oven and key != "broil")
-        if is_long and (action.minutes or action.until or facts.is_any(key, "heat")):
+        key, kind, words = action.action, self._uses.facts.of(action.action), self._words
+        is_long = task.seconds > 60 * kind.longest_attended_minutes or (task.in_oven and key != "broil")
+        if is_long and (action.minutes or action.until or self._does(action, "heat")):
             return True
-        is_covered = previous is not None and facts.is_any(previous.action, "cover", "boil")
-        return key in ("cook", "heat") and (
-            is_covered or self._words["left_alone"].within(self._words.stems(task.text))
-        )
+        is_covered = self._previous is not None and self._does(self._previous, "cover", "boil")
+        return key in ("cook", "heat") and (is_covered or words["left_alone"].within(words.stems(task.text)))
 
     def _warming_up(self, task: CookTask, action: Action) -> list[CookTask]:
         """The oven or grill that was put on for a heating, or the water that has to come to the boil for it."""
-        is_baked_later = not task.in_oven and self._last_in_oven > node_order(action.id)
+        is_baked_later = not task.in_oven and self._last_in_oven > int(action.id[1:])
         ready = [each for each in self._preheating if not (each.preheats_oven and is_baked_later)]
         self._preheating = [each for each in self._preheating if each not in ready]
+        if self._pots[action.id] >> self._first_heating or action.step is None or task.in_oven:
+            return ready
         is_water_first = action.action in ("steam", "blanch") or (
             action.action in ("cook", "boil") and self._words["in_boiling_water"].within(self._words.stems(task.text))
         )
-        is_simmered = self._facts.is_any(action.action, "boil") and action.minutes
-        is_cold = not self._pots[action.id] >> len(self._flow.equipment)
-        if (is_water_first or is_simmered) and is_cold and action.step is not None and not task.in_oven:
+        if is_water_first or (self._does(action, "boil") and action.minutes):
             text = f"Put {'water' if is_water_first else 'the pan'} on to boil, for step {action.step + 1}."
             filled = [each for node in action.inputs for each in self._makers.get(node, ()) if not is_water_first]
             ready.append(self._add(CookTask(seconds=_WATER_BOILS, attended=False, text=text, is_hot=True), filled))
@@ -176,17 +136,15 @@ class _TaskMaker:
 
     def _add(self, task: CookTask, needs: list[CookTask]) -> CookTask:
         """Add a task. Of its needs it keeps those that no other of them needs already."""
-        upstream = 0
+        upstream, bit, action = 0, self._bit, task.action
         for each in needs:
             upstream |= self._upstream[each]
-        task.needs = [each for each in dict.fromkeys(needs) if not self._bit[each] & upstream]
-        self._bit[task] = 1 << len(self.tasks)
-        self._upstream[task] = upstream | sum(map(self._bit.__getitem__, task.needs))
+        task.needs = [each for each in dict.fromkeys(needs) if not bit[each] & upstream]
+        bit[task], self._upstream[task] = 1 << len(self.tasks), upstream | sum(map(bit.__getitem__, task.needs))
         self.tasks.append(task)
-        action = task.action
-        if action and task.needs and not self._facts.is_any(action.action, "serve") and action.verb:
-            last = max(task.needs, key=lambda each: (each.is_hot, self._bit[each]))
-            is_same_step = last.action is not None and last.action.step == action.step
+        if action and action.verb and task.needs and not self._does(action, "serve"):
+            last = max(task.needs, key=lambda each: (each.is_hot, bit[each]))
+            is_same_step = last.action is not None and last.step == action.step
             task.follows = last if last.is_hot or (last.attended and is_same_step) else None
-            task.is_hot = last.is_hot and not self._facts.is_any(action.action, *_OFF_THE_HEAT)
+            task.is_hot = last.is_hot and not self._does(action, *_OFF_THE_HEAT)
         return task

@@ -5,31 +5,26 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
+from kg.flow.action_facts import ActionFacts
+from kg.flow.passages import passages, sentence_starts
 from kg.flow.routes import content_bits
 from kg.foods.names import Foods
-from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
 
 _MOST_PORTIONS = 8
 _LONGEST_ROUTE = 24
 """An ingredient's job is settled long before this many actions, and the limit keeps long recipes linear."""
-_GENTLE = ("melt", "warm", "parboil", "blanch")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z(])")
 _BULK_SHARE = 0.2
 _SWEET_DESPITE_SAVORY_FOODS, _SWEET_WITHOUT_THEM = 0.3, 0.04
 """The share of the weight that sweet foods need for a dish to be sweet."""
-
-
-def sentence_starts(text: str) -> list[int]:
-    """Return the offset of each sentence of a step."""
-    return [0, *(found.end() for found in _SENTENCE_END.finditer(text))]
 
 
 class Portion(NamedTuple):
@@ -44,45 +39,29 @@ class Portion(NamedTuple):
 
 
 class KitchenKinds:
-    """The cached ancestry of foods and actions. Get it with `lexicon.view(KitchenKinds)`."""
+    """The cached ancestry of foods. Get it with `lexicon.view(KitchenKinds)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
-        self.of_food = lru_cache(1 << 16)(self._of_food)
-        self.of_action = lru_cache(1 << 12)(self._of_action)
-        # Heating the pan, melting the butter or parboiling the potatoes only gets things ready.
-        self.cooking = frozenset(
-            key
-            for key in self._actions.all()
-            if "heat" in self.of_action(key) and key != "heat" and self.of_action(key).isdisjoint(_GENTLE)
-        )
-        tastes = lexicon.of_type(CG.Taste)
-        self.shown_by = {taste.key: frozenset(taste.keys(CG.shownBy)) for taste in tastes}
+        self.foods, self.of_food = lexicon.view(Foods), lru_cache(1 << 16)(self._of_food)
+        self.shown_by = {taste.key: frozenset(taste.keys(CG.shownBy)) for taste in lexicon.of_type(CG.Taste)}
 
     def _of_food(self, food: Food) -> frozenset[str]:
         return frozenset(kind.key for kind in (food, *self.foods.ancestors(food)))
-
-    def _of_action(self, key: str) -> frozenset[str]:
-        return frozenset((key, *self._actions.ancestors(key)))
 
 
 class FlowUses:
     """Answers questions about the uses of one flow's ingredients. A set of ingredients is an integer of bits."""
 
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
-        self.flow, self.kinds = flow, lexicon.view(KitchenKinds)
+        self.flow, self.lexicon = flow, lexicon
+        self.kinds, self.facts = lexicon.view(KitchenKinds), lexicon.view(ActionFacts)
         self.inside = content_bits(flow)
         """By node id, the ingredients in it."""
         self.everything = (1 << len(flow.ingredients)) - 1
-        self._takers = defaultdict[str, list[Action]](list)
-        for action in flow.actions:
-            for node in action.inputs:
-                self._takers[node].append(action)
         self._portions: dict[str, tuple[Portion, ...]] = {}
         self._of_kinds: dict[frozenset[str], int] = {}
         self._grams: dict[int, float] = {}
         self._said: dict[re.Pattern[str], bool] = {}
-        self._starts: dict[int, list[int]] = {}
 
     def portions(self, ingredient: Ingredient) -> tuple[Portion, ...]:
         """Return an ingredient's portions: one, unless the ingredient itself is divided."""
@@ -91,12 +70,17 @@ class FlowUses:
             self._portions[ingredient.id] = tuple(self._portion(route, bit) for route in routes)
         return self._portions[ingredient.id]
 
+    def route(self, ingredient: Ingredient) -> list[Action]:
+        """Return the actions that an ingredient passes through, by its first use."""
+        return next(self._routes(ingredient.id))
+
+    def held(self, action: Action) -> list[Ingredient]:
+        """Return the ingredients that an action acts on."""
+        return list(self.members(self.inside[action.id]))
+
     def mixture(self, ingredient: Ingredient) -> int:
         """Return the other ingredients that any of its portions is mixed with."""
-        mixed = 0
-        for portion in self.portions(ingredient):
-            mixed |= portion.mixture
-        return mixed
+        return reduce(or_, (portion.mixture for portion in self.portions(ingredient)), 0)
 
     def of_kinds(self, keys: frozenset[str]) -> int:
         """Return the ingredients that are one of some foods, or a kind of one."""
@@ -108,9 +92,7 @@ class FlowUses:
         """Return the same uses, in which some ingredients, by id, are of other kinds."""
         other = copy(self)
         other._of_kinds = {}
-        other._lineages = [
-            kinds.get(each.id, own) for each, own in zip(self.flow.ingredients, self._lineages, strict=True)
-        ]
+        other._lineages = [kinds.get(each.id, self.kinds.of_food(each.food)) for each in self.flow.ingredients]
         return other
 
     def members(self, ingredients: int) -> Iterator[Ingredient]:
@@ -125,6 +107,18 @@ class FlowUses:
         if ingredients not in self._grams:
             self._grams[ingredients] = sum(each.grams or 0 for each in self.members(ingredients))
         return self._grams[ingredients]
+
+    def sentence_start(self, action: Action) -> int:
+        """Return where an action's sentence starts in its step."""
+        starts = sentence_starts(self.flow.recipe.steps[action.step]) if action.step is not None else (0,)
+        return starts[bisect_right(starts, action.span[0]) - 1] if action.span else 0
+
+    def opening(self, action: Action) -> str:
+        """Return the last words of an action's sentence that stand before its verb."""
+        if action.step is None or not action.span:
+            return ""
+        start = max(self.sentence_start(action), action.span[0] - 200)
+        return self.flow.recipe.steps[action.step][start : action.span[0]]
 
     def sentences(self, actions: Iterable[Action]) -> str:
         """Return the sentences that state some actions, in lower case."""
@@ -149,6 +143,20 @@ class FlowUses:
         """Return the steps that act on an ingredient until it is part of a mixture, and those that name it later."""
         own = (action.step for portion in self.portions(ingredient) for action in portion.actions[: portion.own])
         return tuple(sorted({step for step in own if step is not None} | self._named_in[ingredient.id]))
+
+    @cached_property
+    def takers(self) -> defaultdict[str, list[Action]]:
+        """By node id, the actions that it is an input of."""
+        takers = defaultdict[str, list[Action]](list)
+        for action in self.flow.actions:
+            for node in action.inputs:
+                takers[node].append(action)
+        return takers
+
+    @cached_property
+    def passages(self) -> dict[str, str]:
+        """By id, the words of each stated action."""
+        return passages(self.flow)
 
     @cached_property
     def foods(self) -> frozenset[Food]:
@@ -188,14 +196,9 @@ class FlowUses:
         return [foods.base(span.food) for span in foods.spans(foods.words.stems(self.flow.recipe.title))]
 
     def _sentence(self, action: Action, step: int) -> str:
-        text = self.flow.recipe.steps[step]
-        if action.span is None:
-            return text.casefold()
-        if step not in self._starts:
-            self._starts[step] = [*sentence_starts(text), len(text)]
-        starts = self._starts[step]
-        after = min(bisect_right(starts, action.span[0]), len(starts) - 1)
-        return text[starts[after - 1] : starts[after]].casefold()
+        text, start = self.flow.recipe.steps[step], self.sentence_start(action)
+        starts = sentence_starts(text) if action.span else ()
+        return text[start : next(iter(starts[bisect_right(starts, start) :][:1]), None)].casefold()
 
     def _routes(self, ingredient: str) -> Iterator[list[Action]]:
         """Yield its ways towards the dish. They fork where the ingredient is divided, not where a mixture is."""
@@ -203,9 +206,7 @@ class FlowUses:
         while unfinished:
             route = unfinished.pop()
             node = route[-1].id if route else ingredient
-            while len(route) < _LONGEST_ROUTE and (
-                takers := [action for action in self._takers.get(node, ()) if self.inside[action.id] & bit]
-            ):
+            while len(route) < _LONGEST_ROUTE and (takers := [a for a in self.takers[node] if self.inside[a.id] & bit]):
                 if self.inside[node] == bit:
                     unfinished += ([*route, other] for other in reversed(takers[1:]))
                 route.append(takers[0])
@@ -217,8 +218,8 @@ class FlowUses:
         actions: list[Action] = []
         own, mixture, before, cooked, settled = 0, bit, bit, False, False
         for action in route:
-            kinds, held = self.kinds.of_action(action.action), self.inside[action.id]
-            cooks, joined = action.action in self.kinds.cooking, cooked and held != before
+            kind, held = self.facts.of(action.action), self.inside[action.id]
+            kinds, cooks, joined = kind.kinds, kind.cooks, cooked and held != before
             if joined and cooks and mixture != bit:
                 break
             # Filling a crust mixes nothing, so only these actions widen a mixture.

@@ -24,9 +24,7 @@ def faults(flow: Flow) -> list[str]:
             found.append(f"{action.id} has no input")
         if len(set(action.inputs)) < len(action.inputs):
             found.append(f"{action.id} takes an input twice")
-        found += [
-            f"{action.id} takes {node}, which is no earlier node" for node in action.inputs if node not in earlier
-        ]
+        found += [f"{action.id} takes {n}, which is no earlier node" for n in action.inputs if n not in earlier]
         earlier.add(action.id)
     used = {node for action in flow.actions for node in action.inputs}
     found += [f"{node} does not reach the output, {nodes[-1]}" for node in nodes[:-1] if node not in used]
@@ -40,16 +38,11 @@ def _faults_of_details(flow: Flow) -> Iterator[str]:
         arriving = set[str]().union(*(inside.get(node, ()) for node in action.inputs))
         inside[action.id] = arriving if action.holds is None else set(action.holds)
         yield from (f"{action.id} holds {node}, which does not reach it" for node in inside[action.id] - arriving)
-        yield from (
-            f"{action.id} discards {node}, which is no ingredient"
-            for node in action.discards
-            if inside.get(node) != {node}
-        )
+        strange = (node for node in action.discards if inside.get(node) != {node})
+        yield from (f"{action.id} discards {node}, which is no ingredient" for node in strange)
         if action.step is not None and not 0 <= action.step < len(recipe.steps):
             yield f"{action.id} is in step {action.step}, but the steps, counted from 0, are {len(recipe.steps)}"
-        elif action.span and (
-            action.step is None or not action.span[0] < action.span[1] <= len(recipe.steps[action.step])
-        ):
+        elif (span := action.span) and (action.step is None or not span[0] < span[1] <= len(recipe.steps[action.step])):
             yield f"{action.id} has a span that is not within its step"
 
 

@@ -5,6 +5,7 @@ The sizes come from the lexicon and not from Pint, whose registry takes longer t
 
 import math
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -80,9 +81,19 @@ class Units:
         self._beginnings = {" ".join(words[:length]) for words in names for length in range(1, len(words))}
         self.get = lru_cache(1 << 14)(self._get)
 
+    def name(self, word: str) -> str | None:
+        """Return the name of the unit that a word stands for."""
+        return unit.name if (unit := self.get(word)) else None
+
     def begins_name(self, words: str) -> bool:
         """Return True if these are the first words of a unit's name, as "fl" is."""
         return words.lower() in self._beginnings
+
+    def usual_system(self, names: Iterable[str | None]) -> UnitSystem | None:
+        """Return the system that most of some units belong to, if there is one."""
+        systems = [unit.system for unit in map(self.get, names) if unit]
+        lead = systems.count("metric") - systems.count("us")
+        return "metric" if lead > 0 else "us" if lead else None
 
     def _get(self, name: str | None) -> Unit | None:
         """Return the unit with this key, name or abbreviation."""

@@ -15,7 +15,7 @@ from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.wordlists import WordList
 from kg.vocabulary import CG, UNIT
 
-_CUP_MILLILITERS = 236.5882
+CUP_MILLILITERS = 236.5882
 _LARGEST_PART_GRAMS = 400
 """A food that the lexicon lacks, such as a pork cutlet, is a part of any ancestor heavier than this."""
 _CUT_GRAMS = 170
@@ -31,11 +31,11 @@ class Weight(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class FoodEntries:
-    """The lexicon's entries that speak for a food as one line describes it, the most specific first."""
+class Facts:
+    """The lexicon's entries that speak for something, such as a food as one line has it, the most specific first."""
 
     entries: tuple[Entry, ...]
-    size: Entry | None
+    size: Entry | None = None
     is_cut: bool = False
     """The line counts chops or steaks of the food."""
 
@@ -83,13 +83,13 @@ class Weights:
         whole, one = self.weigh(food, amount, unit, text), self.weigh(food, 1, to, text)
         return whole.grams / one.grams if whole and one and one.grams else None
 
-    def _one(self, food: Food, unit: Unit | None, facts: FoodEntries) -> Weight | None:
+    def _one(self, food: Food, unit: Unit | None, facts: Facts) -> Weight | None:
         if unit is None:
             return self._piece(food, facts)
         cup = facts.number(UNIT.cup)
         if unit.milliliters:
             factor = (facts.size and figure(facts.size, CG.volumeFactor)) or 1
-            return Weight(cup * factor * unit.milliliters / _CUP_MILLILITERS, "density") if cup else None
+            return Weight(cup * factor * unit.milliliters / CUP_MILLILITERS, "density") if cup else None
         factor = (facts.size and figure(facts.size, CG.pieceFactor)) or 1
         if own := facts.number(UNIT[unit.key]):
             return Weight(own * factor, "piece")
@@ -97,10 +97,10 @@ class Weights:
         if piece and piece.grams <= _LARGEST_GRAMS.get(unit.key, piece.grams):
             return piece
         if unit.typical_milliliters and cup:
-            return Weight(cup * factor * unit.typical_milliliters / _CUP_MILLILITERS, "typical")
+            return Weight(cup * factor * unit.typical_milliliters / CUP_MILLILITERS, "typical")
         return Weight(unit.typical_grams * factor, "typical") if unit.typical_grams else None
 
-    def _piece(self, food: Food, facts: FoodEntries) -> Weight | None:
+    def _piece(self, food: Food, facts: Facts) -> Weight | None:
         """One piece. A weight for its size counts only beside, or below, the weight for a usual piece."""
         sized = facts.size and NamedNode(facts.size.iri)
         for entry in facts.entries:
@@ -114,7 +114,7 @@ class Weights:
                 return Weight(grams * ((facts.size and figure(facts.size, CG.pieceFactor)) or 1), "piece")
         return None
 
-    def _facts(self, food: Food, text: str = "", form: str | None = None) -> FoodEntries:
+    def _facts(self, food: Food, text: str = "", form: str | None = None) -> Facts:
         """Gather what holds for a food in the form that `text` gives it, or else in the form with the key `form`."""
         stems = self._foods.words.stems
         opening = stems(text.partition(",")[0])
@@ -126,12 +126,10 @@ class Weights:
                     break
             entries.append(entry)
         sizes = self._sizes if self._any_size.within(opening) else ()
-        size = next(
-            (size for size, names in sizes if names.within(opening) and not names.within(stems(food.name))), None
-        )
+        size = next((size for size, said in sizes if said.within(opening) and not said.within(stems(food.name))), None)
         cuts = self._foods.words["one_serving_cut"]
         is_cut = cuts.within(opening) and not (cuts.within(stems(food.name)) and self._foods.known(food))
-        return FoodEntries(tuple(entries), size, is_cut)
+        return Facts(tuple(entries), size, is_cut)
 
     def _find_lineage(self, food: Food) -> list[tuple[Entry, list[tuple[Entry, WordList, Entry]]]]:
         """The entries of a food and its ancestors, each with its variants: a form, its words, and the facts for it."""

@@ -25,10 +25,10 @@ class Quantities:
 
         They come from the reading of the whole text. A part that the text does not hold is read by itself.
         """
-        start = text.find(part)
-        found = self.read(part if start < 0 else text)
-        start = max(start, 0)
-        return [_moved(each, -start) for each in found if each.kind in kinds and 0 <= each.start - start < len(part)]
+        found = [each for each in self.read(text) if each.kind in kinds]
+        if (start := text.find(part)) < 0:
+            return self.within(part, part, *kinds)
+        return [_moved(each, -start) for each in found if 0 <= each.start - start < len(part)]
 
     def duration(self, text: str, part: str | None = None) -> Quantity | None:
         """Return the first length of time in a text, or `within` a part of it."""

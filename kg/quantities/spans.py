@@ -29,6 +29,10 @@ class QuantityKind(Enum):
     """A change of temperature, negative if it falls: "down by 20C"."""
 
 
+OF_FOOD = (QuantityKind.AMOUNT, QuantityKind.COUNT, QuantityKind.SIZE)
+DEGREES = (QuantityKind.TEMPERATURE, QuantityKind.CHANGE)
+
+
 class Measure(NamedTuple):
     """One spelling of a quantity, at `text[start:end]`. A sum is in its first unit, and a time in minutes."""
 
@@ -46,6 +50,11 @@ class Measure(NamedTuple):
     def ends(self) -> tuple[float, ...]:
         """The number, or both ends of the range."""
         return (self.low,) if self.high is None else (self.low, self.high)
+
+    @property
+    def unit_name(self) -> str | None:
+        """The name of its unit."""
+        return self.unit.name if self.unit else None
 
     @property
     def middle(self) -> float:

@@ -60,9 +60,8 @@ def time_at(text: str, start: int, numeral: Numeral | None) -> Quantity | None:
         kilos = _KILOS.get(rate[2].lower()[:1], 0) * int(rate[1] or 1)
         end, least, most, per_kilo = rate.end(), 0.0, 0.0, (least + most) / 2 / kilos if kilos and most else None
     kind = QuantityKind.MOMENT if is_moment else QuantityKind.DURATION
-    return Quantity(
-        kind, start, end, (Measure(start, end, least, most),), False, None if most else least or None, per_kilo
-    )
+    roughly = None if most else least or None
+    return Quantity(kind, start, end, (Measure(start, end, least, most),), roughly=roughly, minutes_per_kilo=per_kilo)
 
 
 def _spell_after(joint: re.Match[str]) -> tuple[int, float, float] | None:

@@ -42,7 +42,7 @@ class AmountStyle:
         is_shared = high.lstrip(_FIGURES) in (name, plural(name))
         return f"{low.removesuffix(name).strip() if is_shared else low} to {high}"
 
-    def number(self, number: float | Fraction, name: str = "") -> str:
+    def number(self, number: float, name: str = "") -> str:
         """Write the nearest number that a kitchen can measure, and the name of what it counts."""
         near = Fraction(1, round(1 / number)) if 0 < number < 0.1 else nearest(number)
         whole, part = divmod(near, 1)
@@ -75,17 +75,17 @@ class AmountStyle:
             return _metric(_roughly(milliliters) if self.rough or not is_metric else milliliters, "ml", "l")
         # Pints differ between countries, so they stay pints where they can.
         if unit.key not in _SPOONS_AND_CUPS and not is_metric and _is_neat(number):
-            return self.number(nearest(number, 4), unit.name)
+            return self.number(float(nearest(number, 4)), unit.name)
         teaspoons = milliliters / TEASPOON_MILLILITERS
         step = 0.25 if not self.rough else 3 if teaspoons > 5 else 0.5
-        is_rounded = teaspoons > 0.75 and (self.rough or teaspoons < 3)
+        is_rounded = teaspoons > 0.65 and (self.rough or teaspoons < 3)
         return self._in_spoons(round(teaspoons / step) * step if is_rounded else teaspoons)
 
     def _in_spoons(self, teaspoons: float) -> str:
         """Write a volume with the fewest cups and spoons that come near."""
         cups, tablespoons = 0 if self.keeps_measure else teaspoons / 48, teaspoons / 3
         if cups > 3 or (cups > 0.24 and _is_neat(cups)):
-            return self.number(nearest(cups, 4), "cup")
+            return self.number(float(nearest(cups, 4)), "cup")
         if cups > 0.5:
             quarters, spoons = divmod(round(tablespoons), 4)
             return self.number(quarters / 4, "cup") + (f" plus {self.number(spoons, 'tablespoon')}" if spoons else "")
@@ -94,17 +94,14 @@ class AmountStyle:
             return self.number(halves, "tablespoon")
         if tablespoons > 2:
             return f"{self.number(2, 'tablespoon')} plus {self.number(round(teaspoons * 4) / 4 - 6, 'teaspoon')}"
-        return (
-            self.number(round(teaspoons * 4) / 4 if teaspoons > 3 else teaspoons, "teaspoon")
-            if teaspoons > 0.09
-            else "1 pinch"
-        )
+        teaspoons = round(teaspoons * 2) / 2 if teaspoons > 3 else teaspoons
+        return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
 
 
-def nearest(number: float | Fraction, finest: int = 8) -> Fraction:
+def nearest(number: float, finest: int = 8) -> Fraction:
     """Return the nearest number that a kitchen can measure, in parts down to the `finest`. It is never nothing."""
     parts = (Fraction(0), *(part for part in _SIGNS if part.denominator <= finest), Fraction(1))
-    return min(filter(None, (math.floor(number) + part for part in parts)), key=lambda choice: abs(choice - number))
+    return min(filter(None, (math.floor(number) + part for part in parts)), key=lambda near: abs(float(near) - number))
 
 
 def exact_number(value: float) -> str:

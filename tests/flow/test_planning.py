@@ -90,6 +90,7 @@ def test_a_long_cold_wait_is_not_started_at_night(planned):
         ("1 (400 g) can chickpeas", "100 g dried chickpeas", ["1 can chickpeas (400 g)", "100 g dried chickpeas"]),
         ("2 tbsp chopped parsley", "1 tsp dried thyme", ["1 bunch parsley", "1 tsp dried thyme"]),
         ("1 tsp salt", "salt, to taste", ["1 tsp salt, and a little more"]),
+        ("2/3 tsp cumin|1/3 eggplant", "7 tsp soy sauce", ["1 eggplant", "¾ tsp cumin", "3 tbsp soy sauce"]),
         ("2 zorblats", "1 zorblat", ["3 zorblats"]),
     ],
 )

@@ -134,3 +134,26 @@ def test_any_schedule_keeps_its_order_its_cooks_and_its_ovens(seed):
                 and one.oven == other.oven
                 and abs(one.celsius - other.celsius) > SAME_HEAT
             )
+
+
+def test_a_step_is_done_in_its_order_and_lines_are_prepared_in_one_row(plan):
+    step = "Reserve 1 tbsp of the flour. Fry the onion and leek, then stir in the remaining flour."
+    rows = plan("1 onion, chopped|1 leek, sliced|4 tbsp flour|1 cup grated Parmesan", step, "Add the Parmesan.")
+    assert [row.text.split()[0] for row in rows.instructions if row.step is not None][:2] == ["Reserve", "Fry"]
+    assert [row.text for row in rows.instructions if "Prepare" in row.text] == [
+        "Prepare 1 onion, chopped; 1 leek, sliced"
+    ]
+
+
+def test_the_soaking_that_a_line_asks_for_is_waited_for(plan):
+    assert plan("200 g chickpeas, soaked overnight", "Boil the chickpeas for 1 hour.").total_minutes > 540
+
+
+def test_an_oven_that_no_step_heats_is_set_in_the_authors_degrees(plan):
+    assert "Heat the oven to 450°F." in [
+        row.text for row in plan("4 potatoes", "Bake at 450°F for 1 hour.").instructions
+    ]
+
+
+def test_the_heat_may_be_changed_twice_in_a_row(plan):
+    assert plan("1 onion", "Fry the onion for 5 minutes. Reduce the heat. Turn off the heat. Reduce the heat.").actions

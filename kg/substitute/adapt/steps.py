@@ -9,7 +9,8 @@ from contextlib import suppress
 from kg.core.errors import InputError
 from kg.core.flow import Action
 from kg.core.food import Food
-from kg.flow.uses import FlowUses, sentence_starts
+from kg.flow.passages import sentence_starts
+from kg.flow.uses import FlowUses
 from kg.lexicon.loading import Lexicon
 from kg.substitute.adapt.edits import OURS, TextEdit, TextEdits
 from kg.substitute.adapt.omitting import without_mention
@@ -153,7 +154,7 @@ class StepRewriter:
         bit, uses = self._uses.inside[swap.ingredient.id], self._uses
         for action in uses.flow.actions:
             is_long = action.duration and action.minutes and action.minutes[0] > edit.most_minutes
-            if is_long and uses.inside[action.id] & bit and action.action in uses.kinds.cooking:
+            if is_long and uses.inside[action.id] & bit and uses.facts.of(action.action).cooks:
                 yield from ((place, action) for place in self._places([action]))
 
     def _scope(self, edit: TextEdit, swap: PlannedSwap) -> Sequence[int]:
@@ -181,7 +182,7 @@ class StepRewriter:
         uses, numbers = self._uses, self._of_ingredient[swap.ingredient.id]
         portion = uses.portions(swap.ingredient)[0]
         own = portion.actions[: portion.own]
-        joining = next((each for each in own if each.action in uses.kinds.cooking), own[-1] if own else None)
+        joining = next((each for each in own if uses.facts.of(each.action).cooks), own[-1] if own else None)
         start = next(self._places([joining] if joining else []), 0)
         nouns = [
             (place, number)

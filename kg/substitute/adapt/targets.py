@@ -9,7 +9,9 @@ from typing import NamedTuple
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.spans import Span, WordForm
-from kg.flow.uses import KitchenKinds, sentence_starts
+from kg.flow.action_facts import ActionFacts
+from kg.flow.passages import sentence_starts
+from kg.flow.uses import KitchenKinds
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
@@ -80,7 +82,7 @@ def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
     keys = [each.action for each in near if each.span and bisect_right(starts, each.span[0]) == sentence]
     if span.form in ("verb", "participle"):
         keys = [lexicon.view(Actions).key(food.name) or ""]
-    done = {kind for key in keys for kind in kinds.of_action(key)}
+    done = {kind for key in keys for kind in lexicon.view(ActionFacts).of(key).kinds}
     for job in lexicon.of_type(CG.Job):
         foods = job.keys(CG.unlistedFood)
         if not done.isdisjoint(job.keys(CG.unlistedAction)) and not (foods and kinds.of_food(food).isdisjoint(foods)):
