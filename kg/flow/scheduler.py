@@ -68,9 +68,8 @@ def scheduled(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> list
         elif not (own or (is_on and not is_shared) or task.celsius == BROILER_CELSIUS):
             text = f"Heat the oven to {task.setting}." if task.celsius else "Heat the oven."
             seconds = 60 * preheating_minutes(task.celsius)
-            extra.append(
-                CookTask(seconds=seconds, attended=False, text=text, dish=task.dish, start=task.start - seconds)
-            )
+            start = task.start - seconds
+            extra.append(CookTask(seconds=seconds, attended=False, text=text, dish=task.dish, start=start))
         last[task.oven] = task if task.end > before.end else before
     return sorted([*extra, *tasks], key=lambda task: task.start)
 

@@ -53,6 +53,8 @@ class _ActionTimer:
         """Return the action with its minutes and degrees. Keeping is estimated at 0, whatever time it states."""
         text, lasts = self._uses.passages.get(action.id, ""), self._does(action, *_LASTING)
         words = action.duration or self._remark(action, text, lasts)
+        if words and not lasts and words not in text and self._is_followed_by_wait(action):
+            words = None  # The night in "put it in the fridge to marinate overnight" is the marinating's.
         said = self._quantities.duration(words) if words else None
         minutes, estimate = said and said.minutes, None
         # "Remove from the fridge an hour before cooking" says when, not how long.
@@ -77,6 +79,10 @@ class _ActionTimer:
         _, celsius, target = heat
         return replace(action, minutes=minutes, estimated_minutes=estimate, celsius=celsius, target_celsius=target)
 
+    def _is_followed_by_wait(self, action: Action) -> bool:
+        following = self._flow.actions[int(action.id[1:]) + 1 :][:1]
+        return any(each.step == action.step and not each.duration and self._does(each, *_LASTING) for each in following)
+
     def _remark(self, action: Action, text: str, lasts: bool) -> str | None:
         """A time that stands apart from its verb: "This will take 10 minutes", "About an hour", "soaked overnight"."""
         if "take" in text and (takes := _TAKES.search(text)):
@@ -87,10 +93,10 @@ class _ActionTimer:
         step = self._flow.recipe.steps[action.step] if lasts and action.step is not None else None
         if step and (found := self._quantities.duration(step, text)):
             words = text[found.start : found.end]
-            others = (each.duration or "" for each in self._flow.actions if each.step == action.step)
+            others = (each for each in self._flow.actions if each.step == action.step and self._does(each, *_LASTING))
             is_near = text.count(". ", 0, found.start) <= 1 and "(" not in text[: max(found.start - 12, 0)]
-            if is_near and not text.startswith(" before", found.end) and not any(words in each for each in others):
-                return words
+            is_taken = text.startswith(" before", found.end) or any(words in (each.duration or "") for each in others)
+            return words if is_near and not is_taken else None
         return None
 
     def _is_keeping(self, action: Action, text: str, words: str | None, minutes: Minutes) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 _ONES = (  # noqa: SIM905
@@ -28,12 +28,13 @@ NUMBER = (
 
 _WHOLLY = r"(?![.,]?\d|(?<!\d{3})/\d|[ -]?(?:%|per ?cent\b)|(?:st|nd|rd|th)\b)"
 _JOINT = rf"[ -]{{0,2}}(?:to|or)[ -]{{0,2}}| ?[-–—~] ?|[°º] ?(?:[-–]|to) ?| and (?={NUMBER} (?:min|hour|sec|degree))"
-_NUMERAL = re.compile(
+_NUMERAL = (
     rf"(?:(?P<low>{NUMBER}){_WHOLLY}(?:(?:{_JOINT})(?P<high>{NUMBER}){_WHOLLY})?"
     r"|(?P<couple>(?:a )?couple(?: of)?\b)|(?P<vague>a few\b|several\b)|(?:an?|another)(?= ))"
-    r"(?P<dozen>(?: an?)?[ -]dozen\b)?",
-    re.I,
+    r"(?P<dozen>(?: an?)?[ -]dozen\b)?"
 )
+_compiled = cache(partial(re.compile, flags=re.I))
+"""A long pattern is compiled only by a command that reads a number."""
 _COUNT_AND_SIZE = re.compile(rf"(\d\d?) {_FRACTION}-(inch-thick|(?<=^[2-6] 1/[24]-)(?:ounce|oz)\.? [a-z]+s\b)?", re.I)
 """It is no mixed number in "4 1/2-inch-thick chops", "2 1/4-ounce packets" or "2 3/4- to 1-pound trout"."""
 _DIVIDED = re.compile(rf"(?:(\d+)[^\d/⁄\\]*?)??(?:(\d+) ?[/⁄\\] ?(\d+)[ a-z]*|({_SIGN}))", re.I)
@@ -63,7 +64,7 @@ class Numeral(NamedTuple):
 
 def numeral_at(text: str, start: int) -> Numeral | None:
     """Read the numeral that begins at `start`. A percentage and an ordinal are none."""
-    found = _NUMERAL.match(text, start)
+    found = _compiled(_NUMERAL).match(text, start)
     if not found:
         return None
     low, high, couple, vague, dozen = found.groups()

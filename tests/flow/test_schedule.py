@@ -150,9 +150,8 @@ def test_the_soaking_that_a_line_asks_for_is_waited_for(plan):
 
 
 def test_an_oven_that_no_step_heats_is_set_in_the_authors_degrees(plan):
-    assert "Heat the oven to 450°F." in [
-        row.text for row in plan("4 potatoes", "Bake at 450°F for 1 hour.").instructions
-    ]
+    rows = plan("4 potatoes", "Bake at 450°F for 1 hour.").instructions
+    assert "Heat the oven to 450°F." in [row.text for row in rows]
 
 
 def test_the_heat_may_be_changed_twice_in_a_row(plan):

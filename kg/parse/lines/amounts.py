@@ -12,13 +12,12 @@ from kg.lexicon.spelling import WORD
 from kg.quantities.measures import NEXT_WORD, MeasureReader
 from kg.quantities.numerals import numeral_at
 from kg.quantities.reading import Quantities
-from kg.quantities.spans import Measure, Quantity, QuantityKind
+from kg.quantities.spans import OF_FOOD, Measure, Quantity
 
 _JOINT = re.compile(r"[ ~-]*(?:(plus\b|\+|and\b|to\b|or\b|/|[x×](?= ?\d)|by\b|,) ?)?", re.I)
 _FILLER = re.compile(r"(?:[ ,.:/*-]+|(?:of|each|ea|x|a|an|the)\b(?![-.'’]))*", re.I)
 _HYPHENED = re.compile(r"-([^\W\d]{3,12}[ -][^\W\d][^,;(]{0,40})")
 _NAME_END = re.compile(r"[,;:]| or | for | to ")
-_OF_FOOD = (QuantityKind.AMOUNT, QuantityKind.COUNT, QuantityKind.SIZE)
 _PORTIONS = frozenset({"piece", "knob", "stick", "strip", "cube", "stalk"})
 _SPOONS = frozenset({"teaspoon", "tablespoon", "cup"})
 _MOST_PARTS = 10
@@ -56,6 +55,7 @@ class Amounts:
         self._before_name = self._foods.words["before_name"]
         self._goes_on = self._before_unit | self._before_name | self._foods.words["after_unit"]
         self._goes_on |= self._foods.words["no_count"]
+        self.unit = self._units.name
         self._role = lru_cache(1 << 14)(self._find_role)
         self._opening = lru_cache(1 << 14)(self._read)
 
@@ -71,11 +71,6 @@ class Amounts:
                 break
             at, before = at + len(word) + 1, before if word == "of" else role
         return self._opening(text, start)
-
-    def unit(self, word: str) -> str | None:
-        """The name of the unit that `word` stands for."""
-        unit = self._units.get(word)
-        return unit and unit.name
 
     def is_length(self, amount: Amount) -> bool:
         """Whether an amount is in inches, centimetres or millimetres."""
@@ -94,7 +89,7 @@ class Amounts:
         return "name"
 
     def _read(self, text: str, start: int) -> AmountSpan:
-        quantities = {each.start: each for each in self._quantities.read(text) if each.kind in _OF_FOOD}
+        quantities = {each.start: each for each in self._quantities.read(text) if each.kind in OF_FOOD}
         amount, at, end = NO_AMOUNT, start, start
         units: list[str] = []
         for _ in range(_MOST_PARTS):
@@ -193,7 +188,7 @@ class Amounts:
 def _joined(amount: Amount, joint: str, measure: Measure, *, is_first: bool) -> Amount | None:
     """The amount once a further measure has been read, or None if that is no part of it."""
     low, unit = round(measure.low, 4) or measure.low, measure.unit
-    own = Amount(low, measure.high and round(measure.high, 4), unit and unit.name)
+    own = Amount(low, measure.high and round(measure.high, 4), measure.unit_name)
     if is_first:
         return None if joint and joint != "to" else own
     if amount.low and not amount.unit and not amount.high:

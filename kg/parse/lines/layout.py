@@ -12,7 +12,7 @@ from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
 from kg.parse.lines.line import LineReader
 from kg.parse.lines.markup import plain_text
-from kg.parse.lines.offers import Item
+from kg.parse.lines.naming import Item
 from kg.parse.lines.phrases import Phrases
 from kg.parse.lines.remarks import Remarks
 
@@ -21,7 +21,6 @@ _DANGLING = re.compile(r"(?:\b(?:or|and|with|in|into|of|such as|for|to)|[&+])$",
 _COMPLETE = re.compile(r"\b(?:bone|left|stir) in$|, [a-z ]+ of$")  # Food.com writes "lemon, juice of".
 _LABEL = re.compile(r"([^\d:,;()]{2,40}?(?:\(optional\))?) ?: ?(?=\S)", re.I)
 _LONGEST_RUN = 6
-
 _MULTIPLIER = re.compile(r"[\d/.]+x?|x(?=\d)", re.I)
 _LONGEST_CONTROL = 200
 
@@ -41,40 +40,24 @@ class _Line(NamedTuple):
     """It breaks off, so the next line goes on with it."""
 
 
-class Placed(NamedTuple):
-    """An item, the index of its line, and its section."""
-
-    line: int
-    section: str | None
-    item: Item
-
-
 class Layout:
     """Tells ingredient lines from headings, continuations and clutter. Get it with `lexicon.view(Layout)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
-        self._amounts = lexicon.view(Amounts)
-        self._phrases = lexicon.view(Phrases)
-        self._remarks = lexicon.view(Remarks)
-        self._lists = self._foods.words
-        self._nouns = self._lists["part"] | self._lists["shape"]
+        self._foods, self._amounts, self._phrases = lexicon.view(Foods), lexicon.view(Amounts), lexicon.view(Phrases)
+        self._lists, self._remarks = self._foods.words, lexicon.view(Remarks)
         self._names_tool = lexicon.view(OrdinaryWords).names_tool
         self._line = lru_cache(1 << 16)(self._classified)
         self._items = lru_cache(1 << 16)(lexicon.view(LineReader).read)
 
-    def items(self, written: Sequence[str]) -> list[Placed]:
-        """Every item of the lines. If they all look like headings, they are read as foods after all."""
+    def items(self, written: Sequence[str]) -> list[tuple[int, str | None, Item]]:
+        """Every item, with its line and section. If the lines all look like headings, they are foods after all."""
         lines = _with_amounts_joined([self._line(text) for text in written])
-        placed = list(self._placed(lines))
-        if placed or not lines:
-            return placed
-        worded = [n for n, line in enumerate(lines) if line.kind != "blank"]
-        if not worded:
-            return [Placed(0, None, Item(UNNAMED))]
-        return [Placed(n, None, item) for n in worded for item in self._items(lines[n].text)]
+        worded = (n for n, line in enumerate(lines) if line.kind != "blank")
+        as_foods = ((n, None, item) for n in worded for item in self._items(lines[n].text))
+        return list(self._placed(lines)) or list(as_foods) or [(0, None, Item(UNNAMED))] * bool(lines)
 
-    def _placed(self, lines: list[_Line]) -> Iterator[Placed]:
+    def _placed(self, lines: list[_Line]) -> Iterator[tuple[int, str | None, Item]]:
         for start, section, text in self._entries(lines):
             label = lines[start].label
             # After a label, semicolons divide a list: "Garnish: mint; lime wedges".
@@ -85,7 +68,7 @@ class Layout:
             for piece in pieces if listed else [text]:
                 items = self._items(piece.strip())
                 for item in () if all(map(self._is_tool, items)) else items:
-                    yield Placed(start, heading, item._replace(optional=True) if optional else item)
+                    yield start, heading, item._replace(optional=True) if optional else item
 
     def _is_tool(self, item: Item) -> bool:
         """Whether an item is something such as "12 toothpicks", with no food beside it."""
@@ -125,7 +108,7 @@ class Layout:
         if line.kind == "ending" and before.measured:
             # "4 Chicken", then "Breast halves": but only where the two make a name.
             words = self._lists.stems(before.text)[-1:] + self._lists.stems(line.text)[:1]
-            return " " if self._foods.known(self._foods.of_words(words)) else ""
+            return " " if self._phrases.is_known(words) else ""
         return ""
 
     def _is_heading(self, lines: list[_Line], n: int) -> bool:
@@ -179,11 +162,8 @@ class Layout:
         if self._is_all("footnote", words):
             return _Line("footnote", text)
         heads = self._lists["section"].within(words) or words[:1] == ("for",)
-        if heads or (
-            self._lists["component"].within(words[-1:])
-            and self._foods.find(text)
-            and not self._foods.exact(words[-2:] if len(words) > 1 else ())
-        ):
+        is_component = self._lists["component"].within(words[-1:]) and not (words[1:] and self._foods.exact(words[-2:]))
+        if heads or (is_component and self._foods.find(text)):
             return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
         return None
 
@@ -192,25 +172,19 @@ class Layout:
         if not words:
             return "food"
         starred = written.startswith("*") and not written.startswith("* ")
-        if len(words) > 4 and (
-            self._lists["footnote"].at(words, 0) or (starred and self._lists["footnote"].within(words))
-        ):
+        footnote, short = self._lists["footnote"], len(words) <= 5 and "," not in text
+        if len(words) > 4 and (footnote.at(words, 0) or (starred and footnote.within(words))):
             return "footnote"
-        short = len(words) <= 5 and "," not in text
-        if short and (
-            self._is_all("section", words) or words[:2] == ("for", "the") or (words[0] == "for" and len(words) == 2)
-        ):
+        is_purpose = words[0] == "for" and (len(words) == 2 or words[1:2] == ("the",))
+        if short and (is_purpose or self._is_all("section", words)):
             return "section"
-        if (
-            short
-            and words[-1] in self._lists["component"]
-            and text[0].isupper()
-            and not (len(words) > 1 and self._foods.known(self._foods.of_words(words)))
-        ):
+        is_component = short and words[-1] in self._lists["component"] and text[0].isupper()
+        if is_component and not (len(words) > 1 and self._phrases.is_known(words)):
             return "component"
         if self._is_remark(text, words):
             return "remark"
-        return "ending" if words[0] in self._nouns and not self._foods.find(text) else "food"
+        is_noun = words[0] in self._lists["part"] or words[0] in self._lists["shape"]
+        return "ending" if is_noun and not self._foods.find(text) else "food"
 
     def _is_remark(self, text: str, words: Words) -> bool:
         """Whether a line cannot stand alone: "Finely chopped", "(about 2 cups)", "Or margarine"."""
@@ -230,7 +204,7 @@ class Layout:
         if not measured or last not in self._lists["modifier"] or "," in text or "(" in text:
             return False
         words = self._lists.stems(text[self._amounts.read(text).end :])
-        return self._phrases.is_modifier(words) and not self._foods.known(self._foods.of_words(words))
+        return self._phrases.is_modifier(words) and not self._phrases.is_known(words)
 
     def _is_all(self, key: str, words: Words) -> bool:
         return bool(words) and self._lists[key].at(words, 0) == len(words)
@@ -238,19 +212,13 @@ class Layout:
 
 def _with_amounts_joined(lines: list[_Line]) -> list[_Line]:
     """Gives a line that holds only an amount to the unmeasured food after it, or else to the one before it."""
-    if all(line.kind != "amount" for line in lines):
-        return lines
-    lines = list(lines)
     # A list that ends in an amount has them after their foods.
-    steps = (-1, 1) if lines[-1].kind == "amount" else (1, -1)
-    for n, line in enumerate(lines):
-        near = (n + step for step in steps if line.kind == "amount" and 0 <= n + step < len(lines))
-        at = next(
-            (at for at in near if lines[at].kind in ("food", "ending", "component") and not lines[at].measured), None
-        )
-        if at is not None:
-            lines[at] = lines[at]._replace(kind="food", text=f"{line.text} {lines[at].text}", measured=True)
-            lines[n] = _Line("blank", line.text)
+    steps = (-1, 1) if lines and lines[-1].kind == "amount" else (1, -1)
+    for n in [n for n, line in enumerate(lines) if line.kind == "amount"]:
+        near = (n + step for step in steps if 0 <= n + step < len(lines) and not lines[n + step].measured)
+        for at in [at for at in near if lines[at].kind in ("food", "ending", "component")][:1]:
+            lines[at] = lines[at]._replace(kind="food", text=f"{lines[n].text} {lines[at].text}", measured=True)
+            lines[n] = _Line("blank", lines[n].text)
     return lines
 
 

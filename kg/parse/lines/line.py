@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
 
 from kg.core.food import Food
 from kg.foods.names import UNNAMED, Foods
@@ -10,8 +10,7 @@ from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, AmountSpan
 from kg.parse.lines.markup import clauses_of, without_asides
-from kg.parse.lines.naming import ItemReader
-from kg.parse.lines.offers import Item
+from kg.parse.lines.naming import Item, ItemReader
 from kg.parse.lines.phrases import Phrases
 from kg.parse.lines.remarks import Remarks
 
@@ -22,22 +21,12 @@ _EACH = re.compile(r"\beach\b", re.I)
 _MOST_CLAUSES = 4
 
 
-class _SplitLine(NamedTuple):
-    reading: AmountSpan
-    text: str
-    asides: list[str]
-
-
 class LineReader:
     """Reads the amount and the foods of a line. Get it with `lexicon.view(LineReader)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
-        self._amounts = lexicon.view(Amounts)
-        self._phrases = lexicon.view(Phrases)
-        self._lists = self._foods.words
-        self._naming = lexicon.view(ItemReader)
-        self._remarks = lexicon.view(Remarks)
+        self._foods, self._amounts, self._phrases = lexicon.view(Foods), lexicon.view(Amounts), lexicon.view(Phrases)
+        self._lists, self._naming, self._remarks = self._foods.words, lexicon.view(ItemReader), lexicon.view(Remarks)
         self._food_units = {self._amounts.unit(word) for word in self._lists["unit_or_food"].single}
         # What follows the amount repeats far more often than whole lines do.
         self._items = lru_cache(1 << 16)(self._naming.items)
@@ -45,45 +34,35 @@ class LineReader:
     def read(self, line: str) -> tuple[Item, ...]:
         """The one or more ingredients of a line of plain text."""
         text, asides = without_asides(line)
-        items = self._read(text, asides)
-        named = next(
-            (n for n, aside in enumerate(asides) if items[0].food == UNNAMED and self._foods.find(aside)), None
-        )
+        items, end = self._read(text, asides), self._amounts.read(text).end if asides else 0
+        is_nameless = items[0].food == UNNAMED or (end == len(text) and asides and self._amounts.read(asides[0]).end)
+        named = next((n for n, each in enumerate(asides) if is_nameless and self._foods.find(each)), None)
         if named is None:
             return items
-        # The name is in the brackets: "1 lb (26 to 30 count shrimp) 4 per person".
-        end = self._amounts.read(text).end
+        # The name is in the brackets: "1 lb (26 to 30 count shrimp) 4 per person", "1 lb (450g cod".
         return self._read(f"{text[:end].strip()} {asides.pop(named)}, {text[end:]}".strip(" ,"), asides)
 
     def _read(self, text: str, asides: list[str]) -> tuple[Item, ...]:
         reading = self._amounts.read(text)
-        if asides and reading.end == len(text) and self._opens_with_measure(asides[0]):
-            # The bracket never closed, and took the name with it: "1 lb (450g cod".
-            text, asides = f"{text} {asides[0]}", asides[1:]
-            reading = self._amounts.read(text)
         if reading.units and (reading.units[-1] in self._food_units):
             reading = self._with_unit_as_name(text, reading, asides)
         if reading.amount.low is None and (taken := self._taken_from(text, asides)):
             return taken
         shared = bool(reading.end and _EACH.search(text, 0, reading.end))
-        parts = _SplitLine(reading, text[reading.end :], asides)
+        text = text[reading.end :]
         if reading.amount == NO_AMOUNT:
-            parts = self._late_amount(parts)
-        amount = parts.reading.amount
-        container = next((unit for unit in parts.reading.units if unit in self._lists["container"]), None)
+            reading, text, asides = self._late_amount(text, asides) or (reading, text, asides)
+        amount = reading.amount
+        container = next((unit for unit in reading.units if unit in self._lists["container"]), None)
         unit = amount.unit or ("piece" if amount.low else None)
-        if unit and unit != "piece" and not self._naming.has_senses(parts.text):
+        if unit and unit != "piece" and not self._naming.has_senses(text):
             unit = "cup"  # Any unit gives the same foods, so "1 cup milk" and "200 ml milk" are read only once.
-        asides = [aside for aside in parts.asides if not parts.text or self._amounts.read(aside).end < len(aside)]
-        first, *others = self._items(parts.text, tuple(asides), unit, container)
+        asides = [aside for aside in asides if not text or self._amounts.read(aside).end < len(aside)]
+        first, *others = self._items(text, tuple(asides), unit, container)
         if amount.unit is None and amount.low is not None:
             amount = amount._replace(unit=first.amount.unit)
         rest = (item._replace(amount=amount) if shared and item.amount == NO_AMOUNT else item for item in others)
         return (first._replace(amount=amount), *rest)
-
-    def _opens_with_measure(self, text: str) -> bool:
-        reading = self._amounts.read(text)
-        return reading.amount.low is not None and reading.end < len(text) and bool(self._foods.find(text))
 
     def _with_unit_as_name(self, text: str, reading: AmountSpan, asides: list[str]) -> AmountSpan:
         """Ends the amount before a unit that no name follows: "6 rolls or lettuce leaves", "2 lb ribs, cut apart"."""
@@ -103,32 +82,24 @@ class LineReader:
             is_name = not self._foods.find(rest) and self._remarks.is_familiar(first)
         return self._amounts.read(text[: unit.start()])._replace(end=unit.start()) if is_name else reading
 
-    def _late_amount(self, parts: _SplitLine) -> _SplitLine:
-        """Finds the amount in "stock 0.5 l", "flour: 200 g", "milk, warm, 1 cup", "eggs (2)"."""
-        for n, late in enumerate(_LATE_AMOUNT.finditer(parts.text)):
-            reading = self._amounts.read(parts.text, late.end())
-            before, after = parts.text[: late.start()], parts.text[reading.end :]
+    def _late_amount(self, text: str, asides: list[str]) -> tuple[AmountSpan, str, list[str]] | None:
+        """Takes the amount out of "stock 0.5 l", "flour: 200 g", "milk, warm, 1 cup", "eggs (2)"."""
+        for late in islice(_LATE_AMOUNT.finditer(text), 3):
+            reading = self._amounts.read(text, late.end())
+            before, after = text[: late.start()], text[reading.end :]
             tail = self._lists.stems(after.partition(",")[0])
-            ends_clause = self._phrases.is_idle(tail) or "," in parts.text[late.end() : reading.end][-2:]
+            ends_clause = self._phrases.is_idle(tail) or "," in text[late.end() : reading.end][-2:]
             if reading.amount.low is not None and ends_clause and len(clauses_of(before)) == 1:
-                return _SplitLine(reading, f"{before}, {after}", parts.asides)
-            if n > 1:
-                break
-        first, *later = clauses_of(parts.text) or [""]
+                return reading, f"{before}, {after}", asides
+        first, *later = clauses_of(text) or [""]
         for n, clause in enumerate(later[:_MOST_CLAUSES]):
             # "Oil for frying, about 3 cups", but not the size in "ginger, sliced, 2 mm".
             reading = self._amounts.read(clause)
-            if (
-                reading.amount.low
-                and reading.end == len(clause)
-                and (n == 0 or not self._amounts.is_length(reading.amount))
-            ):
-                return _SplitLine(reading, ", ".join([first, *later[:n], *later[n + 1 :]]), parts.asides)
-        for n, aside in enumerate(parts.asides):
-            reading = self._amounts.read(aside)
-            if reading.amount.low is not None and reading.end == len(aside):
-                return _SplitLine(reading, parts.text, parts.asides[:n] + parts.asides[n + 1 :])
-        return parts
+            amount = reading.amount
+            if amount.low and reading.end == len(clause) and not (n and self._amounts.is_length(amount)):
+                return reading, ", ".join([first, *later[:n], *later[n + 1 :]]), asides
+        whole = (each for aside in asides if (each := self._amounts.read(aside)).end == len(aside))
+        return next(((each, text, asides) for each in whole if each.amount.low is not None), None)
 
     def _taken_from(self, text: str, asides: list[str]) -> tuple[Item, ...]:
         """Reads "juice of 1 lemon", "grated zest and juice of 2 limes", "leaves from 3 sprigs thyme"."""
@@ -145,12 +116,10 @@ class LineReader:
         for name in self._phrases.read(match[1]).names or [None]:
             part = words[-1:] if name is None else name.words[-1:]
             food = self._part_of(whole.food, part)
-            doing = name and self._naming.preparation(name, self._foods.of_words(name.words))
-            offered = {self._part_of(other, part) for other in whole.alternatives} - {food}
-            item = whole._replace(
-                food=food, alternatives=tuple(sorted(offered)), preparation=doing or whole.preparation
-            )
-            items.setdefault(food, item)
+            doing = self._naming.preparation(name, self._foods.of_words(name.words)) if name else None
+            offered = tuple(sorted({self._part_of(other, part) for other in whole.alternatives} - {food}))
+            doing = doing or whole.preparation
+            items.setdefault(food, whole._replace(food=food, alternatives=offered, preparation=doing))
         return (*items.values(), *others)
 
     def _part_of(self, food: Food, part: Words) -> Food:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from contextlib import suppress
 
 _FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 _SIGNS = str.maketrans(
@@ -38,17 +39,16 @@ def plain_text(line: str) -> str:
     """`line` without entities, tags, bullets, prices or typographic signs: "- 1&frac12; cups" gives "1 1/2 cups"."""
     if not _UNUSUAL.search(line):
         return line
-    if "&" in line:
-        line = _unescaped(_unescaped(line))
+    with suppress(ValueError):  # A numeric entity with thousands of digits.
+        line = html.unescape(html.unescape(line))
     if not line.isascii():
-        line = _FRACTION.sub(lambda sign: " " + sign[0], _repaired(line).translate(_SIGNS))
+        with suppress(UnicodeError):  # Only UTF-8 that was read as Windows-1252, as in "Â½", survives this.
+            line = line.encode("cp1252").decode()
+        line = _FRACTION.sub(lambda sign: " " + sign[0], line.translate(_SIGNS))
         line = unicodedata.normalize("NFKC", line).replace("⁄", "/")
     if _MARKUP.search(line):
         line = _COOKLANG.sub(r"\2 \3 \1", _LINK.sub(r"\1", _TAG.sub(" ", line))).replace("@", " ")
-    if "**" in line:
-        line = _BOLD.sub(r"\1", line)
-    if "/" in line:
-        line = _WITH.sub(lambda short: "without " if short[1] else "with ", line)
+    line = _WITH.sub(lambda short: "without " if short[1] else "with ", _BOLD.sub(r"\1", line))
     line = _BULLET.sub("", " ".join(_PERCENT.sub("%", _CLUTTER.sub("", line)).split()))
     # These brackets belong to the amount, and are no asides.
     line = _BRACKETED_SIZE.sub(r"x \1 ", line)
@@ -82,20 +82,3 @@ def without_asides(text: str) -> tuple[str, list[str]]:
 def clauses_of(text: str) -> list[str]:
     """The stretches between commas, semicolons and dashes. The comma of "1,5 kg" divides nothing."""
     return [clause for piece in _STOP.split(text) if (clause := piece.strip(" *._"))]
-
-
-def _unescaped(line: str) -> str:
-    try:
-        return html.unescape(line)
-    except ValueError:  # A numeric entity with thousands of digits.
-        return line
-
-
-def _repaired(line: str) -> str:
-    """Undoes UTF-8 that was read as Windows-1252, as in "Â½" and "jalapeÃ±o"."""
-    if "Â" in line or "Ã" in line or "â€" in line:
-        try:
-            return line.encode("cp1252").decode()
-        except UnicodeError:
-            return line
-    return line

@@ -32,6 +32,10 @@ class Name(NamedTuple):
     joint: str = ""
     amount: Amount = NO_AMOUNT
 
+    def plus(self, words: Words, written: Words) -> "Name":
+        """The name with more words at its end."""
+        return self._replace(words=self.words + words, written=self.written + written)
+
 
 class Phrase(NamedTuple):
     """The names that open a clause, and the text after them."""
@@ -44,8 +48,7 @@ class Phrases:
     """Splits a clause into names. Get it with `lexicon.view(Phrases)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
-        self._amounts = lexicon.view(Amounts)
+        self._foods, self._amounts = lexicon.view(Foods), lexicon.view(Amounts)
         self._quantities = lexicon.view(Quantities)
         lists = self._lists = self._foods.words
         self._after_name, self._doing = lists["after_name"], lists["preparation"] | lists["manner"]
@@ -59,16 +62,13 @@ class Phrases:
         words = tuple("size" if token[1] else self._lists.stem(plain(token[0].replace(" ", ""))) for token in tokens)
         inside = {n for start, end, _ in self._foods.spans(words) for n in range(start + 1, end)}
         if "-" in text:  # The middle of "ready-to-serve" or "sweet-and-spicy".
-            inside |= {
-                n for n, token in enumerate(tokens) if text[token.start() - 1 : token.end() + 1] == f"-{token[0]}-"
-            }
+            inside |= {n for n, each in enumerate(tokens) if text[each.start() - 1 : each.end() + 1] == f"-{each[0]}-"}
         idle = set(self._foods.idle_positions(words))
         names: list[Name] = []
         at, joint, amount = 0, "", NO_AMOUNT
         while True:
             end = self._name_end(words, at, inside, idle)
-            if end > at:
-                kept = [n for n in range(at, end) if words[n] not in (",", "/", "+")]
+            if kept := [n for n in range(at, end) if words[n] not in (",", "/", "+")]:
                 names.append(Name(tuple(words[n] for n in kept), tuple(written[n] for n in kept), joint, amount))
             if end == len(words) or words[end] not in _JOINTS or len(names) == _MOST_NAMES:
                 break
@@ -76,7 +76,6 @@ class Phrases:
             amount, after, _ = self._amounts.read(text, tokens[end].end())
             while at < len(tokens) and tokens[at].start() < after:
                 at += 1
-        names = [name for name in names if name.words]
         return Phrase(tuple(self._completed(names)), text[tokens[end].start() :] if end < len(tokens) else "")
 
     def _sizes_masked(self, text: str) -> str:
@@ -94,6 +93,10 @@ class Phrases:
         words = self._with_shared_start(before, name)
         return name if words == name.words else name._replace(words=words, written=words)
 
+    def is_known(self, words: Words) -> bool:
+        """Whether `words` name a food of the lexicon."""
+        return self._foods.known(self._foods.of_words(words))
+
     def is_idle(self, words: Words) -> bool:
         """Whether `words` say nothing about which food it is."""
         return len(self._foods.idle_positions(words)) == len(words)
@@ -104,6 +107,10 @@ class Phrases:
         while length := self._modifier.at(words, at) or at in idle:
             at += length
         return at == len(words)
+
+    def needs_noun(self, words: Words) -> bool:
+        """Whether `words` are a modifier, and no food as well, as "orange" is."""
+        return self.is_modifier(words) and not self._foods.exact(words)
 
     def core(self, words: Words) -> Words:
         """`words` without the idle ones."""
@@ -148,21 +155,15 @@ class Phrases:
                 names[n] = names[n]._replace(joint=names[n + 1].joint)
         for n in range(len(names) - 2, -1, -1):
             first, second = names[n : n + 2]
-            if self._describes(first, second):
-                names[n : n + 2] = [
-                    first._replace(words=first.words + second.words, written=first.written + second.written)
-                ]
+            # A comma between adjectives divides no foods: "unsalted, cultured butter".
+            if self.needs_noun(first.words) and second.joint == "," and second.amount == NO_AMOUNT:
+                names[n : n + 2] = [first.plus(second.words, second.written)]
         for n in range(len(names) - 2, -1, -1):
-            if ending := self._shared_ending(names[n], names[n + 1]):
-                names[n] = names[n]._replace(words=names[n].words + ending, written=names[n].written + ending)
+            ending = self._shared_ending(names[n], names[n + 1])
+            names[n] = names[n].plus(ending, ending)
         for n in range(1, len(names)):
             names[n] = self.after(names[n - 1], names[n])
         return names
-
-    def _describes(self, name: Name, following: Name) -> bool:
-        """A comma between adjectives divides no foods: "unsalted, cultured butter"."""
-        is_adjective = self.is_modifier(name.words) and not self._foods.exact(name.words)
-        return is_adjective and following.joint == "," and following.amount == NO_AMOUNT
 
     def _shared_ending(self, name: Name, following: Name) -> Words:
         """The words that `name` borrows from the next: stock, in "veal or chicken stock"."""
@@ -188,9 +189,8 @@ class Phrases:
             # The next name needs a first part of its own: not so in "garlic or minced garlic paste".
             endings = [end for end in endings if self.core(theirs[: -len(end)]) not in ((), self.core(own))]
         endings = [end for end in endings if len(end) < len(theirs) and not self.is_idle(end)]
-        for ending in endings:
-            if self._foods.known(self._foods.of_words(own + ending)):
-                return ending
+        if known := next((ending for ending in endings if self.is_known(own + ending)), None):
+            return known
         if is_food:
             return next((end for end in endings if self._are_parallel(food, theirs[: -len(end)], end)), ())
         # An unknown word is a variety if the next name is one too: "Desiree or russet potatoes".
@@ -202,7 +202,7 @@ class Phrases:
         """Wine for "red" in "red or dry white wine"."""
         nouns = [ending for ending in endings if not self.is_modifier(ending[:1])]
         fitting = [] if self.is_idle(modifier) else endings
-        known = (ending for ending in fitting if self._foods.known(self._foods.of_words(modifier + ending)))
+        known = (ending for ending in fitting if self.is_known(modifier + ending))
         return next(known, None) or next(filter(self._foods.exact, nouns), nouns[0] if nouns else theirs[-1:])
 
     def _stands_alone(self, name: Name) -> bool:
@@ -224,13 +224,11 @@ class Phrases:
             if not core:
                 return own + theirs
             endings = [theirs[cut:] for cut in range(len(theirs)) if not self.is_modifier(theirs[cut : cut + 1])]
-            known = (ending for ending in endings if self._foods.known(self._foods.of_words(own + ending)))
+            known = (ending for ending in endings if self.is_known(own + ending))
             return own + next(known, endings[0] if endings else ())
         if len(core) == 1 and (core[0] in self._lists["taken_from"] or core[0] in self._lists["shape"]):
-            starts = [
-                theirs[:cut] for cut in range(len(theirs), 0, -1) if theirs[cut - 1] not in self._lists["taken_from"]
-            ]
-            known = (start for start in starts if self._foods.known(self._foods.of_words(start + core)))
+            starts = [theirs[:n] for n in range(len(theirs), 0, -1) if theirs[n - 1] not in self._lists["taken_from"]]
+            known = (start for start in starts if self.is_known(start + core))
             plain_enough = core[0] in ("clove", "powder", "paste", "roll") and len(starts) == len(theirs)
             return next(known, () if plain_enough or not starts else starts[0]) + core
         if name.amount != NO_AMOUNT:

@@ -41,13 +41,10 @@ class Remarks:
     """Reads the clauses after a name. Get it with `lexicon.view(Remarks)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods = lexicon.view(Foods)
-        self._amounts = lexicon.view(Amounts)
-        self._phrases = lexicon.view(Phrases)
+        self._foods, self._amounts, self._phrases = lexicon.view(Foods), lexicon.view(Amounts), lexicon.view(Phrases)
         lists = self._lists = self._foods.words
-        self._not_food = (
-            lists["taken_from"] | lists["shape"] | lists["remark"] | lists["preparation"] | lists["descriptor"]
-        )
+        self._not_food = lists["taken_from"] | lists["shape"] | lists["remark"] | lists["preparation"]
+        self._not_food |= lists["descriptor"]
         self._familiar = self._not_food | lists["after_name"] | lists["modifier"] | lists["manner"] | lists["part"]
         self._familiar |= lists["vague"] | lists["brand"] | lists["before_unit"] | lists["free_from"] | lists["section"]
         self._tools = labels(lexicon, CG.EquipmentKind)
@@ -75,20 +72,16 @@ class Remarks:
                 remark = remark if before.preparation or before.optional else remark._replace(offer="")
             elif before and before.offer and not remark.offer and self._foods.exact(remark.words):
                 remark = remark._replace(offer=" ".join(remark.words))
-            remarks.append(
-                remark._replace(is_aside=True, preparation="" if before and before.offer else remark.preparation)
-            )
+            preparation = "" if before and before.offer else remark.preparation
+            remarks.append(remark._replace(is_aside=True, preparation=preparation))
         return remarks
 
     def is_familiar(self, words: Words) -> bool:
         """Whether `words` are all ones that remarks use, and so name no food: "more to taste"."""
         at = 0
-        while at < len(words):
-            length = self._familiar.at(words, at) or self._is_grammar(words[at])
-            if not length:
-                return False
+        while at < len(words) and (length := self._familiar.at(words, at) or self._is_grammar(words[at])):
             at += length
-        return True
+        return at >= len(words)
 
     def _read(self, clause: str) -> Remark:
         words = self._lists.stems(clause)
@@ -102,13 +95,9 @@ class Remarks:
 
     def _preparation(self, clause: str, words: Words) -> str:
         """Keeps "peeled and diced", "seeds removed", "cut into strips"; not "divided" or "for frying"."""
-        if (
-            not words
-            or words[0] == "or"
-            or (self._lists["after_name"].at(words, 0) and words[0] not in ("then", "left", "each"))
-        ):
-            return ""
-        if not any(word in self._lists["preparation"] or self._is_participle(word) for word in words[:5]):
+        opens_otherwise = self._lists["after_name"].at(words, 0) and words[0] not in ("then", "left", "each")
+        is_done = any(word in self._lists["preparation"] or self._is_participle(word) for word in words[:5])
+        if opens_otherwise or not is_done or words[0] == "or":
             return ""
         text = _AFTERTHOUGHT.split(clause, 1)[0]
         return "" if self._lists["modifier"].at(words, 0) == len(words) and words[0] != "roasted" else text
@@ -148,11 +137,8 @@ class Remarks:
         words = words[1:] if words[:1] == ("and",) else words
         if cue := self._lists["examples"].at(words, 0):
             words = words[cue:] if clause[1:].islower() else ()
-        if (
-            not 0 < len(words) <= _LONGEST_UNKNOWN
-            or self._lists["after_name"].at(words, 0)
-            or self._names_no_food(words)
-        ):
+        is_short = 0 < len(words) <= _LONGEST_UNKNOWN
+        if not is_short or self._lists["after_name"].at(words, 0) or self._names_no_food(words):
             return []
         named = {n for start, end, _ in self._foods.spans(words) for n in range(start, end)}
         others = [word for n, word in enumerate(words) if n not in named and not self._names_no_food((word,))]
@@ -180,10 +166,5 @@ class Remarks:
         return self.is_familiar(words) or self._kitchen.at(words, 0) == len(words)
 
     def _is_grammar(self, word: str) -> bool:
-        ending = (
-            len(word) > 3
-            and word.endswith(("ed", "ing", "ly"))
-            and not self._foods.exact((word,))
-            and not word.endswith("eed")
-        )
-        return ending or word[0].isdigit() or (self._amounts.unit(word) is not None)
+        ending = len(word) > 3 and word.endswith(("ed", "ing", "ly")) and not word.endswith("eed")
+        return (ending and not self._foods.exact((word,))) or word[0].isdigit() or bool(self._amounts.unit(word))
