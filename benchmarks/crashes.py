@@ -159,7 +159,7 @@ def state(case: Case) -> str:
         # The lexicon is most of a small store. Where the command leaves it alone, `--verify` is check enough.
         names = [name for name in graphs.ALL if name != graphs.ONTOLOGY or case.changes_lexicon]
         store = WorkspaceReader(folder).store
-        lines = sorted(_TIME.sub("", str(quad)) for name in names for quad in store.quads(name))
+        lines = sorted(_TIME.sub("", f"{each} {name}") for name in names for each in store.triples(name))
         files = [_RANDOM_END.sub("", str(path)) for path in own_files(folder)]
         files += sorted(path.name for path in folder.glob("out/*.nq"))
         Path("state").write_text("\n".join([*lines, *files, *graph.avoided()]))

@@ -101,6 +101,12 @@ def prefixed(iri: str) -> str:
     return next(names, iri)
 
 
+def expanded(name: str) -> str:
+    """Return the IRI that a name with one of our prefixes stands for."""
+    prefix, _, local = name.partition(":")
+    return PREFIXES[prefix] + local
+
+
 def obo_class(name: str) -> str | None:
     """The IRI that a class's id stands for, however it is written: FOODON:00001256, foodon_00001256, or the IRI."""
     match = _CLASS_ID.fullmatch(name)

@@ -13,8 +13,9 @@ from kg.linked.export.property_graph import to_networkx
 from kg.linked.export.rdf import to_rdflib
 from kg.linked.export.selection import Selection
 from kg.linked.library import NamedQuery, library, prepare
-from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation, query_tokens
+from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation
 from kg.linked.screening import is_update
+from kg.store.query_text import query_tokens
 from kg.workspace.catalogue import find
 from kg.workspace.loaded_sources import remove_source
 from kg.workspace.refresh import refresh

@@ -9,7 +9,8 @@ from kg.core.batches import batched
 from kg.ingest.intake import IngestReport, Intake, Item
 from kg.ingest.known import StoredRecipes
 from kg.ingest.successors import Successors
-from kg.workspace.statements import StatedRecipe, Submission, state_batches
+from kg.store.flow_writer import RecipeRdf
+from kg.workspace.statements import Submission, state_batches
 from kg.workspace.writer import Writer
 
 BATCH = 200
@@ -25,7 +26,7 @@ class Ingest:
         self._writer = writer
         self._workspace = writer.workspace
         self._intake = Intake(StoredRecipes(self._workspace), self._workspace, source, self._show_progress)
-        self._parsed: list[tuple[Submission, StatedRecipe]] = []
+        self._parsed: list[tuple[Submission, RecipeRdf]] = []
         self._written = self._warnings = 0
 
     def run(
@@ -48,7 +49,7 @@ class Ingest:
         self._writer.commit(change)
         return replace(report, left=tuple(left))
 
-    def _take(self, batch: list[Submission], recipes: list[StatedRecipe]) -> None:
+    def _take(self, batch: list[Submission], recipes: list[RecipeRdf]) -> None:
         """Collect a batch for writing. Large writes cost less, so they double in size, but replacements stay small."""
         replaces = any(self._intake.is_replacement(submission) for submission in batch)
         if replaces:

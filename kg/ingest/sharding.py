@@ -1,6 +1,5 @@
 """Parses recipes into N-Quads shards. Workers write the files, so this process does little but deduplicate."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -22,13 +21,14 @@ from kg.ingest.line_blocks import LineBlock
 from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shard_name, shards_in, write_shard
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.change import Change
+from kg.store.change import Change, as_nquads, nquads_of
 from kg.store.file_paths import holder_of
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.refresh import foodon_triples, ontology_triples, versions
+from kg.workspace.refresh import foodon_triples, ontology_triples
 from kg.workspace.source_files import SourceFiles
-from kg.workspace.statements import Submission, add_recipes, state_recipes
+from kg.workspace.statements import Submission, recipes_as_nquads, state_recipes
+from kg.workspace.versions import versions
 from kg.workspace.workers import KnowledgeSnapshot, WorkerPool, worker_pool
 from kg.workspace.writer import describe_food
 
@@ -199,7 +199,7 @@ class _ShardRun:
             "recipes": [each.name for each in self._recipes],
             "foods": [each.name for each in foods],
         }
-        write_shard(path, header, {graph: sorted(statements) for graph, statements in change.added.items()})
+        write_shard(path, header, as_nquads({graph: sorted(statements) for graph, statements in change.added.items()}))
         return path
 
     def _recorded_versions(self) -> StoreMetadata:
@@ -217,30 +217,30 @@ class _ShardRun:
 
 def _write_recipes(snapshot: KnowledgeSnapshot, base: str, job: tuple[Path, Sequence[Submission]]) -> None:
     path, batch = job
-    change = add_recipes(Change(), state_recipes(snapshot.load(), base, batch))
+    recipes = state_recipes(snapshot.load(), base, batch)
     header = {
         "recipes": [each.identity.id for each in batch],
-        "foods": {food.key: food.name for food in sorted(change.foods)},
+        "foods": {food.key: food.name for food in sorted({food for each in recipes for food in each.foods})},
         "links": any(each.recipe.sub_recipes for each in batch),
     }
-    write_shard(path, header, change.added)
+    write_shard(path, header, recipes_as_nquads(recipes))
 
 
 def _write_foods(snapshot: KnowledgeSnapshot, job: tuple[Path, Sequence[Food]]) -> None:
     path, foods = job
     triples = (triple for food in foods for triple in describe_food(food, snapshot.load()))
-    write_shard(path, {}, Change().add(graphs.FOODS, triples).added)
+    write_shard(path, {}, as_nquads(Change().add(graphs.FOODS, triples).added))
 
 
 def _copy_without(source: Path, target: Path, recipes: dict[str, str]) -> None:
     """Copy a shard without some recipes, which are given as ids by IRI."""
-    header, kept, named = read_header(source), defaultdict(list), set()
+    header, kept, named = read_header(source), [], set()
     with open_shard(source) as file:
         for quad in parse(file, RdfFormat.N_QUADS):
             subject = getattr(quad.subject, "value", "")
             if subject not in recipes and subject.rpartition("/")[0] not in recipes:
-                kept[NamedNode(getattr(quad.graph_name, "value", ""))].append(f"{quad.triple} .")
+                kept.append(quad)
                 named.add(quad.object)
     header["recipes"] = [name for name in header["recipes"] if name not in recipes.values()]
     header["foods"] = {key: name for key, name in header["foods"].items() if FOOD[key] in named}
-    write_shard(target, header, kept)
+    write_shard(target, header, nquads_of(kept))

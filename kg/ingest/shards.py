@@ -15,13 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-from pyoxigraph import NamedNode
-
 from kg.core.errors import InputError
 from kg.core.files import replacing
 from kg.core.food import Food
 from kg.store.about import StoreMetadata
-from kg.store.change import as_nquads
 from kg.store.settings import refuse_newer
 
 KNOWLEDGE = "knowledge"
@@ -34,9 +31,9 @@ def shard_name(kind: str, *inputs: object) -> str:
     return f"{kind}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
 
 
-def write_shard(path: Path, header: Mapping[str, Any], statements: Mapping[NamedNode, list[str]]) -> None:
-    """Write a shard all at once, from N-Triples statements by graph."""
-    content = _MARK + json.dumps(header).encode() + b"\n" + as_nquads(statements)
+def write_shard(path: Path, header: Mapping[str, Any], nquads: Iterable[bytes]) -> None:
+    """Write a shard all at once."""
+    content = b"".join([_MARK, json.dumps(header).encode(), b"\n", *nquads])
     with replacing(path) as draft:
         draft.write_bytes(gzip.compress(content, 3, mtime=0) if path.suffix == ".gz" else content)
 

@@ -57,7 +57,7 @@ class Successors:
 
     def with_stored_keys(self, submissions: Iterable[Submission]) -> Iterator[Submission]:
         """Yield the submissions. Those that may succeed a stored recipe come last, when the missing ones are known."""
-        waiting = []
+        waiting: list[Submission] = []
         for each in submissions:
             file = each.recipe.file
             if not file or not (file in self._stamps or self._meet(file)):
@@ -82,7 +82,7 @@ class Successors:
         for file, identity in self._missing.values():
             if identity.id not in replaced:
                 left[file].append(identity.id)
-        unreadable, reported = {located(each.file) for each in skipped}, []
+        unreadable, reported = {located(each.file) for each in skipped}, list[LeftRecipe]()
         for file in sorted(self._looked_up | self._stamps.keys()):
             stamp = self._stamps.get(file)
             if not left[file]:

@@ -11,7 +11,8 @@ from pyoxigraph import NamedNode
 from kg.core.errors import InputError, NotFoundError
 from kg.linked import terms
 from kg.resources import bundled
-from kg.store.sparql import Value, bind, with_prefixes, words
+from kg.store.query_text import words
+from kg.store.sparql import Value, bind, with_prefixes
 from kg.workspace.catalogue import find
 from kg.workspace.workspace import Workspace
 

@@ -7,6 +7,8 @@ import logging
 import os
 import re
 import shutil
+import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -28,7 +30,7 @@ from kg.linked.rdf_files import rdf_syntax, read_rdf
 from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.change import Change
+from kg.store.change import Change, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import flow_to_rdf
@@ -175,13 +177,11 @@ def _load(writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestR
     try:
         writer.progress(f"Reading {source.path.name}", 0)
         if source.shards and _fits(source.shards, writer):
-            writer.load_recipes(_quads_of(source.shards.recipes), foods_in(source.shards.recipes))
-            about = (quad for quad in _quads_of([source.shards.knowledge]) if quad.graph_name == graphs.ABOUT)
-            writer.commit(Change().add(graphs.ABOUT, (quad.triple for quad in about)))
+            _load_shards(writer, source.shards)
             return IngestReport(added=source.shards.count)
         scratch = EmbeddedStore(folder)
         with scratch.writing(silent):
-            scratch.load(_sorted_into_graphs(source.quads(base), source.base, base))
+            scratch.load(nquads_of(_sorted_into_graphs(source.quads(base), source.base, base)))
             return _copy(scratch, writer, source, loaded)
     except InputError as error:
         skipped = Skipped(str(source.path), str(error))
@@ -197,13 +197,24 @@ def _fits(shards: ShardSet, writer: Writer) -> bool:
     return ours == shards.versions and not list(writer.workspace.select("any-recipe"))
 
 
-def _quads_of(shards: Iterable[Path]) -> Iterator[Quad]:
-    for path in shards:
-        try:
-            with open_shard(path) as file:
-                yield from parse(file, RdfFormat.N_QUADS)
-        except (SyntaxError, EOFError, OSError) as error:
-            raise StoreError(f"{path} is damaged ({error}). Delete it, and run `cookgraph parse` again.") from None
+def _load_shards(writer: Writer, shards: ShardSet) -> None:
+    def content(path: Path) -> bytes:
+        with open_shard(path) as file:
+            return file.read()
+
+    try:
+        writer.load_recipes(map(content, shards.recipes), foods_in(shards.recipes), trusted=False)
+        about = (
+            quad for quad in parse(content(shards.knowledge), RdfFormat.N_QUADS) if quad.graph_name == graphs.ABOUT
+        )
+        writer.commit(Change().add(graphs.ABOUT, (quad.triple for quad in about)))
+    except (SyntaxError, EOFError, zlib.error, StoreError):
+        for path in (*shards.recipes, shards.knowledge):  # The loader does not say which file it was.
+            try:
+                deque(read_rdf(path, RdfFormat.N_QUADS, DEFAULT_BASE), maxlen=0)
+            except InputError as error:
+                raise StoreError(f"{path} is damaged ({error}). Delete it, and run `cookgraph parse` again.") from None
+        raise
 
 
 def _copy(scratch: Store, writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestReport:
@@ -311,6 +322,7 @@ def _graph_of(triple: Triple, base: str) -> NamedNode:
         local = subject.removeprefix(base)
         if node := _RECIPE_NODE.fullmatch(local):
             ours = predicate in RECIPE_TERMS or predicate.value in CG or predicate.value in ACTION
+            # Until format 3, an action had a label.
             ours |= predicate == RDFS.label if node["kind"] == "a" else node["kind"] in ("p", "c", "g")
             return graphs.RECIPES if ours else graphs.USER
         if _ANNOTATION.fullmatch(local):

@@ -14,7 +14,7 @@ from kg.store import graphs
 from kg.store.embedded import EmbeddedStore
 from kg.store.interface import Dataset, Result
 from kg.store.location import locate
-from kg.store.query_limits import refuse_oversized
+from kg.store.query_text import query_tokens
 from kg.store.sparql import with_prefixes
 
 NAMED_GRAPHS: Sequence[NamedNode] = graphs.ALL
@@ -44,7 +44,7 @@ class ReadOnlyEndpoint:
 
     def query(self, sparql: str, default_graphs: Iterable[str], named_graphs: Iterable[str]) -> ProtocolAnswer:
         """Screen a query and run it. This may take any time and memory."""
-        refuse_oversized(sparql)
+        query_tokens(sparql)  # It refuses one that is too large to parse.
         declared = with_prefixes(sparql)
         try:
             screen(declared, for_another_engine=not isinstance(self._store, EmbeddedStore))

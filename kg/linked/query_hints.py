@@ -10,9 +10,9 @@ from itertools import islice, pairwise
 from pyoxigraph import NamedNode
 
 from kg.linked.library import library, limit_notice, prepare
-from kg.linked.query_shape import SLOW_NEGATION, QueryToken, has_slow_negation, query_tokens, terms_in, variable_hints
+from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation, terms_in, variable_hints
 from kg.store import graphs
-from kg.store.sparql import words
+from kg.store.query_text import QueryToken, query_tokens, words
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, PREFIXES, RECIPE_TERMS, prefixed
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace

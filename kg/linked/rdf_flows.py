@@ -93,7 +93,7 @@ class _Described:
     def __init__(self, scratch: Store) -> None:
         self._about: dict[str, list[tuple[NamedNode, Any]]] = defaultdict(list)
         for subject, predicate, value in scratch.triples(graphs.USER):
-            self._about[subject.value].append((predicate, value))  # type: ignore[union-attr]
+            self._about[subject.value].append((predicate, value))
 
     def values(self, iri: str, *predicates: NamedNode, literals: bool = True) -> list[str]:
         found = (value for each, value in self._about[iri] if each in predicates)

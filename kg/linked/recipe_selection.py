@@ -9,7 +9,7 @@ from pyoxigraph import QuerySolutions
 
 from kg.core.errors import InputError
 from kg.linked.library import prepare
-from kg.store.sparql import keywords
+from kg.store.query_text import query_form
 from kg.workspace.workspace import Workspace
 
 
@@ -33,8 +33,7 @@ def select_recipes(
     is_file = isinstance(query, os.PathLike) or os.path.isfile(query)  # noqa: PTH113
     text = Path(query).read_text(encoding="utf-8-sig", errors="replace") if is_file else str(query)
     sparql = prepare(workspace, text, parameters or {})
-    is_select = next((word for word in keywords(sparql) if word not in ("PREFIX", "BASE")), None) == "SELECT"
-    result = workspace.existing().store.query(sparql) if is_select else None
+    result = workspace.existing().store.query(sparql) if query_form(sparql) == "SELECT" else None
     if not isinstance(result, QuerySolutions):
         raise InputError("The selection must be a SELECT query with recipes in its first column.")
     stored = {workspace.iri(recipe_id): recipe_id for recipe_id in workspace.recipe_ids()}

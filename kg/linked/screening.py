@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from pyoxigraph import Store
 
 from kg.core.errors import InputError
-from kg.store.sparql import keywords
+from kg.store.query_text import query_form
 
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U([0-9A-Fa-f]{8})")
@@ -50,7 +50,7 @@ def parse_fault(sparql: str, prefixes: Mapping[str, str] | None = None) -> str |
 
 def is_update(sparql: str) -> bool:
     """Tell whether a text starts as an update does."""
-    return next((word for word in keywords(sparql) if word not in ("PREFIX", "BASE")), "").startswith(_UPDATES)
+    return query_form(sparql).startswith(_UPDATES)
 
 
 def _screen_reading(sparql: str) -> None:

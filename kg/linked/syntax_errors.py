@@ -13,16 +13,11 @@ from itertools import accumulate, pairwise
 
 from kg.core.errors import InputError
 from kg.linked.screening import is_update, parse_fault
-from kg.store.query_limits import refuse_oversized
+from kg.store.query_text import QUOTED, query_tokens
 from kg.vocabulary import PREFIXES
 
 _GAP = " " * 24
-_TOKEN = re.compile(
-    r"""#[^\n\r]*|[{}(),;]|(?:<[^<>"{}|^`\\\x00-\x20]*+>|\\.|"""
-    r"""'''(?:[^'\\]|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|"""
-    r"""'(?:[^'\\\n\r]|\\.)*+'|"(?:[^"\\\n\r]|\\.)*+"|['"][^\n\r]*|[^ \t\n\r{}(),;#])++""",
-    re.DOTALL,
-)
+_TOKEN = re.compile(rf"""#[^\n\r]*|[{{}}(),;]|(?:{QUOTED}|['"][^\n\r]*|[^ \t\n\r{{}}(),;#])++""", re.DOTALL)
 _QUOTED = re.compile(r"""<[^<>\s]*>|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _PREFIX = re.compile(r"(?<![\w:?$-])([A-Za-z][\w-]*+)?:")
 _PLACE = re.compile(r"error at 1:(\d+): ")
@@ -42,7 +37,7 @@ def syntax_error(sparql: str) -> InputError | None:
     if len(sparql) > _LONGEST or is_update(sparql):
         return None
     try:
-        refuse_oversized(sparql)
+        query_tokens(sparql)  # It refuses one that is too large to parse.
     except InputError as error:
         return error
     tokens = [token for token in _TOKEN.finditer(sparql) if not token[0].startswith("#")]

@@ -26,7 +26,7 @@ _DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished", MA
 def all_quads(store: Store) -> Iterator[Quad]:
     """Stream the whole store, graph by graph."""
     for graph in graphs.ALL:
-        yield from store.quads(graph)
+        yield from (Quad(each.subject, each.predicate, each.object, graph) for each in store.triples(graph))
 
 
 def write_backup(store: Store, folder: Path, target: Path, *, overwrite: bool = True) -> None:

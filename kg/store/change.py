@@ -1,9 +1,9 @@
 """One transaction, described as data."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
 
 from kg.core.batches import batched
 from kg.core.food import Food
@@ -65,10 +65,22 @@ class Change:
         return self.removes or any(self.added.values())
 
 
-def as_nquads(statements: Mapping[NamedNode, list[str]]) -> bytes:
-    """Write N-Triples statements, by graph, as N-Quads."""
-    return b"".join(
-        "\n".join([*part, ""]).replace(" .\n", f" {graph} .\n").encode()
-        for graph, lines in statements.items()
-        for part in batched(lines, 10_000)
-    )
+def as_nquads(statements: Mapping[NamedNode, list[str]]) -> Iterator[bytes]:
+    """Write N-Triples statements, by graph, as blocks of N-Quads."""
+    for graph, lines in statements.items():
+        yield from (in_graph("\n".join([*part, ""]).encode(), graph) for part in batched(lines, 10_000))
+
+
+def in_graph(ntriples: bytes, graph: NamedNode) -> bytes:
+    """Turn N-Triples, as we write them, into N-Quads."""
+    return ntriples.replace(b" .\n", f" {graph} .\n".encode())
+
+
+def nquads_of(quads: Iterable[Quad]) -> Iterator[bytes]:
+    """Write quads as blocks of N-Quads."""
+    return (serialize(batch, format=RdfFormat.N_QUADS) or b"" for batch in batched(quads, 10_000))
+
+
+def graph_pattern(graph: NamedNode | None, pattern: str) -> str:
+    """Write a pattern or some statements for an update. None is the default graph."""
+    return f"{{ GRAPH {graph} {{\n{pattern}\n}} }}" if graph else f"{{\n{pattern}\n}}"

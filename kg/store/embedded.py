@@ -1,33 +1,39 @@
 """The on-disk Oxigraph store: one writer under a lock, and any number of readers on snapshots.
 
 The folder holds the graph twice, as the writer's database and as its last snapshot, and each can mend the other.
+Recipes lie in the default graph. A store from before format 3 has them in a named one until its first write ends.
 """
 
+import io
 import logging
 import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 import pyoxigraph
-from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
+from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, Triple
 
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress, silent
-from kg.store.change import Change, as_nquads
+from kg.store.change import Change, as_nquads, graph_pattern, nquads_of
+from kg.store.default_graph import translated
 from kg.store.folder import UNPUBLISHED
+from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset, Result
 from kg.store.lock import writer_lock
-from kg.store.query_limits import refuse_oversized
+from kg.store.query_text import query_tokens
 from kg.store.settings import MADE, DamagedStoreError
 from kg.store.snapshots import Snapshot, Snapshots
-from kg.store.sparql import data_operation, has_keyword
 
 _SECONDS_BETWEEN_SNAPSHOTS = 60
 _BULK = 25_000
 """From this many statements on, the bulk loader pays: it costs under half of what a transaction does."""
+_BYTES_A_LOAD = 48_000_000
+"""The bulk loader needs five times as much memory as the N-Quads that it is given."""
 _COMPACT_FROM = 50_000_000
 """A writer that has added this many bytes, and as many as it found, compacts the graph. Reading is then up to twice
 as fast, and since the graph has to double each time, the cost for each recipe stays the same."""
@@ -38,8 +44,8 @@ _log = logging.getLogger("cookgraph")
 class EmbeddedStore:
     """A `Store` in a folder. Until something is written, it is empty and leaves no file."""
 
-    recipes_a_write = 2600
-    """Every second bulk load makes the database merge its files, so fewer cost less. Memory sets the limit."""
+    recipes_a_write = 5000
+    """Each write makes the database merge its files, so fewer cost less. A crash loses the work since the last."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -53,27 +59,24 @@ class EmbeddedStore:
 
     @property
     def state(self) -> str | None:
-        """The name of the open snapshot."""
+        """The name of the snapshot that queries see; None while writing."""
         self._graph()
         return self._snapshot.name if self._snapshot and self._live is None else None
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """Run a query, and return its whole answer."""
-        refuse_oversized(sparql)
+        graph = self._graph()
+        sparql, options = translated(sparql, query_tokens(sparql), dataset, _is_named(graph))
         try:
-            if dataset:
-                return self._graph().query(sparql, default_graph=[*dataset.default], named_graphs=[*dataset.named])
-            return self._graph().query(sparql, use_default_graph_as_union=not has_keyword(sparql, "FROM"))
+            return graph.query(sparql, **options)
         except SyntaxError as error:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
         """Stream all of one graph."""
-        return (quad.triple for quad in self.quads(graph))
-
-    def quads(self, graph: NamedNode) -> Iterator[Quad]:
-        """Stream all of one graph, with its name."""
-        return self._graph().quads_for_pattern(None, None, None, graph)
+        store = self._graph()
+        place = _place(graph, store) or DefaultGraph()
+        return (quad.triple for quad in store.quads_for_pattern(None, None, None, place))
 
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
@@ -90,7 +93,7 @@ class EmbeddedStore:
                 raise
             else:
                 self.publish()
-                if self._size() - found >= max(_COMPACT_FROM, found):
+                if self._size() - found >= max(_COMPACT_FROM, found) or _is_named(self._writable()):
                     progress("Compacting the store", 0)
                     self._compact()
             finally:
@@ -99,22 +102,27 @@ class EmbeddedStore:
     def apply(self, change: Change) -> None:
         """Write a change in one transaction."""
         if not change.removes and sum(map(len, change.added.values())) >= _BULK:
-            with self._bulk_loading() as live:
-                live.bulk_load(as_nquads(change.added), RdfFormat.N_QUADS, lenient=True)
+            self.load(as_nquads(change.added))
             return
         with self._failing_as("write to"):
             self._unpublished.touch()
+            live = self._writable()
             if change.removes:
-                self._writable().update(_as_update(change))
+                live.update(_as_update(change, live))
             else:  # N-Quads are parsed much faster than SPARQL is.
-                self._writable().load(as_nquads(change.added), RdfFormat.N_QUADS, lenient=True)
+                live.load(_placed(b"".join(as_nquads(change.added)), live), RdfFormat.N_QUADS, lenient=True)
         if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
             self.publish()
 
-    def load(self, quads: Iterable[Quad]) -> None:
-        """Bulk-load statements, all or nothing."""
-        with self._bulk_loading() as live:
-            live.bulk_extend(quads)
+    def load(self, nquads: Iterable[bytes], *, trusted: bool = True) -> None:
+        """Bulk-load statements. The loader has no transactions, so the snapshots before and after it make one."""
+        live = self._writable()
+        self.publish()
+        with self._failing_as("write to"):
+            replace_text(self._torn, "")
+            _bulk_load(nquads, live, trusted=trusted)
+            self._snapshots.publish(live)
+            self._torn.unlink()
 
     def replace_with(self, folder: Path) -> None:
         """Take over another embedded store's database and last snapshot, by renaming them."""
@@ -159,17 +167,6 @@ class EmbeddedStore:
             raise StoreError("The store is not open for writing.")
         return self._live
 
-    @contextmanager
-    def _bulk_loading(self) -> Iterator[pyoxigraph.Store]:
-        """Make a transaction of a bulk load, which has none, by the snapshots before and after it."""
-        live = self._writable()
-        self.publish()
-        with self._failing_as("write to"):
-            replace_text(self._torn, "")
-            yield live
-            self._snapshots.publish(live)
-            self._torn.unlink()
-
     def _size(self) -> int:
         total = 0
         for path in (self._folder / "graph").glob("*.sst"):
@@ -178,11 +175,19 @@ class EmbeddedStore:
         return total
 
     def _compact(self) -> None:
-        """Merge the database's files, if there is room for a second copy."""
-        if self._live is not None and shutil.disk_usage(self._folder).free > 2 * self._size():
-            with self._failing_as("compact"):
-                self._live.optimize()
-                self._snapshots.publish(self._live)
+        """Merge the database's files, or make it anew if its recipes are in a named graph. Either needs room."""
+        if shutil.disk_usage(self._folder).free < 2 * self._size():
+            return
+        with self._failing_as("compact"):
+            if _is_named(self._writable()):
+                moved = pyoxigraph.Store(self._folder / "graph.draft")
+                _bulk_load(nquads_of(self._writable()), moved)
+                self._snapshots.publish(moved)
+                self._live = None
+                del moved
+                self._live = self._open_live()
+            self._writable().optimize()
+            self._snapshots.publish(self._writable())
 
     def _graph(self) -> pyoxigraph.Store:
         if self._live is not None:
@@ -247,10 +252,32 @@ class EmbeddedStore:
             raise StoreError(f"Cannot {verb} the store at {self._folder}: {error}") from None
 
 
-def _as_update(change: Change) -> str:
-    operations = [f"DROP SILENT GRAPH {graph}" for graph in change.cleared]
-    for graph, subjects in change.forgotten.items():
-        operations += (f"DELETE WHERE {{ GRAPH {graph} {{ {subject} ?p ?o }} }}" for subject in subjects)
-    for verb, part in (("DELETE", change.removed), ("INSERT", change.added)):
-        operations += (data_operation(verb, graph, statements) for graph, statements in part.items() if statements)
-    return ";\n".join(operations)
+def _is_named(store: pyoxigraph.Store) -> bool:
+    """Tell whether the recipes are still in a named graph."""
+    return store.contains_named_graph(RECIPES)
+
+
+def _place(graph: NamedNode, store: pyoxigraph.Store) -> NamedNode | None:
+    return None if graph == RECIPES and not _is_named(store) else graph
+
+
+def _placed(nquads: bytes, store: pyoxigraph.Store) -> bytes:
+    return nquads if _is_named(store) else nquads.replace(f" {RECIPES} .\n".encode(), b" .\n")
+
+
+def _bulk_load(nquads: Iterable[bytes], store: pyoxigraph.Store, *, trusted: bool = True) -> None:
+    waiting = io.BytesIO()
+    for block in chain(nquads, [None]):
+        waiting.write(_placed(block or b"", store))
+        if block is None or waiting.tell() >= _BYTES_A_LOAD:
+            store.bulk_load(waiting.getvalue(), RdfFormat.N_QUADS, lenient=trusted)
+            waiting = io.BytesIO()
+
+
+def _as_update(change: Change, store: pyoxigraph.Store) -> str:
+    patterns = [(graph, "?s ?p ?o") for graph in change.cleared]
+    patterns += ((graph, f"{subject} ?p ?o") for graph, subjects in change.forgotten.items() for subject in subjects)
+    parts = [("DELETE WHERE", *each) for each in patterns]
+    for verb, part in (("DELETE DATA", change.removed), ("INSERT DATA", change.added)):
+        parts += ((verb, graph, "\n".join(statements)) for graph, statements in part.items() if statements)
+    return ";\n".join(f"{verb} {graph_pattern(_place(graph, store), body)}" for verb, graph, body in parts)

@@ -14,6 +14,8 @@ UNPUBLISHED = "unpublished"
 """Exists while the embedded database is ahead of the snapshot that readers open."""
 UNSENT = "unsent.json"
 """Holds the updates of one change while they are being sent to a server."""
+RESTORING = ".restoring"
+"""Holds a restored store from the moment that it is committed until all of it is in place."""
 
 _OWN_FILES = (
     FILE_NAME,
@@ -54,6 +56,11 @@ def refuse_lost_lexicon(folder: Path) -> None:
 def is_unfinished(folder: Path) -> bool:
     """Tell whether a writer has left work to be finished, or is still at it."""
     return any((folder / marker).exists() for marker in (UNFINISHED, UNPUBLISHED, UNSENT))
+
+
+def is_pending(folder: Path) -> bool:
+    """Tell whether a restore was committed, but killed before it had moved everything into place."""
+    return (folder / RESTORING).exists()
 
 
 def claim_folder(folder: Path) -> None:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
-from pyoxigraph import NamedNode, Quad, QueryBoolean, QuerySolutions, Triple
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Triple
 
 from kg.core.errors import StoreError
 from kg.core.progress import Progress
@@ -42,17 +42,14 @@ class Store(Protocol):
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
         """Stream all of one graph."""
 
-    def quads(self, graph: NamedNode) -> Iterator[Quad]:
-        """Stream all of one graph, with its name."""
-
     def writing(self, progress: Progress) -> AbstractContextManager[None]:
         """Become the one writer. Inside the block, queries see what `apply` has written."""
 
     def apply(self, change: Change) -> None:
         """Write a change. Only inside `writing`."""
 
-    def load(self, quads: Iterable[Quad]) -> None:
-        """Add many statements, as fast as the store can. Only inside `writing`."""
+    def load(self, nquads: Iterable[bytes], *, trusted: bool = True) -> None:
+        """Add blocks of N-Quads as fast as the store can, inside `writing`. Unless `trusted`, IRIs are validated."""
 
     def replace_with(self, folder: Path) -> None:
         """Take over the graph of the embedded store in `folder`, which is used up. The caller holds the lock.

@@ -2,9 +2,6 @@
 
 from pyoxigraph import NamedNode
 
-RATING, PUBLISHED_NUTRITION, COMPUTED_NUTRITION = "g0", "p0", "c0"
-"""The ids of the nodes that a recipe has at most one of."""
-
 
 def recipe_iri(base: str, recipe_id: str) -> NamedNode:
     """`<base>recipe/pound-cake-1a2b3c4d`."""

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kg.core.errors import StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress
@@ -20,6 +18,8 @@ _PATIENCE = "COOKGRAPH_LOCK_TIMEOUT"
 @contextmanager
 def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
     """Hold the folder's lock, waiting a while for another writer. The system frees it if the process dies."""
+    from filelock import FileLock, Timeout  # It loads asyncio, which a command that only reads can do without.
+
     lock, holder = FileLock(folder / _LOCK), folder / "writer.txt"
     patience, started = _patience(), time.monotonic()
     while not lock.is_locked:
@@ -44,6 +44,8 @@ def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
 
 def is_locked(folder: Path) -> bool:
     """Tell whether another writer is at work just now. A lock that may not be taken counts as held."""
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(folder / _LOCK, timeout=0):
             return False

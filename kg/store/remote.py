@@ -26,15 +26,15 @@ from kg.core.files import replace_text, replacing
 from kg.core.progress import Progress
 from kg.store import graphs
 from kg.store.backup import all_quads
-from kg.store.change import Change
+from kg.store.change import Change, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
 from kg.store.folder import UNSENT
 from kg.store.interface import Dataset, Result, RolledBackError
 from kg.store.lock import writer_lock
-from kg.store.query_limits import refuse_oversized
+from kg.store.query_text import query_form, query_tokens
 from kg.store.remote_updates import confirmations, operations, requests
-from kg.store.sparql import keywords, select, solutions, split_prologue
+from kg.store.sparql import select, solutions
 
 _RESULTS = "application/sparql-results+json"
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
@@ -45,8 +45,8 @@ _log = logging.getLogger("cookgraph")
 class RemoteStore:
     """A `Store` behind a URL. The writer's lock is in the local folder, so it holds among this machine's processes."""
 
-    state = None
     recipes_a_write = 200
+    state = None
 
     def __init__(self, url: str, folder: Path) -> None:
         self._endpoint = Endpoint(url)
@@ -59,13 +59,11 @@ class RemoteStore:
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """Run a query. An answer that the server caps is read in pages, or else is an error."""
-        refuse_oversized(sparql)
-        words = keywords(sparql)
-        form = next((word for word in words if word in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")), "SELECT")
+        form, words = query_form(sparql), {each.text.upper(): each.start for each in reversed(query_tokens(sparql))}
         seen = _graphs_seen(dataset, "FROM" in words)
         if form == "ASK":
             return parse_query_results(self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON)
-        if form != "SELECT":
+        if form in ("CONSTRUCT", "DESCRIBE"):
             triples = self._endpoint.query(sparql, _TRIPLES, seen, _triples)
             if self._is_capped(len(triples)):
                 raise self._too_many("triples")
@@ -74,17 +72,13 @@ class RemoteStore:
         if self._is_capped(rows):
             if "FROM" in words or "ORDER" in words:
                 raise self._too_many("rows")
-            body = self._paged(sparql, json.loads(body)["head"]["vars"], seen, rows)
+            body = self._paged(sparql, words["SELECT"], json.loads(body)["head"]["vars"], seen, rows)
         return parse_query_results(body, QueryResultsFormat.JSON)
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
         """Stream all of one graph, some subjects at a time."""
         for batch in batched((NamedNode(iri) for (iri,) in select(self, "graph-subjects", graph=graph)), 1000):
             yield from (Triple(*row) for row in solutions(self, "graph-statements", graph=graph, subjects=batch))
-
-    def quads(self, graph: NamedNode) -> Iterator[Quad]:
-        """Stream all of one graph, with its name."""
-        return (Quad(triple.subject, triple.predicate, triple.object, graph) for triple in self.triples(graph))
 
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
@@ -116,9 +110,9 @@ class RemoteStore:
                 "not show it. Check COOKGRAPH_UPDATE_URL, and whether the server wants a login."
             )
 
-    def load(self, quads: Iterable[Quad]) -> None:
+    def load(self, nquads: Iterable[bytes], *, trusted: bool = True) -> None:
         """Send statements, some thousands at a time."""
-        for batch in batched(quads, 20_000):
+        for batch in batched((quad for block in nquads for quad in parse(block, RdfFormat.N_QUADS)), 20_000):
             change = Change()
             for name, part in groupby(batch, lambda quad: quad.graph_name):
                 change.add(name if isinstance(name, NamedNode) else graphs.USER, (quad.triple for quad in part))
@@ -176,7 +170,7 @@ class RemoteStore:
         self._journal.unlink(missing_ok=True)
         for graph in graphs.ALL:
             self.apply(Change().clear(graph))
-        self.load(quads)
+        self.load(nquads_of(quads))
 
     def _put_back(self, previous: Path) -> None:
         """Make the graph what a file holds. A server that takes no writes may hold just that already."""
@@ -196,8 +190,8 @@ class RemoteStore:
                 self._row_cap = self._rows_allowed
         return self._row_cap is not None and rows >= self._row_cap
 
-    def _paged(self, sparql: str, variables: list[str], dataset: Parameters, size: int) -> bytes:
-        prologue, body = split_prologue(sparql)
+    def _paged(self, sparql: str, start: int, variables: list[str], dataset: Parameters, size: int) -> bytes:
+        prologue, body = sparql[:start], sparql[start:]
         columns = " ".join(f"?{name}" for name in variables)
         # Sorting in a query of its own keeps clear of Virtuoso's limit on OFFSET after ORDER BY.
         ordered = f"{prologue} SELECT {columns} {{ {{ SELECT {columns} {{ {{ {body}\n}} }} ORDER BY {columns} }} }}"

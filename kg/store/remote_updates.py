@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from pyoxigraph import NamedNode
+
 from kg.core.batches import batched
 from kg.store import graphs
-from kg.store.change import Change
-from kg.store.sparql import data_operation
+from kg.store.change import Change, graph_pattern
 
 STATEMENTS_AN_OPERATION = 400
 """Virtuoso compiles each operation to SQL, and refuses one that is a few times larger."""
@@ -19,15 +20,18 @@ def operations(change: Change) -> Iterator[str]:
     """Yield a change's operations, in an order that never leaves a part of a recipe that counts as a recipe."""
     yield from (f"CLEAR SILENT GRAPH {graph}" for graph in change.cleared)
     for graph, statements in change.removed.items():
-        yield from (data_operation("DELETE", graph, part) for part in batched(statements, STATEMENTS_AN_OPERATION))
+        yield from _data("DELETE", graph, statements)
     for graph, subjects in change.forgotten.items():
         for part in batched(map(str, subjects), STATEMENTS_AN_OPERATION):
             pattern = f"GRAPH {graph} {{ ?s ?p ?o }}"
             yield f"DELETE {{ {pattern} }} WHERE {{ VALUES ?s {{ {' '.join(part)} }} {pattern} }}"
     for graph in sorted(change.added, key=lambda graph: (graph == graphs.ABOUT, graphs.ALL.index(graph))):
-        yield from (
-            data_operation("INSERT", graph, part) for part in batched(change.added[graph], STATEMENTS_AN_OPERATION)
-        )
+        yield from _data("INSERT", graph, change.added[graph])
+
+
+def _data(verb: str, graph: NamedNode, statements: list[str]) -> Iterator[str]:
+    parts = map("\n".join, batched(statements, STATEMENTS_AN_OPERATION))
+    return (f"{verb} DATA {graph_pattern(graph, part)}" for part in parts)
 
 
 def requests(updates: Iterable[str]) -> list[list[str]]:

@@ -3,14 +3,15 @@
 Oxigraph leaves reading beside a writer undefined. A snapshot is made of hard links, so it costs little.
 """
 
+import fcntl
 import json
+import os
 import shutil
-import uuid
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
 import pyoxigraph
-from filelock import FileLock, Timeout
 
 from kg.core.files import replace_text
 
@@ -23,17 +24,12 @@ class Snapshot:
 
     def __init__(self, folder: Path, name: str) -> None:
         self.name = name
-        self._pin = FileLock(folder / f"{name}.{uuid.uuid4().hex[:12]}.pin", thread_local=False)
-        with suppress(OSError):  # Whoever may not write to the folder can still read it.
-            self._pin.acquire()
+        pin = os.open(folder / name, os.O_RDONLY)
+        weakref.finalize(self, os.close, pin)
+        fcntl.flock(pin, fcntl.LOCK_SH)
         self.is_checked = _check_sizes(folder / name)
         """Whether it is known to be whole. Before format 3, a snapshot had no record to check it against."""
         self.graph = pyoxigraph.Store.read_only(str(folder / name))
-
-    def __del__(self) -> None:
-        self._pin.release()
-        with suppress(OSError):
-            Path(self._pin.lock_file).unlink()
 
 
 class Snapshots:
@@ -58,7 +54,7 @@ class Snapshots:
                 if self.latest() == name:
                     raise
             else:
-                # Only the latest is safe from a writer that looked for pins just before ours was set.
+                # Any other may have been deleted while we waited for its lock.
                 if self.latest() == name:
                     return snapshot
         return None
@@ -66,7 +62,7 @@ class Snapshots:
     def publish(self, graph: pyoxigraph.Store) -> None:
         """Make the present state of `graph` the one that readers open, and delete those that nobody reads."""
         self._folder.mkdir(exist_ok=True)
-        name = uuid.uuid4().hex[:12]
+        name = os.urandom(6).hex()
         graph.flush()
         graph.backup(str(self._folder / name))
         sizes = {path.name: path.stat().st_size for path in (self._folder / name).iterdir()}
@@ -84,10 +80,13 @@ class Snapshots:
             self._prune(name)
 
     def _prune(self, name: str) -> None:
-        in_use = {name, *(pin.name.partition(".")[0] for pin in self._folder.glob("*.pin") if _is_held(pin))}
         for path in self._folder.iterdir():
-            if path.is_dir() and path.name not in in_use:
-                shutil.rmtree(path, ignore_errors=True)
+            if path.is_dir() and path.name != name:
+                pin = os.open(path, os.O_RDONLY)
+                with suppress(OSError):  # A reader holds it.
+                    fcntl.flock(pin, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(path)
+                os.close(pin)
 
 
 def _check_sizes(snapshot: Path) -> bool:
@@ -100,13 +99,3 @@ def _check_sizes(snapshot: Path) -> bool:
         if (snapshot / name).stat().st_size != size:
             raise OSError(f"{snapshot / name} has changed")
     return True
-
-
-def _is_held(pin: Path) -> bool:
-    try:
-        with FileLock(pin, timeout=0):
-            pass
-    except (Timeout, PermissionError):
-        return True
-    pin.unlink(missing_ok=True)
-    return False

@@ -16,7 +16,7 @@ from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.alignment import alignment_triples
 from kg.lexicon.kinds import ancestry_triples
-from kg.store import graphs, settings
+from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
 from kg.store.folder import FOODON_FILE
@@ -31,48 +31,20 @@ from kg.workspace.rereading import all_submissions, resubmitted
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.statements import Submission, state_batches
 from kg.workspace.verdicts import verdict_corrections
+from kg.workspace.versions import is_stale as is_stale
+from kg.workspace.versions import lacks_foodon, versions
 from kg.workspace.writer import Writer, describe_food
-
-PARSER_VERSION = "4"
-"""Raise it when the same text gives other flows, so that stores parse their recipes again."""
 
 _BATCH = 200
 
 _log = logging.getLogger("cookgraph")
 
 
-def versions(base: str, knowledge: Knowledge) -> StoreMetadata:
-    """Return what a store that is up to date records."""
-    foodon = knowledge.foodon
-    return StoreMetadata(
-        base=base,
-        format=settings.FORMAT,
-        parser=PARSER_VERSION,
-        lexicon=knowledge.lexicon.version,
-        foodon=foodon.digest if foodon else "",
-        foodon_release=foodon.version if foodon else "",
-        knowledge=f"{__version__}+{knowledge.version}",
-    )
-
-
-def is_stale(workspace: WorkspaceReader) -> bool:
-    """Tell whether a store was derived from other knowledge, or by another cookgraph, than is here now."""
-    recorded = workspace.metadata()
-    if recorded is None or _lacks_foodon(recorded, workspace.knowledge):
-        return False
-    return recorded != versions(recorded.base, workspace.knowledge)
-
-
-def _lacks_foodon(recorded: StoreMetadata, knowledge: Knowledge) -> bool:
-    """Tell whether this is a second machine that uses a remote store. A refresh here would undo the first's links."""
-    return bool(recorded.foodon) and knowledge.foodon is None
-
-
 def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     """Bring all that is derived up to date. Call it after changing FoodOn, the lexicon or a link correction."""
     workspace, store = writer.workspace, writer.workspace.store
     knowledge, recorded = workspace.reload_knowledge(), workspace.metadata()
-    if recorded and _lacks_foodon(recorded, knowledge):
+    if recorded and lacks_foodon(recorded, knowledge):
         if loading_foodon:
             return
         raise StoreError(

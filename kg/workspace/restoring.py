@@ -16,8 +16,9 @@ from kg.core.errors import CookgraphError, InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress, silent
 from kg.store.backup import unpack_backup
+from kg.store.change import nquads_of
 from kg.store.embedded import EmbeddedStore
-from kg.store.folder import own_files
+from kg.store.folder import RESTORING, is_pending, own_files
 from kg.store.interface import RolledBackError
 from kg.store.lock import writer_lock
 from kg.workspace.migrations import migrate
@@ -25,7 +26,7 @@ from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import refresh
 from kg.workspace.writer import Writer
 
-_STAGE, _DRAFT = ".restoring", ".restoring.draft"
+_DRAFT = f"{RESTORING}.draft"
 _NEW_STORE, _PLAN = "store", "plan.json"
 
 _log = logging.getLogger("cookgraph")
@@ -47,21 +48,16 @@ def restore(workspace: WorkspaceReader, backup: Path, overwrite: bool, progress:
             recipes = _prepare(backup, folder / _DRAFT, progress)
             if is_pending(folder):
                 _switch(workspace, progress)
-                (folder / _STAGE).rename(folder / _DRAFT / "earlier")
+                (folder / RESTORING).rename(folder / _DRAFT / "earlier")
         except SyntaxError as error:
             shutil.rmtree(folder / _DRAFT, ignore_errors=True)
             raise InputError(f"{backup} is not a whole cookgraph backup ({error}). Nothing was changed.") from None
         except (KeyboardInterrupt, CookgraphError, OSError) as error:
             shutil.rmtree(folder / _DRAFT, ignore_errors=True)
             raise _nothing_changed(error) from None
-        (folder / _DRAFT).rename(folder / _STAGE)
+        (folder / _DRAFT).rename(folder / RESTORING)
         _commit(workspace, progress)
         return recipes
-
-
-def is_pending(folder: Path) -> bool:
-    """Tell whether a restore was committed, but killed before it had moved everything into place."""
-    return (folder / _STAGE).exists()
 
 
 def finish_pending(workspace: WorkspaceReader, progress: Progress) -> None:
@@ -83,7 +79,7 @@ def _prepare(backup: Path, draft: Path, progress: Progress) -> int:
     staged = WorkspaceReader(folder)
     with closing(staged.store), staged.store.writing(silent):
         progress("Loading the backup", 0)
-        staged.store.load(parse(path=nquads, format=RdfFormat.N_QUADS))
+        staged.store.load(nquads_of(parse(path=nquads, format=RdfFormat.N_QUADS)))
         nquads.unlink()
         if not staged.exists:
             raise StoreError(f"{backup} holds no store.")
@@ -116,10 +112,10 @@ def _commit(workspace: WorkspaceReader, progress: Progress) -> None:
 
 def _switch(workspace: WorkspaceReader, progress: Progress) -> None:
     """Replace the graph, and then the files. It is safe to repeat."""
-    folder, staged = workspace.folder, workspace.folder / _STAGE / _NEW_STORE
+    folder, staged = workspace.folder, workspace.folder / RESTORING / _NEW_STORE
     progress("Replacing the store", 0)
     workspace.store.replace_with(staged)
-    plan = json.loads((folder / _STAGE / _PLAN).read_bytes())
+    plan = json.loads((folder / RESTORING / _PLAN).read_bytes())
     own = set(map(Path, plan["own"]))
     # A model's record goes last, since it marks its folder as ours.
     for name in sorted(set(own_files(folder)) - own, key=lambda name: name.name == "model.json"):
@@ -135,7 +131,7 @@ def _switch(workspace: WorkspaceReader, progress: Progress) -> None:
 
 def _discard_stage(folder: Path) -> None:
     shutil.rmtree(folder / _DRAFT, ignore_errors=True)
-    shutil.rmtree((folder / _STAGE).rename(folder / _DRAFT), ignore_errors=True)
+    shutil.rmtree((folder / RESTORING).rename(folder / _DRAFT), ignore_errors=True)
 
 
 def _nothing_changed(error: BaseException) -> BaseException:

@@ -1,7 +1,7 @@
 """Turns recipes into the statements that a store holds about them. It needs no store, so workers can do it."""
 
 import threading
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -16,7 +16,7 @@ from kg.diets import recipe_verdict_triples
 from kg.flow.validate import no_recipe_warning
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
-from kg.store.change import Change
+from kg.store.change import as_nquads, in_graph
 from kg.store.flow_reader import StoredFlow
 from kg.store.flow_writer import RecipeRdf, flow_to_rdf
 from kg.store.identity import Identity
@@ -54,15 +54,7 @@ class Submission:
         return self.item if isinstance(self.item, Recipe) else self.item.recipe
 
 
-@dataclass(frozen=True, slots=True)
-class StatedRecipe(RecipeRdf):
-    """The statements about a recipe, with those that give its diet verdicts."""
-
-    verdicts: list[str]
-    warning: str | None
-
-
-def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:
+def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
     """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
     from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
     from kg.parse.supplied import completed
@@ -77,11 +69,8 @@ def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) 
             if flow != each.unless:
                 rdf = flow_to_rdf(flow, each.identity, base, given=each.given, origins=each.origins)
                 judged = () if flow.recipe.domain else recipe_verdict_triples(flow, NamedNode(rdf.iri), knowledge)
-                verdicts, warning = (
-                    [f"{triple} ." for triple in judged],
-                    None if each.given else no_recipe_warning(flow, knowledge),
-                )
-                stated.append(StatedRecipe(rdf.iri, rdf.statements, rdf.foods, verdicts, warning))
+                warning = None if each.given else no_recipe_warning(flow, knowledge)
+                stated.append(replace(rdf, verdicts=[f"{triple} ." for triple in judged], warning=warning))
         return stated
 
 
@@ -104,19 +93,20 @@ def _obeying_what_it_can(parser: "FlowParser", recipe: Recipe) -> Flow:
     return flow
 
 
-def add_recipes(change: Change, recipes: Iterable[RecipeRdf]) -> Change:
-    """Add the statements about some recipes to a change."""
-    verdicts: dict[str, None] = {}  # Many recipes state the same sets of diets.
-    for recipe in recipes:
-        change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
-        if isinstance(recipe, StatedRecipe):
-            verdicts.update(dict.fromkeys(recipe.verdicts))
-    return change.add_statements(graphs.VERDICTS, verdicts) if verdicts else change
+def recipes_as_nquads(recipes: Collection[RecipeRdf]) -> Iterator[bytes]:
+    """Write the statements about some recipes."""
+    yield from as_nquads({graphs.VERDICTS: distinct_verdicts(recipes)})
+    yield from (in_graph(recipe.ntriples, graphs.RECIPES) for recipe in recipes)
+
+
+def distinct_verdicts(recipes: Iterable[RecipeRdf]) -> list[str]:
+    """List the statements of some recipes' verdicts. Many state the same sets of diets."""
+    return list(dict.fromkeys(statement for recipe in recipes for statement in recipe.verdicts))
 
 
 def state_batches(
     workspace: WorkspaceReader, batches: Iterable[list[Submission]], workers: int | None = None, dask: str | None = None
-) -> Generator[tuple[list[Submission], list[StatedRecipe]], None, None]:
+) -> Generator[tuple[list[Submission], list[RecipeRdf]], None, None]:
     """Yield each batch with its statements, in order. More than one batch is worth starting workers for."""
     saved = saved_corrections(workspace)
     batches = ([_corrected(each, saved) for each in batch] for batch in batches) if saved else iter(batches)
@@ -139,5 +129,5 @@ def _corrected(submission: Submission, saved: Mapping[str, Sequence[CorrectionRe
     return submission if recipe == submission.recipe else replace(submission, item=recipe)
 
 
-def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[StatedRecipe]:
+def _state_in_worker(snapshot: KnowledgeSnapshot, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
     return state_recipes(snapshot.load(), base, batch)

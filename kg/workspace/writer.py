@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pyoxigraph import Literal, NamedNode, Quad, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.batches import batched
 from kg.core.food import Food
@@ -19,10 +19,12 @@ from kg.vocabulary import CG, FOOD, RDF, SCHEMA, SKOS
 from kg.workspace.inheritance import inherit
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over
-from kg.workspace.statements import add_recipes
+from kg.workspace.statements import distinct_verdicts, recipes_as_nquads
 from kg.workspace.sub_recipes import relink, withdraw
 from kg.workspace.verdicts import unused_diet_sets
 
+_BULK = 200
+"""More new recipes than this are streamed into the store."""
 _USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
 """Removing from these graphs may leave a food or a ranking run without a use."""
 
@@ -72,7 +74,13 @@ class Writer:
             replaced = sorted({node.value.rpartition("/")[0] for node in nodes})
             carry_over(self._store, [by_iri[NamedNode(iri)] for iri in replaced], change)
             self._forget(list(map(NamedNode, replaced)), nodes, change)
-        self.commit(add_recipes(change, by_iri.values()))
+        if not change and len(by_iri) > _BULK:
+            foods = (food for recipe in by_iri.values() for food in recipe.foods)
+            self.load_recipes(recipes_as_nquads(by_iri.values()), foods)
+            return
+        for recipe in by_iri.values():
+            change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
+        self.commit(change.add_statements(graphs.VERDICTS, distinct_verdicts(by_iri.values())))
 
     def remove_recipes(self, recipes: Sequence[NamedNode]) -> None:
         """Remove recipes with their nodes and annotations. The user's own statements stay."""
@@ -82,11 +90,13 @@ class Writer:
         )
         self.commit(self._forget(recipes, nodes, change))
 
-    def load_recipes(self, quads: Iterable[Quad], foods: Iterable[Food]) -> None:
+    def load_recipes(self, nquads: Iterable[bytes], foods: Iterable[Food], *, trusted: bool = True) -> None:
         """Bulk-load the statements of new recipes, and describe the foods that they name."""
+        noted = self._unfinished.read_text(encoding="utf-8") if self._unfinished.exists() else ""
         self._unfinished.write_text("Foods were described in advance.", encoding="utf-8")
         self.commit(Change().add(graphs.FOODS, (), foods))
-        self._store.load(quads)
+        self._store.load(nquads, trusted=trusted)
+        self._unfinished.write_text(noted, encoding="utf-8")
 
     def finish(self) -> None:
         """Renew what depends on the changes so far, also on those of a writer that was cut short."""

@@ -46,7 +46,7 @@ def test_a_bulk_load_that_stops_half_way_is_rolled_back(stocked, store, monkeypa
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(embedded, "_BULK", 1)
-        patch.setattr(embedded, "as_nquads", lambda change: b"".join(whole(change).splitlines(keepends=True)[:20]))
+        patch.setattr(embedded, "as_nquads", lambda change: next(whole(change)).splitlines(keepends=True)[:20])
         patch.setattr(embedded.Snapshots, "publish", die)
         stocked.ingest(*many(3))
     stocked.ingest()

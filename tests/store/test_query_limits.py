@@ -2,7 +2,7 @@ import pytest
 
 from kg import InputError
 from kg.store.embedded import EmbeddedStore
-from kg.store.query_limits import MAX_DEPTH, MAX_PARTS
+from kg.store.query_text import MAX_DEPTH, MAX_PARTS
 
 DEEP = [
     lambda n: "ASK " + "{" * n + "}" * n,

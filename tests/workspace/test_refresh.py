@@ -4,7 +4,7 @@ import pytest
 
 from kg import CookGraph
 from kg.vocabulary import DIET
-from kg.workspace import refresh, statements
+from kg.workspace import statements
 from kg.workspace.workspace import Workspace
 from tests.releases.freeze import LEXICON
 from tests.samples import FOODON, TOAST, quads
@@ -52,7 +52,7 @@ def test_only_an_explicit_refresh_writes(graph, store):
 def test_an_upgrade_parses_again_and_keeps_annotations(stocked, store, monkeypatch):
     stocked.annotate()
     flows, parsed, state = quads(stocked, "recipes"), [], statements.state_recipes
-    monkeypatch.setattr(refresh, "PARSER_VERSION", "next")
+    monkeypatch.setattr("kg.workspace.versions.PARSER_VERSION", "next")
     monkeypatch.setattr(statements, "state_recipes", lambda *given: parsed.extend(given[2]) or state(*given))
     upgraded = CookGraph(store)
     assert upgraded.status().annotated
