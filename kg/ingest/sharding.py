@@ -243,4 +243,6 @@ def _copy_without(source: Path, target: Path, recipes: dict[str, str]) -> None:
                 named.add(quad.object)
     header["recipes"] = [name for name in header["recipes"] if name not in recipes.values()]
     header["foods"] = {key: name for key, name in header["foods"].items() if FOOD[key] in named}
-    write_shard(target, header, nquads_of(kept))
+    write_shard(
+        target, header, nquads_of(each for each in kept if each.predicate != CG.hasDiet or each.subject in named)
+    )
