@@ -1,13 +1,13 @@
-"""cookgraph's speed, as ratios from one run. It needs a Unix, and for wall times an idle machine.
+"""cookgraph's speed and size, as ratios from one run. It needs a Unix and an idle machine.
 
-python benchmarks/speed.py FOODON SCRATCH FIRST.jsonl.gz [MORE.jsonl.gz ...]
+    python benchmarks/speed.py STORE --recipes train.jsonl.gz --count 3000 --foodon foodon.owl.gz
+    python benchmarks/speed.py STORE --only size queries search
 
-The first file is the standard collection, and a tenth of it the small one. The largest store is the standard one
-with the other files added, and its ingest time is the sum of both ingests. For a fair time of `train`, the first
-file must not be one whose flows the starter model was trained on.
+If STORE does not exist, the part `ingest` makes it. The other parts add only to its cache. Times are CPU times.
 """
 
 import argparse
+import compileall
 import gzip
 import json
 import os
@@ -16,247 +16,233 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import spacy
-from loky import ProcessPoolExecutor
-from spacy.language import Language
-
+import kg
 from kg import CookGraph
-from kg.parse import spacy_model
-from kg.workspace.subgraphs import corpus
-from kg.workspace.workspace import Workspace
 
-PARTS = ("spacy", "shards", "jobs", "queries", "growth")
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+COUNT_BY_FOOD = "SELECT ?food (COUNT(?recipe) AS ?n) { ?recipe cg:hasIngredient/cg:food ?food } GROUP BY ?food"
+SEARCHES: dict[str, dict[str, Any]] = {
+    "everything": {},
+    "leeks": {"words": "leeks"},
+    "cheese": {"words": "cheese"},
+    "braised beef": {"words": "braised beef"},
+    "leeks, clear of gluten": {"words": "leeks", "avoid": "gluten"},
+    "vegan, 30 minutes, 400 kcal": {"avoid": "vegan", "max_minutes": 30, "at_most": {"kcal": 400}},
+    "clear of mushroom": {"avoid": "mushroom"},
+    "clear of onion": {"avoid": "onion"},
+}
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     """What a command and its children took."""
 
     seconds: float
-    cpu_seconds: float
+    wall_seconds: float
     gigabytes: float
     """The peak of its largest process."""
 
 
-def measure(label: str, *command: object, times: int = 1) -> Cost:
-    """Run a command, and print and return its median cost."""
-    costs = []
-    for _ in range(times):
-        started = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 3):
-            sys.exit(f"{label} failed")
-        peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-        costs.append(Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak))
-    cost = sorted(costs, key=lambda each: each.seconds)[times // 2]
-    print(f"  {label:44}{cost.seconds:9.2f} s {cost.cpu_seconds:9.2f} CPU-s {cost.gigabytes:6.2f} GB", flush=True)
-    return cost
+def measure(*command: object) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 3, 4):  # Some inputs were skipped, or not all is clear.
+        sys.exit(f"This failed: {command}")
+    peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak)
 
 
-def cookgraph(label: str, store: Path, *words: object, times: int = 1) -> Cost:
-    """Measure one cookgraph command."""
-    return measure(label, sys.executable, "-m", "kg.cli", "--store", store, *words, times=times)
+def cookgraph(store: Path, *words: object) -> Cost:
+    return measure(sys.executable, "-m", "kg.cli", "--store", store, *words)
 
 
-def ratio(label: str, value: float, bar: float) -> None:
-    """Print a ratio beside its bar."""
-    print(f"{label:62}{value:8.3f}   bar {bar:g}{'' if value <= bar else '   MISSED'}", flush=True)
+def importing(modules: str) -> float:
+    return measure(sys.executable, "-c", f"import {modules}").seconds
 
 
 def timed(work: Callable[[], object]) -> float:
-    """The seconds that a call takes."""
-    started = time.perf_counter()
+    started = time.process_time()
     work()
-    return time.perf_counter() - started
-
-
-def plain_spacy() -> Language:
-    """spaCy's tagger and parser as they come. cookgraph's own copy has faster matrix products."""
-    return spacy.load(spacy_model.ensure(), exclude=spacy_model.UNUSED)
-
-
-def _tag_and_parse(steps: Sequence[str]) -> float:
-    """Return the CPU seconds of the work itself, without loading spaCy."""
-    nlp, started = plain_spacy(), time.process_time()
-    for _ in nlp.pipe(steps, batch_size=64):
-        pass
     return time.process_time() - started
 
 
-def spacy_alone(lines: Sequence[str]) -> Cost:
-    """Measure spaCy's tagger and parser over the steps, in two processes."""
-    steps = [step for line in lines for step in json.loads(line).get("steps", ())]
-    with ProcessPoolExecutor(2, env=ONE_THREAD) as pool:
-        started = time.perf_counter()
-        cpu_seconds = sum(pool.map(_tag_and_parse, [steps[::2], steps[1::2]]))
-        cost = Cost(time.perf_counter() - started, cpu_seconds, 0)
-    print(f"  {'spaCy alone, in two processes':44}{cost.seconds:9.2f} s {cost.cpu_seconds:9.2f} CPU-s", flush=True)
-    return cost
+def report(label: str, value: float, bar: float | None = None) -> None:
+    verdict = "" if bar is None else f"   bar {bar:g}{'' if value <= bar else '   MISSED'}"
+    print(f"{label:78}{value:9.2f}{verdict}", flush=True)
 
 
-def shards(scratch: Path, file: Path, ingest: Cost) -> None:
-    """Measure what writing shards costs the process that hands out the work, and what loading them costs."""
-    graph = CookGraph(scratch / "empty")
+def plain_spacy() -> Any:
+    """spaCy's tagger and parser as they come."""
+    import spacy
 
-    def coordinate(*files: Path) -> tuple[float, int]:
-        started = time.process_time()
-        recipes = graph.write_shards(scratch / "shards", *files).recipes
-        return time.process_time() - started, recipes
+    from kg.parse import spacy_model
 
-    coordinate(scratch / "one.jsonl")  # Libraries and the knowledge are loaded once.
-    (fixed, _), (seconds, recipes) = coordinate(), coordinate(file)
-    ratio(
-        f"shards: the coordinator's CPU-ms a recipe, beyond {fixed:.1f} s a run",
-        1000 * (seconds - fixed) / recipes,
-        0.5,
-    )
-    loading = cookgraph("load the shards", fresh_store(scratch, "loaded"), "ingest", scratch / "shards")
-    ratio("load the shards / ingest, in CPU time", loading.cpu_seconds / ingest.cpu_seconds, 1)
+    return spacy.load(spacy_model.ensure(), exclude=spacy_model.UNUSED)
 
 
-def add_one(*stores: Path, times: int = 7) -> list[float]:
-    """For each store, the median seconds that a process takes to add a new recipe. The stores take turns."""
-    seconds: dict[Path, list[float]] = {store: [] for store in stores}
-    for store in stores * times:
-        recipe = {"title": f"Toast {uuid.uuid4()}", "ingredients": ["bread", "butter"], "steps": ["Toast the bread."]}
-        file = store.parent / "one.jsonl"
-        file.write_text(json.dumps(recipe), encoding="utf-8")
-        seconds[store].append(cookgraph(f"add one recipe to {store.name}/", store, "ingest", file).seconds)
-    return [statistics.median(each) for each in seconds.values()]
-
-
-def describe(store: Path) -> int:
-    """Print the size of a store, and return its number of recipes."""
-    graph = CookGraph(store)
-    size = sum(path.stat().st_size for path in (store / "graph").iterdir())
-    print(f"  {graph.status().recipes:,} recipes, {size / 1e9:.2f} GB, triples: {graph.triple_counts()}", flush=True)
-    return graph.status().recipes
-
-
-def kilobytes_a_recipe(store: Path, empty: Path) -> float:
-    """Return what a recipe adds to the size of a store's database."""
-    full, none = (sum(path.stat().st_size for path in (each / "graph").iterdir()) for each in (store, empty))
-    return (full - none) / 1000 / describe(store)
-
-
-def library(store: Path) -> None:
-    """Print the CPU time of every bundled query, against that of counting recipes by food."""
-    graph = CookGraph(store)
-    recipe = graph.recipes("cake")[0].id
-    seconds = {}
-    for query in graph.queries():
-        given = {"recipe": recipe, "food": "butter"}
-        needed = (each for each in query.parameters if each.default is None or each.kind == "recipe")
-        values = {each.name: given[each.kind] for each in needed}
-        started = time.process_time()
-        sum(1 for _ in graph.query(query.name, values))
-        seconds[query.name] = time.process_time() - started
-    for name, cost in sorted(seconds.items(), key=lambda item: item[1]):
-        bar = 1 if name in ("free-of", "one-swap-away") else 2
-        ratio(f"query {name} ({cost:.3f} CPU-s) / common-foods", cost / seconds["common-foods"], bar)
-
-
-def start_up(store: Path) -> None:
-    """Whole processes on the largest store, against importing torch; and a warm call, against spaCy."""
-    graph = CookGraph(store)
-    ids = [listing.id for listing in random.Random(0).sample(graph.recipes(), 100)]
-    recipe, flows = ids[0], [graph.flow(name) for name in ids]
-    torch = measure("import torch", sys.executable, "-c", "import torch", times=5).seconds
-    for words in (
-        ["--help"],
-        ["status"],
-        ["query", "ingredients", f"--param=recipe={recipe}"],
-        ["substitute", recipe, "i0"],
-    ):
-        ratio(f"{words[0]} / import torch", cookgraph(words[0], store, *words, times=5).seconds / torch, 1)
+def _tag_and_parse(steps: list[str]) -> float:
     nlp = plain_spacy()
-    graph.substitute(recipe, "i0")
-    warm = statistics.median(timed(lambda name=name: graph.substitute(name, "i0")) for name in ids)
-    parse = statistics.median(timed(lambda flow=flow: list(nlp.pipe(flow.recipe.steps))) for flow in flows)
-    ratio(f"warm substitute ({warm * 1000:.0f} ms) / spaCy on that recipe", warm / parse, 3)
+    return timed(lambda: sum(1 for _ in nlp.pipe(steps, batch_size=64)))
 
 
-def fresh_store(scratch: Path, name: str) -> Path:
-    """A store that holds only FoodOn."""
-    shutil.rmtree(scratch / name, ignore_errors=True)
-    return Path(shutil.copytree(scratch / "empty", scratch / name))
+def spacy_alone(steps: list[str]) -> float:
+    """The seconds of the work itself. It gets a process of its own, or this one's memory would count as a child's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_tag_and_parse, steps).result()
 
 
-def growth(scratch: Path, standard: Cost, more: Sequence[Path], start: float) -> None:
-    """Make the largest store, and compare the time of a recipe at each size. `start` is that of a process."""
-
-    def small() -> list[float]:
-        """It is over so soon that one run says more about the machine's speed at that moment."""
-        stores = (fresh_store(scratch, "small") for _ in range(2))
-        return [cookgraph("ingest the small collection", s, "ingest", scratch / "small.jsonl").seconds for s in stores]
-
-    before, size = small(), describe(scratch / "largest")
-    costs = [standard, *([cookgraph("ingest the other files", scratch / "largest", "ingest", *more)] if more else [])]
-    each = [
-        (statistics.mean(before + small()) - start) / describe(scratch / "small"),
-        (standard.seconds - start) / size,
-        sum(cost.seconds - start for cost in costs) / describe(scratch / "largest"),
-    ]
-    times = ", ".join(f"{1000 * seconds:.1f}" for seconds in each)
-    ratio(f"ms a recipe, start-up aside ({times}): most / least", max(each) / min(each), 1.25)
-    ratio("kB a recipe in the largest store", kilobytes_a_recipe(scratch / "largest", scratch / "empty"), 50)
-    ratio("the largest process of any ingest, GB", max(cost.gigabytes for cost in costs), 2)
+def ingest(options: argparse.Namespace) -> None:
+    """Make the store. spaCy's tagger and parser, as they come, read every tenth recipe before and after."""
+    with gzip.open(options.recipes, "rt", encoding="utf-8") as file:
+        lines = list(islice(file, options.count))
+    kept = options.store.with_name(f"{options.store.name}.jsonl")
+    kept.write_text("".join(lines), encoding="utf-8")
+    steps = [json.loads(line).get("steps", []) for line in lines]
+    samples = [[step for each in steps[start::10] for step in each] for start in (0, 5)]
+    cookgraph(options.store, "ontology", "load", options.foodon)
+    before = spacy_alone(samples[0])
+    cost = cookgraph(options.store, "ingest", kept)
+    sampled = before + spacy_alone(samples[1])
+    spacy = sampled * len("".join(map("".join, steps))) / len("".join(map("".join, samples)))
+    took = f"{cost.seconds:.0f} CPU-s, {cost.wall_seconds:.0f} s"
+    report(f"ingest of {len(lines):,} ({took}) / spaCy alone ({spacy:.0f} CPU-s)", cost.seconds / spacy, 1.5)
+    report("the ingest's largest process, GB", cost.gigabytes, 1)
+    report("the same file again / ingest", cookgraph(options.store, "ingest", kept).seconds / cost.seconds)
 
 
-def against_ingest(store: Path, file: Path, ingest: Cost) -> None:
-    """The jobs on the standard store that are measured by its ingest."""
-    ratio("the same file again / ingest", cookgraph("again", store, "ingest", file).seconds / ingest.seconds, 0.05)
-    ratio("extract the subgraphs / ingest", timed(lambda: corpus(Workspace(store))) / ingest.seconds, 0.1)
-    ratio("train / ingest", cookgraph("train", store, "train").seconds / ingest.seconds, 1)
-    ratio("annotate / ingest", cookgraph("annotate", store, "annotate").seconds / ingest.seconds, 1)
-    describe(store)
+def size(options: argparse.Namespace) -> None:
+    """Files that the database shares with its snapshot count once."""
+    files = {(state := path.stat()).st_ino: state.st_size for path in options.store.rglob("*") if path.is_file()}
+    with CookGraph(options.store) as graph:
+        recipes = graph.status().recipes
+    whole = sum(files.values())
+    report(f"kB a recipe, at {recipes:,}: the whole folder ({whole / 1e6:,.0f} MB)", whole / 1000 / recipes, 60)
+
+
+def start(options: argparse.Namespace) -> None:
+    """Whole commands, each on several recipes, in turn with the baseline. A first round fills the caches."""
+    with CookGraph(options.store) as graph:
+        ids = [hit.id for hit in graph.search(foods="butter").recipes]
+        flows = {each: graph.flow(each) for each in random.Random(0).sample(ids, options.times + 1)}
+    costs: dict[tuple[str, int], list[float]] = {}
+    for recipe_id, flow in flows.items():
+        recipe, file = flow.recipe, options.scratch / "recipe.md"
+        parts = [f"# {recipe.title}", "## Ingredients", *(f"- {line}" for line in recipe.ingredients), "## Steps"]
+        file.write_text("\n\n".join([*parts, *recipe.steps]), encoding="utf-8")
+        food = next((each.id for each in flow.ingredients if "butter" in each.food.name), "i0")
+        commands = {
+            ("query 'ASK {}'", 3): ["query", "ASK {}"],
+            ("check", 5): ["check", recipe_id, "--avoid", "milk"],
+            ("substitute", 5): ["substitute", recipe_id, food],
+            ("similar", 5): ["similar", recipe_id],
+            ("show", 5): ["show", recipe_id],
+            ("list", 5): ["list"],
+            ("list WORDS", 5): ["list", "chocolate", "cake"],
+            ("adapt a stored recipe", 12): ["substitute", recipe_id, "--avoid", "milk"],
+            ("check a file", 10): ["check", file, "--avoid", "milk"],
+        }
+        for number, (name, words) in enumerate(commands.items()):
+            if number % 3 == 0:
+                costs.setdefault(("", 0), []).append(importing("numpy, pyoxigraph, click"))
+            costs.setdefault(name, []).append(cookgraph(options.store, *words).seconds)
+    baseline = statistics.median(costs.pop(("", 0)))
+    print(f"Against importing numpy, pyoxigraph and click ({1000 * baseline:.0f} ms), the median of {options.times}:")
+    for (name, bar), (first, *later) in costs.items():
+        usual = statistics.median(later)
+        report(f"  {name} ({1000 * usual:.0f} ms; in the first round {1000 * first:.0f})", usual / baseline, bar)
+
+
+def queries(options: argparse.Namespace) -> None:
+    """Every query of the library."""
+    with CookGraph(options.store) as graph:
+        given, seconds = {"recipe": graph.search("cake", limit=1).recipes[0].id, "food": "butter"}, {}
+        for query in graph.queries():
+            needed = (each for each in query.parameters if each.default is None or each.kind == "recipe")
+            values = {each.name: given[each.kind] for each in needed}
+            seconds[query.name] = timed(lambda name=query.name, values=values: list(graph.query(name, values)))
+    for name in sorted(seconds, key=seconds.__getitem__)[-5:]:
+        report(f"query {name} ({seconds[name]:.2f} s) / common-foods", seconds[name] / seconds["common-foods"], 2.5)
+
+
+def search(options: argparse.Namespace) -> None:
+    """The first page of a search on a store that has just been opened; and after a write, which empties the cache."""
+
+    def first(**search: Any) -> float:
+        with CookGraph(options.store) as graph:
+            graph.avoid_names("leek")  # Every command loads the lexicon.
+            return timed(partial(graph.search, limit=60, **search))
+
+    with CookGraph(options.store) as graph:
+        baseline = min(timed(lambda: list(graph.query(COUNT_BY_FOOD))) for _ in range(2))
+        print(f"Against counting {graph.status().recipes:,} recipes by food ({1000 * baseline:.0f} ms):")
+    for name, asked in SEARCHES.items():
+        shutil.rmtree(options.store / "cache", ignore_errors=True)
+        compiling, compiled = first(**asked), statistics.median(first(**asked) for _ in range(3))
+        report(f"  {name} ({1000 * compiled:.0f} ms; after a write {1000 * compiling:.0f})", compiled / baseline, 0.25)
+
+
+def growth(options: argparse.Namespace) -> None:
+    """What was once quadratic, at four times the size."""
+    graph = CookGraph(options.scratch / "none")
+
+    def picture(kilobytes: int) -> float:
+        step = " ".join(random.Random(0).choices(["Stir it.", "Boil it.", "Cool it.", "Whisk it."], k=110 * kilobytes))
+        return len(graph.draw({"ingredients": ["1 cup milk"], "steps": [step]}, "svg")) / 1e6
+
+    def linked(count: int) -> float:
+        folder = Path(tempfile.mkdtemp(dir=options.scratch))
+        for n in range(count):
+            (folder / f"part{n}.cook").write_text(f"Mix @flour{{{n + 1}%g}}, @milk and @./part{(n + 1) % count}{{1}}.")
+        return timed(lambda: list(graph.check_all(folder, avoid="egg")))
+
+    small, large = picture(4), picture(16)
+    report(f"SVG of a step of 16 kB ({large:.1f} MB) / of 4 kB", large / small, 5)
+    _, small, large = map(linked, (5, 100, 400))
+    report(f"check 400 linked recipes ({large:.1f} s) / 100", large / small, 5)
+
+
+def prn(options: argparse.Namespace) -> None:
+    """A second `prn nearest`, with a network that is trained for a few seconds."""
+    model, vectors = options.scratch / "prn.safetensors", options.scratch / "words.txt"
+    vectors.write_text("onion 1 0\nfry 0 1\n")
+    cookgraph(
+        options.store, "prn", "train", "--objective=states", "--minutes=0.1", "--glove", vectors, "--model", model
+    )
+    first, second = (cookgraph(options.store, "prn", "nearest", "chopped onion", "--model", model) for _ in range(2))
+    label = f"prn nearest ({second.seconds:.1f} s; the first {first.seconds:.0f}) / import torch"
+    report(label, second.seconds / min(importing("torch") for _ in range(2)), 2)
+
+
+PARTS = {part.__name__: part for part in (ingest, size, start, queries, search, growth, prn)}
 
 
 def main() -> None:
-    """Run it all."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("foodon", type=Path)
-    parser.add_argument("scratch", type=Path, help="a new folder, for the stores")
-    parser.add_argument("first", type=Path)
-    parser.add_argument("more", type=Path, nargs="*")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="what to measure beside the ingest")
-    arguments = parser.parse_args()
-    scratch, first, parts = arguments.scratch, arguments.first, arguments.only
-    with gzip.open(first, "rt", encoding="utf-8") as file:
-        lines = list(file)
-    scratch.mkdir(parents=True)
-    (scratch / "small.jsonl").write_text("".join(lines[: len(lines) // 10]), encoding="utf-8")
-
-    cookgraph("ontology load", scratch / "empty", "ontology", "load", arguments.foodon)
-    empty, standard = fresh_store(scratch, "one"), fresh_store(scratch, "standard")
-    [start] = add_one(empty, times=7 if "growth" in parts else 1)
-    alone = [spacy_alone(lines[::2])] if "spacy" in parts else []  # Half on each side, in case the speed drifts.
-    ingest = cookgraph("ingest the standard collection", standard, "ingest", first)
-    if alone:
-        alone.append(spacy_alone(lines[1::2]))
-        ratio("ingest / spaCy alone", ingest.seconds / sum(cost.seconds for cost in alone), 2)
-        ratio("ingest / spaCy alone, in CPU time", ingest.cpu_seconds / sum(cost.cpu_seconds for cost in alone), 2)
-    ratio("kB a recipe", kilobytes_a_recipe(standard, scratch / "empty"), 50)
-    largest = shutil.copytree(standard, scratch / "largest") if "growth" in parts else standard
-    if "shards" in parts:
-        shards(scratch, first, ingest)
-    if "jobs" in parts:
-        against_ingest(standard, first, ingest)
-    if "queries" in parts:
-        library(standard)
-    if "growth" in parts:
-        growth(scratch, ingest, arguments.more, start)
-        to_largest, to_empty = add_one(largest, empty)
-        ratio(f"add one recipe: largest ({to_largest:.2f} s) / empty", to_largest / to_empty, 1.2)
-        start_up(largest)
+    parser.add_argument("store", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    parser.add_argument("--recipes", type=Path, help="for a new store: gzipped JSON Lines")
+    parser.add_argument("--count", type=int, help="for a new store: how many of them, if not all")
+    parser.add_argument("--foodon", type=Path, help="for a new store: a release")
+    parser.add_argument("--times", type=int, default=5, help="how often to run each command")
+    options = parser.parse_args()
+    if not options.store.exists() and not (options.recipes and options.foodon and "ingest" in options.only):
+        parser.error("A new store needs --recipes, --foodon and the part ingest.")
+    for package in ("kg", "embed"):
+        compileall.compile_dir(Path(kg.__file__).parents[1] / package, quiet=1)
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        for name, part in PARTS.items():
+            if name in options.only and not (part is ingest and options.store.exists()):
+                part(options)
 
 
 if __name__ == "__main__":

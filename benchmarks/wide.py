@@ -1,0 +1,203 @@
+"""Every command, API method and route, on a usual input and on one of ten times the size.
+
+    python benchmarks/wide.py FOODON RECIPES.jsonl.gz [--count 100] [--only PATTERN]
+
+The small run has COUNT stored recipes and asks about one that is not among them. The large run has ten times as many,
+and asks about ten recipes written as one. All runs in this process, after the imports, and a job that only reads runs
+twice, the second time timed. Times are CPU-milliseconds, and leave out the server's SPARQL workers. The last lines name
+the worst growth, what failed and what has no job here.
+"""
+
+import argparse
+import gzip
+import inspect
+import json
+import logging
+import re
+import shlex
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+
+from kg import CookGraph
+from kg.cli import main as command_line
+
+TOKEN = "a-token-for-the-benchmark"
+FOOD = "https://w3id.org/cookgraph/food/butter"
+SPARQL = "SELECT * { ?recipe cg:hasIngredient/cg:food food:butter }"
+LEXICON = f'<{FOOD}> <http://www.w3.org/2004/02/skos/core#altLabel> "beurre doux" .'
+
+# "Dish" is the stored recipe that is asked about, and dish.json its file. A job that writes is marked with "!".
+METHODS = """
+    status(); triple_counts(); verify(); find("dish"); flow("Dish"); flow_json("Dish"); parse("dish.json")
+    draw("Dish", "svg"); states("Dish"); search("cheese", avoid="onion", limit=50); nutrition("Dish")
+    nutrition_all("Dish"); timeline("Dish"); draw_timeline("Dish", "svg"); scale("Dish", factor=2, units="metric")
+    plan("Dish", OTHER); check("Dish", "milk"); check_all("few.jsonl", avoid="milk"); diets(); avoided()
+    avoid_names("dairy"); substitute("Dish", "i0"); substitute_batch(QUESTIONS); adapt("Dish", "vegan")
+    adapt_all("Dish", OTHER, avoid="gluten"); similar("Dish"); similar_all(); similar_to_text("creamy soup")
+    nearest("butter"); vectors("foods"); map("recipes"); link("smoked butter"); doubtful_links(); link_corrections()
+    lexicon_extensions(); queries(); query("common-foods"); sparql("no-oven"); query_fault(SPARQL); terms(); void()
+    query_hints(SPARQL); describe(FOOD); labels([FOOD]); to_rdflib(); to_networkx(); export("all.nq"); models()
+    model("starter"); compare_models("starter"); training_settings(); triples_factory(); web_app(); backup("all.zip")
+    !write_shards("shards", "few.jsonl", workers=1); !ingest("few.jsonl", workers=1); !avoid("peanut"); !allow("peanut")
+    !add_feedback("butter", "lard"); feedback(); !remove_feedback("butter"); !import_feedback("swaps.jsonl")
+    !correct("Dish", 0, holds=[0]); corrections(); correction_labels(); !undo_correction(graph.corrections()[0].id)
+    !join("prices.csv"); !remove_source("prices"); !correct_link("butter", None); !remove_link_correction("butter")
+    !annotate(workers=1); saved_substitutes(); !remove_saved_substitutes(); !train(name="own"); !use_model("starter")
+    !remove_model("own"); !extend_lexicon("own.ttl"); !remove_lexicon_extension("own"); !remove(OTHER)
+    !restore("all.zip", overwrite=True); !load_foodon(FOODON); close()
+"""
+COMMANDS = """
+    status; list; list chicken under 1 hour; list --have egg --have rice; show Dish; show Dish --timeline; states Dish
+    show "Dsih"; parse dish.json; nutrition Dish; plan Dish; check Dish --avoid milk; avoid; substitute Dish i0
+    substitute Dish --avoid egg; similar Dish --avoid egg; nearest butter; map foods -o map.svg; vectors foods -o v.npz
+    link butter; ontology list; query common-foods; export -o all.ttl; models list; models show starter; saved
+    models compare starter; feedback list; corrections; backup again.zip; !ingest dish.json; !annotate Dish
+    !feedback add butter lard; !feedback remove butter lard; !feedback import swaps.jsonl; !join prices.csv
+    !correct Dish --step 1 --holds 1; !models use starter; !remove Dish
+"""
+DISH, QUERY = {"recipe": "Dish"}, {"query": SPARQL}
+ROUTES: dict[str, Any] = {
+    **dict.fromkeys(["GET /", "GET /api/about", "GET /api/queries", "GET /api/terms", "GET /api/corrections"]),
+    **dict.fromkeys(["GET /api/recipes?words=soup", "GET /api/avoid-names?name=dairy", "GET /api/queries/no-oven"]),
+    **dict.fromkeys(["GET /.well-known/void", f"GET /resource?iri={FOOD}", "GET /sparql?query=ASK{}"]),
+    **dict.fromkeys(["POST /api/queries", "POST /api/query-hints", "POST /api/query-parameters"], QUERY),
+    **dict.fromkeys(["POST /api/parse", "POST /api/nutrition", "POST /api/timeline", "POST /api/similar"], DISH),
+    **dict.fromkeys(["POST /api/check", "POST /api/adapt", "!POST /api/adaptations"], DISH | {"avoid": ["milk"]}),
+    "POST /api/labels": {"iris": [FOOD]},
+    "POST /api/plan": {"recipes": ["Dish"]},
+    "POST /api/substitute": DISH | {"replace": "i0"},
+    "POST /api/feedback/list": DISH,
+    "!POST /api/feedback": {"replace": "butter", "with": "lard"},
+    "!POST /api/corrections": DISH | {"step": 0, "holds": [0]},
+}
+
+
+def jobs(text: str) -> list[str]:
+    return [job.strip() for job in re.split(r"[;\n]", text) if job.strip()]
+
+
+def write_inputs(recipes: list[dict[str, Any]], count: int, times: int) -> None:
+    """Write the collection, the dish, and the other inputs, each `times` the usual size."""
+    stored, others = recipes[: count * times], recipes[10 * count :]
+    parts = [each for each in others if 8 <= len(each["ingredients"]) <= 12 and len(each.get("steps", ())) > 3][:times]
+    dish = {key: [text for part in parts for text in part[key]] for key in ("ingredients", "steps")} | {"title": "Dish"}
+    rows = {
+        "all.jsonl": stored,
+        "dish.json": [dish],
+        "few.jsonl": others[-5 * times :],
+        "swaps.jsonl": [{"recipe": each["id"], "replace": "i0", "with": "tofu"} for each in stored[: 5 * times]],
+    }
+    for name, values in rows.items():
+        Path(name).write_text("".join(json.dumps(value) + "\n" for value in values), encoding="utf-8")
+    lines = (line for each in stored for line in each["ingredients"])
+    names = sorted({word for line in lines for word in re.findall(r"[a-z]{4,}$", line)})[: 20 * times]
+    Path("prices.csv").write_text("food,price\n" + "".join(f"{name},1\n" for name in names), encoding="utf-8")
+    Path("own.ttl").write_text(LEXICON, encoding="utf-8")
+
+
+def call(job: str, names: dict[str, Any]) -> None:
+    result = eval(f"graph.{job}", names)
+    if isinstance(result, Iterator) or job.startswith("query("):
+        list(result)
+
+
+def run(job: str) -> None:
+    result = CliRunner().invoke(command_line, ["--store", "store", *shlex.split(job)])
+    if result.exit_code in (1, 2) and "Nearest:" not in result.stderr:
+        raise RuntimeError(result.stderr.strip())
+
+
+def request(client: TestClient, job: str, body: Any) -> None:
+    if (response := client.request(*job.split(" ", 1), json=body)).is_error:
+        raise RuntimeError(response.text)
+
+
+def all_jobs(foodon: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    with CookGraph("store") as graph:
+        yield "!ingest of the collection", lambda: graph.ingest("all.jsonl", "dish.json", workers=1)
+        names = {"graph": graph, "OTHER": graph.search(limit=1).recipes[0].id, "FOODON": foodon, "FOOD": FOOD}
+        ids = [hit.id for hit in graph.search().recipes[::20]]
+        names["QUESTIONS"] = [{"recipe": each, "replace": "i0"} for each in ids]
+        for job in jobs(METHODS):
+            yield job, partial(call, job.lstrip("!"), names | {"SPARQL": SPARQL})
+        app, headers = graph.web_app(token=TOKEN), {"Authorization": f"Bearer {TOKEN}"}
+    with TestClient(app, base_url="http://localhost", headers=headers) as client:
+        for job, body in ROUTES.items():
+            yield job, partial(request, client, job.lstrip("!"), body)
+    for job in jobs(COMMANDS):
+        yield "!" * job.startswith("!") + f"cookgraph {job.lstrip('!')}", partial(run, job.lstrip("!"))
+
+
+def measured(foodon: Path, only: str, failures: dict[str, str]) -> dict[str, float]:
+    costs = {}
+    for job, work in all_jobs(foodon):
+        if re.search(f"{only}|the collection", job):
+            try:
+                for _ in range(1 if job.startswith("!") else 2):
+                    started = time.process_time()
+                    work()
+                costs[job.lstrip("!")] = 1000 * (time.process_time() - started)
+            except Exception as error:
+                failures[job] = f"{type(error).__name__}: {str(error)[:200]}"
+    return costs
+
+
+def without_a_job() -> list[str]:
+    def commands(group: click.Group, prefix: str = "") -> Iterator[str]:
+        for name in group.list_commands(context := click.Context(group)):
+            inner = group.get_command(context, name)
+            yield from commands(inner, f"{name} ") if isinstance(inner, click.Group) else [prefix + name]
+
+    methods = (f"{name}(" for name, _ in inspect.getmembers(CookGraph, inspect.isfunction) if name[0] != "_")
+    paths = CookGraph("none").web_app().openapi()["paths"]
+    routes = (f"{verb.upper()} {path.partition('{')[0]}" for path, verbs in paths.items() for verb in verbs)
+    covered = [job.lstrip("!") for job in (*jobs(METHODS), *jobs(COMMANDS), *ROUTES)]
+    return [
+        each for each in (*methods, *commands(command_line), *routes) if not any(j.startswith(each) for j in covered)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("foodon", type=lambda name: Path(name).resolve())
+    parser.add_argument("recipes", type=Path)
+    parser.add_argument("--count", type=int, default=100, help="the size of the small collection")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="the jobs to run")
+    options = parser.parse_args()
+    logging.disable(logging.WARNING)
+    with gzip.open(options.recipes, "rt", encoding="utf-8") as file:
+        recipes = [json.loads(line) for line in islice(file, 10 * options.count + 200)]
+    costs, failures = [], {}
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        with CookGraph("empty") as graph:
+            graph.load_foodon(options.foodon)
+        for times in (1, 10):
+            shutil.copytree("empty", f"{times}/store")
+            with chdir(str(times)):
+                write_inputs(recipes, options.count, times)
+                costs.append(measured(options.foodon, options.only, failures))
+        missing = without_a_job()
+    small, large = costs
+    growth = {job: large[job] / max(small[job], 1) for job in small if job in large}
+    print("| job | usual, ms | ten times, ms | growth |\n| --- | ---: | ---: | ---: |")
+    for job in sorted(growth, key=large.__getitem__, reverse=True):
+        print(f"| `{job}` | {small[job]:,.0f} | {large[job]:,.0f} | {growth[job]:.1f} |")
+    worst = sorted(growth, key=growth.__getitem__, reverse=True)[:8]
+    print("\nThe worst growth:", "; ".join(f"{job} {growth[job]:.0f}" for job in worst))
+    print(*(f"Failed: {job}: {why}" for job, why in failures.items()), sep="\n")
+    print("No job here:", ", ".join(each.rstrip("(") for each in missing))
+
+
+if __name__ == "__main__":
+    main()
