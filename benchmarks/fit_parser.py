@@ -4,10 +4,10 @@
 
 1. For each recipe of `flow_labels.jsonl`, a guided search finds the reading that agrees best with the labels. Where
    they leave a choice open, the starting weights of `parser_start.json` decide.
-2. A softmax regression is fitted to the choices of those readings, and to the places of the lines that they leave
-   unused. It is pulled towards the starting weights.
-3. Each fold is parsed with weights fitted on the others. That gives the accuracy that is printed, and the held-out
-   joins on which confidence is calibrated.
+2. A softmax regression is fitted to the choices of those readings. It is pulled towards the starting weights.
+3. Each fold is parsed with weights fitted on the others. The places for leftovers are fitted on what those readings
+   leave over, which is mostly the parser's own mistakes.
+4. The same readings give the accuracy that is printed, and the joins on which confidence is calibrated.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser, RecipeClauses
+from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
 from kg.parse.resolve.confidence import evidence
 from kg.parse.resolve.draft import FlowDraft
@@ -38,13 +39,14 @@ from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
 START = json.loads(Path(__file__).with_name("parser_start.json").read_bytes())
-PULL_ALONE, PULL_PAIRED = 1.0, 8.0
+PULL_ALONE, PULL_PAIRED = 2.0, 12.0
 """The L2 penalty on a trait's own weight, and on its weight with a cue."""
 RAREST = 4
 SMALLEST = 0.05
 """Cues that occur less often, and weights that are nearer to zero, are left out."""
 BOUNDS = ((2, 1.0), (6, 6.0))
 """The width and margin of the guided search, at first and if that is not enough."""
+SEARCHED, LEFTOVERS = ("reference", "object", "receiver"), ("place", "branch")
 WRONG = 8.0
 TINY = 1e-30
 BANDS = (0.0, 0.5, 0.7, 0.9, 0.97, 1.0)
@@ -121,6 +123,8 @@ class TrainingRecipe:
     clauses: RecipeClauses
     best: list[Hypothesis]
     choices: list[Answered]
+    held_out: Sequence[Hypothesis] = ()
+    """Its reading by weights that were fitted on other recipes."""
 
     def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowDraft:
         """Return the draft of one of its readings."""
@@ -131,7 +135,7 @@ class TrainingRecipe:
         return self.draft(resolver, history).finish(self.labelled.recipe)
 
 
-def guided(labelled: LabelledRecipe, clauses: RecipeClauses, knowledge: Knowledge) -> TrainingRecipe:
+def guided(labelled: LabelledRecipe, clauses: RecipeClauses) -> TrainingRecipe:
     """Find the reading to learn from. A narrow search is enough for most recipes."""
     for bounds in BOUNDS:
         search = GuidedSearch(labelled, clauses, *bounds)
@@ -139,30 +143,44 @@ def guided(labelled: LabelledRecipe, clauses: RecipeClauses, knowledge: Knowledg
         if not any(map(search.errors, dict(zip(search.sentences, best, strict=True)).values())):
             break
     choices = [(choice, [answer]) for step in search.trusted(best) for choice, answer in step.choices]
-    recipe = TrainingRecipe(labelled, clauses, best, choices)
-    recipe.choices += right_places(recipe, knowledge) if best else ()
-    return recipe
+    return TrainingRecipe(labelled, clauses, best, choices)
 
 
-def right_places(recipe: TrainingRecipe, knowledge: Knowledge) -> Iterator[Answered]:
-    """Yield the choice of a place for each unused line. Those are right from which it reaches the right sentences."""
+def right_places(
+    recipe: TrainingRecipe, history: list[Hypothesis], knowledge: Knowledge, weights: ResolverWeights
+) -> Iterator[Answered]:
+    """Yield the choice of a place for each leftover of a reading. Those are right that leave the fewest wrong lines."""
     labelled, outline = recipe.labelled, recipe.clauses.outline
-    draft = recipe.draft(FlowResolver(knowledge, BeamSearch(START_WEIGHTS)), recipe.best)
-    reached = defaultdict(set)
-    for action in reversed(draft.actions):
-        if action.clause:
-            reached[action.id].add(labelled.sentence_at(action.step, action.clause.span[0]))
+    bare = FlowBuilder(outline, history).draft
+    places, used = LikelyPlaces(bare, outline, knowledge, weights), history[-1].transition.kitchen.used
+    reached, found = defaultdict(set), defaultdict(int)
+    for action in reversed(recipe.draft(FlowResolver(knowledge, BeamSearch(weights)), history).actions):
+        if action.clause and labelled.acts_on[number := labelled.sentence_at(action.step, action.clause.span[0])]:
+            reached[action.id].add(number)
+            found[number] |= action.result.sources if action.result else 0
         for node in action.inputs:
             reached[node] |= reached[action.id]
-    places, used = LikelyPlaces(draft.stated(), outline, knowledge), recipe.best[-1].transition.kitchen.used
-    scored = {number for number, lines in enumerate(labelled.acts_on) if lines}
-    for index in members(outline.everything & ~used):
-        line = outline.listing.ingredients[index].line
-        choice, actions = places.choice(index)
-        wanted = {number for number in scored if line in labelled.acts_on[number]}
+    wanted = [
+        bit_set(index for line in lines or () for index in outline.listing.on_line.get(line, ()))
+        for lines in labelled.acts_on
+    ]
+    leftovers = [
+        (1 << index, places.of_line(index))
+        for index in members(outline.everything & ~used)
+        if not used & bit_set(outline.listing.on_line[outline.listing.ingredients[index].line])
+    ]
+    leftovers += [
+        (loose.result.sources, places.of_branch(loose, loose.result))
+        for loose in bare.dangling()
+        if loose.result and loose.result.sources and not loose.result.lining
+    ]
+    for lines, (choice, actions) in leftovers:
+        new = [
+            [(lines & ~found[number], wanted[number]) for number in reached[action and action.id]] for action in actions
+        ]
+        errors = [sum((got & ~right).bit_count() - (got & right).bit_count() for got, right in each) for each in new]
         # A food that the labels leave out altogether is still in the dish, and they do not say where.
-        if actions and (wanted or None in actions) and not used & bit_set(outline.listing.on_line[line]):
-            errors = [len(wanted ^ (scored & reached[action.id] if action else set())) for action in actions]
+        if len(set(errors)) > 1 and (None in actions or any(lines & right for right in wanted)):
             yield choice, [number for number, count in enumerate(errors) if count == min(errors)]
 
 
@@ -210,14 +228,14 @@ def fit_question(answered: Sequence[Answered], start: dict[str, dict[str, float]
     }
 
 
-def fit_choices(recipes: Sequence[TrainingRecipe]) -> dict:
-    """Return the starting weights, with those of the choices fitted."""
+def fit_choices(recipes: Sequence[TrainingRecipe], questions: Iterable[str], weights: dict) -> dict:
+    """Return the weights, with those of some questions fitted."""
     answered = [pair for recipe in recipes for pair in recipe.choices]
-    choices = {
-        question: fit_question([pair for pair in answered if pair[0].question == question], start)
-        for question, start in START["choices"].items()
+    fitted = {
+        question: fit_question([pair for pair in answered if pair[0].question == question], START["choices"][question])
+        for question in questions
     }
-    return START | {"choices": choices}
+    return weights | {"choices": weights["choices"] | fitted}
 
 
 def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowDraft, found: list[set[int]]) -> Iterator:
@@ -286,27 +304,32 @@ def main() -> None:
     arguments = options.parse_args()
     knowledge, labelled = Knowledge(load_lexicon()), with_bundled_labels(arguments.corpus)
     read = FlowParser(knowledge).read(item.recipe for item in labelled)
-    recipes = [guided(*pair, knowledge) for pair in zip(labelled, read, strict=True)]
+    recipes = [guided(*pair) for pair in zip(labelled, read, strict=True) if pair[1].outline.clauses]
+    folds = [recipes[start :: arguments.folds] for start in range(arguments.folds)]
+    others = [[recipe for other in folds if other is not fold for recipe in other] for fold in folds]
+
+    searched = [fit_choices(each, SEARCHED, START) for each in others]
+    for fold, weights in zip(folds, map(ResolverWeights, searched), strict=True):
+        for recipe in fold:
+            recipe.held_out = BeamSearch(weights).best(recipe.clauses.outline)
+            recipe.choices += right_places(recipe, recipe.held_out, knowledge, weights)
 
     verdicts, joins = defaultdict(list), []
-    for fold in range(arguments.folds):
-        others = [recipe for number, recipe in enumerate(recipes) if number % arguments.folds != fold]
-        search = BeamSearch(ResolverWeights(fit_choices(others)))
-        resolver, greedy = FlowResolver(knowledge, search), BeamSearch(search.weights, width=1, margin=0)
+    for fold, rest, fitted in zip(folds, others, searched, strict=True):
+        resolver = FlowResolver(knowledge, BeamSearch(ResolverWeights(fit_choices(rest, LEFTOVERS, fitted))))
         joins.append([])
-        for recipe in recipes[fold :: arguments.folds]:
-            outline = recipe.clauses.outline
-            readings = {"guided": recipe.best, "search": search.best(outline), "greedy": greedy.best(outline)}
-            flows = {name: recipe.flow(resolver, history) for name, history in readings.items()}
+        for recipe in fold:
+            flows = {"guided": recipe.flow(resolver, recipe.best), "search": recipe.flow(resolver, recipe.held_out)}
             for name, flow in flows.items():
                 verdicts[name].append(recipe.labelled.verdicts(flow))
-            draft = recipe.draft(resolver, readings["search"])
+            draft = recipe.draft(resolver, recipe.held_out)
             joins[-1] += judged_joins(resolver, recipe, draft, recipe.labelled.found(flows["search"]))
     for name, found in verdicts.items():
         print(f"held out, {name}: {accuracy(found)}")
     print_calibration(joins)
 
-    weights = fit_choices(recipes) | {"confidence": fit_confidence([join for fold in joins for join in fold])}
+    weights = fit_choices(recipes, SEARCHED + LEFTOVERS, START)
+    weights["confidence"] = fit_confidence([join for fold in joins for join in fold])
     arguments.output.write_text(json.dumps(weights, indent=0, separators=(",", ":")) + "\n")
 
 

@@ -17,8 +17,9 @@ import numpy as np
 from kg.parse.resolve.kitchen import Mixture
 from kg.resources import bundled
 
-Question = Literal["reference", "object", "receiver", "place"]
-"""What a name means, what a verb with no object acts on, what the object joins, and where an unused line goes."""
+Question = Literal["reference", "object", "receiver", "place", "branch"]
+"""What a name means, what a verb with no object acts on, what the object joins, where an unused line goes, and
+where a result goes that no clause has taken."""
 
 PairWeights = Mapping[str, Mapping[str, float]]
 """By trait, then by cue."""

@@ -38,6 +38,11 @@ class DraftAction:
     confidence: float | None = None
 
     @property
+    def number(self) -> int:
+        """Its place among the actions."""
+        return int(self.id[1:])
+
+    @property
     def clause(self) -> Clause | None:
         """The clause that states it."""
         return self.reading.transition.arguments.clause if self.reading else None

@@ -1,17 +1,18 @@
-"""Where an ingredient goes in that no clause has taken: a scored choice among the actions near its neighbours'."""
+"""Where an ingredient or a result goes that no clause has taken: a scored choice among the actions nearby."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 
 from kg.foods.knowledge import Knowledge
 from kg.parse import grammar
-from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent
+from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent, ResolverWeights
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.draft import DraftAction, StatedAction
-from kg.parse.resolve.kitchen import bit_set, members
+from kg.parse.resolve.draft import DraftAction, FlowDraft
+from kg.parse.resolve.kitchen import Mixture, bit_set, members
 from kg.parse.resolve.line_candidates import spelt_alike
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.traits import MixtureTraits
 from kg.parse.steps.terms import Kind
 
 _REACH = 20
@@ -19,15 +20,29 @@ _REACH = 20
 _MOST_COMPARED = 3
 _ALIKE, _RELATED = 0.5, 0.3
 """Two degrees of wpath similarity between a listed food and one that only a step names."""
+_NEARLY = (-1.5, -3.0, -4.5)
+"""The log probabilities by which a candidate that lost counts as near."""
 _TELLING = ("sweetener", "creamy", "liquid", "leavener", "acid", "egg", "flour", "herb", "cheese", "nut")
 
 
-class LikelyPlaces:
-    """Describes the places for the unused ingredients of one reading."""
+Placing = tuple[OpenChoice, list[DraftAction | None]]
+"""A question, and each candidate's action. None stands for no action."""
 
-    def __init__(self, stated: Sequence[StatedAction], outline: RecipeOutline, knowledge: Knowledge) -> None:
+
+class LikelyPlaces:
+    """Describes the places for the leftovers of one reading. The steps up to `settled` take no more food."""
+
+    def __init__(
+        self,
+        draft: FlowDraft,
+        outline: RecipeOutline,
+        knowledge: Knowledge,
+        weights: ResolverWeights,
+        settled: int = -1,
+    ) -> None:
         self._outline, self._words, self._knowledge = outline, outline.words, knowledge
-        self._stated = stated = [(action, args) for action, args in stated if action.has_food or args.lining]
+        self._weights, self._settled = weights, settled
+        self._stated = stated = [(action, args) for action, args in draft.stated() if action.has_food or args.lining]
         self._raw = [bit_set(m.foods.bit_length() - 1 for m in args.mixtures if m.raw) for _, args in stated]
         entries = {index: at for at in reversed(range(len(stated))) for index in members(self._raw[at])}
         self._entered = sorted(entries)
@@ -36,10 +51,52 @@ class LikelyPlaces:
         self._last = max((at for at, (action, _) in enumerate(stated) if action.has_food), default=0)
         self._last_entry = max(self._entries, default=0)
         self._fats = list(accumulate((raw & outline.fats for raw in self._raw), int.__or__))
-        self._own: dict[int, tuple[list[str], list[str]]] = {}
 
-    def choice(self, index: int) -> tuple[OpenChoice, list[DraftAction | None]]:
-        """Return the question where an ingredient goes, and each candidate's action. None stands for no action."""
+    def is_open(self, action: DraftAction | None) -> bool:
+        """Return True if the action may take more food. So may the end of the recipe, which is None."""
+        return action is None or (action.step or 0) > self._settled
+
+    def best(self, choice: OpenChoice, actions: list[DraftAction | None]) -> DraftAction | None:
+        """Answer a question."""
+        scores = dict(zip(actions, self._weights.scores(choice), strict=True))
+        return max(filter(self.is_open, actions), key=scores.__getitem__, default=None)
+
+    def of_branch(self, loose: DraftAction, mixture: Mixture) -> Placing:
+        """Ask which later action takes a result."""
+        outline, start = self._outline, bisect_right(self._stated, loose.number, key=lambda pair: pair[0].number)
+        near = dict.fromkeys((*range(start, min(start + _REACH, len(self._stated))), max(start, self._last)))
+        places = [at for at in near if at < len(self._stated) and self._stated[at][0].has_food]
+        candidates, seen = [], set[str]()
+        for at in places:
+            traits = [*self._traits(at), *self._meeting(at, mixture)]
+            candidates.append(Referent((), traits + [f"first that {trait}" for trait in traits if trait not in seen]))
+            seen.update(traits)
+        cues = ["always", *MixtureTraits(outline).own(mixture)]
+        cues += ["named later"] * bool(mixture.foods & outline.named_later[mixture.clause])
+        return OpenChoice("branch", -1, cues, [*candidates, NOTHING]), [*(self._stated[at][0] for at in places), None]
+
+    def _meeting(self, at: int, mixture: Mixture) -> Iterator[str]:
+        """Compare a result with a later action, and with what the search thought of it there."""
+        outline, (action, args) = self._outline, self._stated[at]
+        held = action.result.held if action.result else 0
+        if not mixture.held & ~held:
+            yield "has it already"
+        elif mixture.held & held & ~outline.minor:
+            yield "has some of it"
+        if outline.clauses[mixture.clause].part != args.clause.part:
+            yield "of a later part"
+        for argument, found in args.referents.items():
+            if outline.mentioned[argument] & mixture.foods & ~outline.minor and not any(m.raw for m in found):
+                yield "names a food in it"
+            if argument.term.name in mixture.names | mixture.titles:
+                yield "names it"
+        for choice, _ in action.reading.choices if action.reading else ():
+            for candidate, score in zip(choice.candidates, self._weights.log_probabilities(choice), strict=True):
+                if any(each.node == mixture.node for each in candidate.mixtures):
+                    yield from (f"nearly its {choice.question}" for least in _NEARLY if score > least)
+
+    def of_line(self, index: int) -> Placing:
+        """Ask where an ingredient goes."""
         rank = bisect_left(self._entered, index)
         above = self._entries[rank - 1] if rank else None
         below = self._entries[rank] if rank < len(self._entries) else None
@@ -88,22 +145,13 @@ class LikelyPlaces:
             yield "with the line below" if at == below else "after the line below" if at > below else "before it"
         if above is not None and below is not None and above < at < below:
             yield "between its neighbours"
-        yield (
-            "before the last heat" if at < self._last_heat else "last heat" if at == self._last_heat else "no more heat"
-        )
-        if at == self._last:
-            yield "last action"
-        if at == self._last_entry:
-            yield "takes the last lines"
 
     def _suitability(self, index: int, at: int) -> Iterator[str]:
         """Compare the ingredient with what the action is, and with the words of its clause."""
         outline, (action, args), raw = self._outline, self._stated[at], self._raw[at]
         line, listed = outline.lines[index], outline.listing.listed[index]
-        if at not in self._own:
-            self._own[at] = list(self._traits(at, action, args)), self._loose_words(args)
-        traits, loose = self._own[at]
-        yield from traits
+        loose = self._loose_words(args)
+        yield from self._traits(at)
         if any(self._words.are_akin(action.action, purpose) for purpose in line.purposes):
             yield "listed for this"
         if line.section_words and raw:
@@ -126,11 +174,17 @@ class LikelyPlaces:
         if (best := max(likeness, default=0.0)) >= _RELATED:
             yield "names a like food" if best >= _ALIKE else "names a related food"
 
-    def _traits(self, at: int, action: DraftAction, args: ClauseArguments) -> Iterator[str]:
-        words, clause, raw = self._words, args.clause, self._raw[at]
+    def _traits(self, at: int) -> Iterator[str]:
+        """Describe an action, whatever it is to take."""
+        (action, args), words, raw, heat = self._stated[at], self._words, self._raw[at], self._last_heat
+        clause = args.clause
+        yield "before the last heat" if at < heat else "last heat" if at == heat else "no more heat"
         yield from ("action", f"family {words.action_family(action.action)}", f"manner {clause.manner.value}")
         yield f"takes {min(raw.bit_count(), 3)} lines"
         flags = {
+            "last action": at == self._last,
+            "takes the last lines": at == self._last_entry,
+            "joins mixtures": sum(not mixture.raw for mixture in args.mixtures) > 1,
             "greases": action.action in ("grease", "spray"),
             "readies": args.lining,
             "garnishes": words.actions.is_a(action.action, "garnish"),

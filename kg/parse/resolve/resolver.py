@@ -15,6 +15,7 @@ from kg.parse.resolve.draft import FlowDraft, StatedAction
 from kg.parse.resolve.kitchen import Mixture
 from kg.parse.resolve.leftovers import attach_branches, attach_ingredients
 from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.placement import LikelyPlaces
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.step_words import Manner
@@ -54,8 +55,9 @@ class FlowResolver:
         """Write a reading down, and attach its leftovers. No food is added to the steps up to `settled`."""
         built = FlowBuilder(outline, history)
         unused = outline.everything & ~(history[-1].transition.kitchen.used if history else 0)
-        attach_ingredients(built.draft, outline, unused, self._search.weights, self._knowledge, settled)
-        attach_branches(built.draft, outline.words, settled)
+        places = LikelyPlaces(built.draft, outline, self._knowledge, self._search.weights, settled)
+        attach_ingredients(built.draft, outline, unused, places)
+        attach_branches(built.draft, outline.words, places)
         return built
 
     def _corrected(self, shown: FlowBuilder, outline: RecipeOutline, wanted: dict[int, int]) -> FlowBuilder:
