@@ -25,6 +25,7 @@ def test_a_later_clause_overturns_an_earlier_choice(width, inputs):
             "choices": {
                 "receiver": {"mixture": {"always": 0.5}},
                 "object": {},
+                "branch": {},
                 "reference": {"holds it": {"always": 9}, "line": {"always": 9}},
             },
             "consequences": {"one mixture named twice": -2},

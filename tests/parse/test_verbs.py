@@ -172,5 +172,5 @@ def test_only_a_sentence_that_turns_on_a_dependency_is_parsed(cook, monkeypatch)
 
 def test_a_word_is_tagged_by_its_neighbours_and_a_rare_one_by_its_ending():
     tags = syntax.bundled_tags().tags
-    assert tags(["top", "with", "the", "zorblatted", "nuts"])[::3] == ["VB", "VBN"]
-    assert tags(["pour", "it", "over", "the", "top"])[-1] == "NN"
+    assert tags(["it", "will", "brown"]) == ["PRP", "MD", "VB"]
+    assert tags(["add", "the", "brown", "zorblats"])[2:] == ["JJ", "NNS"]
