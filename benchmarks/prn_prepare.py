@@ -16,13 +16,13 @@ import numpy as np
 from prn_experiment import Fold, PrnExperiment
 
 from embed.flow.corpus import Corpus
-from embed.flow.learn.eatpim import train_eatpim
 from embed.flow.settings import EatPimSettings
 from embed.prn.data import SHOWN, TASKS, ChoiceQuestion
 from embed.prn.measures import right_answers
 from embed.prn.questions import QuestionMaker, split
 from embed.prn.splits import TrainingSplit
 from embed.prn.untrained import hasty_student
+from embed.pykeen.training import train_vectors
 from kg.core.flow import Flow
 from kg.core.progress import silent
 from kg.core.recipe import Recipe
@@ -65,7 +65,7 @@ def flows(source: Path, knowledge: Knowledge, count: int) -> PrnExperiment:
     )
     question_set = flow_questions(found, StateLabeller(knowledge.lexicon))
     library = question_set.library(
-        load_vectors(), FlowFeatures(found, train_eatpim(corpus, EatPimSettings()), knowledge)
+        load_vectors(), FlowFeatures(found, train_vectors(corpus, "eatpim", EatPimSettings(), None)[0], knowledge)
     )
     return PrnExperiment(
         library, list(TASKS), [], [fold(question_set, TrainingSplit(library, TASKS), training, validation, test)]

@@ -1,1 +1,1 @@
-"""Models of flow graphs: EaT-PIM, the slot model, their baselines and their evaluation."""
+"""The flow model in NumPy: what it reads off a flow, how it scores, and how it is measured."""

@@ -19,7 +19,3 @@ class TooFewRecipesError(LearningError):
 
 class CheckpointError(LearningError):
     """A checkpoint is damaged, or belongs to other data or settings."""
-
-
-class ModelFileError(LearningError):
-    """A saved model is missing, damaged, or in a format that this version cannot read."""

@@ -1,7 +1,7 @@
 """The paper's missing-ingredient experiment, in its own protocol and in one without its leak."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,40 +9,37 @@ from typing import Any
 import numpy as np
 
 from embed.common.progress import TrainingProgress
-from embed.flow.corpus import Corpus, FlowGraph
-from embed.flow.eatpim import EatPim
-from embed.flow.rankers import by_cooccurrence, by_output, by_popularity, by_slot
-from embed.flow.ranks import HiddenFoodRanker, Ranks, rank_hidden
-from embed.flow.rows import EvaluationResult, RankMeasures
-from embed.flow.saved import TrainingRecord
-from embed.flow.settings import EatPimSettings, SlotSettings, TrainingSettings, TripleSettings
+from embed.flow.corpus import Corpus
+from embed.flow.hidden import by_cooccurrence, by_output, by_place, by_popularity
+from embed.flow.ranks import HiddenFoodRanker, Ranks, food_counts, rank_hidden
+from embed.flow.rows import EvaluationResult, RankMeasures, TrainingRecord
+from embed.flow.settings import EatPimSettings, TrainingSettings
 from embed.flow.shape import with_distinct_foods
 from embed.flow.splits import VALIDATION_RECIPES, first, foods_of, part, reveal, shuffled
 from embed.flow.triples import TripleGraph
+from embed.flow.vectors import EATPIM, FLOW, NO_FLOW, PATHS, FlowVectors
 
 TRAINING, VALIDATION = 0.70, 0.15
+_TRIPLES = TrainingSettings(epochs=12, batch_size=2048, learning_rate=0.03, negatives=16, weight_decay=0)
 SETTINGS: dict[str, TrainingSettings] = {
-    "distmult": TripleSettings(),
-    "complex": TripleSettings(),
-    "rotate": TripleSettings(),
-    "transe": TripleSettings(),
-    "gat": TripleSettings(dimension=50),
-    "transe-path": EatPimSettings(epochs=100),
+    **dict.fromkeys(("distmult", "complex", "rotate", "transe"), _TRIPLES),
+    "gat": replace(_TRIPLES, dimension=50),
+    "transe-path": EatPimSettings(),
     "eatpim": EatPimSettings(),
-    "slot-no-flow": SlotSettings(flow_features=False),
-    "slot-mean": SlotSettings(aggregation="mean"),
-    "slot": SlotSettings(),
+    "slot-no-flow": TrainingSettings(),
+    "slot": TrainingSettings(),
 }
 """The rows that are trained by gradient."""
-GAT_VALIDATION_RECIPES = 100
-"""ConvKB runs a network for each candidate, so validating on more would take most of its budget."""
+_LAYOUTS = {"transe-path": PATHS, "eatpim": EATPIM, "slot-no-flow": NO_FLOW, "slot": FLOW}
+_BASELINE_VALIDATION_RECIPES = 60
+"""A stock interaction broadcasts over all candidates, so validating on more would take most of its budget."""
 
 
 class Experiment:
     """One seeded split of a corpus. Every model is trained from nothing, on the training recipes.
 
     A food that a recipe lists twice is one leaf here, so that hiding it hides it everywhere.
-    `chosen` holds, by row, the settings that differ from `SETTINGS`.
+    `chosen` holds, by row, the settings that differ from `SETTINGS`. The test recipes are from `unseen`, if given.
     """
 
     def __init__(
@@ -53,9 +50,10 @@ class Experiment:
         cpu_seconds: float | None = None,
         device: str = "auto",
         chosen: Mapping[str, Mapping[str, Any]] | None = None,
+        unseen: Collection[str] = (),
         progress: TrainingProgress | None = None,
     ) -> None:
-        order = shuffled(corpus, f"split {seed}")
+        order = sorted(shuffled(corpus, f"split {seed}"), key=unseen.__contains__)
         self.corpus = replace(corpus, flows={recipe: with_distinct_foods(corpus.flows[recipe]) for recipe in order})
         self.seed, self.progress = seed, progress
         shared = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}
@@ -65,18 +63,17 @@ class Experiment:
         ends = round(len(order) * TRAINING), round(len(order) * (TRAINING + VALIDATION))
         self.training = part(self.corpus, order[: ends[0]])
         self.validation = {recipe: self.corpus.flows[recipe] for recipe in order[ends[0] : ends[1]]}
-        self.test = {recipe: self.corpus.flows[recipe] for recipe in order[ends[1] :]}
+        self.test = {recipe: self.corpus.flows[recipe] for recipe in order[ends[1] :] if not unseen or recipe in unseen}
         self.candidates = foods_of(self.corpus.flows)
-        self._rankers: dict[tuple[str, bool], tuple[HiddenFoodRanker, TrainingRecord]] = {}
-        self._ranks: dict[HiddenFoodRanker, Ranks] = {}
-        self._translations: dict[tuple[str, bool], EatPim] = {}
+        self._trained: dict[tuple[str, bool], tuple[Any, TrainingRecord]] = {}
 
     def run(self, row: str, protocol: str) -> EvaluationResult:
         """Train a row, unless that has been done, and rank every ingredient of every test recipe."""
-        ranker, record = self.ranker(row, protocol)
-        if ranker not in self._ranks:
-            self._ranks[ranker] = rank_hidden(ranker, self.test, self.candidates)
-        ranks = self._ranks[ranker]
+        return self.measure(row, protocol, *self.ranker(row, protocol))
+
+    def measure(self, row: str, protocol: str, ranker: HiddenFoodRanker, record: TrainingRecord) -> EvaluationResult:
+        """Rank every ingredient of every test recipe."""
+        ranks = rank_hidden(ranker, self.test, self.candidates)
         seen = np.array([food in self.revealed[recipe] for recipe, flow in self.test.items() for food in flow.foods])
         return EvaluationResult(
             row=row,
@@ -89,88 +86,55 @@ class Experiment:
             unseen=self._measures(ranks.where(~seen)) if protocol == "paper" and not seen.all() else None,
             parameters=record.parameters,
             epochs=record.epochs,
-            cpu_seconds=record.seconds,
+            cpu_seconds=round(record.seconds, 2),
             device=record.device,
         )
 
     def ranker(self, row: str, protocol: str) -> tuple[HiddenFoodRanker, TrainingRecord]:
-        """A row, trained. Counting and the slot model have no use for membership triples, so serve both protocols."""
-        settings = self.settings.get(row.replace("eatpim-path", "eatpim"))
-        leaks = protocol == "paper" and isinstance(settings, EatPimSettings | TripleSettings)
-        if (row, leaks) not in self._rankers:
-            if isinstance(settings, SlotSettings):
-                trained = self._slot(settings)
-            elif isinstance(settings, EatPimSettings):
-                trained = self._translation(row, settings, leaks)
-            elif isinstance(settings, TripleSettings):
-                trained = self._triples(row, settings, leaks)
-            else:
-                trained = self._counting(row)
-            self._rankers[row, leaks] = trained
-        return self._rankers[row, leaks]
+        """A row, trained. Counting and the flow model have no use for membership triples, so serve both protocols."""
+        name, flows, started = row.replace("eatpim-path", "eatpim"), self.training.flows.values(), time.process_time()
+        if name not in self.settings:
+            counted = by_popularity(food_counts(flows), self.candidates)
+            ranker = counted if row == "popularity" else by_cooccurrence(flows, self.candidates)
+            return ranker, TrainingRecord(seconds=time.process_time() - started)
+        leaks = protocol == "paper" and not name.startswith("slot")
+        if (name, leaks) not in self._trained:
+            self._trained[name, leaks] = self._train(name, leaks)
+        model, record = self._trained[name, leaks]
+        return self._ranker_of(row, model, self.candidates, leaks), record
 
     @cached_property
     def revealed(self) -> dict[str, list[str]]:
         """For each validation and test recipe, the foods that the paper's protocol puts into training."""
         return reveal(self.validation | self.test, self.seed)
 
-    def _known(self, leaks: bool) -> tuple[Corpus, dict[str, FlowGraph], dict[str, list[str]]]:
-        """What training may see: the training corpus, and the held-back recipes with their revealed foods."""
-        if not leaks:
-            return self.training, {}, {}
-        foods = (food for foods in self.revealed.values() for food in foods)
-        return part(self.corpus, self.training.flows, foods), self.validation | self.test, self.revealed
+    def _train(self, row: str, leaks: bool) -> tuple[Any, TrainingRecord]:
+        from embed.pykeen.baselines import fit_baseline
+        from embed.pykeen.training import train_vectors
 
-    def _validator(
-        self, make: Callable[..., HiddenFoodRanker], recipes: int = VALIDATION_RECIPES
-    ) -> Callable[[Any], float]:
+        members = self.revealed if leaks else {}
+        training = part(self.corpus, self.training.flows, (food for foods in members.values() for food in foods))
+        if row in _LAYOUTS:
+            validate = self._validator(row, leaks, VALIDATION_RECIPES)
+            corpus = replace(training, members=members)
+            return train_vectors(corpus, _LAYOUTS[row], self.settings[row], validate, progress=self.progress)
+        graph = TripleGraph(training, self.validation | self.test if leaks else {}, members)
+        validate = self._validator(row, leaks, _BASELINE_VALIDATION_RECIPES)
+        return fit_baseline(row, graph, self.settings[row], validate, self.progress)
+
+    def _ranker_of(self, row: str, model: Any, foods: list[str], leaks: bool) -> HiddenFoodRanker:
+        if not isinstance(model, FlowVectors):
+            ranker: HiddenFoodRanker = model.ranker(foods, leaks)
+            return ranker
+        if model.layout == FLOW:
+            return by_place(model, foods, self.corpus.foods, company_only=row == "slot-no-flow")
+        return by_output(model, foods, self.corpus.foods, learned=leaks, path_only=row != "eatpim")
+
+    def _validator(self, row: str, leaks: bool, recipes: int) -> Callable[[Any], float]:
         """Early stopping ranks only the foods of the training and validation recipes: it too never sees a test one."""
         flows = first(self.validation, recipes)
         foods = foods_of({**self.training.flows, **flows})
-        return lambda model: rank_hidden(make(model, foods), flows, foods).mrr()
-
-    def _counting(self, row: str) -> tuple[HiddenFoodRanker, TrainingRecord]:
-        started = time.process_time()
-        make = {"popularity": by_popularity, "cooccurrence": by_cooccurrence}[row]
-        ranker = make(self.training.flows.values(), self.candidates)
-        return ranker, TrainingRecord(seconds=round(time.process_time() - started, 2))
-
-    def _slot(self, settings: SlotSettings) -> tuple[HiddenFoodRanker, TrainingRecord]:
-        from embed.flow.learn.slot import fit_slot
-
-        validate = self._validator(lambda model, foods: by_slot(model, foods, self.corpus.foods))
-        model = fit_slot(self.training, settings, validate, progress=self.progress)
-        return by_slot(model, self.candidates, self.corpus.foods), model.record
-
-    def _translation(self, row: str, settings: EatPimSettings, leaks: bool) -> tuple[HiddenFoodRanker, TrainingRecord]:
-        from embed.flow.learn.eatpim import fit_eatpim
-        from embed.flow.learn.eatpim_network import EatPimNetwork, PathNetwork
-
-        by_path, facts = row == "transe-path", self.corpus.foods
-        key = "transe-path" if by_path else "eatpim", leaks
-        if key not in self._translations:
-            training, _, members = self._known(leaks)
-            validate = self._validator(
-                lambda model, foods: by_output(model, foods, facts, learned=leaks, path_only=by_path)
-            )
-            kind = PathNetwork if by_path else EatPimNetwork
-            self._translations[key] = fit_eatpim(
-                training, members, settings, validate, progress=self.progress, kind=kind
-            )
-        model = self._translations[key]
-        return by_output(model, self.candidates, facts, learned=leaks, path_only=row != "eatpim"), model.record
-
-    def _triples(self, row: str, settings: TripleSettings, leaks: bool) -> tuple[HiddenFoodRanker, TrainingRecord]:
-        from embed.flow.learn.baselines import fit_attention, fit_standard
-
-        graph = TripleGraph(*self._known(leaks))
-        recipes = GAT_VALIDATION_RECIPES if row == "gat" else VALIDATION_RECIPES
-        validate = self._validator(lambda network, foods: network.ranker(foods, leaks), recipes)
-        if row == "gat":
-            network, record = fit_attention(graph, settings, validate, self.progress)
-        else:
-            network, record = fit_standard(row, graph, settings, validate, self.progress)
-        return network.ranker(self.candidates, leaks), record
+        return lambda model: rank_hidden(self._ranker_of(row, model, foods, leaks), flows, foods).mrr()
 
     def _measures(self, ranks: Ranks) -> RankMeasures:
         return RankMeasures(questions=len(ranks.recipes), estimates=ranks.estimates(self.seed))

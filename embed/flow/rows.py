@@ -9,6 +9,8 @@ PROTOCOLS = {
     "paper": "70% of a test recipe's foods are in training, as membership triples",
     "inductive": "nothing about a test recipe is in training",
 }
+KEPT_PROTOCOLS = {"seen": "the model was trained on the test recipes, so its figures show memory"}
+"""For a kept model that has seen all of a selection."""
 ROWS = (
     "popularity",
     "cooccurrence",
@@ -21,12 +23,26 @@ ROWS = (
     "eatpim-path",
     "eatpim",
     "slot-no-flow",
-    "slot-mean",
     "slot",
 )
 QUICK_ROWS = ("popularity", "cooccurrence", "eatpim", "slot")
 CPU_SECONDS = 600.0
 """What each row may spend on training, unless told otherwise."""
+
+
+@dataclass
+class TrainingRecord:
+    """How far a run has come."""
+
+    epochs: int = 0
+    best_epoch: int = 0
+    """The epoch whose weights are kept. It is 0 while none has done better than the start."""
+    best_score: float | None = None
+    loss: float = 0.0
+    seconds: float = 0.0
+    """CPU time, summed over threads."""
+    parameters: int = 0
+    device: str = "cpu"
 
 
 @dataclass(frozen=True, kw_only=True)

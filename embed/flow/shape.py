@@ -1,10 +1,11 @@
 """What follows from the shape of a flow alone."""
 
 import zlib
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 
-import numpy as np
-
-from embed.common.arrays import Floats, numbered
+from embed.common.arrays import numbered
 from embed.flow.corpus import FlowGraph
 
 
@@ -46,12 +47,21 @@ def paths(flow: FlowGraph) -> list[list[int]]:
     return found
 
 
-def path_matrix(flow: FlowGraph) -> Floats:
-    """The (foods, actions) matrix with a 1 for each action on a food's path."""
-    matrix = np.zeros((len(flow.foods), len(flow.actions)))
-    for food, path in enumerate(paths(flow)):
-        matrix[food, path] = 1
-    return matrix
+def contents(flow: FlowGraph) -> list[int]:
+    """For each node, a bit for each food that is in it."""
+    inside = [1 << food for food in range(len(flow.foods))] + [0] * len(flow.equipment)
+    for inputs in flow.inputs:
+        inside.append(reduce(or_, (inside[node] for node in inputs), 0))
+    return inside
+
+
+def meetings(flow: FlowGraph) -> list[int]:
+    """For each food, how many actions of its path come before the one in which it meets another food."""
+    inside, leaves = contents(flow), len(flow.foods) + len(flow.equipment)
+    return [
+        next((steps for steps, action in enumerate(path) if inside[leaves + action] != 1 << food), len(path))
+        for food, path in enumerate(paths(flow))
+    ]
 
 
 def with_distinct_foods(flow: FlowGraph) -> FlowGraph:
@@ -64,7 +74,10 @@ def with_distinct_foods(flow: FlowGraph) -> FlowGraph:
     inputs = tuple(
         tuple(sorted({moved[node] if node < len(moved) else node - fewer for node in nodes})) for nodes in flow.inputs
     )
-    return FlowGraph(tuple(numbers), flow.equipment, flow.actions, inputs)
+    kept = [flow.foods.index(food) for food in numbers]
+    lines = {name: getattr(flow, name) for name in ("grams", "amounts", "units")}
+    lines = {name: tuple(values[leaf] for leaf in kept) for name, values in lines.items() if values}
+    return replace(flow, foods=tuple(numbers), inputs=inputs, **lines)
 
 
 def fingerprint(flow: FlowGraph) -> int:

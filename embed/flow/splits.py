@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
 from embed.flow.corpus import Corpus, FlowGraph
@@ -24,14 +24,13 @@ def shuffled(corpus: Corpus, salt: str) -> list[str]:
     return sorted(usable, key=lambda recipe: hashlib.blake2b(f"{salt} {recipe}".encode(), digest_size=8).digest())
 
 
-def hold_out(corpus: Corpus) -> tuple[Corpus, dict[str, FlowGraph]]:
-    """A training corpus, and a tenth of the flows for validation.
-
-    The choice ignores the seed, so that a model that is trained further is not validated on what it has learned.
-    """
-    order = shuffled(corpus, "validation")
-    size = min(max(len(order) // 10, 2), VALIDATION_RECIPES)
-    return part(corpus, order[size:]), {recipe: corpus.flows[recipe] for recipe in order[:size]}
+def hold_out(corpus: Corpus, unseen: Collection[str]) -> tuple[Corpus, dict[str, FlowGraph]]:
+    """A training corpus, and for validation a tenth of the flows that no earlier model has seen, if there are ten."""
+    usable = {recipe: flow for recipe, flow in corpus.flows.items() if flow.foods}
+    new = Corpus({recipe: flow for recipe, flow in usable.items() if recipe in unseen}, {})
+    order = shuffled(new, "validation") if len(new.flows) >= FEWEST_RECIPES else []
+    validation = {recipe: usable.pop(recipe) for recipe in order[: min(max(len(order) // 10, 2), VALIDATION_RECIPES)]}
+    return part(corpus, usable), validation
 
 
 def reveal(flows: Mapping[str, FlowGraph], seed: int) -> dict[str, list[str]]:
@@ -55,7 +54,10 @@ def part(corpus: Corpus, recipes: Iterable[str], more_foods: Iterable[str] = ())
         found = triples.pop(waiting.pop(), [])
         kept += found
         waiting += [tail for _, _, tail in found]
-    return Corpus(flows, {food: corpus.foods[food] for food in sorted(foods) if food in corpus.foods}, sorted(kept))
+    facts = {food: corpus.foods[food] for food in sorted(foods) if food in corpus.foods}
+    return Corpus(
+        flows, facts, sorted(kept), {recipe: corpus.titles[recipe] for recipe in flows if recipe in corpus.titles}
+    )
 
 
 def foods_of(flows: Mapping[str, FlowGraph]) -> list[str]:
@@ -66,14 +68,3 @@ def foods_of(flows: Mapping[str, FlowGraph]) -> list[str]:
 def first(flows: Mapping[str, FlowGraph], count: int = VALIDATION_RECIPES) -> dict[str, FlowGraph]:
     """The first flows of a split, which are a random sample of it."""
     return dict(islice(flows.items(), count))
-
-
-def sizes(training: Corpus, validation: Mapping[str, FlowGraph]) -> dict[str, int]:
-    """How much data a model had."""
-    return {
-        "recipes": len(training.flows),
-        "validation_recipes": len(validation),
-        "ingredients": sum(len(flow.foods) for flow in training.flows.values()),
-        "foods": len(foods_of(training.flows)),
-        "triples": len(training.triples),
-    }

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from embed.common.arrays import numbered
-from embed.flow.corpus import Corpus, FlowGraph
-from embed.flow.eatpim import MATCH
+from embed.flow.corpus import MATCH, Corpus, FlowGraph
 from embed.flow.splits import foods_of
 
 INGREDIENT_OF = "ingredientOf"

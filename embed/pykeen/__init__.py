@@ -1,16 +1,22 @@
-"""Flows for stock PyKEEN: a triples factory, two models, a loss and a negative sampler. These names are public."""
+"""The flow model under stock PyKEEN: a triples factory, the models, a loss and a sampler. These names are public."""
 
-from embed.flow import learn as learn  # It chooses PyKEEN's home folder, so it comes before PyKEEN is imported.
+import os
+
+from platformdirs import user_cache_path
+
+# PyKEEN makes five empty folders when it is imported, by default in the user's home.
+os.environ.setdefault("PYKEEN_HOME", str(user_cache_path("cookgraph") / "pykeen"))
+
 from embed.pykeen.factory import FlowLabels, FlowTriplesFactory
-from embed.pykeen.interaction import AggregatingInteraction
-from embed.pykeen.models import EatPimLoss, EatPimModel, WeightedFlowModel
+from embed.pykeen.models import EatPimLoss, EatPimModel, FlowInteraction, FlowModel, WeightedFlowModel
 from embed.pykeen.sampler import FlowNegativeSampler
 
 __all__ = [
-    "AggregatingInteraction",
     "EatPimLoss",
     "EatPimModel",
+    "FlowInteraction",
     "FlowLabels",
+    "FlowModel",
     "FlowNegativeSampler",
     "FlowTriplesFactory",
     "WeightedFlowModel",

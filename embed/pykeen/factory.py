@@ -1,96 +1,182 @@
-"""A PyKEEN triples factory that also knows the flow behind each flow entity."""
+"""A PyKEEN triples factory that also knows the bag of terms behind each entity."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Self
+from urllib.parse import quote
 
 import numpy as np
 import torch
 from pykeen.triples import TriplesFactory
-from torch import Tensor
+from pykeen.triples.splitting import normalize_ratios
 
 from embed.common.arrays import numbered
-from embed.flow.corpus import Corpus, FlowGraph
-from embed.flow.eatpim import MATCH, MEMBER, RELATIONS
-from embed.flow.shape import node_weights
+from embed.flow import bags
+from embed.flow.bags import Bag, BagPart, FlowPlaces
+from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph
+from embed.flow.shape import paths
+from embed.flow.vectors import (
+    AT_PLACE,
+    EATPIM,
+    FLOW,
+    KIND_OF,
+    MEMBER,
+    NO_FLOW,
+    OF_DISH,
+    PATHS,
+    REPLACED_BY,
+    TITLED,
+    output_term,
+)
+from embed.pykeen.packing import PackedBags
 
-MEMBERSHIP = RELATIONS.index(MEMBER)
-FIRST_ACTION = len(RELATIONS)
-"""The relations with this id or a higher one are actions."""
+RELATIONS = (MEMBER, MATCH, SUBCLASS, AT_PLACE, TITLED, OF_DISH, REPLACED_BY, KIND_OF)
+"""They have the first ids. Any higher one is an action."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class FlowLabels:
-    """Gives the label, usually an IRI, of each key in a corpus."""
+    """What goes before each kind of key in a label. With the defaults, labels are short and are not IRIs."""
 
-    recipe: Callable[[str], str]
-    flow: Callable[[str, int], str]
-    """From a recipe's id and the number of its last action."""
-    food: Callable[[str], str]
-    equipment: Callable[[str], str]
-    action: Callable[[str], str]
-    relations: Mapping[str, str]
-    """For each of `embed.flow.eatpim.RELATIONS`."""
+    recipe: str = ""
+    food: str = "food/"
+    action: str = "action/"
+    other: str = ""
+    """For swaps, written names and dishes."""
+    relations: Mapping[str, str] = field(default_factory=dict)
 
 
-class FlowNodes(NamedTuple):
-    """The nodes of all flows, as the entries of one sparse matrix. A flow's entries are adjacent, its foods first."""
+class FlowEntities:
+    """The entities of one corpus, each with its label and its bag, and the triples between them."""
 
-    flows: Tensor
-    """The entity that each node is a part of, in rising order."""
-    recipes: Tensor
-    rows: Tensor
-    """The entity of a leaf, or the number of entities plus the relation of an action."""
-    weights: Tensor
-    """Algorithm 1's."""
-    is_food: Tensor
+    def __init__(self, corpus: Corpus, layout: str, labels: FlowLabels) -> None:
+        self.corpus, self.layout, self.labels = corpus, layout, labels
+        self.ids: dict[str, int] = {}
+        self.bags = PackedBags()
+        self.relations = numbered(RELATIONS)
+        """By name. An action's is "does" and its key."""
+        self.food_ids: dict[str, int] = {}
+        self.leaves: dict[int, tuple[int, Sequence[str]]] = {}
+        """For each of EaT-PIM's heads, its recipe's entity and the foods that its first parts stand for."""
+        self._triples, self._owners, self._recipe = array("q"), array("i"), -1
+        self._dishes = Counter(words[-2:] for words in corpus.titles.values())
+        for self._recipe, (recipe, flow) in enumerate(corpus.flows.items()):
+            if flow.foods and layout in (FLOW, NO_FLOW):
+                self._add_places(recipe, flow)
+                if (words := corpus.titles.get(recipe)) and layout == FLOW:
+                    self._add_dish(recipe, flow, words)
+            elif flow.foods:
+                self._add_paper(recipe, flow)
+        self._recipe = -1
+        self._add_knowledge()
+
+    def triples(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return the triples, and for each the number of its recipe, or -1."""
+        triples = np.frombuffer(self._triples, np.int64).reshape(-1, 3)
+        return torch.from_numpy(triples), torch.from_numpy(np.frombuffer(self._owners, np.int32))
+
+    def relation_labels(self) -> dict[str, int]:
+        """Return the id of each relation by its label."""
+        action, labels = self.labels.action, self.labels.relations
+        return {labels.get(name, name.replace("does ", action)): number for name, number in self.relations.items()}
+
+    def _add_places(self, recipe: str, flow: FlowGraph) -> None:
+        places = FlowPlaces(flow)
+        for leaf, food in enumerate(flow.foods):
+            bag = places.bag(leaf) if self.layout == FLOW else places.company(leaf)
+            self._state(self._entity(f"{self.labels.recipe}{recipe}/i{leaf}", bag), AT_PLACE, self._food(food))
+
+    def _add_dish(self, recipe: str, flow: FlowGraph, words: tuple[str, ...]) -> None:
+        """A dish is named by the last two words of a title, where several titles share them."""
+        dish = self._entity(self.labels.recipe + recipe, bags.dish_bag(flow, self.corpus.foods))
+        self._state(dish, TITLED, self._entity(f"{self.labels.recipe}{recipe}/title", bags.title_bag(words)))
+        if self._dishes[name := words[-2:]] > 1:
+            label = f"{self.labels.other}dish/{quote('_'.join(name))}"
+            self._state(dish, OF_DISH, self._entity(label, bags.title_bag(name)))
+
+    def _add_paper(self, recipe: str, flow: FlowGraph) -> None:
+        output, parts = self._add_members(recipe, flow, flow.foods), bags.paper_bag(flow)
+        label, actions = self.labels.recipe + recipe, parts[len(parts) - len(flow.actions) :]
+        heads = {f"{label}/a{len(flow.actions) - 1}": (parts[:-1], flow.foods)}
+        if self.layout == PATHS:
+            ways = ([parts[leaf], *(actions[n] for n in path[:-1])] for leaf, path in enumerate(paths(flow)))
+            heads = {
+                f"{label}/i{leaf}": ([BagPart(part.terms) for part in way], flow.foods[leaf : leaf + 1])
+                for leaf, way in enumerate(ways)
+            }
+        for name, (bag, foods) in heads.items():
+            self.leaves[head := self._entity(name, bag)] = output, foods
+            self._state(head, f"does {flow.actions[-1]}", output)
+
+    def _add_members(self, recipe: str, flow: FlowGraph | None, foods: Sequence[str]) -> int:
+        output = self._entity(self.labels.recipe + recipe, [BagPart([output_term(recipe, flow)])])
+        for food in dict.fromkeys(foods):
+            self._state(output, MEMBER, self._food(food))
+        return output
+
+    def _add_knowledge(self) -> None:
+        corpus, other = self.corpus, self.labels.other
+        for recipe, foods in corpus.members.items():
+            self._add_members(recipe, None, foods)
+        if self.layout == FLOW:
+            for number, swap in enumerate(corpus.swaps):
+                head = self._entity(f"{other}swap/{number}", bags.swap_bag(*swap[1:4], corpus.foods))
+                label = f"{other}name/{swap.target.food}/{quote(swap.target.name, safe='')}"
+                self._state(head, REPLACED_BY, self._entity(label, bags.name_bag(swap.target, corpus.foods)))
+            for food in [*self.food_ids]:
+                for kind in corpus.foods[food].kinds[:1] if food in corpus.foods else ():
+                    self._state(self._food(food), KIND_OF, self._food(kind))
+        for subject, relation, parent in corpus.triples:
+            if relation == SUBCLASS or subject in self.food_ids:
+                head = self._food(subject) if relation == MATCH else self._class(subject)
+                self._state(head, relation, self._class(parent))
+
+    def _food(self, key: str) -> int:
+        if key not in self.food_ids:
+            bag = (
+                [BagPart([f"food {key}"])] if self.layout in (EATPIM, PATHS) else bags.food_bag(key, self.corpus.foods)
+            )
+            self.food_ids[key] = self._entity(self.labels.food + key, bag)
+        return self.food_ids[key]
+
+    def _class(self, iri: str) -> int:
+        return self._entity(iri, [BagPart([f"class {iri}"])])
+
+    def _entity(self, label: str, bag: Bag) -> int:
+        if label not in self.ids:
+            self.ids[label] = len(self.bags)
+            self.bags.add(bag)
+        return self.ids[label]
+
+    def _state(self, head: int, relation: str, tail: int) -> None:
+        self._triples.extend((head, self.relations.setdefault(relation, len(self.relations)), tail))
+        self._owners.append(self._recipe)
 
 
 class FlowTriplesFactory(TriplesFactory):
-    """The triples of EaT-PIM: (flow, last action, recipe), (recipe, hasIngredient, food), and FoodOn's.
+    """The triples of a corpus of flows, in one of two layouts.
 
-    Stock models take a flow for one more entity. Those of `embed.pykeen` compute its vector from its nodes.
+    `flow`: (place, food, its food), (flow, title, its title), (flow, dish, the name of its dish),
+    (food in a recipe, swap, what replaced it) and (food, kind, its parent).
+    `eatpim`: (flow, last action, recipe) and (recipe, hasIngredient, food).
+    Both have FoodOn's triples. Stock models take each entity as it is; those of `embed.pykeen` sum its bag.
     """
 
-    def __init__(self, *arguments: Any, nodes: FlowNodes, **options: Any) -> None:
+    def __init__(self, *arguments: Any, entities: FlowEntities, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.nodes = nodes
+        self.entities = entities
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, labels: FlowLabels) -> Self:
+    def from_corpus(cls, corpus: Corpus, labels: FlowLabels | None = None, layout: str = EATPIM) -> Self:
         """Make the factory for the flows of a corpus that have foods."""
-        flows = {recipe: flow for recipe, flow in corpus.flows.items() if flow.foods}
-        heads = {recipe: labels.flow(recipe, len(flow.actions) - 1) for recipe, flow in flows.items()}
-        actions = sorted({key for flow in flows.values() for key in flow.actions})
-        relations = numbered([*(labels.relations[name] for name in RELATIONS), *map(labels.action, actions)])
-        background = [
-            (labels.food(head) if kind == MATCH else head, labels.relations[kind], tail)
-            for head, kind, tail in corpus.triples
-        ]
-        leaves = {label for flow in flows.values() for label in _leaves(flow, labels)}
-        others = leaves.union(*((head, tail) for head, _, tail in background))
-        entities = numbered([*heads.values(), *map(labels.recipe, flows), *sorted(others)])
-
-        def triples() -> Iterator[tuple[int, int, int]]:
-            for number, flow in enumerate(flows.values()):
-                dish = len(flows) + number
-                yield number, relations[labels.action(flow.actions[-1])], dish
-                yield from ((dish, MEMBERSHIP, entities[labels.food(food)]) for food in dict.fromkeys(flow.foods))
-            yield from ((entities[head], relations[kind], entities[tail]) for head, kind, tail in background)
-
-        def nodes() -> Iterator[tuple[int, int, int, float, bool]]:
-            for number, flow in enumerate(flows.values()):
-                rows = [entities[label] for label in _leaves(flow, labels)]
-                rows += [len(entities) + relations[labels.action(key)] for key in flow.actions[:-1]]
-                for place, (row, weight) in enumerate(zip(rows, node_weights(flow), strict=False)):
-                    yield number, len(flows) + number, row, weight, place < len(flow.foods)
-
-        table = np.fromiter(nodes(), np.dtype("i8,i8,i8,f4,?"))
-        columns = (torch.from_numpy(table[name].copy()) for name in table.dtype.names or ())
-        return cls(np.fromiter(triples(), np.dtype((np.int64, 3))), entities, relations, nodes=FlowNodes(*columns))
+        entities = FlowEntities(corpus, layout, labels or FlowLabels())
+        return cls(entities.triples()[0], entities.ids, entities.relation_labels(), entities=entities)
 
     def clone_and_exchange_triples(self, *arguments: Any, **options: Any) -> Self:
-        """Keep the flows through `split` and `new_with_restriction`."""
+        """Keep the bags through `split` and `new_with_restriction`."""
         plain = super().clone_and_exchange_triples(*arguments, **options)
         return type(self)(
             plain.mapped_triples,
@@ -98,19 +184,41 @@ class FlowTriplesFactory(TriplesFactory):
             plain.relation_to_id,
             create_inverse_triples=plain.create_inverse_triples,
             metadata=plain.metadata,
-            nodes=self.nodes,
+            entities=self.entities,
         )
 
-    def visible_nodes(self) -> FlowNodes:
-        """Return the nodes without the foods whose (recipe, hasIngredient, food) triple is not in this factory.
+    def split(self, ratios: Any = 0.8, *, random_state: Any = None, **options: Any) -> Any:
+        """Split as PyKEEN does, or in the `flow` layout by whole recipes.
+
+        A place is in one triple, so PyKEEN would hold none out. The later parts have only their recipes' places.
+        """
+        if self.entities.layout != FLOW:
+            return super().split(ratios, random_state=random_state, **options)
+        triples, owners = self.entities.triples()
+        recipes, size = len(self.entities.corpus.flows), self.num_entities
+        draws = torch.from_numpy(np.random.default_rng(random_state).permutation(recipes) / recipes)
+        of_entity = torch.zeros(size, dtype=draws.dtype).index_put(
+            (triples[owners >= 0, 0],), draws[owners[owners >= 0]]
+        )
+        heads, relations, tails = self.mapped_triples.T
+        drawn, is_place = (
+            torch.maximum(of_entity[heads], of_entity[tails]),
+            relations == self.entities.relations[AT_PLACE],
+        )
+        ends = pairwise([0, *np.cumsum(normalize_ratios(ratios))])
+        parts = ((start <= drawn) & (drawn < end) & (is_place | bool(start == 0)) for start, end in ends)
+        return [self.clone_and_exchange_triples(self.mapped_triples[part]) for part in parts]
+
+    def part_weights(self) -> torch.Tensor:
+        """Return the weight of every part, with 0 for a food of EaT-PIM whose membership triple is not in this factory.
 
         A model is built from the training factory, so a held-out ingredient cannot reach it through the flow.
         """
-        recipes, _, foods = self.mapped_triples[self.mapped_triples[:, 1] == MEMBERSHIP].T
-        size, nodes = self.num_entities, self.nodes
-        kept = ~nodes.is_food | torch.isin(nodes.recipes * size + nodes.rows, recipes * size + foods)
-        return FlowNodes(*(column[kept] for column in nodes))
-
-
-def _leaves(flow: FlowGraph, labels: FlowLabels) -> list[str]:
-    return [*map(labels.food, flow.foods), *map(labels.equipment, flow.equipment)]
+        entities = self.entities
+        weights = np.array(entities.bags.weights, np.float32)
+        if entities.leaves:
+            members = self.mapped_triples[self.mapped_triples[:, 1] == entities.relations[MEMBER]]
+            known, starts = set(map(tuple, members[:, ::2].tolist())), np.cumsum([0, *entities.bags.part_counts])
+            for head, (output, foods) in entities.leaves.items():
+                weights[starts[head] :][: len(foods)] *= [(output, entities.food_ids[food]) in known for food in foods]
+        return torch.from_numpy(weights)

@@ -1,4 +1,4 @@
-"""EaT-PIM's negatives, for PyKEEN's stock sLCWA training loop."""
+"""Negatives of the right kind, for PyKEEN's stock sLCWA training loop."""
 
 from typing import Any
 
@@ -6,38 +6,45 @@ import torch
 from pykeen.sampling import NegativeSampler
 from torch import Tensor
 
-from embed.flow.learn.bags import Runs
-from embed.pykeen.factory import FIRST_ACTION, MEMBERSHIP
-from embed.pykeen.interaction import swapped_ids
+from embed.flow.vectors import AT_PLACE, MEMBER
+from embed.pykeen.factory import RELATIONS
+from embed.pykeen.representation import swapped_ids
 
-MOST_LEAVES = 1024
-ANY_KIND = 0.75
-"""The share of wrong tails of other triples that is drawn from all entities, as PyKEEN's evaluator ranks them all."""
+_MOST_LEAVES = 1024
+_ACTION, _MEMBER, _FIRST_OF_FLOW = len(RELATIONS), RELATIONS.index(MEMBER), RELATIONS.index(AT_PLACE)
+_ANY_KIND = 0.25
+"""The share of wrong members and classes that is drawn from all entities, as PyKEEN's evaluator ranks them all."""
 
 
 class FlowNegativeSampler(NegativeSampler):
-    """Corrupts a flow's triple with another recipe or a replaced food, and any other with another tail.
+    """Corrupts a triple with another tail of its relation, each as often as training has it.
 
-    Recipes and foods are drawn as often as training has them. Only the models of `embed.pykeen` can score a flow
-    with a replaced food; for a stock model, pass `replace_foods=False`.
+    The triples of a batch share their wrong tails, so that one matrix product scores them all. For half of the
+    negatives of EaT-PIM's flows, a food of the flow is replaced instead. Only the models of `embed.pykeen` can score
+    that; for a stock model, pass `replace_foods=False`.
     """
 
-    def __init__(self, *, mapped_triples: Tensor, replace_foods: bool = True, **options: Any) -> None:
-        super().__init__(mapped_triples=mapped_triples, **options)
-        kinds = mapped_triples[:, 1].clamp_max(FIRST_ACTION)
+    def __init__(
+        self, *, mapped_triples: Tensor, replace_foods: bool = True, num_negs_per_pos: int = 128, **options: Any
+    ) -> None:
+        super().__init__(mapped_triples=mapped_triples, num_negs_per_pos=num_negs_per_pos, **options)
+        kinds = mapped_triples[:, 1].clamp_max(_ACTION)
         self.tails = mapped_triples[kinds.argsort(stable=True), 2]
-        self.pools = Runs(torch.bincount(kinds, minlength=FIRST_ACTION + 1).tolist())
-        self.replace_foods = replace_foods and bool(self.pools.lengths[MEMBERSHIP])
+        self.sizes = torch.bincount(kinds, minlength=_ACTION + 1)
+        self.replace_foods = replace_foods and bool(self.sizes[_MEMBER])
 
     def corrupt_batch(self, positive_batch: Tensor) -> Tensor:
         """Return (..., negatives, 3) triples for (..., 3) true ones."""
-        triples = positive_batch.reshape(-1, 3).repeat_interleave(self.num_negs_per_pos, dim=0)
-        kinds = triples[:, 1].clamp_max(FIRST_ACTION)
-        swap = (kinds == FIRST_ACTION) & (torch.rand(len(triples)) < 0.5) & self.replace_foods
-        kinds[swap] = MEMBERSHIP
-        drawn = self.tails[self.pools.starts[kinds] + torch.randint(2**62, kinds.shape) % self.pools.lengths[kinds]]
-        anything = (kinds != FIRST_ACTION) & ~swap & (torch.rand(len(triples)) < ANY_KIND)
-        drawn = torch.randint(self.num_entities, kinds.shape).where(anything, drawn)
-        heads = swapped_ids(triples[:, 0], drawn, torch.randint(MOST_LEAVES, kinds.shape), self.num_entities)
-        triples[:, 0], triples[:, 2] = heads.where(swap, triples[:, 0]), triples[:, 2].where(swap, drawn)
-        return triples.view(*positive_batch.shape[:-1], self.num_negs_per_pos, 3)
+        count, triples = self.num_negs_per_pos, positive_batch.reshape(-1, 3)
+        kinds, wrong = triples[:, 1].clamp_max(_ACTION), triples[:, None].repeat(1, count, 1)
+        draws = torch.randint(2**62, (len(self.sizes), count)) % self.sizes.clamp_min(1)[:, None]
+        pools = self.tails[((self.sizes.cumsum(0) - self.sizes)[:, None] + draws) % len(self.tails)]
+        foods, anything = pools[_MEMBER, : count // 2].clone(), int(_ANY_KIND * count)
+        pools[:_FIRST_OF_FLOW, :anything] = torch.randint(self.num_entities, (_FIRST_OF_FLOW, anything))
+        wrong[..., 2] = pools[kinds]
+        if self.replace_foods:
+            (flows,) = (kinds == _ACTION).nonzero(as_tuple=True)
+            leaves = torch.randint(_MOST_LEAVES, (len(flows), 1))
+            wrong[flows, : len(foods), 0] = swapped_ids(triples[flows, :1], foods, leaves, self.num_entities)
+            wrong[flows, : len(foods), 2] = triples[flows, 2:]
+        return wrong.view(*positive_batch.shape[:-1], count, 3)

@@ -1,1 +1,1 @@
-"""Learning to rank substitutes: counts of swaps, co-occurrence vectors, and a network that blends signals."""
+"""From the flow model's vectors and counts of swaps to one score for each substitute."""

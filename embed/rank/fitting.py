@@ -1,109 +1,83 @@
-"""Trains the blending network in torch, with a softmax over each list of candidates."""
+"""Trains the network that joins a substitute's signals, with a softmax over the shortlist of each known swap."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from embed.common.arrays import Floats, Ints
-from embed.rank.lists import Lists, mean_reciprocal_rank
-from embed.rank.network import BlendNetwork
-from embed.rank.settings import FitSettings
+from embed.common.arrays import Floats
+from embed.flow.bags import Facts
+from embed.flow.corpus import Swap
+from embed.flow.settings import RankerSettings
+from embed.rank.model import Layers, forward
+from embed.rank.scorer import SIGNALS, SwapScorer
 
-NORMALISING = 0.05
-"""The weight of the penalty that keeps the sum of exp(score) over a list near 1."""
-
-
-@dataclass(frozen=True, slots=True)
-class FittedNetwork:
-    """A network, and its mean reciprocal rank on the held-out lists."""
-
-    network: BlendNetwork
-    mrr: float
-    epochs: int
-    """0 when no epoch did better than the network that training started from."""
+SHORTLIST = 200
+_WIDTH, _LEADERS = 56, 35
+"""A list holds the answer, the first of the shortlist, and a sample of the rest."""
+_NORMALISING = 0.05
+"""The weight of the penalty that keeps the sum of exp(score) over a list near 1, so that a score is a log-chance."""
+_SCORED_SHARE = 8
+"""One list in so many only measures the network."""
 
 
-def fit(
-    lists: Lists,
-    settings: FitSettings,
-    *,
-    start: BlendNetwork | None = None,
-    report: Callable[[int, float], None] = lambda epoch, loss: None,
-) -> FittedNetwork:
-    """The network of the epoch that ranks the held-out lists best; `start` itself if none beats it."""
-    training = np.flatnonzero(~lists.held_out)
-    generator = np.random.default_rng(settings.seed)
-    blend = Blend(lists, settings, start)
-    optimiser = torch.optim.AdamW(blend.parameters(), settings.rate, weight_decay=settings.decay)
+def lists_of(scorer: SwapScorer, swaps: Sequence[Swap], facts: Facts, seed: int) -> tuple[Floats, Floats]:
+    """Return (swaps, width, SIGNALS) with each answer first, and how many of its shortlist each candidate stands for.
+
+    The scorer must know none of these swaps. An answer that is not on the shortlist stands for none.
+    """
+    rows, everything = {name: row for row, name in enumerate(scorer.names)}, np.arange(len(scorer.names))
+    signals, stands_for = np.zeros((len(swaps), _WIDTH, len(SIGNALS)), np.float16), np.zeros((len(swaps), _WIDTH))
+    generator = np.random.default_rng(seed)
+    for number in sorted(range(len(swaps)), key=lambda number: swaps[number].source):
+        _, flow, leaf, source, target = swaps[number]
+        shortlist = scorer.shortlist(source, facts[source.food], everything, SHORTLIST)
+        others = shortlist[shortlist != rows.get(target)]
+        if len(others) < len(shortlist):
+            leaders, rest = others[:_LEADERS], others[_LEADERS:]
+            sample = generator.permutation(rest)[: _WIDTH - 1 - _LEADERS]
+            chosen = np.concatenate([[rows[target]], leaders, sample])
+            signals[number, : len(chosen)] = scorer.signals(flow, leaf, source, facts, chosen)
+            stands_for[number, : len(chosen)] = [1] * (1 + len(leaders)) + [len(rest) / len(sample) for _ in sample]
+    return signals, stands_for.astype(np.float32)
+
+
+def fit_layers(
+    signals: Floats, stands_for: Floats, settings: RankerSettings, report: Callable[[int], None] = lambda epoch: None
+) -> tuple[Layers, dict[str, float]]:
+    """Train on most of some lists. Return the network, and its mean reciprocal rank and popularity's on the others."""
+    generator, is_scored = np.random.default_rng(settings.seed), np.arange(len(signals)) % _SCORED_SHARE == 0
+    training = np.flatnonzero(~is_scored & (stands_for[:, 0] > 0))
+    sample = signals[training[:2000]].reshape(-1, signals.shape[2]).astype(np.float32)
+    # A signal that never varies teaches nothing, and must not add noise on the day that it does vary.
+    centre, scale = sample.mean(axis=0), (np.ptp(sample, axis=0) > 0) / np.maximum(sample.std(axis=0), 0.2)
+    sizes = pairwise((signals.shape[2], *settings.hidden, 1))
+    starts = ((generator.normal(0, ins**-0.5, (ins, outs)), np.zeros(outs)) for ins, outs in sizes)
+    layers = [[torch.tensor(each, dtype=torch.float32, requires_grad=True) for each in layer] for layer in starts]
+    optimiser = torch.optim.AdamW(
+        [each for layer in layers for each in layer], settings.rate, weight_decay=settings.decay
+    )
     batches = -(-len(training) // settings.batch)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, settings.epochs * batches)
-    kept = FittedNetwork(start or blend.network(), mean_reciprocal_rank(start, lists) if start else -1.0, 0)
     for epoch in range(1, settings.epochs + 1):
-        total = 0.0
         for rows in np.array_split(generator.permutation(training), batches):
-            loss = _loss(blend, lists, rows)
+            scores: Tensor = forward(layers, torch.from_numpy((signals[rows].astype(np.float32) - centre) * scale))
+            total = (scores + torch.from_numpy(stands_for[rows]).log()).logsumexp(dim=1)
             optimiser.zero_grad()
-            torch.autograd.backward(loss)
+            torch.autograd.backward((total - scores[:, 0] + _NORMALISING * total.square()).mean())
             optimiser.step()
             schedule.step()
-            total += loss.item()
-        report(epoch, total / batches)
-        network = blend.network()
-        if (mrr := mean_reciprocal_rank(network, lists)) > kept.mrr:
-            kept = FittedNetwork(network, mrr, epoch)
-    return kept
+        report(epoch)
+    (weights, bias), *rest = ((one.detach().numpy(), other.detach().numpy()) for one, other in layers)
+    trained = ((weights * scale[:, None], bias - (centre * scale) @ weights), *rest)
+    others, sizes_of = signals[is_scored].astype(np.float32), stands_for[is_scored]
+    scores_by = {"mrr": forward(trained, others), "popularity_mrr": others[..., SIGNALS.index("frequency: name")]}
+    return trained, {name: _mean_reciprocal_rank(found, sizes_of) for name, found in scores_by.items()}
 
 
-class Blend(nn.Module):
-    """The torch twin of `BlendNetwork`. It standardises its inputs, which `network` folds into the first layer."""
-
-    def __init__(self, lists: Lists, settings: FitSettings, start: BlendNetwork | None = None) -> None:
-        super().__init__()
-        self.signals = lists.names
-        sample = lists.signals[:: max(1, len(lists.signals) // 2000)].reshape(-1, len(lists.names)).astype(np.float32)
-        self.centre, self.spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.2)
-        layers = start.layers if start else _random_layers((len(lists.names), *settings.hidden, 1), settings.seed)
-        weights, bias = layers[0]
-        if start:
-            first = weights * self.spread[:, None], bias + self.centre @ weights
-        else:
-            # A signal that never varies teaches nothing, and must not add noise on the day that it does vary.
-            first = weights * (np.ptp(lists.signals, axis=(0, 1)) > 0)[:, None], bias
-        self.weights = nn.ParameterList(torch.tensor(weights) for weights, _ in (first, *layers[1:]))
-        self.biases = nn.ParameterList(torch.tensor(bias) for _, bias in (first, *layers[1:]))
-
-    def forward(self, signals: Tensor) -> Tensor:
-        """(lists, candidates, signals) -> (lists, candidates)."""
-        first, *rest = self._layers()
-        values = signals @ first[0] + first[1]
-        for weights, bias in rest:
-            values = values.relu() @ weights + bias
-        return values[..., 0]
-
-    def network(self) -> BlendNetwork:
-        """A copy in NumPy."""
-        arrays = ((weights.detach().numpy().copy(), bias.detach().numpy().copy()) for weights, bias in self._layers())
-        return BlendNetwork(self.signals, tuple(arrays))
-
-    def _layers(self) -> list[tuple[Tensor, Tensor]]:
-        (weights, bias), *rest = zip(self.weights, self.biases, strict=True)
-        weights = weights / torch.from_numpy(self.spread)[:, None]
-        return [(weights, bias - torch.from_numpy(self.centre) @ weights), *rest]
-
-
-def _random_layers(sizes: tuple[int, ...], seed: int) -> tuple[tuple[Floats, Floats], ...]:
-    generator = np.random.default_rng(seed)
-    return tuple(
-        (generator.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
-        for inputs, outputs in pairwise(sizes)
-    )
-
-
-def _loss(blend: Blend, lists: Lists, rows: Ints) -> Tensor:
-    scores: Tensor = blend(torch.from_numpy(lists.signals[rows]).float())
-    total = (scores + torch.from_numpy(lists.stands_for[rows]).log()).logsumexp(dim=1)
-    return (total - scores[:, 0] + NORMALISING * total.square()).mean()
+def _mean_reciprocal_rank(scores: Floats, stands_for: Floats) -> float:
+    """A tie counts as half a place."""
+    ahead = ((1 + np.sign(scores[:, 1:] - scores[:, :1])) / 2 * stands_for[:, 1:]).sum(axis=1)
+    return round(float((stands_for[:, 0] / (1 + ahead)).mean()), 4)

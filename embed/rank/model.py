@@ -1,103 +1,80 @@
-"""All that the default ranker has learned, and its two files: safetensors and JSON."""
+"""What ranking has learned beside the vectors: counts of names and swaps, and the weights that join the signals."""
 
-import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
 
-from embed.common.arrays import Ints, Tensors
-from embed.common.files import write_atomically
-from embed.flow.errors import ModelFileError
-from embed.rank.cooccurrence import DIMENSION, CooccurrenceVectors
-from embed.rank.network import BlendNetwork
-from embed.rank.swaps import Swaps, SwapTerm
+from embed.common.arrays import Floats, Ints, Tensors
+from embed.flow.corpus import FoodName, Swap
+
+Layers: TypeAlias = tuple[tuple[Floats, Floats], ...]
+"""The weights (inputs, outputs) and biases of a perceptron with ReLU between its layers."""
 
 
 @dataclass(frozen=True)
-class Usage:
-    """How often recipes list each food, and by which names."""
+class SwapTable:
+    """How often one name was replaced by another."""
 
-    foods: Mapping[str, int] = field(default_factory=dict)
-    names: Mapping[str, int] = field(default_factory=dict)
-    usual_names: Mapping[str, str] = field(default_factory=dict)
-    """The name that is written most for a food."""
-    recipes: Ints = field(default_factory=lambda: np.zeros(0, np.uint32))
-    """A digest of each recipe that was counted, so that none is counted twice."""
+    names: tuple[FoodName, ...] = ()
+    pairs: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int32))
+    """A row for each pair: the two places in `names`, and the count."""
 
+    def adding(self, swaps: Iterable[Swap]) -> "SwapTable":
+        """Return the table with more swaps."""
+        counts = Counter({(self.names[one], self.names[other]): n for one, other, n in self.pairs.tolist()})
+        counts.update((swap.source, swap.target) for swap in swaps)
+        places = {name: place for place, name in enumerate(sorted({name for pair in counts for name in pair}))}
+        pairs = sorted((places[one], places[other], count) for (one, other), count in counts.items())
+        return SwapTable(tuple(places), np.array(pairs, np.int32).reshape(-1, 3))
 
-@dataclass(frozen=True)
-class SwapTrainingData:
-    """Swaps of one origin, and the network that was trained on them, if there were enough."""
+    def __len__(self) -> int:
+        return int(self.pairs[:, 2].sum())
 
-    swaps: Swaps = field(default_factory=lambda: Swaps.of([]))
-    recipes: Ints = field(default_factory=lambda: np.zeros(0, np.uint32))
-    """A digest of the recipe of each swap."""
-    names: Mapping[str, int] = field(default_factory=dict)
-    """How often those recipes list each name, where `Usage` does not count them."""
-    network: BlendNetwork | None = None
+    @cached_property
+    def between_families(self) -> Counter[tuple[str, str]]:
+        """How often one family replaces another."""
+        counts, families = Counter[tuple[str, str]](), [name.family for name in self.names]
+        for one, other, count in self.pairs.tolist():
+            counts[families[one], families[other]] += count
+        return counts
 
 
 @dataclass(frozen=True)
 class RankModel:
-    """The network of `offers` scores every candidate. That of `feedback`, if there is one, then has the last word."""
+    """Without `layers`, the signals are joined by fixed weights."""
 
-    usage: Usage = field(default_factory=Usage)
-    company: CooccurrenceVectors = field(
-        default_factory=lambda: CooccurrenceVectors((), np.zeros((0, DIMENSION), np.float16))
-    )
-    offers: SwapTrainingData = field(default_factory=SwapTrainingData)
+    names: Mapping[str, int] = field(default_factory=dict)
+    """How often recipes write each name."""
+    usual_names: Mapping[str, str] = field(default_factory=dict)
+    """The name that is written most for each food."""
+    offers: SwapTable = field(default_factory=SwapTable)
     """From the lines in which authors write "x or y"."""
-    feedback: SwapTrainingData = field(default_factory=SwapTrainingData)
+    feedback: SwapTable = field(default_factory=SwapTable)
+    """The user's accepted swaps. It is empty unless they were enough to train `layers` on."""
+    layers: Layers = ()
 
-    def save(self, folder: Path) -> None:
-        """Write `rank.safetensors` and `rank.json`."""
-        tensors: Tensors = {"recipes": self.usage.recipes, "company": self.company.vectors}
-        described: dict[str, Any] = {
-            "usage": [self.usage.foods, self.usage.names, self.usage.usual_names],
-            "company": self.company.foods,
-        }
-        for origin, data in (("offers", self.offers), ("feedback", self.feedback)):
-            swaps, network = data.swaps, data.network
-            own = {name: getattr(swaps, name) for name in _COLUMNS} | {"recipes": data.recipes}
-            own |= {f"network.{name}": values for name, values in (network.tensors() if network else {}).items()}
-            tensors |= {f"{origin}.{name}": values for name, values in own.items()}
-            described[origin] = {"terms": swaps.terms, "names": data.names, "signals": network and network.signals}
-        contiguous = {name: np.ascontiguousarray(values) for name, values in tensors.items()}
-        write_atomically(folder / "rank.safetensors", save(contiguous))
-        write_atomically(folder / "rank.json", json.dumps(described, separators=(",", ":")).encode())
+    def parts(self) -> tuple[dict[str, Any], Tensors]:
+        """Return it as JSON and arrays."""
+        tables = {"offers": self.offers, "feedback": self.feedback}
+        described = {"names": self.names, "usual_names": self.usual_names} | {k: v.names for k, v in tables.items()}
+        arrays = {f"layer.{n}.{m}": values for n, layer in enumerate(self.layers) for m, values in enumerate(layer)}
+        return described, {**arrays, **{key: table.pairs for key, table in tables.items()}}
 
     @classmethod
-    def load(cls, folder: Path) -> "RankModel":
-        """Read what `save` wrote."""
-        try:
-            described = json.loads((folder / "rank.json").read_bytes())
-            tensors = load_file(folder / "rank.safetensors")
-            foods, names, usual_names = described["usage"]
-            return cls(
-                Usage(foods, names, usual_names, tensors["recipes"]),
-                CooccurrenceVectors(tuple(described["company"]), tensors["company"]),
-                *(_training_data(described[origin], _under(origin, tensors)) for origin in ("offers", "feedback")),
-            )
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-            raise ModelFileError(f"The ranking model in {folder} cannot be read: {error}") from error
+    def from_parts(cls, described: Mapping[str, Any], arrays: Tensors) -> "RankModel":
+        """The inverse of `parts`."""
+        tables = (SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in ("offers", "feedback"))
+        depth = sum(name.startswith("layer.") for name in arrays) // 2
+        layers = tuple((arrays[f"layer.{n}.0"], arrays[f"layer.{n}.1"]) for n in range(depth))
+        return cls(described["names"], described["usual_names"], next(tables), next(tables), layers)
 
 
-_COLUMNS = ("source", "target", "dishes", "accepted")
-
-
-def _under(prefix: str, tensors: Tensors) -> Tensors:
-    return {
-        name.removeprefix(f"{prefix}."): values for name, values in tensors.items() if name.startswith(f"{prefix}.")
-    }
-
-
-def _training_data(described: Mapping[str, Any], tensors: Tensors) -> SwapTrainingData:
-    swaps = Swaps(tuple(map(SwapTerm._make, described["terms"])), *(tensors[name] for name in _COLUMNS))
-    signals = described["signals"]
-    network = BlendNetwork.from_tensors(tuple(signals), _under("network", tensors)) if signals else None
-    return SwapTrainingData(swaps, tensors["recipes"], described["names"], network)
+def forward(layers: Any, signals: Any) -> Any:
+    """Return the perceptron's score for each row of signals, in NumPy or in torch."""
+    for weights, bias in layers[:-1]:
+        signals = (signals @ weights + bias).clip(min=0)
+    return (signals @ layers[-1][0] + layers[-1][1])[..., 0]

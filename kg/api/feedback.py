@@ -7,7 +7,6 @@ from kg.core.progress import Progress, silent
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.feedback import (
     JudgedSwap,
-    forget_feedback,
     import_feedback,
     judged,
     list_feedback,
@@ -69,42 +68,29 @@ class FeedbackMethods(Base):
         entries = list_feedback(workspace, food, (found[0].recipe, found[1]) if found else None)
         return [each for each in entries if accepted in (None, each.accepted)]
 
-    def forget_feedback(self, feedback_id: str) -> None:
-        """Take back a verdict that `feedback` lists, even if its recipe has changed or is gone.
-
-        Args:
-            feedback_id: The `id` of a listed verdict.
-
-        Raises:
-            NotFoundError: No verdict has this id.
-
-        Example:
-            >>> graph.add_feedback("milk", "water", accepted=False)
-            >>> graph.forget_feedback(graph.feedback("milk")[0].id)
-            >>> graph.feedback("milk")
-            []
-        """
-        with self._workspace.existing().writing() as writer:
-            forget_feedback(writer, feedback_id)
-
-    def remove_feedback(self, ingredient: str, substitute: str, *, recipe: RecipeLike | None = None) -> None:
+    def remove_feedback(
+        self, ingredient: str, substitute: str | None = None, *, recipe: RecipeLike | None = None
+    ) -> None:
         """Take back what was said of a swap. A model that has learned from it keeps that until the next `train`.
 
         Args:
-            ingredient: The food that was replaced.
+            ingredient: The food that was replaced. Alone, it is the `id` of a verdict that `feedback` lists, whose
+                recipe may have changed or gone.
             substitute: What took its place.
             recipe: The recipe that the verdict was given for, if any.
 
         Raises:
-            NotFoundError: Nothing was said of that swap there.
+            NotFoundError: Nothing was said of that swap there, or no verdict has the id.
 
         Example:
             >>> graph.add_feedback("sugar", "honey")
             >>> graph.remove_feedback("sugar", "honey")
+            >>> graph.add_feedback("sugar", "sand", accepted=False)
+            >>> graph.remove_feedback(graph.feedback("sugar")[0].id)
             >>> graph.feedback("sugar")
             []
         """
-        feedback = self._feedback(ingredient, substitute, recipe, accepted=True)
+        feedback = ingredient if substitute is None else self._feedback(ingredient, substitute, recipe, accepted=True)
         with self._workspace.existing().writing() as writer:
             remove_feedback(writer, feedback)
 

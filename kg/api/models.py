@@ -31,8 +31,8 @@ class ModelsMethods(Base):
             NotFoundError: No model has the name.
 
         Example:
-            >>> graph.model("starter").parts["slot"]["settings"]["dimension"]
-            64
+            >>> graph.model("starter").parts["flow"]["settings"]["dimension"]
+            128
         """
         from kg.training.runs import summary
 
@@ -48,7 +48,7 @@ class ModelsMethods(Base):
             InputError: There are fewer than two names, or no model has one of them.
 
         Example:
-            >>> len(graph.compare_models("starter", "starter")["slot.scores.validation_mrr"])
+            >>> len(graph.compare_models("starter", "starter")["flow.scores.validation_mrr"])
             2
         """
         from kg.training.runs import comparison

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kg.api.base import RecipeLike
 from kg.api.diets import Checking
+from kg.api.training import Training
 from kg.core.errors import InputError
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from kg.similar.vectors import Vectors
 
 
-class SimilarityMethods(Checking):
-    """What the flow models' vectors give. `model` names one of the store's models; by default the one in use."""
+class SimilarityMethods(Checking, Training):
+    """What the flow model's vectors give. `model` names one of the store's models; by default the one in use."""
 
     def similar(
         self,
@@ -125,7 +126,7 @@ class SimilarityMethods(Checking):
 
         Args:
             kind: `foods`, `actions`, `equipment`, `recipes` or `classes` (FoodOn's).
-            part: `slot`, `dish`, `eatpim` or `cooccurrence`. By default the first of these that has the kind.
+            part: Which of its vectors: `slot`, `dish`, `eatpim` or `cooccurrence`. By default the first that it has.
 
         Raises:
             InputError: The part has no vectors of that kind.
@@ -158,8 +159,8 @@ class SimilarityMethods(Checking):
             >>> "Pound Cake" in graph.map("recipes")
             True
         """
-        from kg.similar.index import stored_foods
         from kg.similar.maps import draw_map
+        from kg.workspace.recipe_vectors import stored_foods
 
         if not 0 <= seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
@@ -170,16 +171,13 @@ class SimilarityMethods(Checking):
 
     def _vector_space(self, kind: str, part: str | None, model: str | None) -> "VectorSpace":
         from kg.similar.spaces import VectorSpace
-        from kg.substitute.model import model_in_use
 
-        workspace = self._workspace
-        return VectorSpace(workspace, model_in_use(workspace.folder, model), kind, part)
+        return VectorSpace(self._workspace, kind, part, model, self._model)
 
     def _recipe_search(
         self, top: int, avoid: str | Iterable[str], model: str | None, progress: Progress
     ) -> "RecipeSearch":
         from kg.similar.search import RecipeSearch
-        from kg.substitute.model import model_in_use
 
         workspace, names = self._workspace, [avoid] if isinstance(avoid, str) else list(avoid)
 
@@ -187,5 +185,5 @@ class SimilarityMethods(Checking):
             checks = self.check_all(*ids, avoid=names)
             return [not isinstance(check, Skipped) and check.verdict == "clear" for check in checks]
 
-        chosen = model_in_use(workspace.folder, model)
+        chosen = self._model(model)
         return RecipeSearch(workspace, chosen, top, asked_or_saved(workspace, names), are_clear, progress)

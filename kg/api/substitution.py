@@ -35,7 +35,7 @@ class Substitution(SimilarityMethods):
     """Substitutes. `avoid` names allergens, diets or foods, which add to the household's list.
 
     `less` and `more` name nutrients, such as sodium or protein.
-    With a `pantry`, just those names are ranked. `method` is `blend`, `eatpim`, `eatpim-calculated` or `slot`.
+    With a `pantry`, just those names are ranked. `method` is `blend`, `flow`, `eatpim`, `eatpim-calculated` or `slot`.
     """
 
     def substitute(
@@ -262,19 +262,15 @@ class Substitution(SimilarityMethods):
         method: str,
         goal: NutrientGoal | None = None,
     ) -> "Asking":
-        from kg.substitute.model import model_in_use
+        from kg.substitute.evidence import EvidenceFinder
         from kg.substitute.ranking import Asking
 
         if top < 1:
             raise InputError(f"top must be 1 or more, not {top}.")
         names = None if pantry is None else pantry_names(pantry)
-        ranker = self._ranker(
-            model_in_use(workspace.folder),
-            workspace.knowledge,
-            avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid),
-            names,
-        )
-        return Asking(ranker, partial(opinions, workspace), top, method, goal)
+        avoided = avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid)
+        ranker = self._ranker(self._model(), workspace.knowledge, avoided, names)
+        return Asking(ranker, partial(opinions, workspace), top, method, goal, EvidenceFinder(workspace, ranker.model))
 
     @cached_property
     def _ranker(self) -> "Callable[..., Ranker]":

@@ -16,7 +16,6 @@ from kg.api.prn import PrnMethods
 from kg.api.recipes import Recipes
 from kg.api.serving import Serving
 from kg.api.similarity import SimilarityMethods
-from kg.api.training import Training
 from kg.api.upkeep import Upkeep
 
 
@@ -24,7 +23,6 @@ class CookGraph(
     PlanningMethods,
     SimilarityMethods,
     Recipes,
-    Training,
     Evaluation,
     Pictures,
     LinkedData,

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from embed.flow.rows import CPU_SECONDS, HITS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult, RankMeasures
+from embed.flow.rows import (
+    CPU_SECONDS,
+    HITS,
+    KEPT_PROTOCOLS,
+    PROTOCOLS,
+    QUICK_ROWS,
+    ROWS,
+    EvaluationResult,
+    RankMeasures,
+)
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
 from kg.cli.training import experiment_options
@@ -21,9 +30,8 @@ if TYPE_CHECKING:
     type=click.Choice([*ROWS, "all"]),
     metavar="NAME",
     multiple=True,
-    default=QUICK_ROWS,
-    show_default=True,
-    help=f"A ranker to train and measure: {', '.join(ROWS)}, or all. May repeat.",
+    help=f"A ranker to train and measure: {', '.join(ROWS)}, or all. May repeat. "
+    f"[default: {', '.join(QUICK_ROWS)}; with --model, the first two]",
 )
 @click.option(
     "--protocol",
@@ -33,6 +41,7 @@ if TYPE_CHECKING:
     default=list(PROTOCOLS),
     help="Only this protocol. By default both are run.",
 )
+@click.option("--model", metavar="NAME", help="Measure this kept model too, on recipes that it has not seen.")
 @experiment_options
 @click.option("--name", help="A label for this run, which each line of --format jsonl carries.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Chooses the split, and seeds training.")
@@ -76,7 +85,7 @@ def _say_tables(results: Sequence[EvaluationResult]) -> None:
     say(f"Recipes: {split} (seed {first.seed}).")
     say(f"{counted(first.overall.questions, 'hidden ingredient')}, among {counted(first.candidates, 'food')}.")
     for protocol in dict.fromkeys(result.protocol for result in results):
-        say(f"\nProtocol '{protocol}': {PROTOCOLS[protocol]}.")
+        say(f"\nProtocol '{protocol}': {(PROTOCOLS | KEPT_PROTOCOLS)[protocol]}.")
         apart = ("MRR seen", "MRR unseen") if protocol == "paper" else ()
         header = ("row", "MRR", "95% interval", *(f"Hits@{top}" for top in HITS), *apart, "parameters", "CPU s")
         say_table(header, (_cells(result) for result in results if result.protocol == protocol))

@@ -1,4 +1,4 @@
-"""`feedback add`, `feedback list`, `feedback forget`, `feedback remove` and `feedback import`."""
+"""`feedback add`, `feedback list`, `feedback remove` and `feedback import`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -35,17 +35,18 @@ def add(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None
 
 
 @feedback.command()
-@click.argument("ingredient")
-@click.argument("substitute")
+@click.argument("ingredient", metavar="INGREDIENT|ID")
+@click.argument("substitute", required=False)
 @click.option("--recipe", metavar="RECIPE", help="The recipe that it was given for. [default: all recipes]")
 @pass_graph
-def remove(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None) -> None:
-    """Take back what you said of a swap.
+def remove(graph: "CookGraph", ingredient: str, substitute: str | None, recipe: str | None) -> None:
+    """Take back what you said of a swap: by its two foods, or by the ID that `feedback list` shows.
 
     Example: cookgraph feedback remove butter lard
     """
     graph.remove_feedback(ingredient, substitute, recipe=recipe)
-    say(f"Removed the feedback on {substitute} for {ingredient} in {recipe or 'general'}.")
+    which = f"on {substitute} for {ingredient} in {recipe or 'general'}" if substitute else ingredient
+    say(f"Removed the feedback {which}.")
 
 
 @feedback.command("list")
@@ -71,15 +72,6 @@ def list_all(graph: "CookGraph", ingredient: str | None, recipe: str | None, rej
         say_table(("id", "replace", "with", "verdict", "recipe"), rows)
     else:
         say("There is no such feedback.")
-
-
-@feedback.command()
-@click.argument("feedback_id", metavar="ID")
-@pass_graph
-def forget(graph: "CookGraph", feedback_id: str) -> None:
-    """Take back the verdict that `feedback list` shows with this ID, even if its recipe is gone."""
-    graph.forget_feedback(feedback_id)
-    say(f"Removed the feedback {feedback_id}.")
 
 
 @feedback.command("import")

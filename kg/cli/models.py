@@ -1,22 +1,24 @@
 """`models`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, say, say_json, say_table
-from kg.training.reports import PART_NAMES, outcome
+from kg.training.reports import TrainReport, outcome
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
+_CHANGES_SHOWN = 10
+
 
 @click.group()
 def models() -> None:
-    """List, compare, choose and remove the models that `train` made.
+    """List, compare, choose and remove the models that `train` made, and import your own.
 
     The name `starter` stands for the model that comes with cookgraph.
 
@@ -35,7 +37,7 @@ def list_models(graph: "CookGraph", form: str) -> None:
     found = graph.models()
     if form == "jsonl":
         for each in found:
-            say_json(asdict(each))
+            say_json(each.to_json())
         return
     rows = (
         (
@@ -62,16 +64,18 @@ def show(graph: "CookGraph", name: str | None, form: str) -> None:
     """
     model = graph.model(name)
     if form == "jsonl":
-        say_json(asdict(model))
+        say_json(model.to_json())
         return
     sizes = f"{counted(model.recipes, 'recipe')} and {counted(model.feedback, 'judged swap')}"
     say(f"{model.name} ({model.id}{', in use' * model.in_use}): trained on {sizes}.")
+    if model.outdated:
+        say("An earlier cookgraph made it. It is trained again when it is next needed.")
     if model.started_from:
         say(f"Started from {model.started_from}.")
     if model.query:
         say(f"\nSelected by:\n{model.query.strip()}")
     for key, part in model.parts.items():
-        say(f"\n{PART_NAMES[key]} ({key}): {outcome(part)}")
+        say(f"\n{key}: {outcome(part)}")
         for field in ("settings", "data", "scores"):
             if part[field]:
                 say(f"  {field}: {figures(part[field])}")
@@ -118,6 +122,42 @@ def remove(graph: "CookGraph", name: str) -> None:
     was_in_use = any(each.name == name and each.in_use for each in graph.models())
     graph.remove_model(name)
     say(f"Removed {name}." + " The starter model is now in use." * was_in_use)
+
+
+@models.command("import")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--name", required=True, help="Keep the model under this name, in the place of any that has it.")
+@click.option("--use/--no-use", default=True, help="Whether the model answers from now on. [default: it does]")
+@format_option()
+@pass_graph
+def import_model(graph: "CookGraph", folder: Path, name: str, use: bool, form: str) -> None:
+    """Keep a model that you trained with PyKEEN. FOLDER is what its result's `save_to_directory` wrote.
+
+    Example: cookgraph models import results/ --name transe
+    """
+    say_report(graph.add_model(folder, name=name, use=use), form)
+
+
+def say_report(report: TrainReport, form: str) -> None:
+    """Print what a new model was trained on, its scores, and the answers that it changes."""
+    if form == "jsonl":
+        say_json(report.to_json())
+        return
+    sizes = f"{counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}"
+    say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
+    say_table(
+        ("part", "result", "scores"),
+        ((key, outcome(part), figures(part["scores"])) for key, part in report.parts.items()),
+    )
+    for note in report.notes:
+        say(note)
+    if report.compared:
+        firsts = sum(each.before[:1] != each.after[:1] for each in report.changed)
+        asked = counted(report.compared, "ingredient")
+        say(f"\nOf {asked}, {firsts:,} have a new first substitute, and {len(report.changed):,} a changed first three.")
+    if shown := report.changed[:_CHANGES_SHOWN]:
+        rows = ((each.title or each.recipe, each.line, ", ".join(each.before), ", ".join(each.after)) for each in shown)
+        say_table(("recipe", "line", "before", "now"), rows)
 
 
 def figures(values: Mapping[str, Any]) -> str:

@@ -21,7 +21,7 @@ _model = click.option("--model", metavar="NAME", help="One of the store's models
 _part = click.option(
     "--part",
     type=click.Choice(("slot", "dish", "eatpim", "cooccurrence")),
-    help="Whose vectors. [default: the first that has this kind]",
+    help="Which of its vectors. [default: the first that has this kind]",
 )
 
 

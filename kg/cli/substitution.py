@@ -22,7 +22,7 @@ _method_option = click.option(
     type=click.Choice(METHODS),
     default=METHODS[0],
     show_default=True,
-    help="All signals blended, or one flow model alone; eatpim is the paper's ranking.",
+    help="The flow model with the swap rules, or without (flow); the paper's ranking (eatpim); the place alone (slot).",
 )
 
 

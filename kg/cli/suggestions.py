@@ -33,6 +33,8 @@ def _say_details(suggestion: Suggestion) -> None:
     say(f"     {why[0].upper()}{why[1:]}.")
     if advice := " ".join(filter(None, (suggestion.amount and f"Use {suggestion.amount}.", suggestion.tip))):
         say(f"     {advice}")
+    if suggestion.evidence:
+        say(f"     As in: {'; '.join(each.title or each.id for each in suggestion.evidence)}.")
 
 
 def _steps(answer: Substitutes) -> str:

@@ -1,14 +1,12 @@
 """`train`, and the options that it shares with `evaluate`."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.models import figures
+from kg.cli.models import say_report
 from kg.cli.options import Command, format_option, pairs, pass_graph
-from kg.cli.output import counted, progress_bar, say, say_json, say_table
-from kg.training.reports import PART_NAMES, outcome
+from kg.cli.output import progress_bar, say_json, say_table
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
@@ -36,7 +34,7 @@ def experiment_options(command: Command) -> Command:
             multiple=True,
             metavar="KEY=VALUE",
             callback=pairs,
-            help="A hyper-parameter: dimension=32 for every flow model, or slot.epochs=4 for one. May repeat.",
+            help="A hyper-parameter: dimension=32, or offers.epochs=4 for one part. May repeat.",
         ),
         click.option("--config", metavar="FILE", help="A TOML file of hyper-parameters. --set goes before it."),
     )
@@ -73,12 +71,4 @@ def train(graph: "CookGraph", form: str, list_settings: bool, **options: Any) ->
         return
     with progress_bar() as progress:
         report = graph.train(progress=progress, **options)
-    if form == "jsonl":
-        say_json(asdict(report))
-        return
-    sizes = f"{counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}"
-    say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
-    rows = ((PART_NAMES[name], outcome(part), figures(part["scores"])) for name, part in report.parts.items())
-    say_table(("part", "result", "scores"), rows)
-    for note in report.notes:
-        say(note)
+    say_report(report, form)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from embed.flow.eatpim import EatPim
+from embed.flow.vectors import FlowVectors
 from embed.prn.data import Floats
 from kg.core.flow import Flow
 from kg.flow.routes import contents
 from kg.foods.knowledge import Knowledge
 from kg.prn.question_set import Item, QuestionRecipe, QuestionSet
 from kg.prn.state_labels import StateLabeller
-from kg.workspace.subgraphs import facts_of, graph_of
+from kg.workspace.subgraphs import flow_facts, graph_of
 
 log = logging.getLogger("cookgraph")
 
@@ -75,18 +75,16 @@ def step_results(flow: Flow) -> dict[int, int]:
 class FlowFeatures:
     """The vector of a step's result by EaT-PIM's Algorithm 1: the mean of its inputs, plus its action's vector."""
 
-    def __init__(self, flows: Sequence[Flow], model: EatPim, knowledge: Knowledge) -> None:
+    def __init__(self, flows: Sequence[Flow], model: FlowVectors, knowledge: Knowledge) -> None:
         self._flows = flows
         self._model = model
         self._knowledge = knowledge
-        tables = (model.arrays[table].tobytes() for table in ("foods", "equipment", "actions"))
-        self.name = f"EaT-PIM {hashlib.sha256(b''.join(tables)).hexdigest()[:12]}"
+        self.name = f"EaT-PIM {hashlib.sha256(model.arrays['scales'].tobytes()).hexdigest()[:12]}"
 
     def __call__(self, items: Sequence[tuple[int, int]]) -> Floats:
         vectors = {number: self._of_steps(self._flows[number]) for number in {number for number, _ in items}}
         return np.array([vectors[number][step] for number, step in items], dtype=np.float32)
 
     def _of_steps(self, flow: Flow) -> dict[int, Floats]:
-        facts = {each.food.key: facts_of(each.food, self._knowledge) for each in flow.ingredients}
-        results = self._model.node_vectors(graph_of(flow), facts)[-len(flow.actions) :].astype(np.float32)
+        results = self._model.results(graph_of(flow), flow_facts(flow, self._knowledge.foods))[-len(flow.actions) :]
         return {step: results[place] for step, place in step_results(flow).items()}

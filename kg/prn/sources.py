@@ -87,7 +87,7 @@ class QuestionLoader:
             question_set = photo_questions(flows)
             if medium or sum(recipe.can_be_asked for recipe in question_set.recipes) >= ENOUGH:
                 return self._encoded(question_set, tasks)
-        features = FlowFeatures(flows, model_in_use(self.workspace.folder).eatpim, self.workspace.knowledge)
+        features = FlowFeatures(flows, model_in_use(self.workspace.folder).flow, self.workspace.knowledge)
         labeller = StateLabeller(self.workspace.lexicon, self.states)
         question_set = flow_questions(flows, labeller)
         return QuestionData(

@@ -13,10 +13,10 @@ from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.diets import Avoid, Diets
-from kg.similar.index import FlowEmbedder, IndexEntry, recipe_index
 from kg.similar.results import SimilarRecipe, SimilarRecipes
 from kg.substitute.model import Model
-from kg.workspace.subgraphs import graph_of, lexicon_facts, plain_words
+from kg.workspace.recipe_vectors import IndexEntry, embedded, recipe_index
+from kg.workspace.subgraphs import flow_facts, graph_of, plain_words
 from kg.workspace.workspace import Workspace
 
 SHARED_FOODS, SHARED_ACTIONS = 5, 3
@@ -38,35 +38,34 @@ class RecipeSearch:
             raise InputError(f"top must be 1 or more, not {top}.")
         self._workspace, self._model, self._top, self._avoid = workspace, model, top, avoid
         self._are_clear, self._progress = are_clear, progress
-        self._index = recipe_index(workspace.existing(), model.dish, progress)
+        self._index = recipe_index(workspace.existing(), model.flow, progress)
 
     def near_flow(self, flow: Flow, stored_id: str | None) -> SimilarRecipes:
         """Search by a stored or unseen recipe."""
         index, recipe = self._index, flow.recipe
-        facts = {each.food.key: lexicon_facts(each.food, self._workspace.knowledge) for each in flow.ingredients}
-        vector, foods, actions = FlowEmbedder(self._model.dish, facts).embed(graph_of(flow))
+        vector, asked = embedded(self._model.flow, graph_of(flow), flow_facts(flow, self._workspace.knowledge.foods))
         if not vector.any():
             raise InputError("The model knows none of this recipe's foods and actions, so it cannot place it.")
-        scores = index.vectors @ vector.astype(np.float32)
+        scores = index.vectors @ vector
         if stored_id is None:
             twins = self._workspace.flows(index.entries[row].id for row in best(scores, 20) if scores[row] > _SAME)
             own = [each.identity.id for each in twins if _text(each.flow) == _text(flow)]
         else:
             own = [stored_id]
         scores[[index.rows[key] for key in own if key in index.rows]] = -np.inf
-        asked = IndexEntry("", "", recipe.title, foods, actions)
+        asked = asked._replace(title=recipe.title)
         return self._result(stored_id or recipe.id, asked, self._nearest_clear(scores), scores)
 
     def near_text(self, description: str) -> SimilarRecipes:
         """Search by words such as a title has."""
-        words, dish = plain_words(description), self._model.dish
-        unknown = tuple(word for word in words if not dish.title_vector([word]).any())
+        words, model = plain_words(description), self._model.flow
+        unknown = tuple(word for word in words if not model.title([word]).any())
         if len(unknown) == len(words):
             raise InputError(
                 f"The model knows no word of {description[:80]!r}. Describe a dish as a title would: "
                 '"creamy mushroom pasta". `cookgraph list WORDS` searches the titles themselves.'
             )
-        scores = self._index.vectors @ unit(dish.title_vector([word for word in words if word not in unknown]))
+        scores = self._index.vectors @ unit(model.title([word for word in words if word not in unknown]))
         found = tuple(self._similar(row, scores, (), ()) for row in self._nearest_clear(scores))
         return SimilarRecipes(None, description, found, self._avoid.names, self._model.id, unknown)
 

@@ -1,45 +1,56 @@
-"""The vectors that each part of a model has for foods, actions, equipment, FoodOn classes and recipes."""
+"""The vectors that a model has for foods, actions, equipment, FoodOn classes and recipes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from embed.common.arrays import Floats, best, unit
+from embed.common.arrays import Floats, best, numbered, unit
+from embed.flow.vectors import FLOW
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.lexicon.kinds import Actions, Equipments, Kinds
-from kg.similar.index import recipe_index, stored_foods
 from kg.similar.results import Neighbour
 from kg.similar.vectors import Vectors
 from kg.store.iris import last_part
-from kg.substitute.candidates import Facts
-from kg.substitute.model import Model
+from kg.substitute.model import Model, model_in_use
 from kg.vocabulary import ACTION, EQUIPMENT, FOOD
-from kg.workspace.subgraphs import corpus
+from kg.workspace.earlier_models import earlier_vectors
+from kg.workspace.recipe_vectors import recipe_index, stored_foods
+from kg.workspace.subgraphs import corpus, stored_facts
 from kg.workspace.workspace import Workspace
 
 PARTS = {
-    "foods": ("slot", "dish", "eatpim", "cooccurrence"),
-    "actions": ("slot", "dish", "eatpim"),
-    "equipment": ("slot", "dish", "eatpim"),
-    "recipes": ("dish", "eatpim"),
-    "classes": ("eatpim",),
+    "foods": {"slot": "", "dish": "has", "eatpim": "", "cooccurrence": "with"},
+    "actions": {"slot": "step0", "dish": "does", "eatpim": "does"},
+    "equipment": {"slot": "in", "dish": "uses", "eatpim": "uses"},
+    "recipes": {"dish": "", "eatpim": ""},
+    "classes": {"eatpim": "class"},
 }
-"""The parts of a model that have vectors for each kind of thing. The first is the default."""
+"""For each kind of thing, the parts that it plays in the model, with the terms of each. The first is the default."""
 _FEWEST_USES = 5
 """A food that training met less often is placed mostly by its name, so it is not offered as a neighbour."""
 
 
 class VectorSpace:
-    """One part of a model, for one kind of thing."""
+    """One part of a model's table, for one kind of thing. `load` gives the model of a name, or the one in use."""
 
-    def __init__(self, workspace: Workspace, model: Model, kind: str, part: str | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        kind: str,
+        part: str | None = None,
+        model: str | None = None,
+        load: Callable[[str | None], Model] | None = None,
+    ) -> None:
         if kind not in PARTS:
             raise NotFoundError.among("kind of vectors", kind, PARTS, f"Choose from {', '.join(PARTS)}.")
         if part not in (None, *PARTS[kind]):
             raise InputError(f"{part!r} has no vectors for {kind}. These parts do: {', '.join(PARTS[kind])}.")
-        self._workspace, self._model, self._kind, self._part = workspace, model, kind, part or PARTS[kind][0]
+        self._workspace, self._kind, self._part = workspace, kind, part or next(iter(PARTS[kind]))
+        self._name, self._load = model, load or (lambda name: model_in_use(workspace.folder, name))
+        self._earlier = earlier_vectors(workspace.folder, model, kind, self._part)
 
     def vectors(self, progress: Progress) -> Vectors:
         """Return all its vectors. The foods are the store's and the lexicon's, but for those that it cannot place."""
@@ -47,24 +58,24 @@ class VectorSpace:
             return self.of_foods({*stored_foods(self._workspace), *self._workspace.knowledge.foods.all()})
         if self._kind == "recipes":
             return self._recipes(progress)
+        keys, array = self._earlier or self._table()
         if self._kind == "classes":
-            iris, foodon = self._model.eatpim.keys["classes"], self._workspace.knowledge.foodon
-            labels = [(foodon and foodon.label(iri)) or last_part(iri) for iri in iris]
-            return Vectors(iris, labels, self._model.eatpim.arrays["classes"].astype(np.float32))
-        table, namespace = self._table(), ACTION if self._kind == "actions" else EQUIPMENT
-        keys, names = sorted(table), self._names()
-        width = getattr(self._model, self._part).dimension
-        array = np.array([table[key] for key in keys], np.float32).reshape(-1, width)
+            foodon = self._workspace.knowledge.foodon
+            return Vectors(keys, [(foodon and foodon.label(iri)) or last_part(iri) for iri in keys], array)
+        namespace, names = ACTION if self._kind == "actions" else EQUIPMENT, self._names()
         return Vectors([namespace.iri + key for key in keys], [names.label(key) for key in keys], array)
 
     def of_foods(self, foods: Iterable[Food]) -> Vectors:
         """Return the vectors of some foods, sorted by key. One of which nothing is known has none."""
         by_key = {food.key: food for food in sorted(foods)}
-        if self._part == "cooccurrence":
-            array = self._model.rank.company.of(by_key)
+        if self._earlier:
+            rows = numbered(self._earlier[0])
+            array = self._earlier[1][[rows.get(key, 0) for key in by_key]] * np.c_[[key in rows for key in by_key]]
         else:
-            facts = Facts(by_key.values(), self._workspace.knowledge)
-            array = getattr(self._model, self._part).vectors(list(by_key), facts)
+            model, term = self._model.flow, PARTS["foods"][self._part]
+            array = model.foods(by_key, stored_facts(self._workspace, by_key.values()))
+            if term and model.layout == FLOW:
+                array = model.look_up(f"{term} {key}" for key in by_key) + array * (self._part == "dish")
         known = np.asarray(array.any(axis=1))
         placed = [food for food, is_known in zip(by_key.values(), known, strict=True) if is_known]
         return Vectors([FOOD.iri + food.key for food in placed], [food.name for food in placed], array[known])
@@ -74,10 +85,13 @@ class VectorSpace:
         if top < 1:
             raise InputError(f"top must be 1 or more, not {top}.")
         if self._kind == "foods":
-            foods, uses = self._workspace.knowledge.foods, self._model.rank.usage.foods
-            food, everything = foods.food(name), {*foods.all(), *stored_foods(self._workspace)}
+            foods, uses = self._workspace.knowledge.foods, {} if self._earlier else self._model.flow.counts
+            everything = {*foods.all(), *stored_foods(self._workspace)}
+            materials = sorted(each for each in everything if each.domain and each.name == name.casefold())
+            food = foods.food(name) if foods.known(foods.food(name)) or not materials else materials[0]
             common = [each for each in everything if uses.get(each.key, 0) >= _FEWEST_USES]
-            iri, pool = FOOD.iri + food.key, self.of_foods([food, *(common if len(common) > top else everything)])
+            others = (each for each in (common if len(common) > top else everything) if each.domain == food.domain)
+            iri, pool = FOOD.iri + food.key, self.of_foods([food, *others])
             is_known = food in everything or foods.nearest(food) is not None
         elif self._kind in ("actions", "equipment"):
             pool, key = self.vectors(progress), self._names().key(name) or "_".join(name.lower().split())
@@ -90,33 +104,30 @@ class VectorSpace:
         rows = [row for row in best(scores, top + 1).tolist() if pool.iris[row] != iri][:top]
         return [Neighbour(pool.iris[row], pool.labels[row], round(float(scores[row]), 4)) for row in rows]
 
+    @cached_property
+    def _model(self) -> Model:
+        return self._load(self._name)
+
     def _names(self) -> Kinds:
         lexicon = self._workspace.knowledge.lexicon
         return lexicon.view(Actions) if self._kind == "actions" else lexicon.view(Equipments)
 
-    def _table(self) -> Mapping[str, Floats]:
-        """The vectors of actions or equipment, by key."""
-        model, is_action = self._model, self._kind == "actions"
-        if self._part == "dish":
-            return model.dish.terms_under("does" if is_action else "uses")
-        if self._part == "eatpim":
-            return dict(zip(model.eatpim.keys[self._kind], model.eatpim.arrays[self._kind], strict=True))
-        # What it says of a food that this is the first thing done to it, or the vessel that it is in.
-        prefix = "step0 " if is_action else "in "
-        features = zip(model.slot.keys["place_features"], model.slot.arrays["place_features"], strict=True)
-        return {name.removeprefix(prefix): row for name, row in features if name.startswith(prefix)}
+    def _table(self) -> tuple[list[str], Floats]:
+        """The keys and vectors of actions, equipment or classes. A model without places has one part only."""
+        model = self._model.flow
+        term = PARTS[self._kind][self._part if model.layout == FLOW else "eatpim"]
+        keys = model.keys_under(term)
+        return keys, model.look_up(f"{term} {key}" for key in keys)
 
     def _recipes(self, progress: Progress) -> Vectors:
-        workspace, eatpim = self._workspace.existing(), self._model.eatpim
+        workspace, model = self._workspace.existing(), self._model.flow
         if self._part == "dish":
-            index = recipe_index(workspace, self._model.dish, progress)
+            index = recipe_index(workspace, model, progress)
             return self._by_recipe([each.id for each in index.entries], index.vectors)
-        flows = corpus(workspace)
-        rows = [
-            eatpim.learned_output(key) if eatpim.has_output(key, flow) else eatpim.calculated_output(flow, flows.foods)
-            for key, flow in flows.flows.items()
-        ]
-        return self._by_recipe(list(flows.flows), np.array(rows, np.float32).reshape(-1, eatpim.dimension))
+        stored = corpus(workspace)
+        learned = ((model.learned_output(key, flow), flow) for key, flow in stored.flows.items())
+        rows = [model.results(flow, stored.foods)[-1] if output is None else output for output, flow in learned]
+        return self._by_recipe(list(stored.flows), np.array(rows, np.float32).reshape(-1, model.dimension))
 
     def _by_recipe(self, ids: Sequence[str], array: Floats) -> Vectors:
         titles = {iri: title for iri, title, _ in self._workspace.select("recipes")}

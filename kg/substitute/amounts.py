@@ -15,6 +15,8 @@ from kg.vocabulary import CG
 
 _SPOONED_GRAMS = 60
 """Less than this is easier to measure in spoons than to weigh."""
+_SAME_SIZE = 1.6
+"""Two pieces count as the same size while neither weighs more than this many times the other."""
 
 
 class SwapAmount(NamedTuple):
@@ -59,7 +61,7 @@ class SwapAmounts:
         if own is None:
             return None
         ratios = {figure(entry, ratio) for ratio in (CG.volumeRatio, CG.weightRatio)} - {None}
-        if alike and ratios == {1} and own.unit and not own.unit.is_exact:
+        if alike and ratios == {1} and own.unit and not own.unit.is_exact and self._counts_alike(ingredient, new):
             return own
         measure = self._of_food.get(self._foods.base(ingredient.food).key)
         plain = (measure and self._per_unit(measure, own)) or own
@@ -70,16 +72,24 @@ class SwapAmounts:
             or self._by_conversion(entry, new, ingredient, line)
         )
 
-    def estimate(self, ingredient: Ingredient, *, alike: bool) -> SwapAmount | None:
-        """Return the same amount as an estimate: the same measure, or the same weight of an unlike food."""
+    def estimate(self, ingredient: Ingredient, new: Food, *, alike: bool) -> SwapAmount | None:
+        """Return the same amount as an estimate: the same measure where that suits the new food, or else its weight."""
         own = self.own(ingredient)
-        if own and alike and not (own.unit and own.unit.is_exact):
-            return own
-        if own is None or alike or (own.unit and not own.unit.is_piece and own.unit.key != "can"):
+        if own is None or (own.unit and own.unit.is_exact):
             return own and own._replace(estimated=True)
-        if ingredient.grams:
-            return SwapAmount((ingredient.grams,), self._units.get("gram"), estimated=True)
-        return own._replace(estimated=True)
+        if self._counts_alike(ingredient, new):
+            return own._replace(estimated=not alike)
+        return SwapAmount((ingredient.grams,), self._units.get("gram"), estimated=True) if ingredient.grams else None
+
+    def _counts_alike(self, ingredient: Ingredient, new: Food) -> bool:
+        """Return True if a count or a loose unit means as much of the new food. A shallot has no cloves."""
+        if self._foods.base(new) == self._foods.base(ingredient.food):
+            return True
+        ours, theirs = (self._weights.weigh(food, 1, ingredient.unit) for food in (ingredient.food, new))
+        if not ours or not theirs:
+            return not ours and not theirs
+        low, high = sorted((ours.grams, theirs.grams))
+        return ours.method == theirs.method and high <= _SAME_SIZE * low
 
     def grams(self, food: Food, amount: SwapAmount) -> float | None:
         """Return the weight of an amount of a food."""

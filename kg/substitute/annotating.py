@@ -9,11 +9,13 @@ from kg.core.batches import batched
 from kg.diets import Avoid
 from kg.substitute.annotations import AnnotationBatch, RankingRun, write
 from kg.substitute.answers import AnnotateReport
+from kg.substitute.evidence import EvidenceFinder
 from kg.substitute.feedback import feedback_state, opinions
 from kg.substitute.model import model_in_use
 from kg.substitute.ranking import Asking, Ranker
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
+from kg.workspace.recipe_vectors import recipe_index
 from kg.workspace.saved_substitutes import avoid_warner
 from kg.workspace.workers import local_pool
 from kg.workspace.workspace import Workspace
@@ -78,6 +80,7 @@ def _ranked(
             report(done)
         return
     workspace.store.publish()
+    recipe_index(workspace, asking.ranker.model.flow, writer.progress)  # So that the workers find it in the cache.
     job = _WorkerTask(workspace.location, asking.ranker.avoid, asking.top, asking.method, run)
     with local_pool(workers) as pool:
         for done, (_, found) in enumerate(pool.map(partial(_work, job), groups), 1):
@@ -105,5 +108,5 @@ def _opened(job: _WorkerTask) -> tuple[Workspace, Asking]:
     workspace = Workspace(job.location)
     ranker = Ranker(model_in_use(workspace.folder), workspace.knowledge, job.avoid)
     has_feedback = bool(feedback_state(workspace))
-    asking = Asking(ranker, lambda food: opinions(workspace, food) if has_feedback else (), job.top, job.method)
-    return workspace, asking
+    feedback = partial(opinions, workspace) if has_feedback else lambda food: ()
+    return workspace, Asking(ranker, feedback, job.top, job.method, evidence=EvidenceFinder(workspace, ranker.model))

@@ -37,6 +37,8 @@ class SavedSubstitute:
     """Why it may no longer hold."""
     avoid_warning: str | None
     """Why it is not clear of the household's present avoid list."""
+    evidence: tuple[str, ...] = ()
+    """The ids of the stored recipes that it cites."""
 
 
 def saved_substitutes(workspace: WorkspaceReader, recipe_ids: list[str], *, computed: bool) -> list[SavedSubstitute]:
@@ -62,7 +64,10 @@ def remove_saved(writer: Writer, saved: Iterable[SavedSubstitute]) -> None:
 
 def _described(workspace: WorkspaceReader, annotations: list[str]) -> Iterator[SavedSubstitute]:
     facts: dict[str, dict[NamedNode, str]] = defaultdict(dict)
+    cited = defaultdict(list)
     for annotation, predicate, value in workspace.select("saved-details", annotations=map(NamedNode, annotations)):
+        if predicate == CG.evidence.value:
+            cited[annotation].append(last_part(value))
         earlier = facts[annotation].get(NamedNode(predicate)) if predicate == CG.avoidWarning.value else None
         facts[annotation][NamedNode(predicate)] = f"{earlier}; {value}" if earlier else value
     ids = {iri: iri.removeprefix(f"{workspace.base}recipe/").partition("/")[0] for iri in facts}
@@ -84,4 +89,5 @@ def _described(workspace: WorkspaceReader, annotations: list[str]) -> Iterator[S
             own=CG.savedFor in about,
             stale=about.get(CG.stale),
             avoid_warning=about.get(CG.avoidWarning),
+            evidence=tuple(sorted(cited[iri])),
         )

@@ -70,7 +70,7 @@ class AnnotationBatch:
         self, recipe: NamedNode, answer: Substitutes, run: RankingRun, warning: Callable[[Food], str | None]
     ) -> None:
         """State one ingredient's substitutes. `warning` says why a food is not clear of the household's list."""
-        target = node_iri(recipe, answer.ingredient.id)
+        target, recipes = node_iri(recipe, answer.ingredient.id), recipe.value.rpartition("/")[0]
         self.targets.append(target)
         for rank, suggestion in enumerate(answer.suggestions, 1):
             node = f"{_list_iri(recipe, answer, run)}/{rank}"
@@ -79,6 +79,7 @@ class AnnotationBatch:
                 (OA.hasTarget, target),
                 (CG.rank, Literal(rank)),
                 *_about_suggestion(suggestion, answer, run),
+                *((CG.evidence, NamedNode(f"{recipes}/{cited.id}")) for cited in suggestion.evidence),
                 *((CG.avoidWarning, Literal(text)) for text in warnings),
             ]
             self.annotations.append(node)

@@ -16,9 +16,9 @@ Source = Literal["feedback", "rule", "free-from", "omission", "recipe", "model"]
 """What a suggestion rests on: the user's word, a curated rule, the same product with a free-from label, a job that
 the dish can do without, the line's own "or", or the learned model alone."""
 
-METHODS = ("blend", "eatpim", "eatpim-calculated", "slot")
-"""The default ranker; the paper's, against the learned output where there is one, or always the calculated one; and
-the slot model alone."""
+METHODS = ("blend", "flow", "eatpim", "eatpim-calculated", "slot")
+"""The flow model with the swap rules and feedback, and without them; the paper's ranking, against the learned output
+where there is one, or always the calculated one; and the place alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class Suggestion(Result):
     """As the pantry gives it, if there is one. A swap of several parts names all: "milk and lemon juice"."""
     foods: tuple[Food, ...]
     score: float
-    """Higher is better. It compares suggestions from one source for one ingredient."""
+    """Higher is better. It compares the suggestions for one ingredient."""
     confidence: Confidence
     why: tuple[str, ...] = ()
     amount: str | None = None
@@ -239,7 +239,7 @@ class FeedbackEntry(Result):
     """One stored verdict of the user on a swap."""
 
     id: str
-    """What `forget_feedback` takes."""
+    """What `remove_feedback` takes."""
     ingredient: str
     """The line or the name that was replaced, as it was given."""
     food: str

@@ -144,29 +144,26 @@ def store_feedback(writer: Writer, feedback: Iterable[JudgedSwap], *, renew: boo
     return len(new)
 
 
-def remove_feedback(writer: Writer, feedback: JudgedSwap) -> None:
-    """Remove the word on a swap, whatever it was, and what was kept of its recipe if no other word needs that."""
+def remove_feedback(writer: Writer, feedback: JudgedSwap | str) -> None:
+    """Remove the word on a swap, or the one with an id, and what was kept of its recipe if no other word needs that."""
     workspace = writer.workspace
-    iri = _iri(workspace.base, feedback)
-    if not dict(_verdicts(workspace, [iri])):
+    if isinstance(feedback, str):
+        iri = NamedNode(f"{workspace.base}feedback/{quote(feedback, safe='', errors='replace')}")
+    else:
+        iri = _iri(workspace.base, feedback)
+    if dict(_verdicts(workspace, [iri])):
+        unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
+        writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
+    elif isinstance(feedback, str):
+        advice = "`cookgraph feedback list` shows the ids; or name the substitute too."
+        raise NotFoundError(f"There is no feedback with the id {feedback[:40]!r}. {advice}")
+    else:
         where = "that recipe" if feedback.recipe else "general"
         context = context_key(feedback.recipe) if feedback.recipe else ""
         others = [each.name for each in opinions(workspace, feedback.replaced) if each.context == context]
         advice = "Feedback on one recipe is removed with --recipe, and feedback in general without."
         what = f"feedback in {where} on replacing {feedback.replaced.name} with"
         raise NotFoundError.among(what, feedback.substitute_as, others, advice)
-    _forget(writer, iri)
-
-
-def forget_feedback(writer: Writer, feedback_id: str) -> None:
-    """Remove the verdict that `list_feedback` gives this id."""
-    workspace = writer.workspace
-    iri = NamedNode(f"{workspace.base}feedback/{quote(feedback_id, safe='', errors='replace')}")
-    if not dict(_verdicts(workspace, [iri])):
-        raise NotFoundError(
-            f"There is no feedback with the id {feedback_id[:40]!r}. `cookgraph feedback list` shows them."
-        )
-    _forget(writer, iri)
 
 
 def list_feedback(
@@ -192,12 +189,6 @@ def list_feedback(
                 )
             )
     return sorted(entries, key=lambda entry: (entry.given, entry.id), reverse=True)
-
-
-def _forget(writer: Writer, iri: NamedNode) -> None:
-    workspace = writer.workspace
-    unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
-    writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
 
 
 def opinions(workspace: WorkspaceReader, food: Food) -> list[Opinion]:

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
 from embed.common.arrays import Floats, Ints
 from kg.core.food import Food
 from kg.substitute.candidates import Candidates
 from kg.substitute.free_from import FreeFrom, LabelledFood
-from kg.substitute.options import FLESH, LEAVE_OUT, USE_LESS, Option, Standing, SwapContext
-from kg.substitute.rules import Match, SwapRules, listed
+from kg.substitute.options import LEAVE_OUT, USE_LESS, Option, Standing, SwapContext
+from kg.substitute.rules import Match, listed
 
-_FIT_BONUS = {"suits": 2.0, "general": 0.0, "unsure": 0.0, "unsuited": -4.0}
-"""Added to a log-chance. Authors offer margarine for butter whatever is done with it, so their lines teach the model
-too little about the flow."""
-_UNSCORED = -7.0
-"""The log-chance of something that no network scored, being on no shortlist."""
-_MODEL_SHARE, _PER_PLACE = 0.15, 0.5
-"""Few authors offer tofu for an egg, which is no reason to doubt the rule: among rules, their own order counts most."""
-_MEATLESS_PENALTY = 3.0
+_BONUS = {"suits": 4.0, "general": 3.0, "unsure": 2.0, "unsuited": 0.0}
+"""What a rule adds to the model's score, by how well it fits."""
+_PANTRY_BONUS = {"suits": 2.0, "general": 1.0, "unsure": 0.5, "unsuited": -4.0}
+"""The same in a pantry, where a rule's veto only moves a name down."""
+_LABEL_PENALTY = 1.0
+"""A real food goes before one that suits only if its label says so."""
+_UNSCORED = -5.0
+"""The score of what is no candidate, such as leaving the food out, and the least that a rule's food has."""
 
 
 class OptionGatherer:
@@ -26,7 +24,7 @@ class OptionGatherer:
 
     def __init__(self, context: SwapContext, candidates: Candidates, free_from: FreeFrom) -> None:
         self._context, self._candidates, self._free_from = context, candidates, free_from
-        self._foods = candidates.knowledge.foods
+        self._foods = context.uses.kinds.foods
         self._nothing = self._foods.food(LEAVE_OUT)
         self._rules: dict[str, Match] = {}
         for match in context.matches:
@@ -35,9 +33,16 @@ class OptionGatherer:
         # What rules out vegetable oil also rules out its variants, and canola oil.
         self._unsuited = {key: match for key, match in self._rules.items() if match.fit == "unsuited"}
 
+    def wanted_rows(self) -> list[int]:
+        """Return the candidates that a rule, the recipe or the user names. They are scored whatever the shortlist."""
+        context = self._context
+        ruled = (match.rule.food for match in context.matches if match.fit != "unsuited")
+        wanted = {*ruled, *context.ingredient.alternatives, *context.feedback.put_forward()}
+        return [row for food in wanted for row in self._candidates.rows.get(food, ())]
+
     def scored(self, rows: Ints, scores: Floats) -> Iterator[Option]:
         """Yield some candidates under the scores that a model gave them."""
-        names, foods, terms = self._candidates.names, self._candidates.foods, self._candidates.terms
+        names, foods, terms = self._candidates.names, self._candidates.foods, self._candidates.scorer.names
         rules, unsuited = self._rules, self._unsuited
         for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
             term, food = terms[row], foods[row]
@@ -47,12 +52,9 @@ class OptionGatherer:
     def from_pantry(self, rows: Ints, scores: Floats) -> list[Option]:
         """Return a pantry's names by score, but for those that the user has judged, which go first or last."""
         options = list(self.scored(rows, scores))
-        for food in self._missing(options):
-            more = self._candidates.keys.rows(food.key)
-            options += self.scored(more, np.full(len(more), _UNSCORED))
         feedback = self._context.feedback
         for option in options:
-            option.score += _FIT_BONUS[option.match.fit] if option.match else 0
+            option.score += _PANTRY_BONUS[option.match.fit] if option.match else 0
             option.score = feedback.rescored(option.food, option.score)
 
         def order(option: Option) -> tuple[Standing, bool, float]:
@@ -71,16 +73,10 @@ class OptionGatherer:
             options.append(self._judged(Option(name, food, (LabelledFood.bare(food),), _UNSCORED, match=match)))
         options += self._from_rules({option.food: option.score for option in options})
         options += map(self._judged, self._without_another_food(may_reduce))
-        fitting = {match.rule.iri for match in self._context.matches if match.fit != "unsuited"}
-        rules = self._candidates.knowledge.lexicon.view(SwapRules).for_food(self._context.ingredient.food)
-        kinds = self._context.uses.kinds.of_food
-        is_flesh = not FLESH.isdisjoint(kinds(self._context.ingredient.food))
-        places = {iri: place for place, iri in enumerate(rule.iri for rule in rules if rule.iri in fitting)}
         for option in options:
-            if option.match and option.standing == Standing.RULE:
-                option.score = _MODEL_SHARE * max(option.score, _UNSCORED) - _PER_PLACE * places[option.match.rule.iri]
-                # Who does not avoid meat, and asks about a meat, is most often after another meat.
-                option.score -= _MEATLESS_PENALTY * (is_flesh and FLESH.isdisjoint(kinds(option.parts[0].plain)))
+            if option.match and option.match.fit != "unsuited":
+                option.score = max(option.score, _UNSCORED) + _BONUS[option.match.fit]
+            option.score -= _LABEL_PENALTY * any(part.claims for part in option.parts)
             option.score = self._context.feedback.rescored(option.food, option.score)
         return options
 
@@ -101,8 +97,7 @@ class OptionGatherer:
             if len(parts) == len(rule.parts):
                 name = listed([part.name for part in parts])
                 food = self._foods.food(name) if len(parts) > 1 else parts[0].food
-                score = max(scores.get(rule.food, _UNSCORED), _UNSCORED)
-                yield self._judged(Option(name, food, parts, score, match=match))
+                yield self._judged(Option(name, food, parts, scores.get(rule.food, _UNSCORED), match=match))
 
     def _without_another_food(self, may_reduce: bool) -> Iterable[Option]:
         """Yield the same product with a free-from label, a smaller amount, and nothing at all, where each will do."""

@@ -1,7 +1,6 @@
 """How two foods are related in the lexicon, and how often authors offer one for the other."""
 
-from collections import Counter
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from kg.core.food import Food
@@ -24,14 +23,17 @@ class Kinships:
     """Looks up and caches the kinship of pairs of foods."""
 
     def __init__(self, model: Model, foods: Foods) -> None:
-        self._model, self._foods = model, foods
+        self._offers, self._foods = model.rank.offers, foods
         self.between = lru_cache(1 << 17)(self._between)
 
     def _between(self, food: Food, other: Food) -> Kinship:
         foods = self._foods
+        if food.domain:
+            return Kinship(False, "", 0)
         ours, theirs = foods.base(foods.nearest(food) or food), foods.base(foods.nearest(other) or other)
         above, their_above = foods.ancestors(ours), foods.ancestors(theirs)
-        offers = self._offers[min(ours.key, theirs.key), max(ours.key, theirs.key)] if ours != theirs else 0
+        counts = self._offers.between_families
+        offers = counts[ours.key, theirs.key] + counts[theirs.key, ours.key] if ours != theirs else 0
         if ours == theirs:
             return Kinship(True, f"another form of {ours.name}", offers)
         if ours in their_above:
@@ -44,12 +46,3 @@ class Kinships:
             return Kinship(imitates or above[0] in their_above[:2], f"also a kind of {group.name}", offers)
         roles = sorted(foods.roles(food) & foods.roles(other))
         return Kinship(imitates, f"has the same role ({', '.join(roles)})" if roles else "", offers)
-
-    @cached_property
-    def _offers(self) -> Counter[tuple[str, str]]:
-        """How many recipes offer a choice between two families, in either order."""
-        offers = self._model.rank.offers
-        families = [term.family for term in offers.swaps.terms]
-        rows = zip(offers.swaps.source.tolist(), offers.swaps.target.tolist(), offers.recipes.tolist(), strict=True)
-        pairs = ((families[source], families[target], recipe) for source, target, recipe in rows)
-        return Counter((one, two) for one, two, _ in {(min(a, b), max(a, b), recipe) for a, b, recipe in pairs})

@@ -8,7 +8,7 @@ from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.flow.jobs import IngredientJob
 from kg.flow.uses import FlowUses
-from kg.substitute.answers import CONFIDENCES, Confidence, Source
+from kg.substitute.answers import Confidence, Source
 from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
 from kg.substitute.rules import Match
@@ -19,7 +19,7 @@ FLESH = frozenset({"meat", "seafood", "animal_fat", "poultry_stock", "meat_stock
 
 
 class Standing(IntEnum):
-    """What speaks for an option, best first. It decides the order; confidence and score decide within it."""
+    """What speaks for an option, strongest first. Only the user's word and a free-from form go before the score."""
 
     ACCEPTED_HERE = 1
     ACCEPTED = 2
@@ -66,10 +66,9 @@ class Option:
         """All that the cook needs for it."""
         return tuple(part.food for part in self.parts)
 
-    def order(self) -> tuple[bool, Standing, int, bool, float]:
+    def order(self) -> tuple[bool, Standing, float]:
         """Return its sort key. What is only a guess comes last, whatever its standing."""
-        sureness, needs_label = CONFIDENCES.index(self.confidence), any(part.claims for part in self.parts)
-        return self.confidence == "low", self.standing, sureness, needs_label, -self.score
+        return self.confidence == "low", min(self.standing, Standing.RULE), -self.score
 
 
 class SwapContext(NamedTuple):

@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from embed.common.arrays import Flags
+from embed.common.arrays import Floats, Ints, best
+from embed.flow.corpus import FlowGraph
 from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
@@ -17,11 +18,11 @@ from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
 from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.substitute.answers import METHODS, Substitutes
-from kg.substitute.candidates import Candidates, Facts
+from kg.substitute.candidates import Candidates
 from kg.substitute.confidence import ConfidenceJudge
-from kg.substitute.examples import SHORTLIST
+from kg.substitute.evidence import EvidenceFinder
 from kg.substitute.feedback import Opinion, context_key
-from kg.substitute.feedback_index import FeedbackIndex
+from kg.substitute.feedback_index import FeedbackIndex, IngredientFeedback
 from kg.substitute.free_from import FreeFrom
 from kg.substitute.gathering import OptionGatherer
 from kg.substitute.goals import NutrientGoal
@@ -29,32 +30,35 @@ from kg.substitute.kinship import Kinships
 from kg.substitute.model import Model
 from kg.substitute.options import Option, Standing, SwapContext
 from kg.substitute.reasons import Explainer
-from kg.substitute.scoring import Scorer
-from kg.substitute.signals import Likeness
+from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
-from kg.workspace.subgraphs import graph_of
+from kg.workspace.subgraphs import flow_facts, graph_of
 
-FOODS_SHORTLISTED = 48
-"""Enough for a few suggestions when each food has one name. A pantry has many for some, and gets `SHORTLIST`."""
-_CONTEXT_PENALTY = 0.6
-"""Authors never offer what would be odd in their dish, so the network has not seen enough of it to object."""
-_MOST_GUESSES = 3
+BLEND, FLOW = METHODS[:2]
+_FOODS_SHORTLISTED, _NAMES_SHORTLISTED = 48, 200
+"""The first is enough for a few suggestions when each food has one name. A pantry has many for some."""
+_FILLED = 3
+"""Guesses fill a list up to this length."""
 
 
 class Ranker:
-    """Ranks the lexicon's foods, or a pantry's names, for a cook who avoids some things. It is costly to make."""
+    """Ranks the lexicon's foods, or a pantry's names, for a cook who avoids some things. Keep it between questions."""
 
     def __init__(self, model: Model, knowledge: Knowledge, avoid: Avoid, pantry: Sequence[str] | None = None) -> None:
         self.model, self.knowledge, self.avoid, self.has_pantry = model, knowledge, avoid, pantry is not None
-        self.candidates = Candidates(pantry, model, knowledge)
         self.diets = Diets(knowledge)
         self.free_from = FreeFrom(knowledge, self.diets, avoid)
         self.kinships = Kinships(model, knowledge.foods)
         self.amounts = knowledge.lexicon.view(SwapAmounts)
         self.judge = ConfidenceJudge(self.kinships, self.amounts)
         self.explainer = Explainer(self.kinships, knowledge)
-        self._likeness = Likeness(self.candidates)
-        self.scorer = lru_cache(2)(lambda size: Scorer(self._likeness, size, self.allowed))
+        self.candidates_in = lru_cache(None)(lambda domain: Candidates(model, knowledge.foods, pantry, domain))
+        self.allowed = lru_cache(None)(self._allowed)
+
+    @property
+    def candidates(self) -> Candidates:
+        """The candidates for a food. Those for a material of another kind of procedure are of its own domain."""
+        return self.candidates_in(None)
 
     def is_clear(self, foods: Iterable[Food]) -> bool:
         """Return True if all the foods are known to be without what is avoided."""
@@ -64,10 +68,18 @@ class Ranker:
         """Return True if a food surely has something that is avoided."""
         return bool(self.avoid) and self.diets.food_verdict(food, self.avoid).verdict == "conflict"
 
+    def is_free_from(self, food: Food) -> bool:
+        """Return True for a product that is sold by what it lacks, such as vegan butter."""
+        return not self._claims.isdisjoint(food.name.casefold().split())
+
     @cached_property
-    def allowed(self) -> Flags:
-        """Which candidates may be suggested as they are."""
-        return np.array([self.is_clear([food]) for food in self.candidates.foods], bool)
+    def _claims(self) -> frozenset[str]:
+        entries = (entry for kind in (CG.Diet, CG.Allergen) for entry in self.knowledge.lexicon.of_type(kind))
+        return frozenset(claim.casefold() for entry in entries for claim in entry.values(CG.claim))
+
+    def _allowed(self, candidates: Candidates) -> Ints:
+        """Return the rows of the candidates that may be suggested as they are."""
+        return np.flatnonzero([self.is_clear([food]) for food in candidates.foods])
 
 
 class Asking:
@@ -80,13 +92,14 @@ class Asking:
         top: int,
         method: str,
         goal: NutrientGoal | None = None,
+        evidence: EvidenceFinder | None = None,
     ) -> None:
         if method not in METHODS:
             raise NotFoundError.among("method", method, METHODS, f"The methods are {', '.join(METHODS)}.")
-        if goal and method != METHODS[0]:
-            raise InputError(f"Less or more of a nutrient needs the method {METHODS[0]}.")
+        if goal and method != BLEND:
+            raise InputError(f"Less or more of a nutrient needs the method {BLEND}.")
         self.ranker, self.top, self.method, self.goal = ranker, top, method, goal
-        self._foods, self._candidates = ranker.knowledge.foods, ranker.candidates
+        self._foods, self._evidence = ranker.knowledge.foods, evidence
         self._feedback = cache(lambda food: FeedbackIndex(feedback(food), ranker.model.feedback_until, self._foods))
 
     def answer(self, flow: Flow, ingredient: Ingredient, stored_id: str | None = None) -> Substitutes:
@@ -110,25 +123,29 @@ class Asking:
         self, flow: Flow, ingredients: Sequence[Ingredient], stored_id: str | None = None
     ) -> Iterator[tuple[SwapContext, Iterator[Option]]]:
         """Yield each ingredient's context with all its options, best first."""
-        if not ingredients:
-            return
-        ranker, lexicon = self.ranker, self.ranker.knowledge.lexicon
-        least = SHORTLIST if ranker.has_pantry else FOODS_SHORTLISTED
-        scorer = ranker.scorer(least if self.top <= least // 2 else 2 * self.top)
+        ranker, lexicon, is_blend = self.ranker, self.ranker.knowledge.lexicon, self.method == BLEND
         key, uses, metric = context_key(flow.recipe), FlowUses(flow, lexicon), is_metric(flow)
-        for ingredient, question in zip(ingredients, scorer.questions(flow, ingredients), strict=True):
-            feedback = self._feedback(ingredient.food).in_recipe(key, stored_id)
-            job = lexicon.view(Jobs).get(ingredient.job)
-            context = SwapContext(uses, ingredient, job, question.matches, feedback, metric)
-            gatherer, rows = OptionGatherer(context, self._candidates, ranker.free_from), question.shortlist.rows
-            if self.method != METHODS[0]:
-                yield context, self._assessed(self._by_flow_model(gatherer, context, stored_id), context)
-            elif ranker.has_pantry:
-                yield context, self._assessed(gatherer.from_pantry(rows, scorer.scores(question)), context)
-            else:
-                scores = scorer.scores(question) - _CONTEXT_PENALTY * scorer.context_penalty(question)
+        has_rules, graph = is_blend and not flow.recipe.domain, graph_of(flow)
+        rules = lexicon.view(SwapRules).all_matches(flow, ingredients) if has_rules else [[]] * len(ingredients)
+        for ingredient, matches in zip(ingredients, rules, strict=True):
+            feedback = self._feedback(ingredient.food).in_recipe(key, stored_id) if is_blend else IngredientFeedback()
+            context = SwapContext(uses, ingredient, lexicon.view(Jobs).get(ingredient.job), matches, feedback, metric)
+            gatherer = OptionGatherer(context, ranker.candidates_in(ingredient.food.domain), ranker.free_from)
+            if self.method not in (BLEND, FLOW):
+                yield context, self._assessed(gatherer.scored(*self._by_vectors(context, graph, stored_id)), context)
+                continue
+            rows, scores = self._by_model(context, graph, gatherer.wanted_rows())
+            if ranker.has_pantry:
+                yield context, self._assessed(gatherer.from_pantry(rows, scores), context)
+            elif is_blend:
                 options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
                 yield context, self._worth_showing(sorted(self._assessed(options, context), key=Option.order), context)
+            else:
+                order = best(scores, len(scores))
+                yield (
+                    context,
+                    self._worth_showing(self._assessed(gatherer.scored(rows[order], scores[order]), context), context),
+                )
 
     def serves_goal(self, option: Option, context: SwapContext, whole: dict[str, float] | None = None) -> bool:
         """Return True if an option moves the nutrients as asked, by a tenth of `whole` or of the ingredient's own."""
@@ -141,10 +158,16 @@ class Asking:
         notes = [] if any(option.confidence != "low" for option in options) else [self.refusal(context, bool(options))]
         if ranker.avoid:
             notes.append(f"Avoiding: {', '.join(ranker.avoid.names)}. {REMINDER}")
+        flow, ingredient = context.uses.flow, context.ingredient
+        cited = (self._evidence.cited(flow, ingredient, each.foods) if self._evidence else () for each in options)
+        explain = ranker.explainer.suggestion
         return Substitutes(
-            flow=context.uses.flow,
-            ingredient=context.ingredient,
-            suggestions=tuple(ranker.explainer.suggestion(each, context, self.method, self.goal) for each in options),
+            flow=flow,
+            ingredient=ingredient,
+            suggestions=tuple(
+                explain(each, context, self.method, self.goal, recipes)
+                for each, recipes in zip(options, cited, strict=True)
+            ),
             steps=context.uses.steps(context.ingredient),
             method=self.method,
             model=ranker.model.id,
@@ -163,29 +186,73 @@ class Asking:
         return f"Nothing{where} is known to replace {name} well here.{why}{' These are only guesses.' * has_guesses}"
 
     def _assessed(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
-        return (self.ranker.judge.assess(option, context, scored=self.method == METHODS[0]) for option in options)
+        return (self.ranker.judge.assess(option, context, scored=self.method in (BLEND, FLOW)) for option in options)
+
+    def _by_model(self, context: SwapContext, graph: FlowGraph, wanted: Iterable[int]) -> tuple[Ints, Floats]:
+        """Return the rows of a shortlist and of some more candidates, with the model's score for each."""
+        flow, ingredient, ranker = context.uses.flow, context.ingredient, self.ranker
+        candidates, facts = ranker.candidates_in(ingredient.food.domain), flow_facts(flow, self._foods)
+        if not candidates.foods:
+            return np.zeros(0, np.intp), np.zeros(0)
+        scorer, source, allowed = candidates.scorer, candidates.source(flow, ingredient), ranker.allowed(candidates)
+        size = max(_NAMES_SHORTLISTED if ranker.has_pantry else _FOODS_SHORTLISTED, 2 * self.top)
+        more = np.array([row for row in wanted if ranker.is_clear([candidates.foods[row]])], np.intp)
+        rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, size), more)
+        signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
+        return rows, scorer.chances(signals) if ranker.has_pantry else scorer.merits(signals)
+
+    def _by_vectors(self, context: SwapContext, graph: FlowGraph, stored_id: str | None) -> tuple[Ints, Floats]:
+        """Return all candidates in the order of one measure alone: the place, or the paper's change of the dish."""
+        flow, ingredient, model = context.uses.flow, context.ingredient, self.ranker.model.flow
+        candidates, facts = self.ranker.candidates_in(ingredient.food.domain), flow_facts(flow, self._foods)
+        rows, leaves = self.ranker.allowed(candidates), [flow.ingredients.index(ingredient)]
+        if not self.ranker.has_pantry:
+            foods = ((row, candidates.foods[row]) for row in rows.tolist())
+            rows = np.array(
+                [row for row, food in foods if food.key in model.counts and food != ingredient.food], np.intp
+            )
+        if not len(rows):
+            return rows, np.zeros(0)
+        scorer = candidates.scorer
+        if self.method == "slot":
+            order = scores = scorer.directions[rows] @ model.places(graph, leaves, facts)[0] + scorer.priors[rows]
+        else:
+            scores, order = model.swapped(
+                graph, leaves[0], scorer.foods[rows], facts, stored_id if self.method == "eatpim" else None
+            )
+        ranks = best(order, len(rows))
+        return rows[ranks], scores[ranks]
 
     def _worth_showing(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
-        """Yield one of each near-duplicate, and guesses only where there is nothing better."""
-        foods, shown, backed, guesses = self._foods, set[Food](), False, 0
+        """Yield one of each near-duplicate. Guesses only fill up a list that is short."""
+        foods, shown = self._foods, set[Food]()
         for option in options:
-            if option.confidence == "low" and (backed or guesses == _MOST_GUESSES):
+            if option.confidence == "low" and len(shown) >= _FILLED and self.method == BLEND:
                 return
             family = option.food if option.standing == Standing.OMISSION or not option.parts else option.foods[0]
             family = foods.base(family)
             is_near = option.standing == Standing.MODEL and not shown.isdisjoint(foods.ancestors(family)[:1])
             if family not in shown and not is_near and self._adds_something(option, context):
                 shown.add(family)
-                backed, guesses = backed or option.confidence != "low", guesses + (option.confidence == "low")
                 yield option
 
     def _adds_something(self, option: Option, context: SwapContext) -> bool:
-        """Return False for what is ruled out, a mere variant of the ingredient, a vague group or a wild guess."""
+        """Return False for what is ruled out, a mere variant of the ingredient, a vague group or a needless product."""
         if option.standing not in (Standing.RULE, Standing.MODEL):
             return option.standing != Standing.REJECTED
-        foods, food, match, replaced = self._foods, option.food, option.match, context.ingredient.food
-        # Lactose-free milk is a mere variant only until lactose is avoided.
-        available, family = not self.goal and self.ranker.is_clear([replaced]), foods.base(replaced)
+        ranker, foods, food, match, replaced = (
+            self.ranker,
+            self._foods,
+            option.food,
+            option.match,
+            context.ingredient.food,
+        )
+        if replaced.domain:
+            return food != replaced
+        # Lactose-free milk is a mere variant, and vegan butter a needless product, only until something is avoided.
+        available, family = not self.goal and ranker.is_clear([replaced]), foods.base(replaced)
+        if available and ranker.is_free_from(option.foods[0]) and not ranker.is_free_from(replaced):
+            return False
         same = food == replaced or (available and foods.base(food) == family)
         if match:
             # Fresh basil for dried is worth naming for its amount, and sea salt because only salt will do.
@@ -194,28 +261,9 @@ class Asking:
             fitting = (each.rule.food for each in context.matches if each.fit in ("suits", "general"))
             is_news = not same or changes_amount or all(foods.base(each) == family for each in fitting)
             return match.fit != "unsuited" and bool(is_news)
-        if same or (available and replaced in foods.ancestors(food) and not self._candidates.is_vague(replaced)):
+        if same or (available and replaced in foods.ancestors(food) and not ranker.candidates.is_vague(replaced)):
             return False
-        if option.confidence == "low" and (option.doubt or not self.ranker.kinships.between(replaced, food).close):
+        if not foods.nearest(replaced) and replaced.key not in ranker.model.flow.counts:
             return False
-        return not self._candidates.is_vague(food)
-
-    def _by_flow_model(self, gatherer: OptionGatherer, context: SwapContext, stored_id: str | None) -> Iterator[Option]:
-        """Return one flow model's own ranking, with nothing blended in."""
-        model, candidates, flow, ingredient = self.ranker.model, self._candidates, context.uses.flow, context.ingredient
-        facts = Facts((each.food for each in flow.ingredients), self.ranker.knowledge)
-        graph, slots = graph_of(flow), [flow.ingredients.index(ingredient)]
-        if self.method == "slot":
-            order = scores = model.slot.score(graph, candidates.slot, facts, slots)[0]
-        else:
-            recipe = stored_id if self.method == "eatpim" else None
-            order = model.eatpim.gain(graph, candidates.eatpim, facts, slots, recipe)[0]
-            scores = model.eatpim.score(graph, candidates.eatpim, facts, slots, recipe)[0]
-        eligible = self.ranker.allowed
-        if not self.ranker.has_pantry:
-            eligible = (
-                eligible & candidates.learned & (candidates.food_numbers != candidates.number_of(ingredient.food))
-            )
-        rows = np.flatnonzero(eligible)
-        rows = rows[np.argsort(-order[rows], kind="stable")]
-        return gatherer.scored(rows, scores[rows])
+        is_ruled_out = option.confidence == "low" and option.doubt and self.method == BLEND
+        return not is_ruled_out and not ranker.candidates.is_vague(food)

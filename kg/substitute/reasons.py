@@ -8,7 +8,7 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.nutrients import FoodNutrients
 from kg.lexicon.kinds import Actions, States
 from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
-from kg.substitute.answers import SuggestedFood, Suggestion
+from kg.substitute.answers import CitedRecipe, SuggestedFood, Suggestion
 from kg.substitute.goals import NutrientGoal
 from kg.substitute.kinship import Kinships
 from kg.substitute.options import Option, Standing, SwapContext
@@ -31,7 +31,14 @@ class Explainer:
         self._kinships, self._lexicon, self._foods = kinships, knowledge.lexicon, knowledge.foods
         self._amounts = knowledge.lexicon.view(SwapAmounts)
 
-    def suggestion(self, option: Option, context: SwapContext, method: str, goal: NutrientGoal | None) -> Suggestion:
+    def suggestion(
+        self,
+        option: Option,
+        context: SwapContext,
+        method: str,
+        goal: NutrientGoal | None,
+        evidence: tuple[CitedRecipe, ...],
+    ) -> Suggestion:
         """Return an option with its reasons, amounts and tip."""
         words = [each and each.words(context.metric) for each in self.amounts(option, context, context.ingredient)]
         names = (" ".join(filter(None, pair)) for pair in zip(words, (p.name for p in option.parts), strict=True))
@@ -42,14 +49,15 @@ class Explainer:
         return Suggestion(
             name=option.name,
             foods=option.foods,
-            score=round(option.score, 4 if method == "blend" else 9),
+            score=round(option.score, 9 if method.startswith("eatpim") else 4),
             confidence=option.confidence,
-            why=tuple(filter(None, why)) or ("a guess from how recipes use the two",),
+            why=tuple(filter(None, why)) or ("recipes use the two alike",),
             amount=" + ".join(names) if any(words) else None,
             tip=f"{note} {'Check the label.' * check_label}".strip() or None,
             parts=tuple(map(SuggestedFood, option.foods, words)),
             source=option.standing.source,
             check_label=check_label,
+            evidence=evidence,
         )
 
     def amounts(self, option: Option, context: SwapContext, portion: Ingredient) -> tuple[SwapAmount | None, ...]:
@@ -71,7 +79,7 @@ class Explainer:
         if not found[0] and option.food in context.ingredient.alternatives:
             return (own,)
         if not found[0] and option.confidence != "low":
-            found[0] = self._amounts.estimate(portion, alike=alike)
+            found[0] = self._amounts.estimate(portion, option.parts[0].plain, alike=alike)
         is_meat = not context.uses.kinds.of_food(option.foods[0]).isdisjoint(("meat", "seafood"))
         if found[0] and not is_meat and (share := self._boneless_share(context)) < 1:
             found[0] = scaled(found[0], share)._replace(estimated=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from embed.rank.swaps import SwapTerm
+from embed.flow.corpus import FoodName
 from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.spelling import singular, words_of
@@ -46,8 +46,15 @@ def _widened(stems: tuple[str, ...], start: int, end: int, foods: Foods) -> list
     return spans
 
 
-def term_of(name: str, food: Food, foods: Foods) -> SwapTerm:
+def name_of(name: str, food: Food, foods: Foods) -> FoodName:
     """A name of a food, with the wider things under which its swaps are counted too."""
+    if food.domain:
+        return FoodName(name, food.key, food.key, food.key, food.name.rpartition(" ")[2])
     family = foods.base(food)
     group = next(iter(foods.ancestors(family)), family)
-    return SwapTerm(name, food.key, family.key, group.key, food.name.rpartition(" ")[2])
+    return FoodName(name, food.key, family.key, group.key, food.name.rpartition(" ")[2])
+
+
+def name_in(line: str, food: Food, foods: Foods) -> FoodName:
+    """A food under the fullest name that a line gives it."""
+    return name_of(spellings(line, food, foods)[-1], food, foods)

@@ -5,9 +5,12 @@ from typing import Any
 
 from embed.flow.errors import LearningError, TooFewRecipesError
 from embed.flow.experiment import Experiment
-from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult
+from embed.flow.hidden import by_place
+from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult, TrainingRecord
 from kg.core.errors import InputError, ModelError, NotFoundError
 from kg.core.progress import Progress
+from kg.substitute.model import Model
+from kg.training.data import stored_digests
 from kg.workspace.subgraphs import corpus
 from kg.workspace.workspace import Workspace
 
@@ -20,13 +23,20 @@ def evaluate(
     rows: Iterable[str],
     protocols: Iterable[str],
     progress: Progress,
+    kept: tuple[str, Model] | None,
     **options: Any,
 ) -> Iterator[EvaluationResult]:
-    """Check the arguments and read the store now. Each row is trained when its result is asked for."""
+    """Check the arguments and read the store now. Each row is trained when its result is asked for.
+
+    A `kept` model, with its name, is a last row. The test recipes are then ones that it has not seen, if there are any.
+    """
     rows, protocols = _chosen("row", rows, ROWS), _chosen("protocol", protocols, PROTOCOLS)
     progress("Reading the flows", 0)
+    flows, seen = corpus(workspace, recipe_ids), set(kept[1].seen.tolist() if kept else ())
+    digests = stored_digests(workspace, flows.flows) if kept else {}
+    unseen = {recipe for recipe, digest in digests.items() if digest not in seen and flows.flows[recipe].foods}
     try:
-        experiment = Experiment(corpus(workspace, recipe_ids), progress=progress, **options)
+        experiment = Experiment(flows, progress=progress, unseen=unseen, **options)
     except TooFewRecipesError as error:
         raise ModelError(
             f"Evaluation needs at least {error.needed} recipes, and the {'selection' if recipe_ids else 'store'} has "
@@ -34,7 +44,17 @@ def evaluate(
         ) from error
     except LearningError as error:
         raise InputError(str(error)) from error
-    return (_run(experiment, row, protocol) for protocol in protocols for row in rows)
+    if kept is None:
+        return (_run(experiment, row, protocol) for protocol in protocols for row in rows)
+    return _beside(experiment, rows, *kept, "inductive" if unseen else "seen")
+
+
+def _beside(
+    experiment: Experiment, rows: list[str], name: str, model: Model, protocol: str
+) -> Iterator[EvaluationResult]:
+    yield from (_run(experiment, row, "inductive") for row in rows)
+    ranker = by_place(model.flow, experiment.candidates, experiment.corpus.foods)
+    yield experiment.measure(name, protocol, ranker, TrainingRecord(parameters=model.flow.arrays["table"].size))
 
 
 def _chosen(kind: str, names: Iterable[str], known: Collection[str]) -> list[str]:

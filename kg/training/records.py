@@ -1,6 +1,5 @@
 """States training runs in the graph, with their queries, settings and scores."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,17 +7,11 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.store import graphs
 from kg.store.change import Change
-from kg.substitute.model import STARTER
 from kg.training.reports import ModelSummary
-from kg.vocabulary import CG, DCTERMS, PROV, RDF, RDFS, XSD
+from kg.vocabulary import CG, DCTERMS, PROV, RDF, XSD
+from kg.workspace.earlier_models import FIGURES, figure_triples
+from kg.workspace.model_folders import STARTER
 from kg.workspace.writer import Writer
-
-_FIELDS = (
-    ("settings", CG.settings, CG.hasSetting),
-    ("data", CG.dataSize, CG.hasDataCount),
-    ("scores", CG.scores, CG.hasScore),
-)
-"""Each field of a part, with the term for all of it as JSON and the term for each of its values."""
 
 
 def record_models(writer: Writer, models: Sequence[ModelSummary]) -> None:
@@ -48,7 +41,6 @@ def record_models(writer: Writer, models: Sequence[ModelSummary]) -> None:
 def _model_triples(node: NamedNode, model: ModelSummary, prefix: str) -> Iterator[Triple]:
     yield Triple(node, RDF.type, CG.Model)
     yield Triple(node, DCTERMS.identifier, Literal(model.id))
-    yield Triple(node, CG.dataSize, Literal(json.dumps({"recipes": model.recipes, "feedback": model.feedback})))
     yield Triple(node, CG.recipeCount, Literal(model.recipes))
     yield Triple(node, CG.feedbackCount, Literal(model.feedback))
     if model.created:
@@ -66,15 +58,8 @@ def _model_triples(node: NamedNode, model: ModelSummary, prefix: str) -> Iterato
 
 def _part_triples(part: NamedNode, record: Mapping[str, Any]) -> Iterator[Triple]:
     yield Triple(part, RDF.type, CG.Model)
-    if "best_epoch" in record:
-        yield Triple(part, CG.epochs, Literal(record["epochs"]))
-        yield Triple(part, CG.bestEpoch, Literal(record["best_epoch"]))
-    for field, whole, each in _FIELDS:
-        if record[field]:
-            yield Triple(part, whole, Literal(json.dumps(record[field], sort_keys=True)))
-        for name, value in record[field].items():
-            if value is not None:
-                node = NamedNode(f"{part.value}/{field}/{name}")
-                yield Triple(part, each, node)
-                yield Triple(node, RDFS.label, Literal(name))
-                yield Triple(node, RDF.value, Literal(json.dumps(value) if isinstance(value, list) else value))
+    for field, term in (("epochs", CG.epochs), ("best_epoch", CG.bestEpoch)):
+        if field in record:
+            yield Triple(part, term, Literal(record[field]))
+    for field in FIGURES:
+        yield from figure_triples(part, field, record[field])

@@ -4,18 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-PART_NAMES = {
-    "eatpim": "EaT-PIM model",
-    "slot": "slot model",
-    "dish": "dish model",
-    "offers": "offers ranker",
-    "feedback": "feedback ranker",
-}
+from kg.core.results import Result
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedAnswer:
+    """An ingredient for which a new model's first three substitutes differ from those of the one that was in use."""
+
+    recipe: str
+    """The recipe's id."""
+    title: str
+    line: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class TrainReport:
-    """What `train` made."""
+class TrainReport(Result):
+    """What `train` made, or `add_model` kept."""
 
     model: str
     """The model's id."""
@@ -23,16 +29,19 @@ class TrainReport:
     recipes: int
     feedback: int
     parts: Mapping[str, Mapping[str, Any]]
-    """The `settings`, `data`, `scores`, `epochs` and `best_epoch` of `eatpim`, `slot`, `dish`, `offers` and `feedback`.
-    One with no scores had too little to learn from, and is as it was."""
+    """The `settings`, `data` and `scores` of `flow`, `offers` and `feedback`, or of `pykeen`; of the vectors, also
+    `epochs` and `best_epoch`. A ranker with no scores was not trained, and only counts its swaps."""
     name: str = ""
     in_use: bool = True
+    compared: int = 0
+    """How many ingredients both this model and the one before were asked about."""
+    changed: tuple[ChangedAnswer, ...] = ()
+    """Those that have a new first substitute come first."""
     notes: tuple[str, ...] = ()
-    """Which parts learned nothing, and which could not start from the starter model."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ModelSummary:
+class ModelSummary(Result):
     """A model that a store keeps, or the starter."""
 
     name: str
@@ -48,12 +57,14 @@ class ModelSummary:
     started_from: str | None = None
     parts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """As in `TrainReport`."""
+    outdated: bool = False
+    """An earlier cookgraph made it, so it is trained again when it is next needed."""
 
 
 def outcome(part: Mapping[str, Any]) -> str:
     """Say in plain words what training did for one part."""
     if not part["scores"]:
-        return "too little data: not trained"
+        return f"{part['data'].get('swaps', 0):,} swaps counted" if "swaps" in part["data"] else "not trained"
     if "best_epoch" not in part:
         return "trained"
     return f"kept epoch {part['best_epoch']} of {part['epochs']}" if part["best_epoch"] else "no epoch beat the start"

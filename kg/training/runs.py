@@ -1,17 +1,20 @@
-"""The models that a store keeps: listing, comparing, choosing and removing them."""
+"""The models that a store keeps: keeping, listing, comparing, choosing and removing them."""
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from kg.core.errors import InputError, ModelError
-from kg.substitute.model import STARTER, ModelIndex, model_in_use, read_manifest
+from kg.core.progress import Progress, silent
+from kg.substitute.model import Model, model_in_use, publish, starter
 from kg.training.records import record_models
-from kg.training.reports import ModelSummary
+from kg.training.reports import ModelSummary, TrainReport
+from kg.workspace.model_folders import STARTER, ModelIndex, read_manifest, refuse_newer_model
 from kg.workspace.workspace import Workspace
 
 
@@ -24,24 +27,40 @@ def check_name(name: str) -> None:
         )
 
 
+def keep(
+    workspace: Workspace,
+    model: Model,
+    name: str,
+    recipe_ids: Iterable[str],
+    notes: Sequence[str],
+    *,
+    use: bool,
+    progress: Progress = silent,
+) -> TrainReport:
+    """Keep a new model under a name, put it on record, and report which answers it changes in some recipes."""
+    from kg.training.changes import changed_answers
+
+    refuse_newer_model(workspace.folder)
+    before, created = starter(), datetime.now(UTC).isoformat(timespec="seconds")
+    with suppress(ModelError):
+        before = model_in_use(workspace.folder)
+    with workspace.writing(progress) as writer:
+        progress("Comparing the answers", 0)
+        compared, changed = changed_answers(workspace, before, model, {*recipe_ids} & {*workspace.recipe_ids()})
+        publish(replace(model, run={**model.run, "name": name, "created": created}), workspace.folder, name, use=use)
+        record_models(writer, summaries(workspace.folder))
+        kept = summary(workspace.folder, name)
+    facts = {key: getattr(kept, key) for key in ("name", "in_use", "started_from", "recipes", "feedback", "parts")}
+    return TrainReport(model=kept.id, compared=compared, changed=tuple(changed), notes=tuple(notes), **facts)
+
+
 def summary(store_folder: Path, name: str | None = None) -> ModelSummary:
     """Describe a model by its name, or else the one in use."""
     index = ModelIndex.read(store_folder)
     name = index.in_use if name is None else name
     manifest = read_manifest(index.folder(store_folder, name))
-    run, parts = manifest["run"], manifest["record"]
-    sizes = parts.get("slot", {}).get("data", {})
-    return ModelSummary(
-        name=name,
-        id=manifest["id"],
-        in_use=name == index.in_use,
-        recipes=run.get("recipes", sizes.get("recipes", 0) + sizes.get("validation_recipes", 0)),
-        feedback=run.get("feedback", parts.get("feedback", {}).get("data", {}).get("swaps", 0)),
-        query=run.get("query"),
-        created=run.get("created"),
-        started_from=run.get("started_from"),
-        parts=parts,
-    )
+    run = {key: value for key, value in manifest["run"].items() if key != "name"}
+    return ModelSummary(name=name, id=manifest["id"], in_use=name == index.in_use, parts=manifest["record"], **run)
 
 
 def summaries(store_folder: Path) -> list[ModelSummary]:

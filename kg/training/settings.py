@@ -1,6 +1,5 @@
 """Turns `--set KEY=VALUE` and a TOML file into checked settings for each part of a model."""
 
-import math
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -12,24 +11,25 @@ from pydantic import TypeAdapter, ValidationError
 
 from embed.flow.errors import LearningError
 from embed.flow.experiment import SETTINGS
-from embed.flow.settings import DishSettings, EatPimSettings, SlotSettings
-from embed.rank.settings import FitSettings
+from embed.flow.settings import RankerSettings, TrainingSettings
 from kg.core.errors import InputError, NotFoundError
 
 Chosen: TypeAlias = dict[str, dict[str, Any]]
 """For each part, the settings that the user gave."""
 
-FLOW_PARTS = {"eatpim": EatPimSettings(), "slot": SlotSettings(), "dish": DishSettings()}
-TRAINING_PARTS: Mapping[str, Any] = {**FLOW_PARTS, "offers": FitSettings(), "feedback": FitSettings()}
+TRAINING_PARTS: Mapping[str, Any] = {
+    "flow": TrainingSettings(),
+    "offers": RankerSettings(),
+    "feedback": RankerSettings(hidden=(64, 32), batch=128),
+}
 EVALUATION_PARTS: Mapping[str, Any] = {**SETTINGS, **TRAINING_PARTS}
 """It has the parts of `train` too, so that one file serves both commands."""
-_NO_EFFECT = {("dish", "negatives")}
 
 
 def choose(parts: Mapping[str, Any], given: Mapping[str, Any] | None, file: str | os.PathLike[str] | None) -> Chosen:
     """Check the settings of a file and those `given`, which go before the file's, and sort them by part.
 
-    A key is `part.name`, or a bare name for every flow model that has it. Values may be text.
+    A key is `part.name`, or a bare name for every part that has it, the rankers last. Values may be text.
     """
     chosen: Chosen = {part: {} for part in parts}
     for source in (_read(Path(file)) if file is not None else {}, given or {}):
@@ -37,8 +37,6 @@ def choose(parts: Mapping[str, Any], given: Mapping[str, Any] | None, file: str 
             for part, name in _targets(key, parts):
                 chosen[part][name] = _converted(key, value, get_type_hints(type(parts[part]))[name])
     for part, values in chosen.items():
-        if isinstance(parts[part], SlotSettings) and "dimension" in values:
-            values.setdefault("heads", math.gcd(values["dimension"], parts[part].heads))
         try:
             replace(parts[part], **values)
         except LearningError as error:
@@ -49,7 +47,7 @@ def choose(parts: Mapping[str, Any], given: Mapping[str, Any] | None, file: str 
 def defaults(parts: Mapping[str, Any]) -> dict[str, Any]:
     """Return every `part.name` with its default."""
     names = ((part, name) for part, settings in parts.items() for name in get_type_hints(type(settings)))
-    return {f"{part}.{name}": getattr(parts[part], name) for part, name in names if (part, name) not in _NO_EFFECT}
+    return {f"{part}.{name}": getattr(parts[part], name) for part, name in names}
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -77,7 +75,7 @@ def _targets(key: str, parts: Mapping[str, Any]) -> list[tuple[str, str]]:
         names = sorted({name for _, name in pairs})
         advice = f"The settings are {', '.join(names)}. PART.NAME sets one for one of {', '.join(parts)}."
         raise NotFoundError.among("setting", key, known if "." in key else names, advice)
-    return [pair for pair in found if not isinstance(parts[pair[0]], FitSettings)] or found
+    return [pair for pair in found if not isinstance(parts[pair[0]], RankerSettings)] or found
 
 
 def _converted(key: str, value: Any, kind: Any) -> Any:

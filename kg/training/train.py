@@ -1,43 +1,31 @@
-"""Trains a model on a store: first the flow models, then the ranker that blends them."""
+"""Trains a model on a store, and keeps it."""
 
+import hashlib
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from filelock import FileLock, Timeout
 
-from embed.flow.corpus import Corpus
-from embed.flow.errors import CheckpointError, LearningError, TooFewRecipesError
-from embed.flow.learn.dish import train_dish
-from embed.flow.learn.eatpim import train_eatpim
-from embed.flow.learn.slot import SHAPE, train_slot
-from embed.flow.saved import SavedModel
-from embed.rank.model import RankModel
+from embed.flow.errors import CheckpointError, LearningError
+from embed.flow.splits import FEWEST_RECIPES
+from embed.pykeen.training import Checkpoint
 from kg.core.errors import ModelError
-from kg.core.flow import Flow
-from kg.core.food import Food
-from kg.core.progress import Progress, silent
-from kg.store.flow_reader import read_foods
-from kg.store.iris import last_part
-from kg.substitute.feedback import all_feedback, context_key
-from kg.substitute.learning import RankerTrainer, Tried
-from kg.substitute.model import DEFAULT_NAME, FOLDER, Model, publish, refuse_newer_model, starter
-from kg.substitute.questions import Asked, read_asked
-from kg.substitute.usage import ListedFoods, short_digest
-from kg.training.records import record_models
-from kg.training.reports import PART_NAMES, TrainReport
-from kg.training.runs import summaries, summary
-from kg.training.settings import FLOW_PARTS, Chosen
-from kg.workspace.subgraphs import corpus
+from kg.core.progress import Progress
+from kg.substitute.feedback import all_feedback
+from kg.substitute.model import Model, starter
+from kg.training.data import TrainingData
+from kg.training.learning import Learner
+from kg.training.reports import TrainReport
+from kg.training.runs import keep
+from kg.training.settings import Chosen
+from kg.workspace.model_folders import DEFAULT_NAME, FOLDER, refuse_newer_model
 from kg.workspace.workspace import Workspace
 
 CHECKPOINTS = ".checkpoints"
-_TRAINERS: Mapping[str, Callable[..., SavedModel]] = {"eatpim": train_eatpim, "slot": train_slot, "dish": train_dish}
+_MAY_CHANGE = ("patience", "cpu_seconds", "device")
+"""A run may be resumed with more time, or on another machine."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,114 +47,60 @@ def train(workspace: Workspace, plan: TrainingPlan, progress: Progress) -> Train
     """Train on the selected recipes and all feedback. The store's models change only at the very end."""
     refuse_newer_model(workspace.folder)
     progress("Reading the store", 0)
-    flows = corpus(workspace, plan.recipe_ids)
-    recipe_ids = set(flows.flows)
-    records, newest = all_feedback(workspace)
-    if not recipe_ids and not records:
-        raise ModelError(
-            "The store has no recipes and no feedback to learn from. Add some with `cookgraph ingest` or "
-            "`cookgraph feedback`. Until then, the starter model answers."
-        )
+    start, (records, newest) = None if plan.from_scratch else starter(), all_feedback(workspace)
+    data = TrainingData.of_store(workspace, plan.recipe_ids, set(start.seen.tolist() if start else ()))
+    data.add_feedback(workspace, records)
+    size = plan.chosen.get("flow", {}).get("dimension")
+    warm = start is not None and size in (None, start.flow.dimension)
+    _check_enough(data, plan, has_feedback=bool(records), warm=warm)
     with _alone(workspace):
-        model, notes = flow_models(flows, plan, workspace.folder / CHECKPOINTS, progress)
-        del flows
-        trainer = RankerTrainer(model, workspace.knowledge, plan.seed, progress, plan.chosen)
-        trainer.count(listed_in(workspace, recipe_ids))
-        trainer.learn_offers(offering_flows(workspace, recipe_ids))
-        trainer.learn_feedback(list(_tried(records, workspace)))
-        run: dict[str, Any] = {
-            "name": plan.name,
-            "recipes": len(recipe_ids),
-            "feedback": len(records),
-            "started_from": None if plan.from_scratch else starter().id,
-        }
-        model = replace(
-            trainer.model,
-            record={**model.record, **trainer.record},
-            run=run | {"query": plan.query, "created": datetime.now(UTC).isoformat(timespec="seconds")},
-            feedback_until=newest if trainer.model.rank.feedback.network else "",
-        )
-        with workspace.writing(progress) as writer:
-            model = publish(model, workspace.folder, plan.name, use=plan.use)
-            record_models(writer, summaries(workspace.folder))
-            in_use = summary(workspace.folder, plan.name).in_use
-        shutil.rmtree(workspace.folder / CHECKPOINTS, ignore_errors=True)
-    notes += [
-        f"No epoch beat the start for the {PART_NAMES[name]}, so it keeps the weights that it began with."
-        for name, part in model.record.items()
-        if part.get("best_epoch") == 0
-    ]
-    return TrainReport(model=model.id, parts=model.record, in_use=in_use, notes=tuple(notes), **run)
-
-
-def flow_models(
-    flows: Corpus, plan: TrainingPlan, checkpoints: Path, progress: Progress = silent
-) -> tuple[Model, list[str]]:
-    """Train the three flow models. Return them with the ranker to start from, and notes for the user."""
-    parts: dict[str, Any] = {}
-    records: dict[str, dict[str, Any]] = {}
-    notes: list[str] = []
-    for name, train_part in _TRAINERS.items():
-        chosen = plan.chosen.get(name, {})
-        settings = replace(FLOW_PARTS[name], **{"seed": plan.seed, **chosen})
-        start = None if plan.from_scratch else getattr(starter(), name)
-        if start and (changed := [key for key in SHAPE if key in chosen and chosen[key] != start.record.settings[key]]):
-            notes.append(f"The {PART_NAMES[name]} began from nothing, since the starter's has another {changed[0]}.")
-            start = None
         try:
-            parts[name] = train_part(
-                flows, settings, start=start, checkpoints=checkpoints, resume=plan.resume, progress=progress
+            model = Learner(data, start, warm, plan.chosen, plan.seed, progress).model(
+                _checkpoint(workspace, plan, data)
             )
-            records[name] = part_record(parts[name])
-        except TooFewRecipesError as error:
-            if start is None and name != "dish":
-                advice = "leave out --from-scratch" if plan.from_scratch else "keep the starter's dimension and shape"
-                raise ModelError(
-                    f"{error} Ingest or select more, or {advice} to build on the starter model."
-                ) from error
-            parts[name], records[name] = getattr(starter(), name), {"settings": {}, "data": {}, "scores": {}}
-            needed = f"{error.needed:,} recipes" + " with titles" * (name == "dish")
-            notes.append(f"The {PART_NAMES[name]} is the starter's: to train it takes {needed}.")
         except CheckpointError as error:
             raise ModelError(f"{error} Leave out --resume to begin again.") from error
         except LearningError as error:
             raise ModelError(str(error)) from error
-    return Model(**parts, rank=RankModel() if plan.from_scratch else starter().rank, record=records), notes
+        run = {"query": plan.query, "recipes": len(data.digests), "feedback": len(records)}
+        run["started_from"] = start.id if start else None
+        model = replace(model, run=run, feedback_until=newest if model.rank.feedback else "")
+        notes = list(_notes(model, start, warm))
+        report = keep(workspace, model, plan.name, data.digests, notes, use=plan.use, progress=progress)
+        shutil.rmtree(workspace.folder / CHECKPOINTS, ignore_errors=True)
+    return report
 
 
-def part_record(part: SavedModel) -> dict[str, Any]:
-    """Return the settings, data size, scores and epochs of a flow model."""
-    record = asdict(part.record)
-    return {key: record[key] for key in ("settings", "data", "scores", "epochs", "best_epoch")}
+def _check_enough(data: TrainingData, plan: TrainingPlan, *, has_feedback: bool, warm: bool) -> None:
+    count = sum(bool(flow.foods) for flow in data.corpus.flows.values())
+    if not count and not has_feedback:
+        raise ModelError(
+            "The store has no recipes and no feedback to learn from. Add some with `cookgraph ingest` or "
+            "`cookgraph feedback`. Until then, the starter model answers."
+        )
+    if count < FEWEST_RECIPES and not warm:
+        advice = "leave out --from-scratch" if plan.from_scratch else "keep the starter's dimension"
+        raise ModelError(
+            f"This needs at least {FEWEST_RECIPES} recipes with ingredients, and there are {count}. "
+            f"Ingest or select more, or {advice} to build on the starter model."
+        )
 
 
-def listed_in(workspace: Workspace, recipe_ids: Collection[str]) -> list[ListedFoods]:
-    """Return the lines and foods of some stored recipes. A line that many have is held once."""
-    foods = read_foods(workspace.store, (iri for iri, _ in workspace.select("foods-in-use")))
-    pairs: dict[tuple[str, Food], tuple[str, Food]] = {}
-    ingredients: dict[str, list[tuple[str, Food]]] = defaultdict(list)
-    for ingredient, food, line in workspace.select("ingredient-lines"):
-        if (recipe_id := ingredient.rsplit("/", 2)[1]) in recipe_ids:
-            pair = line, foods[food]
-            ingredients[recipe_id].append(pairs.setdefault(pair, pair))
-    digests = sorted((last_part(iri), digest) for iri, digest in workspace.select("recipe-digests"))
-    return [ListedFoods(short_digest(digest), ingredients[key]) for key, digest in digests if key in recipe_ids]
+def _checkpoint(workspace: Workspace, plan: TrainingPlan, data: TrainingData) -> Checkpoint:
+    fixed = {key: value for key, value in plan.chosen.get("flow", {}).items() if key not in _MAY_CHANGE}
+    run = (sorted(fixed.items()), plan.seed, plan.from_scratch or starter().id, workspace.knowledge.version)
+    digest = hashlib.sha256(repr((run, sorted(data.digests.items()), [swap[3:] for swap in data.feedback])).encode())
+    return Checkpoint(workspace.folder / CHECKPOINTS / "flow.safetensors", digest.hexdigest(), plan.resume)
 
 
-def offering_flows(workspace: Workspace, recipe_ids: Collection[str]) -> Iterator[tuple[int, Flow]]:
-    """Yield those of some stored recipes that have an "x or y" line, each with its digest."""
-    ids = {ingredient.rsplit("/", 2)[1] for (ingredient,) in workspace.select("offering-ingredients")}
-    for stored in workspace.flows(sorted(ids.intersection(recipe_ids, workspace.recipe_ids()))):
-        yield short_digest(stored.identity.content), stored.flow
-
-
-def _tried(records: list[dict[str, Any]], workspace: Workspace) -> Iterator[Tried]:
-    """Feedback without a recipe is placed in a recipe of its one ingredient."""
-    placed = (record | {"recipe": record["recipe"] or {"ingredients": [record["replace"]]}} for record in records)
-    for asked in read_asked(placed, workspace):
-        if isinstance(asked, Asked):
-            digest = short_digest(context_key(asked.flow.recipe))
-            yield Tried(asked.flow, asked.ingredient, digest, asked.record["with"], asked.record["accepted"])
+def _notes(model: Model, start: Model | None, warm: bool) -> Iterator[str]:
+    record = model.record["flow"]
+    if start and not warm:
+        yield "The vectors began from nothing, since the starter's have another dimension."
+    if record["data"]["recipes"] and not record["data"]["validation_recipes"]:
+        yield "No recipes were held out, so there is no score: fewer than ten are new to the starter model."
+    if not record["best_epoch"]:
+        yield "No epoch beat the start, so the vectors are those that it began with. The counts of swaps are new."
 
 
 @contextmanager

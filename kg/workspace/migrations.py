@@ -16,7 +16,9 @@ from kg.store.change import Change
 from kg.store.interface import Store
 from kg.store.sparql import select
 from kg.vocabulary import CG
+from kg.workspace.earlier_models import migrate_models, without_json_records
 from kg.workspace.loaded_sources import record_earlier_statements
+from kg.workspace.model_folders import remove_unlisted
 from kg.workspace.saved_substitutes import upgrade_from_format_1
 from kg.workspace.writer import Writer
 
@@ -41,6 +43,7 @@ def _doubt_documents(store: Store) -> Change:
 STEPS: dict[int, tuple[Callable[[Store], Change], ...]] = {
     1: (upgrade_from_format_1, _doubt_all_recipes),
     2: (
+        without_json_records,
         _doubt_documents,
         record_earlier_statements,
     ),
@@ -64,11 +67,13 @@ def migrate(writer: Writer, *, back_up: bool = True) -> None:
         write_backup(store, workspace.folder, copy)
     if recorded.format == 2:
         store.apply(_doubt_unchanged_since(backups / "format-1.zip", store))
+    migrate_models(workspace.folder)
     for version in range(recorded.format, settings.FORMAT):
         before, after = replace(recorded, format=version), replace(recorded, format=version + 1)
         change = upgrade(store, version)
         workspace.settings.set(format=version + 1)
         store.apply(change.remove(graphs.ABOUT, before.triples()).add(graphs.ABOUT, after.triples()))
+    remove_unlisted(workspace.folder)
 
 
 def upgrade(store: Store, version: int) -> Change:

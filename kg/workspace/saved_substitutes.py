@@ -41,6 +41,12 @@ def forget_annotations(store: Store, annotations: Iterable[NamedNode], change: C
     return change
 
 
+def forget_citations(store: Store, recipes: Sequence[NamedNode], change: Change) -> Change:
+    """Add to `change` that no saved substitute cites some recipes as its evidence any longer."""
+    rows = select(store, "annotation-citations", recipes=recipes) if recipes else ()
+    return change.remove(graphs.ANNOTATIONS, (Triple(NamedNode(a), CG.evidence, NamedNode(b)) for a, b, _ in rows))
+
+
 @dataclass(frozen=True, slots=True)
 class _NewVersion:
     """What is needed of a recipe that is about to replace a stored one."""
@@ -79,6 +85,8 @@ def carry_over(store: Store, recipes: Sequence[RecipeRdf], change: Change) -> No
         return
     neighbours = select(store, "annotation-neighbours", recipes=map(NamedNode, by_iri))
     dropped = [NamedNode(node) for node, recipe, digest in neighbours if version(recipe).digest != digest]
+    cited = {row[1:] for row in select(store, "annotation-citations", recipes=map(NamedNode, by_iri))}
+    forget_citations(store, [NamedNode(recipe) for recipe, digest in cited if version(recipe).digest != digest], change)
     rows = select(store, "annotations-to-move", recipes=map(NamedNode, by_iri))
     for iri, recipe, digest, target, line, food, saved_for, stale in rows:
         annotation, new = NamedNode(iri), version(recipe)

@@ -1,4 +1,4 @@
-"""Extracts from the store, by SPARQL, the flows and facts that the models learn from."""
+"""Extracts from the store, by SPARQL, the flows and facts that the model learns from."""
 
 import sys
 from array import array
@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from embed.common.arrays import numbered
-from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
+from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph, FoodFacts
 from kg.core.flow import Flow, node_order
 from kg.core.food import Food
 from kg.core.walks import steps_from
-from kg.foods.knowledge import Knowledge
+from kg.foods.names import Foods
 from kg.lexicon.spelling import singular, words_of
 from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
@@ -46,7 +46,8 @@ def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None)
         return
     numbers = numbered(ids)
     of_iris = {"subgraph-nodes": str, "subgraph-edges": _code}
-    of_literals = {"subgraph-grams": float, "subgraph-minutes": float, "subgraph-celsius": float, "subgraph-until": str}
+    details = {"grams": float, "minutes": float, "celsius": float, "until": str, "amounts": float, "units": str}
+    of_literals = {f"subgraph-{name}": read for name, read in details.items()}
     readers: Mapping[str, Any] = {**of_iris, **of_literals}
     with scans(workspace.store, *readers) as tables:
         columns = [
@@ -54,9 +55,9 @@ def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None)
             for name, rows in zip(readers, tables, strict=True)
         ]
     for recipe_id, number in numbers.items():
-        kinds, edges, *details = (column.of(number) for column in columns)
+        kinds, edges, *values = (column.of(number) for column in columns)
         if kinds:  # On a server, a recipe may have been removed since the ids were read.
-            yield recipe_id, _graph(dict(kinds), edges, *map(dict, details))
+            yield recipe_id, _graph(dict(kinds), edges, *map(dict, values))
 
 
 def graph_of(flow: Flow) -> FlowGraph:
@@ -70,21 +71,43 @@ def graph_of(flow: Flow) -> FlowGraph:
         {_code(node.id): node.minutes[0] for node in flow.actions if node.minutes},
         {_code(node.id): node.celsius for node in flow.actions if node.celsius is not None},
         {_code(node.id): node.until for node in flow.actions if node.until},
+        {_code(node.id): node.amount for node in flow.ingredients if node.amount is not None},
+        {_code(node.id): node.unit for node in flow.ingredients if node.unit},
     )
 
 
-def facts_of(food: Food, knowledge: Knowledge) -> FoodFacts:
-    """Return the facts of any food, stored or not."""
-    return FoodFacts(tuple(food.name.split()), knowledge.classes(food), _kinds(food, knowledge))
+def facts_of(foods: Iterable[Food], lexicon: Foods, supplied: Mapping[str, Sequence[str]] = {}) -> dict[str, FoodFacts]:
+    """Return the facts of any foods, stored or not, by key. `supplied` has the kinds that came with a flow."""
+
+    def kinds(food: Food) -> Sequence[str]:
+        return supplied.get(food.key) or [kind.key for kind in (() if food.domain else lexicon.ancestors(food))]
+
+    return {food.key: FoodFacts(tuple(food.name.split()), tuple(kinds(food))) for food in foods}
 
 
-def lexicon_facts(food: Food, knowledge: Knowledge) -> FoodFacts:
-    """Return a food's facts without FoodOn's, which cost more to find and which the dish model does not read."""
-    return FoodFacts(tuple(food.name.split()), (), _kinds(food, knowledge))
+def flow_facts(flow: Flow, lexicon: Foods) -> dict[str, FoodFacts]:
+    """Return the facts of a flow's foods."""
+    supplied = {each.food.key: each.kinds for each in flow.ingredients}
+    return facts_of((each.food for each in flow.ingredients), lexicon, supplied)
+
+
+def stored_facts(workspace: Workspace, foods: Iterable[Food]) -> dict[str, FoodFacts]:
+    """Return the facts of some foods, with the kinds that stored flows give them."""
+    supplied = defaultdict(list)
+    for food, kind in sorted(workspace.select("subgraph-kinds")):
+        supplied[FOOD(food)].append(FOOD(kind))
+    return facts_of(foods, workspace.knowledge.foods, supplied)
+
+
+def background(links: Mapping[str, str], parents: Callable[[str], Iterable[str]]) -> list[tuple[str, str, str]]:
+    """Return the triples from some foods to their FoodOn classes, and those of the hierarchy above them."""
+    classes = sorted({iri for linked in links.values() for iri in steps_from(linked, parents)})
+    above = [(iri, SUBCLASS, parent) for iri in classes for parent in parents(iri)]
+    return [(key, MATCH, iri) for key, iri in links.items()] + above
 
 
 def plain_words(text: str) -> tuple[str, ...]:
-    """Return the words of a title or description as the dish model reads them: in the singular, without numbers."""
+    """Return the words of a title or description as the model reads them: in the singular, without numbers."""
     return tuple(sys.intern(singular(word)) for word in words_of(text[:500]) if word.isalpha())
 
 
@@ -120,7 +143,7 @@ def _code(node_id: str) -> int:
 
 
 def _graph(kinds: Mapping[int, str], edges: Iterable[tuple[int, int]], *details: Mapping[int, Any]) -> FlowGraph:
-    grams, minutes, celsius, until = details
+    grams, minutes, celsius, until, amounts, units = details
     number = {node: n for n, node in enumerate(sorted(kinds))}
     inputs = defaultdict(list)
     for source, result in edges:
@@ -135,11 +158,9 @@ def _graph(kinds: Mapping[int, str], edges: Iterable[tuple[int, int]], *details:
         tuple([minutes.get(node, 0.0) for node in actions]) if minutes else (),
         tuple([celsius.get(node) for node in actions]) if celsius else (),
         tuple([" ".join(plain_words(until[node])) if node in until else "" for node in actions]) if until else (),
+        tuple([amounts.get(node, 0.0) for node in foods]) if amounts else (),
+        tuple([units.get(node, "") for node in foods]) if units else (),
     )
-
-
-def _kinds(food: Food, knowledge: Knowledge) -> tuple[str, ...]:
-    return tuple(kind.key for kind in knowledge.foods.ancestors(food))
 
 
 def _with_facts(workspace: Workspace, flows: dict[str, FlowGraph], titles: dict[str, tuple[str, ...]]) -> Corpus:
@@ -149,12 +170,5 @@ def _with_facts(workspace: Workspace, flows: dict[str, FlowGraph], titles: dict[
     parents: dict[str, list[str]] = defaultdict(list)
     for iri, parent in sorted(workspace.select("subgraph-classes")):
         parents[iri].append(parent)
-    lineages = {key: tuple(steps_from(iri, parents.__getitem__)) for key, iri in links.items()}
-    facts = {
-        food.key: FoodFacts(tuple(food.name.split()), lineages.get(food.key, ()), _kinds(food, workspace.knowledge))
-        for food in foods.values()
-    }
-    classes = sorted({iri for fact in facts.values() for iri in fact.classes})
-    triples = [(key, "match", links[key]) for key in keys if key in links]
-    triples += [(iri, "subClassOf", parent) for iri in classes for parent in parents[iri]]
-    return Corpus(flows, facts, triples, titles)
+    triples = background({key: links[key] for key in keys if key in links}, parents.__getitem__)
+    return Corpus(flows, stored_facts(workspace, foods.values()), triples, titles)

@@ -18,7 +18,7 @@ from kg.store.sparql import select_nodes
 from kg.vocabulary import CG, FOOD, RDF, SCHEMA, SKOS
 from kg.workspace.inheritance import inherit
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.saved_substitutes import carry_over
+from kg.workspace.saved_substitutes import carry_over, forget_citations
 from kg.workspace.statements import distinct_verdicts, recipes_as_nquads
 from kg.workspace.sub_recipes import relink, withdraw
 from kg.workspace.verdicts import unused_diet_sets
@@ -88,7 +88,7 @@ class Writer:
         change = Change().forget(
             graphs.ANNOTATIONS, select_nodes(self._store, "annotations-on", "nodes", [*recipes, *nodes])
         )
-        self.commit(self._forget(recipes, nodes, change))
+        self.commit(self._forget(recipes, nodes, forget_citations(self._store, recipes, change)))
 
     def load_recipes(self, nquads: Iterable[bytes], foods: Iterable[Food], *, trusted: bool = True) -> None:
         """Bulk-load the statements of new recipes, and describe the foods that they name."""

@@ -18,7 +18,7 @@ from kg.prn.model import PrnModel
 from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
 from kg.prn.state_labels import StateLabeller
 from kg.substitute.model import starter
-from kg.workspace.subgraphs import graph_of
+from kg.workspace.subgraphs import flow_facts, graph_of
 
 pytestmark = pytest.mark.slow
 
@@ -52,11 +52,12 @@ def trained(tmp_path_factory, flows, glove):
 
 
 def test_a_steps_flow_vector_is_algorithm_1_up_to_that_step(flows):
-    model, question_set = starter().eatpim, flow_questions(flows[:1], StateLabeller(load_lexicon()))
+    model, question_set = starter().flow, flow_questions(flows[:1], StateLabeller(load_lexicon()))
     assert question_set.items() == [(0, step) for step in range(1, 6)]
     vectors = FlowFeatures(flows, model, Knowledge(load_lexicon()))(question_set.items())
     so_far = replace(flows[0], ingredients=flows[0].ingredients[:3], actions=flows[0].actions[:4])
-    np.testing.assert_allclose(vectors[2], model.calculated_output(graph_of(so_far), {}), atol=1e-5)
+    facts = flow_facts(so_far, Knowledge(load_lexicon()).foods)
+    np.testing.assert_allclose(vectors[2], model.results(graph_of(so_far), facts)[-1], atol=1e-5)
 
 
 def test_copies_of_a_recipe_count_once(flows):

@@ -9,7 +9,7 @@ import pytest
 
 from kg import CookGraph, InputError
 from kg.resources import bundled
-from kg.similar import index
+from kg.workspace import recipe_vectors as index
 from tests.samples import SALAD, TOAST, run
 
 CAKE = {

@@ -3,11 +3,14 @@ import sys
 
 import pytest
 
+from embed.common.arrays import unit
 from kg import CookGraph, InputError, NotFoundError
 from kg.diets import Diets
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.resources import bundled
+from kg.substitute.model import starter
+from kg.workspace.subgraphs import facts_of, flow_facts, graph_of
 
 KNOWLEDGE = Knowledge(load_lexicon())
 
@@ -144,17 +147,16 @@ def test_what_the_recipe_itself_offers_is_listed_but_does_not_lead(cookbook):
     assert (first.source, own.source, own.why[0]) == ("rule", "recipe", "the recipe itself offers it")
 
 
-def test_eatpim_is_the_cosine_of_the_paper(cookbook):
-    from kg.substitute.model import starter
-    from kg.workspace.subgraphs import graph_of
-
-    flow, eatpim = cookbook.flow("Omelette"), starter().eatpim
+def test_eatpim_ranks_by_the_cosine_of_the_dish_after_the_swap(cookbook):
+    flow, model = cookbook.flow("Omelette"), starter().flow
     answer = cookbook.substitute("Omelette", "butter", method="eatpim")
-    graph, slot = graph_of(flow), flow.ingredients.index(answer.ingredient)
-    cosines = eatpim.score(
-        graph, eatpim.candidates([each.foods[0].key for each in answer.suggestions], {}), {}, [slot]
-    )[0]
-    assert [each.score for each in answer.suggestions] == pytest.approx(sorted(cosines, reverse=True), abs=1e-8)
+    facts = flow_facts(flow, KNOWLEDGE.foods) | facts_of((s.foods[0] for s in answer.suggestions), KNOWLEDGE.foods)
+    vectors, weights = model.nodes(graph_of(flow), facts)
+    leaf, before = flow.ingredients.index(answer.ingredient), weights @ vectors
+    changes = model.foods([each.foods[0].key for each in answer.suggestions], facts)
+    changes -= model.foods([answer.food.key], facts)
+    cosines = unit(before + weights[leaf] * changes) @ unit(before)
+    assert [each.score for each in answer.suggestions] == pytest.approx(sorted(cosines, reverse=True), abs=1e-6)
     assert "butter" not in [each.name for each in answer.suggestions]
 
 

@@ -6,8 +6,7 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.diets import Diets
-from kg.flow.finishing import finished
-from kg.flow.quantities import with_quantities
+from kg.flow.finishing import finished, with_quantities
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon

@@ -18,8 +18,8 @@ def trained(cookbook_store, tmp_path_factory):
     folder = shutil.copytree(cookbook_store, tmp_path_factory.mktemp("models") / "store")
     options = ("--select", "no-oven", "--name", "hob", "--set", "dimension=12", "--set", "epochs=1")
     assert "began from nothing" in run(folder, "train", *options).stdout
-    said = run(folder, "train", "--no-use", "--set", "epochs=1", "--set", "slot.learning_rate=3").stdout
-    assert "No epoch beat the start for the slot model" in said
+    said = run(folder, "train", "--no-use", "--set", "epochs=1", "--set", "flow.learning_rate=3").stdout
+    assert "No epoch beat the start" in said
     return folder
 
 
@@ -37,7 +37,7 @@ def test_runs_are_listed_shown_and_compared(trained, graph):
         ("hob", hob, True),
     ]
     assert "dimension 12" in run(trained, "models", "show").stdout
-    assert graph.compare_models("hob", "default")["slot.settings.dimension"] == [12, 64]
+    assert graph.compare_models("hob", "default")["flow.settings.dimension"] == [12, 128]
     assert "cannot be compared" in run(trained, "models", "compare", "hob", "starter").stdout
     assert {graph.vectors(part=part).array.shape[1] for part in ("slot", "dish", "eatpim")} == {12}
     assert len(graph.vectors("recipes")) == everything
@@ -46,9 +46,9 @@ def test_runs_are_listed_shown_and_compared(trained, graph):
 def test_the_graph_has_the_query_and_typed_settings(graph):
     [row] = graph.query("""SELECT ?query ?dimension ?mrr {
         ?model cg:modelName "hob" ; cg:selectionQuery ?query ; dcterms:hasPart ?part .
-        ?part dcterms:identifier "slot" ; cg:hasSetting [ rdfs:label "dimension" ; rdf:value ?dimension ] ;
+        ?part dcterms:identifier "flow" ; cg:hasSetting [ rdfs:label "dimension" ; rdf:value ?dimension ] ;
             cg:hasScore [ rdfs:label "validation_mrr" ; rdf:value ?mrr ] FILTER (?dimension < 13) }""")
-    mrr = graph.model("hob").parts["slot"]["scores"]["validation_mrr"]
+    mrr = graph.model("hob").parts["flow"]["scores"]["validation_mrr"]
     assert row == {"query": graph.sparql("no-oven"), "dimension": 12, "mrr": pytest.approx(mrr)}
 
 

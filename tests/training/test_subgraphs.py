@@ -49,14 +49,10 @@ def test_a_selection_without_recipes_says_why(workspace, query, cause):
 
 
 def test_a_part_goes_before_a_bare_key_and_given_settings_before_the_file(tmp_path):
-    (file := tmp_path / "run.toml").write_text(
-        "dimension = 20\nepochs = 9\n[dish]\ndimension = 8\n[offers]\nrate = 0.5"
-    )
-    chosen = choose(TRAINING_PARTS, {"slot.epochs": "2", "epochs": "3", "hidden": "8,4"}, file)
+    (file := tmp_path / "run.toml").write_text("dimension = 20\nepochs = 9\n[offers]\nrate = 0.5")
+    chosen = choose(TRAINING_PARTS, {"flow.epochs": "2", "epochs": "3", "hidden": "8,4"}, file)
     assert chosen == {
-        "eatpim": {"dimension": 20, "epochs": 3},
-        "slot": {"dimension": 20, "epochs": 2, "heads": 4},
-        "dish": {"dimension": 8, "epochs": 3},
+        "flow": {"dimension": 20, "epochs": 2},
         "offers": {"rate": 0.5, "hidden": (8, 4)},
         "feedback": {"hidden": (8, 4)},
     }
@@ -67,14 +63,12 @@ def test_a_part_goes_before_a_bare_key_and_given_settings_before_the_file(tmp_pa
     ("given", "cause"),
     [
         ({"dimensions": 3}, "Nearest: 'dimension'"),
-        ({"slot.margin": 3}, "No setting 'slot.margin'"),
+        ({"flow.margin": 3}, "No setting 'flow.margin'"),
         ({"epochs": "many"}, "cannot be 'many'"),
         ({"epochs": "0"}, "above 0"),
         ({"dropout": "1"}, "below 1"),
         ({"learning_rate": "nan"}, "above 0"),
         ({"dimension": 10**9}, "below 4,097"),
-        ({"aggregation": "max"}, "'attention' or 'mean'"),
-        ({"heads": 7}, "multiple of the heads"),
     ],
 )
 def test_a_wrong_setting_is_named(given, cause):

@@ -5,12 +5,11 @@ from typing import IO
 from pyoxigraph import NamedNode
 
 from kg.linked.export.selection import Selection
-from kg.similar.index import stored_foods
 from kg.similar.spaces import VectorSpace
 from kg.similar.vectors import word2vec_lines
 from kg.store import graphs
-from kg.substitute.model import model_in_use
 from kg.vocabulary import ACTION, CG, FOOD, RDFS, SKOS
+from kg.workspace.recipe_vectors import stored_foods
 
 _RELATIONS = {CG.hasIngredient, CG.food, CG.alternative, CG.equipment, CG.output, CG.linkedClass, SKOS.broader}
 
@@ -27,11 +26,11 @@ def write_triples(selection: Selection, output: IO[bytes]) -> None:
 
 
 def write_vectors(selection: Selection, output: IO[bytes]) -> None:
-    """Write the slot model's vector of each food in use, by the food's key, in word2vec's text format."""
+    """Write the model's vector of each food in use, by the food's key, in word2vec's text format."""
     workspace = selection.workspace
     if selection.recipe_ids is None:
         foods = stored_foods(workspace)
     else:
         foods = [item.food for stored in workspace.flows(selection.recipe_ids) for item in stored.flow.ingredients]
-    vectors = VectorSpace(workspace, model_in_use(workspace.folder), "foods", "slot").of_foods(foods)
+    vectors = VectorSpace(workspace, "foods").of_foods(foods)
     output.writelines(f"{line}\n".encode() for line in word2vec_lines([*map(FOOD, vectors.iris)], vectors.array))

@@ -4,9 +4,8 @@ import pytest
 import torch
 
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
-from embed.flow.learn.eatpim import train_eatpim
-from embed.flow.learn.slot import train_slot
-from embed.flow.settings import EatPimSettings, SlotSettings
+from embed.flow.settings import EatPimSettings, TrainingSettings
+from embed.pykeen.training import train_vectors
 
 KINDS = {"onion": "chop", "oil": "heat", "cheese": "grate", "herb": "tear"}
 STYLES = ("red", "white", "wild", "young", "smoked", "sweet")
@@ -22,12 +21,8 @@ def kitchen(count, styles=STYLES, seed=0):
         foods = tuple(f"{style if draw.random() < 0.9 else draw.choice(styles)}_{kind}" for kind in kinds)
         actions = (*(KINDS[kind] for kind in kinds), "mix", "serve")
         flows[f"{styles[0]}-{number}"] = FlowGraph(foods, ("pan",), actions, ((0,), (1,), (2,), (3, 4, 5), (6, 7)))
-    facts = {
-        f"{style}_{kind}": FoodFacts((style, kind), (f"class:{kind}", "class:food"))
-        for style in styles
-        for kind in KINDS
-    }
-    triples = [(key, "match", fact.classes[0]) for key, fact in facts.items()]
+    facts = {f"{style}_{kind}": FoodFacts((style, kind), (kind,)) for style in styles for kind in KINDS}
+    triples = [(key, "match", f"class:{fact.kinds[0]}") for key, fact in facts.items()]
     return Corpus(flows, facts, triples + [(f"class:{kind}", "subClassOf", "class:food") for kind in KINDS])
 
 
@@ -50,16 +45,17 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def trainers():
-    return {
-        "eatpim": (train_eatpim, EatPimSettings(dimension=32, epochs=4, negatives=16, device="cpu")),
-        "slot": (
-            train_slot,
-            SlotSettings(dimension=16, heads=2, epochs=4, batch_size=16, learning_rate=0.02, device="cpu"),
-        ),
-    }
+def train():
+    """Trains a small model of a layout, and returns its vectors and its record."""
+
+    def small(corpus, layout="flow", validate=None, start=None, checkpoint=None, progress=None, **chosen):
+        kind, rate = (EatPimSettings, 0.1) if layout == "eatpim" else (TrainingSettings, 0.03)
+        usual = {"dimension": 32, "epochs": 3, "negatives": 16, "learning_rate": rate, "device": "cpu"}
+        return train_vectors(corpus, layout, kind(**usual | chosen), validate, start, checkpoint, progress)
+
+    return small
 
 
 @pytest.fixture(scope="session")
-def models(corpus, trainers):
-    return {name: train(corpus, settings) for name, (train, settings) in trainers.items()}
+def models(corpus, train):
+    return {layout: train(corpus, layout)[0] for layout in ("flow", "eatpim")}

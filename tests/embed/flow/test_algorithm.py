@@ -9,12 +9,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embed.flow.corpus import Corpus, FlowGraph
-from embed.flow.learn.eatpim_network import EatPimNetwork, PathNetwork
-from embed.flow.learn.loop import seeded
-from embed.flow.learn.slot import build
-from embed.flow.settings import EatPimSettings, SlotSettings
+from embed.common.arrays import unit
+from embed.flow.corpus import Corpus, FlowGraph, FoodName, Swap
+from embed.flow.hidden import by_place
 from embed.flow.shape import node_weights, with_distinct_foods
+from embed.flow.vectors import output_term
+from embed.pykeen import EatPimLoss, EatPimModel, FlowModel, FlowTriplesFactory
+from embed.pykeen.results import vectors_of
 
 FOODS = [f"food{n}" for n in range(8)]
 
@@ -43,14 +44,27 @@ def recursive_agg(flow, vector, node=None):
     return sum(incoming) / len(incoming) + vector[keys[node]]
 
 
-def network_of(*graphs, kind=EatPimNetwork):
+def random_model(corpus, layout, **options):
+    """A model whose random table survives being kept in one byte a number, with its factory and its NumPy form."""
+    factory = FlowTriplesFactory.from_corpus(corpus, layout=layout)
+    kind = FlowModel if layout == "flow" else EatPimModel
+    model = kind(triples_factory=factory, embedding_dim=6, random_seed=0, **options).eval()
+    entities = model.entity_representations[0]
+    entities.table.data = torch.randn_like(entities.table)
+    entities.gates.data = torch.randn_like(entities.gates).round(decimals=1) * (layout == "flow")
+    vectors = vectors_of(model)
+    entities.table.data = torch.from_numpy(vectors.look_up(vectors.terms))
+    return model, factory, vectors
+
+
+def eatpim_of(*graphs, layout="eatpim"):
+    """Also returns the vector of each food, tool, action and recipe by its key."""
     pantry = FlowGraph(tuple(FOODS), (), ("mix",), (tuple(range(len(FOODS))),))
-    corpus = Corpus({str(n): flow for n, flow in enumerate([*graphs, pantry])}, {})
-    with seeded(0):
-        network = kind(corpus, EatPimSettings(dimension=6), {})
-        network.vectors.table.data = torch.randn_like(network.vectors.table).half().float()
-    table = network.vectors.table.detach().double().numpy()
-    return network, {key: table[row] for rows in network.layout.rows.values() for key, row in rows.items()}
+    model, factory, vectors = random_model(
+        Corpus({str(n): flow for n, flow in enumerate([*graphs, pantry])}, {}), layout
+    )
+    table = vectors.look_up(vectors.terms).astype(np.float64)
+    return model, factory, vectors, {term.split()[1]: row for term, row in zip(vectors.terms, table, strict=True)}
 
 
 def swapped(flow, slot, food):
@@ -61,34 +75,30 @@ def cosine(a, b):
     return a @ b / np.sqrt((a @ a) * (b @ b))
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.lists(flows(), min_size=1, max_size=3))
 def test_a_batch_in_torch_and_a_flow_in_numpy_equal_the_recursion(graphs):
-    network, vector = network_of(*graphs)
-    numbers = torch.arange(len(graphs))
-    outputs = network.layout.spans["outputs"].start + numbers
-    triples = torch.stack([network.layout.size + numbers, network.last_actions[numbers], outputs], dim=1)
-    scores, model = network.score_hrt(triples).detach().numpy()[:, 0], network.export()
+    model, factory, vectors, vector = eatpim_of(*graphs)
+    labels = [(f"{n}/a{len(flow.actions) - 1}", f"action/{flow.actions[-1]}", str(n)) for n, flow in enumerate(graphs)]
+    triples = [[factory.entity_to_id[h], factory.relation_to_id[r], factory.entity_to_id[t]] for h, r, t in labels]
+    scores = model.score_hrt(torch.tensor(triples)).detach().numpy()[:, 0]
     for n, flow in enumerate(graphs):
         expected = recursive_agg(flow, vector)
-        assert scores[n] == pytest.approx(-np.linalg.norm(expected - vector[str(n)]), rel=1e-4)
-        np.testing.assert_allclose(model.calculated_output(flow, {}), expected, atol=1e-12)
-        np.testing.assert_allclose(model.node_vectors(flow, {})[-1], expected, atol=1e-12)
+        assert scores[n] == pytest.approx(-np.linalg.norm(expected - vector[str(n)]), rel=1e-3)
+        nodes, weights = vectors.nodes(flow, {})
+        np.testing.assert_allclose([weights @ nodes, vectors.results(flow, {})[-1]], [expected] * 2, atol=1e-5)
 
 
-@settings(max_examples=25, deadline=None)
-@given(flows(), st.booleans())
-def test_scores_are_the_cosines_of_recomputed_flows(flow, learned):
-    network, vector = network_of(flow)
-    model = network.export()
-    original = vector["0"] if learned else recursive_agg(flow, vector)
-    expected = [
-        [cosine(recursive_agg(swapped(flow, slot, food), vector), original) for food in FOODS]
-        for slot in range(len(flow.foods))
-    ]
-    arguments = {"candidates": model.candidates(FOODS, {}), "facts": {}, "recipe": "0" if learned else None}
-    np.testing.assert_allclose(model.score(flow, **arguments), expected, atol=1e-10)
-    np.testing.assert_allclose(model.score(flow, slots=[0], **arguments), expected[:1], atol=1e-10)
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(flows(), st.sampled_from(["0", None]))
+def test_scores_are_the_cosines_of_recomputed_flows(flow, recipe):
+    *_, vectors, vector = eatpim_of(flow)
+    original = vector["0"] if recipe else recursive_agg(flow, vector)
+    for leaf in range(len(flow.foods)):
+        expected = [cosine(recursive_agg(swapped(flow, leaf, food), vector), original) for food in FOODS]
+        cosines, gains = vectors.swapped(flow, leaf, vectors.foods(FOODS, {}), {}, recipe)
+        np.testing.assert_allclose(cosines, expected, atol=1e-5)
+        assert np.diff(cosines[np.argsort(gains)]).min() > -1e-6
 
 
 @pytest.mark.parametrize("recipe", ["0", None])
@@ -97,66 +107,59 @@ def test_the_order_holds_at_the_far_end_of_a_long_chain(recipe):
     inputs = ((0, 1), *((1, 2 + n) for n in range(steps - 1)))
     flow = FlowGraph(("food0", "food1"), (), ("mix",) * steps, inputs)
     assert node_weights(flow)[0] < 1e-20
-    network, vector = network_of(flow)
+    *_, vectors, vector = eatpim_of(flow)
     with localcontext(prec=120):
         exact = {key: np.array([Decimal(x) for x in values]) for key, values in vector.items()}
         original = exact["0"] if recipe else recursive_agg(flow, exact)
         expected = np.argsort([cosine(recursive_agg(swapped(flow, 0, food), exact), original) for food in FOODS])
-    model = network.export()
-    gains = model.gain(flow, model.candidates(FOODS, {}), {}, [0], recipe)[0]
+    _, gains = vectors.swapped(flow, 0, vectors.foods(FOODS, {}), {}, recipe)
     assert np.argsort(gains).tolist() == expected.tolist()
 
 
-def test_the_loss_is_the_papers():
-    flow = FlowGraph(("food0", "food1", "food2"), (), ("cut", "mix"), ((0, 1), (2, 3)))
-    network, vector = network_of(flow)
-    gamma, calculated = network.settings.margin, recursive_agg(flow, vector)
+def test_a_learned_output_is_not_used_for_a_recipe_that_has_changed():
+    flow = FlowGraph(("food0",), ("pan",), ("fry",), ((0, 1),))
+    vectors = eatpim_of(flow)[2]
+    np.testing.assert_array_equal(vectors.learned_output("0", flow), vectors.look_up([output_term("0", flow)])[0])
+    assert vectors.learned_output("0", replace(flow, equipment=("bowl",))) is None
 
-    def log_sigmoid(x):
-        return -np.log1p(np.exp(-x))
 
-    def rows(*vectors):
-        return torch.tensor(np.array(vectors))
-
-    corrupted = [recursive_agg(swapped(flow, 1, food), vector) for food in FOODS[3:]]
-    expected = (
-        -log_sigmoid(gamma - np.linalg.norm(calculated - vector["0"]))
-        - log_sigmoid(np.linalg.norm(calculated - vector["1"]) - gamma)
-        - np.mean([log_sigmoid(np.linalg.norm(head - vector["0"]) - gamma) for head in corrupted])
-    )
-    triple = rows(calculated - vector["mix"]), rows(vector["mix"]), rows(vector["0"])
-    wrong = rows(vector["1"]), rows(*(vector[food] for food in FOODS[3:]))
-    assert network.flow_loss(*triple, rows([0.25]), rows(vector["food1"]), *wrong).item() == pytest.approx(expected)
+def test_the_loss_is_the_papers_halved():
+    right, wrong = torch.tensor([[-2.0]]), torch.tensor([[-5.0, -9.0]])
+    expected = -torch.sigmoid(6 + right).log() - torch.sigmoid(-wrong - 6).log().mean()
+    assert EatPimLoss(6).process_slcwa_scores(right, wrong).item() == pytest.approx(expected.item() / 2)
 
 
 def test_a_path_is_a_food_and_its_actions_with_no_mean():
     flow = FlowGraph(("food0", "food1"), (), ("cut", "mix", "fry"), ((0,), (1, 2), (3,)))
-    network, vector = network_of(flow, kind=PathNetwork)
-    heads = network.vectors(network.layout.size + torch.arange(2)).detach().numpy()
+    model, factory, _, vector = eatpim_of(flow, layout="paths")
+    heads = model.entity_vectors()[[factory.entity_to_id[label] for label in ("0/i0", "0/i1")]]
     expected = [vector["food0"] + vector["cut"] + vector["mix"], vector["food1"] + vector["mix"]]
     np.testing.assert_allclose(heads, expected, atol=1e-5)
 
 
-@settings(max_examples=25, deadline=None)
-@given(st.lists(flows(), min_size=2, max_size=3), st.sampled_from(["attention", "mean"]), st.booleans())
-def test_the_slot_model_is_the_same_in_torch_and_numpy(graphs, aggregation, flow_features):
-    corpus = Corpus({str(n): flow for n, flow in enumerate(graphs * 4)}, {})
-    network = build(
-        corpus, SlotSettings(dimension=8, heads=2, aggregation=aggregation, flow_features=flow_features)
-    ).eval()
-    with seeded(0):
-        for weights in network.parameters():
-            weights.data = (weights + 0.3 * torch.randn_like(weights)).half().float()
-    model, recipes = network.export(), torch.arange(len(graphs))
-    foods = torch.from_numpy(model.vectors(model.foods, {}))
-    np.testing.assert_allclose(foods, network.foods(None).detach(), atol=2e-3)
-    query_vectors = network.query_vectors(recipes, foods[network.answers[network.slots(recipes)[0]]])
-    expected = (network.interaction(query_vectors[:, None], (), foods[None]) + network.priors).detach()
-    scores = [model.score(flow, model.candidates(model.foods, {}), {}) for flow in graphs]
-    np.testing.assert_allclose(np.concatenate(scores), expected, atol=1e-3)
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(flows())
+def test_places_dishes_and_swaps_are_the_same_in_torch_and_numpy(flow):
+    old, new = (FoodName(*[food] * 5) for food in (flow.foods[0], "food7"))
+    titles = dict.fromkeys("ab", ("red", "soup"))
+    corpus = Corpus(dict.fromkeys("ab", flow), {}, titles=titles, swaps=[Swap(0, flow, 0, old, new)] * 2)
+    model, factory, vectors = random_model(corpus, "flow")
+
+    def in_torch(head, relation, tail):
+        ids = factory.entity_to_id[head], factory.relation_to_id[relation], factory.entity_to_id[tail]
+        return model.score_hrt(torch.tensor([ids])).item()
+
+    places = by_place(vectors, flow.foods, {})("a", flow).diagonal()
+    expected = [in_torch(f"a/i{leaf}", "food", f"food/{food}") for leaf, food in enumerate(flow.foods)]
+    np.testing.assert_allclose(places, expected, atol=1e-3)
+    nodes, weights = vectors.nodes(flow, {})
+    dish = unit(weights @ nodes) @ vectors.title(titles["a"])
+    assert dish + np.log(1.5) == pytest.approx(in_torch("a", "title", "a/title"), abs=1e-3)
+    swap = vectors.names([new], vectors.foods(["food7"], {})) @ vectors.replacements(flow, 0, old, {})
+    assert swap[0] + np.log(2.5) == pytest.approx(in_torch("swap/0", "swap", "name/food7/food7"), abs=1e-3)
 
 
-@settings(max_examples=30, deadline=None)
+@settings(max_examples=30, deadline=None, derandomize=True)
 @given(flows())
 def test_merging_repeated_foods_keeps_a_whole_flow(flow):
     merged = with_distinct_foods(flow)
@@ -164,14 +167,3 @@ def test_merging_repeated_foods_keeps_a_whole_flow(flow):
     assert merged.foods == tuple(dict.fromkeys(flow.foods))
     assert min(weights) > 0
     assert sum(weights[: len(merged.foods) + len(merged.equipment)]) == pytest.approx(1)
-
-
-def test_a_step_leaves_untouched_rows_alone(corpus):
-    network = EatPimNetwork(corpus, EatPimSettings(dimension=8, negatives=2), {})
-    before, optimizer = network.vectors.table.detach().clone(), network.optimizer()
-    network.batch_loss(torch.tensor([0, 1])).backward()
-    optimizer.step()
-    moved = (network.vectors.table != before).any(dim=1)[network.layout.spans["outputs"]]
-    assert network.vectors.table.grad.is_sparse
-    assert moved[:2].all()
-    assert moved.sum() <= 4

@@ -8,11 +8,11 @@ from pykeen.nn.modules import ConvKBInteraction
 
 from embed.flow.corpus import FlowGraph
 from embed.flow.experiment import Experiment
-from embed.flow.learn.baselines import Convolution, standard
-from embed.flow.rankers import by_cooccurrence
+from embed.flow.hidden import by_cooccurrence
 from embed.flow.ranks import Ranks, rank_hidden
 from embed.flow.rows import ROWS
 from embed.flow.triples import TripleGraph
+from embed.pykeen.baselines import Convolution
 from kg import CookGraph
 from kg.core.errors import NotFoundError
 from tests.samples import run
@@ -107,20 +107,6 @@ def test_the_baselines_learn(make_corpus, row):
     experiment = small(make_corpus(60), epochs=10)
     chance = np.mean(1 / np.arange(1, len(experiment.candidates) - 1))
     assert experiment.run(row, "paper").overall.estimates["mrr"].value > 1.3 * chance
-
-
-@pytest.mark.parametrize("row", ["transe", "rotate", "distmult", "complex"])
-def test_the_matrix_forms_give_pykeens_own_scores(corpus, row):
-    network = standard(row, TripleGraph(corpus, {}, {}), small(corpus).settings[row])
-    heads, relations, tails = network.triples[:5].T
-    h, r, t = network.entities(heads), network.relations(relations), network.entities(tails)
-    others = torch.arange(20, 27)
-    expected = (
-        network.score_h(network.triples[:5, 1:], heads=others),
-        network.score_t(network.triples[:5, :2], tails=others),
-    )
-    found = network.score_heads(network.entities(others), r, t), network.score_tails(h, r, network.entities(others))
-    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_the_convolution_gives_pykeens_own_scores():

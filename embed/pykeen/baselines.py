@@ -1,0 +1,201 @@
+"""The baselines of the paper's Table 1: PyKEEN's stock interactions, on flows with explicit intermediate nodes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from pykeen.models import ERModel
+from pykeen.nn import Embedding, Interaction, Representation
+from pykeen.nn.modules import ConvKBInteraction, TransEInteraction, interaction_resolver
+from pykeen.sampling import BasicNegativeSampler
+from pykeen.triples import CoreTriplesFactory
+from torch import Tensor, nn
+
+from embed.common.arrays import Floats
+from embed.common.progress import TrainingProgress
+from embed.flow.corpus import FlowGraph
+from embed.flow.ranks import HiddenFoodRanker
+from embed.flow.rows import TrainingRecord
+from embed.flow.settings import TrainingSettings
+from embed.flow.shape import consumers
+from embed.flow.triples import TripleGraph
+from embed.pykeen.graph_attention import EntityEncoder, RelationEncoder
+from embed.pykeen.training import fit, seeded, with_enough_steps
+
+_FILTERS = 8
+_SPREAD = 0.1
+"""The standard deviation of a new vector's entries."""
+
+
+class Baseline:
+    """A stock interaction over some representations, trained by cross-entropy, and asked for hidden ingredients."""
+
+    def __init__(
+        self, graph: TripleGraph, interaction: Any, entities: Representation, relations: Representation
+    ) -> None:
+        self.graph, self.entities, self.relations = graph, entities, relations
+        self.factory = CoreTriplesFactory.create(torch.from_numpy(graph.triples), graph.size, len(graph.relations))
+        self.model: ERModel[Any, Any, Any] = ERModel(
+            triples_factory=self.factory,
+            interaction=interaction,
+            entity_representations=entities,
+            relation_representations=relations,
+            loss="crossentropy",
+            random_seed=int(torch.randint(2**31, ())),
+        )
+        self._tail = torch.add if isinstance(interaction, TransEInteraction | Convolution) else torch.mul
+
+    @classmethod
+    def stock(cls, row: str, graph: TripleGraph, dimension: int) -> "Baseline":
+        """Make an untrained `transe`, `rotate`, `distmult` or `complex`. The dimension counts real numbers."""
+        kind = torch.cfloat if row in ("rotate", "complex") else torch.float
+        size = max(dimension // 2, 1) if kind.is_complex else dimension
+        entities, relations = (_SPREAD * torch.randn(n, size, dtype=kind) for n in (graph.size, len(graph.relations)))
+        interaction = TransEInteraction(p=2) if row == "transe" else interaction_resolver.make(row)
+        of_relations = table(relations + (row != "transe"), "complex_normalize" if row == "rotate" else None)
+        return cls(graph, interaction, table(entities), of_relations)
+
+    def train(
+        self, settings: TrainingSettings, validate: Callable[["Baseline"], float], progress: TrainingProgress | None
+    ) -> TrainingRecord:
+        """Train for as long as `validate` rises."""
+        sampler = _FoodSampler(
+            len(self.graph.foods), mapped_triples=self.factory.mapped_triples, num_negs_per_pos=settings.negatives
+        )
+        return fit(
+            self.model,
+            self.factory,
+            sampler,
+            with_enough_steps(settings, self.factory),
+            lambda: validate(self),
+            progress=progress,
+        )
+
+    @torch.no_grad()
+    def ranker(self, candidates: Sequence[str], learned: bool) -> HiddenFoodRanker:
+        """Ask for (?, action, result) where each food goes in. Foods that it never saw come last.
+
+        The result's vector is the learned one, or else is folded in from the other inputs of the action.
+        """
+        entities, relations = self.entities(None).detach(), self.relations(None).detach()
+        relations = torch.cat([relations, relations.mean(dim=0, keepdim=True)])
+        rows = torch.tensor([self.graph.foods.get(food, -1) for food in candidates], device=entities.device)
+        foods, usual = entities[rows], self._usual_results(entities)
+        interaction: Interaction[Any, Any, Any] = self.model.interaction
+
+        @torch.no_grad()
+        def rank(recipe: str, flow: FlowGraph) -> Floats:
+            actions = [self.graph.relations.get(key, -1) for key in flow.actions]
+            entries = [taken[0] for taken in consumers(flow)[: len(flow.foods)]]
+            if learned:
+                results = [entities[self.graph.first_results[recipe] + entry] for entry in entries]
+            else:
+                results = self._fold_in(flow, entries, entities, relations[actions], usual[actions])
+            pairs = zip(relations[actions][entries], results, strict=True)
+            scores = torch.stack([interaction(foods, action[None], result[None]) for action, result in pairs])
+            return scores.masked_fill(rows < 0, -torch.inf).cpu().numpy()
+
+        return rank
+
+    def _usual_results(self, entities: Tensor) -> Tensor:
+        """For each action the mean vector of its results, and last that of all results."""
+        made = torch.from_numpy(self.graph.flow_edges[:, 1:]).to(entities.device)
+        sums = entities.new_zeros(len(self.graph.relations), entities.shape[1])
+        counts = torch.bincount(made[:, 0], minlength=len(sums))
+        sums.index_add_(0, made[:, 0], entities[made[:, 1]])
+        return torch.cat([sums / counts.clamp_min(1)[:, None], sums.sum(dim=0, keepdim=True) / counts.sum()])
+
+    def _fold_in(
+        self, flow: FlowGraph, entries: Sequence[int], entities: Tensor, actions: Tensor, usual: Tensor
+    ) -> list[Tensor]:
+        """For each food, the result that it first goes into: the mean of the usual one and the other inputs' tails."""
+        leaves = [*map(self.graph.foods.get, flow.foods), *map(self.graph.others.get, flow.equipment)]
+        nodes = [None if leaf is None else entities[leaf] for leaf in leaves]
+
+        def result(action: int, hidden: int | None) -> Tensor:
+            inputs = (nodes[node] for node in flow.inputs[action] if node != hidden)
+            tails = [self._tail(vector, actions[action]) for vector in inputs if vector is not None]
+            return torch.stack([usual[action], *tails]).mean(dim=0)
+
+        for action in range(len(flow.actions)):
+            nodes.append(result(action, None))
+        return [result(entry, food) for food, entry in enumerate(entries)]
+
+
+class _FoodSampler(BasicNegativeSampler):
+    """Corrupts heads and tails. Most wrong heads are foods, since those are what a model is asked to tell apart."""
+
+    def __init__(self, foods: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.foods = foods
+
+    def corrupt_batch(self, positive_batch: Tensor) -> Tensor:
+        wrong = super().corrupt_batch(positive_batch)
+        half = wrong[:, : self.num_negs_per_pos // 2]
+        half[..., 0], half[..., 1:] = torch.randint(self.foods, half.shape[:2]), positive_batch[:, None, 1:]
+        return wrong
+
+
+def table(initial: Tensor, constrainer: str | None = None) -> Embedding:
+    """Return PyKEEN's stock table, with these values whenever it is reset."""
+    values = torch.view_as_real(initial) if initial.is_complex() else initial
+    return Embedding(
+        len(initial),
+        shape=initial.shape[1],
+        dtype=initial.dtype,
+        initializer=lambda weights: values.view_as(weights).to(weights, copy=True),
+        constrainer=constrainer,
+    )
+
+
+def fit_baseline(
+    row: str,
+    graph: TripleGraph,
+    settings: TrainingSettings,
+    validate: Callable[[Baseline], float],
+    progress: TrainingProgress | None,
+) -> tuple[Baseline, TrainingRecord]:
+    """Train a stock row, or `gat`: Nathani et al.'s TransE, then a graph-attention encoder, then a ConvKB decoder.
+
+    Each stage starts from the one before, and may use an equal share of the time.
+    """
+    if row == "gat" and settings.cpu_seconds:
+        settings = replace(settings, cpu_seconds=settings.cpu_seconds / 3)
+    with seeded(settings.seed):
+        stage = Baseline.stock("transe" if row == "gat" else row, graph, settings.dimension)
+        records = [stage.train(settings, validate, progress)]
+        if row != "gat":
+            return stage, records[0]
+        settings = replace(settings, learning_rate=settings.learning_rate / 10)
+        turned = RelationEncoder(stage.relations(None).detach().cpu())
+        encoder = EntityEncoder(graph, table(stage.entities(None).detach().cpu()), turned)
+        stage = Baseline(graph, TransEInteraction(p=2), encoder, turned)
+        records.append(stage.train(settings, validate, progress))
+        with torch.no_grad():
+            tables = (table(each(None).cpu()) for each in (stage.entities, stage.relations))
+            stage = Baseline(graph, Convolution(embedding_dim=settings.dimension, num_filters=_FILTERS), *tables)
+        records.append(stage.train(settings, validate, progress))
+    epochs, seconds = sum(each.epochs for each in records), sum(each.seconds for each in records)
+    return stage, replace(
+        records[2], parameters=records[1].parameters + records[2].parameters, epochs=epochs, seconds=seconds
+    )
+
+
+class Convolution(ConvKBInteraction):
+    """PyKEEN's ConvKB, without copying each pair of relation and tail once for every candidate head."""
+
+    def reset_parameters(self) -> None:
+        """Start as the TransE distance that the encoder was trained for: |x| = relu(x) + relu(-x), at several kinks."""
+        signs = 1 - 2 * (torch.arange(self.num_filters) % 2)
+        self.conv.weight.data = (signs[:, None] * torch.tensor([1.0, 1.0, -1.0])).view_as(self.conv.weight)
+        self.conv.bias = nn.Parameter(-0.5 * (torch.arange(self.num_filters) // 2))
+        nn.init.constant_(self.linear.weight, -0.5 / self.num_filters)
+        nn.init.zeros_(self.linear.bias)
+
+    def forward(self, h: Tensor, r: Tensor, t: Tensor) -> Tensor:
+        """The same score."""
+        assert self.conv.bias is not None
+        a, b, c = self.conv.weight.view(-1, 3, 1).unbind(dim=1)
+        maps = a * h[..., None, :] + (b * r[..., None, :] + c * t[..., None, :] + self.conv.bias[:, None])
+        return self.linear.forward(maps.relu_().flatten(-2)).squeeze(-1)

@@ -1,0 +1,143 @@
+"""The vectors of entities, as weighted sums of the rows of one table. A batch of them is one sparse product."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from pykeen.nn import Representation
+from torch import Tensor, nn
+from torch.nn import functional
+
+from embed.common.arrays import numbered
+from embed.flow.vectors import OF_DISH, TITLED, FlowVectors
+from embed.pykeen.factory import RELATIONS, FlowTriplesFactory
+from embed.pykeen.packing import Runs
+
+_SPREAD = 0.01
+_RELATION_STARTS = {f"relation {name}": 0.6 if name in (TITLED, OF_DISH) else 1.0 for name in RELATIONS}
+"""Of relations that multiply. A sharper softmax over titles would learn each recipe by heart."""
+_FEWEST_PARTS_TO_DROP = 5
+"""A food or a title is too short to spare a term."""
+
+
+def swapped_ids(heads: Tensor, foods: Tensor, leaves: Tensor, entities: int) -> Tensor:
+    """Return ids for EaT-PIM's heads with one food replaced. `leaves` counts through a head's foods, cyclically."""
+    return heads + entities * (1 + foods + entities * leaves)
+
+
+class BagRepresentation(Representation):
+    """Sums the bag of each entity, as `embed.flow.bags` says. Terms that are not in `terms` add nothing."""
+
+    entries: Tensor
+    term_rows: Tensor
+    weights: Tensor
+    gate_sets: Tensor
+    part_gates: Tensor
+    leaf_counts: Tensor
+    is_droppable: Tensor
+
+    def __init__(
+        self,
+        factory: FlowTriplesFactory,
+        terms: Sequence[str],
+        dimension: int,
+        *,
+        dropout: float,
+        learn_gates: bool,
+        start: FlowVectors | None,
+    ) -> None:
+        packed = factory.entities.bags
+        super().__init__(max_id=len(packed), shape=dimension, unique=False)
+        self.terms, self.gate_names = list(terms), ["", *sorted({*packed.gates(), *(start.gates if start else ())})]
+        self.relation_starts = {} if factory.entities.leaves else _RELATION_STARTS
+        self.term_dropout, self.start = dropout, start
+        self._everything: tuple[int, Tensor] | None = None
+        self.table = nn.Parameter(torch.empty(len(terms), dimension))
+        self.gates = nn.Parameter(torch.empty(len(self.gate_names)), requires_grad=learn_gates)
+        self.parts, self.part_entries = Runs(packed.part_counts), Runs(packed.entry_counts)
+        rows, leaves = numbered(terms), factory.entities.leaves
+        gate_sets, part_gates = packed.gate_table(numbered(self.gate_names))
+        leaf_counts = torch.zeros(len(packed), dtype=torch.int16)
+        leaf_counts[list(leaves)] = torch.tensor([len(foods) for _, foods in leaves.values()], dtype=torch.int16)
+        is_droppable = torch.zeros(len(packed), dtype=torch.bool).index_fill(0, factory.mapped_triples[:, 0], True)
+        buffers = {
+            "entries": torch.from_numpy(np.frombuffer(packed.entries, np.int32)),
+            "term_rows": torch.tensor([rows.get(term, -1) for term in packed.terms]),
+            "weights": factory.part_weights(),
+            "gate_sets": gate_sets,
+            "part_gates": part_gates,
+            "leaf_counts": leaf_counts,
+            "is_droppable": is_droppable & (self.parts.starts.diff() >= _FEWEST_PARTS_TO_DROP),
+        }
+        for name, values in buffers.items():
+            self.register_buffer(name, values, persistent=False)
+
+    @torch.no_grad()
+    def reset_parameters(self) -> None:
+        """Start from small random vectors and equal gates, or from an earlier model. What that lacks starts small."""
+        nn.init.normal_(self.table, std=_SPREAD)
+        for term, value in self.relation_starts.items():
+            self.table[self.terms.index(term)] = value
+        nn.init.zeros_(self.gates)
+        if self.start is not None:
+            known = torch.tensor([term in self.start.rows for term in self.terms], device=self.table.device)
+            self.table.copy_(self.table.new_tensor(self.start.look_up(self.terms)).where(known[:, None], self.table))
+            self.gates.copy_(torch.tensor([self.start.gates.get(name, 0.0) for name in self.gate_names]))
+
+    def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
+        if self.training or (self._everything and self._everything[0] != self.table._version):
+            self._everything = None
+        if indices is None:
+            return self._all_sums()
+        ids, swaps = indices.reshape(-1) % self.max_id, indices.reshape(-1) // self.max_id
+        (swapped,) = swaps.nonzero(as_tuple=True)
+        if not len(swapped):
+            return self._sums(ids).view(*indices.shape, *self.shape)
+        plain, places = ids.unique(return_inverse=True)
+        heads, foods, leaves = ids[swapped], (swaps[swapped] - 1) % self.max_id, (swaps[swapped] - 1) // self.max_id
+        old, new = self.parts.starts[heads] + leaves % self.leaf_counts[heads], self.parts.starts[foods]
+        rows = self.term_rows[self.entries[self.part_entries.starts[torch.stack([new, old])]]]
+        change = -functional.embedding(rows, self.table).diff(dim=0)[0] * self._weights(old)[:, None]
+        sums = functional.embedding(places, self._sums(plain)).index_add(0, swapped, change)
+        return sums.view(*indices.shape, *self.shape)
+
+    def _all_sums(self) -> Tensor:
+        """An evaluator asks for them once a batch, so they are kept for as long as the weights stay."""
+        if self._everything and not torch.is_grad_enabled():
+            return self._everything[1]
+        ids = torch.arange(self.max_id, device=self.table.device)
+        sums = torch.cat([self._sums(some) for some in torch.split(ids, 8192)])
+        self._everything = None if self.training else (self.table._version, sums.detach())
+        return sums
+
+    def _sums(self, ids: Tensor) -> Tensor:
+        parts, owners = self.parts(ids)
+        positions, of_part = self.part_entries(parts)
+        rows, owners = self.term_rows[self.entries[positions]], owners[of_part]
+        kept = rows >= 0
+        if self.training and self.term_dropout:
+            kept &= (torch.rand(len(rows), device=rows.device) >= self.term_dropout) | ~self.is_droppable[ids][owners]
+        (chosen,) = kept.nonzero(as_tuple=True)
+        offsets = torch.searchsorted(owners[chosen], torch.arange(len(ids), device=ids.device))
+        weights = self._weights(parts).index_select(0, of_part[chosen])
+        return functional.embedding_bag(rows[chosen], self.table, offsets, mode="sum", per_sample_weights=weights)
+
+    def _weights(self, parts: Tensor) -> Tensor:
+        gates = self.gate_sets[self.part_gates[parts]]
+        logs = self.gates.index_select(0, gates.flatten()).view_as(gates) * (gates > 0)
+        return self.weights[parts] * logs.sum(dim=1).exp()
+
+
+class RowRepresentation(Representation):
+    """Single rows of the same table. So in EaT-PIM an action is one vector, as a relation and inside a flow."""
+
+    rows: Tensor
+
+    def __init__(self, entities: BagRepresentation, terms: Sequence[str]) -> None:
+        super().__init__(max_id=len(terms), shape=entities.shape, unique=False)
+        self.table, rows = entities.table, numbered(entities.terms)
+        self.register_buffer("rows", torch.tensor([rows[term] for term in terms]), persistent=False)
+
+    def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
+        rows = functional.embedding(self.rows, self.table, sparse=True)  # A dense gradient would fill the whole table.
+        return rows if indices is None else functional.embedding(indices, rows)

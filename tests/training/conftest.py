@@ -1,0 +1,1 @@
+from tests.substitute.conftest import jsonl  # noqa: F401
