@@ -7,6 +7,7 @@ A group's models are seeds, and each answer's mark is its mean over them. The fi
 
 import argparse
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,19 +18,20 @@ import numpy as np
 
 from embed.common.arrays import Floats
 from embed.prn.batches import Batcher
-from embed.prn.data import EncodedRecipes
+from embed.prn.data import EncodedRecipes, unit
 from embed.prn.state_task import guess_states, state_estimate, state_marks, trackable
-from embed.prn.states import cosines
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.flow.routes import contents
+from kg.flow.states import COMBINED
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
-from kg.prn.learned import LearnedStates, NamedState
+from kg.prn.learned import LearnedStates
 from kg.prn.model import PrnModel
 from kg.prn.own_recipes import flow_questions
 from kg.prn.state_labels import StateLabeller
+from kg.prn.state_table import NamedState, StateTable
 from kg.prn.words import words_of
 from kg.readers import read
 
@@ -68,36 +70,33 @@ def state_task(
     return [own[(np.diff(each, axis=0, prepend=0) == 0)[each != 0]] for own, each in zip(marks, states, strict=True)]
 
 
-def arithmetic(states: Sequence[NamedState], vectors: Floats) -> tuple[Marks, Marks]:
-    """For `fried onion - onion + leek`: is the nearest of the leek's states the fried one, and how often is a guess?"""
-    raw, rows = {}, defaultdict(lambda: defaultdict(list))
-    for row, state in enumerate(states):
-        if state.change is None:
-            raw[state.food] = vectors[row]
-        else:
-            rows[state.food][state.change].append(row)
-    common = {food: {key: found for key, found in own.items() if len(found) >= EXAMPLES} for food, own in rows.items()}
-    random, right, chance = np.random.default_rng(0), [], []
-    for food, own in sorted(common.items()):
-        marks = []
-        for change in own if len(own) > 1 else ():
-            others = sorted(other for other in common if other != food and change in common[other])
-            if not others:
-                continue
-            other = others[random.integers(len(others))]
-            # Foods that go through one step together would share more than the state.
-            used = {states[row].text for row in common[other][change]}
-            apart = {
-                key: kept for key, found in own.items() if (kept := [r for r in found if states[r].text not in used])
-            }
-            if change in apart and len(apart) > 1:
-                target = vectors[common[other][change]].mean(0) - raw[other] + raw[food]
-                nearest = cosines(np.stack([vectors[kept].mean(0) for kept in apart.values()]), target).argmax()
-                marks.append((list(apart)[nearest] == change, 1 / len(apart)))
-        if marks:
-            right.append(np.array(marks)[:, 0])
-            chance.append(np.array(marks)[:, 1])
-    return right, chance
+def arithmetic(states: Sequence[NamedState], vectors: Floats) -> Marks:
+    """For `fried onion - onion + leek`: is fried leek the nearest of all states, as `prn nearest` ranks them?
+
+    The two foods' examples come from different halves of the recipes, since foods that go through one step together
+    share more than the state.
+    """
+    half = np.array([zlib.crc32(state.recipe.encode()) % 2 for state in states])
+    asking, answering = (
+        StateTable.of([states[row] for row in rows], vectors[rows], None)
+        for rows in map(np.flatnonzero, (half, 1 - half))
+    )
+    rows = [{(each.food, each.change): row for row, each in enumerate(table.states)} for table in (asking, answering)]
+    shown = defaultdict(list)
+    for (food, change), row in rows[0].items():
+        if change not in (None, COMBINED) and asking.counts[row] >= EXAMPLES:
+            shown[change].append(food)
+    random, marks, candidates = np.random.default_rng(0), defaultdict(list), unit(answering.vectors)
+    for (food, change), row in rows[1].items():
+        if answering.counts[row] >= EXAMPLES and (others := [other for other in shown[change] if other != food]):
+            other, raw = others[random.integers(len(others))], rows[1][food, None]
+            target = (
+                asking.vectors[rows[0][other, change]] - asking.vectors[rows[0][other, None]] + answering.vectors[raw]
+            )
+            scores = candidates @ target
+            scores[[raw, *(rows[1][key] for key in ((other, change), (other, None)) if key in rows[1])]] = -np.inf
+            marks[food].append(scores.argmax() == row)
+    return [np.array(marks[food], float) for food in sorted(marks)]
 
 
 def word_vectors(model: PrnModel, states: Iterable[NamedState]) -> Floats:
@@ -145,7 +144,7 @@ def main() -> None:
     parser.add_argument("source", type=Path)
     parser.add_argument("--models", nargs="+", required=True, metavar="NAME=FILE,...")
     parser.add_argument("--curd", type=Path)
-    parser.add_argument("--recipes", type=int, default=1000)
+    parser.add_argument("--recipes", type=int, default=3000)
     arguments, lexicon = parser.parse_args(), load_lexicon()
     parse = FlowParser(Knowledge(lexicon)).parse
     recipes = (each for each in read([arguments.source]) if isinstance(each, Recipe) and each.steps)
@@ -164,14 +163,12 @@ def main() -> None:
                 show(f"{name}: CURD", *(curd_marks(gold, lines_by_model(model, curd, lexicon)) for model in models))
         if models[0].network.kind == "prn":
             learned = [LearnedStates(model, flows, lexicon) for model in models]
-            show(f"{name}: arithmetic", *(arithmetic(each.states, each.vectors)[0] for each in learned))
+            show(f"{name}: arithmetic", *(arithmetic(each.states, each.vectors) for each in learned))
     for task, marks in (("states", compared), ("states carried over", compared_carried)):
         if len(marks) > 1:
             show(f"first less second: {task}", [first - second for first, second in zip(*marks[:2], strict=True)])
     if learned:
-        right, chance = arithmetic(learned[0].states, word_vectors(models[0], learned[0].states))
-        show("word vectors: arithmetic", right)
-        show("chance: arithmetic", chance)
+        show("word vectors: arithmetic", arithmetic(learned[0].states, word_vectors(models[0], learned[0].states)))
     if gold:
         show("the parser: CURD", curd_marks(gold, list(map(lines_by_parser, curd))))
 

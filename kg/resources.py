@@ -6,7 +6,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 
 def bundled(name: str) -> Path:
-    """A bundled folder: `ontology`, `queries`, `cookbook`, `parser` or `starter`.
+    """A bundled folder: `ontology`, `queries`, `cookbook`, `parser`, `prn` or `starter`.
 
     A wheel has all of them in `kg/data`; a checkout keeps the first two at its top.
     """

@@ -147,7 +147,11 @@ class StaticBidaf(Bidaf):
         They are read from how far the slot is from its start, so that this difference means the same for every food.
         """
         states, _ = self.follow(texts, self.words(texts))
-        logits: Tensor = self.state_head(states[:, 1:] - states[:, :1])
+        return self.read_movement(states[:, 1:] - states[:, :1])
+
+    def read_movement(self, movement: Tensor) -> Tensor:
+        """[..., width] -> [..., 1 + states]"""
+        logits: Tensor = self.state_head(movement)
         return 2 * logits
 
 

@@ -1,6 +1,6 @@
 """What one training run learns from and is validated on. No recipe, and no recipe's items, are in both."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,12 +25,11 @@ class TrainingSplit:
     most_recipes: int | None = None
     """Questions for an epoch, or for validation, are made for at most so many recipes."""
 
-    def epoch_questions(self, procedures: Sequence[int]) -> "EpochQuestions":
-        """Training questions on these procedures."""
-        given = confined(self.given, self.library, procedures)
-        return EpochQuestions(
-            given, self._maker(procedures), self.tasks, self._count(procedures, PER_EPOCH), self.most_recipes
-        )
+    def epoch_questions(self, procedures: Sequence[int]) -> Callable[[np.random.Generator], list[ChoiceQuestion]]:
+        """Return what gives an epoch's questions. Made ones are new every time, so they cannot be learned by heart."""
+        given, maker = confined(self.given, self.library, procedures), self._maker(procedures)
+        count = self._count(procedures, PER_EPOCH)
+        return lambda random: [*given, *maker.make(self.tasks, count, random, self.most_recipes)]
 
     def validation(self, procedures: Sequence[int]) -> list[ChoiceQuestion]:
         """Given and made questions together, since a few hundred alone would pick the best epoch by luck."""
@@ -55,17 +54,3 @@ class TrainingSplit:
     def _count(self, procedures: Sequence[int], wanted: int) -> int:
         wanted = wanted if self.most_recipes is None else self.most_recipes * len(self.tasks)
         return min(MOST, -(-wanted // max(len(procedures) * len(self.tasks), 1)))
-
-
-@dataclass(frozen=True)
-class EpochQuestions:
-    """Gives the questions of an epoch. The made ones are new every time, so they cannot be learned by heart."""
-
-    given: Sequence[ChoiceQuestion]
-    maker: QuestionMaker
-    tasks: Sequence[Task]
-    count: int
-    most_recipes: int | None
-
-    def __call__(self, random: np.random.Generator) -> list[ChoiceQuestion]:
-        return [*self.given, *self.maker.make(self.tasks, self.count, random, self.most_recipes)]

@@ -1,4 +1,4 @@
-"""What a PRN's memory holds for each ingredient after each step, and searches among those states."""
+"""What a PRN's memory holds for each ingredient after each step."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from embed.prn.batches import Batcher
-from embed.prn.data import EncodedRecipes, Floats, unit
-from embed.prn.networks import Prn
+from embed.prn.data import EncodedRecipes, Floats
+from embed.prn.networks import ChoiceNetwork, Prn
 
 BATCH = 32
 
@@ -39,6 +39,14 @@ def traces(network: Prn, library: EncodedRecipes) -> Iterator[MemoryTrace]:
             )
 
 
-def cosines(states: Floats, target: Floats) -> Floats:
-    """The cosine of each state with `target`."""
-    return np.asarray(unit(states) @ unit(target), dtype=np.float32)
+def read_changes(network: ChoiceNetwork, changes: Floats) -> Floats:
+    """Return what some movements of slots say has happened, as vectors of length 1 or less.
+
+    A network that was trained on states reads them itself: each vector is the root of its belief in each state, and
+    no movement is no vector. Any other network's movements are only scaled.
+    """
+    if not isinstance(network, Prn) or not network.settings.states:
+        return np.asarray(changes / max(float(np.linalg.norm(changes, axis=1).mean()), 1e-9), dtype=np.float32)
+    with torch.no_grad():
+        beliefs = network.read_movement(torch.from_numpy(changes))[:, 1:].softmax(-1).sqrt().numpy()
+    return np.asarray(beliefs * changes.any(1, keepdims=True), dtype=np.float32)

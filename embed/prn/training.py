@@ -20,6 +20,7 @@ from embed.prn.state_task import recipe_groups, state_accuracy, state_loss
 
 STATE_RECIPES_AN_EPOCH = 12_000
 """At most so many are drawn for an epoch, so that the best weights are looked for about once a minute."""
+_FOLLOWING = ("words.", "step_reader.", "slot_reader.", "memory.", "state_head.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ def train(
     settings: NetworkSettings,
     *,
     states: StateExamples | None = None,
+    start: ChoiceNetwork | None = None,
     seed: int = 0,
     device: str = "cpu",
     seconds: float | None = None,
@@ -61,12 +63,16 @@ def train(
 ) -> tuple[ChoiceNetwork, list[EpochResult]]:
     """Train on questions, on `states` or on both. Return the network as it was after its best epoch, and all epochs.
 
-    `seconds` cuts training short, so that it cannot be repeated exactly.
+    With `start`, the layers that follow ingredients begin as that network's. The learning rate falls to a tenth in
+    the second half of the epochs or the seconds. `seconds` cuts training short, so it cannot be repeated exactly.
     """
     deadline = time.monotonic() + (np.inf if seconds is None else seconds)
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
     network = NETWORKS[kind](settings, library.word_vectors.shape[1], library.items.shape[1])
+    if start:
+        known = {name: value for name, value in start.state_dict().items() if name.startswith(_FOLLOWING)}
+        network.load_state_dict(known, strict=False)
     questions = questions_of_epoch(random)
     if not states and not (questions and validation):
         raise ValueError("Training needs questions to learn from, and others to validate on.")
@@ -77,6 +83,8 @@ def train(
     optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
     epochs: list[EpochResult] = []
     while True:
+        spent = max(len(epochs) / settings.epochs, 1 - (deadline - time.monotonic()) / seconds if seconds else 0)
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * min(1, 1.9 - 1.8 * spent)
         loss = _train_epoch(network, optimizer, _losses(network, batcher, questions, states, random), deadline)
         epochs.append(EpochResult(len(epochs) + 1, loss, *_validated(network, batcher, validation, states)))
         report(epochs[-1])

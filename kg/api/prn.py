@@ -1,5 +1,6 @@
 """Procedural Reasoning Networks: training, answering questions on recipes, and the ingredient states they learn."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -12,19 +13,23 @@ from typing import TYPE_CHECKING, TypeAlias
 from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError
 from kg.core.flow import Flow
+from kg.core.outputs import check_output
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
+from kg.prn.model_files import MODEL_FILE, STARTER, STATES_CACHE
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
-from kg.workspace.catalogue import find
+from kg.store import graphs
+from kg.vocabulary import CG
+from kg.workspace.catalogue import find, property_values
 
 if TYPE_CHECKING:
     from kg.prn.answering import QuestionAnswerer
     from kg.prn.learned import LearnedStates
     from kg.prn.model import PrnModel
     from kg.prn.sources import QuestionLoader
+    from kg.prn.state_table import StateTable
 
 PathLike: TypeAlias = str | os.PathLike[str]
-MODEL_FILE = "prn.safetensors"
 _HELD_BACK = [("test",), ("val",)]
 log = logging.getLogger("cookgraph")
 
@@ -47,6 +52,7 @@ class PrnMethods(Base):
         minutes: float | None = None,
         seed: int = 0,
         device: str = "auto",
+        from_scratch: bool = False,
         progress: Progress = silent,
     ) -> PrnTrainReport:
         """Train a network, and save it as it was after its best epoch.
@@ -60,11 +66,12 @@ class PrnMethods(Base):
             kind: `prn`, `bidaf-static`, `bidaf` or `impatient`.
             size: `small`, or the `paper`'s sizes and memory.
             objective: `paper` for the questions alone, `states` for the state task alone, or `both`.
-            glove: A file of word vectors; by default, spaCy's are used.
+            glove: A file of word vectors; by default, the starter's or else spaCy's are used.
             epochs: The most passes.
             minutes: Stop after training for so long.
             seed: For the split and the weights.
             device: A torch device, or `auto`.
+            from_scratch: Do not go on from the starter, as a small PRN on flows does unless `glove` is given.
             progress: Called as the work goes on.
 
         Raises:
@@ -72,22 +79,21 @@ class PrnMethods(Base):
             ModelError: The model's file holds something else.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> report = graph.prn_train(objective="states", epochs=1)
             >>> report.tasks
             ('state',)
         """
         from kg.prn.model import refuse_other_file
-        from kg.prn.pictures import check_writable
         from kg.prn.training import PrnPlan, train_model
 
-        plan = PrnPlan.of(kind, size, Path(glove) if glove else None, epochs, minutes, seed, device, objective)
+        glove = Path(glove) if glove else None
+        plan = PrnPlan(kind, size, objective, glove, epochs, minutes, seed, device, from_scratch)
         workspace, path = self._workspace, self._prn_path(model)
-        data = self._prn_loader(sources, images, progress).data([("train", "val"), ("train",), ("val",)], items, tasks)
-        if model is not None:
-            check_writable(path)
+        loader = replace(self._prn_loader(sources, images, progress), states=plan.start.states if plan.start else ())
+        data = loader.data([("train", "val"), ("train",), ("val",)], items, tasks)
         refuse_other_file(path)
+        if model is not None:
+            check_output(path)
         trained, report = train_model(data, plan, path, progress)
         # Only a new store needs the writer, to be made. Waiting for its lock otherwise could cost the trained model.
         with workspace.writing(progress) if model is None and not workspace.exists else nullcontext():
@@ -117,9 +123,7 @@ class PrnMethods(Base):
             InputError: The questions have no answers, or the model has seen all the recipes.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
+            >>> report = graph.prn_train(objective="states", epochs=1)
             >>> [(score.method, score.task) for score in graph.prn_evaluate()]
             [('prn', 'state')]
         """
@@ -148,9 +152,7 @@ class PrnMethods(Base):
             ModelError: The questions need a model, and none was trained on such questions.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(tasks=["cloze"], epochs=1, glove="words.txt")
+            >>> report = graph.prn_train(tasks=["cloze"], epochs=1)
             >>> graph.prn_answer()[0].task
             'flow_cloze'
         """
@@ -170,6 +172,7 @@ class PrnMethods(Base):
         model: PathLike | None = None,
         top: int = 5,
         picture: PathLike | None = None,
+        overwrite: bool = False,
         progress: Progress = silent,
     ) -> list[NearState]:
         """List the learned states nearest to a state, or to a sum of states.
@@ -177,97 +180,99 @@ class PrnMethods(Base):
         Args:
             expression: Such as `chopped onion`, or `chopped onion - onion + tomato`.
             recipes: The recipes to take states from; by default, the store's.
-            model: The model's file; by default, the one in the store's folder.
+            model: The model's file; by default, the one in the store's folder, or else the starter.
             top: How many states.
             picture: A .png, .svg or .pdf to write.
+            overwrite: Replace that file even if it is no earlier picture.
             progress: Called as the work goes on.
 
         Raises:
             NotFoundError: The recipes do not show one of the states.
-            ModelError: There is no model, or it has no memory that the steps update.
+            ModelError: The model has no memory that the steps update.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
             >>> len(graph.prn_nearest("onion", top=3))
             3
         """
-        from kg.prn.pictures import check_picture, draw_nearest
+        if picture:
+            from kg.prn import pictures
 
+            pictures.check_picture(Path(picture), overwrite)
+        found = self._prn_table(recipes, model, progress).nearest(expression, top, self._workspace.lexicon)
         if picture:
-            check_picture(Path(picture))
-        found = self._prn_states(recipes, model, progress).nearest(expression, top)
-        if picture:
-            draw_nearest(expression, found, Path(picture))
+            pictures.draw_nearest(expression, found, Path(picture))
         return found
 
-    def prn_attention(self, recipe: RecipeLike, picture: PathLike, *, model: PathLike | None = None) -> None:
+    def prn_attention(
+        self, recipe: RecipeLike, picture: PathLike, *, model: PathLike | None = None, overwrite: bool = False
+    ) -> None:
         """Draw what each ingredient attends to at each step.
 
         Args:
             recipe: A stored recipe, a file or a recipe's JSON.
             picture: A .png, .svg or .pdf to write.
-            model: The model's file; by default, the one in the store's folder.
+            overwrite: Replace that file even if it is no earlier picture.
+            model: The model's file; by default, the one in the store's folder, or else the starter.
 
         Raises:
-            ModelError: There is no model, or it has no memory that the steps update.
+            ModelError: The model has no memory that the steps update.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
             >>> graph.prn_attention("Omelette", "attention.svg")
+            >>> from pathlib import Path
             >>> "THE STEP" in Path("attention.svg").read_text()
             True
         """
         from kg.prn.learned import follow
         from kg.prn.pictures import check_picture, draw_attention
 
-        check_picture(Path(picture))
+        check_picture(Path(picture), overwrite)
         draw_attention(*next(follow(self._prn_model(model), [self._flow(recipe)])), Path(picture))
 
     def prn_map(
-        self, picture: PathLike, *recipes: RecipeLike, model: PathLike | None = None, progress: Progress = silent
+        self,
+        picture: PathLike,
+        *recipes: RecipeLike,
+        model: PathLike | None = None,
+        overwrite: bool = False,
+        progress: Progress = silent,
     ) -> None:
         """Draw the states of the recipes' ingredients in two dimensions, by t-SNE.
 
         Args:
             picture: A .png, .svg or .pdf to write.
+            overwrite: Replace that file even if it is no earlier picture.
             recipes: The recipes to take states from; by default, the store's.
-            model: The model's file; by default, the one in the store's folder.
+            model: The model's file; by default, the one in the store's folder, or else the starter.
             progress: Called as the work goes on.
 
         Raises:
-            ModelError: There is no model, or it has no memory that the steps update.
+            ModelError: The model has no memory that the steps update.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
             >>> graph.prn_map("states.svg", "Omelette")
+            >>> from pathlib import Path
             >>> "t-SNE" in Path("states.svg").read_text()
             True
         """
         from kg.prn.pictures import check_picture, draw_map
+        from kg.prn.state_table import warn_if_weak
 
-        check_picture(Path(picture))
-        draw_map(self._prn_states(recipes, model, progress), Path(picture))
+        check_picture(Path(picture), overwrite)
+        draw_map(learned := self._prn_states(recipes, model, progress), Path(picture))
+        warn_if_weak(learned.accuracy)
 
     def prn_vectors(self, *recipes: str, model: PathLike | None = None) -> Iterator[StateVector]:
         """Yield the vector of every ingredient before the first step and after each.
 
         Args:
             recipes: Ids or titles of stored recipes; by default, all.
-            model: The model's file; by default, the one in the store's folder.
+            model: The model's file; by default, the one in the store's folder, or else the starter.
 
         Raises:
-            ModelError: There is no model, or it has no memory that the steps update.
+            ModelError: The model has no memory that the steps update.
 
         Example:
-            >>> from pathlib import Path
-            >>> _ = Path("words.txt").write_text("onion 1 0\\nfry 0 1\\n")
-            >>> report = graph.prn_train(objective="states", epochs=1, glove="words.txt")
             >>> len(next(graph.prn_vectors("Omelette")).vector)
             64
         """
@@ -285,7 +290,27 @@ class PrnMethods(Base):
     def _prn_model(self, model: PathLike | None) -> "PrnModel":
         from kg.prn.model import PrnModel
 
-        return PrnModel.load(self._prn_path(model))
+        return PrnModel.load(self._prn_path_or_starter(model))
+
+    def _prn_path_or_starter(self, model: PathLike | None) -> Path:
+        return path if (path := self._prn_path(model)).exists() or model is not None else STARTER
+
+    def _prn_table(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "StateTable":
+        """Return the states of some recipes. Those of the whole store are cached while it and the model stay."""
+        from kg.prn.state_table import StateTable, warn_if_weak
+
+        workspace, path = self._workspace, self._prn_path_or_starter(model)
+        if recipes or not path.is_file():
+            table = self._prn_states(recipes, model, progress).table()
+        else:
+            seals = sorted(property_values(workspace, graphs.RECIPES, CG.seal).items())
+            key = hashlib.sha256(path.read_bytes() + repr((workspace.metadata(), seals)).encode()).hexdigest()
+            if (cached := StateTable.load(workspace.folder / STATES_CACHE, key)) is None:
+                cached = self._prn_states((), model, progress).table()
+                cached.save(workspace.folder / STATES_CACHE, key)
+            table = cached
+        warn_if_weak(table.accuracy)
+        return table
 
     def _prn_flows(self, recipes: Sequence[RecipeLike]) -> Iterator[Flow]:
         if not recipes:
@@ -301,13 +326,7 @@ class PrnMethods(Base):
     ) -> "QuestionLoader":
         from kg.prn.sources import QuestionLoader
 
-        return QuestionLoader(
-            workspace=self._workspace,
-            sources=sources,
-            flows=lambda: self._prn_flows(sources),
-            images=Path(images) if images else None,
-            progress=progress,
-        )
+        return QuestionLoader(self._workspace, sources, lambda: self._prn_flows(sources), images, progress)
 
     def _prn_states(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "LearnedStates":
         from kg.prn.learned import LearnedStates

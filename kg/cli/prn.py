@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES
-from kg.cli.options import Command, format_option, pass_graph
+from kg.cli.options import Command, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ def question_options(command: Command) -> Command:
 
 def picture_option(*, required: bool) -> Callable[[Command], Command]:
     """`--output`, passed as `picture`."""
-    return click.option("--output", "picture", metavar="FILE", required=required, help="A .png, .svg or .pdf to write.")
+    output = click.option(
+        "--output", "picture", metavar="FILE", required=required, help="A .png, .svg or .pdf to write."
+    )
+    return lambda command: output(overwrite_option(command))
 
 
 @click.group()
@@ -61,7 +64,8 @@ def prn() -> None:
     show_default=True,
     help="The questions alone, as in the paper; the ingredients' states, read from the flows; or both.",
 )
-@click.option("--glove", metavar="FILE", help="Word vectors in GloVe's text form. [default: spaCy's en_core_web_md]")
+@click.option("--glove", metavar="FILE", help="Word vectors in GloVe's text form. [default: the starter's]")
+@click.option("--from-scratch", is_flag=True, help="Do not go on from the starter.")
 @click.option("--epochs", type=click.IntRange(min=1), help="The most epochs. Training stops earlier if it stalls.")
 @click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Stop after training for this long.")
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, help="For the split and weights.")
@@ -160,12 +164,12 @@ def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str,
 @model_option
 @picture_option(required=True)
 @pass_graph
-def attention(graph: "CookGraph", recipe: str, picture: str, model: str | None) -> None:
+def attention(graph: "CookGraph", recipe: str, picture: str, **options: Any) -> None:
     """Draw what each ingredient attends to at each step.
 
     Example: cookgraph prn attention "Pound cake" --output attention.png
     """
-    graph.prn_attention(recipe, picture, model=model)
+    graph.prn_attention(recipe, picture, **options)
 
 
 @prn.command("map")
@@ -174,13 +178,13 @@ def attention(graph: "CookGraph", recipe: str, picture: str, model: str | None) 
 @picture_option(required=True)
 @pass_graph
 @minding_skipped()
-def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, model: str | None) -> None:
+def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, **options: Any) -> None:
     """Draw the learned states in two dimensions, by t-SNE.
 
     Example: cookgraph prn map --output states.png
     """
     with progress_bar() as progress:
-        graph.prn_map(picture, *recipes, model=model, progress=progress)
+        graph.prn_map(picture, *recipes, progress=progress, **options)
 
 
 @prn.command()

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import torch
 
 from embed.prn.data import Floats, unit
 from kg.core.errors import ModelError
@@ -17,107 +18,74 @@ if TYPE_CHECKING:
 SIDE = 224
 
 
-class PhotoEncoder(Protocol):
-    """Sees pixels, and nothing else of a photo."""
+class PretrainedEncoder:
+    """A network from Hugging Face, or from the copy that an environment variable names."""
 
-    name: str
-
-    def photos(self, photos: Sequence["Image"]) -> Floats:
-        """One row for each RGB photo."""
-
-
-class TextEncoder(Protocol):
-    """Reads short texts."""
-
-    name: str
-
-    def texts(self, texts: Sequence[str]) -> Floats:
-        """One row for each text."""
-
-
-class ResNet:
-    """The 2048 values of ResNet-50's last pooling layer, as in the paper."""
+    default: str
+    variable: str
+    kind = "AutoModel"
 
     def __init__(self) -> None:
-        self.name = os.environ.get("COOKGRAPH_RESNET_MODEL") or "microsoft/resnet-50"
+        self.name = os.environ.get(self.variable) or self.default
 
     @cached_property
     def _network(self) -> Any:
-        return _pretrained("ResNetModel", self.name, "COOKGRAPH_RESNET_MODEL")
-
-    def photos(self, photos: Sequence["Image"]) -> Floats:
-        """One row for each RGB photo, from its middle, scaled as for ImageNet."""
-        import torch
-
-        pixels = _pixels([_middle(photo) for photo in photos], mean=(0.485, 0.456, 0.406), spread=(0.229, 0.224, 0.225))
-        with torch.inference_mode():
-            return _rows(self._network(torch.from_numpy(pixels)).pooler_output)
-
-
-class Siglip:
-    """Photos and texts in one space, in which a photo lies near its description."""
-
-    def __init__(self) -> None:
-        self.name = os.environ.get("COOKGRAPH_SIGLIP_MODEL") or "google/siglip-base-patch16-224"
-
-    @cached_property
-    def _network(self) -> Any:
-        return _pretrained("SiglipModel", self.name, "COOKGRAPH_SIGLIP_MODEL")
+        return self._load(self.kind, use_safetensors=True).requires_grad_(False)
 
     @cached_property
     def _tokenizer(self) -> Any:
-        require("sentencepiece", "SigLIP")
-        require("google.protobuf", "SigLIP")
-        return _pretrained("AutoTokenizer", self.name, "COOKGRAPH_SIGLIP_MODEL")
+        return self._load("AutoTokenizer")
+
+    def _load(self, kind: str, **options: bool) -> Any:
+        transformers = require("transformers", "Reading photos and titles")
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            return getattr(transformers, kind).from_pretrained(self.name, **options)
+        except (OSError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            cure = f"Without a network, set {self.variable} to a copy."
+            raise ModelError(f"Cannot load {self.name}: {cause} {cure}") from error
+
+
+class ResNet(PretrainedEncoder):
+    """The 2048 values of ResNet-50's last pooling layer, as in the paper."""
+
+    default, variable, kind = "microsoft/resnet-50", "COOKGRAPH_RESNET_MODEL", "ResNetModel"
+
+    def photos(self, photos: Sequence["Image"]) -> Floats:
+        """One row for each RGB photo, from its middle, scaled as for ImageNet."""
+        pixels = _pixels([_middle(photo) for photo in photos], mean=(0.485, 0.456, 0.406), spread=(0.229, 0.224, 0.225))
+        return _rows(self._network(pixels).pooler_output)
+
+
+class Siglip(PretrainedEncoder):
+    """Photos and texts in one space, in which a photo lies near its description."""
+
+    default, variable, kind = "google/siglip-base-patch16-224", "COOKGRAPH_SIGLIP_MODEL", "SiglipModel"
 
     def photos(self, photos: Sequence["Image"]) -> Floats:
         """One row for each RGB photo."""
-        import torch
-
-        pixels = _pixels(photos, mean=(0.5, 0.5, 0.5), spread=(0.5, 0.5, 0.5))
-        with torch.inference_mode():
-            return _rows(self._network.vision_model(torch.from_numpy(pixels)).pooler_output)
+        return _rows(self._network.vision_model(_pixels(photos, mean=[0.5] * 3, spread=[0.5] * 3)).pooler_output)
 
     def texts(self, texts: Sequence[str]) -> Floats:
         """One row for each text, from its first 64 tokens."""
-        import torch
-
+        require("sentencepiece", "SigLIP")
+        require("google.protobuf", "SigLIP")
         # SigLIP reads its last position, so it must be padded to the length that it was trained on.
         tokens = self._tokenizer(list(texts), padding="max_length", max_length=64, truncation=True, return_tensors="pt")
-        with torch.inference_mode():
-            return _rows(self._network.text_model(tokens["input_ids"]).pooler_output)
+        return _rows(self._network.text_model(tokens["input_ids"]).pooler_output)
 
 
-class MiniLm:
+class MiniLm(PretrainedEncoder):
     """A sentence encoder, which is to a step's title what ResNet-50 is to its photo."""
 
-    def __init__(self) -> None:
-        self.name = os.environ.get("COOKGRAPH_TITLE_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
-
-    @cached_property
-    def _parts(self) -> list[Any]:
-        return [_pretrained(kind, self.name, "COOKGRAPH_TITLE_MODEL") for kind in ("AutoTokenizer", "AutoModel")]
+    default, variable = "sentence-transformers/all-MiniLM-L6-v2", "COOKGRAPH_TITLE_MODEL"
 
     def texts(self, texts: Sequence[str]) -> Floats:
         """One row for each text: the direction of its tokens' mean."""
-        import torch
-
-        tokenizer, network = self._parts
-        tokens = tokenizer(list(texts), padding=True, max_length=64, truncation=True, return_tensors="pt")
-        with torch.inference_mode():
-            return unit(_rows((network(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)))
-
-
-def _pretrained(kind: str, name: str, variable: str) -> Any:
-    transformers = require("transformers", "Reading photos and titles")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    options = {} if kind == "AutoTokenizer" else {"use_safetensors": True}
-    try:
-        return getattr(transformers, kind).from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ModelError(f"Cannot load {name}: {cause} Without a network, set {variable} to a copy.") from error
+        tokens = self._tokenizer(list(texts), padding=True, max_length=64, truncation=True, return_tensors="pt")
+        return unit(_rows((self._network(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)))
 
 
 def _middle(photo: "Image") -> "Image":
@@ -126,9 +94,9 @@ def _middle(photo: "Image") -> "Image":
     return photo.crop((left, top, left + side, top + side))
 
 
-def _pixels(photos: Sequence["Image"], mean: Sequence[float], spread: Sequence[float]) -> Floats:
+def _pixels(photos: Sequence["Image"], mean: Sequence[float], spread: Sequence[float]) -> torch.Tensor:
     values = np.stack([np.asarray(photo.resize((SIDE, SIDE))) for photo in photos]) / 255
-    return np.ascontiguousarray(((values - mean) / spread).transpose(0, 3, 1, 2), dtype=np.float32)
+    return torch.from_numpy((values - mean) / spread).permute(0, 3, 1, 2).float().contiguous()
 
 
 def _rows(pooled: Any) -> Floats:

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +12,9 @@ from platformdirs import user_cache_path
 
 from embed.prn.data import Floats
 from kg.core.errors import InputError
+from kg.core.files import replacing
 from kg.core.progress import Progress, silent
-from kg.prn.encoders import SIDE, PhotoEncoder, TextEncoder
+from kg.prn.encoders import SIDE, MiniLm, ResNet, Siglip
 from kg.prn.extra import require
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Thing = TypeVar("Thing")
 BATCH = 16
 
 
-def photo_features(paths: Sequence[Path], encoder: PhotoEncoder, progress: Progress = silent) -> Floats:
+def photo_features(paths: Sequence[Path], encoder: ResNet | Siglip, progress: Progress = silent) -> Floats:
     """One row for each photo. A renamed photo has the same row; a changed one is read again."""
     files = [_cache_file(encoder.name, "photo", _content(path)) for path in paths]
     return _cached(
@@ -32,7 +32,7 @@ def photo_features(paths: Sequence[Path], encoder: PhotoEncoder, progress: Progr
     )
 
 
-def text_features(texts: Sequence[str], encoder: TextEncoder, progress: Progress = silent) -> Floats:
+def text_features(texts: Sequence[str], encoder: MiniLm | Siglip, progress: Progress = silent) -> Floats:
     """One row for each text."""
     contents = [text.encode(errors="replace") for text in texts]
     files = [_cache_file(encoder.name, "text", content) for content in contents]
@@ -74,9 +74,8 @@ def _keep(file: Path, row: Floats) -> None:
     # A cache that cannot be written only costs time.
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{os.getpid()}.npy")
-        np.save(draft, row, allow_pickle=False)
-        draft.replace(file)
+        with replacing(file) as draft, draft.open("wb") as stream:
+            np.save(stream, row, allow_pickle=False)
 
 
 def _content(path: Path) -> bytes:

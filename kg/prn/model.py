@@ -13,7 +13,7 @@ from safetensors.numpy import save
 from embed.prn.files import describe, rebuild, weights_of
 from embed.prn.networks import ChoiceNetwork
 from kg.core.errors import ModelError
-from kg.core.files import replacing
+from kg.core.outputs import writing_output
 from kg.prn.question_set import MEDIA, Medium
 from kg.prn.words import WordVectors
 
@@ -55,7 +55,7 @@ class PrnModel:
             "words": self.vectors.rows,
         }
         arrays: dict[str, Any] = {**weights_of(self.network), _VECTORS: self.vectors.table.astype(np.float16)}
-        with replacing(path) as draft:
+        with writing_output(path) as draft:
             draft.write_bytes(save(arrays, {_HEADER: json.dumps(description, separators=(",", ":"))}))
 
     @classmethod

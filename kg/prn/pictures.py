@@ -13,11 +13,12 @@ import numpy as np
 from embed.prn.data import unit
 from embed.prn.states import MemoryTrace
 from kg.core.errors import InputError
-from kg.core.files import replacing
 from kg.core.flow import Flow
+from kg.core.outputs import check_output, writing_output
 from kg.prn.extra import require
-from kg.prn.learned import LearnedStates, NamedState
+from kg.prn.learned import LearnedStates
 from kg.prn.results import NearState
+from kg.prn.state_table import NamedState
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MOST_STEPS = 30
@@ -26,18 +27,12 @@ MOST_LABELS = 60
 _COLUMNS = 3
 
 
-def check_picture(path: Path) -> None:
+def check_picture(path: Path, overwrite: bool) -> None:
     """Refuse, before any slow work, a picture that could not be written."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
-    check_writable(path)
+    check_output(path, overwrite=overwrite)
     require("matplotlib", "Drawing")
-
-
-def check_writable(path: Path) -> None:
-    """Refuse a path that is a folder, or lies in none."""
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
 
 
 def draw_attention(flow: Flow, trace: MemoryTrace, path: Path) -> None:
@@ -112,5 +107,5 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = require("matplotlib.figure", "Drawing").Figure((width, height), dpi=110, layout="constrained")
         yield figure
-        with replacing(path) as draft:
+        with writing_output(path, overwrite=True) as draft:  # `check_picture` has had its say.
             figure.savefig(draft, format=path.suffix[1:].lower())

@@ -37,14 +37,14 @@ class QuestionData:
     """The keys of the states that the recipes are labelled with; none if they have no labels."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class QuestionLoader:
     """`sources` is one RecipeQA folder or file, or else whatever `flows` reads."""
 
     workspace: Workspace
     sources: Sequence[object]
     flows: Callable[[], Iterable[Flow]]
-    images: Path | None
+    images: str | os.PathLike[str] | None
     progress: Progress
     states: tuple[str, ...] = ()
     """The states that a trained model tells apart."""
@@ -60,7 +60,7 @@ class QuestionLoader:
         if asked == "flows":
             raise InputError("RecipeQA's questions show photos or titles, not flow vectors. Name recipes instead.")
         question_set, parts = recipeqa.read_questions(
-            files, asked, _checked_tasks(tasks), self.workspace.lexicon, self.images
+            files, asked, _checked_tasks(tasks), self.workspace.lexicon, Path(self.images) if self.images else None
         )
         if not question_set.asked:
             raise InputError(f"{files[0]} has no {' or '.join(tasks) or 'such'} questions that show {asked}.")

@@ -2,76 +2,61 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from embed.common.devices import usable_device
 from embed.prn.questions import split
-from embed.prn.settings import KINDS, OBJECTIVES, SIZES, Kind, NetworkSettings
+from embed.prn.settings import KINDS, OBJECTIVES, SIZES, Kind
 from embed.prn.splits import TrainingSplit
 from embed.prn.state_task import trackable
 from embed.prn.training import EpochResult, StateExamples, train
 from kg.core.errors import InputError, NotFoundError
 from kg.core.progress import Progress
 from kg.prn.model import PrnModel
+from kg.prn.model_files import STARTER
 from kg.prn.question_set import STATE_TASK, QuestionSet, task_name
 from kg.prn.results import PrnTrainReport
 from kg.prn.sources import ENOUGH, QuestionData
 from kg.prn.words import load_vectors
 
-HELD_BACK = 0.15
-"""The share of the recipes for validation, and again for the test."""
+HELD_BACK, MOST_HELD_BACK = 0.15, 1500
+"""The share of the recipes for validation, and again for the test; and the most of them."""
 QUESTION_RECIPES = (100, 400)
 """Beside the state task, an epoch asks about one recipe in 30, within these bounds. Questions cost far more."""
-STATE_VALIDATION_RECIPES = 1500
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class PrnPlan:
     """The choices for one run, checked before any slow work."""
 
-    kind: Kind
+    kind: str
+    size: str
     objective: str
-    settings: NetworkSettings
     glove: Path | None
-    seconds: float | None
+    epochs: int | None
+    minutes: float | None
     seed: int
     device: str
+    from_scratch: bool
 
-    @classmethod
-    def of(
-        cls,
-        kind: str,
-        size: str,
-        glove: Path | None,
-        epochs: int | None,
-        minutes: float | None,
-        seed: int,
-        device: str,
-        objective: str,
-    ) -> "PrnPlan":
-        """The plan for the arguments of `CookGraph.prn_train`."""
-        known = next((each for each in KINDS if each == kind), None)
-        if known is None:
-            raise NotFoundError.among("kind of network", kind, KINDS)
-        if objective not in OBJECTIVES:
-            raise NotFoundError.among("objective", objective, OBJECTIVES)
-        if size not in SIZES:
-            raise NotFoundError.among("size", size, SIZES)
-        if seed < 0 or any(limit is not None and not limit > 0 for limit in (epochs, minutes)):
+    def __post_init__(self) -> None:
+        for name, known in (("kind", KINDS), ("objective", OBJECTIVES), ("size", SIZES)):
+            if getattr(self, name) not in known:
+                raise NotFoundError.among(name, getattr(self, name), known)
+        if self.seed < 0 or any(limit is not None and not limit > 0 for limit in (self.epochs, self.minutes)):
             raise InputError("The epochs and minutes must be above 0, and the seed 0 or more.")
-        settings = replace(SIZES[size], epochs=epochs or SIZES[size].epochs)
-        seconds = minutes and 60 * minutes
-        return cls(
-            kind=known,
-            objective=objective,
-            settings=settings,
-            glove=glove,
-            seconds=seconds,
-            seed=seed,
-            device=_device(device),
-        )
+        if usable_device(self.device) is None:
+            raise InputError(f"torch cannot use the device {self.device!r} here. Try --device cpu.")
+
+    @cached_property
+    def start(self) -> PrnModel | None:
+        """The starter, if this run can go on from it."""
+        fits = (self.kind, self.size) == ("prn", "small") and not self.glove and not self.from_scratch
+        return PrnModel.load(STARTER) if fits else None
 
 
 def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progress) -> tuple[PrnModel, PrnTrainReport]:
@@ -81,7 +66,8 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
     training, validation, test = _divided(data, plan.seed, asks=bool(tasks), tracks=tracks)
     if any(question.answer is None for question in question_set.asked):
         raise InputError("Some of the questions have no answer, so they cannot be learned from.")
-    vectors = load_vectors(plan.glove)
+    start = plan.start if tracks else None
+    vectors = start.vectors if start else load_vectors(plan.glove)
     library = question_set.library(vectors, data.features if tasks else None)
     asked = int(np.clip(len(training) // 30, *QUESTION_RECIPES)) if tracks else None
     training_split = TrainingSplit(library, tasks, question_set.questions(), asked)
@@ -93,8 +79,10 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
         raise InputError(
             "These recipes give no questions to train or to validate on. It takes more, or more varied ones."
         )
-    settings = replace(plan.settings, states=len(data.states) if tracks else 0)
-    parts = (trackable(library, part, settings) for part in (training, validation[:STATE_VALIDATION_RECIPES]))
+    size = SIZES[plan.size]
+    settings = replace(size, epochs=plan.epochs or size.epochs, states=len(data.states) if tracks else 0)
+    settings = replace(settings, learning_rate=settings.learning_rate / 3) if start else settings
+    parts = (trackable(library, part, settings) for part in (training, validation[:MOST_HELD_BACK]))
     states = StateExamples(*parts) if tracks else None
     if states and not (states.training and states.validation):
         raise InputError(f"Too few recipes have only steps of up to {settings.words_remembered} words to learn states.")
@@ -104,15 +92,16 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
 
     progress("Training", 0, settings.epochs)
     network, epochs = train(
-        plan.kind,
+        cast(Kind, plan.kind),
         library,
         epoch_questions,
         checks,
         settings,
         states=states,
+        start=start.network if start else None,
         seed=plan.seed,
-        device=plan.device,
-        seconds=plan.seconds,
+        device=str(usable_device(plan.device)),
+        seconds=plan.minutes and 60 * plan.minutes,
         report=report,
     )
     best = max(epochs, key=lambda epoch: epoch.accuracy)
@@ -122,7 +111,9 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
         medium=question_set.medium,
         features=data.features_name,
         tasks=tasks,
-        trained_on=frozenset(question_set.recipes[number].fingerprint for number in training),
+        trained_on=frozenset(question_set.recipes[number].fingerprint for number in training).union(
+            start.trained_on if start else ()
+        ),
         validated_on=frozenset(question_set.recipes[number].fingerprint for number in validation),
         states=data.states if tracks else (),
         state_accuracy=best.state_accuracy,
@@ -180,11 +171,5 @@ def _divided(data: QuestionData, seed: int, *, asks: bool, tracks: bool) -> Sequ
 def _three_parts(numbers: Sequence[int], seed: int) -> list[list[int]]:
     if not numbers:
         return [[], [], []]
-    held = max(2 if len(numbers) >= ENOUGH else 0, round(HELD_BACK * len(numbers)))
+    held = max(2 if len(numbers) >= ENOUGH else 0, min(round(HELD_BACK * len(numbers)), MOST_HELD_BACK))
     return split(numbers, (len(numbers) - 2 * held, held, held), seed)
-
-
-def _device(name: str) -> str:
-    if (device := usable_device(name)) is None:
-        raise InputError(f"torch cannot use the device {name!r} here. Try --device cpu.")
-    return str(device)

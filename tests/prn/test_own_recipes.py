@@ -15,6 +15,7 @@ from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.prn.learned import LearnedStates
 from kg.prn.model import PrnModel
+from kg.prn.model_files import STARTER
 from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
 from kg.prn.state_labels import StateLabeller
 from kg.substitute.model import starter
@@ -147,13 +148,15 @@ def test_bad_options_are_refused(trained, options):
 def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
     learned = LearnedStates(PrnModel.load(trained[1].model), flows, load_lexicon())
     foods = sorted({state.food.key for state in learned.states})
+    axes = np.eye(learned.vectors.shape[1])
     for row, state in enumerate(learned.states):
-        learned.vectors[row] = np.eye(64)[foods.index(state.food.key)] + np.eye(64)[-1] * (state.change == "chopped")
-    best, *rest = learned.nearest("chopped onion - onion + tomato", top=3)
+        learned.vectors[row] = axes[foods.index(state.food.key)] + axes[-1] * (state.change == "chopped")
+    table, lexicon = learned.table(), load_lexicon()
+    best, *rest = table.nearest("chopped onion - onion + tomato", 3, lexicon)
     assert (best.state, best.cosine, len(rest)) == ("chopped tomato", pytest.approx(1, abs=1e-5), 2)
     assert "chop" in best.text
-    assert learned.examples("raw onion") == learned.examples("Onions")
-    assert set(learned.examples("fried onion")) < set(learned.examples("heated vegetable"))
+    assert table.rows_of("raw onion", lexicon) == table.rows_of("Onions", lexicon)
+    assert set(table.rows_of("fried onion", lexicon)) < set(table.rows_of("heated vegetable", lexicon))
 
 
 @pytest.mark.parametrize("expression", ["chopped zorblat", "", "onion - + leek", "onion -", "grilled onion", "?"])
@@ -212,3 +215,21 @@ def test_a_skipped_recipe_shows_in_the_exit_status(trained, cookgraph, tmp_path)
     output = cookgraph("prn", "nearest", "onion", tmp_path / "a.jsonl", store=trained[2], status=3)
     assert "a.jsonl:2" in output
     assert "fried onion" in output
+
+
+def test_the_starter_does_arithmetic_untrained_and_its_cached_states_follow_the_store(graph):
+    def dish(food, verb):
+        return {"title": f"{verb} {food}", "ingredients": [f"100 g {food}"], "steps": [f"{verb} the {food}."]}
+
+    graph.ingest(*(dish(food, verb) for food in ("butter", "chocolate", "leek") for verb in ("Chop", "Boil")))
+    graph.ingest(dish("butter", "Melt"))
+    assert graph.prn_nearest("chopped butter - butter + leek")[0].state == "chopped leek"
+    graph.ingest(dish("chocolate", "Melt"))
+    answers = [graph.prn_nearest("melted butter - butter + chocolate") for _ in range(2)]
+    assert (answers[0][0].state, answers[0]) == ("melted chocolate", answers[1])
+
+
+def test_training_goes_on_from_the_starter(trained, tmp_path):
+    report = trained[0].prn_train(objective="states", model=tmp_path / "model", epochs=1)
+    assert report.state_accuracy > trained[1].state_accuracy + 0.2
+    assert PrnModel.load(report.model).trained_on > PrnModel.load(STARTER).trained_on
