@@ -6,16 +6,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kg.core.errors import StoreError
 from kg.core.progress import Progress, silent
-from kg.store.folder import claim_folder, is_unfinished
+from kg.store.folder import claim_folder, is_pending, is_unfinished
 from kg.store.lock import is_locked
-from kg.workspace import restoring
-from kg.workspace.migrations import migrate
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.refresh import is_stale, refresh
-from kg.workspace.writer import Writer
+from kg.workspace.versions import is_stale
+
+if TYPE_CHECKING:
+    from kg.workspace.writer import Writer
 
 _log = logging.getLogger("cookgraph")
 
@@ -45,7 +46,7 @@ class Workspace(WorkspaceReader):
         """
         if self._writer or self._fresh_generation == self.generation:
             return
-        must_write = restoring.is_pending(self.folder) or is_stale(self)
+        must_write = is_pending(self.folder) or is_stale(self)
         if (must_write or is_unfinished(self.folder)) and not is_locked(self.folder):
             try:
                 with self.writing(progress):
@@ -57,29 +58,33 @@ class Workspace(WorkspaceReader):
         self._fresh_generation = self.generation
 
     @contextmanager
-    def writing(self, progress: Progress = silent, *, loading_foodon: bool = False) -> Iterator[Writer]:
+    def writing(self, progress: Progress = silent, *, loading_foodon: bool = False) -> Iterator["Writer"]:
         """Become the store's one writer, first making, migrating or refreshing the store. It may be nested."""
+        from kg.workspace import migrations, refresh, restoring, writer  # Reading starts sooner without them.
+
         with self._one_thread:
             if self._writer:
                 yield self._writer
                 return
             claim_folder(self.folder)
-            if restoring.is_pending(self.folder):
+            if is_pending(self.folder):
                 restoring.finish_pending(self, progress)
                 self._base = self._asked_base = None
             with self.store.writing(progress):
-                writer = self._writer = Writer(self, progress)
+                self._writer = writer.Writer(self, progress)
                 try:
-                    migrate(writer)
-                    refresh(writer, loading_foodon=loading_foodon)
-                    yield writer
-                    writer.finish()
+                    migrations.migrate(self._writer)
+                    refresh.refresh(self._writer, loading_foodon=loading_foodon)
+                    yield self._writer
+                    self._writer.finish()
                 finally:
                     self._writer = None
                     self.generation += 1
 
     def restore(self, backup: Path, overwrite: bool, progress: Progress) -> int:
         """Make the store what a backup holds, and return the number of its recipes."""
+        from kg.workspace import restoring
+
         with self._one_thread:
             claim_folder(self.folder)
             recipes = restoring.restore(self, backup, overwrite, progress)
