@@ -328,7 +328,7 @@ def test_a_size_in_metric_outlasts_the_panel(page, kitchen):
     open_recipe(page, kitchen, "Beef And Leeks Stew")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"Serves4Takesabout \d.*Stated total"))
     page.get_by_role("button", name="1 lb beef").click()
-    expect(page.locator(".swaps li").first).to_be_visible()
+    expect(page.locator(".swaps .evidence a").first).to_contain_text("And")
     page.get_by_label("Servings").fill("8")
     page.get_by_label("Units").select_option("metric")
     page.get_by_label("Servings").blur()

@@ -32,7 +32,7 @@ export function shelfOf(kind) {
       const isOurs = draft.value.tab === thisTab.get() && read(draft.id)?.time === draft.value.time;
       if (!isOurs) moveTo(`${kind}-${newId()}`);
       draft.value = { ...draft.value, ...changes, tab: thisTab.get(), time: Date.now() };
-      keptInBrowser(draft.id).set(draft.value);
+      keptInBrowser(draft.id).set(draft.value.text ? draft.value : null);
     }
 
     /** Take a new text. One that replaces the old leaves that, with its corrections, on the shelf. */

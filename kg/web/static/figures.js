@@ -68,7 +68,7 @@ export function timeline({ instructions, total_minutes: length, notes: remarks }
 }
 
 function nutrition({ total, per_serving: serving, servings, servings_estimated: isEstimate, uncounted, reliable, doubts, published }) {
-  const columns = [[isEstimate ? "A serving, about" : "A serving", serving], ["The dish", total]].filter(([, amounts]) => amounts);
+  const columns = [[isEstimate ? "A serving*" : "A serving", serving], ["The dish", total]].filter(([, amounts]) => amounts);
   const amount = (number, unit) =>
     number == null ? "not known" : `${number.toLocaleString("en", { maximumFractionDigits: number < 10 ? 1 : 0 })} ${unit}`;
   const rows = Object.entries(NUTRIENTS).map(([key, [label, unit]]) =>
@@ -79,7 +79,7 @@ function nutrition({ total, per_serving: serving, servings, servings_estimated: 
   return [
     h("table", {}, h("thead", {}, head), h("tbody", {}, rows)),
     notes([
-      isEstimate && `The recipe states no servings. It makes about ${servings}.`,
+      isEstimate && `* An estimate: the recipe states no servings, and makes about ${servings}.`,
       uncounted.length && `Not counted: ${uncounted.join("; ")}.`,
       published.calories && `The source says ${published.calories} a serving.`,
       "Estimated from USDA Standard Reference 28.",

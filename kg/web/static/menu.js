@@ -10,7 +10,7 @@ import { keptInBrowser } from "./storage.js";
 
 const COUNTS = ["1", "2", "3", "4"].map((count) => [count, count]);
 
-/** Each dish has a `title`, and its `recipe`: a stored one's id, or a pasted one whole. */
+/** Each dish has a `title`, and its `recipe`: a stored one's id, or a pasted or adapted one whole. */
 const dishes = keptInBrowser("menu", []);
 const settings = keptInBrowser("meal", { serve_at: "19:00" });
 const ticked = keptInBrowser("ticks", []);
@@ -58,7 +58,7 @@ export async function menuView(signal) {
   function dishItem(dish) {
     const { title, recipe } = dish;
     const remove = () => (putOnMenu(dish, false), show());
-    const name = typeof recipe === "string" ? recipeLink({ id: recipe, title }) : `${title} (pasted)`;
+    const name = typeof recipe === "string" ? recipeLink({ id: recipe, title }) : title;
     return h("li", { class: "row judge" }, h("span", { class: "grows" }, name), button("Remove", remove, { "aria-label": `Remove ${title}` }));
   }
 
@@ -99,8 +99,10 @@ function planned(plan, showAgain) {
   const aisles = [...new Set(plan.shopping.map(({ aisle }) => aisle))];
   const inAisle = (name) => [h("h3", {}, name), plan.shopping.filter(({ aisle }) => aisle === name).map(item)];
   const swaps = plan.swaps.length && [h("h2", {}, "Swapped"), h("ul", {}, plan.swaps.map((text) => h("li", {}, text)))];
+  const unsolved = notes(plan.unsolved.map((text) => `Not solved. ${text}`), "warning");
+  const toList = button("To the shopping list ↓", () => document.querySelector(".shopping").scrollIntoView(), { class: "button" });
   return [
-    h("div", { class: "notices" }, h("p", { class: "lead" }, plan.title), notes(plan.unsolved.map((text) => `Not solved. ${text}`), "warning"), swaps),
+    h("div", { class: "notices" }, h("p", { class: "lead" }, plan.title), unsolved, swaps, toList),
     h("section", { "aria-label": "Timeline" }, h("h2", {}, "What to do when"), timeline(plan, { ticks })),
     h(
       "section",

@@ -45,12 +45,13 @@ export async function recipeView(subject, signal) {
   const toMenu = h("span");
   const content = h("div", { class: "recipe" });
 
-  function entitle(recipe) {
+  /** `dish` is what goes on the menu. */
+  function entitle(recipe, dish = original.iri ? original.id : asJson(original)) {
     title.textContent = recipe.title || "Untitled recipe";
     if (title.isConnected) document.title = `${title.textContent} · cookgraph`;
     fill(lead, recipe.description && h("p", { class: "lead" }, recipe.description), facts(recipe));
     fill(preface, subject.preface?.(original));
-    fill(toMenu, menuButton(original.title || "Untitled recipe", original.iri ? original.id : asJson(original)));
+    fill(toMenu, menuButton(title.textContent, dish));
   }
 
   /** Show what the address and the chips ask for. Nothing of an earlier verdict stays if this fails. */
@@ -127,7 +128,7 @@ export async function recipeView(subject, signal) {
     const unsolved = leftUnsolved(made, check);
     // The title must claim no more than the second check bears out.
     const titled = made.solved && unsolved.length ? { ...recipe, title: `${original.title} (partly adapted)` } : recipe;
-    if (!signal.aborted) entitle(titled);
+    if (!signal.aborted) entitle(titled, variant.recipe);
     const summary = adaptationSummary(made, {
       unsolved,
       recipe: titled,

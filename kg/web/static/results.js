@@ -73,7 +73,8 @@ function cell(term, { base, prefixes, labels }) {
   const own = iri.startsWith(base) ? iri.slice(base.length) : "";
   const name = own || prefixed(iri, prefixes);
   if (!own && ![new URL(".", prefixes.cg).href, prefixes.obo].some((start) => iri.startsWith(start))) return name;
-  const href = /^recipe\/[\w-]+$/.test(own) ? `#/${own}` : `/resource?${new URLSearchParams({ iri })}`;
+  if (/^recipe\/[\w-]+$/.test(own)) return h("a", { href: `#/${own}`, title: name }, labels[iri] || name);
+  const href = `/resource?${new URLSearchParams({ iri })}`;
   return [h("a", { href }, labels[iri] ?? name), labels[iri] && [" ", h("span", { class: "quiet" }, name)]];
 }
 

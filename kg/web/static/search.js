@@ -10,6 +10,7 @@ import { verdictBadge } from "./verdicts.js";
 
 const PAGE = 60;
 const MOST_AT_ONCE = 1000;
+const TYPING_PAUSE_MS = 150;
 const TERMS = { have: "I have", food: "Ingredient", class: "FoodOn class", technique: "Technique" };
 const VERDICT_CHOICES = [["clear", "only clear"], ["", "no known conflict"], ["conflict", "all, with conflicts"]];
 /** A label, the API's parameter, a nutrient or nothing, and the bounds on offer. */
@@ -46,10 +47,12 @@ export async function searchView(signal) {
     }
   }
 
-  function search() {
+  /** The server finishes each search that it is sent, so one that is being typed waits for a `pause`. */
+  function search(pause = 0) {
     const shown = Math.max(PAGE, Math.floor(Number(now().get("shown"))) || 0);
     fill(terms, Object.keys(TERMS).map((kind) => now().getAll(kind).map((name) => termChip(kind, name))));
     return (searching = load(results, async (signal) => {
+      await new Promise((resume) => setTimeout(resume, pause));
       const found = await fetchUpTo(shown, signal).catch((error) => {
         if (!signal.aborted) fill(count);
         throw error;
@@ -63,7 +66,7 @@ export async function searchView(signal) {
       );
       const avoid = [...picker.linked(), ...found.avoid.filter((name) => !picker.picked().includes(name))];
       return [
-        found.understood.length && h("p", { class: "understood" }, `Read as: ${found.understood.join("; ")}.`),
+        found.understood.length && h("p", { class: "understood row" }, "Read as", found.understood.map((text) => h("span", {}, text))),
         notes(found.notes, "warning"),
         found.total ? h("ul", { class: "cards" }, found.recipes.map((each) => card(each, avoid))) : nothing(found),
         found.recipes.length < found.total && button("Show more", () => showMore(found.recipes.length)),
@@ -134,7 +137,7 @@ export async function searchView(signal) {
     "data-first": matchMedia("(pointer: fine)").matches,
     oninput() {
       amend({ words: box.value, shown: "" });
-      search();
+      search(TYPING_PAUSE_MS);
     },
     async onkeydown(event) {
       if (event.key !== "Enter") return;
