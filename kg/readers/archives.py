@@ -10,8 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 from typing import IO
 
 from kg.core.recipe import Skipped
@@ -25,6 +24,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
     **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
     b"\xfd7zXZ\0": lzma.LZMAFile,
 }
+_ZIP = (b"PK\3\4", b"PK\5\6")
 _ENCRYPTED = 1
 
 
@@ -39,62 +39,43 @@ def uncompressed(document: Document) -> Document:
 
 def is_archive(document: Document) -> bool:
     """Whether it is a zip or tar file."""
-    return _is_zip(document) or document.head[257:263] in (b"ustar\0", b"ustar ")
+    return document.head.startswith(_ZIP) or document.head[257:263] in (b"ustar\0", b"ustar ")
 
 
 def members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document | Skipped]:
     """The wanted files of an archive, each open until the next is asked for."""
-    return (_zip_members if _is_zip(archive) else _tar_members)(archive, wanted)
-
-
-def _is_zip(document: Document) -> bool:
-    return document.head.startswith((b"PK\3\4", b"PK\5\6"))
+    if archive.head.startswith(_ZIP):
+        yield from _zip_members(archive, wanted)
+        return
+    with tarfile.open(fileobj=archive.binary(), mode="r|") as packed:
+        for entry in packed:
+            if entry.isfile() and wanted(path := PurePosixPath(entry.name)) and (stream := packed.extractfile(entry)):
+                yield archive.inner(stream, path.name, str(path))
 
 
 def _zip_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document | Skipped]:
-    with ExitStack() as stack:
+    with tempfile.SpooledTemporaryFile(1 << 24) as copy:
+        if not archive.depth and isinstance(archive.stream, io.BufferedReader) and archive.stream.seekable():
+            source: IO[bytes] = archive.stream
+            archive.allowance.earn(source.seek(0, io.SEEK_END) - len(archive.head))
+        else:  # A zip file is read from its end, which a pipe or a member of another archive does not allow.
+            shutil.copyfileobj(archive.binary(), source := copy)
         try:
-            packed = stack.enter_context(zipfile.ZipFile(_seekable(archive, stack)))
+            packed = zipfile.ZipFile(source)
         except (NotImplementedError, ValueError) as error:
             raise zipfile.BadZipFile(error) from error
         for entry in sorted(packed.infolist(), key=lambda entry: entry.filename):
-            path = PurePosixPath(entry.filename.replace("\\", "/"))
-            if entry.filename.endswith("/") or not wanted(path):
-                continue
-            if entry.flag_bits & _ENCRYPTED:
-                yield archive.skip(f"{path} is protected by a password; unpack the archive first")
-            elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # zipfile unpacks the other methods without any bound on memory.
-                yield archive.skip(f"{path} is packed by an unusual method; unpack the archive first")
-            else:
-                yield from _zip_member(archive, packed, entry, path)
+            if wanted(path := PurePosixPath(entry.filename.replace("\\", "/"))) and not entry.filename.endswith("/"):
+                yield _opened(archive, packed, entry, path)
 
 
-def _seekable(archive: Document, stack: ExitStack) -> IO[bytes]:
-    """A zip file is read from its end, which a pipe or a member of another archive does not allow."""
-    if not archive.depth and isinstance(archive.stream, io.BufferedReader) and archive.stream.seekable():
-        archive.allowance.earn(archive.stream.seek(0, io.SEEK_END) - len(archive.head))
-        return archive.stream
-    copy = stack.enter_context(tempfile.SpooledTemporaryFile(1 << 24))  # noqa: SIM115
-    shutil.copyfileobj(archive.binary(), copy)
-    return copy
-
-
-def _zip_member(
-    archive: Document, packed: zipfile.ZipFile, entry: zipfile.ZipInfo, path: PurePosixPath
-) -> Iterator[Document | Skipped]:
+def _opened(zipped: Document, packed: zipfile.ZipFile, entry: zipfile.ZipInfo, path: PurePath) -> Document | Skipped:
+    if entry.flag_bits & _ENCRYPTED:
+        return zipped.skip(f"{path} is protected by a password; unpack the archive first")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile unpacks the other methods without any bound on memory.
+        return zipped.skip(f"{path} is packed by an unusual method; unpack the archive first")
     try:
-        stream = packed.open(entry)
+        return zipped.inner(packed.open(entry), path.name, str(path))
     except (*DAMAGE, NotImplementedError, ValueError) as error:
-        yield archive.skip(f"{path} is damaged: {error}")
-    else:
-        with stream:
-            yield archive.inner(stream, path.name, str(path))
-
-
-def _tar_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> Iterator[Document]:
-    with tarfile.open(fileobj=archive.binary(), mode="r|") as packed:
-        for entry in packed:
-            path = PurePosixPath(entry.name)
-            if entry.isfile() and wanted(path) and (stream := packed.extractfile(entry)):
-                yield archive.inner(stream, path.name, str(path))
+        return zipped.skip(f"{path} is damaged: {error}")

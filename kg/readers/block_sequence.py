@@ -6,10 +6,8 @@ from itertools import islice
 
 from kg.readers import clues, fields
 from kg.readers.blocks import Block
-from kg.readers.clues import MAIN_SECTIONS, Look, Section
+from kg.readers.clues import LISTED, MAIN_SECTIONS, SENTENCES, Look, Section
 
-LISTED = (Look.AMOUNT, Look.NAME, Look.SHORT)
-SENTENCES = (Look.ORDER, Look.PROSE)
 AHEAD = 40
 """Blocks that are looked ahead at, so that the time stays in proportion to the text."""
 
@@ -20,7 +18,8 @@ class BlockSequence:
     def __init__(self, blocks: Sequence[Block]) -> None:
         self.blocks = [*blocks, Block("rule")]
         self.end = len(blocks)
-        self.looks = [clues.look(_unnumbered(block)) if block.text else Look.CLUTTER for block in self.blocks]
+        texts = (fields.without_number(b.text) if b.kind in ("numbered", "heading") else b.text for b in self.blocks)
+        self.looks = list(map(clues.look, texts))
         self.sections = [clues.section_named(block.text) if block.kind == "heading" else None for block in self.blocks]
         self.story_end = self._story_end()
         self.sections[: self.story_end] = [section and Section.OPENING for section in self.sections[: self.story_end]]
@@ -83,16 +82,12 @@ class BlockSequence:
 
     def _story_end(self) -> int:
         """Return where the recipe's own list starts, if a blog talks about the ingredients or the method before it."""
-        lists, methods = (
-            [n for n, section in enumerate(self.sections) if section is wanted] for wanted in MAIN_SECTIONS
-        )
+        lists, methods = ([n for n, one in enumerate(self.sections) if one is wanted] for wanted in MAIN_SECTIONS)
         if len(lists) > 1 and self._discusses(lists[0], lists[1]):
             return lists[1]
-        is_told_twice = lists and len(methods) > len(lists) and methods[0] < lists[0] < methods[-1]
-        return lists[0] if is_told_twice and not any(map(self._is_amount_item, range(lists[0]))) else 0
-
-    def _is_amount_item(self, index: int) -> bool:
-        return self.looks[index] is Look.AMOUNT and self.blocks[index].is_item
+        if not (lists and len(methods) > len(lists) and methods[0] < lists[0] < methods[-1]):
+            return 0
+        return 0 if any(self.looks[n] is Look.AMOUNT and self.blocks[n].is_item for n in range(lists[0])) else lists[0]
 
     def _discusses(self, first: int, second: int) -> bool:
         talk, card = self._under(first), self._under(second)
@@ -109,7 +104,3 @@ class BlockSequence:
     def _under(self, heading: int) -> list[int]:
         ends = (index for index in range(heading + 1, self.end) if self.sections[index])
         return list(range(heading + 1, min(next(ends, self.end), heading + AHEAD)))
-
-
-def _unnumbered(block: Block) -> str:
-    return fields.without_number(block.text) if block.kind in ("numbered", "heading") else block.text

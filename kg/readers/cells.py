@@ -7,7 +7,7 @@ from kg.readers import fields, limits
 from kg.readers.fields import DECODER
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
-_MEMBER = re.compile(rf"\s*+(?:u?({_STRING})|NA|None|nan)\s*+(?:,\s*+|\Z)", re.S)
+_FLAT_LIST = re.compile(rf"(?:\s*+(?:u?{_STRING}|NA|None|nan)\s*+(?:,\s*+|\Z))*+", re.S)
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.S)
 _LIST_START = re.compile(r"""(?:\[|c\()\s*+(?:u?['"]|[\]{)])""")
 _COMPUTED_NUMBER = re.compile(r"\d{1,15}\.0{1,2}|\d(?:\.\d{1,15})?E[+-]0\d")
@@ -30,8 +30,7 @@ def number(cell: str) -> str:
 
 def ingredients(cell: str) -> list[str]:
     """The ingredient lines in a cell."""
-    members = _members(cell, "ingredients")
-    if members is not None:
+    if (members := _members(cell, "ingredients")) is not None:
         return members
     lines = fields.split_lines(cell)
     return fields.split_run(lines[0]) if len(lines) == 1 and "\n" not in cell.strip("\n") else lines
@@ -52,29 +51,16 @@ def listed(cell: str) -> list[str] | None:
         members = (fields.first(one, "text", "name") if isinstance(one, dict) else one for one in DECODER.decode(cell))
         return [member for member in fields.flatten(list(members)) if isinstance(member, str)]
     except (ValueError, RecursionError):
-        return _quoted(cell.removeprefix("c")[1:-1])
+        is_flat = _FLAT_LIST.fullmatch(cell.removeprefix("c")[1:-1])
+        return [_ESCAPE.sub(_unescape, text[1:-1]) for text in re.findall(_STRING, cell, re.S)] if is_flat else None
 
 
 def _members(cell: str, what: str) -> list[str] | None:
-    if is_missing(cell):
-        return []
     limits.require(len(cell), limits.TEXT_SIZE, f"characters in the cell of {what}")
-    members = listed(cell)
+    members = [] if is_missing(cell) else listed(cell)
     if members is None and _LIST_START.match(cell.strip()):
         raise InputError(f"the list of {what} is malformed or cut short: {cell[:60]!r}")
     return members
-
-
-def _quoted(body: str) -> list[str] | None:
-    strings, position = [], 0
-    while position < len(body):
-        member = _MEMBER.match(body, position)
-        if member is None:
-            return None
-        if member[1]:
-            strings.append(_ESCAPE.sub(_unescape, member[1][1:-1]))
-        position = member.end()
-    return strings
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -35,19 +35,18 @@ class Look(Enum):
     """What a line looks like by itself."""
 
     CLUTTER = auto()
-    FACT = auto()
-    """As in "Serves 4"."""
-    NOTE = auto()
-    """As in "Tip: chill the dough"."""
-    AMOUNT = auto()
-    """As in "2 eggs"."""
-    NAME = auto()
-    """A few words that name a food."""
-    ORDER = auto()
-    """As in "Beat the eggs"."""
+    FACT = auto()  # "Serves 4"
+    NOTE = auto()  # "Tip: chill the dough"
+    AMOUNT = auto()  # "2 eggs"
+    NAME = auto()  # A few words that name a food.
+    SHORT = auto()  # A few words that name none.
+    ORDER = auto()  # "Beat the eggs"
     PROSE = auto()
-    SHORT = auto()
-    """A few words that name no known food."""
+
+
+LISTED = (Look.AMOUNT, Look.NAME, Look.SHORT)
+LABELS = (Look.NAME, Look.SHORT)
+SENTENCES = (Look.ORDER, Look.PROSE)
 
 
 def _any_of(patterns: list[str]) -> re.Pattern[str]:
@@ -58,9 +57,8 @@ _PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(enco
 _HEADINGS = {Section[name.upper()]: _any_of(patterns) for name, patterns in _PHRASES["headings"].items()}
 _MISSPELT = {word: Section[name.upper()] for word, name in _PHRASES["lines"]["misspelt"].items()}
 _CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern})(?![a-z])\W*+", re.I)
-_CREDIT, SIGN_OFF, COLLECTION, SHOPPING, ERRAND = (
-    _any_of(_PHRASES["lines"][name]) for name in ("credits", "sign_offs", "collections", "shopping", "errands")
-)
+_CREDIT, GREETING, SIGN_OFF = (_any_of(_PHRASES["lines"][name]) for name in ("credits", "greetings", "sign_offs"))
+COLLECTION, SHOPPING, ERRAND = (_any_of(_PHRASES["lines"][name]) for name in ("collections", "shopping", "errands"))
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
@@ -101,21 +99,15 @@ _SEEN = 200
 """Characters of a line that are looked at."""
 
 
-class _UnitWords:
-    """The spellings of the lexicon's units."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        entries = lexicon.of_type(CG.Unit)
-        labels = (
-            label for entry in entries for name in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(name)
-        )
-        self.words = frozenset(label.lower() for label in labels) - {"in"}
+def _unit_words(lexicon: Lexicon) -> frozenset[str]:
+    labels = (unit.values(name) for unit in lexicon.of_type(CG.Unit) for name in (SKOS.prefLabel, SKOS.altLabel))
+    return frozenset(label.lower() for found in labels for label in found) - {"in"}
 
 
 def is_unit(word: str) -> bool:
     """Return True for "g", "cups" or "pinches"."""
     word = word.lower().rstrip(".")
-    return not load_lexicon().view(_UnitWords).words.isdisjoint((word, word.removesuffix("s"), word.removesuffix("es")))
+    return not load_lexicon().view(_unit_words).isdisjoint((word, word.removesuffix("s"), word.removesuffix("es")))
 
 
 def foods_in(line: str) -> set[str]:
@@ -170,12 +162,15 @@ def section_named(heading: str) -> Section | None:
     return next((_MISSPELT[word] for word in get_close_matches(words, alike, 1, 0.8)), None) if alike else None
 
 
+def opens_main_section(heading: str) -> bool:
+    """Return True for a heading of the ingredients or of the steps."""
+    return section_named(heading) in MAIN_SECTIONS
+
+
 def names_part(heading: str) -> bool:
     """Return True if a heading can only be that of a part of a dish: "Topping", "For the pastry"."""
     words = heading_words(heading).removeprefix("the ")
-    return bool(_PART_HEADING.fullmatch(words)) or (
-        0 < len(words.split()) < 3 and all(map(is_part_word, words.split()))
-    )
+    return bool(_PART_HEADING.fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split(" "))))
 
 
 def is_part_word(word: str) -> bool:
@@ -185,17 +180,10 @@ def is_part_word(word: str) -> bool:
 
 def is_control(line: str) -> bool:
     """Return True if a line is only a page's buttons and labels, such as "1x 2x 3x" or "Print Recipe"."""
-    position = 0
-    while len(line) < _SEEN and (found := _longest_control(line, position)):
-        position = found
-    return position == len(line)
-
-
-def _longest_control(line: str, start: int) -> int:
-    if _CONTROL.fullmatch(line, start):
-        return len(line)
-    found = _CONTROL.match(line, start)
-    return found.end() if found else 0
+    end = 0
+    while end < len(line) < _SEEN and (found := _CONTROL.fullmatch(line, end) or _CONTROL.match(line, end)):
+        end = found.end()
+    return end == len(line)
 
 
 def is_measured(line: str) -> bool:
@@ -237,9 +225,7 @@ def is_order(line: str) -> bool:
     if line.endswith(".") and _VERB_WITH_OBJECTS.match(text) and not is_measured(text):
         return True
     is_leading = rest[:1] and rest[0] in _PREPOSITIONS  # "Warm in a pan", but "Warm water" and "Oil for frying".
-    describes_food = (foods.idle_positions((verb,)) and not is_leading) or any(
-        food.start == 0 for food in foods.find(text)
-    )
+    describes_food = (foods.idle_positions((verb,)) and not is_leading) or any(not f.start for f in foods.find(text))
     return rest[:1] != ["of"] and not describes_food and not is_measured(text) and not (is_unit(verb) and len(rest) < 3)
 
 
@@ -268,24 +254,14 @@ def _leads_to_order(line: str) -> bool:
     """Return True for "Cream butter. Add eggs." or "One at a time, add the eggs."."""
     if not is_measured(line):
         return ". " in line[:60] and is_order(line.partition(". ")[0] + ".")
-    head, *rest = re.split(r"[,.] ", line[:_SEEN], maxsplit=1)
-    return (
-        bool(rest)
-        and head.count(" ") > 1
-        and is_sentence(line)
-        and is_order(rest[0])
-        and not names_food(head)
-        and not has_unit(head)
-    )
+    head, rest = [*re.split(r"[,.] ", line[:_SEEN], maxsplit=1), ""][:2]
+    return head.count(" ") > 1 and is_sentence(line) and is_order(rest) and not names_food(head) and not has_unit(head)
 
 
 def _is_note(line: str) -> bool:
     label, *rest = re.split(r":| [-–—] |(?<=P\.S\.)|(?<=N\.B\.)", line[:_SEEN], maxsplit=1)
-    is_label = section_named(label) in (Section.NOTES, Section.EQUIPMENT) or keys.plain(label) in (
-        "comment",
-        "comments",
-    )
-    return (is_label and bool(rest)) or bool(re.match(r"\*{1,3} ?[A-Z].{20}|P\.?S\b|N\.?B\b", line))
+    is_label = section_named(label) in (Section.NOTES, Section.EQUIPMENT) or keys.plain(label)[:7] == "comment"
+    return bool((is_label and rest) or re.match(r"\*{1,3} ?[A-Z].{20}|P\.?S\b|N\.?B\b", line))
 
 
 def _has_amount(line: str) -> bool:
@@ -301,19 +277,19 @@ def _has_amount(line: str) -> bool:
     return (has_unit(line) and not is_only_measure(line)) or (not is_article and names_food(line[:80]))
 
 
+def may_head(line: str) -> bool:
+    """Return True if a line in bold is a heading for that."""
+    return 0 < len(line) < 100 and not line.endswith(".") and look(line) not in (Look.AMOUNT, Look.FACT, Look.NOTE)
+
+
 def is_remark(line: str) -> bool:
     """Return True if a line only says more about the ingredient above it: "thinly sliced"."""
-    return (
-        line[:1].islower() and fields.is_remark(line) and not line.startswith(("for ", "to ")) and not names_food(line)
-    )
+    is_tail = line[:1].islower() and not line.startswith(("for ", "to "))
+    return is_tail and fields.is_remark(line) and not names_food(line)
 
 
 def is_capitalised(text: str) -> bool:
     """Return True for "Leek Soup", "Mac and Cheese" or "LEEK SOUP"."""
     words = [word for word in text.split() if word[0].isalpha()]
-    return (
-        bool(words)
-        and words[0][0].isupper()
-        and all(word[0].isupper() or len(word) < 5 for word in words)
-        and words[-1][0].isupper()
-    )
+    is_long_capital = all(word[0].isupper() or len(word) < 5 for word in words)
+    return bool(words) and words[0][0].isupper() and words[-1][0].isupper() and is_long_capital

@@ -33,10 +33,8 @@ def confined(kind: str, open_: Callable[[bytes], Opened], content: bytes) -> Ope
             _worker().shutdown(kill_workers=True)
             _worker.cache_clear()
             if "SIGPROF" in str(error):
-                raise InputError(
-                    f"opening the {kind} file takes more than the limit of {seconds:.0f} seconds"
-                ) from None
-            raise limits.too_large(f"the memory that opening the {kind} file takes", limits.OPENING_MEMORY) from None
+                raise InputError(f"opening the {kind} takes more than the limit of {seconds:.0f} seconds") from None
+            raise limits.too_large(f"the memory that opening the {kind} takes", limits.OPENING_MEMORY) from None
     return opened
 
 
@@ -61,6 +59,6 @@ def _run(kind: str, open_: Callable[[bytes], Opened], content: bytes, seconds: f
         if isinstance(error, SyntaxError) and getattr(error, "code", None) == _XML_OUT_OF_MEMORY:
             raise MemoryError from None
         cause = str(error)[:200] or type(error).__name__
-        raise InputError(f"the {kind} file is damaged or cut short: {cause}") from None
+        raise InputError(f"the {kind} is damaged or cut short: {cause}") from None
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

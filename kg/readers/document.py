@@ -176,9 +176,7 @@ class Document:
 
     def skip(self, reason: object, line: int | None = None) -> Skipped:
         """The report that this document, or the record at one of its lines, is left out."""
-        return Skipped(
-            storable(f"{self.file}/{self.member}" if self.member else self.file), storable(str(reason)), line
-        )
+        return Skipped(storable("/".join(filter(None, (self.file, self.member)))), storable(str(reason)), line)
 
     def admit(self, recipe: Recipe) -> Recipe:
         """A recipe of this document, fit to parse and store."""

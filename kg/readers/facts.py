@@ -7,46 +7,35 @@ from kg.readers import figures, keys
 
 Fact = tuple[str, str]
 
-_NOT_DETAILS = (None, "ingredients", "steps", "title", "notes", "description", "id", "settings", *keys.NUTRIENT_UNITS)
-_TIME_LABEL = (
-    r"(?:prep(?:aration)?|cook(?:ing)?|total|active"
-    r"|bak(?:e|ing)|(?:rest|chill|cool|wait|ris)\w{0,3}|additional) time"
-)
+_NOT_DETAILS = ("", "ingredients", "steps", "title", "notes", "description", "id", "settings", *keys.NUTRIENT_UNITS)
+_STAGE = r"prep(?:aration)?|cook(?:ing)?|total|active|bak(?:e|ing)|(?:rest|chill|cool|wait|ris)\w{0,3}|additional"
+_TIME_LABEL = rf"(?:{_STAGE}) time"
 _NEXT_LABEL = re.compile(
-    rf" ?[|·•;] ?|,? (?=(?:{_TIME_LABEL}|(?:prep|cook|total|course|cuisine|author|calories) ?:"
-    r"|serves\b|servings ?:|yield))"
-    r"|(?<=[a-z]),? (?=(?:prep|cook|total) \d)",
+    rf" ?[|·•;] ?|,? (?={_TIME_LABEL}|(?:prep|cook|total|course|cuisine|author|calories|servings) ?:|serves\b|yield)"
+    r"|(?<=[a-z\d])[,.]? (?=(?:prep|cook|total|ready in|takes) (?:about )?\d)|(?:,| [-–—]) (?=\d+ ?(?:min|hour|hr))",
     re.I,
 )
 _LABELLED = re.compile(r"([^\W\d][\w .'’()/-]{0,30}?) ?(?:::?| [-–—] |=) ?(.+)")
-_UNLABELLED = tuple(
-    (re.compile(pattern, re.I), key)
-    for pattern, key in (
-        (
-            r"(?:serves|servings?|yields?|makes|portions|feeds) ((?:about |approx\w*\.? |up to )?\d.{0,60}?)\.?",
-            "servings",
-        ),
-        (r"(?:serves|makes) ((?:about )?(?:one|two|three|four|six|eight|ten|twelve|a dozen)\b.{0,30}?)\.?", "servings"),
-        (r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))[.:]?", "servings"),
-        (r"(?:recipe |written |posted |submitted )?by ((?-i:[A-Z])[\w.'’-]*(?: (?-i:[A-Z])[\w.'’-]*){0,3})", "author"),
-        (r"((?:originally published|adapted from|recipe (?:by|from|courtesy)|inspired by) .*)", "source"),
-        (r"<?(https?://[^\s>]+)>?", "url"),
-        (r"(#[^\W\d][\w/-]*(?:,? #[\w/-]+)*)", "tags"),
-        (
-            r"([★☆⭐]{1,10}.{0,40}"
-            r"|\d(?:\.\d+)? (?:stars? )?(?:from|out of 5|\() ?[\d,]* ?(?:votes?|reviews?|ratings?|stars)?\)?)",
-            "rating",
-        ),
-        (
-            r"(?:(?:published|posted)(?: on)? )?(\d{4}-\d\d-\d\d"
-            r"|(?:\d\d? )?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?,)? \d{4})",
-            "date",
-        ),
-        (r"\d[\d,]* (comments?|reviews?)", "review"),
-    )
-)
-_TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) (~?\d.{{0,40}})", re.I)
-_COOK_TIME = re.compile(r"(cook|bake) (\d.{0,20})", re.I)
+_MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_VOTED = r"\d(?:\.\d+)? (?:stars? )?(?:from|out of 5|\() ?[\d,]* ?(?:votes?|reviews?|ratings?|stars)?\)?"
+_UNLABELLED = {
+    r"(?:serves|servings?|yields?|makes|portions|feeds) ((?:about |approx\w*\.? |up to )?\d.{0,60}?)\.?": "servings",
+    r"(?:serves|makes) ((?:about )?(?:one|two|three|four|six|eight|ten|twelve|a dozen)\b.{0,30}?)\.?": "servings",
+    r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))[.:]?": "servings",
+    r"(?:recipe |written |posted |submitted )?by ((?-i:[A-Z])[\w.'’-]*(?: (?-i:[A-Z])[\w.'’-]*){0,3})": "author",
+    r"((?:originally published|adapted from|recipe (?:by|from|courtesy)|inspired by) .*)": "source",
+    r"<?(https?://[^\s>]+)>?": "url",
+    r"(#[^\W\d][\w/-]*(?:,? #[\w/-]+)*)": "tags",
+    rf"([★☆⭐]{{1,10}}.{{0,40}}|{_VOTED})": "rating",
+    rf"(?:(?:published|posted)(?: on)? )?(\d{{4}}-\d\d-\d\d|(?:\d\d? )?{_MONTH}(?: \d\d?,)? \d{{4}})": "date",
+    r"\d[\d,]* (comments?|reviews?)": "review",
+}
+"""The key of what each pattern's one group holds."""
+_ANY_UNLABELLED = re.compile("|".join(_UNLABELLED), re.I)
+_TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) ((?:~|about )?\d.{{0,40}})", re.I)
+_BARE_TIME = re.compile(r"(?:(cook|bake) |(?=\d+ ?(?:min|hour|hr)\w*\.?$))(\d.{0,20})", re.I)
+_STARTS_TIME = re.compile(r"(?i)\W?(?:about |approx\S* |around |under )?(?:[\d½¼¾]|half an|an? h|one h|overnight|none)")
+"""Not the step "Bake: put it in the oven for 20 minutes"."""
 _ABOUT = r":? (?:about |approx\w*\.? |around |up to )?"
 _PEOPLE = r"((?:\d{1,3}|two|three|four|five|six|eight|ten|twelve)(?: ?(?:-|–|to|or) ?(?:\d{1,3}|four|six|eight))?)"
 _SERVES = re.compile(
@@ -88,34 +77,19 @@ def servings_among(texts: Iterable[str]) -> str | None:
 def is_label(line: str) -> bool:
     """Return True if a line is a detail's label alone, with the value to come on the next: "Prep Time"."""
     field = keys.field_named(line) if len(line) < 25 else None
-    return field in (
-        "prep_minutes",
-        "cook_minutes",
-        "total_minutes",
-        "servings",
-        "cuisines",
-        "categories",
-        "calories",
-    ) or (field == "ignored" and keys.plain(line).endswith(("time", "difficulty")))
+    is_unkept = field == "ignored" and keys.plain(line).endswith(("time", "difficulty"))
+    return is_unkept or (field or "").endswith(("_minutes", "servings", "cuisines", "categories", "calories"))
 
 
 def _fact(text: str, *, among_others: bool = False) -> Fact | None:
     if labelled := _LABELLED.fullmatch(text):
-        key, value = labelled.groups()
-        field = keys.field_named(key)
-        is_time = field is not None and field.endswith("_minutes")
-        if field == "calories" or (field not in _NOT_DETAILS and (not is_time or _is_time(value))):
-            return key, value
-    if stated := _TIME.fullmatch(text) or (among_others and _COOK_TIME.fullmatch(text)):
-        return (stated[1], stated[2]) if _is_time(stated[2]) else None
-    for pattern, key in _UNLABELLED:
-        if stated := pattern.fullmatch(text):
-            return key, stated[1].replace(" #", ",") if key == "tags" else stated[1]
+        field = keys.field_named(labelled[1]) or ""
+        is_stated = not field.endswith("_minutes") or _STARTS_TIME.match(labelled[2])
+        if field == "calories" or (field not in _NOT_DETAILS and is_stated):
+            return labelled[1], labelled[2]
+    if stated := _TIME.fullmatch(text) or (among_others and _BARE_TIME.fullmatch(text)):
+        return stated[1] or "time", stated[2]
+    if (stated := _ANY_UNLABELLED.fullmatch(text)) and (group := stated.lastindex):
+        key = list(_UNLABELLED.values())[group - 1]
+        return key, stated[group].replace(" #", ",") if key == "tags" else stated[group]
     return None
-
-
-def _is_time(value: str) -> bool:
-    """Return False for "Bake: put it in the oven for 20 minutes", which is a step."""
-    return bool(
-        re.match(r"(?i)\W?(?:about |approx\S* |around |under )?(?:\d|[½¼¾]|half an|an? h|one h|overnight|none)", value)
-    )

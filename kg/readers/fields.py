@@ -164,6 +164,11 @@ def measured(name: str, measure: str) -> str:
     return f"{name} {measure}" if name[0].isnumeric() else f"{measure} {name}"
 
 
+def escaped(name: str, kept: str) -> str:
+    """A name as the end of an IRI, with all but the characters `kept` in percent-encoding."""
+    return re.sub(f"[^{kept}]", lambda other: "%" + other[0].encode().hex("%").upper(), name)
+
+
 def heading(title: str) -> str:
     """A heading as it stands among ingredient lines."""
     return f"{title.rstrip(': ')}:"

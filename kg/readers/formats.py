@@ -8,43 +8,32 @@ from kg.readers import clues, tables
 from kg.readers.document import Document, Found, NoRecipeError
 
 _READERS = {
-    "jsonl": "json_lines.read",
-    "json": "json_file.read",
-    "csv": "tables.read",
-    "html": "web_page.read",
-    "markdown": "markdown.read",
+    "jsonl": "json_lines.read .jsonl .ndjson",
+    "json": "json_file.read .json .jsonld .paprikarecipe",
+    "csv": "tables.read .csv .tsv .tab",
+    "html": "web_page.read .html .htm .xhtml",
+    "markdown": "markdown.read .md .markdown .mdx",
     "yaml": "yaml_file.read",
-    "recipemd": "recipemd.read",
-    "cooklang": "cooklang.read",
-    "mealmaster": "mealmaster.read",
-    "text": "plain_text.read",
+    "recipemd": "markdown.read_recipemd",
+    "cooklang": "cooklang.read .cook",
+    "mealmaster": "mealmaster.read .mmf .mm .mxp",
+    "text": "plain_text.read .txt .text",
     "paper-graphs": "paper_graphs.read",
-    "org": "org_mode.read",
-    "rst": "restructured_text.read",
-    "mail": "mail.read",
-    "rtf": "word_processors.read_rtf",
-    "docx": "word_processors.read_docx",
-    "odt": "word_processors.read_odt",
-    "xlsx": "spreadsheets.read_xlsx",
-    "ods": "spreadsheets.read_ods",
-    "pdf": "pdf.read",
+    "org": "org_mode.read .org",
+    "rst": "restructured_text.read .rst",
+    "mail": "mail.read .eml .mht .mhtml",
+    "rtf": "rich_text.read .rtf",
+    "docx": "word_processors.read .docx",
+    "odt": "word_processors.read .odt",
+    "xlsx": "spreadsheets.read .xlsx .xlsm",
+    "ods": "spreadsheets.read .ods",
+    "pdf": "pdf.read .pdf",
 }
+"""The function that reads each format, and the suffixes that hint at it."""
 FORMATS = tuple(_READERS)
+SUFFIXES = {suffix: name for name, entry in _READERS.items() for suffix in entry.split()[1:]}
 LOOSE = ("markdown", "cooklang", "text", "csv", "org", "rst")
 """Formats with no signature of their own."""
-SUFFIXES = {
-    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
-    **dict.fromkeys((".json", ".jsonld", ".paprikarecipe"), "json"),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
-    **dict.fromkeys((".mmf", ".mm", ".mxp"), "mealmaster"),
-    **dict.fromkeys((".txt", ".text"), "text"),
-    **dict.fromkeys((".eml", ".mht", ".mhtml"), "mail"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
-    **{f".{name}": name for name in ("org", "rst", "rtf", "docx", "odt", "ods", "pdf")},
-    ".cook": "cooklang",
-}
 REFUSED = {
     **dict.fromkeys((".tex", ".ltx"), "LaTeX is not read; give the PDF that it makes, or convert it to Markdown"),
     **dict.fromkeys((".doc", ".pages", ".wpd", ".wps"), "this kind of document is not read; save it as .docx or text"),
@@ -65,10 +54,10 @@ FOOD_LIST = "ingredients.json"
 _LATEX = re.compile(r"^\s{0,20}\\(?:documentclass|begin\{\w+\}|usepackage|ingredients?\b|section\*?\{)", re.M)
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[A-Za-z][\w-]{0,70}:.*\n(?:[ \t].*\n)*+){2,}+\n")
 _MIME = re.compile(r"^(?:mime-version|content-type|message-id|received):", re.I | re.M)
-_ORG = re.compile(
-    r"^#\+(?:title|startup|author):|^\*{1,6} .*\n\s{0,9}:PROPERTIES:|^\*{2,6} ingredients *$", re.I | re.M
-)
-_RST = re.compile(r"^ {0,3}#\. \w|^\.\. [a-z-]+::", re.M)
+_MARKUPS = {
+    "org": re.compile(r"(?im)^#\+(?:title|startup|author):|^\*{1,6} .*\n\s{0,9}:PROPERTIES:|^\*{2,6} ingredients *$"),
+    "rst": re.compile(r"^ {0,3}#\. \w|^\.\. [a-z-]+::", re.M),
+}
 _XML = re.compile(r"\s*+(<\?xml[^<>]*+>)?(?:\s*+<[!?][^<>]*+>)*+\s*+<([\w:.-]++)")
 _XML_KINDS = {"cookbook": "CookMate", "recipeml": "RecipeML", "mx2": "MasterCook", "gourmetdoc": "Gourmet"}
 _BARE_COOKLANG = re.compile(r"(?<!\S)@([a-z]{3,30})\b")
@@ -94,7 +83,7 @@ _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I |
 
 def reader(name: str) -> Callable[[Document], Iterator[Found | Document]]:
     """The reader of a format, which may yield attached documents. Its libraries are imported now."""
-    module, function = _READERS[name].split(".")
+    module, function = _READERS[name].split()[0].split(".")
     read: Callable[[Document], Iterator[Found | Document]] = getattr(import_module(f"kg.readers.{module}"), function)
     return read
 
@@ -105,30 +94,23 @@ def office_format(document: Document) -> str | None:
         return "pdf" if b"%PDF" in document.head[:1024] else "rtf"
     if not document.head.startswith(b"PK\3\4") or document.suffix == ".zip":
         return None
-    hint = SUFFIXES.get(document.suffix)
-    return (
-        hint
-        if hint in _PACKAGES.values()
-        else next((kind for mark, kind in _PACKAGES.items() if mark in document.head), None)
-    )
+    marked = next((kind for mark, kind in _PACKAGES.items() if mark in document.head), None)
+    return hint if (hint := SUFFIXES.get(document.suffix)) in _PACKAGES.values() else marked
 
 
 def refusal(document: Document) -> str | None:
     """Return why a document is not read, if it is of a kind that is known and has no reader."""
-    if document.suffix in (".doc", ".xls") and not is_binary(document):
-        return None  # Web sites give HTML and tab-separated text these names.
-    if document.head.startswith(b"\xd0\xcf\x11\xe0") and document.suffix not in REFUSED:
+    text, suffix = document.opening, document.suffix
+    if suffix in REFUSED:  # Web sites give HTML and tab-separated text the names of old Office files.
+        return None if suffix in (".doc", ".xls") and not is_binary(document) else REFUSED[suffix]
+    if document.head.startswith(b"\xd0\xcf\x11\xe0"):
         return "it is protected by a password, or in an old Office format; save it as a plain .docx or .xlsx"
-    if (root := _XML.match(document.opening)) and document.suffix not in REFUSED and not _PAGE.search(document.opening):
+    if (root := _XML.match(text)) and not _PAGE.search(text):
         app = _XML_KINDS.get(root[2].lower())
-        if app or (
-            (root[1] or document.suffix == ".xml") and re.search(r"(?i)<(?:recipe|ingredient)", document.opening)
-        ):
-            return (
-                f"{f'the XML of {app}' if app else 'this kind of XML'} is not read; export the recipes as HTML or text"
-            )
-    is_latex = SUFFIXES.get(document.suffix) in (None, "text") and len(_LATEX.findall(document.opening)) > 1
-    return REFUSED.get(".tex" if is_latex else document.suffix)
+        if app or ((root[1] or suffix == ".xml") and re.search(r"(?i)<(?:recipe|ingredient)", text)):
+            kind = f"the XML of {app}" if app else "this kind of XML"
+            return f"{kind} is not read; export the recipes as HTML or text"
+    return REFUSED[".tex"] if SUFFIXES.get(suffix) in (None, "text") and len(_LATEX.findall(text)) > 1 else None
 
 
 def is_binary(document: Document) -> bool:
@@ -161,27 +143,20 @@ def detect(document: Document) -> str:
 
 def _loose_format(document: Document, hint: str | None) -> str:
     text = document.opening
-    if hint == "cooklang" or (hint != "csv" and _is_cooklang(text)):
+    # Without braces it takes two marked foods, since "@ginger" may be someone's name.
+    is_marked = _COOKLANG.search(text) or sum(map(clues.names_food, _BARE_COOKLANG.findall(text)[:50])) > 1
+    if hint == "cooklang" or (hint != "csv" and is_marked and not _INGREDIENTS_HEADING.search(text)):
         return "cooklang"
-    if hint == "org" or (hint in (None, "text") and _ORG.search(text)):
-        return "org"
-    if hint == "rst" or (hint in (None, "text") and _RST.search(text)):
-        return "rst"
+    for name, sign in _MARKUPS.items():
+        if hint == name or (hint in (None, "text") and sign.search(text)):
+            return name
     if hint == "markdown":
         return hint if _MARKDOWN.search(text) or _MARKDOWN_ITEM.search(text) else "text"
-    if hint == "csv":
-        return hint
-    if tables.is_table(document):
+    if hint == "csv" or tables.is_table(document):
         return "csv"
     if _MARKDOWN.search(text):
         return "markdown"
     return hint if hint in ("jsonl", "json", "html", "mealmaster") and not _INGREDIENTS_HEADING.search(text) else "text"
-
-
-def _is_cooklang(text: str) -> bool:
-    """Without braces it takes two marked foods, since "@ginger" may be someone's name."""
-    is_marked = _COOKLANG.search(text) or sum(map(clues.names_food, _BARE_COOKLANG.findall(text)[:50])) > 1
-    return bool(is_marked) and not _INGREDIENTS_HEADING.search(text)
 
 
 def _is_json_lines(text: str, hint: str | None) -> bool:

@@ -29,9 +29,7 @@ def split(text: str) -> tuple[Record, str]:
     pairs = fields.without_loss((key.strip().lower(), value) for key, value in _load(source, found[1] == "+++").items())
     # YAML passes over comments.
     loaded = unread.words(repr(pairs).replace("\\n", " "))
-    if lost := [
-        line.strip("#- ") for line in source.split("\n") if not unread.words(line) <= loaded and "\\" not in line
-    ]:
+    if lost := [line.strip("#- ") for line in source.split("\n") if unread.words(line) - loaded and "\\" not in line]:
         pairs["comments"] = [pairs.get("comments"), lost]
     return pairs, "\n" * found[0].count("\n") + text[found.end() :]
 
@@ -78,6 +76,5 @@ def _loose_pairs(source: str) -> Record:
             pairs.setdefault(key, []).append(line.lstrip().removeprefix("- "))
         else:
             pairs.setdefault(_STRAY, []).append(line)
-    return {
-        key: kept[0] if len(kept) == 1 else kept for key, texts in pairs.items() if (kept := list(filter(None, texts)))
-    }
+    filled = {key: list(filter(None, texts)) for key, texts in pairs.items()}
+    return {key: texts[0] if len(texts) == 1 else texts for key, texts in filled.items() if texts}

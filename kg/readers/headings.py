@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from kg.readers import clues
-from kg.readers.block_sequence import AHEAD, LISTED, SENTENCES, BlockSequence
+from kg.readers.block_sequence import AHEAD, BlockSequence
 from kg.readers.blocks import Block
-from kg.readers.clues import Look, Section
+from kg.readers.clues import LABELS, LISTED, SENTENCES, Look, Section
 
 _LONGEST_LABEL = 120
 
@@ -30,13 +30,12 @@ def is_heading(text: BlockSequence, index: int, place: Place) -> bool:
         return False
     if block.kind == "bullet":
         is_parent = text.blocks[following].level > block.level and clues.names_part(block.text)
-        heads = (block.text.endswith(":") or is_parent or _is_bare_label(text, index)) and look in (
-            Look.NAME,
-            Look.SHORT,
-        )
+        heads = look in LABELS and (block.text.endswith(":") or is_parent or _is_bare_label(text, index))
         return heads and (place.section is Section.INGREDIENTS or text.starts_list(following))
+    if clues.GREETING.fullmatch(block.text) and not clues.is_capitalised(block.text):
+        return False
     if block.text.endswith(":"):
-        return look in (Look.NAME, Look.SHORT) or clues.names_part(block.text)
+        return look in LABELS or clues.names_part(block.text)
     if _is_top_line(text, index, place):
         return True
     if block.text.endswith((".", ",")) or (look is Look.PROSE and not clues.is_capitalised(block.text)):
@@ -49,27 +48,17 @@ def _is_bare_label(text: BlockSequence, index: int) -> bool:
 
     def may_head(item: int) -> bool:
         line = text.blocks[item].text
-        if (
-            text.looks[item] not in (Look.NAME, Look.SHORT)
-            or text.looks[item + 1] is not Look.AMOUNT
-            or not line[0].isupper()
-        ):
+        if text.looks[item] not in LABELS or text.looks[item + 1] is not Look.AMOUNT or not line[0].isupper():
             return False
-        is_bought = (not line.istitle() or text.blocks[item + 1].text.istitle()) and line.lower() in map(
-            str.lower, clues.food_names_in(line)
-        )
+        is_like_others = not line.istitle() or text.blocks[item + 1].text.istitle()
+        is_bought = is_like_others and line.lower() in map(str.lower, clues.food_names_in(line))
         is_dish = text.blocks[0].kind == "heading" and text.blocks[0].text.lower().endswith(line.lower())
         is_part = clues.is_part_word(line.rpartition(" ")[2]) and not is_bought
         return line.endswith(":") or clues.names_part(line) or is_part or is_dish or line.isupper()
 
-    if not may_head(index):
-        return False
-    others = (
-        n for n in range(max(index - AHEAD, 0), min(index + AHEAD, text.end)) if n != index and text.blocks[n].is_item
-    )
-    return any(map(may_head, others)) or (
-        clues.names_part(text.blocks[index].text) and text.looks[min(index + 2, text.end)] is Look.AMOUNT
-    )
+    near = range(max(index - AHEAD, 0), min(index + AHEAD, text.end))
+    heads_two = clues.names_part(text.blocks[index].text) and text.looks[min(index + 2, text.end)] is Look.AMOUNT
+    return may_head(index) and (heads_two or any(may_head(n) for n in near if n != index and text.blocks[n].is_item))
 
 
 def _is_top_line(text: BlockSequence, index: int, place: Place) -> bool:
@@ -80,9 +69,8 @@ def _is_top_line(text: BlockSequence, index: int, place: Place) -> bool:
     if look is Look.AMOUNT and text.coming[0] is Section.INGREDIENTS and text.looks[text.next(0)] is not Look.AMOUNT:
         return line[0].isalpha() or not clues.has_unit(line)  # "Three bean salad"
     if clues.is_capitalised(line):
-        return not clues.has_unit(line) and (
-            look is not Look.AMOUNT or (line.count(" ") > 1 and not line.split()[0].isdigit())
-        )
+        is_counted = look is Look.AMOUNT and (line.count(" ") < 2 or line.split()[0].isdigit())
+        return not is_counted and not clues.has_unit(line)
     return look in SENTENCES and line[0].isupper() and not line.endswith("!") and not any(map(str.isdigit, line))
 
 
@@ -103,9 +91,7 @@ def _heads_group(text: BlockSequence, index: int, place: Place) -> bool:
         return look is Look.SHORT and block.gap and text.looks[following] is Look.ORDER
     if block.text.isupper() and not below.text.isupper():
         return True
-    is_named_so = clues.is_part_word(block.text.rpartition(" ")[2]) and bool(
-        place.since_heading or block.text.istitle()
-    )
+    is_named_so = clues.is_part_word(block.text.split()[-1]) and (place.since_heading > 0 or block.text.istitle())
     is_label = look is Look.SHORT or below.is_item or is_named_so
     return stands_out and is_label and block.text[0].isupper() and text.starts_list(following, bare=below.is_item)
 
@@ -116,12 +102,8 @@ def _is_title(text: BlockSequence, index: int, place: Place) -> bool:
     below = text.blocks[following]
     is_apart = below.gap or below.kind != "paragraph" or text.looks[following] not in LISTED
     if look is Look.AMOUNT:
-        return (
-            clues.is_capitalised(block.text)
-            and not clues.has_unit(block.text)
-            and is_apart
-            and text.leads_to_list(index)
-        )
+        is_named = clues.is_capitalised(block.text) and not clues.has_unit(block.text)
+        return is_named and is_apart and text.leads_to_list(index)
     if place.section is Section.OPENING:
         if look is Look.ORDER and not clues.is_capitalised(block.text):
             return not index and block.text.count(" ") < 4

@@ -16,6 +16,7 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", _BOLD_LINE}
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "tr", "dt", "dd", "section", "article", "table", "hr", *_HEADINGS}
 _BLOCKS |= {"pre", "blockquote", "header", "aside", "figure", "caption", "summary", "form", "main"}
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "button", "select", "head", "nav", "footer", "figcaption"}
+_STRUCK = ("s", "del", "strike")
 _PAGE_END = re.compile(r"</(?:body|html) *>", re.I)
 """A browser shows what follows these, and lxml would drop it."""
 _WHOLE = ("table", "pre", "hr")
@@ -59,7 +60,8 @@ def _lines(root: HtmlElement, whole: tuple[str, ...]) -> Iterator[tuple[str, Htm
     for event, element in walk:
         if element.tag in _BLOCKS or (element is root and event == "end"):
             text = fields.squeeze("".join(parts))
-            if text or (event == "start" and _is_empty_line(element)):
+            is_empty = element.tag in ("br", "p") and not len(element) and not (element.text or "").strip()
+            if text or (event == "start" and is_empty):
                 yield text, holders[-1]
             parts.clear()
         is_holder = element.tag == "li" or element.tag in _HEADINGS
@@ -80,13 +82,7 @@ def _lines(root: HtmlElement, whole: tuple[str, ...]) -> Iterator[tuple[str, Htm
 
 
 def _is_struck(element: HtmlElement) -> bool:
-    return element.tag in ("s", "del", "strike") or (
-        element.tag == "span" and "line-through" in element.get("style", "")
-    )
-
-
-def _is_empty_line(element: HtmlElement) -> bool:
-    return bool(element.tag == "br" or (element.tag == "p" and not len(element) and not (element.text or "").strip()))
+    return element.tag in _STRUCK or (element.tag == "span" and "line-through" in element.get("style", ""))
 
 
 def _lays_out_page(element: HtmlElement) -> bool:
@@ -115,7 +111,7 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
                 yield from plain_text.line_blocks(text, None, gap=gap)
                 gap = not text
         gap = True
-    for struck in filter(_is_struck, root.iter("s", "del", "strike", "span")):
+    for struck in filter(_is_struck, root.iter(*_STRUCK, "span")):
         yield from plain_text.struck_out(struck.text_content())
     asides = (fields.squeeze(element.text_content()) for element in root.iter("figcaption", "footer"))
     yield from (Block("hidden", text) for text in asides if len(text) < 200 and clues.names_food_plainly(text))
@@ -124,17 +120,9 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
 def _is_bold_line(paragraph: HtmlElement) -> bool:
     if len(paragraph) != 1 or paragraph[0].tag not in ("b", "strong", "u") or paragraph[0].find("br") is not None:
         return False
-    if f"{paragraph.text or ''}{paragraph[0].tail or ''}".strip(" :\n\xa0") or paragraph.getparent().tag in (
-        "li",
-        "td",
-    ):
-        return False
+    is_all = not f"{paragraph.text or ''}{paragraph[0].tail or ''}".strip(" :\n\xa0")
     text = fields.squeeze(paragraph.text_content())
-    return (
-        0 < len(text) < 100
-        and not text.endswith(".")
-        and clues.look(text) not in (clues.Look.AMOUNT, clues.Look.FACT, clues.Look.NOTE)
-    )
+    return is_all and paragraph.getparent().tag not in ("li", "td") and clues.may_head(text)
 
 
 def _item(item: HtmlElement, text: str, numbers: dict[HtmlElement, int]) -> Block:
@@ -153,10 +141,8 @@ def _whole_blocks(element: HtmlElement) -> Iterator[Block]:
     elif element.tag == "pre":
         yield from plain_text.blocks(element.text_content())
     else:
-        rows = [
-            (None, ["\n".join(lines(cell)) for cell in row if cell.tag in ("td", "th")]) for row in element.iter("tr")
-        ]
-        yield from table_rows.blocks(rows)
+        rows = (["\n".join(lines(cell)) for cell in row.iterchildren("td", "th")] for row in element.iter("tr"))
+        yield from table_rows.blocks((None, row) for row in rows)
         # Text between the rows is shown above the table.
         strays = element.xpath(".//text()[normalize-space()][not(ancestor::td or ancestor::th or ancestor::style)]")
         yield from (Block("paragraph", fields.squeeze(text)) for text in strays)

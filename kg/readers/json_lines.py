@@ -13,20 +13,20 @@ from kg.readers.fields import DECODER
 def read(document: Document) -> Iterator[Found]:
     """The recipes of each line."""
     for number, value in values(document):
-        if isinstance(value, Skipped):
-            yield value
-        else:
-            yield from records.read(value, document, number)
+        yield from [value] if isinstance(value, Skipped) else records.read(value, document, number)
 
 
 def values(document: Document) -> Iterator[tuple[int, object]]:
     """The number and the value of each line that is not blank; a `Skipped` for a line that is not JSON."""
     for number, line in enumerate(document.lines(), 1):
-        if not line.isspace():
+        if len(line) > limits.RECORD_SIZE:
+            yield number, document.skip(limits.too_large("the line", limits.RECORD_SIZE), number)
+        elif not line.isspace():
             try:
-                yield number, _decode(line)
-            except InputError as error:
-                yield number, document.skip(error, number)
+                # Files that were joined with `cat` have a byte order mark at each seam.
+                yield number, DECODER.decode(line.removeprefix("\ufeff").rstrip("\n"))
+            except (ValueError, RecursionError) as error:
+                yield number, document.skip(fault(error), number)
 
 
 def fault(error: ValueError | RecursionError) -> InputError:
@@ -37,13 +37,3 @@ def fault(error: ValueError | RecursionError) -> InputError:
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
         return InputError(f"not valid JSON: {problem[0].lower()}{problem[1:]} at column {error.colno}")
     return limits.too_deep() if isinstance(error, RecursionError) else InputError("a number has too many digits")
-
-
-def _decode(line: str) -> object:
-    if len(line) > limits.RECORD_SIZE:
-        raise limits.too_large("the line", limits.RECORD_SIZE)
-    try:
-        # Files that were joined with `cat` have a byte order mark at each seam.
-        return DECODER.decode(line.removeprefix("\ufeff").rstrip("\n"))
-    except (ValueError, RecursionError) as error:
-        raise fault(error) from error

@@ -16,6 +16,8 @@ SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAM
 """The names of each field, best first."""
 NUTRIENT_UNITS: dict[str, str] = {nutrient: names.split()[0] for nutrient, names in _NAMES["nutrients"].items()}
 
+ONE_INGREDIENT = ("ingredient", "ingredientname")
+NO_FIELDS = ("ignored", "settings")
 COLUMNS: dict[str, list[str]] = {column: names.split() for column, names in _NAMES["columns"].items()}
 
 _FIELDS = {name: field for field, names in SPELLINGS.items() for name in names}

@@ -12,9 +12,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kg.readers import clues, figures
-from kg.readers.block_sequence import AHEAD, SENTENCES, BlockSequence
+from kg.readers.block_sequence import AHEAD, BlockSequence
 from kg.readers.blocks import UNRANKED, Block
-from kg.readers.clues import Look, Section
+from kg.readers.clues import SENTENCES, Look, Section
 from kg.readers.headings import Place, is_heading
 
 
@@ -45,30 +45,25 @@ class LabelledBlock(NamedTuple):
 
 
 _ASIDES = (Section.NOTES, Section.EQUIPMENT, Section.NUTRITION, Section.OTHER)
-_ONE_NOTE = re.compile(r".*\b(?:note|tip|hint|n b|nb|warning|important|caution|info|variation)")
+_ONE_NOTE = re.compile(r".*\b(?:note|tip|hint|n b|nb|warning|important|caution|info|variation)$")
 
 
-def label(blocks: Sequence[Block], start: Section = Section.OPENING, *, has_list: bool = False) -> list[LabelledBlock]:
+def label(blocks: Sequence[Block], *, has_list: bool = False) -> list[LabelledBlock]:
     """Return each block with its purpose. `has_list` says that the ingredients were given elsewhere."""
-    return list(_Labeller(BlockSequence(blocks), start, has_list).run())
+    return list(_Labeller(BlockSequence(blocks), has_list).run())
 
 
 class _Labeller:
     """Walks through the blocks once."""
 
-    def __init__(self, text: BlockSequence, start: Section, has_list: bool) -> None:
-        self._text = text
-        self._section = start
+    def __init__(self, text: BlockSequence, has_list: bool) -> None:
+        self._text, self._section, self._interrupted = text, Section.OPENING, Section.OPENING
         self._rank = 0
         """The level of the heading that opened the section; 0 if none did."""
-        self._interrupted = start
-        self._one_note = False
         self._doubtful = False
         """Whether the steps stand under a heading that may as well be of notes."""
-        self._since_heading = 0
-        self._has_list = has_list
-        self._has_steps = False
-        self._last_step = ""
+        self._has_list, self._has_steps, self._one_note = has_list, False, False
+        self._since_heading, self._last_step = 0, ""
         self._number: int | None = None
         self._last = LabelledBlock(Block("rule"), Purpose.CLUTTER)
         self._foods: set[str] = set()
@@ -77,13 +72,16 @@ class _Labeller:
         """Yield every block with its purpose."""
         text = self._text
         for index, block in enumerate(text.blocks[: text.end]):
+            place = Place(self._section, self._since_heading, self._last.block, self._last.purpose is Purpose.HEADING)
             if section := text.sections[index]:
                 self._open(section, block)
                 found = LabelledBlock(block, Purpose.SECTION, section)
             elif purpose := self._regardless(index):
                 found = LabelledBlock(block, purpose)
-            elif is_heading(text, index, self._place()):
-                block = block if block.kind == "heading" else _as_heading(block)
+            elif is_heading(text, index, place):
+                if block.kind != "heading":
+                    may_be_item = block.is_item and not block.text.endswith(":")
+                    block = replace(block, kind="heading", level=UNRANKED, may_be_item=may_be_item)
                 self._pass_heading(index, block)
                 found = LabelledBlock(block, Purpose.HEADING)
             else:
@@ -93,9 +91,6 @@ class _Labeller:
                 self._last = found
             yield found
 
-    def _place(self) -> Place:
-        return Place(self._section, self._since_heading, self._last.block, self._last.purpose is Purpose.HEADING)
-
     def _open(self, section: Section, heading: Block | None = None) -> None:
         if self._section not in _ASIDES:
             self._interrupted = self._section
@@ -103,9 +98,7 @@ class _Labeller:
             self._has_steps, self._number = False, None
         self._section, self._rank = section, heading.level if heading else 0
         self._since_heading, self._doubtful = 0, False
-        self._one_note = bool(
-            heading and self._rank == UNRANKED and _ONE_NOTE.fullmatch(clues.heading_words(heading.text))
-        )
+        self._one_note = self._rank == UNRANKED and bool(heading and _ONE_NOTE.match(clues.heading_words(heading.text)))
 
     def _count(self, found: LabelledBlock) -> None:
         self._since_heading += 1
@@ -129,15 +122,17 @@ class _Labeller:
         if look is Look.FACT:
             is_step = self._section is Section.STEPS and block.text.lower().startswith(("bake:", "cook:", "prep:"))
             return None if is_step and self._text.looks[self._text.next(index)] in SENTENCES else Purpose.FACT
-        if self._is_signature(index) or (index and self._is_signature(index - 1) and _is_person(block.text)):
+        is_person = block.text.count(" ") < 3 and block.text[:1].isupper()
+        is_signed = self._is_sign_off(index) or (is_person and index and self._is_sign_off(index - 1))
+        if is_signed and not clues.names_food(block.text):
             self._open(Section.OTHER)
             return Purpose.CLUTTER
         return Purpose.NOTE if look is Look.NOTE and block.kind != "heading" else None
 
-    def _is_signature(self, index: int) -> bool:
+    def _is_sign_off(self, index: int) -> bool:
         block = self._text.blocks[index]
         is_late = self._has_list and block.kind == "paragraph" and len(block.text) < 40
-        return is_late and bool(clues.SIGN_OFF.fullmatch(block.text)) and not clues.names_food(block.text)
+        return is_late and bool(clues.SIGN_OFF.fullmatch(block.text))
 
     def _pass_heading(self, index: int, heading: Block) -> None:
         """Change the section, if what follows a heading of the author's own says so."""
@@ -153,8 +148,9 @@ class _Labeller:
             self._since_heading = 0
             return
         if text.starts_list(following, bare=is_part):
-            if self._has_list or text.coming[index] is not Section.INGREDIENTS:
-                self._open_list(following, is_under)
+            is_repeated = self._section is Section.STEPS and is_under and self._repeats(following)
+            if (self._has_list or text.coming[index] is not Section.INGREDIENTS) and not is_repeated:
+                self._open(Section.INGREDIENTS)
         elif text.leads_to_list(index) and not (is_under and self._section is Section.STEPS):
             self._open(Section.OPENING)
         elif self._section in _ASIDES and (is_peer or is_part) and self._has_list:
@@ -162,10 +158,6 @@ class _Labeller:
             self._doubtful = not is_part
         elif self._section is Section.STEPS and (is_peer or not self._rank):
             self._doubtful = not is_part
-
-    def _open_list(self, first: int, is_under: bool) -> None:
-        if not (self._section is Section.STEPS and is_under and self._repeats(first)):
-            self._open(Section.INGREDIENTS)
 
     def _repeats(self, index: int) -> bool:
         """Return True if a list within the steps only names again what the recipe has listed."""
@@ -209,9 +201,8 @@ class _Labeller:
         text = self._text
         block, look = text.blocks[index], text.looks[index]
         is_labelled = text.coming[index] is Section.INGREDIENTS
-        if text.starts_list(index, bare=not is_labelled) and (
-            not is_labelled or (clues.has_unit(block.text) and not clues.is_sentence(block.text))
-        ):
+        is_plainly_listed = clues.has_unit(block.text) and not clues.is_sentence(block.text)
+        if text.starts_list(index, bare=not is_labelled) and (is_plainly_listed or not is_labelled):
             self._open(Section.INGREDIENTS)
             return Purpose.INGREDIENT
         opens_method = block.kind == "numbered" or block.text.endswith(":") or (self._has_list and not self._has_steps)
@@ -230,11 +221,8 @@ class _Labeller:
         if not self._is_step_like(index):
             is_stray = look is Look.SHORT and block.kind == "paragraph" and self._last.block.is_item
             return Purpose.UNREAD if is_stray else Purpose.INGREDIENT
-        following = text.next(index)
-        list_goes_on = text.starts_list(following) or (look is Look.PROSE and not self._has_list)
-        if block.kind != "numbered" and (
-            text.coming[index] is Section.STEPS or (list_goes_on and look is not Look.ORDER)
-        ):
+        goes_on = text.starts_list(text.next(index)) or (look is Look.PROSE and not self._has_list)
+        if block.kind != "numbered" and (text.coming[index] is Section.STEPS or (goes_on and look is not Look.ORDER)):
             return Purpose.INGREDIENT if block.is_item else Purpose.NOTE
         self._open(Section.STEPS)
         return Purpose.STEP
@@ -253,11 +241,9 @@ class _Labeller:
         if look not in SENTENCES:
             is_ended = block.text.endswith((".", "!")) and not above.block.text.endswith(".")
             return is_ended and Look.AMOUNT not in later and self._has_list and not (adjoins and look is Look.NAME)
-        is_brief = (
-            not clues.is_sentence(block.text) and not block.text.endswith((".", ":")) and clues.names_food(block.text)
-        )
+        is_brief = not (clues.is_sentence(block.text) or block.text.endswith((".", ":")))
         is_within = text.coming[index] is Section.STEPS or text.looks[text.next(index)] is Look.AMOUNT
-        return not (is_brief and is_within and (adjoins or not self._since_heading))
+        return not (is_brief and is_within and clues.names_food(block.text) and (adjoins or not self._since_heading))
 
     def _in_steps(self, index: int) -> Purpose:
         text = self._text
@@ -270,28 +256,11 @@ class _Labeller:
         if look is Look.ORDER or block.kind == "numbered":
             self._doubtful = False
             return Purpose.STEP
-        if self._is_caption(index):
-            is_repeated = (
-                sum(other.text == block.text for other in text.blocks[max(0, index - AHEAD) : index + AHEAD]) > 1
-            )
-            return Purpose.CLUTTER if is_repeated and look is Look.SHORT else Purpose.UNREAD
-        ends_numbers = self._number and block.kind == "paragraph" and self._last.block.kind != "heading"
-        is_afterword = (
-            ends_numbers and block.gap and not any(text.blocks[n].number for n in islice(text.after(index), 3))
-        )
-        return Purpose.NOTE if self._doubtful or is_afterword else Purpose.STEP
-
-    def _is_caption(self, index: int) -> bool:
-        """Return True for a name or a label, such as a photo's credit, among steps that end with full stops."""
-        block, look = self._text.blocks[index], self._text.looks[index]
         is_label = look is Look.SHORT or (look is Look.NAME and clues.is_capitalised(block.text))
         is_bare = block.kind == "paragraph" and block.text[-1].isalnum() and block.text.count(" ") < 6
-        return is_label and is_bare and self._last_step.endswith(".")
-
-
-def _as_heading(block: Block) -> Block:
-    return replace(block, kind="heading", level=UNRANKED, may_be_item=block.is_item and not block.text.endswith(":"))
-
-
-def _is_person(text: str) -> bool:
-    return text.count(" ") < 3 and text[:1].isupper() and not clues.names_food(text)
+        if is_label and is_bare and self._last_step.endswith("."):  # Such as a photo's credit.
+            times = sum(other.text == block.text for other in text.blocks[max(0, index - AHEAD) : index + AHEAD])
+            return Purpose.CLUTTER if times > 1 and look is Look.SHORT else Purpose.UNREAD
+        is_apart = self._number and block.kind == "paragraph" and block.gap and self._last.block.kind != "heading"
+        is_afterword = is_apart and not any(text.blocks[n].number for n in islice(text.after(index), 3))
+        return Purpose.NOTE if self._doubtful or is_afterword else Purpose.STEP

@@ -78,9 +78,7 @@ def check_text(text: str) -> None:
     if len(text) > SECTION_LINES:
         sections = _SECTION_START.split(text)
         require(max(map(len, sections)), 2 * RECIPE_LENGTH, "characters under one heading")
-        require(
-            max(len(_FILLED_LINE.findall(section)) for section in sections), SECTION_LINES, "lines under one heading"
-        )
+        require(max(len(_FILLED_LINE.findall(one)) for one in sections), SECTION_LINES, "lines under one heading")
 
 
 def check(recipe: Recipe) -> None:

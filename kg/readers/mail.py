@@ -34,9 +34,12 @@ def read(document: Document) -> Iterator[Found | Document]:
     message = confined("mail", _open, document.content())
     named = replace(document, name=f"{message.subject or document.stem}.eml", base=None)
     failure = NoRecipeError("no recipe found: the message has no text")
-    for reading in (_read_text,) * bool(message.text) + (_read_html,) * bool(message.html):
+    for version in filter(None, (message.text, message.html)):
         try:
-            found = list(reading(message, named))
+            if version is message.text:
+                found = list(outline.read(plain_text.text_blocks(version), named))
+            else:
+                found = list(web_page.read_page(version, named, message.address))
         except NoRecipeError as error:
             failure = error
         else:
@@ -45,25 +48,14 @@ def read(document: Document) -> Iterator[Found | Document]:
     else:
         if not message.attached:
             raise failure
-    for name, content in message.attached:
-        yield document.inner(io.BytesIO(content), name, name)
-
-
-def _read_text(message: _Message, document: Document) -> Iterator[Found]:
-    return outline.read(plain_text.text_blocks(message.text), document)
-
-
-def _read_html(message: _Message, document: Document) -> Iterator[Found]:
-    return web_page.read_page(message.html, document, message.address)
+    yield from (document.inner(io.BytesIO(content), name, name) for name, content in message.attached)
 
 
 def _with_the_rest(found: list[Found], message: _Message) -> Iterator[Found]:
     """The plain text and the HTML need not say the same, and a long page is read only in part."""
     lines = (message.subject, *message.text.split("\n"), *html_text.lines(html_text.parse(message.html)))
     held = set().union(*(clues.foods_in(unread.text_held(one)) for one in found if isinstance(one, Recipe)))
-    rest = tuple(
-        Unread("the message", line.strip()) for line in dict.fromkeys(lines) if not clues.foods_in(line) <= held
-    )
+    rest = [Unread("the message", line.strip()) for line in dict.fromkeys(lines) if not clues.foods_in(line) <= held]
     return (unread.with_more(one, rest) for one in found)
 
 

@@ -9,13 +9,19 @@ from kg.readers.document import Document, Found
 from kg.readers.recipe_links import recipe_links
 
 
-def read(document: Document) -> Iterator[Found]:
+def read_recipemd(document: Document) -> Iterator[Found]:
+    """The one recipe in a RecipeMD file, or the way in which it breaks that format."""
+    return read(document, is_recipemd=True)
+
+
+def read(document: Document, *, is_recipemd: bool = False) -> Iterator[Found]:
     """The recipes in a file. One that is laid out as RecipeMD is read as that."""
     pairs, body = front_matter.split(document.text())
     body = markdown_blocks.expanded(body)
-    tokens = markdown_blocks.tokenize(body)
-    stated = front_matter.to_recipe(pairs)
-    if recipemd.matches(tokens):
+    tokens, stated = markdown_blocks.tokenize(body), front_matter.to_recipe(pairs)
+    if is_recipemd:
+        recipemd.check(tokens)
+    if is_recipemd or recipemd.matches(tokens):
         yield document.attempt(lambda: recipemd.to_recipe(body, tokens, stated, document))
         return
     found = (*markdown_blocks.blocks(tokens), *markdown_blocks.unshown(body, tokens))

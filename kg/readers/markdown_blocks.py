@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from urllib.parse import quote, unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from kg.core.errors import InputError
 from kg.core.recipe import SubRecipe
 from kg.readers import change_report, clues, fields, limits, plain_text, table_rows, unread
 from kg.readers.blocks import UNRANKED, Block, BlockKind
@@ -17,6 +15,7 @@ from kg.readers.clues import Look
 from kg.readers.recipe_links import WIKI
 
 _DEEPEST_TOKEN = 2 * limits.MARKDOWN_NESTING + 2
+_PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST_TOKEN + 2}).enable(["table", "strikethrough"])
 _DEEP_LINE = re.compile(r"^[ \t>]{200}[ \t>]*+(?:[-*+]|\d{1,9}[.)]) ", re.M)
 _DEEP_BRACKETS = re.compile(rf"(?:\[[^\[\]]*+){{{limits.MARKDOWN_NESTING + 1}}}")
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]|\\\n]{1,200})(?:\\?\|([^\[\]\n]{0,200}))?\]\]")
@@ -33,8 +32,7 @@ _STRUCK = re.compile(r"</?(?:s|del|strike)>")
 _UNSEEN = ("<!--", "<script", "<style")
 _NOT_SHOWN = re.compile(
     r"!\[[^\[\]]{0,500}(?=\])|\]\([^\s()]{0,2000}|\]\[[^\[\]]{0,99}\]|^\s{0,9}\[[^\[\]]{1,99}\]: \S+"
-    r"|</?\w[^<>]{0,2000}>|&#?\w{1,30};"
-    r"|^\W{0,9}(?:```|~~~)\w*$",
+    r"|</?\w[^<>]{0,2000}>|&#?\w{1,30};|^\W{0,9}(?:```|~~~)\w*$",
     re.I,
 )
 
@@ -65,32 +63,23 @@ def _as_link(found: re.Match[str]) -> str:
 
 def _as_label(callout: re.Match[str]) -> str:
     marks, kind, title = callout.groups()
-    named = next((text for text in (title, kind) if clues.section_named(text) in clues.MAIN_SECTIONS), None)
+    named = next((text for text in (title, kind) if clues.opens_main_section(text)), None)
     return f"{marks}###### {title if title and named is kind else ''} {named}" if named else f"{marks}{title}"
 
 
 def tokenize(text: str) -> list[Token]:
     """Return the text as CommonMark tokens, with tables. What is nested too deep is refused, not dropped."""
     _require_shallow(text)
-    tokens = _parser().parse(text)
+    tokens = _PARSER.parse(text)
     if any(token.level >= _DEEPEST_TOKEN for token in tokens):
-        raise _too_deep()
+        raise limits.too_deep(limits.MARKDOWN_NESTING)
     return tokens
 
 
 def _require_shallow(text: str) -> None:
     """Refuse plainly deep lists and brackets before the parser, which is slow on them, has seen them."""
     if _DEEP_LINE.search(text) or _DEEP_BRACKETS.search(text):
-        raise _too_deep()
-
-
-def _too_deep() -> InputError:
-    return limits.too_deep(limits.MARKDOWN_NESTING)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": _DEEPEST_TOKEN + 2}).enable(["table", "strikethrough"])
+        raise limits.too_deep(limits.MARKDOWN_NESTING)
 
 
 def words(inline: Token) -> str:
@@ -180,7 +169,7 @@ def _quoted_notes(tokens: Sequence[Token]) -> set[int]:
         elif token.type == "blockquote_close" and not (depth := depth - 1):
             inlines = [n for n in range(start, index) if tokens[n].type == "inline"]
             lines = [line for n in inlines for line in words(tokens[n]).split("\n")]
-            is_recipe = any(clues.section_named(line) in clues.MAIN_SECTIONS for line in lines)
+            is_recipe = any(clues.opens_main_section(line) for line in lines)
             found.update(() if is_recipe or sum(clues.look(line) is Look.AMOUNT for line in lines) > 1 else inlines)
     return found
 
@@ -201,13 +190,11 @@ def _inline_blocks(inline: Token, opener: Token, item: Token, lists: Sequence[Bl
     written = words(inline)
     text = fields.squeeze(written)
     in_bold = [child.type for child in children] == ["strong_open", "text", "strong_close"] and not text.endswith(".")
-    if opener.type == "heading_open":
-        *above, last = written.split("\n")
-        if above:  # Dashes below a paragraph are meant as a rule.
-            yield from (*plain_text.blocks(written, first_line=line), Block("rule", line=line + len(above) + 1))
-        else:
-            yield Block("heading", fields.squeeze(last), int(opener.tag[1]), line, photos, gap=True)
-    elif in_bold and not lists and clues.look(text) not in (Look.AMOUNT, Look.FACT, Look.NOTE) and "\n" not in written:
+    if opener.type == "heading_open" and "\n" in written:  # Dashes below a paragraph are meant as a rule.
+        yield from plain_text.blocks(f"{written}\n---", first_line=line)
+    elif opener.type == "heading_open":
+        yield Block("heading", text, int(opener.tag[1]), line, photos, gap=True)
+    elif in_bold and not lists and clues.may_head(text) and "\n" not in written:
         yield Block("heading", text, UNRANKED, line, gap=True)
     elif lists:
         number = int(item.info) if item.type == "list_item_open" and item.info else None
@@ -224,7 +211,7 @@ def _item_blocks(written: str, item: Block, in_bold: bool) -> Iterator[Block]:
     ends = (index for index in range(1, len(lines)) if _stands_alone(lines[index], lines[index - 1], item))
     end = next(ends, len(lines))
     text = fields.without_bullet(f"- {fields.squeeze(' '.join(lines[:end]))}")
-    is_heading = clues.section_named(text) in clues.MAIN_SECTIONS and (in_bold or " " not in text or text.endswith(":"))
+    is_heading = clues.opens_main_section(text) and (in_bold or " " not in text or text.endswith(":"))
     yield replace(item, kind="heading", text=text, level=UNRANKED) if is_heading else replace(item, text=text)
     rest = plain_text.blocks("\n".join(lines[end:]), wrapped=True, first_line=(item.line or 1) + end)
     yield from (replace(block, gap=False) for block in rest)

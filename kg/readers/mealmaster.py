@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, pairwise
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
 from kg.readers import archives, clues, details, fields, figures, limits, unread
-from kg.readers.admission import storable
 from kg.readers.clues import Look
 from kg.readers.document import Document, Found
 
 _START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
 _END = re.compile(r"\s{0,8}(?:MMMMM|-----)")
+_TITLE = re.compile(r"\s*+title:", re.I)
 _FIELD = re.compile(r"\s*+(title|categories|yield|servings) ?:(.*)", re.I)
 _HEADING = re.compile(r"\s{0,12}(?:MMMMM|--)-++\s*+([^-\s].{0,200}?)-{2,}+")
 _UNITS = "x|sm|md|lg|cn|pk|pn|dr|ds|ct|bn|sl|ea|t|ts|tb|fl|c|pt|qt|ga|oz|lb|ml|cb|cl|dl|l|mg|cg|dg|g|kg"
 _COLUMNS = re.compile(r"[\d ./¼½¾-]{7} (?:[A-Za-z][A-Za-z ]|  ) .")
 _SHIFTED = re.compile(rf" *+\d[\d ./-]{{0,8}} (?:(?:{_UNITS}) | )", re.I)
-_SECOND_COLUMN = 41
+_SECOND_COLUMN = (41, 40, 42, 39)
 _DANGLING = re.compile(r"(?:[,;&]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|finely|thinly|coarsely))$", re.I)
 _NOTE = re.compile(
     r"(?:source|from|recipe|date|exchanges|difficulty|serving size|per serving|nutrition\w{0,2}(?: \w{1,12})?) ?:"
@@ -41,57 +40,41 @@ def read(document: Document) -> Iterator[Found]:
     last: Found | None = None
     strays: list[Unread] = []
     try:
-        for start, lines, size in _records(document):
-            if not size:
-                strays += [
-                    Unread(f"line {start}", text) for text in lines if len(strays) < limits.STEPS and _may_matter(text)
-                ]
+        for start, record in _records(document):
+            if isinstance(record, str):
+                strays += [Unread(f"line {start}", record)] if len(strays) < limits.STEPS and _matters(record) else []
                 continue
             if last:
                 yield unread.with_more(last, strays)
                 strays = []
-            if size > limits.TEXT_SIZE:
-                last = document.skip(limits.too_large("the recipe", limits.TEXT_SIZE), start)
-            else:
-                last = document.attempt(partial(_recipe, lines), start)
+            last = document.attempt(partial(_recipe, record), start)
     except (InputError, *archives.DAMAGE):
         yield from filter(None, [last])
         raise
-    if last:
-        yield unread.with_more(last, strays)
+    yield from filter(None, [unread.with_more(last, strays)])
 
 
-def _may_matter(text: str) -> bool:
+def _matters(text: str) -> bool:
     """Return False for mail headers and chat."""
-    text = fields.without_number(text.lstrip("#>-* "))
-    look = clues.look(text)
-    return (
-        look is Look.NOTE or (":" not in text and look in (Look.AMOUNT, Look.ORDER, Look.NAME))
-    ) and clues.names_food(text)
+    look = clues.look(text := fields.without_number(text.lstrip("#>-* ")))
+    is_of_recipe = look is Look.NOTE or (":" not in text and look in (Look.AMOUNT, Look.ORDER, Look.NAME))
+    return is_of_recipe and clues.names_food(text)
 
 
-def _records(document: Document) -> Iterator[tuple[int, list[str], int]]:
-    """The first line number, the lines and the size of each recipe. Its end line may be missing.
-
-    A line outside any recipe comes with the size 0.
-    """
-    start, size, titled = 0, 0, False
-    lines: list[str] = []
-    for number, raw in enumerate(document.lines(_undecided), 1):
+def _records(document: Document) -> Iterator[tuple[int, list[str] | str]]:
+    """The lines of each recipe, whose end line may be missing, and each line between them, with the first's number."""
+    start, size, lines = 0, 0, list[str]()
+    for number, raw in enumerate(chain(document.lines(_undecided), ["MMMMM"]), 1):
         line = raw.rstrip().replace("\x14", "").replace("\x1a", "")
-        is_title = line.lstrip()[:6].lower() == "title:"
-        if _START.match(line) or _END.fullmatch(line) or (is_title and not start):
-            if titled:
-                yield start, lines, size
-            start, lines, size, titled = 0 if _END.fullmatch(line) else number, [], 0, False
-        if start and not _START.match(line):
-            titled = titled or is_title or bool(_COLUMNS.match(line))
-            size += len(raw)
-            lines += [line] if size <= limits.TEXT_SIZE else []
+        if _START.match(line) or _END.fullmatch(line) or (_TITLE.match(line) and not start):
+            if any(_TITLE.match(one) or _COLUMNS.match(one) for one in lines):
+                yield start, lines
+            start, size, lines = 0 if _END.fullmatch(line) else number, 0, []
+        if start and not _START.match(line) and size <= limits.TEXT_SIZE:
+            size += len(line) + 1
+            lines.append(line)
         elif not start and line:
-            yield number, [storable(fields.squeeze(_decoded(line[: limits.LINE_LENGTH])))], 0
-    if titled:
-        yield start, lines, size
+            yield number, fields.squeeze(_decoded(line[: limits.LINE_LENGTH]))
 
 
 def _undecided(line: bytes) -> str:
@@ -100,33 +83,21 @@ def _undecided(line: bytes) -> str:
 
 
 def _recipe(raw: list[str]) -> Recipe:
-    lines = [line.expandtabs() for line in _decoded("\n".join(raw)).split("\n")]
-    header: dict[str, str] = {}
-    body = len(lines)
-    for index, line in enumerate(lines):
-        if (field := _FIELD.match(line)) and field[1].lower() not in header:
-            header[field[1].lower()] = fields.squeeze(field[2])
-        elif line.strip():
-            body = index
-            break
-    end = _end_of_ingredients(lines, body)
-    later, method = _later_sections(lines[end:])
-    notes = [fields.squeeze(line) for line in lines[body:end] if _NOTE.match(line.lstrip())]
+    if sum(map(len, raw)) + len(raw) > limits.TEXT_SIZE:
+        raise limits.too_large("the recipe", limits.TEXT_SIZE)
+    lines = _decoded("\n".join(raw)).expandtabs().split("\n")
+    body = next((n for n, line in enumerate(lines) if line.strip() and not _FIELD.match(line)), len(lines))
+    stated = (field for line in lines[:body] if (field := _FIELD.match(line)))
+    header = fields.without_loss((field[1].lower(), fields.squeeze(field[2])) for field in stated)
+    listed, method, notes = _parts(lines[body:])
     steps = []
     for text, is_note in _paragraphs(method):
-        if is_note:
-            notes.append(text)
-        else:
-            steps += fields.split_numbered(text)
-    recipe = Recipe(ingredients=tuple(_ingredients(lines[body:end] + later)), steps=tuple(steps), notes=tuple(notes))
-    categories = [name for name in fields.tags(header.pop("categories", None)) if name.lower() != "none"]
+        notes += [text] if is_note else []
+        steps += [] if is_note else fields.split_numbered(text)
+    header["categories"] = [name for name in fields.tags(header.get("categories")) if name.lower() != "none"]
     nutrition = [note.partition(":")[2] for note in notes if note.lower().startswith(("per serving", "nutrition"))]
-    recipe = replace(recipe, title=header.pop("title", ""))
-    recipe = details.described(recipe, [*header.items(), ("categories", categories)])
-    recipe = replace(recipe, published_nutrition=tuple(sorted(figures.nutrition(nutrition)[0].items())))
-    held = unread.words_held(recipe) | {"mmmmm", "ingredients", "directions", "notes", "note", "variations", "tips"}
-    headings = (fields.squeeze(line.strip().removeprefix("MMMMM").strip("-")) for line in lines[body:])
-    return replace(recipe, notes=(*recipe.notes, *(text for text in headings if not unread.words(text) <= held)))
+    recipe = Recipe(ingredients=tuple(listed), steps=tuple(steps), title=header.pop("title", ""), notes=tuple(notes))
+    return details.described(recipe, [*header.items(), *figures.nutrition(nutrition)[0].items()])
 
 
 def _decoded(text: str) -> str:
@@ -138,92 +109,63 @@ def _decoded(text: str) -> str:
     return _UNDECODED.sub(lambda run: run[0].encode("ascii", "surrogateescape").decode(code_page, "replace"), text)
 
 
-def _is_ingredient(line: str) -> bool:
-    return bool(_COLUMNS.match(line) or _SHIFTED.match(line))
+def _parts(lines: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """Return the ingredients, the lines of the method, and notes. A list stands at the top, or below a heading."""
+    listed, method, notes = list[str](), list[str](), list[str]()
+    starts = [index for index, line in enumerate(lines) if _HEADING.fullmatch(line)]
+    for start, end in pairwise([-1, *starts, len(lines)]):
+        title = fields.squeeze(lines[start].strip().removeprefix("MMMMM").strip("-")) if start >= 0 else ""
+        section = lines[start + 1 : end]
+        length = _list_length(section, is_late=any(method))
+        notes += (fields.squeeze(line) for line in section[:length] if _NOTE.match(line.lstrip()))
+        cells = [_cells(line) for line in section[:length] if not _NOTE.match(line.lstrip())]
+        if title and length and title.lower() != "ingredients":
+            listed.append(fields.heading(title))
+        elif title and not clues.section_named(title):
+            notes.append(title)
+        listed += _joined([left for left, _ in cells] + [right for _, right in cells])  # Down, not across.
+        method += ["", *map(fields.squeeze, section[length:])]
+    return listed, method, notes
 
 
-def _end_of_ingredients(lines: list[str], start: int) -> int:
-    """The list ends at the first prose after it. Prose before it, or a stray line within it, does not end it."""
-    end = start
-    for index in range(start, len(lines)):
-        line = lines[index]
-        if _is_ingredient(line):
+def _list_length(lines: list[str], *, is_late: bool) -> int:
+    """A list ends at the first prose after it, unless that is one stray line. Prose may stand above the first list."""
+    are_listed = [bool(_COLUMNS.match(line) or (not is_late and _SHIFTED.match(line))) for line in (*lines, "")]
+    end = 0
+    for index, line in enumerate(lines):
+        if are_listed[index]:
             end = index + 1
-        elif line.strip() and not _HEADING.fullmatch(line) and end > start:
-            is_stray = end == index and any(map(_is_ingredient, lines[index + 1 : index + 2]))
-            if not is_stray:
-                break
+        elif line.strip() and (end or is_late) and not (0 < end == index and are_listed[index + 1]):
+            break
     return end
 
 
-def _later_sections(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Some recipes go on, after their first steps, with a heading and more ingredients."""
-    listed: list[str] = []
-    method: list[str] = []
-    heading, within = "", False
-    for line in lines:
-        if _HEADING.fullmatch(line):
-            heading, within = line, True
-            method.append("")
-        elif within and _COLUMNS.match(line):
-            listed += filter(None, (heading, line))
-            heading = ""
-        else:
-            within = within and not line.strip()
-            method.append(line)
-    return listed, method
-
-
-def _ingredients(lines: list[str]) -> Iterator[str]:
-    """Two columns are read down, not across."""
-    for is_heading, group in groupby(filter(str.strip, lines), key=lambda line: bool(_HEADING.fullmatch(line))):
-        section = list(group)
-        if is_heading:
-            titles = (fields.squeeze(line.strip().removeprefix("MMMMM").strip("-")) for line in section)
-            yield from (fields.heading(title) for title in titles if title.lower() != "ingredients")
-        else:
-            cells = [_cells(line) for line in section if not _NOTE.match(line.lstrip())]
-            yield from _joined([left for left, _ in cells] + [right for _, right in cells if right])
-
-
 def _cells(line: str) -> tuple[str, str]:
-    for column in (_SECOND_COLUMN, _SECOND_COLUMN - 1, _SECOND_COLUMN + 1, _SECOND_COLUMN - 2):
-        if line[column - 1 : column] == " " and _COLUMNS.match(line, column):
-            return line[:column], line[column:]
-    return line, ""
+    column = next((n for n in _SECOND_COLUMN if line[n - 1 : n] == " " and _COLUMNS.match(line, n)), len(line))
+    return line[:column], line[column:]
 
 
-def _joined(cells: list[str]) -> Iterator[str]:
+def _joined(cells: list[str]) -> list[str]:
     """A line carries on the one before if it starts with a dash, or has no amount and plainly cannot stand alone."""
-    parts: list[str] = []
-    for cell in cells:
-        text = fields.squeeze(cell)
-        if not any(map(str.isalnum, text)):
-            continue
+    lines: list[str] = []
+    for cell in (cell for cell in cells if any(map(str.isalnum, cell))):
+        text, before = fields.squeeze(cell), lines[-1][-200:] if lines else ":"
+        is_open = (before.count("(") > before.count(")") and ")" in text) or _DANGLING.search(before[-12:])
+        carries_on = is_open or text.startswith(("-", "(", ";")) or fields.is_remark(text)
         if text.startswith("--") and text.endswith("--"):
-            text = fields.heading(text.strip("- "))
-        elif parts and not parts[-1].endswith(":") and not cell[:10].strip() and _carries_on(parts[-1], text):
-            parts.append(text.lstrip("- "))
-            continue
-        if parts:
-            yield " ".join(parts)
-        parts = [text.lstrip("- ")]
-    if parts:
-        yield " ".join(parts)
-
-
-def _carries_on(before: str, text: str) -> bool:
-    unclosed = before.count("(") > before.count(")") and ")" in text
-    return (
-        text.startswith(("-", "(", ";")) or unclosed or bool(_DANGLING.search(before[-12:])) or fields.is_remark(text)
-    )
+            lines.append(fields.heading(text.strip("- ")))
+        elif carries_on and not before.endswith(":") and not cell[:10].strip():
+            lines[-1] += f" {text.lstrip('- ')}"
+            limits.require(len(lines[-1]), limits.LINE_LENGTH, "characters in an ingredient line")
+        else:
+            lines.append(text.lstrip("- "))
+    return lines
 
 
 def _paragraphs(lines: list[str]) -> Iterator[tuple[str, bool]]:
     """Yield each paragraph, and whether it is a note, a credit or nutrition facts rather than a step."""
     paragraphs: list[list[str]] = [[]]
-    for line in lines:
-        text = fields.squeeze(line).lstrip(":~")
+    for text in (line.lstrip(":~") for line in lines):
         if not any(map(str.isalnum, text)):
             paragraphs.append([])
         elif paragraphs[-1] and paragraphs[-1][-1].endswith(".") and fields.without_number(text) != text:

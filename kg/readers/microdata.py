@@ -5,6 +5,7 @@ its items are marked too.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -13,7 +14,6 @@ from lxml.html import HtmlElement
 from kg.readers import html_text
 
 _LINKS = {"img": "src", "link": "href", "source": "src"}
-_LISTS = {"recipeIngredient", "ingredients", "recipeInstructions"}
 _DEEPEST_ITEM = 8
 
 
@@ -37,51 +37,32 @@ def _types(element: HtmlElement) -> list[str]:
 
 
 def _item(scope: HtmlElement, depth: int) -> dict[str, Any]:
-    item: dict[str, Any] = {}
+    item: dict[str, list[Any]] = {}
     open_names: dict[str, HtmlElement] = {}
     walk = etree.iterwalk(scope, events=("start", "end"))
-    for event, element in walk:
-        names = _names(element, "itemprop", "property") if element is not scope else []
+    for event, element in islice(walk, 1, None):
         if event == "end":
             open_names = {name: holder for name, holder in open_names.items() if holder is not element}
             continue
-        is_scope = element is not scope and bool(_types(element)) and "Recipe" not in _types(element)
-        if is_scope:
-            walk.skip_subtree()
         # A property within itself, as when both a list and its items are marked, would be read twice.
-        for name in names if len(open_names) < _DEEPEST_ITEM and depth < _DEEPEST_ITEM else ():
-            if name not in open_names:
-                open_names[name] = element
-                item.setdefault(name, []).extend(
-                    _values(element, name) if not is_scope else [_item(element, depth + 1)]
-                )
-                if is_scope:
-                    break
-    if depth and not any(name in item for name in ("text", "name", "itemListElement", "value", "url")):
+        names = [name for name in _names(element, "itemprop", "property") if name not in open_names]
+        if is_scope := bool(_types(element)) and "Recipe" not in _types(element):
+            walk.skip_subtree()
+        for name in names[: 1 if is_scope else None] if max(len(open_names), depth) < _DEEPEST_ITEM else ():
+            open_names[name] = element
+            item.setdefault(name, []).extend([_item(element, depth + 1)] if is_scope else _values(element, name))
+    if depth and item.keys().isdisjoint(("text", "name", "itemListElement", "value", "url")):
         item["text"] = html_text.lines(scope)
-    return {
-        **{name: values[0] if len(values) == 1 else values for name, values in item.items()},
-        "@type": _types(scope),
-    }
+    return {name: values[0] if len(values) == 1 else values for name, values in item.items()} | {"@type": _types(scope)}
 
 
 def _values(element: HtmlElement, name: str) -> list[str]:
+    """An element may hold a whole list, or be one marked item among others."""
     attribute = "href" if element.tag == "a" and name in ("url", "image") else _LINKS.get(element.tag, "content")
     if value := element.get("content") or element.get(attribute):
         return [value]
-    lines = html_text.lines(element)
-    is_one_line = name != "recipeInstructions" and (element.tag in ("li", "tr") or _is_repeated(element))
-    return lines if name in _LISTS and not is_one_line else [" ".join(lines)]
-
-
-def _is_repeated(element: HtmlElement) -> bool:
-    """Whether it is one marked item among others, rather than a whole list."""
-    neighbours = (element.getprevious(), element.getnext())
-    is_marked_alike = any(
-        other is not None and other.get("itemprop") == element.get("itemprop") for other in neighbours
-    )
-    return (
-        element.find(".//li") is None
-        and element.find(".//br") is None
-        and (is_marked_alike or element.getparent().tag == "li")
-    )
+    beside = (other.get("itemprop") for other in (element.getprevious(), element.getnext()) if other is not None)
+    is_among = element.getparent().tag == "li" or element.get("itemprop") in beside
+    is_item = element.tag in ("li", "tr") or (is_among and not element.xpath("boolean(.//li | .//br)"))
+    is_list = name == "recipeInstructions" or (name in ("recipeIngredient", "ingredients") and not is_item)
+    return html_text.lines(element) if is_list else [" ".join(html_text.lines(element))]

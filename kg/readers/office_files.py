@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import partial
 from html import escape
 
 from lxml import etree
@@ -26,16 +27,10 @@ _PLACES = {
 _EMBEDDED = re.compile(r"/embeddings/|^Object \d+$")
 _ODF_TAGS = {"p": "p", "list": "ul", "list-item": "li", "list-header": "li", "text-box": "div"}
 _ODF_TAGS |= {"table": "table", "table-row": "tr", "table-cell": "td"}
-_ODF_SPACES = {"s": " ", "tab": "\t", "line-break": "<br>"}
-_ODF_UNSEEN = (
-    "tracked-changes",
-    "note-citation",
-    "binary-data",
-    "creator",
-    "date",
-    "creator-initials",
-    "sequence-decls",
-)
+_ODF_EMPTY = {"s": " ", "tab": "\t", "line-break": "<br>"}
+_ODF_EMPTY |= dict.fromkeys(("tracked-changes", "note-citation", "binary-data", "sequence-decls"), "")
+_ODF_EMPTY |= dict.fromkeys(("creator", "date", "creator-initials"), "")
+"""The elements whose content is not shown, and what is shown for them."""
 
 
 def package(content: bytes) -> zipfile.ZipFile:
@@ -51,9 +46,8 @@ def xml(packed: zipfile.ZipFile, name: str) -> etree._Element:
     if name not in packed.namelist():
         return etree.Element("missing")
     limits.require(packed.getinfo(name).file_size, limits.RECORD_SIZE, "bytes of XML in one document")
-    return etree.fromstring(
-        packed.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-    )
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    return etree.fromstring(packed.read(name), parser)
 
 
 def attribute(element: etree._Element | None, name: str) -> str:
@@ -93,32 +87,24 @@ class OpenDocument:
         self.body = root.find("{*}body")
         if self.body is None:
             raise InputError("the OpenDocument file is damaged: it has no content")
-        styles = [
-            style for tree in (xml(self.packed, "styles.xml"), root) for style in tree.iter("{*}style", "{*}list-style")
-        ]
-        self._styles = {attribute(style, "name"): style for style in styles}
+        trees = (xml(self.packed, "styles.xml"), root)
+        self._styles = {attribute(one, "name"): one for tree in trees for one in tree.iter("{*}style", "{*}list-style")}
 
     def html(self, element: etree._Element) -> str:
         """Return an element as HTML, without the text that follows it."""
         name = etree.QName(element).localname
-        if name in _ODF_SPACES or name in _ODF_UNSEEN:
-            return _ODF_SPACES.get(name, "")
+        if name in _ODF_EMPTY:
+            return _ODF_EMPTY[name]
         parts = (self.html(child) + escape(child.tail or "") for child in element.iterchildren(etree.Element))
         inner = escape(element.text or "") + "".join(parts)
         if name in ("note-body", "annotation", "title", "desc"):
             return f"{NOTE_START}{escape(fields.squeeze(fields.without_markup(inner)))}{NOTE_END}"
         inner = inner or escape(attribute(element, "current-value") or attribute(element, "label"))
         style = self._styles.get(attribute(element, "style-name"), etree.Element("none"))
-        looks = style.find("{*}text-properties")
-        for tag, is_so in (
-            (
-                "s",
-                attribute(looks, "text-line-through-style") not in ("", "none")
-                or attribute(looks, "display") == "none",
-            ),
-            ("sup", attribute(looks, "text-position").startswith(("super", "33"))),
-            ("b", attribute(looks, "font-weight") == "bold"),
-        ):
+        look = partial(attribute, style.find("{*}text-properties"))
+        is_struck = look("text-line-through-style") not in ("", "none") or look("display") == "none"
+        is_raised = look("text-position").startswith(("super", "33"))
+        for tag, is_so in {"s": is_struck, "sup": is_raised, "b": look("font-weight") == "bold"}.items():
             inner = f"<{tag}>{inner}</{tag}>" if is_so and inner else inner
         tag = _ODF_TAGS.get(name, "")
         if name == "h":

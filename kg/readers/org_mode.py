@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-import orgparse
-
 from kg.core.recipe import Recipe, SubRecipe
 from kg.readers import details, facts, limits, outline, plain_text, table_rows
 from kg.readers.blocks import UNRANKED, Block
@@ -18,6 +16,8 @@ _MARKUP = re.compile(
     r"(?im)^[ \t]*(?:#\+(?:begin|end)_\w+.*|:(?:properties|logbook|end):[ \t]*"
     r"|(?:clock|closed|scheduled|deadline): [\[<].*)$"
 )
+_HEADING = re.compile(r"(\*+) +(?:(?:TODO|DONE) )?(?:\[#\w\] )?")
+_TAGS = re.compile(r"\s:([\w@:]{1,200}):$")
 _PROPERTY = re.compile(r"\s*:([\w-]+):(?: (.*))?")
 _LINK = re.compile(r"\[\[([^\[\]\n]{1,500})\](?:\[([^\[\]\n]{1,200})\])?\]")
 _EMPHASIS = re.compile(r"(?<![^\s(])([*/_=~])(?=[^\s*])([^*/_=~\n]{1,200})(?<=\S)\1(?![^\s.,:;)])")
@@ -32,29 +32,17 @@ def read(document: Document) -> Iterator[Found]:
     keywords = [(key.lower(), value.strip(" :")) for key, value in _KEYWORD.findall(text)]
     stated = details.described(Recipe(ingredients=()), keywords, "keyword")
     lines = _MARKUP.sub("", _KEYWORD.sub("", text)).split("\n")
-    # orgparse leaves a drawer's other lines out of a node's body, so it gives only the headings.
-    nodes = {node.linenumber: node for node in orgparse.loads("\n".join(lines))[1:]}
     blocks: list[Block] = []
-    for kind, group in groupby(enumerate(lines, 1), key=lambda line: _kind(line[1], line[0] in nodes)):
+    for kind, group in groupby(enumerate(lines, 1), key=lambda line: _kind(line[1])):
         numbered = list(group)
-        if kind == "heading":
-            for number, _ in numbered:
-                node = nodes[number]
-                title = _COOKIE.sub("", _plain(node.get_heading(format="raw")))
-                blocks.append(Block("heading", title, min(node.level, UNRANKED - 1), number, gap=True))
-                blocks += [Block("paragraph", f"Tags: {', '.join(sorted(node.shallow_tags))}", line=number)] * bool(
-                    node.shallow_tags
-                )
-        else:
-            links = {number: _links(line, document) for number, line in numbered}
-            blocks += (replace(block, links=links.get(block.line or 0, ())) for block in _blocks(kind, numbered))
+        links = {number: _links(line, document) for number, line in numbered}
+        blocks += (replace(block, links=links.get(block.line or 0, ())) for block in _blocks(kind, numbered))
     yield from outline.read(blocks, document, stated)
 
 
-def _kind(line: str, is_heading: bool) -> str:
-    if is_heading:
-        return "heading"
-    return "table" if line.lstrip().startswith("|") else "property" if _PROPERTY.fullmatch(line) else "text"
+def _kind(line: str) -> str:
+    is_special = _HEADING.match(line) or _PROPERTY.fullmatch(line)
+    return "line" if is_special else "table" if line.lstrip().startswith("|") else "text"
 
 
 def _blocks(kind: str, lines: list[tuple[int, str]]) -> Iterator[Block]:
@@ -63,12 +51,14 @@ def _blocks(kind: str, lines: list[tuple[int, str]]) -> Iterator[Block]:
         yield from table_rows.blocks(rows)
     elif kind == "text":
         yield from plain_text.blocks("\n".join(_plain(line) for _, line in lines), wrapped=True, first_line=lines[0][0])
-    else:
-        for number, line in lines:
-            key, _, value = line.strip(" \t:").partition(":")
-            text = f"{key}: {value.strip()}"
-            if value.strip() and key.lower() not in ("id", "custom_id"):
-                yield Block("paragraph" if facts.stated_in(text) else "hidden", text, line=number)
+    for number, line in lines if kind == "line" else ():
+        key, _, value = map(str.strip, line.strip(" \t:").partition(":"))
+        if heading := _HEADING.match(line):
+            title, *tags = _TAGS.split(_COOKIE.sub("", _plain(line[heading.end() :].strip())))
+            yield Block("heading", title.strip(), min(len(heading[1]), UNRANKED - 1), number, gap=True)
+            key, value = "Tags", ", ".join(sorted("".join(tags).split(":")))
+        if value and key.lower() not in ("id", "custom_id"):
+            yield Block("paragraph" if facts.stated_in(f"{key}: {value}") else "hidden", f"{key}: {value}", line=number)
 
 
 def _plain(text: str) -> str:

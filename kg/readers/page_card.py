@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
 from kg.core.recipe import Recipe, Unread
 from kg.readers import clues, facts, fields, html_text, outline, unread
 from kg.readers.blocks import UNRANKED, Block
-from kg.readers.clues import Look, Section
+from kg.readers.clues import MAIN_SECTIONS, Look, Section
 from kg.readers.labelling import LabelledBlock, Purpose, label
 
 _SMALL_PAGE = 60
@@ -27,9 +28,7 @@ _OF_THE_CARD = (Section.INGREDIENTS, Section.STEPS, Section.NOTES, Section.EQUIP
 def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the blocks of the recipes on a page without markup; none if it has no amounts under "Ingredients"."""
     if len(blocks) <= _SMALL_PAGE:
-        return (
-            blocks if any(_section(block) in clues.MAIN_SECTIONS or block.kind == "heading" for block in blocks) else []
-        )
+        return blocks if any(block.kind == "heading" for block in blocks) else []
     starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
     starts = [start for start in starts if _has_amounts(_list_under(blocks, start))]
     if not starts:
@@ -48,12 +47,7 @@ def _section(block: Block) -> Section | None:
 
 def _list_under(blocks: Sequence[Block], start: int) -> Sequence[Block]:
     following = blocks[start + 1 : start + _LONGEST_LIST]
-    ends = (
-        n
-        for n, block in enumerate(following)
-        if _section(block) in clues.MAIN_SECTIONS or _outranks(block, blocks[start])
-    )
-    return following[: next(ends, None)]
+    return list(takewhile(lambda one: not (_section(one) in MAIN_SECTIONS or _outranks(one, blocks[start])), following))
 
 
 def _outranks(block: Block, heading: Block) -> bool:
@@ -61,9 +55,8 @@ def _outranks(block: Block, heading: Block) -> bool:
 
 
 def _has_amounts(listed: Sequence[Block]) -> bool:
-    return 4 * sum(clues.is_measured(block.text) for block in listed) > len(listed) or any(
-        clues.has_unit(block.text) and not clues.is_sentence(block.text) for block in listed[:10]
-    )
+    has_line = any(clues.has_unit(block.text) and not clues.is_sentence(block.text) for block in listed[:10])
+    return has_line or 4 * sum(clues.is_measured(block.text) for block in listed) > len(listed)
 
 
 def _card_end(blocks: Sequence[Block], start: int) -> int:
@@ -96,9 +89,7 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     listed = unread.words(*lines) | elsewhere
     for one in label(outline.prepared(card)):
         text = one.block.text
-        in_list = one.section is Section.INGREDIENTS or (
-            in_list and one.purpose is not Purpose.STEP and not one.section
-        )
+        in_list = one.section is Section.INGREDIENTS if one.section else in_list and one.purpose is not Purpose.STEP
         if text in links and not (in_list and one.purpose is Purpose.INGREDIENT):
             continue
         if one.purpose is Purpose.INGREDIENT and not _is_new(text, listed):
@@ -116,9 +107,8 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
 def _region(recipe: Recipe, page: HtmlElement) -> HtmlElement:
     """Return the smallest element that shows all that the page shows of a recipe, with a little around it."""
     whole = unread.letters(page.text_content())
-    probes = [
-        probe for text in (*recipe.ingredients, *recipe.steps)[:60] if (probe := unread.letters(text)[:60]) in whole
-    ]
+    starts = (unread.letters(text)[:60] for text in (*recipe.ingredients, *recipe.steps)[:60])
+    probes = [probe for probe in starts if probe in whole]
     path = [page]
     while probes and len(path) < _DEEPEST_CARD:
         texts = ((child, unread.letters(child.text_content())) for child in path[-1])
@@ -133,10 +123,7 @@ def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the part of a page that shows a recipe: from the list that is most like its own."""
     wanted = [words for line in recipe.ingredients if (words := unread.words(line))]
     shown = (unread.words(block.text) if len(block.text) < _LONGEST_LINE else set() for block in blocks)
-    shows = [
-        any(2 * len(line & words) > len(line) and len(words) <= 2 * len(line) + 3 for line in wanted[:40])
-        for words in shown
-    ]
+    shows = [any(len(one) < 2 * len(one & own) and len(own) < 2 * len(one) + 4 for one in wanted[:40]) for own in shown]
     starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
     counts = {start: sum(shows[start + 1 : start + 1 + len(_list_under(blocks, start))]) for start in starts}
     start = max(reversed(starts), key=counts.__getitem__, default=None)
@@ -161,19 +148,17 @@ def _is_new(text: str, held: set[str]) -> bool:
 
 def _is_line(one: LabelledBlock) -> bool:
     look = clues.look(one.block.text)
-    return not clues.names_equipment(one.block.text) and (
-        look is Look.AMOUNT or (look is Look.NAME and one.block.is_item)
-    )
+    is_listed = look is Look.AMOUNT or (look is Look.NAME and one.block.is_item)
+    return is_listed and not clues.names_equipment(one.block.text)
 
 
 def _may_matter(one: LabelledBlock) -> bool:
     """Return False for the labels and buttons of a card, which are too various to list as clutter."""
-    if one.purpose in (Purpose.CLUTTER, Purpose.NUTRITION):
+    text, purpose = one.block.text, one.purpose
+    if purpose in (Purpose.CLUTTER, Purpose.NUTRITION) or (purpose is Purpose.FACT and "alori" in text):
         return False
-    is_step = one.purpose is Purpose.STEP and clues.look(one.block.text) is Look.ORDER and one.block.text.count(" ") > 3
-    return is_step or (
-        bool(clues.foods_in(one.block.text)) and (one.purpose is not Purpose.FACT or "alori" not in one.block.text)
-    )
+    is_step = purpose is Purpose.STEP and clues.look(text) is Look.ORDER and text.count(" ") > 3
+    return is_step or bool(clues.foods_in(text))
 
 
 def _with_amount(lines: list[str], shown: str) -> list[str]:

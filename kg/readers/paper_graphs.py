@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from kg.core.food import Food
 from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
-from kg.readers import json_lines, limits
+from kg.readers import fields, json_lines, limits
 from kg.readers.admission import storable
 from kg.readers.document import Document, Found
 from kg.readers.formats import FOOD_LIST
@@ -22,29 +22,22 @@ _SHAPE = 'not a flow graph of the form {"output": {"pred verb": [...]}}'
 
 def read(document: Document) -> Iterator[Found]:
     """A flow for each line, without the leaves that the authors' list of foods lacks: equipment and noise."""
-    vocabulary = _Vocabulary(_food_names(document))
+    names, foods = _food_names(document), load_lexicon().view(Foods)
+
+    @cache
+    def food(name: str) -> Food:
+        """The authors' names stay apart, though the lexicon would take "scallion" for "green onion"."""
+        meant = foods.food(name)
+        if meant.name == name and foods.known(meant) and meant.key.replace("_", " ") not in names:
+            return meant
+        key = fields.escaped(name := storable(name), "a-z0-9 ").replace(" ", "_")
+        return foods.by_key(key) or Food(key, name)
+
     for number, value in json_lines.values(document):
         try:
-            yield value if isinstance(value, Skipped) else _flow(value, vocabulary, storable(document.file))
+            yield value if isinstance(value, Skipped) else _flow(value, names, food, storable(document.file))
         except InputError as error:
             yield document.skip(error, number)
-
-
-class _Vocabulary:
-    """The authors' foods. Their names stay apart, though the lexicon would take "scallion" for "green onion"."""
-
-    def __init__(self, names: frozenset[str]) -> None:
-        self.names = names
-        self._foods = load_lexicon().view(Foods)
-        self.food = cache(self._food)
-
-    def _food(self, name: str) -> Food:
-        meant = self._foods.food(name)
-        if meant.name == name and self._foods.known(meant) and meant.key.replace("_", " ") not in self.names:
-            return meant
-        name = storable(name)
-        key = re.sub(r"[^a-z0-9 ]", lambda other: "%" + other[0].encode().hex("%").upper(), name).replace(" ", "_")
-        return self._foods.by_key(key) or Food(key, name)
 
 
 def _food_names(document: Document) -> frozenset[str]:
@@ -60,51 +53,35 @@ def _food_names(document: Document) -> frozenset[str]:
     return frozenset(name for name in names if name.strip() and len(name) <= limits.LINE_LENGTH)
 
 
-def _flow(value: object, vocabulary: _Vocabulary, file: str) -> Flow:
-    output, tree = _only_pair(value)
-    builder = _Builder(vocabulary.names)
-    if builder.node(tree, 0) is None:
-        raise InputError(f"{output[:80]!r} has no ingredients that {FOOD_LIST} lists")
-    names = list(builder.leaves)
-    recipe = Recipe(ingredients=tuple(map(storable, names)), title=storable(output), id=storable(output), file=file)
-    limits.check(recipe)
-    return Flow(
-        recipe=recipe,
-        ingredients=tuple(Ingredient(id=f"i{n}", line=n, food=vocabulary.food(name)) for n, name in enumerate(names)),
-        equipment=(),
-        actions=tuple(builder.actions) or (Action(id="a0", action=IMPLIED_ACTION, inputs=("i0",)),),
-    )
-
-
-class _Builder:
+def _flow(value: object, names: frozenset[str], food: Callable[[str], Food], file: str) -> Flow:
     """A tree writes out a shared leaf or result wherever it is used. Here each becomes one node again."""
+    leaves: dict[str, str] = {}
+    actions: dict[tuple[str, tuple[str, ...]], Action] = {}
 
-    def __init__(self, foods: frozenset[str]) -> None:
-        self._foods = foods
-        self._results: dict[tuple[str, tuple[str, ...]], str] = {}
-        self.leaves: dict[str, str] = {}
-        self.actions: list[Action] = []
-
-    def node(self, tree: object, depth: int) -> str | None:
-        """The id of a tree's root; None when no food is left in it."""
+    def node(tree: object, depth: int) -> str | None:
         if isinstance(tree, str):
-            return self.leaves.setdefault(tree, f"i{len(self.leaves)}") if tree in self._foods else None
+            return leaves.setdefault(tree, f"i{len(leaves)}") if tree in names else None
         if depth > limits.NESTING:
             raise limits.too_deep()
         predicate, branches = _only_pair(tree)
         if not isinstance(branches, list):
             raise InputError(_SHAPE)
-        inputs = tuple(sorted({node for branch in branches if (node := self.node(branch, depth + 1))}, key=node_order))
-        return self._result(storable(predicate.removeprefix("pred ")), inputs) if inputs else None
+        inputs = tuple(sorted({root for branch in branches if (root := node(branch, depth + 1))}, key=node_order))
+        verb = storable(predicate.removeprefix("pred "))
+        limits.require(len(verb), limits.LINE_LENGTH, "characters in a verb")
+        key = "_".join(re.findall("[a-z0-9]+", verb.lower())) or IMPLIED_ACTION
+        action = Action(id=f"a{len(actions)}", action=key, inputs=inputs, verb=verb)
+        return actions.setdefault((verb, inputs), action).id if inputs else None
 
-    def _result(self, verb: str, inputs: tuple[str, ...]) -> str:
-        if (verb, inputs) not in self._results:
-            limits.require(len(self.actions) + 1, limits.STEPS, "actions")
-            limits.require(len(verb), limits.LINE_LENGTH, "characters in a verb")
-            node = self._results[verb, inputs] = f"a{len(self.actions)}"
-            key = "_".join(re.findall("[a-z0-9]+", verb.lower())) or IMPLIED_ACTION
-            self.actions.append(Action(id=node, action=key, inputs=inputs, verb=verb))
-        return self._results[verb, inputs]
+    output, tree = _only_pair(value)
+    if node(tree, 0) is None:
+        raise InputError(f"{output[:80]!r} has no ingredients that {FOOD_LIST} lists")
+    recipe = Recipe(ingredients=tuple(map(storable, leaves)), title=storable(output), id=storable(output), file=file)
+    limits.check(recipe)
+    limits.require(len(actions), limits.STEPS, "actions")
+    ingredients = tuple(Ingredient(id=f"i{n}", line=n, food=food(name)) for n, name in enumerate(leaves))
+    done = tuple(actions.values()) or (Action(id="a0", action=IMPLIED_ACTION, inputs=("i0",)),)
+    return Flow(recipe=recipe, ingredients=ingredients, equipment=(), actions=done)
 
 
 def _only_pair(value: object) -> tuple[str, object]:

@@ -30,7 +30,7 @@ _DAMAGED = re.compile(rf"(?:[^\W\d_]|[{LOST}\ue000-\uf8ff]){{2,40}}")
 _GLYPH = re.compile(rf"[{LOST}\ue000-\uf8ff]")
 _MIXED = re.compile(
     r"[a-z,] (?:•|\d{1,2}\. [A-Z][a-z])|[a-z]{3}(?<!and|lus|out|ith|rom|nto|for|use|ess|ake|kes) "
-    r"[\d½¼¾][\d/ ]* ?(?:cups?|tbsp|tsp|tablespoons?|teaspoons?) [a-z]+[^()]*$"
+    r"[\d½¼¾][\d/⁄ ]* ?(?:cups?|tbsp|tsp|tablespoons?|teaspoons?) [a-z]+[^()]*$"
 )
 """A step or another ingredient that starts within a line."""
 
@@ -51,9 +51,7 @@ def read(document: Document) -> Iterator[Found]:
     lines, adverts = _in_order(map(columns_of, rows), body)
     blocks = list(pdf_paragraphs.blocks(lines, body))
     text = "\n".join(block.text for block in blocks)
-    said = [
-        Unread(f"page {n}", aside) for n, page in enumerate(pages, 1) for aside in page.asides if unread.words(aside)
-    ]
+    said = [Unread(f"page {n}", one) for n, page in enumerate(pages, 1) for one in page.asides if unread.words(one)]
     asides = adverts + unread.missed(said, (line.run.text for line in lines), text)
     if any(map(_DATE.fullmatch, margins)):
         # A browser printed it, perhaps with the site's menus and comments.
@@ -61,9 +59,7 @@ def read(document: Document) -> Iterator[Found]:
         margins += (block.text for block in sorted({*blocks} - {*card}, key=lambda block: (block.line, block.text)))
         blocks = card
     foods = clues.foods_in("\n".join(block.text for block in blocks)) if margins else set()
-    around = (
-        line for line in dict.fromkeys(margins) if not _STAMP.fullmatch(line) and not clues.foods_in(line) <= foods
-    )
+    around = (line for line in dict.fromkeys(margins) if not _STAMP.fullmatch(line) and clues.foods_in(line) - foods)
     asides += (Unread("around the recipe", line) for line in around)
     for found in outline.read(blocks, document, Recipe(ingredients=(), unread=tuple(asides)), "page"):
         yield unread.with_more(found, (), _doubts(found) if isinstance(found, Recipe) else ())
@@ -75,9 +71,7 @@ def _mended(text: str) -> str:
     def mend(word: re.Match[str]) -> str:
         pattern, lost = _GLYPH.subn("{}", word[0])
         guesses = [pattern.format(*letters) for letters in product(_LIGATURES, repeat=lost)] if 0 < lost <= 2 else []
-        is_icon = (
-            lost == 1 and word[0][0] > "\ue000" and word[0][0] != LOST and (word[0][1].isupper() or len(word[0]) > 5)
-        )
+        is_icon = lost == 1 and "\ue000" < word[0][0] < LOST and (word[0][1].isupper() or len(word[0]) > 5)
         known = chain(filter(clues.names_food, guesses), filter(clues.is_known, guesses))
         return next(known, f"• {word[0][1:]}" if is_icon else _GLYPH.sub(LOST, word[0]))
 
@@ -85,7 +79,7 @@ def _mended(text: str) -> str:
 
 
 def _doubts(recipe: Recipe) -> Iterator[str]:
-    if damaged := re.search(rf"\w*(?:\w{LOST}|{LOST}\w|^{LOST} )\w*", unread.text_held(recipe), re.M):
+    if damaged := re.search(rf"\w*(?:[A-Za-z\d]{LOST}|{LOST}[a-z\d]|^{LOST} )\w*", unread.text_held(recipe), re.M):
         yield f"the PDF has lost letters, as in {damaged[0]!r}; print it again, or paste its text"
     if line := next(filter(_MIXED.search, recipe.ingredients), None):
         yield f"the layout of the PDF is ambiguous, so {line[:60]!r} may be misread; check it, or paste the text"
@@ -101,8 +95,8 @@ def _take_margins(rows: list[list[Row]], pages: Sequence[Page], body: float) -> 
         if _MARGIN < (row[0].baseline - page.top) / (page.bottom - page.top) < 1 - _MARGIN:
             return False
         text = row[0].text
-        is_content = clues.look(text) in (Look.AMOUNT, Look.ORDER) or re.match(r"(?i)serves|makes", text)
-        is_content = is_content or clues.section_named(text) or row[0].size > LARGER * body
+        is_label = clues.section_named(text) or re.match(r"(?i)serves|makes", text) or row[0].size > LARGER * body
+        is_content = is_label or clues.look(text) in (Look.AMOUNT, Look.ORDER)
         return not is_content or any(_STAMP.fullmatch(run.text) for run in row)
 
     def key(row: Row) -> tuple[str, int]:
@@ -111,7 +105,7 @@ def _take_margins(rows: list[list[Row]], pages: Sequence[Page], body: float) -> 
     outermost = (its_rows[:2] + its_rows[2:][-2:] for its_rows in rows)
     edges = [[row for row in found if may_be_margin(row, page)] for found, page in zip(outermost, pages, strict=True)]
     times = Counter(key(row) for found in edges for row in found)
-    taken = []
+    taken: list[str] = []
     for its_rows, found in zip(rows, edges, strict=True):
         for row in found:
             is_apart = all(abs(one[0].baseline - row[0].baseline) > 1.6 * body for one in its_rows if one not in found)
@@ -128,7 +122,7 @@ def _in_order(pages: Iterable[list[Column]], body: float) -> tuple[list[Line], l
     A list beside the steps comes before them, on whichever side it stands and over however many pages it runs.
     """
     ordered: list[list[Line]] = []
-    adverts = []
+    adverts: list[Unread] = []
     open_list: list[Line] = []
     for number, columns in enumerate(pages, 1):
         limits.require(len(ordered) + len(columns), limits.PDF_COLUMNS * (number + 30), "separate pieces of text")

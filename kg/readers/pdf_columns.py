@@ -43,11 +43,8 @@ def rows_of(words: Iterable[Word]) -> list[Row]:
 
 
 def _runs(line: list[Word]) -> Row:
-    gaps = [
-        math.inf,
-        *((word.left - before.right) / min(word.size, before.size) for before, word in pairwise(line)),
-        math.inf,
-    ]
+    spaces = ((word.left - before.right) / min(word.size, before.size) for before, word in pairwise(line))
+    gaps = [math.inf, *spaces, math.inf]
     row: Row = []
     for index, word in enumerate(line):
         widest = 4 if row and MARKER.fullmatch(row[-1].text) else 0.2 if word.text == "•" else _WIDEST_SPACE

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from kg.readers import clues, fields, plain_text
-from kg.readers.block_sequence import LISTED, SENTENCES
 from kg.readers.blocks import UNRANKED, Block
-from kg.readers.clues import Look
+from kg.readers.clues import LISTED, SENTENCES, Look
 from kg.readers.pdf_columns import LARGER
 from kg.readers.pdf_words import Word
 
 _OPEN_END = re.compile(r"(?:[,(/&+-]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|about|at|from|as|\w+ly))$", re.I)
-_ENDS = (".", "!", "?", ":")
 _ODD_BULLET = re.compile(r"^[\ufffdo§] (?=\w)")
 
 
@@ -34,19 +32,13 @@ def lines_of(column: Sequence[Word], page: int, margin: float) -> Iterator[Line]
     steps = [(below.baseline - run.baseline) / max(run.size, below.size) for run, below in pairwise(column)]
     closest = min(max(min(steps, default=1.2), 1.1), 1.6)
     words = [*(len(below.text.partition(" ")[0]) + 2 for below in column[1:]), 8]
-    fulls = [
-        run.right + word * 1.15 * (run.right - run.left) / len(run.text) > margin
-        for run, word in zip(column, words, strict=True)
-    ]
+    widths = (1.15 * (run.right - run.left) / len(run.text) for run in column)
+    fulls = [run.right + word * width > margin for run, word, width in zip(column, words, widths, strict=True)]
     # The longest line sets the margin, so one that ends a sentence counts as full only if others are broken there.
-    is_wrapped = any(
-        is_full and run.text.count(" ") > 1 and not run.text.endswith(_ENDS)
-        for run, is_full in zip(column, fulls, strict=True)
-    )
+    is_wrapped = any(run.text.count(" ") > 1 and not run.text.endswith(fields.ENDS) for run in compress(column, fulls))
     for run, is_full, step in zip(column, fulls, [None, *steps], strict=True):
-        yield Line(
-            run._replace(text=_ODD_BULLET.sub("• ", run.text)), page, is_full and is_wrapped, step and step / closest
-        )
+        bulleted = run._replace(text=_ODD_BULLET.sub("• ", run.text))
+        yield Line(bulleted, page, is_full and is_wrapped, step and step / closest)
 
 
 def blocks(lines: Sequence[Line], body: float) -> Iterator[Block]:
@@ -82,9 +74,7 @@ def _text(paragraph: Sequence[Line]) -> str:
     for line in paragraph[1:]:
         if broken := re.search(r"(\w+)-$", text[-40:]):
             start, end = broken[1], re.split(r"\W", line.run.text)[0]
-            is_word = clues.is_known(start + end) or (
-                start.isalpha() and not (clues.is_known(start) and clues.is_known(end))
-            )
+            is_word = clues.is_known(start + end) or (start.isalpha() and not all(map(clues.is_known, (start, end))))
             text = text[: -1 if is_word and end.islower() else None] + line.run.text
         else:
             text += f" {line.run.text}"
@@ -106,25 +96,20 @@ def _runs_on(paragraph: Sequence[Line], line: Line, body: float) -> bool:
     if is_item or is_heading or abs(run.size - last.run.size) > 0.1 * body or (line.above or 0) > 1.2:
         return False
     look = clues.look(run.text)
-    if (
-        is_marked
-        and line.above
-        and run.left > first.left + 0.3 * run.size
-        and (last.is_full or look is not Look.AMOUNT)
-    ):
-        return True  # It hangs below an item's text.
+    hangs_below_item = is_marked and line.above and run.left > first.left + 0.3 * run.size
+    if hangs_below_item and (last.is_full or look is not Look.AMOUNT):
+        return True
     if run.is_bold != last.run.is_bold and not is_lower:
         return False
     if run.size > LARGER * body:
-        return bool(line.above) and not text.endswith(_ENDS) and look is not Look.FACT
+        return bool(line.above) and not text.endswith(fields.ENDS) and look is not Look.FACT
     opening = clues.look(_unmarked(first.text) or "x")
     # What starts like a few words in a narrow column may turn out to be a sentence.
-    is_prose = (
-        last.is_full and is_lower and not clues.is_measured(text) and clues.look(f"{text} {run.text}") in SENTENCES
-    )
+    may_go_on = last.is_full and is_lower and not clues.is_measured(text)
+    is_prose = may_go_on and clues.look(f"{text} {run.text}") in SENTENCES
     if opening in LISTED and not re.match(r"\d+[.)] ", first.text) and not is_prose:
         return _ends_ingredient(last.run.text, run.text, is_open, is_marked, is_full=last.is_full and bool(line.above))
-    if text.endswith(_ENDS):
+    if text.endswith(fields.ENDS):
         return last.is_full and bool(line.above) and look not in (Look.AMOUNT, Look.FACT, Look.NOTE)
     if is_open or is_lower or (not run.text[0].isalpha() and look is not Look.AMOUNT):
         return last.is_full or opening is Look.ORDER

@@ -179,7 +179,6 @@ def _bullets(shapes: list[Box], words: list[Word]) -> list[Word]:
         level = [word for word in words if 0 < word.baseline - (top + bottom) / 2 < 0.7 * word.size]
         after = min((word for word in level if word.right > right + 2), key=lambda word: word.left, default=None)
         if after and 0 < after.left - right < 2 * after.size and after.text != "•":
-            found[after] = Word(
-                "•", after.left - 0.4 * after.size, after.left - 0.2 * after.size, after.baseline, after.size
-            )
+            right = after.left - 0.2 * after.size
+            found[after] = Word("•", right - 0.2 * after.size, right, after.baseline, after.size)
     return list(found.values())

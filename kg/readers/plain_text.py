@@ -83,7 +83,7 @@ def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[
         yield replace(block, kind="numbered", text=text, level=1, number=int(re.findall(r"\d+", line[:12])[0]))
     elif titled := _TITLE_LABEL.fullmatch(line) or _SUBJECT.fullmatch(line):
         yield replace(block, kind="heading", text=titled[1], level=UNRANKED if titled.re is _SUBJECT else 1)
-    elif colon and (section := clues.section_named(label)) in clues.MAIN_SECTIONS and _has_text(rest):
+    elif colon and (section := clues.section_named(label)) in clues.MAIN_SECTIONS and not _is_time(rest):
         yield replace(block, kind="heading", text=label, level=UNRANKED)
         items = fields.split_run(rest) if section is Section.INGREDIENTS else [rest.strip()]
         yield from (Block("paragraph", item, line=number) for item in items)
@@ -105,13 +105,13 @@ def _is_whole_heading(line: str, section: Section, *, is_item: bool) -> bool:
     is_one_word = " " not in clues.heading_words(line)
     if is_item and not line.endswith((":", line[0])):
         return is_main and is_one_word
-    is_labelled = bool(re.search(r":\W*\w", re.sub(r"\([^()]*\)|:[a-z_-]+:", "", line)))
+    is_labelled = bool(re.search(r":\W*\w", re.sub(r"\([^()]*\)|:[a-z_-]+:|(?i:per \w+)$", "", line)))
     return not is_labelled and (is_main or not line.endswith(".") or is_one_word) and not clues.is_control(line)
 
 
-def _has_text(rest: str) -> bool:
-    """Return False for the time in "Preparation: 10 minutes"."""
-    return not facts.stated_in(f"Time:{rest}") or clues.names_food(rest)
+def _is_time(rest: str) -> bool:
+    """Return True for what follows the colon in "Preparation: 10 minutes"."""
+    return bool(facts.stated_in(f"Time:{rest}")) and not clues.names_food(rest)
 
 
 def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapped: bool) -> bool:
@@ -139,13 +139,11 @@ def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapp
 def _is_running_text(line: str) -> bool:
     """Return False for a long title, or a long ingredient without an amount."""
     is_cut = ". " in line or bool(re.search(r"(?:,|\b(?:the|a|to|for|and|of|with|in|about))$", line))
-    return is_cut or (
-        clues.look(line) in (Look.ORDER, Look.PROSE) and bool(re.search(r"\d| (?:the|an?|until|into) ", line))
-    )
+    return is_cut or (clues.look(line) in clues.SENTENCES and bool(re.search(r"\d| (?:the|an?|until|into) ", line)))
 
 
 def _is_cut_sentence(block: Block, last: str, following: str) -> bool:
     """Return True for a step that a narrow column broke: "Add the stock and simmer", "for 20 minutes."."""
-    is_open = len(last) > 15 and not last.endswith((".", "!", "?", ":")) and block.text[:1].isupper()
+    is_open = len(last) > 15 and not last.endswith(fields.ENDS) and block.text[:1].isupper()
     carries_on = following[0].islower() or bool(re.search(r" (?:for|to|about|at|the|and|with|of)$", last))
     return is_open and carries_on and clues.look(block.text) is Look.ORDER

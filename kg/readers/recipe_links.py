@@ -83,8 +83,4 @@ def _is_other_note(path: Path) -> bool:
     except OSError:
         return False
     texts = [fields.without_bullet(line.strip()).replace("*", "") for line in lines]
-    return not any(
-        clues.section_named(text) in clues.MAIN_SECTIONS or clues.look(text) is clues.Look.AMOUNT
-        for text in texts
-        if text
-    )
+    return not any(clues.opens_main_section(text) or clues.look(text) is clues.Look.AMOUNT for text in texts)

@@ -10,21 +10,12 @@ from markdown_it.token import Token
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import clues, details, facts, fields, front_matter, markdown_blocks, outline
+from kg.readers import clues, details, facts, fields, markdown_blocks, outline
 from kg.readers.clues import Look, Section
-from kg.readers.document import Document, Found
+from kg.readers.document import Document
 from kg.readers.recipe_links import recipe_links
 
 _LISTS = ("bullet_list_open", "ordered_list_open")
-
-
-def read(document: Document) -> Iterator[Found]:
-    """The one recipe in a file, or the way in which it breaks the format."""
-    pairs, body = front_matter.split(document.text())
-    body = markdown_blocks.expanded(body)
-    tokens = markdown_blocks.tokenize(body)
-    _check(tokens)
-    yield document.attempt(lambda: to_recipe(body, tokens, front_matter.to_recipe(pairs), document))
 
 
 def matches(tokens: Sequence[Token]) -> bool:
@@ -33,15 +24,13 @@ def matches(tokens: Sequence[Token]) -> bool:
         opening, listed, method = _sections(tokens)
     except InputError:
         return False
-    around = list(markdown_blocks.blocks([*opening[3:], *method]))
-    labels = [block for block in markdown_blocks.blocks(listed) if block.kind == "heading"]
+    around, labels = markdown_blocks.blocks([*opening[3:], *method]), markdown_blocks.blocks(listed)
     items = [markdown_blocks.words(item[0]) for item in _items(listed) if item]
+    sections = [{clues.section_named(one.text) for one in part if one.kind == "heading"} for part in (around, labels)]
     return (
         any(token.type in _LISTS for token in listed)
-        and not any(
-            block.kind == "heading" and clues.section_named(block.text) is Section.INGREDIENTS for block in around
-        )
-        and not any(clues.section_named(block.text) not in (None, Section.INGREDIENTS) for block in labels)
+        and Section.INGREDIENTS not in sections[0]
+        and sections[1] <= {None, Section.INGREDIENTS}
         and 2 * sum(clues.look(item) in (Look.ORDER, Look.FACT) for item in items) <= len(items)
         and sum(block.is_item and clues.has_unit(block.text) for block in markdown_blocks.blocks(opening)) < 2
     )
@@ -54,6 +43,7 @@ def to_recipe(text: str, tokens: Sequence[Token], stated: Recipe, document: Docu
     tags, yields = (next(reversed(_wrapped(inlines, tag)), None) for tag in ("em", "strong"))
     about = list(markdown_blocks.blocks([token for token in opening[3:] if token is not tags and token is not yields]))
     lines = list(_lines(listed))
+    links = (replace(link, line=index) for index, (_, its_links) in enumerate(lines) for link in its_links)
     recipe = replace(
         stated,
         ingredients=(*(line for line, _ in lines), *stated.ingredients),
@@ -62,18 +52,14 @@ def to_recipe(text: str, tokens: Sequence[Token], stated: Recipe, document: Docu
         tags=(*(fields.LIST_COMMA.split(fields.squeeze(markdown_blocks.words(tags))) if tags else ()), *stated.tags),
         servings=fields.squeeze(markdown_blocks.words(yields)) if yields else stated.servings,
         image=next((photo for block in about for photo in block.photos), stated.image),
-        sub_recipes=tuple(
-            replace(link, line=index)
-            for index, (_, links) in enumerate(lines)
-            for link in recipe_links(links, document, any_url=True)
-        ),
+        sub_recipes=recipe_links(links, document, any_url=True),
     )
     recipe = details.described(recipe, (fact for block in about for fact in facts.stated_in(block.text)), "label")
     found = (*markdown_blocks.blocks(method), *markdown_blocks.unshown(text, tokens))
     return outline.with_method(recipe, (replace(block, links=recipe_links(block.links, document)) for block in found))
 
 
-def _check(tokens: Sequence[Token]) -> None:
+def check(tokens: Sequence[Token]) -> None:
     """The finer rules, for when the user asks for this format. A file that only looks like it is let off them."""
     opening, listed, _ = _sections(tokens)
     tags, yields = (_wrapped(opening[2:], tag) for tag in ("em", "strong"))
@@ -116,12 +102,8 @@ def _sections(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]
 
 def _wrapped(tokens: Sequence[Token], tag: str) -> list[Token]:
     """The paragraphs that are all in italics (the tags) or all in bold (the yields)."""
-    found = []
-    for inline in tokens:
-        outermost = [child for child in inline.children or () if child.level == 0 and (child.tag or child.content)]
-        if [child.tag for child in outermost] == [tag, tag]:
-            found.append(inline)
-    return found
+    outermost = ([c.tag for c in one.children or () if not c.level and (c.tag or c.content)] for one in tokens)
+    return [token for token, tags in zip(tokens, outermost, strict=True) if tags == [tag, tag]]
 
 
 def _lines(listed: Sequence[Token]) -> Iterator[tuple[str, list[SubRecipe]]]:

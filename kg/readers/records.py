@@ -64,7 +64,7 @@ def _converter(record: Record) -> Callable[[Record], Recipe] | None:
     if (isinstance(record.get("ingredients"), list) and "@type" not in record) or _parts_key(record):
         return _plain
     # An object with an "ingredient" is one line of a list.
-    plurals = (key for key in map(str, record) if keys.plain(key) not in ("ingredient", "ingredientname"))
+    plurals = (key for key in map(str, record) if keys.plain(key) not in keys.ONE_INGREDIENT)
     return apps.converter(record) or (_plain if "ingredients" in map(keys.field_named, plurals) else None)
 
 

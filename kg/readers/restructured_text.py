@@ -18,7 +18,7 @@ def read(document: Document) -> Iterator[Found]:
     """Yield the recipes in a file. Comments, and directives that only Sphinx knows, are unread text."""
     text = document.text()
     limits.check_text(text)
-    return outline.read(_blocks(confined("reStructuredText", _parse, text.encode()), 0, 0), document)
+    return outline.read(_blocks(confined("document", _parse, text.encode()), 0, 0), document)
 
 
 def _parse(content: bytes) -> nodes.document:

@@ -1,10 +1,15 @@
-"""Turn RTF into text. striprtf knows no formatting, and drops some groups that a viewer shows."""
+"""RTF files. striprtf knows no formatting, and drops some groups that a viewer shows."""
 
 import re
+from collections.abc import Iterator
 
 from striprtf.striprtf import rtf_to_text
 
 from kg.core.decoding import decode
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, limits, outline, plain_text
+from kg.readers.confinement import confined
+from kg.readers.document import Document, Found
 
 _SHOWN_GROUPS = re.compile(r"(?:\\\*)?\\(?:shp(?:inst|txt)?|do|dptxbxtext)(?![a-z])")
 """Text boxes."""
@@ -13,6 +18,15 @@ _SWITCHES = {"strike", "striked", "deleted", "v"}
 _ASIDE = re.compile(r"footnote|annotation|(?:header|footer)[lrf]?")
 _REWRITTEN = {"fldinst": "\\*\\unknown ", "super": "\\super  ", "pntext": "", "listtext": ""}
 """striprtf would print a link's address, join a raised 1/2 to the number before it, and drop a list's bullets."""
+
+
+def read(document: Document) -> Iterator[Found]:
+    """Yield the recipes in a file."""
+    text, apart = confined("document", as_text, document.content())
+    limits.require(len(text) + len(apart), limits.TEXT_SIZE, "characters of text")
+    pieces = (block.text for line in dict.fromkeys(apart.split("\n")) for block in plain_text.struck_out(line))
+    asides = tuple(Unread("beside the text", piece) for piece in pieces if not clues.is_control(piece))
+    return outline.read(plain_text.text_blocks(text), document, Recipe(ingredients=(), unread=asides))
 
 
 def as_text(content: bytes) -> tuple[str, str]:

@@ -25,30 +25,21 @@ class RecipeText(NamedTuple):
     """The headings that it stands under, such as "Soups"."""
 
 
-def split(blocks: Blocks, title: str = "") -> list[RecipeText]:
-    """Return the recipes in the blocks. `title` is one that is known from elsewhere, such as front matter."""
-    return _split(blocks, title, 0, ())
+def split(blocks: Blocks, parent: str = "", rank: int = 0, categories: tuple[str, ...] = ()) -> list[RecipeText]:
+    """Return the recipes in the blocks, which stand below a title `parent` of a `rank`, or in front matter.
 
-
-def _split(blocks: Blocks, parent: str, rank: int, categories: tuple[str, ...]) -> list[RecipeText]:
-    """The highest headings above the lists are the titles of recipes, or else the parts of the dish `parent`."""
+    The highest headings above the lists are the titles of recipes, or else the parts of the dish `parent`.
+    """
     whole = [RecipeText(parent, blocks, categories)]
     openings = list(_openings(blocks))
     level = min((blocks[n].block.level for found in openings for n in found if blocks[n].block.level > rank), default=0)
     times = Counter(one.block.text.casefold() for one in blocks if one.purpose is Purpose.HEADING)
     is_book = level < UNRANKED and len(openings) > 1
-    heads = [
-        max(
-            peers,
-            key=lambda index: (_fitness(blocks, index, times, is_first=index == peers[0], in_book=is_book), index),
-        )
-        for found in openings
-        if (peers := [index for index in found if blocks[index].block.level == level])
-    ]
+    peers = filter(None, ([index for index in found if blocks[index].block.level == level] for found in openings))
+    heads = [max(found, key=lambda n: (_fitness(blocks, n, times, n == found[0], is_book), n)) for found in peers]
     if not heads:
         return whole
-    has_own_list = any(one.purpose is Purpose.INGREDIENT for one in blocks[: heads[0]])
-    is_of_parent = has_own_list and heads[0] not in openings[0]
+    is_of_parent = _has(blocks[: heads[0]], Purpose.INGREDIENT) and heads[0] not in openings[0]
     if parent and (is_of_parent or _are_parts(parent, blocks, heads)):
         return whole
     starts = [index for index, end in pairwise([*heads, len(blocks)]) if _is_recipe(blocks, heads[0], index, end)]
@@ -60,7 +51,7 @@ def _split(blocks: Blocks, parent: str, rank: int, categories: tuple[str, ...]) 
     for start, end in pairwise([*starts, len(blocks)]):
         above = _without_strangers(blocks[:start], level) if start == starts[0] and not is_of_parent else []
         own = _without_strangers(blocks[start + 1 : end], level) if len(starts) > 1 else blocks[start + 1 : end]
-        first, *others = _split(own, blocks[start].block.text.strip("#*=_~:—– -"), level, categories)
+        first, *others = split(own, blocks[start].block.text.strip("#*=_~:—– -"), level, categories)
         found += [first._replace(blocks=[*above, *first.blocks]), *others]
     return found
 
@@ -83,7 +74,7 @@ def _openings(blocks: Blocks) -> Iterator[list[int]]:
         yield headings
 
 
-def _fitness(blocks: Blocks, index: int, times: Counter[str], *, is_first: bool, in_book: bool) -> int:
+def _fitness(blocks: Blocks, index: int, times: Counter[str], is_first: bool, in_book: bool) -> int:
     """Score a heading as a title, among the others of a page's or a mail's top.
 
     In a book the nearest will do, as those before it head chapters without a recipe.
@@ -91,9 +82,8 @@ def _fitness(blocks: Blocks, index: int, times: Counter[str], *, is_first: bool,
     text = blocks[index].block.text
     is_no_title = clues.names_part(text) or text.endswith((":", "?")) or clues.COLLECTION.fullmatch(text)
     is_top = is_first and not (index and blocks[index - 1].purpose in (Purpose.STEP, Purpose.NOTE))
-    likeness = (
-        3 * (times[text.casefold()] > 1) + 2 * clues.names_food(text) + 2 * is_top + (text.istitle() or text.isupper())
-    )
+    is_repeated, is_capitals = times[text.casefold()] > 1, text.istitle() or text.isupper()
+    likeness = 3 * is_repeated + 2 * clues.names_food(text) + 2 * is_top + is_capitals
     return likeness * (not in_book) - 6 * bool(is_no_title) - 3 * (">" in text or "»" in text)
 
 
@@ -107,13 +97,13 @@ def _are_parts(parent: str, blocks: Blocks, heads: list[int]) -> bool:
     if len(titles) == 1:
         return clues.names_food(parent) or not clues.names_food(titles[0]) or blocks[heads[0]].block.level == UNRANKED
     spans = [blocks[start:end] for start, end in pairwise([*heads, len(blocks)])]
-    if not all(any(one.purpose is Purpose.STEP for one in span) for span in spans[:-1]):
+    if not all(_has(span, Purpose.STEP) for span in spans[:-1]):
         return True
     dish = _stems(parent)
     if any(_stems(title) <= dish for title in titles):
         return True
     # "Tomato pasta" is a kind of "Pasta", and a part of a dish has no servings of its own.
-    has_details = all(any(one.purpose is Purpose.FACT for one in span) for span in spans)
+    has_details = all(_has(span, Purpose.FACT) for span in spans)
     if has_details or any(title.lower().endswith(f" {parent.lower()}") for title in titles):
         return False
     is_plural = parent.lower().endswith("s") and (len(dish) == 1 or all(_stems(title) & dish for title in titles))
@@ -134,7 +124,7 @@ def _is_recipe(blocks: Blocks, first: int, index: int, end: int) -> bool:
         return False
     earlier = blocks[max(first, index - 100) : index]
     is_labelled = any(one.section is Section.INGREDIENTS for one in blocks[index:end])
-    has_steps = [any(one.purpose is Purpose.STEP for one in span) for span in (earlier, blocks[index:end])]
+    has_steps = [_has(span, Purpose.STEP) for span in (earlier, blocks[index:end])]
     if is_labelled or is_ruled_off or heading.level == 1:
         return is_labelled or any(has_steps) or heading.level == 1
     last_word = heading.text.rpartition(" ")[2].lower()
@@ -144,15 +134,13 @@ def _is_recipe(blocks: Blocks, first: int, index: int, end: int) -> bool:
 
 def _without_strangers(blocks: Blocks, level: int) -> Blocks:
     """Mark as unread what follows a title without ingredients, which is no part of the recipe above it."""
-    for index, one in enumerate(blocks):
-        is_title = one.purpose is Purpose.HEADING and one.block.level <= level < UNRANKED
-        if is_title and not clues.names_part(one.block.text):
-            rest = blocks[index:]
-            if not any(other.purpose is Purpose.INGREDIENT for other in rest):
-                kept = (Purpose.CLUTTER, Purpose.SECTION)
-                return [
-                    *blocks[:index],
-                    *(b if b.purpose in kept else b._replace(purpose=Purpose.UNREAD) for b in rest),
-                ]
-            break
-    return blocks
+    headings = (n for n, one in enumerate(blocks) if one.purpose is Purpose.HEADING and one.block.level <= level)
+    start = next((n for n in headings if level < UNRANKED and not clues.names_part(blocks[n].block.text)), len(blocks))
+    if _has(blocks[start:], Purpose.INGREDIENT):
+        return blocks
+    rest = (one for one in blocks[start:] if one.purpose not in (Purpose.CLUTTER, Purpose.SECTION))
+    return [*blocks[:start], *(one._replace(purpose=Purpose.UNREAD) for one in rest)]
+
+
+def _has(blocks: Blocks, purpose: Purpose) -> bool:
+    return any(one.purpose is purpose for one in blocks)

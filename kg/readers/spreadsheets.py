@@ -30,48 +30,72 @@ class _Book(NamedTuple):
     doubts: tuple[str, ...]
 
 
-def read_xlsx(document: Document) -> Iterator[Found]:
-    """Yield the recipes on each sheet of an Excel file."""
-    return _read_book(confined("Excel", _open_xlsx, document.content(limits.DOWNLOAD_SIZE)), document)
+def read(document: Document) -> Iterator[Found]:
+    """Yield the recipes on each sheet.
+
+    A sheet without a recipe, such as a cover, is no fault unless it has amounts. What it says of foods is unread.
+    """
+    book = _open(document.content(limits.DOWNLOAD_SIZE))
+    filled = [(name, text) for name, text in book.sheets if text.strip('", \r\n')]
+    found, others = list[Found](), []
+    for name, text in filled:
+        title = document.stem if _UNNAMED.fullmatch(name) else name.replace("/", " ")
+        sheet = document.inner(io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name * (len(filled) > 1))
+        try:
+            found += (_complete(one, sheet) for one in tables.read(sheet))
+        except InputError as error:
+            others.append((name, text, sheet.skip(error), isinstance(error, NoRecipeError)))
+    recipes = [one for one in found if isinstance(one, Recipe)]
+    named = "\n".join(text for recipe in recipes for text in (recipe.title, *recipe.ingredients)) if others else ""
+    known, foods = unread.letters(named), clues.foods_in(named)
+    asides = [piece for piece in book.asides if unread.words(piece.text) and not clues.is_control(piece.text)]
+    for name, text, skipped, has_no_recipe in others:
+        rows = list(csv.reader(io.StringIO(text[: limits.RECIPE_LENGTH])))
+        named_foods = ((cell, clues.foods_in(cell)) for row in rows for cell in row)
+        said = (cell for cell, its in named_foods if its and not (its <= foods and unread.letters(cell) in known))
+        asides += (Unread(f"sheet {name!r}", fields.squeeze(cell)) for cell in said)
+        has_amounts = any(clues.look(fields.squeeze(" ".join(row))) is clues.Look.AMOUNT for row in rows if any(row))
+        if not (recipes and has_no_recipe) or has_amounts or len(text) > limits.RECIPE_LENGTH:
+            found.append(skipped)
+    yield from (unread.with_more(one, asides, book.doubts) for one in found)
 
 
-def read_ods(document: Document) -> Iterator[Found]:
-    """Yield the recipes on each sheet of an OpenDocument spreadsheet."""
-    return _read_book(confined("OpenDocument", _open_ods, document.content(limits.DOWNLOAD_SIZE)), document)
+def _complete(found: Found, sheet: Document) -> Found:
+    """Return a recipe, unless a cell of it has no value: an amount or an ingredient would be missing."""
+    if isinstance(found, Recipe) and (fault := _FAULT.search(unread.text_held(found))):
+        cause = fault[0] if _NO_VALUE in fault[0] else f"a formula that gives {fault[0]}"
+        return sheet.skip(f"{found.title[:80]!r} has {cause}; open the file in a spreadsheet, check that, and save it")
+    return found
 
 
 def sheets(content: bytes) -> list[tuple[str, str]]:
     """Return the name of each sheet of an Excel or OpenDocument file, with its cells as CSV."""
-    return confined("spreadsheet", _open_ods if b"opendocument" in content[:100] else _open_xlsx, content).sheets
+    return _open(content).sheets
+
+
+def _open(content: bytes) -> _Book:
+    is_ods = b"opendocument" in content[:100] or b"META-INF/manifest.xml" in content
+    return confined("OpenDocument file", _open_ods, content) if is_ods else confined("Excel file", _open_xlsx, content)
 
 
 def _open_xlsx(content: bytes) -> _Book:
     from openpyxl import load_workbook
 
     packed = office_files.package(content)
-    asides, has_formulas, has_struck = list(office_files.paragraphs(packed)), False, False
-    for source in (packed.read(name) for name in packed.namelist() if "worksheets/" in name):
-        has_formulas = has_formulas or bool(re.search(rb"<(?:\w+:)?f[ >]", source))
-        has_struck = (
-            has_struck or b"strike" in source
-        )  # openpyxl gives a sheet's own formatted text only if it loads it all.
-        margins = (_MARGIN_CODE.sub(" ", fields.without_markup(text.decode())) for text in _PAGE_MARGIN.findall(source))
-        asides += (Unread("header or footer", fields.squeeze(text)) for text in margins if clues.names_food(text))
+    source = b"".join(packed.read(name) for name in packed.namelist() if "worksheets/" in name)
+    margins = (_MARGIN_CODE.sub(" ", fields.without_markup(text.decode())) for text in _PAGE_MARGIN.findall(source))
+    asides = [Unread("header or footer", fields.squeeze(text)) for text in margins if clues.names_food(text)]
+    asides += office_files.paragraphs(packed)
     # A program that computes nothing may save 0 for each formula, and ask for them to be computed on opening.
-    is_stale = attribute(office_files.xml(packed, "xl/workbook.xml").find("{*}calcPr"), "fullCalcOnLoad") in (
-        "1",
-        "true",
-    )
-    values = load_workbook(io.BytesIO(content), read_only=not has_struck, data_only=True, rich_text=True)
-    formulas = load_workbook(io.BytesIO(content), read_only=True) if has_formulas else None
+    asks = attribute(office_files.xml(packed, "xl/workbook.xml").find("{*}calcPr"), "fullCalcOnLoad")
+    # openpyxl gives a sheet's own formatted text only if it loads it all.
+    values = load_workbook(io.BytesIO(content), read_only=b"strike" not in source, data_only=True, rich_text=True)
+    formulas = load_workbook(io.BytesIO(content), read_only=True) if re.search(rb"<(?:\w+:)?f[ >]", source) else None
     sheets = []
     for sheet in values.worksheets:
-        computed = (
-            {cell.coordinate for row in _rows(formulas[sheet.title]) for cell in row if cell.data_type == "f"}
-            if formulas
-            else set()
-        )
-        rows = ([_xlsx_cell(cell, computed, is_stale, asides) for cell in row] for row in _rows(sheet))
+        written = _rows(formulas[sheet.title]) if formulas else ()
+        computed = {cell.coordinate for row in written for cell in row if cell.data_type == "f"}
+        rows = ([_xlsx_cell(cell, computed, asks in ("1", "true"), asides) for cell in row] for row in _rows(sheet))
         sheets.append((sheet.title, _as_csv(rows)))
     return _Book(sheets, asides, office_files.embedded(packed))
 
@@ -117,11 +141,8 @@ def _open_ods(content: bytes) -> _Book:
 
     def shown(cell: Any) -> str:
         if attribute(cell, "value-type") == "date" or not len(cell):
-            return (
-                attribute(cell, "date-value")[:10]
-                or attribute(cell, "value")
-                or _NO_VALUE * bool(attribute(cell, "formula"))
-            )
+            value = attribute(cell, "date-value")[:10] or attribute(cell, "value")
+            return value or (attribute(cell, "formula") and _NO_VALUE)
         page = html_text.parse(opened.html(cell).replace(NOTE_START + NOTE_END, ""))
         asides.extend(Unread("struck out", struck.text_content()) for struck in page.iter("s"))
         text = "\n".join(html_text.lines(page))
@@ -152,40 +173,3 @@ def _as_csv(rows: Iterable[Sequence[str]]) -> str:
         limits.require(count, limits.SHEET_CELLS, "cells on a sheet")
         writer.writerow(row)
     return text.getvalue()
-
-
-def _read_book(book: _Book, document: Document) -> Iterator[Found]:
-    """A sheet without a recipe, such as a cover, is no fault unless it has amounts. What it says of foods is unread."""
-    filled = [(name, text) for name, text in book.sheets if text.strip('", \r\n')]
-    found: list[Found] = []
-    others = []
-    for name, text in filled:
-        title = document.stem if _UNNAMED.fullmatch(name) else name.replace("/", " ")
-        sheet = document.inner(io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name * (len(filled) > 1))
-        try:
-            found += (_complete(one, sheet) for one in tables.read(sheet))
-        except InputError as error:
-            others.append((name, text, sheet.skip(error), isinstance(error, NoRecipeError)))
-    recipes = [one for one in found if isinstance(one, Recipe)]
-    named = "\n".join(text for recipe in recipes for text in (recipe.title, *recipe.ingredients)) if others else ""
-    known, foods = unread.letters(named), clues.foods_in(named)
-    asides = [piece for piece in book.asides if unread.words(piece.text) and not clues.is_control(piece.text)]
-    for name, text, skipped, has_no_recipe in others:
-        rows = list(csv.reader(io.StringIO(text[: limits.RECIPE_LENGTH])))
-        named_foods = ((cell, clues.foods_in(cell)) for row in rows for cell in row)
-        said = (cell for cell, its in named_foods if its and not (its <= foods and unread.letters(cell) in known))
-        asides += (Unread(f"sheet {name!r}", fields.squeeze(cell)) for cell in said)
-        has_amounts = any(clues.look(fields.squeeze(" ".join(row))) is clues.Look.AMOUNT for row in rows if any(row))
-        if not (recipes and has_no_recipe) or has_amounts or len(text) > limits.RECIPE_LENGTH:
-            found.append(skipped)
-    if not found:
-        raise NoRecipeError("no recipe found: it is empty")
-    return (unread.with_more(one, asides, book.doubts) for one in found)
-
-
-def _complete(found: Found, sheet: Document) -> Found:
-    """Return a recipe, unless a cell of it has no value: an amount or an ingredient would be missing."""
-    if isinstance(found, Recipe) and (fault := _FAULT.search(unread.text_held(found))):
-        cause = fault[0] if _NO_VALUE in fault[0] else f"a formula that gives {fault[0]}"
-        return sheet.skip(f"{found.title[:80]!r} has {cause}; open the file in a spreadsheet, check that, and save it")
-    return found

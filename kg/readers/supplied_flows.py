@@ -14,10 +14,10 @@ from kg.core.flow import Action, Equipment, Flow, Ingredient, node_order
 from kg.core.food import Food, material
 from kg.core.recipe import Recipe
 from kg.flow.validate import faults
-from kg.readers import limits
+from kg.readers import fields, limits
 
-_DERIVED = ("unlisted", "mentions", "spans", "unread_instructions", "serves", "serves_estimated", "file", "corrections")
-_DERIVED_TIMES = ("total_minutes", "stated_minutes", "hands_on_minutes")
+_DERIVED = {"unlisted", "mentions", "spans", "unread_instructions", "serves", "serves_estimated", "file", "corrections"}
+_DERIVED |= {"total_minutes", "stated_minutes", "hands_on_minutes"}
 _MOST_NODES = 5_000
 
 _Words = Annotated[str, StringConstraints(min_length=1, max_length=limits.LINE_LENGTH, pattern=r"^[^\x00]*\S[^\x00]*$")]
@@ -76,7 +76,6 @@ class _SuppliedFlow(BaseModel):
     lines: list[str] | None = None
     made_by: _Words | None = None
     domain: _Words | None = None
-    doubts: list[_Words] = []
     hierarchy: dict[_Words, _Words] = {}
 
 
@@ -87,9 +86,8 @@ def checked_flow(record: Mapping[str, Any], to_recipe: Callable[[dict[str, Any]]
     except ValidationError as error:
         raise InputError("; ".join(_explained(each, record) for each in error.errors()[:3])) from None
     lines, places = _lines(given)
-    other = {k: v for k, v in record.items() if k not in (*_SuppliedFlow.model_fields, *_DERIVED, *_DERIVED_TIMES)}
+    other = {k: v for k, v in record.items() if k not in _DERIVED and k not in _SuppliedFlow.model_fields}
     recipe = replace(to_recipe(other | {"ingredients": lines}), domain=given.domain and _key(given.domain))
-    recipe = replace(recipe, doubts=(*recipe.doubts, *given.doubts))
     if len(recipe.ingredients) != len(lines):
         raise InputError("each of a flow's lines must be one line of text")
     flow = Flow(
@@ -181,31 +179,19 @@ def _in_order(actions: Sequence[_SuppliedAction]) -> Sequence[_SuppliedAction]:
 
 def _renumbered(flow: Flow) -> Flow:
     """Give the nodes cookgraph's own ids."""
-    ingredients = sorted(flow.ingredients, key=lambda each: each.line)
-    groups = {"i": ingredients, "e": flow.equipment, "a": flow.actions}
-    ids = {node.id: f"{letter}{n}" for letter, nodes in groups.items() for n, node in enumerate(nodes)}
+    groups: tuple[Any, ...] = sorted(flow.ingredients, key=lambda each: each.line), flow.equipment, flow.actions
+    ids = {node.id: f"{kind}{n}" for kind, nodes in zip("iea", groups, strict=True) for n, node in enumerate(nodes)}
 
-    def renamed(nodes: Sequence[str]) -> tuple[str, ...]:
-        return tuple(sorted({ids[node] for node in nodes}, key=node_order))
+    def renamed(node: Any) -> Any:
+        held = {name: nodes for name in ("inputs", "discards", "holds") if (nodes := getattr(node, name, None))}
+        links = {name: tuple(sorted({ids[one] for one in nodes}, key=node_order)) for name, nodes in held.items()}
+        return replace(node, id=ids[node.id], **links)
 
-    return replace(
-        flow,
-        ingredients=tuple(replace(each, id=ids[each.id]) for each in ingredients),
-        equipment=tuple(replace(each, id=ids[each.id]) for each in flow.equipment),
-        actions=tuple(
-            replace(
-                each,
-                id=ids[each.id],
-                inputs=renamed(each.inputs),
-                discards=renamed(each.discards),
-                holds=each.holds and renamed(each.holds),
-            )
-            for each in flow.actions
-        ),
-    )
+    ingredients, equipment, actions = (tuple(map(renamed, nodes)) for nodes in groups)
+    return replace(flow, ingredients=ingredients, equipment=equipment, actions=actions)
 
 
 def _key(name: str) -> str:
     """Return a name as the end of an IRI. Letters such as the α of "α-amylase" are kept, escaped."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower()) or ["unnamed"]
-    return re.sub(r"[^a-z0-9_]", lambda other: "%" + other[0].encode().hex("%").upper(), "_".join(words))
+    return fields.escaped("_".join(words), "a-z0-9_")

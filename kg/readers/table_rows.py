@@ -1,8 +1,10 @@
 """Turn a table that lays out one recipe into blocks: a list with a column of amounts, or a whole card."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from kg.core.errors import InputError
 from kg.readers import cells, clues, facts, fields, keys, plain_text
@@ -19,18 +21,16 @@ _SERVINGS = re.compile(
 """What a header says of the dish's size, which is no unit of its column."""
 _MEASURING_UNIT = re.compile(r"(?:[kmcd]?[gl]|grams?|oz|lbs?|tsp|tbsp|cups?)\.?", re.I)
 """A unit that says nothing without an amount, as "pinch" or "bunch" does."""
+_METHOD = Block("heading", "Method", UNRANKED)
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(?:-\d{2,4})?|[A-Z][a-z]{2}-\d{1,2}|\d{4}-\d\d-\d\d.*")
 
 
 def blocks(rows: Iterable[tuple[int | None, Sequence[str]]]) -> Iterator[Block]:
     """Yield the blocks of the rows, each of which comes with its line."""
-    reader = _RowReader()
-    gap = True
+    reader, gap = _RowReader(), True
     for line, row in rows:
-        found = list(reader.read([cell.strip() for cell in row], line))
-        yield from (
-            replace(block, line=block.line or line, gap=block.gap or (gap and not n)) for n, block in enumerate(found)
-        )
+        for index, block in enumerate(reader.read([cell.strip() for cell in row], line)):
+            yield replace(block, line=block.line or line, gap=block.gap or (gap and not index))
         gap = not any(map(str.strip, row))
     yield from reader.finish()
 
@@ -43,10 +43,8 @@ def measure(amount: str, unit: str, header: str = "") -> str:
     if cells.ERROR.fullmatch(amount):
         raise InputError(f"an amount has a formula that gives {amount}; mend it in the spreadsheet")
     if amount and not unit and not any(map(str.isalpha, amount)):
-        words = re.findall(r"[^\W\d_]+", _SERVINGS.sub("", header).lower())[-1:]
-        unit = next(
-            (word for word in words if clues.is_unit(word) and word not in ("quantity", "measure", "amount")), ""
-        )
+        word = "".join(re.findall(r"[^\W\d_]+", _SERVINGS.sub("", header).lower())[-1:])
+        unit = word if clues.is_unit(word) and word not in ("quantity", "measure", "amount") else ""
     return "" if not amount and _MEASURING_UNIT.fullmatch(unit) else f"{amount} {unit}".strip()
 
 
@@ -66,86 +64,59 @@ class _RowReader:
     """Reads each row under the last header."""
 
     def __init__(self) -> None:
-        self._header: list[str] = []
-        self._roles: list[str | None] = []
-        self._labels: list[str] = []
-        self._group = ""
+        self._header, self._labels, self._group = list[str](), list[str](), ""
         self._steps: list[Block] = []
         """Those of a column beside the ingredients."""
 
     def read(self, row: list[str], line: int | None) -> Iterator[Block]:
         """Yield the blocks of one row."""
         filled = [cell for cell in row if cell]
-        labels, self._labels = self._labels, []
-        if not filled:
-            return
+        labels, self._labels, roles = self._labels, [], set(map(_role, filled))
         if labels:
-            yield from (
-                Block("paragraph", f"{k.rstrip(':')}: {v}") for k, v in zip(labels, row, strict=False) if k and v
-            )
-            yield from _lines([v for n, v in enumerate(row) if v and not "".join(labels[n : n + 1])])
-        elif _is_header(filled):
-            yield from self.finish()
-            self._header, self._roles = row, [_role(cell) if cell else None for cell in row]
-            yield Block(
-                "heading",
-                next((c for c in filled if clues.section_named(c) is Section.INGREDIENTS), "Ingredients"),
-                UNRANKED,
-            )
+            pairs = zip_longest(labels, row, fillvalue="")
+            yield from _lines(f"{key.rstrip(':')}: {value}" if key else value for key, value in pairs if value)
+        elif len(filled) > 1 and "ingredients" in roles and ("amount" in roles or all(roles)):
+            title = next((cell for cell in filled if clues.section_named(cell) is Section.INGREDIENTS), "Ingredients")
+            yield from (*self.finish(), Block("heading", title, UNRANKED))
             yield from [Block("paragraph", f"Serves {count}") for count in map(servings_in, filled) if count][:1]
             yield from (Block("hidden", cell) for cell in filled if not _role(cell) and clues.names_food(cell))
-        elif len(filled) > 1 and {"steps"} <= set(map(_role, filled)) <= {
-            "steps",
-            "ignored",
-            "description",
-            "total_minutes",
-        }:
-            yield from self.finish()
-            yield Block("heading", "Method", UNRANKED)
+            self._header = row
+        elif len(filled) > 1 and {"steps"} <= roles <= {"steps", "ignored", "description", "total_minutes"}:
+            yield from (*self.finish(), _METHOD)
         elif len(filled) > 1 and all(map(facts.is_label, filled)):
             self._labels = row
-        elif clues.section_named(filled[0]) and not facts.stated_in(": ".join(filled[:2])):
-            yield from self.finish()
-            yield Block("heading", filled[0], UNRANKED)
+        elif filled and clues.section_named(filled[0]) and not facts.stated_in(": ".join(filled[:2])):
+            yield from (*self.finish(), Block("heading", filled[0], UNRANKED))
             yield from _loose([cell for cell in filled[1:] if not keys.column_named(cell) and _role(cell) != "steps"])
-        elif self._roles:
-            yield from self._under_header(row, line)
         else:
-            yield from _loose(filled)
+            yield from self._under_header(row, line) if self._header else _loose(filled)
 
-    def finish(self) -> Iterator[Block]:
-        """End the table under the last header."""
-        if self._steps:
-            yield from (Block("heading", "Method", UNRANKED), *self._steps)
-        self._roles, self._steps = [], []
+    def finish(self) -> list[Block]:
+        """End the table under the last header, and return its steps."""
+        steps, self._header, self._steps = self._steps, [], []
+        return [_METHOD, *steps] if steps else []
 
     def _under_header(self, row: list[str], line: int | None) -> Iterator[Block]:
-        by_role: dict[str | None, list[tuple[str, str]]] = {}
-        for index, cell in enumerate(row):
-            role, header = (self._roles[index], self._header[index]) if index < len(self._roles) else (None, "")
-            role = None if role == "steps" and fields.is_remark(cell) else role
+        by_role: defaultdict[str | None, list[str]] = defaultdict(list)
+        amounts = []
+        for header, cell in zip_longest(self._header, row, fillvalue=""):
+            role = _role(header)
             if cell and not (role == "ignored" and not clues.names_food(cell)):
-                by_role.setdefault(role if role in ("ingredients", "steps", *keys.COLUMNS) else None, []).append(
-                    (header, cell)
-                )
-        self._steps += (replace(block, line=line) for block in _lines(cell for _, cell in by_role.pop("steps", [])))
-        names = [cell for _, cell in by_role.get("ingredients", [])]
+                is_own = role in ("ingredients", *keys.COLUMNS) or (role == "steps" and not fields.is_remark(cell))
+                by_role[role if is_own else None].append(cell)
+                amounts += [(cell, header)] if role == "amount" else []
+        self._steps += (replace(block, line=line) for block in _lines(by_role.pop("steps", [])))
+        names = by_role.get("ingredients", [])
         if len(names) != 1 or "\n" in names[0] or facts.is_label(names[0]):
-            yield from _loose([cell for found in by_role.values() for _, cell in found])
+            yield from _loose([cell for found in by_role.values() for cell in found])
             return
-        group = next((cell for _, cell in by_role.get("group", [])), self._group)
-        if group != self._group:
+        if (group := next(iter(by_role["group"]), self._group)) != self._group:
             self._group = group
             yield Block("heading", group, UNRANKED)
-        unit = " ".join(cell for _, cell in by_role.get("unit", []))
-        first, *others = [measure(cell, unit, header) for header, cell in by_role.get("amount", [])] or [unit]
+        unit = " ".join(by_role["unit"])
+        first, *others = [measure(cell, unit, header) for cell, header in amounts] or [measure("", unit)]
         text = fields.measured(names[0], first.strip("-–— ")) + "".join(f" ({other})" for other in others)
-        yield from _lines([", ".join([text, *(fields.squeeze(cell) for _, cell in by_role.get(None, []))])])
-
-
-def _is_header(filled: list[str]) -> bool:
-    roles = [_role(cell) for cell in filled]
-    return "ingredients" in roles and len(filled) > 1 and ("amount" in roles or all(roles))
+        yield from _lines([", ".join([text, *map(fields.squeeze, by_role[None])])])
 
 
 def _lines(texts: Iterable[str]) -> Iterator[Block]:

@@ -4,10 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
-from itertools import chain, groupby, islice
-from typing import TYPE_CHECKING
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.recipe import Recipe, Unread
@@ -15,13 +14,7 @@ from kg.readers import cells, clues, details, fields, keys, limits, outline, tab
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-HEADERS = {
-    **{field: names for field, names in keys.SPELLINGS.items() if field not in ("ignored", "settings")},
-    **keys.COLUMNS,
-}
+HEADERS = {field: names for field, names in (keys.SPELLINGS | keys.COLUMNS).items() if field not in keys.NO_FIELDS}
 """The headers that are recognised for each field, best first."""
 
 _DELIMITERS = ",;\t|"
@@ -41,8 +34,7 @@ _FOOD_COM_NUTRITION = re.compile(r"\[([\d.]+)(?:, [\d.]+){6}\]")
 Cells = list[str]
 
 
-@dataclass(frozen=True)
-class _Header:
+class _Header(NamedTuple):
     """A table's header row."""
 
     delimiter: str
@@ -62,9 +54,7 @@ class _Header:
     def has_line_rows(self) -> bool:
         """Whether it says that each row is one ingredient."""
         [first, *others] = self.columns["ingredients"]
-        return not others and (
-            "amount" in self.columns or keys.plain(self.cells[first]) in ("ingredient", "ingredientname")
-        )
+        return not others and ("amount" in self.columns or keys.plain(self.cells[first]) in keys.ONE_INGREDIENT)
 
 
 def checked_columns(columns: Mapping[str, str]) -> Mapping[str, str]:
@@ -89,17 +79,14 @@ def read(document: Document) -> Iterator[Found]:
     if header is None or _is_card(header, document):
         yield from _read_card(document, header)
         return
-    rows = _rows(document, header)
-    for (line, first), *rest in _gathered(header, rows) if header.has_line_rows else _adjoining(header, rows):
-        if isinstance(first, InputError):
-            yield document.skip(first, line)
+    for line, rows in _by_recipe(header, _rows(document, header)):
+        if isinstance(rows, InputError):
+            yield document.skip(rows, line)
         else:
-            yield document.attempt(
-                partial(_recipe, header, [first, *(row for _, row in rest if isinstance(row, list))]), line
-            )
+            yield document.attempt(partial(_recipe, header, rows), line)
 
 
-def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "Reader":
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_SIZE))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
@@ -139,12 +126,9 @@ def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
     for name in _STRUCTURE:
         known = stems if name in _NUMBERED else headers
         if name not in chosen and (best := next((spelling for spelling in HEADERS[name] if spelling in known), None)):
-            columns[name] = [index for index, header in enumerate(known) if header == best][
-                : None if known is stems else 1
-            ]
-    if "amount" in columns and "ingredients" not in columns:
-        named = [n for n, header in enumerate(headers) if header in table_rows.NAME_HEADERS]
-        columns |= {"ingredients": named[:1]} if named else {}
+            columns[name] = [n for n, one in enumerate(known) if one == best] if known is stems else [known.index(best)]
+    if "amount" in columns and (named := [n for n, header in enumerate(headers) if header in table_rows.NAME_HEADERS]):
+        columns.setdefault("ingredients", named[:1])
     free = [(n, header) for n, header in enumerate(headers) if not keys.field_named(header) and row[n][-1:] != "."]
     asked = {name: [n for n, header in free if pattern.search(header)][:1] for name, pattern in _QUESTIONS.items()}
     asked = {name: indexes for name, indexes in asked.items() if indexes}
@@ -165,14 +149,8 @@ def _is_card(header: _Header, document: Document) -> bool:
 
 def _read_card(document: Document, header: _Header | None) -> Iterator[Found]:
     def labels(delimiter: str) -> tuple[int, int]:
-        rows = _top_rows(document, delimiter)
-        named = (
-            cell
-            for row in rows
-            for cell in row
-            if clues.section_named(cell) in clues.MAIN_SECTIONS or keys.column_named(cell)
-        )
-        return len(list(named)), sum(map(len, rows))
+        top = [cell for row in _top_rows(document, delimiter) for cell in row]
+        return sum(bool(clues.opens_main_section(cell) or keys.column_named(cell)) for cell in top), len(top)
 
     delimiter = max(_DELIMITERS, key=labels) if header is None or len(header.cells) == 1 else header.delimiter
     top = _top_rows(document, delimiter)
@@ -189,12 +167,8 @@ def _read_card(document: Document, header: _Header | None) -> Iterator[Found]:
 
 def _cards(rows: list[tuple[int, Cells]]) -> list[list[tuple[int, Cells]]]:
     """Return the sheet, or each of its columns with the labels, if it has a title and ingredients in each."""
-    wide = {
-        keys.field_named(row[0]): len(row)
-        for _, row in rows
-        if sum(map(bool, row)) > 2 and not keys.column_named(row[1])
-    }
-    if not {"title", "ingredients"} <= wide.keys():
+    wide = {keys.field_named(row[0]) for _, row in rows if sum(map(bool, row)) > 2 and not keys.column_named(row[1])}
+    if not {"title", "ingredients"} <= wide:
         return [rows]
     columns = range(1, min(max(len(row) for _, row in rows), limits.RECIPES_ON_A_PAGE))
     filled = (n for n in columns if any("".join(row[n : n + 1]) for _, row in rows))
@@ -209,27 +183,11 @@ def _no_header(document: Document) -> str:
     return f"no column of ingredients found; name it with --column ingredients=HEADER. The first row is {top!r}"
 
 
-NumberedRow = tuple[int, Cells | InputError]
-
-
-def _rows(document: Document, header: _Header) -> Iterator[NumberedRow]:
-    """Each row's first line and its cells, as many as the header has."""
-    rows = _cells(document, header.delimiter)
-    width = len(header.cells)
-    next(islice(rows, header.position, None), None)
-    for line, row in rows:
-        if isinstance(row, InputError):
-            yield line, row
-        elif _filled(row[width:]):
-            advice = f"put quotes around a cell that holds {header.delimiter!r}"
-            yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
-        elif row != header.cells and not (keys.plain(row[0]) == "total" and not unread.words(*row[1:])):
-            yield line, row[:width] + [""] * (width - len(row))
-
-
-def _cells(document: Document, delimiter: str) -> Iterator[NumberedRow]:
+def _rows(document: Document, header: _Header) -> Iterator[tuple[int, Cells | InputError]]:
+    """Yield each row below the header with its first line, and with as many cells as the header has."""
     # Tab-separated files seldom quote, so a cell that begins with a quote is no fault there.
-    reader = _reader(document.lines(), delimiter, strict=delimiter != "\t")
+    reader = _reader(document.lines(), header.delimiter, strict=header.delimiter != "\t")
+    width, above = len(header.cells), header.position + 1
     while True:
         line = reader.line_num + 1
         try:
@@ -237,36 +195,35 @@ def _cells(document: Document, delimiter: str) -> Iterator[NumberedRow]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield line, InputError(f"not valid CSV up to line {reader.line_num} ({error}); check its quotes")
-        else:
-            if sum(map(len, row)) > limits.RECORD_SIZE - len(row):
-                yield line, limits.too_large("the row", limits.RECORD_SIZE)
-            elif _filled(row):
-                yield line, row
+            row = InputError(f"not valid CSV up to line {reader.line_num} ({error}); check its quotes")
+        if above:
+            above -= isinstance(row, InputError) or _filled(row)
+        elif isinstance(row, InputError):
+            yield line, row
+        elif sum(map(len, row)) > limits.RECORD_SIZE - len(row):
+            yield line, limits.too_large("the row", limits.RECORD_SIZE)
+        elif _filled(row[width:]):
+            advice = f"put quotes around a cell that holds {header.delimiter!r}"
+            yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
+        elif _filled(row) and row != header.cells and (keys.plain(row[0]) != "total" or unread.words(*row[1:])):
+            yield line, row[:width] + [""] * (width - len(row))
 
 
-def _adjoining(header: _Header, rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:
-    """Yield the rows of each recipe, which follow each other."""
-    start, first = 0, None
-
-    def recipe_line(numbered: NumberedRow) -> int:
-        nonlocal start, first
-        line, row = numbered
+def _by_recipe(header: _Header, rows: Iterable[tuple[int, Cells | InputError]]) -> Iterator[tuple[int, Any]]:
+    """Yield the first line and the rows of each recipe, or an error. Ingredients' rows may be sorted in any way."""
+    held: dict[object, tuple[int, Any]] = {}
+    first, own = None, list[Cells]()
+    for line, row in rows:
         if not (first and isinstance(row, list) and _continues(header, first, row)):
-            start, first = line, row if isinstance(row, list) and _is_one_line(header, row) else None
-        return start
-
-    return (list(islice(group, limits.LIST_LENGTH)) for _, group in groupby(rows, key=recipe_line))
-
-
-def _gathered(header: _Header, rows: Iterable[NumberedRow]) -> Iterable[list[NumberedRow]]:
-    """Return the rows of each recipe, wherever they stand: a sheet may be sorted by ingredient."""
-    recipes: dict[object, list[NumberedRow]] = {}
-    for group in _adjoining(header, rows):
-        line, row = group[0]
-        name = _name(header, row) if isinstance(row, list) and _is_one_line(header, row) else line
-        recipes.setdefault(name, []).extend(group)
-    return recipes.values()
+            if not header.has_line_rows:
+                yield from held.values()
+                held.clear()
+            first = row if isinstance(row, list) and _is_one_line(header, row) else None
+            key = _name(header, first) if first else line
+            _, own = held.setdefault(key, (line, [] if isinstance(row, list) else row))
+        if isinstance(row, list) and len(own) < limits.LIST_LENGTH:
+            own.append(row)
+    yield from held.values()
 
 
 def _is_one_line(header: _Header, row: Cells) -> bool:
@@ -284,9 +241,7 @@ def _holds_one_line(cell: str) -> bool:
 def _name(header: _Header, row: Cells) -> str:
     """Return what tells a row's recipe from others. A plain "ID" beside a title may only number the rows."""
     has_own_id = any(keys.plain(header.cells[index]) != "id" for index in header.columns.get("id", ()))
-    title, id_ = (
-        re.sub(r"[\W_]", "", composed(_detail(header.cell(row, field))).casefold()) for field in ("title", "id")
-    )
+    title, id_ = (re.sub(r"[\W_]", "", composed(_detail(header.cell(row, one))).casefold()) for one in ("title", "id"))
     if "title" in header.columns and (header.has_line_rows or "steps" not in header.columns) and not has_own_id:
         return title
     return f"{title}\n{id_}" if title or id_ else ""
@@ -305,53 +260,34 @@ def _continues(header: _Header, first: Cells, row: Cells) -> bool:
 def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
     first = rows[0]
     by_line = len(rows) > 1 or (_is_one_line(header, first) and bool(header.cell(first, "amount")))
-    used = {
-        index for field in _STRUCTURE if by_line or field not in keys.COLUMNS for index in header.columns.get(field, ())
-    }
-    names = {
-        index: field for field, indexes in header.columns.items() for index in indexes if field not in keys.COLUMNS
-    }
+    names = {index: field for field, indexes in header.columns.items() for index in indexes}
+    used = {n for n, field in names.items() if field in _STRUCTURE and (by_line or field not in keys.COLUMNS)}
     lines = list(_line_rows(header, rows)) if by_line else _listed(header, first, used)
     methods = dict.fromkeys(header.cell(row, "steps") for row in rows)
+    methods = {cell: None for cell in methods if not (by_line and fields.is_remark(cell.strip(" .")))}
     ids = {header.cell(row, "id") for row in rows} - {""}
     pairs = dict.fromkeys(
-        (names.get(index) or header.cells[index].strip() or str(index + 1), cell.strip())
+        (names[n] if names.get(n) in keys.SPELLINGS else header.cells[n].strip() or str(n + 1), cell.strip())
         for row in rows
-        for index, cell in enumerate(row)
-        if (index not in used or names.get(index) == "url") and not cells.is_missing(cell)
-        if not (by_line and _is_remark(header, index, cell))
+        for n, cell in enumerate(row)
+        if (n not in used or names.get(n) == "url") and not cells.is_missing(cell)
+        if not (by_line and _is_remark(header, n, cell))
     )
+    bare = (row for row in rows if by_line and not header.cell(row, "ingredients") and not header.cell(row, "steps"))
+    strays = (fields.squeeze(" ".join(cell for cell in row if cell != header.cell(first, "title"))) for row in bare)
     recipe = Recipe(
         ingredients=tuple(lines),
-        steps=tuple(
-            step
-            for cell in methods
-            if not (by_line and fields.is_remark(cell.strip(" .")))
-            for step in cells.steps(cell)
-        ),
-        unread=(*header.above, *(_strays(header, rows) if by_line else ())),
+        steps=tuple(step for cell in methods for step in cells.steps(cell)),
+        unread=(*header.above, *(Unread("a row with no ingredient", one) for one in strays if clues.foods_in(one))),
         title=_detail(header.cell(first, "title")),
-        servings=next((table_rows.servings_in(header.cells[n]) for n in header.columns.get("amount", ())), None)
-        or None,
+        servings=next((table_rows.servings_in(header.cells[n]) for n in header.columns.get("amount", ())), None),
         id=cells.number(_detail(ids.pop())) or None if len(ids) == 1 else None,
     )
     return details.described(recipe, (_pair(key, cell) for key, cell in pairs), "column")
 
 
-def _strays(header: _Header, rows: list[Cells]) -> Iterator[Unread]:
-    """Yield the text of the rows that have neither an ingredient nor a step."""
-    for row in rows:
-        text = fields.squeeze(" ".join(cell for cell in row if cell != header.cell(rows[0], "title")))
-        if not header.cell(row, "ingredients") and not header.cell(row, "steps") and clues.foods_in(text):
-            yield Unread("a row without an ingredient", text)
-
-
 def _detail(cell: str) -> str:
-    return (
-        ""
-        if cells.is_missing(cell)
-        else fields.squeeze(fields.without_markup(cell).replace("**", "").replace("\0", ""))
-    )
+    return "" if cells.is_missing(cell) else fields.text(cell.replace("**", "").replace("\0", ""))
 
 
 def _pair(key: str, cell: str) -> tuple[str, object]:
@@ -365,10 +301,8 @@ def _listed(header: _Header, row: Cells, used: set[int]) -> list[str]:
     names, amounts, units = (header.columns.get(field, []) for field in ("ingredients", "amount", "unit"))
     if len(names) > 1 and len(names) in (len(amounts), len(units)):
         used.update(amounts, units)
-        measures = (
-            " ".join(row[i] for i in (*amounts[n : n + 1], *units[n : n + 1])).strip() for n in range(len(names))
-        )
-        lines = [fields.squeeze(fields.measured(row[i], measure)) for i, measure in zip(names, measures, strict=True)]
+        triples = zip_longest(*([row[n] for n in indexes] for indexes in (names, amounts, units)), fillvalue="")
+        lines = [fields.squeeze(fields.measured(name, table_rows.measure(*measure))) for name, *measure in triples]
     else:
         lines = cells.ingredients(header.cell(row, "ingredients"))
     for index, name in enumerate(header.cells):
@@ -394,8 +328,5 @@ def _line_rows(header: _Header, rows: list[Cells]) -> Iterator[str]:
 
 def _is_remark(header: _Header, index: int, cell: str) -> bool:
     """Return True for "finely chopped" in a column of notes or preparation."""
-    return fields.is_remark(cell.strip(" .")) and keys.field_named(header.cells[index]) in (
-        "notes",
-        "steps",
-        "prep_minutes",
-    )
+    is_free_text = keys.field_named(header.cells[index]) in ("notes", "steps", "prep_minutes")
+    return is_free_text and fields.is_remark(cell.strip(" ."))

@@ -35,15 +35,11 @@ def _cells(text: str) -> list[str]:
     """Split a line at its wide gaps. A bullet or a number stays with what follows it."""
     cells: list[str] = []
     for cell in _GUTTER.split(text.strip()):
-        if cells and _is_marker(cells[-1]):
+        if cells and re.fullmatch(r"[^\d¼-¾⅐-⅞]|\d{1,2}[.)]", cells[-1]):
             cells[-1] += f"\t{cell}"
         else:
             cells.append(cell)
     return cells
-
-
-def _is_marker(cell: str) -> bool:
-    return (len(cell) == 1 and not cell.isnumeric()) or bool(re.fullmatch(r"\d{1,2}[.)]", cell))
 
 
 def _heads_two_sections(text: str) -> bool:

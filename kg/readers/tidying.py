@@ -13,7 +13,8 @@ def tidied(blocks: Iterable[Block]) -> list[Block]:
     for block in blocks:
         if block.kind == "bullet" and not block.links:
             block = replace(block, text=fields.BRACKETED.sub(r"\1:", block.text))
-        if block.kind == "heading" and kept and block.level > 1 and _is_line(block.text):
+        is_counted = block.kind == "heading" and block.text[:1].isnumeric() and not block.text.istitle()
+        if is_counted and kept and block.level > 1 and clues.has_unit(block.text):
             # A line of dashes below an ingredient makes it a heading in Markdown.
             block = replace(block, kind="paragraph", level=0)
         if block.kind != "rule" and not block.photos and not any(map(str.isalnum, block.text.replace("★", "x"))):
@@ -26,10 +27,6 @@ def tidied(blocks: Iterable[Block]) -> list[Block]:
     return kept
 
 
-def _is_line(text: str) -> bool:
-    return clues.has_unit(text) and text[0].isnumeric() and not text.istitle()
-
-
 def _joined(above: Block, block: Block) -> str | None:
     if block.kind not in ("paragraph", "bullet") or above.kind in ("rule", "numbered", "hidden") or not block.text:
         return None
@@ -38,25 +35,15 @@ def _joined(above: Block, block: Block) -> str | None:
         return fact if facts.stated_in(fact) and clues.look(block.text) is not clues.Look.AMOUNT else None
     if above.kind == "heading" or block.kind != "paragraph" or len(above.text) > 200:
         return None
-    if above.text and clues.is_only_measure(above.text) and _takes_amount(block.text):
-        is_step = above.text.isdigit() and clues.look(block.text) in (clues.Look.ORDER, clues.Look.PROSE)
+    takes_amount = not (block.text[0].isnumeric() or block.text.endswith(":"))
+    if takes_amount and clues.is_only_measure(above.text) and not clues.section_named(block.text):
+        is_step = above.text.isdigit() and clues.look(block.text) in clues.SENTENCES
         return block.text if is_step and not clues.is_unit(block.text) else f"{above.text} {block.text}"
-    is_tail = block.text.startswith(",") or (
-        block.text in ("to serve", "to taste") and not clues.is_measured(above.text)
-    )
-    if is_tail and not block.gap:
-        return f"{above.text}, {block.text.lstrip(', ')}"
-    if not block.gap and clues.is_remark(block.text) and clues.look(above.text) in (clues.Look.AMOUNT, clues.Look.NAME):
-        return f"{above.text.rstrip(',')}, {block.text}"
-    if clues.is_only_measure(block.text) and not block.gap and _awaits_amount(above):
-        return fields.measured(above.text, block.text)
-    return None
-
-
-def _takes_amount(text: str) -> bool:
-    return not text[0].isnumeric() and not text.endswith(":") and not clues.section_named(text)
-
-
-def _awaits_amount(above: Block) -> bool:
-    """Return True for an item of a list that is only a name. A bare line may as well end the ingredient before."""
-    return above.kind == "bullet" and not clues.is_measured(above.text) and clues.names_food(above.text)
+    is_tail = block.text[0] == "," or (block.text in ("to serve", "to taste") and not clues.is_measured(above.text))
+    is_remark = clues.is_remark(block.text) and clues.look(above.text) in (clues.Look.AMOUNT, clues.Look.NAME)
+    if (is_tail or is_remark) and not block.gap:
+        return f"{above.text.rstrip(',')}, {block.text.lstrip(', ')}"
+    # Only an item of a list may have its amount below it. A bare line may as well end the ingredient before.
+    has_amount_below = above.kind == "bullet" and not block.gap and clues.is_only_measure(block.text)
+    is_bare = has_amount_below and not clues.is_measured(above.text) and clues.names_food(above.text)
+    return fields.measured(above.text, block.text) if is_bare else None

@@ -39,9 +39,8 @@ def letters(*texts: str) -> str:
 def text_held(recipe: Recipe) -> str:
     """Return all the parts of a recipe that a verdict looks at."""
     unread = (piece.text for piece in recipe.unread)
-    return "\n".join(
-        (recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes, *unread)
-    )
+    written = (recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes)
+    return "\n".join((*written, *unread))
 
 
 def words_held(recipe: Recipe) -> set[str]:

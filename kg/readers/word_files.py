@@ -36,9 +36,7 @@ _CHUNK = re.compile(r"<p>␚(\d+)</p>")
 def as_html(content: bytes) -> tuple[str, list[Unread], tuple[str, ...]]:
     """Return the page, every paragraph of the file for comparing with it, and the doubts."""
     packed = office_files.package(content)
-    main = next(
-        (name for name in packed.namelist() if re.fullmatch(r"word/document\d*\.xml", name)), "word/document.xml"
-    )
+    main = next(filter(re.compile(r"word/document\d*\.xml").fullmatch, packed.namelist()), "word/document.xml")
     body = office_files.xml(packed, main)
     chunks = _simplify(body, packed)
     rewritten = io.BytesIO()

@@ -1,7 +1,5 @@
 """Ordinary files with the small oddities that editors, mail programs and spreadsheets leave."""
 
-from kg.core.recipe import Skipped
-
 
 def test_yaml_with_comments_and_several_documents(read_file):
     text = "---\ntitle: Rice # ours\ningredients:\n  - 200 g rice\n  # - walnuts\nsteps:\n  - Boil the rice.\n"
@@ -23,5 +21,5 @@ def test_mail_that_calls_itself_ascii_keeps_its_accents(read_file):
 
 
 def test_a_row_of_totals_is_no_recipe(read_file):
-    rice, total = read_file("a.csv", "Recipe,Amount,Unit,Ingredient\nRice,200,g,rice\nRice,2,cup,water\nTotal,202,,\n")
-    assert rice.title == "Rice" and isinstance(total, Skipped) and "'Total' has no ingredients" in total.reason
+    [rice] = read_file("a.csv", "Recipe,Amount,Unit,Ingredient\nRice,200,g,rice\nRice,2,cup,water\nTotal,202,,\n")
+    assert (rice.title, rice.ingredients, rice.unread) == ("Rice", ("200 g rice", "2 cup water"), ())
