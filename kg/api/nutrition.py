@@ -7,9 +7,7 @@ from dataclasses import replace
 from kg.api.base import Base, RecipeLike
 from kg.core.flow import Flow
 from kg.core.recipe import Skipped
-from kg.drawing import draw_timeline
 from kg.flow.nutrition import Nutrition, nutrition
-from kg.flow.scaling import scaled
 from kg.flow.schedule import Timeline, timeline
 from kg.workspace.sub_recipes import SubRecipeFinder
 
@@ -82,6 +80,8 @@ class NutritionMethods(Base):
             >>> doubled.ingredients, doubled.steps
             (('250 g flour', '2 eggs'), ('Bake at 175°C.',))
         """
+        from kg.flow.scaling import scaled
+
         return scaled(self._flow(recipe), self._workspace.lexicon, servings=servings, factor=factor, units=units)
 
     def timeline(self, recipe: RecipeLike) -> Timeline:
@@ -125,6 +125,8 @@ class NutritionMethods(Base):
             >>> "with one cook and one oven" in graph.draw_timeline("Apple Pie")
             True
         """
+        from kg.drawing import draw_timeline
+
         drawn = recipe if isinstance(recipe, Timeline) else self.timeline(recipe)
         return draw_timeline(drawn, format, width=width, narrow=narrow, heading=heading)
 

@@ -90,7 +90,7 @@ def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]
     if not (is_taken_off or (is_cooked_in and grams >= max(0.1 * weight, 4 * _MUCH_SALT_GRAMS))):
         return
     what = "brine" if is_wet else "cure" if waits else "crust or bed"
-    for node in (meeting.id,) if is_wet and waits else meeting.inputs:
+    for node in (meeting.id,) if waits else meeting.inputs:
         for each in uses.members(inside[node] & ~foods if inside[node] & inside[salt.id] else 0):
             yield each.id, _one_use_less(uses, each, f"left in the {what}")
     is_cured = not is_wet and any(each.minutes and each.minutes[0] >= 240 for each in cold)
@@ -108,14 +108,15 @@ def _left_from_stock(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
     for action in uses.flow.actions if liquids and solids else ():
         held = uses.inside[action.id]
         simmered |= held if held & liquids and does(action, "boil", "cook") else 0
-        if not (held & solids & simmered and does(action, "wait", "remove", "drain", "chill", "transfer")):
+        if not (held & solids & simmered and does(action, "wait", "move", "drain", "chill", "discard")):
             continue
         said = words.stems(uses.passages.get(action.id, ""))
         is_kept = words["other_use"].within(said) and not words["part_only"].within(said)
+        is_strained = does(action, "strain") or not {"sieve", "strainer", "solid"}.isdisjoint(said)
         for each in uses.members(held & solids & simmered):
             kinds = uses.kinds.of_food(each.food)
             is_named = is_kept and kinds & _FLESH and not kinds.union(words.stems(each.food.name)).isdisjoint(said)
-            if is_named or (is_stock and does(action, "strain")):
+            if is_named or (is_stock and is_strained):
                 yield each.id, EatenPart(_EXTRACTED, "only what goes into the stock")
 
 

@@ -125,7 +125,7 @@ class Restater:
             if (each.scale or scale) != wanted:
                 zero = 0 if is_change else 32
                 ends = [round(((e - zero) / 1.8 if wanted == "C" else e * 1.8 + zero) / step) * step for e in ends]
-            yield Edit(each.start, each.end, f"{' to '.join(f'{end:g}' for end in ends)}°{wanted}")
+            yield Edit(each.start, each.end, f"{' to '.join(f'{end:g}' for end in dict.fromkeys(ends))}°{wanted}")
 
     def count_edits(self, text: str, measure: Measure, ends: Sequence[float], unit: str | None = None) -> list[Edit]:
         """Put in a new count, and put what it counts (the `unit`, or else the food) in the singular or the plural."""

@@ -125,9 +125,9 @@ class TaskMaker:
         self._preheating = [each for each in self._preheating if each not in ready]
         if self._pots[action.id] >> self._first_heating or action.step is None or task.in_oven:
             return ready
-        is_water_first = action.action in ("steam", "blanch") or (
-            action.action in ("cook", "boil") and self._words["in_boiling_water"].within(self._words.stems(task.text))
-        )
+        is_pasta = 0 < self._uses.inside[action.id] == self._uses.of_kinds(frozenset({"pasta"}))
+        is_boiled = is_pasta or self._words["in_boiling_water"].within(self._words.stems(task.text))
+        is_water_first = action.action in ("steam", "blanch") or (action.action in ("cook", "boil") and is_boiled)
         if is_water_first or (self._does(action, "boil") and action.minutes):
             text = f"Put {'water' if is_water_first else 'the pan'} on to boil, for step {action.step + 1}."
             filled = [each for node in action.inputs for each in self._makers.get(node, ()) if not is_water_first]

@@ -10,6 +10,7 @@ from kg.flow.scheduler import preheating_minutes, scheduled, total_minutes
 from kg.flow.tasks import TaskMaker
 from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
+from kg.foods.weights import Weights
 from kg.quantities.reading import Quantities
 
 _LASTING = ("heat", "chill", "wait")
@@ -21,6 +22,7 @@ _COMING_TO_THE_BOIL = re.compile(r"\b(?:bring|return|come|heat)\w*\b[^.;]*? to (
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
 _PAN_HEATS, _BROILER_HEATS, _POT_BOILS = 2.0, 4.0, 10.0
 _FULLEST_POT, _MIXTURE_GRAMS, _FILM_OF_FAT_GRAMS = 4000, 300, 100
+_MEAT, _JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = frozenset({"meat"}), 900, 20, 30
 _SOLD_PREPARED = frozenset({"cheese", "spice", "nut", "coconut", "seafood", "meat", "canned_tomato"})
 
 Minutes = tuple[float, float] | None
@@ -131,13 +133,23 @@ class _ActionTimer:
         # Authors time stirring only on the heat, so "stir until combined" cannot be learned from them.
         is_open = action.until and does(action, "beat", "knead", "place", "set_aside", *["mix"] * action.heats)
         if is_open or uses.facts.of(action.action).usual_minutes is None:
-            minutes = self._cues.of(action, heat.celsius).estimate()
+            minutes = max(self._cues.of(action, heat.celsius).estimate(), self._least_roasting(action))
         else:
             # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
             is_one_food = uses.inside[action.id].bit_count() == 1
             minutes = self._usual(action.action, self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
         step = 0.5 if minutes < 3 else 1 if minutes < 20 else 5
         return round(minutes / step) * float(step)
+
+    def _least_roasting(self, action: Action) -> float:
+        """The minutes that a whole bird or a joint needs. What authors state is often only one stage of that."""
+        uses, weigh = self._uses, self._uses.lexicon.view(Weights).weigh
+        for meat in uses.members(uses.inside[action.id] & uses.of_kinds(_MEAT) if self._does(action, "bake") else 0):
+            is_one = meat.amount == 1 if meat.unit is None else (weigh(meat.food, 1, None) or (0,))[0] >= _JOINT_GRAMS
+            is_only_cooking = [each for each in uses.route(meat) if self._does(each, "bake", "boil")] == [action]
+            if is_one and is_only_cooking and (meat.grams or 0) >= _JOINT_GRAMS:
+                return _JOINT_MINUTES + _JOINT_MINUTES_PER_KILO * (meat.grams or 0) / 1000
+        return 0
 
     def _is_bought_so(self, action: Action) -> bool:
         """Whether the words before a name tell how the food is sold: "shredded Cheddar", "crushed pepper flakes"."""

@@ -1,5 +1,6 @@
 """What foods weigh: conversion between grams, volumes and counts, by the facts in `ontology/nutrition/`."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -94,7 +95,7 @@ class Weights:
         if own := facts.number(UNIT[unit.key]):
             return Weight(own * factor, "piece")
         piece = self._piece(food, facts) if unit.is_piece and not unit.typical_grams else None
-        if piece and piece.grams <= _LARGEST_GRAMS.get(unit.key, piece.grams):
+        if piece and piece.grams / factor <= _LARGEST_GRAMS.get(unit.key, math.inf):
             return piece
         if unit.typical_milliliters and cup:
             return Weight(cup * factor * unit.typical_milliliters / CUP_MILLILITERS, "typical")

@@ -113,10 +113,11 @@ class MeasureReader:
         return Measure(numeral.start, numeral.end, low, high, None, numeral.end, numeral.end)
 
     def _is_other_word(self, text: str, numeral: Numeral, word: re.Match[str], unit: Unit) -> bool:
-        """Rule out the "in" of "cut 1 in half", and a letter or a length after a word: "a t", "2 large in"."""
+        """Rule out the "in" of "cut 1 in half", and a letter or a length after a word: "a t", "1 T-bone"."""
         if not (unit.centimeters or len(word[1]) == 1):
             return False
-        if numeral.is_loose or (word.start() > numeral.end and unit.centimeters):
+        is_hyphened = len(word[1]) == 1 and re.match("-[a-z]", text[word.end() :][:2]) and word[0][0] == " "
+        if numeral.is_loose or is_hyphened or (word.start() > numeral.end and unit.centimeters):
             return word[1].lower() != unit.name
         is_apart = word[0].lower() == " in" and text[word.end() :][:1] not in (".", "-", "/", ")")
         return is_apart and not self._lists["after_length"].at(self._words_at(text, word.end()), 0)

@@ -35,7 +35,9 @@ _NUMERAL = (
 )
 _compiled = cache(partial(re.compile, flags=re.I))
 """A long pattern is compiled only by a command that reads a number."""
-_COUNT_AND_SIZE = re.compile(rf"(\d\d?) {_FRACTION}-(inch-thick|(?<=^[2-6] 1/[24]-)(?:ounce|oz)\.? [a-z]+s\b)?", re.I)
+_COUNT_AND_SIZE = re.compile(
+    rf"(\d\d?) {_FRACTION}-(inch-thick|(?<=^[2-6] [13]/[24]-)(?:ounce|oz|inch)\.? [a-z]+s\b)?", re.I
+)
 """It is no mixed number in "4 1/2-inch-thick chops", "2 1/4-ounce packets" or "2 3/4- to 1-pound trout"."""
 _DIVIDED = re.compile(rf"(?:(\d+)[^\d/⁄\\]*?)??(?:(\d+) ?[/⁄\\] ?(\d+)[ a-z]*|({_SIGN}))", re.I)
 

@@ -24,6 +24,8 @@ def weighed(lexicon, *lines, url=None):
         ("4 1-inch-thick pork rib chops", 600, 1100),
         ("4 1/2-inch-thick pork chops", 500, 1100),
         ("8 cubes white bread", 10, 60),
+        ("30 small cubes stale bread", 30, 200),
+        ("2 3/4-inch slices bread", 50, 120),
         ("2 cubes beef bouillon", 6, 25),
         ("40 dumpling wrappers (from two 12-ounce packages)", 200, 680),
         ("12 corn tortillas (10 oz package)", 283, 284),

@@ -32,6 +32,7 @@ def counted(parsed, lexicon):
             "400 g salmon|100 g sea salt|100 g sugar",
             "Mix the salt and sugar. Cover the salmon with the mixture and chill for 24 hours. Rinse and slice.",
         ),
+        ("500 g salmon|250 g salt|200 g sugar", "Bury the salmon in the salt and sugar for 2 days. Wash off the cure."),
         ("1 kg coarse salt|1 whole sea bass (800 g)", "Pack the salt around the fish and bake. Crack off the crust."),
         ("1 kg rock salt|12 oysters", "Spread the salt on a platter. Arrange the oysters on the salt and serve."),
         ("500 g coarse salt|4 beets", "Spread the salt in a dish. Put the beets on the salt and bake for an hour."),
@@ -65,6 +66,7 @@ def test_of_a_discarded_marinade_only_some_salt_is_eaten(counted):
     ("title", "ending", "is_eaten"),
     [
         ("Chicken Stock", "Strain, and cool.", False),
+        ("Broth", "Pour through a sieve, discarding the solids.", False),
         ("Soup", "Strain the broth, and keep the chicken for another use.", False),
         ("Soup", "Lift out the chicken and save the meat for another meal.", False),
         ("Chicken in Broth", "Strain the broth. Shred the chicken and return it to the broth.", True),

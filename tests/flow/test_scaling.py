@@ -78,6 +78,7 @@ def test_a_line(make_flow, lexicon, line, factor, units, wanted):
         ("Bake in a 9x13-inch pan at 350°F.", "metric", "Bake in a 23x33 cm pan at 175°C."),
         ("Bake at 180C.", "us", "Bake at 350°F."),
         ("Bake at 180C (160C fan).", "us", "Bake at 350°F (325°F fan)."),
+        ("Bake at 170-180C.", "us", "Bake at 350°F."),
         ("Turn the oven down by 20C.", "us", "Turn the oven down by 35°F."),
         ("Grease an 8-inch pan and two 2 quart dishes.", "metric", "Grease a 20 cm pan and two 1.9 l dishes."),
         ("Add 2 teaspoons baking powder.", None, "Add 4 teaspoons baking powder."),

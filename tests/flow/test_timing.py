@@ -66,6 +66,7 @@ def test_minutes_land_on_the_action_that_lasts(parsed, step, key, minutes):
     ("lines", "step", "key", "least", "most"),
     [
         ("1 whole chicken", "Roast the chicken at 190C until the juices run clear.", "roast", 40, 120),
+        ("1 turkey (12 lb)", "Roast the turkey at 325F until a thermometer reads 165F.", "roast", 150, 240),
         ("1 onion|oil", "Fry the onion in the oil until soft.", "fry", 3, 12),
         ("500 g flour|1 tsp yeast", "Knead the flour and yeast. Let rise until doubled in size.", "rise", 40, 120),
         ("1 cup cream|1 tsp gelatin", "Mix the cream and gelatin. Refrigerate until set.", "refrigerate", 45, 300),

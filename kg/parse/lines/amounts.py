@@ -145,7 +145,7 @@ class Amounts:
     def _bare_unit(self, text: str, word: re.Match[str], units: list[str], *, counted: bool) -> tuple[Unit, int] | None:
         """A unit with no number of its own: "pinch of salt", and the cans of "2 14-ounce cans"."""
         found = self._measures.unit_at(text, word)
-        if not found or found[0].centimeters or (len(word[1]) == 1 and not counted):
+        if not found or found[0].centimeters or (len(word[1]) == 1 and (not counted or text[word.end() :][:1] == "-")):
             return None
         is_repeat = found[0].name in units and not found[0].is_exact
         return None if is_repeat or self._is_name(text, word, found[0]) else found

@@ -52,6 +52,7 @@ import pytest
         ("2 cloves garlic", 2, "clove", "garlic"),
         ("3 garlic cloves", 3, "clove", "garlic"),
         ("2 T-bone steaks", 2, None, "t-bone steak"),
+        ("1 T-bone", 1, None, "t bone"),
         ("2 8-ounce rib-eye steaks", 2, None, "rib-eye steak"),
         ("1 pound cake", 1, None, "pound cake"),
         ("1 pound cake flour", 1, "pound", "cake flour"),
