@@ -93,7 +93,7 @@ class AmountStyle:
         if tablespoons > 3 or (halves >= 1 and abs(halves / tablespoons - 1) <= 2 * _NEAR):
             return self.number(halves, "tablespoon")
         if tablespoons > 2:
-            return f"{self.number(2, 'tablespoon')} plus {self.number(round(teaspoons * 4) / 4 - 6, 'teaspoon')}"
+            return f"{self.number(2, 'tablespoon')} plus {self.number(max(round(teaspoons) - 6, 1), 'teaspoon')}"
         teaspoons = round(teaspoons * 2) / 2 if teaspoons > 3 else teaspoons
         return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
 

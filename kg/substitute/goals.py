@@ -48,11 +48,6 @@ class NutrientGoal:
         """All its nutrients."""
         return (*self.less, *self.more)
 
-    @property
-    def has_bounds(self) -> bool:
-        """Whether there is a figure to reach."""
-        return bool(self.bounds)
-
     def gap(self, serving: Mapping[str, float], margin: float = 0) -> float:
         """Return how far a serving is from being within all bounds."""
         return sum(bound.gap(serving[bound.key], margin) for bound in self.bounds)

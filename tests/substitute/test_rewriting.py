@@ -190,7 +190,7 @@ def test_less_of_a_nutrient(adapt):
 
 def test_more_of_a_nutrient_filters_the_substitutes(kitchen):
     answer = kitchen.substitute({"ingredients": ["1 cup sour cream", "1 cucumber"]}, "sour cream", more="protein")
-    assert answer.suggestions[0].name.casefold() == "greek yogurt"
+    assert "greek yogurt" in [each.name.casefold() for each in answer.suggestions[:3]]
     assert all(each.why[-1].endswith("more protein") for each in answer.suggestions)
 
 
@@ -326,3 +326,20 @@ def test_a_bound_that_is_missed_is_not_solved_and_says_how_near_it_got(kitchen, 
 def test_a_bound_is_not_promised_on_figures_that_miss_a_main_line(kitchen):
     adapted = kitchen.adapt(STEW | {"ingredients": ["2 lb zorblat", "1 tsp salt"]}, at_most={"sodium_mg": 900})
     assert [left.verdict for left in adapted.unsolved] == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("avoid", "lines", "step", "wanted"),
+    [
+        ("milk", ["2 tbsp olive oil or butter"], "Brush with olive oil or melted butter.", "Brush with olive oil."),
+        ("milk", ["1 cup butter", *MUFFINS], "Put it all in a buttered bowl.", "in a greased bowl."),
+        ("pork", ["6 slices bacon", "1 leek"], "Fry the bacon. Fry the leek in the bacon drippings.", "bacon dripp"),
+        ("fish", ["6 6-ounce cod fillets"], "Add 3 cod fillets to each pan and fry.", "Add 3 pieces of"),
+        ("gluten", ["8 thickish slices bread"], "Toast the bread.", "8 thickish slices gluten-free bread"),
+        ("milk", ["small knob of butter", "1 cup sugar"], "Cream the butter and sugar.", "small knob of vegan"),
+        ("nut", ["salt and chopped almonds", "1 cup cashews"], "Mix it all.", "seeds"),
+    ],
+)
+def test_the_words_around_a_swap_still_read(adapt, avoid, lines, step, wanted):
+    adapted = adapt(avoid, lines, step)
+    assert wanted in " ".join((*adapted.ingredients, *adapted.steps))

@@ -47,7 +47,7 @@ class Adapter:
         self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from, self._lexicon)
         self._links = {link: find(flow, link) for link in flow.recipe.sub_recipes}
         self._variant, self._check = flow, self._checked(flow)
-        if self._text.changes:
+        if self._text.has_changes:
             self._read(parse, self._text.recipe(self._title(solved=True), self._remarks()))
         recipe = self._variant.recipe
         links = tuple(map(self._located, recipe.sub_recipes))
@@ -56,12 +56,12 @@ class Adapter:
     def adaptation(self) -> Adaptation:
         """Return the result. What is unsolved comes from checking the new text, so nothing passed over goes unsaid."""
         goal, notes = self._asking.goal, list(dict.fromkeys(self._plan.notes))
-        if not self._text.changes and goal and not goal.has_bounds:
+        if not self._text.has_changes and goal and not goal.bounds:
             notes.append(f"No known swap gives {goal} here.")
-        elif not self._text.changes and not self._unsolved:
+        elif not self._text.has_changes and not self._unsolved:
             notes.append("The recipe needs no change.")
         notes += self._label_warning()
-        if goal and goal.has_bounds and self._new_figures.servings_estimated:
+        if goal and goal.bounds and self._new_figures.servings_estimated:
             notes.append(f"The recipe states no servings; {self._new_figures.servings:g} are estimated.")
         if self._check:
             notes += [*self._check.caveats, REMINDER]
@@ -70,13 +70,13 @@ class Adapter:
             swaps=tuple(self._answers()),
             unsolved=self._unsolved,
             notes=tuple(notes),
-            changes=tuple(self._text.changes),
+            changes=tuple(self._text.changes(self._variant.recipe.steps)) if self._text.has_changes else (),
             nutrition=self._nutrition(),
         )
 
     def save(self, writer: Writer) -> str | None:
         """Store the variant beside its original, and return its id; None if nothing was changed."""
-        if not self._text.changes or self._stored_id is None:
+        if not self._text.has_changes or self._stored_id is None:
             return None
         workspace = writer.workspace
         identity, original = identify(self._variant.recipe, "variant"), workspace.iri(self._stored_id)
@@ -98,8 +98,13 @@ class Adapter:
             doubtful = {int(place[2]) - 1 for place in places}
             own = len(self._flow.recipe.notes)
             notes = tuple(note for n, note in enumerate(recipe.notes) if n < own or n not in doubtful)
-            if (mended := replace(recipe, steps=self._text.relabelled(variant), notes=notes)) != recipe:
-                self._check = self._checked(variant := parse(mended))
+            # Claims in the steps read badly, so they are kept only if they make the whole recipe clear.
+            for steps in dict.fromkeys((self._text.relabelled(variant), recipe.steps)):
+                mended = replace(recipe, steps=steps, notes=notes)
+                self._check = self._checked(flow := variant if mended == recipe else parse(mended))
+                if self._check and self._check.verdict == "clear":
+                    break
+            variant = flow
         self._variant = variant
         if (title := self._title(solved=not self._unsolved, is_read=True)) != recipe.title:
             self._variant = parse(replace(variant.recipe, title=title))
@@ -164,10 +169,10 @@ class Adapter:
         refused = {each.food.name: refusals.get(each.id) for each in self._plan.uses.flow.ingredients}
         linked = {link.line: "Adapt that recipe too." for link in variant.recipe.sub_recipes}
         for ingredient, row in zip(variant.ingredients, check.ingredients, strict=False):
-            origin = self._text.origins[ingredient.line] if self._text.changes else ingredient
+            origin = self._text.origins[ingredient.line] if self._text.has_changes else ingredient
             reason = linked.get(ingredient.line) if row.verdict == "conflict" else None
             if row.verdict != "clear":
-                why = _with_reason(row.why, reason or (origin and refusals.get(origin.id)))
+                why = _with_reason(row.why, reason or refusals.get(origin.id if origin else ""))
                 found.setdefault((ingredient.line, row.verdict), Unsolved(row.text, row.verdict, why, ingredient.line))
         for row in (*check.ingredients[len(variant.ingredients) :], *check.in_steps, *check.in_notes):
             if row.verdict != "clear":
@@ -197,14 +202,12 @@ class Adapter:
         return replace(new, servings_estimated=self._figures.servings_estimated)
 
     def _nutrition(self) -> NutritionChange | None:
-        if not (self._text.changes and self._figures.reliable and self._new_figures.reliable):
+        if not (self._text.has_changes and self._figures.reliable and self._new_figures.reliable):
             return None
         is_stated = self._figures.servings and not self._figures.servings_estimated
         goal = self._asking.goal
-        per_serving = bool(is_stated or (self._figures.servings and goal and goal.has_bounds))
-        old, new = (
-            (each.per_serving if per_serving else each.total) or {} for each in (self._figures, self._new_figures)
-        )
+        per_serving = bool(is_stated or (self._figures.servings and goal and goal.bounds))
+        old, new = ((f.per_serving if per_serving else f.total) or {} for f in (self._figures, self._new_figures))
         known = [key for key in old if old[key] is not None and new.get(key) is not None]
         before, after = ({key: each[key] or 0.0 for key in known} for each in (old, new))
         return NutritionChange("serving" if per_serving else "dish", before, after)
@@ -220,13 +223,12 @@ class Adapter:
         """Return a title that claims only what the new text bears out, beside what the old title claims."""
         goal, title = self._asking.goal, self._flow.recipe.title or "Recipe"
         is_met = True
-        if goal and is_read and not goal.has_bounds:
+        if goal and is_read and not goal.bounds:
             change = self._nutrition()
             is_met = bool(change and goal.is_met(change.before, change.after, change.before))
         label = (self._aim(with_goal=is_met) or "adapted") if solved else "partly adapted"
-        if (earlier := _LABEL.match(title)) and (
-            earlier[2] == "partly adapted" or claimed(title, self._ranker.knowledge)
-        ):
+        earlier = _LABEL.match(title)
+        if earlier and (earlier[2] == "partly adapted" or claimed(title, self._ranker.knowledge)):
             title, kept = earlier[1], earlier[2].removesuffix("partly adapted").rstrip(", ")
             label = ", ".join(dict.fromkeys(filter(None, (*kept.split(", "), *label.split(", ")))))
         return f"{title} ({label})"

@@ -67,8 +67,7 @@ def with_less(swap: PlannedSwap, share: float) -> PlannedSwap:
     """Return a swap that brings in only a share of its amounts."""
 
     def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
-        return tuple(
-            each and scaled(each, share)._replace(estimated=not swap.is_less) for each in swap.measure(portion)
-        )
+        amounts = (each and scaled(each, share) for each in swap.measure(portion))
+        return tuple(each and each._replace(estimated=not swap.is_less) for each in amounts)
 
     return replace(swap, measure=measure)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kg.core.flow import Flow, Ingredient
@@ -14,19 +14,22 @@ from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.quantities.reading import Quantities
-from kg.quantities.spans import QuantityKind
+from kg.quantities.spans import OF_FOOD
 from kg.substitute.adapt.edits import TextEdits
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
-from kg.substitute.amounts import SwapAmounts, is_metric
+from kg.substitute.adapt.targets import DOING
+from kg.substitute.amounts import SwapAmount, SwapAmounts, is_metric
+from kg.substitute.free_from import LabelledFood
 from kg.vocabulary import CG
 
 _END_OF_NAME = re.compile(
     r"[,;(]| [-–] | (?=(?:and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|made|from|in|with)\b)", re.IGNORECASE
 )
 _AFTER_AMOUNT = re.compile(r"[.)\]]|[ -]*([^\W\d_]+)(?=[ .)])")
-_OF_FOOD = (QuantityKind.AMOUNT, QuantityKind.COUNT, QuantityKind.SIZE)
 _REMARK = re.compile(r"\(([^()]*)\)|([^,;()]+)")
 _ABOUT_THE_OLD_FOOD = re.compile(r"(?:or|such as|like|preferably|e\.?g|i use|we use|available|from|see)\b|.*[®™]", re.I)
+_PURPOSE = re.compile("for |to ", re.IGNORECASE)
+_ABOUT_THE_USE = re.compile("for |to |optional|divided|as needed|or (?:more|less|to |as )", re.IGNORECASE)
 _EXTRA = re.compile(r"(?:plus|and|\+) ", re.IGNORECASE)
 _MOST_PORTIONS = 8
 
@@ -57,7 +60,9 @@ class LineRewriter:
         """Yield the lines that take a changed line's place, each with the ingredient that it comes from."""
         text = self._flow.recipe.ingredients[line]
         for ingredient in ingredients:
-            parts = self._divided(text, ingredient) if len(ingredients) == 1 else self._own_parts(text, ingredient)
+            parts = self._divided(text, ingredient)
+            if len(ingredients) > 1:
+                parts = self._own_parts(ingredient, filter(_PURPOSE.match, parts.remarks))
             if (swap := swaps.get(ingredient.id)) is None:
                 yield _joined(parts, ingredient.optional), ingredient
                 continue
@@ -80,10 +85,10 @@ class LineRewriter:
         is_whole_name = not ingredient.alternatives or self._foods.food(chosen) == ingredient.food
         if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name and not swap.outdates(old.name):
             name = " ".join((*new.labelled.claims, chosen if ingredient.alternatives else old.name))
-        elif (part := self._taken_from(new, ingredient)) and amount:
-            return LineParts("", lead, f"{part[1]} of {old.quantity or amount.words(self._metric)} {part[0]}", remarks)
+        elif part := self._as_part(new.labelled.name, amount, ingredient):
+            return LineParts("", lead, part, remarks)
         else:
-            name = " ".join((*self._flavors(swap), new.name(self._foods)))
+            name = new.name(self._foods)
         preparation = self._preparation(new, " ".join((lead, *remarks)))
         if ingredient.unit is None and 1 < (ingredient.amount or 0) <= _MOST_PORTIONS:
             preparation = [each.replace("into pieces", f"into {ingredient.amount:g} pieces") for each in preparation]
@@ -93,19 +98,19 @@ class LineRewriter:
         """Return the amount that a line gives for its other choice: the ¾ cup of "1 cup butter or ¾ cup oil"."""
         text, spans = self._flow.recipe.ingredients[line], self._spans[line]
         chosen = next((span for span in spans if span.sense == "choice" and span.food == food), None)
-        joint = text.casefold().rfind("or ", 0, chosen.start) + len("or ") if chosen else 0
-        return (
-            text[joint : self._amount_end(text, joint, chosen.start)].strip() if chosen and joint > len("or ") else ""
-        )
+        joint = text.casefold().rfind("or ", 0, chosen.start) if chosen else -1
+        return text[joint + 3 : self._amount_end(text, joint, chosen.start)].strip() if chosen and joint > 0 else ""
 
     def _amount_end(self, text: str, start: int, name: int) -> int:
         """Return where the amount before a name ends, with its package and any "of": "2 (8 ounce) tubs of"."""
         for quantity in self._lexicon.view(Quantities).read(text):
-            if start <= quantity.start and quantity.end <= name and quantity.kind in _OF_FOOD:
+            if start <= quantity.start and quantity.end <= name and quantity.kind in OF_FOOD:
                 start = quantity.end
+        units = (word.end() for word in WORD.finditer(text, start, name) if self._lexicon.view(Units).get(word[0]))
+        start = max(units, default=start)  # "8 thickish slices"
         while word := _AFTER_AMOUNT.match(text, start, name):
             stem = self._words.stem((word[1] or "of").casefold())
-            if not (stem == "of" or stem in self._words["before_name"] or self._lexicon.view(Units).get(stem)):
+            if stem != "of" and stem not in self._words["before_name"]:
                 break
             start = word.end()
         return start
@@ -115,30 +120,14 @@ class LineRewriter:
         remarks = self._preparation(new, "") + ["to taste"] * bool(ingredient.amount and not new.amount)
         return LineParts(quantity, "", new.name(self._foods), remarks)
 
-    def _taken_from(self, new: NewFood, old: Ingredient) -> tuple[str, str] | None:
-        """Return "lime" and "juice" for lime juice, where the line counts the fruit that it is taken from."""
-        whole, _, part = new.labelled.name.rpartition(" ")
-        is_counted = old.unit is None and new.amount and new.amount.unit is None
-        is_part = whole and self._is_taken_from(old) and old.food.name.endswith(part)
-        return (whole + "s" * ((old.amount or 1) > 1), part) if is_counted and is_part else None
-
-    def _is_taken_from(self, ingredient: Ingredient) -> bool:
-        """Return True for a food that its line names as a part of another: "juice of 1 lemon"."""
-        part, text = ingredient.food.name.rpartition(" ")[2], self._flow.recipe.ingredients[ingredient.line]
-        opening = re.split(r" (?:of|from) ", text, maxsplit=1)
-        is_named_first = (
-            len(opening) == 2 and not re.search(r"\d", opening[0]) and part in self._words.stems(opening[0])
-        )
-        return is_named_first and part in self._words["taken_from"]
-
-    def _flavors(self, swap: PlannedSwap) -> list[str]:
-        """Return the clear foods in front of the old one's name: the strawberry of "strawberry cream cheese"."""
-        old = swap.ingredient.food
-        nearest = self._foods.nearest(old)
-        if self._foods.known(old) or not nearest or not swap.alike:
-            return []
-        named = [span.food for span in self._spans[swap.ingredient.line] if span.food and span.sense == "listed"]
-        return [food.name for food in named[:-1] if self._is_clear(food) and food.name not in swap.option.name]
+    def _as_part(self, name: str, amount: SwapAmount | None, old: Ingredient) -> str | None:
+        """Return "juice of 2 limes" for lime juice, where the line names its own food so: "juice of 2 lemons"."""
+        whole, _, part = name.rpartition(" ")
+        opening = re.match(r"(\D*?) (?:of|from) ", self._flow.recipe.ingredients[old.line])
+        is_part = opening and part in self._words["taken_from"] and part in self._words.stems(opening[1])
+        if is_part and whole and amount and amount.unit is None:
+            return f"{part} of {amount.words(self._metric)} {whole}{'s' * (amount.ends[-1] > 1)}"
+        return None
 
     def _preparation(self, new: NewFood, authors: str) -> list[str]:
         """Return what the rule says to do to a food beforehand. Where the author says how to cut it, that holds."""
@@ -155,13 +144,15 @@ class LineRewriter:
         is_same = swap.keeps_food and swap.option.parts[0].plain == swap.ingredient.food and not swap.outdates(lead)
         if is_same and not re.search("[®™]| or ", f" {lead} "):
             return self._edited(lead, swap)
-        kept = self._words["preparation"] | self._words["manner"] | self._words["serving_temperature"]
-        words = [word for word in lead.replace(",", " ").split() if self._words.stem(word.casefold()) in kept]
-        words = [word for word in words if self._edited(word, swap) and word not in swap.option.name.split()]
-        words = [word for word in words if swap.alike or word.casefold() not in ("ground", "cooked", "freshly")]
-        while words and words[-1].casefold() in self._words["manner"]:
-            words.pop()
-        return " ".join(words)
+        words = filter(self._is_doing, lead.replace(",", " ").split())
+        kept = [word for word in words if self._edited(word, swap) and word not in swap.option.name.split()]
+        kept = [word for word in kept if swap.alike or word.casefold() not in ("ground", "cooked", "freshly")]
+        while kept and kept[-1].casefold() in self._words["manner"]:
+            kept.pop()
+        return " ".join(kept)
+
+    def _is_doing(self, word: str) -> bool:
+        return any(self._words.stem(word.casefold()) in self._words[key] for key in DOING)
 
     def _remark(self, remark: str, swap: PlannedSwap, is_same_amount: bool) -> str:
         """Return a remark as it holds for the new food, or nothing."""
@@ -173,9 +164,7 @@ class LineRewriter:
             for span in reversed(stale):
                 remark = remark[: span.start - at].rstrip() + remark[span.end - at :]
             return remark
-        if text.casefold().startswith(
-            ("for ", "to ", "optional", "divided", "as needed", "or more", "or less", "or to ", "or as ")
-        ):
+        if _ABOUT_THE_USE.match(text):
             claims = swap.option.parts[0].claims if swap.keeps_food else ()
             if len(stale) == 1 and stale[0].sense == "listed" and claims:  # "pastry for a 9-inch pie"
                 return " ".join((remark[: stale[0].start - at].rstrip(), *claims, remark[stale[0].start - at :]))
@@ -203,22 +192,20 @@ class LineRewriter:
             text = edit.applied(text) if edit.scope == "line" else text
         return text
 
-    def _own_parts(self, text: str, ingredient: Ingredient) -> LineParts:
-        """Return the parts for one of several ingredients on a line, from what the parser read."""
-        amount, name = self._lexicon.view(SwapAmounts).own(ingredient), ingredient.food.name
-        quantity = amount.words(self._metric) if amount else ""
-        whole, _, part = name.rpartition(" ")
-        remarks = [each for each in self._divided(text, ingredient).remarks if each.startswith(("for ", "to "))]
-        remarks = [ingredient.preparation, *remarks] if ingredient.preparation else remarks
-        if amount and amount.unit is None and whole and self._is_taken_from(ingredient):
-            return LineParts("", "", f"{part} of {quantity} {whole}{'s' * (amount.ends[-1] > 1)}", remarks)
-        return LineParts(quantity, "", name, remarks)
+    def _own_parts(self, ingredient: Ingredient, purposes: Iterable[str] = ()) -> LineParts:
+        """Return the parts from what the parser read, for a line that cannot be divided or has several foods."""
+        amount = self._lexicon.view(SwapAmounts).own(ingredient)
+        remarks = list(filter(None, (ingredient.preparation, *purposes)))
+        if part := self._as_part(ingredient.food.name, amount, ingredient):
+            return LineParts("", "", part, remarks)
+        name = NewFood(LabelledFood.bare(ingredient.food), amount).name(self._foods)
+        return LineParts(amount.words(self._metric) if amount else "", "", name, remarks)
 
     def _divided(self, text: str, ingredient: Ingredient) -> LineParts:
         own = [span for span in self._spans[ingredient.line] if span.sense == "listed" and ingredient.id in span.nodes]
         start = self._amount_end(text, 0, own[0].start) if own else 0
         if not own or (ingredient.amount and not start):
-            return self._rebuilt(ingredient)
+            return self._own_parts(ingredient)
         stems = set(self._words.stems(ingredient.food.name)) - {"and", "of"}
         words = WORD.finditer(text, start, own[0].start)
         first = next((word.start() for word in words if self._words.stem(word[0].casefold()) in stems), own[0].start)
@@ -227,17 +214,10 @@ class LineRewriter:
         end = boundary.start() if boundary else len(text)
         name, remarks = text[first:end].strip(), list[str]()
         # Meal-Master's "butter softened" has no comma.
-        while (last := name.rpartition(" "))[0] and last[2].casefold() in self._words["preparation"] | self._words[
-            "manner"
-        ]:
+        while (last := name.rpartition(" "))[0] and self._is_doing(last[2]):
             name, remarks = last[0], [" ".join((last[2], *remarks))]
         remarks += [found[0].strip(" -–") for found in _REMARK.finditer(text, end)]
         return LineParts(text[:start].strip(), text[start:first].strip(" ,"), name, list(filter(None, remarks)))
-
-    def _rebuilt(self, ingredient: Ingredient) -> LineParts:
-        amount = self._lexicon.view(SwapAmounts).own(ingredient)
-        remarks = [ingredient.preparation] if ingredient.preparation else []
-        return LineParts(amount.words(self._metric) if amount else "", "", ingredient.food.name, remarks)
 
 
 def _joined(parts: LineParts, optional: bool) -> str:

@@ -26,13 +26,11 @@ def swaps_to_reach(
     """Add to the swaps that are `made` the one that helps most, until the bounds hold or none helps."""
     if not figures.servings or not figures.per_serving:
         return []
-    eaten = {
-        each.id: (each.eaten_grams or 0) / each.grams / figures.servings for each in figures.ingredients if each.grams
-    }
+    eaten = {each.id: (each.eaten_grams or 0) / each.grams for each in figures.ingredients if each.grams}
 
     def change(swap: PlannedSwap, share: float = 1) -> Change:
         before, after = explainer.nutrients(swap.option, swap.context) or ({}, {})
-        part = eaten.get(swap.ingredient.id, 0)
+        part = eaten.get(swap.ingredient.id, 0) / (figures.servings or 1)
         return {key: ((after.get(key) or 0) * share - (before.get(key) or 0)) * part for key in goal.keys}
 
     def candidates() -> Iterator[tuple[PlannedSwap, Change]]:

@@ -1,7 +1,7 @@
 """Chooses all the swaps of a recipe together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -42,7 +42,7 @@ class SwapPlan:
     def __init__(self, asking: Asking, avoid: Avoid, flow: Flow, stored_id: str | None, figures: Nutrition) -> None:
         self._asking, self._ranker, self._lexicon = asking, asking.ranker, asking.ranker.knowledge.lexicon
         self._avoid, goal = avoid, asking.goal
-        scale = _WORTH_IT_FOR_A_BOUND if goal and goal.has_bounds else 1
+        scale = _WORTH_IT_FOR_A_BOUND if goal and goal.bounds else 1
         self._whole = {key: (amount or 0) * scale for key, amount in figures.total.items()}
         self._offering = {span.index for span in flow.spans if span.part == "line" and self._is_bad_choice(span)}
         self.swaps: dict[str, PlannedSwap] = {}
@@ -53,11 +53,8 @@ class SwapPlan:
         self.steps = StepRewriter(self.uses, {each.id for each in wanted}, self._lexicon)
         ranked = asking.ranked(flow, wanted, stored_id)
         workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
-        is_optional = [
-            bool(goal and goal.has_bounds) and not self._must_change(each[0].ingredient) for each in workable
-        ]
-        self._choose(swaps for swaps, optional in zip(workable, is_optional, strict=True) if not optional)
-        if goal and goal.has_bounds:
+        self._choose(each for each in workable if not (goal and goal.bounds) or self._must_change(each[0].ingredient))
+        if goal and goal.bounds:
             possible = [swap for swaps in workable if swaps[0].ingredient.id not in self.swaps for swap in swaps]
             for swap in swaps_to_reach(goal, figures, list(self.swaps.values()), possible, self._ranker.explainer):
                 self.swaps[swap.ingredient.id] = swap
@@ -105,15 +102,13 @@ class SwapPlan:
             swap = self._swap(context, option, options, verdict == "conflict")
             if self._is_sound(swap, verdict):
                 if why := self.steps.objection(swap):
-                    objection = objection or f"{option.name.capitalize()} will not do: {why}."
+                    name = option.name.capitalize() if swap.main else "Leaving it out"
+                    objection = objection or f"{name} will not do: {why}."
                 else:
                     found.append(swap)
         if not found and verdict == "conflict":
-            doubts = (
-                f"{each.name.capitalize()}: {each.doubt}."
-                for each in options
-                if each.doubt and each.match and each.match.fit == "suits"
-            )
+            suiting = (each for each in options if each.match and each.match.fit == "suits")
+            doubts = (f"{each.name.capitalize()}: {each.doubt}." for each in suiting if each.doubt)
             self.refusals[ingredient.id] = f"{self._asking.refusal(context)} {objection or next(doubts, '')}".strip()
         return found
 
@@ -223,16 +218,10 @@ class SwapPlan:
 
 def _common(lines: Sequence[Sequence[PlannedSwap]], *, as_sure: bool) -> list[PlannedSwap]:
     """Return for each line the swap that all of them have and that they rank highest, or nothing if there is none."""
-    places = [
-        {swap.option.name: (place, swap) for place, swap in enumerate(_as_sure(swaps, as_sure))} for swaps in lines
-    ]
+    places = []
+    for swaps in lines:
+        sure = CONFIDENCES[: CONFIDENCES.index(swaps[0].option.confidence) + 1] if as_sure else CONFIDENCES
+        places.append({s.option.name: (n, s) for n, s in enumerate(s for s in swaps if s.option.confidence in sure)})
     shared = [name for name in places[0] if all(name in each for each in places)]
-    if not shared:
-        return []
-    name = min(shared, key=lambda name: sum(each[name][0] for each in places))
-    return [each[name][1] for each in places]
-
-
-def _as_sure(swaps: Sequence[PlannedSwap], only: bool) -> Iterator[PlannedSwap]:
-    best = CONFIDENCES.index(swaps[0].option.confidence)
-    return (swap for swap in swaps if not only or CONFIDENCES.index(swap.option.confidence) <= best)
+    name = min(shared, key=lambda name: sum(each[name][0] for each in places), default=None)
+    return [each[name][1] for each in places] if name else []

@@ -18,27 +18,27 @@ class RecipeRewriter:
 
     def __init__(self, flow: Flow, plan: SwapPlan, free_from: FreeFrom, lexicon: Lexicon) -> None:
         self._flow, self._plan, self._free_from, self._lexicon = flow, plan, free_from, lexicon
-        self.changes: list[TextChange] = []
+        self._line_changes: list[TextChange] = []
         self.origins: list[Ingredient | None] = []
         """For each new line, the ingredient that it comes from."""
         self._line_numbers: dict[int | None, int] = {}
-        self._step_numbers: dict[int | None, int] = {}
-        """By the number of an old line or step, its new one."""
-        self._lines, self._steps, self._notes = tuple(self._new_lines()), list[str](), flow.recipe.notes
-        if plan.swaps:
-            self._write_steps()
+        """By the number of an old line, its new one."""
+        self._lines = tuple(self._new_lines())
+        lines_of = Counter(each.line for each in self.origins if each)
+        self._written, self._notes = plan.steps.rewritten(plan.swaps, lines_of, plan.is_clear)
+        self._steps = tuple(text for _, text in self._written if text)
+        self.has_changes = bool(plan.swaps) and any(self.changes(self._steps))
 
     def recipe(self, title: str, remarks: Sequence[str]) -> Recipe:
         """Return the new text. The source's figures, pictures and praise are of another dish, and are left behind."""
-        old, lines, steps = self._flow.recipe, self._line_numbers, self._step_numbers
+        old, lines = self._flow.recipe, self._line_numbers
         # A link whose step is dropped must still count in full, so it moves to the last one.
-        moved: dict[int | None, int] = {
-            step: steps.get(step, len(self._steps) - 1) for step in range(len(old.steps)) if self._steps
-        }
+        moved: dict[int | None, int] = {step: len(self._steps) - 1 for step in range(len(old.steps)) if self._steps}
+        moved |= {was: now for now, was in enumerate(n for n, text in self._written if text) if was is not None}
         links = (replace(link, line=lines.get(link.line), step=moved.get(link.step)) for link in old.sub_recipes)
         return Recipe(
             ingredients=self._lines,
-            steps=tuple(self._steps),
+            steps=self._steps,
             title=title,
             author=old.author,
             license=old.license,
@@ -55,36 +55,25 @@ class RecipeRewriter:
         gone = {node for node, swap in self._plan.swaps.items() if not swap.keeps_food} | {*self._plan.refusals}
         spans = (span for span in self._plan.uses.flow.spans if span.part == "step")
         own = {span.food for span in spans if span.sense in ("made", "listed") and gone.isdisjoint(span.nodes)}
-        end = len(self._steps), 0
+        steps, end = list(self._steps), (len(self._steps), 0)
         for span in reversed(variant.spans):
             is_lost = span.part == "step" and span.sense in ("unlisted", "choice") and span.form in ("noun", "modifier")
             if is_lost and span.food and span.food in own and (span.index, span.end) <= end:
-                claims, text = " ".join(self._free_from.claims_for(span.food)), self._steps[span.index]
+                claims, text = " ".join(self._free_from.claims_for(span.food)), steps[span.index]
                 if claims and claims not in text[max(span.start - len(claims) - 1, 0) : span.end]:
-                    self._set_step(span.index, f"{text[: span.start]}{claims} {text[span.start :]}")
+                    steps[span.index] = f"{text[: span.start]}{claims} {text[span.start :]}"
                     end = span.index, span.start
-        return tuple(self._steps)
+        return tuple(steps)
 
-    def _set_step(self, index: int, text: str) -> None:
-        earlier = [each for each in self.changes if (each.part, each.index) == ("step", index)]
-        before = earlier[0].before if earlier else self._steps[index]
-        self.changes = [
-            *(each for each in self.changes if each not in earlier),
-            TextChange("step", index, before, text),
-        ]
-        self._steps[index] = text
-
-    def _write_steps(self) -> None:
-        old = self._flow.recipe
-        lines_of = Counter(each.line for each in self.origins if each)
-        steps, self._notes = self._plan.steps.rewritten(self._plan.swaps, lines_of, self._plan.is_clear)
-        for origin, text in steps:
-            before = None if origin is None else old.steps[origin]
-            if text != (before or "").strip():
-                self.changes.append(TextChange("step", len(self._steps) if text else None, before, text or None))
-            if text:
-                self._step_numbers[origin] = len(self._steps)
-                self._steps.append(text)
+    def changes(self, steps: Sequence[str]) -> Iterator[TextChange]:
+        """Yield what has changed in the lines, and in the steps as they are at last."""
+        yield from self._line_changes
+        numbers = iter(range(len(steps)))
+        for origin, text in self._written:
+            before = None if origin is None else self._flow.recipe.steps[origin]
+            number = next(numbers) if text else None
+            if (after := None if number is None else steps[number]) != ((before or "").strip() or None):
+                yield TextChange("step", number, before, after)
 
     def _new_lines(self) -> Iterator[str]:
         flow, swaps = self._flow, self._plan.swaps
@@ -100,10 +89,10 @@ class RecipeRewriter:
                 continue
             before: str | None = text
             for new, origin in rewriter.rewritten(number, on_line[number], swaps):
-                self.changes.append(TextChange("line", len(self.origins), before, new))
+                self._line_changes.append(TextChange("line", len(self.origins), before, new))
                 self.origins.append(origin)
                 before = None
                 yield new
             if before is not None:
                 del self._line_numbers[number]
-                self.changes.append(TextChange("line", None, before, None))
+                self._line_changes.append(TextChange("line", None, before, None))

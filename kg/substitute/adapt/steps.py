@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
@@ -23,8 +22,9 @@ _FIRST_PLACEHOLDER = 0xF0000
 _PLACEHOLDER = re.compile("[\U000f0000-\U000ffffd]")
 _RESERVED = re.compile(f"[{OURS}\U000f0000-\U000ffffd]")
 _STEP_NUMBER = re.compile(r"\bsteps? \d", re.IGNORECASE)
-_MOST_SENTENCES = 12
-"""How far past its route an edit of the scope `recipe` looks."""
+_AS_SUBJECT = re.compile(r"\b(?:until|when|once|while) (?:the )?$", re.IGNORECASE)
+_SENTENCES_AHEAD = {"route": 1, "recipe": 12}
+"""By its scope, how far an edit looks past the sentences that name or handle an ingredient."""
 
 
 class StepRewriter:
@@ -52,8 +52,7 @@ class StepRewriter:
     def objection(self, swap: PlannedSwap) -> str | None:
         """Return why the method cannot be rewritten for a swap, or None if it can."""
         if not swap.main:
-            edited = self._omitted(swap, self._sentences)
-            return "a step cannot do without it" if edited is None else None
+            return "a step cannot do without it" if self._omitted(swap, self._sentences) is None else None
         for edit in self._edits(swap):
             if edit.objection and edit.pattern:
                 marked = (self._marked(self._sentences[place], swap) for place in self._scope(edit, swap))
@@ -70,9 +69,8 @@ class StepRewriter:
         """
         sentences, made = list(self._sentences), set[tuple[str, int]]()
         for swap in swaps.values():
-            for place, text in (
-                self._edited(swap, sentences, made) if swap.main else self._omitted(swap, sentences) or {}
-            ).items():
+            changed = self._edited(swap, sentences, made) if swap.main else self._omitted(swap, sentences) or {}
+            for place, text in changed.items():
                 sentences[place] = text
         anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
         writer = MentionWriter(self._uses.flow, swaps, anchors, lines_of, is_clear, self._lexicon)
@@ -141,7 +139,7 @@ class StepRewriter:
                 place = self._sentence_at(mention.text, mention.start)
                 text = edited.get(place, sentences[place])
                 foods = self._food_words[mention.text]
-                shorter = without_mention(text, chr(_FIRST_PLACEHOLDER + number), foods, self._lexicon)
+                shorter = without_mention(text, _placeholder(number), foods, self._lexicon)
                 if shorter is None:
                     return None
                 edited[place] = shorter
@@ -149,29 +147,19 @@ class StepRewriter:
 
     def _long_actions(self, edit: TextEdit, swap: PlannedSwap) -> Iterator[tuple[int, Action]]:
         """Yield the cooking that takes longer than the new food needs."""
-        if not edit.most_minutes:
-            return
         bit, uses = self._uses.inside[swap.ingredient.id], self._uses
-        for action in uses.flow.actions:
-            is_long = action.duration and action.minutes and action.minutes[0] > edit.most_minutes
+        for action in uses.flow.actions if edit.most_minutes else ():
+            is_long = action.duration and action.minutes and action.minutes[0] > (edit.most_minutes or 0)
             if is_long and uses.inside[action.id] & bit and uses.facts.of(action.action).cooks:
                 yield from ((place, action) for place in self._places([action]))
 
     def _scope(self, edit: TextEdit, swap: PlannedSwap) -> Sequence[int]:
         """Return the sentences that an edit looks at, in order."""
-        if edit.scope == "recipe":
-            return self._route(swap, ahead=_MOST_SENTENCES)
-        places = set(self._named(swap))
-        if edit.scope == "own":
-            portions = self._uses.portions(swap.ingredient)
-            places.update(self._places(action for each in portions for action in each.actions[: each.own]))
-        return self._route(swap, ahead=1) if edit.scope == "route" else sorted(places)
-
-    def _route(self, swap: PlannedSwap, ahead: int) -> list[int]:
-        """Return the sentences that name or handle an ingredient, each with some that follow it."""
-        actions = (action for each in self._uses.portions(swap.ingredient) for action in each.actions)
-        own = {*self._named(swap), *self._places(actions)}
-        return sorted({near for place in own for near in range(place, min(place + ahead + 1, len(self._starts)))})
+        places, portions = set(self._named(swap)), self._uses.portions(swap.ingredient)
+        for portion in portions if edit.scope != "mention" else ():
+            places.update(self._places(portion.actions[: portion.own if edit.scope == "own" else None]))
+        ahead = _SENTENCES_AHEAD.get(edit.scope, 0)
+        return sorted({near for place in places for near in range(place, min(place + ahead + 1, len(self._starts)))})
 
     def _named(self, swap: PlannedSwap) -> list[int]:
         mentions = (self._mentions[number] for number in self._of_ingredient[swap.ingredient.id])
@@ -184,24 +172,18 @@ class StepRewriter:
         own = portion.actions[: portion.own]
         joining = next((each for each in own if uses.facts.of(each.action).cooks), own[-1] if own else None)
         start = next(self._places([joining] if joining else []), 0)
-        nouns = [
-            (place, number)
-            for place, number in zip(self._named(swap), numbers, strict=True)
-            if self._is_anchor(number) and chr(_FIRST_PLACEHOLDER + number) in sentences[place]
-        ]
-        with suppress(ValueError):
-            return min(nouns, key=lambda pair: (pair[0] > start, abs(pair[0] - start)))[1]
-        return None
-
-    def _is_anchor(self, number: int) -> bool:
-        mention = self._mentions[number]
-        is_step = mention.text < len(self._uses.flow.recipe.steps)
-        return is_step and mention.form == "noun" and (mention.named is not None or len(mention.ingredients) == 1)
+        nouns = []
+        for place, number in zip(self._named(swap), numbers, strict=True):
+            mention, (before, is_there, _) = self._mentions[number], sentences[place].partition(_placeholder(number))
+            is_put_in = is_there and mention.text < len(uses.flow.recipe.steps) and not _AS_SUBJECT.search(before)
+            if is_put_in and mention.form == "noun" and mention.is_name:
+                nouns.append((place > start, abs(place - start), number))
+        return min(nouns)[2] if nouns else None
 
     def _marked(self, text: str, swap: PlannedSwap) -> str:
         def mark(found: re.Match[str]) -> str:
             mention = self._mentions[ord(found[0]) - _FIRST_PLACEHOLDER]
-            is_name = mention.form in ("noun", "modifier") and (mention.named or len(mention.ingredients) == 1)
+            is_name = mention.form in ("noun", "modifier") and mention.is_name
             return OURS * bool(is_name and swap.ingredient.id in mention.ingredients) + found[0]
 
         return _PLACEHOLDER.sub(mark, text)
@@ -217,6 +199,10 @@ class StepRewriter:
         following = self._starts[place + 1 : place + 2]
         text, pieces = self._steps[step], []
         for number in numbers:
-            pieces += [text[at : self._mentions[number].start], chr(_FIRST_PLACEHOLDER + number)]
+            pieces += [text[at : self._mentions[number].start], _placeholder(number)]
             at = self._mentions[number].end
         return "".join(pieces) + text[at : following[0][1] if following and following[0][0] == step else None]
+
+
+def _placeholder(number: int) -> str:
+    return chr(_FIRST_PLACEHOLDER + number)

@@ -65,9 +65,7 @@ class PlannedSwap:
     def keeps_food(self) -> bool:
         """Whether the food stays, and only its label, its amount or the line's choices change."""
         parts = self.option.parts
-        return self.option.standing == Standing.FREE_FROM or (
-            len(parts) == 1 and parts[0].plain == self.ingredient.food
-        )
+        return self.option.standing == Standing.FREE_FROM or [each.plain for each in parts] == [self.ingredient.food]
 
     def outdates(self, words: str) -> bool:
         """Return True if the author's words tell of what the free-from form is not made of: "whole-milk ricotta"."""

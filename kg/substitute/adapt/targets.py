@@ -17,6 +17,9 @@ from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.vocabulary import CG
 
+DOING = ("preparation", "manner", "serving_temperature")
+"""The lists of the words before a name that hold for its substitute too."""
+
 
 class Target(NamedTuple):
     """Words that ask for some ingredients: "butter", "Butter the pan", "the first 3 ingredients"."""
@@ -29,6 +32,11 @@ class Target(NamedTuple):
     named: Food | None
     form: WordForm
 
+    @property
+    def is_name(self) -> bool:
+        """Whether it names a food or one ingredient, as "the first 3 ingredients" does not."""
+        return self.named is not None or len(self.ingredients) == 1
+
 
 def with_unlisted(flow: Flow, wanted: Sequence[Ingredient], is_fine: Callable[[Food], bool], lexicon: Lexicon) -> Flow:
     """Return the flow with a node for each food of its steps that may have to change, so that it can be swapped.
@@ -36,20 +44,20 @@ def with_unlisted(flow: Flow, wanted: Sequence[Ingredient], is_fine: Callable[[F
     It is a line of `wanted` where the words can mean one, and else a new leaf, which joins at the very end.
     """
     kinds, added, spans = lexicon.view(KitchenKinds), dict[Food, Ingredient](), list[Span]()
-    by_id, by_base = {each.id: each for each in wanted}, {kinds.foods.base(each.food): each for each in wanted}
     for span in flow.spans:
         if span.part == "step" and span.sense in ("unlisted", "choice") and (food := span.food):
-            tied = (_tied(span, by_id[node], flow, kinds) for node in span.nodes if node in by_id)
-            if found := next(filter(None, tied), None):
+            is_fat = "animal_fat" in kinds.of_food(food)  # "The bacon drippings" are those of the listed bacon.
+            near = (each for each in wanted if each.id in span.nodes or (is_fat and "meat" in kinds.of_food(each.food)))
+            same = (each for each in wanted if kinds.foods.base(food).key in kinds.of_food(each.food))
+            if found := next(filter(None, (_tied(span, each, flow, kinds) for each in near)), None):
                 span = found
-            elif same := by_base.get(kinds.foods.base(food)):
-                span = replace(span, sense="listed", nodes=(same.id,))
+            elif line := next(same, None):
+                span = replace(span, sense="listed", nodes=(line.id,))
             elif not is_fine(food):
-                if food not in added:
-                    node, line = len(flow.ingredients) + len(added), len(flow.recipe.ingredients) + len(added)
-                    job = _job(span, food, flow, lexicon)
-                    added[food] = Ingredient(id=f"i{node}", line=line, food=food, job=job, optional=job == "tops")
-                span = replace(span, sense="listed", nodes=(added[food].id,))
+                node, number = len(flow.ingredients) + len(added), len(flow.recipe.ingredients) + len(added)
+                job = _job(span, food, flow, lexicon)
+                leaf = Ingredient(id=f"i{node}", line=number, food=food, job=job, optional=job == "tops")
+                span = replace(span, sense="listed", nodes=(added.setdefault(food, leaf).id,))
         spans.append(span)
     inputs = (*(each.id for each in added.values()), *(action.id for action in flow.actions[-1:]))
     joining = [Action(id=f"a{len(flow.actions)}", action=IMPLIED_ACTION, inputs=inputs)] if added else []
@@ -66,12 +74,11 @@ def _tied(span: Span, line: Ingredient, flow: Flow, kinds: KitchenKinds) -> Span
     """Return the words that mean the line which the flow takes a food for: the "cream" of "whipped cream"."""
     words, own = kinds.foods.words, kinds.foods.words_of(line.food)
     found = WORD.finditer(flow.recipe.steps[span.index], span.start, span.end)
-    if shared := [word for word in found if words.stem(word[0].casefold()) in own]:
-        start, end = shared[0].start(), shared[-1].end()
-        form = "modifier" if end < span.end else span.form
-        return replace(span, start=start, end=end, sense="listed", food=line.food, nodes=(line.id,), form=form)
-    is_wider = span.food and span.food.key in kinds.of_food(line.food)
-    return replace(span, sense="listed", nodes=(line.id,)) if is_wider else None
+    if not (shared := [word for word in found if words.stem(word[0].casefold()) in own]):
+        return None
+    start, end = shared[0].start(), shared[-1].end()
+    form = "modifier" if end < span.end else span.form
+    return replace(span, start=start, end=end, sense="listed", food=line.food, nodes=(line.id,), form=form)
 
 
 def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
@@ -92,13 +99,12 @@ def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
 
 def targets(flow: Flow, wanted: Collection[str], lexicon: Lexicon) -> Iterator[Target]:
     """Yield the words of the steps and notes that refer to some ingredients, in order and without overlaps."""
-    recipe, by_id, by_text = (
-        flow.recipe,
-        {each.id: each for each in flow.ingredients},
-        defaultdict[int, list[Span]](list),
-    )
+    recipe, by_text = flow.recipe, defaultdict[int, list[Span]](list)
+    by_id = {each.id: each for each in flow.ingredients}
+    likened = {(span.part, span.index, span.end) for span in flow.spans if span.sense == "likeness"}
     for span in flow.spans:
-        if span.sense == "listed" and span.part in ("step", "note"):
+        is_meant = span.sense == "listed" and (span.part, span.index, span.end) not in likened
+        if is_meant and span.part in ("step", "note"):
             by_text[span.index + len(recipe.steps) * (span.part == "note")].append(span)
     texts, kinds = (*recipe.steps, *recipe.notes), lexicon.view(KitchenKinds)
     for index, spans in sorted(by_text.items()):
@@ -128,13 +134,10 @@ def _own_words(text: str, span: Span, lines: Sequence[Ingredient], flow: Flow, k
     named = {stem for each in lines for stem in lists.stems(each.food.name)}
     own = named.union(*(foods.words_of(food) for food in (span.food, *(each.food for each in lines)) if food))
     in_line = {stem for each in lines for stem in lists.stems(flow.recipe.ingredients[each.line])}
-    doing = lists["preparation"] | lists["manner"] | lists["serving_temperature"]
-    starts = (start for stem, start, _ in words if stem in named or (stem not in doing and stem in own | in_line))
-    ends = [
-        end
-        for stem, _, end in words
-        if stem in named or stem in lists["piece_of_food"] or (stem in own and stem not in lists["shape"])
-    ]
+    own -= lists["shape"].single
+    lead = (own | in_line).difference(*(lists[key].single for key in (*DOING, "shape")))
+    starts = (start for stem, start, _ in words if stem in named or stem in lead)
+    ends = [end for stem, _, end in words if stem in named or stem in own or stem in lists["piece_of_food"]]
     start, end = next(starts, span.start), ends[-1] if ends else span.end
     is_whole_word = start < end and text[start - 1 : start] != "-" and text[end : end + 1] != "-"
     return (start, end) if is_whole_word else (span.start, span.end)

@@ -1,15 +1,15 @@
 """The words that take the place of each mention in a step."""
 
 import re
-from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
+from kg.core.spans import Span
 from kg.flow.uses import KitchenKinds
-from kg.foods.names import Foods
 from kg.foods.units import Units
 from kg.foods.weights import Weights
 from kg.lexicon.kinds import Actions
@@ -27,7 +27,7 @@ _AFTER_AMOUNT = re.compile(
     r"\.? ((?:(?:of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed) ){0,4})", re.I
 )
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
-_CHOICE = re.compile(r" ?(?:,? or|/|\(or) ?(?:the )?")
+_CHOICE = re.compile(r" ?(?:,? or|/|\(or) ?(?:the )?(?:\w+ed )?")
 _JOINED = re.compile(r"(?:,? and|,) (?:the )?")
 _END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|with|aside)\b)| then |\s*$")
 _LINKS = "(?:and|or|to|until|with|in|into|for|on|about)"
@@ -52,14 +52,13 @@ class MentionWriter:
         lexicon: Lexicon,
     ) -> None:
         self._steps, self._swaps, self._anchors = (*flow.recipe.steps, *flow.recipe.notes), swaps, anchors
-        self._lines_of, self._by_id = lines_of, {each.id: each for each in flow.ingredients}
-        self._is_clear = is_clear
-        self._listed = {span.nodes for span in flow.spans if span.part == "line"}
+        self._lines_of, self._is_clear, self._by_id = lines_of, is_clear, {each.id: each for each in flow.ingredients}
+        self._listed = {node for span in flow.spans if span.part == "line" for node in span.nodes}
         self._quantities, self._kinds = lexicon.view(Quantities), lexicon.view(KitchenKinds)
-        self._foods, self._units, self._weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
-        self._actions = lexicon.view(Actions)
-        nouns = (span for span in flow.spans if span.part == "step" and span.form == "noun")
-        self._nouns = [(span.index, span.start, span.sense) for span in nouns]
+        self._foods, self._weights, self._lexicon = self._kinds.foods, lexicon.view(Weights), lexicon
+        self._nouns = defaultdict[int, list[Span]](list)
+        for span in (span for span in flow.spans if span.part == "step" and span.form == "noun"):
+            self._nouns[span.index].append(span)
         self._batches = Counter(self.called(swap) for swap in swaps.values() if swap.rule and swap.rule.first_step)
 
     def called(self, swap: PlannedSwap) -> str:
@@ -82,12 +81,11 @@ class MentionWriter:
             written, after = self._steps[mention.text][mention.start : mention.end], piece
             if not swaps:
                 words = written
-            elif mention.named is None and len(mention.ingredients) > 1:
+            elif not mention.is_name:
                 before, words = self._recounted(before, mention), written
             elif self._still_holds(written, mention, swaps):
-                before, words = (
-                    self._with_amount(before, written, swaps[0]) if len(mention.ingredients) == 1 else (before, written)
-                )
+                is_one = len(mention.ingredients) == 1
+                before, words = self._with_amount(before, written, swaps[0]) if is_one else (before, written)
                 words = self._with_companions(words, number, swaps)
             elif mention.form in ("verb", "participle"):
                 before, words, after = self._as_verb(before, written, after, mention, swaps[0])
@@ -99,17 +97,19 @@ class MentionWriter:
                 after = after.removeprefix(")") if "(" in before else after
             elif not (is_repeat and _JOINED.fullmatch(before)):
                 opens = written[:1].isupper() and (done + before).rstrip()[-1:] in ("", ":")
+                if words != written and (article := _ARTICLE.search(before)):
+                    before = f"{before[: article.start() + 1]}{'n' * (words[:1].lower() in tuple('aeiou'))} "
                 done += before + (words[:1].upper() + words[1:] if opens else words)
             before, previous = after, (mention.ingredients, words)
         return done + before
 
     def _is_unlisted(self, swap: PlannedSwap) -> bool:
-        return not any(swap.ingredient.id in nodes for nodes in self._listed)
+        return swap.ingredient.id not in self._listed
 
     def _recounted(self, before: str, mention: Target) -> str:
         """Keep "the first 6 ingredients" true when a swap adds or drops a line."""
         found = self._amount_before(before)
-        if not found or found[0].kind is not QuantityKind.COUNT or not re.search(_COUNTED, before[: found[0].start]):
+        if not found or found[0].kind is not QuantityKind.COUNT or not _COUNTED.search(before[: found[0].start]):
             return before
         count, lines = found[0], {self._by_id[node].line for node in mention.ingredients}
         more = sum(self._lines_of.get(line, 0) - 1 for line in lines)
@@ -152,12 +152,9 @@ class MentionWriter:
         if not swap.keeps_food:
             after = re.sub(r"^ wash\b", "", after)
         if mention.form == "modifier" or after.startswith(" mixture"):
-            is_renamed = not swap.keeps_food and swap.main and after[:2].strip().isalpha()
-            words = (
-                re.sub(r" (?:mixture|batter)$", "", (swap.rule and swap.rule.called) or swap.option.parts[0].name)
-                if is_renamed
-                else words
-            )
+            if not swap.keeps_food and swap.main and after[:2].strip().isalpha():
+                name = (swap.rule and swap.rule.called) or swap.option.parts[0].name
+                words = name.removesuffix(" mixture").removesuffix(" batter")
             return before, words, after
         if not swap.keeps_food and not before.endswith((" and ", " and the ")):
             after = self._agreeing(words, after)
@@ -211,9 +208,9 @@ class MentionWriter:
         if not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture and swap.main:
             if _EACH.search(before):
                 one = swap.option.parts[0].name
-                return re.sub(r"\b([Aa])n $", r"\1 ", before), one if words != one else f"piece of {words}"
-            if portion and portion.unit is None:
-                return before, f"piece{'s' * ((portion.amount or 1) > 1)} of {words}"
+                return before, one if words != one else f"piece of {words}"
+            if found and not found[0].measure.unit and found[0].measure.low >= 1:
+                return before, f"piece{'s' * (found[0].measure.low > 1)} of {words}"
         if not found or not portion:
             article = _ARTICLE.search(before)
             if article and not swap.alike:
@@ -241,15 +238,10 @@ class MentionWriter:
             return None  # "1/2 the cheese" is a share, and holds for any food.
         if unit and not unit.is_exact and unit.name != whole.unit:
             return None  # So does "a knob of".
-        weight = self._weights.weigh(whole.food, measure.low, unit.key if unit else None)
-        return replace(
-            whole,
-            amount=measure.low,
-            max_amount=measure.high,
-            unit=unit.name if unit else None,
-            grams=weight and weight.grams,
-            grams_method=weight and weight.method,
-        )
+        weight = self._weights.weigh(whole.food, measure.low, measure.unit_name)
+        grams, method = weight or (None, None)
+        part = replace(whole, amount=measure.low, max_amount=measure.high, unit=measure.unit_name)
+        return replace(part, grams=grams, grams_method=method)
 
     def _total(self, parts: Sequence[NewFood]) -> SwapAmount | None:
         """Return the volume of a mixture, if all its parts are measured by volume."""
@@ -257,46 +249,37 @@ class MentionWriter:
         if not all(sizes):
             return None
         total = sum(each.amount.ends[0] * (size or 0) for each, size in zip(parts, sizes, strict=True) if each.amount)
-        return SwapAmount((total / TEASPOON_MILLILITERS,), self._units.get("teaspoon"))
+        return SwapAmount((total / TEASPOON_MILLILITERS,), self._lexicon.view(Units).get("teaspoon"))
 
     def _as_verb(
         self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap
     ) -> tuple[str, str, str]:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
         is_participle, name = mention.form == "participle", self.called(swap)
-        if self._actions.key(written.casefold().removesuffix("ed") if is_participle else written) == "grease":
-            if swap.ingredient.job == "greases" or not self._is_spread_on_food(mention):
-                doubled = re.search(r"\b(?:grease|greased|oil|oiled) (?:or|and) $", before, re.IGNORECASE)
-                if doubled:
-                    return before[: doubled.end() - 4].rstrip(), "", after
-                is_its_use = swap.ingredient.job == "greases" and not (is_participle or after.startswith(" and "))
-                if is_its_use and not self._is_unlisted(swap):
-                    return self._with_object(before, "grease", after, name)
-                return before, "greased" if is_participle else "grease", after
-            return (
-                self._with_object(before, "spread", after, name) if not is_participle else (before, "", after.lstrip())
-            )
+        if self._lexicon.view(Actions).key(written.casefold().removesuffix("ed")) == "grease":
+            is_for_pans = swap.ingredient.job == "greases"
+            if not is_for_pans and self._is_spread_on_food(mention):
+                return (before, "", after.lstrip()) if is_participle else _with_object(before, "spread", after, name)
+            if doubled := re.search(r"\b(?:grease|greased|oil|oiled) (?:or|and) $", before, re.IGNORECASE):
+                return before[: doubled.end() - 4].rstrip(), "", after
+            if is_for_pans and not (is_participle or after.startswith(" and ") or self._is_unlisted(swap)):
+                return _with_object(before, "grease", after, name)
+            return before, "greased" if is_participle else "grease", after
         verb = "dust" if "seasoning" not in self._foods.roles(swap.ingredient.food) else "season"
         if not is_participle:
-            return self._with_object(before, verb, after, name)
-        before = re.sub(
-            r"(?:(?:,| and) (?=$)|(?:lightly|well|generously)[ -]$)", lambda m: " " * (m[0][0] in ", "), before
-        )
+            return _with_object(before, verb, after, name)
+        before = re.sub(r"(?:,| and)(?= $)|(?:lightly|well|generously)[ -]$", "", before)
         thing = _DUSTED_THING.match(after)
-        if thing is None:
-            return before, f"{verb}ed with {name}", after
-        return before, f"{thing[1].strip()} {verb}ed with {name}", after[thing.end() :]
+        words = f"{thing[1].strip() if thing else ''} {verb}ed with {name}"
+        return before, words.lstrip(), after[thing.end() if thing else 0 :]
 
     def _is_spread_on_food(self, verb: Target) -> bool:
         """Return True for the "butter" of "butter the toast", and False for that of "butter a cake pan"."""
-        at = bisect_left(self._nouns, (verb.text, verb.end, ""))
-        following = self._nouns[at : at + 1]
-        return any(
-            step == verb.text and start < verb.end + _NEAR and sense in ("listed", "unlisted")
-            for step, start, sense in following
-        )
+        following = (span for span in self._nouns[verb.text] if verb.end <= span.start < verb.end + _NEAR)
+        return any(span.sense in ("listed", "unlisted") for span in islice(following, 1))
 
-    def _with_object(self, before: str, verb: str, after: str, name: str) -> tuple[str, str, str]:
-        end = _END_OF_OBJECT.search(after)
-        at = end.start() if end else len(after)
-        return before, verb, after if " with " in after[:at] else f"{after[:at]} with {name}{after[at:]}"
+
+def _with_object(before: str, verb: str, after: str, name: str) -> tuple[str, str, str]:
+    end = _END_OF_OBJECT.search(after)
+    at = end.start() if end else len(after)
+    return before, verb, after if " with " in after[:at] else f"{after[:at]} with {name}{after[at:]}"
