@@ -17,8 +17,6 @@ from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation
 from kg.linked.screening import is_update
 from kg.store.query_text import query_tokens
 from kg.workspace.catalogue import find
-from kg.workspace.loaded_sources import remove_source
-from kg.workspace.refresh import refresh
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -118,6 +116,9 @@ class LinkedData(Base):
             >>> graph.remove_source("notes.ttl")
             1
         """
+        from kg.workspace.loaded_sources import remove_source
+        from kg.workspace.refresh import refresh
+
         with self._workspace.existing().writing() as writer:
             removed = remove_source(writer, name)
             refresh(writer)  # It may have held link corrections.

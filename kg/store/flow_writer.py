@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.core.recipe import Recipe
-from kg.flow.routes import first_joins, left_behind
+from kg.flow.routes import content_bits, first_joins, left_behind
 from kg.store import layout
 from kg.store.identity import Identity, seal
 from kg.store.iris import recipe_iri
@@ -116,7 +116,34 @@ def _about_flow(flow: Flow) -> Iterator[list[str]]:
     yield _links("cg:joinsAt", first_joins(flow).items())
     yield _links("cg:lacks", left_behind(flow))
     yield _links("cg:mentions", ((f"s{span.index}", node) for span in flow.mentions for node in span.nodes))
+    yield _links("cg:reusesMarinade", _reused_marinades(flow))
+    yield from (_state(node, "cg:neverHeated", FLAG, True) for node in _never_heated(flow))
     yield _state("", "cg:output", NODE, flow.actions[-1].id) + _state("", "cg:unlisted", FOODS, flow.unlisted)
+
+
+def _never_heated(flow: Flow) -> list[str]:
+    """List the ingredients that pass no heat, on a way that is no guess."""
+    if not flow.recipe.steps or flow.unread_instructions:
+        return []
+    inside, ruled_out = content_bits(flow), 0
+    for each in flow.actions:
+        is_guess = not each.verb or each.action == "prepare" or (each.confidence is not None and each.confidence < 0.7)
+        if is_guess or each.heats or (each.celsius or 0) > 50:
+            ruled_out |= inside[each.id]
+    return [each.id for each in flow.ingredients if not (each.inferred or inside[each.id] & ruled_out)]
+
+
+def _reused_marinades(flow: Flow) -> Iterator[tuple[str, str]]:
+    """Yield each action that goes back to a marinade after a part of it was taken out, with that marinade."""
+    steps = {n for n, text in enumerate(flow.recipe.steps) if "marinade" in text.lower()}
+    for place, bath in enumerate(flow.actions if steps else ()):
+        later, uses = set[str](), sum(bath.id in each.inputs for each in flow.actions)
+        for each in flow.actions[place:] if uses > 1 and not bath.heats else ():
+            is_back = not later.isdisjoint(each.inputs)
+            later.update([each.id] if is_back or bath.id in each.inputs else ())
+            is_kept = each.step in steps and each.action not in ("discard", "remove")
+            if is_kept and bath.id in each.inputs and (is_back or each.holds):
+                yield each.id, bath.id
 
 
 def _part(node: str, fields: Fields, item: object, **more: object) -> list[str]:

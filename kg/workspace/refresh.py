@@ -31,7 +31,6 @@ from kg.workspace.rereading import all_submissions, resubmitted
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.statements import Submission, state_batches
 from kg.workspace.verdicts import verdict_corrections
-from kg.workspace.versions import is_stale as is_stale
 from kg.workspace.versions import lacks_foodon, versions
 from kg.workspace.writer import Writer, describe_food
 
