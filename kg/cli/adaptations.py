@@ -66,14 +66,10 @@ def _markdown(adaptation: Adaptation, folder: Path | None = None) -> str:
     for link in recipe.sub_recipes:
         texts, index = (steps, link.step) if link.line is None and steps else (ingredients, link.line)
         texts[-1 if index is None else index] = _linked(texts[-1 if index is None else index], link, folder)
-    lines = [
-        f"# {recipe.title or 'Recipe'}\n",
-        *(f"> {_flag(left)}: {left.text}: {left.why}\n" for left in adaptation.unsolved),
-    ]
-    if adaptation.similar:
-        lines.append(
-            f"> Similar stored recipes that are clear: {', '.join(each.title for each in adaptation.similar)}.\n"
-        )
+    lines = [f"# {recipe.title or 'Recipe'}\n"]
+    lines += (f"> {_flag(left)}: {left.text}: {left.why}\n" for left in adaptation.unsolved)
+    if similar := ", ".join(each.title for each in adaptation.similar):
+        lines.append(f"> Similar stored recipes that are clear: {similar}.\n")
     facts = {"Servings": recipe.servings, "Author": recipe.author, "License": recipe.license}
     lines += (f"{name}: {text}\n" for name, text in facts.items() if text)
     on_line = {left.line: f" [{_flag(left)}]" for left in reversed(adaptation.unsolved)}
@@ -96,9 +92,8 @@ def _linked(text: str, link: SubRecipe, folder: Path | None) -> str:
         target = quote((path if path.suffix in _PAGES or " " in path.suffix else path.with_suffix("")).as_posix())
     name = re.sub(r"[][]", "", link.name or PurePath(link.target).stem)
     linked, found = re.subn(re.escape(name), lambda words: f"[{words[0]}]({target})", text, count=1, flags=re.I)
-    return (
-        linked if found and not is_address(target) else f"{text} ([{name}{' recipe' * is_address(target)}]({target}))"
-    )
+    label = f"{name} recipe" if is_address(target) else name
+    return linked if found and not is_address(target) else f"{text} ([{label}]({target}))"
 
 
 def _flag(left: Unsolved) -> str:

@@ -71,15 +71,8 @@ def _describe(result: "Nutrition", by_line: bool) -> None:
     if not result.reliable:
         _say_list("These figures may not describe the dish", result.doubts)
     if by_line:
-        rows = (
-            (
-                each.text,
-                _figure(each.eaten_grams),
-                _figure(each.nutrients["kcal"] if each.nutrients else None),
-                each.usda_name,
-            )
-            for each in result.ingredients
-        )
+        figures = ((each, (each.nutrients or {}).get("kcal")) for each in result.ingredients)
+        rows = ((each.text, _figure(each.eaten_grams), _figure(kcal), each.usda_name) for each, kcal in figures)
         say_table(("line", "g eaten", "kcal", "USDA record"), rows)
         say()
     for heading, is_counted in (("Not counted", False), ("Not eaten in full", True)):
@@ -95,15 +88,11 @@ def _say_list(heading: str, lines: Sequence[str]) -> None:
 
 
 def _show_figures(result: "Nutrition") -> None:
-    header = ["", "whole dish", "a serving" if result.per_serving else "", "published" if result.published else ""]
+    serving, published = result.per_serving, result.published
+    header = ["", "whole dish", "a serving" if serving else "", "published" if published else ""]
     rows = (
-        (
-            label,
-            _figure(result.total[name], unit),
-            result.per_serving and _figure(result.per_serving[name], unit),
-            result.published.get(published),
-        )
-        for name, (label, unit, published) in _ROWS.items()
+        (label, _figure(result.total[name], unit), serving and _figure(serving[name], unit), published.get(theirs))
+        for name, (label, unit, theirs) in _ROWS.items()
     )
     say_table(header, rows)
     say()

@@ -259,7 +259,7 @@ def _rounded(number: float) -> float:
 
 def _snapped(milliliters: float) -> float:
     """A metric amount is a round figure itself, so 250 ml are a cup."""
-    near = float(nearest(milliliters / CUP_MILLILITERS, 4)) * CUP_MILLILITERS
+    near = nearest(milliliters / CUP_MILLILITERS, 4) * CUP_MILLILITERS
     return near if abs(near - milliliters) <= 0.06 * milliliters else milliliters
 
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 
 from kg.core.flow import Ingredient
+from kg.core.spans import Span
 from kg.flow.restating import Edit, Measured, Restater
-from kg.foods.names import FoodSpan
 from kg.lexicon.wordlists import Words
 from kg.quantities.spans import DEGREES, Quantity, QuantityKind
 
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-Z(])|; | then ")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|, (?!(?:and )?\d)| and (?!\d|the\b)")
 _PHRASE_END = re.compile(
-    r"[.,;:()]|(?:^| )(?:and|or|of|in|into|on|onto|with|to|for|over|at|from|about|until|by|when|as|if|so|that|using)\b",
+    r"[.,;:()&]|(?:^| )(?:and|or|of|[io]n(?:to)?|with|to|for|over|at|from|about|until|by|when|as|if|so|that|using)\b",
     re.I,
 )
 _BEFORE_NAME = re.compile(
@@ -29,11 +29,10 @@ class StepScaler:
     """The edits to one step of a flow."""
 
     def __init__(self, restater: Restater, number: int, factor: float) -> None:
-        self._restater, self._flow, self._factor, self._foods = restater, restater.flow, factor, restater.foods
-        self._words, self._text = self._foods.words, self._flow.recipe.steps[number]
-        by_id = {each.id: each for each in self._flow.ingredients}
-        mentions = (each for each in self._flow.mentions if each.step == number and by_id.keys() >= set(each.nodes))
-        self._named = [(each.start, each.end, [by_id[node] for node in each.nodes]) for each in mentions]
+        self._restater, self._flow, self._factor = restater, restater.flow, factor
+        self._words, self._text = restater.foods.words, self._flow.recipe.steps[number]
+        self._by_id = {each.id: each for each in self._flow.ingredients}
+        self._spans = [span for span in self._flow.spans if span.step == number and span.sense != "tool"]
 
     def edits(self) -> Iterator[Edit]:
         """Yield the edits, in the order of the text."""
@@ -49,7 +48,8 @@ class StepScaler:
 
     def _amount(self, quantity: Quantity) -> list[Edit]:
         named, ingredients = self._food_after(quantity.end)
-        unit, of = quantity.measure.unit, named and Measured(named.food, self._text[quantity.end : named.end])
+        unit = quantity.measure.unit
+        of = Measured(named.food, self._text[quantity.end : named.end]) if named and named.food else None
         if ingredients:
             ingredient = next((each for each in ingredients if _is_all_of(each, quantity)), ingredients[0])
             own = self._restater.units.get(ingredient.unit)
@@ -78,7 +78,8 @@ class StepScaler:
             return []
         is_in_turn = measure.low == 1 and self._words["laying_out"].within(before)
         factor = self._factor if self._grows(quantity, ingredients, is_portion=is_in_turn) else 1
-        if weight := not text.startswith(" (", measure.end) and self._restater.sticks(measure, named.food):
+        food = ingredients[0].food if ingredients else named.food
+        if weight := food and not text.startswith(" (", measure.end) and self._restater.sticks(measure, food):
             return self._restater.amount_edits(text, weight, factor, None)
         ends = [end * factor for end in measure.ends if factor != 1]
         return self._restater.count_edits(text[: named.end + 12], measure, ends, measure.unit_name) if ends else []
@@ -99,7 +100,7 @@ class StepScaler:
 
     def _is_for_one(self, quantity: Quantity, before: Words) -> bool:
         after = self._words.stems(_CLAUSE_END.split(self._text[quantity.end : quantity.end + _NEAR])[0])
-        if after[:1] == ("each",) and self._foods.spans(after):
+        if after[:1] == ("each",) and self._restater.foods.spans(after):
             after = after[1:]  # "1 teaspoon each salt and pepper"
         words, cues = (*before, "", *after), self._words["for_one_portion"]
         return any(cues.at(words, n) and not self._words["not_for_one_portion"].at(words, n) for n in range(len(words)))
@@ -117,7 +118,8 @@ class StepScaler:
         if nouns[-1] in self._words["shaped"] and not self._food_after(quantity.end)[1]:
             return True
         # "Cut the lemon into 8 wedges" holds for each lemon.
-        is_of_piece = any(0 < quantity.start - end < 40 and not named[0].unit for _, end, named in self._named)
+        near = (node for span in self._spans if 0 < quantity.start - span.end < 40 for node in span.nodes[:1])
+        is_of_piece = any(node in self._by_id and not self._by_id[node].unit for node in near)
         is_cut = not {"into", "make", "form", "out"}.isdisjoint(before[-2:]) and self._words["cut_into"].within(nouns)
         sentence = self._text[max(quantity.start - _NEAR, 0) : quantity.start].rpartition(". ")[2].lower()
         return is_cut and count > 2 and not is_of_piece and "each " not in sentence
@@ -132,19 +134,18 @@ class StepScaler:
         near = self._words.stems(self._text[max(quantity.start - _NEAR // 2, 0) : quantity.end + _NEAR // 2])
         return (quantity.measure.unit_name or "").endswith("gram") and self._words["nutrient_figure"].within(near)
 
-    def _food_after(self, end: int) -> tuple[FoodSpan | None, list[Ingredient]]:
-        """Return the food whose name follows, as in "of the sifted flour", and the ingredients that it stands for."""
+    def _food_after(self, end: int) -> tuple[Span | None, list[Ingredient]]:
+        """Return the words for the food that follows, as in "of the sifted flour", and its ingredients."""
         lead = _BEFORE_NAME.match(self._text, end)
-        start = lead.end() if lead else end
-        phrase = _PHRASE_END.split(self._text[start : start + 60])[0]
-        found = self._foods.find(phrase) if lead else []
-        ingredients = next((named for at, _, named in self._named if lead and start <= at < start + len(phrase)), [])
-        words = self._words.stems(phrase)
-        is_other = words and (words[-1] in self._words["vessel"] or self._words["not_the_food"].within(words))
-        if not (found or ingredients) or is_other or (found and phrase.count(" ", 0, found[0].start) > 4):
+        phrase = _PHRASE_END.split(self._text[lead.end() : lead.end() + 60])[0] if lead else ""
+        words, start = self._words.stems(phrase), lead.end() if lead else end
+        if not words or words[-1] in self._words["vessel"] or self._words["not_the_food"].within(words):
             return None, []
-        food = found[0].food if found else ingredients[0].food
-        return FoodSpan(start, start + (found[-1].end if found else len(phrase)), food), ingredients
+        for span in (span for span in self._spans if start < span.end and span.start < start + len(phrase)):
+            ingredients = [self._by_id[node] for node in span.nodes if node in self._by_id]
+            if (span.food or ingredients) and self._text.count(" ", start, span.start) <= 4:
+                return span, ingredients
+        return None, []
 
     def _before(self, quantity: Quantity) -> Words:
         return self._words.stems(_SENTENCE_END.split(self._text[max(quantity.start - _NEAR, 0) : quantity.start])[-1])

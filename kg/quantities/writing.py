@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -10,7 +9,8 @@ from kg.foods.units import Unit
 
 TEASPOON_MILLILITERS = 4.92892
 _OUNCE_GRAMS = 28.34952
-_SIGNS = {Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in "⅛¼⅓⅜½⅔¾"}
+_SIGNS = {"1/8": "⅛", "1/4": "¼", "1/3": "⅓", "3/8": "⅜", "1/2": "½", "2/3": "⅔", "3/4": "¾"}
+_PARTS = {0.0: "", **{int(part[0]) / int(part[2]): part for part in _SIGNS}, 1.0: ""}
 _FIGURES = "0123456789./ " + "".join(_SIGNS.values())
 _SHORT = {"teaspoon": "tsp", "tablespoon": "tbsp", "fluid ounce": "fl oz", "ounce": "oz", "pound": "lb"}
 _FINE_METRIC = {"milligram": "mg", "microliter": "μl", "centiliter": "cl", "deciliter": "dl"}
@@ -44,10 +44,10 @@ class AmountStyle:
 
     def number(self, number: float, name: str = "") -> str:
         """Write the nearest number that a kitchen can measure, and the name of what it counts."""
-        near = Fraction(1, round(1 / number)) if 0 < number < 0.1 else nearest(number)
-        whole, part = divmod(near, 1)
+        near = nearest(number)
+        part = f"1/{round(1 / number)}" if 0 < number < 0.1 else _PARTS[min(_PARTS, key=lambda p: abs(p - near % 1))]
         name = (self.short and _SHORT.get(name)) or (plural(name) if name and near > 1 else name)
-        return " ".join(str(word) for word in (whole, _SIGNS.get(part, part) if self.signs else part, name) if word)
+        return " ".join(str(word) for word in (int(near), _SIGNS.get(part, part) if self.signs else part, name) if word)
 
     def _amount(self, number: float, unit: Unit | None) -> str:
         if unit is None or not unit.is_exact:
@@ -75,7 +75,7 @@ class AmountStyle:
             return _metric(_roughly(milliliters) if self.rough or not is_metric else milliliters, "ml", "l")
         # Pints differ between countries, so they stay pints where they can.
         if unit.key not in _SPOONS_AND_CUPS and not is_metric and _is_neat(number):
-            return self.number(float(nearest(number, 4)), unit.name)
+            return self.number(nearest(number, 4), unit.name)
         teaspoons = milliliters / TEASPOON_MILLILITERS
         step = 0.25 if not self.rough else 3 if teaspoons > 5 else 0.5
         is_rounded = teaspoons > 0.65 and (self.rough or teaspoons < 3)
@@ -85,7 +85,7 @@ class AmountStyle:
         """Write a volume with the fewest cups and spoons that come near."""
         cups, tablespoons = 0 if self.keeps_measure else teaspoons / 48, teaspoons / 3
         if cups > 3 or (cups > 0.24 and _is_neat(cups)):
-            return self.number(float(nearest(cups, 4)), "cup")
+            return self.number(nearest(cups, 4), "cup")
         if cups > 0.5:
             quarters, spoons = divmod(round(tablespoons), 4)
             return self.number(quarters / 4, "cup") + (f" plus {self.number(spoons, 'tablespoon')}" if spoons else "")
@@ -98,10 +98,10 @@ class AmountStyle:
         return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
 
 
-def nearest(number: float, finest: int = 8) -> Fraction:
+def nearest(number: float, finest: int = 8) -> float:
     """Return the nearest number that a kitchen can measure, in parts down to the `finest`. It is never nothing."""
-    parts = (Fraction(0), *(part for part in _SIGNS if part.denominator <= finest), Fraction(1))
-    return min(filter(None, (math.floor(number) + part for part in parts)), key=lambda near: abs(float(near) - number))
+    near = (math.floor(number) + part for part, written in _PARTS.items() if int(written[-1:] or 1) <= finest)
+    return min(filter(None, near), key=lambda choice: abs(choice - number))
 
 
 def exact_number(value: float) -> str:

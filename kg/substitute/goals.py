@@ -88,9 +88,7 @@ def nutrient_goal(
 ) -> NutrientGoal | None:
     """Return the goal that some names of nutrients, or bounds on them, state. None if there are none."""
     ways = ((at_most or {}, True), (at_least or {}, False))
-    bounds = tuple(
-        NutrientBound(key, given[name], most) for given, most in ways for name in given for key in _keys(name)
-    )
+    bounds = tuple(NutrientBound(key, way[name], most) for way, most in ways for name in way for key in _keys(name))
     if wrong := [bound for bound in bounds if not 0 <= bound.amount < math.inf]:
         raise InputError(f"A bound must be a number of 0 or more, not {wrong[0].amount}.")
     if salt := [name for given, _ in ways for name in given if name.casefold() == "salt"]:

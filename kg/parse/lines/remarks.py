@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords, labels
+from kg.foods.ordinary import labels
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.lexicon.wordlists import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
-from kg.parse.lines.phrases import Phrases
 from kg.vocabulary import CG
 
 _AFTERTHOUGHT = re.compile(
@@ -20,7 +19,6 @@ _AFTERTHOUGHT = re.compile(
     re.I,
 )
 _MEASURED_OR = re.compile(r"(?<=[a-z]{2}ed) (?=or \d)")
-_LONGEST_UNKNOWN = 3
 
 
 class Remark(NamedTuple):
@@ -41,15 +39,13 @@ class Remarks:
     """Reads the clauses after a name. Get it with `lexicon.view(Remarks)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods, self._amounts, self._phrases = lexicon.view(Foods), lexicon.view(Amounts), lexicon.view(Phrases)
+        self._foods, self._amounts = lexicon.view(Foods), lexicon.view(Amounts)
         lists = self._lists = self._foods.words
         self._not_food = lists["taken_from"] | lists["shape"] | lists["remark"] | lists["preparation"]
         self._not_food |= lists["descriptor"]
         self._familiar = self._not_food | lists["after_name"] | lists["modifier"] | lists["manner"] | lists["part"]
         self._familiar |= lists["vague"] | lists["brand"] | lists["before_unit"] | lists["free_from"] | lists["section"]
         self._tools = labels(lexicon, CG.EquipmentKind)
-        self._kitchen = self._tools | labels(lexicon, CG.ActionKind)
-        self._ordinary = lexicon.view(OrdinaryWords)
         self.read = lru_cache(1 << 15)(self._read)
 
     def following(self, clauses: Iterable[str]) -> list[Remark]:
@@ -87,11 +83,9 @@ class Remarks:
         words = self._lists.stems(clause)
         offer = self._offer(clause, words)
         preparation = "" if offer else self._preparation(clause, words)
-        foods = self._named(words)
-        if not offer:
-            foods += self._companions(clause, words) + ([] if preparation else self._strange(clause, words))
         addition = clause.partition(" ")[2] if words[:1] == ("plus",) else ""
-        return Remark(words, preparation, offer, tuple(foods), self._lists["optional"].within(words), addition)
+        foods, optional = tuple(self._named(words)), self._lists["optional"].within(words)
+        return Remark(words, preparation, offer, foods, optional, addition)
 
     def _preparation(self, clause: str, words: Words) -> str:
         """Keeps "peeled and diced", "seeds removed", "cut into strips"; not "divided" or "for frying"."""
@@ -131,39 +125,6 @@ class Remarks:
             and not (self._lists["brand"].at(words, start) == end - start and self._lists["examples"].within(words))
             and self._tools.at(words, start) <= end - start
         ]
-
-    def _strange(self, clause: str, words: Words) -> list[Food]:
-        """The unknown words of a short remark, which may well name a food. After "such as", capitals mark a brand."""
-        words = words[1:] if words[:1] == ("and",) else words
-        if cue := self._lists["examples"].at(words, 0):
-            words = words[cue:] if clause[1:].islower() else ()
-        is_short = 0 < len(words) <= _LONGEST_UNKNOWN
-        if not is_short or self._lists["after_name"].at(words, 0) or self._names_no_food(words):
-            return []
-        named = {n for start, end, _ in self._foods.spans(words) for n in range(start, end)}
-        others = [word for n, word in enumerate(words) if n not in named and not self._names_no_food((word,))]
-        # Beside a food, an ordinary word may make another of it: "plus special sauce".
-        strange = bool(others) if named else not all(map(self._ordinary.has, others))
-        return [self._foods.of_words(words)] if strange else []
-
-    def _companions(self, clause: str, words: Words) -> list[Food]:
-        """What follows "in", "with" or "plus", known or not: "in zorblat sauce"."""
-        if not self._lists["with_food"].within(words):
-            return []
-        offsets = [word.end() for word in WORD.finditer(clause)]
-        leads = [n for n, word in enumerate(words[: len(offsets)]) if word in self._lists["with_food"]]
-        found = []
-        for lead in leads[:_LONGEST_UNKNOWN]:
-            text = clause[offsets[lead] : offsets[lead] + 100]
-            amount, end, _ = self._amounts.read(text)
-            for name in self._phrases.read(text[end:]).names:
-                core = self._phrases.core(name.words)
-                if 0 < len(core) <= _LONGEST_UNKNOWN and not self._names_no_food(core if amount.low else core[-1:]):
-                    found.append(self._foods.of_words(name.words))
-        return found
-
-    def _names_no_food(self, words: Words) -> bool:
-        return self.is_familiar(words) or self._kitchen.at(words, 0) == len(words)
 
     def _is_grammar(self, word: str) -> bool:
         ending = len(word) > 3 and word.endswith(("ed", "ing", "ly")) and not word.endswith("eed")

@@ -1,5 +1,10 @@
 import pytest
 
+from kg.core.flow import Flow
+from kg.core.recipe import Recipe
+from kg.foods.knowledge import Knowledge
+from kg.parse.spans.reader import with_spans
+
 
 @pytest.mark.parametrize(
     ("line", "foods"),
@@ -141,9 +146,12 @@ def test_other_foods_that_a_line_names(one, line, others):
         "juice of 1 zorblat",
     ],
 )
-def test_an_unknown_word_is_not_dropped(read, line):
-    foods = [food for found in read(line) for food in (found.food, *found.also_names, *found.alternatives)]
-    assert any("zorblat" in food.key for food in foods)
+def test_an_unknown_word_is_not_dropped(read, lexicon, line):
+    flow = Flow(recipe=Recipe(ingredients=(line,)), ingredients=read(line), equipment=(), actions=())
+    foods = [food for found in flow.ingredients for food in (found.food, *found.alternatives)]
+    spans = with_spans(flow, Knowledge(lexicon)).spans
+    unknown = [span.words(flow.recipe) for span in spans if span.sense == "unknown"]
+    assert "zorblat" in unknown or any("zorblat" in food.key for food in foods)
 
 
 @pytest.mark.parametrize(
