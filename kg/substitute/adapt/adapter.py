@@ -84,7 +84,7 @@ class Adapter:
         for each in self._variant.ingredients:
             if origin := self._text.origins[each.line]:
                 origins.append((each.id, node_iri(original, origin.id).value))
-        submission = Submission(self._variant, identity, given=True, origins=tuple(origins))
+        submission = Submission(self._variant, identity, origins=tuple(origins))
         writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]))
         return identity.id
 
