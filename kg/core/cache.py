@@ -51,6 +51,8 @@ def _content(name: str, key: object, build: Callable[[], bytes], folder: Path | 
     with suppress(OSError), path.open("rb") as file:
         checksum, content = file.read(_CHECKSUM_BYTES), file.read()
         if checksum == _checksum(content):
+            with suppress(OSError):
+                os.utime(path)  # The versions that were used last are kept.
             return content
     content = build()
     with suppress(OSError):
