@@ -43,7 +43,7 @@ class Serving(Base):
         """
         from kg.web.app import create_app
 
-        access = Access.checked(token, allow_hosts, allow_origins)
+        access = Access(token, allow_hosts, allow_origins)
         limits = QueryLimits(query_timeout, query_memory, workers)
         # A refresh after an upgrade can take long, so it happens now and not within some request.
         workspace = self._workspace

@@ -1,35 +1,32 @@
-"""`serve`."""
+"""`serve` and `mcp`."""
 
 import os
 import secrets
+from importlib.util import find_spec
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import Command, pass_graph
+from kg.cli.options import pass_graph
 from kg.cli.output import say, tell
+from kg.core.errors import MissingExtraError
 from kg.web.options import MEGABYTES, SECONDS, WORKERS
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
 _TOKEN = "COOKGRAPH_SERVE_TOKEN"
-
-
-def query_limit_options(command: Command) -> Command:
-    """Add the options at which a query is killed."""
-    seconds = click.option(
-        "--query-timeout",
-        default=SECONDS,
-        type=click.FloatRange(0, 86_400, min_open=True),
-        metavar="SECONDS",
-        help="The time at which a query is killed.",
-    )
-    memory = click.option(
-        "--query-memory", default=MEGABYTES, type=click.IntRange(128), metavar="MB", help="The memory at which it is."
-    )
-    return seconds(memory(command))
+_query_timeout = click.option(
+    "--query-timeout",
+    default=SECONDS,
+    type=click.FloatRange(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="The time at which a query is killed.",
+)
+_query_memory = click.option(
+    "--query-memory", default=MEGABYTES, type=click.IntRange(128), metavar="MB", help="The memory at which it is."
+)
 
 
 @click.command(context_settings={"show_default": True})
@@ -46,7 +43,8 @@ def query_limit_options(command: Command) -> Command:
 @click.option(
     "--allow-origin", "allow_origins", multiple=True, metavar="URL", help="A site whose pages may call it. May repeat."
 )
-@query_limit_options
+@_query_timeout
+@_query_memory
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), metavar="N", help="Queries that may run at once.")
 @pass_graph
 def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts: tuple[str, ...], **rest: Any) -> None:
@@ -73,3 +71,24 @@ def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts:
         if not ip_address(address).is_loopback:
             tell("Whoever can reach this address can read the whole store: reading needs no token.")
         run(app, listener)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--writable", is_flag=True, help="Let the assistant correct flows, and store flows of its own.")
+@_query_timeout
+@_query_memory
+@pass_graph
+def mcp(graph: "CookGraph", **options: Any) -> None:
+    """Let an assistant use the store, over the Model Context Protocol on standard input and output.
+
+    It can search, check, substitute, adapt, plan and run SPARQL, within the limits of `serve`. It opens no file or URL.
+
+    Example: cookgraph mcp --writable
+    """
+    if not find_spec("mcp"):
+        raise MissingExtraError.needed("mcp", "`cookgraph mcp`")
+    import asyncio
+
+    from kg.mcp.server import serve
+
+    asyncio.run(serve(graph, **options))

@@ -82,24 +82,23 @@ class _Tools:
                 advice = "Start `cookgraph mcp` with --writable for it." if name in _WRITING else ""
                 raise NotFoundError.among("tool", name[:80], self._tools, advice)
             answer = await (self._sparql(arguments) if name == "sparql" else self._route(name, arguments))
-        except (CookgraphError, UnicodeError, httpx.InvalidURL) as error:
+        except (CookgraphError, ValueError, httpx.InvalidURL) as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error)[:2000])], is_error=True)
         return types.CallToolResult(content=[types.TextContent(text=text) for text in answer])
 
     async def _route(self, name: str, arguments: dict[str, Any]) -> tuple[str]:
         method, path = self._routes[name].split()
-        if method == "post":
-            options = {"content": json.dumps(arguments), "headers": {"Content-Type": "application/json"}}
-        else:
-            path = path.format(id=quote(str(arguments.get("id")), safe=""))
-            options = {"params": {key: value for key, value in arguments.items() if value is not None}}
-        response = await self._request(method, path, **options)
+        given = {key: value for key, value in arguments.items() if value is not None}
+        path = path.format(id=quote(str(given.get("id")), safe=""))
+        response = await self._request(method, path, **{"json" if method == "post" else "params": given})
         answer = response.json() if response.content else {"done": True}
         answer.pop("svg", None)
         return (json.dumps(answer, ensure_ascii=False),)
 
     async def _sparql(self, arguments: dict[str, Any]) -> tuple[str, ...]:
         text = (await self._request("post", "/api/queries", json=arguments)).json()["sparql"]
+        # With only prefixes added, the text as it was given keeps the column of a fault right.
+        text = arguments["query"] if text.endswith(arguments["query"]) else text
         headers = {"Content-Type": "application/sparql-query", "Accept": "text/csv, text/turtle"}
         answer = (await self._request("post", "/sparql", content=text, headers=headers)).text
         # A table with no rows has only its header, and RDF with no statements only its prefixes.

@@ -58,7 +58,12 @@ class RequestGuard:
             return
         else:
             body = _with_repeated_keys_kept(body) if scope["path"].startswith("/api/") else body
-            await self._app(scope, _replaying(body, receive), send_guarded)
+            unread: list[Message] = [{"type": "http.request", "body": body}]
+
+            async def replay() -> Message:
+                return unread.pop() if unread else await receive()
+
+            await self._app(scope, replay, send_guarded)
 
     def _check_host(self, headers: Headers) -> None:
         """Refuse unknown names: a site can point its own at this machine, and would then be the same origin."""
@@ -97,12 +102,3 @@ def _with_repeated_keys_kept(body: bytes) -> bytes:
         return json.dumps(json.loads(body, object_pairs_hook=without_loss)).encode()
     except (ValueError, RecursionError):
         return body  # FastAPI names the fault.
-
-
-def _replaying(body: bytes, receive: Receive) -> Receive:
-    waiting: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def replay() -> Message:
-        return waiting.pop() if waiting else await receive()
-
-    return replay

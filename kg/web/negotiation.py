@@ -26,6 +26,7 @@ GRAPHS = {
     "application/xml": RdfFormat.RDF_XML,
 }
 VARY = {"Vary": "Accept"}
+NONE_ACCEPTED = "The Accept header allows none of: "
 
 
 def choose(accept: str | None, offers: Iterable[str]) -> str | None:
@@ -35,8 +36,3 @@ def choose(accept: str | None, offers: Iterable[str]) -> str | None:
         return best_match(list(offers)[::-1], (accept or "*/*").lower()) or None
     except MimeTypeParseException:
         return None
-
-
-def none_accepted(offers: Iterable[str]) -> str:
-    """Return the message for status 406."""
-    return f"The Accept header allows none of: {', '.join(offers)}."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from kg.core.errors import InputError
 
@@ -23,21 +23,15 @@ def host_name(header: str) -> str | None:
     return (match[1] or match[2]).removesuffix(".") if match else None
 
 
-@dataclass(frozen=True, slots=True)
 class Access:
     """The hosts and origins that may use a server, and the token for writes. Without one, it is read-only."""
 
-    token: str | None = field(repr=False)
-    hosts: frozenset[str]
-    origins: frozenset[str]
-
-    @classmethod
-    def checked(cls, token: str | None, hosts: Iterable[str], origins: Iterable[str]) -> "Access":
-        """Validate what the user gave. Loopback names are always allowed."""
+    def __init__(self, token: str | None, hosts: Iterable[str], origins: Iterable[str]) -> None:
         if token is not None and not re.fullmatch(f"[!-~]{{{_SHORTEST_TOKEN},}}", token):
             raise InputError(f"The token must be {_SHORTEST_TOKEN} or more ASCII characters, with no spaces.")
-        names = frozenset((*_LOOPBACK, *map(_checked_host, _several(hosts))))
-        return cls(token, names, frozenset(map(_checked_origin, _several(origins))))
+        self.token = token
+        self.hosts = {*_LOOPBACK, *map(_checked_host, [hosts] if isinstance(hosts, str) else hosts)}
+        self.origins = set(map(_checked_origin, [origins] if isinstance(origins, str) else origins))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +45,6 @@ class QueryLimits:
     def __post_init__(self) -> None:
         if not (0 < self.seconds <= 86_400 and self.megabytes >= 1 and self.workers >= 1):
             raise InputError("A query needs a time limit of up to a day, some memory and at least one worker.")
-
-
-def _several(names: Iterable[str]) -> Iterable[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def _checked_host(host: str) -> str:

@@ -87,6 +87,8 @@ class QueryPool:
                 (self._idle.append if is_reusable and not self.is_stopped else _kill)(worker)
 
     def _take(self) -> psutil.Popen:
+        if self.is_stopped:
+            raise HTTPException(503, "The server is shutting down.")
         while self._idle:
             if (worker := self._idle.pop()).poll() is None:
                 return worker

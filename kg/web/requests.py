@@ -23,6 +23,7 @@ _RECIPE_SCHEMA = {
     "properties": {"id": {"type": "string"}, "title": {"type": "string"}, "ingredients": _LINES, "steps": _LINES},
 }
 _INGREDIENT = "The ingredient's name, line or id (`i2`)."
+_CORRECTIONS = 'For a recipe that is not stored: `[{"step": 1, "holds": [0, 2]}]`.'
 _AVOID = 'Allergens, diets or foods. They add to the saved list; "none" starts from nothing.'
 
 Name = Annotated[str, Field(min_length=1, max_length=limits.LINE_LENGTH)]
@@ -45,9 +46,7 @@ class AboutRecipe(Question):
     text: str | None = Field(
         default=None, min_length=1, description="A recipe as text, in any format that `ingest` reads."
     )
-    corrections: list[dict[str, Any]] | None = Field(
-        default=None, description='Of one that is not stored: `{"step", "holds"}`.'
-    )
+    corrections: list[dict[str, Any]] | None = Field(default=None, description=_CORRECTIONS)
 
     @model_validator(mode="after")
     def _named_once(self) -> Self:
@@ -58,10 +57,6 @@ class AboutRecipe(Question):
     def options(self) -> dict[str, Any]:
         """Return the fields that say what to do with the recipe."""
         return self.model_dump(exclude={*SizedRecipe.model_fields})
-
-    def resolve_if_given(self, graph: CookGraph) -> str | Recipe | Flow | None:
-        """Like `resolve`, for a request that need not name a recipe."""
-        return None if self.recipe is None and self.text is None else self.resolve(graph)
 
     def resolve(self, graph: CookGraph) -> str | Recipe | Flow:
         """Return a stored recipe's id, or the recipe itself."""
@@ -143,8 +138,12 @@ class FeedbackQuestion(AboutRecipe):
 
     replace: Name | None = Field(default=None, description=_INGREDIENT)
 
+    def resolve_if_given(self, graph: CookGraph) -> str | Recipe | Flow | None:
+        """Return the recipe, if the request names one."""
+        return None if self.recipe is None and self.text is None else self.resolve(graph)
 
-class Feedback(AboutRecipe):
+
+class Feedback(FeedbackQuestion):
     """A swap that works, or does not: in a recipe or, without one, in general."""
 
     replace: Name = Field(description=_INGREDIENT)
@@ -169,9 +168,7 @@ class NewCorrection(Question):
 
     recipe: Name = Field(description="A stored recipe's id or title.")
     step: StrictInt = Field(description="Counted from 0.")
-    holds: list[StrictInt | Name] | None = Field(
-        default=None, max_length=500, description="Lines counted from 0, or names."
-    )
+    holds: list[StrictInt | Name] | None = Field(default=None, max_length=500, description="Lines from 0, or names.")
     verb: Name | None = Field(default=None, description="Instead of `holds`: words of the step.")
     action: Name | None = Field(default=None, description="The kind of action that `verb` means.")
     by: Name | None = Field(default=None, description="Who says so.")

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from pyoxigraph import NamedNode
 
 from kg.api import CookGraph
-from kg.core.errors import InputError
+from kg.core.errors import InputError, NotFoundError
 from kg.linked.resources import PAGE_SIZE
 from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, UNIT, prefixed
 
@@ -32,10 +32,14 @@ _SEARCH_FILTERS = ((FOOD, "foods", "food"), (OBO, "classes", "class"), (ACTION, 
 """A namespace, and the name of its filter in Python and in the page's address."""
 
 
-def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> str:
-    """Return the page of an IRI. With `via`, it shows only one page of that property's incoming links."""
-    found, base = graph.describe(name, via=via, page=page), graph.base
-    start = f"{base}recipe/"
+def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> tuple[str, int]:
+    """Return the page of an IRI, and its status. With `via`, it shows one page of that property's incoming links."""
+    template, base, start = _TEMPLATES.get_template("resource.html"), graph.base, f"{graph.base}recipe/"
+    try:
+        found = graph.describe(name, via=via, page=page)
+    except NotFoundError as error:
+        advice = " `cookgraph ontology load` adds FoodOn's classes." if name in OBO else ""
+        return template.render(iri=name, missing=f"{error}{advice}", outside=_is_known(name)), 404
 
     def recipe_of(iri: str) -> str | None:
         return start + iri.removeprefix(start).partition("/")[0] if iri.startswith(start) else None
@@ -50,7 +54,7 @@ def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> st
     labels = graph.labels(iris | set(filter(None, map(recipe_of, iris))))
     is_source = any(each.predicate == SCHEMA.url.value for each in found.incoming)
     food = labels.get(found.iri) if found.iri in FOOD and not via else None
-    return _TEMPLATES.get_template("resource.html").render(
+    return template.render(
         iri=found.iri,
         via=via,
         statements=statements,
@@ -68,13 +72,7 @@ def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> st
         prefixed=prefixed,
         is_iri=lambda term: isinstance(term, NamedNode),
         weights=_WEIGHTS,
-    )
-
-
-def not_found_page(name: str, message: str) -> str:
-    """Return the page for an IRI that the store lacks."""
-    advice = " `cookgraph ontology load` adds FoodOn's classes." if name in OBO else ""
-    return _TEMPLATES.get_template("resource.html").render(iri=name, missing=message + advice, outside=_is_known(name))
+    ), 200
 
 
 def path_of(iri: str, base: str) -> str:

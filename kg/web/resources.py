@@ -7,11 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pyoxigraph import NamedNode, Triple
 
-from kg.core.errors import NotFoundError
 from kg.linked.answer import write_triples
 from kg.web.backend import AppBackend
-from kg.web.negotiation import GRAPHS, HTML, VARY, choose, none_accepted
-from kg.web.resource_page import not_found_page, resource_page
+from kg.web.negotiation import GRAPHS, HTML, NONE_ACCEPTED, VARY, choose
+from kg.web.resource_page import resource_page
 
 router = APIRouter()
 
@@ -28,11 +27,8 @@ async def resource(
     """Give what the store says about any IRI, as HTML or RDF by the Accept header."""
     media_type = choose(request.headers.get("accept"), _OFFERS)
     if media_type == HTML:
-        try:
-            html = await backend.browser.call(lambda graph: resource_page(graph, iri, via, page))
-        except NotFoundError as error:
-            return Response(not_found_page(iri, str(error)), 404, VARY, HTML)
-        return Response(html, headers=VARY, media_type=HTML)
+        html, status = await backend.browser.call(lambda graph: resource_page(graph, iri, via, page))
+        return Response(html, status, VARY, HTML)
     found = await backend.browser.call(lambda graph: graph.describe(iri, page=0))
     if found.triples:
         return rdf_response(found.triples, media_type)
@@ -53,7 +49,7 @@ async def own_iri(request: Request, backend: AppBackend, path: str, via: _Via = 
 def rdf_response(triples: Iterable[Triple], media_type: str | None) -> Response:
     """Return a small graph in the negotiated syntax."""
     if media_type is None:
-        raise HTTPException(406, none_accepted(_OFFERS))
+        raise HTTPException(406, NONE_ACCEPTED + ", ".join(_OFFERS))
     body = io.BytesIO()
     write_triples(triples, body, GRAPHS[media_type])
     return Response(body.getvalue(), headers=VARY, media_type=media_type)

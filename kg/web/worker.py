@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from kg.api.endpoint import ForbiddenQueryError, ReadOnlyEndpoint
 from kg.core.errors import CookgraphError, InputError
-from kg.web.negotiation import GRAPHS, TABLES, choose, none_accepted
+from kg.web.negotiation import GRAPHS, NONE_ACCEPTED, TABLES, choose
 
 _GRACE_SECONDS = 5
 
@@ -38,7 +38,7 @@ def answer(endpoint: ReadOnlyEndpoint, job: QueryJob) -> tuple[int, str]:
         result = endpoint.query(job.sparql, job.default_graphs, job.named_graphs)
         offers = TABLES if result.is_table else GRAPHS
         if not (media_type := choose(job.accept, offers)):
-            return 406, none_accepted(offers)
+            return 406, NONE_ACCEPTED + ", ".join(offers)
         with Path(job.file).open("r+b") as file:
             result.write(file, offers[media_type])
     except InputError as error:

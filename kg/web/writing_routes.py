@@ -56,11 +56,10 @@ async def save_adaptation(backend: AppBackend, asked: AdaptQuestion, overwrite: 
         recipe, outcome = asked.resolve(graph), "added"
         new = graph.adapt(recipe, **asked.options()).flow.recipe
         with suppress(NotFoundError):
-            old = graph.flow(graph.find(new.id)).recipe if new.id else None
-            if old:
-                outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
-        if outcome == "replaced" and not overwrite:
-            raise HTTPException(409, f"An adaptation with other swaps is saved already: {old and old.title}.")
+            old = graph.flow(graph.find(new.id)).recipe if new.id else new  # With no id, saving says why not.
+            outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
+            if outcome == "replaced" and not overwrite:
+                raise HTTPException(409, f"An adaptation with other swaps is saved already: {old.title}.")
         return graph.adapt(recipe, save=True, **asked.options()).to_json() | {"outcome": outcome}
 
     return await backend.writer.json(saved)

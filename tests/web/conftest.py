@@ -10,6 +10,8 @@ from tests.servers import oxigraph
 from tests.web.serving import HOSTILE, TOKEN, counting_endpoint, dinners, serving
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FIREFOX = os.environ.get("COOKGRAPH_TEST_FIREFOX")
+"""The path of a stock Firefox to use instead, through WebDriver BiDi."""
 PATIENCE = int(os.environ.get("COOKGRAPH_TEST_PATIENCE_MS", 120_000))
 
 expect.set_options(timeout=PATIENCE)
@@ -64,7 +66,8 @@ def browser():
         pytest.skip("needs Chromium on the PATH")
     assert CHROMIUM, "CI must have Chromium"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        kind, channel = (playwright.firefox, "moz-firefox") if FIREFOX else (playwright.chromium, None)
+        yield kind.launch(executable_path=FIREFOX or CHROMIUM, channel=channel)
 
 
 @pytest.fixture
