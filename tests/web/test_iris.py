@@ -88,8 +88,8 @@ def test_a_foods_page_gives_units_and_reasons(client):
         return page.xpath("string(//dt[.=$name]/following-sibling::dd)", name=name).strip()
 
     assert (stated("/food/butter", "cup"), stated("/food/egg", "large")) == ("227 g", "50 g")
-    assert stated("/food/soy_sauce", "gluten").startswith("conflict")
-    assert "wheat" in stated("/food/soy_sauce", "gluten")
+    checked = client.post("/api/check", json={"recipe": {"ingredients": ["soy sauce"]}, "avoid": ["gluten"]}).json()
+    assert stated("/food/soy_sauce", "gluten") == f"conflict {checked['ingredients'][0]['why']}"
     recipe = lxml.html.fromstring(client.get(path_of(iri_of(client, "pound"), DEFAULT_BASE), headers=BROWSER).text)
     assert len(recipe.xpath("//dl[not(ancestor::details)]")) == 1 < len(recipe.xpath("//details/dl"))
 
