@@ -327,15 +327,18 @@ def test_plain_words_and_the_fridge(page, kitchen):
 def test_a_size_in_metric_outlasts_the_panel(page, kitchen):
     open_recipe(page, kitchen, "Beef And Leeks Stew")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"Serves4Takesabout \d.*Stated total"))
-    page.get_by_role("button", name="1 lb beef").click()
+    butter = page.get_by_role("button", name=re.compile("^[0-9].* butter$"))
+    butter.click()
     expect(page.locator(".swaps .evidence a").first).to_contain_text("And")
     page.get_by_label("Servings").fill("8")
     page.get_by_label("Units").select_option("metric")
     page.get_by_label("Servings").blur()
     beef = page.get_by_role("button", name=re.compile(r"^9\d\d g beef"))
-    expect(beef).to_have_attribute("aria-expanded", "true")
+    expect(beef).to_be_visible()
+    expect(butter).to_have_attribute("aria-expanded", "true")
     page.go_back()
-    expect(beef).to_have_attribute("aria-expanded", "false")
+    expect(butter).to_have_attribute("aria-expanded", "false")
+    expect(beef).to_be_visible()
     expect(page.get_by_label("Servings")).to_have_value("8")
 
 
