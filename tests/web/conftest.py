@@ -73,7 +73,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that fails its test on a script error, a dialog, a breach of the policy, or a request to another host."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce"), []
+    motion = None if FIREFOX else "reduce"  # Animations cost time, but Firefox cannot be told so.
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion=motion), []
     context.set_default_timeout(PATIENCE)
     page = context.new_page()
     page.on("pageerror", faults.append)
