@@ -1,7 +1,8 @@
 """What someone avoids: from the names that they give to allergens, foods and FoodOn classes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from kg.core.errors import InputError, NotFoundError
@@ -9,9 +10,10 @@ from kg.foods.claims import Claims
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.foods.origins import Origins
+from kg.foods.review import class_named
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.wordlists import WordList, WordLists, Words
-from kg.vocabulary import CG, DIET, FOOD, OBO, SKOS, obo_class
+from kg.vocabulary import CG, DIET, FOOD, OBO, RDF, SKOS, obo_class
 
 NOTHING = "none"
 """The name that asks for no restriction, where a saved list would apply otherwise."""
@@ -56,24 +58,20 @@ class DietNames:
         stems = self._stems = lexicon.view(WordLists).stems
         self.allergens = {entry.key: entry for entry in lexicon.of_type(CG.Allergen)}
         self.listed = frozenset(entry.key for entry in lexicon.of_type(CG.ListedAllergen))
-        entries = [*self.allergens.values(), *lexicon.of_type(CG.Diet)]
-        self.by_iri = {entry.iri: self._avoid(entry) for entry in entries}
-        self.by_words = {
-            stems(name): self.by_iri[entry.iri]
-            for entry in entries
-            for name in (*entry.values(SKOS.altLabel), _label(entry))
-        }
-        self.names = [name for entry in entries for name in (_label(entry), *entry.values(SKOS.altLabel))]
+        self.left_by_claims = {food: key for key, e in self.allergens.items() for food in e.keys(CG.claimLeaves)}
+        """The foods that a product may have although it claims to lack their allergen: wheat, for gluten."""
+        self.belying = {key: WordList(set(map(stems, e.values(CG.beliedBy)))) for key, e in self.allergens.items()}
+        """For each allergen, the words with which no claim to lack it can be true: gluten-free spelt."""
+        self.by_iri: dict[str, Avoid] = {}
+        self.by_name: dict[str, Avoid] = {}
         self.claims: dict[Words, set[str]] = {}
         """The allergens that a phrase such as "gluten-free" rules out."""
-        for entry in entries:
-            ruled_out = {concern.key for concern in self.by_iri[entry.iri].concerns if concern.kind == "allergen"}
-            for claim in entry.values(CG.claim):
-                self.claims.setdefault(stems(claim), set()).update(ruled_out)
-        self.belying = {
-            key: WordList(set(map(stems, entry.values(CG.beliedBy)))) for key, entry in self.allergens.items()
-        }
-        """For each allergen, the words with which no claim to lack it can be true: gluten-free spelt."""
+        for entry in (*self.allergens.values(), *lexicon.of_type(CG.Diet)):
+            avoid = self.by_iri[entry.iri] = self._avoid(entry)
+            self.by_name |= dict.fromkeys((*entry.values(SKOS.altLabel), _label(entry)), avoid)
+            for claim in map(stems, entry.values(CG.claim)):
+                self.claims.setdefault(claim, set()).update(c.key for c in avoid.concerns if c.kind == "allergen")
+        self._by_words = {stems(name): avoid for name, avoid in self.by_name.items()}
 
     def key_of(self, name: str) -> str | None:
         """The key under which stored recipes list an allergen or diet. None for any other name."""
@@ -83,7 +81,7 @@ class DietNames:
     def named(self, name: str) -> Avoid | None:
         """The allergen or diet that goes by a name, such as "dairy" or "gluten-free"."""
         words = self._stems(name)
-        return self.by_words.get(words) or self.by_words.get(_without_negation(words))
+        return self._by_words.get(words) or self._by_words.get(_without_negation(words))
 
     def allergen(self, key: str) -> Concern:
         """The concern about one allergen."""
@@ -106,14 +104,14 @@ class DietNames:
         return Avoid((_label(entry),), concerns, tuple(apart), caveats)
 
     def _excluded(self, entry: Entry, seen: dict[str, Entry]) -> Iterator[Concern]:
-        seen[entry.iri] = entry
+        seen[entry.iri], foods = entry, self._lexicon.view(Foods)
         if entry is self.allergens.get(entry.key):
             yield self.allergen(entry.key)
         for iri in entry.values(CG.excludes):
             other = self._lexicon.entries.get(iri)
-            if iri in FOOD and (food := self._lexicon.view(Foods).by_key(FOOD(iri))):
+            if iri in FOOD and (food := foods.by_key(FOOD(iri))):
                 yield Concern("food", food.key, food.name)
-            elif other and other is self._lexicon.view(Origins).taxa.get(other.key):
+            elif other and {CG.Taxon.value, CG.Species.value}.intersection(other.values(RDF.type)):
                 yield Concern("origin", other.key, _label(other))
             elif iri in OBO:
                 yield Concern("class", iri, OBO(iri))
@@ -121,62 +119,62 @@ class DietNames:
                 raise InputError(f"The diet <{entry.iri}> excludes <{iri}>, which is no allergen, diet or food.")
             elif iri not in seen:
                 yield from self._excluded(other, seen)
-        foods = self._lexicon.view(Foods)
         yield from (Concern("named", food.key, food.name) for food in foods.listed(entry, CG.rulesOut))
         yield from (Concern("disputed", food.key, food.name) for food in foods.listed(entry, CG.disputes))
 
 
 def resolve(names: Iterable[str], knowledge: Knowledge) -> Avoid:
     """What `names` stand for. Each may hold several, divided by commas."""
-    return _joined(each for name in names for each in _meanings(name, knowledge))
+    parts: list[str] = []
+    for name in names:
+        is_whole = "," in name and knowledge.foodon and knowledge.foodon.labelled(name.strip())  # "corn, sweet"
+        parts += [name] if is_whole else [part for part in name.split(",") if part.strip()] or [name]
+    return _joined([_meaning(part.strip(), knowledge) for part in parts])
 
 
 def claimed(text: str, knowledge: Knowledge) -> Avoid:
     """What a title says that its dish is without: soy for "Porridge (no soy)"."""
     claims = knowledge.lexicon.view(Claims).in_text(text)
-    return _joined(_meaning(name, knowledge) for claim in claims for name in claim.names)
+    return _joined([_meaning(name, knowledge) for claim in claims for name in claim.names])
 
 
-def _joined(parts: Iterable[Avoid]) -> Avoid:
-    found = list(parts)
-    return Avoid(
-        tuple(dict.fromkeys(name for each in found for name in each.names)),
-        tuple(dict.fromkeys(concern for each in found for concern in each.concerns)),
-        tuple(dict.fromkeys(pair for each in found for pair in each.apart)),
-        tuple(dict.fromkeys(caveat for each in found for caveat in each.caveats)),
-    )
-
-
-def _meanings(name: str, knowledge: Knowledge) -> list[Avoid]:
-    # FoodOn's labels have commas of their own.
-    if "," in name and (whole := _class_labelled(name, knowledge)):
-        return [whole]
-    parts = [part.strip() for part in name.split(",") if part.strip()] or [name]
-    return [_meaning(part, knowledge) for part in parts]
+def _joined(parts: Sequence[Avoid]) -> Avoid:
+    columns = zip(*((each.names, each.concerns, each.apart, each.caveats) for each in parts), strict=True)
+    return Avoid(*(tuple(dict.fromkeys(chain(*column))) for column in columns))
 
 
 def _meaning(name: str, knowledge: Knowledge) -> Avoid:
+    diets, foods, foodon = knowledge.lexicon.view(DietNames), knowledge.foods, knowledge.foodon
     if name.casefold() == NOTHING:
         return Avoid()
-    if iri := obo_class(name):
-        return _class_numbered(OBO(iri), knowledge)
-    diets, foods = knowledge.lexicon.view(DietNames), knowledge.foods
-    words = foods.words.stems(name)
-    for form in (words, _without_negation(words)):
-        if form in diets.by_words:
-            return diets.by_words[form]
-        if food := foods.exact(form):
-            return Avoid((food.name,), (Concern("food", food.key, food.name),))
-    for key, entry in knowledge.lexicon.view(Origins).taxa.items():
-        labels = (*entry.values(SKOS.prefLabel), *entry.values(SKOS.altLabel), *entry.values(CG.scientificName))
-        if _without_negation(words) in map(foods.words.stems, labels):
-            return Avoid((name.strip().lower(),), (Concern("origin", key, _label(entry)),))
-    if labelled := _class_labelled(name, knowledge):
-        return labelled
-    known = [*diets.names, *(food.name for food in foods.all())]
-    raise NotFoundError.among(
-        "allergen, diet or food", name, known, "`cookgraph avoid --list` shows what can be named."
+    if obo_class(name):
+        if foodon is None:
+            raise InputError(f"Avoiding the class {name} needs FoodOn. Run `cookgraph ontology load` first.")
+        return _of_classes([class_named(name, knowledge)], knowledge)
+    if found := diets.named(name) or _food_or_origin(name, knowledge):
+        return found
+    if foodon and (iris := foodon.labelled(name)):
+        return _of_classes(iris, knowledge)
+    known, advice = (
+        [*diets.by_name, *(food.name for food in foods.all())],
+        "`cookgraph avoid --list` shows what can be named.",
     )
+    raise NotFoundError.among("allergen, diet or food", name, known, advice)
+
+
+def _food_or_origin(name: str, knowledge: Knowledge) -> Avoid:
+    """The food of that name, and any other plant or animal that goes by it: "peppers" are not only black pepper."""
+    foods, origins = knowledge.foods, knowledge.lexicon.view(Origins)
+    words = _without_negation(foods.words.stems(name))
+    food = foods.exact(foods.words.stems(name)) or foods.exact(words)
+    own = [Concern("food", food.key, food.name)] if food else []
+    others = [
+        Concern("origin", key, _label(entry))
+        for key, entry in origins.taxa.items()
+        for term in ((SKOS.altLabel,) if food else (SKOS.prefLabel, SKOS.altLabel, CG.scientificName))
+        if words in map(foods.words.stems, entry.values(term))
+    ]
+    return Avoid((food.name if food and not others else name.lower(),), (*own, *others[:1]))
 
 
 def _without_negation(words: Words) -> Words:
@@ -184,23 +182,10 @@ def _without_negation(words: Words) -> Words:
     return words[:-1] if words[-1:] == ("free",) else words[1:] if words[:1] == ("no",) else words
 
 
-def _class_numbered(name: str, knowledge: Knowledge) -> Avoid:
-    if knowledge.foodon is None:
-        raise InputError(f"Avoiding the class {name} needs FoodOn. Run `cookgraph ontology load` first.")
-    iri = knowledge.foodon.current(OBO.iri + name)
-    if iri is None or iri not in knowledge.foodon:
-        raise NotFoundError(f"FoodOn has no class {name}. `cookgraph link NAME` shows the classes that fit a name.")
-    return _of_class(iri, knowledge.foodon.label(iri) or name)
-
-
-def _class_labelled(name: str, knowledge: Knowledge) -> Avoid | None:
-    iris = knowledge.foodon.labelled(name.strip()) if knowledge.foodon else []
-    return _joined(_of_class(iri, name.strip()) for iri in iris) or None
-
-
-def _of_class(iri: str, label: str) -> Avoid:
+def _of_classes(iris: Sequence[str], knowledge: Knowledge) -> Avoid:
     # The name is the id, as a saved list must outlive a change of label.
-    return Avoid((OBO(iri),), (Concern("class", iri, label),))
+    concerns = (Concern("class", iri, (knowledge.foodon and knowledge.foodon.label(iri)) or OBO(iri)) for iri in iris)
+    return Avoid(tuple(map(OBO, iris)), tuple(concerns))
 
 
 def _label(entry: Entry) -> str:

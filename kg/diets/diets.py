@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
-from kg.diets.evidence import Finding, ingredient_clues
+from kg.diets.evidence import Finding
 from kg.diets.following import FindRecipe, with_sub_recipes
 from kg.diets.judge import Judge
-from kg.diets.verdicts import Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
+from kg.diets.verdicts import CLEAR, Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.contents import Contents
 from kg.foods.knowledge import Knowledge
 
@@ -27,20 +27,11 @@ class Diets:
 
     def food_verdict(self, food: Food, avoid: Avoid) -> Verdict:
         """The worst verdict on `food` over all that is avoided."""
-        found = worst(self._verdict(food, concern) for concern in avoid.concerns)
-        return _clear(food.name) if found.verdict == "clear" else found
-
-    def ingredient_verdict(self, ingredient: Ingredient, avoid: Avoid) -> Verdict:
-        """The verdict on the foods that a line names. `check` also reads the line's other words."""
-        return self._weighed(ingredient_clues(ingredient, self._knowledge), ingredient.food.name, avoid)
-
-    def findings(self, flow: Flow, find: FindRecipe | None = None) -> list[Finding]:
-        """All that a recipe and its sub-recipes say about what is in the dish."""
-        return with_sub_recipes(flow, self._knowledge, find)
+        return self._weighed([Clue(food, True)], food.name, avoid)
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
-        findings = [] if flow.recipe.domain else self.findings(flow, find)
+        findings = [] if flow.recipe.domain else with_sub_recipes(flow, self._knowledge, find)
         verdicts = [self._weighed(finding.clues, finding.name, avoid) for finding in findings]
         for row, verdict in self.mixed(findings, avoid):
             verdicts[row] = worst([verdicts[row], verdict])
@@ -60,10 +51,8 @@ class Diets:
 
     def mixed(self, findings: Sequence[Finding], avoid: Avoid) -> Iterator[tuple[int, Verdict]]:
         """The findings, by index, that bring together what must be kept apart, such as milk in a dish with meat."""
+        clues = [(row, food, sure) for row, each in enumerate(findings) for food, sure, _ in each.clues if food]
         for first, second in avoid.apart:
-            clues = [
-                (row, clue.food, clue.sure) for row, each in enumerate(findings) for clue in each.clues if clue.food
-            ]
             firsts = {
                 food: level
                 for _, food, sure in sorted(clues, key=lambda clue: clue[2])
@@ -86,24 +75,19 @@ class Diets:
 
     def _is_plainly(self, food: Food, concern: Concern) -> bool:
         """Whether a food is that allergen's own kind. Cheese is milk, and its rennet does not make it meat."""
-        foods = self._knowledge.foods
-        own = foods.by_key(concern.key)
-        kinds = {food, *foods.ancestors(food)}
-        is_kind = own is not None and not kinds.isdisjoint(self._knowledge.lexicon.view(Contents).of(own).sources)
-        return is_kind and self._verdict(food, concern).verdict == "conflict"
+        own = self._knowledge.lexicon.view(Contents).of(Food(concern.key, concern.label)).sources
+        return (
+            not own.isdisjoint(self._knowledge.foods.lineage(food)) and self._level(food, True, concern) == "conflict"
+        )
 
     def _weighed(self, clues: Iterable[Clue], name: str, avoid: Avoid) -> Verdict:
-        found = worst(self._clue_verdict(clue, avoid) for clue in clues) if avoid else _clear(name)
-        return _clear(name) if found.verdict == "clear" else found
+        found = worst(self._clue_verdict(clue, avoid) for clue in clues) if avoid else CLEAR
+        return Verdict("clear", f"{name} has none of what is avoided") if found.verdict == "clear" else found
 
     def _clue_verdict(self, clue: Clue, avoid: Avoid) -> Verdict:
         if clue.food is None:
             return Verdict("unknown", clue.why)
-        level, why = self.food_verdict(clue.food, avoid)
+        level, why = worst(self._verdict(clue.food, concern) for concern in avoid.concerns)
         if clue.why and why.startswith("it is "):
             why = f"{clue.food.name} is avoided"
         return Verdict("unknown" if level == "conflict" and not clue.sure else level, clue.why + why)
-
-
-def _clear(name: str) -> Verdict:
-    return Verdict("clear", f"{name} has none of what is avoided")

@@ -1,10 +1,9 @@
 """Folds the spans of a recipe into findings: all that its text says about what is in the dish, whatever is avoided."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.core.spans import Span, texts
 from kg.diets.avoid import claimed
@@ -18,13 +17,11 @@ _MOST_UNKNOWN = 10
 """Past this many words of one text that are not understood, more tell the reader nothing new."""
 _DOUBTFUL = frozenset({"choice", "implied", "package", "unknown"})
 
-Part = Literal["ingredients", "in_steps", "in_notes"]
-
 
 class Finding(NamedTuple):
     """A piece of a recipe with its clues: one row of a check."""
 
-    part: Part
+    part: Literal["ingredients", "in_steps", "in_notes"]
     text: str
     name: str
     clues: tuple[Clue, ...]
@@ -34,11 +31,11 @@ class Finding(NamedTuple):
 
 
 def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
-    """One finding for each ingredient, in order, then those of the steps and of all other text."""
+    """One finding for each ingredient, in order and with its own food first, then those of all other text."""
+    recipe, lists = flow.recipe, knowledge.foods.words
+    by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
     if not flow.spans:
         flow = with_spans(flow, knowledge)
-    recipe = flow.recipe
-    by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
     for span in flow.spans:
         if span.sense in _DOUBTFUL and not span.nodes and not _is_ruled_out(span, recipe, knowledge):
             clues = by_text[span.part, span.index]
@@ -46,23 +43,16 @@ def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
                 clues.setdefault(_clue(span, recipe), span)
     rows = []
     for each in flow.ingredients:
-        # The first ingredient of a line answers for the words that none of them took.
-        own = dict.fromkeys((*ingredient_clues(each, knowledge), *by_text.pop(("line", each.line), ())))
+        own = [Clue(food, True) for food in (each.food, *each.also_names)]
+        own += (Clue(food, False, "it depends on your choice: ") for food in each.alternatives)
+        if each.preparation and lists["adding"].within(lists.stems(each.preparation)):
+            own.append(Clue(None, why=f'"{each.preparation}" may bring in other food'))
+        own += by_text.pop(("line", each.line), ())  # The first ingredient of a line answers for its other words.
         rows.append(Finding("ingredients", recipe.ingredients[each.line], each.food.name, tuple(own), "", True))
     rows += (Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted)
     rows += (_finding(span, clue, recipe) for clues in by_text.values() for clue, span in clues.items())
     rows += (Finding("in_notes", recipe.title, recipe.title, (Clue(None, why=why),), "source") for why in recipe.doubts)
     return rows
-
-
-def ingredient_clues(ingredient: Ingredient, knowledge: Knowledge) -> Iterator[Clue]:
-    """The clues that an ingredient gives without its text. The first is its own food."""
-    lists = knowledge.foods.words
-    yield Clue(ingredient.food, True)
-    yield from (Clue(food, True) for food in ingredient.also_names)
-    yield from (Clue(food, False, "it depends on your choice: ") for food in ingredient.alternatives)
-    if ingredient.preparation and lists["adding"].within(lists.stems(ingredient.preparation)):
-        yield Clue(None, why=f'"{ingredient.preparation}" may bring in other food')
 
 
 def _is_ruled_out(span: Span, recipe: Recipe, knowledge: Knowledge) -> bool:
@@ -84,15 +74,10 @@ def _clue(span: Span, recipe: Recipe) -> Clue:
 
 
 def _finding(span: Span, clue: Clue, recipe: Recipe) -> Finding:
-    text = texts(recipe, span.part)[span.index]
-    if span.part == "unread":
-        place = f"unread, {recipe.unread[span.index].place}"
-    elif span.part in ("step", "note"):
-        place = f"{span.part} {span.index + 1}"
-    else:
-        place = {"line": "among the ingredients", "tag": "tags"}.get(span.part, span.part)
-    part: Part = "in_steps" if span.part == "step" else "in_notes"
-    return Finding(part, _quoted(text, span.start), span.words(recipe), (clue,), place)
+    text, number = _quoted(texts(recipe, span.part)[span.index], span.start), span.index + 1
+    places = {"line": "among the ingredients", "tag": "tags", "step": f"step {number}", "note": f"note {number}"}
+    place = f"unread, {recipe.unread[span.index].place}" if span.part == "unread" else places.get(span.part, span.part)
+    return Finding("in_steps" if span.part == "step" else "in_notes", text, span.words(recipe), (clue,), place)
 
 
 def _quoted(text: str, at: int) -> str:

@@ -1,6 +1,7 @@
 """Verdicts as RDF: on each food in use, and on each stored recipe."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -8,10 +9,10 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.flow import Flow
 from kg.core.food import Food
-from kg.diets.avoid import DietNames
+from kg.diets.avoid import Concern, DietNames
 from kg.diets.diets import Diets
-from kg.diets.evidence import Finding
 from kg.diets.following import FindRecipe
+from kg.diets.judge import Judge
 from kg.diets.verdicts import Level
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, ROOT
@@ -23,22 +24,25 @@ class _AllDiets:
     def __init__(self, knowledge: Knowledge) -> None:
         self.diets = Diets(knowledge)
         by_iri = sorted(knowledge.lexicon.view(DietNames).by_iri.items())
-        self.each = [(1 << number, iri, avoid) for number, (iri, avoid) in enumerate(by_iri)]
+        self.bits = {iri: 1 << number for number, (iri, _) in enumerate(by_iri)}
         self.every = (1 << len(by_iri)) - 1
-        self.mixing = [(bit, avoid) for bit, _, avoid in self.each if avoid.apart]
+        self.mixing = [(self.bits[iri], avoid) for iri, avoid in by_iri if avoid.apart]
+        self._judge, self._concerned = Judge(knowledge), Counter[Concern]()
+        for iri, avoid in by_iri:
+            self._concerned.update(dict.fromkeys(avoid.concerns, self.bits[iri]))
         self.of_food = lru_cache(1 << 16)(self._of_food)
         self.members = lru_cache(1 << 14)(self._members)
 
-    def _of_food(self, food: Food) -> tuple[int, int]:
-        """The diets for which a food is not clear, and those that it conflicts with."""
-        levels = [(bit, self.diets.food_verdict(food, avoid).verdict) for bit, _, avoid in self.each]
-        return sum(bit for bit, level in levels if level != "clear"), sum(
-            bit for bit, level in levels if level == "conflict"
-        )
+    def _of_food(self, food: Food | None) -> tuple[int, int]:
+        """The diets for which a food is not clear, and those that it conflicts with. No food is clear for none."""
+        levels = {"clear": 0, "unknown": 0, "conflict": 0}
+        for concern, diets in self._concerned.items():
+            levels[self._judge.verdict(food, concern).verdict if food else "unknown"] |= diets
+        return levels["unknown"] | levels["conflict"], levels["conflict"]
 
     def _members(self, diets: int) -> tuple[NamedNode, list[Triple]]:
         """The node of a set, which is named after its members, and the statements of those."""
-        iris = [iri for bit, iri, _ in self.each if diets & bit]
+        iris = [iri for iri, bit in self.bits.items() if diets & bit]
         node = NamedNode(f"{ROOT}diets/{hashlib.sha256(' '.join(iris).encode()).hexdigest()[:16]}")
         return node, [Triple(node, CG.hasDiet, NamedNode(iri)) for iri in iris]
 
@@ -50,7 +54,7 @@ def verdict_triples(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
     """`cg:conflictsWith` or `cg:clearFor` for each allergen and diet; neither where the verdict is unknown."""
     diets = _all_diets(knowledge)
     doubtful, conflicts = diets.of_food(food)
-    for bit, iri, _ in diets.each:
+    for iri, bit in diets.bits.items():
         if conflicts & bit or not doubtful & bit:
             yield Triple(FOOD[food.key], CG.conflictsWith if conflicts & bit else CG.clearFor, NamedNode(iri))
 
@@ -60,17 +64,14 @@ def recipe_verdict_triples(
 ) -> Iterator[Triple]:
     """The verdicts of `Diets.check` for every allergen and diet, as shared sets, each with the diets in it."""
     diets = _all_diets(knowledge)
-    findings = diets.diets.findings(flow, find)
-    doubts, conflicts = [], 0
+    findings = diets.diets.follower(find).findings(flow)
+    doubts, conflicts, once, twice = [], 0, 0, 0
     for finding in findings:
         doubt = 0
         for food, sure, _ in finding.clues:
-            doubtful, conflicting = diets.of_food(food) if food else (diets.every, 0)
-            doubt |= doubtful
-            conflicts |= conflicting if sure else 0
+            doubtful, conflicting = diets.of_food(food)
+            doubt, conflicts = doubt | doubtful, conflicts | (conflicting if sure else 0)
         doubts.append(doubt)
-    once = twice = 0
-    for doubt in doubts:
         once, twice = once | doubt, twice | (once & doubt)
     for bit, avoid in diets.mixing:
         # A substitute may be the very thing that must be kept apart, so no single swap is promised.
@@ -78,27 +79,22 @@ def recipe_verdict_triples(
         levels = set() if conflicts & bit else {verdict.verdict for _, verdict in diets.diets.mixed(findings, avoid)}
         once |= bit if levels else 0
         conflicts |= bit if "conflict" in levels else 0
-    sets = [(iri, CG.conflictSet, conflicts)]
-    if any(finding.always_shown for finding in findings):
-        sets.append((iri, CG.clearSet, diets.every & ~once))
+    has_food = any(finding.always_shown for finding in findings)
+    sets = [(iri, CG.conflictSet, conflicts), (iri, CG.clearSet, diets.every & ~once if has_food else 0)]
     for ingredient, doubt in zip(flow.ingredients, doubts, strict=False):
-        if doubt & ~twice:
-            sets.append((NamedNode(f"{iri.value}/{ingredient.id}"), CG.onlyObstacleSet, doubt & ~twice))
+        sets.append((NamedNode(f"{iri.value}/{ingredient.id}"), CG.onlyObstacleSet, doubt & ~twice))
     for subject, predicate, bits in sets:
         if bits:
             node, members = diets.members(bits)
             yield from (*members, Triple(subject, predicate, node))
-    yield Triple(iri, CG.foodEvidence, Literal(_evidence(findings, knowledge)))
+    clues = {clue[:2] for finding in findings for clue in finding.clues} | ({(None, False)} if not has_food else set())
+    yield Triple(iri, CG.foodEvidence, Literal("|".join(sorted(_mark(*clue, knowledge) for clue in clues))))
 
 
-def _evidence(findings: list[Finding], knowledge: Knowledge) -> str:
-    """Write the clues as "butter|?milk|?": a food, one that may be there, and a doubt about everything."""
-    clues = {(food, sure) for finding in findings for food, sure, _ in finding.clues}
-    marks = set() if any(finding.always_shown for finding in findings) else {"?"}
-    for food, sure in clues:
-        name = "" if food is None else food.key if knowledge.foods.known(food) else f"{food.key}={food.name}"
-        marks.add(name if sure and food else f"?{name}")
-    return "|".join(sorted(marks))
+def _mark(food: Food | None, sure: bool, knowledge: Knowledge) -> str:
+    """Write a clue as "butter", "?milk" or "?": a food, one that may be there, or a doubt about everything."""
+    name = "" if food is None else food.key if knowledge.foods.known(food) else f"{food.key}={food.name}"
+    return name if sure and food else f"?{name}"
 
 
 def evidence_verdict(evidence: str, knowledge: Knowledge, of_food: Callable[[Food], Level]) -> Level:

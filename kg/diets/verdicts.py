@@ -21,6 +21,9 @@ class Verdict(NamedTuple):
     why: str
 
 
+CLEAR = Verdict("clear", "")
+
+
 class Clue(NamedTuple):
     """A food that is or may be in the dish. Without a food, it is a reason for doubt about everything."""
 

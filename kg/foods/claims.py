@@ -29,14 +29,15 @@ class Claims:
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods = lexicon.view(Foods)
         self._lists = lists = self._foods.words
-        entries = [*lexicon.of_type(CG.Allergen), *lexicon.of_type(CG.Diet)]
+        allergens = lexicon.of_type(CG.Allergen)
+        entries = [*allergens, *lexicon.of_type(CG.Diet)]
         self._avoided: dict[Words, str] = {}
         self._stated: dict[Words, list[str]] = {}
         for entry in entries:
             label = entry.value(SKOS.prefLabel) or entry.key
             names = [lists.stems(name) for name in (label, *entry.values(SKOS.altLabel))]
             # Alone, "egg" and "shellfish" ask for those foods, and "vegan" for a diet.
-            is_food = entry in lexicon.of_type(CG.Allergen) or self._foods.exact(names[0])
+            is_food = entry in allergens or self._foods.exact(names[0])
             self._avoided |= dict.fromkeys(names if is_food else (), label)
             alone = () if is_food else (name for name in names if not self._foods.exact(name))
             for words in {*alone, *map(lists.stems, entry.values(CG.claim))}:
@@ -85,12 +86,9 @@ class Claims:
         end = items[-1].end if items else start
         if not items or words[end : end + 1] != ("free",) or self._lists["no_claim"].at(words, end):
             return None
-        if self._is_often_avoided(words, items[-1]) and not all(self._is_often_avoided(words, i) for i in items):
-            return None
-        return Claim(start, end + 1, tuple(name for item in items for name in item.names))
-
-    def _is_often_avoided(self, words: Words, item: Claim) -> bool:
-        return words[item.start : item.end] in self._avoided or words[item.start] in self._lists["often_avoided"]
+        usual = [words[a:b] in self._avoided or words[a] in self._lists["often_avoided"] for a, b, _ in items]
+        is_shared = all(usual) or not usual[-1]
+        return Claim(start, end + 1, tuple(name for item in items for name in item.names)) if is_shared else None
 
     def _list(self, words: Words, at: int) -> list[Claim]:
         items: list[Claim] = []

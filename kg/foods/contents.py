@@ -1,7 +1,8 @@
 """What the lexicon says is in each of its foods, with all that a food inherits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from kg.core.food import Food
 from kg.foods.names import Foods
@@ -32,29 +33,24 @@ class Contents:
     """The makeup of lexicon foods. Get it with `lexicon.view(Contents)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._foods = lexicon.view(Foods)
+        self._lexicon, self._foods = lexicon, lexicon.view(Foods)
         self._makeups: dict[Food, Makeup] = {}
 
     def of(self, food: Food) -> Makeup:
         """The makeup of `food`. Nothing is known of one that the lexicon lacks."""
-        if food not in self._makeups:
-            self._makeups[food] = self._derive(food, frozenset())
-        return self._makeups[food]
+        return self._makeups.get(food) or self._makeups.setdefault(food, self._derive(food, frozenset()))
 
-    def linked_to(self, iri: str) -> list[Food]:
-        """The foods that are the same as a FoodOn class."""
-        return self._lexicon.view(_close_matches).get(iri, [])
-
-    def kinds(self, group: Food) -> Iterator[Food]:
+    def kinds(self, group: Food) -> list[Food]:
         """The foods below `group`."""
-        for child in self._lexicon.view(_children).get(group, ()):
-            if child not in self._foods.ancestors(group) and child != group:
-                yield from (child, *self.kinds(child))
+        return self._below.get(group, [])
 
-    def among_kinds(self, group: Food) -> frozenset[str]:
-        """The allergens that any food below `group` has or may have."""
-        return frozenset(key for food in self.kinds(group) for key in self.of(food).allergens)
+    @cached_property
+    def _below(self) -> dict[Food, list[Food]]:
+        below: dict[Food, list[Food]] = {}
+        for food in self._foods.all():
+            for group in self._foods.ancestors(food):
+                below.setdefault(group, []).append(food)
+        return below
 
     def _derive(self, food: Food, path: frozenset[Food]) -> Makeup:
         entry = self._foods.entry(food)
@@ -74,8 +70,7 @@ class Contents:
             *((key, False) for key in entry.keys(CG.mayContain)),
             *((key, True) for key in entry.keys(CG.contains)),
         ]
-        types = entry.values(RDF.type)
-        simple, compound = CG.SimpleFood.value in types, CG.CompoundFood.value in types
+        simple, compound = CG.SimpleFood.value in entry.values(RDF.type), self._foods.is_compound(food)
         # A misspelt allergen, parent or ingredient must not pass for the absence of one.
         named = (SKOS.broader, CG.madeFrom, CG.contains, CG.mayContain)
         defined = all(iri in self._lexicon.entries for predicate in named for iri in entry.values(predicate))
@@ -87,22 +82,3 @@ class Contents:
             simple=complete and not compound and all(part.simple for part in parts),
             without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
         )
-
-
-def _children(lexicon: Lexicon) -> dict[Food, list[Food]]:
-    foods = lexicon.view(Foods)
-    children: dict[Food, list[Food]] = {}
-    for food in foods.all():
-        for parent in foods.ancestors(food)[:1]:
-            children.setdefault(parent, []).append(food)
-    return children
-
-
-def _close_matches(lexicon: Lexicon) -> dict[str, list[Food]]:
-    foods = lexicon.view(Foods)
-    matches: dict[str, list[Food]] = {}
-    for food in foods.all():
-        entry = foods.entry(food)
-        if iri := entry and entry.value(SKOS.closeMatch):
-            matches.setdefault(iri, []).append(food)
-    return matches

@@ -27,42 +27,42 @@ class Linker:
     """Prefers no link to a wrong one."""
 
     def __init__(self, foods: Foods, foodon: "FoodOn | None", corrections: Mapping[str, str | None]) -> None:
-        self._foods = foods
-        self._lists = foods.words
+        self._foods, self._lists, self._foodon, self._corrections = foods, foods.words, foodon, corrections
         self._no_noun = foods.words["modifier"] | foods.words["too_wide"]
-        self._foodon = foodon
-        self._corrections = corrections
 
     def link(self, food: Food) -> Link | None:
         """The best link of `food`."""
-        if food.key in self._corrections:
-            return self._corrected(food)
-        return self._curated(food) or self._searched(food) or self._broader(food)
+        stated = self._stated(food)
+        return stated if stated or food.key in self._corrections else self._searched(food) or self._broader(food)
 
     def candidates(self, food: Food, top: int) -> list["Hit"]:
         """The classes whose names are most like the food's, best first."""
         return self._hits(self._lists.stems(food.name), top)
 
-    def _corrected(self, food: Food) -> Link | None:
-        iri = self._corrections[food.key]
-        # The user's word stands even where a later FoodOn has retired the class without a successor.
-        return self._to(self._live(iri) or iri, "close", "correction", 1.0) if iri else None
+    @cached_property
+    def same_foods(self) -> dict[str, list[Food]]:
+        """The lexicon's foods by the class that they match closely."""
+        foods: dict[str, list[Food]] = {}
+        for food in self._foods.all():
+            if (entry := self._foods.entry(food)) and (iri := entry.value(SKOS.closeMatch)):
+                foods.setdefault(iri, []).append(food)
+        return foods
 
-    def _curated(self, food: Food) -> Link | None:
+    def _stated(self, food: Food) -> Link | None:
+        """The link that the user, or else the lexicon, gives."""
+        if food.key in self._corrections:
+            iri = self._corrections[food.key]
+            # The user's word stands even where a later FoodOn has retired the class without a successor.
+            return self._to(self._live(iri) or iri, "close", "correction", 1.0) if iri else None
         entry = self._foods.entry(food)
-        if entry is None:
-            return None
-        if iri := self._live(entry.value(SKOS.closeMatch)):
+        if iri := entry and self._live(entry.value(SKOS.closeMatch)):
             return self._to(iri, "close", "lexicon", 1.0)
-        if iri := self._live(entry.value(SKOS.broadMatch)):
-            return self._to(iri, "broad", "lexicon", 0.9)
-        return None
+        iri = entry and self._live(entry.value(SKOS.broadMatch))
+        return self._to(iri, "broad", "lexicon", 0.9) if iri else None
 
     def _searched(self, food: Food) -> Link | None:
         words = self._lists.stems(food.name)
-        if not self._ends_in_noun(words):
-            return None
-        for hit in self._hits(words, _SHORTLIST):
+        for hit in self._hits(words, _SHORTLIST) if self._ends_in_noun(words) else ():
             if hit.cosine >= THRESHOLD and (match := self._fit(words, hit.words)):
                 exact = set(words) == set(hit.words)
                 return Link(hit.iri, hit.label, match, "label" if exact else "tfidf", round(0.9 * hit.cosine, 2))
@@ -70,35 +70,30 @@ class Linker:
 
     def _fit(self, words: Words, name: Words) -> Literal["close", "broad"] | None:
         """A high cosine is not enough: "chocolate milk" is no "milk chocolate", and "lemon" no "lemon pie"."""
-        if name[:-1] == words and name[-1] in self._lists["unsaid"]:
-            return "close"
-        if name[-1] != words[-1] or not set(name) <= set(words):
-            return None
-        if set(name) == set(words):
+        is_within = name[-1] == words[-1] and set(name) <= set(words)
+        if (is_within and set(name) == set(words)) or (name[:-1] == words and name[-1] in self._lists["unsaid"]):
             return "close"
         # A broader name may leave out "sour" or "Cornish", but no food: lamb rump is no kind of FoodOn's "rump".
         named = {word for start, end, _ in self._foods.spans(words) for word in words[start:end]}
         # And what the shorter name means, the lexicon knows better than a homonym does.
-        return "broad" if named <= set(name) and not self._foods.exact(name) and not self._is_imitation(words) else None
+        is_broader = is_within and named <= set(name) and not self._foods.exact(name)
+        return "broad" if is_broader and not self._is_imitation(words) else None
 
     def _broader(self, food: Food) -> Link | None:
         words, kinds = self._lists.stems(food.name), self._foods.ancestors(food)
         is_new = not self._foods.known(food)
-        if (
-            is_new
-            and self._is_imitation(words)
-            and not (kinds and self._is_imitation(self._lists.stems(kinds[0].name)))
-        ):
+        is_of_imitation = kinds and self._is_imitation(self._lists.stems(kinds[0].name))
+        if is_new and self._is_imitation(words) and not is_of_imitation:
             return None
         if not kinds:
             return self._by_ending(words)
         # "waffle mix" is only made into waffles, and "guava shell" only taken from a guava.
         is_loose = is_new and all(end < len(words) for _, end, _ in self._foods.spans(words)[-1:])
         for steps, kind in enumerate(kinds, is_loose):
-            if kind.key in self._corrections and self._corrections[kind.key] is None:
-                break
-            if link := self._corrected(kind) if kind.key in self._corrections else self._curated(kind):
+            if link := self._stated(kind):
                 return replace(link, match="broad", method="broader", confidence=round(0.75 * 0.8**steps, 2))
+            if kind.key in self._corrections:
+                break
         return None
 
     def _by_ending(self, words: Words) -> Link | None:
@@ -125,11 +120,6 @@ class Linker:
         return self._foodon.current(iri) if iri and self._foodon else iri
 
     def _to(self, iri: str, match: Literal["close", "broad"], method: str, confidence: float) -> Link:
-        label = (self._foodon and self._foodon.label(iri)) or self._lexicon_labels.get(iri) or OBO(iri)
-        return Link(iri, label, match, method, confidence)
-
-    @cached_property
-    def _lexicon_labels(self) -> dict[str, str]:
-        """Until FoodOn is loaded, a class goes by the name of the first food that matches it closely."""
-        entries = ((food, self._foods.entry(food)) for food in reversed(self._foods.all()))
-        return {iri: food.name for food, entry in entries if entry for iri in entry.values(SKOS.closeMatch)}
+        # Until FoodOn is loaded, a class goes by the name of the first food that matches it closely.
+        label = (self._foodon and self._foodon.label(iri)) or next((f.name for f in self.same_foods.get(iri, ())), None)
+        return Link(iri, label or OBO(iri), match, method, confidence)

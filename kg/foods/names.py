@@ -1,7 +1,7 @@
 """From any name to its food, and what the lexicon knows about that food."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
+from kg.core.cache import cached
 from kg.core.food import Food
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
@@ -22,9 +23,11 @@ UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 _LONGEST_NAME = 16
 _PLURALS = {one: plural for plural, one in PLURAL_ONLY.items()}
 _CACHED = 1 << 16
-_RESPELT = range(6, 24)
-"""The lengths of the words that are mended. A shorter one is as likely another word."""
+_MENDED_LENGTHS = range(3, 24)
+_ANY_SLIP = 6
+"""In a shorter word, a changed or missing letter is as likely to make another word."""
 _DOUBLED = re.compile(r"(.)(?=\1)")
+_TOKEN = re.compile(rf"{WORD.pattern}|[^- ‐‑'’®™\u00a0\n]")
 
 
 class FoodSpan(NamedTuple):
@@ -44,15 +47,19 @@ class Foods:
         self._foods = {
             key: Food(key, entry.value(SKOS.prefLabel) or key.replace("_", " ")) for key, entry in self._entries.items()
         }
-        self._by_name = self._index_names(lexicon)
+        named = cached("food-names", lexicon.version, self._index_names)
+        self._by_name = {tuple(name.split()): self._foods[key] for name, key in named.items()}
         self._by_letters = {"".join(name): food for name, food in self._by_name.items()}
         self._beginnings = {name[:length] for name in self._by_name for length in range(1, len(name))}
-        self._idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"] | self.words["brand"]
+        self.idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"]
+        """The words that do not change what a food is."""
+        self._dropped = self.idle | self.words["brand"]
         self._shapes, self._parts = self.words["shape"], self.words["shape"] | self.words["part"]
         self.of_words = lru_cache(_CACHED)(self._of_words)
         self.idle_positions = lru_cache(_CACHED)(self._idle_positions)
         self._nearest = lru_cache(_CACHED)(self._find_nearest)
-        self._ancestors = lru_cache(_CACHED)(self._find_ancestors)
+        self.lineage = lru_cache(_CACHED)(self._lineage)
+        self.roles = lru_cache(_CACHED)(self._roles)
         self.base = lru_cache(_CACHED)(self._base)
         self.words_of = lru_cache(_CACHED)(self._words_of)
         self.respelt = lru_cache(_CACHED)(self._respelt)
@@ -98,32 +105,18 @@ class Foods:
 
     def ancestors(self, food: Food) -> tuple[Food, ...]:
         """The lexicon foods that `food` is a kind of, nearest first."""
-        return self._ancestors(food)
+        return self.lineage(food)[1:]
 
     def parts(self, food: Food) -> list[Food]:
         """The foods that it, or what it is a kind of, is stated to be made from."""
-        entries = filter(None, map(self.entry, (food, *self.ancestors(food))))
+        entries = filter(None, map(self.entry, self.lineage(food)))
         return [part for entry in entries for part in self.listed(entry, CG.madeFrom)]
-
-    def roles(self, food: Food) -> frozenset[str]:
-        """The keys of its culinary roles, with those that it inherits."""
-        entries = map(self.entry, (food, *self.ancestors(food)))
-        return frozenset(role for entry in entries if entry for role in entry.keys(CG.role))
-
-    def _base(self, food: Food) -> Food:
-        """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
-        seen = {food}
-        while (plainer := self._pointed_to(food, CG.variantOf)) and plainer not in seen:
-            seen.add(food := plainer)
-        return food
 
     def find(self, text: str) -> list[FoodSpan]:
         """The longest names of lexicon foods in `text`, from left to right. No name spans punctuation."""
-        found: list[FoodSpan] = []
-        for run in _runs(text):
-            stems = tuple(self.words.stem(plain(text[start:end])) for start, end in run)
-            found += [FoodSpan(run[start][0], run[end - 1][1], food) for start, end, food in self.spans(stems)]
-        return found
+        tokens = list(_TOKEN.finditer(text))
+        stems = tuple(self.words.stem(plain(token[0])) for token in tokens)
+        return [FoodSpan(tokens[start].start(), tokens[end - 1].end(), food) for start, end, food in self.spans(stems)]
 
     def spans(self, words: Words) -> list[FoodSpan]:
         """As `find`, in stems and by their positions."""
@@ -170,13 +163,32 @@ class Foods:
         """The stems of all its names."""
         return frozenset(word for name in self.names(food) for word in self.words.stems(name))
 
+    def _lineage(self, food: Food) -> tuple[Food, ...]:
+        """The food, and then its ancestors."""
+        nearest = self.nearest(food)
+        return tuple(dict.fromkeys((food, *self._chain(nearest, SKOS.broader)))) if nearest else (food,)
+
+    def _base(self, food: Food) -> Food:
+        """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
+        return self._chain(food, CG.variantOf)[-1]
+
+    def _chain(self, food: Food, relation: NamedNode) -> list[Food]:
+        chain = [food]
+        while (entry := self.entry(chain[-1])) and (above := self.listed(entry, relation)) and above[-1] not in chain:
+            chain.append(above[-1])
+        return chain
+
+    def _roles(self, food: Food) -> frozenset[str]:
+        """The keys of its culinary roles, with those that it inherits."""
+        return frozenset(role for entry in map(self.entry, self.lineage(food)) if entry for role in entry.keys(CG.role))
+
     def _respelt(self, word: str) -> str:
         """The one word of the lexicon's names that a word which is no English is a slip for: "zuchini"."""
-        if len(word) not in _RESPELT or word in self._name_words or self._lexicon.view(OrdinaryWords).has(word):
+        if len(word) < _ANY_SLIP - 1 or word in self._name_words or self._lexicon.view(OrdinaryWords).has(word):
             return word
         # Consonants may be doubled in the wrong place, as in "dessicated".
-        near = (near_spellings(word) & self._name_words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
-        near = {other for other in near if other[0] == word[0] and len(other) >= _RESPELT.start - 1}
+        near = (slips(word) & self._name_words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
+        near = {other for other in near if other[0] == word[0] and len(other) >= _ANY_SLIP - 1}
         return near.pop() if len(near) == 1 else word
 
     @cached_property
@@ -188,24 +200,16 @@ class Foods:
         idle: list[int] = []
         position = 0
         while position < len(words):
-            length = self._idle.at(words, position) or self._percentage_at(words, position)
+            length = self._dropped.at(words, position)
+            if not length and words[position].endswith("%"):  # "2% fat", "70% cocoa solids"
+                what = self.words["percent_of"].at(words, position + 1)
+                length = 1 + (what if position + 1 + what < len(words) else 0)
             idle += range(position, position + length)
             position += length or 1
         # "and" and "or" go with the idle words around them: "peeled and diced".
-        if "and" not in words and "or" not in words:
-            return tuple(idle)
         marked = set(idle)
-        joints = [
-            n for n, word in enumerate(words) if word in ("and", "or") and n not in marked and {n - 1, n + 1} <= marked
-        ]
-        return tuple(sorted(idle + joints))
-
-    def _percentage_at(self, words: Words, start: int) -> int:
-        """The length of "2% fat" or "70% cocoa solids"."""
-        if not words[start].endswith("%"):
-            return 0
-        what = self.words["percent_of"].at(words, start + 1)
-        return 1 + (what if start + 1 + what < len(words) else 0)
+        joints = {n for n, word in enumerate(words) if word in ("and", "or") and {n - 1, n + 1} <= marked}
+        return tuple(sorted(marked | joints))
 
     def _of_words(self, words: Words) -> Food:
         if not words:
@@ -248,8 +252,8 @@ class Foods:
 
     def _has_shape(self, food: Food, shape: str) -> bool:
         """Mint leaves are mint, but lime leaves are no limes."""
-        kinds = {kind.name for kind in (food, *self.ancestors(food))}
-        return self.nearest(food) is not None and not (shape == "leaf" and any(k in self.words["tree"] for k in kinds))
+        is_tree = any(kind.name in self.words["tree"] for kind in self.lineage(food))
+        return self.nearest(food) is not None and not (shape == "leaf" and is_tree)
 
     def _reordered(self, words: Words) -> Food | None:
         """For "leg of lamb", lamb leg; for "strips of lemon peel", lemon peel."""
@@ -263,7 +267,7 @@ class Foods:
     def _without_the_obvious(self, words: Words) -> Food | None:
         """Gouda is a cheese and linguine is dried, so "Gouda cheese" and "dried linguine" say no more."""
         if words[0] in ("dry", "dried") and len(words) > 1 and self.known(food := self.of_words(words[1:])):
-            kinds = (self.words.stems(kind.name) for kind in (food, *self.ancestors(food)))
+            kinds = (self.words.stems(kind.name) for kind in self.lineage(food))
             return food if any(self.words["sold_dry"].at(kind, 0) == len(kind) for kind in kinds) else None
         kind, group = self.exact(words[:-1]), self.exact(words[-1:])
         if kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind):
@@ -289,68 +293,35 @@ class Foods:
         endings = (words[start:stop] for stop in dict.fromkeys((end, len(words))) for start in range(stop))
         return next(filter(None, map(self._by_name.get, endings)), None)
 
-    def _find_ancestors(self, food: Food) -> tuple[Food, ...]:
-        line = [food]
-        parent = self._pointed_to(food, SKOS.broader) if self.known(food) else self.nearest(food)
-        while parent and parent not in line:
-            line.append(parent)
-            parent = self._pointed_to(parent, SKOS.broader)
-        return tuple(line[1:])
-
-    def _pointed_to(self, food: Food, relation: NamedNode) -> Food | None:
-        entry = self.entry(food)
-        keys = entry.keys(relation) if entry else []
-        return self._foods.get(keys[-1]) if keys else None
-
-    def _index_names(self, lexicon: Lexicon) -> dict[Words, Food]:
-        """A preferred name beats another food's other name; among equals the later statement wins."""
-        by_name: dict[Words, Food] = {}
-        for kind in (SKOS.altLabel, SKOS.prefLabel):
-            named = [
-                (self.words.stems(name), key) for key, entry in self._entries.items() for name in entry.values(kind)
-            ]
-            if len(dict(named)) < len(set(named)):
-                named = self._in_file_order(lexicon, kind)
-            by_name |= {stems: self._foods[key] for stems, key in named if stems}
-        # No food that is made from a name may take the key of one in the lexicon.
-        for key, food in self._foods.items():
-            if key != food.name.replace(" ", "_") and (stems := self.words.stems(key)):
-                by_name.setdefault(stems, food)
-        for stems, food in list(by_name.items()):
-            if len(stems) > 1 and (other := _other_number(stems)):
-                by_name.setdefault(other, food)
-        return by_name
-
-    def _in_file_order(self, lexicon: Lexicon, kind: NamedNode) -> list[tuple[Words, str]]:
+    def _index_names(self) -> dict[str, str]:
+        """The key for each name. A preferred name beats another food's other name; among equals the later one wins."""
         keys = {NamedNode(entry.iri): key for key, entry in self._entries.items()}
-        return [
-            (self.words.stems(name.value), keys[food])
-            for food, predicate, name in lexicon.triples
+        by_name = {
+            self.words.stems(name.value): keys[food]
+            for kind in (SKOS.altLabel, SKOS.prefLabel)
+            for food, predicate, name in self._lexicon.triples
             if predicate == kind and food in keys
-        ]
+        }
+        # No food that is made from a name may take the key of one in the lexicon.
+        by_name |= {stems: key for key in self._foods if (stems := self.words.stems(key)) not in by_name}
+        by_name |= {other: key for stems, key in by_name.items() if (other := _other_number(stems)) not in by_name}
+        return {" ".join(stems): key for stems, key in by_name.items() if stems}
 
 
-def _other_number(words: Words) -> Words | None:
+def slips(word: str) -> set[str]:
+    """The words that may have been meant by a misspelt one. In a short one, letters can only have changed places."""
+    near = near_spellings(word) if len(word) in _MENDED_LENGTHS else set()
+    return near if len(word) >= _ANY_SLIP else {other for other in near if sorted(other) == sorted(word)}
+
+
+def _other_number(words: Words) -> Words:
     """Gives "collard green" for "collard greens", and the reverse."""
-    for n, word in enumerate(words):
+    for n, word in enumerate(words) if len(words) > 1 else ():
         if other := PLURAL_ONLY.get(word) or (n and _PLURALS.get(word)):
             return (*words[:n], other, *words[n + 1 :])
-    return None
+    return words
 
 
 def _made_from(words: Words) -> Food:
     """The name follows from the key alone, so a food has one name whichever line brought it."""
-    name = " ".join(words)
-    return Food(quote("_".join(words), safe=""), name.replace(" free ", "-free "))
-
-
-def _runs(text: str) -> Iterator[list[tuple[int, int]]]:
-    """The offsets of the words of `text`, in runs that only spaces and hyphens divide."""
-    run: list[tuple[int, int]] = []
-    for match in WORD.finditer(text):
-        if run and text[run[-1][1] : match.start()].strip(" -‐‑'’®™\u00a0\n"):
-            yield run
-            run = []
-        run.append(match.span())
-    if run:
-        yield run
+    return Food(quote("_".join(words), safe=""), " ".join(words).replace(" free ", "-free "))

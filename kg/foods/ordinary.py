@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pyoxigraph import NamedNode
 
-from kg.lexicon.loading import Lexicon
+from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.wordlists import WordList, WordLists, Words
 from kg.resources import bundled
 from kg.vocabulary import CG, SKOS
@@ -59,8 +59,12 @@ def forms(word: str) -> Iterator[str]:
                 yield base[:-1] + "y"
 
 
+def names_of(lexicon: Lexicon, kind: NamedNode) -> list[tuple[Words, Entry]]:
+    """The stems of each name of each entry of one class."""
+    stems, terms = lexicon.view(WordLists).stems, (SKOS.prefLabel, SKOS.altLabel)
+    return [(stems(name), entry) for entry in lexicon.of_type(kind) for term in terms for name in entry.values(term)]
+
+
 def labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
-    """The names of all entries of one class."""
-    entries = lexicon.of_type(kind)
-    names = (label for entry in entries for term in (SKOS.prefLabel, SKOS.altLabel) for label in entry.values(term))
-    return WordList(set(filter(None, map(lexicon.view(WordLists).stems, names))))
+    """The same names as a list of phrases."""
+    return WordList({name for name, _ in names_of(lexicon, kind) if name})

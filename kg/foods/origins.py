@@ -24,29 +24,27 @@ class Origins:
             for food in (*foods.listed(entry, CG.namesake), *foods.listed(entry, CG.yields)):
                 self._stated.setdefault(food, []).append(key)
         self.of = lru_cache(1 << 14)(self._of)
+        self._above = lru_cache(None)(lambda taxon: steps_from(taxon, self._parents))
 
     def species(self, food: Food) -> frozenset[str]:
         """The species that a food itself is a part of."""
-        return self._above(self._own(food)) & self._species
+        return self._species & self._own(food)
 
     def foods(self, taxon: str) -> list[Food]:
         """The foods that are stated to come from a taxon or from one below it."""
-        return [food for food, stated in self._stated.items() if taxon in self._above(stated)]
+        return [food for food in self._stated if taxon in self._own(food)]
 
-    def _of(self, food: Food) -> frozenset[str]:
+    def _of(self, food: Food) -> set[str]:
         """The taxa of a food and of all that it is made from, with those above them."""
-        parts = steps_from(food.key, lambda key: [part.key for part in self._foods.parts(self._food(key))])
-        return self._above([taxon for key in parts for taxon in self._own(self._food(key))])
+        parts = [food]
+        for part in parts:
+            parts += [other for other in self._foods.parts(part) if other not in parts]
+        return set().union(*map(self._own, parts))
 
-    def _food(self, key: str) -> Food:
-        return self._foods.by_key(key) or Food(key, key)
-
-    def _own(self, food: Food) -> list[str]:
+    def _own(self, food: Food) -> set[str]:
         """A food has the origin of its nearest kind that states one."""
-        return next(filter(None, map(self._stated.get, (food, *self._foods.ancestors(food)))), [])
+        stated = next(filter(None, map(self._stated.get, self._foods.lineage(food))), [])
+        return set().union(*map(self._above, stated))
 
-    def _above(self, taxa: list[str]) -> frozenset[str]:
-        def parents(key: str) -> list[str]:
-            return self.taxa[key].keys(SKOS.broader) if key in self.taxa else []
-
-        return frozenset(key for taxon in taxa for key in steps_from(taxon, parents))
+    def _parents(self, taxon: str) -> list[str]:
+        return self.taxa[taxon].keys(SKOS.broader) if taxon in self.taxa else []

@@ -23,7 +23,7 @@ def _statements(food: Food, knowledge: Knowledge) -> Iterator[tuple[NamedNode, N
     if not knowledge.foods.known(food):
         yield RDF.type, CG.Food
         yield SKOS.prefLabel, Literal(food.name)
-    for kind in (food, *knowledge.foods.ancestors(food)):
+    for kind in knowledge.foods.lineage(food):
         yield CG.kindOf, FOOD[kind.key]
     if link := knowledge.link(food):
         # The lexicon's own SKOS statement stays in the store under a correction, so the link in force has its own term.

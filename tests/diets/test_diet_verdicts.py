@@ -45,9 +45,9 @@ def own_knowledge(tmp_path_factory):
 @pytest.mark.parametrize(("avoid", "expected", "line"), CASES)
 def test_lines(plain_knowledge, avoid, expected, line):
     diets = Diets(plain_knowledge)
-    ingredients = read_lines([line], plain_knowledge.lexicon)
-    found = {diets.ingredient_verdict(each, diets.avoid(avoid)).verdict for each in ingredients}
-    verdict = next(level for level in ("conflict", "unknown", "clear") if level in found)
+    ingredients = tuple(read_lines([line], plain_knowledge.lexicon))
+    flow = Flow(recipe=Recipe(ingredients=(line,)), ingredients=ingredients, equipment=(), actions=())
+    verdict = diets.check(flow, diets.avoid(avoid)).verdict
     assert verdict in (("conflict", "unknown") if expected == "not clear" else (expected,))
 
 
@@ -228,7 +228,7 @@ def test_a_name_that_means_nothing_is_refused(plain_knowledge, tiny_foodon):
         Diets(plain_knowledge).avoid("")
     with pytest.raises(InputError, match="ontology load"):
         Diets(plain_knowledge).avoid("FOODON_00001256")
-    with pytest.raises(NotFoundError, match="no class FOODON_123"):
+    with pytest.raises(NotFoundError, match="no live class FOODON_123"):
         Diets(Knowledge(load_lexicon(), tiny_foodon)).avoid("FOODON_123")
 
 

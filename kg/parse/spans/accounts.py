@@ -1,17 +1,15 @@
 """Decides which of a recipe's nodes account for a name. Only such a node keeps a food out of a verdict."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
 
 from kg.core.food import Food
-from kg.foods.contents import TRACES, Contents
+from kg.foods.contents import TRACES, Contents, Makeup
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.spans.implications import Implications
-from kg.parse.spans.passage import Lead
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.step_words import StepWords
 
@@ -28,121 +26,89 @@ class Cover(IntEnum):
 
 
 class Accounts:
-    """What the ingredients of one recipe account for."""
+    """What the ingredients of one recipe account for. They are given by their positions in the list."""
 
     def __init__(self, listing: IngredientIndex, lexicon: Lexicon) -> None:
-        self.listing = listing
-        self._foods, self._contents = lexicon.view(Foods), lexicon.view(Contents)
-        self._implications = lexicon.view(Implications)
-        self._steps = lexicon.view(StepWords)
-        self._by_food: dict[str, list[int]] = {}
+        self._listing, self._foods, self._contents = listing, lexicon.view(Foods), lexicon.view(Contents)
+        self._made_with, self._steps = lexicon.view(Implications).made_with, lexicon.view(StepWords)
+        self.all = range(len(listing.ingredients))
+        self.by_food: dict[str, list[int]] = {}
         for index, listed in enumerate(listing.listed):
             for key in listed.foods:
-                self._by_food.setdefault(key, []).append(index)
-        self.named_in_full: set[int] = set()
-        self.introductions = Counter[int]()
-        """How often the steps bring in each ingredient by a short name."""
-        self.has_group = False
-        """Whether a step says "everything" or "the ingredients", and so may have used any of them."""
+                self.by_food.setdefault(key, []).append(index)
 
     @cached_property
     def kinds(self) -> frozenset[str]:
         """The keys of all the recipe's foods and of their ancestors."""
-        return self.kinds_of(range(len(self.listing.ingredients)))
+        return self.kinds_of(self.all)
 
     def kinds_of(self, ingredients: Iterable[int]) -> frozenset[str]:
         """The same for some ingredients."""
-        return frozenset(kind.key for food in self.foods_of(ingredients) for kind in self._lineage(food))
+        return frozenset(kind.key for food in self.foods_of(ingredients) for kind in self._foods.lineage(food))
 
     def foods_of(self, ingredients: Iterable[int]) -> list[Food]:
         """All foods that some ingredients name."""
-        named = (self.listing.ingredients[index] for index in ingredients)
+        named = (self._listing.ingredients[index] for index in ingredients)
         return [food for each in named for food in (each.food, *each.alternatives, *each.also_names)]
-
-    def has(self, food: Food) -> bool:
-        """Whether some line names just this food."""
-        return food.key in self._by_food
 
     def covers(self, words: Words, food: Food, more: Sequence[LineMatch] = ()) -> tuple[Cover, list[int]]:
         """The ingredients that account best for a name. `more` are those that the parser found in a longer one."""
-        if same := self._by_food.get(food.key) or self._by_food.get(self._foods.base(food).key):
+        if same := self.by_food.get(food.key) or self.by_food.get(self._foods.base(food).key):
             return Cover.SAME, same
-        found = {match.ingredient: self._cover(match, words, food) for match in self.listing.match(words, food, False)}
-        for match in (match for match in more if match.fit >= LineFit.NARROWER and not found.get(match.ingredient)):
-            is_part = self._contents.of(food).simple and self._shares_source(food, match.ingredient)
-            found[match.ingredient] = Cover.WIDER if is_part and not self._more(food, match.ingredient) else Cover.NONE
-        found |= {index: found.get(index) or Cover.SHORT for index in self._wholes(words)}
+        found = {match.ingredient: self._cover(match, words, food) for match in self._listing.match(words, food, False)}
+        for index in (index for index, fit in more if fit >= LineFit.NARROWER and not found.get(index)):
+            # The juice or the yolk is a part of an ingredient.
+            own, makeup = self._foods.nearest(self._listing.ingredients[index].food), self._contents.of(food)
+            is_part = own and makeup.simple and self._foods.base(own) in makeup.sources
+            found[index] = Cover.WIDER if is_part and not self.added(food, index) else Cover.NONE
+        found |= {index: found.get(index) or Cover.SHORT for index in self.wholes(words)}
         best = max(found.values(), default=Cover.NONE)
-        if best < Cover.WIDER and (also := [n for n, each in self._also_named if food in self._lineage(each)]):
-            return Cover.WIDER, also
+        if best < Cover.WIDER and food.key in self.kinds:
+            also = ((n, other) for n, each in enumerate(self._listing.ingredients) for other in each.also_names)
+            if lines := [index for index, other in also if food in self._foods.lineage(other)]:
+                return Cover.WIDER, lines
         return best, [index for index, cover in found.items() if cover == best and best]
 
-    def is_short_for(self, index: int, words: Words, food: Food, lead: Lead) -> bool:
-        """Whether "the milk" means the coconut milk. It does not if that comes in elsewhere."""
-        is_head = words[-1] in self.listing.listed[index].heads and words[-1] not in self._steps.plain_foods
-        is_head = is_head or index in self._wholes(words)
-        is_harmless = lead.use != "served" and not any(self._more(food, index).values())
-        if lead.article == "remaining" or (is_head and (is_harmless or not lead.is_new)):
-            return True
-        is_only_one = self.introductions[index] <= 1 and not (self.has_group and lead.is_put_in)
-        return index not in self.named_in_full and (lead.is_definite or is_only_one)
-
-    def other_kind(self, index: int, offer: Words) -> Food | None:
-        """The food that some words make of an ingredient's last noun, if it has other allergens: "or whole"."""
-        lists, own = self._foods.words, self.listing.ingredients[index].food
-        name = lists.stems(own.name)
-        heads = [name[at:] for at in range(1, len(name))]
-        is_plain = all(word in lists["usual"] or word in lists["usual_in_line"] or not word.isalpha() for word in offer)
-        forms = [*(offer + head for head in heads), *(heads if is_plain else ())]
-        food = next(filter(None, map(self._foods.exact, forms)), None)
-        return food if food and any(self._more(food, index).values()) else None
-
-    def can_make(self, dish: Words, food: Food | None) -> bool:
-        """Whether the ingredients include what such a dish is made with."""
-        if needs := self._implications.made_with(dish) or self._implications.made_with(dish[-1:]):
-            return any(not needs.isdisjoint(listed.kinds) for listed in self.listing.listed)
-        parts = self._foods.parts(food) if food else ()
-        listed = map(self._sources, range(len(self.listing.ingredients)))
-        return not parts or any(not sources.isdisjoint(parts) for sources in listed)
-
-    @cached_property
-    def _also_named(self) -> list[tuple[int, Food]]:
-        return [(index, food) for index, each in enumerate(self.listing.ingredients) for food in each.also_names]
-
-    def _wholes(self, words: Words) -> list[int]:
+    def wholes(self, words: Words) -> list[int]:
         """The listed fish for "the steaks", and the macaroni for "the noodles". Tofu accounts for no steak."""
-        matches = self.listing.of_kinds(self._steps.wholes.get(" ".join(words), frozenset()))
+        matches = self._listing.of_kinds(self._steps.wholes.get(" ".join(words), frozenset()))
         groups = self._foods.words["named_by_piece"].single
-        return [index for index, _ in matches if not groups.isdisjoint(self.listing.listed[index].kinds)]
+        return [index for index, _ in matches if not groups.isdisjoint(self._listing.listed[index].kinds)]
+
+    def added(self, food: Food, index: int) -> dict[str, bool]:
+        """The allergens of a food that an ingredient lacks, and whether the food is sure to have each."""
+        has = {} if self._foods.is_imitation(self._listing.ingredients[index].food) else self._makeup(index).allergens
+        return {key: sure for key, sure in self._contents.of(food).allergens.items() if key not in has}
+
+    def other_kind(self, index: int, offer: Words, *, is_usual: bool) -> Food | None:
+        """The food that an offer makes of an ingredient's last noun, if it has other allergens: "or whole"."""
+        name = self._foods.words.stems(self._listing.ingredients[index].food.name)
+        heads = [name[at:] for at in range(1, len(name))]
+        forms = [*(offer + head for head in heads), *(heads if is_usual else ())]
+        named = (food for food in map(self._foods.exact, forms) if food and self.added(food, index))
+        return next(named, None)
+
+    def can_make(self, dish: Words, food: Food | None, ingredients: Iterable[int]) -> bool:
+        """Whether some ingredients include what such a dish is made with."""
+        if needs := self._made_with.get(dish) or self._made_with.get(dish[-1:]):
+            return any(not needs.isdisjoint(self._listing.listed[index].kinds) for index in ingredients)
+        parts = self._foods.parts(food) if food else ()
+        return any(not parts or not self._makeup(index).sources.isdisjoint(parts) for index in ingredients)
 
     def _cover(self, match: LineMatch, words: Words, food: Food) -> Cover:
-        index, listed = match.ingredient, self.listing.listed[match.ingredient]
+        listed = self._listing.listed[match.ingredient]
         if match.fit in (LineFit.NARROWER, LineFit.HEAD) and not listed.words.issuperset(words):
             return Cover.NONE
         if not self._foods.known(food):
             return Cover.WIDER  # It has a claim, and so has the line.
-        more, sources = self._more(food, index), self._sources(index)
+        added, sources = self.added(food, match.ingredient), self._makeup(match.ingredient).sources
         is_kind, is_head = food.key in listed.kinds and food in sources, words[-1] in listed.heads
-        if not any(more.values()):
+        if not any(added.values()):
             is_sibling = is_head and not sources.isdisjoint(self._foods.ancestors(food)[:1])
-            return Cover.WIDER if food in sources or (is_sibling and not more) else Cover.SHORT
-        return Cover.SHORT if is_kind or is_head or TRACES.issuperset(filter(more.get, more)) else Cover.NONE
+            return Cover.WIDER if food in sources or (is_sibling and not added) else Cover.SHORT
+        is_trace = TRACES.issuperset(key for key, sure in added.items() if sure)
+        return Cover.SHORT if is_kind or is_head or is_trace else Cover.NONE
 
-    def _more(self, food: Food, index: int) -> dict[str, bool]:
-        """The allergens of a food that an ingredient lacks, and whether the food is sure to have each."""
-        own = self.listing.ingredients[index].food
-        nearest = None if self._foods.is_imitation(own) else self._foods.nearest(own)
-        has = self._contents.of(nearest or own).allergens
-        return {key: sure for key, sure in self._contents.of(food).allergens.items() if key not in has}
-
-    def _shares_source(self, food: Food, index: int) -> bool:
-        """Whether a food is a part of an ingredient, as the juice or the yolk is."""
-        own = self._foods.nearest(self.listing.ingredients[index].food)
-        return own is not None and self._foods.base(own) in self._contents.of(food).sources
-
-    def _sources(self, index: int) -> frozenset[Food]:
-        own = self.listing.ingredients[index].food
-        return self._contents.of(self._foods.nearest(own) or own).sources
-
-    def _lineage(self, food: Food) -> tuple[Food, ...]:
-        return food, *self._foods.ancestors(food)
+    def _makeup(self, index: int) -> Makeup:
+        own = self._listing.ingredients[index].food
+        return self._contents.of(self._foods.nearest(own) or own)

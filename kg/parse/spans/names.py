@@ -1,22 +1,21 @@
 """Divides a sentence into names. Each word is part of one, an ordinary word, or not understood."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from kg.core.food import Food
 from kg.core.spans import WordForm
 from kg.foods.claims import Claims
-from kg.foods.names import Foods
+from kg.foods.names import Foods, slips
 from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import near_spellings
 from kg.lexicon.wordlists import Words
 from kg.parse import grammar
 from kg.parse.spans.implications import Implications
 from kg.parse.spans.passage import REACH, Context, Passage
-from kg.parse.steps.sentences import Sentence
+from kg.parse.steps.sentences import Sentence, read_sentences
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG
 
@@ -24,15 +23,12 @@ _ADDRESS = re.compile(
     r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]+\.[\w.]+|&#?\w{1,8};|</?[a-zA-Z][^<>]{0,200}>"
 )
 _PIECE = re.compile(r"^\d[^a-zA-Z]*+(?:[a-zA-Z]{1,2}\b)?|[^\W\d_]{3,}(?:['’][^\W\d_]+)*|(?<![\d°º])\b[^\W\d_]+")
-_SHORTEST_MENDED = 6
-
-NameKind = Literal["food", "dish", "phrase", "brand", "unknown", "package", "tool", "likeness", "negated"]
 
 
 class Name(NamedTuple):
     """Words `start` to `end` of a passage."""
 
-    kind: NameKind
+    kind: Literal["food", "dish", "phrase", "brand", "unknown", "package", "tool", "likeness", "negated"]
     """A food; a cooked thing; an implication; a proper name; or what the sense of that name says."""
     start: int
     end: int
@@ -56,13 +52,33 @@ class NameFinder:
             self._ordinary.tools.single, self._lists["often_misspelt"].single,
         )  # fmt: skip
         self._is_plain = lru_cache(1 << 16)(self._find_is_plain)
-        self._is_sound = lru_cache(1 << 16)(lambda stem: self._mended(stem) == (stem,) and not _is_joined(stem))
         self._mended = lru_cache(1 << 16)(self._find_mended)
+        self._is_sound = lru_cache(1 << 16)(lambda stem: not _is_joined(stem) and self._mended(stem) == (stem,))
+        self.of_short_text = lru_cache(1 << 14)(self.of_text)
+        """Lines and tags repeat from recipe to recipe, so their names are kept."""
 
-    def passage(self, sentence: Sentence) -> Passage:
+    def of_text(self, text: str) -> list[tuple[Passage, list[Name]]]:
+        """The sentences of a text that the parser has not divided, each with its names."""
+        return [self.of_sentence(sentence) for sentence in read_sentences([text], self._steps)]
+
+    def of_sentence(self, sentence: Sentence) -> tuple[Passage, list[Name]]:
+        """The sentence's words, and its names from left to right. A reference to a package's directions comes last."""
+        passage, lists, end = self._passage(sentence), self._lists, 0
+        text, words, offsets = passage
+        names: list[Name] = []
+        for at, is_plain in enumerate(map(self._is_plain, words, (*words[1:], "."))):
+            if (not is_plain or (at and text[offsets[at][0]].isupper())) and at >= end:
+                names += self._names_at(passage, at)
+                end = names[-1].end if names else 0
+        is_package = not lists["package"].single.isdisjoint(words) and lists["package_directions"].within(words)
+        if is_package or "directed" in words:
+            names.append(Name("package", 0, len(words)))
+        return passage, names
+
+    def _passage(self, sentence: Sentence) -> Passage:
         """The sentence's own words, but for those of an address or of markup."""
         text = sentence.text
-        hidden = _addresses(text) if "/" in text or "@" in text or "&" in text or "www" in text else ()
+        hidden = _addresses(text)
         if not hidden and all(map(self._is_sound, sentence.stems)):
             return Passage(text, tuple(sentence.stems), sentence.spans)
         found: list[tuple[str, tuple[int, int]]] = []
@@ -75,20 +91,9 @@ class NameFinder:
                 continue
             for piece in _PIECE.finditer(text[start:end]):
                 mended = self._mended(self._steps.stem(piece[0].lower()))
-                if stem[0].isnumeric() and piece.start() and not self._foods.has_word(mended[0]):
-                    continue  # "2/3rds"
-                found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
+                if not (stem[0].isnumeric() and piece.start()) or self._foods.has_word(mended[0]):  # not "2/3rds"
+                    found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
         return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found])
-
-    def names(self, passage: Passage) -> Iterator[Name]:
-        """Yield the names from left to right, and then a reference to a package's directions."""
-        (text, words, offsets), lists, end = passage, self._lists, 0
-        for at, is_plain in enumerate(map(self._is_plain, words, (*words[1:], "."))):
-            if (not is_plain or (at and text[offsets[at][0]].isupper())) and at >= end:
-                end = yield from self._names_at(passage, at)
-        is_package = not lists["package"].single.isdisjoint(words) and lists["package_directions"].within(words)
-        if is_package or "directed" in words:
-            yield Name("package", 0, len(words))
 
     def _find_is_plain(self, word: str, after: str) -> bool:
         """Whether a word needs no closer look. Most do not."""
@@ -102,41 +107,41 @@ class NameFinder:
             return ("and",)
         if self._ordinary.has(word) or self._foods.has_word(word) or self._names.begins(word):
             return (word,)
-        mended = self._foods.respelt(word)
-        if mended == word and len(word) >= _SHORTEST_MENDED:
-            near = near_spellings(word)
-            mended = word if any(map(self._foods.has_word, near - self._common)) else min(near & self._common or [word])
-        halves = ((word[:at], word[at:]) for at in range(2, len(word) - 1) if mended == word)
-        return next(filter(self._is_run_together, halves), (mended,))
+        if (food := self._foods.respelt(word)) != word:
+            return (food,)
+        near = slips(word)
+        if near & self._common and not any(map(self._foods.has_word, near - self._common)):
+            return (min(near & self._common),)
+        return next(filter(self._is_run_together, ((word[:at], word[at:]) for at in range(2, len(word) - 1))), (word,))
 
     def _is_run_together(self, halves: Words) -> bool:
         first, second = sorted(halves, key=lambda half: half not in grammar.FUNCTION_WORDS)
         is_word = second in self._common or self._foods.exact((second,)) is not None
         return first in self._lists["runs_on"] and is_word and (len(second) > 4 or second in ("the", "into", "with"))
 
-    def _names_at(self, passage: Passage, at: int) -> Generator[Name, None, int]:
-        """Yield what the longest name from `at` on is, and return its end."""
-        words, context = passage.words, self._context
-        span = self._foods.span_at(words, at)
+    def _names_at(self, passage: Passage, at: int) -> Iterator[Name]:
+        """Yield what the longest name from `at` on is. It may be both a food and an implication."""
+        words, context, span = passage.words, self._context, self._foods.span_at(passage.words, at)
         tool = phrase = dish = claim = 0
         if self._names.begins(words[at]):
-            tool, phrase = self._ordinary.tools.at(words, at), self._phrases.at(words, at)
-            dish, claim = self._dishes.at(words, at), self._claims.at(words, at)
+            kinds = self._ordinary.tools, self._phrases, self._dishes, self._claims
+            tool, phrase, dish, claim = (kind.at(words, at) for kind in kinds)
             if span and self._lists["brand"].at(words, at) == span.end - at and not context.is_last(passage, span.end):
                 span = None  # Kerrygold is butter, but Kerrygold cheddar is not.
         food_length = span.end - at if span else 0
         length = max(food_length, tool, phrase, dish, claim)
         end, food = at + length, span.food if span and food_length == length else None
+        is_command = words[at] in self._steps.food_verbs and passage.opens_clause(at) and not dish  # "Butter pan."
         if claim and (claim > food_length or self._claims.at(words, at + claim)):
-            return (yield from self._claimed(passage, at))
-        if length <= 1 and not food and (verb := self._coatings.get(words[at])):
+            yield self._claimed(passage, at)
+        elif length <= 1 and not food and (verb := self._coatings.get(words[at])):
             yield Name("food", at, at + 1, self._foods.food(verb), "participle" if words[at][-1] == "d" else "verb")
         elif not length:
             yield from self._unknown(passage, at)
         elif tool > max(food_length, phrase, dish):
-            yield from [Name("tool", at, end)] * bool(span or dish)
-        elif tool_end := context.tool_end(passage, at, end):
-            yield Name("tool", at, end := tool_end)
+            yield Name("food", at, at + 1, span.food, "verb") if span and is_command else Name("tool", at, end)
+        elif not is_command and (tool_end := context.tool_end(passage, at, end, is_dish=dish == length or not food)):
+            yield Name("tool", at, tool_end)
         elif passage.word(end) == "free" and not self._lists["no_claim"].at(words, end):
             yield Name("negated", at, end, food)
         elif context.is_likeness(passage, at, end):
@@ -146,25 +151,22 @@ class NameFinder:
                 yield Name("dish" if dish == length else "food", at, end, food)
             if phrase == length:
                 yield Name("phrase", at, end)
-        return max(end, at + 1)
 
-    def _claimed(self, passage: Passage, start: int) -> Generator[Name, None, int]:
-        """Keeps a claim with its food: "dairy-free milk" is not milk. Returns where the two end."""
+    def _claimed(self, passage: Passage, start: int) -> Name:
+        """Keeps a claim with its food: "dairy-free milk" is not milk."""
         words, end = passage.words, start
         while more := self._claims.at(words, end):
             end += more
         if passage.word(start - 1) in ("not", "non"):
-            yield Name("food", start, end, self._foods.exact(words[start : start + 1]))
-        elif span := self._foods.span_at(words, end):
-            kind: NameKind = "dish" if self._dishes.at(words, end) == span.end - end else "food"
-            yield Name(kind, start, end := span.end, self._foods.of_words(words[start:end]))
-        else:
-            yield Name("negated", start, end, self._foods.exact(words[start : end - 1]))
-        return end
+            return Name("food", start, end, self._foods.exact(words[start : start + 1]))
+        if span := self._foods.span_at(words, end):
+            is_dish = self._dishes.at(words, end) == span.end - end
+            return Name("dish" if is_dish else "food", start, span.end, self._foods.of_words(words[start : span.end]))
+        return Name("negated", start, end, self._foods.exact(words[start : end - 1]))
 
     def _unknown(self, passage: Passage, at: int) -> Iterator[Name]:
         """A word that begins no name: a maker, an unknown word, or an ordinary one written as a name ("a Bounty")."""
-        words, token = passage.words, passage.written(at)
+        words, token, before = passage.words, passage.written(at), passage.before(at, 3 * REACH)
         if brand := self._lists["brand"].at(words, at):
             yield Name("brand", at, at + brand)
         elif self._ordinary.has(words[at]):
@@ -172,12 +174,10 @@ class NameFinder:
                 yield Name("brand", at, at + 1)
         elif food := self._foods.exact(words[at : at + 2]) or self._foods.exact(words[at : at + 1]):
             yield Name("food", at, at + 1, food)  # "hazel nuts", "hashbrowns"
-        elif not self._context.tool_end(passage, at, at + 1):
-            before = words[max(at - 3 * REACH, 0) : at]
-            if not self._lists["credit"].within(before):
-                is_first = not at and len(words) > 1 and passage.written(1).islower()
-                is_name = token[0].isupper() and not is_first and not self._ordinary.actions.within(before[-REACH:])
-                yield Name("brand" if is_name else "unknown", at, at + 1)
+        elif not (self._context.tool_end(passage, at, at + 1, is_dish=True) or self._lists["credit"].within(before)):
+            is_first = not at and len(words) > 1 and passage.written(1).islower()
+            is_name = token[0].isupper() and not is_first and not self._ordinary.actions.within(before[-REACH:])
+            yield Name("brand" if is_name else "unknown", at, at + 1)
 
 
 def _is_joined(stem: str) -> bool:
@@ -187,4 +187,5 @@ def _is_joined(stem: str) -> bool:
 
 @lru_cache(16)
 def _addresses(text: str) -> frozenset[int]:
-    return frozenset(at for found in _ADDRESS.finditer(text) for at in range(*found.span()))
+    found = _ADDRESS.finditer(text) if "/" in text or "@" in text or "&" in text or "www" in text else ()
+    return frozenset(at for each in found for at in range(*each.span()))

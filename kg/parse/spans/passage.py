@@ -11,7 +11,7 @@ from kg.parse import grammar
 
 REACH = 10
 """How many words around a name can change its meaning."""
-_JOINTS = frozenset({"and", "or", ","})
+_BEFORE_VERB = grammar.JOINTS | grammar.ADVERBS | {"to", "not"}
 
 
 class Passage(NamedTuple):
@@ -25,13 +25,26 @@ class Passage(NamedTuple):
         """The stem at `at`, or a full stop beyond either end."""
         return self.words[at] if 0 <= at < len(self.words) else "."
 
+    def before(self, at: int, reach: int = REACH) -> Words:
+        """The stems that lead up to `at`."""
+        return self.words[max(at - reach, 0) : at]
+
     def written(self, at: int) -> str:
         """The word at `at` in the author's spelling."""
         return self.text[slice(*self.offsets[at])]
 
-    def is_hyphenated(self, at: int) -> bool:
-        """Whether a hyphen joins the word at `at` to the one before."""
-        return self.text[self.offsets[at - 1][1] : self.offsets[at][0]] == "-"
+    def is_plural(self, at: int) -> bool:
+        """Whether the word at `at` is written in the plural."""
+        return self.written(at).lower().endswith("s") and not self.words[at].endswith("s")
+
+    def opens_clause(self, at: int) -> bool:
+        """Whether a command could begin at `at`."""
+        return self.word(at - 1) in _BEFORE_VERB or self.word(at - 1).endswith("ly")
+
+    def is_remark(self, at: int) -> bool:
+        """Whether `at` is in a clause such as "until the milk is absorbed", which speaks of what is there."""
+        before = self.before(at, REACH // 2)
+        return not {"until", "till", "when", "once"}.isdisjoint(before) and grammar.JOINTS.isdisjoint(before[-2:])
 
 
 class Lead(NamedTuple):
@@ -39,7 +52,8 @@ class Lead(NamedTuple):
 
     use: Literal["", "counted", "offered", "served", "target", "result"] = ""
     """A number; "with" or "add"; the same in a sentence about serving; "into" or "over"; "make" or "for"."""
-    article: Literal["", "a", "the", "remaining"] = ""
+    article: str = ""
+    """Nothing, "a", "the" or "remaining"."""
 
     @property
     def is_put_in(self) -> bool:
@@ -64,41 +78,52 @@ class Context:
         self._foods, ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
         lists = self._lists = self._foods.words
         self._actions = ordinary.actions
-        self.passed = lists["descriptor"] | lists["preparation"] | lists["manner"] | lists["modifier"]
-        self.passed |= lists["before_unit"] | lists["shape"] | ordinary.units
+        self.passed = self._foods.idle | lists["modifier"] | lists["before_unit"] | lists["shape"] | ordinary.units
         """Adjectives and units, which stand between a name and what leads to it."""
+        self.usual_in_line = lists["usual"].single | lists["usual_in_line"].single
+        self._articles = dict.fromkeys(("a", "an", "your"), "a") | dict.fromkeys(lists["definite"].single, "the")
+        self._articles |= dict.fromkeys(lists["pointing_back"].single, "remaining")
 
     def lead(self, passage: Passage, start: int) -> Lead:
         """Looks back from a name, past adjectives, units and the earlier foods of a list."""
-        words, lists, in_list, lead = passage.words, self._lists, False, Lead()
+        words, lists, in_list, is_counted, article = passage.words, self._lists, False, False, ""
         for at in range(start - 1, max(start - REACH, 0) - 1, -1):
-            word = words[at]
+            word, is_nearest = words[at], at == start - 1
             if word in ("use", "using") and passage.word(at - 1) in ("i", "we"):
                 break  # "olive oil (I use Bertolli)"
             if _ends_with(lists["offering"], words, at + 1):
-                is_served = lists["serving"].within(words[max(start - REACH, 0) : start])
-                return Lead("served" if is_served else "offered", lead.article)
-            if word in lists["making"] or (word in grammar.TARGETS and lead.use != "counted"):
-                return lead if in_list else Lead("result" if word in lists["making"] else "target", lead.article)
-            if word in lists["pointing_back"] or word in lists["definite"] or word in ("a", "an", "your"):
-                article = "remaining" if word in lists["pointing_back"] else "the" if word in lists["definite"] else "a"
-                lead = lead if in_list or lead.is_definite else lead._replace(article=article)  # type: ignore[arg-type]
+                return Lead("served" if lists["serving"].within(passage.before(start)) else "offered", article)
+            if word in lists["making"] or (word in grammar.TARGETS and not is_counted):
+                if in_list:
+                    break
+                return Lead("result" if word in lists["making"] else "target", article)
+            if word in self._articles:
+                article = article if in_list or article in ("the", "remaining") else self._articles[word]
             elif word[0].isnumeric():
-                lead = lead if in_list else lead._replace(use="counted")
-            elif word in _JOINTS:
+                is_counted |= not in_list
+            elif word in ("and", "or", ","):
                 in_list = True
-                if at == start - 1 and words[start] in self._actions and not self._foods.span_at(words, start):
+                if is_nearest and words[start] in self._actions and not self._foods.span_at(words, start):
                     break  # "drizzle with oil and roast"
-            elif at == start - 1 and passage.word(at - 1).isdigit() and word not in lists["after_name"]:
-                continue  # "4 stiff whites"
             elif not (word in self.passed or (in_list and self._foods.begins_name(word))):
-                break
-        return lead
+                is_adjective = word.endswith("ed") or passage.word(at - 1).isdigit()  # "4 stiff whites"
+                if not (is_nearest and is_adjective and word not in lists["after_name"]):
+                    break
+        return Lead("counted" if is_counted else "", article)
+
+    def is_applied(self, passage: Passage, start: int) -> bool:
+        """Whether a food is put on or beside the dish, as unlisted ones are: "dust with flour", "fry in butter"."""
+        before = passage.before(start)
+        return ("with" in before or "in" in before) and self._lists["applying"].within(before)
 
     def is_last(self, passage: Passage, end: int) -> bool:
         """Whether no further noun follows a name, as one does in "white wine"."""
         after = passage.word(end)
         return not after.isalpha() or after in self._lists["after_name"] or after in ("and", "or", "over", "before")
+
+    def ends_offer(self, passage: Passage, end: int) -> bool:
+        """Whether no noun follows "regular", as none does in "or regular" and "regular works too"."""
+        return passage.word(end) in self._lists["offers"] or self.is_last(passage, end)
 
     def is_alone(self, passage: Passage, start: int, end: int) -> bool:
         """Whether the sentence holds nothing else but words such as "chopped"."""
@@ -109,20 +134,27 @@ class Context:
         """Whether a food is only compared with: "the size of a walnut", "walnut-sized"."""
         words, at = passage.words, start
         if passage.word(end) in self._lists["likeness_after"]:
+            is_hyphenated = passage.text[passage.offsets[end - 1][1] : passage.offsets[end][0]] == "-"
             is_adjective = words[end] != "like" and passage.word(end + 1) not in grammar.PREPOSITIONS
-            return passage.is_hyphenated(end) or (is_adjective and self._modifies(passage, start, end))
+            return is_hyphenated or (is_adjective and self._modifies(passage, start, end))
         while at and start - at < REACH and not words[at - 1][0].isdigit():
             if _ends_with(self._lists["likeness"], words, at):
                 return True
-            if words[at - 1] not in self.passed:
-                break
-            at -= 1
+            at = at - 1 if words[at - 1] in self.passed else 0
         return False
 
-    def tool_end(self, passage: Passage, start: int, end: int) -> int:
-        """Where the name of a tool ends that begins with these words, as "cake pan" does. 0 if there is none."""
-        words = passage.words
-        length = self._lists["tool"].at(words, end) or self._lists["after_food"].at(words, end)
+    def tool_end(self, passage: Passage, start: int, end: int, *, is_dish: bool) -> int:
+        """Where the name of a tool ends that begins with these words, as "cake pan" does. 0 if there is none.
+
+        A word such as "spoon" or "plate" makes a tool only of a dish, or after "a". A served cheese plate is food.
+        """
+        words, lists = passage.words, self._lists
+        length = lists["tool"].at(words, end)
+        if not length and (length := lists["after_food"].at(words, end)):
+            lead = self.lead(passage, start)
+            length *= (
+                is_dish or words[end - 1] in lists["before_tool"] or (lead.article == "a" and lead.use != "served")
+            )
         if not length or passage.word(end + length) == "by" or self._foods.span_at(words, end + length):
             return 0
         return end + length if self._modifies(passage, start, end) else 0
@@ -130,11 +162,10 @@ class Context:
     def _modifies(self, passage: Passage, start: int, end: int) -> bool:
         """False where two lines have run together, "1 cup walnuts Pan fry them", and in "add milk glass and all"."""
         last, lead = passage.written(end - 1), self.lead(passage, start)
-        if (last.islower() and passage.written(end).istitle()) or last.lower() == passage.words[end - 1] + "s":
+        if (last.islower() and passage.written(end).istitle()) or passage.is_plural(end - 1):
             return False
-        is_added = lead.use == "offered" and passage.word(start - 1) not in grammar.COMPANIONS
-        return lead.article == "a" or not is_added
+        return lead.article == "a" or lead.use != "offered" or passage.word(start - 1) in grammar.COMPANIONS
 
 
 def _ends_with(phrases: WordList, words: Words, end: int) -> bool:
-    return words[end - 1] in phrases or (end > 1 and phrases.at(words, end - 2) == 2)
+    return words[end - 1] in phrases.single or (end > 1 and phrases.at(words, end - 2) == 2)

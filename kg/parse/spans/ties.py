@@ -1,6 +1,6 @@
 """Ties the names in the steps to the nodes of the flow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from kg.parse.resolve.builder import FlowBuilder
@@ -14,8 +14,8 @@ class Tie(NamedTuple):
 
     term: Term
     nodes: tuple[str, ...] = ()
-    is_separate: bool = False
-    """It is a mixture of its own, and its action takes other food besides."""
+    parts: Set[int] = frozenset()
+    """The ingredients in it, if it is a mixture of its own that its action joins with other food."""
 
 
 TiedSentences = Sequence[tuple[ParsedSentence, Sequence[Tie]]]
@@ -26,31 +26,30 @@ def tie_terms(readings: Sequence[ParsedSentence], builder: FlowBuilder, listing:
 
     A name that took no part in an action, as in "until the onion is soft" or in a tip, means what it meant last.
     """
-    draft = builder.draft
-    meetings = (each for each in draft.actions if sum(node not in draft.equipment for node in each.inputs) > 1)
-    separate = {argument.term for each in meetings if each.clause for argument in each.clause.arguments}
+    inside = {leaf.id: {index} for index, leaf in enumerate(listing.ingredients)}
+    separate: set[Term] = set()
+    for action in builder.draft.actions:
+        inputs = [inside[node] for node in set(action.inputs) if inside.get(node)]
+        inside[action.id] = set().union(*inputs)
+        if len(inputs) > 1 and action.clause:
+            separate.update(argument.term for argument in action.clause.arguments)
     separate.difference_update(builder.unmade)
     last_named: dict[tuple[Kind, str], Sequence[str]] = {}
     last_seen: dict[str, int] = {}
     ties: list[list[Tie]] = [[] for _ in readings]
     for number, reading in enumerate(readings):
         for term in (term for term in reading.terms if term.kind is not Kind.PRONOUN):
-            nodes = builder.meant.get(term) or _passing(term, listing, last_named, last_seen)
+            nodes = builder.meant.get(term) or (None if term.clues else last_named.get((term.kind, term.name)))
+            nodes = nodes or _last_seen(term, listing, last_seen)
             if nodes and term.kind in (Kind.MIXTURE, Kind.EQUIPMENT) and not term.clues:
                 last_named[term.kind, term.name] = nodes
             last_seen.update(dict.fromkeys(nodes, number))
-            ties[number].append(Tie(term, tuple(nodes), term in separate))
+            parts = {index for node in nodes for index in inside.get(node, ())} if term in separate else set()
+            ties[number].append(Tie(term, tuple(nodes), parts))
     return list(zip(readings, ties, strict=True))
 
 
-def _passing(
-    term: Term,
-    listing: IngredientIndex,
-    last_named: Mapping[tuple[Kind, str], Sequence[str]],
-    last_seen: Mapping[str, int],
-) -> Sequence[str]:
-    if not term.clues and (nodes := last_named.get((term.kind, term.name))):
-        return nodes
+def _last_seen(term: Term, listing: IngredientIndex, last_seen: Mapping[str, int]) -> Sequence[str]:
     matches = term.matches or term.clues
     if not matches or matches[0].fit < (LineFit.NARROWER if term.kind is Kind.FOOD else LineFit.SHORT):
         return ()
