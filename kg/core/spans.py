@@ -22,7 +22,7 @@ Sense = Literal["listed", "made", "tool", "unlisted", "choice", "implied", "like
 - `implied`: a food that the words suggest without naming it: flour for "make a roux".
 - `likeness`: a food that is only compared with: "the size of a walnut".
 - `negated`: a food that is said to be absent: "egg-free", "made without butter".
-- `package`: directions on a package, which may call for more food.
+- `package`: a food that the directions on a package may call for.
 - `unknown`: a word that is not understood, and so may be any food.
 """
 

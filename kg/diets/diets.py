@@ -7,7 +7,7 @@ from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
 from kg.diets.evidence import Finding
-from kg.diets.following import FindRecipe, with_sub_recipes
+from kg.diets.following import FindRecipe, Follower
 from kg.diets.judge import Judge
 from kg.diets.verdicts import CLEAR, Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.contents import Contents
@@ -19,6 +19,7 @@ class Diets:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
+        self.follower = lru_cache(2)(lambda find: Follower(knowledge, find))
         self._verdict = lru_cache(1 << 17)(Judge(knowledge).verdict)
 
     def avoid(self, names: str | Iterable[str]) -> Avoid:
@@ -31,7 +32,7 @@ class Diets:
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
-        findings = [] if flow.recipe.domain else with_sub_recipes(flow, self._knowledge, find)
+        findings = [] if flow.recipe.domain else self.follower(find).findings(flow)
         verdicts = [self._weighed(finding.clues, finding.name, avoid) for finding in findings]
         for row, verdict in self.mixed(findings, avoid):
             verdicts[row] = worst([verdicts[row], verdict])

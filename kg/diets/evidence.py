@@ -9,6 +9,7 @@ from kg.core.spans import Span, texts
 from kg.diets.avoid import claimed
 from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue
+from kg.foods.contents import Contents
 from kg.foods.knowledge import Knowledge
 from kg.parse.spans import with_spans
 
@@ -32,7 +33,7 @@ class Finding(NamedTuple):
 
 def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
     """One finding for each ingredient, in order and with its own food first, then those of all other text."""
-    recipe, lists = flow.recipe, knowledge.foods.words
+    recipe, lists, contents = flow.recipe, knowledge.foods.words, knowledge.lexicon.view(Contents)
     by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
     if not flow.spans:
         flow = with_spans(flow, knowledge)
@@ -43,7 +44,10 @@ def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
                 clues.setdefault(_clue(span, recipe), span)
     rows = []
     for each in flow.ingredients:
-        own = [Clue(food, True) for food in (each.food, *each.also_names)]
+        # The bare "sauce" of "hot sauce (such as Acme Sauce)" says nothing more.
+        kinds = (kind for kind in knowledge.foods.ancestors(each.food) if not contents.of(kind).complete)
+        others = sorted(set(each.also_names).difference(kinds)) if each.also_names else ()
+        own = [Clue(food, True) for food in (each.food, *others)]
         own += (Clue(food, False, "it depends on your choice: ") for food in each.alternatives)
         if each.preparation and lists["adding"].within(lists.stems(each.preparation)):
             own.append(Clue(None, why=f'"{each.preparation}" may bring in other food'))
@@ -64,10 +68,8 @@ def _is_ruled_out(span: Span, recipe: Recipe, knowledge: Knowledge) -> bool:
 def _clue(span: Span, recipe: Recipe) -> Clue:
     written = span.words(recipe)
     if span.food:
-        how = f'"{written}" suggests' if span.sense == "implied" else "it names"
-        return Clue(span.food, False, f"{how} {span.food.name}, and ")
-    if span.sense == "package":
-        return Clue(None, why="the directions on the package may call for other food")
+        how = {"implied": f'"{written}" suggests', "package": "the directions on the package may call for"}
+        return Clue(span.food, False, f"{how.get(span.sense, 'it names')} {span.food.name}, and ")
     if written.lstrip()[:1].isnumeric():
         return Clue(None, why="it is an amount, but its food is missing")
     return Clue(None, why=f'"{written}" may be a food, and what is in it is not known')

@@ -1,11 +1,13 @@
 """Verdicts flow through sub-recipes: on disk, within one export, and in the store."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from kg import CookGraph
 from kg.core.recipe import Recipe, SubRecipe
+from kg.diets import Diets
 from kg.diets.references import RecipeNames, ReferenceIndex
 
 
@@ -102,3 +104,16 @@ def test_the_graph_follows_links_and_cycles_as_recipes_come_and_go(tmp_path):
         assert (clear_of("milk"), clear_of("egg")) == (set(), {"Bowl", "Zorblat", "Glim"})
         graph.remove("Glim")
         assert clear_of("egg") == set()
+
+
+def test_each_sub_recipe_is_read_once_however_many_lead_to_it(make_flow, plain_knowledge):
+    def flow(name, *uses):
+        made = make_flow(["1 cup peanuts" if name == "part 29" else "1 leek", *(f"1 cup {use}" for use in uses)])
+        return replace(made, recipe=replace(recipe(name, "x", uses=uses), ingredients=made.recipe.ingredients))
+
+    parts, asked = {f"part {n}": flow(f"part {n}", f"part {(n + 1) % 30}") for n in range(30)}, []
+    diets = Diets(plain_knowledge)
+    found = diets.check(
+        flow("all", *parts), diets.avoid("peanut"), lambda _, link: asked.append(link) or parts[link.target]
+    )
+    assert ([each.verdict for each in found.ingredients], len(asked)) == (["clear", *["conflict"] * 30], 60)

@@ -80,13 +80,15 @@ class Accounts:
         has = {} if self._foods.is_imitation(self._listing.ingredients[index].food) else self._makeup(index).allergens
         return {key: sure for key, sure in self._contents.of(food).allergens.items() if key not in has}
 
-    def other_kind(self, index: int, offer: Words, *, is_usual: bool) -> Food | None:
-        """The food that an offer makes of an ingredient's last noun, if it has other allergens: "or whole"."""
+    def other_kind(self, index: int, offer: Words, *, is_usual: bool, is_own: bool) -> Food | None:
+        """The food that an offer makes of an ingredient's last noun, if it has other allergens: "or whole".
+
+        An offer that is not in the ingredient's own line is taken to mean it only where those allergens are sure.
+        """
         name = self._foods.words.stems(self._listing.ingredients[index].food.name)
         heads = [name[at:] for at in range(1, len(name))]
-        forms = [*(offer + head for head in heads), *(heads if is_usual else ())]
-        named = (food for food in map(self._foods.exact, forms) if food and self.added(food, index))
-        return next(named, None)
+        named = filter(None, map(self._foods.exact, (*(offer + head for head in heads), *(heads if is_usual else ()))))
+        return next((food for food in named if any(sure or is_own for sure in self.added(food, index).values())), None)
 
     def can_make(self, dish: Words, food: Food | None, ingredients: Iterable[int]) -> bool:
         """Whether some ingredients include what such a dish is made with."""

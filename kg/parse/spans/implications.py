@@ -20,6 +20,10 @@ class Implications:
         for name, entry in names_of(lexicon, CG.Implication):
             self._rules[name].append(entry)
         self.phrases = WordList(set(self._rules))
+        self.of_packages = [
+            food for rule in self._rules["package", "addition"] for food in self._foods.listed(rule, CG.implies)
+        ]
+        """What the directions on a package may call for."""
         self.made_with = {name: set(entry.keys(CG.madeWith)) for name, entry in names_of(lexicon, CG.MixtureKind)}
         """The keys of the foods and roles of which a dish needs one. Empty if it can be made of anything."""
 

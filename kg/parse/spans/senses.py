@@ -90,7 +90,7 @@ class Senses:
         elif name.kind != "package":
             yield from self._unknown(name, words, setting)
         elif setting.voice != "label" and self._may_call_for_food(setting):
-            yield Meaning("package")
+            yield from (Meaning("package", food) for food in self._implications.of_packages)
 
     def other_kinds(self, setting: Setting) -> Iterator[tuple[Name, Meaning]]:
         """Yield the milk that "oat milk (or regular)" offers, and the egg noodles of "rice noodles, or egg"."""
@@ -109,7 +109,9 @@ class Senses:
             is_variety = is_second and first in self._context.passed and first not in usual
             if start < end and not is_variety and (is_usual or (is_second and setting.own)):
                 for index in setting.own or self._accounts.all:
-                    if food := self._accounts.other_kind(index, words[start:end], is_usual=is_usual):
+                    if food := self._accounts.other_kind(
+                        index, words[start:end], is_usual=is_usual, is_own=bool(setting.own)
+                    ):
                         yield Name("food", start if is_second or at is None else at, end), Meaning("choice", food)
 
     def _may_call_for_food(self, setting: Setting) -> bool:
@@ -165,12 +167,17 @@ class Senses:
         is_advised = setting.voice in ("note", "story") and lead.is_new and cover is not Cover.SAME
         is_listed = lines and not is_advised and (form == "noun" or cover is not Cover.SHORT)
         is_announced = words[-1] in self._made or words[-1] in self._title or (mixture and not mixture.foreign)
-        is_dish = name.kind == "dish" or food is None or (is_announced and not self._contents.of(food).simple)
+        is_dish = name.kind == "dish" or food is None or (is_announced and self._is_cooked(food))
         if is_dish and form == "noun" and (is_result or not is_listed) and self._is_made(name, words, setting, lead):
             return Meaning("made", food)
         if is_listed:
             return Meaning("listed", food, lines, form)
         return self._unaccounted(name._replace(form=form), words, setting, lead)
+
+    def _is_cooked(self, food: Food) -> bool:
+        """Whether a recipe may make a food, as it may mayonnaise but not chocolate."""
+        is_bought = any(kind.name in self._lists["always_bought"] for kind in self._foods.lineage(food))
+        return not (is_bought or self._contents.of(food).simple)
 
     def _is_short_for(self, index: int, name: Name, food: Food, passage: Passage, lead: Lead) -> bool:
         """Whether "the milk" means the coconut milk. It does not if that comes in elsewhere, or in another amount."""
@@ -192,6 +199,8 @@ class Senses:
         is_plain = (food and self._contents.of(food).simple) or (lead.use == "counted" and name.kind == "food")
         if voice == "label" and not (is_plain or lists["containing"].within(passage.words)):
             return None  # "Breads" and "Apple pie" say what the dish is.
+        if name.form != "noun" and food and food.name in lists["greasing"]:
+            return None
         if food is None or (self._foods.known(food) and not self._contents.of(food).complete):
             is_joined = self._is_joined(name, passage, lead) and (name.kind == "dish" or lead.is_new)
             is_missing = food is None and not self._ordinary.has(words[-1]) and not _is_formed(name, passage, lead)
@@ -246,11 +255,16 @@ class Senses:
             return False
         is_own = self._accounts.can_make(words, food, setting.tie.parts if setting.tie else ())
         is_bought = lead.use == "served" and not lead.is_definite
-        if is_joined and (head in lists["filled"] or (food and self._contents.of(food).complete)):
-            if is_bought or not is_own:
+        is_sold = head in lists["filled"] or (food and self._contents.of(food).complete)
+        is_whole = head == self._dish and lead.use == "target" and self._implications.made_with.get((head,))
+        if is_joined and is_sold:
+            if is_bought or not (is_own or (is_whole and head not in lists["filled"])):  # "a skewer in the cake"
                 return False
         elif is_bought and words[0] not in lists["any_mixture"]:
             return is_own or head in self._title
+        elif is_sold and setting.is_verb is not None and not (lead.is_definite or head in self._title):
+            if not (_is_formed(name, passage, lead) or (setting.tie and setting.tie.nodes)):
+                return False  # "Pickles and chutneys go well with it."
         self._made.add(head)
         return True
 
