@@ -152,9 +152,8 @@ class Context:
         length = lists["tool"].at(words, end)
         if not length and (length := lists["after_food"].at(words, end)):
             lead = self.lead(passage, start)
-            length *= (
-                is_dish or words[end - 1] in lists["before_tool"] or (lead.article == "a" and lead.use != "served")
-            )
+            is_used = lead.use != "served" and (lead.use != "offered" or "with" in passage.before(start, 2))
+            length *= is_dish or words[end - 1] in lists["before_tool"] or (lead.article == "a" and is_used)
         if not length or passage.word(end + length) == "by" or self._foods.span_at(words, end + length):
             return 0
         return end + length if self._modifies(passage, start, end) else 0

@@ -103,7 +103,7 @@ class Senses:
         for start, end in zip((0, *(at + 1 for at in ends)), ends, strict=False):
             # Neither "a regular pan", nor "or any dairy-free kind", nor "sweetened or plain".
             lasts = (at for at in range(start, end) if words[at] in usual and "free" not in words[start:at])
-            at = next((n for n in lasts if self._context.ends_offer(passage, n + 1)), None)
+            at = next((n for n in lasts if words[n] == "not" or self._context.ends_offer(passage, n + 1)), None)
             is_usual = at is not None and not lists["imitation"].within(words[start:at])
             is_second, first = passage.word(start - 1) in ("or", "/"), passage.word(start - 2)
             is_variety = is_second and first in self._context.passed and first not in usual
@@ -223,7 +223,7 @@ class Senses:
         if (after in _OBJECTS or verbs.at(passage.words, at) > 1) and not (is_put_in and after in ("a", "in")):
             return is_placed or bool(setting.is_verb)
         is_plain = is_in_list and word in self._steps.plain_foods
-        if is_plain and is_put_in:
+        if (is_plain and is_put_in) or (after == "." and word in self._steps.plain_foods):
             return False
         if setting.is_verb is None:
             return is_placed and not is_plain and after in ("until", "together", "well", "for")
@@ -232,11 +232,12 @@ class Senses:
     def _is_joined(self, name: Name, passage: Passage, lead: Lead) -> bool:
         """Whether other food meets it, so that it cannot be a name for all that is at hand."""
         is_filled = passage.words[name.end - 1] in self._lists["filled"]
-        is_shaped = lead.article == "a" or (passage.is_plural(name.end - 1) and not is_filled)
-        if name.food is None and ((lead.use == "target" and is_shaped) or passage.word(name.end) == "of"):
+        is_shaped = lead.use == "target" and not is_filled and (lead.article == "a" or passage.is_plural(name.end - 1))
+        if name.food is None and (is_shaped or passage.word(name.end) == "of"):
             return False  # "into balls", "the base of the tin"
-        is_poured = passage.word(name.end) == "over" and self._context.is_last(passage, name.end + 1)
-        return is_poured or lead.use in ("offered", "served", "target")
+        is_poured = passage.word(name.end) in ("over", "through") and self._context.is_last(passage, name.end + 1)
+        is_filled = is_filled and "fill" in passage.before(name.start, 3)
+        return is_poured or is_filled or lead.use in ("offered", "served", "target")
 
     def _is_made(self, name: Name, words: Words, setting: Setting, lead: Lead) -> bool:
         """Whether the recipe makes it: it has the ingredients, and what is stirred in was put together apart."""
@@ -246,24 +247,27 @@ class Senses:
             return is_known and not (lead.is_new and food and words != (self._dish,))
         if head in self._made:
             return True
-        is_joined = self._is_joined(name, passage, lead)
-        if not self._accounts.can_make(words, food, self._accounts.all) and not (
-            head == self._dish and not (is_joined and lead.is_put_in) and self._needs_no_more(head, food)
+        is_joined, tie = self._is_joined(name, passage, lead), setting.tie
+        has_needs = self._accounts.can_make(words, food, self._accounts.all)
+        if not has_needs and (
+            head != self._dish or (is_joined and lead.is_put_in) or not self._needs_no_more(head, food)
         ):
-            if food is None and not is_joined and lead.use != "result" and _is_formed(name, passage, lead):
+            if food is None and not is_joined and _is_formed(name, passage, lead):
                 self._made.add(head)  # "leaving a thin shell"
             return False
-        is_own = self._accounts.can_make(words, food, setting.tie.parts if setting.tie else ())
+        is_own = tie is not None and len(tie.parts) > 1 and self._accounts.can_make(words, food, tie.parts) == has_needs
+        if tie and head in lists["made_of_water"]:
+            is_own = is_own and "water" in self._accounts.kinds_of(tie.parts)
         is_bought = lead.use == "served" and not lead.is_definite
         is_sold = head in lists["filled"] or (food and self._contents.of(food).complete)
-        is_whole = head == self._dish and lead.use == "target" and self._implications.made_with.get((head,))
-        if is_joined and is_sold:
-            if is_bought or not (is_own or (is_whole and head not in lists["filled"])):  # "a skewer in the cake"
+        if is_sold and (is_joined or (tie and tie.is_joined)):
+            is_baked = head == self._dish and self._implications.made_with.get((head,)) and head not in lists["filled"]
+            if is_bought or not (is_own or (is_baked and not lead.is_put_in)):  # "a skewer in the cake"
                 return False
         elif is_bought and words[0] not in lists["any_mixture"]:
             return is_own or head in self._title
         elif is_sold and setting.is_verb is not None and not (lead.is_definite or head in self._title):
-            if not (_is_formed(name, passage, lead) or (setting.tie and setting.tie.nodes)):
+            if not (_is_formed(name, passage, lead) or (tie and tie.nodes)):
                 return False  # "Pickles and chutneys go well with it."
         self._made.add(head)
         return True
@@ -321,5 +325,5 @@ class Senses:
 
 def _is_formed(name: Name, passage: Passage, lead: Lead) -> bool:
     """Whether a dish comes about as the cook goes: "a thin shell", "until the crust is brown", "into patties"."""
-    is_result = lead.article == "a" or (lead.use in ("result", "target") and not lead.is_definite)
-    return (is_result and not lead.is_put_in) or passage.is_remark(name.start)
+    is_result = (lead.use == "target" and not lead.is_definite) or lead == ("", "a")
+    return is_result or "form" in passage.before(name.start, 3) or passage.is_remark(name.start)

@@ -16,6 +16,8 @@ class Tie(NamedTuple):
     nodes: tuple[str, ...] = ()
     parts: Set[int] = frozenset()
     """The ingredients in it, if it is a mixture of its own that its action joins with other food."""
+    is_joined: bool = False
+    """Its clause names another food or mixture."""
 
 
 TiedSentences = Sequence[tuple[ParsedSentence, Sequence[Tie]]]
@@ -27,12 +29,13 @@ def tie_terms(readings: Sequence[ParsedSentence], builder: FlowBuilder, listing:
     A name that took no part in an action, as in "until the onion is soft" or in a tip, means what it meant last.
     """
     inside = {leaf.id: {index} for index, leaf in enumerate(listing.ingredients)}
-    separate: set[Term] = set()
+    separate, joined = set[Term](), set[Term]()
     for action in builder.draft.actions:
         inputs = [inside[node] for node in set(action.inputs) if inside.get(node)]
         inside[action.id] = set().union(*inputs)
-        if len(inputs) > 1 and action.clause:
-            separate.update(argument.term for argument in action.clause.arguments)
+        terms = [argument.term for argument in action.clause.arguments] if action.clause else []
+        separate.update(terms if len(inputs) > 1 else ())
+        joined.update(terms if sum(term.kind in (Kind.FOOD, Kind.MIXTURE) for term in terms) > 1 else ())
     separate.difference_update(builder.unmade)
     last_named: dict[tuple[Kind, str], Sequence[str]] = {}
     last_seen: dict[str, int] = {}
@@ -45,7 +48,7 @@ def tie_terms(readings: Sequence[ParsedSentence], builder: FlowBuilder, listing:
                 last_named[term.kind, term.name] = nodes
             last_seen.update(dict.fromkeys(nodes, number))
             parts = {index for node in nodes for index in inside.get(node, ())} if term in separate else set()
-            ties[number].append(Tie(term, tuple(nodes), parts))
+            ties[number].append(Tie(term, tuple(nodes), parts, term in joined))
     return list(zip(readings, ties, strict=True))
 
 
