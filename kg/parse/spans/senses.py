@@ -209,7 +209,7 @@ class Senses:
             if food is None:
                 return None if words[-1] in lists["any_mixture"] else Meaning("unknown")
         elif name.form == "noun" and " ".join(words) in lists["seldom_food"] and not lead.is_new:
-            return Meaning("unlisted", food) if words[0] == self._dish and lead.use == "target" else None
+            return None
         return Meaning("unlisted" if voice == "step" else "choice", food, (), name.form)
 
     def _is_verb(self, at: int, setting: Setting) -> bool:
@@ -260,7 +260,7 @@ class Senses:
             is_own = is_own and "water" in self._accounts.kinds_of(tie.parts)
         is_bought = lead.use == "served" and not lead.is_definite
         is_sold = head in lists["filled"] or (food and self._contents.of(food).complete)
-        if is_sold and (is_joined or (tie and tie.is_joined)):
+        if is_sold and (is_joined or (tie and tie.is_joined and lead.use != "result")):
             is_baked = head == self._dish and self._implications.made_with.get((head,)) and head not in lists["filled"]
             if is_bought or not (is_own or (is_baked and not lead.is_put_in)):  # "a skewer in the cake"
                 return False
