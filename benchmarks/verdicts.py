@@ -1,10 +1,11 @@
-"""How often the words around a recipe's foods keep it from being clear, and what stating its verdicts costs.
+"""How many recipes get each verdict, and what stating their verdicts costs.
 
 python benchmarks/verdicts.py RECIPES... [--most 500]
 """
 
 import argparse
 import time
+from collections import Counter
 from itertools import islice
 
 from pyoxigraph import NamedNode
@@ -23,27 +24,17 @@ def main() -> None:
     parser.add_argument("--most", type=int, default=500, help="how many recipes to read")
     arguments = parser.parse_args()
     knowledge = Knowledge(load_lexicon())
-    diets, flow_parser = Diets(knowledge), FlowParser(knowledge)
-    recipes = list(islice((item for item in read(arguments.recipes) if isinstance(item, Recipe)), arguments.most))
-    list(flow_parser.parse(recipes[:1]))  # Loading spaCy is no part of parsing.
+    recipes = (item for item in read(arguments.recipes) if isinstance(item, Recipe))
+    diets, flows = Diets(knowledge), list(FlowParser(knowledge).parse(islice(recipes, arguments.most)))
 
     started = time.process_time()
-    flows = list(flow_parser.parse(recipes))
-    parsed = time.process_time()
-    triples = sum(len(list(recipe_verdict_triples(flow, NamedNode("urn:recipe"), knowledge))) for flow in flows)
-    share = (time.process_time() - parsed) / (parsed - started)
-    print(f"{len(flows):,} recipes, {triples / len(flows):.1f} triples each, in {share:.0%} of the time of parsing")
+    triples = {triple for flow in flows for triple in recipe_verdict_triples(flow, NamedNode("urn:recipe"), knowledge)}
+    spent = 1000 * (time.process_time() - started) / len(flows)
+    print(f"{len(flows):,} recipes, {len(triples):,} distinct triples, {spent:.2f} CPU-ms a recipe")
 
-    for name in ("milk", "egg", "gluten", "tree-nut", "vegetarian", "halal", "kosher"):
-        avoid = diets.avoid(name)
-        by_foods = [
-            flow
-            for flow in flows
-            if all(diets.ingredient_verdict(each, avoid).verdict == "clear" for each in flow.ingredients)
-            and all(diets.food_verdict(food, avoid).verdict == "clear" for food in flow.unlisted)
-        ]
-        clear = sum(diets.check(flow, avoid).verdict == "clear" for flow in by_foods)
-        print(f"{name:11} {len(by_foods):5} clear by their foods, {clear:5} by all their text")
+    for name in ("milk", "egg", "gluten", "peanut", "tree-nut", "vegetarian", "halal", "kosher"):
+        counts = Counter(diets.check(flow, diets.avoid(name)).verdict for flow in flows)
+        print(f"{name:11}", *(f"{counts[level]:5} {level}" for level in ("clear", "unknown", "conflict")))
 
 
 if __name__ == "__main__":

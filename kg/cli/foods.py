@@ -1,7 +1,8 @@
 """`ontology` and `link`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -29,10 +30,7 @@ def load(graph: "CookGraph", source: str | None, form: str) -> None:
     """
     with progress_bar() as progress:
         loaded = graph.load_foodon(source, progress=progress)
-    if form == "jsonl":
-        say_json(asdict(loaded))
-    else:
-        say(f"Loaded {loaded.classes:,} classes of FoodOn ({loaded.release}).")
+    _show([loaded], form, lambda: say(f"Loaded {loaded.classes:,} classes of FoodOn ({loaded.release})."))
 
 
 @ontology.command()
@@ -48,10 +46,8 @@ def extend(graph: "CookGraph", file: str, form: str) -> None:
     """
     with progress_bar() as progress:
         added = graph.extend_lexicon(file, progress=progress)
-    if form == "jsonl":
-        say_json(asdict(added))
-    else:
-        say(f"Added {added.name}: {counted(added.foods, 'food')}, {counted(added.statements, 'statement')}.")
+    held = f"{counted(added.foods, 'food')}, {counted(added.statements, 'statement')}"
+    _show([added], form, lambda: say(f"Added {added.name}: {held}."))
 
 
 @ontology.command("list")
@@ -63,13 +59,9 @@ def list_extensions(graph: "CookGraph", form: str) -> None:
     Example: cookgraph ontology list
     """
     found = graph.lexicon_extensions()
-    if form == "jsonl":
-        for extension in found:
-            say_json(asdict(extension))
-    elif found:
-        say_table(("name", "foods", "statements", "file"), ((e.name, e.foods, e.statements, e.file) for e in found))
-    else:
-        tell("The lexicon has no extensions. Add one with `cookgraph ontology extend FILE`.")
+    header, rows = ("name", "foods", "statements", "file"), ((e.name, e.foods, e.statements, e.file) for e in found)
+    none = "The lexicon has no extensions. Add one with `cookgraph ontology extend FILE`."
+    _show(found, form, lambda: say_table(header, rows) if found else tell(none))
 
 
 @ontology.command()
@@ -115,9 +107,9 @@ def link(
         raise click.UsageError("--set and --unset need a NAME, and --corrections takes none.")
     if not words:
         found = graph.link_corrections() if corrections else graph.doubtful_links(top=top or 20)
-        _say_list(
-            found, form, "You have set no links." if corrections else "No stored food has a missing or weak link."
-        )
+        none = "You have set no links." if corrections else "No stored food has a missing or weak link."
+        header = "uses", "food", "link", "confidence", "best candidate"
+        _show(found, form, lambda: say_table(header, map(_row, found)) if found else tell(none))
         return
     with progress_bar() as progress:
         if to is not None:
@@ -126,10 +118,14 @@ def link(
             answer = graph.remove_link_correction(name, progress=progress)
         else:
             answer = graph.link(name, candidates=top or 5)
-    if form == "jsonl":
-        say_json(asdict(answer))
-    else:
-        _say_link(answer)
+    _show([answer], form, lambda: _say_link(answer))
+
+
+def _show(results: Sequence[Any], form: str, as_text: Callable[[], None]) -> None:
+    if form != "jsonl":
+        as_text()
+    for result in results if form == "jsonl" else ():
+        say_json(asdict(result))
 
 
 def _say_link(answer: "FoodLink") -> None:
@@ -142,16 +138,6 @@ def _say_link(answer: "FoodLink") -> None:
     if answer.candidates:
         say()
         say_table(("cosine", "candidate"), ((f"{c.cosine:.2f}", _named(c.label, c.iri)) for c in answer.candidates))
-
-
-def _say_list(found: list["FoodLink"], form: str, if_empty: str) -> None:
-    if form == "jsonl":
-        for answer in found:
-            say_json(asdict(answer))
-    elif found:
-        say_table(("uses", "food", "link", "confidence", "best candidate"), map(_row, found))
-    else:
-        tell(if_empty)
 
 
 def _row(answer: "FoodLink") -> tuple[object, ...]:

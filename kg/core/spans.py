@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from itertools import groupby
+from typing import Any, Literal, get_args
 from urllib.parse import quote, unquote
 
 from kg.core.food import Food
@@ -85,36 +86,28 @@ def pack_spans(spans: Iterable[Span]) -> str:
     >>> pack_spans([Span("step", 0, 9, 12, "listed", Food("oil", "oil"), ("i1",)), Span("step", 0, 18, 21, "unknown")])
     'step 0\t9 12 listed oil i1\t18 21 unknown'
     """
-    packed, last = [], None
-    for span in spans:
-        if (span.part, span.index) != last:
-            last = span.part, span.index
-            packed.append(f"\n{span.part} {span.index}")
-        form = "" if span.form == "noun" else span.form
-        packed.append(f"\t{span.start} {span.end} {span.sense} {_packed(span.food)} {','.join(span.nodes)} {form}")
-    return "".join(each.rstrip() for each in packed)[1:]
+    rows = groupby(spans, key=lambda span: f"{span.part} {span.index}")
+    return "\n".join("\t".join((place, *map(_packed, in_text))) for place, in_text in rows)
 
 
 def unpack_spans(packed: str) -> tuple[Span, ...]:
     """The spans that `pack_spans` was given."""
-    spans = []
-    for row in packed.splitlines():
-        place, *cells = row.split("\t")
-        part, index = place.split()
-        for cell in cells:
-            start, end, sense, food, nodes, form = (*cell.split(" "), "", "", "")[:6]
-            where = cast(TextPart, part), int(index), int(start), int(end)
-            named = _unpacked(food), tuple(nodes.split(",")) if nodes else ()
-            spans.append(Span(*where, cast(Sense, sense), *named, cast(WordForm, form or "noun")))
-    return tuple(spans)
+    rows = (row.split("\t") for row in packed.splitlines())
+    return tuple(_unpacked(*place.split(), *cell.split(" ")) for place, *cells in rows for cell in cells)
 
 
-def _packed(food: Food | None) -> str:
-    if food is None:
-        return ""
-    return food.key if food.name == food.key.replace("_", " ") else f"{food.key}={quote(food.name)}"
+def _packed(span: Span) -> str:
+    food, form = span.food, "" if span.form == "noun" else span.form
+    name = f"={quote(food.name)}" if food and food.name != food.key.replace("_", " ") else ""
+    return (
+        f"{span.start} {span.end} {span.sense} {food.key if food else ''}{name} {','.join(span.nodes)} {form}".rstrip()
+    )
 
 
-def _unpacked(packed: str) -> Food | None:
-    key, _, name = packed.partition("=")
-    return Food(key, unquote(name) or key.replace("_", " ")) if key else None
+def _unpacked(part: Any, index: str, start: str, end: str, sense: Any, *more: Any) -> Span:
+    named, nodes, form = (*more, "", "", "")[:3]
+    key, _, name = named.partition("=")
+    food = Food(key, unquote(name) or key.replace("_", " ")) if key else None
+    return Span(
+        part, int(index), int(start), int(end), sense, food, tuple(nodes.split(",") if nodes else ()), form or "noun"
+    )

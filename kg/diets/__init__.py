@@ -3,15 +3,6 @@
 from kg.diets.avoid import Avoid, claimed
 from kg.diets.diets import Diets
 from kg.diets.rdf import recipe_verdict_triples, verdict_triples
-from kg.diets.verdicts import FoodCheck, RecipeCheck, Verdict
+from kg.diets.verdicts import RecipeCheck
 
-__all__ = [
-    "Avoid",
-    "Diets",
-    "FoodCheck",
-    "RecipeCheck",
-    "Verdict",
-    "claimed",
-    "recipe_verdict_triples",
-    "verdict_triples",
-]
+__all__ = ["Avoid", "Diets", "RecipeCheck", "claimed", "recipe_verdict_triples", "verdict_triples"]

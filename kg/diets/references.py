@@ -37,16 +37,9 @@ class ReferenceIndex(Generic[Found]):
     def __init__(self, recipes: Iterable[tuple[RecipeNames, Found]]) -> None:
         self._by: dict[tuple[str, str], list[tuple[RecipeNames, Found]]] = defaultdict(list)
         for each in recipes:
-            names = each[0]
-            keys = {
-                "path": path_key(names.file),
-                "id": names.id,
-                "url": _url_key(names.url),
-                "title": _plain(names.title),
-            }
-            for key in keys.items():
-                if key[1]:
-                    self._by[key].append(each)
+            file, key, url, title = each[0]
+            for way in (("path", path_key(file)), ("id", key), ("url", _url_key(url)), ("title", _plain(title))):
+                self._by[way] += [each] if way[1] else []
 
     def find(self, user: Recipe, link: SubRecipe) -> Found | None:
         """The recipe that `link` in `user` leads to."""

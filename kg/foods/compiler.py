@@ -27,14 +27,17 @@ _NOT_FOOD = {
 def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str, Array]:
     """Pack the hierarchy and the searchable names of the live classes outside the agencies' code lists."""
     current = {iri: _successor(iri, classes) for iri in classes}
-    parents = {iri: _followed(found.parents, current) - {iri} for iri, found in classes.items() if current[iri] == iri}
+    live = (iri for iri in classes if current[iri] == iri)
+    parents = {iri: set(filter(None, map(current.get, classes[iri].parents))) - {iri} for iri in live}
     above = {iri: set(steps_from(iri, parents.__getitem__)) for iri in parents}
-    agency = {iri for iri in parents if _AGENCY_BRANCH in above[iri] and not _is_food_too(iri, parents, above)}
-    iris = sorted(parents.keys() - agency)
-    numbers = {iri: number for number, iri in enumerate(iris)}
+    # A class under an agency's code stays only if it also has a place of its own among the foods.
+    foods = {iri for iri in parents if above[iri] & _FOOD_ROOTS and _AGENCY_BRANCH not in above[iri]}
+    iris = sorted(iri for iri in parents if _AGENCY_BRANCH not in above[iri] or parents[iri] & foods)
+    iris = [iri for iri in iris if iri != _AGENCY_BRANCH]
+    numbers: dict[str | None, int] = {iri: number for number, iri in enumerate(iris)}
 
     def numbered(some: set[str]) -> list[int]:
-        return sorted(numbers[iri] for iri in some if iri in numbers)
+        return sorted({numbers[now] for now in map(current.get, some) if now in numbers})
 
     below = Counter(ancestor for iri in iris for ancestor in above[iri])
     return {
@@ -43,15 +46,9 @@ def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str
         "retired": packed_texts(f"{iri} {now or ''}" for iri, now in sorted(current.items()) if now != iri),
         "information": np.array([math.log(len(iris) / below[iri]) for iri in iris]),
         **packed_rows("parents", [numbered(parents[iri]) for iri in iris]),
-        **packed_rows("sources", [numbered(_followed(classes[iri].sources, current)) for iri in iris]),
+        **packed_rows("sources", [numbered(classes[iri].sources) for iri in iris]),
         **compile_search(_names(iris, classes, above, lists)),
     }
-
-
-def _is_food_too(iri: str, parents: Mapping[str, set[str]], above: Mapping[str, set[str]]) -> bool:
-    """Tell whether a class under an agency's code also has a place of its own among the foods."""
-    own = (parent for parent in parents[iri] if _AGENCY_BRANCH not in above[parent])
-    return iri != _AGENCY_BRANCH and any(above[parent] & _FOOD_ROOTS for parent in own)
 
 
 def _names(
@@ -81,7 +78,3 @@ def _successor(iri: str, classes: Mapping[str, OwlClass]) -> str | None:
         seen.add(iri)
         iri = classes[iri].successor or ""
     return None
-
-
-def _followed(iris: set[str], current: Mapping[str, str | None]) -> set[str]:
-    return {now for iri in iris if (now := current[iri])}

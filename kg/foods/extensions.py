@@ -76,7 +76,9 @@ def check(path: Path, others: Sequence[Path]) -> None:
         raise InputError(f"{path} says nothing about a food, action or other term under {ROOT}.")
     whole = load_lexicon([*others, path])
     found = [fault for triple in own.triples for fault in _statement_faults(triple)]
-    found += _undefined(own, whole)
+    known = [iri.removeprefix(ROOT) for iri, entry in whole.entries.items() if entry.values(RDF.type)]
+    missing = _undefined(own, whole)[: _MOST_FAULTS + 1]
+    found += [str(NotFoundError.among("term", iri.removeprefix(ROOT), known)) for iri in missing]
     found += [fault for iri in own.entries for fault in _entry_faults(whole.entries[iri], whole)]
     if faults := list(dict.fromkeys(found)):
         more = f"\n  and {len(faults) - _MOST_FAULTS} more" if len(faults) > _MOST_FAULTS else ""
@@ -90,7 +92,7 @@ def check_without(path: Path, others: Sequence[Path]) -> None:
     except (InputError, FileNotFoundError):
         return  # A file that was broken or lost after it was added has to be removable.
     for other in others:
-        if needed := sorted(iri for iri in _terms(Lexicon([other])) if iri in defined and not _is_defined(iri, rest)):
+        if needed := [iri for iri in _undefined(Lexicon([other]), rest) if iri in defined]:
             raise InputError(f"The extension {other.stem!r} uses <{needed[0]}>. Change or remove that one first.")
 
 
@@ -105,19 +107,11 @@ def _statement_faults(triple: Triple) -> Iterator[str]:
         yield f"{triple.subject} {triple.predicate} needs a text with a word in it."
 
 
-def _terms(lexicon: Lexicon) -> set[str]:
-    terms = (term for triple in lexicon.triples for term in triple)
-    return {term.value for term in terms if isinstance(term, NamedNode) and term.value.startswith(ROOT)}
-
-
-def _is_defined(iri: str, lexicon: Lexicon) -> bool:
-    return iri in lexicon.entries and bool(lexicon.entries[iri].values(RDF.type))
-
-
 def _undefined(own: Lexicon, whole: Lexicon) -> list[str]:
-    missing = sorted(iri for iri in _terms(own) if not _is_defined(iri, whole))
-    known = [iri.removeprefix(ROOT) for iri in whole.entries if iri.startswith(ROOT) and _is_defined(iri, whole)]
-    return [str(NotFoundError.among("term", iri.removeprefix(ROOT), known)) for iri in missing[: _MOST_FAULTS + 1]]
+    """The terms of cookgraph's that one file uses, and that have no type in the whole lexicon."""
+    iris = {term.value for triple in own.triples for term in triple if isinstance(term, NamedNode)}
+    defined = {iri for iri, entry in whole.entries.items() if entry.values(RDF.type)}
+    return sorted(iri for iri in iris - defined if iri.startswith(ROOT))
 
 
 def _entry_faults(entry: Entry, whole: Lexicon) -> Iterator[str]:

@@ -7,15 +7,15 @@ import logging
 import os
 import re
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 
 from kg.core.errors import InputError
+from kg.core.walks import steps_from
 from kg.vocabulary import OBO, OWL, RDF, RDFS
 
 _SYNONYM = "http://www.geneontology.org/formats/oboInOwl#"
@@ -32,8 +32,6 @@ _DATATYPE = re.compile(rb"""\s\w{1,20}:datatype\s{0,9}=\s{0,9}(?:"[^"<]{0,300}"|
 _USABLE_IRI = re.compile(r"https?://[\w.-]+(?::\d+)?/[\w./~:+=?&-]*(?:#[\w./-]*)?", re.ASCII)
 _LONGEST_ENTITY = 200
 
-_log = logging.getLogger("cookgraph")
-
 
 @dataclass(slots=True)
 class OwlClass:
@@ -47,8 +45,7 @@ class OwlClass:
     successor: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
+class Release(NamedTuple):
     """The classes of a release, by IRI."""
 
     version: str
@@ -63,28 +60,23 @@ def read_release(source: str | os.PathLike[str] | IO[bytes], name: str, max_byte
     content = _unpacked(source, name, max_bytes)
     _check_prolog(content, name)
     checksum = hashlib.sha256(content).hexdigest()
-    world = owlready2.World()
-    try:
+    with closing(owlready2.World()) as world:
         # `Ontology.load` would fetch every owl:imports, even with only_local. Its graph's `parse` reads just this file.
         # Datatypes go first: we want only text, and owlready2 raises on a literal that does not fit its type.
-        world.get_ontology("urn:cookgraph:foodon#").graph.parse(io.BytesIO(_DATATYPE.sub(b"", content)), "rdfxml")
+        try:
+            world.get_ontology("urn:cookgraph:foodon#").graph.parse(io.BytesIO(_DATATYPE.sub(b"", content)), "rdfxml")
+        except owlready2.OwlReadyOntologyParsingError as error:
+            raise InputError(f"{name} is not valid RDF/XML: {error.__cause__ or error}.") from None
         quads = _Quads(world)
-        classes, imports = quads.classes(), quads.imports()
-        version = quads.version() or f"no version given ({checksum[:12]})"
-    except owlready2.OwlReadyOntologyParsingError as error:
-        raise InputError(f"{name} is not valid RDF/XML: {error.__cause__ or error}.") from None
-    finally:
-        world.close()
-    unread = f"Its imports are not followed: {', '.join(imports)}. " if imports else ""
+        classes, version = quads.classes(), quads.version() or f"no version given ({checksum[:12]})"
+        imports = ", ".join(sorted({iri for _, iri in quads.links(OWL.imports.value)}))
+    unread = f"Its imports are not followed: {imports}. " if imports else ""
     if not any(iri.startswith(OBO.iri + "FOODON_") and found.label for iri, found in classes.items()):
-        raise InputError(
-            f"{name} holds no FoodOn classes. {unread}Name the merged release, foodon.owl. "
-            "For a lexicon of your own, use `cookgraph ontology extend`."
-        )
+        advice = "Name the merged release, foodon.owl. For a lexicon of your own, use `cookgraph ontology extend`."
+        raise InputError(f"{name} holds no FoodOn classes. {unread}{advice}")
     if imports:
-        _log.warning(
-            "%s is loaded only in part. %sFor all of FoodOn, load the merged release, foodon.owl.", name, unread
-        )
+        advice = "For all of FoodOn, load the merged release, foodon.owl."
+        logging.getLogger("cookgraph").warning("%s is loaded only in part. %s%s", name, unread, advice)
     return Release(version, checksum, classes)
 
 
@@ -103,10 +95,6 @@ def _unpacked(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: 
     return content
 
 
-class _PrologEnded(Exception):  # noqa: N818 - no error: it stops the parser at the root element
-    pass
-
-
 def _check_prolog(content: bytes, name: str) -> None:
     """Allows only entities that abbreviate an IRI, as older releases have. Those cannot explode or name a file."""
 
@@ -117,18 +105,17 @@ def _check_prolog(content: bytes, name: str) -> None:
     def root(tag: str, _: object) -> None:
         if tag.rpartition(":")[2] != "RDF":
             raise InputError(f"{name} is not RDF/XML: it starts with <{tag}>. FoodOn is released as foodon.owl.")
-        raise _PrologEnded
+        raise StopIteration  # The prolog has ended.
 
     parser = expat.ParserCreate()
     parser.EntityDeclHandler, parser.StartElementHandler = entity, root
     try:
         parser.Parse(content, True)
-    except _PrologEnded:
+    except StopIteration:
         pass
     except (expat.ExpatError, LookupError, ValueError) as error:
-        raise InputError(
-            f"{name} is not RDF/XML ({error}). For a Turtle lexicon of your own, use `cookgraph ontology extend`."
-        ) from None
+        advice = "For a Turtle lexicon of your own, use `cookgraph ontology extend`."
+        raise InputError(f"{name} is not RDF/XML ({error}). {advice}") from None
 
 
 class _Quads:
@@ -139,87 +126,60 @@ class _Quads:
         self._iris: dict[int, str] = dict(self._sql("SELECT storid, iri FROM resources"))
         self._ids = {iri: storid for storid, iri in self._iris.items()}
         self._first, self._rest, self._members, self._property, self._filler = (
-            dict(self._links(term.value))
+            dict(self.links(term.value))
             for term in (RDF.first, RDF.rest, OWL.intersectionOf, OWL.onProperty, OWL.someValuesFrom)
         )
 
+    def links(self, predicate: str) -> Iterator[tuple[str, str]]:
+        """Subjects and objects by their IRIs. A blank node goes by its negative number."""
+        for one, other in self._sql("SELECT s, o FROM objs WHERE p = ?", (self._ids.get(predicate, 0),)):
+            yield self._iris.get(one) or str(one), self._iris.get(other) or str(other)
+
     def version(self) -> str:
         """Return the release's own name for itself."""
-        ontologies = {node for node, kind in self._links(RDF.type.value) if self._iris.get(kind) == OWL.Ontology.value}
+        ontologies = {node for node, kind in self.links(RDF.type.value) if kind == OWL.Ontology.value}
         stated = [text for node, text, _ in self._texts(OWL.versionInfo.value) if node in ontologies]
-        iris = [self._iris.get(iri, "") for _, iri in self._links(OWL.versionIRI.value)]
-        return next(filter(None, stated + iris), "")[:200]
-
-    def imports(self) -> list[str]:
-        """List the ontologies that the release imports."""
-        return sorted({self._iris[iri] for _, iri in self._links(OWL.imports.value) if iri in self._iris})
+        return next(filter(None, stated + [iri for _, iri in self.links(OWL.versionIRI.value)]), "")[:200]
 
     def classes(self) -> dict[str, OwlClass]:
         """Return every named class, by IRI."""
-        found = {
-            node: OwlClass()
-            for node, kind in self._links(RDF.type.value)
-            if self._iris.get(kind) == OWL.Class.value and _USABLE_IRI.fullmatch(self._iris.get(node, ""))
-        }
-        found.pop(self._ids.get(OWL.Thing.value, 0), None)
-        self._add_names(found)
-        self._add_axioms(found)
-        self._add_deprecation(found)
-        return {self._iris[node]: owl_class for node, owl_class in found.items()}
+        typed = (node for node, kind in self.links(RDF.type.value) if kind == OWL.Class.value)
+        found = {iri: OwlClass() for iri in typed if _USABLE_IRI.fullmatch(iri) and iri != OWL.Thing.value}
 
-    def _add_names(self, found: dict[int, OwlClass]) -> None:
-        labels: dict[int, list[tuple[bool, str]]] = defaultdict(list)
-        for node, text, english in self._texts(RDFS.label.value):
-            if node in found and text:
-                labels[node].append((not english, text))
-        for node, texts in labels.items():
-            found[node].label = min(texts)[1]
-        for node, text, english in (row for synonym in _SYNONYMS for row in self._texts(synonym)):
-            if node in found and english:
-                found[node].synonyms.append(text)
+        def texts(*predicates: str) -> Iterator[tuple[OwlClass, str, bool]]:
+            rows = (row for predicate in predicates for row in self._texts(predicate))
+            return ((found[node], text, is_foreign) for node, text, is_foreign in rows if node in found)
 
-    def _add_axioms(self, found: dict[int, OwlClass]) -> None:
-        definitions = [(node, other) for node, other in self._links(OWL.equivalentClass.value) if other not in found]
-        for node, expression in (*self._links(RDFS.subClassOf.value), *definitions):
+        for each, text, _ in sorted(texts(RDFS.label.value), key=lambda row: (row[2], row[1])):
+            each.label = each.label or text
+        for each, text, is_foreign in texts(*_SYNONYMS):
+            each.synonyms += [] if is_foreign else [text]
+        for each, text, _ in texts(OWL.deprecated.value):
+            each.deprecated |= text.lower() in ("true", "1")
+        # A successor is given as text, such as "FOODON:00001234", or as an IRI.
+        for each, text, _ in texts(_REPLACED_BY):
+            each.successor = text if "/" in text else OBO.iri + text.removeprefix("obo:").replace(":", "_")
+        for node, successor in (link for link in self.links(_REPLACED_BY) if link[0] in found):
+            found[node].successor = successor
+        definitions = [(node, other) for node, other in self.links(OWL.equivalentClass.value) if other not in found]
+        for node, expression in (*self.links(RDFS.subClassOf.value), *definitions):
             for part in self._conjuncts(expression) if node in found else ():
                 if part in found and part != node:
-                    found[node].parents.add(self._iris[part])
-                elif self._iris.get(self._property.get(part, 0)) in _SOURCE_RELATIONS:
-                    fillers = self._conjuncts(self._filler.get(part, 0))
-                    found[node].sources.update(self._iris[filler] for filler in fillers if filler in found)
+                    found[node].parents.add(part)
+                elif self._property.get(part) in _SOURCE_RELATIONS:
+                    found[node].sources.update(filter(found.__contains__, self._conjuncts(self._filler.get(part, ""))))
+        return found
 
-    def _add_deprecation(self, found: dict[int, OwlClass]) -> None:
-        for node, text, _ in self._texts(OWL.deprecated.value):
-            if node in found and text.lower() in ("true", "1"):
-                found[node].deprecated = True
-        # A successor is given as an IRI, or as text such as "FOODON:00001234".
-        written = [
-            (node, text if "/" in text else OBO.iri + text.removeprefix("obo:").replace(":", "_"))
-            for node, text, _ in self._texts(_REPLACED_BY)
-        ]
-        for node, successor in written + [(node, self._iris.get(to, "")) for node, to in self._links(_REPLACED_BY)]:
-            if node in found:
-                found[node].successor = successor
+    def _conjuncts(self, expression: str) -> Iterable[str]:
+        """An expression with the parts of its nested intersections, and the cells of their lists."""
 
-    def _conjuncts(self, expression: int) -> Iterator[int]:
-        """The parts of nested intersections. Lists may be circular in a broken file."""
-        waiting, seen = [expression], set()
-        while waiting:
-            node = waiting.pop()
-            if node in seen:
-                continue
-            seen.add(node)
-            if node < 0 and node in self._members:
-                waiting.append(self._members[node])
-            elif node in self._first:
-                waiting += (self._first[node], self._rest.get(node, 0))
-            else:
-                yield node
+        def parts(node: str) -> Iterable[str]:
+            return filter(None, (self._members.get(node), self._first.get(node), self._rest.get(node)))
 
-    def _links(self, predicate: str) -> list[tuple[int, int]]:
-        return list(self._sql("SELECT s, o FROM objs WHERE p = ?", (self._ids.get(predicate, 0),)))
+        return steps_from(expression, lambda node: parts(node) if node.startswith("-") else ())
 
-    def _texts(self, predicate: str) -> Iterator[tuple[int, str, bool]]:
-        """Subject, text, and whether the text may be English."""
+    def _texts(self, predicate: str) -> Iterator[tuple[str, str, bool]]:
+        """Subject, text, and whether the text is in another language than English."""
         for node, text, kind in self._sql("SELECT s, o, d FROM datas WHERE p = ?", (self._ids.get(predicate, 0),)):
-            yield node, " ".join(str(text).split()), not str(kind).startswith("@") or kind.lower().startswith("@en")
+            is_foreign = str(kind).startswith("@") and not kind.lower().startswith("@en")
+            yield self._iris.get(node, ""), " ".join(str(text).split()), is_foreign

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food, Link
 from kg.foods.knowledge import Knowledge
 from kg.foods.linking import DOUBTFUL
 from kg.foods.names import UNNAMED
-from kg.lexicon.wordlists import WordLists
 from kg.vocabulary import OBO, obo_class
 
 
@@ -58,14 +58,10 @@ def reviewed(food: Food, uses: int, knowledge: Knowledge, candidates: int = 0) -
 
 def doubtful(uses: Iterable[tuple[Food, int]], knowledge: Knowledge, top: int) -> list[FoodLink]:
     """The most used foods whose link is missing or weak, and that the user has not settled."""
-    found: list[FoodLink] = []
-    for food, count in sorted(uses, key=lambda pair: (-pair[1], pair[0])):
-        if len(found) >= top:
-            break
-        link = knowledge.link(food)
-        if food.key not in knowledge.corrections and (link is None or link.confidence < DOUBTFUL):
-            found.append(reviewed(food, count, knowledge, candidates=1))
-    return found
+    links = ((food, count, knowledge.link(food)) for food, count in sorted(uses, key=lambda pair: (-pair[1], pair[0])))
+    weak = ((food, count) for food, count, link in links if link is None or link.confidence < DOUBTFUL)
+    unsettled = (reviewed(food, count, knowledge, 1) for food, count in weak if food.key not in knowledge.corrections)
+    return list(islice(unsettled, max(top, 0)))
 
 
 def class_named(name: str, knowledge: Knowledge) -> str:
@@ -84,7 +80,7 @@ def class_named(name: str, knowledge: Knowledge) -> str:
     if len(labelled) > 1:
         raise InputError(f"Several classes are called {name!r}. Name one of: {', '.join(map(OBO, labelled))}.")
     if not labelled:
-        hits = foodon.search(knowledge.lexicon.view(WordLists).stems(name), 3)
+        hits = foodon.search(knowledge.foods.words.stems(name), 3)
         nearest = ", ".join(f"{hit.label!r} ({OBO(hit.iri)})" for hit in hits)
         raise NotFoundError(f"No FoodOn class {name!r}." + (f" Nearest: {nearest}." if hits else ""))
     return labelled[0]
