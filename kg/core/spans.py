@@ -105,9 +105,8 @@ def _packed(span: Span) -> str:
 
 
 def _unpacked(part: Any, index: str, start: str, end: str, sense: Any, *more: Any) -> Span:
-    named, nodes, form = (*more, "", "", "")[:3]
+    named, nodes = (*more, "", "")[:2]
     key, _, name = named.partition("=")
     food = Food(key, unquote(name) or key.replace("_", " ")) if key else None
-    return Span(
-        part, int(index), int(start), int(end), sense, food, tuple(nodes.split(",") if nodes else ()), form or "noun"
-    )
+    ids = tuple(nodes.split(",") if nodes else ())
+    return Span(part, int(index), int(start), int(end), sense, food, ids, *more[2:])

@@ -113,7 +113,7 @@ class NameReader:
             added = [rule.adds for rule in rules if rule.is_form or not rule.adds]
             if not added and words[at] not in self._lists["shape"] and not self._foods.idle.at(words, at):
                 return None
-            doubts, at = doubts.union(min(added, key=len, default=())), at + length
+            doubts, at = doubts | min(added or [set()], key=len), at + length
         return doubts
 
     def _before(self, words: Words, head: Food, parts: list[Food]) -> tuple[list[Food], set[str]] | None:

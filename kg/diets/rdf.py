@@ -88,7 +88,7 @@ def recipe_verdict_triples(
             node, members = diets.members(bits)
             yield from (*members, Triple(subject, predicate, node))
     clues = {clue[:2] for finding in findings for clue in finding.clues} | ({(None, False)} if not has_food else set())
-    yield Triple(iri, CG.foodEvidence, Literal("|".join(sorted(_mark(*clue, knowledge) for clue in clues))))
+    yield Triple(iri, CG.foodEvidence, Literal("|".join(sorted(_mark(food, sure, knowledge) for food, sure in clues))))
 
 
 def _mark(food: Food | None, sure: bool, knowledge: Knowledge) -> str:

@@ -55,10 +55,11 @@ class Linker:
             # The user's word stands even where a later FoodOn has retired the class without a successor.
             return self._to(self._live(iri) or iri, "close", "correction", 1.0) if iri else None
         entry = self._foods.entry(food)
-        if iri := entry and self._live(entry.value(SKOS.closeMatch)):
+        if entry and (iri := self._live(entry.value(SKOS.closeMatch))):
             return self._to(iri, "close", "lexicon", 1.0)
-        iri = entry and self._live(entry.value(SKOS.broadMatch))
-        return self._to(iri, "broad", "lexicon", 0.9) if iri else None
+        if entry and (iri := self._live(entry.value(SKOS.broadMatch))):
+            return self._to(iri, "broad", "lexicon", 0.9)
+        return None
 
     def _searched(self, food: Food) -> Link | None:
         words = self._lists.stems(food.name)

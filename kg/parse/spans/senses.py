@@ -259,6 +259,7 @@ class Senses:
         if tie and head in lists["made_of_water"]:
             is_own = is_own and "water" in self._accounts.kinds_of(tie.parts)
         is_bought = lead.use == "served" and not lead.is_definite
+        is_untied = setting.is_verb is not None and not (tie and tie.nodes)
         is_sold = head in lists["filled"] or (food and self._contents.of(food).complete)
         if is_sold and (is_joined or (tie and tie.is_joined and lead.use != "result")):
             is_baked = head == self._dish and self._implications.made_with.get((head,)) and head not in lists["filled"]
@@ -266,9 +267,8 @@ class Senses:
                 return False
         elif is_bought and words[0] not in lists["any_mixture"]:
             return is_own or head in self._title
-        elif is_sold and setting.is_verb is not None and not (lead.is_definite or head in self._title):
-            if not (_is_formed(name, passage, lead) or (tie and tie.nodes)):
-                return False  # "Pickles and chutneys go well with it."
+        elif is_sold and is_untied and not (lead.is_definite or head in self._title or _is_formed(name, passage, lead)):
+            return False  # "Pickles and chutneys go well with it."
         self._made.add(head)
         return True
 
