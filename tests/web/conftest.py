@@ -10,8 +10,6 @@ from tests.servers import oxigraph
 from tests.web.serving import HOSTILE, TOKEN, counting_endpoint, dinners, serving
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-FIREFOX = os.environ.get("COOKGRAPH_TEST_FIREFOX")
-"""The path of a stock Firefox to use instead, through WebDriver BiDi."""
 PATIENCE = int(os.environ.get("COOKGRAPH_TEST_PATIENCE_MS", 120_000))
 
 expect.set_options(timeout=PATIENCE)
@@ -66,15 +64,13 @@ def browser():
         pytest.skip("needs Chromium on the PATH")
     assert CHROMIUM, "CI must have Chromium"
     with sync_playwright() as playwright:
-        kind, channel = (playwright.firefox, "moz-firefox") if FIREFOX else (playwright.chromium, None)
-        yield kind.launch(executable_path=FIREFOX or CHROMIUM, channel=channel)
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
 def page(browser):
     """A page that fails its test on a script error, a dialog, a breach of the policy, or a request to another host."""
-    motion = None if FIREFOX else "reduce"  # Animations cost time, but Firefox cannot be told so.
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion=motion), []
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce"), []
     context.set_default_timeout(PATIENCE)
     page = context.new_page()
     page.on("pageerror", faults.append)
