@@ -60,6 +60,7 @@ _CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern}
 _CREDIT, GREETING, SIGN_OFF = (_any_of(_PHRASES["lines"][name]) for name in ("credits", "greetings", "sign_offs"))
 COLLECTION, SHOPPING, ERRAND = (_any_of(_PHRASES["lines"][name]) for name in ("collections", "shopping", "errands"))
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
+_BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?):? ?(?:[\])}>]|[-=~]{2,9}):?")
 _LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
 _COUNT = (
@@ -171,6 +172,13 @@ def names_part(heading: str) -> bool:
     """Return True if a heading can only be that of a part of a dish: "Topping", "For the pastry"."""
     words = heading_words(heading).removeprefix("the ")
     return bool(_PART_HEADING.fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split(" "))))
+
+
+def unbracketed(line: str) -> str:
+    """Return "Crust:" for "[Crust]", "(Crust)" or "-- Crust --", and any other line as it is."""
+    found = _BRACKETED.fullmatch(line)
+    is_aside = found and line[0] == "(" and not (found[1][0].isupper() and is_part_word(found[1].split()[-1]))
+    return f"{found[1]}:" if found and not is_aside else line
 
 
 def is_part_word(word: str) -> bool:

@@ -50,6 +50,9 @@ def _recipe(text: str, document: Document) -> Recipe:
         else:
             writer.add(paragraph)
     comments = (one.removeprefix("[").removesuffix("]").strip("- ") for one in _COMMENT.findall(body) if one[0] != "\\")
+    sizes = [_first_size(fields.text(metadata.get(key))).replace("%", " ") for key in ("servings", "yield")]
+    if sizes[0].isdigit() and sizes[1]:
+        metadata["servings"] = f"{sizes[0]} serving{'s' * (sizes[0] != '1')} ({sizes[1]})"
     stated = front_matter.to_recipe(metadata)
     photos = ((index, _photo(document, f".{index + 1}")) for index in range(len(writer.steps)))
     return replace(

@@ -28,8 +28,6 @@ _STEP_NUMBER = re.compile(
     r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
 )
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
-BRACKETED = re.compile(r"^\[ ?([^\W\d][^\[\]\d]{1,60}?):? ?\]:?$")
-"""A heading, as RecipeSage and many people write it: "[Crust]"."""
 LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 """Not the one in "1,5 kg"."""
 _REMARK = re.compile(

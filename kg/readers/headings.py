@@ -1,5 +1,6 @@
 """Tell the headings that authors word themselves, with or without markup, from ingredients and steps."""
 
+import re
 from typing import NamedTuple
 
 from kg.readers import clues
@@ -29,7 +30,9 @@ def is_heading(text: BlockSequence, index: int, place: Place) -> bool:
     if block.kind not in ("paragraph", "bullet") or len(block.text) > _LONGEST_LABEL or following == text.end:
         return False
     if block.kind == "bullet":
-        is_parent = text.blocks[following].level > block.level and clues.names_part(block.text)
+        below = text.blocks[following]
+        holds_foods = text.looks[following] is Look.AMOUNT and clues.names_food(below.text)
+        is_parent = below.level > block.level and below.is_item and (holds_foods or clues.names_part(block.text))
         heads = look in LABELS and (block.text.endswith(":") or is_parent or _is_bare_label(text, index))
         return heads and (place.section is Section.INGREDIENTS or text.starts_list(following))
     if clues.GREETING.fullmatch(block.text) and not clues.is_capitalised(block.text):
@@ -66,6 +69,11 @@ def _is_top_line(text: BlockSequence, index: int, place: Place) -> bool:
     line, look = text.blocks[index].text, text.looks[index]
     if index or place.section is not Section.OPENING or " " not in line or line.endswith((".", ",")):
         return False
+    if look is Look.AMOUNT and not clues.has_unit(line) and line.count(" ") > 1:
+        is_apart = [block.gap for block in text.blocks[1:3]] == [True, False]
+        is_singular = line.split()[0] not in ("1", "One") and not re.search(r"s\b|[,(/]", line)
+        if (is_apart and line[0].isalpha()) or (is_singular and clues.is_capitalised(line)):
+            return True  # "Half moon cookies", "7 Layer Dip"
     if look is Look.AMOUNT and text.coming[0] is Section.INGREDIENTS and text.looks[text.next(0)] is not Look.AMOUNT:
         return line[0].isalpha() or not clues.has_unit(line)  # "Three bean salad"
     if clues.is_capitalised(line):
@@ -91,8 +99,10 @@ def _heads_group(text: BlockSequence, index: int, place: Place) -> bool:
         return look is Look.SHORT and block.gap and text.looks[following] is Look.ORDER
     if block.text.isupper() and not below.text.isupper():
         return True
-    is_named_so = clues.is_part_word(block.text.split()[-1]) and (place.since_heading > 0 or block.text.istitle())
-    is_label = look is Look.SHORT or below.is_item or is_named_so
+    # "Soy sauce" may be the first ingredient, unless the list goes on in groups.
+    has_groups = any(text.blocks[n].gap and text.looks[n] in LABELS for n in text.run(index)[2:-1])
+    is_among_groups = place.since_heading > 0 or block.text.istitle() or has_groups
+    is_label = look is Look.SHORT or below.is_item or (is_among_groups and clues.is_part_word(block.text.split()[-1]))
     return stands_out and is_label and block.text[0].isupper() and text.starts_list(following, bare=below.is_item)
 
 
@@ -108,7 +118,8 @@ def _is_title(text: BlockSequence, index: int, place: Place) -> bool:
         if look is Look.ORDER and not clues.is_capitalised(block.text):
             return not index and block.text.count(" ") < 4
         is_first = not place.is_below_title or block.gap or clues.is_capitalised(block.text)
-        above_amounts = block.text[0].isupper() and text.looks[following] is Look.AMOUNT and is_first
+        is_unlike = text.looks[following] is Look.AMOUNT or (not index and below.text[:1].islower())
+        above_amounts = block.text[0].isupper() and is_unlike and is_first
         return is_apart or above_amounts or not text.starts_list(index, bare=True)
     if clues.names_part(block.text) and look is not Look.ORDER:
         return True

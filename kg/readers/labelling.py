@@ -141,6 +141,10 @@ class _Labeller:
         is_under = 0 < self._rank < heading.level
         is_part = clues.names_part(heading.text)
         is_peer = heading.level <= self._rank and heading.level < UNRANKED
+        words, dish = (clues.heading_words(one.text).split(" ") for one in (heading, text.blocks[0]))
+        if self._has_steps and words[0] == "for" and "the" not in words and words[2:][-1:] == dish[-1:]:
+            self._open(Section.NOTES, heading)  # "For banana pancakes", below the steps of "Pancakes".
+            return
         if self._section in _ASIDES and is_under and not (is_part and self._interrupted is Section.INGREDIENTS):
             if heading.level < UNRANKED or text.sections[following] is not Section.INGREDIENTS:
                 return
@@ -223,7 +227,7 @@ class _Labeller:
             return Purpose.UNREAD if is_stray else Purpose.INGREDIENT
         goes_on = text.starts_list(text.next(index)) or (look is Look.PROSE and not self._has_list)
         if block.kind != "numbered" and (text.coming[index] is Section.STEPS or (goes_on and look is not Look.ORDER)):
-            return Purpose.INGREDIENT if block.is_item else Purpose.NOTE
+            return Purpose.INGREDIENT if block.is_item and not _is_plain_order(block, look) else Purpose.NOTE
         self._open(Section.STEPS)
         return Purpose.STEP
 
@@ -237,7 +241,8 @@ class _Labeller:
             return block.level <= 1 and not text.starts_list(index, bare=True) and (self._has_list or look in SENTENCES)
         if block.is_item:
             is_last_remark = look is Look.PROSE and adjoins and not later
-            return look in SENTENCES and Look.AMOUNT not in later and not is_last_remark and block.level <= 1
+            is_last = look in SENTENCES and Look.AMOUNT not in later and not is_last_remark
+            return (is_last or _is_plain_order(block, look)) and block.level <= 1
         if look not in SENTENCES:
             is_ended = block.text.endswith((".", "!")) and not above.block.text.endswith(".")
             return is_ended and Look.AMOUNT not in later and self._has_list and not (adjoins and look is Look.NAME)
@@ -264,3 +269,9 @@ class _Labeller:
         is_apart = self._number and block.kind == "paragraph" and block.gap and self._last.block.kind != "heading"
         is_afterword = is_apart and not any(text.blocks[n].number for n in islice(text.after(index), 3))
         return Purpose.NOTE if self._doubtful or is_afterword else Purpose.STEP
+
+
+def _is_plain_order(block: Block, look: Look) -> bool:
+    """Return True for "Boil for 20 minutes"; not for "Roast beef, sliced", which may be an ingredient."""
+    is_told = block.text.endswith(".") or " the " in block.text or not clues.names_food(block.text)
+    return look is Look.ORDER and block.text.count(" ") > 1 and is_told

@@ -222,5 +222,6 @@ def _stands_alone(line: str, above: str, item: Block) -> bool:
         return True
     look = clues.look(line)
     is_label = line.endswith(":") and look in (Look.NAME, Look.SHORT) and line[:1].isupper()
-    is_line = look is Look.AMOUNT and item.kind == "bullet" and len(above) < 55 and not clues.is_order(above)
+    is_other = look is Look.AMOUNT or (look is Look.ORDER and line[0].isupper() and clues.look(above) in clues.LISTED)
+    is_line = is_other and item.kind == "bullet" and len(above) < 55 and not clues.is_order(above)
     return is_label or is_line or (look in (Look.FACT, Look.NOTE) and not line[:1].islower())

@@ -41,7 +41,7 @@ def read(document: Document) -> Iterator[Found]:
 
 
 def _kind(line: str) -> str:
-    is_special = _HEADING.match(line) or _PROPERTY.fullmatch(line)
+    is_special = _HEADING.match(line) or line.lstrip().startswith("# ") or _PROPERTY.fullmatch(line)
     return "line" if is_special else "table" if line.lstrip().startswith("|") else "text"
 
 
@@ -57,7 +57,9 @@ def _blocks(kind: str, lines: list[tuple[int, str]]) -> Iterator[Block]:
             title, *tags = _TAGS.split(_COOKIE.sub("", _plain(line[heading.end() :].strip())))
             yield Block("heading", title.strip(), min(len(heading[1]), UNRANKED - 1), number, gap=True)
             key, value = "Tags", ", ".join(sorted("".join(tags).split(":")))
-        if value and key.lower() not in ("id", "custom_id"):
+        if key.startswith("# "):
+            yield Block("hidden", line.strip("# \t"), line=number)
+        elif value and key.lower() not in ("id", "custom_id"):
             yield Block("paragraph" if facts.stated_in(f"{key}: {value}") else "hidden", f"{key}: {value}", line=number)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Skipped, Unread
 from kg.readers import clues, details, facts, fields, keys, limits, unread
-from kg.readers.blocks import Block
+from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Section
 from kg.readers.document import Document, NoRecipeError
 from kg.readers.english import named_language
@@ -65,7 +65,15 @@ def prepared(blocks: Iterable[Block]) -> list[Block]:
 def _recipe(text: RecipeText, stated: Recipe, stem: str, unit: str) -> Recipe:
     stated = details.described(replace(stated, title=text.title), [("categories", list(text.categories))])
     stated = replace(stated, notes=(*stated.notes, *_if_instruction(text.title)))
-    recipe = _Assembler(stated, unit).assembled(text.blocks)
+    blocks = list(text.blocks)
+    # A bare line between the title and a list without groups describes the dish.
+    listed = [n for n, one in enumerate(blocks) if one.purpose is Purpose.INGREDIENT or one.section]
+    heads = [n - 1 for n in listed if n and blocks[n - 1].purpose is Purpose.HEADING]
+    if text.title and heads and heads == [listed[0] - 1] and (line := blocks[heads[0]].block).level == UNRANKED:
+        is_phrase = line.text.count(" ") > 1 and not line.text.endswith(":") and not clues.names_part(line.text)
+        if is_phrase and line.text.casefold() != text.title.casefold() and not blocks[listed[0]].section:
+            blocks[heads[0]] = LabelledBlock(line, Purpose.INTRODUCTION)
+    recipe = _Assembler(stated, unit).assembled(blocks)
     return recipe if recipe.title else replace(recipe, title=stem)
 
 

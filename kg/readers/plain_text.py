@@ -65,7 +65,7 @@ def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
 
 def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[Block]:
     """Yield the block that one line is, or the heading and the blocks of "Ingredients: 2 eggs, salt"."""
-    line = fields.BRACKETED.sub(r"\1:", fields.squeeze(_WORD_BULLET.sub("- ", raw)))
+    line = clues.unbracketed(fields.squeeze(_WORD_BULLET.sub("- ", raw)))
     label, colon, rest = line.partition(":")
     block = Block("paragraph", line, line=number, gap=gap)
     item, step = fields.without_bullet(line), _without_number(line)

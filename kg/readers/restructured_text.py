@@ -1,5 +1,6 @@
 """reStructuredText."""
 
+import re
 from collections.abc import Iterator
 
 from docutils import nodes
@@ -10,13 +11,15 @@ from kg.readers.blocks import UNRANKED, Block, BlockKind
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found
 
+_ROLE = re.compile(r"(?:\\ )?:[a-z:]{2,20}:(?=`)")
+"""Docutils would show those of Sphinx, and join a raised 1/2 to the number before it."""
 _SETTINGS = {"file_insertion_enabled": False, "raw_enabled": False, "_disable_config": True}
 _SETTINGS |= {"doctitle_xform": False, "docinfo_xform": False, "warning_stream": False, "syntax_highlight": "none"}  # type: ignore[dict-item]
 
 
 def read(document: Document) -> Iterator[Found]:
     """Yield the recipes in a file. Comments, and directives that only Sphinx knows, are unread text."""
-    text = document.text()
+    text = _ROLE.sub(lambda role: " " * ("sup" in role[0]), document.text())
     limits.check_text(text)
     return outline.read(_blocks(confined("document", _parse, text.encode()), 0, 0), document)
 

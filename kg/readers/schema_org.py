@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import details, fields, limits, unread
+from kg.readers import clues, details, fields, limits, unread
 from kg.readers.fields import Record
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
@@ -65,13 +65,13 @@ def to_recipe(record: Record) -> Recipe:
     for value in listed.values():
         lines += tuple(line for line in ingredient_lines(value) if line not in lines[: limits.INGREDIENTS])
     steps = list(_steps(next(iter(method.values()), None)))
-    names = [found[1] for text, _ in steps if (found := fields.BRACKETED.fullmatch(text))]
-    steps = [step for step in steps if not fields.BRACKETED.fullmatch(step[0])]
+    names = {text: name for text, _ in steps if text[0] == "[" and (name := clues.unbracketed(text)) != text}
+    steps = [step for step in steps if step[0] not in names]  # RecipeSage writes a heading as a step: "[Crust]".
     texts = tuple(text for text, _ in steps)
     recipe = Recipe(
         ingredients=lines,
         steps=texts,
-        notes=(*(name for name in names if fields.heading(name) not in lines), *_authors_comments(record)),
+        notes=(*(name[:-1] for name in names.values() if name not in lines), *_authors_comments(record)),
         step_images=tuple((index, photo) for index, (_, photo) in enumerate(steps) if photo),
         title=fields.text(fields.first(rest, "name", "headline", "title")),
         tags=fields.tags(rest.get("recipeCategory"), rest.get("recipeCuisine"), rest.pop("cookingMethod", None)),
@@ -119,7 +119,7 @@ def _lines(value: object, depth: int = 0) -> Iterator[str]:
         if isinstance(member, str):
             # In a list, a line break is only the page's own layout.
             lines = fields.split_lines(member if len(members) == 1 else fields.squeeze(member))
-            yield from (fields.BRACKETED.sub(r"\1:", line) for line in lines)
+            yield from map(clues.unbracketed, lines)
         elif isinstance(member, Mapping):
             yield from _lines_of_object({str(key): part for key, part in member.items()}, depth)
 

@@ -114,6 +114,7 @@ class _RowReader:
             self._group = group
             yield Block("heading", group, UNRANKED)
         unit = " ".join(by_role["unit"])
+        amounts = [one for one in amounts if servings_in(one[1]) in ("", servings_in(amounts[0][1]))]
         first, *others = [measure(cell, unit, header) for cell, header in amounts] or [measure("", unit)]
         text = fields.measured(names[0], first.strip("-–— ")) + "".join(f" ({other})" for other in others)
         yield from _lines([", ".join([text, *map(fields.squeeze, by_role[None])])])

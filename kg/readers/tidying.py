@@ -12,7 +12,7 @@ def tidied(blocks: Iterable[Block]) -> list[Block]:
     kept: list[Block] = []
     for block in blocks:
         if block.kind == "bullet" and not block.links:
-            block = replace(block, text=fields.BRACKETED.sub(r"\1:", block.text))
+            block = replace(block, text=clues.unbracketed(block.text))
         is_counted = block.kind == "heading" and block.text[:1].isnumeric() and not block.text.istitle()
         if is_counted and kept and block.level > 1 and clues.has_unit(block.text):
             # A line of dashes below an ingredient makes it a heading in Markdown.
