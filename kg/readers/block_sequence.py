@@ -57,7 +57,8 @@ class BlockSequence:
         if index < self.story_end or block.kind not in ("bullet", "numbered", "paragraph") or look not in LISTED:
             return False
         members = self.run(index)
-        if not block.is_item and look is not Look.AMOUNT:
+        is_introduction = block.text.startswith(("A ", "An ")) and self.blocks[self.next(index)].is_item
+        if not block.is_item and (look is not Look.AMOUNT or is_introduction):
             is_apart = len(members) < 2 or self.blocks[members[1]].gap or block.text.endswith((".", "!", ":"))
             if is_apart or look is Look.SHORT:
                 return False

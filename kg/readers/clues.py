@@ -93,7 +93,7 @@ _VERB_WITH_OBJECTS = re.compile(
 )
 """As in "Cream butter and sugar", where the verb could be a food."""
 _PREPOSITIONS = ("in", "into", "for", "over", "on", "at", "about", "with", "through", "a")
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_¼-¾⅐-⅞]+")
 _LONGEST_ITEM = 16
 """Words in an ingredient line that has no amount."""
 _SEEN = 200

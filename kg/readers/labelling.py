@@ -214,7 +214,7 @@ class _Labeller:
             self._open(Section.STEPS)
             return Purpose.STEP
         is_prose = look in SENTENCES or block.text.endswith((".", "!")) or block.text.count(" ") > 2
-        is_line = look is Look.AMOUNT and not clues.is_sentence(block.text)
+        is_line = look is Look.AMOUNT and block.text[0].isnumeric() and not clues.is_sentence(block.text)
         return Purpose.INTRODUCTION if is_prose and not is_line else Purpose.UNREAD
 
     def _in_list(self, index: int) -> Purpose:

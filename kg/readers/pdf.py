@@ -49,7 +49,7 @@ def read(document: Document) -> Iterator[Found]:
     body = Counter(round(word.size, 1) for page in pages for word in page.words).most_common(1)[0][0]
     margins = _take_margins(rows, pages, body)
     lines, adverts = _in_order(map(columns_of, rows), body)
-    blocks = list(pdf_paragraphs.blocks(lines, body))
+    blocks = pdf_paragraphs.blocks(lines, body)
     text = "\n".join(block.text for block in blocks)
     said = [Unread(f"page {n}", one) for n, page in enumerate(pages, 1) for one in page.asides if unread.words(one)]
     asides = adverts + unread.missed(said, (line.run.text for line in lines), text)

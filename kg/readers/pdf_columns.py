@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from kg.readers import clues, facts, fields, keys
 from kg.readers.clues import Look, Section
@@ -39,7 +39,14 @@ def rows_of(words: Iterable[Word]) -> list[Row]:
             largest = max(largest, word, key=lambda one: one.size)
         else:
             lines.append([largest := word])
-    return [_runs(sorted(line, key=lambda word: word.left)) for line in lines]
+    rows: list[Row] = []
+    for row in (_runs(sorted(line, key=lambda word: word.left)) for line in lines):
+        # A card has "Prep time" above "10 min", beside other such pairs.
+        if rows and len(rows[-1]) == len(row) > 1 and all(facts.is_label(run.text) for run in rows[-1]):
+            pairs = (f"{key.text.rstrip(':')}: {value.text}" for key, value in zip(rows.pop(), row, strict=True))
+            row = [row[0]._replace(text=" | ".join(pairs), right=row[-1].right, is_bold=False)]
+        rows.append(row)
+    return rows
 
 
 def _runs(line: list[Word]) -> Row:
@@ -140,9 +147,10 @@ def _next_section(rows: list[Row], x: float, start: int, end: int) -> int:
             continue
         left, right = ([row[0] for row in side] for side in _sides(rows[start:index], x))
         # A column of steps with no heading of its own goes on from the foot of the left one.
-        flows = section is Section.STEPS and Look.ORDER in _looks(right) and not clues.section_named(right[0].text)
+        has_steps = section in clues.MAIN_SECTIONS and Look.ORDER in _looks(right)
+        flows = has_steps and (section is Section.INGREDIENTS or not clues.section_named(right[0].text))
         heads_wide_text = end < len(rows) and gap > 1.7 and not is_list(row[0] for row in rows[index:end])
-        is_past = index > rights[-1] and (heads_wide_text or (section not in (None, Section.INGREDIENTS) and not flows))
+        is_past = index > rights[-1] and (heads_wide_text or (section is not None and not flows))
         if left and (is_past or (is_label and is_list(right))):
             return index
     return end
@@ -187,11 +195,17 @@ def _bridged(row: Row, x: float, has_amounts_first: bool) -> Row:
     place = sum(run.right <= x for run in row)
     if not 0 < place < len(row):
         return row
-    before, after = row[place - 1 : place + 1]
+    before, after, *rest = row[place - 1 :]
+    # A name may be followed by its amount in other units.
+    others = [] if has_amounts_first else list(takewhile(_is_amount_cell, rest))
     text = f"{before.text} {after.text}"
     if headers := [run for run in (before, after) if keys.column_named(run.text)]:
         text = "Amount" if len(headers) == 2 else "Ingredients"
     elif not has_amounts_first and not before.text.endswith(":") and not facts.is_label(before.text):
-        text = fields.measured(fields.without_bullet(before.text), after.text)
-    bridge = before._replace(text=text, right=after.right, is_bold=before.is_bold and after.is_bold)
-    return [*row[: place - 1], bridge, *row[place + 1 :]]
+        text = fields.measured(fields.without_bullet(before.text), after.text) + "".join(f" ({o.text})" for o in others)
+    bridge = before._replace(text=text, right=[after, *others][-1].right, is_bold=before.is_bold and after.is_bold)
+    return [*row[: place - 1], bridge, *rest[len(others) :]]
+
+
+def _is_amount_cell(run: Word) -> bool:
+    return clues.is_only_measure(run.text) or bool(keys.column_named(run.text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from kg.readers import clues, fields, plain_text
@@ -13,6 +13,7 @@ from kg.readers.pdf_columns import LARGER
 from kg.readers.pdf_words import Word
 
 _OPEN_END = re.compile(r"(?:[,(/&+-]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|about|at|from|as|\w+ly))$", re.I)
+_FOOTNOTE = re.compile(r"[\d*†] [A-Z].*\.")
 _ODD_BULLET = re.compile(r"^[\ufffdo§] (?=\w)")
 
 
@@ -41,8 +42,8 @@ def lines_of(column: Sequence[Word], page: int, margin: float) -> Iterator[Line]
         yield Line(bulleted, page, is_full and is_wrapped, step and step / closest)
 
 
-def blocks(lines: Sequence[Line], body: float) -> Iterator[Block]:
-    """Yield the blocks of a document's lines. `body` is the size of most of its text."""
+def blocks(lines: Sequence[Line], body: float) -> list[Block]:
+    """Return the blocks of a document's lines. `body` is the size of most of its text."""
     paragraphs: list[list[Line]] = []
     for line in lines:
         if paragraphs and _runs_on(paragraphs[-1], line, body):
@@ -50,22 +51,38 @@ def blocks(lines: Sequence[Line], body: float) -> Iterator[Block]:
         else:
             paragraphs.append([line])
     sizes = sorted({round(line.run.size) for line in lines if line.run.size > LARGER * body}, reverse=True)
-    for paragraph in paragraphs:
-        first, text = paragraph[0], _text(paragraph)
-        found = list(plain_text.line_blocks(text, first.page, gap=first.above is not None and first.above > 1.45))
+    found: list[Block] = []
+    for above, paragraph in pairwise([[], *paragraphs]):
+        first, is_apart = paragraph[0], (paragraph[0].above or 0) > 1.45
+        block, *more = plain_text.line_blocks(_text(paragraph), first.page, gap=is_apart)
         is_larger = first.run.size > LARGER * body
-        stands_out = is_larger or all(line.run.is_bold for line in paragraph)
-        if stands_out and len(found) == 1 and _may_head(found[0], is_larger):
+        is_in_bold_list = not is_apart and any(line.run.is_bold and clues.is_measured(line.run.text) for line in above)
+        is_bold = all(line.run.is_bold for line in paragraph) and not is_in_bold_list
+        if (is_larger or is_bold) and not more and _may_head(block, is_larger):
             level = min(sizes.index(round(first.run.size)) + 1, UNRANKED) if is_larger else UNRANKED
-            found = [replace(found[0], kind="heading", level=level, gap=True)]
-        yield from found
+            block = replace(block, kind="heading", level=level, gap=True)
+        elif first.run.size < body / LARGER and _FOOTNOTE.fullmatch(block.text):
+            block = replace(block, kind="quote")
+        found += (block, *more)
+    return _by_number(found)
+
+
+def _by_number(found: list[Block]) -> list[Block]:
+    """Return the blocks with steps that stand in a grid, as on a meal kit's card, in the order of their numbers."""
+    starts = [index for index, block in enumerate(found) if block.number]
+    if len(starts) < 3 or sorted(found[index].number or 0 for index in starts) != list(range(1, len(starts) + 1)):
+        return found
+    end = next((n for n in range(starts[-1] + 1, len(found)) if found[n].kind == "heading"), len(found))
+    steps = sorted((found[start:stop] for start, stop in pairwise([*starts, end])), key=lambda one: one[0].number or 0)
+    return [*found[: starts[0]], *chain(*steps), *found[end:]]
 
 
 def _may_head(block: Block, is_larger: bool) -> bool:
     look = clues.look(block.text)
     is_line = look is Look.AMOUNT and (not is_larger or clues.has_unit(block.text))
     is_told = look in (Look.FACT, Look.NOTE, Look.CLUTTER) or block.text.endswith(".") or len(block.text) > 120
-    return block.kind == "heading" or (block.kind == "paragraph" and not is_line and not is_told)
+    is_label = block.kind == "paragraph" or (block.kind == "numbered" and block.text.count(" ") < 4)
+    return block.kind == "heading" or (is_label and not is_line and not is_told)
 
 
 def _text(paragraph: Sequence[Line]) -> str:
@@ -112,7 +129,7 @@ def _runs_on(paragraph: Sequence[Line], line: Line, body: float) -> bool:
     if text.endswith(fields.ENDS):
         return last.is_full and bool(line.above) and look not in (Look.AMOUNT, Look.FACT, Look.NOTE)
     if is_open or is_lower or (not run.text[0].isalpha() and look is not Look.AMOUNT):
-        return last.is_full or opening is Look.ORDER
+        return last.is_full or opening in (Look.ORDER, Look.NOTE)
     return last.is_full and opening is not Look.FACT and look not in (Look.FACT, Look.AMOUNT, Look.ORDER)
 
 

@@ -171,5 +171,5 @@ def _as_csv(rows: Iterable[Sequence[str]]) -> str:
     for row in rows:
         count += len(row) + 1
         limits.require(count, limits.SHEET_CELLS, "cells on a sheet")
-        writer.writerow(row)
+        writer.writerows([row] if any(row) or count < limits.TEXT_LINES else [])
     return text.getvalue()

@@ -118,6 +118,7 @@ def test_groups_of_ingredients(groups):
 def test_our_own_fields_are_read_back():
     link, piece = {"target": "./pesto", "line": 0, "step": 9}, {"place": "line 3", "text": "walnuts"}
     recipe = recipe_from_json({"ingredients": ["pesto"], "sub_recipes": [link], "unread": [piece]})
+    assert recipe_from_json({"ingredients": ["pesto"], "doubts": ["a page is lost"]}).doubts == ("a page is lost",)
     assert (recipe.sub_recipes, recipe.unread) == ((SubRecipe(target="./pesto", line=0),), (Unread(**piece),))
 
 

@@ -235,6 +235,14 @@ STRAYS = {
     "another version": f"# Bread\n\n{LISTED}\nMix and bake.\n\n### For a vegan version\n- 1 cup tofu\n- 1 tbsp oil",
     "bare headings": "# Bread\n## Ingredients\n- Dough\n- 2 cups flour\n- Egg Wash\n- 2 eggs\n## Method\n1. Mix.",
     "bracketed headings": "Bread\n\nIngredients\n[Bread]\n2 cups flour\n[Eggs]\n2 eggs\n\nMethod\nMix.",
+    "round brackets and dashes": "# Bread\n## Ingredients\n- (Dough)\n- 2 cups flour\n\n-- Wash --\n\n- 2 eggs",
+    "items above nested ones": "# Bread\n## Ingredients\n- Loaf\n  - 2 cups flour\n- Egg mix\n  - 2 eggs",
+    "a step among the items": "# Bread\n- 2 cups flour\n- Sift it into the bowl\n- 2 eggs\n\nBake it.",
+    "a step right below an item": f"# Bread\n## Ingredients\n{LISTED}Serve with butter.\n## Method\n1. Mix.",
+    "a title with a number": "7 Grain Bread\n2 cups flour\n2 eggs\nMix them.",
+    "a title like an amount": "Half moon bread\n\n2 cups flour\n2 eggs\n\nMix them.",
+    "the same dish otherwise": f"# Bread\n\n{LISTED}\nMix and bake.\n\nFor banana bread:\n- 2 bananas\n- 1 tsp mace",
+    "a column for each size": "# Bread\n\n|Item|2 servings|4 servings|\n|-|-|-|\n|flour|2 cups|4 cups|\n|eggs|2|4|",
     "servings in a header": "# Bread\n\n|Ingredient|Amount for 4 people|\n|-|-|\n|flour|2 cups|\n|eggs|2|\n\n1. Mix.",
 }
 
@@ -259,3 +267,22 @@ def test_a_book_with_chapters():
         ("leek soup", "2 people"),
         ("onion soup", "2 people"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("top", "title", "description"),
+    [
+        ("# Bread\n\nA soft loaf with walnuts\n", "Bread", "A soft loaf with walnuts"),
+        ("Hey! Here is the bread I promised:\n", "", "Hey! Here is the bread I promised:"),
+        ("Hello Dolly Bars\n", "Hello Dolly Bars", None),
+    ],
+)
+def test_a_description_or_a_greeting_is_no_heading(top, title, description):
+    [recipe] = read_text(f"{top}\n{LISTED}\nMix and bake.")
+    assert (recipe.title, recipe.description, recipe.ingredients) == (title, description, ("2 cups flour", "2 eggs"))
+
+
+@pytest.mark.parametrize("line", ["Serves 4, ready in 20 minutes", "Serves 4 · 20 mins", "Serves 4. Takes 20 min"])
+def test_servings_and_a_time_in_one_line(line):
+    [recipe] = read_text(f"Bread\n{line}\n{LISTED}\nMix and bake.")
+    assert (recipe.servings, recipe.total_minutes) == ("4", 20)

@@ -145,6 +145,7 @@ PLACES = {
         f"reStructuredText: {start}": lambda x, start=start: ("a.rst", f"{RST}{start} {x}\n")
         for start in ("..", ".. tip::", ".. unheard-of::", ".. [1]", ":Topping:")
     },
+    "org: comment": lambda x: ("a.org", f"* Soup\n{PLAIN}\n# {x}\n"),
     "schema.org: author's notes": lambda x: ("a.json", json.dumps(SAGE | {"comment": [{"name": "Notes", "text": x}]})),
     "schema.org: author's comment": lambda x: ("a.json", json.dumps(SAGE | {"comment": {"author": "Ann", "text": x}})),
 }

@@ -44,6 +44,16 @@ LAYOUTS = {
     "amounts before names": [TITLE + column(60, 8, AMOUNTS) + column(130, 8, NAMES) + column(60, 14, METHOD)],
     "amounts after names": [TITLE + column(60, 8, NAMES) + column(200, 8, AMOUNTS) + column(60, 14, METHOD)],
     "amounts, names and steps": [TITLE + column(40, 8, AMOUNTS) + column(100, 8, NAMES) + column(260, 8, NARROW)],
+    "steps in a grid": [
+        TOP
+        + column(60, 14, ["1. Fry the carrots in the", "butter.", "3. Season and blend."])
+        + column(320, 14, NARROW[2:4])
+    ],
+    "a card's details above the list": [
+        TITLE
+        + "".join(column(x, 7, pair) for x, pair in ((60, ["Prep Time", "5 mins"]), (400, ["Servings", "4"])))
+        + column(60, 10, ["Ingredients", *LINES, "", *METHOD])
+    ],
     "a newspaper's columns": [TOP + column(60, 14, ["Method", *NARROW[:3]]) + column(320, 8, NARROW[3:])],
     "page numbers": [TOP + column(300, 52, ["1"]), column(60, 5, STEPS) + column(300, 52, ["2"])],
     "a running footer": [
@@ -65,6 +75,12 @@ LAYOUTS = {
 def test_layouts(read_file, layout):
     [recipe] = read_file("a.pdf", pdf(*LAYOUTS[layout]))
     assert (essentials(recipe), describe_unread(recipe)) == (SOUP, None)
+
+
+def test_a_table_with_weights_and_measures(read_file):
+    cells = (60, ["Ingredient", "flour", "eggs"]), (200, ["Weight", "250 g", ""]), (300, ["Measure", "1½ cups", "2"])
+    [recipe] = read_file("a.pdf", pdf(TITLE + "".join(column(x, 8, texts) for x, texts in cells)))
+    assert recipe.ingredients == ("250 g flour (1½ cups)", "2 eggs")
 
 
 def test_lines_that_a_narrow_column_broke(read_file):

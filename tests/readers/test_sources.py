@@ -224,8 +224,11 @@ def test_nextcloud(read_file):
     assert (recipe.id, recipe.title, recipe.steps) == ("12", "Rice", ("Boil.",))
 
 
-def test_importing_loads_no_format_library():
-    code = (
-        "import sys, kg.readers; print({'httpx', 'lxml', 'markdown_it', 'yaml', 'recipe_scrapers'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+@pytest.mark.parametrize(
+    ("text", "loaded"), [("# Rice\n## Ingredients\n- 1 cup rice", ["markdown_it"]), ('{"ingredients": ["rice"]}', [])]
+)
+def test_reading_loads_no_library_of_another_format(text, loaded):
+    libraries = "httpx lxml bs4 markdown_it yaml recipe_scrapers docutils mammoth openpyxl pypdfium2 striprtf loky"
+    code = f"import sys, kg.readers; list(kg.readers.read_text({text!r})); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert [name for name in libraries.split() if name in modules] == loaded
