@@ -337,6 +337,9 @@ def test_a_bound_is_not_promised_on_figures_that_miss_a_main_line(kitchen):
         ("fish", ["6 6-ounce cod fillets"], "Add 3 cod fillets to each pan and fry.", "Add 3 pieces of"),
         ("gluten", ["8 thickish slices bread"], "Toast the bread.", "8 thickish slices gluten-free bread"),
         ("milk", ["small knob of butter", "1 cup sugar"], "Cream the butter and sugar.", "small knob of vegan"),
+        ("gluten", ["8 6-inch-diameter flour tortillas"], "Warm the tortillas.", "8 6-inch-diameter "),
+        ("gluten", ["2 cups flour", "2 potatoes"], "Flour a cloth and roll out the dough.", "flour and roll out"),
+        ("vegan", ["Baguette slices or crackers"], "Serve with baguette slices or crackers.", "baguette slices."),
         ("nut", ["salt and chopped almonds", "1 cup cashews"], "Mix it all.", "seeds"),
     ],
 )

@@ -98,11 +98,12 @@ class Adapter:
             doubtful = {int(place[2]) - 1 for place in places}
             own = len(self._flow.recipe.notes)
             notes = tuple(note for n, note in enumerate(recipe.notes) if n < own or n not in doubtful)
-            # Claims in the steps read badly, so they are kept only if they make the whole recipe clear.
+            # Claims in the steps read badly, so they are kept only if they make the verdict better.
+            was = self._check.verdict
             for steps in dict.fromkeys((self._text.relabelled(variant), recipe.steps)):
                 mended = replace(recipe, steps=steps, notes=notes)
                 self._check = self._checked(flow := variant if mended == recipe else parse(mended))
-                if self._check and self._check.verdict == "clear":
+                if self._check and self._check.verdict not in (was, "conflict"):
                     break
             variant = flow
         self._variant = variant

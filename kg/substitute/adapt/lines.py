@@ -25,7 +25,7 @@ from kg.vocabulary import CG
 _END_OF_NAME = re.compile(
     r"[,;(]| [-–] | (?=(?:and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|made|from|in|with)\b)", re.IGNORECASE
 )
-_AFTER_AMOUNT = re.compile(r"[.)\]]|[ -]*([^\W\d_]+)(?=[ .)])")
+_AFTER_AMOUNT = re.compile(r"[.)\]]|-[a-z]+(?= )|[ -]*([^\W\d_]+)(?=[ .)])")
 _REMARK = re.compile(r"\(([^()]*)\)|([^,;()]+)")
 _ABOUT_THE_OLD_FOOD = re.compile(r"(?:or|such as|like|preferably|e\.?g|i use|we use|available|from|see)\b|.*[®™]", re.I)
 _PURPOSE = re.compile("for |to ", re.IGNORECASE)

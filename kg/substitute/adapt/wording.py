@@ -27,9 +27,9 @@ _AFTER_AMOUNT = re.compile(
     r"\.? ((?:(?:of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed) ){0,4})", re.I
 )
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
-_CHOICE = re.compile(r" ?(?:,? or|/|\(or) ?(?:the )?(?:\w+ed )?")
+_CHOICE = re.compile(r"( [a-z]+s)? ?(?:,? or|/|\(or) ?(?:the )?(?:\w+ed )?")
 _JOINED = re.compile(r"(?:,? and|,) (?:the )?")
-_END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|with|aside)\b)| then |\s*$")
+_END_OF_OBJECT = re.compile(r"[.;,:!](?!\d)| \(| and (?=[a-z]+ (?:it|them|the|with|aside|out|in|up|on)\b)| then |\s*$")
 _LINKS = "(?:and|or|to|until|with|in|into|for|on|about)"
 _DUSTED_THING = re.compile(rf" ((?:(?!{_LINKS}\b)[\w-]+ ?){{1,4}}?)(?=[.,;:]| {_LINKS}\b|$)")
 _COUNTED = re.compile(r"\b(?:first|next|last|remaining) $", re.IGNORECASE)
@@ -93,8 +93,8 @@ class MentionWriter:
                 before, words, after = self._as_noun(before, written, after, (number, mention), swaps)
             is_repeat = bool(swaps) and previous is not None and previous[1].casefold().endswith(words.casefold())
             is_extra = previous and swaps and (previous[0] == mention.ingredients or self._is_unlisted(swaps[0]))
-            if is_extra and _CHOICE.fullmatch(before):
-                after = after.removeprefix(")") if "(" in before else after
+            if choice := is_extra and _CHOICE.fullmatch(before):
+                done, after = done + (choice[1] or ""), after.removeprefix(")") if "(" in before else after
             elif not (is_repeat and _JOINED.fullmatch(before)):
                 opens = written[:1].isupper() and (done + before).rstrip()[-1:] in ("", ":")
                 if words != written and (article := _ARTICLE.search(before)):
@@ -150,7 +150,7 @@ class MentionWriter:
             return before, written if swap.alike and not swap.remakes else "oil", after
         words = self._name(swap, written, mention)
         if not swap.keeps_food:
-            after = re.sub(r"^ wash\b", "", after)
+            after = re.sub(rf"^ (?:wash|{re.escape(words.rpartition(' ')[2])})\b", "", after)  # "milk powder"
         if mention.form == "modifier" or after.startswith(" mixture"):
             if not swap.keeps_food and swap.main and after[:2].strip().isalpha():
                 name = (swap.rule and swap.rule.called) or swap.option.parts[0].name
