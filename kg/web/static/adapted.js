@@ -93,24 +93,27 @@ function nutritionChange(change) {
 
 /** The recipe as Markdown that `cookgraph ingest` reads, with its warnings first. */
 function markdown(recipe, unsolved, reminder) {
-  const { author, license, url } = recipe.source;
+  const { author, license } = recipe.source;
+  const plain = (text) => text.replace(/[\\`*_[\]<]/g, "\\$&").replace(/\s*\n\s*/g, " ");
+  // A path on the server means nothing elsewhere, so such a link goes by the title.
+  const link = ({ name, target }) => `([${plain(name || "recipe")}](<${target.startsWith("/") && name ? name : target}>))`;
   const placeOf = ({ line, step }) => (line == null && step != null ? { step } : { line: line ?? 0 });
   const linked = (texts, part) =>
     texts.map((text, n) => {
       const links = recipe.sub_recipes.filter((each) => placeOf(each)[part] === n);
-      return [text, ...links.map(({ name, target }) => `([${name || "recipe"}](<${target}>))`)].join(" ");
+      return [plain(text), ...links.map(link)].join(" ");
     });
-  const remarks = [...recipe.notes, ...recipe.unread.map(({ text }) => text), url && `From ${url}`, reminder];
+  const remarks = [...recipe.notes, ...recipe.unread.map(({ text }) => text), reminder];
   const blocks = [
-    `# ${recipe.title || "Untitled recipe"}`,
-    ...unsolved.map(({ text, verdict, why }) => `> ${verdict === "conflict" ? "NOT SOLVED" : "CHECK"}: ${text}: ${sentence(why)}`),
-    ...Object.entries({ Servings: recipe.servings, Author: author, License: license }).map(([name, text]) => text && `${name}: ${text}`),
+    `# ${plain(recipe.title || "Untitled recipe")}`,
+    ...unsolved.map(({ text, verdict, why }) => `> ${verdict === "conflict" ? "NOT SOLVED" : "CHECK"}: ${plain(`${text}: ${sentence(why)}`)}`),
+    ...Object.entries({ Servings: recipe.servings, Author: author, License: license }).map(([name, text]) => text && `${name}: ${plain(text)}`),
     "## Ingredients",
     linked(recipe.lines, "line").map((text) => `- ${text}`).join("\n"),
     recipe.steps.length && "## Steps",
     linked(recipe.steps, "step").map((text, n) => `${n + 1}. ${text}`).join("\n"),
     "## Notes",
-    [...new Set(remarks)].filter(Boolean).map((text) => `- ${text}`).join("\n"),
+    [...new Set(remarks)].filter(Boolean).map((text) => `- ${plain(text)}`).join("\n"),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
