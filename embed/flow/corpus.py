@@ -29,8 +29,7 @@ class FlowGraph:
     units: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class FoodFacts:
+class FoodFacts(NamedTuple):
     """What is known of a food apart from the recipes that use it."""
 
     words: tuple[str, ...] = ()
@@ -48,8 +47,6 @@ class FoodName(NamedTuple):
     """The food, or the one that it is a mere variant of."""
     group: str
     """The family's parent."""
-    head: str
-    """The last word of the food's name."""
 
 
 class Swap(NamedTuple):

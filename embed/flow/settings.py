@@ -31,7 +31,7 @@ class TrainingSettings:
     seed: int = 0
     device: str = "auto"
     """A torch device, or `auto` for CUDA where there is one."""
-    epochs: int = 6
+    epochs: int = 4
     """The most passes over the triples. The learning rate falls to nothing over them."""
     patience: int = 3
     """Training stops after this many validations in a row without a gain."""

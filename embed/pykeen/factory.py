@@ -41,7 +41,8 @@ RELATIONS = (MEMBER, MATCH, SUBCLASS, AT_PLACE, TITLED, OF_DISH, REPLACED_BY, KI
 class FlowLabels:
     """What goes before each kind of key in a label. With the defaults, labels are short and are not IRIs."""
 
-    recipe: str = ""
+    recipe: str | None = ""
+    """With None, a recipe's own entities have no labels. In a large corpus those take more room than the vectors."""
     food: str = "food/"
     action: str = "action/"
     other: str = ""
@@ -72,6 +73,8 @@ class FlowEntities:
                 self._add_paper(recipe, flow)
         self._recipe = -1
         self._add_knowledge()
+        if labels.recipe is None:
+            self._entity("end", [])  # PyKEEN counts the entities by the last that has a label.
 
     def triples(self) -> tuple[torch.Tensor, torch.Tensor]:
         """Return the triples, and for each the number of its recipe, or -1."""
@@ -87,32 +90,32 @@ class FlowEntities:
         places = FlowPlaces(flow)
         for leaf, food in enumerate(flow.foods):
             bag = places.bag(leaf) if self.layout == FLOW else places.company(leaf)
-            self._state(self._entity(f"{self.labels.recipe}{recipe}/i{leaf}", bag), AT_PLACE, self._food(food))
+            self._state(self._own(f"{recipe}/i{leaf}", bag), AT_PLACE, self._food(food))
 
     def _add_dish(self, recipe: str, flow: FlowGraph, words: tuple[str, ...]) -> None:
         """A dish is named by the last two words of a title, where several titles share them."""
-        dish = self._entity(self.labels.recipe + recipe, bags.dish_bag(flow, self.corpus.foods))
-        self._state(dish, TITLED, self._entity(f"{self.labels.recipe}{recipe}/title", bags.title_bag(words)))
+        dish = self._own(recipe, bags.dish_bag(flow, self.corpus.foods))
+        self._state(dish, TITLED, self._own(f"{recipe}/title", bags.title_bag(words)))
         if self._dishes[name := words[-2:]] > 1:
             label = f"{self.labels.other}dish/{quote('_'.join(name))}"
             self._state(dish, OF_DISH, self._entity(label, bags.title_bag(name)))
 
     def _add_paper(self, recipe: str, flow: FlowGraph) -> None:
         output, parts = self._add_members(recipe, flow, flow.foods), bags.paper_bag(flow)
-        label, actions = self.labels.recipe + recipe, parts[len(parts) - len(flow.actions) :]
-        heads = {f"{label}/a{len(flow.actions) - 1}": (parts[:-1], flow.foods)}
+        actions = parts[len(parts) - len(flow.actions) :]
+        heads = {f"{recipe}/a{len(flow.actions) - 1}": (parts[:-1], flow.foods)}
         if self.layout == PATHS:
             ways = ([parts[leaf], *(actions[n] for n in path[:-1])] for leaf, path in enumerate(paths(flow)))
             heads = {
-                f"{label}/i{leaf}": ([BagPart(part.terms) for part in way], flow.foods[leaf : leaf + 1])
+                f"{recipe}/i{leaf}": ([BagPart(part.terms) for part in way], flow.foods[leaf : leaf + 1])
                 for leaf, way in enumerate(ways)
             }
         for name, (bag, foods) in heads.items():
-            self.leaves[head := self._entity(name, bag)] = output, foods
+            self.leaves[head := self._own(name, bag)] = output, foods
             self._state(head, f"does {flow.actions[-1]}", output)
 
     def _add_members(self, recipe: str, flow: FlowGraph | None, foods: Sequence[str]) -> int:
-        output = self._entity(self.labels.recipe + recipe, [BagPart([output_term(recipe, flow)])])
+        output = self._own(recipe, [BagPart([output_term(recipe, flow)])])
         for food in dict.fromkeys(foods):
             self._state(output, MEMBER, self._food(food))
         return output
@@ -144,6 +147,12 @@ class FlowEntities:
 
     def _class(self, iri: str) -> int:
         return self._entity(iri, [BagPart([f"class {iri}"])])
+
+    def _own(self, name: str, bag: Bag) -> int:
+        if self.labels.recipe is not None:
+            return self._entity(self.labels.recipe + name, bag)
+        self.bags.add(bag)
+        return len(self.bags) - 1
 
     def _entity(self, label: str, bag: Bag) -> int:
         if label not in self.ids:

@@ -30,12 +30,12 @@ from embed.flow.errors import CheckpointError, LearningError
 from embed.flow.rows import TrainingRecord
 from embed.flow.settings import EatPimSettings, TrainingSettings
 from embed.flow.vectors import FlowVectors
-from embed.pykeen.factory import FlowTriplesFactory
+from embed.pykeen.factory import FlowLabels, FlowTriplesFactory
 from embed.pykeen.models import EatPimLoss, EatPimModel, FlowModel
 from embed.pykeen.results import vectors_of
 from embed.pykeen.sampler import FlowNegativeSampler
 
-_FEWEST_STEPS = 24
+_FEWEST_STEPS = 32
 """From nothing, a small corpus gets smaller batches. From an earlier model, it should move the vectors little."""
 
 
@@ -79,7 +79,7 @@ def train_vectors(
     """Train on all of a corpus, from nothing or from an earlier model, for as long as `validate` rises."""
     if start is not None and not corpus.flows and not corpus.swaps:
         return start, TrainingRecord()
-    factory = FlowTriplesFactory.from_corpus(corpus, layout=layout)
+    factory = FlowTriplesFactory.from_corpus(corpus, FlowLabels(recipe=None), layout)
     options: dict[str, Any] = {"triples_factory": factory, "embedding_dim": settings.dimension, "start": start}
     with seeded(settings.seed):
         if isinstance(settings, EatPimSettings):

@@ -23,8 +23,8 @@ from kg.workspace.workspace import Workspace
 
 PARTS = {
     "foods": {"slot": "", "dish": "has", "eatpim": "", "cooccurrence": "with"},
-    "actions": {"slot": "step0", "dish": "does", "eatpim": "does"},
-    "equipment": {"slot": "in", "dish": "uses", "eatpim": "uses"},
+    "actions": {"dish": "does", "slot": "step0", "eatpim": "does"},
+    "equipment": {"dish": "uses", "slot": "in", "eatpim": "uses"},
     "recipes": {"dish": "", "eatpim": ""},
     "classes": {"eatpim": "class"},
 }

@@ -3,50 +3,65 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
-from embed.flow.corpus import FoodName
+from embed.flow.corpus import FoodFacts, FoodName
 from embed.rank.scorer import SwapScorer
+from kg.core.cache import cached, cached_arrays
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.foods.names import Foods
+from kg.foods.knowledge import Knowledge
 from kg.substitute.model import Model
 from kg.substitute.spellings import name_in, name_of, normal
 from kg.workspace.subgraphs import facts_of
 
 _VAGUE_SHARE = 0.1
-_OFTEN_OFFERED = 25
-"""A food that the lexicon lacks is a candidate once authors have offered it so often."""
 
 
 class Candidates:
     """Names with their foods, and the scorer for them. Row n of everything belongs to `names[n]`."""
 
-    def __init__(self, model: Model, lexicon: Foods, pantry: Sequence[str] | None, domain: str | None) -> None:
+    def __init__(self, model: Model, knowledge: Knowledge, pantry: Sequence[str] | None, domain: str | None) -> None:
         """A pantry's names, also ones that nothing knows; or else all foods, or all materials of a `domain`."""
-        self._model, self._lexicon, self._by_name = model, lexicon, pantry is not None
-        materials = {
-            " ".join(facts.words): Food(key, " ".join(facts.words))
-            for key, facts in model.materials.items()
-            if Food(key, "").domain == domain
-        }
+        self._model, self._lexicon, self._pantry = model, knowledge.foods, pantry
+        named = (Food(key, " ".join(facts.words)) for key, facts in model.materials.items())
+        materials = {food.name: food for food in named if food.domain == domain}
         if pantry is None:
-            self.foods = list(materials.values()) if domain else [*lexicon.all(), *self._often_offered()]
-            self.names = [food.name for food in self.foods]
-            written = [model.rank.usual_names.get(food.key, food.name) for food in self.foods]
+            self.foods = list(materials.values()) if domain else self._lexicon.all()
         else:
-            self.names = list(pantry)
-            self.foods = [materials.get(name.casefold()) or lexicon.food(name) for name in pantry]
-            written = self._as_counted([name.casefold() for name in pantry])
+            self.foods = [materials.get(name.casefold()) or self._lexicon.food(name) for name in pantry]
+        self.names = list(pantry or (food.name for food in self.foods))
         self.rows: dict[Food, list[int]] = defaultdict(list)
         for row, food in enumerate(self.foods):
             self.rows[food].append(row)
-        self.facts = facts_of(self.rows, lexicon) | dict(model.materials)
-        names = [name_of(name, food, lexicon) for name, food in zip(written, self.foods, strict=True)]
-        self.scorer = SwapScorer(model.flow, model.rank, names, self.facts)
+        self._version = (model.id, knowledge.lexicon.version) if model.id and pantry is None and not domain else None
+
+    @cached_property
+    def scorer(self) -> SwapScorer:
+        """The usual candidates of a saved model are prepared only once, in the cache."""
+        model, version, keys = self._model, self._version, [food.key for food in self.foods]
+        names, facts = self._described
+
+        def vectors() -> dict[str, Any]:
+            return {"foods": model.flow.foods(keys, facts)}
+
+        table = cached_arrays("candidate-vectors", version, vectors) if version else vectors()
+        return SwapScorer(model.flow, model.rank, names, facts, table["foods"])
+
+    @cached_property
+    def _described(self) -> tuple[list[FoodName], dict[str, FoodFacts]]:
+        def describe() -> list[Any]:
+            facts = facts_of(self.rows, self._lexicon) | dict(self._model.materials)
+            pairs = zip(self._written(), self.foods, strict=True)
+            return [(name_of(name, food, self._lexicon), *facts[food.key]) for name, food in pairs]
+
+        rows = cached("candidates", self._version, describe) if self._version else describe()
+        facts = {name[1]: FoodFacts(tuple(words), tuple(kinds)) for name, words, kinds in rows}
+        return [FoodName._make(row[0]) for row in rows], facts
 
     def source(self, flow: Flow, ingredient: Ingredient) -> FoodName:
         """Return an ingredient as the scorer takes it. Where the candidates are foods, not names, so is it."""
-        if self._by_name:
+        if self._pantry:
             return name_in(flow.recipe.ingredients[ingredient.line], ingredient.food, self._lexicon)
         food = ingredient.food
         return name_of(self._model.rank.usual_names.get(food.key, food.name), food, self._lexicon)
@@ -60,18 +75,16 @@ class Candidates:
     def _kinds(self) -> tuple[Counter[str], Counter[str]]:
         """How many foods are of each kind, and how often recipes list one."""
         sizes, uses, counts = Counter[str](), Counter[str](), self._model.flow.counts
-        for food in self._lexicon.all():
-            for kind in (food, *self._lexicon.ancestors(food)):
-                sizes[kind.key] += 1
-                uses[kind.key] += counts.get(food.key, 0)
+        for key, facts in self._described[1].items():
+            for kind in (key, *facts.kinds):
+                sizes[kind] += 1
+                uses[kind] += counts.get(key, 0)
         return sizes, uses
 
-    def _often_offered(self) -> list[Food]:
-        offers = self._model.rank.offers
-        often = (offers.names[row] for row in offers.pairs[offers.pairs[:, 2] >= _OFTEN_OFFERED, 1].tolist())
-        return sorted({food for name in often if not self._lexicon.known(food := self._lexicon.food(name.name))})
-
-    def _as_counted(self, names: Sequence[str]) -> list[str]:
+    def _written(self) -> list[str]:
         """Authors' names are counted in their normal form, but feedback tells "green chilies" from "green chili"."""
-        given, judged = set(names), {name.name for name in self._model.rank.feedback.names}
+        rank, names = self._model.rank, [name.casefold() for name in self._pantry or ()]
+        if not names:
+            return [rank.usual_names.get(food.key, food.name) for food in self.foods]
+        given, judged = set(names), {name.name for name in rank.feedback.names}
         return [name if name in judged or normal(name) in given else normal(name) for name in names]

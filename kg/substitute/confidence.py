@@ -12,8 +12,8 @@ from kg.substitute.kinship import Kinship, Kinships
 from kg.substitute.options import FLESH, Option, Standing, SwapContext
 from kg.substitute.rules import Match
 
-_UNLIKELY, _LIKELY = -4.6, -3.0
-"""Scores that say that about one author in a hundred, or one in twenty, would name the substitute."""
+_LIKELY = 0.0
+"""The merit from which most of the model's substitutes work."""
 _UNRELATED = Kinship(close=False, words="", offers=0)
 
 Limit = tuple[Confidence, str]
@@ -27,7 +27,7 @@ class ConfidenceJudge:
         self._kinships, self._amounts = kinships, amounts
 
     def assess(self, option: Option, context: SwapContext, *, scored: bool = True) -> Option:
-        """Fill in an option's confidence and doubt. `scored` says that its score is the default ranker's."""
+        """Fill in an option's confidence and doubt. `scored` says that its score is a merit."""
         limits = self._limits(option, context, scored)
         option.confidence, option.doubt = max(limits, key=lambda each: CONFIDENCES.index(each[0]), default=("high", ""))
         return option
@@ -102,9 +102,8 @@ class ConfidenceJudge:
             return "low", f"not known to work here, where {job.needs}"
         if any(match.rule.food == option.food and match.rule.jobs for match in context.matches):
             return "low", "known to work only with something else, or in another job"
-        offered = kinship.offers > 1 and bool(kinship.words) and (not scored or option.score > _UNLIKELY)
-        likely = scored and kinship.close and option.score > _LIKELY
-        return "medium" if offered or likely or context.feedback.accepted_elsewhere[option.food] else "low", ""
+        is_likely = bool(kinship.words) and (option.score > _LIKELY if scored else kinship.offers > 1)
+        return "medium" if is_likely or context.feedback.accepted_elsewhere[option.food] else "low", ""
 
     def _of_dish(self, option: Option, kinship: Kinship, context: SwapContext) -> Iterator[Limit]:
         uses, food = context.uses, context.ingredient.food

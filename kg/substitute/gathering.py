@@ -9,14 +9,16 @@ from kg.substitute.free_from import FreeFrom, LabelledFood
 from kg.substitute.options import LEAVE_OUT, USE_LESS, Option, Standing, SwapContext
 from kg.substitute.rules import Match, listed
 
-_BONUS = {"suits": 4.0, "general": 3.0, "unsure": 2.0, "unsuited": 0.0}
+_BONUS = {"suits": 4.0, "general": 3.0, "unsure": 2.0}
 """What a rule adds to the model's score, by how well it fits."""
 _PANTRY_BONUS = {"suits": 2.0, "general": 1.0, "unsure": 0.5, "unsuited": -4.0}
 """The same in a pantry, where a rule's veto only moves a name down."""
 _LABEL_PENALTY = 1.0
 """A real food goes before one that suits only if its label says so."""
-_UNSCORED = -5.0
-"""The score of what is no candidate, such as leaving the food out, and the least that a rule's food has."""
+_UNSCORED = -1.5
+"""The merit of what is no candidate, and the least that a rule's food has: authors seldom offer vegan bacon."""
+_OMISSION = 0.0
+"""Leaving a minor food out goes after what is likely to work, and before the guesses."""
 
 
 class OptionGatherer:
@@ -78,7 +80,9 @@ class OptionGatherer:
                 option.score = max(option.score, _UNSCORED) + _BONUS[option.match.fit]
             option.score -= _LABEL_PENALTY * any(part.claims for part in option.parts)
             option.score = self._context.feedback.rescored(option.food, option.score)
-        return options
+        # Where the model has nothing to say for several rules' foods, they tie, and stay in the rules' order.
+        places = {id(match): place for place, match in enumerate(self._context.matches)}
+        return sorted(options, key=lambda option: places.get(id(option.match), len(places)))
 
     def _missing(self, options: Sequence[Option]) -> list[Food]:
         """Return the clear foods that the recipe or the user puts forward, and that the shortlist lacks."""
@@ -110,7 +114,7 @@ class OptionGatherer:
         is_minor = job and job.dispensable and not uses.is_in_title(ingredient.food) and not uses.is_bulk(ingredient)
         is_wanted = self._nothing in self._context.feedback.put_forward()
         if (ingredient.optional or is_minor or is_wanted) and len(uses.flow.ingredients) > 1:
-            yield Option(LEAVE_OUT, self._nothing, (), _UNSCORED, Standing.OMISSION)
+            yield Option(LEAVE_OUT, self._nothing, (), _OMISSION, Standing.OMISSION)
 
     def _judged(self, option: Option) -> Option:
         """Give an option the best standing that it has, or mark it as rejected."""

@@ -52,7 +52,7 @@ class Model:
             name: np.ascontiguousarray(each) for name, each in {**flow.arrays, **arrays, "seen": self.seen}.items()
         }
         keys = {"layout": flow.layout, "terms": flow.terms, "gates": flow.gates, "counts": flow.counts, "rank": rank}
-        keys["materials"] = {key: (facts.words, facts.kinds) for key, facts in self.materials.items()}
+        keys["materials"] = self.materials
         settings = {name: part.get("settings") for name, part in self.record.items()}
         digest = hashlib.sha256(json.dumps([self.run.get("name"), self.run.get("query"), settings]).encode())
         for name, content in ((_WEIGHTS, save(arrays)), (_KEYS, json.dumps(keys, separators=(",", ":")).encode())):

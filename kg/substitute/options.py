@@ -16,6 +16,7 @@ from kg.substitute.rules import Match
 LEAVE_OUT, USE_LESS = "leave it out", "use less"
 FLESH = frozenset({"meat", "seafood", "animal_fat", "poultry_stock", "meat_stock", "seafood_stock"})
 """The kinds of food that a meatless dish lacks."""
+_SURE_BONUS = 1.5
 
 
 class Standing(IntEnum):
@@ -68,7 +69,8 @@ class Option:
 
     def order(self) -> tuple[bool, Standing, float]:
         """Return its sort key. What is only a guess comes last, whatever its standing."""
-        return self.confidence == "low", min(self.standing, Standing.RULE), -self.score
+        sureness = _SURE_BONUS * (self.confidence == "high")
+        return self.confidence == "low", min(self.standing, Standing.RULE), -self.score - sureness
 
 
 class SwapContext(NamedTuple):

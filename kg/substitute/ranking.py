@@ -52,7 +52,7 @@ class Ranker:
         self.amounts = knowledge.lexicon.view(SwapAmounts)
         self.judge = ConfidenceJudge(self.kinships, self.amounts)
         self.explainer = Explainer(self.kinships, knowledge)
-        self.candidates_in = lru_cache(None)(lambda domain: Candidates(model, knowledge.foods, pantry, domain))
+        self.candidates_in = lru_cache(None)(lambda domain: Candidates(model, knowledge, pantry, domain))
         self.allowed = lru_cache(None)(self._allowed)
 
     @property
@@ -186,7 +186,8 @@ class Asking:
         return f"Nothing{where} is known to replace {name} well here.{why}{' These are only guesses.' * has_guesses}"
 
     def _assessed(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
-        return (self.ranker.judge.assess(option, context, scored=self.method in (BLEND, FLOW)) for option in options)
+        scored = self.method in (BLEND, FLOW) and not self.ranker.has_pantry
+        return (self.ranker.judge.assess(option, context, scored=scored) for option in options)
 
     def _by_model(self, context: SwapContext, graph: FlowGraph, wanted: Iterable[int]) -> tuple[Ints, Floats]:
         """Return the rows of a shortlist and of some more candidates, with the model's score for each."""
@@ -231,8 +232,7 @@ class Asking:
                 return
             family = option.food if option.standing == Standing.OMISSION or not option.parts else option.foods[0]
             family = foods.base(family)
-            is_near = option.standing == Standing.MODEL and not shown.isdisjoint(foods.ancestors(family)[:1])
-            if family not in shown and not is_near and self._adds_something(option, context):
+            if family not in shown and self._adds_something(option, context):
                 shown.add(family)
                 yield option
 
@@ -261,9 +261,11 @@ class Asking:
             fitting = (each.rule.food for each in context.matches if each.fit in ("suits", "general"))
             is_news = not same or changes_amount or all(foods.base(each) == family for each in fitting)
             return match.fit != "unsuited" and bool(is_news)
-        if same or (available and replaced in foods.ancestors(food) and not ranker.candidates.is_vague(replaced)):
+        uses, is_vague = ranker.model.flow.counts, ranker.candidates.is_vague
+        is_narrower = available and replaced in foods.ancestors(food) and not is_vague(replaced)
+        if same or is_narrower or food in foods.ancestors(replaced) or is_vague(food):
             return False
-        if not foods.nearest(replaced) and replaced.key not in ranker.model.flow.counts:
+        if food.key not in uses or not (foods.nearest(replaced) or replaced.key in uses):
             return False
-        is_ruled_out = option.confidence == "low" and option.doubt and self.method == BLEND
-        return not is_ruled_out and not ranker.candidates.is_vague(food)
+        is_doubted = option.confidence == "low" and option.doubt and self.method == BLEND
+        return not is_doubted or ranker.kinships.between(replaced, food).close

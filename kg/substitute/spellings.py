@@ -49,10 +49,10 @@ def _widened(stems: tuple[str, ...], start: int, end: int, foods: Foods) -> list
 def name_of(name: str, food: Food, foods: Foods) -> FoodName:
     """A name of a food, with the wider things under which its swaps are counted too."""
     if food.domain:
-        return FoodName(name, food.key, food.key, food.key, food.name.rpartition(" ")[2])
+        return FoodName(name, food.key, food.key, food.key)
     family = foods.base(food)
     group = next(iter(foods.ancestors(family)), family)
-    return FoodName(name, food.key, family.key, group.key, food.name.rpartition(" ")[2])
+    return FoodName(name, food.key, family.key, group.key)
 
 
 def name_in(line: str, food: Food, foods: Foods) -> FoodName:

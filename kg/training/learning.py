@@ -122,7 +122,9 @@ class Learner:
         names |= {swap.target.name: swap.target for swap in kept if origin == "feedback"}
         facts = facts_of(foods.values(), lexicon) | dict(corpus.foods)
         examples = _thinned(held) if origin == "offers" else held
-        signals, stands_for = lists_of(SwapScorer(vectors, rank, [*names.values()], facts), examples, facts, self.seed)
+        table = vectors.foods([name.food for name in names.values()], facts)
+        scorer = SwapScorer(vectors, rank, [*names.values()], facts, table)
+        signals, stands_for = lists_of(scorer, examples, facts, self.seed)
         layers, scores = fit_layers(
             signals, stands_for, settings, lambda epoch: self.progress(f"Weighing {origin}", epoch, settings.epochs)
         )

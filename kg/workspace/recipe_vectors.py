@@ -1,6 +1,7 @@
 """The dish vector of every stored recipe, cached in the store's folder and renewed where recipes have changed."""
 
 import json
+import logging
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -32,6 +33,7 @@ from kg.workspace.workspace import Workspace
 
 CACHE = "cache"
 CACHES_KEPT = 3
+_MANY = 5000
 _SHARE_FACTOR = 3
 """Two shares of a dish's weight agree while neither is this many times the other."""
 _LOADED: WeakKeyDictionary[Workspace, tuple[int, FlowVectors, "RecipeVectorIndex"]] = WeakKeyDictionary()
@@ -127,6 +129,8 @@ def _renewed(workspace: Workspace, model: FlowVectors, progress: Progress) -> Re
     entries, vectors = [cached.entries[row] for row in kept], list(cached.vectors[kept])
     missing = revisions.keys() - {entry.id for entry in entries}
     progress("Reading the flows", 0)
+    if progress is silent and len(missing) > _MANY:
+        logging.getLogger("cookgraph").warning("Computing the vectors of %s recipes, once.", f"{len(missing):,}")
     foods = stored_foods(workspace)
     facts = stored_facts(workspace, foods)
     titles = {last_part(iri): title for iri, title, _ in workspace.select("recipes")}

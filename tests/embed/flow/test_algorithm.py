@@ -140,7 +140,7 @@ def test_a_path_is_a_food_and_its_actions_with_no_mean():
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(flows())
 def test_places_dishes_and_swaps_are_the_same_in_torch_and_numpy(flow):
-    old, new = (FoodName(*[food] * 5) for food in (flow.foods[0], "food7"))
+    old, new = (FoodName(*[food] * 4) for food in (flow.foods[0], "food7"))
     titles = dict.fromkeys("ab", ("red", "soup"))
     corpus = Corpus(dict.fromkeys("ab", flow), {}, titles=titles, swaps=[Swap(0, flow, 0, old, new)] * 2)
     model, factory, vectors = random_model(corpus, "flow")
