@@ -23,8 +23,8 @@ from kg.workspace.workspace import Workspace
 
 PARTS = {
     "foods": {"slot": "", "dish": "has", "eatpim": "", "cooccurrence": "with"},
-    "actions": {"dish": "does", "slot": "step0", "eatpim": "does"},
-    "equipment": {"dish": "uses", "slot": "in", "eatpim": "uses"},
+    "actions": {"slot": "step0", "dish": "does", "eatpim": "does"},
+    "equipment": {"slot": "in", "dish": "uses", "eatpim": "uses"},
     "recipes": {"dish": "", "eatpim": ""},
     "classes": {"eatpim": "class"},
 }

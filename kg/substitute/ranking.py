@@ -35,8 +35,8 @@ from kg.vocabulary import CG
 from kg.workspace.subgraphs import flow_facts, graph_of
 
 BLEND, FLOW = METHODS[:2]
-_FOODS_SHORTLISTED, _NAMES_SHORTLISTED = 48, 200
-"""The first is enough for a few suggestions when each food has one name. A pantry has many for some."""
+_SHORTLISTED, _FOODS_KEPT = 200, 40
+"""So many candidates are scored. Of foods, unlike a pantry's names, only the best go on to be judged."""
 _FILLED = 3
 """Guesses fill a list up to this length."""
 
@@ -196,11 +196,14 @@ class Asking:
         if not candidates.foods:
             return np.zeros(0, np.intp), np.zeros(0)
         scorer, source, allowed = candidates.scorer, candidates.source(flow, ingredient), ranker.allowed(candidates)
-        size = max(_NAMES_SHORTLISTED if ranker.has_pantry else _FOODS_SHORTLISTED, 2 * self.top)
         more = np.array([row for row in wanted if ranker.is_clear([candidates.foods[row]])], np.intp)
-        rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, size), more)
+        rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, max(_SHORTLISTED, 2 * self.top)), more)
         signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
-        return rows, scorer.chances(signals) if ranker.has_pantry else scorer.merits(signals)
+        if ranker.has_pantry:
+            return rows, scorer.chances(signals)
+        merits = scorer.merits(signals)
+        kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), rows.searchsorted(more))
+        return rows[kept], merits[kept]
 
     def _by_vectors(self, context: SwapContext, graph: FlowGraph, stored_id: str | None) -> tuple[Ints, Floats]:
         """Return all candidates in the order of one measure alone: the place, or the paper's change of the dish."""
