@@ -6,13 +6,15 @@ from pyoxigraph import NamedNode
 
 ROOT = "https://w3id.org/cookgraph/"
 DEFAULT_BASE = ROOT + "data/"
+PREFIXES: dict[str, str] = {}
+"""The IRI of each namespace below."""
 
 
 class Namespace:
     """Makes terms that share a prefix: `CG.flowsInto`, or `FOOD[key]`."""
 
-    def __init__(self, iri: str) -> None:
-        self.iri = iri
+    def __init__(self, prefix: str, iri: str) -> None:
+        self.iri = PREFIXES[prefix] = iri
 
     def __getitem__(self, name: str) -> NamedNode:
         return NamedNode(self.iri + name)
@@ -31,58 +33,33 @@ class Namespace:
         return iri.removeprefix(self.iri)
 
 
-PREFIXES = {
-    "cg": ROOT + "ns#",
-    "action": ROOT + "action/",
-    "column": ROOT + "column/",
-    "diet": ROOT + "diet/",
-    "equipment": ROOT + "equipment/",
-    "food": ROOT + "food/",
-    "graph": ROOT + "graph/",
-    "inherited": ROOT + "inherited/",
-    "job": ROOT + "job/",
-    "role": ROOT + "role/",
-    "state": ROOT + "state/",
-    "swap": ROOT + "swap/",
-    "unit": ROOT + "unit/",
-    "usda": ROOT + "usda/",
-    "dcterms": "http://purl.org/dc/terms/",
-    "oa": "http://www.w3.org/ns/oa#",
-    "obo": "http://purl.obolibrary.org/obo/",
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "p-plan": "http://purl.org/net/p-plan#",
-    "prov": "http://www.w3.org/ns/prov#",
-    "qudt": "http://qudt.org/vocab/unit/",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "schema": "https://schema.org/",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
-    "void": "http://rdfs.org/ns/void#",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-}
-
-CG = Namespace(PREFIXES["cg"])
-ACTION = Namespace(PREFIXES["action"])
-COLUMN = Namespace(PREFIXES["column"])
-DIET = Namespace(PREFIXES["diet"])
-EQUIPMENT = Namespace(PREFIXES["equipment"])
-FOOD = Namespace(PREFIXES["food"])
-GRAPH = Namespace(PREFIXES["graph"])
-INHERITED = Namespace(PREFIXES["inherited"])
-JOB = Namespace(PREFIXES["job"])
-UNIT = Namespace(PREFIXES["unit"])
-SWAP = Namespace(PREFIXES["swap"])
-DCTERMS = Namespace(PREFIXES["dcterms"])
-OA = Namespace(PREFIXES["oa"])
-OBO = Namespace(PREFIXES["obo"])
-OWL = Namespace(PREFIXES["owl"])
-PROV = Namespace(PREFIXES["prov"])
-RDF = Namespace(PREFIXES["rdf"])
-RDFS = Namespace(PREFIXES["rdfs"])
-SCHEMA = Namespace(PREFIXES["schema"])
-SKOS = Namespace(PREFIXES["skos"])
-VOID = Namespace(PREFIXES["void"])
-XSD = Namespace(PREFIXES["xsd"])
+CG = Namespace("cg", ROOT + "ns#")
+ACTION = Namespace("action", ROOT + "action/")
+COLUMN = Namespace("column", ROOT + "column/")
+DIET = Namespace("diet", ROOT + "diet/")
+EQUIPMENT = Namespace("equipment", ROOT + "equipment/")
+FOOD = Namespace("food", ROOT + "food/")
+GRAPH = Namespace("graph", ROOT + "graph/")
+INHERITED = Namespace("inherited", ROOT + "inherited/")
+JOB = Namespace("job", ROOT + "job/")
+ROLE = Namespace("role", ROOT + "role/")
+STATE = Namespace("state", ROOT + "state/")
+SWAP = Namespace("swap", ROOT + "swap/")
+UNIT = Namespace("unit", ROOT + "unit/")
+USDA = Namespace("usda", ROOT + "usda/")
+DCTERMS = Namespace("dcterms", "http://purl.org/dc/terms/")
+OA = Namespace("oa", "http://www.w3.org/ns/oa#")
+OBO = Namespace("obo", "http://purl.obolibrary.org/obo/")
+OWL = Namespace("owl", "http://www.w3.org/2002/07/owl#")
+P_PLAN = Namespace("p-plan", "http://purl.org/net/p-plan#")
+PROV = Namespace("prov", "http://www.w3.org/ns/prov#")
+QUDT = Namespace("qudt", "http://qudt.org/vocab/unit/")
+RDF = Namespace("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#")
+RDFS = Namespace("rdfs", "http://www.w3.org/2000/01/rdf-schema#")
+SCHEMA = Namespace("schema", "https://schema.org/")
+SKOS = Namespace("skos", "http://www.w3.org/2004/02/skos/core#")
+VOID = Namespace("void", "http://rdfs.org/ns/void#")
+XSD = Namespace("xsd", "http://www.w3.org/2001/XMLSchema#")
 
 _RECIPE_NAMES = """
     name identifier url description author recipeYield image keywords recipeIngredient recipeInstructions position text

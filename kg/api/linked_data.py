@@ -1,5 +1,6 @@
 """SPARQL, and exports for other tools."""
 
+import io
 import logging
 import os
 from collections.abc import Iterable, Mapping
@@ -9,13 +10,11 @@ from typing import IO, TYPE_CHECKING
 from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError
 from kg.linked.answer import Answer
-from kg.linked.export.property_graph import to_networkx
-from kg.linked.export.rdf import to_rdflib
-from kg.linked.export.selection import Selection
 from kg.linked.library import NamedQuery, library, prepare
 from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation
 from kg.linked.screening import is_update
 from kg.store.query_text import query_tokens
+from kg.vocabulary import PREFIXES
 from kg.workspace.catalogue import find
 
 if TYPE_CHECKING:
@@ -152,8 +151,11 @@ class LinkedData(Base):
             True
         """
         from kg.linked.export.formats import export
+        from kg.linked.export.selection import Selection
 
-        export(self._selection(recipes), output, format, overwrite=overwrite)
+        workspace, names = self._workspace.existing(), [recipes] if isinstance(recipes, str) else recipes
+        ids = list(dict.fromkeys(find(workspace, name) for name in names))
+        export(Selection(workspace, ids or None), output, format, overwrite=overwrite)
 
     def to_rdflib(self, *recipes: str) -> "Graph":
         """Copy the store, or some recipes with all that they point to, into an rdflib graph in memory.
@@ -168,7 +170,13 @@ class LinkedData(Base):
             >>> graph.to_rdflib("Omelette").query("ASK { ?recipe schema:name 'Omelette' }").askAnswer
             True
         """
-        return to_rdflib(self._selection(recipes))
+        from rdflib import Graph
+
+        text, graph = io.BytesIO(), Graph()
+        self.export(text, "ntriples", recipes=recipes)
+        for prefix, iri in PREFIXES.items():
+            graph.bind(prefix, iri, replace=True)
+        return graph.parse(data=text.getvalue(), format="nt")
 
     def to_networkx(self, *recipes: RecipeLike) -> "DiGraph[str]":
         """Return flows as one NetworkX graph, with an edge from each input to its action.
@@ -184,6 +192,8 @@ class LinkedData(Base):
             >>> {kind for _, kind in graph.to_networkx("Omelette").nodes(data="kind")} >= {"Ingredient", "Action"}
             True
         """
+        from kg.linked.export.property_graph import to_networkx
+
         workspace = self._workspace
         if not recipes:
             return to_networkx((stored.flow, stored.iri.value) for stored in workspace.existing().flows())
@@ -191,7 +201,3 @@ class LinkedData(Base):
         if len(found) > 1 and any(stored_id is None for _, stored_id in found):
             raise InputError("Recipes that are not stored have no IRIs to tell their nodes apart. Give one at a time.")
         return to_networkx((flow, stored_id and workspace.iri(stored_id).value) for flow, stored_id in found)
-
-    def _selection(self, recipes: Iterable[str]) -> Selection:
-        workspace, names = self._workspace.existing(), [recipes] if isinstance(recipes, str) else recipes
-        return Selection(workspace, list(dict.fromkeys(find(workspace, name) for name in names)) or None)

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
 from kg.ingest.deduplication import Deduplicator, ReplacedRecipe
-from kg.ingest.known import KnownRecipes
 from kg.ingest.successors import LeftRecipe, Successors
 from kg.ingest.versions import VersionRules
 from kg.readers import UnreadSummary
@@ -61,47 +61,26 @@ def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
 
 
 class Intake:
-    """Takes in the items of one ingest. It calls `on_progress` now and then."""
+    """Takes in the items of one ingest, which may be `to_store`. It calls `on_progress` now and then."""
 
     def __init__(
-        self, known: KnownRecipes, workspace: WorkspaceReader, source: str | None, on_progress: Callable[[], None]
+        self, workspace: WorkspaceReader, source: str | None, on_progress: Callable[[], None], *, to_store: bool
     ) -> None:
-        self._workspace, self._source = workspace, source
-        self._on_progress = on_progress
-        self._deduplicator = Deduplicator(known, VersionRules(workspace.lexicon, has_source=bool(source)))
+        self._workspace, self._source, self._on_progress = workspace, source, on_progress
+        self.decisions = Deduplicator(workspace if to_store else None, VersionRules(workspace.lexicon, bool(source)))
         self._skipped: list[Skipped] = []
         self._unread = UnreadSummary()
 
     def to_write(self, items: Iterable[Item], successors: Successors | None = None) -> Iterator[Submission]:
         """Yield the items that are new or changed, each with its identity."""
         submissions = self._submissions(items)
-        return self._deduplicator.to_write(successors.with_stored_keys(submissions) if successors else submissions)
-
-    def is_replacement(self, submission: Submission) -> bool:
-        """Tell whether a submission takes the place of a known recipe."""
-        return submission.identity.id in self._deduplicator.replacements
-
-    def arrived(self, written: Iterable[Submission]) -> None:
-        """Note that some submissions are among the known recipes now."""
-        self._deduplicator.arrived(written)
-
-    @property
-    def passed_over(self) -> int:
-        """How many recipes so far need no writing."""
-        return self._deduplicator.outcomes["unchanged"] + self._deduplicator.outcomes["duplicates"]
+        return self.decisions.to_write(successors.with_stored_keys(submissions) if successors else submissions)
 
     def report(self) -> IngestReport:
         """Sum up the decisions so far."""
-        counts = self._deduplicator.outcomes
-        return IngestReport(
-            added=counts["added"],
-            replaced=counts["replaced"],
-            unchanged=counts["unchanged"],
-            duplicates=counts["duplicates"],
-            skipped=tuple(self._skipped),
-            replacements=tuple(self._deduplicator.replacements.values()),
-            unread=tuple(self._unread.messages()),
-        )
+        counts: dict[str, Any] = self.decisions.outcomes
+        replaced, unread = tuple(self.decisions.replacements.values()), tuple(self._unread.messages())
+        return IngestReport(**counts, skipped=tuple(self._skipped), replacements=replaced, unread=unread)
 
     def _submissions(self, items: Iterable[Item]) -> Iterator[Submission]:
         for number, item in enumerate(map(self._unless_impossible, items), 1):

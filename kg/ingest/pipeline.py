@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from kg.core.batches import batched
 from kg.ingest.intake import IngestReport, Intake, Item
-from kg.ingest.known import StoredRecipes
 from kg.ingest.successors import Successors
 from kg.store.flow_writer import RecipeRdf
 from kg.workspace.statements import Submission, state_batches
@@ -25,8 +24,8 @@ class Ingest:
     def __init__(self, writer: Writer, source: str | None) -> None:
         self._writer = writer
         self._workspace = writer.workspace
-        self._intake = Intake(StoredRecipes(self._workspace), self._workspace, source, self._show_progress)
-        self._parsed: list[tuple[Submission, RecipeRdf]] = []
+        self._intake = Intake(self._workspace, source, self._show_progress, to_store=True)
+        self._parsed: list[RecipeRdf] = []
         self._written = self._warnings = 0
 
     def run(
@@ -51,10 +50,10 @@ class Ingest:
 
     def _take(self, batch: list[Submission], recipes: list[RecipeRdf]) -> None:
         """Collect a batch for writing. Large writes cost less, so they double in size, but replacements stay small."""
-        replaces = any(self._intake.is_replacement(submission) for submission in batch)
+        replaces = any(each.identity.id in self._intake.decisions.replacements for each in batch)
         if replaces:
             self._write()
-        self._parsed += zip(batch, recipes, strict=True)
+        self._parsed += recipes
         for warning in filter(None, (recipe.warning for recipe in recipes)):
             self._warnings += 1
             if self._warnings <= _MOST_WARNINGS:
@@ -64,10 +63,10 @@ class Ingest:
             self._write()
 
     def _write(self) -> None:
-        self._writer.put_recipes(recipe for _, recipe in self._parsed)
-        self._intake.arrived(submission for submission, _ in self._parsed)
+        self._writer.put_recipes(self._parsed)
         self._written += len(self._parsed)
         self._parsed = []
 
     def _show_progress(self) -> None:
-        self._writer.progress("Ingesting recipes", self._intake.passed_over + self._written + len(self._parsed))
+        passed_over = sum(self._intake.decisions.outcomes[each] for each in ("unchanged", "duplicates"))
+        self._writer.progress("Ingesting recipes", passed_over + self._written + len(self._parsed))

@@ -1,7 +1,7 @@
 """Parses recipes into N-Quads shards. Workers write the files, so this process does little but deduplicate."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -16,13 +16,12 @@ from kg.core.errors import CookgraphError, InputError
 from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.ingest.intake import IngestReport, Intake, Item
-from kg.ingest.known import ScratchRecipes
 from kg.ingest.line_blocks import LineBlock
-from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shard_name, shards_in, write_shard
+from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shards_in, write_shard
 from kg.store import graphs
-from kg.store.about import StoreMetadata
 from kg.store.change import Change, as_nquads, nquads_of
 from kg.store.file_paths import holder_of
+from kg.store.iris import recipe_iri
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import foodon_triples, ontology_triples
@@ -80,13 +79,8 @@ class _ShardRun:
     def __init__(
         self, workspace: WorkspaceReader, folder: Path, suffix: str, pool: WorkerPool, progress: Progress
     ) -> None:
-        self._workspace, self._folder, self._suffix, self._pool, self._progress = (
-            workspace,
-            folder,
-            suffix,
-            pool,
-            progress,
-        )
+        self._workspace, self._pool, self._progress = workspace, pool, progress
+        self._folder, self._suffix = folder, suffix
         self._versions = versions(workspace.base, workspace.knowledge)
         self._snapshot = KnowledgeSnapshot.of(workspace)
         self._recipes: list[Path] = []
@@ -97,12 +91,11 @@ class _ShardRun:
         for path in shards_in(self._folder):
             if path.name.startswith(f"{KNOWLEDGE}."):
                 path.unlink()
-        with closing(ScratchRecipes()) as known:
-            intake = Intake(known, self._workspace, source, self._show_progress)
-            jobs = self._recipe_jobs(intake, known, self._read(items, source))
-            for batch in self._write(partial(_write_recipes, self._snapshot, self._versions.base), jobs):
-                self._done += len(batch)
-                self._show_progress()
+        intake = Intake(self._workspace, source, self._show_progress, to_store=False)
+        jobs = self._recipe_jobs(intake.to_write(self._read(items, source)))
+        for batch in self._write(partial(_write_recipes, self._snapshot, self._versions.base), jobs):
+            self._done += len(batch)
+            self._show_progress()
         inputs = intake.report()
         self._drop_superseded({each.id for each in inputs.replacements})
         foods = self._write_foods()
@@ -124,19 +117,12 @@ class _ShardRun:
             else:
                 yield from cast(Iterable[Item], run)
 
-    def _recipe_jobs(
-        self, intake: Intake, known: ScratchRecipes, items: Iterable[Item]
-    ) -> Iterator[tuple[Path, list[Submission]]]:
-        for batch in batched(intake.to_write(items), RECIPES_A_SHARD):
-            known.add(batch)
-            intake.arrived(batch)
+    def _recipe_jobs(self, submissions: Iterable[Submission]) -> Iterator[tuple[Path, list[Submission]]]:
+        for batch in batched(submissions, RECIPES_A_SHARD):
             files = {each.recipe.file or "" for each in batch} - self._stamps.keys()
             self._stamps |= {file: self._sources.stamp(file) for file in files if holder_of(file)}
             latest = list({each.identity.id: each for each in batch}.values())
-            inputs = [
-                (each.identity.id, each.identity.revision, each.recipe.file, each.given and each.item)
-                for each in latest
-            ]
+            inputs = [(each.identity, each.recipe.file, each.given and each.item) for each in latest]
             self._recipes.append(self._path("recipes", inputs))
             yield self._recipes[-1], latest
 
@@ -166,9 +152,7 @@ class _ShardRun:
             here = replaced.intersection(read_header(path)["recipes"])
             if superseded := here & met:
                 self._recipes[index] = self._path("recipes", path.name, sorted(superseded))
-                _copy_without(
-                    path, self._recipes[index], {self._workspace.iri(name).value: name for name in superseded}
-                )
+                _copy_without(path, self._recipes[index], self._versions.base, superseded)
             met |= here
 
     def _write_foods(self) -> list[Path]:
@@ -189,7 +173,9 @@ class _ShardRun:
         )
         for key, iri in knowledge.corrections.items():
             change.add(graphs.USER, [Triple(FOOD[key], CG.correctedLink, NamedNode(iri) if iri else OWL.Nothing)])
-        change.add(graphs.ABOUT, self._recorded_versions().triples())
+        # Links between recipes need a store, so with any, a refresh is left due.
+        due = "+unlinked" * any(read_header(path)["links"] for path in self._recipes)
+        change.add(graphs.ABOUT, replace(self._versions, knowledge=self._versions.knowledge + due).triples())
         for file, stamp in self._stamps.items():
             self._sources.record(change, file, stamp)
         path = self._folder / f"{KNOWLEDGE}{self._suffix}"
@@ -202,14 +188,9 @@ class _ShardRun:
         write_shard(path, header, as_nquads({graph: sorted(statements) for graph, statements in change.added.items()}))
         return path
 
-    def _recorded_versions(self) -> StoreMetadata:
-        """Return the versions to record. Links between recipes need a store, so with any, a refresh is left due."""
-        if any(read_header(path)["links"] for path in self._recipes):
-            return replace(self._versions, knowledge=f"{self._versions.knowledge}+unlinked")
-        return self._versions
-
     def _path(self, kind: str, *inputs: object) -> Path:
-        return self._folder / f"{shard_name(kind, self._versions, *inputs)}{self._suffix}"
+        digest = hashlib.sha256(repr((self._versions, inputs)).encode()).hexdigest()[:16]
+        return self._folder / f"{kind}-{digest}{self._suffix}"
 
     def _show_progress(self) -> None:
         self._progress("Writing shards", self._done)
@@ -232,16 +213,16 @@ def _write_foods(snapshot: KnowledgeSnapshot, job: tuple[Path, Sequence[Food]]) 
     write_shard(path, {}, as_nquads(Change().add(graphs.FOODS, triples).added))
 
 
-def _copy_without(source: Path, target: Path, recipes: dict[str, str]) -> None:
-    """Copy a shard without some recipes, which are given as ids by IRI."""
+def _copy_without(source: Path, target: Path, base: str, recipe_ids: set[str]) -> None:
     header, kept, named = read_header(source), [], set()
+    recipes = {recipe_iri(base, name).value for name in recipe_ids}
     with open_shard(source) as file:
         for quad in parse(file, RdfFormat.N_QUADS):
             subject = getattr(quad.subject, "value", "")
             if subject not in recipes and subject.rpartition("/")[0] not in recipes:
                 kept.append(quad)
                 named.add(quad.object)
-    header["recipes"] = [name for name in header["recipes"] if name not in recipes.values()]
+    header["recipes"] = [name for name in header["recipes"] if name not in recipe_ids]
     header["foods"] = {key: name for key, name in header["foods"].items() if FOOD[key] in named}
     write_shard(
         target, header, nquads_of(each for each in kept if each.predicate != CG.hasDiet or each.subject in named)

@@ -8,7 +8,6 @@ Each file starts with a comment line, which holds JSON. Each may also be gzipped
 """
 
 import gzip
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -24,11 +23,6 @@ from kg.store.settings import refuse_newer
 KNOWLEDGE = "knowledge"
 
 _MARK = b"# cookgraph shard "
-
-
-def shard_name(kind: str, *inputs: object) -> str:
-    """Return a name that changes whenever the inputs do."""
-    return f"{kind}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
 
 
 def write_shard(path: Path, header: Mapping[str, Any], nquads: Iterable[bytes]) -> None:
@@ -63,12 +57,9 @@ def read_header(path: Path) -> Any:
         return json.loads(file.readline().removeprefix(_MARK))
 
 
-def foods_in(paths: Iterable[Path]) -> list[Food]:
+def foods_in(paths: list[Path]) -> list[Food]:
     """List the foods that some shards of recipes point to, sorted."""
-    foods: dict[str, str] = {}
-    for path in paths:
-        for key, name in read_header(path)["foods"].items():
-            foods.setdefault(key, name)
+    foods = {key: name for path in reversed(paths) for key, name in read_header(path)["foods"].items()}
     return sorted(Food(key, name) for key, name in foods.items())
 
 
@@ -76,7 +67,6 @@ def foods_in(paths: Iterable[Path]) -> list[Food]:
 class ShardSet:
     """A whole set of shards."""
 
-    folder: Path
     knowledge: Path
     recipes: list[Path]
     foods: list[Path]
@@ -96,4 +86,4 @@ class ShardSet:
         recipes, foods = ([folder / Path(name).name for name in header[kind]] for kind in ("recipes", "foods"))
         if missing := [path.name for path in (*recipes, *foods) if not path.exists()]:
             raise InputError(f"The shards in {folder} lack {missing[0]}. {advice}")
-        return cls(folder, knowledge, recipes, foods, StoreMetadata(**header["versions"]), header["count"])
+        return cls(knowledge, recipes, foods, StoreMetadata(**header["versions"]), header["count"])

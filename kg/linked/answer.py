@@ -1,11 +1,12 @@
 """The answer to a SPARQL query, as Python values or in a standard format."""
 
+import codecs
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from types import SimpleNamespace
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, cast
 
 from pyoxigraph import (
     Literal,
@@ -37,7 +38,7 @@ RDF_FORMATS = {
     "rdfxml": RdfFormat.RDF_XML,
 }
 _RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
 
@@ -48,7 +49,7 @@ class Answer:
     variable `boolean`; the rows of a CONSTRUCT or DESCRIBE are `subject`, `predicate` and `object`.
     """
 
-    def __init__(self, result: Result, base: str) -> None:
+    def __init__(self, result: Result, base: str = "") -> None:
         self.base = base
         """The base IRI of the store that answered."""
         self.rows: int | None = None
@@ -59,6 +60,11 @@ class Answer:
     def is_graph(self) -> bool:
         """Whether it is RDF rather than a table."""
         return not isinstance(self._result, QuerySolutions | QueryBoolean)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it answers a SELECT or an ASK."""
+        return not self.is_graph
 
     @property
     def variables(self) -> list[str]:
@@ -83,30 +89,24 @@ class Answer:
 
         return pandas.DataFrame(list(self), columns=self.variables)
 
-    def write(self, output: IO[bytes], format: str) -> None:
+    def write(self, output: IO[bytes], format: str | QueryResultsFormat | RdfFormat) -> None:
         """Write it as `csv` or `jsonl`; a table also as the W3C's `json`, `xml` or `tsv`; RDF as `turtle` etc."""
-        result = self._result
+        result, names = self._result, {**RDF_FORMATS, "json": RdfFormat.JSON_LD} if self.is_graph else _RESULT_FORMATS
+        syntax = names.get(format) if isinstance(format, str) else format
         if format == "csv":
-            self._write_csv(output)
+            write_csv(output, self.variables, (row.values() for row in self))
         elif format == "jsonl":
             output.writelines(json.dumps(row).encode() + b"\n" for row in self)
         elif isinstance(result, QuerySolutions | QueryBoolean):
-            if format not in _RESULT_FORMATS:
+            if not isinstance(syntax, QueryResultsFormat):
                 raise InputError(
                     f"A table cannot be written as {format}. Use csv, tsv, json, jsonl or xml, or CONSTRUCT."
                 )
-            result.serialize(output, _RESULT_FORMATS[format])
-        elif syntax := RDF_FORMATS.get("jsonld" if format == "json" else format):
+            result.serialize(xml_file(output) if syntax == QueryResultsFormat.XML else output, syntax)
+        elif isinstance(syntax, RdfFormat):
             write_triples(result, output, syntax)
         else:
             raise InputError(f"RDF cannot be written as {format}. Use csv, jsonl, {', '.join(RDF_FORMATS)}.")
-
-    def _write_csv(self, output: IO[bytes]) -> None:
-        text = io.TextIOWrapper(output, encoding="utf-8", newline="")
-        table = csv.writer(text)
-        table.writerow(self.variables)
-        table.writerows([inert(cell) for cell in row.values()] for row in self)
-        text.detach()
 
 
 def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfFormat) -> None:
@@ -114,17 +114,24 @@ def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfForma
     if syntax == RdfFormat.JSON_LD:
         write_json_ld(triples, output)
     else:
-        serialize(
-            map(_fit_for_xml, triples) if syntax == RdfFormat.RDF_XML else triples, output, syntax, prefixes=PREFIXES
-        )
+        serialize(triples, xml_file(output) if syntax == RdfFormat.RDF_XML else output, syntax, prefixes=PREFIXES)
 
 
-def _fit_for_xml(triple: Triple) -> Triple:
-    """XML 1.0 cannot hold most control characters, not even escaped, and one of them would spoil the whole file."""
-    value = triple.object
-    if isinstance(value, Literal) and NOT_IN_XML.search(value.value):
-        return Triple(triple.subject, triple.predicate, Literal(NOT_IN_XML.sub("\ufffd", value.value)))
-    return triple
+def xml_file(output: IO[bytes]) -> IO[bytes]:
+    """Replace the control characters that XML 1.0 cannot hold, not even escaped. One would spoil the whole file."""
+
+    def write(data: bytes) -> int:
+        output.write(_NOT_IN_XML.sub("\ufffd".encode(), data))
+        return len(data)
+
+    return cast(IO[bytes], SimpleNamespace(write=write, flush=output.flush))
+
+
+def write_csv(output: IO[bytes], header: Iterable[str], rows: Iterable[Iterable[Cell]], **dialect: Any) -> None:
+    """Write a table that is safe to open in a spreadsheet."""
+    table = csv.writer(codecs.getwriter("utf-8")(output), **dialect)
+    table.writerow(header)
+    table.writerows(map(inert, row) for row in rows)
 
 
 def _cell(term: Any) -> Cell:

@@ -26,7 +26,7 @@ from kg.core.recipe import Skipped
 from kg.ingest.intake import IngestReport, Item
 from kg.ingest.pipeline import Ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, open_shard, shards_in
-from kg.linked.rdf_files import rdf_syntax, read_rdf
+from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
 from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
 from kg.store import graphs
 from kg.store.about import StoreMetadata
@@ -38,41 +38,17 @@ from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.settings import refuse_newer
 from kg.store.sparql import select
-from kg.vocabulary import (
-    ACTION,
-    CG,
-    COLUMN,
-    DEFAULT_BASE,
-    FOOD,
-    OWL,
-    PREFIXES,
-    RDF,
-    RDFS,
-    RECIPE_TERMS,
-    ROOT,
-    SKOS,
-)
+from kg.vocabulary import CG, COLUMN, DEFAULT_BASE, FOOD, ROOT
+from kg.workspace import loaded_sources
 from kg.workspace.household import saved_names
 from kg.workspace.inheritance import without_inherited
-from kg.workspace.loaded_sources import (
-    Claims,
-    SourceKey,
-    replaced_by,
-    restate,
-    sorted_by_source,
-    source_key,
-    stated_about,
-    stated_by,
-)
+from kg.workspace.loaded_sources import Claims, SourceKey
 from kg.workspace.migrations import STEPS, upgrade
 from kg.workspace.refresh import refresh
 from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
 from kg.workspace.writer import Writer
 
-_RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
-_ANNOTATION = re.compile(r"recipe/[^/]+/(?:i[0-9]+/substitute|saved|similar)/.+|ranking/[0-9a-f]+")
-_KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
-_KNOWLEDGE_SUBJECTS = (ROOT, *(PREFIXES[name] for name in ("obo", "schema", "void", "oa", "prov")))
+_SAVED = re.compile(r"(.*/recipe/[^/]+)/(?:i[0-9]+/substitute|saved|similar)/")
 
 Source = TypeVar("Source")
 
@@ -93,7 +69,7 @@ class RdfSource:
         with suppress(InputError):  # Loading it reports the fault.
             for quad in self.quads(DEFAULT_BASE):
                 if quad.predicate == CG.formatVersion:
-                    return _iri(quad.subject).value
+                    return iri_of(quad.subject)
         return None
 
     def quads(self, base: str) -> Iterator[Quad]:
@@ -146,11 +122,13 @@ class _UserStatements:
     def gather(self, scratch: Store, writer: Writer, source: RdfSource) -> int:
         """Take in one file's, write the feedback and corrections of an export, and count them all."""
         store, base = writer.workspace.store, writer.workspace.base
-        key = source_key(store, source.path, self.name)
-        claims, others, ours = sorted_by_source(scratch, base, source.base)
+        key = loaded_sources.source_key(store, source.path, self.name)
+        claims, others, ours = loaded_sources.sorted_by_source(scratch, base, source.base)
         if source.base:
             # An export repeats what other sources stated here, and must not keep that alive once they are gone.
-            others = without_inherited(others) - (stated_about(store, others) - stated_by(store, key.iri(base)))
+            others = without_inherited(others) - (
+                loaded_sources.stated_about(store, others) - loaded_sources.stated_by(store, key.iri(base))
+            )
             _copy_new(scratch, writer, graphs.USER, [list(ours)])
         else:
             others, ours = others | ours, set()
@@ -164,8 +142,8 @@ class _UserStatements:
         """Store them. Unless they are `replacing` their whole source, its other files stay as they are."""
         if not self.given:
             return IngestReport()
-        replaced = replaced_by(writer.workspace.store, self.given, self.name if replacing else None)
-        withdrawn = restate(writer, self.claims, replaced, self.foods)
+        replaced = loaded_sources.replaced_by(writer.workspace.store, self.given, self.name if replacing else None)
+        withdrawn = loaded_sources.restate(writer, self.claims, replaced, self.foods)
         refresh(writer)  # Link corrections may have come or gone.
         return IngestReport(withdrawn=withdrawn)
 
@@ -181,7 +159,7 @@ def _load(writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestR
             return IngestReport(added=source.shards.count)
         scratch = EmbeddedStore(folder)
         with scratch.writing(silent):
-            scratch.load(nquads_of(_sorted_into_graphs(source.quads(base), source.base, base)))
+            scratch.load(nquads_of(sorted_into_graphs(source.quads(base), source.base, base)))
             return _copy(scratch, writer, source, loaded)
     except InputError as error:
         skipped = Skipped(str(source.path), str(error))
@@ -243,28 +221,21 @@ def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | No
     workspace = writer.workspace
     digests = set(workspace.select("recipe-digests"))
     arrived = {iri for iri, digest in select(scratch, "recipe-digests") if (iri, digest) in digests}
-    annotated = {
-        each for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS) if (each := _recipe_of(iri))
-    }
+    owners = {iri: _SAVED.match(iri) for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS)}
+    annotated = {match[1] for match in owners.values() if match}
     if lost := annotated - arrived:
         _log.warning(
             "The saved substitutes of %d recipes were left out: the store has them under other IRIs.", len(lost)
         )
-        subjects = [iri for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS)]
-        scratch.apply(
-            Change().forget(graphs.ANNOTATIONS, (NamedNode(iri) for iri in subjects if _recipe_of(iri) in lost))
-        )
-    if (ours := workspace.metadata()) and not (
-        theirs and (theirs.parser, theirs.knowledge) == (ours.parser, ours.knowledge)
-    ):
+        orphans = (NamedNode(iri) for iri, match in owners.items() if match and match[1] in lost)
+        scratch.apply(Change().forget(graphs.ANNOTATIONS, orphans))
+    ours = workspace.metadata()
+    if not (ours and theirs and (theirs.parser, theirs.knowledge) == (ours.parser, ours.knowledge)):
         # They were saved for the flows in the file, which may have been parsed again since.
         for batch in batched(map(last_part, sorted(annotated - lost)), 100):
             change = Change()
-            carry_over(
-                scratch,
-                [flow_to_rdf(each.flow, each.identity, workspace.base) for each in workspace.flows(batch)],
-                change,
-            )
+            recipes = [flow_to_rdf(each.flow, each.identity, workspace.base) for each in workspace.flows(batch)]
+            carry_over(scratch, recipes, change)
             scratch.apply(change)
         scratch.apply(flag_stale(scratch, None))
     count = _copy_new(scratch, writer, graphs.ANNOTATIONS, batched(scratch.triples(graphs.ANNOTATIONS), 5000))
@@ -272,16 +243,11 @@ def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | No
     return count
 
 
-def _recipe_of(annotation: str) -> str | None:
-    match = re.match(r"(.*/recipe/[^/]+)/(?:i[0-9]+/substitute|saved|similar)/", annotation)
-    return match[1] if match else None
-
-
 def _copy_new(scratch: Store, writer: Writer, graph: NamedNode, batches: Iterable[list[Triple]]) -> int:
     """Copy what the store does not state yet, in any graph, with a transaction for each batch."""
     count = 0
     for batch in batches:
-        new = set(batch) - stated_about(writer.workspace.store, batch)
+        new = set(batch) - loaded_sources.stated_about(writer.workspace.store, batch)
         writer.commit(Change().add(graph, new, _foods_named(scratch, new, graph)))
         count += len(batch)
     return count
@@ -290,44 +256,8 @@ def _copy_new(scratch: Store, writer: Writer, graph: NamedNode, batches: Iterabl
 def _foods_named(scratch: Store, triples: Iterable[Triple], graph: NamedNode) -> Iterable[Food]:
     """Return the foods that the store is to describe for the sake of some statements."""
     named = {
-        _iri(each.subject if each.predicate.value in COLUMN else each.object).value
+        iri_of(each.subject if each.predicate.value in COLUMN else each.object)
         for each in triples
         if each.predicate.value.startswith(ROOT) or graph != graphs.USER
     }
     return read_foods(scratch, (iri for iri in named if iri in FOOD)).values()
-
-
-def _iri(term: object) -> NamedNode:
-    return term if isinstance(term, NamedNode) else OWL.Nothing
-
-
-def _sorted_into_graphs(quads: Iterable[Quad], source_base: str | None, base: str) -> Iterator[Quad]:
-    def moved(term: object) -> object:
-        if source_base and source_base != base and isinstance(term, NamedNode) and term.value.startswith(source_base):
-            return NamedNode(base + term.value.removeprefix(source_base))
-        return term
-
-    for quad in quads:
-        if source_base is None:
-            graph = graphs.USER
-        else:
-            graph = _iri(quad.graph_name) if quad.graph_name in graphs.ALL else _graph_of(quad.triple, source_base)
-        yield Quad(moved(quad.subject), quad.predicate, moved(quad.object), graph)  # type: ignore[arg-type]
-
-
-def _graph_of(triple: Triple, base: str) -> NamedNode:
-    """Return the graph of a statement that was exported in a format with no graph names."""
-    subject, predicate = _iri(triple.subject).value, triple.predicate
-    if subject.startswith(base):
-        local = subject.removeprefix(base)
-        if node := _RECIPE_NODE.fullmatch(local):
-            ours = predicate in RECIPE_TERMS or predicate.value in CG or predicate.value in ACTION
-            # Until format 3, an action had a label.
-            ours |= predicate == RDFS.label if node["kind"] == "a" else node["kind"] in ("p", "c", "g")
-            return graphs.RECIPES if ours else graphs.USER
-        if _ANNOTATION.fullmatch(local):
-            return graphs.ANNOTATIONS
-        return graphs.ABOUT if not local or local.startswith(("model/", "file/")) else graphs.USER
-    in_knowledge = subject.startswith(_KNOWLEDGE_SUBJECTS) and subject not in COLUMN
-    derived = in_knowledge and predicate.value.startswith(_KNOWLEDGE_PREFIXES) and predicate != CG.correctedLink
-    return graphs.ONTOLOGY if derived or subject == CG.iri.removesuffix("#") else graphs.USER

@@ -1,10 +1,10 @@
-"""Telling RDF files from recipe files, and reading them without blank nodes."""
+"""Telling RDF files from recipe files, and reading them without blank nodes and into the store's graphs."""
 
 import gzip
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -12,13 +12,18 @@ from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
 
 from kg.core.errors import InputError
 from kg.linked.answer import RDF_FORMATS
-from kg.vocabulary import ROOT
+from kg.store import graphs
+from kg.vocabulary import ACTION, CG, COLUMN, OWL, PREFIXES, RDF, RDFS, RECIPE_TERMS, ROOT, SKOS
 
 _HEAD = 1 << 16
 _IRI_OR_BLANK = r"(?:<[^<>\s]*:[^<>\s]*>|_:\S+)"
 _TURTLE = re.compile(r"(?i:@?(?:prefix\s+[\w.-]*:|base)\s*<)")
 _STATEMENT = re.compile(rf"{_IRI_OR_BLANK}\s+(?:<[^<>\s]*:[^<>\s]*>|a\s)")
 _BY_SUFFIX = {".ttl": RdfFormat.TRIG, ".trig": RdfFormat.TRIG, ".nt": RdfFormat.N_QUADS, ".nq": RdfFormat.N_QUADS}
+_RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
+_ANNOTATION = re.compile(r"recipe/[^/]+/(?:i[0-9]+/substitute|saved|similar)/.+|ranking/[0-9a-f]+")
+_KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
+_KNOWLEDGE_SUBJECTS = (ROOT, *(PREFIXES[name] for name in ("obo", "schema", "void", "oa", "prov")))
 
 
 def rdf_syntax(path: Path, input_format: str | None) -> RdfFormat | None:
@@ -81,3 +86,40 @@ def _opened(path: Path) -> IO[bytes]:
     if file.read(3) != b"\xef\xbb\xbf":
         file.seek(0)
     return file
+
+
+def iri_of(term: object) -> str:
+    """Return a term's IRI, or nothing for a literal."""
+    return term.value if isinstance(term, NamedNode) else ""
+
+
+def sorted_into_graphs(quads: Iterable[Quad], source_base: str | None, base: str) -> Iterator[Quad]:
+    """Give each statement its graph, and move an export's IRIs to `base`. Other RDF is the user's."""
+
+    def moved(term: object) -> object:
+        if source_base and source_base != base and isinstance(term, NamedNode) and term.value.startswith(source_base):
+            return NamedNode(base + term.value.removeprefix(source_base))
+        return term
+
+    for quad in quads:
+        graph = quad.graph_name if source_base else graphs.USER
+        graph = graph if graph in graphs.ALL else _graph_of(quad.triple, source_base or base)
+        yield Quad(moved(quad.subject), quad.predicate, moved(quad.object), graph)  # type: ignore[arg-type]
+
+
+def _graph_of(triple: Triple, base: str) -> NamedNode:
+    """Return the graph of a statement that was exported in a format with no graph names."""
+    subject, predicate = iri_of(triple.subject), triple.predicate
+    if subject.startswith(base):
+        local = subject.removeprefix(base)
+        if node := _RECIPE_NODE.fullmatch(local):
+            ours = predicate in RECIPE_TERMS or predicate.value in CG or predicate.value in ACTION
+            # Until format 3, an action had a label.
+            ours |= predicate == RDFS.label if node["kind"] == "a" else node["kind"] in ("p", "c", "g")
+            return graphs.RECIPES if ours else graphs.USER
+        if _ANNOTATION.fullmatch(local):
+            return graphs.ANNOTATIONS
+        return graphs.ABOUT if not local or local.startswith(("model/", "file/")) else graphs.USER
+    in_knowledge = subject.startswith(_KNOWLEDGE_SUBJECTS) and subject not in COLUMN
+    derived = in_knowledge and predicate.value.startswith(_KNOWLEDGE_PREFIXES) and predicate != CG.correctedLink
+    return graphs.ONTOLOGY if derived or subject == CG.iri.removesuffix("#") else graphs.USER

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode, Triple
 
 from kg.core.batches import batched
 from kg.core.errors import InputError, NotFoundError
-from kg.store.sparql import solutions
+from kg.store.sparql import about, solutions
 from kg.vocabulary import CG, ROOT, obo_class
 from kg.workspace.workspace import Workspace
 
@@ -76,9 +76,7 @@ def _incoming(workspace: Workspace, node: NamedNode, predicate: str, total: int,
 def _statements(workspace: Workspace, subject: NamedNode) -> tuple[Triple, ...]:
     is_vocabulary = subject.value == _VOCABULARY
     parts = workspace.select("vocabulary-terms") if is_vocabulary else workspace.select("recipe-nodes", recipes=subject)
-    subjects = list(dict.fromkeys([subject, *(NamedNode(part) for (part,) in parts)]))
-    rows = solutions(workspace.store, "statements-about", subjects=subjects)
-    triples = {Triple(row[0], row[1], row[2]) for row in rows}
+    triples = {quad.triple for quad in about(workspace.store, {subject, *(NamedNode(part) for (part,) in parts)})}
     return tuple(sorted(triples, key=lambda triple: (triple.subject != subject, *map(_natural_order, triple))))
 
 

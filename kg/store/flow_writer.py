@@ -22,7 +22,7 @@ class RecipeRdf:
 
     iri: str
     packed: bytes
-    """N-Triples, compressed to a twentieth, since an ingest holds thousands of recipes between two writes."""
+    """N-Triples, compressed, since an ingest holds thousands of recipes between two writes."""
     foods: frozenset[Food]
     verdicts: Sequence[str] = ()
     """The statements that give its diet verdicts."""

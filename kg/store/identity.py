@@ -71,14 +71,14 @@ def make_id(key: str) -> str:
     return f"{_slug(name)}-{_digest(key)[:8]}"
 
 
-def alternative_ids(key: str, title: str, skipping: int = 0) -> Iterator[str]:
-    """Yield ids for a recipe whose key another one holds: one from its title, then numbered ones past `skipping`."""
+def alternative_ids(key: str, title: str) -> Iterator[str]:
+    """Yield ids for a recipe whose key another one holds: one from its title, then numbered ones."""
     if key.endswith(f"#title={title}"):
         first = make_id(key)
     else:
         first = f"{_slug(title)}-{_digest(key, title)[:8]}"
         yield first
-    yield from (f"{first}-{number}" for number in count(2 + skipping))
+    yield from (f"{first}-{number}" for number in count(2))
 
 
 def plain_title(recipe: Recipe) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from re import Match
 from typing import TypeAlias
 
-from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QuerySolutions
+from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, QuerySolutions
 
 from kg.core.batches import batched
 from kg.core.errors import StoreError
@@ -77,6 +77,12 @@ def select(store: Store, name: str, /, **parameters: Parameter) -> Iterator[Row]
 def select_nodes(store: Store, name: str, parameter: str, values: Iterable[NamedNode]) -> list[NamedNode]:
     """Run a query with one column of IRIs for any number of values. Virtuoso refuses a few thousand at once."""
     return [NamedNode(iri) for batch in batched(values, 1000) for (iri,) in select(store, name, **{parameter: batch})]
+
+
+def about(store: Store, subjects: Iterable[object]) -> Iterator[Quad]:
+    """Yield what any graph says about some subjects."""
+    for batch in batched((each for each in subjects if isinstance(each, NamedNode)), 500):
+        yield from (Quad(*row) for row in solutions(store, "statements-about", subjects=batch))
 
 
 @contextmanager

@@ -21,8 +21,9 @@ from kg.core.results import Result
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
+from kg.store.file_paths import as_stored
 from kg.store.interface import Store
-from kg.store.sparql import select, solutions
+from kg.store.sparql import about, select
 from kg.vocabulary import CG, DCTERMS, RDF, XSD, prefixed
 from kg.workspace.inheritance import inherit
 from kg.workspace.writer import Writer
@@ -126,9 +127,8 @@ def restate(writer: Writer, claims: Claims, replaced: Sequence[SourceKey], foods
 
 def stated_about(store: Store, triples: Iterable[Triple]) -> set[Triple]:
     """Return what the store states about the subjects of some triples. Inherited values do not count."""
-    subjects = (each for each in {triple.subject for triple in triples} if isinstance(each, NamedNode))
-    rows = (row for batch in batched(subjects, 1000) for row in solutions(store, "statements-about", subjects=batch))
-    return {Triple(row[0], row[1], row[2]) for row in rows if row[3] != graphs.INHERITED}
+    quads = about(store, {triple.subject for triple in triples})
+    return {quad.triple for quad in quads if quad.graph_name != graphs.INHERITED}
 
 
 def sorted_by_source(
@@ -156,10 +156,8 @@ def sorted_by_source(
 
 def record_earlier_statements(store: Store) -> Change:
     """The step from format 2: the RDF that was loaded until then becomes one source, `earlier`."""
-    about = StoreMetadata.read(store)
-    if about is None:
-        return Change()
-    return Change().add(graphs.USER, _record(EARLIER, sorted_by_source(store, about.base)[1], about.base))
+    base = recorded.base if (recorded := StoreMetadata.read(store)) else ""
+    return Change().add(graphs.USER, _record(EARLIER, sorted_by_source(store, base)[1], base))
 
 
 def _keys(store: Store) -> list[SourceKey]:
@@ -167,7 +165,7 @@ def _keys(store: Store) -> list[SourceKey]:
 
 
 def _absolute(path: Path) -> str:
-    return str(path.resolve()).encode(errors="backslashreplace").decode()
+    return as_stored(str(path.resolve()).encode(errors="backslashreplace").decode())
 
 
 def stated_by(store: Store, record: NamedNode) -> set[Triple]:

@@ -4,10 +4,12 @@ The recorded versions change last, so a refresh that is cut short is taken up ag
 """
 
 import logging
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.batches import batched
 from kg.core.errors import StoreError
@@ -22,9 +24,7 @@ from kg.store.change import Change
 from kg.store.folder import FOODON_FILE
 from kg.store.interface import Store
 from kg.store.iris import last_part
-from kg.store.literals import by_value
-from kg.vocabulary import FOOD
-from kg.workspace.affected import recipes_pointing_to, recipes_saying, recipes_with_free_text, subjects
+from kg.vocabulary import FOOD, RDFS, SKOS, XSD
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.rereading import all_submissions, resubmitted
@@ -64,7 +64,7 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
         if recorded.parser != wanted.parser:
             rewritten = _parse_again(writer, all_submissions(workspace, change), len(workspace.recipe_ids()))
         else:
-            reached = recipes_saying(workspace, changed) | recipes_pointing_to(workspace, subjects(changed))
+            reached = _recipes_saying(workspace, changed) | _recipes_pointing_to(workspace, _subjects(changed))
             rewritten = _parse_again(writer, map(resubmitted, workspace.flows(sorted(reached))), len(reached))
         foods |= _foods_in_use(workspace)
     if (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
@@ -75,9 +75,11 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     if is_upgrade or (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
         _renew_verdicts(writer, set(workspace.recipe_ids()) - rewritten)
     elif changed:
-        _renew_verdicts(writer, recipes_pointing_to(workspace, subjects(changed)) | recipes_with_free_text(workspace))
+        # Notes, a description or unread text may name any food.
+        free_text = {_recipe_id(workspace, iri) for (iri,) in workspace.select("recipes-with-free-text")}
+        _renew_verdicts(writer, _recipes_pointing_to(workspace, _subjects(changed)) | free_text)
     if recorded.knowledge:
-        writer.commit(flag_stale(store, None if is_upgrade else subjects(changed)))
+        writer.commit(flag_stale(store, None if is_upgrade else _subjects(changed)))
         writer.commit(flag_avoided(store, knowledge, saved_names(workspace)))
         change.remove(graphs.ABOUT, recorded.triples())
     writer.commit(change.add(graphs.ABOUT, wanted.triples()))
@@ -97,8 +99,8 @@ def _rewrite(store: Store, graph: NamedNode, wanted: set[Triple], change: Change
     """Add to `change` what makes `graph` hold just the wanted triples, and return those that come or go."""
     present = set(store.triples(graph))
     # A store may write the same number another way, and that is no change.
-    same = {by_value(triple): triple for triple in present - wanted}
-    added = {triple for triple in wanted - present if not same.pop(by_value(triple), None)}
+    same = {_by_value(triple): triple for triple in present - wanted}
+    added = {triple for triple in wanted - present if not same.pop(_by_value(triple), None)}
     change.remove(graph, same.values()).add(graph, added)
     return {*same.values(), *added}
 
@@ -126,3 +128,55 @@ def _renew_verdicts(writer: Writer, recipe_ids: Collection[str]) -> None:
     for number, batch in enumerate(batched(sorted(recipe_ids), _BATCH)):
         writer.progress("Renewing diet verdicts", number * _BATCH, len(recipe_ids))
         writer.commit(verdict_corrections(writer.workspace, writer.workspace.flows(batch)))
+
+
+def _by_value(triple: Triple) -> tuple[object, object, object]:
+    """Return a key that is equal for statements that differ only in how a number is written, to six digits."""
+    value = triple.object
+    if isinstance(value, Literal) and value.datatype in (XSD.integer, XSD.decimal, XSD.double, XSD.float, XSD.boolean):
+        with suppress(ValueError):
+            return (
+                triple.subject,
+                triple.predicate,
+                f"{float({'true': 1, 'false': 0}.get(value.value, value.value)):.6g}",
+            )
+    return triple.subject, triple.predicate, value
+
+
+def _subjects(triples: Iterable[Triple]) -> set[str]:
+    """Return the IRIs that some triples are about."""
+    return {triple.subject.value for triple in triples if isinstance(triple.subject, NamedNode)}
+
+
+def _recipes_pointing_to(workspace: WorkspaceReader, terms: Collection[str]) -> set[str]:
+    """Return the ids of the recipes that use one of some foods, actions or tools, or a kind of such a food."""
+    batches = batched(map(NamedNode, sorted(terms)), 500)
+    rows = (row for batch in batches for row in workspace.select("recipes-pointing-to", terms=batch))
+    return {_recipe_id(workspace, node) for (node,) in rows}
+
+
+def _recipes_saying(workspace: WorkspaceReader, changed: Collection[Triple]) -> set[str]:
+    """Return the ids of the recipes whose text has all the words of a name that came, went or means something new."""
+    terms = _subjects(changed)
+    labels = (each for each in workspace.lexicon.triples if each.predicate in (SKOS.prefLabel, SKOS.altLabel))
+    names: dict[str, list[frozenset[str]]] = defaultdict(list)
+    for triple in (*changed, *(each for each in labels if _subjects([each]) <= terms)):
+        is_name = isinstance(triple.object, Literal) and triple.predicate not in (RDFS.comment, RDFS.label, SKOS.note)
+        if is_name and (stems := _stems(getattr(triple.object, "value", ""))):
+            names[max(stems, key=len)].append(stems)
+    recipes = set()
+    for node, text in workspace.select("texts") if names else ():
+        stems = _stems(text)
+        if any(name <= stems for stem in stems & names.keys() for name in names[stem]):
+            recipes.add(_recipe_id(workspace, node))
+    return recipes
+
+
+def _recipe_id(workspace: WorkspaceReader, node: str) -> str:
+    return node.removeprefix(f"{workspace.base}recipe/").partition("/")[0]
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(
+        re.sub("(?:ies|ves|es|ed|ing|[seyf])$", "", word)[:6] for word in re.findall(r"\w{1,40}", text.lower())
+    )

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from kg.core.errors import CookgraphError, MissingExtraError
 from kg.core.process import claim_process
@@ -73,13 +73,6 @@ def _load(snapshot: KnowledgeSnapshot) -> Knowledge:
     return knowledge
 
 
-@dataclass(frozen=True)
-class _Task(Generic[_Batch, _Result]):
-    batch: _Batch
-    future: Future[_Result]
-    executor: Executor
-
-
 class WorkerPool:
     """Processes, of which `width` work at once. `start` gives an executor, and a new one after a process has died."""
 
@@ -90,34 +83,31 @@ class WorkerPool:
 
     def map(self, work: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> Iterator[tuple[_Batch, _Result]]:
         """Yield each batch with its result, in order. Unlike an executor's `map`, it reads only a few ahead."""
-        running: deque[_Task[_Batch, _Result]] = deque()
-        for batch in batches:
-            running.append(self._submit(work, batch))
-            while running and (len(running) > _AHEAD * self._width or running[0].future.done()):
-                yield self._take_first(work, running)
-        while running:
-            yield self._take_first(work, running)
+        running: deque[tuple[_Batch, Executor, Future[_Result]]] = deque()
 
-    def _submit(self, work: Callable[[_Batch], _Result], batch: _Batch) -> _Task[_Batch, _Result]:
-        try:
-            return _Task(batch, self._executor.submit(work, batch), self._executor)
-        except BrokenExecutor:
-            self._restart()
-            return self._submit(work, batch)
-
-    def _take_first(
-        self, work: Callable[[_Batch], _Result], running: deque[_Task[_Batch, _Result]]
-    ) -> tuple[_Batch, _Result]:
-        """Wait for the oldest batch. If a process has died, all that was lost with it goes to new ones."""
-        while isinstance(running[0].future.exception(), BrokenExecutor):
-            broken = running[0].executor
-            if broken is self._executor:
+        def submitted(batch: _Batch) -> tuple[_Batch, Executor, Future[_Result]]:
+            try:
+                return batch, self._executor, self._executor.submit(work, batch)
+            except BrokenExecutor:
                 self._restart()
-            for index, task in enumerate(list(running)):
-                if task.executor is broken and task.future.exception():
-                    running[index] = self._submit(work, task.batch)
-        task = running.popleft()
-        return task.batch, task.future.result()
+                return submitted(batch)
+
+        def oldest() -> tuple[_Batch, _Result]:
+            while isinstance(running[0][2].exception(), BrokenExecutor):
+                if (broken := running[0][1]) is self._executor:
+                    self._restart()
+                for n, (batch, executor, future) in enumerate(list(running)):
+                    if executor is broken and future.exception():
+                        running[n] = submitted(batch)
+            batch, _, future = running.popleft()
+            return batch, future.result()
+
+        for batch in batches:
+            running.append(submitted(batch))
+            while running and (len(running) > _AHEAD * self._width or running[0][2].done()):
+                yield oldest()
+        while running:
+            yield oldest()
 
     def _restart(self) -> None:
         if self._restarts == _RESTARTS:

@@ -18,7 +18,6 @@ from embed.prn.settings import SIZES
 from kg import CookGraph
 from kg.resources import bundled
 from kg.store import settings
-from kg.substitute import learning
 from tests.samples import FOODON
 
 HERE = Path(__file__).parent
@@ -29,6 +28,25 @@ food:house_spread a cg:Food ; skos:prefLabel "house spread" ; skos:broader food:
 """
 NOTES = "<https://example.org/me> <https://example.org/likes> <https://w3id.org/cookgraph/food/leek> .\n"
 TOAST = "---\ntitle: Buttered toast\n---\nToast the @bread{2%slices}, and add @./spread{}.\n\n> Good with jam.\n"
+PRICES = "Food,Price\nbutter,9.50\ncheese,20\n"
+STEW = {"title": "Two pots", "ingredients": ["1 leek", "1 egg"], "steps": ["Boil.", "Zizzle it all."]}
+SUPPLIED = {
+    "title": "Tagged eggs",
+    "made_by": "our tagger",
+    "steps": ["Do the usual."],
+    "ingredients": [{"id": "egg", "text": "2 eggs", "name": "egg"}, {"id": "fat", "name": "butter"}],
+    "actions": [
+        {"id": "beaten", "action": "beat", "inputs": ["egg"], "step": 0},
+        {"id": "done", "action": "fry", "inputs": ["beaten", "fat"], "step": 0, "minutes": 3},
+    ],
+}
+PROCEDURE = {
+    "title": "Agar plate",
+    "domain": "wet lab",
+    "hierarchy": {"LB agar": "medium"},
+    "ingredients": [{"id": 1, "name": "LB agar"}],
+    "actions": [{"id": 2, "action": "autoclave", "inputs": [1]}],
+}
 
 
 def facts(graph):
@@ -63,23 +81,43 @@ def facts_since_format_2(graph):
     }
 
 
+def facts_since_format_3(graph):
+    """What a user would miss of the things that format 2 could not store."""
+    supplied, corrected = (graph.flow(title) for title in ("Tagged eggs", "Two pots"))
+    price = "SELECT * { food:cheddar column:price ?price ; inherited:price ?kind }"
+    return {
+        "corrections": sorted(each.id for each in graph.corrections()),
+        "corrected": ["blend" in {each.action for each in corrected.actions}, len(corrected.recipe.corrections)],
+        "supplied": [supplied.supplied_by, [[each.action, *each.inputs] for each in supplied.actions]],
+        "procedure": [graph.flow("Agar plate").recipe.domain, *graph.flow("Agar plate").ingredients[0].kinds],
+        "sources": {each.name: each.statements for each in graph.status().sources},
+        "inherited": list(graph.query(price)),
+    }
+
+
 def fill(graph):
-    """Use every feature that stores something. Files are in the current folder, so that no path is recorded."""
+    """Use every feature that stores something."""
     graph.load_foodon(FOODON)
     Path("house.ttl").write_text(LEXICON)
     graph.extend_lexicon("house.ttl")
     Path("notes.nt").write_text(NOTES)
     Path("cookbook", "toast.cook").write_text(TOAST)
     Path("cookbook", "spread.cook").write_text("Beat @butter{50%g} with @salt{1%pinch}.")
-    graph.ingest("cookbook", "notes.nt")
+    Path("prices.csv").write_text(PRICES)
+    graph.ingest("cookbook", STEW, SUPPLIED, PROCEDURE, workers=1)
+    graph.ingest("notes.nt", source="notes")
+    graph.join("prices.csv", source="prices")
+    graph.correct("Two pots", 0, ["egg"])
+    graph.correct("Two pots", 1, verb="Zizzle", action="blend")
     graph.correct_link("leek", None)
     graph.add_feedback("butter", "duck fat")
     graph.add_feedback("butter", "lard", recipe="Scones", accepted=False)
     for listing in graph.recipes():
-        if suggestions := graph.substitute(listing.id, "i1", top=1).suggestions:
+        if listing.title != PROCEDURE["title"] and (
+            suggestions := graph.substitute(listing.id, "i1", top=1).suggestions
+        ):
             graph.add_feedback("i1", suggestions[0].name, recipe=listing.id)
-    with mock.patch.object(learning, "_enough", lambda examples: any(each.digest % 10 == 0 for each in examples)):
-        graph.train(from_scratch=True)
+    graph.train(from_scratch=True)
     graph.train(select="no-oven", name="small", settings={"dimension": 4, "epochs": 1}, from_scratch=True, use=False)
     graph.similar_all(top=2, save=True)
     graph.substitute("Pound Cake", "sugar", pantry=["date sugar"], save=True)
@@ -100,7 +138,7 @@ def freeze_format():
         with CookGraph("store") as graph:
             fill(graph)
             graph.backup(target / "backup.zip")
-            found = facts(graph) | facts_since_format_2(graph)
+            found = facts(graph) | facts_since_format_2(graph) | facts_since_format_3(graph)
             (target / "facts.json").write_text(json.dumps(found, indent=1) + "\n")
         with tarfile.open(target / "store.tar.xz", "w:xz") as archive:
             archive.add("store", filter=lambda file: None if Path(file.name).name in ("LOG", "writer.txt") else file)

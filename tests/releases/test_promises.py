@@ -10,7 +10,7 @@ import pytest
 
 from kg import CookGraph
 from kg.resources import bundled
-from tests.releases.freeze import HERE, facts, facts_since_format_2
+from tests.releases.freeze import HERE, facts, facts_since_format_2, facts_since_format_3
 from tests.samples import TOAST, quads
 
 FORMATS = sorted(HERE.glob("format-*"))
@@ -31,23 +31,29 @@ def opened(request, frozen, tmp_path):
 @pytest.mark.slow
 def test_what_an_earlier_release_stored_opens_whole(frozen, opened):
     found, wanted = facts(opened), json.loads((frozen / "facts.json").read_text())
-    if frozen != FORMATS[0]:
-        found |= facts_since_format_2(opened)
+    version = int(frozen.name.removeprefix("format-"))
+    for more in (facts_since_format_2, facts_since_format_3)[: version - 1]:
+        found |= more(opened)
     assert found.pop("state") == pytest.approx(wanted.pop("state"), abs=1e-3)
-    for numbers in ("slot scores", "eatpim scores"):  # Asking for them has trained the model again.
-        assert found.pop(numbers).keys() == wanted.pop(numbers).keys()
+    for numbers in ("slot scores", "eatpim scores"):
+        if version < 3:  # Asking for them has trained the model again.
+            assert found.pop(numbers).keys() == wanted.pop(numbers).keys()
+        else:
+            assert found.pop(numbers) == pytest.approx(wanted.pop(numbers), abs=1e-3)
     assert found == wanted
 
     statements = zipfile.ZipFile(frozen / "backup.zip").read("graph.nq").decode().split("\n")
-    kept = [line for line in quads(opened, "user") if not line.startswith(f"<{opened.base}source/")]
+    kept = [line for line in quads(opened, "user") if version > 2 or not line.startswith(f"<{opened.base}source/")]
     assert kept == sorted(line for line in statements if line.endswith("/graph/user> ."))
-    assert [(each.name, each.statements) for each in opened.status().sources] == [("earlier", 1)]
+    if version < 3:
+        assert [(each.name, each.statements) for each in opened.status().sources] == [("earlier", 1)]
     names = [each.name for each in opened.substitute("Scones", "butter", top=20).suggestions]
     assert names[0] == "duck fat"
     assert "lard" not in names
     assert opened.link("leek").link is None
     assert opened.ingest(TOAST).added == 1
-    assert opened.annotate("Toast").model == opened.status().model != wanted["model"]
+    assert opened.annotate("Toast").model == opened.status().model
+    assert (opened.status().model == wanted["model"]) == (version > 2)
 
 
 def unpacked(frozen, folder):

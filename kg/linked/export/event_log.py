@@ -3,29 +3,18 @@
 A recipe has no dates, so each case starts at the same made-up instant, and its actions follow one another.
 """
 
-import csv
-import io
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import IO
 from xml.sax.saxutils import quoteattr
 
 from kg.core.flow import Flow
-from kg.linked.answer import NOT_IN_XML, inert
+from kg.linked.answer import write_csv, xml_file
 from kg.linked.export.selection import Selection
 
 _START = datetime(2000, 1, 1, tzinfo=UTC)
-_ATTRIBUTES = {
-    "concept:name": "string",
-    "start_timestamp": "date",
-    "time:timestamp": "date",
-    "order": "int",
-    "step": "int",
-    "verb": "string",
-    "foods": "string",
-    "stated_minutes": "float",
-    "celsius": "float",
-}
+_ATTRIBUTES = {"concept:name": "string", "start_timestamp": "date", "time:timestamp": "date", "order": "int"}
+_ATTRIBUTES |= {"step": "int", "verb": "string", "foods": "string", "stated_minutes": "float", "celsius": "float"}
 """Each attribute of an event, with its type in XES."""
 _XES_OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xmlns="http://www.xes-standard.org/">
@@ -36,26 +25,22 @@ _XES_OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-def write_csv(selection: Selection, output: IO[bytes]) -> None:
+def write_table(selection: Selection, output: IO[bytes]) -> None:
     """Write a row for each event, under the names that XES gives the columns."""
-    text = io.TextIOWrapper(output, encoding="utf-8", newline="")
-    table = csv.writer(text)
-    table.writerow(["case:concept:name", "case:title", *_ATTRIBUTES])
-    for stored in selection.workspace.flows(selection.recipe_ids):
-        case = stored.identity.id, stored.flow.recipe.title
-        table.writerows(map(inert, (*case, *event)) for event in _events(stored.flow))
-    text.detach()
+    cases = ((each.identity.id, each.flow) for each in selection.flows())
+    rows = ((case, flow.recipe.title, *event) for case, flow in cases for event in _events(flow))
+    write_csv(output, ["case:concept:name", "case:title", *_ATTRIBUTES], rows)
 
 
 def write_xes(selection: Selection, output: IO[bytes]) -> None:
     """Write the log in XES (IEEE 1849)."""
     output.write(_XES_OPENING.encode())
-    for stored in selection.workspace.flows(selection.recipe_ids):
+    for stored in selection.flows():
         lines = ["<trace>", _xes("concept:name", stored.identity.id), _xes("title", stored.flow.recipe.title)]
         for event in _events(stored.flow):
             stated = (_xes(key, value) for key, value in zip(_ATTRIBUTES, event, strict=True) if value is not None)
             lines.append(f"<event>{''.join(stated)}</event>")
-        output.write("\n".join([*lines, "</trace>\n"]).encode())
+        xml_file(output).write("\n".join([*lines, "</trace>\n"]).encode())
     output.write(b"</log>\n")
 
 
@@ -72,5 +57,4 @@ def _events(flow: Flow) -> Iterator[tuple[str | float | None, ...]]:
 
 
 def _xes(key: str, value: object) -> str:
-    text = quoteattr(NOT_IN_XML.sub("\ufffd", str(value)))
-    return f'<{_ATTRIBUTES.get(key, "string")} key="{key}" value={text}/>'
+    return f'<{_ATTRIBUTES.get(key, "string")} key="{key}" value={quoteattr(str(value))}/>'

@@ -2,39 +2,43 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from kg.core.errors import NotFoundError
+from pyoxigraph import RdfFormat, serialize
+
+from kg.core.errors import InputError, NotFoundError
 from kg.core.outputs import writing_output
-from kg.linked.answer import RDF_FORMATS
-from kg.linked.export import event_log, graphml, learning, neo4j, rdf, schema_org, sssom, void, web_annotation
+from kg.linked.answer import RDF_FORMATS, write_triples
+from kg.linked.export import event_log, learning, property_graph, schema_org, sssom, void, web_annotation
 from kg.linked.export.selection import Selection
+from kg.vocabulary import PREFIXES
+
+
+def _write_rdf(syntax: RdfFormat, selection: Selection, output: IO[bytes]) -> None:
+    if syntax in (RdfFormat.N_QUADS, RdfFormat.TRIG):
+        serialize(selection.quads(), output, syntax, prefixes=PREFIXES)
+    else:
+        write_triples((quad.triple for quad in selection.quads()), output, syntax)
+
 
 WRITERS: Mapping[str, Callable[[Selection, IO[bytes]], None]] = {
-    **{name: partial(rdf.write, syntax) for name, syntax in RDF_FORMATS.items()},
+    **{name: partial(_write_rdf, syntax) for name, syntax in RDF_FORMATS.items()},
     "void": void.write,
     "schema-org": schema_org.write,
     "sssom": sssom.write,
     "pykeen": learning.write_triples,
     "word2vec": learning.write_vectors,
-    "graphml": graphml.write,
-    "neo4j": neo4j.write_zip,
-    "event-log": event_log.write_csv,
+    "graphml": property_graph.write_graphml,
+    "neo4j": property_graph.write_neo4j,
+    "event-log": event_log.write_table,
     "xes": event_log.write_xes,
     "web-annotation": web_annotation.write,
 }
-_BY_SUFFIX = {
-    ".ttl": "turtle",
-    ".trig": "trig",
-    ".nt": "ntriples",
-    ".nq": "nquads",
-    ".jsonld": "jsonld",
-    ".rdf": "rdfxml",
-    ".graphml": "graphml",
-    ".xes": "xes",
-}
+_BY_SUFFIX = {f".{syntax.file_extension}": name for name, syntax in RDF_FORMATS.items()}
+_BY_SUFFIX |= {".graphml": "graphml", ".xes": "xes"}
 
 
 def export(
@@ -47,8 +51,14 @@ def export(
         raise NotFoundError.among("export format", format, WRITERS, f"The formats are {', '.join(WRITERS)}.")
     if not isinstance(output, str | os.PathLike):
         WRITERS[format](selection, output)
-    elif format == "neo4j" and suffix != ".zip":
-        neo4j.write_folder(selection, Path(output), overwrite=overwrite)
-    else:
-        with writing_output(output, overwrite=overwrite) as draft, draft.open("wb") as file:
-            WRITERS[format](selection, file)
+        return
+    files = {Path(output): WRITERS[format]}
+    if format == "neo4j" and suffix != ".zip":
+        if Path(output).exists() and not Path(output).is_dir():
+            raise InputError(f"The Neo4j export is two files, and {output} is not a folder. Name a folder or a .zip.")
+        Path(output).mkdir(exist_ok=True)
+        files = {Path(output, name): write for name, write in property_graph.NEO4J_FILES.items()}
+    with ExitStack() as drafts:
+        for path, write in files.items():
+            with drafts.enter_context(writing_output(path, overwrite=overwrite)).open("wb") as file:
+                write(selection, file)

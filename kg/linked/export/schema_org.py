@@ -20,7 +20,7 @@ def write(selection: Selection, output: IO[bytes]) -> None:
     """Write one object if one recipe was chosen, and otherwise an array with a recipe on each line."""
     single = len(selection.recipe_ids or ()) == 1
     output.write(b"" if single else b"[\n")
-    for n, stored in enumerate(selection.workspace.flows(selection.recipe_ids)):
+    for n, stored in enumerate(selection.flows()):
         # With `<` escaped, the text can stand inside a page's script element.
         text = json.dumps(recipe_object(stored.flow, stored.iri.value), ensure_ascii=False).replace("<", "\\u003c")
         output.write(b",\n" * bool(n) + text.encode())

@@ -7,6 +7,7 @@ from pyoxigraph import NamedNode, Quad
 
 from kg.store.backup import all_quads
 from kg.store.excerpt import excerpt
+from kg.store.flow_reader import StoredFlow
 from kg.workspace.workspace import Workspace
 
 
@@ -16,6 +17,10 @@ class Selection:
 
     workspace: Workspace
     recipe_ids: Sequence[str] | None
+
+    def flows(self) -> Iterator[StoredFlow]:
+        """Yield its flows."""
+        return self.workspace.flows(self.recipe_ids)
 
     def quads(self) -> Iterator[Quad]:
         """Yield its statements. Those of some recipes come with all that a reasoner needs to read their flows."""

@@ -14,10 +14,8 @@ from kg.vocabulary import FOOD, OA, RDF, SCHEMA, XSD
 
 def write(selection: Selection, output: IO[bytes]) -> None:
     """Write Turtle, with the text of each step. Bodies and sources have the IRIs that they have in the graph."""
-    flows = selection.workspace.flows(selection.recipe_ids)
-    write_triples(
-        (each for stored in flows for each in _annotations(stored.flow, stored.iri)), output, RdfFormat.TURTLE
-    )
+    triples = (each for stored in selection.flows() for each in _annotations(stored.flow, stored.iri))
+    write_triples(triples, output, RdfFormat.TURTLE)
 
 
 def _annotations(flow: Flow, recipe: NamedNode) -> Iterator[Triple]:
