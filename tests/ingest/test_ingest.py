@@ -45,7 +45,7 @@ def test_an_edit_replaces_and_leaves_no_stale_triple(graph, tmp_path):
     fresh = CookGraph(tmp_path / "fresh")
     fresh.ingest(file)
     assert quads(graph) == quads(fresh)
-    assert graph.recipes() == [before]
+    assert [each.iri for each in graph.recipes()] == [before.iri]
 
 
 def test_removing_keeps_only_the_users_own_statements(graph):
