@@ -100,13 +100,14 @@ class Writer:
 
     def finish(self) -> None:
         """Renew what depends on the changes so far, also on those of a writer that was cut short."""
-        if not self._unfinished.exists():
-            return
-        self.commit(relink(self.workspace))
-        if self._unfinished.stat().st_size:
-            self._remove_unused()
-        self.commit(unused_diet_sets(self._store).extend(inherit(self.workspace)))
-        self._unfinished.unlink()
+        if is_due := self._unfinished.exists():
+            self.commit(relink(self.workspace))
+            if self._unfinished.stat().st_size:
+                self._remove_unused()
+            self.commit(unused_diet_sets(self._store))
+        if is_due or self._described:  # A substitute or a piece of feedback may have brought a food in.
+            self.commit(inherit(self.workspace))
+        self._unfinished.unlink(missing_ok=True)
 
     def _remove_unused(self) -> None:
         runs = [NamedNode(iri) for (iri,) in self.workspace.select("ranking-runs-unused")]
