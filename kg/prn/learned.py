@@ -1,6 +1,8 @@
 """The states that a trained PRN gives to ingredients, named with the help of the flow so that they can be searched."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import tee
 
 import numpy as np
 from pyoxigraph import NamedNode
@@ -16,7 +18,7 @@ from kg.flow.states import COMBINED, states
 from kg.lexicon.kinds import States
 from kg.lexicon.loading import Lexicon
 from kg.prn.model import PrnModel
-from kg.prn.own_recipes import question_recipe
+from kg.prn.own_recipes import by_sentence, question_recipe
 from kg.prn.question_set import QuestionSet
 from kg.prn.results import StateVector
 from kg.prn.state_table import NamedState, StateTable
@@ -48,9 +50,11 @@ class LearnedStates:
     def __init__(self, model: PrnModel, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> None:
         self.states: list[NamedState] = []
         starts, changes = [], []
-        for done, (flow, trace) in enumerate(follow(model, flows), 1):
+        split, again = tee(map(by_sentence, flows))
+        followed = follow(model, (flow for flow, _ in again))
+        for done, ((flow, trace), (_, steps)) in enumerate(zip(followed, split, strict=True), 1):
             for slot, state in _named(flow, lexicon):
-                self.states.append(state)
+                self.states.append(state if state.step is None else replace(state, step=steps[state.step]))
                 starts.append(trace.states[0, slot].copy())
                 changes.append(trace.states[0 if state.step is None else state.step + 1, slot] - starts[-1])
             progress("Following ingredients", done)

@@ -2,14 +2,17 @@
 
 import hashlib
 import logging
+import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from embed.flow.vectors import FlowVectors
 from embed.prn.data import Floats
-from kg.core.flow import Flow
+from kg.core.flow import Action, Flow
 from kg.flow.routes import contents
 from kg.foods.knowledge import Knowledge
 from kg.prn.question_set import Item, QuestionRecipe, QuestionSet
@@ -17,12 +20,39 @@ from kg.prn.state_labels import StateLabeller
 from kg.workspace.subgraphs import flow_facts, graph_of
 
 log = logging.getLogger("cookgraph")
+_SENTENCE = re.compile(r".+?(?:[.;!?]\s+|$)", re.DOTALL)
 
 
 def question_recipe(flow: Flow, items: Sequence[Sequence[Item]] = ()) -> QuestionRecipe:
     """The recipe's steps, and one entity for each ingredient of its flow, in order."""
     names = tuple(ingredient.food.name for ingredient in flow.ingredients)
     return QuestionRecipe(flow.recipe.title or flow.recipe.id or "", flow.recipe.steps, names, tuple(map(tuple, items)))
+
+
+def by_sentence(flow: Flow) -> tuple[Flow, list[int | None]]:
+    """Return the flow with a step for each sentence, and the step that each comes from.
+
+    A step that melts and then mixes hides the melted state, which its sentences show. The lines that state a
+    preparation come first, from no step.
+    """
+    lines = {each.id: each.line for each in flow.ingredients}
+    for action in flow.actions:
+        if action.step is None and len(action.inputs) == 1 and action.inputs[0] in lines:
+            lines[action.id] = lines[action.inputs[0]]
+    prepared = sorted({lines[action.id] for action in flow.actions if action.id in lines})
+    texts = {(-1, line): flow.recipe.ingredients[line] for line in prepared}
+    for step, text in enumerate(flow.recipe.steps):
+        texts |= {(step, found.start()): found[0] for found in _SENTENCE.finditer(text)}
+    starts = list(texts)
+
+    def sentence(action: Action) -> int | None:
+        if action.step is None:
+            return prepared.index(lines[action.id]) if action.id in lines else None
+        return bisect(starts, (action.step, action.span[0] if action.span else len(flow.recipe.steps[action.step]))) - 1
+
+    actions = tuple(replace(action, step=sentence(action)) for action in flow.actions)
+    recipe = replace(flow.recipe, steps=tuple(texts.values()))
+    return replace(flow, recipe=recipe, actions=actions), [step if step >= 0 else None for step, _ in starts]
 
 
 def distinct(flows: Iterable[Flow]) -> list[Flow]:

@@ -63,7 +63,7 @@ class NearState:
     step: int | None
     """None before the first step."""
     text: str
-    """The step, as written."""
+    """The sentence or line, as written."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,8 +13,8 @@ from kg.core.progress import Progress
 from kg.prn import recipeqa
 from kg.prn.encoders import MiniLm, ResNet
 from kg.prn.features import photo_features, text_features
-from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
-from kg.prn.question_set import MEDIA, Features, Medium, QuestionSet
+from kg.prn.own_recipes import FlowFeatures, by_sentence, distinct, flow_questions, photo_questions, question_recipe
+from kg.prn.question_set import MEDIA, Features, Medium, QuestionRecipe, QuestionSet
 from kg.prn.state_labels import StateLabeller
 from kg.substitute.model import model_in_use
 from kg.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ ENOUGH = 8
 """The fewest recipes that leave some to train on, two to validate on and two to test on."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class QuestionData:
     """A set of questions, and how to turn its items into vectors."""
 
@@ -35,6 +35,8 @@ class QuestionData:
     """The recipes of each RecipeQA file."""
     states: tuple[str, ...] = ()
     """The keys of the states that the recipes are labelled with; none if they have no labels."""
+    by_sentence: Callable[[int], QuestionRecipe] | None = None
+    """Gives a labelled recipe again, with a step for each sentence."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,13 @@ class QuestionLoader:
                 return self._encoded(question_set, tasks)
         features = FlowFeatures(flows, model_in_use(self.workspace.folder).flow, self.workspace.knowledge)
         labeller = StateLabeller(self.workspace.lexicon, self.states)
-        question_set = flow_questions(flows, labeller)
+
+        def sentences(number: int) -> QuestionRecipe:
+            flow, _ = by_sentence(flows[number])
+            return labeller.labelled(question_recipe(flow), flow)
+
         return QuestionData(
-            question_set=question_set, tasks=tasks, features=features, features_name=features.name, states=labeller.keys
+            flow_questions(flows, labeller), tasks, features, features.name, (), labeller.keys, sentences
         )
 
     def _encoded(
@@ -102,7 +108,7 @@ class QuestionLoader:
             features, name = partial(photo_features, encoder=ResNet(), progress=self.progress), ResNet().name
         else:
             features, name = partial(text_features, encoder=MiniLm(), progress=self.progress), MiniLm().name
-        return QuestionData(question_set=question_set, tasks=tasks, features=features, features_name=name, parts=parts)
+        return QuestionData(question_set, tasks, features, name, parts)
 
 
 def _files(path: Path, splits: Sequence[Sequence[str]]) -> list[Path]:

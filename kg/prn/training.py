@@ -68,7 +68,10 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
         raise InputError("Some of the questions have no answer, so they cannot be learned from.")
     start = plan.start if tracks else None
     vectors = start.vectors if start else load_vectors(plan.glove)
-    library = question_set.library(vectors, data.features if tasks else None)
+    # `nearest` and `map` read by sentence, so every other recipe teaches states that way.
+    retold = list(map(data.by_sentence, training[1::2])) if tracks and data.by_sentence else []
+    recipes = (*question_set.recipes, *retold)
+    library = replace(question_set, recipes=recipes).library(vectors, data.features if tasks else None)
     asked = int(np.clip(len(training) // 30, *QUESTION_RECIPES)) if tracks else None
     training_split = TrainingSplit(library, tasks, question_set.questions(), asked)
     epoch_questions, checks = (
@@ -82,7 +85,8 @@ def train_model(data: QuestionData, plan: PrnPlan, path: Path, progress: Progres
     size = SIZES[plan.size]
     settings = replace(size, epochs=plan.epochs or size.epochs, states=len(data.states) if tracks else 0)
     settings = replace(settings, learning_rate=settings.learning_rate / 3) if start else settings
-    parts = (trackable(library, part, settings) for part in (training, validation[:MOST_HELD_BACK]))
+    taught = [*training[::2], *range(len(question_set.recipes), len(recipes))]
+    parts = (trackable(library, part, settings) for part in (taught, validation[:MOST_HELD_BACK]))
     states = StateExamples(*parts) if tracks else None
     if states and not (states.training and states.validation):
         raise InputError(f"Too few recipes have only steps of up to {settings.words_remembered} words to learn states.")

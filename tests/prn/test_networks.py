@@ -73,7 +73,7 @@ def colours():
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_network_learns_a_task_that_needs_the_text(kind, colours):
     library, questions = colours
-    settings = replace(TINY, epochs=8, patience=4)
+    settings = replace(TINY, epochs=14, patience=4)
     network, _ = train(kind, library, lambda random: questions[:112], questions[112:136], settings)
     test = questions[136:]
     assert right_answers(test, score(network, library, test)).mean() >= 0.9

@@ -233,3 +233,11 @@ def test_training_goes_on_from_the_starter(trained, tmp_path):
     report = trained[0].prn_train(objective="states", model=tmp_path / "model", epochs=1)
     assert report.state_accuracy > trained[1].state_accuracy + 0.2
     assert PrnModel.load(report.model).trained_on > PrnModel.load(STARTER).trained_on
+
+
+def test_states_inside_a_step_and_in_a_line_can_be_asked_for(graph):
+    steps = ["Warm a bowl.", "Melt the butter. Stir in the onion. Bake."]
+    graph.ingest({"title": "Onions", "ingredients": ["50 g butter", "1 onion, chopped"], "steps": steps})
+    found = {near.state: (near.step, near.text.strip()) for near in graph.prn_nearest("onion", top=20)}
+    assert found["melted butter"] == (1, "Melt the butter.")
+    assert found["chopped onion"] == (None, "1 onion, chopped")
