@@ -16,6 +16,7 @@ import logging
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -148,8 +149,10 @@ def measured(foodon: Path, only: str, failures: dict[str, str]) -> dict[str, flo
                     started = time.process_time()
                     work()
                 costs[job.lstrip("!")] = 1000 * (time.process_time() - started)
+                print(f"{costs[job.lstrip('!')]:9,.0f} {job}", file=sys.stderr)
             except Exception as error:
                 failures[job] = f"{type(error).__name__}: {str(error)[:200]}"
+                print(f"   failed {job}: {failures[job]}", file=sys.stderr)
     return costs
 
 
