@@ -87,6 +87,8 @@ def column_values(cells: Sequence[str]) -> ColumnValues:
         if _unit(figures[cell]) not in ("", unit):
             return f"{cell!r} is not in the unit of the other rows{unit and f' ({unit})'}"
         digits = figures[cell]["digits"]
+        if _AMBIGUOUS.fullmatch(digits) and "," in digits and len(marks - {""}) != 1:
+            return f"{cell!r} may mean {digits.replace(',', '')} or {digits.replace(',', '.')}; write one of those"
         mark = ("," if marks - {""} == {","} else ".") if _AMBIGUOUS.fullmatch(digits) else _decimal_mark(digits)
         plain = "".join("." if each == mark else each for each in digits if each == mark or each not in " '.,")
         return Literal(f"{Decimal(plain).normalize() + 0:f}", datatype=XSD.decimal)

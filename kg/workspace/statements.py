@@ -1,7 +1,9 @@
 """Turns recipes into the statements that a store holds about them. It needs no store, so workers can do it."""
 
+import gc
 import threading
 from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -27,7 +29,7 @@ from kg.workspace.workers import KnowledgeSnapshot, worker_pool
 if TYPE_CHECKING:
     from kg.parse.parser import FlowParser
 
-_one_parse_at_a_time = threading.Lock()
+_parsing = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,7 @@ def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) 
     from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
     from kg.parse.supplied import completed
 
-    with _one_parse_at_a_time:  # A Dask worker may have several threads, and they share spaCy.
+    with _one_batch_at_a_time():
         parser, stated = FlowParser(knowledge), []
         parsed = parsed_or_skipped(parser, [each.item for each in batch if isinstance(each.item, Recipe)])
         for each in batch:
@@ -72,6 +74,19 @@ def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) 
                 warning = None if each.given else no_recipe_warning(flow, knowledge)
                 stated.append(replace(rdf, verdicts=[f"{triple} ." for triple in judged], warning=warning))
         return stated
+
+
+@contextmanager
+def _one_batch_at_a_time() -> Iterator[None]:
+    """Keep other threads from spaCy, as in a Dask worker, and the garbage collector from walking the lexicon."""
+    with _parsing:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 def parsed_or_skipped(parser: "FlowParser", recipes: Sequence[Recipe]) -> Iterator[Flow | Skipped]:
