@@ -481,3 +481,10 @@ def test_a_running_query_can_always_be_stopped(page, client):
         page.keyboard.type(" ")
         with page.expect_event("requestfailed", lambda request: request.url.endswith("/sparql")):
             leave.click()
+
+
+def test_a_query_that_timed_out_gets_its_hints(page, client):
+    page.route("**/sparql", lambda route: route.fulfill(status=504, body="The query was stopped after 30 seconds."))
+    page.goto(f"{client.base_url}#/sparql?query=SELECT * {{ ?a cg:flowInto ?b }}")
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator(".results")).to_contain_text(re.compile("Did you mean cg:flowsInto.*after 30 seconds"))
