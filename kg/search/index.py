@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode
 from kg.core.batches import batched
 from kg.core.food import Food
 from kg.diets import Diets
+from kg.diets.avoid import DietNames
 from kg.foods.claims import Claims
 from kg.lexicon.spelling import words_of
 from kg.lexicon.wordlists import WordLists, Words
@@ -88,10 +89,10 @@ class SearchIndex:
 
     @_compiled
     def spellings(self) -> list[str]:
-        """The words of the titles and of the lexicon's foods."""
+        """The words of the titles and of the lexicon's foods and diets."""
         foods = self.workspace.knowledge.foods
         names = [*self.catalogue.titles.values(), *(name for food in foods.all() for name in foods.names(food))]
-        return list(set(words_of(" ".join(names))))
+        return list(set(words_of(" ".join([*names, *self.workspace.lexicon.view(DietNames).by_name]))))
 
     @_compiled
     def needs(self) -> dict[str, list[str]]:

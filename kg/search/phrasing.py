@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from kg.diets.avoid import DietNames
 from kg.foods.claims import Claims
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.spelling import words_of
@@ -58,8 +57,7 @@ class Phrasing:
             return typed
         if stem in index.foods_by_word or index.catalogue.with_word(word)[1] or stem in index.described:
             return typed
-        spellings = {*index.spellings, *(each for words in lexicon.view(DietNames).by_words for each in words)}
-        nearest = get_close_matches(word, (each for each in spellings if each[0] == word[0]), 1, 0.82)
+        nearest = get_close_matches(word, (each for each in index.spellings if each[0] == word[0]), 1, 0.82)
         self.understood += (f"{typed}: taken as {each}" for each in nearest)
         return nearest[0] if nearest else typed
 
