@@ -5,6 +5,7 @@
 1. For each recipe of `flow_labels.jsonl`, a guided search finds the reading that agrees best with the labels. Where
    they leave a choice open, the starting weights of `parser_start.json` decide.
 2. A softmax regression is fitted to the choices of those readings. It is pulled towards the starting weights.
+   Both steps are then repeated, with weights fitted on the other folds deciding in place of the starting ones.
 3. Each fold is parsed with weights fitted on the others. The places for leftovers are fitted on what those readings
    leave over, which is mostly the parser's own mistakes.
 4. The same readings give the accuracy that is printed, and the joins on which confidence is calibrated.
@@ -47,6 +48,7 @@ SMALLEST = 0.05
 BOUNDS = ((2, 1.0), (6, 6.0))
 """The width and margin of the guided search, at first and if that is not enough."""
 SEARCHED, LEFTOVERS = ("reference", "object", "receiver"), ("place", "branch")
+ROUNDS = 2
 WRONG = 8.0
 TINY = 1e-30
 BANDS = (0.0, 0.5, 0.7, 0.9, 0.97, 1.0)
@@ -58,8 +60,10 @@ Answered = tuple[OpenChoice, list[int]]
 class GuidedSearch(BeamSearch):
     """Searches one recipe for the reading that agrees best with its labels."""
 
-    def __init__(self, labelled: LabelledRecipe, clauses: RecipeClauses, width: int, margin: float) -> None:
-        super().__init__(START_WEIGHTS, width, margin)
+    def __init__(
+        self, labelled: LabelledRecipe, clauses: RecipeClauses, weights: ResolverWeights, width: int, margin: float
+    ) -> None:
+        super().__init__(weights, width, margin)
         self._outline = outline = clauses.outline
         self.sentences = [labelled.sentence_at(clause.step, clause.span[0]) for clause in outline.clauses]
 
@@ -70,7 +74,7 @@ class GuidedSearch(BeamSearch):
         self._added = [ingredients(lines) for lines in labelled.adds]
 
     def candidate_scores(self, choice: OpenChoice) -> list[float]:
-        """Return the starting scores, less a cost for bringing in what the labels do not have."""
+        """Return the scores, less a cost for bringing in what the labels do not have."""
         scores, sentence = super().candidate_scores(choice), self.sentences[choice.clause]
         if (wanted := self._wanted[sentence]) is not None:
             for number, candidate in enumerate(choice.candidates):
@@ -112,9 +116,6 @@ class GuidedSearch(BeamSearch):
                 yield step
 
 
-START_WEIGHTS = ResolverWeights(START)
-
-
 @dataclass
 class TrainingRecipe:
     """A labelled recipe, its clauses, the reading that agrees best with the labels, and that reading's choices."""
@@ -135,10 +136,10 @@ class TrainingRecipe:
         return self.draft(resolver, history).finish(self.labelled.recipe)
 
 
-def guided(labelled: LabelledRecipe, clauses: RecipeClauses) -> TrainingRecipe:
+def guided(labelled: LabelledRecipe, clauses: RecipeClauses, weights: ResolverWeights) -> TrainingRecipe:
     """Find the reading to learn from. A narrow search is enough for most recipes."""
     for bounds in BOUNDS:
-        search = GuidedSearch(labelled, clauses, *bounds)
+        search = GuidedSearch(labelled, clauses, weights, *bounds)
         best = search.best(clauses.outline)
         if not any(map(search.errors, dict(zip(search.sentences, best, strict=True)).values())):
             break
@@ -304,11 +305,14 @@ def main() -> None:
     arguments = options.parse_args()
     knowledge, labelled = Knowledge(load_lexicon()), with_bundled_labels(arguments.corpus)
     read = FlowParser(knowledge).read(item.recipe for item in labelled)
-    recipes = [guided(*pair) for pair in zip(labelled, read, strict=True) if pair[1].outline.clauses]
-    folds = [recipes[start :: arguments.folds] for start in range(arguments.folds)]
-    others = [[recipe for other in folds if other is not fold for recipe in other] for fold in folds]
+    pairs = [pair for pair in zip(labelled, read, strict=True) if pair[1].outline.clauses]
 
-    searched = [fit_choices(each, SEARCHED, START) for each in others]
+    searched = [START] * arguments.folds
+    for _ in range(ROUNDS):
+        guides = enumerate(map(ResolverWeights, searched))
+        folds = [[guided(*pair, guide) for pair in pairs[start :: arguments.folds]] for start, guide in guides]
+        others = [[recipe for other in folds if other is not fold for recipe in other] for fold in folds]
+        searched = [fit_choices(each, SEARCHED, START) for each in others]
     for fold, weights in zip(folds, map(ResolverWeights, searched), strict=True):
         for recipe in fold:
             recipe.held_out = BeamSearch(weights).best(recipe.clauses.outline)
@@ -328,7 +332,7 @@ def main() -> None:
         print(f"held out, {name}: {accuracy(found)}")
     print_calibration(joins)
 
-    weights = fit_choices(recipes, SEARCHED + LEFTOVERS, START)
+    weights = fit_choices([recipe for fold in folds for recipe in fold], SEARCHED + LEFTOVERS, START)
     weights["confidence"] = fit_confidence([join for fold in joins for join in fold])
     arguments.output.write_text(json.dumps(weights, indent=0, separators=(",", ":")) + "\n")
 

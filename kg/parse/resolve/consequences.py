@@ -10,8 +10,6 @@ from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
-_OVERDRAWN = 1.05
-
 
 def of_clause(outline: RecipeOutline, transition: Transition) -> Iterator[str]:
     """Yield the name of each oddity in the reading of one clause."""
@@ -32,9 +30,6 @@ def of_clause(outline: RecipeOutline, transition: Transition) -> Iterator[str]:
         yield "added to nothing"
     if args.number == outline.last_group:
         yield from ["line left out of the last group"] * (outline.everything & ~outline.named & ~args.used).bit_count()
-    for portion in args.portions.values():
-        if portion.share is not None and portion.share > _OVERDRAWN:
-            yield "more used than listed"
 
 
 def of_ending(outline: RecipeOutline, kitchen: Kitchen) -> dict[str, float]:

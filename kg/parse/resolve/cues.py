@@ -6,11 +6,8 @@ from kg.parse import grammar
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.clauses import Clause
-from kg.parse.steps.listing import LineFit
 from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
-
-_PASSING_REACH = 4
 
 
 def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
@@ -23,8 +20,6 @@ def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
     cues.append(" ".join([clause.action, *sorted(roles)]))
     cues.append("opens sentence" if clause.opens_sentence else "goes on")
     cues.append(f"followed by {clause.follower}")
-    if clause.paragraph:
-        cues.append(f"{clause.paragraph} paragraph")
     if clause.apart:
         cues.append("apart")
     if clause.temperature:
@@ -37,14 +32,8 @@ def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
                 cues.append(f"{_article(argument)} vessel")
         else:
             cues.append(f"{role} {term.kind.name.lower()}")
-    if number + 1 < len(clauses):
-        following = clauses[number + 1]
-        where = "next sentence" if following.opens_sentence else "next clause"
-        cues.append(f"{where} {following.manner.value}")
-        if _passes_on(following):
-            cues += ["passed on", f"{where} passes on"]
-        elif _passes_on_later(clauses[number + 1 : number + 1 + _PASSING_REACH]):
-            cues.append("passed on later")
+    if number + 1 < len(clauses) and _passes_on(clauses[number + 1]):
+        cues.append("passed on")
     if number + 3 >= len(clauses):
         cues.append("near the end")
     return sorted(set(cues))
@@ -59,30 +48,18 @@ def argument_cues(outline: RecipeOutline, clause: Clause, argument: Argument) ->
     cues += [f"says {word}" for word in grammar.POINTERS.intersection(modifiers)]
     if term.kind is Kind.MIXTURE:
         cues.append(f"name {words.mixture_kind(term.name).key}")
-    if term.matches and term.matches[0].fit < LineFit.GROUP:
-        cues.append("weak fit")
     if term.food and term.name in words.plain_foods:
         cues.append(f"name {term.name}")
     flags = {
         "plural": argument.plural,
-        "a part word": term.name in words.parts,
         "apart": clause.apart,
         "remainder": not grammar.REMAINDERS.isdisjoint(modifiers),
         "share": grammar.is_share(modifiers),
         "amount": outline.stated.get(argument),
-        "described": words.described(modifiers),
-        "part": term.part,
-        "named after": term.clues,
         f"unlisted {kind}": not term.matches,
         "staple": term.matches and outline.reused >> term.matches[0].ingredient & 1,
         "in a list": sum(other.role is argument.role for other in clause.arguments) > 2,
-        "sum": "plus" in modifiers,
-        "to taste": "taste" in clause.words,
-        "on equipment": any(a.role is Role.OBJECT and a.term.kind is Kind.EQUIPMENT for a in clause.arguments),
         "unmeasured staple": term.name in words.staple_names and not outline.stated.get(argument),
-        "potful": modifiers[:1] == ["of"],
-        "into": argument.role is Role.TARGET and argument.preposition in grammar.INTO,
-        "new vessel": any(_article(a) == "indefinite" for a in clause.arguments if a.term.name in words.holders),
     }
     return sorted({*cues, *(name for name, holds in flags.items() if holds)})
 
@@ -113,16 +90,6 @@ def _article(argument: Argument) -> str:
     if "same" in modifiers or "prepared" in modifiers:
         return "known"
     return "indefinite" if grammar.is_indefinite(modifiers) else "definite" if "the" in modifiers else "bare"
-
-
-def _passes_on_later(clauses: Sequence[Clause]) -> bool:
-    """Return True if one of the clauses passes a result on, and none before it turns to another vessel."""
-    for clause in clauses:
-        if _passes_on(clause):
-            return True
-        if clause.apart or any(_article(a) == "indefinite" for a in clause.arguments if a.term.kind is Kind.EQUIPMENT):
-            break
-    return False
 
 
 def _passes_on(clause: Clause) -> bool:

@@ -86,7 +86,8 @@ class ActionEffects:
             if term.kind is Kind.MIXTURE and self._words.mixture_kind(term.name).key not in NAMELESS:
                 names.add(term.name)
             for mixture in mixtures:
-                called[mixture] = called.get(mixture, frozenset()) | names
+                is_product = mixture.raw and not term.part and term.end > term.start + 1  # Soy sauce makes no sauce.
+                called[mixture] = called.get(mixture, frozenset()).union(() if is_product else names)
         return called
 
     def _result(self, args: ClauseArguments, mixtures: list[Mixture], called: dict[Mixture, frozenset[str]]) -> Mixture:
@@ -149,7 +150,7 @@ class ActionEffects:
             is_name = args.referents.get(argument) and not argument.term.matches
             if is_name or argument.role is Role.RESULT or argument in args.tools:
                 titles = titles.union(argument.stems)
-        return titles
+        return titles - {"mixture"} if "mixture" in titles else titles
 
     def _named_made(self, args: ClauseArguments) -> int:
         """Return the ingredients by which the clause names something made, or that it works on alone."""

@@ -6,7 +6,7 @@ from itertools import islice
 from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus, bit_set, members, unbroken
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.step_words import MixtureKind, StepWords
@@ -48,8 +48,6 @@ class GroupCandidates:
         if count and words & {"first", "last", "remaining"}:
             return self._lines(unused if "first" in words else unused[::-1], count)
         names = words - grammar.FUNCTION_WORDS - {"ingredient"}
-        if not names and not grammar.REMAINDERS & words:
-            names = {other.term.name for other in args.clause.arguments if other.role is Role.RESULT}
         return bit_set(index for index in unused if not names.isdisjoint(outline.lines[index].section_words))
 
     def possible(self, args: ClauseArguments, argument: Argument) -> Iterator[Referent]:
@@ -71,10 +69,10 @@ class GroupCandidates:
             "free under one heading": free & section,
             "free but for garnishes": free & section & ~extras,
             "free and never named": free & section & ~outline.named,
-            "a run of free lines": _unbroken(ahead & free, next(members(ahead & free), first)),
+            "a run of free lines": unbroken(ahead & free, next(members(ahead & free), first)),
             "spare under one heading": spare & section,
-            "a run of spare lines": _unbroken(ahead & spare, first),
-            "a run of unused lines": _unbroken(ahead, first),
+            "a run of spare lines": unbroken(ahead & spare, first),
+            "a run of unused lines": unbroken(ahead, first),
         }
         following = outline.upcoming[args.number + 1] if args.number + 1 < len(outline.clauses) else ()
         if end := min((index for index in following if index > first), default=None):
@@ -89,11 +87,6 @@ class GroupCandidates:
                 "a run, typical or not": spans["a run of free lines"],
                 "all free but the other sort": spans["free under one heading"] & ~outline.of_kinds(other.made_with),
             }
-        elif "remaining" in argument.modifiers and argument.term.name == "ingredient":
-            # Whatever else they are, the remaining ingredients include those above that no step names.
-            above = unused & section & ~outline.named & ~extras & (1 << first) - 1
-            passed = bit_set(index for index in members(above) if outline.listing.is_known(index))
-            spans = {name: lines and lines | passed for name, lines in spans.items()}
         headings = (outline.mentioned[other] for other in args.clause.arguments if other.role is Role.RESULT)
         titled = next(headings, 0) | bit_set(i for i in members(unused) if argument.term.name in outline.lines[i].words)
         if lead := titled & unused & (1 << first) - 1 & ~((1 << max(first - 2, 0)) - 1):
@@ -106,11 +99,7 @@ class GroupCandidates:
         made = () if sort else self._made(args, argument)
         for lines, names in sets.items():
             traits = ["group", *names, "group of one" if lines.bit_count() == 1 else "group of many"]
-            if unused & section & ~outline.named & ~lines & ~extras:
-                traits.append("leaves out an unnamed line")
             traits.append("group, needed" if lines & ~spare else "group, awaited" if lines & ~free else "group, free")
-            if titled & unused:
-                traits.append("has the heading's food" if titled & lines else "lacks the heading's food")
             raw = tuple(outline.prepared[index] for index in members(lines))
             yield Referent(raw, traits)
             if made:
@@ -149,11 +138,6 @@ class GroupCandidates:
         listed = self._outline.listing.ingredients
         lines = list(dict.fromkeys(listed[index].line for index in ingredients))[:count]
         return bit_set(index for index in ingredients if listed[index].line in lines)
-
-
-def _unbroken(lines: int, first: int) -> int:
-    """Return the lines from `first` up to the first gap."""
-    return lines & ~(lines + (1 << first))
 
 
 def _count(word: str) -> int | None:

@@ -65,7 +65,7 @@ def _implied(outline: RecipeOutline, args: ClauseArguments, warmth: dict[str, Wa
 
 def _is_on_heat(outline: RecipeOutline, args: ClauseArguments, mixture: Mixture, warmth: dict[str, Warmth]) -> bool:
     """Return True if the mixture stays where it is heated. A frying pan is only greased to be cooked in."""
-    if args.vessel not in (None, mixture.vessel):
+    if args.vessel not in (None, mixture.vessel) and (mixture.vessel or mixture not in args.targets):
         return False
     kind, is_a = mixture.vessel.kind if mixture.vessel else "", outline.words.equipments.is_a
     is_greased = mixture.lining and any(is_a(kind, pan) for pan in ("skillet", "wok", "griddle"))

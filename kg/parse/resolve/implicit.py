@@ -13,20 +13,6 @@ from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 from kg.parse.steps.verbs import Form
 
-_OBJECT_TRAITS = (
-    "has ",
-    "hot",
-    "medium",
-    "aside",
-    "assembled",
-    "was ",
-    "last ",
-    "size ",
-    "rest",
-    "lifted",
-    "never heated",
-)
-
 
 class ImplicitArguments:
     """Completes the clauses of one recipe from the state of the kitchen."""
@@ -147,50 +133,26 @@ class ImplicitArguments:
         outline, last = self._outline, args.kitchen.last
         named = args.mixtures
         raw = sum(mixture.raw for mixture in named)
-        cues = [f"{min(raw, 3)} raw", f"{min(len(named) - raw, 2)} made"]
-        cues.append(f"{args.clause.manner.value} {'raw' if raw == len(named) else 'made'} {min(len(named), 2)}")
-        for mixture in args.objects[:1]:
-            cues += [f"object {trait}" for trait in self._traits.own(mixture) if trait.startswith(_OBJECT_TRAITS)]
-        cues += [f"brings {key}" for key, lines in self._traits.makeup if lines & foods & ~args.kitchen.used]
+        cues = [f"{args.clause.manner.value} {'raw' if raw == len(named) else 'made'} {min(len(named), 2)}"]
         flags = {
+            "object hot": args.objects and args.objects[0].hot,
             "object just joined": any(mixture.joined and mixture is last for mixture in args.objects),
             "object only in part named": any(
                 a.role is Role.OBJECT and a.term.kind is Kind.FOOD and found == (last,) and not self._is_called(a, last)
                 for a, found in args.referents.items()
             ),
             "boils pasta": args.clause.manner is not Manner.ADDS and foods & ~args.kitchen.used & outline.pasta,
-            "object raw": any(mixture.raw for mixture in args.objects),
-            "object at hand": last in args.objects,
-            "object from before": any(not m.raw and m is not last for m in args.objects),
-            "object named later": foods & outline.named_later[args.number],
-            "object a later namesake": foods & ~args.kitchen.used & outline.namesakes[args.number],
-            "object a staple": foods and not foods & ~outline.reused,
-            "object shared": args.shared,
-            "new main food": any(mixture.raw and mixture.foods & outline.main for mixture in args.objects),
             "seasons a raw food": any(m.raw for m in args.objects)
             and args.clause.manner is Manner.ADDS
             and any(a.role is Role.COMPANION for a in args.clause.arguments),
             "at hand is named": last in named,
-            "raw target": any(mixture.raw for mixture in args.targets),
+            "raw target": (has_raw_target := any(mixture.raw for mixture in args.targets)),
+            "works on a raw target": has_raw_target and (args.clause.manner is Manner.WORKS or args.unlisted_object),
             "made target": any(not mixture.raw and not mixture.lining for mixture in args.targets),
-            "ready vessel": any(mixture.lining for mixture in args.targets),
             "found companion": args.companions,
             "unlisted object": args.unlisted_object,
-            "unlisted food": args.unlisted_foods,
             "vague": args.vague,
             "empty pan waits": last and not last.sources and last.hot,
-            "empty tin waits": last and not last.sources and not last.hot,
-            "vessel is new": args.new_vessel,
-            "vessel is full": args.vessel
-            and not args.new_vessel
-            and any(m.vessel is args.vessel and m not in named for m in args.kitchen.made()),
-            "target not found": any(
-                a.role is Role.TARGET and not found and a.term.kind is not Kind.PART
-                for a, found in args.referents.items()
-            ),
-            "new heading": foods & ~args.kitchen.used
-            and args.kitchen.last_taken >= 0
-            and not outline.section_of(args.kitchen.last_taken) & foods,
         }
         return cues + [name for name, holds in flags.items() if holds]
 
@@ -199,26 +161,11 @@ class ImplicitArguments:
 
     def _relation(self, args: ClauseArguments, foods: int, sources: int, mixture: Mixture) -> list[str]:
         """Describe how the mixture stands to the foods that the clause has so far."""
-        outline = self._outline
         if not foods or not mixture.sources:
             return []
-        traits = []
-        own, new = mixture.sources & ~outline.reused or mixture.sources, foods & ~args.kitchen.used or foods
-        first = (new & -new).bit_length() - 1
-        gap = first - (own.bit_length() - 1)
-        traits.append("listed among" if own & -own < 1 << first and gap < 0 else _gap(gap))
-        if outline.lines[first].section_words:
-            traits.append("same heading" if outline.section_of(first) & own else "other heading")
-        if not mixture.sources & ~sources:
-            traits.append("adds nothing")
-        if not foods & ~mixture.sources:
-            traits.append("has it already")
-        if outline.twins(foods & ~args.kitchen.used) & mixture.sources:
+        traits = [] if mixture.sources & ~sources else ["adds nothing"]
+        if self._outline.twins(foods & ~args.kitchen.used) & mixture.sources:
             traits.append("has another line of it")
-        if outline.meet_later(args.number, foods & ~mixture.foods, mixture.foods & ~foods):
-            traits.append("meets it later")
-        if mixture.status is MixtureStatus.WHOLE and mixture.sources.bit_count() > foods.bit_count():
-            traits.append("larger than it")
         return traits
 
     def _waiting_pan(self, args: ClauseArguments) -> list[Mixture]:
@@ -250,14 +197,9 @@ def _goes_into_contents(args: ClauseArguments, rivals: list[Mixture]) -> bool:
     if not args.vessel or any(mixture.vessel is args.vessel for mixture in args.mixtures):
         return False
     named = next(argument for argument, tool in args.tools.items() if tool is args.vessel)
-    is_pointed_to = named.preposition in ("to", "into") or "same" in named.modifiers or "the" in named.modifiers
-    inside = next((mixture for mixture in rivals if mixture.vessel is args.vessel), None)
+    is_same = "same" in named.modifiers
+    is_pointed_to = named.preposition in ("to", "into") or is_same or "the" in named.modifiers
+    inside = next((m for m in rivals if m.vessel is args.vessel or (is_same and m.hot and not m.vessel)), None)
     if not is_pointed_to or named.role is not Role.TARGET or inside is None:
         return False
-    return "same" in named.modifiers or (inside.hot and inside.status is not MixtureStatus.SPENT)
-
-
-def _gap(gap: int) -> str:
-    return (
-        "listed before" if gap <= 0 else "listed next" if gap == 1 else "listed soon after" if gap < 5 else "far after"
-    )
+    return is_same or (inside.hot and inside.status is not MixtureStatus.SPENT)

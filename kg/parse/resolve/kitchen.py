@@ -27,6 +27,11 @@ def bit_set(ingredients: Iterable[int]) -> int:
     return bits
 
 
+def unbroken(lines: int, first: int) -> int:
+    """Return the ingredients of a set from `first` up to the first gap."""
+    return lines & ~(lines + (1 << first))
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Utensil:
     """One piece of equipment."""

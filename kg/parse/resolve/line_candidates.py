@@ -7,7 +7,7 @@ from itertools import islice
 from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
 from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.kitchen import bit_set, members
+from kg.parse.resolve.kitchen import bit_set, members, unbroken
 from kg.parse.resolve.outline import RecipeOutline, is_tap_water, is_to_taste, is_whole, stays_at_hand
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit, LineMatch
@@ -38,8 +38,7 @@ class LineCandidates:
             spoken_for = outline.awaited[args.number] & ~outline.claims[argument]
             fresh = [match for match in fresh if not spoken_for >> match.ingredient & 1]
         for match in fresh[:_RIVALS]:
-            order = "first unused" if match.ingredient == min(m.ingredient for m in fresh if m.fit >= match.fit) else ""
-            traits = ["line", order or "later unused", *self._unused(args, argument, match)]
+            traits = ["line", *self._unused(args, argument, match)]
             yield Referent((prepared[match.ingredient],), traits + self._wording(args, argument, match))
         least = min(matches[0].fit, LineFit.SHORT) if matches else LineFit.SHORT
         used = sorted(match for match in matches if args.used >> match.ingredient & 1 and match.fit >= least)
@@ -73,8 +72,6 @@ class LineCandidates:
                 traits.append("akin")
             if term.kind is Kind.MIXTURE and traits[0] == GUESS and len(traits) == 2:
                 continue
-            if outline.lines[index].purposes or outline.reused >> index & 1:
-                traits.append("unnamed extra")
             yield Referent((outline.prepared[index],), traits)
 
     def may_take(self, args: ClauseArguments, argument: Argument, index: int) -> bool:
@@ -122,12 +119,8 @@ class LineCandidates:
             traits.append("whole amount stated later")
         if index == 0 or args.used >> (index - 1) & 1:
             traits.append("follows a used line")
-        if args.used >> (index + 1) & 1:
-            traits.append("precedes a used line")
         if (share := outline.share(argument, index)) is not None:
             traits.append("whole amount" if is_whole(share) else "part of amount" if share < 1 else "over amount")
-        elif outline.stated.get(argument):
-            traits.append("other unit")
         return traits
 
     def _used(self, args: ClauseArguments, argument: Argument, match: LineMatch) -> list[str]:
@@ -142,18 +135,10 @@ class LineCandidates:
                 traits.append("some left" if total < 1 else "overdrawn")
         if part and portion and portion.parts:
             traits.append("same part" if part in portion.parts else "other part")
-        if index == args.last_taken:
-            traits.append("just taken")
         if outline.reused >> index & 1:
             traits.append("more of a staple")
-        if (
-            outline.section_of(index) != outline.everything
-            and not outline.section_of(index) >> max(args.last_taken, 0) & 1
-        ):
-            traits.append("more from another heading")
-        holder = next((m for m in reversed(args.kitchen.mixtures) if m.foods >> index & 1), None)
-        if holder is None or holder.foods == 1 << index:
-            traits.append("stands alone" if holder else "gone")
+        if not any(mixture.foods >> index & 1 for mixture in args.kitchen.mixtures):
+            traits.append("gone")
         return traits
 
     def _wording(self, args: ClauseArguments, argument: Argument, match: LineMatch) -> list[str]:
@@ -174,21 +159,8 @@ class LineCandidates:
         if line.purposes:
             is_for = any(self._words.are_akin(clause.action, purpose) for purpose in line.purposes)
             traits.append("for this" if is_for else "for something else")
-        if line.section_words:
-            if any(a.role is Role.RESULT and a.term.name in line.section_words for a in clause.arguments):
-                traits.append("under the named heading")
-            elif args.last_taken >= 0:
-                traits.append("same heading" if outline.section_of(index) >> args.last_taken & 1 else "other heading")
-        return traits + self._neighbourhood(args, argument, index)
-
-    def _neighbourhood(self, args: ClauseArguments, argument: Argument, index: int) -> list[str]:
-        """Compare the line's place in the list with those of the foods that are named around it."""
-        outline, traits = self._outline, []
-        if (home := outline.homes.get(index, args.number)) != args.number:
-            traits.append("at home later" if home > args.number else "at home earlier")
-        if upcoming := outline.upcoming[args.number]:
-            distance = min(abs(index - other) or _RIVALS for other in upcoming)
-            traits.append(f"{'beside' if distance == 1 else 'near' if distance < 4 else 'far from'} what comes next")
+        if line.section_words and args.last_taken >= 0:
+            traits.append("same heading" if outline.section_of(index) >> args.last_taken & 1 else "other heading")
         beside = 0
         for other in args.clause.arguments:
             if other is not argument and len(close := outline.close[other]) == 1:
@@ -219,11 +191,9 @@ class LineCandidates:
         sets: dict[int, list[str]] = {}
         for name, found in (
             ("all matching", good),
-            ("all claimed", claimed & section),
             ("all not awaited", free & section),
             ("all spare", claimed & section & ~outline.needed[args.number]),
-            ("a run of claimed", _run(claimed & section, _NEARBY_LINES)),
-            ("a run of matching", _run(good >> first << first & section, 1)),
+            ("a run of matching", unbroken(good & section, first)),
         ):
             if found.bit_count() > 1:
                 sets.setdefault(found, []).append(name)
@@ -234,24 +204,9 @@ class LineCandidates:
             traits.append("several, awaited" if found & ~free else "several, last chance")
             traits.append("several of a group" if fresh[0].fit is LineFit.GROUP else "several of a name")
             traits.append("several adjacent" if lines[-1] - lines[0] < len(lines) else "several apart")
-            shares = [outline.share(argument, index) for index in lines]
-            if all(shares) and is_whole(sum(1 / share for share in shares if share)):
-                traits.append("several add up")
             if found & ~claimed:
                 traits.append("several, named better elsewhere")
-            if argument.term.kind is Kind.MIXTURE:
-                traits.append("several as a mixture")
             yield Referent(tuple(outline.prepared[index] for index in lines), traits)
-
-
-def _run(lines: int, gap: int) -> int:
-    """Return the first of the lines, and those that follow with at most this gap."""
-    run = 0
-    for index in members(lines):
-        if run and index - run.bit_length() >= gap:
-            break
-        run |= 1 << index
-    return run
 
 
 def spelt_alike(one: str, other: str) -> bool:

@@ -41,12 +41,8 @@ class NameSuitability:
         if described := words.described(argument.modifiers):
             was_done = any(words.are_akin(one, other) for one in described for other in mixture.done)
             traits.append("was so treated" if was_done else "was not so treated")
-            if not mixture.done.isdisjoint(described):
-                traits.append("was just so treated")
         if shared := mixture.titles.intersection(argument.stems):
             traits.append("has the title" if len(shared) == len(argument.stems) else "has some of the title")
-        elif not term.matches and not self._outline.headings.isdisjoint(argument.stems):
-            traits.append("lacks the title")
         if mixture.known_as & self._outline.mentioned[argument]:
             traits.append("known by it")
         if term.name in mixture.names:
@@ -72,8 +68,6 @@ class NameSuitability:
         lines = bit_set(match.ingredient for match in held)
         traits = ["holds it" if mixture.foods & lines else "held it"]
         traits.append("holds the best fit" if held[0].fit == term.matches[0].fit else "holds a worse fit")
-        if held[0].fit < LineFit.GROUP:
-            traits += ["holds a weak fit", f"holds a fit {held[0].fit.name.lower()}"]
         if not outline.goes_by(mixture, lines):
             traits += ["lost in it"] if mixture.aside or mixture.lifted else ["lost in it", "lost in what goes on"]
         if (mixture.foods & ~lines & ~outline.minor & ~outline.fats).bit_count() > (0 if mixture.hot else 1):

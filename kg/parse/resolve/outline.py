@@ -1,10 +1,7 @@
 """What is known of a recipe before any clause is resolved: its lines, and what the clauses ahead will name."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 from kg.core.food import Food
 from kg.parse import grammar
@@ -17,7 +14,6 @@ from kg.parse.steps.step_words import Manner, StepWords
 from kg.parse.steps.terms import Kind, Term
 from kg.parse.steps.verbs import Form
 
-_MEETINGS = 6
 _UPCOMING = 3
 _SAME_AMOUNT = 0.04
 
@@ -74,7 +70,7 @@ class RecipeOutline:
         arguments = [(number, a) for number, clause in enumerate(clauses) for a in clause.arguments]
         self.close = {argument: _close_matches(argument) for _, argument in arguments}
         """The lines that an argument names about as well as its best one."""
-        self.mentioned = {argument: _lines_named(argument.term) for _, argument in arguments}
+        self.mentioned = {argument: lines_named(argument.term) for _, argument in arguments}
         """The lines by which an argument may name a mixture."""
         self.stated: dict[Argument, StatedAmount | None] = {
             argument: amounts.of_words(argument.modifiers) for _, argument in arguments if argument.term.matches
@@ -100,22 +96,8 @@ class RecipeOutline:
         """For each clause, the ingredients that the later ones need, if each takes the last line that suits it."""
         self.named = bit_set(index for index, fit in self.best_fit.items() if fit >= LineFit.MODIFIER)
         self.not_food = bit_set(index for index in members(self.everything & ~self.named) if not listing.is_food(index))
-        self.namesakes = self._namesakes()
-        """For each clause, the ingredients that a later one names a mixture after: "the flour mixture"."""
         self.upcoming = self._upcoming()
         """For each clause, the next few ingredients that are named for the first time, and beyond doubt."""
-        self.remarked = [reduce(or_, map(_lines_named, clause.remarked), 0) for clause in clauses]
-        """For each clause, the ingredients that it only speaks of: "until the fish flakes"."""
-        self.homes = self._homes()
-        """The first clause that names an ingredient along with one that is listed next to it."""
-        self.headings = frozenset[str]().union(
-            *{clause.heading for clause in clauses}, *{line.section_words for line in self.lines}
-        )
-        self._meetings = [
-            (number, objects, targets)
-            for number, clause in enumerate(clauses)
-            if (objects := self._named_as(clause, Role.OBJECT)) and (targets := self._named_as(clause, Role.TARGET))
-        ]
 
     def of_kinds(self, kinds: frozenset[str]) -> int:
         """Return the ingredients that are one of these foods, are a kind of one, or have one of these roles."""
@@ -150,14 +132,6 @@ class RecipeOutline:
         """Return the part of the line that the argument's amount is, if it states one that can be compared."""
         stated = self.stated.get(argument)
         return self._amounts.share(stated, self.listing.ingredients[ingredient]) if stated else None
-
-    def meet_later(self, number: int, one: int, other: int) -> bool:
-        """Return True if a clause soon after puts a food of one set into a food of the other."""
-        start = bisect_right(self._meetings, number, key=lambda meeting: meeting[0])
-        return any(
-            (objects & one and targets & other) or (objects & other and targets & one)
-            for _, objects, targets in self._meetings[start : start + _MEETINGS]
-        )
 
     def _line_facts(self, index: int) -> LineFacts:
         ingredient, words = self.listing.ingredients[index], self.words
@@ -223,27 +197,8 @@ class RecipeOutline:
                 if argument.is_active and not (looks_back(clause) and argument.role is Role.OBJECT):
                     brought |= self.claims[argument]
             awaited.append(awaited[-1] | brought)
-            named.append(named[-1] | self._named_as(clause, Role.OBJECT, Role.TARGET, Role.COMPANION))
+            named.append(named[-1] | self._recalled(clause))
         return awaited[::-1], named[::-1]
-
-    def _namesakes(self) -> list[int]:
-        namesakes = [0]
-        for clause in self.clauses[:0:-1]:
-            clues = (clue for argument in clause.arguments for clue in argument.term.clues)
-            namesakes.append(namesakes[-1] | bit_set(index for index, fit in clues if fit >= LineFit.SHORT))
-        return namesakes[::-1]
-
-    def _homes(self) -> dict[int, int]:
-        homes: dict[int, int] = {}
-        for number, clause in enumerate(self.clauses):
-            claims = [self.claims[argument] for argument in clause.arguments if argument.is_active]
-            named = reduce(or_, claims, 0)
-            for claimed in claims:
-                others = named & ~claimed
-                if others & ~self.reused:
-                    for index in members(claimed & (others << 1 | others >> 1)):
-                        homes.setdefault(index, number)
-        return homes
 
     def _upcoming(self) -> list[Sequence[int]]:
         firsts: dict[int, None] = {}
@@ -256,11 +211,11 @@ class RecipeOutline:
         order = list(firsts)
         return [order[start : start + _UPCOMING] for start in starts]
 
-    def _named_as(self, clause: Clause, *roles: Role) -> int:
+    def _recalled(self, clause: Clause) -> int:
         """Return the ingredients by which the clause may look back to a mixture."""
         named = 0
         for argument in clause.arguments:
-            if argument.role in roles:
+            if argument.role in (Role.OBJECT, Role.TARGET, Role.COMPANION):
                 named |= bit_set(index for index, fit in self.close[argument] if fit >= LineFit.GROUP) & ~self.reused
                 named |= bit_set(index for index, fit in argument.term.clues if fit >= LineFit.GROUP)
         return named
@@ -301,8 +256,9 @@ def stays_at_hand(clause: Clause) -> bool:
     return clause.form in (Form.GERUND, Form.PURPOSE) and not clause.opens_sentence and not is_added
 
 
-def _lines_named(term: Term) -> int:
-    return bit_set(index for index, fit in (*term.matches, *term.clues) if fit >= LineFit.GROUP)
+def lines_named(*terms: Term) -> int:
+    """Return the lines by which the terms may name a mixture."""
+    return bit_set(index for term in terms for index, fit in (*term.matches, *term.clues) if fit >= LineFit.GROUP)
 
 
 def _close_matches(argument: Argument) -> Sequence[LineMatch]:
@@ -310,11 +266,7 @@ def _close_matches(argument: Argument) -> Sequence[LineMatch]:
     if len(matches) < 2:
         return matches
     top = matches[0].fit
-    least = (
-        top
-        if top >= LineFit.FULL or top < LineFit.GROUP
-        else LineFit.GROUP
-        if argument.plural
-        else min(top, LineFit.SHORT)
-    )
+    least = LineFit.GROUP if argument.plural else min(top, LineFit.SHORT)
+    if not LineFit.GROUP <= top < LineFit.FULL:
+        least = top
     return [match for match in matches if match.fit >= least]

@@ -83,8 +83,6 @@ class LikelyPlaces:
             yield "has it already"
         elif mixture.held & held & ~outline.minor:
             yield "has some of it"
-        if outline.clauses[mixture.clause].part != args.clause.part:
-            yield "of a later part"
         for argument, found in args.referents.items():
             if outline.mentioned[argument] & mixture.foods & ~outline.minor and not any(m.raw for m in found):
                 yield "names a food in it"
@@ -156,14 +154,10 @@ class LikelyPlaces:
             yield "listed for this"
         if line.section_words and raw:
             yield "same heading" if raw & outline.section_of(index) else "other heading"
-        if raw & outline.twins(1 << index):
-            yield "takes its twin"
         if outline.minor >> index & 1 and raw & outline.minor:
             yield "takes other seasonings"
         if not listed.heads.isdisjoint(loose):
             yield "says its name"
-        elif not listed.words.isdisjoint(loose):
-            yield "says a word of it"
         elif any(spelt_alike(word, own) for word in loose for own in listed.heads):
             yield "says a word spelt alike"
         for argument, found in args.referents.items():

@@ -111,25 +111,17 @@ class ReceiverCandidates:
     def _may_be_in(self, args: ClauseArguments, vessel: Utensil, mixture: Mixture) -> bool:
         """Return False if the vessel cannot hold the mixture: "place the ribs in roasting pan" finds no sauce there."""
         family, own = self._words.equipment_family, mixture.vessel
-        if mixture.lining:
-            return own is vessel or not self._is_on_stove(vessel)
         if not args.new_vessel or not grammar.ON_TOP.isdisjoint(placings(args.clause)):
             return True
         if own:
             return family(own.kind) == family(vessel.kind) or self._words.action_family(args.clause.action) != "move"
-        if self._is_on_stove(vessel):
-            return mixture.hot
         return not self._words.actions.is_a(args.clause.action, "place")
 
     def _may_cook_raw(self, args: ClauseArguments, mixture: Mixture) -> bool:
         """Return False if a new food cannot be cooked in the mixture: "fry the bacon" in a pot of boiled potatoes."""
         words, family = self._words, self._words.action_family(args.clause.action)
-        if args.vessel and mixture.vessel is args.vessel:
-            return True
         if family in ("bake", "grill") or not (mixture.hot or self._is_on_stove(mixture.vessel)):
             return False
-        if args.objects[0].foods & self._outline.pasta and args.clause.action in ("cook", "boil"):
-            return mixture.medium and not mixture.foods & self._outline.fats
         if mixture.medium or mixture.status is not MixtureStatus.WHOLE:
             return True
         is_boiled = {words.action_family(action) for action in mixture.done} & {"boil", "fry"} == {"boil"}

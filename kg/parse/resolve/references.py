@@ -14,7 +14,6 @@ from kg.parse.resolve.outline import RecipeOutline, is_whole, stays_at_hand
 from kg.parse.resolve.traits import MixtureTraits
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.listing import LineFit
-from kg.parse.steps.step_words import Manner
 from kg.parse.steps.terms import Kind
 
 _SPENT_RIVALS = 3
@@ -78,13 +77,9 @@ class ReferenceResolver:
             return bit_set(match.ingredient for match in close)
         if len(close) > 1 or fit < LineFit.SHORT or term.kind is not Kind.FOOD or not outline.claims[argument]:
             return 0
-        if any(args.used >> m.ingredient & 1 and m.fit >= LineFit.GROUP for m in term.matches) and fit < LineFit.FULL:
-            return 0
         if not self._lines.may_take(args, argument, index):
             return 0
         share = outline.share(argument, index)
-        if share and share > 1 and not is_whole(share) and len(term.matches) > 1:
-            return 0
         if share and share < 1 and outline.last_exact.get(index, -1) < args.number:
             return 1 << index
         # The salt and water of a pasta pot are not those that a later step measures.
@@ -94,9 +89,6 @@ class ReferenceResolver:
     def _settled_by_fellows(self, args: ClauseArguments, argument: Argument) -> tuple[Mixture, ...]:
         """Return the object for "take the fish from the marinade", and the butter for "butter or margarine"."""
         if argument.role is Role.SOURCE and argument.term.name not in self._words.staple_names:
-            is_own = any(not mixture.sources & self._outline.claims[argument] for mixture in args.objects[:1])
-            if is_own and argument.term.kind is Kind.FOOD and argument.term.matches:
-                return ()
             return tuple(mixture for mixture in args.objects[:1] if not mixture.raw)
         if not argument.alternative:
             return ()
@@ -107,12 +99,8 @@ class ReferenceResolver:
         return first if is_shared or (not own and argument.term.kind is Kind.FOOD) else ()
 
     def _is_trimming(self, args: ClauseArguments, argument: Argument) -> bool:
-        """Return True for "skim the fat" and "cut the crusts off the bread", which name nothing of their own."""
+        """Return True for "skim the fat", which names nothing of its own."""
         term = argument.term
-        if argument.role is Role.OBJECT and term.name in self._words.trimmings and not self._outline.claims[argument]:
-            wholes = (other for other in args.clause.arguments if other.role is Role.SOURCE)
-            if any(self._outline.claims[whole] & ~args.kitchen.used for whole in wholes):
-                return True
         is_removed = self._words.action_family(args.clause.action) in ("separate", "drain", "remove")
         return is_removed and term.name in ("fat", "grease") and not any(fit >= LineFit.FOOD for _, fit in term.matches)
 
@@ -155,16 +143,12 @@ class ReferenceResolver:
         if argument not in self._cues:
             self._cues[argument] = argument_cues(self._outline, args.clause, argument)
         unused = self._outline.claims[argument] & ~args.used
-        state = (
-            [] if not unused else ["a line to spare" if unused & ~self._outline.needed[args.number] else "lines needed"]
-        )
+        state = ["a line to spare"] if unused & ~self._outline.needed[args.number] else []
         last = args.kitchen.last
         if last and last.foods & self._outline.mentioned[argument]:
             state.append("at hand has it")
         if any(m.raw for other, found in args.referents.items() if other.role is argument.role for m in found):
             state.append("beside a new food")
-        if term.kind is Kind.MIXTURE and unused and self._words.mixture_kind(term.name).key in self._words.bought:
-            state.append("a bought one waits")
         return OpenChoice("reference", args.number, self._cues[argument] + state, candidates)
 
     def _made(self, args: ClauseArguments, argument: Argument) -> Iterator[Referent]:
@@ -193,11 +177,6 @@ class ReferenceResolver:
         if term.name == "marinade" and (left := [m for m in rivals if m.held != m.inside and term.name in m.names]):
             return left
         is_food = term.kind is Kind.FOOD
-        # "In the hot oil" is the oil that waits, and none that has been cooked with.
-        waiting = [m for m in rivals if m.medium and m.foods & held and m.status is MixtureStatus.WHOLE]
-        is_medium = not held & ~self._outline.reused & ~self._outline.fats
-        if waiting and is_medium and is_food and argument.role is Role.TARGET:
-            return waiting
         if is_food and term.name in ("salt", "pepper") and not argument.plural and not held & ~self._outline.reused:
             # No mixture goes by the name of the salt that is in it.
             rivals = [mixture for mixture in rivals if mixture.foods & held and mixture.foods.bit_count() < 3]
@@ -211,9 +190,7 @@ class ReferenceResolver:
             rivals += [m for m in reversed(kitchen.spent) if m.foods & named or term.name in m.names][:_SPENT_RIVALS]
         if self._is_solid(argument, held):
             rivals = [mixture for mixture in rivals if not mixture.traces]
-        if args.clause.manner is Manner.READIES and is_food and argument.role is not Role.OBJECT:
-            rivals = [mixture for mixture in rivals if self._outline.goes_by(mixture, held)]
-        elif self._is_measured_out(argument):
+        if self._is_measured_out(argument):
             rivals = [m for m in rivals if m is kitchen.last or self._outline.goes_by(m, held)]
         return rivals
 

@@ -12,7 +12,7 @@ from kg.parse.resolve.choices import bundled_weights
 from kg.parse.resolve.confidence import confidence
 from kg.parse.resolve.corrections import Constraints, CorrectedSearch, lacking, wanted_by_step
 from kg.parse.resolve.draft import FlowDraft, StatedAction
-from kg.parse.resolve.kitchen import Mixture
+from kg.parse.resolve.kitchen import Mixture, bit_set, members
 from kg.parse.resolve.leftovers import attach_branches, attach_ingredients
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.placement import LikelyPlaces
@@ -41,9 +41,13 @@ class FlowResolver:
         outline.marked = {
             i: mark.step for mark in recipe.marks if mark.line is not None for i in on_line.get(mark.line, ())
         }
-        built = self.build(outline, self._search.best(outline))
+        built, refused = self.build(outline, self._search.best(outline)), 0
         for last in list(wanted)[-_MOST_ROUNDS:]:
-            built = self._corrected(built, outline, {step: lines for step, lines in wanted.items() if step <= last})
+            so_far, held = {step: lines for step, lines in wanted.items() if step <= last}, built.draft.held_by_step()
+            unwanted = reduce(or_, (held[step] & ~lines for step, lines in so_far.items()))
+            refused |= unwanted & bit_set(built.draft.inferred)
+            if unwanted or any(lacking(outline, lines, held[step]) for step, lines in so_far.items()):
+                built = self._corrected(built, outline, so_far, unwanted, refused)
         stated = built.draft.stated()
         for action, _ in stated:
             action.confidence = None if action.step in wanted else confidence(action, self._search.weights.confidence)
@@ -51,33 +55,37 @@ class FlowResolver:
         built.draft.unread = tuple(unread_instructions(sentences, done, outline.words))
         return built
 
-    def build(self, outline: RecipeOutline, history: Sequence[Hypothesis], settled: int = -1) -> FlowBuilder:
-        """Write a reading down, and attach its leftovers. No food is added to the steps up to `settled`."""
+    def build(
+        self, outline: RecipeOutline, history: Sequence[Hypothesis], settled: int = -1, refused: int = 0
+    ) -> FlowBuilder:
+        """Write a reading down, and attach its leftovers.
+
+        No food is added to the steps up to `settled`. A line whose guessed place was `refused` gets no second guess.
+        """
         built = FlowBuilder(outline, history)
         unused = outline.everything & ~(history[-1].transition.kitchen.used if history else 0)
         places = LikelyPlaces(built.draft, outline, self._knowledge, self._search.weights, settled)
-        attach_ingredients(built.draft, outline, unused, places)
+        built.draft.inferred.update(members(unused & refused))
+        attach_ingredients(built.draft, outline, unused & ~refused, places)
         attach_branches(built.draft, outline.words, places)
         return built
 
-    def _corrected(self, shown: FlowBuilder, outline: RecipeOutline, wanted: dict[int, int]) -> FlowBuilder:
-        """Search again, unless the flow obeys already. Its guesses up to the last corrected step are kept."""
-        held, last = shown.draft.held_by_step(), max(wanted)
-        unwanted = {step: held[step] & ~lines for step, lines in wanted.items()}
-        if not any(unwanted.values()) and not any(lacking(outline, lines, held[s]) for s, lines in wanted.items()):
-            return shown
-        disowned = reduce(or_, unwanted.values())
+    def _corrected(
+        self, shown: FlowBuilder, outline: RecipeOutline, wanted: dict[int, int], unwanted: int, refused: int
+    ) -> FlowBuilder:
+        """Search again. The guesses of the flow that was shown are kept up to the last corrected step."""
+        last = max(wanted)
         guesses = defaultdict[int, list[Mixture]](list)
         for action, args in shown.draft.stated():
             if args.clause.step <= last:
-                guesses[args.number] += (guess for guess in action.guesses if not guess.held & disowned)
+                guesses[args.number] += (guess for guess in action.guesses if not guess.held & unwanted)
         accepted = [each for each in shown.history if each.transition.arguments.clause.step < last]
         search = CorrectedSearch(self._search.weights, Constraints(wanted, guesses, accepted))
-        built = self.build(outline, search.best(outline), last)
+        built = self.build(outline, search.best(outline), last, refused)
         if moved := list(_better_places(built.draft, wanted, guesses)):
             for number, mixture in moved:
                 guesses[number].append(mixture)
-            built = self.build(outline, search.best(outline), last)
+            built = self.build(outline, search.best(outline), last, refused)
         return built
 
 

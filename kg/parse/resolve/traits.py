@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus
-from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.outline import RecipeOutline, lines_named
 from kg.parse.steps.arguments import Role
 
 _RANKS = ("most recent", "second most recent", "older")
+_FLAGS = ("lining", "hot", "medium", "aside", "lifted", "assembled", "traces")
+_AT_HAND = frozenset({"cooking", "aside", "lifted", "never heated"})
+_HISTORY = frozenset({"was bake", "was boil", "was fry", "was heat", "was shape", "was chill", "was coat", "was mix"})
 
 
 class MixtureTraits:
@@ -15,21 +18,17 @@ class MixtureTraits:
 
     def __init__(self, outline: RecipeOutline) -> None:
         self._outline = outline
-        self._words = words = outline.words
-        self.makeup = [(key, found) for key in words.telling if (found := outline.of_kinds(frozenset({key})))]
+        self._words = outline.words
 
     def own(self, mixture: Mixture) -> list[str]:
         """Return the traits that do not depend on the clause. The list is shared, and is not to be changed."""
         if mixture.traits is None:
             words, size = self._words, mixture.foods.bit_count()
             traits = [mixture.status.value, f"size {min(size.bit_length(), 4)}"]
-            traits += [f"has {key}" for key, foods in self.makeup if foods & mixture.foods]
             traits += sorted({f"was {words.action_family(action)}" for action in mixture.done} & _HISTORY)
             traits.append(f"last {words.action_family(mixture.last_action)}")
             traits.append(f"in {words.equipment_family(mixture.vessel.kind)}" if mixture.vessel else "in nothing")
-            traits += [
-                flag for flag in ("lining", "hot", "medium", "aside", "lifted", "assembled") if getattr(mixture, flag)
-            ]
+            traits += [flag for flag in _FLAGS if getattr(mixture, flag)]
             if mixture.status is MixtureStatus.REST:
                 traits.append("left in the pan" if mixture.hot else "left over")
             elif mixture.hot:
@@ -45,7 +44,7 @@ class MixtureTraits:
         """Return all traits of each of some rival mixtures, which come the most recent first."""
         outline, named = self._outline, args.mixtures
         later, largest = outline.named_later[args.number], max((m.sources.bit_count() for m in mixtures), default=0)
-        described, rank = [], 0
+        described, rank, remarked = [], 0, lines_named(*args.clause.remarked)
         for mixture in mixtures:
             traits = ["mixture", *self.own(mixture), self._age(args, mixture), *self._place(args, mixture)]
             if mixture in named:
@@ -59,10 +58,8 @@ class MixtureTraits:
                 traits.append(f"remnant {self._age(args, mixture)}")
             if args.handled and any(a.role is Role.OBJECT and mixture.titles.intersection(a.stems) for a in args.tools):
                 traits.append("made with the object")
-            if remarked := outline.remarked[args.number]:
+            if remarked:
                 traits.append("remarked on" if mixture.foods & remarked else "not remarked on")
-            if mixture.foods & outline.namesakes[args.number]:
-                traits.append("a later namesake")
             if mixture is args.kitchen.last:
                 traits += [f"at hand, {trait}" for trait in self.own(mixture) if trait in _AT_HAND]
             if mixture.sources.bit_count() == largest:
@@ -91,12 +88,6 @@ class MixtureTraits:
         if args.indefinite or (not args.new_vessel and args.kitchen.inside(named)):
             return [*traits, "in another vessel"]
         if own is None:
-            return [*traits, "hot in no named vessel" if mixture.hot else "in no named vessel"]
+            return traits
         is_alike = self._words.equipment_family(own.kind) == self._words.equipment_family(named.kind)
         return [*traits, "in a like vessel" if is_alike else "in an unlike vessel"]
-
-
-_AT_HAND = frozenset(
-    {"fresh medium", "cooking", "aside", "lifted", "lining", "never heated", "in bowl", "in baking_pan"}
-)
-_HISTORY = frozenset({"was bake", "was boil", "was fry", "was heat", "was shape", "was chill", "was coat", "was mix"})

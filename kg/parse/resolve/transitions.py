@@ -82,12 +82,6 @@ class ClausePerformer:
     def _setting(self, args: ClauseArguments, appliance: str) -> Transition:
         """Read "lower the heat" as an action on the stove alone, which leaves the food at hand."""
         kitchen = args.kitchen
-        if (
-            appliance == "stove"
-            and kitchen.last
-            and self.outline.words.action_family(kitchen.last.last_action) == "bake"
-        ):
-            appliance = "oven"
         utensil = self._utensils.find(args, appliance)
         args.utensils.append(utensil)
         args.tools = {a: utensil for a in args.clause.arguments if a.term.name == appliance}
@@ -104,8 +98,6 @@ class ClausePerformer:
 
     def _bring_food(self, args: ClauseArguments, argument: Argument, choose: Choose) -> None:
         term, role = argument.term, argument.role
-        if args.vessel and term.kind is Kind.PART and role is Role.TARGET:
-            return
         found, traits = self._references.resolve(args, argument, choose)
         args.referents[argument] = found
         is_guess = GUESS in traits
@@ -116,8 +108,6 @@ class ClausePerformer:
             args.unlisted_object |= role is Role.OBJECT and term.kind is Kind.FOOD
             return
         for mixture in found:
-            if argument.alternative and mixture in args.mixtures:
-                continue
             if mixture.raw:
                 self._take(args, argument, mixture.foods.bit_length() - 1)
                 args.guessed |= mixture.foods if is_guess else 0

@@ -8,7 +8,6 @@ from kg.parse.resolve.kitchen import Kitchen, Utensil
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.step_words import Manner
-from kg.parse.steps.terms import Kind
 from kg.parse.steps.verbs import Form
 
 
@@ -52,8 +51,6 @@ class UtensilResolver:
 
     def gets_ready(self, args: ClauseArguments) -> bool:
         """Return True if the clause only prepares equipment, as in "Grease a tin" and "... and line with paper"."""
-        if args.handled and args.clause.action == "soak" and not args.objects:
-            return True
         if args.unlisted_object or args.objects or args.targets:
             return False
         if any(mixture.foods & ~(self._outline.reused | self._outline.fats) for mixture in args.companions):
@@ -118,12 +115,6 @@ class UtensilResolver:
         is_lining = args.unlisted_foods or is_dusted or clause.form is Form.GERUND or self._is(args, "coat", "place")
         is_food_added = clause.manner is Manner.ADDS and not is_lining
         if last and last.lining and goes_on and not is_food_added and not self._is(args, "bake", "grill", "fry"):
-            if clause.manner is not Manner.READIES and any(_is_food_object(argument) for argument in clause.arguments):
-                return False
             args.targets.append(last)
             return True
         return clause.action == "preheat" or (clause.manner is Manner.READIES and not last)
-
-
-def _is_food_object(argument: Argument) -> bool:
-    return argument.role is Role.OBJECT and (argument.term.kind is Kind.MIXTURE or argument.term.name == "them")

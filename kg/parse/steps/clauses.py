@@ -44,8 +44,6 @@ class Clause:
     """From its verb, or the start of the sentence, to the next verb."""
     sentence: int = 0
     """The number of its sentence among those that have clauses."""
-    paragraph: Literal["new", "same", ""] = ""
-    """Whether its sentence opens a step. Empty within a sentence, and where each sentence is a step of its own."""
     setting: str | None = None
     """The appliance, if it only sets one: `stove` for "lower the heat"."""
     arguments: list[Argument] = field(default_factory=list)
@@ -95,7 +93,7 @@ class ClauseReader:
         is_metric = any(ingredient.unit in ("gram", "milliliter") for ingredient in listing.ingredients)
         self._is_british = is_metric and not any(map(_OUTDOORS.search, recipe.steps))
         self._heading: list[Argument] = []
-        self._steps: list[int] = []
+        self._count = 0
         self._part = 0
         self._part_words: frozenset[str] = frozenset()
         self._is_apart = False
@@ -109,10 +107,6 @@ class ClauseReader:
                 correct_verbs([finder for _, finder in found if finder], corrections, self._vocabulary)
             parsed += [self._read(sentence, finder) for sentence, finder in found]
         return parsed
-
-    def read(self, sentence: Sentence) -> ParsedSentence:
-        """Return the sentence with its terms and, if it is an instruction, its clauses."""
-        return self._read(sentence, self._verbs(sentence))
 
     def _verbs(self, sentence: Sentence) -> VerbFinder | None:
         is_instruction = sentence.purpose == "instruction"
@@ -143,10 +137,9 @@ class ClauseReader:
         clauses = [self._clause(reading, number) for number in range(len(verbs))]
         for argument in find_arguments(sentence, terms, verbs, reading.remarks):
             clauses[_owner(argument, reading)].arguments.append(argument)
-        for remark in reading.remarks:
-            if remark.is_until or remark.opener in ("when", "once"):
-                owner = clauses[max(sum(verb.start < remark.start for verb in verbs) - 1, 0)]
-                owner.remarked += (term for term in terms if remark.start < term.start < remark.end)
+        for remark in (each for each in reading.remarks if each.is_until or each.opener in ("when", "once")):
+            owner = clauses[max(sum(verb.start < remark.start for verb in verbs) - 1, 0)]
+            owner.remarked += (term for term in terms if remark.start < term.start < remark.end)
         for verb, clause in zip(verbs, clauses, strict=True):
             if verb.is_corrected:
                 continue
@@ -162,11 +155,7 @@ class ClauseReader:
             clauses = self._without_idle(list(_as_one_action(_in_order_of_doing(clauses, reading), sentence)))
         first = clauses[0]
         first.opens_sentence = True
-        if self._steps[-1:] == [sentence.step]:
-            first.paragraph = "same"
-        elif len(self._steps) > 1 and self._steps[-1] == self._steps[-2]:
-            first.paragraph = "new"
-        self._steps.append(sentence.step)
+        self._count += 1
         self._is_apart |= self._turns_away(first, sentence.words[: verbs[0].start])
         for clause in clauses:
             clause.apart = (self._is_apart or bool(self._heading)) and clause.action != "serve"
@@ -195,7 +184,7 @@ class ClauseReader:
         written, manner = sentence.written(verb.start, verb.end), self._vocabulary.manner(verb.action)
         span = sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]
         clause = Clause(sentence.step, verb.action, written, verb.form, verb.known, manner, span)
-        clause.sentence, clause.part, clause.heading = len(self._steps), self._part, self._part_words
+        clause.sentence, clause.part, clause.heading = self._count, self._part, self._part_words
         clause.follower, clause.is_corrected = _follower(sentence.word(verb.end)), verb.is_corrected
         following = reading.verbs[number + 1].start if number + 1 < len(reading.verbs) else None
         clause.words = sentence.words[verb.start if number else 0 : following]
@@ -227,8 +216,6 @@ class ClauseReader:
         if is_place or _is_manner(sentence, verb.end):
             self._set_action(clause, vocabulary.actions.labels[head])
             clause.verb, clause.span = sentence.written(verb.start, verb.start + 1), sentence.spans[verb.start]
-            if following and is_place:
-                following.role = Role.TARGET
         elif clause.action not in ("turn", "flip", "fold_over", "pick", "smooth"):
             clause.manner = Manner.ADDS
 
@@ -326,8 +313,6 @@ class ClauseReader:
         if first.form is not second.form or first.manner is Manner.MIXES:
             return
         if not is_pair and (Manner.ADDS in (first.manner, second.manner) or second.manner is Manner.TAKES):
-            return
-        if second.action == "adjust":
             return
         shared = [argument for argument in second.arguments if argument.role is Role.OBJECT]
         second.arguments = [argument for argument in second.arguments if argument not in shared]

@@ -75,7 +75,7 @@ class RemarkFinder:
         if word in ("after", "before") and after in self._vocabulary.gerunds:
             return False
         if word in ("as", "after", "before", "that"):
-            return after == "soon" or self._opens_clause(index)
+            return after == "soon" or (after not in ("much", "many") and self._opens_clause(index))
         if word in ("make", "making", "take", "taking"):
             return after in ("sure", "certain", "care")
         if word in grammar.MODALS:

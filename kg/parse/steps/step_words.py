@@ -65,7 +65,7 @@ class StepWords:
         self.actions = lexicon.view(Actions)
         self.equipments = lexicon.view(Equipments)
         self.quantities = lexicon.view(Quantities)
-        self._spelling = lexicon.view(WordLists)
+        self.lists = lexicon.view(WordLists)
         self.stem = lru_cache(1 << 16)(self._stem)
         lists = {e.key.removeprefix("step_"): e for e in lexicon.of_type(CG.WordList) if e.key.startswith("step_")}
         self._words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
@@ -98,7 +98,6 @@ class StepWords:
         self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
         self.finishes = frozenset(key for key, _ in self._inherit(self.actions, ["finishes"]))
         self.alone = frozenset(key for key, _ in self._inherit(self.actions, ["alone"]))
-        self.telling = sorted(self._kinds["telling"])
         self.fished_out = self._kinds["fished_out"]
         self.strained_out = self._kinds["strained_out"]
         self.trimmings = self._words["trimming"]
@@ -161,7 +160,7 @@ class StepWords:
 
     def _stem(self, word: str) -> str:
         """Return the form in which a noun is compared. A hyphen becomes a space; punctuation stays as it is."""
-        return (word[:1].isalpha() and " ".join(self._spelling.stems(word))) or word
+        return (word[:1].isalpha() and " ".join(self.lists.stems(word))) or word
 
     def _stemmed(self, labels: Mapping[str, str]) -> dict[str, str]:
         return {" ".join(map(self.stem, label.split())): key for label, key in labels.items()}

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from kg.parse import grammar
 from kg.parse.steps import conditions
 from kg.parse.steps.clauses import ParsedSentence
+from kg.parse.steps.heat import heat_said
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.verbs import action_of
 
@@ -20,7 +21,12 @@ def unread_instructions(
         if sentence.purpose != "instruction" or any((each.step, each.span) in done for each in parsed.clauses):
             continue
         text = sentence.written(0, len(sentence.words))
-        if _has_cooking_verb(parsed, words) or any(conditions.stated(words.quantities, sentence.text, text)):
+        is_heated = heat_said(sentence.stems, words.lists) == "on" and grammar.NEGATIONS.isdisjoint(sentence.words)
+        if (
+            is_heated
+            or _has_cooking_verb(parsed, words)
+            or any(conditions.stated(words.quantities, sentence.text, text))
+        ):
             yield sentence.step, sentence.spans[0][0], sentence.spans[-1][1]
 
 

@@ -19,9 +19,8 @@ UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
 
 _HELPER_REACH = 8
-_BEFORE_NOUN = grammar.PREPOSITIONS | grammar.ARTICLES
 _HOW = frozenset({"in", "over", "on", "at", "for", "until", "till", "about", "covered", "uncovered"})
-_FINITE = frozenset({"is", "are", "will", "should", "can", "makes", "works"})
+_FINITE = frozenset({"is", "are", "was", "were", "gets", "will", "should", "can", "makes", "works"})
 
 
 class Form(Enum):
@@ -96,8 +95,6 @@ class VerbFinder:
         if word in grammar.HELPERS and self._helps(index):
             self._helper = index
             return index + 1
-        if self.sentence.word(index - 1) in _BEFORE_NOUN and self._tool_end(index) > index + 2:
-            return self._tool_end(index)
         if word not in self._vocabulary.verb_forms and self.sentence.tags[index] != "VB" and "-" not in word:
             return index + 1
         if word in grammar.FUNCTION_WORDS and word != "rest":
@@ -221,7 +218,7 @@ class VerbFinder:
         if word in vocabulary.mostly_nouns:
             is_phrase = end > index + 1 and not (after == "in" and sentence.stems[index] in self._listing.heads)
             return follows_verb or not self.verbs or is_phrase or self._acts(index)
-        if word in vocabulary.mostly_adjectives and self._describes(index, end, joint):
+        if word in vocabulary.mostly_adjectives and self._describes(index, joint):
             return False
         is_alternative = sentence.words[joint] == "or" and not follows_verb
         if is_alternative and self._modifies(index):
@@ -246,11 +243,9 @@ class VerbFinder:
         word = self.sentence.word(index)
         return word in _HOW or word[:1].isdigit() or grammar.is_adverb(word)
 
-    def _describes(self, index: int, end: int, joint: int) -> bool:
-        """Return True if the word is an adjective: "until thick and smooth", not "..., and cool for an hour"."""
+    def _describes(self, index: int, joint: int) -> bool:
+        """Return True if the word is an adjective: "serve hot or warm", not "..., and cool for an hour"."""
         sentence = self.sentence
-        if self.remarks and self.remarks[-1].end >= joint and self.remarks[-1].is_until:
-            return end == index + 1 and sentence.word(end) not in ("for", "completely", "slightly", "to", "into")
         if sentence.tags[joint - 1] != "JJ" and sentence.words[joint] != "or":
             return False
         before = sentence.word(joint - 1)
@@ -268,8 +263,6 @@ class VerbFinder:
         word, after = sentence.words[index], sentence.word(index + 1)
         if after in grammar.ARTICLES:
             return True
-        if word in vocabulary.mostly_nouns and after and sentence.stems[index + 1] in self._listing.heads:
-            return sentence.words[0] in grammar.PREPOSITIONS and sentence.stems[index] not in self._listing.by_word
         if word in vocabulary.places or word in vocabulary.mostly_nouns or self._tool_end(index):
             return self._tool_end(at) == at + 1 and after not in grammar.JOINTS and self._tool_end(index) <= index + 1
         if sentence.words[0] in grammar.PREPOSITIONS and sentence.tags[at] not in ("JJ", "CD", "VBN"):
@@ -287,7 +280,9 @@ class VerbFinder:
         is_noun = word in vocabulary.mostly_nouns or word in vocabulary.places or word in vocabulary.mixture_labels
         is_cooking = vocabulary.actions.heats(vocabulary.actions.labels.get(word, "")) and not self._tool_end(index)
         is_plain = not is_noun and word not in vocabulary.mostly_adjectives and word not in self._listing.by_word
-        return is_cooking and is_plain and sentence.word(end) in ("for", "at") and sentence.tags[at][:2] == "NN"
+        is_verb = is_cooking or sentence.tags[index] in ("VB", "VBP")
+        says_how = sentence.word(end) in ("for", "at", "into", "until") or sentence.word(end).isdigit()
+        return is_verb and is_plain and says_how and sentence.tags[at][:2] == "NN"
 
     def _in_fronted_place(self, index: int) -> bool:
         """Return True if the word ends a place that comes before its verb: "... and in a small skillet cook"."""
