@@ -187,7 +187,9 @@ def _checked(
 def _line(workspace: WorkspaceReader, flow: Flow, name: int | str) -> int:
     if isinstance(name, int):
         if all(each.line != name for each in flow.ingredients):
-            raise InputError("One of the lines is a heading, or is not in the recipe.")
+            texts = flow.recipe.ingredients
+            cause = f"{texts[name][:80]!r} is none" if 0 <= name < len(texts) else f"the recipe has {len(texts)} lines"
+            raise InputError(f"A step can hold only ingredients, and {cause}.")
         return name
     lines = sorted({each.line for each in ingredients_named(flow, name, workspace.knowledge.foods)})
     if len(lines) > 1:

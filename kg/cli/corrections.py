@@ -1,5 +1,6 @@
 """`correct`, `corrections list`, `corrections undo` and `corrections labels`."""
 
+import re
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     "--holds",
     multiple=True,
     metavar="NAME|N",
-    help="An ingredient that the step acts on, by name or by its line from 1; or `none`. Repeat it for each.",
+    help="An ingredient that the step acts on, by name; or lines from 1, as in 1,3-5; or `none`. It may repeat.",
 )
 @click.option("--verb", metavar="WORDS", help="Words of the step that stand for --action.")
 @click.option("--action", metavar="NAME", help="The kind of action that --verb means.")
@@ -33,7 +34,7 @@ def correct(graph: "CookGraph", recipe: str, step: int, holds: tuple[str, ...], 
 
     Example: cookgraph correct Fajitas --step 2 --holds onion --holds peppers
     """
-    lines = [int(each) - 1 if each.isdecimal() else each for each in holds if each != "none"]
+    lines = [line for each in holds if each != "none" for line in _lines(each)]
     saved = graph.correct(recipe, step - 1, lines if holds else None, **rest)
     if form == "jsonl":
         say_json(saved.to_json())
@@ -58,7 +59,10 @@ def list_all(graph: "CookGraph", recipe: str | None, form: str) -> None:
         for each in found:
             say_json(each.to_json())
     elif found:
-        rows = ((each.id or "(source)", each.recipe, each.step + 1, _statement(each), each.flag) for each in found)
+        rows = (
+            (each.id or "(source)", each.title or each.recipe, each.step + 1, _statement(each), each.flag)
+            for each in found
+        )
         say_table(("id", "recipe", "step", "says", "flag"), rows)
     else:
         say("There are no corrections.")
@@ -79,6 +83,13 @@ def labels(graph: "CookGraph") -> None:
     """Print the corrected recipes as JSON Lines, to train or test an extractor on, or to ingest elsewhere."""
     for each in graph.correction_labels():
         say_json(each)
+
+
+def _lines(text: str) -> list[int] | list[str]:
+    """Read "1,3-5" as lines counted from 0. Anything else is one name."""
+    ranges = [re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", part.strip()) for part in text.split(",")]
+    ends = [sorted((int(each[1]), int(each[2] or each[1]))) for each in ranges if each]
+    return [line for first, last in ends for line in range(first - 1, last)] if all(ranges) else [text]
 
 
 def _statement(correction: "SavedCorrection") -> str:

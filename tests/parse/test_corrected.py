@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kg.cli.corrections import _lines
 from kg.core.errors import InputError
 from kg.core.recipe import Correction, Recipe
 from kg.flow.routes import contents
@@ -110,3 +111,16 @@ def test_any_lines_can_be_given_to_any_steps(parser):
         (flow,) = parser.parse([replace(recipe, corrections=tuple(holds(step, *wanted[step]) for step in wanted))])
         assert faults(flow) == []
         assert {step: sorted(lines_of(flow, step)) for step in wanted} == wanted
+
+
+def test_a_guess_that_was_corrected_away_does_not_move_to_the_next_step(cook):
+    steps = "Fry the leeks.", "Add the potatoes.", "Add the stock.", "Simmer."
+    parsed = cook("leeks; celery; potatoes; stock", *steps, corrections=(holds(1, 0, 2),))
+    assert parsed.contents("simmer") == {"leek", "potato", "stock"}
+    assert parsed.inputs("combine") == {"simmer", "celery"}
+    assert parsed.inferred == {"celery"}
+
+
+@pytest.mark.parametrize(("text", "lines"), [("2", [1]), ("1, 3-5", [0, 2, 3, 4]), ("7-up", ["7-up"])])
+def test_the_command_takes_lists_and_ranges_of_lines(text, lines):
+    assert _lines(text) == lines

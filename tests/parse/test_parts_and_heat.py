@@ -85,3 +85,18 @@ def test_what_is_stirred_in_off_the_heat_is_not_heated(cook):
 def test_cook_and_stir_is_one_action(cook, verbs):
     (action,) = cook("onion; butter", f"{verbs} the onion in the butter until soft, 5 minutes.").flow.actions
     assert (action.action, action.verb, action.duration, action.inputs) == ("cook", verbs, "5 minutes", ("i0", "i1"))
+
+
+@pytest.mark.parametrize("step", ["Put the apples in the same pan.", "Add the apples to the pan."])
+def test_a_pan_that_was_not_named_before_keeps_its_fat_and_its_heat(cook, step):
+    parsed = cook("pork chops; oil; apples", "Sear the chops in the oil. Take them out.", step, "Return the chops.")
+    (action,) = (each for each in parsed.flow.actions if each.step == 1)
+    assert (parsed.inside[action.id], action.heats) == ({"oil", "apple"}, True)
+
+
+def test_commands_run_on_without_capitals(cook):
+    assert cook("flour; eggs", "Mix flour and eggs pour into a tin bake 30 minutes").actions == "mix pour bake"
+
+
+def test_heat_with_no_verb_is_reported_as_unread(cook):
+    assert cook("eggs", "Beat the eggs.", "Into the oven it goes!").flow.unread_instructions == ((1, 0, 22),)

@@ -6,9 +6,10 @@ candidate's score is the sum of a weight for every pair of a cue and a trait.
 
 import json
 import math
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
@@ -59,12 +60,17 @@ class WeightTable:
         self._matrix = np.zeros((len(self._cues), len(self._traits) + 1))
         for trait, by_cue in weights.items():
             self._matrix[[self._cues[cue] for cue in by_cue], self._traits[trait]] = list(by_cue.values())
+        self._summed = lru_cache(1 << 11)(self._sum)
 
     def scores(self, choice: OpenChoice) -> list[float]:
         """Return the score of each candidate."""
-        rows = [self._cues[cue] for cue in choice.cues if cue in self._cues]
-        weight, column = self._matrix.take(rows, 0).sum(0).tolist().__getitem__, self._traits.get
+        weight, column = self._summed(*choice.cues).__getitem__, self._traits.get
         return [sum(map(weight, map(column, candidate.traits, repeat(0)))) for candidate in choice.candidates]
+
+    def _sum(self, *cues: str) -> Sequence[float]:
+        """Return the weight of each trait under these cues."""
+        rows = [self._cues[cue] for cue in cues if cue in self._cues]
+        return array("d", np.add.reduce(self._matrix.take(rows, 0)).tobytes())
 
 
 class ResolverWeights:

@@ -14,10 +14,11 @@ def evidence(action: DraftAction) -> dict[str, float] | None:
     if reading is None or not (reading.choices or action.guessed_ingredient or action.guessed_branch):
         return None
     args = reading.transition.arguments
+    is_searched = not action.guessed_ingredient  # What the search was sure of says nothing of a guess.
     return {
         "always": 1.0,
-        "odds of the answers": _logit(math.exp(reading.log_probability)),
-        "odds in the beam": _logit(reading.support),
+        "odds of the answers": is_searched * _logit(math.exp(reading.log_probability)),
+        "odds in the beam": is_searched * _logit(reading.support),
         "guessed ingredient": action.guessed_ingredient,
         "guessed branch": action.guessed_branch,
         "name not found": args.vague or args.unlisted_object,

@@ -112,7 +112,6 @@ class StepWords:
         self.staple_names = self._words["staple"]
         self.reused = self._kinds["reused"]
         self.plain_foods = self._words["plain_food"]
-        self.ready_made = self._words["ready_made"]
         self.fats = self._kinds["fat"]
         self.baths = self._words["bath"]
         self.garnishes = self._words["garnish"]
