@@ -115,7 +115,7 @@ class ReceiverCandidates:
             return True
         if own:
             return family(own.kind) == family(vessel.kind) or self._words.action_family(args.clause.action) != "move"
-        return not self._words.actions.is_a(args.clause.action, "place")
+        return mixture.hot if self._is_on_stove(vessel) else not self._words.actions.is_a(args.clause.action, "place")
 
     def _may_cook_raw(self, args: ClauseArguments, mixture: Mixture) -> bool:
         """Return False if a new food cannot be cooked in the mixture: "fry the bacon" in a pot of boiled potatoes."""
