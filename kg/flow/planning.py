@@ -25,6 +25,7 @@ MOST_DISHES, MOST_ACTIONS, MOST_COOKS = 30, 2000, 10
 _HOUR, _DAY = 3600, 86400
 _LONG_WAIT = 4 * _HOUR
 _EVENING, _BEDTIME, _MORNING = 21 * _HOUR, 22 * _HOUR, 8 * _HOUR
+_GETTING_READY = ("melt", "toast", "preheat")
 _LONGEST_UNNOTED_WAIT = 15 * 60
 
 
@@ -131,9 +132,9 @@ class Planner:
             # A cake is made when it leaves the oven, but it is not ready for the table.
             if (action := task.action) and action.action == "cool" and task.step is not None and not task.seconds:
                 task.seconds = 60 * round(ActionCues(uses).of(action, action.celsius).estimate())
-        heating = _last_heating(dish)
+        haste = max((1 + task.attended for task, _ in _last_heatings(dish)), default=0)
         for task in dish.tasks:
-            task.dish, task.haste = len(self._dishes), 1 + heating.attended if heating else 0
+            task.dish, task.haste = len(self._dishes), haste
         for share, part in zip(shares, parts, strict=True):
             node, step = share.ingredient and share.ingredient.id, share.link.step or 0
             later = (task for task in dish.tasks if task.action and (task.step or 0) >= step)
@@ -199,22 +200,24 @@ class Planner:
 
     def _waiting_notes(self, report: ScheduleReport) -> Iterator[str]:
         for dish in self._served:
-            if heating := _last_heating(dish):
-                idle = -heating.end - sum(task.seconds for task in dish.tasks if task.start >= heating.end)
-                if idle > _LONGEST_UNNOTED_WAIT:
-                    when = f"{report.clock(heating.end)} and waits {idle // 60} min"
-                    yield f"{dish.title} comes off the heat at {when}: keep it warm, or reheat it."
+            idle, end = max(((-task.end - work, task.end) for task, work in _last_heatings(dish)), default=(0, 0))
+            if idle > _LONGEST_UNNOTED_WAIT:
+                when = f"{report.clock(end)} and waits {idle // 60} min"
+                yield f"{dish.title} comes off the heat at {when}: keep it warm, or reheat it."
 
 
-def _last_heating(dish: _PlannedDish) -> CookTask | None:
-    """The last time that a dish is on the heat; None if it is served cold."""
+def _last_heatings(dish: _PlannedDish) -> Iterator[tuple[CookTask, int]]:
+    """Yield the last time that each part of a dish is on the heat, with the seconds of work that follow it."""
+    after, superseded = defaultdict[CookTask, int](int), set[CookTask]()
     for task in reversed(dish.tasks):
+        is_last = task not in superseded
         if (action := task.action) and action.step is not None and task.seconds:
-            if dish.uses.facts.does(action, "chill") and task.seconds > 10 * 60:
-                return None
-            if dish.uses.facts.does(action, "heat", "steep") and action.action not in ("melt", "toast"):
-                return task
-    return None
+            is_heating = dish.uses.facts.does(action, "heat", "steep") and action.action not in _GETTING_READY
+            if is_last and is_heating:
+                yield task, after[task]
+            is_last &= not (is_heating or (dish.uses.facts.does(action, "chill") and task.seconds > 10 * 60))
+        superseded.update(() if is_last else task.needs)
+        after.update((needed, max(after[needed], after[task] + task.seconds)) for needed in task.needs)
 
 
 def _preparation(dish: _PlannedDish, ingredient: Ingredient) -> list[CookTask]:

@@ -90,7 +90,9 @@ class Restater:
         if words := self.amount(text, quantity.spellings, factor, of):
             return [Edit(quantity.start, quantity.end, words)]
         spellings = quantity.spellings if factor != 1 else ()
-        return [Edit(each.start, each.end, self._multiplied(text, each, factor)) for each in spellings]
+        edits = [Edit(each.start, each.end, self._multiplied(text, each, factor)) for each in spellings]
+        unclear = (each for each in edits if text.endswith("/", 0, each.start) and each.text[1:2] == "/")
+        return edits + [Edit(each.start - 1, each.start, " / ") for each in unclear]  # "380 ml/2/3 pint"
 
     def size_edits(self, text: str, quantity: Quantity, factor: float = 1) -> list[Edit]:
         """Convert the size of a package, a piece or a pan. A weight stays a weight, and a volume a volume."""

@@ -65,6 +65,13 @@ def test_a_second_oven_and_a_second_cook_are_used(planned):
     assert timed(planned(STEAK, STEAK, cooks=2)) == {"Steak": (-8, 0), "Steak (2)": (-8, 0)}
 
 
+def test_a_sauce_that_is_finished_in_a_pan_does_not_wait_for_a_dish_from_the_oven(planned):
+    steps = "Fry the shrimp for 5 minutes.", "Meanwhile, boil the pasta for 10 minutes.", "Serve both together."
+    plan = planned(("Pasta", "200 g shrimp|200 g pasta", *steps), GRATIN, SALAD)
+    [fried] = [each for each in plan.actions if each.action == "fry"]
+    assert plan.total_minutes - fried.end <= 5
+
+
 def test_like_preparation_is_done_once(planned):
     rows = planned(ROAST, GRATIN).instructions
     assert [row.text for row in rows if "chop" in row.text.lower()] == ["Chop 3 onions, for Roast and Gratin."]

@@ -59,6 +59,7 @@ from kg.flow.scaling import scaled
         ("9-grain bread, 2 slices", 2, None, "9-grain bread, 4 slices"),
         ("3 cloves garlic", 1.5, None, "4 to 5 cloves garlic"),
         ("4 sweet potatoes", 2 / 3, None, "2 1/2 sweet potatoes"),
+        ("570ml/1 pint water", 2 / 3, None, "380 ml / 2/3 pint water"),
         ("0 cups flour", 2, "metric", "0 cups flour"),
         ("&frac12; tsp salt", 2, None, "1 tsp salt"),
         ("@salt{1%tsp}", 2, None, "2 × @salt{1%tsp}"),

@@ -22,7 +22,7 @@ _FIRST_PLACEHOLDER = 0xF0000
 _PLACEHOLDER = re.compile("[\U000f0000-\U000ffffd]")
 _RESERVED = re.compile(f"[{OURS}\U000f0000-\U000ffffd]")
 _STEP_NUMBER = re.compile(r"\bsteps? \d", re.IGNORECASE)
-_AS_SUBJECT = re.compile(r"\b(?:until|when|once|while) (?:the )?$", re.IGNORECASE)
+_AS_SUBJECT = re.compile(r"(?:^\W*|\b(?:until|when|once|while) )(?:the )?$", re.IGNORECASE)
 _SENTENCES_AHEAD = {"route": 1, "recipe": 12}
 """By its scope, how far an edit looks past the sentences that name or handle an ingredient."""
 
@@ -104,7 +104,7 @@ class StepRewriter:
                 yield step if batches[step] == 1 else f"For batch {batches[step]}, {step[0].lower()}{step[1:]}"
             if extra and anchors[swap.ingredient.id] is None:
                 added = listed([each.measured(foods, swap.context.metric) for each in extra])
-                yield f"Have {added} ready, to go in with the {writer.called(swap)}."
+                yield f"Mix the {writer.called(swap)} with {added}."
 
     def _edits(self, swap: PlannedSwap) -> Iterator[TextEdit]:
         for edit in self._lexicon.view(TextEdits).for_swap(swap):
