@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,14 +13,13 @@ from kg.core.decoding import decode, encoding_of
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import limits
+from kg.readers import fields, limits
 from kg.readers.admission import admit, composed, storable
 
 Found = Recipe | Flow | Skipped
 
 HEAD_SIZE = 65_536
 _LONGEST_CHARACTER = 4
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,30}m")
 
 
 class Readable(Protocol):
@@ -144,7 +142,7 @@ class Document:
         text = _with_line_feeds(decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), declared))
         if len(text) > limit:
             raise limits.too_large("the file", limit)
-        text = _COLOUR_CODE.sub("", text.replace("\0", " ").replace("\xa0", " "))
+        text = fields.without_colours(text).replace("\0", " ").replace("\xa0", " ")
         fence, _, fenced = text.strip().partition("\n")
         if fence.startswith("```") and fenced.endswith("\n```") and fenced.count("```") == 1:
             text = "\n" + fenced.removesuffix("```")

@@ -59,7 +59,12 @@ DECODER = json.JSONDecoder(strict=False, object_pairs_hook=without_loss)
 
 def squeeze(text: str) -> str:
     """The text on one line, with single spaces."""
-    return " ".join(text.translate(_INVISIBLE).split())
+    return " ".join(without_colours(text).translate(_INVISIBLE).split())
+
+
+def without_colours(text: str) -> str:
+    """The text without a terminal's colour codes."""
+    return re.sub(r"\x1b\[[\d;]{0,30}m", "", text) if "\x1b" in text else text
 
 
 def without_markup(text: str) -> str:

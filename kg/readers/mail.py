@@ -1,6 +1,7 @@
 """E-mail (.eml) and saved pages (.mhtml), which are MIME messages both."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
@@ -64,7 +65,6 @@ def _open(content: bytes) -> _Message:
     message = message_from_bytes(source, policy=policy.default)
     address = str(message.get("Snapshot-Content-Location", ""))
     parts = [part for part in message.walk() if not part.is_multipart() and part.get_content_maintype() != "image"]
-    is_page = message.get_content_type() == "multipart/related"
     names = ((PurePosixPath(part.get_filename() or "").name, part) for part in parts if not _is_body(part))
     plain = list(_bodies(message, "plain"))
     has_html = any(part.get_content_subtype() == "html" for part in parts)
@@ -73,7 +73,7 @@ def _open(content: bytes) -> _Message:
         address=address,
         text="\n\n".join(map(_text, plain)) if all(part.get_content_subtype() != "html" for part in plain) else "",
         html=body_html(message) if has_html else "",
-        attached=[] if is_page else [(name or "attachment", _bytes(part)) for name, part in names],
+        attached=[(name or "attachment", _bytes(part)) for name, part in names if not part.get("Content-Location")],
     )
 
 
@@ -84,7 +84,8 @@ def body_html(message: MIMEPart) -> str:
 
 
 def _is_body(part: MIMEPart) -> bool:
-    is_file = part.is_attachment() or bool(part.get_filename())
+    """Exchange makes an attachment such as "ATT0001.htm" of what follows a picture in the body."""
+    is_file = part.is_attachment() and not re.match(r"ATT\d+\.", part.get_filename() or "")
     return part.get_content_type() in ("text/plain", "text/html") and not is_file
 
 
@@ -96,7 +97,8 @@ def _bodies(part: MIMEPart, preferred: str) -> Iterator[MIMEPart]:
     groups = [found for inner in part.get_payload() if (found := list(_bodies(inner, preferred)))]  # type: ignore[arg-type]
     if part.get_content_subtype() == "alternative":
         groups = sorted(groups, key=lambda found: any(one.get_content_subtype() == preferred for one in found))[-1:]
-    yield from (one for found in groups[: 1 if part.get_content_subtype() == "related" else None] for one in found)
+    # The further parts of a saved page, which have addresses, are its frames.
+    yield from (one for n, found in enumerate(groups) for one in found if not (n and one.get("Content-Location")))
 
 
 def _text(part: MIMEPart) -> str:

@@ -16,9 +16,6 @@ _SMALL_PAGE = 60
 """Blocks of a page that holds nothing but its recipes: no site's menus, adverts or comments."""
 _SMALL_TEXT = 3_000
 """Characters of such a page."""
-_AROUND_CARD = 2_000
-"""Letters beside the ingredients and steps that may still be a card's own, as its notes are."""
-_DEEPEST_CARD = 30
 _LONGEST_CARD = 400
 _LONGEST_LIST = 80
 _LONGEST_LINE = 300
@@ -80,7 +77,7 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     `others` are the page's other recipes, whose text is not this one's.
     """
     is_small = len(page.text_content()) < _SMALL_TEXT
-    card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(_region(recipe, page))))
+    card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(page)))
     in_list = True
     links = set() if is_small else {fields.squeeze(link.text_content()) for link in page.iter("a")}
     lines, notes, left = list(recipe.ingredients), list(recipe.notes), list(recipe.unread)
@@ -102,21 +99,6 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
         elif _may_matter(one) and _is_new(text, held):
             left.append(Unread("the page's text", text))
     return replace(recipe, ingredients=tuple(lines), notes=tuple(notes), unread=tuple(dict.fromkeys(left)))
-
-
-def _region(recipe: Recipe, page: HtmlElement) -> HtmlElement:
-    """Return the smallest element that shows all that the page shows of a recipe, with a little around it."""
-    whole = unread.letters(page.text_content())
-    starts = (unread.letters(text)[:60] for text in (*recipe.ingredients, *recipe.steps)[:60])
-    probes = [probe for probe in starts if probe in whole]
-    path = [page]
-    while probes and len(path) < _DEEPEST_CARD:
-        texts = ((child, unread.letters(child.text_content())) for child in path[-1])
-        if (inner := next((child for child, text in texts if all(probe in text for probe in probes)), None)) is None:
-            break
-        path.append(inner)
-    room = len(unread.letters(path[-1].text_content())) + _AROUND_CARD
-    return next(element for element in path if len(unread.letters(element.text_content())) <= room)
 
 
 def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:

@@ -89,7 +89,8 @@ def _authors_comments(record: Record) -> Iterator[str]:
     authors = set(fields.texts(record.get("author")))
     for comment in fields.flatten(record.get("comment")):
         one = comment if isinstance(comment, Mapping) else {"text": comment}
-        if set(fields.texts(fields.first(one, "author", "creator"))) <= authors:
+        is_own = "author" in fields.text(one.get("name")).lower()
+        if is_own or set(fields.texts(fields.first(one, "author", "creator"))) <= authors:
             yield from fields.unwrap(fields.split_lines(fields.block(fields.first(one, "text", "description"))))
 
 

@@ -22,6 +22,7 @@ _NEVER_RECIPES = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|webm|woff2?|ttf|css|js)$", re.I
 )
 _PICTURES = re.compile(r"\.(jpe?g|png|webp|heic|tiff?|bmp)$", re.I)
+_NO_RECORDS = "no recipe found: there are no records in it"
 _OCR = "; a scan or a photo must be run through OCR first"
 _BOILERPLATE = re.compile(
     r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b",
@@ -80,7 +81,7 @@ class SourceReader:
             document = archives.uncompressed(document)
             expected = named or _should_hold_recipes(document)
             try:
-                yield from _or_else(self._contents(document, expected), NoRecipeError("no recipe found"))
+                yield from _or_else(self._contents(document, expected), NoRecipeError(_NO_RECORDS))
             except NoRecipeError as error:
                 if expected:
                     yield document.skip(error)

@@ -167,6 +167,8 @@ def _kinds(name: str, flow: _SuppliedFlow) -> Iterator[str]:
 def _in_order(actions: Sequence[_SuppliedAction]) -> Sequence[_SuppliedAction]:
     """Put each action after its inputs, if it is not."""
     place = {each.id: number for number, each in enumerate(actions)}
+    if twice := [each.id for number, each in enumerate(actions) if place[each.id] != number]:
+        raise InputError(f"the id {twice[0][:80]} is used twice")
     earlier = {n: [place[node] for node in each.inputs if node in place] for n, each in enumerate(actions)}
     if all(source < number for number, sources in earlier.items() for source in sources):
         return actions

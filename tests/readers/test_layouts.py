@@ -286,3 +286,21 @@ def test_a_description_or_a_greeting_is_no_heading(top, title, description):
 def test_servings_and_a_time_in_one_line(line):
     [recipe] = read_text(f"Bread\n{line}\n{LISTED}\nMix and bake.")
     assert (recipe.servings, recipe.total_minutes) == ("4", 20)
+
+
+def test_org_headings_tags_and_links():
+    text = "* TODO [#A] Bread :quick:easy:\n- 2 cups [[*Flour mix][flour]]\n- 1 cup [[file:pesto.org][pesto]]\n\nMix."
+    [recipe] = read_text(text, "a.org")
+    assert (recipe.title, recipe.tags) == ("Bread", ("easy", "quick"))
+    assert [(link.target, link.line) for link in recipe.sub_recipes] == [("Flour mix", 0), ("./pesto.org", 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Recipe,Part,Qty,Ingredient\nPie,Crust,2,eggs\nPie,Crust,1 cup,flour\nPie,Top,1,apple"),
+        ("a.md", "# Pie\n|Part|Qty|Item|\n|-|-|-|\n|Crust|2|eggs|\n||1 cup|flour|\n|Top|1|apple|"),
+    ],
+)
+def test_a_column_of_groups(name, text):
+    assert next(read_text(text, name)).ingredients == ("Crust:", "2 eggs", "1 cup flour", "Top:", "1 apple")

@@ -37,6 +37,16 @@ def flowed(body, options=""):
     return "a.eml", f"MIME-Version: 1.0\nContent-Type: text/plain; format=flowed{options}\n\n{PLAIN}\n{body}"
 
 
+def in_json(**more):
+    return "a.json", json.dumps(SAGE | more)
+
+
+def named_part(text, disposition):
+    message = mail("mixed", ("html", HTML), ("html", f"<p>{text}</p>"))
+    message.get_payload(1)["Content-Disposition"] = disposition
+    return "a.eml", message.as_bytes()
+
+
 PLACES = {
     **{
         f"Word: {tag}": lambda x, tag=tag: in_word(f"<w:{tag}>{run(x)}</w:{tag}>")
@@ -132,6 +142,9 @@ PLACES = {
     ),
     "PDF: advert": lambda x: ("a.pdf", pdf(PAGE + column(400, 8, [x, "$1.99"]))),
     "mail: second HTML part": lambda x: ("a.eml", mail("mixed", ("html", HTML), ("html", f"<p>{x}</p>")).as_bytes()),
+    "mail: related part": lambda x: ("a.eml", mail("related", ("html", HTML), ("html", f"<p>{x}</p>")).as_bytes()),
+    "mail: part with a name": lambda x: named_part(x, 'inline; filename="more.html"'),
+    "mail: part that Exchange attached": lambda x: named_part(x, 'attachment; filename="ATT00001.htm"'),
     "mail: text after HTML": lambda x: ("a.eml", mail("mixed", ("html", HTML), ("plain", x)).as_bytes()),
     "mail: only in the HTML": lambda x: ("a.eml", mail("alternative", ("plain", PLAIN), ("html", HTML + x)).as_bytes()),
     "mail: above a forwarded one": lambda x: (
@@ -146,8 +159,16 @@ PLACES = {
         for start in ("..", ".. tip::", ".. unheard-of::", ".. [1]", ":Topping:")
     },
     "org: comment": lambda x: ("a.org", f"* Soup\n{PLAIN}\n# {x}\n"),
-    "schema.org: author's notes": lambda x: ("a.json", json.dumps(SAGE | {"comment": [{"name": "Notes", "text": x}]})),
-    "schema.org: author's comment": lambda x: ("a.json", json.dumps(SAGE | {"comment": {"author": "Ann", "text": x}})),
+    "schema.org: author's notes": lambda x: in_json(comment=[{"name": "Notes", "text": x}]),
+    "schema.org: signed notes": lambda x: in_json(comment={"name": "Author Notes", "author": "A. Cook", "text": x}),
+    "JSON: a key": lambda x: in_json(**{x: 50}),
+    "JSON: a key within": lambda x: in_json(extras={x: 50}),
+    "JSON: a note in parts": lambda x: in_json(notes=[{"title": "Tip", "text": x}]),
+    "JSON: a second description": lambda x: in_json(description="Good.", summary=x),
+    "Cooklang: alias": lambda x: ("a.cook", f"Boil @rice|{x}{{}}."),
+    "Cooklang: beside a list": lambda x: ("a.cook", f">> [mode]: components\n@rice{{}} or {x}"),
+    "Meal-Master: heading": lambda x: ("a.mmf", f"Title: Rice\n\n      1 c  Rice\n\n  Boil.\n-----{x}-----\n  Eat."),
+    "schema.org: author's comment": lambda x: in_json(comment={"author": "Ann", "text": x}),
 }
 
 
