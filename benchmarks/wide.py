@@ -49,13 +49,15 @@ METHODS = """
     nearest("butter"); vectors("foods"); map("recipes"); link("smoked butter"); doubtful_links(); link_corrections()
     lexicon_extensions(); queries(); query("common-foods"); sparql("no-oven"); query_fault(SPARQL); terms(); void()
     query_hints(SPARQL); describe(FOOD); labels([FOOD]); to_rdflib(); to_networkx(); export("all.nq"); models()
-    model("starter"); compare_models("starter"); training_settings(); triples_factory(); web_app(); backup("all.zip")
+    model("starter"); training_settings(); triples_factory(); web_app(); backup("all.zip")
     !write_shards("shards", "few.jsonl", workers=1); !ingest("few.jsonl", workers=1); !avoid("peanut"); !allow("peanut")
-    !add_feedback("butter", "lard"); feedback(); !remove_feedback("butter"); !import_feedback("swaps.jsonl")
+    !add_feedback("butter", "lard"); feedback(); !remove_feedback("butter", "lard"); !import_feedback("swaps.jsonl")
     !correct("Dish", 0, holds=[0]); corrections(); correction_labels(); !undo_correction(graph.corrections()[0].id)
-    !join("prices.csv"); !remove_source("prices"); !correct_link("butter", None); !remove_link_correction("butter")
+    !join("prices.csv"); !remove_source("prices.csv"); !correct_link("butter", None)
+    !remove_link_correction("butter")
     !annotate(workers=1); saved_substitutes(); !remove_saved_substitutes(); !train(name="own"); !use_model("starter")
-    !remove_model("own"); !extend_lexicon("own.ttl"); !remove_lexicon_extension("own"); !remove(OTHER)
+    compare_models("starter", "own"); !remove_model("own")
+    !extend_lexicon("own.ttl"); !remove_lexicon_extension("own"); !remove(OTHER)
     !restore("all.zip", overwrite=True); !load_foodon(FOODON); close()
 """
 COMMANDS = """
@@ -63,7 +65,8 @@ COMMANDS = """
     show "Dsih"; parse dish.json; nutrition Dish; plan Dish; check Dish --avoid milk; avoid; substitute Dish i0
     substitute Dish --avoid egg; similar Dish --avoid egg; nearest butter; map foods -o map.svg; vectors foods -o v.npz
     link butter; ontology list; query common-foods; export -o all.ttl; models list; models show starter; saved
-    models compare starter; feedback list; corrections; backup again.zip; !ingest dish.json; !annotate Dish
+    feedback list; corrections list; corrections labels; backup again.zip; !ingest dish.json
+    !annotate Dish
     !feedback add butter lard; !feedback remove butter lard; !feedback import swaps.jsonl; !join prices.csv
     !correct Dish --step 1 --holds 1; !models use starter; !remove Dish
 """
@@ -97,7 +100,7 @@ def write_inputs(recipes: list[dict[str, Any]], count: int, times: int) -> None:
         "all.jsonl": stored,
         "dish.json": [dish],
         "few.jsonl": others[-5 * times :],
-        "swaps.jsonl": [{"recipe": each["id"], "replace": "i0", "with": "tofu"} for each in stored[: 5 * times]],
+        "swaps.jsonl": [{"recipe": each, "replace": "i0", "with": "tofu"} for each in stored[: 5 * times]],
     }
     for name, values in rows.items():
         Path(name).write_text("".join(json.dumps(value) + "\n" for value in values), encoding="utf-8")
