@@ -18,7 +18,7 @@ from kg.parse.spans.reader import SpanReader, with_spans
 from kg.parse.spans.ties import tie_terms
 from kg.parse.steps.clauses import ClauseReader, ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
-from kg.parse.steps.sentences import Sentence, read_sentences
+from kg.parse.steps.sentences import read_sentences
 from kg.parse.steps.step_words import StepWords
 
 
@@ -47,9 +47,7 @@ class FlowParser:
 
     def read(self, recipes: Iterable[Recipe]) -> Iterator[RecipeClauses]:
         """Yield the lines and clauses of each recipe: the half of parsing that needs no weights."""
-        words = self._knowledge.lexicon.view(StepWords)
-        for recipe in recipes:
-            yield self._read(recipe, read_sentences(recipe.steps, words, recipe.corrections), words)
+        return map(self._read, recipes)
 
     def _flow(self, clauses: RecipeClauses) -> Flow:
         recipe, outline = clauses.recipe, clauses.outline
@@ -59,14 +57,13 @@ class FlowParser:
         tied = tie_terms(clauses.sentences, builder, outline.listing)
         return builder.draft.finish(recipe, SpanReader(recipe, outline.listing, self._knowledge.lexicon).spans(tied))
 
-    def _read(self, recipe: Recipe, sentences: Sequence[Sentence], words: StepWords) -> RecipeClauses:
+    def _read(self, recipe: Recipe) -> RecipeClauses:
         lexicon, foods = self._knowledge.lexicon, self._knowledge.foods
-        ingredients = read_lines(recipe.ingredients, lexicon)
-        if not sentences:
+        words, ingredients = lexicon.view(StepWords), read_lines(recipe.ingredients, lexicon)
+        if not (sentences := read_sentences(recipe.steps, words, recipe.corrections)):
             return RecipeClauses(recipe, ingredients, (), None)
         listing = IngredientIndex(ingredients, recipe.ingredients, foods, words)
-        reader = ClauseReader(listing, recipe, foods, words)
-        parsed = reader.read_steps(sentences)
+        parsed = ClauseReader(listing, recipe, foods, words).read_steps(sentences)
         clauses = [clause for sentence in parsed for clause in sentence.clauses]
         prepared = prepare_lines(FlowDraft(ingredients), words)
         outline = RecipeOutline(listing, prepared, clauses, words, lexicon.view(AmountComparer))
