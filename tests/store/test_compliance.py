@@ -44,7 +44,17 @@ ROAST = {
     ],
 }
 EGG = {"id": "egg", "title": "Egg", "ingredients": ["1 egg"], "steps": ["Boil the egg for 6 minutes."]}
-RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, ROAST, EGG, *many(12, steps=True)]
+STEAK = {
+    "id": "steak",
+    "title": "Steak",
+    "ingredients": ["1 lb flank steak", "1/2 cup soy sauce", "2 tbsp honey"],
+    "steps": [
+        "Whisk the soy sauce and honey. Add the steak and marinate for 2 hours.",
+        "Remove the steak from the marinade, and reserve the marinade. Grill the steak.",
+        "Pour the reserved marinade over the steak.",
+    ],
+}
+RECIPES = [TOAST, SALAD, AWKWARD, GRATIN, ROAST, EGG, STEAK, *many(12, steps=True)]
 
 
 @pytest.fixture(scope="module", params=["embedded", "oxigraph", "virtuoso"])
