@@ -99,9 +99,8 @@ def unpack_spans(packed: str) -> tuple[Span, ...]:
 def _packed(span: Span) -> str:
     food, form = span.food, "" if span.form == "noun" else span.form
     name = f"={quote(food.name)}" if food and food.name != food.key.replace("_", " ") else ""
-    return (
-        f"{span.start} {span.end} {span.sense} {food.key if food else ''}{name} {','.join(span.nodes)} {form}".rstrip()
-    )
+    cells = span.start, span.end, span.sense, food.key + name if food else "", ",".join(span.nodes), form
+    return " ".join(map(str, cells)).rstrip()
 
 
 def _unpacked(part: Any, index: str, start: str, end: str, sense: Any, *more: Any) -> Span:

@@ -11,7 +11,6 @@ from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue
 from kg.foods.contents import Contents
 from kg.foods.knowledge import Knowledge
-from kg.parse.spans import with_spans
 
 _QUOTED = 60
 _MOST_UNKNOWN = 10
@@ -36,6 +35,8 @@ def findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
     recipe, lists, contents = flow.recipe, knowledge.foods.words, knowledge.lexicon.view(Contents)
     by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
     if not flow.spans:
+        from kg.parse.spans import with_spans  # It loads the parser, which a stored flow does not need.
+
         flow = with_spans(flow, knowledge)
     for span in flow.spans:
         if span.sense in _DOUBTFUL and not span.nodes and not _is_ruled_out(span, recipe, knowledge):

@@ -80,6 +80,8 @@ class SpanReader:
                 nodes = tuple([self._ids[index] for index in lines])
                 if not (tie and tie.nodes) or sense not in ("listed", "made", "unlisted"):
                     yield Span("step", step, start, end, sense, food, nodes[:1] if form == "noun" else nodes, form)
+                    if is_head and sense in ("likeness", "negated"):
+                        unnamed.pop(first, None)
                 elif is_head and first in unnamed and form in ("noun", "modifier"):
                     del unnamed[first]
                     nodes = tie.nodes if sense != "listed" or not set(nodes).isdisjoint(tie.nodes) else nodes[:1]

@@ -76,12 +76,15 @@ class Senses:
                 elif cover is Cover.SHORT and not passage.is_remark(name.start) and passage.word(name.end) != "mixture":
                     is_rest = self._context.lead(passage, name.start).article == "remaining"
                     self._introductions.update(dict.fromkeys(lines, -1 if is_rest else 1))
+        self._untouched = set() if self._has_group else {*self._named_in_full, *self._introductions}
+        """The ingredients that only later words name. No dough has been made of them yet."""
 
     def of(self, name: Name, setting: Setting) -> Iterator[Meaning]:
         """Yield what a name means here. Ordinary words yield nothing."""
         words = setting.passage.words[name.start : name.end]
         if name.kind in ("food", "dish"):
             if meaning := (self._in_line if setting.voice == "line" else self._in_prose)(name, words, setting):
+                self._untouched.difference_update(meaning.ingredients)
                 yield meaning
         elif name.kind in ("tool", "likeness", "negated"):
             yield Meaning(name.kind, name.food)
@@ -248,7 +251,8 @@ class Senses:
         if head in self._made:
             return True
         is_joined, tie = self._is_joined(name, passage, lead), setting.tie
-        has_needs = self._accounts.can_make(words, food, self._accounts.all)
+        at_hand = self._at_hand(name, passage) if head in lists["filled"] else self._accounts.all
+        has_needs = self._accounts.can_make(words, food, at_hand)
         if not has_needs and (
             head != self._dish or (is_joined and lead.is_put_in) or not self._needs_no_more(head, food)
         ):
@@ -272,6 +276,13 @@ class Senses:
         self._made.add(head)
         return True
 
+    def _at_hand(self, name: Name, passage: Passage) -> Sequence[int]:
+        """The ingredients that a dish can have been made of by now: all, where it is only announced."""
+        is_announced = passage.word(name.end) == ":" or passage.words[name.end - 1] in self._made
+        if is_announced or not self._lists["making"].single.isdisjoint(passage.before(name.start, 4)):
+            return self._accounts.all
+        return [index for index in self._accounts.all if index not in self._untouched]
+
     def _needs_no_more(self, dish: str, food: Food | None) -> bool:
         """Whether the title's last noun is made although the usual ingredient is missing: a flourless cake."""
         if food and any(kind.name in self._lists["often_bought"] for kind in self._foods.lineage(food)):
@@ -281,7 +292,9 @@ class Senses:
 
     def _implied(self, name: Name, words: Words, setting: Setting) -> Iterator[Meaning]:
         (voice, passage, own, *_), context, accounts = setting, self._context, self._accounts
-        for food, is_part in self._implications.implied(words, accounts.kinds, accounts.kinds_of(own)):
+        is_dough = self._untouched and " ".join(words) in self._lists["mixed_first"]
+        kinds = accounts.kinds_of(self._at_hand(name, passage)) if is_dough else accounts.kinds
+        for food, is_part in self._implications.implied(words, kinds, accounts.kinds_of(own)):
             lead = context.lead(passage, name.start)
             is_meant = lead.is_put_in or lead.is_definite
             if is_part:
