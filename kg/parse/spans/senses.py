@@ -189,8 +189,10 @@ class Senses:
         is_harmless = lead.use != "served" and not any(self._accounts.added(food, index).values())
         if (is_head or index in self._accounts.wholes(words)) and (is_harmless or not lead.is_new):
             return True
+        if lead.article == "remaining" or passage.word(name.end) == "mixture":
+            return True
         if lead.is_definite:
-            return lead.article == "remaining" or index not in self._named_in_full
+            return index not in self._named_in_full
         if index in self._named_in_full or (self._context.is_applied(passage, name.start) and not is_harmless):
             return False
         amounts = {word for word in passage.before(name.start, 3) if word[0].isnumeric() or word == "both"}
@@ -230,7 +232,7 @@ class Senses:
             return False
         if setting.is_verb is None:
             return is_placed and not is_plain and after in ("until", "together", "well", "for")
-        return setting.is_verb or (is_placed and after == "well")
+        return setting.is_verb or (is_placed and (after == "well" or passage.word(at - 1) == "lightly"))
 
     def _is_joined(self, name: Name, passage: Passage, lead: Lead) -> bool:
         """Whether other food meets it, so that it cannot be a name for all that is at hand."""
@@ -263,6 +265,7 @@ class Senses:
         if tie and head in lists["made_of_water"]:
             is_own = is_own and "water" in self._accounts.kinds_of(tie.parts)
         is_bought = lead.use == "served" and not lead.is_definite
+        is_announced = lead.is_definite or lead.use == "result" or head in self._title or passage.word(name.end) == ":"
         is_untied = setting.is_verb is not None and not (tie and tie.nodes)
         is_sold = head in lists["filled"] or (food and self._contents.of(food).complete)
         if is_sold and (is_joined or (tie and tie.is_joined and lead.use != "result")):
@@ -271,7 +274,7 @@ class Senses:
                 return False
         elif is_bought and words[0] not in lists["any_mixture"]:
             return is_own or head in self._title
-        elif is_sold and is_untied and not (lead.is_definite or head in self._title or _is_formed(name, passage, lead)):
+        elif is_sold and is_untied and not (is_announced or _is_formed(name, passage, lead)):
             return False  # "Pickles and chutneys go well with it."
         self._made.add(head)
         return True

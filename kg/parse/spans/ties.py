@@ -35,7 +35,8 @@ def tie_terms(readings: Sequence[ParsedSentence], builder: FlowBuilder, listing:
         inside[action.id] = set().union(*inputs)
         terms = [argument.term for argument in action.clause.arguments] if action.clause else []
         separate.update(terms if len(inputs) > 1 else ())
-        joined.update(terms if sum(term.kind in (Kind.FOOD, Kind.MIXTURE) for term in terms) > 1 else ())
+        foods = [term for term in terms if term.kind in (Kind.FOOD, Kind.MIXTURE)]
+        joined.update(foods if len(foods) > 1 and action.action != "season" else ())
     separate.difference_update(builder.unmade)
     last_named: dict[tuple[Kind, str], Sequence[str]] = {}
     last_seen: dict[str, int] = {}
