@@ -80,11 +80,9 @@ class Adapter:
             return None
         workspace = writer.workspace
         identity, original = identify(self._variant.recipe, "variant"), workspace.iri(self._stored_id)
-        origins = [("", original.value)]
-        for each in self._variant.ingredients:
-            if origin := self._text.origins[each.line]:
-                origins.append((each.id, node_iri(original, origin.id).value))
-        submission = Submission(self._variant, identity, origins=tuple(origins))
+        derived = ((each.id, self._text.origins[each.line]) for each in self._variant.ingredients)
+        origins = ((node, node_iri(original, origin.id).value) for node, origin in derived if origin)
+        submission = Submission(self._variant, identity, origins=(("", original.value), *origins))
         writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]))
         return identity.id
 

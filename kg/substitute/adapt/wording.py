@@ -37,6 +37,8 @@ _EACH = re.compile(r"\b(?:an?|each|every|per) $", re.IGNORECASE)
 _SINGULAR_AND_PLURAL = (("is", "are"), ("has", "have"), ("turns", "turn"), ("begins", "begin"))
 _VERB_OF_NUMBER = re.compile(rf" ({'|'.join(form for pair in _SINGULAR_AND_PLURAL for form in pair)})\b")
 _NEAR = 40
+_Pieces = tuple[str, str, str]
+"""The text before a mention, the words in its place, and the text after it."""
 
 
 class MentionWriter:
@@ -63,19 +65,16 @@ class MentionWriter:
 
     def called(self, swap: PlannedSwap) -> str:
         """Return what the steps call a swap's main food or mixture."""
-        rule = swap.rule
-        return (rule and rule.called) or (swap.new_foods()[0].name(self._foods) if swap.main else "")
+        return (swap.rule and swap.rule.called) or (swap.new_foods()[0].name(self._foods) if swap.main else "")
 
     def companions(self, swap: PlannedSwap) -> list[NewFood]:
         """Return the foods that go in beside the main one, and that no step of their own prepares."""
-        is_prepared = swap.rule and swap.rule.first_step
-        others = [] if is_prepared else swap.new_foods()[1:]
+        others = [] if swap.rule and swap.rule.first_step else swap.new_foods()[1:]
         return [each for each in others if not (each.entry and each.entry.values(CG.standsFor))] + swap.additions
 
     def sentence(self, pieces: Sequence[str], mentions: Sequence[tuple[int, Target]]) -> str:
         """Join the pieces of a sentence with the words for the numbered mentions between them."""
-        done, previous = "", None
-        before = pieces[0]
+        done, before, previous = "", pieces[0], None
         for (number, mention), piece in zip(mentions, pieces[1:], strict=True):
             swaps = [self._swaps[node] for node in mention.ingredients if node in self._swaps]
             written, after = self._steps[mention.text][mention.start : mention.end], piece
@@ -86,11 +85,11 @@ class MentionWriter:
             elif self._still_holds(written, mention, swaps):
                 is_one = len(mention.ingredients) == 1
                 before, words = self._with_amount(before, written, swaps[0]) if is_one else (before, written)
-                words = self._with_companions(words, number, swaps)
             elif mention.form in ("verb", "participle"):
                 before, words, after = self._as_verb(before, written, after, mention, swaps[0])
             else:
-                before, words, after = self._as_noun(before, written, after, (number, mention), swaps)
+                before, words, after = self._as_noun(before, written, after, mention, swaps)
+            words = self._with_companions(words, number, swaps)
             is_repeat = bool(swaps) and previous is not None and previous[1].casefold().endswith(words.casefold())
             is_extra = previous and swaps and (previous[0] == mention.ingredients or self._is_unlisted(swaps[0]))
             if choice := is_extra and _CHOICE.fullmatch(before):
@@ -139,12 +138,9 @@ class MentionWriter:
         forms = verb and next(pair for pair in _SINGULAR_AND_PLURAL if verb[1] in pair)
         return f" {forms[is_plural]}{after[verb.end() :]}" if verb and forms else after
 
-    def _as_noun(
-        self, before: str, written: str, after: str, numbered: tuple[int, Target], swaps: Sequence[PlannedSwap]
-    ) -> tuple[str, str, str]:
-        number, mention = numbered
+    def _as_noun(self, before: str, written: str, after: str, mention: Target, swaps: list[PlannedSwap]) -> _Pieces:
         if len(mention.ingredients) > 1 and mention.form == "noun":
-            return before, self._with_companions(self._group(written, mention, swaps), number, swaps), after
+            return before, self._group(written, mention, swaps), after
         swap, kinds = swaps[0], self._kinds.of_food
         if mention.named and "fat" in kinds(mention.named) and "meat" in kinds(swap.ingredient.food):
             return before, written if swap.alike and not swap.remakes else "oil", after
@@ -158,27 +154,22 @@ class MentionWriter:
             return before, words, after
         if not swap.keeps_food and not before.endswith((" and ", " and the ")):
             after = self._agreeing(words, after)
-        before, words = self._with_amount(before, words, swap)
-        return before, self._with_companions(words, number, swaps), after
+        return *self._with_amount(before, words, swap), after
 
     def _group(self, written: str, mention: Target, swaps: Sequence[PlannedSwap]) -> str:
         """Return the names for words that mean several lines, as "the cheeses" do."""
         names = [self._name(swap, written, mention) for swap in swaps if swap.main]
         if not all(swap.keeps_food for swap in swaps):
-            staying = (self._by_id[node].food.name for node in mention.ingredients if node not in self._swaps)
-            names += staying
+            names += (self._by_id[node].food.name for node in mention.ingredients if node not in self._swaps)
         return listed(list(dict.fromkeys(names))) or written
 
     def _name(self, swap: PlannedSwap, written: str, mention: Target) -> str:
-        is_other_choice = mention.named in swap.ingredient.alternatives
-        if swap.keeps_food and not is_other_choice:
+        if swap.keeps_food and mention.named not in swap.ingredient.alternatives:
             return self._with_claims(swap, written, mention)
         parts = {key: each for each in swap.new_foods() if each.entry for key in each.entry.keys(CG.standsFor)}
-        if parts:
-            said = self._foods.words.stems(written)[-1]
-            meant = [each for key, each in parts.items() if key.endswith(f"_{said}")] or parts.values()
-            return listed([each.name(self._foods) for each in meant])
-        return self.called(swap)
+        said = self._foods.words.stems(written)[-1:]
+        meant = [each for key, each in parts.items() if key.rpartition("_")[2] in said] or parts.values()
+        return listed([each.name(self._foods) for each in meant]) if parts else self.called(swap)
 
     def _with_claims(self, swap: PlannedSwap, written: str, mention: Target) -> str:
         """Return the author's words for a food that stays, with its claims where the usual kind must not be used."""
@@ -234,10 +225,9 @@ class MentionWriter:
     def _portion(self, measure: Measure, whole: Ingredient) -> Ingredient | None:
         """Return the part of an ingredient that a step measures out, or None if the words are no measure of it."""
         unit = measure.unit
-        if unit is None and (measure.low < 1 or whole.unit is not None):
-            return None  # "1/2 the cheese" is a share, and holds for any food.
-        if unit and not unit.is_exact and unit.name != whole.unit:
-            return None  # So does "a knob of".
+        is_in_its_unit = measure.unit_name == whole.unit and (unit or measure.low >= 1)
+        if not (is_in_its_unit or (unit and unit.is_exact)):
+            return None  # "1/2 the cheese" and "a knob of" hold for any food.
         weight = self._weights.weigh(whole.food, measure.low, measure.unit_name)
         grams, method = weight or (None, None)
         part = replace(whole, amount=measure.low, max_amount=measure.high, unit=measure.unit_name)
@@ -251,9 +241,7 @@ class MentionWriter:
         total = sum(each.amount.ends[0] * (size or 0) for each, size in zip(parts, sizes, strict=True) if each.amount)
         return SwapAmount((total / TEASPOON_MILLILITERS,), self._lexicon.view(Units).get("teaspoon"))
 
-    def _as_verb(
-        self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap
-    ) -> tuple[str, str, str]:
+    def _as_verb(self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap) -> _Pieces:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
         is_participle, name = mention.form == "participle", self.called(swap)
         if self._lexicon.view(Actions).key(written.casefold().removesuffix("ed")) == "grease":
@@ -279,7 +267,7 @@ class MentionWriter:
         return any(span.sense in ("listed", "unlisted") for span in islice(following, 1))
 
 
-def _with_object(before: str, verb: str, after: str, name: str) -> tuple[str, str, str]:
+def _with_object(before: str, verb: str, after: str, name: str) -> _Pieces:
     end = _END_OF_OBJECT.search(after)
     at = end.start() if end else len(after)
     return before, verb, after if " with " in after[:at] else f"{after[:at]} with {name}{after[at:]}"
