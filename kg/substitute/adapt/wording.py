@@ -244,7 +244,10 @@ class MentionWriter:
     def _as_verb(self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap) -> _Pieces:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
         is_participle, name = mention.form == "participle", self.called(swap)
-        if self._lexicon.view(Actions).key(written.casefold().removesuffix("ed")) == "grease":
+        action = self._lexicon.view(Actions).key(written.casefold().removesuffix("ed"))
+        if action == "bread":  # It says what is done, whatever the crumbs are.
+            return before, written, after
+        if action == "grease":
             is_for_pans = swap.ingredient.job == "greases"
             if not is_for_pans and self._is_spread_on_food(mention):
                 return (before, "", after.lstrip()) if is_participle else _with_object(before, "spread", after, name)
