@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.core.recipe import Recipe
-from kg.flow.routes import content_bits, first_joins, left_behind
+from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
 from kg.store.identity import Identity, seal
 from kg.store.iris import recipe_iri
@@ -116,7 +116,7 @@ def _about_flow(flow: Flow) -> Iterator[list[str]]:
     yield _links("cg:joinsAt", first_joins(flow).items())
     yield _links("cg:lacks", left_behind(flow))
     yield _links("cg:mentions", ((f"s{span.index}", node) for span in flow.mentions for node in span.nodes))
-    yield _links("cg:reusesMarinade", _reused_marinades(flow))
+    yield _links("cg:reusesMarinadeOf", _reused_marinades(flow))
     yield from (_state(node, "cg:neverHeated", FLAG, True) for node in _never_heated(flow))
     yield _state("", "cg:output", NODE, flow.actions[-1].id) + _state("", "cg:unlisted", FOODS, flow.unlisted)
 
@@ -134,7 +134,7 @@ def _never_heated(flow: Flow) -> list[str]:
 
 
 def _reused_marinades(flow: Flow) -> Iterator[tuple[str, str]]:
-    """Yield each action that goes back to a marinade after a part of it was taken out, with that marinade."""
+    """Yield each action that goes back to a marinade after a part of it was taken out, with all that was in it."""
     steps = {n for n, text in enumerate(flow.recipe.steps) if "marinade" in text.lower()}
     for place, bath in enumerate(flow.actions if steps else ()):
         later, uses = set[str](), sum(bath.id in each.inputs for each in flow.actions)
@@ -143,7 +143,7 @@ def _reused_marinades(flow: Flow) -> Iterator[tuple[str, str]]:
             later.update([each.id] if is_back or bath.id in each.inputs else ())
             is_kept = each.step in steps and each.action not in ("discard", "remove")
             if is_kept and bath.id in each.inputs and (is_back or each.holds):
-                yield each.id, bath.id
+                yield from ((each.id, ingredient) for ingredient in sorted(contents(flow)[bath.id]))
 
 
 def _part(node: str, fields: Fields, item: object, **more: object) -> list[str]:

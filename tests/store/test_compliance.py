@@ -154,7 +154,12 @@ def test_the_library_gives_the_same_rows(graph, reference):
 
     wanted = {query.name: rows(reference, query) for query in graph.queries()}
     assert [name for name, found in wanted.items() if not found] == []
-    assert {query.name: rows(graph, query) for query in graph.queries()} == wanted
+    for query in graph.queries():
+        assert rows(graph, query) == wanted[query.name], query.name
+
+
+def test_a_marinade_that_comes_back_is_found(graph):
+    assert [(row["title"], bool(row["heated"])) for row in graph.query("reused-marinade")] == [("Steak", False)]
 
 
 def test_an_answer_past_the_servers_cap_is_whole_or_an_error(graph, reference, location):
