@@ -1,14 +1,14 @@
 """Allergens and diets."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow
 from kg.core.recipe import Skipped
-from kg.diets import Avoid, Diets, RecipeCheck
+from kg.diets import Diets, RecipeCheck
 from kg.diets.avoid import DietNames, resolve
 from kg.workspace.household import asked_or_saved, saved_names
 from kg.workspace.saved_substitutes import flag_avoided
@@ -40,7 +40,7 @@ class Checking(Base):
             >>> graph.check("Guacamole", ["gluten", "vegan"]).verdict
             'clear'
         """
-        return _Checker(self._workspace, avoid).check(recipe, *self._resolve(recipe))
+        return _checker(self._workspace, avoid)(recipe, *self._resolve(recipe))
 
     def check_all(self, *recipes: RecipeLike, avoid: str | Iterable[str] = ()) -> Iterator[RecipeCheck | Skipped]:
         """Check every recipe of every file or folder named. One that cannot be read comes as `Skipped`.
@@ -57,9 +57,9 @@ class Checking(Base):
             >>> [result.verdict for result in graph.check_all("Hummus", "Guacamole", avoid="sesame")]
             ['conflict', 'clear']
         """
-        checker = _Checker(self._workspace, avoid)
+        check = _checker(self._workspace, avoid)
         return (
-            item if isinstance(item, Skipped) else checker.check(recipe, *item)
+            item if isinstance(item, Skipped) else check(recipe, *item)
             for recipe in recipes
             for item in self._resolve_all([recipe])
         )
@@ -122,21 +122,18 @@ class Checking(Base):
         return _change_list(workspace, added=(), dropped=dropped)
 
 
-class _Checker:
-    """Checks recipes against one avoid list, and remembers the sub-recipes that it has found."""
+def _checker(workspace: Workspace, names: str | Iterable[str]) -> Callable[[RecipeLike, Flow, str | None], RecipeCheck]:
+    """A check against one avoid list, which remembers the sub-recipes that it has found."""
+    avoid, diets = asked_or_saved(workspace, names), Diets(workspace.knowledge)
+    if not avoid:
+        raise InputError("Nothing to check for. Give --avoid, as in `--avoid milk`, or save a list: `cookgraph avoid`.")
+    finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
-    def __init__(self, workspace: Workspace, names: str | Iterable[str]) -> None:
-        self._avoid: Avoid = asked_or_saved(workspace, names)
-        if not self._avoid:
-            raise InputError(
-                "Nothing to check for. Give --avoid, as in `--avoid milk`, or save a list: `cookgraph avoid`."
-            )
-        self._diets = Diets(workspace.knowledge)
-        self._finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
+    def check(named: RecipeLike, flow: Flow, stored_id: str | None) -> RecipeCheck:
+        finder = finders[stored_id is None and isinstance(named, str | os.PathLike)]
+        return replace(diets.check(flow, avoid, finder.find), id=stored_id or flow.recipe.id)
 
-    def check(self, named: RecipeLike, flow: Flow, stored_id: str | None) -> RecipeCheck:
-        finder = self._finders[stored_id is None and isinstance(named, str | os.PathLike)]
-        return replace(self._diets.check(flow, self._avoid, finder.find), id=stored_id or flow.recipe.id)
+    return check
 
 
 def _change_list(workspace: Workspace, added: Iterable[str], dropped: Collection[str]) -> list[str]:
