@@ -45,7 +45,7 @@ class Jobs:
         }
         self._demand = {key: place for place, key in enumerate(self._jobs)}
         self._rules = [
-            (job, entry, *(frozenset(entry.keys(each)) for each in (CG.forFood, CG.forRole, CG.exceptFood)))
+            (job, entry, [frozenset(entry.keys(each)) for each in (CG.forFood, CG.forRole, CG.exceptFood)])
             for entry in lexicon.of_type(CG.JobRule)
             if (job := next((key for key in entry.keys(CG.givesJob) if key in self._jobs), None))
         ]
@@ -71,7 +71,7 @@ class Jobs:
         kinds, roles = self._kinds.of_food(food), self._kinds.foods.roles(food)
         return [
             (job, self._conditions(entry))
-            for job, entry, foods, their_roles, exceptions in self._rules
+            for job, entry, (foods, their_roles, exceptions) in self._rules
             if (kinds & foods or roles & their_roles) and not kinds & exceptions
         ]
 

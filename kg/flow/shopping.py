@@ -17,7 +17,7 @@ from kg.vocabulary import CG
 _AISLES = ("produce", "meat and fish", "dairy and eggs", "bakery", "frozen", "cupboard")
 _KEPT_AS = {"frozen": "frozen", "canned": "cupboard", "dried": "cupboard"}
 """The aisle of a food that comes in one of these forms, whatever its own."""
-_STEPS = {"gram": {0: 5, 100: 25, 1000: 100}, "ounce": {0: 1, 16: 4}, "teaspoon": {0: 0.25, 1: 0.5, 3: 3}}
+_STEPS = {"gram": {0: 5.0, 100: 25, 1000: 100}, "ounce": {0: 1.0, 16: 4}, "teaspoon": {0: 0.25, 1: 0.5, 3: 3}}
 """Above each amount, the step that it is rounded up by."""
 _SPARE = 0.1
 """The part of a piece that a cook does without: 2.1 onions are 2."""

@@ -340,6 +340,7 @@ def test_a_bound_is_not_promised_on_figures_that_miss_a_main_line(kitchen):
         ("gluten", ["8 6-inch-diameter flour tortillas"], "Warm the tortillas.", "8 6-inch-diameter "),
         ("gluten", ["2 cups flour", "2 potatoes"], "Flour a cloth and roll out the dough.", "flour and roll out"),
         ("vegan", ["Baguette slices or crackers"], "Serve with baguette slices or crackers.", "baguette slices."),
+        ("egg", ["1 egg", "1 egg yolk", *MUFFINS], "Mix the egg, egg yolk and flour. Bake.", "mixture and flour"),
         ("nut", ["salt and chopped almonds", "1 cup cashews"], "Mix it all.", "seeds"),
     ],
 )

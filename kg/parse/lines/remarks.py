@@ -118,13 +118,17 @@ class Remarks:
     def _named(self, words: Words) -> list[Food]:
         """The foods in a remark; not the seeds of "seeds removed", nor those of "nut-free" or "cake tin"."""
         return [
-            food
+            self._with_claim(words[:start], words[start:end]) or food
             for start, end, food in self._foods.spans(words)
             if (end - start > 1 or words[start] not in self._not_food)
             and words[end : end + 1] not in (("free",), ("sized",), ("size",), ("shaped",))
             and not (self._lists["brand"].at(words, start) == end - start and self._lists["examples"].within(words))
             and self._tools.at(words, start) <= end - start
         ]
+
+    def _with_claim(self, before: Words, name: Words) -> Food | None:
+        claims = (before[-n:] for n in (2, 1) if before[-n:] and self._lists["free_from"].at(before[-n:], 0) == n)
+        return next((self._foods.of_words(claim + name) for claim in claims), None)
 
     def _is_grammar(self, word: str) -> bool:
         ending = len(word) > 3 and word.endswith(("ed", "ing", "ly")) and not word.endswith("eed")

@@ -1,7 +1,7 @@
 """The words that take the place of each mention in a step."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -61,7 +61,8 @@ class MentionWriter:
         self._nouns = defaultdict[int, list[Span]](list)
         for span in (span for span in flow.spans if span.part == "step" and span.form == "noun"):
             self._nouns[span.index].append(span)
-        self._batches = Counter(self.called(swap) for swap in swaps.values() if swap.rule and swap.rule.first_step)
+        self._elsewhere: set[str] = set()
+        """The swapped ingredients that the sentence at hand does not name."""
 
     def called(self, swap: PlannedSwap) -> str:
         """Return what the steps call a swap's main food or mixture."""
@@ -74,7 +75,9 @@ class MentionWriter:
 
     def sentence(self, pieces: Sequence[str], mentions: Sequence[tuple[int, Target]]) -> str:
         """Join the pieces of a sentence with the words for the numbered mentions between them."""
-        done, before, previous = "", pieces[0], None
+        done, before = "", pieces[0]
+        previous: tuple[tuple[str, ...], str] | None = None
+        self._elsewhere = self._swaps.keys() - {node for _, mention in mentions for node in mention.ingredients}
         for (number, mention), piece in zip(mentions, pieces[1:], strict=True):
             swaps = [self._swaps[node] for node in mention.ingredients if node in self._swaps]
             written, after = self._steps[mention.text][mention.start : mention.end], piece
@@ -195,6 +198,8 @@ class MentionWriter:
     def _with_amount(self, before: str, words: str, swap: PlannedSwap) -> tuple[str, str]:
         """Put the new food's amount in the place of a number that the step gives for the old one."""
         is_mixture, found = bool(swap.rule and swap.rule.first_step), self._amount_before(before)
+        others = (self._swaps[node] for node in self._elsewhere if is_mixture)
+        is_shared = any(self.called(each) == words for each in others)  # Another line makes the same mixture.
         portion = found and self._portion(found[0].measure, swap.ingredient)
         if not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture and swap.main:
             if _EACH.search(before):
@@ -206,7 +211,7 @@ class MentionWriter:
             article = _ARTICLE.search(before)
             if article and not swap.alike:
                 before = before[: article.start()] + ("The " if article[1][0] == "A" else "the ")
-            if is_mixture and self._batches[words] > 1 and (total := self._total(swap.new_foods())):
+            if is_shared and (total := self._total(swap.new_foods())):
                 return re.sub(r"\bthe $", "", before), f"{total.words(swap.context.metric)} of the {words}"
             return before, words
         new = swap.new_foods(portion)
@@ -216,7 +221,7 @@ class MentionWriter:
         head, kept = before[: found[0].start], found[1]
         is_all = (portion.amount, portion.unit) == (swap.ingredient.amount, swap.ingredient.unit)
         is_part = words != self.called(swap) and swap.rule and swap.rule.parts[0].entry.values(CG.standsFor)
-        if amount is None or (is_all and self._batches[words] == 1) or is_part:
+        if amount is None or (is_all and is_mixture and not is_shared) or is_part:
             return head + "the " * (not re.search(r"\b(the|remaining) $", head)), words
         if is_mixture and "of" not in kept.split():
             kept = f"of the {kept}"

@@ -118,6 +118,7 @@ def test_preparation(one, line, preparation):
         ("1 cup buttermilk (or milk and lemon juice)", ["lemon juice", "milk"]),
         ("1 lb mushrooms (such as oyster)", ["oyster mushroom"]),
         ("1 lb mushrooms, with oysters", ["oyster"]),
+        ("1 cup rice, with gluten-free soy sauce", ["gluten-free soy sauce"]),
         ("1 chili, seeds removed", []),
         ("1 cup chocolate (nut-free)", []),
         ("1 (12 fluid ounce) can beer", []),
