@@ -98,7 +98,7 @@ def _fields(encoded: bytes) -> dict[str, list[str]]:
 
 
 def _service_description(url: str) -> list[Triple]:
-    formats = ", ".join(dict.fromkeys(f"<{each.iri}>" for each in (*TABLES.values(), *GRAPHS.values())))
+    formats = ", ".join({f"<{each.iri}>" for each in TABLES.values()} | {f"<{each.iri}>" for each in GRAPHS.values()})
     turtle = f"""PREFIX sd: <http://www.w3.org/ns/sparql-service-description#>
         <> a sd:Service ; sd:endpoint <> ; sd:supportedLanguage sd:SPARQL11Query ; sd:feature sd:UnionDefaultGraph ;
             sd:resultFormat {formats} ; sd:defaultDataset <#dataset> .

@@ -66,7 +66,7 @@ def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> tu
         outside=_is_known(found.iri) or (is_source and found.iri.startswith(("http://", "https://"))),
         labels=labels,
         label=lambda iri: labels.get(iri) or prefixed(iri.removeprefix(base) or iri),
-        by_label=lambda some: sorted(some, key=lambda iri: labels.get(iri, iri).casefold()),
+        by_label=lambda some: sorted(some, key=lambda iri: (labels.get(iri) or iri).casefold()),
         path=lambda iri: path_of(iri, base),
         recipe_of=recipe_of,
         prefixed=prefixed,
