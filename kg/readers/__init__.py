@@ -7,27 +7,17 @@ from pathlib import Path, PurePath
 from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import archives, tables
+from kg.readers import archives
 from kg.readers.admission import admit, storable
 from kg.readers.document import Document, with_photos
-from kg.readers.download import fetch, is_url
 from kg.readers.formats import FORMATS
 from kg.readers.json_lines import values
+from kg.readers.keys import HEADERS
 from kg.readers.records import to_recipe
 from kg.readers.sources import SourceReader, opened, reason
 from kg.readers.unread import UnreadSummary, describe_unread
 
-__all__ = [
-    "FORMATS",
-    "UnreadSummary",
-    "describe_unread",
-    "fetch",
-    "is_url",
-    "read",
-    "read_json_lines",
-    "read_text",
-    "recipe_from_json",
-]
+__all__ = ["FORMATS", "UnreadSummary", "describe_unread", "read", "read_json_lines", "read_text", "recipe_from_json"]
 
 
 def read(
@@ -69,4 +59,6 @@ def read_json_lines(source: str | Path) -> Iterator[tuple[int, object | Skipped]
 def _reading(input_format: str | None, columns: Mapping[str, str] | None) -> SourceReader:
     if input_format is not None and input_format not in FORMATS:
         raise NotFoundError.among("input format", input_format, FORMATS, f"The formats are {', '.join(FORMATS)}.")
-    return SourceReader(input_format, tables.checked_columns(columns or {}))
+    if unknown := [name for name in columns or () if name not in HEADERS]:
+        raise NotFoundError.among("recipe field", unknown[0], HEADERS, f"The fields are {', '.join(HEADERS)}.")
+    return SourceReader(input_format, columns or {})

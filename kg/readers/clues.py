@@ -9,11 +9,11 @@ from pathlib import Path
 
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
+from kg.foods.units import Units
 from kg.lexicon.kinds import Actions, Equipments
-from kg.lexicon.loading import Lexicon, load_lexicon
+from kg.lexicon.loading import load_lexicon
 from kg.lexicon.wordlists import WordLists
 from kg.readers import facts, fields, keys
-from kg.vocabulary import CG, SKOS
 
 
 class Section(Enum):
@@ -100,15 +100,9 @@ _SEEN = 200
 """Characters of a line that are looked at."""
 
 
-def _unit_words(lexicon: Lexicon) -> frozenset[str]:
-    labels = (unit.values(name) for unit in lexicon.of_type(CG.Unit) for name in (SKOS.prefLabel, SKOS.altLabel))
-    return frozenset(label.lower() for found in labels for label in found) - {"in"}
-
-
 def is_unit(word: str) -> bool:
     """Return True for "g", "cups" or "pinches"."""
-    word = word.lower().rstrip(".")
-    return not load_lexicon().view(_unit_words).isdisjoint((word, word.removesuffix("s"), word.removesuffix("es")))
+    return (name := word.lower().rstrip(".")) != "in" and load_lexicon().view(Units).get(name) is not None
 
 
 def foods_in(line: str) -> set[str]:

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Protocol
+from typing import IO
 from urllib.parse import unquote, urljoin
 
 from kg.core.decoding import decode, encoding_of
@@ -15,18 +17,14 @@ from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
 from kg.readers import fields, limits
 from kg.readers.admission import admit, composed, storable
+from kg.readers.download import is_url
 
 Found = Recipe | Flow | Skipped
+Readable = IO[bytes] | io.BufferedIOBase
 
 HEAD_SIZE = 65_536
 _LONGEST_CHARACTER = 4
-
-
-class Readable(Protocol):
-    """A stream of bytes."""
-
-    def read(self, size: int, /) -> bytes:
-        """Up to `size` bytes; none at the end. Its `read1` is preferred, if it has one."""
+_LINE_END = re.compile("\r\n?")
 
 
 class NoRecipeError(InputError):
@@ -116,7 +114,7 @@ class Document:
     @cached_property
     def opening(self) -> str:
         """Its first text."""
-        return _with_line_feeds(self.head.decode(self._encoding, "replace"))
+        return _LINE_END.sub("\n", self.head.decode(self._encoding, "replace"))
 
     @cached_property
     def _encoding(self) -> str:
@@ -139,7 +137,7 @@ class Document:
 
     def text(self, limit: int = limits.TEXT_SIZE, declared: str | None = None) -> str:
         """All its text, without what copying from a page, a terminal or a chat leaves behind."""
-        text = _with_line_feeds(decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), declared))
+        text = _LINE_END.sub("\n", decode(self.binary().read(_LONGEST_CHARACTER * (limit + 2)), declared))
         if len(text) > limit:
             raise limits.too_large("the file", limit)
         text = fields.without_colours(text).replace("\0", " ").replace("\xa0", " ")
@@ -193,29 +191,19 @@ class Document:
         return data
 
 
-def _with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def with_photos(recipe: Recipe, base: Path | str | None) -> Recipe:
     """The recipe with each photo as a URL or an absolute path. Those that cannot be located are left out."""
     if not recipe.image and not recipe.step_images:
         return recipe
-    located = ((step, _locate(link, base)) for step, link in recipe.step_images)
-    photos = tuple((step, link) for step, link in located if link)
+    photos = tuple((step, place) for step, link in recipe.step_images if (place := _locate(link, base)))
     return replace(recipe, image=_locate(recipe.image or "", base), step_images=photos)
 
 
 def _locate(link: str, base: Path | str | None) -> str | None:
-    if link.lower().startswith(("http://", "https://")):
-        return link
-    if not link or not base or link.startswith("data:"):
-        return None
-    try:
-        if isinstance(base, str):
-            address = urljoin(base, link)
-            return address if address.startswith(("http://", "https://")) else None
-        paths = (base.absolute() / spelling for spelling in (link, unquote(link)))
-        return next((os.path.normpath(path) for path in paths if path.is_file()), None)
-    except (ValueError, OSError):
-        return None
+    with suppress(ValueError, OSError):
+        if isinstance(base, Path) and not is_url(link):
+            paths = (base.absolute() / spelling for spelling in (link, unquote(link)))
+            return next((os.path.normpath(path) for path in paths if path.is_file()), None)
+        address = link if is_url(link) else link and urljoin(str(base or ""), link)
+        return address if is_url(address) else None
+    return None

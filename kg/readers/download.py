@@ -4,14 +4,11 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING
+from contextlib import closing, contextmanager
+from typing import IO, Any
 
 from kg.core.errors import InputError
 from kg.readers import limits
-
-if TYPE_CHECKING:
-    import httpx
 
 _REDIRECTS = 10
 _SLOWEST = 50_000
@@ -46,21 +43,18 @@ def fetch(
         yield body
 
 
-def _download(client: "httpx.Client", url: str, body: IO[bytes], max_bytes: int, deadline: float) -> None:
+def _download(client: Any, url: str, body: IO[bytes], max_bytes: int, deadline: float) -> None:
     # httpx would read the whole body of each redirect into memory, so they are followed here.
     request = client.build_request("GET", url)
     for _ in range(_REDIRECTS):
-        response = client.send(request, stream=True)
-        try:
+        with closing(client.send(request, stream=True)) as response:
             if response.next_request is None:
                 return _save(response, body, max_bytes, deadline)
             request = response.next_request
-        finally:
-            response.close()
     raise InputError(f"the download failed: more than {_REDIRECTS} redirects")
 
 
-def _save(response: "httpx.Response", body: IO[bytes], max_bytes: int, deadline: float) -> None:
+def _save(response: Any, body: IO[bytes], max_bytes: int, deadline: float) -> None:
     if not response.is_success:
         raise InputError(f"the download failed: the server answered {response.status_code} {response.reason_phrase}")
     if int(response.headers.get("Content-Length", 0)) > max_bytes:

@@ -22,7 +22,7 @@ _READERS = {
     "org": "org_mode.read .org",
     "rst": "restructured_text.read .rst",
     "mail": "mail.read .eml .mht .mhtml",
-    "rtf": "rich_text.read .rtf",
+    "rtf": "word_processors.read .rtf",
     "docx": "word_processors.read .docx",
     "odt": "word_processors.read .odt",
     "xlsx": "spreadsheets.read .xlsx .xlsm",

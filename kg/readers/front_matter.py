@@ -36,7 +36,7 @@ def split(text: str) -> tuple[Record, str]:
 
 def to_recipe(pairs: Record) -> Recipe:
     """A recipe with what the front matter gives: its details, and sometimes its ingredients and steps too."""
-    lists = {key: value for key, value in pairs.items() if keys.field_named(key) in ("ingredients", "steps")}
+    lists = {key: value for key, value in pairs.items() if keys.field_named(key) in _LISTS}
     listed, method = ([value for key, value in lists.items() if keys.field_named(key) == field] for field in _LISTS)
     recipe = Recipe(
         ingredients=tuple(line for value in listed for line in schema_org.ingredient_lines(value)),
@@ -72,9 +72,8 @@ def _loose_pairs(source: str) -> Record:
         if pair := _PAIR.match(line):
             key = pair[1].strip()
             pairs.setdefault(key, []).append(pair[2].strip(" []").replace('"', ""))
-        elif line.lstrip().startswith("- "):
-            pairs.setdefault(key, []).append(line.lstrip().removeprefix("- "))
         else:
-            pairs.setdefault(_STRAY, []).append(line)
+            item = line.lstrip().removeprefix("- ")
+            pairs.setdefault(_STRAY if item == line.lstrip() else key, []).append(item)
     filled = {key: list(filter(None, texts)) for key, texts in pairs.items()}
     return {key: texts[0] if len(texts) == 1 else texts for key, texts in filled.items() if texts}

@@ -8,7 +8,7 @@ from itertools import groupby
 from lxml import etree, html
 from lxml.html import HtmlElement
 
-from kg.readers import clues, fields, limits, plain_text, table_rows
+from kg.readers import clues, fields, limits, plain_text, table_rows, unread
 from kg.readers.blocks import UNRANKED, Block
 
 _BOLD_LINE = f"h{UNRANKED}"
@@ -111,8 +111,10 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
                 yield from plain_text.line_blocks(text, None, gap=gap)
                 gap = not text
         gap = True
-    for struck in filter(_is_struck, root.iter(*_STRUCK, "span")):
-        yield from plain_text.struck_out(struck.text_content())
+    # What is struck out may be ticked off, and not taken back. An amount alone is taken back.
+    for text in (fields.squeeze(one.text_content()) for one in root.iter(*_STRUCK, "span") if _is_struck(one)):
+        if unread.words(text) and not clues.is_only_measure(text) and not clues.is_control(text):
+            yield Block("hidden", text)
     asides = (fields.squeeze(element.text_content()) for element in root.iter("figcaption", "footer"))
     yield from (Block("hidden", text) for text in asides if len(text) < 200 and clues.names_food_plainly(text))
 

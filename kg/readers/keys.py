@@ -17,9 +17,9 @@ SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAM
 NUTRIENT_UNITS: dict[str, str] = {nutrient: names.split()[0] for nutrient, names in _NAMES["nutrients"].items()}
 
 ONE_INGREDIENT = ("ingredient", "ingredientname")
-NO_FIELDS = ("ignored", "settings")
 COLUMNS: dict[str, list[str]] = {column: names.split() for column, names in _NAMES["columns"].items()}
-
+HEADERS = {field: names for field, names in (SPELLINGS | COLUMNS).items() if field not in ("ignored", "settings")}
+"""The fields that a column may be given to."""
 _FIELDS = {name: field for field, names in SPELLINGS.items() for name in names}
 _NUTRIENTS = {name: nutrient for nutrient, names in _NAMES["nutrients"].items() for name in names.split()[1:]}
 

@@ -82,10 +82,12 @@ def _require_shallow(text: str) -> None:
         raise limits.too_deep(limits.MARKDOWN_NESTING)
 
 
-def words(inline: Token) -> str:
-    """Return the text of an inline token without its markup, with its line breaks."""
-    parts, is_struck = [], False
-    for child in inline.children or ():
+def words(token: Token) -> str:
+    """Return the text that a token shows, without its markup, with its line breaks."""
+    if token.type == "html_block":
+        return "" if token.content.lstrip().startswith(_UNSEEN) else fields.without_markup(token.content)
+    parts, is_struck = [] if token.type == "inline" else [token.content], False
+    for child in token.children or ():
         if child.tag == "s" or (child.type == "html_inline" and _STRUCK.match(child.content)):
             is_struck = child.nesting > 0 or child.content[1:2].isalpha()
         elif child.type in ("text", "code_inline"):
@@ -112,18 +114,12 @@ def links(inline: Token) -> tuple[SubRecipe, ...]:
 
 def unshown(text: str, tokens: Sequence[Token]) -> Iterator[Block]:
     """Yield the lines with words that a viewer would not show: comments, or cells beyond a table's header."""
-    shown = unread.words(*(_shown(token) for token in tokens))
+    shown = unread.words(*map(words, tokens))
     for number, line in enumerate(text.split("\n"), 1):
         if not unread.words(line) <= shown:
             rest = _NOT_SHOWN.sub(" ", line)
             if (unread.words(rest) & unread.words(re.sub(r"[*_~]", "", rest))) - shown:
                 yield Block("hidden", fields.squeeze(line).strip("<!-> %"), line=number)
-
-
-def _shown(token: Token) -> str:
-    if token.type == "html_block":
-        return "" if token.content.lstrip().startswith(_UNSEEN) else fields.without_markup(token.content)
-    return words(token) if token.type == "inline" else token.content
 
 
 def blocks(tokens: Sequence[Token]) -> Iterator[Block]:
@@ -151,8 +147,10 @@ def blocks(tokens: Sequence[Token]) -> Iterator[Block]:
         elif token.type == "inline":
             found = _inline_blocks(token, tokens[index - 1], tokens[index - 2], lists)
             yield from (_linked(block, links(token)) for block in found)
-        else:
-            yield from _raw_blocks(token, line or 1)
+        elif token.type == "hr":
+            yield Block("rule", line=line)
+        elif token.content:
+            yield from plain_text.blocks(words(token), first_line=(line or 1) + (token.type == "fence"))
 
 
 def _linked(block: Block, found: tuple[SubRecipe, ...]) -> Block:
@@ -172,15 +170,6 @@ def _quoted_notes(tokens: Sequence[Token]) -> set[int]:
             is_recipe = any(clues.opens_main_section(line) for line in lines)
             found.update(() if is_recipe or sum(clues.look(line) is Look.AMOUNT for line in lines) > 1 else inlines)
     return found
-
-
-def _raw_blocks(token: Token, line: int) -> Iterator[Block]:
-    if token.type == "hr":
-        yield Block("rule", line=line)
-    elif token.type in ("code_block", "fence"):
-        yield from plain_text.blocks(token.content, first_line=line + (token.type == "fence"))
-    elif token.type == "html_block" and not token.content.lstrip().startswith(_UNSEEN):
-        yield from (replace(block, line=line) for block in plain_text.blocks(fields.without_markup(token.content)))
 
 
 def _inline_blocks(inline: Token, opener: Token, item: Token, lists: Sequence[BlockKind]) -> Iterator[Block]:

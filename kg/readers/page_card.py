@@ -7,7 +7,7 @@ from itertools import takewhile
 from lxml.html import HtmlElement
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, facts, fields, html_text, outline, unread
+from kg.readers import clues, facts, html_text, outline, unread
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import MAIN_SECTIONS, Look, Section
 from kg.readers.labelling import LabelledBlock, Purpose, label
@@ -19,7 +19,6 @@ _SMALL_TEXT = 3_000
 _LONGEST_CARD = 400
 _LONGEST_LIST = 80
 _LONGEST_LINE = 300
-_OF_THE_CARD = (Section.INGREDIENTS, Section.STEPS, Section.NOTES, Section.EQUIPMENT, Section.NUTRITION)
 
 
 def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
@@ -58,13 +57,12 @@ def _has_amounts(listed: Sequence[Block]) -> bool:
 
 def _card_end(blocks: Sequence[Block], start: int) -> int:
     """Return the first heading after the list at `start` that is of no section of a recipe."""
-    heading, has_steps = blocks[start], False
-    end = min(len(blocks), start + _LONGEST_CARD)
+    heading, has_steps, end = blocks[start], False, min(len(blocks), start + _LONGEST_CARD)
     for index in range(start + 1, end):
         section = _section(blocks[index])
         if section is Section.OTHER and has_steps:
             return index
-        if section in _OF_THE_CARD:
+        if section not in (None, Section.OPENING, Section.OTHER):
             heading, has_steps = blocks[index], has_steps or section is Section.STEPS
         elif (has_steps or index > start + _LONGEST_LIST) and _outranks(blocks[index], heading):
             return index
@@ -79,7 +77,7 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     is_small = len(page.text_content()) < _SMALL_TEXT
     card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(page)))
     in_list = True
-    links = set() if is_small else {fields.squeeze(link.text_content()) for link in page.iter("a")}
+    links = set() if is_small else {line for link in page.iter("a") for line in html_text.lines(link)}
     lines, notes, left = list(recipe.ingredients), list(recipe.notes), list(recipe.unread)
     elsewhere = set().union(*map(unread.words_held, others))
     held = unread.words_held(recipe) | elsewhere | unread.words(recipe.author or "", *recipe.tags)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kg.readers import clues, facts, fields, limits, outline, text_columns, unread
+from kg.readers import clues, facts, fields, limits, outline, text_columns
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
@@ -16,6 +16,8 @@ _SUBJECT = re.compile(r"subject: (?:(?:re|fwd?): ?)*(.+)", re.I)
 _COUNTED = re.compile(r"\d{1,3} [-–] [^.!]{1,40}")
 """An amount and not the number of a step: "2 - eggs"."""
 _WORD_BULLET = re.compile(r"^\s*[o§Øüvn](?:\t| {2,})|^o (?=\d)")
+_CUT = re.compile(r"\. |(?:,|\b(?:the|a|to|for|and|of|with|in|about))$")
+_OF_A_STEP = re.compile(r"\d| (?:the|an?|until|into) ")
 _FULL_LINE = 55
 """A line this long may have been broken to fit the page."""
 
@@ -34,12 +36,6 @@ def text_blocks(text: str) -> Iterator[Block]:
 def blocks(text: str, *, wrapped: bool = False, first_line: int = 1) -> Iterator[Block]:
     """One block a line, or for several where a sentence runs on. In `wrapped` text, all of a paragraph's prose does."""
     return _blocks(list(enumerate(text.split("\n"), first_line)), wrapped)
-
-
-def struck_out(text: str) -> Iterator[Block]:
-    """Yield struck-out text as unread, unless it is only an amount. It may be ticked off, and not taken back."""
-    if unread.words(text) and not clues.is_only_measure(text.strip()):
-        yield Block("hidden", fields.squeeze(text))
 
 
 def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
@@ -83,9 +79,10 @@ def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[
         yield replace(block, kind="numbered", text=text, level=1, number=int(re.findall(r"\d+", line[:12])[0]))
     elif titled := _TITLE_LABEL.fullmatch(line) or _SUBJECT.fullmatch(line):
         yield replace(block, kind="heading", text=titled[1], level=UNRANKED if titled.re is _SUBJECT else 1)
-    elif colon and (section := clues.section_named(label)) in clues.MAIN_SECTIONS and not _is_time(rest):
+    # "Preparation: 10 minutes" is no heading.
+    elif colon and clues.opens_main_section(label) and (clues.names_food(rest) or not facts.stated_in(f"Time:{rest}")):
         yield replace(block, kind="heading", text=label, level=UNRANKED)
-        items = fields.split_run(rest) if section is Section.INGREDIENTS else [rest.strip()]
+        items = fields.split_run(rest) if clues.section_named(label) is Section.INGREDIENTS else [rest.strip()]
         yield from (Block("paragraph", item, line=number) for item in items)
     else:
         yield block
@@ -109,11 +106,6 @@ def _is_whole_heading(line: str, section: Section, *, is_item: bool) -> bool:
     return not is_labelled and (is_main or not line.endswith(".") or is_one_word) and not clues.is_control(line)
 
 
-def _is_time(rest: str) -> bool:
-    """Return True for what follows the colon in "Preparation: 10 minutes"."""
-    return bool(facts.stated_in(f"Time:{rest}")) and not clues.names_food(rest)
-
-
 def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapped: bool) -> bool:
     if following.kind != "paragraph" or block.kind in ("heading", "rule") or not following.text:
         return False
@@ -131,15 +123,10 @@ def _runs_on(block: Block, last: str, following: Block, is_indented: bool, wrapp
         return wrapped and not is_ingredient and look is not Look.AMOUNT
     is_prose = block.kind == "numbered" or not (block.kind == "bullet" or is_ingredient)
     if is_prose and not (following.text[0].isupper() and look is Look.ORDER):
-        is_title = block.kind == "paragraph" and last == block.text and not _is_running_text(last)
-        return following.text[0].islower() or not is_title
+        # A long title, or a long ingredient without an amount, is no running text.
+        is_running = _CUT.search(last) or (clues.look(last) in clues.SENTENCES and _OF_A_STEP.search(last))
+        return bool(is_running) or following.text[0].islower() or block.kind != "paragraph" or last != block.text
     return last.endswith((",", " and", " or", " into", " of", " the", " a", " to", " in"))
-
-
-def _is_running_text(line: str) -> bool:
-    """Return False for a long title, or a long ingredient without an amount."""
-    is_cut = ". " in line or bool(re.search(r"(?:,|\b(?:the|a|to|for|and|of|with|in|about))$", line))
-    return is_cut or (clues.look(line) in clues.SENTENCES and bool(re.search(r"\d| (?:the|an?|until|into) ", line)))
 
 
 def _is_cut_sentence(block: Block, last: str, following: str) -> bool:

@@ -111,12 +111,9 @@ def _lines(listed: Sequence[Token]) -> Iterator[tuple[str, list[SubRecipe]]]:
     parts: list[str] = []
     links: list[SubRecipe] = []
     for token in listed:
-        if token.type == "inline":
-            parts.append(markdown_blocks.words(token))
-            links += markdown_blocks.links(token)
-        elif token.type in ("code_block", "fence", "html_block"):
-            parts.append(fields.without_markup(token.content))
-        elif (token.type, token.level) in (("heading_close", 0), ("list_item_close", 1)):
+        parts.append(markdown_blocks.words(token))
+        links += markdown_blocks.links(token)
+        if (token.type, token.level) in (("heading_close", 0), ("list_item_close", 1)):
             line = fields.squeeze(" ".join(parts))
             if line and clues.heading_words(line) != "ingredients":
                 yield fields.heading(line) if token.type == "heading_close" else line, links

@@ -1,15 +1,11 @@
-"""RTF files. striprtf knows no formatting, and drops some groups that a viewer shows."""
+"""Turn RTF into HTML. striprtf knows no formatting, and drops some groups that a viewer shows."""
 
 import re
-from collections.abc import Iterator
+from html import escape
 
 from striprtf.striprtf import rtf_to_text
 
 from kg.core.decoding import decode
-from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, limits, outline, plain_text
-from kg.readers.confinement import confined
-from kg.readers.document import Document, Found
 
 _SHOWN_GROUPS = re.compile(r"(?:\\\*)?\\(?:shp(?:inst|txt)?|do|dptxbxtext)(?![a-z])")
 """Text boxes."""
@@ -20,17 +16,8 @@ _REWRITTEN = {"fldinst": "\\*\\unknown ", "super": "\\super  ", "pntext": "", "l
 """striprtf would print a link's address, join a raised 1/2 to the number before it, and drop a list's bullets."""
 
 
-def read(document: Document) -> Iterator[Found]:
-    """Yield the recipes in a file."""
-    text, apart = confined("document", as_text, document.content())
-    limits.require(len(text) + len(apart), limits.TEXT_SIZE, "characters of text")
-    pieces = (block.text for line in dict.fromkeys(apart.split("\n")) for block in plain_text.struck_out(line))
-    asides = tuple(Unread("beside the text", piece) for piece in pieces if not clues.is_control(piece))
-    return outline.read(plain_text.text_blocks(text), document, Recipe(ingredients=(), unread=asides))
-
-
-def as_text(content: bytes) -> tuple[str, str]:
-    """Return the text, and apart from it the footnotes, comments and margins, and what is struck out or hidden."""
+def as_html(content: bytes) -> str:
+    """Return the text. Footnotes, comments, margins and hidden text come last, as what is struck out does."""
     shown, apart = [], ["{"]
     groups: list[set[str]] = [set()]
     for token in _TOKEN.finditer(_SHOWN_GROUPS.sub(r"\\par ", decode(content))):
@@ -52,4 +39,6 @@ def as_text(content: bytes) -> tuple[str, str]:
             apart.append("\\par " if word == "par" or word in _SWITCHES or _ASIDE.fullmatch(word) else "")
     text, left_out = (rtf_to_text("".join(part), errors="replace") for part in (shown, [*apart, "}"]))  # type: ignore[no-untyped-call]
     # A row of a table comes as "2|eggs|".
-    return re.sub(r"(?m)^.*\|$", lambda row: row[0].rstrip("|").replace("|", "\t"), text), left_out
+    lines = (line.rstrip("|").replace("|", "\t") if line.endswith("|") else line for line in text.split("\n"))
+    asides = dict.fromkeys(left_out.split("\n"))
+    return "".join([*(f"<p>{escape(line)}</p>" for line in lines), *(f"<s>{escape(line)}</s>" for line in asides)])

@@ -18,14 +18,13 @@ from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, Unpac
 from kg.readers.download import fetch, is_url
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
-_NEVER_RECIPES = re.compile(
-    r"\.(jpe?g|png|gif|webp|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|webm|woff2?|ttf|css|js)$", re.I
-)
+_NEVER_RECIPES = re.compile(r"(?i)\.(jpe?g|png|gif|web[pm]|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|woff2?|ttf|css|js)$")
 _PICTURES = re.compile(r"\.(jpe?g|png|webp|heic|tiff?|bmp)$", re.I)
 _NO_RECORDS = "no recipe found: there are no records in it"
 _OCR = "; a scan or a photo must be run through OCR first"
 _BOILERPLATE = re.compile(
-    r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b",
+    r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b"
+    rf"|{re.escape(formats.FOOD_LIST)}$",
     re.I,
 )
 
@@ -128,7 +127,7 @@ class SourceReader:
         elif not document.opening.strip() and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
-            chosen = None if _is_boilerplate(document) and not expected else self.input_format
+            chosen = None if _BOILERPLATE.match(document.name) and not expected else self.input_format
             name = chosen or formats.detect(document)
             # Source code and settings are easily taken for loose text, so such files need a name that says otherwise.
             if expected or chosen or name not in formats.LOOSE or document.suffix in ("", *formats.SUFFIXES):
@@ -147,11 +146,7 @@ def _wanted(path: PurePath) -> bool:
 def _should_hold_recipes(document: Document) -> bool:
     suffixes = {*formats.SUFFIXES, *formats.REFUSED, ".zip", ".paprikarecipes"}
     is_document = document.suffix in suffixes or formats.office_format(document) or formats.refusal(document)
-    return bool(is_document) and not _is_boilerplate(document)
-
-
-def _is_boilerplate(document: Document) -> bool:
-    return bool(_BOILERPLATE.match(document.name)) or document.name == formats.FOOD_LIST
+    return bool(is_document) and not _BOILERPLATE.match(document.name)
 
 
 def _or_else(found: Iterator[Found], nothing: Skipped | InputError) -> Iterator[Found]:

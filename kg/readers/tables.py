@@ -8,14 +8,11 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
 from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows, unread
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
-
-HEADERS = {field: names for field, names in (keys.SPELLINGS | keys.COLUMNS).items() if field not in keys.NO_FIELDS}
-"""The headers that are recognised for each field, best first."""
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
@@ -55,14 +52,6 @@ class _Header(NamedTuple):
         """Whether it says that each row is one ingredient."""
         [first, *others] = self.columns["ingredients"]
         return not others and ("amount" in self.columns or keys.plain(self.cells[first]) in keys.ONE_INGREDIENT)
-
-
-def checked_columns(columns: Mapping[str, str]) -> Mapping[str, str]:
-    """The user's choice of columns, if it names only fields that exist."""
-    for name in columns:
-        if name not in HEADERS:
-            raise NotFoundError.among("recipe field", name, HEADERS, f"The fields are {', '.join(HEADERS)}.")
-    return columns
 
 
 def is_table(document: Document) -> bool:
@@ -125,7 +114,7 @@ def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
     stems = [header.rstrip("0123456789") for header in headers]
     for name in _STRUCTURE:
         known = stems if name in _NUMBERED else headers
-        if name not in chosen and (best := next((spelling for spelling in HEADERS[name] if spelling in known), None)):
+        if name not in chosen and (best := next((one for one in keys.HEADERS[name] if one in known), None)):
             columns[name] = [n for n, one in enumerate(known) if one == best] if known is stems else [known.index(best)]
     if "amount" in columns and (named := [n for n, header in enumerate(headers) if header in table_rows.NAME_HEADERS]):
         columns.setdefault("ingredients", named[:1])

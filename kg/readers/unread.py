@@ -103,27 +103,19 @@ class UnreadSummary:
     """Counts what was left unread of many recipes, by file and place."""
 
     def __init__(self) -> None:
-        self.recipes = 0
-        """How many recipes have unread text."""
         self._places: dict[str, Counter[str]] = {}
-        self._elsewhere = 0
-        self._doubts: list[str] = []
+        self._doubts, self._elsewhere = list[str](), 0
 
     def add(self, recipe: Recipe) -> None:
         """Count one recipe."""
-        if len(self._doubts) < _FILES_SHOWN:
-            self._doubts += (f"{recipe.file or 'input'}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)
-        if not recipe.unread:
-            return
-        self.recipes += 1
         file = recipe.file or "input"
-        if file not in self._places and len(self._places) >= _FILES_SHOWN:
+        if len(self._doubts) < _FILES_SHOWN:
+            self._doubts += (f"{file}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)
+        if recipe.unread and (file in self._places or len(self._places) < _FILES_SHOWN):
+            places, own = self._places.setdefault(file, Counter()), dict.fromkeys(one.place for one in recipe.unread)
+            places.update(place for place in own if place in places or len(places) < _PLACES_COUNTED)
+        elif recipe.unread:
             self._elsewhere += 1
-            return
-        places = self._places.setdefault(file, Counter())
-        for place in dict.fromkeys(piece.place for piece in recipe.unread):
-            if place in places or len(places) < _PLACES_COUNTED:
-                places[place] += 1
 
     def messages(self) -> list[str]:
         """Return one line for each doubt and for each file."""

@@ -103,7 +103,7 @@ def _chunk_html(content: bytes) -> str:
         page, paragraphs, _ = as_html(content)
         return page + "".join(f"<p>{escape(piece.text)}</p>" for piece in paragraphs if escape(piece.text) not in page)
     if content.startswith(b"{\\rtf"):
-        return "<pre>{}</pre><s>{}</s>".format(*map(escape, rich_text.as_text(content)))
+        return rich_text.as_html(content)
     if (message := message_from_bytes(content, policy=policy.default)).is_multipart():
         return mail.body_html(message)
     text = decode(content)

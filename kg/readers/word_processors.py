@@ -1,4 +1,4 @@
-"""Word and OpenDocument texts, which are read as the web page that they would make."""
+"""Word, OpenDocument and RTF texts, which are read as the web page that they would make."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, fields, html_text, limits, office_files, outline, plain_text, unread
+from kg.readers import clues, fields, html_text, limits, office_files, outline, plain_text, rich_text, unread
 from kg.readers.blocks import Block
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
@@ -18,7 +18,7 @@ _NOTE = re.compile(f"{NOTE_START}([^{NOTE_START}{NOTE_END}]*){NOTE_END}")
 
 
 def read(document: Document) -> Iterator[Found]:
-    """Yield the recipes in a Word or OpenDocument file. Its headers, footers and comments are unread text."""
+    """Yield the recipes in a file. Its headers, footers and comments are unread text."""
     source, paragraphs, doubts = confined("document", _as_html, document.content(limits.DOWNLOAD_SIZE))
     limits.require(len(re.findall("<(?:p|li|br|td)[ >]", source)), limits.TEXT_LINES, "lines or paragraphs")
     page = html_text.parse(source.replace("\t", _TAB))
@@ -33,6 +33,8 @@ def read(document: Document) -> Iterator[Found]:
 
 def _as_html(content: bytes) -> tuple[str, list[Unread], tuple[str, ...]]:
     """Return a document as HTML, the paragraphs that may be missing from that, and the doubts."""
+    if not content.startswith(b"PK"):
+        return rich_text.as_html(content), [], ()
     if "content.xml" not in office_files.package(content).namelist():
         from kg.readers import word_files  # It loads mammoth.
 

@@ -126,7 +126,7 @@ def test_a_summary_counts_by_file_and_place():
     summary = UnreadSummary()
     for unread in ((Unread("column 'Extra'", "nuts"),), (Unread("column 'Extra'", "a"), Unread("line 3", "b")), ()):
         summary.add(Recipe(ingredients=("rice",), file="a.csv", unread=unread))
-    assert (summary.recipes, summary.messages()) == (2, ["a.csv: not read: column 'Extra' in 2 recipes, line 3"])
+    assert summary.messages() == ["a.csv: not read: column 'Extra' in 2 recipes, line 3"]
 
 
 PESTO = {"id": "m2", "name": "Pesto", "recipeIngredient": [{"note": "50 g pine nuts"}]}

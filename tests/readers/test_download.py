@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from kg.core.errors import InputError
-from kg.readers import fetch, read
+from kg.readers import read
+from kg.readers.download import fetch
 
 TOAST = b"## Ingredients\n- bread\n## Steps\n1. Toast it. ![](toast.jpg)\n"
 ANSWERS = {
