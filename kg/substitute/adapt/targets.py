@@ -101,10 +101,8 @@ def targets(flow: Flow, wanted: Collection[str], lexicon: Lexicon) -> Iterator[T
     """Yield the words of the steps and notes that refer to some ingredients, in order and without overlaps."""
     recipe, by_text = flow.recipe, defaultdict[int, list[Span]](list)
     by_id = {each.id: each for each in flow.ingredients}
-    likened = {(span.part, span.index, span.end) for span in flow.spans if span.sense == "likeness"}
     for span in flow.spans:
-        is_meant = span.sense == "listed" and (span.part, span.index, span.end) not in likened
-        if is_meant and span.part in ("step", "note"):
+        if span.sense == "listed" and span.part in ("step", "note"):
             by_text[span.index + len(recipe.steps) * (span.part == "note")].append(span)
     texts, kinds = (*recipe.steps, *recipe.notes), lexicon.view(KitchenKinds)
     for index, spans in sorted(by_text.items()):
