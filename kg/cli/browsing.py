@@ -34,8 +34,8 @@ def list_recipes(graph: "CookGraph", words: tuple[str, ...], form: str, **filter
     """List the stored recipes, or search them.
 
     WORDS are found in titles, ingredients, FoodOn classes, techniques, tools and descriptions, whatever their accents
-    and plurals. The closest matches come first. Diets, times and nutrients may be
-    given in plain words: "eggless cake under 1 hour".
+    and plurals. The closest matches come first. Diets, times and nutrients may be given in plain words: "eggless cake
+    under 1 hour".
 
     Example: cookgraph list leeks --avoid gluten --max-minutes 60
     """
@@ -67,13 +67,10 @@ def _row(hit: "SearchHit", found: "SearchResults", filters: dict[str, Any]) -> d
         row["verdict"] = hit.verdict or ""
     said = " ".join(found.understood)
     if filters["max_minutes"] is not None or " minutes" in said:
-        row["minutes"] = f"{hit.minutes:.0f}"
-    shown = (
-        name
-        for name in hit.per_serving
-        if name != "kcal" or "kcal" in (*filters["at_most"], *filters["at_least"], *said.split())
-    )
-    row |= {name: f"{'~' * hit.serves_estimated}{hit.per_serving[name]:.0f}" for name in shown}
+        row["minutes"] = f"{hit.minutes:.0f}" if hit.minutes is not None else ""
+    for name, amount in hit.per_serving.items():
+        if name != "kcal" or name in (*filters["at_most"], *filters["at_least"], *said.split()):
+            row[name] = f"{'~' * hit.serves_estimated}{amount:.0f}"
     if hit.missing is not None:
         row["missing"] = ", ".join(hit.missing) or "nothing"
         row["swaps"] = ", ".join(f"{new} for {old}" for old, new in hit.swaps.items())

@@ -36,7 +36,7 @@ class FoodOn:
         self.digest = about["digest"]
         """Differs whenever the index does."""
         self._keys, self._array = keys, cache(array)
-        self._distances: dict[str, dict[str, int]] = {}
+        self._distances = cache(lambda iri: steps_from(iri, self.parents) if iri in self else {})
 
     @classmethod
     def compile(cls, source: str | os.PathLike[str] | IO[bytes], name: str | None = None) -> Self:
@@ -102,9 +102,7 @@ class FoodOn:
 
     def distances(self, iri: str) -> Mapping[str, int]:
         """Map a class and its ancestors to the fewest steps up to each. An unknown class has none."""
-        if iri not in self._distances:
-            self._distances[iri] = steps_from(iri, self.parents) if iri in self else {}
-        return self._distances[iri]
+        return self._distances(iri)
 
     def sources(self, iri: str) -> tuple[str, ...]:
         """Return what a class itself derives from or is made with, and its taxon. Its ancestors may add more."""

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kg.core.food import Food, Link
@@ -31,7 +31,7 @@ class Knowledge:
         self.foodon = foodon
         self.corrections = dict(corrections or {})
         self._links: dict[str, Link | None] = {}
-        self._lineages: dict[str, dict[str, int]] = {}
+        self._lineage = cache(self._find_lineage)
 
     @cached_property
     def foods(self) -> Foods:
@@ -77,14 +77,11 @@ class Knowledge:
             paths = self._lexicon_paths(one, other)
         return max((1 / (1 + length * math.pow(_WPATH_K, content)) for length, content in paths), default=0.0)
 
-    def _lineage(self, food: Food) -> dict[str, int]:
+    def _find_lineage(self, food: Food) -> dict[str, int]:
         """How many steps up each of its FoodOn classes is. A broad link is itself one step."""
-        if food.key not in self._lineages:
-            link = self.link(food) if self.foodon else None
-            distances = self.foodon.distances(link.iri) if self.foodon and link else {}
-            offset = bool(link and link.match == "broad")
-            self._lineages[food.key] = {iri: steps + offset for iri, steps in distances.items()}
-        return self._lineages[food.key]
+        if not self.foodon or not (link := self.link(food)):
+            return {}
+        return {iri: steps + (link.match == "broad") for iri, steps in self.foodon.distances(link.iri).items()}
 
     def _lexicon_paths(self, one: Food, other: Food) -> list[tuple[int, float]]:
         above = {food: steps for steps, food in enumerate((other, *self.foods.ancestors(other)))}

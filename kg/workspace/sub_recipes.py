@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -40,31 +40,29 @@ class SubRecipeFinder:
 
     def __init__(self, workspace: WorkspaceReader, *, on_disk: bool = False, for_graph: bool = False) -> None:
         self._sources = None if for_graph else SourceFiles(workspace)
-        self._workspace = workspace
-        self._on_disk = on_disk
-        self._flows: dict[Recipe | str, Flow] = {}
+        self._workspace, self._on_disk = workspace, on_disk
         self._stored: set[Recipe] = set()
-        self._files: dict[Path, list[Recipe | Flow]] = {}
-        self._indexes: dict[tuple[Path, ...], ReferenceIndex[Recipe | Flow]] = {}
-        self._neighbours: dict[tuple[Path, str], tuple[Path, ...]] = {}
+        self._parsed = cache(lambda recipe: next(iter(workspace.parser.parse([recipe]))))
+        self._stored_flow, self._recipes_in = cache(self._read_stored), cache(_recipes_in)
+        self._index = cache(lambda *files: ReferenceIndex(each for file in files for each in self._recipes_in(file)))
+        self._index_beside = cache(lambda folder, pattern: self._index(*_neighbours(folder, pattern)))
 
     def find(self, flow: Flow, link: SubRecipe) -> Flow | None:
         """The flow of the recipe that `link` in `flow` leads to, or None if there is not just one."""
         user = flow.recipe
         if self._on_disk and user not in self._stored and (found := self._find_on_disk(user, link)):
-            if isinstance(found, Recipe) and found not in self._flows:
-                (self._flows[found],) = self._workspace.parser.parse([found])
-            return self._flows[found] if isinstance(found, Recipe) else found
-        iri = self.stored_iri(user, link)
-        if iri and iri not in self._flows:
-            [stored] = read_flows(self._workspace.store, [NamedNode(iri)])
-            self._flows[iri] = self._sources.as_of_now(stored) if self._sources else stored.flow
-            self._stored.add(self._flows[iri].recipe)
-        return self._flows[iri] if iri else None
+            return self._parsed(found) if isinstance(found, Recipe) else found
+        return self._stored_flow(iri) if (iri := self.stored_iri(user, link)) else None
 
     def stored_iri(self, user: Recipe, link: SubRecipe) -> str | None:
         """The IRI of the stored recipe that a reference leads to."""
         return self._store_index.find(Recipe(ingredients=(), file=located(user.file)), link)
+
+    def _read_stored(self, iri: str) -> Flow:
+        [stored] = read_flows(self._workspace.store, [NamedNode(iri)])
+        flow = self._sources.as_of_now(stored) if self._sources else stored.flow
+        self._stored.add(flow.recipe)
+        return flow
 
     @cached_property
     def _store_index(self) -> ReferenceIndex[str]:
@@ -82,32 +80,22 @@ class SubRecipeFinder:
         whole = Recipe(ingredients=(), file=str(file))
         named = () if is_address(link.target) else tuple(_files_named(file, link.target))
         near = (*named, *(() if is_path(link.target) else (file,)))
-        found = self._index(near).find(whole, link)
-        if found is None and not is_path(link.target):
-            found = self._index(self._beside(file)).find(whole, link)
+        found: Recipe | Flow | None = self._index(*dict.fromkeys(near)).find(whole, link)
+        if found is None and not is_path(link.target):  # It may be in another file of the same export.
+            folder, pattern = (file.parent.parent, "*/*") if has_own_folder(str(file)) else (file.parent, "*")
+            found = self._index_beside(folder, pattern + glob.escape(file.suffix)).find(whole, link)
         return found
 
-    def _beside(self, file: Path) -> tuple[Path, ...]:
-        """The other files of the same export."""
-        folder, pattern = (file.parent.parent, "*/*") if has_own_folder(str(file)) else (file.parent, "*")
-        key = folder, pattern + glob.escape(file.suffix)
-        if key not in self._neighbours:
-            self._neighbours[key] = tuple(islice(filter(Path.is_file, folder.glob(key[1])), _MOST_NEIGHBOURS))
-        return self._neighbours[key]
 
-    def _index(self, files: tuple[Path, ...]) -> ReferenceIndex[Recipe | Flow]:
-        from kg.readers import read  # The readers load their libraries, which a write to the store does not need.
+def _neighbours(folder: Path, pattern: str) -> Iterator[Path]:
+    return islice(filter(Path.is_file, folder.glob(pattern)), _MOST_NEIGHBOURS)
 
-        if files not in self._indexes:
-            for file in files:
-                if file not in self._files:
-                    self._files[file] = [item for item in read([file]) if isinstance(item, Recipe | Flow)]
-            self._indexes[files] = ReferenceIndex(
-                (RecipeNames.of(item if isinstance(item, Recipe) else item.recipe), item)
-                for file in dict.fromkeys(files)
-                for item in self._files[file]
-            )
-        return self._indexes[files]
+
+def _recipes_in(file: Path) -> list[tuple[RecipeNames, Recipe | Flow]]:
+    from kg.readers import read  # The readers load their libraries, which a write to the store does not need.
+
+    items = (item for item in read([file]) if isinstance(item, Recipe | Flow))
+    return [(RecipeNames.of(item if isinstance(item, Recipe) else item.recipe), item) for item in items]
 
 
 def relink(workspace: WorkspaceReader) -> Change:
