@@ -73,9 +73,7 @@ def _prepare(backup: Path, draft: Path, progress: Progress) -> int:
     progress("Checking the backup", 0)
     folder = draft / _NEW_STORE
     nquads = unpack_backup(backup, folder)
-    own = own_files(folder)
-    others = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    plan = {"own": list(map(str, own)), "others": sorted(map(str, {*others} - {*own}))}
+    others = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}.difference(own_files(folder))
     staged = WorkspaceReader(folder)
     with closing(staged.store), staged.store.writing(silent):
         progress("Loading the backup", 0)
@@ -88,7 +86,8 @@ def _prepare(backup: Path, draft: Path, progress: Progress) -> int:
         # A backup from a machine without the FoodOn index is restored as it is.
         refresh(writer, loading_foodon=True)
         writer.finish()
-        replace_text(draft / _PLAN, json.dumps(plan))
+        plan = {"own": own_files(folder), "others": sorted(others)}  # The migration has made new files of its own.
+        replace_text(draft / _PLAN, json.dumps(plan, default=str))
         return len(staged.recipe_ids())
 
 
