@@ -129,14 +129,14 @@ class SwapScorer:
         )
         return np.concatenate([anywhere[:, rows], here], dtype=np.float32).T
 
-    def chances(self, signals: Floats) -> Floats:
-        """Return for each row about the logarithm of the chance that a cook would name that substitute."""
-        scores: Floats = forward(self.rank.layers, signals) if self.rank.layers else signals @ _FIXED + _FIXED_OFFSET
-        return scores
+    def merits(self, signals: Floats, strictness: float = 1) -> Floats:
+        """Return for each row how well it should work.
 
-    def merits(self, signals: Floats) -> Floats:
-        """Return for each row how well it should work. People name a change of taste as readily as a like food."""
-        merits: Floats = self.chances(signals) + signals @ _MERIT + _MERIT_OFFSET
+        That begins with the logarithm of the chance that a cook would name it. Since people name a change of taste as
+        readily as a like food, likeness and kinship are added again, with a weight of `strictness`.
+        """
+        chances = forward(self.rank.layers, signals) if self.rank.layers else signals @ _FIXED + _FIXED_OFFSET
+        merits: Floats = chances + strictness * (signals @ _MERIT + _MERIT_OFFSET)
         return merits
 
     def _likeness(self, source: FoodName, facts: FoodFacts) -> tuple[Floats, Floats, Floats]:

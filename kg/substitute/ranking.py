@@ -37,6 +37,8 @@ from kg.workspace.subgraphs import flow_facts, graph_of
 BLEND, FLOW = METHODS[:2]
 _SHORTLISTED, _FOODS_KEPT = 200, 40
 """So many candidates are scored. Of foods, unlike a pantry's names, only the best go on to be judged."""
+_PANTRY_STRICTNESS = 0.25
+"""A cook who lists what there is will take a change of taste."""
 _FILLED = 3
 """Guesses fill a list up to this length."""
 
@@ -200,7 +202,7 @@ class Asking:
         rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, max(_SHORTLISTED, 2 * self.top)), more)
         signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
         if ranker.has_pantry:
-            return rows, scorer.chances(signals)
+            return rows, scorer.merits(signals, _PANTRY_STRICTNESS)
         merits = scorer.merits(signals)
         kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), rows.searchsorted(more))
         return rows[kept], merits[kept]

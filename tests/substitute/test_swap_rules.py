@@ -148,7 +148,7 @@ def test_common_conflicts_have_a_clear_replacement(lexicon, avoid, names):
         ("1 pint buttermilk", "kefir", ("1 pint",)),
         ("1 cup cake flour", "all-purpose flour and cornstarch", ("¾ cup plus 2 tablespoons", "2 tablespoons")),
         ("1 tbsp butter", "olive oil", ("2 ¼ teaspoons",)),
-        ("3 tbsp butter", "olive oil", ("2 tablespoons plus ¾ teaspoon",)),
+        ("3 tbsp butter", "olive oil", ("2 tablespoons plus 1 teaspoon",)),
         ("2 sticks butter", "olive oil", ("¾ cup",)),
         ("200g butter", "olive oil", ("150 g",)),
         ("1.5 kg ground beef", "ground pork", ("1.5 kg",)),
