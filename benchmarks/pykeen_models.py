@@ -11,8 +11,8 @@ import time
 
 from pykeen.pipeline import pipeline
 
+from embed.flow.vectors import MEMBER
 from embed.pykeen import EatPimLoss, EatPimModel, FlowNegativeSampler, FlowTriplesFactory, WeightedFlowModel
-from embed.pykeen.factory import MEMBERSHIP
 from kg import CookGraph
 
 QUESTIONS = 1000
@@ -21,7 +21,8 @@ QUESTIONS = 1000
 def compare(factory: FlowTriplesFactory, epochs: int) -> None:
     """Print each model's MRR and CPU time."""
     training, held = factory.split([0.9, 0.1], random_state=0)
-    testing = held.clone_and_exchange_triples(held.mapped_triples[held.mapped_triples[:, 1] == MEMBERSHIP][:QUESTIONS])
+    members = held.mapped_triples[held.mapped_triples[:, 1] == factory.entities.relations[MEMBER]]
+    testing = held.clone_and_exchange_triples(members[:QUESTIONS])
     print(f"{training.num_triples:,} training triples, {factory.num_entities:,} entities, {epochs} epochs")
     for model in ("TransE", EatPimModel, WeightedFlowModel):
         is_stock, started = isinstance(model, str), time.process_time()
