@@ -1,5 +1,6 @@
 """The flow model for PyKEEN's `pipeline`, and the EaT-PIM paper's model as a configuration of it."""
 
+import heapq
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -17,8 +18,10 @@ from embed.pykeen.factory import RELATIONS, FlowTriplesFactory
 from embed.pykeen.packing import distinct
 from embed.pykeen.representation import BagRepresentation, RowRepresentation
 
-_MOST_TERMS = 36_000
-_RECIPES_FOR_A_USE = 5000
+_MOST_TERMS = 48_000
+_TITLE_WORTH = 5
+"""A title has few terms, and is used once where a recipe has ten places. So one use of a term counts this much."""
+_RECIPES_FOR_A_USE = 15_000
 """A term must be used once in so many recipes, and twice at least, to get a vector."""
 _FOOD_LENGTH = 0.85
 """In EaT-PIM, as a share of the margin."""
@@ -211,7 +214,8 @@ def _terms(factory: FlowTriplesFactory, relations: list[str], start: FlowVectors
         kept.update(entities.bags.terms)
     else:
         fewest = max(len(entities.corpus.flows) // _RECIPES_FOR_A_USE, 2)
-        ranked = sorted(zip(entities.bags.uses(), entities.bags.terms, strict=True), reverse=True)
-        kept.update(term for uses, term in ranked[:_MOST_TERMS] if uses >= fewest)
+        counted = zip(entities.bags.uses(), entities.bags.terms, strict=True)
+        worth = ((n * (_TITLE_WORTH if term.startswith("title ") else 1), term) for n, term in counted if n >= fewest)
+        kept.update(term for _, term in heapq.nlargest(_MOST_TERMS, worth))
         kept.update(term for term in entities.bags.terms if term.startswith("class "))
     return sorted(kept, key=lambda term: (not term.startswith("food "), term))

@@ -4,8 +4,10 @@ import random
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 from kg import CookGraph, ModelError
+from kg.cli.starter import main as rebuild
 from kg.substitute import model
 from kg.substitute.model import model_in_use, starter
 from kg.training import learning
@@ -139,3 +141,9 @@ def test_a_newer_model_is_refused_and_a_damaged_one_replaced(graph, store):
     with pytest.raises(ModelError, match="Run `cookgraph train`"):
         graph.substitute(*question)
     assert graph.train(**BRIEF).model == graph.substitute(*question).model
+
+
+def test_the_starter_is_rebuilt_from_a_store(cookbook_store, tmp_path):
+    assert CliRunner().invoke(rebuild, [str(cookbook_store), "--output", str(tmp_path)]).exit_code == 0
+    built = model._load(tmp_path)
+    assert built.id.startswith("starter-") and built.flow.counts["butter"] > 1
