@@ -44,12 +44,11 @@ class OptionGatherer:
 
     def scored(self, rows: Ints, scores: Floats) -> Iterator[Option]:
         """Yield some candidates under the scores that a model gave them."""
-        names, foods, terms = self._candidates.names, self._candidates.foods, self._candidates.scorer.names
-        rules, unsuited = self._rules, self._unsuited
+        candidates, rules, unsuited = self._candidates, self._rules, self._unsuited
         for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
-            term, food = terms[row], foods[row]
+            name, food, term = candidates.names[row], candidates.foods[row], candidates.scorer.names[row]
             match = rules.get(term.food) or unsuited.get(term.family) or unsuited.get(term.group)
-            yield self._judged(Option(names[row], food, (LabelledFood(food, (), food),), score, match=match))
+            yield self._judged(Option(name, food, (LabelledFood(food, (), food),), score, match=match))
 
     def from_pantry(self, rows: Ints, scores: Floats) -> list[Option]:
         """Return a pantry's names by score, but for those that the user has judged, which go first or last."""

@@ -175,7 +175,7 @@ def test_a_second_use_of_the_food_is_pointed_out(cookbook):
 @pytest.mark.parametrize(
     ("ingredient", "options", "error", "message"),
     [
-        ("buter", {}, NotFoundError, "Nearest: 'butter'"),
+        ("bitter", {}, NotFoundError, "Nearest: 'butter'"),
         (" ", {}, InputError, "must be a name"),
         ("butter", {"top": 0}, InputError, "1 or more"),
         ("butter", {"pantry": [" "]}, InputError, "pantry is empty"),
