@@ -13,6 +13,7 @@ from embed.flow.corpus import FoodName, Swap
 
 Layers: TypeAlias = tuple[tuple[Floats, Floats], ...]
 """The weights (inputs, outputs) and biases of a perceptron with ReLU between its layers."""
+_PLAIN, _TABLES = ("names", "usual_names", "favoured"), ("offers", "feedback")
 
 
 @dataclass(frozen=True)
@@ -56,21 +57,23 @@ class RankModel:
     feedback: SwapTable = field(default_factory=SwapTable)
     """The user's accepted swaps. It is empty unless they were enough to train `layers` on."""
     layers: Layers = ()
+    favoured: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """The share of a family's lines in the user's collection that offer another. The starter's counts drown theirs."""
 
     def parts(self) -> tuple[dict[str, Any], Tensors]:
         """Return it as JSON and arrays."""
-        tables = {"offers": self.offers, "feedback": self.feedback}
-        described = {"names": self.names, "usual_names": self.usual_names} | {k: v.names for k, v in tables.items()}
+        tables = {key: getattr(self, key) for key in _TABLES}
+        described = {key: getattr(self, key) for key in _PLAIN} | {key: table.names for key, table in tables.items()}
         arrays = {f"layer.{n}.{m}": values for n, layer in enumerate(self.layers) for m, values in enumerate(layer)}
         return described, {**arrays, **{key: table.pairs for key, table in tables.items()}}
 
     @classmethod
     def from_parts(cls, described: Mapping[str, Any], arrays: Tensors) -> "RankModel":
         """The inverse of `parts`."""
-        tables = (SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in ("offers", "feedback"))
+        tables = {key: SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in _TABLES}
         depth = sum(name.startswith("layer.") for name in arrays) // 2
         layers = tuple((arrays[f"layer.{n}.0"], arrays[f"layer.{n}.1"]) for n in range(depth))
-        return cls(described["names"], described["usual_names"], next(tables), next(tables), layers)
+        return cls(layers=layers, **tables, **{key: described[key] for key in _PLAIN})
 
 
 def forward(layers: Any, signals: Any) -> Any:

@@ -43,6 +43,7 @@ _FIXED_OFFSET = -9
 _MERIT = _weights({"vectors: cosine": 6, "kinds: apart": -1, "frequency: food": 0.4, "vectors: fits the place": 0.1})
 _MERIT_OFFSET = 3
 """From a merit of 0 upwards, most substitutes work."""
+_FAVOUR, _RARE_OFFER = 4.0, 0.05
 _CACHED_ROWS = 500_000
 
 
@@ -138,6 +139,12 @@ class SwapScorer:
         chances = forward(self.rank.layers, signals) if self.rank.layers else signals @ _FIXED + _FIXED_OFFSET
         merits: Floats = chances + strictness * (signals @ _MERIT + _MERIT_OFFSET)
         return merits
+
+    def favour(self, source: FoodName, rows: Ints) -> Floats:
+        """Return what each row gains from being offered in the user's own recipes."""
+        shares = self.rank.favoured.get(source.family, {})
+        found = np.array([shares.get(self.names[row].family, 0) for row in rows.tolist()] if shares else 0)
+        return _FAVOUR * np.log1p(found / _RARE_OFFER)
 
     def _likeness(self, source: FoodName, facts: FoodFacts) -> tuple[Floats, Floats, Floats]:
         """Return the signals that hold in any recipe for all rows, their fixed sum, and the source's direction."""

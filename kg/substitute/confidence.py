@@ -14,6 +14,7 @@ from kg.substitute.rules import Match
 
 _LIKELY = 0.0
 """The merit from which most of the model's substitutes work."""
+_OFTEN = 20
 _UNRELATED = Kinship(close=False, words="", offers=0)
 
 Limit = tuple[Confidence, str]
@@ -102,7 +103,9 @@ class ConfidenceJudge:
             return "low", f"not known to work here, where {job.needs}"
         if any(match.rule.food == option.food and match.rule.jobs for match in context.matches):
             return "low", "known to work only with something else, or in another job"
-        is_likely = bool(kinship.words) and (option.score > _LIKELY if scored else kinship.offers > 1)
+        is_likely = (bool(kinship.words) or kinship.offers >= _OFTEN) and (
+            option.score > _LIKELY if scored else kinship.offers > 1
+        )
         return "medium" if is_likely or context.feedback.accepted_elsewhere[option.food] else "low", ""
 
     def _of_dish(self, option: Option, kinship: Kinship, context: SwapContext) -> Iterator[Limit]:

@@ -39,6 +39,8 @@ _SHORTLISTED, _FOODS_KEPT = 200, 40
 """So many candidates are scored. Of foods, unlike a pantry's names, only the best go on to be judged."""
 _PANTRY_STRICTNESS = 0.25
 """A cook who lists what there is will take a change of taste."""
+_VOUCHED = 3.0
+"""What a rule or the user names need not be like the food, as oil is not like butter: this stands for its likeness."""
 _FILLED = 3
 """Guesses fill a list up to this length."""
 
@@ -201,10 +203,12 @@ class Asking:
         more = np.array([row for row in wanted if ranker.is_clear([candidates.foods[row]])], np.intp)
         rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, max(_SHORTLISTED, 2 * self.top)), more)
         signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
+        favour, named = scorer.favour(source, rows), rows.searchsorted(more)
         if ranker.has_pantry:
-            return rows, scorer.merits(signals, _PANTRY_STRICTNESS)
-        merits = scorer.merits(signals)
-        kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), rows.searchsorted(more))
+            return rows, scorer.merits(signals, _PANTRY_STRICTNESS) + favour
+        merits = scorer.merits(signals) + favour
+        merits[named] = np.maximum(merits, scorer.merits(signals, 0) + favour + _VOUCHED)[named]
+        kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), named)
         return rows[kept], merits[kept]
 
     def _by_vectors(self, context: SwapContext, graph: FlowGraph, stored_id: str | None) -> tuple[Ints, Floats]:

@@ -9,12 +9,12 @@ import numpy as np
 
 from embed.flow.corpus import Corpus, FoodName, Swap
 from embed.flow.hidden import by_place, by_popularity
-from embed.flow.ranks import HiddenFoodRanker, rank_hidden
+from embed.flow.ranks import HiddenFoodRanker, food_counts, rank_hidden
 from embed.flow.splits import foods_of, hold_out
 from embed.flow.vectors import FLOW, FlowVectors
 from embed.pykeen.training import Checkpoint, train_vectors
 from embed.rank.fitting import fit_layers, lists_of
-from embed.rank.model import RankModel
+from embed.rank.model import RankModel, SwapTable
 from embed.rank.scorer import SwapScorer
 from kg.core.food import Food
 from kg.core.progress import Progress, silent
@@ -30,7 +30,7 @@ _FOLDS = 4
 """The swaps of one recipe in so many train the network, so the vectors and counts that it is shown must lack them."""
 _MOST_FOR_A_FOOD = 60
 """Of offers. Without a limit, butter and stock would be most of what the network sees."""
-_NAMES_FOR_A_FOOD, _LEAST_WRITTEN = 12, 3
+_NAMES_FOR_A_FOOD, _LEAST_WRITTEN, _DOUBTING_LINES = 12, 3, 50
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Learner:
         corpus = data.with_swaps(training, [swap for swap in (*offers, *data.feedback) if id(swap) not in held_ids])
         vectors, record = self._vectors(corpus, validation, checkpoint, stops_early=origin != "feedback")
         records = {"flow": record, "offers": _untrained(len(offers)), "feedback": _untrained(len(data.feedback))}
-        rank = replace(rank, layers=rank.layers if self.warm else ())
+        rank = replace(rank, layers=rank.layers if self.warm else (), favoured=self._favoured() if self.start else {})
         if origin == "feedback":
             rank = replace(rank, offers=rank.offers.adding(new_offers))
         if is_fitted:
@@ -130,6 +130,16 @@ class Learner:
         )
         sizes = {"swaps": len(held) + len(kept), "examples": len(examples)}
         return layers, {"settings": asdict(settings), "data": sizes, "scores": scores}
+
+    def _favoured(self) -> dict[str, dict[str, float]]:
+        """Return, for each family, the share of its lines that offer another. A few lines make only a small share."""
+        lexicon, uses, shares = self.data.lexicon, Counter[str](), defaultdict[str, dict[str, float]](dict)
+        for key, count in food_counts(self.data.corpus.flows.values()).items():
+            uses[lexicon.base(lexicon.by_key(key) or Food(key, "")).key] += count
+        for (old, new), count in SwapTable().adding(self.data.offers).between_families.items():
+            if count >= _LEAST_WRITTEN:
+                shares[old][new] = round(count / (uses[old] + _DOUBTING_LINES), 4)
+        return dict(shares)
 
     def _counted(self, rank: RankModel) -> RankModel:
         """Add the commonest names of each food to the counts."""
