@@ -271,7 +271,8 @@ def _has_amount(line: str) -> bool:
     if not is_measured(line):
         last = _AMOUNT_LAST.fullmatch(line)
         return bool(last and (not last[1] or is_unit(last[1])) and names_food(line) and not _CLAUSE.search(head))
-    if _NO_AMOUNT.match(line) or head.count(" ") > _LONGEST_ITEM or (_CLAUSE.search(head) and is_sentence(line)):
+    is_long = head.count(" ") > _LONGEST_ITEM and (line.endswith(".") or not has_unit(line))
+    if _NO_AMOUNT.match(line) or is_long or (_CLAUSE.search(head) and is_sentence(line)):
         return False
     is_article = line[:3].lower().startswith(("a ", "an "))
     if not line[0].isnumeric() and line.endswith((".", "!")) and line.count(" ") > 10 and _CLAUSE.search(line):

@@ -38,7 +38,7 @@ def read(document: Document) -> Iterator[Found | Document]:
     for version in filter(None, (message.text, message.html)):
         try:
             if version is message.text:
-                found = list(outline.read(plain_text.text_blocks(version), named))
+                found: list[Found] = list(outline.read(plain_text.text_blocks(version), named))
             else:
                 found = list(web_page.read_page(version, named, message.address))
         except NoRecipeError as error:

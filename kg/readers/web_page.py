@@ -87,7 +87,7 @@ def _json_ld(script: str) -> object:
 def _completed(recipe: Recipe, other: Recipe) -> Recipe:
     """The recipe, with what it lacks taken from another reading of the page."""
     lacking = {name: getattr(other, name) for name in Recipe.__slots__ if not getattr(recipe, name)}
-    return replace(recipe, **lacking | {"step_images": (recipe if recipe.steps else other).step_images})
+    return replace(replace(recipe, **lacking), step_images=(recipe if recipe.steps else other).step_images)
 
 
 def _by_site(text: str, address: str) -> Recipe:

@@ -136,3 +136,11 @@ def test_recipemd():
 def test_recipemd_is_strict_when_asked_for(text, reason):
     [skipped] = read_text(text, input_format="recipemd")
     assert reason in skipped.reason
+
+
+def test_a_long_ingredient_is_no_prose():
+    broth = "3 cups Acme Chicken Broth or Acme Natural Goodness Chicken Broth or Acme Certified Organic Chicken Broth"
+    assert next(read_text(f"Ingredients\n{broth}\n1 carrot\n\nMethod\nBoil.")).ingredients == (
+        broth,
+        "1 carrot",
+    )
