@@ -60,7 +60,7 @@ _CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern}
 _CREDIT, GREETING, SIGN_OFF = (_any_of(_PHRASES["lines"][name]) for name in ("credits", "greetings", "sign_offs"))
 COLLECTION, SHOPPING, ERRAND = (_any_of(_PHRASES["lines"][name]) for name in ("collections", "shopping", "errands"))
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
-_BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?):? ?(?:[\])}>]|[-=~]{2,9}):?")
+_BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?(?: \d)?):? ?(?:[\])}>]|[-=~]{2,9}):?")
 _LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
 _COUNT = (

@@ -27,9 +27,13 @@ def test_mealie_has_servings_beside_a_yield(stated, servings):
 def test_recipesage():
     steps = [{"@type": "HowToSection", "text": "[Baking]"}, {"@type": "HowToStep", "text": "[Top]"}, {"text": "Bake."}]
     comments = [{"name": "Author Notes", "text": "Good cold."}, {"author": {"name": "Bob"}, "text": "I added nuts."}]
-    record = {"recipeIngredient": ["[Top]", "1 egg"], "recipeInstructions": steps, "comment": comments}
+    record = {
+        "recipeIngredient": ["[Top]", "1 egg", "[Day 2]", "jam"],
+        "recipeInstructions": steps,
+        "comment": comments,
+    }
     recipe = recipe_from_json(record | {"creditText": "Gran", "isBasedOn": ""})
-    assert (recipe.ingredients, recipe.steps, recipe.unread) == (("Top:", "1 egg"), ("Bake.",), ())
+    assert (recipe.ingredients, recipe.steps, recipe.unread) == (("Top:", "1 egg", "Day 2:", "jam"), ("Bake.",), ())
     assert sorted(recipe.notes) == ["Baking", "Good cold."]
 
 
