@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -7,18 +8,34 @@ import pytest
 import kg
 from kg.api import CookGraph
 from kg.api.upkeep import Upkeep
-from tests.samples import COMMAND, TOAST, jsonl, run
+from kg.cli.options import Session
+from tests.samples import TOAST, jsonl, run
 
 HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
 
 
 @pytest.mark.parametrize(
-    "words", [["--help"], ["status"], ["query", "no-oven"], ["substitute", "Omelette", "butter"], ["show", "Omelette"]]
+    ("words", "unused"),
+    [
+        (["--help"], {"kg.api.base"}),
+        (["query", "no-oven"], {"kg.parse", "kg.readers", "kg.diets"}),
+        (["show", "Omelette"], {"kg.parse.parser", "kg.readers"}),
+        (["check", "Omelette", "--avoid", "peanut"], {"kg.parse.parser", "kg.readers"}),
+        (["substitute", "Omelette", "butter"], {"kg.readers"}),
+    ],
 )
-def test_everyday_commands_load_nothing_heavy(cookbook_store, words):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--store", cookbook_store, *words]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert not HEAVY & {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+def test_everyday_commands_import_only_what_they_use(cookbook_store, words, unused):
+    run(cookbook_store, "status")  # The first command after a change imports everything, and fills the cache.
+    work = f"from kg.cli import main; main({['--store', str(cookbook_store), *words]}, standalone_mode=False)"
+    modules = subprocess.check_output([sys.executable, "-c", f"{work}; import sys; print(*sys.modules)"], text=True)
+    assert (HEAVY | unused) & set(modules.split()) == set()
+
+
+def test_a_command_can_call_any_method_in_any_order(tmp_path):
+    names = [name for name, _ in inspect.getmembers(kg.CookGraph, inspect.isfunction) if name[0] != "_"]
+    for order in (names, names[::-1]):
+        graph = Session(str(tmp_path), None).open()
+        assert [getattr(graph, name).__func__ for name in order] == [getattr(kg.CookGraph, name) for name in order]
 
 
 @pytest.mark.slow
