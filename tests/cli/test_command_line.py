@@ -18,7 +18,7 @@ HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
     ("words", "unused"),
     [
         (["--help"], {"kg.api.base"}),
-        (["query", "no-oven"], {"kg.parse", "kg.readers", "kg.diets"}),
+        (["query", "no-oven"], {"kg.parse", "kg.readers", "kg.workspace.writer"}),
         (["show", "Omelette"], {"kg.parse.parser", "kg.readers"}),
         (["check", "Omelette", "--avoid", "peanut"], {"kg.parse.parser", "kg.readers"}),
         (["substitute", "Omelette", "butter"], {"kg.readers"}),
@@ -92,7 +92,7 @@ def test_status_says_that_foodon_is_not_loaded(store):
     [
         (["chek"], "check"),
         (["show", "Tost"], "Toast"),
-        (["substitute", "Toast", "buter"], "butter"),
+        (["substitute", "Toast", "bttr"], "butter"),
         (["check", "Toast", "--avoid", "diary"], "dairy"),
         (["check", "Toast", "--avoid", "vegann"], "vegan"),
     ],

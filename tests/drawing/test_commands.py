@@ -15,6 +15,7 @@ def store(tmp_path_factory, make_flow):
     tart = make_flow(
         ["2 eggs", "1 cup flour"], "cut_in i0 i1", "transfer a0", "blind_bake a1", "slice a2", title="Tart"
     )
+    tart = replace(tart, actions=tuple(replace(each, heats=each.action == "blind_bake") for each in tart.actions))
     mousse = make_flow(["4 egg whites", "100 g chocolate"], "melt i1", "whip i0", "fold a0 a1", title="Mousse")
     unknown = make_flow(["1 egg", "1 cup milk"], "combine i0 i1", title="No steps")
     unknown = replace(
