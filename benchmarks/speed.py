@@ -211,13 +211,8 @@ def growth(options: argparse.Namespace) -> None:
 
 
 def prn(options: argparse.Namespace) -> None:
-    """A second `prn nearest`, with a network that is trained for a few seconds."""
-    model, vectors = options.scratch / "prn.safetensors", options.scratch / "words.txt"
-    vectors.write_text("onion 1 0\nfry 0 1\n")
-    cookgraph(
-        options.store, "prn", "train", "--objective=states", "--minutes=0.1", "--glove", vectors, "--model", model
-    )
-    first, second = (cookgraph(options.store, "prn", "nearest", "chopped onion", "--model", model) for _ in range(2))
+    """`prn nearest` with the starter network, once the store's states are cached."""
+    first, second = (cookgraph(options.store, "prn", "nearest", "chopped onion") for _ in range(2))
     label = f"prn nearest ({second.seconds:.1f} s; the first {first.seconds:.0f}) / import torch"
     report(label, second.seconds / min(importing("torch") for _ in range(2)), 2)
 

@@ -1,6 +1,6 @@
 """Every command, API method and route, on a usual input and on one of ten times the size.
 
-    python benchmarks/wide.py FOODON RECIPES.jsonl.gz [--count 100] [--only PATTERN]
+    python benchmarks/wide.py FOODON RECIPES.jsonl.gz [--count 20] [--only PATTERN]
 
 The small run has COUNT stored recipes and asks about one that is not among them. The large run has ten times as many,
 and asks about ten recipes written as one. All runs in this process, after the imports, and a job that only reads runs
@@ -178,7 +178,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("foodon", type=lambda name: Path(name).resolve())
     parser.add_argument("recipes", type=Path)
-    parser.add_argument("--count", type=int, default=100, help="the size of the small collection")
+    parser.add_argument("--count", type=int, default=20, help="the size of the small collection")
     parser.add_argument("--only", default="", metavar="PATTERN", help="the jobs to run")
     options = parser.parse_args()
     logging.disable(logging.WARNING)

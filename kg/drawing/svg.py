@@ -1,6 +1,6 @@
 """The metro map as SVG, wide or narrow."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from kg.core.flow import Flow
@@ -35,8 +35,7 @@ class _Columns:
         return self.first_lane + self.lane * lane
 
 
-@dataclass(frozen=True, slots=True)
-class _RowPlace:
+class _RowPlace(NamedTuple):
     """Where a row stands down the page."""
 
     row: MapRow
@@ -58,7 +57,7 @@ def draw_svg(flow: Flow, *, narrow: bool = False, heading: bool = True) -> str:
     _draw_steps(svg, places, columns)
     _draw_lanes(svg, places, columns)
     for place in places:
-        (_draw_entries_above if narrow else _draw_entries_beside)(svg, place, columns)
+        _draw_entries(svg, place, columns)
     for place in places:
         _draw_action(svg, flow, place, columns)
     marks = ("Dashed box:", "Hollow dot:", "Question mark and dotted line:")
@@ -100,41 +99,31 @@ def _draw_lanes(svg: Element, places: list[_RowPlace], columns: _Columns) -> Non
             x, to, y, radius = columns.x(lane), columns.x(place.row.lane), place.dot, columns.bend
             bend = f"V{y - radius:g}Q{x:g} {y:g} {x + (radius if to > x else -radius):g} {y:g}H{to:g}"
             route = f"M{x:g} {dots[node]:g}" + (f"V{y:g}" if x == to else bend)
-            ends = {"data_from": node, "data_to": place.row.action.id}
-            path = add(lanes, "path", class_=f"edge {_lane_class(lane)}", d=route, stroke=_colour(lane), **ends)
+            (colour, tint), ends = _paint(lane), {"data_from": node, "data_to": place.row.action.id}
+            path = add(lanes, "path", class_=f"edge {tint}", d=route, stroke=colour, **ends)
             if captions.is_doubtful(place.row.action):
                 path.set("stroke-dasharray", "1 6")
 
 
-def _draw_entries_beside(svg: Element, place: _RowPlace, columns: _Columns) -> None:
-    entries = place.row.entries
-    top = place.dot - (sum(_box_height(entry, columns) for entry in entries) + _GAP * (len(entries) - 1)) / 2
-    knot, tip, y = columns.first_lane - 20, columns.x(place.row.lane) - _DOT - 1, place.dot
-    for entry in entries:
-        height = _box_height(entry, columns)
+def _draw_entries(svg: Element, place: _RowPlace, columns: _Columns) -> None:
+    """Draw the ingredients' boxes, and the lines that gather into one arrow at the action's dot."""
+    heights, y = [_box_height(entry, columns) for entry in place.row.entries], place.dot
+    if not heights:
+        return
+    side = 1 if columns.narrow else -1
+    tip, knot = columns.x(place.row.lane) + side * (_DOT + 1), columns.first_lane - 20
+    top = place.top + _GAP if columns.narrow else y - (sum(heights) + _GAP * (len(heights) - 1)) / 2
+    feed = {"class_": "feed", "fill": "none", "stroke": _BOX_EDGE, "stroke_width": "1.5"}
+    for entry, height in zip(place.row.entries, heights, strict=True):
         middle, half = top + height / 2, (columns.box_right + knot) / 2
-        _draw_feed(svg, f"M{columns.box_right:g} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot:g} {y:g}")
+        down = f"M{columns.box_left:g} {middle:g}q-9 0 -9 9V{y - 6:g}"
+        across = f"M{columns.box_right:g} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot:g} {y:g}"
+        add(svg, "path", d=down if columns.narrow else across, **feed)
         _draw_box(svg, entry, top, columns)
         top += height + _GAP
-    if entries:
-        _draw_feed(svg, f"M{knot:g} {y:g}H{tip - 6:g}")
-        add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l-8 -4v8z", fill=_BOX_EDGE)
-
-
-def _draw_entries_above(svg: Element, place: _RowPlace, columns: _Columns) -> None:
-    top, trunk, tip, y = place.top + _GAP, columns.box_left - 9, columns.x(place.row.lane) + _DOT + 1, place.dot
-    for entry in place.row.entries:
-        height = _box_height(entry, columns)
-        _draw_feed(svg, f"M{columns.box_left:g} {top + height / 2:g}q-9 0 -9 9V{y - 6:g}")
-        _draw_box(svg, entry, top, columns)
-        top += height + _GAP
-    if place.row.entries:
-        _draw_feed(svg, f"M{trunk:g} {y - 6:g}q0 6 -6 6H{tip + 6:g}")
-        add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l8 -4v8z", fill=_BOX_EDGE)
-
-
-def _draw_feed(svg: Element, route: str) -> None:
-    add(svg, "path", class_="feed", d=route, fill="none", stroke=_BOX_EDGE, stroke_width=1.5)
+    start = f"M{columns.box_left - 9:g} {y - 6:g}q0 6 -6 6" if columns.narrow else f"M{knot:g} {y:g}"
+    add(svg, "path", d=f"{start}H{tip + 6 * side:g}", **feed)
+    add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l{8 * side} -4v8z", fill=_BOX_EDGE)
 
 
 def _draw_box(svg: Element, entry: IngredientEntry, top: float, columns: _Columns) -> None:
@@ -156,7 +145,7 @@ def _draw_action(svg: Element, flow: Flow, place: _RowPlace, columns: _Columns) 
         group.set("data-step", str(action.step))
         step = flow.recipe.steps[action.step]
         SubElement(group, "title").text = captions.printable(step[:_LONGEST_TIP]) + "…" * (len(step) > _LONGEST_TIP)
-    colour, tint = (_colour(row.lane), _lane_class(row.lane)) if row.has_food else (MUTED, "muted")
+    colour, tint = _paint(row.lane) if row.has_food else (MUTED, "muted")
     at = {"cx": columns.x(row.lane), "cy": place.dot}
     shape, fill = ("dot", colour) if action.verb is not None else ("hollow", PAPER)
     add(group, "circle", class_=f"{shape} {tint}", r=_DOT - 1, fill=fill, stroke=colour, **at)
@@ -183,9 +172,6 @@ def _box_height(entry: IngredientEntry, columns: _Columns) -> float:
     return LINE * (len(_box_lines(entry, columns)) + len(entry.preparation)) + 8
 
 
-def _colour(lane: int) -> str:
-    return LANE_COLOURS[lane % len(LANE_COLOURS)]
-
-
-def _lane_class(lane: int) -> str:
-    return f"lane-{lane % len(LANE_COLOURS)}"
+def _paint(lane: int) -> tuple[str, str]:
+    """Return a lane's colour and class."""
+    return LANE_COLOURS[lane % len(LANE_COLOURS)], f"lane-{lane % len(LANE_COLOURS)}"

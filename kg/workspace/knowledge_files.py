@@ -14,16 +14,15 @@ class KnowledgeCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._files: object = None
-        self._corrections: object = None
         self.loaded: Knowledge | None = None
 
     def load(self, corrections: Mapping[str, str | None]) -> Knowledge:
         """Return the knowledge in the folder's files as they are now."""
         refuse_lost_lexicon(self._folder)
         files = self._file_states()
-        if self.loaded is None or (files, corrections) != (self._files, self._corrections):
+        if self.loaded is None or (files, corrections) != (self._files, self.loaded.corrections):
             self.loaded = load_knowledge(self._folder / FOODON_FILE, lexicon_files(self._folder), corrections)
-            self._files, self._corrections = files, corrections
+            self._files = files
         return self.loaded
 
     def is_outdated(self) -> bool:
@@ -31,10 +30,8 @@ class KnowledgeCache:
         return self.loaded is not None and self._file_states() != self._files
 
     def _file_states(self) -> list[tuple[Path, int, int, int]]:
-        states = [
-            (path, path.stat()) for path in (self._folder / FOODON_FILE, *lexicon_files(self._folder)) if path.exists()
-        ]
-        return [(path, state.st_ino, state.st_mtime_ns, state.st_size) for path, state in states]
+        paths = filter(Path.exists, (self._folder / FOODON_FILE, *lexicon_files(self._folder)))
+        return [(path, (state := path.stat()).st_ino, state.st_mtime_ns, state.st_size) for path in paths]
 
 
 def load_knowledge(index: Path, extensions: Iterable[Path], corrections: Mapping[str, str | None]) -> Knowledge:
