@@ -34,6 +34,8 @@ class Candidates:
         self.rows: dict[Food, list[int]] = defaultdict(list)
         for row, food in enumerate(self.foods):
             self.rows[food].append(row)
+        self.is_taught = bool(model.rank.feedback)
+        """Whether the user's feedback has trained the network."""
         self._version = (model.id, knowledge.lexicon.version) if model.id and pantry is None and not domain else None
 
     @cached_property

@@ -27,7 +27,7 @@ class IngredientFeedback:
     names: dict[Food, str] = field(default_factory=dict)
     accepted_elsewhere: Counter[Food] = field(default_factory=Counter)
     unlearned: Counter[tuple[Food, bool]] = field(default_factory=Counter)
-    """Verdicts from other recipes that the model has not been trained on."""
+    """Verdicts from other recipes that the model has not been trained on. It is never trained on a rejection."""
     unlearned_acceptances: int = 0
     habits: frozenset[Food] = frozenset()
     """The substitutes that the user accepts again and again."""
@@ -68,7 +68,7 @@ class FeedbackIndex:
                 (said.accepted_elsewhere if opinion.accepted else rejected)[food] += 1
             for key in filter(None, (opinion.context, opinion.stored_id)):
                 self._by_recipe.setdefault(key, []).append((opinion.given, food, opinion.accepted))
-            if opinion.context and opinion.given > learned_until:
+            if opinion.context and (opinion.given > learned_until or not opinion.accepted):
                 said.unlearned[food, opinion.accepted] += 1
                 said.unlearned_acceptances += opinion.accepted
             if opinion.accepted:

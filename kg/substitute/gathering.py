@@ -13,6 +13,8 @@ _BONUS = {"suits": 4.0, "general": 3.0, "unsure": 2.0}
 """What a rule adds to the model's score, by how well it fits."""
 _PANTRY_BONUS = {"suits": 2.0, "general": 1.0, "unsure": 0.5, "unsuited": -4.0}
 """The same in a pantry, where a rule's veto only moves a name down."""
+_BESIDE_FEEDBACK = 0.25
+"""The weight of those, once the user's feedback has trained the network."""
 _LABEL_PENALTY = 1.0
 """A real food goes before one that suits only if its label says so."""
 _UNSCORED = -1.5
@@ -53,9 +55,9 @@ class OptionGatherer:
     def from_pantry(self, rows: Ints, scores: Floats) -> list[Option]:
         """Return a pantry's names by score, but for those that the user has judged, which go first or last."""
         options = list(self.scored(rows, scores))
-        feedback = self._context.feedback
+        feedback, weight = self._context.feedback, _BESIDE_FEEDBACK if self._candidates.is_taught else 1
         for option in options:
-            option.score += _PANTRY_BONUS[option.match.fit] if option.match else 0
+            option.score += weight * _PANTRY_BONUS[option.match.fit] if option.match else 0
             option.score = feedback.rescored(option.food, option.score)
 
         def order(option: Option) -> tuple[Standing, bool, float]:

@@ -38,7 +38,7 @@ BLEND, FLOW = METHODS[:2]
 _SHORTLISTED, _FOODS_KEPT = 200, 40
 """So many candidates are scored. Of foods, unlike a pantry's names, only the best go on to be judged."""
 _PANTRY_STRICTNESS = 0.25
-"""A cook who lists what there is will take a change of taste."""
+"""A cook who lists what there is will take a change of taste. Once feedback has trained the network, it decides."""
 _VOUCHED = 3.0
 """What a rule or the user names need not be like the food, as oil is not like butter: this stands for its likeness."""
 _FILLED = 3
@@ -205,7 +205,7 @@ class Asking:
         signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
         favour, named = scorer.favour(source, rows), rows.searchsorted(more)
         if ranker.has_pantry:
-            return rows, scorer.merits(signals, _PANTRY_STRICTNESS) + favour
+            return rows, scorer.merits(signals, 0 if candidates.is_taught else _PANTRY_STRICTNESS) + favour
         merits = scorer.merits(signals) + favour
         merits[named] = np.maximum(merits, scorer.merits(signals, 0) + favour + _VOUCHED)[named]
         kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), named)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from embed.experiment import Experiment
 from embed.flow.errors import LearningError, TooFewRecipesError
-from embed.flow.experiment import Experiment
 from embed.flow.hidden import by_place
 from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult, TrainingRecord
 from kg.core.errors import InputError, ModelError, NotFoundError

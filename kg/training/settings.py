@@ -9,8 +9,8 @@ from typing import Any, TypeAlias, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
+from embed.experiment import SETTINGS
 from embed.flow.errors import LearningError
-from embed.flow.experiment import SETTINGS
 from embed.flow.settings import RankerSettings, TrainingSettings
 from kg.core.errors import InputError, NotFoundError
 

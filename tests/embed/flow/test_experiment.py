@@ -6,8 +6,8 @@ import pytest
 import torch
 from pykeen.nn.modules import ConvKBInteraction
 
+from embed.experiment import Experiment
 from embed.flow.corpus import FlowGraph
-from embed.flow.experiment import Experiment
 from embed.flow.hidden import by_cooccurrence
 from embed.flow.ranks import Ranks, rank_hidden
 from embed.flow.rows import ROWS

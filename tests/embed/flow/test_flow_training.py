@@ -170,5 +170,5 @@ def test_a_gpu_is_used_where_there_is_one(corpus, train):
 
 
 def test_using_a_model_loads_nothing_heavy():
-    script = "import sys, embed.flow.experiment; assert not {'torch', 'pykeen', 'scipy'} & set(sys.modules)"
+    script = "import sys, embed.experiment; assert not {'torch', 'pykeen', 'scipy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
