@@ -69,12 +69,12 @@ class EatPimSettings(TrainingSettings):
 class RankerSettings:
     """How the network that weighs a substitute's signals is trained."""
 
-    hidden: tuple[int, ...] = (32,)
+    hidden: tuple[int, ...] = (48, 24)
     """The width of each hidden layer."""
     epochs: int = 8
     batch: int = 64
     rate: float = 4e-3
-    decay: float = 0.1
+    decay: float = 0.5
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -20,7 +20,7 @@ Chosen: TypeAlias = dict[str, dict[str, Any]]
 TRAINING_PARTS: Mapping[str, Any] = {
     "flow": TrainingSettings(),
     "offers": RankerSettings(),
-    "feedback": RankerSettings(hidden=(64, 32), batch=128),
+    "feedback": RankerSettings(hidden=(64, 32), batch=128, decay=0.1),
 }
 EVALUATION_PARTS: Mapping[str, Any] = {**SETTINGS, **TRAINING_PARTS}
 """It has the parts of `train` too, so that one file serves both commands."""
