@@ -4,15 +4,14 @@ Rows keep the picture narrow however long the recipe is, and no two labels can c
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient, node_order
 from kg.drawing import captions
 from kg.flow.routes import contents
 
 
-@dataclass(frozen=True, slots=True)
-class IngredientEntry:
+class IngredientEntry(NamedTuple):
     """An ingredient where it goes in."""
 
     ingredient: Ingredient
@@ -21,8 +20,7 @@ class IngredientEntry:
     """What its own line asks for, such as dicing. These actions get no row."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class MapRow:
+class MapRow(NamedTuple):
     """An action, with what enters it and what passes it by."""
 
     action: Action
@@ -91,7 +89,7 @@ def _entries(flow: Flow) -> dict[str, IngredientEntry]:
     for action in flow.actions[:-1]:
         source = entries.get(action.inputs[0]) if len(action.inputs) == 1 else None
         if source and action.step is None and uses[action.inputs[0]] == 1:
-            entries[action.id] = IngredientEntry(source.ingredient, source.caption, (*source.preparation, action))
+            entries[action.id] = source._replace(preparation=(*source.preparation, action))
     return entries
 
 

@@ -42,8 +42,5 @@ def add(parent: Element, tag: str, **attributes: str | float) -> Element:
     return SubElement(parent, tag, _attributes(**attributes))
 
 
-def _attributes(**attributes: str | float) -> dict[str, str]:
-    return {
-        name.rstrip("_").replace("_", "-"): value if isinstance(value, str) else f"{value:g}"
-        for name, value in attributes.items()
-    }
+def _attributes(**given: str | float) -> dict[str, str]:
+    return {name.rstrip("_").replace("_", "-"): v if isinstance(v, str) else f"{v:g}" for name, v in given.items()}

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from pyoxigraph import NamedNode, Triple
 
+from kg.core.walks import steps_from
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG, SKOS
 
@@ -14,8 +15,8 @@ class Kinds:
 
     def __init__(self, lexicon: Lexicon, kind: NamedNode) -> None:
         self._entries = {entry.key: entry for entry in lexicon.of_type(kind)}
-        self._parents = {key: parent for key, entry in self._entries.items() for parent in entry.keys(SKOS.broader)}
-        self._ancestors = {key: self._climb(key) for key in self._entries}
+        parents = {key: entry.keys(SKOS.broader)[-1:] for key, entry in self._entries.items()}
+        self._ancestors = {key: tuple(steps_from(key, lambda each: parents.get(each, ())))[1:] for key in self._entries}
         # Preferred labels come last, so that another entry's spelling never hides one.
         self.labels: Mapping[str, str] = {
             _plain(label): key
@@ -51,13 +52,6 @@ class Kinds:
     def is_a(self, key: str, other: str) -> bool:
         """Return True if `key` is `other` or a kind of it."""
         return key == other or other in self.ancestors(key)
-
-    def _climb(self, key: str) -> tuple[str, ...]:
-        chain = [key]
-        # A user's file may close a cycle.
-        while (parent := self._parents.get(chain[-1])) and parent not in chain:
-            chain.append(parent)
-        return tuple(chain[1:])
 
 
 class Actions(Kinds):

@@ -1,6 +1,6 @@
 """The lists of words in `ontology/lines/` that names and ingredient lines are read with."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import singular, words_of
@@ -16,9 +16,7 @@ class WordList:
         self._phrases = phrases
         self.single = frozenset(phrase[0] for phrase in phrases if len(phrase) == 1)
         self._words = frozenset(word for phrase in phrases for word in phrase)
-        self._longest: dict[str, int] = {}
-        for phrase in phrases:
-            self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
+        self._longest = {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len)}
 
     def __contains__(self, word: str) -> bool:
         return word in self.single
@@ -48,9 +46,6 @@ class WordList:
         return any(word in self._longest and self.at(words, n) for n, word in enumerate(words))
 
 
-_EMPTY = WordList(set())
-
-
 class WordLists:
     """Each `cg:WordList` by its key. Words are compared by their `stem`."""
 
@@ -63,13 +58,11 @@ class WordLists:
         }
         self.stem = lru_cache(1 << 16)(self._stem)
         self.stems = lru_cache(1 << 16)(self._stems)
-        self._lists = {
-            entry.key: WordList({stems for phrase in entry.values(CG.word) if (stems := self.stems(phrase))})
-            for entry in lexicon.of_type(CG.WordList)
-        }
+        self._phrases = {entry.key: entry.values(CG.word) for entry in lexicon.of_type(CG.WordList)}
+        self._list = cache(lambda key: WordList(set(filter(None, map(self.stems, self._phrases.get(key, ()))))))
 
     def __getitem__(self, key: str) -> WordList:
-        return self._lists.get(key) or _EMPTY
+        return self._list(key)
 
     def _stem(self, word: str) -> str:
         """A plain word in the singular and in its usual spelling: "chillies" gives chili."""

@@ -61,7 +61,8 @@ def match_words(index: SearchIndex, words: list[str]) -> list[WordMatches]:
 def with_foods(index: SearchIndex, foods: Iterable[str], closeness: Closeness = Closeness.KIND) -> WordMatches:
     """Return the recipes that list any of these foods."""
     uses = index.recipes_using(CG.food, foods)
-    return _by_term(((index.food_names.get(food, FOOD(food)), uses[food]) for food in uses), closeness)
+    matches = {food: WordMatch(closeness, index.food_names.get(food, FOOD(food))) for food in uses}
+    return {recipe: matches[food] for food in uses for recipe in uses[food]}
 
 
 def with_action(index: SearchIndex, key: str) -> WordMatches:
@@ -112,14 +113,8 @@ def _verb_forms(stems: Words) -> Iterator[str]:
 def _with_kind(index: SearchIndex, kinds: Kinds, namespace: Namespace, predicate: NamedNode, key: str) -> WordMatches:
     below = {key, *(each for each in kinds.all() if kinds.is_a(each, key))}
     uses = index.recipes_using(predicate, (namespace[each].value for each in below))
-    return _by_term(((kinds.label(namespace(iri)), uses[iri]) for iri in uses), Closeness.KIND)
-
-
-def _by_term(uses: Iterable[tuple[str, frozenset[str]]], closeness: Closeness) -> WordMatches:
-    found: WordMatches = {}
-    for name, recipes in uses:
-        found |= dict.fromkeys(recipes, WordMatch(closeness, name))
-    return found
+    matches = {iri: WordMatch(Closeness.KIND, kinds.label(namespace(iri))) for iri in uses}
+    return {recipe: matches[iri] for iri in uses for recipe in uses[iri]}
 
 
 def _in_titles(matches: WordMatches) -> WordMatches:
