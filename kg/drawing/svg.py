@@ -28,7 +28,8 @@ class _Columns:
         """The radius with which one lane joins another."""
         self.labels = self.x(last_lane) + (30 if narrow else 22)
         self.width = max(_NARROW_WIDTH, self.labels + _NARROWEST_TEXT) if narrow else self.labels + 300
-        self.box_left, self.box_right = (self.labels, self.width - 6) if narrow else (52, 312)
+        self.box_left = self.labels if narrow else 52
+        self.box_right = self.width - 6 if narrow else 312
 
     def x(self, lane: int) -> float:
         """Return the middle of a lane."""
