@@ -22,7 +22,7 @@ def main(store: str, *groups: str) -> None:
         learning.Learner(TrainingData.of_store(Workspace(store), None, ()), None, False).model()
     if not fitted.called:
         sys.exit("These recipes offer too few alternatives.")
-    signals, stands_for, settings, _ = fitted.call_args.args
+    signals, stands_for, settings = fitted.call_args.args
     for group in ("nothing", *(groups or ("vectors", "fits", "kinds", "offers"))):
         silenced = signals * [group not in name for name in SIGNALS]
         scores = (fit_layers(silenced, stands_for, replace(settings, seed=seed))[1]["mrr"] for seed in range(2))

@@ -1,25 +1,29 @@
 """The paper's missing-ingredient experiment, in its own protocol and in one without its leak."""
 
+import random
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from embed.common.progress import TrainingProgress
+from embed.flow import hidden
 from embed.flow.corpus import Corpus
-from embed.flow.hidden import by_cooccurrence, by_output, by_place, by_popularity
-from embed.flow.ranks import HiddenFoodRanker, Ranks, food_counts, rank_hidden
+from embed.flow.hidden import HiddenFoodRanker, rank_hidden
 from embed.flow.rows import EvaluationResult, RankMeasures, TrainingRecord
 from embed.flow.settings import EatPimSettings, TrainingSettings
 from embed.flow.shape import with_distinct_foods
-from embed.flow.splits import VALIDATION_RECIPES, first, foods_of, part, reveal, shuffled
+from embed.flow.splits import VALIDATION_RECIPES, foods_of, part, shuffled
 from embed.flow.triples import TripleGraph
 from embed.flow.vectors import EATPIM, FLOW, NO_FLOW, PATHS, FlowVectors
 
 TRAINING, VALIDATION = 0.70, 0.15
+REVEALED = 0.7
+"""The share of a held-back recipe's foods that the paper's protocol puts into training, as membership triples."""
 _TRIPLES = TrainingSettings(epochs=12, batch_size=2048, learning_rate=0.03, negatives=16, weight_decay=0)
 SETTINGS: dict[str, TrainingSettings] = {
     **dict.fromkeys(("distmult", "complex", "rotate", "transe"), _TRIPLES),
@@ -53,7 +57,7 @@ class Experiment:
         unseen: Collection[str] = (),
         progress: TrainingProgress | None = None,
     ) -> None:
-        order = sorted(shuffled(corpus, f"split {seed}"), key=unseen.__contains__)
+        order = sorted(shuffled(corpus.flows, f"split {seed}"), key=unseen.__contains__)
         self.corpus = replace(corpus, flows={recipe: with_distinct_foods(corpus.flows[recipe]) for recipe in order})
         self.seed, self.progress = seed, progress
         shared = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}
@@ -75,27 +79,31 @@ class Experiment:
         """Rank every ingredient of every test recipe."""
         ranks = rank_hidden(ranker, self.test, self.candidates)
         seen = np.array([food in self.revealed[recipe] for recipe, flow in self.test.items() for food in flow.foods])
+        parts = {"overall": np.ones_like(seen)} | ({"seen": seen, "unseen": ~seen} if protocol == "paper" else {})
+        measures = {
+            name: RankMeasures(questions=int(chosen.sum()), estimates=ranks.where(chosen).estimates(self.seed))
+            for name, chosen in parts.items()
+            if chosen.any()
+        }
         return EvaluationResult(
             row=row,
             protocol=protocol,
             seed=self.seed,
             recipes={"training": len(self.training.flows), "validation": len(self.validation), "test": len(self.test)},
             candidates=len(self.candidates),
-            overall=self._measures(ranks),
-            seen=self._measures(ranks.where(seen)) if protocol == "paper" and seen.any() else None,
-            unseen=self._measures(ranks.where(~seen)) if protocol == "paper" and not seen.all() else None,
             parameters=record.parameters,
             epochs=record.epochs,
             cpu_seconds=round(record.seconds, 2),
             device=record.device,
+            **measures,
         )
 
     def ranker(self, row: str, protocol: str) -> tuple[HiddenFoodRanker, TrainingRecord]:
         """A row, trained. Counting and the flow model have no use for membership triples, so serve both protocols."""
         name, flows, started = row.replace("eatpim-path", "eatpim"), self.training.flows.values(), time.process_time()
         if name not in self.settings:
-            counted = by_popularity(food_counts(flows), self.candidates)
-            ranker = counted if row == "popularity" else by_cooccurrence(flows, self.candidates)
+            ranker = hidden.by_popularity(hidden.food_counts(flows), self.candidates)
+            ranker = ranker if row == "popularity" else hidden.by_cooccurrence(flows, self.candidates)
             return ranker, TrainingRecord(seconds=time.process_time() - started)
         leaks = protocol == "paper" and not name.startswith("slot")
         if (name, leaks) not in self._trained:
@@ -106,7 +114,8 @@ class Experiment:
     @cached_property
     def revealed(self) -> dict[str, list[str]]:
         """For each validation and test recipe, the foods that the paper's protocol puts into training."""
-        return reveal(self.validation | self.test, self.seed)
+        held = ((key, flow, random.Random(f"{self.seed} {key}")) for key, flow in (self.validation | self.test).items())
+        return {key: [food for food in flow.foods if draw.random() < REVEALED] for key, flow, draw in held}
 
     def _train(self, row: str, leaks: bool) -> tuple[Any, TrainingRecord]:
         from embed.pykeen.baselines import fit_baseline
@@ -114,27 +123,22 @@ class Experiment:
 
         members = self.revealed if leaks else {}
         training = part(self.corpus, self.training.flows, (food for foods in members.values() for food in foods))
-        if row in _LAYOUTS:
-            validate = self._validator(row, leaks, VALIDATION_RECIPES)
-            corpus = replace(training, members=members)
-            return train_vectors(corpus, _LAYOUTS[row], self.settings[row], validate, progress=self.progress)
+        size = VALIDATION_RECIPES if row in _LAYOUTS else _BASELINE_VALIDATION_RECIPES
+        flows, settings = dict(islice(self.validation.items(), size)), self.settings[row]
+        foods = foods_of({**training.flows, **flows})  # So early stopping, too, never sees a test recipe's food.
+
+        def validate(model: Any) -> float:
+            return rank_hidden(self._ranker_of(row, model, foods, leaks), flows, foods).mrr()
+
+        if layout := _LAYOUTS.get(row):
+            return train_vectors(replace(training, members=members), layout, settings, validate, progress=self.progress)
         graph = TripleGraph(training, self.validation | self.test if leaks else {}, members)
-        validate = self._validator(row, leaks, _BASELINE_VALIDATION_RECIPES)
-        return fit_baseline(row, graph, self.settings[row], validate, self.progress)
+        return fit_baseline(row, graph, settings, validate, self.progress)
 
     def _ranker_of(self, row: str, model: Any, foods: list[str], leaks: bool) -> HiddenFoodRanker:
         if not isinstance(model, FlowVectors):
             ranker: HiddenFoodRanker = model.ranker(foods, leaks)
             return ranker
         if model.layout == FLOW:
-            return by_place(model, foods, self.corpus.foods, company_only=row == "slot-no-flow")
-        return by_output(model, foods, self.corpus.foods, learned=leaks, path_only=row != "eatpim")
-
-    def _validator(self, row: str, leaks: bool, recipes: int) -> Callable[[Any], float]:
-        """Early stopping ranks only the foods of the training and validation recipes: it too never sees a test one."""
-        flows = first(self.validation, recipes)
-        foods = foods_of({**self.training.flows, **flows})
-        return lambda model: rank_hidden(self._ranker_of(row, model, foods, leaks), flows, foods).mrr()
-
-    def _measures(self, ranks: Ranks) -> RankMeasures:
-        return RankMeasures(questions=len(ranks.recipes), estimates=ranks.estimates(self.seed))
+            return hidden.by_place(model, foods, self.corpus.foods, company_only=row == "slot-no-flow")
+        return hidden.by_output(model, foods, self.corpus.foods, learned=leaks, path_only=row != "eatpim")

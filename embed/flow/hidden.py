@@ -1,14 +1,87 @@
-"""The flow model, and plain counting, as rankers of hidden ingredients."""
+"""Hiding each ingredient in turn, and measuring where the flow model, or plain counting, ranks it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from embed.common.arrays import Floats, numbered, unit
+from embed.common.arrays import Flags, Floats, Ints, numbered, unit
+from embed.common.intervals import Interval, resampled_means
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
-from embed.flow.ranks import HiddenFoodRanker
+from embed.flow.errors import LearningError
+from embed.flow.rows import HITS
+from embed.flow.shape import with_distinct_foods
 from embed.flow.vectors import FlowVectors, output_term
+
+HiddenFoodRanker: TypeAlias = Callable[[str, FlowGraph], Floats]
+"""From a recipe's id and flow to (foods, candidates) scores. Row i may not depend on the flow's food i."""
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """Where the right answers came, one entry for each question.
+
+    Ties are counted fairly: each measure is its expected value when tied candidates are put in random order.
+    """
+
+    recipes: Ints
+    """The number of the recipe that the question is about."""
+    better: Ints
+    """How many wrong candidates scored higher."""
+    tied: Ints
+    """How many candidates scored the same, the answer included."""
+
+    def where(self, chosen: Flags) -> "Ranks":
+        """The ranks of some of the questions."""
+        return Ranks(self.recipes[chosen], self.better[chosen], self.tied[chosen])
+
+    def reciprocals(self) -> Floats:
+        """1 / rank, for each question."""
+        last = self.better + self.tied
+        harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, last.max(initial=0) + 1))])
+        expected: Floats = (harmonic[last] - harmonic[self.better]) / self.tied
+        return expected
+
+    def hits(self, top: int) -> Floats:
+        """Whether the answer is among the first `top`, for each question."""
+        return np.clip((top - self.better) / self.tied, 0, 1)
+
+    def mrr(self) -> float:
+        """The mean reciprocal rank."""
+        return float(self.reciprocals().mean())
+
+    def estimates(self, seed: int) -> dict[str, Interval]:
+        """MRR and Hits@k. Whole recipes are resampled, since the questions about one recipe are not independent."""
+        measures = {"mrr": self.reciprocals()} | {f"hits@{top}": self.hits(top) for top in HITS}
+        return {
+            name: Interval.around(values.mean(), resampled_means(values, self.recipes, seed=seed, resamples=1000))
+            for name, values in measures.items()
+        }
+
+
+def rank_hidden(ranker: HiddenFoodRanker, flows: Mapping[str, FlowGraph], candidates: Sequence[str]) -> Ranks:
+    """Rank each food of each flow among the candidates, with the flow's other foods filtered out."""
+    columns = numbered(candidates)
+    recipes, better, tied = [], [], []
+    for number, (recipe, listed) in enumerate(flows.items()):
+        flow = with_distinct_foods(listed)
+        scores, answers = ranker(recipe, flow), [columns[food] for food in flow.foods]
+        if np.isnan(scores).any():
+            raise LearningError(f"A score for the recipe {recipe!r} is not a number.")
+        inside = scores[:, answers]
+        right = inside.diagonal()[:, None]
+        recipes.append(np.full(len(answers), number))
+        better.append((scores > right).sum(axis=1) - (inside > right).sum(axis=1))
+        tied.append((scores == right).sum(axis=1) - (inside == right).sum(axis=1) + 1)
+    return Ranks(np.concatenate(recipes), np.concatenate(better), np.concatenate(tied))
+
+
+def food_counts(flows: Iterable[FlowGraph]) -> Counter[str]:
+    """How many of the flows have each food."""
+    return Counter(food for flow in flows for food in dict.fromkeys(flow.foods))
 
 
 def by_popularity(counts: Mapping[str, int], candidates: Sequence[str]) -> HiddenFoodRanker:

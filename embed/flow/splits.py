@@ -1,45 +1,29 @@
 """Dividing a corpus into what is learned from and what is held back."""
 
 import hashlib
-import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from itertools import islice
 
 from embed.flow.corpus import Corpus, FlowGraph
-from embed.flow.errors import TooFewRecipesError
 
 FEWEST_RECIPES = 10
 VALIDATION_RECIPES = 500
 """Early stopping looks at no more than these, since it looks after every epoch."""
-REVEALED = 0.7
-"""The share of a held-back recipe's foods that the paper's protocol puts into training, as membership triples."""
 
 
-def shuffled(corpus: Corpus, salt: str) -> list[str]:
+def shuffled(flows: Mapping[str, FlowGraph], salt: str) -> list[str]:
     """The recipes that have foods, ordered by a hash of their ids: adding recipes never reorders the others."""
-    usable = [recipe for recipe, flow in corpus.flows.items() if flow.foods]
-    if len(usable) < FEWEST_RECIPES:
-        raise TooFewRecipesError(len(usable), FEWEST_RECIPES)
+    usable = (recipe for recipe, flow in flows.items() if flow.foods)
     return sorted(usable, key=lambda recipe: hashlib.blake2b(f"{salt} {recipe}".encode(), digest_size=8).digest())
 
 
 def hold_out(corpus: Corpus, unseen: Collection[str]) -> tuple[Corpus, dict[str, FlowGraph]]:
     """A training corpus, and for validation a tenth of the flows that no earlier model has seen, if there are ten."""
     usable = {recipe: flow for recipe, flow in corpus.flows.items() if flow.foods}
-    new = Corpus({recipe: flow for recipe, flow in usable.items() if recipe in unseen}, {})
-    order = shuffled(new, "validation") if len(new.flows) >= FEWEST_RECIPES else []
-    validation = {recipe: usable.pop(recipe) for recipe in order[: min(max(len(order) // 10, 2), VALIDATION_RECIPES)]}
+    order = shuffled({recipe: flow for recipe, flow in usable.items() if recipe in unseen}, "validation")
+    size = min(max(len(order) // 10, 2), VALIDATION_RECIPES) if len(order) >= FEWEST_RECIPES else 0
+    validation = {recipe: usable.pop(recipe) for recipe in order[:size]}
     return part(corpus, usable), validation
-
-
-def reveal(flows: Mapping[str, FlowGraph], seed: int) -> dict[str, list[str]]:
-    """For each flow, a random part of its foods."""
-    draws = {recipe: random.Random(f"{seed} {recipe}") for recipe in flows}
-    return {
-        recipe: [food for food in dict.fromkeys(flow.foods) if draws[recipe].random() < REVEALED]
-        for recipe, flow in flows.items()
-    }
 
 
 def part(corpus: Corpus, recipes: Iterable[str], more_foods: Iterable[str] = ()) -> Corpus:
@@ -55,16 +39,10 @@ def part(corpus: Corpus, recipes: Iterable[str], more_foods: Iterable[str] = ())
         kept += found
         waiting += [tail for _, _, tail in found]
     facts = {food: corpus.foods[food] for food in sorted(foods) if food in corpus.foods}
-    return Corpus(
-        flows, facts, sorted(kept), {recipe: corpus.titles[recipe] for recipe in flows if recipe in corpus.titles}
-    )
+    titles = {recipe: corpus.titles[recipe] for recipe in flows if recipe in corpus.titles}
+    return Corpus(flows, facts, sorted(kept), titles)
 
 
 def foods_of(flows: Mapping[str, FlowGraph]) -> list[str]:
     """The keys of the foods in the flows, sorted."""
     return sorted({food for flow in flows.values() for food in flow.foods})
-
-
-def first(flows: Mapping[str, FlowGraph], count: int = VALIDATION_RECIPES) -> dict[str, FlowGraph]:
-    """The first flows of a split, which are a random sample of it."""
-    return dict(islice(flows.items(), count))

@@ -65,10 +65,6 @@ class FlowVectors:
         centre: Floats = unit(self.look_up(f"food {key}" for key in common)).sum(axis=0) / max(len(common), 1)
         return centre
 
-    def keys_under(self, kind: str) -> list[str]:
-        """Return the terms of one kind, such as `does` for the actions, without that word."""
-        return [term[len(kind) + 1 :] for term in self.terms if term.startswith(f"{kind} ")]
-
     def look_up(self, terms: Iterable[str]) -> Floats:
         """Return a float32 row for each term."""
         rows = np.array([self.rows.get(term, -1) for term in terms], np.intp)

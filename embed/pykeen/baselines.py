@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,7 +16,7 @@ from torch import Tensor, nn
 from embed.common.arrays import Floats
 from embed.common.progress import TrainingProgress
 from embed.flow.corpus import FlowGraph
-from embed.flow.ranks import HiddenFoodRanker
+from embed.flow.hidden import HiddenFoodRanker
 from embed.flow.rows import TrainingRecord
 from embed.flow.settings import TrainingSettings
 from embed.flow.shape import consumers
@@ -60,17 +61,8 @@ class Baseline:
         self, settings: TrainingSettings, validate: Callable[["Baseline"], float], progress: TrainingProgress | None
     ) -> TrainingRecord:
         """Train for as long as `validate` rises."""
-        sampler = _FoodSampler(
-            len(self.graph.foods), mapped_triples=self.factory.mapped_triples, num_negs_per_pos=settings.negatives
-        )
-        return fit(
-            self.model,
-            self.factory,
-            sampler,
-            with_enough_steps(settings, self.factory),
-            lambda: validate(self),
-            progress=progress,
-        )
+        sampling, settings = partial(_FoodSampler, len(self.graph.foods)), with_enough_steps(settings, self.factory)
+        return fit(self.model, self.factory, sampling, settings, lambda: validate(self), progress=progress)
 
     @torch.no_grad()
     def ranker(self, candidates: Sequence[str], learned: bool) -> HiddenFoodRanker:
@@ -176,10 +168,8 @@ def fit_baseline(
             tables = (table(each(None).cpu()) for each in (stage.entities, stage.relations))
             stage = Baseline(graph, Convolution(embedding_dim=settings.dimension, num_filters=_FILTERS), *tables)
         records.append(stage.train(settings, validate, progress))
-    epochs, seconds = sum(each.epochs for each in records), sum(each.seconds for each in records)
-    return stage, replace(
-        records[2], parameters=records[1].parameters + records[2].parameters, epochs=epochs, seconds=seconds
-    )
+    totals = {key: sum(getattr(each, key) for each in records) for key in ("epochs", "seconds")}
+    return stage, replace(records[2], parameters=records[1].parameters + records[2].parameters, **totals)
 
 
 class Convolution(ConvKBInteraction):

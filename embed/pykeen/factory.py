@@ -139,9 +139,8 @@ class FlowEntities:
 
     def _food(self, key: str) -> int:
         if key not in self.food_ids:
-            bag = (
-                [BagPart([f"food {key}"])] if self.layout in (EATPIM, PATHS) else bags.food_bag(key, self.corpus.foods)
-            )
+            is_plain = self.layout in (EATPIM, PATHS)
+            bag = [BagPart([f"food {key}"])] if is_plain else bags.food_bag(key, self.corpus.foods)
             self.food_ids[key] = self._entity(self.labels.food + key, bag)
         return self.food_ids[key]
 
@@ -204,16 +203,12 @@ class FlowTriplesFactory(TriplesFactory):
         if self.entities.layout != FLOW:
             return super().split(ratios, random_state=random_state, **options)
         triples, owners = self.entities.triples()
-        recipes, size = len(self.entities.corpus.flows), self.num_entities
+        recipes = len(self.entities.corpus.flows)
         draws = torch.from_numpy(np.random.default_rng(random_state).permutation(recipes) / recipes)
-        of_entity = torch.zeros(size, dtype=draws.dtype).index_put(
-            (triples[owners >= 0, 0],), draws[owners[owners >= 0]]
-        )
+        of_entity = draws.new_zeros(self.num_entities)
+        of_entity[triples[owners >= 0, 0]] = draws[owners[owners >= 0]]
         heads, relations, tails = self.mapped_triples.T
-        drawn, is_place = (
-            torch.maximum(of_entity[heads], of_entity[tails]),
-            relations == self.entities.relations[AT_PLACE],
-        )
+        drawn, is_place = torch.maximum(of_entity[heads], of_entity[tails]), relations == RELATIONS.index(AT_PLACE)
         ends = pairwise([0, *np.cumsum(normalize_ratios(ratios))])
         parts = ((start <= drawn) & (drawn < end) & (is_place | bool(start == 0)) for start, end in ends)
         return [self.clone_and_exchange_triples(self.mapped_triples[part]) for part in parts]

@@ -94,14 +94,8 @@ class FlowModel(ERModel[Tensor, Tensor, Tensor]):  # type: ignore[no-untyped-cal
             raise ValueError("Only EatPimModel and WeightedFlowModel take a `base`.")
         relations = [name if name.startswith("does ") else f"relation {name}" for name in factory.entities.relations]
         terms = _terms(factory, relations, start)
-        entities = BagRepresentation(
-            factory,
-            terms,
-            start.dimension if start else embedding_dim,
-            dropout=0 if translates else dropout,
-            learn_gates=self.learns_gates,
-            start=start,
-        )
+        size, dropout = start.dimension if start else embedding_dim, 0 if translates else dropout
+        entities = BagRepresentation(factory, terms, size, dropout=dropout, learn_gates=self.learns_gates, start=start)
         self.food_rows = sum(term.startswith("food ") for term in terms)
         super().__init__(
             triples_factory=factory,
@@ -124,10 +118,8 @@ class FlowModel(ERModel[Tensor, Tensor, Tensor]):  # type: ignore[no-untyped-cal
         heads, relations, tails = hrt_batch.T
         pairs, of_pair = torch.unique_consecutive(heads * self.num_relations + relations, return_inverse=True)
         others, of_tail = distinct(tails, self.num_entities)
-        h, r = (
-            self._head_vectors(pairs // self.num_relations),
-            self.relation_representations[0](pairs % self.num_relations),
-        )
+        h = self._head_vectors(pairs // self.num_relations)
+        r = self.relation_representations[0](pairs % self.num_relations)
         t = self.entity_representations[0](others)
         if isinstance(self.interaction, FlowInteraction) and len(h) * len(t) < _MATRIX_WASTE * len(heads):
             scores = self.interaction(h[:, None], r[:, None], t[None]).flatten().gather(0, of_pair * len(t) + of_tail)

@@ -86,15 +86,12 @@ def train_vectors(
             model: FlowModel = EatPimModel(loss=EatPimLoss(settings.margin), random_seed=settings.seed, **options)
         else:
             model = FlowModel(dropout=settings.dropout, random_seed=settings.seed, **options)
-    if start is not None:
-        settings = replace(settings, learning_rate=settings.learning_rate * settings.warm_rate, weight_decay=0)
-    else:
+    if start is None:
         settings = with_enough_steps(settings, factory)
+    else:
+        settings = replace(settings, learning_rate=settings.learning_rate * settings.warm_rate, weight_decay=0)
     score = validate and (lambda: validate(vectors_of(model)))
-    sampler = FlowNegativeSampler(
-        mapped_triples=factory.mapped_triples, num_entities=factory.num_entities, num_negs_per_pos=settings.negatives
-    )
-    record = fit(model, factory, sampler, settings, score, checkpoint, progress)
+    record = fit(model, factory, FlowNegativeSampler, settings, score, checkpoint, progress)
     return vectors_of(model), record
 
 
@@ -115,7 +112,7 @@ def seeded(*seeds: int) -> Iterator[None]:
 def fit(
     model: Model,
     factory: CoreTriplesFactory,
-    sampler: NegativeSampler,
+    sampling: Callable[..., NegativeSampler],
     settings: TrainingSettings,
     validate: Callable[[], float] | None,
     checkpoint: Checkpoint | None = None,
@@ -133,15 +130,14 @@ def fit(
         weights.grad = torch.zeros_like(weights)
     optimizer.step()
     live, best = [weights.detach() for weights in learned], [weights.detach().clone() for weights in learned]
-    state = {
-        f"{kind}.{n}": each for n, weights in enumerate(learned) for kind, each in optimizer.state[weights].items()
-    }
-    state |= {f"{kind}.{n}": each for kind, group in (("live", live), ("best", best)) for n, each in enumerate(group)}
+    state = {f"{key}.{n}": each for n, weights in enumerate(learned) for key, each in optimizer.state[weights].items()}
+    state |= {f"{key}.{n}": each for key, group in (("live", live), ("best", best)) for n, each in enumerate(group)}
     record = checkpoint and checkpoint.read(state)
     if not record:
         score = validate and validate()
         record = TrainingRecord(best_score=score, parameters=sum(map(torch.numel, live)), device=device.type)
-    size = settings.batch_size
+    size, triples = settings.batch_size, factory.mapped_triples
+    sampler = sampling(mapped_triples=triples, num_entities=factory.num_entities, num_negs_per_pos=settings.negatives)
     pace = _Pace(settings, record, math.ceil(factory.num_triples / size), progress)
     gc.freeze()  # PyKEEN collects garbage after every epoch, which would else walk the whole corpus each time.
     try:

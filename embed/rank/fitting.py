@@ -1,7 +1,7 @@
 """Trains the network that joins a substitute's signals, with a softmax over the shortlist of each known swap."""
 
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
@@ -44,9 +44,7 @@ def lists_of(scorer: SwapScorer, swaps: Sequence[Swap], facts: Facts, seed: int)
     return signals, stands_for.astype(np.float32)
 
 
-def fit_layers(
-    signals: Floats, stands_for: Floats, settings: RankerSettings, report: Callable[[int], None] = lambda epoch: None
-) -> tuple[Layers, dict[str, float]]:
+def fit_layers(signals: Floats, stands_for: Floats, settings: RankerSettings) -> tuple[Layers, dict[str, float]]:
     """Train on most of some lists. Return the network, and its mean reciprocal rank and popularity's on the others."""
     generator, is_scored = np.random.default_rng(settings.seed), np.arange(len(signals)) % _SCORED_SHARE == 0
     training = np.flatnonzero(~is_scored & (stands_for[:, 0] > 0))
@@ -56,12 +54,10 @@ def fit_layers(
     sizes = pairwise((signals.shape[2], *settings.hidden, 1))
     starts = ((generator.normal(0, ins**-0.5, (ins, outs)), np.zeros(outs)) for ins, outs in sizes)
     layers = [[torch.tensor(each, dtype=torch.float32, requires_grad=True) for each in layer] for layer in starts]
-    optimiser = torch.optim.AdamW(
-        [each for layer in layers for each in layer], settings.rate, weight_decay=settings.decay
-    )
+    optimiser = torch.optim.AdamW(chain(*layers), settings.rate, weight_decay=settings.decay)
     batches = -(-len(training) // settings.batch)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, settings.epochs * batches)
-    for epoch in range(1, settings.epochs + 1):
+    for _ in range(settings.epochs):
         for rows in np.array_split(generator.permutation(training), batches):
             scores: Tensor = forward(layers, torch.from_numpy((signals[rows].astype(np.float32) - centre) * scale))
             total = (scores + torch.from_numpy(stands_for[rows]).log()).logsumexp(dim=1)
@@ -69,7 +65,6 @@ def fit_layers(
             torch.autograd.backward((total - scores[:, 0] + _NORMALISING * total.square()).mean())
             optimiser.step()
             schedule.step()
-        report(epoch)
     (weights, bias), *rest = ((one.detach().numpy(), other.detach().numpy()) for one, other in layers)
     trained = ((weights * scale[:, None], bias - (centre * scale) @ weights), *rest)
     others, sizes_of = signals[is_scored].astype(np.float32), stands_for[is_scored]

@@ -10,7 +10,6 @@ from kg.core.errors import InputError
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.similar.results import Neighbour, SimilarRecipes
-from kg.similar.saving import save_neighbours
 from kg.workspace.household import asked_or_saved
 
 if TYPE_CHECKING:
@@ -93,6 +92,8 @@ class SimilarityMethods(Checking, Training):
             >>> len(list(graph.similar_all(top=3))) == len(graph.recipes())
             True
         """
+        from kg.similar.search import save_neighbours
+
         if not save:
             return self._recipe_search(top, avoid, model, progress).all_recipes()
         with self._workspace.existing().writing(progress) as writer:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from kg.api.base import RecipeLike
@@ -15,7 +15,6 @@ from kg.core.recipe import Skipped
 from kg.diets import Avoid, claimed
 from kg.diets.avoid import resolve
 from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, CitedRecipe, Substitutes, Unanswered
-from kg.substitute.feedback import opinions
 from kg.substitute.goals import NutrientGoal, nutrient_goal
 from kg.substitute.questions import ingredients_named, pantry_names, read_asked
 from kg.workspace.catalogue import find
@@ -67,7 +66,7 @@ class Substitution(SimilarityMethods):
             >>> answer.job_label, answer.suggestions[0].amount
             ('is creamed', '1 cup vegan butter')
         """
-        from kg.substitute import annotations
+        from kg.substitute import annotating
 
         workspace, goal = self._workspace, nutrient_goal(less, more)
         flow, stored_id = self._resolve(recipe)
@@ -77,7 +76,7 @@ class Substitution(SimilarityMethods):
             with workspace.writing() as writer:
                 asking = self._asking(workspace, top, avoid, pantry, method, goal)
                 answer = asking.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
-                annotations.save(writer, asking, recipe_id, answer)
+                annotating.save(writer, asking, recipe_id, answer)
         else:
             avoided = asked_or_saved(workspace, avoid)
             avoided = _with_claims(avoided, flow, workspace) if avoided and pantry is None else avoided
@@ -262,7 +261,6 @@ class Substitution(SimilarityMethods):
         method: str,
         goal: NutrientGoal | None = None,
     ) -> "Asking":
-        from kg.substitute.evidence import EvidenceFinder
         from kg.substitute.ranking import Asking
 
         if top < 1:
@@ -270,7 +268,7 @@ class Substitution(SimilarityMethods):
         names = None if pantry is None else pantry_names(pantry)
         avoided = avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid)
         ranker = self._ranker(self._model(), workspace.knowledge, avoided, names)
-        return Asking(ranker, partial(opinions, workspace), top, method, goal, EvidenceFinder(workspace, ranker.model))
+        return Asking.of(workspace, ranker, top, method, goal)
 
     @cached_property
     def _ranker(self) -> "Callable[..., Ranker]":

@@ -68,19 +68,10 @@ class Training(Base):
         workspace, chosen = self._workspace, choose(TRAINING_PARTS, settings, config)
         selected = select_recipes(workspace, select, parameters)
         # Importing torch takes seconds, so all that can be refused has been by now.
-        from kg.training.train import TrainingPlan, train
+        from kg.training.train import train
 
-        plan = TrainingPlan(
-            recipe_ids=selected.ids,
-            query=selected.sparql,
-            name=name,
-            chosen=chosen,
-            seed=seed,
-            resume=resume,
-            from_scratch=from_scratch,
-            use=use,
-        )
-        return train(workspace, plan, progress)
+        options = {"resume": resume, "from_scratch": from_scratch, "use": use}
+        return train(workspace, selected.ids, selected.sparql, name, chosen, progress, seed=seed, **options)
 
     def training_settings(self) -> dict[str, Any]:
         """Return every setting of `train` as `part.name`, with its default.
@@ -152,10 +143,8 @@ class Training(Base):
         folder = self._workspace.folder
         if (kept := summary(folder, name)).outdated:
             _log.warning("An earlier cookgraph made the model %r. Training it again, once.", kept.name)
-            was, from_scratch = (
-                kept.parts.get("slot", {}).get("settings", {}),
-                bool(kept.created) and not kept.started_from,
-            )
+            was = kept.parts.get("slot", {}).get("settings", {})
+            from_scratch = bool(kept.created) and not kept.started_from
             settings = {key: was[key] for key, default in _EARLIER_DEFAULTS.items() if was.get(key, default) != default}
             try:
                 self.train(select=kept.query, name=kept.name, settings=settings, use=False, from_scratch=from_scratch)

@@ -1,7 +1,8 @@
 """`saved`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,42 +21,24 @@ if TYPE_CHECKING:
 @click.option("--remove", is_flag=True, help="Remove them.")
 @format_option()
 @pass_graph
-def saved(
-    graph: "CookGraph",
-    recipes: tuple[str, ...],
-    computed: bool,
-    stale: bool,
-    model: str | None,
-    remove: bool,
-    form: str,
-) -> None:
+def saved(graph: "CookGraph", recipes: tuple[str, ...], remove: bool, form: str, **which: Any) -> None:
     """List or remove the substitutes that you saved, with a warning for each that may no longer suit.
 
     Example: cookgraph saved "Pound Cake"
     """
     if remove:
-        if not (recipes or computed or stale or model):
+        if not recipes and not any(which.values()):
             raise click.UsageError("Say which to remove: name recipes, or give --stale, --computed or --model.")
-        count = graph.remove_saved_substitutes(*recipes, computed=computed, stale=stale, model=model)
+        count = graph.remove_saved_substitutes(*recipes, **which)
         say(f"Removed {counted(count, 'saved substitute')}.")
         return
-    found = graph.saved_substitutes(*recipes, computed=computed, stale=stale, model=model)
+    found = graph.saved_substitutes(*recipes, **which)
     if form == "jsonl":
         for each in found:
             say_json(asdict(each))
     elif found:
-        rows = (
-            (
-                each.title or each.recipe,
-                each.line,
-                each.rank,
-                each.substitute,
-                each.method,
-                each.stale,
-                each.avoid_warning,
-            )
-            for each in found
-        )
+        details = attrgetter("line", "rank", "substitute", "method", "stale", "avoid_warning")
+        rows = ((each.title or each.recipe, *details(each)) for each in found)
         say_table(("recipe", "line", "rank", "substitute", "method", "stale", "avoid list"), rows)
     else:
         tell("None is saved. `cookgraph substitute RECIPE FOOD --save` saves some, and so does `cookgraph annotate`.")

@@ -5,16 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from embed.flow.rows import (
-    CPU_SECONDS,
-    HITS,
-    KEPT_PROTOCOLS,
-    PROTOCOLS,
-    QUICK_ROWS,
-    ROWS,
-    EvaluationResult,
-    RankMeasures,
-)
+from embed.flow.rows import CPU_SECONDS, HITS, KEPT_PROTOCOLS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
 from kg.cli.training import experiment_options
@@ -97,9 +88,5 @@ def _cells(result: EvaluationResult) -> list[str]:
     cells = [result.row, f"{mrr.value:.3f}", f"{mrr.low:.3f}-{mrr.high:.3f}"]
     cells += [f"{hit.value:.3f} ±{(hit.high - hit.low) / 2:.3f}" for hit in hits]
     if result.protocol == "paper":
-        cells += [_mrr(result.seen), _mrr(result.unseen)]
+        cells += [f"{part.estimates['mrr'].value:.3f}" if part else "-" for part in (result.seen, result.unseen)]
     return [*cells, f"{result.parameters:,}" if result.parameters else "-", f"{result.cpu_seconds:.0f}"]
-
-
-def _mrr(measures: RankMeasures | None) -> str:
-    return f"{measures.estimates['mrr'].value:.3f}" if measures else "-"

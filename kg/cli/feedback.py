@@ -93,8 +93,6 @@ def import_file(graph: "CookGraph", file: str, form: str) -> None:
         say_json(asdict(report))
     else:
         others = {"unchanged": report.unchanged, "skipped": len(report.skipped)}
-        say(
-            ", ".join([f"{counted(report.added, 'swap')} stored", *(f"{n:,} {how}" for how, n in others.items() if n)])
-            + "."
-        )
+        counts = [f"{counted(report.added, 'swap')} stored", *(f"{n:,} {how}" for how, n in others.items() if n)]
+        say(f"{', '.join(counts)}.")
     exit_if_skipped(len(report.skipped), report.added + report.unchanged)

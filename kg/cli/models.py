@@ -8,12 +8,13 @@ import click
 
 from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, say, say_json, say_table
-from kg.training.reports import TrainReport, outcome
+from kg.training.reports import TrainReport
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
-_CHANGES_SHOWN = 10
+NAME_HELP = "Keep the model under this name, in the place of any that has it."
+use_option = click.option("--use/--no-use", default=True, help="Whether it answers from now on. [default: it does]")
 
 
 @click.group()
@@ -39,17 +40,10 @@ def list_models(graph: "CookGraph", form: str) -> None:
         for each in found:
             say_json(each.to_json())
         return
-    rows = (
-        (
-            each.name,
-            "yes" * each.in_use,
-            f"{each.recipes:,}",
-            "selected" if each.query else "all",
-            each.created,
-            each.id or "damaged",
-        )
-        for each in found
-    )
+    rows = []
+    for each in found:
+        which = "selected" if each.query else "all"
+        rows.append((each.name, "yes" * each.in_use, f"{each.recipes:,}", which, each.created, each.id or "damaged"))
     say_table(("name", "in use", "recipes", "which", "trained", "id"), rows)
 
 
@@ -126,8 +120,8 @@ def remove(graph: "CookGraph", name: str) -> None:
 
 @models.command("import")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--name", required=True, help="Keep the model under this name, in the place of any that has it.")
-@click.option("--use/--no-use", default=True, help="Whether the model answers from now on. [default: it does]")
+@click.option("--name", required=True, help=NAME_HELP)
+@use_option
 @format_option()
 @pass_graph
 def import_model(graph: "CookGraph", folder: Path, name: str, use: bool, form: str) -> None:
@@ -145,17 +139,15 @@ def say_report(report: TrainReport, form: str) -> None:
         return
     sizes = f"{counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}"
     say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
-    say_table(
-        ("part", "result", "scores"),
-        ((key, outcome(part), figures(part["scores"])) for key, part in report.parts.items()),
-    )
+    parts = ((key, outcome(part), figures(part["scores"])) for key, part in report.parts.items())
+    say_table(("part", "result", "scores"), parts)
     for note in report.notes:
         say(note)
     if report.compared:
         firsts = sum(each.before[:1] != each.after[:1] for each in report.changed)
         asked = counted(report.compared, "ingredient")
         say(f"\nOf {asked}, {firsts:,} have a new first substitute, and {len(report.changed):,} a changed first three.")
-    if shown := report.changed[:_CHANGES_SHOWN]:
+    if shown := report.changed[:10]:
         rows = ((each.title or each.recipe, each.line, ", ".join(each.before), ", ".join(each.after)) for each in shown)
         say_table(("recipe", "line", "before", "now"), rows)
 
@@ -171,3 +163,12 @@ def _figure(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3g}"
     return f"{value:,}" if type(value) is int else " ".join(str(value).split())
+
+
+def outcome(part: Mapping[str, Any]) -> str:
+    """Say in plain words what training did for one part."""
+    if not part["scores"]:
+        return f"{part['data'].get('swaps', 0):,} swaps counted" if "swaps" in part["data"] else "not trained"
+    if "best_epoch" not in part:
+        return "trained"
+    return f"kept epoch {part['best_epoch']} of {part['epochs']}" if part["best_epoch"] else "no epoch beat the start"

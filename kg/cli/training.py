@@ -1,10 +1,11 @@
 """`train`, and the options that it shares with `evaluate`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.models import say_report
+from kg.cli.models import NAME_HELP, say_report, use_option
 from kg.cli.options import Command, format_option, pairs, pass_graph
 from kg.cli.output import progress_bar, say_json, say_table
 
@@ -12,46 +13,26 @@ if TYPE_CHECKING:
     from kg.api import CookGraph
 
 
+_pairs = partial(click.option, multiple=True, callback=pairs)
+_EXPERIMENT_OPTIONS = (
+    click.option("--select", metavar="NAME|FILE|TEXT", help="A query for the recipes to use. [default: all recipes]"),
+    _pairs("--param", "parameters", metavar="NAME=VALUE", help="The value of $NAME in that query. May repeat."),
+    _pairs("--set", "settings", metavar="KEY=VALUE", help="A hyper-parameter, such as dimension=32. May repeat."),
+    click.option("--config", metavar="FILE", help="A TOML file of hyper-parameters. --set goes before it."),
+)
+
+
 def experiment_options(command: Command) -> Command:
     """Add `--select`, `--param`, `--set` and `--config`."""
-    options = (
-        click.option(
-            "--select",
-            metavar="NAME|FILE|TEXT",
-            help="A query whose first column is the recipes to use. [default: all recipes]",
-        ),
-        click.option(
-            "--param",
-            "parameters",
-            multiple=True,
-            metavar="NAME=VALUE",
-            callback=pairs,
-            help="The value of $NAME in that query. May repeat.",
-        ),
-        click.option(
-            "--set",
-            "settings",
-            multiple=True,
-            metavar="KEY=VALUE",
-            callback=pairs,
-            help="A hyper-parameter: dimension=32, or offers.epochs=4 for one part. May repeat.",
-        ),
-        click.option("--config", metavar="FILE", help="A TOML file of hyper-parameters. --set goes before it."),
-    )
-    for option in reversed(options):
+    for option in reversed(_EXPERIMENT_OPTIONS):
         command = option(command)
     return command
 
 
 @click.command()
 @experiment_options
-@click.option(
-    "--name",
-    default="default",
-    show_default=True,
-    help="Keep the model under this name, in the place of any that has it.",
-)
-@click.option("--use/--no-use", default=True, help="Whether the model answers from now on. [default: it does]")
+@click.option("--name", default="default", show_default=True, help=NAME_HELP)
+@use_option
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same model.")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoints of a run that was interrupted.")
 @click.option("--from-scratch", is_flag=True, help="Do not start from the starter model.")
@@ -63,12 +44,11 @@ def train(graph: "CookGraph", form: str, list_settings: bool, **options: Any) ->
 
     Example: cookgraph train --select no-oven --name stovetop --set dimension=32
     """
-    if list_settings:
-        if form == "jsonl":
-            say_json(graph.training_settings())
-        else:
-            say_table(("setting", "default"), graph.training_settings().items())
-        return
-    with progress_bar() as progress:
-        report = graph.train(progress=progress, **options)
-    say_report(report, form)
+    if not list_settings:
+        with progress_bar() as progress:
+            report = graph.train(progress=progress, **options)
+        say_report(report, form)
+    elif form == "jsonl":
+        say_json(graph.training_settings())
+    else:
+        say_table(("setting", "default"), graph.training_settings().items())

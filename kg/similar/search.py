@@ -1,10 +1,11 @@
-"""Finds the stored recipes that are nearest to a recipe or a description."""
+"""Finds the stored recipes that are nearest to a recipe or a description, and writes them into the graph."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
 import numpy as np
+from pyoxigraph import NamedNode
 
 from embed.common.arrays import Floats, best, best_of_each, unit
 from kg.core.batches import batched
@@ -14,10 +15,14 @@ from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.diets import Avoid, Diets
 from kg.similar.results import SimilarRecipe, SimilarRecipes
+from kg.store import graphs
+from kg.store.change import Change
 from kg.substitute.model import Model
+from kg.vocabulary import CG, PROV, RDF, XSD
 from kg.workspace.recipe_vectors import IndexEntry, embedded, recipe_index
 from kg.workspace.subgraphs import flow_facts, graph_of, plain_words
 from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 
 SHARED_FOODS, SHARED_ACTIONS = 5, 3
 _BLOCK = 256
@@ -123,3 +128,27 @@ class RecipeSearch:
 
 def _text(flow: Flow) -> object:
     return flow.recipe.title, flow.recipe.ingredients, flow.recipe.steps
+
+
+def save_neighbours(writer: Writer, results: Iterable[SimilarRecipes]) -> None:
+    """State the neighbours of stored recipes, in the place of those that they had."""
+    workspace = writer.workspace
+    for batch in batched(results, 1000):
+        old = workspace.select("neighbours-of", recipes=[workspace.iri(str(each.id)) for each in batch])
+        change = Change().forget(graphs.ANNOTATIONS, [NamedNode(iri) for (iri,) in old])
+        for result in batch:
+            change.add_statements(graphs.ANNOTATIONS, _statements(result, workspace.base))
+        writer.commit(change)
+
+
+def _statements(result: SimilarRecipes, base: str) -> Iterator[str]:
+    """As N-Triples text, which costs a fraction of what objects do."""
+    recipe = f"{base}recipe/{result.id}"
+    for rank, other in enumerate(result.similar, 1):
+        node = f"<{recipe}/similar/{rank}>"
+        yield f"{node} {CG.neighbourOf} <{recipe}> ."
+        yield f"{node} {CG.neighbour} <{base}recipe/{other.id}> ."
+        yield f"{node} {RDF.type} {CG.SimilarRecipe} ."
+        yield f'{node} {CG.neighbourRank} "{rank}"^^{XSD.integer} .'
+        yield f'{node} {CG.similarity} "{other.score:.4f}"^^{XSD.decimal} .'
+        yield f"{node} {PROV.used} <{base}model/{result.model}> ."

@@ -116,7 +116,7 @@ class VectorSpace:
         """The keys and vectors of actions, equipment or classes. A model without places has one part only."""
         model = self._model.flow
         term = PARTS[self._kind][self._part if model.layout == FLOW else "eatpim"]
-        keys = model.keys_under(term)
+        keys = [each.removeprefix(f"{term} ") for each in model.terms if each.startswith(f"{term} ")]
         return keys, model.look_up(f"{term} {key}" for key in keys)
 
     def _recipes(self, progress: Progress) -> Vectors:

@@ -1,22 +1,32 @@
-"""`annotate`: ranking for every ingredient of many recipes. Each core reads and ranks, and this process writes."""
+"""Writes substitutes as RDF: a Web Annotation for each suggestion, and a PROV-O activity for each ranking.
 
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+`annotate` does so for many recipes: each core reads and ranks, and this process writes.
+"""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 
+from pyoxigraph import Literal, NamedNode, Triple
+
 from kg.core.batches import batched
+from kg.core.food import Food
 from kg.diets import Avoid
-from kg.substitute.annotations import AnnotationBatch, RankingRun, write
-from kg.substitute.answers import AnnotateReport
-from kg.substitute.evidence import EvidenceFinder
-from kg.substitute.feedback import feedback_state, opinions
+from kg.store import graphs
+from kg.store.change import Change
+from kg.store.iris import node_iri
+from kg.substitute.answers import AnnotateReport, Substitutes, Suggestion
+from kg.substitute.feedback import feedback_state
 from kg.substitute.model import model_in_use
 from kg.substitute.ranking import Asking, Ranker
+from kg.vocabulary import CG, DCTERMS, FOOD, JOB, OA, PROV, RDF, XSD
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.recipe_vectors import recipe_index
-from kg.workspace.saved_substitutes import avoid_warner
+from kg.workspace.saved_substitutes import avoid_warner, forget_annotations, mixture_body, series_of
 from kg.workspace.workers import local_pool
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
@@ -24,17 +34,147 @@ from kg.workspace.writer import Writer
 BATCH = 200
 BATCHES_A_TRANSACTION = 20
 """Fewer, larger writes cost less. This is about a minute of work to lose in a crash."""
+_Fact = tuple[NamedNode, NamedNode | Literal]
 
 
-@dataclass(frozen=True)
-class _WorkerTask:
-    """The settings with which a worker ranks as this process would. The writer's lock keeps all else as it is."""
+@dataclass(frozen=True, slots=True)
+class RankingRun:
+    """One way of ranking, at one time. Its IRI follows from all that its results depend on."""
 
-    location: str
-    avoid: Avoid
-    top: int
-    method: str
-    run: RankingRun
+    iri: NamedNode
+    series: str
+    settings: str
+    by_user: bool
+    time: Literal
+    triples: tuple[Triple, ...]
+
+    @classmethod
+    def of(cls, asking: Asking, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
+        """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
+        ranker, base = asking.ranker, workspace.base
+        method = f"{asking.method} {asking.goal}" if asking.goal else asking.method
+        series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
+        settings = _digest(series, asking.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace))
+        facts: list[_Fact] = [
+            (RDF.type, CG.Ranking),
+            (RDF.type, PROV.Activity),
+            (CG.method, Literal(asking.method)),
+            (PROV.used, NamedNode(f"{base}model/{ranker.model.id}")),
+            (CG.top, Literal(asking.top)),
+            (CG.knowledgeVersion, Literal(ranker.knowledge.version)),
+            (CG.series, Literal(series)),
+            (CG.settingsDigest, Literal(settings)),
+            *((CG.avoiding, Literal(name)) for name in sorted(ranker.avoid.names)),
+        ]
+        iri = NamedNode(f"{base}ranking/{_digest(settings, ranker.knowledge.version)}")
+        time = Literal(datetime.now(UTC).isoformat(timespec="seconds"), datatype=XSD.dateTime)
+        return cls(iri, series, settings, by_user, time, tuple(Triple(iri, *fact) for fact in facts))
+
+
+@dataclass(slots=True)
+class AnnotationBatch:
+    """The annotations of some ingredients, as N-Triples, ready to be written."""
+
+    targets: list[NamedNode] = field(default_factory=list)
+    annotations: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    foods: set[Food] = field(default_factory=set)
+
+    def add(
+        self, recipe: NamedNode, answer: Substitutes, run: RankingRun, warning: Callable[[Food], str | None]
+    ) -> None:
+        """State one ingredient's substitutes. `warning` says why a food is not clear of the household's list."""
+        target, recipes = node_iri(recipe, answer.ingredient.id), recipe.value.rpartition("/")[0]
+        self.targets.append(target)
+        for rank, suggestion in enumerate(answer.suggestions, 1):
+            node = f"{_list_iri(recipe, answer, run)}/{rank}"
+            warnings = dict.fromkeys(filter(None, map(warning, suggestion.foods)))
+            facts = [
+                (OA.hasTarget, target),
+                (CG.rank, Literal(rank)),
+                *_about_suggestion(suggestion, answer, run),
+                *((CG.evidence, NamedNode(f"{recipes}/{cited.id}")) for cited in suggestion.evidence),
+                *((CG.avoidWarning, Literal(text)) for text in warnings),
+            ]
+            self.annotations.append(node)
+            self.statements += (f"<{node}> {predicate} {value} ." for predicate, value in facts)
+            self.statements += (f"{triple} ." for triple in _body(NamedNode(node), suggestion))
+            self.foods.update(suggestion.foods)
+
+
+def save(writer: Writer, asking: Asking, recipe_id: str, answer: Substitutes) -> None:
+    """Write one ingredient's substitutes as the user's own."""
+    workspace, batch = writer.workspace, AnnotationBatch()
+    run = RankingRun.of(asking, workspace, by_user=True)
+    batch.add(workspace.iri(recipe_id), answer, run, avoid_warner(workspace.knowledge, saved_names(workspace)))
+    write(writer, run, [batch])
+
+
+def write(writer: Writer, run: RankingRun, batches: Sequence[AnnotationBatch], *, may_replace: bool = True) -> None:
+    """Write annotations in one transaction, in the place of those of the same series.
+
+    `annotate` also replaces stale ones that it computed with other settings. Without `may_replace` none is looked for.
+    """
+    workspace, change = writer.workspace, Change()
+    targets = [target for batch in batches for target in batch.targets]
+    if targets and may_replace:
+        replaced = {
+            iri
+            for iri, series, saved_for, stale in workspace.select("annotations-with-series", nodes=targets)
+            if series == run.series or (stale and not saved_for and not run.by_user)
+        }
+        if run.by_user:  # An edit of the recipe may have moved an earlier one of the same IRI to another target.
+            replaced.update(iri for batch in batches for iri in batch.annotations)
+        forget_annotations(workspace.store, map(NamedNode, sorted(replaced)), change)
+    change.add(graphs.ANNOTATIONS, run.triples)
+    for batch in batches:
+        change.add_statements(graphs.ANNOTATIONS, batch.statements, batch.foods)
+    writer.commit(change)
+
+
+def _list_iri(recipe: NamedNode, answer: Substitutes, run: RankingRun) -> str:
+    """Return what the IRIs of one ingredient's annotations start with.
+
+    The user's own outlive edits that number the ingredients anew, so they are named after the line instead.
+    """
+    ingredient, flow = answer.ingredient, answer.flow
+    if not run.by_user:
+        return f"{recipe.value}/{ingredient.id}/substitute/{run.series}"
+    lines = flow.recipe.ingredients
+    alike = [each for each in flow.ingredients if (lines[each.line], each.food) == (answer.line, ingredient.food)]
+    return f"{recipe.value}/saved/{_digest(run.series, answer.line, ingredient.food.key, alike.index(ingredient))}"
+
+
+def _about_suggestion(suggestion: Suggestion, answer: Substitutes, run: RankingRun) -> Iterator[_Fact]:
+    yield RDF.type, OA.Annotation
+    yield OA.motivatedBy, OA.editing
+    yield CG.score, Literal(f"{suggestion.score:.6f}", datatype=XSD.decimal)
+    yield CG.confidence, Literal(suggestion.confidence)
+    yield PROV.wasGeneratedBy, run.iri
+    yield DCTERMS.created, run.time
+    if answer.ingredient.job:
+        yield CG.forJob, JOB[answer.ingredient.job]
+    texts = {CG.reasons: "; ".join(suggestion.why), CG.amountToUse: suggestion.amount, CG.tip: suggestion.tip}
+    yield from ((predicate, Literal(text)) for predicate, text in texts.items() if text)
+    if run.by_user:
+        yield CG.savedFor, Literal(answer.line)
+
+
+def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterable[Triple]:
+    if len(suggestion.foods) == 1:
+        return [Triple(annotation, OA.hasBody, FOOD[suggestion.foods[0].key])]
+    body = NamedNode(f"{annotation.value}/body")
+    triples = [*mixture_body(annotation, suggestion.name, suggestion.foods)]
+    for number, part in enumerate(suggestion.parts):
+        portion = NamedNode(f"{body.value}/{number}")
+        triples += Triple(body, CG.hasPortion, portion), Triple(portion, CG.portionOf, FOOD[part.food.key])
+        if part.amount:
+            triples.append(Triple(portion, CG.amountToUse, Literal(part.amount)))
+    return triples
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
 def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str], workers: int | None) -> AnnotateReport:
@@ -67,25 +207,18 @@ def _recipes_of(ingredients: Iterable[tuple[str, ...]]) -> set[str]:
 def _ranked(
     writer: Writer, asking: Asking, run: RankingRun, recipe_ids: Sequence[str], workers: int | None
 ) -> Generator[AnnotationBatch, None, None]:
-    workspace = writer.workspace
-    groups = batched(recipe_ids, BATCH)
-
-    def report(batches_done: int) -> None:
-        writer.progress("Annotating recipes", min(batches_done * BATCH, len(recipe_ids)), len(recipe_ids))
-
-    report(0)
-    if workers == 1 or len(recipe_ids) <= 2 * BATCH:
-        for done, group in enumerate(groups, 1):
-            yield _annotations(workspace, asking, run, group)
-            report(done)
-        return
-    workspace.store.publish()
-    recipe_index(workspace, asking.ranker.model.flow, writer.progress)  # So that the workers find it in the cache.
-    job = _WorkerTask(workspace.location, asking.ranker.avoid, asking.top, asking.method, run)
-    with local_pool(workers) as pool:
-        for done, (_, found) in enumerate(pool.map(partial(_work, job), groups), 1):
-            yield found
-            report(done)
+    workspace, groups = writer.workspace, batched(recipe_ids, BATCH)
+    writer.progress("Annotating recipes", 0, len(recipe_ids))
+    with ExitStack() as stack:
+        found = (_annotations(workspace, asking, run, group) for group in groups)
+        if workers != 1 and len(recipe_ids) > 2 * BATCH:
+            workspace.store.publish()
+            recipe_index(workspace, asking.ranker.model.flow, writer.progress)  # The workers find it in the cache.
+            work = partial(_work, (workspace.location, asking.ranker.avoid, asking.top, asking.method), run)
+            found = (batch for _, batch in stack.enter_context(local_pool(workers)).map(work, groups))
+        for done, batch in enumerate(found, 1):
+            yield batch
+            writer.progress("Annotating recipes", min(done * BATCH, len(recipe_ids)), len(recipe_ids))
 
 
 def _annotations(
@@ -98,15 +231,14 @@ def _annotations(
     return annotations
 
 
-def _work(job: _WorkerTask, recipe_ids: Sequence[str]) -> AnnotationBatch:
-    return _annotations(*_opened(job), job.run, recipe_ids)
+def _work(settings: tuple[str, Avoid, int, str], run: RankingRun, recipe_ids: Sequence[str]) -> AnnotationBatch:
+    """Rank in a worker as this process would. The writer's lock keeps all but the `settings` as it is."""
+    return _annotations(*_opened(*settings), run, recipe_ids)
 
 
 @lru_cache(maxsize=1)
-def _opened(job: _WorkerTask) -> tuple[Workspace, Asking]:
+def _opened(location: str, avoid: Avoid, top: int, method: str) -> tuple[Workspace, Asking]:
     """Open the store once a worker. Its first snapshot is quicker to read than one with the new annotations."""
-    workspace = Workspace(job.location)
-    ranker = Ranker(model_in_use(workspace.folder), workspace.knowledge, job.avoid)
-    has_feedback = bool(feedback_state(workspace))
-    feedback = partial(opinions, workspace) if has_feedback else lambda food: ()
-    return workspace, Asking(ranker, feedback, job.top, job.method, evidence=EvidenceFinder(workspace, ranker.model))
+    workspace = Workspace(location)
+    ranker = Ranker(model_in_use(workspace.folder), workspace.knowledge, avoid)
+    return workspace, Asking.of(workspace, ranker, top, method)

@@ -1,24 +1,68 @@
-"""How sure a suggestion is.
+"""How near a substitute is to the ingredient, and how sure the suggestion is.
 
 High: it does the job, and the dish stays much the same. Medium: it works, with a difference that a cook will notice
 or a doubt that can be named. Low: a guess, or known not to work here.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
+from kg.core.food import Food
+from kg.foods.names import Foods
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import CONFIDENCES, Confidence
-from kg.substitute.kinship import Kinship, Kinships
+from kg.substitute.model import Model
 from kg.substitute.options import FLESH, Option, Standing, SwapContext
 from kg.substitute.rules import Match
 
 _LIKELY = 0.0
 """The merit from which most of the model's substitutes work."""
 _OFTEN = 20
-_UNRELATED = Kinship(close=False, words="", offers=0)
+"""A food that so many recipes offer needs no kinship."""
 
 Limit = tuple[Confidence, str]
 """The most that the confidence may be, and why."""
+
+
+class Kinship(NamedTuple):
+    """What one food has to do with another."""
+
+    close: bool = False
+    """They are forms of one food, or have the same parent."""
+    words: str = ""
+    """The relation for a cook, such as "also a kind of nut"; empty if there is none."""
+    offers: int = 0
+    """How many recipes offer a choice between their families."""
+
+
+class Kinships:
+    """Looks up and caches the kinship of pairs of foods."""
+
+    def __init__(self, model: Model, foods: Foods) -> None:
+        self._offers, self._foods = model.rank.offers, foods
+        self.between = lru_cache(1 << 17)(self._between)
+
+    def _between(self, food: Food, other: Food) -> Kinship:
+        foods = self._foods
+        if food.domain:
+            return Kinship()
+        ours, theirs = foods.base(foods.nearest(food) or food), foods.base(foods.nearest(other) or other)
+        above, their_above = foods.ancestors(ours), foods.ancestors(theirs)
+        counts = self._offers.between_families
+        offers = counts[ours.key, theirs.key] + counts[theirs.key, ours.key] if ours != theirs else 0
+        if ours == theirs:
+            return Kinship(True, f"another form of {ours.name}", offers)
+        if ours in their_above:
+            return Kinship(True, f"a kind of {ours.name}", offers)
+        if theirs in above:
+            return Kinship(True, f"{food.name} is a kind of it", offers)
+        # Vegan cheese is no cheese in the lexicon, but its name says what it stands for.
+        imitates = any(other.name.endswith(f" {kind.name}") for kind in (ours, *above))
+        if group := next((group for group in above[:2] if group in their_above[:3]), None):
+            return Kinship(imitates or above[0] in their_above[:2], f"also a kind of {group.name}", offers)
+        roles = sorted(foods.roles(food) & foods.roles(other))
+        return Kinship(imitates, f"has the same role ({', '.join(roles)})" if roles else "", offers)
 
 
 class ConfidenceJudge:
@@ -45,7 +89,7 @@ class ConfidenceJudge:
         if option.standing == Standing.FREE_FROM:
             yield from self._of_product(option, context)
             return
-        kinship = self._kinships.between(ingredient.food, option.parts[0].plain) if option.parts else _UNRELATED
+        kinship = self._kinships.between(ingredient.food, option.parts[0].plain) if option.parts else Kinship()
         if option.match:
             yield from self._of_rule(option.match, kinship, context)
             yield from self._of_count(option.match, context)

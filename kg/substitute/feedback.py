@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, NamedTuple
@@ -22,7 +21,7 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import last_part
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
-from kg.substitute.questions import Asked, checked_name, read_asked
+from kg.substitute.questions import ParsedQuestion, checked_name, read_asked
 from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.workspace import Workspace
@@ -31,8 +30,7 @@ from kg.workspace.writer import Writer
 SWAPS_A_TRANSACTION = 2000
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JudgedSwap:
+class JudgedSwap(NamedTuple):
     """One swap that the user judged, in a recipe or in general."""
 
     replaced: Food
@@ -41,11 +39,11 @@ class JudgedSwap:
     substitute: Food
     substitute_as: str
     accepted: bool
-    recipe: Recipe | None = None
-    stored_id: str | None = None
+    recipe: Recipe | None
+    stored_id: str | None
 
 
-class Opinion(NamedTuple):
+class FeedbackVerdict(NamedTuple):
     """Feedback on replacing some food, as ranking needs it."""
 
     given: str
@@ -75,15 +73,7 @@ def judged(
         recipe, food = None, foods.food(line)
     if UNNAMED in (food, foods.food(name)):
         raise InputError(f"{line if food == UNNAMED else name!r} names no food.")
-    return JudgedSwap(
-        replaced=food,
-        replaced_as=line,
-        substitute=foods.food(name),
-        substitute_as=name,
-        accepted=accepted,
-        recipe=recipe,
-        stored_id=stored_id,
-    )
+    return JudgedSwap(food, line, foods.food(name), name, accepted, recipe, stored_id)
 
 
 def import_feedback(source: str, workspace: Workspace, progress: Progress) -> FeedbackReport:
@@ -109,18 +99,16 @@ def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[J
     foods = workspace.knowledge.foods
     for record, asked in zip(records, read_asked(records, workspace, steps=False), strict=True):
         try:
-            if isinstance(asked, Asked):
-                yield _from_record(asked.record, (asked.flow, asked.ingredient), foods)
+            if isinstance(asked, ParsedQuestion):
+                fields, replaced = asked.record, (asked.flow, asked.ingredient)
+                yield judged(replaced, fields.get("with"), fields.get("accepted", True), foods)
             elif isinstance(record, Mapping) and record.get("recipe") is None:
-                yield _from_record(record, checked_name(record.get("replace"), '"replace"'), foods)
+                name = checked_name(record.get("replace"), '"replace"')
+                yield judged(name, record.get("with"), record.get("accepted", True), foods)
             else:
                 yield asked
         except InputError as error:
             yield error
-
-
-def _from_record(record: Mapping[str, Any], replaced: str | tuple[Flow, Ingredient], foods: Foods) -> JudgedSwap:
-    return judged(replaced, record.get("with"), record.get("accepted", True), foods)
 
 
 def context_key(recipe: Recipe) -> str:
@@ -135,7 +123,7 @@ def store_feedback(writer: Writer, feedback: Iterable[JudgedSwap], *, renew: boo
     """
     workspace, change, now = writer.workspace, Change(), datetime.now(UTC).isoformat(timespec="microseconds")
     by_iri = {_iri(workspace.base, each): each for each in feedback}
-    stored = dict(_verdicts(workspace, list(by_iri))) if by_iri else {}
+    stored = _verdicts(workspace, list(by_iri)) if by_iri else {}
     new = {iri: each for iri, each in by_iri.items() if renew or stored.get(iri) != each.accepted}
     change.forget(graphs.USER, [iri for iri in new if iri in stored])
     for iri, each in new.items():
@@ -151,7 +139,7 @@ def remove_feedback(writer: Writer, feedback: JudgedSwap | str) -> None:
         iri = NamedNode(f"{workspace.base}feedback/{quote(feedback, safe='', errors='replace')}")
     else:
         iri = _iri(workspace.base, feedback)
-    if dict(_verdicts(workspace, [iri])):
+    if _verdicts(workspace, [iri]):
         unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
         writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
     elif isinstance(feedback, str):
@@ -172,31 +160,30 @@ def list_feedback(
     """Return the verdicts, newest first: all, or those that apply to a food, and to a recipe with its stored id."""
     keys = food and {food.key, workspace.knowledge.foods.base(food).key}
     wanted = recipe and context_key(recipe[0])
-    entries = []
-    for iri, replaced, line, name, accepted, given, context, title, stored in workspace.select("feedback-entries"):
-        applies = not recipe or not context or last_part(context) == wanted or last_part(stored) == recipe[1]
-        if applies and (not keys or last_part(replaced) in keys):
-            entries.append(
-                FeedbackEntry(
-                    id=last_part(iri),
-                    ingredient=line,
-                    food=last_part(replaced),
-                    substitute=name,
-                    accepted=_is_true(accepted),
-                    recipe=last_part(stored) or None,
-                    title=title if context else None,
-                    given=_sortable(given),
-                )
-            )
+    entries = (
+        FeedbackEntry(
+            id=last_part(iri),
+            ingredient=line,
+            food=last_part(replaced),
+            substitute=name,
+            accepted=_is_true(accepted),
+            recipe=last_part(stored) or None,
+            title=title if context else None,
+            given=_sortable(given),
+        )
+        for iri, replaced, line, name, accepted, given, context, title, stored in workspace.select("feedback-entries")
+        if not recipe or not context or last_part(context) == wanted or last_part(stored) == recipe[1]
+        if not keys or last_part(replaced) in keys
+    )
     return sorted(entries, key=lambda entry: (entry.given, entry.id), reverse=True)
 
 
-def opinions(workspace: WorkspaceReader, food: Food) -> list[Opinion]:
+def opinions(workspace: WorkspaceReader, food: Food) -> list[FeedbackVerdict]:
     """Return all feedback on replacing a food or the one that it is a variant of, oldest first."""
     foods = {food, workspace.knowledge.foods.base(food)}
     rows = workspace.select("feedback-on", foods=[FOOD[each.key] for each in foods])
     return sorted(
-        Opinion(_sortable(given), name, _is_true(accepted), last_part(context), last_part(recipe))
+        FeedbackVerdict(_sortable(given), name, _is_true(accepted), last_part(context), last_part(recipe))
         for name, accepted, given, context, recipe in rows
     )
 
@@ -219,9 +206,8 @@ def feedback_state(workspace: WorkspaceReader) -> str:
     return f"{count} {newest}" if int(count) else ""
 
 
-def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> Iterator[tuple[NamedNode, bool]]:
-    for iri, accepted in workspace.select("feedback-verdicts", feedback=iris):
-        yield NamedNode(iri), _is_true(accepted)
+def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> dict[NamedNode, bool]:
+    return {NamedNode(iri): _is_true(said) for iri, said in workspace.select("feedback-verdicts", feedback=iris)}
 
 
 def _iri(base: str, feedback: JudgedSwap) -> NamedNode:

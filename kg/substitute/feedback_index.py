@@ -8,7 +8,7 @@ from typing import Literal
 
 from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.substitute.feedback import Opinion
+from kg.substitute.feedback import FeedbackVerdict
 
 Scope = Literal["here", "general"]
 
@@ -56,7 +56,7 @@ class IngredientFeedback:
 class FeedbackIndex:
     """The feedback on replacing one food, sorted out once for all recipes."""
 
-    def __init__(self, opinions: Iterable[Opinion], learned_until: str, foods: Foods) -> None:
+    def __init__(self, opinions: Iterable[FeedbackVerdict], learned_until: str, foods: Foods) -> None:
         self._anywhere = said = IngredientFeedback()
         self._by_recipe: dict[str, list[tuple[str, Food, bool]]] = {}
         rejected = Counter[Food]()

@@ -21,7 +21,7 @@ from embed.rank.model import RankModel
 from kg.core.errors import ModelError
 from kg.resources import bundled
 from kg.workspace import model_folders
-from kg.workspace.model_folders import DEFAULT_NAME, FOLDER, STARTER, TRAIN_AGAIN, ModelIndex
+from kg.workspace.model_folders import DEFAULT_NAME, FOLDER, STARTER, UNREADABLE, ModelIndex
 
 _WEIGHTS, _KEYS = "weights.safetensors", "keys.json"
 
@@ -48,20 +48,17 @@ class Model:
     def save(self, folder: Path, kind: str) -> "Model":
         """Write all of it into a folder, and return it with its id: `kind` and a digest."""
         flow, (rank, arrays) = self.flow, self.rank.parts()
-        arrays = {
-            name: np.ascontiguousarray(each) for name, each in {**flow.arrays, **arrays, "seen": self.seen}.items()
-        }
+        arrays = {**flow.arrays, **arrays, "seen": self.seen}
         keys = {"layout": flow.layout, "terms": flow.terms, "gates": flow.gates, "counts": flow.counts, "rank": rank}
         keys["materials"] = self.materials
         settings = {name: part.get("settings") for name, part in self.record.items()}
         digest = hashlib.sha256(json.dumps([self.run.get("name"), self.run.get("query"), settings]).encode())
-        for name, content in ((_WEIGHTS, save(arrays)), (_KEYS, json.dumps(keys, separators=(",", ":")).encode())):
+        weights = save({name: np.ascontiguousarray(each) for name, each in arrays.items()})
+        for name, content in ((_WEIGHTS, weights), (_KEYS, json.dumps(keys, separators=(",", ":")).encode())):
             write_atomically(folder / name, content)
             digest.update(content)
         named = replace(self, id=f"{kind}-{digest.hexdigest()[:10]}")
-        model_folders.write_manifest(
-            folder, {key: getattr(named, key) for key in ("id", "feedback_until", "run", "record")}
-        )
+        model_folders.write_manifest(folder, {key: getattr(named, key) for key in model_folders.DESCRIBED})
         return named
 
 
@@ -114,4 +111,4 @@ def _load(folder: Path) -> Model:
             **manifest,
         )
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise ModelError(f"The model in {folder} cannot be read: {error}. {TRAIN_AGAIN}") from error
+        raise ModelError(UNREADABLE.format(folder, error)) from error

@@ -15,7 +15,7 @@ LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class ParsedQuestion:
     """One record of a batch or of a feedback file, with its recipe parsed."""
 
     record: Mapping[str, Any]
@@ -64,7 +64,7 @@ def pantry_names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 def read_asked(
     records: Iterable[object], workspace: WorkspaceReader, *, steps: bool = True
-) -> Iterator[Asked | InputError]:
+) -> Iterator[ParsedQuestion | InputError]:
     """Yield each `{"recipe": ..., "replace": ...}` in order, or its fault. Without `steps`, spaCy is spared."""
     for batch in batched(records, 200):
         recipes = [_recipe(record, steps) for record in batch]
@@ -88,9 +88,9 @@ def _recipe(record: object, steps: bool) -> Recipe | InputError:
     return recipe if steps else replace(recipe, steps=(), marks=())
 
 
-def _asked(record: Any, flow: Flow, foods: Foods) -> Asked | InputError:
+def _asked(record: Any, flow: Flow, foods: Foods) -> ParsedQuestion | InputError:
     try:
         name = checked_name(record.get("replace"), '"replace"')
-        return Asked(record, flow, ingredients_named(flow, name, foods)[0])
+        return ParsedQuestion(record, flow, ingredients_named(flow, name, foods)[0])
     except InputError as error:
         return error

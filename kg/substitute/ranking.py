@@ -1,8 +1,9 @@
 """From an ingredient to its substitutes: the options that are allowed, in order, without near-duplicates."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -19,20 +20,20 @@ from kg.foods.knowledge import Knowledge
 from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates
-from kg.substitute.confidence import ConfidenceJudge
+from kg.substitute.confidence import ConfidenceJudge, Kinships
 from kg.substitute.evidence import EvidenceFinder
-from kg.substitute.feedback import Opinion, context_key
+from kg.substitute.feedback import FeedbackVerdict, context_key, opinions
 from kg.substitute.feedback_index import FeedbackIndex, IngredientFeedback
 from kg.substitute.free_from import FreeFrom
 from kg.substitute.gathering import OptionGatherer
 from kg.substitute.goals import NutrientGoal
-from kg.substitute.kinship import Kinships
 from kg.substitute.model import Model
 from kg.substitute.options import Option, Standing, SwapContext
 from kg.substitute.reasons import Explainer
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
 from kg.workspace.subgraphs import flow_facts, graph_of
+from kg.workspace.workspace import Workspace
 
 BLEND, FLOW = METHODS[:2]
 _SHORTLISTED, _FOODS_KEPT = 200, 40
@@ -57,7 +58,8 @@ class Ranker:
         self.judge = ConfidenceJudge(self.kinships, self.amounts)
         self.explainer = Explainer(self.kinships, knowledge)
         self.candidates_in = lru_cache(None)(lambda domain: Candidates(model, knowledge, pantry, domain))
-        self.allowed = lru_cache(None)(self._allowed)
+        self.allowed = lru_cache(None)(lambda among: np.flatnonzero([self.is_clear([food]) for food in among.foods]))
+        """The rows of some candidates that may be suggested as they are."""
 
     @property
     def candidates(self) -> Candidates:
@@ -68,10 +70,6 @@ class Ranker:
         """Return True if all the foods are known to be without what is avoided."""
         return not self.avoid or all(self.diets.food_verdict(food, self.avoid).verdict == "clear" for food in foods)
 
-    def is_conflict(self, food: Food) -> bool:
-        """Return True if a food surely has something that is avoided."""
-        return bool(self.avoid) and self.diets.food_verdict(food, self.avoid).verdict == "conflict"
-
     def is_free_from(self, food: Food) -> bool:
         """Return True for a product that is sold by what it lacks, such as vegan butter."""
         return not self._claims.isdisjoint(food.name.casefold().split())
@@ -81,10 +79,6 @@ class Ranker:
         entries = (entry for kind in (CG.Diet, CG.Allergen) for entry in self.knowledge.lexicon.of_type(kind))
         return frozenset(claim.casefold() for entry in entries for claim in entry.values(CG.claim))
 
-    def _allowed(self, candidates: Candidates) -> Ints:
-        """Return the rows of the candidates that may be suggested as they are."""
-        return np.flatnonzero([self.is_clear([food]) for food in candidates.foods])
-
 
 class Asking:
     """One run of questions with the same settings. It asks `feedback` once about each food."""
@@ -92,7 +86,7 @@ class Asking:
     def __init__(
         self,
         ranker: Ranker,
-        feedback: Callable[[Food], Iterable[Opinion]],
+        feedback: Callable[[Food], Iterable[FeedbackVerdict]],
         top: int,
         method: str,
         goal: NutrientGoal | None = None,
@@ -105,6 +99,11 @@ class Asking:
         self.ranker, self.top, self.method, self.goal = ranker, top, method, goal
         self._foods, self._evidence = ranker.knowledge.foods, evidence
         self._feedback = cache(lambda food: FeedbackIndex(feedback(food), ranker.model.feedback_until, self._foods))
+
+    @classmethod
+    def of(cls, workspace: Workspace, ranker: Ranker, top: int, method: str, goal: NutrientGoal | None = None) -> Self:
+        """Ask with a store's feedback, and with its recipes as evidence."""
+        return cls(ranker, partial(opinions, workspace), top, method, goal, EvidenceFinder(workspace, ranker.model))
 
     def answer(self, flow: Flow, ingredient: Ingredient, stored_id: str | None = None) -> Substitutes:
         """Return the substitutes for one ingredient, explained."""
@@ -135,21 +134,22 @@ class Asking:
             feedback = self._feedback(ingredient.food).in_recipe(key, stored_id) if is_blend else IngredientFeedback()
             context = SwapContext(uses, ingredient, lexicon.view(Jobs).get(ingredient.job), matches, feedback, metric)
             gatherer = OptionGatherer(context, ranker.candidates_in(ingredient.food.domain), ranker.free_from)
-            if self.method not in (BLEND, FLOW):
-                yield context, self._assessed(gatherer.scored(*self._by_vectors(context, graph, stored_id)), context)
-                continue
-            rows, scores = self._by_model(context, graph, gatherer.wanted_rows())
-            if ranker.has_pantry:
-                yield context, self._assessed(gatherer.from_pantry(rows, scores), context)
-            elif is_blend:
-                options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
-                yield context, self._worth_showing(sorted(self._assessed(options, context), key=Option.order), context)
-            else:
-                order = best(scores, len(scores))
-                yield (
-                    context,
-                    self._worth_showing(self._assessed(gatherer.scored(rows[order], scores[order]), context), context),
-                )
+            yield context, self._options(gatherer, context, graph, stored_id)
+
+    def _options(
+        self, gatherer: OptionGatherer, context: SwapContext, graph: FlowGraph, stored_id: str | None
+    ) -> Iterator[Option]:
+        assess = partial(self.ranker.judge.assess, context=context)
+        if self.method not in (BLEND, FLOW):
+            return map(partial(assess, scored=False), gatherer.scored(*self._by_vectors(context, graph, stored_id)))
+        rows, scores = self._by_model(context, graph, gatherer.wanted_rows())
+        if self.ranker.has_pantry:
+            return map(partial(assess, scored=False), gatherer.from_pantry(rows, scores))
+        if self.method == FLOW:
+            order = best(scores, len(scores))
+            return self._worth_showing(map(assess, gatherer.scored(rows[order], scores[order])), context)
+        options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
+        return self._worth_showing(sorted(map(assess, options), key=Option.order), context)
 
     def serves_goal(self, option: Option, context: SwapContext, whole: dict[str, float] | None = None) -> bool:
         """Return True if an option moves the nutrients as asked, by a tenth of `whole` or of the ingredient's own."""
@@ -162,17 +162,14 @@ class Asking:
         notes = [] if any(option.confidence != "low" for option in options) else [self.refusal(context, bool(options))]
         if ranker.avoid:
             notes.append(f"Avoiding: {', '.join(ranker.avoid.names)}. {REMINDER}")
-        flow, ingredient = context.uses.flow, context.ingredient
-        cited = (self._evidence.cited(flow, ingredient, each.foods) if self._evidence else () for each in options)
-        explain = ranker.explainer.suggestion
+        flow, ingredient, cite = context.uses.flow, context.ingredient, self._evidence
+        explain = partial(ranker.explainer.suggestion, context, self.method, self.goal)
+        suggestions = (explain(each, cite.cited(flow, ingredient, each.foods) if cite else ()) for each in options)
         return Substitutes(
             flow=flow,
             ingredient=ingredient,
-            suggestions=tuple(
-                explain(each, context, self.method, self.goal, recipes)
-                for each, recipes in zip(options, cited, strict=True)
-            ),
-            steps=context.uses.steps(context.ingredient),
+            suggestions=tuple(suggestions),
+            steps=context.uses.steps(ingredient),
             method=self.method,
             model=ranker.model.id,
             notes=tuple(notes),
@@ -188,10 +185,6 @@ class Asking:
         why = f" It {job.label}: {job.needs}." if job and job.needs else ""
         where = " in the pantry" * self.ranker.has_pantry
         return f"Nothing{where} is known to replace {name} well here.{why}{' These are only guesses.' * has_guesses}"
-
-    def _assessed(self, options: Iterable[Option], context: SwapContext) -> Iterator[Option]:
-        scored = self.method in (BLEND, FLOW) and not self.ranker.has_pantry
-        return (self.ranker.judge.assess(option, context, scored=scored) for option in options)
 
     def _by_model(self, context: SwapContext, graph: FlowGraph, wanted: Iterable[int]) -> tuple[Ints, Floats]:
         """Return the rows of a shortlist and of some more candidates, with the model's score for each."""
@@ -217,19 +210,16 @@ class Asking:
         candidates, facts = self.ranker.candidates_in(ingredient.food.domain), flow_facts(flow, self._foods)
         rows, leaves = self.ranker.allowed(candidates), [flow.ingredients.index(ingredient)]
         if not self.ranker.has_pantry:
-            foods = ((row, candidates.foods[row]) for row in rows.tolist())
-            rows = np.array(
-                [row for row, food in foods if food.key in model.counts and food != ingredient.food], np.intp
-            )
+            usable = np.array([food.key in model.counts and food != ingredient.food for food in candidates.foods], bool)
+            rows = rows[usable[rows]]
         if not len(rows):
             return rows, np.zeros(0)
         scorer = candidates.scorer
         if self.method == "slot":
             order = scores = scorer.directions[rows] @ model.places(graph, leaves, facts)[0] + scorer.priors[rows]
         else:
-            scores, order = model.swapped(
-                graph, leaves[0], scorer.foods[rows], facts, stored_id if self.method == "eatpim" else None
-            )
+            recipe = stored_id if self.method == "eatpim" else None
+            scores, order = model.swapped(graph, leaves[0], scorer.foods[rows], facts, recipe)
         ranks = best(order, len(rows))
         return rows[ranks], scores[ranks]
 
@@ -249,13 +239,8 @@ class Asking:
         """Return False for what is ruled out, a mere variant of the ingredient, a vague group or a needless product."""
         if option.standing not in (Standing.RULE, Standing.MODEL):
             return option.standing != Standing.REJECTED
-        ranker, foods, food, match, replaced = (
-            self.ranker,
-            self._foods,
-            option.food,
-            option.match,
-            context.ingredient.food,
-        )
+        ranker, foods, replaced = self.ranker, self._foods, context.ingredient.food
+        food, match = option.food, option.match
         if replaced.domain:
             return food != replaced
         # Lactose-free milk is a mere variant, and vegan butter a needless product, only until something is avoided.

@@ -1,6 +1,6 @@
 """Turns options into suggestions: why each is offered, and how much of it to use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kg.core.flow import Ingredient
 from kg.core.food import Food
@@ -9,8 +9,8 @@ from kg.foods.nutrients import FoodNutrients
 from kg.lexicon.kinds import Actions, States
 from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
 from kg.substitute.answers import CitedRecipe, SuggestedFood, Suggestion
+from kg.substitute.confidence import Kinships
 from kg.substitute.goals import NutrientGoal
-from kg.substitute.kinship import Kinships
 from kg.substitute.options import Option, Standing, SwapContext
 from kg.substitute.rules import Match
 
@@ -32,12 +32,7 @@ class Explainer:
         self._amounts = knowledge.lexicon.view(SwapAmounts)
 
     def suggestion(
-        self,
-        option: Option,
-        context: SwapContext,
-        method: str,
-        goal: NutrientGoal | None,
-        evidence: tuple[CitedRecipe, ...],
+        self, context: SwapContext, method: str, goal: NutrientGoal | None, option: Option, cited: Sequence[CitedRecipe]
     ) -> Suggestion:
         """Return an option with its reasons, amounts and tip."""
         words = [each and each.words(context.metric) for each in self.amounts(option, context, context.ingredient)]
@@ -57,7 +52,7 @@ class Explainer:
             parts=tuple(map(SuggestedFood, option.foods, words)),
             source=option.standing.source,
             check_label=check_label,
-            evidence=evidence,
+            evidence=tuple(cited),
         )
 
     def amounts(self, option: Option, context: SwapContext, portion: Ingredient) -> tuple[SwapAmount | None, ...]:

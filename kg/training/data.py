@@ -13,7 +13,7 @@ from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.substitute.feedback import context_key
 from kg.substitute.model import short_digest
-from kg.substitute.questions import Asked, read_asked
+from kg.substitute.questions import ParsedQuestion, read_asked
 from kg.substitute.spellings import name_in, name_of, spellings
 from kg.workspace.subgraphs import corpus, facts_of, flow_facts, graph_of
 from kg.workspace.workspace import Workspace
@@ -44,10 +44,8 @@ class TrainingData:
         """Read some stored recipes, or all, by SPARQL. The names of recipes that were `seen` are not counted again."""
         flows = corpus(workspace, recipe_ids)
         data = cls(workspace.knowledge.foods, flows, stored_digests(workspace, flows.flows))
-        foods, offered = (
-            read_foods(workspace.store, (iri for iri, _ in workspace.select("foods-in-use"))),
-            defaultdict(list),
-        )
+        foods = read_foods(workspace.store, (iri for iri, _ in workspace.select("foods-in-use")))
+        offered = defaultdict(list)
         for ingredient, food in sorted(workspace.select("subgraph-alternatives")):
             offered[ingredient].append(foods[food])
         for ingredient, food, line in workspace.select("ingredient-lines"):
@@ -60,20 +58,15 @@ class TrainingData:
 
     def add_feedback(self, workspace: Workspace, records: Iterable[Mapping[str, Any]]) -> None:
         """Take in the accepted swaps. One that holds in general is placed in a recipe of its one ingredient."""
-        placed = (
-            {**each, "recipe": each["recipe"] or {"ingredients": [each["replace"]]}}
-            for each in records
-            if each["accepted"]
-        )
+        accepted = (each for each in records if each["accepted"])
+        placed = ({**each, "recipe": each["recipe"] or {"ingredients": [each["replace"]]}} for each in accepted)
         for asked in read_asked(placed, workspace):
-            if isinstance(asked, Asked):
+            if isinstance(asked, ParsedQuestion):
                 flow, old, name = asked.flow, asked.ingredient, asked.record["with"].casefold()
                 new = self.lexicon.food(name)
                 self.facts |= facts_of([new], self.lexicon) | flow_facts(flow, self.lexicon)
-                names = (
-                    name_in(flow.recipe.ingredients[old.line], old.food, self.lexicon),
-                    name_of(name, new, self.lexicon),
-                )
+                source = name_in(flow.recipe.ingredients[old.line], old.food, self.lexicon)
+                names = source, name_of(name, new, self.lexicon)
                 digest = short_digest(context_key(flow.recipe))
                 self.feedback.append(Swap(digest, graph_of(flow), flow.ingredients.index(old), *names))
 

@@ -4,17 +4,16 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from embed.experiment import Experiment
-from embed.flow.errors import LearningError, TooFewRecipesError
+from embed.flow.errors import LearningError
 from embed.flow.hidden import by_place
 from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult, TrainingRecord
+from embed.flow.splits import FEWEST_RECIPES
 from kg.core.errors import InputError, ModelError, NotFoundError
 from kg.core.progress import Progress
 from kg.substitute.model import Model
 from kg.training.data import stored_digests
 from kg.workspace.subgraphs import corpus
 from kg.workspace.workspace import Workspace
-
-ALL = "all"
 
 
 def evaluate(
@@ -35,38 +34,33 @@ def evaluate(
     flows, seen = corpus(workspace, recipe_ids), set(kept[1].seen.tolist() if kept else ())
     digests = stored_digests(workspace, flows.flows) if kept else {}
     unseen = {recipe for recipe, digest in digests.items() if digest not in seen and flows.flows[recipe].foods}
+    if (count := sum(bool(flow.foods) for flow in flows.flows.values())) < FEWEST_RECIPES:
+        raise ModelError(
+            f"Evaluation needs at least {FEWEST_RECIPES} recipes, and the {'selection' if recipe_ids else 'store'} has "
+            f"{count}. Add some with `cookgraph ingest PATH`."
+        )
     try:
         experiment = Experiment(flows, progress=progress, unseen=unseen, **options)
-    except TooFewRecipesError as error:
-        raise ModelError(
-            f"Evaluation needs at least {error.needed} recipes, and the {'selection' if recipe_ids else 'store'} has "
-            f"{error.found}. Add some with `cookgraph ingest PATH`."
-        ) from error
     except LearningError as error:
         raise InputError(str(error)) from error
-    if kept is None:
-        return (_run(experiment, row, protocol) for protocol in protocols for row in rows)
-    return _beside(experiment, rows, *kept, "inductive" if unseen else "seen")
 
+    def results() -> Iterator[EvaluationResult]:
+        try:
+            yield from (experiment.run(row, each) for each in (["inductive"] if kept else protocols) for row in rows)
+        except LearningError as error:
+            raise ModelError(str(error)) from error
+        if kept:
+            name, vectors = kept[0], kept[1].flow
+            ranker = by_place(vectors, experiment.candidates, flows.foods)
+            record = TrainingRecord(parameters=vectors.arrays["table"].size)
+            yield experiment.measure(name, "inductive" if unseen else "seen", ranker, record)
 
-def _beside(
-    experiment: Experiment, rows: list[str], name: str, model: Model, protocol: str
-) -> Iterator[EvaluationResult]:
-    yield from (_run(experiment, row, "inductive") for row in rows)
-    ranker = by_place(model.flow, experiment.candidates, experiment.corpus.foods)
-    yield experiment.measure(name, protocol, ranker, TrainingRecord(parameters=model.flow.arrays["table"].size))
+    return results()
 
 
 def _chosen(kind: str, names: Iterable[str], known: Collection[str]) -> list[str]:
     """The names, in the order of the table."""
     asked = {names} if isinstance(names, str) else set(names)
-    for name in sorted(asked - {ALL, *known}):
+    for name in sorted(asked - {"all", *known}):
         raise NotFoundError.among(kind, name, known, f"Choose from: {', '.join(known)}.")
-    return [name for name in known if name in asked or ALL in asked]
-
-
-def _run(experiment: Experiment, row: str, protocol: str) -> EvaluationResult:
-    try:
-        return experiment.run(row, protocol)
-    except LearningError as error:
-        raise ModelError(str(error)) from error
+    return [name for name in known if name in asked or "all" in asked]

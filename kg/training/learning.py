@@ -1,15 +1,14 @@
 """Learns a model from data: the flow model's vectors, the counts, and the network that weighs a swap's signals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from embed.flow.corpus import Corpus, FoodName, Swap
-from embed.flow.hidden import by_place, by_popularity
-from embed.flow.ranks import HiddenFoodRanker, food_counts, rank_hidden
+from embed.flow.hidden import by_place, by_popularity, food_counts, rank_hidden
 from embed.flow.splits import foods_of, hold_out
 from embed.flow.vectors import FLOW, FlowVectors
 from embed.pykeen.training import Checkpoint, train_vectors
@@ -28,8 +27,6 @@ FEWEST_SWAPS = 2000
 """With fewer, a new network would do worse than the one that there is, or than fixed weights."""
 _FOLDS = 4
 """The swaps of one recipe in so many train the network, so the vectors and counts that it is shown must lack them."""
-_MOST_FOR_A_FOOD = 60
-"""Of offers. Without a limit, butter and stock would be most of what the network sees."""
 _NAMES_FOR_A_FOOD, _LEAST_WRITTEN, _DOUBTING_LINES = 12, 3, 50
 
 
@@ -84,27 +81,20 @@ class Learner:
         foods = sorted({*foods_of(self.data.corpus.flows), *(start.counts if start else ())})
         facts = facts_of(filter(None, map(self.data.lexicon.by_key, foods)), self.data.lexicon) | dict(corpus.foods)
 
-        def mrr(ranker: HiddenFoodRanker) -> float:
-            return rank_hidden(ranker, validation, foods).mrr()
-
         def validate(model: FlowVectors) -> float:
-            return mrr(by_place(model, foods, facts))
+            return rank_hidden(by_place(model, foods, facts), validation, foods).mrr()
 
         judge = validate if validation and stops_early else None
         vectors, run = train_vectors(corpus, FLOW, settings, judge, start, checkpoint, self.progress)
-        scores = {"loss": run.loss}
+        measured = {"validation_mrr": vectors, "initial_mrr": start}
+        scores = {name: validate(model) for name, model in measured.items() if model and validation}
         if validation:
-            scores = {
-                "validation_mrr": validate(vectors),
-                **({"initial_mrr": validate(start)} if start else {}),
-                "popularity_mrr": mrr(by_popularity(vectors.counts, foods)),
-                **scores,
-            }
+            scores["popularity_mrr"] = rank_hidden(by_popularity(vectors.counts, foods), validation, foods).mrr()
         sizes = {"recipes": len(corpus.flows), "validation_recipes": len(validation), "swaps": len(corpus.swaps)}
         return vectors, {
             "settings": asdict(replace(settings, dimension=vectors.dimension)),
             "data": sizes | {"terms": len(vectors.terms), "triples": len(corpus.triples)},
-            "scores": scores,
+            "scores": scores | {"loss": run.loss},
             "epochs": run.epochs,
             "best_epoch": run.best_epoch,
         }
@@ -121,14 +111,11 @@ class Learner:
         names = {name: name_of(name, food, lexicon) for name, food in foods.items()}
         names |= {swap.target.name: swap.target for swap in kept if origin == "feedback"}
         facts = facts_of(foods.values(), lexicon) | dict(corpus.foods)
-        examples = _thinned(held) if origin == "offers" else held
         table = vectors.foods([name.food for name in names.values()], facts)
         scorer = SwapScorer(vectors, rank, [*names.values()], facts, table)
-        signals, stands_for = lists_of(scorer, examples, facts, self.seed)
-        layers, scores = fit_layers(
-            signals, stands_for, settings, lambda epoch: self.progress(f"Weighing {origin}", epoch, settings.epochs)
-        )
-        sizes = {"swaps": len(held) + len(kept), "examples": len(examples)}
+        signals, stands_for = lists_of(scorer, held, facts, self.seed)
+        layers, scores = fit_layers(signals, stands_for, settings)
+        sizes = {"swaps": len(held) + len(kept), "examples": len(held)}
         return layers, {"settings": asdict(settings), "data": sizes, "scores": scores}
 
     def _favoured(self) -> dict[str, dict[str, float]]:
@@ -161,15 +148,6 @@ def _as_written(swap: Swap, names: Mapping[str, int], data: TrainingData) -> Swa
     common = (name for name in endings if names.get(name, 0) >= _LEAST_WRITTEN)
     name = next((name for name in common if data.lexicon.food(name).key == swap.target.food), swap.target.name)
     return swap._replace(target=FoodName(name, *swap.target[1:]))
-
-
-def _thinned(swaps: Sequence[Swap]) -> list[Swap]:
-    counts, kept = Counter[str](), []
-    for swap in swaps:
-        counts[swap.source.food] += 1
-        if counts[swap.source.food] <= _MOST_FOR_A_FOOD:
-            kept.append(swap)
-    return kept
 
 
 def _untrained(swaps: int) -> dict[str, Any]:

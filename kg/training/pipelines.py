@@ -2,50 +2,32 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from embed.flow.corpus import MATCH, SUBCLASS
 from embed.flow.errors import LearningError
-from embed.flow.vectors import (
-    AT_PLACE,
-    EATPIM,
-    FLOW,
-    FOODS,
-    KIND_OF,
-    MEMBER,
-    OF_DISH,
-    REPLACED_BY,
-    TITLED,
-    FlowVectors,
-)
+from embed.flow.vectors import EATPIM, FLOW, FOODS, FlowVectors
 from embed.pykeen import FlowLabels, FlowTriplesFactory
+from embed.pykeen.factory import RELATIONS
 from embed.pykeen.results import PykeenResult, entity_table, vectors_of
 from kg.core.errors import InputError, NotFoundError
 from kg.substitute.feedback import all_feedback
 from kg.substitute.model import Model, starter
 from kg.training.data import TrainingData, stored_digests
+from kg.training.keeping import keep
 from kg.training.reports import TrainReport
-from kg.training.runs import keep
+from kg.training.settings import dotted
 from kg.vocabulary import ACTION, CG, DCTERMS, FOOD, RDFS, SCHEMA, SKOS
 from kg.workspace.recipe_vectors import stored_foods
 from kg.workspace.subgraphs import corpus, stored_facts
 from kg.workspace.workspace import Workspace
 
-_RELATIONS = {
-    MEMBER: CG.hasIngredient,
-    MATCH: CG.linkedClass,
-    SUBCLASS: RDFS.subClassOf,
-    AT_PLACE: CG.food,
-    TITLED: SCHEMA.name,
-    OF_DISH: DCTERMS.type,
-    REPLACED_BY: CG.swappedIn,
-    KIND_OF: SKOS.broader,
-}
+_IN_BOTH = (CG.hasIngredient, CG.linkedClass, RDFS.subClassOf)
+_TERMS = dict(zip(RELATIONS, (*_IN_BOTH, CG.food, SCHEMA.name, DCTERMS.type, CG.swappedIn, SKOS.broader), strict=True))
 _CLASSES = "http://purl.obolibrary.org/obo/"
 _MEASURES = {"mrr": "inverse_harmonic_mean_rank", "hits_at_10": "hits_at_10"}
 
@@ -64,7 +46,7 @@ def triples_factory(
         flows = corpus(workspace, recipe_ids)
     if not any(flow.foods for flow in flows.flows.values()):
         raise InputError("The store has no recipes with ingredients. Add some with `cookgraph ingest`.")
-    relations = {name: term.value for name, term in _RELATIONS.items()}
+    relations = {name: term.value for name, term in _TERMS.items()}
     base = workspace.base
     labels = FlowLabels(recipe=f"{base}recipe/", food=FOOD.iri, action=ACTION.iri, other=base, relations=relations)
     factory = FlowTriplesFactory.from_corpus(flows, labels, layout)
@@ -83,7 +65,9 @@ def add_model(workspace: Workspace, result: Any, name: str, *, use: bool) -> Tra
     vectors = vectors_of(trained.model) if hasattr(trained.model, "food_counts") else _food_vectors(trained)
     if not np.isfinite(vectors.arrays["scales"]).all():
         raise InputError("The model's vectors are not all numbers: its training failed.")
-    losses, settings = trained.outcome["losses"], dict(_flat(trained.outcome.get("configuration", {})))
+    losses, configured = trained.outcome["losses"], dotted(trained.outcome.get("configuration", {}))
+    named = ((key, value) for key, value in configured if key.replace(".", "_").isidentifier())  # Each ends an IRI.
+    settings = {key: value for key, value in named if isinstance(value, str | int | float)}
     tail = trained.outcome["metrics"].get("tail", {}).get("realistic", {})
     record = {
         "settings": settings | {"model": type(trained.model).__name__, "dimension": vectors.dimension},
@@ -100,7 +84,7 @@ def add_model(workspace: Workspace, result: Any, name: str, *, use: bool) -> Tra
         record={"pykeen": record},
         run={"query": trained.metadata.get("query"), "recipes": len(recipes), "feedback": 0, "started_from": None},
     )
-    return keep(workspace, model, name, recipes or workspace.recipe_ids(), [], use=use)
+    return keep(workspace, model, name, recipes or workspace.recipe_ids(), use=use)
 
 
 def _trained(result: Any) -> PykeenResult:
@@ -130,12 +114,3 @@ def _food_vectors(trained: PykeenResult) -> FlowVectors:
     terms |= {entity: f"class {label}" for entity, label in trained.labels.items() if label.startswith(_CLASSES)}
     counts = {key: uses[entity] for entity, key in foods.items() if uses[entity]}
     return FlowVectors.of(FOODS, [*terms.values()], table[[*terms]], {}, counts)
-
-
-def _flat(configuration: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield the plain values of a pipeline's configuration, by dotted names that can end an IRI."""
-    for key, value in configuration.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        elif isinstance(value, str | int | float) and str(key).replace(".", "_").isidentifier():
-            yield f"{prefix}{key}", value

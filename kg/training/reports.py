@@ -59,12 +59,3 @@ class ModelSummary(Result):
     """As in `TrainReport`."""
     outdated: bool = False
     """An earlier cookgraph made it, so it is trained again when it is next needed."""
-
-
-def outcome(part: Mapping[str, Any]) -> str:
-    """Say in plain words what training did for one part."""
-    if not part["scores"]:
-        return f"{part['data'].get('swaps', 0):,} swaps counted" if "swaps" in part["data"] else "not trained"
-    if "best_epoch" not in part:
-        return "trained"
-    return f"kept epoch {part['best_epoch']} of {part['epochs']}" if part["best_epoch"] else "no epoch beat the start"

@@ -1,21 +1,25 @@
-"""The models that a store keeps: keeping, listing, comparing, choosing and removing them."""
+"""The models that a store keeps: listing, comparing, choosing and removing them, and their records in the graph."""
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pyoxigraph import Literal, NamedNode, Triple
+
 from kg.core.errors import InputError, ModelError
-from kg.core.progress import Progress, silent
-from kg.substitute.model import Model, model_in_use, publish, starter
-from kg.training.records import record_models
-from kg.training.reports import ModelSummary, TrainReport
-from kg.workspace.model_folders import STARTER, ModelIndex, read_manifest, refuse_newer_model
+from kg.store import graphs
+from kg.store.change import Change
+from kg.substitute.model import model_in_use
+from kg.training.reports import ModelSummary
+from kg.vocabulary import CG, DCTERMS, PROV, RDF, XSD
+from kg.workspace.earlier_models import FIGURES, figure_triples
+from kg.workspace.model_folders import STARTER, ModelIndex, read_manifest
 from kg.workspace.workspace import Workspace
+from kg.workspace.writer import Writer
 
 
 def check_name(name: str) -> None:
@@ -25,33 +29,6 @@ def check_name(name: str) -> None:
             f"A model cannot be called {name[:80]!r}. Use up to 64 letters, digits, '.', '-' and '_', "
             f"and not {STARTER!r}."
         )
-
-
-def keep(
-    workspace: Workspace,
-    model: Model,
-    name: str,
-    recipe_ids: Iterable[str],
-    notes: Sequence[str],
-    *,
-    use: bool,
-    progress: Progress = silent,
-) -> TrainReport:
-    """Keep a new model under a name, put it on record, and report which answers it changes in some recipes."""
-    from kg.training.changes import changed_answers
-
-    refuse_newer_model(workspace.folder)
-    before, created = starter(), datetime.now(UTC).isoformat(timespec="seconds")
-    with suppress(ModelError):
-        before = model_in_use(workspace.folder)
-    with workspace.writing(progress) as writer:
-        progress("Comparing the answers", 0)
-        compared, changed = changed_answers(workspace, before, model, {*recipe_ids} & {*workspace.recipe_ids()})
-        publish(replace(model, run={**model.run, "name": name, "created": created}), workspace.folder, name, use=use)
-        record_models(writer, summaries(workspace.folder))
-        kept = summary(workspace.folder, name)
-    facts = {key: getattr(kept, key) for key in ("name", "in_use", "started_from", "recipes", "feedback", "parts")}
-    return TrainReport(model=kept.id, compared=compared, changed=tuple(changed), notes=tuple(notes), **facts)
 
 
 def summary(store_folder: Path, name: str | None = None) -> ModelSummary:
@@ -86,7 +63,7 @@ def use_model(workspace: Workspace, name: str) -> None:
     with workspace.writing() as writer:
         model_in_use(workspace.folder, name)
         replace(ModelIndex.read(workspace.folder), in_use=name).write(workspace.folder)
-        record_models(writer, summaries(workspace.folder))
+        record_models(writer)
 
 
 def remove_model(workspace: Workspace, name: str) -> None:
@@ -98,7 +75,7 @@ def remove_model(workspace: Workspace, name: str) -> None:
         folder = index.folder(workspace.folder, name)
         others = {key: kept for key, kept in index.folders.items() if key != name}
         ModelIndex(others, STARTER if name == index.in_use else index.in_use).write(workspace.folder)
-        record_models(writer, summaries(workspace.folder))
+        record_models(writer)
         if folder.name.startswith("model-"):
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -111,3 +88,48 @@ def _facts(model: ModelSummary) -> Iterator[tuple[str, Any]]:
                 yield from ((f"{name}.{key}.{inner}", figure) for inner, figure in value.items())
             else:
                 yield f"{name}.{key}", value
+
+
+def record_models(writer: Writer) -> None:
+    """Make the graph describe the kept models and those that an annotation cites, and mark the one in use."""
+    workspace, change = writer.workspace, Change()
+    prefix = f"{workspace.base}model/"
+    kept = {prefix + model.id: model for model in summaries(workspace.folder) if model.id and model.name != STARTER}
+    wanted = {*kept, *(iri for (iri,) in workspace.select("models-cited"))}
+    owners = {
+        node: prefix + node[len(prefix) :].split("/")[0] for (node,) in workspace.select("model-records", prefix=prefix)
+    }
+    change.forget(graphs.ABOUT, [NamedNode(node) for node, owner in owners.items() if owner not in wanted])
+    names = workspace.select("model-names")
+    change.remove(graphs.ABOUT, [Triple(NamedNode(iri), CG.modelName, Literal(name)) for iri, name in names])
+    for iri in sorted(wanted.intersection([*owners, *kept])):
+        node, model = NamedNode(iri), kept.get(iri)
+        in_use = model is not None and model.in_use
+        change.remove(graphs.ABOUT, [Triple(node, CG.inUse, Literal(not in_use))])
+        change.add(graphs.ABOUT, [Triple(node, CG.inUse, Literal(in_use))])
+        if model is not None:
+            change.add(graphs.ABOUT, [Triple(node, CG.modelName, Literal(model.name))])
+            if iri not in owners:
+                change.add(graphs.ABOUT, _model_triples(node, model, prefix))
+    writer.commit(change)
+
+
+def _model_triples(node: NamedNode, model: ModelSummary, prefix: str) -> Iterator[Triple]:
+    facts = {
+        RDF.type: CG.Model,
+        DCTERMS.identifier: Literal(model.id),
+        CG.recipeCount: Literal(model.recipes),
+        CG.feedbackCount: Literal(model.feedback),
+        PROV.generatedAtTime: Literal(model.created, datatype=XSD.dateTime) if model.created else None,
+        PROV.wasDerivedFrom: NamedNode(prefix + model.started_from) if model.started_from else None,
+        CG.selectionQuery: Literal(model.query) if model.query else None,
+    }
+    yield from (Triple(node, term, value) for term, value in facts.items() if value is not None)
+    for name, record in model.parts.items():
+        part = NamedNode(f"{node.value}/{name}")
+        yield Triple(node, DCTERMS.hasPart, part)
+        yield Triple(part, DCTERMS.identifier, Literal(name))
+        yield Triple(part, RDF.type, CG.Model)
+        epochs = {"epochs": CG.epochs, "best_epoch": CG.bestEpoch}
+        yield from (Triple(part, term, Literal(record[key])) for key, term in epochs.items() if key in record)
+        yield from (triple for field in FIGURES for triple in figure_triples(part, field, record[field]))

@@ -33,7 +33,7 @@ def choose(parts: Mapping[str, Any], given: Mapping[str, Any] | None, file: str 
     """
     chosen: Chosen = {part: {} for part in parts}
     for source in (_read(Path(file)) if file is not None else {}, given or {}):
-        for key, value in sorted(_flat(source), key=lambda pair: "." in pair[0]):
+        for key, value in sorted(dotted(source), key=lambda pair: "." in pair[0]):
             for part, name in _targets(key, parts):
                 chosen[part][name] = _converted(key, value, get_type_hints(type(parts[part]))[name])
     for part, values in chosen.items():
@@ -59,10 +59,11 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"The settings file {path} is not TOML in UTF-8: {error}.") from error
 
 
-def _flat(source: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def dotted(source: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield the values of nested mappings under names such as `flow.epochs`."""
     for key, value in source.items():
         if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from dotted(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{str(key).strip()}", value
 

@@ -17,16 +17,8 @@ from kg.store.change import Change
 from kg.store.interface import Store
 from kg.store.sparql import select
 from kg.vocabulary import CG, RDF, RDFS
-from kg.workspace.model_folders import (
-    DEFAULT_NAME,
-    FOLDER,
-    FORMAT,
-    INDEX,
-    MANIFEST,
-    ModelIndex,
-    model_folder,
-    write_manifest,
-)
+from kg.workspace import model_folders
+from kg.workspace.model_folders import DEFAULT_NAME, FOLDER, FORMAT, INDEX, MANIFEST, ModelIndex
 
 FIGURES = {"settings": CG.hasSetting, "data": CG.hasDataCount, "scores": CG.hasScore}
 """The term for each kind of value in the record of a model's part."""
@@ -56,7 +48,7 @@ def migrate_models(store_folder: Path) -> None:
 
 def earlier_vectors(store_folder: Path, name: str | None, kind: str, part: str) -> tuple[list[str], Any] | None:
     """Return the keys and vectors that a model had before its migration, until it is trained again."""
-    if not (path := model_folder(store_folder, name) / _KEPT).is_file():
+    if not (path := model_folders.model_folder(store_folder, name) / _KEPT).is_file():
         return None
     from safetensors import safe_open
 
@@ -111,8 +103,7 @@ def _migrated(folder: Path, name: str) -> Path:
         sizes, swaps = (record.get(part, {}).get("data", {}) for part in ("slot", "feedback"))
         recipes = sizes.get("recipes", 0) + sizes.get("validation_recipes", 0)
         run = {"name": name, "recipes": recipes, "feedback": swaps.get("swaps", 0), **manifest.get("run", {})}
-        write_manifest(
-            new, {"id": manifest["id"], "record": record, "run": run | {"outdated": True}, "feedback_until": ""}
-        )
+        kept = {"id": manifest["id"], "record": record, "run": run | {"outdated": True}, "feedback_until": ""}
+        model_folders.write_manifest(new, kept)
         return new
     return folder

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,12 @@ from kg.resources import bundled
 FORMAT = 3
 FOLDER, INDEX, MANIFEST = "models", "in-use.json", "model.json"
 STARTER, DEFAULT_NAME = "starter", "default"
-TRAIN_AGAIN = "Run `cookgraph train` to make a new one."
+DESCRIBED = ("id", "record", "run", "feedback_until")
+UNREADABLE = "The model in {} cannot be read: {}. Run `cookgraph train` to make a new one."
+
+
+class DamagedModelError(ModelError):
+    """A model's files cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -73,27 +79,18 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     """Return what a model's folder says of it, without reading its weights."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        _check_format(manifest, folder)
-        return {key: manifest[key] for key in ("id", "record", "run", "feedback_until")}
+        if manifest["format"] > FORMAT:
+            raise ModelError(
+                f"The model in {folder} has format {manifest['format']}, and this cookgraph reads formats up to "
+                f"{FORMAT}. Upgrade cookgraph to use it. Nothing was changed."
+            )
+        return {key: manifest[key] for key in DESCRIBED}
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"The model in {folder} cannot be read: {error}. {TRAIN_AGAIN}") from error
+        raise DamagedModelError(UNREADABLE.format(folder, error)) from error
 
 
 def refuse_newer_model(store_folder: Path) -> None:
     """Stop before replacing a model that a later cookgraph made. A damaged one may be replaced."""
     for name in ModelIndex.read(store_folder).folders.values():
-        folder = store_folder / FOLDER / name
-        try:
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-        except (OSError, ValueError):
-            continue
-        _check_format(manifest, folder)
-
-
-def _check_format(manifest: Any, folder: Path) -> None:
-    found = manifest.get("format") if isinstance(manifest, dict) else None
-    if isinstance(found, int) and found > FORMAT:
-        raise ModelError(
-            f"The model in {folder} has format {found}, and this cookgraph reads formats up to {FORMAT}. "
-            "Upgrade cookgraph to use it. Nothing was changed."
-        )
+        with suppress(DamagedModelError):
+            read_manifest(store_folder / FOLDER / name)

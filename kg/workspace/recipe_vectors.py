@@ -63,13 +63,13 @@ class LeafPlace(NamedTuple):
 class IndexEntry(NamedTuple):
     """What a search needs of one recipe, beside its vector."""
 
-    id: str
-    revision: str
-    title: str
-    foods: str
+    id: str = ""
+    revision: str = ""
+    title: str = ""
+    foods: str = ""
     """Their keys, weightiest first, with spaces between: one string loads faster than a list."""
-    actions: str
-    places: str
+    actions: str = ""
+    places: str = ""
     """Each leaf's `LeafPlace`, in order."""
 
     def leaves(self) -> list[LeafPlace]:
@@ -96,20 +96,17 @@ def embedded(model: FlowVectors, flow: FlowGraph, facts: Facts) -> tuple[Floats,
     """Return a flow's vector at length 1, and its entry without the id, revision and title."""
     vectors, weights = model.nodes(flow, facts)
     sizes, total = (weights * np.linalg.norm(vectors, axis=1)).tolist(), sum(flow.grams)
-    actions = zip(flow.actions, sizes[-len(flow.actions) :], strict=True)
+    done = zip(flow.actions, sizes[-len(flow.actions) :], strict=True)
+    actions = (pair for pair in done if pair[0] != IMPLIED_ACTION)
     shares = [f"{grams / total:.2g}" for grams in flow.grams] if total else ["0"] * len(flow.foods)
     ways = ([flow.actions[action] for action in path] or [""] for path in paths(flow))
     places = (
         f"{food}:{way[0]}:{way[min(alone, len(way) - 1)]}:{share}"
         for food, way, alone, share in zip(flow.foods, ways, meetings(flow), shares, strict=True)
     )
-    ranked = (
-        _ranked(zip(flow.foods, sizes, strict=False)),
-        _ranked(pair for pair in actions if pair[0] != IMPLIED_ACTION),
-    )
-    return unit(weights @ vectors).astype(np.float16).astype(np.float32), IndexEntry(
-        "", "", "", *ranked, " ".join(places)
-    )
+    foods = _ranked(zip(flow.foods, sizes, strict=False))
+    entry = IndexEntry(foods=foods, actions=_ranked(actions), places=" ".join(places))
+    return unit(weights @ vectors).astype(np.float16).astype(np.float32), entry
 
 
 def recipe_index(workspace: Workspace, model: FlowVectors, progress: Progress = silent) -> RecipeVectorIndex:

@@ -181,7 +181,8 @@ def upgrade_from_format_1(store: Store) -> Change:
     known = read_foods(store, {food for foods in mixtures.values() for food in foods})
     for node, foods in mixtures.items():
         change.remove(graphs.ANNOTATIONS, (Triple(node, OA.hasBody, NamedNode(food)) for food in foods))
-        change.add(graphs.ANNOTATIONS, _mixture(node, sorted(known[food] for food in foods)))
+        parts = sorted(known[food] for food in foods)
+        change.add(graphs.ANNOTATIONS, mixture_body(node, " and ".join(food.name for food in parts), parts))
     return change
 
 
@@ -211,9 +212,10 @@ def _annotate_digest(about: dict[str, list[str]], feedback: str) -> str:
     return hashlib.sha256(repr(("annotate", [str(term) for term in terms], False, feedback)).encode()).hexdigest()[:12]
 
 
-def _mixture(annotation: NamedNode, foods: Sequence[Food]) -> Iterator[Triple]:
+def mixture_body(annotation: NamedNode, name: str, foods: Sequence[Food]) -> Iterator[Triple]:
+    """State the body of a substitute that is several foods, or none."""
     body = NamedNode(f"{annotation.value}/body")
     yield Triple(annotation, OA.hasBody, body)
-    yield Triple(body, RDF.type, CG.FoodMixture)
-    yield Triple(body, SKOS.prefLabel, Literal(" and ".join(food.name for food in foods)))
+    yield Triple(body, RDF.type, CG.FoodMixture if foods else CG.Omission)
+    yield Triple(body, SKOS.prefLabel, Literal(name))
     yield from (Triple(body, CG.includes, FOOD[food.key]) for food in foods)

@@ -34,7 +34,14 @@ def corpus(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> C
     flows = dict(flow_graphs(workspace, recipe_ids))
     named = ((last_part(iri), title) for iri, title, _ in workspace.select("recipes"))
     titles = {recipe_id: plain_words(title) for recipe_id, title in named if recipe_id in flows}
-    return _with_facts(workspace, flows, titles)
+    keys = sorted({key for flow in flows.values() for key in flow.foods})
+    foods = read_foods(workspace.store, (FOOD.iri + key for key in keys))
+    links = {FOOD(food): iri for food, iri in workspace.select("subgraph-links")}
+    parents: dict[str, list[str]] = defaultdict(list)
+    for iri, parent in sorted(workspace.select("subgraph-classes")):
+        parents[iri].append(parent)
+    triples = background({key: links[key] for key in keys if key in links}, parents.__getitem__)
+    return Corpus(flows, stored_facts(workspace, foods.values()), triples, titles)
 
 
 def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> Iterator[tuple[str, FlowGraph]]:
@@ -161,14 +168,3 @@ def _graph(kinds: Mapping[int, str], edges: Iterable[tuple[int, int]], *details:
         tuple([amounts.get(node, 0.0) for node in foods]) if amounts else (),
         tuple([units.get(node, "") for node in foods]) if units else (),
     )
-
-
-def _with_facts(workspace: Workspace, flows: dict[str, FlowGraph], titles: dict[str, tuple[str, ...]]) -> Corpus:
-    keys = sorted({key for flow in flows.values() for key in flow.foods})
-    foods = read_foods(workspace.store, (FOOD.iri + key for key in keys))
-    links = {FOOD(food): iri for food, iri in workspace.select("subgraph-links")}
-    parents: dict[str, list[str]] = defaultdict(list)
-    for iri, parent in sorted(workspace.select("subgraph-classes")):
-        parents[iri].append(parent)
-    triples = background({key: links[key] for key in keys if key in links}, parents.__getitem__)
-    return Corpus(flows, stored_facts(workspace, foods.values()), triples, titles)

@@ -1,11 +1,14 @@
 """A user's own PyKEEN result, brought back as a model."""
 
+import os
 import shutil
 
 import pytest
+import torch
 from pykeen.pipeline import pipeline
 
 from embed.pykeen import EatPimModel, FlowModel, FlowNegativeSampler
+from embed.pykeen.results import _inert
 from kg import CookGraph, InputError
 from tests.samples import run
 
@@ -58,3 +61,12 @@ def test_what_is_no_result_is_refused(graph, tmp_path):
         graph.add_model(tmp_path, name="mine")
     with pytest.raises(InputError, match="Give what `pipeline` returned"):
         graph.add_model({}, name="mine")
+
+
+def test_nothing_that_a_saved_result_names_is_run(tmp_path):
+    class Making:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    torch.save(Making(), tmp_path / "model.pkl", pickle_protocol=5)
+    assert type(_inert(tmp_path / "model.pkl")).__name__ == "mkdir" and not (tmp_path / "made").exists()

@@ -147,3 +147,21 @@ def test_the_starter_is_rebuilt_from_a_store(cookbook_store, tmp_path):
     assert CliRunner().invoke(rebuild, [str(cookbook_store), "--output", str(tmp_path)]).exit_code == 0
     built = model._load(tmp_path)
     assert built.id.startswith("starter-") and built.flow.counts["butter"] > 1
+
+
+def test_a_procedure_has_no_substitutes_until_its_materials_have_been_learned(graph):
+    graph.ingest(*(protocol(number, reagent) for number in range(6) for reagent in ("tris buffer", "hepes buffer")))
+    assert names(graph, "tris buffer 0", "tris buffer") == []
+    graph.train(from_scratch=True, **BRIEF)
+    assert names(graph, "tris buffer 0", "tris buffer")[0] == "hepes buffer"
+
+
+def protocol(number, reagent):
+    return {
+        "title": f"{reagent} {number}",
+        "domain": "wet lab",
+        "made_by": "a test",
+        "ingredients": [{"id": "a", "name": reagent}, {"id": "b", "name": "plasmid"}],
+        "actions": [{"id": "c", "action": "vortex", "inputs": ["a", "b"]}],
+        "hierarchy": {reagent: "buffer"},
+    }

@@ -8,8 +8,7 @@ from pykeen.nn.modules import ConvKBInteraction
 
 from embed.experiment import Experiment
 from embed.flow.corpus import FlowGraph
-from embed.flow.hidden import by_cooccurrence
-from embed.flow.ranks import Ranks, rank_hidden
+from embed.flow.hidden import Ranks, by_cooccurrence, rank_hidden
 from embed.flow.rows import ROWS
 from embed.flow.triples import TripleGraph
 from embed.pykeen.baselines import Convolution
