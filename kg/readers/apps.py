@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import details, fields, figures, keys, limits, schema_org, unread
+from kg.readers import details, facts, fields, keys, limits, schema_org, unread
 from kg.readers.fields import Record
 
 _TEMPLATE = re.compile(r"\{\{-?(.{0,200}?)-?\}\}|\{%.{0,200}?%\}", re.S)
@@ -102,7 +102,7 @@ def _tandoor(record: Record) -> Recipe:
         notes = (*recipe.notes, *fields.texts(_TEMPLATE_COMMENT.findall(written)))
         written = _TEMPLATE.sub(partial(_filled, ingredients), _TEMPLATE_COMMENT.sub("", written))
         recipe = _with_method(replace(recipe, ingredients=tuple(lines), notes=notes), written)
-    work, wait = (figures.minutes(fields.text(record.get(key))) or 0 for key in ("working_time", "waiting_time"))
+    work, wait = (facts.minutes(fields.text(record.get(key))) or 0 for key in ("working_time", "waiting_time"))
     servings = " ".join(fields.texts([record.get("servings"), record.get("servings_text")]))
     recipe = replace(recipe, sub_recipes=tuple(links), doubts=tuple(doubts), servings=servings)
     recipe = replace(recipe, cook_minutes=wait or None, total_minutes=work + wait or None)

@@ -1,11 +1,9 @@
 """Tell what one line of a hand-kept recipe looks like: a heading, an ingredient, a step, or clutter."""
 
 import re
-import tomllib
 from difflib import get_close_matches
 from enum import Enum, auto
 from functools import lru_cache
-from pathlib import Path
 
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
@@ -53,7 +51,7 @@ def _any_of(patterns: list[str]) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
 
 
-_PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_PHRASES = keys.table("phrases")
 _HEADINGS = {Section[name.upper()]: _any_of(patterns) for name, patterns in _PHRASES["headings"].items()}
 _MISSPELT = {word: Section[name.upper()] for word, name in _PHRASES["lines"]["misspelt"].items()}
 _CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern})(?![a-z])\W*+", re.I)

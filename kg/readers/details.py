@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import cells, clues, fields, figures, keys, limits
+from kg.readers import cells, clues, facts, fields, keys, limits
 
 Placed = Iterator[tuple[str, object]]
 
@@ -17,8 +17,8 @@ _PLAIN: dict[str, Callable[[object], object]] = {
     "author": lambda value: ", ".join(dict.fromkeys(fields.texts(value))),
     "image": lambda value: next(iter(fields.links(value)), None),
     "license": lambda value: next(iter(fields.links(value, ("url", "@id", "name"))), None),
-    "rating_count": figures.count,
-    "date_published": figures.date,
+    "rating_count": facts.count,
+    "date_published": facts.date,
 }
 _HOURS = re.compile(r"\((?:in )?h(?:ou)?r?s?\)", re.I)
 _CODE = re.compile(
@@ -78,7 +78,7 @@ def _placed(key: str, value: object, kind: str) -> Placed:
     field = keys.field_named(key) or ""
     if field in _PLAIN:
         yield field, _PLAIN[field](value)
-    elif field in keys.NUTRIENT_UNITS and (figure := figures.nutrient(field, value)):
+    elif field in keys.NUTRIENT_UNITS and (figure := facts.nutrient(field, value)):
         yield _NUTRITION, figure.popitem()
     elif field in ("tags", "categories", "cuisines"):
         yield from ((field, tag.lstrip("#")) for tag in fields.tags(value))
@@ -93,7 +93,7 @@ def _placed(key: str, value: object, kind: str) -> Placed:
     elif field in ("notes", "nutrition"):
         yield from (one for member in fields.flatten(value) for one in _note(field, key, member))
     elif field == "rating":
-        yield from zip(("rating", "rating_count"), figures.rating(value), strict=True)
+        yield from zip(("rating", "rating_count"), facts.rating(value), strict=True)
     elif field == "settings":
         yield _unread(key, [text for _, text in leaves(value) if clues.names_food(text.replace("_", " "))], kind)
     elif field != "ignored":
@@ -116,15 +116,15 @@ def _time(field: str, key: str, value: object, kind: str) -> Placed:
         yield from (placed for name, part in value.items() for placed in _placed(str(name), part, kind))
         return
     text = fields.text(fields.first(value, "maxValue", "minValue", "@value") if isinstance(value, Mapping) else value)
-    yield field, figures.minutes(text, "h" if _HOURS.search(key) else "m")
-    yield "notes", not figures.is_only_time(text) and f"{key}: {text}"
+    yield field, facts.minutes(text, "h" if _HOURS.search(key) else "m")
+    yield "notes", not facts.is_only_time(text) and f"{key}: {text}"
 
 
 def _note(field: str, key: str, note: object) -> Placed:
     """A statement of nutrition is a note too if it has other words than its figures."""
     label = "" if keys.plain(key).removesuffix("s") in ("note", "recipenote") else f"{key.capitalize()}: "
     if field == "nutrition":
-        found, left = figures.nutrition(note)
+        found, left = facts.nutrition(note)
         yield from ((_NUTRITION, figure) for figure in found.items())
         lines = [left and fields.text(note)]
     elif isinstance(note, str):

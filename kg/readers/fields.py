@@ -5,14 +5,17 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
+from kg.core.recipe import Recipe
 from kg.quantities.numerals import NUMBER, number_value
 from kg.quantities.writing import exact_number
 from kg.readers import limits
 
 Record = Mapping[str, Any]
+Item = TypeVar("Item")
 
+NOTHING = Recipe(ingredients=())
 ENDS = (".", "!", "?", ":")
 """What a line ends with if the next does not go on with its sentence."""
 _BREAK = re.compile(r"<(?:br|/?p|/?li|/?div|/?h[1-6]|/?[ou]l|/?tr)(?:[\s/][^<>]{0,1000})?>", re.I)
@@ -63,7 +66,6 @@ def squeeze(text: str) -> str:
 
 
 def without_colours(text: str) -> str:
-    """The text without a terminal's colour codes."""
     return re.sub(r"\x1b\[[\d;]{0,30}m", "", text) if "\x1b" in text else text
 
 
@@ -90,9 +92,10 @@ def flatten(value: object, depth: int = 0) -> Iterator[Any]:
         yield value
 
 
-def objects(value: object) -> list[Record]:
-    """The objects among the members of a value."""
-    return [member for member in flatten(value) if isinstance(member, Mapping)]
+def objects(value: object, key: str = "", depth: int = 0) -> list[Record]:
+    """The objects among the members of a value. With a `key`, any other member is an object that has only that."""
+    members = (member for member in flatten(value, depth) if key or isinstance(member, Mapping))
+    return [member if isinstance(member, Mapping) else {key: member} for member in members]
 
 
 def outermost(value: object, wanted: Callable[[Record], object], depth: int = 0) -> Iterator[Record]:
@@ -189,8 +192,7 @@ def without_number(step: str) -> str:
 
 def split_lines(block: str) -> list[str]:
     """The ingredient lines in one string."""
-    lines = (without_bullet(squeeze(line)) for line in without_markup(block).splitlines())
-    return list(filter(None, lines))
+    return [text for line in without_markup(block).splitlines() if (text := without_bullet(squeeze(line)))]
 
 
 def split_steps(block: str) -> list[str]:
@@ -211,16 +213,24 @@ def split_numbered(line: str) -> list[str]:
     return [step for step in steps if any(map(str.isalpha, step))]
 
 
+def grouped(items: Iterable[Item], goes_on: Callable[[list[Item], Item], object]) -> list[list[Item]]:
+    """The items in groups: each joins the group before it, if it `goes_on` with that."""
+    groups: list[list[Item]] = []
+    for item in items:
+        if not (groups and goes_on(groups[-1], item)):
+            groups.append([])
+        groups[-1].append(item)
+    return groups
+
+
 def unwrap(lines: list[str]) -> list[str]:
     """Lines with those joined that were broken in mid-sentence to fit a page."""
-    paragraphs: list[list[str]] = []
-    for last, line in pairwise(["", *lines]):
+
+    def goes_on(above: list[str], line: str) -> bool:
         carries_on = line[0].islower() or (line[0].isdigit() and without_number(line) == line)
-        if len(last) > 40 and not last.endswith(ENDS) and carries_on:
-            paragraphs[-1].append(line)
-        else:
-            paragraphs.append([line])
-    return [" ".join(paragraph) for paragraph in paragraphs]
+        return carries_on and len(above[-1]) > 40 and not above[-1].endswith(ENDS)
+
+    return [" ".join(paragraph) for paragraph in grouped(lines, goes_on)]
 
 
 def split_run(line: str) -> list[str]:

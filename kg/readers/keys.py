@@ -5,8 +5,15 @@ import tomllib
 import unicodedata
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-_NAMES = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
+
+def table(name: str) -> dict[str, Any]:
+    """Return a TOML file of this package."""
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+_NAMES = table("keys")
 _ASIDE = re.compile(r"^schema:|\([^()]*\)|[\W_]")
 PARTS: list[str] = _NAMES["parts"].split()
 """The words for a part of a dish."""

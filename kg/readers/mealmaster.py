@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import archives, clues, details, fields, figures, limits, unread
+from kg.readers import archives, clues, details, facts, fields, limits, unread
 from kg.readers.clues import Look
 from kg.readers.document import Document, Found
 
@@ -97,7 +97,7 @@ def _recipe(raw: list[str]) -> Recipe:
     header["categories"] = [name for name in fields.tags(header.get("categories")) if name.lower() != "none"]
     nutrition = [note.partition(":")[2] for note in notes if note.lower().startswith(("per serving", "nutrition"))]
     recipe = Recipe(ingredients=tuple(listed), steps=tuple(steps), title=header.pop("title", ""), notes=tuple(notes))
-    return details.described(recipe, [*header.items(), *figures.nutrition(nutrition)[0].items()])
+    return details.described(recipe, [*header.items(), *facts.nutrition(nutrition)[0].items()])
 
 
 def _decoded(text: str) -> str:

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Skipped, Unread
-from kg.readers import clues, details, facts, fields, keys, limits, unread
-from kg.readers.blocks import UNRANKED, Block
+from kg.core.recipe import Recipe, Unread
+from kg.readers import clues, details, facts, fields, keys, unread
+from kg.readers.admission import named_language
+from kg.readers.block_sequence import PlacedBlock, Purpose
+from kg.readers.blocks import UNRANKED, Block, tidied
 from kg.readers.clues import Section
-from kg.readers.document import Document, NoRecipeError
-from kg.readers.english import named_language
-from kg.readers.labelling import LabelledBlock, Purpose, label
+from kg.readers.document import Document, Found, NoRecipeError
+from kg.readers.fields import NOTHING
+from kg.readers.labelling import label
 from kg.readers.splitting import RecipeText, split
-from kg.readers.tidying import tidied
 
-_NOTHING = Recipe(ingredients=())
 _ADVICE = 'put "Ingredients" above it'
 _DESCRIPTION_PARAGRAPHS = 3
 _GROUP = re.compile(r"ingredients (for (?!\d)[^(]+)|([^(]+) ingredients\W*$", re.I)
@@ -27,70 +27,61 @@ _LABELS = ("tags", "categories", "cuisines", "nutrition", "url", "source")
 """Details that may name a food without saying that it is in the dish, or are notes already."""
 
 
-def read(
-    blocks: Iterable[Block], document: Document, stated: Recipe = _NOTHING, unit: str = "line"
-) -> Iterator[Recipe | Skipped]:
+def read(blocks: Iterable[Block], document: Document, stated: Recipe = NOTHING, unit: str = "line") -> Iterator[Found]:
     """Yield the recipes in the blocks.
 
     `stated` holds what is known from elsewhere, such as front matter. `unit` is what a block's `line` counts.
     """
-    labelled = label(prepared(blocks), has_list=bool(stated.ingredients))
+    labelled = label(tidied(blocks), has_list=bool(stated.ingredients))
     texts = split(labelled, stated.title)
     if len(texts) == 1 and not stated.ingredients:
         _require_recipe(texts[0], document)
     shared = stated if len(texts) == 1 else replace(stated, id=None, url=None, image=None)
     for text in texts:
-        line = next((one.block.line for one in text.blocks), None) if len(texts) > 1 and unit == "line" else None
+        line = next((one.line for one in text.blocks), None) if len(texts) > 1 and unit == "line" else None
         yield document.attempt(partial(_recipe, text, shared, document.stem, unit), line)
 
 
 def with_method(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
     """Return the recipe with the steps, notes and photos of blocks that are known to be its method."""
-    labelled = label([Block("heading", "Method", 1), *prepared(blocks)], has_list=True)
+    labelled = label([Block("heading", "Method", 1), *tidied(blocks)], has_list=True)
     # A list within a method is a part of a step, unless it adds a food.
     listed = clues.foods_in("\n".join(recipe.ingredients))
-    for index, one in enumerate(labelled):
-        if one.purpose is Purpose.INGREDIENT and clues.foods_in(one.block.text) <= listed:
-            labelled[index] = one._replace(purpose=Purpose.STEP)
+    for block in labelled:
+        if block.purpose is Purpose.INGREDIENT and clues.foods_in(block.text) <= listed:
+            block.purpose = Purpose.STEP
     return _Assembler(recipe, "line").assembled(labelled)
-
-
-def prepared(blocks: Iterable[Block]) -> list[Block]:
-    """Return the blocks, tidied and each with a number."""
-    numbered = [block if block.line else replace(block, line=index) for index, block in enumerate(blocks, 1)]
-    limits.require(len(numbered), limits.TEXT_LINES, "lines or paragraphs")
-    return tidied(numbered)
 
 
 def _recipe(text: RecipeText, stated: Recipe, stem: str, unit: str) -> Recipe:
     stated = details.described(replace(stated, title=text.title), [("categories", list(text.categories))])
     stated = replace(stated, notes=(*stated.notes, *_if_instruction(text.title)))
-    blocks = list(text.blocks)
+    blocks = text.blocks
     # A bare line between the title and a list without groups describes the dish.
     listed = [n for n, one in enumerate(blocks) if one.purpose is Purpose.INGREDIENT or one.section]
     heads = [n - 1 for n in listed if n and blocks[n - 1].purpose is Purpose.HEADING]
-    if text.title and heads and heads == [listed[0] - 1] and (line := blocks[heads[0]].block).level == UNRANKED:
+    if text.title and heads and heads == [listed[0] - 1] and (line := blocks[heads[0]]).level == UNRANKED:
         is_phrase = line.text.count(" ") > 1 and not line.text.endswith(":") and not clues.names_part(line.text)
         if is_phrase and line.text.casefold() != text.title.casefold() and not blocks[listed[0]].section:
-            blocks[heads[0]] = LabelledBlock(line, Purpose.INTRODUCTION)
+            line.purpose = Purpose.INTRODUCTION
     recipe = _Assembler(stated, unit).assembled(blocks)
     return recipe if recipe.title else replace(recipe, title=stem)
 
 
 def _require_recipe(text: RecipeText, document: Document) -> None:
     """Refuse a text that has no ingredients, or is a shopping list, with the cause."""
-    lines = [one.block.text for one in text.blocks if one.purpose is Purpose.INGREDIENT]
-    steps = [one.block.text for one in text.blocks if one.purpose is Purpose.STEP]
+    lines = [one.text for one in text.blocks if one.purpose is Purpose.INGREDIENT]
+    steps = [one.text for one in text.blocks if one.purpose is Purpose.STEP]
     has_steps = not all(map(clues.ERRAND.fullmatch, steps))
     is_labelled = any(one.section is Section.INGREDIENTS for one in text.blocks)
     if lines and is_labelled:
         return
-    if language := named_language(" ".join([text.title, *(one.block.text for one in text.blocks[:200])])):
+    if language := named_language(" ".join([text.title, *(one.text for one in text.blocks[:200])])):
         raise NoRecipeError(f"no recipe in English found: the text seems to be in {language}")
     if lines and has_steps and any(map(clues.names_food, lines)):
         return
     if len(lines) > 1 and not has_steps:
-        headings = (one.block.text for one in text.blocks if one.purpose is Purpose.HEADING)
+        headings = (one.text for one in text.blocks if one.purpose is Purpose.HEADING)
         is_named_so = any(map(clues.SHOPPING.fullmatch, (text.title, document.stem.replace("_", " "), *headings)))
         is_food = 5 * sum(map(clues.names_food, lines)) >= 4 * len(lines)
         if not is_named_so and not steps and is_food and 2 * sum(map(clues.is_measured, lines)) >= len(lines):
@@ -98,7 +89,7 @@ def _require_recipe(text: RecipeText, document: Document) -> None:
         raise NoRecipeError(f"no recipe found: it looks like a shopping list, with no steps (if not, {_ADVICE})")
     if is_labelled:
         raise NoRecipeError('no recipe found: there is no list under the heading "Ingredients"')
-    if len(text.blocks) == 1 and re.fullmatch(r"(?:https?://|www\.)\S+", text.blocks[0].block.text):
+    if len(text.blocks) == 1 and re.fullmatch(r"(?:https?://|www\.)\S+", text.blocks[0].text):
         raise InputError("this is only a web address; `cookgraph ingest URL` fetches it, or give the page's text")
     raise NoRecipeError(f"no recipe found: there is no list of ingredients ({_ADVICE})")
 
@@ -117,12 +108,12 @@ class _Assembler:
         self._group, self._in_method = "", False
         self._said = unread.words(stated.title, *stated.categories)
 
-    def assembled(self, blocks: Iterable[LabelledBlock]) -> Recipe:
+    def assembled(self, blocks: Iterable[PlacedBlock]) -> Recipe:
         """Return the recipe with each block added to the field that its purpose names."""
-        for block, purpose, section in blocks:
-            first_step = len(self._steps)
+        for block in blocks:
+            first_step, purpose = len(self._steps), block.purpose
             if purpose is Purpose.SECTION:
-                self._open(block.text, section)
+                self._open(block.text, block.section)
             elif purpose is Purpose.HEADING:
                 self._headings.append(block)
             elif purpose is Purpose.FACT:

@@ -7,10 +7,11 @@ from itertools import takewhile
 from lxml.html import HtmlElement
 
 from kg.core.recipe import Recipe, Unread
-from kg.readers import clues, facts, html_text, outline, unread
-from kg.readers.blocks import UNRANKED, Block
+from kg.readers import clues, facts, html_text, unread
+from kg.readers.block_sequence import PlacedBlock, Purpose
+from kg.readers.blocks import UNRANKED, Block, tidied
 from kg.readers.clues import MAIN_SECTIONS, Look, Section
-from kg.readers.labelling import LabelledBlock, Purpose, label
+from kg.readers.labelling import label
 
 _SMALL_PAGE = 60
 """Blocks of a page that holds nothing but its recipes: no site's menus, adverts or comments."""
@@ -25,11 +26,11 @@ def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the blocks of the recipes on a page without markup; none if it has no amounts under "Ingredients"."""
     if len(blocks) <= _SMALL_PAGE:
         return blocks if any(block.kind == "heading" for block in blocks) else []
-    starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
+    starts = [index for index, block in enumerate(blocks) if block.names_section() is Section.INGREDIENTS]
     starts = [start for start in starts if _has_amounts(_list_under(blocks, start))]
     if not starts:
         return []
-    headings = [n for n in range(starts[0]) if blocks[n].kind == "heading" and not _section(blocks[n])]
+    headings = [n for n in range(starts[0]) if blocks[n].kind == "heading" and not blocks[n].names_section()]
     tops = [index for index in headings if blocks[index].level == 1] if len(starts) == 1 else []
     title = (tops or headings)[-1:]
     between = blocks[max([*title, starts[0] - _LONGEST_LIST, -1]) + 1 : starts[0]]
@@ -37,13 +38,11 @@ def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     return [*(blocks[index] for index in title), *stated, *blocks[starts[0] : _card_end(blocks, starts[-1])]]
 
 
-def _section(block: Block) -> Section | None:
-    return clues.section_named(block.text) if block.kind == "heading" else None
-
-
 def _list_under(blocks: Sequence[Block], start: int) -> Sequence[Block]:
     following = blocks[start + 1 : start + _LONGEST_LIST]
-    return list(takewhile(lambda one: not (_section(one) in MAIN_SECTIONS or _outranks(one, blocks[start])), following))
+    return list(
+        takewhile(lambda one: not (one.names_section() in MAIN_SECTIONS or _outranks(one, blocks[start])), following)
+    )
 
 
 def _outranks(block: Block, heading: Block) -> bool:
@@ -59,7 +58,7 @@ def _card_end(blocks: Sequence[Block], start: int) -> int:
     """Return the first heading after the list at `start` that is of no section of a recipe."""
     heading, has_steps, end = blocks[start], False, min(len(blocks), start + _LONGEST_CARD)
     for index in range(start + 1, end):
-        section = _section(blocks[index])
+        section = blocks[index].names_section()
         if section is Section.OTHER and has_steps:
             return index
         if section not in (None, Section.OPENING, Section.OTHER):
@@ -82,14 +81,15 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     elsewhere = set().union(*map(unread.words_held, others))
     held = unread.words_held(recipe) | elsewhere | unread.words(recipe.author or "", *recipe.tags)
     listed = unread.words(*lines) | elsewhere
-    for one in label(outline.prepared(card)):
-        text = one.block.text
+    for one in label(tidied(card)):
+        text, look = one.text, clues.look(one.text)
+        is_line = (look is Look.AMOUNT or (look is Look.NAME and one.is_item)) and not clues.names_equipment(text)
         in_list = one.section is Section.INGREDIENTS if one.section else in_list and one.purpose is not Purpose.STEP
         if text in links and not (in_list and one.purpose is Purpose.INGREDIENT):
             continue
         if one.purpose is Purpose.INGREDIENT and not _is_new(text, listed):
             lines = _with_amount(lines, text)
-        elif one.purpose is Purpose.INGREDIENT and (in_list or is_small) and _is_line(one):
+        elif one.purpose is Purpose.INGREDIENT and (in_list or is_small) and is_line:
             lines.append(text)
             listed |= unread.words(text)
         elif one.purpose is Purpose.NOTE and not unread.words(text) <= held:
@@ -104,7 +104,7 @@ def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
     wanted = [words for line in recipe.ingredients if (words := unread.words(line))]
     shown = (unread.words(block.text) if len(block.text) < _LONGEST_LINE else set() for block in blocks)
     shows = [any(len(one) < 2 * len(one & own) and len(own) < 2 * len(one) + 4 for one in wanted[:40]) for own in shown]
-    starts = [index for index, block in enumerate(blocks) if _section(block) is Section.INGREDIENTS]
+    starts = [index for index, block in enumerate(blocks) if block.names_section() is Section.INGREDIENTS]
     counts = {start: sum(shows[start + 1 : start + 1 + len(_list_under(blocks, start))]) for start in starts}
     start = max(reversed(starts), key=counts.__getitem__, default=None)
     if start is not None and 2 * counts[start] >= min(len(wanted), 6):
@@ -126,15 +126,9 @@ def _is_new(text: str, held: set[str]) -> bool:
     return is_food or 2 * len(missing) > len(words)
 
 
-def _is_line(one: LabelledBlock) -> bool:
-    look = clues.look(one.block.text)
-    is_listed = look is Look.AMOUNT or (look is Look.NAME and one.block.is_item)
-    return is_listed and not clues.names_equipment(one.block.text)
-
-
-def _may_matter(one: LabelledBlock) -> bool:
+def _may_matter(one: PlacedBlock) -> bool:
     """Return False for the labels and buttons of a card, which are too various to list as clutter."""
-    text, purpose = one.block.text, one.purpose
+    text, purpose = one.text, one.purpose
     if purpose in (Purpose.CLUTTER, Purpose.NUTRITION) or (purpose is Purpose.FACT and "alori" in text):
         return False
     is_step = purpose is Purpose.STEP and clues.look(text) is Look.ORDER and text.count(" ") > 3

@@ -56,7 +56,8 @@ def read(document: Document) -> Iterator[Found]:
     if any(map(_DATE.fullmatch, margins)):
         # A browser printed it, perhaps with the site's menus and comments.
         card = list(page_card.recipe_blocks(blocks)) or blocks
-        margins += (block.text for block in sorted({*blocks} - {*card}, key=lambda block: (block.line, block.text)))
+        outside = {(block.line, block.text) for block in blocks} - {(block.line, block.text) for block in card}
+        margins += (text for _, text in sorted(outside))
         blocks = card
     foods = clues.foods_in("\n".join(block.text for block in blocks)) if margins else set()
     around = (line for line in dict.fromkeys(margins) if not _STAMP.fullmatch(line) and clues.foods_in(line) - foods)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from kg.readers import clues, unread
+from kg.readers.block_sequence import PlacedBlock, Purpose
 from kg.readers.blocks import UNRANKED
 from kg.readers.clues import Section
-from kg.readers.labelling import LabelledBlock, Purpose
 
-Blocks = Sequence[LabelledBlock]
+Blocks = Sequence[PlacedBlock]
 
 _MOST_PARTS = 8
 """No dish has more parts with their own ingredients and steps."""
@@ -32,10 +33,10 @@ def split(blocks: Blocks, parent: str = "", rank: int = 0, categories: tuple[str
     """
     whole = [RecipeText(parent, blocks, categories)]
     openings = list(_openings(blocks))
-    level = min((blocks[n].block.level for found in openings for n in found if blocks[n].block.level > rank), default=0)
-    times = Counter(one.block.text.casefold() for one in blocks if one.purpose is Purpose.HEADING)
+    level = min((blocks[n].level for found in openings for n in found if blocks[n].level > rank), default=0)
+    times = Counter(one.text.casefold() for one in blocks if one.purpose is Purpose.HEADING)
     is_book = level < UNRANKED and len(openings) > 1
-    peers = filter(None, ([index for index in found if blocks[index].block.level == level] for found in openings))
+    peers = filter(None, ([index for index in found if blocks[index].level == level] for found in openings))
     heads = [max(found, key=lambda n: (_fitness(blocks, n, times, n == found[0], is_book), n)) for found in peers]
     if not heads:
         return whole
@@ -51,7 +52,7 @@ def split(blocks: Blocks, parent: str = "", rank: int = 0, categories: tuple[str
     for start, end in pairwise([*starts, len(blocks)]):
         above = _without_strangers(blocks[:start], level) if start == starts[0] and not is_of_parent else []
         own = _without_strangers(blocks[start + 1 : end], level) if len(starts) > 1 else blocks[start + 1 : end]
-        first, *others = split(own, blocks[start].block.text.strip("#*=_~:—– -"), level, categories)
+        first, *others = split(own, blocks[start].text.strip("#*=_~:—– -"), level, categories)
         found += [first._replace(blocks=[*above, *first.blocks]), *others]
     return found
 
@@ -79,7 +80,7 @@ def _fitness(blocks: Blocks, index: int, times: Counter[str], is_first: bool, in
 
     In a book the nearest will do, as those before it head chapters without a recipe.
     """
-    text = blocks[index].block.text
+    text = blocks[index].text
     is_no_title = clues.names_part(text) or text.endswith((":", "?")) or clues.COLLECTION.fullmatch(text)
     is_top = is_first and not (index and blocks[index - 1].purpose in (Purpose.STEP, Purpose.NOTE))
     is_repeated, is_capitals = times[text.casefold()] > 1, text.istitle() or text.isupper()
@@ -89,13 +90,13 @@ def _fitness(blocks: Blocks, index: int, times: Counter[str], is_first: bool, in
 
 def _are_parts(parent: str, blocks: Blocks, heads: list[int]) -> bool:
     """Return True for "Soup" and "Topping" under "Leek soup"; not for "Tea" and "Rice" under "Cookbook"."""
-    titles = [blocks[index].block.text for index in heads]
+    titles = [blocks[index].text for index in heads]
     if any(map(clues.names_part, titles)) and len(titles) <= _MOST_PARTS:
         return True
     if clues.COLLECTION.fullmatch(parent) or len(titles) > _MOST_PARTS:
         return False
     if len(titles) == 1:
-        return clues.names_food(parent) or not clues.names_food(titles[0]) or blocks[heads[0]].block.level == UNRANKED
+        return clues.names_food(parent) or not clues.names_food(titles[0]) or blocks[heads[0]].level == UNRANKED
     spans = [blocks[start:end] for start, end in pairwise([*heads, len(blocks)])]
     if not all(_has(span, Purpose.STEP) for span in spans[:-1]):
         return True
@@ -116,10 +117,10 @@ def _stems(text: str) -> set[str]:
 
 def _is_recipe(blocks: Blocks, first: int, index: int, end: int) -> bool:
     """Return True if the heading at `index` starts a recipe, rather than a part of the one above."""
-    heading = blocks[index].block
+    heading = blocks[index]
     if index == first:
         return not clues.names_part(heading.text) or (heading.level == 1 and end == len(blocks))
-    is_ruled_off = blocks[index - 1].block.kind == "rule"
+    is_ruled_off = blocks[index - 1].kind == "rule"
     if clues.names_part(heading.text) or heading.text.endswith(":"):
         return False
     earlier = blocks[max(first, index - 100) : index]
@@ -128,18 +129,18 @@ def _is_recipe(blocks: Blocks, first: int, index: int, end: int) -> bool:
     if is_labelled or is_ruled_off or heading.level == 1:
         return is_labelled or any(has_steps) or heading.level == 1
     last_word = heading.text.rpartition(" ")[2].lower()
-    is_used = clues.is_part_word(last_word) and any(last_word in one.block.text.lower() for one in earlier)
+    is_used = clues.is_part_word(last_word) and any(last_word in one.text.lower() for one in earlier)
     return all(has_steps) and not is_used
 
 
 def _without_strangers(blocks: Blocks, level: int) -> Blocks:
     """Mark as unread what follows a title without ingredients, which is no part of the recipe above it."""
-    headings = (n for n, one in enumerate(blocks) if one.purpose is Purpose.HEADING and one.block.level <= level)
-    start = next((n for n in headings if level < UNRANKED and not clues.names_part(blocks[n].block.text)), len(blocks))
+    headings = (n for n, one in enumerate(blocks) if one.purpose is Purpose.HEADING and one.level <= level)
+    start = next((n for n in headings if level < UNRANKED and not clues.names_part(blocks[n].text)), len(blocks))
     if _has(blocks[start:], Purpose.INGREDIENT):
         return blocks
     rest = (one for one in blocks[start:] if one.purpose not in (Purpose.CLUTTER, Purpose.SECTION))
-    return [*blocks[:start], *(one._replace(purpose=Purpose.UNREAD) for one in rest)]
+    return [*blocks[:start], *(replace(one, purpose=Purpose.UNREAD) for one in rest)]
 
 
 def _has(blocks: Blocks, purpose: Purpose) -> bool:

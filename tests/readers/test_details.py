@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kg.core.recipe import Recipe, SubRecipe, Unread
-from kg.readers import UnreadSummary, describe_unread, figures, read_text, recipe_from_json
+from kg.readers import UnreadSummary, describe_unread, facts, read_text, recipe_from_json
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from kg.readers import UnreadSummary, describe_unread, figures, read_text, recip
     ],
 )
 def test_times(text, minutes):
-    assert figures.minutes(text) == minutes
+    assert facts.minutes(text) == minutes
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_times(text, minutes):
     ],
 )
 def test_ratings(value, rating):
-    assert figures.rating(value) == rating
+    assert facts.rating(value) == rating
 
 
 def test_schema_org():
