@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
 from kg.readers import archives
@@ -12,7 +12,6 @@ from kg.readers.admission import admit, storable
 from kg.readers.document import Document, with_photos
 from kg.readers.formats import FORMATS
 from kg.readers.json_lines import values
-from kg.readers.keys import HEADERS
 from kg.readers.records import to_recipe
 from kg.readers.sources import SourceReader, opened, reason
 from kg.readers.unread import UnreadSummary, describe_unread
@@ -28,7 +27,7 @@ def read(
     Whatever cannot be read is a `Skipped`, and the rest goes on. Only the EaT-PIM authors' graphs give a `Flow`.
     `columns` maps a recipe's fields to the headers of a table: `{"ingredients": "What you need"}`.
     """
-    return _reading(input_format, columns).sources([sources] if isinstance(sources, str | Path) else sources)
+    return SourceReader(input_format, columns or {}).sources([sources] if isinstance(sources, str | Path) else sources)
 
 
 def read_text(
@@ -36,7 +35,7 @@ def read_text(
 ) -> Iterator[Recipe | Flow | Skipped]:
     """Like `read`, for pasted text in any format. It opens no file and no URL; `name` stands for a file's name."""
     document = Document(io.BytesIO(storable(text).encode()), name, PurePath(name).name if "." in name else "")
-    return _reading(input_format, columns).document(document, named=True)
+    return SourceReader(input_format, columns or {}).document(document, named=True)
 
 
 def recipe_from_json(value: object) -> Recipe:
@@ -54,11 +53,3 @@ def read_json_lines(source: str | Path) -> Iterator[tuple[int, object | Skipped]
             yield from values(archives.uncompressed(document))
     except (InputError, *archives.DAMAGE) as error:
         raise InputError(f"{source}: {reason(error)}") from error
-
-
-def _reading(input_format: str | None, columns: Mapping[str, str] | None) -> SourceReader:
-    if input_format is not None and input_format not in FORMATS:
-        raise NotFoundError.among("input format", input_format, FORMATS, f"The formats are {', '.join(FORMATS)}.")
-    if unknown := [name for name in columns or () if name not in HEADERS]:
-        raise NotFoundError.among("recipe field", unknown[0], HEADERS, f"The fields are {', '.join(HEADERS)}.")
-    return SourceReader(input_format, columns or {})

@@ -12,10 +12,8 @@ from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import load_lexicon
 from kg.readers import facts, keys, limits
 
-_DETAILS = ("url", "description", "author", "image", "date_published", "license")
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
 _ONE_THING = re.compile(r"[12] (?!.*(?:serv|portion|person|people)).*", re.I)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _MARKERS = {language: frozenset(words.split()) for language, words in keys.table("languages").items()}
 """A language identifier (py3langid) takes a second to load, and takes an English list of foreign foods for Javanese."""
 _WORD = re.compile(r"[^\W\d_]+")
@@ -33,7 +31,7 @@ def storable(text: str) -> str:
     """The text with a space for each NUL and U+FFFD for each lone surrogate, so that offsets into it still hold."""
     if text.isascii() and "\0" not in text:
         return text
-    return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", text)
+    return re.sub("[\ud800-\udfff]", "\ufffd", text.replace("\0", " "))
 
 
 def composed(text: str) -> str:
@@ -53,8 +51,10 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
     limits.check(recipe)
     if recipe.description and len(recipe.description) > limits.RECIPE_LENGTH:
         recipe = replace(recipe, notes=(recipe.description, *recipe.notes))
-    details: dict[str, Any] = {name: _detail(getattr(recipe, name)) for name in _DETAILS}
-    details |= {name: _names(getattr(recipe, name)) for name in ("tags", "cuisines", "categories")}
+    texts = ("url", "description", "author", "image", "date_published", "license")
+    details: dict[str, Any] = {name: _detail(getattr(recipe, name)) for name in texts}
+    for name in ("tags", "cuisines", "categories"):
+        details[name] = tuple(dict.fromkeys(filter(None, map(_detail, getattr(recipe, name)[: limits.INGREDIENTS]))))
     recipe = replace(
         recipe,
         **details,
@@ -95,10 +95,6 @@ def _clean(text: str) -> str:
     return composed(storable(text))
 
 
-def _names(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_detail, names[: limits.INGREDIENTS]))))
-
-
 def _detail(text: str | None) -> str | None:
     """A recipe is not refused for a detail that is too long, such as a photo written out as a data URL."""
     return _clean(text).strip() or None if text and len(text) <= limits.RECIPE_LENGTH else None
@@ -114,8 +110,11 @@ def other_language(recipe: Recipe) -> str | None:
         return language
     step_words = set(_WORD.findall(steps))
     english = len(step_words.union(_WORD.findall(lines)) & _MARKERS["English"])
-    is_unlike = len(step_words) >= (_PROSE_WORDS * (english + 1) if english else _SENTENCE_WORDS)
-    return "another language" if is_unlike and not _has_kitchen_words(step_words) else None
+    if len(step_words) < (_PROSE_WORDS * (english + 1) if english else _SENTENCE_WORDS):
+        return None
+    verbs = step_words.intersection(load_lexicon().view(Actions).labels)
+    foods = set(filter(load_lexicon().view(Foods).find, step_words))
+    return "another language" if max(12 * len(verbs), 4 * len(verbs | foods)) < len(step_words) else None
 
 
 def named_language(text: str) -> str | None:
@@ -128,11 +127,3 @@ def named_language(text: str) -> str | None:
         return likeliest
     other_script = sum(word[0] > _LAST_LATIN_LETTER and word.isalpha() for word in words)
     return "another script" if other_script >= max(2, 0.7 * len(words), 5 * english) else None
-
-
-def _has_kitchen_words(words: set[str]) -> bool:
-    """Return True if one word in twelve is a verb of the kitchen, or one in four a verb or a food."""
-    lexicon = load_lexicon()
-    verbs = words.intersection(lexicon.view(Actions).labels)
-    foods = {word for word in words if lexicon.view(Foods).find(word)}
-    return 12 * len(verbs) >= len(words) or 4 * len(verbs | foods) >= len(words)

@@ -39,8 +39,7 @@ def converter(record: Record) -> Callable[[Record], Recipe] | None:
 def _mealie(record: Record) -> Recipe:
     """All but the ingredients follow schema.org. Its image is no address, and its comments are other users'."""
     given = {keys.plain(str(key)): value for key, value in record.items()}  # Exports and the API differ in case.
-    lines: list[str] = []
-    links, copies = [], list[str]()
+    lines, links, copies = list[str](), [], list[str]()
     for ingredient, other in _mealie_ingredients(record, 0):
         lines += _mealie_lines(ingredient, other)
         if other:
@@ -62,8 +61,7 @@ def _mealie(record: Record) -> Recipe:
 
 def _mealie_ingredients(record: Record, depth: int) -> Iterator[tuple[Record, Record | None]]:
     """Yield each ingredient, with the recipe that it stands for."""
-    for member in fields.flatten([record.get("recipe_ingredient"), record.get("recipeIngredient")], depth):
-        ingredient = member if isinstance(member, Mapping) else {"note": member}
+    for ingredient in fields.objects([record.get("recipe_ingredient"), record.get("recipeIngredient")], "note", depth):
         other = fields.first(ingredient, "referencedRecipe", "referenced_recipe")
         yield ingredient, other if isinstance(other, Mapping) else None
 
@@ -151,8 +149,7 @@ def _filled(ingredients: list[Record], template: re.Match[str]) -> str:
 def _kitchenowl(record: Record) -> Recipe:
     """The method is the description. An item's description is its amount, a remark, or both: "200 g, sifted"."""
     lines = []
-    for member in fields.flatten(record["items"]):
-        item = member if isinstance(member, Mapping) else {"name": member}
+    for item in fields.objects(record["items"], "name"):
         parts = list(filter(None, map(str.strip, fields.LIST_COMMA.split(fields.text(item.get("description"))))))
         amount = parts.pop(0) if parts and parts[0][0].isnumeric() else ""
         line = ", ".join([f"{amount} {fields.text(item.get('name'))}".strip(), *parts])

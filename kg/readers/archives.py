@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO
 
 from kg.core.recipe import Skipped
@@ -25,7 +25,6 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
     b"\xfd7zXZ\0": lzma.LZMAFile,
 }
 _ZIP = (b"PK\3\4", b"PK\5\6")
-_ENCRYPTED = 1
 
 
 def uncompressed(document: Document) -> Document:
@@ -65,17 +64,15 @@ def _zip_members(archive: Document, wanted: Callable[[PurePosixPath], bool]) -> 
         except (NotImplementedError, ValueError) as error:
             raise zipfile.BadZipFile(error) from error
         for entry in sorted(packed.infolist(), key=lambda entry: entry.filename):
-            if wanted(path := PurePosixPath(entry.filename.replace("\\", "/"))) and not entry.filename.endswith("/"):
-                yield _opened(archive, packed, entry, path)
-
-
-def _opened(zipped: Document, packed: zipfile.ZipFile, entry: zipfile.ZipInfo, path: PurePath) -> Document | Skipped:
-    if entry.flag_bits & _ENCRYPTED:
-        return zipped.skip(f"{path} is protected by a password; unpack the archive first")
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # zipfile unpacks the other methods without any bound on memory.
-        return zipped.skip(f"{path} is packed by an unusual method; unpack the archive first")
-    try:
-        return zipped.inner(packed.open(entry), path.name, str(path))
-    except (*DAMAGE, NotImplementedError, ValueError) as error:
-        return zipped.skip(f"{path} is damaged: {error}")
+            if not wanted(path := PurePosixPath(entry.filename.replace("\\", "/"))) or entry.filename.endswith("/"):
+                continue
+            if entry.flag_bits & 1:
+                yield archive.skip(f"{path} is protected by a password; unpack the archive first")
+            elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile unpacks the other methods without any bound on memory.
+                yield archive.skip(f"{path} is packed by an unusual method; unpack the archive first")
+            else:
+                try:
+                    yield archive.inner(packed.open(entry), path.name, str(path))
+                except (*DAMAGE, NotImplementedError, ValueError) as error:
+                    yield archive.skip(f"{path} is damaged: {error}")

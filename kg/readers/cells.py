@@ -4,7 +4,6 @@ import re
 
 from kg.core.errors import InputError
 from kg.readers import fields, limits
-from kg.readers.fields import DECODER
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _FLAT_LIST = re.compile(rf"(?:\s*+(?:u?{_STRING}|NA|None|nan)\s*+(?:,\s*+|\Z))*+", re.S)
@@ -29,7 +28,6 @@ def number(cell: str) -> str:
 
 
 def ingredients(cell: str) -> list[str]:
-    """The ingredient lines in a cell."""
     if (members := _members(cell, "ingredients")) is not None:
         return members
     lines = fields.split_lines(cell)
@@ -37,7 +35,6 @@ def ingredients(cell: str) -> list[str]:
 
 
 def steps(cell: str) -> list[str]:
-    """The steps in a cell."""
     members = _members(cell, "steps")
     return fields.split_steps(cell.replace("|", "\n")) if members is None else members
 
@@ -48,8 +45,9 @@ def listed(cell: str) -> list[str] | None:
     if not _LIST_START.match(cell) or not cell.endswith(("]", ")")):
         return None
     try:
-        members = (fields.first(one, "text", "name") if isinstance(one, dict) else one for one in DECODER.decode(cell))
-        return [member for member in fields.flatten(list(members)) if isinstance(member, str)]
+        decoded = fields.DECODER.decode(cell)
+        members = [fields.first(one, "text", "name") if isinstance(one, dict) else one for one in decoded]
+        return [member for member in fields.flatten(members) if isinstance(member, str)]
     except (ValueError, RecursionError):
         is_flat = _FLAT_LIST.fullmatch(cell.removeprefix("c")[1:-1])
         return [_ESCAPE.sub(_unescape, text[1:-1]) for text in re.findall(_STRING, cell, re.S)] if is_flat else None

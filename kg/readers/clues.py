@@ -59,7 +59,6 @@ _CREDIT, GREETING, SIGN_OFF = (_any_of(_PHRASES["lines"][name]) for name in ("cr
 COLLECTION, SHOPPING, ERRAND = (_any_of(_PHRASES["lines"][name]) for name in ("collections", "shopping", "errands"))
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?(?: \d)?):? ?(?:[\])}>]|[-=~]{2,9}):?")
-_LIST_OF_PART = re.compile(r"(?:\w+ ){1,3}ingredients")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
 _COUNT = (
     r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
@@ -149,7 +148,7 @@ def section_named(heading: str) -> Section | None:
     words = heading_words(heading)
     if named := next((section for section, pattern in _HEADINGS.items() if pattern.fullmatch(words)), None):
         return named
-    if _LIST_OF_PART.fullmatch(words):
+    if re.fullmatch(r"(?:\w+ ){1,3}ingredients", words):
         return None if is_order(words) or not words[0].isalpha() or heading.endswith(".") else Section.INGREDIENTS
     alike = [word for word in _MISSPELT if abs(len(word) - len(words)) <= 2 and word[0] == words[:1].replace("e", "i")]
     return next((_MISSPELT[word] for word in get_close_matches(words, alike, 1, 0.8)), None) if alike else None

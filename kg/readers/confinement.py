@@ -58,7 +58,6 @@ def _run(kind: str, open_: Callable[[bytes], Opened], content: bytes, seconds: f
     except Exception as error:
         if isinstance(error, SyntaxError) and getattr(error, "code", None) == _XML_OUT_OF_MEMORY:
             raise MemoryError from None
-        cause = str(error)[:200] or type(error).__name__
-        raise InputError(f"the {kind} is damaged or cut short: {cause}") from None
+        raise InputError(f"the {kind} is damaged or cut short: {str(error)[:200] or type(error).__name__}") from None
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

@@ -25,11 +25,10 @@ _COMPONENT = re.compile(
 
 
 def read(document: Document) -> Iterator[Found]:
-    """The one recipe in a file."""
     text = document.text()
     if "@" not in text:
         raise NoRecipeError("no recipe found: no ingredient is marked with @")
-    yield document.attempt(lambda: _recipe(text, document))
+    yield document.attempt(_recipe, text, document)
 
 
 def _recipe(text: str, document: Document) -> Recipe:

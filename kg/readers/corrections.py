@@ -26,9 +26,8 @@ def stated(value: object, record: Record, recipe: Recipe) -> tuple[Correction, .
 
 
 def _correction(one: object, lines: Sequence[int | None], steps: Sequence[int | None], recipe: Recipe) -> Correction:
-    given = {key for key, part in one.items() if part is not None} - {"saved_as"} if isinstance(one, Mapping) else ()
     shapes = ({"step", "holds"}, {"step", "verb", "action"}, {"step", "holds", "verb", "action"})
-    if not isinstance(one, Mapping) or given not in shapes:
+    if not isinstance(one, Mapping) or {key for key in one if one[key] is not None} - {"saved_as"} not in shapes:
         raise InputError(f"it must be an object such as {_SHAPES}")
     step, holds, verb, action = _index(one["step"], steps, "step"), *map(one.get, ("holds", "verb", "action"))
     if holds is not None:

@@ -20,7 +20,6 @@ _PLAIN: dict[str, Callable[[object], object]] = {
     "rating_count": facts.count,
     "date_published": facts.date,
 }
-_HOURS = re.compile(r"\((?:in )?h(?:ou)?r?s?\)", re.I)
 _CODE = re.compile(
     r"(?:https?://|data:|www\.)\S*|[\w./+=:-]*\d[\w./+=:-]*|\S+\.(?:jpe?g|png|webp|gif)|true|false|yes|no|on|off|null|none",
     re.I,
@@ -35,7 +34,8 @@ def described(recipe: Recipe, pairs: Iterable[tuple[str, object]], kind: str = "
 
     The first value of a field holds, by the order of names in `keys.toml`. Another title or description is a note.
     """
-    given = sorted(((str(key), value) for key, value in pairs if value not in (None, "", [], {})), key=_precedence)
+    given = [(str(key), value) for key, value in pairs if value not in (None, "", [], {})]
+    given.sort(key=lambda pair: 0 if keys.field_named(pair[0]) == "notes" else keys.rank(pair[0]))
     changes: dict[str, Any] = {}
     lists: defaultdict[str, list[Any]] = defaultdict(list)
     for field, value in (placed for pair in given for placed in _placed(*pair, kind) if placed[1]):
@@ -51,10 +51,6 @@ def described(recipe: Recipe, pairs: Iterable[tuple[str, object]], kind: str = "
     if nutrients := changes.get(_NUTRITION):
         changes[_NUTRITION] = tuple(sorted(dict(reversed(nutrients)).items()))
     return replace(recipe, **changes) if changes else recipe
-
-
-def _precedence(pair: tuple[str, object]) -> int:
-    return keys.rank(pair[0]) if keys.field_named(pair[0]) != "notes" else 0
 
 
 def leaves(value: object, key: str = "", depth: int = 0, without: Container[str] = ()) -> Iterator[tuple[str, str]]:
@@ -116,7 +112,7 @@ def _time(field: str, key: str, value: object, kind: str) -> Placed:
         yield from (placed for name, part in value.items() for placed in _placed(str(name), part, kind))
         return
     text = fields.text(fields.first(value, "maxValue", "minValue", "@value") if isinstance(value, Mapping) else value)
-    yield field, facts.minutes(text, "h" if _HOURS.search(key) else "m")
+    yield field, facts.minutes(text, "h" if re.search(r"(?i)\((?:in )?h(?:ou)?r?s?\)", key) else "m")
     yield "notes", not facts.is_only_time(text) and f"{key}: {text}"
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVarTuple
 from urllib.parse import unquote, urljoin
 
 from kg.core.decoding import decode, encoding_of
@@ -20,6 +20,7 @@ from kg.readers.admission import admit, composed, storable
 from kg.readers.download import is_url
 
 Found = Recipe | Flow | Skipped
+Parts = TypeVarTuple("Parts")
 Readable = IO[bytes] | io.BufferedIOBase
 
 HEAD_SIZE = 65_536
@@ -36,17 +37,15 @@ class UnpackingError(InputError):
 
 
 class Allowance:
-    """How much more may be unpacked from one source, through all its layers."""
+    """How much more may be unpacked from one source, through all its layers. The source's own bytes earn more."""
 
     def __init__(self) -> None:
         self._left = limits.UNPACKED_SIZE
 
     def earn(self, packed: int) -> None:
-        """Count bytes of the source itself."""
         self._left += packed * limits.UNPACKED_RATIO
 
     def spend(self, unpacked: int) -> None:
-        """Count bytes that came out of it."""
         self._left -= unpacked
         if self._left < 0:
             size = f"{limits.UNPACKED_SIZE // limits.MEGABYTE} MB plus {limits.UNPACKED_RATIO} times its own size"
@@ -90,7 +89,6 @@ class Document:
 
     @property
     def suffix(self) -> str:
-        """The end of its name, in lower case."""
         return PurePosixPath(self.name).suffix.lower()
 
     @property
@@ -100,7 +98,6 @@ class Document:
 
     @cached_property
     def head(self) -> bytes:
-        """Its first bytes."""
         head = b""
         try:
             while len(head) < HEAD_SIZE and (more := self._read(HEAD_SIZE - len(head))):
@@ -113,11 +110,10 @@ class Document:
 
     @cached_property
     def opening(self) -> str:
-        """Its first text."""
-        return _LINE_END.sub("\n", self.head.decode(self._encoding, "replace"))
+        return _LINE_END.sub("\n", self.head.decode(self.encoding, "replace"))
 
     @cached_property
-    def _encoding(self) -> str:
+    def encoding(self) -> str:
         return encoding_of(self.head)
 
     def binary(self) -> io.BufferedReader:
@@ -130,10 +126,6 @@ class Document:
         if len(content) > limit:
             raise limits.too_large("the file", limit)
         return content
-
-    def characters(self) -> io.TextIOWrapper:
-        """All its text, as a stream in which every line ends with a line feed."""
-        return io.TextIOWrapper(self.binary(), self._encoding, "replace")
 
     def text(self, limit: int = limits.TEXT_SIZE, declared: str | None = None) -> str:
         """All its text, without what copying from a page, a terminal or a chat leaves behind."""
@@ -151,8 +143,8 @@ class Document:
 
         Each is decoded by itself, since the first "½" may lie gigabytes into a stream.
         """
-        is_wide = self._encoding.startswith(("utf-16", "utf-32"))
-        characters = io.TextIOWrapper(self.binary(), self._encoding if is_wide else "latin-1")
+        is_wide = self.encoding.startswith(("utf-16", "utf-32"))
+        characters = io.TextIOWrapper(self.binary(), self.encoding if is_wide else "latin-1")
         while line := characters.readline(limits.RECORD_SIZE + 1):
             if self.depth:
                 self.allowance.spend(limits.UNPACKED_LINE)
@@ -174,14 +166,11 @@ class Document:
         """The report that this document, or the record at one of its lines, is left out."""
         return Skipped(storable("/".join(filter(None, (self.file, self.member)))), storable(str(reason)), line)
 
-    def admit(self, recipe: Recipe) -> Recipe:
-        """A recipe of this document, fit to parse and store."""
-        return admit(with_photos(recipe, self.base), self.file)
-
-    def attempt(self, build: Callable[[], Recipe], line: int | None = None) -> Recipe | Skipped:
-        """The recipe that `build` makes, or why it is left out."""
+    def attempt(self, build: Callable[[*Parts], Recipe | Flow], *parts: *Parts, line: int | None = None) -> Found:
+        """What `build` makes of the parts, fit to parse and store, or why it is left out."""
         try:
-            return self.admit(build())
+            built = build(*parts)
+            return admit(with_photos(built, self.base), self.file) if isinstance(built, Recipe) else built
         except InputError as error:
             return self.skip(error, line)
 

@@ -4,7 +4,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import IO, Any
 
 from kg.core.errors import InputError
@@ -17,7 +17,6 @@ _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; cookgraph)", "Accept-Encodin
 
 
 def is_url(source: object) -> bool:
-    """Whether a source is an HTTP or HTTPS address."""
     return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
@@ -47,14 +46,12 @@ def _download(client: Any, url: str, body: IO[bytes], max_bytes: int, deadline: 
     # httpx would read the whole body of each redirect into memory, so they are followed here.
     request = client.build_request("GET", url)
     for _ in range(_REDIRECTS):
-        with closing(client.send(request, stream=True)) as response:
-            if response.next_request is None:
-                return _save(response, body, max_bytes, deadline)
-            request = response.next_request
-    raise InputError(f"the download failed: more than {_REDIRECTS} redirects")
-
-
-def _save(response: Any, body: IO[bytes], max_bytes: int, deadline: float) -> None:
+        response = client.send(request, stream=True)
+        if (request := response.next_request) is None:
+            break
+        response.close()
+    else:
+        raise InputError(f"the download failed: more than {_REDIRECTS} redirects")
     if not response.is_success:
         raise InputError(f"the download failed: the server answered {response.status_code} {response.reason_phrase}")
     if int(response.headers.get("Content-Length", 0)) > max_bytes:

@@ -17,22 +17,8 @@ _NEXT_LABEL = re.compile(
     re.I,
 )
 _LABELLED = re.compile(r"([^\W\d][\w .'’()/-]{0,30}?) ?(?:::?| [-–—] |=) ?(.+)")
-_MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_VOTED = r"\d(?:\.\d+)? (?:stars? )?(?:from|out of 5|\() ?[\d,]* ?(?:votes?|reviews?|ratings?|stars)?\)?"
-_UNLABELLED = {
-    r"(?:serves|servings?|yields?|makes|portions|feeds) ((?:about |approx\w*\.? |up to )?\d.{0,60}?)\.?": "servings",
-    r"(?:serves|makes) ((?:about )?(?:one|two|three|four|six|eight|ten|twelve|a dozen)\b.{0,30}?)\.?": "servings",
-    r"(?:for )?(\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})? (?:servings?|portions?|people|persons))[.:]?": "servings",
-    r"(?:recipe |written |posted |submitted )?by ((?-i:[A-Z])[\w.'’-]*(?: (?-i:[A-Z])[\w.'’-]*){0,3})": "author",
-    r"((?:originally published|adapted from|recipe (?:by|from|courtesy)|inspired by) .*)": "source",
-    r"<?(https?://[^\s>]+)>?": "url",
-    r"(#[^\W\d][\w/-]*(?:,? #[\w/-]+)*)": "tags",
-    rf"([★☆⭐]{{1,10}}.{{0,40}}|{_VOTED})": "rating",
-    rf"(?:(?:published|posted)(?: on)? )?(\d{{4}}-\d\d-\d\d|(?:\d\d? )?{_MONTH}(?: \d\d?,)? \d{{4}})": "date",
-    r"\d[\d,]* (comments?|reviews?)": "review",
-}
-"""The key of what each pattern's one group holds."""
-_ANY_UNLABELLED = re.compile("|".join(_UNLABELLED), re.I)
+_UNLABELLED = [(key, pattern) for key, patterns in keys.table("phrases")["details"].items() for pattern in patterns]
+_ANY_UNLABELLED = re.compile("|".join(pattern for _, pattern in _UNLABELLED), re.I)
 _TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) ((?:~|about )?\d.{{0,40}})", re.I)
 _BARE_TIME = re.compile(r"(?:(cook|bake) |(?=\d+ ?(?:min|hour|hr)\w*\.?$))(\d.{0,20})", re.I)
 _STARTS_TIME = re.compile(r"(?i)\W?(?:about |approx\S* |around |under )?(?:[\d½¼¾]|half an|an? h|one h|overnight|none)")
@@ -46,7 +32,6 @@ _SERVES = re.compile(
     re.M,
 )
 _MAKES = re.compile(rf"(?:^|[.!(] ?)(?:this recipe |recipe )?(?:makes|yields?){_ABOUT}(\d[^.()\n]{{0,40}})[.)]*$", re.M)
-_VOTES = re.compile(r"([\d,]+) ?(?:votes?|reviews?|ratings?)", re.I)
 _DECORATION = re.compile(r"^(?::[a-z_-]+:|[^\w#★☆⭐<])+")
 _TIMES = Quantities()
 _ISO_DURATION = re.compile(
@@ -56,7 +41,6 @@ _ISO_DURATION = re.compile(
 _CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::00)?")
 _FILLER = re.compile(r"\b(?:about|approx\w*|around|ca|and|to|or|less than|under|over|total|in)\b|[\W\d_]", re.I)
 _MINUTES_IN = {"d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
-_LONGEST = 366 * _MINUTES_IN["d"]
 _BARE = re.compile(r"\d{1,7}(?:\.\d{1,20})?")
 _FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|(?:milli)?grams?|iu|%)?(?![a-z])"
 _NUTRIENT = (
@@ -67,7 +51,6 @@ _NUTRIENT = (
 _NAME_FIRST = re.compile(rf"\b(?P<name>{_NUTRIENT}) ?:? ?(?P<figure>{_FIGURE})", re.I)
 _FIGURE_FIRST = re.compile(rf"(?P<figure>{_FIGURE}) ?(?:of )?(?P<name>{_NUTRIENT})\b", re.I)
 _STARS = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?)(?: ?(?:/|out of|of) ?(\d{1,3}))?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 
 
 def stated_in(line: str) -> list[Fact]:
@@ -75,15 +58,15 @@ def stated_in(line: str) -> list[Fact]:
     if len(line) > 400:
         return []
     line = _DECORATION.sub("", line)
-    if re.search(r"(?i)calories|kcal", line):
-        nutrients, left = nutrition(line)
-        if nutrients and not left:
-            return [("nutrition", line)]
+    nutrients, left = nutrition(line) if re.search(r"(?i)calories|kcal", line) else ({}, "")
+    if nutrients and not left:
+        return [("nutrition", line)]
     parts = [_DECORATION.sub("", part) for part in _NEXT_LABEL.split(line) if part.strip()]
     found = [_fact(part, among_others=len(parts) > 1) for part in parts]
     stated = [fact for fact in found if fact] if all(found) else list(filter(None, [_fact(line)]))
-    votes = (_VOTES.search(value) for key, value in stated if keys.field_named(key) == "rating")
-    return [*stated, *(("votes", count[1]) for count in votes if count)]
+    ratings = (value for key, value in stated if keys.field_named(key) == "rating")
+    votes = (re.search(r"(?i)([\d,]+) ?(?:votes?|reviews?|ratings?)", value) for value in ratings)
+    return [*stated, *(("votes", found[1]) for found in votes if found)]
 
 
 def servings_among(texts: Iterable[str]) -> str | None:
@@ -111,7 +94,7 @@ def _fact(text: str, *, among_others: bool = False) -> Fact | None:
     if stated := _TIME.fullmatch(text) or (among_others and _BARE_TIME.fullmatch(text)):
         return stated[1] or "time", stated[2]
     if (stated := _ANY_UNLABELLED.fullmatch(text)) and (group := stated.lastindex):
-        key = list(_UNLABELLED.values())[group - 1]
+        key, _ = _UNLABELLED[group - 1]
         return key, stated[group].replace(" #", ",") if key == "tags" else stated[group]
     return None
 
@@ -129,7 +112,7 @@ def minutes(text: str, unit: str = "m") -> float | None:
         # The second time in "20 min, plus 2 hours to chill" is another matter.
         first = next((each.minutes for each in _TIMES.read(text) if each.minutes), None)
         total = first[1] if first and not text.startswith("-") else 0
-    return round(float(total), 2) if 0 < total <= _LONGEST else None
+    return round(float(total), 2) if 0 < total <= 366 * _MINUTES_IN["d"] else None
 
 
 def is_only_time(text: str) -> bool:
@@ -166,8 +149,7 @@ def nutrition(value: object) -> tuple[dict[str, str], str]:
 
 def rating(value: object) -> tuple[float | None, int | None]:
     """Return a rating out of 5 and its number of votes, from an AggregateRating, "8/10" or "★★★★"."""
-    record = next(fields.flatten(value), None)
-    record = record if isinstance(record, Mapping) else {"ratingValue": record}
+    record = next(iter(fields.objects(value, "ratingValue")), {})
     text = fields.text(record.get("ratingValue"))
     votes = count(fields.first(record, "ratingCount", "reviewCount"))
     if stated := _STARS.search(text):
@@ -187,6 +169,6 @@ def count(value: object) -> int | None:
 def date(value: object) -> str | None:
     """Return the day of an ISO date and time. Any other date stays as written, since 01/02/2024 is ambiguous."""
     text = fields.text(value)
-    day = _ISO_DATE.match(text)
+    day = re.match(r"\d{4}-\d\d-\d\d(?!\d)", text)
     is_date = len(text) < 40 and any(map(str.isdigit, text)) and not (_BARE.fullmatch(text) and len(text) != 4)
     return day[0] if day else text if is_date else None

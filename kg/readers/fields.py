@@ -39,7 +39,6 @@ _REMARK = re.compile(
     re.I,
 )
 _ADDRESS = re.compile(r"https?://[^/?\s]++(?:/|(?=\?))[^\s#]\S*", re.I)
-_DECIMAL = re.compile(r"\d{1,9}\.\d{1,20}")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
 
@@ -148,7 +147,7 @@ def page_address(*values: object) -> str | None:
 
 def amount(value: object) -> str:
     """A number as a cook writes it: 1.5 is "1 1/2". Zero stands for no amount."""
-    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+    if isinstance(value, str) and re.fullmatch(r"\d{1,9}\.\d{1,20}", value):
         value = float(value)
     if not isinstance(value, int | float) or not 0 <= value < 1e9:
         return text(value)

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
-from kg.readers import clues, tables
+from kg.readers import clues, keys, tables
 from kg.readers.document import Document, Found, NoRecipeError
 
 _READERS = {
     "jsonl": "json_lines.read .jsonl .ndjson",
-    "json": "json_file.read .json .jsonld .paprikarecipe",
+    "json": "json_lines.read_json .json .jsonld .paprikarecipe",
     "csv": "tables.read .csv .tsv .tab",
     "html": "web_page.read .html .htm .xhtml",
     "markdown": "markdown.read .md .markdown .mdx",
-    "yaml": "yaml_file.read",
+    "yaml": "front_matter.read_yaml",
     "recipemd": "markdown.read_recipemd",
     "cooklang": "cooklang.read .cook",
     "mealmaster": "mealmaster.read .mmf .mm .mxp",
@@ -34,19 +34,7 @@ FORMATS = tuple(_READERS)
 SUFFIXES = {suffix: name for name, entry in _READERS.items() for suffix in entry.split()[1:]}
 LOOSE = ("markdown", "cooklang", "text", "csv", "org", "rst")
 """Formats with no signature of their own."""
-REFUSED = {
-    **dict.fromkeys((".tex", ".ltx"), "LaTeX is not read; give the PDF that it makes, or convert it to Markdown"),
-    **dict.fromkeys((".doc", ".pages", ".wpd", ".wps"), "this kind of document is not read; save it as .docx or text"),
-    **dict.fromkeys((".xls", ".xlsb", ".numbers"), "this kind of spreadsheet is not read; save it as .xlsx or CSV"),
-    **dict.fromkeys((".epub", ".mobi", ".azw3"), "e-books are not read; convert it to HTML or text"),
-    **dict.fromkeys((".ppt", ".pptx", ".odp", ".key"), "slides are not read; save them as PDF"),
-    **dict.fromkeys((".msg", ".mbox", ".pst"), "this kind of mail file is not read; save each message as .eml"),
-    **dict.fromkeys((".one", ".enex", ".webarchive"), "this kind of note is not read; export it as HTML or text"),
-    **dict.fromkeys((".gdoc", ".gsheet"), "this is only a link to Google Drive; download it as .docx or .xlsx"),
-    **dict.fromkeys((".adoc", ".asciidoc", ".textile", ".wiki"), "this markup is not read; convert it to Markdown"),
-    **dict.fromkeys((".fodt", ".fods"), "flat OpenDocument is not read; save it as .odt or .ods"),
-    ".menu": "a Cooklang menu is a plan of meals, not a recipe",
-}
+REFUSED = {suffix: why for suffixes, why in keys.table("refused").items() for suffix in suffixes.split()}
 """Why files that may well hold recipes are not read."""
 FOOD_LIST = "ingredients.json"
 """The list of foods that lies beside the EaT-PIM authors' graphs."""
@@ -120,7 +108,6 @@ def is_binary(document: Document) -> bool:
 
 
 def detect(document: Document) -> str:
-    """The name of a document's format."""
     text, hint = document.opening.lstrip(), SUFFIXES.get(document.suffix)
     if (headers := _MAIL_HEADERS.match(text)) and (hint == "mail" or _MIME.search(headers[0])):
         return "mealmaster" if _MEALMASTER.search(text) else "mail"

@@ -1,13 +1,15 @@
-"""The YAML at the top of a Markdown or Cooklang file."""
+"""A recipe in YAML: at the top of a Markdown or Cooklang file, or as a file of its own."""
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
 from kg.core.recipe import Recipe
-from kg.readers import details, fields, keys, limits, schema_org, unread
+from kg.readers import details, fields, keys, limits, outline, schema_org, unread
+from kg.readers.document import Document, Found
 from kg.readers.fields import Record
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$", re.S | re.M)
@@ -56,11 +58,9 @@ def _load(source: str, is_toml: bool) -> Record:
             return fields.without_loss((str(key), value) for key, value in pairs)
 
     if not _ALIAS.search(source) and source.count("[") + source.count("{") <= 10 * limits.NESTING:
-        try:
+        with suppress(yaml.YAMLError, RecursionError, ValueError):
             if isinstance(loaded := tomllib.loads(source) if is_toml else yaml.load(source, Loader), Mapping):
                 return {key: str(value) if isinstance(value, date) else value for key, value in loaded.items()}
-        except (yaml.YAMLError, RecursionError, ValueError):
-            pass
     return _loose_pairs(source)
 
 
@@ -77,3 +77,10 @@ def _loose_pairs(source: str) -> Record:
             pairs.setdefault(_STRAY if item == line.lstrip() else key, []).append(item)
     filled = {key: list(filter(None, texts)) for key, texts in pairs.items()}
     return {key: texts[0] if len(texts) == 1 else texts for key, texts in filled.items() if texts}
+
+
+def read_yaml(document: Document) -> Iterator[Found]:
+    """Yield the recipe of each document in a YAML file."""
+    for part in filter(str.strip, re.split(r"(?m)^(?:---|\.\.\.) *$", document.text())):
+        pairs, _ = split(f"---\n{part.strip()}\n---\n")
+        yield from outline.read([], document, to_recipe(pairs))

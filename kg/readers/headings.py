@@ -3,7 +3,7 @@
 import re
 
 from kg.readers import clues
-from kg.readers.block_sequence import PlacedBlock, Purpose
+from kg.readers.blocks import PlacedBlock, Purpose
 from kg.readers.clues import LABELS, LISTED, SENTENCES, Look, Section
 
 

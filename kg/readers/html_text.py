@@ -17,15 +17,11 @@ _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "tr", "dt", "dd", "section", "art
 _BLOCKS |= {"pre", "blockquote", "header", "aside", "figure", "caption", "summary", "form", "main"}
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "button", "select", "head", "nav", "footer", "figcaption"}
 _STRUCK = ("s", "del", "strike")
-_PAGE_END = re.compile(r"</(?:body|html) *>", re.I)
-"""A browser shows what follows these, and lxml would drop it."""
-_WHOLE = ("table", "pre", "hr")
-"""Elements that are read as a whole."""
 
 
 def parse(text: str) -> HtmlElement:
     """Return the tree of a page. The parser expands no declared entities and fetches nothing."""
-    source = _PAGE_END.sub("", text).encode(errors="replace")
+    source = re.sub(r"(?i)</(?:body|html) *>", "", text).encode(errors="replace")  # lxml would drop what follows them.
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCount()))
@@ -45,7 +41,6 @@ class _AttributeCount:
 
 
 def lines(root: HtmlElement) -> list[str]:
-    """Return each line of text."""
     return [text for text, _ in _lines(root, ()) if text]
 
 
@@ -54,8 +49,7 @@ def _lines(root: HtmlElement, whole: tuple[str, ...]) -> Iterator[tuple[str, Htm
 
     An empty paragraph gives an empty line. An element of `whole` comes as itself, without text.
     """
-    parts: list[str] = []
-    holders = [root]
+    parts, holders = list[str](), [root]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if element.tag in _BLOCKS or (element is root and event == "end"):
@@ -95,9 +89,8 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
     for paragraph in list(root.iter("p")):
         if _is_bold_line(paragraph):
             paragraph.tag = _BOLD_LINE
-    numbers: dict[HtmlElement, int] = {}
-    gap = True
-    for holder, group in groupby(_lines(root, _WHOLE), key=lambda line: line[1]):
+    numbers, gap = dict[HtmlElement, int](), True
+    for holder, group in groupby(_lines(root, ("table", "pre", "hr")), key=lambda line: line[1]):
         texts = [text for text, _ in group]
         text = " ".join(filter(None, texts))
         if holder.tag in _HEADINGS:

@@ -17,7 +17,6 @@ _NAMES = table("keys")
 _ASIDE = re.compile(r"^schema:|\([^()]*\)|[\W_]")
 PARTS: list[str] = _NAMES["parts"].split()
 """The words for a part of a dish."""
-_PART = re.compile("|".join(PARTS))
 
 SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAMES["fields"].items()}
 """The names of each field, best first."""
@@ -39,8 +38,7 @@ def plain(key: str) -> str:
 
 def field_named(key: str) -> str | None:
     """Return the field, or the schema.org nutrient, that a key stands for."""
-    name = plain(key)
-    return _FIELDS.get(name) or _NUTRIENTS.get(name)
+    return _FIELDS.get(plain(key)) or nutrient_named(key)
 
 
 def column_named(header: str) -> str | None:
@@ -62,5 +60,4 @@ def rank(key: str) -> int:
 
 def is_part_list(key: str) -> bool:
     """Return True if a key names the ingredients of a part of the dish: "Topping ingredients", "sauce_ingredients"."""
-    name = plain(key)
-    return "ingredient" in name and bool(_PART.search(name))
+    return "ingredient" in (name := plain(key)) and any(part in name for part in PARTS)

@@ -10,8 +10,7 @@ from dataclasses import replace
 from itertools import islice
 
 from kg.readers import clues, facts
-from kg.readers.block_sequence import PlacedBlock, Purpose, placed
-from kg.readers.blocks import UNRANKED, Block
+from kg.readers.blocks import UNRANKED, Block, PlacedBlock, Purpose, placed
 from kg.readers.clues import SENTENCES, Look, Section
 from kg.readers.headings import is_heading
 
@@ -194,9 +193,8 @@ class _Labeller:
             return (is_last or _is_plain_order(block)) and block.level <= 1
         if block.look not in SENTENCES:
             is_ended = block.text.endswith((".", "!")) and not above.text.endswith(".")
-            return (
-                is_ended and Look.AMOUNT not in later and self._has_list and not (adjoins and block.look is Look.NAME)
-            )
+            is_named = adjoins and block.look is Look.NAME
+            return is_ended and Look.AMOUNT not in later and self._has_list and not is_named
         is_brief = not (clues.is_sentence(block.text) or block.text.endswith((".", ":")))
         is_within = block.coming is Section.STEPS or block.below.look is Look.AMOUNT
         return not (is_brief and is_within and clues.names_food(block.text) and (adjoins or self._is_first))

@@ -52,7 +52,6 @@ DOWNLOAD_SECONDS = 30.0
 
 _FILLED_LINE = re.compile(r"\S.*")
 _SECTION_START = re.compile(r"^(?=#{1,6} |[-=_*]{3,} *$|\W{0,9}ingredients\b)", re.I | re.M)
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
 
 def require(amount: int, limit: int, what: str) -> None:
@@ -68,7 +67,6 @@ def too_large(what: str, limit: int) -> InputError:
 
 
 def too_deep(limit: int = NESTING) -> InputError:
-    """The error for a record with too many levels."""
     return InputError(f"the nesting is over the limit of {limit} levels")
 
 
@@ -95,4 +93,4 @@ def check(recipe: Recipe) -> None:
     require(len(recipe.sub_recipes), INGREDIENTS, "links to other recipes")
     for step in recipe.steps:
         if len(step) > SENTENCE_LENGTH:
-            require(max(map(len, _SENTENCE_END.split(step))), SENTENCE_LENGTH, "characters in a sentence")
+            require(max(map(len, re.split(r"[.!?]\s|\n", step))), SENTENCE_LENGTH, "characters in a sentence")

@@ -67,12 +67,11 @@ def _open(content: bytes) -> _Message:
     parts = [part for part in message.walk() if not part.is_multipart() and part.get_content_maintype() != "image"]
     names = ((PurePosixPath(part.get_filename() or "").name, part) for part in parts if not _is_body(part))
     plain = list(_bodies(message, "plain"))
-    has_html = any(part.get_content_subtype() == "html" for part in parts)
     return _Message(
         subject=str(message.get("Subject", "")).rpartition(": ")[2].replace("/", " ").strip(),
         address=address,
         text="\n\n".join(map(_text, plain)) if all(part.get_content_subtype() != "html" for part in plain) else "",
-        html=body_html(message) if has_html else "",
+        html=body_html(message) if any(part.get_content_subtype() == "html" for part in parts) else "",
         attached=[(name or "attachment", _bytes(part)) for name, part in names if not part.get("Content-Location")],
     )
 
@@ -107,8 +106,7 @@ def _text(part: MIMEPart) -> str:
         return text
     # RFC 3676: a line that ends with a space goes on. People also leave one after "2 eggs" or "Method".
     space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-    lines: list[str] = []
-    last = ""
+    lines, last = list[str](), ""
     for line in text.split("\n"):
         marks, words = len(line) - len(line.lstrip(">")), line.lstrip(">").removeprefix(" ")
         is_full = len(last) + len(words.partition(" ")[0]) >= _NARROWEST or not space
@@ -121,5 +119,4 @@ def _text(part: MIMEPart) -> str:
 
 
 def _bytes(part: MIMEPart) -> bytes:
-    content = part.get_payload(decode=True)
-    return content if isinstance(content, bytes) else b""
+    return content if isinstance(content := part.get_payload(decode=True), bytes) else b""

@@ -28,7 +28,6 @@ _ADMONITION = re.compile(
     r'^( {0,12})(?:!!!|\?\?\?\+?|:::) ?(\w{1,20})(?: "?([^"\n]*)"?)?[ \t]*$((?:(?:\n[ \t]*+$)*+\n\1 {4}.*)*+)', re.M
 )
 _TAB = re.compile(r'^=== "(.*)"', re.M)
-_STRUCK = re.compile(r"</?(?:s|del|strike)>")
 _UNSEEN = ("<!--", "<script", "<style")
 _NOT_SHOWN = re.compile(
     r"!\[[^\[\]]{0,500}(?=\])|\]\([^\s()]{0,2000}|\]\[[^\[\]]{0,99}\]|^\s{0,9}\[[^\[\]]{1,99}\]: \S+"
@@ -41,10 +40,8 @@ def expanded(text: str) -> str:
     """Return the text with wikilinks, callouts and attributes as plain Markdown, on the same lines."""
     _require_shallow(text)
     limits.check_text(text)
-    text = _WIKILINK.sub(_as_link, _ATTRIBUTES.sub("", text))
-    text = _TAB.sub(r"###### \1", text)
-    text = _CALLOUT.sub(_as_label, _ADMONITION.sub(_as_callout, text))
-    return change_report.removed(text)
+    text = _TAB.sub(r"###### \1", _WIKILINK.sub(_as_link, _ATTRIBUTES.sub("", text)))
+    return change_report.removed(_CALLOUT.sub(_as_label, _ADMONITION.sub(_as_callout, text)))
 
 
 def _as_callout(admonition: re.Match[str]) -> str:
@@ -88,7 +85,7 @@ def words(token: Token) -> str:
         return "" if token.content.lstrip().startswith(_UNSEEN) else fields.without_markup(token.content)
     parts, is_struck = [] if token.type == "inline" else [token.content], False
     for child in token.children or ():
-        if child.tag == "s" or (child.type == "html_inline" and _STRUCK.match(child.content)):
+        if child.tag == "s" or (child.type == "html_inline" and re.match(r"</?(?:s|del|strike)>", child.content)):
             is_struck = child.nesting > 0 or child.content[1:2].isalpha()
         elif child.type in ("text", "code_inline"):
             parts.append("" if is_struck else child.content)
@@ -101,8 +98,7 @@ def words(token: Token) -> str:
 
 def links(inline: Token) -> tuple[SubRecipe, ...]:
     """Return the links of an inline token, each with its words as the name."""
-    found: list[SubRecipe] = []
-    is_open = False
+    found, is_open = list[SubRecipe](), False
     for child in inline.children or ():
         if child.type in ("link_open", "link_close"):
             is_open = child.nesting > 0
@@ -159,8 +155,7 @@ def _linked(block: Block, found: tuple[SubRecipe, ...]) -> Block:
 
 def _quoted_notes(tokens: Sequence[Token]) -> set[int]:
     """Return the inline tokens of the quotations that are remarks, and not a recipe or a part of one."""
-    found: set[int] = set()
-    start = depth = 0
+    found, start, depth = set[int](), 0, 0
     for index, token in enumerate(tokens):
         if token.type == "blockquote_open":
             start, depth = start if depth else index, depth + 1

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
@@ -47,7 +46,7 @@ def read(document: Document) -> Iterator[Found]:
             if last:
                 yield unread.with_more(last, strays)
                 strays = []
-            last = document.attempt(partial(_recipe, record), start)
+            last = document.attempt(_recipe, record, line=start)
     except (InputError, *archives.DAMAGE):
         yield from filter(None, [last])
         raise
@@ -64,7 +63,8 @@ def _matters(text: str) -> bool:
 def _records(document: Document) -> Iterator[tuple[int, list[str] | str]]:
     """The lines of each recipe, whose end line may be missing, and each line between them, with the first's number."""
     start, size, lines = 0, 0, list[str]()
-    for number, raw in enumerate(chain(document.lines(_undecided), ["MMMMM"]), 1):
+    undecided = document.lines(lambda line: line.decode("utf-8-sig", "surrogateescape"))  # `_decoded` sees it whole.
+    for number, raw in enumerate(chain(undecided, ["MMMMM"]), 1):
         line = raw.rstrip().replace("\x14", "").replace("\x1a", "")
         if _START.match(line) or _END.fullmatch(line) or (_TITLE.match(line) and not start):
             if any(_TITLE.match(one) or _COLUMNS.match(one) for one in lines):
@@ -75,11 +75,6 @@ def _records(document: Document) -> Iterator[tuple[int, list[str] | str]]:
             lines.append(line)
         elif not start and line:
             yield number, fields.squeeze(_decoded(line[: limits.LINE_LENGTH]))
-
-
-def _undecided(line: bytes) -> str:
-    """Leave the bytes that are not UTF-8 for `_decoded`, which sees the whole recipe."""
-    return line.decode("utf-8-sig", "surrogateescape")
 
 
 def _recipe(raw: list[str]) -> Recipe:
@@ -164,14 +159,13 @@ def _joined(cells: list[str]) -> list[str]:
 
 def _paragraphs(lines: list[str]) -> Iterator[tuple[str, bool]]:
     """Yield each paragraph, and whether it is a note, a credit or nutrition facts rather than a step."""
-    paragraphs: list[list[str]] = [[]]
-    for text in (line.lstrip(":~") for line in lines):
-        if not any(map(str.isalnum, text)):
-            paragraphs.append([])
-        elif paragraphs[-1] and paragraphs[-1][-1].endswith(".") and fields.without_number(text) != text:
-            paragraphs.append([text])
-        else:
-            paragraphs[-1].append(text)
+
+    def goes_on(above: list[str], text: str) -> bool:
+        return not above[-1].endswith(".") or fields.without_number(text) == text
+
+    stripped = (line.lstrip(":~") for line in lines)
+    runs = (list(run) for has_text, run in groupby(stripped, lambda text: any(map(str.isalnum, text))) if has_text)
+    paragraphs = (paragraph for run in runs for paragraph in fields.grouped(run, goes_on))
     texts = (part.strip() for paragraph in paragraphs for part in _DIVIDER.split(" ".join(paragraph)))
     in_notes = False
     for index, text in enumerate(filter(None, texts)):

@@ -26,7 +26,6 @@ _COOKIE = re.compile(r" ?\[\d*(?:/\d*|%)\]")
 
 
 def read(document: Document) -> Iterator[Found]:
-    """Yield the recipes in a file."""
     text = document.text()
     limits.check_text(text)
     keywords = [(key.lower(), value.strip(" :")) for key, value in _KEYWORD.findall(text)]

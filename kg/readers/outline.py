@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
 from kg.readers import clues, details, facts, fields, keys, unread
 from kg.readers.admission import named_language
-from kg.readers.block_sequence import PlacedBlock, Purpose
-from kg.readers.blocks import UNRANKED, Block, tidied
+from kg.readers.blocks import UNRANKED, Block, PlacedBlock, Purpose, tidied
 from kg.readers.clues import Section
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.fields import NOTHING
@@ -18,7 +16,6 @@ from kg.readers.labelling import label
 from kg.readers.splitting import RecipeText, split
 
 _ADVICE = 'put "Ingredients" above it'
-_DESCRIPTION_PARAGRAPHS = 3
 _GROUP = re.compile(r"ingredients (for (?!\d)[^(]+)|([^(]+) ingredients\W*$", re.I)
 _NO_NAME = {"the", "for", "main", "recipe", "list", "of", "all", "your"}
 _SERVINGS = re.compile(r"(?:serves|makes|for|servings:?) (\d[^()]*)|(\d+ (?:servings|portions))", re.I)
@@ -39,7 +36,7 @@ def read(blocks: Iterable[Block], document: Document, stated: Recipe = NOTHING, 
     shared = stated if len(texts) == 1 else replace(stated, id=None, url=None, image=None)
     for text in texts:
         line = next((one.line for one in text.blocks), None) if len(texts) > 1 and unit == "line" else None
-        yield document.attempt(partial(_recipe, text, shared, document.stem, unit), line)
+        yield document.attempt(_recipe, text, shared, document.stem, unit, line=line)
 
 
 def with_method(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
@@ -127,7 +124,7 @@ class _Assembler:
             elif block.photos:
                 self._image = self._image or block.photos[0]
         self._place_headings(Purpose.UNREAD)
-        shown = 0 if self._stated.description else _DESCRIPTION_PARAGRAPHS
+        shown = 0 if self._stated.description else 3  # Paragraphs of the introduction that become the description.
         recipe = replace(
             self._stated,
             ingredients=tuple(self._lines),

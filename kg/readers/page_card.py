@@ -8,8 +8,7 @@ from lxml.html import HtmlElement
 
 from kg.core.recipe import Recipe, Unread
 from kg.readers import clues, facts, html_text, unread
-from kg.readers.block_sequence import PlacedBlock, Purpose
-from kg.readers.blocks import UNRANKED, Block, tidied
+from kg.readers.blocks import UNRANKED, Block, Purpose, tidied
 from kg.readers.clues import MAIN_SECTIONS, Look, Section
 from kg.readers.labelling import label
 
@@ -19,15 +18,13 @@ _SMALL_TEXT = 3_000
 """Characters of such a page."""
 _LONGEST_CARD = 400
 _LONGEST_LIST = 80
-_LONGEST_LINE = 300
 
 
 def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the blocks of the recipes on a page without markup; none if it has no amounts under "Ingredients"."""
     if len(blocks) <= _SMALL_PAGE:
         return blocks if any(block.kind == "heading" for block in blocks) else []
-    starts = [index for index, block in enumerate(blocks) if block.names_section() is Section.INGREDIENTS]
-    starts = [start for start in starts if _has_amounts(_list_under(blocks, start))]
+    starts = [start for start, listed in _lists(blocks).items() if _has_amounts(listed)]
     if not starts:
         return []
     headings = [n for n in range(starts[0]) if blocks[n].kind == "heading" and not blocks[n].names_section()]
@@ -38,20 +35,23 @@ def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     return [*(blocks[index] for index in title), *stated, *blocks[starts[0] : _card_end(blocks, starts[-1])]]
 
 
-def _list_under(blocks: Sequence[Block], start: int) -> Sequence[Block]:
-    following = blocks[start + 1 : start + _LONGEST_LIST]
-    return list(
-        takewhile(lambda one: not (one.names_section() in MAIN_SECTIONS or _outranks(one, blocks[start])), following)
-    )
+def _lists(blocks: Sequence[Block]) -> dict[int, list[Block]]:
+    """Return the blocks under each heading of ingredients, by the heading's index."""
 
+    def under(heading: Block, following: Sequence[Block]) -> list[Block]:
+        return list(takewhile(lambda b: not (b.names_section() in MAIN_SECTIONS or _outranks(b, heading)), following))
 
-def _outranks(block: Block, heading: Block) -> bool:
-    return block.kind == "heading" and block.level <= min(heading.level, 6) and not clues.names_part(block.text)
+    starts = (index for index, block in enumerate(blocks) if block.names_section() is Section.INGREDIENTS)
+    return {start: under(blocks[start], blocks[start + 1 : start + _LONGEST_LIST]) for start in starts}
 
 
 def _has_amounts(listed: Sequence[Block]) -> bool:
     has_line = any(clues.has_unit(block.text) and not clues.is_sentence(block.text) for block in listed[:10])
     return has_line or 4 * sum(clues.is_measured(block.text) for block in listed) > len(listed)
+
+
+def _outranks(block: Block, heading: Block) -> bool:
+    return block.kind == "heading" and block.level <= min(heading.level, 6) and not clues.names_part(block.text)
 
 
 def _card_end(blocks: Sequence[Block], start: int) -> int:
@@ -75,15 +75,15 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     """
     is_small = len(page.text_content()) < _SMALL_TEXT
     card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(page)))
-    in_list = True
     links = set() if is_small else {line for link in page.iter("a") for line in html_text.lines(link)}
     lines, notes, left = list(recipe.ingredients), list(recipe.notes), list(recipe.unread)
-    elsewhere = set().union(*map(unread.words_held, others))
-    held = unread.words_held(recipe) | elsewhere | unread.words(recipe.author or "", *recipe.tags)
-    listed = unread.words(*lines) | elsewhere
+    elsewhere = unread.words(*map(unread.text_held, others))
+    held = elsewhere | unread.words(unread.text_held(recipe), recipe.author or "", *recipe.tags)
+    listed, in_list = unread.words(*lines) | elsewhere, True
     for one in label(tidied(card)):
         text, look = one.text, clues.look(one.text)
         is_line = (look is Look.AMOUNT or (look is Look.NAME and one.is_item)) and not clues.names_equipment(text)
+        is_step = one.purpose is Purpose.STEP and look is Look.ORDER and text.count(" ") > 3
         in_list = one.section is Section.INGREDIENTS if one.section else in_list and one.purpose is not Purpose.STEP
         if text in links and not (in_list and one.purpose is Purpose.INGREDIENT):
             continue
@@ -94,7 +94,10 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
             listed |= unread.words(text)
         elif one.purpose is Purpose.NOTE and not unread.words(text) <= held:
             notes.append(text)
-        elif _may_matter(one) and _is_new(text, held):
+        elif one.purpose in (Purpose.CLUTTER, Purpose.NUTRITION) or (one.purpose is Purpose.FACT and "alori" in text):
+            continue
+        # The labels and buttons of a card are too various to list as clutter, so only steps and foods count.
+        elif (is_step or clues.foods_in(text)) and _is_new(text, held):
             left.append(Unread("the page's text", text))
     return replace(recipe, ingredients=tuple(lines), notes=tuple(notes), unread=tuple(dict.fromkeys(left)))
 
@@ -102,11 +105,10 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
 def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the part of a page that shows a recipe: from the list that is most like its own."""
     wanted = [words for line in recipe.ingredients if (words := unread.words(line))]
-    shown = (unread.words(block.text) if len(block.text) < _LONGEST_LINE else set() for block in blocks)
+    shown = (unread.words(block.text) if len(block.text) < 300 else set() for block in blocks)
     shows = [any(len(one) < 2 * len(one & own) and len(own) < 2 * len(one) + 4 for one in wanted[:40]) for own in shown]
-    starts = [index for index, block in enumerate(blocks) if block.names_section() is Section.INGREDIENTS]
-    counts = {start: sum(shows[start + 1 : start + 1 + len(_list_under(blocks, start))]) for start in starts}
-    start = max(reversed(starts), key=counts.__getitem__, default=None)
+    counts = {start: sum(shows[start + 1 : start + 1 + len(listed)]) for start, listed in _lists(blocks).items()}
+    start = max(reversed(counts), key=counts.__getitem__, default=None)
     if start is not None and 2 * counts[start] >= min(len(wanted), 6):
         return blocks[start : _card_end(blocks, start)]
     windows = {n: sum(shows[n : n + len(wanted)]) for n in range(len(blocks)) if shows[n]}
@@ -124,15 +126,6 @@ def _is_new(text: str, held: set[str]) -> bool:
     missing = {word for word in words if word.removesuffix("s") not in stems}
     is_food = any(missing & unread.words(name) for name in clues.food_names_in(text)) if missing else False
     return is_food or 2 * len(missing) > len(words)
-
-
-def _may_matter(one: PlacedBlock) -> bool:
-    """Return False for the labels and buttons of a card, which are too various to list as clutter."""
-    text, purpose = one.text, one.purpose
-    if purpose in (Purpose.CLUTTER, Purpose.NUTRITION) or (purpose is Purpose.FACT and "alori" in text):
-        return False
-    is_step = purpose is Purpose.STEP and clues.look(text) is Look.ORDER and text.count(" ") > 3
-    return is_step or bool(clues.foods_in(text))
 
 
 def _with_amount(lines: list[str], shown: str) -> list[str]:

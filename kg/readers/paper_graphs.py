@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from kg.core.errors import InputError
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient, node_order
@@ -16,8 +17,6 @@ from kg.readers import fields, json_lines, limits
 from kg.readers.admission import storable
 from kg.readers.document import Document, Found
 from kg.readers.formats import FOOD_LIST
-
-_SHAPE = 'not a flow graph of the form {"output": {"pred verb": [...]}}'
 
 
 def read(document: Document) -> Iterator[Found]:
@@ -34,10 +33,8 @@ def read(document: Document) -> Iterator[Found]:
         return foods.by_key(key) or Food(key, name)
 
     for number, value in json_lines.values(document):
-        try:
-            yield value if isinstance(value, Skipped) else _flow(value, names, food, storable(document.file))
-        except InputError as error:
-            yield document.skip(error, number)
+        build = partial(_flow, value, names, food, storable(document.file))
+        yield value if isinstance(value, Skipped) else document.attempt(build, line=number)
 
 
 def _food_names(document: Document) -> frozenset[str]:
@@ -63,9 +60,7 @@ def _flow(value: object, names: frozenset[str], food: Callable[[str], Food], fil
             return leaves.setdefault(tree, f"i{len(leaves)}") if tree in names else None
         if depth > limits.NESTING:
             raise limits.too_deep()
-        predicate, branches = _only_pair(tree)
-        if not isinstance(branches, list):
-            raise InputError(_SHAPE)
+        predicate, branches = _only_pair(tree, list)
         inputs = tuple(sorted({root for branch in branches if (root := node(branch, depth + 1))}, key=node_order))
         verb = storable(predicate.removeprefix("pred "))
         limits.require(len(verb), limits.LINE_LENGTH, "characters in a verb")
@@ -73,7 +68,7 @@ def _flow(value: object, names: frozenset[str], food: Callable[[str], Food], fil
         action = Action(id=f"a{len(actions)}", action=key, inputs=inputs, verb=verb)
         return actions.setdefault((verb, inputs), action).id if inputs else None
 
-    output, tree = _only_pair(value)
+    output, tree = _only_pair(value, object)
     if node(tree, 0) is None:
         raise InputError(f"{output[:80]!r} has no ingredients that {FOOD_LIST} lists")
     recipe = Recipe(ingredients=tuple(map(storable, leaves)), title=storable(output), id=storable(output), file=file)
@@ -84,8 +79,7 @@ def _flow(value: object, names: frozenset[str], food: Callable[[str], Food], fil
     return Flow(recipe=recipe, ingredients=ingredients, equipment=(), actions=done)
 
 
-def _only_pair(value: object) -> tuple[str, object]:
-    if not isinstance(value, Mapping) or len(value) != 1:
-        raise InputError(_SHAPE)
-    [(key, content)] = value.items()
-    return str(key), content
+def _only_pair(value: object, kind: type) -> tuple[str, Any]:
+    if not isinstance(value, Mapping) or len(value) != 1 or not isinstance(next(iter(value.values())), kind):
+        raise InputError('not a flow graph of the form {"output": {"pred verb": [...]}}')
+    return next(iter(value.items()))

@@ -24,7 +24,6 @@ _DATE = re.compile(r"\d{1,4}(?:[/.-]\d{1,4}){2}\b.{0,12}")
 _STAMP = re.compile(rf"(?:https?|file)://\S.*|{_DATE.pattern}|page \d+(?: of \d+)?", re.I)
 """What a printer adds to a page."""
 _PAGE_NUMBER = re.compile(r"(?:[- ]*|.*\bPage )\d{1,3}(?: ?(?:/|of) ?\d{1,3})?[- ]*")
-_PRICE = re.compile(r"[$£€] ?\d|on sale", re.I)
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft", "tf", "th")
 _DAMAGED = re.compile(rf"(?:[^\W\d_]|[{LOST}\ue000-\uf8ff]){{2,40}}")
 _GLYPH = re.compile(rf"[{LOST}\ue000-\uf8ff]")
@@ -122,12 +121,10 @@ def _in_order(pages: Iterable[list[Column]], body: float) -> tuple[list[Line], l
 
     A list beside the steps comes before them, on whichever side it stands and over however many pages it runs.
     """
-    ordered: list[list[Line]] = []
-    adverts: list[Unread] = []
-    open_list: list[Line] = []
+    ordered, adverts, open_list = list[list[Line]](), list[Unread](), list[Line]()
     for number, columns in enumerate(pages, 1):
         limits.require(len(ordered) + len(columns), limits.PDF_COLUMNS * (number + 30), "separate pieces of text")
-        priced = [one for one in columns if _is_advert(one, columns)]
+        priced = [one for one in columns if _is_priced(one) and any(_is_beside(one, other) for other in columns)]
         adverts += (Unread(f"page {number}", " ".join(run.text for run in one)) for one in priced)
         columns = _title_first(_lists_first([one for one in columns if one not in priced], body), body)
         found = [list(pdf_paragraphs.lines_of(one, number, _margin(one, columns))) for one in columns]
@@ -163,9 +160,9 @@ def _is_list_beside_steps(left: Column, right: Column) -> bool:
     return _is_beside(left, right) and is_list(left) and not is_list(right)
 
 
-def _is_advert(column: Column, columns: Sequence[Column]) -> bool:
-    is_priced = any(_PRICE.match(run.text) for run in column) and any(_is_beside(column, other) for other in columns)
-    return is_priced and 3 * sum(clues.has_unit(fields.without_bullet(run.text)) for run in column) < len(column)
+def _is_priced(column: Column) -> bool:
+    has_price = any(re.match(r"(?i)[$£€] ?\d|on sale", run.text) for run in column)
+    return has_price and 3 * sum(clues.has_unit(fields.without_bullet(run.text)) for run in column) < len(column)
 
 
 def _margin(column: Column, columns: Sequence[Column]) -> float:

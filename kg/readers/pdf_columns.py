@@ -197,7 +197,8 @@ def _bridged(row: Row, x: float, has_amounts_first: bool) -> Row:
         return row
     before, after, *rest = row[place - 1 :]
     # A name may be followed by its amount in other units.
-    others = [] if has_amounts_first else list(takewhile(_is_amount_cell, rest))
+    amounts = takewhile(lambda run: clues.is_only_measure(run.text) or keys.column_named(run.text), rest)
+    others = [] if has_amounts_first else list(amounts)
     text = f"{before.text} {after.text}"
     if headers := [run for run in (before, after) if keys.column_named(run.text)]:
         text = "Amount" if len(headers) == 2 else "Ingredients"
@@ -205,7 +206,3 @@ def _bridged(row: Row, x: float, has_amounts_first: bool) -> Row:
         text = fields.measured(fields.without_bullet(before.text), after.text) + "".join(f" ({o.text})" for o in others)
     bridge = before._replace(text=text, right=[after, *others][-1].right, is_bold=before.is_bold and after.is_bold)
     return [*row[: place - 1], bridge, *rest[len(others) :]]
-
-
-def _is_amount_cell(run: Word) -> bool:
-    return clues.is_only_measure(run.text) or bool(keys.column_named(run.text))

@@ -44,12 +44,7 @@ def lines_of(column: Sequence[Word], page: int, margin: float) -> Iterator[Line]
 
 def blocks(lines: Sequence[Line], body: float) -> list[Block]:
     """Return the blocks of a document's lines. `body` is the size of most of its text."""
-    paragraphs: list[list[Line]] = []
-    for line in lines:
-        if paragraphs and _runs_on(paragraphs[-1], line, body):
-            paragraphs[-1].append(line)
-        else:
-            paragraphs.append([line])
+    paragraphs = fields.grouped(lines, lambda paragraph, line: _runs_on(paragraph, line, body))
     sizes = sorted({round(line.run.size) for line in lines if line.run.size > LARGER * body}, reverse=True)
     found: list[Block] = []
     for above, paragraph in pairwise([[], *paragraphs]):

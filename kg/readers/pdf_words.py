@@ -34,8 +34,6 @@ class Word(NamedTuple):
 
 
 class Page(NamedTuple):
-    """What a page shows."""
-
     words: list[Word]
     asides: list[str]
     """Comments, and text that is struck out or runs another way."""

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from kg.readers import clues, facts, fields, limits, outline, text_columns
+from kg.readers import clues, facts, fields, limits, outline
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
@@ -20,17 +21,22 @@ _CUT = re.compile(r"\. |(?:,|\b(?:the|a|to|for|and|of|with|in|about))$")
 _OF_A_STEP = re.compile(r"\d| (?:the|an?|until|into) ")
 _FULL_LINE = 55
 """A line this long may have been broken to fit the page."""
+Line = tuple[int, str]
+
+_GUTTER = re.compile(r"(?<=\S)(?: {3,}+| ?\t\s*+)(?=\S)")
+_MARKER = re.compile(r"[^\d¼-¾⅐-⅞]|\d{1,2}[.)]")
+_SLACK = 6
+"""Characters by which a column may wander, since letters differ in width."""
 
 
 def read(document: Document) -> Iterator[Found]:
-    """The recipes in a text."""
     yield from outline.read(text_blocks(document.text()), document)
 
 
 def text_blocks(text: str) -> Iterator[Block]:
     """Yield the blocks of a whole text, which may be quoted in a mail or set in two columns."""
     limits.check_text(text)
-    return _blocks(text_columns.unfolded(_QUOTE.sub("", text).split("\n")), wrapped=False)
+    return _blocks(_unfolded(_QUOTE.sub("", text).split("\n")), wrapped=False)
 
 
 def blocks(text: str, *, wrapped: bool = False, first_line: int = 1) -> Iterator[Block]:
@@ -40,8 +46,7 @@ def blocks(text: str, *, wrapped: bool = False, first_line: int = 1) -> Iterator
 
 def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
     open_block: Block | None = None
-    parts: list[str] = []
-    gap, indent = True, 0
+    parts, gap, indent = list[str](), True, 0
     for number, raw in [*lines, (0, "")]:
         found = list(line_blocks(raw, number, gap=gap))
         is_indented = len(raw) - len(raw.lstrip()) > indent
@@ -54,8 +59,7 @@ def _blocks(lines: list[tuple[int, str]], wrapped: bool) -> Iterator[Block]:
         if open_block:
             yield replace(open_block, text=" ".join(parts).strip())
         yield from found[:-1]
-        open_block = found[-1] if found else None
-        parts = [block.text for block in found[-1:]]
+        open_block, parts = (found[-1], [found[-1].text]) if found else (None, [])
         indent = len(raw) - len(raw.lstrip())
 
 
@@ -134,3 +138,67 @@ def _is_cut_sentence(block: Block, last: str, following: str) -> bool:
     is_open = len(last) > 15 and not last.endswith(fields.ENDS) and block.text[:1].isupper()
     carries_on = following[0].islower() or bool(re.search(r" (?:for|to|about|at|the|and|with|of)$", last))
     return is_open and carries_on and clues.look(block.text) is Look.ORDER
+
+
+def _unfolded(texts: list[str]) -> list[Line]:
+    """Return the lines with their numbers. Two columns are read down the left one, then down the right."""
+    lines, found, position = list(enumerate(texts, 1)), list[Line](), 0
+    while (start := next((n for n in range(position, len(lines)) if _heads_two_sections(texts[n])), None)) is not None:
+        found += _lists_unfolded(lines[position:start])
+        column = texts[start].rindex(_cells(texts[start])[1])
+        ends = (n for n in range(start + 1, len(lines)) if _ends_columns(texts[n], column))
+        position = next(ends, len(lines))
+        halves = [(number, _halves(text, column)) for number, text in lines[start:position]]
+        for side in (0, 1):
+            found += [(number, pair[side]) for number, pair in halves if pair[side] or not any(pair)]
+            found.append((halves[-1][0], ""))
+    return [*found, *_lists_unfolded(lines[position:])]
+
+
+def _cells(text: str) -> list[str]:
+    """Split a line at its wide gaps. A bullet or a number stays with what follows it."""
+    cells = fields.grouped(_GUTTER.split(text.strip()), lambda cell, _: _MARKER.fullmatch("\t".join(cell)))
+    return ["\t".join(cell) for cell in cells]
+
+
+def _heads_two_sections(text: str) -> bool:
+    cells = _GUTTER.split(text.strip())
+    return len(cells) == 2 and set(map(clues.section_named, cells)) == {Section.INGREDIENTS, Section.STEPS}
+
+
+def _ends_columns(text: str, column: int) -> bool:
+    is_alone = not _GUTTER.search(text.strip()) and len(text) - len(text.lstrip()) < column - _SLACK
+    is_heading = clues.section_named(text.strip()) not in (None, Section.INGREDIENTS)
+    return _heads_two_sections(text) or (is_alone and (is_heading or len(text.rstrip()) > column + _SLACK))
+
+
+def _halves(text: str, column: int) -> tuple[str, str]:
+    if text.startswith("\t") or len(text) - len(text.lstrip()) >= column - _SLACK:
+        return "", text.strip()
+    gaps = [gap for gap in _GUTTER.finditer(text) if "\t" in gap[0] or gap.end() >= column - 3 * _SLACK]
+    gap = min(gaps, key=lambda gap: abs(gap.end() - column), default=None)
+    return (text[: gap.start()], text[gap.end() :]) if gap else (text.rstrip(), "")
+
+
+def _lists_unfolded(lines: list[Line]) -> Iterator[Line]:
+    for _, group in groupby(lines, key=lambda line: bool(_GUTTER.search(line[1].strip()))):
+        rows = [(number, text, _entries(text)) for number, text in group]
+        yield from ((number, entries[0] if entries else text) for number, text, entries in rows)
+        for column in range(1, max(len(entries) for *_, entries in rows)):
+            yield from ((number, entries[column]) for number, _, entries in rows if column < len(entries))
+
+
+def _entries(text: str) -> list[str]:
+    """Return the ingredients that stand side by side in a line, or nothing for any other line."""
+    cells = _cells(text) if len(text) < 300 else []
+    if len(cells) < 2:
+        return []
+    if len(cells) == 2 and clues.is_only_measure(cells[1]) and clues.look(cells[0]) is Look.NAME:
+        return [fields.measured(fields.without_bullet(fields.squeeze(cells[0])), cells[1])]
+
+    def goes_on(entry: list[str], cell: str) -> bool:
+        return clues.is_unit(cell) or clues.is_only_measure(" ".join(entry)) or fields.is_remark(cell)
+
+    entries = [" ".join(entry) for entry in fields.grouped(cells, goes_on)]
+    looks = [clues.look(fields.without_bullet(fields.squeeze(entry))) for entry in entries]
+    return entries if set(looks) <= {Look.AMOUNT, Look.NAME} else []

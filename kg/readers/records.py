@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeGuard
 
 from kg.core.errors import InputError
@@ -13,7 +14,7 @@ from kg.readers.document import Document, Found
 from kg.readers.download import is_url
 from kg.readers.fields import Record
 
-Ungroup = Callable[[object], tuple[str, ...]]
+Lines = tuple[str, ...]
 
 _ADAPTATION_KEYS = ("solved", "unsolved", "swaps", "changes", "similar", "nutrition")
 """The report beside a recipe that cookgraph adapted. It names the foods that were taken out."""
@@ -24,10 +25,8 @@ def read(value: object, document: Document, line: int | None) -> Iterator[Found]
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
     found: list[object] = list(fields.outermost(schema_org.linked(value), _converter))
     for record in found or [value]:
-        try:
-            yield to_flow(record, document.file) if is_flow(record) else document.admit(to_recipe(record))
-        except InputError as error:
-            yield document.skip(error, line)
+        build = partial(to_flow, record, document.file) if is_flow(record) else partial(to_recipe, record)
+        yield document.attempt(build, line=line)
 
 
 def is_flow(record: object) -> TypeGuard[Record]:
@@ -110,19 +109,15 @@ def _plain(record: Record) -> Recipe:
 
 
 def _key_of(field: str, record: Record) -> str | None:
-    if record.get(field) is not None:
-        return field
     named = (key for key, value in record.items() if value is not None and keys.field_named(key) == field)
-    return min(named, key=keys.rank, default=None)
+    return field if record.get(field) is not None else min(named, key=keys.rank, default=None)
 
 
 def _own(record: dict[str, object], key: str) -> list[Record]:
     """Take out the objects under a key of cookgraph's own output. Any other value stays, and so is unread."""
     value = record.get(key)
-    if isinstance(value, list) and all(isinstance(member, Mapping) for member in value):
-        del record[key]
-        return value
-    return []
+    is_own = isinstance(value, list) and all(isinstance(member, Mapping) for member in value)
+    return fields.objects(record.pop(key)) if is_own else []
 
 
 def _link(link: Record, lines: int, steps: int) -> SubRecipe:
@@ -136,7 +131,7 @@ def _link(link: Record, lines: int, steps: int) -> SubRecipe:
     )
 
 
-def _strings(value: object, key: str, split: Callable[[str], list[str]], ungroup: Ungroup) -> tuple[str, ...]:
+def _strings(value: object, key: str, split: Callable[[str], list[str]], ungroup: Callable[[object], Lines]) -> Lines:
     """A member is `"2 eggs"`, `{"text": "2 eggs"}`, `{"quantity": 2, "name": "eggs"}`, or a group."""
     if isinstance(value, str):
         limits.require(len(value), limits.RECIPE_LENGTH, f'characters in "{key}"')

@@ -25,8 +25,7 @@ def read(document: Document) -> Iterator[Found]:
 
 
 def _parse(content: bytes) -> nodes.document:
-    tree: nodes.document = publish_doctree(content.decode(), settings_overrides={**_SETTINGS, "halt_level": 5})
-    return tree
+    return publish_doctree(content.decode(), settings_overrides={**_SETTINGS, "halt_level": 5})
 
 
 def _blocks(node: nodes.Element, rank: int, depth: int) -> Iterator[Block]:

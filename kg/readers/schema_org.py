@@ -11,7 +11,6 @@ _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
 _MEMBERS = ("itemListElement", "steps", "step", "item")
 _WORDINGS = ("text", "description", "@value", "instruction")
 _REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", "nutrition", "aggregateRating", *_MEMBERS}
-_INGREDIENT_KEYS = ("recipeIngredient", "recipeIngredients", "ingredients")
 _STEP_KEYS = ("recipeInstructions", "instructions", "recipeDirections", "step", "steps")
 _NOT_THE_AUTHORS = ("@id", "comment", "about", "mentions", "hasPart", "articleBody", "articleSection", "breadcrumb")
 """What a page says around the recipe."""
@@ -40,8 +39,7 @@ def linked(value: object) -> object:
         return value
     objects = [node for node in graph if isinstance(node, Mapping) and len(node) > 1]
     nodes = {node["@id"]: node for node in objects if isinstance(node.get("@id"), str) and not matches(node)}
-    recipes = [_filled(node, nodes, 0) for node in objects if matches(node)]
-    return recipes or value
+    return [_filled(node, nodes, 0) for node in objects if matches(node)] or value
 
 
 def _filled(value: object, nodes: dict[str, Record], depth: int) -> object:
@@ -57,9 +55,8 @@ def _filled(value: object, nodes: dict[str, Record], depth: int) -> object:
 
 
 def to_recipe(record: Record) -> Recipe:
-    """The recipe in a Recipe object."""
     rest = {_PREFIX.sub("", str(key)): value for key, value in record.items() if key not in _NOT_THE_AUTHORS}
-    listed = {key: rest.pop(key) for key in _INGREDIENT_KEYS if rest.get(key)}
+    listed = {key: rest.pop(key) for key in ("recipeIngredient", "recipeIngredients", "ingredients") if rest.get(key)}
     method = {key: rest.pop(key) for key in _STEP_KEYS if rest.get(key)}
     lines: tuple[str, ...] = ()
     for value in listed.values():
@@ -87,8 +84,7 @@ def to_recipe(record: Record) -> Recipe:
 def _authors_comments(record: Record) -> Iterator[str]:
     """Yield the comments that no one else has signed. RecipeSage keeps the author's notes among them."""
     authors = set(fields.texts(record.get("author")))
-    for comment in fields.flatten(record.get("comment")):
-        one = comment if isinstance(comment, Mapping) else {"text": comment}
+    for one in fields.objects(record.get("comment"), "text"):
         is_own = "author" in fields.text(one.get("name")).lower()
         if is_own or set(fields.texts(fields.first(one, "author", "creator"))) <= authors:
             yield from fields.unwrap(fields.split_lines(fields.block(fields.first(one, "text", "description"))))
@@ -136,8 +132,7 @@ def _lines_of_object(member: Record, depth: int) -> Iterator[str]:
     elif "@type" not in member:
         for key, part in member.items():
             if isinstance(part, list | Mapping):
-                yield fields.heading(key)
-                yield from _lines(part, depth + 1)
+                yield from (fields.heading(key), *_lines(part, depth + 1))
             else:
                 yield fields.measured(key, fields.amount(part))
 
@@ -149,9 +144,8 @@ def step_texts(value: object) -> tuple[str, ...]:
 
 def _steps(value: object, depth: int = 0) -> Iterator[tuple[str, str | None]]:
     """Each step's text and photo. The names of sections are not steps."""
-    members = list(fields.flatten(value, depth))
-    for member in members:
-        step = member if isinstance(member, Mapping) else {"text": member}
+    members = fields.objects(value, "text", depth)
+    for step in members:
         is_section = any(kind.endswith(("Section", "ItemList")) for kind in fields.texts(step.get("@type")))
         # A step's name stands in for a missing text. If it is only "Step 1", nothing is left of it.
         wording = fields.block(fields.first(step, *_WORDINGS, *(() if is_section else ("name",))))

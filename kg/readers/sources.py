@@ -7,21 +7,21 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from kg.core.errors import InputError
+from kg.core.errors import InputError, NotFoundError
 from kg.core.recipe import Skipped
 from kg.readers import archives, formats
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, UnpackingError
 from kg.readers.download import fetch, is_url
+from kg.readers.formats import FORMATS
+from kg.readers.keys import HEADERS
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
 _NEVER_RECIPES = re.compile(r"(?i)\.(jpe?g|png|gif|web[pm]|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|woff2?|ttf|css|js)$")
-_PICTURES = re.compile(r"\.(jpe?g|png|webp|heic|tiff?|bmp)$", re.I)
-_NO_RECORDS = "no recipe found: there are no records in it"
-_OCR = "; a scan or a photo must be run through OCR first"
 _BOILERPLATE = re.compile(
     r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b"
     rf"|{re.escape(formats.FOOD_LIST)}$",
@@ -64,26 +64,31 @@ class SourceReader:
     columns: Mapping[str, str]
     notes_by_folder: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if (name := self.input_format) is not None and name not in FORMATS:
+            raise NotFoundError.among("input format", name, FORMATS, f"The formats are {', '.join(FORMATS)}.")
+        if unknown := [name for name in self.columns if name not in HEADERS]:
+            raise NotFoundError.among("recipe field", unknown[0], HEADERS, f"The fields are {', '.join(HEADERS)}.")
+
     def sources(self, sources: Iterable[str | Path]) -> Iterator[Found]:
-        """Everything in the sources, in order."""
         for source in sources:
             if str(source) != "-" and os.path.isdir(source):  # noqa: PTH112  (Path.is_dir raises on long names)
                 nothing = Skipped(storable(str(source)), "no recipe found in this folder")
-                yield from _or_else(self._folder(str(source)), nothing)
+                yield from _or_else(self._folder(str(source)), [nothing])
             else:
                 yield from self._source(source, named=True)
 
     def document(self, document: Document, *, named: bool) -> Iterator[Found]:
         """Everything in a document. One that the user did not name is reported only if it should hold recipes."""
         document.columns, document.notes_by_folder = self.columns, self.notes_by_folder
+        expected = named
         try:
             document = archives.uncompressed(document)
             expected = named or _should_hold_recipes(document)
-            try:
-                yield from _or_else(self._contents(document, expected), NoRecipeError(_NO_RECORDS))
-            except NoRecipeError as error:
-                if expected:
-                    yield document.skip(error)
+            nothing = [document.skip("no recipe found: there are no records in it")] if expected else []
+            yield from _or_else(self._contents(document, expected), nothing)
+        except NoRecipeError as error:
+            yield from [document.skip(error)] if expected else []
         except (InputError, *archives.DAMAGE) as error:
             if isinstance(error, UnpackingError) and document.member:
                 raise
@@ -122,8 +127,9 @@ class SourceReader:
             for member in archives.members(document, _wanted):
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
-            is_picture = _PICTURES.search(document.name)
-            raise NoRecipeError(f"no recipe found: it is not a text file{_OCR if is_picture else ''}")
+            is_picture = re.search(r"(?i)\.(jpe?g|png|webp|heic|tiff?|bmp)$", document.name)
+            advice = "; a scan or a photo must be run through OCR first" if is_picture else ""
+            raise NoRecipeError(f"no recipe found: it is not a text file{advice}")
         elif not document.opening.strip() and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
@@ -149,9 +155,5 @@ def _should_hold_recipes(document: Document) -> bool:
     return bool(is_document) and not _BOILERPLATE.match(document.name)
 
 
-def _or_else(found: Iterator[Found], nothing: Skipped | InputError) -> Iterator[Found]:
-    first = next(found, nothing)
-    if isinstance(first, InputError):
-        raise first
-    yield first
-    yield from found
+def _or_else(found: Iterator[Found], nothing: list[Skipped]) -> Iterator[Found]:
+    return chain(list(islice(found, 1)) or nothing, found)

@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kg.readers import clues, unread
-from kg.readers.block_sequence import PlacedBlock, Purpose
-from kg.readers.blocks import UNRANKED
+from kg.readers.blocks import UNRANKED, PlacedBlock, Purpose
 from kg.readers.clues import Section
 
 Blocks = Sequence[PlacedBlock]

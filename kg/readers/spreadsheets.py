@@ -14,7 +14,6 @@ from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.office_files import NOTE_END, NOTE_START, attribute
 
-_UNNAMED = re.compile(r"(?:sheet|tabelle|feuille?|table) ?\d*", re.I)
 _NO_VALUE = "a formula with no saved value"
 _FAULT = re.compile(rf"{_NO_VALUE}(?: in \w+)?|{cells.ERROR.pattern}")
 _FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|[0#?@][0#?.,/ ]*(?:(?<=/)\d+)?(?<! ))|(.)', re.I)
@@ -39,7 +38,11 @@ def read(document: Document) -> Iterator[Found]:
     filled = [(name, text) for name, text in book.sheets if text.strip('", \r\n')]
     found, others = list[Found](), []
     for name, text in filled:
-        title = document.stem if _UNNAMED.fullmatch(name) else name.replace("/", " ")
+        title = (
+            document.stem
+            if re.fullmatch(r"(?i)(?:sheet|tabelle|feuille?|table) ?\d*", name)
+            else name.replace("/", " ")
+        )
         sheet = document.inner(io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name * (len(filled) > 1))
         try:
             found += (_complete(one, sheet) for one in tables.read(sheet))
@@ -165,9 +168,8 @@ def _open_ods(content: bytes) -> _Book:
 
 
 def _as_csv(rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
+    text, count = io.StringIO(), 0
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    count = 0
     for row in rows:
         count += len(row) + 1
         limits.require(count, limits.SHEET_CELLS, "cells on a sheet")

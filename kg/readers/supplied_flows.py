@@ -78,6 +78,12 @@ class _SuppliedFlow(BaseModel):
     domain: _Words | None = None
     hierarchy: dict[_Words, _Words] = {}
 
+    def kinds(self, name: str) -> Iterator[str]:
+        seen = {name}
+        while (name := self.hierarchy.get(name, name)) not in seen and len(seen) < limits.NESTING:
+            seen.add(name)
+            yield name
+
 
 def checked_flow(record: Mapping[str, Any], to_recipe: Callable[[dict[str, Any]], Recipe]) -> Flow:
     """Return the flow in a record. `to_recipe` reads and admits its text. An `InputError` names the node at fault."""
@@ -140,7 +146,7 @@ def _ingredient(given: _SuppliedIngredient, line: int, flow: _SuppliedFlow) -> I
         food=food(name),
         alternatives=tuple(sorted(set(map(food, given.alternatives)))),
         grams_method=None if given.grams is None else "supplied",
-        kinds=tuple(sorted({food(kind).key for kind in _kinds(name, flow)})),
+        kinds=tuple(sorted({food(kind).key for kind in flow.kinds(name)})),
     )
 
 
@@ -153,15 +159,8 @@ def _action(given: _SuppliedAction, flow: _SuppliedFlow) -> Action:
         minutes=minutes and (min(minutes), max(minutes)),
         discards=tuple(given.discards),
         holds=None if given.holds is None else tuple(given.holds),
-        kinds=tuple(sorted(set(map(_key, _kinds(given.action, flow))))),
+        kinds=tuple(sorted(set(map(_key, flow.kinds(given.action))))),
     )
-
-
-def _kinds(name: str, flow: _SuppliedFlow) -> Iterator[str]:
-    seen = {name}
-    while (name := flow.hierarchy.get(name, name)) not in seen and len(seen) < limits.NESTING:
-        seen.add(name)
-        yield name
 
 
 def _in_order(actions: Sequence[_SuppliedAction]) -> Sequence[_SuppliedAction]:

@@ -69,7 +69,6 @@ class _RowReader:
         """Those of a column beside the ingredients."""
 
     def read(self, row: list[str], line: int | None) -> Iterator[Block]:
-        """Yield the blocks of one row."""
         filled = [cell for cell in row if cell]
         labels, self._labels, roles = self._labels, [], set(map(_role, filled))
         if labels:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -25,15 +24,11 @@ _QUESTIONS = {
     "title": re.compile("(?:recipe|dish).*(?:name|title|called)|(?:name|title).*(?:recipe|dish)"),
 }
 """What a header holds when it is a question of a form, as in "What are the ingredients?"."""
-_FOOD_COM_NUTRITION = re.compile(r"\[([\d.]+)(?:, [\d.]+){6}\]")
-"""Calories, and then shares of daily values."""
 
 Cells = list[str]
 
 
 class _Header(NamedTuple):
-    """A table's header row."""
-
     delimiter: str
     position: int
     """How many rows with text stand above it."""
@@ -44,7 +39,6 @@ class _Header(NamedTuple):
     """Several columns for a field are numbered ones: "Ingredient 1", "Ingredient 2"."""
 
     def cell(self, row: Cells, field: str) -> str:
-        """Return a row's text for a field."""
         return "\n".join(row[index] for index in self.columns.get(field, ())).strip(" ")
 
     @property
@@ -57,9 +51,8 @@ class _Header(NamedTuple):
 def is_table(document: Document) -> bool:
     """Whether it has a header row with ingredients and another field."""
     header = _header(document)
-    if header is None or len(header.columns) < 2:
-        return False
-    return header.delimiter != "|" or not document.opening.lstrip().startswith(("#", "---", "*"))
+    is_markdown = header and header.delimiter == "|" and document.opening.lstrip().startswith(("#", "---", "*"))
+    return header is not None and len(header.columns) > 1 and not is_markdown
 
 
 def read(document: Document) -> Iterator[Found]:
@@ -69,10 +62,8 @@ def read(document: Document) -> Iterator[Found]:
         yield from _read_card(document, header)
         return
     for line, rows in _by_recipe(header, _rows(document, header)):
-        if isinstance(rows, InputError):
-            yield document.skip(rows, line)
-        else:
-            yield document.attempt(partial(_recipe, header, rows), line)
+        is_faulty = isinstance(rows, InputError)
+        yield document.skip(rows, line) if is_faulty else document.attempt(_recipe, header, rows, line=line)
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
@@ -82,7 +73,7 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> An
 
 def _top_rows(document: Document, delimiter: str) -> list[Cells]:
     lines = io.StringIO(document.opening).readlines()[: 10 * _ROWS_ABOVE_HEADER]
-    return list(islice(filter(_filled, _reader(lines, delimiter)), 2 * _ROWS_ABOVE_HEADER))
+    return list(islice((row for row in _reader(lines, delimiter) if any(map(str.strip, row))), 2 * _ROWS_ABOVE_HEADER))
 
 
 def _header(document: Document) -> _Header | None:
@@ -100,15 +91,9 @@ def _header(document: Document) -> _Header | None:
     return max(headers, key=lambda header: (len(header.columns), -header.position, len(header.cells)), default=None)
 
 
-def _filled(row: Cells) -> bool:
-    return any(map(str.strip, row))
-
-
 def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
     exact = [cell.strip().casefold() for cell in row]
-    columns = {
-        name: [exact.index(key)] for name, header in chosen.items() if (key := header.strip().casefold()) in exact
-    }
+    columns = {name: [exact.index(key)] for name in chosen if (key := chosen[name].strip().casefold()) in exact}
     taken = set(chain.from_iterable(columns.values()))
     headers = ["" if index in taken else keys.plain(cell) for index, cell in enumerate(row)]
     stems = [header.rstrip("0123456789") for header in headers]
@@ -186,15 +171,19 @@ def _rows(document: Document, header: _Header) -> Iterator[tuple[int, Cells | In
         except csv.Error as error:
             row = InputError(f"not valid CSV up to line {reader.line_num} ({error}); check its quotes")
         if above:
-            above -= isinstance(row, InputError) or _filled(row)
+            above -= isinstance(row, InputError) or any(map(str.strip, row))
         elif isinstance(row, InputError):
             yield line, row
         elif sum(map(len, row)) > limits.RECORD_SIZE - len(row):
             yield line, limits.too_large("the row", limits.RECORD_SIZE)
-        elif _filled(row[width:]):
+        elif any(map(str.strip, row[width:])):
             advice = f"put quotes around a cell that holds {header.delimiter!r}"
             yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
-        elif _filled(row) and row != header.cells and (keys.plain(row[0]) != "total" or unread.words(*row[1:])):
+        elif (
+            any(map(str.strip, row))
+            and row != header.cells
+            and (keys.plain(row[0]) != "total" or unread.words(*row[1:]))
+        ):
             yield line, row[:width] + [""] * (width - len(row))
 
 
@@ -275,14 +264,14 @@ def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
     return details.described(recipe, (_pair(key, cell) for key, cell in pairs), "column")
 
 
+def _pair(key: str, cell: str) -> tuple[str, object]:
+    """Food.com lists the calories, and then shares of daily values."""
+    nutrition = re.fullmatch(r"\[([\d.]+)(?:, [\d.]+){6}\]", cell)
+    return ("calories", nutrition[1]) if nutrition else (key, cells.listed(cell) or cells.number(cell))
+
+
 def _detail(cell: str) -> str:
     return "" if cells.is_missing(cell) else fields.text(cell.replace("**", "").replace("\0", ""))
-
-
-def _pair(key: str, cell: str) -> tuple[str, object]:
-    if nutrition := _FOOD_COM_NUTRITION.fullmatch(cell):
-        return "calories", nutrition[1]
-    return key, cells.listed(cell) or cells.number(cell)
 
 
 def _listed(header: _Header, row: Cells, used: set[int]) -> list[str]:

@@ -43,11 +43,6 @@ def text_held(recipe: Recipe) -> str:
     return "\n".join((*written, *unread))
 
 
-def words_held(recipe: Recipe) -> set[str]:
-    """Return the words in those parts."""
-    return words(text_held(recipe))
-
-
 def missed(pieces: Iterable[Unread], lines: Iterable[str], whole: str) -> list[Unread]:
     """Return the pieces that are none of the lines, nor a longer part of the whole: "butter" is not "peanut butter"."""
     shown, run = set(map(letters, lines)), letters(whole)
@@ -68,10 +63,11 @@ def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
 
     The name of a step or of a section becomes a note. Any other text is unread.
     """
-    nested = {key: value for key, value in lists.items() if not _is_flat(value)}
+    kinds = {key: set(map(type, value if isinstance(value, list) else [value or ""])) for key, value in lists.items()}
+    nested = {key: value for key, value in lists.items() if kinds[key] - {str}}
     if not nested:
         return recipe
-    held = words_held(recipe) | _FILLER
+    held = words(text_held(recipe)) | _FILLER
     notes: list[str] = []
     unread: list[Unread] = []
     for outer, value in nested.items():
@@ -85,10 +81,6 @@ def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
             else:
                 unread.append(Unread(f"key {outer!r}" if key == outer else f"key {key[:80]!r} in {outer!r}", text))
     return replace(recipe, notes=(*recipe.notes, *notes), unread=(*recipe.unread, *unread))
-
-
-def _is_flat(value: object) -> bool:
-    return value is None or isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str})
 
 
 def describe_unread(recipe: Recipe) -> str | None:
@@ -107,7 +99,6 @@ class UnreadSummary:
         self._doubts, self._elsewhere = list[str](), 0
 
     def add(self, recipe: Recipe) -> None:
-        """Count one recipe."""
         file = recipe.file or "input"
         if len(self._doubts) < _FILES_SHOWN:
             self._doubts += (f"{file}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)

@@ -4,25 +4,24 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from itertools import islice
+from typing import Any
 
 from bs4.dammit import EncodingDetector
-from lxml import etree, html
+from lxml import etree
+from lxml.html import HtmlElement
 
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import fields, html_text, limits, microdata, outline, page_card, schema_org
+from kg.readers import fields, html_text, limits, outline, page_card, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
 from kg.readers.download import is_url
-from kg.readers.fields import DECODER
 
-_TRAILING_COMMA = re.compile(r",(?=\s{0,200}+[\]}])")
-_JSON_START = re.compile(r"(?=\{|\[\s*+\{)")
-_NOTHING = Recipe(ingredients=())
 _NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no amounts under a heading "Ingredients"'
+_LINKS = {"img": "src", "link": "href", "source": "src"}
+_DEEPEST_ITEM = 8
 
 
 def read(document: Document) -> Iterator[Found]:
-    """The recipes on a page."""
     declared = EncodingDetector.find_declared_encoding(document.head, is_html=True)
     return read_page(document.text(limits.RECORD_SIZE, declared), document)
 
@@ -32,7 +31,7 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
     page, source = html_text.parse(text), saved_from or document.file
     stated = page.xpath('//link[@rel="canonical"]/@href') + page.xpath('//meta[@property="og:url"]/@content')
     address = fields.page_address(list(map(str, stated)), is_url(source) and source)
-    recipes = _marked_up(page) or [_NOTHING]
+    recipes = _marked_up(page) or [fields.NOTHING]
     etree.strip_elements(page, "script", "style", "svg", "template", with_tail=False)
     if len(recipes) == 1 and address and not (recipes[0].ingredients and recipes[0].steps):
         recipes = [_completed(recipes[0], _by_site(text, address))]
@@ -49,14 +48,14 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
         title = recipe.title or fields.text(page.findtext(".//title")) or document.stem
         # Several recipes cannot all have the page's address, since that is their key.
         url = address or recipe.url if len(recipes) == 1 else None if recipe.url == address else recipe.url
-        yield document.attempt(partial(with_photos, replace(recipe, title=title, url=url), address or document.base))
+        yield document.attempt(with_photos, replace(recipe, title=title, url=url), address or document.base)
 
 
-def _marked_up(page: html.HtmlElement) -> list[Recipe]:
+def _marked_up(page: HtmlElement) -> list[Recipe]:
     """Pages often state one recipe twice, in JSON-LD and in microdata, or name other recipes without their text."""
     scripts = (script.text or "" for script in page.iter("script") if "ld+json" in script.get("type", "").lower())
     records = [record for script in scripts for record in schema_org.find(_json_ld(script))]
-    records += microdata.recipes(page)
+    records += _microdata(page)
     limits.require(len(records), limits.RECIPES_ON_A_PAGE, "recipes on one page")
     recipes: list[Recipe] = []
     for recipe in map(schema_org.to_recipe, records):
@@ -77,10 +76,10 @@ def _is_same(recipe: Recipe, other: Recipe) -> bool:
 
 def _json_ld(script: str) -> object:
     """Sites wrap it in comments, end it with a semicolon, or leave a comma before a bracket."""
-    source = _JSON_START.split(script.replace("<![CDATA[", ""), maxsplit=1)[-1]
-    for attempt in (source, _TRAILING_COMMA.sub("", source).replace("\\'", "'")):
+    source = re.split(r"(?=\{|\[\s*+\{)", script.replace("<![CDATA[", ""), maxsplit=1)[-1]
+    for attempt in (source, re.sub(r",(?=\s{0,200}+[\]}])", "", source).replace("\\'", "'")):
         with suppress(ValueError, RecursionError):
-            return DECODER.raw_decode(attempt)[0]
+            return fields.DECODER.raw_decode(attempt)[0]
     return None
 
 
@@ -103,7 +102,7 @@ def _by_site(text: str, address: str) -> Recipe:
     return schema_org.to_recipe(found)
 
 
-def _by_headings(page: html.HtmlElement, document: Document) -> list[Recipe]:
+def _by_headings(page: HtmlElement, document: Document) -> list[Recipe]:
     """Return the recipes that a page shows, each once, though it may be shown again for printing."""
     blocks, recipes = page_card.recipe_blocks(list(html_text.blocks(page))), dict[tuple[str, ...], Recipe]()
     try:
@@ -113,5 +112,60 @@ def _by_headings(page: html.HtmlElement, document: Document) -> list[Recipe]:
     for one in found:
         if isinstance(one, Skipped):
             raise NoRecipeError(one.reason)
-        recipes.setdefault(one.ingredients, one)
+        if isinstance(one, Recipe):
+            recipes.setdefault(one.ingredients, one)
     return list(recipes.values())
+
+
+def _microdata(page: HtmlElement) -> Iterator[dict[str, Any]]:
+    """Yield each Recipe in microdata or RDFa, as the object that JSON-LD would give.
+
+    extruct joins a list's steps into one string, buttons and all, and reads a list twice if its items are marked too.
+    """
+    walk = etree.iterwalk(page, events=("start",))
+    for _, element in walk:
+        if "Recipe" in _types(element):
+            walk.skip_subtree()
+            yield _item(element, 0)
+
+
+def _names(element: HtmlElement, *attributes: str) -> list[str]:
+    """The local names in an attribute, without the vocabulary's address or prefix."""
+    value = next(filter(None, map(element.get, attributes)), "")
+    return [name.rstrip("/").rpartition("/")[2].rpartition(":")[2] for name in value.split()[:8]]
+
+
+def _types(element: HtmlElement) -> list[str]:
+    return _names(element, "itemtype", "typeof")
+
+
+def _item(scope: HtmlElement, depth: int) -> dict[str, Any]:
+    item: dict[str, list[Any]] = {}
+    open_names: dict[str, HtmlElement] = {}
+    walk = etree.iterwalk(scope, events=("start", "end"))
+    for event, element in islice(walk, 1, None):
+        if event == "end":
+            open_names = {name: holder for name, holder in open_names.items() if holder is not element}
+            continue
+        # A property within itself, as when both a list and its items are marked, would be read twice.
+        names = [name for name in _names(element, "itemprop", "property") if name not in open_names]
+        if is_scope := bool(_types(element)) and "Recipe" not in _types(element):
+            walk.skip_subtree()
+        for name in names[: 1 if is_scope else None] if max(len(open_names), depth) < _DEEPEST_ITEM else ():
+            open_names[name] = element
+            item.setdefault(name, []).extend([_item(element, depth + 1)] if is_scope else _values(element, name))
+    if depth and item.keys().isdisjoint(("text", "name", "itemListElement", "value", "url")):
+        item["text"] = html_text.lines(scope)
+    return {name: values[0] if len(values) == 1 else values for name, values in item.items()} | {"@type": _types(scope)}
+
+
+def _values(element: HtmlElement, name: str) -> list[str]:
+    """An element may hold a whole list, or be one marked item among others."""
+    attribute = "href" if element.tag == "a" and name in ("url", "image") else _LINKS.get(element.tag, "content")
+    if value := element.get("content") or element.get(attribute):
+        return [value]
+    beside = (other.get("itemprop") for other in (element.getprevious(), element.getnext()) if other is not None)
+    is_among = element.getparent().tag == "li" or element.get("itemprop") in beside
+    is_item = element.tag in ("li", "tr") or (is_among and not element.xpath("boolean(.//li | .//br)"))
+    is_list = name == "recipeInstructions" or (name in ("recipeIngredient", "ingredients") and not is_item)
+    return html_text.lines(element) if is_list else [" ".join(html_text.lines(element))]

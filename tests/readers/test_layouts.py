@@ -6,8 +6,7 @@ import pytest
 
 from kg import CookGraph
 from kg.core.recipe import Recipe, Skipped, Unread
-from kg.readers import change_report, limits, read, read_text
-from kg.readers.unread import words_held
+from kg.readers import change_report, limits, read, read_text, unread
 from tests.readers.layouts import LAYOUTS, SOUP, essentials
 
 ALLERGEN_LINES = ("50 g walnuts", "Scatter with chopped walnuts.", "walnuts", "Note: Gran adds walnuts")
@@ -37,7 +36,7 @@ def test_a_line_put_anywhere_is_kept_or_reported(name):
         added = rng.choice(["{}", "\n{}\n"]).format(added + "\\par" * name.endswith(".rtf"))
         text = "\n".join([*lines[:place], added, *lines[place:]])
         found = list(read_text(text, name))
-        is_kept = any(isinstance(one, Recipe) and "walnuts" in words_held(one) for one in found)
+        is_kept = any(isinstance(one, Recipe) and "walnuts" in unread.words(unread.text_held(one)) for one in found)
         assert is_kept or any(isinstance(one, Skipped) for one in found), text
 
 
@@ -163,7 +162,7 @@ def test_the_report_of_an_adapted_recipe_is_no_part_of_it():
     record = '{"ingredients": ["seeds"], "solved": true, "swaps": [{"was": "50 g walnuts"}]}'
     for text in (f"# Cake\n## Ingredients\n- seeds\n\n{report}", record):
         [recipe] = read_text(text)
-        assert "walnuts" not in words_held(recipe)
+        assert "walnuts" not in unread.words(unread.text_held(recipe))
 
 
 def test_cooklang_without_braces():
