@@ -10,8 +10,7 @@ from typing import IO, TYPE_CHECKING
 from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError
 from kg.linked.answer import Answer
-from kg.linked.library import NamedQuery, library, prepare
-from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation
+from kg.linked.library import SLOW_NEGATION, NamedQuery, has_slow_negation, library, prepare
 from kg.linked.screening import is_update
 from kg.store.query_text import query_tokens
 from kg.vocabulary import PREFIXES

@@ -12,7 +12,6 @@ import click
 from kg.cli.options import format_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
 from kg.core.errors import InputError
-from kg.linked.query_shape import SLOW_NEGATION
 from kg.vocabulary import prefixed
 
 if TYPE_CHECKING:
@@ -38,6 +37,8 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
 
     Example: cookgraph query recipes-with --param food=cheese
     """
+    from kg.linked.library import SLOW_NEGATION
+
     if query is None:
         listed = ((each.name, " ".join(p.name for p in each.parameters), each.summary) for each in graph.queries())
         say_table(("name", "parameters", "what it answers"), listed)

@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.ingest.deduplication import Deduplicator, ReplacedRecipe
+from kg.ingest.deduplication import Deduplicator, ReplacedRecipe, VersionRules
 from kg.ingest.successors import LeftRecipe, Successors
-from kg.ingest.versions import VersionRules
 from kg.readers import UnreadSummary
 from kg.store.file_paths import located
 from kg.store.identity import identify, with_graph
@@ -45,9 +44,7 @@ class IngestReport:
     """For each file with text that no reader could place, a sentence that says where that text is."""
 
     def __add__(self, other: "IngestReport") -> "IngestReport":
-        return IngestReport(
-            **{each.name: getattr(self, each.name) + getattr(other, each.name) for each in fields(self)}
-        )
+        return IngestReport(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
 
 def submission_of(item: Recipe | Flow, source: str | None) -> Submission:

@@ -1,12 +1,12 @@
 """Parses recipes into N-Quads shards. Workers write the files, so this process does little but deduplicate."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import NamedTuple, cast
 
 from filelock import FileLock, Timeout
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
@@ -17,11 +17,10 @@ from kg.core.food import Food
 from kg.core.progress import Progress
 from kg.ingest.intake import IngestReport, Intake, Item
 from kg.ingest.line_blocks import LineBlock
-from kg.ingest.shards import KNOWLEDGE, foods_in, open_shard, read_header, shards_in, write_shard
+from kg.ingest.shards import KNOWLEDGE, foods_in, read_header, read_shard, shards_in, write_shard
 from kg.store import graphs
 from kg.store.change import Change, as_nquads, nquads_of
 from kg.store.file_paths import holder_of
-from kg.store.iris import recipe_iri
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import foodon_triples, ontology_triples
@@ -33,12 +32,9 @@ from kg.workspace.writer import describe_food
 
 RECIPES_A_SHARD = 500
 _FOODS_A_SHARD = 2000
-_LOCK = ".lock"
-
-_Input = TypeVar("_Input")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class ShardReport:
     """What `write_shards` made."""
 
@@ -65,48 +61,43 @@ def write_shards(
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / _LOCK, timeout=0), worker_pool(workers, dask) as pool:
-            report = _ShardRun(workspace, folder, ".nq.gz" if compress else ".nq", pool, progress).run(items, source)
+        with FileLock(folder / ".lock", timeout=0), worker_pool(workers, dask) as pool:
+            report = _ShardRun(workspace, folder, ".nq.gz" if compress else ".nq", pool).run(items, source, progress)
     except Timeout:
         raise InputError(f"Another process is writing shards to {folder}.") from None
-    (folder / _LOCK).unlink(missing_ok=True)
+    (folder / ".lock").unlink(missing_ok=True)
     return report
+
+
+class _Job(NamedTuple):
+    """A shard to write, of recipes or of foods."""
+
+    path: Path
+    recipes: Sequence[Submission] = ()
+    foods: Sequence[Food] = ()
 
 
 class _ShardRun:
     """One run. A file that exists is whole, and its name says what it holds, so it is not made again."""
 
-    def __init__(
-        self, workspace: WorkspaceReader, folder: Path, suffix: str, pool: WorkerPool, progress: Progress
-    ) -> None:
-        self._workspace, self._pool, self._progress = workspace, pool, progress
-        self._folder, self._suffix = folder, suffix
+    def __init__(self, workspace: WorkspaceReader, folder: Path, suffix: str, pool: WorkerPool) -> None:
+        self._workspace, self._folder, self._suffix, self._pool = workspace, folder, suffix, pool
         self._versions = versions(workspace.base, workspace.knowledge)
-        self._snapshot = KnowledgeSnapshot.of(workspace)
-        self._recipes: list[Path] = []
-        self._done = self._reused = 0
         self._sources, self._stamps = SourceFiles(workspace), dict[str, str]()
+        self._done = self._reused = 0
 
-    def run(self, items: Iterable[Item | LineBlock], source: str | None) -> ShardReport:
-        for path in shards_in(self._folder):
-            if path.name.startswith(f"{KNOWLEDGE}."):
-                path.unlink()
-        intake = Intake(self._workspace, source, self._show_progress, to_store=False)
-        jobs = self._recipe_jobs(intake.to_write(self._read(items, source)))
-        for batch in self._write(partial(_write_recipes, self._snapshot, self._versions.base), jobs):
-            self._done += len(batch)
-            self._show_progress()
-        inputs = intake.report()
-        self._drop_superseded({each.id for each in inputs.replacements})
-        foods = self._write_foods()
-        files = [*self._recipes, *foods]
-        for path in (*(set(shards_in(self._folder)) - set(files)), *self._folder.glob(".*.nq*.draft")):
+    def run(self, items: Iterable[Item | LineBlock], source: str | None, progress: Progress) -> ShardReport:
+        for path in shards_in(self._folder, KNOWLEDGE):
             path.unlink()
-        files.append(self._write_knowledge(inputs.added, foods))
-        names = tuple(sorted(path.name for path in files))
-        return ShardReport(
-            folder=str(self._folder), recipes=inputs.added, files=names, reused=self._reused, inputs=inputs
-        )
+        intake = Intake(self._workspace, source, lambda: progress("Writing shards", self._done), to_store=False)
+        recipes = self._write(self._recipe_jobs(intake.to_write(self._read(items, source))), progress)
+        inputs = intake.report()
+        self._drop_superseded(recipes, {each.id for each in inputs.replacements})
+        foods = self._write(self._food_jobs(recipes), progress)
+        for path in {*shards_in(self._folder), *self._folder.glob(".*.nq*.draft")} - {*recipes, *foods}:
+            path.unlink()
+        files = sorted(path.name for path in (*recipes, *foods, self._write_knowledge(inputs.added, recipes, foods)))
+        return ShardReport(str(self._folder), inputs.added, tuple(files), self._reused, inputs)
 
     def _read(self, items: Iterable[Item | LineBlock], source: str | None) -> Iterator[Item]:
         """Yield the items in order, with what the workers read in each block."""
@@ -117,113 +108,86 @@ class _ShardRun:
             else:
                 yield from cast(Iterable[Item], run)
 
-    def _recipe_jobs(self, submissions: Iterable[Submission]) -> Iterator[tuple[Path, list[Submission]]]:
+    def _recipe_jobs(self, submissions: Iterable[Submission]) -> Iterator[_Job]:
         for batch in batched(submissions, RECIPES_A_SHARD):
             files = {each.recipe.file or "" for each in batch} - self._stamps.keys()
             self._stamps |= {file: self._sources.stamp(file) for file in files if holder_of(file)}
             latest = list({each.identity.id: each for each in batch}.values())
             inputs = [(each.identity, each.recipe.file, each.given and each.item) for each in latest]
-            self._recipes.append(self._path("recipes", inputs))
-            yield self._recipes[-1], latest
+            yield _Job(self._path("recipes", inputs), recipes=latest)
 
-    def _write(
-        self, work: Callable[[tuple[Path, list[_Input]]], None], jobs: Iterable[tuple[Path, list[_Input]]]
-    ) -> Iterator[list[_Input]]:
-        """Have the workers write each file that is missing, and yield its inputs when it is there."""
+    def _food_jobs(self, recipes: list[Path]) -> Iterator[_Job]:
+        knowledge = self._workspace.knowledge
+        foods = {key: knowledge.foods.by_key(key) or Food(key, key.replace("_", " ")) for key in knowledge.corrections}
+        foods |= {food.key: food for food in foods_in(recipes)}
+        for batch in batched(sorted(foods.values()), _FOODS_A_SHARD):
+            yield _Job(self._path("foods", batch), foods=batch)
 
-        def missing() -> Iterator[tuple[Path, list[_Input]]]:
-            for path, inputs in jobs:
-                if path.exists():
-                    self._reused += 1
-                else:
-                    yield path, inputs
+    def _write(self, jobs: Iterable[_Job], progress: Progress) -> list[Path]:
+        """Have the workers write each file that is missing, and return all of them."""
+        paths = []
 
-        for (path, inputs), _ in self._pool.map(work, missing()):
-            if not path.exists():
-                raise CookgraphError(
-                    f"A worker wrote {path}, but it is not here. Name a folder that all workers share."
-                )
-            yield inputs
+        def is_missing(job: _Job) -> bool:
+            paths.append(job.path)
+            self._reused += job.path.exists()
+            return not job.path.exists()
 
-    def _drop_superseded(self, replaced: set[str]) -> None:
+        work = partial(_write_in_worker, KnowledgeSnapshot.of(self._workspace), self._versions.base)
+        for job, _ in self._pool.map(work, filter(is_missing, jobs)):
+            if not job.path.exists():
+                raise CookgraphError(f"A worker wrote {job.path}, but it is not here. Name a folder that all share.")
+            self._done += len(job.recipes)
+            progress("Writing shards", self._done)
+        return paths
+
+    def _drop_superseded(self, paths: list[Path], replaced: set[str]) -> None:
         """Take out of earlier shards the recipes that came again, edited, later in the input."""
         met: set[str] = set()
-        for index, path in reversed(list(enumerate(self._recipes))) if replaced else ():
+        for index, path in reversed(list(enumerate(paths))) if replaced else ():
             here = replaced.intersection(read_header(path)["recipes"])
             if superseded := here & met:
-                self._recipes[index] = self._path("recipes", path.name, sorted(superseded))
-                _copy_without(path, self._recipes[index], self._versions.base, superseded)
+                paths[index] = self._path("recipes", path.name, sorted(superseded))
+                _copy_without(path, paths[index], self._versions.base, superseded)
             met |= here
 
-    def _write_foods(self) -> list[Path]:
-        knowledge = self._workspace.knowledge
-        foods = {food.key: food for food in foods_in(self._recipes)}
-        for key in knowledge.corrections.keys() - foods.keys():
-            foods[key] = knowledge.foods.by_key(key) or Food(key, key.replace("_", " "))
-        jobs = [(self._path("foods", batch), batch) for batch in batched(sorted(foods.values()), _FOODS_A_SHARD)]
-        self._progress("Describing foods", 0)
-        for _ in self._write(partial(_write_foods, self._snapshot), jobs):
-            pass
-        return [path for path, _ in jobs]
-
-    def _write_knowledge(self, count: int, foods: Sequence[Path]) -> Path:
-        knowledge = self._workspace.knowledge
-        change = (
-            Change().add(graphs.ONTOLOGY, ontology_triples(knowledge)).add(graphs.FOODON, foodon_triples(knowledge))
-        )
+    def _write_knowledge(self, count: int, recipes: list[Path], foods: list[Path]) -> Path:
+        knowledge, path = self._workspace.knowledge, self._folder / f"{KNOWLEDGE}{self._suffix}"
+        change = Change().add(graphs.ONTOLOGY, ontology_triples(knowledge))
+        change.add(graphs.FOODON, foodon_triples(knowledge))
         for key, iri in knowledge.corrections.items():
             change.add(graphs.USER, [Triple(FOOD[key], CG.correctedLink, NamedNode(iri) if iri else OWL.Nothing)])
         # Links between recipes need a store, so with any, a refresh is left due.
-        due = "+unlinked" * any(read_header(path)["links"] for path in self._recipes)
+        due = "+unlinked" * any(read_header(each)["links"] for each in recipes)
         change.add(graphs.ABOUT, replace(self._versions, knowledge=self._versions.knowledge + due).triples())
         for file, stamp in self._stamps.items():
             self._sources.record(change, file, stamp)
-        path = self._folder / f"{KNOWLEDGE}{self._suffix}"
-        header = {
-            "count": count,
-            "versions": asdict(self._versions),
-            "recipes": [each.name for each in self._recipes],
-            "foods": [each.name for each in foods],
-        }
-        write_shard(path, header, as_nquads({graph: sorted(statements) for graph, statements in change.added.items()}))
+        names = {"recipes": [each.name for each in recipes], "foods": [each.name for each in foods]}
+        statements = as_nquads({graph: sorted(statements) for graph, statements in change.added.items()})
+        write_shard(path, {"count": count, "versions": asdict(self._versions), **names}, statements)
         return path
 
     def _path(self, kind: str, *inputs: object) -> Path:
         digest = hashlib.sha256(repr((self._versions, inputs)).encode()).hexdigest()[:16]
         return self._folder / f"{kind}-{digest}{self._suffix}"
 
-    def _show_progress(self) -> None:
-        self._progress("Writing shards", self._done)
 
-
-def _write_recipes(snapshot: KnowledgeSnapshot, base: str, job: tuple[Path, Sequence[Submission]]) -> None:
-    path, batch = job
-    recipes = state_recipes(snapshot.load(), base, batch)
+def _write_in_worker(snapshot: KnowledgeSnapshot, base: str, job: _Job) -> None:
+    knowledge = snapshot.load()
+    recipes = state_recipes(knowledge, base, job.recipes)
+    foods = Change().add(graphs.FOODS, (triple for food in job.foods for triple in describe_food(food, knowledge)))
     header = {
-        "recipes": [each.identity.id for each in batch],
+        "recipes": [each.identity.id for each in job.recipes],
         "foods": {food.key: food.name for food in sorted({food for each in recipes for food in each.foods})},
-        "links": any(each.recipe.sub_recipes for each in batch),
+        "links": any(each.recipe.sub_recipes for each in job.recipes),
     }
-    write_shard(path, header, recipes_as_nquads(recipes))
-
-
-def _write_foods(snapshot: KnowledgeSnapshot, job: tuple[Path, Sequence[Food]]) -> None:
-    path, foods = job
-    triples = (triple for food in foods for triple in describe_food(food, snapshot.load()))
-    write_shard(path, {}, as_nquads(Change().add(graphs.FOODS, triples).added))
+    write_shard(job.path, header, [*recipes_as_nquads(recipes), *as_nquads(foods.added)])
 
 
 def _copy_without(source: Path, target: Path, base: str, recipe_ids: set[str]) -> None:
-    header, kept, named = read_header(source), [], set()
-    recipes = {recipe_iri(base, name).value for name in recipe_ids}
-    with open_shard(source) as file:
-        for quad in parse(file, RdfFormat.N_QUADS):
-            subject = getattr(quad.subject, "value", "")
-            if subject not in recipes and subject.rpartition("/")[0] not in recipes:
-                kept.append(quad)
-                named.add(quad.object)
+    header, owned = read_header(source), tuple(f"<{base}recipe/{name}{end}" for name in recipe_ids for end in "/>")
+    kept = [quad for quad in parse(read_shard(source), RdfFormat.N_QUADS) if not str(quad.subject).startswith(owned)]
+    named = {quad.object for quad in kept}
     header["recipes"] = [name for name in header["recipes"] if name not in recipe_ids]
     header["foods"] = {key: name for key, name in header["foods"].items() if FOOD[key] in named}
-    write_shard(
-        target, header, nquads_of(each for each in kept if each.predicate != CG.hasDiet or each.subject in named)
-    )
+    used = (quad for quad in kept if quad.predicate != CG.hasDiet or quad.subject in named)
+    write_shard(target, header, nquads_of(used))

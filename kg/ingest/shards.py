@@ -10,9 +10,10 @@ Each file starts with a comment line, which holds JSON. Each may also be gzipped
 import gzip
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from kg.core.errors import InputError
 from kg.core.files import replacing
@@ -32,29 +33,32 @@ def write_shard(path: Path, header: Mapping[str, Any], nquads: Iterable[bytes]) 
         draft.write_bytes(gzip.compress(content, 3, mtime=0) if path.suffix == ".gz" else content)
 
 
-def open_shard(path: Path) -> IO[bytes]:
-    """Open a shard, plain or gzipped."""
-    return cast(IO[bytes], gzip.open(path)) if path.suffix == ".gz" else path.open("rb")
-
-
-def is_shard(path: Path) -> bool:
-    """Tell whether a file was written as a shard."""
-    try:
-        with open_shard(path) as file:
-            return file.read(len(_MARK)) == _MARK
-    except (OSError, EOFError):
-        return False
-
-
-def shards_in(folder: Path) -> list[Path]:
-    """List the shards in a folder."""
-    return sorted(path for pattern in ("[!.]*.nq", "[!.]*.nq.gz") for path in folder.glob(pattern) if is_shard(path))
+def read_shard(path: Path) -> bytes:
+    """Return a shard's N-Quads."""
+    with _opened(path) as file:
+        return file.read()
 
 
 def read_header(path: Path) -> Any:
     """Return the JSON in a shard's first line."""
-    with open_shard(path) as file:
+    with _opened(path) as file:
         return json.loads(file.readline().removeprefix(_MARK))
+
+
+def is_shard(path: Path) -> bool:
+    """Tell whether a file was written as a shard."""
+    with suppress(OSError, EOFError), _opened(path) as file:
+        return file.read(len(_MARK)) == _MARK
+    return False
+
+
+def shards_in(folder: Path, name: str = "[!.]*") -> list[Path]:
+    """List the shards in a folder."""
+    return sorted(path for end in (".nq", ".nq.gz") for path in folder.glob(name + end) if is_shard(path))
+
+
+def _opened(path: Path) -> IO[bytes] | gzip.GzipFile:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
 
 
 def foods_in(paths: list[Path]) -> list[Food]:
@@ -78,7 +82,7 @@ class ShardSet:
     def read(cls, folder: Path) -> "ShardSet":
         """Find the set in a folder. It raises `InputError` if a file is missing."""
         advice = "Run the `cookgraph parse` that made it again; it goes on where it stopped."
-        knowledge = next((path for path in shards_in(folder) if path.name.startswith(f"{KNOWLEDGE}.")), None)
+        knowledge = next(iter(shards_in(folder, KNOWLEDGE)), None)
         if knowledge is None:
             raise InputError(f"The shards in {folder} are not finished. {advice}")
         header = read_header(knowledge)

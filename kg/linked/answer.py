@@ -4,7 +4,9 @@ import codecs
 import csv
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -20,9 +22,8 @@ from pyoxigraph import (
 )
 
 from kg.core.errors import InputError
-from kg.linked.json_ld import write_json_ld
 from kg.store.interface import Result
-from kg.vocabulary import PREFIXES, XSD
+from kg.vocabulary import PREFIXES, RDF, XSD
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -40,6 +41,7 @@ RDF_FORMATS = {
 _RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
+_PREFIX_OF = {iri: prefix for prefix, iri in PREFIXES.items()}
 
 
 class Answer:
@@ -112,7 +114,7 @@ class Answer:
 def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfFormat) -> None:
     """Stream triples in an RDF syntax, with our prefixes."""
     if syntax == RdfFormat.JSON_LD:
-        write_json_ld(triples, output)
+        _write_json_ld(triples, output)
     else:
         serialize(triples, xml_file(output) if syntax == RdfFormat.RDF_XML else output, syntax, prefixes=PREFIXES)
 
@@ -151,3 +153,34 @@ def inert(cell: Cell) -> Cell:
     if isinstance(cell, bool):
         return str(cell).lower()
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def _write_json_ld(triples: Iterable[Triple], output: IO[bytes]) -> None:
+    """Write compact JSON-LD, a node a line. Oxigraph's own writer gives only the expanded form."""
+    output.write(f'{{"@context": {json.dumps(PREFIXES)},\n"@graph": [\n'.encode())
+    for n, (subject, statements) in enumerate(groupby(triples, lambda triple: triple.subject)):
+        values: dict[str, list[Any]] = defaultdict(list)
+        for triple in statements:
+            if triple.predicate == RDF.type and isinstance(triple.object, NamedNode):
+                values["@type"].append(_name(triple.object))
+            else:
+                values[_name(triple.predicate)].append(_value(triple.object))
+        node = {"@id": _name(subject)} | {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+        output.write(b",\n" * bool(n) + json.dumps(node, ensure_ascii=False).encode())
+    output.write(b"\n]}\n")
+
+
+def _name(term: object) -> str:
+    if not isinstance(term, NamedNode):
+        return str(term)
+    cut = max(term.value.rfind("/"), term.value.rfind("#")) + 1
+    prefix = _PREFIX_OF.get(term.value[:cut])
+    return f"{prefix}:{term.value[cut:]}" if prefix else term.value
+
+
+def _value(term: object) -> Any:
+    if not isinstance(term, Literal):
+        return {"@id": _name(term)}
+    if term.language:
+        return {"@value": term.value, "@language": term.language}
+    return term.value if term.datatype == XSD.string else {"@value": term.value, "@type": _name(term.datatype)}

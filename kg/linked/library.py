@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-
-from pyoxigraph import NamedNode
 
 from kg.core.errors import InputError, NotFoundError
 from kg.linked import terms
 from kg.resources import bundled
-from kg.store.query_text import words
+from kg.store.query_text import QueryToken, words
 from kg.store.sparql import Value, bind, with_prefixes
 from kg.workspace.catalogue import find
 from kg.workspace.workspace import Workspace
@@ -21,6 +18,10 @@ _DECLARATION = re.compile(
 )
 _ALL = "all"
 """A parameter with this default stays a variable, and so matches anything, unless it is given a value."""
+SLOW_NEGATION = (
+    "NOT EXISTS runs its pattern again for every row, which can take minutes in a large store. "
+    "MINUS { ... } gives the same rows at once, if the pattern shares a variable with the rest."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +47,11 @@ class NamedQuery:
 @cache
 def library() -> Mapping[str, NamedQuery]:
     """The bundled queries, by name."""
-    return {path.stem: _named(path) for path in sorted(bundled("queries").glob("*.rq"))}
-
-
-def _named(path: Path) -> NamedQuery:
-    text = path.read_text(encoding="utf-8")
-    return NamedQuery(path.stem, text.partition("\n")[0].lstrip("# "), declared_parameters(text), text)
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(bundled("queries").glob("*.rq"))}
+    return {
+        name: NamedQuery(name, text.partition("\n")[0].lstrip("# "), declared_parameters(text), text)
+        for name, text in texts.items()
+    }
 
 
 def declared_parameters(text: str) -> tuple[QueryParameter, ...]:
@@ -89,12 +89,23 @@ def limit_notice(query: str, given: Mapping[str, str], rows: int) -> str | None:
     return f"The query stopped at its default limit of {default}, so there may be more. Raise its `limit` parameter."
 
 
-def _recipe(workspace: Workspace, name: str) -> NamedNode:
-    return workspace.iri(find(workspace, name))
+def has_slow_negation(tokens: list[QueryToken]) -> bool:
+    """Tell whether a NOT EXISTS holds more than one triple pattern, or a path."""
+    size = None
+    for token in tokens:
+        if token.text.upper() == "EXISTS" and token.before in ("NOT", "!"):
+            size = 0
+        elif size is not None and "EXISTS" in token.blocks:
+            size += token.text not in "{."
+            if size > 3:
+                return True
+        else:
+            size = None
+    return False
 
 
 _KINDS: dict[str, Callable[[Workspace, str], Value]] = {
-    "recipe": _recipe,
+    "recipe": lambda workspace, name: workspace.iri(find(workspace, name)),
     "food": terms.food,
     "action": terms.action,
     "equipment": terms.equipment,

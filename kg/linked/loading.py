@@ -9,9 +9,9 @@ import re
 import shutil
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -25,10 +25,10 @@ from kg.core.progress import silent
 from kg.core.recipe import Skipped
 from kg.ingest.intake import IngestReport, Item
 from kg.ingest.pipeline import Ingest
-from kg.ingest.shards import ShardSet, foods_in, is_shard, open_shard, shards_in
+from kg.ingest.shards import ShardSet, foods_in, is_shard, read_shard, shards_in
 from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
 from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
-from kg.store import graphs
+from kg.store import graphs, settings
 from kg.store.about import StoreMetadata
 from kg.store.change import Change, nquads_of
 from kg.store.embedded import EmbeddedStore
@@ -36,14 +36,14 @@ from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
 from kg.store.iris import last_part
-from kg.store.settings import refuse_newer
 from kg.store.sparql import select
 from kg.vocabulary import CG, COLUMN, DEFAULT_BASE, FOOD, ROOT
 from kg.workspace import loaded_sources
 from kg.workspace.household import saved_names
 from kg.workspace.inheritance import without_inherited
-from kg.workspace.loaded_sources import Claims, SourceKey
-from kg.workspace.migrations import STEPS, upgrade
+from kg.workspace.loaded_sources import Claims, SourceKey, stated_about
+from kg.workspace.migrations import upgrade
+from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import refresh
 from kg.workspace.saved_substitutes import carry_over, flag_avoided, flag_stale
 from kg.workspace.writer import Writer
@@ -103,130 +103,113 @@ def load_rdf(writer: Writer, sources: Sequence[RdfSource], name: str | None = No
     """
     report = IngestReport()
     for together in [sources] if name and sources else ([each] for each in sources):
-        loaded = _UserStatements(name)
-        part = sum((_load(writer, each, loaded) for each in together), IngestReport())
-        report += part + loaded.write(writer, replacing=not part.skipped)
+        loader = _Loader(writer, name)
+        part = sum(map(loader.load, together), IngestReport())
+        report += replace(part, withdrawn=loader.write_claims(replacing=not part.skipped))
     return report
 
 
-@dataclass
-class _UserStatements:
-    """What some files hold for the user's graph."""
+class _Loader:
+    """Loads the files of one source. What they state for the user's graph is written at the end, all at once."""
 
-    name: str | None
-    claims: Claims = field(default_factory=dict)
-    given: set[SourceKey] = field(default_factory=set)
-    """The files themselves, as against the sources that an export brings along."""
-    foods: set[Food] = field(default_factory=set)
+    def __init__(self, writer: Writer, name: str | None) -> None:
+        self._writer, self._workspace, self._store, self._name = writer, writer.workspace, writer.workspace.store, name
+        self._claims, self._foods = Claims(), set[Food]()
+        self._given: set[SourceKey] = set()
+        """The files themselves, as against the sources that an export brings along."""
 
-    def gather(self, scratch: Store, writer: Writer, source: RdfSource) -> int:
-        """Take in one file's, write the feedback and corrections of an export, and count them all."""
-        store, base = writer.workspace.store, writer.workspace.base
-        key = loaded_sources.source_key(store, source.path, self.name)
+    def load(self, source: RdfSource) -> IngestReport:
+        workspace, shards = self._workspace, source.shards
+        self._writer.progress(f"Reading {source.path.name}", 0)
+        if shards and shards.versions == workspace.metadata() and not any(workspace.select("any-recipe")):
+            return self._bulk_load(shards)
+        shutil.rmtree(folder := workspace.folder / ".loading", ignore_errors=True)
+        folder.mkdir()
+        try:
+            with (scratch := EmbeddedStore(folder)).writing(silent):
+                scratch.load(nquads_of(sorted_into_graphs(source.quads(workspace.base), source.base, workspace.base)))
+                return self._copy(scratch, source)
+        except InputError as error:
+            _log.warning("Skipped %s", skipped := Skipped(str(source.path), str(error)))
+            return IngestReport(skipped=(skipped,))
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def write_claims(self, *, replacing: bool) -> int:
+        """Return how many statements went. Unless the files are `replacing` their source, its other files stay."""
+        if not self._given:
+            return 0
+        replaced = loaded_sources.replaced_by(self._store, self._given, self._name if replacing else None)
+        withdrawn = loaded_sources.restate(self._writer, self._claims, replaced, self._foods)
+        refresh(self._writer)  # Link corrections may have come or gone.
+        return withdrawn
+
+    def _bulk_load(self, shards: ShardSet) -> IngestReport:
+        try:
+            self._writer.load_recipes(map(read_shard, shards.recipes), foods_in(shards.recipes), trusted=False)
+            quads = parse(read_shard(shards.knowledge), RdfFormat.N_QUADS)
+            self._writer.commit(Change().add(graphs.ABOUT, (q.triple for q in quads if q.graph_name == graphs.ABOUT)))
+        except (SyntaxError, EOFError, zlib.error, StoreError):
+            for path in (*shards.recipes, shards.knowledge):  # The loader does not say which file it was.
+                try:
+                    deque(read_rdf(path, RdfFormat.N_QUADS, DEFAULT_BASE), maxlen=0)
+                except InputError as error:
+                    raise StoreError(f"{path} is damaged ({error}). Delete it, and run `parse` again.") from None
+            raise
+        return IngestReport(added=shards.count)
+
+    def _copy(self, scratch: Store, source: RdfSource) -> IngestReport:
+        theirs, ours, path = StoreMetadata.read(scratch), self._workspace.metadata(), source.path
+        # Another lexicon may know foods that this one lacks, so only another parser is a reason to parse again.
+        parse_again = bool(theirs and ours and theirs.parser != ours.parser)
+        if theirs:
+            settings.refuse_newer(f"The export {path}", theirs.format)
+            for version in range(max(theirs.format, 1), settings.FORMAT):
+                scratch.apply(upgrade(scratch, version))
+            recipes: Iterable[Item] = exported_recipes(scratch, path, parse_again=parse_again)
+        else:
+            recipes = take_supplied_flows(scratch, path)
+            refuse_contradictions(scratch, self._workspace)
+        report = Ingest(self._writer, self._name).run(recipes, workers=None if parse_again else 1, dask=None)
+        count = self._gather_claims(scratch, source)
+        refresh(self._writer)  # Link corrections may have come in.
+        if next(scratch.triples(graphs.ANNOTATIONS), None):
+            _fit_annotations(scratch, self._workspace, theirs)
+            for batch in batched(scratch.triples(graphs.ANNOTATIONS), 5000):
+                count += self._copy_new(scratch, graphs.ANNOTATIONS, batch)
+            self._writer.commit(flag_avoided(self._store, self._workspace.knowledge, saved_names(self._workspace)))
+        return replace(report, statements=count)
+
+    def _gather_claims(self, scratch: Store, source: RdfSource) -> int:
+        """Take in one file's own statements, write the feedback and corrections of an export, and count them all."""
+        base, key = self._workspace.base, loaded_sources.source_key(self._store, source.path, self._name)
         claims, others, ours = loaded_sources.sorted_by_source(scratch, base, source.base)
         if source.base:
             # An export repeats what other sources stated here, and must not keep that alive once they are gone.
-            others = without_inherited(others) - (
-                loaded_sources.stated_about(store, others) - loaded_sources.stated_by(store, key.iri(base))
-            )
-            _copy_new(scratch, writer, graphs.USER, [list(ours)])
+            repeated = stated_about(self._store, others) - loaded_sources.stated_by(self._store, key.iri(base))
+            others, count = without_inherited(others) - repeated, self._copy_new(scratch, graphs.USER, ours)
         else:
-            others, ours = others | ours, set()
-        self.given.add(key)
-        self.claims |= claims | {key: others}
+            others, count = others | ours, 0
+        self._given.add(key)
+        self._claims |= claims | {key: others}
         stated = others.union(*claims.values())
-        self.foods.update(_foods_named(scratch, stated, graphs.USER))
-        return len(stated) + len(ours)
+        self._foods.update(_foods_named(scratch, stated, graphs.USER))
+        return len(stated) + count
 
-    def write(self, writer: Writer, *, replacing: bool) -> IngestReport:
-        """Store them. Unless they are `replacing` their whole source, its other files stay as they are."""
-        if not self.given:
-            return IngestReport()
-        replaced = loaded_sources.replaced_by(writer.workspace.store, self.given, self.name if replacing else None)
-        withdrawn = loaded_sources.restate(writer, self.claims, replaced, self.foods)
-        refresh(writer)  # Link corrections may have come or gone.
-        return IngestReport(withdrawn=withdrawn)
+    def _copy_new(self, scratch: Store, graph: NamedNode, triples: Collection[Triple]) -> int:
+        new = set(triples) - stated_about(self._store, triples)
+        self._writer.commit(Change().add(graph, new, _foods_named(scratch, new, graph)))
+        return len(triples)
 
 
-def _load(writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestReport:
-    base, folder = writer.workspace.base, writer.workspace.folder / ".loading"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    try:
-        writer.progress(f"Reading {source.path.name}", 0)
-        if source.shards and _fits(source.shards, writer):
-            _load_shards(writer, source.shards)
-            return IngestReport(added=source.shards.count)
-        scratch = EmbeddedStore(folder)
-        with scratch.writing(silent):
-            scratch.load(nquads_of(sorted_into_graphs(source.quads(base), source.base, base)))
-            return _copy(scratch, writer, source, loaded)
-    except InputError as error:
-        skipped = Skipped(str(source.path), str(error))
-        _log.warning("Skipped %s", skipped)
-        return IngestReport(skipped=(skipped,))
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _fits(shards: ShardSet, writer: Writer) -> bool:
-    """Tell whether shards can be loaded as they are: the store has their base and knowledge, and no recipe yet."""
-    ours = writer.workspace.metadata()
-    return ours == shards.versions and not list(writer.workspace.select("any-recipe"))
-
-
-def _load_shards(writer: Writer, shards: ShardSet) -> None:
-    def content(path: Path) -> bytes:
-        with open_shard(path) as file:
-            return file.read()
-
-    try:
-        writer.load_recipes(map(content, shards.recipes), foods_in(shards.recipes), trusted=False)
-        about = (
-            quad for quad in parse(content(shards.knowledge), RdfFormat.N_QUADS) if quad.graph_name == graphs.ABOUT
-        )
-        writer.commit(Change().add(graphs.ABOUT, (quad.triple for quad in about)))
-    except (SyntaxError, EOFError, zlib.error, StoreError):
-        for path in (*shards.recipes, shards.knowledge):  # The loader does not say which file it was.
-            try:
-                deque(read_rdf(path, RdfFormat.N_QUADS, DEFAULT_BASE), maxlen=0)
-            except InputError as error:
-                raise StoreError(f"{path} is damaged ({error}). Delete it, and run `cookgraph parse` again.") from None
-        raise
-
-
-def _copy(scratch: Store, writer: Writer, source: RdfSource, loaded: _UserStatements) -> IngestReport:
-    theirs, workspace, path = StoreMetadata.read(scratch), writer.workspace, source.path
-    refuse_newer(f"The export {path}", theirs.format if theirs else 0)
-    for version in STEPS:
-        if theirs and version >= theirs.format:
-            scratch.apply(upgrade(scratch, version))
-    ours = workspace.metadata()
-    # Another lexicon may know foods that this one lacks, so only another parser is a reason to parse again.
-    parse_again = bool(theirs and ours and theirs.parser != ours.parser)
-    recipes: Iterable[Item] = exported_recipes(scratch, path, parse_again=parse_again)
-    if theirs is None:
-        recipes = take_supplied_flows(scratch, path)
-        refuse_contradictions(scratch, workspace)
-    report = Ingest(writer, loaded.name).run(recipes, workers=None if parse_again else 1, dask=None)
-    statements = loaded.gather(scratch, writer, source)
-    refresh(writer)  # Link corrections may have come in.
-    if next(scratch.triples(graphs.ANNOTATIONS), None):
-        statements += _copy_annotations(scratch, writer, theirs)
-    return replace(report, statements=statements)
-
-
-def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | None) -> int:
-    """Copy the saved substitutes of the recipes that came in under their own IRIs, flagged if they may not hold."""
-    workspace = writer.workspace
+def _fit_annotations(scratch: Store, workspace: WorkspaceReader, theirs: StoreMetadata | None) -> None:
+    """Keep the saved substitutes of the recipes that came in under their own IRIs, flagged if they may not hold."""
     digests = set(workspace.select("recipe-digests"))
     arrived = {iri for iri, digest in select(scratch, "recipe-digests") if (iri, digest) in digests}
     owners = {iri: _SAVED.match(iri) for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS)}
     annotated = {match[1] for match in owners.values() if match}
     if lost := annotated - arrived:
-        _log.warning(
-            "The saved substitutes of %d recipes were left out: the store has them under other IRIs.", len(lost)
-        )
+        _log.warning("The saved substitutes of %d recipes were left out: they have other IRIs here.", len(lost))
         orphans = (NamedNode(iri) for iri, match in owners.items() if match and match[1] in lost)
         scratch.apply(Change().forget(graphs.ANNOTATIONS, orphans))
     ours = workspace.metadata()
@@ -238,19 +221,6 @@ def _copy_annotations(scratch: Store, writer: Writer, theirs: StoreMetadata | No
             carry_over(scratch, recipes, change)
             scratch.apply(change)
         scratch.apply(flag_stale(scratch, None))
-    count = _copy_new(scratch, writer, graphs.ANNOTATIONS, batched(scratch.triples(graphs.ANNOTATIONS), 5000))
-    writer.commit(flag_avoided(workspace.store, workspace.knowledge, saved_names(workspace)))
-    return count
-
-
-def _copy_new(scratch: Store, writer: Writer, graph: NamedNode, batches: Iterable[list[Triple]]) -> int:
-    """Copy what the store does not state yet, in any graph, with a transaction for each batch."""
-    count = 0
-    for batch in batches:
-        new = set(batch) - loaded_sources.stated_about(writer.workspace.store, batch)
-        writer.commit(Change().add(graph, new, _foods_named(scratch, new, graph)))
-        count += len(batch)
-    return count
 
 
 def _foods_named(scratch: Store, triples: Iterable[Triple], graph: NamedNode) -> Iterable[Food]:

@@ -1,6 +1,7 @@
 """The terms that a query may use, and why its answer may mislead."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
@@ -9,8 +10,7 @@ from itertools import islice, pairwise
 
 from pyoxigraph import NamedNode
 
-from kg.linked.library import library, limit_notice, prepare
-from kg.linked.query_shape import SLOW_NEGATION, has_slow_negation, terms_in, variable_hints
+from kg.linked.library import SLOW_NEGATION, has_slow_negation, library, limit_notice, prepare
 from kg.store import graphs
 from kg.store.query_text import QueryToken, query_tokens, words
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, PREFIXES, RECIPE_TERMS, prefixed
@@ -27,6 +27,7 @@ _WRITTEN_BY = {
     ("p-plan:",): "P-Plan's terms are not stated: an OWL RL reasoner derives them from an export.",
 }
 """What to say when the store lacks a term that starts so."""
+_NAMING_NO_TERM = ("^^", "GRAPH")
 
 
 def known_terms(workspace: Workspace) -> dict[str, str]:
@@ -44,7 +45,7 @@ def query_hints(workspace: Workspace, query: str, given: Mapping[str, str], rows
     if not rows and not (workspace.exists and any(workspace.select("any-recipe"))):
         return ["The store holds no recipes. Add some with `cookgraph ingest`."]
     tokens, is_own = query_tokens(prepare(workspace, query, given)), query not in library()
-    terms = list(terms_in(tokens))
+    terms = list(_terms_in(tokens))
     hints = [limit_notice(query, given, rows)]
     if any(iri in _VERDICTS for _, iri in terms) and "changed" in SourceFiles(workspace).out_of_date().values():
         hints.append("Some recipes' files have changed, so their verdicts may not hold. `cookgraph ingest` them again.")
@@ -146,3 +147,32 @@ def _unknown_term(name: str, known: dict[str, str]) -> str:
     elsewhere = [each for each in known if each.lower().partition(":")[2] == local]
     nearest = elsewhere[:2] or [spellings[each] for each in get_close_matches(local, spellings, 1, 0.7)]
     return f"No statement in the store has {name}." + (f" Did you mean {' or '.join(nearest)}?" if nearest else "")
+
+
+def _terms_in(tokens: list[QueryToken]) -> Iterator[tuple[QueryToken, str]]:
+    """Yield each term that statements are matched against, with its IRI. Datatypes, graphs and functions are none."""
+    for token, following in pairwise(tokens):
+        is_matched = token.blocks and "CONSTRUCT" not in token.blocks and (token.in_pattern or following.text != "(")
+        if token.iri and ":" in token.iri and is_matched and token.before not in _NAMING_NO_TERM:
+            yield token, token.iri
+
+
+def variable_hints(tokens: list[QueryToken]) -> Iterator[str]:
+    """Yield a hint for each variable that is read but never bound, or that seems a slip for another."""
+    variables = [(token.text[1:], token) for token in tokens if token.text[0] in "?$" and token.text[1:]][:1000]
+    uses = Counter(name for name, _ in variables)
+    matched = {name for name, token in variables if token.in_pattern}
+    bound = matched | {name for name, token in variables if token.before == "AS"}
+    for name, count in uses.items():
+        others = {each.lower(): each for each in bound - {name} if _stem(each) != _stem(name)}
+        if name not in bound:
+            near = "".join(f" Did you mean ?{others[each]}?" for each in get_close_matches(name.lower(), others, 1))
+            yield f"Nothing in the query binds ?{name}, so it never has a value.{near}"
+        elif count == 1 and name in matched:
+            for each in get_close_matches(name.lower(), (key for key in others if others[key] in matched), 1, 0.82):
+                yield f"?{name} occurs only once, so it is joined to nothing. Did you mean ?{others[each]}?"
+
+
+def _stem(variable: str) -> str:
+    """?food1 and ?food2 differ on purpose, and so do ?foodA and ?foodB."""
+    return re.sub(r"(?<=[a-z])(?:_?\d+|[A-Z]|_[a-z])$", "", variable)

@@ -8,7 +8,7 @@ from kg.core.errors import InputError, NotFoundError
 from kg.diets.avoid import DietNames
 from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.store.sparql import Value
-from kg.vocabulary import ACTION, COLUMN, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
+from kg.vocabulary import ACTION, COLUMN, DIET, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
 from kg.workspace.workspace import Workspace
 
 
@@ -52,10 +52,9 @@ def equipment(workspace: Workspace, name: str) -> NamedNode:
 def diet(workspace: Workspace, name: str) -> NamedNode:
     """An allergen or a diet."""
     diets = workspace.lexicon.view(DietNames)
-    found = diets.named(name.replace("_", " "))
-    if found is None:
-        raise NotFoundError.among("allergen or diet", name, diets.names)
-    return NamedNode(next(iri for iri, avoid in diets.by_iri.items() if avoid is found))
+    if key := diets.key_of(name.replace("_", " ")):
+        return DIET[key]
+    raise NotFoundError.among("allergen or diet", name, diets.by_name)
 
 
 def column(workspace: Workspace, name: str) -> NamedNode:

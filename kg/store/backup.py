@@ -4,29 +4,21 @@ import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
-from pyoxigraph import Quad, RdfFormat, serialize
+from pyoxigraph import RdfFormat, serialize
 
 from kg.core.errors import InputError, StoreError
 from kg.core.outputs import writing_output
 from kg.core.version import __version__
-from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.folder import MODEL_INDEX, own_files
 from kg.store.interface import Store
 from kg.store.settings import FILE_NAME, MADE, refuse_newer
-from kg.store.sparql import select
+from kg.store.sparql import all_quads, select
 
 _MANIFEST, _GRAPH, _FILES = "manifest.json", "graph.nq", "files"
 _DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished", MADE}
-
-
-def all_quads(store: Store) -> Iterator[Quad]:
-    """Stream the whole store, graph by graph."""
-    for graph in graphs.ALL:
-        yield from (Quad(each.subject, each.predicate, each.object, graph) for each in store.triples(graph))
 
 
 def write_backup(store: Store, folder: Path, target: Path, *, overwrite: bool = True) -> None:

@@ -8,38 +8,32 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import (
-    NamedNode,
-    Quad,
-    QueryResultsFormat,
-    QuerySolutions,
-    RdfFormat,
-    Triple,
-    parse,
-    parse_query_results,
-    serialize,
-)
+import pyoxigraph
+from pyoxigraph import NamedNode, Quad, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results, serialize
 
 from kg.core.batches import batched
 from kg.core.errors import StoreError
 from kg.core.files import replace_text, replacing
 from kg.core.progress import Progress
 from kg.store import graphs
-from kg.store.backup import all_quads
-from kg.store.change import Change, nquads_of
+from kg.store.change import Change, graph_pattern, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
 from kg.store.folder import UNSENT
 from kg.store.interface import Dataset, Result, RolledBackError
 from kg.store.lock import writer_lock
 from kg.store.query_text import query_form, query_tokens
-from kg.store.remote_updates import confirmations, operations, requests
-from kg.store.sparql import select, solutions
+from kg.store.sparql import all_quads, select, solutions
 
 _RESULTS = "application/sparql-results+json"
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
 
 _log = logging.getLogger("cookgraph")
+STATEMENTS_AN_OPERATION = 400
+"""Virtuoso compiles each operation to SQL, and refuses one that is a few times larger."""
+REQUEST_SIZE = 100_000
+"""The most characters in a request of several operations. Virtuoso hangs on megabytes rather than refuse them."""
+_WITNESSES = 3
 
 
 class RemoteStore:
@@ -93,10 +87,10 @@ class RemoteStore:
 
         Several requests are no transaction, so they are saved in the folder until the last has been sent.
         """
-        updates = list(operations(change))
+        updates = list(_operations(change))
         if len(updates) > 1:
             replace_text(self._journal, json.dumps(updates))
-        for number, group in enumerate(requests(updates)):
+        for number, group in enumerate(_requests(updates)):
             try:
                 self._send(group)
             except DeniedError:
@@ -104,7 +98,7 @@ class RemoteStore:
                     self._journal.unlink(missing_ok=True)
                 raise
         self._journal.unlink(missing_ok=True)
-        if any(bool(self.query(question)) != answer for question, answer in confirmations(change)):
+        if any(bool(self.query(question)) != answer for question, answer in _confirmations(change)):
             raise StoreError(
                 f"{self._endpoint.update_url} answered an update as if it had worked, but {self._endpoint.url} does "
                 "not show it. Check COOKGRAPH_UPDATE_URL, and whether the server wants a login."
@@ -147,7 +141,7 @@ class RemoteStore:
 
     def _send_journal(self) -> None:
         try:
-            for group in requests(json.loads(self._journal.read_bytes())):
+            for group in _requests(json.loads(self._journal.read_bytes())):
                 self._send(group)
         except RefusedError as error:
             raise StoreError(
@@ -183,9 +177,8 @@ class RemoteStore:
         if self._row_cap is None and rows and rows >= self._rows_allowed:
             wanted = max(2 * rows, 100)
             digits = " ".join(f"VALUES ?d{n} {{ 0 1 2 3 4 5 6 7 8 9 }}" for n in range(len(str(wanted))))
-            _, self._rows_allowed = self._endpoint.query(
-                f"SELECT ?d0 {{ {digits} }} LIMIT {wanted}", _RESULTS, [], _counted
-            )
+            probe = f"SELECT ?d0 {{ {digits} }} LIMIT {wanted}"
+            _, self._rows_allowed = self._endpoint.query(probe, _RESULTS, [], _counted)
             if self._rows_allowed < wanted:
                 self._row_cap = self._rows_allowed
         return self._row_cap is not None and rows >= self._row_cap
@@ -195,14 +188,12 @@ class RemoteStore:
         columns = " ".join(f"?{name}" for name in variables)
         # Sorting in a query of its own keeps clear of Virtuoso's limit on OFFSET after ORDER BY.
         ordered = f"{prologue} SELECT {columns} {{ {{ SELECT {columns} {{ {{ {body}\n}} }} ORDER BY {columns} }} }}"
-        rows: list[str] = []
+        rows: list[object] = []
         while True:
             reply = self._endpoint.query(f"{ordered} OFFSET {len(rows)} LIMIT {size}", _RESULTS, dataset, json.loads)
-            page = reply["results"]["bindings"]
-            rows += map(json.dumps, page)
+            rows += (page := reply["results"]["bindings"])
             if len(page) < size:
-                head, bindings = json.dumps({"vars": variables}), ",".join(rows)
-                return f'{{"head": {head}, "results": {{"bindings": [{bindings}]}}}}'.encode()
+                return json.dumps({"head": {"vars": variables}, "results": {"bindings": rows}}).encode()
 
     def _too_many(self, what: str) -> StoreError:
         return StoreError(
@@ -212,16 +203,14 @@ class RemoteStore:
 
 
 def _graphs_seen(dataset: Dataset | None, has_from: bool) -> Parameters:
-    default, named = (dataset.default, dataset.named) if dataset else ((), ()) if has_from else (graphs.ALL, graphs.ALL)
-    return [
-        *(("default-graph-uri", graph.value) for graph in default),
-        *(("named-graph-uri", graph.value) for graph in named),
-    ]
+    default, named = dataset or (((), ()) if has_from else (graphs.ALL, graphs.ALL))
+    listed = {"default-graph-uri": default, "named-graph-uri": named}
+    return [(parameter, graph.value) for parameter, each in listed.items() for graph in each]
 
 
 def _counted(body: bytes) -> tuple[bytes, int]:
     table = parse_query_results(body, QueryResultsFormat.JSON)
-    if not isinstance(table, QuerySolutions):
+    if not isinstance(table, pyoxigraph.QuerySolutions):
         raise ValueError("a table was expected")
     return body, sum(1 for _ in table)
 
@@ -236,3 +225,60 @@ def _boolean(body: bytes) -> str:
 
 def _triples(body: bytes) -> list[Triple]:
     return [quad.triple for quad in parse(body, RdfFormat.TURTLE)]
+
+
+def _operations(change: Change) -> Iterator[str]:
+    """Yield a change's operations, in an order that never leaves a part of a recipe that counts as a recipe."""
+    yield from (f"CLEAR SILENT GRAPH {graph}" for graph in change.cleared)
+    for graph, statements in change.removed.items():
+        yield from _data("DELETE", graph, statements)
+    for graph, subjects in change.forgotten.items():
+        for part in batched(map(str, subjects), STATEMENTS_AN_OPERATION):
+            pattern = f"GRAPH {graph} {{ ?s ?p ?o }}"
+            yield f"DELETE {{ {pattern} }} WHERE {{ VALUES ?s {{ {' '.join(part)} }} {pattern} }}"
+    for graph in sorted(change.added, key=lambda graph: (graph == graphs.ABOUT, graphs.ALL.index(graph))):
+        yield from _data("INSERT", graph, change.added[graph])
+
+
+def _data(verb: str, graph: NamedNode, statements: list[str]) -> Iterator[str]:
+    parts = map("\n".join, batched(statements, STATEMENTS_AN_OPERATION))
+    return (f"{verb} DATA {graph_pattern(graph, part)}" for part in parts)
+
+
+def _requests(updates: Iterable[str]) -> list[list[str]]:
+    """Group consecutive operations into requests of at most `REQUEST_SIZE` characters, or of one operation."""
+    groups: list[list[str]] = []
+    for update in updates:
+        if not groups or len(update) + sum(map(len, groups[-1])) > REQUEST_SIZE:
+            groups.append([])
+        groups[-1].append(update)
+    return groups
+
+
+def _confirmations(change: Change) -> Iterator[tuple[str, bool]]:
+    """Yield ASK queries about a few of a change's statements, each with its answer once the change is applied."""
+    present = [
+        f"GRAPH {graph} {{ {statement} }}"
+        for graph, statements in change.added.items()
+        for statement in _comparable(statements)[-_WITNESSES:]
+    ]
+    if present:
+        yield f"ASK {{ {' '.join(present)} }}", True
+    if absent := [f"{{ GRAPH {graph} {{ {pattern} }} }}" for graph, pattern in _gone(change)]:
+        yield f"ASK {{ {' UNION '.join(absent)} }}", False
+
+
+def _gone(change: Change) -> Iterator[tuple[object, str]]:
+    """Yield, for each graph and each way of removing, one pattern that the change leaves without a match."""
+    yield from ((graph, "?s ?p ?o") for graph in change.cleared if not change.added.get(graph))
+    for graph, statements in change.removed.items():
+        added = set(change.added.get(graph, ()))
+        yield from [(graph, statement) for statement in _comparable(statements) if statement not in added][-1:]
+    for graph, subjects in change.forgotten.items():
+        restated = {subject for subject, _ in groupby(each.partition(" ")[0] for each in change.added.get(graph, ()))}
+        yield from [(graph, f"{subject} ?p ?o") for subject in subjects if str(subject) not in restated][-1:]
+
+
+def _comparable(statements: Iterable[str]) -> list[str]:
+    """Keep the statements that a server stores as they are written. It may rewrite numbers, dates and escapes."""
+    return [statement for statement in statements if '"^^<' not in statement and "\\" not in statement]

@@ -2,7 +2,7 @@
 
 import csv
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -16,6 +16,7 @@ from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, QuerySoluti
 from kg.core.batches import batched
 from kg.core.errors import StoreError
 from kg.resources import bundled
+from kg.store import graphs
 from kg.store.interface import Store
 from kg.store.query_text import TOKEN, words
 from kg.vocabulary import PREFIXES
@@ -98,3 +99,24 @@ def scans(store: Store, *names: str) -> Iterator[list[Iterator[list[str]]]]:
             paths = list(threads.map(spool, names))
         tables = (csv.reader(files.enter_context(path.open(encoding="utf-8", newline=""))) for path in paths)
         yield [islice(table, 1, None) for table in tables]
+
+
+def all_quads(store: Store) -> Iterator[Quad]:
+    """Stream the whole store, graph by graph."""
+    for graph in graphs.ALL:
+        yield from (Quad(each.subject, each.predicate, each.object, graph) for each in store.triples(graph))
+
+
+def excerpt(store: Store, recipes: Sequence[NamedNode], others: Iterable[NamedNode] = ()) -> Iterator[Quad]:
+    """Yield the statements about some recipes, their annotations and `others`, and about all that those point to."""
+    nodes = select_nodes(store, "recipe-nodes", "recipes", recipes)
+    annotations = select_nodes(store, "annotations-on", "nodes", [*recipes, *nodes])
+    waiting = dict.fromkeys([*recipes, *annotations, *others, *(NamedNode(row[0]) for row in select(store, "about"))])
+    seen = set[NamedNode]()
+    while subjects := [each for each in waiting if each not in seen]:
+        seen.update(subjects)
+        waiting = {}
+        for quad in about(store, subjects):
+            if isinstance(quad.object, NamedNode):
+                waiting[quad.object] = None
+            yield quad

@@ -3,8 +3,9 @@
 import logging
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
@@ -22,7 +23,6 @@ from kg.workspace.model_folders import remove_unlisted
 from kg.workspace.saved_substitutes import upgrade_from_format_1
 from kg.workspace.writer import Writer
 
-_BACKUPS = "backups"
 _DOCUMENT = re.compile(r"\.(pdf|docx|odt|rtf|eml|mht|mhtml)$", re.IGNORECASE)
 _NOTES_DROPPED = "it was stored by a cookgraph that dropped notes; `cookgraph ingest` its source again"
 _TEXT_DROPPED = "it was stored by a cookgraph that missed parts of such documents; `cookgraph ingest` it again"
@@ -30,23 +30,15 @@ _TEXT_DROPPED = "it was stored by a cookgraph that missed parts of such document
 _log = logging.getLogger("cookgraph")
 
 
-def _doubt_all_recipes(store: Store) -> Change:
-    return _doubting(_revisions(store), _NOTES_DROPPED)
-
-
 def _doubt_documents(store: Store) -> Change:
     files = select(store, "property-values", graph=graphs.RECIPES, predicate=CG.file)
     documents = {iri for iri, file in files if _DOCUMENT.search(file)}
-    return _doubting((row for row in _revisions(store) if row[0] in documents), _TEXT_DROPPED)
+    return _doubting(store, _TEXT_DROPPED, lambda iri, _: iri in documents)
 
 
 STEPS: dict[int, tuple[Callable[[Store], Change], ...]] = {
-    1: (upgrade_from_format_1, _doubt_all_recipes),
-    2: (
-        without_json_records,
-        _doubt_documents,
-        record_earlier_statements,
-    ),
+    1: (upgrade_from_format_1, lambda store: _doubting(store, _NOTES_DROPPED, lambda *_: True)),
+    2: (without_json_records, _doubt_documents, record_earlier_statements),
 }
 """For each past format, the changes that lead to the next. What is derived is renewed by the refresh that follows."""
 
@@ -59,7 +51,7 @@ def migrate(writer: Writer, *, back_up: bool = True) -> None:
         return
     if recorded.format not in STEPS:
         raise StoreError(f"The store has format {recorded.format}, which no cookgraph wrote. Nothing was changed.")
-    backups = workspace.folder / _BACKUPS
+    backups = workspace.folder / "backups"
     if back_up:
         copy = backups / f"format-{recorded.format}.zip"
         _log.info("Moving the store to format %d. A backup of it as it was is kept at %s.", settings.FORMAT, copy)
@@ -78,10 +70,7 @@ def migrate(writer: Writer, *, back_up: bool = True) -> None:
 
 def upgrade(store: Store, version: int) -> Change:
     """Return the change that leads a graph from one format to the next."""
-    change = Change()
-    for step in STEPS[version]:
-        change.extend(step(store))
-    return change
+    return reduce(Change.extend, (step(store) for step in STEPS[version]), Change())
 
 
 def _doubt_unchanged_since(backup: Path, store: Store) -> Change:
@@ -91,17 +80,13 @@ def _doubt_unchanged_since(backup: Path, store: Store) -> Change:
     with zipfile.ZipFile(backup) as archive, archive.open("graph.nq") as quads:
         stated = b"".join(line for line in quads if str(CG.revision).encode() in line)
     then = {tuple(getattr(term, "value", "") for term in quad)[:3:2] for quad in parse(stated, RdfFormat.N_QUADS)}
-    return _doubting(then.intersection(_revisions(store)), _NOTES_DROPPED)
+    return _doubting(store, _NOTES_DROPPED, lambda *version: version in then)
 
 
-def _revisions(store: Store) -> list[tuple[str, ...]]:
-    return list(select(store, "parsed-revisions"))
-
-
-def _doubting(revisions: Iterable[tuple[str, ...]], doubt: str) -> Change:
+def _doubting(store: Store, doubt: str, is_reached: Callable[[str, str], bool]) -> Change:
     """Give recipes a doubt, and a revision that no source has, so that ingesting one again replaces it."""
     change = Change()
-    for iri, revision in revisions:
+    for iri, revision in (row for row in select(store, "parsed-revisions") if is_reached(*row)):
         recipe = NamedNode(iri)
         change.remove(graphs.RECIPES, [Triple(recipe, CG.revision, Literal(revision))])
         stated = {CG.revision: f"{revision}-doubted", CG.doubt: doubt}

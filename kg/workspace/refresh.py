@@ -6,14 +6,16 @@ The recorded versions change last, so a refresh that is cut short is taken up ag
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.batches import batched
 from kg.core.errors import StoreError
 from kg.core.food import Food
+from kg.core.recipe import Recipe
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.alignment import alignment_triples
@@ -21,14 +23,18 @@ from kg.lexicon.kinds import ancestry_triples
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
+from kg.store.file_paths import from_stored, holder_of, located
+from kg.store.flow_reader import StoredFlow
 from kg.store.folder import FOODON_FILE
+from kg.store.identity import identify, is_rewording, plain_title
 from kg.store.interface import Store
 from kg.store.iris import last_part
-from kg.vocabulary import FOOD, RDFS, SKOS, XSD
+from kg.vocabulary import CG, FOOD, RDFS, SKOS, XSD
+from kg.workspace.catalogue import property_values
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.rereading import all_submissions, resubmitted
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
+from kg.workspace.source_files import UNKNOWN_STAMP, SourceFiles
 from kg.workspace.statements import Submission, state_batches
 from kg.workspace.verdicts import verdict_corrections
 from kg.workspace.versions import lacks_foodon, versions
@@ -62,16 +68,15 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
         changed = _rewrite(store, graphs.ONTOLOGY, ontology_triples(knowledge), change)
         if recorded.parser != wanted.parser:
-            rewritten = _parse_again(writer, all_submissions(workspace, change), len(workspace.recipe_ids()))
+            rewritten = _parse_again(writer, _all_submissions(workspace, change), len(workspace.recipe_ids()))
         else:
             reached = _recipes_saying(workspace, changed) | _recipes_pointing_to(workspace, _subjects(changed))
-            rewritten = _parse_again(writer, map(resubmitted, workspace.flows(sorted(reached))), len(reached))
+            rewritten = _parse_again(writer, map(_resubmitted, workspace.flows(sorted(reached))), len(reached))
         foods |= _foods_in_use(workspace)
     if (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
         _rewrite(store, graphs.FOODON, foodon_triples(knowledge), change)
-    changed |= _rewrite(
-        store, graphs.FOODS, {each for food in foods for each in describe_food(food, knowledge)}, change
-    )
+    described = {triple for food in foods for triple in describe_food(food, knowledge)}
+    changed |= _rewrite(store, graphs.FOODS, described, change)
     if is_upgrade or (recorded.foodon, recorded.lexicon) != (wanted.foodon, wanted.lexicon):
         _renew_verdicts(writer, set(workspace.recipe_ids()) - rewritten)
     elif changed:
@@ -135,11 +140,8 @@ def _by_value(triple: Triple) -> tuple[object, object, object]:
     value = triple.object
     if isinstance(value, Literal) and value.datatype in (XSD.integer, XSD.decimal, XSD.double, XSD.float, XSD.boolean):
         with suppress(ValueError):
-            return (
-                triple.subject,
-                triple.predicate,
-                f"{float({'true': 1, 'false': 0}.get(value.value, value.value)):.6g}",
-            )
+            number = float({"true": 1, "false": 0}.get(value.value, value.value))
+            return triple.subject, triple.predicate, f"{number:.6g}"
     return triple.subject, triple.predicate, value
 
 
@@ -177,6 +179,48 @@ def _recipe_id(workspace: WorkspaceReader, node: str) -> str:
 
 
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(
-        re.sub("(?:ies|ves|es|ed|ing|[seyf])$", "", word)[:6] for word in re.findall(r"\w{1,40}", text.lower())
-    )
+    words = re.findall(r"\w{1,40}", text.lower())
+    return frozenset(re.sub("(?:ies|ves|es|ed|ing|[seyf])$", "", word)[:6] for word in words)
+
+
+def _all_submissions(workspace: WorkspaceReader, change: Change) -> Iterator[Submission]:
+    """Yield every stored recipe for parsing, as its file has it if that file was never stamped. `change` stamps it.
+
+    Earlier readers dropped text, and kept no stamps.
+    """
+    files, by_file, others = SourceFiles(workspace), defaultdict(list), set(workspace.recipe_ids())
+    for iri, text in property_values(workspace, graphs.RECIPES, CG.file).items():
+        if (file := from_stored(text)) not in files.recorded and file != "-" and "://" not in file:
+            by_file[holder_of(file) or file].append(last_part(iri))
+            others.discard(last_part(iri))
+    yield from map(_resubmitted, workspace.flows(sorted(others)))
+    stamps: dict[str, str] = {}
+    for holder, recipe_ids in by_file.items():
+        by_content = {identify(each).content: each for each in _recipes_in(holder)}
+        by_title = {plain_title(each): each for each in by_content.values()}
+        for stored in workspace.flows(sorted(recipe_ids)):
+            old = stored.flow.recipe
+            # An edited recipe is taken only in place of a text that is known to be incomplete.
+            edit = by_title.get(plain_title(old)) if old.doubts else None
+            found = by_content.get(stored.identity.content, edit if edit and is_rewording(edit, old) else None)
+            if stored.given or stored.origins:
+                yield _resubmitted(stored)
+            elif found and found.file:
+                stamps.setdefault(found.file, files.stamp(found.file))
+                yield Submission(found, replace(identify(found), id=stored.identity.id, key=stored.identity.key))
+            else:
+                stamps[old.file or holder] = UNKNOWN_STAMP
+                yield _resubmitted(stored)
+    for file, stamp in stamps.items():
+        files.record(change, file, stamp)
+
+
+def _resubmitted(stored: StoredFlow) -> Submission:
+    """Submit a stored recipe to be parsed again, and stated only if its flow differs or has an old format."""
+    return replace(Submission.of(stored, parse_again=True), unless=stored.flow if stored.seal else None)
+
+
+def _recipes_in(file: str) -> list[Recipe]:
+    from kg.readers import read  # The readers load their libraries, which few refreshes need.
+
+    return [each for each in read([located(file) or file]) if isinstance(each, Recipe)] if holder_of(file) else []

@@ -23,9 +23,8 @@ def verdict_corrections(workspace: WorkspaceReader, recipes: Iterable[StoredFlow
 
 def stated_verdicts(store: Store, recipes: Sequence[NamedNode]) -> set[Triple]:
     """Return what `graphs.VERDICTS` says of some recipes and their nodes."""
-    return (
-        {Triple(*row) for row in solutions(store, "recipe-verdict-statements", recipes=recipes)} if recipes else set()
-    )
+    rows = solutions(store, "recipe-verdict-statements", recipes=recipes) if recipes else ()
+    return {Triple(*row) for row in rows}
 
 
 def restate_verdicts(store: Store, recipes: Sequence[NamedNode], wanted: set[Triple], change: Change) -> Change:

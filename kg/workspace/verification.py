@@ -11,10 +11,9 @@ from kg.core.progress import Progress
 from kg.flow.validate import faults
 from kg.resources import bundled
 from kg.store import graphs
-from kg.store.excerpt import excerpt
 from kg.store.flow_reader import flows_in
 from kg.store.flow_writer import flow_to_rdf
-from kg.store.sparql import select, solutions
+from kg.store.sparql import excerpt, select, solutions
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import ontology_triples
 from kg.workspace.verdicts import verdict_corrections
@@ -62,10 +61,8 @@ def _recipe_problems(workspace: WorkspaceReader, iri: NamedNode, stored: set[Tri
         return
     if verdict_corrections(workspace, [read]):
         yield "its stored diet verdicts are missing or out of date"
-    text = "\n".join(
-        flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given, origins=read.origins).statements
-    )
-    wanted = {quad.triple for quad in parse(text, RdfFormat.N_TRIPLES)}
+    rdf = flow_to_rdf(read.flow, read.identity, workspace.base, given=read.given, origins=read.origins)
+    wanted = {quad.triple for quad in parse(rdf.ntriples, RdfFormat.N_TRIPLES)}
     # A store may write the same number another way, so literals were compared by reading them back.
     for triple in sorted(wanted ^ stored, key=str):
         if isinstance(triple.object, NamedNode):

@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -55,22 +55,18 @@ class KnowledgeSnapshot:
             tuple(knowledge.corrections.items()),
         )
 
+    @lru_cache(maxsize=1)  # noqa: B019 - a worker keeps its knowledge
     def load(self) -> Knowledge:
         """Return the knowledge. It is loaded once in a process."""
-        return _load(self)
-
-
-@lru_cache(maxsize=1)
-def _load(snapshot: KnowledgeSnapshot) -> Knowledge:
-    with tempfile.TemporaryDirectory(prefix="cookgraph-", ignore_cleanup_errors=True) as name:
-        index = Path(name, FOODON_FILE)
-        files = {Path(name, f"{number}.ttl"): text for number, text in enumerate(snapshot.lexicon_files)}
-        for path, content in (files | ({index: snapshot.foodon} if snapshot.foodon else {})).items():
-            path.write_bytes(content)
-        knowledge = load_knowledge(index, files, dict(snapshot.corrections))
-    if knowledge.version != snapshot.version:
-        raise CookgraphError("A worker has another lexicon than this process. Install the same cookgraph on both.")
-    return knowledge
+        with tempfile.TemporaryDirectory(prefix="cookgraph-", ignore_cleanup_errors=True) as name:
+            index = Path(name, FOODON_FILE)
+            files = {Path(name, f"{number}.ttl"): text for number, text in enumerate(self.lexicon_files)}
+            for path, content in (files | ({index: self.foodon} if self.foodon else {})).items():
+                path.write_bytes(content)
+            knowledge = load_knowledge(index, files, dict(self.corrections))
+        if knowledge.version != self.version:
+            raise CookgraphError("A worker has another lexicon than this process. Install the same cookgraph on both.")
+        return knowledge
 
 
 class WorkerPool:
@@ -120,11 +116,6 @@ class WorkerPool:
         self._executor = self._start()
 
 
-def worker_pool(count: int | None, dask: str | None) -> AbstractContextManager[WorkerPool]:
-    """Use the Dask scheduler at an address if one is given, and otherwise local processes."""
-    return _dask_pool(dask) if dask else local_pool(count)
-
-
 @contextmanager
 def local_pool(count: int | None) -> Iterator[WorkerPool]:
     """Start processes on this machine; by default, one for each core."""
@@ -144,16 +135,20 @@ def local_pool(count: int | None) -> Iterator[WorkerPool]:
 
 
 @contextmanager
-def _dask_pool(address: str) -> Iterator[WorkerPool]:
-    """Connect to the workers of a Dask cluster."""
+def worker_pool(count: int | None, dask: str | None) -> Iterator[WorkerPool]:
+    """Use the Dask scheduler at an address if one is given, and otherwise local processes."""
+    if not dask:
+        with local_pool(count) as pool:
+            yield pool
+        return
     try:
         from distributed import Client
     except ImportError:
         raise MissingExtraError.needed("dask", "Parsing on a cluster") from None
     try:
-        client: Any = Client(address, timeout=20, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(dask, timeout=20, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise CookgraphError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+        raise CookgraphError(f"Cannot reach a Dask scheduler at {dask}: {error}") from None
     with client:
         # Nothing is scattered: the scheduler keeps a task's arguments, so it can run it again when a worker dies.
         yield WorkerPool(partial(client.get_executor, pure=False), max(sum(client.nthreads().values()), 2))

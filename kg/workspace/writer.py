@@ -56,9 +56,7 @@ class Writer:
             foods.pop(described, None)
         for food in foods.values():
             change.add(graphs.FOODS, describe_food(food, self.workspace.knowledge))
-        if change.cleared or any(
-            any(part.get(graph) for graph in _USE_FOODS) for part in (change.forgotten, change.removed)
-        ):
+        if change.cleared or any(change.forgotten.get(graph) or change.removed.get(graph) for graph in _USE_FOODS):
             self._unfinished.write_text("Something was removed.", encoding="utf-8")
         elif change.removes or graphs.RECIPES in change.added:
             self._unfinished.touch()
@@ -85,9 +83,8 @@ class Writer:
     def remove_recipes(self, recipes: Sequence[NamedNode]) -> None:
         """Remove recipes with their nodes and annotations. The user's own statements stay."""
         nodes = select_nodes(self._store, "recipe-nodes", "recipes", recipes)
-        change = Change().forget(
-            graphs.ANNOTATIONS, select_nodes(self._store, "annotations-on", "nodes", [*recipes, *nodes])
-        )
+        saved = select_nodes(self._store, "annotations-on", "nodes", [*recipes, *nodes])
+        change = Change().forget(graphs.ANNOTATIONS, saved)
         self.commit(self._forget(recipes, nodes, forget_citations(self._store, recipes, change)))
 
     def load_recipes(self, nquads: Iterable[bytes], foods: Iterable[Food], *, trusted: bool = True) -> None:

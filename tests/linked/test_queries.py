@@ -249,7 +249,7 @@ def test_mistakes_get_the_nearest_names(cookbook):
     for query, parameters, nearest in [
         ("recipe-with", {}, "recipes-with"),
         ("recipes-with", {"fod": "egg"}, "food"),
-        ("recipes-with", {"food": "chese"}, "cheese"),
+        ("recipes-with", {"food": "cheeez"}, "cheese"),
         ("free-of", {"avoid": "vegn"}, "vegan"),
     ]:
         with pytest.raises(NotFoundError, match=f"Nearest: '{nearest}'"):

@@ -10,7 +10,7 @@ import pytest
 
 from kg import InputError, StoreError
 from kg.core.progress import silent
-from kg.store import endpoint, graphs, remote_updates
+from kg.store import endpoint, graphs, remote
 from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
 from kg.store.interface import RolledBackError
@@ -139,7 +139,7 @@ def test_requests_are_bounded_and_a_change_that_is_cut_short_is_finished(server,
     server.spoil = lambda body: (200, body)
     with RemoteStore(server.url, tmp_path).writing(silent):
         assert len(server.graph) == 3000
-    assert max(map(len, updates(server))) <= remote_updates.REQUEST_SIZE + 100
+    assert max(map(len, updates(server))) <= remote.REQUEST_SIZE + 100
 
 
 def test_a_replacement_that_fails_half_way_puts_the_old_graph_back(server, tmp_path):

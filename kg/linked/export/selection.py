@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from pyoxigraph import NamedNode, Quad
 
-from kg.store.backup import all_quads
-from kg.store.excerpt import excerpt
 from kg.store.flow_reader import StoredFlow
+from kg.store.sparql import all_quads, excerpt
 from kg.workspace.workspace import Workspace
 
 
