@@ -91,7 +91,7 @@ def _stored_flow(iri: NamedNode, nodes: dict[str, _Node]) -> StoredFlow:
         ingredients=tuple(Ingredient(id=name, **INGREDIENT.read(node)) for name, node in parts["i"].items()),
         equipment=tuple(Equipment(id=name, **EQUIPMENT.read(node)) for name, node in parts["e"].items()),
         actions=tuple(_action(name, node, inputs[name]) for name, node in parts["a"].items()),
-        unread_instructions=tuple((n, *span) for n, step in enumerate(steps) for span in step.get("unread", ())),
+        unread_instructions=tuple((n, a, b) for n, step in enumerate(steps) for a, b in step.get("unread", ())),
         nutrition=tuple(sorted(layout.NUTRITION.read(parts["c"].get("c0", {})).items())),
         **layout.FLOW.read(top),
     )
@@ -104,7 +104,9 @@ def _stored_flow(iri: NamedNode, nodes: dict[str, _Node]) -> StoredFlow:
 def _recipe(top: _Node, parts: _Parts, steps: list[dict[str, Any]]) -> Recipe:
     lines = {int(node[CG.line.value][0]): node[SCHEMA.text.value][0] for node in (parts["i"] | parts["h"]).values()}
     published = parts["p"].get("p0", {})
-    corrections = map(layout.CORRECTION.read, parts["k"].values())
+    corrections = [layout.CORRECTION.read(node) for node in parts["k"].values()]
+    for each in corrections:  # One that names no verb and no line says that its step holds nothing.
+        each.setdefault("holds", None if "action" in each else ())
     return Recipe(
         ingredients=tuple(lines[n] for n in range(len(lines))),
         steps=tuple(step["text"] for step in steps),
@@ -113,7 +115,7 @@ def _recipe(top: _Node, parts: _Parts, steps: list[dict[str, Any]]) -> Recipe:
         notes=tuple(TEXT_NODE.read(node)["text"] for node in parts["n"].values()),
         unread=tuple(Unread(**TEXT_NODE.read(node)) for node in parts["u"].values()),
         sub_recipes=tuple(SubRecipe(**layout.SUB_RECIPE.read(node)) for node in parts["r"].values()),
-        corrections=tuple(Correction(**({"holds": None if "action" in each else ()} | each)) for each in corrections),
+        corrections=tuple(Correction(**each) for each in corrections),
         published_nutrition=tuple(sorted((SCHEMA(iri), texts[0]) for iri, texts in published.items() if iri in SCHEMA)),
         **layout.RATING.read(parts["g"].get("g0", {})),
         **layout.RECIPE.read(top),
