@@ -74,7 +74,7 @@ def test_it_follows_an_edit_and_is_flagged_if_its_step_changes(corrected):
     ("step", "said", "words"),
     [
         (9, {"holds": [0]}, "no such step"),
-        (0, {"holds": [7]}, "not in the recipe"),
+        (0, {"holds": [7]}, "the recipe has 3 lines"),
         (0, {"holds": ["leek"]}, "No ingredient 'leek'"),
         (0, {"verb": "boil", "action": "boil"}, "does not say 'boil'"),
         (1, {"verb": "sweat", "action": "sotay"}, "No action"),
