@@ -14,7 +14,7 @@ from kg.linked.query_hints import known_terms, query_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of
 from kg.linked.syntax_errors import syntax_error
 from kg.search.index import SearchIndex
-from kg.search.request import SearchHit, SearchRequest, SearchResults, bounds_of
+from kg.search.request import SearchHit, SearchResults, bounds_of
 from kg.search.searcher import SearchRun
 from kg.workspace.catalogue import find
 
@@ -86,12 +86,14 @@ class BrowsingMethods(Base):
             >>> [hit.title for hit in graph.search("aubergines").recipes][:1]
             ['Eggplant Parmesan']
         """
-        names = ([each] if isinstance(each, str) else list(each) for each in (foods, classes, techniques, have, avoid))
-        bounds = bounds_of(max_minutes, at_most or {}, at_least or {})
-        request, workspace = SearchRequest(words, *names, worst, bounds, limit, offset), self._workspace
+        foods, classes, techniques, have, avoid = (
+            [each] if isinstance(each, str) else list(each) for each in (foods, classes, techniques, have, avoid)
+        )
+        bounds, workspace = bounds_of(max_minutes, at_most or {}, at_least or {}), self._workspace
         if self.__index is None or self.__index[0] != workspace.generation:
             self.__index = workspace.generation, SearchIndex(workspace)
-        return SearchRun(self.__index[1], request).results()
+        run = SearchRun(self.__index[1], words, bounds, foods, classes, techniques)
+        return run.results(have, avoid, worst, limit, offset)
 
     def find(self, name: str) -> str:
         """Return the id of a stored recipe. It never reads a file, so it is safe for names from anyone.

@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from kg.core.flow import Action, Flow
+from kg.core.flow import Action, Flow, Ingredient
 
 _INVISIBLE = frozenset(("Cc", "Cf", "Cs", "Cn"))
 _SURE = 0.7
@@ -15,10 +15,9 @@ _JOINERS = "\u200c\u200d"
 
 def printable(text: str) -> str:
     """Return `text` on one line, without the characters that steer a terminal or that XML forbids."""
-    if text.isprintable():
-        return " ".join(text.split())
-    kept = (c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
-    return " ".join("".join(kept).split())
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
+    return " ".join(text.split())
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -42,14 +41,12 @@ def title(flow: Flow) -> str:
     return printable(flow.recipe.title or flow.recipe.id or "") or "Untitled recipe"
 
 
-def leaf_captions(flow: Flow) -> dict[str, str]:
-    """Return, by node id, an ingredient's line as written, or its food where the line has several; a tool's name."""
+def of_ingredients(flow: Flow) -> Iterator[tuple[Ingredient, str]]:
+    """Yield each ingredient with its line as written, or with its food where the line has several."""
     on_line = Counter(ingredient.line for ingredient in flow.ingredients)
-    captions = {tool.id: printable(tool.name) for tool in flow.equipment}
     for ingredient in flow.ingredients:
         written = printable(flow.recipe.ingredients[ingredient.line]) if on_line[ingredient.line] == 1 else ""
-        captions[ingredient.id] = written or printable(ingredient.food.name)
-    return captions
+        yield ingredient, written or printable(ingredient.food.name)
 
 
 def verb(action: Action) -> str:
@@ -58,33 +55,17 @@ def verb(action: Action) -> str:
 
 
 def remarks(flow: Flow, action: Action) -> list[str]:
-    """Return what is said of an action besides its verb."""
-    return list(filter(None, (_conditions(action), _discards(flow, action))))
-
-
-def _conditions(action: Action) -> str:
-    """Say how hot, how long and until when: "350°F, 20 minutes, until golden"."""
+    """Return what else is said of an action: "350°F, 20 minutes, until golden" and "throw away: bay leaf, thyme"."""
     until = action.until and f"until {action.until.removeprefix('until ')}"
     temperature = None if until and action.temperature and action.temperature in until else action.temperature
-    return printable(", ".join(filter(None, (temperature, action.duration, until))))
+    conditions = ", ".join(filter(None, (temperature, action.duration, until)))
+    discards = ", ".join(dict.fromkeys(each.food.name for each in flow.ingredients if each.id in action.discards))
+    return list(filter(None, map(printable, (conditions, discards and f"throw away: {discards}"))))
 
 
 def is_doubtful(action: Action) -> bool:
     """Return whether the parser is unsure that the action joins the right inputs."""
     return action.confidence is not None and action.confidence < _SURE
-
-
-def _discards(flow: Flow, action: Action) -> str:
-    """Return "throw away: bay leaf, thyme", or nothing."""
-    names = (each.food.name for each in flow.ingredients if each.id in action.discards)
-    return printable(f"throw away: {', '.join(dict.fromkeys(names))}") if action.discards else ""
-
-
-def clock(minutes: float) -> str:
-    """Write a length of time: "45 s", "20 min", "1 h 5 min", "2 d 3 h"."""
-    days, seconds = divmod(round(minutes * 60), 86400)
-    parts = zip((days, seconds // 3600, seconds // 60 % 60, seconds % 60), ("d", "h", "min", "s"), strict=True)
-    return " ".join([f"{number} {unit}" for number, unit in parts if number][:2]) or "0 min"
 
 
 def legend(flow: Flow, drawn: Sequence[Action], marks: tuple[str, str, str], width: int) -> list[str]:

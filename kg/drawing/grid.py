@@ -6,11 +6,10 @@ from itertools import zip_longest
 from rich.cells import cell_len, set_cell_size
 
 from kg.drawing.captions import printable, wrap
-from kg.flow.states import COMBINED, IngredientStates, StateChange
+from kg.flow.states import COMBINED, IngredientStates
 
 _WIDEST_NAME, _WIDEST_CELL, _GUTTER = 20, 22, 2
 _NAMED = 2
-_UNCHANGED = "·"
 
 _Column = list[list[str]]
 """A heading and one cell for each ingredient, each as wrapped lines."""
@@ -18,30 +17,23 @@ _Column = list[list[str]]
 
 def draw_grid(ingredients: Sequence[IngredientStates], width: int) -> str:
     """Draw a table with a column for each step that changes something. Further tables take what does not fit."""
-    names = [wrap(printable(each.ingredient.food.name), _WIDEST_NAME) for each in ingredients]
+    first = [["ingredient"], *(wrap(printable(each.ingredient.food.name), _WIDEST_NAME) for each in ingredients)]
     steps = sorted({change.step for each in ingredients for change in each.changes if change.step is not None})
-    first: _Column = [["ingredient"], *names]
     tables = [[first]]
     for step in (None, *steps):
-        column = [
-            ["at the start" if step is None else f"step {step + 1}"],
-            *(_cell(each, step) for each in ingredients),
-        ]
+        heading = "at the start" if step is None else f"step {step + 1}"
+        column = [[heading], *(wrap(printable(_cell(each, step)), _WIDEST_CELL) for each in ingredients)]
         if len(tables[-1]) > 1 and sum(_width(each) + _GUTTER for each in tables[-1]) + _width(column) > width:
             tables.append([first])
         tables[-1].append(column)
     return "\n\n".join(map(_table, tables))
 
 
-def _cell(ingredient: IngredientStates, step: int | None) -> list[str]:
+def _cell(ingredient: IngredientStates, step: int | None) -> str:
+    """All that one step does: "melted, sautéed with leek, garlic +2"."""
     changes = [change for change in ingredient.changes if change.step == step]
     if not changes:
-        return ["raw" if step is None else _UNCHANGED]
-    return wrap(printable(_in_words(changes)), _WIDEST_CELL)
-
-
-def _in_words(changes: list[StateChange]) -> str:
-    """All that one step does: "melted, sautéed with leek, garlic +2"."""
+        return "raw" if step is None else "·"
     labels = [change.label for change in changes if change.state != COMBINED] or [changes[0].label]
     words = ", ".join(dict.fromkeys(labels))
     joined = list(dict.fromkeys(name for change in changes for name in change.joined))

@@ -26,15 +26,10 @@ _MERMAID_SHAPES = {
 
 def draw_dot(flow: Flow) -> str:
     """Write the flow in DOT, for `dot -Tpng` and the like."""
-    lines = [
-        "digraph flow {",
-        f"  graph [label={_dot_string([captions.title(flow)])}, labelloc=t, fontname=Helvetica, fontsize=20];",
-        "  node [fontname=Helvetica];",
-        *(f"  {node} [label={_dot_string(label)}, {_DOT_STYLES[kind]}];" for node, kind, label in _nodes(flow)),
-        *(f"  {node} -> {action.id};" for action in flow.actions for node in action.inputs),
-        "}",
-    ]
-    return "\n".join(lines) + "\n"
+    graph = f"  graph [label={_dot_string([captions.title(flow)])}, labelloc=t, fontname=Helvetica, fontsize=20];"
+    nodes = (f"  {node} [label={_dot_string(label)}, {_DOT_STYLES[kind]}];" for node, kind, label in _nodes(flow))
+    edges = (f"  {node} -> {action.id};" for action in flow.actions for node in action.inputs)
+    return "\n".join(["digraph flow {", graph, "  node [fontname=Helvetica];", *nodes, *edges, "}\n"])
 
 
 def draw_mermaid(flow: Flow) -> str:
@@ -50,12 +45,10 @@ def draw_mermaid(flow: Flow) -> str:
 
 def _nodes(flow: Flow) -> Iterator[tuple[str, str, list[str]]]:
     """The id, kind and lines of text of every node."""
-    names = captions.leaf_captions(flow)
-    for ingredient in flow.ingredients:
-        kind = "guessed" if ingredient.inferred else "ingredient"
-        yield ingredient.id, kind, wrap(names[ingredient.id], _LABEL_CHARACTERS)
+    for ingredient, caption in captions.of_ingredients(flow):
+        yield ingredient.id, "guessed" if ingredient.inferred else "ingredient", wrap(caption, _LABEL_CHARACTERS)
     for tool in flow.equipment:
-        yield tool.id, "equipment", [names[tool.id]]
+        yield tool.id, "equipment", [captions.printable(tool.name)]
     for action in flow.actions:
         heading = captions.verb(action) + ("" if action.step is None else f" (step {action.step + 1})")
         details = captions.wrapped(captions.remarks(flow, action), _LABEL_CHARACTERS)

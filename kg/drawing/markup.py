@@ -13,15 +13,16 @@ LANE_COLOURS = ("#c2410c", "#0f766e", "#6d28d9", "#1d4ed8", "#be185d", "#4d7c0f"
 def new_picture(title: str) -> Element:
     """Return an `svg` element with a title and a background."""
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg"})
-    SubElement(svg, "title").text = title
+    add(svg, "title").text = title
     add(svg, "rect", class_="paper", width="100%", height="100%", fill=PAPER)
     return svg
 
 
 def as_text(svg: Element, width: float, height: float) -> str:
     """Give a picture its size and font, and serialise it."""
-    svg.attrib |= _attributes(width=width, height=height, viewBox=f"0 0 {width:g} {height:g}", role="img")
-    svg.attrib |= _attributes(font_family="system-ui, Helvetica, Arial, sans-serif", font_size=13, fill=INK)
+    svg.attrib |= {"width": f"{width:g}", "height": f"{height:g}", "viewBox": f"0 0 {width:g} {height:g}"}
+    svg.attrib |= {"role": "img", "font-family": "system-ui, Helvetica, Arial, sans-serif", "font-size": "13"}
+    svg.set("fill", INK)
     return tostring(svg, encoding="unicode") + "\n"
 
 
@@ -37,10 +38,7 @@ def write_muted(parent: Element, lines: list[str], x: float, top: float, **style
     return write(parent, lines, x, top, LINE, class_="muted", fill=MUTED, **style)
 
 
-def add(parent: Element, tag: str, **attributes: str | float) -> Element:
-    """Add an element. `stroke_width` becomes `stroke-width`, and `class_` becomes `class`."""
-    return SubElement(parent, tag, _attributes(**attributes))
-
-
-def _attributes(**given: str | float) -> dict[str, str]:
-    return {name.rstrip("_").replace("_", "-"): v if isinstance(v, str) else f"{v:g}" for name, v in given.items()}
+def add(parent: Element, tag: str, **attributes: str | float | None) -> Element:
+    """Add an element. `stroke_width` becomes `stroke-width`, `class_` becomes `class`, and None is left out."""
+    given = {name.rstrip("_").replace("_", "-"): value for name, value in attributes.items() if value is not None}
+    return SubElement(parent, tag, {name: v if isinstance(v, str) else f"{v:g}" for name, v in given.items()})

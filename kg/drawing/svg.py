@@ -1,7 +1,6 @@
 """The metro map as SVG, wide or narrow."""
 
-from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement
+from itertools import pairwise
 
 from kg.core.flow import Flow
 from kg.drawing import captions
@@ -18,159 +17,123 @@ _CHARACTER = 7.5
 """Text is wrapped by a count of characters, for there is no font here to measure. This width allows for capitals."""
 
 
-class _Columns:
-    """Where things stand across the page. Ingredients are left of the lanes if it is wide, and else above the verb."""
+class SvgMap:
+    """Ingredients stand left of the lanes, or above the verb if it is `narrow`."""
 
-    def __init__(self, last_lane: int, narrow: bool) -> None:
-        self.narrow = narrow
-        self.margin, self.first_lane, self.lane = (6, 40, 16) if narrow else (_MARGIN, 364, 28)
-        self.bend = self.lane - 6
-        """The radius with which one lane joins another."""
-        self.labels = self.x(last_lane) + (30 if narrow else 22)
-        self.width = max(_NARROW_WIDTH, self.labels + _NARROWEST_TEXT) if narrow else self.labels + 300
-        self.box_left = self.labels if narrow else 52
-        self.box_right = self.width - 6 if narrow else 312
+    def __init__(self, flow: Flow, narrow: bool) -> None:
+        self._flow, self._rows, self._narrow = flow, list(rows(flow)), narrow
+        self._svg = new_picture(f"Flow graph of {captions.title(flow)}")
+        self._margin, self._first_lane, self._lane_width = (6, 40, 16) if narrow else (_MARGIN, 364, 28)
+        self._bend_radius = self._lane_width - 6
+        self._labels = self._x(max(row.lane for row in self._rows)) + (30 if narrow else 22)
+        self._width = max(_NARROW_WIDTH, self._labels + _NARROWEST_TEXT) if narrow else self._labels + 300
+        self._box_left, self._box_right = (self._labels, self._width - 6) if narrow else (52, 312)
 
-    def x(self, lane: int) -> float:
-        """Return the middle of a lane."""
-        return self.first_lane + self.lane * lane
+    def draw(self, heading: bool) -> str:
+        """Each node is a group with its id in `data-node`, and a stated action also has `data-step`."""
+        room, tops, dots = self._width - 2 * self._margin, [0.0], {}
+        if heading:
+            title = wrap(captions.title(self._flow), int(room / 13))
+            tops = [write(self._svg, title, self._margin, _MARGIN, line=26, font_size=20, font_weight=700) + 10]
+        for row in self._rows:
+            above, below = self._room_around_dot(row)
+            dots[row.action.id] = tops[-1] + above
+            tops.append(tops[-1] + above + below)
+        self._draw_steps(tops)
+        self._draw_lanes(dots)
+        for row, top in zip(self._rows, tops, strict=False):
+            if row.entries:
+                self._draw_entries(row, top, dots[row.action.id])
+        for row in self._rows:
+            self._draw_action(row, dots[row.action.id])
+        marks = ("Dashed box:", "Hollow dot:", "Question mark and dotted line:")
+        notes = captions.legend(self._flow, [row.action for row in self._rows], marks, int(room / 6.8))
+        bottom = write_muted(self._svg, notes, self._margin, tops[-1] + 10, font_size=12)
+        return as_text(self._svg, self._width, bottom + (_MARGIN if notes or heading else 0))
 
+    def _room_around_dot(self, row: MapRow) -> tuple[float, float]:
+        boxes = sum(self._box_height(entry) + _GAP for entry in row.entries)
+        details = LINE * (len(self._details(row)) + 0.5) + _GAP
+        half = (boxes + _GAP) / 2
+        return (boxes + LINE, details) if self._narrow else (max(half, self._bend_radius), max(half, details))
 
-class _RowPlace(NamedTuple):
-    """Where a row stands down the page."""
+    def _draw_steps(self, tops: list[float]) -> None:
+        """Shade every other step, and number each."""
+        starts = [(row.step, top) for row, top in zip(self._rows, tops, strict=False) if row.step is not None]
+        for number, ((step, top), (_, bottom)) in enumerate(pairwise([*starts, (0, tops[-1])])):
+            if number % 2 == 0:
+                add(self._svg, "rect", class_="band", y=top, width=self._width, height=bottom - top, fill=BAND)
+            write_muted(self._svg, [f"{step + 1}."], self._margin, top + 12, font_size=15, font_weight=700)
 
-    row: MapRow
-    top: float
-    dot: float
-    bottom: float
+    def _draw_lanes(self, dots: dict[str, float]) -> None:
+        """Draw a line from each result down its lane, bending at the last moment into the action that takes it."""
+        lanes = add(self._svg, "g", fill="none", stroke_width=3, stroke_linecap="round")
+        for row in self._rows:
+            for node, lane in row.sources:
+                x, to, y, radius = self._x(lane), self._x(row.lane), dots[row.action.id], self._bend_radius
+                bend = f"V{y - radius:g}Q{x:g} {y:g} {x + (radius if to > x else -radius):g} {y:g}H{to:g}"
+                route = f"M{x:g} {dots[node]:g}" + (f"V{y:g}" if x == to else bend)
+                (colour, tint), ends = _paint(lane), {"data_from": node, "data_to": row.action.id}
+                dashes = "1 6" if captions.is_doubtful(row.action) else None
+                add(lanes, "path", class_=f"edge {tint}", d=route, stroke=colour, **ends, stroke_dasharray=dashes)
 
+    def _draw_entries(self, row: MapRow, top: float, y: float) -> None:
+        """Draw the ingredients' boxes, and the lines that gather into one arrow at the action's dot."""
+        heights, side = list(map(self._box_height, row.entries)), 1 if self._narrow else -1
+        tip, knot = self._x(row.lane) + side * (_DOT + 1), self._first_lane - 20
+        top = top + _GAP if self._narrow else y - (sum(heights) + _GAP * (len(heights) - 1)) / 2
+        feed = {"class_": "feed", "fill": "none", "stroke": _BOX_EDGE, "stroke_width": "1.5"}
+        for entry, height in zip(row.entries, heights, strict=True):
+            middle, half = top + height / 2, (self._box_right + knot) / 2
+            down = f"M{self._box_left:g} {middle:g}q-9 0 -9 9V{y - 6:g}"
+            across = f"M{self._box_right:g} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot:g} {y:g}"
+            add(self._svg, "path", d=down if self._narrow else across, **feed)
+            self._draw_box(entry, top)
+            top += height + _GAP
+        start = f"M{self._box_left - 9:g} {y - 6:g}q0 6 -6 6" if self._narrow else f"M{knot:g} {y:g}"
+        add(self._svg, "path", d=f"{start}H{tip + 6 * side:g}", **feed)
+        add(self._svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l{8 * side} -4v8z", fill=_BOX_EDGE)
 
-def draw_svg(flow: Flow, *, narrow: bool = False, heading: bool = True) -> str:
-    """Draw the flow. Each node is a group with its id in `data-node`, and a stated action also has `data-step`."""
-    laid = rows(flow)
-    columns = _Columns(max(row.lane for row in laid), narrow)
-    svg = new_picture(f"Flow graph of {captions.title(flow)}")
-    room, top = columns.width - 2 * columns.margin, 0.0
-    if heading:
-        title = wrap(captions.title(flow), int(room / 13))
-        top = write(svg, title, columns.margin, _MARGIN, line=26, font_size=20, font_weight=700) + 10
-    places = _places(laid, top, columns)
-    _draw_steps(svg, places, columns)
-    _draw_lanes(svg, places, columns)
-    for place in places:
-        _draw_entries(svg, place, columns)
-    for place in places:
-        _draw_action(svg, flow, place, columns)
-    marks = ("Dashed box:", "Hollow dot:", "Question mark and dotted line:")
-    notes = captions.legend(flow, [row.action for row in laid], marks, int(room / 6.8))
-    bottom = write_muted(svg, notes, columns.margin, places[-1].bottom + 10, font_size=12)
-    return as_text(svg, columns.width, bottom + (_MARGIN if notes or heading else 0))
+    def _draw_box(self, entry: IngredientEntry, top: float) -> None:
+        group, left = add(self._svg, "g", class_="ingredient", data_node=entry.ingredient.id), self._box_left
+        place = {"x": left, "y": top, "width": self._box_right - left, "height": self._box_height(entry)}
+        dashes = "4 3" if entry.ingredient.inferred else None
+        add(group, "rect", class_="box", **place, rx=6, fill=_BOX, stroke=_BOX_EDGE, stroke_dasharray=dashes)
+        y = write(group, self._box_lines(entry), left + 9, top + 4)
+        for action in entry.preparation:
+            prepared = add(group, "g", class_="action", data_node=action.id)
+            y = write_muted(prepared, [f"→ {captions.verb(action)}"], left + 9, y, font_size=12)
 
+    def _draw_action(self, row: MapRow, dot: float) -> None:
+        action, at = row.action, {"cx": self._x(row.lane), "cy": dot}
+        group = add(self._svg, "g", class_="action", data_node=action.id, data_step=action.step)
+        if action.step is not None:
+            step = self._flow.recipe.steps[action.step]
+            add(group, "title").text = captions.printable(step[:_LONGEST_TIP]) + "…" * (len(step) > _LONGEST_TIP)
+        colour, tint = _paint(row.lane) if row.has_food else (MUTED, "muted")
+        shape, fill = ("dot", colour) if action.verb is not None else ("hollow", PAPER)
+        add(group, "circle", class_=f"{shape} {tint}", r=_DOT - 1, fill=fill, stroke=colour, **at)
+        if action is self._flow.actions[-1]:
+            add(group, "circle", class_=f"ring {tint}", r=_DOT + 3, fill="none", stroke=colour, stroke_width=2, **at)
+        verb, top = [captions.verb(action)], dot - LINE / 2
+        y = write(group, verb, self._labels, top, class_=f"verb {tint}", fill=colour, font_size=15, font_weight=700)
+        for node, line in self._details(row):
+            parent = add(group, "g", class_="equipment", data_node=node) if node else group
+            y = write_muted(parent, [line], self._labels, y, font_style="italic" if node else "normal")
 
-def _places(laid: list[MapRow], top: float, columns: _Columns) -> list[_RowPlace]:
-    places = []
-    for row in laid:
-        boxes = sum(_box_height(entry, columns) + _GAP for entry in row.entries)
-        details = LINE * (len(_details(row, columns)) + 0.5) + _GAP
-        if columns.narrow:
-            above, below = boxes + LINE, details
-        else:
-            above, below = max((boxes + _GAP) / 2, columns.bend), max((boxes + _GAP) / 2, details)
-        places.append(_RowPlace(row, top, top + above, top + above + below))
-        top += above + below
-    return places
+    def _x(self, lane: int) -> float:
+        return self._first_lane + self._lane_width * lane
 
+    def _details(self, row: MapRow) -> list[tuple[str | None, str]]:
+        """Return the lines under the verb, each with the id of the equipment that it names."""
+        remarks = captions.wrapped(row.remarks, int((self._width - self._labels) / _CHARACTER))
+        return [*((None, line) for line in remarks), *row.tools.items()]
 
-def _draw_steps(svg: Element, places: list[_RowPlace], columns: _Columns) -> None:
-    """Shade every other step, and number each."""
-    starts = [(place.row.step, place.top) for place in places if place.row.step is not None]
-    for number, (step, top) in enumerate(starts):
-        bottom = starts[number + 1][1] if number + 1 < len(starts) else places[-1].bottom
-        if number % 2 == 0:
-            add(svg, "rect", class_="band", y=top, width=columns.width, height=bottom - top, fill=BAND)
-        write_muted(svg, [f"{step + 1}."], columns.margin, top + 12, font_size=15, font_weight=700)
+    def _box_lines(self, entry: IngredientEntry) -> list[str]:
+        return wrap(entry.caption, int((self._box_right - self._box_left - 18) / _CHARACTER))
 
-
-def _draw_lanes(svg: Element, places: list[_RowPlace], columns: _Columns) -> None:
-    """Draw a line from each result down its lane, bending at the last moment into the action that takes it."""
-    dots = {place.row.action.id: place.dot for place in places}
-    lanes = add(svg, "g", fill="none", stroke_width=3, stroke_linecap="round")
-    for place in places:
-        for node, lane in place.row.sources:
-            x, to, y, radius = columns.x(lane), columns.x(place.row.lane), place.dot, columns.bend
-            bend = f"V{y - radius:g}Q{x:g} {y:g} {x + (radius if to > x else -radius):g} {y:g}H{to:g}"
-            route = f"M{x:g} {dots[node]:g}" + (f"V{y:g}" if x == to else bend)
-            (colour, tint), ends = _paint(lane), {"data_from": node, "data_to": place.row.action.id}
-            path = add(lanes, "path", class_=f"edge {tint}", d=route, stroke=colour, **ends)
-            if captions.is_doubtful(place.row.action):
-                path.set("stroke-dasharray", "1 6")
-
-
-def _draw_entries(svg: Element, place: _RowPlace, columns: _Columns) -> None:
-    """Draw the ingredients' boxes, and the lines that gather into one arrow at the action's dot."""
-    heights, y = [_box_height(entry, columns) for entry in place.row.entries], place.dot
-    if not heights:
-        return
-    side = 1 if columns.narrow else -1
-    tip, knot = columns.x(place.row.lane) + side * (_DOT + 1), columns.first_lane - 20
-    top = place.top + _GAP if columns.narrow else y - (sum(heights) + _GAP * (len(heights) - 1)) / 2
-    feed = {"class_": "feed", "fill": "none", "stroke": _BOX_EDGE, "stroke_width": "1.5"}
-    for entry, height in zip(place.row.entries, heights, strict=True):
-        middle, half = top + height / 2, (columns.box_right + knot) / 2
-        down = f"M{columns.box_left:g} {middle:g}q-9 0 -9 9V{y - 6:g}"
-        across = f"M{columns.box_right:g} {middle:g}C{half:g} {middle:g} {half:g} {y:g} {knot:g} {y:g}"
-        add(svg, "path", d=down if columns.narrow else across, **feed)
-        _draw_box(svg, entry, top, columns)
-        top += height + _GAP
-    start = f"M{columns.box_left - 9:g} {y - 6:g}q0 6 -6 6" if columns.narrow else f"M{knot:g} {y:g}"
-    add(svg, "path", d=f"{start}H{tip + 6 * side:g}", **feed)
-    add(svg, "path", class_="arrow", d=f"M{tip:g} {y:g}l{8 * side} -4v8z", fill=_BOX_EDGE)
-
-
-def _draw_box(svg: Element, entry: IngredientEntry, top: float, columns: _Columns) -> None:
-    group, left = add(svg, "g", class_="ingredient", data_node=entry.ingredient.id), columns.box_left
-    size = {"width": columns.box_right - left, "height": _box_height(entry, columns)}
-    box = add(group, "rect", class_="box", x=left, y=top, rx=6, fill=_BOX, stroke=_BOX_EDGE, **size)
-    if entry.ingredient.inferred:
-        box.set("stroke-dasharray", "4 3")
-    y = write(group, _box_lines(entry, columns), left + 9, top + 4)
-    for action in entry.preparation:
-        prepared = add(group, "g", class_="action", data_node=action.id)
-        y = write_muted(prepared, [f"→ {captions.verb(action)}"], left + 9, y, font_size=12)
-
-
-def _draw_action(svg: Element, flow: Flow, place: _RowPlace, columns: _Columns) -> None:
-    row, action = place.row, place.row.action
-    group = add(svg, "g", class_="action", data_node=action.id)
-    if action.step is not None:
-        group.set("data-step", str(action.step))
-        step = flow.recipe.steps[action.step]
-        SubElement(group, "title").text = captions.printable(step[:_LONGEST_TIP]) + "…" * (len(step) > _LONGEST_TIP)
-    colour, tint = _paint(row.lane) if row.has_food else (MUTED, "muted")
-    at = {"cx": columns.x(row.lane), "cy": place.dot}
-    shape, fill = ("dot", colour) if action.verb is not None else ("hollow", PAPER)
-    add(group, "circle", class_=f"{shape} {tint}", r=_DOT - 1, fill=fill, stroke=colour, **at)
-    if action is flow.actions[-1]:
-        add(group, "circle", class_=f"ring {tint}", r=_DOT + 3, fill="none", stroke=colour, stroke_width=2, **at)
-    verb, top = [captions.verb(action)], place.dot - LINE / 2
-    y = write(group, verb, columns.labels, top, class_=f"verb {tint}", fill=colour, font_size=15, font_weight=700)
-    for node, line in _details(row, columns):
-        parent = add(group, "g", class_="equipment", data_node=node) if node else group
-        y = write_muted(parent, [line], columns.labels, y, font_style="italic" if node else "normal")
-
-
-def _details(row: MapRow, columns: _Columns) -> list[tuple[str | None, str]]:
-    """Return the lines under the verb, each with the id of the equipment that it names."""
-    characters = int((columns.width - columns.labels) / _CHARACTER)
-    return [*((None, line) for line in captions.wrapped(row.remarks, characters)), *row.tools]
-
-
-def _box_lines(entry: IngredientEntry, columns: _Columns) -> list[str]:
-    return wrap(entry.caption, int((columns.box_right - columns.box_left - 18) / _CHARACTER))
-
-
-def _box_height(entry: IngredientEntry, columns: _Columns) -> float:
-    return LINE * (len(_box_lines(entry, columns)) + len(entry.preparation)) + 8
+    def _box_height(self, entry: IngredientEntry) -> float:
+        return LINE * (len(self._box_lines(entry)) + len(entry.preparation)) + 8
 
 
 def _paint(lane: int) -> tuple[str, str]:

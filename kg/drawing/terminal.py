@@ -7,8 +7,7 @@ from kg.drawing import captions
 from kg.drawing.captions import wrap
 from kg.drawing.layout import IngredientEntry, MapRow, rows
 
-_WIDEST_INGREDIENT = 40
-_NARROWEST_COLUMN = 16
+_WIDEST_INGREDIENT, _NARROWEST_COLUMN = 40, 16
 _GUESS = "(?)"
 
 # By the directions in which a line leaves the cell: up, down, left, right.
@@ -17,7 +16,7 @@ _JOINTS = {"": " ", "ud": "│", "lr": "─", "ul": "╯", "ur": "╰", "udl": "
 
 def draw_text(flow: Flow, width: int) -> str:
     """Draw the flow in four columns: step numbers, ingredients, lanes, and what the cook does."""
-    laid = rows(flow)
+    laid = list(rows(flow))
     lanes = 1 + max(row.lane for row in laid)
     margin = len(str(len(flow.recipe.steps))) + 2
     free = width - margin - 2 * lanes - 5
@@ -28,10 +27,7 @@ def draw_text(flow: Flow, width: int) -> str:
     for row in laid:
         if row.step is not None and row is not laid[0]:
             lines.append(" " * (margin + left + 4) + _passing(row.above, lanes))
-        number = "" if row.step is None else f"{row.step + 1}."
-        for line in _row(row, lanes, left, right):
-            lines.append(number.ljust(margin) + line)
-            number = ""
+        lines += _numbered(row.step, _row(row, lanes, left, right), margin)
     lines += ["", *captions.legend(flow, [row.action for row in laid], (_GUESS, "○", "?"), width)]
     return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
 
@@ -39,19 +35,24 @@ def draw_text(flow: Flow, width: int) -> str:
 def draw_steps(flow: Flow, width: int, *, is_scaled: bool) -> str:
     """Write out the numbered steps of a recipe whose amounts were changed."""
     margin = len(str(len(flow.recipe.steps))) + 2
-    lines = []
-    for number, step in enumerate(flow.recipe.steps, 1):
-        first, *rest = wrap(captions.printable(step), width - margin)
-        lines += [f"{number}.".ljust(margin) + first, *(" " * margin + line for line in rest)]
+    steps = (wrap(captions.printable(step), width - margin) for step in flow.recipe.steps)
+    lines = [line for number, step in enumerate(steps) for line in _numbered(number, step, margin)]
     if is_scaled:
         serves = f"Serves {flow.serves:g}. " if flow.serves else ""
         lines += ["", *wrap(f"{serves}Times and the sizes of pans are as written, and may need to change.", width)]
     return "\n".join(lines) + "\n"
 
 
+def _numbered(step: int | None, lines: list[str], margin: int) -> list[str]:
+    number = "" if step is None else f"{step + 1}."
+    return [number.ljust(margin) + lines[0], *(" " * margin + line for line in lines[1:])]
+
+
 def _row(row: MapRow, lanes: int, left: int, right: int) -> list[str]:
+    remarks, tools = "; ".join(row.remarks), ", ".join(row.tools.values())
+    doing = captions.verb(row.action) + (remarks and f": {remarks}") + (tools and f" [{tools}]")
     *before, beside = _ingredients(row, left) or [" " * (left + 4)]
-    first, *rest = wrap(_doing(row), right - 2)
+    first, *rest = wrap(doing, right - 2)
     return [
         *(line + _passing(row.above, lanes) for line in before),
         beside + _junction(row, lanes) + first,
@@ -70,7 +71,7 @@ def _ingredients(row: MapRow, left: int) -> list[str]:
     return lines
 
 
-def _passing(busy: frozenset[int], lanes: int) -> str:
+def _passing(busy: set[int], lanes: int) -> str:
     return "".join("│ " if lane in busy else "  " for lane in range(lanes))
 
 
@@ -93,8 +94,3 @@ def _junction(row: MapRow, lanes: int) -> str:
 
 def _caption(entry: IngredientEntry) -> str:
     return f"{entry.caption} {_GUESS}" if entry.ingredient.inferred else entry.caption
-
-
-def _doing(row: MapRow) -> str:
-    remarks, tools = "; ".join(row.remarks), ", ".join(name for _, name in row.tools)
-    return captions.verb(row.action) + (remarks and f": {remarks}") + (tools and f" [{tools}]")

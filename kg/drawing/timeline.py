@@ -1,11 +1,11 @@
 """A recipe's timeline, or a meal's, as a chart: for the terminal and as SVG."""
 
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from xml.etree.ElementTree import Element
 
 from rich.cells import cell_len, set_cell_size
 
-from kg.drawing.captions import clock, printable, wrap, wrapped
+from kg.drawing.captions import printable, wrap, wrapped
 from kg.drawing.markup import BAND, LANE_COLOURS, LINE, MUTED, add, as_text, new_picture, write, write_muted
 from kg.flow.planning import Plan
 from kg.flow.schedule import Instruction, ScheduledAction, Timeline
@@ -13,8 +13,7 @@ from kg.flow.schedule import Instruction, ScheduledAction, Timeline
 _LONGEST_SPAN = 60
 """A longer stretch in which nothing starts or ends is drawn this long, so that one night leaves room for the rest."""
 _ATTENDED, _UNATTENDED = LANE_COLOURS[:2]
-_MARGIN = 12
-_WIDEST_DISH = 18
+_MARGIN, _WIDEST_DISH = 12, 18
 
 
 def draw_timeline_text(timeline: Timeline, width: int) -> str:
@@ -37,7 +36,7 @@ def draw_timeline_text(timeline: Timeline, width: int) -> str:
     return "\n".join(line.rstrip() for line in lines) + "\n"
 
 
-def draw_timeline_svg(timeline: Timeline, *, narrow: bool = False, heading: bool = True) -> str:
+def draw_timeline_svg(timeline: Timeline, narrow: bool, heading: bool) -> str:
     """Draw a Gantt chart. Each action is a group with its id in `data-node`."""
     width, chart = (340, 70) if narrow else (760, 220)
     left = _MARGIN + 7 * max(len(row.at) for row in timeline.instructions) + 8
@@ -56,9 +55,7 @@ def draw_timeline_svg(timeline: Timeline, *, narrow: bool = False, heading: bool
             write_muted(svg, [row.at], _MARGIN, y + 3)
         group = svg
         for node in row.actions:
-            group = add(svg, "g", class_="action", data_node=node)
-            if row.step is not None:
-                group.set("data-step", str(row.step))
+            group = add(svg, "g", class_="action", data_node=node, data_step=row.step)
             _add_bar(group, actions[row.recipe, node], positions, y)
         if not row.actions:
             _add_bar(group, row, positions, y)
@@ -85,39 +82,41 @@ def _positions(timeline: Timeline) -> dict[float, float]:
     """Place each start and end across the chart, from 0 to 1."""
     spans: list[ScheduledAction | Instruction] = [*timeline.actions, *timeline.instructions]
     times = sorted({time for span in spans for time in (span.start, span.end)})
-    places = {times[0]: 0.0}
-    for earlier, later in pairwise(times):
-        places[later] = places[earlier] + min(later - earlier, _LONGEST_SPAN)
-    return {time: place / (places[times[-1]] or 1) for time, place in places.items()}
+    places = [0, *accumulate(min(later - earlier, _LONGEST_SPAN) for earlier, later in pairwise(times))]
+    return {time: place / (places[-1] or 1) for time, place in zip(times, places, strict=True)}
 
 
 def _sources(timeline: Timeline, widest: int = _WIDEST_DISH) -> list[str]:
     """For each row, its step's number, after its dish if there are several."""
     names = {row.recipe: printable(row.recipe) for row in timeline.instructions}
-    short = {
-        key: name if cell_len(name) <= widest else set_cell_size(name, widest - 1) + "…" for key, name in names.items()
-    }
+    short = {key: set_cell_size(n, widest - 1) + "…" if cell_len(n) > widest else n for key, n in names.items()}
     names = dict.fromkeys(names, "") if len(names) == 1 else short if len(set(short.values())) == len(names) else names
     return [f"{names[row.recipe]} {'' if row.step is None else row.step + 1}".strip() for row in timeline.instructions]
 
 
 def _caption(row: Instruction) -> str:
     minutes = row.end - row.start
-    length = "~" * row.estimated + clock(round(minutes)) if minutes >= 2 else ""
+    length = "~" * row.estimated + _clock(round(minutes)) if minutes >= 2 else ""
     who = (f"{name} {number}" for name, number in (("cook", row.cook), ("oven", row.oven)) if number)
     details = ", ".join(filter(None, (length, *who)))
     return printable(row.text) + (f" ({details})" if details else "")
 
 
+def _clock(minutes: float) -> str:
+    """Write a length of time: "45 s", "20 min", "1 h 5 min", "2 d 3 h"."""
+    days, seconds = divmod(round(minutes * 60), 86400)
+    parts = {"d": days, "h": seconds // 3600, "min": seconds // 60 % 60, "s": seconds % 60}
+    return " ".join([f"{number} {unit}" for unit, number in parts.items() if number][:2]) or "0 min"
+
+
 def _summary(timeline: Timeline) -> list[str]:
     if not timeline.total_minutes:
         return ["The recipe has no steps, so its time is not known."]
-    cooks, ovens = (
-        f"{n} {noun}s" if n > 1 else f"one {noun}" for n, noun in ((timeline.cooks, "cook"), (timeline.ovens, "oven"))
-    )
-    total = f"About {clock(timeline.total_minutes)} with {cooks} and {ovens}"
-    said = f" The stated times alone come to {clock(timeline.stated_minutes)}." if timeline.stated_minutes else ""
-    return [f"{total}; {clock(timeline.hands_on_minutes)} is hands-on.{said}", *timeline.notes]
+    counts = {"cook": timeline.cooks, "oven": timeline.ovens}
+    kitchen = " and ".join(f"{count} {noun}s" if count > 1 else f"one {noun}" for noun, count in counts.items())
+    total = f"About {_clock(timeline.total_minutes)} with {kitchen}"
+    said = f" The stated times alone come to {_clock(timeline.stated_minutes)}." if timeline.stated_minutes else ""
+    return [f"{total}; {_clock(timeline.hands_on_minutes)} is hands-on.{said}", *timeline.notes]
 
 
 def _warnings(timeline: Timeline) -> list[str]:

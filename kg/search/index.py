@@ -59,11 +59,9 @@ class SearchIndex:
     @_compiled
     def described(self) -> dict[str, str]:
         """For each word, the recipes with it in their description, keywords, cuisine or category, between spaces."""
-        recipes = defaultdict(set)
-        for iri, text in self.workspace.select("search-texts"):
-            for stem in self.stems(self.without_claims(text)):
-                recipes[stem].add(last_part(iri))
-        return {stem: " ".join(ids) for stem, ids in recipes.items()}
+        texts = ((last_part(iri), self.without_claims(text)) for iri, text in self.workspace.select("search-texts"))
+        recipes = _grouped((stem, recipe) for recipe, text in texts for stem in self.stems(text))
+        return {stem: " ".join(set(ids)) for stem, ids in recipes.items()}
 
     @_compiled
     def food_names(self) -> dict[str, str]:
@@ -141,9 +139,8 @@ class SearchIndex:
     def _with_verdict(self, kind: str, diet: NamedNode) -> set[str]:
         """Return the recipes whose `clearSet` or `conflictSet` has an allergen or a diet."""
         rows = self.workspace.select("recipes-with-verdict", kind=CG[kind], diet=diet)
-        return set(
-            self.workspace.compiled(f"{kind}-{last_part(diet.value)}", lambda: [last_part(iri) for (iri,) in rows])
-        )
+        name = f"{kind}-{last_part(diet.value)}"
+        return set(self.workspace.compiled(name, lambda: [last_part(iri) for (iri,) in rows]))
 
     def _values(self, predicate: NamedNode) -> dict[str, str]:
         return property_values(self.workspace, graphs.RECIPES, predicate)

@@ -12,7 +12,6 @@ from kg.lexicon.wordlists import Words
 from kg.search.index import SearchIndex
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, Namespace, obo_class
 
-_NEGATIONS = ("no", "without")
 _LONGEST_NAME = 6
 
 
@@ -43,17 +42,19 @@ def match_words(index: SearchIndex, words: list[str]) -> list[WordMatches]:
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
             stems = index.stems(" ".join(words[start:end]))
-            named = _by_food(index, stems)
+            food = index.workspace.knowledge.foods.exact(stems)
+            classes = set(index.classes_by_name.get(" ".join(stems), ()))
+            foods = [each for iri in classes for each in index.foods_under(NamedNode(iri))]
+            named = with_foods(index, [*foods, *(index.kinds_of(FOOD[food.key]) if food else ())])
             # "Butter" and "cream" are verbs too, but nobody who searches for them means that.
-            is_food = index.workspace.knowledge.foods.exact(stems) is not None
-            if not is_food and (by_method := _by_action_or_tool(index, stems)) is not None:
+            if not food and (by_method := _by_action_or_tool(index, stems)) is not None:
                 named |= by_method
                 if end - start > 1:  # A recipe that stirs and fries is no stir fry.
                     found[start:end] = map(_in_titles, found[start:end])
             if named:
                 found[start:end] = [_closest(each, named) for each in found[start:end]]
     for number, word in enumerate(words[:-1]):
-        if word in _NEGATIONS:  # "No bake" is a title, and does not ask for baking.
+        if word in ("no", "without"):  # "No bake" is a title, and does not ask for baking.
             found[number : number + 2] = map(_in_titles, found[number : number + 2])
     return found
 
@@ -81,14 +82,6 @@ def _by_one_word(index: SearchIndex, word: str) -> WordMatches:
         | with_foods(index, index.foods_by_word.get(stem, ()), Closeness.FOOD_NAME)
         | dict.fromkeys(whole, WordMatch(Closeness.TITLE_WORD))
     )
-
-
-def _by_food(index: SearchIndex, stems: Words) -> WordMatches:
-    """Return the recipes with any kind of the food or FoodOn class that a phrase names."""
-    classes = set(index.classes_by_name.get(" ".join(stems), ()))
-    foods = [each for iri in classes for each in index.foods_under(NamedNode(iri))]
-    food = index.workspace.knowledge.foods.exact(stems)
-    return with_foods(index, [*foods, *(index.kinds_of(FOOD[food.key]) if food else ())])
 
 
 def _by_action_or_tool(index: SearchIndex, stems: Words) -> WordMatches | None:

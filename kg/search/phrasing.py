@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
+from kg.core.errors import InputError
 from kg.foods.claims import Claims
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.spelling import words_of
@@ -14,6 +15,7 @@ from kg.search.request import Bound
 from kg.vocabulary import obo_class
 
 PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_MOST_WORDS, _MOST_LETTERS = 40, 1000
 
 _Found = Iterator[tuple[tuple[int, int], Bound]]
 """Bounds, each after the place of its words."""
@@ -23,6 +25,8 @@ class Phrasing:
     """What a search's text asks for. Within a stored title, as in "7 Minute Eggs", times and nutrients stay words."""
 
     def __init__(self, index: SearchIndex, text: str) -> None:
+        if len(text.split()) > _MOST_WORDS or len(text) > _MOST_LETTERS:
+            raise InputError(f"A search takes at most {_MOST_WORDS} words and {_MOST_LETTERS:,} characters.")
         self._index, self.words, self.named = index, words_of(text), index.catalogue.with_id(text)
         self.avoid: list[str] = []
         self.bounds: list[Bound] = []
@@ -43,11 +47,6 @@ class Phrasing:
         pieces = index.without_claims(text).split()
         words = [word for piece in pieces for word in ([piece] if obo_class(piece) else words_of(piece))]
         self.words = [word for word in words if word not in ignored] or ([] if self.understood else words)
-
-    @property
-    def has_unread_denial(self) -> bool:
-        """Whether the words that are left rule something out, so that none of them may be dropped."""
-        return not set(self.words).isdisjoint(PHRASES["denials"])
 
     def _mended(self, typed: str) -> str:
         """Return the nearest spelling of a word that is not ordinary, and that neither recipes nor lexicon have."""
@@ -75,8 +74,7 @@ class Phrasing:
 def _vague_bounds(text: str) -> _Found:
     """Read "low sodium", "protein-rich" and "quick"."""
     for name, nutrient in PHRASES["nutrients"].items():
-        names = f"(?:{nutrient['names']})"
-        if re.search(names, text):
+        if re.search(names := f"(?:{nutrient['names']})", text):
             if words := re.search(rf"\b(?:{PHRASES['low']})[ -]?{names}\b", text):
                 yield words.span(), Bound(name, nutrient["low"])
             if words := re.search(rf"\b(?:{PHRASES['high']})[ -]{names}\b|\b{names}[ -]rich\b", text):

@@ -5,13 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core.errors import NotFoundError
 from kg.diets.verdicts import Level
 from kg.store.nutrient_terms import NUTRIENT_TERMS
-
-LEVELS: tuple[Level, ...] = ("clear", "unknown", "conflict")
-"""The verdicts, best first."""
-_MOST_WORDS, _MOST_LETTERS = 40, 1000
 
 
 class Bound(NamedTuple):
@@ -23,10 +19,8 @@ class Bound(NamedTuple):
 
     def __str__(self) -> str:
         name, _, unit = self.figure.rpartition("_")
-        of = f" of {name.replace('_', ' ')}" if name else ""
-        return (
-            f"at {'least' if self.is_least else 'most'} {self.amount:g} {unit}{of}{' a serving' * (unit != 'minutes')}"
-        )
+        what = f"{unit} of {name.replace('_', ' ')}" if name else unit
+        return f"at {'least' if self.is_least else 'most'} {self.amount:g} {what}{' a serving' * (unit != 'minutes')}"
 
     def passing(self, figures: Mapping[str, float]) -> set[str]:
         """Return the recipes whose figure is within it."""
@@ -40,31 +34,6 @@ def bounds_of(minutes: float | None, at_most: Mapping[str, float], at_least: Map
         raise NotFoundError.among("nutrient", name, NUTRIENT_TERMS, f"There are: {', '.join(NUTRIENT_TERMS)}.")
     bounds = [] if minutes is None else [Bound("minutes", minutes)]
     return bounds + [Bound(*each) for each in at_most.items()] + [Bound(*each, True) for each in at_least.items()]
-
-
-@dataclass(frozen=True, slots=True)
-class SearchRequest:
-    """The arguments of `CookGraph.search`. A recipe must pass all of them."""
-
-    words: str
-    foods: list[str]
-    classes: list[str]
-    techniques: list[str]
-    have: list[str]
-    avoid: list[str]
-    worst: Level | None
-    bounds: list[Bound]
-    limit: int | None
-    offset: int
-
-    def __post_init__(self) -> None:
-        if len(self.words.split()) > _MOST_WORDS or len(self.words) > _MOST_LETTERS:
-            raise InputError(f"A search takes at most {_MOST_WORDS} words and {_MOST_LETTERS:,} characters.")
-        if self.worst not in (None, *LEVELS):
-            raise NotFoundError.among("verdict", str(self.worst), LEVELS, f"The verdicts are {', '.join(LEVELS)}.")
-        for number in (self.limit or 0, self.offset, *(bound.amount for bound in self.bounds)):
-            if not 0 <= number < math.inf:
-                raise InputError(f"A search's bounds must be numbers of 0 or more, not {number}.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

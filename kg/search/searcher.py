@@ -1,101 +1,102 @@
 """Answering a search: read, match, filter, rank, and judge one page."""
 
+import math
 from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from kg.core.batches import batched
-from kg.core.errors import InputError
+from kg.core.errors import InputError, NotFoundError
 from kg.core.progress import silent
-from kg.diets.avoid import Avoid
+from kg.diets.avoid import Avoid, DietNames
+from kg.diets.rdf import evidence_verdict
+from kg.diets.verdicts import Level
 from kg.linked import terms
 from kg.search.index import SearchIndex
-from kg.search.matching import WordMatches, match_words, with_action, with_foods
-from kg.search.phrasing import Phrasing
-from kg.search.request import LEVELS, SearchHit, SearchRequest, SearchResults
-from kg.search.suitability import Suitability
-from kg.vocabulary import ACTION
+from kg.search.matching import match_words, with_action, with_foods
+from kg.search.phrasing import PHRASES, Phrasing
+from kg.search.request import Bound, SearchHit, SearchResults
+from kg.store.iris import last_part
+from kg.vocabulary import ACTION, CG, DIET, FOOD
 from kg.workspace.household import asked_or_saved
 from kg.workspace.source_files import SourceFiles
 
 if TYPE_CHECKING:
     from kg.search.stock import Shortfall
 
+Names = list[str]
+_LEVELS = ("clear", "unknown", "conflict")
 _NEAREST = 20
 """How many recipes stand in when none has every word."""
 
 
 class SearchRun:
-    """One search."""
+    """One search, with the arguments of `CookGraph.search`."""
 
-    def __init__(self, index: SearchIndex, request: SearchRequest) -> None:
-        self._index, self._request, self._phrasing = index, request, Phrasing(index, request.words)
-        self._bounds = [*request.bounds, *self._phrasing.bounds]
-        self._by_words, self._by_filters = match_words(index, self._phrasing.words), dict(self._named_filters())
-        asked = [*request.avoid, *self._phrasing.avoid]
-        self._avoid = asked_or_saved(index.workspace, asked) if asked or request.worst or request.have else Avoid()
-        self._shortfalls: dict[str, Shortfall] = {}
+    def __init__(
+        self, index: SearchIndex, words: str, bounds: list[Bound], foods: Names, classes: Names, techniques: Names
+    ) -> None:
+        self._index, self._text, self._phrasing, workspace = index, words, Phrasing(index, words), index.workspace
+        self._bounds = [*bounds, *self._phrasing.bounds]
+        self._by_words = match_words(index, self._phrasing.words)
+        kinds = {f"the food {name}": index.kinds_of(terms.food(workspace, name)) for name in foods}
+        kinds |= {f"the class {name}": index.foods_under(terms.foodon_class(workspace, name)) for name in classes}
+        actions = {f"the technique {name}": ACTION(terms.action(workspace, name).value) for name in techniques}
+        self._by_filters = {name: with_foods(index, iris) for name, iris in kinds.items()}
+        self._by_filters |= {name: with_action(index, key) for name, key in actions.items()}
         self._notes: list[str] = []
         self._is_approximate = False
 
-    def results(self) -> SearchResults:
+    def results(self, have: Names, asked: Names, worst: Level | None, limit: int | None, offset: int) -> SearchResults:
         """Return one page of the recipes that pass every filter, the closest matches first and then by title."""
-        request, avoid, found = self._request, self._avoid, self._filtered(self._ranked())
-        allowed = LEVELS[: LEVELS.index(request.worst or ("clear" if request.avoid else "unknown")) + 1]
-        verdicts = Suitability(self._index, avoid, found, self._changed() if avoid else set())
-
-        def suitable(recipes: list[str]) -> Iterator[str]:
-            for batch in batched(recipes, 50):
-                verdicts.judge(batch)
-                yield from (recipe for recipe in batch if verdicts.level(recipe) in allowed)
-
-        likely = [recipe for recipe in found if verdicts.level(recipe) in allowed]
+        if worst not in (None, *_LEVELS):
+            raise NotFoundError.among("verdict", str(worst), _LEVELS, f"The verdicts are {', '.join(_LEVELS)}.")
+        for number in (limit or 0, offset, *(bound.amount for bound in self._bounds)):
+            if not 0 <= number < math.inf:
+                raise InputError(f"A search's bounds must be numbers of 0 or more, not {number}.")
+        names = [*asked, *self._phrasing.avoid]
+        avoid = asked_or_saved(self._index.workspace, names) if names or worst or have else Avoid()
+        found = self._filtered(self._ranked())
+        allowed = _LEVELS[: _LEVELS.index(worst or ("clear" if asked else "unknown")) + 1]
+        verdicts = _Suitability(self._index, avoid, allowed, found, self._changed() if avoid else set())
+        likely, lacks = verdicts.allowed(found), {}
         if self._is_approximate:
-            found = likely = list(islice(suitable(likely), _NEAREST))
-        elif avoid and not request.worst:  # Among equal matches, what is clear comes first.
+            found = likely = list(islice(verdicts.surely_allowed(likely), _NEAREST))
+        elif avoid and not worst:  # Among equal matches, what is clear comes first.
             likely.sort(key=lambda recipe: (self._distance(recipe), verdicts.level(recipe) != "clear"))
-        if request.have:
+        if have:
             from kg.search.stock import Stock  # It loads the swap rules.
 
-            lacks = self._shortfalls = Stock(self._index, request.have, avoid).shortfalls(likely)
+            lacks = Stock(self._index, have, avoid).shortfalls(likely)
             likely.sort(key=lambda recipe: (len(lacks[recipe].missing), -lacks[recipe].used, len(lacks[recipe].swaps)))
-        end = None if request.limit is None else request.offset + request.limit
-        page = list(islice(suitable(likely), request.offset, end))
-        left = [recipe for recipe in likely if verdicts.level(recipe) in allowed]
+        page = list(islice(verdicts.surely_allowed(likely), offset, None if limit is None else offset + limit))
+        left = verdicts.allowed(likely)
         if found and not left:
             self._notes.append(f"None of the {len(found):,} found is known to suit: {', '.join(avoid.names)}.")
         return SearchResults(
             total=len(left),
-            total_is_exact=allowed == LEVELS or verdicts.unjudged.isdisjoint(left),
+            total_is_exact=allowed == _LEVELS or verdicts.unjudged.isdisjoint(left),
             unsuitable=len(found) - len(left),
             avoid=avoid.names,
-            recipes=tuple(self._hit(recipe, verdicts) for recipe in page),
+            recipes=tuple(self._hit(each, verdicts.level(each) if avoid else None, lacks.get(each)) for each in page),
             understood=tuple(self._phrasing.understood),
             is_approximate=self._is_approximate,
             notes=tuple(self._notes),
         )
 
-    def _named_filters(self) -> Iterator[tuple[str, WordMatches]]:
-        index, workspace, request = self._index, self._index.workspace, self._request
-        for name in request.foods:
-            yield f"the food {name}", with_foods(index, index.kinds_of(terms.food(workspace, name)))
-        for name in request.classes:
-            yield f"the class {name}", with_foods(index, index.foods_under(terms.foodon_class(workspace, name)))
-        for name in request.techniques:
-            yield f"the technique {name}", with_action(index, ACTION(terms.action(workspace, name).value))
-
     def _ranked(self) -> list[str]:
         titles, matches, phrasing = self._index.catalogue.titles, self._by_words, self._phrasing
         if not matches and not phrasing.named:
-            signs = "" if phrasing.understood else self._request.words.strip()
+            signs = "" if phrasing.understood else self._text.strip()
             return [recipe for recipe, title in titles.items() if signs in title]
         common = set.intersection(*map(set, matches)) if matches else set()
         if common or phrasing.named or not titles:
             return sorted(filter(common.union(phrasing.named).__contains__, titles), key=self._distance)
         words = " ".join(phrasing.words)
-        if phrasing.has_unread_denial:
+        if set(phrasing.words) & set(PHRASES["denials"]):  # Then no word may be dropped.
             self._notes.append(f"No title has {words!r}, and what that rules out is no food or diet that is known.")
             return []
         held = Counter(recipe for each in matches for recipe in each)
@@ -138,9 +139,8 @@ class SearchRun:
         self._notes += (f"{notes[state]}: {count:,}." for state, count in sorted(Counter(states.values()).items()))
         return {recipe for recipe, state in states.items() if state == "changed"}
 
-    def _hit(self, recipe: str, verdicts: Suitability) -> SearchHit:
-        index, shortfall = self._index, self._shortfalls.get(recipe)
-        matches = (each.get(recipe) for each in (*self._by_words, *self._by_filters.values()))
+    def _hit(self, recipe: str, verdict: Level | None, shortfall: "Shortfall | None") -> SearchHit:
+        index, matches = self._index, (each.get(recipe) for each in (*self._by_words, *self._by_filters.values()))
         names = ("kcal", *(bound.figure for bound in self._bounds if bound.figure != "minutes"))
         return SearchHit(
             id=recipe,
@@ -148,10 +148,51 @@ class SearchRun:
             iri=index.workspace.iri(recipe).value,
             source_id=index.catalogue.source_ids[recipe] or None,
             matched=tuple(dict.fromkeys(match.through for match in matches if match and match.through)),
-            verdict=verdicts.level(recipe) if self._avoid else None,
+            verdict=verdict,
             minutes=index.figures("minutes").get(recipe),
             per_serving={n: round(index.figures(n)[recipe], 1) for n in names if recipe in index.figures(n)},
             serves_estimated=recipe in index.estimated_servings,
             missing=shortfall.missing if shortfall else None,
             swaps=shortfall.swaps if shortfall else {},
         )
+
+
+class _Suitability:
+    """Reads the stored verdicts for allergens and diets. A single food or class is judged on request, by recipe."""
+
+    def __init__(
+        self, index: SearchIndex, avoid: Avoid, levels: Container[str], found: list[str], changed: set[str]
+    ) -> None:
+        self._workspace, self._of_food = index.workspace, cache(lambda f: index.diets.food_verdict(f, avoid).verdict)
+        self._levels, self._conflicting, self._doubtful = levels, set[str](), changed
+        keys = [index.workspace.lexicon.view(DietNames).key_of(name) for name in avoid.names]
+        for key in filter(None, keys):
+            self._conflicting |= index.with_verdict("conflictSet", DIET[key])
+            self._doubtful |= set(found) - index.with_verdict("clearSet", DIET[key])
+        self.unjudged: set[str] = set()
+        """The recipes whose `level` may yet get worse."""
+        if not all(keys):
+            kinds = (iri for each in avoid.concerns if each.kind == "food" for iri in index.kinds_of(FOOD[each.key]))
+            sure = (iri for iri in kinds if self._of_food(index.food(iri)) == "conflict")
+            self._conflicting.update(*index.recipes_using(CG.food, sure).values())
+            self.unjudged = set(found) - self._conflicting
+
+    def level(self, recipe: str) -> Level:
+        """Return the verdict that `check` gives; for one that is `unjudged`, the best that it can be."""
+        return "conflict" if recipe in self._conflicting else "unknown" if recipe in self._doubtful else "clear"
+
+    def allowed(self, recipes: list[str]) -> list[str]:
+        """Return the recipes whose `level` is good enough so far."""
+        return [recipe for recipe in recipes if self.level(recipe) in self._levels]
+
+    def surely_allowed(self, recipes: list[str]) -> Iterator[str]:
+        """Yield those that are still allowed once they are judged, which is done a few at a time."""
+        workspace = self._workspace
+        for batch in batched(recipes, 50):
+            if asked := self.unjudged.intersection(batch):
+                rows = workspace.select("search-evidence", recipes=map(workspace.iri, asked))
+                levels = {last_part(iri): evidence_verdict(of, workspace.knowledge, self._of_food) for iri, of in rows}
+                self._conflicting.update(recipe for recipe in asked if levels.get(recipe) == "conflict")
+                self._doubtful.update(recipe for recipe in asked if levels.get(recipe) != "clear")
+                self.unjudged -= asked
+            yield from self.allowed(batch)
