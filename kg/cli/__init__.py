@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from kg.cli.options import Session
 from kg.cli.output import show_warnings, visible
 from kg.core.cache import cached
 from kg.core.errors import CookgraphError, NotFoundError
@@ -86,12 +85,10 @@ def _explained(error: Exception) -> str:
 @click.option("--base", metavar="IRI", help="The prefix of the IRIs in a store that this command makes.")
 @click.option("--debug", is_flag=True, help="Show a traceback when something fails.")
 @click.version_option(__version__, prog_name="cookgraph")
-@click.pass_context
-def main(ctx: click.Context, store: str | None, base: str | None, debug: bool) -> None:
+def main(store: str | None, base: str | None, debug: bool) -> None:
     """Turn recipes into a knowledge graph, and find what to use instead of an ingredient.
 
     Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some inputs were skipped.
     """
     claim_process()
     show_warnings()
-    ctx.obj = Session(store, base)

@@ -2,21 +2,18 @@
 
 import os
 import shlex
-from dataclasses import replace
 
 import click
 
 from kg.cli.linked_data import say_answer
-from kg.cli.options import Session
+from kg.cli.options import open_graph
 from kg.cli.output import counted, progress_bar, say
 from kg.resources import bundled
 
-_STORE = "demo-store"
-
 
 @click.command()
-@click.pass_obj
-def demo(session: Session) -> None:
+@click.pass_context
+def demo(ctx: click.Context) -> None:
     """Run the whole main job on the bundled cookbook: ingest, train, substitute, annotate and query.
 
     It uses the store that you name, or else ./demo-store.
@@ -25,8 +22,9 @@ def demo(session: Session) -> None:
     """
     from kg.cli.suggestions import say_substitutes
 
-    store = session.store or os.environ.get("COOKGRAPH_STORE") or _STORE
-    with replace(session, store=store).open() as graph:
+    given = ctx.find_root().params
+    store = given["store"] or os.environ.get("COOKGRAPH_STORE") or "demo-store"
+    with open_graph(store, given["base"]) as graph:
         _heading("1. Ingest the bundled cookbook")
         with progress_bar() as progress:
             report = graph.ingest(bundled("cookbook"), source="cookbook", progress=progress)

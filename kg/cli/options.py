@@ -1,7 +1,6 @@
 """Options and arguments that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -13,18 +12,11 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class Session:
-    """The options that come before the command."""
+def open_graph(store: str | None, base: str | None) -> "CookGraph":
+    """Open a store, with only those parts of the API that get called."""
+    from kg.api.on_demand import OnDemand
 
-    store: str | None
-    base: str | None
-
-    def open(self) -> "CookGraph":
-        """The store that they name."""
-        from kg.api.on_demand import OnDemand
-
-        return cast("CookGraph", OnDemand(self.store, base=self.base))
+    return cast("CookGraph", OnDemand(store, base=base))
 
 
 def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +24,8 @@ def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_graph(**arguments: Any) -> None:
-        with click.get_current_context().obj.open() as graph:
+        given = click.get_current_context().find_root().params
+        with open_graph(given["store"], given["base"]) as graph:
             command(graph, **arguments)
 
     return with_graph
@@ -40,15 +33,8 @@ def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
     """`--format`, passed as `form`. The first is the default; with none, the choice is text or jsonl."""
-    choices = formats or ("text", "jsonl")
-    return click.option(
-        "--format",
-        "form",
-        type=click.Choice(choices),
-        default=choices[0],
-        show_default=True,
-        help="The form of the output.",
-    )
+    choice, text = click.Choice(formats or ("text", "jsonl")), "The form of the output."
+    return click.option("--format", "form", type=choice, default=choice.choices[0], show_default=True, help=text)
 
 
 overwrite_option = click.option(
@@ -83,19 +69,3 @@ def bound_options(command: Command) -> Command:
         text = f"For a serving: {example}. May repeat."
         command = click.option(name, multiple=True, metavar="NUTRIENT=N", callback=bounds, help=text)(command)
     return command
-
-
-def input_options(command: Command) -> Command:
-    """`--input-format` and `--column`, for commands that read recipe files."""
-    column = click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="FIELD=HEADER",
-        callback=pairs,
-        help="The column of a CSV file that holds a field (title, ingredients, steps, id, url). May repeat.",
-    )
-    form = click.option(
-        "--input-format", metavar="NAME", help="The format of the inputs, if not told from their content."
-    )
-    return form(column(command))

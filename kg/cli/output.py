@@ -12,8 +12,6 @@ import click
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 
-SOME_SKIPPED = 3
-
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -54,7 +52,7 @@ def counted(number: int, noun: str) -> str:
 def exit_if_skipped(skipped: int, done: int) -> None:
     """End with status 3 if some inputs were skipped, or with 1 if all were."""
     if skipped:
-        click.get_current_context().exit(SOME_SKIPPED if done else 1)
+        click.get_current_context().exit(3 if done else 1)
 
 
 @contextmanager
@@ -110,9 +108,8 @@ def progress_bar() -> Iterator[Progress]:
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
 
         def show(task: str, done: int, total: int | None = None, note: str = "") -> None:
-            shown = display.tasks[0] if display.tasks else None
-            if shown and shown.description != task:
-                display.remove_task(shown.id)
+            if display.tasks and display.tasks[0].description != task:
+                display.remove_task(display.tasks[0].id)
             bar = display.tasks[0].id if display.tasks else display.add_task(task, total=total, count="", note="")
             count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
             display.update(bar, completed=done, total=total, count=count, note=visible(note))

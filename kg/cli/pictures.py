@@ -2,8 +2,7 @@
 
 import json
 import shutil
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,23 +22,10 @@ if TYPE_CHECKING:
 @click.option("--units", type=click.Choice(("metric", "us")), help="Convert amounts, temperatures and lengths.")
 @click.option("--narrow", is_flag=True, help="Lay an SVG out for a phone.")
 @format_option("text", "svg", "dot", "mermaid", "jsonl")
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A file to write instead of printing."
-)
+@click.option("--output", "-o", type=click.Path(dir_okay=False), help="A file to write instead of printing.")
 @overwrite_option
 @pass_graph
-def show(
-    graph: "CookGraph",
-    recipe: str,
-    timeline: bool,
-    servings: float | None,
-    factor: float | None,
-    units: str | None,
-    narrow: bool,
-    form: str,
-    output: Path | None,
-    overwrite: bool,
-) -> None:
+def show(graph: "CookGraph", recipe: str, form: str, output: str | None, overwrite: bool, **how: Any) -> None:
     """Draw a recipe's flow or timeline: what goes in where, and what is done to it.
 
     RECIPE is a stored recipe's id or title, or a file. A scaled or converted recipe is followed by its steps, with
@@ -49,16 +35,17 @@ def show(
     """
     from kg.drawing.terminal import draw_steps  # Drawing loads the lexicon's libraries, which `--help` does not need.
 
+    timeline, narrow = how.pop("timeline"), how.pop("narrow")
     if form == "jsonl" and not timeline:
         raise click.UsageError("--format jsonl is for --timeline. `cookgraph parse` gives the flow as JSON.")
-    flow = graph.scale(recipe, servings=servings, factor=factor, units=units)
+    flow = graph.scale(recipe, **how)
     if form == "jsonl":
         picture = json.dumps(graph.timeline(flow).to_json()) + "\n"
     else:
         picture = (graph.draw_timeline if timeline else graph.draw)(flow, form, width=_width(), narrow=narrow)
-    if form == "text" and (servings or factor or units):
-        picture += "\n" + draw_steps(flow, _width(), is_scaled=bool(servings or factor))
-    if output and output != Path("-"):
+    if form == "text" and any(how.values()):
+        picture += "\n" + draw_steps(flow, _width(), is_scaled=bool(how["servings"] or how["factor"]))
+    if output and output != "-":
         write_output(output, picture, overwrite=overwrite, inputs=[recipe])
     else:
         # The other formats are files that declare no encoding, so they are UTF-8 whatever the terminal uses.
@@ -78,12 +65,11 @@ def states(graph: "CookGraph", recipe: str, form: str) -> None:
     """
     from kg.drawing.grid import draw_grid  # Drawing loads the lexicon's libraries, which `--help` does not need.
 
-    ingredients = graph.states(recipe)
     if form == "text":
-        say(draw_grid(ingredients, _width()))
-        return
-    for ingredient in ingredients:
-        say_json(ingredient.to_json())
+        say(draw_grid(graph.states(recipe), _width()))
+    else:
+        for ingredient in graph.states(recipe):
+            say_json(ingredient.to_json())
 
 
 def _width() -> int:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import Command, format_option, input_options, pass_graph
+from kg.cli.options import Command, format_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
 
@@ -13,27 +13,29 @@ if TYPE_CHECKING:
     from kg.api import CookGraph
     from kg.ingest.intake import IngestReport
 
-
 _MOST_NAMED = 20
 
 
-def _collection_options(command: Command) -> Command:
-    """Add the options for parsing many recipes into a graph."""
-    source = click.option(
-        "--source",
-        metavar="NAME",
-        help="The collection of the recipes' ids, by default the file's name. RDF replaces all that has its NAME.",
-    )
-    workers = click.option(
-        "--workers", type=click.IntRange(min=1), help="How many processes parse. [default: one for each core]"
-    )
-    dask = click.option("--dask", metavar="ADDRESS", help="Parse on the Dask cluster whose scheduler is here.")
-    return source(input_options(workers(dask(command))))
+def _input_options(command: Command) -> Command:
+    """Add the paths, and the options for parsing many recipes into a graph."""
+    source = "The collection of the recipes' ids, by default the file's name. RDF replaces all that has its NAME."
+    workers = "How many processes parse. [default: one for each core]"
+    form = "The format of the inputs, if not told from their content."
+    column = "The column of a CSV file that holds a field (title, ingredients, steps, id, url). May repeat."
+    for option in (  # The last comes first in the help.
+        click.option("--dask", metavar="ADDRESS", help="Parse on the Dask cluster whose scheduler is here."),
+        click.option("--workers", type=click.IntRange(1), help=workers),
+        click.option("--column", "columns", multiple=True, metavar="FIELD=HEADER", callback=pairs, help=column),
+        click.option("--input-format", metavar="NAME", help=form),
+        click.option("--source", metavar="NAME", help=source),
+        click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False)),
+    ):
+        command = option(command)
+    return command
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False))
-@_collection_options
+@_input_options
 @format_option()
 @pass_graph
 def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any) -> None:
@@ -77,11 +79,10 @@ def _summary(start: str, report: "IngestReport") -> str:
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False))
 @format_option("text", "jsonl", "nquads")
 @click.option("--output", "-o", metavar="DIR", type=click.Path(file_okay=False), help="The folder for N-Quads shards.")
 @click.option("--gzip", "compress", is_flag=True, help="Compress the shards.")
-@_collection_options
+@_input_options
 @pass_graph
 def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | None, **options: Any) -> None:
     """Print the flow graphs of recipes without storing them, or write them as N-Quads shards.
@@ -93,24 +94,20 @@ def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | N
     Example: cookgraph parse pancakes.md --format jsonl
     """
     reading = {name: options.pop(name) for name in ("input_format", "columns")}
-    if form == "nquads":
-        if output is None:
-            raise click.UsageError("--format nquads writes several files. Name a folder for them with --output DIR.")
-        _write_shards(graph, output, paths, reading | options)
-    elif output or any(options.values()):
-        raise click.UsageError("--output, --gzip, --source, --workers and --dask need --format nquads.")
-    else:
+    if form != "nquads":
+        if output or any(options.values()):
+            raise click.UsageError("--output, --gzip, --source, --workers and --dask need --format nquads.")
         _print_flows(graph, paths, form, reading)
-
-
-def _write_shards(graph: "CookGraph", folder: str, paths: tuple[str, ...], options: dict[str, Any]) -> None:
+        return
+    if output is None:
+        raise click.UsageError("--format nquads writes several files. Name a folder for them with --output DIR.")
     with progress_bar() as progress:
-        report = graph.write_shards(folder, *paths, progress=progress, **options)
+        report = graph.write_shards(output, *paths, progress=progress, **reading, **options)
     for message in report.inputs.unread:
         tell(message)
     reused = f" ({report.reused:,} from an earlier run)" if report.reused else ""
     files = f"{counted(len(report.files), 'file')}{reused}"
-    say(_summary(f"{counted(report.recipes, 'recipe')} written to {folder} in {files}", report.inputs))
+    say(_summary(f"{counted(report.recipes, 'recipe')} written to {output} in {files}", report.inputs))
     exit_if_skipped(len(report.inputs.skipped), report.recipes)
 
 
@@ -146,6 +143,6 @@ def remove(graph: "CookGraph", recipes: tuple[str, ...], source: str | None) -> 
         raise click.UsageError("Name either recipes or a --source.")
     if source is not None:
         say(f"Removed {counted(graph.remove_source(source), 'statement')} of {source}.")
-        return
-    for recipe_id in graph.remove(*recipes):
-        say(f"Removed {recipe_id}.")
+    else:
+        for recipe_id in graph.remove(*recipes):
+            say(f"Removed {recipe_id}.")

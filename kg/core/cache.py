@@ -50,7 +50,7 @@ def _content(name: str, key: object, build: Callable[[], bytes], folder: Path | 
     path = home / f"{name}.{hashlib.sha256(repr((key, _code_version())).encode()).hexdigest()[:16]}"
     with suppress(OSError), path.open("rb") as file:
         checksum, content = file.read(_CHECKSUM_BYTES), file.read()
-        if checksum == _checksum(content):
+        if int.from_bytes(checksum) == zlib.crc32(content):
             with suppress(OSError):
                 os.utime(path)  # The versions that were used last are kept.
             return content
@@ -58,16 +58,11 @@ def _content(name: str, key: object, build: Callable[[], bytes], folder: Path | 
     with suppress(OSError):
         home.mkdir(parents=not folder, exist_ok=True)  # A store that does not exist is not made.
         with replacing(path) as draft:
-            draft.write_bytes(_checksum(content) + content)
-        for old in sorted(home.glob(f"{name}.*"), key=os.path.getmtime)[
-            : -(_KEPT_IN_STORE if folder else _KEPT_FOR_USER)
-        ]:
+            draft.write_bytes(zlib.crc32(content).to_bytes(_CHECKSUM_BYTES) + content)
+        kept = _KEPT_IN_STORE if folder else _KEPT_FOR_USER
+        for old in sorted(home.glob(f"{name}.*"), key=os.path.getmtime)[:-kept]:
             old.unlink()
     return content
-
-
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES)
 
 
 @cache

@@ -19,9 +19,8 @@ class NotFoundError(InputError):
     def among(cls, kind: str, name: str, known: Iterable[str], advice: str = "") -> "NotFoundError":
         """The error for a name that is not among `known`, with the nearest ones."""
         spellings = {other.casefold(): other for other in known}
-        nearest = ", ".join(
-            repr(spellings[near]) for near in get_close_matches(name.casefold(), spellings, cutoff=0.55)
-        )
+        close = get_close_matches(name.casefold(), spellings, cutoff=0.55)
+        nearest = ", ".join(repr(spellings[each]) for each in close)
         return cls(" ".join(filter(None, (f"No {kind} {name!r}.", nearest and f"Nearest: {nearest}.", advice))))
 
 

@@ -72,9 +72,8 @@ def check_output(path: PathLike, *, overwrite: bool = False, inputs: Iterable[Pa
     """Refuse what can be refused before the output is made. Call it ahead of slow work."""
     target = Path(path)
     if target.is_dir() or not target.absolute().parent.is_dir():
-        raise InputError(
-            f"Cannot write {path}: {'it is a folder' if target.is_dir() else 'its folder does not exist'}."
-        )
+        why = "it is a folder" if target.is_dir() else "its folder does not exist"
+        raise InputError(f"Cannot write {path}: {why}.")
     if overwrite or not _has_content(target):
         return
     if any(os.path.isfile(each) and target.samefile(each) for each in inputs):  # noqa: PTH113 - it may be a long title

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from kg.core.food import Food
 
@@ -24,7 +24,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """Return the object that `--format jsonl` prints."""
-        return _as_object(self)
+        return cast(dict[str, Any], as_json(self))
 
 
 @cache
@@ -43,13 +43,9 @@ def as_json(value: Any) -> Any:
         return [as_json(each) for each in value]
     if isinstance(value, Food):
         return value.name
-    if is_dataclass(value):
-        return _as_object(value)
-    return {key: as_json(each) for key, each in value.items()}
-
-
-def _as_object(result: object) -> dict[str, Any]:
-    optional = getattr(result, "only_if_set", ())
-    kind: type = type(result)
-    values = ((key, name, getattr(result, name)) for key, name in json_attributes(kind).items())
-    return {key: as_json(value) for key, name, value in values if value is not None or name not in optional}
+    if not is_dataclass(value):
+        return {key: as_json(each) for key, each in value.items()}
+    kind: type = type(value)
+    optional = getattr(value, "only_if_set", ())
+    members = ((key, name, getattr(value, name)) for key, name in json_attributes(kind).items())
+    return {key: as_json(each) for key, name, each in members if each is not None or name not in optional}

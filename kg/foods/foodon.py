@@ -36,14 +36,13 @@ class FoodOn:
         self.digest = about["digest"]
         """Differs whenever the index does."""
         self._keys, self._array = keys, cache(array)
-        self._distances = cache(lambda iri: steps_from(iri, self.parents) if iri in self else {})
+        self._texts = cache(lambda key: unpacked_texts(array(key)))
+        self.distances = cache(lambda iri: steps_from(iri, self.parents) if iri in self else {})
+        """Maps a class and its ancestors to the fewest steps up to each. An unknown class has none."""
 
     @classmethod
     def compile(cls, source: str | os.PathLike[str] | IO[bytes], name: str | None = None) -> Self:
-        """Read an RDF/XML release, plain or gzipped, from a path or an open file, with owlready2.
-
-        Errors call it `name`.
-        """
+        """Read an RDF/XML release, plain or gzipped, from a path or an open file. Errors call it `name`."""
         from kg.foods.compiler import compile_index
         from kg.foods.owl import read_release
 
@@ -71,7 +70,7 @@ class FoodOn:
             draft.write_bytes(save({key: self._array(key) for key in self._keys}, about))
 
     def __len__(self) -> int:
-        return len(self._iris)
+        return len(self._numbers)
 
     def __bool__(self) -> bool:
         return True
@@ -81,12 +80,12 @@ class FoodOn:
 
     def label(self, iri: str) -> str | None:
         """Return the label of a class."""
-        return self._labels[self._numbers[iri]] or None if iri in self else None
+        return self._texts("labels")[self._numbers[iri]] or None if iri in self else None
 
     def labelled(self, label: str) -> list[str]:
         """Find the classes with just this label, in any case."""
         wanted = label.casefold()
-        return [iri for iri, own in zip(self._iris, self._labels, strict=True) if own.casefold() == wanted]
+        return [iri for iri, own in zip(self._numbers, self._texts("labels"), strict=True) if own.casefold() == wanted]
 
     def current(self, iri: str) -> str | None:
         """`iri`, unless the release has retired that class: then its successor, if it has one."""
@@ -100,10 +99,6 @@ class FoodOn:
         """Return all the superclasses of a class, nearest first."""
         return tuple(self.distances(iri))[1:]
 
-    def distances(self, iri: str) -> Mapping[str, int]:
-        """Map a class and its ancestors to the fewest steps up to each. An unknown class has none."""
-        return self._distances(iri)
-
     def sources(self, iri: str) -> tuple[str, ...]:
         """Return what a class itself derives from or is made with, and its taxon. Its ancestors may add more."""
         return self._related("sources", iri)
@@ -114,35 +109,23 @@ class FoodOn:
 
     def search(self, words: Words, top: int) -> list[Hit]:
         """Find the food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
-        return [Hit(self._iris[n], self._labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]
+        iris, labels = self._texts("iris"), self._texts("labels")
+        return [Hit(iris[n], labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]
 
     def triples(self) -> Iterator[Triple]:
         """Labels and the hierarchy."""
-        for iri, label in zip(self._iris, self._labels, strict=True):
-            subject = NamedNode(iri)
-            if label:
-                yield Triple(subject, RDFS.label, Literal(label))
-            for parent in self.parents(iri):
-                yield Triple(subject, RDFS.subClassOf, NamedNode(parent))
+        for iri in self._numbers:
+            if label := self.label(iri):
+                yield Triple(NamedNode(iri), RDFS.label, Literal(label))
+            yield from (Triple(NamedNode(iri), RDFS.subClassOf, NamedNode(parent)) for parent in self.parents(iri))
 
     def _related(self, key: str, iri: str) -> tuple[str, ...]:
-        rows = Rows(self._array(key), self._array(f"{key}.starts"))
-        return tuple(self._iris[number] for number in rows[self._numbers[iri]].tolist()) if iri in self else ()
-
-    def _texts(self, key: str) -> list[str]:
-        return unpacked_texts(self._array(key))
-
-    @cached_property
-    def _iris(self) -> list[str]:
-        return self._texts("iris")
+        iris, rows = self._texts("iris"), Rows(self._array(key), self._array(f"{key}.starts"))
+        return tuple(iris[number] for number in rows[self._numbers[iri]].tolist()) if iri in self else ()
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {iri: number for number, iri in enumerate(self._iris)}
-
-    @cached_property
-    def _labels(self) -> list[str]:
-        return self._texts("labels")
+        return {iri: number for number, iri in enumerate(self._texts("iris"))}
 
     @cached_property
     def _retired(self) -> dict[str, str]:

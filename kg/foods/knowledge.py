@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -27,9 +27,7 @@ class Knowledge:
     def __init__(
         self, lexicon: Lexicon, foodon: "FoodOn | None" = None, corrections: Mapping[str, str | None] | None = None
     ) -> None:
-        self.lexicon = lexicon
-        self.foodon = foodon
-        self.corrections = dict(corrections or {})
+        self.lexicon, self.foodon, self.corrections = lexicon, foodon, dict(corrections or {})
         self._links: dict[str, Link | None] = {}
         self._lineage = cache(self._find_lineage)
 
@@ -57,8 +55,7 @@ class Knowledge:
 
     def classes(self, food: Food) -> tuple[str, ...]:
         """The IRI of its class, then of that class's ancestors."""
-        link = self.link(food)
-        if link is None:
+        if not (link := self.link(food)):
             return ()
         return (link.iri, *self.foodon.ancestors(link.iri)) if self.foodon else (link.iri,)
 
@@ -71,10 +68,11 @@ class Knowledge:
             return 1.0
         first, second = self._lineage(one), self._lineage(other)
         if self.foodon and first and second:
-            information = self.foodon.information
-            paths = [(steps + second[iri], information(iri)) for iri, steps in first.items() if iri in second]
+            information: Callable[[str], float] = self.foodon.information
         else:
-            paths = self._lexicon_paths(one, other)
+            first, second = ({key: n for n, key in enumerate(self._kinds(food))} for food in (one, other))
+            information = self._lexicon_information
+        paths = ((steps + second[kind], information(kind)) for kind, steps in first.items() if kind in second)
         return max((1 / (1 + length * math.pow(_WPATH_K, content)) for length, content in paths), default=0.0)
 
     def _find_lineage(self, food: Food) -> dict[str, int]:
@@ -83,16 +81,11 @@ class Knowledge:
             return {}
         return {iri: steps + (link.match == "broad") for iri, steps in self.foodon.distances(link.iri).items()}
 
-    def _lexicon_paths(self, one: Food, other: Food) -> list[tuple[int, float]]:
-        above = {food: steps for steps, food in enumerate((other, *self.foods.ancestors(other)))}
-        return [
-            (steps + above[food], self._lexicon_information[food])
-            for steps, food in enumerate((one, *self.foods.ancestors(one)))
-            if food in above
-        ]
+    def _kinds(self, food: Food) -> list[str]:
+        return [kind.key for kind in (food, *self.foods.ancestors(food))]
 
     @cached_property
-    def _lexicon_information(self) -> dict[Food, float]:
+    def _lexicon_information(self) -> Callable[[str], float]:
         foods = self.foods.all()
-        below = Counter(kind for food in foods for kind in (food, *self.foods.ancestors(food)))
-        return {food: math.log(len(foods) / count) for food, count in below.items()}
+        below = Counter(key for food in foods for key in self._kinds(food))
+        return lambda key: math.log(len(foods) / below[key])

@@ -1,13 +1,13 @@
-"""The lexicon's hierarchies of actions, equipment and states."""
+"""The lexicon's hierarchies of actions, equipment and states, and the statements that it implies."""
 
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core.walks import steps_from
 from kg.lexicon.loading import Lexicon
-from kg.vocabulary import CG, SKOS
+from kg.vocabulary import CG, RDFS, SKOS
 
 
 class Kinds:
@@ -91,6 +91,19 @@ def ancestry_triples(lexicon: Lexicon) -> Iterator[Triple]:
         for key, iri in iris.items():
             above = (key, *lexicon.view(view).ancestors(key))
             yield from (Triple(iri, CG.isA, iris[each]) for each in above if each in iris)
+
+
+def alignment_triples(lexicon: Lexicon) -> Iterator[Triple]:
+    """Yield actions as kinds of edge and as FoodOn's processes, and USDA's numbers, for a user's entries too."""
+    for entry in lexicon.of_type(CG.ActionKind):
+        kind = NamedNode(entry.iri)
+        yield Triple(kind, RDFS.subPropertyOf, CG.flowsInto)
+        # An edge ends at an action of its kind, so the range gives that action its process.
+        for process in (*entry.values(SKOS.closeMatch), *entry.values(SKOS.broadMatch)):
+            yield Triple(kind, RDFS.range, NamedNode(process))
+    for entry in lexicon.of_type(CG.UsdaFood):
+        if entry.key.isdecimal():
+            yield Triple(NamedNode(entry.iri), CG.ndbNumber, Literal(entry.key))
 
 
 def _plain(label: str) -> str:

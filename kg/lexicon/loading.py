@@ -96,8 +96,7 @@ class Lexicon:
 
 def load_lexicon(extensions: Iterable[Path] = ()) -> Lexicon:
     """The bundled lexicon, followed by the user's own files."""
-    own = list(extensions)
-    return Lexicon(own, with_bundled=True) if own else _bundled_lexicon()
+    return Lexicon(own, with_bundled=True) if (own := list(extensions)) else _bundled_lexicon()
 
 
 @cache

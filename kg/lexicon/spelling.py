@@ -8,10 +8,9 @@ from functools import lru_cache
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:['’][^\W\d_]+)*%?|&")
 _UNADORNED = re.compile("[A-Za-z0-9 -]*")
 
-PLURAL_ONLY = {word: word[:-1] for word in ("bitters", "brussels", "drippings", "greens", "grits", "sprinkles")} | {
-    "fries": "fry"
-}
+PLURAL_ONLY = {word: word[:-1] for word in ("bitters", "brussels", "drippings", "greens", "grits", "sprinkles")}
 """Their singular is another word: "greens" are not "green"."""
+PLURAL_ONLY["fries"] = "fry"
 
 _ENDS_IN_S = PLURAL_ONLY.keys() | frozenset(
     "anis bordelais calvados cassis chablis coulis gras haggis has his its molasses pastis plus ras schnapps "  # noqa: SIM905
@@ -56,13 +55,9 @@ def words_of(text: str) -> list[str]:
     """The plain words of `text`: "Confectioners' Sugar" gives confectioners, sugar."""
     if _UNADORNED.fullmatch(text):
         return text.lower().replace("-", " ").split()
-    return [part for word in WORD.findall(text) for part in _parts(word)]
-
-
-def _parts(word: str) -> list[str]:
     # Taking accents apart can leave punctuation behind, as "½" does.
-    folded = plain(word)
-    return [folded] if folded.isalnum() else WORD.findall(folded)
+    folded = map(plain, WORD.findall(text))
+    return [part for word in folded for part in ([word] if word.isalnum() else WORD.findall(word))]
 
 
 def near_spellings(word: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Reads a store together with its folder and its knowledge. Nothing here writes."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -13,16 +13,15 @@ from kg.core.cache import Value, cached
 from kg.core.errors import InputError, StoreError
 from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
-from kg.lexicon.loading import Lexicon
+from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.store.about import StoreMetadata
 from kg.store.flow_reader import StoredFlow, read_flows
-from kg.store.folder import lexicon_files
+from kg.store.folder import FOODON_FILE, lexicon_files, refuse_lost_lexicon
 from kg.store.iris import last_part, recipe_iri
 from kg.store.location import chosen, locate
 from kg.store.settings import DamagedStoreError, Settings, checked_base, refuse_newer
 from kg.store.sparql import Parameter, Row, select
 from kg.vocabulary import DEFAULT_BASE, FOOD, OWL
-from kg.workspace.knowledge_files import KnowledgeCache
 
 if TYPE_CHECKING:
     from kg.parse.parser import FlowParser
@@ -40,7 +39,8 @@ class WorkspaceReader:
         self.settings = Settings(self.folder)
         self._asked_base = base and checked_base(base)
         self._base: str | None = None
-        self._knowledge = KnowledgeCache(self.folder)
+        self._knowledge: Knowledge | None = None
+        self._loaded_files: object = None
         self._parser: tuple[Knowledge, FlowParser] | None = None
         with suppress(DamagedStoreError):  # It must open to be restored. `metadata` refuses it.
             refuse_newer(f"The store at {self.folder}", self.settings.get("format", 0))
@@ -83,12 +83,22 @@ class WorkspaceReader:
     @property
     def knowledge(self) -> Knowledge:
         """The lexicon, FoodOn and the user's corrections."""
-        return self._knowledge.loaded or self.reload_knowledge()
+        return self._knowledge or self.reload_knowledge()
 
     def reload_knowledge(self) -> Knowledge:
         """Read the knowledge again, unless its files and the corrections are as they were."""
-        rows = self.select("corrections")
-        return self._knowledge.load({FOOD(food): None if iri == OWL.Nothing.value else iri for food, iri in rows})
+        refuse_lost_lexicon(self.folder)
+        files, rows = self._file_states(), self.select("corrections")
+        corrections = {FOOD(food): None if iri == OWL.Nothing.value else iri for food, iri in rows}
+        if self._knowledge is None or (files, corrections) != (self._loaded_files, self._knowledge.corrections):
+            self._knowledge = load_knowledge(self.folder / FOODON_FILE, self.lexicon_files, corrections)
+            self._loaded_files = files
+        return self._knowledge
+
+    def _file_states(self) -> list[tuple[Path, int, int, int]]:
+        """Return what changes when a file of the knowledge is edited, added or removed."""
+        paths = filter(Path.exists, (self.folder / FOODON_FILE, *self.lexicon_files))
+        return [(path, (state := path.stat()).st_ino, state.st_mtime_ns, state.st_size) for path in paths]
 
     @property
     def lexicon(self) -> Lexicon:
@@ -134,3 +144,12 @@ class WorkspaceReader:
         """Stream the flows of some stored recipes, or of all."""
         for batch in batched(self.recipe_ids() if recipe_ids is None else recipe_ids, 100):
             yield from read_flows(self.store, [self.iri(recipe_id) for recipe_id in batch])
+
+
+def load_knowledge(index: Path, extensions: Iterable[Path], corrections: Mapping[str, str | None]) -> Knowledge:
+    """Load a FoodOn index, if that file exists, and the lexicon with the user's files."""
+    if not index.exists():
+        return Knowledge(load_lexicon(extensions), None, corrections)
+    from kg.foods.foodon import FoodOn  # It loads NumPy and safetensors.
+
+    return Knowledge(load_lexicon(extensions), FoodOn.load(index), corrections)

@@ -68,9 +68,8 @@ class SubRecipeFinder:
     def _store_index(self) -> ReferenceIndex[str]:
         """The stored recipes, but for those that their files no longer have: a link means what is there now."""
         rows, left = self._workspace.select("recipe-references"), set(self._workspace.select("recipes-left"))
-        return ReferenceIndex(
-            (RecipeNames(from_stored(file), *names), iri) for iri, file, *names in rows if (iri,) not in left
-        )
+        kept = (row for row in rows if (row[0],) not in left)
+        return ReferenceIndex((RecipeNames(from_stored(file), *names), iri) for iri, file, *names in kept)
 
     def _find_on_disk(self, user: Recipe, link: SubRecipe) -> Recipe | Flow | None:
         if not user.file or not Path(user.file).is_file():

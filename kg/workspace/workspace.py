@@ -34,9 +34,10 @@ class Workspace(WorkspaceReader):
 
     def catch_up(self) -> None:
         """Start to see what other processes have written, to the graph or the lexicon, since this was last called."""
-        if self._writer is None and (self.store.catch_up() | self._knowledge.is_outdated()):
+        is_edited = self._knowledge is not None and self._file_states() != self._loaded_files
+        if self._writer is None and (self.store.catch_up() or is_edited):
             self.generation += 1
-            if self._knowledge.loaded:
+            if self._knowledge:
                 self.reload_knowledge()
 
     def refresh_if_stale(self, progress: Progress = silent) -> None:
@@ -88,6 +89,6 @@ class Workspace(WorkspaceReader):
         with self._one_thread:
             claim_folder(self.folder)
             recipes = restoring.restore(self, backup, overwrite, progress)
-            self._base = self._asked_base = self._knowledge.loaded = None
+            self._base = self._asked_base = self._knowledge = None
             self.generation += 1
             return recipes

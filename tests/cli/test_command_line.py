@@ -8,7 +8,7 @@ import pytest
 import kg
 from kg.api import CookGraph
 from kg.api.upkeep import Upkeep
-from kg.cli.options import Session
+from kg.cli.options import open_graph
 from tests.samples import TOAST, jsonl, run
 
 HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
@@ -34,7 +34,7 @@ def test_everyday_commands_import_only_what_they_use(cookbook_store, words, unus
 def test_a_command_can_call_any_method_in_any_order(tmp_path):
     names = [name for name, _ in inspect.getmembers(kg.CookGraph, inspect.isfunction) if name[0] != "_"]
     for order in (names, names[::-1]):
-        graph = Session(str(tmp_path), None).open()
+        graph = open_graph(str(tmp_path), None)
         assert [getattr(graph, name).__func__ for name in order] == [getattr(kg.CookGraph, name) for name in order]
 
 
