@@ -79,8 +79,9 @@ class SourceFiles:
         has_left = any(left == stored.iri.value for _, left in rows)
         state, name = "gone" if has_left else self.state(recipe.file, rows[0][0]), recipe.title or stored.identity.id
         if state == "changed":
-            doubt = f"its file has changed since it was stored; `cookgraph ingest` {as_stored(recipe.file)} again"
-            _log.warning("%r may be out of date: %s.", name, doubt)
+            doubt = "its file has changed since it was stored; `cookgraph ingest` {} again"
+            _log.warning("%r may be out of date: %s.", name, doubt.format(as_stored(recipe.file)))
+            doubt = doubt.format(Path(recipe.file).name)  # A server shows it to its clients.
             return replace(flow, recipe=replace(recipe, doubts=(*recipe.doubts, doubt)))
         if state == "gone":
             _log.warning("%r is as it was stored: it is no longer found in %s.", name, as_stored(recipe.file))
