@@ -50,7 +50,7 @@ def _content(name: str, key: object, build: Callable[[], bytes], folder: Path | 
     path = home / f"{name}.{hashlib.sha256(repr((key, _code_version())).encode()).hexdigest()[:16]}"
     with suppress(OSError), path.open("rb") as file:
         checksum, content = file.read(_CHECKSUM_BYTES), file.read()
-        if int.from_bytes(checksum) == zlib.crc32(content):
+        if checksum == zlib.crc32(content).to_bytes(_CHECKSUM_BYTES):
             with suppress(OSError):
                 os.utime(path)  # The versions that were used last are kept.
             return content

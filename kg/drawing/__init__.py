@@ -3,7 +3,7 @@
 from kg.core.errors import NotFoundError
 from kg.core.flow import Flow
 from kg.drawing.languages import draw_dot, draw_mermaid
-from kg.drawing.svg import SvgMap
+from kg.drawing.svg import MetroMap
 from kg.drawing.terminal import draw_text
 from kg.drawing.timeline import draw_timeline_svg, draw_timeline_text
 from kg.flow.schedule import Timeline
@@ -17,7 +17,7 @@ def draw(flow: Flow, format: str = "text", *, width: int = 100, narrow: bool = F
     if format == "text":
         return draw_text(flow, width)
     if format == "svg":
-        return SvgMap(flow, narrow).draw(heading)
+        return MetroMap(flow, narrow).draw(heading)
     return draw_dot(flow) if format == "dot" else draw_mermaid(flow)
 
 

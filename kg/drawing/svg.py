@@ -17,7 +17,7 @@ _CHARACTER = 7.5
 """Text is wrapped by a count of characters, for there is no font here to measure. This width allows for capitals."""
 
 
-class SvgMap:
+class MetroMap:
     """Ingredients stand left of the lanes, or above the verb if it is `narrow`."""
 
     def __init__(self, flow: Flow, narrow: bool) -> None:
