@@ -2,18 +2,43 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from pyoxigraph import NamedNode
 
 from kg.core.errors import InputError
-from kg.core.flow import Action, Ingredient
+from kg.core.flow import Ingredient
 from kg.flow.uses import FlowUses, Portion
 from kg.foods.units import figure
 from kg.lexicon.loading import Entry
 from kg.vocabulary import CG
 
-Test = Callable[[FlowUses, Ingredient, Portion], object]
+_Stated = TypeVar("_Stated")
+_Tests = dict[NamedNode, Callable[[_Stated, FlowUses, Ingredient, Portion], object]]
+
+_ON_KEYS: _Tests[frozenset[str]] = {
+    CG.onlyWith: lambda foods, uses, _, portion: portion.mixture & uses.of_kinds(foods),
+    CG.alsoWith: lambda foods, uses, _, portion: portion.mixture & uses.of_kinds(foods),
+    CG.notWith: lambda foods, uses, _, portion: not portion.mixture & uses.of_kinds(foods),
+    CG.recipeHas: lambda foods, uses, *_: uses.of_kinds(foods),
+    CG.recipeLacks: lambda foods, uses, *_: not uses.of_kinds(foods),
+    CG.taste: lambda tastes, uses, *_: uses.taste in tastes,
+    CG.notTaste: lambda tastes, uses, *_: uses.taste not in tastes,
+    CG.firstAction: lambda kinds, uses, _, portion: uses.facts.any_does(portion.own_actions, *kinds),
+    CG.anyAction: lambda kinds, uses, _, portion: uses.facts.any_does(portion.actions, *kinds),
+    CG.noAction: lambda kinds, uses, _, portion: not uses.facts.any_does(portion.actions, *kinds),
+}
+_ON_WORDS: _Tests[re.Pattern[str]] = {
+    CG.titleSays: lambda words, uses, *_: words.search(uses.title),
+    CG.titleLacks: lambda words, uses, *_: not words.search(uses.title),
+    CG.methodSays: lambda words, uses, *_: uses.method_says(words),
+    CG.lineSays: lambda words, uses, each, _: words.search(uses.line(each)),
+    CG.lineLacks: lambda words, uses, each, _: not words.search(uses.line(each)),
+    CG.stepSays: lambda words, uses, _, portion: words.search(uses.sentences(portion.own_actions)),
+    CG.laterSays: lambda words, uses, _, portion: words.search(uses.sentences(portion.actions)),
+}
 
 
 def stated_pattern(entry: Entry, predicate: NamedNode, food: str = "") -> re.Pattern[str] | None:
@@ -30,7 +55,21 @@ class UseConditions:
     """All conditions of one entry. Each must hold, and of a condition's several values any one will do."""
 
     def __init__(self, entry: Entry) -> None:
-        self._tests = (*_on_foods(entry), *_on_actions(entry), *_on_weights(entry), *_on_words(entry))
+        self._tests: list[Callable[[FlowUses, Ingredient, Portion], object]] = [
+            *(partial(test, frozenset(keys)) for name, test in _ON_KEYS.items() if (keys := entry.keys(name))),
+            *(partial(test, words) for name, test in _ON_WORDS.items() if (words := stated_pattern(entry, name))),
+        ]
+        if entry.value(CG.inTitle) == "true":
+            self._tests.append(lambda uses, each, _: uses.is_in_title(each.food))
+        # No test of weight holds for an ingredient whose weight is unknown.
+        least, most = figure(entry, CG.leastGrams), figure(entry, CG.mostGrams)
+        if least or most:
+            self._tests.append(lambda _, each, __: each.grams and (least or 0) <= each.grams <= (most or math.inf))
+        if share := figure(entry, CG.leastShare):
+            self._tests.append(lambda uses, each, _: each.grams and each.grams >= share * uses.grams(uses.everything))
+        low, high = figure(entry, CG.leastRatio), figure(entry, CG.mostRatio)
+        if low or high:
+            self._tests.append(partial(_is_in_ratio, low or 0, high or math.inf, frozenset(entry.keys(CG.ratioTo))))
 
     def __bool__(self) -> bool:
         return bool(self._tests)
@@ -40,67 +79,6 @@ class UseConditions:
         return all(test(uses, ingredient, portion) for test in self._tests)
 
 
-def _on_foods(entry: Entry) -> Iterator[Test]:
-    if only := frozenset(entry.keys(CG.onlyWith)):
-        yield lambda uses, _, portion: portion.mixture & uses.of_kinds(only)
-    if also := frozenset(entry.keys(CG.alsoWith)):
-        yield lambda uses, _, portion: portion.mixture & uses.of_kinds(also)
-    if without := frozenset(entry.keys(CG.notWith)):
-        yield lambda uses, _, portion: not portion.mixture & uses.of_kinds(without)
-    if has := frozenset(entry.keys(CG.recipeHas)):
-        yield lambda uses, *_: uses.of_kinds(has)
-    if lacks := frozenset(entry.keys(CG.recipeLacks)):
-        yield lambda uses, *_: not uses.of_kinds(lacks)
-    if tastes := entry.keys(CG.taste):
-        yield lambda uses, *_: uses.taste in tastes
-    if other_tastes := entry.keys(CG.notTaste):
-        yield lambda uses, *_: uses.taste not in other_tastes
-
-
-def _on_actions(entry: Entry) -> Iterator[Test]:
-    def among(uses: FlowUses, keys: frozenset[str], actions: tuple[Action, ...]) -> bool:
-        return any(not keys.isdisjoint(uses.facts.of(action.action).kinds) for action in actions)
-
-    if first := frozenset(entry.keys(CG.firstAction)):
-        yield lambda uses, _, portion: among(uses, first, portion.actions[: portion.own])
-    if later := frozenset(entry.keys(CG.anyAction)):
-        yield lambda uses, _, portion: among(uses, later, portion.actions)
-    if never := frozenset(entry.keys(CG.noAction)):
-        yield lambda uses, _, portion: not among(uses, never, portion.actions)
-
-
-def _on_weights(entry: Entry) -> Iterator[Test]:
-    """Yield the tests of weight. None of them holds for an ingredient whose weight is unknown."""
-    least, most = figure(entry, CG.leastGrams), figure(entry, CG.mostGrams)
-    if least or most:
-        yield lambda _, each, __: each.grams and (least or 0) <= each.grams <= (most or math.inf)
-    if share := figure(entry, CG.leastShare):
-        yield lambda uses, each, _: each.grams and each.grams >= share * uses.grams(uses.everything)
-    low, high = figure(entry, CG.leastRatio), figure(entry, CG.mostRatio)
-    compared = frozenset(entry.keys(CG.ratioTo))
-
-    def is_in_proportion(uses: FlowUses, ingredient: Ingredient, portion: Portion) -> bool:
-        other = uses.grams(portion.mixture & uses.of_kinds(compared) if compared else portion.mixture)
-        return bool(ingredient.grams and other and (low or 0) <= ingredient.grams / other <= (high or math.inf))
-
-    if low or high:
-        yield is_in_proportion
-
-
-def _on_words(entry: Entry) -> Iterator[Test]:
-    if entry.value(CG.inTitle) == "true":
-        yield lambda uses, each, _: uses.is_in_title(each.food)
-    if title := stated_pattern(entry, CG.titleSays):
-        yield lambda uses, *_: title.search(uses.title)
-    if other_title := stated_pattern(entry, CG.titleLacks):
-        yield lambda uses, *_: not other_title.search(uses.title)
-    if method := stated_pattern(entry, CG.methodSays):
-        yield lambda uses, *_: uses.method_says(method)
-    if line := stated_pattern(entry, CG.lineSays):
-        yield lambda uses, each, _: line.search(uses.flow.recipe.ingredients[each.line])
-    if other_line := stated_pattern(entry, CG.lineLacks):
-        yield lambda uses, each, _: not other_line.search(uses.flow.recipe.ingredients[each.line])
-    if step := stated_pattern(entry, CG.stepSays):
-        yield lambda uses, _, portion: step.search(uses.sentences(portion.actions[: portion.own]))
-    if later := stated_pattern(entry, CG.laterSays):
-        yield lambda uses, _, portion: later.search(uses.sentences(portion.actions))
+def _is_in_ratio(low: float, high: float, to: frozenset[str], uses: FlowUses, each: Ingredient, part: Portion) -> bool:
+    other = uses.grams(part.mixture & uses.of_kinds(to) if to else part.mixture)
+    return bool(each.grams and other and low <= each.grams / other <= high)

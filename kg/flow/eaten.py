@@ -32,7 +32,7 @@ class EatenPart(NamedTuple):
 
 def eaten_parts(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
     """Yield the part that is eaten of each ingredient that is not eaten whole, by id. Of two parts, the later holds."""
-    discarded, salts = {node for action in uses.flow.actions for node in action.discards}, []
+    discarded = {node for action in uses.flow.actions for node in action.discards}
     for each in uses.flow.ingredients:
         kinds = uses.kinds.of_food(each.food)
         part = _frying_oil(uses, each) if kinds & _FRYING_FATS else None
@@ -43,9 +43,9 @@ def eaten_parts(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
         part = part or (_rendered(uses, each) if "meat" in kinds else _soaked(uses, each) if "bean" in kinds else None)
         if part:
             yield each.id, part
-        salts += [each] * ("salt" in kinds and (each.grams or 0) >= _MUCH_SALT_GRAMS)
     yield from _left_from_stock(uses)
-    for salt in salts[:_MOST_SALTINGS]:
+    salts = uses.members(uses.of_kinds(frozenset({"salt"})))
+    for salt in [each for each in salts if (each.grams or 0) >= _MUCH_SALT_GRAMS][:_MOST_SALTINGS]:
         yield from _salting(uses, salt)
 
 
@@ -85,8 +85,8 @@ def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]
     # "Remove from the fridge" leaves a rub on, but nothing is cooked in a brine or under a heavy cure.
     taking_off: tuple[str, ...] = ("drain", "wash", "wipe", "scrape", "discard", "squeeze", "brine")
     taking_off += ("remove", "dry", "pat", "brush") * (is_wet or grams > 0.04 * weight)
-    is_taken_off = waits and any(does(each, *taking_off) for each in cold[waits[0] :])
-    is_cooked_in = sort == flesh or any(does(each, "bake", "grill", "drain") for each in route[at:])
+    is_taken_off = waits and uses.facts.any_does(cold[waits[0] :], *taking_off)
+    is_cooked_in = sort == flesh or uses.facts.any_does(route[at:], "bake", "grill", "drain")
     if not (is_taken_off or (is_cooked_in and grams >= max(0.1 * weight, 4 * _MUCH_SALT_GRAMS))):
         return
     what = "brine" if is_wet else "cure" if waits else "crust or bed"
@@ -100,7 +100,7 @@ def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]
 
 def _left_from_stock(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
     """Find what is simmered, and then strained from a stock or kept for another use."""
-    words, does, simmered = uses.kinds.foods.words, uses.facts.does, 0
+    words, does, simmered = uses.words, uses.facts.does, 0
     title = words.stems(re.split(r" with | for |\(", uses.title)[0])
     is_stock = words["stock_name"].within(title[-1:]) and not {"in", "and"}.intersection(title)
     liquids = uses.of_kinds(frozenset({"water", "stock"}))
@@ -110,7 +110,7 @@ def _left_from_stock(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
         simmered |= held if held & liquids and does(action, "boil", "cook") else 0
         if not (held & solids & simmered and does(action, "wait", "move", "drain", "chill", "discard")):
             continue
-        said = words.stems(uses.passages.get(action.id, ""))
+        said = words.stems(uses.passages[action.id])
         is_kept = words["other_use"].within(said) and not words["part_only"].within(said)
         is_strained = does(action, "strain") or not {"sieve", "strainer", "solid"}.isdisjoint(said)
         for each in uses.members(held & solids & simmered):
@@ -123,7 +123,7 @@ def _left_from_stock(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
 def _soaked(uses: FlowUses, beans: Ingredient) -> EatenPart | None:
     """Beans are dried ones, although their line does not say, if they are soaked, or boiled alone for long."""
     first = next((each for each in uses.route(beans) if each.action == "soak" or each.minutes), None)
-    said = uses.kinds.foods.words.stems(uses.flow.recipe.ingredients[beans.line])
+    said = uses.words.stems(uses.line(beans))
     if first is None or not {"can", "canned", "tin", "tinned", "jar", "frozen", "fresh", "cooked"}.isdisjoint(said):
         return None
     is_long = uses.facts.does(first, "boil") and first.minutes and first.minutes[0] >= 45
@@ -133,10 +133,10 @@ def _soaked(uses: FlowUses, beans: Ingredient) -> EatenPart | None:
 
 def _frying_oil(uses: FlowUses, oil: Ingredient) -> EatenPart | None:
     """Count only what the fried food takes up of a bath of oil."""
-    grams, words, does = oil.grams or 0, uses.kinds.foods.words, uses.facts.does
+    grams, words, does = oil.grams or 0, uses.words, uses.facts.does
     if grams < _BATH_GRAMS / 2:
         return None
-    is_named = words["for_frying"].within(words.stems(uses.flow.recipe.ingredients[oil.line]))
+    is_named = words["for_frying"].within(words.stems(uses.line(oil)))
     route, bit = uses.route(oil), uses.inside[oil.id]
     frying = next((each for each in route if does(each, "fry", "cook") and uses.inside[each.id] != bit), None)
     is_heated_alone = any(does(each, "heat", "preheat") and uses.inside[each.id] == bit for each in route)
@@ -154,13 +154,13 @@ def _is_drained_off(uses: FlowUses, ingredient: Ingredient) -> bool:
     for action in route if any(each.action == "drain" for each in route) else ():
         if does(action, "drain", "fry", "bake", "knead", "grill", "shape") and not does(action, "strain"):
             return is_wet and does(action, "drain")
-        is_wet = is_wet or does(action, "boil", "soak") or "boiling" in uses.passages.get(action.id, "")
+        is_wet = is_wet or does(action, "boil", "soak") or "boiling" in uses.passages[action.id]
     return False
 
 
 def _rendered(uses: FlowUses, meat: Ingredient) -> EatenPart | None:
     """Use the cooked record for bacon or mince that is cooked and then drained."""
-    text, record = uses.flow.recipe.ingredients[meat.line], uses.lexicon.view(FoodNutrients).record
+    text, record = uses.line(meat), uses.lexicon.view(FoodNutrients).record
     is_cooked, does = False, uses.facts.does
     for action in uses.route(meat) if record(meat.food, text, "rendered") != record(meat.food, text) else ():
         is_cooked = is_cooked or does(action, "heat")

@@ -25,15 +25,13 @@ class Cues(NamedTuple):
     values: dict[str, float]
 
     def estimate(self) -> float:
-        """Return the estimate."""
         tables = (_weights().get(name, {}) for name in self.tables)
         return math.exp(sum([table[cue] * x for table in tables for cue, x in self.values.items() if cue in table]))
 
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
-    weights: dict[str, dict[str, float]] = json.loads(bundled("estimates.json").read_bytes())
-    return weights
+    return dict(json.loads(bundled("estimates.json").read_bytes()))
 
 
 class ActionCues:
@@ -49,7 +47,6 @@ class ActionCues:
                 self._heated.add(action.id)
 
     def grams(self, action: Action) -> float:
-        """Return the weight of what an action acts on."""
         return self._uses.grams(self._uses.inside[action.id]) or _USUAL_GRAMS
 
     def is_heated(self, action: Action) -> bool:
@@ -58,8 +55,8 @@ class ActionCues:
 
     def of(self, action: Action, celsius: float | None) -> Cues:
         """Return the cues to the minutes of an action at some heat."""
-        uses, held, stems = self._uses, self._uses.held(action), self._uses.kinds.foods.words.stems
-        said = stems(uses.passages.get(action.id, "").partition(". ")[0])
+        uses, held, stems = self._uses, self._uses.held(action), self._uses.words.stems
+        said = stems(uses.passages[action.id].partition(". ")[0])
         cues = ["always", f"vessel:{self._vessels.get(action.id)}", *said, *_main_food(uses, held)]
         cues += [*(f"title:{word}" for word in stems(uses.title)), *["heated"] * self.is_heated(action)]
         values = dict.fromkeys(cues, 1.0)
@@ -72,7 +69,7 @@ class ActionCues:
 
 def serving_cues(uses: FlowUses, grams: float, kcal: float) -> Cues:
     """Return the cues to the servings of a dish of which so many grams and kilocalories are eaten."""
-    flow, title = uses.flow, uses.kinds.foods.words.stems(uses.title.partition(" with ")[0])
+    flow, title = uses.flow, uses.words.stems(uses.title.partition(" with ")[0])
     cues = ["always", *(f"title:{word}" for word in title), *(f"dish:{word}" for word in title[-1:])]
     cues += [*_main_food(uses, flow.ingredients), *(f"action:{action.action}" for action in flow.actions)]
     values = dict.fromkeys([*cues, *(f"vessel:{tool.kind}" for tool in flow.equipment)], 1.0)

@@ -1,14 +1,22 @@
 """Adds to a flow all that can be read off its graph and its text."""
 
+import re
 from dataclasses import replace
 
 from kg.core.flow import Flow
 from kg.flow.grams import LineWeigher
 from kg.flow.jobs import with_jobs
 from kg.flow.nutrition import nutrition
-from kg.flow.servings import servings_in
 from kg.flow.timing import with_timing
+from kg.flow.validate import MOST_SERVINGS
 from kg.foods.knowledge import Knowledge
+from kg.lexicon.loading import Lexicon
+from kg.lexicon.wordlists import WordLists
+from kg.quantities.reading import Quantities
+from kg.quantities.spans import QuantityKind
+
+_FEWEST_PIECES = 4
+""" "24 cookies" are servings, but "2 pies" are not."""
 
 
 def finished(flow: Flow, knowledge: Knowledge) -> Flow:
@@ -30,3 +38,22 @@ def with_nutrition(flow: Flow, knowledge: Knowledge) -> Flow:
     figures = nutrition(flow, knowledge.lexicon)
     known = sorted((name, amount) for name, amount in figures.total.items() if amount is not None and figures.reliable)
     return replace(flow, nutrition=tuple(known), serves=figures.servings, serves_estimated=figures.servings_estimated)
+
+
+def servings_in(text: str | None, lexicon: Lexicon) -> float | None:
+    """Return 4 for "Serves 4-6" and 24 for "2 dozen cookies", but None for "1 loaf", "2 cups" and "0 servings"."""
+    words, text = lexicon.view(WordLists), (text or "")[:200]
+    pieces = None
+    for count in lexicon.view(Quantities).read(text):
+        number, unit = count.measure.low, count.measure.unit
+        before = words.stems(text[: count.start])[-2:]
+        after = words.stems(re.split(r"[\d(,;]", text[count.measure.number_end :])[0])
+        is_measure = unit and not (unit.key in words["single_portion"] or unit.key in words["servings"])
+        is_negative = text[: count.start].strip() == "-"
+        if count.kind is not QuantityKind.COUNT or is_measure or is_negative or not 1 <= number <= MOST_SERVINGS:
+            continue
+        if words["servings"].within(before + after[:3]) or text[count.start : count.end] == text.strip(" ."):
+            return number
+        if pieces is None and number >= _FEWEST_PIECES:
+            pieces = number
+    return pieces

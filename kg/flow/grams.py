@@ -42,8 +42,7 @@ class LineWeigher:
     def weighed(self, flow: Flow) -> tuple[Ingredient, ...]:
         """Return the ingredients with their grams, and with a pint or a spoon as the recipe's own country has it."""
         local, found = self.local_units(flow), []
-        for before, each in pairwise((None, *flow.ingredients)):
-            assert each
+        for before, each in zip((None, *flow.ingredients), flow.ingredients, strict=False):
             line = flow.recipe.ingredients[each.line]
             unit = each.unit if "US " in line else local.get(each.unit or "", each.unit)
             weight = self.weigh(each, line, first=not before or before.line != each.line, unit=unit)

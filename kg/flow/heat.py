@@ -64,16 +64,14 @@ class HeatTracker:
         flow, lexicon = uses.flow, uses.lexicon
         self._facts, self._sources, quantities = uses.facts, lexicon.view(HeatSources), lexicon.view(Quantities)
         self._scale, self._last_set = usual_scale(flow, lexicon), OVEN
-        self._settings: dict[str, float | None] = {}
-        self._oven_settings: set[float] = set()
+        self._settings, self._oven_settings = dict[str, float | None](), set[float]()
         self._before_any_setting: list[str] = []
         self._idle = {each.id for each in flow.actions if each.action in _SETTERS}
         self._idle |= {each.id for each in flow.ingredients if each.inferred}
         """Inputs that bring no new food to an action."""
-        self.heats: dict[str, Heat] = {}
-        self.spellings: dict[float, str] = {}
+        self.heats, self.spellings = dict[str, Heat](), dict[float, str]()
         for action in flow.actions:
-            text = uses.passages.get(action.id, "")
+            text = uses.passages[action.id]
             whole = text if action.step is None else flow.recipe.steps[action.step]
             self.heats[action.id] = self._follow(action, text, quantities.within(whole, text, *DEGREES))
         if self._before_any_setting and not self._oven_settings:

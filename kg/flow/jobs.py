@@ -53,7 +53,6 @@ class Jobs:
         self._rules_for = lru_cache(1 << 16)(self._find_rules)
 
     def get(self, key: str | None) -> IngredientJob | None:
-        """Return the job with this key, if there is one."""
         return self._jobs.get(key or "")
 
     def read(self, uses: FlowUses, ingredient: Ingredient) -> str | None:

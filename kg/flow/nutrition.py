@@ -8,9 +8,9 @@ from kg.core.recipe import Recipe
 from kg.core.results import Result
 from kg.flow.eaten import EatenPart, eaten_parts
 from kg.flow.estimates import serving_cues
-from kg.flow.servings import checked_dish, checked_servings
 from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, SubRecipeShare, sub_recipe_shares
 from kg.flow.uses import FlowUses
+from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
 from kg.foods.units import Units
 from kg.foods.weights import Weights
@@ -88,8 +88,7 @@ class _Counter:
 
     def __init__(self, lexicon: Lexicon, find: FindSubRecipe | None) -> None:
         self._lexicon, self._find, self._nutrients = lexicon, find, lexicon.view(FoodNutrients)
-        self._counted: dict[Recipe, Nutrition] = {}
-        self._open: list[Recipe] = []
+        self._counted, self._open = dict[Recipe, Nutrition](), list[Recipe]()
 
     def nutrition(self, flow: Flow, asked: float | None = None) -> Nutrition:
         """Return a dish's nutrients. Its own servings decide what is plausible, not those that are asked for."""
@@ -182,7 +181,7 @@ class _Counter:
 
 def _missing(uses: FlowUses, items: Mapping[str, IngredientNutrition], grams: float) -> Iterator[str]:
     """Name the uncounted lines, if they are many, or if one is heavy, meat, in the title or a recipe itself."""
-    facts, stems, flow = uses.lexicon.view(Weights).facts, uses.kinds.foods.words.stems, uses.flow
+    facts, stems, flow = uses.lexicon.view(Weights).facts, uses.words.stems, uses.flow
     given = (each for each in flow.ingredients if not (each.optional and each.grams is None))
     mattering = [each for each in given if facts(each.food).value(CG.negligible) != "true"]
     missing = [each for each in mattering if items[each.id].nutrients is None]

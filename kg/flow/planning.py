@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from itertools import count, pairwise
@@ -11,13 +12,13 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
 from kg.flow.estimates import ActionCues
 from kg.flow.scaling import scaled
-from kg.flow.schedule import Kitchen, ScheduleReport, Timeline, slow_guesses, worded_tasks
+from kg.flow.schedule import ScheduleReport, Timeline, slow_guesses, worded_tasks
 from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
-from kg.flow.servings import checked_dish, checked_servings
 from kg.flow.shopping import Shopper, ShoppingItem
 from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, sub_recipe_shares
 from kg.flow.timing import with_timing
 from kg.flow.uses import FlowUses
+from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.knowledge import Knowledge
 
 MOST_DISHES, MOST_ACTIONS, MOST_COOKS = 30, 2000, 10
@@ -56,10 +57,8 @@ class _PlannedDish(NamedTuple):
 def _time_of_day(said: str) -> time:
     """Read "19:00", "7pm" or "7:30 pm", or raise InputError."""
     for form in ("%H:%M", "%I:%M%p", "%I%p"):
-        try:
+        with suppress(ValueError):
             return datetime.strptime(said.replace(" ", "").replace(".", ":", 1), form).time()
-        except ValueError:
-            continue
     raise InputError(f"{said!r} is not a time of day. Write it as 19:00 or 7pm.")
 
 
@@ -78,12 +77,9 @@ class Planner:
         if not all(1 <= number <= MOST_COOKS for number in (cooks, ovens)):
             raise InputError(f"There may be from 1 to {MOST_COOKS} cooks, and as many ovens.")
         self._serve_at = _time_of_day(serve_at) if isinstance(serve_at, str) else serve_at
-        minute = self._serve_at.hour * 60 + self._serve_at.minute if self._serve_at else None
-        self._servings, self._kitchen = checked_servings(servings), Kitchen(cooks, ovens, minute)
+        self._servings, self._cooks, self._ovens = checked_servings(servings), cooks, ovens
         self._knowledge, self._lexicon, self._units = knowledge, knowledge.lexicon, units
-        self._dishes: list[_PlannedDish] = []
-        self._served: list[_PlannedDish] = []
-        self._notes: list[str] = []
+        self._dishes, self._served, self._notes = list[_PlannedDish](), list[_PlannedDish](), list[str]()
 
     def add(self, flow: Flow, find: FindSubRecipe) -> None:
         """Add a dish, with the recipes that it links to."""
@@ -98,9 +94,9 @@ class Planner:
         serve_at, dishes = self._serve_at, self._dishes
         shopper = Shopper([dish.uses for dish in dishes], self._units)
         tasks = self._with_like_preparation_merged(shopper)
-        if self._kitchen.serve_at is not None:
-            self._spare_the_night(tasks, self._kitchen.serve_at * 60)
-        report = ScheduleReport([dish.uses for dish in dishes], tasks, self._kitchen)
+        if serve_at:
+            self._spare_the_night(tasks, serve_at.hour * _HOUR + serve_at.minute * 60)
+        report = ScheduleReport([dish.uses for dish in dishes], tasks, self._cooks, self._ovens, serve_at)
         notes = [*self._oven_notes(report), *self._waiting_notes(report), *self._notes]
         notes += (f"{dish.title}: {note}" for dish in dishes for note in slow_guesses(dish.uses))
         return report.timeline(
@@ -139,8 +135,7 @@ class Planner:
             node, step = share.ingredient and share.ingredient.id, share.link.step or 0
             later = (task for task in dish.tasks if task.action and (task.step or 0) >= step)
             taking = (task for task in dish.tasks if task.action and node in task.action.inputs)
-            takers = list(taking if node else later)
-            for task in takers or dish.tasks[-1:]:
+            for task in list(taking if node else later) or dish.tasks[-1:]:
                 task.needs.append(part.tasks[-1])
         if flow.total_minutes is None:
             self._notes.append(f"{title} has no steps, so the timeline leaves its making out.")
@@ -156,8 +151,7 @@ class Planner:
                 if chain := _preparation(dish, ingredient):
                     verbs = tuple(task.action.action for task in chain if task.action)
                     alike[ingredient.food, verbs, is_slow and dish.title].append((dish, ingredient, chain))
-        instead: dict[CookTask, CookTask] = {}
-        merged: list[CookTask] = []
+        instead, merged = dict[CookTask, CookTask](), list[CookTask]()
         for (first, ingredient, kept), *others in (group for group in alike.values() if len(group) > 1):
             for _, _, chain in others:
                 for task, same in zip(chain, kept, strict=True):
@@ -178,7 +172,7 @@ class Planner:
 
     def _spare_the_night(self, tasks: Sequence[CookTask], serve_at: int) -> None:
         """Start in the evening any long cold wait that would have to be started at night."""
-        schedule(tasks, self._kitchen.cooks, self._kitchen.ovens)
+        schedule(tasks, self._cooks, self._ovens)
         for task in tasks:
             dish, start = self._dishes[task.dish], (serve_at + task.start) % _DAY
             is_cold = task.action and dish.uses.facts.does(task.action, "chill", "soak")

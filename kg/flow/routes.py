@@ -1,32 +1,31 @@
 """Where each ingredient goes: the actions that it passes through, and what it is among at each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import reduce
 from operator import or_
-from typing import TypeVar
 
-from kg.core.flow import Flow
-
-_Ingredients = TypeVar("_Ingredients", frozenset[str], int)
-
-
-def contents(flow: Flow) -> dict[str, frozenset[str]]:
-    """By node id, the ids of the ingredients inside it: all that flows in, or what it says it holds."""
-    return _carried(flow, lambda place: frozenset([flow.ingredients[place].id]), frozenset[str]())
+from kg.core.flow import Flow, Ingredient
 
 
 def content_bits(flow: Flow) -> dict[str, int]:
-    """The same as `contents`, with bit n of an integer for the nth ingredient."""
-    return _carried(flow, lambda place: 1 << place, 0)
-
-
-def _carried(flow: Flow, alone: Callable[[int], _Ingredients], nothing: _Ingredients) -> dict[str, _Ingredients]:
-    inside = {ingredient.id: alone(place) for place, ingredient in enumerate(flow.ingredients)}
-    inside |= {tool.id: nothing for tool in flow.equipment}
+    """By node id, what is inside it: all that flows in, or what it says it holds. Bit n is the nth ingredient."""
+    inside = {each.id: 1 << n for n, each in enumerate(flow.ingredients)} | {tool.id: 0 for tool in flow.equipment}
     for action in flow.actions:
         nodes = action.inputs if action.holds is None else action.holds
-        inside[action.id] = reduce(or_, map(inside.__getitem__, nodes), nothing)
+        inside[action.id] = reduce(or_, map(inside.__getitem__, nodes), 0)
     return inside
+
+
+def contents(flow: Flow) -> dict[str, frozenset[str]]:
+    """The same as `content_bits`, with the ids of the ingredients."""
+    return {node: frozenset(each.id for each in members(flow, bits)) for node, bits in content_bits(flow).items()}
+
+
+def members(flow: Flow, bits: int) -> Iterator[Ingredient]:
+    while bits:
+        lowest = bits & -bits
+        yield flow.ingredients[lowest.bit_length() - 1]
+        bits ^= lowest
 
 
 def first_joins(flow: Flow) -> dict[str, str]:

@@ -15,7 +15,7 @@ from kg.flow.nutrition import nutrition
 from kg.flow.restating import Edit, Restater
 from kg.flow.scaled_lines import LineScaler
 from kg.flow.scaled_steps import StepScaler
-from kg.flow.servings import checked_servings
+from kg.flow.validate import checked_servings
 from kg.foods.units import UnitSystem
 from kg.lexicon.loading import Lexicon
 from kg.quantities.spans import DEGREES, QuantityKind

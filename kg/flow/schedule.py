@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from datetime import time
+from typing import Any, TypeVar
 
 from kg.core.flow import Flow
 from kg.core.results import Result
 from kg.flow.heat import HeatTracker
 from kg.flow.scheduler import CookTask, scheduled, total_minutes
-from kg.flow.servings import checked_dish
 from kg.flow.tasks import TaskMaker
 from kg.flow.uses import FlowUses
+from kg.flow.validate import checked_dish
 from kg.lexicon.loading import Lexicon
 
 _Kind = TypeVar("_Kind", bound="Timeline")
 _FOODS_NAMED = 3
 _PREPARE = "Prepare "
 _LOOSE_END = re.compile(r"(?:[,;]| (?:and|then|to))+$")
-_LONG_SECONDS, _DAY_MINUTES = 5 * 60, 24 * 60
+_LONG_SECONDS = 5 * 60
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,7 +109,7 @@ class Timeline(Result):
 def timeline(flow: Flow, lexicon: Lexicon) -> Timeline:
     """Schedule a flow. The cook does one attended action at a time, and the oven has one temperature at a time."""
     uses = FlowUses(checked_dish(flow), lexicon)
-    report = ScheduleReport([uses], worded_tasks(uses), Kitchen())
+    report = ScheduleReport([uses], worded_tasks(uses), cooks=1, ovens=1, serve_at=None)
     return report.timeline(Timeline, flow.recipe.title, tuple(slow_guesses(uses)))
 
 
@@ -137,19 +138,13 @@ def worded_tasks(uses: FlowUses) -> list[CookTask]:
     return tasks
 
 
-class Kitchen(NamedTuple):
-    """Who cooks with what, and at which minute of the day the meal is served."""
-
-    cooks: int = 1
-    ovens: int = 1
-    serve_at: int | None = None
-
-
 class ScheduleReport:
     """Schedules the tasks of some dishes, and tells the result."""
 
-    def __init__(self, dishes: Sequence[FlowUses], tasks: list[CookTask], kitchen: Kitchen) -> None:
-        self._dishes, (self._cooks, self._ovens, self._serve_at) = dishes, kitchen
+    def __init__(
+        self, dishes: Sequence[FlowUses], tasks: list[CookTask], cooks: int, ovens: int, serve_at: time | None
+    ) -> None:
+        self._dishes, self._cooks, self._ovens, self._serve_at = dishes, cooks, ovens, serve_at
         self._critical, self.tasks = _longest_chain(tasks), scheduled(tasks, self._cooks, self._ovens)
         self._total, self._hands_on = total_minutes(self.tasks)
         self._named: dict[int, set[str]] = {}
@@ -175,7 +170,7 @@ class ScheduleReport:
         """Return a task's start or end as the time of day, or else as the hours and minutes since the start."""
         if self._serve_at is None:
             return "{}:{:02}".format(*divmod(int(self._total) + moment // 60, 60))
-        days, minutes = divmod(self._serve_at + moment // 60, _DAY_MINUTES)
+        days, minutes = divmod(self._serve_at.hour * 60 + self._serve_at.minute + moment // 60, 24 * 60)
         return "{:02}:{:02}".format(*divmod(minutes, 60)) + (f" {days}d" if days else "")
 
     def _place(self, task: CookTask, end: int) -> dict[str, Any]:
@@ -222,7 +217,7 @@ class ScheduleReport:
 
     def _instruction(self, row: list[CookTask]) -> Instruction:
         longest, dish = max(row, key=lambda task: task.seconds), row[0].dish
-        text, stems = _LOOSE_END.sub("", _words(row)), self._dishes[dish].kinds.foods.words.stems
+        text, stems = _LOOSE_END.sub("", _words(row)), self._dishes[dish].words.stems
         foods = self._foods(longest) if longest.step is not None else []
         main, said = set(foods[:_FOODS_NAMED]), set(stems(text))
         if foods and main != self._named.get(dish) and all(said.isdisjoint(stems(name)) for name in foods):

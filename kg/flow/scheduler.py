@@ -49,7 +49,6 @@ class CookTask:
 
     @property
     def end(self) -> int:
-        """When it is done."""
         return self.start + self.seconds
 
 
@@ -106,8 +105,7 @@ def _lateness(tasks: Sequence[CookTask]) -> dict[CookTask, tuple[int, int]]:
 
     A step that lies behind long waits goes last, so that other work is done during those waits.
     """
-    waited: dict[CookTask, int] = {}
-    of_step: dict[tuple[int, int | None], int] = {}
+    waited, of_step = dict[CookTask, int](), dict[tuple[int, int | None], int]()
     for task in tasks:
         wait = task.seconds * (not task.attended and task.seconds >= _LONG_ENOUGH_TO_LEAVE and not task.preheats_oven)
         waited[task] = wait + max(map(waited.__getitem__, task.needs), default=0)

@@ -36,6 +36,9 @@ class IngredientStates(Result):
     """The changes that one ingredient goes through, from raw (as bought) to the dish."""
 
     ingredient: Ingredient
+    id: str
+    name: str
+    """The id of the ingredient, and the name of its food."""
     text: str
     """Its line, as written."""
     changes: tuple[StateChange, ...]
@@ -43,34 +46,10 @@ class IngredientStates(Result):
     """Whether any of it meets heat."""
 
     not_in_json = ("ingredient",)
-    also_in_json = ("id", "name")
-
-    @property
-    def id(self) -> str:
-        """The id of the ingredient."""
-        return self.ingredient.id
-
-    @property
-    def name(self) -> str:
-        """The name of its food."""
-        return self.ingredient.food.name
 
 
 def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
     """Return the states of every ingredient, in the order of the lines."""
-    kinds, changes = lexicon.view(States), _changes(flow, lexicon)
-    return tuple(
-        IngredientStates(
-            ingredient=ingredient,
-            text=flow.recipe.ingredients[ingredient.line],
-            changes=tuple(changes[ingredient.id]),
-            heated=any(kinds.is_a(change.state, HEATED) for change in changes[ingredient.id]),
-        )
-        for ingredient in flow.ingredients
-    )
-
-
-def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
     actions, kinds = lexicon.view(Actions), lexicon.view(States)
     inside, steps, hot = contents(flow), dict[str, int | None](), set[str]()
     changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
@@ -91,4 +70,14 @@ def _changes(flow: Flow, lexicon: Lexicon) -> dict[str, list[StateChange]]:
                 change = StateChange(step=steps[action.id], action=action.id, state=state, label=label, joined=joined)
                 changes[ingredient.id].append(change)
         hot.update(inside[action.id] if action.heats else ())
-    return changes
+    return tuple(
+        IngredientStates(
+            ingredient=each,
+            id=each.id,
+            name=each.food.name,
+            text=flow.recipe.ingredients[each.line],
+            changes=tuple(changes[each.id]),
+            heated=any(kinds.is_a(change.state, HEATED) for change in changes[each.id]),
+        )
+        for each in flow.ingredients
+    )

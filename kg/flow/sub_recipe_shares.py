@@ -32,15 +32,12 @@ def sub_recipe_shares(flow: Flow, lexicon: Lexicon, find: FindSubRecipe | None) 
     linked = []
     for link in sorted(flow.recipe.sub_recipes, key=lambda link: link.line is None):
         ingredient = next((each for each in flow.ingredients if each.line == link.line), None)
-        if not find or not (ingredient or (link.step is not None and not _is_serving(flow, link.step))):
+        is_serving = {action.action for action in flow.actions if action.step == link.step} == {"serve"}
+        if not find or not (ingredient or (link.step is not None and not is_serving)):
             continue
         if (found := find(flow, link)) and (ingredient or found not in linked):
             linked.append(found)
             yield SubRecipeShare(link, found, link.times or _times(ingredient, found, lexicon), ingredient)
-
-
-def _is_serving(flow: Flow, step: int) -> bool:
-    return {action.action for action in flow.actions if action.step == step} == {"serve"}
 
 
 def _times(ingredient: Ingredient | None, made: Flow, lexicon: Lexicon) -> float:
@@ -56,14 +53,10 @@ def _times(ingredient: Ingredient | None, made: Flow, lexicon: Lexicon) -> float
             if stated.unit and stated.unit.is_exact and stated.low and bool(unit.grams) == bool(stated.unit.grams):
                 return needed / (stated.middle * (stated.unit.size or 1))
         return (ingredient.grams or needed) / weight if weight else 1.0
-    if unit.key == "recipe" if unit else amount <= _MOST_BATCHES and not _makes_pieces(made):
+    said = (made.recipe.servings or "").lower()
+    makes_pieces = serves and any(map(str.isalpha, said)) and "serv" not in said  # "12 tortillas", not "serves 4"
+    if unit.key == "recipe" if unit else amount <= _MOST_BATCHES and not makes_pieces:
         return amount
     if not unit or unit.key in ("serving", "slice", "piece"):
         return amount / (serves or made.serves or amount)
     return ingredient.grams / weight if ingredient.grams and weight else 1.0
-
-
-def _makes_pieces(flow: Flow) -> bool:
-    """Tell "12 tortillas" from "4" and "serves 4"."""
-    said = (flow.recipe.servings or "").lower()
-    return not flow.serves_estimated and any(map(str.isalpha, said)) and "serv" not in said and bool(flow.serves)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 from kg.core.flow import Action
 from kg.flow.heat import OVEN, HeatTracker
@@ -20,10 +22,9 @@ class TaskMaker:
     """`tasks` has a task for each of a flow's timed `actions`, after all that it needs. Sets are bits of integers."""
 
     def __init__(self, uses: FlowUses, actions: Sequence[Action], tracker: HeatTracker) -> None:
-        self._uses, self._tracker, self._does, self._words = uses, tracker, uses.facts.does, uses.kinds.foods.words
+        self._uses, self._tracker, self._does, self._words = uses, tracker, uses.facts.does, uses.words
         self.tasks: list[CookTask] = []
-        self._bit: dict[CookTask, int] = {}
-        self._upstream: dict[CookTask, int] = {}
+        self._bit, self._upstream = dict[CookTask, int](), dict[CookTask, int]()
         self._add(CookTask(seconds=_GATHERING, attended=True, text="Get out and measure the ingredients."), [])
         self._has_waited = False
         self._makers: dict[str, list[CookTask]] = {}
@@ -31,8 +32,7 @@ class TaskMaker:
         is_a, self._first_heating = uses.lexicon.view(Equipments).is_a, len(uses.flow.equipment)
         self._pots = {tool.id: 1 << n for n, tool in enumerate(uses.flow.equipment) if is_a(tool.kind, "pan")}
         """By node id, the pans that it has been in, and above those the heatings that it has come through."""
-        self._heatings: list[Action] = []
-        self._preheating: list[CookTask] = []
+        self._heatings, self._preheating = list[Action](), list[CookTask]()
         self._last_in_oven = max((int(a.id[1:]) for a in actions if tracker.heats[a.id].source == OVEN), default=0)
         self._meanwhile = [_MEANWHILE.search(step.lower()) for step in uses.flow.recipe.steps]
         self._loose: list[Action] = []
@@ -62,7 +62,7 @@ class TaskMaker:
             attended=self._uses.facts.of(key).attended,
             action=action,
             step=action.step,
-            text=self._uses.passages.get(action.id, ""),
+            text=self._uses.passages[action.id],
             in_oven=(in_oven and key not in ("preheat", "adjust")) or key == "broil",
             preheats_oven=in_oven and key == "preheat",
             celsius=BROILER_CELSIUS if key == "broil" else celsius,
@@ -93,16 +93,14 @@ class TaskMaker:
 
     def _earlier_work(self, action: Action) -> tuple[Action | None, ...]:
         """What an action waits for although it is no input: the same pot, loose ends, and what its step does first."""
-        pots, previous = 0, self._previous
-        for node in action.inputs:
-            pots |= self._pots.get(node, 0)
-        self._pots[action.id] = pots
+        previous = self._previous
+        pots = self._pots[action.id] = reduce(or_, (self._pots.get(node, 0) for node in action.inputs), 0)
         if action.step is None:
             return ()
         # Once a step has left the cook free, its later sentences may be done in that time.
         is_next = previous and previous.step == action.step
         if is_next and self._waited_in == action.step and previous:
-            is_next = self._uses.sentence_start(previous) == self._uses.sentence_start(action)
+            is_next = self._uses.sentence(previous) == self._uses.sentence(action)
         if (meanwhile := self._meanwhile[action.step]) and action.span and meanwhile.start() < action.span[0]:
             return (previous,) if is_next and previous and (previous.span or (0,))[0] > meanwhile.start() else ()
         same_pot = next((each for each in reversed(self._heatings) if self._pots[each.id] & pots), None)
@@ -136,9 +134,7 @@ class TaskMaker:
 
     def _add(self, task: CookTask, needs: list[CookTask]) -> CookTask:
         """Add a task. Of its needs it keeps those that no other of them needs already."""
-        upstream, bit, action = 0, self._bit, task.action
-        for each in needs:
-            upstream |= self._upstream[each]
+        upstream, bit, action = reduce(or_, (self._upstream[each] for each in needs), 0), self._bit, task.action
         task.needs = [each for each in dict.fromkeys(needs) if not bit[each] & upstream]
         bit[task], self._upstream[task] = 1 << len(self.tasks), upstream | sum(map(bit.__getitem__, task.needs))
         self.tasks.append(task)

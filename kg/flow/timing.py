@@ -49,11 +49,11 @@ class _ActionTimer:
 
     def __init__(self, uses: FlowUses) -> None:
         self._uses, self._flow, self._does, self._cues = uses, uses.flow, uses.facts.does, ActionCues(uses)
-        self._quantities, self._words = uses.lexicon.view(Quantities), uses.kinds.foods.words
+        self._quantities, self._words = uses.lexicon.view(Quantities), uses.words
 
     def timed(self, action: Action, heat: Heat) -> Action:
         """Return the action with its minutes and degrees. Keeping is estimated at 0, whatever time it states."""
-        text, lasts = self._uses.passages.get(action.id, ""), self._does(action, *_LASTING)
+        text, lasts = self._uses.passages[action.id], self._does(action, *_LASTING)
         words = action.duration or self._remark(action, text, lasts)
         if words and not lasts and words not in text and self._is_followed_by_wait(action):
             words = None  # The night in "put it in the fridge to marinate overnight" is the marinating's.

@@ -5,16 +5,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property, lru_cache, reduce
-from itertools import islice
+from functools import cached_property, lru_cache, partial, reduce
+from itertools import groupby, islice, pairwise
 from operator import or_
 from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.flow.action_facts import ActionFacts
-from kg.flow.passages import passages, sentence_starts
-from kg.flow.routes import content_bits
+from kg.flow.routes import content_bits, members
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
@@ -25,6 +24,8 @@ _LONGEST_ROUTE = 24
 _BULK_SHARE = 0.2
 _SWEET_DESPITE_SAVORY_FOODS, _SWEET_WITHOUT_THEM = 0.3, 0.04
 """The share of the weight that sweet foods need for a dish to be sweet."""
+_SENTENCE_END = re.compile(r"[.!?]\)?\s+(?=[A-Z(])")
+_CLAUSE_END = re.compile(r"[.!?;]\)?\s+(?=[^\d\s(])|(?:,|\band|\bthen) (?=(?:\w+ly|in an? \w+,?) \w$)")
 
 
 class Portion(NamedTuple):
@@ -32,8 +33,8 @@ class Portion(NamedTuple):
 
     actions: tuple[Action, ...]
     """In order, without those that only put something on it."""
-    own: int
-    """How many of them handle it alone or first join it to other food."""
+    own_actions: tuple[Action, ...]
+    """Those that handle it alone or first join it to other food."""
     mixture: int
     """A bit for each other ingredient that it is mixed with by the time that it is first cooked."""
 
@@ -42,11 +43,9 @@ class KitchenKinds:
     """The cached ancestry of foods. Get it with `lexicon.view(KitchenKinds)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.foods, self.of_food = lexicon.view(Foods), lru_cache(1 << 16)(self._of_food)
+        foods = self.foods = lexicon.view(Foods)
+        self.of_food = lru_cache(1 << 16)(lambda food: frozenset(kind.key for kind in (food, *foods.ancestors(food))))
         self.shown_by = {taste.key: frozenset(taste.keys(CG.shownBy)) for taste in lexicon.of_type(CG.Taste)}
-
-    def _of_food(self, food: Food) -> frozenset[str]:
-        return frozenset(kind.key for kind in (food, *self.foods.ancestors(food)))
 
 
 class FlowUses:
@@ -55,9 +54,12 @@ class FlowUses:
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
         self.flow, self.lexicon = flow, lexicon
         self.kinds, self.facts = lexicon.view(KitchenKinds), lexicon.view(ActionFacts)
+        self.words, self.title = self.kinds.foods.words, flow.recipe.title.casefold()
+        self.foods = frozenset(each.food for each in flow.ingredients)
+        self._lineages = [self.kinds.of_food(each.food) for each in flow.ingredients]
         self.inside = content_bits(flow)
         """By node id, the ingredients in it."""
-        self.everything = (1 << len(flow.ingredients)) - 1
+        self.everything, self.members = (1 << len(flow.ingredients)) - 1, partial(members, flow)
         self._portions: dict[str, tuple[Portion, ...]] = {}
         self._of_kinds: dict[frozenset[str], int] = {}
         self._grams: dict[int, float] = {}
@@ -73,6 +75,9 @@ class FlowUses:
     def route(self, ingredient: Ingredient) -> list[Action]:
         """Return the actions that an ingredient passes through, by its first use."""
         return next(self._routes(ingredient.id))
+
+    def line(self, ingredient: Ingredient) -> str:
+        return self.flow.recipe.ingredients[ingredient.line]
 
     def held(self, action: Action) -> list[Ingredient]:
         """Return the ingredients that an action acts on."""
@@ -95,37 +100,33 @@ class FlowUses:
         other._lineages = [kinds.get(each.id, self.kinds.of_food(each.food)) for each in self.flow.ingredients]
         return other
 
-    def members(self, ingredients: int) -> Iterator[Ingredient]:
-        """Yield the ingredients of a set, in order."""
-        while ingredients:
-            lowest = ingredients & -ingredients
-            yield self.flow.ingredients[lowest.bit_length() - 1]
-            ingredients ^= lowest
-
     def grams(self, ingredients: int) -> float:
         """Return the weight of those of some ingredients that have one."""
         if ingredients not in self._grams:
             self._grams[ingredients] = sum(each.grams or 0 for each in self.members(ingredients))
         return self._grams[ingredients]
 
-    def sentence_start(self, action: Action) -> int:
-        """Return where an action's sentence starts in its step."""
-        starts = sentence_starts(self.flow.recipe.steps[action.step]) if action.step is not None else (0,)
-        return starts[bisect_right(starts, action.span[0]) - 1] if action.span else 0
+    def sentence(self, action: Action) -> slice:
+        """Return where an action's sentence is in its step."""
+        if action.step is None or not action.span:
+            return slice(0, None)
+        starts = sentence_starts(self.flow.recipe.steps[action.step])
+        at = bisect_right(starts, action.span[0])
+        return slice(starts[at - 1], starts[at] if at < len(starts) else None)
 
     def opening(self, action: Action) -> str:
         """Return the last words of an action's sentence that stand before its verb."""
         if action.step is None or not action.span:
             return ""
-        start = max(self.sentence_start(action), action.span[0] - 200)
+        start = max(self.sentence(action).start, action.span[0] - 200)
         return self.flow.recipe.steps[action.step][start : action.span[0]]
 
     def sentences(self, actions: Iterable[Action]) -> str:
         """Return the sentences that state some actions, in lower case."""
-        return "\n".join(dict.fromkeys(self._sentence(each, each.step) for each in actions if each.step is not None))
+        said = (self.flow.recipe.steps[each.step][self.sentence(each)] for each in actions if each.step is not None)
+        return "\n".join(dict.fromkeys(map(str.casefold, said)))
 
     def method_says(self, pattern: re.Pattern[str]) -> bool:
-        """Return True if a pattern is found in any step."""
         if pattern not in self._said:
             self._said[pattern] = any(map(pattern.search, self.flow.recipe.steps))
         return self._said[pattern]
@@ -141,7 +142,7 @@ class FlowUses:
 
     def steps(self, ingredient: Ingredient) -> tuple[int, ...]:
         """Return the steps that act on an ingredient until it is part of a mixture, and those that name it later."""
-        own = (action.step for portion in self.portions(ingredient) for action in portion.actions[: portion.own])
+        own = (action.step for portion in self.portions(ingredient) for action in portion.own_actions)
         return tuple(sorted({step for step in own if step is not None} | self._named_in[ingredient.id]))
 
     @cached_property
@@ -154,19 +155,22 @@ class FlowUses:
         return takers
 
     @cached_property
-    def passages(self) -> dict[str, str]:
-        """By id, the words of each stated action."""
-        return passages(self.flow)
+    def passages(self) -> defaultdict[str, str]:
+        """By id, the text of each stated action: from its verb or sentence up to the next action's.
 
-    @cached_property
-    def foods(self) -> frozenset[Food]:
-        """The foods of all ingredients."""
-        return frozenset(each.food for each in self.flow.ingredients)
-
-    @cached_property
-    def title(self) -> str:
-        """The title in lower case."""
-        return self.flow.recipe.title.casefold()
+        A side action, as in "cook, stirring often, until soft", has none and ends none.
+        """
+        texts, verbs = defaultdict[str, str](str), []
+        for action in self.flow.actions:
+            if action.step is not None and action.span:
+                verbs.append((action.step, action.span[0], action))
+            elif action.verb:
+                texts[action.id] = f"{action.verb} at {action.temperature}" if action.temperature else action.verb
+        for step, (first, *others) in groupby(sorted(verbs, key=lambda verb: verb[:2]), key=lambda verb: verb[0]):
+            text, main = self.flow.recipe.steps[step], [first, *(verb for verb in others if not _is_aside(verb[2]))]
+            starts = [0, *(_clause_start(text, earlier[1], later[1]) for earlier, later in pairwise(main)), len(text)]
+            texts |= {verb[2].id: text[start:end] for verb, (start, end) in zip(main, pairwise(starts), strict=True)}
+        return texts
 
     @cached_property
     def taste(self) -> str | None:
@@ -187,18 +191,9 @@ class FlowUses:
         return steps
 
     @cached_property
-    def _lineages(self) -> list[frozenset[str]]:
-        return [self.kinds.of_food(each.food) for each in self.flow.ingredients]
-
-    @cached_property
     def _title_foods(self) -> list[Food]:
         foods = self.kinds.foods
-        return [foods.base(span.food) for span in foods.spans(foods.words.stems(self.flow.recipe.title))]
-
-    def _sentence(self, action: Action, step: int) -> str:
-        text, start = self.flow.recipe.steps[step], self.sentence_start(action)
-        starts = sentence_starts(text) if action.span else ()
-        return text[start : next(iter(starts[bisect_right(starts, start) :][:1]), None)].casefold()
+        return [foods.base(span.food) for span in foods.spans(self.words.stems(self.flow.recipe.title))]
 
     def _routes(self, ingredient: str) -> Iterator[list[Action]]:
         """Yield its ways towards the dish. They fork where the ingredient is divided, not where a mixture is."""
@@ -233,7 +228,7 @@ class FlowUses:
             if joined or ("grease" in kinds and not is_coated):
                 break
             before, cooked = held, cooked or cooks
-        return Portion(tuple(actions), own, mixture & ~bit)
+        return Portion(tuple(actions), tuple(actions[:own]), mixture & ~bit)
 
     def _added_raw(self, action: Action) -> int:
         """Return the ingredients that come to an action by themselves, as the onions in "fry the onions"."""
@@ -243,3 +238,18 @@ class FlowUses:
     def _is_coated(self, action: Action, ours: int) -> bool:
         """Return True if the action puts something on our input: the egg in a dough is not the egg brushed on top."""
         return any(0 < self.inside.get(node, 0).bit_count() < ours.bit_count() for node in action.inputs)
+
+
+@lru_cache(1 << 12)
+def sentence_starts(text: str) -> tuple[int, ...]:
+    """Return the offset of each sentence of a step."""
+    return (0, *(found.end() for found in _SENTENCE_END.finditer(text)))
+
+
+def _is_aside(action: Action) -> bool:
+    word = (action.verb or "").lower().partition(" ")[0]
+    return word.endswith("ing") and word != "bring" and not (action.duration or action.temperature)
+
+
+def _clause_start(text: str, earlier_verb: int, verb: int) -> int:
+    return max((end.end() for end in _CLAUSE_END.finditer(text, earlier_verb, verb + 1)), default=verb)

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
+
+MOST_SERVINGS = 1000
 
 
 def faults(flow: Flow) -> list[str]:
@@ -56,3 +59,17 @@ def no_recipe_warning(flow: Flow, knowledge: Knowledge) -> str | None:
         f"{flow.recipe.title[:80] or 'This'!r} does not seem to be a recipe: {len(strange)} of its "
         f"{len(flow.ingredients)} ingredients are no known food. Supply any other procedure as a flow with a domain."
     )
+
+
+def checked_servings(servings: float | None) -> float | None:
+    """Return a number of servings that a user asked for, or raise InputError if it is out of range."""
+    if servings is not None and not 0 < servings <= MOST_SERVINGS:
+        raise InputError(f"The number of servings must be above 0 and at most {MOST_SERVINGS:,}, not {servings:g}.")
+    return servings
+
+
+def checked_dish(flow: Flow) -> Flow:
+    """Return a flow, or raise InputError if it is some other procedure, which has no servings, nutrients or cook."""
+    if flow.recipe.domain:
+        raise InputError(f"{flow.recipe.title or 'This'} is a procedure of {flow.recipe.domain}, not a dish.")
+    return flow

@@ -61,10 +61,7 @@ class FoodNutrients:
     """Looks up nutrients. Get it with `lexicon.view(FoodNutrients)`. `text` and `form` are as in `Weights`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._weights = lexicon.view(Weights)
-        self._words = lexicon.view(WordLists)
-        self._records: dict[str, UsdaRecord] = {}
+        self._lexicon, self._weights, self._words = lexicon, lexicon.view(Weights), lexicon.view(WordLists)
         self.record = lru_cache(1 << 14)(self._record)
 
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
@@ -82,17 +79,14 @@ class FoodNutrients:
         A fresh food's record is dried where the words before the food say so, unless it is counted by the piece.
         """
         text = text.replace(" - ", ", ")  # "Bacon - cooked and chopped" is weighed raw.
-        iri = self._weights.facts(food, text, form).value(CG.usdaFood)
-        if iri is None or iri not in self._lexicon.entries:
+        entry = self._lexicon.entries.get(self._weights.facts(food, text, form).value(CG.usdaFood) or "")
+        if entry is None:
             return None
-        if iri not in self._records:
-            entry = self._lexicon.entries[iri]
-            amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
-            name = entry.value(RDFS.label) or entry.key
-            self._records[iri] = UsdaRecord(entry.key, name, amounts, entry.value(CG.borrowedFigures))
+        amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
+        record = UsdaRecord(entry.key, entry.value(RDFS.label) or entry.key, amounts, entry.value(CG.borrowedFigures))
         opening = self._words.stems(text.partition(",")[0].partition(" or ")[0] or food.name)
         is_dried = self._words["dried"].within(opening) and not self._words["not_dried"].within(opening)
-        record = self._records[iri].dried() if is_dried and not is_counted else self._records[iri]
+        record = record.dried() if is_dried and not is_counted else record
         salting = next((how for key, how in _LESS_SALT.items() if self._words[key].within(opening)), None)
         return record.less_salted(*salting) if salting else record
 

@@ -96,7 +96,6 @@ class Units:
         return "metric" if lead > 0 else "us" if lead else None
 
     def _get(self, name: str | None) -> Unit | None:
-        """Return the unit with this key, name or abbreviation."""
         if not name:
             return None
         name = unicodedata.normalize("NFKC", name)

@@ -57,14 +57,11 @@ class Weights:
     """
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._foods = lexicon.view(Foods)
-        self._units = lexicon.view(Units)
+        self._lexicon, self._foods, self._units = lexicon, lexicon.view(Foods), lexicon.view(Units)
         self._forms = {entry.iri: (entry, self._words(entry)) for entry in lexicon.of_type(CG.FoodForm)}
         self._sizes = [(entry, self._words(entry)) for entry in lexicon.of_type(CG.PortionSize)]
         self._any_size = reduce(or_, (names for _, names in self._sizes), WordList(set()))
-        self._lineage = lru_cache(1 << 14)(self._find_lineage)
-        self.facts = lru_cache(1 << 14)(self._facts)
+        self._lineage, self.facts = lru_cache(1 << 14)(self._find_lineage), lru_cache(1 << 14)(self._facts)
 
     def weigh(self, food: Food, amount: float, unit: str | None, text: str = "") -> Weight | None:
         """Return the weight of an amount of a food, or None if the lexicon cannot tell."""

@@ -51,7 +51,5 @@ class Quantities:
 
 
 def _moved(quantity: Quantity, by: int) -> Quantity:
-    if not by:
-        return quantity
     spellings = tuple(each._replace(start=each.start + by, end=each.end + by) for each in quantity.spellings)
     return quantity._replace(start=quantity.start + by, end=quantity.end + by, spellings=spellings)

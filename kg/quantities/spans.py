@@ -53,7 +53,6 @@ class Measure(NamedTuple):
 
     @property
     def unit_name(self) -> str | None:
-        """The name of its unit."""
         return self.unit.name if self.unit else None
 
     @property

@@ -25,10 +25,6 @@ class NutrientBound:
         name = "" if self.key == "kcal" else f" {nutrient_name(self.key)}"
         return f"at {'most' if self.is_most else 'least'} {self.amount:g} {self.key.rpartition('_')[2]}{name}"
 
-    def about(self, amount: float) -> str:
-        """Write a computed amount of its nutrient."""
-        return f"about {nutrient_amount(self.key, amount)}"
-
     def gap(self, amount: float, margin: float = 0) -> float:
         """Return by what share of the bound an amount misses it; 0 if it is within it, by a `margin` of it."""
         beyond = amount - self.amount if self.is_most else self.amount - amount
@@ -45,7 +41,6 @@ class NutrientGoal:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """All its nutrients."""
         return (*self.less, *self.more)
 
     def gap(self, serving: Mapping[str, float], margin: float = 0) -> float:

@@ -4,9 +4,8 @@ import pytest
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
-from kg.flow.finishing import with_nutrition, with_quantities
+from kg.flow.finishing import servings_in, with_nutrition, with_quantities
 from kg.flow.nutrition import nutrition
-from kg.flow.servings import servings_in
 from kg.foods.knowledge import Knowledge
 
 

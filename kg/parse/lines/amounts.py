@@ -42,22 +42,16 @@ class AmountSpan(NamedTuple):
     units: tuple[str, ...] = ()
 
 
-NO_SPAN = AmountSpan(NO_AMOUNT, 0)
-
-
 class Amounts:
     """Tells a line's amount from its food's name. Get it with `lexicon.view(Amounts)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods, self._units = lexicon.view(Foods), lexicon.view(Units)
         self._quantities, self._measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
-        self._before_unit = self._foods.words["before_unit"]
-        self._before_name = self._foods.words["before_name"]
-        self._goes_on = self._before_unit | self._before_name | self._foods.words["after_unit"]
-        self._goes_on |= self._foods.words["no_count"]
-        self.unit = self._units.name
-        self._role = lru_cache(1 << 14)(self._find_role)
-        self._opening = lru_cache(1 << 14)(self._read)
+        self._lists, self.unit = self._foods.words, self._units.name
+        self._before_unit, self._before_name = self._lists["before_unit"], self._lists["before_name"]
+        self._goes_on = self._before_unit | self._before_name | self._lists["after_unit"] | self._lists["no_count"]
+        self._role, self._opening = lru_cache(1 << 14)(self._find_role), lru_cache(1 << 14)(self._read)
 
     def read(self, text: str, start: int = 0) -> AmountSpan:
         """The amount at `start`. Of "150g/5oz" the first counts, and of "2 14-ounce cans" the cans."""
@@ -80,9 +74,9 @@ class Amounts:
     def _find_role(self, word: str) -> Literal["amount", "name", "doubtful"]:
         """Whether a word can only be part of an amount, can only be part of a name, or depends on what follows."""
         bare = word.strip("(),.").partition("-")[0] if word[:1].isalpha() else word.strip("(),.")
-        stem, is_unit = self._foods.words.stem(bare.lower()), self._units.get(bare) is not None
+        stem, is_unit = self._lists.stem(bare.lower()), self._units.get(bare) is not None
         if not bare.isalpha() or is_unit or numeral_at(f"{bare} ", 0):
-            is_plain = "-" not in word and not self._foods.words["no_unit"].begins(stem)
+            is_plain = "-" not in word and not self._lists["no_unit"].begins(stem)
             return "amount" if is_plain and not self._foods.begins_name(stem) else "doubtful"
         if self._goes_on.has(stem) or self._units.begins_name(bare):
             return "doubtful" if "-" in word else "amount"
@@ -125,7 +119,7 @@ class Amounts:
             filler = _FILLER.match(text, start)
             start = filler.end() if filler else start
             words = list(islice(WORD.finditer(text, start), 5))
-            stems = tuple(self._foods.words.stem(word[0].lower()) for word in words)
+            stems = tuple(self._lists.stem(word[0].lower()) for word in words)
             length = self._before_name.at(stems, 0)
             if not 0 < length < len(words) or text[words[length - 1].end()] in ",;":
                 break
@@ -154,19 +148,19 @@ class Amounts:
         """Whether a word for a unit names the food here: "6 cloves", "1 pound cake", "2 rib eye steaks"."""
         if unit.size and len(word[1]) <= 3 and word[1].lower() != "t":
             return False
-        stem, rest = self._foods.words.stem(word[1].lower()), text[word.end() :]
-        if rest.startswith(" of ") and stem not in self._foods.words["unit_or_food"]:
+        stem, rest = self._lists.stem(word[1].lower()), text[word.end() :]
+        if rest.startswith(" of ") and stem not in self._lists["unit_or_food"]:
             return False
         if not unit.size and rest[:1] == "-" and rest[1:2].isalpha() and not rest.startswith("-size"):
             return True  # "rib-eye", "slice-and-bake"
         if not self._foods.begins_name(stem):
-            return not unit.is_exact and not rest.strip(" .*")[:1].isalnum() and stem in self._foods.words["part"]
-        words = self._foods.words.stems(_NAME_END.split(text[word.start(1) : word.end() + 60], 1)[0])
+            return not unit.is_exact and not rest.strip(" .*")[:1].isalnum() and stem in self._lists["part"]
+        words = self._lists.stems(_NAME_END.split(text[word.start(1) : word.end() + 60], 1)[0])
         if len(words) == 1:
             return self._foods.exact(words) is not None
         whole = self._foods.of_words(words)
         if stem == "rib":  # Only celery and its like are measured in ribs.
-            return not self._foods.words["in_ribs"].within(words)
+            return not self._lists["in_ribs"].within(words)
         return self._foods.known(whole) and whole != self._foods.of_words(words[1:])
 
     def _begins_name(self, text: str, measure: Measure) -> bool:
@@ -175,13 +169,13 @@ class Amounts:
         rest = not measure.unit and not measure.high and measure.low > 1 and _HYPHENED.match(text, measure.end)
         if rest:
             # Some people type "2-large eggs" or "2-chicken breasts".
-            words = self._foods.words.stems(rest[1])
+            words = self._lists.stems(rest[1])
             is_food = number.isdecimal() and self._foods.known(self._foods.of_words(words))
             if not (is_food or 0 in self._foods.idle_positions(words) or rest[1].split()[0].endswith("s")):
                 return True
         if not self._foods.begins_name(number.lower()):
             return False
-        named = self._foods.span_at(self._foods.words.stems(text[measure.start : measure.number_end + 40]), 0)
+        named = self._foods.span_at(self._lists.stems(text[measure.start : measure.number_end + 40]), 0)
         return bool(named and named.end > 1)
 
 

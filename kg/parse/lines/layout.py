@@ -29,7 +29,7 @@ LineKind = Literal[
 ]
 
 
-class _Line(NamedTuple):
+class _ListedLine(NamedTuple):
     """`section` and `component` lines are headings, and `ending` lines continuations, if their neighbours agree."""
 
     kind: LineKind
@@ -57,7 +57,7 @@ class Layout:
         as_foods = ((n, None, item) for n in worded for item in self._items(lines[n].text))
         return list(self._placed(lines)) or list(as_foods) or [(0, None, Item(UNNAMED))] * bool(lines)
 
-    def _placed(self, lines: list[_Line]) -> Iterator[tuple[int, str | None, Item]]:
+    def _placed(self, lines: list[_ListedLine]) -> Iterator[tuple[int, str | None, Item]]:
         for start, section, text in self._entries(lines):
             label = lines[start].label
             # After a label, semicolons divide a list: "Garnish: mint; lime wedges".
@@ -75,7 +75,7 @@ class Layout:
         foods = (item.food, *item.alternatives, *item.also_names)
         return all(not self._foods.known(food) and self._names_tool(self._lists.stems(food.name)) for food in foods)
 
-    def _entries(self, lines: list[_Line]) -> list[tuple[int, str | None, str]]:
+    def _entries(self, lines: list[_ListedLine]) -> list[tuple[int, str | None, str]]:
         """Each ingredient line's index, section and text, with the lines that continue it."""
         entries: list[tuple[int, str | None, list[str]]] = []
         section, before = None, None
@@ -95,7 +95,7 @@ class Layout:
                 before = line
         return [(n, heading, "".join(pieces)) for n, heading, pieces in entries]
 
-    def _glue(self, before: _Line, line: _Line) -> str:
+    def _glue(self, before: _ListedLine, line: _ListedLine) -> str:
         """What joins `line` to the one before, if it continues that one."""
         if line.label:
             return ""
@@ -111,7 +111,7 @@ class Layout:
             return " " if self._phrases.is_known(words) else ""
         return ""
 
-    def _is_heading(self, lines: list[_Line], n: int) -> bool:
+    def _is_heading(self, lines: list[_ListedLine], n: int) -> bool:
         kind = lines[n].kind
         if kind not in ("section", "component"):
             return kind == "heading"
@@ -122,25 +122,25 @@ class Layout:
         opens_with_heading = lines[0].kind in ("heading", "section", "component")
         return opens_with_heading and len(following) == 2 and all(line.measured for line in following)
 
-    def _classified(self, written: str) -> _Line:
+    def _classified(self, written: str) -> _ListedLine:
         text = plain_text(written)
         if not any(map(str.isalnum, text)):
-            return _Line("blank" if text.isascii() else "food", text)
+            return _ListedLine("blank" if text.isascii() else "food", text)
         if self._is_control(text):
-            return _Line("blank", text)
+            return _ListedLine("blank", text)
         amount, end, _ = self._amounts.read(text)
         if end == len(text) and amount.low is not None and self._items(text)[0].food == UNNAMED:
-            return _Line("amount", text, True)
+            return _ListedLine("amount", text, True)
         if amount.low == 1 and text[0].isalpha() and self._kind(written, text) == "footnote":
-            return _Line("footnote", text)  # "*A thick yogurt, sold at..."
+            return _ListedLine("footnote", text)  # "*A thick yogurt, sold at..."
         if amount.low is not None and (amount.unit or not text.endswith(":")):
-            return _Line("food", text, True, open=self._breaks_off(text, measured=True))
+            return _ListedLine("food", text, True, open=self._breaks_off(text, measured=True))
         if text.rstrip("*_ ").endswith(":") or _RULED.match(text):
-            return _Line("heading", text)
+            return _ListedLine("heading", text)
         if (label := _LABEL.match(text)) and (labelled := self._labelled(label[1], text[label.end() :])):
             return labelled
         kind = self._kind(written, text) if amount == NO_AMOUNT else "food"
-        return _Line(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text, measured=amount != NO_AMOUNT))
+        return _ListedLine(kind, text, amount != NO_AMOUNT, open=self._breaks_off(text, measured=amount != NO_AMOUNT))
 
     def _is_control(self, text: str) -> bool:
         """Whether a line is a page's buttons or figures: "1x 2x 3x", "US Customary - Metric", "Serves 4"."""
@@ -154,17 +154,17 @@ class Layout:
         is_amount = len(words) == 1 and text[0].isdigit() and self._amounts.unit(words[0]) not in (None, "serving")
         return at == len(words) and not is_amount and (bool(words) or "x" in text.lower())
 
-    def _labelled(self, label: str, text: str) -> _Line | None:
+    def _labelled(self, label: str, text: str) -> _ListedLine | None:
         """Reads "Garnish: mint", but not "flour: 200 g"."""
         words = self._lists.stems(label)
         if self._is_all("equipment_heading", words):
-            return _Line("tools", text)
+            return _ListedLine("tools", text)
         if self._is_all("footnote", words):
-            return _Line("footnote", text)
+            return _ListedLine("footnote", text)
         heads = self._lists["section"].within(words) or words[:1] == ("for",)
         is_component = self._lists["component"].within(words[-1:]) and not (words[1:] and self._foods.exact(words[-2:]))
         if heads or (is_component and self._foods.find(text)):
-            return _Line("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
+            return _ListedLine("food", text, self._amounts.read(text).amount != NO_AMOUNT, label.strip(" *_"))
         return None
 
     def _kind(self, written: str, text: str) -> LineKind:
@@ -210,7 +210,7 @@ class Layout:
         return bool(words) and self._lists[key].at(words, 0) == len(words)
 
 
-def _with_amounts_joined(lines: list[_Line]) -> list[_Line]:
+def _with_amounts_joined(lines: list[_ListedLine]) -> list[_ListedLine]:
     """Gives a line that holds only an amount to the unmeasured food after it, or else to the one before it."""
     # A list that ends in an amount has them after their foods.
     steps = (-1, 1) if lines and lines[-1].kind == "amount" else (1, -1)
@@ -218,7 +218,7 @@ def _with_amounts_joined(lines: list[_Line]) -> list[_Line]:
         near = (n + step for step in steps if 0 <= n + step < len(lines) and not lines[n + step].measured)
         for at in [at for at in near if lines[at].kind in ("food", "ending", "component")][:1]:
             lines[at] = lines[at]._replace(kind="food", text=f"{lines[n].text} {lines[at].text}", measured=True)
-            lines[n] = _Line("blank", lines[n].text)
+            lines[n] = _ListedLine("blank", lines[n].text)
     return lines
 
 

@@ -63,9 +63,7 @@ def without_asides(text: str) -> tuple[str, list[str]]:
     pieces = _BRACKET.split(_INLINE_OR.sub(r"\1", text) if "(" in text else text)
     if len(pieces) == 1:
         return pieces[0], []
-    outside: list[str] = []
-    asides: list[list[str]] = []
-    depth = 0
+    outside, asides, depth = list[str](), list[list[str]](), 0
     for piece in pieces:
         if piece in ("(", "[", "{"):
             if not depth:

@@ -8,7 +8,7 @@ from kg.core.food import Food
 from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
-from kg.parse.lines.amounts import NO_AMOUNT, NO_SPAN, Amount, Amounts
+from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
 from kg.parse.lines.markup import clauses_of
 from kg.parse.lines.phrases import Name, Phrases
 from kg.parse.lines.remarks import Remark, Remarks
@@ -78,15 +78,13 @@ class ItemReader:
         doing = [n for n in self._foods.idle_positions(words) if self._doing.at(words, n)]
         doing = [n for n in doing if not n or self._lists["descriptor"].at(words, n - 1) < 2]  # "thick-cut"
         doing = [n for n in doing if words[n] not in self._lists["manner"] or n + 1 in doing]  # "firmly packed"
-        if not any(words[n] in self._lists["preparation"] for n in doing):
-            return None
         if all(words[n] in self._lists["bought_so"] for n in doing):
             return None
         if self._foods.of_words(tuple(word for n, word in enumerate(words) if n not in doing)) != food:
             own = {word for label in self._foods.names(food) for word in self._lists.stems(label)}
             doing = [n for n in doing if words[n] not in own]
-            if not any(words[n] in self._lists["preparation"] for n in doing):
-                return None
+        if not any(words[n] in self._lists["preparation"] for n in doing):
+            return None
         joints = [n for n, word in enumerate(words) if word in ("and", "or") and n - 1 in doing and n + 1 in doing]
         return " ".join(name.written[n] for n in sorted(doing + joints))
 
@@ -169,8 +167,8 @@ class ItemReader:
     def _added(self, remarks: list[Remark], food: Food) -> list[Item]:
         """A further ingredient: "2 eggs, plus 1 egg yolk". "Plus 1 tbsp for dusting" is more of the same."""
         added = []
-        for remark in remarks:
-            amount, end, _ = self._amounts.read(remark.addition) if remark.addition else NO_SPAN
+        for remark in (remark for remark in remarks if remark.addition):
+            amount, end, _ = self._amounts.read(remark.addition)
             for name in self._phrases.read(remark.addition[end:]).names[:1] if amount.low else ():
                 item = self._item((name._replace(amount=amount),), amount.unit, None)
                 if self._foods.known(item.food) and item.food not in (food, *self._foods.ancestors(food)):
@@ -200,10 +198,8 @@ class ItemReader:
 
     def _with_remarks(self, item: Item, name: Name, remarks: Sequence[Remark], listed: Collection[Food]) -> Item:
         """`item` with all that its remarks say. `listed` foods are ingredients in their own right."""
-        offered: list[Name] = []
-        named: list[Food] = []
+        offered, named, is_own = list[Name](), list[Food](), True
         doing = [item.preparation] if item.preparation else []
-        is_own = True
         for remark in remarks:
             said: Sequence[Name] = ()
             names: list[Name] = []

@@ -33,7 +33,6 @@ class Name(NamedTuple):
     amount: Amount = NO_AMOUNT
 
     def plus(self, words: Words, written: Words) -> "Name":
-        """The name with more words at its end."""
         return self._replace(words=self.words + words, written=self.written + written)
 
 

@@ -18,6 +18,7 @@ from kg.store.iris import node_iri
 from kg.substitute.adapt.planning import SwapPlan
 from kg.substitute.adapt.rewriting import RecipeRewriter
 from kg.substitute.answers import Adaptation, NutritionChange, Substitutes, SuggestedFood, Unsolved
+from kg.substitute.nutrient_words import nutrient_amount
 from kg.substitute.ranking import Asking
 from kg.substitute.rules import listed
 from kg.vocabulary import CG, SKOS
@@ -44,7 +45,7 @@ class Adapter:
         self._ranker, self._lexicon, self._find = asking.ranker, asking.ranker.knowledge.lexicon, find
         self._figures = nutrition(flow, self._lexicon, find=find)
         self._plan = SwapPlan(asking, avoid, flow, stored_id, self._figures)
-        self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from, self._lexicon)
+        self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from)
         self._links = {link: find(flow, link) for link in flow.recipe.sub_recipes}
         self._variant, self._check = flow, self._checked(flow)
         if self._text.has_changes:
@@ -189,7 +190,8 @@ class Adapter:
             figures = self._new_figures
             amount = (figures.per_serving or {}).get(bound.key)
             if amount is not None and bound.gap(amount):
-                yield Unsolved(f"{bound} a serving", "conflict", f"the nearest that swaps get is {bound.about(amount)}")
+                why = f"the nearest that swaps get is about {nutrient_amount(bound.key, amount)}"
+                yield Unsolved(f"{bound} a serving", "conflict", why)
             elif amount is None or not figures.reliable:
                 why = " ".join(figures.doubts) or "The recipe states no servings, or a food has no such figure."
                 yield Unsolved(f"{bound} a serving", "unknown", f"the figures do not settle it. {why}")

@@ -15,7 +15,6 @@ from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import OF_FOOD
-from kg.substitute.adapt.edits import TextEdits
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
 from kg.substitute.adapt.targets import DOING
 from kg.substitute.amounts import SwapAmount, SwapAmounts, is_metric
@@ -188,7 +187,7 @@ class LineRewriter:
         return not self._is_clear(span.food) or span.food in swap.ingredient.alternatives
 
     def _edited(self, text: str, swap: PlannedSwap) -> str:
-        for edit in self._lexicon.view(TextEdits).for_swap(swap):
+        for edit in swap.edits:
             text = edit.applied(text) if edit.scope == "line" else text
         return text
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from kg.flow.nutrition import Nutrition
-from kg.substitute.adapt.balance import with_less
 from kg.substitute.adapt.swaps import PlannedSwap
 from kg.substitute.goals import NutrientGoal
 from kg.substitute.reasons import Explainer
@@ -14,15 +13,10 @@ _FURTHER_CUTS = (0.5, 0.25)
 """Shares of what "use less" leaves of a seasoning. With a figure to reach, taste gives way."""
 
 Change = Mapping[str, float]
+Swaps = Sequence[PlannedSwap]
 
 
-def swaps_to_reach(
-    goal: NutrientGoal,
-    figures: Nutrition,
-    made: Sequence[PlannedSwap],
-    possible: Sequence[PlannedSwap],
-    explainer: Explainer,
-) -> list[PlannedSwap]:
+def swaps_to_reach(goal: NutrientGoal, figures: Nutrition, made: Swaps, possible: Swaps, explainer: Explainer) -> Swaps:
     """Add to the swaps that are `made` the one that helps most, until the bounds hold or none helps."""
     if not figures.servings or not figures.per_serving:
         return []
@@ -37,7 +31,7 @@ def swaps_to_reach(
         for swap in sorted(possible, key=lambda swap: not swap.keeps_food):
             yield swap, change(swap)
             if swap.is_less and swap.ingredient.job == "seasons":
-                yield from ((with_less(swap, share), change(swap, share)) for share in _FURTHER_CUTS)
+                yield from ((swap.with_less(share), change(swap, share)) for share in _FURTHER_CUTS)
 
     def gap(*changes: Change) -> float:
         return goal.gap({key: serving[key] + sum(each[key] for each in changes) for key in serving}, _MARGIN)

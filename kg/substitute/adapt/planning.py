@@ -1,25 +1,25 @@
 """Chooses all the swaps of a recipe together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
-from kg.core.spans import Span
 from kg.diets import Avoid
+from kg.flow.conditions import UseConditions
 from kg.flow.jobs import Jobs
 from kg.flow.nutrition import Nutrition
 from kg.flow.uses import FlowUses
 from kg.foods.units import Units
 from kg.foods.weights import Weights
-from kg.substitute.adapt.balance import Balancer, with_less
+from kg.lexicon.loading import Entry
 from kg.substitute.adapt.nutrient_targets import swaps_to_reach
 from kg.substitute.adapt.steps import StepRewriter
-from kg.substitute.adapt.swaps import PlannedSwap
+from kg.substitute.adapt.swaps import NewFood, PlannedSwap, applies
 from kg.substitute.adapt.targets import with_unlisted
-from kg.substitute.amounts import SwapAmount, is_metric
+from kg.substitute.amounts import SwapAmount
 from kg.substitute.answers import CONFIDENCES
 from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
@@ -29,6 +29,7 @@ from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
 
 _MOST_OPTIONS = 24
+_LEAST_LIQUID_LEFT = 0.5
 _WORTH_IT_FOR_A_BOUND = 0.2
 """To reach a stated figure, a swap is worth making at this share of the change that "less" or "more" asks for."""
 
@@ -44,13 +45,12 @@ class SwapPlan:
         self._avoid, goal = avoid, asking.goal
         scale = _WORTH_IT_FOR_A_BOUND if goal and goal.bounds else 1
         self._whole = {key: (amount or 0) * scale for key, amount in figures.total.items()}
-        self._offering = {span.index for span in flow.spans if span.part == "line" and self._is_bad_choice(span)}
-        self.swaps: dict[str, PlannedSwap] = {}
-        self.refusals: dict[str, str] = {}
-        self.notes: list[str] = []
+        choices = (span for span in flow.spans if span.part == "line" and span.sense == "choice")
+        self._offering = {span.index for span in choices if span.food and not self.is_clear(span.food)}
+        self.swaps, self.refusals, self.notes = dict[str, PlannedSwap](), dict[str, str](), list[str]()
         flow = with_unlisted(flow, self._wanted(flow), self._is_left_alone, self._lexicon)
         self.uses, wanted = FlowUses(flow, self._lexicon), self._wanted(flow)
-        self.steps = StepRewriter(self.uses, {each.id for each in wanted}, self._lexicon)
+        self.steps = StepRewriter(self.uses, {each.id for each in wanted})
         ranked = asking.ranked(flow, wanted, stored_id)
         workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
         self._choose(each for each in workable if not (goal and goal.bounds) or self._must_change(each[0].ingredient))
@@ -58,21 +58,18 @@ class SwapPlan:
             possible = [swap for swaps in workable if swaps[0].ingredient.id not in self.swaps for swap in swaps]
             for swap in swaps_to_reach(goal, figures, list(self.swaps.values()), possible, self._ranker.explainer):
                 self.swaps[swap.ingredient.id] = swap
-        self._balance()
+        for swap, entry in list(self._upset_balances()):
+            self._balance(swap, entry)
         self.swaps = {each.id: self.swaps[each.id] for each in flow.ingredients if each.id in self.swaps}
         if self.swaps.keys() != {each.id for each in wanted}:
-            self.steps = StepRewriter(self.uses, self.swaps.keys(), self._lexicon)
+            self.steps = StepRewriter(self.uses, self.swaps.keys())
 
     def verdict(self, food: Food) -> str:
         """Return the verdict on a food for what has to go."""
         return self._ranker.diets.food_verdict(food, self._avoid).verdict if self._avoid else "clear"
 
     def is_clear(self, food: Food) -> bool:
-        """Return True if a food may stay."""
         return self.verdict(food) == "clear"
-
-    def _is_bad_choice(self, span: Span) -> bool:
-        return span.sense == "choice" and span.food is not None and not self.is_clear(span.food)
 
     def _must_change(self, ingredient: Ingredient) -> bool:
         foods = (ingredient.food, *ingredient.alternatives, *ingredient.also_names)
@@ -198,22 +195,41 @@ class SwapPlan:
             ]
             self.swaps |= {swap.ingredient.id: swap for swap in chosen}
 
-    def _balance(self) -> None:
-        balancer = self._lexicon.view(Balancer)
-        for swap, entry in list(balancer.needs(self.uses, self.swaps)):
-            because = entry.value(CG.because) or "the balance of the mixture has changed"
-            if not entry.values(CG.takesFrom):
-                added = balancer.addition(swap, entry, self._ranker.free_from)
-                swap.additions += [added] if added else []
-                self.notes.append(f"Added {added.labelled.name}: {because}." if added else f"Mind that {because}.")
-            elif found := balancer.reduction(swap, entry):
-                self._reduce(*found)
-                self.notes.append(f"Reduced the liquid: {because}.")
+    def _upset_balances(self) -> Iterator[tuple[PlannedSwap, Entry]]:
+        """Yield each swap with a balance that it upsets, judged after all swaps. A mixture gets each addition once."""
+        uses, kinds = self.uses, dict[str, frozenset[str]]()
+        for node, swap in self.swaps.items():
+            foods = filter(None, (swap.stand_in, *(part.plain for part in swap.option.parts[1:])))
+            kinds[node] = frozenset[str]().union(*map(uses.kinds.of_food, foods))
+        after, mended = uses.with_foods(kinds), defaultdict[tuple[str, ...], int](int)
+        for swap, entry in product(self.swaps.values(), self._lexicon.of_type(CG.Balance)):
+            old, bit, added = swap.ingredient, uses.inside[swap.ingredient.id], tuple(entry.keys(CG.swapIn))
+            if not mended[added] & bit and applies(entry, old.food, old.job, swap.stand_in, uses.kinds):
+                portions = (each._replace(mixture=each.mixture | bit) for each in uses.portions(old))
+                if any(UseConditions(entry).hold(after, old, each) for each in portions):
+                    mended[added] |= bit | uses.mixture(old)
+                    yield swap, entry
 
-    def _reduce(self, liquid: Ingredient, share: float) -> None:
-        job = self._lexicon.view(Jobs).get(liquid.job)
-        context = SwapContext(self.uses, liquid, job, [], IngredientFeedback(), is_metric(self.uses.flow))
-        self.swaps[liquid.id] = with_less(self.swaps.get(liquid.id) or self._same_food(context), share)
+    def _balance(self, swap: PlannedSwap, entry: Entry) -> None:
+        """Keep acid, lift, fat and liquid in balance, as an entry of `ontology/swaps/balance.ttl` says."""
+        uses, amounts, old = self.uses, self._ranker.amounts, swap.ingredient
+        because = entry.value(CG.because) or "the balance of the mixture has changed"
+        if not (liquids := frozenset(entry.keys(CG.takesFrom))):
+            food = self._lexicon.view(SwapRules).part(entry.iri).food
+            amount = amounts.by_rule(entry, food, old, swap.context.line, alike=False)
+            if added := self._ranker.free_from.cleared(food):
+                swap.additions.append(NewFood(added, amount and amount._replace(estimated=True)))
+            self.notes.append(f"Added {added.name}: {because}." if added else f"Mind that {because}.")
+            return
+        mixed_with = uses.members(uses.mixture(old) & uses.of_kinds(liquids))
+        liquid = max(mixed_with, key=lambda each: each.grams or 0, default=None)
+        amount = liquid and amounts.by_rule(entry, liquid.food, old, swap.context.line, alike=False)
+        if liquid and liquid.grams and amount and (grams := amounts.grams(liquid.food, amount)):
+            job = self._lexicon.view(Jobs).get(liquid.job)
+            context = SwapContext(uses, liquid, job, [], IngredientFeedback(), swap.context.metric)
+            whole = self.swaps.get(liquid.id) or self._same_food(context)
+            self.swaps[liquid.id] = whole.with_less(max(1 - grams / liquid.grams, _LEAST_LIQUID_LEFT))
+            self.notes.append(f"Reduced the liquid: {because}.")
 
 
 def _common(lines: Sequence[Sequence[PlannedSwap]], *, as_sure: bool) -> list[PlannedSwap]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.recipe import Recipe
-from kg.lexicon.loading import Lexicon
 from kg.substitute.adapt.lines import LineRewriter
 from kg.substitute.adapt.planning import SwapPlan
 from kg.substitute.answers import TextChange
@@ -16,8 +15,8 @@ from kg.substitute.free_from import FreeFrom
 class RecipeRewriter:
     """Applies a plan to one flow's text."""
 
-    def __init__(self, flow: Flow, plan: SwapPlan, free_from: FreeFrom, lexicon: Lexicon) -> None:
-        self._flow, self._plan, self._free_from, self._lexicon = flow, plan, free_from, lexicon
+    def __init__(self, flow: Flow, plan: SwapPlan, free_from: FreeFrom) -> None:
+        self._flow, self._plan, self._free_from = flow, plan, free_from
         self._line_changes: list[TextChange] = []
         self.origins: list[Ingredient | None] = []
         """For each new line, the ingredient that it comes from."""
@@ -77,7 +76,7 @@ class RecipeRewriter:
 
     def _new_lines(self) -> Iterator[str]:
         flow, swaps = self._flow, self._plan.swaps
-        rewriter = LineRewriter(flow, self._plan.is_clear, self._lexicon)
+        rewriter = LineRewriter(flow, self._plan.is_clear, self._plan.uses.lexicon)
         on_line = defaultdict[int, list[Ingredient]](list)
         for each in flow.ingredients:
             on_line[each.line].append(each)

@@ -8,12 +8,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from kg.core.errors import InputError
 from kg.core.flow import Action
 from kg.core.food import Food
-from kg.flow.passages import sentence_starts
-from kg.flow.uses import FlowUses
+from kg.flow.uses import FlowUses, sentence_starts
+from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
-from kg.substitute.adapt.edits import OURS, TextEdit, TextEdits
-from kg.substitute.adapt.omitting import without_mention
-from kg.substitute.adapt.swaps import PlannedSwap
+from kg.quantities.reading import Quantities
+from kg.substitute.adapt.swaps import OURS, PlannedSwap, TextEdit
 from kg.substitute.adapt.targets import targets
 from kg.substitute.adapt.wording import MentionWriter
 from kg.substitute.rules import listed
@@ -25,14 +24,17 @@ _STEP_NUMBER = re.compile(r"\bsteps? \d", re.IGNORECASE)
 _AS_SUBJECT = re.compile(r"(?:^\W*|\b(?:until|when|once|while) )(?:the )?$", re.IGNORECASE)
 _SENTENCES_AHEAD = {"route": 1, "recipe": 12}
 """By its scope, how far an edit looks past the sentences that name or handle an ingredient."""
+_LEAD = r"(?:(?:the|of|some|a|few|little|half|remaining|rest|more|fresh|ground|your|favou?rite|\w+ly|\w{2,}ed) ){0,5}"
+_TRAIL = r"(?: (?:leaves|sprigs|pieces|halves|slices))?(?:,? \(?if (?:using|desired|you like)\)?)?"
+_CLAUSE_JOINT = re.compile(r"(,? and then |,? then |,? and |; |, )")
 
 
 class StepRewriter:
     """Holds the steps and notes as sentences, in which a private-use character stands for each target."""
 
-    def __init__(self, uses: FlowUses, wanted: Collection[str], lexicon: Lexicon) -> None:
-        mentions, recipe = list(targets(uses.flow, wanted, lexicon)), uses.flow.recipe
-        self._uses, self._mentions, self._lexicon = uses, mentions, lexicon
+    def __init__(self, uses: FlowUses, wanted: Collection[str]) -> None:
+        mentions, recipe = list(targets(uses, wanted)), uses.flow.recipe
+        self._uses, self._mentions = uses, mentions
         self._steps = [_RESERVED.sub("\ufffd", text) for text in (*recipe.steps, *recipe.notes)]
         self._starts = [(step, at) for step, text in enumerate(self._steps) for at in sentence_starts(text)]
         self._of_ingredient = defaultdict[str, list[int]](list)
@@ -73,7 +75,7 @@ class StepRewriter:
             for place, text in changed.items():
                 sentences[place] = text
         anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
-        writer = MentionWriter(self._uses.flow, swaps, anchors, lines_of, is_clear, self._lexicon)
+        writer = MentionWriter(self._uses, swaps, anchors, lines_of, is_clear)
         parts = defaultdict[int, list[str]](list)
         for (step, _), text in zip(self._starts, sentences, strict=True):
             pieces = _PLACEHOLDER.split(text)
@@ -106,10 +108,9 @@ class StepRewriter:
                 added = listed([each.measured(foods, swap.context.metric) for each in extra])
                 yield f"Mix the {writer.called(swap)} with {added}."
 
-    def _edits(self, swap: PlannedSwap) -> Iterator[TextEdit]:
-        for edit in self._lexicon.view(TextEdits).for_swap(swap):
-            if edit.scope != "line" and not (edit.unless and self._uses.method_says(edit.unless)):
-                yield edit
+    def _edits(self, swap: PlannedSwap) -> list[TextEdit]:
+        says = self._uses.method_says
+        return [edit for edit in swap.edits if edit.scope != "line" and not (edit.unless and says(edit.unless))]
 
     def _edited(self, swap: PlannedSwap, sentences: Sequence[str], made: set[tuple[str, int]]) -> dict[int, str]:
         """Return the changed sentences. `made` collects each edit with its sentence, so that two swaps make it once."""
@@ -137,10 +138,8 @@ class StepRewriter:
             mention = self._mentions[number]
             if len(mention.ingredients) == 1 and mention.text < len(flow.recipe.steps):
                 place = self._sentence_at(mention.text, mention.start)
-                text = edited.get(place, sentences[place])
-                foods = self._food_words[mention.text]
-                shorter = without_mention(text, _placeholder(number), foods, self._lexicon)
-                if shorter is None:
+                text, foods = edited.get(place, sentences[place]), self._food_words[mention.text]
+                if (shorter := _without_mention(text, _placeholder(number), foods, self._uses.lexicon)) is None:
                     return None
                 edited[place] = shorter
         return edited
@@ -157,7 +156,7 @@ class StepRewriter:
         """Return the sentences that an edit looks at, in order."""
         places, portions = set(self._named(swap)), self._uses.portions(swap.ingredient)
         for portion in portions if edit.scope != "mention" else ():
-            places.update(self._places(portion.actions[: portion.own if edit.scope == "own" else None]))
+            places.update(self._places(portion.own_actions if edit.scope == "own" else portion.actions))
         ahead = _SENTENCES_AHEAD.get(edit.scope, 0)
         return sorted({near for place in places for near in range(place, min(place + ahead + 1, len(self._starts)))})
 
@@ -168,8 +167,7 @@ class StepRewriter:
     def _anchor(self, swap: PlannedSwap, sentences: Sequence[str]) -> int | None:
         """Return the mention at which an ingredient is first cooked or mixed, where its companions join it."""
         uses, numbers = self._uses, self._of_ingredient[swap.ingredient.id]
-        portion = uses.portions(swap.ingredient)[0]
-        own = portion.actions[: portion.own]
+        own = uses.portions(swap.ingredient)[0].own_actions
         joining = next((each for each in own if uses.facts.of(each.action).cooks), own[-1] if own else None)
         start = next(self._places([joining] if joining else []), 0)
         nouns = []
@@ -206,3 +204,56 @@ class StepRewriter:
 
 def _placeholder(number: int) -> str:
     return chr(_FIRST_PLACEHOLDER + number)
+
+
+def _without_mention(sentence: str, placeholder: str, foods: Collection[str], lexicon: Lexicon) -> str | None:
+    """Return a sentence without the food at `placeholder`, or None if no sound sentence is left.
+
+    The food is taken from a list ("the salt, nuts and sugar"), or its clause goes ("then stir in the nuts").
+    `foods` are the words of its step that name other foods.
+    """
+    if placeholder not in sentence:
+        return sentence
+    item = re.compile(rf"(?<!\w){_LEAD}{placeholder}{_TRAIL}", re.IGNORECASE).search(sentence)
+    if item is None:
+        return None
+    amounts = lexicon.view(Quantities).read(sentence[: item.start()])
+    start = next((each.start for each in amounts[-1:] if each.end + 1 == item.start()), item.start())
+    before = re.sub(rf"(?<!\w){_LEAD}$", "", sentence[:start], flags=re.IGNORECASE)
+    after, actions = sentence[item.end() :], lexicon.view(Actions)
+
+    def has_food(text: str) -> bool:
+        return any(food in text for food in foods) or bool(_PLACEHOLDER.search(text))
+
+    def is_item(text: str) -> bool:
+        """Return True if the text opens with a food, and not with a verb."""
+        opening = _CLAUSE_JOINT.split(text.strip())[0].split()[:6]
+        is_verb = opening and actions.key(opening[0]) and opening[0] not in foods
+        return not is_verb and has_food(" ".join(opening))
+
+    joint, following = re.search(r"(,? (?:and|or)|,) $", before), re.match(r"(,? (?:and|or)|,) ", after)
+    if joint and has_food(before):
+        head = before[: joint.start()]
+        if joint[1] != "," and (comma := re.search(r", (?=[^,;]*$)", head)) and is_item(head[comma.end() :]):
+            is_list = has_food(head[: comma.start()].rpartition(",")[2])
+            head = f"{head[: comma.start()]} and {head[comma.end() :]}" if is_list else head
+        return head + after
+    if following and is_item(after[following.end() :]):
+        return before + after[following.end() :]
+    return _without_clause(before, after, has_food(_CLAUSE_JOINT.split(before)[-1]), actions)
+
+
+def _without_clause(before: str, after: str, has_other_food: bool, actions: Actions) -> str | None:
+    """Drop the clause whose verb does nothing but add, scatter or prepare the food."""
+    earlier, later = _CLAUSE_JOINT.split(before), _CLAUSE_JOINT.split(after, maxsplit=1)
+    verbs = [key for word in earlier[-1].split()[:2] if (key := actions.key(word))]
+    only_adds = any(actions.is_a(key, kind) for key in verbs for kind in ("top", "season", "serve"))
+    only_handles = any(actions.is_a(key, kind) for key in verbs for kind in ("add", "mix", "cut", "toast"))
+    if not (only_adds or (only_handles and not has_other_food and len(later[0].split()) < 8)):
+        return None
+    if len(earlier) > 1:
+        return "".join(earlier[:-2]) + ("".join(later[1:]) or re.sub(r"^.*?(?=[.!]?\s*$)", "", later[0], count=1))
+    rest = "".join(later[2:])
+    if rest and not actions.key(rest.split()[0].strip(".,")):
+        return "" if only_adds and len(rest.split()) < 4 else None
+    return rest[:1].upper() + rest[1:]

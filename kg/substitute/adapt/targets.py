@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.core.food import Food
-from kg.core.spans import Span, WordForm
+from kg.core.spans import Span, WordForm, texts
 from kg.flow.action_facts import ActionFacts
-from kg.flow.passages import sentence_starts
-from kg.flow.uses import KitchenKinds
+from kg.flow.uses import FlowUses, KitchenKinds, sentence_starts
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
@@ -97,14 +96,13 @@ def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
     return None
 
 
-def targets(flow: Flow, wanted: Collection[str], lexicon: Lexicon) -> Iterator[Target]:
+def targets(uses: FlowUses, wanted: Collection[str]) -> Iterator[Target]:
     """Yield the words of the steps and notes that refer to some ingredients, in order and without overlaps."""
-    recipe, by_text = flow.recipe, defaultdict[int, list[Span]](list)
+    flow, recipe, kinds, by_text = uses.flow, uses.flow.recipe, uses.kinds, defaultdict[int, list[Span]](list)
     by_id = {each.id: each for each in flow.ingredients}
     for span in flow.spans:
         if span.sense == "listed" and span.part in ("step", "note"):
             by_text[span.index + len(recipe.steps) * (span.part == "note")].append(span)
-    texts, kinds = (*recipe.steps, *recipe.notes), lexicon.view(KitchenKinds)
     for index, spans in sorted(by_text.items()):
         end = 0
         # Of "English muffin half", the inner span names the food. Of "Kraft Parmesan", the outer one does.
@@ -113,7 +111,7 @@ def targets(flow: Flow, wanted: Collection[str], lexicon: Lexicon) -> Iterator[T
             lines = [by_id[node] for node in span.nodes if node in by_id and not _is_beside(span, by_id[node], kinds)]
             is_own = span.start >= end and (span.food or named.isdisjoint(range(span.start, span.end)))
             if is_own and any(each.id in wanted for each in lines):
-                start, stop = _own_words(texts[index], span, lines, flow, kinds)
+                start, stop = _own_words(span, lines, uses)
                 form = "modifier" if stop < span.end else span.form
                 yield Target(index, start, stop, tuple(each.id for each in lines), span.food, form)
             end = span.end if is_own else end
@@ -125,13 +123,13 @@ def _is_beside(span: Span, line: Ingredient, kinds: KitchenKinds) -> bool:
     return key not in kinds.of_food(line.food) and any(key in kinds.of_food(each) for each in line.also_names)
 
 
-def _own_words(text: str, span: Span, lines: Sequence[Ingredient], flow: Flow, kinds: KitchenKinds) -> tuple[int, int]:
+def _own_words(span: Span, lines: Sequence[Ingredient], uses: FlowUses) -> tuple[int, int]:
     """Return where the food's own words are: "finely chopped" and "strips" hold for its substitute too."""
-    foods, lists = kinds.foods, kinds.foods.words
+    foods, lists, text = uses.kinds.foods, uses.words, texts(uses.flow.recipe, span.part)[span.index]
     words = [(lists.stem(word[0].casefold()), *word.span()) for word in WORD.finditer(text, span.start, span.end)]
     named = {stem for each in lines for stem in lists.stems(each.food.name)}
     own = named.union(*(foods.words_of(food) for food in (span.food, *(each.food for each in lines)) if food))
-    in_line = {stem for each in lines for stem in lists.stems(flow.recipe.ingredients[each.line])}
+    in_line = {stem for each in lines for stem in lists.stems(uses.line(each))}
     own -= lists["shape"].single
     lead = (own | in_line).difference(*(lists[key].single for key in (*DOING, "shape")))
     starts = (start for stem, start, _ in words if stem in named or stem in lead)

@@ -1,19 +1,16 @@
 """The words that take the place of each mention in a step."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.core.food import Food
-from kg.core.spans import Span
-from kg.flow.uses import KitchenKinds
+from kg.flow.uses import FlowUses
 from kg.foods.units import Units
 from kg.foods.weights import Weights
 from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Lexicon
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import TEASPOON_MILLILITERS
@@ -46,21 +43,19 @@ class MentionWriter:
 
     def __init__(
         self,
-        flow: Flow,
+        uses: FlowUses,
         swaps: Mapping[str, PlannedSwap],
         anchors: Mapping[str, int | None],
         lines_of: Mapping[int, int],
         is_clear: Callable[[Food], bool],
-        lexicon: Lexicon,
     ) -> None:
+        flow, lexicon = uses.flow, uses.lexicon
         self._steps, self._swaps, self._anchors = (*flow.recipe.steps, *flow.recipe.notes), swaps, anchors
         self._lines_of, self._is_clear, self._by_id = lines_of, is_clear, {each.id: each for each in flow.ingredients}
         self._listed = {node for span in flow.spans if span.part == "line" for node in span.nodes}
-        self._quantities, self._kinds = lexicon.view(Quantities), lexicon.view(KitchenKinds)
+        self._quantities, self._kinds = lexicon.view(Quantities), uses.kinds
         self._foods, self._weights, self._lexicon = self._kinds.foods, lexicon.view(Weights), lexicon
-        self._nouns = defaultdict[int, list[Span]](list)
-        for span in (span for span in flow.spans if span.part == "step" and span.form == "noun"):
-            self._nouns[span.index].append(span)
+        self._nouns = [span for span in flow.spans if span.part == "step" and span.form == "noun"]
         self._elsewhere: set[str] = set()
         """The swapped ingredients that the sentence at hand does not name."""
 
@@ -233,8 +228,7 @@ class MentionWriter:
         is_in_its_unit = measure.unit_name == whole.unit and (unit or measure.low >= 1)
         if not (is_in_its_unit or (unit and unit.is_exact)):
             return None  # "1/2 the cheese" and "a knob of" hold for any food.
-        weight = self._weights.weigh(whole.food, measure.low, measure.unit_name)
-        grams, method = weight or (None, None)
+        grams, method = self._weights.weigh(whole.food, measure.low, measure.unit_name) or (None, None)
         part = replace(whole, amount=measure.low, max_amount=measure.high, unit=measure.unit_name)
         return replace(part, grams=grams, grams_method=method)
 
@@ -271,8 +265,9 @@ class MentionWriter:
 
     def _is_spread_on_food(self, verb: Target) -> bool:
         """Return True for the "butter" of "butter the toast", and False for that of "butter a cake pan"."""
-        following = (span for span in self._nouns[verb.text] if verb.end <= span.start < verb.end + _NEAR)
-        return any(span.sense in ("listed", "unlisted") for span in islice(following, 1))
+        at = bisect_left(self._nouns, (verb.text, verb.end), key=lambda span: (span.index, span.start))
+        near = (span for span in self._nouns[at : at + 1] if span.index == verb.text and span.start < verb.end + _NEAR)
+        return any(span.sense in ("listed", "unlisted") for span in near)
 
 
 def _with_object(before: str, verb: str, after: str, name: str) -> _Pieces:
