@@ -20,6 +20,8 @@ _SODIUM_MG_IN_A_GRAM_OF_SALT = 388
 _FRYING_FATS = frozenset({"oil", "shortening", "animal_fat", "ghee", "coconut_oil"})
 _FLESH = frozenset({"meat", "seafood", "meat_substitute"})
 _PLANTS = frozenset({"vegetable", "fruit", "legume"})
+_OUT_OF_THE_COLD = re.compile("fridge|refrigerator|freezer|cover|wrap|film")
+_KEPT, _USED_AGAIN = re.compile("reserv|sav(?:e|ing)|keep|retain"), re.compile("marinade|reserved", re.I)
 
 
 class EatenPart(NamedTuple):
@@ -33,6 +35,7 @@ class EatenPart(NamedTuple):
 def eaten_parts(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
     """Yield the part that is eaten of each ingredient that is not eaten whole, by id. Of two parts, the later holds."""
     discarded = {node for action in uses.flow.actions for node in action.discards}
+    discarded.update(each.id for each in uses.members(_left_in_marinades(uses)))
     for each in uses.flow.ingredients:
         kinds = uses.kinds.of_food(each.food)
         part = _frying_oil(uses, each) if kinds & _FRYING_FATS else None
@@ -40,6 +43,8 @@ def eaten_parts(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
             part = _soaked_in(uses, each) or _one_use_less(uses, each, "thrown away")
         elif not part and ("water" in kinds or "salt" in kinds) and _is_drained_off(uses, each):
             part = _one_use_less(uses, each, "thrown away")
+        elif "baking_soda" in kinds and _is_in_a_bath(uses, each):
+            part = EatenPart(_EXTRACTED, "only what clings from the bath")
         part = part or (_rendered(uses, each) if "meat" in kinds else _soaked(uses, each) if "bean" in kinds else None)
         if part:
             yield each.id, part
@@ -54,6 +59,33 @@ def _one_use_less(uses: FlowUses, ingredient: Ingredient, reason: str) -> EatenP
     if "salt" in uses.kinds.of_food(ingredient.food) and grams >= _MUCH_SALT_GRAMS:
         share = min(share, _MUCH_SALT_GRAMS / 3 / grams)  # What is not for the pot only seasons.
     return EatenPart(share, f"partly {reason}" if share else reason)
+
+
+def _left_in_marinades(uses: FlowUses) -> int:
+    """Return what stays behind when food is lifted out of a marinade that is not used again. A thin coat clings."""
+    left, actions, does = 0, uses.flow.actions, uses.facts.does
+    solids = uses.of_kinds(_FLESH | _PLANTS) & ~uses.of_kinds(frozenset({"fruit_juice", "sour_citrus_juice"}))
+    for soaking in (each for each in actions if does(each, "wait", "chill") and uses.inside[each.id] & solids):
+        held, takers = uses.inside[soaking.id], uses.takers[soaking.id]
+        lifting = next((each for each in takers if does(each, "remove", "drain")), None)
+        if lifting is None or not uses.grams(held & ~solids) > _ABSORBED * uses.grams(held & solids) > 0:
+            continue
+        said = uses.passages[lifting.id].partition(". ")[0].lower()
+        is_marinade = soaking.action == "marinate" or "marinade" in said
+        later = (
+            each for each in actions[int(lifting.id[1:]) + 1 :] if not does(each, "discard", "shake", "drain", "pat")
+        )
+        if is_marinade and (does(lifting, "drain") or not _OUT_OF_THE_COLD.search(said) or "marinade" in said):
+            is_used = _KEPT.search(said) or any(_USED_AGAIN.search(uses.passages[each.id]) for each in later)
+            left |= 0 if is_used else held & ~solids
+    return left
+
+
+def _is_in_a_bath(uses: FlowUses, soda: Ingredient) -> bool:
+    """Tell the soda in the water that pretzels are dipped in from that in a dough."""
+    mixture, grams = uses.mixture(soda), soda.grams or 0
+    water = uses.grams(mixture & uses.of_kinds(frozenset({"water"})))
+    return _MUCH_SALT_GRAMS <= grams < water / 4 and water > 0.8 * uses.grams(mixture)
 
 
 def _soaked_in(uses: FlowUses, seasoning: Ingredient) -> EatenPart | None:

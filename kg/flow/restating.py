@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kg.core.flow import Flow
 from kg.core.food import Food
+from kg.core.spans import Span, texts
 from kg.flow.grams import LineWeigher
 from kg.flow.heat import usual_scale
 from kg.foods.names import Foods
@@ -57,6 +59,14 @@ class Restater:
         self.foods, self.units, self.weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
         self._is_metric = (system or self.units.usual_system(each.unit for each in flow.ingredients)) == "metric"
         self._local_units, self._scale = lexicon.view(LineWeigher).local_units(flow), usual_scale(flow, lexicon)
+        self._spans = defaultdict[str, list[Span]](list)
+        for span in (span for span in flow.spans if span.part in ("line", "step") and span.sense != "tool"):
+            if span.food and self.foods.known(span.food):
+                self._spans[texts(flow.recipe, span.part)[span.index]].append(span)
+
+    def foods_in(self, text: str, start: int, end: int) -> list[Span]:
+        """Return the spans that name foods in a stretch of one of the recipe's lines or steps."""
+        return [span for span in self._spans[text] if start < span.end and span.start < end]
 
     def amount(self, text: str, spellings: Sequence[Measure], factor: float, of: Measured | None) -> str | None:
         """Return one amount for all the spellings, or None if they need no converting. The author's own is the best."""
@@ -151,20 +161,24 @@ class Restater:
 
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
         """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
-        foods, lists = self.foods, self.foods.words
+        lists = self.foods.words
         if text.startswith(")", start):
             return []
         rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
         rest = _NAME_END.split(re.sub(r"-? to (?=\d)|\.(?= [a-z])", _blank, rest))[0]
-        rest = first if foods.find(first := rest.partition(" or ")[0]) else rest
+        first = rest.partition(" or ")[0]
+        rest = first if self.foods_in(text, start, start + len(first)) else rest
+        name_ends = [each.end - start for each in self.foods_in(text, start, start + len(rest))]
+        name_ends = [end for end in name_ends if rest[end - 1 : end].strip()]  # Not those in brackets.
         words = list(_WORD.finditer(rest))
         word = next((each for each in words if unit and self.units.name(each[0]) == unit), None)
         if word is None:
-            name_end = max((each.end for each in foods.find(rest)), default=len(rest))
+            name_end = max(name_ends, default=len(rest))
             cuts = (each for each in words if any(singular(each[0].lower()) in lists[key] for key in ("shape", "part")))
             word = max((*cuts, *(each for each in words if each.end() <= name_end)), key=re.Match.start, default=None)
         said = word[0].lower() if word else ""
-        if not word or not _NOUN.fullmatch(said) or said in lists["descriptor"] or said in lists["modifier"]:
+        is_adjective = said in lists["descriptor"] or said in lists["modifier"]
+        if not word or not _NOUN.fullmatch(said) or (is_adjective and word.end() not in name_ends):  # "Egg white"
             return []
         new = word[0][0] + (plural(singular(said)) if many else singular(said))[1:]
         return [Edit(start + word.start(), start + word.end(), new.upper() if word[0].isupper() else new)]

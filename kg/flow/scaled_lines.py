@@ -29,15 +29,13 @@ class LineScaler:
 
     def __init__(self, restater: Restater, line: str, ingredients: Sequence[Ingredient], factor: float) -> None:
         self._restater, self._line, self._factor = restater, line, factor
-        self._units, self._foods, self._quantities = restater.units, restater.foods, restater.quantities(line)
+        self._units, self._quantities = restater.units, restater.quantities(line)
         self._weigher, self._measures = restater.lexicon.view(LineWeigher), restater.lexicon.view(MeasureReader)
         self._first = ingredients[0] if ingredients else None
         unit = self._units.get(self._first.unit) if self._first else None
         self._is_weighed, self._is_packed = bool(unit and unit.is_exact), self._measures.is_package(unit)
         self._unplaced = [each for each in ingredients if each.amount]
         self._own = dict(self._weigher.own_quantities(line))
-        self._in_names = {at for each in self._foods.find(line) for at in range(each.start, each.end)}
-        """The numbers of "five spice powder" and "half and half" count nothing."""
         self.restated: dict[str, str] = {}
 
     def edits(self) -> list[Edit]:
@@ -80,7 +78,9 @@ class LineScaler:
     def _count(self, quantity: Quantity) -> list[Edit]:
         """Scale the 2 in "2 large eggs" and in "1/4 cup juice (about 2 limes)", but not in "cut into 2"."""
         line, measure = self._line, quantity.measure
-        owner = None if measure.start in self._in_names else self._owner(quantity)
+        if self._restater.foods_in(line, measure.start, measure.start + 1):
+            return []  # The numbers of "five spice powder" and "half and half" count nothing.
+        owner = self._owner(quantity)
         if owner and not self._own and (weight := self._restater.sticks(measure, owner.food)):
             return self._restated(owner, self._restater.amount_edits(line, weight, self._factor, None))
         if self._factor == 1 or not (owner or self._is_equivalent(measure)):
@@ -93,7 +93,7 @@ class LineScaler:
     def _is_equivalent(self, count: Measure) -> bool:
         """Whether a further count grows too. A grade does not: "(21-25)", "21 to 25 per lb"."""
         line, before = self._line, self._before(count.start)
-        if count.start in self._in_names or "each" in before or _RATE.match(line, count.number_end):
+        if "each" in before or _RATE.match(line, count.number_end):
             return False
         is_bare = not _WORD_AFTER.match(line, count.number_end)
         if is_bare and before and (count.low < 1 or (count.high and before.endswith("("))):
@@ -116,7 +116,8 @@ class LineScaler:
         if first and first.amount and quantity in self._own and not self._is_weighed:
             return self._of_pieces(quantity, first, first.amount)
         after = re.split(r"[,;()]", line[quantity.end : quantity.end + _NEAR])[0]
-        of = next((Measured(named.food, after) for named in self._foods.find(after)), None)
+        named = restater.foods_in(line, quantity.end, quantity.end + len(after))
+        of = next((Measured(span.food, after) for span in named if span.food), None)
         if _EACH_BEFORE.search(self._before(quantity.start)) or (_RATE.match(line, quantity.end) and not of):
             return restater.size_edits(line, quantity)
         if first and not of and quantity not in self._own:

@@ -82,7 +82,7 @@ class StepScaler:
         if weight := food and not text.startswith(" (", measure.end) and self._restater.sticks(measure, food):
             return self._restater.amount_edits(text, weight, factor, None)
         ends = [end * factor for end in measure.ends if factor != 1]
-        return self._restater.count_edits(text[: named.end + 12], measure, ends, measure.unit_name) if ends else []
+        return self._restater.count_edits(text, measure, ends, measure.unit_name) if ends else []
 
     def _grows(self, quantity: Quantity, ingredients: list[Ingredient], *, is_portion: bool) -> bool:
         """Tell a share of the whole recipe from what is done for each piece, or over and over."""
@@ -99,8 +99,9 @@ class StepScaler:
         return not (is_portion or is_repeated or before[-1:] == ("by",))
 
     def _is_for_one(self, quantity: Quantity, before: Words) -> bool:
-        after = self._words.stems(_CLAUSE_END.split(self._text[quantity.end : quantity.end + _NEAR])[0])
-        if after[:1] == ("each",) and self._restater.foods.spans(after):
+        clause = _CLAUSE_END.split(self._text[quantity.end : quantity.end + _NEAR])[0]
+        after = self._words.stems(clause)
+        if after[:1] == ("each",) and self._restater.foods_in(self._text, quantity.end, quantity.end + len(clause)):
             after = after[1:]  # "1 teaspoon each salt and pepper"
         words, cues = (*before, "", *after), self._words["for_one_portion"]
         return any(cues.at(words, n) and not self._words["not_for_one_portion"].at(words, n) for n in range(len(words)))

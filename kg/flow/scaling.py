@@ -46,7 +46,17 @@ def scaled(
         said = f"Its yield, {flow.recipe.servings!r}, is" if flow.recipe.servings else "The recipe states"
         raise InputError(f"{said} no number of servings to scale from. Scale by a factor instead, as in --scale 2.")
     factor = servings / flow.serves if servings and flow.serves else factor or 1.0
-    return _Rescaler(Restater(flow, lexicon, system), factor).result() if system or factor != 1 else flow
+    return _Rescaler(Restater(_unescaped(flow), lexicon, system), factor).result() if system or factor != 1 else flow
+
+
+def _unescaped(flow: Flow) -> Flow:
+    """Return the flow with "½" for "&frac12;" in its lines."""
+    lines, spans = flow.recipe.ingredients, list(flow.spans)
+    for n, span in enumerate(spans):
+        if span.part == "line" and "&" in lines[span.index]:
+            start, end = (len(html.unescape(lines[span.index][:at])) for at in (span.start, span.end))
+            spans[n] = replace(span, start=start, end=end)
+    return replace(flow, recipe=replace(flow.recipe, ingredients=tuple(map(html.unescape, lines))), spans=tuple(spans))
 
 
 class _Rescaler:
@@ -81,16 +91,15 @@ class _Rescaler:
         total = nutrition(new, self._restater.lexicon).total if flow.nutrition else {}
         return replace(new, nutrition=tuple((name, total[name] or 0) for name, _ in flow.nutrition))
 
-    def _line(self, number: int, written: str) -> str:
-        line, factor, ingredients = html.unescape(written), self._factor_of(number), self._flow.ingredients
+    def _line(self, number: int, line: str) -> str:
+        factor, ingredients = self._factor_of(number), self._flow.ingredients
         scaler = LineScaler(self._restater, line, [each for each in ingredients if each.line == number], factor)
         edits = scaler.edits()
         self._restated |= scaler.restated
         # Its amount is in markup, or has a typing error. With no digit, it may be on a line of its own.
         if not scaler.is_whole and factor != 1 and (re.search(r"\d", line) or self._restater.quantities(line)):
             edits = [Edit(0, 0, f"{factor:.3g} × ")]
-        new = self._edited("line", number, line, edits)
-        return new if line == written else self._edited("line", number, written, [Edit(0, len(written), new)])
+        return self._edited("line", number, line, edits)
 
     def _factor_of(self, line: int) -> float:
         return 1 if line in self._flow.recipe.locked else self._factor

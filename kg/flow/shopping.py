@@ -39,7 +39,8 @@ class ShoppingItem:
 
 class _Use(NamedTuple):
     ingredient: Ingredient
-    line: str
+    written: str | None
+    """The author's word, which is the one on the shelf: passata, caster sugar."""
     title: str
 
 
@@ -56,12 +57,16 @@ class Shopper:
         """Return the list, by aisle, for these ingredients of each dish and for the foods that only its steps name."""
         uses: dict[tuple[Food, str], list[_Use]] = defaultdict(list)
         for dish, ingredients in zip(self._dishes, bought, strict=True):
-            lines = [(each, dish.flow.recipe.ingredients[each.line]) for each in ingredients]
-            for each, line in (*lines, *((each, "") for each in self._unlisted(dish))):
+            recipe = dish.flow.recipe
+            spans = sorted((span for span in dish.flow.spans if span.part == "line"), key=lambda s: s.end - s.start)
+            names = {(span.index, span.food): span.words(recipe) for span in spans}
+            for each in (*ingredients, *self._unlisted(dish)):
+                line = dish.line(each) if each.id else ""
                 said = self._foods.words.stems(f"{each.food.name} {line.partition(',')[0].partition(' or ')[0]}")
                 form = next((form for form in _KEPT_AS if self._foods.words[f"bought_{form}"].within(said)), "")
                 whole = self._foods.by_key((self._weights.facts(each.food).value(CG.boughtAs) or "").rpartition("/")[2])
-                uses[each.food if form else whole or each.food, form].append(_Use(each, line, dish.flow.recipe.title))
+                food = each.food if form else whole or each.food
+                uses[food, form].append(_Use(each, line and names.get((each.line, food)), recipe.title))
         items = (self._item(food, form, several) for (food, form), several in uses.items())
         listed = (item for item in items if item.aisle != "tap")
         return tuple(sorted(listed, key=lambda item: ((*_AISLES, item.aisle).index(item.aisle), item.food)))
@@ -88,11 +93,9 @@ class Shopper:
 
     def _item(self, food: Food, form: str, uses: list[_Use]) -> ShoppingItem:
         aisle = _KEPT_AS.get(form) or self._weights.facts(food).value(CG.aisle) or _AISLES[-1]
-        # The author's word is the one on the shelf: passata, caster sugar.
-        line, words, name = uses[0].line, self._foods.words, food.name
+        words, name = self._foods.words, food.name
         is_many = name.rpartition(" ")[2] in words["used_in_plural"] or (form and self._weights.weigh(food, 1, None))
-        named = (line[each.start : each.end] for each in self._foods.find(line) if each.food == food)
-        said = next(named, plural(name) if is_many else name).lower()
+        said = (uses[0].written or (plural(name) if is_many else name)).lower()
         if form and not words[f"bought_{form}"].within(words.stems(said)):
             name, said = f"{form} {name.removeprefix(f'{form} ')}", f"{form} {said}"
         weighed = [use.ingredient for use in uses if use.ingredient.grams]
@@ -100,8 +103,8 @@ class Shopper:
         amounts = [self._to_buy(food, name, said, aisle, weighed)] if weighed else []
         text = " + ".join(amounts + [self.summed(others, name, to_buy=True)] * bool(others)) or said
         if all(use.ingredient.optional for use in uses):
-            text += " (optional)" if any(use.line for use in uses) else " (a step names it)"
-        elif 0 < len(weighed + others) < sum(bool(use.line) for use in uses):
+            text += " (optional)" if any(use.ingredient.id for use in uses) else " (a step names it)"
+        elif 0 < len(weighed + others) < sum(bool(use.ingredient.id) for use in uses):
             text += ", and a little more"
         grams, titles = round(sum(each.grams or 0 for each in weighed), 1), dict.fromkeys(use.title for use in uses)
         return ShoppingItem(food=name, grams=grams or None, text=text, recipes=tuple(titles), aisle=aisle)

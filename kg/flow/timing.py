@@ -18,6 +18,11 @@ _TAKES = re.compile(r"\b(?:this|it|that|they|which)(?: \w+){0,2} takes? ", re.I)
 _NEEDED = re.compile(r"\b(?:at least|minimum|before (?:serving|using|eating|opening))\b", re.I)
 _LONGEST_OPEN_WAIT = 8 * 60
 """ "Marinate for up to 2 hours" is part of the making, and "chill for up to 2 days" is keeping."""
+_INSTEAD_OF_SERVING = re.compile(r"\b(?:serve|use|eat|enjoy) (?:\w+,? ){1,4}or (?:\w+,? ){0,3}$", re.I)
+_NO_WAIT = re.compile(
+    r"\b(?:while|whilst)\b|^\w+ or $|^leave (?!.*\b(?:to|until|for|fridge|refrigerator|warm)\b)", re.I
+)
+""" "Chill while you make the filling", "refrigerate or serve warm" and "leave the fat in the pan" take no time."""
 _COMING_TO_THE_BOIL = re.compile(r"\b(?:bring|return|come|heat)\w*\b[^.;]*? to (?:\w+ ){0,3}(?:boil|simmer)", re.I)
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
 _PAN_HEATS, _BROILER_HEATS, _POT_BOILS = 2.0, 4.0, 10.0
@@ -107,6 +112,8 @@ class _ActionTimer:
         least, most = minutes or (0, 0)
         if least and _NEEDED.search(own[-30:] + text[len(own) :][:60]):
             return False
+        if _INSTEAD_OF_SERVING.search(self._uses.opening(action)):
+            return True
         if not least and most > _LONGEST_OPEN_WAIT:
             return not self._does(action, "heat", "soak")
         if action.action == "store" or (action.action == "keep" and least > _LONGEST_OPEN_WAIT):
@@ -167,6 +174,8 @@ class _ActionTimer:
         does, actions, place, opening = self._does, self._flow.actions, int(action.id[1:]), self._uses.opening(action)
         if opening.endswith(" to ") and (said := actions[place - 1].duration) and said in opening:
             return 0.0  # "Let stand for 10 minutes to marinate"
+        if does(action, "wait", "chill") and _NO_WAIT.search(text.partition(". ")[0]):
+            return 0.0
         later = (each for each in actions[place + 1 :] if each.verb)
         if action.action == "cool":  # A dish that is only cooled and served is made.
             return 0.0 if all(does(each, "serve", "keep", "move", "cool") for each in later) else None

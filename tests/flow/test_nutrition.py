@@ -63,6 +63,34 @@ def test_of_a_discarded_marinade_only_some_salt_is_eaten(counted):
 
 
 @pytest.mark.parametrize(
+    ("ending", "is_eaten"),
+    [
+        ("Remove the chicken from the marinade and grill.", False),
+        ("Lift the chicken out of the marinade, shaking off the excess, and fry it.", False),
+        ("Drain the chicken. Grill it.", False),
+        ("Remove the chicken from the marinade. Grill it, and baste with the marinade.", True),
+        ("Drain the chicken, reserving the liquid. Grill it. Boil the liquid, and pour it over.", True),
+        ("Remove the chicken from the fridge, and bake.", True),
+        ("Bake for an hour.", True),
+    ],
+)
+def test_a_marinade_that_the_food_is_taken_out_of_is_not_eaten(counted, ending, is_eaten):
+    first = "Mix the oil and soy sauce. Add the chicken and marinate for 2 hours."
+    oil, _, chicken = counted("100 g oil|1/2 cup soy sauce|500 g chicken breast", first, ending).ingredients
+    assert (oil.eaten_grams, chicken.eaten_grams) == (100 * is_eaten, 500)
+
+
+def test_a_thin_coat_of_marinade_clings(counted):
+    steps = "Toss the steak with the oil and marinate for an hour. Take it out and grill."
+    assert counted("20 g oil|500 g steak", steps).ingredients[0].eaten_grams == 20
+
+
+def test_the_soda_of_a_bath_is_not_eaten(counted):
+    steps = "Knead the flour and milk.", "Dissolve the soda in the water. Dip the dough in it, and bake."
+    assert counted("500 g flour|300 g milk|60 g baking soda|1 litre water", *steps).per_serving["sodium_mg"] < 400
+
+
+@pytest.mark.parametrize(
     ("title", "ending", "is_eaten"),
     [
         ("Chicken Stock", "Strain, and cool.", False),

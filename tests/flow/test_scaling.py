@@ -12,6 +12,10 @@ from kg.flow.scaling import scaled
     [
         ("1 egg", 3, None, "3 eggs"),
         ("2-3 large tomatoes, cut into 8 wedges", 2, None, "4 to 6 large tomatoes, cut into 8 wedges"),
+        ("1 egg white", 4, None, "4 egg whites"),
+        ("1 large egg white, beaten", 2, None, "2 large egg whites, beaten"),
+        ("1 bone-in chicken tender", 2, None, "2 bone-in chicken tenders"),
+        ("&frac12; onion (red or white)", 4, None, "2 onions (red or white)"),
         ("2 bay leaves", 0.5, None, "1 bay leaf"),
         ("1 jalapeno pepper", 2, None, "2 jalapeno peppers"),
         ("juice of 1 lemon", 2, None, "juice of 2 lemons"),
@@ -65,8 +69,8 @@ from kg.flow.scaling import scaled
         ("@salt{1%tsp}", 2, None, "2 × @salt{1%tsp}"),
     ],
 )
-def test_a_line(make_flow, lexicon, line, factor, units, wanted):
-    assert scaled(make_flow([line], "mix i0"), lexicon, factor=factor, units=units).recipe.ingredients == (wanted,)
+def test_a_line(parsed, lexicon, line, factor, units, wanted):
+    assert scaled(parsed(line, "Mix."), lexicon, factor=factor, units=units).recipe.ingredients == (wanted,)
 
 
 @pytest.mark.parametrize(

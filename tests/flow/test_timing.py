@@ -109,3 +109,19 @@ def test_a_wait_that_the_dish_needs_is_part_of_the_time(parsed, wait):
 
 def test_a_recipe_with_no_steps_has_no_time(parsed):
     assert parsed("1 onion, chopped").total_minutes is None
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_waited_for"),
+    [
+        ("Refrigerate or serve warm.", False),
+        ("Serve at once, or chill for 2 hours.", False),
+        ("Refrigerate for later use.", False),
+        ("Refrigerate while you make the toast.", False),
+        ("Leave the fat in the pan.", False),
+        ("Leave to stand for an hour, and serve warm or cold.", True),
+        ("Refrigerate until firm.", True),
+    ],
+)
+def test_only_a_wait_that_the_dish_needs_is_counted(parsed, ending, is_waited_for):
+    assert (parsed("1 cup cream", "Warm the cream for 2 minutes.", ending).total_minutes > 30) == is_waited_for

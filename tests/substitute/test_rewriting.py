@@ -347,3 +347,17 @@ def test_a_bound_is_not_promised_on_figures_that_miss_a_main_line(kitchen):
 def test_the_words_around_a_swap_still_read(adapt, avoid, lines, step, wanted):
     adapted = adapt(avoid, lines, step)
     assert wanted in " ".join((*adapted.ingredients, *adapted.steps))
+
+
+def test_an_adjective_is_not_the_food_whose_name_ends_in_it(adapt):
+    steps = "Fry the chicken.", "Add the carrots and cook until fork tender. Slice each tender, and serve the tenders."
+    adapted = adapt("vegan", ["1 lb chicken tenders", "2 carrots"], *steps).flow.recipe.steps[1]
+    assert (adapted.count("tender"), "until fork tender." in adapted) == (1, True)
+
+
+@pytest.mark.parametrize("seasoning", ["1 tsp sugar", "1 tsp soy sauce"])
+def test_a_mixture_that_is_itself_fried_egg_gets_no_mere_binder(adapt, seasoning):
+    steps = "Beat the eggs with the seasoning.", "Heat the oil in a skillet. Pour in the eggs, cook, and roll up."
+    adapted = adapt("egg", ["2 eggs", seasoning, "1 tsp oil"], *steps, title="Tamagoyaki")
+    assert not re.search("replacer|flax|chia|aquafaba|applesauce", " ".join(adapted.flow.recipe.ingredients))
+    assert adapted.solved or "mostly egg" in adapted.unsolved[0].why

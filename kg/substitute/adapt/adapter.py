@@ -99,7 +99,8 @@ class Adapter:
             notes = tuple(note for n, note in enumerate(recipe.notes) if n < own or n not in doubtful)
             # Claims in the steps read badly, so they are kept only if they make the verdict better.
             was = self._check.verdict
-            for steps in dict.fromkeys((self._text.relabelled(variant), recipe.steps)):
+            is_in_lines = any(row.verdict == was for row in self._check.ingredients[: len(variant.ingredients)])
+            for steps in dict.fromkeys((recipe.steps if is_in_lines else self._text.relabelled(variant), recipe.steps)):
                 mended = replace(recipe, steps=steps, notes=notes)
                 self._check = self._checked(flow := variant if mended == recipe else parse(mended))
                 if self._check and self._check.verdict not in (was, "conflict"):

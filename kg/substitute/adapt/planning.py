@@ -98,7 +98,7 @@ class SwapPlan:
         for option in options:
             swap = self._swap(context, option, options, verdict == "conflict")
             if self._is_sound(swap, verdict):
-                if why := self.steps.objection(swap):
+                if why := self._cannot_set(swap) or self.steps.objection(swap):
                     name = option.name.capitalize() if swap.main else "Leaving it out"
                     objection = objection or f"{name} will not do: {why}."
                 else:
@@ -108,6 +108,19 @@ class SwapPlan:
             doubts = (f"{each.name.capitalize()}: {each.doubt}." for each in suiting if each.doubt)
             self.refusals[ingredient.id] = f"{self._asking.refusal(context)} {objection or next(doubts, '')}".strip()
         return found
+
+    def _cannot_set(self, swap: PlannedSwap) -> str | None:
+        """Object to a mere binder where eggs are most of what is fried, as in a rolled omelette: nothing is bound."""
+        uses, eggs = self.uses, swap.ingredient
+        if eggs.job != "binds" or "egg" not in uses.kinds.of_food(eggs.food) or not swap.main or swap.keeps_food:
+            return None
+        mixture, route = uses.mixture(eggs), uses.route(eggs)
+        is_batter = mixture & uses.of_kinds(frozenset({"flour", "baking_mix", "bread_crumb"}))
+        is_on_stove = any(each.heats for each in route) and not uses.facts.any_does(route, "bake", "boil")
+        rules = self._lexicon.view(SwapRules).for_food(eggs.food)
+        sets = any("sets_alone" in rule.jobs and rule.foods[0] == swap.stand_in for rule in rules)
+        is_omelette = is_on_stove and not is_batter and (eggs.grams or 0) > uses.grams(mixture) > 0
+        return "the mixture is mostly egg, and has to set" if is_omelette and not sets else None
 
     def _preference(self, context: SwapContext, option: Option) -> tuple[int, ...]:
         """Put first the user's word, the line's own "or", a real food of the kind, then the rules in their order."""

@@ -110,11 +110,18 @@ def targets(uses: FlowUses, wanted: Collection[str]) -> Iterator[Target]:
         for span in sorted(spans, key=lambda span: (span.start, -span.end)):
             lines = [by_id[node] for node in span.nodes if node in by_id and not _is_beside(span, by_id[node], kinds)]
             is_own = span.start >= end and (span.food or named.isdisjoint(range(span.start, span.end)))
-            if is_own and any(each.id in wanted for each in lines):
+            if is_own and any(each.id in wanted for each in lines) and not _is_adjective(span, uses):
                 start, stop = _own_words(span, lines, uses)
                 form = "modifier" if stop < span.end else span.form
                 yield Target(index, start, stop, tuple(each.id for each in lines), span.food, form)
             end = span.end if is_own else end
+
+
+def _is_adjective(span: Span, uses: FlowUses) -> bool:
+    """Return True for the last word of "cook until tender", which the flow may take for the chicken tenders."""
+    before = texts(uses.flow.recipe, span.part)[span.index][: span.start].lower()
+    word = span.words(uses.flow.recipe).lower().rpartition(" ")[2]
+    return not span.food and word in uses.words["modifier"] and not before.endswith(("the ", "each ", " a ", "one "))
 
 
 def _is_beside(span: Span, line: Ingredient, kinds: KitchenKinds) -> bool:
