@@ -27,7 +27,8 @@ class MetroMap:
         self._bend_radius = self._lane_width - 6
         self._labels = self._x(max(row.lane for row in self._rows)) + (30 if narrow else 22)
         self._width = max(_NARROW_WIDTH, self._labels + _NARROWEST_TEXT) if narrow else self._labels + 300
-        self._box_left, self._box_right = (self._labels, self._width - 6) if narrow else (52, 312)
+        self._box_left: float = self._labels if narrow else 52
+        self._box_right: float = self._width - 6 if narrow else 312
 
     def draw(self, heading: bool) -> str:
         """Each node is a group with its id in `data-node`, and a stated action also has `data-step`."""
