@@ -173,7 +173,8 @@ class Restater:
         words = list(_WORD.finditer(rest))
         word = next((each for each in words if unit and self.units.name(each[0]) == unit), None)
         if word is None:
-            name_end = max(name_ends, default=len(rest))
+            is_last_a_food = words and self.foods.exact(lists.stems(words[-1][0]))  # "Sandwich wrap"
+            name_end = len(rest) if is_last_a_food else max(name_ends, default=len(rest))
             cuts = (each for each in words if any(singular(each[0].lower()) in lists[key] for key in ("shape", "part")))
             word = max((*cuts, *(each for each in words if each.end() <= name_end)), key=re.Match.start, default=None)
         said = word[0].lower() if word else ""

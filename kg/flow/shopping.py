@@ -58,8 +58,7 @@ class Shopper:
         uses: dict[tuple[Food, str], list[_Use]] = defaultdict(list)
         for dish, ingredients in zip(self._dishes, bought, strict=True):
             recipe = dish.flow.recipe
-            spans = sorted((span for span in dish.flow.spans if span.part == "line"), key=lambda s: s.end - s.start)
-            names = {(span.index, span.food): span.words(recipe) for span in spans}
+            names = {(s.index, s.food): s.words(recipe) for s in reversed(dish.flow.spans) if s.part == "line"}
             for each in (*ingredients, *self._unlisted(dish)):
                 line = dish.line(each) if each.id else ""
                 said = self._foods.words.stems(f"{each.food.name} {line.partition(',')[0].partition(' or ')[0]}")

@@ -16,6 +16,7 @@ from kg.flow.scaling import scaled
         ("1 large egg white, beaten", 2, None, "2 large egg whites, beaten"),
         ("1 bone-in chicken tender", 2, None, "2 bone-in chicken tenders"),
         ("&frac12; onion (red or white)", 4, None, "2 onions (red or white)"),
+        ("1 whole-wheat sandwich wrap", 2, None, "2 whole-wheat sandwich wraps"),
         ("2 bay leaves", 0.5, None, "1 bay leaf"),
         ("1 jalapeno pepper", 2, None, "2 jalapeno peppers"),
         ("juice of 1 lemon", 2, None, "juice of 2 lemons"),
