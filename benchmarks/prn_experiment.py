@@ -1,7 +1,7 @@
 """An experiment of `prn_prepare.py` as one file of arrays, which `prn_run.py` can use on a machine with torch alone."""
 
 import json
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +9,16 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from embed.prn.data import ChoiceQuestion, EncodedRecipes, Procedure, Task
+from embed.prn.data import ChoiceQuestion, Procedure, WordVectors, in_order, words_of
+from embed.prn.questions import TrainingSplit
 
 
 @dataclass(frozen=True)
 class Fold:
     """Recipes to train and validate on, and sets of questions on the remaining ones."""
 
-    training: list[int]
-    validation: list[int]
+    training: list[Procedure]
+    validation: list[Procedure]
     tests: dict[str, list[ChoiceQuestion]]
     untrained: dict[str, dict[str, list[float]]]
     """The marks of the methods that need no training, by method and test."""
@@ -27,41 +28,41 @@ class Fold:
 class PrnExperiment:
     """All that a run needs."""
 
-    library: EncodedRecipes
-    tasks: list[Task]
-    given: list[ChoiceQuestion]
+    sides: TrainingSplit
+    vectors: WordVectors
     folds: list[Fold]
 
     def save(self, path: Path) -> None:
-        """Write the file."""
-        described = {
-            "procedures": [astuple(procedure) for procedure in self.library.procedures],
-            "words": self.library.words,
-            "tasks": self.tasks,
-            "given": [asdict(question) for question in self.given],
-            "folds": [asdict(fold) for fold in self.folds],
-        }
-        arrays = {"items": self.library.items, "word_vectors": self.library.word_vectors.astype(np.float16)}
-        save_file(arrays, path, {"experiment": json.dumps(described, separators=(",", ":"))})
+        """Write the file. A recipe is written once, and is a number wherever else it occurs."""
+        sides, numbers = self.sides, {recipe: number for number, recipe in enumerate(self.sides.procedures)}
+        words = sorted({word for each in numbers for text in (*each.steps, *each.entities) for word in words_of(text)})
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, Procedure):
+                return numbers[value]
+            return [getattr(value, field.name) for field in fields(value)]
+
+        described = [list(map(asdict, numbers)), words, sides.tasks, sides.given, self.folds]
+        arrays = {"items": sides.items, "word_vectors": self.vectors.of(words).astype(np.float16)}
+        save_file(arrays, path, {"experiment": json.dumps(described, separators=(",", ":"), default=plain)})
 
     @classmethod
     def load(cls, path: Path) -> "PrnExperiment":
         """Read what `save` wrote."""
         with safe_open(path, "numpy") as file:
-            described = json.loads(file.metadata()["experiment"])
-            vectors, items = file.get_tensor("word_vectors").astype(np.float32), file.get_tensor("items")
-        procedures = tuple(Procedure(*_tuples(procedure)) for procedure in described["procedures"])
-        folds = [
-            Fold(**{**fold, "tests": {name: _questions(test) for name, test in fold["tests"].items()}})
-            for fold in described["folds"]
-        ]
-        library = EncodedRecipes(procedures, tuple(described["words"]), vectors, items)
-        return cls(library, described["tasks"], _questions(described["given"]), folds)
+            records, words, tasks, given, folds = json.loads(file.metadata()["experiment"])
+            table, items = file.get_tensor("word_vectors").astype(np.float32), file.get_tensor("items")
+        recipes = [Procedure(**record) for record in records]
 
+        def questions(rows: list[list[Any]]) -> list[ChoiceQuestion]:
+            return [
+                ChoiceQuestion(task, recipes[number], tuple(shown), tuple(map(tuple, choices)), *rest)
+                for task, number, shown, choices, *rest in rows
+            ]
 
-def _questions(records: list[dict[str, Any]]) -> list[ChoiceQuestion]:
-    return [ChoiceQuestion(**{name: _tuples(value) for name, value in record.items()}) for record in records]
+        def fold(training: list[int], validation: list[int], tests: dict[str, Any], untrained: Any) -> Fold:
+            tests = {name: questions(test) for name, test in tests.items()}
+            return Fold(in_order(recipes, training), in_order(recipes, validation), tests, untrained)
 
-
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+        vectors = WordVectors({word: row for row, word in enumerate(words)}, table)
+        return cls(TrainingSplit(recipes, items, tasks, questions(given)), vectors, [fold(*each) for each in folds])

@@ -17,10 +17,9 @@ from prn_experiment import Fold, PrnExperiment
 
 from embed.flow.corpus import Corpus
 from embed.flow.settings import EatPimSettings
-from embed.prn.data import SHOWN, TASKS, ChoiceQuestion
+from embed.prn.data import SHOWN, ChoiceQuestion, Procedure, in_order
 from embed.prn.measures import right_answers
-from embed.prn.questions import QuestionMaker, split
-from embed.prn.splits import TrainingSplit
+from embed.prn.questions import QuestionMaker, TrainingSplit, questions_on, split
 from embed.prn.untrained import hasty_student
 from embed.pykeen.training import train_vectors
 from kg.core.flow import Flow
@@ -30,12 +29,10 @@ from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.prn.answering import siglip_scores
-from kg.prn.encoders import MiniLm, ResNet
-from kg.prn.features import photo_features, text_features
-from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions, step_results
+from kg.prn.encoders import FlowEncoder
+from kg.prn.own_recipes import distinct, flow_questions, photo_questions, step_results
 from kg.prn.question_set import QuestionSet
 from kg.prn.recipeqa import read_questions
-from kg.prn.state_labels import StateLabeller
 from kg.prn.words import load_vectors
 from kg.readers import read
 from kg.workspace.subgraphs import facts_of, graph_of
@@ -45,42 +42,35 @@ FOLDS = 3
 
 def titles(source: Path, knowledge: Knowledge) -> PrnExperiment:
     """Textual cloze. The same 15% of the recipes validate every fold, so that tuning sees no test question."""
-    question_set, _ = read_questions([source], "titles", ["cloze"], knowledge.lexicon)
-    library = question_set.library(load_vectors(), partial(text_features, encoder=MiniLm()))
-    training_split = TrainingSplit(library, ["cloze"], question_set.questions())
-    first, validation, last = split(range(len(question_set.recipes)), (0.65, 0.15, 0.2))
-    parts = split(first + last, [1] * FOLDS)
-    folds = [fold(question_set, training_split, sorted({*first, *last} - {*test}), validation, test) for test in parts]
-    return PrnExperiment(library, ["cloze"], list(training_split.given), folds)
+    data = read_questions([source], "titles", ["cloze"], knowledge.lexicon)
+    first, validation, last = split(data.recipes, (0.65, 0.15, 0.2))
+    tests = split(first + last, [1] * FOLDS)
+    return experiment(data, [(without(first + last, test), validation, test) for test in tests])
 
 
 def flows(source: Path, knowledge: Knowledge, count: int) -> PrnExperiment:
     """The three tasks on flow vectors, from an EaT-PIM model that has seen the training recipes alone."""
     found = distinct(islice((flow for flow in parsed(source, knowledge) if len(step_results(flow)) >= SHOWN), count))
-    training, validation, test = split(range(len(found)), (0.7, 0.1, 0.2))
+    shares = (0.7, 0.1, 0.2)
+    training = split(range(len(found)), shares)[0]
     foods = {ingredient.food for number in training for ingredient in found[number].ingredients}
     corpus = Corpus(
         {str(number): graph_of(found[number]) for number in training},
         {food.key: facts_of(food, knowledge) for food in sorted(foods)},
     )
-    question_set = flow_questions(found, StateLabeller(knowledge.lexicon))
-    library = question_set.library(
-        load_vectors(), FlowFeatures(found, train_vectors(corpus, "eatpim", EatPimSettings(), None)[0], knowledge)
-    )
-    return PrnExperiment(
-        library, list(TASKS), [], [fold(question_set, TrainingSplit(library, TASKS), training, validation, test)]
-    )
+    data = flow_questions(found, FlowEncoder(train_vectors(corpus, "eatpim", EatPimSettings(), None)[0], knowledge))
+    return experiment(data, [split(data.recipes, shares)])
 
 
 def photos(source: Path, knowledge: Knowledge) -> PrnExperiment:
     """The three tasks on photos, cross-validated."""
-    question_set = photo_questions(distinct(parsed(source, knowledge)))
-    library = question_set.library(load_vectors(), partial(photo_features, encoder=ResNet()))
-    everything, folds = range(len(question_set.recipes)), []
-    for test in split(everything, [1] * FOLDS):
-        training, validation = split(sorted({*everything} - {*test}), (0.8, 0.2))
-        folds.append(fold(question_set, TrainingSplit(library, TASKS), training, validation, test))
-    return PrnExperiment(library, list(TASKS), [], folds)
+    data = photo_questions(distinct(parsed(source, knowledge)))
+    tests = split(data.recipes, [1] * FOLDS)
+    return experiment(data, [(*split(without(data.recipes, test), (0.8, 0.2)), test) for test in tests])
+
+
+def without(recipes: Sequence[Procedure], others: Sequence[Procedure]) -> list[Procedure]:
+    return [recipe for recipe in recipes if recipe not in others]
 
 
 def parsed(source: Path, knowledge: Knowledge) -> Iterator[Flow]:
@@ -89,23 +79,29 @@ def parsed(source: Path, knowledge: Knowledge) -> Iterator[Flow]:
     return FlowParser(knowledge).parse(recipes)
 
 
+def experiment(data: QuestionSet, folds: Sequence[Sequence[list[Procedure]]]) -> PrnExperiment:
+    """Each fold is the recipes for training, validation and the test."""
+    sides = TrainingSplit(data.recipes, data.features, data.tasks, data.given)
+    return PrnExperiment(sides, load_vectors(), [fold(data, sides, *parts) for parts in folds])
+
+
 def fold(
-    question_set: QuestionSet,
-    training_split: TrainingSplit,
-    training: list[int],
-    validation: list[int],
-    test: list[int],
+    data: QuestionSet,
+    sides: TrainingSplit,
+    training: list[Procedure],
+    validation: list[Procedure],
+    test: list[Procedure],
 ) -> Fold:
     """The test, and two controls: the same questions on the wrong recipe, and questions with random distractors."""
-    tests = {"test": training_split.test(test)}
+    tests = {"test": questions_on(test, data.given) if data.given else sides.fixed_questions(test)}
     tests["wrong recipe"] = with_wrong_recipes(tests["test"], test)
-    if not training_split.given:
-        count = round(len(tests["test"]) / len(test) / len(training_split.tasks))
-        maker = QuestionMaker(training_split.library, test, matched=False)
-        tests["random distractors"] = maker.make(training_split.tasks, count, np.random.default_rng(1))
-    methods = {"hasty": lambda questions: [hasty_student(training_split.library.items, each) for each in questions]}
-    if question_set.medium == "photos":
-        methods["siglip"] = lambda questions: siglip_scores(question_set, questions, silent)
+    if not data.given:
+        count = round(len(tests["test"]) / len(test) / len(data.tasks))
+        maker = QuestionMaker(data.features, test, matched=False)
+        tests["random distractors"] = maker.make(data.tasks, count, np.random.default_rng(1))
+    methods = {"hasty": lambda questions: [hasty_student(data.features, each) for each in questions]}
+    if data.medium == "photos":
+        methods["siglip"] = lambda questions: siglip_scores(data, questions, silent)
     untrained = {
         method: {name: right_answers(questions, scores(questions)).tolist() for name, questions in tests.items()}
         for method, scores in methods.items()
@@ -113,9 +109,9 @@ def fold(
     return Fold(training, validation, tests, untrained)
 
 
-def with_wrong_recipes(questions: Sequence[ChoiceQuestion], recipes: list[int]) -> list[ChoiceQuestion]:
+def with_wrong_recipes(questions: Sequence[ChoiceQuestion], recipes: list[Procedure]) -> list[ChoiceQuestion]:
     """What a model still gets right here, it does not get from the text."""
-    shuffled = np.random.default_rng(0).permutation(recipes).tolist()
+    shuffled = in_order(recipes, np.random.default_rng(0).permutation(len(recipes)))
     other = dict(zip(shuffled, shuffled[1:] + shuffled[:1], strict=True))
     return [replace(question, procedure=other[question.procedure]) for question in questions]
 
@@ -128,9 +124,9 @@ def main() -> None:
     parser.add_argument("--recipes", type=int, default=3000, help="how many to use, for flows")
     arguments = parser.parse_args()
     prepare = {"titles": titles, "flows": partial(flows, count=arguments.recipes), "photos": photos}
-    experiment = prepare[arguments.experiment](arguments.source, Knowledge(load_lexicon()))
-    experiment.save(arguments.output)
-    print(f"{len(experiment.library.procedures)} recipes, {len(experiment.library.items)} items")
+    prepared = prepare[arguments.experiment](arguments.source, Knowledge(load_lexicon()))
+    prepared.save(arguments.output)
+    print(f"{len(prepared.sides.procedures)} recipes, {len(prepared.sides.items)} items")
 
 
 if __name__ == "__main__":

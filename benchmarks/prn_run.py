@@ -21,36 +21,25 @@ import numpy as np
 import torch
 from prn_experiment import PrnExperiment
 
-from embed.prn.measures import Marks, estimates, right_answers
-from embed.prn.settings import KINDS, SIZES, Kind
-from embed.prn.splits import TrainingSplit
-from embed.prn.training import score, train
+from embed.common.arrays import Floats
+from embed.prn.measures import estimates, right_answers
+from embed.prn.settings import KINDS, SIZES
+from embed.prn.training import Lessons, score, train
 
 COMPARISONS = (("prn", "hasty"), ("prn", "bidaf-static"), ("prn", "bidaf"), ("siglip", "prn"))
 
 
-def run(arguments: argparse.Namespace, kind: Kind, number: int, seed: int) -> dict[str, Any]:
+def run(arguments: argparse.Namespace, kind: str, number: int, seed: int) -> dict[str, Any]:
     """Train one network on one fold, and mark its answers."""
     torch.set_num_threads(1)
     experiment = PrnExperiment.load(arguments.experiment)
-    library, fold = experiment.library, experiment.folds[number]
+    sides, fold = experiment.sides, experiment.folds[number]
     changes = {name: json.loads(value) for name, value in (change.split("=") for change in arguments.set)}
     settings = replace(SIZES[arguments.size], **changes)
-    training_split = TrainingSplit(library, experiment.tasks, experiment.given)
-    epoch_questions, validation = (
-        training_split.epoch_questions(fold.training),
-        training_split.validation(fold.validation),
-    )
+    lessons = Lessons(sides.items, sides.epoch_questions(fold.training), sides.fixed_questions(fold.validation))
     start = time.process_time()
     network, epochs = train(
-        kind,
-        library,
-        epoch_questions,
-        validation,
-        settings,
-        seed=seed,
-        device=arguments.device,
-        seconds=arguments.seconds,
+        kind, settings, experiment.vectors, lessons, seed=seed, device=arguments.device, seconds=arguments.seconds
     )
     seconds = time.process_time() - start
     tests = {} if arguments.no_test else fold.tests
@@ -65,7 +54,7 @@ def run(arguments: argparse.Namespace, kind: Kind, number: int, seed: int) -> di
         "cpu_seconds": round(seconds),
         "losses": [round(epoch.loss, 3) for epoch in epochs],
         "validation": [round(epoch.accuracy, 3) for epoch in epochs],
-        "marks": {name: right_answers(test, score(network, library, test)).tolist() for name, test in tests.items()},
+        "marks": {name: right_answers(qs, score(network, sides.items, qs)).tolist() for name, qs in tests.items()},
     }
 
 
@@ -102,7 +91,7 @@ def report(arguments: argparse.Namespace) -> None:
         )
 
 
-def trained_marks(runs: list[dict[str, Any]], test: str, folds: int) -> dict[str, Marks]:
+def trained_marks(runs: list[dict[str, Any]], test: str, folds: int) -> dict[str, Floats]:
     """The marks of each kind of network that has been run on every fold."""
     seeds = defaultdict(list)
     for each in runs:

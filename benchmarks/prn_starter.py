@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from embed.prn.data import words_of
 from kg import CookGraph, Flow
-from kg.prn.words import words_of
 from kg.workspace.workspace import Workspace
 
 WORDS, WIDTH, WINDOW = 6000, 36, 2

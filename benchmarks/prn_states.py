@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 
-from embed.common.arrays import Floats
-from embed.prn.batches import Batcher
-from embed.prn.data import EncodedRecipes, unit
-from embed.prn.state_task import guess_states, state_estimate, state_marks, trackable
+from embed.common.arrays import Floats, unit
+from embed.prn.data import in_order, words_of
+from embed.prn.measures import state_estimate
+from embed.prn.states import state_marks, traces, trackable
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.flow.routes import contents
@@ -27,12 +27,10 @@ from kg.flow.states import COMBINED
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
-from kg.prn.learned import LearnedStates
+from kg.prn.learned import learned_states
 from kg.prn.model import PrnModel
-from kg.prn.own_recipes import flow_questions
-from kg.prn.state_labels import StateLabeller
+from kg.prn.own_recipes import labelled, procedure_of
 from kg.prn.state_table import NamedState, StateTable
-from kg.prn.words import words_of
 from kg.readers import read
 
 EXAMPLES = 5
@@ -42,11 +40,6 @@ Marks = list[Floats]
 """One array for each recipe, or for each food."""
 
 
-def encoded(model: PrnModel, flows: Sequence[Flow], lexicon: Lexicon) -> tuple[EncodedRecipes, Batcher]:
-    library = flow_questions(flows, StateLabeller(lexicon, model.states)).library(model.vectors, None)
-    return library, Batcher.of(library, model.network.settings, model.network.device)
-
-
 def state_task(
     model: PrnModel, flows: Sequence[Flow], lexicon: Lexicon, *, wrong_text: bool = False, carried: bool = False
 ) -> Marks:
@@ -54,8 +47,8 @@ def state_task(
 
     With `carried`, only the states count that an earlier step made and this one left as they were.
     """
-    library, batcher = encoded(model, flows, lexicon)
-    procedures = sorted(trackable(library, range(len(flows)), model.network.settings), key=lambda each: len(each.steps))
+    procedures = trackable((labelled(flow, lexicon, model.states) for flow in flows), model.network.settings)
+    procedures.sort(key=lambda each: len(each.steps))
     if wrong_text:
         by_length = defaultdict(list)
         for each in procedures:
@@ -63,7 +56,7 @@ def state_task(
         procedures = [
             replace(each, steps=alike[n - 1].steps) for alike in by_length.values() for n, each in enumerate(alike)
         ]
-    marks = list(map(state_marks, procedures, guess_states(model.network, batcher, procedures)))
+    marks = state_marks(model.network, procedures)
     if not carried:
         return marks
     states = (np.array(each.states) for each in procedures)
@@ -78,7 +71,7 @@ def arithmetic(states: Sequence[NamedState], vectors: Floats) -> Marks:
     """
     half = np.array([zlib.crc32(state.recipe.encode()) % 2 for state in states])
     asking, answering = (
-        StateTable.of([states[row] for row in rows], vectors[rows], None)
+        StateTable(in_order(states, rows), np.ones(len(rows)), vectors[rows], None).gathered()
         for rows in map(np.flatnonzero, (half, 1 - half))
     )
     rows = [{(each.food, each.change): row for row, each in enumerate(table.states)} for table in (asking, answering)]
@@ -103,7 +96,7 @@ def word_vectors(model: PrnModel, states: Iterable[NamedState]) -> Floats:
     """The baseline: the mean word vector of the food's name plus that of the step."""
 
     def mean(text: str) -> Floats:
-        return model.vectors.of(words_of(text) or [""]).mean(0)
+        return model.network.vectors.of(words_of(text) or [""]).mean(0)
 
     return np.stack([mean(state.food.name) + mean(state.text) for state in states])
 
@@ -114,13 +107,13 @@ def curd_marks(gold: Sequence[dict], found: Sequence[Sequence[set[int]]]) -> Mar
     return [np.array([set(lines) == guess for lines, guess in pair if lines]) for pair in pairs]
 
 
-def lines_by_model(model: PrnModel, flows: Sequence[Flow], lexicon: Lexicon) -> list[list[set[int]]]:
-    library, batcher = encoded(model, flows, lexicon)
-    guesses = guess_states(model.network, batcher, library.procedures)
-    return [
-        [{flow.ingredients[slot].line for slot in np.flatnonzero(step)} for step in guess.acted_on]
-        for flow, guess in zip(flows, guesses, strict=True)
-    ]
+def lines_by_model(model: PrnModel, flows: Sequence[Flow]) -> list[list[set[int]]]:
+    flow_of, lines = {procedure_of(flow): flow for flow in flows}, {}
+    for procedure, trace in traces(model.network, list(flow_of)):
+        acted_on = model.network.state_logits(trace.states[1:] - trace.states[0])[..., 0] > 0
+        ingredients = flow_of[procedure].ingredients
+        lines[procedure] = [{ingredients[slot].line for slot in np.flatnonzero(step)} for step in acted_on.numpy()]
+    return [lines[procedure] for procedure in flow_of]
 
 
 def lines_by_parser(flow: Flow) -> list[set[int]]:
@@ -135,7 +128,7 @@ def show(name: str, *seeds: Marks) -> Marks:
     marks = [np.mean(each, 0) for each in zip(*seeds, strict=True)]
     found = state_estimate(marks)
     each = ", ".join(f"{100 * np.concatenate(seed).mean():.1f}" for seed in seeds)
-    print(f"{name:44} {found.value:.1%} ({found.low:.1%} to {found.high:.1%}), n={found.questions}; {each}")
+    print(f"{name:44} {found.value:.1%} ({found.low:.1%} to {found.high:.1%}), n={sum(map(len, marks))}; {each}")
     return marks
 
 
@@ -160,9 +153,9 @@ def main() -> None:
             compared_carried.append(show(f"{name}: states carried over", *seeds))
             show(f"{name}: states, wrong text", *(state_task(each, flows, lexicon, wrong_text=True) for each in models))
             if gold:
-                show(f"{name}: CURD", *(curd_marks(gold, lines_by_model(model, curd, lexicon)) for model in models))
+                show(f"{name}: CURD", *(curd_marks(gold, lines_by_model(model, curd)) for model in models))
         if models[0].network.kind == "prn":
-            learned = [LearnedStates(model, flows, lexicon) for model in models]
+            learned = [learned_states(model, flows, lexicon) for model in models]
             show(f"{name}: arithmetic", *(arithmetic(each.states, each.vectors) for each in learned))
     for task, marks in (("states", compared), ("states carried over", compared_carried)):
         if len(marks) > 1:

@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from embed.common.arrays import Floats
+from embed.prn.batches import ALPHABET, Texts
+from embed.prn.data import BLANK, ChoiceQuestion
+from embed.prn.settings import NetworkSettings
 
 
 def mask_of(lengths: Tensor, size: int) -> Tensor:
@@ -57,12 +63,10 @@ class BiLSTM(nn.Module):
             lengths = torch.full((count,), size, device=values.device)
         places = torch.arange(size, device=values.device)
         starts = torch.arange(count, device=values.device) * size
-        mirror = (
-            starts[:, None] + torch.where(mask_of(lengths, size), lengths[:, None] - 1 - places, places)
-        ).flatten()
+        mirrored = torch.where(mask_of(lengths, size), lengths[:, None] - 1 - places, places)
 
         def reverse(rows: Tensor) -> Tensor:
-            return rows.flatten(0, 1).index_select(0, mirror).view(count, size, -1)
+            return rows.flatten(0, 1).index_select(0, (starts[:, None] + mirrored).flatten()).view(count, size, -1)
 
         for depth, (onward, backward) in enumerate(zip(self.onward, self.backward, strict=True)):
             values = self.dropout(values) if depth else values
@@ -101,3 +105,58 @@ class AttentionFlow(nn.Module):
         asked = affinity.softmax(-1) @ question
         focus = masked_softmax(affinity.amax(-1), mask_of(lengths, context.shape[1]))[:, None] @ context
         return torch.cat([context, asked, context * asked, context * focus], -1)
+
+
+class WordEncoder(nn.Module):
+    """A character CNN beside the frozen word vector, then two highway layers: -> [words of the batch, width]."""
+
+    def __init__(self, settings: NetworkSettings, vector_width: int) -> None:
+        super().__init__()
+        self.characters = nn.Embedding(ALPHABET, settings.character_width, padding_idx=0)
+        self.filters = nn.Conv1d(settings.character_width, settings.filters, settings.filter_width)
+        joined = settings.filters + vector_width
+        self.fit = nn.Identity() if joined == settings.width else nn.Linear(joined, settings.width)
+        self.highway = nn.Sequential(Highway(settings.width), Highway(settings.width))
+
+    def forward(self, texts: Texts) -> Tensor:
+        spelled = self.filters(self.characters(texts.spellings).mT).amax(-1).relu()
+        words: Tensor = self.highway(self.fit(torch.cat([spelled, texts.vectors], -1)))
+        return words
+
+
+class ItemEncoder(nn.Module):
+    """An MLP over each item's features, and BiLSTMs over the items of a question and of an ordering."""
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, settings: NetworkSettings, features: int) -> None:
+        super().__init__()
+        size = settings.item_layers[-1]
+        self.register_buffer("centre", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(()))
+        self.layers = perceptron((features, *settings.item_layers), settings.dropout)
+        self.blank = nn.Parameter(torch.randn(size))
+        self.question = BiLSTM(size, settings.units)
+        self.order = BiLSTM(size, size // 2)
+
+    def calibrate(self, items: Tensor) -> None:
+        """Take the scale of the features from the training items."""
+        self.centre.copy_(items.mean(0))
+        self.spread.copy_((items - items.mean(0)).square().mean().sqrt().clamp_min(1e-6))
+
+    def forward(self, questions: Sequence[ChoiceQuestion], items: Floats) -> tuple[Tensor, Tensor]:
+        """B questions of one task and shape -> the question Q' [B, M, width], and the answers [B, C, size]."""
+        # An ordering's jumble follows from the items' content, so that neither rows nor choices give the order away.
+        rows = np.array([q.shown or sorted(q.choices[0], key=lambda row: items[row].tobytes()) for q in questions])
+        blanks = torch.as_tensor(rows == BLANK, device=self.blank.device)
+        question, _ = self.question(torch.where(blanks[..., None], self.blank, self._encode(items[rows])))
+        choices = self._encode(items[np.array([each.choices for each in questions])])
+        if questions[0].task != "ordering":
+            return question, choices[:, :, 0]
+        outputs, _ = self.order(choices.flatten(0, 1))
+        return question, outputs.sum(1).unflatten(0, choices.shape[:2])
+
+    def _encode(self, features: Floats) -> Tensor:
+        encoded: Tensor = self.layers((torch.as_tensor(features, device=self.blank.device) - self.centre) / self.spread)
+        return encoded

@@ -1,16 +1,17 @@
 """PRN and the three networks that it is compared with. They differ only in how they read the recipe."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, embedding
 
-from embed.prn.addressed_memory import AddressedMemory, SlotReader
-from embed.prn.batches import QuestionBatch, Texts
-from embed.prn.data import TASKS
-from embed.prn.inputs import ItemEncoder, WordEncoder
-from embed.prn.layers import AttentionFlow, BiLSTM, mask_of, masked_softmax, perceptron
-from embed.prn.memory import RelationalMemory
-from embed.prn.settings import Kind, NetworkSettings
+from embed.common.arrays import Floats
+from embed.prn.batches import Texts, texts_of
+from embed.prn.data import ChoiceQuestion, Procedure, WordVectors
+from embed.prn.layers import AttentionFlow, BiLSTM, ItemEncoder, WordEncoder, mask_of, masked_softmax, perceptron
+from embed.prn.memory import AddressedMemory, RelationalMemory, SlotReader
+from embed.prn.settings import TASKS, NetworkSettings
 
 
 class ChoiceNetwork(nn.Module):
@@ -20,14 +21,14 @@ class ChoiceNetwork(nn.Module):
     does not.
     """
 
-    kind: Kind
+    kind: str
     summaries = 1
     """How many vectors of `settings.width` `read` joins."""
 
-    def __init__(self, settings: NetworkSettings, vector_width: int, features: int) -> None:
+    def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
         super().__init__()
-        self.settings = settings
-        self.words = WordEncoder(settings, vector_width)
+        self.settings, self.vectors = settings, vectors
+        self.words = WordEncoder(settings, vectors.table.shape[1])
         self.items = ItemEncoder(settings, features)
         self.dropout = nn.Dropout(settings.dropout)
         sizes = (self.summaries * settings.width, settings.width, settings.item_layers[-1])
@@ -38,11 +39,16 @@ class ChoiceNetwork(nn.Module):
         """Where the weights are."""
         return self.items.blank.device
 
-    def forward(self, batch: QuestionBatch) -> Tensor:
-        """[B, choices]"""
-        question, answers = self.items(batch)
-        summary = self.read(batch.texts, self.dropout(self.words(batch.texts)), question)
-        return cosine_similarity(self.outputs[batch.task](summary)[:, None], answers, dim=-1)
+    def texts(self, procedures: Sequence[Procedure]) -> Texts:
+        """The tensors of some recipes."""
+        return texts_of(procedures, self.vectors, self.settings, self.device)
+
+    def forward(self, questions: Sequence[ChoiceQuestion], items: Floats) -> Tensor:
+        """B questions of one task and shape -> [B, choices]"""
+        question, answers = self.items(questions, items)
+        texts = self.texts([each.procedure for each in questions])
+        summary = self.read(texts, self.dropout(self.words(texts)), question)
+        return cosine_similarity(self.outputs[questions[0].task](summary)[:, None], answers, dim=-1)
 
     def read(self, texts: Texts, words: Tensor, question: Tensor) -> Tensor:
         """Words [words, width] and the question [B, M, width] -> [B, summaries * width]."""
@@ -55,11 +61,11 @@ class ImpatientReader(ChoiceNetwork):
     r_j = softmax(w . tanh(A y + B r_(j-1) + C q_j)) y + tanh(D r_(j-1)), where y is a BiLSTM over the words.
     """
 
-    kind: Kind = "impatient"
+    kind = "impatient"
     summaries = 2
 
-    def __init__(self, settings: NetworkSettings, vector_width: int, features: int) -> None:
-        super().__init__(settings, vector_width, features)
+    def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
+        super().__init__(settings, vectors, features)
         width = settings.width
         self.reader = BiLSTM(width, settings.units)
         self.of_word = nn.Linear(width, width, bias=False)
@@ -82,10 +88,10 @@ class ImpatientReader(ChoiceNetwork):
 class Bidaf(ChoiceNetwork):
     """Attention between the recipe's words and the question, read by a two-layer BiLSTM (Seo et al., 2017)."""
 
-    kind: Kind = "bidaf"
+    kind = "bidaf"
 
-    def __init__(self, settings: NetworkSettings, vector_width: int, features: int) -> None:
-        super().__init__(settings, vector_width, features)
+    def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
+        super().__init__(settings, vectors, features)
         self.word_attention = AttentionFlow(settings.width)
         self.word_modelling = BiLSTM(4 * settings.width, settings.units, 2, settings.dropout)
 
@@ -101,12 +107,12 @@ class StaticBidaf(Bidaf):
     For the state task it has all of PRN's layers and reads each step as PRN does, but remembers nothing of the last.
     """
 
-    kind: Kind = "bidaf-static"
+    kind = "bidaf-static"
     summaries = 2
     remembers = False
 
-    def __init__(self, settings: NetworkSettings, vector_width: int, features: int) -> None:
-        super().__init__(settings, vector_width, features)
+    def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
+        super().__init__(settings, vectors, features)
         self.slot_attention = AttentionFlow(settings.width)
         self.slot_modelling = BiLSTM(4 * settings.width, settings.units, 2, settings.dropout)
         if self.remembers or settings.states:
@@ -118,13 +124,12 @@ class StaticBidaf(Bidaf):
             self.state_head = nn.Linear(settings.width, 1 + settings.states)
 
     def read(self, texts: Texts, words: Tensor, question: Tensor) -> Tensor:
-        aware = self.slot_attention(self.slots(texts, words), texts.entity_counts, question)
-        _, summary = self.slot_modelling(aware, texts.entity_counts)
+        if self.remembers:  # The questions attend to the memory after each recipe's last step.
+            slots = self.follow(texts, words)[0][torch.arange(len(question), device=self.device), texts.step_counts]
+        else:
+            slots = _names(texts, words)
+        _, summary = self.slot_modelling(self.slot_attention(slots, texts.entity_counts, question), texts.entity_counts)
         return torch.cat([super().read(texts, words, question), summary], -1)
-
-    def slots(self, texts: Texts, words: Tensor) -> Tensor:
-        """Return the slots that the questions attend to: [B, K, width]."""
-        return _names(texts, words)
 
     def follow(self, texts: Texts, words: Tensor) -> tuple[Tensor, Tensor]:
         """Return the slots around each step [B, T + 1, K, width], and the attention [B, T, heads, K, K + 1]."""
@@ -141,30 +146,20 @@ class StaticBidaf(Bidaf):
         )
         return names[:, None] + histories, attention
 
-    def state_logits(self, texts: Texts) -> Tensor:
-        """Return [B, T, K, 1 + states]: the logit of being acted on by the step, then those of the state after it.
+    def state_logits(self, movement: Tensor | Floats) -> Tensor:
+        """[..., width] -> [..., 1 + states]: the logit of being acted on by the step, then those of the state after it.
 
-        They are read from how far the slot is from its start, so that this difference means the same for every food.
+        They are read from how far a slot is from its start, so that this movement means the same for every food.
         """
-        states, _ = self.follow(texts, self.words(texts))
-        return self.read_movement(states[:, 1:] - states[:, :1])
-
-    def read_movement(self, movement: Tensor) -> Tensor:
-        """[..., width] -> [..., 1 + states]"""
-        logits: Tensor = self.state_head(movement)
+        logits: Tensor = self.state_head(torch.as_tensor(movement, device=self.device))
         return 2 * logits
 
 
 class Prn(StaticBidaf):
     """The Procedural Reasoning Network: each step updates the ingredients' slots (Amac et al., 2019)."""
 
-    kind: Kind = "prn"
+    kind = "prn"
     remembers = True
-
-    def slots(self, texts: Texts, words: Tensor) -> Tensor:
-        """Return the memory after each recipe's last step: [B, K, width]."""
-        states, _ = self.follow(texts, words)
-        return states[torch.arange(len(states), device=states.device), texts.step_counts]
 
 
 def _names(texts: Texts, words: Tensor) -> Tensor:
@@ -182,9 +177,7 @@ def _matches(texts: Texts, owners: Tensor) -> Tensor:
     return torch.stack([words == last[owners], (words[..., None] == names[owners][:, :, None]).any(-1)], -1).float()
 
 
-NETWORKS: dict[Kind, type[ChoiceNetwork]] = {
-    network.kind: network for network in (Prn, StaticBidaf, Bidaf, ImpatientReader)
-}
+NETWORKS = {network.kind: network for network in (Prn, StaticBidaf, Bidaf, ImpatientReader)}
 
 
 def hinge_loss(scores: Tensor, answers: Tensor, margin: float) -> Tensor:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Kind = Literal["prn", "bidaf-static", "bidaf", "impatient"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+Task = Literal["cloze", "coherence", "ordering"]
+TASKS: tuple[Task, ...] = get_args(Task)
+KINDS = ("prn", "bidaf-static", "bidaf", "impatient")
 OBJECTIVES = ("both", "paper", "states")
 """What is trained on: the questions and the state task, the questions alone as in the paper, or the state task."""
 

@@ -1,16 +1,23 @@
-"""What a PRN's memory holds for each ingredient after each step."""
+"""What a memory holds for each ingredient after each step, and the state task, which teaches it.
 
-from collections.abc import Iterator
+The task asks after each step which state each ingredient is in, and whether the step acted on it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from embed.prn.batches import Batcher
-from embed.prn.data import EncodedRecipes, Floats
-from embed.prn.networks import ChoiceNetwork, Prn
+from embed.common.arrays import Flags, Floats
+from embed.prn.batches import recipe_batches
+from embed.prn.data import Procedure
+from embed.prn.networks import ChoiceNetwork, Prn, StaticBidaf
+from embed.prn.settings import NetworkSettings
 
-BATCH = 32
+_PADDING = -100
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +30,20 @@ class MemoryTrace:
     """[T, heads, K, K + 1]: from each ingredient to each ingredient and, last, to the step."""
 
 
-def traces(network: Prn, library: EncodedRecipes) -> Iterator[MemoryTrace]:
-    """The trace of each procedure, in order."""
-    batcher = Batcher.of(library, network.settings, network.device)
+@torch.no_grad()
+def traces(network: StaticBidaf, procedures: Sequence[Procedure]) -> Iterator[tuple[Procedure, MemoryTrace]]:
+    """Yield each procedure with its trace, the short ones first."""
     network.eval()
-    for start in range(0, len(library.procedures), BATCH):
-        procedures = library.procedures[start : start + BATCH]
-        texts = batcher.texts(procedures)
-        with torch.no_grad():
-            states, attention = (part.cpu().numpy() for part in network.follow(texts, network.words(texts)))
-        for procedure, own_states, own_attention in zip(procedures, states, attention, strict=True):
+    for batch in recipe_batches(procedures, network.settings.batch_size):
+        texts = network.texts(batch)
+        followed = (part.cpu().numpy() for part in network.follow(texts, network.words(texts)))
+        for procedure, states, attention in zip(batch, *followed, strict=True):
             steps, slots = len(procedure.steps), len(procedure.entities)
-            yield MemoryTrace(
-                own_states[: steps + 1, :slots].copy(), own_attention[:steps, :, :slots][..., [*range(slots), -1]]
-            )
+            trace = MemoryTrace(states[: steps + 1, :slots].copy(), attention[:steps, :, :slots, [*range(slots), -1]])
+            yield procedure, trace
 
 
+@torch.no_grad()
 def read_changes(network: ChoiceNetwork, changes: Floats) -> Floats:
     """Return what some movements of slots say has happened, as vectors of length 1 or less.
 
@@ -47,6 +52,38 @@ def read_changes(network: ChoiceNetwork, changes: Floats) -> Floats:
     """
     if not isinstance(network, Prn) or not network.settings.states:
         return np.asarray(changes / max(float(np.linalg.norm(changes, axis=1).mean()), 1e-9), dtype=np.float32)
-    with torch.no_grad():
-        beliefs = network.read_movement(torch.from_numpy(changes))[:, 1:].softmax(-1).sqrt().numpy()
+    beliefs = network.state_logits(changes)[:, 1:].softmax(-1).sqrt().numpy()
     return np.asarray(beliefs * changes.any(1, keepdims=True), dtype=np.float32)
+
+
+def trackable(procedures: Iterable[Procedure], settings: NetworkSettings) -> list[Procedure]:
+    """Return the procedures that have labels, and no step so long that the memory would miss its end."""
+    return [each for each in procedures if each.states and max(map(len, each.words)) <= settings.words_remembered]
+
+
+def state_loss(network: StaticBidaf, procedures: Sequence[Procedure]) -> Tensor:
+    """Return the cross-entropy of the states plus that of being acted on, as the mean over steps and ingredients."""
+    texts = network.texts(procedures)
+    slots, _ = network.follow(texts, network.words(texts))
+    logits = network.state_logits(slots[:, 1:] - slots[:, :1])
+    labels = np.full((2, *logits.shape[:3]), _PADDING)
+    for row, procedure in enumerate(procedures):
+        labels[:, row, : len(procedure.steps), : len(procedure.entities)] = procedure.states, procedure.acted_on
+    states, acted_on = torch.from_numpy(labels).to(logits.device)
+    real = states != _PADDING
+    of_states = cross_entropy(logits[real][:, 1:], states[real])
+    return of_states + binary_cross_entropy_with_logits(logits[real][:, 0], acted_on[real].float())
+
+
+@torch.no_grad()
+def state_marks(network: StaticBidaf, procedures: Sequence[Procedure]) -> list[Flags]:
+    """Return for each procedure whether each state is named rightly, from an ingredient's first change on.
+
+    Before that, "raw" is too easy.
+    """
+    marks = {}
+    for procedure, trace in traces(network, procedures):
+        guesses = network.state_logits(trace.states[1:] - trace.states[0])[..., 1:].argmax(-1).cpu().numpy()
+        truth = np.array(procedure.states)
+        marks[procedure] = (guesses == truth)[truth != 0]
+    return [marks[procedure] for procedure in procedures]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embed.prn.data import BLANK, ChoiceQuestion, Floats, unit
+from embed.common.arrays import Floats, unit
+from embed.prn.data import BLANK, ChoiceQuestion
 
 
 def hasty_student(items: Floats, question: ChoiceQuestion) -> Floats:

@@ -6,31 +6,30 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from embed.prn.settings import TASKS
 from kg.api.base import Base, RecipeLike
-from kg.core.errors import InputError
+from kg.core.errors import InputError, ModelError
 from kg.core.flow import Flow
 from kg.core.outputs import check_output
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
-from kg.prn.model_files import MODEL_FILE, STARTER, STATES_CACHE
+from kg.prn import STARTER
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
 from kg.store import graphs
 from kg.vocabulary import CG
 from kg.workspace.catalogue import find, property_values
 
 if TYPE_CHECKING:
-    from kg.prn.answering import QuestionAnswerer
-    from kg.prn.learned import LearnedStates
     from kg.prn.model import PrnModel
-    from kg.prn.sources import QuestionLoader
+    from kg.prn.question_set import QuestionSet
     from kg.prn.state_table import StateTable
 
 PathLike: TypeAlias = str | os.PathLike[str]
-_HELD_BACK = [("test",), ("val",)]
+_TRAINING, _HELD_BACK = [("train", "val"), ("train",), ("val",)], [("test",), ("val",)]
+"""The files of a RecipeQA folder to read, by preference."""
 log = logging.getLogger("cookgraph")
 
 
@@ -89,8 +88,7 @@ class PrnMethods(Base):
         glove = Path(glove) if glove else None
         plan = PrnPlan(kind, size, objective, glove, epochs, minutes, seed, device, from_scratch)
         workspace, path = self._workspace, self._prn_path(model)
-        loader = replace(self._prn_loader(sources, images, progress), states=plan.start.states if plan.start else ())
-        data = loader.data([("train", "val"), ("train",), ("val",)], items, tasks)
+        data = self._prn_questions(sources, _TRAINING, items, tasks, images, plan.start, progress)
         refuse_other_file(path)
         if model is not None:
             check_output(path)
@@ -127,7 +125,9 @@ class PrnMethods(Base):
             >>> [(score.method, score.task) for score in graph.prn_evaluate()]
             [('prn', 'state')]
         """
-        return self._prn_answerer(sources, model, items, images, progress).evaluate(siglip)
+        from kg.prn.answering import evaluate
+
+        return list(evaluate(*self._prn_test(sources, model, items, images, progress), siglip, progress))
 
     def prn_answer(
         self,
@@ -156,14 +156,13 @@ class PrnMethods(Base):
             >>> graph.prn_answer()[0].task
             'flow_cloze'
         """
-        from kg.prn.answering import QuestionAnswerer
+        from kg.prn.answering import answer
 
-        if siglip:
-            if model is not None or items not in (None, "photos"):
-                raise InputError("SigLIP needs no model, and answers only questions that show photos.")
-            data = self._prn_loader(sources, images, progress).data(_HELD_BACK, "photos")
-            return QuestionAnswerer(data, None, progress).answer()
-        return self._prn_answerer(sources, model, items, images, progress).answer()
+        if not siglip:
+            return answer(*self._prn_test(sources, model, items, images, progress), progress)
+        if model is not None or items not in (None, "photos"):
+            raise InputError("SigLIP needs no model, and answers only questions that show photos.")
+        return answer(self._prn_questions(sources, _HELD_BACK, "photos", (), images, None, progress), None, progress)
 
     def prn_nearest(
         self,
@@ -194,13 +193,22 @@ class PrnMethods(Base):
             >>> len(graph.prn_nearest("onion", top=3))
             3
         """
-        if picture:
-            from kg.prn import pictures
+        from kg.prn.pictures import check_picture, draw_nearest
+        from kg.prn.state_table import StateTable, warn_if_weak
 
-            pictures.check_picture(Path(picture), overwrite)
-        found = self._prn_table(recipes, model, progress).nearest(expression, top, self._workspace.lexicon)
         if picture:
-            pictures.draw_nearest(expression, found, Path(picture))
+            check_picture(Path(picture), overwrite)
+        workspace, path = self._workspace, self._prn_path(model, or_starter=True)
+        if recipes or not path.is_file():
+            table = self._prn_states(recipes, path, progress).gathered()
+        else:
+            seals = sorted(property_values(workspace, graphs.RECIPES, CG.seal).items())
+            key = hashlib.sha256(path.read_bytes()).digest(), workspace.metadata(), seals
+            table = StateTable.cached(key, lambda: self._prn_states((), path, progress).gathered(), workspace.folder)
+        warn_if_weak(table.accuracy)
+        found = table.nearest(expression, top, workspace.lexicon)
+        if picture:
+            draw_nearest(expression, found, Path(picture))
         return found
 
     def prn_attention(
@@ -227,7 +235,8 @@ class PrnMethods(Base):
         from kg.prn.pictures import check_picture, draw_attention
 
         check_picture(Path(picture), overwrite)
-        draw_attention(*next(follow(self._prn_model(model), [self._flow(recipe)])), Path(picture))
+        [(flow, _, trace)] = follow(self._prn_model(model), [self._resolve(recipe)])
+        draw_attention(flow, trace.attention, Path(picture))
 
     def prn_map(
         self,
@@ -279,38 +288,18 @@ class PrnMethods(Base):
         from kg.prn.learned import follow, keyed_vectors
 
         workspace = self._workspace
-        stored, again = tee(workspace.flows([find(workspace, recipe) for recipe in recipes] or None))
-        followed = follow(self._prn_model(model), (each.flow for each in again))
-        for (flow, trace), each in zip(followed, stored, strict=True):
-            yield from keyed_vectors(each.iri, flow, trace)
+        stored = workspace.flows([find(workspace, recipe) for recipe in recipes] or None)
+        for followed in follow(self._prn_model(model), ((each.flow, each.iri) for each in stored)):
+            yield from keyed_vectors(*followed)
 
-    def _prn_path(self, model: PathLike | None) -> Path:
-        return Path(model) if model is not None else self._workspace.folder / MODEL_FILE
+    def _prn_path(self, model: PathLike | None, *, or_starter: bool = False) -> Path:
+        path = self._workspace.folder / "prn.safetensors" if model is None else Path(model)
+        return STARTER if or_starter and model is None and not path.exists() else path
 
     def _prn_model(self, model: PathLike | None) -> "PrnModel":
         from kg.prn.model import PrnModel
 
-        return PrnModel.load(self._prn_path_or_starter(model))
-
-    def _prn_path_or_starter(self, model: PathLike | None) -> Path:
-        return path if (path := self._prn_path(model)).exists() or model is not None else STARTER
-
-    def _prn_table(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "StateTable":
-        """Return the states of some recipes. Those of the whole store are cached while it and the model stay."""
-        from kg.prn.state_table import StateTable, warn_if_weak
-
-        workspace, path = self._workspace, self._prn_path_or_starter(model)
-        if recipes or not path.is_file():
-            table = self._prn_states(recipes, model, progress).table()
-        else:
-            seals = sorted(property_values(workspace, graphs.RECIPES, CG.seal).items())
-            key = hashlib.sha256(path.read_bytes() + repr((workspace.metadata(), seals)).encode()).hexdigest()
-            if (cached := StateTable.load(workspace.folder / STATES_CACHE, key)) is None:
-                cached = self._prn_states((), model, progress).table()
-                cached.save(workspace.folder / STATES_CACHE, key)
-            table = cached
-        warn_if_weak(table.accuracy)
-        return table
+        return PrnModel.load(self._prn_path(model, or_starter=True))
 
     def _prn_flows(self, recipes: Sequence[RecipeLike]) -> Iterator[Flow]:
         if not recipes:
@@ -321,35 +310,60 @@ class PrnMethods(Base):
             else:
                 yield found[0]
 
-    def _prn_loader(
-        self, sources: Sequence[RecipeLike], images: PathLike | None, progress: Progress
-    ) -> "QuestionLoader":
-        from kg.prn.sources import QuestionLoader
+    def _prn_states(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "StateTable":
+        from kg.prn.learned import learned_states
 
-        return QuestionLoader(self._workspace, sources, lambda: self._prn_flows(sources), images, progress)
+        return learned_states(self._prn_model(model), self._prn_flows(recipes), self._workspace.lexicon, progress)
 
-    def _prn_states(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "LearnedStates":
-        from kg.prn.learned import LearnedStates
+    def _prn_questions(
+        self,
+        sources: Sequence[RecipeLike],
+        splits: Sequence[Sequence[str]],
+        medium: str | None,
+        tasks: Sequence[str],
+        images: PathLike | None,
+        model: "PrnModel | None",
+        progress: Progress,
+    ) -> "QuestionSet":
+        """Return the questions of RecipeQA, or else the recipes, labelled with the states that the model knows."""
+        from kg.prn.own_recipes import own_questions
+        from kg.prn.question_set import MEDIA, check_names
+        from kg.prn.recipeqa import files_among, read_questions
 
-        return LearnedStates(self._prn_model(model), self._prn_flows(recipes), self._workspace.lexicon, progress)
+        check_names("kind of item", MEDIA, medium)
+        check_names("task", TASKS, *tasks)
+        workspace = self._workspace
+        if files := files_among(sources, splits):
+            return read_questions(files, medium, tasks, workspace.lexicon, Path(images) if images else None, progress)
+        data = own_questions(self._prn_flows(sources), medium, workspace, model.states if model else (), progress)
+        return replace(data, tasks=tuple(task for task in TASKS if task in (tasks or TASKS)))
 
-    def _prn_answerer(
+    def _prn_test(
         self,
         sources: Sequence[RecipeLike],
         model: PathLike | None,
         items: str | None,
         images: PathLike | None,
         progress: Progress,
-    ) -> "QuestionAnswerer":
-        from kg.prn.answering import QuestionAnswerer
+    ) -> tuple["QuestionSet", "PrnModel | None"]:
+        """Return the questions to put, and the model if there is one that fits them."""
+        from kg.prn.recipeqa import files_among, media_of
 
         trained = self._prn_model(model) if model is not None or self._prn_path(None).exists() else None
-        loader = self._prn_loader(sources, images, progress)
-        if trained and (items not in (None, trained.medium) or not loader.offers(_HELD_BACK, trained.medium)):
-            if model is not None:
-                raise InputError(f"The model in {model} answers questions that show {trained.medium}; these do not.")
-            log.info("Not using the store's model, which answers questions that show %s.", trained.medium)
-            trained = None
-        medium, tasks = (trained.medium, trained.tasks) if trained else (items, ())
-        loader = replace(loader, states=trained.states if trained else ())
-        return QuestionAnswerer(loader.data(_HELD_BACK, medium, tasks), trained, progress)
+        if trained:
+            files = files_among(sources, _HELD_BACK)
+            offered = media_of(files[0]) if files else {"photos", "flows"}
+            if items not in (None, trained.items) or trained.items not in offered:
+                fact = f"answers questions that show {trained.items}"
+                if model is not None:
+                    raise InputError(f"The model in {model} {fact}; these do not.")
+                log.info("Not using the store's model, which %s.", fact)
+                trained = None
+        medium, tasks = (trained.items, trained.tasks) if trained else (items, ())
+        data = self._prn_questions(sources, _HELD_BACK, medium, tasks, images, trained, progress)
+        if trained and trained.tasks and trained.features != data.encoder.name:
+            raise ModelError(
+                f"The model learned from the features of {trained.features}, and those in use are of "
+                f"{data.encoder.name}. Run `cookgraph prn train` again."
+            )
+        return data, trained

@@ -1,20 +1,23 @@
 """`prn`: Procedural Reasoning Networks."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from embed.prn.settings import KINDS, OBJECTIVES, SIZES
+from embed.prn.settings import KINDS, OBJECTIVES, SIZES, TASKS
 from kg.cli.options import Command, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
+from kg.core.results import as_json
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
 
 model_option = click.option("--model", metavar="FILE", help="The model's file. [default: in the store's folder]")
 recipes_argument = click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+picture_option = partial(click.option, "--output", "picture", metavar="FILE", help="A .png, .svg or .pdf to write.")
 
 
 def question_options(command: Command) -> Command:
@@ -29,12 +32,12 @@ def question_options(command: Command) -> Command:
     return sources(model_option(items(images(command))))
 
 
-def picture_option(*, required: bool) -> Callable[[Command], Command]:
-    """`--output`, passed as `picture`."""
-    output = click.option(
-        "--output", "picture", metavar="FILE", required=required, help="A .png, .svg or .pdf to write."
-    )
-    return lambda command: output(overwrite_option(command))
+def _show(form: str, results: Iterable[object], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    if form == "text":
+        say_table(header, rows)
+    else:
+        for result in results:
+            say_json(as_json(result))
 
 
 @click.group()
@@ -48,13 +51,7 @@ def prn() -> None:
 
 @prn.command()
 @question_options
-@click.option(
-    "--task",
-    "tasks",
-    multiple=True,
-    type=click.Choice(["cloze", "coherence", "ordering"]),
-    help="May repeat. [default: all, in turn]",
-)
+@click.option("--task", "tasks", multiple=True, type=click.Choice(TASKS), help="May repeat. [default: all, in turn]")
 @click.option("--kind", type=click.Choice(KINDS), default="prn", show_default=True, help="PRN, or a baseline.")
 @click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True, help="The configuration.")
 @click.option(
@@ -105,12 +102,8 @@ def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options:
     """
     with progress_bar() as progress:
         scores = graph.prn_evaluate(*sources, progress=progress, **options)
-    if form == "jsonl":
-        for score in scores:
-            say_json(asdict(score))
-    else:
-        rows = ((s.method, s.task, f"{s.accuracy:.1%}", f"{s.low:.1%} to {s.high:.1%}", s.questions) for s in scores)
-        say_table(("method", "task", "accuracy", "95% interval", "questions"), rows)
+    rows = ((s.method, s.task, f"{s.accuracy:.1%}", f"{s.low:.1%} to {s.high:.1%}", s.questions) for s in scores)
+    _show(form, scores, ("method", "task", "accuracy", "95% interval", "questions"), rows)
 
 
 @prn.command()
@@ -126,13 +119,10 @@ def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: A
     """
     with progress_bar() as progress:
         answers = graph.prn_answer(*sources, progress=progress, **options)
-    if form == "jsonl":
-        for each in answers:
-            say_json(asdict(each))
-    else:
+    if form == "text":
         tell(f"Answered by {answers[0].method}. Choices are counted from 0.")
-        rows = ((a.qid, a.recipe, a.task, a.choice, a.answer, " > ".join(a.chosen)) for a in answers)
-        say_table(("question", "recipe", "task", "choice", "right", "chosen"), rows)
+    rows = ((a.qid, a.recipe, a.task, a.choice, a.answer, " > ".join(a.chosen)) for a in answers)
+    _show(form, answers, ("question", "recipe", "task", "choice", "right", "chosen"), rows)
 
 
 @prn.command()
@@ -141,6 +131,7 @@ def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: A
 @model_option
 @click.option("--top", type=click.IntRange(min=1), default=5, show_default=True, help="How many states.")
 @picture_option(required=False)
+@overwrite_option
 @format_option()
 @pass_graph
 @minding_skipped()
@@ -151,18 +142,15 @@ def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str,
     """
     with progress_bar() as progress:
         found = graph.prn_nearest(state, *recipes, progress=progress, **options)
-    if form == "jsonl":
-        for near in found:
-            say_json(asdict(near))
-    else:
-        rows = ((n.state, f"{n.cosine:.4f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
-        say_table(("state", "cosine", "recipe", "step"), rows)
+    rows = ((n.state, f"{n.cosine:.4f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
+    _show(form, found, ("state", "cosine", "recipe", "step"), rows)
 
 
 @prn.command()
 @click.argument("recipe")
 @model_option
 @picture_option(required=True)
+@overwrite_option
 @pass_graph
 def attention(graph: "CookGraph", recipe: str, picture: str, **options: Any) -> None:
     """Draw what each ingredient attends to at each step.
@@ -176,6 +164,7 @@ def attention(graph: "CookGraph", recipe: str, picture: str, **options: Any) -> 
 @recipes_argument
 @model_option
 @picture_option(required=True)
+@overwrite_option
 @pass_graph
 @minding_skipped()
 def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, **options: Any) -> None:

@@ -1,165 +1,109 @@
 """`prn evaluate` and `prn answer`: puts questions to a model and to the baselines that need no training."""
 
 import logging
-from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from embed.prn.batches import Batcher
-from embed.prn.data import ChoiceQuestion, EncodedRecipes, Floats
-from embed.prn.measures import Estimate, estimates, right_answers
+from embed.common.arrays import Floats
+from embed.prn.data import BLANK, ChoiceQuestion, Procedure, in_order
+from embed.prn.measures import AVERAGE, estimates, right_answers, state_estimate
 from embed.prn.networks import StaticBidaf
-from embed.prn.splits import TrainingSplit
-from embed.prn.state_task import guess_states, state_estimate, state_marks, trackable
+from embed.prn.questions import TrainingSplit, questions_on
+from embed.prn.states import state_marks, trackable
 from embed.prn.training import score
 from embed.prn.untrained import hasty_student, match_steps
 from kg.core.errors import InputError, ModelError
 from kg.core.progress import Progress
 from kg.prn.encoders import Siglip
-from kg.prn.features import photo_features, text_features
 from kg.prn.model import PrnModel
-from kg.prn.question_set import STATE_TASK, Item, QuestionSet, task_name
+from kg.prn.question_set import STATE_TASK, QuestionSet, task_name
 from kg.prn.results import ChoiceAnswer, TaskScore
-from kg.prn.sources import QuestionData
-from kg.prn.words import WordVectors
 
 log = logging.getLogger("cookgraph")
 HASTY, SIGLIP = "hasty", "siglip"
-_NO_WORDS = WordVectors({}, np.zeros((1, 1), dtype=np.float32))
 
 
-class QuestionAnswerer:
-    """Puts a set of questions to a model, if there is one, and to the baselines."""
+def evaluate(data: QuestionSet, model: PrnModel | None, siglip: bool, progress: Progress) -> Iterator[TaskScore]:
+    """The accuracy of each method, on recipes that the model has not seen."""
+    if any(question.answer is None for question in data.given):
+        raise InputError("Some of the questions have no answer to check against. Use `cookgraph prn answer`.")
+    if siglip and data.medium != "photos":
+        raise InputError(f"SigLIP matches photos, and these questions show {data.medium}.")
+    recipes = _unseen(data, model)
+    if not model or model.tasks:
+        questions = _questions(data, data.askable(recipes))
+        scores: dict[str, list[Floats]] = {}
+        if model:
+            scores[model.network.kind] = score(model.network, data.features, questions)
+        if siglip:
+            scores[SIGLIP] = siglip_scores(data, questions, progress)
+        scores[HASTY] = [hasty_student(data.features, question) for question in questions]
+        for method, rows in scores.items():
+            for task, found in estimates(questions, right_answers(questions, rows)).items():
+                count = sum(task in (question.task, AVERAGE) for question in questions)
+                yield TaskScore(method, task_name(task, data.medium), found.value, found.low, found.high, count)
+    if model and model.states and isinstance(network := model.network, StaticBidaf):
+        marks = state_marks(network, trackable(recipes, network.settings))
+        if count := sum(map(len, marks)):
+            found = state_estimate(marks)
+            yield TaskScore(network.kind, STATE_TASK, found.value, found.low, found.high, count)
 
-    def __init__(self, data: QuestionData, model: PrnModel | None, progress: Progress) -> None:
-        if model and model.tasks and model.features != data.features_name:
-            raise ModelError(
-                f"The model learned from the features of {model.features}, and those in use are of "
-                f"{data.features_name}. Run `cookgraph prn train` again."
-            )
-        self._data = data
-        self._question_set = data.question_set
-        self._model = model
-        self._progress = progress
 
-    def evaluate(self, siglip: bool) -> list[TaskScore]:
-        """The accuracy of each method, on recipes that the model has not seen."""
-        if any(question.answer is None for question in self._question_set.asked):
-            raise InputError("Some of the questions have no answer to check against. Use `cookgraph prn answer`.")
-        if siglip and self._question_set.medium != "photos":
-            raise InputError(f"SigLIP matches photos, and these questions show {self._question_set.medium}.")
-        unseen, model = self._unseen(), self._model
-        if model and not model.tasks:
-            return self._state_scores(unseen)
-        questions = self._questions(
-            [n for n in unseen if self._question_set.asked or self._question_set.recipes[n].can_be_asked]
+def answer(data: QuestionSet, model: PrnModel | None, progress: Progress) -> list[ChoiceAnswer]:
+    """The model's answers. Without a model, SigLIP's."""
+    if not model and data.medium != "photos":
+        raise ModelError(f"Questions that show {data.medium} need a model. Make one with `cookgraph prn train`.")
+    if model and not model.tasks:
+        raise ModelError("The model was trained on states alone. Train it with --objective both to answer questions.")
+    questions = _questions(data, data.recipes)
+    rows = score(model.network, data.features, questions) if model else siglip_scores(data, questions, progress)
+    return [
+        ChoiceAnswer(
+            qid=str(number) if question.id is None else question.id,
+            recipe=question.procedure.name,
+            task=task_name(question.task, data.medium),
+            method=model.network.kind if model else SIGLIP,
+            choice=int(scores.argmax()),
+            chosen=tuple(str(data.items[row]) for row in question.choices[scores.argmax()]),
+            scores=tuple(round(value, 4) for value in scores.tolist()),
+            answer=question.answer,
         )
-        methods = [model.network.kind] if model else []
-        return [
-            _score(method, task_name(task, self._question_set.medium), found)
-            for method in (*methods, *[SIGLIP] * siglip, HASTY)
-            for task, found in estimates(questions, right_answers(questions, self._scores(method, questions))).items()
-        ] + self._state_scores(unseen)
-
-    def _state_scores(self, recipes: Sequence[int]) -> list[TaskScore]:
-        network = self._model.network if self._model and self._model.states else None
-        if not isinstance(network, StaticBidaf):
-            return []
-        procedures = trackable(self._library, recipes, network.settings)
-        guesses = guess_states(network, Batcher.of(self._library, network.settings, network.device), procedures)
-        marks = list(map(state_marks, procedures, guesses))
-        if not any(map(len, marks)):
-            return []
-        return [_score(network.kind, STATE_TASK, state_estimate(marks))]
-
-    def answer(self) -> list[ChoiceAnswer]:
-        """The model's answers. Without a model, SigLIP's."""
-        question_set = self._question_set
-        if not self._model and question_set.medium != "photos":
-            raise ModelError(
-                f"Questions that show {question_set.medium} need a model. Make one with `cookgraph prn train`."
-            )
-        if self._model and not self._model.tasks:
-            raise ModelError(
-                "The model was trained on states alone. Train it with --objective both to answer questions."
-            )
-        method = self._model.network.kind if self._model else SIGLIP
-        questions, items = self._questions(range(len(question_set.recipes))), question_set.items()
-        return [
-            ChoiceAnswer(
-                qid=question_set.asked[number].id if question_set.asked else str(number + 1),
-                recipe=question_set.recipes[question.procedure].id,
-                task=task_name(question.task, question_set.medium),
-                method=method,
-                choice=int(scores.argmax()),
-                chosen=tuple(self._name(items[row]) for row in question.choices[scores.argmax()]),
-                scores=tuple(round(value, 4) for value in scores.tolist()),
-                answer=question.answer,
-            )
-            for number, (question, scores) in enumerate(zip(questions, self._scores(method, questions), strict=True))
-        ]
-
-    @cached_property
-    def _library(self) -> EncodedRecipes:
-        return self._question_set.library(self._model.vectors if self._model else _NO_WORDS, self._data.features)
-
-    def _questions(self, recipes: Sequence[int]) -> list[ChoiceQuestion]:
-        if self._question_set.asked:
-            inside = set(recipes)
-            return [question for question in self._question_set.questions() if question.procedure in inside]
-        questions = TrainingSplit(self._library, self._data.tasks).test(recipes)
-        if not questions:
-            raise InputError(
-                f"No question can be made: it takes a recipe with {self._question_set.medium} for four steps."
-            )
-        return questions
-
-    def _unseen(self) -> Sequence[int]:
-        question_set, model = self._question_set, self._model
-        asked = {question.recipe for question in question_set.asked}
-        tracks = bool(model and model.states)
-        usable = [
-            n for n, each in enumerate(question_set.recipes) if (n in asked if asked else tracks or each.can_be_asked)
-        ]
-        if model is None or not usable:
-            return usable
-        untrained = [number for number in usable if question_set.recipes[number].fingerprint not in model.trained_on]
-        unseen = [number for number in untrained if question_set.recipes[number].fingerprint not in model.validated_on]
-        if not untrained:
-            raise InputError("The model was trained on all of these recipes. Evaluate it on others.")
-        if not unseen:
-            log.warning("These recipes chose the model's best epoch, so its figures are a little high.")
-        kept = unseen or untrained
-        if len(kept) < len(usable):
-            log.info("Testing on %d of %d recipes: the model has seen the others.", len(kept), len(usable))
-        return kept
-
-    def _scores(self, method: str, questions: Sequence[ChoiceQuestion]) -> list[Floats]:
-        if method == SIGLIP:
-            return siglip_scores(self._question_set, questions, self._progress)
-        if method == HASTY or self._model is None:
-            return [hasty_student(self._library.items, question) for question in questions]
-        return score(self._model.network, self._library, questions)
-
-    def _name(self, item: Item) -> str:
-        return f"{self._question_set.recipes[item[0]].id}, step {item[1] + 1}" if isinstance(item, tuple) else str(item)
+        for number, (question, scores) in enumerate(zip(questions, rows, strict=True), 1)
+    ]
 
 
-def _score(method: str, task: str, found: Estimate) -> TaskScore:
-    return TaskScore(
-        method=method, task=task, accuracy=found.value, low=found.low, high=found.high, questions=found.questions
-    )
-
-
-def siglip_scores(question_set: QuestionSet, questions: Sequence[ChoiceQuestion], progress: Progress) -> list[Floats]:
+def siglip_scores(data: QuestionSet, questions: Sequence[ChoiceQuestion], progress: Progress) -> list[Floats]:
     """Scores from matching photos to the text of the steps. Only what the questions use is read."""
-    encoder, items = Siglip(), question_set.items()
-    rows = sorted({row for q in questions for group in (q.shown, *q.choices) for row in group if row >= 0})
-    found = photo_features([Path(str(items[row])) for row in rows], encoder, progress)
-    photos = np.zeros((len(items), found.shape[1]), dtype=np.float32)
+    encoder = Siglip(progress)
+    rows = sorted({row for each in questions for group in (each.shown, *each.choices) for row in group} - {BLANK})
+    found = encoder.features(in_order(data.items, rows))
+    photos = np.zeros((len(data.items), found.shape[1]), dtype=np.float32)
     photos[rows] = found
-    numbers = {question.procedure for question in questions}
-    steps = {number: text_features(question_set.recipes[number].steps, encoder, progress) for number in numbers}
+    steps = {recipe: encoder.features(recipe.steps) for recipe in {question.procedure for question in questions}}
     return [match_steps(photos, steps[question.procedure], question) for question in questions]
+
+
+def _questions(data: QuestionSet, recipes: Sequence[Procedure]) -> list[ChoiceQuestion]:
+    if data.given:
+        return questions_on(recipes, data.given)
+    if made := TrainingSplit(data.recipes, data.features, data.tasks).fixed_questions(recipes):
+        return made
+    raise InputError(f"No question can be made: it takes a recipe with {data.medium} for four steps.")
+
+
+def _unseen(data: QuestionSet, model: PrnModel | None) -> Sequence[Procedure]:
+    asked = list(dict.fromkeys(question.procedure for question in data.given))
+    usable = asked or (data.recipes if model and model.states else data.askable(data.recipes))
+    if model is None or not usable:
+        return usable
+    untrained = [recipe for recipe in usable if recipe.fingerprint not in model.trained_on]
+    unseen = [recipe for recipe in untrained if recipe.fingerprint not in model.validated_on]
+    if not untrained:
+        raise InputError("The model was trained on all of these recipes. Evaluate it on others.")
+    if not unseen:
+        log.warning("These recipes chose the model's best epoch, so its figures are a little high.")
+    kept = unseen or untrained
+    if len(kept) < len(usable):
+        log.info("Testing on %d of %d recipes: the model has seen the others.", len(kept), len(usable))
+    return kept

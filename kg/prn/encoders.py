@@ -1,21 +1,58 @@
-"""The frozen, pretrained networks that turn a photo or a title into a vector."""
+"""What makes a vector of an item: the flow model for a step's result, and frozen networks for a photo or a title."""
 
+import hashlib
+import io
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from platformdirs import user_cache_path
 
-from embed.prn.data import Floats, unit
-from kg.core.errors import ModelError
+from embed.common.arrays import Floats, unit
+from embed.flow.vectors import FlowVectors
+from kg.core.batches import batched
+from kg.core.errors import InputError, ModelError
+from kg.core.files import replacing
+from kg.core.flow import Flow
+from kg.core.progress import Progress, silent
+from kg.foods.knowledge import Knowledge
 from kg.prn.extra import require
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from kg.workspace.subgraphs import flow_facts, graph_of
 
 SIDE = 224
+
+
+class FlowStep(NamedTuple):
+    """A step in which something is done to food, and the place among the actions of its last one that does."""
+
+    flow: Flow
+    step: int
+    action: int
+
+    def __str__(self) -> str:
+        return f"{self.flow.recipe.title or self.flow.recipe.id or ''}, step {self.step + 1}"
+
+
+class FlowEncoder:
+    """The vector of a step's result by EaT-PIM's Algorithm 1: the mean of its inputs, plus its action's vector."""
+
+    def __init__(self, model: FlowVectors, knowledge: Knowledge) -> None:
+        self._model, self.knowledge = model, knowledge
+        self.name = f"EaT-PIM {hashlib.sha256(model.arrays['scales'].tobytes()).hexdigest()[:12]}"
+
+    def features(self, items: Sequence[FlowStep]) -> Floats:
+        """One row for each step."""
+        rows: list[Floats] = []
+        for flow, steps in groupby(items, lambda item: item.flow):
+            results = self._model.results(graph_of(flow), flow_facts(flow, self.knowledge.foods))[-len(flow.actions) :]
+            rows += (results[step.action] for step in steps)
+        return np.array(rows, dtype=np.float32)
 
 
 class PretrainedEncoder:
@@ -25,8 +62,34 @@ class PretrainedEncoder:
     variable: str
     kind = "AutoModel"
 
-    def __init__(self) -> None:
-        self.name = os.environ.get(self.variable) or self.default
+    def __init__(self, progress: Progress = silent) -> None:
+        self.name, self._progress = os.environ.get(self.variable) or self.default, progress
+
+    def features(self, things: Sequence[Path | str]) -> Floats:
+        """One row for each photo, or for each text. Rows are kept by hash of content, so a renamed photo is known."""
+        kind = "photo" if isinstance(things[0], Path) else "text"
+        files = [self._cache_file(kind, _content(thing)) for thing in things]
+        rows = {file: row for file in files if (row := _recall(file)) is not None}
+        missing = {file: thing for file, thing in zip(files, things, strict=True) if file not in rows}
+        known = len(rows)
+        for batch in batched(missing, 16):
+            for file, row in zip(batch, self.encode([missing[file] for file in batch]), strict=True):
+                rows[file] = row
+                _keep(file, row)
+            self._progress(f"Reading {kind}s", len(rows) - known, len(missing))
+        return np.stack([rows[file] for file in files])
+
+    def encode(self, things: Sequence[Path | str]) -> Floats:
+        """Work out the rows of a few photos or texts."""
+        raise NotImplementedError
+
+    def _cache_file(self, kind: str, content: bytes) -> Path:
+        digest = hashlib.sha256(f"{self.name}\0{kind}\0".encode() + content).hexdigest()
+        return user_cache_path("cookgraph") / "features-1" / digest[:2] / f"{digest[2:]}.npy"
+
+    def _tokens(self, texts: Sequence[Path | str], padding: str) -> Any:
+        readable = [_content(text).decode() for text in texts]
+        return self._tokenizer(readable, padding=padding, max_length=64, truncation=True, return_tensors="pt")
 
     @cached_property
     def _network(self) -> Any:
@@ -53,10 +116,10 @@ class ResNet(PretrainedEncoder):
 
     default, variable, kind = "microsoft/resnet-50", "COOKGRAPH_RESNET_MODEL", "ResNetModel"
 
-    def photos(self, photos: Sequence["Image"]) -> Floats:
-        """One row for each RGB photo, from its middle, scaled as for ImageNet."""
-        pixels = _pixels([_middle(photo) for photo in photos], mean=(0.485, 0.456, 0.406), spread=(0.229, 0.224, 0.225))
-        return _rows(self._network(pixels).pooler_output)
+    def encode(self, things: Sequence[Path | str]) -> Floats:
+        """From the middle of each photo, scaled as for ImageNet."""
+        photos = [_middle(_photo(path)) for path in things]
+        return _rows(self._network(_pixels(photos, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))).pooler_output)
 
 
 class Siglip(PretrainedEncoder):
@@ -64,17 +127,15 @@ class Siglip(PretrainedEncoder):
 
     default, variable, kind = "google/siglip-base-patch16-224", "COOKGRAPH_SIGLIP_MODEL", "SiglipModel"
 
-    def photos(self, photos: Sequence["Image"]) -> Floats:
-        """One row for each RGB photo."""
-        return _rows(self._network.vision_model(_pixels(photos, mean=[0.5] * 3, spread=[0.5] * 3)).pooler_output)
-
-    def texts(self, texts: Sequence[str]) -> Floats:
-        """One row for each text, from its first 64 tokens."""
+    def encode(self, things: Sequence[Path | str]) -> Floats:
+        """From each photo, or from the first 64 tokens of each text."""
+        if isinstance(things[0], Path):
+            pixels = _pixels(list(map(_photo, things)), mean=[0.5] * 3, spread=[0.5] * 3)
+            return _rows(self._network.vision_model(pixels).pooler_output)
         require("sentencepiece", "SigLIP")
         require("google.protobuf", "SigLIP")
         # SigLIP reads its last position, so it must be padded to the length that it was trained on.
-        tokens = self._tokenizer(list(texts), padding="max_length", max_length=64, truncation=True, return_tensors="pt")
-        return _rows(self._network.text_model(tokens["input_ids"]).pooler_output)
+        return _rows(self._network.text_model(self._tokens(things, "max_length")["input_ids"]).pooler_output)
 
 
 class MiniLm(PretrainedEncoder):
@@ -82,19 +143,51 @@ class MiniLm(PretrainedEncoder):
 
     default, variable = "sentence-transformers/all-MiniLM-L6-v2", "COOKGRAPH_TITLE_MODEL"
 
-    def texts(self, texts: Sequence[str]) -> Floats:
-        """One row for each text: the direction of its tokens' mean."""
-        tokens = self._tokenizer(list(texts), padding=True, max_length=64, truncation=True, return_tensors="pt")
+    def encode(self, things: Sequence[Path | str]) -> Floats:
+        """The direction of the mean of each text's tokens."""
+        tokens = self._tokens(things, "longest")
         return unit(_rows((self._network(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)))
 
 
-def _middle(photo: "Image") -> "Image":
+def _recall(file: Path) -> Floats | None:
+    try:
+        return np.asarray(np.load(file, allow_pickle=False), dtype=np.float32)
+    except (OSError, ValueError, EOFError):
+        return None
+
+
+def _keep(file: Path, row: Floats) -> None:
+    # A cache that cannot be written only costs time.
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as draft, draft.open("wb") as stream:
+            np.save(stream, row, allow_pickle=False)
+
+
+def _content(thing: Path | str) -> bytes:
+    try:
+        return thing.read_bytes() if isinstance(thing, Path) else thing.encode(errors="replace")
+    except OSError as error:
+        raise InputError(f"Cannot read the photo {thing}: {error.strerror}.") from error
+
+
+def _photo(path: Path | str) -> Any:
+    images, operations = require("PIL.Image", "Reading photos"), require("PIL.ImageOps", "Reading photos")
+    try:
+        with images.open(io.BytesIO(_content(path))) as photo:
+            photo.draft("RGB", (2 * SIDE, 2 * SIDE))
+            return operations.exif_transpose(photo).convert("RGB")
+    except (OSError, ValueError, SyntaxError, images.DecompressionBombError) as error:
+        raise InputError(f"{path} is not a photo that can be read: it is damaged, or in an unknown format.") from error
+
+
+def _middle(photo: Any) -> Any:
     side = max(1, round(0.875 * min(photo.size)))
     left, top = (photo.width - side) // 2, (photo.height - side) // 2
     return photo.crop((left, top, left + side, top + side))
 
 
-def _pixels(photos: Sequence["Image"], mean: Sequence[float], spread: Sequence[float]) -> torch.Tensor:
+def _pixels(photos: Sequence[Any], mean: Sequence[float], spread: Sequence[float]) -> torch.Tensor:
     values = np.stack([np.asarray(photo.resize((SIDE, SIDE))) for photo in photos]) / 255
     return torch.from_numpy((values - mean) / spread).permute(0, 3, 1, 2).float().contiguous()
 

@@ -1,13 +1,12 @@
 """The states that a trained PRN gives to ingredients, named with the help of the flow so that they can be searched."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import tee
+from typing import TypeVar
 
 import numpy as np
 from pyoxigraph import NamedNode
 
-from embed.prn.data import Floats, unit
+from embed.common.arrays import unit
 from embed.prn.networks import Prn
 from embed.prn.states import MemoryTrace, read_changes, traces
 from kg.core.batches import batched
@@ -18,24 +17,26 @@ from kg.flow.states import COMBINED, states
 from kg.lexicon.kinds import States
 from kg.lexicon.loading import Lexicon
 from kg.prn.model import PrnModel
-from kg.prn.own_recipes import by_sentence, question_recipe
-from kg.prn.question_set import QuestionSet
+from kg.prn.own_recipes import by_sentence, procedure_of
 from kg.prn.results import StateVector
 from kg.prn.state_table import NamedState, StateTable
 from kg.store.iris import node_iri, step_iri
 
+Tag = TypeVar("Tag")
 
-def follow(model: PrnModel, flows: Iterable[Flow]) -> Iterator[tuple[Flow, MemoryTrace]]:
-    """Each flow, with the trace of the model's memory on it."""
+
+def follow(model: PrnModel, flows: Iterable[tuple[Flow, Tag]]) -> Iterator[tuple[Flow, Tag, MemoryTrace]]:
+    """Each flow with whatever came with it, and the trace of the model's memory on it."""
     network = model.network
     if not isinstance(network, Prn):
         raise ModelError(f"A {network.kind} model has no memory that the steps update. Train one with --kind prn.")
     for batch in batched(flows, 256):
-        question_set = QuestionSet(model.medium, tuple(map(question_recipe, batch)))
-        yield from zip(batch, traces(network, question_set.library(model.vectors, None)), strict=True)
+        tagged = {procedure_of(flow): (flow, tag) for flow, tag in batch}
+        found = dict(traces(network, list(tagged)))
+        yield from ((flow, tag, found[procedure]) for procedure, (flow, tag) in tagged.items())
 
 
-def keyed_vectors(recipe: NamedNode, flow: Flow, trace: MemoryTrace) -> Iterator[StateVector]:
+def keyed_vectors(flow: Flow, recipe: NamedNode, trace: MemoryTrace) -> Iterator[StateVector]:
     """Every state of a stored recipe, under the IRIs that its ingredients and steps have in the store."""
     steps = [None, *(step_iri(recipe, index).value for index in range(len(flow.recipe.steps)))]
     for slot, ingredient in enumerate(flow.ingredients):
@@ -44,37 +45,25 @@ def keyed_vectors(recipe: NamedNode, flow: Flow, trace: MemoryTrace) -> Iterator
             yield StateVector(ingredient=iri, step=step, vector=tuple(vector))
 
 
-class LearnedStates:
+def learned_states(model: PrnModel, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> StateTable:
     """Every state of the ingredients of some recipes. A vector is the food beside what has happened to it."""
-
-    def __init__(self, model: PrnModel, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> None:
-        self.states: list[NamedState] = []
-        starts, changes = [], []
-        split, again = tee(map(by_sentence, flows))
-        followed = follow(model, (flow for flow, _ in again))
-        for done, ((flow, trace), (_, steps)) in enumerate(zip(followed, split, strict=True), 1):
-            for slot, state in _named(flow, lexicon):
-                self.states.append(state if state.step is None else replace(state, step=steps[state.step]))
-                starts.append(trace.states[0, slot].copy())
-                changes.append(trace.states[0 if state.step is None else state.step + 1, slot] - starts[-1])
-            progress("Following ingredients", done)
-        if not starts:
-            raise InputError("There are no recipes to take states from. Ingest some, or name them.")
-        foods = np.stack(starts)
-        self.vectors: Floats = np.hstack([unit(foods - foods.mean(0)), read_changes(model.network, np.stack(changes))])
-        self.accuracy = model.state_accuracy
-
-    def table(self) -> StateTable:
-        """Gather the examples of each state."""
-        return StateTable.of(self.states, self.vectors, self.accuracy)
-
-
-def _named(flow: Flow, lexicon: Lexicon) -> Iterator[tuple[int, NamedState]]:
-    title, kinds = question_recipe(flow).id, lexicon.view(States)
-    for slot, way in enumerate(states(flow, lexicon)):
-        food = way.ingredient.food
-        yield slot, NamedState(food, None, food.name, title, None, "")
-        for step in sorted({change.step for change in way.changes if change.step is not None}):
-            keys = [change.state for change in way.changes if change.step == step]
-            key = next((key for key in reversed(keys) if key != COMBINED), COMBINED)
-            yield slot, NamedState(food, key, f"{kinds.label(key)} {food.name}", title, step, flow.recipe.steps[step])
+    named, starts, changes, kinds = [], [], [], lexicon.view(States)
+    for done, (flow, steps, trace) in enumerate(follow(model, map(by_sentence, flows)), 1):
+        title = procedure_of(flow).name
+        for slot, way in enumerate(states(flow, lexicon)):
+            food, sentences = way.ingredient.food, sorted({each.step for each in way.changes if each.step is not None})
+            named.append(NamedState(food, None, food.name, title, None, ""))
+            for n in sentences:
+                keys = [change.state for change in way.changes if change.step == n]
+                key = next((key for key in reversed(keys) if key != COMBINED), COMBINED)
+                name = f"{kinds.label(key)} {food.name}"
+                named.append(NamedState(food, key, name, title, steps[n], flow.recipe.steps[n]))
+            vectors = trace.states[[0, *(n + 1 for n in sentences)], slot]
+            starts += [vectors[0].copy()] * len(vectors)
+            changes.append(vectors - vectors[0])
+        progress("Following ingredients", done)
+    if not named:
+        raise InputError("There are no recipes to take states from. Ingest some, or name them.")
+    foods = np.stack(starts)
+    vectors = np.hstack([unit(foods - foods.mean(0)), read_changes(model.network, np.concatenate(changes))])
+    return StateTable(named, np.ones(len(named), dtype=int), vectors, model.state_accuracy)

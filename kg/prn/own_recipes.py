@@ -1,32 +1,55 @@
-"""The user's recipes as a source of questions: each step is shown by its photos, or by its flow vector."""
+"""The user's recipes as a source of questions and of states. A step is shown by its photos, or by its flow vector."""
 
-import hashlib
 import logging
+import os
 import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from embed.flow.vectors import FlowVectors
-from embed.prn.data import Floats
+from embed.prn.data import Procedure
+from kg.core.errors import InputError
 from kg.core.flow import Action, Flow
+from kg.core.progress import Progress, silent
 from kg.flow.routes import contents
-from kg.foods.knowledge import Knowledge
-from kg.prn.question_set import Item, QuestionRecipe, QuestionSet
-from kg.prn.state_labels import StateLabeller
-from kg.workspace.subgraphs import flow_facts, graph_of
+from kg.flow.states import COMBINED, states
+from kg.lexicon.loading import Lexicon
+from kg.prn.encoders import FlowEncoder, FlowStep, ResNet
+from kg.prn.question_set import ENOUGH, QuestionSet
+from kg.substitute.model import model_in_use
+from kg.vocabulary import CG
+from kg.workspace.workspace import Workspace
 
 log = logging.getLogger("cookgraph")
 _SENTENCE = re.compile(r".+?(?:[.;!?]\s+|$)", re.DOTALL)
 
 
-def question_recipe(flow: Flow, items: Sequence[Sequence[Item]] = ()) -> QuestionRecipe:
+def procedure_of(flow: Flow) -> Procedure:
     """The recipe's steps, and one entity for each ingredient of its flow, in order."""
-    names = tuple(ingredient.food.name for ingredient in flow.ingredients)
-    return QuestionRecipe(flow.recipe.title or flow.recipe.id or "", flow.recipe.steps, names, tuple(map(tuple, items)))
+    names = [ingredient.food.name for ingredient in flow.ingredients]
+    return Procedure(flow.recipe.steps, names, name=flow.recipe.title or flow.recipe.id or "")
+
+
+def labelled(flow: Flow, lexicon: Lexicon, keys: Sequence[str]) -> Procedure:
+    """Return the procedure with each ingredient's state after each step, numbered by `keys`, and what each acts on.
+
+    The state is the last that a step has left it in; being combined counts only while it is still raw. What its
+    line says ("1 onion, chopped") is left out, since the networks read only names and steps.
+    """
+    steps, inside = range(len(flow.recipe.steps)), contents(flow)
+    columns = []
+    for ingredient in states(flow, lexicon):
+        state, column = 0, []
+        for step in steps:
+            for change in ingredient.changes:
+                if change.step == step and change.state in keys and (change.state != COMBINED or not state):
+                    state = keys.index(change.state)
+            column.append(state)
+        columns.append(column)
+    touched = {(action.step, node) for action in flow.actions for node in inside[action.id]}
+    acted_on = [[(step, each.id) in touched for each in flow.ingredients] for step in steps]
+    return replace(procedure_of(flow), states=list(zip(*columns, strict=True)), acted_on=acted_on)
 
 
 def by_sentence(flow: Flow) -> tuple[Flow, list[int | None]]:
@@ -55,66 +78,63 @@ def by_sentence(flow: Flow) -> tuple[Flow, list[int | None]]:
     return replace(flow, recipe=recipe, actions=actions), [step if step >= 0 else None for step, _ in starts]
 
 
+def step_results(flow: Flow) -> list[FlowStep]:
+    """The steps that have a result to show, in order. Heating an oven has none."""
+    inside = contents(flow)
+    last = {each.step: place for place, each in enumerate(flow.actions) if each.step is not None and inside[each.id]}
+    return [FlowStep(flow, step, place) for step, place in sorted(last.items())]
+
+
+def own_questions(
+    flows: Iterable[Flow], medium: str | None, workspace: Workspace, keys: tuple[str, ...], progress: Progress
+) -> QuestionSet:
+    """Return the recipes with their photos, if those are asked for or enough have some; else with flow vectors."""
+    if medium == "titles":
+        raise InputError("Only RecipeQA's steps have titles. Name its folder, or one of its files.")
+    flows = distinct(flows)
+    if medium != "flows":
+        pictured = photo_questions(flows, progress)
+        if medium or len(pictured.askable(pictured.recipes)) >= ENOUGH:
+            return pictured
+    return flow_questions(flows, FlowEncoder(model_in_use(workspace.folder).flow, workspace.knowledge), keys)
+
+
 def distinct(flows: Iterable[Flow]) -> list[Flow]:
     """The flows that have steps, without copies: a copy could land on both sides of a split."""
-    return list({question_recipe(flow).fingerprint: flow for flow in flows if flow.recipe.steps}.values())
+    return list({procedure_of(flow).fingerprint: flow for flow in flows if flow.recipe.steps}.values())
 
 
-def photo_questions(flows: Sequence[Flow]) -> QuestionSet:
-    """The recipes that have step photos on this disk."""
-    readings, absent = [], []
+def photo_questions(flows: Iterable[Flow], progress: Progress = silent) -> QuestionSet:
+    """The recipes that have step photos on this disk. Photos are never downloaded."""
+    recipes, absent = [], []
+    rows: dict[Path, int] = {}
     for flow in flows:
-        photos: list[list[Item]] = [[] for _ in flow.recipe.steps]
+        photos: list[list[int]] = [[] for _ in flow.recipe.steps]
         for step, link in flow.recipe.step_images:
-            if 0 <= step < len(photos) and is_local(link):
-                photos[step].append(Path(link))
+            if 0 <= step < len(photos) and os.path.isfile(link):  # noqa: PTH113 - Path raises on a long URL
+                photos[step].append(rows.setdefault(Path(link), len(rows)))
             else:
                 absent.append(link)
         if any(photos):
-            readings.append(question_recipe(flow, photos))
+            recipes.append(replace(procedure_of(flow), items=photos))
     if absent:
         log.warning("Left out %d step photos that are not files on this disk, such as %s", len(absent), absent[0])
-    return QuestionSet("photos", tuple(readings))
+    return QuestionSet("photos", recipes, list(rows), ResNet(progress))
 
 
-def is_local(link: str) -> bool:
-    """Whether a photo's link is a file. Photos are never downloaded."""
-    try:
-        return Path(link).is_file()
-    except OSError:
-        return False
-
-
-def flow_questions(flows: Sequence[Flow], labeller: StateLabeller) -> QuestionSet:
-    """Return the recipes with their states, and with an item for each step in which something is done to food."""
-    readings = []
-    for number, flow in enumerate(flows):
+def flow_questions(flows: Iterable[Flow], encoder: FlowEncoder, keys: tuple[str, ...] = ()) -> QuestionSet:
+    """The recipes with their steps' results, labelled with a trained model's states or else the lexicon's."""
+    lexicon = encoder.knowledge.lexicon
+    keys = keys or ("raw", *sorted({entry.key for entry in lexicon.of_type(CG.State)} - {"raw"}))
+    flow_of: dict[Procedure, Flow] = {}
+    items: list[FlowStep] = []
+    for flow in flows:
         results = step_results(flow)
-        steps = range(len(flow.recipe.steps))
-        items = [[(number, step)] if step in results else [] for step in steps]
-        readings.append(labeller.labelled(question_recipe(flow, items), flow))
-    return QuestionSet("flows", tuple(readings))
+        rows = [(len(items) + number,) for number in range(len(results))]
+        flow_of[replace(labelled(flow, lexicon, keys), items=rows)] = flow
+        items += results
 
+    def retold(recipe: Procedure) -> Procedure:
+        return labelled(by_sentence(flow_of[recipe])[0], lexicon, keys)
 
-def step_results(flow: Flow) -> dict[int, int]:
-    """By step, the place among the actions of its last one that holds food. Heating an oven leaves nothing to show."""
-    inside = contents(flow)
-    return {each.step: place for place, each in enumerate(flow.actions) if each.step is not None and inside[each.id]}
-
-
-class FlowFeatures:
-    """The vector of a step's result by EaT-PIM's Algorithm 1: the mean of its inputs, plus its action's vector."""
-
-    def __init__(self, flows: Sequence[Flow], model: FlowVectors, knowledge: Knowledge) -> None:
-        self._flows = flows
-        self._model = model
-        self._knowledge = knowledge
-        self.name = f"EaT-PIM {hashlib.sha256(model.arrays['scales'].tobytes()).hexdigest()[:12]}"
-
-    def __call__(self, items: Sequence[tuple[int, int]]) -> Floats:
-        vectors = {number: self._of_steps(self._flows[number]) for number in {number for number, _ in items}}
-        return np.array([vectors[number][step] for number, step in items], dtype=np.float32)
-
-    def _of_steps(self, flow: Flow) -> dict[int, Floats]:
-        results = self._model.results(graph_of(flow), flow_facts(flow, self._knowledge.foods))[-len(flow.actions) :]
-        return {step: results[place] for step, place in step_results(flow).items()}
+    return QuestionSet("flows", list(flow_of), items, encoder, states=keys, by_sentence=retold)

@@ -10,21 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from embed.prn.data import unit
-from embed.prn.states import MemoryTrace
+from embed.common.arrays import Floats, unit
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.outputs import check_output, writing_output
 from kg.prn.extra import require
-from kg.prn.learned import LearnedStates
 from kg.prn.results import NearState
-from kg.prn.state_table import NamedState
+from kg.prn.state_table import StateTable
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MOST_STEPS = 30
 MOST_POINTS = 2000
 MOST_LABELS = 60
-_COLUMNS = 3
 
 
 def check_picture(path: Path, overwrite: bool) -> None:
@@ -35,13 +32,13 @@ def check_picture(path: Path, overwrite: bool) -> None:
     require("matplotlib", "Drawing")
 
 
-def draw_attention(flow: Flow, trace: MemoryTrace, path: Path) -> None:
+def draw_attention(flow: Flow, attention: Floats, path: Path) -> None:
     """One map a step, as the mean of the heads: each row is what one ingredient attends to."""
     names = [textwrap.shorten(ingredient.food.name, 24, placeholder="…") for ingredient in flow.ingredients]
-    if not 0 < len(trace.attention) <= MOST_STEPS:
-        raise InputError(f"Attention is drawn for 1 to {MOST_STEPS} steps, and this recipe has {len(trace.attention)}.")
-    maps = trace.attention.mean(1)
-    columns, side = min(_COLUMNS, len(maps)), min(2.6 + 0.14 * len(names), 9)
+    if not 0 < len(attention) <= MOST_STEPS:
+        raise InputError(f"Attention is drawn for 1 to {MOST_STEPS} steps, and this recipe has {len(attention)}.")
+    maps = attention.mean(1)
+    columns, side = min(3, len(maps)), min(2.6 + 0.14 * len(names), 9)
     rows = -(-len(maps) // columns)
     with _figure(path, columns * side + 1, rows * side + 0.4) as figure:
         for step, weights in enumerate(maps):
@@ -55,7 +52,7 @@ def draw_attention(flow: Flow, trace: MemoryTrace, path: Path) -> None:
         figure.suptitle(flow.recipe.title)
 
 
-def draw_map(learned: LearnedStates, path: Path) -> None:
+def draw_map(learned: StateTable, path: Path) -> None:
     """t-SNE of the states after steps, coloured by the step's last change."""
     changed = [row for row, state in enumerate(learned.states) if state.change]
     if len(changed) < 5:
@@ -71,8 +68,11 @@ def draw_map(learned: LearnedStates, path: Path) -> None:
         axes.scatter(*points[~np.isin(kinds, common)].T, s=12, color="lightgrey", label="other")
         for kind in common:
             axes.scatter(*points[kinds == kind].T, s=12, label=kind)
-        for state, point in _spread(shown, points):
-            axes.annotate(textwrap.shorten(state.name, 32, placeholder="…"), point, fontsize=7)
+        room, labelled = np.ptp(points, axis=0) * (0.14, 0.03), points[:0]
+        for state, point in zip(shown, points, strict=True):
+            if len(labelled) < MOST_LABELS and (np.abs(labelled - point) > room).any(1).all():  # No label overlaps.
+                labelled = np.vstack([labelled, point])
+                axes.annotate(textwrap.shorten(state.name, 32, placeholder="…"), point, fontsize=7)
         axes.set(xticks=[], yticks=[], title=f"{len(rows):,} states of ingredients (t-SNE)")
         figure.legend(loc="outside right center", frameon=False)
 
@@ -88,16 +88,6 @@ def draw_nearest(expression: str, found: Sequence[NearState], path: Path) -> Non
         steps = [f"{near.recipe}: {near.text or 'before the first step'}" for near in found]
         texts = [textwrap.fill(step, 80, max_lines=3, placeholder="…") for step in steps]
         axes.secondary_yaxis("right").set_yticks(range(len(found)), texts, fontsize=8)
-
-
-def _spread(shown: Sequence[NamedState], points: Any) -> list[tuple[NamedState, Any]]:
-    """Points far enough apart for their labels not to overlap."""
-    room = np.ptp(points, axis=0) * (0.14, 0.03)
-    kept: list[tuple[NamedState, Any]] = []
-    for state, point in zip(shown, points, strict=True):
-        if len(kept) < MOST_LABELS and all((np.abs(point - other) > room).any() for _, other in kept):
-            kept.append((state, point))
-    return kept
 
 
 @contextmanager

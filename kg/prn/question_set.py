@@ -1,116 +1,59 @@
-"""Recipes and questions in words and paths, and their conversion to the arrays that `embed.prn` reads."""
+"""The recipes and questions that a command works on, with what their items are and what makes features of them."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, get_args
+from functools import cached_property
+from typing import Any
 
-import numpy as np
+from embed.common.arrays import Floats
+from embed.prn.data import NO_ITEMS, ChoiceQuestion, Procedure
+from embed.prn.measures import AVERAGE
+from embed.prn.settings import TASKS, Task
+from kg.core.errors import NotFoundError
+from kg.prn.encoders import FlowEncoder, PretrainedEncoder
 
-from embed.prn.data import BLANK, SHOWN, ChoiceQuestion, EncodedRecipes, Floats, Procedure, Task
-from kg.prn.words import WordVectors, words_of
-
-Medium = Literal["photos", "titles", "flows"]
-MEDIA: tuple[Medium, ...] = get_args(Medium)
-"""What stands for a step in a question."""
-
+MEDIA = {"photos": "visual", "titles": "textual", "flows": "flow"}
+"""What can stand for a step in a question, and how the names of its tasks begin."""
 STATE_TASK = "state"
-
-Item = Path | str | tuple[int, int]
-"""A photo, a title, or the numbers of a recipe and of one of its steps."""
-Features = Callable[[Sequence[Any]], Floats]
-"""Gives one row for each item."""
-
-
-@dataclass(frozen=True, slots=True)
-class QuestionRecipe:
-    """A recipe, as far as a model or a question needs it."""
-
-    id: str
-    steps: tuple[str, ...]
-    entities: tuple[str, ...]
-    items: tuple[tuple[Item, ...], ...] = ()
-    """Those of each step, where they are known."""
-    states: tuple[tuple[int, ...], ...] = ()
-    acted_on: tuple[tuple[bool, ...], ...] = ()
-    """The labels of the state task, as in `Procedure`."""
-
-    @property
-    def fingerprint(self) -> str:
-        """The same for recipes whose steps have the same words."""
-        return hashlib.sha256(" ".join(words_of(" ".join(self.steps))).encode()).hexdigest()[:12]
-
-    @property
-    def can_be_asked(self) -> bool:
-        """Whether enough of its steps have items to make a question."""
-        return sum(map(bool, self.items)) >= SHOWN
-
-
-@dataclass(frozen=True, slots=True)
-class GivenQuestion:
-    """A question that somebody else made. None is the blank among the shown items."""
-
-    id: str
-    task: Task
-    recipe: int
-    shown: tuple[Item | None, ...]
-    choices: tuple[tuple[Item, ...], ...]
-    answer: int | None
+ENOUGH = 8
+"""The fewest recipes that leave some to train on, two to validate on and two to test on."""
 
 
 @dataclass(frozen=True)
 class QuestionSet:
     """Recipes, and any questions that came with them."""
 
-    medium: Medium
-    recipes: tuple[QuestionRecipe, ...]
-    asked: tuple[GivenQuestion, ...] = ()
+    medium: str
+    recipes: Sequence[Procedure]
+    items: Sequence[Any]
+    """What each row stands for: a photo's path, a title, or a step of a flow."""
+    encoder: FlowEncoder | PretrainedEncoder
+    tasks: tuple[Task, ...] = TASKS
+    given: Sequence[ChoiceQuestion] = ()
+    parts: Sequence[Sequence[Procedure]] = ()
+    """The recipes of each RecipeQA file."""
+    states: tuple[str, ...] = ()
+    """The keys of the states that the recipes are labelled with; none if they have no labels."""
+    by_sentence: Callable[[Procedure], Procedure] | None = None
+    """Gives a labelled recipe again, with a step for each sentence."""
 
-    def items(self) -> list[Item]:
-        """Every item once, in the order of `EncodedRecipes.items`."""
-        groups: list[Iterable[Item | None]] = [step for recipe in self.recipes for step in recipe.items]
-        groups += [group for question in self.asked for group in (question.shown, *question.choices)]
-        return list(dict.fromkeys(item for group in groups for item in group if item is not None))
+    @cached_property
+    def features(self) -> Floats:
+        """[items, features]"""
+        return self.encoder.features(self.items) if self.items else NO_ITEMS
 
-    def questions(self) -> list[ChoiceQuestion]:
-        """`asked`, with rows in the place of items."""
-        rows = {item: row for row, item in enumerate(self.items())}
-        return [
-            ChoiceQuestion(
-                question.task,
-                question.recipe,
-                tuple(BLANK if item is None else rows[item] for item in question.shown),
-                tuple(tuple(rows[item] for item in choice) for choice in question.choices),
-                question.answer,
-            )
-            for question in self.asked
-        ]
-
-    def library(self, vectors: WordVectors, features: Features | None) -> EncodedRecipes:
-        """The arrays. Names of files and recipes stay behind."""
-        items = self.items()
-        rows = {item: row for row, item in enumerate(items)}
-        words: dict[str, int] = {}
-
-        def numbered(text: str) -> tuple[int, ...]:
-            return tuple(words.setdefault(word, len(words)) for word in words_of(text))
-
-        procedures = tuple(
-            Procedure(
-                tuple(map(numbered, recipe.steps)),
-                tuple(map(numbered, recipe.entities)),
-                tuple(tuple(rows[item] for item in step) for step in recipe.items),
-                recipe.states,
-                recipe.acted_on,
-            )
-            for recipe in self.recipes
-        )
-        table = features(items) if features and items else np.zeros((0, 1), dtype=np.float32)
-        return EncodedRecipes(procedures, tuple(words), vectors.of(list(words)), table)
+    def askable(self, recipes: Sequence[Procedure]) -> list[Procedure]:
+        """Leave out the recipes on which no question can be made, unless questions are given."""
+        return [recipe for recipe in recipes if self.given or recipe.can_be_asked]
 
 
-def task_name(task: str, medium: Medium) -> str:
+def task_name(task: str, medium: str) -> str:
     """The name that RecipeQA gives a task, such as `visual_cloze`; on flow vectors, `flow_cloze`."""
-    prefix = {"photos": "visual", "titles": "textual", "flows": "flow"}[medium]
-    return task if task == "average" else f"{prefix}_{task}"
+    return task if task == AVERAGE else f"{MEDIA[medium]}_{task}"
+
+
+def check_names(kind: str, known: Collection[str], *names: str | None) -> None:
+    """Refuse a name that is not known."""
+    for name in names:
+        if name is not None and name not in known:
+            raise NotFoundError.among(kind, name, known)

@@ -4,70 +4,96 @@ import gzip
 import json
 import os
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from embed.prn.data import TASKS, Task
+from embed.prn.data import BLANK, ChoiceQuestion, Procedure
+from embed.prn.settings import TASKS, Task
 from kg.core.errors import InputError
+from kg.core.progress import Progress, silent
 from kg.foods.names import Foods
 from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
-from kg.prn.question_set import GivenQuestion, Item, Medium, QuestionRecipe, QuestionSet, task_name
+from kg.prn.encoders import MiniLm, ResNet
+from kg.prn.question_set import QuestionSet, task_name
 
 PLACEHOLDER = "@placeholder"
 SPLITS = ("train", "val", "test")
 Record = dict[str, Any]
-_TASKS: dict[str, tuple[Task, Medium]] = {task_name(task, "photos"): (task, "photos") for task in TASKS}
+_TASKS: dict[str, tuple[Task, str]] = {task_name(task, "photos"): (task, "photos") for task in TASKS}
 _TASKS["textual_cloze"] = ("cloze", "titles")
 
 
-def split_file(folder: Path, split: str) -> Path | None:
-    """The file of a split in a RecipeQA folder, plain or compressed."""
-    return next((path for path in (folder / f"{split}.json", folder / f"{split}.json.gz") if path.is_file()), None)
+def files_among(sources: Sequence[object], splits: Sequence[Sequence[str]]) -> list[Path]:
+    """RecipeQA's files, or none if the sources are recipes. Of a folder, the first of `splits` that is all there."""
+    path = next(filter(_is_recipeqa, (Path(each) for each in sources if isinstance(each, str | os.PathLike))), None)
+    if path and len(sources) > 1:
+        raise InputError(f"{path} is in RecipeQA's form, and cannot be joined with other sources. Name it alone.")
+    if not path or not path.is_dir():
+        return [path] if path else []
+    there = _split_files(path)
+    for names in splits:
+        if there.keys() >= set(names):
+            return [there[name] for name in names]
+    raise InputError(f"{path} has no {' or '.join(dict.fromkeys(f'{names[0]}.json' for names in splits))}.")
 
 
-def is_recipeqa(path: Path) -> bool:
-    """Whether a path is RecipeQA's folder or one of its files, rather than recipes."""
+def _split_files(folder: Path) -> dict[str, Path]:
+    return {name: file for end in (".json.gz", ".json") for name in SPLITS if (file := folder / (name + end)).is_file()}
+
+
+def _is_recipeqa(path: Path) -> bool:
     if os.path.isdir(path):  # noqa: PTH112 - Path raises on a recipe's title that is too long for a file name
-        return any(file and is_recipeqa(file) for file in (split_file(path, split) for split in SPLITS))
-    if not path.name.endswith((".json", ".json.gz")) or not path.is_file():
-        return False
-    return b'"choice_list"' in _content(path, 1 << 20)
+        return any(map(_is_recipeqa, _split_files(path).values()))
+    return path.name.endswith((".json", ".json.gz")) and path.is_file() and b'"choice_list"' in _content(path, 1 << 20)
 
 
 def read_questions(
-    files: Sequence[Path], medium: Medium, tasks: Collection[Task], lexicon: Lexicon, images: Path | None = None
-) -> tuple[QuestionSet, list[list[int]]]:
-    """The questions of those tasks, and for each file the numbers of the recipes that it adds."""
-    recipes: dict[str, QuestionRecipe] = {}
-    numbers: dict[str, int] = {}
-    asked: list[GivenQuestion] = []
-    parts = []
+    files: Sequence[Path],
+    medium: str | None,
+    tasks: Sequence[str],
+    lexicon: Lexicon,
+    images: Path | None = None,
+    progress: Progress = silent,
+) -> QuestionSet:
+    """The questions of some tasks, or of all. Unless told, those that show photos if there are any."""
+    medium = medium or ("photos" if "photos" in media_of(files[0]) else "titles")
+    if medium == "flows":
+        raise InputError("RecipeQA's questions show photos or titles, not flow vectors. Name recipes instead.")
+    recipes: dict[str, Procedure] = {}
+    rows: dict[Path | str, int] = {}
+    given, parts = [], []
     for file in files:
-        before = len(recipes)
-        item: Callable[[str], Item] = _photo_finder(file, images) if medium == "photos" else str
+        before, item = len(recipes), _photo_finder(file, images) if medium == "photos" else str
+
+        def row(name: str, item: Callable[[str], Path | str] = item) -> int:
+            return rows.setdefault(item(name), len(rows))
+
         for place, record in _records(file):
             try:
-                task, own_medium = _task(record)
-                wanted = own_medium == medium and task in tasks
+                if record["task"] not in _TASKS:
+                    raise ValueError(f"its task is {record['task']!r}, not one of {', '.join(_TASKS)}")
+                task, shows = _TASKS[record["task"]]
+                wanted = shows == medium and task in (tasks or TASKS)
                 # Visual questions give all of a recipe's titles, from which more textual questions can be made.
                 if wanted or medium == "titles":
-                    name = _text(record["recipe_id"])
-                    recipes[name] = _recipe(record, medium, lexicon, recipes.get(name))
-                    number = numbers.setdefault(name, len(numbers))
+                    recipe = _recipe(record, medium, lexicon, recipes, row)
                 if wanted:
-                    asked.append(_asked(record, task, number, item, default_id=str(place)))
+                    given.append(_question({"qid": place} | record, task, recipe, row))
             except (KeyError, TypeError, ValueError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
                 raise InputError(f"Question {place} of {file} is not in RecipeQA's form: {cause}.") from error
-        parts.append(list(range(before, len(recipes))))
-    return QuestionSet(medium, tuple(recipes.values()), tuple(asked)), parts
+        parts.append(list(recipes.values())[before:])
+    if not given:
+        raise InputError(f"{files[0]} has no {' or '.join(tasks) or 'such'} questions that show {medium}.")
+    present = tuple(task for task in TASKS if any(question.task == task for question in given))
+    encoder = ResNet(progress) if medium == "photos" else MiniLm(progress)
+    return QuestionSet(medium, list(recipes.values()), list(rows), encoder, present, given, parts)
 
 
-def media_of(file: Path) -> set[Medium]:
+def media_of(file: Path) -> set[str]:
     """What the questions of a file show."""
     return {_TASKS[name][1] for _, record in _records(file) if (name := str(record.get("task"))) in _TASKS}
 
@@ -98,29 +124,26 @@ def _records(file: Path) -> Iterator[tuple[int, Record]]:
     return enumerate(records, 1)
 
 
-def _task(record: Record) -> tuple[Task, Medium]:
-    if record["task"] not in _TASKS:
-        raise ValueError(f"its task is {record['task']!r}, not one of {', '.join(_TASKS)}")
-    return _TASKS[record["task"]]
-
-
-def _recipe(record: Record, medium: Medium, lexicon: Lexicon, known: QuestionRecipe | None) -> QuestionRecipe:
-    context = _list(record["context"], "context")
+def _recipe(
+    record: Record, medium: str, lexicon: Lexicon, known: dict[str, Procedure], row: Callable[[str], int]
+) -> Procedure:
+    """Return the record's recipe, which joins the `known` ones if it is new."""
+    name, context = _text(record["recipe_id"]), _list(record["context"], "context")
     if not context or not all(isinstance(step, dict) for step in context):
         raise ValueError("its context is not a list of steps")
     titles = [_text(step.get("title") or "").strip() for step in context]
-    if known is None:
+    if name not in known:
         steps = tuple(_text(step["body"] or "") for step in context)
         if medium == "photos":
             # Only here may a model read the titles: in textual cloze they are the answers.
             steps = tuple(f"{title}. {body}" if title else body for title, body in zip(titles, steps, strict=True))
-        known = QuestionRecipe(record["recipe_id"], steps, entities_in(steps, lexicon))
+        known[name] = Procedure(steps, entities_in(steps, lexicon), name=name)
     if medium == "titles" and any(titles):
-        return replace(known, items=tuple((title,) if title else () for title in titles))
-    return known
+        known[name].items = [(row(title),) if title else () for title in titles]
+    return known[name]
 
 
-def _asked(record: Record, task: Task, recipe: int, item: Callable[[str], Item], default_id: str) -> GivenQuestion:
+def _question(record: Record, task: Task, recipe: Procedure, row: Callable[[str], int]) -> ChoiceQuestion:
     listed = _list(record["choice_list"], "choice_list")
     names = [[_text(name) for name in (_list(one, "choice") if task == "ordering" else [one])] for one in listed]
     shown = [] if task == "ordering" else [_text(name) for name in _list(record["question"], "question")]
@@ -133,14 +156,8 @@ def _asked(record: Record, task: Task, recipe: int, item: Callable[[str], Item],
     answer = record.get("answer")
     if answer is not None and (type(answer) is not int or not 0 <= answer < len(names)):
         raise ValueError(f"its answer, {answer!r}, is not the index of a choice")
-    return GivenQuestion(
-        str(record.get("qid", default_id)),
-        task,
-        recipe,
-        tuple(None if name == PLACEHOLDER else item(name) for name in shown),
-        tuple(tuple(map(item, choice)) for choice in names),
-        answer,
-    )
+    rows = tuple(BLANK if name == PLACEHOLDER else row(name) for name in shown)
+    return ChoiceQuestion(task, recipe, rows, tuple(tuple(map(row, one)) for one in names), answer, str(record["qid"]))
 
 
 def _photo_finder(file: Path, images: Path | None) -> Callable[[str], Path]:

@@ -24,7 +24,7 @@ class PrnTrainReport:
     """On the state task, if it was trained."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class TaskScore:
     """The accuracy of one method on one task, with its 95% interval over recipes."""
 
@@ -52,7 +52,7 @@ class ChoiceAnswer:
     """The right choice, where the question gives it."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class NearState:
     """An ingredient as a step leaves it, and its cosine with the state that was asked for."""
 

@@ -1,22 +1,19 @@
-"""The learned states of a collection, one row for each food and change. Searching them needs no network."""
+"""The learned states of a collection. Searching them needs no network."""
 
 import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from embed.common.arrays import Ints, best
-from embed.prn.data import Floats, unit
+from embed.common.arrays import Floats, Ints, best, unit
+from kg.core.cache import cached_arrays
 from kg.core.errors import InputError, NotFoundError
-from kg.core.files import replacing
 from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.lexicon.kinds import States
@@ -46,7 +43,7 @@ class NamedState:
 
 @dataclass(frozen=True, eq=False)
 class StateTable:
-    """Each state's most typical example, how many it has, and the mean of their vectors."""
+    """Examples of states with their vectors; or, once gathered, each state's most typical one with their mean."""
 
     states: Sequence[NamedState]
     counts: Ints
@@ -54,37 +51,30 @@ class StateTable:
     accuracy: float | None
     """The model's, on its validation recipes."""
 
-    @classmethod
-    def of(cls, examples: Sequence[NamedState], vectors: Floats, accuracy: float | None) -> "StateTable":
-        """Gather the examples of each state."""
+    def gathered(self) -> "StateTable":
+        """Return the table with one row for each food and change."""
         groups = defaultdict(list)
-        for row, state in enumerate(examples):
+        for row, state in enumerate(self.states):
             groups[state.food, state.change].append(row)
-        members = list(groups.values())
-        means = np.stack([vectors[rows].mean(0) for rows in members])
-        typical = [
-            examples[rows[int((unit(vectors[rows]) @ mean).argmax())]]
-            for rows, mean in zip(members, means, strict=True)
-        ]
-        return cls(typical, np.array(list(map(len, members))), means, accuracy)
-
-    def save(self, path: Path, key: str) -> None:
-        """Keep the table under a key. A cache that cannot be written only costs time."""
-        header = {"key": key, "states": json.dumps([self.accuracy, *map(astuple, self.states)])}
-        with suppress(OSError):
-            path.parent.mkdir(exist_ok=True)
-            with replacing(path) as draft:
-                draft.write_bytes(save({"counts": self.counts, "vectors": self.vectors}, header))
+        typical, means = [], []
+        for rows in groups.values():
+            means.append(self.vectors[rows].mean(0))
+            typical.append(self.states[rows[(unit(self.vectors[rows]) @ means[-1]).argmax()]])
+        return StateTable(typical, np.array(list(map(len, groups.values()))), np.stack(means), self.accuracy)
 
     @classmethod
-    def load(cls, path: Path, key: str) -> "StateTable | None":
-        """Return the table that was kept under a key, if it is there and whole."""
-        with suppress(OSError, SafetensorError, LookupError, TypeError, ValueError), safe_open(path, "numpy") as file:
-            if file.metadata()["key"] == key:
-                accuracy, *rows = json.loads(file.metadata()["states"])
-                states = [NamedState(Food(*food), *rest) for food, *rest in rows]
-                return cls(states, file.get_tensor("counts"), file.get_tensor("vectors"), accuracy)
-        return None
+    def cached(cls, key: object, build: Callable[[], "StateTable"], folder: Path) -> "StateTable":
+        """Return `build()`, which is kept in a store's folder while the key stays."""
+
+        def as_arrays() -> dict[str, Any]:
+            table = build()
+            text = json.dumps([table.accuracy, *map(astuple, table.states)])
+            return {"json": np.frombuffer(text.encode(), np.uint8), "counts": table.counts, "vectors": table.vectors}
+
+        arrays = cached_arrays("prn-states", key, as_arrays, folder)
+        accuracy, *rows = json.loads(arrays["json"].tobytes())
+        states = [NamedState(Food(*food), *rest) for food, *rest in rows]
+        return cls(states, arrays["counts"], arrays["vectors"], accuracy)
 
     def nearest(self, expression: str, top: int, lexicon: Lexicon) -> list[NearState]:
         """Return the states nearest to a sum such as `chopped onion - onion + tomato`.
@@ -100,17 +90,16 @@ class StateTable:
         target = np.sum([sign * mean for sign, mean in zip(signs, means, strict=True)], 0)
         closeness, named = unit(self.vectors) @ unit(target), {row for rows in terms for row in rows}
         rows = [row for row in best(closeness, top + len(named)) if row not in named][:top]
-        return [
-            NearState(
-                state=each.name, cosine=round(float(cosine), 6), recipe=each.recipe, step=each.step, text=each.text
-            )
-            for each, cosine in ((self.states[row], closeness[row]) for row in rows)
-        ]
+        found = ((self.states[row], round(float(closeness[row]), 6)) for row in rows)
+        return [NearState(each.name, cosine, each.recipe, each.step, each.text) for each, cosine in found]
 
     def rows_of(self, term: str, lexicon: Lexicon) -> list[int]:
         """The rows of a state such as `chopped onion`. A food alone means that food before the first step."""
         foods, kinds = lexicon.view(Foods), lexicon.view(States)
-        kind, name = self._read(term.lower(), kinds)
+        kind, name, words = None, term.lower(), term.lower().split()
+        if not any(state.food.name == name for state in self.states):  # `ground beef` is a food, if a recipe lists it.
+            readings = ((kinds.key(" ".join(words[:n])), " ".join(words[n:])) for n in range(len(words) - 1, 0, -1))
+            kind, name = next((reading for reading in readings if reading[0]), (None, name))
         food, wanted = foods.food(name), None if kind == "raw" else kind
         in_state = [
             (row, each)
@@ -123,15 +112,6 @@ class StateTable:
             names = {state.name for state in self.states}
             raise NotFoundError.among("state", term, names, "A state is a food of these recipes, after any one change.")
         return rows
-
-    def _read(self, term: str, kinds: States) -> tuple[str | None, str]:
-        """The key of the state and the name of the food. `ground beef` is a food, if a recipe lists it."""
-        words = term.split()
-        if not any(state.food.name == term for state in self.states):
-            for cut in range(len(words) - 1, 0, -1):
-                if kind := kinds.key(" ".join(words[:cut])):
-                    return kind, " ".join(words[cut:])
-        return None, term
 
 
 def warn_if_weak(accuracy: float | None) -> None:

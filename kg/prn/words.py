@@ -1,37 +1,16 @@
-"""Words, and their frozen vectors: from a GloVe file, or else from spaCy's en_core_web_md."""
+"""Frozen word vectors: from a GloVe file, or else from spaCy's en_core_web_md."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from embed.prn.data import Floats
+from embed.common.arrays import Floats, numbered
+from embed.prn.data import WordVectors, words_of
 from kg.core.errors import InputError
 
 WIDTH = 100
-SPACY_MODEL = "en_core_web_md"
-_WORD = re.compile(r"[^\W\d_]+|\d+")
-
-
-def words_of(text: str) -> list[str]:
-    """The runs of letters and of digits, in lower case."""
-    return _WORD.findall(text.lower())
-
-
-@dataclass(frozen=True, eq=False)
-class WordVectors:
-    """A table in which several words may share a row. It is centred, so an unknown word's zeros are the mean."""
-
-    rows: Mapping[str, int]
-    table: Floats
-
-    def of(self, words: Sequence[str]) -> Floats:
-        """[words, width]"""
-        rows = np.array([self.rows.get(word, -1) for word in words], dtype=np.int64)
-        return np.asarray(self.table[rows] * (rows >= 0)[:, None], dtype=np.float32)
 
 
 def load_vectors(glove: Path | None = None) -> WordVectors:
@@ -40,15 +19,12 @@ def load_vectors(glove: Path | None = None) -> WordVectors:
         return _read_glove(glove)
     from kg.parse import spacy_model
 
-    return from_spacy(spacy_model.load(SPACY_MODEL).vocab)
-
-
-def from_spacy(vocabulary: Any) -> WordVectors:
-    """The vectors of a spaCy vocabulary."""
+    vocabulary = spacy_model.load("en_core_web_md").vocab
     rows = {vocabulary.strings[key]: row for key, row in vocabulary.vectors.key2row.items()}
     if not rows:
-        raise InputError(f"That spaCy model has no word vectors. Install {SPACY_MODEL}, or give --glove FILE.")
-    return _reduced({word: row for word, row in rows.items() if _is_word(word)}, np.asarray(vocabulary.vectors.data))
+        raise InputError("That spaCy model has no word vectors. Install en_core_web_md, or give --glove FILE.")
+    plain = {word: row for word, row in rows.items() if words_of(word) == [word]}
+    return _reduced(plain, np.asarray(vocabulary.vectors.data))
 
 
 def _read_glove(path: Path) -> WordVectors:
@@ -60,27 +36,20 @@ def _read_glove(path: Path) -> WordVectors:
                 word, *values = line.rstrip().split(" ")
                 width = width or (len(values) if len(values) > 1 else 0)
                 # Some releases have "words" with spaces in them, which make the line longer.
-                if width and len(values) <= width and _is_word(word):
+                if width and len(values) <= width and words_of(word) == [word]:
                     vectors.setdefault(word, _numbers(values, width, f"{path}:{number}"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if not vectors:
         raise InputError(f"{path} holds no word vectors. Each line should be a word and its numbers.")
-    return _reduced({word: row for row, word in enumerate(vectors)}, np.stack(list(vectors.values())))
+    return _reduced(numbered(vectors), np.stack(list(vectors.values())))
 
 
 def _numbers(values: Sequence[str], width: int, place: str) -> Floats:
-    try:
-        vector = np.array(values, dtype=np.float32)
-    except ValueError:
-        vector = np.zeros(0, dtype=np.float32)
-    if len(vector) != width or not np.isfinite(vector).all():
-        raise InputError(f"{place} is not a word and {width} numbers, as a line of a GloVe file should be.")
-    return vector
-
-
-def _is_word(word: str) -> bool:
-    return words_of(word) == [word]
+    with suppress(ValueError):
+        if len(values) == width and np.isfinite(vector := np.array(values, dtype=np.float32)).all():
+            return vector
+    raise InputError(f"{place} is not a word and {width} numbers, as a line of a GloVe file should be.")
 
 
 def _reduced(rows: Mapping[str, int], table: Floats) -> WordVectors:

@@ -15,7 +15,7 @@ VERBS = ["chop", "fry", "boil", "bake", "mash"]
 @pytest.fixture(autouse=True)
 def _own_cache_and_one_thread(tmp_path_factory, monkeypatch):
     cache = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr("kg.prn.features.user_cache_path", lambda name: cache)
+    monkeypatch.setattr("kg.prn.encoders.user_cache_path", lambda name: cache)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     yield

@@ -1,57 +1,53 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence
 
-from embed.prn.batches import Batcher
-from embed.prn.data import BLANK, TASKS, ChoiceQuestion, EncodedRecipes, Procedure
+from embed.prn.data import BLANK, ChoiceQuestion, Procedure, WordVectors
 from embed.prn.layers import AttentionFlow, BiLSTM
 from embed.prn.measures import right_answers
 from embed.prn.memory import RelationalMemory
 from embed.prn.networks import NETWORKS, hinge_loss
-from embed.prn.settings import KINDS, SIZES, NetworkSettings
+from embed.prn.settings import KINDS, SIZES, TASKS, NetworkSettings
 from embed.prn.states import traces
-from embed.prn.training import round_robin, score, train
+from embed.prn.training import Lessons, round_robin, score, train
 
 TINY = NetworkSettings(filters=4, units=8, item_layers=(16,), dropout=0, learning_rate=0.01, margin=0.5, batch_size=16)
-WORDS = ("red", "green", "brown", "white", "stir", "the", "pot", "a-very-long-word-with-ümlauts")
-ITEMS = ((0,), (1,), (2,), (3,))
+WORDS = ("red", "green", "brown", "white", "stir", "the", "pot", "averylongwordwithümlauts")
+VECTORS = WordVectors({word: row for row, word in enumerate(WORDS)}, np.random.default_rng(0).normal(size=(8, 6)))
+ITEMS, FEATURES = ((0,), (1,), (2,), (3,)), np.eye(7, dtype=np.float32)
 
 
-def library_of(procedures):
-    vectors = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
-    return EncodedRecipes(tuple(procedures), WORDS, vectors, np.eye(7, dtype=np.float32))
-
-
-def question(task, number):
+def question(task, recipe):
     if task == "ordering":
-        return ChoiceQuestion(task, number, (), ((0, 1, 2, 3), (3, 2, 1, 0), (1, 0, 2, 3), (0, 2, 1, 3)), 0)
-    return ChoiceQuestion(task, number, (4, BLANK, 5, 6) if task == "cloze" else (0, 1, 2, 3), ITEMS, 0)
+        return ChoiceQuestion(task, recipe, (), ((0, 1, 2, 3), (3, 2, 1, 0), (1, 0, 2, 3), (0, 2, 1, 3)), 0)
+    return ChoiceQuestion(task, recipe, (4, BLANK, 5, 6) if task == "cloze" else (0, 1, 2, 3), ITEMS, 0)
 
 
 def untrained(kind, settings=TINY):
     torch.manual_seed(0)
-    return NETWORKS[kind](settings, 6, 7)
+    return NETWORKS[kind](settings, VECTORS, 7)
 
 
-UNEVEN = library_of(
-    [
-        Procedure(((1, 2), (3,)), ((1,),)),
-        Procedure(((4, 5, 6, 7, 1, 2), (), (5, 5, 5), (7,)), ((7, 6, 5), (2,), (3, 4))),
-        Procedure(((6, 6, 2),), ()),
-        Procedure((), ((), (0,))),
-    ]
-)
+UNEVEN = [
+    Procedure(("green brown", "white"), ("green",)),
+    Procedure(
+        (f"stir the pot {WORDS[7]} green brown", "", "the the the", WORDS[7]), ("a big pot", "brown", "white pot")
+    ),
+    Procedure(("pot pot brown",), ()),
+    Procedure((), ("", "red")),
+]
 
 
 @pytest.mark.parametrize(("kind", "addressed"), [*((kind, False) for kind in KINDS), ("prn", True)])
 def test_padding_changes_no_score(kind, addressed):
     network = untrained(kind, replace(TINY, addressed=addressed))
-    questions = [question(task, number) for task in TASKS for number in range(4)]
-    together = np.array(score(network, UNEVEN, questions))
-    alone = np.array([score(network, UNEVEN, [each])[0] for each in questions])
+    questions = [question(task, recipe) for task in TASKS for recipe in UNEVEN]
+    together = np.array(score(network, FEATURES, questions))
+    alone = np.array([score(network, FEATURES, [each])[0] for each in questions])
     assert np.isfinite(together).all()
     np.testing.assert_allclose(together, alone, atol=1e-5)
     assert np.abs(together[0] - together[1]).max() > 1e-4
@@ -61,53 +57,58 @@ def test_padding_changes_no_score(kind, addressed):
 def colours():
     """All questions look the same, and one word in the recipe says which choice is right."""
     random = np.random.default_rng(0)
-    procedures = []
+    questions = []
     for number in range(176):
         steps = random.integers(4, 8, (3, 3))
         steps[random.integers(3), random.integers(3)] = number % 4
-        procedures.append(Procedure(tuple(map(tuple, steps.tolist())), ((6,),)))
-    return library_of(procedures), [replace(question("cloze", number), answer=number % 4) for number in range(176)]
+        recipe = Procedure([" ".join(WORDS[row] for row in step) for step in steps], ["pot"])
+        questions.append(replace(question("cloze", recipe), answer=number % 4))
+    return questions
+
+
+def trained(kind, settings, training, validation, **options):
+    return train(kind, settings, VECTORS, Lessons(FEATURES, lambda random: training, validation), **options)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_network_learns_a_task_that_needs_the_text(kind, colours):
-    library, questions = colours
+    questions = colours
     settings = replace(TINY, epochs=14, patience=4)
-    network, _ = train(kind, library, lambda random: questions[:112], questions[112:136], settings)
+    network, _ = trained(kind, settings, questions[:112], questions[112:136])
     test = questions[136:]
-    assert right_answers(test, score(network, library, test)).mean() >= 0.9
-    misled = [replace(each, procedure=each.procedure - 1) for each in test]
-    assert right_answers(misled, score(network, library, misled)).mean() <= 0.1
+    assert right_answers(test, score(network, FEATURES, test)).mean() >= 0.9
+    misled = [replace(each, procedure=before.procedure) for before, each in pairwise(questions[135:])]
+    assert right_answers(misled, score(network, FEATURES, misled)).mean() <= 0.1
 
 
 @pytest.mark.slow
 def test_training_stops_early_keeps_its_best_epoch_and_repeats(colours):
-    library, questions = colours
+    questions = colours
     contrary = [replace(each, answer=(each.answer + 1) % 4) for each in questions[112:]]
     settings = replace(TINY, patience=2, dropout=0.1)
-    network, epochs = train("impatient", library, lambda random: questions[:64], contrary, settings)
+    network, epochs = trained("impatient", settings, questions[:64], contrary)
     best = max(epochs, key=lambda epoch: epoch.accuracy)
     assert len(epochs) == best.number + 2
-    assert right_answers(contrary, score(network, library, contrary)).mean() == best.accuracy > epochs[-1].accuracy
-    assert train("impatient", library, lambda random: questions[:64], contrary, settings)[1] == epochs
+    assert right_answers(contrary, score(network, FEATURES, contrary)).mean() == best.accuracy > epochs[-1].accuracy
+    assert trained("impatient", settings, questions[:64], contrary)[1] == epochs
 
 
 def test_a_time_limit_ends_training(colours):
-    library, questions = colours
-    assert len(train("bidaf", library, lambda random: questions, questions[:4], TINY, seconds=0)[1]) == 1
+    questions = colours
+    assert len(trained("bidaf", TINY, questions, questions[:4], seconds=0)[1]) == 1
 
 
 def test_tasks_take_turns_and_every_question_is_taught_once():
-    questions = [question(task, number) for task in TASKS for number in range(4)]
-    batches = list(round_robin(Batcher(UNEVEN, 9, torch.device("cpu")), questions, 2, np.random.default_rng(0)))
+    questions = [question(task, recipe) for task in TASKS for recipe in UNEVEN]
+    batches = list(round_robin(questions, replace(TINY, batch_size=2), np.random.default_rng(0)))
     assert [{each.task for each in batch} for batch in batches] == [{task} for task in TASKS * 2]
     assert sorted(map(repr, questions)) == sorted(repr(each) for batch in batches for each in batch)
 
 
 def test_an_ordering_is_scored_alike_wherever_it_is_among_the_choices():
-    asked = question("ordering", 1)
-    first, second = score(untrained("prn"), UNEVEN, [asked, replace(asked, choices=asked.choices[::-1])])
+    asked = question("ordering", UNEVEN[1])
+    first, second = score(untrained("prn"), FEATURES, [asked, replace(asked, choices=asked.choices[::-1])])
     np.testing.assert_allclose(first, second[::-1], atol=1e-6)
 
 
@@ -149,10 +150,9 @@ def test_gradients_reach_the_first_step_through_the_memory():
 
 
 def test_a_state_depends_on_the_steps_so_far_and_on_no_later_one():
-    first = Procedure(((1, 2), (3,), (4,)), ((1,), (2, 3)))
-    one, other, _ = traces(
-        untrained("prn"), library_of([first, replace(first, steps=((1, 2), (6,), (4,))), UNEVEN.procedures[1]])
-    )
+    first = Procedure(("green brown", "white", "stir"), ("green", "brown white"))
+    second = replace(first, steps=("green brown", "pot", "stir"))
+    one, other = map(dict(traces(untrained("prn"), [first, second, UNEVEN[1]])).get, (first, second))
     assert (one.states.shape, one.attention.shape) == ((4, 2, 16), (3, 2, 2, 3))
     np.testing.assert_allclose(one.attention.sum(-1), 1, atol=1e-5)
     np.testing.assert_allclose(one.states[:2], other.states[:2], atol=1e-6)
@@ -160,9 +160,8 @@ def test_a_state_depends_on_the_steps_so_far_and_on_no_later_one():
 
 
 def test_the_papers_configuration_has_its_sizes():
-    network = NETWORKS["prn"](SIZES["paper"], 100, 2048)
+    network = NETWORKS["prn"](SIZES["paper"], replace(VECTORS, table=np.ones((8, 100))), 2048)
     layers = [layer.out_features for layer in network.items.layers if isinstance(layer, torch.nn.Linear)]
     assert layers == [1024, 512, 256, 128]
-    library = replace(UNEVEN, word_vectors=np.ones((8, 100), np.float32), items=np.eye(7, 2048, dtype=np.float32))
-    assert next(traces(network, library)).states.shape == (3, 1, 200)
-    assert score(network, library, [question("ordering", 1)])[0].shape == (4,)
+    assert next(traces(network, UNEVEN[:1]))[1].states.shape == (3, 1, 200)
+    assert score(network, np.eye(7, 2048, dtype=np.float32), [question("ordering", UNEVEN[1])])[0].shape == (4,)

@@ -13,11 +13,11 @@ from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
-from kg.prn.learned import LearnedStates
+from kg.prn import STARTER
+from kg.prn.encoders import FlowEncoder
+from kg.prn.learned import learned_states
 from kg.prn.model import PrnModel
-from kg.prn.model_files import STARTER
-from kg.prn.own_recipes import FlowFeatures, distinct, flow_questions, photo_questions
-from kg.prn.state_labels import StateLabeller
+from kg.prn.own_recipes import distinct, flow_questions, photo_questions
 from kg.substitute.model import starter
 from kg.workspace.subgraphs import flow_facts, graph_of
 
@@ -53,12 +53,12 @@ def trained(tmp_path_factory, flows, glove):
 
 
 def test_a_steps_flow_vector_is_algorithm_1_up_to_that_step(flows):
-    model, question_set = starter().flow, flow_questions(flows[:1], StateLabeller(load_lexicon()))
-    assert question_set.items() == [(0, step) for step in range(1, 6)]
-    vectors = FlowFeatures(flows, model, Knowledge(load_lexicon()))(question_set.items())
+    model = starter().flow
+    data = flow_questions(flows[:1], FlowEncoder(model, Knowledge(load_lexicon())))
+    assert list(map(str, data.items)) == [f"Dish 0, step {step}" for step in range(2, 7)]
     so_far = replace(flows[0], ingredients=flows[0].ingredients[:3], actions=flows[0].actions[:4])
     facts = flow_facts(so_far, Knowledge(load_lexicon()).foods)
-    np.testing.assert_allclose(vectors[2], model.results(graph_of(so_far), facts)[-1], atol=1e-5)
+    np.testing.assert_allclose(data.features[2], model.results(graph_of(so_far), facts)[-1], atol=1e-5)
 
 
 def test_copies_of_a_recipe_count_once(flows):
@@ -78,9 +78,10 @@ def test_evaluation_uses_only_the_recipes_that_were_held_back(trained, caplog):
 
 
 def test_the_state_task_is_labelled_from_the_flow():
-    labeller, flow = StateLabeller(load_lexicon()), flow_of(0, [("chop", "leek"), ("add", "rice"), ("boil", "egg")])
-    [recipe] = flow_questions([flow], labeller).recipes
-    assert [[labeller.keys[number] for number in step] for step in recipe.states] == [
+    flow = flow_of(0, [("chop", "leek"), ("add", "rice"), ("boil", "egg")])
+    data = flow_questions([flow], FlowEncoder(starter().flow, Knowledge(load_lexicon())))
+    [recipe] = data.recipes
+    assert [[data.states[number] for number in step] for step in recipe.states] == [
         ["raw", "raw", "raw"],
         ["chopped", "raw", "raw"],
         ["chopped", "combined", "raw"],
@@ -146,12 +147,12 @@ def test_bad_options_are_refused(trained, options):
 
 
 def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
-    learned = LearnedStates(PrnModel.load(trained[1].model), flows, load_lexicon())
+    learned = learned_states(PrnModel.load(trained[1].model), flows, load_lexicon())
     foods = sorted({state.food.key for state in learned.states})
     axes = np.eye(learned.vectors.shape[1])
     for row, state in enumerate(learned.states):
         learned.vectors[row] = axes[foods.index(state.food.key)] + axes[-1] * (state.change == "chopped")
-    table, lexicon = learned.table(), load_lexicon()
+    table, lexicon = learned.gathered(), load_lexicon()
     best, *rest = table.nearest("chopped onion - onion + tomato", 3, lexicon)
     assert (best.state, best.cosine, len(rest)) == ("chopped tomato", pytest.approx(1, abs=1e-5), 2)
     assert "chop" in best.text

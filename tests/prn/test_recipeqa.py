@@ -6,11 +6,10 @@ import sys
 import numpy as np
 import pytest
 
-from embed.prn.data import TASKS
+from embed.prn.settings import TASKS
 from kg.core.errors import InputError, MissingExtraError, ModelError
 from kg.lexicon.loading import load_lexicon
 from kg.prn.encoders import ResNet
-from kg.prn.features import photo_features
 from kg.prn.recipeqa import read_questions
 from kg.prn.words import load_vectors
 
@@ -18,19 +17,21 @@ pytestmark = pytest.mark.slow
 
 
 def read(file, medium="photos"):
-    return read_questions([file], medium, TASKS, load_lexicon())[0]
+    return read_questions([file], medium, TASKS, load_lexicon())
 
 
 def test_entities_come_from_the_linker_and_photos_from_any_split(recipeqa, dishes):
     question_set = read(recipeqa / "val.json")
     assert question_set.recipes[0].entities == tuple(food for _, food in dishes[4])
-    assert [choice[0].parts[-3] for choice in question_set.asked[0].choices] == ["val", "train", "train", "train"]
+    folders = [question_set.items[row].parts[-3] for (row,) in question_set.given[0].choices]
+    assert folders == ["val", "train", "train", "train"]
 
 
 def test_textual_cloze_keeps_the_titles_out_of_the_text(recipeqa, dishes):
-    recipe = read(recipeqa / "val.json", "titles").recipes[0]
+    data = read(recipeqa / "val.json", "titles")
+    recipe = data.recipes[0]
     assert recipe.steps == tuple(f"Now {verb} the {food}." for verb, food in dishes[4])
-    assert recipe.items == tuple((f"{verb} {food}",) for verb, food in dishes[4])
+    assert [data.items[row] for (row,) in recipe.items] == [f"{verb} {food}" for verb, food in dishes[4]]
 
 
 @pytest.mark.parametrize(
@@ -112,28 +113,29 @@ def test_siglip_answers_in_the_place_of_a_model_when_asked(recipeqa, cookgraph, 
     assert {each["method"] for each in answers} == {"siglip"}
 
 
-class Brightness:
-    name, seen = "brightness", 0
+class Counting(ResNet):
+    seen = 0
 
-    def photos(self, photos):
-        self.seen += len(photos)
-        return np.array([np.asarray(photo).mean((0, 1)) for photo in photos], dtype=np.float32)
+    def encode(self, things):
+        self.seen += len(things)
+        return super().encode(things)
 
 
+@pytest.mark.usefixtures("encoders")
 def test_features_are_cached_by_content(tmp_path, photo):
-    encoder, paths = Brightness(), [photo(tmp_path / "a.png", 0), photo(tmp_path / "b.png", 1)]
-    first = photo_features(paths, encoder)
+    encoder, paths = Counting(), [photo(tmp_path / "a.png", 0), photo(tmp_path / "b.png", 1)]
+    first = encoder.features(paths)
     paths[0] = paths[0].rename(tmp_path / "c.png")
-    assert (photo_features(paths, encoder) == first).all()
+    assert (encoder.features(paths) == first).all()
     assert encoder.seen == 2
     photo(paths[1], 2)
-    assert (photo_features(paths, encoder)[1] != first[1]).any()
+    assert (encoder.features(paths)[1] != first[1]).any()
 
 
 def test_a_damaged_photo_is_named(tmp_path):
     (tmp_path / "torn.jpg").write_bytes(b"\xff\xd8 no more")
     with pytest.raises(InputError, match=r"torn\.jpg is not a photo"):
-        photo_features([tmp_path / "torn.jpg"], Brightness())
+        ResNet().features([tmp_path / "torn.jpg"])
 
 
 @pytest.mark.parametrize("module", ["transformers", "PIL.Image"])
@@ -141,13 +143,13 @@ def test_a_missing_library_names_the_extra(tmp_path, photo, monkeypatch, module)
     path = photo(tmp_path / "a.png", 0)
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(MissingExtraError, match=r"\[prn\]"):
-        photo_features([path], ResNet())
+        ResNet().features([path])
 
 
 def test_a_folder_without_the_network_names_the_variable(tmp_path, photo, monkeypatch):
     monkeypatch.setenv("COOKGRAPH_RESNET_MODEL", str(tmp_path))
     with pytest.raises(ModelError, match="COOKGRAPH_RESNET_MODEL"):
-        photo_features([photo(tmp_path / "a.png", 0)], ResNet())
+        ResNet().features([photo(tmp_path / "a.png", 0)])
 
 
 def test_wide_word_vectors_are_reduced_and_an_unknown_word_is_the_mean(tmp_path):
