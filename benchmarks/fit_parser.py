@@ -30,12 +30,10 @@ from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser, RecipeClauses
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
-from kg.parse.resolve.confidence import evidence
 from kg.parse.resolve.draft import FlowDraft
-from kg.parse.resolve.kitchen import bit_set, members
-from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.placement import LikelyPlaces
-from kg.parse.resolve.resolver import FlowResolver
+from kg.parse.resolve.kitchen import Kitchen, bit_set, members
+from kg.parse.resolve.leftovers import Leftovers
+from kg.parse.resolve.resolver import FlowResolver, evidence
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
@@ -84,28 +82,28 @@ class GuidedSearch(BeamSearch):
                     scores[number] += 2 if all(mixture.foods & self._added[sentence] for mixture in raw) else -3
         return [score - max(scores) for score in scores]
 
-    def clause_score(self, outline: RecipeOutline, hypothesis: Hypothesis) -> float:
+    def clause_score(self, hypothesis: Hypothesis) -> float:
         """Return the consequences, less a cost for each line that is wrong when a sentence ends."""
-        number = hypothesis.transition.arguments.number
-        score = super().clause_score(outline, hypothesis)
+        number = hypothesis.reading.number
+        score = super().clause_score(hypothesis)
         if self.sentences[number + 1 : number + 2] != [self.sentences[number]] and (wrong := self.errors(hypothesis)):
             score -= WRONG + min(wrong, 6)
         return score
 
     def errors(self, hypothesis: Hypothesis) -> int:
         """Count the wrong lines of the sentence that ends with this clause. Lines that no step names are excused."""
-        sentence = self.sentences[hypothesis.transition.arguments.number]
+        sentence = self.sentences[hypothesis.reading.number]
         if (wanted := self._wanted[sentence]) is None:
             return 0
         found, step = 0, hypothesis
-        while step and self.sentences[step.transition.arguments.number] == sentence:
-            found |= step.transition.result.sources if step.transition.result else 0
+        while step and self.sentences[step.reading.number] == sentence:
+            found |= step.reading.result.sources if step.reading.result else 0
             step = step.earlier
-        return ((found ^ wanted) & (self._outline.named | hypothesis.transition.kitchen.used)).bit_count()
+        return ((found ^ wanted) & (self._outline.named | hypothesis.reading.after.used)).bit_count()
 
-    def merge_key(self, hypothesis: Hypothesis) -> object:
+    def merge_key(self, kitchen: Kitchen) -> object:
         """Keep readings apart whose mixtures have different lines, since later labels tell them apart."""
-        return super().merge_key(hypothesis), *(mixture.sources for mixture in hypothesis.transition.kitchen.mixtures)
+        return super().merge_key(kitchen), *(mixture.sources for mixture in kitchen.mixtures)
 
     def trusted(self, history: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
         """Yield the steps of a reading whose sentences have labels, and agree with them."""
@@ -153,7 +151,7 @@ def right_places(
     """Yield the choice of a place for each leftover of a reading. Those are right that leave the fewest wrong lines."""
     labelled, outline = recipe.labelled, recipe.clauses.outline
     bare = FlowBuilder(outline, history).draft
-    places, used = LikelyPlaces(bare, outline, knowledge, weights), history[-1].transition.kitchen.used
+    places, used = Leftovers(bare, outline, knowledge, weights, -1), history[-1].reading.after.used
     reached, found = defaultdict(set), defaultdict(int)
     for action in reversed(recipe.draft(FlowResolver(knowledge, BeamSearch(weights)), history).actions):
         if action.clause and labelled.acts_on[number := labelled.sentence_at(action.step, action.clause.span[0])]:
@@ -244,7 +242,7 @@ def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowDraf
 
     It does if it has the inputs of the guided reading, and its sentence brings no new wrong line.
     """
-    labelled, wanted = recipe.labelled, [set(step.transition.inputs) for step in recipe.best]
+    labelled, wanted = recipe.labelled, [set(step.reading.inputs) for step in recipe.best]
     flow = recipe.flow(resolver, recipe.best)
     lines = {ingredient.line for ingredient in flow.ingredients}
     wrong_so_far: set[int] = set()
@@ -256,12 +254,12 @@ def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowDraf
     for action in draft.actions:
         if (facts := evidence(action)) is None:
             continue
-        transition = action.reading.transition
+        reading = action.hypothesis.reading
         sentence = labelled.sentence_at(action.step, action.clause.span[0])
         if labelled.acts_on[sentence]:
             is_wrong, is_best = newly_wrong[sentence]
             is_guess = action.guessed_branch or action.guessed_ingredient
-            agrees = _foods(transition.inputs) == _foods(wanted[transition.arguments.number])
+            agrees = _foods(reading.inputs) == _foods(wanted[reading.number])
             yield facts, agrees and not (is_wrong and (is_best or is_guess))
 
 

@@ -46,6 +46,7 @@ FUNCTION_WORDS = (
     ARTICLES | PRONOUNS | JOINTS | PREPOSITIONS | CONDITIONS | NEGATIONS | MODALS | COPULAS | ADVERBS | REMAINDERS
 ) | _words("together aside up no needed desired such optional divided")
 
+PHRASE_ENDS = FUNCTION_WORDS - {"or", ","}
 COMMON = FUNCTION_WORDS | MEASURES | SHARES | frozenset(NUMBERS)
 """Before a name, these say nothing of which line is meant."""
 DIVISIONS = _words("divided plus more extra additional taste needed")
@@ -74,16 +75,6 @@ PUNCTUATION_AS_SPACE = str.maketrans(dict.fromkeys(",;:.()[]*/", " "))
 def is_adverb(word: str) -> bool:
     """Return True if the word can stand before a command: "gently fold", "now add"."""
     return word in ADVERBS or (word.endswith("ly") and word not in ("jelly", "belly", "lolly"))
-
-
-def is_share(modifiers: Sequence[str]) -> bool:
-    """Return True if the modifiers ask for some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
-    if not SHARES.isdisjoint(modifiers):
-        return True
-    counts = [word for word in modifiers if word[0].isnumeric() or word in NUMBERS]
-    if not counts or "inch" in modifiers:
-        return False
-    return not MEASURES.isdisjoint(modifiers) or counts[-1].endswith(("g", "ml", "oz", "/2", "/3", "/4"))
 
 
 def is_indefinite(modifiers: Sequence[str]) -> bool:

@@ -8,12 +8,11 @@ from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.parse.lines import read_lines
+from kg.parse.resolve.builder import prepare_lines
 from kg.parse.resolve.draft import FlowDraft
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.preparation import prepare_lines
 from kg.parse.resolve.resolver import FlowResolver
 from kg.parse.resolve.search import BeamSearch
-from kg.parse.resolve.stated_amounts import AmountComparer
 from kg.parse.spans.reader import SpanReader, with_spans
 from kg.parse.spans.ties import tie_terms
 from kg.parse.steps.clauses import ClauseReader, ParsedSentence
@@ -63,8 +62,7 @@ class FlowParser:
         if not (sentences := read_sentences(recipe.steps, words, recipe.corrections)):
             return RecipeClauses(recipe, ingredients, (), None)
         listing = IngredientIndex(ingredients, recipe.ingredients, foods, words)
-        parsed = ClauseReader(listing, recipe, foods, words).read_steps(sentences)
+        parsed = list(ClauseReader(listing, recipe).read_steps(sentences))
         clauses = [clause for sentence in parsed for clause in sentence.clauses]
-        prepared = prepare_lines(FlowDraft(ingredients), words)
-        outline = RecipeOutline(listing, prepared, clauses, words, lexicon.view(AmountComparer))
+        outline = RecipeOutline(listing, prepare_lines(FlowDraft(ingredients), words), clauses, recipe.marks)
         return RecipeClauses(recipe, ingredients, parsed, outline)

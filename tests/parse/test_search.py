@@ -8,7 +8,8 @@ from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.parse.resolve.choices import OpenChoice, Referent, ResolverWeights, WeightTable
 from kg.parse.resolve.search import BeamSearch
-from kg.parse.resolve.stated_amounts import AmountComparer
+from kg.parse.resolve.stated_amounts import stated_amount
+from kg.parse.steps import StepWords
 
 
 def test_a_score_adds_a_weight_for_each_pair_of_a_cue_and_a_trait():
@@ -64,7 +65,7 @@ def test_a_guessed_ingredient_makes_its_join_doubtful(cook):
     ],
 )
 def test_the_amount_before_a_name_is_read(words, value, dimension):
-    found = load_lexicon().view(AmountComparer).of_words(words.split())
+    found = stated_amount(words.split(), load_lexicon().view(StepWords))
     assert found == (pytest.approx(value, rel=0.01), dimension)
 
 

@@ -8,7 +8,6 @@ import json
 import math
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
@@ -22,9 +21,6 @@ Question = Literal["reference", "object", "receiver", "place", "branch"]
 """What a name means, what a verb with no object acts on, what the object joins, where an unused line goes, and
 where a result goes that no clause has taken."""
 
-PairWeights = Mapping[str, Mapping[str, float]]
-"""By trait, then by cue."""
-
 
 class Referent(NamedTuple):
     """One candidate of a choice: the lines or mixtures that are meant, which may be none."""
@@ -36,8 +32,7 @@ class Referent(NamedTuple):
 NOTHING = Referent((), ["nothing"])
 
 
-@dataclass(frozen=True, slots=True)
-class OpenChoice:
+class OpenChoice(NamedTuple):
     """A question about one clause, with its candidates."""
 
     question: Question
@@ -50,10 +45,15 @@ Choose = Callable[[Callable[[], OpenChoice]], Referent]
 """Answers a choice. The choice is passed unbuilt, because a search that tries another answer has it already."""
 
 
-class WeightTable:
-    """The weights of one question, as a matrix of cues by traits."""
+def those_true(flags: Mapping[str, object]) -> list[str]:
+    """Return the names of the cues or traits that hold."""
+    return [name for name, holds in flags.items() if holds]
 
-    def __init__(self, weights: PairWeights) -> None:
+
+class WeightTable:
+    """The weights of one question, which are given by trait and then by cue, as a matrix."""
+
+    def __init__(self, weights: Mapping[str, Mapping[str, float]]) -> None:
         self._traits = {trait: column for column, trait in enumerate(weights, 1)}
         self._cues = {cue: row for row, cue in enumerate(sorted({cue for row in weights.values() for cue in row}))}
         # Column 0 stays zero, for the traits that have no weight.

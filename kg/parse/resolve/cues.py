@@ -3,90 +3,62 @@
 from collections.abc import Sequence
 
 from kg.parse import grammar
-from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.steps.arguments import Argument, Role
-from kg.parse.steps.clauses import Clause
-from kg.parse.steps.step_words import Manner
-from kg.parse.steps.terms import Kind
+from kg.parse.resolve.choices import those_true
+from kg.parse.resolve.clause_state import ClauseState, Name
+from kg.parse.steps import Clause, Kind, Manner, Role
 
 
-def clause_cues(outline: RecipeOutline, number: int) -> list[str]:
+def clause_cues(state: ClauseState) -> list[str]:
     """Return the cues to what a clause acts on without naming it."""
-    clauses, words = outline.clauses, outline.words
-    clause = clauses[number]
-    cues = ["always", *verb_cues(outline, clause), f"form {clause.form.name.lower()}"]
-    cues += [f"says {word}" for word in placings(clause)]
+    clause, words, later = state.clause, state.words, state.outline.clauses[state.number + 1 : state.number + 4]
     roles = {a.role.name.lower() for a in clause.arguments if a.is_active and a.term.kind is not Kind.EQUIPMENT}
-    cues.append(" ".join([clause.action, *sorted(roles)]))
-    cues.append("opens sentence" if clause.opens_sentence else "goes on")
-    cues.append(f"followed by {clause.follower}")
-    if clause.apart:
-        cues.append("apart")
-    if clause.temperature:
-        cues.append("has degrees" if clause.temperature[0].isdigit() else "has heat")
+    cues = [*_verb_cues(state), " ".join([clause.action, *sorted(roles)]), f"followed by {clause.follower}"]
+    cues += [f"says {word}" for word in clause.placings]
     for argument in clause.arguments:
-        role, term = argument.role.name.lower(), argument.term
-        if term.kind is Kind.EQUIPMENT:
-            cues.append(f"{role} {words.equipment_family(term.name)}")
-            if term.name in words.holders:
-                cues.append(f"{_article(argument)} vessel")
-        else:
-            cues.append(f"{role} {term.kind.name.lower()}")
-    if number + 1 < len(clauses) and _passes_on(clauses[number + 1]):
-        cues.append("passed on")
-    if number + 3 >= len(clauses):
-        cues.append("near the end")
-    return sorted(set(cues))
+        term, is_tool = argument.term, argument.term.kind is Kind.EQUIPMENT
+        sort = words.equipment_family(term.name) if is_tool else term.kind.name.lower()
+        cues.append(f"{argument.role.name.lower()} {sort}")
+        if is_tool and term.name in words.holders:
+            cues.append(f"{_article(argument.modifiers)} vessel")
+    flags = {
+        "opens sentence" if clause.opens_sentence else "goes on": True,
+        "has degrees" if (clause.temperature or "")[:1].isdigit() else "has heat": clause.temperature,
+        "passed on": later and _passes_on(later[0]),
+        "near the end": len(later) < 3,
+    }
+    return sorted({*cues, *those_true(flags)})
 
 
-def argument_cues(outline: RecipeOutline, clause: Clause, argument: Argument) -> list[str]:
+def name_cues(name: Name) -> list[str]:
     """Return the cues to what a name refers to."""
-    term, modifiers, words = argument.term, argument.modifiers, outline.words
-    kind = term.kind.name.lower()
-    cues = ["always", f"kind {kind}", f"role {argument.role.name.lower()}", *verb_cues(outline, clause)]
-    cues += [f"form {clause.form.name.lower()}", f"{kind} as {argument.role.name.lower()} of {clause.manner.value}"]
-    cues += [f"says {word}" for word in grammar.POINTERS.intersection(modifiers)]
+    argument, term, words = name.argument, name.term, name.words
+    kind, role = term.kind.name.lower(), name.role.name.lower()
+    cues = [*_verb_cues(name.state), f"kind {kind}", f"role {role}", f"{kind} as {role} of {name.clause.manner.value}"]
+    cues += [f"says {word}" for word in grammar.POINTERS.intersection(name.modifiers)]
     if term.kind is Kind.MIXTURE:
         cues.append(f"name {words.mixture_kind(term.name).key}")
-    if term.food and term.name in words.plain_foods:
-        cues.append(f"name {term.name}")
     flags = {
+        f"name {term.name}": term.food and term.name in words.plain_foods,
         "plural": argument.plural,
-        "apart": clause.apart,
-        "remainder": not grammar.REMAINDERS.isdisjoint(modifiers),
-        "share": grammar.is_share(modifiers),
-        "amount": outline.stated.get(argument),
+        "remainder": argument.is_remainder,
+        "share": argument.is_share,
+        "amount": name.stated,
         f"unlisted {kind}": not term.matches,
-        "staple": term.matches and outline.reused >> term.matches[0].ingredient & 1,
-        "in a list": sum(other.role is argument.role for other in clause.arguments) > 2,
-        "unmeasured staple": term.name in words.staple_names and not outline.stated.get(argument),
+        "staple": term.matches and name.outline.reused >> term.matches[0].ingredient & 1,
+        "in a list": len(name.clause.having(name.role)) > 2,
+        "unmeasured staple": term.name in words.staple_names and not name.stated,
     }
-    return sorted({*cues, *(name for name, holds in flags.items() if holds)})
+    return sorted({*cues, *those_true(flags)})
 
 
-def placings(clause: Clause) -> set[str]:
-    """Return the clause's words for where things go. Those of "over low heat" and "in half" are none."""
-    words = clause.words
-    return {word for at, word in enumerate(words) if word in grammar.PLACINGS and not _says_how(words[at : at + 5])}
+def _verb_cues(state: ClauseState) -> list[str]:
+    clause = state.clause
+    kinds = (clause.action, *state.words.actions.ancestors(clause.action))
+    cues = ["always", f"manner {clause.manner.value}", f"verb {clause.action}", f"form {clause.form.name.lower()}"]
+    return cues + [f"a kind of {kind}" for kind in kinds[-2:]] + ["apart"] * clause.apart
 
 
-def _says_how(words: Sequence[str]) -> bool:
-    """Return True if the words begin with such as "over low heat"."""
-    if words[0] in ("over", "on", "in"):
-        for word in words[1:]:
-            if word in grammar.NO_PLACES or word in grammar.JOINTS or word in grammar.PREPOSITIONS:
-                return word in grammar.NO_PLACES
-    return False
-
-
-def verb_cues(outline: RecipeOutline, clause: Clause) -> list[str]:
-    """Return the clause's manner, its action and that action's ancestors."""
-    kinds = (clause.action, *outline.words.actions.ancestors(clause.action))
-    return [f"manner {clause.manner.value}", f"verb {clause.action}", *(f"a kind of {kind}" for kind in kinds[-2:])]
-
-
-def _article(argument: Argument) -> str:
-    modifiers = argument.modifiers
+def _article(modifiers: Sequence[str]) -> str:
     if "same" in modifiers or "prepared" in modifiers:
         return "known"
     return "indefinite" if grammar.is_indefinite(modifiers) else "definite" if "the" in modifiers else "bare"
@@ -94,8 +66,6 @@ def _article(argument: Argument) -> str:
 
 def _passes_on(clause: Clause) -> bool:
     """Return True if the clause adds the last result to something: "stir into the sauce", "pour over"."""
-    if clause.manner not in (Manner.ADDS, Manner.MIXES):
-        return False
-    if any(a.role in (Role.OBJECT, Role.COMPANION) and a.term.kind is Kind.FOOD for a in clause.arguments):
-        return False
-    return not {"into", "over", "to", "onto", "top"}.isdisjoint(clause.words)
+    is_placed = not {"into", "over", "to", "onto", "top"}.isdisjoint(clause.words)
+    has_food = is_placed and any(a.term.kind is Kind.FOOD for a in clause.having(Role.OBJECT, Role.COMPANION))
+    return is_placed and not has_food and clause.manner in (Manner.ADDS, Manner.MIXES)

@@ -2,90 +2,69 @@
 
 from collections.abc import Iterator, Sequence
 
-from kg.parse import grammar
-from kg.parse.resolve.clause_state import ClauseArguments
-from kg.parse.resolve.kitchen import bit_set, members
+from kg.parse.resolve.kitchen import bit_set, lines_of, union
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.transitions import Transition
-from kg.parse.steps.arguments import Argument, Role
-from kg.parse.steps.listing import LineFit
-from kg.parse.steps.terms import Kind
+from kg.parse.resolve.reading import Reading
+from kg.parse.steps import Argument, Kind, LineFit, Role
 
 
-def discarded(outline: RecipeOutline, transitions: Sequence[Transition]) -> Iterator[int]:
+def discarded(readings: Sequence[Reading]) -> Iterator[int]:
     """Yield the ingredients that each clause throws away. One that is also used elsewhere, or named later, is kept."""
-    seen = twice = gone = 0
-    for transition in transitions:
-        raw = bit_set(m.foods.bit_length() - 1 for m in transition.arguments.mixtures if m.raw)
-        twice |= seen & raw
-        seen |= raw
-    for number, transition in enumerate(transitions):
-        before = transitions[number - 1].arguments if not transition.arguments.clause.opens_sentence else None
-        after = transitions[number + 1].arguments if number + 1 < len(transitions) else None
-        found = _thrown_away(outline, transition.arguments, before, after) if transition.result else 0
-        found &= ~(twice | gone | outline.named_later[number])
-        gone |= found
+    seen = kept = 0
+    for reading in readings:
+        kept, seen = kept | seen & reading.raw_lines, seen | reading.raw_lines
+    for number, reading in enumerate(readings):
+        found = 0
+        if reading.result and reading.clause.action == "discard":
+            lifted = [] if reading.clause.opens_sentence else _objects(readings[number - 1])
+            objects = _objects(reading) or lifted
+            found = union(_named(reading.outline, each) or _by_sort(reading, lifted, each) for each in objects)
+        elif reading.result and reading.clause.action == "remove":
+            found = _fished_out(reading)
+        found &= union(mixture.sources for mixture in reading.objects) & ~(kept | reading.outline.named_later[number])
+        kept |= found
         yield found
 
 
-def _thrown_away(
-    outline: RecipeOutline, args: ClauseArguments, before: ClauseArguments | None, after: ClauseArguments | None
-) -> int:
-    action, words = args.clause.action, outline.words
-    inside = 0
-    for mixture in args.objects:
-        inside |= mixture.sources
-    following = after.clause.action if after and not after.clause.opens_sentence else ""
-    if action == "discard":
-        speaker = args if _objects(args) or before is None else before
-        found = 0
-        for argument in _objects(speaker):
-            found |= _named(outline, argument) or _by_sort(outline, args, before, argument)
-        return found & inside
-    if following in ("discard", "reserve", "set_aside"):
+def _objects(reading: Reading) -> list[Argument]:
+    return [argument for argument in reading.clause.having(Role.OBJECT) if argument.term.kind is not Kind.PRONOUN]
+
+
+def _fished_out(reading: Reading) -> int:
+    """Return the bay leaf of "remove the bay leaf", unless the sentence goes on to say what becomes of it."""
+    outline, following = reading.outline, reading.outline.clauses[reading.number + 1 : reading.number + 2]
+    goes_on = any(c.action in ("discard", "reserve", "set_aside") and not c.opens_sentence for c in following)
+    if goes_on or reading.vessel:
         return 0
-    if action == "remove":
-        named = bit_set(index for argument in _objects(args) for index in members(_named(outline, argument)))
-        is_fished_out = not args.vessel and inside & ~named and any(not m.raw for m in args.objects)
-        return named & inside & outline.of_kinds(words.fished_out) if is_fished_out else 0
-    return 0
-
-
-def _objects(args: ClauseArguments) -> list[Argument]:
-    return [a for a in args.clause.arguments if a.role is Role.OBJECT and a.term.kind is not Kind.PRONOUN]
+    named = union(_named(outline, argument) for argument in _objects(reading))
+    has_more = any(m.sources & ~named for m in reading.objects) and not all(m.raw for m in reading.objects)
+    return named & outline.of_kinds(*reading.words.kind_lists["fished_out"]) if has_more else 0
 
 
 def _named(outline: RecipeOutline, argument: Argument) -> int:
     """Return the lines that the argument names whole: "the thyme sprigs", but not "the chicken skin" or "any clams"."""
-    term = argument.term
-    if term.kind is not Kind.FOOD or grammar.is_share(argument.modifiers) or {"any", "excess"} & {*argument.modifiers}:
+    if argument.term.kind is not Kind.FOOD or argument.is_share or {"any", "excess"} & {*argument.modifiers}:
         return 0
     last = outline.words.stem(argument.last_word)
-    is_part = last in outline.words.trimmings
     return bit_set(
         index
         for index, fit in outline.close[argument]
-        if fit >= LineFit.GROUP
-        and not (fit is LineFit.GROUP and outline.lines[index].words & {"ground", "grated"})
-        and (not is_part or last in outline.listing.listed[index].heads)
+        if fit > LineFit.GROUP or (fit is LineFit.GROUP and not outline.lines[index].words & {"ground", "grated"})
+        if last not in outline.words.trimmings or last in outline.listing.listed[index].heads
     )
 
 
-def _by_sort(outline: RecipeOutline, args: ClauseArguments, before: ClauseArguments | None, argument: Argument) -> int:
-    """Return what "the marinade" or "the solids" were made of."""
-    words, name = outline.words, argument.term.name
-    if argument.term.kind is not Kind.MIXTURE or not args.objects:
+def _by_sort(reading: Reading, lifted: Sequence[Argument], argument: Argument) -> int:
+    """Return what "the marinade" or "the solids" were made of. `lifted` are the objects of the clause before."""
+    outline, words, name = reading.outline, reading.words, argument.term.name
+    if argument.term.kind is not Kind.MIXTURE or not reading.objects:
         return 0
-    mixture = args.objects[0]
+    sources, done = reading.objects[0].sources, reading.objects[0].done
     if words.mixture_kind(name).key == "marinade":
-        is_kept = any("reserv" in word for word in argument.modifiers) or outline.last_called[name] > args.number
-        if is_kept or (any(words.actions.is_a(done, "heat") for done in mixture.done) and name == "marinade"):
-            return 0
-        steeped = outline.of_kinds(frozenset({"protein"}))
-        for lifted in _objects(before) if before else ():
-            steeped |= bit_set(match.ingredient for match in outline.close[lifted])
-        return mixture.sources & ~steeped if mixture.sources & steeped else 0
-    is_stock = not any(words.actions.is_a(done, "crush") or words.actions.is_a(done, "blend") for done in mixture.done)
-    if name == "solid" and is_stock and any(words.action_family(done) == "boil" for done in mixture.done):
-        return mixture.sources & outline.of_kinds(words.strained_out) & ~outline.of_kinds(frozenset({"liquid"}))
-    return 0
+        is_kept = any("reserv" in word for word in argument.modifiers) or outline.last_called[name] > reading.number
+        is_cooked = name == "marinade" and not words.heating.isdisjoint(done)
+        steeped = outline.of_kinds("protein") | union(lines_of(outline.close[each]) for each in lifted)
+        return sources & ~steeped if sources & steeped and not is_kept and not is_cooked else 0
+    is_stock = "boil" in words.families(done) and not any(words.is_a(action, "crush", "blend") for action in done)
+    solids = outline.of_kinds(*words.kind_lists["strained_out"]) & ~outline.of_kinds("liquid")
+    return sources & solids if name == "solid" and is_stock else 0

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
 from kg.core.recipe import Recipe
 from kg.core.spans import Span
-from kg.parse.resolve.clause_state import ClauseArguments
 from kg.parse.resolve.kitchen import Mixture, members
+from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import Hypothesis
-from kg.parse.steps.clauses import Clause
-
-_ANY_VESSEL = "vessel"
+from kg.parse.steps import Clause
 
 
 @dataclass(eq=False, slots=True)
@@ -24,7 +22,7 @@ class DraftAction:
     inputs: list[str]
     verb: str | None = None
     step: int | None = None
-    reading: Hypothesis | None = None
+    hypothesis: Hypothesis | None = None
     """None where no clause states the action."""
     temperature: str | None = None
     discards: tuple[str, ...] = ()
@@ -45,20 +43,31 @@ class DraftAction:
     @property
     def clause(self) -> Clause | None:
         """The clause that states it."""
-        return self.reading.transition.arguments.clause if self.reading else None
+        return self.hypothesis.reading.clause if self.hypothesis else None
 
     @property
     def result(self) -> Mixture | None:
         """What the search made of it. None also for a setting."""
-        return self.reading.transition.result if self.reading else None
+        return self.hypothesis.reading.result if self.hypothesis else None
 
-    @property
-    def has_food(self) -> bool:
-        """False for getting equipment ready, and for a setting."""
-        return self.reading is None or (self.result is not None and not self.result.lining)
-
-
-StatedAction = tuple[DraftAction, ClauseArguments]
+    def finished(self, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
+        """Return it as it stands in the flow."""
+        clause = self.clause
+        return Action(
+            id=self.id,
+            action=self.action,
+            inputs=inputs,
+            verb=self.verb,
+            step=self.step,
+            duration=clause.duration if clause else None,
+            temperature=self.temperature,
+            until=clause.until if clause else None,
+            span=clause.span if clause else None,
+            confidence=self.confidence,
+            discards=self.discards,
+            holds=holds,
+            heats=self.heats,
+        )
 
 
 class FlowDraft:
@@ -81,9 +90,9 @@ class FlowDraft:
         """Return the ids of a set of ingredients."""
         return tuple(self.ingredients[index].id for index in members(ingredients))
 
-    def stated(self) -> list[StatedAction]:
-        """Return the actions that clauses state, each with its arguments."""
-        return [(action, action.reading.transition.arguments) for action in self.actions if action.reading]
+    def stated(self) -> list[tuple[DraftAction, Reading]]:
+        """Return the actions that clauses state, each with its clause's reading."""
+        return [(action, action.hypothesis.reading) for action in self.actions if action.hypothesis]
 
     def held_by_step(self) -> defaultdict[int | None, int]:
         """Return the ingredients that the actions of each step hold."""
@@ -102,8 +111,7 @@ class FlowDraft:
         taken = self._taken()
         loose = [leaf.id for leaf in self.ingredients if leaf.id not in taken] + [a.id for a in self.dangling()]
         if not loose:
-            # Even a recipe of headings alone needs a leaf to be a graph.
-            self.equipment["e"] = _ANY_VESSEL
+            self.equipment["e"] = "vessel"  # Even a recipe of headings alone needs a leaf to be a graph.
         if len(loose) != 1 or not self.actions:
             taken.update(self.add(IMPLIED_ACTION, loose or ["e"]).inputs)
         renamed = {old: f"e{new}" for new, old in enumerate(node for node in self.equipment if node in taken)}
@@ -112,17 +120,13 @@ class FlowDraft:
             kept = {renamed.get(node, node) for node in nodes if node in renamed or node not in self.equipment}
             return tuple(sorted(kept, key=node_order))
 
+        leaves = [replace(i, inferred=True) if n in self.inferred else i for n, i in enumerate(self.ingredients)]
+        actions = [a.finished(final(a.inputs), self.ids(held) if less else None) for a, held, less in self._holdings()]
         return Flow(
             recipe=recipe,
-            ingredients=tuple(
-                replace(leaf, inferred=True) if index in self.inferred else leaf
-                for index, leaf in enumerate(self.ingredients)
-            ),
+            ingredients=tuple(leaves),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
-            actions=tuple(
-                _finished(action, final(action.inputs), self.ids(held) if is_less else None)
-                for action, held, is_less in self._holdings()
-            ),
+            actions=tuple(actions),
             unread_instructions=self.unread,
             spans=tuple(replace(s, nodes=final(s.nodes)) if s.sense == "tool" or s.nodes[1:] else s for s in spans),
         )
@@ -140,22 +144,3 @@ class FlowDraft:
 
     def _taken(self) -> set[str]:
         return {source for action in self.actions for source in action.inputs}
-
-
-def _finished(draft: DraftAction, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
-    clause = draft.clause
-    return Action(
-        id=draft.id,
-        action=draft.action,
-        inputs=inputs,
-        verb=draft.verb,
-        step=draft.step,
-        duration=clause.duration if clause else None,
-        temperature=draft.temperature,
-        until=clause.until if clause else None,
-        span=clause.span if clause else None,
-        confidence=draft.confidence,
-        discards=draft.discards,
-        holds=holds,
-        heats=draft.heats,
-    )

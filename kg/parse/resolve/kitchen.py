@@ -6,7 +6,15 @@ A set of ingredients is an integer whose bit n stands for the nth ingredient, so
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import reduce
+from operator import or_
+from types import MappingProxyType
+from typing import NamedTuple
 
+from kg.parse.steps import LineFit, LineMatch
+
+NAMELESS = ("mixture", "liquid")
+"""Anything may be called so, and the name does not stick."""
 MEMORY = 12
 """How many mixtures, utensils and opened lines a step can refer back to. The bound keeps time linear."""
 
@@ -21,10 +29,17 @@ def members(bits: int) -> Iterator[int]:
 
 def bit_set(ingredients: Iterable[int]) -> int:
     """Return the set of these ingredients."""
-    bits = 0
-    for index in ingredients:
-        bits |= 1 << index
-    return bits
+    return union([1 << index for index in ingredients])
+
+
+def union(sets: Iterable[int]) -> int:
+    """Return the ingredients that are in any of the sets."""
+    return reduce(or_, sets, 0)
+
+
+def lines_of(matches: Iterable[LineMatch], least: LineFit = LineFit.NONE) -> int:
+    """Return the ingredients that are matched at least so well."""
+    return union([1 << index for index, fit in matches if fit >= least])
 
 
 def unbroken(lines: int, first: int) -> int:
@@ -95,15 +110,19 @@ class Mixture:
     joined: bool = False
     """Its last action brought foods together."""
     traits: list[str] | None = field(default=None, init=False)
-    """A cache for `MixtureTraits`."""
+    """A cache for `own_traits`."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing has been taken from it."""
+        return self.status is MixtureStatus.WHOLE
 
     def only(self, part: int) -> "Mixture":
         """Return the same node as a mixture of some of its ingredients."""
         return replace(self, foods=self.foods & part, sources=self.sources & part, held=self.held & part)
 
 
-@dataclass(frozen=True, slots=True)
-class TakenPortion:
+class TakenPortion(NamedTuple):
     """What has been taken from a line that is used in parts."""
 
     share: float | None
@@ -112,15 +131,14 @@ class TakenPortion:
     """Such as the yolk or the zest."""
 
 
-@dataclass(frozen=True, slots=True)
-class Kitchen:
+class Kitchen(NamedTuple):
     """Mixtures and utensils, the most recently touched last."""
 
     mixtures: tuple[Mixture, ...] = ()
     spent: tuple[Mixture, ...] = ()
     utensils: tuple[Utensil, ...] = ()
     used: int = 0
-    portions: Mapping[int, TakenPortion] = field(default_factory=dict)
+    portions: Mapping[int, TakenPortion] = MappingProxyType({})
     last_taken: int = -1
     """The ingredient that was last brought in."""
     in_step: int = 0
@@ -137,7 +155,4 @@ class Kitchen:
 
     def inside(self, utensil: Utensil) -> Mixture | None:
         """Return what is in a vessel, or the readiness of other equipment."""
-        for mixture in reversed(self.mixtures):
-            if mixture.vessel is utensil and (utensil.holds or mixture.lining):
-                return mixture
-        return None
+        return next((m for m in reversed(self.mixtures) if m.vessel is utensil and (utensil.holds or m.lining)), None)

@@ -1,98 +1,252 @@
 """Finds a place for what the steps leave over: unnamed ingredients, and results that nothing took."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from operator import attrgetter
 
+from kg.foods.knowledge import Knowledge
+from kg.parse import grammar
+from kg.parse.resolve.candidates import spelt_alike
+from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent, ResolverWeights, those_true
 from kg.parse.resolve.draft import DraftAction, FlowDraft
-from kg.parse.resolve.kitchen import members
+from kg.parse.resolve.kitchen import Mixture, members
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.placement import LikelyPlaces
-from kg.parse.steps.step_words import StepWords
+from kg.parse.resolve.traits import own_traits
+from kg.parse.steps import Kind
 
-_SETTING_REACH = 3
-_FILLING_REACH = 24
+_REACH, _SETTING_REACH, _FILLING_REACH = 20, 3, 24
+"""How many actions away a food, a setting and a greased tin may go. The first bound keeps time linear."""
+_MOST_COMPARED = 3
+_ALIKE, _RELATED = 0.5, 0.3
+"""Two degrees of wpath similarity between a listed food and one that only a step names."""
+_NEARLY = (-1.5, -3.0, -4.5)
+"""The log probabilities by which a candidate that lost counts as near."""
+_TELLING = ("sweetener", "creamy", "liquid", "leavener", "acid", "egg", "flour", "herb", "cheese", "nut")
+_SORTS = {"baking": ("bake", "grill"), "heating": ("heat",), "moving": ("move",)}
+_NUMBER = attrgetter("number")
+
+Placing = tuple[OpenChoice, list[DraftAction | None]]
+"""A question, and each candidate's action. None stands for the end, where the draft joins all that is loose."""
+BySort = dict[str, list[DraftAction]]
 
 
-def attach_ingredients(draft: FlowDraft, outline: RecipeOutline, unused: int, places: LikelyPlaces) -> None:
-    """Attach each unused ingredient to its likeliest action, and mark it as inferred.
+class Leftovers:
+    """Food goes by a scored choice among the actions nearby. The steps up to `settled` take no more of it."""
 
-    One that suits none, such as a tin among the lines, is left for the end, where the draft joins it to the dish.
-    """
-    on_food = [action for action in draft.actions if action.reading and action.has_food and places.is_open(action)]
-    for index in members(unused):
-        if (marked := outline.marked.get(index)) is not None and on_food:
-            # Its mark is outside any clause, so it goes into the last action up to there.
-            action: DraftAction | None = on_food[max(bisect_right(on_food, marked, key=lambda a: a.step or 0) - 1, 0)]
+    def __init__(
+        self, draft: FlowDraft, outline: RecipeOutline, knowledge: Knowledge, weights: ResolverWeights, settled: int
+    ) -> None:
+        self._draft, self._outline, self._words, self._knowledge = draft, outline, outline.words, knowledge
+        self._weights, self._settled = weights, settled
+        self._stated = stated = [(action, reading) for action, reading in draft.stated() if reading.result]
+        self._raw = [reading.raw_lines for _, reading in stated]
+        self._entries = {index: at for at in reversed(range(len(stated))) for index in members(self._raw[at])}
+        self._entered, self._last_entry = sorted(self._entries), max(self._entries.values(), default=0)
+        self._last_heat = max((at for at, (action, _) in enumerate(stated) if action.heats), default=-1)
+        self._last = max((at for at, (_, reading) in enumerate(stated) if not reading.lining), default=0)
+        self._fats = list(accumulate((raw & outline.fats for raw in self._raw), int.__or__))
+
+    def attach(self, unused: int) -> None:
+        """Attach each unused ingredient, then each result that nothing took: the paper's third way to join steps."""
+        on_food = [action for action, reading in self._stated if not reading.lining]
+        takers = list(filter(self._is_open, on_food))
+        for index in members(unused):
+            self._attach_line(index, takers)
+        later, unsettled = self._by_sort(on_food), self._by_sort(takers)
+        for loose in self._draft.dangling():
+            if result := loose.result:
+                self._attach_result(loose, result, unsettled if result.held or loose.guesses else later)
+            elif loose.clause:
+                self._attach_setting(loose, loose.clause.setting == "oven", later)
+
+    def of_branch(self, loose: DraftAction, mixture: Mixture) -> Placing:
+        """Ask which later action takes a result."""
+        stated, start = self._stated, bisect_right(self._stated, loose.number, key=lambda pair: pair[0].number)
+        near = dict.fromkeys((*range(start, start + _REACH), max(start, self._last)))
+        places = [at for at in near if at < len(stated) and not stated[at][1].lining]
+        candidates, seen = [], set[str]()
+        for at in places:
+            traits = [*self._traits(at), *self._meeting(at, mixture)]
+            candidates.append(Referent((), traits + [f"first that {trait}" for trait in traits if trait not in seen]))
+            seen.update(traits)
+        is_named = bool(mixture.foods & self._outline.named_later[mixture.clause])
+        cues = ["always", *own_traits(mixture, self._words), *["named later"] * is_named]
+        return OpenChoice("branch", -1, cues, [*candidates, NOTHING]), [*(stated[at][0] for at in places), None]
+
+    def of_line(self, index: int) -> Placing:
+        """Ask where an ingredient goes."""
+        stated, rank = self._stated, bisect_left(self._entered, index)
+        above = self._entries[self._entered[rank - 1]] if rank else None
+        below = self._entries[self._entered[rank]] if rank < len(self._entered) else None
+        middle, is_staple = above if above is not None else below or 0, self._outline.reused >> index & 1
+        near = dict.fromkeys((*range(middle - _REACH, middle + _REACH), below, self._last))
+        places = [at for at in near if at is not None and 0 <= at < len(stated)]
+        places = [at for at in places if is_staple or not stated[at][1].lining]
+        candidates = [Referent((), [*_order(at, above, below), *self._suitability(index, at)]) for at in places]
+        actions: list[DraftAction | None] = [stated[at][0] for at in places]
+        if not self._outline.listing.is_known(index):  # It may be a tin, or an author's name.
+            candidates, actions = [*candidates, NOTHING], [*actions, None]
+        return OpenChoice("place", -1, self._cues(index, above, below), candidates), actions
+
+    def _is_open(self, action: DraftAction | None) -> bool:
+        return action is None or (action.step or 0) > self._settled
+
+    def _best(self, choice: OpenChoice, actions: list[DraftAction | None]) -> DraftAction | None:
+        scores = dict(zip(actions, self._weights.scores(choice), strict=True))
+        return max(filter(self._is_open, actions), key=scores.__getitem__, default=None)
+
+    def _by_sort(self, actions: list[DraftAction]) -> BySort:
+        found = {sort: [a for a in actions if self._words.is_a(a.action, *kinds)] for sort, kinds in _SORTS.items()}
+        return found | {"any": actions}
+
+    def _attach_line(self, index: int, takers: list[DraftAction]) -> None:
+        """A line that is marked up outside any clause goes into the last action up to there. Others are inferred."""
+        mixture, marked = self._outline.prepared[index], self._outline.marked.get(self._outline.ingredients[index].line)
+        if marked is not None and takers:
+            action: DraftAction | None = takers[max(bisect_right(takers, marked, key=lambda a: a.step or 0) - 1, 0)]
         else:
-            draft.inferred.add(index)
-            action = places.best(*places.of_line(index))
+            self._draft.inferred.add(index)
+            action = self._best(*self.of_line(index))
         if action:
-            action.inputs.append(outline.prepared[index].node)
-            action.guesses.append(outline.prepared[index])
+            action.inputs.append(mixture.node)
+            action.guesses.append(mixture)
             action.guessed_ingredient |= marked is None
 
-
-def attach_branches(draft: FlowDraft, words: StepWords, places: LikelyPlaces) -> None:
-    """Lead each result that nothing took into a later action: the paper's third way to join steps.
-
-    A part that no later action suits is left for the end.
-    """
-    later, unsettled = _LaterActions(draft, words), _LaterActions(draft, words, places)
-    for loose in (action for action in draft.dangling() if action.reading):
-        if (result := loose.result) is None:
-            _attach_setting(loose, later, may_take_food=places.is_open(loose))
-            continue
-        has_food = result.held or loose.guesses
-        takers = unsettled if has_food else later
+    def _attach_result(self, loose: DraftAction, result: Mixture, later: BySort) -> None:
         if result.sources and not result.lining:
-            action = places.best(*places.of_branch(loose, result))
+            action = self._best(*self.of_branch(loose, result))
         elif result.vessel and result.vessel.holds and not result.hot:
-            action = takers.filling(loose) or takers.first(loose, "moving", "baking", "any")
+            action = _filling(loose, later) or _next(loose, later, "moving", "baking", "any")
         else:
-            action = takers.first(loose, "baking" if result.lining else "heating", "heating", "any")
+            action = _next(loose, later, "baking" if result.lining else "heating", "heating", "any")
         if action:
             action.inputs.append(loose.id)
-            action.guesses += [result] if has_food else []
+            action.guesses += [result] if result.held or loose.guesses else []
             action.guessed_branch |= bool(result.sources)
 
+    def _attach_setting(self, setting: DraftAction, is_oven: bool, later: BySort) -> None:
+        """Lead "lower the heat" into the cooking that it is a setting of, which gets its words for the heat."""
+        action = _next(setting, later, "baking" if is_oven else "heating", "heating")
+        if action and (is_oven or action.number <= setting.number + _SETTING_REACH):
+            action.temperature = action.temperature or setting.temperature
+        else:
+            action = _next(setting, later, "any")
+        if action:
+            action.inputs.append(setting.id)
+        elif later["any"] and self._is_open(setting):
+            setting.inputs.append(later["any"][-1].id)
 
-def _attach_setting(setting: DraftAction, later: "_LaterActions", may_take_food: bool) -> None:
-    """Lead "lower the heat" into the cooking that it is a setting of, which gets its words for the heat."""
-    is_oven = setting.clause and setting.clause.setting == "oven"
-    action = later.first(setting, "baking" if is_oven else "heating", "heating")
-    if action is None or (not is_oven and action.number > setting.number + _SETTING_REACH):
-        action = later.first(setting, "any")
-    else:
-        action.temperature = action.temperature or setting.temperature
-    if action:
-        action.inputs.append(setting.id)
-    elif later.by_sort["any"] and may_take_food:
-        setting.inputs.append(later.by_sort["any"][-1].id)
+    def _meeting(self, at: int, mixture: Mixture) -> Iterator[str]:
+        """Compare a result with a later action, and with what the search thought of it there."""
+        outline, (action, reading) = self._outline, self._stated[at]
+        held = reading.result.held if reading.result else 0
+        if not mixture.held & ~held:
+            yield "has it already"
+        elif mixture.held & held & ~outline.minor:
+            yield "has some of it"
+        for argument, found in reading.referents.items():
+            if outline.mentioned[argument] & mixture.foods & ~outline.minor and not any(m.raw for m in found):
+                yield "names a food in it"
+            if argument.term.name in mixture.names | mixture.titles:
+                yield "names it"
+        for choice, _ in action.hypothesis.choices if action.hypothesis else ():
+            for candidate, score in zip(choice.candidates, self._weights.log_probabilities(choice), strict=True):
+                if any(each.node == mixture.node for each in candidate.mixtures):
+                    yield from (f"nearly its {choice.question}" for least in _NEARLY if score > least)
 
-
-class _LaterActions:
-    """The actions on food that ready equipment may flow into, searchable by sort and position."""
-
-    def __init__(self, draft: FlowDraft, words: StepWords, places: LikelyPlaces | None = None) -> None:
-        is_a = words.actions.is_a
-        found = [a for a in draft.actions if a.reading and a.has_food and (not places or places.is_open(a))]
-        self.by_sort = {
-            "any": found,
-            "baking": [each for each in found if is_a(each.action, "bake") or is_a(each.action, "grill")],
-            "heating": [each for each in found if is_a(each.action, "heat")],
-            "moving": [each for each in found if is_a(each.action, "move")],
+    def _cues(self, index: int, above: int | None, below: int | None) -> list[str]:
+        outline, words = self._outline, self._words
+        line, ingredient = outline.lines[index], outline.ingredients[index]
+        sets = {"fat": outline.fats, "staple": outline.reused, "minor": outline.minor, "main": outline.main}
+        sets |= {"solid": outline.solid, "named": outline.named, "no food": outline.not_food}
+        sets |= {f"is {kind}": outline.of_kinds(kind) for kind in _TELLING}
+        says_garnish = words.word_lists["garnish"] & (line.words | line.section_words)
+        flags = {
+            "garnish": says_garnish or line.purposes & words.finishes,
+            "has a purpose": line.purposes,
+            "to taste": "taste" in line.words,
+            "optional": ingredient.optional,
+            "no amount": ingredient.amount is None,
+            "unknown food": not outline.listing.is_known(index),
+            "has a twin": outline.twins(1 << index),
+            "heads the list": above is None,
+            "ends the list": below is None,
+            "neighbours together": above == below,
+            "neighbours in order": above is not None and below is not None and above < below,
         }
+        return ["always", *(name for name, lines in sets.items() if lines >> index & 1), *those_true(flags)]
 
-    def filling(self, greasing: DraftAction) -> DraftAction | None:
-        """Return the action that fills a greased tin: the last move before the baking."""
-        baking, moves = self.first(greasing, "baking"), self.by_sort["moving"]
-        if not baking or baking.number > greasing.number + _FILLING_REACH:
-            return None
-        before = bisect_right(moves, baking.number, key=lambda each: each.number)
-        return moves[before - 1] if before and moves[before - 1].number > greasing.number else None
+    def _suitability(self, index: int, at: int) -> Iterator[str]:
+        """Compare the ingredient with what the action is, and with the words of its clause."""
+        outline, words, (action, reading), raw = self._outline, self._words, self._stated[at], self._raw[at]
+        line, heads = outline.lines[index], outline.listing.listed[index].heads
+        taken = {stem for a, meant in reading.referents.items() if any(m.raw for m in meant) for stem in a.stems}
+        stems = set(map(words.stem, reading.clause.words)) - taken - grammar.COMMON - words.verb_forms
+        loose = [stem for stem in stems if len(stem) > 2]
+        yield from self._traits(at)
+        if any(words.are_akin(action.action, purpose) for purpose in line.purposes):
+            yield "listed for this"
+        if line.section_words and raw:
+            yield "same heading" if raw & outline.section_of(index) else "other heading"
+        if outline.minor >> index & 1 and raw & outline.minor:
+            yield "takes other seasonings"
+        if any(spelt_alike(word, own) for word in loose for own in heads):
+            yield "says a word spelt alike" if heads.isdisjoint(loose) else "says its name"
+        for argument, found in reading.referents.items():
+            if any(match.ingredient == index for match in argument.term.matches):
+                yield "a plural matches it" if argument.plural else "a name matches it" if found else "a lost name fits"
+        food = outline.ingredients[index].food
+        likeness = (self._knowledge.similarity(food, other) for other in reading.unlisted_foods[:_MOST_COMPARED])
+        if (best := max(likeness, default=0.0)) >= _RELATED:
+            yield "names a like food" if best >= _ALIKE else "names a related food"
 
-    def first(self, after: DraftAction, *sorts: str) -> DraftAction | None:
-        """Return the next action of the first of the sorts that has one."""
-        for found in map(self.by_sort.__getitem__, sorts):
-            if (index := bisect_right(found, after.number, key=lambda each: each.number)) < len(found):
-                return found[index]
+    def _traits(self, at: int) -> list[str]:
+        """Describe an action, whatever it is to take."""
+        reading, clause, heat = self._stated[at][1], self._stated[at][1].clause, self._last_heat
+        traits = ["before the last heat" if at < heat else "last heat" if at == heat else "no more heat", "action"]
+        traits += [f"family {clause.family}", f"manner {clause.manner.value}"]
+        flags = {
+            f"takes {min(self._raw[at].bit_count(), 3)} lines": True,
+            "last action": at == self._last,
+            "takes the last lines": at == self._last_entry,
+            "joins mixtures": sum(not mixture.raw for mixture in reading.mixtures) > 1,
+            "greases": clause.action in ("grease", "spray"),
+            "readies": reading.lining,
+            "garnishes": self._words.is_a(clause.action, "garnish"),
+            "seasons with nothing": clause.action == "season" and not reading.companions,
+            "fries dry": self._words.is_a(clause.action, "fry") and not self._fats[at],
+            "names an unlisted food": reading.unlisted_foods,
+            "names what is not found": reading.vague or reading.unlisted_object,
+            "names a group": any(argument.term.kind is Kind.GROUP for argument in reading.referents),
+            "joins nothing": len(reading.mixtures) < 2,
+            "opens a sentence": clause.opens_sentence,
+        }
+        return traits + those_true(flags)
+
+
+def _order(at: int, above: int | None, below: int | None) -> Iterator[str]:
+    """Compare an action's place with those of the lines above and below, since lists follow the order of use."""
+    if above is not None:
+        yield "with the line above" if at == above else "before the line above" if at < above else "after it"
+        if at == above + 1:
+            yield "next after the line above"
+    if below is not None:
+        yield "with the line below" if at == below else "after the line below" if at > below else "before it"
+        if above is not None and above < at < below:
+            yield "between its neighbours"
+
+
+def _next(after: DraftAction, later: BySort, *sorts: str) -> DraftAction | None:
+    """Return the next action of the first of the sorts that has one."""
+    places = ((later[sort], bisect_right(later[sort], after.number, key=_NUMBER)) for sort in sorts)
+    return next((actions[at] for actions, at in places if at < len(actions)), None)
+
+
+def _filling(greasing: DraftAction, later: BySort) -> DraftAction | None:
+    """Return the action that fills a greased tin: the last move before the baking."""
+    baking, moves = _next(greasing, later, "baking"), later["moving"]
+    if not baking or baking.number > greasing.number + _FILLING_REACH:
         return None
+    before = bisect_right(moves, baking.number, key=_NUMBER)
+    return moves[before - 1] if before and moves[before - 1].number > greasing.number else None

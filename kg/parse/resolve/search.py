@@ -1,18 +1,21 @@
-"""A beam search for the best reading of a whole recipe."""
+"""A beam search for the best reading of a whole recipe, in which a later clause can overturn an earlier choice."""
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kg.parse.resolve import consequences
-from kg.parse.resolve.choices import OpenChoice, Referent, ResolverWeights
-from kg.parse.resolve.kitchen import Kitchen
+from kg.parse.resolve.choices import Choose, OpenChoice, Referent, ResolverWeights
+from kg.parse.resolve.kitchen import Kitchen, Mixture
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.transitions import ClausePerformer, Transition
+from kg.parse.resolve.reading import Reading
+from kg.parse.steps import Kind, LineFit, Manner, Role
 
 Answers = tuple[int, ...]
 """The candidate that is picked at each choice of a clause."""
+Asked = dict[Answers, tuple[OpenChoice, list[float]]]
+"""The choice that comes after some answers, with the scores of its candidates."""
 
 
 @dataclass(eq=False, slots=True)
@@ -20,7 +23,7 @@ class Hypothesis:
     """A reading of a recipe up to some clause."""
 
     score: float
-    transition: Transition
+    reading: Reading
     earlier: "Hypothesis | None"
     choices: Sequence[tuple[OpenChoice, int]]
     """The choices of the last clause, each with its answer."""
@@ -28,15 +31,6 @@ class Hypothesis:
     """Of those answers, given the earlier clauses."""
     support: float = 1.0
     """The share of the beam that read the last clause alike."""
-
-    def history(self) -> list["Hypothesis"]:
-        """Return the reading after each clause, from the first."""
-        steps: list[Hypothesis] = []
-        step: Hypothesis | None = self
-        while step:
-            steps.append(step)
-            step = step.earlier
-        return steps[::-1]
 
 
 class BeamSearch:
@@ -46,127 +40,128 @@ class BeamSearch:
     """
 
     def __init__(self, weights: ResolverWeights, width: int = 3, margin: float = 1.8) -> None:
-        self.weights = weights
-        self._width = width
-        self._margin = margin
-
-    def readings(self, outline: RecipeOutline) -> list[Hypothesis]:
-        """Return the finished readings, the best first. There are none for a recipe without clauses."""
-        performer = self.performer(outline)
-        beam: Sequence[Hypothesis | None] = [None]
-        found: list[Hypothesis] = []
-        for number in range(len(outline.clauses)):
-            beam = found = self._advance(performer, number, beam)
-        for hypothesis in found:
-            counts = consequences.of_ending(outline, hypothesis.transition.kitchen)
-            hypothesis.score += sum(self.weights.consequences.get(name, 0) * count for name, count in counts.items())
-        return sorted(found, key=lambda hypothesis: -hypothesis.score)
+        self.weights, self._bounds = weights, (width, margin)
 
     def best(self, outline: RecipeOutline) -> list[Hypothesis]:
         """Return the best reading, after each clause."""
-        return next((reading.history() for reading in self.readings(outline)), [])
+        beam: Sequence[Hypothesis | None] = [None]
+        for number in range(len(outline.clauses)):
+            beam = self._advance(outline, number, beam)
+        history, step = [], max(filter(None, beam), key=self._final_score, default=None)
+        while step:
+            history.append(step)
+            step = step.earlier
+        return history[::-1]
 
-    def performer(self, outline: RecipeOutline) -> ClausePerformer:
-        """Return what carries out the clauses."""
-        return ClausePerformer(outline)
+    def read(self, outline: RecipeOutline, number: int, kitchen: Kitchen, choose: Choose) -> Reading:
+        """Carry out one clause."""
+        reading = Reading.begin(outline, number, kitchen)
+        reading.perform(choose)
+        return reading
 
     def bounds(self, step: int) -> tuple[int, float]:
         """Return the width and the margin of the beam within a step."""
-        return self._width, self._margin
-
-    def oddities(self, outline: RecipeOutline, transition: Transition) -> Iterator[str]:
-        """Yield the name of each consequence of one clause."""
-        return consequences.of_clause(outline, transition)
+        return self._bounds
 
     def candidate_scores(self, choice: OpenChoice) -> list[float]:
         """Return what each candidate adds to the score of a reading."""
         return self.weights.log_probabilities(choice)
 
-    def clause_score(self, outline: RecipeOutline, hypothesis: Hypothesis) -> float:
+    def clause_score(self, hypothesis: Hypothesis) -> float:
         """Return what the consequences of the last clause add to the score."""
-        names = self.oddities(outline, hypothesis.transition)
-        return sum(self.weights.consequences.get(name, 0) for name in names)
+        return sum(self.weights.consequences.get(name, 0) for name in self.oddities(hypothesis.reading))
 
-    def merge_key(self, hypothesis: Hypothesis) -> object:
-        """Return a key that is equal for readings after which the rest of the recipe would be read alike."""
-        kitchen = hypothesis.transition.kitchen
+    def oddities(self, reading: Reading) -> Iterator[str]:
+        """Yield the name of each consequence that speaks against the reading of one clause."""
+        outline = reading.outline
+        seen: dict[Mixture, Role] = {}
+        for argument, found in reading.referents.items():
+            term, role = argument.term, argument.role
+            if not found and term.fit >= LineFit.SHORT and term.kind is Kind.FOOD:
+                yield "listed food not found"
+            for mixture in found if role is not Role.SOURCE and not argument.alternative else ():
+                is_more = mixture.raw and mixture.foods & reading.kitchen.used
+                if mixture in seen and not is_more and (seen[mixture] is not role or term.kind is Kind.MIXTURE):
+                    yield "one mixture named twice"
+                seen[mixture] = role
+        is_alone = len(reading.inputs) == 1 and not reading.unlisted_foods and not reading.utensils
+        if is_alone and (reading.clause.manner is Manner.ADDS or any(a.role is Role.TARGET for a in reading.referents)):
+            yield "added to nothing"
+        if reading.number == outline.last_group:
+            left_out = outline.everything & ~outline.named & ~reading.used
+            yield from ["line left out of the last group"] * left_out.bit_count()
+
+    def merge_key(self, kitchen: Kitchen) -> object:
+        """Return a key that is equal for kitchens in which the rest of the recipe would be read alike."""
         return kitchen.used, *(mixture.node for mixture in kitchen.mixtures)
 
-    def _advance(self, performer: ClausePerformer, number: int, beam: Sequence[Hypothesis | None]) -> list[Hypothesis]:
+    def _final_score(self, hypothesis: Hypothesis) -> float:
+        """Return the score of a finished reading, less a cost for what it leaves undone."""
+        outline, kitchen = hypothesis.reading.outline, hypothesis.reading.after
+        unused, dish = outline.everything & ~kitchen.used, kitchen.last.sources if kitchen.last else 0
+        loose = [bool(m.sources & ~dish) for m in kitchen.mixtures[:-1] if m.sources and m.is_whole]
+        counts = {
+            "named line unused": (unused & outline.named).bit_count(),
+            "unnamed line unused": (unused & ~outline.named).bit_count(),
+            "part goes nowhere": loose.count(True),
+            "rest goes nowhere": loose.count(False),
+            "line partly used": sum(share is not None and share < 0.9 for share, _ in kitchen.portions.values()),
+        }
+        return hypothesis.score + sum(self.weights.consequences.get(name, 0) * count for name, count in counts.items())
+
+    def _advance(self, outline: RecipeOutline, number: int, beam: Sequence[Hypothesis | None]) -> list[Hypothesis]:
         """Read one more clause. Readings are tried best first, each with one answer changed from an earlier one."""
         queue: list[tuple[float, int, Answers]] = [(-(h.score if h else 0), rank, ()) for rank, h in enumerate(beam)]
-        known: list[dict[Answers, tuple[OpenChoice, list[float]]]] = [{} for _ in beam]
+        asked: list[Asked] = [{} for _ in beam]
         found: list[Hypothesis] = []
-        best, (width, margin) = -math.inf, self.bounds(performer.outline.clauses[number].step)
-        while queue and len(found) < 2 * width:
-            cost, rank, forced = heapq.heappop(queue)
-            if -cost < best - margin:
-                break
-            earlier = beam[rank]
-            start = earlier.score if earlier else 0.0
-            replay = _AnswerReplay(self.candidate_scores, known[rank], forced)
-            transition = performer.perform(number, earlier.transition.kitchen if earlier else Kitchen(), replay.choose)
-            hypothesis = Hypothesis(start + replay.score, transition, earlier, replay.choices, replay.score)
-            hypothesis.score += self.clause_score(performer.outline, hypothesis)
+        best, (width, margin) = -math.inf, self.bounds(outline.clauses[number].step)
+        while queue and len(found) < 2 * width and -queue[0][0] >= best - margin:
+            _, rank, forced = heapq.heappop(queue)
+            hypothesis, alternatives = self._extend(outline, number, beam[rank], asked[rank], forced)
             found.append(hypothesis)
             best = max(best, hypothesis.score)
-            for answers, score in replay.alternatives():
-                if start + score >= best - margin:
-                    heapq.heappush(queue, (-start - score, rank, answers))
+            for score, answers in alternatives:
+                if score >= best - margin:
+                    heapq.heappush(queue, (-score, rank, answers))
         return self._prune(found, best, width, margin) if len(found) > 1 else found
+
+    def _extend(
+        self, outline: RecipeOutline, number: int, earlier: Hypothesis | None, asked: Asked, forced: Answers
+    ) -> tuple[Hypothesis, list[tuple[float, Answers]]]:
+        """Read a clause with its first answers `forced`, and then with the best candidates.
+
+        Also return the answers that differ at one choice that was not forced, each with its score up to there.
+        """
+        start, kitchen = (earlier.score, earlier.reading.after) if earlier else (0.0, Kitchen())
+        answers: Answers = ()
+        total, choices, alternatives = 0.0, [], list[tuple[float, Answers]]()
+
+        def choose(build: Callable[[], OpenChoice]) -> Referent:
+            nonlocal answers, total
+            if answers not in asked:
+                choice = build()
+                asked[answers] = choice, self.candidate_scores(choice) if len(choice.candidates) > 1 else [0.0]
+            (choice, scores), is_forced = asked[answers], len(answers) < len(forced)
+            answer = forced[len(answers)] if is_forced else scores.index(max(scores))
+            if not is_forced:
+                alternatives.extend([(start + (total + s), (*answers, n)) for n, s in enumerate(scores) if n != answer])
+            if len(scores) > 1:
+                choices.append((choice, answer))
+            answers, total = (*answers, answer), total + scores[answer]
+            return choice.candidates[answer]
+
+        reading = self.read(outline, number, kitchen, choose)
+        hypothesis = Hypothesis(start + total, reading, earlier, choices, total)
+        hypothesis.score += self.clause_score(hypothesis)
+        return hypothesis, alternatives
 
     def _prune(self, found: list[Hypothesis], best: float, width: int, margin: float) -> list[Hypothesis]:
         """Keep the best of the readings that leave the same kitchen, and then the best few of those."""
-        found.sort(key=lambda hypothesis: -hypothesis.score)
-        mass: dict[frozenset[str], float] = {}
-        kept: dict[object, Hypothesis] = {}
-        for hypothesis in found:
-            inputs = frozenset(hypothesis.transition.inputs)
-            mass[inputs] = mass.get(inputs, 0) + math.exp(hypothesis.score - best)
+        mass, kept = defaultdict[frozenset[str], float](float), dict[object, Hypothesis]()
+        for hypothesis in sorted(found, key=lambda hypothesis: -hypothesis.score):
+            mass[frozenset(hypothesis.reading.inputs)] += math.exp(hypothesis.score - best)
             if hypothesis.score >= best - margin and len(kept) < width:
-                kept.setdefault(self.merge_key(hypothesis), hypothesis)
-        total = sum(mass.values())
+                kept.setdefault(self.merge_key(hypothesis.reading.after), hypothesis)
         for hypothesis in kept.values():
-            hypothesis.support = mass[frozenset(hypothesis.transition.inputs)] / total
+            hypothesis.support = mass[frozenset(hypothesis.reading.inputs)] / sum(mass.values())
         return list(kept.values())
-
-
-class _AnswerReplay:
-    """Answers the choices of one clause: as `forced` says for the first ones, and then with the best candidate."""
-
-    def __init__(
-        self,
-        scores: Callable[[OpenChoice], list[float]],
-        known: dict[Answers, tuple[OpenChoice, list[float]]],
-        forced: Answers,
-    ) -> None:
-        self.score = 0.0
-        self.choices: list[tuple[OpenChoice, int]] = []
-        self._scores = scores
-        self._known = known
-        self._forced = forced
-        self._answers: Answers = ()
-        self._open: list[tuple[Answers, float, list[float], int]] = []
-
-    def choose(self, build: Callable[[], OpenChoice]) -> Referent:
-        if self._answers not in self._known:
-            choice = build()
-            self._known[self._answers] = choice, self._scores(choice) if len(choice.candidates) > 1 else [0.0]
-        choice, scores = self._known[self._answers]
-        if len(self._answers) < len(self._forced):
-            answer = self._forced[len(self._answers)]
-        else:
-            answer = scores.index(max(scores))
-            self._open.append((self._answers, self.score, scores, answer))
-        self._answers += (answer,)
-        self.score += scores[answer]
-        if len(scores) > 1:
-            self.choices.append((choice, answer))
-        return choice.candidates[answer]
-
-    def alternatives(self) -> Iterator[tuple[Answers, float]]:
-        """Yield the answers that differ at one choice that was not forced, each with its score up to there."""
-        for answers, before, scores, chosen in self._open:
-            for answer, score in enumerate(scores):
-                if answer != chosen:
-                    yield (*answers, answer), before + score

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.foods.units import Unit, Units
-from kg.lexicon.loading import Lexicon
-from kg.quantities.reading import Quantities
+from kg.foods.units import Unit
+from kg.parse.steps import StepWords
 from kg.quantities.spans import QuantityKind
 
 
@@ -16,36 +14,26 @@ class StatedAmount(NamedTuple):
     value: float
     dimension: str
 
-
-class AmountComparer:
-    """Compares amounts in the units of the lexicon: `lexicon.view(AmountComparer)`."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._units, self._quantities = lexicon.view(Units), lexicon.view(Quantities)
-
-    def of_words(self, modifiers: Sequence[str]) -> StatedAmount | None:
-        """Return the amount in the words before a name: 354 ml for "remaining 1 1/2 cups of the"."""
-        for quantity in self._quantities.read(" ".join(modifiers)):
-            measure = quantity.measure
-            if measure.unit and measure.unit.is_exact:
-                return _sized(measure.low, measure.unit)
-            if quantity.kind is QuantityKind.COUNT and measure.low and not _is_article(modifiers, measure.low):
-                return StatedAmount(measure.low, "share" if measure.low < 1 else "count")
-        # "the remaining tablespoon of oil", "another third of the sauce"
-        unit = next((unit for unit in map(self._units.get, modifiers) if unit and unit.is_exact), None)
-        return _sized(1, unit) if unit else StatedAmount(1 / 3, "share") if "third" in modifiers else None
-
-    def share(self, stated: StatedAmount, ingredient: Ingredient) -> float | None:
-        """Return the part of the line that the amount is, or None if the two cannot be compared."""
-        if stated.dimension == "share":
-            return stated.value
-        line = _sized(ingredient.amount or 0, self._units.get(ingredient.unit))
-        return stated.value / line.value if line.value and line.dimension == stated.dimension else None
+    def share_of(self, amount: float | None, unit: Unit | None) -> float | None:
+        """Return the part of a line's amount that this is, or None if the two cannot be compared."""
+        if self.dimension == "share":
+            return self.value
+        line = _sized(amount or 0, unit)
+        return self.value / line.value if line.value and line.dimension == self.dimension else None
 
 
-def _is_article(modifiers: Sequence[str], number: float) -> bool:
-    """The "a" of "a pinch of salt" says nothing of how much of the line is left."""
-    return number == 1 and "1" not in modifiers and "one" not in modifiers
+def stated_amount(modifiers: Sequence[str], words: StepWords) -> StatedAmount | None:
+    """Return the amount in the words before a name: 354 ml for "remaining 1 1/2 cups of the"."""
+    for quantity in words.quantities.read(" ".join(modifiers)):
+        number, unit = quantity.measure.low, quantity.measure.unit
+        if unit and unit.is_exact:
+            return _sized(number, unit)
+        is_article = number == 1 and {"1", "one"}.isdisjoint(modifiers)  # "A pinch" says nothing of what is left.
+        if quantity.kind is QuantityKind.COUNT and number and not is_article:
+            return StatedAmount(number, "share" if number < 1 else "count")
+    # "the remaining tablespoon of oil", "another third of the sauce"
+    unit = next((unit for unit in map(words.units.get, modifiers) if unit and unit.is_exact), None)
+    return _sized(1, unit) if unit else StatedAmount(1 / 3, "share") if "third" in modifiers else None
 
 
 def _sized(number: float, unit: Unit | None) -> StatedAmount:

@@ -12,6 +12,7 @@ from kg.parse.steps.terms import Kind, Term
 from kg.parse.steps.verbs import Verb
 
 _MODIFIERS = 8
+_AMOUNTS = grammar.SHARES | grammar.MEASURES
 
 
 class Role(Enum):
@@ -60,6 +61,19 @@ class Argument:
         """Whether the thing takes part in its clause's action."""
         return self.role in _ACTIVE
 
+    @property
+    def is_share(self) -> bool:
+        """Whether it asks for some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
+        counts = [word for word in self.modifiers if word[0].isnumeric() or word in grammar.NUMBERS]
+        if not counts or "inch" in self.modifiers:
+            return not grammar.SHARES.isdisjoint(self.modifiers)
+        return not _AMOUNTS.isdisjoint(self.modifiers) or counts[-1].endswith(("g", "ml", "oz", "/2", "/3", "/4"))
+
+    @property
+    def is_remainder(self) -> bool:
+        """True for "the remaining", "the reserved" and "more"."""
+        return not grammar.REMAINDERS.isdisjoint(self.modifiers)
+
 
 def find_arguments(
     sentence: Sentence, terms: Sequence[Term], verbs: Sequence[Verb], remarks: Sequence[RemarkSpan]
@@ -68,12 +82,13 @@ def find_arguments(
     verb_at = {verb.start: verb for verb in verbs}
     term_at = {term.start: term for term in terms}
     remark_at = {remark.start: remark for remark in remarks}
-    words = sentence.words
-    role, preposition, since, index = Role.OBJECT, "", 0, 0
-    last_end = -1
+    words, role, preposition = sentence.words, Role.OBJECT, ""
+    since, index, last_end = 0, 0, -1
     while index < len(words):
         if remark := remark_at.get(index):
-            yield from _topic(remark, terms, verbs)
+            # An opening remark has a topic: the beets in "When the beets are cool, peel".
+            if remark.opener in ("when", "once", "after", "as") and verbs[0].start >= index:
+                yield from [Argument(term, Role.TOPIC) for term in terms if index < term.start < remark.end][:1]
             role = role if remark.end == index + 2 else Role.OBJECT
             since = index = remark.end
         elif verb := verb_at.get(index):
@@ -83,10 +98,7 @@ def find_arguments(
             last = words[term.end - 1]
             plural = last.endswith("s") and not sentence.stems[term.end - 1].endswith("s")
             alternative = last_end == since - 1 and sentence.word(last_end) == "or"
-            if term.kind is Kind.EQUIPMENT:  # "a glass or metal bowl"
-                since = next(
-                    (at for at in range(max(last_end, 0), since)[::-1] if _opens_phrase(words, at, since)), since
-                )
+            since = _phrase_start(words, last_end, since) if term.kind is Kind.EQUIPMENT else since
             modifiers, stems = _modifiers(words, since, term), sentence.stems[term.start : term.end]
             yield Argument(term, role, modifiers, preposition, plural, alternative, last, stems)
             last_end = since = index = term.end
@@ -106,11 +118,11 @@ def _continues_modifiers(sentence: Sentence, joint: int) -> bool:
     return is_sum or sentence.tags[joint - 1] in ("JJ", "VBN", "VBD", "CD")
 
 
-def _opens_phrase(words: Sequence[str], start: int, joint_end: int) -> bool:
-    """Return True if the word is the article of a phrase that only a comma or "or" breaks."""
-    inside = words[start + 1 : joint_end]
-    is_unbroken = all(word in ("or", ",") or word not in grammar.FUNCTION_WORDS for word in inside)
-    return words[start] in ("a", "an") and len(inside) < _MODIFIERS - 2 and is_unbroken
+def _phrase_start(words: Sequence[str], last_end: int, since: int) -> int:
+    """Return where "a glass or metal bowl" starts: at the article of a phrase that only a comma or "or" breaks."""
+    earlier = reversed(range(max(last_end, since - _MODIFIERS + 2, 0), since))
+    start = next((at for at in earlier if words[at] in grammar.PHRASE_ENDS), since)
+    return start if words[start] in ("a", "an") else since
 
 
 def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
@@ -118,9 +130,8 @@ def _modifiers(words: Sequence[str], since: int, term: Term) -> Sequence[str]:
     before = words[max(since, term.start - _MODIFIERS) : term.start]
     if "of" in before[1:] and before[(at := before.index("of", 1)) - 1] in ("side", "sides", "end", "edge"):
         before = before[at + 1 :]
-    is_described = term.end > term.start + 1 and words[term.start].endswith("ed") and term.kind is Kind.FOOD
-    is_named_so = bool(term.matches) and term.matches[0].fit >= LineFit.FOOD
-    return [*before, words[term.start]] if is_described and not is_named_so else before
+    is_described = words[term.start].endswith("ed") and not term.is_one_word and term.kind is Kind.FOOD
+    return [*before, words[term.start]] if is_described and term.fit < LineFit.FOOD else before
 
 
 def _role_after(verb: Verb, sentence: Sentence) -> Role:
@@ -170,12 +181,3 @@ def _role_after_to(sentence: Sentence, index: int) -> Role | None:
     if before == "according":
         return Role.OTHER
     return None if after[:1].isnumeric() and before[:1].isnumeric() else Role.TARGET
-
-
-def _topic(remark: RemarkSpan, terms: Sequence[Term], verbs: Sequence[Verb]) -> Iterator[Argument]:
-    """Yield what an opening remark is about: the beets in "When the beets are cool, peel"."""
-    if remark.opener in ("when", "once", "after", "as") and not (verbs and verbs[0].start < remark.start):
-        for term in terms:
-            if remark.start < term.start < remark.end:
-                yield Argument(term, Role.TOPIC)
-                return

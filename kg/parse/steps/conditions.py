@@ -1,12 +1,21 @@
-"""How long and how hot, in the author's words."""
+"""How long and how hot, in the author's words, and whether they put the food on the heat or take it off."""
 
 import re
+from collections.abc import Sequence
+from typing import Literal
 
+from kg.lexicon.wordlists import WordLists
+from kg.parse import grammar
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import QuantityKind
 
+HeatSaid = Literal["on", "off"] | None
+
 _LEVEL = r"(?:very )?(?:low|medium|med|moderate|moderately|high|gentle)(?:[ -](?:to[ -])?(?:low|medium|high))?"
 _HEAT = re.compile(rf"\b{_LEVEL} (?:heat|flame|oven)\b|(?:(?<=heat to )|(?<=cook on )){_LEVEL}\b", re.IGNORECASE)
+_PLACINGS = frozenset({"over", "on", "onto", "in", "into", "under", "to", "at"})
+_UNTIL = frozenset({"until", "till", "til"})
+_OPENERS = _UNTIL | (grammar.PREPOSITIONS - {"of"}) | {";"}
 
 
 def stated(quantities: Quantities, step: str, clause: str) -> tuple[str | None, str | None]:
@@ -14,11 +23,28 @@ def stated(quantities: Quantities, step: str, clause: str) -> tuple[str | None, 
 
     The heat is the degrees around the food, else "medium heat", else the degrees for the food to reach.
     """
-    time = quantities.duration(step, clause)
-    degrees = sorted(quantities.within(step, clause, QuantityKind.TEMPERATURE), key=lambda each: each.is_target)
-    heat = clause[degrees[0].start : degrees[0].measure.end] if degrees else None
-    lower = clause.lower()
+    time, lower = quantities.duration(step, clause), clause.lower()
+    degrees = min(quantities.within(step, clause, QuantityKind.TEMPERATURE), key=lambda q: q.is_target, default=None)
+    heat = clause[degrees.start : degrees.measure.end] if degrees else None
     may_have_level = "heat" in lower or "flame" in lower or "oven" in lower or "cook on" in lower
-    if may_have_level and (not degrees or degrees[0].is_target) and (level := _HEAT.search(clause)):
+    if may_have_level and (not degrees or degrees.is_target) and (level := _HEAT.search(clause)):
         heat = level[0]
     return clause[time.start : time.end] if time else None, heat
+
+
+def heat_said(stems: Sequence[str], lists: WordLists) -> HeatSaid:
+    """Return `on` for "whisk over low heat" and "drop into hot oil", and `off` for "take off the stove"."""
+    words, opener = tuple(" ".join(stems).split()), ""
+    is_on, sources, hot = lists["heat_program"].within(words), lists["heat_source"], lists["heat_adjective"]
+    for at, word in enumerate(words):
+        if length := sources.at(words, at):
+            after = "".join(words[at + length : at + length + 1])
+            if opener in ("from", "off", "out") or after == "off":
+                return "off"
+            is_on |= opener in _PLACINGS and words[at - 1] != "dutch" and after not in ("proof", "safe", "dish")
+        if opener in _UNTIL:
+            is_on |= bool(lists["heat_effect"].at(words, at))
+        elif word in hot:
+            is_on |= lists["heat_carrier"].within(words[at + 1 : at + 3])
+        opener = word if word in _OPENERS else opener
+    return "on" if is_on else None

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,6 +25,7 @@ _LINE_PARTS = re.compile(r"[,;:()]| - | -- | for | plus | to | packed | in ")
 class LineFit(IntEnum):
     """How well some words name an ingredient."""
 
+    NONE = 0
     HEAD = 1
     """Only the last word agrees: "olive oil" for vegetable oil."""
     MODIFIER = 2
@@ -51,8 +51,7 @@ class LineMatch(NamedTuple):
     fit: LineFit
 
 
-@dataclass(frozen=True, slots=True)
-class IngredientNames:
+class IngredientNames(NamedTuple):
     """The ways in which a step may name one ingredient."""
 
     words: frozenset[str]
@@ -69,10 +68,7 @@ class IngredientIndex:
     def __init__(
         self, ingredients: Sequence[Ingredient], lines: Sequence[str], foods: Foods, vocabulary: StepWords
     ) -> None:
-        self.ingredients = ingredients
-        self.lines = lines
-        self._foods = foods
-        self._vocabulary = vocabulary
+        self.ingredients, self.lines, self.foods, self.vocabulary = ingredients, lines, foods, vocabulary
         self.on_line: dict[int, list[int]] = defaultdict(list)
         for index, ingredient in enumerate(ingredients):
             self.on_line[ingredient.line].append(index)
@@ -85,9 +81,7 @@ class IngredientIndex:
 
     def is_in_name(self, stems: Sequence[str], index: int) -> bool:
         """Return True if the word is part of a listed name: "brown" in "brown sugar", "mix" in "cake mix"."""
-        if index + 1 < len(stems) and (stems[index], stems[index + 1]) in self._pairs:
-            return True
-        return index > 0 and (stems[index - 1], stems[index]) in self._pairs
+        return not self._pairs.isdisjoint(pairwise(stems[max(index - 1, 0) : index + 2]))
 
     def of_kinds(self, kinds: frozenset[str]) -> tuple[LineMatch, ...]:
         """Return the ingredients of these kinds, each as named by its group."""
@@ -96,7 +90,7 @@ class IngredientIndex:
 
     def is_known(self, ingredient: int) -> bool:
         """Return True if the lexicon has the ingredient's food, or one that it is a kind of."""
-        return self._foods.nearest(self.ingredients[ingredient].food) is not None
+        return self.foods.nearest(self.ingredients[ingredient].food) is not None
 
     def is_food(self, ingredient: int) -> bool:
         """Return False for an author's name or a tin among the lines."""
@@ -105,64 +99,56 @@ class IngredientIndex:
 
     def is_akin(self, ingredient: int, food: Food) -> bool:
         """Return True if the ingredient is a kind of the food, or of that food's parent: pecans for "walnuts"."""
-        return any(kin.key in self.listed[ingredient].kinds for kin in (food, *self._foods.ancestors(food)[:1]))
+        return any(kin.key in self.listed[ingredient].kinds for kin in (food, *self.foods.ancestors(food)[:1]))
 
     def sources_of(self, food: Food) -> set[int]:
         """Return the ingredients that a cook could make the food from: potatoes for gnocchi, bread for croutons."""
-        foods = self._foods
-        lineage = (food, *foods.ancestors(food)[:2])
-        entries = filter(None, map(foods.entry, lineage))
+        lineage = (food, *self.foods.ancestors(food)[:2])
+        entries = filter(None, map(self.foods.entry, lineage))
         keys = {kind.key for kind in lineage}.union(*(entry.keys(CG.madeFrom) for entry in entries))
         return {index for key in keys for index in self._by_food.get(key, ())}
 
     def run_length(self, words: Words, start: int) -> int:
         """Count the words from `start` on that all belong to one ingredient's name."""
-        sharing = self.by_word.get(words[start], [])
-        end = start
+        sharing, end = self.by_word.get(words[start], []), start
         while sharing:
             end += 1
-            following = words[end] if end < len(words) else ""
-            sharing = [index for index in sharing if following in self.listed[index].words]
+            sharing = [index for index in sharing if end < len(words) and words[end] in self.listed[index].words]
         return end - start
 
     def match(self, words: Words, food: Food | None, plural: bool = False) -> tuple[LineMatch, ...]:
         """Return the ingredients that `words`, which name the lexicon's `food`, may mean: best first, then in order."""
         if (words, food, plural) not in self._matches:
-            above = [kind.key for kind in self._foods.ancestors(food)] if food else []
-            rivals = set(self.by_word.get(words[-1], ()))
-            for key in [food.key, *above[:2]] if food else ():
-                rivals.update(self._by_food.get(key, ()))
-            fits = [(index, self._fit(index, words, food, above, plural)) for index in sorted(rivals)]
-            found = sorted((LineMatch(index, fit) for index, fit in fits if fit), key=lambda match: -match.fit)
-            self._matches[words, food, plural] = tuple(found)
+            above = [kind.key for kind in self.foods.ancestors(food)[:2]] if food else []
+            kin = (self._by_food.get(key, ()) for key in ([food.key, *above] if food else ()))
+            rivals = sorted(set(self.by_word.get(words[-1], ())).union(*kin))
+            found = (LineMatch(index, fit) for index in rivals if (fit := self._fit(index, words, food, above, plural)))
+            self._matches[words, food, plural] = tuple(sorted(found, key=lambda match: -match.fit))
         return self._matches[words, food, plural]
 
     def _fit(self, index: int, words: Words, food: Food | None, above: list[str], plural: bool) -> LineFit | None:
         listed = self.listed[index]
         inside, ends = listed.words.issuperset(word for word in words if word != "of"), words[-1] in listed.heads
-        same = food is not None and (food.key in listed.foods or self._foods.base(food).key in listed.foods)
+        same = food is not None and (food.key in listed.foods or self.foods.base(food).key in listed.foods)
         broader = food is not None and food.key in listed.kinds
         if plural and "black_pepper" in listed.kinds and words == ("pepper",):
             return LineFit.HEAD
         if same:
-            return LineFit.FULL if len(words) > 1 and (inside or self._foods.exact(words)) else LineFit.FOOD
-        if inside and len(words) > 1 and (ends or broader):
-            return LineFit.FOOD
+            return LineFit.FULL if len(words) > 1 and (inside or self.foods.exact(words)) else LineFit.FOOD
         if inside and (ends or broader or len(words) > 1):
-            return LineFit.SHORT
+            return LineFit.FOOD if len(words) > 1 and (ends or broader) else LineFit.SHORT
         if broader:
             return LineFit.GROUP
-        if not listed.foods.isdisjoint(above[:2]):
+        if not listed.foods.isdisjoint(above):
             return LineFit.NARROWER
         if inside:
-            return None if len(words) == 1 and words[0] in self._vocabulary.plain_foods else LineFit.MODIFIER
+            return None if words[0] in self.vocabulary.plain_foods else LineFit.MODIFIER
         return LineFit.HEAD if ends else None
 
     def _describe(self, ingredient: Ingredient) -> IngredientNames:
-        foods = self._foods
         if self._is_equipment(ingredient):
             return IngredientNames(frozenset(), frozenset(), frozenset(), frozenset())
-        named = (ingredient.food, *ingredient.alternatives)
+        foods, own, named = self.foods, ingredient.food, (ingredient.food, *ingredient.alternatives)
         names = [foods.words.stems(food.name) for food in named]
         if len(self.on_line[ingredient.line]) == 1:
             names.append(self._as_written(ingredient, names[0]))
@@ -172,35 +158,29 @@ class IngredientIndex:
             words=frozenset(word for name in names for word in name),
             heads=frozenset(head for name in names for head in self._heads(name)),
             foods=frozenset(key for food in named for key in (food.key, foods.base(food).key)),
-            kinds=foods.roles(ingredient.food).union(
-                f.key for f in (ingredient.food, *foods.ancestors(ingredient.food))
-            ),
+            kinds=foods.roles(own).union(kind.key for kind in (own, *foods.ancestors(own))),
         )
 
     def _is_equipment(self, ingredient: Ingredient) -> bool:
         """Return True for "a 12-inch skillet" among the lines, so that the steps' skillet stays equipment."""
-        if self._foods.known(ingredient.food):
+        if self.foods.known(ingredient.food):
             return False
-        vocabulary = self._vocabulary
-        stems = list(self._foods.words.stems(self.lines[ingredient.line][:LONGEST_LINE]))
-        name = list(self._foods.words.stems(ingredient.food.name))
-        tools = (vocabulary.tools.at(word, name, index) for index, word in enumerate(name))
-        is_vessel = any(tool and tool[0] == len(name) and tool[1] in vocabulary.holders for tool in tools)
+        stems = self.foods.words.stems(self.lines[ingredient.line][:LONGEST_LINE])
+        name = list(self.foods.words.stems(ingredient.food.name))
+        tools = filter(None, (self.vocabulary.tools.at(name, index) for index in range(len(name))))
+        is_vessel = any(end == len(name) and kind in self.vocabulary.holders for end, kind in tools)
         return is_vessel or "equipment" in stems or "thermometer" in name
 
     def _as_written(self, ingredient: Ingredient, name: Words) -> Words:
         """Return the author's own name for the food: "caster sugar", "coriander leaves"."""
-        parts = [
-            self._foods.words.stems(part) for part in _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE])
-        ]
-        naming = (part for part in parts if any(word in name for word in part) or self._foods.spans(part))
-        places, measures = self._vocabulary.places, self._vocabulary.measures
-        words = (word for word in next(naming, ()) if word not in places and word not in measures)
+        parts = map(self.foods.words.stems, _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE]))
+        naming = (part for part in parts if any(word in name for word in part) or self.foods.spans(part))
+        words = (w for w in next(naming, ()) if w not in self.vocabulary.places and w not in self.vocabulary.measures)
         return tuple(word for word in words if word.isalpha() and len(word) > 2)
 
     def _heads(self, name: Words) -> Words:
         """Return the last word, and the one before if the last is only a shape: "cinnamon stick", "pudding mix"."""
-        return name[-2:] if name and (name[-1] in self._vocabulary.parts or name[-1] == "mix") else name[-1:]
+        return name[-2:] if name and (name[-1] in self.vocabulary.parts or name[-1] == "mix") else name[-1:]
 
 
 def _index(keys_by_ingredient: Iterable[frozenset[str]]) -> dict[str, list[int]]:

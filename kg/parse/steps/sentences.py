@@ -70,8 +70,7 @@ def read_sentences(
     steps: Sequence[str], vocabulary: StepWords, corrections: Sequence[Correction] = ()
 ) -> list[Sentence]:
     """Split the steps into sentences. What stands in brackets is advice, after the sentence that it interrupts."""
-    sentences = []
-    in_notes = False
+    sentences, in_notes = [], False
     for step, text in enumerate(steps):
         in_note = in_notes = in_notes or (step > 0 and text.strip(" :*").lower() in ("notes", "tips", "variations"))
         for spans, brackets in _split(text, vocabulary):
@@ -111,12 +110,8 @@ def _heading_end(sentence: Sentence, vocabulary: StepWords) -> int:
     words, word = sentence.words[:_LONGEST_HEADING], sentence.word
     first = (2 if word(1) == "," else 1) if words[0] == "meanwhile" else 0
     if word(first) == "for" or (word(first) == "to" and word(first + 1) in grammar.ANNOUNCEMENTS):
-        ends = (
-            at
-            for at in range(first + 1, len(words))
-            if words[at] in (",", ":") or _is_command(sentence, at, vocabulary)
-        )
-        return next(ends, 0)
+        ends = range(first + 1, len(words))
+        return next((at for at in ends if words[at] in (",", ":") or _is_command(sentence, at, vocabulary)), 0)
     end = words.index(":") if ":" in words else 0
     is_title = end <= 3 or all(sentence.text[start].isupper() for start, _ in sentence.spans[end - 2 : end])
     if words[0] in grammar.ANNOUNCEMENTS and end + 1 < len(sentence.words):  # "Cook the rice and beans: Boil ..."
@@ -131,9 +126,8 @@ def _is_command(sentence: Sentence, index: int, vocabulary: StepWords) -> bool:
         return False
     if after in grammar.ARTICLES or after == "together":
         return True
-    nouns = (vocabulary.mostly_nouns, vocabulary.mostly_adjectives, vocabulary.mixture_labels, vocabulary.places)
     is_last = not {",", ":"}.isdisjoint(sentence.words[index + 1 : index + 3])
-    return not is_last and before not in grammar.ANNOUNCEMENTS and not any(word in listed for listed in nouns)
+    return not is_last and before not in grammar.ANNOUNCEMENTS and word not in vocabulary.ambiguous
 
 
 def _opens_note(sentence: Sentence) -> bool:
@@ -152,11 +146,10 @@ def _sentence(step: int, text: str, spans: Spans, vocabulary: StepWords, purpose
 
 def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans]]]:
     """Yield the spans of each sentence, and those of the brackets in it."""
-    matches = list(_TOKEN.finditer(text))
+    matches, resume = list(_TOKEN.finditer(text)), 0
     tokens = [match.group() for match in matches]
     spans: Spans = []
     brackets: list[Spans] = []
-    resume = 0
     for index, token in enumerate(tokens):
         if index < resume:
             continue
@@ -164,10 +157,8 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
             resume = index + ahead.index(_CLOSERS[token]) + 1
             brackets.append([match.span() for match in matches[index + 1 : resume - 1]])
             continue
-        if token == "(" and spans and tokens[index + 2 : index + 3] == [":"]:
-            yield spans, brackets  # "(CAUTION: ..." may close only in the next step.
-            spans, brackets = [], []
-        if len(spans) > 1 and _runs_on(tokens, index, vocabulary):
+        is_caution = token == "(" and spans and tokens[index + 2 : index + 3] == [":"]  # It may close in the next step.
+        if is_caution or (len(spans) > 1 and token.istitle() and _runs_on(tokens, index, vocabulary)):
             yield spans, brackets
             spans, brackets = [], []
         if token in (")", ".") and len(spans) == 1 and tokens[index - 1].isdigit():
@@ -187,15 +178,12 @@ def _split(text: str, vocabulary: StepWords) -> Iterator[tuple[Spans, list[Spans
 def _runs_on(tokens: Sequence[str], index: int, vocabulary: StepWords) -> bool:
     """Return True where a sentence begins with no full stop before it: "Pour into pans Bake for 30 minutes"."""
     word = tokens[index].lower()
-    if not tokens[index].istitle() or word not in vocabulary.actions.labels or index + 1 == len(tokens):
+    if word not in vocabulary.actions.labels or index + 1 == len(tokens):
         return False
     before, after = tokens[index - 1], tokens[index + 1]
     is_open = before.lower() in grammar.FUNCTION_WORDS - _LAST_WORDS or before.lower() in grammar.MEASURES
-    if (
-        is_open
-        or (before.istitle() and before.isalpha() and len(before) > 1)
-        or not (before[-1].isalnum() or before == ")")
-    ):
+    is_title = before.istitle() and before.isalpha() and len(before) > 1
+    if is_open or is_title or not (before[-1].isalnum() or before == ")"):
         return False
     if after in grammar.ARTICLES or after in grammar.PRONOUNS:
         return True
@@ -214,7 +202,7 @@ def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> 
     is_degrees = before in ("f", "c", "deg") or (before[-1:] in ("f", "c") and before[0] in "0123456789°º")
     if tokens[index] == "." and is_degrees and (after[0].islower() or after.lower() in ("oven", "(")):
         return False  # "a 350°F. oven"
-    if tokens[index] != "." or vocabulary.stem(before.rpartition("-")[2]) not in vocabulary.abbreviations:
+    if tokens[index] != "." or vocabulary.stem(before.rpartition("-")[2]) not in vocabulary.word_lists["abbreviation"]:
         return True
     return after[0].isupper() and (after.lower() in vocabulary.actions.labels or not before.startswith(("t", "o", "c")))
 
@@ -222,9 +210,9 @@ def _ends_sentence(tokens: Sequence[str], index: int, vocabulary: StepWords) -> 
 def _purpose(sentence: Sentence, vocabulary: StepWords) -> Purpose:
     """Classify the sentence: "Per serving: 85 calories" is a record, and "Tip: use a hot knife" is advice."""
     words = sentence.words
-    if len(vocabulary.nutrients.intersection(sentence.stems)) >= 3:
+    if len(vocabulary.word_lists["nutrient"].intersection(sentence.stems)) >= 3:
         return "record"
-    opening = vocabulary.openings.at(words[0], words, 0)
+    opening = vocabulary.openings.at(words, 0)
     if not opening or (words[0] in vocabulary.actions.labels and ":" not in words[:3] and opening[0] == 1):
         return "instruction"
     # "Serves 4 with rice" suggests a food.

@@ -1,11 +1,12 @@
 """What the lexicon knows about the wording of steps, in the form that reading them needs."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import lru_cache
+from typing import NamedTuple
 
+from kg.foods.units import Units
 from kg.lexicon.kinds import Actions, Equipments, Kinds
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordLists
@@ -17,6 +18,7 @@ _IRREGULAR = {
     "lay": "laid", "leave": "left", "make": "made", "rise": "risen", "shake": "shaken", "take": "taken", "tear": "torn",
     "cut": "cut", "put": "put", "set": "set", "slit": "slit", "split": "split", "spread": "spread",
 }  # fmt: skip
+_ACTION_LISTS = ("puts_by", "receives", "finishes", "alone", "forms")
 _SHORT_SYLLABLE = re.compile(r"[^aeiou][aeiou][^aeiouwxy]$")
 
 
@@ -41,17 +43,16 @@ class Labels:
             if words := label.split():
                 self._by_first.setdefault(words[0], []).append((words[1:], labels[label]))
 
-    def at(self, first: str, words: Sequence[str], index: int) -> tuple[int, str] | None:
-        """Return the end and key of the label that begins with `first` and goes on after `words[index]`."""
-        for rest, key in self._by_first.get(first, ()):
+    def at(self, words: Sequence[str], index: int, first: str = "") -> tuple[int, str] | None:
+        """Return the end and key of the label that begins at `index`. `first` is another form of the word there."""
+        for rest, key in self._by_first.get(first or words[index], ()):
             end = index + 1 + len(rest)
             if not rest or words[index + 1 : end] == rest:
                 return end, key
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class MixtureKind:
+class MixtureKind(NamedTuple):
     """What a made thing is called, and the keys of the foods and roles that are typical of it."""
 
     key: str
@@ -62,14 +63,13 @@ class StepWords:
     """The lexicon's words for verbs, tools and mixtures, indexed for reading steps: `lexicon.view(StepWords)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.actions = lexicon.view(Actions)
-        self.equipments = lexicon.view(Equipments)
-        self.quantities = lexicon.view(Quantities)
-        self.lists = lexicon.view(WordLists)
+        self.actions, self.equipments = lexicon.view(Actions), lexicon.view(Equipments)
+        self.quantities, self.units, self.lists = lexicon.view(Quantities), lexicon.view(Units), lexicon.view(WordLists)
         self.stem = lru_cache(1 << 16)(self._stem)
         lists = {e.key.removeprefix("step_"): e for e in lexicon.of_type(CG.WordList) if e.key.startswith("step_")}
-        self._words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
-        self._kinds = {key: frozenset(entry.keys(CG.listsKind)) for key, entry in lists.items()}
+        self.word_lists = words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
+        self.kind_lists = kinds = {key: frozenset(entry.keys(CG.listsKind)) for key, entry in lists.items()}
+        """The lists of `ontology/steps.ttl`, by their names. Those that many rules use are attributes too."""
 
         spaced = {label.replace("-", " "): key for label, key in self.actions.labels.items()}
         self.verbs = Labels({**spaced, **self.actions.labels})
@@ -88,45 +88,37 @@ class StepWords:
         self.mixture_labels = self._stemmed(labels)
         self.mixtures = Labels(self.mixture_labels)
 
-        self._manners = {key: Manner(name) for key, name in self._inherit(self.actions, [m.value for m in Manner])}
-        self.puts_by = frozenset(key for key, _ in self._inherit(self.actions, ["puts_by"]))
-        self.forms = frozenset(key for key, _ in self._inherit(self.actions, ["forms"])) | {"shape"}
-        self.holders = frozenset(k for k, name in self._inherit(self.equipments, ["holds", "bears"]) if name == "holds")
-        self._action_families = dict(self._nearest(self.actions, self._kinds["action_family"]))
-        self._equipment_families = dict(self._nearest(self.equipments, self._kinds["equipment_family"]))
+        manners = {key: manner for manner in Manner for key in kinds[manner.value]}
+        self._manners = {key: manners[kind] for key, kind in _nearest(self.actions, manners).items()}
+        self._action_families = _nearest(self.actions, kinds["action_family"])
+        self._equipment_families = _nearest(self.equipments, kinds["equipment_family"])
+        self.heating = frozenset(_nearest(self.actions, {"heat"}))
+        under = {name: frozenset(_nearest(self.actions, kinds[name])) for name in _ACTION_LISTS}
+        self.puts_by, self.receives, self.finishes = under["puts_by"], under["receives"], under["finishes"]
+        self.alone, self.forms = under["alone"], under["forms"] | {"shape"}
+        surfaces = _nearest(self.equipments, kinds["holds"] | kinds["bears"])
+        self.holders = frozenset(key for key, kind in surfaces.items() if kind not in kinds["bears"])
         self.performed_by = {e.key: key for e in lexicon.of_type(CG.EquipmentKind) for key in e.keys(CG.performs)}
-        self.receives = frozenset(key for key, _ in self._inherit(self.actions, ["receives"]))
-        self.finishes = frozenset(key for key, _ in self._inherit(self.actions, ["finishes"]))
-        self.alone = frozenset(key for key, _ in self._inherit(self.actions, ["alone"]))
-        self.fished_out = self._kinds["fished_out"]
-        self.strained_out = self._kinds["strained_out"]
-        self.trimmings = self._words["trimming"]
-        parts_of = [key for key in lists if key.startswith("part_of_")]
-        self.wholes = {word: self._kinds[key] for key in parts_of for word in self._words[key]}
-        measures = (e for e in lexicon.of_type(CG.Unit) if e.value(CG.milliliters) or e.value(CG.grams))
-        self.measures = frozenset(
-            self.stem(label.lower()) for e in measures for label in e.values(SKOS.altLabel) + e.values(SKOS.prefLabel)
-        )
-        self.measures |= self._words["quantity"]
-        self.materials = self._words["material"]
-        self.staple_names = self._words["staple"]
-        self.reused = self._kinds["reused"]
-        self.plain_foods = self._words["plain_food"]
-        self.fats = self._kinds["fat"]
-        self.baths = self._words["bath"]
-        self.garnishes = self._words["garnish"]
-        self.bought = self._kinds["bought"]
-        self.as_bought = self._words["as_bought"]
-        self.separable = self._words["separable"]
-        self.parts = self._words["part"]
-        self.places = self._words["place"]
-        self.mostly_nouns = self._words["mostly_noun"]
-        self.mostly_adjectives = self._words["mostly_adjective"]
-        self.food_verbs = self._words["food_verb"]
-        self.purposes = self._words["purpose"]
-        self.nutrients = self._words["nutrient"]
-        self.abbreviations = self._words["abbreviation"]
-        self.openings = Labels({word: name for name in ("advice", "record") for word in sorted(self._words[name])})
+        self.wholes = {word: kinds[key] for key in lists if key.startswith("part_of_") for word in words[key]}
+        units = (e for e in lexicon.of_type(CG.Unit) if e.value(CG.milliliters) or e.value(CG.grams))
+        names = (label for unit in units for label in unit.values(SKOS.altLabel) + unit.values(SKOS.prefLabel))
+        self.measures = words["quantity"].union(self.stem(name.lower()) for name in names)
+        self.openings = Labels({word: name for name in ("advice", "record") for word in sorted(words[name])})
+        self.staple_names, self.plain_foods, self.food_verbs = words["staple"], words["plain_food"], words["food_verb"]
+        self.parts, self.separable, self.trimmings = words["part"], words["separable"], words["trimming"]
+        self.mostly_nouns, self.mostly_adjectives = words["mostly_noun"], words["mostly_adjective"]
+        self.places, self.as_bought = words["place"], words["as_bought"]
+        self.nouns = self.mostly_nouns | self.places
+        self.ambiguous = self.nouns.union(self.mostly_adjectives, self.mixture_labels)
+        """The words that are often no verbs, even if the lexicon has them as one."""
+
+    def action_of(self, word: str) -> str | None:
+        """Return the action that a word is a form of: `fry` for "fry", "frying" and "fried"."""
+        return self.actions.labels.get(self.gerunds.get(word) or self.participles.get(word, word))
+
+    def is_a(self, action: str, *kinds: str) -> bool:
+        """Return True if the action is one of the kinds, or a kind of one."""
+        return action in kinds or any(map(kinds.__contains__, self.actions.ancestors(action)))
 
     def manner(self, action: str) -> Manner:
         """Return how the action treats what it acts on."""
@@ -136,17 +128,19 @@ class StepWords:
         """Return the broad kind of the action, such as `fry` for `saute`."""
         return self._action_families.get(action, "other")
 
+    def families(self, actions: Iterable[str]) -> set[str]:
+        """Return the broad kinds of some actions."""
+        return set(map(self.action_family, actions))
+
     def equipment_family(self, kind: str) -> str:
         """Return the broad kind of the equipment, such as `pan` for `wok`."""
         return self._equipment_families.get(kind, "other")
 
     def are_akin(self, one: str, other: str) -> bool:
         """Return True if one action is a kind of the other, or they have a family in common."""
-        if self.actions.is_a(one, other) or self.actions.is_a(other, one):
-            return True
-        families = {self.action_family(one), self.action_family(other)}
-        is_cooking = "cook" in (one, other) and all(self.actions.is_a(action, "heat") for action in (one, other))
-        return is_cooking or (len(families) == 1 and families != {"other"}) or {one, other} <= self.finishes
+        pair, families = {one, other}, self.families((one, other))
+        is_alike = (len(families) == 1 and families != {"other"}) or ("cook" in pair and pair <= self.heating)
+        return is_alike or pair <= self.finishes or self.is_a(one, other) or self.is_a(other, one)
 
     def mixture_kind(self, name: str) -> MixtureKind:
         """Return the kind of mixture that the stem names, or the most general one."""
@@ -164,17 +158,10 @@ class StepWords:
     def _stemmed(self, labels: Mapping[str, str]) -> dict[str, str]:
         return {" ".join(map(self.stem, label.split())): key for label, key in labels.items()}
 
-    def _inherit(self, kinds: Kinds, lists: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """Yield each kind that is on one of the lists, itself or through an ancestor, with the nearest list."""
-        listed = {key: name for name in lists for key in self._kinds[name]}
-        return ((key, listed[kind]) for key, kind in self._nearest(kinds, listed))
 
-    @staticmethod
-    def _nearest(kinds: Kinds, listed: Container[str]) -> Iterator[tuple[str, str]]:
-        """Yield each kind that is listed or has a listed ancestor, with the nearest such."""
-        for key in kinds.all():
-            if found := next((kind for kind in (key, *kinds.ancestors(key)) if kind in listed), None):
-                yield key, found
+def _nearest(kinds: Kinds, listed: Container[str]) -> dict[str, str]:
+    """Return each kind that is listed or has a listed ancestor, with the nearest such."""
+    return {key: kind for key in kinds.all() for kind in reversed((key, *kinds.ancestors(key))) if kind in listed}
 
 
 def _inflect(base: str, ending: str) -> list[str]:

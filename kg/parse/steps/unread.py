@@ -5,9 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from kg.parse import grammar
 from kg.parse.steps import conditions
 from kg.parse.steps.clauses import ParsedSentence
-from kg.parse.steps.heat import heat_said
 from kg.parse.steps.step_words import StepWords
-from kg.parse.steps.verbs import action_of
 
 _COOKING = ("heat", "chill", "mix", "cut", "soak", "rise", "drain", "add")
 
@@ -20,13 +18,10 @@ def unread_instructions(
         sentence = parsed.sentence
         if sentence.purpose != "instruction" or any((each.step, each.span) in done for each in parsed.clauses):
             continue
-        text = sentence.written(0, len(sentence.words))
-        is_heated = heat_said(sentence.stems, words.lists) == "on" and grammar.NEGATIONS.isdisjoint(sentence.words)
-        if (
-            is_heated
-            or _has_cooking_verb(parsed, words)
-            or any(conditions.stated(words.quantities, sentence.text, text))
-        ):
+        is_heated = conditions.heat_said(sentence.stems, words.lists) == "on"
+        is_heated = is_heated and grammar.NEGATIONS.isdisjoint(sentence.words)
+        stated = conditions.stated(words.quantities, sentence.text, sentence.written(0, len(sentence.words)))
+        if is_heated or any(stated) or _has_cooking_verb(parsed, words):
             yield sentence.step, sentence.spans[0][0], sentence.spans[-1][1]
 
 
@@ -37,8 +32,7 @@ def _has_cooking_verb(parsed: ParsedSentence, words: StepWords) -> bool:
     for index, word in enumerate(sentence.words):
         if word in grammar.NEGATIONS - {"sure", "ensure"}:
             return False
-        action = action_of(word, words)
         is_verb = index not in names and (sentence.tags[index].startswith("VB") or index == 0)
-        if action and is_verb and any(words.actions.is_a(action, kind) for kind in _COOKING):
+        if is_verb and words.is_a(words.action_of(word) or "", *_COOKING):
             return True
     return False
