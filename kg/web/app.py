@@ -70,11 +70,11 @@ async def _page() -> FileResponse:
 
 
 async def _failed(request: Request, error: Exception) -> Response:
-    path = request.url.path
+    path, hidden = request.url.path, request.app.state.backend.browser.graph.without_location
     if isinstance(error, HTTPException):
-        return failure(path, error.status_code, error.detail, error.headers)
+        return failure(path, error.status_code, hidden(error.detail), error.headers)
     if isinstance(error, CookgraphError):
-        return failure(path, next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
+        return failure(path, next(status for kind, status in _STATUSES if isinstance(error, kind)), hidden(str(error)))
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return failure(path, 422, "; ".join(faults))

@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response
 
-from kg.api import CookGraph
+from kg.api.served import ServedGraph
 from kg.core.results import as_json
 from kg.web.options import Access, QueryLimits
 from kg.web.pool import QueryPool
@@ -21,14 +21,14 @@ class StoreThread:
     """Runs calls on a `CookGraph` one at a time. pyoxigraph aborts when a result is touched on another thread."""
 
     def __init__(self, location: str, base: str | None) -> None:
-        self._graph = CookGraph(location, base=base)
+        self.graph = ServedGraph(location, base=base)
         self._thread = ThreadPoolExecutor(1, "store")
 
-    async def call(self, work: Callable[[CookGraph], Returned]) -> Returned:
+    async def call(self, work: Callable[[ServedGraph], Returned]) -> Returned:
         """Return what `work` returns, which must be plain data."""
         return await asyncio.wrap_future(self._thread.submit(self._call, work))
 
-    async def json(self, work: Callable[[CookGraph], object]) -> Response:
+    async def json(self, work: Callable[[ServedGraph], object]) -> Response:
         """Respond with the JSON of what `work` returns. FastAPI would rebuild it from the route's schema."""
         body = await self.call(lambda graph: json.dumps(as_json(work(graph)), separators=(",", ":")))
         return Response(body, media_type="application/json")
@@ -36,11 +36,11 @@ class StoreThread:
     def close(self) -> None:
         """Finish the call under way, and close the store."""
         self._thread.shutdown(cancel_futures=True)
-        self._graph.close()
+        self.graph.close()
 
-    def _call(self, work: Callable[[CookGraph], Returned]) -> Returned:
+    def _call(self, work: Callable[[ServedGraph], Returned]) -> Returned:
         try:
-            return work(self._graph)
+            return work(self.graph)
         except Exception as error:
             # A traceback would carry the results in its frames over to the thread that handles the error.
             traceback.clear_frames(error.__traceback__)

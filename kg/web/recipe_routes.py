@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from kg.api import CookGraph
 from kg.api.corrections import SavedCorrection
+from kg.api.served import ServedGraph
 from kg.diets.verdicts import RecipeCheck
 from kg.flow.nutrition import Nutrition
 from kg.flow.planning import Plan
@@ -26,10 +26,9 @@ _SOURCE_FIELDS = ("url", "author", "license", "prep_minutes", "cook_minutes", "t
 async def parse(backend: AppBackend, asked: requests.ParseQuestion) -> Response:
     """Give the flow graph of a recipe, with its own words and a picture."""
 
-    def parsed(graph: CookGraph) -> dict[str, Any]:
+    def parsed(graph: ServedGraph) -> dict[str, Any]:
         flow, stored = graph.flow(asked.sized(graph)), isinstance(asked.recipe, str) and graph.find(asked.recipe)
-        return graph.flow_json(flow) | {
-            "file": None,  # The server's folders are not the visitor's business.
+        return graph.flow_json(graph.without_paths(flow) if stored else flow) | {
             "id": stored or flow.recipe.id,
             "iri": f"{graph.base}recipe/{stored}" if stored else None,
             "source": {name: getattr(flow.recipe, name) for name in _SOURCE_FIELDS},
@@ -56,7 +55,7 @@ async def check(backend: AppBackend, asked: requests.CheckQuestion) -> Response:
 @router.post("/adapt", response_model=schema_of(Adaptation))
 async def adapt(backend: AppBackend, asked: requests.AdaptQuestion) -> Response:
     """Give the whole recipe with a swap for every conflict, and what could not be solved."""
-    return await backend.reader.json(lambda graph: graph.adapt(asked.resolve(graph), **asked.options()))
+    return await backend.reader.json(asked.adaptation)
 
 
 @router.post("/nutrition", response_model=schema_of(Nutrition))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, model_validator
 
 from kg.api import CookGraph
+from kg.api.served import ServedGraph
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
@@ -14,7 +15,7 @@ from kg.diets.verdicts import Level
 from kg.flow.planning import MOST_DISHES
 from kg.readers import corrections, limits, read_text, recipe_from_json
 from kg.readers.records import is_flow, to_flow
-from kg.substitute.answers import METHODS
+from kg.substitute.answers import METHODS, Adaptation
 
 _LINES = {"type": "array", "items": {"type": "string"}}
 _RECIPE_SCHEMA = {
@@ -117,6 +118,11 @@ class AdaptQuestion(CheckQuestion):
 
     top: int = Field(default=3, ge=1, le=100)
     pantry: list[Name] | None = Field(default=None, max_length=2000, description="Rank only these names.")
+
+    def adaptation(self, graph: ServedGraph, *, save: bool = False) -> Adaptation:
+        """Return the adapted recipe."""
+        made = graph.adapt(self.resolve(graph), save=save, **self.options())
+        return replace(made, flow=graph.without_paths(made.flow))
 
 
 class SimilarQuestion(CheckQuestion):

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, HTTPException, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from kg.api import CookGraph
 from kg.api.corrections import SavedCorrection
+from kg.api.served import ServedGraph
 from kg.core.errors import InputError, NotFoundError
 from kg.readers.records import to_flow
 from kg.substitute.answers import Adaptation
@@ -52,15 +52,14 @@ async def forget_feedback(backend: AppBackend, id: Name) -> None:
 async def save_adaptation(backend: AppBackend, asked: AdaptQuestion, overwrite: bool = False) -> Response:
     """Adapt a stored recipe, and store the result. One with other swaps is replaced only with `overwrite`."""
 
-    def saved(graph: CookGraph) -> dict[str, Any]:
-        recipe, outcome = asked.resolve(graph), "added"
-        new = graph.adapt(recipe, **asked.options()).flow.recipe
+    def saved(graph: ServedGraph) -> dict[str, Any]:
+        new, outcome = asked.adaptation(graph).flow.recipe, "added"
         with suppress(NotFoundError):
             old = graph.flow(graph.find(new.id)).recipe if new.id else new  # With no id, saving says why not.
             outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
             if outcome == "replaced" and not overwrite:
                 raise HTTPException(409, f"An adaptation with other swaps is saved already: {old.title}.")
-        return graph.adapt(recipe, save=True, **asked.options()).to_json() | {"outcome": outcome}
+        return asked.adaptation(graph, save=True).to_json() | {"outcome": outcome}
 
     return await backend.writer.json(saved)
 

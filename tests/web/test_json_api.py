@@ -6,7 +6,8 @@ from openapi_spec_validator import validate
 
 from kg import CookGraph
 from kg.resources import bundled
-from tests.web.serving import BEARER, RICE, ask, column
+from kg.store.settings import FILE_NAME
+from tests.web.serving import BEARER, RICE, TOKEN, ask, column, serving
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +66,36 @@ def test_a_recipe_may_come_with_the_request(client):
     assert post(client, "check", text=text, avoid=["gluten"])["verdict"] == "conflict"
     assert sorted(names(client, recipe=RICE, replace="i1", pantry=["Ghee", "jam"])) == ["Ghee", "jam"]
     assert client.get("/api/recipes").json()["total"] == 4
+
+
+def test_no_answer_tells_of_the_servers_folders(tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    (folder / "green.md").write_text("# Pesto\n\n## Ingredients\n- 1 cup basil\n\n## Steps\n1. Blend the basil.\n")
+    (folder / "toast.md").write_text(
+        "# Toast\n\n## Ingredients\n- 1 slice bread\n- 1 tbsp butter\n- 2 tbsp [sauce](green.md)\n"
+        "- 1 tbsp [pesto](lost.md)\n\n## Steps\n1. Spread the butter, sauce and pesto on the bread.\n"
+    )
+    with CookGraph(folder / "store") as graph:
+        graph.ingest(folder / "green.md", folder / "toast.md", workers=1)
+    with serving(folder / "store", token=TOKEN) as client:
+        asked = {"recipe": "Toast", "avoid": ["milk"]}
+        made, saved = post(client, "adapt", **asked), client.post("/api/adaptations", json=asked, headers=BEARER).json()
+        assert [link["target"] for link in made["sub_recipes"]] == ["Pesto", "./lost.md"]
+        resent = {"ingredients": made["ingredients"][:3], "sub_recipes": made["sub_recipes"][:1]}
+        assert post(client, "check", recipe=resent, avoid=["basil"])["verdict"] == "conflict"
+        for file in folder.glob("*.md"):
+            file.write_text(f"{file.read_text()}2. Serve.\n")
+        answers = [made, saved, client.get("/api/recipes").json(), client.get("/api/about").json()]
+        for recipe in ("Toast", saved["id"]):
+            answers += [post(client, name, recipe=recipe) for name in ("parse", "nutrition", "timeline", "similar")]
+            answers += [post(client, name, recipe=recipe, avoid=["vegan"]) for name in ("check", "adapt")]
+            answers += [post(client, "plan", recipes=[recipe], avoid=["egg"])]
+            answers += [post(client, "substitute", recipe=recipe, replace="bread", avoid=["egg"])]
+        (folder / "store" / FILE_NAME).write_text("damaged")
+        answers.append(client.post("/api/check", json=asked).json())
+    assert "The store at STORE is damaged" in answers[-1]["error"]
+    assert [answer for answer in answers if "private" in json.dumps(answer)] == []
 
 
 def test_a_name_is_never_a_path_or_a_url(client, mock, tmp_path):

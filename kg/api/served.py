@@ -1,0 +1,33 @@
+"""The `CookGraph` of a server, whose folders are not its visitors' business."""
+
+import os
+from dataclasses import replace
+from pathlib import PurePath
+
+from kg.api.whole import CookGraph
+from kg.core.flow import Flow
+from kg.core.recipe import SubRecipe
+from kg.workspace.sub_recipes import SubRecipeFinder
+
+
+class ServedGraph(CookGraph):
+    """Takes the server's paths out of what is sent."""
+
+    def without_paths(self, flow: Flow) -> Flow:
+        """Return a flow with no file. An adaptation's links, which are whole paths, go by titles instead."""
+
+        def shown(link: SubRecipe) -> SubRecipe:
+            if not os.path.isabs(link.target):  # noqa: PTH117 - it may be any text
+                return link
+            if (found := SubRecipeFinder(self._workspace).find(flow, link)) and found.recipe.title:
+                return replace(link, target=found.recipe.title, name=found.recipe.title)
+            # It stays a path, so that it cannot lead to some other recipe of that name.
+            return replace(link, target=f"./{PurePath(link.target).name}")
+
+        return replace(
+            flow, recipe=replace(flow.recipe, file=None, sub_recipes=tuple(map(shown, flow.recipe.sub_recipes)))
+        )
+
+    def without_location(self, message: str) -> str:
+        """Return an error's message with `STORE` for the store's folder or URL."""
+        return message.replace(str(self._opened.folder), "STORE").replace(self._opened.location, "STORE")
