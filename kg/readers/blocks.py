@@ -149,13 +149,30 @@ class PlacedBlock(Block):
         looks = [member.look for member in self.run()]
         is_introduction = self.text.startswith(("A ", "An ")) and self.below.is_item
         if not self.is_item and (self.look is not Look.AMOUNT or is_introduction):
-            is_apart = len(looks) < 2 or self.below.gap or self.text.endswith((".", "!", ":"))
+            is_spaced_off = self.below.gap and not self.opens_spaced_list()
+            is_apart = len(looks) < 2 or is_spaced_off or self.text.endswith((".", "!", ":"))
             if is_apart or self.look is Look.SHORT:
                 return False
         while looks[-1] in SENTENCES and self.kind == "bullet":
             looks.pop()
         amounts, names = looks.count(Look.AMOUNT), looks.count(Look.NAME)
         return 2 * (amounts + names) >= len(looks) and (amounts > 0 or (bare and names > 1))
+
+    def opens_spaced_list(self) -> bool:
+        """Return True for "Salt and pepper" between a title and a list that has an empty line below each member.
+
+        There a gap sets nothing apart, so the words decide: "Leek soup" below "Soups" is a title.
+        """
+        rest = self.run()[1:] if self.kind == "paragraph" and self.look is Look.NAME else []
+        if len(rest) < 2 or not (rest[0].gap and rest[1].gap) or not clues.is_bare_ingredient(self.text):
+            return False
+        earlier = reversed(self.among[max(self.index - AHEAD, 0) : self.index])
+        title = next((b for b in earlier if b.kind == "heading" or b.look in (*LISTED, Look.ORDER)), None)
+        if title is None or title.is_item or title.section or title.text.endswith((".", "!")):
+            return False
+        # Between two recipes, a few words without a food are more often a credit than a title.
+        is_title = not title.index or title.kind == "heading" or title.look is not Look.SHORT
+        return is_title and not clues.may_be_chapter(title.text, self.text)
 
     def leads_to_list(self) -> bool:
         """Return True if only an introduction stands between a title and a list of ingredients."""

@@ -288,6 +288,20 @@ def is_remark(line: str) -> bool:
     return is_tail and fields.is_remark(line) and not names_food(line)
 
 
+def is_bare_ingredient(line: str) -> bool:
+    """Return True for "Fresh basil" or "Oil, for frying"; not for "Creamy egg dish" or "Best with toast"."""
+    head = re.split(r"[,(]| (?:for|to|as) ", line[:_SEEN], maxsplit=1)[0].strip()
+    return " with " not in head and any(map(head.endswith, food_names_in(head)))
+
+
+def may_be_chapter(title: str, line: str) -> bool:
+    """Return True if the line below a title may name the dish: "Leek soup" below "Soups", "Brownies" below "Mum"."""
+    foods, last = load_lexicon().view(Foods), title.lower().rpartition(" ")[2]
+    if COLLECTION.fullmatch(title) or last.removesuffix("s") == line.lower().rpartition(" ")[2].removesuffix("s"):
+        return True
+    return not names_food(title) and line.endswith("s") and foods.is_compound(foods.food(line))
+
+
 def is_capitalised(text: str) -> bool:
     """Return True for "Leek Soup", "Mac and Cheese" or "LEEK SOUP"."""
     words = [word for word in text.split() if word[0].isalpha()]

@@ -96,6 +96,8 @@ def _is_title(block: PlacedBlock, above: PlacedBlock, section: Section, is_first
     if look is Look.AMOUNT:
         return is_capitalised and not clues.has_unit(text) and is_apart and block.leads_to_list()
     if section is Section.OPENING:
+        if block.opens_spaced_list() and not clues.names_part(text):
+            return False
         if look is Look.ORDER and not is_capitalised:
             return not block.index and text.count(" ") < 4
         stands_out = above.purpose is not Purpose.HEADING or block.gap or is_capitalised

@@ -5,7 +5,7 @@ import pytest
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import read_json_lines, recipe_from_json
+from kg.readers import read_json_lines, read_text, recipe_from_json
 
 TOAST = {"id": "t", "title": "Toast", "ingredients": ["1 slice bread", "butter"], "steps": ["Toast the bread."]}
 LINE = json.dumps(TOAST)
@@ -92,3 +92,22 @@ def test_json_lines_come_with_their_numbers(tmp_path):
     assert (first, last, number, skipped.line) == ((1, {"a": 1}), (4, [2]), 3, 3)
     with pytest.raises(InputError, match=r"lost\.jsonl: no such file"):
         list(read_json_lines(tmp_path / "lost.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("ingredient_ids", "action_ids", "said"),
+    [
+        (["egg", "oil"], ["mix", "mix"], "the id mix is used twice"),
+        (["egg", "egg"], ["mix", "fry"], "egg names 2 nodes"),
+    ],
+)
+def test_a_supplied_flow_that_uses_an_id_twice_is_refused(ingredient_ids, action_ids, said):
+    flow = {
+        "ingredients": [{"id": id_, "name": name} for id_, name in zip(ingredient_ids, ["egg", "oil"], strict=True)],
+        "actions": [
+            {"id": action_ids[0], "action": "mix", "inputs": ingredient_ids},
+            {"id": action_ids[1], "action": "fry", "inputs": action_ids[:1]},
+        ],
+    }
+    [skipped] = read_text(json.dumps(flow))
+    assert said in skipped.reason

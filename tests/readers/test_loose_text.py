@@ -144,3 +144,34 @@ def test_a_long_ingredient_is_no_prose():
         broth,
         "1 carrot",
     )
+
+
+@pytest.mark.parametrize(
+    "top", ["Omelette", "# Shakshuka", "Omelette\n\nServes 2", "Omelette\n\nWe eat this on Sundays."]
+)
+@pytest.mark.parametrize(
+    "bare",
+    ["salt", "Salt and pepper", "Olive oil, for frying", "A little butter", "Soy sauce", "Fresh basil\n\nOlive oil"],
+)
+def test_a_double_spaced_list_may_open_without_an_amount(top, bare):
+    [recipe] = read_text("\n\n".join([top, bare, *LINES[:2], *STEPS]))
+    assert (recipe.title, recipe.ingredients) == (top.split("\n")[0].strip("# "), (*bare.split("\n\n"), *LINES[:2]))
+
+
+@pytest.mark.parametrize(
+    ("top", "title", "description"),
+    [
+        ("Omelette\n\nCreamy egg dish", "Omelette", "Creamy egg dish"),
+        ("Omelette\n\nBest with toast", "Omelette", "Best with toast"),
+        ("Omelette", "Omelette", None),
+    ],
+)
+def test_what_stands_above_a_double_spaced_list_is_no_ingredient(top, title, description):
+    [recipe] = read_text("\n\n".join([top, *LINES, *STEPS]))
+    assert (recipe.title, recipe.description, recipe.ingredients) == (title, description, LINES)
+
+
+@pytest.mark.parametrize("top", ["My recipes", "Desserts", "Toast\n\n1 slice bread\n\nToast the bread.\n\nPhoto Ann"])
+def test_a_title_below_another_line_stays_a_title_in_double_spaced_text(top):
+    *_, recipe = read_text("\n\n".join([top, "Pancakes", *LINES, *STEPS]))
+    assert (recipe.title, recipe.ingredients[-3:]) == ("Pancakes", LINES) and "Pancakes" not in recipe.ingredients
