@@ -12,7 +12,7 @@ def _attend(projected: Tensor, slot_counts: Tensor, heads: int) -> tuple[Tensor,
     Queries, keys and values [B, K + 1, 3 * width] -> what is heard [B, K, width], and attention [B, heads, K, K + 1].
     """
     visible = nn.functional.pad(mask_of(slot_counts, projected.shape[1] - 1), (0, 1), value=True)[:, None, None]
-    queries, keys, values = projected.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+    queries, keys, values = torch.unflatten(projected, -1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
     attention = masked_softmax(queries[:, :, :-1] @ keys.mT / keys.shape[-1] ** 0.5, visible)
     return (attention @ values).transpose(1, 2).flatten(2), attention
 

@@ -137,7 +137,7 @@ def _divided(data: QuestionSet, seed: int, *, asks: bool, tracks: bool) -> Seque
         which = "questions" if data.given else pictured if asks else "steps"
         raise InputError(f"Training needs at least {ENOUGH} recipes with {which}, and there are {len(usable)}.")
     # The two kinds are divided apart, so that every objective holds back the same recipes for the questions.
-    side = {}
+    side: dict[Procedure, int] = {}
     for recipes in (askable, [recipe for recipe in data.recipes if tracks and not recipe.can_be_asked]):
         held = max(2 if len(recipes) >= ENOUGH else 0, min(round(HELD_BACK * len(recipes)), MOST_HELD_BACK))
         for number, part in enumerate(split(recipes, (len(recipes) - 2 * held, held, held), seed)):
