@@ -34,13 +34,9 @@ class ReadOnlyEndpoint:
             raise
         except InputError as error:
             raise syntax_error(sparql) or error from None
+        try:
+            dataset = Dataset([*map(NamedNode, default_graphs)], [*map(NamedNode, named_graphs)])
+        except ValueError as error:
+            raise InputError(f"default-graph-uri and named-graph-uri must be absolute IRIs: {error}") from None
         self._store.catch_up()
-        return Answer(self._store.query(declared, _dataset(default_graphs, named_graphs)))
-
-
-def _dataset(default_graphs: Iterable[str], named_graphs: Iterable[str]) -> Dataset | None:
-    try:
-        dataset = Dataset([*map(NamedNode, default_graphs)], [*map(NamedNode, named_graphs)])
-    except ValueError as error:
-        raise InputError(f"default-graph-uri and named-graph-uri must be absolute IRIs: {error}") from None
-    return dataset if any(dataset) else None
+        return Answer(self._store.query(declared, dataset if any(dataset) else None))

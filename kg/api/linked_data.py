@@ -61,9 +61,8 @@ class LinkedData(Base):
         workspace = self._workspace.existing()
         text = prepare(workspace, query, parameters or {})
         if is_update(text):
-            raise InputError(
-                "This is an update, and `query` only reads. To add statements, ingest them as an RDF file."
-            )
+            advice = "To add statements, ingest them as an RDF file."
+            raise InputError(f"This is an update, and `query` only reads. {advice}")
         if query not in library() and has_slow_negation(query_tokens(text)):
             logging.getLogger("cookgraph").warning(SLOW_NEGATION)
         return Answer(workspace.store.query(text), workspace.base)

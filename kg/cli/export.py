@@ -43,9 +43,5 @@ def export(
     """
     if form == "neo4j" and output is None:
         raise click.UsageError("The Neo4j export is two files. Name a folder or a .zip file with --output.")
-    graph.export(
-        sys.stdout.buffer if output is None or output == Path("-") else output,
-        form,
-        recipes=recipes,
-        overwrite=overwrite,
-    )
+    target = sys.stdout.buffer if output is None or output == Path("-") else output
+    graph.export(target, form, recipes=recipes, overwrite=overwrite)

@@ -50,14 +50,11 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
         "Model": found.model or "the starter model (`cookgraph train` learns from this store)",
         "Substitutes": "some are saved" if found.annotated else "none are saved (`cookgraph annotate`)",
     }
+    changed, gone = counted(found.changed, "recipe"), counted(found.gone, "recipe")
     if found.changed:
-        lines["Changed"] = (
-            f"the files of {counted(found.changed, 'recipe')}, which are not clear until you `ingest` again"
-        )
+        lines["Changed"] = f"the files of {changed}, which are not clear until you `ingest` again"
     if found.gone:
-        lines["Gone"] = (
-            f"the files of {counted(found.gone, 'recipe')}: `ingest` them where they are now, or `remove` them"
-        )
+        lines["Gone"] = f"the files of {gone}: `ingest` them where they are now, or `remove` them"
     if found.sources:
         listed = (f"{each.name} ({counted(each.statements, 'statement')})" for each in found.sources)
         lines["Sources"] = f"\n{'':12}".join(listed)

@@ -193,13 +193,9 @@ class Deduplicator:
         for stored in self._stored.flows(sorted({row[0] for row in holders} - texts.keys())) if self._stored else ():
             name, texts[stored.identity.id] = stored.identity.id, stored.flow.recipe
             self._known.execute("UPDATE known SET text = ? WHERE id = ?", (_packed(texts[name]), name))
-        rules = self._rules
-        matches = [
-            (name, texts[name])
-            for name, is_met, _, _ in sorted(holders)
-            if (rules.is_repeat if is_met else rules.is_edit)(recipe, texts[name])
-        ]
-        return max(matches, key=lambda match: rules.likeness(recipe, match[1]), default=None)
+        tests = {name: self._rules.is_repeat if is_met else self._rules.is_edit for name, is_met, _, _ in holders}
+        matches = [(name, texts[name]) for name in sorted(tests) if tests[name](recipe, texts[name])]
+        return max(matches, key=lambda match: self._rules.likeness(recipe, match[1]), default=None)
 
     def _same(self, identity: Identity) -> list[Any]:
         return self._rows("content = ? AND key = ?", identity.content, identity.key)

@@ -74,7 +74,6 @@ class Intake:
         return self.decisions.to_write(successors.with_stored_keys(submissions) if successors else submissions)
 
     def report(self) -> IngestReport:
-        """Sum up the decisions so far."""
         counts: dict[str, Any] = self.decisions.outcomes
         replaced, unread = tuple(self.decisions.replacements.values()), tuple(self._unread.messages())
         return IngestReport(**counts, skipped=tuple(self._skipped), replacements=replaced, unread=unread)

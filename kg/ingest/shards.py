@@ -34,7 +34,6 @@ def write_shard(path: Path, header: Mapping[str, Any], nquads: Iterable[bytes]) 
 
 
 def read_shard(path: Path) -> bytes:
-    """Return a shard's N-Quads."""
     with _opened(path) as file:
         return file.read()
 
@@ -46,14 +45,12 @@ def read_header(path: Path) -> Any:
 
 
 def is_shard(path: Path) -> bool:
-    """Tell whether a file was written as a shard."""
     with suppress(OSError, EOFError), _opened(path) as file:
         return file.read(len(_MARK)) == _MARK
     return False
 
 
 def shards_in(folder: Path, name: str = "[!.]*") -> list[Path]:
-    """List the shards in a folder."""
     return sorted(path for end in (".nq", ".nq.gz") for path in folder.glob(name + end) if is_shard(path))
 
 

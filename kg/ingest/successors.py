@@ -8,7 +8,6 @@ from pathlib import PurePath
 
 from pyoxigraph import Literal, Triple
 
-from kg.core.batches import batched
 from kg.core.recipe import Recipe, Skipped
 from kg.store import graphs
 from kg.store.change import Change
@@ -114,21 +113,16 @@ class Successors:
 
     def _matched(self, waiting: Sequence[Submission]) -> Iterator[Submission]:
         claimed = {each.identity.key for each in waiting}
-        free = {
-            identity.id: identity
-            for file, identity in self._missing.values()
-            if identity.key not in claimed and (file in self._stamps or file in self._gone)
-        }
+        left = (identity for file, identity in self._missing.values() if file in self._stamps or file in self._gone)
+        free = {identity.id: identity for identity in left if identity.key not in claimed}
         keys = {identity.key for _, identity in self._missing.values()}
-        if not any(each.identity.key not in keys for each in waiting) or len(free) > _MOST_COMPARED:
+        if claimed <= keys or len(free) > _MOST_COMPARED:
             free = {}
-        texts: dict[str, Recipe] = {}
+        texts = {stored.identity.id: stored.flow.recipe for stored in self._workspace.flows(free)}
         by_text = defaultdict(list)
-        for batch in batched(free, 200):
-            for stored in self._workspace.flows(batch):
-                old = texts[stored.identity.id] = stored.flow.recipe
-                for text in {plain_title(old), *old.ingredients, *old.steps}:
-                    by_text[text].append(stored.identity.id)
+        for name, old in texts.items():
+            for text in {plain_title(old), *old.ingredients, *old.steps}:
+                by_text[text].append(name)
         for each in waiting:
             new = each.recipe
             shared = Counter(old for text in (plain_title(new), *new.ingredients, *new.steps) for old in by_text[text])

@@ -5,21 +5,13 @@ import csv
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, cast
 
-from pyoxigraph import (
-    Literal,
-    NamedNode,
-    QueryBoolean,
-    QueryResultsFormat,
-    QuerySolutions,
-    RdfFormat,
-    Triple,
-    serialize,
-)
+import pyoxigraph
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, Triple
 
 from kg.core.errors import InputError
 from kg.store.interface import Result
@@ -40,7 +32,8 @@ RDF_FORMATS = {
 }
 _RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
-_CONVERSIONS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
+_CONVERSIONS: dict[NamedNode, Callable[[str], Cell]] = dict.fromkeys((XSD.decimal, XSD.double, XSD.float), float)
+_CONVERSIONS |= {XSD.integer: int, XSD.boolean: lambda text: text in ("true", "1")}
 _PREFIX_OF = {iri: prefix for prefix, iri in PREFIXES.items()}
 
 
@@ -101,9 +94,8 @@ class Answer:
             output.writelines(json.dumps(row).encode() + b"\n" for row in self)
         elif isinstance(result, QuerySolutions | QueryBoolean):
             if not isinstance(syntax, QueryResultsFormat):
-                raise InputError(
-                    f"A table cannot be written as {format}. Use csv, tsv, json, jsonl or xml, or CONSTRUCT."
-                )
+                choices = "csv, tsv, json, jsonl or xml, or CONSTRUCT"
+                raise InputError(f"A table cannot be written as {format}. Use {choices}.")
             result.serialize(xml_file(output) if syntax == QueryResultsFormat.XML else output, syntax)
         elif isinstance(syntax, RdfFormat):
             write_triples(result, output, syntax)
@@ -116,7 +108,8 @@ def write_triples(triples: Iterable[Triple], output: IO[bytes], syntax: RdfForma
     if syntax == RdfFormat.JSON_LD:
         _write_json_ld(triples, output)
     else:
-        serialize(triples, xml_file(output) if syntax == RdfFormat.RDF_XML else output, syntax, prefixes=PREFIXES)
+        file = xml_file(output) if syntax == RdfFormat.RDF_XML else output
+        pyoxigraph.serialize(triples, file, syntax, prefixes=PREFIXES)
 
 
 def xml_file(output: IO[bytes]) -> IO[bytes]:
@@ -137,15 +130,12 @@ def write_csv(output: IO[bytes], header: Iterable[str], rows: Iterable[Iterable[
 
 
 def _cell(term: Any) -> Cell:
-    if isinstance(term, Literal):
-        if term.datatype == XSD.boolean:
-            return term.value in ("true", "1")
-        try:
-            converted: Cell = _CONVERSIONS.get(term.datatype, str)(term.value)
-        except ValueError:
-            return term.value
-        return converted
-    return term.value if isinstance(term, NamedNode) else term and str(term)
+    if not isinstance(term, Literal):
+        return term.value if isinstance(term, NamedNode) else term and str(term)
+    try:
+        return _CONVERSIONS.get(term.datatype, str)(term.value)
+    except ValueError:
+        return term.value
 
 
 def inert(cell: Cell) -> Cell:

@@ -15,7 +15,7 @@ from kg.core.food import Food
 from kg.core.results import Result
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import UNNAMED
-from kg.linked.table_cells import NumberedRows, column_values, is_figure, read_tables
+from kg.linked.table_cells import ColumnValues, NumberedRows, column_values, figure_in, read_tables
 from kg.vocabulary import CG, COLUMN, FOOD, INHERITED, RDF, RDFS, prefixed
 from kg.workspace.loaded_sources import replaced_by, restate, source_key
 from kg.workspace.workspace import Workspace
@@ -79,9 +79,8 @@ def join_table(workspace: Workspace, path: Path, name: str | None, food_column: 
         except InputError as error:
             raise InputError(f"{path}: {error}.") from None
         restate(writer, {key: set(table.triples())}, replaced_by(workspace.store, [key], name), foods)
-    return TableJoin(
-        source=key.shown, foods=len(foods), columns=tuple(table.columns.values()), remarks=tuple(table.remarks)
-    )
+    columns = tuple(table.columns.values())
+    return TableJoin(source=key.shown, foods=len(foods), columns=columns, remarks=tuple(table.remarks))
 
 
 class _FoodTable:
@@ -119,7 +118,7 @@ class _FoodTable:
         # Where rows name the same food, the one that calls it by its own name counts, and else the first.
         for n in sorted(range(len(body)), key=lambda n: not self._foods.exact(self._foods.words.stems(cells[at][n]))):
             (food, doubt), place = matches[n], f"{sheet}row {body[n][0]}"
-            doubts = [doubt, *(self._put(food, term, values[n], place) for term, values in columns.items() if food)]
+            doubts = [doubt, *(self._put(food, term, each.values[n], place) for term, each in columns.items() if food)]
             if why := "; ".join(filter(None, doubts)):
                 remarks[n] = RowRemark(place, cells[at][n], "doubtful" if food else "unmatched", why)
         self.remarks += (remarks[n] for n in sorted(remarks))
@@ -134,13 +133,11 @@ class _FoodTable:
         at = max(range(len(header)), key=lambda n: len(named[n] - {None}))
         if not named[at] - {None}:
             raise InputError("No column under the header holds names of foods. Name the one with --food-column.")
-        if self._foods.known(self._foods.food(header[at])) and any(map(is_figure, header)):
+        if self._foods.known(self._foods.food(header[at])) and any(map(figure_in, header)):
             raise InputError(f"The first row must name the columns, but it is about {header[at]!r}.")
         return at
 
-    def _value_columns(
-        self, header: list[str], cells: list[list[str]], at: int
-    ) -> dict[NamedNode, list[Literal | str | None]]:
+    def _value_columns(self, header: list[str], cells: list[list[str]], at: int) -> dict[NamedNode, ColumnValues]:
         read = {n: column_values(each) for n, each in enumerate(cells) if n != at and header[n] and any(each)}
         # pandas and R write their row numbers under an empty header.
         if unnamed := [n for n, each in enumerate(cells) if n not in (0, at) and any(each) and not header[n]]:
@@ -150,7 +147,7 @@ class _FoodTable:
             raise InputError(f"Two columns would both be {prefixed(column_term(header[n]).value)}. Rename one.")
         for term, n in terms.items():
             self.columns.setdefault(term, JoinedColumn(header[n], prefixed(term.value), *read[n][1:]))
-        return {term: read[n].values for term, n in terms.items()}
+        return {term: read[n] for term, n in terms.items()}
 
     def _match(self, name: str) -> tuple[Food | None, str]:
         """Return the food that a name means, if any, and what is doubtful about that."""

@@ -55,7 +55,6 @@ def library() -> Mapping[str, NamedQuery]:
 
 
 def declared_parameters(text: str) -> tuple[QueryParameter, ...]:
-    """The parameters that a query's comments declare."""
     return tuple(QueryParameter(*match.groups()) for match in _DECLARATION.finditer(text))
 
 

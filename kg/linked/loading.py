@@ -37,10 +37,9 @@ from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.sparql import select
-from kg.vocabulary import CG, COLUMN, DEFAULT_BASE, FOOD, ROOT
+from kg.vocabulary import CG, COLUMN, DEFAULT_BASE, FOOD, INHERITED, ROOT
 from kg.workspace import loaded_sources
 from kg.workspace.household import saved_names
-from kg.workspace.inheritance import without_inherited
 from kg.workspace.loaded_sources import Claims, SourceKey, stated_about
 from kg.workspace.migrations import upgrade
 from kg.workspace.reader import WorkspaceReader
@@ -73,7 +72,6 @@ class RdfSource:
         return None
 
     def quads(self, base: str) -> Iterator[Quad]:
-        """Stream its statements."""
         for path in (self.shards.knowledge, *self.shards.recipes, *self.shards.foods) if self.shards else (self.path,):
             yield from read_rdf(path, self.syntax, base)
 
@@ -187,7 +185,7 @@ class _Loader:
         if source.base:
             # An export repeats what other sources stated here, and must not keep that alive once they are gone.
             repeated = stated_about(self._store, others) - loaded_sources.stated_by(self._store, key.iri(base))
-            others, count = without_inherited(others) - repeated, self._copy_new(scratch, graphs.USER, ours)
+            others, count = _without_inherited(others) - repeated, self._copy_new(scratch, graphs.USER, ours)
         else:
             others, count = others | ours, 0
         self._given.add(key)
@@ -200,6 +198,14 @@ class _Loader:
         new = set(triples) - stated_about(self._store, triples)
         self._writer.commit(Change().add(graph, new, _foods_named(scratch, new, graph)))
         return len(triples)
+
+
+def _without_inherited(triples: Iterable[Triple]) -> set[Triple]:
+    """Leave the inherited values, with their marks, out of statements that have lost their graphs' names."""
+    given = set(triples)
+    marks = {(each.subject, each.predicate) for each in given if each.predicate.value in INHERITED}
+    marks |= {(food, COLUMN[INHERITED(mark.value)]) for food, mark in marks}
+    return {each for each in given if (each.subject, each.predicate) not in marks}
 
 
 def _fit_annotations(scratch: Store, workspace: WorkspaceReader, theirs: StoreMetadata | None) -> None:
@@ -225,9 +231,6 @@ def _fit_annotations(scratch: Store, workspace: WorkspaceReader, theirs: StoreMe
 
 def _foods_named(scratch: Store, triples: Iterable[Triple], graph: NamedNode) -> Iterable[Food]:
     """Return the foods that the store is to describe for the sake of some statements."""
-    named = {
-        iri_of(each.subject if each.predicate.value in COLUMN else each.object)
-        for each in triples
-        if each.predicate.value.startswith(ROOT) or graph != graphs.USER
-    }
+    ours = (each for each in triples if each.predicate.value.startswith(ROOT) or graph != graphs.USER)
+    named = {iri_of(each.subject if each.predicate.value in COLUMN else each.object) for each in ours}
     return read_foods(scratch, (iri for iri in named if iri in FOOD)).values()

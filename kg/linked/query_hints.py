@@ -20,6 +20,7 @@ from kg.workspace.workspace import Workspace
 _MOST_CHECKED = 60
 _KINDS = ((FOOD, CG.food, CG.kindOf), (ACTION, CG.action, CG.isA), (EQUIPMENT, CG.equipment, CG.isA))
 _VERDICTS = {term.value for term in (CG.clearSet, CG.conflictSet, CG.onlyObstacleSet)}
+_PLAIN_TEXT = re.compile(r"""["'][^"'\\]+["']""")
 _NOT_NEEDED = {"OPTIONAL", "MINUS", "EXISTS"}
 _WRITTEN_BY = {
     ("oa:", "cg:rank", "cg:score"): "The store holds no saved substitutes. `cookgraph annotate` writes them.",
@@ -27,7 +28,6 @@ _WRITTEN_BY = {
     ("p-plan:",): "P-Plan's terms are not stated: an OWL RL reasoner derives them from an export.",
 }
 """What to say when the store lacks a term that starts so."""
-_NAMING_NO_TERM = ("^^", "GRAPH")
 
 
 def known_terms(workspace: Workspace) -> dict[str, str]:
@@ -70,18 +70,15 @@ class _TermCheck:
         for iri in islice(iris, _MOST_CHECKED):
             with suppress(ValueError):  # A relative IRI.
                 yield self._hint(NamedNode(iri), named)
-        for token, following in islice(self._texts({token for token, _ in terms}), _MOST_CHECKED):
-            if not self._any("term-uses", term=token.text[1:-1], iri=CG.nothing) and following not in ("@", "^^"):
+        properties, tokens = {token for token, _ in terms}, self._tokens
+        values = (pair for before, *pair in zip(tokens, tokens[1:], tokens[2:], strict=False) if before in properties)
+        texts = ((token, after) for token, after in values if token.in_pattern and _PLAIN_TEXT.fullmatch(token.text))
+        for token, after in islice(texts, _MOST_CHECKED):
+            if not self._any("term-uses", term=token.text[1:-1], iri=CG.nothing) and after.text not in ("@", "^^"):
                 yield f"No statement in the store has the text {token.text}. It must match whole, and in its case."
         needs_foodon = any(name.startswith(("obo:", "cg:foodClass", "rdfs:subClassOf")) for name in named)
         if needs_foodon and not ((about := self._workspace.metadata()) and about.foodon):
             yield "FoodOn's hierarchy is not in the store. `cookgraph ontology load` adds it."
-
-    def _texts(self, terms: set[QueryToken]) -> Iterator[tuple[QueryToken, str]]:
-        """Yield the plain texts that follow a property, each with the token after it."""
-        for (before, token), following in zip(pairwise(self._tokens), self._tokens[2:], strict=False):
-            if before in terms and token.in_pattern and re.fullmatch(r"""["'][^"'\\]+["']""", token.text):
-                yield token, following.text
 
     def _hint(self, term: NamedNode, named: set[str]) -> str | None:
         name = prefixed(term.value)
@@ -110,7 +107,8 @@ class _TermCheck:
         if name.startswith(("column:", "inherited:")):
             return self._columns_hint(name)
         for prefix, iri in PREFIXES.items():
-            if (alike := re.match(rf"https?://(www\.)?{re.escape(_bare(iri))}[/#]", name)) and alike[0] != iri:
+            bare = iri.partition("://")[2].removeprefix("www.").rstrip("/#")
+            if (alike := re.match(rf"https?://(www\.)?{re.escape(bare)}[/#]", name)) and alike[0] != iri:
                 return f"The store uses <{iri}>, not <{alike[0]}>. The prefix {prefix}: is known without a PREFIX line."
         return _unknown_term(name, self._known)
 
@@ -118,9 +116,8 @@ class _TermCheck:
         joined = sorted(prefixed(iri) for (iri,) in self._workspace.select("loaded-column-names"))
         if name.replace("inherited:", "column:") in joined:
             return f"No food in use has {name}."
-        return f"No table has {name}. " + (
-            f"There are {', '.join(joined)}." if joined else "`cookgraph join` loads one."
-        )
+        advice = f"There are {', '.join(joined)}." if joined else "`cookgraph join` loads one."
+        return f"No table has {name}. {advice}"
 
     @cached_property
     def _known(self) -> dict[str, str]:
@@ -128,10 +125,6 @@ class _TermCheck:
 
     def _any(self, query: str, **terms: NamedNode | str) -> bool:
         return any(self._workspace.select(query, **terms))
-
-
-def _bare(iri: str) -> str:
-    return iri.partition("://")[2].removeprefix("www.").rstrip("/#")
 
 
 def _iri_of(name: str) -> NamedNode | None:
@@ -153,7 +146,7 @@ def _terms_in(tokens: list[QueryToken]) -> Iterator[tuple[QueryToken, str]]:
     """Yield each term that statements are matched against, with its IRI. Datatypes, graphs and functions are none."""
     for token, following in pairwise(tokens):
         is_matched = token.blocks and "CONSTRUCT" not in token.blocks and (token.in_pattern or following.text != "(")
-        if token.iri and ":" in token.iri and is_matched and token.before not in _NAMING_NO_TERM:
+        if token.iri and ":" in token.iri and is_matched and token.before not in ("^^", "GRAPH"):
             yield token, token.iri
 
 

@@ -48,9 +48,8 @@ def _submission(stored: StoredFlow, path: Path, parse_again: bool) -> Submission
         identity, parse_again = replace(identify(flow.recipe), id=identity.id, key=identity.key), True
     if not stored.seal or stored.seal[-1] == graph:
         return Submission.of(replace(stored, identity=identity), parse_again=parse_again)
-    flow = replace(
-        flow, recipe=replace(flow.recipe, corrections=()), supplied_by=flow.supplied_by or f"an edit of {path.name}"
-    )
+    maker = flow.supplied_by or f"an edit of {path.name}"
+    flow = replace(flow, recipe=replace(flow.recipe, corrections=()), supplied_by=maker)
     return Submission(flow, with_graph(identity, flow), given=True, origins=stored.origins)
 
 

@@ -1,6 +1,7 @@
 """Selects recipes with a SPARQL query."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,14 +38,11 @@ def select_recipes(
     if not isinstance(result, QuerySolutions):
         raise InputError("The selection must be a SELECT query with recipes in its first column.")
     stored = {workspace.iri(recipe_id): recipe_id for recipe_id in workspace.recipe_ids()}
-    columns: list[set[str]] = [set() for _ in result.variables]
-    has_rows = False
+    columns: dict[int, set[str]] = defaultdict(set)
     for row in result:
-        has_rows = True
-        for column, term in zip(columns, row, strict=True):
-            if term in stored:
-                column.add(stored[term])
-    if not any(columns):
-        cause = "none of its columns holds the IRI of a stored recipe" if has_rows else "it gives no rows"
+        for n, term in enumerate(row):
+            columns[n].update([stored[term]] if term in stored else ())
+    if not (ids := next(filter(None, columns.values()), None)):
+        cause = "none of its columns holds the IRI of a stored recipe" if columns else "it gives no rows"
         raise InputError(f"The selection is empty: {cause}. Try it with `cookgraph query`.")
-    return SelectedRecipes(frozenset(next(filter(None, columns))), sparql)
+    return SelectedRecipes(frozenset(ids), sparql)

@@ -84,10 +84,8 @@ def _cause(token: re.Match[str], tokens: list[str], number: int, fault: str) -> 
             return token.start() + prefix.start(), f"the prefix {name}: is not known.{near} PREFIX declares one."
     if number >= len(tokens):
         unclosed = next((end for start, end in ("()", "{}") if tokens.count(start) > tokens.count(end)), None)
-        return (
-            token.end(),
-            f"the query ends too early.{f' A {unclosed} is missing.' if unclosed else _advice(tokens, ' ')}",
-        )
+        advice = f" A {unclosed} is missing." if unclosed else _advice(tokens, " ")
+        return token.end(), f"the query ends too early.{advice}"
     if sentence := _SENTENCE.search(fault.replace("Prefix not found", "")):
         return token.start(), f"{sentence[1]}."
     return token.start(), f"{text[:40]!r} is not expected here.{_advice(tokens[:number], text)}"

@@ -65,15 +65,10 @@ def _rows(text: str, delimiter: str) -> NumberedRows:
     return [(n, [" ".join(cell.split()) for cell in row]) for n, row in enumerate(rows, 1) if "".join(row).strip()]
 
 
-def is_figure(cell: str) -> bool:
-    """Tell whether a cell holds one number, perhaps with a unit."""
-    return _figure(cell) is not None
-
-
 def column_values(cells: Sequence[str]) -> ColumnValues:
     """Read a column as numbers if most of its cells are, and else as text. Its numbers must share their unit."""
     filled = [cell for cell in cells if not _BLANK.fullmatch(cell)]
-    figures = {cell: found for cell in filled if (found := _figure(cell))}
+    figures = {cell: found for cell in filled if (found := figure_in(cell))}
     if 2 * sum(cell in figures for cell in filled) <= len(filled):
         return ColumnValues([None if _BLANK.fullmatch(cell) else Literal(cell) for cell in cells], False, "")
     units = Counter(_unit(figures[cell]) for cell in filled if cell in figures)
@@ -96,7 +91,8 @@ def column_values(cells: Sequence[str]) -> ColumnValues:
     return ColumnValues(list(map(value, cells)), True, unit)
 
 
-def _figure(cell: str) -> re.Match[str] | None:
+def figure_in(cell: str) -> re.Match[str] | None:
+    """Return the parts of a cell that holds one number, perhaps with a unit."""
     found = _FIGURE.fullmatch(cell) if len(cell) < 80 else None
     return found if found and any(map(str.isdigit, found["digits"])) else None
 

@@ -1,6 +1,7 @@
 """From what people type for a query's parameter to the RDF term that they mean."""
 
 import re
+from functools import partial
 
 from pyoxigraph import Literal, NamedNode
 
@@ -22,7 +23,6 @@ def guessed(text: str) -> Value:
 
 
 def integer(text: str) -> int:
-    """A whole number."""
     if not re.fullmatch(r"[0-9]{1,18}", text):
         raise InputError(f"{text!r} is not a whole number.")
     return int(text)
@@ -39,18 +39,7 @@ def food(workspace: Workspace, name: str) -> NamedNode:
     raise NotFoundError.among("food", name, (spelling for each in foods.all() for spelling in foods.names(each)))
 
 
-def action(workspace: Workspace, name: str) -> NamedNode:
-    """A kind of action, by any of its spellings."""
-    return _kind("action", workspace.lexicon.view(Actions), ACTION, name)
-
-
-def equipment(workspace: Workspace, name: str) -> NamedNode:
-    """A kind of equipment, by any of its names."""
-    return _kind("equipment", workspace.lexicon.view(Equipments), EQUIPMENT, name)
-
-
 def diet(workspace: Workspace, name: str) -> NamedNode:
-    """An allergen or a diet."""
     diets = workspace.lexicon.view(DietNames)
     if key := diets.key_of(name.replace("_", " ")):
         return DIET[key]
@@ -83,13 +72,20 @@ def foodon_class(workspace: Workspace, name: str) -> NamedNode:
     return NamedNode(link.iri)
 
 
-def _kind(what: str, kinds: Kinds, namespace: Namespace, name: str) -> NamedNode:
+def _kind(
+    what: str, view: type[Actions | Equipments], namespace: Namespace, workspace: Workspace, name: str
+) -> NamedNode:
+    """A kind of action or of equipment, by any of its names."""
     if iri := _iri(name):
         return iri
-    key = name if name in kinds else kinds.key(name)
-    if key is None:
+    kinds: Kinds = workspace.lexicon.view(view)
+    if (key := name if name in kinds else kinds.key(name)) is None:
         raise NotFoundError.among(what, name, kinds.labels)
     return namespace[key]
+
+
+action = partial(_kind, "action", Actions, ACTION)
+equipment = partial(_kind, "equipment", Equipments, EQUIPMENT)
 
 
 def _iri(text: str) -> NamedNode | None:

@@ -41,7 +41,6 @@ class StoreMetadata:
         return cls(base=rows[0][0], format=int(values[CG.formatVersion.value]), **versions)
 
     def triples(self) -> Iterator[Triple]:
-        """State the record as RDF."""
         subject = NamedNode(self.base)
         yield Triple(subject, RDF.type, VOID.Dataset)
         for name, term in _TERMS.items():

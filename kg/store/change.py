@@ -31,7 +31,6 @@ class Change:
         return self
 
     def remove(self, graph: NamedNode, triples: Iterable[Triple]) -> "Change":
-        """Remove some statements."""
         self.removed[graph] += (f"{triple} ." for triple in triples)
         return self
 

@@ -29,10 +29,8 @@ def translated(
     options: dict[str, Any] = {"use_default_graph_as_union": True}
     if dataset:
         default = [DefaultGraph() if graph == RECIPES and not is_named else graph for graph in dataset.default]
-        options = {
-            "default_graph": default,
-            "named_graphs": [each for each in dataset.named if each != RECIPES or is_named],
-        }
+        named = [graph for graph in dataset.named if graph != RECIPES or is_named]
+        options = {"default_graph": default, "named_graphs": named}
     local = [token for token in tokens if "SERVICE" not in token.blocks]
     clauses = [n for n, token in enumerate(local) if token.before == "GRAPH" and _may_be_recipes(token)]
     if is_named or not clauses or (dataset and RECIPES not in dataset.named):

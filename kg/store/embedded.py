@@ -64,7 +64,6 @@ class EmbeddedStore:
         return self._snapshot.name if self._snapshot and self._live is None else None
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
-        """Run a query, and return its whole answer."""
         graph = self._graph()
         sparql, options = translated(sparql, query_tokens(sparql), dataset, _is_named(graph))
         try:
@@ -73,7 +72,6 @@ class EmbeddedStore:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
-        """Stream all of one graph."""
         store = self._graph()
         place = _place(graph, store) or DefaultGraph()
         return (quad.triple for quad in store.quads_for_pattern(None, None, None, place))
@@ -159,7 +157,6 @@ class EmbeddedStore:
         return True
 
     def close(self) -> None:
-        """Let go of the snapshot."""
         self._snapshot = None
 
     def _writable(self) -> pyoxigraph.Store:

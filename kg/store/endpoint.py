@@ -123,8 +123,7 @@ def _refusal(url: str, error: HTTPError) -> StoreError:
             "COOKGRAPH_TOKEN; and COOKGRAPH_UPDATE_URL if it takes updates elsewhere."
         )
     if status in (404, 405):
-        return DeniedError(
-            f"{url} is not a SPARQL endpoint for this (HTTP {status}). Check it, and COOKGRAPH_UPDATE_URL."
-        )
+        advice = "Check it, and COOKGRAPH_UPDATE_URL."
+        return DeniedError(f"{url} is not a SPARQL endpoint for this (HTTP {status}). {advice}")
     said = error.read(400).decode(errors="replace") or error.reason
     return RefusedError(f"The server at {url} refused a request (HTTP {status}): {said}")

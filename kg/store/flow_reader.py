@@ -17,7 +17,7 @@ from kg.store.interface import Store
 from kg.store.iris import last_part
 from kg.store.layout import ACTION, ACTION_EXTRAS, EDGES, EQUIPMENT, INGREDIENT, ORIGINS, TEXT_NODE
 from kg.store.sparql import Row, select
-from kg.vocabulary import CG, FOOD, SCHEMA
+from kg.vocabulary import CG, FOOD, SCHEMA, expanded
 
 _Node = dict[str, list[Any]]
 """The values of one node, by predicate."""
@@ -25,6 +25,7 @@ _Parts = dict[str, dict[str, _Node]]
 """A recipe's nodes in order, by the letter of their kind and by their id."""
 
 _POINT_TO_FOODS = {term.value for term in (CG.food, CG.alternative, CG.alsoNames)}
+_LINKS = {expanded(link) for link, _ in layout.PARTS.values()}
 _OF_FLOWS = (INGREDIENT, EQUIPMENT, ACTION, ACTION_EXTRAS, EDGES, TEXT_NODE, ORIGINS)
 _NEEDED = [NamedNode(iri) for iri in sorted({iri for fields in _OF_FLOWS for iri in fields.by_predicate})]
 """Two fifths of what is said of ingredients, actions and steps is there only for queries, and is not fetched."""
@@ -78,7 +79,7 @@ def read_foods(store: Store, iris: Iterable[str]) -> dict[str, Food]:
 def _stored_flow(iri: NamedNode, nodes: dict[str, _Node]) -> StoredFlow:
     top = nodes[iri.value]
     parts: _Parts = {letter: {} for letter in layout.PARTS}
-    by_id = {last_part(part): nodes[part] for link in layout.LINKS for part in top.get(link.value, ())}
+    by_id = {last_part(part): nodes[part] for link in _LINKS for part in top.get(link, ())}
     for name in sorted(by_id, key=lambda name: int(name[1:])):
         parts[name[0]][name] = by_id[name]
     in_flow, inputs = parts["i"] | parts["e"] | parts["a"], defaultdict(list)

@@ -7,7 +7,6 @@ from itertools import chain, pairwise
 
 from kg.core.flow import Flow
 from kg.core.food import Food
-from kg.core.recipe import Recipe
 from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
 from kg.store.identity import Identity, seal
@@ -30,7 +29,6 @@ class RecipeRdf:
 
     @property
     def ntriples(self) -> bytes:
-        """The statements as a document."""
         return zlib.decompress(self.packed)
 
     @property
@@ -81,17 +79,7 @@ def _about_text(flow: Flow) -> Iterator[list[str]]:
 
 
 def _about_figures(flow: Flow) -> Iterator[list[str]]:
-    yield from _about_source_figures(flow.recipe)
-    yield layout.FLOW.write("", flow)
-    if flow.nutrition:
-        yield _part("c0", layout.NUTRITION, None, **dict(flow.nutrition)) + _state("c0", "cg:computed", FLAG, True)
-        yield _state("c0", "schema:servingSize", TEXT, "1 serving" if flow.serves else "the whole dish")
-    for name, amount in flow.nutrition:
-        if (terms := NUTRIENT_TERMS[name]).per_serving:
-            yield _state("c0", f"schema:{terms.per_serving}", TEXT, f"{amount / (flow.serves or 1):.0f} {terms.unit}")
-
-
-def _about_source_figures(recipe: Recipe) -> Iterator[list[str]]:
+    recipe = flow.recipe
     times = {"prep": recipe.prep_minutes, "cook": recipe.cook_minutes, "total": recipe.total_minutes}
     for name, minutes in times.items():
         yield _state("", f"schema:{name}Time", TEXTS, [] if minutes is None else [f"PT{minutes:.0f}M"])
@@ -99,6 +87,13 @@ def _about_source_figures(recipe: Recipe) -> Iterator[list[str]]:
         yield _part("g0", layout.RATING, recipe)
     for name, text in recipe.published_nutrition:
         yield _part("p0", Fields(), None) + _state("p0", f"schema:{name}", TEXT, text)
+    yield layout.FLOW.write("", flow)
+    if flow.nutrition:
+        yield _part("c0", layout.NUTRITION, None, **dict(flow.nutrition)) + _state("c0", "cg:computed", FLAG, True)
+        yield _state("c0", "schema:servingSize", TEXT, "1 serving" if flow.serves else "the whole dish")
+    for name, amount in flow.nutrition:
+        if (terms := NUTRIENT_TERMS[name]).per_serving:
+            yield _state("c0", f"schema:{terms.per_serving}", TEXT, f"{amount / (flow.serves or 1):.0f} {terms.unit}")
 
 
 def _about_flow(flow: Flow) -> Iterator[list[str]]:

@@ -17,14 +17,7 @@ UNSENT = "unsent.json"
 RESTORING = ".restoring"
 """Holds a restored store from the moment that it is committed until all of it is in place."""
 
-_OWN_FILES = (
-    FILE_NAME,
-    FOODON_FILE,
-    f"{LEXICON_FOLDER}/*.ttl",
-    "prn.safetensors",
-    "models/in-use",
-    MODEL_INDEX,
-)
+_OWN_FILES = (FILE_NAME, FOODON_FILE, f"{LEXICON_FOLDER}/*.ttl", "prn.safetensors", "models/in-use", MODEL_INDEX)
 
 
 def own_files(folder: Path) -> list[Path]:

@@ -212,6 +212,3 @@ CORRECTION = Fields(
 )
 RATING = Fields(rating=("schema:ratingValue", DECIMAL), rating_count=("schema:ratingCount", INTEGER))
 NUTRITION = Fields(**{name: (f"cg:{terms.total}", DECIMAL) for name, terms in NUTRIENT_TERMS.items()})
-
-LINKS = sorted({NamedNode(expanded(link)) for link, _ in PARTS.values()}, key=str)
-"""The properties that lead from a recipe to its nodes."""

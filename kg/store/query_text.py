@@ -10,6 +10,11 @@ MAX_DEPTH = 100
 """Brackets inside one another. Oxigraph recurses over its syntax tree, and a stack overflow ends the process."""
 MAX_PARTS = 2_000
 """Groups, triple patterns, filters and operators together. The values of a VALUES block or an IN list are free."""
+_TOO_DEEP = f"The query nests brackets more than {MAX_DEPTH} deep, which is the limit."
+_TOO_LONG = (
+    f"The query has more than {MAX_PARTS:,} patterns and operators, which is the limit. "
+    "Give a long list of values with VALUES or IN."
+)
 
 QUOTED = (
     r"""<[^<>"{}|^`\\\x00-\x20]*+>|\\.|"""
@@ -23,7 +28,6 @@ TOKEN = re.compile(
 )
 _PARTS = {"{", "[", "||", "&&", "|", "+", "-", "*", "/", "!", "FILTER", "BIND", "VALUES"}
 _READING = ("SELECT", "DESCRIBE", "GROUP", "ORDER", "HAVING")
-_NAMED_BLOCKS = ("GRAPH", "SERVICE", "VALUES")
 
 
 class QueryToken(NamedTuple):
@@ -46,14 +50,10 @@ def words(sparql: str) -> list[str]:
     return [text for text in TOKEN.findall(sparql) if text[0].isalpha() or text[0] in "?$:"]
 
 
-def keywords(sparql: str) -> list[str]:
-    """List the bare words of a query, in order and in upper case."""
-    return [word.upper() for word in words(sparql) if word.isalpha()]
-
-
 def query_form(sparql: str) -> str:
     """Return the first keyword after the declarations, such as `SELECT` or `INSERT`."""
-    return next((word for word in keywords(sparql) if word not in ("PREFIX", "BASE")), "")
+    keywords = (word.upper() for word in words(sparql) if word.isalpha())
+    return next((word for word in keywords if word not in ("PREFIX", "BASE")), "")
 
 
 def query_tokens(sparql: str) -> list[QueryToken]:
@@ -72,11 +72,11 @@ def query_tokens(sparql: str) -> list[QueryToken]:
             del brackets[-1:]
         if text in ("{", "}"):
             blocks, opener, is_reading = (*blocks, opener or before) if text == "{" else blocks[:-1], "", False
-        opener, is_reading = word if word in _NAMED_BLOCKS else opener, is_reading or word in _READING
+        opener, is_reading = word if word in ("GRAPH", "SERVICE", "VALUES") else opener, is_reading or word in _READING
         in_expression = brackets[-1:] == ["("]
         parts += not in_values and (word in _PARTS or (text in (".", ";", ",") and not in_expression))
         if len(brackets) > MAX_DEPTH or parts > MAX_PARTS:
-            raise _too_large(parts)
+            raise InputError(_TOO_LONG if parts > MAX_PARTS else _TOO_DEEP)
         iri = _iri(text, declared)
         if iri is not None and found and found[-1].before == "PREFIX":
             declared[found[-1].text] = iri
@@ -93,12 +93,3 @@ def _iri(text: str, declared: dict[str, str]) -> str | None:
         return None if text == "<" else text[1:-1] if ":" in text else urljoin(declared.get("", ""), text[1:-1])
     prefix, colon, name = text.partition(":")
     return declared[prefix + colon] + name if colon and prefix + colon in declared else None
-
-
-def _too_large(parts: int) -> InputError:
-    if parts <= MAX_PARTS:
-        return InputError(f"The query nests brackets more than {MAX_DEPTH} deep, which is the limit.")
-    return InputError(
-        f"The query has more than {MAX_PARTS:,} patterns and operators, which is the limit. "
-        "Give a long list of values with VALUES or IN."
-    )

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import Any
 
 import pyoxigraph
 from pyoxigraph import NamedNode, Quad, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results, serialize
@@ -58,10 +57,10 @@ class RemoteStore:
         if form == "ASK":
             return parse_query_results(self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON)
         if form in ("CONSTRUCT", "DESCRIBE"):
-            triples = self._endpoint.query(sparql, _TRIPLES, seen, _triples)
-            if self._is_capped(len(triples)):
+            quads = self._endpoint.query(sparql, _TRIPLES, seen, lambda body: list(parse(body, RdfFormat.TURTLE)))
+            if self._is_capped(len(quads)):
                 raise self._too_many("triples")
-            return triples
+            return [quad.triple for quad in quads]
         body, rows = self._endpoint.query(sparql, _RESULTS, seen, _counted)
         if self._is_capped(rows):
             if "FROM" in words or "ORDER" in words:
@@ -216,15 +215,11 @@ def _counted(body: bytes) -> tuple[bytes, int]:
 
 
 def _boolean(body: bytes) -> str:
-    reply: Any = json.loads(body)
+    reply = json.loads(body)
     if "boolean" not in reply:  # Virtuoso answers with a table, which is empty or holds 0 for no.
         cells = [cell["value"] for row in reply["results"]["bindings"] for cell in row.values()]
         reply = {"boolean": any(cell not in ("0", "false") for cell in cells)}
     return json.dumps({"head": {}, "boolean": reply["boolean"]})
-
-
-def _triples(body: bytes) -> list[Triple]:
-    return [quad.triple for quad in parse(body, RdfFormat.TURTLE)]
 
 
 def _operations(change: Change) -> Iterator[str]:
@@ -257,12 +252,8 @@ def _requests(updates: Iterable[str]) -> list[list[str]]:
 
 def _confirmations(change: Change) -> Iterator[tuple[str, bool]]:
     """Yield ASK queries about a few of a change's statements, each with its answer once the change is applied."""
-    present = [
-        f"GRAPH {graph} {{ {statement} }}"
-        for graph, statements in change.added.items()
-        for statement in _comparable(statements)[-_WITNESSES:]
-    ]
-    if present:
+    last = ((graph, each) for graph, added in change.added.items() for each in _comparable(added)[-_WITNESSES:])
+    if present := [f"GRAPH {graph} {{ {statement} }}" for graph, statement in last]:
         yield f"ASK {{ {' '.join(present)} }}", True
     if absent := [f"{{ GRAPH {graph} {{ {pattern} }} }}" for graph, pattern in _gone(change)]:
         yield f"ASK {{ {' UNION '.join(absent)} }}", False

@@ -32,7 +32,6 @@ class Settings:
         self.path = folder / FILE_NAME
 
     def get(self, name: str, default: Any = None) -> Any:
-        """Return one setting."""
         return self._all().get(name, default)
 
     def set(self, **values: Any) -> None:

@@ -1,6 +1,7 @@
 """SPARQL as text: the bundled queries, our prefixes, and parameters that are terms, never pasted text."""
 
 import csv
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import islice, pairwise
 from pathlib import Path
-from re import Match
 from typing import TypeAlias
 
 from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, QuerySolutions
@@ -41,7 +41,7 @@ def bind(sparql: str, parameters: Mapping[str, Parameter]) -> str:
     """Put a term in the place of each `$name` that is among the parameters."""
     terms = {f"${name}": _serialised(value) for name, value in parameters.items()}
 
-    def bound(token: Match[str]) -> str:
+    def bound(token: re.Match[str]) -> str:
         separator = ", " if sparql.endswith("IN (", 0, token.start()) else " "
         return separator.join(terms.get(token[0], [token[0]]))
 

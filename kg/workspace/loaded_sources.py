@@ -25,8 +25,7 @@ from kg.store.file_paths import as_stored
 from kg.store.interface import Store
 from kg.store.sparql import about, select
 from kg.vocabulary import CG, DCTERMS, RDF, XSD, prefixed
-from kg.workspace.inheritance import inherit
-from kg.workspace.writer import Writer
+from kg.workspace.writer import Writer, inherit
 
 _log = logging.getLogger("cookgraph")
 
@@ -65,7 +64,6 @@ class LoadedSource(Result):
 
 
 def loaded_sources(store: Store) -> tuple[LoadedSource, ...]:
-    """List the sources by name."""
     records = defaultdict(list)
     for name, file, count in sorted(select(store, "loaded-sources")):
         records[name or file].append((file, int(count)))
@@ -145,12 +143,9 @@ def sorted_by_source(
             claims[key] = stated
     rest = {triple for triple in triples.difference(*claims.values()) if triple.subject not in records}
     typed = {each.subject for each in rest if each.predicate == RDF.type and str(each.object).startswith(f"<{CG.iri}")}
-    ours = {
-        triple
-        for triple in rest
-        if str(triple.subject).startswith(f"<{base}" if triple.subject in typed else f"<{base}feedback/")
-        or triple.predicate == CG.correctedLink
-    }
+    ours = {each for each in rest if str(each.subject).startswith(f"<{base}feedback/")}
+    ours |= {each for each in rest if each.subject in typed and str(each.subject).startswith(f"<{base}")}
+    ours |= {each for each in rest if each.predicate == CG.correctedLink}
     return claims, rest - ours, ours
 
 
@@ -192,11 +187,8 @@ def _warn_of_rivals(added: set[Triple], others: set[Triple]) -> None:
     texts = (XSD.string, RDF.langString)
     figures = (each for each in others if isinstance(each.object, Literal) and each.object.datatype not in texts)
     valued = {(each.subject, each.predicate) for each in figures}
-    if rivals := sorted(
-        f"{prefixed(each.predicate.value)} of {prefixed(str(each.subject)[1:-1])}"
-        for each in added
-        if (each.subject, each.predicate) in valued
-    ):
+    twice = (each for each in added if (each.subject, each.predicate) in valued)
+    if rivals := sorted(f"{prefixed(each.predicate.value)} of {prefixed(str(each.subject)[1:-1])}" for each in twice):
         _log.warning(
             "The store already has another value for the %s%s. Both stay: `cookgraph status` lists the sources, "
             "and `cookgraph remove --source` takes one out.",

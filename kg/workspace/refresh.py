@@ -18,8 +18,7 @@ from kg.core.food import Food
 from kg.core.recipe import Recipe
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
-from kg.lexicon.alignment import alignment_triples
-from kg.lexicon.kinds import ancestry_triples
+from kg.lexicon.kinds import alignment_triples, ancestry_triples
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
@@ -146,7 +145,6 @@ def _by_value(triple: Triple) -> tuple[object, object, object]:
 
 
 def _subjects(triples: Iterable[Triple]) -> set[str]:
-    """Return the IRIs that some triples are about."""
     return {triple.subject.value for triple in triples if isinstance(triple.subject, NamedNode)}
 
 

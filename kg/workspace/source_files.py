@@ -73,8 +73,9 @@ class SourceFiles:
     def as_of_now(self, stored: StoredFlow) -> Flow:
         """Return a stored flow, with a doubt if its file has changed. Say so if the file has changed or gone."""
         flow, recipe = stored.flow, stored.flow.recipe
-        rows = [] if stored.origins or not recipe.file else self._record_of(recipe.file)
-        if not rows or not recipe.file:
+        if stored.origins or not recipe.file:
+            return flow
+        if not (rows := list(self._workspace.select("source-file", file=self._node(recipe.file)))):
             return flow
         has_left = any(left == stored.iri.value for _, left in rows)
         state, name = "gone" if has_left else self.state(recipe.file, rows[0][0]), recipe.title or stored.identity.id
@@ -92,9 +93,7 @@ class SourceFiles:
 
         A recipe that uses a changed one counts as changed.
         """
-        states = {
-            file: state for file, stamp in self.recorded.items() if (state := self.state(file, stamp)) != "current"
-        }
+        states = {file: now for file, stamp in self.recorded.items() if (now := self.state(file, stamp)) != "current"}
         found: dict[str, FileState] = {last_part(iri): "gone" for (iri,) in self._workspace.select("recipes-left")}
         found |= {identity.id: states[file] for file, identity in self.recipes_of(states) if identity.id not in found}
         reached = {recipe for recipe, state in found.items() if state == "changed"}
@@ -112,9 +111,6 @@ class SourceFiles:
             triples = [Triple(node, CG.path, Literal(as_stored(file))), Triple(node, CG.stamp, Literal(stamp))]
             triples += (Triple(node, CG.noLongerHas, self._workspace.iri(recipe)) for recipe in left)
             change.add(graphs.ABOUT, triples)
-
-    def _record_of(self, file: str) -> list[tuple[str, ...]]:
-        return list(self._workspace.select("source-file", file=self._node(file)))
 
     def _node(self, file: str) -> NamedNode:
         return NamedNode(f"{self._workspace.base}file/{hashlib.sha256(as_stored(file).encode()).hexdigest()[:16]}")

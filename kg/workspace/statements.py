@@ -52,7 +52,6 @@ class Submission:
 
     @property
     def recipe(self) -> Recipe:
-        """Its text."""
         return self.item if isinstance(self.item, Recipe) else self.item.recipe
 
 
@@ -109,7 +108,6 @@ def _obeying_what_it_can(parser: "FlowParser", recipe: Recipe) -> Flow:
 
 
 def recipes_as_nquads(recipes: Collection[RecipeRdf]) -> Iterator[bytes]:
-    """Write the statements about some recipes."""
     yield from as_nquads({graphs.VERDICTS: distinct_verdicts(recipes)})
     yield from (in_graph(recipe.ntriples, graphs.RECIPES) for recipe in recipes)
 

@@ -9,7 +9,7 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_reader import StoredFlow
 from kg.store.interface import Store
-from kg.store.sparql import select, solutions
+from kg.store.sparql import solutions
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
 
@@ -34,8 +34,3 @@ def restate_verdicts(store: Store, recipes: Sequence[NamedNode], wanted: set[Tri
     rows = solutions(store, "diet-sets-described", sets=sets) if sets else ()
     described = {Triple(node, CG.hasDiet, diet) for node, diet in rows}
     return change.remove(graphs.VERDICTS, present - wanted).add(graphs.VERDICTS, wanted - present - described)
-
-
-def unused_diet_sets(store: Store) -> Change:
-    """Return the change that removes the sets of diets which nothing has any more."""
-    return Change().forget(graphs.VERDICTS, (NamedNode(iri) for (iri,) in select(store, "diet-sets-unused")))

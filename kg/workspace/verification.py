@@ -28,8 +28,7 @@ def verify(workspace: WorkspaceReader, progress: Progress) -> list[str]:
     problems: list[str] = []
     recipes = [workspace.iri(recipe_id) for recipe_id in workspace.recipe_ids()]
     for done, iri in enumerate(recipes, 1):
-        rows = solutions(store, "recipe-statements", recipes=iri)
-        stored = {Triple(*row) for row in rows}
+        stored = {Triple(*row) for row in solutions(store, "recipe-statements", recipes=iri)}
         statements += len(stored)
         problems += (f"{iri.value}: {problem}" for problem in _recipe_problems(workspace, iri, stored))
         progress("Checking flows", done, len(recipes))
@@ -79,6 +78,5 @@ def shape_violations(quads: Iterable[Quad]) -> list[str]:
     for path in sorted((bundled("ontology") / "shapes").glob("*.ttl")):
         shapes.parse(path)
     report: Any = pyshacl.validate(data, shacl_graph=shapes)[1]
-    return sorted(
-        f"{node}: {report.value(result, SH.resultMessage)}" for result, node in report.subject_objects(SH.focusNode)
-    )
+    results = report.subject_objects(SH.focusNode)
+    return sorted(f"{node}: {report.value(result, SH.resultMessage)}" for result, node in results)

@@ -19,8 +19,7 @@ from kg.core.errors import CookgraphError, MissingExtraError
 from kg.core.process import claim_process
 from kg.foods.knowledge import Knowledge
 from kg.store.folder import FOODON_FILE
-from kg.workspace.knowledge_files import load_knowledge
-from kg.workspace.reader import WorkspaceReader
+from kg.workspace.reader import WorkspaceReader, load_knowledge
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
@@ -48,12 +47,9 @@ class KnowledgeSnapshot:
     def of(cls, workspace: WorkspaceReader) -> "KnowledgeSnapshot":
         """Pack the knowledge that a workspace has now."""
         knowledge = workspace.knowledge
-        return cls(
-            knowledge.version,
-            (workspace.folder / FOODON_FILE).read_bytes() if knowledge.foodon else None,
-            tuple(path.read_bytes() for path in workspace.lexicon_files),
-            tuple(knowledge.corrections.items()),
-        )
+        foodon = (workspace.folder / FOODON_FILE).read_bytes() if knowledge.foodon else None
+        files = tuple(path.read_bytes() for path in workspace.lexicon_files)
+        return cls(knowledge.version, foodon, files, tuple(knowledge.corrections.items()))
 
     @lru_cache(maxsize=1)  # noqa: B019 - a worker keeps its knowledge
     def load(self) -> Knowledge:

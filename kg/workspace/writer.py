@@ -1,5 +1,6 @@
 """Writes to a store and keeps it whole: recipes with all their nodes, and a description of every food in use."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -14,14 +15,12 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
-from kg.store.sparql import select_nodes
-from kg.vocabulary import CG, FOOD, RDF, SCHEMA, SKOS
-from kg.workspace.inheritance import inherit
+from kg.store.sparql import select_nodes, solutions
+from kg.vocabulary import CG, COLUMN, FOOD, INHERITED, RDF, SCHEMA, SKOS
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import carry_over, forget_citations
 from kg.workspace.statements import distinct_verdicts, recipes_as_nquads
 from kg.workspace.sub_recipes import relink, withdraw
-from kg.workspace.verdicts import unused_diet_sets
 
 _BULK = 200
 """More new recipes than this are streamed into the store."""
@@ -37,6 +36,24 @@ def describe_food(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
         return
     yield from food_triples(food, knowledge)
     yield from verdict_triples(food, knowledge)
+
+
+def inherit(workspace: WorkspaceReader) -> Change:
+    """Return the change that gives each food in use the values that joined tables state for its nearest kind."""
+    values: dict[NamedNode, dict[str, list[Triple]]] = defaultdict(lambda: defaultdict(list))
+    for food, column, value in solutions(workspace.store, "loaded-columns"):
+        if column.value in COLUMN:
+            values[column][FOOD(food.value)].append(Triple(food, column, value))
+    wanted = set[Triple]()
+    for iri, name in workspace.select("foods-in-use") if values else ():
+        food = Food(FOOD(iri), name or FOOD(iri))
+        kinds = [food.key, *(kind.key for kind in workspace.knowledge.foods.ancestors(food))]
+        for column, by_food in values.items():
+            if (nearest := next((key for key in kinds if key in by_food), food.key)) != food.key:
+                wanted.update(Triple(NamedNode(iri), column, stated.object) for stated in by_food[nearest])
+                wanted.add(Triple(NamedNode(iri), INHERITED[COLUMN(column.value)], FOOD[nearest]))
+    present = set(workspace.store.triples(graphs.INHERITED))
+    return Change().remove(graphs.INHERITED, present - wanted).add(graphs.INHERITED, wanted - present)
 
 
 class Writer:
@@ -100,18 +117,17 @@ class Writer:
         if is_due := self._unfinished.exists():
             self.commit(relink(self.workspace))
             if self._unfinished.stat().st_size:
-                self._remove_unused()
-            self.commit(unused_diet_sets(self._store))
+                self._forget_unused(graphs.ANNOTATIONS, "ranking-runs-unused")
+                self._forget_unused(graphs.FOODS, "foods-unused")
+                self._described.clear()
+            self._forget_unused(graphs.VERDICTS, "diet-sets-unused")
         if is_due or self._described:  # A substitute or a piece of feedback may have brought a food in.
             self.commit(inherit(self.workspace))
         self._unfinished.unlink(missing_ok=True)
 
-    def _remove_unused(self) -> None:
-        runs = [NamedNode(iri) for (iri,) in self.workspace.select("ranking-runs-unused")]
-        self.commit(Change().forget(graphs.ANNOTATIONS, runs))
-        for unused in batched([NamedNode(iri) for (iri,) in self.workspace.select("foods-unused")], 1000):
-            self.commit(Change().forget(graphs.FOODS, unused))
-        self._described.clear()
+    def _forget_unused(self, graph: NamedNode, query: str) -> None:
+        for unused in batched([NamedNode(iri) for (iri,) in self.workspace.select(query)], 1000):
+            self.commit(Change().forget(graph, unused))
 
     def _forget(self, recipes: Sequence[NamedNode], nodes: Sequence[NamedNode], change: Change) -> Change:
         # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.

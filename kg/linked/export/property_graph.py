@@ -45,9 +45,8 @@ def write_graphml(selection: Selection, output: IO[bytes]) -> None:
         for node, properties in _nodes(stored.flow, stored.iri.value):
             write(f"<node id={quoteattr(node)}>{_data(**properties)}</node>\n".encode())
         for source, target, action in _edges(stored.flow, stored.iri.value):
-            write(
-                f"<edge source={quoteattr(source)} target={quoteattr(target)}>{_data(action=action)}</edge>\n".encode()
-            )
+            ends = f"source={quoteattr(source)} target={quoteattr(target)}"
+            write(f"<edge {ends}>{_data(action=action)}</edge>\n".encode())
     write(b"</graph>\n</graphml>\n")
 
 

@@ -18,7 +18,6 @@ class Selection:
     recipe_ids: Sequence[str] | None
 
     def flows(self) -> Iterator[StoredFlow]:
-        """Yield its flows."""
         return self.workspace.flows(self.recipe_ids)
 
     def quads(self) -> Iterator[Quad]:

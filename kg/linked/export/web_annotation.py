@@ -1,15 +1,16 @@
 """The words of steps that name foods, mixtures, tools and actions, as W3C Web Annotations."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from kg.core.flow import Flow
 from kg.linked.answer import write_triples
 from kg.linked.export.selection import Selection
 from kg.store.iris import node_iri, step_iri
-from kg.vocabulary import FOOD, OA, RDF, SCHEMA, XSD
+from kg.vocabulary import FOOD, OA, SCHEMA, XSD
 
 
 def write(selection: Selection, output: IO[bytes]) -> None:
@@ -19,31 +20,24 @@ def write(selection: Selection, output: IO[bytes]) -> None:
 
 
 def _annotations(flow: Flow, recipe: NamedNode) -> Iterator[Triple]:
-    bodies: dict[tuple[int, int, int], dict[NamedNode, None]] = {}
+    bodies: dict[tuple[int, int, int], list[NamedNode]] = defaultdict(list)
     for span in flow.spans:
         named = [node_iri(recipe, node) for node in span.nodes if span.is_mention]
         if span.food and span.part == "step" and span.sense in ("unlisted", "choice"):
             named.append(FOOD[span.food.key])
         if named:
-            bodies.setdefault((span.index, span.start, span.end), {}).update(dict.fromkeys(named))
+            bodies[span.index, span.start, span.end] += named
     for action in flow.actions:
         if action.step is not None and action.span:
-            bodies.setdefault((action.step, *action.span), {})[node_iri(recipe, action.id)] = None
+            bodies[action.step, *action.span].append(node_iri(recipe, action.id))
     yield from (Triple(step_iri(recipe, n), SCHEMA.text, Literal(text)) for n, text in enumerate(flow.recipe.steps))
     for (index, start, end), nodes in sorted(bodies.items()):
-        step = step_iri(recipe, index)
-        annotation, target, position, quote = (
-            NamedNode(f"{step.value}/words/{start}-{end}{part}") for part in ("", "#target", "#position", "#quote")
-        )
-        yield Triple(annotation, RDF.type, OA.Annotation)
-        yield Triple(annotation, OA.motivatedBy, OA.identifying)
-        yield from (Triple(annotation, OA.hasBody, node) for node in nodes)
-        yield Triple(annotation, OA.hasTarget, target)
-        yield Triple(target, RDF.type, OA.SpecificResource)
-        yield Triple(target, OA.hasSource, step)
-        yield from (Triple(target, OA.hasSelector, selector) for selector in (position, quote))
-        yield Triple(position, RDF.type, OA.TextPositionSelector)
-        yield Triple(position, OA.start, Literal(str(start), datatype=XSD.nonNegativeInteger))
-        yield Triple(position, OA.end, Literal(str(end), datatype=XSD.nonNegativeInteger))
-        yield Triple(quote, RDF.type, OA.TextQuoteSelector)
-        yield Triple(quote, OA.exact, Literal(flow.recipe.steps[index][start:end]))
+        step, body = step_iri(recipe, index), ", ".join(map(str, dict.fromkeys(nodes)))
+        turtle = f"""PREFIX oa: <{OA.iri}> PREFIX xsd: <{XSD.iri}> PREFIX : <{step.value}/words/{start}-{end}#>
+            <{step.value}/words/{start}-{end}> a oa:Annotation ; oa:motivatedBy oa:identifying ;
+                oa:hasBody {body} ; oa:hasTarget :target .
+            :target a oa:SpecificResource ; oa:hasSource {step} ; oa:hasSelector :position, :quote .
+            :position a oa:TextPositionSelector ;
+                oa:start "{start}"^^xsd:nonNegativeInteger ; oa:end "{end}"^^xsd:nonNegativeInteger .
+            :quote a oa:TextQuoteSelector ; oa:exact {Literal(flow.recipe.steps[index][start:end])} ."""
+        yield from (quad.triple for quad in parse(turtle, RdfFormat.TURTLE))
