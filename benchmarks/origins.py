@@ -10,9 +10,9 @@ from collections import defaultdict
 from kg.core.food import Food
 from kg.core.walks import steps_from
 from kg.diets import Diets
+from kg.foods.contents import Origins
 from kg.foods.foodon import FoodOn
 from kg.foods.knowledge import Knowledge
-from kg.foods.origins import Origins
 from kg.lexicon.loading import load_lexicon
 from kg.vocabulary import CG
 

@@ -96,8 +96,7 @@ class Checking(Base):
             >>> graph.avoid("dairy", "peanuts")
             ['milk', 'peanut']
         """
-        workspace = self._workspace
-        return _change_list(workspace, added=resolve(names, workspace.knowledge).names, dropped=())
+        return _change_list(self._workspace, added=resolve(names, self._workspace.knowledge).names, dropped=())
 
     def allow(self, *names: str) -> list[str]:
         """Take names off the saved avoid list, and return it.

@@ -26,6 +26,8 @@ from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace
 
 _log = logging.getLogger("cookgraph")
+_DOUBTFUL = 0.7
+"""A link with less confidence is worth a person's look."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,8 +184,10 @@ class FoodKnowledge(Base):
             >>> len(graph.doubtful_links(top=3)) <= 3
             True
         """
-        workspace = self._workspace
-        return review.doubtful(_uses(workspace).items(), workspace.knowledge, top)
+        uses, knowledge = _uses(self._workspace), self._workspace.knowledge
+        links = {food: knowledge.link(food) for food in uses if food.key not in knowledge.corrections}
+        weak = sorted((-uses[food], food) for food, link in links.items() if not link or link.confidence < _DOUBTFUL)
+        return [review.reviewed(food, uses[food], knowledge, 1) for _, food in weak[: max(top, 0)]]
 
     def link_corrections(self) -> list[FoodLink]:
         """List the links that the user has set.
@@ -192,8 +196,7 @@ class FoodKnowledge(Base):
             >>> graph.link_corrections()
             []
         """
-        workspace = self._workspace
-        uses, knowledge = _uses(workspace), workspace.knowledge
+        uses, knowledge = _uses(self._workspace), self._workspace.knowledge
         foods = sorted(food for food in uses if food.key in knowledge.corrections)
         return [review.reviewed(food, uses[food], knowledge) for food in foods]
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from kg.core.errors import InputError, NotFoundError
 from kg.foods.claims import Claims
+from kg.foods.contents import Origins
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
-from kg.foods.origins import Origins
 from kg.foods.review import class_named
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.wordlists import WordList, WordLists, Words
@@ -155,11 +155,8 @@ def _meaning(name: str, knowledge: Knowledge) -> Avoid:
         return found
     if foodon and (iris := foodon.labelled(name)):
         return _of_classes(iris, knowledge)
-    known, advice = (
-        [*diets.by_name, *(food.name for food in foods.all())],
-        "`cookgraph avoid --list` shows what can be named.",
-    )
-    raise NotFoundError.among("allergen, diet or food", name, known, advice)
+    advice = "`cookgraph avoid --list` shows what can be named."
+    raise NotFoundError.among("allergen, diet or food", name, [*diets.by_name, *(f.name for f in foods.all())], advice)
 
 
 def _food_or_origin(name: str, knowledge: Knowledge) -> Avoid:

@@ -6,8 +6,7 @@ from functools import lru_cache
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
-from kg.diets.evidence import Finding
-from kg.diets.following import FindRecipe, Follower
+from kg.diets.following import Finding, FindRecipe, Follower
 from kg.diets.judge import Judge
 from kg.diets.verdicts import CLEAR, Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.contents import Contents
@@ -77,9 +76,8 @@ class Diets:
     def _is_plainly(self, food: Food, concern: Concern) -> bool:
         """Whether a food is that allergen's own kind. Cheese is milk, and its rennet does not make it meat."""
         own = self._knowledge.lexicon.view(Contents).of(Food(concern.key, concern.label)).sources
-        return (
-            not own.isdisjoint(self._knowledge.foods.lineage(food)) and self._level(food, True, concern) == "conflict"
-        )
+        is_kind = not own.isdisjoint(self._knowledge.foods.lineage(food))
+        return is_kind and self._verdict(food, concern).verdict == "conflict"
 
     def _weighed(self, clues: Iterable[Clue], name: str, avoid: Avoid) -> Verdict:
         found = worst(self._clue_verdict(clue, avoid) for clue in clues) if avoid else CLEAR

@@ -1,27 +1,46 @@
-"""Brings the findings of sub-recipes into the recipe that uses them."""
+"""Folds the spans of a recipe and its sub-recipes into findings: what may be in the dish, whatever is avoided."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from typing import TypeAlias
+from pathlib import PurePath
+from typing import Literal, NamedTuple, TypeAlias
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
-from kg.diets.evidence import Finding, findings
+from kg.core.spans import Span, texts
+from kg.diets.avoid import claimed
+from kg.diets.judge import Judge
 from kg.diets.verdicts import Clue
+from kg.foods.contents import Contents
 from kg.foods.knowledge import Knowledge
 
 FindRecipe: TypeAlias = Callable[[Flow, SubRecipe], Flow | None]
 """Gives the recipe that a flow's reference leads to, or None. The same recipe must come as an equal flow."""
-_Targets = list[tuple[SubRecipe, Flow | None]]
+_QUOTED = 60
+_MOST_UNKNOWN = 10
+"""Past this many words of one text that are not understood, more tell the reader nothing new."""
 
 
-class _Contents:
+class Finding(NamedTuple):
+    """A piece of a recipe with its clues: one row of a check."""
+
+    part: Literal["ingredients", "in_steps", "in_notes"]
+    text: str
+    name: str
+    clues: tuple[Clue, ...]
+    place: str = ""
+    always_shown: bool = False
+    """It is a row even if it is clear."""
+
+
+class _Gathered:
     """The clues of a recipe and of all that it leads to. Of those from deeper recipes, one stands for each food."""
 
     def __init__(self, own: list[Clue]) -> None:
         self.clues, self._foods = list(dict.fromkeys(own)), {clue[:2] for clue in own}
-        self._users: list[tuple[_Contents, bool]] = []
+        self._users: list[tuple[_Gathered, bool]] = []
 
-    def flow_into(self, user: "_Contents", *, is_sure: bool) -> None:
+    def flow_into(self, user: "_Gathered", *, is_sure: bool) -> None:
         """Give another recipe these clues, and all that come later. A cycle adds nothing twice."""
         self._users.append((user, is_sure))
         passing = [(user, is_sure, clue) for clue in self.clues]
@@ -37,7 +56,7 @@ class Follower:
 
     def __init__(self, knowledge: Knowledge, find: FindRecipe | None) -> None:
         self._knowledge, self._find = knowledge, find
-        self._contents: dict[Recipe, _Contents] = {}
+        self._contents: dict[Recipe, _Gathered] = {}
 
     def findings(self, flow: Flow) -> list[Finding]:
         """The findings of a recipe, with those of all recipes that it leads to."""
@@ -54,12 +73,12 @@ class Follower:
                 rows.append(Finding("in_notes", _name(link), _name(link), offered, "linked recipe"))
         return rows
 
-    def _read(self, flow: Flow) -> tuple[list[Finding], _Targets]:
+    def _read(self, flow: Flow) -> tuple[list[Finding], list[tuple[SubRecipe, Flow | None]]]:
         """The recipe's own findings and its links. A line that leads to a recipe is judged by that, not by its name."""
         found = ((link, self._find(flow, link) if self._find else None) for link in flow.recipe.sub_recipes)
         # A recipe that leads to itself, as "starter" may, says nothing about that line.
         targets = [(link, target) for link, target in found if not target or target.recipe != flow.recipe]
-        rows = findings(flow, self._knowledge)
+        rows = _own_findings(flow, self._knowledge)
         for row in {_row_of(flow, link) for link, target in targets if target}:
             if row is not None:
                 rows[row] = rows[row]._replace(clues=rows[row].clues[1:])
@@ -67,15 +86,15 @@ class Follower:
 
     def _reached(self, start: Flow, first: SubRecipe) -> list[Clue]:
         """The clues of all recipes that one reference leads to, however deep."""
-        waiting: list[tuple[_Contents | None, SubRecipe, Flow]] = [(None, first, start)]
-        new: dict[Recipe, _Contents] = {}  # Kept only when whole: `find` may raise, and a part could pass as clear.
+        waiting: list[tuple[_Gathered | None, SubRecipe, Flow]] = [(None, first, start)]
+        new: dict[Recipe, _Gathered] = {}  # Kept only when whole: `find` may raise, and a part could pass as clear.
         for user, via, flow in waiting:
             if (contents := self._contents.get(flow.recipe) or new.get(flow.recipe)) is None:
                 (rows, targets), where = self._read(flow), f'in "{flow.recipe.title or _name(via)}", '
                 own = [clue._replace(why=where + clue.why) for finding in rows for clue in finding.clues]
                 own += [] if flow.ingredients else [Clue(None, why=f"{where}no ingredient was recognised")]
                 own += (_not_found(link) for link, target in targets if not target)
-                contents = new[flow.recipe] = _Contents(own)
+                contents = new[flow.recipe] = _Gathered(own)
                 waiting += ((contents, link, target) for link, target in targets if target)
             if user:
                 contents.flow_into(user, is_sure=_is_used(via))
@@ -101,4 +120,68 @@ def _row_of(flow: Flow, link: SubRecipe) -> int | None:
 
 
 def _name(link: SubRecipe) -> str:
-    return link.name or link.target
+    """The name to show. A whole path would tell of the server's folders."""
+    return link.name or (PurePath(link.target).name if PurePath(link.target).is_absolute() else link.target)
+
+
+def _own_findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
+    """One finding for each ingredient, in order and with its own food first, then those of all other text."""
+    recipe, lists, contents = flow.recipe, knowledge.foods.words, knowledge.lexicon.view(Contents)
+    by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
+    if not flow.spans:
+        from kg.parse.spans import with_spans  # It loads the parser, which a stored flow does not need.
+
+        flow = with_spans(flow, knowledge)
+    for span in flow.spans:
+        is_doubtful = span.sense in ("choice", "implied", "package", "unknown") and not span.nodes
+        if is_doubtful and not _is_ruled_out(span, recipe, knowledge):
+            clues = by_text[span.part, span.index]
+            if span.food or len(clues) <= _MOST_UNKNOWN or all(clue.food for clue in clues):
+                clues.setdefault(_clue(span, recipe), span)
+    rows = []
+    for each in flow.ingredients:
+        # The bare "sauce" of "hot sauce (such as Acme Sauce)" says nothing more.
+        kinds = (kind for kind in knowledge.foods.ancestors(each.food) if not contents.of(kind).complete)
+        others = sorted(set(each.also_names).difference(kinds)) if each.also_names else ()
+        own = [Clue(food, True) for food in (each.food, *others)]
+        own += (Clue(food, False, "it depends on your choice: ") for food in each.alternatives)
+        if each.preparation and lists["adding"].within(lists.stems(each.preparation)):
+            own.append(Clue(None, why=f'"{each.preparation}" may bring in other food'))
+        own += by_text.pop(("line", each.line), ())  # The first ingredient of a line answers for its other words.
+        rows.append(Finding("ingredients", recipe.ingredients[each.line], each.food.name, tuple(own), "", True))
+    rows += (Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted)
+    rows += (_finding(span, clue, recipe) for clues in by_text.values() for clue, span in clues.items())
+    rows += (Finding("in_notes", recipe.title, recipe.title, (Clue(None, why=why),), "source") for why in recipe.doubts)
+    return rows
+
+
+def _is_ruled_out(span: Span, recipe: Recipe, knowledge: Knowledge) -> bool:
+    """Whether a title denies a food that it names, as "Chicken Pasta (vegan)" does."""
+    concerns = claimed(recipe.title, knowledge).concerns if span.part == "title" else ()
+    return any(span.food and Judge(knowledge).verdict(span.food, each).verdict != "clear" for each in concerns)
+
+
+def _clue(span: Span, recipe: Recipe) -> Clue:
+    written = span.words(recipe)
+    if span.food:
+        how = {"implied": f'"{written}" suggests', "package": "the directions on the package may call for"}
+        return Clue(span.food, False, f"{how.get(span.sense, 'it names')} {span.food.name}, and ")
+    if written.lstrip()[:1].isnumeric():
+        return Clue(None, why="it is an amount, but its food is missing")
+    return Clue(None, why=f'"{written}" may be a food, and what is in it is not known')
+
+
+def _finding(span: Span, clue: Clue, recipe: Recipe) -> Finding:
+    text, number = _quoted(texts(recipe, span.part)[span.index], span.start), span.index + 1
+    places = {"line": "among the ingredients", "tag": "tags", "step": f"step {number}", "note": f"note {number}"}
+    place = f"unread, {recipe.unread[span.index].place}" if span.part == "unread" else places.get(span.part, span.part)
+    return Finding("in_steps" if span.part == "step" else "in_notes", text, span.words(recipe), (clue,), place)
+
+
+def _quoted(text: str, at: int) -> str:
+    """The words around an offset, or all of a short text."""
+    if len(text) <= 2 * _QUOTED:
+        return text
+    start, end = text.rfind(" ", 0, max(at - _QUOTED, 0)) + 1, text.find(" ", at + _QUOTED)
+    start, end = max(start, at - 2 * _QUOTED), min(end if end > 0 else len(text), at + 2 * _QUOTED)
+    return f"{'...' if start else ''}{text[start:end]}{'...' if end < len(text) else ''}"

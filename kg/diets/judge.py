@@ -7,9 +7,8 @@ from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.naming import NameReader
 from kg.diets.verdicts import CLEAR, Verdict, worst
-from kg.foods.contents import TRACES, Contents
+from kg.foods.contents import TRACES, Contents, Origins
 from kg.foods.knowledge import Knowledge
-from kg.foods.origins import Origins
 from kg.vocabulary import CG, RDF
 
 _CACHED = 1 << 16
@@ -71,9 +70,8 @@ class Judge:
         taxon = concern.key if concern.kind == "origin" else origins.named_by.get(avoided)
 
         def has(other: Food) -> bool:
-            return taxon in origins.of(other) or (
-                concern.kind == "food" and avoided in self._contents.of(other).sources
-            )
+            is_in_it = concern.kind == "food" and avoided in self._contents.of(other).sources
+            return is_in_it or taxon in origins.of(other)
 
         if has(meant):
             return _holds(food, concern)
@@ -84,9 +82,10 @@ class Judge:
         if not makeup.simple or (markers and makeup.sources.isdisjoint(wider)):
             return _unknown(f"{food.name} may contain {concern.label}") if makeup.complete else _not_known(food)
         is_open = markers or (entry and CG.OpenGroup.value in entry.values(RDF.type))
-        if (food in wider and not taxon) or (is_open and any(map(has, self._contents.kinds(food)))):
+        is_possible = origins.is_possible(taxon, food) if taxon else food in wider
+        if is_possible or (is_open and any(map(has, self._contents.kinds[food]))):
             return _unknown(f"{food.name} may be or contain {concern.label}")
-        if not taxon and not origins.species(avoided).isdisjoint(origins.of(meant)):
+        if not taxon and origins.species & origins.own(avoided) & origins.of(meant):
             return _unknown(f"{food.name} comes from the same plant or animal as {concern.label}")
         return CLEAR
 

@@ -98,9 +98,8 @@ class NameReader:
             start = next((at for at in range(end) if self._foods.exact(words[at:end])), 0)
             head, is_cut = self._foods.exact(words[start:end]), any(span.start < end < span.end for span in spans)
             if head and not is_cut and (after := self._after(words[end:], head)) is not None:
-                found = self._before(
-                    words[:start], head, [span.food for span in spans if span.start < start < span.end]
-                )
+                overlapping = [span.food for span in spans if span.start < start < span.end]
+                found = self._before(words[:start], head, overlapping)
                 return found and (found[0], found[1] | after)
         return None
 
@@ -122,7 +121,7 @@ class NameReader:
         # "Prosciutto ham" and "pesto sauce" say no more than their first word.
         head = next((part for part in reversed(parts + others) if head in self._foods.ancestors(part)), head)
         makeup, lineage, doubts = self._contents.of(head), self._foods.lineage(head), set[str]()
-        is_dish = not makeup.complete or any(kind.name in self._lists["made_into_dishes"] for kind in lineage)
+        is_dish = not makeup.complete or self._foods.is_among(head, "made_into_dishes")
         for other in (other for other in others if other not in makeup.sources):
             # Spinach pasta and ground beef and pork are no dishes, but orange chicken is.
             is_flavor = lineage[-1].name in self._lists["only_boiled"] and self._contents.of(other).simple
@@ -135,7 +134,7 @@ class NameReader:
             elif not (self._harmless.at(phrase, 0) or phrase[0].isdigit()):
                 if is_dish or not all(map(self._ordinary.has, phrase)):
                     return None
-                doubts.update(self._common, *(self._contents.of(kind).allergens for kind in self._contents.kinds(head)))
+                doubts.update(self._common, *(self._contents.of(kind).allergens for kind in self._contents.kinds[head]))
         return [*(part for part in parts + others if part not in lineage), head], doubts
 
     def _pieces(self, words: Words, head: Food) -> tuple[list[Food], list[Words]]:

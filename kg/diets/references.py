@@ -27,7 +27,6 @@ class RecipeNames(NamedTuple):
 
     @classmethod
     def of(cls, recipe: Recipe) -> "RecipeNames":
-        """The names of a recipe."""
         return cls(recipe.file or "", recipe.id or "", recipe.url or "", recipe.title)
 
 

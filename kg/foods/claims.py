@@ -74,11 +74,27 @@ class Claims:
         items = self._list(words, start + length) if length else []
         if not items:
             return None
+        items = items[: next((n for n in range(1, len(items)) if self._begins_anew(words, items, n)), None)]
         last = items[-1]
         if words[start] == "no" and self._lists["baked"].within(words[last.end - 1 : last.end + 1]):
             # "No butter cookies" and "no milk chocolate cake" are without butter and milk.
             items[-1] = last = self._name(words[: last.end - 1], last.start) or last
         return Claim(start, last.end, tuple(name for item in items for name in item.names))
+
+    def _begins_anew(self, words: Words, items: list[Claim], n: int) -> bool:
+        """Whether a comma ends a denial before an item: "without eggs or soy, chicken" and "no eggs, muffins"."""
+        item = items[n]
+        before, after = set(words[items[0].end : item.start]), set(words[item.end : items[-1].start])
+        if words[item.start - 1] != "," or self._is_usual(words, item) or after & {"or", "nor"}:
+            return False
+        is_short = n == 1 or all(self._is_usual(words, each) for each in items[:n])  # Not "no rice, pasta, bread".
+        return bool(before & {"and", "or", "nor"}) or (is_short and not after and self._is_dish(words, item))
+
+    def _is_usual(self, words: Words, item: Claim) -> bool:
+        return words[item.start : item.end] in self._avoided or words[item.start] in self._lists["often_avoided"]
+
+    def _is_dish(self, words: Words, item: Claim) -> bool:
+        return any(self._lists[key].within(words[item.start : item.end + 1]) for key in ("baked", "course"))
 
     def _free_list(self, words: Words, start: int) -> Claim | None:
         """Reads "egg and nut free". In "chicken and gluten-free dumplings" the chicken stays."""
@@ -86,8 +102,9 @@ class Claims:
         end = items[-1].end if items else start
         if not items or words[end : end + 1] != ("free",) or self._lists["no_claim"].at(words, end):
             return None
-        usual = [words[a:b] in self._avoided or words[a] in self._lists["often_avoided"] for a, b, _ in items]
-        is_shared = all(usual) or not usual[-1]
+        usual = [self._is_usual(words, item) for item in items]
+        names_the_dish = words[items[0].end] == "," and self._is_dish(words, items[0])  # "Muffins, raisin free".
+        is_shared = all(usual) or not (usual[-1] or names_the_dish)
         return Claim(start, end + 1, tuple(name for item in items for name in item.names)) if is_shared else None
 
     def _list(self, words: Words, at: int) -> list[Claim]:

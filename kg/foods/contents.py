@@ -1,10 +1,14 @@
-"""What the lexicon says is in each of its foods, with all that a food inherits."""
+"""What the lexicon says is in each of its foods, and the plants and animals that it comes from."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+
+from pyoxigraph import NamedNode
 
 from kg.core.food import Food
+from kg.core.walks import steps_from
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG, RDF, SKOS
@@ -40,16 +44,13 @@ class Contents:
         """The makeup of `food`. Nothing is known of one that the lexicon lacks."""
         return self._makeups.get(food) or self._makeups.setdefault(food, self._derive(food, frozenset()))
 
-    def kinds(self, group: Food) -> list[Food]:
-        """The foods below `group`."""
-        return self._below.get(group, [])
-
     @cached_property
-    def _below(self) -> dict[Food, list[Food]]:
-        below: dict[Food, list[Food]] = {}
+    def kinds(self) -> Mapping[Food, list[Food]]:
+        """The foods below each group."""
+        below = defaultdict(list)
         for food in self._foods.all():
             for group in self._foods.ancestors(food):
-                below.setdefault(group, []).append(food)
+                below[group].append(food)
         return below
 
     def _derive(self, food: Food, path: frozenset[Food]) -> Makeup:
@@ -82,3 +83,43 @@ class Contents:
             simple=complete and not compound and all(part.simple for part in parts),
             without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
         )
+
+
+class Origins:
+    """The taxa of `ontology/foods/origins.ttl`, by their keys: veal is cattle. Get it with `lexicon.view(Origins)`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods = foods = lexicon.view(Foods)
+        self.taxa = {entry.key: entry for kind in (CG.Taxon, CG.Species) for entry in lexicon.of_type(kind)}
+        self.species = frozenset(entry.key for entry in lexicon.of_type(CG.Species))
+        self.named_by = {food: key for key, entry in self.taxa.items() for food in foods.listed(entry, CG.namesake)}
+        """The taxon that a food stands for when it is avoided: cattle for beef."""
+        self._stated, self._possible = self._taxa_by(CG.namesake, CG.yields), self._taxa_by(CG.mayYield)
+        self.of = lru_cache(1 << 14)(self._of)
+
+    def own(self, food: Food) -> set[str]:
+        """The taxa of a food itself, with those above them. They are those of its nearest kind that states any."""
+        return next(filter(None, map(self._stated.get, self._foods.lineage(food))), set())
+
+    def is_possible(self, taxon: str, food: Food) -> bool:
+        """Whether some makers use a taxon for a food, as they do the potato for vodka."""
+        return any(taxon in self._possible.get(kind, ()) for kind in self._foods.lineage(food))
+
+    def foods(self, taxon: str) -> list[Food]:
+        """The foods that are stated to come from a taxon or from one below it."""
+        return [food for food, taxa in self._stated.items() if taxon in taxa]
+
+    def _of(self, food: Food) -> set[str]:
+        """The taxa of a food and of all that it is made from."""
+        parts = [food]
+        for part in parts:
+            parts += [other for other in self._foods.parts(part) if other not in parts]
+        return set().union(*map(self.own, parts))
+
+    def _taxa_by(self, *relations: NamedNode) -> dict[Food, set[str]]:
+        found: dict[Food, set[str]] = {}
+        for key, entry in self.taxa.items():
+            above = steps_from(key, lambda taxon: self.taxa[taxon].keys(SKOS.broader) if taxon in self.taxa else ())
+            for food in (food for relation in relations for food in self._foods.listed(entry, relation)):
+                found.setdefault(food, set()).update(above)
+        return found

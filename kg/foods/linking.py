@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 THRESHOLD = 0.8
 """The least TF-IDF cosine that makes a link."""
 
-DOUBTFUL = 0.7
-"""A link with less confidence is worth a person's look."""
-
 _SHORTLIST = 25
 
 
@@ -34,10 +31,6 @@ class Linker:
         """The best link of `food`."""
         stated = self._stated(food)
         return stated if stated or food.key in self._corrections else self._searched(food) or self._broader(food)
-
-    def candidates(self, food: Food, top: int) -> list["Hit"]:
-        """The classes whose names are most like the food's, best first."""
-        return self._hits(self._lists.stems(food.name), top)
 
     @cached_property
     def same_foods(self) -> dict[str, list[Food]]:

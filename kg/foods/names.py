@@ -107,6 +107,10 @@ class Foods:
         """The lexicon foods that `food` is a kind of, nearest first."""
         return self.lineage(food)[1:]
 
+    def is_among(self, food: Food, groups: str) -> bool:
+        """Whether `food` is a kind of any in the word list `groups`."""
+        return any(kind.name in self.words[groups] for kind in self.lineage(food))
+
     def parts(self, food: Food) -> list[Food]:
         """The foods that it, or what it is a kind of, is stated to be made from."""
         entries = filter(None, map(self.entry, self.lineage(food)))
@@ -252,8 +256,7 @@ class Foods:
 
     def _has_shape(self, food: Food, shape: str) -> bool:
         """Mint leaves are mint, but lime leaves are no limes."""
-        is_tree = any(kind.name in self.words["tree"] for kind in self.lineage(food))
-        return self.nearest(food) is not None and not (shape == "leaf" and is_tree)
+        return self.nearest(food) is not None and not (shape == "leaf" and self.is_among(food, "tree"))
 
     def _reordered(self, words: Words) -> Food | None:
         """For "leg of lamb", lamb leg; for "strips of lemon peel", lemon peel."""

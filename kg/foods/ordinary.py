@@ -1,6 +1,6 @@
 """The words that name no food, so that a word which might name one can be told from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from pyoxigraph import NamedNode
@@ -59,12 +59,16 @@ def forms(word: str) -> Iterator[str]:
                 yield base[:-1] + "y"
 
 
-def names_of(lexicon: Lexicon, kind: NamedNode) -> list[tuple[Words, Entry]]:
-    """The stems of each name of each entry of one class."""
-    stems, terms = lexicon.view(WordLists).stems, (SKOS.prefLabel, SKOS.altLabel)
-    return [(stems(name), entry) for entry in lexicon.of_type(kind) for term in terms for name in entry.values(term)]
+@lru_cache(16)
+def entries_by_name(lexicon: Lexicon, kind: NamedNode) -> Mapping[Words, list[Entry]]:
+    """The entries of one class, by the stems of each of their names."""
+    found: dict[Words, list[Entry]] = {}
+    for entry in lexicon.of_type(kind):
+        for name in (*entry.values(SKOS.prefLabel), *entry.values(SKOS.altLabel)):
+            found.setdefault(lexicon.view(WordLists).stems(name), []).append(entry)
+    return found
 
 
 def labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
     """The same names as a list of phrases."""
-    return WordList({name for name, _ in names_of(lexicon, kind) if name})
+    return WordList(entries_by_name(lexicon, kind).keys() - {()})

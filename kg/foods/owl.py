@@ -142,7 +142,6 @@ class _Quads:
         return next(filter(None, stated + [iri for _, iri in self.links(OWL.versionIRI.value)]), "")[:200]
 
     def classes(self) -> dict[str, OwlClass]:
-        """Return every named class, by IRI."""
         typed = (node for node, kind in self.links(RDF.type.value) if kind == OWL.Class.value)
         found = {iri: OwlClass() for iri in typed if _USABLE_IRI.fullmatch(iri) and iri != OWL.Thing.value}
 

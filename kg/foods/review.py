@@ -1,13 +1,10 @@
 """Links as a person looks them over and corrects them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food, Link
 from kg.foods.knowledge import Knowledge
-from kg.foods.linking import DOUBTFUL
 from kg.foods.names import UNNAMED
 from kg.vocabulary import OBO, obo_class
 
@@ -45,7 +42,8 @@ def food_named(name: str, knowledge: Knowledge) -> Food:
 
 def reviewed(food: Food, uses: int, knowledge: Knowledge, candidates: int = 0) -> FoodLink:
     """The link of `food`, with that many candidates."""
-    hits = knowledge.linker.candidates(food, candidates) if candidates > 0 else []
+    words = knowledge.foods.words.stems(food.name)
+    hits = knowledge.foodon.search(words, candidates) if knowledge.foodon and candidates > 0 else []
     return FoodLink(
         food=food,
         in_lexicon=knowledge.foods.known(food),
@@ -54,14 +52,6 @@ def reviewed(food: Food, uses: int, knowledge: Knowledge, candidates: int = 0) -
         uses=uses,
         candidates=tuple(Candidate(hit.iri, hit.label, round(hit.cosine, 3)) for hit in hits),
     )
-
-
-def doubtful(uses: Iterable[tuple[Food, int]], knowledge: Knowledge, top: int) -> list[FoodLink]:
-    """The most used foods whose link is missing or weak, and that the user has not settled."""
-    links = ((food, count, knowledge.link(food)) for food, count in sorted(uses, key=lambda pair: (-pair[1], pair[0])))
-    weak = ((food, count) for food, count, link in links if link is None or link.confidence < DOUBTFUL)
-    unsettled = (reviewed(food, count, knowledge, 1) for food, count in weak if food.key not in knowledge.corrections)
-    return list(islice(unsettled, max(top, 0)))
 
 
 def class_named(name: str, knowledge: Knowledge) -> str:

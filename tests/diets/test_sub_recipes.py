@@ -106,6 +106,13 @@ def test_the_graph_follows_links_and_cycles_as_recipes_come_and_go(tmp_path):
         assert clear_of("egg") == set()
 
 
+def test_a_missing_recipe_is_not_named_by_its_whole_path(make_flow, plain_knowledge, tmp_path):
+    flow, diets = make_flow(["1 leek"]), Diets(plain_knowledge)
+    link = SubRecipe(target=str(tmp_path / "stock.md"), line=0)
+    found = diets.check(replace(flow, recipe=replace(flow.recipe, sub_recipes=(link,))), diets.avoid("milk"))
+    assert found.ingredients[0].why.startswith('the recipe "stock.md" was not found')
+
+
 def test_each_sub_recipe_is_read_once_however_many_lead_to_it(make_flow, plain_knowledge):
     def flow(name, *uses):
         made = make_flow(["1 cup peanuts" if name == "part 29" else "1 leek", *(f"1 cup {use}" for use in uses)])

@@ -109,6 +109,12 @@ def test_harmless_text_stays_clear(diets, cake_with, fields):
     assert diets.check(cake_with(**fields), diets.avoid("milk")).in_notes == ()
 
 
+def test_a_note_that_offers_a_wider_food_counts(diets, make_flow):
+    flow = make_flow(["1 cup tahini"])
+    flow = replace(flow, recipe=replace(flow.recipe, notes=("Any nut butter works in place of the tahini.",)))
+    assert diets.check(flow, diets.avoid("peanut")).verdict == "unknown"
+
+
 def test_a_measured_line_counts_wherever_it_stands(diets, cake_with):
     chance = random.Random(0)
     words = "Bake in a cake pan until it resembles the size of a cup . Serve with no fuss , like Grandma did".split()  # noqa: SIM905

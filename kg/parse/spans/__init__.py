@@ -1,4 +1,4 @@
-"""Reads every text of a recipe into spans: `names` finds the words, and `accounts` the nodes that account for them."""
+"""Reads every text of a recipe into spans: `names` finds the words, and `senses` says what they are to the dish."""
 
 from kg.parse.spans.reader import with_spans
 

@@ -7,11 +7,13 @@ from functools import cached_property
 from kg.core.food import Food
 from kg.foods.contents import TRACES, Contents, Makeup
 from kg.foods.names import Foods
+from kg.foods.ordinary import entries_by_name
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
-from kg.parse.spans.implications import Implications
+from kg.parse.spans.names import FoundName
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.step_words import StepWords
+from kg.vocabulary import CG
 
 
 class Cover(IntEnum):
@@ -30,8 +32,10 @@ class Accounts:
 
     def __init__(self, listing: IngredientIndex, lexicon: Lexicon) -> None:
         self._listing, self._foods, self._contents = listing, lexicon.view(Foods), lexicon.view(Contents)
-        self._made_with, self._steps = lexicon.view(Implications).made_with, lexicon.view(StepWords)
+        self._dishes, self._steps = entries_by_name(lexicon, CG.MixtureKind), lexicon.view(StepWords)
         self.all = range(len(listing.ingredients))
+        self.untouched: set[int] = set()
+        """The ingredients that only later words name. No dough has been made of them yet."""
         self.by_food: dict[str, list[int]] = {}
         for index, listed in enumerate(listing.listed):
             for key in listed.foods:
@@ -50,6 +54,12 @@ class Accounts:
         """All foods that some ingredients name."""
         named = (self._listing.ingredients[index] for index in ingredients)
         return [food for each in named for food in (each.food, *each.alternatives, *each.also_names)]
+
+    def at_hand(self, name: FoundName) -> Sequence[int]:
+        """The ingredients that a dish can have been made of by now: all, where it is only announced."""
+        if name.after == ":" or self._foods.words["making"].within(name.passage.before(name.start, 4)):
+            return self.all
+        return [index for index in self.all if index not in self.untouched]
 
     def covers(self, words: Words, food: Food, more: Sequence[LineMatch] = ()) -> tuple[Cover, list[int]]:
         """The ingredients that account best for a name. `more` are those that the parser found in a longer one."""
@@ -80,20 +90,19 @@ class Accounts:
         has = {} if self._foods.is_imitation(self._listing.ingredients[index].food) else self._makeup(index).allergens
         return {key: sure for key, sure in self._contents.of(food).allergens.items() if key not in has}
 
-    def other_kind(self, index: int, offer: Words, *, is_usual: bool, is_own: bool) -> Food | None:
-        """The food that an offer makes of an ingredient's last noun, if it has other allergens: "or whole".
+    def lacks(self, food: Food) -> bool:
+        """Whether a food is sure to have an allergen that no ingredient can have brought."""
+        sure = (key for key, is_sure in self._contents.of(food).allergens.items() if is_sure and key not in TRACES)
+        return any(all(key not in self._makeup(index).allergens for index in self.all) for key in sure)
 
-        An offer that is not in the ingredient's own line is taken to mean it only where those allergens are sure.
-        """
-        name = self._foods.words.stems(self._listing.ingredients[index].food.name)
-        heads = [name[at:] for at in range(1, len(name))]
-        named = filter(None, map(self._foods.exact, (*(offer + head for head in heads), *(heads if is_usual else ()))))
-        return next((food for food in named if any(sure or is_own for sure in self.added(food, index).values())), None)
+    def needs(self, dish: Words) -> list[str]:
+        """The keys of the foods and roles of which a dish needs one. Empty if it can be made of anything."""
+        return self._dishes[dish][-1].keys(CG.madeWith) if dish in self._dishes else []
 
     def can_make(self, dish: Words, food: Food | None, ingredients: Iterable[int]) -> bool:
         """Whether some ingredients include what such a dish is made with."""
-        if needs := self._made_with.get(dish) or self._made_with.get(dish[-1:]):
-            return any(not needs.isdisjoint(self._listing.listed[index].kinds) for index in ingredients)
+        if needs := self.needs(dish) or self.needs(dish[-1:]):
+            return any(not self._listing.listed[index].kinds.isdisjoint(needs) for index in ingredients)
         parts = self._foods.parts(food) if food else ()
         return any(not parts or not self._makeup(index).sources.isdisjoint(parts) for index in ingredients)
 

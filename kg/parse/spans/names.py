@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
 
 from kg.core.food import Food
 from kg.core.spans import WordForm
@@ -13,8 +14,7 @@ from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse import grammar
-from kg.parse.spans.implications import Implications
-from kg.parse.spans.passage import REACH, Context, Passage
+from kg.parse.spans.passage import REACH, Lead, LeadWords, Passage
 from kg.parse.steps.sentences import Sentence, read_sentences
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG
@@ -25,15 +25,26 @@ _ADDRESS = re.compile(
 _PIECE = re.compile(r"^\d[^a-zA-Z]*+(?:[a-zA-Z]{1,2}\b)?|[^\W\d_]{3,}(?:['’][^\W\d_]+)*|(?<![\d°º])\b[^\W\d_]+")
 
 
-class Name(NamedTuple):
+@dataclass
+class FoundName:
     """Words `start` to `end` of a passage."""
 
     kind: Literal["food", "dish", "phrase", "brand", "unknown", "package", "tool", "likeness", "negated"]
     """A food; a cooked thing; an implication; a proper name; or what the sense of that name says."""
+    passage: Passage
     start: int
     end: int
     food: Food | None = None
     form: WordForm = "noun"
+
+    def __post_init__(self) -> None:
+        self.words, self.after = self.passage.words[self.start : self.end], self.passage.word(self.end)
+        self.head = self.passage.word(self.end - 1)
+
+    @cached_property
+    def lead(self) -> Lead:
+        """What stands before it."""
+        return self.passage.lead(self.start)
 
 
 class NameFinder:
@@ -41,14 +52,14 @@ class NameFinder:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods, self._ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
-        self._context, self._steps = lexicon.view(Context), lexicon.view(StepWords)
-        self._phrases, self._dishes = lexicon.view(Implications).phrases, labels(lexicon, CG.MixtureKind)
+        self._leads, self._steps = lexicon.view(LeadWords), lexicon.view(StepWords)
+        self._phrases, self._dishes = labels(lexicon, CG.Implication), labels(lexicon, CG.MixtureKind)
         self._claims, self._lists = lexicon.view(Claims).of_products, self._foods.words
         self._rare_names = self._phrases | self._lists["brand"] | self._claims
         self._names = self._rare_names | self._dishes | self._ordinary.tools
         self._coatings = {verb + ending: verb for verb in self._steps.food_verbs for ending in ("ed", "ing")}
         self._common = self._steps.verb_forms.union(
-            self._steps.places, self._steps.mixture_labels, grammar.FUNCTION_WORDS, self._context.passed.single,
+            self._steps.places, self._steps.mixture_labels, grammar.FUNCTION_WORDS, self._leads.passed.single,
             self._ordinary.tools.single, self._lists["often_misspelt"].single,
         )  # fmt: skip
         self._is_plain = lru_cache(1 << 16)(self._find_is_plain)
@@ -57,22 +68,22 @@ class NameFinder:
         self.of_short_text = lru_cache(1 << 14)(self.of_text)
         """Lines and tags repeat from recipe to recipe, so their names are kept."""
 
-    def of_text(self, text: str) -> list[tuple[Passage, list[Name]]]:
+    def of_text(self, text: str) -> list[tuple[Passage, list[FoundName]]]:
         """The sentences of a text that the parser has not divided, each with its names."""
         return [self.of_sentence(sentence) for sentence in read_sentences([text], self._steps)]
 
-    def of_sentence(self, sentence: Sentence) -> tuple[Passage, list[Name]]:
+    def of_sentence(self, sentence: Sentence) -> tuple[Passage, list[FoundName]]:
         """The sentence's words, and its names from left to right. A reference to a package's directions comes last."""
         passage, lists, end = self._passage(sentence), self._lists, 0
-        text, words, offsets = passage
-        names: list[Name] = []
+        words = passage.words
+        names: list[FoundName] = []
         for at, is_plain in enumerate(map(self._is_plain, words, (*words[1:], "."))):
-            if (not is_plain or (at and text[offsets[at][0]].isupper())) and at >= end:
+            if (not is_plain or (at and passage.text[passage.offsets[at][0]].isupper())) and at >= end:
                 names += self._names_at(passage, at)
                 end = names[-1].end if names else 0
         is_package = not lists["package"].single.isdisjoint(words) and lists["package_directions"].within(words)
         if is_package or "directed" in words:
-            names.append(Name("package", 0, len(words)))
+            names.append(FoundName("package", passage, 0, len(words)))
         return passage, names
 
     def _passage(self, sentence: Sentence) -> Passage:
@@ -80,7 +91,7 @@ class NameFinder:
         text = sentence.text
         hidden = _addresses(text)
         if not hidden and all(map(self._is_sound, sentence.stems)):
-            return Passage(text, tuple(sentence.stems), sentence.spans)
+            return Passage(text, tuple(sentence.stems), sentence.spans, self._leads)
         found: list[tuple[str, tuple[int, int]]] = []
         for stem, (start, end) in zip(sentence.stems, sentence.spans, strict=True):
             if start in hidden:
@@ -93,7 +104,7 @@ class NameFinder:
                 mended = self._mended(self._steps.stem(piece[0].lower()))
                 if not (stem[0].isnumeric() and piece.start()) or self._foods.has_word(mended[0]):  # not "2/3rds"
                     found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
-        return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found])
+        return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found], self._leads)
 
     def _find_is_plain(self, word: str, after: str) -> bool:
         """Whether a word needs no closer look. Most do not."""
@@ -119,14 +130,14 @@ class NameFinder:
         is_word = second in self._common or self._foods.exact((second,)) is not None
         return first in self._lists["runs_on"] and is_word and (len(second) > 4 or second in ("the", "into", "with"))
 
-    def _names_at(self, passage: Passage, at: int) -> Iterator[Name]:
+    def _names_at(self, passage: Passage, at: int) -> Iterator[FoundName]:
         """Yield what the longest name from `at` on is. It may be both a food and an implication."""
-        words, context, span = passage.words, self._context, self._foods.span_at(passage.words, at)
+        words, span = passage.words, self._foods.span_at(passage.words, at)
         tool = phrase = dish = claim = 0
         if self._names.begins(words[at]):
             kinds = self._ordinary.tools, self._phrases, self._dishes, self._claims
             tool, phrase, dish, claim = (kind.at(words, at) for kind in kinds)
-            if span and self._lists["brand"].at(words, at) == span.end - at and not context.is_last(passage, span.end):
+            if span and self._lists["brand"].at(words, at) == span.end - at and not passage.is_last(span.end):
                 span = None  # Kerrygold is butter, but Kerrygold cheddar is not.
         food_length = span.end - at if span else 0
         length = max(food_length, tool, phrase, dish, claim)
@@ -135,49 +146,52 @@ class NameFinder:
         if claim and (claim > food_length or self._claims.at(words, at + claim)):
             yield self._claimed(passage, at)
         elif length <= 1 and not food and (verb := self._coatings.get(words[at])):
-            yield Name("food", at, at + 1, self._foods.food(verb), "participle" if words[at][-1] == "d" else "verb")
+            form: WordForm = "participle" if words[at].endswith("ed") else "verb"
+            yield FoundName("food", passage, at, at + 1, self._foods.food(verb), form)
         elif not length:
             yield from self._unknown(passage, at)
         elif tool > max(food_length, phrase, dish):
-            yield Name("food", at, at + 1, span.food, "verb") if span and is_command else Name("tool", at, end)
-        elif not is_command and (tool_end := context.tool_end(passage, at, end, is_dish=dish == length or not food)):
-            yield Name("tool", at, tool_end)
+            command = span and is_command and FoundName("food", passage, at, at + 1, span.food, "verb")
+            yield command or FoundName("tool", passage, at, end)
+        elif not is_command and (tool_end := passage.tool_end(at, end, is_dish=dish == length or not food)):
+            yield FoundName("tool", passage, at, tool_end)
         elif passage.word(end) == "free" and not self._lists["no_claim"].at(words, end):
-            yield Name("negated", at, end, food)
-        elif context.is_likeness(passage, at, end):
-            yield Name("likeness", at, end, food)
+            yield FoundName("negated", passage, at, end, food)
+        elif passage.is_likeness(at, end):
+            yield FoundName("likeness", passage, at, end, food)
         else:
             if (food or dish == length) and not phrase == dish == length:
-                yield Name("dish" if dish == length else "food", at, end, food)
+                yield FoundName("dish" if dish == length else "food", passage, at, end, food)
             if phrase == length:
-                yield Name("phrase", at, end)
+                yield FoundName("phrase", passage, at, end)
 
-    def _claimed(self, passage: Passage, start: int) -> Name:
+    def _claimed(self, passage: Passage, start: int) -> FoundName:
         """Keeps a claim with its food: "dairy-free milk" is not milk."""
         words, end = passage.words, start
         while more := self._claims.at(words, end):
             end += more
         if passage.word(start - 1) in ("not", "non"):
-            return Name("food", start, end, self._foods.exact(words[start : start + 1]))
+            return FoundName("food", passage, start, end, self._foods.exact(words[start : start + 1]))
         if span := self._foods.span_at(words, end):
-            is_dish = self._dishes.at(words, end) == span.end - end
-            return Name("dish" if is_dish else "food", start, span.end, self._foods.of_words(words[start : span.end]))
-        return Name("negated", start, end, self._foods.exact(words[start : end - 1]))
+            is_dish, food = self._dishes.at(words, end) == span.end - end, self._foods.of_words(words[start : span.end])
+            return FoundName("dish" if is_dish else "food", passage, start, span.end, food)
+        return FoundName("negated", passage, start, end, self._foods.exact(words[start : end - 1]))
 
-    def _unknown(self, passage: Passage, at: int) -> Iterator[Name]:
-        """A word that begins no name: a maker, an unknown word, or an ordinary one written as a name ("a Bounty")."""
+    def _unknown(self, passage: Passage, at: int) -> Iterator[FoundName]:
+        """A word that begins no name: a maker, an unknown word, or ordinary ones written as a name ("a Bounty")."""
         words, token, before = passage.words, passage.written(at), passage.before(at, 3 * REACH)
         if brand := self._lists["brand"].at(words, at):
-            yield Name("brand", at, at + brand)
+            yield FoundName("brand", passage, at, at + brand)
         elif self._ordinary.has(words[at]):
-            if token.istitle() and at and passage.written(at - 1).islower() and not self._context.passed.at(words, at):
-                yield Name("brand", at, at + 1)
+            if token.istitle() and at and passage.written(at - 1).islower() and not self._leads.passed.at(words, at):
+                goes_on = self._is_plain(passage.word(at + 1), passage.word(at + 2)) and passage.word(at + 1) != "."
+                yield FoundName("brand", passage, at, at + (2 if goes_on and passage.written(at + 1).istitle() else 1))
         elif food := self._foods.exact(words[at : at + 2]) or self._foods.exact(words[at : at + 1]):
-            yield Name("food", at, at + 1, food)  # "hazel nuts", "hashbrowns"
-        elif not (self._context.tool_end(passage, at, at + 1, is_dish=True) or self._lists["credit"].within(before)):
+            yield FoundName("food", passage, at, at + 1, food)  # "hazel nuts", "hashbrowns"
+        elif not (passage.tool_end(at, at + 1, is_dish=True) or self._lists["credit"].within(before)):
             is_first = not at and len(words) > 1 and passage.written(1).islower()
             is_name = token[0].isupper() and not is_first and not self._ordinary.actions.within(before[-REACH:])
-            yield Name("brand" if is_name else "unknown", at, at + 1)
+            yield FoundName("brand" if is_name else "unknown", passage, at, at + 1)
 
 
 def _is_joined(stem: str) -> bool:

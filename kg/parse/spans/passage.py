@@ -1,6 +1,6 @@
 """The words of a sentence, and what stands around a name in it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
 from kg.foods.names import Foods
@@ -12,39 +12,6 @@ from kg.parse import grammar
 REACH = 10
 """How many words around a name can change its meaning."""
 _BEFORE_VERB = grammar.JOINTS | grammar.ADVERBS | {"to", "not"}
-
-
-class Passage(NamedTuple):
-    """A sentence of the parser, with its hyphenated words taken apart and its misspelt ones mended."""
-
-    text: str
-    words: Words
-    offsets: Sequence[tuple[int, int]]
-
-    def word(self, at: int) -> str:
-        """The stem at `at`, or a full stop beyond either end."""
-        return self.words[at] if 0 <= at < len(self.words) else "."
-
-    def before(self, at: int, reach: int = REACH) -> Words:
-        """The stems that lead up to `at`."""
-        return self.words[max(at - reach, 0) : at]
-
-    def written(self, at: int) -> str:
-        """The word at `at` in the author's spelling."""
-        return self.text[slice(*self.offsets[at])]
-
-    def is_plural(self, at: int) -> bool:
-        """Whether the word at `at` is written in the plural."""
-        return self.written(at).lower().endswith("s") and not self.words[at].endswith("s")
-
-    def opens_clause(self, at: int) -> bool:
-        """Whether a command could begin at `at`."""
-        return self.word(at - 1) in _BEFORE_VERB or self.word(at - 1).endswith("ly")
-
-    def is_remark(self, at: int) -> bool:
-        """Whether `at` is in a clause such as "until the milk is absorbed", which speaks of what is there."""
-        before = self.before(at, REACH // 2)
-        return not {"until", "till", "when", "once"}.isdisjoint(before) and grammar.JOINTS.isdisjoint(before[-2:])
 
 
 class Lead(NamedTuple):
@@ -71,99 +38,127 @@ class Lead(NamedTuple):
         return self.is_put_in and not self.is_definite
 
 
-class Context:
-    """Reads the words around a name. Get it with `lexicon.view(Context)`."""
+class LeadWords:
+    """The words that may stand before a name. Get it with `lexicon.view(LeadWords)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._foods, ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
-        lists = self._lists = self._foods.words
-        self._actions = ordinary.actions
-        self.passed = self._foods.idle | lists["modifier"] | lists["before_unit"] | lists["shape"] | ordinary.units
+        self.foods, ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
+        self.actions, lists = ordinary.actions, self.foods.words
+        self.passed = self.foods.idle | lists["modifier"] | lists["before_unit"] | lists["shape"] | ordinary.units
         """Adjectives and units, which stand between a name and what leads to it."""
-        self.usual_in_line = lists["usual"].single | lists["usual_in_line"].single
-        self._articles = dict.fromkeys(("a", "an", "your"), "a") | dict.fromkeys(lists["definite"].single, "the")
-        self._articles |= dict.fromkeys(lists["pointing_back"].single, "remaining")
+        self.articles = dict.fromkeys(("a", "an", "your"), "a") | dict.fromkeys(lists["definite"].single, "the")
+        self.articles |= dict.fromkeys(lists["pointing_back"].single, "remaining")
 
-    def lead(self, passage: Passage, start: int) -> Lead:
+
+class Passage:
+    """A sentence of the parser, with its hyphenated words taken apart and its misspelt ones mended."""
+
+    def __init__(self, text: str, words: Words, offsets: Sequence[tuple[int, int]], known: LeadWords) -> None:
+        self.text, self.words, self.offsets = text, words, offsets
+        self._known, self._lists = known, known.foods.words
+
+    def word(self, at: int) -> str:
+        """The stem at `at`, or a full stop beyond either end."""
+        return self.words[at] if 0 <= at < len(self.words) else "."
+
+    def before(self, at: int, reach: int = REACH) -> Words:
+        """The stems that lead up to `at`."""
+        return self.words[max(at - reach, 0) : at]
+
+    def written(self, at: int) -> str:
+        """The word at `at` in the author's spelling."""
+        return self.text[slice(*self.offsets[at])]
+
+    def is_plural(self, at: int) -> bool:
+        """Whether the word at `at` is written in the plural."""
+        return self.written(at).lower().endswith("s") and not self.words[at].endswith("s")
+
+    def opens_clause(self, at: int) -> bool:
+        """Whether a command could begin at `at`."""
+        return self.word(at - 1) in _BEFORE_VERB or self.word(at - 1).endswith("ly")
+
+    def is_remark(self, at: int) -> bool:
+        """Whether `at` is in a clause such as "until the milk is absorbed", which speaks of what is there."""
+        before = self.before(at, REACH // 2)
+        return not {"until", "till", "when", "once"}.isdisjoint(before) and grammar.JOINTS.isdisjoint(before[-2:])
+
+    def lead(self, start: int) -> Lead:
         """Looks back from a name, past adjectives, units and the earlier foods of a list."""
-        words, lists, in_list, is_counted, article = passage.words, self._lists, False, False, ""
+        words, lists, in_list, is_counted, article = self.words, self._lists, False, False, ""
         for at in range(start - 1, max(start - REACH, 0) - 1, -1):
             word, is_nearest = words[at], at == start - 1
-            if word in ("use", "using") and passage.word(at - 1) in ("i", "we"):
+            if word in ("use", "using") and self.word(at - 1) in ("i", "we"):
                 break  # "olive oil (I use Bertolli)"
             if _ends_with(lists["offering"], words, at + 1):
-                return Lead("served" if lists["serving"].within(passage.before(start)) else "offered", article)
+                return Lead("served" if lists["serving"].within(self.before(start)) else "offered", article)
             if word in lists["making"] or (word in grammar.TARGETS and not is_counted):
                 if in_list:
                     break
                 return Lead("result" if word in lists["making"] else "target", article)
-            if word in self._articles:
-                article = article if in_list or article in ("the", "remaining") else self._articles[word]
+            if word in self._known.articles:
+                article = article if in_list or article in ("the", "remaining") else self._known.articles[word]
             elif word[0].isnumeric():
                 is_counted |= not in_list
             elif word in ("and", "or", ","):
                 in_list = True
-                if is_nearest and words[start] in self._actions and not self._foods.span_at(words, start):
+                if is_nearest and words[start] in self._known.actions and not self._known.foods.span_at(words, start):
                     break  # "drizzle with oil and roast"
-            elif not (word in self.passed or (in_list and self._foods.begins_name(word))):
-                is_adjective = word.endswith("ed") or passage.word(at - 1).isdigit()  # "4 stiff whites"
+            elif not (word in self._known.passed or (in_list and self._known.foods.begins_name(word))):
+                is_adjective = word.endswith("ed") or self.word(at - 1).isdigit()  # "4 stiff whites"
                 if not (is_nearest and is_adjective and word not in lists["after_name"]):
                     break
         return Lead("counted" if is_counted else "", article)
 
-    def is_applied(self, passage: Passage, start: int) -> bool:
+    def is_applied(self, start: int) -> bool:
         """Whether a food is put on or beside the dish, as unlisted ones are: "dust with flour", "fry in butter"."""
-        before = passage.before(start)
+        before = self.before(start)
         return ("with" in before or "in" in before) and self._lists["applying"].within(before)
 
-    def is_last(self, passage: Passage, end: int) -> bool:
+    def is_last(self, end: int, no_nouns: Container[str] = ()) -> bool:
         """Whether no further noun follows a name, as one does in "white wine"."""
-        after = passage.word(end)
-        return not after.isalpha() or after in self._lists["after_name"] or after in ("and", "or", "over", "before")
+        after = self.word(end)
+        is_no_noun = after in self._lists["after_name"] or after in ("and", "or", "over", "before") or after in no_nouns
+        return is_no_noun or not after.isalpha()
 
-    def ends_offer(self, passage: Passage, end: int) -> bool:
-        """Whether no noun follows "regular", as none does in "or regular" and "regular works too"."""
-        return passage.word(end) in self._lists["offers"] or self.is_last(passage, end)
-
-    def is_alone(self, passage: Passage, start: int, end: int) -> bool:
+    def is_alone(self, start: int, end: int) -> bool:
         """Whether the sentence holds nothing else but words such as "chopped"."""
-        others = (*passage.words[:start], *passage.words[end:])
-        return len(others) < REACH and all(word in self.passed or word in ",.:" for word in others)
+        others = (*self.words[:start], *self.words[end:])
+        return len(others) < REACH and all(word in self._known.passed or word in ",.:" for word in others)
 
-    def is_likeness(self, passage: Passage, start: int, end: int) -> bool:
+    def is_likeness(self, start: int, end: int) -> bool:
         """Whether a food is only compared with: "the size of a walnut", "walnut-sized"."""
-        words, at = passage.words, start
-        if passage.word(end) in self._lists["likeness_after"]:
-            is_hyphenated = passage.text[passage.offsets[end - 1][1] : passage.offsets[end][0]] == "-"
-            is_adjective = words[end] != "like" and passage.word(end + 1) not in grammar.PREPOSITIONS
-            return is_hyphenated or (is_adjective and self._modifies(passage, start, end))
+        words, at = self.words, start
+        if self.word(end) in self._lists["likeness_after"]:
+            is_hyphenated = self.text[self.offsets[end - 1][1] : self.offsets[end][0]] == "-"
+            is_adjective = words[end] != "like" and self.word(end + 1) not in grammar.PREPOSITIONS
+            return is_hyphenated or (is_adjective and self._modifies(start, end))
         while at and start - at < REACH and not words[at - 1][0].isdigit():
             if _ends_with(self._lists["likeness"], words, at):
                 return True
-            at = at - 1 if words[at - 1] in self.passed else 0
+            at = at - 1 if words[at - 1] in self._known.passed else 0
         return False
 
-    def tool_end(self, passage: Passage, start: int, end: int, *, is_dish: bool) -> int:
+    def tool_end(self, start: int, end: int, *, is_dish: bool) -> int:
         """Where the name of a tool ends that begins with these words, as "cake pan" does. 0 if there is none.
 
         A word such as "spoon" or "plate" makes a tool only of a dish, or after "a". A served cheese plate is food.
         """
-        words, lists = passage.words, self._lists
+        words, lists = self.words, self._lists
         length = lists["tool"].at(words, end)
         if not length and (length := lists["after_food"].at(words, end)):
-            lead = self.lead(passage, start)
-            is_used = lead.use != "served" and (lead.use != "offered" or "with" in passage.before(start, 2))
+            lead = self.lead(start)
+            is_used = lead.use != "served" and (lead.use != "offered" or "with" in self.before(start, 2))
             length *= is_dish or words[end - 1] in lists["before_tool"] or (lead.article == "a" and is_used)
-        if not length or passage.word(end + length) == "by" or self._foods.span_at(words, end + length):
+        if not length or self.word(end + length) == "by" or self._known.foods.span_at(words, end + length):
             return 0
-        return end + length if self._modifies(passage, start, end) else 0
+        return end + length if self._modifies(start, end) else 0
 
-    def _modifies(self, passage: Passage, start: int, end: int) -> bool:
+    def _modifies(self, start: int, end: int) -> bool:
         """False where two lines have run together, "1 cup walnuts Pan fry them", and in "add milk glass and all"."""
-        last, lead = passage.written(end - 1), self.lead(passage, start)
-        if (last.islower() and passage.written(end).istitle()) or passage.is_plural(end - 1):
+        last, lead = self.written(end - 1), self.lead(start)
+        if (last.islower() and self.written(end).istitle()) or self.is_plural(end - 1):
             return False
-        return lead.article == "a" or lead.use != "offered" or passage.word(start - 1) in grammar.COMPANIONS
+        return lead.article == "a" or lead.use != "offered" or self.word(start - 1) in grammar.COMPANIONS
 
 
 def _ends_with(phrases: WordList, words: Words, end: int) -> bool:

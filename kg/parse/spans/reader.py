@@ -1,5 +1,6 @@
 """Reads all texts of a recipe into spans. The steps come as the parser has divided them, with its ties to nodes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,9 +12,10 @@ from kg.foods.knowledge import Knowledge
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordLists
-from kg.parse.spans.names import Name, NameFinder
-from kg.parse.spans.passage import Context, Passage
-from kg.parse.spans.senses import Senses, Setting, Voice
+from kg.parse.spans.implications import Voice
+from kg.parse.spans.names import FoundName, NameFinder
+from kg.parse.spans.passage import Passage
+from kg.parse.spans.senses import Meaning, Senses, Setting
 from kg.parse.spans.ties import Tie, TiedSentences
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
@@ -21,7 +23,7 @@ from kg.parse.steps.sentences import read_sentences
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind
 
-_VOICES: dict[TextPart, Voice] = {"note": "note", "unread": "note", "description": "story"}
+_VOICES: dict[TextPart, Voice] = {"note": "note", "unread": "note", "description": "story", "title": "title"}
 _NODE_SENSES: dict[str, Sense] = {"i": "listed", "a": "made"}
 
 
@@ -34,7 +36,7 @@ def with_spans(flow: Flow, knowledge: Knowledge) -> Flow:
 
 
 class SpanReader:
-    """Reads one recipe."""
+    """Reads one recipe. The steps are read first, since they say what the recipe makes."""
 
     def __init__(self, recipe: Recipe, listing: IngredientIndex, lexicon: Lexicon) -> None:
         self._recipe, self._listing, self._lexicon = recipe, listing, lexicon
@@ -42,21 +44,20 @@ class SpanReader:
         self._ids = [each.id for each in listing.ingredients]
 
     def spans(self, sentences: TiedSentences) -> list[Span]:
-        """The spans of all texts, in order. The steps are read first, since they say what the recipe makes."""
+        """The spans of all texts, in order."""
         named = [self._finder.of_sentence(reading.sentence) for reading, _ in sentences]
         senses = Senses(self._recipe.title, self._listing, named, self._lexicon)
-        found: dict[tuple[str, int], list[Span]] = {}
+        found: dict[int, list[Span]] = defaultdict(list)
         for (reading, ties), (passage, names) in zip(sentences, named, strict=True):
-            spans = found.setdefault(("step", reading.sentence.step), [])
-            spans += self._of_sentence(reading, ties, passage, names, senses)
+            found[reading.sentence.step] += self._of_sentence(reading, ties, passage, names, senses)
         texts = (
-            found.get((part, index), ()) if part == "step" else self._of_text(part, index, text, senses)
+            found[index] if part == "step" else self._of_text(part, index, text, senses)
             for part, index, text in all_texts(self._recipe)
         )
         return [span for spans in texts for span in sorted(spans, key=lambda span: span.start)]
 
     def _of_sentence(
-        self, reading: ParsedSentence, ties: Sequence[Tie], passage: Passage, names: Sequence[Name], senses: Senses
+        self, reading: ParsedSentence, ties: Sequence[Tie], passage: Passage, names: list[FoundName], senses: Senses
     ) -> Iterator[Span]:
         """A term that has nodes is one noun. It takes its food from its last name, and other names modify it."""
         sentence, step = reading.sentence, reading.sentence.step
@@ -66,9 +67,7 @@ class SpanReader:
         # A user's correction changes the parse, and must not excuse a food.
         is_trusted = bool(sentence.tags) and not self._recipe.corrections
         for name in names:
-            if name.kind == "tool":
-                continue  # The parser has tied the tools that matter.
-            if sentence.purpose == "record" and passage.words[name.end - 1] in self._lists["exchange"]:
+            if sentence.purpose == "record" and name.head in self._lists["exchange"]:
                 continue  # "Exchanges: 1 milk, 2 fat"
             start, end = passage.offsets[name.start][0], passage.offsets[name.end - 1][1]
             first, last, tie = next((each for each in places if each[0] < end and start < each[1]), (start, end, None))
@@ -76,7 +75,7 @@ class SpanReader:
             is_meant = tie and tie.term.kind is Kind.FOOD and name.food and name.food == tie.term.food
             is_head = first <= start and (end == last or is_meant)
             parsed = (tie if is_head else None, start in verbs) if is_trusted else (None, None)
-            for sense, food, lines, form in senses.of(name, Setting("step", passage, (), *parsed)):
+            for sense, food, lines, form in senses.of(name, Setting("step", (), *parsed)):
                 nodes = tuple([self._ids[index] for index in lines])
                 if not (tie and tie.nodes) or sense not in ("listed", "made", "unlisted"):
                     yield Span("step", step, start, end, sense, food, nodes[:1] if form == "noun" else nodes, form)
@@ -88,8 +87,8 @@ class SpanReader:
                     yield Span("step", step, first, last, sense, food, nodes)
                 else:
                     yield Span("step", step, start, end, sense, food, nodes, "modifier" if form == "noun" else form)
-        for name, meaning in senses.other_kinds(Setting("step", passage)):
-            yield Span("step", step, *passage.offsets[name.start], "choice", meaning.food)
+        for name in senses.implications.other_kinds(passage, ()):
+            yield Span("step", step, *passage.offsets[name.start], "choice", name.food)
         for start, (end, tie) in unnamed.items():
             yield Span("step", step, start, end, _NODE_SENSES.get(tie.nodes[0][0], "tool"), None, tie.nodes)
 
@@ -102,18 +101,20 @@ class SpanReader:
             if self._is_bare_amount(index, text):
                 yield Span(part, index, 0, len(text), "unknown")
         for passage, names in (self._finder.of_short_text if part in ("line", "tag") else self._finder.of_text)(text):
-            setting = Setting(voice, passage, own)
-            found = [(name, meaning) for name in names if name.kind != "tool" for meaning in senses.of(name, setting)]
-            for name, (sense, food, lines, form) in (*found, *senses.other_kinds(setting)):
-                if voice in ("story", "label") and sense in ("choice", "implied"):
-                    sense = self._in_description(name, passage, part) or sense
+            found = [(name, each) for name in names for each in senses.of(name, Setting(voice, own))]
+            found += ((name, Meaning("choice", name.food)) for name in senses.implications.other_kinds(passage, own))
+            if part == "title":
+                found += ((name, Meaning("implied", name.food)) for name in senses.implications.of_title(passage))
+            for name, (sense, food, lines, form) in found:
+                if voice in ("story", "title", "label") and sense in ("choice", "implied"):
+                    sense = self._in_description(name, part) or sense
                 start, end = passage.offsets[name.start][0], passage.offsets[name.end - 1][1]
                 yield Span(part, index, start, end, sense, food, tuple([self._ids[each] for each in lines]), form)
 
-    def _in_description(self, name: Name, passage: Passage, part: TextPart) -> Sense | None:
+    def _in_description(self, name: FoundName, part: TextPart) -> Sense | None:
         """What else a food may be in a text about the dish: absent, or the name of a shelf such as "Eggs and Dairy"."""
-        words, lists, context = passage.words, self._lists, self._lexicon.view(Context)
-        if context.lead(passage, name.start).use == "counted":
+        words, lists = name.passage.words, self._lists
+        if name.lead.use == "counted":
             return None
         claims = self._lexicon.view(Claims).among(words)
         if any(claim.start <= name.start < claim.end for claim in claims) and not lists["undenying"].within(words):
@@ -123,7 +124,7 @@ class SpanReader:
             return "likeness" if is_mock else None
         is_shelf = "and" in words and all(word in lists["shelf"] or word == "," for word in words)
         is_aside = part in ("author", "servings") or (part == "line" and words[-1] == ":")
-        return "likeness" if is_shelf or (is_aside and not context.is_alone(passage, name.start, name.end)) else None
+        return "likeness" if is_shelf or (is_aside and not name.passage.is_alone(name.start, name.end)) else None
 
     def _is_bare_amount(self, index: int, line: str) -> bool:
         """A line such as "200 g" has lost its food, unless an ingredient beside it took the amount."""
