@@ -1,1 +1,0 @@
-from kg.lexicon.kinds import alignment_triples as alignment_triples

@@ -1,1 +1,0 @@
-from kg.workspace.reader import load_knowledge as load_knowledge
