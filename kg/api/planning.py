@@ -61,7 +61,7 @@ class PlanningMethods(Substitution):
         if not 0 < len(dishes) <= MOST_DISHES:
             raise InputError(f"A plan takes from 1 to {MOST_DISHES} recipes.")
         is_avoiding = bool(asked_or_saved(workspace, avoid).names)
-        adapt = self._adapter(1, avoid, None, None, save=False) if is_avoiding else None
+        adapt = self._adapter(1, avoid, None, None, save=False, overwrite=False) if is_avoiding else None
         swaps, unsolved, notes = list[str](), list[str](), list[str]()
         for named, flow, stored_id in dishes:
             if adapt:

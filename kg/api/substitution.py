@@ -129,6 +129,7 @@ class Substitution(SimilarityMethods):
         top: int = 3,
         pantry: Names | None = None,
         save: bool = False,
+        overwrite: bool = False,
     ) -> Adaptation:
         """Rewrite a whole recipe without what is avoided, then check the new text and say what is left.
 
@@ -138,6 +139,7 @@ class Substitution(SimilarityMethods):
             at_least: The same, from below.
             top: How many suggestions to keep for each swap; the first is the one that is made.
             save: Store the result as a recipe of its own that is derived from the original.
+            overwrite: Let it replace one that was saved with other swaps. Without this, that is an error.
 
         Raises:
             InputError: There is nothing to adapt it to, or `save` is asked of a recipe that is not stored.
@@ -147,9 +149,8 @@ class Substitution(SimilarityMethods):
             >>> adapted.flow.recipe.title, adapted.solved
             ('Mashed Potatoes (no milk)', True)
         """
-        return self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save)(
-            recipe, *self._resolve(recipe)
-        )
+        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save, overwrite)
+        return adapt(recipe, *self._resolve(recipe))
 
     def adapt_all(
         self,
@@ -162,6 +163,7 @@ class Substitution(SimilarityMethods):
         top: int = 3,
         pantry: Names | None = None,
         save: bool = False,
+        overwrite: bool = False,
     ) -> Iterator[Adaptation | Skipped]:
         """Adapt every recipe of every file or folder named, as `adapt` does. A bad record comes as `Skipped`.
 
@@ -175,7 +177,7 @@ class Substitution(SimilarityMethods):
             >>> [each.solved for each in graph.adapt_all("Hummus", "Scones", avoid="gluten")]
             [True, True]
         """
-        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save)
+        adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save, overwrite)
         found = ((named, item) for named in recipes for item in self._resolve_all([named]))
         return (item if isinstance(item, Skipped) else adapt(named, *item) for named, item in found)
 
@@ -214,7 +216,7 @@ class Substitution(SimilarityMethods):
             return annotate(writer, self._asking(workspace, top, avoid, None, method), ids, workers)
 
     def _adapter(
-        self, top: int, avoid: Names, pantry: Names | None, goal: NutrientGoal | None, save: bool
+        self, top: int, avoid: Names, pantry: Names | None, goal: NutrientGoal | None, save: bool, overwrite: bool
     ) -> Callable[[RecipeLike, Flow, str | None], Adaptation]:
         from kg.substitute.adapt.adapter import Adapter
 
@@ -240,7 +242,7 @@ class Substitution(SimilarityMethods):
             if not save:
                 return adaptation
             with workspace.writing() as writer:
-                return replace(adaptation, saved_as=adapter.save(writer))
+                return adapter.save(adaptation, writer, overwrite)
 
         return adapt
 

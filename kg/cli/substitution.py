@@ -10,7 +10,7 @@ from kg.cli.options import avoid_option, bound_options, format_option, pass_grap
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
 from kg.core.decoding import decode
-from kg.core.errors import InputError
+from kg.core.errors import ExistsError, InputError
 from kg.substitute.answers import METHODS, Unanswered
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ _method_option = click.option(
 @click.option("--compare", multiple=True, metavar="RECIPE", help="Show this recipe's ranking beside it. May repeat.")
 @_method_option
 @click.option("--save", is_flag=True, help="Store the suggestions as annotations, or the adapted recipe as a variant.")
+@click.option("--overwrite", is_flag=True, help="Let --save replace a variant that was saved with other swaps.")
 @click.option("--batch", metavar="FILE", help='Answer each {"recipe": {...}, "replace": NAME} line of a file, or of -.')
 @click.option(
     "--output",
@@ -57,6 +58,7 @@ def substitute(
     candidates: tuple[str, ...],
     compare: tuple[str, ...],
     save: bool,
+    overwrite: bool,
     batch: str | None,
     output: Path | None,
     form: str,
@@ -84,7 +86,10 @@ def substitute(
         _answer_batch(graph, batch, form, options)
     elif recipe is not None and ingredient is None:
         del options["method"]
-        say_adaptations(graph.adapt_all(recipe, save=save, **bounds, **options), form, output)
+        try:
+            say_adaptations(graph.adapt_all(recipe, save=save, overwrite=overwrite, **bounds, **options), form, output)
+        except ExistsError as error:
+            raise ExistsError(f"{error} Give --overwrite to replace it.") from None
     elif recipe is not None and ingredient is not None:
         answers = [graph.substitute(each, ingredient, save=save, **options) for each in (recipe, *compare)]
         if form == "jsonl":

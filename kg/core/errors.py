@@ -24,6 +24,10 @@ class NotFoundError(InputError):
         return cls(" ".join(filter(None, (f"No {kind} {name!r}.", nearest and f"Nearest: {nearest}.", advice))))
 
 
+class ExistsError(InputError):
+    """Saving would replace something else, and `overwrite` was not given."""
+
+
 class StoreError(CookgraphError):
     """The store cannot be opened, read or written."""
 

@@ -177,6 +177,8 @@ class Adaptation(Result):
     notes: tuple[str, ...] = ()
     saved_as: str | None = None
     """The variant's id in the store."""
+    outcome: str | None = None
+    """What saving did: `added`, `replaced` or `unchanged`."""
     changes: tuple[TextChange, ...] = ()
     nutrition: NutritionChange | None = None
     similar: tuple[CitedRecipe, ...] = ()
@@ -186,6 +188,7 @@ class Adaptation(Result):
         ("flow",),
         ("title", "solved", "servings", "ingredients", "steps", "tips", "unread", "sub_recipes", "author"),
     )
+    only_if_set = ("outcome",)
     json_names: ClassVar = {"saved_as": "id"}
 
     @property

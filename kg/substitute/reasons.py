@@ -7,6 +7,7 @@ from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
 from kg.foods.nutrients import FoodNutrients
 from kg.lexicon.kinds import Actions, States
+from kg.quantities.writing import plural
 from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
 from kg.substitute.answers import CitedRecipe, SuggestedFood, Suggestion
 from kg.substitute.confidence import Kinships
@@ -35,8 +36,11 @@ class Explainer:
         self, context: SwapContext, method: str, goal: NutrientGoal | None, option: Option, cited: Sequence[CitedRecipe]
     ) -> Suggestion:
         """Return an option with its reasons, amounts and tip."""
-        words = [each and each.words(context.metric) for each in self.amounts(option, context, context.ingredient)]
-        names = (" ".join(filter(None, pair)) for pair in zip(words, (p.name for p in option.parts), strict=True))
+        amounts = self.amounts(option, context, context.ingredient)
+        words = [each and each.words(context.metric) for each in amounts]
+        are_many = (each and not each.unit and each.ends[-1] > 1 for each in amounts)
+        foods = (plural(part.name) if many else part.name for part, many in zip(option.parts, are_many, strict=True))
+        names = (" ".join(filter(None, pair)) for pair in zip(words, foods, strict=True))
         change = self.nutrients(option, context) if goal else None
         why = (*self._reasons(option, context, method), goal.change(*change) if goal and change else "")
         check_label = any(part.claims for part in option.parts)

@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from kg.core.errors import CookgraphError, InputError, NotFoundError, StoreError
+from kg.core.errors import CookgraphError, ExistsError, InputError, NotFoundError, StoreError
 from kg.core.version import __version__
 from kg.web import collection_routes, protocol, recipe_routes, resources, writing_routes
 from kg.web.backend import Backend
@@ -21,7 +21,7 @@ from kg.web.options import Access, QueryLimits
 from kg.web.schemas import schema
 
 _STATIC = Path(__file__).with_name("static")
-_STATUSES = ((NotFoundError, 404), (InputError, 400), (StoreError, 503), (CookgraphError, 500))
+_STATUSES = ((NotFoundError, 404), (ExistsError, 409), (InputError, 400), (StoreError, 503), (CookgraphError, 500))
 
 
 def create_app(location: str, base: str | None, access: Access, limits: QueryLimits) -> FastAPI:

@@ -119,9 +119,9 @@ class AdaptQuestion(CheckQuestion):
     top: int = Field(default=3, ge=1, le=100)
     pantry: list[Name] | None = Field(default=None, max_length=2000, description="Rank only these names.")
 
-    def adaptation(self, graph: ServedGraph, *, save: bool = False) -> Adaptation:
+    def adaptation(self, graph: ServedGraph, *, save: bool = False, overwrite: bool = False) -> Adaptation:
         """Return the adapted recipe."""
-        made = graph.adapt(self.resolve(graph), save=save, **self.options())
+        made = graph.adapt(self.resolve(graph), save=save, overwrite=overwrite, **self.options())
         return replace(made, flow=graph.without_paths(made.flow))
 
 

@@ -1,15 +1,13 @@
 """The JSON routes that write. Each needs the server's token."""
 
 import secrets
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from kg.api.corrections import SavedCorrection
-from kg.api.served import ServedGraph
-from kg.core.errors import InputError, NotFoundError
+from kg.core.errors import InputError
 from kg.readers.records import to_flow
 from kg.substitute.answers import Adaptation
 from kg.web.backend import AppBackend
@@ -48,20 +46,10 @@ async def forget_feedback(backend: AppBackend, id: Name) -> None:
     await backend.writer.call(lambda graph: graph.remove_feedback(id))
 
 
-@router.post("/adaptations", response_model=schema("SavedAdaptation", Adaptation, outcome=str))
+@router.post("/adaptations", response_model=schema_of(Adaptation))
 async def save_adaptation(backend: AppBackend, asked: AdaptQuestion, overwrite: bool = False) -> Response:
     """Adapt a stored recipe, and store the result. One with other swaps is replaced only with `overwrite`."""
-
-    def saved(graph: ServedGraph) -> dict[str, Any]:
-        new, outcome = asked.adaptation(graph).flow.recipe, "added"
-        with suppress(NotFoundError):
-            old = graph.flow(graph.find(new.id)).recipe if new.id else new  # With no id, saving says why not.
-            outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
-            if outcome == "replaced" and not overwrite:
-                raise HTTPException(409, f"An adaptation with other swaps is saved already: {old.title}.")
-        return asked.adaptation(graph, save=True).to_json() | {"outcome": outcome}
-
-    return await backend.writer.json(saved)
+    return await backend.writer.json(lambda graph: asked.adaptation(graph, save=True, overwrite=overwrite).to_json())
 
 
 @router.post("/corrections", response_model=schema_of(SavedCorrection))

@@ -1,4 +1,5 @@
 import pytest
+from fastapi.testclient import TestClient
 
 from kg import InputError
 from kg.flow.validate import faults
@@ -126,6 +127,33 @@ def test_a_saved_variant_is_derived_from_its_original(graph):
     assert list(graph.query(derived)) == [{"new": "Omelette (vegan)", "old": "Omelette"}]
     graph.remove(adapted.saved_as)
     assert list(graph.query("SELECT ?node { ?node prov:wasDerivedFrom ?other }")) == []
+
+
+def test_a_saved_variant_with_other_swaps_is_replaced_only_when_asked(graph):
+    def save(food, **options):
+        return graph.adapt("Omelette", "milk", pantry=[food, "soy milk"], save=True, **options)
+
+    first = save("olive oil")
+    with pytest.raises(InputError, match="saved already"):
+        save("vegan butter")
+    assert graph.flow(first.saved_as) == first.flow
+    outcomes = first.outcome, save("olive oil").outcome, save("vegan butter", overwrite=True).outcome
+    assert outcomes == ("added", "unchanged", "replaced")
+
+
+def test_the_server_refuses_to_replace_it_with_status_409(graph):
+    graph.adapt("Omelette", "milk", pantry=["olive oil", "soy milk"], save=True)
+    token = "a-token-for-this-test"
+    with TestClient(graph.web_app(token=token), "http://localhost") as client:
+        client.headers["Authorization"] = f"Bearer {token}"
+        asked = {"recipe": "Omelette", "avoid": ["milk"], "pantry": ["vegan butter", "soy milk"]}
+        assert client.post("/api/adaptations", json=asked).status_code == 409
+        assert client.post("/api/adaptations?overwrite=true", json=asked).json()["outcome"] == "replaced"
+
+
+def test_a_counted_substitute_is_in_the_plural(cookbook):
+    recipe = {"title": "Omelette", "ingredients": ["2 eggs", "1 tsp oil"], "steps": ["Beat the eggs. Cook in the oil."]}
+    assert cookbook.substitute(recipe, "egg", pantry=["egg white"]).suggestions[0].amount == "4 egg whites"
 
 
 def test_a_recipe_that_needs_no_change_is_not_saved(graph):

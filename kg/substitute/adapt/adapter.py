@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from kg.core.errors import ExistsError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
 from kg.diets import Avoid, RecipeCheck, claimed
@@ -75,17 +76,22 @@ class Adapter:
             nutrition=self._nutrition(),
         )
 
-    def save(self, writer: Writer) -> str | None:
-        """Store the variant beside its original, and return its id; None if nothing was changed."""
+    def save(self, adaptation: Adaptation, writer: Writer, overwrite: bool) -> Adaptation:
+        """Store the variant beside its original, if anything was changed. One with other swaps needs `overwrite`."""
         if not self._text.has_changes or self._stored_id is None:
-            return None
-        workspace = writer.workspace
-        identity, original = identify(self._variant.recipe, "variant"), workspace.iri(self._stored_id)
+            return adaptation
+        workspace, new, outcome = writer.workspace, self._variant.recipe, "added"
+        identity, original = identify(new, "variant"), workspace.iri(self._stored_id)
+        if list(workspace.select("recipe-nodes", recipes=[workspace.iri(identity.id)])):
+            old = workspace.flow(identity.id).recipe
+            outcome = "unchanged" if (old.ingredients, old.steps) == (new.ingredients, new.steps) else "replaced"
+            if outcome == "replaced" and not overwrite:
+                raise ExistsError(f"An adaptation with other swaps is saved already: {old.title}.")
         derived = ((each.id, self._text.origins[each.line]) for each in self._variant.ingredients)
         origins = ((node, node_iri(original, origin.id).value) for node, origin in derived if origin)
         submission = Submission(self._variant, identity, origins=(("", original.value), *origins))
         writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]))
-        return identity.id
+        return replace(adaptation, saved_as=identity.id, outcome=outcome)
 
     def _read(self, parse: Callable[[Recipe], Flow], recipe: Recipe) -> None:
         """Parse and check the new text. Mend once what that shows, and let the title claim no more than it finds."""
