@@ -95,6 +95,7 @@ def test_words(kitchen, words, found):
         ("soup, 20 calories or less", [], ["20 calories or less: at most 20 kcal a serving"]),
         ("leeks with over 25 g protein", ["Shepherd’s Pie"], ["over 25 g protein: at least 25 g of protein a serving"]),
         ("leeks that don't have lamb", ["Leek Soup", "Odd Greens"], ["without lamb: avoiding lamb"]),
+        ("without eggs or lamb, leeks", ["Leek Soup", "Odd Greens"], ["without eggs or lamb: avoiding egg, lamb"]),
         ("leeks -lamb", ["Leek Soup", "Odd Greens"], ["without lamb: avoiding lamb"]),
         ("leeks for a wheat allergy", ["Leek Soup", "Odd Greens"], ["wheat free: avoiding wheat"]),
         ("easy vegan leek dinner", ["Leek Soup", "Odd Greens"], ["vegan: the diet"]),
