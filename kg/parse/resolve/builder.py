@@ -113,7 +113,8 @@ def prepare_lines(draft: FlowDraft, vocabulary: StepWords) -> list[Mixture]:
     """Add what the lines ask for to the draft, before any step, and return each ingredient as its line leaves it."""
     prepared = []
     for index, ingredient in enumerate(draft.ingredients):
-        bit, node, actions = 1 << index, ingredient.id, _preparations(ingredient.preparation or "", vocabulary)
+        bit, node = 1 << index, ingredient.id
+        actions = _preparations(ingredient.preparation, vocabulary) if ingredient.preparation else {}
         for action, verb in actions.items():
             node = draft.add(action, [node], verb).id
         prepared.append(Mixture(node, foods=bit, sources=bit, inside=bit, held=bit, done=frozenset(actions), raw=True))
@@ -125,7 +126,8 @@ def _preparations(text: str, vocabulary: StepWords) -> dict[str, str]:
 
     Of "grated or chopped" only the first is done, and of "not drained" nothing.
     """
-    actions, skipping, labels = dict[str, str](), False, vocabulary.actions.labels
+    actions: dict[str, str] = {}
+    skipping, labels = False, vocabulary.actions.labels
     for written, after in pairwise([*_WORD.findall(text), ""]):
         word, base = written.lower(), vocabulary.participles.get(written.lower(), "")
         if word in ("or", "not", "if", "for", ",", ";", "and", "then"):

@@ -41,7 +41,8 @@ class OpenChoice(NamedTuple):
     candidates: Sequence[Referent]
 
 
-Choose = Callable[[Callable[[], OpenChoice]], Referent]
+BuildChoice = Callable[[], OpenChoice]
+Choose = Callable[[BuildChoice], Referent]
 """Answers a choice. The choice is passed unbuilt, because a search that tries another answer has it already."""
 
 

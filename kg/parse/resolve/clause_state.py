@@ -80,7 +80,7 @@ class ClauseState:
     @property
     def raw_lines(self) -> int:
         """The ingredients that go in straight from the list."""
-        return union(mixture.foods for mixture in self.mixtures if mixture.raw)
+        return union([mixture.foods for mixture in self.objects + self.targets + self.companions if mixture.raw])
 
     def exchange(self, old: Mixture, new: Mixture | None) -> None:
         """Put another mixture, or none, in all of a mixture's roles."""
@@ -116,4 +116,5 @@ class Name:
         """Return the sort of food that the name asks for: dry, wet, or seasoning."""
         is_named = self.term.kind is Kind.GROUP or self.term.name == "seasoning" or self.argument.plural
         said = (*self.modifiers, self.term.name) if is_named else self.modifiers
-        return next((self.words.mixture_kinds[_SORTS[word]] for word in said if word in _SORTS), None)
+        key = next(filter(None, map(_SORTS.get, said)), None)
+        return self.words.mixture_kinds[key] if key else None

@@ -11,13 +11,13 @@ from kg.parse.steps import Clause, Kind, Manner, Role
 def clause_cues(state: ClauseState) -> list[str]:
     """Return the cues to what a clause acts on without naming it."""
     clause, words, later = state.clause, state.words, state.outline.clauses[state.number + 1 : state.number + 4]
-    roles = {a.role.name.lower() for a in clause.arguments if a.is_active and a.term.kind is not Kind.EQUIPMENT}
+    roles = {a.role for a in clause.arguments if a.is_active and a.term.kind is not Kind.EQUIPMENT}
     cues = [*_verb_cues(state), " ".join([clause.action, *sorted(roles)]), f"followed by {clause.follower}"]
     cues += [f"says {word}" for word in clause.placings]
     for argument in clause.arguments:
         term, is_tool = argument.term, argument.term.kind is Kind.EQUIPMENT
-        sort = words.equipment_family(term.name) if is_tool else term.kind.name.lower()
-        cues.append(f"{argument.role.name.lower()} {sort}")
+        sort = words.equipment_family(term.name) if is_tool else term.kind
+        cues.append(f"{argument.role} {sort}")
         if is_tool and term.name in words.holders:
             cues.append(f"{_article(argument.modifiers)} vessel")
     flags = {
@@ -32,8 +32,8 @@ def clause_cues(state: ClauseState) -> list[str]:
 def name_cues(name: Name) -> list[str]:
     """Return the cues to what a name refers to."""
     argument, term, words = name.argument, name.term, name.words
-    kind, role = term.kind.name.lower(), name.role.name.lower()
-    cues = [*_verb_cues(name.state), f"kind {kind}", f"role {role}", f"{kind} as {role} of {name.clause.manner.value}"]
+    kind, role = term.kind, name.role
+    cues = [*_verb_cues(name.state), f"kind {kind}", f"role {role}", f"{kind} as {role} of {name.clause.manner}"]
     cues += [f"says {word}" for word in grammar.POINTERS.intersection(name.modifiers)]
     if term.kind is Kind.MIXTURE:
         cues.append(f"name {words.mixture_kind(term.name).key}")
@@ -54,7 +54,7 @@ def name_cues(name: Name) -> list[str]:
 def _verb_cues(state: ClauseState) -> list[str]:
     clause = state.clause
     kinds = (clause.action, *state.words.actions.ancestors(clause.action))
-    cues = ["always", f"manner {clause.manner.value}", f"verb {clause.action}", f"form {clause.form.name.lower()}"]
+    cues = ["always", f"manner {clause.manner}", f"verb {clause.action}", f"form {clause.form}"]
     return cues + [f"a kind of {kind}" for kind in kinds[-2:]] + ["apart"] * clause.apart
 
 

@@ -11,8 +11,8 @@ from kg.parse.steps import Argument, Kind, LineFit, Role
 def discarded(readings: Sequence[Reading]) -> Iterator[int]:
     """Yield the ingredients that each clause throws away. One that is also used elsewhere, or named later, is kept."""
     seen = kept = 0
-    for reading in readings:
-        kept, seen = kept | seen & reading.raw_lines, seen | reading.raw_lines
+    for lines in (reading.raw_lines for reading in readings):
+        kept, seen = kept | seen & lines, seen | lines
     for number, reading in enumerate(readings):
         found = 0
         if reading.result and reading.clause.action == "discard":
@@ -21,7 +21,8 @@ def discarded(readings: Sequence[Reading]) -> Iterator[int]:
             found = union(_named(reading.outline, each) or _by_sort(reading, lifted, each) for each in objects)
         elif reading.result and reading.clause.action == "remove":
             found = _fished_out(reading)
-        found &= union(mixture.sources for mixture in reading.objects) & ~(kept | reading.outline.named_later[number])
+        if found:
+            found &= union(m.sources for m in reading.objects) & ~(kept | reading.outline.named_later[number])
         kept |= found
         yield found
 

@@ -8,6 +8,7 @@ from kg.parse.resolve.kitchen import MEMORY, NAMELESS, Kitchen, Mixture, Mixture
 from kg.parse.steps import Kind, LineFit, Role
 
 _DRIPPINGS = frozenset({"drippings", "dripping", "juices", "bits", "deglaze", "grease"})
+_TAKING = frozenset({"remove", "reserve", "transfer", "place", "set_aside", "drain"})
 _RENDERING = ("bacon", "pancetta", "sausage", "chorizo", "salt_pork", "duck")
 _MOST_TITLES = 60
 """A mixture with more words than this starts afresh, which keeps time linear."""
@@ -67,8 +68,9 @@ class Effects(ClauseState):
             sticks = term.kind is Kind.MIXTURE and self.words.mixture_kind(term.name).key not in NAMELESS
             for mixture in mixtures:
                 is_product = mixture.raw and not term.part and not term.is_one_word  # Soy sauce makes no sauce.
-                names = (term.part, term.name if sticks and not is_product else "")
-                called.setdefault(mixture, []).extend(filter(None, names))
+                names = called.setdefault(mixture, [])
+                names += [term.part] if term.part else ()
+                names += [term.name] if sticks and not is_product else ()
         return called
 
     def _result(self, mixtures: list[Mixture], called: dict[Mixture, list[str]]) -> Mixture:
@@ -87,10 +89,7 @@ class Effects(ClauseState):
             result.known_as |= mixture.known_as
             names.update(mixture.names, called.get(mixture, ()))
             done.update(mixture.done)
-        for argument, found in self.referents.items():
-            # The ingredients by which it names something made, or that it works on alone.
-            is_alone = len(self.objects) == 1 and not self.targets and argument.role is Role.OBJECT
-            result.known_as |= outline.mentioned[argument] & union([m.foods for m in found if is_alone or not m.raw])
+        result.known_as |= self._named_made()
         for index in islice(members(result.foods & ~self.kitchen.used), 1):
             names.update(words.mixture_labels.keys() & outline.lines[index].section_words)
         if not result.sources:
@@ -106,6 +105,15 @@ class Effects(ClauseState):
         result.lifted = len(mixtures) == 1 and mixtures[0].lifted and not result.hot
         return result
 
+    def _named_made(self) -> int:
+        """Return the ingredients by which the clause names something made, or that it works on alone."""
+        named, is_alone = 0, len(self.objects) == 1 and not self.targets
+        for argument, found in self.referents.items():
+            for mixture in found:
+                if not mixture.raw or (is_alone and argument.role is Role.OBJECT):
+                    named |= mixture.foods & self.outline.mentioned[argument]
+        return named
+
     def _is_hot(self, result: Mixture, mixtures: list[Mixture]) -> bool:
         """Return True for what is on the stove. "Pour the oil into a skillet" is as good as heating it."""
         on_stove = self.clause.is_cooking and not self.words.is_a(self.clause.action, "bake")
@@ -117,7 +125,7 @@ class Effects(ClauseState):
 
     def _titles(self, mixtures: list[Mixture]) -> frozenset[str]:
         """Return the words that the result may go by, besides the names of its foods."""
-        titles = set[str]().union(*[mixture.titles for mixture in mixtures if len(mixture.titles) < _MOST_TITLES])
+        titles = {title for mixture in mixtures if len(mixture.titles) < _MOST_TITLES for title in mixture.titles}
         if new := self.used & ~self.kitchen.used:
             titles.update(self.clause.heading, self.outline.lines[new.bit_length() - 1].section_words)
         for argument in self.clause.arguments:
@@ -133,7 +141,7 @@ class Effects(ClauseState):
 
     def _left_behind(self, source: Mixture, result: Mixture) -> Mixture | None:
         """Return what stays when "remove the chicken" takes the chicken away: if nothing else, the fat."""
-        if source.raw:
+        if source.raw or not (self.clause.action in _TAKING or self._may_be_marinated(source)):
             return None
         outline, action, named = self.outline, self.clause.action, source.foods & self._named_objects()
         if steeped := self._steeped(source, named):
@@ -171,11 +179,14 @@ class Effects(ClauseState):
         lifted = (named | source.coated if named & source.coated else named) or source.sources
         return lifted & ~outline.fats & ~outline.of_kinds(*_RENDERING)
 
+    def _may_be_marinated(self, source: Mixture) -> bool:
+        return "marinate" in source.done or self.outline.last_called.get("marinade", -1) >= self.number
+
     def _steeped(self, source: Mixture, named: int) -> int:
         """Return the foods that the clause takes out of a marinade: "drain the meat", "grill it" before any basting."""
         outline, action = self.outline, self.clause.action
         is_spoken_of = outline.last_called.get("marinade", -1) >= self.number
-        if source.hot or not source.is_whole or not (is_spoken_of or "marinate" in source.done):
+        if source.hot or not source.is_whole or not self._may_be_marinated(source):
             return 0
         families = self.words.families(source.done)
         if families & {"bake", "grill"} or not ("marinate" in source.done or families & {"chill", "wait", "set_aside"}):

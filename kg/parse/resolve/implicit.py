@@ -226,7 +226,7 @@ class ImplicitRules(ClauseState):
             "vague": self.vague,
             "empty pan waits": last and not last.sources and last.hot,
         }
-        yield f"{clause.manner.value} {'raw' if all(m.raw for m in named) else 'made'} {min(len(named), 2)}"
+        yield f"{clause.manner} {'raw' if all(m.raw for m in named) else 'made'} {min(len(named), 2)}"
         yield from those_true(flags)
         if is_implicit:
             is_placed = grammar.TARGETS & clause.placings

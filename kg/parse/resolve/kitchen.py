@@ -5,7 +5,7 @@ A set of ingredients is an integer whose bit n stands for the nth ingredient, so
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import StrEnum
 from functools import reduce
 from operator import or_
 from types import MappingProxyType
@@ -29,7 +29,10 @@ def members(bits: int) -> Iterator[int]:
 
 def bit_set(ingredients: Iterable[int]) -> int:
     """Return the set of these ingredients."""
-    return union([1 << index for index in ingredients])
+    bits = 0
+    for index in ingredients:
+        bits |= 1 << index
+    return bits
 
 
 def union(sets: Iterable[int]) -> int:
@@ -39,7 +42,10 @@ def union(sets: Iterable[int]) -> int:
 
 def lines_of(matches: Iterable[LineMatch], least: LineFit = LineFit.NONE) -> int:
     """Return the ingredients that are matched at least so well."""
-    return union([1 << index for index, fit in matches if fit >= least])
+    bits = 0
+    for index, fit in matches:
+        bits |= (fit >= least) << index
+    return bits
 
 
 def unbroken(lines: int, first: int) -> int:
@@ -57,7 +63,7 @@ class Utensil:
     """What goes in joins what is there: true of a bowl, false of an oven or a rack."""
 
 
-class MixtureStatus(Enum):
+class MixtureStatus(StrEnum):
     """How much of a mixture is still there."""
 
     WHOLE = "whole"

@@ -53,7 +53,8 @@ class Leftovers:
         takers = list(filter(self._is_open, on_food))
         for index in members(unused):
             self._attach_line(index, takers)
-        later, unsettled = self._by_sort(on_food), self._by_sort(takers)
+        later = self._by_sort(on_food)
+        unsettled = later if takers == on_food else self._by_sort(takers)
         for loose in self._draft.dangling():
             if result := loose.result:
                 self._attach_result(loose, result, unsettled if result.held or loose.guesses else later)
@@ -205,7 +206,7 @@ class Leftovers:
         """Describe an action, whatever it is to take."""
         reading, clause, heat = self._stated[at][1], self._stated[at][1].clause, self._last_heat
         traits = ["before the last heat" if at < heat else "last heat" if at == heat else "no more heat", "action"]
-        traits += [f"family {clause.family}", f"manner {clause.manner.value}"]
+        traits += [f"family {clause.family}", f"manner {clause.manner}"]
         flags = {
             f"takes {min(self._raw[at].bit_count(), 3)} lines": True,
             "last action": at == self._last,

@@ -1,11 +1,12 @@
 """What is known of a recipe before any clause is resolved: its lines, and what the clauses ahead will name."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 from kg.core.flow import Ingredient
+from kg.core.food import Food
 from kg.core.recipe import Mark
 from kg.parse import grammar
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, union
@@ -41,12 +42,15 @@ class RecipeOutline:
         """The step in which the author has marked each line up."""
         self.cues: dict[Argument | int, list[str]] = {}
         """A cache, by argument or by the number of a clause."""
-        self._by_kind, self._by_food, self._sections = Counter[str](), Counter[object](), Counter[str | None]()
+        self._of_kinds: dict[tuple[str, ...], int] = {}
+        self._by_kind: dict[str, int] = defaultdict(int)
+        self._by_food: dict[Food, int] = defaultdict(int)
+        self._sections: dict[str | None, int] = defaultdict(int)
         for index, ingredient in enumerate(self.ingredients):
             self._sections[ingredient.section] |= 1 << index
             self._by_food[ingredient.food] |= 1 << index
             for kind in listing.listed[index].kinds:
-                self._by_kind[kind] = self._by_kind.get(kind, 0) | 1 << index
+                self._by_kind[kind] |= 1 << index
         self._doubled = union(lines for lines in self._by_food.values() if lines.bit_count() > 1)
         self.everything = (1 << len(prepared)) - 1
         self.reused, self.fats = self.of_kinds(*words.kind_lists["reused"]), self.of_kinds(*words.kind_lists["fat"])
@@ -90,7 +94,9 @@ class RecipeOutline:
 
     def of_kinds(self, *kinds: str) -> int:
         """Return the ingredients that are one of these foods, are a kind of one, or have one of these roles."""
-        return union(filter(None, map(self._by_kind.get, kinds)))
+        if kinds not in self._of_kinds:
+            self._of_kinds[kinds] = union(filter(None, map(self._by_kind.get, kinds)))
+        return self._of_kinds[kinds]
 
     def section_of(self, ingredient: int) -> int:
         """Return the ingredients that stand under the same heading."""
@@ -110,6 +116,8 @@ class RecipeOutline:
 
     def twins(self, ingredients: int) -> int:
         """Return the other lines of the same foods."""
+        if not ingredients & self._doubled:
+            return 0
         foods = (self.ingredients[index].food for index in members(ingredients & self._doubled))
         return union(self._by_food[food] for food in foods) & ~ingredients
 
@@ -134,7 +142,7 @@ class RecipeOutline:
         tokens = text.translate(grammar.PUNCTUATION_AS_SPACE).split()
         purpose = dropwhile(lambda token: token not in ("for", "to", "garnish"), tokens)
         actions = set(filter(None, (words.actions.labels.get(words.gerunds.get(token, token)) for token in purpose)))
-        section = frozenset(words.stem((ingredient.section or "").lower()).split())
+        section = frozenset(words.stem(ingredient.section.lower()).split() if ingredient.section else ())
         return LineFacts(frozenset(tokens), section, not grammar.DIVISIONS.isdisjoint(tokens), actions - {"taste"})
 
     def _is_eligible(self, argument: Argument, index: int, fit: LineFit) -> bool:
@@ -198,6 +206,8 @@ def lines_named(term: Term) -> int:
 
 
 def _close_matches(argument: Argument) -> Sequence[LineMatch]:
+    if len(argument.term.matches) < 2:
+        return argument.term.matches
     least = argument.term.fit
     if LineFit.GROUP <= least < LineFit.FULL:
         least = LineFit.GROUP if argument.plural else min(least, LineFit.SHORT)

@@ -3,10 +3,10 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kg.parse.resolve.choices import Choose, OpenChoice, Referent, ResolverWeights
+from kg.parse.resolve.choices import BuildChoice, Choose, OpenChoice, Referent, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
@@ -134,9 +134,10 @@ class BeamSearch:
         """
         start, kitchen = (earlier.score, earlier.reading.after) if earlier else (0.0, Kitchen())
         answers: Answers = ()
-        total, choices, alternatives = 0.0, [], list[tuple[float, Answers]]()
+        alternatives: list[tuple[float, Answers]] = []
+        total, choices = 0.0, []
 
-        def choose(build: Callable[[], OpenChoice]) -> Referent:
+        def choose(build: BuildChoice) -> Referent:
             nonlocal answers, total
             if answers not in asked:
                 choice = build()
@@ -157,7 +158,8 @@ class BeamSearch:
 
     def _prune(self, found: list[Hypothesis], best: float, width: int, margin: float) -> list[Hypothesis]:
         """Keep the best of the readings that leave the same kitchen, and then the best few of those."""
-        mass, kept = defaultdict[frozenset[str], float](float), dict[object, Hypothesis]()
+        mass: dict[frozenset[str], float] = defaultdict(float)
+        kept: dict[object, Hypothesis] = {}
         for hypothesis in sorted(found, key=lambda hypothesis: -hypothesis.score):
             mass[frozenset(hypothesis.reading.inputs)] += math.exp(hypothesis.score - best)
             if hypothesis.score >= best - margin and len(kept) < width:

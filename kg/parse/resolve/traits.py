@@ -23,7 +23,7 @@ _MOST_COMPARED = 6
 def own_traits(mixture: Mixture, words: StepWords) -> list[str]:
     """Return the traits that do not depend on the clause. The list is shared, and is not to be changed."""
     if mixture.traits is None:
-        traits = mixture.traits = [mixture.status.value, f"size {min(mixture.foods.bit_count().bit_length(), 4)}"]
+        traits = mixture.traits = [mixture.status, f"size {min(mixture.foods.bit_count().bit_length(), 4)}"]
         traits += [f"was {family}" for family in sorted(words.families(mixture.done) & _HISTORY)]
         traits.append(f"last {words.action_family(mixture.last_action)}")
         traits.append(f"in {words.equipment_family(mixture.vessel.kind)}" if mixture.vessel else "in nothing")
@@ -103,7 +103,8 @@ class NameTraits(Name):
             yield "has the name"
         elif term.kind is Kind.MIXTURE and (kind := words.mixture_kind(term.name)).key not in NAMELESS:
             yield from (self._agreement(kind, mixture), *self._typicality(kind, mixture))
-        yield from self._typicality(self.asked_sort(), mixture)
+        if sort := self.asked_sort():
+            yield from self._typicality(sort, mixture)
         if any(mixture in found for other, found in self.state.referents.items() if other.role is not self.role):
             yield "has another role"
         if mixture is self.kitchen.last and self.role is not Role.OBJECT and not self.state.objects:
@@ -155,8 +156,8 @@ class NameTraits(Name):
         is_related = "flour" in kind.made_with and any("flour" in other.made_with for other in kinds)
         return "has a related name" if is_related else "has another name" if kinds else "has no name"
 
-    def _typicality(self, kind: MixtureKind | None, mixture: Mixture) -> Iterator[str]:
-        if kind and kind.made_with:
+    def _typicality(self, kind: MixtureKind, mixture: Mixture) -> Iterator[str]:
+        if kind.made_with:
             typical = mixture.foods & self.outline.of_kinds(*kind.made_with)
             share = typical.bit_count() / (mixture.foods.bit_count() or 1)
             yield _TYPICAL[bisect_left((0, 0.25, 0.6), share)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from kg.parse import grammar
 from kg.parse.steps.listing import LineFit
@@ -15,7 +15,7 @@ _MODIFIERS = 8
 _AMOUNTS = grammar.SHARES | grammar.MEASURES
 
 
-class Role(Enum):
+class Role(StrEnum):
     """What a thing is to its verb."""
 
     OBJECT = auto()
@@ -64,6 +64,8 @@ class Argument:
     @property
     def is_share(self) -> bool:
         """Whether it asks for some of a thing: "half the", "2 tablespoons", "100g", but not "1 inch"."""
+        if not self.modifiers:
+            return False
         counts = [word for word in self.modifiers if word[0].isnumeric() or word in grammar.NUMBERS]
         if not counts or "inch" in self.modifiers:
             return not grammar.SHARES.isdisjoint(self.modifiers)

@@ -37,7 +37,7 @@ def heat_said(stems: Sequence[str], lists: WordLists) -> HeatSaid:
     words, opener = tuple(" ".join(stems).split()), ""
     is_on, sources, hot = lists["heat_program"].within(words), lists["heat_source"], lists["heat_adjective"]
     for at, word in enumerate(words):
-        if length := sources.at(words, at):
+        if sources.begins(word) and (length := sources.at(words, at)):
             after = "".join(words[at + length : at + length + 1])
             if opener in ("from", "off", "out") or after == "off":
                 return "off"

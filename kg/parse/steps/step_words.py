@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _ACTION_LISTS = ("puts_by", "receives", "finishes", "alone", "forms")
 _SHORT_SYLLABLE = re.compile(r"[^aeiou][aeiou][^aeiouwxy]$")
 
 
-class Manner(Enum):
+class Manner(StrEnum):
     """How an action treats what it acts on. `ontology/steps.ttl` explains each."""
 
     ADDS = "adds"
@@ -65,7 +65,7 @@ class StepWords:
     def __init__(self, lexicon: Lexicon) -> None:
         self.actions, self.equipments = lexicon.view(Actions), lexicon.view(Equipments)
         self.quantities, self.units, self.lists = lexicon.view(Quantities), lexicon.view(Units), lexicon.view(WordLists)
-        self.stem = lru_cache(1 << 16)(self._stem)
+        self.stem, self.families = lru_cache(1 << 16)(self._stem), lru_cache(1 << 12)(self._families)
         lists = {e.key.removeprefix("step_"): e for e in lexicon.of_type(CG.WordList) if e.key.startswith("step_")}
         self.word_lists = words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
         self.kind_lists = kinds = {key: frozenset(entry.keys(CG.listsKind)) for key, entry in lists.items()}
@@ -88,10 +88,11 @@ class StepWords:
         self.mixture_labels = self._stemmed(labels)
         self.mixtures = Labels(self.mixture_labels)
 
-        manners = {key: manner for manner in Manner for key in kinds[manner.value]}
+        manners = {key: manner for manner in Manner for key in kinds[manner]}
         self._manners = {key: manners[kind] for key, kind in _nearest(self.actions, manners).items()}
         self._action_families = _nearest(self.actions, kinds["action_family"])
         self._equipment_families = _nearest(self.equipments, kinds["equipment_family"])
+        self._lineages = {key: {key, *self.actions.ancestors(key)} for key in self.actions.all()}
         self.heating = frozenset(_nearest(self.actions, {"heat"}))
         under = {name: frozenset(_nearest(self.actions, kinds[name])) for name in _ACTION_LISTS}
         self.puts_by, self.receives, self.finishes = under["puts_by"], under["receives"], under["finishes"]
@@ -118,7 +119,7 @@ class StepWords:
 
     def is_a(self, action: str, *kinds: str) -> bool:
         """Return True if the action is one of the kinds, or a kind of one."""
-        return action in kinds or any(map(kinds.__contains__, self.actions.ancestors(action)))
+        return not self._lineages[action].isdisjoint(kinds) if action in self._lineages else action in kinds
 
     def manner(self, action: str) -> Manner:
         """Return how the action treats what it acts on."""
@@ -127,10 +128,6 @@ class StepWords:
     def action_family(self, action: str) -> str:
         """Return the broad kind of the action, such as `fry` for `saute`."""
         return self._action_families.get(action, "other")
-
-    def families(self, actions: Iterable[str]) -> set[str]:
-        """Return the broad kinds of some actions."""
-        return set(map(self.action_family, actions))
 
     def equipment_family(self, kind: str) -> str:
         """Return the broad kind of the equipment, such as `pan` for `wok`."""
@@ -150,6 +147,9 @@ class StepWords:
         """Return the actions that a noun's modifiers tell of, with those words: melt for "the melted"."""
         labels = self.actions.labels
         return {labels[base]: word for word in modifiers if (base := self.participles.get(word, "")) in labels}
+
+    def _families(self, actions: Iterable[str]) -> frozenset[str]:
+        return frozenset(map(self.action_family, actions))
 
     def _stem(self, word: str) -> str:
         """Return the form in which a noun is compared. A hyphen becomes a space; punctuation stays as it is."""

@@ -33,16 +33,15 @@ class TagMemory(NamedTuple):
         """Return the tag of each word."""
         options, tags = self.options(words)
         found = tags[2:-1]
-        for at in range(len(words)):
-            if "|" in options[at]:
-                found[at] = next(filter(None, map(self.exceptions.get, contexts(words, options, tags, at))), found[at])
+        for at in (at for at, each in enumerate(options) if "|" in each):
+            found[at] = next(filter(None, map(self.exceptions.get, contexts(words, options, tags, at))), found[at])
         return found
 
     def options(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
         """Return each word's possible tags, and the usual ones with two blanks before and one after."""
         usual = self.usual
         options = [usual.get(word) or usual.get(shape(word), "NN") for word in words]
-        return options, ["", "", *(each.partition("|")[0] for each in options), ""]
+        return options, ["", "", *[each.partition("|")[0] for each in options], ""]
 
 
 def shape(word: str) -> str:

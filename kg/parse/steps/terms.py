@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from itertools import chain, takewhile, zip_longest
 
 from kg.core.food import Food
@@ -24,7 +24,7 @@ _SILENT = grammar.JOINTS | grammar.PREPOSITIONS | {"a", "an", "the", "until"}
 """No name begins with one of these."""
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     """What a name stands for."""
 
     FOOD = auto()
@@ -111,7 +111,7 @@ class TermFinder:
 
     def _simple_terms(self, sentence: Sentence, verbs: Collection[int]) -> Iterator[Term]:
         # The lexicon's names have no hyphens, so foods are looked for in the parts of words.
-        parts = [[";"] if index in verbs else stem.split() or [";"] for index, stem in enumerate(sentence.stems)]
+        parts = [(index not in verbs and stem.split()) or [";"] for index, stem in enumerate(sentence.stems)]
         words, owners = tuple(chain.from_iterable(parts)), [index for index, each in enumerate(parts) for _ in each]
         foods, at = {span.start: span for span in self._foods.spans(words)}, 0
         while at < len(words):
@@ -122,12 +122,14 @@ class TermFinder:
             end = max(span.end if span else at, at + self._listing.run_length(words, at))
             word_end = owners[end - 1] + 1 if end > at else index
             term = self._labelled(sentence, index, word_end)
-            food = next((foods[n].food for n in range(at, end) if n in foods and foods[n].end == end), None)
-            if not term and end > at and (term := self._food(sentence, index, word_end, words[at:end], food)):
-                at = end
-            else:
-                term = term or self._other(sentence, index)
-                at = bisect_left(owners, term.end, at + 1) if term else at + 1
+            if not term and end > at:
+                food = next((foods[n].food for n in range(at, end) if n in foods and foods[n].end == end), None)
+                if term := self._food(sentence, index, word_end, words[at:end], food):
+                    yield term
+                    at = end
+                    continue
+            term = term or self._other(sentence, index)
+            at = bisect_left(owners, term.end, at + 1) if term else at + 1
             if term:
                 yield term
 
@@ -200,9 +202,8 @@ class TermFinder:
         """Return True for a noun that modifies no other. Without tags, as in advice, no word is taken for one."""
         if not sentence.tags or sentence.words[index] in self._vocabulary.mostly_adjectives:
             return False
-        after = sentence.word(index + 1)
         modifies = sentence.tags[index] == "NN" and sentence.tag(index + 1).startswith("NN")
-        return sentence.tags[index].startswith("NN") and not (modifies and after not in grammar.FUNCTION_WORDS)
+        return sentence.word(index + 1) in grammar.FUNCTION_WORDS if modifies else sentence.tags[index].startswith("NN")
 
     def _other(self, sentence: Sentence, index: int) -> Term | None:
         vocabulary, stem = self._vocabulary, sentence.stems[index]
@@ -217,7 +218,7 @@ class TermFinder:
             return Term(Kind.PRONOUN, index, index + 1, word)
         if wholes := self._wholes(sentence, index):
             return Term(Kind.FOOD, index, index + 1, stem, None, wholes, part=stem * (stem in vocabulary.separable))
-        if after == "of" or before[:1].isnumeric() or not (stem in vocabulary.parts or self._is_noun(sentence, index)):
+        if not (stem in vocabulary.parts or self._is_noun(sentence, index)) or after == "of" or before[:1].isnumeric():
             return None
         is_dish = stem == self._dish and stem not in vocabulary.parts
         return Term(Kind.MIXTURE if is_dish else Kind.PART, index, index + 1, stem)

@@ -23,7 +23,8 @@ def settle_particle(clause: Clause, sentence: Sentence, verb: Verb, vocabulary: 
     labels, first, particle = vocabulary.actions.labels, sentence.words[verb.start], sentence.words[verb.end - 1]
     head = vocabulary.gerunds.get(first, first)
     if verb.end == verb.start + 1:
-        clause.mean(labels.get(f"{head} {_stranded_particle(sentence, verb)}", clause.action), vocabulary)
+        if action := labels.get(f"{head} {_stranded_particle(sentence, verb)}"):
+            clause.mean(action, vocabulary)
     elif particle in ("in", "over", "on") and head in labels:
         following = next((argument for argument in clause.arguments if argument.term.start >= verb.end), None)
         is_place = following and following.term.kind is Kind.EQUIPMENT and following.preposition == particle
@@ -50,7 +51,7 @@ def settle_sense(clause: Clause, sentence: Sentence, verb: Verb, listing: Ingred
         clause.mean("place", vocabulary)
     elif clause.action == "place" and sentence.words[: verb.end][-2:] in (["to", "set"], ["let", "set"]):
         clause.mean("firm", vocabulary)
-    elif clause.manner is Manner.WORKS and _goes_on_top(ahead):
+    elif "top" in ahead and clause.manner is Manner.WORKS and _goes_on_top(ahead):
         clause.manner = Manner.ADDS
     elif word in vocabulary.food_verbs and (food := listing.foods.exact((word,))):
         term = Term(Kind.FOOD, verb.start, verb.start + 1, word, food, listing.match((word,), food))

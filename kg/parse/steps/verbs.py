@@ -4,7 +4,7 @@ The lexicon proposes, the place in the sentence decides, and spaCy's tags and de
 """
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from itertools import pairwise
 
 from kg.parse import grammar
@@ -20,10 +20,11 @@ UNKNOWN_ACTION = "prepare"
 _HELPER_REACH = 8
 _HOW = frozenset({"in", "over", "on", "at", "for", "until", "till", "about", "covered", "uncovered"})
 _FRONTINGS = frozenset({("and", "in"), ("then", "in"), ("and", "with")})
+_NO_COMMANDS = grammar.HELPERS | {"do", "see", "use"}
 _FINITE = frozenset({"is", "are", "was", "were", "gets", "will", "should", "can", "makes", "works"})
 
 
-class Form(Enum):
+class Form(StrEnum):
     """How a verb stands in its sentence."""
 
     COMMAND = auto()
@@ -134,7 +135,7 @@ class VerbFinder(RemarkFinder):
         """Return the verb of "brown beef", "let it rise" or "toss to coat". To flash-fry is to fry."""
         words, vocabulary, index = self.sentence.words, self.vocabulary, self.index
         last = vocabulary.actions.labels.get(self.word.partition("-")[2], "")
-        is_frying = last not in vocabulary.mostly_adjectives and vocabulary.is_a(last, "fry")
+        is_frying = last and last not in vocabulary.mostly_adjectives and vocabulary.is_a(last, "fry")
         if not (label := vocabulary.verbs.at(words, index) or ((index + 1, last) if is_frying else None)):
             return None
         if self._helper is not None:
@@ -294,7 +295,7 @@ class VerbFinder(RemarkFinder):
 
     def _unknown(self) -> Verb | None:
         """Return a command that the lexicon lacks, if spaCy tags it as one: "Tint the icing"."""
-        is_other = self.word in grammar.HELPERS | {"do", "see", "use"} or self.stem in self.listing.by_word
+        is_other = self.word in _NO_COMMANDS or self.stem in self.listing.by_word
         opens = not self.before or (self.before in (";", "then", "and", ",") and self.after in grammar.ARTICLES)
         is_verb = self.tag == "VB" and self.word.isalpha() and opens and not is_other
         return Verb(self.index, self.index + 1, UNKNOWN_ACTION, known=False) if is_verb else None
