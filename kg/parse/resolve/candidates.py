@@ -6,7 +6,7 @@ from itertools import islice
 
 from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
-from kg.parse.resolve.clause_state import Name
+from kg.parse.resolve.clause_state import NameInClause
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, unbroken, union
 from kg.parse.resolve.outline import is_all
 from kg.parse.steps import Kind, LineFit, LineMatch, Manner, Role
@@ -20,7 +20,7 @@ _LOOK_AHEAD = 100
 _MOST_PREPARED = 3
 
 
-class LineCandidates(Name):
+class LineCandidates(NameInClause):
     """Lists and describes the lines that the name of a food may mean."""
 
     def named_lines(self) -> Iterator[Referent]:
@@ -160,7 +160,7 @@ class LineCandidates(Name):
             yield Referent(self.outline.raw(found), traits)
 
 
-class GroupCandidates(Name):
+class GroupCandidates(NameInClause):
     """Lists the sets of lines that "all the sauce ingredients", "the dry ingredients" or "the first four" may mean."""
 
     def stated_group(self) -> int:

@@ -100,7 +100,7 @@ class ClauseState:
         return self.portions.get(ingredient) or self.kitchen.portions.get(ingredient)
 
 
-class Name:
+class NameInClause:
     """One argument of a clause that is being read, and what the rules about names look at."""
 
     def __init__(self, state: ClauseState, argument: Argument) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kg.parse import grammar
 from kg.parse.resolve.choices import those_true
-from kg.parse.resolve.clause_state import ClauseState, Name
+from kg.parse.resolve.clause_state import ClauseState, NameInClause
 from kg.parse.steps import Clause, Kind, Manner, Role
 
 
@@ -29,7 +29,7 @@ def clause_cues(state: ClauseState) -> list[str]:
     return sorted({*cues, *those_true(flags)})
 
 
-def name_cues(name: Name) -> list[str]:
+def name_cues(name: NameInClause) -> list[str]:
     """Return the cues to what a name refers to."""
     argument, term, words = name.argument, name.term, name.words
     kind, role = term.kind, name.role

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from kg.parse.resolve.choices import those_true
-from kg.parse.resolve.clause_state import ClauseState, Name
+from kg.parse.resolve.clause_state import ClauseState, NameInClause
 from kg.parse.resolve.kitchen import NAMELESS, Mixture, MixtureStatus, lines_of, members, union
 from kg.parse.resolve.outline import lines_named
 from kg.parse.steps import Kind, LineFit, Role, StepWords
@@ -79,7 +79,7 @@ def _place(state: ClauseState, mixture: Mixture) -> Iterator[str]:
         yield "in a like vessel" if family(own.kind) == family(named.kind) else "in an unlike vessel"
 
 
-class NameTraits(Name):
+class NameTraits(NameInClause):
     """Compares a name, such as "the flour mixture" or "the batter", with mixtures."""
 
     def suitability(self, mixture: Mixture) -> Iterator[str]:
