@@ -9,8 +9,7 @@ from functools import cached_property
 from kg.core.errors import ExistsError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, SubRecipe
-from kg.diets import Avoid, RecipeCheck, claimed
-from kg.diets.following import FindRecipe
+from kg.diets import Avoid, FindRecipe, RecipeCheck, claimed
 from kg.diets.references import is_address, is_path
 from kg.diets.verdicts import REMINDER
 from kg.flow.nutrition import Nutrition, nutrition

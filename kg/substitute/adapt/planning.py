@@ -236,7 +236,7 @@ class SwapPlan:
             return
         mixed_with = uses.members(uses.mixture(old) & uses.of_kinds(liquids))
         liquid = max(mixed_with, key=lambda each: each.grams or 0, default=None)
-        amount = liquid and amounts.by_rule(entry, liquid.food, old, swap.context.line, alike=False)
+        amount = amounts.by_rule(entry, liquid.food, old, swap.context.line, alike=False) if liquid else None
         if liquid and liquid.grams and amount and (grams := amounts.grams(liquid.food, amount)):
             job = self._lexicon.view(Jobs).get(liquid.job)
             context = SwapContext(uses, liquid, job, [], IngredientFeedback(), swap.context.metric)
