@@ -117,17 +117,20 @@ class Writer:
         if is_due := self._unfinished.exists():
             self.commit(relink(self.workspace))
             if self._unfinished.stat().st_size:
-                self._forget_unused(graphs.ANNOTATIONS, "ranking-runs-unused")
-                self._forget_unused(graphs.FOODS, "foods-unused")
-                self._described.clear()
-            self._forget_unused(graphs.VERDICTS, "diet-sets-unused")
+                self._remove_unused()
+            self.commit(Change().forget(graphs.VERDICTS, self._selected("diet-sets-unused")))
         if is_due or self._described:  # A substitute or a piece of feedback may have brought a food in.
             self.commit(inherit(self.workspace))
         self._unfinished.unlink(missing_ok=True)
 
-    def _forget_unused(self, graph: NamedNode, query: str) -> None:
-        for unused in batched([NamedNode(iri) for (iri,) in self.workspace.select(query)], 1000):
-            self.commit(Change().forget(graph, unused))
+    def _remove_unused(self) -> None:
+        self.commit(Change().forget(graphs.ANNOTATIONS, self._selected("ranking-runs-unused")))
+        for unused in batched(self._selected("foods-unused"), 1000):
+            self.commit(Change().forget(graphs.FOODS, unused))
+        self._described.clear()
+
+    def _selected(self, query: str) -> list[NamedNode]:
+        return [NamedNode(iri) for (iri,) in self.workspace.select(query)]
 
     def _forget(self, recipes: Sequence[NamedNode], nodes: Sequence[NamedNode], change: Change) -> Change:
         # Without a transaction, a recipe first stops being one, and leads to its nodes until they are gone.
