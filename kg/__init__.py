@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from kg.flow.schedule import ScheduledAction as ScheduledAction
     from kg.flow.schedule import Timeline as Timeline
     from kg.flow.shopping import ShoppingItem as ShoppingItem
-    from kg.ingest.intake import IngestReport as IngestReport
+    from kg.ingest.pipeline import IngestReport as IngestReport
     from kg.linked.food_tables import TableJoin as TableJoin
     from kg.search.request import SearchHit as SearchHit
     from kg.search.request import SearchResults as SearchResults

@@ -8,7 +8,7 @@ from typing import Any
 from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS, EvaluationResult
 from kg.api.training import Training
 from kg.core.progress import Progress, silent
-from kg.linked.recipe_selection import select_recipes
+from kg.linked.library import select_recipes
 
 
 class Evaluation(Training):

@@ -11,10 +11,8 @@ from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.flow.summary import flow_json
-from kg.ingest.intake import IngestReport, Item
-from kg.ingest.line_blocks import LineBlock, is_json_lines, line_blocks
-from kg.ingest.pipeline import Ingest
-from kg.ingest.sharding import ShardReport, write_shards
+from kg.ingest.pipeline import IngestReport, Item, ingest
+from kg.ingest.sharding import LineBlock, ShardReport, is_json_lines, line_blocks, write_shards
 from kg.linked.loading import load_rdf, split_rdf
 from kg.workspace.catalogue import find
 
@@ -78,7 +76,7 @@ class Recipes(Base):
         workspace.prefer_base(next((each.base for each in rdf_sources if each.base), None))
         with workspace.writing(progress) as writer:
             roots = [os.fspath(each) for each in others if isinstance(each, str | os.PathLike)]
-            report = Ingest(writer, source).run(read_all(others, input_format, columns), workers, dask, roots)
+            report = ingest(writer, read_all(others, input_format, columns), source, workers, dask, roots)
             return report + load_rdf(writer, rdf_sources, source)
 
     def write_shards(

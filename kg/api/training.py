@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from kg.api.base import Base
 from kg.core.errors import CookgraphError, InputError
 from kg.core.progress import Progress, silent
-from kg.linked.recipe_selection import select_recipes
+from kg.linked.library import select_recipes
 from kg.training.reports import TrainReport
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from kg.core.version import __version__
 
 _MODULES = """
     demo recipes browsing pictures corrections nutrition planning substitution diets annotations feedback foods
-    training models similarity evaluation linked_data export serve upkeep prn
+    training models similarity evaluation linked_data serve upkeep prn
 """
 """The modules of `kg.cli` that hold commands, in the order of `--help`."""
 

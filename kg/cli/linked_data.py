@@ -1,15 +1,16 @@
-"""`query` and `join`."""
+"""`query`, `join` and `export`."""
 
 import os
 import signal
 import sys
 import time
 from dataclasses import astuple
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pairs, pass_graph
+from kg.cli.options import format_option, overwrite_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
 from kg.core.errors import InputError
 from kg.vocabulary import prefixed
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _RECOUNT_SECONDS = 1
 _RDF = ("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml")
+_FOR_TOOLS = ("void", "schema-org", "sssom", "pykeen", "word2vec", "graphml", "neo4j", "event-log", "xes")
+FORMATS = (*_RDF, *_FOR_TOOLS, "web-annotation")
 
 
 @click.command()
@@ -100,6 +103,35 @@ def join(graph: "CookGraph", table: str, source: str | None, food_column: str | 
             say()
             say_table(("place", "name", "status", "why"), map(astuple, joined.remarks))
     exit_if_skipped(sum(each.status == "unmatched" for each in joined.remarks), joined.foods)
+
+
+@click.command()
+@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS),
+    help="The format. [default: by the name of the output file, or else turtle]",
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="The file to write; for neo4j, a folder or a .zip file. [default: standard output]",
+)
+@overwrite_option
+@pass_graph
+def export(
+    graph: "CookGraph", recipes: tuple[str, ...], form: str | None, output: Path | None, overwrite: bool
+) -> None:
+    """Write the whole store, or some recipes, for other tools. `vectors` writes a model's vectors.
+
+    Example: cookgraph export --format nquads --output all.nq
+    """
+    if form == "neo4j" and output is None:
+        raise click.UsageError("The Neo4j export is two files. Name a folder or a .zip file with --output.")
+    target = sys.stdout.buffer if output is None or output == Path("-") else output
+    graph.export(target, form, recipes=recipes, overwrite=overwrite)
 
 
 def say_answer(answer: "Answer") -> None:

@@ -11,7 +11,7 @@ from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
     from kg.api import CookGraph
-    from kg.ingest.intake import IngestReport
+    from kg.ingest.pipeline import IngestReport
 
 _MOST_NAMED = 20
 

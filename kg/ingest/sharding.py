@@ -1,7 +1,10 @@
-"""Parses recipes into N-Quads shards. Workers write the files, so this process does little but deduplicate."""
+"""Parses recipes into N-Quads shards. Workers read and write the files, so this process mostly deduplicates."""
 
 import hashlib
+import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -15,10 +18,14 @@ from kg.core.batches import batched
 from kg.core.errors import CookgraphError, InputError
 from kg.core.food import Food
 from kg.core.progress import Progress
-from kg.ingest.intake import IngestReport, Intake, Item
-from kg.ingest.line_blocks import LineBlock
+from kg.core.recipe import Skipped
+from kg.ingest.pipeline import IngestReport, Intake, Item, submission_of
 from kg.ingest.shards import KNOWLEDGE, foods_in, read_header, read_shard, shards_in, write_shard
+from kg.readers import archives, formats, json_lines
+from kg.readers.document import Document
+from kg.readers.sources import opened, reason
 from kg.store import graphs
+from kg.store.about import StoreMetadata
 from kg.store.change import Change, as_nquads, nquads_of
 from kg.store.file_paths import holder_of
 from kg.vocabulary import CG, FOOD, OWL
@@ -26,12 +33,63 @@ from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import foodon_triples, ontology_triples
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.statements import Submission, recipes_as_nquads, state_recipes
-from kg.workspace.versions import versions
 from kg.workspace.workers import KnowledgeSnapshot, WorkerPool, worker_pool
 from kg.workspace.writer import describe_food
 
 RECIPES_A_SHARD = 500
 _FOODS_A_SHARD = 2000
+_BYTES_A_BLOCK = 500_000
+
+
+@dataclass(frozen=True, slots=True)
+class LineBlock:
+    """Some whole lines of a JSON Lines file. Workers read them, since reading is most of what a coordinator does."""
+
+    file: str
+    folder: Path
+    lines_before: int
+    content: bytes
+
+    def read(self, source: str | None) -> list[Item]:
+        """Read and identify its recipes. A bad record is named by its line in the whole file."""
+        document = Document(io.BytesIO(self.content), self.file, Path(self.file).name, base=self.folder)
+        return [
+            replace(item, line=self.lines_before + (item.line or 1))
+            if isinstance(item, Skipped)
+            else submission_of(item, source)
+            for item in json_lines.read(document)
+        ]
+
+
+def is_json_lines(source: str | os.PathLike[str]) -> bool:
+    """Tell whether a source is a local file that is JSON Lines by its name and by its content."""
+    if not os.path.isfile(source):  # noqa: PTH113 - a long title
+        return False
+    with suppress(InputError, *archives.DAMAGE), opened(os.fspath(source)) as packed:
+        document = archives.uncompressed(packed)
+        is_named = formats.SUFFIXES.get(document.suffix) == "jsonl"
+        return is_named and not formats.is_binary(document) and formats.detect(document) == "jsonl"
+    return False
+
+
+def line_blocks(file: str) -> Iterator[LineBlock | Skipped]:
+    """Yield the blocks of a file, and last a `Skipped` if it is damaged or cut short."""
+    folder, lines, size, before, damage = Path(file).parent.absolute(), list[bytes](), 0, 0, None
+    try:
+        with opened(file) as packed:
+            # The bytes pass through as they are, for the worker to decode.
+            for line in archives.uncompressed(packed).lines(lambda raw: raw.decode(errors="surrogateescape")):
+                lines.append(line.removesuffix("\n").encode(errors="surrogateescape") + b"\n")
+                size += len(line)
+                if size >= _BYTES_A_BLOCK:
+                    yield LineBlock(file, folder, before, b"".join(lines))
+                    lines, size, before = [], 0, before + len(lines)
+    except (InputError, *archives.DAMAGE) as error:
+        damage = Skipped(file, reason(error))
+    if lines:
+        yield LineBlock(file, folder, before, b"".join(lines))
+    if damage:
+        yield damage
 
 
 @dataclass(frozen=True)
@@ -82,7 +140,7 @@ class _ShardRun:
 
     def __init__(self, workspace: WorkspaceReader, folder: Path, suffix: str, pool: WorkerPool) -> None:
         self._workspace, self._folder, self._suffix, self._pool = workspace, folder, suffix, pool
-        self._versions = versions(workspace.base, workspace.knowledge)
+        self._versions = StoreMetadata.of(workspace.base, workspace.knowledge)
         self._sources, self._stamps = SourceFiles(workspace), dict[str, str]()
         self._done = self._reused = 0
 

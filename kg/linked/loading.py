@@ -23,8 +23,7 @@ from kg.core.errors import InputError, StoreError
 from kg.core.food import Food
 from kg.core.progress import silent
 from kg.core.recipe import Skipped
-from kg.ingest.intake import IngestReport, Item
-from kg.ingest.pipeline import Ingest
+from kg.ingest.pipeline import IngestReport, Item, ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, read_shard, shards_in
 from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
 from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
@@ -168,7 +167,7 @@ class _Loader:
         else:
             recipes = take_supplied_flows(scratch, path)
             refuse_contradictions(scratch, self._workspace)
-        report = Ingest(self._writer, self._name).run(recipes, workers=None if parse_again else 1, dask=None)
+        report = ingest(self._writer, recipes, self._name, workers=None if parse_again else 1)
         count = self._gather_claims(scratch, source)
         refresh(self._writer)  # Link corrections may have come in.
         if next(scratch.triples(graphs.ANNOTATIONS), None):

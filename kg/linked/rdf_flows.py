@@ -13,7 +13,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kg.core.errors import InputError, StoreError
 from kg.core.recipe import Skipped
 from kg.flow.validate import faults
-from kg.ingest.intake import Item
+from kg.ingest.pipeline import Item
 from kg.readers.records import to_flow
 from kg.store import graphs
 from kg.store.change import Change

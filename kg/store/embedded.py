@@ -21,10 +21,9 @@ from kg.core.files import replace_text
 from kg.core.progress import Progress, silent
 from kg.store.change import Change, as_nquads, graph_pattern, nquads_of
 from kg.store.default_graph import translated
-from kg.store.folder import UNPUBLISHED
+from kg.store.folder import UNPUBLISHED, writer_lock
 from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset, Result
-from kg.store.lock import writer_lock
 from kg.store.query_text import query_tokens
 from kg.store.settings import MADE, DamagedStoreError
 from kg.store.snapshots import Snapshot, Snapshots

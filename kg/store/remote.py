@@ -18,9 +18,8 @@ from kg.store import graphs
 from kg.store.change import Change, graph_pattern, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
-from kg.store.folder import UNSENT
+from kg.store.folder import UNSENT, writer_lock
 from kg.store.interface import Dataset, Result, RolledBackError
-from kg.store.lock import writer_lock
 from kg.store.query_text import query_form, query_tokens
 from kg.store.sparql import all_quads, select, solutions
 

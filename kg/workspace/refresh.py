@@ -36,7 +36,6 @@ from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.source_files import UNKNOWN_STAMP, SourceFiles
 from kg.workspace.statements import Submission, state_batches
 from kg.workspace.verdicts import verdict_corrections
-from kg.workspace.versions import lacks_foodon, versions
 from kg.workspace.writer import Writer, describe_food
 
 _BATCH = 200
@@ -48,14 +47,14 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     """Bring all that is derived up to date. Call it after changing FoodOn, the lexicon or a link correction."""
     workspace, store = writer.workspace, writer.workspace.store
     knowledge, recorded = workspace.reload_knowledge(), workspace.metadata()
-    if recorded and lacks_foodon(recorded, knowledge):
+    if recorded and recorded.lacks_foodon(knowledge):
         if loading_foodon:
             return
         raise StoreError(
             f"The store's foods are linked to FoodOn ({recorded.foodon_release}), but {workspace.folder / FOODON_FILE} "
             "is missing. Run `cookgraph ontology load` here before writing."
         )
-    wanted = versions(workspace.base, knowledge)
+    wanted = StoreMetadata.of(workspace.base, knowledge)
     if recorded == wanted:
         return
     writer.progress("Updating the store's knowledge", 0)

@@ -18,9 +18,8 @@ from kg.core.progress import Progress, silent
 from kg.store.backup import unpack_backup
 from kg.store.change import nquads_of
 from kg.store.embedded import EmbeddedStore
-from kg.store.folder import RESTORING, is_pending, own_files
+from kg.store.folder import RESTORING, is_pending, own_files, writer_lock
 from kg.store.interface import RolledBackError
-from kg.store.lock import writer_lock
 from kg.workspace.migrations import migrate
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import refresh

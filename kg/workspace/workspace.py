@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING
 
 from kg.core.errors import StoreError
 from kg.core.progress import Progress, silent
-from kg.store.folder import claim_folder, is_pending, is_unfinished
-from kg.store.lock import is_locked
+from kg.store.folder import claim_folder, is_locked, is_pending, is_unfinished
 from kg.workspace.reader import WorkspaceReader
-from kg.workspace.versions import is_stale
 
 if TYPE_CHECKING:
     from kg.workspace.writer import Writer
@@ -47,7 +45,7 @@ class Workspace(WorkspaceReader):
         """
         if self._writer or self._fresh_generation == self.generation:
             return
-        must_write = is_pending(self.folder) or is_stale(self)
+        must_write = is_pending(self.folder) or bool((about := self.metadata()) and about.is_stale(self.knowledge))
         if (must_write or is_unfinished(self.folder)) and not is_locked(self.folder):
             try:
                 with self.writing(progress):

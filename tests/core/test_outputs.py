@@ -4,7 +4,7 @@ import json
 import pytest
 
 from kg import InputError
-from kg.cli.export import FORMATS
+from kg.cli.linked_data import FORMATS
 from kg.core.outputs import write_output, writing_output
 from tests.samples import TOAST, many, run
 

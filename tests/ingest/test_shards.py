@@ -10,7 +10,7 @@ import pyoxigraph
 import pytest
 
 from kg import CookGraph, InputError, Skipped
-from kg.ingest import line_blocks, sharding
+from kg.ingest import sharding
 from kg.readers import read
 from tests.samples import SALAD, TOAST, jsonl, many, printed, quads, run
 
@@ -98,14 +98,14 @@ def test_the_format_and_the_folder_go_together(store, words):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_blocks_read_as_the_whole_file_does(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(line_blocks, "_BYTES_A_BLOCK", 200)
+    monkeypatch.setattr(sharding, "_BYTES_A_BLOCK", 200)
     creme = {"title": "Crème brûlée", "ingredients": ["½ cup sugar"], "image": "a.jpg"}
     lines = [json.dumps(each, ensure_ascii=False) for each in (*many(4), creme, {"title": "Empty"}, TOAST)]
     (tmp_path / "a.jpg").write_bytes(b"")
     file = tmp_path / "a.jsonl.gz"
     file.write_bytes(gzip.compress("\r\n".join([*lines, "", "{oops", *lines]).encode(encoding))[:-8])
     found = []
-    for block in line_blocks.line_blocks(str(file)):
+    for block in sharding.line_blocks(str(file)):
         found += [block] if isinstance(block, Skipped) else [getattr(each, "item", each) for each in block.read(None)]
-    assert line_blocks.is_json_lines(file)
+    assert sharding.is_json_lines(file)
     assert found == list(read([str(file)]))

@@ -12,7 +12,7 @@ import pytest
 import rdflib
 
 from kg import CookGraph, Recipe
-from kg.cli.export import FORMATS
+from kg.cli.linked_data import FORMATS
 from kg.linked.export.formats import WRITERS
 from kg.linked.export.schema_org import recipe_object
 from kg.vocabulary import CG, DEFAULT_BASE, PREFIXES

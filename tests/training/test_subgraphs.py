@@ -3,7 +3,7 @@
 import pytest
 
 from kg import InputError
-from kg.linked.recipe_selection import select_recipes
+from kg.linked.library import select_recipes
 from kg.training.settings import EVALUATION_PARTS, TRAINING_PARTS, choose
 from kg.workspace.subgraphs import flow_graphs, graph_of
 from kg.workspace.workspace import Workspace

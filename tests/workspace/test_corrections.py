@@ -44,7 +44,7 @@ def test_it_is_listed_with_its_provenance_and_can_be_undone(corrected):
 def test_it_survives_an_upgrade_a_backup_an_export_and_a_removal(corrected, store, tmp_path, monkeypatch):
     corrected.backup(tmp_path / "a.zip")
     corrected.export(tmp_path / "a.ttl")
-    monkeypatch.setattr("kg.workspace.versions.PARSER_VERSION", "next")
+    monkeypatch.setattr("kg.store.about.PARSER_VERSION", "next")
     restored, loaded = CookGraph(tmp_path / "restored"), CookGraph(tmp_path / "loaded")
     restored.restore(tmp_path / "a.zip")
     loaded.ingest(tmp_path / "a.ttl")

@@ -52,7 +52,7 @@ def test_only_an_explicit_refresh_writes(graph, store):
 def test_an_upgrade_parses_again_and_keeps_annotations(stocked, store, monkeypatch):
     stocked.annotate()
     flows, parsed, state = quads(stocked, "recipes"), [], statements.state_recipes
-    monkeypatch.setattr("kg.workspace.versions.PARSER_VERSION", "next")
+    monkeypatch.setattr("kg.store.about.PARSER_VERSION", "next")
     monkeypatch.setattr(statements, "state_recipes", lambda *given: parsed.extend(given[2]) or state(*given))
     upgraded = CookGraph(store)
     assert upgraded.status().annotated
