@@ -27,7 +27,7 @@ def cpu_seconds(store: str, *words: str) -> float:
 def compare(store: str, ingest: float, train: bool) -> None:
     """Print each time, and its ratio to the one that it is held against."""
     with CookGraph(store) as graph:
-        recipes = graph.recipes()
+        recipes = graph.search().recipes
     one, everything = recipes[len(recipes) // 2].id, ("similar", "--all", "--format", "jsonl")
     print(f"ingest of {len(recipes):,} recipes: {ingest:.1f} s")
     jobs = [("similar --all, first time", everything), ("similar --all, again", everything)]

@@ -6,7 +6,6 @@ from kg.core.lazy import import_on_use
 from kg.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph as CookGraph
     from kg.api.corrections import SavedCorrection as SavedCorrection
     from kg.api.upkeep import Status as Status
     from kg.core.errors import CookgraphError as CookgraphError
@@ -55,6 +54,7 @@ if TYPE_CHECKING:
     from kg.substitute.answers import Unsolved as Unsolved
     from kg.training.reports import ModelSummary as ModelSummary
     from kg.training.reports import TrainReport as TrainReport
+    from kg.web.graph import CookGraph as CookGraph
     from kg.workspace.loaded_sources import LoadedSource as LoadedSource
 else:
     __getattr__ = import_on_use(__name__)

@@ -17,10 +17,10 @@ SOURCES = [path for package in ("kg", "embed") for path in sorted((ROOT / packag
 
 @pytest.fixture(scope="module")
 def imports():
-    """Each pair of importer and imported, type-only imports too, less the public names and the one named exception."""
+    """Each pair of importer and imported, type-only imports too, less the public names."""
     graph = grimp.build_graph("kg", "embed", cache_dir=None)
     pairs = {(module, other) for module in graph.modules for other in graph.find_modules_directly_imported_by(module)}
-    return {(a, b) for a, b in pairs if a != "kg" and not (a == "kg.api.serving" and b.startswith("kg.web"))}
+    return {(a, b) for a, b in pairs if a != "kg"}
 
 
 @pytest.mark.parametrize("depth", [2, 3, 4, 5])

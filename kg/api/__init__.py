@@ -1,10 +1,10 @@
-"""`CookGraph`, the public API: one part for each feature."""
+"""The methods of `CookGraph`: one part for each feature."""
 
 from typing import TYPE_CHECKING
 
 from kg.core.lazy import import_on_use
 
 if TYPE_CHECKING:
-    from kg.api.whole import CookGraph as CookGraph
+    from kg.api.whole import Api as Api
 else:
     __getattr__ = import_on_use(__name__)

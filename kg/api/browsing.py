@@ -14,7 +14,7 @@ from kg.linked.query_hints import known_terms, query_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of
 from kg.linked.syntax_errors import syntax_error
 from kg.search.index import SearchIndex
-from kg.search.request import SearchHit, SearchResults, bounds_of
+from kg.search.request import SearchResults, bounds_of
 from kg.search.searcher import SearchRun
 from kg.workspace.catalogue import find
 
@@ -30,18 +30,6 @@ class BrowsingMethods(Base):
     def base(self) -> str:
         """The prefix of the IRIs of this store's recipes."""
         return self._workspace.base
-
-    def recipes(self, words: str = "") -> list[SearchHit]:
-        """List the stored recipes by title. `search` also looks at their foods and steps.
-
-        Args:
-            words: what a title must hold, whatever its case, accents and plurals; or a whole id.
-
-        Example:
-            >>> [recipe.title for recipe in graph.recipes("leeks")]
-            ['Potato Leek Soup']
-        """
-        return list(self.search(words).recipes)
 
     def search(
         self,

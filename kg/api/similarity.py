@@ -89,7 +89,7 @@ class SimilarityMethods(Checking, Training):
             StoreError: There is no store.
 
         Example:
-            >>> len(list(graph.similar_all(top=3))) == len(graph.recipes())
+            >>> len(list(graph.similar_all(top=3))) == graph.search().total
             True
         """
         from kg.similar.search import save_neighbours

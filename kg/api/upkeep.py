@@ -141,7 +141,7 @@ class Upkeep(Base):
 
         Example:
             >>> graph.backup("kitchen.zip")
-            >>> graph.restore("kitchen.zip", overwrite=True) == len(graph.recipes())
+            >>> graph.restore("kitchen.zip", overwrite=True) == graph.search().total
             True
         """
         return self._opened.restore(Path(file), overwrite, progress)

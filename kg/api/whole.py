@@ -14,12 +14,11 @@ from kg.api.pictures import Pictures
 from kg.api.planning import PlanningMethods
 from kg.api.prn import PrnMethods
 from kg.api.recipes import Recipes
-from kg.api.serving import Serving
 from kg.api.similarity import SimilarityMethods
 from kg.api.upkeep import Upkeep
 
 
-class CookGraph(
+class Api(
     PlanningMethods,
     SimilarityMethods,
     Recipes,
@@ -30,7 +29,6 @@ class CookGraph(
     Checking,
     FoodKnowledge,
     PrnMethods,
-    Serving,
     AnnotationMethods,
     FeedbackMethods,
     BrowsingMethods,
@@ -38,4 +36,4 @@ class CookGraph(
     NutritionMethods,
     CorrectionMethods,
 ):
-    """A store of recipes, and all that the commands can do with it."""
+    """All of `CookGraph` but `web_app`, since the web layer is built on this."""

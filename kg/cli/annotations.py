@@ -10,7 +10,7 @@ from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 @click.command()

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import avoid_option, bound_options, format_option, pass_graph
+from kg.cli.options import CookGraph, avoid_option, bound_options, format_option, pass_graph
 from kg.cli.output import counted, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.search.request import SearchHit, SearchResults
 
 
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--top", "limit", type=click.IntRange(1), metavar="N", help="List only the first N.")
 @format_option()
 @pass_graph
-def list_recipes(graph: "CookGraph", words: tuple[str, ...], form: str, **filters: Any) -> None:
+def list_recipes(graph: CookGraph, words: tuple[str, ...], form: str, **filters: Any) -> None:
     """List the stored recipes, or search them.
 
     WORDS are found in titles, ingredients, FoodOn classes, techniques, tools and descriptions, whatever their accents

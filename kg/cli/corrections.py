@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.api.corrections import SavedCorrection
 
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--by", metavar="NAME", help="Who says so.")
 @format_option()
 @pass_graph
-def correct(graph: "CookGraph", recipe: str, step: int, holds: tuple[str, ...], form: str, **rest: str | None) -> None:
+def correct(graph: CookGraph, recipe: str, step: int, holds: tuple[str, ...], form: str, **rest: str | None) -> None:
     """Say what a step of a stored recipe acts on, or what one of its verbs means.
 
     The flow is read again to fit, so what followed from the mistake is mended too.
@@ -52,7 +51,7 @@ def corrections() -> None:
 @click.argument("recipe", required=False)
 @format_option()
 @pass_graph
-def list_all(graph: "CookGraph", recipe: str | None, form: str) -> None:
+def list_all(graph: CookGraph, recipe: str | None, form: str) -> None:
     """List the corrections of RECIPE or of all recipes, and flag those that no longer apply."""
     found = graph.corrections(recipe)
     if form == "jsonl":
@@ -71,7 +70,7 @@ def list_all(graph: "CookGraph", recipe: str | None, form: str) -> None:
 @corrections.command()
 @click.argument("correction_id", metavar="ID")
 @pass_graph
-def undo(graph: "CookGraph", correction_id: str) -> None:
+def undo(graph: CookGraph, correction_id: str) -> None:
     """Take back the correction that `corrections list` shows with this ID."""
     graph.undo_correction(correction_id)
     say(f"Took back the correction {correction_id}.")
@@ -79,7 +78,7 @@ def undo(graph: "CookGraph", correction_id: str) -> None:
 
 @corrections.command()
 @pass_graph
-def labels(graph: "CookGraph") -> None:
+def labels(graph: CookGraph) -> None:
     """Print the corrected recipes as JSON Lines, to train or test an extractor on, or to ingest elsewhere."""
     for each in graph.correction_labels():
         say_json(each)

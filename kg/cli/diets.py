@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import avoid_option, format_option, pass_graph
+from kg.cli.options import CookGraph, avoid_option, format_option, pass_graph
 from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
 from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.diets import RecipeCheck
 
 NOT_ALL_CLEAR = 4
@@ -22,7 +21,7 @@ NOT_ALL_CLEAR = 4
 @click.option("--strict", is_flag=True, help="End with status 4 unless every recipe is read and clear.")
 @format_option()
 @pass_graph
-def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], strict: bool, form: str) -> None:
+def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], strict: bool, form: str) -> None:
     """Check recipes for allergens and diets. A verdict is conflict, unknown or clear.
 
     Unknown means that a food varies by brand, is named only in a note, or was not understood. Do not take it for clear.
@@ -62,7 +61,7 @@ def check(graph: "CookGraph", recipes: tuple[str, ...], avoid: tuple[str, ...], 
 @click.option("--remove", is_flag=True, help="Take the names off the list.")
 @click.option("--list", "show_choices", is_flag=True, help="Show the allergens and diets that can be named.")
 @pass_graph
-def avoid_list(graph: "CookGraph", names: tuple[str, ...], remove: bool, show_choices: bool) -> None:
+def avoid_list(graph: CookGraph, names: tuple[str, ...], remove: bool, show_choices: bool) -> None:
     """Show the household's avoid list, or add to it.
 
     Every command that avoids something uses the list. --avoid adds to it, and --avoid none starts from nothing.

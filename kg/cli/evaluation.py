@@ -11,7 +11,7 @@ from kg.cli.output import counted, progress_bar, say, say_json, say_table
 from kg.cli.training import experiment_options
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 @click.command()

@@ -9,7 +9,7 @@ from kg.cli.options import format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 @click.group()

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.foods.review import FoodLink
 
 
@@ -23,7 +22,7 @@ def ontology() -> None:
 @click.argument("source", required=False, metavar="[FILE|URL]")
 @format_option()
 @pass_graph
-def load(graph: "CookGraph", source: str | None, form: str) -> None:
+def load(graph: CookGraph, source: str | None, form: str) -> None:
     """Load FoodOn (RDF/XML, plain or .gz) and relink what is stored. By default, download the official release.
 
     Example: cookgraph ontology load foodon.owl
@@ -37,7 +36,7 @@ def load(graph: "CookGraph", source: str | None, form: str) -> None:
 @click.argument("file", type=click.Path(readable=False))
 @format_option()
 @pass_graph
-def extend(graph: "CookGraph", file: str, form: str) -> None:
+def extend(graph: CookGraph, file: str, form: str) -> None:
     """Add your own foods, names, actions or swaps from a Turtle file, and read again the recipes that they touch.
 
     The store keeps a copy. Run it again after editing the file. Another file of the same name is kept beside it.
@@ -53,7 +52,7 @@ def extend(graph: "CookGraph", file: str, form: str) -> None:
 @ontology.command("list")
 @format_option()
 @pass_graph
-def list_extensions(graph: "CookGraph", form: str) -> None:
+def list_extensions(graph: CookGraph, form: str) -> None:
     """List the files that extend the lexicon.
 
     Example: cookgraph ontology list
@@ -67,7 +66,7 @@ def list_extensions(graph: "CookGraph", form: str) -> None:
 @ontology.command()
 @click.argument("name")
 @pass_graph
-def remove(graph: "CookGraph", name: str) -> None:
+def remove(graph: CookGraph, name: str) -> None:
     """Take an extension out of the lexicon.
 
     Example: cookgraph ontology remove my-foods
@@ -86,7 +85,7 @@ def remove(graph: "CookGraph", name: str) -> None:
 @format_option()
 @pass_graph
 def link(
-    graph: "CookGraph",
+    graph: CookGraph,
     words: tuple[str, ...],
     to: str | None,
     unset: bool,

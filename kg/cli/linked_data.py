@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, overwrite_option, pairs, pass_graph
+from kg.cli.options import CookGraph, format_option, overwrite_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
 from kg.core.errors import InputError
 from kg.vocabulary import prefixed
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.linked.answer import Answer
 
 _RECOUNT_SECONDS = 1
@@ -33,7 +32,7 @@ FORMATS = (*_RDF, *_FOR_TOOLS, "web-annotation")
 @click.option("--show", is_flag=True, help="Print the query as plain SPARQL, and do not run it.")
 @format_option("table", "csv", "tsv", "json", "jsonl", "xml", *_RDF)
 @pass_graph
-def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], show: bool, form: str) -> None:
+def query(graph: CookGraph, query: str | None, parameters: dict[str, str], show: bool, form: str) -> None:
     """Run a query of the library, or your own SPARQL. With no argument, list the library.
 
     cookgraph's prefixes are known, and the default graph is the whole store. - reads standard input.
@@ -83,7 +82,7 @@ def query(graph: "CookGraph", query: str | None, parameters: dict[str, str], sho
 )
 @format_option()
 @pass_graph
-def join(graph: "CookGraph", table: str, source: str | None, food_column: str | None, form: str) -> None:
+def join(graph: CookGraph, table: str, source: str | None, food_column: str | None, form: str) -> None:
     """Give foods the values in a table by food name, such as prices or footprints.
 
     TABLE is a CSV, TSV, .xlsx or .ods file with a header row. Joining it again replaces its values, and `remove
@@ -121,9 +120,7 @@ def join(graph: "CookGraph", table: str, source: str | None, food_column: str | 
 )
 @overwrite_option
 @pass_graph
-def export(
-    graph: "CookGraph", recipes: tuple[str, ...], form: str | None, output: Path | None, overwrite: bool
-) -> None:
+def export(graph: CookGraph, recipes: tuple[str, ...], form: str | None, output: Path | None, overwrite: bool) -> None:
     """Write the whole store, or some recipes, for other tools. `vectors` writes a model's vectors.
 
     Example: cookgraph export --format nquads --output all.nq

@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import counted, say, say_json, say_table
 from kg.training.reports import TrainReport
-
-if TYPE_CHECKING:
-    from kg.api import CookGraph
 
 NAME_HELP = "Keep the model under this name, in the place of any that has it."
 use_option = click.option("--use/--no-use", default=True, help="Whether it answers from now on. [default: it does]")
@@ -30,7 +27,7 @@ def models() -> None:
 @models.command("list")
 @format_option()
 @pass_graph
-def list_models(graph: "CookGraph", form: str) -> None:
+def list_models(graph: CookGraph, form: str) -> None:
     """List the store's models, and mark the one in use.
 
     Example: cookgraph models list
@@ -51,7 +48,7 @@ def list_models(graph: "CookGraph", form: str) -> None:
 @click.argument("name", required=False)
 @format_option()
 @pass_graph
-def show(graph: "CookGraph", name: str | None, form: str) -> None:
+def show(graph: CookGraph, name: str | None, form: str) -> None:
     """Show a model's selection, settings and scores. By default, those of the one in use.
 
     Example: cookgraph models show starter
@@ -79,7 +76,7 @@ def show(graph: "CookGraph", name: str | None, form: str) -> None:
 @click.argument("names", nargs=-1, required=True)
 @format_option()
 @pass_graph
-def compare(graph: "CookGraph", names: tuple[str, ...], form: str) -> None:
+def compare(graph: CookGraph, names: tuple[str, ...], form: str) -> None:
     """Set the scores of models side by side, with the settings in which they differ.
 
     Example: cookgraph models compare starter default
@@ -97,7 +94,7 @@ def compare(graph: "CookGraph", names: tuple[str, ...], form: str) -> None:
 @models.command()
 @click.argument("name")
 @pass_graph
-def use(graph: "CookGraph", name: str) -> None:
+def use(graph: CookGraph, name: str) -> None:
     """Make a model the one that answers.
 
     Example: cookgraph models use starter
@@ -108,7 +105,7 @@ def use(graph: "CookGraph", name: str) -> None:
 @models.command()
 @click.argument("name")
 @pass_graph
-def remove(graph: "CookGraph", name: str) -> None:
+def remove(graph: CookGraph, name: str) -> None:
     """Delete a model. If it was in use, the starter model takes over.
 
     Example: cookgraph models remove default
@@ -124,7 +121,7 @@ def remove(graph: "CookGraph", name: str) -> None:
 @use_option
 @format_option()
 @pass_graph
-def import_model(graph: "CookGraph", folder: Path, name: str, use: bool, form: str) -> None:
+def import_model(graph: CookGraph, folder: Path, name: str, use: bool, form: str) -> None:
     """Keep a model that you trained with PyKEEN. FOLDER is what its result's `save_to_directory` wrote.
 
     Example: cookgraph models import results/ --name transe

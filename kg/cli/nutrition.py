@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
 from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.flow.nutrition import Nutrition
 
 _CREDIT = "These are estimates from USDA Standard Reference 28, through model-labelled links."
@@ -34,7 +33,7 @@ _ROWS = {
 @click.option("--lines", "by_line", is_flag=True, help="Show each ingredient's grams, energy and USDA record.")
 @format_option()
 @pass_graph
-def nutrition(graph: "CookGraph", recipes: tuple[str, ...], servings: float | None, by_line: bool, form: str) -> None:
+def nutrition(graph: CookGraph, recipes: tuple[str, ...], servings: float | None, by_line: bool, form: str) -> None:
     """Estimate the nutrients of recipes, for the whole dish and for a serving.
 
     What the flow throws away is left out: a brine, a discarded marinade, cooking water, bones, most frying oil.

@@ -7,20 +7,22 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph as CookGraph
+else:
+    CookGraph = object  # Commands need only the name. The class would import every part of the API.
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def open_graph(store: str | None, base: str | None) -> "CookGraph":
+def open_graph(store: str | None, base: str | None) -> CookGraph:
     """Open a store, with only those parts of the API that get called."""
-    from kg.api.on_demand import OnDemand
+    from kg.cli.on_demand import OnDemand
 
-    return cast("CookGraph", OnDemand(store, base=base))
+    return cast(CookGraph, OnDemand(store, base=base))
 
 
 def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the open `CookGraph` as its first argument. Import that name only for type checking."""
+    """Give a command the open `CookGraph` as its first argument."""
 
     @wraps(command)
     def with_graph(**arguments: Any) -> None:

@@ -11,7 +11,7 @@ from kg.cli.output import say, say_json
 from kg.core.outputs import write_output
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 @click.command()

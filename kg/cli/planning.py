@@ -11,7 +11,7 @@ from kg.cli.options import avoid_option, format_option, overwrite_option, pass_g
 from kg.core.outputs import write_output
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 @click.command()

@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES, TASKS
-from kg.cli.options import Command, format_option, overwrite_option, pass_graph
+from kg.cli.options import Command, CookGraph, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
 from kg.core.results import as_json
-
-if TYPE_CHECKING:
-    from kg.api import CookGraph
 
 model_option = click.option("--model", metavar="FILE", help="The model's file. [default: in the store's folder]")
 recipes_argument = click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
@@ -70,7 +67,7 @@ def prn() -> None:
 @format_option()
 @pass_graph
 @minding_skipped()
-def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+def train(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Train a network to follow each ingredient's state, and to answer cloze, coherence and ordering questions.
 
     Example: cookgraph prn train ~/recipeqa --task cloze --size paper
@@ -95,7 +92,7 @@ def train(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: An
 @format_option()
 @pass_graph
 @minding_skipped()
-def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+def evaluate(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Measure the model beside Hasty Student, on recipes that it has not seen.
 
     Example: cookgraph prn evaluate ~/recipeqa/test.json
@@ -112,7 +109,7 @@ def evaluate(graph: "CookGraph", sources: tuple[str, ...], form: str, **options:
 @format_option()
 @pass_graph
 @minding_skipped()
-def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: Any) -> None:
+def answer(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Answer questions. Without a trained model, SigLIP answers those that show photos.
 
     Example: cookgraph prn answer question.json --images photos/
@@ -135,7 +132,7 @@ def answer(graph: "CookGraph", sources: tuple[str, ...], form: str, **options: A
 @format_option()
 @pass_graph
 @minding_skipped()
-def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str, **options: Any) -> None:
+def nearest(graph: CookGraph, state: str, recipes: tuple[str, ...], form: str, **options: Any) -> None:
     """List the learned states nearest to a state, or to a sum of states.
 
     Example: cookgraph prn nearest "chopped onion - onion + tomato"
@@ -152,7 +149,7 @@ def nearest(graph: "CookGraph", state: str, recipes: tuple[str, ...], form: str,
 @picture_option(required=True)
 @overwrite_option
 @pass_graph
-def attention(graph: "CookGraph", recipe: str, picture: str, **options: Any) -> None:
+def attention(graph: CookGraph, recipe: str, picture: str, **options: Any) -> None:
     """Draw what each ingredient attends to at each step.
 
     Example: cookgraph prn attention "Pound cake" --output attention.png
@@ -167,7 +164,7 @@ def attention(graph: "CookGraph", recipe: str, picture: str, **options: Any) -> 
 @overwrite_option
 @pass_graph
 @minding_skipped()
-def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, **options: Any) -> None:
+def map_states(graph: CookGraph, recipes: tuple[str, ...], picture: str, **options: Any) -> None:
     """Draw the learned states in two dimensions, by t-SNE.
 
     Example: cookgraph prn map --output states.png
@@ -180,7 +177,7 @@ def map_states(graph: "CookGraph", recipes: tuple[str, ...], picture: str, **opt
 @recipes_argument
 @model_option
 @pass_graph
-def vectors(graph: "CookGraph", recipes: tuple[str, ...], model: str | None) -> None:
+def vectors(graph: CookGraph, recipes: tuple[str, ...], model: str | None) -> None:
     """Print the learned states of stored recipes as JSON Lines, keyed by the IRIs of ingredient and step.
 
     Example: cookgraph prn vectors > states.jsonl

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import Command, format_option, pairs, pass_graph
+from kg.cli.options import Command, CookGraph, format_option, pairs, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.core.recipe import Skipped
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.ingest.pipeline import IngestReport
 
 _MOST_NAMED = 20
@@ -38,7 +37,7 @@ def _input_options(command: Command) -> Command:
 @_input_options
 @format_option()
 @pass_graph
-def ingest(graph: "CookGraph", paths: tuple[str, ...], form: str, **options: Any) -> None:
+def ingest(graph: CookGraph, paths: tuple[str, ...], form: str, **options: Any) -> None:
     """Add recipes to the store, from files, folders, archives, URLs or standard input (-).
 
     A new version of a stored recipe replaces it. After an interruption, the same command goes on where it stopped.
@@ -84,7 +83,7 @@ def _summary(start: str, report: "IngestReport") -> str:
 @click.option("--gzip", "compress", is_flag=True, help="Compress the shards.")
 @_input_options
 @pass_graph
-def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | None, **options: Any) -> None:
+def parse(graph: CookGraph, paths: tuple[str, ...], form: str, output: str | None, **options: Any) -> None:
     """Print the flow graphs of recipes without storing them, or write them as N-Quads shards.
 
     With --format nquads and --output, the workers write files that `ingest DIR`, or any server's bulk loader, can
@@ -111,7 +110,7 @@ def parse(graph: "CookGraph", paths: tuple[str, ...], form: str, output: str | N
     exit_if_skipped(len(report.inputs.skipped), report.recipes)
 
 
-def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options: dict[str, Any]) -> None:
+def _print_flows(graph: CookGraph, paths: tuple[str, ...], form: str, options: dict[str, Any]) -> None:
     from kg.readers import describe_unread  # The readers would double the time of `--help`.
 
     done = skipped = 0
@@ -134,7 +133,7 @@ def _print_flows(graph: "CookGraph", paths: tuple[str, ...], form: str, options:
 @click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
 @click.option("--source", metavar="NAME", help="Remove the RDF or the table that has this name or file.")
 @pass_graph
-def remove(graph: "CookGraph", recipes: tuple[str, ...], source: str | None) -> None:
+def remove(graph: CookGraph, recipes: tuple[str, ...], source: str | None) -> None:
     """Remove recipes and their annotations, or data that you loaded. Your feedback and corrections stay.
 
     Example: cookgraph remove "Pound cake"

@@ -4,17 +4,14 @@ import os
 import secrets
 from importlib.util import find_spec
 from ipaddress import ip_address
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from kg.cli.options import pass_graph
+from kg.cli.options import CookGraph, pass_graph
 from kg.cli.output import say, tell
 from kg.core.errors import MissingExtraError
 from kg.web.options import MEGABYTES, SECONDS, WORKERS
-
-if TYPE_CHECKING:
-    from kg.api import CookGraph
 
 _TOKEN = "COOKGRAPH_SERVE_TOKEN"
 _query_timeout = click.option(
@@ -47,7 +44,7 @@ _query_memory = click.option(
 @_query_memory
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), metavar="N", help="Queries that may run at once.")
 @pass_graph
-def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts: tuple[str, ...], **rest: Any) -> None:
+def serve(graph: CookGraph, host: str, port: int, writable: bool, allow_hosts: tuple[str, ...], **rest: Any) -> None:
     """Serve the web page, a SPARQL endpoint at /sparql, and a JSON API.
 
     It is read-only, and for this machine alone, unless you say otherwise. It sees each finished ingest.
@@ -78,7 +75,7 @@ def serve(graph: "CookGraph", host: str, port: int, writable: bool, allow_hosts:
 @_query_timeout
 @_query_memory
 @pass_graph
-def mcp(graph: "CookGraph", **options: Any) -> None:
+def mcp(graph: CookGraph, **options: Any) -> None:
     """Let an assistant use the store, over the Model Context Protocol on standard input and output.
 
     It can search, check, substitute, adapt, plan and run SPARQL, within the limits of `serve`. It opens no file or URL.

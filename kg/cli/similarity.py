@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import avoid_option, format_option, overwrite_option, pass_graph
+from kg.cli.options import CookGraph, avoid_option, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
 from kg.core.outputs import write_output
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.similar.results import SimilarRecipes
 
 _KINDS = click.Choice(("foods", "actions", "equipment", "recipes", "classes"))
@@ -36,7 +35,7 @@ _part = click.option(
 @format_option()
 @pass_graph
 def similar(
-    graph: "CookGraph", recipe: str | None, text: str | None, everything: bool, save: bool, form: str, **options: Any
+    graph: CookGraph, recipe: str | None, text: str | None, everything: bool, save: bool, form: str, **options: Any
 ) -> None:
     """Find the stored recipes that are most like a recipe, or like a description.
 
@@ -99,7 +98,7 @@ def _say_similar(result: "SimilarRecipes", first: bool) -> None:
 @_model
 @format_option()
 @pass_graph
-def nearest(graph: "CookGraph", name: str, form: str, **options: Any) -> None:
+def nearest(graph: CookGraph, name: str, form: str, **options: Any) -> None:
     """List the foods, actions or equipment whose vectors are nearest to one's.
 
     Near foods are used alike. For what to cook with instead, use `substitute`.
@@ -122,7 +121,7 @@ def nearest(graph: "CookGraph", name: str, form: str, **options: Any) -> None:
 @_model
 @overwrite_option
 @pass_graph
-def draw_map(graph: "CookGraph", output: Path | None, overwrite: bool, **options: Any) -> None:
+def draw_map(graph: CookGraph, output: Path | None, overwrite: bool, **options: Any) -> None:
     """Draw the store's recipes or foods as a map, with similar ones near each other.
 
     Example: cookgraph map recipes --output recipes.svg
@@ -150,7 +149,7 @@ def draw_map(graph: "CookGraph", output: Path | None, overwrite: bool, **options
 @_model
 @overwrite_option
 @pass_graph
-def vectors(graph: "CookGraph", output: Path, overwrite: bool, form: str | None, **options: Any) -> None:
+def vectors(graph: CookGraph, output: Path, overwrite: bool, form: str | None, **options: Any) -> None:
     """Write a model's vectors, by full IRI, for other tools.
 
     Example: cookgraph vectors foods --part eatpim --output foods.npz

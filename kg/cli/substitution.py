@@ -1,20 +1,17 @@
 """`substitute` and `annotate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
 from kg.cli.adaptations import say_adaptations
-from kg.cli.options import avoid_option, bound_options, format_option, pass_graph
+from kg.cli.options import CookGraph, avoid_option, bound_options, format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, tell
 from kg.cli.suggestions import say_comparison, say_substitutes
 from kg.core.decoding import decode
 from kg.core.errors import ExistsError, InputError
 from kg.substitute.answers import METHODS, Unanswered
-
-if TYPE_CHECKING:
-    from kg.api import CookGraph
 
 _avoid_option = avoid_option("Suggest only what is clear of this allergen, diet or food.")
 _method_option = click.option(
@@ -50,7 +47,7 @@ _method_option = click.option(
 @format_option()
 @pass_graph
 def substitute(
-    graph: "CookGraph",
+    graph: CookGraph,
     recipe: str | None,
     ingredient: str | None,
     top: int | None,
@@ -119,7 +116,7 @@ def _names_in(pantry: BinaryIO | None) -> list[str]:
     return text.splitlines()
 
 
-def _answer_batch(graph: "CookGraph", source: str, form: str, options: dict[str, Any]) -> None:
+def _answer_batch(graph: CookGraph, source: str, form: str, options: dict[str, Any]) -> None:
     from kg.readers import read_json_lines
 
     lines: list[int] = []
@@ -149,7 +146,7 @@ def _answer_batch(graph: "CookGraph", source: str, form: str, options: dict[str,
 @click.option("--workers", type=click.IntRange(min=1), help="How many processes rank. [default: one for each core]")
 @format_option()
 @pass_graph
-def annotate(graph: "CookGraph", recipes: tuple[str, ...], form: str, **options: Any) -> None:
+def annotate(graph: CookGraph, recipes: tuple[str, ...], form: str, **options: Any) -> None:
     """Write the best substitutes for every ingredient into the store as RDF, for some recipes or for all.
 
     After an interruption, the same command goes on where it stopped. `cookgraph query substitutions` lists the result.

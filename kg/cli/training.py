@@ -10,7 +10,7 @@ from kg.cli.options import Command, format_option, pairs, pass_graph
 from kg.cli.output import progress_bar, say_json, say_table
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
+    from kg.web.graph import CookGraph
 
 
 _pairs = partial(click.option, multiple=True, callback=pairs)

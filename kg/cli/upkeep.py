@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kg.cli.options import format_option, overwrite_option, pass_graph
+from kg.cli.options import CookGraph, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, tell
 
 if TYPE_CHECKING:
-    from kg.api import CookGraph
     from kg.api.upkeep import Status
 
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--verify", is_flag=True, help="Check every flow against Definition 1, and the graph against the shapes.")
 @format_option()
 @pass_graph
-def status(graph: "CookGraph", triples: bool, verify: bool, form: str) -> None:
+def status(graph: CookGraph, triples: bool, verify: bool, form: str) -> None:
     """Say what the store holds.
 
     Example: cookgraph status --verify
@@ -69,7 +68,7 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @overwrite_option
 @pass_graph
-def backup(graph: "CookGraph", file: Path, overwrite: bool) -> None:
+def backup(graph: CookGraph, file: Path, overwrite: bool) -> None:
     """Write the graph, the settings and the model to one portable file.
 
     Example: cookgraph backup kitchen.zip
@@ -83,7 +82,7 @@ def backup(graph: "CookGraph", file: Path, overwrite: bool) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace all that the store holds now.")
 @pass_graph
-def restore(graph: "CookGraph", file: Path, overwrite: bool) -> None:
+def restore(graph: CookGraph, file: Path, overwrite: bool) -> None:
     """Make a store from a backup.
 
     It is done wholly or not at all. Files in the store's folder that are not cookgraph's are left alone.

@@ -12,10 +12,10 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from kg.api import CookGraph
 from kg.core.errors import CookgraphError, InputError, NotFoundError
 from kg.core.version import __version__
 from kg.diets.verdicts import REMINDER
+from kg.web.graph import CookGraph
 
 _READING = {
     "search": "get /api/recipes",

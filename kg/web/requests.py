@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, model_validator
 
-from kg.api import CookGraph
+from kg.api import Api
 from kg.api.served import ServedGraph
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -59,7 +59,7 @@ class AboutRecipe(Question):
         """Return the fields that say what to do with the recipe."""
         return self.model_dump(exclude={*SizedRecipe.model_fields})
 
-    def resolve(self, graph: CookGraph) -> str | Recipe | Flow:
+    def resolve(self, graph: Api) -> str | Recipe | Flow:
         """Return a stored recipe's id, or the recipe itself."""
         found = _recipe_in(self.text) if self.recipe is None else named(graph, self.recipe)
         if self.corrections is None:
@@ -69,7 +69,7 @@ class AboutRecipe(Question):
         return replace(found, corrections=corrections.stated(self.corrections, {}, found))
 
 
-def named(graph: CookGraph, recipe: str | dict[str, Any]) -> str | Recipe | Flow:
+def named(graph: Api, recipe: str | dict[str, Any]) -> str | Recipe | Flow:
     """Return a stored recipe's id, or the recipe that an object is. Nothing is taken for a path or a URL."""
     if isinstance(recipe, str):
         return graph.find(recipe)
@@ -95,7 +95,7 @@ class SizedRecipe(AboutRecipe):
     factor: float | None = Field(default=None, gt=0, description="What to multiply the amounts by.")
     units: Literal["metric", "us"] | None = None
 
-    def sized(self, graph: CookGraph) -> str | Recipe | Flow:
+    def sized(self, graph: Api) -> str | Recipe | Flow:
         """Return the recipe in the size asked for."""
         size = self.model_dump(include={"servings", "factor", "units"}, exclude_none=True)
         return graph.scale(self.resolve(graph), **size) if size else self.resolve(graph)
@@ -144,7 +144,7 @@ class FeedbackQuestion(AboutRecipe):
 
     replace: Name | None = Field(default=None, description=_INGREDIENT)
 
-    def resolve_if_given(self, graph: CookGraph) -> str | Recipe | Flow | None:
+    def resolve_if_given(self, graph: Api) -> str | Recipe | Flow | None:
         """Return the recipe, if the request names one."""
         return None if self.recipe is None and self.text is None else self.resolve(graph)
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from pyoxigraph import NamedNode
 
-from kg.api import CookGraph
+from kg.api import Api
 from kg.core.errors import InputError, NotFoundError
 from kg.linked.resources import PAGE_SIZE
 from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, UNIT, prefixed
@@ -32,7 +32,7 @@ _SEARCH_FILTERS = ((FOOD, "foods", "food"), (OBO, "classes", "class"), (ACTION, 
 """A namespace, and the name of its filter in Python and in the page's address."""
 
 
-def resource_page(graph: CookGraph, name: str, via: str | None, page: int) -> tuple[str, int]:
+def resource_page(graph: Api, name: str, via: str | None, page: int) -> tuple[str, int]:
     """Return the page of an IRI, and its status. With `via`, it shows one page of that property's incoming links."""
     template, base, start = _TEMPLATES.get_template("resource.html"), graph.base, f"{graph.base}recipe/"
     try:
@@ -89,7 +89,7 @@ def _is_known(iri: str) -> bool:
     return iri.startswith((*PREFIXES.values(), "http://qudt.org/")) and not iri.startswith(ROOT)
 
 
-def _verdicts(graph: CookGraph, food: str) -> Iterator[tuple[str, str, str]]:
+def _verdicts(graph: Api, food: str) -> Iterator[tuple[str, str, str]]:
     """Yield each allergen and diet, with the verdict on a food and its reason."""
     with suppress(InputError):
         flow = graph.flow({"ingredients": [food]})
@@ -98,7 +98,7 @@ def _verdicts(graph: CookGraph, food: str) -> Iterator[tuple[str, str, str]]:
                 yield name, row.verdict, row.why
 
 
-def _searches(graph: CookGraph, iri: str) -> Iterator[tuple[str, object]]:
+def _searches(graph: Api, iri: str) -> Iterator[tuple[str, object]]:
     """Yield the address in the page of a search for the recipes that have a term, and the first that it finds."""
     for namespace, argument, parameter in _SEARCH_FILTERS:
         with suppress(InputError):

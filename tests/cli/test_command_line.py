@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import kg
-from kg.api import CookGraph
+from kg import CookGraph
 from kg.api.upkeep import Upkeep
 from kg.cli.options import open_graph
 from tests.samples import TOAST, jsonl, run

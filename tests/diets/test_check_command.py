@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from kg.api import CookGraph
+from kg import CookGraph
 from tests import samples
 
 SALAD = {"id": "salad", "title": "Salad", "ingredients": ["Base:", "2 tomatoes", "1 tbsp olive oil"]}

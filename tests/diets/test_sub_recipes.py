@@ -89,7 +89,7 @@ def test_an_export_is_searched_for_the_id(tmp_path):
 def test_the_graph_follows_links_and_cycles_as_recipes_come_and_go(tmp_path):
     def clear_of(avoid):
         listed = {row["title"] for row in graph.query("free-of", {"avoid": avoid})}
-        titles = [each.title for each in graph.recipes()]
+        titles = [each.title for each in graph.search().recipes]
         assert listed == {title for title in titles if graph.check(title, avoid).verdict == "clear"}
         return listed
 

@@ -4,7 +4,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from kg.api import CookGraph, foods
+from kg import CookGraph
+from kg.api import foods
 from kg.core.errors import InputError
 from kg.foods import extensions
 from kg.vocabulary import FOOD, OBO, PREFIXES

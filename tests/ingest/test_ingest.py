@@ -12,7 +12,7 @@ JAM_TOAST = TOAST | {"ingredients": ["2 slices bread", "1 tbsp butter", "1 tsp j
 
 
 def titles(graph):
-    return [listing.title for listing in graph.recipes()]
+    return [listing.title for listing in graph.search().recipes]
 
 
 def test_the_same_file_again_changes_nothing(graph, tmp_path):
@@ -32,7 +32,7 @@ def test_a_store_is_compacted_when_it_has_doubled(tmp_path, monkeypatch):
     graph.ingest(TOAST, progress=lambda task, *_: second.append(task))
     assert "Compacting the store" in first
     assert "Compacting the store" not in second
-    assert len(CookGraph(tmp_path).recipes()) == 6
+    assert CookGraph(tmp_path).search().total == 6
 
 
 @pytest.mark.slow
@@ -40,12 +40,12 @@ def test_an_edit_replaces_and_leaves_no_stale_triple(graph, tmp_path):
     file = tmp_path / "a.jsonl"
     graph.ingest(jsonl(file, TOAST))
     graph.annotate()
-    [before] = graph.recipes()
+    [before] = graph.search().recipes
     assert graph.ingest(jsonl(file, JAM_TOAST)).replaced == 1
     fresh = CookGraph(tmp_path / "fresh")
     fresh.ingest(file)
     assert quads(graph) == quads(fresh)
-    assert [each.iri for each in graph.recipes()] == [before.iri]
+    assert [each.iri for each in graph.search().recipes] == [before.iri]
 
 
 def test_removing_keeps_only_the_users_own_statements(graph):
@@ -135,7 +135,7 @@ def test_workers_give_the_graph_that_one_process_does(graph, tmp_path, monkeypat
 
 
 def test_a_recipe_is_found_by_id_title_or_near_spelling(stocked):
-    toast = stocked.recipes("toast")[0]
+    toast = stocked.search("toast").recipes[0]
     assert {stocked.find(name) for name in ("1", "Toast", " toast!", toast.id, toast.iri)} == {toast.id}
     with pytest.raises(NotFoundError, match="Nearest: 'Toast'"):
         stocked.find("Taost")
@@ -143,7 +143,7 @@ def test_a_recipe_is_found_by_id_title_or_near_spelling(stocked):
 
 def test_the_base_is_set_when_the_store_is_made(tmp_path):
     CookGraph(tmp_path / "s", base="https://example.org/kitchen").ingest(TOAST)
-    assert CookGraph(tmp_path / "s").recipes()[0].iri.startswith("https://example.org/kitchen/recipe/")
+    assert CookGraph(tmp_path / "s").search().recipes[0].iri.startswith("https://example.org/kitchen/recipe/")
     with pytest.raises(InputError, match="set when it is made"):
         CookGraph(tmp_path / "s", base="https://example.org/other/").ingest(SALAD)
 

@@ -16,11 +16,11 @@ RICHER_COOKIES = COOKIES | {"ingredients": [*DOUGH, "1 cup walnuts"]}
 
 
 def titles(graph):
-    return [listing.title for listing in graph.recipes()]
+    return [listing.title for listing in graph.search().recipes]
 
 
 def ids(graph):
-    return {listing.title: listing.id for listing in graph.recipes()}
+    return {listing.title: listing.id for listing in graph.search().recipes}
 
 
 def table(path, recipes, **same):
@@ -59,7 +59,7 @@ def test_files_that_share_a_source_are_both_kept(graph, tmp_path, together):
 @pytest.mark.parametrize("second", [CAKE, RICHER_COOKIES])
 def test_one_id_in_two_files_of_one_name_is_two_recipes(graph, tmp_path, second):
     graph.ingest(table(tmp_path / "a" / "recipes.csv", [COOKIES], id="1"))
-    [first] = graph.recipes()
+    [first] = graph.search().recipes
     assert graph.ingest(table(tmp_path / "b" / "recipes.csv", [second], id="1")).added == 1
     assert graph.flow(first.id).recipe.ingredients == tuple(COOKIES["ingredients"])
     edit = second | {"ingredients": [*second["ingredients"], "1 fig"]}
@@ -95,7 +95,7 @@ def test_many_recipes_under_one_key_are_kept_with_few_warnings(graph, caplog, mo
     monkeypatch.setattr(deduplication, "_LOOKED_UP_AT_ONCE", 7)
     monkeypatch.setattr(deduplication, "_MOST_COMPARED", 5)
     recipes = [each | {"url": BLOG, "id": None, "title": f"Pot {n % 2}"} for n, each in enumerate(many(30))]
-    assert graph.ingest(*recipes).added == len(graph.recipes()) == 30
+    assert graph.ingest(*recipes).added == graph.search().total == 30
     assert len(caplog.records) == 11
     assert graph.ingest(*recipes).unchanged == 30
 

@@ -42,6 +42,6 @@ def test_hermit_finds_the_vocabulary_and_a_recipe_consistent(cookbook, tmp_path)
     files = [*(bundled("ontology") / "vocabulary").glob("*.ttl"), tmp_path / "omelette.ttl"]
     triples = [quad.triple for file in files for quad in parse(path=file)]
     assert reason(triples, tmp_path) == []
-    egg_as_action = Triple(NamedNode(cookbook.recipes("omelette")[0].iri + "/i0"), RDF.type, CG.Action)
+    egg_as_action = Triple(NamedNode(cookbook.search("omelette").recipes[0].iri + "/i0"), RDF.type, CG.Action)
     with pytest.raises(owlready2.OwlReadyInconsistentOntologyError):
         reason([*triples, egg_as_action], tmp_path)

@@ -227,7 +227,9 @@ def test_a_process_mining_library_reads_the_event_log(lived_in, tmp_path):
     import pandas
     import rustxes
 
-    wanted = {each.id: [action.action for action in lived_in.flow(each.id).actions] for each in lived_in.recipes()}
+    wanted = {
+        each.id: [action.action for action in lived_in.flow(each.id).actions] for each in lived_in.search().recipes
+    }
     lived_in.export(tmp_path / "log.xes")
     read, _ = rustxes.import_xes(str(tmp_path / "log.xes"))
     table = pandas.read_csv(exported(lived_in, tmp_path, "event-log"), parse_dates=["time:timestamp"])

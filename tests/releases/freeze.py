@@ -57,7 +57,7 @@ def facts(graph):
         return {each.name: each.score for each in answer.suggestions}
 
     return {
-        "recipes": {each.id: each.title for each in graph.recipes()},
+        "recipes": {each.id: each.title for each in graph.search().recipes},
         "scones": [list(graph.flow("Scones").recipe.ingredients), list(graph.flow("Scones").recipe.steps)],
         "avoided": graph.avoided(),
         "lexicon": [each.name for each in graph.lexicon_extensions()],
@@ -112,7 +112,7 @@ def fill(graph):
     graph.correct_link("leek", None)
     graph.add_feedback("butter", "duck fat")
     graph.add_feedback("butter", "lard", recipe="Scones", accepted=False)
-    for listing in graph.recipes():
+    for listing in graph.search().recipes:
         if listing.title != PROCEDURE["title"] and (
             suggestions := graph.substitute(listing.id, "i1", top=1).suggestions
         ):

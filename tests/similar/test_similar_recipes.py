@@ -49,7 +49,7 @@ def test_the_file_of_a_stored_recipe_gives_what_the_stored_one_does(cookbook):
 def test_avoid_lists_exactly_the_nearest_clear_recipes(cookbook):
     ranked = cookbook.similar("Pound Cake", top=1000).similar
     clear = [each.title for each in ranked if cookbook.check(each.id, "egg").verdict == "clear"]
-    assert len(ranked) == len(cookbook.recipes()) - 1 > len(clear) and "Odd" not in clear
+    assert len(ranked) == cookbook.search().total - 1 > len(clear) and "Odd" not in clear
     assert titles(cookbook.similar("Pound Cake", top=1000, avoid="egg")) == clear
     [among_all] = (each for each in cookbook.similar_all(top=3, avoid="egg") if each.title == "Pound Cake")
     assert titles(among_all) == clear[:3]
@@ -58,7 +58,7 @@ def test_avoid_lists_exactly_the_nearest_clear_recipes(cookbook):
 def test_all_agrees_with_one_at_a_time(cookbook, cookbook_store):
     lines = run(cookbook_store, "similar", "--all", "--top", "2", "--format", "jsonl").stdout.splitlines()
     found = {each["title"]: [other["title"] for other in each["similar"]] for each in map(json.loads, lines)}
-    assert len(found) == len(cookbook.recipes())
+    assert len(found) == cookbook.search().total
     assert all(found[name] == titles(cookbook.similar(name, top=2)) for name in ("Scones", "Miso Soup"))
 
 

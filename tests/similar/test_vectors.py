@@ -24,7 +24,7 @@ def test_every_part_gives_its_vectors_by_iri(cookbook, kind, part):
     assert vectors.array.dtype == np.float32 and np.isfinite(vectors.array).all()
     assert all(iri.startswith("http") for iri in vectors.iris)
     if kind == "recipes":
-        assert set(vectors.iris) == {each.iri for each in cookbook.recipes()}
+        assert set(vectors.iris) == {each.iri for each in cookbook.search().recipes}
     elif kind in examples:
         assert vectors[examples[kind]].any()
 
@@ -72,7 +72,7 @@ def test_a_map_has_a_point_for_each_recipe_and_keeps_titles_as_text(cookbook):
         return {each[0].text: np.array([each.get("cx"), each.get("cy")], float) for each in circles}
 
     at = points(cookbook.map("recipes"))
-    assert len(at) == len(cookbook.recipes())
+    assert len(at) == cookbook.search().total
     cake, sponge, soup = (at[name] for name in ("Pound Cake", "Victoria Sponge", "Miso Soup"))
     assert np.linalg.norm(cake - sponge) < np.linalg.norm(cake - soup)
     assert "<b>&" in points(draw_map(ODD, "things", 0))

@@ -97,7 +97,7 @@ def reference(tmp_path_factory, table):
 
 def test_it_holds_the_same_statements(graph, reference):
     assert graph.triple_counts() == reference.triple_counts()
-    assert graph.recipes() == reference.recipes()
+    assert graph.search().recipes == reference.search().recipes
     assert graph.ingest(*RECIPES, source="notes").unchanged == len(RECIPES)
 
 

@@ -28,8 +28,8 @@ def test_a_second_writer_is_told_who_holds_the_store(store, tmp_path):
 def test_a_reader_sees_only_what_was_published(stocked, store):
     with Workspace(store).writing() as writer:
         writer.commit(Change().clear(RECIPES))
-        assert len(CookGraph(store).recipes()) == 2
-    assert stocked.recipes() == []
+        assert CookGraph(store).search().total == 2
+    assert stocked.search().total == 0
 
 
 def test_a_reader_does_not_wait_for_a_writer_that_is_changing_the_knowledge(stocked, store, monkeypatch):
@@ -37,7 +37,7 @@ def test_a_reader_does_not_wait_for_a_writer_that_is_changing_the_knowledge(stoc
     with Workspace(store).writing():
         (store / "lexicon").mkdir()
         (store / "lexicon" / "own.ttl").write_text("<https://example.org/a> a <https://example.org/B> .")
-        assert len(CookGraph(store).recipes()) == 2
+        assert CookGraph(store).search().total == 2
 
 
 def test_an_answer_being_read_outlives_later_writes_and_old_snapshots_go(graph, store):

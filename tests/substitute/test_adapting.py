@@ -8,7 +8,7 @@ from tests.samples import run
 
 def test_every_variant_is_a_valid_flow_that_owns_up_to_what_is_left(cookbook):
     avoid = "vegan", "gluten"
-    for listing in cookbook.recipes():
+    for listing in cookbook.search().recipes:
         adapted = cookbook.adapt(listing.id, avoid)
         assert faults(adapted.flow) == []
         assert bool(adapted.unsolved) == (cookbook.check(adapted.flow, avoid).verdict != "clear")

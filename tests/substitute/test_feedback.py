@@ -78,7 +78,7 @@ def test_swaps_in_other_recipes_count_too_and_their_recipes_stay_out(tmp_path, j
         assert "crouton" not in ranked(graph, SALAD, "walnuts")
         assert graph.import_feedback(jsonl(*swaps)).added == 5
         assert "crouton" in ranked(graph, SALAD, "walnuts")[:3]
-        assert graph.recipes() == []
+        assert graph.search().total == 0
         again = graph.import_feedback(jsonl(*swaps))
         assert (again.added, again.unchanged) == (0, 5)
 

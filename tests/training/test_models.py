@@ -31,7 +31,7 @@ def graph(trained, tmp_path):
 
 def test_runs_are_listed_shown_and_compared(trained, graph):
     listed = [json.loads(line) for line in run(trained, "models", "list", "--format", "jsonl").stdout.splitlines()]
-    hob, everything = len(list(graph.query("no-oven"))), len(graph.recipes())
+    hob, everything = len(list(graph.query("no-oven"))), graph.search().total
     assert [(each["name"], each["recipes"], each["in_use"]) for each in listed] == [
         ("default", everything, False),
         ("hob", hob, True),

@@ -56,7 +56,7 @@ def test_all_that_is_written_fits_the_shapes(graph):
 def test_from_scratch_knows_only_the_store_and_is_repeatable(copy, tmp_path):
     report = copy.train(from_scratch=True, **BRIEF)
     assert (report.started_from, report.model) == (None, copy.train(from_scratch=True, **BRIEF).model)
-    assert len(model_in_use(tmp_path / "copy").seen) == report.parts["flow"]["data"]["recipes"] < len(copy.recipes())
+    assert len(model_in_use(tmp_path / "copy").seen) == report.parts["flow"]["data"]["recipes"] < copy.search().total
     assert "creamed" in " ".join(copy.substitute("Pound Cake", "butter").suggestions[0].why)
 
 

@@ -22,6 +22,6 @@ class OnDemand(Base):
 
 def _parts() -> dict[str, tuple[str, str]]:
     """Return the module and the class that define each member."""
-    from kg.api.whole import CookGraph
+    from kg.web.graph import CookGraph
 
     return {name: (part.__module__, part.__name__) for part in CookGraph.__mro__[-2::-1] for name in vars(part)}

@@ -1,9 +1,9 @@
-"""The store over HTTP."""
+"""`CookGraph`, the public class: the API, and the web app that is built on it."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from kg.api.base import Base
+from kg.api import Api
 from kg.vocabulary import DEFAULT_BASE
 from kg.web.options import MEGABYTES, SECONDS, WORKERS, Access, QueryLimits
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 
-class Serving(Base):
-    """What `serve` runs."""
+class CookGraph(Api):
+    """A store of recipes, and all that the commands can do with it."""
 
     def web_app(
         self,
