@@ -2,7 +2,7 @@
 
 from kg.diets.avoid import Avoid, claimed
 from kg.diets.diets import Diets
-from kg.diets.following import FindRecipe
+from kg.diets.findings import FindRecipe
 from kg.diets.rdf import recipe_verdict_triples, verdict_triples
 from kg.diets.verdicts import RecipeCheck
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import Avoid, Concern, resolve
-from kg.diets.following import Finding, FindRecipe, Follower
+from kg.diets.findings import Finding, FindRecipe, Follower
 from kg.diets.judge import Judge
 from kg.diets.verdicts import CLEAR, Clue, FoodCheck, Level, RecipeCheck, Verdict, worst
 from kg.foods.contents import Contents

@@ -11,7 +11,7 @@ from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.diets import Diets
-from kg.diets.following import FindRecipe
+from kg.diets.findings import FindRecipe
 from kg.diets.judge import Judge
 from kg.diets.verdicts import Level
 from kg.foods.knowledge import Knowledge

@@ -71,13 +71,13 @@ class Linker:
         named = {word for start, end, _ in self._foods.spans(words) for word in words[start:end]}
         # And what the shorter name means, the lexicon knows better than a homonym does.
         is_broader = is_within and named <= set(name) and not self._foods.exact(name)
-        return "broad" if is_broader and not self._is_imitation(words) else None
+        return "broad" if is_broader and not self._lists["imitation"].within(words) else None
 
     def _broader(self, food: Food) -> Link | None:
         words, kinds = self._lists.stems(food.name), self._foods.ancestors(food)
-        is_new = not self._foods.known(food)
-        is_of_imitation = kinds and self._is_imitation(self._lists.stems(kinds[0].name))
-        if is_new and self._is_imitation(words) and not is_of_imitation:
+        is_new, imitation = not self._foods.known(food), self._lists["imitation"]
+        is_of_imitation = kinds and imitation.within(self._lists.stems(kinds[0].name))
+        if is_new and imitation.within(words) and not is_of_imitation:
             return None
         if not kinds:
             return self._by_ending(words)
@@ -103,9 +103,6 @@ class Linker:
         """What is left of a broken line, such as "mixed" or "1 ounce", names nothing."""
         last = words[-1:]
         return bool(last) and not self._foods.idle_positions(last) and not self._no_noun.within(last)
-
-    def _is_imitation(self, words: Words) -> bool:
-        return self._lists["imitation"].within(words)
 
     def _hits(self, words: Words, top: int) -> list["Hit"]:
         return self._foodon.search(words, top) if self._foodon else []

@@ -107,4 +107,4 @@ class Implications:
         is_applied = is_plural and passage.word(name.start - 1) in ("in", "and") and passage.is_applied(name.start)
         is_meant = lead.is_put_in or lead.is_definite or is_applied or (is_filled and is_plural)
         is_its_name = any(each.name.endswith(name.head) for each in self._accounts.foods_of(own))
-        return is_meant and passage.is_last(name.end) and not is_its_name
+        return is_meant and passage.is_last(name.end, ("mixture",)) and not is_its_name
