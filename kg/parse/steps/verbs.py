@@ -12,7 +12,7 @@ from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.remarks import RemarkFinder, RemarkSpan
 from kg.parse.steps.sentences import Sentence
 from kg.parse.steps.step_words import Manner
-from kg.parse.steps.syntax import bundled_tags
+from kg.parse.steps.syntax import Dependency, bundled_tags
 
 UNKNOWN_ACTION = "prepare"
 """The action of a verb that the lexicon lacks."""
@@ -287,8 +287,8 @@ class VerbFinder(RemarkFinder):
             return Verb(index, *label)  # "I fried the onions and added the rice."
         is_served = bool(self.verbs) and self.verbs[-1].action == "serve" and self.after == "with"
         may_be_done = before in ("is", "are", "was", "were", "get", "gets", "then") and base != "make"
-        dependencies = map(sentence.dependency, range(len(sentence.words)))
-        is_done = may_be_done and (_says_how(sentence.word(label[0])) or ("nsubjpass", index) in dependencies)
+        subject, dependencies = Dependency("nsubjpass", index), map(sentence.dependency, range(len(sentence.words)))
+        is_done = may_be_done and (_says_how(sentence.word(label[0])) or subject in dependencies)
         follows_passive = bool(self.verbs) and self.verbs[-1].form is Form.PASSIVE
         goes_on = follows_passive and before in ("and", "then", ",") and sentence.dependency(index).label == "conj"
         return Verb(index, *label, Form.PASSIVE) if is_served or is_done or goes_on else None
