@@ -75,7 +75,7 @@ class Implications:
             start, is_second, first = before + 1, passage.word(before) in ("or", "/"), passage.word(before - 1)
             # Neither "a regular pan", nor "or any dairy-free kind", nor "sweetened or plain".
             lasts = (at for at in range(start, end) if words[at] in usual and "free" not in words[start:at])
-            at = next((n for n in lasts if words[n] == "not" or passage.is_last(n + 1, lists["offers"])), None)
+            at = next((n for n in lasts if words[n] == "not" or passage.is_last(n + 1, lists["offers"].single)), None)
             is_usual = at is not None and not lists["imitation"].within(words[start:at])
             is_variety = is_second and first in self._lexicon.view(LeadWords).passed and first not in usual
             if start < end and not is_variety and (is_usual or (is_second and own)):
