@@ -145,7 +145,7 @@ class NameFinder:
         is_command = words[at] in self._steps.food_verbs and passage.opens_clause(at) and not dish  # "Butter pan."
         if claim and (claim > food_length or self._claims.at(words, at + claim)):
             yield self._claimed(passage, at)
-        elif length <= 1 and not food and (verb := self._coatings.get(words[at])):
+        elif length <= 1 and not (food or phrase) and (verb := self._coatings.get(words[at])):
             form: WordForm = "participle" if words[at].endswith("ed") else "verb"
             yield FoundName("food", passage, at, at + 1, self._foods.food(verb), form)
         elif not length:
