@@ -4,6 +4,7 @@ python benchmarks/prn_starter.py STORE --output kg/data/prn/starter.safetensors
 """
 
 import argparse
+import gc
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -53,9 +54,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("store", type=Path)
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=6)
     arguments = parser.parse_args()
+    gc.disable()  # The collector would go through all the flows again and again.
     flows = [stored.flow for stored in Workspace(arguments.store).flows()]
+    gc.freeze()
+    gc.enable()
     train(flows, arguments.output, arguments.epochs)
 
 
