@@ -18,8 +18,8 @@ import numpy as np
 from kg.diets import Avoid
 from kg.readers import read_json_lines
 from kg.substitute.model import starter
-from kg.substitute.questions import read_asked
-from kg.substitute.ranking import Asking, Ranker
+from kg.substitute.questions import read_questions
+from kg.substitute.ranking import Ranker, SubstitutionSession
 from kg.workspace.workspace import Workspace
 
 
@@ -29,10 +29,10 @@ def label(case: dict, name: str) -> str:
     return next(matching, "other")
 
 
-def report(title: str, asking: Asking, cases: list) -> None:
+def report(title: str, session: SubstitutionSession, cases: list) -> None:
     lists, levels = [], Counter()
     for case in cases:
-        top = asking.answer(case.flow, case.ingredient).suggestions
+        top = session.answer(case.flow, case.ingredient).suggestions
         lists.append([label(case.record, each.name) for each in top])
         levels.update(zip((each.confidence for each in top), lists[-1], strict=True))
     first, three = mean(each[:1] == ["good"] for each in lists), mean(each.count("good") / 3 for each in lists)
@@ -43,13 +43,13 @@ def report(title: str, asking: Asking, cases: list) -> None:
 def main(path: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         workspace, model = Workspace(folder), starter()
-        cases = list(read_asked((record for _, record in read_json_lines(path)), workspace))
+        cases = list(read_questions((record for _, record in read_json_lines(path)), workspace))
         order = np.random.default_rng(0).permutation(len(model.flow.terms))
         shuffled = replace(model.flow, arrays={name: rows[order] for name, rows in model.flow.arrays.items()})
         for title, each in (("starter", model), ("shuffled", replace(model, flow=shuffled, id=""))):
             ranker = Ranker(each, workspace.knowledge, Avoid())
             for method in ("flow", "blend"):
-                report(f"{title}, {method}", Asking(ranker, lambda food: (), 3, method), cases)
+                report(f"{title}, {method}", SubstitutionSession(ranker, lambda food: (), 3, method), cases)
 
 
 if __name__ == "__main__":

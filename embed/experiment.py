@@ -12,13 +12,10 @@ import numpy as np
 
 from embed.common.progress import TrainingProgress
 from embed.flow import hidden
-from embed.flow.corpus import Corpus
+from embed.flow.corpus import VALIDATION_RECIPES, Corpus, foods_of, part, shuffled
 from embed.flow.hidden import HiddenFoodRanker, rank_hidden
-from embed.flow.rows import EvaluationResult, RankMeasures, TrainingRecord
+from embed.flow.rows import STOCK_ROWS, EvaluationResult, RankMeasures, TrainingRecord
 from embed.flow.settings import EatPimSettings, TrainingSettings
-from embed.flow.shape import with_distinct_foods
-from embed.flow.splits import VALIDATION_RECIPES, foods_of, part, shuffled
-from embed.flow.triples import TripleGraph
 from embed.flow.vectors import EATPIM, FLOW, NO_FLOW, PATHS, FlowVectors
 
 TRAINING, VALIDATION = 0.70, 0.15
@@ -26,12 +23,10 @@ REVEALED = 0.7
 """The share of a held-back recipe's foods that the paper's protocol puts into training, as membership triples."""
 _TRIPLES = TrainingSettings(epochs=12, batch_size=2048, learning_rate=0.03, negatives=16, weight_decay=0)
 SETTINGS: dict[str, TrainingSettings] = {
-    **dict.fromkeys(("distmult", "complex", "rotate", "transe"), _TRIPLES),
+    **dict.fromkeys(STOCK_ROWS, _TRIPLES),
     "gat": replace(_TRIPLES, dimension=50),
-    "transe-path": EatPimSettings(),
-    "eatpim": EatPimSettings(),
-    "slot-no-flow": TrainingSettings(),
-    "slot": TrainingSettings(),
+    **dict.fromkeys(("transe-path", "eatpim"), EatPimSettings()),
+    **dict.fromkeys(("slot-no-flow", "slot"), TrainingSettings()),
 }
 """The rows that are trained by gradient."""
 _LAYOUTS = {"transe-path": PATHS, "eatpim": EATPIM, "slot-no-flow": NO_FLOW, "slot": FLOW}
@@ -58,7 +53,7 @@ class Experiment:
         progress: TrainingProgress | None = None,
     ) -> None:
         order = sorted(shuffled(corpus.flows, f"split {seed}"), key=unseen.__contains__)
-        self.corpus = replace(corpus, flows={recipe: with_distinct_foods(corpus.flows[recipe]) for recipe in order})
+        self.corpus = replace(corpus, flows={recipe: corpus.flows[recipe].with_distinct_foods() for recipe in order})
         self.seed, self.progress = seed, progress
         shared = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}
         self.settings = {
@@ -118,7 +113,7 @@ class Experiment:
         return {key: [food for food in flow.foods if draw.random() < REVEALED] for key, flow, draw in held}
 
     def _train(self, row: str, leaks: bool) -> tuple[Any, TrainingRecord]:
-        from embed.pykeen.baselines import fit_baseline
+        from embed.pykeen.baselines import TripleGraph, fit_baseline
         from embed.pykeen.training import train_vectors
 
         members = self.revealed if leaks else {}

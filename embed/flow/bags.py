@@ -15,7 +15,6 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from embed.flow.corpus import FlowGraph, FoodFacts, FoodName
-from embed.flow.shape import consumers, contents, meetings, node_weights, paths
 
 MOST_GATES = 4
 _KINDS, _FIRST_ACTIONS, _LATER_ACTIONS = 4, 4, 8
@@ -52,7 +51,6 @@ def _food_terms(key: str, facts: FoodFacts) -> tuple[str, ...]:
 
 
 def food_bag(key: str, facts: Facts) -> Bag:
-    """Return the bag of a food."""
     return [BagPart(food_terms(key, facts))]
 
 
@@ -80,7 +78,7 @@ def title_bag(words: Sequence[str]) -> Bag:
 
 def paper_bag(flow: FlowGraph) -> Bag:
     """Return a part for each node, weighted as EaT-PIM's Algorithm 1 does."""
-    nodes = zip(node_terms(flow), node_weights(flow), strict=True)
+    nodes = zip(node_terms(flow), flow.node_weights(), strict=True)
     return [BagPart([term], (term,), weight) for term, weight in nodes]
 
 
@@ -98,7 +96,7 @@ def dish_bag(flow: FlowGraph, facts: Facts) -> Bag:
 
 def _ingredients(flow: FlowGraph, facts: Facts) -> Iterator[BagPart]:
     total = math.fsum(flow.grams)
-    for place, (food, path) in enumerate(zip(flow.foods, paths(flow), strict=True)):
+    for place, (food, path) in enumerate(zip(flow.foods, flow.paths(), strict=True)):
         keys = [flow.actions[action] for action in path[:_FIRST_ACTIONS]]
         terms = [*food_terms(food, facts), f"has {food}", *(f"treated {food} {key}" for key in dict.fromkeys(keys))]
         if share := total and flow.grams[place] / total:
@@ -114,7 +112,7 @@ def _ingredients(flow: FlowGraph, facts: Facts) -> Iterator[BagPart]:
 
 
 def _actions(flow: FlowGraph) -> Iterator[BagPart]:
-    results = contents(flow)[len(flow.foods) + len(flow.equipment) :]
+    results = flow.contents()[flow.leaves :]
     for place, key in enumerate(flow.actions):
         terms = [f"does {key}"]
         if flow.minutes and flow.minutes[place]:
@@ -136,9 +134,8 @@ class FlowPlaces:
     """Describes the places of one flow. A place never names its own food, nor its grams, which depend on the food."""
 
     def __init__(self, flow: FlowGraph) -> None:
-        self._flow, self._leaves = flow, len(flow.foods) + len(flow.equipment)
-        self._paths, self._consumers, self._contents = paths(flow), consumers(flow), contents(flow)
-        self._alone = meetings(flow)
+        self._flow, self._paths, self._alone = flow, flow.paths(), flow.meetings()
+        self._consumers, self._contents = flow.consumers(), flow.contents()
         self._company = {food: f"with {food}" for food in flow.foods[:_MOST_OTHERS]}
         self._recipe = _spread([f"amid {key}" for key in dict.fromkeys(flow.actions + flow.equipment)], "recipe")
 
@@ -174,7 +171,7 @@ class FlowPlaces:
         if path[alone:]:
             action, key = path[alone], keys[alone]
             singles = min(sum(self._contents[node].bit_count() == 1 for node in flow.inputs[action]), 6)
-            share = 4 * self._contents[self._leaves + action].bit_count() // len(flow.foods)
+            share = 4 * self._contents[flow.leaves + action].bit_count() // len(flow.foods)
             terms += [f"meets {key}", f"meets {key} {singles}", f"meets {' then '.join(keys[alone : alone + 2])}"]
             terms += [f"mixture {share}", f"when {5 * action // len(flow.actions)}"]
         return list(dict.fromkeys(terms))
@@ -185,7 +182,7 @@ class FlowPlaces:
         for node in flow.inputs[action][:_MOST_OTHERS]:
             inside = self._contents[node]
             if inside.bit_count() > 1:
-                terms.append(f"joins {flow.actions[node - self._leaves]}")
+                terms.append(f"joins {flow.actions[node - flow.leaves]}")
             elif inside and (food := flow.foods[inside.bit_length() - 1]) != flow.foods[leaf]:
                 terms.append(f"beside {food}")
         return terms
@@ -194,3 +191,8 @@ class FlowPlaces:
 def _spread(terms: Sequence[str], gate: str) -> BagPart:
     """Divide by the root of the number of terms, so that many do not drown few."""
     return BagPart(terms, (gate,), max(len(terms), 1) ** -0.5)
+
+
+def output_term(recipe: str, flow: FlowGraph | None) -> str:
+    """Return the term of a recipe's learned output, which no longer counts once the flow has changed."""
+    return f"output {recipe} {flow.fingerprint() if flow else ''}"

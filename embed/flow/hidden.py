@@ -9,12 +9,11 @@ import numpy as np
 
 from embed.common.arrays import Flags, Floats, Ints, numbered, unit
 from embed.common.intervals import Interval, resampled_means
-from embed.flow.bags import Facts
+from embed.flow.bags import Facts, output_term
 from embed.flow.corpus import FlowGraph
-from embed.flow.errors import LearningError
 from embed.flow.rows import HITS
-from embed.flow.shape import with_distinct_foods
-from embed.flow.vectors import FlowVectors, output_term
+from embed.flow.settings import LearningError
+from embed.flow.vectors import FlowVectors
 
 HiddenFoodRanker: TypeAlias = Callable[[str, FlowGraph], Floats]
 """From a recipe's id and flow to (foods, candidates) scores. Row i may not depend on the flow's food i."""
@@ -35,7 +34,6 @@ class Ranks:
     """How many candidates scored the same, the answer included."""
 
     def where(self, chosen: Flags) -> "Ranks":
-        """The ranks of some of the questions."""
         return Ranks(self.recipes[chosen], self.better[chosen], self.tied[chosen])
 
     def reciprocals(self) -> Floats:
@@ -50,7 +48,6 @@ class Ranks:
         return np.clip((top - self.better) / self.tied, 0, 1)
 
     def mrr(self) -> float:
-        """The mean reciprocal rank."""
         return float(self.reciprocals().mean())
 
     def estimates(self, seed: int) -> dict[str, Interval]:
@@ -67,7 +64,7 @@ def rank_hidden(ranker: HiddenFoodRanker, flows: Mapping[str, FlowGraph], candid
     columns = numbered(candidates)
     recipes, better, tied = [], [], []
     for number, (recipe, listed) in enumerate(flows.items()):
-        flow = with_distinct_foods(listed)
+        flow = listed.with_distinct_foods()
         scores, answers = ranker(recipe, flow), [columns[food] for food in flow.foods]
         if np.isnan(scores).any():
             raise LearningError(f"A score for the recipe {recipe!r} is not a number.")

@@ -11,20 +11,9 @@ PROTOCOLS = {
 }
 KEPT_PROTOCOLS = {"seen": "the model was trained on the test recipes, so its figures show memory"}
 """For a kept model that has seen all of a selection."""
-ROWS = (
-    "popularity",
-    "cooccurrence",
-    "distmult",
-    "complex",
-    "rotate",
-    "transe",
-    "gat",
-    "transe-path",
-    "eatpim-path",
-    "eatpim",
-    "slot-no-flow",
-    "slot",
-)
+STOCK_ROWS = ("distmult", "complex", "rotate", "transe")
+_FLOW_ROWS = ("transe-path", "eatpim-path", "eatpim", "slot-no-flow", "slot")
+ROWS = ("popularity", "cooccurrence", *STOCK_ROWS, "gat", *_FLOW_ROWS)
 QUICK_ROWS = ("popularity", "cooccurrence", "eatpim", "slot")
 CPU_SECONDS = 600.0
 """What each row may spend on training, unless told otherwise."""

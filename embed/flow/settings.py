@@ -1,13 +1,19 @@
-"""What can be chosen about training. The defaults were tuned on validation splits."""
+"""What can be chosen about training, and its errors. The defaults were tuned on validation splits."""
 
 import math
 from dataclasses import dataclass, fields
 from typing import Any
 
-from embed.flow.errors import LearningError
-
 _MAY_BE_ZERO = ("seed", "dropout", "weight_decay")
 _BELOW = {"seed": 2**32, "dropout": 1, "dimension": 4097, "hidden": 4097, "negatives": 4097, "batch_size": 65_537}
+
+
+class LearningError(Exception):
+    """The settings or the data cannot work."""
+
+
+class CheckpointError(LearningError):
+    """A checkpoint is damaged, or belongs to other data or settings."""
 
 
 def check_ranges(settings: Any) -> None:

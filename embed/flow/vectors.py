@@ -11,7 +11,6 @@ from embed.common.arrays import Floats, Tensors, numbered, unit
 from embed.flow import bags
 from embed.flow.bags import Bag, BagPart, Facts, FlowPlaces
 from embed.flow.corpus import FlowGraph, FoodName
-from embed.flow.shape import fingerprint, paths
 
 FLOW, EATPIM, FOODS = "flow", "eatpim", "foods"
 """The layouts: the flow model's triples, the EaT-PIM paper's, and the food vectors of any other model."""
@@ -50,12 +49,10 @@ class FlowVectors:
 
     @property
     def dimension(self) -> int:
-        """The length of its vectors."""
         return int(self.arrays["table"].shape[1])
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        """The row of each term."""
         return numbered(self.terms)
 
     @cached_property
@@ -141,7 +138,7 @@ class FlowVectors:
 
     def learned_output(self, recipe: str | None, flow: FlowGraph) -> Floats | None:
         """Return the vector that EaT-PIM learned for a recipe, if it was trained on it as it now is."""
-        term = output_term(recipe or "", flow)
+        term = bags.output_term(recipe or "", flow)
         return np.ravel(self.look_up([term])) if term in self.rows else None
 
     def guessed_outputs(self, flow: FlowGraph, facts: Facts) -> Floats:
@@ -187,7 +184,7 @@ class FlowVectors:
     def by_path(self, flow: FlowGraph, foods: Floats, targets: Floats) -> Floats:
         """Return, for each leaf, minus the squared distance to the target from each food plus the leaf's actions."""
         actions = self.look_up(f"does {key}" for key in flow.actions)
-        wanted = targets - np.array([actions[path].sum(axis=0) for path in paths(flow)])
+        wanted = targets - np.array([actions[path].sum(axis=0) for path in flow.paths()])
         scores: Floats = 2 * wanted @ foods.T - np.square(foods).sum(axis=1)
         return scores - np.square(wanted).sum(axis=1, keepdims=True)
 
@@ -197,8 +194,3 @@ class FlowVectors:
     @staticmethod
     def _others(flow: FlowGraph, leaves: Iterable[int]) -> Floats:
         return np.array([[food != flow.foods[leaf] for food in flow.foods] for leaf in leaves], np.float32)
-
-
-def output_term(recipe: str, flow: FlowGraph | None) -> str:
-    """Return the term of a recipe's learned output, which no longer counts once the flow has changed."""
-    return f"output {recipe} {fingerprint(flow) if flow else ''}"

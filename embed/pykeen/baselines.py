@@ -1,10 +1,12 @@
 """The baselines of the paper's Table 1: PyKEEN's stock interactions, on flows with explicit intermediate nodes."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from pykeen.models import ERModel
 from pykeen.nn import Embedding, Interaction, Representation
@@ -13,20 +15,79 @@ from pykeen.sampling import BasicNegativeSampler
 from pykeen.triples import CoreTriplesFactory
 from torch import Tensor, nn
 
-from embed.common.arrays import Floats
+from embed.common.arrays import Floats, Ints, numbered
 from embed.common.progress import TrainingProgress
-from embed.flow.corpus import FlowGraph
+from embed.flow.corpus import MATCH, Corpus, FlowGraph, foods_of
 from embed.flow.hidden import HiddenFoodRanker
 from embed.flow.rows import TrainingRecord
 from embed.flow.settings import TrainingSettings
-from embed.flow.shape import consumers
-from embed.flow.triples import TripleGraph
 from embed.pykeen.graph_attention import EntityEncoder, RelationEncoder
 from embed.pykeen.training import fit, seeded, with_enough_steps
 
-_FILTERS = 8
 _SPREAD = 0.1
 """The standard deviation of a new vector's entries."""
+
+
+class TripleGraph:
+    """(input, action, result) for every edge, (food, ingredientOf, output) for every member, and FoodOn's triples.
+
+    Of a `held` recipe it has only the edges that no food is on, and the membership of the foods that `members` gives.
+    So it knows as much about that recipe's foods as EaT-PIM does, and never the triple that it will be asked for.
+    """
+
+    def __init__(self, training: Corpus, held: Mapping[str, FlowGraph], members: Mapping[str, Sequence[str]]) -> None:
+        self.foods = numbered(sorted(set(foods_of(training.flows)).union(*members.values())))
+        """The foods are the first entities."""
+        self.size = len(self.foods)
+        self.relations: dict[str, int] = {}
+        self.first_results: dict[str, int] = {}
+        """For each recipe, the entity that is the result of its first action. The other results follow."""
+        self.others: dict[str, int] = {}
+        """Equipment and classes."""
+        edges, facts = [], []
+        for recipe, flow in {**training.flows, **held}.items():
+            edges += self._edges(recipe, flow, with_foods=recipe not in held)
+            output = self.first_results[recipe] + len(flow.actions) - 1
+            foods = members[recipe] if recipe in held else dict.fromkeys(flow.foods)
+            facts += [(self.foods[food], self._relation(" ingredientOf"), output) for food in foods]
+        for head, kind, tail in training.triples:
+            if kind != MATCH or head in self.foods:
+                entity = self.foods[head] if kind == MATCH else self._other(head)
+                facts.append((entity, self._relation(f" {kind}"), self._other(tail)))
+        self.triples = np.array(edges + facts, dtype=np.int64)
+        self.flow_edges = self.triples[: len(edges)]
+
+    def with_two_steps(self) -> Ints:
+        """Return (head, relation, second relation, tail) for each triple and each path of two flow edges."""
+        edges, into = self.flow_edges.tolist(), defaultdict(list)
+        for head, action, tail in edges:
+            into[tail].append((head, action))
+        longer = [(far, first, action, tail) for head, action, tail in edges for far, first in into[head]]
+        direct = np.insert(self.triples, 2, len(self.relations), axis=1)
+        return np.concatenate([direct, np.array(longer, np.int64).reshape(-1, 4)])
+
+    def _edges(self, recipe: str, flow: FlowGraph, with_foods: bool) -> list[tuple[int, int, int]]:
+        tools = [self._other(key) for key in flow.equipment]
+        first = self.first_results[recipe] = self.size
+        self.size += len(flow.actions)
+        nodes = [*(self.foods[food] if with_foods else -1 for food in flow.foods), *tools, *range(first, self.size)]
+        actions = [self._relation(key) for key in flow.actions]
+        return [
+            (nodes[node], actions[action], first + action)
+            for action, inputs in enumerate(flow.inputs)
+            for node in inputs
+            if nodes[node] >= 0
+        ]
+
+    def _relation(self, key: str) -> int:
+        """The keys of relations that are not actions begin with a space, which no action's does."""
+        return self.relations.setdefault(key, len(self.relations))
+
+    def _other(self, key: str) -> int:
+        if key not in self.others:
+            self.others[key] = self.size
+            self.size += 1
+        return self.others[key]
 
 
 class Baseline:
@@ -79,7 +140,7 @@ class Baseline:
         @torch.no_grad()
         def rank(recipe: str, flow: FlowGraph) -> Floats:
             actions = [self.graph.relations.get(key, -1) for key in flow.actions]
-            entries = [taken[0] for taken in consumers(flow)[: len(flow.foods)]]
+            entries = [taken[0] for taken in flow.consumers()[: len(flow.foods)]]
             if learned:
                 results = [entities[self.graph.first_results[recipe] + entry] for entry in entries]
             else:
@@ -161,12 +222,12 @@ def fit_baseline(
             return stage, records[0]
         settings = replace(settings, learning_rate=settings.learning_rate / 10)
         turned = RelationEncoder(stage.relations(None).detach().cpu())
-        encoder = EntityEncoder(graph, table(stage.entities(None).detach().cpu()), turned)
+        encoder = EntityEncoder(graph.with_two_steps(), table(stage.entities(None).detach().cpu()), turned)
         stage = Baseline(graph, TransEInteraction(p=2), encoder, turned)
         records.append(stage.train(settings, validate, progress))
         with torch.no_grad():
             tables = (table(each(None).cpu()) for each in (stage.entities, stage.relations))
-            stage = Baseline(graph, Convolution(embedding_dim=settings.dimension, num_filters=_FILTERS), *tables)
+            stage = Baseline(graph, Convolution(embedding_dim=settings.dimension, num_filters=8), *tables)
         records.append(stage.train(settings, validate, progress))
     totals = {key: sum(getattr(each, key) for each in records) for key in ("epochs", "seconds")}
     return stage, replace(records[2], parameters=records[1].parameters + records[2].parameters, **totals)
@@ -184,7 +245,6 @@ class Convolution(ConvKBInteraction):
         nn.init.zeros_(self.linear.bias)
 
     def forward(self, h: Tensor, r: Tensor, t: Tensor) -> Tensor:
-        """The same score."""
         assert self.conv.bias is not None
         a, b, c = self.conv.weight.view(-1, 3, 1).unbind(dim=1)
         maps = a * h[..., None, :] + (b * r[..., None, :] + c * t[..., None, :] + self.conv.bias[:, None])

@@ -1,10 +1,11 @@
 """A PyKEEN triples factory that also knows the bag of terms behind each entity."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -12,29 +13,52 @@ import numpy as np
 import torch
 from pykeen.triples import TriplesFactory
 from pykeen.triples.splitting import normalize_ratios
+from torch import Tensor
 
 from embed.common.arrays import numbered
 from embed.flow import bags
-from embed.flow.bags import Bag, BagPart, FlowPlaces
+from embed.flow.bags import MOST_GATES, Bag, BagPart, FlowPlaces
 from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph
-from embed.flow.shape import paths
-from embed.flow.vectors import (
-    AT_PLACE,
-    EATPIM,
-    FLOW,
-    KIND_OF,
-    MEMBER,
-    NO_FLOW,
-    OF_DISH,
-    PATHS,
-    REPLACED_BY,
-    TITLED,
-    output_term,
-)
-from embed.pykeen.packing import PackedBags
+from embed.flow.vectors import AT_PLACE, EATPIM, FLOW, KIND_OF, MEMBER, NO_FLOW, OF_DISH, PATHS, REPLACED_BY, TITLED
 
 RELATIONS = (MEMBER, MATCH, SUBCLASS, AT_PLACE, TITLED, OF_DISH, REPLACED_BY, KIND_OF)
 """They have the first ids. Any higher one is an action."""
+
+
+class PackedBags:
+    """Takes bags one at a time, and numbers their terms and gates. Gate 0 is no gate."""
+
+    def __init__(self) -> None:
+        self.terms: dict[str, int] = defaultdict(count().__next__)
+        self._gate_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self.entries, self.weights = array("i"), array("f")
+        """The term of each entry, and the weight of each part."""
+        self.entry_counts, self.part_counts, self._part_gates = array("i"), array("i"), array("i")
+
+    def __len__(self) -> int:
+        return len(self.part_counts)
+
+    def add(self, bag: Bag) -> None:
+        number = self.terms.__getitem__
+        for terms, gates, weight in bag:
+            self.entries.extend(map(number, terms))
+            self.entry_counts.append(len(terms))
+            self._part_gates.append(self._gate_sets[gates])
+            self.weights.append(weight)
+        self.part_counts.append(len(bag))
+
+    def gates(self) -> list[str]:
+        return sorted({gate for gates in self._gate_sets for gate in gates})
+
+    def gate_table(self, numbers: dict[str, int]) -> tuple[Tensor, Tensor]:
+        """Return the distinct sets of gates, padded with 0, and the set of each part."""
+        sets = [[numbers[gate] for gate in gates] + [0] * (MOST_GATES - len(gates)) for gates in self._gate_sets]
+        return torch.tensor(sets), torch.from_numpy(np.frombuffer(self._part_gates, np.int32))
+
+    def uses(self) -> list[int]:
+        """Return how often each term occurs."""
+        pieces = np.array_split(np.frombuffer(self.entries, np.int32), 16)  # `bincount` copies to 64 bits.
+        return [*map(int, np.sum([np.bincount(piece, minlength=len(self.terms)) for piece in pieces], axis=0))]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,13 +100,12 @@ class FlowEntities:
         if labels.recipe is None:
             self._entity("end", [])  # PyKEEN counts the entities by the last that has a label.
 
-    def triples(self) -> tuple[torch.Tensor, torch.Tensor]:
+    def triples(self) -> tuple[Tensor, Tensor]:
         """Return the triples, and for each the number of its recipe, or -1."""
         triples = np.frombuffer(self._triples, np.int64).reshape(-1, 3)
         return torch.from_numpy(triples), torch.from_numpy(np.frombuffer(self._owners, np.int32))
 
     def relation_labels(self) -> dict[str, int]:
-        """Return the id of each relation by its label."""
         action, labels = self.labels.action, self.labels.relations
         return {labels.get(name, name.replace("does ", action)): number for name, number in self.relations.items()}
 
@@ -105,7 +128,7 @@ class FlowEntities:
         actions = parts[len(parts) - len(flow.actions) :]
         heads = {f"{recipe}/a{len(flow.actions) - 1}": (parts[:-1], flow.foods)}
         if self.layout == PATHS:
-            ways = ([parts[leaf], *(actions[n] for n in path[:-1])] for leaf, path in enumerate(paths(flow)))
+            ways = ([parts[leaf], *(actions[n] for n in path[:-1])] for leaf, path in enumerate(flow.paths()))
             heads = {
                 f"{recipe}/i{leaf}": ([BagPart(part.terms) for part in way], flow.foods[leaf : leaf + 1])
                 for leaf, way in enumerate(ways)
@@ -115,7 +138,7 @@ class FlowEntities:
             self._state(head, f"does {flow.actions[-1]}", output)
 
     def _add_members(self, recipe: str, flow: FlowGraph | None, foods: Sequence[str]) -> int:
-        output = self._own(recipe, [BagPart([output_term(recipe, flow)])])
+        output = self._own(recipe, [BagPart([bags.output_term(recipe, flow)])])
         for food in dict.fromkeys(foods):
             self._state(output, MEMBER, self._food(food))
         return output
@@ -185,15 +208,9 @@ class FlowTriplesFactory(TriplesFactory):
 
     def clone_and_exchange_triples(self, *arguments: Any, **options: Any) -> Self:
         """Keep the bags through `split` and `new_with_restriction`."""
-        plain = super().clone_and_exchange_triples(*arguments, **options)
-        return type(self)(
-            plain.mapped_triples,
-            plain.entity_to_id,
-            plain.relation_to_id,
-            create_inverse_triples=plain.create_inverse_triples,
-            metadata=plain.metadata,
-            entities=self.entities,
-        )
+        clone = copy(self)
+        vars(clone).update(vars(super().clone_and_exchange_triples(*arguments, **options)))
+        return clone
 
     def split(self, ratios: Any = 0.8, *, random_state: Any = None, **options: Any) -> Any:
         """Split as PyKEEN does, or in the `flow` layout by whole recipes.
@@ -213,7 +230,7 @@ class FlowTriplesFactory(TriplesFactory):
         parts = ((start <= drawn) & (drawn < end) & (is_place | bool(start == 0)) for start, end in ends)
         return [self.clone_and_exchange_triples(self.mapped_triples[part]) for part in parts]
 
-    def part_weights(self) -> torch.Tensor:
+    def part_weights(self) -> Tensor:
         """Return the weight of every part, with 0 for a food of EaT-PIM whose membership triple is not in this factory.
 
         A model is built from the training factory, so a held-out ingredient cannot reach it through the flow.

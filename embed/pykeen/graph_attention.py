@@ -1,7 +1,5 @@
 """The encoder of Nathani et al., "Learning Attention-based Embeddings for Relation Prediction in Knowledge Graphs"."""
 
-from collections import defaultdict
-
 import numpy as np
 import torch
 from pykeen.nn import Representation
@@ -9,10 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from embed.common.arrays import Ints
-from embed.flow.triples import TripleGraph
-from embed.pykeen.packing import Runs, distinct
-
-HEADS = 2
+from embed.pykeen.representation import Runs, distinct, unsaved
 
 
 class _Attention(nn.Module):
@@ -53,17 +48,14 @@ class EntityEncoder(Representation):
     graph that the entities asked for depend on is computed.
     """
 
-    edges: Tensor
-
-    def __init__(self, graph: TripleGraph, inputs: Representation, relations: RelationEncoder) -> None:
+    def __init__(self, edges: Ints, inputs: Representation, relations: RelationEncoder) -> None:
         (size,) = inputs.shape
         super().__init__(max_id=inputs.max_id, shape=size, unique=False)
         self.inputs, self.relations = inputs, relations
-        self.layers = nn.ModuleList([_Attention(size, HEADS), _Attention(size, 1)])
+        self.layers = nn.ModuleList([_Attention(size, heads=2), _Attention(size, heads=1)])
         self.skip = nn.Parameter(torch.eye(size))
-        edges = _with_two_steps(graph)
-        self.runs = Runs(np.bincount(edges[:, 3], minlength=graph.size).tolist())
-        self.register_buffer("edges", torch.from_numpy(edges[np.argsort(edges[:, 3], kind="stable")]), persistent=False)
+        self.runs = Runs(np.bincount(edges[:, 3], minlength=self.max_id).tolist())
+        self.edges = unsaved(torch.from_numpy(edges[np.argsort(edges[:, 3], kind="stable")]))
 
     def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
         if indices is None:
@@ -85,15 +77,3 @@ class EntityEncoder(Representation):
         paths = functional.embedding_bag(edges[:, 1:3], functional.pad(relations, (0, 0, 0, 1)), mode="sum")
         own = below.index_select(0, places[: len(entities)])
         return layer.forward(own, layer.neighbour(below).index_select(0, places[len(entities) :]), paths, owners)
-
-
-def _with_two_steps(graph: TripleGraph) -> Ints:
-    """(head, relation, second relation, tail) for each triple and each path of two flow edges."""
-    nothing = len(graph.relations)
-    into = defaultdict(list)
-    for head, action, tail in graph.flow_edges.tolist():
-        into[tail].append((head, action))
-    longer = [
-        (far, first, action, tail) for head, action, tail in graph.flow_edges.tolist() for far, first in into[head]
-    ]
-    return np.concatenate([np.insert(graph.triples, 2, nothing, axis=1), np.array(longer, np.int64).reshape(-1, 4)])

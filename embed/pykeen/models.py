@@ -15,8 +15,7 @@ from torch.nn import functional
 
 from embed.flow.vectors import AT_PLACE, EATPIM, FLOW, MEMBER, NO_FLOW, PATHS, SHARPNESS, UNSEEN_COUNT, FlowVectors
 from embed.pykeen.factory import RELATIONS, FlowTriplesFactory
-from embed.pykeen.packing import distinct
-from embed.pykeen.representation import BagRepresentation, RowRepresentation
+from embed.pykeen.representation import BagRepresentation, RowRepresentation, distinct, unsaved
 
 _MOST_TERMS = 48_000
 _TITLE_WORTH = 5
@@ -70,7 +69,6 @@ class FlowModel(ERModel[Tensor, Tensor, Tensor]):  # type: ignore[no-untyped-cal
     loss_default_kwargs: ClassVar[Mapping[str, Any]] = {}
     layouts: ClassVar[tuple[str, ...]] = (FLOW, NO_FLOW)
     learns_gates: ClassVar[bool] = True
-    tail_counts: Tensor
 
     def __init__(
         self,
@@ -110,7 +108,7 @@ class FlowModel(ERModel[Tensor, Tensor, Tensor]):  # type: ignore[no-untyped-cal
         uses = torch.bincount(tails[is_use], minlength=self.num_entities)
         counts = Counter({key: int(uses[food]) for key, food in factory.entities.food_ids.items()})
         self.food_counts = dict(counts + Counter(start.counts if start else {}))
-        self.register_buffer("tail_counts", (kinds * self.num_entities + tails).sort().values, persistent=False)
+        self.tail_counts = unsaved((kinds * self.num_entities + tails).sort().values)
         self._heads: tuple[Tensor, Tensor] | None = None
 
     def score_hrt(self, hrt_batch: Tensor, *, mode: Any = None) -> Tensor:

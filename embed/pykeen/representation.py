@@ -1,6 +1,7 @@
 """The vectors of entities, as weighted sums of the rows of one table. A batch of them is one sparse product."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,13 +12,40 @@ from torch.nn import functional
 from embed.common.arrays import numbered
 from embed.flow.vectors import OF_DISH, TITLED, FlowVectors
 from embed.pykeen.factory import RELATIONS, FlowTriplesFactory
-from embed.pykeen.packing import Runs
 
 _SPREAD = 0.01
 _RELATION_STARTS = {f"relation {name}": 0.6 if name in (TITLED, OF_DISH) else 1.0 for name in RELATIONS}
 """Of relations that multiply. A sharper softmax over titles would learn each recipe by heart."""
 _FEWEST_PARTS_TO_DROP = 5
 """A food or a title is too short to spare a term."""
+
+unsaved = partial(nn.Buffer, persistent=False)
+"""Marks a tensor that moves with its module, but follows from the triples, so is no part of the saved state."""
+
+
+class Runs(nn.Module):
+    """Finds runs of different lengths in a flat array."""
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        super().__init__()
+        self.starts = unsaved(torch.from_numpy(np.concatenate([[0], np.cumsum(lengths)])))
+
+    def forward(self, runs: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the positions of the runs' entries, and the place in `runs` that each belongs to."""
+        starts = self.starts[runs]
+        lengths = self.starts[runs + 1] - starts
+        owners = torch.repeat_interleave(lengths)
+        return torch.arange(len(owners), device=runs.device) + (starts + lengths - lengths.cumsum(0))[owners], owners
+
+
+def distinct(numbers: Tensor, limit: int) -> tuple[Tensor, Tensor]:
+    """Like `unique(return_inverse=True)` for numbers under a limit, without its sort."""
+    present = torch.zeros(limit, dtype=torch.bool, device=numbers.device)
+    present[numbers] = True
+    found = present.nonzero().squeeze(1)
+    places = torch.empty(limit, dtype=torch.long, device=numbers.device)
+    places[found] = torch.arange(len(found), device=numbers.device)
+    return found, places[numbers]
 
 
 def swapped_ids(heads: Tensor, foods: Tensor, leaves: Tensor, entities: int) -> Tensor:
@@ -27,14 +55,6 @@ def swapped_ids(heads: Tensor, foods: Tensor, leaves: Tensor, entities: int) -> 
 
 class BagRepresentation(Representation):
     """Sums the bag of each entity, as `embed.flow.bags` says. Terms that are not in `terms` add nothing."""
-
-    entries: Tensor
-    term_rows: Tensor
-    weights: Tensor
-    gate_sets: Tensor
-    part_gates: Tensor
-    leaf_counts: Tensor
-    is_droppable: Tensor
 
     def __init__(
         self,
@@ -56,21 +76,14 @@ class BagRepresentation(Representation):
         self.gates = nn.Parameter(torch.empty(len(self.gate_names)), requires_grad=learn_gates)
         self.parts, self.part_entries = Runs(packed.part_counts), Runs(packed.entry_counts)
         rows, leaves = numbered(terms), factory.entities.leaves
-        gate_sets, part_gates = packed.gate_table(numbered(self.gate_names))
-        leaf_counts = torch.zeros(len(packed), dtype=torch.int16)
-        leaf_counts[list(leaves)] = torch.tensor([len(foods) for _, foods in leaves.values()], dtype=torch.int16)
-        is_droppable = torch.zeros(len(packed), dtype=torch.bool).index_fill(0, factory.mapped_triples[:, 0], True)
-        buffers = {
-            "entries": torch.from_numpy(np.frombuffer(packed.entries, np.int32)),
-            "term_rows": torch.tensor([rows.get(term, -1) for term in packed.terms]),
-            "weights": factory.part_weights(),
-            "gate_sets": gate_sets,
-            "part_gates": part_gates,
-            "leaf_counts": leaf_counts,
-            "is_droppable": is_droppable & (self.parts.starts.diff() >= _FEWEST_PARTS_TO_DROP),
-        }
-        for name, values in buffers.items():
-            self.register_buffer(name, values, persistent=False)
+        self.entries = unsaved(torch.from_numpy(np.frombuffer(packed.entries, np.int32)))
+        self.term_rows = unsaved(torch.tensor([rows.get(term, -1) for term in packed.terms]))
+        self.weights = unsaved(factory.part_weights())
+        self.gate_sets, self.part_gates = map(unsaved, packed.gate_table(numbered(self.gate_names)))
+        self.leaf_counts = unsaved(torch.zeros(len(packed), dtype=torch.int16))
+        self.leaf_counts[list(leaves)] = torch.tensor([len(foods) for _, foods in leaves.values()], dtype=torch.int16)
+        is_head = torch.zeros(len(packed), dtype=torch.bool).index_fill(0, factory.mapped_triples[:, 0], True)
+        self.is_droppable = unsaved(is_head & (self.parts.starts.diff() >= _FEWEST_PARTS_TO_DROP))
 
     @torch.no_grad()
     def reset_parameters(self) -> None:
@@ -131,12 +144,10 @@ class BagRepresentation(Representation):
 class RowRepresentation(Representation):
     """Single rows of the same table. So in EaT-PIM an action is one vector, as a relation and inside a flow."""
 
-    rows: Tensor
-
     def __init__(self, entities: BagRepresentation, terms: Sequence[str]) -> None:
         super().__init__(max_id=len(terms), shape=entities.shape, unique=False)
         self.table, rows = entities.table, numbered(entities.terms)
-        self.register_buffer("rows", torch.tensor([rows[term] for term in terms]), persistent=False)
+        self.rows = unsaved(torch.tensor([rows[term] for term in terms]))
 
     def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
         rows = functional.embedding(self.rows, self.table, sparse=True)  # A dense gradient would fill the whole table.

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from embed.common.arrays import Floats, Ints
-from embed.flow.errors import LearningError
+from embed.flow.settings import LearningError
 from embed.flow.vectors import FlowVectors
 
 _FOR_TENSORS = ("torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_parameter", "collections.OrderedDict")

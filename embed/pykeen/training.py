@@ -26,9 +26,8 @@ from embed.common.devices import usable_device
 from embed.common.files import write_atomically
 from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
-from embed.flow.errors import CheckpointError, LearningError
 from embed.flow.rows import TrainingRecord
-from embed.flow.settings import EatPimSettings, TrainingSettings
+from embed.flow.settings import CheckpointError, EatPimSettings, LearningError, TrainingSettings
 from embed.flow.vectors import FlowVectors
 from embed.pykeen.factory import FlowLabels, FlowTriplesFactory
 from embed.pykeen.models import EatPimLoss, EatPimModel, FlowModel

@@ -11,8 +11,7 @@ from embed.common.arrays import Floats
 from embed.flow.bags import Facts
 from embed.flow.corpus import Swap
 from embed.flow.settings import RankerSettings
-from embed.rank.model import Layers, forward
-from embed.rank.scorer import SIGNALS, SwapScorer
+from embed.rank.scorer import SIGNALS, Layers, SwapScorer, forward
 
 SHORTLIST = 200
 _WIDTH, _LEADERS = 56, 35

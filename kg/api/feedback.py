@@ -4,15 +4,9 @@ import os
 
 from kg.api.base import Base, RecipeLike
 from kg.core.progress import Progress, silent
+from kg.substitute import feedback as swaps
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
-from kg.substitute.feedback import (
-    JudgedSwap,
-    import_feedback,
-    judged,
-    list_feedback,
-    remove_feedback,
-    store_feedback,
-)
+from kg.substitute.feedback import JudgedSwap, judged
 from kg.substitute.questions import checked_name, ingredients_named
 
 
@@ -40,7 +34,7 @@ class FeedbackMethods(Base):
         """
         feedback = self._feedback(ingredient, substitute, recipe, accepted)
         with self._workspace.writing() as writer:
-            store_feedback(writer, [feedback], renew=True)
+            swaps.store_feedback(writer, [feedback], renew=True)
 
     def feedback(
         self, ingredient: str | None = None, *, recipe: RecipeLike | None = None, accepted: bool | None = None
@@ -65,7 +59,7 @@ class FeedbackMethods(Base):
         food = None if ingredient is None else foods.food(checked_name(ingredient, "The ingredient"))
         if found and ingredient is not None:
             food = ingredients_named(found[0], ingredient, foods)[0].food
-        entries = list_feedback(workspace, food, (found[0].recipe, found[1]) if found else None)
+        entries = swaps.list_feedback(workspace, food, (found[0].recipe, found[1]) if found else None)
         return [each for each in entries if accepted in (None, each.accepted)]
 
     def remove_feedback(
@@ -92,7 +86,7 @@ class FeedbackMethods(Base):
         """
         feedback = ingredient if substitute is None else self._feedback(ingredient, substitute, recipe, accepted=True)
         with self._workspace.existing().writing() as writer:
-            remove_feedback(writer, feedback)
+            swaps.remove_feedback(writer, feedback)
 
     def import_feedback(self, source: str | os.PathLike[str], *, progress: Progress = silent) -> FeedbackReport:
         """Store the `{"recipe", "replace", "with", "accepted"}` lines of a file. A bad line is reported and skipped.
@@ -109,7 +103,7 @@ class FeedbackMethods(Base):
             >>> graph.import_feedback("swaps.jsonl").added
             1
         """
-        return import_feedback(os.fspath(source), self._workspace, progress)
+        return swaps.import_feedback(os.fspath(source), self._workspace, progress)
 
     def _feedback(self, ingredient: str, substitute: str, recipe: RecipeLike | None, accepted: bool) -> JudgedSwap:
         foods = self._workspace.knowledge.foods

@@ -4,6 +4,7 @@ from typing import Any
 
 from kg.api.base import Base
 from kg.core.errors import InputError
+from kg.training import runs
 from kg.training.reports import ModelSummary
 
 
@@ -17,9 +18,7 @@ class ModelsMethods(Base):
             >>> [(each.name, each.in_use) for each in graph.models()]
             [('starter', True)]
         """
-        from kg.training.runs import summaries
-
-        return summaries(self._workspace.folder)
+        return runs.summaries(self._workspace.folder)
 
     def model(self, name: str | None = None) -> ModelSummary:
         """Describe one model: its selection, and the settings, data and scores of each part.
@@ -34,9 +33,7 @@ class ModelsMethods(Base):
             >>> graph.model("starter").parts["flow"]["settings"]["dimension"]
             128
         """
-        from kg.training.runs import summary
-
-        return summary(self._workspace.folder, name)
+        return runs.summary(self._workspace.folder, name)
 
     def compare_models(self, *names: str) -> dict[str, list[Any]]:
         """Set models side by side: each score, and each other fact in which they differ, with a value for each model.
@@ -51,11 +48,9 @@ class ModelsMethods(Base):
             >>> len(graph.compare_models("starter", "starter")["flow.scores.validation_mrr"])
             2
         """
-        from kg.training.runs import comparison
-
         if len(names) < 2:
             raise InputError("Name two models or more to compare. `starter` is the one that comes with cookgraph.")
-        return comparison([self.model(name) for name in names])
+        return runs.comparison([self.model(name) for name in names])
 
     def use_model(self, name: str) -> ModelSummary:
         """Make a model the one that answers, and describe it.
@@ -71,9 +66,7 @@ class ModelsMethods(Base):
             >>> graph.use_model("starter").in_use
             True
         """
-        from kg.training.runs import use_model
-
-        use_model(self._workspace.existing(), name)
+        runs.use_model(self._workspace.existing(), name)
         return self.model(name)
 
     def remove_model(self, name: str) -> None:
@@ -90,6 +83,4 @@ class ModelsMethods(Base):
             ...     if not each.in_use:
             ...         graph.remove_model(each.name)
         """
-        from kg.training.runs import remove_model
-
-        remove_model(self._workspace.existing(), name)
+        runs.remove_model(self._workspace.existing(), name)

@@ -118,7 +118,7 @@ class SimilarityMethods(Checking, Training):
             >>> "pecan" in [each.name for each in graph.nearest("walnuts")]
             True
         """
-        return self._vector_space(kind, part, model).nearest(name, top, silent)
+        return self._vector_space(kind, part, model).nearest(name, top)
 
     def vectors(
         self, kind: str = "foods", *, part: str | None = None, model: str | None = None, progress: Progress = silent

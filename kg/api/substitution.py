@@ -16,18 +16,17 @@ from kg.diets import Avoid, claimed
 from kg.diets.avoid import resolve
 from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, CitedRecipe, Substitutes, Unanswered
 from kg.substitute.goals import NutrientGoal, nutrient_goal
-from kg.substitute.questions import ingredients_named, pantry_names, read_asked
+from kg.substitute.questions import ingredients_named, pantry_names, read_questions
 from kg.workspace.catalogue import find
 from kg.workspace.household import asked_or_saved
 from kg.workspace.sub_recipes import SubRecipeFinder
 from kg.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kg.substitute.ranking import Asking, Ranker
+    from kg.substitute.ranking import Ranker, SubstitutionSession
 
 Names = str | Iterable[str]
-
-_MOST_SIMILAR = 3
+Goal = NutrientGoal | None
 
 
 class Substitution(SimilarityMethods):
@@ -74,16 +73,15 @@ class Substitution(SimilarityMethods):
         if save:
             recipe_id = _stored(stored_id)
             with workspace.writing() as writer:
-                asking = self._asking(workspace, top, avoid, pantry, method, goal)
-                answer = asking.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
-                annotating.save(writer, asking, recipe_id, answer)
+                session = self._session(workspace, top, avoid, pantry, method, goal)
+                answer = session.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
+                annotating.save(writer, session, recipe_id, answer)
         else:
             avoided = asked_or_saved(workspace, avoid)
             avoided = _with_claims(avoided, flow, workspace) if avoided and pantry is None else avoided
-            answer = self._asking(workspace, top, avoided, pantry, method, goal).answer(flow, meant, stored_id)
-        also = (
-            f"The recipe also has {flow.recipe.ingredients[each.line]!r}: ask for {each.id}." for each in others[:5]
-        )
+            answer = self._session(workspace, top, avoided, pantry, method, goal).answer(flow, meant, stored_id)
+        lines = flow.recipe.ingredients
+        also = (f"The recipe also has {lines[each.line]!r}: ask for {each.id}." for each in others[:5])
         return replace(answer, notes=(*answer.notes, *also))
 
     def substitute_batch(
@@ -111,10 +109,10 @@ class Substitution(SimilarityMethods):
             ['walnut']
         """
         workspace, goal = self._workspace, nutrient_goal(less, more)
-        asking = self._asking(workspace, top, avoid, pantry, method, goal)
+        session = self._session(workspace, top, avoid, pantry, method, goal)
         return (
-            Unanswered(str(asked)) if isinstance(asked, InputError) else asking.answer(asked.flow, asked.ingredient)
-            for asked in read_asked(questions, workspace)
+            Unanswered(str(asked)) if isinstance(asked, InputError) else session.answer(asked.flow, asked.ingredient)
+            for asked in read_questions(questions, workspace)
         )
 
     def adapt(
@@ -213,10 +211,10 @@ class Substitution(SimilarityMethods):
             raise InputError("The store has no recipes to annotate. Add some with `cookgraph ingest`.")
         with workspace.writing(progress) as writer:
             ids = list(dict.fromkeys(find(workspace, name) for name in recipes)) or workspace.recipe_ids()
-            return annotate(writer, self._asking(workspace, top, avoid, None, method), ids, workers)
+            return annotate(writer, self._session(workspace, top, avoid, None, method), ids, workers)
 
     def _adapter(
-        self, top: int, avoid: Names, pantry: Names | None, goal: NutrientGoal | None, save: bool, overwrite: bool
+        self, top: int, avoid: Names, pantry: Names | None, goal: Goal, save: bool, overwrite: bool
     ) -> Callable[[RecipeLike, Flow, str | None], Adaptation]:
         from kg.substitute.adapt.adapter import Adapter
 
@@ -227,15 +225,15 @@ class Substitution(SimilarityMethods):
             raise InputError(
                 "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
             )
-        askings = lru_cache(4)(lambda wider: self._asking(workspace, top, wider, pantry, METHODS[0], goal))
-        askings(avoided)  # Wrong options are refused before the first recipe is read.
+        sessions = lru_cache(4)(lambda wider: self._session(workspace, top, wider, pantry, METHODS[0], goal))
+        sessions(avoided)  # Wrong options are refused before the first recipe is read.
         finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
         def adapt(named: RecipeLike, flow: Flow, stored_id: str | None) -> Adaptation:
             find = finders[stored_id is None and isinstance(named, str | os.PathLike)].find
             recipe_id = _stored(stored_id) if save else stored_id
-            asking = askings(_with_claims(avoided, flow, workspace))
-            adapter = Adapter(asking, avoided, flow, recipe_id, lambda new: next(workspace.parser.parse([new])), find)
+            session = sessions(_with_claims(avoided, flow, workspace))
+            adapter = Adapter(session, avoided, flow, recipe_id, lambda new: next(workspace.parser.parse([new])), find)
             adaptation = adapter.adaptation()
             if avoided and workspace.exists and any(left.verdict == "conflict" for left in adaptation.unsolved):
                 adaptation = replace(adaptation, similar=self._clear_instead(stored_id or flow, avoid))
@@ -249,28 +247,22 @@ class Substitution(SimilarityMethods):
     def _clear_instead(self, recipe: RecipeLike, avoid: Names) -> tuple[CitedRecipe, ...]:
         """Return the stored recipes that are most like one that cannot be adapted, and are clear as they stand."""
         try:
-            found = self.similar(recipe, top=_MOST_SIMILAR, avoid=avoid).similar
+            found = self.similar(recipe, top=3, avoid=avoid).similar
         except InputError:  # The store is empty, or the model knows nothing in the recipe.
             return ()
         return tuple(CitedRecipe(each.id, each.title) for each in found if each.score > 0)
 
-    def _asking(
-        self,
-        workspace: Workspace,
-        top: int,
-        avoid: Names | Avoid,
-        pantry: Names | None,
-        method: str,
-        goal: NutrientGoal | None = None,
-    ) -> "Asking":
-        from kg.substitute.ranking import Asking
+    def _session(
+        self, workspace: Workspace, top: int, avoid: Names | Avoid, pantry: Names | None, method: str, goal: Goal = None
+    ) -> "SubstitutionSession":
+        from kg.substitute.ranking import SubstitutionSession
 
         if top < 1:
             raise InputError(f"top must be 1 or more, not {top}.")
         names = None if pantry is None else pantry_names(pantry)
         avoided = avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid)
         ranker = self._ranker(self._model(), workspace.knowledge, avoided, names)
-        return Asking.of(workspace, ranker, top, method, goal)
+        return SubstitutionSession.of(workspace, ranker, top, method, goal)
 
     @cached_property
     def _ranker(self) -> "Callable[..., Ranker]":

@@ -14,7 +14,7 @@ from kg.core.recipe import Skipped, SubRecipe
 from kg.diets.references import is_address
 from kg.diets.verdicts import REMINDER
 from kg.substitute.answers import Adaptation, Unsolved
-from kg.substitute.nutrient_words import nutrient_amount, nutrient_name
+from kg.substitute.goals import nutrient_amount, nutrient_name
 
 _PAGES = (".md", ".cook", ".json", ".html", ".txt", ".org")
 _NOTABLE_CHANGE = 0.05

@@ -2,15 +2,12 @@
 
 from dataclasses import asdict
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import counted, say, say_json, say_table, tell
-
-if TYPE_CHECKING:
-    from kg.web.graph import CookGraph
 
 
 @click.command()
@@ -21,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--remove", is_flag=True, help="Remove them.")
 @format_option()
 @pass_graph
-def saved(graph: "CookGraph", recipes: tuple[str, ...], remove: bool, form: str, **which: Any) -> None:
+def saved(graph: CookGraph, recipes: tuple[str, ...], remove: bool, form: str, **which: Any) -> None:
     """List or remove the substitutes that you saved, with a warning for each that may no longer suit.
 
     Example: cookgraph saved "Pound Cake"

@@ -1,17 +1,14 @@
 """`evaluate`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from embed.flow.rows import CPU_SECONDS, HITS, KEPT_PROTOCOLS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table
 from kg.cli.training import experiment_options
-
-if TYPE_CHECKING:
-    from kg.web.graph import CookGraph
 
 
 @click.command()
@@ -47,7 +44,7 @@ if TYPE_CHECKING:
 @click.option("--device", default="auto", metavar="NAME", help="cpu or cuda. By default CUDA, where there is one.")
 @format_option()
 @pass_graph
-def evaluate(graph: "CookGraph", form: str, **options: Any) -> None:
+def evaluate(graph: CookGraph, form: str, **options: Any) -> None:
     """Measure how well each model finds a hidden ingredient.
 
     Every model is trained from nothing on 70% of the store's recipes, stopped early on 15%, and tested on the rest.

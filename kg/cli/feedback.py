@@ -1,15 +1,11 @@
 """`feedback add`, `feedback list`, `feedback remove` and `feedback import`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import format_option, pass_graph
+from kg.cli.options import CookGraph, format_option, pass_graph
 from kg.cli.output import counted, exit_if_skipped, progress_bar, say, say_json, say_table, tell
-
-if TYPE_CHECKING:
-    from kg.web.graph import CookGraph
 
 
 @click.group()
@@ -23,7 +19,7 @@ def feedback() -> None:
 @click.option("--recipe", metavar="RECIPE", help="The recipe that it holds for. [default: all recipes]")
 @click.option("--rejected", is_flag=True, help="The swap does not work.")
 @pass_graph
-def add(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None, rejected: bool) -> None:
+def add(graph: CookGraph, ingredient: str, substitute: str, recipe: str | None, rejected: bool) -> None:
     """Say that SUBSTITUTE works in the place of INGREDIENT, or that it does not.
 
     A later word on the same swap replaces the earlier one.
@@ -39,7 +35,7 @@ def add(graph: "CookGraph", ingredient: str, substitute: str, recipe: str | None
 @click.argument("substitute", required=False)
 @click.option("--recipe", metavar="RECIPE", help="The recipe that it was given for. [default: all recipes]")
 @pass_graph
-def remove(graph: "CookGraph", ingredient: str, substitute: str | None, recipe: str | None) -> None:
+def remove(graph: CookGraph, ingredient: str, substitute: str | None, recipe: str | None) -> None:
     """Take back what you said of a swap: by its two foods, or by the ID that `feedback list` shows.
 
     Example: cookgraph feedback remove butter lard
@@ -55,7 +51,7 @@ def remove(graph: "CookGraph", ingredient: str, substitute: str | None, recipe: 
 @click.option("--rejected", is_flag=True, help="Only the swaps that you rejected.")
 @format_option()
 @pass_graph
-def list_all(graph: "CookGraph", ingredient: str | None, recipe: str | None, rejected: bool, form: str) -> None:
+def list_all(graph: CookGraph, ingredient: str | None, recipe: str | None, rejected: bool, form: str) -> None:
     """List what you have said of swaps, newest first: all of it, or what applies to INGREDIENT.
 
     Example: cookgraph feedback list butter --rejected
@@ -78,7 +74,7 @@ def list_all(graph: "CookGraph", ingredient: str | None, recipe: str | None, rej
 @click.argument("file", type=click.Path(readable=False, allow_dash=True))
 @format_option()
 @pass_graph
-def import_file(graph: "CookGraph", file: str, form: str) -> None:
+def import_file(graph: CookGraph, file: str, form: str) -> None:
     """Store the swaps in a JSON Lines file: {"recipe": {...}, "replace": NAME, "with": NAME, "accepted": true}.
 
     Without "recipe" a swap holds in general. The recipes do not join the collection.

@@ -2,18 +2,17 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from kg.cli.options import CookGraph, avoid_option, format_option, overwrite_option, pass_graph
 from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
 from kg.core.outputs import write_output
+from kg.similar.results import SimilarRecipes
 
-if TYPE_CHECKING:
-    from kg.similar.results import SimilarRecipes
-
-_KINDS = click.Choice(("foods", "actions", "equipment", "recipes", "classes"))
+_NAMED_KINDS = ("foods", "actions", "equipment")
+_KINDS = click.Choice((*_NAMED_KINDS, "recipes", "classes"))
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _top = click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="How many to list.")
 _model = click.option("--model", metavar="NAME", help="One of the store's models. [default: the one in use]")
@@ -69,16 +68,15 @@ def similar(
         say(f"\nOnly recipes that are clear of {', '.join(found[0].avoiding)} are listed. Check the products' labels.")
 
 
-def _say_similar(result: "SimilarRecipes", first: bool) -> None:
+def _say_similar(result: SimilarRecipes, first: bool) -> None:
     say(("" if first else "\n") + f"Like {result.title or result.id or 'this recipe'}:")
     if result.unknown_words:
         tell(f"The model does not know these words, and left them out: {', '.join(result.unknown_words)}.")
     if not result.similar:
         say("No other stored recipe" + (" is clear of what you avoid." if result.avoiding else "."))
         return
-    shared = [
-        "; ".join(filter(None, map(", ".join, (each.shared_foods, each.shared_actions)))) for each in result.similar
-    ]
+    pairs = ((each.shared_foods, each.shared_actions) for each in result.similar)
+    shared = ["; ".join(", ".join(names) for names in pair if names) for pair in pairs]
     rows = [(f"{each.score:.2f}", each.title, each.id, both) for each, both in zip(result.similar, shared, strict=True)]
     width = 4 if any(shared) else 3
     say_table(("score", "recipe", "id", "both have")[:width], (row[:width] for row in rows))
@@ -86,13 +84,7 @@ def _say_similar(result: "SimilarRecipes", first: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@click.option(
-    "--kind",
-    type=click.Choice(("foods", "actions", "equipment")),
-    default="foods",
-    show_default=True,
-    help="What NAME is.",
-)
+@click.option("--kind", type=click.Choice(_NAMED_KINDS), default="foods", show_default=True, help="What NAME is.")
 @_top
 @_part
 @_model

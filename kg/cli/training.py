@@ -1,17 +1,13 @@
 """`train`, and the options that it shares with `evaluate`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from kg.cli.models import NAME_HELP, say_report, use_option
-from kg.cli.options import Command, format_option, pairs, pass_graph
+from kg.cli.options import Command, CookGraph, format_option, pairs, pass_graph
 from kg.cli.output import progress_bar, say_json, say_table
-
-if TYPE_CHECKING:
-    from kg.web.graph import CookGraph
-
 
 _pairs = partial(click.option, multiple=True, callback=pairs)
 _EXPERIMENT_OPTIONS = (
@@ -39,7 +35,7 @@ def experiment_options(command: Command) -> Command:
 @click.option("--list-settings", is_flag=True, help="Print every hyper-parameter with its default, and do not train.")
 @format_option()
 @pass_graph
-def train(graph: "CookGraph", form: str, list_settings: bool, **options: Any) -> None:
+def train(graph: CookGraph, form: str, list_settings: bool, **options: Any) -> None:
     """Learn from the store's recipes and feedback. Until it ends, the previous model stays in use.
 
     Example: cookgraph train --select no-oven --name stovetop --set dimension=32

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from operator import attrgetter
 
 import numpy as np
 from pyoxigraph import NamedNode
@@ -26,6 +27,7 @@ from kg.workspace.writer import Writer
 
 SHARED_FOODS, SHARED_ACTIONS = 5, 3
 _BLOCK = 256
+_TEXT = attrgetter("title", "ingredients", "steps")
 _SAME = 0.995
 """A recipe that is nearer than this may be the asked one itself, read from its file."""
 
@@ -54,7 +56,7 @@ class RecipeSearch:
         scores = index.vectors @ vector
         if stored_id is None:
             twins = self._workspace.flows(index.entries[row].id for row in best(scores, 20) if scores[row] > _SAME)
-            own = [each.identity.id for each in twins if _text(each.flow) == _text(flow)]
+            own = [each.identity.id for each in twins if _TEXT(each.flow.recipe) == _TEXT(recipe)]
         else:
             own = [stored_id]
         scores[[index.rows[key] for key in own if key in index.rows]] = -np.inf
@@ -124,10 +126,6 @@ class RecipeSearch:
             tuple([names.get(key, key) for key in foods if key in its_foods][:SHARED_FOODS]),
             tuple([key.replace("_", " ") for key in actions if key in its_actions][:SHARED_ACTIONS]),
         )
-
-
-def _text(flow: Flow) -> object:
-    return flow.recipe.title, flow.recipe.ingredients, flow.recipe.steps
 
 
 def save_neighbours(writer: Writer, results: Iterable[SimilarRecipes]) -> None:

@@ -9,8 +9,8 @@ from embed.common.arrays import Floats, best, numbered, unit
 from embed.flow.vectors import FLOW
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food
-from kg.core.progress import Progress
-from kg.lexicon.kinds import Actions, Equipments, Kinds
+from kg.core.progress import Progress, silent
+from kg.lexicon.kinds import Actions, Equipments
 from kg.similar.results import Neighbour
 from kg.similar.vectors import Vectors
 from kg.store.iris import last_part
@@ -50,9 +50,10 @@ class VectorSpace:
             raise InputError(f"{part!r} has no vectors for {kind}. These parts do: {', '.join(PARTS[kind])}.")
         self._workspace, self._kind, self._part = workspace, kind, part or next(iter(PARTS[kind]))
         self._name, self._load = model, load or (lambda name: model_in_use(workspace.folder, name))
+        self._namespace, self._view = (ACTION, Actions) if kind == "actions" else (EQUIPMENT, Equipments)
         self._earlier = earlier_vectors(workspace.folder, model, kind, self._part)
 
-    def vectors(self, progress: Progress) -> Vectors:
+    def vectors(self, progress: Progress = silent) -> Vectors:
         """Return all its vectors. The foods are the store's and the lexicon's, but for those that it cannot place."""
         if self._kind == "foods":
             return self.of_foods({*stored_foods(self._workspace), *self._workspace.knowledge.foods.all()})
@@ -62,7 +63,7 @@ class VectorSpace:
         if self._kind == "classes":
             foodon = self._workspace.knowledge.foodon
             return Vectors(keys, [(foodon and foodon.label(iri)) or last_part(iri) for iri in keys], array)
-        namespace, names = ACTION if self._kind == "actions" else EQUIPMENT, self._names()
+        namespace, names = self._namespace, self._workspace.knowledge.lexicon.view(self._view)
         return Vectors([namespace.iri + key for key in keys], [names.label(key) for key in keys], array)
 
     def of_foods(self, foods: Iterable[Food]) -> Vectors:
@@ -80,7 +81,7 @@ class VectorSpace:
         placed = [food for food, is_known in zip(by_key.values(), known, strict=True) if is_known]
         return Vectors([FOOD.iri + food.key for food in placed], [food.name for food in placed], array[known])
 
-    def nearest(self, name: str, top: int, progress: Progress) -> list[Neighbour]:
+    def nearest(self, name: str, top: int) -> list[Neighbour]:
         """Return the nearest others to the food, action or piece of equipment of that name."""
         if top < 1:
             raise InputError(f"top must be 1 or more, not {top}.")
@@ -94,8 +95,8 @@ class VectorSpace:
             iri, pool = FOOD.iri + food.key, self.of_foods([food, *others])
             is_known = food in everything or foods.nearest(food) is not None
         elif self._kind in ("actions", "equipment"):
-            pool, key = self.vectors(progress), self._names().key(name) or "_".join(name.lower().split())
-            iri, is_known = (ACTION if self._kind == "actions" else EQUIPMENT).iri + key, True
+            key = self._workspace.knowledge.lexicon.view(self._view).key(name) or "_".join(name.lower().split())
+            iri, pool, is_known = self._namespace.iri + key, self.vectors(), True
         else:
             raise InputError("`nearest` takes foods, actions or equipment. For recipes, use `cookgraph similar`.")
         if not is_known or iri not in pool:
@@ -107,10 +108,6 @@ class VectorSpace:
     @cached_property
     def _model(self) -> Model:
         return self._load(self._name)
-
-    def _names(self) -> Kinds:
-        lexicon = self._workspace.knowledge.lexicon
-        return lexicon.view(Actions) if self._kind == "actions" else lexicon.view(Equipments)
 
     def _table(self) -> tuple[list[str], Floats]:
         """The keys and vectors of actions, equipment or classes. A model without places has one part only."""

@@ -64,9 +64,8 @@ class Vectors:
             metadata = path.with_suffix(".metadata.tsv")
             check_output(metadata, overwrite=overwrite)
             _write_lines(path, (_numbers(row, "\t") for row in self.array), overwrite)
-            rows = (
-                f"{' '.join(label.split()) or iri}\t{iri}" for label, iri in zip(self.labels, self.iris, strict=True)
-            )
+            labels = (" ".join(label.split()) for label in self.labels)
+            rows = (f"{label or iri}\t{iri}" for label, iri in zip(labels, self.iris, strict=True))
             _write_lines(metadata, ["label\tiri", *rows], overwrite)
             return [path, metadata]
         else:

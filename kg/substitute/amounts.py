@@ -57,8 +57,7 @@ class SwapAmounts:
 
     def by_rule(self, entry: Entry, new: Food, ingredient: Ingredient, line: str, *, alike: bool) -> SwapAmount | None:
         """Return the amount that a rule's part gives for a line, or None if it states none that applies."""
-        own = self.own(ingredient)
-        if own is None:
+        if (own := self.own(ingredient)) is None:
             return None
         ratios = {figure(entry, ratio) for ratio in (CG.volumeRatio, CG.weightRatio)} - {None}
         if alike and ratios == {1} and own.unit and not own.unit.is_exact and self._counts_alike(ingredient, new):
@@ -92,10 +91,8 @@ class SwapAmounts:
         return ours.method == theirs.method and high <= _SAME_SIZE * low
 
     def grams(self, food: Food, amount: SwapAmount) -> float | None:
-        """Return the weight of an amount of a food."""
-        weight = self._weights.weigh(
-            food, sum(amount.ends) / len(amount.ends), amount.unit.key if amount.unit else None
-        )
+        middle = sum(amount.ends) / len(amount.ends)
+        weight = self._weights.weigh(food, middle, amount.unit.key if amount.unit else None)
         return weight and weight.grams
 
     def count(self, ingredient: Ingredient, line: str) -> float:
@@ -106,8 +103,7 @@ class SwapAmounts:
         return round(self._weights.convert(ingredient.food, amount, ingredient.unit, None, line) or 0)
 
     def _by_ratio(self, entry: Entry, own: SwapAmount) -> SwapAmount | None:
-        unit = own.unit
-        if unit and not unit.is_exact:
+        if (unit := own.unit) and not unit.is_exact:
             return None
         ratio = figure(entry, CG.countRatio if unit is None else CG.weightRatio if unit.grams else CG.volumeRatio)
         return scaled(own, ratio) if ratio else None
@@ -160,5 +156,4 @@ class SwapAmounts:
 
 
 def scaled(amount: SwapAmount, ratio: float) -> SwapAmount:
-    """Return a multiple of an amount."""
     return amount._replace(ends=tuple(end * ratio for end in amount.ends), unchanged=amount.unchanged and ratio == 1)

@@ -4,7 +4,8 @@
 """
 
 import hashlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -21,7 +22,7 @@ from kg.store.iris import node_iri
 from kg.substitute.answers import AnnotateReport, Substitutes, Suggestion
 from kg.substitute.feedback import feedback_state
 from kg.substitute.model import model_in_use
-from kg.substitute.ranking import Asking, Ranker
+from kg.substitute.ranking import Ranker, SubstitutionSession
 from kg.vocabulary import CG, DCTERMS, FOOD, JOB, OA, PROV, RDF, XSD
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
@@ -49,18 +50,20 @@ class RankingRun:
     triples: tuple[Triple, ...]
 
     @classmethod
-    def of(cls, asking: Asking, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
+    def of(cls, session: SubstitutionSession, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
         """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
-        ranker, base = asking.ranker, workspace.base
-        method = f"{asking.method} {asking.goal}" if asking.goal else asking.method
+        ranker, base = session.ranker, workspace.base
+        method = f"{session.method} {session.goal}" if session.goal else session.method
         series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
-        settings = _digest(series, asking.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace))
+        settings = _digest(
+            series, session.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace)
+        )
         facts: list[_Fact] = [
             (RDF.type, CG.Ranking),
             (RDF.type, PROV.Activity),
-            (CG.method, Literal(asking.method)),
+            (CG.method, Literal(session.method)),
             (PROV.used, NamedNode(f"{base}model/{ranker.model.id}")),
-            (CG.top, Literal(asking.top)),
+            (CG.top, Literal(session.top)),
             (CG.knowledgeVersion, Literal(ranker.knowledge.version)),
             (CG.series, Literal(series)),
             (CG.settingsDigest, Literal(settings)),
@@ -86,13 +89,22 @@ class AnnotationBatch:
         """State one ingredient's substitutes. `warning` says why a food is not clear of the household's list."""
         target, recipes = node_iri(recipe, answer.ingredient.id), recipe.value.rpartition("/")[0]
         self.targets.append(target)
+        shared: list[_Fact] = [(PROV.wasGeneratedBy, run.iri), (DCTERMS.created, run.time)]
+        shared += [(CG.forJob, JOB[answer.ingredient.job])] if answer.ingredient.job else []
+        shared += [(CG.savedFor, Literal(answer.line))] if run.by_user else []
         for rank, suggestion in enumerate(answer.suggestions, 1):
             node = f"{_list_iri(recipe, answer, run)}/{rank}"
             warnings = dict.fromkeys(filter(None, map(warning, suggestion.foods)))
+            texts = {CG.reasons: "; ".join(suggestion.why), CG.amountToUse: suggestion.amount, CG.tip: suggestion.tip}
             facts = [
+                (RDF.type, OA.Annotation),
+                (OA.motivatedBy, OA.editing),
                 (OA.hasTarget, target),
                 (CG.rank, Literal(rank)),
-                *_about_suggestion(suggestion, answer, run),
+                (CG.score, Literal(f"{suggestion.score:.6f}", datatype=XSD.decimal)),
+                (CG.confidence, Literal(suggestion.confidence)),
+                *shared,
+                *((predicate, Literal(text)) for predicate, text in texts.items() if text),
                 *((CG.evidence, NamedNode(f"{recipes}/{cited.id}")) for cited in suggestion.evidence),
                 *((CG.avoidWarning, Literal(text)) for text in warnings),
             ]
@@ -102,10 +114,10 @@ class AnnotationBatch:
             self.foods.update(suggestion.foods)
 
 
-def save(writer: Writer, asking: Asking, recipe_id: str, answer: Substitutes) -> None:
+def save(writer: Writer, session: SubstitutionSession, recipe_id: str, answer: Substitutes) -> None:
     """Write one ingredient's substitutes as the user's own."""
     workspace, batch = writer.workspace, AnnotationBatch()
-    run = RankingRun.of(asking, workspace, by_user=True)
+    run = RankingRun.of(session, workspace, by_user=True)
     batch.add(workspace.iri(recipe_id), answer, run, avoid_warner(workspace.knowledge, saved_names(workspace)))
     write(writer, run, [batch])
 
@@ -145,21 +157,6 @@ def _list_iri(recipe: NamedNode, answer: Substitutes, run: RankingRun) -> str:
     return f"{recipe.value}/saved/{_digest(run.series, answer.line, ingredient.food.key, alike.index(ingredient))}"
 
 
-def _about_suggestion(suggestion: Suggestion, answer: Substitutes, run: RankingRun) -> Iterator[_Fact]:
-    yield RDF.type, OA.Annotation
-    yield OA.motivatedBy, OA.editing
-    yield CG.score, Literal(f"{suggestion.score:.6f}", datatype=XSD.decimal)
-    yield CG.confidence, Literal(suggestion.confidence)
-    yield PROV.wasGeneratedBy, run.iri
-    yield DCTERMS.created, run.time
-    if answer.ingredient.job:
-        yield CG.forJob, JOB[answer.ingredient.job]
-    texts = {CG.reasons: "; ".join(suggestion.why), CG.amountToUse: suggestion.amount, CG.tip: suggestion.tip}
-    yield from ((predicate, Literal(text)) for predicate, text in texts.items() if text)
-    if run.by_user:
-        yield CG.savedFor, Literal(answer.line)
-
-
 def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterable[Triple]:
     if len(suggestion.foods) == 1:
         return [Triple(annotation, OA.hasBody, FOOD[suggestion.foods[0].key])]
@@ -177,44 +174,36 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def annotate(writer: Writer, asking: Asking, recipe_ids: Sequence[str], workers: int | None) -> AnnotateReport:
+def annotate(
+    writer: Writer, session: SubstitutionSession, recipe_ids: Sequence[str], workers: int | None
+) -> AnnotateReport:
     """Write the substitutes for every ingredient of some recipes, except those that have current ones already."""
     workspace = writer.workspace
-    run = RankingRun.of(asking, workspace, by_user=False)
-    finished = _recipes_of(workspace.select("annotated-by", settings=run.settings))
-    finished -= _recipes_of(workspace.select("annotations-stale"))
+    run = RankingRun.of(session, workspace, by_user=False)
+    stale = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotations-stale")}
+    finished = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotated-by", settings=run.settings)} - stale
     waiting = [recipe_id for recipe_id in recipe_ids if recipe_id not in finished]
     has_earlier = bool(list(workspace.select("any-annotation")))
-    ingredients = written = 0
-    with closing(_ranked(writer, asking, run, waiting, workers)) as ranked:
+    counts = Counter(recipes=len(waiting), up_to_date=len(recipe_ids) - len(waiting), ingredients=0, annotations=0)
+    with closing(_ranked(writer, session, run, waiting, workers)) as ranked:
         for parts in batched(ranked, BATCHES_A_TRANSACTION):
             write(writer, run, parts, may_replace=has_earlier)
-            ingredients += sum(len(part.targets) for part in parts)
-            written += sum(len(part.annotations) for part in parts)
-    return AnnotateReport(
-        recipes=len(waiting),
-        ingredients=ingredients,
-        annotations=written,
-        up_to_date=len(recipe_ids) - len(waiting),
-        model=asking.ranker.model.id,
-    )
-
-
-def _recipes_of(ingredients: Iterable[tuple[str, ...]]) -> set[str]:
-    return {ingredient.rsplit("/", 2)[1] for (ingredient,) in ingredients}
+            for part in parts:
+                counts.update(ingredients=len(part.targets), annotations=len(part.annotations))
+    return AnnotateReport(model=session.ranker.model.id, **counts)
 
 
 def _ranked(
-    writer: Writer, asking: Asking, run: RankingRun, recipe_ids: Sequence[str], workers: int | None
+    writer: Writer, session: SubstitutionSession, run: RankingRun, recipe_ids: Sequence[str], workers: int | None
 ) -> Generator[AnnotationBatch, None, None]:
     workspace, groups = writer.workspace, batched(recipe_ids, BATCH)
     writer.progress("Annotating recipes", 0, len(recipe_ids))
     with ExitStack() as stack:
-        found = (_annotations(workspace, asking, run, group) for group in groups)
+        found = (_annotations(workspace, session, run, group) for group in groups)
         if workers != 1 and len(recipe_ids) > 2 * BATCH:
             workspace.store.publish()
-            recipe_index(workspace, asking.ranker.model.flow, writer.progress)  # The workers find it in the cache.
-            work = partial(_work, (workspace.location, asking.ranker.avoid, asking.top, asking.method), run)
+            recipe_index(workspace, session.ranker.model.flow, writer.progress)  # The workers find it in the cache.
+            work = partial(_work, (workspace.location, session.ranker.avoid, session.top, session.method), run)
             found = (batch for _, batch in stack.enter_context(local_pool(workers)).map(work, groups))
         for done, batch in enumerate(found, 1):
             yield batch
@@ -222,11 +211,11 @@ def _ranked(
 
 
 def _annotations(
-    workspace: WorkspaceReader, asking: Asking, run: RankingRun, recipe_ids: Sequence[str]
+    workspace: WorkspaceReader, session: SubstitutionSession, run: RankingRun, recipe_ids: Sequence[str]
 ) -> AnnotationBatch:
     annotations, warning = AnnotationBatch(), avoid_warner(workspace.knowledge, saved_names(workspace))
     for stored in workspace.flows(recipe_ids):
-        for answer in asking.answers(stored.flow, stored.flow.ingredients, stored.identity.id):
+        for answer in session.answers(stored.flow, stored.flow.ingredients, stored.identity.id):
             annotations.add(stored.iri, answer, run, warning)
     return annotations
 
@@ -237,8 +226,8 @@ def _work(settings: tuple[str, Avoid, int, str], run: RankingRun, recipe_ids: Se
 
 
 @lru_cache(maxsize=1)
-def _opened(location: str, avoid: Avoid, top: int, method: str) -> tuple[Workspace, Asking]:
+def _opened(location: str, avoid: Avoid, top: int, method: str) -> tuple[Workspace, SubstitutionSession]:
     """Open the store once a worker. Its first snapshot is quicker to read than one with the new annotations."""
     workspace = Workspace(location)
     ranker = Ranker(model_in_use(workspace.folder), workspace.knowledge, avoid)
-    return workspace, Asking.of(workspace, ranker, top, method)
+    return workspace, SubstitutionSession.of(workspace, ranker, top, method)

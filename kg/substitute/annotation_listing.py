@@ -43,18 +43,14 @@ class SavedSubstitute:
 
 def saved_substitutes(workspace: WorkspaceReader, recipe_ids: list[str], *, computed: bool) -> list[SavedSubstitute]:
     """Return the saved substitutes of some recipes, or of all: the user's own, or with `computed` the others."""
-    if recipe_ids:
-        rows = list(workspace.select("saved-in-recipes", recipes=map(workspace.iri, recipe_ids)))
-    elif computed:
-        batches = batched(map(workspace.iri, workspace.recipe_ids()), 500)
+    if recipe_ids or computed:
+        batches = batched(map(workspace.iri, recipe_ids or workspace.recipe_ids()), 500)
         rows = [row for batch in batches for row in workspace.select("saved-in-recipes", recipes=batch)]
     else:
         rows = list(workspace.select("saved-by-user"))
     found = (each for batch in batched(rows, 1000) for each in _described(workspace, [iri for (iri,) in batch]))
-    return sorted(
-        (each for each in found if each.own != computed),
-        key=lambda each: (each.title, each.recipe, each.line, each.iri.rpartition("/")[0], each.rank),
-    )
+    wanted = (each for each in found if each.own != computed)
+    return sorted(wanted, key=lambda each: (each.title, each.recipe, each.line, each.iri.rpartition("/")[0], each.rank))
 
 
 def remove_saved(writer: Writer, saved: Iterable[SavedSubstitute]) -> None:

@@ -4,16 +4,15 @@ High: it does the job, and the dish stays much the same. Medium: it works, with 
 or a doubt that can be named. Low: a guess, or known not to work here.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from embed.rank.scorer import SwapTable
 from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import CONFIDENCES, Confidence
-from kg.substitute.model import Model
-from kg.substitute.options import FLESH, Option, Standing, SwapContext
+from kg.substitute.options import FLESH, Option, SuggestionSource, SwapContext
 from kg.substitute.rules import Match
 
 _LIKELY = 0.0
@@ -36,33 +35,28 @@ class Kinship(NamedTuple):
     """How many recipes offer a choice between their families."""
 
 
-class Kinships:
-    """Looks up and caches the kinship of pairs of foods."""
+Kinships = Callable[[Food, Food], Kinship]
 
-    def __init__(self, model: Model, foods: Foods) -> None:
-        self._offers, self._foods = model.rank.offers, foods
-        self.between = lru_cache(1 << 17)(self._between)
 
-    def _between(self, food: Food, other: Food) -> Kinship:
-        foods = self._foods
-        if food.domain:
-            return Kinship()
-        ours, theirs = foods.base(foods.nearest(food) or food), foods.base(foods.nearest(other) or other)
-        above, their_above = foods.ancestors(ours), foods.ancestors(theirs)
-        counts = self._offers.between_families
-        offers = counts[ours.key, theirs.key] + counts[theirs.key, ours.key] if ours != theirs else 0
-        if ours == theirs:
-            return Kinship(True, f"another form of {ours.name}", offers)
-        if ours in their_above:
-            return Kinship(True, f"a kind of {ours.name}", offers)
-        if theirs in above:
-            return Kinship(True, f"{food.name} is a kind of it", offers)
-        # Vegan cheese is no cheese in the lexicon, but its name says what it stands for.
-        imitates = any(other.name.endswith(f" {kind.name}") for kind in (ours, *above))
-        if group := next((group for group in above[:2] if group in their_above[:3]), None):
-            return Kinship(imitates or above[0] in their_above[:2], f"also a kind of {group.name}", offers)
-        roles = sorted(foods.roles(food) & foods.roles(other))
-        return Kinship(imitates, f"has the same role ({', '.join(roles)})" if roles else "", offers)
+def kinship_of(foods: Foods, offered: SwapTable, food: Food, other: Food) -> Kinship:
+    if food.domain:
+        return Kinship()
+    ours, theirs = foods.base(foods.nearest(food) or food), foods.base(foods.nearest(other) or other)
+    above, their_above = foods.ancestors(ours), foods.ancestors(theirs)
+    counts = offered.between_families
+    offers = counts[ours.key, theirs.key] + counts[theirs.key, ours.key] if ours != theirs else 0
+    if ours == theirs:
+        return Kinship(True, f"another form of {ours.name}", offers)
+    if ours in their_above:
+        return Kinship(True, f"a kind of {ours.name}", offers)
+    if theirs in above:
+        return Kinship(True, f"{food.name} is a kind of it", offers)
+    # Vegan cheese is no cheese in the lexicon, but its name says what it stands for.
+    imitates = any(other.name.endswith(f" {kind.name}") for kind in (ours, *above))
+    if group := next((group for group in above[:2] if group in their_above[:3]), None):
+        return Kinship(imitates or above[0] in their_above[:2], f"also a kind of {group.name}", offers)
+    roles = sorted(foods.roles(food) & foods.roles(other))
+    return Kinship(imitates, f"has the same role ({', '.join(roles)})" if roles else "", offers)
 
 
 class ConfidenceJudge:
@@ -79,21 +73,24 @@ class ConfidenceJudge:
 
     def _limits(self, option: Option, context: SwapContext, scored: bool) -> Iterator[Limit]:
         ingredient = context.ingredient
-        if option.standing == Standing.REJECTED:
+        if option.source == SuggestionSource.REJECTED:
             yield "low", ""
-        if option.standing in (Standing.ACCEPTED_HERE, Standing.ACCEPTED) or option.food in ingredient.alternatives:
+        if (
+            option.source in (SuggestionSource.ACCEPTED_HERE, SuggestionSource.ACCEPTED)
+            or option.food in ingredient.alternatives
+        ):
             return
-        if option.standing == Standing.OMISSION:
+        if option.source == SuggestionSource.OMISSION:
             yield "high" if ingredient.optional else "medium", ""
             return
-        if option.standing == Standing.FREE_FROM:
+        if option.source == SuggestionSource.FREE_FROM:
             yield from self._of_product(option, context)
             return
-        kinship = self._kinships.between(ingredient.food, option.parts[0].plain) if option.parts else Kinship()
+        kinship = self._kinships(ingredient.food, option.parts[0].plain) if option.parts else Kinship()
         if option.match:
             yield from self._of_rule(option.match, kinship, context)
             yield from self._of_count(option.match, context)
-        elif option.standing == Standing.HABIT:
+        elif option.source == SuggestionSource.HABIT:
             yield "medium", ""
         else:
             yield self._of_guess(option, kinship, context, scored)
@@ -129,12 +126,8 @@ class ConfidenceJudge:
         if not (rule.most_count or rule.best_count):
             return
         same = uses.members(uses.mixture(ingredient) & uses.of_kinds(frozenset([ingredient.food.key])))
-        lines = uses.flow.recipe.ingredients
-        count = sum(
-            self._amounts.count(each, lines[each.line])
-            for each in (ingredient, *same)
-            if (each.food, each.job) == (ingredient.food, ingredient.job)
-        )
+        alike = (each for each in (ingredient, *same) if (each.food, each.job) == (ingredient.food, ingredient.job))
+        count = sum(self._amounts.count(each, uses.flow.recipe.ingredients[each.line]) for each in alike)
         if rule.most_count and count > rule.most_count:
             yield "low", f"it replaces {rule.most_count:g} at most, and there are {count:g}"
         elif rule.best_count and count > rule.best_count:
@@ -147,19 +140,17 @@ class ConfidenceJudge:
             return "low", f"not known to work here, where {job.needs}"
         if any(match.rule.food == option.food and match.rule.jobs for match in context.matches):
             return "low", "known to work only with something else, or in another job"
-        is_likely = (bool(kinship.words) or kinship.offers >= _OFTEN) and (
-            option.score > _LIKELY if scored else kinship.offers > 1
-        )
+        is_related = bool(kinship.words) or kinship.offers >= _OFTEN
+        is_likely = is_related and (option.score > _LIKELY if scored else kinship.offers > 1)
         return "medium" if is_likely or context.feedback.accepted_elsewhere[option.food] else "low", ""
 
     def _of_dish(self, option: Option, kinship: Kinship, context: SwapContext) -> Iterator[Limit]:
         uses, food = context.uses, context.ingredient.food
         savory = uses.kinds.shown_by.get("savory", frozenset())
-        is_savory = option.parts and not savory.isdisjoint(uses.kinds.of_food(option.parts[0].plain))
-        if is_savory and savory.isdisjoint(uses.kinds.of_food(food)) and uses.taste == "sweet":
+        kinds = uses.kinds.of_food(option.parts[0].plain) if option.parts else frozenset()
+        if savory & kinds and savory.isdisjoint(uses.kinds.of_food(food)) and uses.taste == "sweet":
             yield "low", "it is savory, and the dish is sweet"
-        is_flesh = option.parts and not FLESH.isdisjoint(uses.kinds.of_food(option.parts[0].plain))
-        if is_flesh and not uses.of_kinds(FLESH):
+        if FLESH & kinds and not uses.of_kinds(FLESH):
             yield "medium", "it brings meat or fish into a dish that has none"
         if uses.is_in_title(food) and not kinship.words.startswith(("another form", "a kind of")):
             yield "medium", f"the dish is named for its {uses.kinds.foods.base(food).name}"

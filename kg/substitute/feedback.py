@@ -21,13 +21,14 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.store.iris import last_part
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
-from kg.substitute.questions import ParsedQuestion, checked_name, read_asked
+from kg.substitute.questions import ParsedQuestion, checked_name, read_questions
 from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
 SWAPS_A_TRANSACTION = 2000
+_TRUE = ("true", "1")
 
 
 class JudgedSwap(NamedTuple):
@@ -97,7 +98,7 @@ def import_feedback(source: str, workspace: Workspace, progress: Progress) -> Fe
 def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[JudgedSwap | InputError]:
     """Yield each record in order, or what is wrong with it. One without a recipe holds in general."""
     foods = workspace.knowledge.foods
-    for record, asked in zip(records, read_asked(records, workspace, steps=False), strict=True):
+    for record, asked in zip(records, read_questions(records, workspace, steps=False), strict=True):
         try:
             if isinstance(asked, ParsedQuestion):
                 fields, replaced = asked.record, (asked.flow, asked.ingredient)
@@ -166,7 +167,7 @@ def list_feedback(
             ingredient=line,
             food=last_part(replaced),
             substitute=name,
-            accepted=_is_true(accepted),
+            accepted=accepted in _TRUE,
             recipe=last_part(stored) or None,
             title=title if context else None,
             given=_sortable(given),
@@ -183,7 +184,7 @@ def opinions(workspace: WorkspaceReader, food: Food) -> list[FeedbackVerdict]:
     foods = {food, workspace.knowledge.foods.base(food)}
     rows = workspace.select("feedback-on", foods=[FOOD[each.key] for each in foods])
     return sorted(
-        FeedbackVerdict(_sortable(given), name, _is_true(accepted), last_part(context), last_part(recipe))
+        FeedbackVerdict(_sortable(given), name, accepted in _TRUE, last_part(context), last_part(recipe))
         for name, accepted, given, context, recipe in rows
     )
 
@@ -195,7 +196,7 @@ def all_feedback(workspace: WorkspaceReader) -> tuple[list[dict[str, Any]], str]
     for context, line, name, accepted, given in sorted(workspace.select("feedback")):
         title, lines = contexts.get(context, ("", ""))
         recipe = {"title": title, "ingredients": lines.split("\n")} if lines else None
-        records.append({"recipe": recipe, "replace": line, "with": name, "accepted": _is_true(accepted)})
+        records.append({"recipe": recipe, "replace": line, "with": name, "accepted": accepted in _TRUE})
         newest = max(newest, _sortable(given))
     return records, newest
 
@@ -207,7 +208,7 @@ def feedback_state(workspace: WorkspaceReader) -> str:
 
 
 def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> dict[NamedNode, bool]:
-    return {NamedNode(iri): _is_true(said) for iri, said in workspace.select("feedback-verdicts", feedback=iris)}
+    return {NamedNode(iri): said in _TRUE for iri, said in workspace.select("feedback-verdicts", feedback=iris)}
 
 
 def _iri(base: str, feedback: JudgedSwap) -> NamedNode:
@@ -231,10 +232,6 @@ def _triples(iri: NamedNode, feedback: JudgedSwap, now: str, workspace: Workspac
         yield Triple(context, CG.lines, Literal("\n".join(" ".join(line.split()) for line in recipe.ingredients)))
         if recipe.title:
             yield Triple(context, SCHEMA.name, Literal(recipe.title))
-
-
-def _is_true(text: str) -> bool:
-    return text in ("true", "1")
 
 
 def _sortable(moment: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Self
 
 from kg.core.food import Food
 from kg.foods.names import Foods
@@ -31,6 +31,7 @@ class IngredientFeedback:
     unlearned_acceptances: int = 0
     habits: frozenset[Food] = frozenset()
     """The substitutes that the user accepts again and again."""
+    by_recipe: dict[str, list[tuple[str, Food, bool]]] = field(default_factory=dict)
 
     def verdict(self, food: Food, family: Food) -> tuple[Scope, bool] | None:
         """Return the user's last word on a food. Rejecting its family rejects it too."""
@@ -52,36 +53,29 @@ class IngredientFeedback:
         chance = math.exp(min(score, 20)) + _UNLEARNED_WEIGHT * share
         return math.log(chance + 1e-30) - 2 * math.log1p(self.unlearned[food, False])
 
+    def in_recipe(self, *keys: str | None) -> Self:
+        """Return it as it applies to the recipe with this context key and stored id."""
+        here = sorted(said for key in keys if key for said in self.by_recipe.get(key, ()))
+        verdicts: dict[Food, tuple[Scope, bool]] = {food: ("here", accepted) for _, food, accepted in here}
+        return replace(self, verdicts=self.verdicts | verdicts) if here else self
 
-class FeedbackIndex:
-    """The feedback on replacing one food, sorted out once for all recipes."""
-
-    def __init__(self, opinions: Iterable[FeedbackVerdict], learned_until: str, foods: Foods) -> None:
-        self._anywhere = said = IngredientFeedback()
-        self._by_recipe: dict[str, list[tuple[str, Food, bool]]] = {}
-        rejected = Counter[Food]()
-        for opinion in opinions:
-            food = foods.food(opinion.name)
-            if not opinion.context:
-                said.verdicts[food] = "general", opinion.accepted
+    @classmethod
+    def of(cls, opinions: Iterable[FeedbackVerdict], learned_until: str, foods: Foods) -> Self:
+        """Sort out the feedback on replacing one food, once for all recipes."""
+        said, rejected = cls(), Counter[Food]()
+        for given, name, accepted, context, stored_id in opinions:
+            food = foods.food(name)
+            if not context:
+                said.verdicts[food] = "general", accepted
             else:
-                (said.accepted_elsewhere if opinion.accepted else rejected)[food] += 1
-            for key in filter(None, (opinion.context, opinion.stored_id)):
-                self._by_recipe.setdefault(key, []).append((opinion.given, food, opinion.accepted))
-            if opinion.context and (opinion.given > learned_until or not opinion.accepted):
-                said.unlearned[food, opinion.accepted] += 1
-                said.unlearned_acceptances += opinion.accepted
-            if opinion.accepted:
-                said.names[food] = opinion.name.casefold()
+                (said.accepted_elsewhere if accepted else rejected)[food] += 1
+            for key in filter(None, (context, stored_id)):
+                said.by_recipe.setdefault(key, []).append((given, food, accepted))
+            if context and (given > learned_until or not accepted):
+                said.unlearned[food, accepted] += 1
+                said.unlearned_acceptances += accepted
+            if accepted:
+                said.names[food] = name.casefold()
         least = max(_HABIT_COUNT, _HABIT_SHARE * said.accepted_elsewhere.total())
         said.habits = frozenset(food for food, n in said.accepted_elsewhere.items() if n - rejected[food] >= least)
-
-    def in_recipe(self, *keys: str | None) -> IngredientFeedback:
-        """Return it as it applies to the recipe with this context key and stored id."""
-        here = sorted(said for key in keys if key for said in self._by_recipe.get(key, ()))
-        if not here:
-            return self._anywhere
-        verdicts = dict(self._anywhere.verdicts)
-        for _, food, accepted in here:
-            verdicts[food] = "here", accepted
-        return replace(self._anywhere, verdicts=verdicts)
+        return said

@@ -42,7 +42,13 @@ class FreeFrom:
         self._of_diets = [claim for entry in avoided for claim in entry.values(CG.claim)[:1]]
         self._widest = [claim for entry in lexicon.of_type(CG.Diet) for claim in entry.values(CG.claim)[:1]]
         self._of_allergens = {entry.key: entry.values(CG.claim)[:1] for entry in lexicon.of_type(CG.Allergen)}
+        entries = (entry for kind in (CG.Diet, CG.Allergen) for entry in lexicon.of_type(kind))
+        self._claims = {claim.casefold() for entry in entries for claim in entry.values(CG.claim)}
         self._labelled = lru_cache(1 << 14)(self._find_claims)
+
+    def has_claim(self, food: Food) -> bool:
+        """Return True for a product that is sold by what it lacks, such as vegan butter."""
+        return not self._claims.isdisjoint(food.name.casefold().split())
 
     def cleared(self, food: Food) -> LabelledFood | None:
         """Return a food as it is if it is clear, with claims if only some brands are, and else None."""

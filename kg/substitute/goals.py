@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from kg.core.errors import InputError, NotFoundError
 from kg.foods.nutrients import NUTRIENTS
-from kg.substitute.nutrient_words import nutrient_amount, nutrient_name
 
 _OTHER_NAMES = {"calories": "kcal", "energy": "kcal", "salt": "sodium", "carbs": "carbohydrate", "fibre": "fiber"}
 _WORTHWHILE = 0.1
@@ -107,3 +106,13 @@ def _keys(names: str | Iterable[str]) -> tuple[str, ...]:
             raise NotFoundError.among("nutrient", name, usual, f"The nutrients are {', '.join(usual)}.")
         keys.append(key)
     return tuple(dict.fromkeys(keys))
+
+
+def nutrient_amount(key: str, amount: float) -> str:
+    """Write an amount of a nutrient with its unit."""
+    return f"{amount:,.{0 if amount >= 10 else 1}f} {key.rpartition('_')[2]}"
+
+
+def nutrient_name(key: str) -> str:
+    """Return a nutrient's name without its unit."""
+    return "energy" if key == "kcal" else key.rpartition("_")[0].replace("_", " ")

@@ -17,7 +17,7 @@ from embed.common.arrays import Ints
 from embed.common.files import write_atomically
 from embed.flow.corpus import FoodFacts
 from embed.flow.vectors import FlowVectors
-from embed.rank.model import RankModel
+from embed.rank.scorer import RankModel
 from kg.core.errors import ModelError
 from kg.resources import bundled
 from kg.workspace import model_folders

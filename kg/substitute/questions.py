@@ -1,8 +1,8 @@
 """From what a user asks to the ingredient that is meant."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from kg.core.batches import batched
 from kg.core.errors import InputError, NotFoundError
@@ -14,8 +14,7 @@ from kg.workspace.reader import WorkspaceReader
 LONGEST_NAME = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class ParsedQuestion:
+class ParsedQuestion(NamedTuple):
     """One record of a batch or of a feedback file, with its recipe parsed."""
 
     record: Mapping[str, Any]
@@ -37,9 +36,8 @@ def ingredients_named(flow: Flow, name: str, foods: Foods) -> list[Ingredient]:
     for test in tests:
         if found := [each for each in flow.ingredients if test(each)]:
             # "Butter" is the cup of butter that goes in, not the knob for the pan.
-            return sorted(
-                found, key=lambda each: (each.amount is None or " for " in lines[each.line], each.food != food)
-            )
+            found.sort(key=lambda each: (each.amount is None or " for " in lines[each.line], each.food != food))
+            return found
     listed = list(dict.fromkeys(each.food.name for each in flow.ingredients))
     raise NotFoundError.among("ingredient", name, listed, f"The recipe has: {', '.join(listed[:40]) or 'none'}.")
 
@@ -62,7 +60,7 @@ def pantry_names(names: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(distinct)
 
 
-def read_asked(
+def read_questions(
     records: Iterable[object], workspace: WorkspaceReader, *, steps: bool = True
 ) -> Iterator[ParsedQuestion | InputError]:
     """Yield each `{"recipe": ..., "replace": ...}` in order, or its fault. Without `steps`, spaCy is spared."""
@@ -71,7 +69,11 @@ def read_asked(
         distinct = list(dict.fromkeys(recipe for recipe in recipes if isinstance(recipe, Recipe)))
         flows = dict(zip(distinct, workspace.parser.parse(distinct), strict=True))
         for record, recipe in zip(batch, recipes, strict=True):
-            yield recipe if isinstance(recipe, InputError) else _asked(record, flows[recipe], workspace.knowledge.foods)
+            yield (
+                recipe
+                if isinstance(recipe, InputError)
+                else _question(record, flows[recipe], workspace.knowledge.foods)
+            )
 
 
 def _recipe(record: object, steps: bool) -> Recipe | InputError:
@@ -88,7 +90,7 @@ def _recipe(record: object, steps: bool) -> Recipe | InputError:
     return recipe if steps else replace(recipe, steps=(), marks=())
 
 
-def _asked(record: Any, flow: Flow, foods: Foods) -> ParsedQuestion | InputError:
+def _question(record: Any, flow: Flow, foods: Foods) -> ParsedQuestion | InputError:
     try:
         name = checked_name(record.get("replace"), '"replace"')
         return ParsedQuestion(record, flow, ingredients_named(flow, name, foods)[0])

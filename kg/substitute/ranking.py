@@ -1,7 +1,7 @@
 """From an ingredient to its substitutes: the options that are allowed, in order, without near-duplicates."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Self
 
@@ -20,15 +20,14 @@ from kg.foods.knowledge import Knowledge
 from kg.substitute.amounts import SwapAmounts, is_metric
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates
-from kg.substitute.confidence import ConfidenceJudge, Kinships
+from kg.substitute.confidence import ConfidenceJudge, kinship_of
 from kg.substitute.evidence import EvidenceFinder
 from kg.substitute.feedback import FeedbackVerdict, context_key, opinions
-from kg.substitute.feedback_index import FeedbackIndex, IngredientFeedback
+from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import FreeFrom
-from kg.substitute.gathering import OptionGatherer
 from kg.substitute.goals import NutrientGoal
 from kg.substitute.model import Model
-from kg.substitute.options import Option, Standing, SwapContext
+from kg.substitute.options import Option, OptionGatherer, SuggestionSource, SwapContext
 from kg.substitute.reasons import Explainer
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
@@ -53,7 +52,7 @@ class Ranker:
         self.model, self.knowledge, self.avoid, self.has_pantry = model, knowledge, avoid, pantry is not None
         self.diets = Diets(knowledge)
         self.free_from = FreeFrom(knowledge, self.diets, avoid)
-        self.kinships = Kinships(model, knowledge.foods)
+        self.kinships = lru_cache(1 << 17)(partial(kinship_of, knowledge.foods, model.rank.offers))
         self.amounts = knowledge.lexicon.view(SwapAmounts)
         self.judge = ConfidenceJudge(self.kinships, self.amounts)
         self.explainer = Explainer(self.kinships, knowledge)
@@ -70,17 +69,8 @@ class Ranker:
         """Return True if all the foods are known to be without what is avoided."""
         return not self.avoid or all(self.diets.food_verdict(food, self.avoid).verdict == "clear" for food in foods)
 
-    def is_free_from(self, food: Food) -> bool:
-        """Return True for a product that is sold by what it lacks, such as vegan butter."""
-        return not self._claims.isdisjoint(food.name.casefold().split())
 
-    @cached_property
-    def _claims(self) -> frozenset[str]:
-        entries = (entry for kind in (CG.Diet, CG.Allergen) for entry in self.knowledge.lexicon.of_type(kind))
-        return frozenset(claim.casefold() for entry in entries for claim in entry.values(CG.claim))
-
-
-class Asking:
+class SubstitutionSession:
     """One run of questions with the same settings. It asks `feedback` once about each food."""
 
     def __init__(
@@ -98,7 +88,8 @@ class Asking:
             raise InputError(f"Less or more of a nutrient needs the method {BLEND}.")
         self.ranker, self.top, self.method, self.goal = ranker, top, method, goal
         self._foods, self._evidence = ranker.knowledge.foods, evidence
-        self._feedback = cache(lambda food: FeedbackIndex(feedback(food), ranker.model.feedback_until, self._foods))
+        learned_until = ranker.model.feedback_until
+        self._feedback = cache(lambda food: IngredientFeedback.of(feedback(food), learned_until, self._foods))
 
     @classmethod
     def of(cls, workspace: Workspace, ranker: Ranker, top: int, method: str, goal: NutrientGoal | None = None) -> Self:
@@ -118,7 +109,7 @@ class Asking:
                 options = (option for option in options if self.serves_goal(option, context))
             shown = list(islice(options, self.top + 1))
             # The cook can read the line's own "or", and is asking for something else.
-            if len(shown) > 1 and shown[0].standing == Standing.RECIPE and shown[1].confidence != "low":
+            if len(shown) > 1 and shown[0].source == SuggestionSource.RECIPE and shown[1].confidence != "low":
                 shown[:2] = shown[1], shown[0]
             yield self.explained(context, shown[: self.top])
 
@@ -229,7 +220,7 @@ class Asking:
         for option in options:
             if option.confidence == "low" and len(shown) >= _FILLED and self.method == BLEND:
                 return
-            family = option.food if option.standing == Standing.OMISSION or not option.parts else option.foods[0]
+            family = option.food if option.source == SuggestionSource.OMISSION or not option.parts else option.foods[0]
             family = foods.base(family)
             if family not in shown and self._adds_something(option, context):
                 shown.add(family)
@@ -237,15 +228,15 @@ class Asking:
 
     def _adds_something(self, option: Option, context: SwapContext) -> bool:
         """Return False for what is ruled out, a mere variant of the ingredient, a vague group or a needless product."""
-        if option.standing not in (Standing.RULE, Standing.MODEL):
-            return option.standing != Standing.REJECTED
+        if option.source not in (SuggestionSource.RULE, SuggestionSource.MODEL):
+            return option.source != SuggestionSource.REJECTED
         ranker, foods, replaced = self.ranker, self._foods, context.ingredient.food
         food, match = option.food, option.match
         if replaced.domain:
             return food != replaced
         # Lactose-free milk is a mere variant, and vegan butter a needless product, only until something is avoided.
         available, family = not self.goal and ranker.is_clear([replaced]), foods.base(replaced)
-        if available and ranker.is_free_from(option.foods[0]) and not ranker.is_free_from(replaced):
+        if available and ranker.free_from.has_claim(option.foods[0]) and not ranker.free_from.has_claim(replaced):
             return False
         same = food == replaced or (available and foods.base(food) == family)
         if match:
@@ -262,4 +253,4 @@ class Asking:
         if food.key not in uses or not (foods.nearest(replaced) or replaced.key in uses):
             return False
         is_doubted = option.confidence == "low" and option.doubt and self.method == BLEND
-        return not is_doubted or ranker.kinships.between(replaced, food).close
+        return not is_doubted or ranker.kinships(replaced, food).close

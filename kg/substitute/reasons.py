@@ -12,15 +12,14 @@ from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
 from kg.substitute.answers import CitedRecipe, SuggestedFood, Suggestion
 from kg.substitute.confidence import Kinships
 from kg.substitute.goals import NutrientGoal
-from kg.substitute.options import Option, Standing, SwapContext
+from kg.substitute.options import Option, SuggestionSource, SwapContext
 from kg.substitute.rules import Match
 
 Nutrients = dict[str, float]
 
 _MOSTLY_EDIBLE = 0.75
 _BY_METHOD = {
-    "eatpim": "keeps the dish's vector close to the original's",
-    "eatpim-calculated": "keeps the dish's vector close to the original's",
+    **dict.fromkeys(("eatpim", "eatpim-calculated"), "keeps the dish's vector close to the original's"),
     "slot": "is often found at such a place in a flow",
 }
 
@@ -54,7 +53,7 @@ class Explainer:
             amount=" + ".join(names) if any(words) else None,
             tip=f"{note} {'Check the label.' * check_label}".strip() or None,
             parts=tuple(map(SuggestedFood, option.foods, words)),
-            source=option.standing.source,
+            source=option.source.label,
             check_label=check_label,
             evidence=tuple(cited),
         )
@@ -64,17 +63,15 @@ class Explainer:
         if not option.parts:
             return ()
         own, match = self._amounts.own(portion), option.match
-        if option.standing == Standing.OMISSION:
+        if option.source == SuggestionSource.OMISSION:
             return (own and scaled(own, (context.job and context.job.least_part) or 1),)
-        if option.standing == Standing.FREE_FROM:
+        if option.source == SuggestionSource.FREE_FROM:
             return (own,)
         alike = self.is_alike(option, context)
         found: list[SwapAmount | None] = [None] * len(option.parts)
         if match and match.fit != "unsuited" and match.rule.foods == tuple(part.plain for part in option.parts):
-            found = [
-                self._amounts.by_rule(part.entry, part.food, portion, context.line, alike=alike)
-                for part in match.rule.parts
-            ]
+            by_rule = self._amounts.by_rule
+            found = [by_rule(entry, food, portion, context.line, alike=alike) for food, entry in match.rule.parts]
         if not found[0] and option.food in context.ingredient.alternatives:
             return (own,)
         if not found[0] and option.confidence != "low":
@@ -94,7 +91,7 @@ class Explainer:
 
     def is_alike(self, option: Option, context: SwapContext) -> bool:
         """Return True if an option is one food that is bought and prepared as the ingredient is."""
-        return len(option.parts) == 1 and self._kinships.between(context.ingredient.food, option.parts[0].plain).close
+        return len(option.parts) == 1 and self._kinships(context.ingredient.food, option.parts[0].plain).close
 
     def nutrients(self, option: Option, context: SwapContext) -> tuple[Nutrients, Nutrients] | None:
         """Return the nutrients of the ingredient and of what replaces it, or None if either is unknown."""
@@ -113,10 +110,10 @@ class Explainer:
     def _reasons(self, option: Option, context: SwapContext, method: str) -> Iterator[str]:
         ingredient, job = context.ingredient, context.job
         yield self._feedback(option.food, context)
-        if option.standing == Standing.OMISSION:
+        if option.source == SuggestionSource.OMISSION:
             yield "the recipe makes it optional" if ingredient.optional or not job else f"here it only {job.label}"
             return
-        if option.standing == Standing.FREE_FROM:
+        if option.source == SuggestionSource.FREE_FROM:
             yield f"the same product, labelled {' and '.join(option.parts[0].claims)}"
             yield option.doubt
             return
@@ -124,7 +121,7 @@ class Explainer:
         yield _BY_METHOD.get(method, "")
         yield self._rule(option.match, context) if option.match and option.confidence != "low" else ""
         if len(option.parts) == 1:
-            kinship = self._kinships.between(ingredient.food, option.parts[0].plain)
+            kinship = self._kinships(ingredient.food, option.parts[0].plain)
             yield kinship.words
             yield f"offered by {kinship.offers:,} recipe{'s' * (kinship.offers > 1)}" if kinship.offers else ""
             yield "already in the recipe" * (option.food in context.uses.foods)

@@ -1,9 +1,11 @@
 """The curated swaps in `ontology/swaps/`, and how well each fits the way that a recipe uses an ingredient."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal, get_args
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import product
+from typing import Literal, NamedTuple, get_args
+
+from pyoxigraph import NamedNode
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow, Ingredient
@@ -22,8 +24,7 @@ Fit = Literal["suits", "general", "unsure", "unsuited"]
 _FITS = get_args(Fit)
 
 
-@dataclass(frozen=True, slots=True)
-class RulePart:
+class RulePart(NamedTuple):
     """One food of a replacement."""
 
     food: Food
@@ -31,47 +32,32 @@ class RulePart:
     """Where the lexicon states its amount and its preparation."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class SwapRule:
     """A replacement that goes one way. The sets of actions and foods cover narrower ones too."""
 
-    iri: str
-    parts: tuple[RulePart, ...]
-    note: str
-    jobs: frozenset[str]
-    not_for_jobs: frozenset[str]
-    suits: frozenset[str]
-    does_not_suit: frozenset[str]
-    not_for: frozenset[str]
-    conditions: UseConditions
-    confidence: Confidence | None
-    """How close the result is, where the rule says so."""
-    best_count: float | None
-    most_count: float | None
-    """How many of the food it replaces well in one mixture, and how many at all."""
-    first_step: str | None
-    """A step that prepares it, with `{0}` and `{1}` for its parts."""
-    called: str | None
-    """What the steps call it."""
-
-    @property
-    def food(self) -> Food:
+    def __init__(self, entry: Entry, parts: Iterable[RulePart]) -> None:
+        confidence = entry.value(CG.swapConfidence)
+        if confidence not in (None, *CONFIDENCES):
+            advice = "it needs high, medium or low"
+            raise InputError(f"The swap <{entry.iri}> has cg:swapConfidence {confidence!r}: {advice}.")
+        self.confidence: Confidence | None = confidence
+        """How close the result is, where the rule says so."""
+        self.iri, self.note, self.conditions = entry.iri, entry.value(SKOS.note) or "", UseConditions(entry)
+        self.parts = tuple(parts)
+        self.foods = tuple(part.food for part in self.parts)
+        self.food = self.foods[0]
         """The main part."""
-        return self.parts[0].food
-
-    @property
-    def foods(self) -> tuple[Food, ...]:
-        """All parts."""
-        return tuple(part.food for part in self.parts)
-
-    @property
-    def name(self) -> str:
-        """The parts in words: "milk and lemon juice"."""
-        return listed([food.name for food in self.foods])
+        self.name = listed([food.name for food in self.foods])
+        self.jobs, self.not_for_jobs = frozenset(entry.keys(CG.whereJob)), frozenset(entry.keys(CG.notWhereJob))
+        self.suits, self.does_not_suit = frozenset(entry.keys(CG.suits)), frozenset(entry.keys(CG.doesNotSuit))
+        self.not_for = frozenset(entry.keys(CG.notFor))
+        self.best_count, self.most_count = figure(entry, CG.bestCount), figure(entry, CG.mostCount)
+        """How many of the food it replaces well in one mixture, and how many at all."""
+        self.first_step, self.called = entry.value(CG.firstStep), entry.value(CG.calledInSteps)
+        """A step that prepares it, with `{0}` and `{1}` for its parts, and what the steps call it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     """A rule, held against one use of an ingredient."""
 
     rule: SwapRule
@@ -91,34 +77,28 @@ class SwapRules:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._kinds = lexicon, lexicon.view(KitchenKinds)
         self._foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
-        self._for: dict[str, list[Entry]] = {}
-        self._for_any: dict[str, list[Entry]] = {}
-        self._found: dict[Food, tuple[SwapRule, ...]] = {}
-        self._rule = lru_cache(None)(self._read_rule)
-        for entry in lexicon.of_type(CG.SwapRule):
-            for index, predicate in ((self._for, CG.swapFor), (self._for_any, CG.swapForAny)):
-                for key in entry.keys(predicate):
-                    index.setdefault(key, []).append(entry)
+        self._entries: dict[tuple[NamedNode, str], list[Entry]] = {}
+        self.for_food = cache(self._for_food)
+        self._rule = cache(lambda entry: SwapRule(entry, map(self.part, (entry.iri, *entry.values(CG.plus)))))
+        for entry, predicate in product(lexicon.of_type(CG.SwapRule), (CG.swapFor, CG.swapForAny)):
+            for key in entry.keys(predicate):
+                self._entries.setdefault((predicate, key), []).append(entry)
 
     @property
     def all(self) -> tuple[SwapRule, ...]:
         """Every rule, in the order of the files."""
         return tuple(map(self._rule, self._lexicon.of_type(CG.SwapRule)))
 
-    def for_food(self, food: Food) -> tuple[SwapRule, ...]:
+    def _for_food(self, food: Food) -> tuple[SwapRule, ...]:
         """Return the rules for `food` itself, then for the food that it is a variant of, then for its groups.
 
         A food that the lexicon lacks has those of the food that it is a kind of.
         """
-        if food not in self._found:
-            known = self._foods.nearest(food) or food
-            keys = [food.key, known.key, self._foods.base(known).key]
-            entries = [entry for key in keys for entry in self._for.get(key, ())]
-            lineage = (food, *self._foods.ancestors(food))
-            entries += [entry for kind in lineage for entry in self._for_any.get(kind.key, ())]
-            rules = map(self._rule, dict.fromkeys(entries))
-            self._found[food] = tuple(rule for rule in rules if self._replaces(rule, food))
-        return self._found[food]
+        known = self._foods.nearest(food) or food
+        keys = [(CG.swapFor, each.key) for each in (food, known, self._foods.base(known))]
+        keys += [(CG.swapForAny, kind.key) for kind in (food, *self._foods.ancestors(food))]
+        entries = dict.fromkeys(entry for key in keys for entry in self._entries.get(key, ()))
+        return tuple(rule for rule in map(self._rule, entries) if self._replaces(rule, food))
 
     def all_matches(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[list[Match]]:
         """Return the rules for each ingredient, best first. Of several with the same foods, only the best is kept."""
@@ -170,26 +150,3 @@ class SwapRules:
         """Return False where a group's rule offers the very food that is to be replaced, or leaves it out."""
         same = len(rule.parts) == 1 and rule.food in (food, self._foods.nearest(food))
         return not same and rule.not_for.isdisjoint(self._kinds.of_food(food))
-
-    def _read_rule(self, entry: Entry) -> SwapRule:
-        confidence = entry.value(CG.swapConfidence)
-        if confidence not in (None, *CONFIDENCES):
-            raise InputError(
-                f"The swap <{entry.iri}> has cg:swapConfidence {confidence!r}: it needs high, medium or low."
-            )
-        return SwapRule(
-            iri=entry.iri,
-            parts=tuple(map(self.part, (entry.iri, *entry.values(CG.plus)))),
-            note=entry.value(SKOS.note) or "",
-            jobs=frozenset(entry.keys(CG.whereJob)),
-            not_for_jobs=frozenset(entry.keys(CG.notWhereJob)),
-            suits=frozenset(entry.keys(CG.suits)),
-            does_not_suit=frozenset(entry.keys(CG.doesNotSuit)),
-            not_for=frozenset(entry.keys(CG.notFor)),
-            conditions=UseConditions(entry),
-            confidence=confidence,
-            best_count=figure(entry, CG.bestCount),
-            most_count=figure(entry, CG.mostCount),
-            first_step=entry.value(CG.firstStep),
-            called=entry.value(CG.calledInSteps),
-        )

@@ -13,7 +13,7 @@ from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.substitute.feedback import context_key
 from kg.substitute.model import short_digest
-from kg.substitute.questions import ParsedQuestion, read_asked
+from kg.substitute.questions import ParsedQuestion, read_questions
 from kg.substitute.spellings import name_in, name_of, spellings
 from kg.workspace.subgraphs import corpus, facts_of, flow_facts, graph_of
 from kg.workspace.workspace import Workspace
@@ -60,7 +60,7 @@ class TrainingData:
         """Take in the accepted swaps. One that holds in general is placed in a recipe of its one ingredient."""
         accepted = (each for each in records if each["accepted"])
         placed = ({**each, "recipe": each["recipe"] or {"ingredients": [each["replace"]]}} for each in accepted)
-        for asked in read_asked(placed, workspace):
+        for asked in read_questions(placed, workspace):
             if isinstance(asked, ParsedQuestion):
                 flow, old, name = asked.flow, asked.ingredient, asked.record["with"].casefold()
                 new = self.lexicon.food(name)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from embed.experiment import Experiment
-from embed.flow.errors import LearningError
+from embed.flow.corpus import FEWEST_RECIPES
 from embed.flow.hidden import by_place
 from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult, TrainingRecord
-from embed.flow.splits import FEWEST_RECIPES
+from embed.flow.settings import LearningError
 from kg.core.errors import InputError, ModelError, NotFoundError
 from kg.core.progress import Progress
 from kg.substitute.model import Model

@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from embed.flow.corpus import Corpus, FoodName, Swap
+from embed.flow.corpus import Corpus, FoodName, Swap, foods_of, hold_out
 from embed.flow.hidden import by_place, by_popularity, food_counts, rank_hidden
-from embed.flow.splits import foods_of, hold_out
 from embed.flow.vectors import FLOW, FlowVectors
 from embed.pykeen.training import Checkpoint, train_vectors
 from embed.rank.fitting import fit_layers, lists_of
-from embed.rank.model import RankModel, SwapTable
-from embed.rank.scorer import SwapScorer
+from embed.rank.scorer import RankModel, SwapScorer, SwapTable
 from kg.core.food import Food
 from kg.core.progress import Progress, silent
 from kg.substitute.model import Model

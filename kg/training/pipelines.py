@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from embed.flow.errors import LearningError
+from embed.flow.settings import LearningError
 from embed.flow.vectors import EATPIM, FLOW, FOODS, FlowVectors
 from embed.pykeen import FlowLabels, FlowTriplesFactory
 from embed.pykeen.factory import RELATIONS
@@ -18,9 +18,9 @@ from kg.core.errors import InputError, NotFoundError
 from kg.substitute.feedback import all_feedback
 from kg.substitute.model import Model, starter
 from kg.training.data import TrainingData, stored_digests
-from kg.training.keeping import keep
 from kg.training.reports import TrainReport
-from kg.training.settings import dotted
+from kg.training.runs import dotted
+from kg.training.train import keep
 from kg.vocabulary import ACTION, CG, DCTERMS, FOOD, RDFS, SCHEMA, SKOS
 from kg.workspace.recipe_vectors import stored_foods
 from kg.workspace.subgraphs import corpus, stored_facts
@@ -46,8 +46,7 @@ def triples_factory(
         flows = corpus(workspace, recipe_ids)
     if not any(flow.foods for flow in flows.flows.values()):
         raise InputError("The store has no recipes with ingredients. Add some with `cookgraph ingest`.")
-    relations = {name: term.value for name, term in _TERMS.items()}
-    base = workspace.base
+    base, relations = workspace.base, {name: term.value for name, term in _TERMS.items()}
     labels = FlowLabels(recipe=f"{base}recipe/", food=FOOD.iri, action=ACTION.iri, other=base, relations=relations)
     factory = FlowTriplesFactory.from_corpus(flows, labels, layout)
     factory.metadata["query"] = query
@@ -59,9 +58,8 @@ def add_model(workspace: Workspace, result: Any, name: str, *, use: bool) -> Tra
     trained = _trained(result)
     prefix, used = f"{workspace.base}recipe/", np.unique(trained.triples[:, ::2]).tolist()
     labels = (trained.labels[entity] for entity in used)
-    recipes = stored_digests(
-        workspace, {label[len(prefix) :].partition("/")[0] for label in labels if label.startswith(prefix)}
-    )
+    own = (label.removeprefix(prefix) for label in labels if label.startswith(prefix))
+    recipes = stored_digests(workspace, {label.partition("/")[0] for label in own})
     vectors = vectors_of(trained.model) if hasattr(trained.model, "food_counts") else _food_vectors(trained)
     if not np.isfinite(vectors.arrays["scales"]).all():
         raise InputError("The model's vectors are not all numbers: its training failed.")

@@ -25,10 +25,8 @@ from kg.workspace.writer import Writer
 def check_name(name: str) -> None:
     """Raise InputError unless a training run may have this name."""
     if name == STARTER or not re.fullmatch(r"\w[\w.-]{0,63}", name):
-        raise InputError(
-            f"A model cannot be called {name[:80]!r}. Use up to 64 letters, digits, '.', '-' and '_', "
-            f"and not {STARTER!r}."
-        )
+        advice = f"Use up to 64 letters, digits, '.', '-' and '_', and not {STARTER!r}."
+        raise InputError(f"A model cannot be called {name[:80]!r}. {advice}")
 
 
 def summary(store_folder: Path, name: str | None = None) -> ModelSummary:
@@ -53,8 +51,9 @@ def summaries(store_folder: Path) -> list[ModelSummary]:
 
 def comparison(models: Sequence[ModelSummary]) -> dict[str, list[Any]]:
     """Set models side by side: all their scores, and the other facts in which they differ."""
-    facts = [dict(_facts(model)) for model in models]
-    rows = {key: [each.get(key) for each in facts] for own in facts for key in own}
+    own = ("id", "recipes", "feedback", "query", "started_from")
+    facts = [{key: getattr(model, key) for key in own} | dict(dotted(model.parts)) for model in models]
+    rows = {key: [each.get(key) for each in facts] for fact in facts for key in fact}
     return {key: row for key, row in rows.items() if ".scores." in key or any(value != row[0] for value in row)}
 
 
@@ -80,25 +79,14 @@ def remove_model(workspace: Workspace, name: str) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _facts(model: ModelSummary) -> Iterator[tuple[str, Any]]:
-    yield from ((key, getattr(model, key)) for key in ("id", "recipes", "feedback", "query", "started_from"))
-    for name, part in model.parts.items():
-        for key, value in part.items():
-            if isinstance(value, Mapping):
-                yield from ((f"{name}.{key}.{inner}", figure) for inner, figure in value.items())
-            else:
-                yield f"{name}.{key}", value
-
-
 def record_models(writer: Writer) -> None:
     """Make the graph describe the kept models and those that an annotation cites, and mark the one in use."""
     workspace, change = writer.workspace, Change()
     prefix = f"{workspace.base}model/"
     kept = {prefix + model.id: model for model in summaries(workspace.folder) if model.id and model.name != STARTER}
     wanted = {*kept, *(iri for (iri,) in workspace.select("models-cited"))}
-    owners = {
-        node: prefix + node[len(prefix) :].split("/")[0] for (node,) in workspace.select("model-records", prefix=prefix)
-    }
+    nodes = workspace.select("model-records", prefix=prefix)
+    owners = {node: prefix + node[len(prefix) :].split("/")[0] for (node,) in nodes}
     change.forget(graphs.ABOUT, [NamedNode(node) for node, owner in owners.items() if owner not in wanted])
     names = workspace.select("model-names")
     change.remove(graphs.ABOUT, [Triple(NamedNode(iri), CG.modelName, Literal(name)) for iri, name in names])
@@ -133,3 +121,12 @@ def _model_triples(node: NamedNode, model: ModelSummary, prefix: str) -> Iterato
         epochs = {"epochs": CG.epochs, "best_epoch": CG.bestEpoch}
         yield from (Triple(part, term, Literal(record[key])) for key, term in epochs.items() if key in record)
         yield from (triple for field in FIGURES for triple in figure_triples(part, field, record[field]))
+
+
+def dotted(source: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield the values of nested mappings under names such as `flow.epochs`."""
+    for key, value in source.items():
+        if isinstance(value, Mapping):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{str(key).strip()}", value

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, get_type_hints
@@ -10,9 +10,9 @@ from typing import Any, TypeAlias, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from embed.experiment import SETTINGS
-from embed.flow.errors import LearningError
-from embed.flow.settings import RankerSettings, TrainingSettings
+from embed.flow.settings import LearningError, RankerSettings, TrainingSettings
 from kg.core.errors import InputError, NotFoundError
+from kg.training.runs import dotted
 
 Chosen: TypeAlias = dict[str, dict[str, Any]]
 """For each part, the settings that the user gave."""
@@ -57,15 +57,6 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"The settings file {path} cannot be read: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"The settings file {path} is not TOML in UTF-8: {error}.") from error
-
-
-def dotted(source: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield the values of nested mappings under names such as `flow.epochs`."""
-    for key, value in source.items():
-        if isinstance(value, Mapping):
-            yield from dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{str(key).strip()}", value
 
 
 def _targets(key: str, parts: Mapping[str, Any]) -> list[tuple[str, str]]:

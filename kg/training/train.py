@@ -1,30 +1,34 @@
-"""Trains a model on a store, and keeps it."""
+"""Trains a model on a store, keeps it, and finds the answers that it changes."""
 
 import hashlib
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from filelock import FileLock, Timeout
 
-from embed.flow.errors import CheckpointError, LearningError
-from embed.flow.splits import FEWEST_RECIPES
+from embed.flow.corpus import FEWEST_RECIPES
+from embed.flow.settings import CheckpointError, LearningError
 from embed.pykeen.training import Checkpoint
 from kg.core.errors import ModelError
-from kg.core.progress import Progress
+from kg.core.progress import Progress, silent
+from kg.diets import Avoid
 from kg.substitute.feedback import all_feedback
-from kg.substitute.model import Model, starter
+from kg.substitute.model import Model, model_in_use, publish, starter
+from kg.substitute.ranking import BLEND, Ranker, SubstitutionSession
 from kg.training.data import TrainingData
-from kg.training.keeping import keep
 from kg.training.learning import Learner
-from kg.training.reports import TrainReport
+from kg.training.reports import ChangedAnswer, TrainReport
+from kg.training.runs import record_models, summary
 from kg.training.settings import Chosen
 from kg.workspace.model_folders import FOLDER, refuse_newer_model
 from kg.workspace.workspace import Workspace
 
-CHECKPOINTS = ".checkpoints"
 _MAY_CHANGE = ("patience", "cpu_seconds", "device")
 """A run may be resumed with more time, or on another machine."""
+_MOST_RECIPES, _MOST_QUESTIONS, _TOP = 100, 300, 3
 
 
 def train(
@@ -62,7 +66,7 @@ def train(
     fixed = sorted(pair for pair in chosen["flow"].items() if pair[0] not in _MAY_CHANGE)
     inputs = (start and start.id, workspace.knowledge.version, sorted(data.digests.items()))
     digest = hashlib.sha256(repr((fixed, seed, inputs, [swap[3:] for swap in data.feedback])).encode()).hexdigest()
-    checkpoint = Checkpoint(workspace.folder / CHECKPOINTS / "flow.safetensors", digest, resume)
+    checkpoint = Checkpoint(workspace.folder / ".checkpoints" / "flow.safetensors", digest, resume)
     (workspace.folder / FOLDER).mkdir(parents=True, exist_ok=True)
     try:
         # Two runs would share their checkpoints. Other commands may read and write the store meanwhile.
@@ -89,3 +93,46 @@ def _notes(model: Model, start: Model | None, warm: bool) -> Iterator[str]:
         yield "No recipes were held out, so there is no score: fewer than ten are new to the starter model."
     if not record["best_epoch"]:
         yield "No epoch beat the start, so the vectors are those that it began with. The counts of swaps are new."
+
+
+def keep(
+    workspace: Workspace, model: Model, name: str, recipe_ids: Iterable[str], *, use: bool, progress: Progress = silent
+) -> TrainReport:
+    """Keep a new model under a name, put it on record, and report which answers it changes in some recipes."""
+    refuse_newer_model(workspace.folder)
+    before, created = starter(), datetime.now(UTC).isoformat(timespec="seconds")
+    with suppress(ModelError):
+        before = model_in_use(workspace.folder)
+    with workspace.writing(progress) as writer:
+        progress("Comparing the answers", 0)
+        compared, changed = _changed_answers(workspace, before, model, {*recipe_ids} & {*workspace.recipe_ids()})
+        publish(replace(model, run={**model.run, "name": name, "created": created}), workspace.folder, name, use=use)
+        record_models(writer)
+        kept = summary(workspace.folder, name)
+    facts = {key: getattr(kept, key) for key in ("name", "in_use", "started_from", "recipes", "feedback", "parts")}
+    return TrainReport(model=kept.id, compared=compared, changed=tuple(changed), **facts)
+
+
+def _changed_answers(
+    workspace: Workspace, before: Model, after: Model, recipe_ids: Iterable[str]
+) -> tuple[int, list[ChangedAnswer]]:
+    """Ask both models about each food and job in a sample of recipes. Return how many were asked, and the changes.
+
+    Those with a new first answer come first, then those with a new food in the list. Feedback and diets play no part.
+    """
+    rankers = (Ranker(each, workspace.knowledge, Avoid()) for each in (before, after))
+    old, new = (SubstitutionSession(ranker, lambda _: (), _TOP, BLEND) for ranker in rankers)
+    sample = sorted(recipe_ids, key=lambda recipe: hashlib.sha256(recipe.encode()).digest())[:_MOST_RECIPES]
+    asked, changes = set[object](), []
+    for stored in workspace.flows(sample):
+        flow = stored.flow
+        fresh = {(each.food, each.job): each for each in flow.ingredients if (each.food, each.job) not in asked}
+        if len(asked) + len(fresh) > _MOST_QUESTIONS:
+            continue
+        asked.update(fresh)
+        for one, other in zip(*(each.answers(flow, [*fresh.values()]) for each in (old, new)), strict=True):
+            was, now = (tuple(each.name for each in answer.suggestions) for answer in (one, other))
+            if was != now:
+                changes.append(ChangedAnswer(stored.identity.id, flow.recipe.title, one.line, was, now))
+    changes.sort(key=lambda each: (each.before[:1] == each.after[:1], {*each.before} == {*each.after}))
+    return len(asked), changes

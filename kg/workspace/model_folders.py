@@ -32,7 +32,6 @@ class ModelIndex:
 
     @classmethod
     def read(cls, store_folder: Path) -> "ModelIndex":
-        """Read a store's index."""
         path = store_folder / FOLDER / INDEX
         if not path.is_file():
             return cls()
@@ -71,7 +70,6 @@ def remove_unlisted(store_folder: Path, *also_kept: str) -> None:
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
-    """Write what `read_manifest` reads."""
     replace_text(folder / MANIFEST, json.dumps({"format": FORMAT, **manifest}, indent=2) + "\n")
 
 

@@ -19,7 +19,6 @@ from embed.common.arrays import Floats, numbered, unit
 from embed.common.files import write_atomically
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
-from embed.flow.shape import meetings, paths
 from embed.flow.vectors import FlowVectors
 from kg.core.flow import IMPLIED_ACTION
 from kg.core.food import Food
@@ -31,7 +30,6 @@ from kg.vocabulary import FOOD
 from kg.workspace.subgraphs import flow_graphs, stored_facts
 from kg.workspace.workspace import Workspace
 
-CACHE = "cache"
 CACHES_KEPT = 3
 _MANY = 5000
 _SHARE_FACTOR = 3
@@ -73,7 +71,6 @@ class IndexEntry(NamedTuple):
     """Each leaf's `LeafPlace`, in order."""
 
     def leaves(self) -> list[LeafPlace]:
-        """Return the place of each ingredient."""
         fields = (place.split(":") for place in self.places.split())
         return [LeafPlace(food, first, meeting, float(share)) for food, first, meeting, share in fields]
 
@@ -88,7 +85,6 @@ class RecipeVectorIndex:
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        """The row of each recipe's id."""
         return numbered(entry.id for entry in self.entries)
 
 
@@ -99,10 +95,10 @@ def embedded(model: FlowVectors, flow: FlowGraph, facts: Facts) -> tuple[Floats,
     done = zip(flow.actions, sizes[-len(flow.actions) :], strict=True)
     actions = (pair for pair in done if pair[0] != IMPLIED_ACTION)
     shares = [f"{grams / total:.2g}" for grams in flow.grams] if total else ["0"] * len(flow.foods)
-    ways = ([flow.actions[action] for action in path] or [""] for path in paths(flow))
+    ways = ([flow.actions[action] for action in path] or [""] for path in flow.paths())
     places = (
         f"{food}:{way[0]}:{way[min(alone, len(way) - 1)]}:{share}"
-        for food, way, alone, share in zip(flow.foods, ways, meetings(flow), shares, strict=True)
+        for food, way, alone, share in zip(flow.foods, ways, flow.meetings(), shares, strict=True)
     )
     foods = _ranked(zip(flow.foods, sizes, strict=False))
     entry = IndexEntry(foods=foods, actions=_ranked(actions), places=" ".join(places))
@@ -160,7 +156,7 @@ def _ranked(sized: Iterable[tuple[str, float]]) -> str:
 def _cache_path(workspace: Workspace, model: FlowVectors) -> Path:
     versions = repr((__version__, sorted(workspace.select("subgraph-versions"))))
     weights = zlib.crc32(model.arrays["scales"].tobytes())
-    return workspace.folder / CACHE / f"recipes-{weights:08x}{zlib.crc32(versions.encode()):08x}.safetensors"
+    return workspace.folder / "cache" / f"recipes-{weights:08x}{zlib.crc32(versions.encode()):08x}.safetensors"
 
 
 def _read(path: Path) -> RecipeVectorIndex | None:

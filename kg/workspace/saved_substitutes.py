@@ -7,7 +7,6 @@ import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
@@ -47,21 +46,15 @@ def forget_citations(store: Store, recipes: Sequence[NamedNode], change: Change)
     return change.remove(graphs.ANNOTATIONS, (Triple(NamedNode(a), CG.evidence, NamedNode(b)) for a, b, _ in rows))
 
 
-@dataclass(frozen=True, slots=True)
 class _NewVersion:
     """What is needed of a recipe that is about to replace a stored one."""
 
-    digest: str
-    ingredients: list[tuple[NamedNode, str, str]]
-    """Each with its line and its food's IRI."""
-
-    @classmethod
-    def of(cls, recipe: RecipeRdf) -> "_NewVersion":
+    def __init__(self, recipe: RecipeRdf) -> None:
         values: dict[NamedNode, dict[str, str]] = defaultdict(dict)
         for quad in parse("\n".join(recipe.statements), RdfFormat.N_TRIPLES):
             values[quad.predicate][getattr(quad.subject, "value", "")] = getattr(quad.object, "value", "")
-        ingredients = [(NamedNode(node), values[SCHEMA.text][node], food) for node, food in values[CG.food].items()]
-        return cls(values[CG.contentDigest][recipe.iri], ingredients)
+        self.digest, lines = values[CG.contentDigest][recipe.iri], values[SCHEMA.text]
+        self.ingredients = [(NamedNode(node), lines[node], food) for node, food in values[CG.food].items()]
 
     def successor(self, target: str, line: str, food: str) -> tuple[NamedNode | None, bool]:
         """Return the ingredient that takes the place of an old one, and whether its line and food are the same."""
@@ -80,7 +73,7 @@ def carry_over(store: Store, recipes: Sequence[RecipeRdf], change: Change) -> No
     Computed ones stay only if the text and the food are the same, as when a recipe is parsed again.
     """
     by_iri = {recipe.iri: recipe for recipe in recipes}
-    version = cache(lambda iri: _NewVersion.of(by_iri[iri]))
+    version = cache(lambda iri: _NewVersion(by_iri[iri]))
     if not by_iri:
         return
     neighbours = select(store, "annotation-neighbours", recipes=map(NamedNode, by_iri))

@@ -3,7 +3,7 @@
 import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -27,6 +27,8 @@ SCAN_FROM = 0.04
 """From this share of a store's recipes, scanning all flows costs less than reading the wanted ones."""
 _NODES = 1 << 24
 """A node is coded as its number, plus this much for equipment and twice this much for an action."""
+_COLUMNS = ("nodes", "edges", "grams", "minutes", "celsius", "until", "amounts", "units")
+"""Each has a query of (node, value) rows."""
 
 
 def corpus(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> Corpus:
@@ -40,7 +42,9 @@ def corpus(workspace: Workspace, recipe_ids: Collection[str] | None = None) -> C
     parents: dict[str, list[str]] = defaultdict(list)
     for iri, parent in sorted(workspace.select("subgraph-classes")):
         parents[iri].append(parent)
-    triples = background({key: links[key] for key in keys if key in links}, parents.__getitem__)
+    matches = [(key, MATCH, links[key]) for key in keys if key in links]
+    classes = sorted({iri for _, _, linked in matches for iri in steps_from(linked, parents.__getitem__)})
+    triples = matches + [(iri, SUBCLASS, parent) for iri in classes for parent in parents[iri]]
     return Corpus(flows, stored_facts(workspace, foods.values()), triples, titles)
 
 
@@ -52,15 +56,8 @@ def flow_graphs(workspace: Workspace, recipe_ids: Collection[str] | None = None)
         yield from ((each.identity.id, graph_of(each.flow)) for each in workspace.flows(ids))
         return
     numbers = numbered(ids)
-    of_iris = {"subgraph-nodes": str, "subgraph-edges": _code}
-    details = {"grams": float, "minutes": float, "celsius": float, "until": str, "amounts": float, "units": str}
-    of_literals = {f"subgraph-{name}": read for name, read in details.items()}
-    readers: Mapping[str, Any] = {**of_iris, **of_literals}
-    with scans(workspace.store, *readers) as tables:
-        columns = [
-            _NodeValues(rows, numbers, readers[name], name in of_iris)
-            for name, rows in zip(readers, tables, strict=True)
-        ]
+    with scans(workspace.store, *(f"subgraph-{name}" for name in _COLUMNS)) as tables:
+        columns = [_NodeValues(name, rows, numbers) for name, rows in zip(_COLUMNS, tables, strict=True)]
     for recipe_id, number in numbers.items():
         kinds, edges, *values = (column.of(number) for column in columns)
         if kinds:  # On a server, a recipe may have been removed since the ids were read.
@@ -93,7 +90,6 @@ def facts_of(foods: Iterable[Food], lexicon: Foods, supplied: Mapping[str, Seque
 
 
 def flow_facts(flow: Flow, lexicon: Foods) -> dict[str, FoodFacts]:
-    """Return the facts of a flow's foods."""
     supplied = {each.food.key: each.kinds for each in flow.ingredients}
     return facts_of((each.food for each in flow.ingredients), lexicon, supplied)
 
@@ -106,13 +102,6 @@ def stored_facts(workspace: Workspace, foods: Iterable[Food]) -> dict[str, FoodF
     return facts_of(foods, workspace.knowledge.foods, supplied)
 
 
-def background(links: Mapping[str, str], parents: Callable[[str], Iterable[str]]) -> list[tuple[str, str, str]]:
-    """Return the triples from some foods to their FoodOn classes, and those of the hierarchy above them."""
-    classes = sorted({iri for linked in links.values() for iri in steps_from(linked, parents)})
-    above = [(iri, SUBCLASS, parent) for iri in classes for parent in parents(iri)]
-    return [(key, MATCH, iri) for key, iri in links.items()] + above
-
-
 def plain_words(text: str) -> tuple[str, ...]:
     """Return the words of a title or description as the model reads them: in the singular, without numbers."""
     return tuple(sys.intern(singular(word)) for word in words_of(text[:500]) if word.isalpha())
@@ -121,9 +110,9 @@ def plain_words(text: str) -> tuple[str, ...]:
 class _NodeValues:
     """The (node, value) rows of one query, grouped by recipe, in 12 bytes a row. Of an IRI, the last part is read."""
 
-    def __init__(
-        self, rows: Iterable[Sequence[str]], recipes: Mapping[str, int], read: Callable[[str], Any], is_iri: bool
-    ) -> None:
+    def __init__(self, name: str, rows: Iterable[Sequence[str]], recipes: Mapping[str, int]) -> None:
+        read = _code if name == "edges" else str if name in ("nodes", "until", "units") else float
+        is_iri = name in ("nodes", "edges")
         node_ids: dict[str, int] = defaultdict(count().__next__)
         values: dict[str, int] = defaultdict(count().__next__)
         flat = array("i")

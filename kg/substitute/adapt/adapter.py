@@ -18,8 +18,8 @@ from kg.store.iris import node_iri
 from kg.substitute.adapt.planning import SwapPlan
 from kg.substitute.adapt.rewriting import RecipeRewriter
 from kg.substitute.answers import Adaptation, NutritionChange, Substitutes, SuggestedFood, Unsolved
-from kg.substitute.nutrient_words import nutrient_amount
-from kg.substitute.ranking import Asking
+from kg.substitute.goals import nutrient_amount
+from kg.substitute.ranking import SubstitutionSession
 from kg.substitute.rules import listed
 from kg.vocabulary import CG, SKOS
 from kg.workspace.statements import Submission, state_recipes
@@ -34,17 +34,17 @@ class Adapter:
 
     def __init__(
         self,
-        asking: Asking,
+        session: SubstitutionSession,
         avoid: Avoid,
         flow: Flow,
         stored_id: str | None,
         parse: Callable[[Recipe], Flow],
         find: FindRecipe,
     ) -> None:
-        self._asking, self._avoid, self._flow, self._stored_id = asking, avoid, flow, stored_id
-        self._ranker, self._lexicon, self._find = asking.ranker, asking.ranker.knowledge.lexicon, find
+        self._session, self._avoid, self._flow, self._stored_id = session, avoid, flow, stored_id
+        self._ranker, self._lexicon, self._find = session.ranker, session.ranker.knowledge.lexicon, find
         self._figures = nutrition(flow, self._lexicon, find=find)
-        self._plan = SwapPlan(asking, avoid, flow, stored_id, self._figures)
+        self._plan = SwapPlan(session, avoid, flow, stored_id, self._figures)
         self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from)
         self._links = {link: find(flow, link) for link in flow.recipe.sub_recipes}
         self._variant, self._check = flow, self._checked(flow)
@@ -56,7 +56,7 @@ class Adapter:
 
     def adaptation(self) -> Adaptation:
         """Return the result. What is unsolved comes from checking the new text, so nothing passed over goes unsaid."""
-        goal, notes = self._asking.goal, list(dict.fromkeys(self._plan.notes))
+        goal, notes = self._session.goal, list(dict.fromkeys(self._plan.notes))
         if not self._text.has_changes and goal and not goal.bounds:
             notes.append(f"No known swap gives {goal} here.")
         elif not self._text.has_changes and not self._unsolved:
@@ -140,7 +140,7 @@ class Adapter:
         """Return what the new text has to carry wherever it is kept: tips, label warnings and its source."""
         ruled = ((swap.option.name, swap.rule.note) for swap in self._plan.swaps.values() if swap.rule)
         tips = (f"{name[0].upper()}{name[1:]}: {note[0].lower()}{note[1:]}" for name, note in ruled if note)
-        if self._asking.goal and "sodium_mg" in self._asking.goal.less:
+        if self._session.goal and "sodium_mg" in self._session.goal.less:
             tips = (tip for tip in tips if not re.search(r"\b(?:season|salt)", tip.partition(":")[2]))
         source = [f"Adapted from {url}"] if (url := self._flow.recipe.url) else []
         return list(dict.fromkeys((*tips, *self._label_warning(), *source)))
@@ -152,8 +152,8 @@ class Adapter:
 
     def _answers(self) -> Iterator[Substitutes]:
         for swap in self._plan.swaps.values():
-            if swap.option.foods != (swap.ingredient.food,) or swap.option.standing.source == "omission":
-                answer = self._asking.explained(swap.context, [swap.option, *swap.others][: self._asking.top])
+            if swap.option.foods != (swap.ingredient.food,) or swap.option.source.label == "omission":
+                answer = self._session.explained(swap.context, [swap.option, *swap.others][: self._session.top])
                 chosen, *others = answer.suggestions
                 parts = tuple(
                     SuggestedFood(each.labelled.food, each.amount and each.amount.words(swap.context.metric))
@@ -191,7 +191,7 @@ class Adapter:
         yield from found.values()
 
     def _missed(self) -> Iterator[Unsolved]:
-        goal = self._asking.goal
+        goal = self._session.goal
         for bound in goal.bounds if goal else ():
             figures = self._new_figures
             amount = (figures.per_serving or {}).get(bound.key)
@@ -212,7 +212,7 @@ class Adapter:
         if not (self._text.has_changes and self._figures.reliable and self._new_figures.reliable):
             return None
         is_stated = self._figures.servings and not self._figures.servings_estimated
-        goal = self._asking.goal
+        goal = self._session.goal
         per_serving = bool(is_stated or (self._figures.servings and goal and goal.bounds))
         old, new = ((f.per_serving if per_serving else f.total) or {} for f in (self._figures, self._new_figures))
         known = [key for key in old if old[key] is not None and new.get(key) is not None]
@@ -220,7 +220,7 @@ class Adapter:
         return NutritionChange("serving" if per_serving else "dish", before, after)
 
     def _aim(self, *, with_goal: bool) -> str:
-        foods, goal = self._ranker.knowledge.foods, self._asking.goal
+        foods, goal = self._ranker.knowledge.foods, self._session.goal
         diets = (entry.value(SKOS.prefLabel) or "" for entry in self._lexicon.of_type(CG.Diet))
         ways = {name for name in diets if not foods.exact(foods.words.stems(name))}
         claims = [name if name in ways else f"no {name}" for name in sorted(self._avoid.names)]
@@ -228,7 +228,7 @@ class Adapter:
 
     def _title(self, *, solved: bool, is_read: bool = False) -> str:
         """Return a title that claims only what the new text bears out, beside what the old title claims."""
-        goal, title = self._asking.goal, self._flow.recipe.title or "Recipe"
+        goal, title = self._session.goal, self._flow.recipe.title or "Recipe"
         is_met = True
         if goal and is_read and not goal.bounds:
             change = self._nutrition()

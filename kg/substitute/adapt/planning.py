@@ -23,8 +23,8 @@ from kg.substitute.amounts import SwapAmount
 from kg.substitute.answers import CONFIDENCES
 from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
-from kg.substitute.options import Option, Standing, SwapContext
-from kg.substitute.ranking import Asking
+from kg.substitute.options import Option, SuggestionSource, SwapContext
+from kg.substitute.ranking import SubstitutionSession
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
 
@@ -37,12 +37,14 @@ _WORTH_IT_FOR_A_BOUND = 0.2
 class SwapPlan:
     """The swaps for one flow, by the id of what each replaces, and the reasons for those that cannot be made.
 
-    `avoid` is what has to go. What comes in is clear of all that `asking` avoids, which may be more.
+    `avoid` is what has to go. What comes in is clear of all that `session` avoids, which may be more.
     """
 
-    def __init__(self, asking: Asking, avoid: Avoid, flow: Flow, stored_id: str | None, figures: Nutrition) -> None:
-        self._asking, self._ranker, self._lexicon = asking, asking.ranker, asking.ranker.knowledge.lexicon
-        self._avoid, goal = avoid, asking.goal
+    def __init__(
+        self, session: SubstitutionSession, avoid: Avoid, flow: Flow, stored_id: str | None, figures: Nutrition
+    ) -> None:
+        self._session, self._ranker, self._lexicon = session, session.ranker, session.ranker.knowledge.lexicon
+        self._avoid, goal = avoid, session.goal
         scale = _WORTH_IT_FOR_A_BOUND if goal and goal.bounds else 1
         self._whole = {key: (amount or 0) * scale for key, amount in figures.total.items()}
         choices = (span for span in flow.spans if span.part == "line" and span.sense == "choice")
@@ -51,7 +53,7 @@ class SwapPlan:
         flow = with_unlisted(flow, self._wanted(flow), self._is_left_alone, self._lexicon)
         self.uses, wanted = FlowUses(flow, self._lexicon), self._wanted(flow)
         self.steps = StepRewriter(self.uses, {each.id for each in wanted})
-        ranked = asking.ranked(flow, wanted, stored_id)
+        ranked = session.ranked(flow, wanted, stored_id)
         workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
         self._choose(each for each in workable if not (goal and goal.bounds) or self._must_change(each[0].ingredient))
         if goal and goal.bounds:
@@ -77,7 +79,7 @@ class SwapPlan:
 
     def _wanted(self, flow: Flow) -> list[Ingredient]:
         """Return what may be swapped. A line that leads to another recipe is judged by that, and keeps its link."""
-        linked, goal = {link.line for link in flow.recipe.sub_recipes}, self._asking.goal
+        linked, goal = {link.line for link in flow.recipe.sub_recipes}, self._session.goal
         unlinked = (each for each in flow.ingredients if each.line not in linked)
         return [each for each in unlinked if (goal and each.grams) or self._must_change(each)]
 
@@ -106,7 +108,7 @@ class SwapPlan:
         if not found and verdict == "conflict":
             suiting = (each for each in options if each.match and each.match.fit == "suits")
             doubts = (f"{each.name.capitalize()}: {each.doubt}." for each in suiting if each.doubt)
-            self.refusals[ingredient.id] = f"{self._asking.refusal(context)} {objection or next(doubts, '')}".strip()
+            self.refusals[ingredient.id] = f"{self._session.refusal(context)} {objection or next(doubts, '')}".strip()
         return found
 
     def _cannot_set(self, swap: PlannedSwap) -> str | None:
@@ -125,13 +127,13 @@ class SwapPlan:
     def _preference(self, context: SwapContext, option: Option) -> tuple[int, ...]:
         """Put first the user's word, the line's own "or", a real food of the kind, then the rules in their order."""
         if self._ranker.has_pantry:
-            return (option.standing > Standing.ACCEPTED,)
+            return (option.source > SuggestionSource.ACCEPTED,)
         rules = self._lexicon.view(SwapRules).for_food(context.ingredient.food)
         return (
-            option.standing > Standing.ACCEPTED,
-            option.standing != Standing.RECIPE,
+            option.source > SuggestionSource.ACCEPTED,
+            option.source != SuggestionSource.RECIPE,
             not self._is_plain_kind(option, context),
-            option.standing,
+            option.source,
             CONFIDENCES.index(option.confidence),
             sum(len(part.claims) for part in option.parts),
             not self._is_closest(option, context),
@@ -146,7 +148,7 @@ class SwapPlan:
     def _is_plain_kind(self, option: Option, context: SwapContext) -> bool:
         """Return True for sunflower oil in the place of "oil", which no shop sells as "soy-free nut-free oil"."""
         kinds, old = context.uses.kinds, context.ingredient.food
-        if option.standing != Standing.RULE or len(option.parts) != 1 or option.parts[0].claims:
+        if option.source != SuggestionSource.RULE or len(option.parts) != 1 or option.parts[0].claims:
             return False
         new = kinds.of_food(option.food)
         is_narrower = old.key in new and self._ranker.candidates.is_vague(old)
@@ -158,14 +160,17 @@ class SwapPlan:
         if option.confidence == "low":
             return False
         if verdict == "clear":
-            is_curated = option.standing < Standing.MODEL and bool(option.parts or context.ingredient.optional)
-            return is_curated and self._asking.serves_goal(option, context, self._whole)
+            is_curated = option.source < SuggestionSource.MODEL and bool(option.parts or context.ingredient.optional)
+            return is_curated and self._session.serves_goal(option, context, self._whole)
         has_rules = any(match.rule.jobs or match.fit == "general" for match in context.matches)
-        if option.standing == Standing.MODEL and not self._ranker.has_pantry and (has_rules or not swap.alike):
+        if option.source == SuggestionSource.MODEL and not self._ranker.has_pantry and (has_rules or not swap.alike):
             return False
         # A food that may well be fine is changed only for a sure form of itself, or for the author's other choice.
         is_known = self._ranker.knowledge.foods.known(context.ingredient.food)
-        is_sure = option.standing in (Standing.FREE_FROM, Standing.RECIPE) or option.standing <= Standing.ACCEPTED
+        is_sure = (
+            option.source in (SuggestionSource.FREE_FROM, SuggestionSource.RECIPE)
+            or option.source <= SuggestionSource.ACCEPTED
+        )
         return swap.remakes or is_sure or (is_known and swap.alike and option.match is not None)
 
     def _swap(self, context: SwapContext, option: Option, others: list[Option], must_go: bool) -> PlannedSwap:
@@ -175,7 +180,7 @@ class SwapPlan:
             amounts = zip(option.foods, explainer.amounts(option, context, portion), strict=True)
             return tuple(amount and self._poured(food, amount, context) for food, amount in amounts)
 
-        alike = option.standing == Standing.FREE_FROM or explainer.is_alike(option, context)
+        alike = option.source == SuggestionSource.FREE_FROM or explainer.is_alike(option, context)
         return PlannedSwap(context, option, measure, alike, must_go, [each for each in others if each is not option])
 
     def _poured(self, food: Food, amount: SwapAmount, context: SwapContext) -> SwapAmount:
@@ -188,14 +193,14 @@ class SwapPlan:
 
     def _same_food(self, context: SwapContext) -> PlannedSwap:
         food, amounts = context.ingredient.food, self._ranker.amounts
-        option = Option(food.name, food, (LabelledFood.bare(food),), 0.0, Standing.RECIPE, confidence="high")
+        option = Option(food.name, food, (LabelledFood.bare(food),), 0.0, SuggestionSource.RECIPE, confidence="high")
         return PlannedSwap(context, option, lambda portion: (amounts.own(portion),), alike=True, remakes=False)
 
     def _choose(self, workable: Iterable[list[PlannedSwap]]) -> None:
         """Make one choice for all lines of a food if one serves them all as well, and else one for each of its jobs."""
         foods, families = self._ranker.knowledge.foods, defaultdict[Food, list[list[PlannedSwap]]](list)
         for swaps in workable:
-            if swaps[0].option.standing <= Standing.ACCEPTED or swaps[0].keeps_food:
+            if swaps[0].option.source <= SuggestionSource.ACCEPTED or swaps[0].keeps_food:
                 self.swaps[swaps[0].ingredient.id] = swaps[0]
             else:
                 families[foods.base(swaps[0].ingredient.food)].append(swaps)

@@ -15,7 +15,7 @@ from kg.foods.units import figure
 from kg.lexicon.loading import Entry, Lexicon
 from kg.substitute.amounts import SwapAmount, scaled
 from kg.substitute.free_from import LabelledFood
-from kg.substitute.options import Option, Standing, SwapContext
+from kg.substitute.options import Option, SuggestionSource, SwapContext
 from kg.substitute.rules import SwapRule
 from kg.vocabulary import CG
 
@@ -105,7 +105,9 @@ class PlannedSwap:
     def keeps_food(self) -> bool:
         """Whether the food stays, and only its label, its amount or the line's choices change."""
         parts = self.option.parts
-        return self.option.standing == Standing.FREE_FROM or [each.plain for each in parts] == [self.ingredient.food]
+        return self.option.source == SuggestionSource.FREE_FROM or [each.plain for each in parts] == [
+            self.ingredient.food
+        ]
 
     def outdates(self, words: str) -> bool:
         """Return True if the author's words tell of what the free-from form is not made of: "whole-milk ricotta"."""
@@ -116,7 +118,7 @@ class PlannedSwap:
     @property
     def is_less(self) -> bool:
         """Whether it only uses less of the food."""
-        return self.option.standing == Standing.OMISSION and bool(self.option.parts)
+        return self.option.source == SuggestionSource.OMISSION and bool(self.option.parts)
 
     @property
     def main(self) -> Food | None:

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from embed.common.arrays import unit
 from embed.flow.corpus import Corpus, FlowGraph, FoodName, Swap
 from embed.flow.hidden import by_place
-from embed.flow.shape import node_weights, with_distinct_foods
 from embed.flow.vectors import output_term
 from embed.pykeen import EatPimLoss, EatPimModel, FlowModel, FlowTriplesFactory
 from embed.pykeen.results import vectors_of
@@ -106,7 +105,7 @@ def test_the_order_holds_at_the_far_end_of_a_long_chain(recipe):
     steps = 70
     inputs = ((0, 1), *((1, 2 + n) for n in range(steps - 1)))
     flow = FlowGraph(("food0", "food1"), (), ("mix",) * steps, inputs)
-    assert node_weights(flow)[0] < 1e-20
+    assert flow.node_weights()[0] < 1e-20
     *_, vectors, vector = eatpim_of(flow)
     with localcontext(prec=120):
         exact = {key: np.array([Decimal(x) for x in values]) for key, values in vector.items()}
@@ -162,8 +161,8 @@ def test_places_dishes_and_swaps_are_the_same_in_torch_and_numpy(flow):
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(flows())
 def test_merging_repeated_foods_keeps_a_whole_flow(flow):
-    merged = with_distinct_foods(flow)
-    weights = node_weights(merged)
+    merged = flow.with_distinct_foods()
+    weights = merged.node_weights()
     assert merged.foods == tuple(dict.fromkeys(flow.foods))
     assert min(weights) > 0
     assert sum(weights[: len(merged.foods) + len(merged.equipment)]) == pytest.approx(1)

@@ -10,8 +10,7 @@ from embed.experiment import Experiment
 from embed.flow.corpus import FlowGraph
 from embed.flow.hidden import Ranks, by_cooccurrence, rank_hidden
 from embed.flow.rows import ROWS
-from embed.flow.triples import TripleGraph
-from embed.pykeen.baselines import Convolution
+from embed.pykeen.baselines import Convolution, TripleGraph
 from kg import CookGraph
 from kg.core.errors import NotFoundError
 from tests.samples import run

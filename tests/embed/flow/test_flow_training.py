@@ -8,9 +8,8 @@ import torch
 
 from embed.common.arrays import unit
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
-from embed.flow.errors import CheckpointError, LearningError
 from embed.flow.hidden import by_place, rank_hidden
-from embed.flow.settings import TrainingSettings
+from embed.flow.settings import CheckpointError, LearningError, TrainingSettings
 from embed.pykeen.training import Checkpoint
 
 pytestmark = pytest.mark.slow
