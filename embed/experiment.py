@@ -75,7 +75,7 @@ class Experiment:
         ranks = rank_hidden(ranker, self.test, self.candidates)
         seen = np.array([food in self.revealed[recipe] for recipe, flow in self.test.items() for food in flow.foods])
         parts = {"overall": np.ones_like(seen)} | ({"seen": seen, "unseen": ~seen} if protocol == "paper" else {})
-        measures = {
+        measures: dict[str, Any] = {
             name: RankMeasures(questions=int(chosen.sum()), estimates=ranks.where(chosen).estimates(self.seed))
             for name, chosen in parts.items()
             if chosen.any()

@@ -10,7 +10,8 @@ from embed.flow.vectors import FLOW
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food
 from kg.core.progress import Progress, silent
-from kg.lexicon.kinds import Actions, Equipments
+from kg.lexicon.kinds import Actions, Equipments, Kinds
+from kg.lexicon.loading import Lexicon
 from kg.similar.results import Neighbour
 from kg.similar.vectors import Vectors
 from kg.store.iris import last_part
@@ -50,7 +51,8 @@ class VectorSpace:
             raise InputError(f"{part!r} has no vectors for {kind}. These parts do: {', '.join(PARTS[kind])}.")
         self._workspace, self._kind, self._part = workspace, kind, part or next(iter(PARTS[kind]))
         self._name, self._load = model, load or (lambda name: model_in_use(workspace.folder, name))
-        self._namespace, self._view = (ACTION, Actions) if kind == "actions" else (EQUIPMENT, Equipments)
+        self._namespace = ACTION if kind == "actions" else EQUIPMENT
+        self._view: Callable[[Lexicon], Kinds] = Actions if kind == "actions" else Equipments
         self._earlier = earlier_vectors(workspace.folder, model, kind, self._part)
 
     def vectors(self, progress: Progress = silent) -> Vectors:

@@ -49,7 +49,7 @@ def triples_factory(
     base, relations = workspace.base, {name: term.value for name, term in _TERMS.items()}
     labels = FlowLabels(recipe=f"{base}recipe/", food=FOOD.iri, action=ACTION.iri, other=base, relations=relations)
     factory = FlowTriplesFactory.from_corpus(flows, labels, layout)
-    factory.metadata["query"] = query
+    factory.metadata = {**factory.metadata, "query": query}
     return factory
 
 

@@ -103,7 +103,7 @@ def record_models(writer: Writer) -> None:
 
 
 def _model_triples(node: NamedNode, model: ModelSummary, prefix: str) -> Iterator[Triple]:
-    facts = {
+    facts: dict[NamedNode, NamedNode | Literal | None] = {
         RDF.type: CG.Model,
         DCTERMS.identifier: Literal(model.id),
         CG.recipeCount: Literal(model.recipes),

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embed.common.arrays import unit
+from embed.flow.bags import output_term
 from embed.flow.corpus import Corpus, FlowGraph, FoodName, Swap
 from embed.flow.hidden import by_place
-from embed.flow.vectors import output_term
 from embed.pykeen import EatPimLoss, EatPimModel, FlowModel, FlowTriplesFactory
 from embed.pykeen.results import vectors_of
 
