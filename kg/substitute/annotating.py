@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache, partial
+from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -202,7 +203,8 @@ def _ranked(
         found = (_annotations(workspace, session, run, group) for group in groups)
         if workers != 1 and len(recipe_ids) > 2 * BATCH:
             workspace.store.publish()
-            recipe_index(workspace, session.ranker.model.flow, writer.progress)  # The workers find it in the cache.
+            # The workers then find the index in the cache.
+            recipe_index(cast(Workspace, workspace), session.ranker.model.flow, writer.progress)
             work = partial(_work, (workspace.location, session.ranker.avoid, session.top, session.method), run)
             found = (batch for _, batch in stack.enter_context(local_pool(workers)).map(work, groups))
         for done, batch in enumerate(found, 1):
