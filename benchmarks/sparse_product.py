@@ -21,9 +21,8 @@ from torch.nn import functional
 
 from embed.common.arrays import numbered, unit
 from embed.flow.bags import node_terms
-from embed.flow.corpus import Corpus, FlowGraph
+from embed.flow.corpus import Corpus, FlowGraph, foods_of, part
 from embed.flow.settings import EatPimSettings
-from embed.flow.splits import foods_of, part
 from embed.flow.vectors import EATPIM, FlowVectors
 from embed.pykeen.training import train_vectors
 from kg.workspace.subgraphs import corpus
@@ -42,7 +41,7 @@ def timed(job: Callable[[], object]) -> float:
 
 def recursive_loss(table: Tensor, rows: list[int], output_row: int, flow: FlowGraph) -> Tensor:
     """Return one recipe's loss, by Algorithm 1 as the paper writes it. The table's last row is `hasIngredient`."""
-    leaves = len(flow.foods) + len(flow.equipment)
+    leaves = flow.leaves
 
     def vectors(wanted: list[int] | Tensor) -> Tensor:
         return functional.embedding(torch.as_tensor(wanted), table, sparse=True)
@@ -88,7 +87,7 @@ def training(flows: Corpus) -> FlowVectors:
 
 def recomputed_cosines(model: FlowVectors, flow: FlowGraph, candidates: np.ndarray) -> list[float]:
     """Section 4.2 as the paper writes it, for the first leaf: Algorithm 1 again for each candidate."""
-    vectors, leaves = model.look_up(node_terms(flow)), len(flow.foods) + len(flow.equipment)
+    vectors, leaves = model.look_up(node_terms(flow)), flow.leaves
 
     def output(food: np.ndarray) -> np.ndarray:
         nodes = [food, *vectors[1:leaves]]

@@ -15,6 +15,8 @@ from kg.vocabulary import CG
 
 _SPOONED_GRAMS = 60
 """Less than this is easier to measure in spoons than to weigh."""
+_UNWEIGHABLE_GRAMS = 2
+"""A kitchen scale does not show less, so a sprig of one herb stands for a sprig of another."""
 _SAME_SIZE = 1.6
 """Two pieces count as the same size while neither weighs more than this many times the other."""
 
@@ -88,7 +90,8 @@ class SwapAmounts:
         if not ours or not theirs:
             return not ours and not theirs
         low, high = sorted((ours.grams, theirs.grams))
-        return ours.method == theirs.method and high <= _SAME_SIZE * low
+        is_slight = ingredient.unit is not None and high < _UNWEIGHABLE_GRAMS
+        return ours.method == theirs.method and (is_slight or high <= _SAME_SIZE * low)
 
     def grams(self, food: Food, amount: SwapAmount) -> float | None:
         middle = sum(amount.ends) / len(amount.ends)

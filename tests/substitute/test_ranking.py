@@ -127,6 +127,12 @@ def test_a_swap_of_several_parts_has_an_amount_for_each(cookbook):
     assert soured.amount.endswith("milk + 2 tablespoons lemon juice")
 
 
+def test_a_sprig_is_not_replaced_by_a_weight_that_no_scale_shows(tmp_path):
+    question = {"recipe": {"ingredients": ["1 sprig thyme", "2 leeks"]}, "replace": "thyme"}
+    (answer,) = CookGraph(tmp_path / "store").substitute_batch([question], top=5)
+    assert "1 sprig rosemary" in [each.amount for each in answer.suggestions]
+
+
 def test_no_amount_is_invented(cookbook):
     unmeasured = cookbook.substitute({"ingredients": ["buttermilk", "flour"]}, "buttermilk")
     without_rule = cookbook.substitute("Omelette", "butter", pantry=["thyme"])
