@@ -96,7 +96,7 @@ class NutritionMethods(Base):
         Example:
             >>> plan = graph.timeline({"ingredients": ["1 egg"], "steps": ["Boil the egg for 7 minutes. Peel it."]})
             >>> plan.stated_minutes, plan.total_minutes, [each.action for each in plan.untimed]
-            (7.0, 17.0, ['peel'])
+            (7.0, 16.0, ['peel'])
         """
         return timeline(self._flow(recipe), self._workspace.lexicon)
 

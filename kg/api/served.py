@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 from pathlib import PurePath
 
-from kg.api.whole import CookGraph
+from kg.api.whole import Api
 from kg.core.flow import Flow
 from kg.core.recipe import SubRecipe
 from kg.workspace.sub_recipes import SubRecipeFinder
 
 
-class ServedGraph(CookGraph):
+class ServedGraph(Api):
     """Takes the server's paths out of what is sent."""
 
     def without_paths(self, flow: Flow) -> Flow:
