@@ -40,6 +40,7 @@ ROWS = {
     "?celsius > 200": lambda rows: "Scones" in {row["title"] for row in rows} and all(r["celsius"] > 200 for r in rows),
     "food:cheese .": lambda rows: {"title": "Hummus"} in rows and {"title": "Macaroni and Cheese"} not in rows,
     "cg:clearSet": lambda rows: {"title": "Guacamole"} in rows and {"title": "Pound Cake"} not in rows,
+    "cg:lacks": lambda rows: [row["action"].rpartition("/")[2] for row in rows[1:]].count("bake") == 1,
     "default: leeks": lambda rows: rows == [{"title": "Potato Leek Soup"}],
 }
 

@@ -68,6 +68,10 @@ class Foods:
         """The food that `name` means. Size, freshness, preparation and brand are dropped; unknown words are kept."""
         return self.of_words(self.words.stems(name))
 
+    def is_misspelt(self, name: str) -> bool:
+        """Whether a word of `name` is read as a slip for another."""
+        return any(self._respelt(word) != word for word in self.words.stems(name))
+
     def known(self, food: Food) -> bool:
         """Whether the lexicon has `food`."""
         return food.key in self._foods

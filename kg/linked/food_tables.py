@@ -156,7 +156,7 @@ class _FoodTable:
             return None, "it has no name"
         for each in (food, foods.food(" ".join(reversed(name.split(","))))):
             if foods.known(each) or each.key in self._in_use:
-                return each, ""
+                return each, f"it is taken for {each.name}" if foods.is_misspelt(name) else ""
         if foods.known(plain := foods.food(re.sub(r"\(.*?\)|,.*", " ", name))):
             return plain, f"it is taken for {plain.name}"
         if (link := self._knowledge.link(food)) and link.match == "close":

@@ -53,7 +53,7 @@ def test_a_food_inherits_from_its_nearest_kind_also_when_it_comes_later(graph, t
         (10, "butter"),
         (3, ""),
     ]
-    [row] = graph.query("per-serving")
+    [row] = (row for row in graph.query("per-serving") if not row["servesEstimated"])
     assert (row["perServing"], row["missing"], row["inherited"]) == (0.75, 1, 2)
     graph.join(table(tmp_path, "Food,Price\ncheddar,30\n"))
     assert prices(graph) == {"cheddar": (30, "")}
@@ -71,17 +71,20 @@ def test_doubtful_and_unmatched_rows_are_listed(store, graph, tmp_path):
         meat;Beef (beef herd);20 €
         fruit;zorblat relish;4 €
         fruit;aubergene;2 €
-        fruit;lemons;ask"""
+        fruit;lemons;ask
+        fruit;xyzzy;1 €"""
     [joined] = printed(store, "join", table(tmp_path, rows, "cp1252"), "--format", "jsonl", status=3)
     assert {each["place"]: each["status"] for each in joined["remarks"]} == {
         "row 4": "doubtful",
         "row 6": "doubtful",
         "row 7": "doubtful",
-        "row 8": "unmatched",
+        "row 8": "doubtful",
         "row 9": "doubtful",
+        "row 10": "unmatched",
     }
-    assert "Did you mean aubergine?" in joined["remarks"][3]["why"]
-    assert prices(graph) == {"cheddar": (12.5, ""), "butter": (9, ""), "beef": (20, ""), "zorblat_relish": (4, "")}
+    assert joined["remarks"][3]["why"] == "it is taken for eggplant"
+    stated = {"cheddar": 12.5, "butter": 9, "beef": 20, "zorblat_relish": 4, "eggplant": 2}
+    assert prices(graph) == {food: (price, "") for food, price in stated.items()}
 
 
 def test_a_table_that_cannot_be_used_changes_nothing(graph, tmp_path):
