@@ -75,7 +75,7 @@ class FlowVectors:
     def sums(self, many: Iterable[Bag]) -> Floats:
         """Return a float32 row for each bag."""
         row_of, table, scales = self.rows.get, self.arrays["table"], self.arrays["scales"][:, 0]
-        rows, weights, starts = [], [], []
+        rows, weights, starts = list[int](), list[float](), list[int]()
         for bag in many:
             starts.append(len(rows))
             rows.append(0)  # `reduceat` cannot sum nothing.
@@ -95,7 +95,7 @@ class FlowVectors:
 
     def priors(self, keys: Iterable[str]) -> Floats:
         """Return the logarithm of each food's count."""
-        return np.log(np.array([self.counts.get(key, 0) for key in keys], np.float32) + UNSEEN_COUNT)
+        return np.asarray(np.log(np.array([self.counts.get(key, 0) for key in keys], np.float32) + UNSEEN_COUNT))
 
     def places(self, flow: FlowGraph, leaves: Sequence[int], facts: Facts, *, company_only: bool = False) -> Floats:
         """Return a row for each place: its product with a food's direction, plus the food's prior, is a log-chance.
@@ -186,7 +186,7 @@ class FlowVectors:
         actions = self.look_up(f"does {key}" for key in flow.actions)
         wanted = targets - np.array([actions[path].sum(axis=0) for path in flow.paths()])
         scores: Floats = 2 * wanted @ foods.T - np.square(foods).sum(axis=1)
-        return scores - np.square(wanted).sum(axis=1, keepdims=True)
+        return np.asarray(scores - np.square(wanted).sum(axis=1, keepdims=True))
 
     def _heads(self, many: Iterable[Bag], relation: str) -> Floats:
         return unit(self.sums(many)) * self.look_up([f"relation {relation}"]) * SHARPNESS

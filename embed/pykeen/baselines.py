@@ -229,7 +229,7 @@ def fit_baseline(
             tables = (table(each(None).cpu()) for each in (stage.entities, stage.relations))
             stage = Baseline(graph, Convolution(embedding_dim=settings.dimension, num_filters=8), *tables)
         records.append(stage.train(settings, validate, progress))
-    totals = {key: sum(getattr(each, key) for each in records) for key in ("epochs", "seconds")}
+    totals: dict[str, Any] = {key: sum(getattr(each, key) for each in records) for key in ("epochs", "seconds")}
     return stage, replace(records[2], parameters=records[1].parameters + records[2].parameters, **totals)
 
 

@@ -123,14 +123,14 @@ class FlowModel(ERModel[Tensor, Tensor, Tensor]):  # type: ignore[no-untyped-cal
             scores = self.interaction(h[:, None], r[:, None], t[None]).flatten().gather(0, of_pair * len(t) + of_tail)
         else:
             scores = self.interaction(*map(functional.embedding, (of_pair, of_pair, of_tail), (h, r, t)))
-        return (scores + self._priors(relations, tails) if self._has_prior else scores)[:, None]
+        return torch.unsqueeze(scores + self._priors(relations, tails) if self._has_prior else scores, 1)
 
     def score_t(self, hr_batch: Tensor, *, tails: Tensor | None = None, **options: Any) -> Tensor:
         """Score every tail, or some, for (batch, 2) heads and relations. A matrix product needs no slices."""
         scores = super().score_t(hr_batch, tails=tails, mode=options.get("mode"))
         if tails is not None or not self._has_prior:
             return scores if tails is None else scores + self._priors(hr_batch[:, 1:], tails)
-        relations, of_row = hr_batch[:, 1].unique(return_inverse=True)
+        relations, of_row = torch.unique(hr_batch[:, 1], return_inverse=True)
         return scores + self._priors(relations[:, None], torch.arange(self.num_entities, device=self.device))[of_row]
 
     def post_forward_pass(self) -> None:

@@ -106,7 +106,7 @@ class BagRepresentation(Representation):
         (swapped,) = swaps.nonzero(as_tuple=True)
         if not len(swapped):
             return self._sums(ids).view(*indices.shape, *self.shape)
-        plain, places = ids.unique(return_inverse=True)
+        plain, places = torch.unique(ids, return_inverse=True)
         heads, foods, leaves = ids[swapped], (swaps[swapped] - 1) % self.max_id, (swaps[swapped] - 1) // self.max_id
         old, new = self.parts.starts[heads] + leaves % self.leaf_counts[heads], self.parts.starts[foods]
         rows = self.term_rows[self.entries[self.part_entries.starts[torch.stack([new, old])]]]

@@ -89,7 +89,7 @@ def train_vectors(
         settings = with_enough_steps(settings, factory)
     else:
         settings = replace(settings, learning_rate=settings.learning_rate * settings.warm_rate, weight_decay=0)
-    score = validate and (lambda: validate(vectors_of(model)))
+    score = (lambda: validate(vectors_of(model))) if validate else None
     record = fit(model, factory, FlowNegativeSampler, settings, score, checkpoint, progress)
     return vectors_of(model), record
 

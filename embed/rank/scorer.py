@@ -86,10 +86,12 @@ class RankModel:
     @classmethod
     def from_parts(cls, described: Mapping[str, Any], arrays: Tensors) -> "RankModel":
         """The inverse of `parts`."""
-        tables = {key: SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in _TABLES}
+        tables: dict[str, Any] = {
+            key: SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in _TABLES
+        }
         depth = sum(name.startswith("layer.") for name in arrays) // 2
         layers = tuple((arrays[f"layer.{n}.0"], arrays[f"layer.{n}.1"]) for n in range(depth))
-        return cls(layers=layers, **tables, **{key: described[key] for key in _PLAIN})
+        return cls(layers=layers, **{key: described[key] for key in _PLAIN} | tables)
 
 
 def forward(layers: Any, signals: Any) -> Any:
@@ -215,7 +217,7 @@ class SwapScorer:
         """Return what each row gains from being offered in the user's own recipes."""
         shares = self.rank.favoured.get(source.family, {})
         found = np.array([shares.get(self.names[row].family, 0) for row in rows.tolist()] if shares else 0)
-        return _FAVOUR * np.log1p(found / _RARE_OFFER)
+        return np.asarray(_FAVOUR * np.log1p(found / _RARE_OFFER))
 
     def _likeness(self, source: FoodName, facts: FoodFacts) -> tuple[Floats, Floats, Floats]:
         """Return the signals that hold in any recipe for all rows, their fixed sum, and the source's direction."""

@@ -110,7 +110,7 @@ class CorrectionMethods(Base):
         ids = {find(workspace, recipe)} if recipe else {*saved, *_corrected_ids(workspace)}
         stored = ids if recipe else ids.intersection(workspace.recipe_ids() if ids else ())
         texts = {each.identity.id: each.flow.recipe for each in workspace.flows(sorted(stored))}
-        found = []
+        found: list[SavedCorrection] = []
         for recipe_id in sorted(ids):
             text = texts.get(recipe_id)
             found += (
