@@ -76,7 +76,7 @@ def graph_of(flow: Flow) -> FlowGraph:
         {_code(node.id): node.celsius for node in flow.actions if node.celsius is not None},
         {_code(node.id): node.until for node in flow.actions if node.until is not None},
         {_code(node.id): node.amount for node in flow.ingredients if node.amount is not None},
-        {_code(node.id): node.unit for node in flow.ingredients if node.unit},
+        {_code(node.id): node.unit for node in flow.ingredients if node.unit is not None},
     )
 
 

@@ -3,6 +3,7 @@
 import gzip
 import json
 import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 
@@ -223,6 +224,7 @@ def test_the_neo4j_files_hold_every_node_and_edge(cookbook, tmp_path):
     assert zipfile.ZipFile(tmp_path / "import.zip").read("nodes.csv") == (tmp_path / "import/nodes.csv").read_bytes()
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="rustxes has no wheel for this Python")
 def test_a_process_mining_library_reads_the_event_log(lived_in, tmp_path):
     import pandas
     import rustxes
