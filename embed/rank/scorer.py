@@ -174,7 +174,7 @@ class SwapScorer:
     def __init__(
         self, vectors: FlowVectors, rank: RankModel, names: Sequence[FoodName], facts: Facts, foods: Floats
     ) -> None:
-        self.vectors, self.rank, self.names, self.foods = vectors, rank, names, foods
+        self.vectors, self.rank, self.names, self.facts, self.foods = vectors, rank, names, facts, foods
         keys = [name.food for name in names]
         self.priors = vectors.priors(keys) - np.log1p(sum(vectors.counts.values()))
         """The logarithm of each food's share of all uses, which holds for a collection of any size."""

@@ -1,18 +1,16 @@
 """The learned states of a collection. Searching them needs no network."""
 
-import json
 import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from embed.common.arrays import Floats, Ints, best, unit
-from kg.core.cache import cached_arrays
+from kg.core.cache import Arrays, cached_arrays
 from kg.core.errors import InputError, NotFoundError
 from kg.core.food import Food
 from kg.foods.names import Foods
@@ -66,13 +64,13 @@ class StateTable:
     def cached(cls, key: object, build: Callable[[], "StateTable"], folder: Path) -> "StateTable":
         """Return `build()`, which is kept in a store's folder while the key stays."""
 
-        def as_arrays() -> dict[str, Any]:
+        def as_arrays() -> Arrays:
             table = build()
-            text = json.dumps([table.accuracy, *map(astuple, table.states)])
-            return {"json": np.frombuffer(text.encode(), np.uint8), "counts": table.counts, "vectors": table.vectors}
+            plain = [table.accuracy, *map(astuple, table.states)]
+            return {"json": plain, "counts": table.counts, "vectors": table.vectors}
 
         arrays = cached_arrays("prn-states", key, as_arrays, folder)
-        accuracy, *rows = json.loads(arrays["json"].tobytes())
+        accuracy, *rows = arrays["json"]
         states = [NamedState(Food(*food), *rest) for food, *rest in rows]
         return cls(states, arrays["counts"], arrays["vectors"], accuracy)
 

@@ -20,8 +20,8 @@ from kg.store import graphs
 from kg.store.change import Change
 from kg.substitute.model import Model
 from kg.vocabulary import CG, PROV, RDF, XSD
-from kg.workspace.recipe_vectors import IndexEntry, embedded, recipe_index
-from kg.workspace.subgraphs import flow_facts, graph_of, plain_words
+from kg.workspace.recipe_vectors import IndexEntry, embedded_flow, recipe_index
+from kg.workspace.subgraphs import plain_words
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
@@ -50,7 +50,7 @@ class RecipeSearch:
     def near_flow(self, flow: Flow, stored_id: str | None) -> SimilarRecipes:
         """Search by a stored or unseen recipe."""
         index, recipe = self._index, flow.recipe
-        vector, asked = embedded(self._model.flow, graph_of(flow), flow_facts(flow, self._workspace.knowledge.foods))
+        vector, asked = embedded_flow(self._workspace, self._model.flow, flow)
         if not vector.any():
             raise InputError("The model knows none of this recipe's foods and actions, so it cannot place it.")
         scores = index.vectors @ vector
@@ -60,7 +60,6 @@ class RecipeSearch:
         else:
             own = [stored_id]
         scores[[index.rows[key] for key in own if key in index.rows]] = -np.inf
-        asked = asked._replace(title=recipe.title)
         return self._result(stored_id or recipe.id, asked, self._nearest_clear(scores), scores)
 
     def near_text(self, description: str) -> SimilarRecipes:

@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from embed.flow.corpus import FoodFacts, FoodName
 from embed.rank.scorer import SwapScorer
-from kg.core.cache import cached, cached_arrays
+from kg.core.cache import Arrays, cached_arrays
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.foods.knowledge import Knowledge
@@ -41,25 +40,17 @@ class Candidates:
     @cached_property
     def scorer(self) -> SwapScorer:
         """The usual candidates of a saved model are prepared only once, in the cache."""
-        model, version, keys = self._model, self._version, [food.key for food in self.foods]
-        names, facts = self._described
+        model, lexicon = self._model, self._lexicon
 
-        def vectors() -> dict[str, Any]:
-            return {"foods": model.flow.foods(keys, facts)}
+        def prepare() -> Arrays:
+            facts = facts_of(self.rows, lexicon) | dict(model.materials)
+            names = [name_of(name, food, lexicon) for name, food in zip(self._written(), self.foods, strict=True)]
+            return {"json": [names, facts], "foods": model.flow.foods([name.food for name in names], facts)}
 
-        table = cached_arrays("candidate-vectors", version, vectors) if version else vectors()
-        return SwapScorer(model.flow, model.rank, names, facts, table["foods"])
-
-    @cached_property
-    def _described(self) -> tuple[list[FoodName], dict[str, FoodFacts]]:
-        def describe() -> list[Any]:
-            facts = facts_of(self.rows, self._lexicon) | dict(self._model.materials)
-            pairs = zip(self._written(), self.foods, strict=True)
-            return [(name_of(name, food, self._lexicon), *facts[food.key]) for name, food in pairs]
-
-        rows = cached("candidates", self._version, describe) if self._version else describe()
-        facts = {name[1]: FoodFacts(tuple(words), tuple(kinds)) for name, words, kinds in rows}
-        return [FoodName._make(row[0]) for row in rows], facts
+        prepared = cached_arrays("candidates", self._version, prepare) if self._version else prepare()
+        names, facts = prepared["json"]
+        facts = {key: FoodFacts(tuple(words), tuple(kinds)) for key, (words, kinds) in facts.items()}
+        return SwapScorer(model.flow, model.rank, [*map(FoodName._make, names)], facts, prepared["foods"])
 
     def source(self, flow: Flow, ingredient: Ingredient) -> FoodName:
         """Return an ingredient as the scorer takes it. Where the candidates are foods, not names, so is it."""
@@ -77,7 +68,7 @@ class Candidates:
     def _kinds(self) -> tuple[Counter[str], Counter[str]]:
         """How many foods are of each kind, and how often recipes list one."""
         sizes, uses, counts = Counter[str](), Counter[str](), self._model.flow.counts
-        for key, facts in self._described[1].items():
+        for key, facts in self.scorer.facts.items():
             for kind in (key, *facts.kinds):
                 sizes[kind] += 1
                 uses[kind] += counts.get(key, 0)

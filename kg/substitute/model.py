@@ -14,11 +14,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from embed.common.arrays import Ints
-from embed.common.files import write_atomically
 from embed.flow.corpus import FoodFacts
 from embed.flow.vectors import FlowVectors
 from embed.rank.scorer import RankModel
 from kg.core.errors import ModelError
+from kg.core.files import replace_bytes
 from kg.resources import bundled
 from kg.workspace import model_folders
 from kg.workspace.model_folders import DEFAULT_NAME, FOLDER, STARTER, UNREADABLE, ModelIndex
@@ -54,8 +54,9 @@ class Model:
         settings = {name: part.get("settings") for name, part in self.record.items()}
         digest = hashlib.sha256(json.dumps([self.run.get("name"), self.run.get("query"), settings]).encode())
         weights = save({name: np.ascontiguousarray(each) for name, each in arrays.items()})
+        folder.mkdir(parents=True, exist_ok=True)
         for name, content in ((_WEIGHTS, weights), (_KEYS, json.dumps(keys, separators=(",", ":")).encode())):
-            write_atomically(folder / name, content)
+            replace_bytes(folder / name, content)
             digest.update(content)
         named = replace(self, id=f"{kind}-{digest.hexdigest()[:10]}")
         model_folders.write_manifest(folder, {key: getattr(named, key) for key in model_folders.DESCRIBED})

@@ -12,6 +12,7 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kg.core.files import replace_bytes
 from kg.store import graphs
 from kg.store.change import Change
 from kg.store.interface import Store
@@ -87,8 +88,6 @@ def _migrated(folder: Path, name: str) -> Path:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file, save
 
-    from embed.common.files import write_atomically
-
     with suppress(OSError, ValueError, KeyError, TypeError, SafetensorError):
         manifest, new = json.loads((folder / MANIFEST).read_bytes()), folder.with_name(f"{folder.name}-{FORMAT}")
         if manifest["format"] >= FORMAT:
@@ -99,7 +98,8 @@ def _migrated(folder: Path, name: str) -> Path:
             rows = [row for row, key in enumerate(names) if key.startswith(prefix)]
             arrays[f"{kind} {part}"] = load_file(folder / f"{part}.safetensors")[table][rows]
             keys[f"{kind} {part}"] = json.dumps([names[row].removeprefix(prefix) for row in rows])
-        write_atomically(new / _KEPT, save(arrays, keys))
+        new.mkdir(exist_ok=True)
+        replace_bytes(new / _KEPT, save(arrays, keys))
         sizes, swaps = (record.get(part, {}).get("data", {}) for part in ("slot", "feedback"))
         recipes = sizes.get("recipes", 0) + sizes.get("validation_recipes", 0)
         run = {"name": name, "recipes": recipes, "feedback": swaps.get("swaps", 0), **manifest.get("run", {})}

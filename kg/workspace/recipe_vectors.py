@@ -1,61 +1,31 @@
 """The dish vector of every stored recipe, cached in the store's folder and renewed where recipes have changed."""
 
-import json
 import logging
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
 
 from embed.common.arrays import Floats, numbered, unit
-from embed.common.files import write_atomically
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
 from embed.flow.vectors import FlowVectors
-from kg.core.flow import IMPLIED_ACTION
+from kg.core.cache import Arrays, read_arrays, write_arrays
+from kg.core.flow import IMPLIED_ACTION, Flow
 from kg.core.food import Food
 from kg.core.progress import Progress, silent
-from kg.core.version import __version__
 from kg.store.flow_reader import read_foods
 from kg.store.iris import last_part
 from kg.vocabulary import FOOD
-from kg.workspace.subgraphs import flow_graphs, stored_facts
+from kg.workspace.subgraphs import flow_facts, flow_graphs, graph_of, stored_facts
 from kg.workspace.workspace import Workspace
 
-CACHES_KEPT = 3
-_MANY = 5000
-_SHARE_FACTOR = 3
-"""Two shares of a dish's weight agree while neither is this many times the other."""
+_CACHE, _MANY = "recipes-vectors", 5000
 _LOADED: WeakKeyDictionary[Workspace, tuple[int, FlowVectors, "RecipeVectorIndex"]] = WeakKeyDictionary()
-
-
-class LeafPlace(NamedTuple):
-    """Where a recipe has a food."""
-
-    food: str
-    first: str
-    """The first action on it."""
-    meeting: str
-    """The action in which it first meets another food."""
-    share: float
-    """Of the dish's weight; 0 if that is not known."""
-
-    def is_handled_like(self, other: "LeafPlace") -> bool:
-        """Return True if the same is first done to both, or both meet other food in the same way."""
-        return self.first == other.first or self.meeting == other.meeting
-
-    def weighs_like(self, other: "LeafPlace") -> bool:
-        """Return True unless the two shares are known to differ much."""
-        low, high = sorted((self.share, other.share))
-        return not low or high < _SHARE_FACTOR * low
 
 
 class IndexEntry(NamedTuple):
@@ -68,11 +38,8 @@ class IndexEntry(NamedTuple):
     """Their keys, weightiest first, with spaces between: one string loads faster than a list."""
     actions: str = ""
     places: str = ""
-    """Each leaf's `LeafPlace`, in order."""
-
-    def leaves(self) -> list[LeafPlace]:
-        fields = (place.split(":") for place in self.places.split())
-        return [LeafPlace(food, first, meeting, float(share)) for food, first, meeting, share in fields]
+    """For each leaf, with colons between: its food, the first action on it, the one in which it meets another food,
+    and its share of the dish's weight, or 0."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +72,12 @@ def embedded(model: FlowVectors, flow: FlowGraph, facts: Facts) -> tuple[Floats,
     return unit(weights @ vectors).astype(np.float16).astype(np.float32), entry
 
 
+def embedded_flow(workspace: Workspace, model: FlowVectors, flow: Flow) -> tuple[Floats, IndexEntry]:
+    """As `embedded`, for any flow, with its title."""
+    vector, entry = embedded(model, graph_of(flow), flow_facts(flow, workspace.knowledge.foods))
+    return vector, entry._replace(title=flow.recipe.title)
+
+
 def recipe_index(workspace: Workspace, model: FlowVectors, progress: Progress = silent) -> RecipeVectorIndex:
     """Return the index of the store as it is now. Only recipes that the cache lacks are read."""
     if _LOADED.get(workspace, ())[:2] != (workspace.generation, model):
@@ -113,14 +86,17 @@ def recipe_index(workspace: Workspace, model: FlowVectors, progress: Progress = 
 
 
 def _renewed(workspace: Workspace, model: FlowVectors, progress: Progress) -> RecipeVectorIndex:
-    revisions = {last_part(iri): revision for iri, revision in workspace.select("subgraph-revisions")}
-    path = _cache_path(workspace, model)
-    cached = _read(path) or RecipeVectorIndex([], np.zeros((0, model.dimension), np.float32), {})
-    kept = [row for row, entry in enumerate(cached.entries) if revisions.get(entry.id) == entry.revision]
-    if len(kept) == len(cached.entries) == len(revisions):
+    def read_revisions() -> dict[str, str]:
+        return {last_part(iri): revision for iri, revision in workspace.select("subgraph-revisions")}
+
+    revisions = workspace.compiled("revisions", read_revisions)
+    key = zlib.crc32(model.arrays["scales"].tobytes()), sorted(workspace.select("subgraph-versions"))
+    cached = _index(read_arrays(_CACHE, key, workspace.folder) or _arrays({}, [], model))
+    if {entry.id: entry.revision for entry in cached.entries} == revisions:
         return cached
-    entries, vectors = [cached.entries[row] for row in kept], list(cached.vectors[kept])
-    missing = revisions.keys() - {entry.id for entry in entries}
+    pairs = zip(cached.entries, cached.vectors, strict=True)
+    rows = {entry: vector for entry, vector in pairs if revisions.get(entry.id) == entry.revision}
+    missing = revisions.keys() - {entry.id for entry in rows}
     progress("Reading the flows", 0)
     if progress is silent and len(missing) > _MANY:
         logging.getLogger("cookgraph").warning("Computing the vectors of %s recipes, once.", f"{len(missing):,}")
@@ -129,16 +105,21 @@ def _renewed(workspace: Workspace, model: FlowVectors, progress: Progress) -> Re
     titles = {last_part(iri): title for iri, title, _ in workspace.select("recipes")}
     for done, (recipe_id, flow) in enumerate(flow_graphs(workspace, missing)):
         vector, entry = embedded(model, flow, facts)
-        entries.append(entry._replace(id=recipe_id, revision=revisions[recipe_id], title=titles.get(recipe_id, "")))
-        vectors.append(vector)
+        rows[entry._replace(id=recipe_id, revision=revisions[recipe_id], title=titles.get(recipe_id, ""))] = vector
         if done % 500 == 0:
             progress("Computing the recipes' vectors", done, len(missing))
-    order = sorted(range(len(entries)), key=entries.__getitem__)
-    table = np.array(vectors, np.float32).reshape(-1, model.dimension)[order]
-    index = RecipeVectorIndex([entries[row] for row in order], table, {food.key: food.name for food in foods})
-    with suppress(OSError):  # A store in a read-only folder is searched without a cache.
-        _write(index, path)
-    return index
+    return _index(write_arrays(_CACHE, key, _arrays(rows, foods, model), workspace.folder))
+
+
+def _arrays(rows: Mapping[IndexEntry, Floats], foods: Iterable[Food], model: FlowVectors) -> Arrays:
+    entries = sorted(rows)
+    table = np.array([rows[entry] for entry in entries], np.float16).reshape(-1, model.dimension)
+    return {"json": [entries, {food.key: food.name for food in foods}], "vectors": table}
+
+
+def _index(arrays: Arrays) -> RecipeVectorIndex:
+    entries, food_names = arrays["json"]
+    return RecipeVectorIndex([*map(IndexEntry._make, entries)], arrays["vectors"].astype(np.float32), food_names)
 
 
 def stored_foods(workspace: Workspace) -> list[Food]:
@@ -151,25 +132,3 @@ def stored_foods(workspace: Workspace) -> list[Food]:
 def _ranked(sized: Iterable[tuple[str, float]]) -> str:
     ranked = sorted((-size, key) for key, size in sized)
     return " ".join(dict.fromkeys(key for _, key in ranked))
-
-
-def _cache_path(workspace: Workspace, model: FlowVectors) -> Path:
-    versions = repr((__version__, sorted(workspace.select("subgraph-versions"))))
-    weights = zlib.crc32(model.arrays["scales"].tobytes())
-    return workspace.folder / "cache" / f"recipes-{weights:08x}{zlib.crc32(versions.encode()):08x}.safetensors"
-
-
-def _read(path: Path) -> RecipeVectorIndex | None:
-    try:
-        arrays = load_file(path)
-        entries, food_names = json.loads(arrays["text"].tobytes())
-        return RecipeVectorIndex(list(map(IndexEntry._make, entries)), arrays["vectors"].astype(np.float32), food_names)
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError):
-        return None
-
-
-def _write(index: RecipeVectorIndex, path: Path) -> None:
-    text = np.frombuffer(json.dumps([index.entries, index.food_names]).encode(), np.uint8)
-    write_atomically(path, save({"vectors": index.vectors.astype(np.float16), "text": text}))
-    for old in sorted(path.parent.glob("recipes-*"), key=lambda each: each.stat().st_mtime)[:-CACHES_KEPT]:
-        old.unlink()

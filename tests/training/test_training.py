@@ -33,7 +33,7 @@ def test_an_interrupted_run_leaves_the_model_and_a_resumed_one_is_used(copy, mon
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(model, "write_atomically", crash)
+        patch.setattr(model, "replace_bytes", crash)
         copy.train(seed=1, **BRIEF)
     assert copy.substitute("Omelette", "butter").model == starter().id
     with pytest.raises(ModelError, match="Leave out --resume"):
