@@ -1,4 +1,4 @@
-"""Measures how the time to adapt a recipe grows with its length, and what reading jobs costs.
+"""Measures how the time to adapt a recipe grows with its length.
 
 python benchmarks/adaptation_speed.py
 """
@@ -10,11 +10,6 @@ from itertools import cycle, islice
 
 from kg import CookGraph
 from kg.core.recipe import Recipe
-from kg.flow.jobs import with_jobs
-from kg.foods.knowledge import Knowledge
-from kg.lexicon.loading import load_lexicon
-from kg.readers import read
-from kg.resources import bundled
 
 FOODS = ("butter", "milk", "sugar", "heavy cream", "all-purpose flour", "yogurt", "honey", "cheddar", "chicken stock")
 SIZES = (50, 100, 200, 400)
@@ -51,10 +46,6 @@ def main() -> None:
             whole = seconds(lambda flow=flow: graph.adapt(flow, "vegan"))
             parsing = seconds(lambda adapted=adapted: graph.flow(adapted))
             print(f"{size:5}  {whole:7.2f}  {1000 * whole / size:9.1f}  {1000 * parsing / size:16.1f}")
-        flows = [graph.flow(each) for each in read([str(bundled("cookbook"))]) if isinstance(each, Recipe)]
-    knowledge = Knowledge(load_lexicon())
-    jobs = seconds(lambda: [with_jobs(flow, knowledge) for flow in flows])
-    print(f"jobs: {1000 * jobs / len(flows):.2f} ms a recipe of the cookbook")
 
 
 if __name__ == "__main__":

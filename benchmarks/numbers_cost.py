@@ -8,8 +8,7 @@ import time
 from itertools import islice
 
 from kg.core.recipe import Recipe
-from kg.flow.finishing import with_nutrition, with_quantities
-from kg.flow.timing import with_timing
+from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
@@ -28,13 +27,12 @@ def main(path: str, count: str = "500") -> None:
     fresh = Knowledge(
         Lexicon(sorted(each for each in bundled("ontology").rglob("*.ttl") if "shapes" not in each.parts))
     )
-    for step in (with_quantities, with_timing, with_nutrition):
-        step(flows[0], fresh)
-        start = time.process_time()
-        for flow in flows:
-            step(flow, fresh)
-        spent = time.process_time() - start
-        print(f"{step.__name__}: {spent / whole:.1%} of parsing, {1000 * spent / len(flows):.1f} ms a recipe")
+    finished(flows[0], fresh)
+    start = time.process_time()
+    for flow in flows:
+        finished(flow, fresh)
+    spent = time.process_time() - start
+    print(f"numbers and jobs: {spent / whole:.1%} of parsing, {1000 * spent / len(flows):.1f} ms a recipe")
     bakes = [action for flow in flows for action in flow.actions if action.action in ("bake", "roast")]
     print(f"{sum(action.celsius is not None for action in bakes)} of {len(bakes)} bakes and roasts have degrees")
 

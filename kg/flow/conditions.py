@@ -18,7 +18,7 @@ from kg.vocabulary import CG
 _Stated = TypeVar("_Stated")
 _Tests = dict[NamedNode, Callable[[_Stated, FlowUses, Ingredient, Portion], object]]
 
-_ON_KEYS: _Tests[frozenset[str]] = {
+_ON_KEYS: _Tests[list[str]] = {
     CG.onlyWith: lambda foods, uses, _, portion: portion.mixture & uses.of_kinds(foods),
     CG.alsoWith: lambda foods, uses, _, portion: portion.mixture & uses.of_kinds(foods),
     CG.notWith: lambda foods, uses, _, portion: not portion.mixture & uses.of_kinds(foods),
@@ -26,9 +26,9 @@ _ON_KEYS: _Tests[frozenset[str]] = {
     CG.recipeLacks: lambda foods, uses, *_: not uses.of_kinds(foods),
     CG.taste: lambda tastes, uses, *_: uses.taste in tastes,
     CG.notTaste: lambda tastes, uses, *_: uses.taste not in tastes,
-    CG.firstAction: lambda kinds, uses, _, portion: uses.facts.any_does(portion.own_actions, *kinds),
-    CG.anyAction: lambda kinds, uses, _, portion: uses.facts.any_does(portion.actions, *kinds),
-    CG.noAction: lambda kinds, uses, _, portion: not uses.facts.any_does(portion.actions, *kinds),
+    CG.firstAction: lambda kinds, uses, _, portion: uses.any_does(portion.own_actions, *kinds),
+    CG.anyAction: lambda kinds, uses, _, portion: uses.any_does(portion.actions, *kinds),
+    CG.noAction: lambda kinds, uses, _, portion: not uses.any_does(portion.actions, *kinds),
 }
 _ON_WORDS: _Tests[re.Pattern[str]] = {
     CG.titleSays: lambda words, uses, *_: words.search(uses.title),
@@ -55,10 +55,8 @@ class UseConditions:
     """All conditions of one entry. Each must hold, and of a condition's several values any one will do."""
 
     def __init__(self, entry: Entry) -> None:
-        self._tests: list[Callable[[FlowUses, Ingredient, Portion], object]] = [
-            *(partial(test, frozenset(keys)) for name, test in _ON_KEYS.items() if (keys := entry.keys(name))),
-            *(partial(test, words) for name, test in _ON_WORDS.items() if (words := stated_pattern(entry, name))),
-        ]
+        self._tests: list[Callable[[FlowUses, Ingredient, Portion], object]] = []  # The quickest come first.
+        self._tests += (partial(test, keys) for name, test in _ON_KEYS.items() if (keys := entry.keys(name)))
         if entry.value(CG.inTitle) == "true":
             self._tests.append(lambda uses, each, _: uses.is_in_title(each.food))
         # No test of weight holds for an ingredient whose weight is unknown.
@@ -69,16 +67,20 @@ class UseConditions:
             self._tests.append(lambda uses, each, _: each.grams and each.grams >= share * uses.grams(uses.everything))
         low, high = figure(entry, CG.leastRatio), figure(entry, CG.mostRatio)
         if low or high:
-            self._tests.append(partial(_is_in_ratio, low or 0, high or math.inf, frozenset(entry.keys(CG.ratioTo))))
+            self._tests.append(partial(_is_in_ratio, low or 0, high or math.inf, entry.keys(CG.ratioTo)))
+        self._tests += (partial(test, said) for key, test in _ON_WORDS.items() if (said := stated_pattern(entry, key)))
 
     def __bool__(self) -> bool:
         return bool(self._tests)
 
     def hold(self, uses: FlowUses, ingredient: Ingredient, portion: Portion) -> bool:
         """Return True if they hold for one portion of an ingredient."""
-        return all(test(uses, ingredient, portion) for test in self._tests)
+        for test in self._tests:  # noqa: SIM110 - `all` takes twice as long, for fifty rules a recipe
+            if not test(uses, ingredient, portion):
+                return False
+        return True
 
 
-def _is_in_ratio(low: float, high: float, to: frozenset[str], uses: FlowUses, each: Ingredient, part: Portion) -> bool:
+def _is_in_ratio(low: float, high: float, to: list[str], uses: FlowUses, each: Ingredient, part: Portion) -> bool:
     other = uses.grams(part.mixture & uses.of_kinds(to) if to else part.mixture)
-    return bool(each.grams and other and low <= each.grams / other <= high)
+    return bool(each.grams and (other or not to) and low * other <= each.grams and each.grams / high <= other)

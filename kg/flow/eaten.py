@@ -49,7 +49,7 @@ def eaten_parts(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
         if part:
             yield each.id, part
     yield from _left_from_stock(uses)
-    salts = uses.members(uses.of_kinds(frozenset({"salt"})))
+    salts = uses.members(uses.of_kinds({"salt"}))
     for salt in [each for each in salts if (each.grams or 0) >= _MUCH_SALT_GRAMS][:_MOST_SALTINGS]:
         yield from _salting(uses, salt)
 
@@ -63,8 +63,8 @@ def _one_use_less(uses: FlowUses, ingredient: Ingredient, reason: str) -> EatenP
 
 def _left_in_marinades(uses: FlowUses) -> int:
     """Return what stays behind when food is lifted out of a marinade that is not used again. A thin coat clings."""
-    left, actions, does = 0, uses.flow.actions, uses.facts.does
-    solids = uses.of_kinds(_FLESH | _PLANTS) & ~uses.of_kinds(frozenset({"fruit_juice", "sour_citrus_juice"}))
+    left, actions, does = 0, uses.flow.actions, uses.does
+    solids = uses.of_kinds(_FLESH | _PLANTS) & ~uses.of_kinds({"fruit_juice", "sour_citrus_juice"})
     for soaking in (each for each in actions if does(each, "wait", "chill") and uses.inside[each.id] & solids):
         held, takers = uses.inside[soaking.id], uses.takers[soaking.id]
         lifting = next((each for each in takers if does(each, "remove", "drain")), None)
@@ -84,7 +84,7 @@ def _left_in_marinades(uses: FlowUses) -> int:
 def _is_in_a_bath(uses: FlowUses, soda: Ingredient) -> bool:
     """Tell the soda in the water that pretzels are dipped in from that in a dough."""
     mixture, grams = uses.mixture(soda), soda.grams or 0
-    water = uses.grams(mixture & uses.of_kinds(frozenset({"water"})))
+    water = uses.grams(mixture & uses.of_kinds({"water"}))
     return _MUCH_SALT_GRAMS <= grams < water / 4 and water > 0.8 * uses.grams(mixture)
 
 
@@ -102,7 +102,7 @@ def _soaked_in(uses: FlowUses, seasoning: Ingredient) -> EatenPart | None:
 
 def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]]:
     """Of a brine, a cure, or a crust or bed of salt, count only the salt that the food takes up."""
-    inside, does, grams = uses.inside, uses.facts.does, salt.grams or 0
+    inside, does, grams = uses.inside, uses.does, salt.grams or 0
     route = [action for action in uses.flow.actions if inside[action.id] & inside[salt.id]]
     flesh, plants = uses.of_kinds(_FLESH), uses.of_kinds(_PLANTS)
     meetings = ((sort, n) for sort in (flesh, plants) for n, action in enumerate(route) if inside[action.id] & sort)
@@ -110,15 +110,15 @@ def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]
     if not sort:
         return
     meeting, foods = route[at], inside[route[at].id] & sort
-    liquids = uses.members(inside[meeting.id] & uses.of_kinds(frozenset({"water", "fruit_juice", "alcohol"})))
+    liquids = uses.members(inside[meeting.id] & uses.of_kinds({"water", "fruit_juice", "alcohol"}))
     weight, is_wet = uses.grams(foods) or 500, sum(each.grams or 500 for each in liquids) > 4 * grams
     cold = list(takewhile(lambda action: not (action.heats or does(action, "heat")), route[at:]))
     waits = [n for n, each in enumerate(cold) if each.minutes or does(each, "wait", "chill")]
     # "Remove from the fridge" leaves a rub on, but nothing is cooked in a brine or under a heavy cure.
     taking_off: tuple[str, ...] = ("drain", "wash", "wipe", "scrape", "discard", "squeeze", "brine")
     taking_off += ("remove", "dry", "pat", "brush") * (is_wet or grams > 0.04 * weight)
-    is_taken_off = waits and uses.facts.any_does(cold[waits[0] :], *taking_off)
-    is_cooked_in = sort == flesh or uses.facts.any_does(route[at:], "bake", "grill", "drain")
+    is_taken_off = waits and uses.any_does(cold[waits[0] :], *taking_off)
+    is_cooked_in = sort == flesh or uses.any_does(route[at:], "bake", "grill", "drain")
     if not (is_taken_off or (is_cooked_in and grams >= max(0.1 * weight, 4 * _MUCH_SALT_GRAMS))):
         return
     what = "brine" if is_wet else "cure" if waits else "crust or bed"
@@ -132,10 +132,10 @@ def _salting(uses: FlowUses, salt: Ingredient) -> Iterator[tuple[str, EatenPart]
 
 def _left_from_stock(uses: FlowUses) -> Iterator[tuple[str, EatenPart]]:
     """Find what is simmered, and then strained from a stock or kept for another use."""
-    words, does, simmered = uses.words, uses.facts.does, 0
+    words, does, simmered = uses.words, uses.does, 0
     title = words.stems(re.split(r" with | for |\(", uses.title)[0])
     is_stock = words["stock_name"].within(title[-1:]) and not {"in", "and"}.intersection(title)
-    liquids = uses.of_kinds(frozenset({"water", "stock"}))
+    liquids = uses.of_kinds({"water", "stock"})
     solids = uses.of_kinds(_FLESH | _PLANTS | {"herb", "spice"} if is_stock else _FLESH)
     for action in uses.flow.actions if liquids and solids else ():
         held = uses.inside[action.id]
@@ -158,14 +158,14 @@ def _soaked(uses: FlowUses, beans: Ingredient) -> EatenPart | None:
     said = uses.words.stems(uses.line(beans))
     if first is None or not {"can", "canned", "tin", "tinned", "jar", "frozen", "fresh", "cooked"}.isdisjoint(said):
         return None
-    is_long = uses.facts.does(first, "boil") and first.minutes and first.minutes[0] >= 45
+    is_long = uses.does(first, "boil") and first.minutes and first.minutes[0] >= 45
     is_dried = first.action == "soak" or (is_long and uses.inside[first.id].bit_count() <= 3)
     return EatenPart(form="dried") if is_dried else None
 
 
 def _frying_oil(uses: FlowUses, oil: Ingredient) -> EatenPart | None:
     """Count only what the fried food takes up of a bath of oil."""
-    grams, words, does = oil.grams or 0, uses.words, uses.facts.does
+    grams, words, does = oil.grams or 0, uses.words, uses.does
     if grams < _BATH_GRAMS / 2:
         return None
     is_named = words["for_frying"].within(words.stems(uses.line(oil)))
@@ -182,7 +182,7 @@ def _frying_oil(uses: FlowUses, oil: Ingredient) -> EatenPart | None:
 
 def _is_drained_off(uses: FlowUses, ingredient: Ingredient) -> bool:
     """Tell whether water, or the salt in it, is what something is boiled or soaked in and then drained of."""
-    is_wet, route, does = False, uses.route(ingredient), uses.facts.does
+    is_wet, route, does = False, uses.route(ingredient), uses.does
     for action in route if any(each.action == "drain" for each in route) else ():
         if does(action, "drain", "fry", "bake", "knead", "grill", "shape") and not does(action, "strain"):
             return is_wet and does(action, "drain")
@@ -193,7 +193,7 @@ def _is_drained_off(uses: FlowUses, ingredient: Ingredient) -> bool:
 def _rendered(uses: FlowUses, meat: Ingredient) -> EatenPart | None:
     """Use the cooked record for bacon or mince that is cooked and then drained."""
     text, record = uses.line(meat), uses.lexicon.view(FoodNutrients).record
-    is_cooked, does = False, uses.facts.does
+    is_cooked, does = False, uses.does
     for action in uses.route(meat) if record(meat.food, text, "rendered") != record(meat.food, text) else ():
         is_cooked = is_cooked or does(action, "heat")
         if is_cooked and does(action, "drain", "discard", "crumble", *["heat"] * (action.step is None)):

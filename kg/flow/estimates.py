@@ -43,7 +43,7 @@ class ActionCues:
         for action in uses.flow.actions:
             if vessel := next(filter(None, map(self._vessels.get, action.inputs)), None):
                 self._vessels[action.id] = vessel
-            if self.is_heated(action) or uses.facts.does(action, "heat"):
+            if self.is_heated(action) or uses.does(action, "heat"):
                 self._heated.add(action.id)
 
     def grams(self, action: Action) -> float:
@@ -64,7 +64,7 @@ class ActionCues:
         values["log:foods"] = math.log(len(held) + 1)
         if celsius and celsius > 50:
             values["log:celsius"] = math.log(celsius / 180)
-        return Cues(("action", *sorted(uses.facts.of(action.action).kinds)), values)
+        return Cues(("action", *sorted(uses.kind[action.id].kinds)), values)
 
 
 def serving_cues(uses: FlowUses, grams: float, kcal: float) -> Cues:

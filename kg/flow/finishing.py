@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from kg.core.flow import Flow
 from kg.flow.grams import LineWeigher
-from kg.flow.jobs import with_jobs
-from kg.flow.nutrition import nutrition
-from kg.flow.timing import with_timing
+from kg.flow.jobs import Jobs
+from kg.flow.nutrition import NutrientCounter
+from kg.flow.timing import timed
+from kg.flow.uses import FlowUses
 from kg.flow.validate import MOST_SERVINGS
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon
@@ -21,9 +22,15 @@ _FEWEST_PIECES = 4
 
 def finished(flow: Flow, knowledge: Knowledge) -> Flow:
     """Return the flow with its weights, times, temperatures, nutrients and jobs."""
-    for add in (with_quantities, with_timing, with_nutrition, with_jobs):
-        flow = add(flow, knowledge)
-    return flow
+    uses = timed(FlowUses(with_quantities(flow, knowledge), knowledge.lexicon))
+    figures, jobs = NutrientCounter(None).nutrition(uses), knowledge.lexicon.view(Jobs)
+    return replace(
+        uses.flow,
+        ingredients=tuple([replace(each, job=jobs.read(uses, each)) for each in uses.flow.ingredients]),
+        nutrition=tuple(sorted((name, x) for name, x in figures.total.items() if x is not None and figures.reliable)),
+        serves=figures.servings,
+        serves_estimated=figures.servings_estimated,
+    )
 
 
 def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
@@ -31,13 +38,6 @@ def with_quantities(flow: Flow, knowledge: Knowledge) -> Flow:
     lexicon = knowledge.lexicon
     ingredients, serves = lexicon.view(LineWeigher).weighed(flow), servings_in(flow.recipe.servings, lexicon)
     return replace(flow, ingredients=ingredients, serves=serves, serves_estimated=False)
-
-
-def with_nutrition(flow: Flow, knowledge: Knowledge) -> Flow:
-    """Return a flow that has its grams and times with its nutrients, and an estimate of servings if it states none."""
-    figures = nutrition(flow, knowledge.lexicon)
-    known = sorted((name, amount) for name, amount in figures.total.items() if amount is not None and figures.reliable)
-    return replace(flow, nutrition=tuple(known), serves=figures.servings, serves_estimated=figures.servings_estimated)
 
 
 def servings_in(text: str | None, lexicon: Lexicon) -> float | None:

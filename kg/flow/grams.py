@@ -37,7 +37,7 @@ class LineWeigher:
     def __init__(self, lexicon: Lexicon) -> None:
         self._units, self._weights, self._words = lexicon.view(Units), lexicon.view(Weights), lexicon.view(WordLists)
         self._quantities, self._measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
-        self._weigh = lru_cache(1 << 15)(self._new_weight)
+        self._weigh = lru_cache(1 << 13)(self._new_weight)
 
     def weighed(self, flow: Flow) -> tuple[Ingredient, ...]:
         """Return the ingredients with their grams, and with a pint or a spoon as the recipe's own country has it."""
@@ -91,7 +91,7 @@ class LineWeigher:
     def is_of_each(self, food: Food, count: float, unit: str | None, line: str, quantity: Quantity) -> bool:
         """Tell the size of one piece from the weight of all: by the line's words, or else by the food's usual size."""
         near = self._words.stems(f"{line[max(quantity.start - 16, 0) : quantity.start]} {line[quantity.end :][:24]}")
-        measure, is_packed = quantity.measure, self._measures.is_package(self._units.get(unit))
+        measure, is_packed = quantity.measure, bool((known := self._units.get(unit)) and known.is_package)
         if self._words["weight_of_all"].within(near) or not measure.unit:
             return False
         if self._measures.package_after(line, quantity.end):
@@ -133,7 +133,7 @@ class LineWeigher:
                 continue
             is_each = not is_volume and self.is_of_each(food, amount, name, line, quantity)
             weight = weight._replace(grams=weight.grams * (amount if is_each else count or 1))
-            is_sure = not is_volume and (measure.unit.grams or self._measures.is_package(unit))
+            is_sure = not is_volume and (measure.unit.grams or (unit and unit.is_package))
             if is_sure or usual is None or _times_apart(weight.grams, usual.grams) < _MOST_DISAGREEMENT:
                 return weight
         return None

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from kg.core.flow import Action, Flow
+from kg.core.flow import Action
 from kg.flow.uses import FlowUses
-from kg.foods.units import Units
 from kg.lexicon.loading import Lexicon
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import DEGREES, Quantity, QuantityKind, Scale
@@ -31,11 +30,11 @@ class HeatSources:
     """The lexicon's sources of heat. Get it with `lexicon.view(HeatSources)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        sources = lexicon.of_type(CG.HeatSource)
-        self.of_action = {kind.key: key for kind in lexicon.of_type(CG.ActionKind) for key in kind.keys(CG.heatedIn)}
         idle = [entry for entry in lexicon.of_type(CG.WordList) if entry.key == "no_heat_source"]
         self._by_word: dict[str, str | None] = {word: None for entry in idle for word in entry.values(CG.word)}
-        self._by_word |= {word.lower(): each.key for each in sources for word in each.values(CG.word)}
+        self._by_word |= {
+            word.lower(): each.key for each in lexicon.of_type(CG.HeatSource) for word in each.values(CG.word)
+        }
         words = sorted(self._by_word, key=len, reverse=True)
         self._pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b")
 
@@ -45,13 +44,13 @@ class HeatSources:
         return [source for word in words if (source := self._by_word.get(word))]
 
 
-def usual_scale(flow: Flow, lexicon: Lexicon) -> Scale:
+def usual_scale(uses: FlowUses) -> Scale:
     """Return the scale of a bare number of degrees: that of the other temperatures, or else of the recipe's units."""
-    read = lexicon.view(Quantities).read
+    flow, read = uses.flow, uses.lexicon.view(Quantities).read
     stated = [each for step in flow.recipe.steps for each in read(step) if each.kind is QuantityKind.TEMPERATURE]
     if scales := Counter(each.measure.scale for each in stated if each.measure.scale):
         return scales.most_common(1)[0][0]
-    if system := lexicon.view(Units).usual_system(each.unit for each in flow.ingredients):
+    if system := uses.units.usual_system(each.unit for each in flow.ingredients):
         return "C" if system == "metric" else "F"
     # Few ovens are set to under 225°F, and no food is cooked to over 100°C.
     return "C" if all(each.measure.low < (100 if each.is_target else 225) for each in stated) else "F"
@@ -62,10 +61,10 @@ class HeatTracker:
 
     def __init__(self, uses: FlowUses) -> None:
         flow, lexicon = uses.flow, uses.lexicon
-        self._facts, self._sources, quantities = uses.facts, lexicon.view(HeatSources), lexicon.view(Quantities)
-        self._scale, self._last_set = usual_scale(flow, lexicon), OVEN
+        self._uses, self._sources, quantities = uses, lexicon.view(HeatSources), lexicon.view(Quantities)
+        self._scale, self._last_set = usual_scale(uses), OVEN
         self._settings, self._oven_settings = dict[str, float | None](), set[float]()
-        self._before_any_setting: list[str] = []
+        self._before_any_setting, self._heated_in = list[str](), dict[str, str | None]()
         self._idle = {each.id for each in flow.actions if each.action in _SETTERS}
         self._idle |= {each.id for each in flow.ingredients if each.inferred}
         """Inputs that bring no new food to an action."""
@@ -99,6 +98,7 @@ class HeatTracker:
             self._settings[OVEN] = None
         if source == OVEN and OVEN not in self._settings:
             self._before_any_setting.append(action.id)
+        self._heated_in[action.id] = source
         return Heat(source, around if has_setting else self._settings.get(source or ""), target)
 
     def _celsius(self, text: str, temperature: Quantity) -> float | None:
@@ -109,7 +109,7 @@ class HeatTracker:
 
     def _apply(self, action: Action, source: str | None, named: str | None, degrees: float | None) -> Heat:
         """Set the source that a temperature is for, and return the action's own heat."""
-        does = self._facts.does
+        does = self._uses.does
         if named == _FAT and source:
             named = source  # "Brush with oil and bake at 200C"
         if is_setter := action.action in _SETTERS:
@@ -129,10 +129,9 @@ class HeatTracker:
 
     def _source(self, action: Action, text: str) -> str | None:
         """Return the source that an action happens in: the one that it names, its kind's, or its input's."""
-        facts, key = self._facts, action.action
-        usual, inputs = self._sources.of_action.get(key), [self.heats[n].source for n in action.inputs if n[0] == "a"]
-        inherited = next(filter(None, inputs), None)
-        if key in _SETTERS or facts.does(action, "heat", "place", "transfer", "return", "finish"):
+        kind, key, does = self._uses.kind[action.id], action.action, self._uses.does
+        usual, inherited = kind.heated_in, next(filter(None, map(self._heated_in.get, action.inputs)), None)
+        if key in _SETTERS or does(action, "heat", "place", "transfer", "return", "finish"):
             named = [source for source in self._sources.named(text) if source != _FAT or _FAT in self._settings]
             if named and not (named[0] == _FAT and usual) and key not in ("broil", "microwave"):
                 return named[0]
@@ -141,9 +140,9 @@ class HeatTracker:
         if inherited is None or re.search("heat|flame", action.temperature or "", re.I):
             return None
         if inherited == _FAT:
-            return _FAT if facts.of(key).stays_in_place or facts.does(action, "fry", "add", "place") else None
+            return _FAT if kind.stays_in_place or does(action, "fry", "add", "place") else None
         is_joined = sum(node[0] != "e" and node not in self._idle for node in action.inputs) > 1
-        return inherited if facts.of(key).stays_in_place and not is_joined else None
+        return inherited if kind.stays_in_place and not is_joined else None
 
     def _set(self, source: str, degrees: float | None) -> None:
         self._settings[source], self._last_set = degrees, source

@@ -12,14 +12,13 @@ from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, SubRecipeShare, su
 from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
-from kg.foods.units import Units
-from kg.foods.weights import Weights
 from kg.lexicon.loading import Lexicon
 from kg.vocabulary import CG
 
 Nutrients = Mapping[str, float | None]
 """Amounts by name: `kcal`, `protein_g`, `sodium_mg` and so on. One that is not known is None."""
 
+_WHOLE = EatenPart()
 _MOST_UNCOUNTED, _HEAVIEST_UNCOUNTED = 0.25, 0.1
 """The share of a dish's ingredients that may be missing from reliable figures, and of its weight in one of them."""
 _MOST_IN_A_SERVING = {"kcal": (2000, "kcal"), "sodium_mg": (4000, "mg of sodium")}
@@ -80,30 +79,28 @@ def nutrition(
 
     `servings` overrules the recipe's own.
     """
-    return _Counter(lexicon, find).nutrition(checked_dish(flow), checked_servings(servings))
+    return NutrientCounter(find).nutrition(FlowUses(checked_dish(flow), lexicon), checked_servings(servings))
 
 
-class _Counter:
+class NutrientCounter:
     """Counts a dish, and each recipe that it leads to once."""
 
-    def __init__(self, lexicon: Lexicon, find: FindSubRecipe | None) -> None:
-        self._lexicon, self._find, self._nutrients = lexicon, find, lexicon.view(FoodNutrients)
-        self._counted, self._open = dict[Recipe, Nutrition](), list[Recipe]()
+    def __init__(self, find: FindSubRecipe | None) -> None:
+        self._find, self._counted, self._open = find, dict[Recipe, Nutrition](), list[Recipe]()
 
-    def nutrition(self, flow: Flow, asked: float | None = None) -> Nutrition:
+    def nutrition(self, uses: FlowUses, asked: float | None = None) -> Nutrition:
         """Return a dish's nutrients. Its own servings decide what is plausible, not those that are asked for."""
-        uses = FlowUses(flow, self._lexicon)
-        parts = dict(eaten_parts(uses))
-        items = {each.id: self._item(flow, each, parts.get(each.id, EatenPart())) for each in flow.ingredients}
-        doubts: list[str] = []
+        flow, parts, doubts = uses.flow, dict(eaten_parts(uses)), list[str]()
+        items = {each.id: _item(uses, each, parts.get(each.id, _WHOLE)) for each in flow.ingredients}
         self._open.append(flow.recipe)
-        shares = list(sub_recipe_shares(flow, self._lexicon, self._find))
+        shares = list(sub_recipe_shares(uses, self._find))
         for number, share in enumerate(shares):
             node = share.ingredient.id if share.ingredient else f"r{number}"
-            items[node] = self._linked(flow, node, share, parts.get(node, EatenPart()), doubts)
+            items[node] = self._linked(uses, node, share, parts.get(node, _WHOLE), doubts)
         self._open.pop()
         counted = [item for item in items.values() if item.nutrients]
-        total = {name: _sum([(item.nutrients or {})[name] for item in counted]) for name in NUTRIENTS}
+        columns = zip(NUTRIENTS, zip(*[(item.nutrients or {}).values() for item in counted], strict=True), strict=False)
+        total = dict.fromkeys(NUTRIENTS) | {name: sum(each) for name, each in columns if None not in each}
         grams = sum(item.eaten_grams or 0 for item in counted)
         doubts += _missing(uses, items, grams) if counted else ["No line could be counted."]
         serves, is_estimated = flow.serves, flow.serves_estimated or not flow.serves
@@ -127,43 +124,14 @@ class _Counter:
             ingredients=tuple(items.values()),
         )
 
-    def _item(self, flow: Flow, ingredient: Ingredient, part: EatenPart) -> IngredientNutrition:
-        text, food = flow.recipe.ingredients[ingredient.line], ingredient.food
-        # So many dried pieces hold what as many fresh ones did, so only a measure of them is concentrated.
-        record = self._nutrients.record(food, text, part.form, is_counted=ingredient.grams_method == "piece")
-        edible = self._nutrients.edible_share(food, text, part.form)
-        eaten, amounts, note = None, None, part.reason
-        if not part.share:
-            eaten, amounts = 0.0, _times(dict.fromkeys(NUTRIENTS, 0.0), 1)
-        elif ingredient.grams is None:
-            note = "no known weight" if ingredient.amount else "no amount"
-        elif record is None:
-            note = "no USDA record"
-        else:
-            eaten = round(ingredient.grams * edible * part.share, 2)
-            amounts = _times(record.per_100_grams, eaten / 100)
-            note = note or ("without bone, shell, rind or liquid" if edible < 1 else None)
-        return IngredientNutrition(
-            id=ingredient.id,
-            text=text,
-            name=food.name,
-            grams=ingredient.grams,
-            eaten_grams=eaten,
-            ndb_number=record.number if record else None,
-            usda_name=record.name if record else None,
-            nutrients=amounts,
-            note=note,
-            basis=record.basis if record and eaten else None,
-        )
-
     def _linked(
-        self, flow: Flow, node: str, share: SubRecipeShare, part: EatenPart, doubts: list[str]
+        self, uses: FlowUses, node: str, share: SubRecipeShare, part: EatenPart, doubts: list[str]
     ) -> IngredientNutrition:
         """Count a linked recipe by its share, and take over the doubts about it."""
         recipe = share.flow.recipe
-        text = flow.recipe.ingredients[share.ingredient.line] if share.ingredient else recipe.title
+        text = uses.line(share.ingredient) if share.ingredient else recipe.title
         if recipe not in self._counted and recipe not in self._open and len(self._open) <= DEEPEST:
-            self._counted[recipe] = self.nutrition(share.flow)
+            self._counted[recipe] = self.nutrition(FlowUses(share.flow, uses.lexicon))
         whole, times = self._counted.get(recipe), share.times * part.share
         if whole is None or not whole.reliable:
             doubts.append(f"{text}: " + (whole.doubts[0] if whole else "its links lead in a circle, or too deep."))
@@ -179,9 +147,39 @@ class _Counter:
         )
 
 
+def _item(uses: FlowUses, ingredient: Ingredient, part: EatenPart) -> IngredientNutrition:
+    text, food, nutrients = uses.line(ingredient), ingredient.food, uses.lexicon.view(FoodNutrients)
+    # So many dried pieces hold what as many fresh ones did, so only a measure of them is concentrated.
+    record = nutrients.record(food, text, part.form, ingredient.grams_method == "piece")
+    eaten, amounts, note = None, None, part.reason
+    if not part.share:
+        eaten, amounts = 0.0, _times(dict.fromkeys(NUTRIENTS, 0.0), 1)
+    elif ingredient.grams is None:
+        note = "no known weight" if ingredient.amount else "no amount"
+    elif record is None:
+        note = "no USDA record"
+    else:
+        edible = nutrients.edible_share(food, text, part.form)
+        eaten = round(ingredient.grams * edible * part.share, 2)
+        amounts = _times(record.per_100_grams, eaten / 100)
+        note = note or ("without bone, shell, rind or liquid" if edible < 1 else None)
+    return IngredientNutrition(
+        id=ingredient.id,
+        text=text,
+        name=food.name,
+        grams=ingredient.grams,
+        eaten_grams=eaten,
+        ndb_number=record.number if record else None,
+        usda_name=record.name if record else None,
+        nutrients=amounts,
+        note=note,
+        basis=record.basis if record and eaten else None,
+    )
+
+
 def _missing(uses: FlowUses, items: Mapping[str, IngredientNutrition], grams: float) -> Iterator[str]:
     """Name the uncounted lines, if they are many, or if one is heavy, meat, in the title or a recipe itself."""
-    facts, stems, flow = uses.lexicon.view(Weights).facts, uses.words.stems, uses.flow
+    facts, stems, flow = uses.weights.facts, uses.words.stems, uses.flow
     given = (each for each in flow.ingredients if not (each.optional and each.grams is None))
     mattering = [each for each in given if facts(each.food).value(CG.negligible) != "true"]
     missing = [each for each in mattering if items[each.id].nutrients is None]
@@ -189,7 +187,7 @@ def _missing(uses: FlowUses, items: Mapping[str, IngredientNutrition], grams: fl
     are_many = len(missing) > _MOST_UNCOUNTED * len(mattering)
     for each in missing:
         is_flesh, is_titled = uses.kinds.of_food(each.food) & {"meat", "seafood"}, title >= set(stems(each.food.name))
-        unit = uses.lexicon.view(Units).get(each.unit)
+        unit = uses.units.get(each.unit)
         least_grams = each.grams or (each.amount or 0) * ((unit.size or unit.typical_grams or 0) if unit else 20)
         is_heavy = least_grams > _HEAVIEST_UNCOUNTED * (grams + least_grams)
         if (each.amount and (is_flesh or is_titled)) or is_heavy or each.line in linked or are_many:
@@ -198,7 +196,7 @@ def _missing(uses: FlowUses, items: Mapping[str, IngredientNutrition], grams: fl
 
 def _heavy(uses: FlowUses, items: Mapping[str, IngredientNutrition], serves: float | None) -> Iterator[str]:
     """Name a line that weighs more than anyone would use."""
-    for each in uses.members(uses.everything & ~uses.of_kinds(frozenset({"water", "ice", "stock"}))):
+    for each in uses.members(uses.everything & ~uses.of_kinds({"water", "ice", "stock"})):
         grams, text = items[each.id].eaten_grams or 0, items[each.id].text
         if serves and grams > _MOST_GRAMS_IN_A_SERVING * serves:
             yield f"{text}: {grams / serves:,.0f} g in a serving is implausible."
@@ -218,10 +216,6 @@ def _usual_count(servings: float) -> float:
     """Round to a number that a recipe would state: 1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 30 and so on."""
     step = 1 if servings < 4 else 2 if servings < 12 else 4 if servings < 24 else 6
     return float(min(max(round(servings / step) * step, 1), 996))
-
-
-def _sum(amounts: Sequence[float | None]) -> float | None:
-    return None if not amounts or None in amounts else sum(filter(None, amounts), 0.0)
 
 
 def _times(amounts: Nutrients, factor: float) -> dict[str, float | None]:

@@ -16,7 +16,7 @@ from kg.flow.schedule import ScheduleReport, Timeline, slow_guesses, worded_task
 from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
 from kg.flow.shopping import Shopper, ShoppingItem
 from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, sub_recipe_shares
-from kg.flow.timing import with_timing
+from kg.flow.timing import timed
 from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.knowledge import Knowledge
@@ -110,7 +110,9 @@ class Planner:
 
     def _add(self, flow: Flow, factor: float, find: FindSubRecipe, users: tuple[Flow, ...]) -> _PlannedDish:
         checked_dish(flow)
-        shares = [each for each in sub_recipe_shares(flow, self._lexicon, find) if each.flow not in (flow, *users)]
+        shares = [
+            each for each in sub_recipe_shares(FlowUses(flow, self._lexicon), find) if each.flow not in (flow, *users)
+        ]
         if shares and len(users) >= DEEPEST:
             raise InputError(f"{flow.recipe.title} is linked through more than {DEEPEST} recipes.")
         parts = [self._add(each.flow, factor * each.times, find, (*users, flow)) for each in shares]
@@ -118,7 +120,7 @@ class Planner:
         if len(self._dishes) >= MOST_DISHES or actions > MOST_ACTIONS:
             raise InputError(f"A plan takes at most {MOST_DISHES} recipes, with {MOST_ACTIONS:,} actions in all.")
         if factor != 1 or self._units:
-            flow = with_timing(scaled(flow, self._lexicon, factor=factor, units=self._units), self._knowledge)
+            flow = timed(FlowUses(scaled(flow, self._lexicon, factor=factor, units=self._units), self._lexicon)).flow
         name, taken = flow.recipe.title or flow.recipe.id or "Untitled recipe", {dish.title for dish in self._dishes}
         title = next(each for n in count(1) if (each := f"{name} ({n})" if n > 1 else name) not in taken)
         uses = FlowUses(replace(flow, recipe=replace(flow.recipe, title=title)), self._lexicon)
@@ -175,7 +177,7 @@ class Planner:
         schedule(tasks, self._cooks, self._ovens)
         for task in tasks:
             dish, start = self._dishes[task.dish], (serve_at + task.start) % _DAY
-            is_cold = task.action and dish.uses.facts.does(task.action, "chill", "soak")
+            is_cold = task.action and dish.uses.does(task.action, "chill", "soak")
             if is_cold and task.seconds >= _LONG_WAIT and not _MORNING <= start <= _BEDTIME:
                 task.seconds += (start - _EVENING) % _DAY
                 self._notes.append(f"{dish.title} waits longer than it has to, so that nothing is done at night.")
@@ -206,10 +208,10 @@ def _last_heatings(dish: _PlannedDish) -> Iterator[tuple[CookTask, int]]:
     for task in reversed(dish.tasks):
         is_last = task not in superseded
         if (action := task.action) and action.step is not None and task.seconds:
-            is_heating = dish.uses.facts.does(action, "heat", "steep") and action.action not in _GETTING_READY
+            is_heating = dish.uses.does(action, "heat", "steep") and action.action not in _GETTING_READY
             if is_last and is_heating:
                 yield task, after[task]
-            is_last &= not (is_heating or (dish.uses.facts.does(action, "chill") and task.seconds > 10 * 60))
+            is_last &= not (is_heating or (dish.uses.does(action, "chill") and task.seconds > 10 * 60))
         superseded.update(() if is_last else task.needs)
         after.update((needed, max(after[needed], after[task] + task.seconds)) for needed in task.needs)
 
@@ -219,7 +221,7 @@ def _preparation(dish: _PlannedDish, ingredient: Ingredient) -> list[CookTask]:
     chain, node = list[CookTask](), ingredient.id
     for task in dish.tasks if ingredient.amount else ():
         if (action := task.action) and node in action.inputs:
-            is_plain = action.action != "cut" and dish.uses.facts.does(action, "cut", "peel", "core", "seed")
+            is_plain = action.action != "cut" and dish.uses.does(action, "cut", "peel", "core", "seed")
             is_alone = all(each == node or each[0] == "e" for each in action.inputs)
             if not (is_plain and is_alone) or (action.step is not None and len(task.text.split()) > 5):
                 break

@@ -11,6 +11,7 @@ from kg.core.food import Food
 from kg.core.spans import Span, texts
 from kg.flow.grams import LineWeigher
 from kg.flow.heat import usual_scale
+from kg.flow.uses import FlowUses
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units, UnitSystem
 from kg.foods.weights import CUP_MILLILITERS, Weights
@@ -58,7 +59,10 @@ class Restater:
         self.flow, self.lexicon, self.system, self.quantities = flow, lexicon, system, lexicon.view(Quantities).read
         self.foods, self.units, self.weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
         self._is_metric = (system or self.units.usual_system(each.unit for each in flow.ingredients)) == "metric"
-        self._local_units, self._scale = lexicon.view(LineWeigher).local_units(flow), usual_scale(flow, lexicon)
+        self._local_units, self._scale = (
+            lexicon.view(LineWeigher).local_units(flow),
+            usual_scale(FlowUses(flow, lexicon)),
+        )
         self._spans = defaultdict[str, list[Span]](list)
         for span in (span for span in flow.spans if span.part in ("line", "step") and span.sense != "tool"):
             if span.food and self.foods.known(span.food):

@@ -33,7 +33,7 @@ class LineScaler:
         self._weigher, self._measures = restater.lexicon.view(LineWeigher), restater.lexicon.view(MeasureReader)
         self._first = ingredients[0] if ingredients else None
         unit = self._units.get(self._first.unit) if self._first else None
-        self._is_weighed, self._is_packed = bool(unit and unit.is_exact), self._measures.is_package(unit)
+        self._is_weighed, self._is_packed = bool(unit and unit.is_exact), bool(unit and unit.is_package)
         self._unplaced = [each for each in ingredients if each.amount]
         self._own = dict(self._weigher.own_quantities(line))
         self.restated: dict[str, str] = {}

@@ -116,7 +116,7 @@ def timeline(flow: Flow, lexicon: Lexicon) -> Timeline:
 def slow_guesses(uses: FlowUses) -> Iterator[str]:
     """Name the long actions whose time is an estimate."""
     for action in uses.flow.actions:
-        if action.estimated_minutes and action.step is not None and uses.facts.of(action.action).slow:
+        if action.estimated_minutes and action.step is not None and uses.kind[action.id].slow:
             yield (
                 f"Step {action.step + 1} does not say how long to {action.action.replace('_', ' ')}: "
                 f"{action.estimated_minutes:g} min is an estimate, so go by the food and not the clock."
@@ -187,7 +187,7 @@ class ScheduleReport:
                     action=action.action,
                     foods=_listed(self._foods(task)),
                     timed=action.estimated_minutes is None,
-                    slow=self._dishes[task.dish].facts.of(action.action).slow,
+                    slow=self._dishes[task.dish].kind[action.id].slow,
                     attended=task.attended,
                     in_oven=task.in_oven,
                     celsius=action.celsius,

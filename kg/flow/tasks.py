@@ -22,7 +22,7 @@ class TaskMaker:
     """`tasks` has a task for each of a flow's timed `actions`, after all that it needs. Sets are bits of integers."""
 
     def __init__(self, uses: FlowUses, actions: Sequence[Action], tracker: HeatTracker) -> None:
-        self._uses, self._tracker, self._does, self._words = uses, tracker, uses.facts.does, uses.words
+        self._uses, self._tracker, self._does, self._words = uses, tracker, uses.does, uses.words
         self.tasks: list[CookTask] = []
         self._bit, self._upstream = dict[CookTask, int](), dict[CookTask, int]()
         self._add(CookTask(seconds=_GATHERING, attended=True, text="Get out and measure the ingredients."), [])
@@ -59,7 +59,7 @@ class TaskMaker:
         minutes = action.minutes[0] if action.minutes and action.estimated_minutes is None else action.estimated_minutes
         task = CookTask(
             seconds=round(60 * (minutes or 0)),
-            attended=self._uses.facts.of(key).attended,
+            attended=self._uses.kind[action.id].attended,
             action=action,
             step=action.step,
             text=self._uses.passages[action.id],
@@ -109,7 +109,7 @@ class TaskMaker:
 
     def _is_left_alone(self, task: CookTask, action: Action) -> bool:
         """Nobody stands by for "put it in the fridge for 2 hours", "cook on low for 8 hours" or boiling pasta."""
-        key, kind, words = action.action, self._uses.facts.of(action.action), self._words
+        key, kind, words = action.action, self._uses.kind[action.id], self._words
         is_long = task.seconds > 60 * kind.longest_attended_minutes or (task.in_oven and key != "broil")
         if is_long and (action.minutes or action.until or self._does(action, "heat")):
             return True
@@ -123,7 +123,7 @@ class TaskMaker:
         self._preheating = [each for each in self._preheating if each not in ready]
         if self._pots[action.id] >> self._first_heating or action.step is None or task.in_oven:
             return ready
-        is_pasta = 0 < self._uses.inside[action.id] == self._uses.of_kinds(frozenset({"pasta"}))
+        is_pasta = 0 < self._uses.inside[action.id] == self._uses.of_kinds({"pasta"})
         is_boiled = is_pasta or self._words["in_boiling_water"].within(self._words.stems(task.text))
         is_water_first = action.action in ("steam", "blanch") or (action.action in ("cook", "boil") and is_boiled)
         if is_water_first or (self._does(action, "boil") and action.minutes):

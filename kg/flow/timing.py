@@ -3,14 +3,12 @@
 import re
 from dataclasses import replace
 
-from kg.core.flow import IMPLIED_ACTION, Action, Flow
+from kg.core.flow import IMPLIED_ACTION, Action
 from kg.flow.estimates import ActionCues
 from kg.flow.heat import OVEN, Heat, HeatTracker
 from kg.flow.scheduler import preheating_minutes, scheduled, total_minutes
 from kg.flow.tasks import TaskMaker
-from kg.flow.uses import FlowUses
-from kg.foods.knowledge import Knowledge
-from kg.foods.weights import Weights
+from kg.flow.uses import ActionKind, FlowUses
 from kg.quantities.reading import Quantities
 
 _LASTING = ("heat", "chill", "wait")
@@ -27,33 +25,33 @@ _COMING_TO_THE_BOIL = re.compile(r"\b(?:bring|return|come|heat)\w*\b[^.;]*? to (
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
 _PAN_HEATS, _BROILER_HEATS, _POT_BOILS = 2.0, 4.0, 10.0
 _FULLEST_POT, _MIXTURE_GRAMS, _FILM_OF_FAT_GRAMS = 4000, 300, 100
-_MEAT, _JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = frozenset({"meat"}), 900, 20, 30
+_JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = 900, 20, 30
 _SOLD_PREPARED = frozenset({"cheese", "spice", "nut", "coconut", "seafood", "meat", "canned_tomato"})
 
 Minutes = tuple[float, float] | None
 
 
-def with_timing(flow: Flow, knowledge: Knowledge) -> Flow:
-    """Return a flow whose ingredients have their grams with the numbers for its times and temperatures."""
-    uses = FlowUses(flow, knowledge.lexicon)
-    tracker, timer = HeatTracker(uses), _ActionTimer(uses)
-    actions = tuple(timer.timed(each, tracker.heats[each.id]) for each in flow.actions)
-    if not (flow.supplied_by or any(action.step is not None for action in actions)):
-        return replace(flow, actions=actions, total_minutes=None, stated_minutes=None, hands_on_minutes=None)
-    total, hands_on = total_minutes(scheduled(TaskMaker(uses, actions, tracker).tasks))
+def timed(uses: FlowUses) -> FlowUses:
+    """Add the numbers for its times and temperatures to a flow whose ingredients have their grams."""
+    flow, tracker, timer = uses.flow, HeatTracker(uses), _ActionTimer(uses)
+    actions = tuple([timer.timed(each, tracker.heats[each.id]) for each in flow.actions])
+    total = hands_on = None
     stated: dict[str, float] = {}  # The longest chain of stated times that leads to each action.
-    for action in actions:
-        least = action.minutes[0] if action.minutes and action.estimated_minutes is None else 0
-        stated[action.id] = least + max([stated.get(node, 0) for node in action.inputs], default=0)
-    longest = round(max(stated.values()), 2) or None
-    return replace(flow, actions=actions, total_minutes=total, stated_minutes=longest, hands_on_minutes=hands_on)
+    if flow.supplied_by or any(action.step is not None for action in actions):
+        total, hands_on = total_minutes(scheduled(TaskMaker(uses, actions, tracker).tasks))
+        for action in actions:
+            least = action.minutes[0] if action.minutes and action.estimated_minutes is None else 0
+            stated[action.id] = least + max([0, *filter(None, map(stated.get, action.inputs))])
+    longest = round(max(stated.values(), default=0), 2) or None
+    flow = replace(flow, actions=actions, total_minutes=total, stated_minutes=longest, hands_on_minutes=hands_on)
+    return uses.with_times(flow)
 
 
 class _ActionTimer:
     """Finds how long each action of a flow takes."""
 
     def __init__(self, uses: FlowUses) -> None:
-        self._uses, self._flow, self._does, self._cues = uses, uses.flow, uses.facts.does, ActionCues(uses)
+        self._uses, self._flow, self._does, self._cues = uses, uses.flow, uses.does, ActionCues(uses)
         self._quantities, self._words = uses.lexicon.view(Quantities), uses.words
 
     def timed(self, action: Action, heat: Heat) -> Action:
@@ -68,7 +66,7 @@ class _ActionTimer:
         is_moment = minutes and f"{words} before" in text and f"for {words}" not in text
         if is_moment and self._does(action, "move", "add", "mix_in", "preheat"):
             minutes = None
-        if minutes and minutes[1] > self._uses.facts.of(action.action).longest_minutes:
+        if minutes and minutes[1] > self._uses.kind[action.id].longest_minutes:
             minutes = None
         if self._flow.supplied_by:
             minutes = action.minutes or minutes
@@ -87,7 +85,7 @@ class _ActionTimer:
         return replace(action, minutes=minutes, estimated_minutes=estimate, celsius=celsius, target_celsius=target)
 
     def _is_followed_by_wait(self, action: Action) -> bool:
-        following = self._flow.actions[int(action.id[1:]) + 1 :][:1]
+        following = self._flow.actions[int(action.id[1:]) + 1 : int(action.id[1:]) + 2]
         return any(each.step == action.step and not each.duration and self._does(each, *_LASTING) for each in following)
 
     def _remark(self, action: Action, text: str, lasts: bool) -> str | None:
@@ -139,19 +137,19 @@ class _ActionTimer:
             return 0.0  # "Toss to coat"
         # Authors time stirring only on the heat, so "stir until combined" cannot be learned from them.
         is_open = action.until and does(action, "beat", "knead", "place", "set_aside", *["mix"] * action.heats)
-        if is_open or uses.facts.of(action.action).usual_minutes is None:
+        if is_open or uses.kind[action.id].usual_minutes is None:
             minutes = max(self._cues.of(action, heat.celsius).estimate(), self._least_roasting(action))
         else:
             # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
             is_one_food = uses.inside[action.id].bit_count() == 1
-            minutes = self._usual(action.action, self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
+            minutes = _usual(uses.kind[action.id], self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
         step = 0.5 if minutes < 3 else 1 if minutes < 20 else 5
         return round(minutes / step) * float(step)
 
     def _least_roasting(self, action: Action) -> float:
         """The minutes that a whole bird or a joint needs. What authors state is often only one stage of that."""
-        uses, weigh = self._uses, self._uses.lexicon.view(Weights).weigh
-        for meat in uses.members(uses.inside[action.id] & uses.of_kinds(_MEAT) if self._does(action, "bake") else 0):
+        uses, weigh = self._uses, self._uses.weights.weigh
+        for meat in uses.members(uses.inside[action.id] & uses.of_kinds({"meat"}) if uses.does(action, "bake") else 0):
             is_one = meat.amount == 1 if meat.unit is None else (weigh(meat.food, 1, None) or (0,))[0] >= _JOINT_GRAMS
             is_only_cooking = [each for each in uses.route(meat) if self._does(each, "bake", "boil")] == [action]
             if is_one and is_only_cooking and (meat.grams or 0) >= _JOINT_GRAMS:
@@ -162,12 +160,8 @@ class _ActionTimer:
         """Whether the words before a name tell how the food is sold: "shredded Cheddar", "crushed pepper flakes"."""
         for each in self._uses.held(action)[:1] if action.verb else ():
             if self._uses.kinds.of_food(each.food) & _SOLD_PREPARED:
-                return (action.verb or "") in self._flow.recipe.ingredients[each.line].partition(",")[0]
+                return (action.verb or "") in self._uses.line(each).partition(",")[0]
         return False
-
-    def _usual(self, key: str, grams: float) -> float:
-        kind = self._uses.facts.of(key)
-        return (kind.usual_minutes or 0) + kind.minutes_per_kilo * grams / 1000
 
     def _by_context(self, action: Action, text: str) -> float | None:
         """The minutes of a wait or a heating whose words or place say more than its kind does."""
@@ -176,14 +170,15 @@ class _ActionTimer:
             return 0.0  # "Let stand for 10 minutes to marinate"
         if does(action, "wait", "chill") and _NO_WAIT.search(text.partition(". ")[0]):
             return 0.0
-        later = (each for each in actions[place + 1 :] if each.verb)
+        later = (actions[n] for n in range(place + 1, len(actions)) if actions[n].verb)
         if action.action == "cool":  # A dish that is only cooled and served is made.
             return 0.0 if all(does(each, "serve", "keep", "move", "cool") for each in later) else None
         if does(action, "boil") and _COMING_TO_THE_BOIL.search(opening[-40:] + text[:80]):
             grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
-            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(self._usual("bring", grams)))
+            bringing = self._uses.kinds.of_action("bring")
+            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(_usual(bringing, grams)))
         # Authors time the heating of a pan or its oil only where that takes unusually long.
-        held, fats = self._uses.inside[action.id], self._uses.of_kinds(frozenset({"fat"}))
+        held, fats = self._uses.inside[action.id], self._uses.of_kinds({"fat"})
         is_film = not held & ~fats and self._uses.grams(held) < _FILM_OF_FAT_GRAMS and "inch" not in text
         if is_film and action.action in ("heat", "melt", "warm") and "°" not in text and "degree" not in text:
             return _PAN_HEATS
@@ -194,3 +189,7 @@ class _ActionTimer:
         if does(action, "heat"):
             return 1.0 if does(then, "heat") and (does(action, "boil") or (then.duration and "." not in text)) else None
         return 0.0 if does(then, "chill", "rest", "firm") and "." not in text else None
+
+
+def _usual(kind: ActionKind, grams: float) -> float:
+    return (kind.usual_minutes or 0) + kind.minutes_per_kilo * grams / 1000

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from kg.core.flow import Action, Flow, Ingredient
 from kg.core.food import Food
-from kg.flow.action_facts import ActionFacts
 from kg.flow.routes import content_bits, members
 from kg.foods.names import Foods
-from kg.lexicon.loading import Lexicon
+from kg.foods.units import Units
+from kg.foods.weights import Facts, Weights
+from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Entry, Lexicon
 from kg.vocabulary import CG
 
 _MOST_PORTIONS = 8
@@ -25,7 +27,8 @@ _BULK_SHARE = 0.2
 _SWEET_DESPITE_SAVORY_FOODS, _SWEET_WITHOUT_THEM = 0.3, 0.04
 """The share of the weight that sweet foods need for a dish to be sweet."""
 _SENTENCE_END = re.compile(r"[.!?]\)?\s+(?=[A-Z(])")
-_CLAUSE_END = re.compile(r"[.!?;]\)?\s+(?=[^\d\s(])|(?:,|\band|\bthen) (?=(?:\w+ly|in an? \w+,?) \w$)")
+_STOP = re.compile(r"[.!?;]\)?\s+(?=[^\d\s(])")
+_BEFORE_VERB = re.compile(r"(?:,|\band|\bthen) (?=(?:\w+ly|in an? \w+,?) $)")
 
 
 class Portion(NamedTuple):
@@ -39,12 +42,32 @@ class Portion(NamedTuple):
     """A bit for each other ingredient that it is mixed with by the time that it is first cooked."""
 
 
+class ActionKind:
+    """What `ontology/timing.ttl` says of a kind of action or its ancestors. An unknown one takes the cook a minute."""
+
+    def __init__(self, kinds: tuple[str, ...], entries: Mapping[str, Entry]) -> None:
+        facts, self.kinds = Facts([entries[kind] for kind in kinds if kind in entries]), frozenset(kinds)
+        # Heating the pan, melting the butter or parboiling the potatoes only gets things ready.
+        self.cooks = "heat" in kinds[1:] and {"melt", "warm", "parboil", "blanch"}.isdisjoint(kinds)
+        self.attended, self.slow = facts.value(CG.attended) in (None, "true"), facts.value(CG.slow) == "true"
+        self.stays_in_place = facts.value(CG.staysInPlace) == "true"  # Food stays in its oven or oil.
+        self.heated_in = next(iter(entries[kinds[0]].keys(CG.heatedIn)[-1:]), None) if kinds[0] in entries else None
+        self.longest_minutes = facts.number(CG.longestMinutes) or 365 * 24 * 60
+        attended = facts.number(CG.longestAttendedMinutes)  # Any longer, and the cook starts it and leaves.
+        self.longest_attended_minutes = 30 if attended is None else attended
+        timed = Facts([entry for entry in facts.entries if entry.values(CG.usualMinutes)][:1])
+        self.usual_minutes = timed.number(CG.usualMinutes) if facts.entries else 1  # None if its length is learned.
+        self.minutes_per_kilo = timed.number(CG.minutesPerKilo) or 0
+
+
 class KitchenKinds:
-    """The cached ancestry of foods. Get it with `lexicon.view(KitchenKinds)`."""
+    """The cached ancestry of foods and actions. Get it with `lexicon.view(KitchenKinds)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        foods = self.foods = lexicon.view(Foods)
-        self.of_food = lru_cache(1 << 16)(lambda food: frozenset(kind.key for kind in (food, *foods.ancestors(food))))
+        self.foods, self.actions = lexicon.view(Foods), lexicon.view(Actions)
+        entries = {entry.key: entry for entry in lexicon.of_type(CG.ActionKind)}
+        self.of_food = lru_cache(1 << 13)(lambda food: frozenset(kind.key for kind in self.foods.lineage(food)))
+        self.of_action = lru_cache(1 << 12)(lambda key: ActionKind((key, *self.actions.ancestors(key)), entries))
         self.shown_by = {taste.key: frozenset(taste.keys(CG.shownBy)) for taste in lexicon.of_type(CG.Taste)}
 
 
@@ -52,29 +75,46 @@ class FlowUses:
     """Answers questions about the uses of one flow's ingredients. A set of ingredients is an integer of bits."""
 
     def __init__(self, flow: Flow, lexicon: Lexicon) -> None:
-        self.flow, self.lexicon = flow, lexicon
-        self.kinds, self.facts = lexicon.view(KitchenKinds), lexicon.view(ActionFacts)
-        self.words, self.title = self.kinds.foods.words, flow.recipe.title.casefold()
-        self.foods = frozenset(each.food for each in flow.ingredients)
-        self._lineages = [self.kinds.of_food(each.food) for each in flow.ingredients]
+        self.flow, self.lexicon, self.kinds = flow, lexicon, lexicon.view(KitchenKinds)
+        self.units, self.weights, self.words = lexicon.view(Units), lexicon.view(Weights), self.kinds.foods.words
+        self.title, self.foods = flow.recipe.title.casefold(), frozenset([each.food for each in flow.ingredients])
+        self.kind = {action.id: self.kinds.of_action(action.action) for action in flow.actions}
         self.inside = content_bits(flow)
         """By node id, the ingredients in it."""
         self.everything, self.members = (1 << len(flow.ingredients)) - 1, partial(members, flow)
-        self._portions: dict[str, tuple[Portion, ...]] = {}
-        self._of_kinds: dict[frozenset[str], int] = {}
-        self._grams: dict[int, float] = {}
-        self._said: dict[re.Pattern[str], bool] = {}
+        self._of_kind, self._portions = self._by_kind({}), dict[str, list[Portion]]()
+        self._grams, self._said = dict[int, float](), dict[re.Pattern[str], bool]()
 
-    def portions(self, ingredient: Ingredient) -> tuple[Portion, ...]:
+    def with_times(self, flow: Flow) -> "FlowUses":
+        """Return the uses of a flow that differs only in its numbers, with what has been worked out for this one."""
+        other = copy(self)
+        other.flow, other._portions = flow, {}
+        vars(other).pop("takers", None)
+        return other
+
+    def with_foods(self, kinds: Mapping[str, frozenset[str]]) -> "FlowUses":
+        """Return the same uses, in which some ingredients, by id, are of other kinds."""
+        other = copy(self)
+        other._of_kind = self._by_kind(kinds)
+        return other
+
+    def does(self, action: Action, *kinds: str) -> bool:
+        """Return whether an action is one of `kinds`, or a kind of one."""
+        return not self.kind[action.id].kinds.isdisjoint(kinds)
+
+    def any_does(self, actions: Iterable[Action], *kinds: str) -> bool:
+        return any(not self.kind[action.id].kinds.isdisjoint(kinds) for action in actions)
+
+    def portions(self, ingredient: Ingredient) -> list[Portion]:
         """Return an ingredient's portions: one, unless the ingredient itself is divided."""
         if ingredient.id not in self._portions:
-            bit, routes = self.inside[ingredient.id], islice(self._routes(ingredient.id), _MOST_PORTIONS)
-            self._portions[ingredient.id] = tuple(self._portion(route, bit) for route in routes)
+            bit, starts = self.inside[ingredient.id], islice(self._forks(ingredient.id), _MOST_PORTIONS)
+            self._portions[ingredient.id] = [self._portion(self._onwards(start, bit), bit) for start in starts]
         return self._portions[ingredient.id]
 
     def route(self, ingredient: Ingredient) -> list[Action]:
         """Return the actions that an ingredient passes through, by its first use."""
-        return next(self._routes(ingredient.id))
+        return list(self._onwards(next(self._forks(ingredient.id)), self.inside[ingredient.id]))
 
     def line(self, ingredient: Ingredient) -> str:
         return self.flow.recipe.ingredients[ingredient.line]
@@ -87,23 +127,14 @@ class FlowUses:
         """Return the other ingredients that any of its portions is mixed with."""
         return reduce(or_, (portion.mixture for portion in self.portions(ingredient)), 0)
 
-    def of_kinds(self, keys: frozenset[str]) -> int:
+    def of_kinds(self, keys: Iterable[str]) -> int:
         """Return the ingredients that are one of some foods, or a kind of one."""
-        if keys not in self._of_kinds:
-            self._of_kinds[keys] = sum(1 << n for n, kinds in enumerate(self._lineages) if not keys.isdisjoint(kinds))
-        return self._of_kinds[keys]
-
-    def with_foods(self, kinds: Mapping[str, frozenset[str]]) -> "FlowUses":
-        """Return the same uses, in which some ingredients, by id, are of other kinds."""
-        other = copy(self)
-        other._of_kinds = {}
-        other._lineages = [kinds.get(each.id, self.kinds.of_food(each.food)) for each in self.flow.ingredients]
-        return other
+        return reduce(or_, filter(None, map(self._of_kind.get, keys)), 0)
 
     def grams(self, ingredients: int) -> float:
         """Return the weight of those of some ingredients that have one."""
         if ingredients not in self._grams:
-            self._grams[ingredients] = sum(each.grams or 0 for each in self.members(ingredients))
+            self._grams[ingredients] = sum([each.grams or 0 for each in self.members(ingredients)])
         return self._grams[ingredients]
 
     def sentence(self, action: Action) -> slice:
@@ -175,7 +206,7 @@ class FlowUses:
     @cached_property
     def taste(self) -> str | None:
         """`sweet`, `savory`, or None for a dish that is neither, such as plain bread."""
-        sweet, savory = (self.of_kinds(self.kinds.shown_by.get(key, frozenset())) for key in ("sweet", "savory"))
+        sweet, savory = (self.of_kinds(self.kinds.shown_by.get(key, ())) for key in ("sweet", "savory"))
         weight, total = self.grams(sweet), self.grams(self.everything)
         if savory:
             is_dessert = savory.bit_count() == 1 and total and weight > _SWEET_DESPITE_SAVORY_FOODS * total
@@ -195,25 +226,41 @@ class FlowUses:
         foods = self.kinds.foods
         return [foods.base(span.food) for span in foods.spans(self.words.stems(self.flow.recipe.title))]
 
-    def _routes(self, ingredient: str) -> Iterator[list[Action]]:
-        """Yield its ways towards the dish. They fork where the ingredient is divided, not where a mixture is."""
-        bit, unfinished = self.inside[ingredient], [list[Action]()]
-        while unfinished:
-            route = unfinished.pop()
-            node = route[-1].id if route else ingredient
-            while len(route) < _LONGEST_ROUTE and (takers := [a for a in self.takers[node] if self.inside[a.id] & bit]):
-                if self.inside[node] == bit:
-                    unfinished += ([*route, other] for other in reversed(takers[1:]))
-                route.append(takers[0])
-                node = takers[0].id
-            yield route
+    def _by_kind(self, kinds: Mapping[str, frozenset[str]]) -> dict[str, int]:
+        bits: dict[str, int] = {}
+        for each in self.flow.ingredients:
+            for key in kinds[each.id] if each.id in kinds else self.kinds.of_food(each.food):
+                bits[key] = bits.get(key, 0) | self.inside[each.id]
+        return bits
 
-    def _portion(self, route: list[Action], bit: int) -> Portion:
+    def _forks(self, node: str, route: tuple[Action, ...] = ()) -> Iterator[tuple[Action, ...]]:
+        """Yield each way of an ingredient for as long as it is by itself. A mixture that is divided does not fork."""
+        bit = self.inside[node]
+        takers = [each for each in self.takers[node] if self.inside[each.id] & bit]
+        for each in takers:
+            is_alone = self.inside[each.id] == bit and len(route) + 1 < _LONGEST_ROUTE
+            yield from self._forks(each.id, (*route, each)) if is_alone else [(*route, each)]
+        yield from () if takers else [route]
+
+    def _onwards(self, start: tuple[Action, ...], bit: int) -> Iterator[Action]:
+        """Yield the actions of a way, and then those that take the ingredient on towards the dish."""
+        yield from start
+        last, inside, takers = start[-1].id if start else "", self.inside, self.takers
+        for _ in range(_LONGEST_ROUTE - len(start)):
+            for each in takers[last]:
+                if inside[each.id] & bit:
+                    yield each
+                    last = each.id
+                    break
+            else:
+                return
+
+    def _portion(self, route: Iterable[Action], bit: int) -> Portion:
         """Cut a route where the cooked ingredient joins other food: boil, drain, and mash with butter."""
         actions: list[Action] = []
         own, mixture, before, cooked, settled = 0, bit, bit, False, False
         for action in route:
-            kind, held = self.facts.of(action.action), self.inside[action.id]
+            kind, held = self.kind[action.id], self.inside[action.id]
             kinds, cooks, joined = kind.kinds, kind.cooks, cooked and held != before
             if joined and cooks and mixture != bit:
                 break
@@ -252,4 +299,7 @@ def _is_aside(action: Action) -> bool:
 
 
 def _clause_start(text: str, earlier_verb: int, verb: int) -> int:
-    return max((end.end() for end in _CLAUSE_END.finditer(text, earlier_verb, verb + 1)), default=verb)
+    """A clause starts at the words that lead up to its verb, or else after the last stop, or else at the verb."""
+    near = max(earlier_verb, verb - 40)
+    lead = (text.endswith("ly ", 0, verb) or "in a" in text[near:verb]) and _BEFORE_VERB.search(text, near, verb)
+    return lead.end() if lead else [verb, *map(re.Match.end, _STOP.finditer(text, earlier_verb, verb + 1))][-1]

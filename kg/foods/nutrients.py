@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
+from typing import NamedTuple
 
 from kg.core.food import Food
 from kg.foods.units import figure
@@ -30,8 +31,7 @@ _MOST_SOLIDS_WHEN_FRESH, _SOLIDS_WHEN_DRIED = 35, 87
 """Grams in 100 g."""
 
 
-@dataclass(frozen=True, slots=True)
-class UsdaRecord:
+class UsdaRecord(NamedTuple):
     """A food's nutrients in 100 g of its edible part. A nutrient that is not known is left out."""
 
     number: str
@@ -62,7 +62,8 @@ class FoodNutrients:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._weights, self._words = lexicon, lexicon.view(Weights), lexicon.view(WordLists)
-        self.record = lru_cache(1 << 14)(self._record)
+        self.record, self._stated = lru_cache(1 << 13)(self._record), lru_cache(1 << 12)(self._stated_record)
+        self._changing = reduce(or_, (self._words[key] for key in ("dried", *_LESS_SALT)))
 
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
         """Return the nutrients in so many grams of a food as bought, or None unless all of them are known."""
@@ -71,24 +72,26 @@ class FoodNutrients:
             return None
         return {name: amount * eaten / 100 for name, amount in record.per_100_grams.items()}
 
-    def _record(
-        self, food: Food, text: str = "", form: str | None = None, *, is_counted: bool = False
-    ) -> UsdaRecord | None:
+    def _record(self, food: Food, text: str = "", form: str | None = None, counted: bool = False) -> UsdaRecord | None:
         """Return the food's own USDA record, or that of its nearest ancestor with one.
 
-        A fresh food's record is dried where the words before the food say so, unless it is counted by the piece.
+        A fresh food's record is dried where the words before the food say so, unless it is `counted` by the piece.
         """
         text = text.replace(" - ", ", ")  # "Bacon - cooked and chopped" is weighed raw.
-        entry = self._lexicon.entries.get(self._weights.facts(food, text, form).value(CG.usdaFood) or "")
-        if entry is None:
-            return None
-        amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
-        record = UsdaRecord(entry.key, entry.value(RDFS.label) or entry.key, amounts, entry.value(CG.borrowedFigures))
+        record = self._stated(self._weights.facts(food, text, form).value(CG.usdaFood))
         opening = self._words.stems(text.partition(",")[0].partition(" or ")[0] or food.name)
+        if record is None or not self._changing.within(opening):
+            return record
         is_dried = self._words["dried"].within(opening) and not self._words["not_dried"].within(opening)
-        record = record.dried() if is_dried and not is_counted else record
+        record = record.dried() if is_dried and not counted else record
         salting = next((how for key, how in _LESS_SALT.items() if self._words[key].within(opening)), None)
         return record.less_salted(*salting) if salting else record
+
+    def _stated_record(self, iri: str | None) -> UsdaRecord | None:
+        if (entry := self._lexicon.entries.get(iri or "")) is None:
+            return None
+        amounts = {name: amount for name, key in NUTRIENTS.items() if (amount := figure(entry, key)) is not None}
+        return UsdaRecord(entry.key, entry.value(RDFS.label) or entry.key, amounts, entry.value(CG.borrowedFigures))
 
     def edible_share(self, food: Food, text: str = "", form: str | None = None) -> float:
         """Return the part of the food's weight that is not bone, shell, rind or rendered fat."""

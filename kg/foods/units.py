@@ -7,7 +7,6 @@ import math
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
@@ -16,51 +15,34 @@ from pyoxigraph import NamedNode
 from kg.core.errors import InputError
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.spelling import singular
+from kg.lexicon.wordlists import WordLists
 from kg.vocabulary import CG, RDF, SKOS
 
 UnitSystem = Literal["metric", "us"]
 
 _CENTIMETERS = {"inch": 2.54, "centimeter": 1.0, "millimeter": 0.1}
-_US = ("cup", "ounce", "pint", "quart", "gallon", "gill", "pound", "inch")
+_SYSTEMS: dict[UnitSystem, tuple[str, ...]] = {
+    "metric": ("gram", "liter", "meter"),
+    "us": ("cup", "ounce", "pint", "quart", "gallon", "gill", "pound", "inch"),
+}
+"""How the keys of their units end. Imperial units go with the US ones, and spoons belong to neither."""
 
 
-@dataclass(frozen=True, slots=True)
 class Unit:
     """A unit of the lexicon. Only a unit of weight has `grams`, and only a unit of volume has `milliliters`."""
 
-    key: str
-    name: str
-    grams: float | None
-    milliliters: float | None
-    typical_grams: float | None
-    typical_milliliters: float | None
-    is_piece: bool
-    """It may stand for one piece of the food."""
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether it is a unit of weight or of volume."""
-        return bool(self.grams or self.milliliters)
-
-    @property
-    def centimeters(self) -> float | None:
-        """The size of a unit of length."""
-        return _CENTIMETERS.get(self.key)
-
-    @property
-    def size(self) -> float | None:
-        """Its grams, milliliters or centimeters."""
-        return self.grams or self.milliliters or self.centimeters
-
-    @property
-    def dimension(self) -> str:
-        """What it measures: `weight`, `volume`, `length`, or else a `count`."""
-        return "weight" if self.grams else "volume" if self.milliliters else "length" if self.size else "count"
-
-    @property
-    def system(self) -> UnitSystem | None:
-        """The system that it belongs to. Imperial units go with the US ones, and spoons belong to both."""
-        return "metric" if self.key.endswith(("gram", "liter", "meter")) else "us" if self.key.endswith(_US) else None
+    def __init__(self, entry: Entry, words: WordLists) -> None:
+        self.key, self.name = entry.key, entry.value(SKOS.prefLabel) or entry.key
+        self.grams, self.typical_grams = figure(entry, CG.grams), figure(entry, CG.typicalGrams)
+        self.milliliters, self.typical_milliliters = figure(entry, CG.milliliters), figure(entry, CG.typicalMilliliters)
+        self.centimeters, self.is_exact = _CENTIMETERS.get(self.key), bool(self.grams or self.milliliters)
+        self.size = self.grams or self.milliliters or self.centimeters
+        self.dimension = "weight" if self.grams else "volume" if self.is_exact else "length" if self.size else "count"
+        self.is_piece = CG.PieceUnit.value in entry.values(RDF.type)
+        """It may stand for one piece of the food."""
+        self.is_package = self.key in words["container"] or self.key in words["sold_in"]
+        """Its weight is printed on it."""
+        self.system = next((system for system, ends in _SYSTEMS.items() if self.key.endswith(ends)), None)
 
 
 class Units:
@@ -69,17 +51,14 @@ class Units:
     def __init__(self, lexicon: Lexicon) -> None:
         self._by_name: dict[str, Unit] = {}
         for entry in lexicon.of_type(CG.Unit):
-            sizes = (CG.grams, CG.milliliters, CG.typicalGrams, CG.typicalMilliliters)
-            grams, milliliters, typical_grams, typical_milliliters = (figure(entry, size) for size in sizes)
-            name, is_piece = entry.value(SKOS.prefLabel) or entry.key, CG.PieceUnit.value in entry.values(RDF.type)
-            unit = Unit(entry.key, name, grams, milliliters, typical_grams, typical_milliliters, is_piece)
-            for label in (entry.key, name, *entry.values(SKOS.altLabel)):
+            unit = Unit(entry, lexicon.view(WordLists))
+            for label in (unit.key, unit.name, *entry.values(SKOS.altLabel)):
                 self._by_name[unicodedata.normalize("NFKC", label)] = unit
         for label, unit in list(self._by_name.items()):
             self._by_name.setdefault(label.lower(), unit)
         names = [label.lower().split() for label in self._by_name]
         self._beginnings = {" ".join(words[:length]) for words in names for length in range(1, len(words))}
-        self.get = lru_cache(1 << 14)(self._get)
+        self.get = lru_cache(1 << 13)(self._get)
 
     def name(self, word: str) -> str | None:
         """Return the name of the unit that a word stands for."""
@@ -102,6 +81,7 @@ class Units:
         return self._by_name.get(name) or self._by_name.get(singular(name.lower()))
 
 
+@lru_cache(1 << 13)
 def figure(entry: Entry, predicate: NamedNode) -> float | None:
     """Return a number that the lexicon states, or raise InputError if it is negative or no number."""
     text = entry.value(predicate)

@@ -1,9 +1,9 @@
 """What foods weigh: conversion between grams, volumes and counts, by the facts in `ontology/nutrition/`."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import groupby
 from operator import or_
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units, figure
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.wordlists import WordList
+from kg.lexicon.wordlists import WordList, Words
 from kg.vocabulary import CG, UNIT
 
 CUP_MILLILITERS = 236.5882
@@ -31,22 +31,20 @@ class Weight(NamedTuple):
     method: str
 
 
-@dataclass(frozen=True, slots=True)
 class Facts:
     """The lexicon's entries that speak for something, such as a food as one line has it, the most specific first."""
 
-    entries: tuple[Entry, ...]
-    size: Entry | None = None
-    is_cut: bool = False
-    """The line counts chops or steaks of the food."""
+    def __init__(self, entries: Sequence[Entry], size: Entry | None = None, is_cut: bool = False) -> None:
+        self.entries, self.size, self.is_cut = entries, size, is_cut  # A cut is a chop or a steak of the food.
+        self._stating = {predicate: entry for entry in reversed(entries) for predicate in entry.statements}
 
     def number(self, predicate: NamedNode) -> float | None:
         """Return the most specific figure for `predicate`."""
-        return next((figure(entry, predicate) for entry in self.entries if predicate in entry.statements), None)
+        return figure(entry, predicate) if (entry := self._stating.get(predicate)) else None
 
     def value(self, predicate: NamedNode) -> str | None:
         """Return the most specific text or IRI for `predicate`."""
-        return next((entry.value(predicate) for entry in self.entries if predicate in entry.statements), None)
+        return entry.value(predicate) if (entry := self._stating.get(predicate)) else None
 
 
 class Weights:
@@ -58,10 +56,12 @@ class Weights:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._foods, self._units = lexicon, lexicon.view(Foods), lexicon.view(Units)
-        self._forms = {entry.iri: (entry, self._words(entry)) for entry in lexicon.of_type(CG.FoodForm)}
-        self._sizes = [(entry, self._words(entry)) for entry in lexicon.of_type(CG.PortionSize)]
-        self._any_size = reduce(or_, (names for _, names in self._sizes), WordList(set()))
-        self._lineage, self.facts = lru_cache(1 << 14)(self._find_lineage), lru_cache(1 << 14)(self._facts)
+        self._words, self._shared = self._foods.words, lru_cache(1 << 12)(Facts)
+        self._forms = {entry.iri: (entry, self._said(entry)) for entry in lexicon.of_type(CG.FoodForm)}
+        self._sizes = [(entry, self._said(entry)) for entry in lexicon.of_type(CG.PortionSize)]
+        lists = (*(said for _, said in (*self._forms.values(), *self._sizes)), self._words["one_serving_cut"])
+        self._telling = reduce(or_, lists)
+        self.facts, self._told = lru_cache(1 << 13)(self._facts), lru_cache(1 << 13)(self._told_by)
 
     def weigh(self, food: Food, amount: float, unit: str | None, text: str = "") -> Weight | None:
         """Return the weight of an amount of a food, or None if the lexicon cannot tell."""
@@ -114,30 +114,30 @@ class Weights:
 
     def _facts(self, food: Food, text: str = "", form: str | None = None) -> Facts:
         """Gather what holds for a food in the form that `text` gives it, or else in the form with the key `form`."""
-        stems = self._foods.words.stems
-        opening = stems(text.partition(",")[0])
+        opening, _, rest = text.partition(",")
+        return self._told(food, self._gist(opening), self._gist(rest), form)
+
+    def _gist(self, text: str) -> Words:
+        """Keep the words that can tell a form or a size, with a blank for each run of others. Few lines differ then."""
+        runs = groupby(self._words.stems(text), self._telling.has)
+        return tuple(word for is_telling, words in runs for word in (words if is_telling else ("",)))
+
+    def _told_by(self, food: Food, opening: Words, rest: Words, form: str | None) -> Facts:
         entries: list[Entry] = []
-        for entry, variants in self._lineage(food):
-            for kind, names, variant in variants:
-                if kind.key == form or names.within(opening if kind.value(CG.beforeComma) == "true" else stems(text)):
-                    entries.append(variant)
-                    break
+        for entry in filter(None, map(self._foods.entry, self._foods.lineage(food))):
+            for predicate, values in entry.statements.items():
+                if predicate.value in self._forms and (variant := self._lexicon.entries.get(values[-1])):
+                    kind, said = self._forms[predicate.value]
+                    if kind.key == form or said.within(
+                        opening + (rest if kind.value(CG.beforeComma) != "true" else ())
+                    ):
+                        entries.append(variant)
+                        break
             entries.append(entry)
-        sizes = self._sizes if self._any_size.within(opening) else ()
-        size = next((size for size, said in sizes if said.within(opening) and not said.within(stems(food.name))), None)
-        cuts = self._foods.words["one_serving_cut"]
-        is_cut = cuts.within(opening) and not (cuts.within(stems(food.name)) and self._foods.known(food))
-        return Facts(tuple(entries), size, is_cut)
+        name, cuts = self._words.stems(food.name), self._words["one_serving_cut"]
+        size = next((size for size, said in self._sizes if said.within(opening) and not said.within(name)), None)
+        is_cut = cuts.within(opening) and not (cuts.within(name) and self._foods.known(food))
+        return self._shared(tuple(entries), size, is_cut)
 
-    def _find_lineage(self, food: Food) -> list[tuple[Entry, list[tuple[Entry, WordList, Entry]]]]:
-        """The entries of a food and its ancestors, each with its variants: a form, its words, and the facts for it."""
-        entries = filter(None, map(self._foods.entry, (food, *self._foods.ancestors(food))))
-        return [(entry, list(self._variants(entry))) for entry in entries]
-
-    def _variants(self, entry: Entry) -> Iterator[tuple[Entry, WordList, Entry]]:
-        for predicate, values in entry.statements.items():
-            if predicate.value in self._forms and (variant := self._lexicon.entries.get(values[-1])):
-                yield *self._forms[predicate.value], variant
-
-    def _words(self, entry: Entry) -> WordList:
-        return WordList({stems for phrase in entry.values(CG.word) if (stems := self._foods.words.stems(phrase))})
+    def _said(self, entry: Entry) -> WordList:
+        return WordList(set(filter(None, map(self._words.stems, entry.values(CG.word)))))

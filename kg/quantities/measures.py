@@ -6,7 +6,7 @@ import re
 from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import WordLists
-from kg.quantities.numerals import SHARE, Numeral, number_value, numeral_at
+from kg.quantities.numerals import FIGURE, SHARE, Numeral, number_value, numeral_at
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 
 NEXT_WORD = re.compile(r"[\s-]{0,3}([^\W\d_¼-¾⅐-⅞]+(?![^\W\d¼-¾⅐-⅞]|['’]\w)|[\"”″#]|'')")
@@ -26,12 +26,13 @@ _SPELLING = re.compile(
     r"-? ?(?:(?P<open>[(\[])|(?P<slash>[/|=])|[,;]|or )? ?(?:(?:about|approx\w*\.?|roughly|or) |~)?", re.I
 )
 _BEFORE_SIZE = re.compile(r"[ -]?(?:[x×*] ?|ea\.? )?(?:(?:large|small|medium|big|whole) )?[(\[]?", re.I)
+_FIGURE = re.compile(FIGURE, re.I)
 _GOES_ON = re.compile(r"\)?[ -]\w")
 _FOLLOWING = re.compile(r"[\w )-]{0,40}")
 _DOTTED_THOUSANDS, _COMMA_DECIMALS = re.compile(r"[1-9]\.\d\d0"), re.compile(r"\d,\d{3}")
 _PARTS_OF_FRUIT = ("uice of ", "est of ", "ind of ")
 _RUN_TOGETHER = {("pound", "ounce"), ("kilogram", "gram"), ("pint", "fluid_ounce"), ("cup", "tablespoon")}
-_MOST_WORDS, _MOST_SPELLINGS, _WIDEST_RANGE = 4, 4, 3
+_MOST_WORDS, _MOST_SPELLINGS, _WIDEST_RANGE, _FARTHEST_PART = 4, 4, 3, 36
 
 
 class MeasureReader:
@@ -40,18 +41,19 @@ class MeasureReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._units, self._lists = lexicon.view(Units), lexicon.view(WordLists)
         self._between, self._no_unit = self._lists["before_unit"], self._lists["no_unit"]
-        self._packages = self._lists["container"] | self._lists["sold_in"]
 
     def quantity_at(self, text: str, numeral: Numeral, before: Quantity | None) -> Quantity | None:
         """Read an amount, a count or a size. The quantity `before` it may be the count of things of this size."""
-        first = self._spelling(text, numeral)
+        first = self._measure(text, numeral)
+        goes_on = _FIGURE.search(text, first.end, first.end + _FARTHEST_PART)
+        first = self._spelling(text, first) if goes_on else first
         start, unit = first.start, first.unit
         if numeral.is_loose and not self._is_counted(text, numeral, first):
             return None
         if unit is None or not (unit.is_exact or unit.centimeters):
             is_pan = unit is None and first.end > first.number_end
             return Quantity(QuantityKind.SIZE if is_pan else QuantityKind.COUNT, start, first.end, (first,))
-        spellings, end = self._spellings(text, first)
+        spellings, end = self._spellings(text, first) if goes_on else ((first,), first.end)
         is_size = unit.centimeters or self._is_size(text, spellings, end, before)
         return Quantity(QuantityKind.SIZE if is_size else QuantityKind.AMOUNT, start, end, spellings)
 
@@ -80,11 +82,7 @@ class MeasureReader:
         """Return the word after a quantity if it is one such as "can" or "bags"."""
         word = NEXT_WORD.match(text, end + text.startswith(")", end))
         found = word and self.unit_at(text, word)
-        return word if found and self.is_package(found[0]) else None
-
-    def is_package(self, unit: Unit | None) -> bool:
-        """Return True for a unit whose weight is printed on it."""
-        return unit is not None and unit.key in self._packages
+        return word if found and found[0].is_package else None
 
     def _measure(self, text: str, numeral: Numeral) -> Measure:
         """Read one numeral with the unit that follows it, past such words as "heaped" and "of a"."""
@@ -126,9 +124,8 @@ class MeasureReader:
         numeral = joint and numeral_at(joint.string, joint.end())
         return self._measure(joint.string, numeral) if joint and numeral and not numeral.is_loose else None
 
-    def _spelling(self, text: str, numeral: Numeral) -> Measure:
-        """Read one way to give a quantity: "9 x 13 inches", "1 cup plus 2 tbsp", "750 g to 1 kg"."""
-        measure = self._measure(text, numeral)
+    def _spelling(self, text: str, measure: Measure) -> Measure:
+        """Read the rest of one way to give a quantity: "9 x 13 inches", "1 cup plus 2 tbsp", "750 g to 1 kg"."""
         other = not measure.unit and measure.low >= 20 and self._measure_after(_LOST_UNIT.match(text, measure.end))
         if other and other.unit and other.unit.is_exact and other.unit.system == "us":  # "225/8oz flour"
             measure = measure._replace(end=other.start - 1, unit=self._units.get("g" if other.unit.grams else "ml"))
@@ -180,11 +177,8 @@ class MeasureReader:
         found, at, is_open = [first], first.end, False
         kept, end = 1, at
         while len(found) < _MOST_SPELLINGS and (joint := _SPELLING.match(text, at)):
-            numeral = numeral_at(text, joint.end())
-            if not numeral or numeral.is_loose:
-                break
-            other = self._spelling(text, numeral)
-            if not _is_same_again(found[-1], other, joint, is_open):
+            other = (other := self._measure_after(joint)) and self._spelling(text, other)
+            if not (other and _is_same_again(found[-1], other, joint, is_open)):
                 break
             found.append(other)
             at, is_open = other.end, is_open or bool(joint["open"])
@@ -210,7 +204,7 @@ class MeasureReader:
         first = spellings[0]
         if before and before.kind is QuantityKind.COUNT and _BEFORE_SIZE.fullmatch(text, before.end, first.start):
             counted = before.measure.unit
-            if counted is None or self.is_package(counted):
+            if counted is None or counted.is_package:
                 return not text.startswith(" total", end)
         is_adjective = text[first.number_end : first.unit_start] == "-" and text[first.end - 1] != "s"
         if first.start and is_adjective and _GOES_ON.match(text, end):

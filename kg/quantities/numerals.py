@@ -42,10 +42,12 @@ _COUNT_AND_SIZE = re.compile(
 _DIVIDED = re.compile(rf"(?:(\d+)[^\d/⁄\\]*?)??(?:(\d+) ?[/⁄\\] ?(\d+)[ a-z]*|({_SIGN}))", re.I)
 
 OPENING = (
-    rf"(?<![^\W\dx])(?<![\d$£€#])(?<!\d[.,])(?:\d|\.\d|{_SIGN})"
-    rf"|\b(?=[acefghnoqst])(?:an?|another|couple|several|half|quarter|{'|'.join(_WHOLES)})\b"
+    rf"(?=[\d.¼-¾⅐-⅞])(?<![^\W\dx])(?<![\d$£€#])(?<!\d[.,])(?:\d|\.\d|{_SIGN})"
+    rf"|(?=[acefhnoqst])\b(?:an?|another|couple|several|half|quarter|{'|'.join(_WHOLES)})\b"
 )
 """A pattern for the places where a numeral may start."""
+FIGURE = rf"\d|{_SIGN}|(?<![a-wyz])(?=[cdefhnoqst])(?:couple|dozen|{'|'.join((*_PARTS, *_WHOLES))})"
+"""A pattern for what every numeral holds, unless it is loose."""
 
 
 class Numeral(NamedTuple):

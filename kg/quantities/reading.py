@@ -10,7 +10,8 @@ from kg.quantities.numerals import OPENING, numeral_at
 from kg.quantities.spans import Quantity, QuantityKind
 from kg.quantities.times import time_at
 
-_START = re.compile(rf"{OPENING}|\b(?:gas|over ?night)", re.I)
+_START = re.compile(rf"(?<!(?-i:[a-wyz]))(?:{OPENING}|(?=[go])\b(?:gas|over ?night))", re.I)
+"""Looking behind first rules out most places in one step."""
 
 
 class Quantities:
@@ -18,7 +19,7 @@ class Quantities:
 
     def __init__(self, lexicon: Lexicon | None = None) -> None:
         self._measures = lexicon and lexicon.view(MeasureReader)
-        self.read = lru_cache(1 << 14)(self._read)
+        self.read = lru_cache(1 << 12)(self._read)
 
     def within(self, text: str, part: str, *kinds: QuantityKind) -> list[Quantity]:
         """Return the quantities of these kinds in a `part` of a text, placed from the start of the part.
@@ -28,7 +29,7 @@ class Quantities:
         found = [each for each in self.read(text) if each.kind in kinds]
         if (start := text.find(part)) < 0:
             return self.within(part, part, *kinds)
-        return [_moved(each, -start) for each in found if 0 <= each.start - start < len(part)]
+        return found and [_moved(each, -start) for each in found if 0 <= each.start - start < len(part)]
 
     def duration(self, text: str, part: str | None = None) -> Quantity | None:
         """Return the first length of time in a text, or `within` a part of it."""

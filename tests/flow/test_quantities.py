@@ -4,7 +4,7 @@ import pytest
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
-from kg.flow.finishing import servings_in, with_nutrition, with_quantities
+from kg.flow.finishing import finished, servings_in
 from kg.flow.nutrition import nutrition
 from kg.foods.knowledge import Knowledge
 
@@ -12,7 +12,7 @@ from kg.foods.knowledge import Knowledge
 @pytest.fixture(scope="module")
 def weighed(make_flow, lexicon):
     known = Knowledge(lexicon)
-    return lambda lines, *actions: with_nutrition(with_quantities(make_flow(lines, *actions), known), known)
+    return lambda lines, *actions: finished(make_flow(lines, *actions), known)
 
 
 @pytest.mark.parametrize(

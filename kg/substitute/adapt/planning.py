@@ -117,8 +117,8 @@ class SwapPlan:
         if eggs.job != "binds" or "egg" not in uses.kinds.of_food(eggs.food) or not swap.main or swap.keeps_food:
             return None
         mixture, route = uses.mixture(eggs), uses.route(eggs)
-        is_batter = mixture & uses.of_kinds(frozenset({"flour", "baking_mix", "bread_crumb"}))
-        is_on_stove = any(each.heats for each in route) and not uses.facts.any_does(route, "bake", "boil")
+        is_batter = mixture & uses.of_kinds({"flour", "baking_mix", "bread_crumb"})
+        is_on_stove = any(each.heats for each in route) and not uses.any_does(route, "bake", "boil")
         rules = self._lexicon.view(SwapRules).for_food(eggs.food)
         sets = any("sets_alone" in rule.jobs and rule.foods[0] == swap.stand_in for rule in rules)
         is_omelette = is_on_stove and not is_batter and (eggs.grams or 0) > uses.grams(mixture) > 0

@@ -149,7 +149,7 @@ class StepRewriter:
         bit, uses = self._uses.inside[swap.ingredient.id], self._uses
         for action in uses.flow.actions if edit.most_minutes else ():
             is_long = action.duration and action.minutes and action.minutes[0] > (edit.most_minutes or 0)
-            if is_long and uses.inside[action.id] & bit and uses.facts.of(action.action).cooks:
+            if is_long and uses.inside[action.id] & bit and uses.kind[action.id].cooks:
                 yield from ((place, action) for place in self._places([action]))
 
     def _scope(self, edit: TextEdit, swap: PlannedSwap) -> Sequence[int]:
@@ -168,7 +168,7 @@ class StepRewriter:
         """Return the mention at which an ingredient is first cooked or mixed, where its companions join it."""
         uses, numbers = self._uses, self._of_ingredient[swap.ingredient.id]
         own = uses.portions(swap.ingredient)[0].own_actions
-        joining = next((each for each in own if uses.facts.of(each.action).cooks), own[-1] if own else None)
+        joining = next((each for each in own if uses.kind[each.id].cooks), own[-1] if own else None)
         start = next(self._places([joining] if joining else []), 0)
         nouns = []
         for place, number in zip(self._named(swap), numbers, strict=True):

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.spans import Span, WordForm, texts
-from kg.flow.action_facts import ActionFacts
 from kg.flow.uses import FlowUses, KitchenKinds, sentence_starts
-from kg.lexicon.kinds import Actions
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.vocabulary import CG
@@ -87,8 +85,8 @@ def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
     near = (each for each in flow.actions if each.step == span.index and each.span)
     keys = [each.action for each in near if each.span and bisect_right(starts, each.span[0]) == sentence]
     if span.form in ("verb", "participle"):
-        keys = [lexicon.view(Actions).key(food.name) or ""]
-    done = {kind for key in keys for kind in lexicon.view(ActionFacts).of(key).kinds}
+        keys = [kinds.actions.key(food.name) or ""]
+    done = {kind for key in keys for kind in kinds.of_action(key).kinds}
     for job in lexicon.of_type(CG.Job):
         foods = job.keys(CG.unlistedFood)
         if not done.isdisjoint(job.keys(CG.unlistedAction)) and not (foods and kinds.of_food(food).isdisjoint(foods)):
