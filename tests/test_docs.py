@@ -12,7 +12,9 @@ import pytest
 
 from kg.cli import main
 from kg.cli.reference import reference
+from kg.foods import extensions
 from kg.linked.library import library
+from kg.vocabulary import CG
 from tests.samples import TOAST, run
 
 ROOT = Path(__file__).parents[1]
@@ -27,8 +29,8 @@ FILES = {
     "menu.csv": "Name,What you need,How\nTea,1 tea bag,Steep the tea bag.\n",
     "swaps.jsonl": json.dumps({"recipe": TOAST, "replace": "honey", "with": "jam"}),
 }
-# These need the network, the reader's own data or minutes of training, or never end. Only their options are checked.
-NOT_RUN = re.compile(r"://|~/|\b(serve|evaluate|train|demo|prn|ontology (load|extend|remove))\b")
+NOT_RUN = re.compile(r"^(serve|evaluate|train|prn)(?!\S)|://|~/")
+"""These never end, or need minutes of training, the network or the reader's own data. Only their options are checked."""
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 """In shown output, `...` stands for anything, and so an example can be cut short."""
 ROWS = {
@@ -87,7 +89,9 @@ def test_commands_run(page, cookbook_store, tmp_path, monkeypatch):
     for name, text in (*FILES.items(), *shown_files):
         Path(name).write_text(text)
     for line, shown in sessions(page):
-        if not NOT_RUN.search(line):
+        if NOT_RUN.search(line):
+            assert line == "serve" or not shown.strip(), f"{line}: its output is shown, but not checked"
+        else:
             words, _, source = line.partition(" < ")
             result = run(store, *shlex.split(words.partition(" > ")[0], comments=True), input=FILES.get(source))
             assert result.exit_code == 0, f"{line}\n{result.output}"
@@ -113,13 +117,34 @@ def test_python_runs(page, cookbook_store, tmp_path, monkeypatch):
     assert names.keys() - {"__builtins__"}
 
 
+def test_the_swap_rule_is_a_valid_extension(tmp_path):
+    [turtle] = blocks(ROOT / "docs" / "swap-rules.md", "turtle")
+    (tmp_path / "swaps.ttl").write_text(turtle)
+    extensions.check(tmp_path / "swaps.ttl", [])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere_and_every_page_and_query_is_listed():
     for page in PAGES:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+            target = page.parent / (name or page.name)
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text(encoding="utf-8")] == []
     assert [name for name in library() if f"`{name}`" not in (ROOT / "docs" / "queries.md").read_text()] == []
+
+
+def test_the_terms_and_files_that_the_manual_names_exist(lexicon):
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        paths = re.findall(r"\b(?:benchmarks|embed|kg|ontology|queries)/[\w/-]+\.\w+", text)
+        assert [path for path in paths if not (ROOT / path).exists()] == [], page.name
+        assert [term for term in re.findall(r"\bcg:(\w+)", text) if CG[term] not in lexicon.entries] == [], page.name
 
 
 def test_the_command_line_reference_is_current():
