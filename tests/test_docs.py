@@ -14,7 +14,6 @@ from kg.cli import main
 from kg.cli.reference import reference
 from kg.foods import extensions
 from kg.linked.library import library
-from kg.vocabulary import CG
 from tests.samples import TOAST, run
 
 ROOT = Path(__file__).parents[1]
@@ -25,12 +24,12 @@ NOTE = (
 FILES = {
     "toast.md": NOTE,
     "note.txt": NOTE,
-    "ice.jsonl": json.dumps({"title": "Ice", "ingredients": ["1 cup water"]}),
+    "recipes.jsonl": json.dumps({"title": "Ice", "ingredients": ["1 cup water"]}),
     "menu.csv": "Name,What you need,How\nTea,1 tea bag,Steep the tea bag.\n",
     "swaps.jsonl": json.dumps({"recipe": TOAST, "replace": "honey", "with": "jam"}),
 }
 NOT_RUN = re.compile(r"^(serve|evaluate|train|prn)(?!\S)|://|~/")
-"""These never end, or need minutes of training, the network or the reader's own data. Only their options are checked."""
+"""These never end, or need training, the network or the reader's own data. Only their options are checked."""
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 """In shown output, `...` stands for anything, and so an example can be cut short."""
 ROWS = {
@@ -139,12 +138,14 @@ def test_links_lead_somewhere_and_every_page_and_query_is_listed():
     assert [name for name in library() if f"`{name}`" not in (ROOT / "docs" / "queries.md").read_text()] == []
 
 
-def test_the_terms_and_files_that_the_manual_names_exist(lexicon):
+def test_the_terms_and_files_that_the_manual_names_exist():
+    vocabulary = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "ontology" / "vocabulary").glob("*.ttl"))
+    defined = set(re.findall(r"^cg:\w+", vocabulary, re.MULTILINE))
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
         paths = re.findall(r"\b(?:benchmarks|embed|kg|ontology|queries)/[\w/-]+\.\w+", text)
         assert [path for path in paths if not (ROOT / path).exists()] == [], page.name
-        assert [term for term in re.findall(r"\bcg:(\w+)", text) if CG[term] not in lexicon.entries] == [], page.name
+        assert set(re.findall(r"\bcg:\w+", text)) - defined == set(), page.name
 
 
 def test_the_command_line_reference_is_current():
