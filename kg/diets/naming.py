@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from kg.core.food import Food
 from kg.diets.avoid import DietNames
-from kg.foods.claims import Claims
 from kg.foods.contents import Contents
 from kg.foods.names import Foods, FoodSpan
 from kg.foods.ordinary import OrdinaryWords
@@ -52,7 +51,7 @@ class NameReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods, self._contents = lexicon.view(Foods), lexicon.view(Contents)
         self._diets, self._ordinary = lexicon.view(DietNames), lexicon.view(OrdinaryWords)
-        self._lists, self._claims = self._foods.words, lexicon.view(Claims).of_products
+        self._lists, self._claims = self._foods.words, self._foods.claims
         self._common = {entry.key for entry in lexicon.of_type(CG.CommonAddition)}
         classes = {CG.Allergen.value: set(self._diets.allergens), CG.CommonAddition.value: self._common}
         self._rules: dict[Words, list[_Rule]] = defaultdict(list)

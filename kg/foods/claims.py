@@ -43,8 +43,6 @@ class Claims:
             for words in {*alone, *map(lists.stems, entry.values(CG.claim))}:
                 self._stated.setdefault(words, []).append(label)
         self._avoided_names, self._stated_names = WordList(set(self._avoided)), WordList(set(self._stated))
-        self.of_products = WordList({lists.stems(claim) for entry in entries for claim in entry.values(CG.claim)})
-        """What the label of a product may claim: "gluten-free", "vegan"."""
 
     def in_text(self, text: str) -> list[Claim]:
         """The claims of a title or a search, by their offsets in it."""

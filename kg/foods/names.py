@@ -14,7 +14,7 @@ from kg.core.food import Food
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
 from kg.lexicon.spelling import PLURAL_ONLY, WORD, near_spellings, plain
-from kg.lexicon.wordlists import WordLists, Words
+from kg.lexicon.wordlists import WordList, WordLists, Words
 from kg.vocabulary import CG, RDF, SKOS
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
@@ -53,7 +53,15 @@ class Foods:
         self._beginnings = {name[:length] for name in self._by_name for length in range(1, len(name))}
         self.idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"]
         """The words that do not change what a food is."""
-        self._dropped = self.idle | self.words["brand"]
+        diets = (*lexicon.of_type(CG.Allergen), *lexicon.of_type(CG.Diet))
+        claims = {self.words.stems(claim) for entry in diets for claim in entry.values(CG.claim)}
+        self.claims = WordList(claims)
+        """What the label of a product may claim: "gluten-free", "vegan"."""
+        claims = {*claims, *self.words["free_from"].phrases, *self.words["imitation"].phrases}
+        self._denied_claims = WordList(
+            {(*no, *claim) for no in self.words["denying_claim"].phrases for claim in claims}
+        )
+        self._dropped = self.idle | self.words["brand"] | self._denied_claims
         self._shapes, self._parts = self.words["shape"], self.words["shape"] | self.words["part"]
         self.of_words = lru_cache(_CACHED)(self._of_words)
         self.idle_positions = lru_cache(_CACHED)(self._idle_positions)
@@ -224,6 +232,8 @@ class Foods:
             return UNNAMED
         if food := self.exact(words):
             return food
+        if self._denied_claims.within(words):  # "Non-vegan cheese" is cheese.
+            return self.of_words(self.claims.without(self._denied_claims.without(words)))
         idle = self.idle_positions(words)
         if food := self._despite(words, idle):
             return food

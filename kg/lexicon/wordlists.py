@@ -1,6 +1,6 @@
 """The lists of words in `ontology/lines/` that names and ingredient lines are read with."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import singular, words_of
@@ -13,41 +13,50 @@ class WordList:
     """Phrases of one or more words, to be found in a sequence of words."""
 
     def __init__(self, phrases: set[Words]) -> None:
-        self._phrases = phrases
+        self.phrases = phrases
         self.single = frozenset(phrase[0] for phrase in phrases if len(phrase) == 1)
-        self._words = frozenset(word for phrase in phrases for word in phrase)
         self._longest = {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len)}
+        self._firsts = frozenset(self._longest)
+        self.begins = self._firsts.__contains__
+        """Whether a phrase opens with a word."""
+        self.has = frozenset(word for phrase in phrases for word in phrase).__contains__
+        """Whether any phrase has a word."""
 
     def __contains__(self, word: str) -> bool:
         return word in self.single
 
     def __or__(self, other: "WordList") -> "WordList":
-        return WordList(self._phrases | other._phrases)
-
-    def begins(self, word: str) -> bool:
-        """Whether a phrase opens with this word."""
-        return word in self._longest
-
-    def has(self, word: str) -> bool:
-        """Whether any phrase has this word."""
-        return word in self._words
+        return WordList(self.phrases | other.phrases)
 
     def at(self, words: Words, start: int) -> int:
         """The length of the longest phrase that begins at `start`, or 0."""
-        if start >= len(words) or words[start] not in self._longest:
-            return 0
-        for length in range(min(self._longest[words[start]], len(words) - start), 0, -1):
-            if words[start : start + length] in self._phrases:
-                return length
-        return 0
+        length = self._longest.get(words[start], 0) if start < len(words) else 0
+        while length and (start + length > len(words) or words[start : start + length] not in self.phrases):
+            length -= 1
+        return length
 
     def within(self, words: Words) -> bool:
         """Whether any of the phrases occurs in `words`."""
-        return any(word in self._longest and self.at(words, n) for n, word in enumerate(words))
+        if self._firsts.isdisjoint(words):
+            return False
+        return not self.single.isdisjoint(words) or any(self.at(words, n) for n in range(len(words) - 1))
+
+    def is_all(self, words: Words) -> bool:
+        """Whether `words` are just one of the phrases."""
+        return words in self.phrases
+
+    def without(self, words: Words) -> Words:
+        """`words` less the phrases in them."""
+        kept, at = list[str](), 0
+        while at < len(words):
+            length = self.at(words, at)
+            kept += words[at : at + (not length)]
+            at += length or 1
+        return tuple(kept)
 
 
-class WordLists:
-    """Each `cg:WordList` by its key. Words are compared by their `stem`."""
+class WordLists(dict[str, WordList]):
+    """Each `cg:WordList` by its key, made when it is first asked for. Words are compared by their `stem`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._spellings = {
@@ -59,10 +68,9 @@ class WordLists:
         self.stem = lru_cache(1 << 16)(self._stem)
         self.stems = lru_cache(1 << 16)(self._stems)
         self._phrases = {entry.key: entry.values(CG.word) for entry in lexicon.of_type(CG.WordList)}
-        self._list = cache(lambda key: WordList(set(filter(None, map(self.stems, self._phrases.get(key, ()))))))
 
-    def __getitem__(self, key: str) -> WordList:
-        return self._list(key)
+    def __missing__(self, key: str) -> WordList:
+        return self.setdefault(key, WordList(set(filter(None, map(self.stems, self._phrases.get(key, ()))))))
 
     def _stem(self, word: str) -> str:
         """A plain word in the singular and in its usual spelling: "chillies" gives chili."""

@@ -8,7 +8,6 @@ from typing import Literal
 
 from kg.core.food import Food
 from kg.core.spans import WordForm
-from kg.foods.claims import Claims
 from kg.foods.names import Foods, slips
 from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
@@ -54,7 +53,7 @@ class NameFinder:
         self._foods, self._ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
         self._leads, self._steps = lexicon.view(LeadWords), lexicon.view(StepWords)
         self._phrases, self._dishes = labels(lexicon, CG.Implication), labels(lexicon, CG.MixtureKind)
-        self._claims, self._lists = lexicon.view(Claims).of_products, self._foods.words
+        self._claims, self._lists = self._foods.claims, self._foods.words
         self._rare_names = self._phrases | self._lists["brand"] | self._claims
         self._names = self._rare_names | self._dishes | self._ordinary.tools
         self._coatings = {verb + ending: verb for verb in self._steps.food_verbs for ending in ("ed", "ing")}

@@ -103,10 +103,10 @@ class Passage:
                 in_list = True
                 if is_nearest and words[start] in self._known.actions and not self._known.foods.span_at(words, start):
                     break  # "drizzle with oil and roast"
-            elif not (word in self._known.passed or (in_list and self._known.foods.begins_name(word))):
-                is_adjective = word.endswith("ed") or self.word(at - 1).isdigit()  # "4 stiff whites"
-                if not (is_nearest and is_adjective and word not in lists["after_name"]):
-                    break
+            elif word in self._known.passed or (in_list and self._known.foods.begins_name(word)):
+                continue
+            elif not (is_nearest and self._is_adjective(at)):
+                break
         return Lead("counted" if is_counted else "", article)
 
     def is_applied(self, start: int) -> bool:
@@ -152,6 +152,13 @@ class Passage:
         if not length or self.word(end + length) == "by" or self._known.foods.span_at(words, end + length):
             return 0
         return end + length if self._modifies(start, end) else 0
+
+    def _is_adjective(self, at: int) -> bool:
+        """Whether a word only describes the name after it: "4 stiff whites", "the dipping sauce"."""
+        word, before = self.words[at], self.word(at - 1)
+        is_enclosed = (before in self._known.articles or before == "with") and not self._known.foods.has_word(word)
+        is_placed = word.endswith("ed") or before.isdigit() or is_enclosed or word in self._lists["set_apart"]
+        return is_placed and word not in self._lists["after_name"]
 
     def _modifies(self, start: int, end: int) -> bool:
         """False where two lines have run together, "1 cup walnuts Pan fry them", and in "add milk glass and all"."""

@@ -172,18 +172,21 @@ class Senses:
             return None  # "Breads" and "Apple pie" say what the dish is.
         if form != "noun" and food and food.name in lists["greasing"]:
             return None
+        wholes = self._accounts.kinds & {"_".join(group) for group in lists[f"has_{head}"].phrases}
         if food is None or (self._foods.known(food) and not self._contents.of(food).complete):
             is_joined = self._is_joined(name) and (name.kind == "dish" or lead.is_new)
             is_put_on = head in lists["put_on"] and (is_joined or (lead.is_definite and voice == "step"))
             is_missing = food is None and (is_put_on or not (self._ordinary.has(head) or _is_formed(name)))
-            wholes = self._accounts.kinds & lists[f"has_{head}"].single
             if not (is_joined or is_missing) or head in self._listing.heads or "pastry" in wholes:
                 return None  # "Skim off the fat", "until a crust forms"
             if food is None:
                 is_own = (head in lists["any_mixture"] and not is_put_on) or (wholes and not is_joined)
                 return None if is_own else Meaning("unknown")
         elif form == "noun" and " ".join(name.words) in lists["seldom_food"] and not lead.is_new:
-            return None
+            is_added = lead.is_put_in and "with" not in name.passage.before(name.start, 2)  # "label with the date"
+            is_handled = is_added or (name.passage.is_plural(name.start) and name.after != "of")
+            if wholes or not (lead.is_definite and is_handled and voice == "step"):
+                return None  # "across the grain", and "the seeds" of a pumpkin
         return Meaning("unlisted" if voice == "step" else "choice", food, (), form)
 
     def _is_lacking(self, name: FoundName, voice: Voice) -> bool:
@@ -215,9 +218,13 @@ class Senses:
         is_shaped = lead.use == "target" and not is_filled and (lead.article == "a" or passage.is_plural(name.end - 1))
         if name.food is None and (is_shaped or name.after == "of"):
             return False  # "into balls", "the base of the tin"
-        is_poured = name.after in ("over", "through") and passage.is_last(name.end + 1)
+        is_over = name.head in self._lists["any_mixture"] and self._lists["pouring"].within(
+            passage.before(name.start, 2)
+        )
+        is_poured = name.after in ("over", "through") and (is_over or passage.is_last(name.end + 1))
         is_filled = is_filled and self._lists["filling"].within(passage.before(name.start, 3))
-        return is_poured or is_filled or lead.use in ("offered", "served", "target")
+        is_beside = self._lists["beside"].at(passage.words, name.end) > 0
+        return is_poured or is_filled or is_beside or lead.use in ("offered", "served", "target")
 
     def _is_made(self, name: FoundName, setting: Setting) -> bool:
         """Whether the recipe makes it: it has the ingredients, and what is stirred in was put together apart."""
@@ -240,7 +247,7 @@ class Senses:
         is_announced = lead.is_definite or lead.use == "result" or head in self._title or name.after == ":"
         is_untied = setting.is_verb is not None and not (tie and tie.nodes)
         is_sold = is_filled or (food and self._contents.of(food).complete)
-        is_put_on = head in lists["put_on"] and head != self._dish and not accounts.needs((head,))
+        is_put_on = head != self._dish and self._is_apart(name)
         is_taken_as_given = (lead.is_definite or is_bought) and lead.use != "result"
         if is_put_on and is_taken_as_given and (is_joined or is_untied) and not is_own:
             return False  # "Brush with the glaze."
@@ -254,6 +261,15 @@ class Senses:
             return False  # "Pickles and chutneys go well with it."
         self._made.add(head)
         return True
+
+    def _is_apart(self, name: FoundName) -> bool:
+        """Whether a dish is not what cooking leaves in the pan: a glaze, a dipping sauce, a sauce with no liquid."""
+        head, lists, accounts = name.head, self._lists, self._accounts
+        if name.passage.word(name.start - 1) in lists["set_apart"]:
+            return True
+        if head in lists["left_in_pan"]:
+            return all(self._listing.listed[n].kinds.isdisjoint(lists["wet"].single) for n in accounts.at_hand(name))
+        return head in lists["put_on"] and not accounts.needs((head,))
 
     def _needs_no_more(self, head: str, food: Food | None) -> bool:
         """Whether it is the title's last noun, and made although the usual ingredient is missing: a flourless cake."""
