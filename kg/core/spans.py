@@ -76,8 +76,7 @@ def texts(recipe: Recipe, part: TextPart) -> tuple[str, ...]:
 
 def all_texts(recipe: Recipe) -> Iterator[tuple[TextPart, int, str]]:
     """Every text of a recipe that can name a food, with its part and index, in the order of a flow's spans."""
-    for part in get_args(TextPart):
-        yield from ((part, index, text) for index, text in enumerate(texts(recipe, part)) if text)
+    return ((part, n, text) for part in get_args(TextPart) for n, text in enumerate(texts(recipe, part)) if text)
 
 
 def pack_spans(spans: Iterable[Span]) -> str:

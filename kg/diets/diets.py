@@ -17,9 +17,9 @@ class Diets:
     """Says whether foods and recipes are without what someone avoids."""
 
     def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        self.follower = lru_cache(2)(lambda find: Follower(knowledge, find))
-        self._verdict = lru_cache(1 << 17)(Judge(knowledge).verdict)
+        self._knowledge, self.judge = knowledge, Judge(knowledge)
+        self.follower = lru_cache(2)(lambda find: Follower(knowledge, self.judge, find))
+        self._on_clue = lru_cache(1 << 13)(self._clue_verdict)
 
     def avoid(self, names: str | Iterable[str]) -> Avoid:
         """What `names` stand for: allergens, diets, foods, or FoodOn classes by id or label."""
@@ -27,12 +27,17 @@ class Diets:
 
     def food_verdict(self, food: Food, avoid: Avoid) -> Verdict:
         """The worst verdict on `food` over all that is avoided."""
-        return self._weighed([Clue(food, True)], food.name, avoid)
+        return self.verdict([Clue(food, True)], food.name, avoid)
+
+    def verdict(self, clues: Iterable[Clue], name: str, avoid: Avoid) -> Verdict:
+        """The worst verdict on the clues of a line or a recipe, but for what must be kept apart."""
+        found = worst(self._on_clue(clue, avoid.concerns) for clue in clues) if avoid else CLEAR
+        return Verdict("clear", f"{name} has none of what is avoided") if found.verdict == "clear" else found
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
         findings = [] if flow.recipe.domain else self.follower(find).findings(flow)
-        verdicts = [self._weighed(finding.clues, finding.name, avoid) for finding in findings]
+        verdicts = [self.verdict(finding.clues, finding.name, avoid) for finding in findings]
         for row, verdict in self.mixed(findings, avoid):
             verdicts[row] = worst([verdicts[row], verdict])
         rows: dict[str, list[FoodCheck]] = {"ingredients": [], "in_steps": [], "in_notes": []}
@@ -70,23 +75,18 @@ class Diets:
                     yield row, Verdict("conflict" if is_sure else "unknown", why)
 
     def _level(self, food: Food, sure: bool, concern: Concern) -> Level:
-        level = self._verdict(food, concern).verdict
-        return "unknown" if level == "conflict" and not sure else level
+        return self._on_clue(Clue(food, sure), (concern,)).verdict
 
     def _is_plainly(self, food: Food, concern: Concern) -> bool:
         """Whether a food is that allergen's own kind. Cheese is milk, and its rennet does not make it meat."""
         own = self._knowledge.lexicon.view(Contents).of(Food(concern.key, concern.label)).sources
         is_kind = not own.isdisjoint(self._knowledge.foods.lineage(food))
-        return is_kind and self._verdict(food, concern).verdict == "conflict"
+        return is_kind and self._level(food, True, concern) == "conflict"
 
-    def _weighed(self, clues: Iterable[Clue], name: str, avoid: Avoid) -> Verdict:
-        found = worst(self._clue_verdict(clue, avoid) for clue in clues) if avoid else CLEAR
-        return Verdict("clear", f"{name} has none of what is avoided") if found.verdict == "clear" else found
-
-    def _clue_verdict(self, clue: Clue, avoid: Avoid) -> Verdict:
+    def _clue_verdict(self, clue: Clue, concerns: tuple[Concern, ...]) -> Verdict:
         if clue.food is None:
             return Verdict("unknown", clue.why)
-        level, why = worst(self._verdict(clue.food, concern) for concern in avoid.concerns)
+        level, why = worst(self.judge.verdict(clue.food, concern) for concern in concerns)
         if clue.why and why.startswith("it is "):
             why = f"{clue.food.name} is avoided"
         return Verdict("unknown" if level == "conflict" and not clue.sure else level, clue.why + why)

@@ -54,8 +54,8 @@ class _Gathered:
 class Follower:
     """Follows references with one `find`, and reads each recipe that they lead to once."""
 
-    def __init__(self, knowledge: Knowledge, find: FindRecipe | None) -> None:
-        self._knowledge, self._find = knowledge, find
+    def __init__(self, knowledge: Knowledge, judge: Judge, find: FindRecipe | None) -> None:
+        self._knowledge, self._judge, self._find = knowledge, judge, find
         self._contents: dict[Recipe, _Gathered] = {}
 
     def findings(self, flow: Flow) -> list[Finding]:
@@ -78,7 +78,7 @@ class Follower:
         found = ((link, self._find(flow, link) if self._find else None) for link in flow.recipe.sub_recipes)
         # A recipe that leads to itself, as "starter" may, says nothing about that line.
         targets = [(link, target) for link, target in found if not target or target.recipe != flow.recipe]
-        rows = _own_findings(flow, self._knowledge)
+        rows = _own_findings(flow, self._knowledge, self._judge)
         for row in {_row_of(flow, link) for link, target in targets if target}:
             if row is not None:
                 rows[row] = rows[row]._replace(clues=rows[row].clues[1:])
@@ -124,7 +124,7 @@ def _name(link: SubRecipe) -> str:
     return link.name or (PurePath(link.target).name if PurePath(link.target).is_absolute() else link.target)
 
 
-def _own_findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
+def _own_findings(flow: Flow, knowledge: Knowledge, judge: Judge) -> list[Finding]:
     """One finding for each ingredient, in order and with its own food first, then those of all other text."""
     recipe, lists, contents = flow.recipe, knowledge.foods.words, knowledge.lexicon.view(Contents)
     by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
@@ -133,16 +133,20 @@ def _own_findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
 
         flow = with_spans(flow, knowledge)
     for span in flow.spans:
-        is_doubtful = span.sense in ("choice", "implied", "package", "unknown") and not span.nodes
-        if is_doubtful and not _is_ruled_out(span, recipe, knowledge):
-            clues = by_text[span.part, span.index]
-            if span.food or len(clues) <= _MOST_UNKNOWN or all(clue.food for clue in clues):
-                clues.setdefault(_clue(span, recipe), span)
+        if span.nodes or span.sense not in ("choice", "implied", "package", "unknown"):
+            continue
+        denied = claimed(recipe.title, knowledge).concerns if span.part == "title" else ()
+        if span.food and any(judge.verdict(span.food, concern).verdict != "clear" for concern in denied):
+            continue  # The title denies a food that it names: "Chicken Pasta (vegan)".
+        clues = by_text[span.part, span.index]
+        if span.food or len(clues) <= _MOST_UNKNOWN or all(clue.food for clue in clues):
+            clues.setdefault(_clue(span, recipe), span)
     rows = []
     for each in flow.ingredients:
         # The bare "sauce" of "hot sauce (such as Acme Sauce)" says nothing more.
-        kinds = (kind for kind in knowledge.foods.ancestors(each.food) if not contents.of(kind).complete)
-        others = sorted(set(each.also_names).difference(kinds)) if each.also_names else ()
+        others = (
+            f for f in each.also_names if contents.of(f).complete or f not in knowledge.foods.ancestors(each.food)
+        )
         own = [Clue(food, True) for food in (each.food, *others)]
         own += (Clue(food, False, "it depends on your choice: ") for food in each.alternatives)
         if each.preparation and lists["adding"].within(lists.stems(each.preparation)):
@@ -153,12 +157,6 @@ def _own_findings(flow: Flow, knowledge: Knowledge) -> list[Finding]:
     rows += (_finding(span, clue, recipe) for clues in by_text.values() for clue, span in clues.items())
     rows += (Finding("in_notes", recipe.title, recipe.title, (Clue(None, why=why),), "source") for why in recipe.doubts)
     return rows
-
-
-def _is_ruled_out(span: Span, recipe: Recipe, knowledge: Knowledge) -> bool:
-    """Whether a title denies a food that it names, as "Chicken Pasta (vegan)" does."""
-    concerns = claimed(recipe.title, knowledge).concerns if span.part == "title" else ()
-    return any(span.food and Judge(knowledge).verdict(span.food, each).verdict != "clear" for each in concerns)
 
 
 def _clue(span: Span, recipe: Recipe) -> Clue:

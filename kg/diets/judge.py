@@ -11,7 +11,7 @@ from kg.foods.contents import TRACES, Contents, Origins
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, RDF
 
-_CACHED = 1 << 16
+_CACHED = 1 << 13
 _ONLY_IF_STATED = ("named", "disputed")
 
 
@@ -115,7 +115,7 @@ class Judge:
 
     def _for_class(self, food: Food, concern: Concern) -> Verdict:
         # The lexicon's own terms for a class come first. It knows that mayonnaise has egg, which FoodOn does not.
-        same = [Concern("food", f.key, f.name) for f in self._knowledge.linker.same_foods.get(concern.key, ())]
+        same = [Concern("food", f.key, f.name) for f in self._knowledge.same_foods.get(concern.key, ())]
         roots = (key for key, entry in self._diets.allergens.items() if concern.key in entry.values(CG.foodOnRoot))
         if equivalents := [*same, *map(self._diets.allergen, roots)]:
             return worst(self._by_lexicon(food, other) for other in equivalents)
@@ -147,7 +147,7 @@ class Judge:
     def _by_correction(self, food: Food, concern: Concern) -> Verdict | None:
         """Judge by the user's link. It settles a food that the lexicon lacks, and can only worsen one that it has."""
         link = self._knowledge.link(food)
-        if link and (same := self._knowledge.linker.same_foods.get(link.iri)):
+        if link and (same := self._knowledge.same_foods.get(link.iri)):
             found = worst(self._by_lexicon(other, concern) for other in same)
             return Verdict(found.verdict, found.why and f"you linked {food.name} to {link.label}, and {found.why}")
         return self._by_foodon(food, concern)

@@ -82,14 +82,13 @@ class NameReader:
 
     def _without_claims(self, words: Words) -> tuple[Words, set[str]]:
         """Split a name from the allergens that its claims rule out. A claim that cannot be true rules out nothing."""
-        rest, ruled_out, at = list[str](), set[str](), 0
-        while at < len(words):
-            length = self._claims.at(words, at)
-            ruled_out.update(self._diets.claims.get(words[at : at + length], ()))
-            rest += words[at : at + (not length)]
-            at += length or 1
-        present = tuple(word for n, word in enumerate(rest) if rest[n + 1 : n + 2] != ["free"])
-        return tuple(rest), {key for key in ruled_out if not self._diets.belying[key].within(present)}
+        rest, claims = (
+            self._claims.without(words),
+            (words[n : n + self._claims.at(words, n)] for n in range(len(words))),
+        )
+        ruled_out = {key for claim in claims for key in self._diets.claims.get(claim, ())}
+        present = tuple(word for n, word in enumerate(rest) if rest[n + 1 : n + 2] != ("free",))
+        return rest, {key for key in ruled_out if not self._diets.belying[key].within(present)}
 
     def _understood(self, words: Words, spans: Sequence[FoodSpan]) -> tuple[list[Food], set[str]] | None:
         """The foods of a name and what its other words may add, if it is a kind or a form of one food."""

@@ -12,8 +12,7 @@ from kg.core.food import Food
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.diets import Diets
 from kg.diets.findings import FindRecipe
-from kg.diets.judge import Judge
-from kg.diets.verdicts import Level
+from kg.diets.verdicts import Clue, Level
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, ROOT
 
@@ -27,17 +26,17 @@ class _AllDiets:
         self.bits = {iri: 1 << number for number, (iri, _) in enumerate(by_iri)}
         self.every = (1 << len(by_iri)) - 1
         self.mixing = [(self.bits[iri], avoid) for iri, avoid in by_iri if avoid.apart]
-        self._judge, self._concerned = Judge(knowledge), Counter[Concern]()
+        self._concerned = Counter[Concern]()
         for iri, avoid in by_iri:
             self._concerned.update(dict.fromkeys(avoid.concerns, self.bits[iri]))
-        self.of_food = lru_cache(1 << 16)(self._of_food)
-        self.members = lru_cache(1 << 14)(self._members)
+        self.of_food = lru_cache(1 << 13)(self._of_food)
+        self.members = lru_cache(1 << 12)(self._members)
 
     def _of_food(self, food: Food | None) -> tuple[int, int]:
         """The diets for which a food is not clear, and those that it conflicts with. No food is clear for none."""
         levels = {"clear": 0, "unknown": 0, "conflict": 0}
         for concern, diets in self._concerned.items():
-            levels[self._judge.verdict(food, concern).verdict if food else "unknown"] |= diets
+            levels[self.diets.judge.verdict(food, concern).verdict if food else "unknown"] |= diets
         return levels["unknown"] | levels["conflict"], levels["conflict"]
 
     def _members(self, diets: int) -> tuple[NamedNode, list[Triple]]:
@@ -95,6 +94,13 @@ def _mark(food: Food | None, sure: bool, knowledge: Knowledge) -> str:
     """Write a clue as "butter", "?milk" or "?": a food, one that may be there, or a doubt about everything."""
     name = "" if food is None else food.key if knowledge.foods.known(food) else f"{food.key}={food.name}"
     return name if sure and food else f"?{name}"
+
+
+def evidence_clues(evidence: str, knowledge: Knowledge) -> Iterator[Clue]:
+    """The clues that a recipe's `cg:foodEvidence` holds, for `Diets.verdict`."""
+    for mark in evidence.split("|"):
+        key, _, name = mark.removeprefix("?").partition("=")
+        yield Clue(knowledge.foods.by_key(key) or Food(key, name or key) if key else None, not mark.startswith("?"))
 
 
 def evidence_verdict(evidence: str, knowledge: Knowledge, of_food: Callable[[Food], Level]) -> Level:

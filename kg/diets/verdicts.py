@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from kg.core.food import Food
 from kg.core.results import Result
 
 Level = Literal["clear", "unknown", "conflict"]
+"""From the best to the worst."""
 
 REMINDER = "This is a guide, not a guarantee. With an allergy, read the label of everything you use."
-
-_SEVERITY = {"clear": 0, "unknown": 1, "conflict": 2}
 
 
 class Verdict(NamedTuple):
@@ -35,8 +34,10 @@ class Clue(NamedTuple):
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Return the gravest verdict, with every reason given for it."""
-    given = list(verdicts)
-    level: Level = max((each.verdict for each in given), key=_SEVERITY.__getitem__, default="clear")
+    given = [each for each in verdicts if each is not CLEAR] or [CLEAR]
+    if len(given) == 1:
+        return given[0]
+    level = max((each.verdict for each in given), key=get_args(Level).index)
     return Verdict(level, "; ".join(dict.fromkeys(each.why for each in given if each.verdict == level and each.why)))
 
 

@@ -38,11 +38,11 @@ class Contents:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._foods = lexicon, lexicon.view(Foods)
-        self._makeups: dict[Food, Makeup] = {}
+        self._makeups: dict[str, Makeup] = {}
 
     def of(self, food: Food) -> Makeup:
         """The makeup of `food`. Nothing is known of one that the lexicon lacks."""
-        return self._makeups.get(food) or self._makeups.setdefault(food, self._derive(food, frozenset()))
+        return self._makeups.get(food.key) or self._derive(food, frozenset())
 
     @cached_property
     def kinds(self) -> Mapping[Food, list[Food]]:
@@ -59,8 +59,7 @@ class Contents:
             return Makeup({}, frozenset({food}), complete=False, simple=False)
 
         def makeup(key: str) -> Makeup:
-            other = self._foods.by_key(key) or Food(key, key)
-            return self._makeups.get(other) or self._derive(other, path | {food})
+            return self._makeups.get(key) or self._derive(self._foods.by_key(key) or Food(key, key), path | {food})
 
         parents = [makeup(key) for key in entry.keys(SKOS.broader)]
         parts = [makeup(key) for key in entry.keys(CG.madeFrom)]
@@ -76,13 +75,14 @@ class Contents:
         named = (SKOS.broader, CG.madeFrom, CG.contains, CG.mayContain)
         defined = all(iri in self._lexicon.entries for predicate in named for iri in entry.values(predicate))
         complete = (simple or compound) and defined and all(part.complete for part in parts)
-        return Makeup(
+        derived = Makeup(
             allergens=dict(sorted(stated)),  # True sorts last, and so it stays.
             sources=frozenset({food}).union(*(other.sources for other in (*parents, *parts))),
             complete=complete,
             simple=complete and not compound and all(part.simple for part in parts),
             without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
         )
+        return derived if path else self._makeups.setdefault(food.key, derived)  # Within a cycle it is not whole.
 
 
 class Origins:
@@ -95,7 +95,7 @@ class Origins:
         self.named_by = {food: key for key, entry in self.taxa.items() for food in foods.listed(entry, CG.namesake)}
         """The taxon that a food stands for when it is avoided: cattle for beef."""
         self._stated, self._possible = self._taxa_by(CG.namesake, CG.yields), self._taxa_by(CG.mayYield)
-        self.of = lru_cache(1 << 14)(self._of)
+        self.of = lru_cache(1 << 13)(self._of)
 
     def own(self, food: Food) -> set[str]:
         """The taxa of a food itself, with those above them. They are those of its nearest kind that states any."""

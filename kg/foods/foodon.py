@@ -1,12 +1,14 @@
 """FoodOn, compiled into one file whose parts are read when they are first needed."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, NamedTuple, Self
 
+import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
@@ -14,8 +16,8 @@ from safetensors.numpy import save
 from kg.core.errors import StoreError
 from kg.core.files import replacing
 from kg.core.walks import steps_from
-from kg.foods.packing import Array, Rows, unpacked_texts
-from kg.foods.search import Hit, Search
+from kg.foods.compiler import Array, compile_index, idf
+from kg.foods.owl import read_release
 from kg.lexicon.loading import load_lexicon
 from kg.lexicon.wordlists import WordLists, Words
 from kg.vocabulary import RDFS
@@ -27,6 +29,15 @@ LARGEST_RELEASE = 300_000_000
 _FORMAT = "cookgraph-foodon-1"
 
 
+class Hit(NamedTuple):
+    """A class, by the one of its names that is most like the query."""
+
+    iri: str
+    label: str
+    words: Words
+    cosine: float
+
+
 class FoodOn:
     """The live classes of one release, without the agencies' code lists. Make it with `compile` or `load`."""
 
@@ -36,16 +47,13 @@ class FoodOn:
         self.digest = about["digest"]
         """Differs whenever the index does."""
         self._keys, self._array = keys, cache(array)
-        self._texts = cache(lambda key: unpacked_texts(array(key)))
+        self._texts = cache(lambda key: array(key).tobytes().decode().split("\n")[:-1])
         self.distances = cache(lambda iri: steps_from(iri, self.parents) if iri in self else {})
         """Maps a class and its ancestors to the fewest steps up to each. An unknown class has none."""
 
     @classmethod
     def compile(cls, source: str | os.PathLike[str] | IO[bytes], name: str | None = None) -> Self:
         """Read an RDF/XML release, plain or gzipped, from a path or an open file. Errors call it `name`."""
-        from kg.foods.compiler import compile_index
-        from kg.foods.owl import read_release
-
         release = read_release(source, name or str(source), LARGEST_RELEASE)
         arrays = compile_index(release.classes, load_lexicon().view(WordLists))
         digest = hashlib.sha256(release.checksum.encode() + arrays["names"].tobytes() + _FORMAT.encode())
@@ -107,10 +115,25 @@ class FoodOn:
         """Return the information content of a class: minus the log of the share of all classes that lie under it."""
         return float(self._array("information")[self._numbers[iri]])
 
-    def search(self, words: Words, top: int) -> list[Hit]:
-        """Find the food classes whose label or synonym is most like these stems, by TF-IDF cosine."""
-        iris, labels = self._texts("iris"), self._texts("labels")
-        return [Hit(iris[n], labels[n], name, cosine) for n, name, cosine in self._search.best(words, top)]
+    def search(self, words: Words, top: int, least: float = 0.0) -> list[Hit]:
+        """The food classes whose label or synonym is most like these stems, by a TF-IDF cosine of `least` or more."""
+        (names, iris, labels), distinct = map(self._texts, ("names", "iris", "labels")), sorted(set(words))
+        postings = [self._row("postings", self._words[word]) for word in distinct if word in self._words]
+        if not postings:
+            return []
+        # A word counts once in a name. Unknown words weigh most, and match nothing.
+        weights = np.array([idf(len(each), len(names)) ** 2 for each in postings])
+        norm = math.sqrt(weights.sum() + (len(distinct) - len(postings)) * idf(0, len(names)) ** 2)
+        sharing, position = np.unique(np.concatenate(postings), return_inverse=True)
+        dots = np.bincount(position, np.repeat(weights, [len(each) for each in postings]))
+        cosines = np.round(dots / (norm * self._array("names.norm")[sharing]), 6)
+        found: dict[int, Hit] = {}
+        for rank in np.argsort(-cosines, kind="stable"):
+            if len(found) >= top or cosines[rank] < least:
+                break
+            number, name = int(self._array("names.class")[sharing[rank]]), names[sharing[rank]]
+            found.setdefault(number, Hit(iris[number], labels[number], tuple(name.split()), float(cosines[rank])))
+        return list(found.values())
 
     def triples(self) -> Iterator[Triple]:
         """Labels and the hierarchy."""
@@ -120,8 +143,11 @@ class FoodOn:
             yield from (Triple(NamedNode(iri), RDFS.subClassOf, NamedNode(parent)) for parent in self.parents(iri))
 
     def _related(self, key: str, iri: str) -> tuple[str, ...]:
-        iris, rows = self._texts("iris"), Rows(self._array(key), self._array(f"{key}.starts"))
-        return tuple(iris[number] for number in rows[self._numbers[iri]].tolist()) if iri in self else ()
+        return tuple(self._texts("iris")[n] for n in self._row(key, self._numbers[iri]).tolist()) if iri in self else ()
+
+    def _row(self, key: str, number: int) -> Array:
+        start, end = self._array(f"{key}.starts")[number : number + 2]
+        return self._array(key)[start:end]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -132,5 +158,5 @@ class FoodOn:
         return dict(pair.split(" ") for pair in self._texts("retired"))
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self._array)
+    def _words(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self._texts("words"))}

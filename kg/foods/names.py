@@ -13,7 +13,7 @@ from kg.core.cache import cached
 from kg.core.food import Food
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.spelling import PLURAL_ONLY, WORD, near_spellings, plain
+from kg.lexicon.spelling import ANY_SLIP, PLURAL_ONLY, WORD, plain, slips
 from kg.lexicon.wordlists import WordList, WordLists, Words
 from kg.vocabulary import CG, RDF, SKOS
 
@@ -22,10 +22,7 @@ UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")
 
 _LONGEST_NAME = 16
 _PLURALS = {one: plural for plural, one in PLURAL_ONLY.items()}
-_CACHED = 1 << 16
-_MENDED_LENGTHS = range(3, 24)
-_ANY_SLIP = 6
-"""In a shorter word, a changed or missing letter is as likely to make another word."""
+_CACHED = 1 << 13
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _TOKEN = re.compile(rf"{WORD.pattern}|[^- ‐‑'’®™\u00a0\n]")
 
@@ -50,7 +47,8 @@ class Foods:
         named = cached("food-names", lexicon.version, self._index_names)
         self._by_name = {tuple(name.split()): self._foods[key] for name, key in named.items()}
         self._by_letters = {"".join(name): food for name, food in self._by_name.items()}
-        self._beginnings = {name[:length] for name in self._by_name for length in range(1, len(name))}
+        self.labels = WordList(set(self._by_name))
+        """The stems of all names."""
         self.idle = self.words["descriptor"] | self.words["preparation"] | self.words["manner"]
         """The words that do not change what a food is."""
         diets = (*lexicon.of_type(CG.Allergen), *lexicon.of_type(CG.Diet))
@@ -136,44 +134,33 @@ class Foods:
 
     def spans(self, words: Words) -> list[FoodSpan]:
         """As `find`, in stems and by their positions."""
-        found, start = [], 0
-        while start < len(words):
-            if longest := self.span_at(words, start):
-                found.append(longest)
-            start = longest.end if longest else start + 1
+        found: list[FoodSpan] = []
+        for start, word in enumerate(words):
+            if (
+                self.labels.begins(word)
+                and not (found and start < found[-1].end)
+                and (span := self.span_at(words, start))
+            ):
+                found.append(span)
         return found
 
     def span_at(self, words: Words, start: int) -> FoodSpan | None:
         """The longest name of a lexicon food that begins at `start`."""
-        longest = None
-        for end in range(start + 1, len(words) + 1):
-            name = words[start:end]
-            if name in self._by_name:
-                longest = FoodSpan(start, end, self._by_name[name])
-            if name not in self._beginnings:
-                break
-        return longest
+        end = start + self.labels.at(words, start)
+        return FoodSpan(start, end, self._by_name[words[start:end]]) if end > start else None
 
     def exact(self, words: Words) -> Food | None:
         """The lexicon food with just this name, however it is spaced: "corn starch" is cornstarch."""
         return self._by_name.get(words) or self._by_letters.get("".join(words))
 
-    def begins_name(self, *words: str) -> bool:
-        """Whether the first of these stems is a lexicon name, or all of them begin one."""
-        return words[:1] in self._by_name or words in self._beginnings or words in self._by_name
-
     def has_word(self, word: str) -> bool:
         """Whether this stem is in any name of the lexicon."""
-        return word in self._name_words
+        return word in self.labels.words
 
     def is_imitation(self, food: Food) -> bool:
         """Whether its name says that it lacks something, or only stands in: "gluten-free pasta", "mock duck"."""
         words = self.words.stems(food.name)
         return not self.known(food) and ("free" in words or self.words["imitation"].within(words))
-
-    @cached_property
-    def _name_words(self) -> frozenset[str]:
-        return frozenset(word for name in self._by_name for word in name)
 
     def _words_of(self, food: Food) -> frozenset[str]:
         """The stems of all its names."""
@@ -200,16 +187,16 @@ class Foods:
 
     def _respelt(self, word: str) -> str:
         """The one word of the lexicon's names that a word which is no English is a slip for: "zuchini"."""
-        if len(word) < _ANY_SLIP - 1 or word in self._name_words or self._lexicon.view(OrdinaryWords).has(word):
+        if len(word) < ANY_SLIP - 1 or word in self.labels.words or self._lexicon.view(OrdinaryWords).has(word):
             return word
         # Consonants may be doubled in the wrong place, as in "dessicated".
-        near = (slips(word) & self._name_words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
-        near = {other for other in near if other[0] == word[0] and len(other) >= _ANY_SLIP - 1}
+        near = (slips(word) & self.labels.words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
+        near = {other for other in near if other[0] == word[0] and len(other) >= ANY_SLIP - 1}
         return near.pop() if len(near) == 1 else word
 
     @cached_property
     def _by_single_letters(self) -> dict[str, set[str]]:
-        return {_DOUBLED.sub("", word): {word} for word in sorted(self._name_words)}
+        return {_DOUBLED.sub("", word): {word} for word in sorted(self.labels.words)}
 
     def _idle_positions(self, words: Words) -> tuple[int, ...]:
         """Where the words stand that do not change what the food is."""
@@ -285,7 +272,7 @@ class Foods:
         """Gouda is a cheese and linguine is dried, so "Gouda cheese" and "dried linguine" say no more."""
         if words[0] in ("dry", "dried") and len(words) > 1 and self.known(food := self.of_words(words[1:])):
             kinds = (self.words.stems(kind.name) for kind in self.lineage(food))
-            return food if any(self.words["sold_dry"].at(kind, 0) == len(kind) for kind in kinds) else None
+            return food if any(map(self.words["sold_dry"].is_all, kinds)) else None
         kind, group = self.exact(words[:-1]), self.exact(words[-1:])
         if kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind):
             return kind
@@ -323,12 +310,6 @@ class Foods:
         by_name |= {stems: key for key in self._foods if (stems := self.words.stems(key)) not in by_name}
         by_name |= {other: key for stems, key in by_name.items() if (other := _other_number(stems)) not in by_name}
         return {" ".join(stems): key for stems, key in by_name.items() if stems}
-
-
-def slips(word: str) -> set[str]:
-    """The words that may have been meant by a misspelt one. In a short one, letters can only have changed places."""
-    near = near_spellings(word) if len(word) in _MENDED_LENGTHS else set()
-    return near if len(word) >= _ANY_SLIP else {other for other in near if sorted(other) == sorted(word)}
 
 
 def _other_number(words: Words) -> Words:

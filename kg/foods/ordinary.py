@@ -29,11 +29,11 @@ class OrdinaryWords:
             self.actions.single, self.units.single, *(lists[key].single for key in _HARMLESS_LISTS)
         )
         self._tool_ends, self._ends = lists["tool"], lists["supply"] | lists["tool"]
-        self.has = lru_cache(1 << 16)(self._has)
+        self.has = lru_cache(1 << 15)(self._has)
 
     def names_tool(self, words: Words) -> bool:
         """Whether a name is that of a supply, or ends in that of a tool: "toothpick", "fluted Bundt pan"."""
-        start = next((n for n in range(len(words)) if self._ends.at(words, n) == len(words) - n), None)
+        start = next((n for n in range(len(words)) if self._ends.is_all(words[n:])), None)
         if start is None:
             return False
         # "Chicken skewers" are food, and "cake pan" is not.
@@ -45,10 +45,10 @@ class OrdinaryWords:
             return True
         bare = (word.removeprefix(beginning) for beginning in _BEGINNINGS if word.startswith(beginning))
         stems = (word, *(rest for rest in bare if len(rest) >= _SHORTEST_BASE))
-        return any(form in self._words for stem in stems for form in (stem, *forms(stem)))
+        return any(form in self._words for stem in stems for form in (stem, *_forms(stem)))
 
 
-def forms(word: str) -> Iterator[str]:
+def _forms(word: str) -> Iterator[str]:
     """The words that `word` may be a regular form of: "stirring" gives stirr, stirre and stir."""
     for ending in _ENDINGS:
         if word.endswith(ending) and len(base := word.removesuffix(ending)) >= _SHORTEST_BASE:
@@ -69,6 +69,7 @@ def entries_by_name(lexicon: Lexicon, kind: NamedNode) -> Mapping[Words, list[En
     return found
 
 
+@lru_cache(16)
 def labels(lexicon: Lexicon, kind: NamedNode) -> WordList:
     """The same names as a list of phrases."""
     return WordList(entries_by_name(lexicon, kind).keys() - {()})

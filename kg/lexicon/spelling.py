@@ -6,6 +6,9 @@ import unicodedata
 from functools import lru_cache
 
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:['’][^\W\d_]+)*%?|&")
+ANY_SLIP = 6
+"""In a shorter word, a changed or missing letter is as likely to make another word, so only a swap is a slip."""
+_MENDED_LENGTHS = range(3, 24)
 _UNADORNED = re.compile("[A-Za-z0-9 -]*")
 
 PLURAL_ONLY = {word: word[:-1] for word in ("bitters", "brussels", "drippings", "greens", "grits", "sprinkles")}
@@ -27,7 +30,7 @@ _KEEPS_ITS_E = re.compile(
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "'": None, "’": None})
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(1 << 15)
 def plain(word: str) -> str:
     """`word` in lower case, without apostrophes or the accents of Latin letters."""
     if word == "&":
@@ -36,7 +39,7 @@ def plain(word: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", letters))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(1 << 15)
 def singular(word: str) -> str:
     """The singular of a lower-case English noun. Any other word comes back as it is."""
     if word in _IRREGULAR:
@@ -60,10 +63,10 @@ def words_of(text: str) -> list[str]:
     return [part for word in folded for part in ([word] if word.isalnum() else WORD.findall(word))]
 
 
-def near_spellings(word: str) -> set[str]:
-    """The words that one slip makes of `word`: a letter left out, added or changed, or two letters swapped."""
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+def slips(word: str) -> set[str]:
+    """The words that a misspelt one may stand for: with two letters swapped, or one left out, added or changed."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)] if len(word) in _MENDED_LENGTHS else []
     swapped = {start + rest[1::-1] + rest[2:] for start, rest in cuts}
-    letters = ("", *string.ascii_lowercase)
+    letters = ("", *string.ascii_lowercase) if len(word) >= ANY_SLIP else ()
     changed = {start + new + rest[skip:] for start, rest in cuts for new in letters for skip in (0, 1)}
     return (swapped | changed) - {word}

@@ -15,12 +15,11 @@ class WordList:
     def __init__(self, phrases: set[Words]) -> None:
         self.phrases = phrases
         self.single = frozenset(phrase[0] for phrase in phrases if len(phrase) == 1)
+        self.words = frozenset(word for phrase in phrases for word in phrase)
         self._longest = {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len)}
         self._firsts = frozenset(self._longest)
         self.begins = self._firsts.__contains__
         """Whether a phrase opens with a word."""
-        self.has = frozenset(word for phrase in phrases for word in phrase).__contains__
-        """Whether any phrase has a word."""
 
     def __contains__(self, word: str) -> bool:
         return word in self.single
@@ -65,8 +64,8 @@ class WordLists(dict[str, WordList]):
             for usual in entry.values(SKOS.prefLabel)
             for other in entry.values(SKOS.altLabel)
         }
-        self.stem = lru_cache(1 << 16)(self._stem)
-        self.stems = lru_cache(1 << 16)(self._stems)
+        self.stem = lru_cache(1 << 15)(self._stem)
+        self.stems = lru_cache(1 << 14)(self._stems)
         self._phrases = {entry.key: entry.values(CG.word) for entry in lexicon.of_type(CG.WordList)}
 
     def __missing__(self, key: str) -> WordList:

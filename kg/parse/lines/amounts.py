@@ -77,8 +77,8 @@ class Amounts:
         stem, is_unit = self._lists.stem(bare.lower()), self._units.get(bare) is not None
         if not bare.isalpha() or is_unit or numeral_at(f"{bare} ", 0):
             is_plain = "-" not in word and not self._lists["no_unit"].begins(stem)
-            return "amount" if is_plain and not self._foods.begins_name(stem) else "doubtful"
-        if self._goes_on.has(stem) or self._units.begins_name(bare):
+            return "amount" if is_plain and not self._foods.labels.begins(stem) else "doubtful"
+        if stem in self._goes_on.words or self._units.begins_name(bare):
             return "doubtful" if "-" in word else "amount"
         return "name"
 
@@ -153,7 +153,7 @@ class Amounts:
             return False
         if not unit.size and rest[:1] == "-" and rest[1:2].isalpha() and not rest.startswith("-size"):
             return True  # "rib-eye", "slice-and-bake"
-        if not self._foods.begins_name(stem):
+        if not self._foods.labels.begins(stem):
             return not unit.is_exact and not rest.strip(" .*")[:1].isalnum() and stem in self._lists["part"]
         words = self._lists.stems(_NAME_END.split(text[word.start(1) : word.end() + 60], 1)[0])
         if len(words) == 1:
@@ -173,7 +173,7 @@ class Amounts:
             is_food = number.isdecimal() and self._foods.known(self._foods.of_words(words))
             if not (is_food or 0 in self._foods.idle_positions(words) or rest[1].split()[0].endswith("s")):
                 return True
-        if not self._foods.begins_name(number.lower()):
+        if not self._foods.labels.begins(number.lower()):
             return False
         named = self._foods.span_at(self._lists.stems(text[measure.start : measure.number_end + 40]), 0)
         return bool(named and named.end > 1)

@@ -47,8 +47,8 @@ class Layout:
         self._foods, self._amounts, self._phrases = lexicon.view(Foods), lexicon.view(Amounts), lexicon.view(Phrases)
         self._lists, self._remarks = self._foods.words, lexicon.view(Remarks)
         self._names_tool = lexicon.view(OrdinaryWords).names_tool
-        self._line = lru_cache(1 << 16)(self._classified)
-        self._items = lru_cache(1 << 16)(lexicon.view(LineReader).read)
+        self._line = lru_cache(1 << 14)(self._classified)
+        self._items = lru_cache(1 << 14)(lexicon.view(LineReader).read)
 
     def items(self, written: Sequence[str]) -> list[tuple[int, str | None, Item]]:
         """Every item, with its line and section. If the lines all look like headings, they are foods after all."""
@@ -145,21 +145,19 @@ class Layout:
     def _is_control(self, text: str) -> bool:
         """Whether a line is a page's buttons or figures: "1x 2x 3x", "US Customary - Metric", "Serves 4"."""
         controls, last = self._lists["page_control"], text.rpartition(" ")[2].lower()
-        if len(text) > _LONGEST_CONTROL or (last.isalpha() and not controls.has(self._lists.stem(last))):
+        if len(text) > _LONGEST_CONTROL or (last.isalpha() and self._lists.stem(last) not in controls.words):
             return False
-        words, at = self._lists.stems(_MULTIPLIER.sub(" ", text)), 0
-        while length := controls.at(words, at):
-            at += length
+        words = self._lists.stems(_MULTIPLIER.sub(" ", text))
         # "1 cup" is an amount, and "Cups | Grams" a switch.
         is_amount = len(words) == 1 and text[0].isdigit() and self._amounts.unit(words[0]) not in (None, "serving")
-        return at == len(words) and not is_amount and (bool(words) or "x" in text.lower())
+        return not controls.without(words) and not is_amount and (bool(words) or "x" in text.lower())
 
     def _labelled(self, label: str, text: str) -> _ListedLine | None:
         """Reads "Garnish: mint", but not "flour: 200 g"."""
         words = self._lists.stems(label)
-        if self._is_all("equipment_heading", words):
+        if self._lists["equipment_heading"].is_all(words):
             return _ListedLine("tools", text)
-        if self._is_all("footnote", words):
+        if self._lists["footnote"].is_all(words):
             return _ListedLine("footnote", text)
         heads = self._lists["section"].within(words) or words[:1] == ("for",)
         is_component = self._lists["component"].within(words[-1:]) and not (words[1:] and self._foods.exact(words[-2:]))
@@ -176,7 +174,7 @@ class Layout:
         if len(words) > 4 and (footnote.at(words, 0) or (starred and footnote.within(words))):
             return "footnote"
         is_purpose = words[0] == "for" and (len(words) == 2 or words[1:2] == ("the",))
-        if short and (is_purpose or self._is_all("section", words)):
+        if short and (is_purpose or self._lists["section"].is_all(words)):
             return "section"
         is_component = short and words[-1] in self._lists["component"] and text[0].isupper()
         if is_component and not (len(words) > 1 and self._phrases.is_known(words)):
@@ -205,9 +203,6 @@ class Layout:
             return False
         words = self._lists.stems(text[self._amounts.read(text).end :])
         return self._phrases.is_modifier(words) and not self._phrases.is_known(words)
-
-    def _is_all(self, key: str, words: Words) -> bool:
-        return bool(words) and self._lists[key].at(words, 0) == len(words)
 
 
 def _with_amounts_joined(lines: list[_ListedLine]) -> list[_ListedLine]:

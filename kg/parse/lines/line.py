@@ -29,7 +29,7 @@ class LineReader:
         self._lists, self._naming, self._remarks = self._foods.words, lexicon.view(ItemReader), lexicon.view(Remarks)
         self._food_units = {self._amounts.unit(word) for word in self._lists["unit_or_food"].single}
         # What follows the amount repeats far more often than whole lines do.
-        self._items = lru_cache(1 << 16)(self._naming.items)
+        self._items = lru_cache(1 << 14)(self._naming.items)
 
     def read(self, line: str) -> tuple[Item, ...]:
         """The one or more ingredients of a line of plain text."""

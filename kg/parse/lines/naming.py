@@ -34,7 +34,7 @@ class ItemReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._foods, self._amounts = lexicon.view(Foods), lexicon.view(Amounts)
         self._phrases, self._remarks = lexicon.view(Phrases), lexicon.view(Remarks)
-        self._item, self._lists = lru_cache(1 << 15)(self._new_item), self._foods.words
+        self._item, self._lists = lru_cache(1 << 13)(self._new_item), self._foods.words
         self._doing = self._lists["preparation"] | self._lists["manner"]
         self._senses = {
             (self._lists.stems(entry.value(SKOS.prefLabel) or ""), unit): meaning
@@ -158,8 +158,7 @@ class ItemReader:
             core = self._phrases.core(name.words)
             if remark.words[1:] in (("of",), ("only",)) and self._foods.exact(part := core + remark.words[:1]):
                 return name._replace(words=part, written=part), remarks[:n] + remarks[n + 1 :]
-            is_claim = self._lists["free_from"].at(remark.words, 0) == len(remark.words)
-            if is_claim or self._foods.exact(remark.words + core):
+            if self._lists["free_from"].is_all(remark.words) or self._foods.exact(remark.words + core):
                 name = name._replace(words=remark.words + name.words, written=remark.words + name.written)
                 return name, remarks[:n] + remarks[n + 1 :]
         return name, remarks

@@ -52,7 +52,7 @@ class Phrases:
         lists = self._lists = self._foods.words
         self._after_name, self._doing = lists["after_name"], lists["preparation"] | lists["manner"]
         self._modifier = lists["modifier"] | lists["free_from"]
-        self.read = lru_cache(1 << 15)(self._read)
+        self.read = lru_cache(1 << 13)(self._read)
 
     def _read(self, text: str) -> Phrase:
         """From "veal or chicken stock for basting": veal stock, chicken stock, and the rest "for basting"."""
@@ -210,7 +210,7 @@ class Phrases:
         return name.words[-1] in self._lists["alone"] or singular(last) != last
 
     def _are_parallel(self, food: Food, start: Words, ending: Words) -> bool:
-        if self._lists["made_from"].at(ending, 0) != len(ending):
+        if not self._lists["made_from"].is_all(ending):
             return False
         product = self._foods.exact(ending)
         kinds, others = set(self._foods.ancestors(food)), self._foods.ancestors(self._foods.of_words(start))

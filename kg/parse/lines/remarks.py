@@ -46,7 +46,7 @@ class Remarks:
         self._familiar = self._not_food | lists["after_name"] | lists["modifier"] | lists["manner"] | lists["part"]
         self._familiar |= lists["vague"] | lists["brand"] | lists["before_unit"] | lists["free_from"] | lists["section"]
         self._tools = labels(lexicon, CG.EquipmentKind)
-        self.read = lru_cache(1 << 15)(self._read)
+        self.read = lru_cache(1 << 13)(self._read)
 
     def following(self, clauses: Iterable[str]) -> list[Remark]:
         """The remarks after a name. The "or" of "such as cod, hake, or ling" offers nothing in its place."""
@@ -74,10 +74,7 @@ class Remarks:
 
     def is_familiar(self, words: Words) -> bool:
         """Whether `words` are all ones that remarks use, and so name no food: "more to taste"."""
-        at = 0
-        while at < len(words) and (length := self._familiar.at(words, at) or self._is_grammar(words[at])):
-            at += length
-        return at >= len(words)
+        return all(map(self._is_grammar, self._familiar.without(words)))
 
     def _read(self, clause: str) -> Remark:
         words = self._lists.stems(clause)
@@ -94,7 +91,7 @@ class Remarks:
         if opens_otherwise or not is_done or words[0] == "or":
             return ""
         text = _AFTERTHOUGHT.split(clause, 1)[0]
-        return "" if self._lists["modifier"].at(words, 0) == len(words) and words[0] != "roasted" else text
+        return "" if self._lists["modifier"].is_all(words) and words[0] != "roasted" else text
 
     def _is_participle(self, word: str) -> bool:
         return len(word) > 4 and word.endswith("ed") and not word.endswith("eed") and word not in self._lists["no_work"]
@@ -127,7 +124,7 @@ class Remarks:
         ]
 
     def _with_claim(self, before: Words, name: Words) -> Food | None:
-        claims = (before[-n:] for n in (2, 1) if before[-n:] and self._lists["free_from"].at(before[-n:], 0) == n)
+        claims = (before[-n:] for n in (2, 1) if self._lists["free_from"].is_all(before[-n:]))
         return next((self._foods.of_words(claim + name) for claim in claims), None)
 
     def _is_grammar(self, word: str) -> bool:

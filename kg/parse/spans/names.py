@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from kg.core.food import Food
 from kg.core.spans import WordForm
-from kg.foods.names import Foods, slips
+from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
+from kg.lexicon.spelling import slips
 from kg.lexicon.wordlists import Words
 from kg.parse import grammar
 from kg.parse.spans.passage import REACH, Lead, LeadWords, Passage
@@ -38,7 +40,8 @@ class FoundName:
 
     def __post_init__(self) -> None:
         self.words, self.after = self.passage.words[self.start : self.end], self.passage.word(self.end)
-        self.head = self.passage.word(self.end - 1)
+        self.head = self.words[-1]
+        self.offsets = self.passage.offsets[self.start][0], self.passage.offsets[self.end - 1][1]
 
     @cached_property
     def lead(self) -> Lead:
@@ -61,10 +64,12 @@ class NameFinder:
             self._steps.places, self._steps.mixture_labels, grammar.FUNCTION_WORDS, self._leads.passed.single,
             self._ordinary.tools.single, self._lists["often_misspelt"].single,
         )  # fmt: skip
-        self._is_plain = lru_cache(1 << 16)(self._find_is_plain)
-        self._mended = lru_cache(1 << 16)(self._find_mended)
-        self._is_sound = lru_cache(1 << 16)(lambda stem: not _is_joined(stem) and self._mended(stem) == (stem,))
-        self.of_short_text = lru_cache(1 << 14)(self.of_text)
+        pairs = {name[:2] for name in self._foods.labels.phrases} | self._ordinary.tools.phrases | self._dishes.phrases
+        self._openings = frozenset(pairs)
+        """Two plain words may open a name together."""
+        self._is_plain, self._mended = lru_cache(1 << 15)(self._find_is_plain), lru_cache(1 << 15)(self._find_mended)
+        self._is_sound = lru_cache(1 << 15)(lambda stem: not _is_joined(stem) and self._mended(stem) == (stem,))
+        self.of_short_text = lru_cache(1 << 13)(self.of_text)
         """Lines and tags repeat from recipe to recipe, so their names are kept."""
 
     def of_text(self, text: str) -> list[tuple[Passage, list[FoundName]]]:
@@ -73,14 +78,14 @@ class NameFinder:
 
     def of_sentence(self, sentence: Sentence) -> tuple[Passage, list[FoundName]]:
         """The sentence's words, and its names from left to right. A reference to a package's directions comes last."""
-        passage, lists, end = self._passage(sentence), self._lists, 0
-        words = passage.words
+        passage, lists, is_plain, openings = self._passage(sentence), self._lists, self._is_plain, self._openings
+        words, text = passage.words, passage.text
         names: list[FoundName] = []
-        for at, is_plain in enumerate(map(self._is_plain, words, (*words[1:], "."))):
-            if (not is_plain or (at and passage.text[passage.offsets[at][0]].isupper())) and at >= end:
+        for at, (pair, (offset, _)) in enumerate(zip(pairwise((*words, ".")), passage.offsets, strict=True)):
+            is_notable = not is_plain(pair[0]) or pair in openings or (at and text[offset].isupper())
+            if is_notable and not (names and at < names[-1].end):
                 names += self._names_at(passage, at)
-                end = names[-1].end if names else 0
-        is_package = not lists["package"].single.isdisjoint(words) and lists["package_directions"].within(words)
+        is_package = lists["package"].within(words) and lists["package_directions"].within(words)
         if is_package or "directed" in words:
             names.append(FoundName("package", passage, 0, len(words)))
         return passage, names
@@ -95,32 +100,33 @@ class NameFinder:
         for stem, (start, end) in zip(sentence.stems, sentence.spans, strict=True):
             if start in hidden:
                 continue
+            if self._is_sound(stem) or (found and text[start:end].istitle() and not _is_joined(stem)):
+                found.append((stem, (start, end)))
+                continue
             if not _is_joined(stem):
-                is_proper = found and text[start:end].istitle()
-                found += ((word, (start, end)) for word in ((stem,) if is_proper else self._mended(stem)))
+                found += ((word, (start, end)) for word in self._mended(stem))
                 continue
             for piece in _PIECE.finditer(text[start:end]):
                 mended = self._mended(self._steps.stem(piece[0].lower()))
-                if not (stem[0].isnumeric() and piece.start()) or self._foods.has_word(mended[0]):  # not "2/3rds"
+                if not (stem[0].isnumeric() and piece.start()) or mended[0] in self._foods.labels.words:  # not "2/3rds"
                     found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
         return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found], self._leads)
 
-    def _find_is_plain(self, word: str, after: str) -> bool:
+    def _find_is_plain(self, word: str) -> bool:
         """Whether a word needs no closer look. Most do not."""
-        is_name = self._foods.begins_name(word, after) or self._rare_names.begins(word) or word in self._coatings
-        is_name = is_name or self._ordinary.tools.at((word, after), 0) == 2 or self._dishes.at((word, after), 0) > 0
-        return self._ordinary.has(word) and not is_name
+        is_name = word in self._foods.labels or word in self._dishes or word in self._coatings
+        return self._ordinary.has(word) and not is_name and not self._rare_names.begins(word)
 
     def _find_mended(self, word: str) -> Words:
         """What a misspelt word stands for: "stirrring", "untilthe". It is a food rather than a common word."""
         if word == "&":
             return ("and",)
-        if self._ordinary.has(word) or self._foods.has_word(word) or self._names.begins(word):
+        if self._ordinary.has(word) or word in self._foods.labels.words or self._names.begins(word):
             return (word,)
         if (food := self._foods.respelt(word)) != word:
             return (food,)
         near = slips(word)
-        if near & self._common and not any(map(self._foods.has_word, near - self._common)):
+        if near & self._common and self._foods.labels.words.isdisjoint(near - self._common):
             return (min(near & self._common),)
         return next(filter(self._is_run_together, ((word[:at], word[at:]) for at in range(2, len(word) - 1))), (word,))
 
@@ -134,8 +140,8 @@ class NameFinder:
         words, span = passage.words, self._foods.span_at(passage.words, at)
         tool = phrase = dish = claim = 0
         if self._names.begins(words[at]):
-            kinds = self._ordinary.tools, self._phrases, self._dishes, self._claims
-            tool, phrase, dish, claim = (kind.at(words, at) for kind in kinds)
+            tool, phrase = self._ordinary.tools.at(words, at), self._phrases.at(words, at)
+            dish, claim = self._dishes.at(words, at), self._claims.at(words, at)
             if span and self._lists["brand"].at(words, at) == span.end - at and not passage.is_last(span.end):
                 span = None  # Kerrygold is butter, but Kerrygold cheddar is not.
         food_length = span.end - at if span else 0
@@ -183,7 +189,8 @@ class NameFinder:
             yield FoundName("brand", passage, at, at + brand)
         elif self._ordinary.has(words[at]):
             if token.istitle() and at and passage.written(at - 1).islower() and not self._leads.passed.at(words, at):
-                goes_on = self._is_plain(passage.word(at + 1), passage.word(at + 2)) and passage.word(at + 1) != "."
+                after = passage.word(at + 1)
+                goes_on = after != "." and self._is_plain(after) and words[at + 1 : at + 3] not in self._openings
                 yield FoundName("brand", passage, at, at + (2 if goes_on and passage.written(at + 1).istitle() else 1))
         elif food := self._foods.exact(words[at : at + 2]) or self._foods.exact(words[at : at + 1]):
             yield FoundName("food", passage, at, at + 1, food)  # "hazel nuts", "hashbrowns"

@@ -1,8 +1,10 @@
 """Reads all texts of a recipe into spans. The steps come as the parser has divided them, with its ties to nodes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
@@ -24,6 +26,7 @@ from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind
 
 _VOICES: dict[TextPart, Voice] = {"note": "note", "unread": "note", "description": "story", "title": "title"}
+_MEASURE = re.compile(r"\d[\d/. ]{0,8}(?:cups?|t(?:ea|able)spoons?|tb?sps?|pounds?|lbs?|ounces?|oz|g|ml) (?=[a-z])")
 _NODE_SENSES: dict[str, Sense] = {"i": "listed", "a": "made"}
 
 
@@ -54,7 +57,7 @@ class SpanReader:
             found[index] if part == "step" else self._of_text(part, index, text, senses)
             for part, index, text in all_texts(self._recipe)
         )
-        return [span for spans in texts for span in sorted(spans, key=lambda span: span.start)]
+        return [span for spans in texts for span in sorted(spans, key=attrgetter("start"))]
 
     def _of_sentence(
         self, reading: ParsedSentence, ties: Sequence[Tie], passage: Passage, names: list[FoundName], senses: Senses
@@ -69,7 +72,7 @@ class SpanReader:
         for name in names:
             if sentence.purpose == "record" and name.head in self._lists["exchange"]:
                 continue  # "Exchanges: 1 milk, 2 fat"
-            start, end = passage.offsets[name.start][0], passage.offsets[name.end - 1][1]
+            start, end = name.offsets
             first, last, tie = next((each for each in places if each[0] < end and start < each[1]), (start, end, None))
             # The onion is what "onion rings" means, but the egg is not what "egg mixture" does.
             is_meant = tie and tie.term.kind is Kind.FOOD and name.food and name.food == tie.term.food
@@ -100,7 +103,10 @@ class SpanReader:
             voice = "label" if text.rstrip().endswith(":") else "story"
             if self._is_bare_amount(index, text):
                 yield Span(part, index, 0, len(text), "unknown")
-        for passage, names in (self._finder.of_short_text if part in ("line", "tag") else self._finder.of_text)(text):
+        # Any measure gives the same names, so "2 tbsp milk" and "150 ml milk" are read only once.
+        read = f"1 cup {text[measure.end() :]}" if own and (measure := _MEASURE.match(text)) else text
+        shift = len(text) - len(read)
+        for passage, names in (self._finder.of_short_text if part in ("line", "tag") else self._finder.of_text)(read):
             found = [(name, each) for name in names for each in senses.of(name, Setting(voice, own))]
             found += ((name, Meaning("choice", name.food)) for name in senses.implications.other_kinds(passage, own))
             if part == "title":
@@ -108,7 +114,7 @@ class SpanReader:
             for name, (sense, food, lines, form) in found:
                 if voice in ("story", "title", "label") and sense in ("choice", "implied"):
                     sense = self._in_description(name, part) or sense
-                start, end = passage.offsets[name.start][0], passage.offsets[name.end - 1][1]
+                start, end = name.offsets[0] and name.offsets[0] + shift, name.offsets[1] + shift
                 yield Span(part, index, start, end, sense, food, tuple([self._ids[each] for each in lines]), form)
 
     def _in_description(self, name: FoundName, part: TextPart) -> Sense | None:

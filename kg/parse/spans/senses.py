@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from kg.core.food import Food
@@ -75,7 +76,7 @@ class Senses:
 
     def of(self, name: FoundName, setting: Setting) -> list[Meaning]:
         """What a name means here. Ordinary words mean nothing, and the parser has tied the tools that matter."""
-        voice, own, *_ = setting
+        voice, own = setting.voice, setting.own
         match name.kind:
             case "food" | "dish":
                 meaning = self._in_line(name, own) if voice == "line" else self._in_prose(name, setting)
@@ -281,7 +282,7 @@ class Senses:
         """A proper name or an unknown word may stand for any food, unless a line has it or it names the dish."""
         passage, words, lead = name.passage, name.words, name.lead
         if voice != "line":
-            lines = [n for n, each in enumerate(self._listing.ingredients) if self._line_has(each.line, name)]
+            lines = [index for index, stems in enumerate(self._line_words) if stems.issuperset(words)]
         elif not any(self._foods.words_of(each).issuperset(words) for each in self._accounts.foods_of(lines)):
             lines = ()
         if lines:
@@ -299,9 +300,10 @@ class Senses:
             is_food = True
         return Meaning("unknown") if is_food else None
 
-    def _line_has(self, line: int, name: FoundName) -> bool:
-        stems = self._lists.stems(self._listing.lines[line])
-        return all(word in stems or word in map(self._foods.respelt, stems) for word in name.words)
+    @cached_property
+    def _line_words(self) -> list[set[str]]:
+        lines = (self._lists.stems(self._listing.lines[each.line]) for each in self._listing.ingredients)
+        return [{*stems, *map(self._foods.respelt, stems)} for stems in lines]
 
 
 def _is_formed(name: FoundName) -> bool:
