@@ -19,7 +19,7 @@ class Diets:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge, self.judge = knowledge, Judge(knowledge)
         self.follower = lru_cache(2)(lambda find: Follower(knowledge, self.judge, find))
-        self._on_clue = lru_cache(1 << 13)(self._clue_verdict)
+        self._on_clue, self._level = lru_cache(1 << 13)(self._clue_verdict), lru_cache(1 << 13)(self._find_level)
 
     def avoid(self, names: str | Iterable[str]) -> Avoid:
         """What `names` stand for: allergens, diets, foods, or FoodOn classes by id or label."""
@@ -74,8 +74,8 @@ class Diets:
                     why = f"{food.name} {how} {second.label} together with {first.label} ({other.name})"
                     yield row, Verdict("conflict" if is_sure else "unknown", why)
 
-    def _level(self, food: Food, sure: bool, concern: Concern) -> Level:
-        return self._on_clue(Clue(food, sure), (concern,)).verdict
+    def _find_level(self, food: Food, sure: bool, concern: Concern) -> Level:
+        return self._clue_verdict(Clue(food, sure), (concern,)).verdict
 
     def _is_plainly(self, food: Food, concern: Concern) -> bool:
         """Whether a food is that allergen's own kind. Cheese is milk, and its rennet does not make it meat."""

@@ -127,7 +127,8 @@ def _name(link: SubRecipe) -> str:
 def _own_findings(flow: Flow, knowledge: Knowledge, judge: Judge) -> list[Finding]:
     """One finding for each ingredient, in order and with its own food first, then those of all other text."""
     recipe, lists, contents = flow.recipe, knowledge.foods.words, knowledge.lexicon.view(Contents)
-    by_text: dict[tuple[str, int], dict[Clue, Span]] = defaultdict(dict)
+    by_text: dict[tuple[str, int], dict[Clue, Finding]] = defaultdict(dict)
+    written: dict[str, tuple[str, ...]] = {}
     if not flow.spans:
         from kg.parse.spans import with_spans  # It loads the parser, which a stored flow does not need.
 
@@ -140,7 +141,9 @@ def _own_findings(flow: Flow, knowledge: Knowledge, judge: Judge) -> list[Findin
             continue  # The title denies a food that it names: "Chicken Pasta (vegan)".
         clues = by_text[span.part, span.index]
         if span.food or len(clues) <= _MOST_UNKNOWN or all(clue.food for clue in clues):
-            clues.setdefault(_clue(span, recipe), span)
+            written[span.part] = written.get(span.part) or texts(recipe, span.part)
+            finding = _finding(span, written[span.part][span.index], recipe)
+            clues.setdefault(finding.clues[0], finding)
     rows = []
     for each in flow.ingredients:
         # The bare "sauce" of "hot sauce (such as Acme Sauce)" says nothing more.
@@ -154,26 +157,25 @@ def _own_findings(flow: Flow, knowledge: Knowledge, judge: Judge) -> list[Findin
         own += by_text.pop(("line", each.line), ())  # The first ingredient of a line answers for its other words.
         rows.append(Finding("ingredients", recipe.ingredients[each.line], each.food.name, tuple(own), "", True))
     rows += (Finding("in_steps", food.name, food.name, (Clue(food, True),), "", True) for food in flow.unlisted)
-    rows += (_finding(span, clue, recipe) for clues in by_text.values() for clue, span in clues.items())
+    rows += (finding for clues in by_text.values() for finding in clues.values())
     rows += (Finding("in_notes", recipe.title, recipe.title, (Clue(None, why=why),), "source") for why in recipe.doubts)
     return rows
 
 
-def _clue(span: Span, recipe: Recipe) -> Clue:
-    written = span.words(recipe)
+def _finding(span: Span, text: str, recipe: Recipe) -> Finding:
+    """The doubt that a span of `text` raises."""
+    words, number = text[span.start : span.end], span.index + 1
     if span.food:
-        how = {"implied": f'"{written}" suggests', "package": "the directions on the package may call for"}
-        return Clue(span.food, False, f"{how.get(span.sense, 'it names')} {span.food.name}, and ")
-    if written.lstrip()[:1].isnumeric():
-        return Clue(None, why="it is an amount, but its food is missing")
-    return Clue(None, why=f'"{written}" may be a food, and what is in it is not known')
-
-
-def _finding(span: Span, clue: Clue, recipe: Recipe) -> Finding:
-    text, number = _quoted(texts(recipe, span.part)[span.index], span.start), span.index + 1
+        how = {"implied": f'"{words}" suggests', "package": "the directions on the package may call for"}
+        why = f"{how.get(span.sense, 'it names')} {span.food.name}, and "
+    elif words.lstrip()[:1].isnumeric():
+        why = "it is an amount, but its food is missing"
+    else:
+        why = f'"{words}" may be a food, and what is in it is not known'
     places = {"line": "among the ingredients", "tag": "tags", "step": f"step {number}", "note": f"note {number}"}
     place = f"unread, {recipe.unread[span.index].place}" if span.part == "unread" else places.get(span.part, span.part)
-    return Finding("in_steps" if span.part == "step" else "in_notes", text, span.words(recipe), (clue,), place)
+    clues = (Clue(span.food, False, why),)
+    return Finding("in_steps" if span.part == "step" else "in_notes", _quoted(text, span.start), words, clues, place)
 
 
 def _quoted(text: str, at: int) -> str:

@@ -76,7 +76,7 @@ class Foods:
 
     def is_misspelt(self, name: str) -> bool:
         """Whether a word of `name` is read as a slip for another."""
-        return any(self._respelt(word) != word for word in self.words.stems(name))
+        return any(self.respelt(word) != word for word in self.words.stems(name))
 
     def known(self, food: Food) -> bool:
         """Whether the lexicon has `food`."""
@@ -187,7 +187,7 @@ class Foods:
 
     def _respelt(self, word: str) -> str:
         """The one word of the lexicon's names that a word which is no English is a slip for: "zuchini"."""
-        if len(word) < ANY_SLIP - 1 or word in self.labels.words or self._lexicon.view(OrdinaryWords).has(word):
+        if len(word) < ANY_SLIP - 1 or self.has_word(word) or self._lexicon.view(OrdinaryWords).has(word):
             return word
         # Consonants may be doubled in the wrong place, as in "dessicated".
         near = (slips(word) & self.labels.words) | self._by_single_letters.get(_DOUBLED.sub("", word), set())
@@ -232,9 +232,7 @@ class Foods:
             last = max(n for n, word in enumerate(words) if word == core[-1])
             if self._has_shape(whole := self.of_words(words[:last]), core[-1]):
                 return whole
-        if len(core) < len(words):
-            return self.of_words(core)
-        if (mended := tuple(map(self.respelt, core))) != core:
+        if (mended := tuple(map(self.respelt, core))) != words:
             return self.of_words(mended)
         return self._reordered(core) or self._without_the_obvious(core) or _made_from(core)
 

@@ -127,9 +127,11 @@ def _parsed(files: Mapping[Path, bytes]) -> list[Triple]:
 
 def _gathered(triples: Iterable[Triple], stated: _Statements) -> _Statements:
     """Add triples to what is stated, each once."""
+    added: dict[tuple[str, str], list[str]] = defaultdict(list)
     for subject, predicate, value in triples:
         if isinstance(subject, NamedNode) and isinstance(value, NamedNode | Literal):
-            values = stated.setdefault(subject.value, {}).setdefault(predicate.value, [])
-            if value.value not in values:
-                values.append(value.value)
+            added[subject.value, predicate.value].append(value.value)
+    for (iri, term), values in added.items():
+        known = stated.setdefault(iri, {})
+        known[term] = list(dict.fromkeys((*known.get(term, ()), *values)))
     return stated

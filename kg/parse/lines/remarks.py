@@ -113,11 +113,12 @@ class Remarks:
         return clause[offsets[start] : offsets[end] if end and end < len(offsets) else None]
 
     def _named(self, words: Words) -> list[Food]:
-        """The foods in a remark; not the seeds of "seeds removed", nor those of "nut-free" or "cake tin"."""
+        """The foods in a remark; not the seeds of "seeds removed", nor "not butter", "nut-free" or "cake tin"."""
         return [
             self._with_claim(words[:start], words[start:end]) or food
             for start, end, food in self._foods.spans(words)
             if (end - start > 1 or words[start] not in self._not_food)
+            and words[:start] != ("not",)
             and words[end : end + 1] not in (("free",), ("sized",), ("size",), ("shaped",))
             and not (self._lists["brand"].at(words, start) == end - start and self._lists["examples"].within(words))
             and self._tools.at(words, start) <= end - start

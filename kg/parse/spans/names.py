@@ -100,16 +100,16 @@ class NameFinder:
         for stem, (start, end) in zip(sentence.stems, sentence.spans, strict=True):
             if start in hidden:
                 continue
-            if self._is_sound(stem) or (found and text[start:end].istitle() and not _is_joined(stem)):
+            if self._is_sound(stem):
                 found.append((stem, (start, end)))
-                continue
-            if not _is_joined(stem):
-                found += ((word, (start, end)) for word in self._mended(stem))
-                continue
-            for piece in _PIECE.finditer(text[start:end]):
-                mended = self._mended(self._steps.stem(piece[0].lower()))
-                if not (stem[0].isnumeric() and piece.start()) or mended[0] in self._foods.labels.words:  # not "2/3rds"
-                    found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
+            elif not _is_joined(stem):
+                is_proper = found and text[start:end].istitle()
+                found += ((word, (start, end)) for word in ((stem,) if is_proper else self._mended(stem)))
+            else:
+                for piece in _PIECE.finditer(text[start:end]):
+                    mended = self._mended(self._steps.stem(piece[0].lower()))
+                    if not (stem[0].isnumeric() and piece.start()) or self._foods.has_word(mended[0]):  # not "2/3rds"
+                        found += ((word, (start + piece.start(), start + piece.end())) for word in mended)
         return Passage(text, tuple(word for word, _ in found), [offset for _, offset in found], self._leads)
 
     def _find_is_plain(self, word: str) -> bool:
@@ -121,7 +121,7 @@ class NameFinder:
         """What a misspelt word stands for: "stirrring", "untilthe". It is a food rather than a common word."""
         if word == "&":
             return ("and",)
-        if self._ordinary.has(word) or word in self._foods.labels.words or self._names.begins(word):
+        if self._ordinary.has(word) or self._foods.has_word(word) or self._names.begins(word):
             return (word,)
         if (food := self._foods.respelt(word)) != word:
             return (food,)
@@ -207,5 +207,5 @@ def _is_joined(stem: str) -> bool:
 
 @lru_cache(16)
 def _addresses(text: str) -> frozenset[int]:
-    found = _ADDRESS.finditer(text) if "/" in text or "@" in text or "&" in text or "www" in text else ()
+    found = _ADDRESS.finditer(text) if any(sign in text for sign in ("://", "www", "@", "&", "<")) else ()
     return frozenset(at for each in found for at in range(*each.span()))

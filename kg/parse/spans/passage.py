@@ -156,9 +156,7 @@ class Passage:
     def _is_adjective(self, at: int) -> bool:
         """Whether a word only describes the name after it: "4 stiff whites", "the dipping sauce"."""
         word, before = self.words[at], self.word(at - 1)
-        is_enclosed = (
-            before in self._known.articles or before == "with"
-        ) and word not in self._known.foods.labels.words
+        is_enclosed = (before in self._known.articles or before == "with") and not self._known.foods.has_word(word)
         is_placed = word.endswith("ed") or before.isdigit() or is_enclosed or word in self._lists["set_apart"]
         return is_placed and word not in self._lists["after_name"]
 

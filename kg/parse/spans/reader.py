@@ -17,7 +17,7 @@ from kg.lexicon.wordlists import WordLists
 from kg.parse.spans.implications import Voice
 from kg.parse.spans.names import FoundName, NameFinder
 from kg.parse.spans.passage import Passage
-from kg.parse.spans.senses import Meaning, Senses, Setting
+from kg.parse.spans.senses import Meaning, Senses
 from kg.parse.spans.ties import Tie, TiedSentences
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
@@ -78,7 +78,7 @@ class SpanReader:
             is_meant = tie and tie.term.kind is Kind.FOOD and name.food and name.food == tie.term.food
             is_head = first <= start and (end == last or is_meant)
             parsed = (tie if is_head else None, start in verbs) if is_trusted else (None, None)
-            for sense, food, lines, form in senses.of(name, Setting("step", (), *parsed)):
+            for sense, food, lines, form in senses.of(name, "step", (), *parsed):
                 nodes = tuple([self._ids[index] for index in lines])
                 if not (tie and tie.nodes) or sense not in ("listed", "made", "unlisted"):
                     yield Span("step", step, start, end, sense, food, nodes[:1] if form == "noun" else nodes, form)
@@ -107,7 +107,7 @@ class SpanReader:
         read = f"1 cup {text[measure.end() :]}" if own and (measure := _MEASURE.match(text)) else text
         shift = len(text) - len(read)
         for passage, names in (self._finder.of_short_text if part in ("line", "tag") else self._finder.of_text)(read):
-            found = [(name, each) for name in names for each in senses.of(name, Setting(voice, own))]
+            found = [(name, each) for name in names for each in senses.of(name, voice, own)]
             found += ((name, Meaning("choice", name.food)) for name in senses.implications.other_kinds(passage, own))
             if part == "title":
                 found += ((name, Meaning("implied", name.food)) for name in senses.implications.of_title(passage))
@@ -134,9 +134,10 @@ class SpanReader:
 
     def _is_bare_amount(self, index: int, line: str) -> bool:
         """A line such as "200 g" has lost its food, unless an ingredient beside it took the amount."""
-        lines, units = self._recipe.ingredients, self._lexicon.view(OrdinaryWords).units
+        listing, lines, units = self._listing, self._recipe.ingredients, self._lexicon.view(OrdinaryWords).units
         words = self._lists.stems("".join(letter if letter.isalpha() else " " for letter in line))
         if not line.lstrip()[:1].isnumeric() or self._lists["page_control"].within(words):
             return False
-        beside = (each for each in self._listing.ingredients if abs(each.line - index) == 1 and each.amount)
-        return all(word in units for word in words) and all(lines[e.line].lstrip()[:1].isnumeric() for e in beside)
+        beside = (listing.ingredients[n] for at in (index - 1, index + 1) for n in listing.on_line.get(at, ()))
+        is_taken = any(each.amount and not lines[each.line].lstrip()[:1].isnumeric() for each in beside)
+        return all(word in units for word in words) and not is_taken

@@ -27,17 +27,6 @@ _OBJECTS = frozenset({"the", "a", "an", "it", "them", "your", "everything"})
 _LABELS = ("title", "label")
 
 
-class Setting(NamedTuple):
-    """Where a name stands."""
-
-    voice: Voice
-    own: Sequence[int] = ()
-    """The ingredients of the text itself, if it is a line."""
-    tie: Tie | None = None
-    is_verb: bool | None = None
-    """What the parser takes the word for. None where it has not looked."""
-
-
 class Meaning(NamedTuple):
     """A span without its place."""
 
@@ -74,12 +63,13 @@ class Senses:
                     self._introductions.update(dict.fromkeys(lines, -1 if name.lead.article == "remaining" else 1))
         self._accounts.untouched.update(() if self._has_group else (*self._named_in_full, *self._introductions))
 
-    def of(self, name: FoundName, setting: Setting) -> list[Meaning]:
-        """What a name means here. Ordinary words mean nothing, and the parser has tied the tools that matter."""
-        voice, own = setting.voice, setting.own
+    def of(
+        self, name: FoundName, voice: Voice, own: Sequence[int], tie: Tie | None = None, is_verb: bool | None = None
+    ) -> list[Meaning]:
+        """What a name means here. `own` are a line's ingredients; `is_verb` is None if the parser has not looked."""
         match name.kind:
             case "food" | "dish":
-                meaning = self._in_line(name, own) if voice == "line" else self._in_prose(name, setting)
+                meaning = self._in_line(name, own) if voice == "line" else self._in_prose(name, voice, tie, is_verb)
                 self._accounts.untouched.difference_update(meaning.ingredients if meaning else ())
             case "brand" | "unknown":
                 meaning = self._unknown(name, voice, own)
@@ -99,6 +89,8 @@ class Senses:
             return Meaning("listed", food, own[:1])
         if food and name.head == "free" and passage.word(name.start - 1) in ("not", "non"):
             return Meaning("choice", food)  # "not dairy-free"
+        if name.kind == "food" and passage.word(name.start - 1) == "not" and passage.word(name.start - 2) in (".", ","):
+            return Meaning("negated", food)  # "margarine (not butter)"
         if naming := [index for index in own if food in self._accounts.foods_of([index])]:
             is_choice = food in self._listing.ingredients[naming[0]].alternatives
             return Meaning("choice" if is_choice else "listed", food, naming)
@@ -120,9 +112,9 @@ class Senses:
             return None if self._ordinary.has(name.head) else Meaning("unknown")
         return Meaning("choice", food)
 
-    def _in_prose(self, name: FoundName, setting: Setting) -> Meaning | None:
-        passage, tie, food, form = name.passage, setting.tie, name.food, name.form
-        if form == "noun" and len(name.words) == 1 and self._is_verb(name, setting.is_verb):
+    def _in_prose(self, name: FoundName, voice: Voice, tie: Tie | None, is_verb: bool | None) -> Meaning | None:
+        passage, food, form = name.passage, name.food, name.form
+        if form == "noun" and len(name.words) == 1 and self._is_verb(name, is_verb):
             if name.head not in self._steps.food_verbs:
                 return None
             form = "verb"
@@ -135,14 +127,14 @@ class Senses:
         if cover is Cover.SHORT and food and form == "noun" and not passage.is_remark(name.start):
             lines = [index for index in lines if self._is_short_for(index, name, food)]
         # A note's "you can use any nuts" goes beyond the almonds of the list.
-        is_advised = setting.voice in ("note", "story") and not name.lead.is_definite and cover is not Cover.SAME
+        is_advised = voice in ("note", "story") and not name.lead.is_definite and cover is not Cover.SAME
         is_advised = is_advised and (name.lead.is_put_in or self._lists["offers"].within(passage.words))
         is_listed = lines and not is_advised and (form == "noun" or cover is not Cover.SHORT)
         is_announced = name.head in self._made or name.head in self._title or (mixture and not mixture.foreign)
         is_dish = name.kind == "dish" or food is None or (is_announced and self._is_cooked(food))
-        if is_dish and form == "noun" and (is_result or not is_listed) and self._is_made(name, setting):
+        if is_dish and form == "noun" and (is_result or not is_listed) and self._is_made(name, voice, tie, is_verb):
             return Meaning("made", food)
-        return Meaning("listed", food, lines, form) if is_listed else self._unaccounted(name, form, setting.voice)
+        return Meaning("listed", food, lines, form) if is_listed else self._unaccounted(name, form, voice)
 
     def _is_cooked(self, food: Food) -> bool:
         """Whether a recipe may make a food, as it may mayonnaise but not chocolate."""
@@ -227,11 +219,11 @@ class Senses:
         is_beside = self._lists["beside"].at(passage.words, name.end) > 0
         return is_poured or is_filled or is_beside or lead.use in ("offered", "served", "target")
 
-    def _is_made(self, name: FoundName, setting: Setting) -> bool:
+    def _is_made(self, name: FoundName, voice: Voice, tie: Tie | None, is_verb: bool | None) -> bool:
         """Whether the recipe makes it: it has the ingredients, and what is stirred in was put together apart."""
-        food, head, lead, tie, lists = name.food, name.head, name.lead, setting.tie, self._lists
-        if setting.voice != "step":
-            is_known = head in self._made or (head in self._title and not self._is_lacking(name, setting.voice))
+        food, head, lead, lists = name.food, name.head, name.lead, self._lists
+        if voice != "step":
+            is_known = head in self._made or (head in self._title and not self._is_lacking(name, voice))
             return is_known and not (lead.is_new and food and name.words != (self._dish,))
         if head in self._made:
             return True
@@ -246,7 +238,7 @@ class Senses:
             is_own = is_own and "water" in accounts.kinds_of(tie.parts)
         is_bought = lead.use == "served" and not lead.is_definite
         is_announced = lead.is_definite or lead.use == "result" or head in self._title or name.after == ":"
-        is_untied = setting.is_verb is not None and not (tie and tie.nodes)
+        is_untied = is_verb is not None and not (tie and tie.nodes)
         is_sold = is_filled or (food and self._contents.of(food).complete)
         is_put_on = head != self._dish and self._is_apart(name)
         is_taken_as_given = (lead.is_definite or is_bought) and lead.use != "result"
