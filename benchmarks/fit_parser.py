@@ -27,12 +27,13 @@ from scipy.special import expit
 from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
-from kg.parse.parser import FlowParser, RecipeClauses
+from kg.parse.parser import FlowParser
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
 from kg.parse.resolve.draft import FlowDraft
 from kg.parse.resolve.kitchen import Kitchen, bit_set, members
 from kg.parse.resolve.leftovers import Leftovers
+from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.resolver import FlowResolver, evidence
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
@@ -59,10 +60,10 @@ class GuidedSearch(BeamSearch):
     """Searches one recipe for the reading that agrees best with its labels."""
 
     def __init__(
-        self, labelled: LabelledRecipe, clauses: RecipeClauses, weights: ResolverWeights, width: int, margin: float
+        self, labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights, width: int, margin: float
     ) -> None:
         super().__init__(weights, width, margin)
-        self._outline = outline = clauses.outline
+        self._outline = outline
         self.sentences = [labelled.sentence_at(clause.step, clause.span[0]) for clause in outline.clauses]
 
         def ingredients(lines: Iterable[int]) -> int:
@@ -116,10 +117,10 @@ class GuidedSearch(BeamSearch):
 
 @dataclass
 class TrainingRecipe:
-    """A labelled recipe, its clauses, the reading that agrees best with the labels, and that reading's choices."""
+    """A labelled recipe, its outline, the reading that agrees best with the labels, and that reading's choices."""
 
     labelled: LabelledRecipe
-    clauses: RecipeClauses
+    outline: RecipeOutline
     best: list[Hypothesis]
     choices: list[Answered]
     held_out: Sequence[Hypothesis] = ()
@@ -127,29 +128,29 @@ class TrainingRecipe:
 
     def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowDraft:
         """Return the draft of one of its readings."""
-        return resolver.build(self.clauses.outline, history).draft
+        return resolver.build(self.outline, history).draft
 
     def flow(self, resolver: FlowResolver, history: list[Hypothesis]) -> Flow:
         """Return the flow of one of its readings."""
         return self.draft(resolver, history).finish(self.labelled.recipe)
 
 
-def guided(labelled: LabelledRecipe, clauses: RecipeClauses, weights: ResolverWeights) -> TrainingRecipe:
+def guided(labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights) -> TrainingRecipe:
     """Find the reading to learn from. A narrow search is enough for most recipes."""
     for bounds in BOUNDS:
-        search = GuidedSearch(labelled, clauses, weights, *bounds)
-        best = search.best(clauses.outline)
+        search = GuidedSearch(labelled, outline, weights, *bounds)
+        best = search.best(outline)
         if not any(map(search.errors, dict(zip(search.sentences, best, strict=True)).values())):
             break
     choices = [(choice, [answer]) for step in search.trusted(best) for choice, answer in step.choices]
-    return TrainingRecipe(labelled, clauses, best, choices)
+    return TrainingRecipe(labelled, outline, best, choices)
 
 
 def right_places(
     recipe: TrainingRecipe, history: list[Hypothesis], knowledge: Knowledge, weights: ResolverWeights
 ) -> Iterator[Answered]:
     """Yield the choice of a place for each leftover of a reading. Those are right that leave the fewest wrong lines."""
-    labelled, outline = recipe.labelled, recipe.clauses.outline
+    labelled, outline = recipe.labelled, recipe.outline
     bare = FlowBuilder(outline, history).draft
     places, used = Leftovers(bare, outline, knowledge, weights, -1), history[-1].reading.after.used
     reached, found = defaultdict(set), defaultdict(int)
@@ -302,8 +303,8 @@ def main() -> None:
     options.add_argument("--output", type=Path, default=bundled("parser") / "weights.json")
     arguments = options.parse_args()
     knowledge, labelled = Knowledge(load_lexicon()), with_bundled_labels(arguments.corpus)
-    read = FlowParser(knowledge).read(item.recipe for item in labelled)
-    pairs = [pair for pair in zip(labelled, read, strict=True) if pair[1].outline.clauses]
+    read = map(FlowParser(knowledge).read, (item.recipe for item in labelled))
+    pairs = [pair for pair in zip(labelled, read, strict=True) if pair[1].clauses]
 
     searched = [START] * arguments.folds
     for _ in range(ROUNDS):
@@ -313,7 +314,7 @@ def main() -> None:
         searched = [fit_choices(each, SEARCHED, START) for each in others]
     for fold, weights in zip(folds, map(ResolverWeights, searched), strict=True):
         for recipe in fold:
-            recipe.held_out = BeamSearch(weights).best(recipe.clauses.outline)
+            recipe.held_out = BeamSearch(weights).best(recipe.outline)
             recipe.choices += right_places(recipe, recipe.held_out, knowledge, weights)
 
     verdicts, joins = defaultdict(list), []

@@ -1,6 +1,5 @@
 """Writes the preparation in a recipe's lines, and the best reading of its steps, down as the actions of a draft."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -11,11 +10,9 @@ from kg.parse.resolve.kitchen import Mixture, lines_of, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import Hypothesis
-from kg.parse.steps import Argument, Kind, LineFit, Role, StepWords, Term
+from kg.parse.steps import Argument, Kind, LineFit, Role, Term
 
 _MAY_BE_BOUGHT = 0.5
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;]")
-_MOST_PREPARATIONS = 8
 
 
 class FlowBuilder:
@@ -24,12 +21,14 @@ class FlowBuilder:
     def __init__(self, outline: RecipeOutline, history: Sequence[Hypothesis]) -> None:
         self.draft, self.history = FlowDraft(outline.ingredients), history
         self._outline, self._words = outline, outline.words
-        self._ids: dict[str, str] = {}
+        self._ids = self.draft.node_ids
         self.meant: dict[Term, Sequence[str]] = {}
         """The nodes that each name refers to."""
         self.unmade: list[Term] = []
         """The names of mixtures that nothing in the kitchen surely answered to: the bread in "serve with bread"."""
-        prepare_lines(self.draft, outline.words)
+        for leaf, line in zip(outline.ingredients, outline.lines, strict=True):
+            for kind, verb in line.preparations.items():
+                self._ids[leaf.id] = self.draft.add(kind, [self._ids.get(leaf.id, leaf.id)], verb).id
         readings = [step.reading for step in history]
         for step, thrown_away, heats in zip(history, discarded(readings), heated(readings), strict=True):
             self._note_names(step.reading, is_doubtful=step.support < _MAY_BE_BOUGHT)
@@ -107,32 +106,3 @@ class FlowBuilder:
             return [self._ids[mixture.node]]
         least = min(held[0].fit, LineFit.GROUP) if argument.plural and held[0].fit < LineFit.FOOD else held[0].fit
         return [self.draft.ingredients[index].id for index, fit in held if fit >= least]
-
-
-def prepare_lines(draft: FlowDraft, vocabulary: StepWords) -> list[Mixture]:
-    """Add what the lines ask for to the draft, before any step, and return each ingredient as its line leaves it."""
-    prepared = []
-    for index, ingredient in enumerate(draft.ingredients):
-        bit, node = 1 << index, ingredient.id
-        actions = _preparations(ingredient.preparation, vocabulary) if ingredient.preparation else {}
-        for action, verb in actions.items():
-            node = draft.add(action, [node], verb).id
-        prepared.append(Mixture(node, foods=bit, sources=bit, inside=bit, held=bit, done=frozenset(actions), raw=True))
-    return prepared
-
-
-def _preparations(text: str, vocabulary: StepWords) -> dict[str, str]:
-    """Return each action with its verb as written: "peeled and finely diced" gives peel, "peeled" and dice, "diced".
-
-    Of "grated or chopped" only the first is done, and of "not drained" nothing.
-    """
-    actions: dict[str, str] = {}
-    skipping, labels = False, vocabulary.actions.labels
-    for written, after in pairwise([*_WORD.findall(text), ""]):
-        word, base = written.lower(), vocabulary.participles.get(written.lower(), "")
-        if word in ("or", "not", "if", "for", ",", ";", "and", "then"):
-            skipping = word in ("not", "if", "for") or (word == "or" and bool(actions))
-        elif base and not skipping and base in labels and base != "pack" and len(actions) < _MOST_PREPARATIONS:
-            phrase = labels.get(f"{base} {after.lower()}") if after.lower() in ("up", "out", "dry") else None
-            actions.setdefault(phrase or labels[base], f"{written} {after}" if phrase else written)
-    return actions

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe
 from kg.parse.resolve.choices import Choose, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture, bit_set, members, union
 from kg.parse.resolve.outline import RecipeOutline
@@ -18,9 +17,9 @@ Guesses = Mapping[int, list[Mixture]]
 """By clause, what it takes although no word names it."""
 
 
-def wanted_by_step(recipe: Recipe, outline: RecipeOutline) -> dict[int, int]:
+def wanted_by_step(outline: RecipeOutline) -> dict[int, int]:
     """Return the ingredients that each corrected step is to hold, in the order of the steps."""
-    wanted: dict[int, int] = {}
+    recipe, wanted = outline.recipe, dict[int, int]()
     for correction in sorted(recipe.corrections, key=lambda each: each.step):
         step, holds, on_line = correction.step, correction.holds, outline.listing.on_line
         if (line := next((line for line in holds or () if not on_line.get(line)), None)) is not None:

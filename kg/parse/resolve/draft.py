@@ -78,6 +78,8 @@ class FlowDraft:
         self.equipment: dict[str, str] = {}
         """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
         self.actions: list[DraftAction] = []
+        self.node_ids: dict[str, str] = {}
+        """The action that each of the search's nodes has become. An ingredient becomes its last preparation."""
         self.inferred: set[int] = set()
         self.unread: tuple[tuple[int, int, int], ...] = ()
 

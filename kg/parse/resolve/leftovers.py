@@ -110,7 +110,7 @@ class Leftovers:
             self._draft.inferred.add(index)
             action = self._best(*self.of_line(index))
         if action:
-            action.inputs.append(mixture.node)
+            action.inputs.append(self._draft.node_ids.get(mixture.node, mixture.node))
             action.guesses.append(mixture)
             action.guessed_ingredient |= marked is None
 

@@ -1,17 +1,18 @@
 """What is known of a recipe before any clause is resolved: its lines, and what the clauses ahead will name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 from kg.core.flow import Ingredient
 from kg.core.food import Food
-from kg.core.recipe import Mark
+from kg.core.recipe import Recipe
 from kg.parse import grammar
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, union
 from kg.parse.resolve.stated_amounts import stated_amount
 from kg.parse.steps import Argument, Clause, Kind, LineFit, LineMatch, Role, Term
+from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import LONGEST_LINE, IngredientIndex
 
 _UPCOMING = 3
@@ -27,18 +28,24 @@ class LineFacts(NamedTuple):
     """It says "divided", "plus more" or "to taste", and so may be used more than once."""
     purposes: set[str]
     """The actions that it is listed for: `fry` for "oil, for frying"."""
+    preparations: Mapping[str, str]
+    """The actions that it asks for, each with its verb as written."""
 
 
 class RecipeOutline:
-    """Facts that hold in every reading of one recipe. `prepared` is each ingredient as its line leaves it."""
+    """Facts that hold in every reading of one recipe."""
 
-    def __init__(
-        self, listing: IngredientIndex, prepared: Sequence[Mixture], clauses: Sequence[Clause], marks: Sequence[Mark]
-    ) -> None:
-        self.listing, self.ingredients, self.prepared, self.clauses = listing, listing.ingredients, prepared, clauses
+    def __init__(self, recipe: Recipe, listing: IngredientIndex, sentences: Sequence[ParsedSentence]) -> None:
+        self.recipe, self.listing, self.ingredients, self.sentences = recipe, listing, listing.ingredients, sentences
+        self.clauses = clauses = [clause for sentence in sentences for clause in sentence.clauses]
         self.words = words = listing.vocabulary
         self.lines = list(map(self._line_facts, self.ingredients))
-        self.marked = {mark.line: mark.step for mark in marks}
+        self.prepared = [
+            Mixture(each.id, 1 << n, 1 << n, 1 << n, 1 << n, done=frozenset(line.preparations), raw=True)
+            for n, (each, line) in enumerate(zip(self.ingredients, self.lines, strict=True))
+        ]
+        """Each ingredient as its line leaves it."""
+        self.marked = {mark.line: mark.step for mark in recipe.marks}
         """The step in which the author has marked each line up."""
         self.cues: dict[Argument | int, list[str]] = {}
         """A cache, by argument or by the number of a clause."""
@@ -52,7 +59,7 @@ class RecipeOutline:
             for kind in listing.listed[index].kinds:
                 self._by_kind[kind] |= 1 << index
         self._doubled = union(lines for lines in self._by_food.values() if lines.bit_count() > 1)
-        self.everything = (1 << len(prepared)) - 1
+        self.everything = (1 << len(self.lines)) - 1
         self.reused, self.fats = self.of_kinds(*words.kind_lists["reused"]), self.of_kinds(*words.kind_lists["fat"])
         self.seasonings = self.of_kinds(*words.mixture_kinds["seasoning"].made_with)
         self.minor, self.media = self.reused | self.seasonings, self.reused | self.fats
@@ -143,7 +150,8 @@ class RecipeOutline:
         purpose = dropwhile(lambda token: token not in ("for", "to", "garnish"), tokens)
         actions = set(filter(None, (words.actions.labels.get(words.gerunds.get(token, token)) for token in purpose)))
         section = frozenset(words.stem(ingredient.section.lower()).split() if ingredient.section else ())
-        return LineFacts(frozenset(tokens), section, not grammar.DIVISIONS.isdisjoint(tokens), actions - {"taste"})
+        is_divided, asked = not grammar.DIVISIONS.isdisjoint(tokens), words.preparations(ingredient.preparation or "")
+        return LineFacts(frozenset(tokens), section, is_divided, actions - {"taste"}, asked)
 
     def _is_eligible(self, argument: Argument, index: int, fit: LineFit) -> bool:
         """Leave out rose water for "water" and cayenne for "pepper", if another step calls them by their names."""

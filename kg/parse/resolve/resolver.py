@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import bundled_weights
@@ -16,7 +15,6 @@ from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.parse.steps import Manner
-from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.unread import unread_instructions
 
 _MOST_ROUNDS = 6
@@ -30,12 +28,12 @@ class FlowResolver:
     def __init__(self, knowledge: Knowledge, search: BeamSearch | None = None) -> None:
         self._knowledge, self._search = knowledge, search or BeamSearch(bundled_weights())
 
-    def resolve(self, recipe: Recipe, outline: RecipeOutline, sentences: Sequence[ParsedSentence]) -> FlowBuilder:
+    def resolve(self, outline: RecipeOutline) -> FlowBuilder:
         """Return the builder of the best reading, with its `draft` and what the names have meant.
 
         Corrections are applied in the order of their steps, each to the flow that the earlier ones gave.
         """
-        wanted, weights = wanted_by_step(recipe, outline), self._search.weights.confidence
+        wanted, weights = wanted_by_step(outline), self._search.weights.confidence
         built, refused = self.build(outline, self._search.best(outline)), 0
         for last in list(wanted)[-_MOST_ROUNDS:]:
             so_far, held = {step: lines for step, lines in wanted.items() if step <= last}, built.draft.held_by_step()
@@ -48,7 +46,7 @@ class FlowResolver:
                 odds = sum(weights.get(name, 0) * value for name, value in facts.items())
                 action.confidence = min(max(round(1 / (1 + math.exp(-odds)), 2), 0.01), 0.99)
         done = {(reading.clause.step, reading.clause.span) for _, reading in built.draft.stated()}
-        built.draft.unread = tuple(unread_instructions(sentences, done, outline.words))
+        built.draft.unread = tuple(unread_instructions(outline.sentences, done, outline.words))
         return built
 
     def build(

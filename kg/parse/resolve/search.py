@@ -14,7 +14,7 @@ from kg.parse.steps import Kind, LineFit, Manner, Role
 
 Answers = tuple[int, ...]
 """The candidate that is picked at each choice of a clause."""
-Asked = dict[Answers, tuple[OpenChoice, list[float]]]
+ScoredChoices = dict[Answers, tuple[OpenChoice, list[float]]]
 """The choice that comes after some answers, with the scores of its candidates."""
 
 
@@ -112,12 +112,12 @@ class BeamSearch:
     def _advance(self, outline: RecipeOutline, number: int, beam: Sequence[Hypothesis | None]) -> list[Hypothesis]:
         """Read one more clause. Readings are tried best first, each with one answer changed from an earlier one."""
         queue: list[tuple[float, int, Answers]] = [(-(h.score if h else 0), rank, ()) for rank, h in enumerate(beam)]
-        asked: list[Asked] = [{} for _ in beam]
+        scored: list[ScoredChoices] = [{} for _ in beam]
         found: list[Hypothesis] = []
         best, (width, margin) = -math.inf, self.bounds(outline.clauses[number].step)
         while queue and len(found) < 2 * width and -queue[0][0] >= best - margin:
             _, rank, forced = heapq.heappop(queue)
-            hypothesis, alternatives = self._extend(outline, number, beam[rank], asked[rank], forced)
+            hypothesis, alternatives = self._extend(outline, number, beam[rank], scored[rank], forced)
             found.append(hypothesis)
             best = max(best, hypothesis.score)
             for score, answers in alternatives:
@@ -126,7 +126,7 @@ class BeamSearch:
         return self._prune(found, best, width, margin) if len(found) > 1 else found
 
     def _extend(
-        self, outline: RecipeOutline, number: int, earlier: Hypothesis | None, asked: Asked, forced: Answers
+        self, outline: RecipeOutline, number: int, earlier: Hypothesis | None, scored: ScoredChoices, forced: Answers
     ) -> tuple[Hypothesis, list[tuple[float, Answers]]]:
         """Read a clause with its first answers `forced`, and then with the best candidates.
 
@@ -139,10 +139,10 @@ class BeamSearch:
 
         def choose(build: BuildChoice) -> Referent:
             nonlocal answers, total
-            if answers not in asked:
+            if answers not in scored:
                 choice = build()
-                asked[answers] = choice, self.candidate_scores(choice) if len(choice.candidates) > 1 else [0.0]
-            (choice, scores), is_forced = asked[answers], len(answers) < len(forced)
+                scored[answers] = choice, self.candidate_scores(choice) if len(choice.candidates) > 1 else [0.0]
+            (choice, scores), is_forced = scored[answers], len(answers) < len(forced)
             answer = forced[len(answers)] if is_forced else scores.index(max(scores))
             if not is_forced:
                 alternatives.extend([(start + (total + s), (*answers, n)) for n, s in enumerate(scores) if n != answer])

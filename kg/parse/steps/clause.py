@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from kg.parse import grammar
@@ -15,7 +16,7 @@ Follower = Literal["a", "the", "preposition", "nothing", "name"]
 _ENDS_OF_PLACE = grammar.NO_PLACES | grammar.JOINTS | grammar.PREPOSITIONS
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Clause:
     """A verb, the things that it acts on, and how long, how hot and until when."""
 
@@ -83,7 +84,7 @@ class Clause:
             return False
         return self.manner is not Manner.ADDS and (self.manner is not Manner.MIXES or self.follower != "preposition")
 
-    @property
+    @cached_property
     def placings(self) -> set[str]:
         """Its words for where things go. Those of "over low heat" and "in half" are none."""
         places = (at for at, word in enumerate(self.words) if word in grammar.PLACINGS)

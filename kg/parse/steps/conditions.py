@@ -23,8 +23,9 @@ def stated(quantities: Quantities, step: str, clause: str) -> tuple[str | None, 
 
     The heat is the degrees around the food, else "medium heat", else the degrees for the food to reach.
     """
-    time, lower = quantities.duration(step, clause), clause.lower()
-    degrees = min(quantities.within(step, clause, QuantityKind.TEMPERATURE), key=lambda q: q.is_target, default=None)
+    lower, found = clause.lower(), quantities.within(step, clause, QuantityKind.DURATION, QuantityKind.TEMPERATURE)
+    time = next((each for each in found if each.kind is QuantityKind.DURATION), None)
+    degrees = min((q for q in found if q.kind is QuantityKind.TEMPERATURE), key=lambda q: q.is_target, default=None)
     heat = clause[degrees.start : degrees.measure.end] if degrees else None
     may_have_level = "heat" in lower or "flame" in lower or "oven" in lower or "cook on" in lower
     if may_have_level and (not degrees or degrees.is_target) and (level := _HEAT.search(clause)):

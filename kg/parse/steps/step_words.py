@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from kg.foods.units import Units
@@ -19,6 +20,8 @@ _IRREGULAR = {
     "cut": "cut", "put": "put", "set": "set", "slit": "slit", "split": "split", "spread": "spread",
 }  # fmt: skip
 _ACTION_LISTS = ("puts_by", "receives", "finishes", "alone", "forms")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;]")
+_MOST_PREPARATIONS = 8
 _SHORT_SYLLABLE = re.compile(r"[^aeiou][aeiou][^aeiouwxy]$")
 
 
@@ -65,7 +68,8 @@ class StepWords:
     def __init__(self, lexicon: Lexicon) -> None:
         self.actions, self.equipments = lexicon.view(Actions), lexicon.view(Equipments)
         self.quantities, self.units, self.lists = lexicon.view(Quantities), lexicon.view(Units), lexicon.view(WordLists)
-        self.stem, self.families = lru_cache(1 << 16)(self._stem), lru_cache(1 << 12)(self._families)
+        self.stem, self.families = lru_cache(1 << 15)(self._stem), lru_cache(1 << 10)(self._families)
+        self.preparations = lru_cache(1 << 10)(self._preparations)
         lists = {e.key.removeprefix("step_"): e for e in lexicon.of_type(CG.WordList) if e.key.startswith("step_")}
         self.word_lists = words = {key: frozenset(entry.values(CG.word)) for key, entry in lists.items()}
         self.kind_lists = kinds = {key: frozenset(entry.keys(CG.listsKind)) for key, entry in lists.items()}
@@ -147,6 +151,22 @@ class StepWords:
         """Return the actions that a noun's modifiers tell of, with those words: melt for "the melted"."""
         labels = self.actions.labels
         return {labels[base]: word for word in modifiers if (base := self.participles.get(word, "")) in labels}
+
+    def _preparations(self, text: str) -> dict[str, str]:
+        """Return each action with its verb as written: peel and dice for a line's "peeled and finely diced".
+
+        Of "grated or chopped" only the first is done, and of "not drained" nothing.
+        """
+        actions: dict[str, str] = {}
+        skipping, labels = False, self.actions.labels
+        for written, after in pairwise([*_WORD.findall(text), ""]):
+            word, base = written.lower(), self.participles.get(written.lower(), "")
+            if word in ("or", "not", "if", "for", ",", ";", "and", "then"):
+                skipping = word in ("not", "if", "for") or (word == "or" and bool(actions))
+            elif base and not skipping and base in labels and base != "pack" and len(actions) < _MOST_PREPARATIONS:
+                phrase = after.lower() in ("up", "out", "dry") and labels.get(f"{base} {after.lower()}")
+                actions.setdefault(phrase or labels[base], f"{written} {after}" if phrase else written)
+        return actions
 
     def _families(self, actions: Iterable[str]) -> frozenset[str]:
         return frozenset(map(self.action_family, actions))
