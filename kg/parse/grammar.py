@@ -77,6 +77,13 @@ def is_adverb(word: str) -> bool:
     return word in ADVERBS or (word.endswith("ly") and word not in ("jelly", "belly", "lolly"))
 
 
+def is_predicate(words: Sequence[str], index: int) -> bool:
+    """Return True where an adjective would say how a thing is: "until tender", "when the skins are just crisp"."""
+    before, after = words[max(index - 5, 0) : index], words[index + 1 : index + 2]
+    is_stated = not (CONDITIONS.isdisjoint(before) and COPULAS.isdisjoint(before))
+    return is_stated and before[-1] not in ARTICLES and COPULAS.isdisjoint(after)
+
+
 def is_indefinite(modifiers: Sequence[str]) -> bool:
     """Return True if the modifiers bring in a new thing: "a bowl", "in large bowl", but not "in bowl"."""
     if not ANOTHER.isdisjoint(modifiers) or "a" in modifiers or "an" in modifiers:
