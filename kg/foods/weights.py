@@ -119,7 +119,7 @@ class Weights:
 
     def _gist(self, text: str) -> Words:
         """Keep the words that can tell a form or a size, with a blank for each run of others. Few lines differ then."""
-        runs = groupby(self._words.stems(text), self._telling.has)
+        runs = groupby(self._words.stems(text), self._telling.words.__contains__)
         return tuple(word for is_telling, words in runs for word in (words if is_telling else ("",)))
 
     def _told_by(self, food: Food, opening: Words, rest: Words, form: str | None) -> Facts:
