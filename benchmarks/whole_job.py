@@ -69,7 +69,7 @@ def main() -> None:
         recipes = [row["recipe"] for row in graph.query("SELECT ?recipe { ?recipe a schema:Recipe }")]
     size = sum(file.stat().st_size for file in (store / "graph").iterdir())
     print(f"{len(recipes):,} recipes in {size / 1e9:.2f} GB: {size / len(recipes) / 1e3:.1f} kB each", flush=True)
-    step("train", store, "train")
+    step("train", store, "train", "--from-scratch")
     step(f"annotate {ANNOTATED}", store, "annotate", *(str(iri).rpartition("/")[2] for iri in recipes[:ANNOTATED]))
     for query in ("common-foods", "one-then-another"):
         step(f"query {query}", store, "query", query)

@@ -80,7 +80,9 @@ def join_table(workspace: Workspace, path: Path, name: str | None, food_column: 
             raise InputError(f"{path}: {error}.") from None
         restate(writer, {key: set(table.triples())}, replaced_by(workspace.store, [key], name), foods)
     columns = tuple(table.columns.values())
-    return TableJoin(source=key.shown, foods=len(foods), columns=columns, remarks=tuple(table.remarks))
+    return TableJoin(
+        source=key.name or str(path.resolve()), foods=len(foods), columns=columns, remarks=tuple(table.remarks)
+    )
 
 
 class _FoodTable:

@@ -24,13 +24,14 @@ from kg.core.food import Food
 from kg.core.progress import silent
 from kg.core.recipe import Skipped
 from kg.ingest.pipeline import IngestReport, Item, ingest
-from kg.ingest.shards import ShardSet, foods_in, is_shard, read_shard, shards_in
+from kg.ingest.shards import ShardSet, foods_in, is_shard, read_header, read_shard, shards_in
 from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
 from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
 from kg.store import graphs, settings
 from kg.store.about import StoreMetadata
 from kg.store.change import Change, nquads_of
 from kg.store.embedded import EmbeddedStore
+from kg.store.file_paths import remember_folders
 from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import flow_to_rdf
 from kg.store.interface import Store
@@ -118,6 +119,7 @@ class _Loader:
     def load(self, source: RdfSource) -> IngestReport:
         workspace, shards = self._workspace, source.shards
         self._writer.progress(f"Reading {source.path.name}", 0)
+        remember_folders(workspace.folder, read_header(shards.knowledge).get("files", ()) if shards else ())
         if shards and shards.versions == workspace.metadata() and not any(workspace.select("any-recipe")):
             return self._bulk_load(shards)
         shutil.rmtree(folder := workspace.folder / ".loading", ignore_errors=True)
@@ -142,12 +144,19 @@ class _Loader:
         return withdrawn
 
     def _bulk_load(self, shards: ShardSet) -> IngestReport:
+        described = {iri for iri, _ in self._workspace.select("foods-in-use")}
         try:
-            self._writer.load_recipes(map(read_shard, shards.recipes), foods_in(shards.recipes), trusted=False)
+            foods = (FOOD[food.key] for food in foods_in(shards.recipes))
+            self._writer.commit(Change().forget(graphs.FOODS, (food for food in foods if food.value in described)))
+            self._writer.load(map(read_shard, (*shards.foods, *shards.recipes)), trusted=False)
             quads = parse(read_shard(shards.knowledge), RdfFormat.N_QUADS)
             self._writer.commit(Change().add(graphs.ABOUT, (q.triple for q in quads if q.graph_name == graphs.ABOUT)))
         except (SyntaxError, EOFError, zlib.error, StoreError):
-            for path in (*shards.recipes, shards.knowledge):  # The loader does not say which file it was.
+            for path in (
+                *shards.foods,
+                *shards.recipes,
+                shards.knowledge,
+            ):  # The loader does not say which file it was.
                 try:
                     deque(read_rdf(path, RdfFormat.N_QUADS, DEFAULT_BASE), maxlen=0)
                 except InputError as error:

@@ -6,8 +6,6 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from pyoxigraph import RdfFormat, serialize
-
 from kg.core.errors import InputError, StoreError
 from kg.core.outputs import writing_output
 from kg.core.version import __version__
@@ -15,7 +13,7 @@ from kg.store.about import StoreMetadata
 from kg.store.folder import MODEL_INDEX, own_files
 from kg.store.interface import Store
 from kg.store.settings import FILE_NAME, MADE, refuse_newer
-from kg.store.sparql import all_quads, select
+from kg.store.sparql import all_nquads, select
 
 _MANIFEST, _GRAPH, _FILES = "manifest.json", "graph.nq", "files"
 _DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished", MADE}
@@ -36,7 +34,7 @@ def write_backup(store: Store, folder: Path, target: Path, *, overwrite: bool = 
     ):
         archive.writestr(_MANIFEST, json.dumps(manifest))
         with archive.open(_GRAPH, "w", force_zip64=True) as graph:
-            serialize(all_quads(store), graph, RdfFormat.N_QUADS)
+            graph.writelines(all_nquads(store))
         for name in own_files(folder):
             archive.write(folder / name, f"{_FILES}/{name.as_posix()}")
 

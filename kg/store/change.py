@@ -1,5 +1,6 @@
 """One transaction, described as data."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -19,6 +20,8 @@ class Change:
         self.added: dict[NamedNode, list[str]] = defaultdict(list)
         """N-Triples statements, each without its line end."""
         self.foods: set[Food] = set()
+        self.paths: set[str] = set()
+        """The paths whose folders it states as digests."""
 
     def clear(self, graph: NamedNode) -> "Change":
         """Remove all of a graph."""
@@ -73,6 +76,17 @@ def as_nquads(statements: Mapping[NamedNode, list[str]]) -> Iterator[bytes]:
 def in_graph(ntriples: bytes, graph: NamedNode) -> bytes:
     """Turn N-Triples, as we write them, into N-Quads."""
     return ntriples.replace(b" .\n", f" {graph} .\n".encode())
+
+
+def joined(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """Join whole blocks into ones of at most `size` bytes. A larger one stays as it is."""
+    waiting = io.BytesIO()
+    for block in blocks:
+        if waiting.tell() and waiting.tell() + len(block) > size:
+            yield waiting.getvalue()
+            waiting = io.BytesIO()
+        waiting.write(block)
+    yield waiting.getvalue()
 
 
 def nquads_of(quads: Iterable[Quad]) -> Iterator[bytes]:

@@ -4,13 +4,11 @@ The folder holds the graph twice, as the writer's database and as its last snaps
 Recipes lie in the default graph. A store from before format 3 has them in a named one until its first write ends.
 """
 
-import io
 import logging
 import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 
 import pyoxigraph
@@ -19,14 +17,14 @@ from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, Triple
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress, silent
-from kg.store.change import Change, as_nquads, graph_pattern, nquads_of
+from kg.store.change import Change, as_nquads, graph_pattern, joined, nquads_of
 from kg.store.default_graph import translated
 from kg.store.folder import UNPUBLISHED, writer_lock
 from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset, Result
 from kg.store.query_text import query_tokens
 from kg.store.settings import MADE, DamagedStoreError
-from kg.store.snapshots import Snapshot, Snapshots
+from kg.store.snapshots import Snapshot, Snapshots, drop_logs
 
 _SECONDS_BETWEEN_SNAPSHOTS = 60
 _BULK = 25_000
@@ -47,7 +45,7 @@ class EmbeddedStore:
     """Each write makes the database merge its files, so fewer cost less. A crash loses the work since the last."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._snapshots = Snapshots(folder / "snapshots")
         self._snapshot: Snapshot | None = None
         self._live: pyoxigraph.Store | None = None
@@ -78,7 +76,7 @@ class EmbeddedStore:
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
         """Become the one writer, and publish what was written at the end, also after an error."""
-        with writer_lock(self._folder, progress):
+        with writer_lock(self.folder, progress):
             with self._failing_as("open"):
                 self._live, self._snapshot = self._open_live(), None
             self._published_at, found = time.monotonic(), self._size()
@@ -93,6 +91,7 @@ class EmbeddedStore:
                 if self._size() - found >= max(_COMPACT_FROM, found) or _is_named(self._writable()):
                     progress("Compacting the store", 0)
                     self._compact()
+                self._close_live()
             finally:
                 self._live = self._snapshot = None
 
@@ -128,11 +127,11 @@ class EmbeddedStore:
             if (folder / "graph").exists():
                 self._torn.unlink(missing_ok=True)
                 self._unpublished.unlink(missing_ok=True)
-                if (self._folder / "graph").exists():
-                    (self._folder / "graph").rename(folder / "graph.old")
-                (folder / "graph").rename(self._folder / "graph")
+                if (self.folder / "graph").exists():
+                    (self.folder / "graph").rename(folder / "graph.old")
+                (folder / "graph").rename(self.folder / "graph")
             self._snapshots.adopt(Snapshots(folder / "snapshots"))
-            (self._folder / MADE).touch()
+            (self.folder / MADE).touch()
 
     def publish(self) -> None:
         """Make a snapshot, unless the last one has all that was written."""
@@ -163,20 +162,30 @@ class EmbeddedStore:
             raise StoreError("The store is not open for writing.")
         return self._live
 
+    def _close_live(self) -> None:
+        """Leave the database and the snapshot with the same files, so that the folder has each only once."""
+        if self._torn.exists():
+            return
+        with self._failing_as("write to"):
+            if self._snapshots.outlasts(self.folder / "graph"):
+                self._snapshots.publish(self._writable())
+            self._live = None
+            drop_logs(self.folder / "graph")
+
     def _size(self) -> int:
         total = 0
-        for path in (self._folder / "graph").glob("*.sst"):
+        for path in (self.folder / "graph").glob("*.sst"):
             with suppress(FileNotFoundError):  # The database merges its files in the background.
                 total += path.stat().st_size
         return total
 
     def _compact(self) -> None:
         """Merge the database's files, or make it anew if its recipes are in a named graph. Either needs room."""
-        if shutil.disk_usage(self._folder).free < 2 * self._size():
+        if shutil.disk_usage(self.folder).free < 2 * self._size():
             return
         with self._failing_as("compact"):
             if _is_named(self._writable()):
-                moved = pyoxigraph.Store(self._folder / "graph.draft")
+                moved = pyoxigraph.Store(self.folder / "graph.draft")
                 _bulk_load(nquads_of(self._writable()), moved)
                 self._snapshots.publish(moved)
                 self._live = None
@@ -193,7 +202,7 @@ class EmbeddedStore:
         return self._snapshot.graph if self._snapshot else pyoxigraph.Store()
 
     def _is_made(self) -> bool:
-        return any((self._folder / name).exists() for name in (MADE, "graph", "snapshots/latest"))
+        return any((self.folder / name).exists() for name in (MADE, "graph", "snapshots/latest"))
 
     def _last_snapshot(self) -> Snapshot | None:
         """Open the last snapshot, unless it is missing or damaged."""
@@ -203,7 +212,7 @@ class EmbeddedStore:
 
     def _open_live(self) -> pyoxigraph.Store:
         """Open the writer's database, made anew from the snapshot unless it holds more than that does."""
-        path, draft = self._folder / "graph", self._folder / "graph.draft"
+        path, draft = self.folder / "graph", self.folder / "graph.draft"
         shutil.rmtree(draft, ignore_errors=True)
         if not self._is_made():
             self._snapshots.publish(pyoxigraph.Store(draft))
@@ -221,7 +230,7 @@ class EmbeddedStore:
             self._snapshots.publish(graph)
         if not snapshot:
             _log.warning("The store's snapshot was missing or damaged, and has been made again from its database.")
-        (self._folder / MADE).touch()
+        (self.folder / MADE).touch()
         return graph
 
     def _source(self, snapshot: Snapshot | None) -> Snapshot | None:
@@ -231,21 +240,21 @@ class EmbeddedStore:
             return snapshot
         in_database = in_snapshot = 0
         with suppress(OSError, RuntimeError):  # Opened for writing, a damaged database may be replaced by a new one.
-            in_database = 0 if self._torn.exists() else len(pyoxigraph.Store.read_only(str(self._folder / "graph")))
+            in_database = 0 if self._torn.exists() else len(pyoxigraph.Store.read_only(str(self.folder / "graph")))
         with suppress(OSError, RuntimeError):
             in_snapshot = len(snapshot.graph) if snapshot else 0
         if in_database and (is_ahead or in_database >= in_snapshot):
             return None
         if snapshot and (in_snapshot or snapshot.is_checked):
             return snapshot
-        raise DamagedStoreError.at(self._folder, "neither graph/ nor snapshots/ can be read")
+        raise DamagedStoreError.at(self.folder, "neither graph/ nor snapshots/ can be read")
 
     @contextmanager
     def _failing_as(self, verb: str) -> Iterator[None]:
         try:
             yield
         except (OSError, RuntimeError) as error:
-            raise StoreError(f"Cannot {verb} the store at {self._folder}: {error}") from None
+            raise StoreError(f"Cannot {verb} the store at {self.folder}: {error}") from None
 
 
 def _is_named(store: pyoxigraph.Store) -> bool:
@@ -262,12 +271,8 @@ def _placed(nquads: bytes, store: pyoxigraph.Store) -> bytes:
 
 
 def _bulk_load(nquads: Iterable[bytes], store: pyoxigraph.Store, *, trusted: bool = True) -> None:
-    waiting = io.BytesIO()
-    for block in chain(nquads, [None]):
-        waiting.write(_placed(block or b"", store))
-        if block is None or waiting.tell() >= _BYTES_A_LOAD:
-            store.bulk_load(waiting.getvalue(), RdfFormat.N_QUADS, lenient=trusted)
-            waiting = io.BytesIO()
+    for block in joined((_placed(each, store) for each in nquads), _BYTES_A_LOAD):
+        store.bulk_load(block, RdfFormat.N_QUADS, lenient=trusted)
 
 
 def _as_update(change: Change, store: pyoxigraph.Store) -> str:

@@ -12,6 +12,7 @@ from kg.core.flow import Action, Equipment, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
 from kg.store import layout
+from kg.store.file_paths import folder_names, from_stored
 from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import last_part
@@ -52,7 +53,7 @@ def read_flows(store: Store, recipes: Sequence[NamedNode]) -> Iterator[StoredFlo
 
 
 def flows_in(statements: Iterable[Row], recipes: Sequence[NamedNode], store: Store) -> Iterator[StoredFlow]:
-    """The flows that some statements make. The store gives the names of their foods."""
+    """The flows that some statements make. The store gives the names of their foods and folders."""
     nodes: dict[str, _Node] = defaultdict(dict)
     for subject, predicate, value in statements:
         nodes[subject].setdefault(predicate, []).append(value)
@@ -60,9 +61,10 @@ def flows_in(statements: Iterable[Row], recipes: Sequence[NamedNode], store: Sto
     foods = read_foods(store, {iri for iris in named for iri in iris})
     for iris in named:
         iris[:] = map(foods.__getitem__, iris)
+    names = folder_names(store.folder)
     for iri in recipes:
         try:
-            stored = _stored_flow(iri, nodes)
+            stored = _stored_flow(iri, nodes, names)
         except (LookupError, TypeError, ValueError) as error:
             raise StoreError(f"The graph of {iri.value} is incomplete: {error} is missing or wrong.") from None
         yield stored
@@ -76,12 +78,16 @@ def read_foods(store: Store, iris: Iterable[str]) -> dict[str, Food]:
     return {iri: Food(FOOD(iri), name) for iri, name in names.items()}
 
 
-def _stored_flow(iri: NamedNode, nodes: dict[str, _Node]) -> StoredFlow:
+def _stored_flow(iri: NamedNode, nodes: dict[str, _Node], names: dict[str, str]) -> StoredFlow:
     top = nodes[iri.value]
     parts: _Parts = {letter: {} for letter in layout.PARTS}
     by_id = {last_part(part): nodes[part] for link in _LINKS for part in top.get(link, ())}
     for name in sorted(by_id, key=lambda name: int(name[1:])):
         parts[name[0]][name] = by_id[name]
+    [derived_from] = ORIGINS.by_predicate
+    for node, holder in ((top, CG.file), *((link, CG.target) for link in parts["r"].values() if derived_from in top)):
+        if holder.value in node:
+            node[holder.value] = [from_stored(path, names) for path in node[holder.value]]
     in_flow, inputs = parts["i"] | parts["e"] | parts["a"], defaultdict(list)
     for name, node in in_flow.items():
         for result in node.get(CG.flowsInto.value, ()):
@@ -96,7 +102,6 @@ def _stored_flow(iri: NamedNode, nodes: dict[str, _Node]) -> StoredFlow:
         nutrition=tuple(sorted(layout.NUTRITION.read(parts["c"].get("c0", {})).items())),
         **layout.FLOW.read(top),
     )
-    [derived_from] = ORIGINS.by_predicate
     origins = tuple((name, each) for name, node in ({"": top} | in_flow).items() for each in node.get(derived_from, ()))
     identity = Identity(last_part(iri.value), **layout.IDENTITY.read(top))
     return StoredFlow(iri, identity, flow, origins, **layout.STANDING.read(top))

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from kg.core.flow import Flow
 from kg.core.food import Food
 from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
+from kg.store.file_paths import as_stored
 from kg.store.identity import Identity, seal
 from kg.store.iris import recipe_iri
 from kg.store.layout import FLAG, FOODS, HERE, INTEGER, NODE, TEXT, TEXT_NODE, TEXTS, Codec, Fields, term
@@ -23,13 +25,15 @@ class RecipeRdf:
     packed: bytes
     """N-Triples, compressed, since an ingest holds thousands of recipes between two writes."""
     foods: frozenset[Food]
+    paths: Sequence[str]
+    """The paths whose folders it states as digests."""
     verdicts: Sequence[str] = ()
     """The statements that give its diet verdicts."""
     warning: str | None = None
 
     @property
     def ntriples(self) -> bytes:
-        return zlib.decompress(self.packed)
+        return zlib.decompress(self.packed).replace(HERE.encode(), self.iri.encode())
 
     @property
     def statements(self) -> list[str]:
@@ -38,13 +42,14 @@ class RecipeRdf:
 
 
 def flow_to_rdf(
-    flow: Flow, identity: Identity, base: str, *, given: bool = False, origins: Iterable[tuple[str, str]] = ()
+    flow: Flow, identity: Identity, base: str, *, given: bool = False, origins: Sequence[tuple[str, str]] = ()
 ) -> RecipeRdf:
     """State a flow. It is `given` if it was not parsed from the recipe's text, and so must never be parsed anew."""
-    iri = recipe_iri(base, identity.id).value
+    # An adaptation's links are whole paths. Those of other recipes are as their authors wrote them.
+    paths = [flow.recipe.file or "", *(link.target for link in flow.recipe.sub_recipes if origins)]
     groups = (
         layout.STANDING.write("", None, given=given, seal=seal(flow)),
-        *_about_text(flow),
+        *_about_text(flow, {path: as_stored(path) for path in paths}),
         *_about_figures(flow),
         *_about_flow(flow),
         *(layout.ORIGINS.write(node, None, origins=[origin]) for node, origin in origins),
@@ -52,14 +57,15 @@ def flow_to_rdf(
         layout.IDENTITY.write("", identity),
         [f"<{HERE}> {term('rdf:type')} {term('schema:Recipe')} .", ""],
     )
-    text = "\n".join(dict.fromkeys(chain.from_iterable(groups))).replace(HERE, iri)
+    text = "\n".join(dict.fromkeys(chain.from_iterable(groups)))
     named = (food for item in flow.ingredients for food in (item.food, *item.alternatives, *item.also_names))
-    return RecipeRdf(iri, zlib.compress(text.encode(), 1), frozenset((*named, *flow.unlisted)))
+    iri = recipe_iri(base, identity.id).value
+    return RecipeRdf(iri, zlib.compress(text.encode(), 1), frozenset((*named, *flow.unlisted)), paths)
 
 
-def _about_text(flow: Flow) -> Iterator[list[str]]:
+def _about_text(flow: Flow, stored_paths: dict[str, str]) -> Iterator[list[str]]:
     recipe, with_food = flow.recipe, {ingredient.line for ingredient in flow.ingredients}
-    yield layout.RECIPE.write("", recipe)
+    yield layout.RECIPE.write("", recipe, file=recipe.file and stored_paths[recipe.file])
     for n, line in enumerate(recipe.ingredients):
         if n in with_food:
             yield _state("", "schema:recipeIngredient", TEXT, line)
@@ -69,12 +75,13 @@ def _about_text(flow: Flow) -> Iterator[list[str]]:
         yield _part(f"s{n}", TEXT_NODE, None, text=step) + _state(f"s{n}", "schema:position", INTEGER, n + 1)
     yield from (TEXT_NODE.write(f"s{n}", None, images=[image]) for n, image in recipe.step_images if recipe.steps[n:])
     for mark in recipe.marks:
-        numbers = [number for number in (mark.start, mark.end, mark.line) if number is not None]
+        numbers = tuple(number for number in (mark.start, mark.end, mark.line) if number is not None)
         yield TEXT_NODE.write(f"s{mark.step}", None, marks=[numbers])
-    yield from (TEXT_NODE.write(f"s{step}", None, unread=[span]) for step, *span in flow.unread_instructions)
+    yield from (TEXT_NODE.write(f"s{step}", None, unread=[(a, b)]) for step, a, b in flow.unread_instructions)
     yield from (_part(f"n{n}", TEXT_NODE, None, text=note) for n, note in enumerate(recipe.notes))
     yield from (_part(f"u{n}", TEXT_NODE, piece) for n, piece in enumerate(recipe.unread))
-    yield from (_part(f"r{n}", layout.SUB_RECIPE, link) for n, link in enumerate(recipe.sub_recipes))
+    for n, link in enumerate(recipe.sub_recipes):
+        yield _part(f"r{n}", layout.SUB_RECIPE, link, target=stored_paths.get(link.target, link.target))
     yield from (_part(f"k{n}", layout.CORRECTION, each) for n, each in enumerate(recipe.corrections))
 
 
@@ -142,9 +149,13 @@ def _reused_marinades(flow: Flow) -> Iterator[tuple[str, str]]:
 
 
 def _part(node: str, fields: Fields, item: object, **more: object) -> list[str]:
+    return [*_heading(node), *fields.write(node, item, **more)]
+
+
+@lru_cache(1024)
+def _heading(node: str) -> tuple[str, str]:
     link, kind = map(term, layout.PARTS[node[0]])
-    heading = f"<{HERE}> {link} <{HERE}/{node}> .", f"<{HERE}/{node}> {term('rdf:type')} {kind} ."
-    return [*heading, *fields.write(node, item, **more)]
+    return f"<{HERE}> {link} <{HERE}/{node}> .", f"<{HERE}/{node}> {term('rdf:type')} {kind} ."
 
 
 def _state(node: str, predicate: str, codec: Codec, value: object) -> list[str]:

@@ -13,6 +13,7 @@ from kg.core.progress import Progress
 from kg.store.settings import FILE_NAME, DamagedStoreError, Settings
 
 FOODON_FILE = "foodon.index"
+FOLDER_NAMES = "folder-names.json"
 LEXICON_FOLDER = "lexicon"
 MODEL_INDEX = "models/in-use.json"
 UNFINISHED = "unfinished"
@@ -26,7 +27,7 @@ RESTORING = ".restoring"
 
 _LOCK = "writer.lock"
 _PATIENCE = "COOKGRAPH_LOCK_TIMEOUT"
-_OWN_FILES = (FILE_NAME, FOODON_FILE, f"{LEXICON_FOLDER}/*.ttl", "prn.safetensors", "models/in-use", MODEL_INDEX)
+_OWN_FILES = (FILE_NAME, FOLDER_NAMES, FOODON_FILE, f"{LEXICON_FOLDER}/*.ttl", "prn.safetensors", "models/in-use*")
 
 
 def own_files(folder: Path) -> list[Path]:

@@ -29,6 +29,8 @@ class Dataset(NamedTuple):
 class Store(Protocol):
     """A SPARQL store whose default graph is the union of cookgraph's named graphs."""
 
+    folder: Path
+    """The local folder that holds its files."""
     recipes_a_write: int
     """How many new recipes it is best given in one change."""
 

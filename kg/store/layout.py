@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
 from kg.core.flow import node_order
 from kg.core.spans import pack_spans, unpack_spans
-from kg.store.file_paths import as_stored, from_stored
 from kg.store.iris import last_part
 from kg.store.nutrient_terms import NUTRIENT_TERMS
 from kg.vocabulary import XSD, expanded
@@ -32,7 +31,8 @@ def term(prefixed: str) -> str:
 
 
 def _one(write: Callable[[Any], str], read: Callable[[Any], Any]) -> Codec:
-    return Codec(lambda value: (write(value),), lambda found: read(found[0]))
+    """The codec of a single value. The same few numbers, verbs and nodes make up most of what is written."""
+    return Codec(lru_cache(1024, typed=True)(lambda value: (write(value),)), lambda found: read(found[0]))
 
 
 def _many(codec: Codec, key: Callable[[Any], Any] | None = None) -> Codec:
@@ -68,12 +68,13 @@ TEXT = _one(_text, str)
 ADDRESS = _one(_address, str)
 INTEGER = _one(lambda value: f'"{value}{_INTEGER}', int)
 DECIMAL = _one(lambda value: f'"{Decimal(repr(value)):f}{_DECIMAL}', float)
-FLAG = _unless_empty(_one(lambda _: _TRUE, lambda _: True))
+FLAG = Codec(lambda value: (_TRUE,) if value else (), lambda _: True)
 NODE = _one(lambda node: f"<{HERE}/{node}>", last_part)
 STEP = _one(lambda step: f"<{HERE}/s{step}>", lambda iri: int(last_part(iri)[1:]))
 OFFSETS = _one(lambda numbers: f'"{" ".join(map(str, numbers))}"', lambda text: tuple(map(int, text.split())))
 FOOD = _one(lambda food: term(f"food:{food.key}"), lambda food: food)
 """The reader has looked the foods up before."""
+_READING = Codec(lambda spans: [_text(pack_spans(spans))], lambda found: unpack_spans(found[0]))
 TEXTS, NODES, FOODS = _many(TEXT), _many(NODE, node_order), _many(FOOD)
 
 
@@ -122,7 +123,7 @@ RECIPE = Fields(
     title=("schema:name", _unless_empty(TEXT)),
     id=("schema:identifier", TEXT),
     url=("schema:url", ADDRESS),
-    file=("cg:file", _one(lambda file: _text(as_stored(file)), from_stored)),
+    file=("cg:file", TEXT),
     domain=("cg:domain", TEXT),
     description=("schema:description", TEXT),
     author=("schema:author", TEXT),
@@ -140,7 +141,7 @@ RECIPE = Fields(
     locked=("cg:lockedLine", _many(INTEGER)),
 )
 FLOW = Fields(
-    spans=("cg:reading", _unless_empty(_one(lambda spans: _text(pack_spans(spans)), unpack_spans))),
+    spans=("cg:reading", _unless_empty(_READING)),
     supplied_by=("cg:suppliedBy", TEXT),
     serves=("cg:serves", DECIMAL),
     serves_estimated=("cg:servesEstimated", FLAG),

@@ -15,7 +15,7 @@ from kg.core.errors import StoreError
 from kg.core.files import replace_text, replacing
 from kg.core.progress import Progress
 from kg.store import graphs
-from kg.store.change import Change, graph_pattern, nquads_of
+from kg.store.change import Change, graph_pattern, joined, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
 from kg.store.folder import UNSENT, writer_lock
@@ -42,7 +42,7 @@ class RemoteStore:
 
     def __init__(self, url: str, folder: Path) -> None:
         self._endpoint = Endpoint(url)
-        self._folder = folder
+        self.folder = folder
         self._rows_allowed = 0
         """The most rows that the server has been seen to send at once."""
         self._row_cap: int | None = None
@@ -75,7 +75,7 @@ class RemoteStore:
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
         """Become this machine's one writer, and first send the rest of a change that was cut short."""
-        with writer_lock(self._folder, progress):
+        with writer_lock(self.folder, progress):
             if self._journal.exists():
                 self._send_journal()
             yield
@@ -103,10 +103,10 @@ class RemoteStore:
             )
 
     def load(self, nquads: Iterable[bytes], *, trusted: bool = True) -> None:
-        """Send statements, some thousands at a time."""
-        for batch in batched((quad for block in nquads for quad in parse(block, RdfFormat.N_QUADS)), 20_000):
+        """Send statements, some megabytes at a time. No block is left in part."""
+        for block in joined(nquads, 8_000_000):
             change = Change()
-            for name, part in groupby(batch, lambda quad: quad.graph_name):
+            for name, part in groupby(parse(block, RdfFormat.N_QUADS), lambda quad: quad.graph_name):
                 change.add(name if isinstance(name, NamedNode) else graphs.USER, (quad.triple for quad in part))
             self.apply(change)
 

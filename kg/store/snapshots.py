@@ -65,10 +65,15 @@ class Snapshots:
         name = os.urandom(6).hex()
         graph.flush()
         graph.backup(str(self._folder / name))
+        drop_logs(self._folder / name)
         sizes = {path.name: path.stat().st_size for path in (self._folder / name).iterdir()}
         replace_text(self._folder / name / _SIZES, json.dumps(sizes))
         replace_text(self._folder / "latest", name)
         self._prune(name)
+
+    def outlasts(self, database: Path) -> bool:
+        """Tell whether the last snapshot has tables that the database has since merged into others."""
+        return not all((database / path.name).exists() for path in self._folder.glob(f"{self.latest()}/*.sst"))
 
     def adopt(self, other: "Snapshots") -> None:
         """Publish the last snapshot of another folder on the same disk, by moving it here. It is safe to repeat."""
@@ -87,6 +92,12 @@ class Snapshots:
                     fcntl.flock(pin, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     shutil.rmtree(path)
                 os.close(pin)
+
+
+def drop_logs(database: Path) -> None:
+    """Delete the write-ahead logs of a database that was flushed. Each stays as large as it has ever been."""
+    for log in database.glob("*.log"):
+        log.unlink()
 
 
 def _check_sizes(snapshot: Path) -> bool:

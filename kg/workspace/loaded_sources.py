@@ -21,7 +21,7 @@ from kg.core.results import Result
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
-from kg.store.file_paths import as_stored
+from kg.store.file_paths import as_stored, folder_names, from_stored, remember_folders
 from kg.store.interface import Store
 from kg.store.sparql import about, select
 from kg.vocabulary import CG, DCTERMS, RDF, XSD, prefixed
@@ -35,11 +35,7 @@ class SourceKey(NamedTuple):
 
     name: str
     file: str
-
-    @property
-    def shown(self) -> str:
-        """What `status` calls it."""
-        return self.name or self.file
+    """Its path, as the graph has it."""
 
     def iri(self, base: str) -> NamedNode:
         """The IRI of its record."""
@@ -64,9 +60,9 @@ class LoadedSource(Result):
 
 
 def loaded_sources(store: Store) -> tuple[LoadedSource, ...]:
-    records = defaultdict(list)
+    records, names = defaultdict(list), folder_names(store.folder)
     for name, file, count in sorted(select(store, "loaded-sources")):
-        records[name or file].append((file, int(count)))
+        records[name or from_stored(file, names)].append((from_stored(file, names), int(count)))
     return tuple(
         LoadedSource(name, tuple(file for file, _ in each if file), sum(count for _, count in each))
         for name, each in sorted(records.items())
@@ -75,7 +71,8 @@ def loaded_sources(store: Store) -> tuple[LoadedSource, ...]:
 
 def source_key(store: Store, path: Path, name: str | None) -> SourceKey:
     """Return the key for a file that is being loaded. With no name, it keeps the one that it had."""
-    file = _absolute(path)
+    remember_folders(store.folder, [_absolute(path)])
+    file = as_stored(_absolute(path))
     names = [name] if name else sorted({key.name for key in _keys(store) if key.file == file})
     if len(names) > 1:
         raise InputError(f"it was loaded as {' and as '.join(map(repr, names))}; say which it replaces with --source")
@@ -90,12 +87,14 @@ def replaced_by(store: Store, loaded: Collection[SourceKey], name: str | None) -
 
 def remove_source(writer: Writer, name: str) -> int:
     """Take out a source by its name or its file, and return how many statements went."""
-    keys = _keys(writer.workspace.store)
-    found = [key for key in keys if key.shown == name] or [key for key in keys if key.file == _absolute(Path(name))]
-    found = found or [key for key in keys if key.file and Path(key.file).name == name]
+    known = folder_names(writer.workspace.folder)
+    shown = {key: key.name or from_stored(key.file, known) for key in _keys(writer.workspace.store)}
+    found = [key for key in shown if shown[key] == name]
+    found = found or [key for key in shown if key.file == as_stored(_absolute(Path(name)))]
+    found = found or [key for key in shown if key.file and Path(key.file).name == name]
     if not found:
-        raise NotFoundError.among("source", name, (key.shown for key in keys), "`cookgraph status` lists the sources.")
-    if len(names := sorted({key.shown for key in found})) > 1:
+        raise NotFoundError.among("source", name, shown.values(), "`cookgraph status` lists the sources.")
+    if len(names := sorted({shown[key] for key in found})) > 1:
         raise InputError(f"{name!r} may be any of the sources {', '.join(names)}. Give one of those names.")
     return restate(writer, {}, found)
 
@@ -160,7 +159,7 @@ def _keys(store: Store) -> list[SourceKey]:
 
 
 def _absolute(path: Path) -> str:
-    return as_stored(str(path.resolve()).encode(errors="backslashreplace").decode())
+    return str(path.resolve()).encode(errors="backslashreplace").decode()
 
 
 def stated_by(store: Store, record: NamedNode) -> set[Triple]:

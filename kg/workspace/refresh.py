@@ -22,7 +22,7 @@ from kg.lexicon.kinds import alignment_triples, ancestry_triples
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change
-from kg.store.file_paths import from_stored, holder_of, located
+from kg.store.file_paths import folder_names, from_stored, holder_of, located
 from kg.store.flow_reader import StoredFlow
 from kg.store.folder import FOODON_FILE
 from kg.store.identity import identify, is_rewording, plain_title
@@ -186,8 +186,9 @@ def _all_submissions(workspace: WorkspaceReader, change: Change) -> Iterator[Sub
     Earlier readers dropped text, and kept no stamps.
     """
     files, by_file, others = SourceFiles(workspace), defaultdict(list), set(workspace.recipe_ids())
+    names = folder_names(workspace.folder)
     for iri, text in property_values(workspace, graphs.RECIPES, CG.file).items():
-        if (file := from_stored(text)) not in files.recorded and file != "-" and "://" not in file:
+        if (file := from_stored(text, names)) not in files.recorded and file != "-" and "://" not in file:
             by_file[holder_of(file) or file].append(last_part(iri))
             others.discard(last_part(iri))
     yield from map(_resubmitted, workspace.flows(sorted(others)))

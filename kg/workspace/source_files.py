@@ -14,7 +14,7 @@ from kg.core.batches import batched
 from kg.core.flow import Flow
 from kg.store import graphs
 from kg.store.change import Change
-from kg.store.file_paths import as_stored, from_stored, holder_of
+from kg.store.file_paths import as_stored, folder_names, from_stored, holder_of
 from kg.store.flow_reader import StoredFlow
 from kg.store.identity import Identity
 from kg.store.iris import last_part
@@ -39,7 +39,8 @@ class SourceFiles:
     @cached_property
     def recorded(self) -> dict[str, str]:
         """The stamp that each file had when it was last ingested."""
-        return {from_stored(file): stamp for file, stamp in self._workspace.select("source-files")}
+        names = folder_names(self._workspace.folder)
+        return {from_stored(file, names): stamp for file, stamp in self._workspace.select("source-files")}
 
     def state(self, file: str, stamp: str) -> FileState:
         """Compare a file with a stamp. It is read only if it has the same size and another date."""
@@ -66,9 +67,9 @@ class SourceFiles:
 
     def recipes_of(self, files: Iterable[str]) -> Iterator[tuple[str, Identity]]:
         """Yield the stored recipes that were read from some files, each with its file."""
-        for batch in batched(map(as_stored, files), 500):
-            for file, iri, *identity in self._workspace.select("recipes-by-file", files=batch):
-                yield from_stored(file), Identity(last_part(iri), *identity)
+        for batch in batched(by_text := {as_stored(file): file for file in files}, 500):
+            for text, iri, *identity in self._workspace.select("recipes-by-file", files=batch):
+                yield by_text[text], Identity(last_part(iri), *identity)
 
     def as_of_now(self, stored: StoredFlow) -> Flow:
         """Return a stored flow, with a doubt if its file has changed. Say so if the file has changed or gone."""
@@ -81,11 +82,11 @@ class SourceFiles:
         state, name = "gone" if has_left else self.state(recipe.file, rows[0][0]), recipe.title or stored.identity.id
         if state == "changed":
             doubt = "its file has changed since it was stored; `cookgraph ingest` {} again"
-            _log.warning("%r may be out of date: %s.", name, doubt.format(as_stored(recipe.file)))
+            _log.warning("%r may be out of date: %s.", name, doubt.format(recipe.file))
             doubt = doubt.format(Path(recipe.file).name)  # A server shows it to its clients.
             return replace(flow, recipe=replace(recipe, doubts=(*recipe.doubts, doubt)))
         if state == "gone":
-            _log.warning("%r is as it was stored: it is no longer found in %s.", name, as_stored(recipe.file))
+            _log.warning("%r is as it was stored: it is no longer found in %s.", name, recipe.file)
         return flow
 
     def out_of_date(self) -> dict[str, FileState]:
@@ -110,7 +111,7 @@ class SourceFiles:
         if stamp:
             triples = [Triple(node, CG.path, Literal(as_stored(file))), Triple(node, CG.stamp, Literal(stamp))]
             triples += (Triple(node, CG.noLongerHas, self._workspace.iri(recipe)) for recipe in left)
-            change.add(graphs.ABOUT, triples)
+            change.add(graphs.ABOUT, triples).paths.add(file)
 
     def _node(self, file: str) -> NamedNode:
         return NamedNode(f"{self._workspace.base}file/{hashlib.sha256(as_stored(file).encode()).hexdigest()[:16]}")

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,12 +17,13 @@ from kg.diets import recipe_verdict_triples
 from kg.diets.references import RecipeNames, ReferenceIndex, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
 from kg.store.change import Change
-from kg.store.file_paths import from_stored, located
+from kg.store.file_paths import folder_names, from_stored, located, names_in
 from kg.store.flow_reader import read_flows
 from kg.store.interface import Store
 from kg.store.iris import node_iri
 from kg.store.sparql import select
 from kg.vocabulary import CG
+from kg.workspace.catalogue import property_values
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.verdicts import restate_verdicts, stated_verdicts
@@ -56,7 +58,8 @@ class SubRecipeFinder:
 
     def stored_iri(self, user: Recipe, link: SubRecipe) -> str | None:
         """The IRI of the stored recipe that a reference leads to."""
-        return self._store_index.find(Recipe(ingredients=(), file=located(user.file)), link)
+        file, target = (from_stored(path, self._folder_names) for path in (located(user.file) or "", link.target))
+        return self._store_index.find(Recipe(ingredients=(), file=file), replace(link, target=target))
 
     def _read_stored(self, iri: str) -> Flow:
         [stored] = read_flows(self._workspace.store, [NamedNode(iri)])
@@ -65,11 +68,20 @@ class SubRecipeFinder:
         return flow
 
     @cached_property
+    def _folder_names(self) -> dict[str, str]:
+        """A store that was filled from an export has no record of them, but links and files name those that matter."""
+        links, files = (
+            property_values(self._workspace, graphs.RECIPES, each).values() for each in (CG.target, CG.file)
+        )
+        guessed = names_in([*links, *(f"{Path(file).stem}/" for file in set(files))])
+        return guessed | folder_names(self._workspace.folder)
+
+    @cached_property
     def _store_index(self) -> ReferenceIndex[str]:
         """The stored recipes, but for those that their files no longer have: a link means what is there now."""
         rows, left = self._workspace.select("recipe-references"), set(self._workspace.select("recipes-left"))
-        kept = (row for row in rows if (row[0],) not in left)
-        return ReferenceIndex((RecipeNames(from_stored(file), *names), iri) for iri, file, *names in kept)
+        kept, names = (row for row in rows if (row[0],) not in left), self._folder_names
+        return ReferenceIndex((RecipeNames(from_stored(file, names), *rest), iri) for iri, file, *rest in kept)
 
     def _find_on_disk(self, user: Recipe, link: SubRecipe) -> Recipe | Flow | None:
         if not user.file or not Path(user.file).is_file():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -12,7 +13,8 @@ from kg.diets import verdict_triples
 from kg.foods.knowledge import Knowledge
 from kg.foods.rdf import food_triples
 from kg.store import graphs
-from kg.store.change import Change
+from kg.store.change import Change, in_graph
+from kg.store.file_paths import remember_folders
 from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
 from kg.store.sparql import select_nodes, solutions
@@ -22,7 +24,7 @@ from kg.workspace.saved_substitutes import carry_over, forget_citations
 from kg.workspace.statements import distinct_verdicts, recipes_as_nquads
 from kg.workspace.sub_recipes import relink, withdraw
 
-_BULK = 200
+_BULK = 60
 """More new recipes than this are streamed into the store."""
 _USE_FOODS = (graphs.RECIPES, graphs.ANNOTATIONS, graphs.USER)
 """Removing from these graphs may leave a food or a ranking run without a use."""
@@ -68,11 +70,8 @@ class Writer:
 
     def commit(self, change: Change) -> None:
         """Apply a change, all or nothing, with descriptions of the foods that it brings in."""
-        foods = {FOOD[food.key]: food for food in sorted(change.foods) if food.key not in self._described}
-        for described in select_nodes(self._store, "foods-described", "foods", list(foods)):
-            foods.pop(described, None)
-        for food in foods.values():
-            change.add(graphs.FOODS, describe_food(food, self.workspace.knowledge))
+        remember_folders(self.workspace.folder, change.paths)
+        change.add(graphs.FOODS, chain.from_iterable(self._descriptions(change.foods)))
         if change.cleared or any(change.forgotten.get(graph) or change.removed.get(graph) for graph in _USE_FOODS):
             self._unfinished.write_text("Something was removed.", encoding="utf-8")
         elif change.removes or graphs.RECIPES in change.added:
@@ -89,9 +88,11 @@ class Writer:
             replaced = sorted({node.value.rpartition("/")[0] for node in nodes})
             carry_over(self._store, [by_iri[NamedNode(iri)] for iri in replaced], change)
             self._forget(list(map(NamedNode, replaced)), nodes, change)
+        remember_folders(self.workspace.folder, {path for recipe in by_iri.values() for path in recipe.paths})
         if not change and len(by_iri) > _BULK:
-            foods = (food for recipe in by_iri.values() for food in recipe.foods)
-            self.load_recipes(recipes_as_nquads(by_iri.values()), foods)
+            foods = self._descriptions({food for recipe in by_iri.values() for food in recipe.foods})
+            described = (in_graph("".join(f"{each} .\n" for each in food).encode(), graphs.FOODS) for food in foods)
+            self.load(chain(described, recipes_as_nquads(by_iri.values())))
             return
         for recipe in by_iri.values():
             change.add_statements(graphs.RECIPES, recipe.statements, recipe.foods)
@@ -104,11 +105,10 @@ class Writer:
         change = Change().forget(graphs.ANNOTATIONS, saved)
         self.commit(self._forget(recipes, nodes, forget_citations(self._store, recipes, change)))
 
-    def load_recipes(self, nquads: Iterable[bytes], foods: Iterable[Food], *, trusted: bool = True) -> None:
-        """Bulk-load the statements of new recipes, and describe the foods that they name."""
+    def load(self, nquads: Iterable[bytes], *, trusted: bool = True) -> None:
+        """Bulk-load descriptions of foods, and then the new recipes that name them."""
         noted = self._unfinished.read_text(encoding="utf-8") if self._unfinished.exists() else ""
         self._unfinished.write_text("Foods were described in advance.", encoding="utf-8")
-        self.commit(Change().add(graphs.FOODS, (), foods))
         self._store.load(nquads, trusted=trusted)
         self._unfinished.write_text(noted, encoding="utf-8")
 
@@ -122,6 +122,12 @@ class Writer:
         if is_due or self._described:  # A substitute or a piece of feedback may have brought a food in.
             self.commit(inherit(self.workspace))
         self._unfinished.unlink(missing_ok=True)
+
+    def _descriptions(self, foods: Iterable[Food]) -> Iterator[Iterator[Triple]]:
+        """Return the description of each food that the store has none of yet."""
+        new = {FOOD[food.key]: food for food in sorted(foods) if food.key not in self._described}
+        described = set(select_nodes(self._store, "foods-described", "foods", list(new)))
+        return (describe_food(food, self.workspace.knowledge) for iri, food in new.items() if iri not in described)
 
     def _remove_unused(self) -> None:
         self.commit(Change().forget(graphs.ANNOTATIONS, self._selected("ranking-runs-unused")))

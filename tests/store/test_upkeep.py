@@ -174,3 +174,9 @@ def test_verify_finds_damage(stocked, store, subject, predicate, value, said):
     result = run(store, "status", "--verify")
     assert result.exit_code == 1
     assert any(words in result.stderr for words in said.split("|"))
+
+
+def test_a_write_leaves_no_log_and_each_table_once(stocked, store):
+    assert not list(store.rglob("*.log"))
+    tables = [path.stat() for path in store.glob("snapshots/*/*.sst")]
+    assert tables and all(each.st_nlink > 1 for each in tables)

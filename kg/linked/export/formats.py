@@ -14,11 +14,14 @@ from kg.core.outputs import writing_output
 from kg.linked.answer import RDF_FORMATS, write_triples
 from kg.linked.export import event_log, learning, property_graph, schema_org, sssom, void, web_annotation
 from kg.linked.export.selection import Selection
+from kg.store.sparql import all_nquads
 from kg.vocabulary import PREFIXES
 
 
 def _write_rdf(syntax: RdfFormat, selection: Selection, output: IO[bytes]) -> None:
-    if syntax in (RdfFormat.N_QUADS, RdfFormat.TRIG):
+    if syntax == RdfFormat.N_QUADS and selection.recipe_ids is None:
+        output.writelines(all_nquads(selection.workspace.store))
+    elif syntax in (RdfFormat.N_QUADS, RdfFormat.TRIG):
         serialize(selection.quads(), output, syntax, prefixes=PREFIXES)
     else:
         write_triples((quad.triple for quad in selection.quads()), output, syntax)

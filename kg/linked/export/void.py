@@ -11,18 +11,18 @@ from kg.vocabulary import CG, PREFIXES, RDF
 
 
 def write(selection: Selection, output: IO[bytes]) -> None:
-    """Write the description as Turtle, with FoodOn's credit. Every subject under the base IRI is an entity."""
+    """Write the description as Turtle, with FoodOn's credit. Whatever has a class and the base IRI is an entity."""
     base, about = selection.workspace.base, selection.workspace.metadata()
-    properties, classes, entities = Counter[NamedNode](), Counter[str](), set[int]()
+    properties, classes, entities, last = Counter[NamedNode](), Counter[str](), 0, None
     for quad in selection.quads():
-        if isinstance(quad.subject, NamedNode) and quad.subject.value.startswith(base) and quad.subject.value != base:
-            entities.add(hash(quad.subject))  # A hash takes a fraction of the memory of an IRI.
         properties[quad.predicate] += 1
         if quad.predicate == RDF.type and isinstance(quad.object, NamedNode):
             classes[str(quad.object)] += 1
+            entities += quad.subject != last and quad.subject.value.startswith(base) and quad.subject.value != base
+            last = quad.subject
     text = f"""
 <{base}> a void:Dataset ; dcterms:title "Recipes as flow graphs, linked to FoodOn" ; dcterms:source obo:foodon.owl ;
-    void:uriSpace {Literal(base)} ; void:triples {properties.total()} ; void:entities {len(entities)} ;
+    void:uriSpace {Literal(base)} ; void:triples {properties.total()} ; void:entities {entities} ;
     void:classes {len(classes)} ; void:properties {len(properties)} ; void:subset <{base}void/foodon-links> ;
     void:vocabulary <{CG.iri[:-1]}>, schema:, <http://www.w3.org/ns/prov>, <http://www.w3.org/ns/oa>,
         <http://www.w3.org/2004/02/skos/core> .
