@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
@@ -24,7 +24,7 @@ class Codec(NamedTuple):
     read: Callable[[Sequence[Any]], Any]
 
 
-@cache
+@lru_cache(1 << 13)
 def term(prefixed: str) -> str:
     """Write a prefixed name in N-Triples."""
     return str(NamedNode(expanded(prefixed)))
