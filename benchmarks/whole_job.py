@@ -19,7 +19,8 @@ ANNOTATED = 500
 
 
 def start(module: str, *arguments: object) -> subprocess.Popen:
-    return subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.PIPE)
+    quiet = os.environ | {"DASK_LOGGING__DISTRIBUTED": "warning"}
+    return subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.PIPE, env=quiet)
 
 
 def step(name: str, store: Path, *arguments: object, helpers: tuple[subprocess.Popen, ...] = ()) -> None:
@@ -28,7 +29,7 @@ def step(name: str, store: Path, *arguments: object, helpers: tuple[subprocess.P
     printed = sum(map(len, iter(lambda: command.stdout.read(1 << 20), b"")))
     _, status, usage = os.wait4(command.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 3):  # 3: some recipes were skipped.
-        raise SystemExit(f"{name} failed.")
+        name += " FAILED"  # The steps that do not need it can still be timed.
     usages = [usage]
     for helper in helpers:
         helper.terminate()
@@ -67,7 +68,7 @@ def main() -> None:
     step("load", store, "ingest", shards)
     with CookGraph(store) as graph:
         recipes = [row["recipe"] for row in graph.query("SELECT ?recipe { ?recipe a schema:Recipe }")]
-    size = sum(file.stat().st_size for file in (store / "graph").iterdir())
+    size = sum({(state := file.stat()).st_ino: state.st_size for file in store.rglob("*")}.values())
     print(f"{len(recipes):,} recipes in {size / 1e9:.2f} GB: {size / len(recipes) / 1e3:.1f} kB each", flush=True)
     step("train", store, "train", "--from-scratch")
     step(f"annotate {ANNOTATED}", store, "annotate", *(str(iri).rpartition("/")[2] for iri in recipes[:ANNOTATED]))

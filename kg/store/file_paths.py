@@ -11,11 +11,13 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kg.core.files import replace_text
+from kg.core.recipe import Recipe
 from kg.store.folder import FOLDER_NAMES
 
 _DIGEST = re.compile("#[0-9a-f]{12}")
@@ -34,6 +36,18 @@ def holder_of(file: str) -> str | None:
     while file and file != os.path.dirname(file) and not os.path.exists(file):
         file = os.path.dirname(file)
     return file if file != "-" and os.path.isfile(file) else None
+
+
+def with_paths(recipe: Recipe, convert: Callable[[str], str], *, is_adapted: bool) -> Recipe:
+    """Convert a recipe's file and photos. An adaptation's links are whole paths too; others are as they were typed."""
+    links = (replace(link, target=convert(link.target)) if is_adapted else link for link in recipe.sub_recipes)
+    return replace(
+        recipe,
+        file=recipe.file and convert(recipe.file),
+        image=recipe.image and convert(recipe.image),
+        step_images=tuple((step, convert(image)) for step, image in recipe.step_images),
+        sub_recipes=tuple(links),
+    )
 
 
 def as_stored(path: str) -> str:
@@ -65,7 +79,8 @@ def folder_names(store_folder: Path) -> dict[str, str]:
 
 def remember_folders(store_folder: Path, paths: Iterable[str]) -> None:
     """Keep the names of some paths' folders, before the graph gets their digests. Only the writer may."""
-    if (new := names_in(paths)) and not new.keys() <= (known := folder_names(store_folder)).keys():
+    new = names_in(path for path in paths if path.startswith("/"))
+    if new and not new.keys() <= (known := folder_names(store_folder)).keys():
         replace_text(store_folder / FOLDER_NAMES, json.dumps(known | new, sort_keys=True))
 
 

@@ -1,8 +1,9 @@
 """RDF -> Flow."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pyoxigraph import NamedNode
@@ -12,7 +13,7 @@ from kg.core.flow import Action, Equipment, Flow, Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
 from kg.store import layout
-from kg.store.file_paths import folder_names, from_stored
+from kg.store.file_paths import folder_names, from_stored, with_paths
 from kg.store.identity import Identity
 from kg.store.interface import Store
 from kg.store.iris import last_part
@@ -61,10 +62,10 @@ def flows_in(statements: Iterable[Row], recipes: Sequence[NamedNode], store: Sto
     foods = read_foods(store, {iri for iris in named for iri in iris})
     for iris in named:
         iris[:] = map(foods.__getitem__, iris)
-    names = folder_names(store.folder)
+    reveal = partial(from_stored, names=folder_names(store.folder))
     for iri in recipes:
         try:
-            stored = _stored_flow(iri, nodes, names)
+            stored = _stored_flow(iri, nodes, reveal)
         except (LookupError, TypeError, ValueError) as error:
             raise StoreError(f"The graph of {iri.value} is incomplete: {error} is missing or wrong.") from None
         yield stored
@@ -78,23 +79,20 @@ def read_foods(store: Store, iris: Iterable[str]) -> dict[str, Food]:
     return {iri: Food(FOOD(iri), name) for iri, name in names.items()}
 
 
-def _stored_flow(iri: NamedNode, nodes: dict[str, _Node], names: dict[str, str]) -> StoredFlow:
+def _stored_flow(iri: NamedNode, nodes: dict[str, _Node], reveal: Callable[[str], str]) -> StoredFlow:
     top = nodes[iri.value]
     parts: _Parts = {letter: {} for letter in layout.PARTS}
     by_id = {last_part(part): nodes[part] for link in _LINKS for part in top.get(link, ())}
     for name in sorted(by_id, key=lambda name: int(name[1:])):
         parts[name[0]][name] = by_id[name]
     [derived_from] = ORIGINS.by_predicate
-    for node, holder in ((top, CG.file), *((link, CG.target) for link in parts["r"].values() if derived_from in top)):
-        if holder.value in node:
-            node[holder.value] = [from_stored(path, names) for path in node[holder.value]]
     in_flow, inputs = parts["i"] | parts["e"] | parts["a"], defaultdict(list)
     for name, node in in_flow.items():
         for result in node.get(CG.flowsInto.value, ()):
             inputs[last_part(result)].append(name)
     steps = [TEXT_NODE.read(node) for node in parts["s"].values()]
     flow = Flow(
-        recipe=_recipe(top, parts, steps),
+        recipe=with_paths(_recipe(top, parts, steps), reveal, is_adapted=derived_from in top),
         ingredients=tuple(Ingredient(id=name, **INGREDIENT.read(node)) for name, node in parts["i"].items()),
         equipment=tuple(Equipment(id=name, **EQUIPMENT.read(node)) for name, node in parts["e"].items()),
         actions=tuple(_action(name, node, inputs[name]) for name, node in parts["a"].items()),

@@ -8,9 +8,10 @@ from itertools import chain, pairwise
 
 from kg.core.flow import Flow
 from kg.core.food import Food
+from kg.core.recipe import Recipe
 from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
-from kg.store.file_paths import as_stored
+from kg.store.file_paths import as_stored, with_paths
 from kg.store.identity import Identity, seal
 from kg.store.iris import recipe_iri
 from kg.store.layout import FLAG, FOODS, HERE, INTEGER, NODE, TEXT, TEXT_NODE, TEXTS, Codec, Fields, term
@@ -45,11 +46,11 @@ def flow_to_rdf(
     flow: Flow, identity: Identity, base: str, *, given: bool = False, origins: Sequence[tuple[str, str]] = ()
 ) -> RecipeRdf:
     """State a flow. It is `given` if it was not parsed from the recipe's text, and so must never be parsed anew."""
-    # An adaptation's links are whole paths. Those of other recipes are as their authors wrote them.
-    paths = [flow.recipe.file or "", *(link.target for link in flow.recipe.sub_recipes if origins)]
+    paths: dict[str, str] = {}
+    recipe = with_paths(flow.recipe, lambda path: paths.setdefault(path, as_stored(path)), is_adapted=bool(origins))
     groups = (
         layout.STANDING.write("", None, given=given, seal=seal(flow)),
-        *_about_text(flow, {path: as_stored(path) for path in paths}),
+        *_about_text(flow, recipe),
         *_about_figures(flow),
         *_about_flow(flow),
         *(layout.ORIGINS.write(node, None, origins=[origin]) for node, origin in origins),
@@ -60,12 +61,12 @@ def flow_to_rdf(
     text = "\n".join(dict.fromkeys(chain.from_iterable(groups)))
     named = (food for item in flow.ingredients for food in (item.food, *item.alternatives, *item.also_names))
     iri = recipe_iri(base, identity.id).value
-    return RecipeRdf(iri, zlib.compress(text.encode(), 1), frozenset((*named, *flow.unlisted)), paths)
+    return RecipeRdf(iri, zlib.compress(text.encode(), 1), frozenset((*named, *flow.unlisted)), list(paths))
 
 
-def _about_text(flow: Flow, stored_paths: dict[str, str]) -> Iterator[list[str]]:
-    recipe, with_food = flow.recipe, {ingredient.line for ingredient in flow.ingredients}
-    yield layout.RECIPE.write("", recipe, file=recipe.file and stored_paths[recipe.file])
+def _about_text(flow: Flow, recipe: Recipe) -> Iterator[list[str]]:
+    with_food = {ingredient.line for ingredient in flow.ingredients}
+    yield layout.RECIPE.write("", recipe)
     for n, line in enumerate(recipe.ingredients):
         if n in with_food:
             yield _state("", "schema:recipeIngredient", TEXT, line)
@@ -80,8 +81,7 @@ def _about_text(flow: Flow, stored_paths: dict[str, str]) -> Iterator[list[str]]
     yield from (TEXT_NODE.write(f"s{step}", None, unread=[(a, b)]) for step, a, b in flow.unread_instructions)
     yield from (_part(f"n{n}", TEXT_NODE, None, text=note) for n, note in enumerate(recipe.notes))
     yield from (_part(f"u{n}", TEXT_NODE, piece) for n, piece in enumerate(recipe.unread))
-    for n, link in enumerate(recipe.sub_recipes):
-        yield _part(f"r{n}", layout.SUB_RECIPE, link, target=stored_paths.get(link.target, link.target))
+    yield from (_part(f"r{n}", layout.SUB_RECIPE, link) for n, link in enumerate(recipe.sub_recipes))
     yield from (_part(f"k{n}", layout.CORRECTION, each) for n, each in enumerate(recipe.corrections))
 
 

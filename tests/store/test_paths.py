@@ -16,6 +16,8 @@ def book(tmp_path):
     folder = tmp_path / "private" / "cookbook"
     (folder / "spreads").mkdir(parents=True)
     (folder / "toast.cook").write_text(TOAST)
+    for photo in ("toast.jpg", "toast.1.jpg"):
+        (folder / photo).touch()
     (folder / "spreads" / "plain.cook").write_text("Beat @butter{50%g} with @salt{1%pinch}.")
     (folder.parent / "prices.csv").write_text("Food,Price\nbutter,9.50\n")
     return folder
@@ -41,7 +43,8 @@ def test_only_the_store_and_its_backup_know_where_the_files_are(graph, book, tmp
     (book / "spreads" / "plain.cook").write_text("Beat @peanut butter{50%g}.")
     with CookGraph(tmp_path / "restored") as restored:
         restored.restore(tmp_path / "backup.zip")
-        assert restored.flow("Toast").recipe.file == str(book / "toast.cook")
+        toast = restored.flow("Toast").recipe
+        assert (toast.file, toast.step_images[0][1]) == (str(book / "toast.cook"), str(book / "toast.1.jpg"))
         assert restored.status().changed == 3
 
 
