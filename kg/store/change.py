@@ -4,7 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Triple, serialize
 
 from kg.core.batches import batched
 from kg.core.food import Food
@@ -94,6 +94,6 @@ def nquads_of(quads: Iterable[Quad]) -> Iterator[bytes]:
     return (serialize(batch, format=RdfFormat.N_QUADS) or b"" for batch in batched(quads, 10_000))
 
 
-def graph_pattern(graph: NamedNode | None, pattern: str) -> str:
-    """Write a pattern or some statements for an update. None is the default graph."""
-    return f"{{ GRAPH {graph} {{\n{pattern}\n}} }}" if graph else f"{{\n{pattern}\n}}"
+def graph_pattern(graph: NamedNode | DefaultGraph, pattern: str) -> str:
+    """Write a pattern or some statements for an update."""
+    return f"{{ GRAPH {graph} {{\n{pattern}\n}} }}" if isinstance(graph, NamedNode) else f"{{\n{pattern}\n}}"

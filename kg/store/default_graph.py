@@ -8,7 +8,7 @@ from pyoxigraph import DefaultGraph, NamedNode
 from kg.core.errors import InputError
 from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset
-from kg.store.query_text import QueryToken
+from kg.store.query_text import QueryToken, query_tokens
 
 _CANNOT_MIX = (
     "In a store on disk, GRAPH graph:recipes and GRAPH ?variable cannot stand inside another GRAPH, nor beside a "
@@ -17,23 +17,30 @@ _CANNOT_MIX = (
 )
 
 
-def translated(
-    sparql: str, tokens: list[QueryToken], dataset: Dataset | None, is_named: bool
-) -> tuple[str, dict[str, Any]]:
+def place_of(graph: NamedNode) -> NamedNode | DefaultGraph:
+    """Return where Oxigraph has one of our graphs."""
+    return DefaultGraph() if graph == RECIPES else graph
+
+
+def as_placed(nquads: bytes) -> bytes:
+    """Move the recipes' statements in some N-Quads, as we write them, to the default graph."""
+    return nquads.replace(f" {RECIPES} .\n".encode(), b" .\n")
+
+
+def translated(sparql: str, dataset: Dataset | None) -> tuple[str, dict[str, Any]]:
     """Return the query and the options with which Oxigraph gives the answer that named graphs would give.
 
     GRAPH cannot name the default graph. So the pattern is taken out of its GRAPH, and the query sees no union.
-    Nothing needs translating while the graph `is_named`.
     """
+    tokens = query_tokens(sparql)
     dataset = dataset or _own_dataset(tokens)
     options: dict[str, Any] = {"use_default_graph_as_union": True}
     if dataset:
-        default = [DefaultGraph() if graph == RECIPES and not is_named else graph for graph in dataset.default]
-        named = [graph for graph in dataset.named if graph != RECIPES or is_named]
-        options = {"default_graph": default, "named_graphs": named}
+        named = [graph for graph in dataset.named if graph != RECIPES]
+        options = {"default_graph": list(map(place_of, dataset.default)), "named_graphs": named}
     local = [token for token in tokens if "SERVICE" not in token.blocks]
     clauses = [n for n, token in enumerate(local) if token.before == "GRAPH" and _may_be_recipes(token)]
-    if is_named or not clauses or (dataset and RECIPES not in dataset.named):
+    if not clauses or (dataset and RECIPES not in dataset.named):
         return sparql, options
     needs_union = any(map(_reads_default_graph, local)) and not (dataset and dataset.default == [RECIPES])
     if needs_union or any("GRAPH" in local[n].blocks for n in clauses):

@@ -1,7 +1,7 @@
 """The on-disk Oxigraph store: one writer under a lock, and any number of readers on snapshots.
 
 The folder holds the graph twice, as the writer's database and as its last snapshot, and each can mend the other.
-Recipes lie in the default graph. A store from before format 3 has them in a named one until its first write ends.
+Recipes lie in the default graph. A store from before format 3 has them in a named one until it is first opened.
 """
 
 import logging
@@ -12,17 +12,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyoxigraph
-from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, Triple
+from pyoxigraph import NamedNode, RdfFormat, Triple
 
 from kg.core.errors import InputError, StoreError
 from kg.core.files import replace_text
 from kg.core.progress import Progress, silent
 from kg.store.change import Change, as_nquads, graph_pattern, joined, nquads_of
-from kg.store.default_graph import translated
+from kg.store.default_graph import as_placed, place_of, translated
 from kg.store.folder import UNPUBLISHED, writer_lock
 from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset, Result
-from kg.store.query_text import query_tokens
 from kg.store.settings import MADE, DamagedStoreError
 from kg.store.snapshots import Snapshot, Snapshots, drop_logs
 
@@ -61,17 +60,14 @@ class EmbeddedStore:
         return self._snapshot.name if self._snapshot and self._live is None else None
 
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
-        graph = self._graph()
-        sparql, options = translated(sparql, query_tokens(sparql), dataset, _is_named(graph))
+        sparql, options = translated(sparql, dataset)
         try:
-            return graph.query(sparql, **options)
+            return self._graph().query(sparql, **options)
         except SyntaxError as error:
             raise InputError(f"This is not a valid SPARQL query: {error}") from None
 
     def triples(self, graph: NamedNode) -> Iterator[Triple]:
-        store = self._graph()
-        place = _place(graph, store) or DefaultGraph()
-        return (quad.triple for quad in store.quads_for_pattern(None, None, None, place))
+        return (quad.triple for quad in self._graph().quads_for_pattern(None, None, None, place_of(graph)))
 
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[None]:
@@ -88,10 +84,7 @@ class EmbeddedStore:
                 raise
             else:
                 self.publish()
-                if self._size() - found >= max(_COMPACT_FROM, found) or _is_named(self._writable()):
-                    progress("Compacting the store", 0)
-                    self._compact()
-                self._close_live()
+                self._tidy(found, progress)
             finally:
                 self._live = self._snapshot = None
 
@@ -104,9 +97,9 @@ class EmbeddedStore:
             self._unpublished.touch()
             live = self._writable()
             if change.removes:
-                live.update(_as_update(change, live))
+                live.update(_as_update(change))
             else:  # N-Quads are parsed much faster than SPARQL is.
-                live.load(_placed(b"".join(as_nquads(change.added)), live), RdfFormat.N_QUADS, lenient=True)
+                live.load(as_placed(b"".join(as_nquads(change.added))), RdfFormat.N_QUADS, lenient=True)
         if time.monotonic() - self._published_at > _SECONDS_BETWEEN_SNAPSHOTS:
             self.publish()
 
@@ -162,15 +155,19 @@ class EmbeddedStore:
             raise StoreError("The store is not open for writing.")
         return self._live
 
-    def _close_live(self) -> None:
-        """Leave the database and the snapshot with the same files, so that the folder has each only once."""
+    def _tidy(self, found: int, progress: Progress) -> None:
+        """Compact a graph that has doubled, if there is room, and leave it with the same files as its snapshot."""
+        size, path = self._size(), self.folder / "graph"
         if self._torn.exists():
             return
-        with self._failing_as("write to"):
-            if self._snapshots.outlasts(self.folder / "graph"):
+        with self._failing_as("compact"):
+            if size - found >= max(_COMPACT_FROM, found) and shutil.disk_usage(path).free >= 2 * size:
+                progress("Compacting the store", 0)
+                self._writable().optimize()
+            if self._snapshots.outlasts(path):
                 self._snapshots.publish(self._writable())
             self._live = None
-            drop_logs(self.folder / "graph")
+            drop_logs(path)
 
     def _size(self) -> int:
         total = 0
@@ -178,21 +175,6 @@ class EmbeddedStore:
             with suppress(FileNotFoundError):  # The database merges its files in the background.
                 total += path.stat().st_size
         return total
-
-    def _compact(self) -> None:
-        """Merge the database's files, or make it anew if its recipes are in a named graph. Either needs room."""
-        if shutil.disk_usage(self.folder).free < 2 * self._size():
-            return
-        with self._failing_as("compact"):
-            if _is_named(self._writable()):
-                moved = pyoxigraph.Store(self.folder / "graph.draft")
-                _bulk_load(nquads_of(self._writable()), moved)
-                self._snapshots.publish(moved)
-                self._live = None
-                del moved
-                self._live = self._open_live()
-            self._writable().optimize()
-            self._snapshots.publish(self._writable())
 
     def _graph(self) -> pyoxigraph.Store:
         if self._live is not None:
@@ -226,6 +208,12 @@ class EmbeddedStore:
             self._unpublished.unlink(missing_ok=True)
             self._torn.unlink(missing_ok=True)
         graph = pyoxigraph.Store(path)
+        if graph.contains_named_graph(RECIPES):
+            _bulk_load(nquads_of(graph), moved := pyoxigraph.Store(draft))
+            self._snapshots.publish(moved)
+            self._unpublished.unlink(missing_ok=True)
+            del graph, moved
+            return self._open_live()
         if not (snapshot and snapshot.is_checked):
             self._snapshots.publish(graph)
         if not snapshot:
@@ -257,28 +245,15 @@ class EmbeddedStore:
             raise StoreError(f"Cannot {verb} the store at {self.folder}: {error}") from None
 
 
-def _is_named(store: pyoxigraph.Store) -> bool:
-    """Tell whether the recipes are still in a named graph."""
-    return store.contains_named_graph(RECIPES)
-
-
-def _place(graph: NamedNode, store: pyoxigraph.Store) -> NamedNode | None:
-    return None if graph == RECIPES and not _is_named(store) else graph
-
-
-def _placed(nquads: bytes, store: pyoxigraph.Store) -> bytes:
-    return nquads if _is_named(store) else nquads.replace(f" {RECIPES} .\n".encode(), b" .\n")
-
-
 def _bulk_load(nquads: Iterable[bytes], store: pyoxigraph.Store, *, trusted: bool = True) -> None:
-    for block in joined((_placed(each, store) for each in nquads), _BYTES_A_LOAD):
+    for block in joined(map(as_placed, nquads), _BYTES_A_LOAD):
         store.bulk_load(block, RdfFormat.N_QUADS, lenient=trusted)
 
 
-def _as_update(change: Change, store: pyoxigraph.Store) -> str:
+def _as_update(change: Change) -> str:
     patterns = [(graph, "?s ?p ?o") for graph in change.cleared]
     patterns += ((graph, f"{subject} ?p ?o") for graph, subjects in change.forgotten.items() for subject in subjects)
     parts = [("DELETE WHERE", *each) for each in patterns]
     for verb, part in (("DELETE DATA", change.removed), ("INSERT DATA", change.added)):
         parts += ((verb, graph, "\n".join(statements)) for graph, statements in part.items() if statements)
-    return ";\n".join(f"{verb} {graph_pattern(_place(graph, store), body)}" for verb, graph, body in parts)
+    return ";\n".join(f"{verb} {graph_pattern(place_of(graph), body)}" for verb, graph, body in parts)

@@ -67,7 +67,7 @@ def test_what_cannot_be_answered_names_the_cure(store, query):
         store.query(with_prefixes(query))
 
 
-def test_recipes_in_a_named_graph_are_read_there_and_move_when_a_write_ends(tmp_path):
+def test_recipes_in_a_named_graph_move_to_the_default_graph(tmp_path):
     (tmp_path / "graph").mkdir()
     earlier, query = pyoxigraph.Store(tmp_path / "graph"), with_prefixes(ANSWERED[1])
     earlier.load(QUADS, RdfFormat.N_QUADS)
