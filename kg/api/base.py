@@ -1,10 +1,10 @@
 """What all parts of `CookGraph` share: the workspace, and the ways to name a recipe."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -14,11 +14,36 @@ from kg.workspace.catalogue import find
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from kg.diets import FindRecipe
+
+Value = TypeVar("Value")
 RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
 """A stored recipe's id or title; a file; a `Recipe` or `Flow`; or a recipe as its JSON object.
 
 A `str` names a file if there is such a file. Pass text from people whom you do not trust through `find` first.
 """
+Names: TypeAlias = str | Iterable[str]
+"""One name, or several."""
+
+
+class NamedRecipe(NamedTuple):
+    """What a `RecipeLike` stands for."""
+
+    flow: Flow
+    stored_id: str | None
+    find: "FindRecipe"
+    """Leads to its sub-recipes. Only those of a file are looked for on disk."""
+
+    @property
+    def id(self) -> str | None:
+        """Its id in the store, or else the one that it came with."""
+        return self.stored_id or self.flow.recipe.id
+
+
+def listed(names: Names) -> list[str]:
+    """Return one name, or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 class Base:
@@ -68,12 +93,8 @@ class Base:
         self._opened.catch_up()
         return self._opened
 
-    def _flow(self, recipe: RecipeLike) -> Flow:
-        """Return the flow of one recipe."""
-        return self._resolve(recipe)[0]
-
-    def _resolve(self, recipe: RecipeLike) -> tuple[Flow, str | None]:
-        """Return the flow of one recipe, and its id if it is a stored one."""
+    def _resolve(self, recipe: RecipeLike) -> NamedRecipe:
+        """Resolve what must be just one recipe."""
         found = self._resolve_all([recipe])
         first = next(found, Skipped(str(recipe), "holds no recipe"))
         if isinstance(first, Skipped):
@@ -82,20 +103,27 @@ class Base:
             raise InputError(f"{recipe} holds more than one recipe. Ingest it, then name the recipe by its title.")
         return first
 
-    def _resolve_all(self, recipes: Iterable[RecipeLike]) -> Iterator[tuple[Flow, str | None] | Skipped]:
+    def _resolve_all(self, recipes: Iterable[RecipeLike]) -> Iterator[NamedRecipe | Skipped]:
         """Resolve every recipe of every file or folder named. Bad records come as `Skipped`."""
+        from kg.workspace.sub_recipes import SubRecipeFinder  # It loads the diets, which a query does not need.
+
         workspace = self._workspace
+        in_store, on_disk = SubRecipeFinder(workspace).find, SubRecipeFinder(workspace, on_disk=True).find
         for recipe in recipes:
             if isinstance(recipe, str) and not _names_input(workspace, recipe):
                 [stored] = workspace.flows([find(workspace, recipe)])
-                yield SourceFiles(workspace).as_of_now(stored), stored.identity.id
+                yield NamedRecipe(SourceFiles(workspace).as_of_now(stored), stored.identity.id, in_store)
             elif isinstance(recipe, Flow) and not recipe.supplied_by and not faults(recipe):
-                yield recipe, None
+                yield NamedRecipe(recipe, None, in_store)
             else:
                 from kg.api.inputs import parsed, read_all  # A stored recipe needs neither readers nor parser.
 
+                finder = on_disk if isinstance(recipe, str | os.PathLike) else in_store
                 for item in parsed(workspace, read_all([recipe])):
-                    yield item if isinstance(item, Skipped) else (item, None)
+                    yield item if isinstance(item, Skipped) else NamedRecipe(item, None, finder)
+
+    def _each(self, work: Callable[[NamedRecipe], Value], recipes: Iterable[RecipeLike]) -> Iterator[Value | Skipped]:
+        return (item if isinstance(item, Skipped) else work(item) for item in self._resolve_all(recipes))
 
 
 def _names_input(workspace: Workspace, name: str) -> bool:

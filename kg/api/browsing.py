@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Mapping
 
-from kg.api.base import Base
+from kg.api.base import Base, Names, listed
 from kg.core.errors import InputError
 from kg.diets.avoid import resolve
 from kg.diets.verdicts import Level
@@ -35,11 +35,11 @@ class BrowsingMethods(Base):
         self,
         words: str = "",
         *,
-        foods: str | Iterable[str] = (),
-        classes: str | Iterable[str] = (),
-        techniques: str | Iterable[str] = (),
-        have: str | Iterable[str] = (),
-        avoid: str | Iterable[str] = (),
+        foods: Names = (),
+        classes: Names = (),
+        techniques: Names = (),
+        have: Names = (),
+        avoid: Names = (),
         worst: Level | None = None,
         max_minutes: float | None = None,
         at_most: Mapping[str, float] | None = None,
@@ -58,7 +58,7 @@ class BrowsingMethods(Base):
             classes: FoodOn classes by label or id, each of which must have an ingredient under it.
             techniques: actions, each of which must be in the flow, itself or a kind of it.
             have: foods in the kitchen. The recipes that lack the fewest others come first.
-            avoid: allergens, diets or foods to give a verdict on. With these or `worst`, the saved list applies too.
+            avoid: allergens, diets or foods to keep out, with the saved list. Alone, that list only gives verdicts.
             worst: the worst verdict to keep: `clear` (the default with `avoid`), `unknown` or `conflict`.
             max_minutes: the longest total time.
             at_most: upper bounds for a serving, such as `{"kcal": 500}`.
@@ -74,14 +74,11 @@ class BrowsingMethods(Base):
             >>> [hit.title for hit in graph.search("aubergines").recipes][:1]
             ['Eggplant Parmesan']
         """
-        foods, classes, techniques, have, avoid = (
-            [each] if isinstance(each, str) else list(each) for each in (foods, classes, techniques, have, avoid)
-        )
         bounds, workspace = bounds_of(max_minutes, at_most or {}, at_least or {}), self._workspace
         if self.__index is None or self.__index[0] != workspace.generation:
             self.__index = workspace.generation, SearchIndex(workspace)
-        run = SearchRun(self.__index[1], words, bounds, foods, classes, techniques)
-        return run.results(have, avoid, worst, limit, offset)
+        run = SearchRun(self.__index[1], words, bounds, listed(foods), listed(classes), listed(techniques))
+        return run.results(listed(have), listed(avoid), worst, limit, offset)
 
     def find(self, name: str) -> str:
         """Return the id of a stored recipe. It never reads a file, so it is safe for names from anyone.
@@ -143,8 +140,7 @@ class BrowsingMethods(Base):
         """
         workspace = self._workspace
         if self.__void is None or self.__void[0] != workspace.generation:
-            turtle = io.BytesIO()
-            void.write(Selection(workspace.existing(), None), turtle)
+            void.write(Selection(workspace.existing(), None), turtle := io.BytesIO())
             self.__void = workspace.generation, turtle.getvalue()
         return self.__void[1]
 

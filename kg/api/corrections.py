@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from kg.api.base import Base
@@ -19,8 +20,8 @@ from kg.store.iris import last_part
 from kg.substitute.questions import ingredients_named
 from kg.workspace.catalogue import find
 from kg.workspace.corrections import CorrectionRecord, saved_corrections, with_corrections
-from kg.workspace.reader import WorkspaceReader
 from kg.workspace.statements import Submission, state_recipes
+from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
 
 
@@ -85,11 +86,9 @@ class CorrectionMethods(Base):
             correction = _checked(workspace, stored.flow, step, holds, verb, action)
             made = datetime.now(UTC).isoformat(), by and storable(by[:200])
             new = CorrectionRecord.of(correction, stored.flow.recipe, stored.iri.value, workspace.base, made)
-            earlier = [
-                each for each in saved_corrections(workspace).get(stored.identity.id, ()) if each.node != new.node
-            ]
-            obeyed = {each.saved_as for each in stored.flow.recipe.corrections}
-            wanted = with_corrections(stored.flow.recipe, [*(e for e in earlier if e.node.value in obeyed), new])
+            obeyed = {each.saved_as for each in stored.flow.recipe.corrections} - {new.node.value}
+            earlier = (e for e in saved_corrections(workspace).get(stored.identity.id, ()) if e.node.value in obeyed)
+            wanted = with_corrections(stored.flow.recipe, [*earlier, new])
             [flow] = workspace.parser.parse([wanted])
             change = Change().forget(graphs.USER, [new.node]).add(graphs.USER, new.triples())
             _store(writer, Submission(wanted, stored.identity), change)
@@ -113,9 +112,8 @@ class CorrectionMethods(Base):
         found: list[SavedCorrection] = []
         for recipe_id in sorted(ids):
             text = texts.get(recipe_id)
-            found += (
-                (_described(each, recipe_id, text) for each in text.corrections if not each.saved_as) if text else ()
-            )
+            if text:
+                found += (_described(each, recipe_id, text) for each in text.corrections if not each.saved_as)
             found += (_listed(record, text) for record in saved.get(recipe_id, ()))
         return found
 
@@ -133,13 +131,9 @@ class CorrectionMethods(Base):
         """
         workspace = self._workspace
         with workspace.existing().writing() as writer:
-            records = {
-                last_part(each.node.value): each for some in saved_corrections(workspace).values() for each in some
-            }
+            records = {last_part(each.node.value): each for each in chain(*saved_corrections(workspace).values())}
             if correction_id not in records:
-                raise NotFoundError.among(
-                    "correction", correction_id, records, "`cookgraph corrections list` shows them."
-                )
+                raise NotFoundError.among("correction", correction_id, records, "See `cookgraph corrections list`.")
             record = records.pop(correction_id)
             change = Change().forget(graphs.USER, [record.node])
             if last_part(record.recipe) not in _corrected_ids(workspace):
@@ -161,12 +155,7 @@ class CorrectionMethods(Base):
 
 
 def _checked(
-    workspace: WorkspaceReader,
-    flow: Flow,
-    step: int,
-    holds: Iterable[int | str] | None,
-    verb: str | None,
-    action: str | None,
+    workspace: Workspace, flow: Flow, step: int, holds: Iterable[int | str] | None, verb: str | None, action: str | None
 ) -> Correction:
     steps = flow.recipe.steps
     if not 0 <= step < len(steps):
@@ -184,7 +173,7 @@ def _checked(
     return Correction(step=step, verb=verb.strip(), action=key)
 
 
-def _line(workspace: WorkspaceReader, flow: Flow, name: int | str) -> int:
+def _line(workspace: Workspace, flow: Flow, name: int | str) -> int:
     if isinstance(name, int):
         if all(each.line != name for each in flow.ingredients):
             texts = flow.recipe.ingredients
@@ -203,7 +192,7 @@ def _store(writer: Writer, submission: Submission, change: Change) -> None:
     writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]), change)
 
 
-def _corrected_ids(workspace: WorkspaceReader) -> set[str]:
+def _corrected_ids(workspace: Workspace) -> set[str]:
     return {last_part(iri) for (iri,) in workspace.select("flow-corrections-applied")}
 
 

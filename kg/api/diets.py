@@ -1,25 +1,22 @@
 """Allergens and diets."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from kg.api.base import Base, RecipeLike
+from kg.api.base import Base, NamedRecipe, Names, RecipeLike
 from kg.core.errors import InputError, NotFoundError
-from kg.core.flow import Flow
 from kg.core.recipe import Skipped
 from kg.diets import Diets, RecipeCheck
 from kg.diets.avoid import DietNames, resolve
 from kg.workspace.household import asked_or_saved, saved_names
 from kg.workspace.saved_substitutes import flag_avoided
-from kg.workspace.sub_recipes import SubRecipeFinder
 from kg.workspace.workspace import Workspace
 
 
 class Checking(Base):
     """Check recipes against what someone avoids. `avoid` adds to the saved list."""
 
-    def check(self, recipe: RecipeLike, avoid: str | Iterable[str] = ()) -> RecipeCheck:
+    def check(self, recipe: RecipeLike, avoid: Names = ()) -> RecipeCheck:
         """Give the verdict on a recipe and on each of its foods: `conflict`, `unknown` or `clear`.
 
         Steps, notes, unread text and sub-recipes count too. The sub-recipes of a file are looked for beside it and
@@ -40,9 +37,9 @@ class Checking(Base):
             >>> graph.check("Guacamole", ["gluten", "vegan"]).verdict
             'clear'
         """
-        return _checker(self._workspace, avoid)(recipe, *self._resolve(recipe))
+        return _checker(self._workspace, avoid)(self._resolve(recipe))
 
-    def check_all(self, *recipes: RecipeLike, avoid: str | Iterable[str] = ()) -> Iterator[RecipeCheck | Skipped]:
+    def check_all(self, *recipes: RecipeLike, avoid: Names = ()) -> Iterator[RecipeCheck | Skipped]:
         """Check every recipe of every file or folder named. One that cannot be read comes as `Skipped`.
 
         Args:
@@ -57,12 +54,7 @@ class Checking(Base):
             >>> [result.verdict for result in graph.check_all("Hummus", "Guacamole", avoid="sesame")]
             ['conflict', 'clear']
         """
-        check = _checker(self._workspace, avoid)
-        return (
-            item if isinstance(item, Skipped) else check(recipe, *item)
-            for recipe in recipes
-            for item in self._resolve_all([recipe])
-        )
+        return self._each(_checker(self._workspace, avoid), recipes)
 
     def diets(self) -> dict[str, list[str]]:
         """List each allergen and diet that can be avoided, with what it keeps out.
@@ -121,18 +113,11 @@ class Checking(Base):
         return _change_list(workspace, added=(), dropped=dropped)
 
 
-def _checker(workspace: Workspace, names: str | Iterable[str]) -> Callable[[RecipeLike, Flow, str | None], RecipeCheck]:
-    """A check against one avoid list, which remembers the sub-recipes that it has found."""
+def _checker(workspace: Workspace, names: Names) -> Callable[[NamedRecipe], RecipeCheck]:
     avoid, diets = asked_or_saved(workspace, names), Diets(workspace.knowledge)
     if not avoid:
         raise InputError("Nothing to check for. Give --avoid, as in `--avoid milk`, or save a list: `cookgraph avoid`.")
-    finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
-
-    def check(named: RecipeLike, flow: Flow, stored_id: str | None) -> RecipeCheck:
-        finder = finders[stored_id is None and isinstance(named, str | os.PathLike)]
-        return replace(diets.check(flow, avoid, finder.find), id=stored_id or flow.recipe.id)
-
-    return check
+    return lambda each: replace(diets.check(each.flow, avoid, each.find), id=each.id)
 
 
 def _change_list(workspace: Workspace, added: Iterable[str], dropped: Collection[str]) -> list[str]:

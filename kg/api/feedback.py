@@ -3,6 +3,7 @@
 import os
 
 from kg.api.base import Base, RecipeLike
+from kg.core.outputs import PathLike
 from kg.core.progress import Progress, silent
 from kg.substitute import feedback as swaps
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
@@ -58,8 +59,8 @@ class FeedbackMethods(Base):
         foods, found = workspace.knowledge.foods, None if recipe is None else self._resolve(recipe)
         food = None if ingredient is None else foods.food(checked_name(ingredient, "The ingredient"))
         if found and ingredient is not None:
-            food = ingredients_named(found[0], ingredient, foods)[0].food
-        entries = swaps.list_feedback(workspace, food, (found[0].recipe, found[1]) if found else None)
+            food = ingredients_named(found.flow, ingredient, foods)[0].food
+        entries = swaps.list_feedback(workspace, food, (found.flow.recipe, found.stored_id) if found else None)
         return [each for each in entries if accepted in (None, each.accepted)]
 
     def remove_feedback(
@@ -88,7 +89,7 @@ class FeedbackMethods(Base):
         with self._workspace.existing().writing() as writer:
             swaps.remove_feedback(writer, feedback)
 
-    def import_feedback(self, source: str | os.PathLike[str], *, progress: Progress = silent) -> FeedbackReport:
+    def import_feedback(self, source: PathLike, *, progress: Progress = silent) -> FeedbackReport:
         """Store the `{"recipe", "replace", "with", "accepted"}` lines of a file. A bad line is reported and skipped.
 
         Args:
@@ -109,5 +110,5 @@ class FeedbackMethods(Base):
         foods = self._workspace.knowledge.foods
         if recipe is None:
             return judged(ingredient, substitute, accepted, foods)
-        flow, stored_id = self._resolve(recipe)
+        flow, stored_id, _ = self._resolve(recipe)
         return judged((flow, ingredients_named(flow, ingredient, foods)[0]), substitute, accepted, foods, stored_id)

@@ -1,7 +1,6 @@
 """FoodOn, the user's own lexicon files, and links."""
 
 import logging
-import os
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from kg.api.base import Base
 from kg.core.errors import InputError, NotFoundError, StoreError
 from kg.core.files import replacing
 from kg.core.food import Food
+from kg.core.outputs import PathLike
 from kg.core.progress import Progress, silent
 from kg.foods import extensions, review
 from kg.foods.extensions import Extension
@@ -39,14 +39,13 @@ class LoadedFoodOn:
 
 
 class FoodKnowledge(Base):
-    """What the store knows about foods. A change here refreshes all that was derived from the old knowledge."""
+    """What the store knows about foods. A change refreshes all that was derived from it, and tells `progress` so."""
 
-    def load_foodon(self, source: str | os.PathLike[str] | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
+    def load_foodon(self, source: PathLike | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
         """Load FoodOn, and link the stored foods again. Its `owl:imports` are named in a warning, and not followed.
 
         Args:
             source: An RDF/XML file or URL, plain or gzipped; by default, the official release.
-            progress: Told what is being done.
 
         Raises:
             InputError: It cannot be read, or holds no FoodOn classes.
@@ -75,12 +74,11 @@ class FoodKnowledge(Base):
             refresh(writer)
         return LoadedFoodOn(foodon.version, len(foodon))
 
-    def extend_lexicon(self, file: str | os.PathLike[str], *, progress: Progress = silent) -> Extension:
+    def extend_lexicon(self, file: PathLike, *, progress: Progress = silent) -> Extension:
         """Copy a Turtle file into the store's lexicon, and parse again the recipes that it touches.
 
         Args:
             file: Foods, names, actions or swaps. It takes the place of its own earlier version, and of no other file.
-            progress: Told what is being done.
 
         Raises:
             InputError: It is not valid Turtle, or does not fit the lexicon.
@@ -127,7 +125,6 @@ class FoodKnowledge(Base):
 
         Args:
             name: Its name, or that of the file that it came from.
-            progress: Told what is being done.
 
         Raises:
             NotFoundError: There is no such file.
@@ -206,7 +203,6 @@ class FoodKnowledge(Base):
         Args:
             name: A food, as a recipe would write it.
             to: The IRI, id or label of a class, or None for no link.
-            progress: Told what is being done.
 
         Raises:
             InputError: `name` names no food, or `to` no class.
@@ -226,7 +222,6 @@ class FoodKnowledge(Base):
 
         Args:
             name: A food, as a recipe would write it.
-            progress: Told what is being done.
 
         Raises:
             InputError: `name` names no food.
@@ -242,7 +237,7 @@ class FoodKnowledge(Base):
         return self.link(name, candidates=0)
 
 
-def _compiled(source: str | os.PathLike[str], progress: Progress) -> FoodOn:
+def _compiled(source: PathLike, progress: Progress) -> FoodOn:
     if not isinstance(source, str) or not is_url(source):
         progress("Reading FoodOn", 0)
         return FoodOn.compile(source)

@@ -8,6 +8,7 @@ from typing import Any
 from kg.core.batches import batched
 from kg.core.errors import InputError
 from kg.core.flow import Flow
+from kg.core.outputs import PathLike
 from kg.core.recipe import Recipe, Skipped
 from kg.flow.validate import faults, no_recipe_warning
 from kg.parse.supplied import completed
@@ -21,7 +22,7 @@ _log = logging.getLogger("cookgraph")
 
 
 def read_all(
-    sources: Iterable[str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]],
+    sources: Iterable[PathLike | Recipe | Flow | Mapping[str, Any]],
     input_format: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[Recipe | Flow | Skipped]:

@@ -3,12 +3,13 @@
 import io
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from kg.api.base import Base, RecipeLike
+from kg.api.base import Base, Names, RecipeLike, listed
 from kg.core.errors import InputError
+from kg.core.outputs import PathLike
 from kg.linked.answer import Answer
 from kg.linked.library import SLOW_NEGATION, NamedQuery, has_slow_negation, library, prepare
 from kg.linked.screening import is_update
@@ -61,15 +62,12 @@ class LinkedData(Base):
         workspace = self._workspace.existing()
         text = prepare(workspace, query, parameters or {})
         if is_update(text):
-            advice = "To add statements, ingest them as an RDF file."
-            raise InputError(f"This is an update, and `query` only reads. {advice}")
+            raise InputError("This is an update, and `query` only reads. To add statements, ingest an RDF file.")
         if query not in library() and has_slow_negation(query_tokens(text)):
             logging.getLogger("cookgraph").warning(SLOW_NEGATION)
         return Answer(workspace.store.query(text), workspace.base)
 
-    def join(
-        self, table: str | os.PathLike[str], *, source: str | None = None, food_column: str | None = None
-    ) -> "TableJoin":
+    def join(self, table: PathLike, *, source: str | None = None, food_column: str | None = None) -> "TableJoin":
         """Give foods the values in a table of prices, footprints or anything else by food name.
 
         Each column becomes a property, such as `column:price`. A food with no value gets that of its nearest kind.
@@ -122,12 +120,7 @@ class LinkedData(Base):
         return removed
 
     def export(
-        self,
-        output: str | os.PathLike[str] | IO[bytes],
-        format: str | None = None,
-        *,
-        recipes: Iterable[str] = (),
-        overwrite: bool = False,
+        self, output: PathLike | IO[bytes], format: str | None = None, *, recipes: Names = (), overwrite: bool = False
     ) -> None:
         """Write the store, or some recipes with all that they point to, for other tools.
 
@@ -151,8 +144,8 @@ class LinkedData(Base):
         from kg.linked.export.formats import export
         from kg.linked.export.selection import Selection
 
-        workspace, names = self._workspace.existing(), [recipes] if isinstance(recipes, str) else recipes
-        ids = list(dict.fromkeys(find(workspace, name) for name in names))
+        workspace = self._workspace.existing()
+        ids = list(dict.fromkeys(find(workspace, name) for name in listed(recipes)))
         export(Selection(workspace, ids or None), output, format, overwrite=overwrite)
 
     def to_rdflib(self, *recipes: str) -> "Graph":
@@ -196,6 +189,6 @@ class LinkedData(Base):
         if not recipes:
             return to_networkx((stored.flow, stored.iri.value) for stored in workspace.existing().flows())
         found = [self._resolve(recipe) for recipe in recipes]
-        if len(found) > 1 and any(stored_id is None for _, stored_id in found):
+        if len(found) > 1 and any(stored_id is None for _, stored_id, _ in found):
             raise InputError("Recipes that are not stored have no IRIs to tell their nodes apart. Give one at a time.")
-        return to_networkx((flow, stored_id and workspace.iri(stored_id).value) for flow, stored_id in found)
+        return to_networkx((flow, stored_id and workspace.iri(stored_id).value) for flow, stored_id, _ in found)

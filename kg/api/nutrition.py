@@ -1,15 +1,15 @@
 """A recipe's numbers: its nutrients, its timeline, and its amounts for other servings or units."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from kg.api.base import Base, RecipeLike
+from kg.api.base import Base, NamedRecipe, RecipeLike
 from kg.core.flow import Flow
 from kg.core.recipe import Skipped
 from kg.flow.nutrition import Nutrition, nutrition
+from kg.flow.scaling import scaled
 from kg.flow.schedule import Timeline, timeline
-from kg.workspace.sub_recipes import SubRecipeFinder
 
 
 class NutritionMethods(Base):
@@ -32,7 +32,7 @@ class NutritionMethods(Base):
             >>> found.total["kcal"], found.per_serving["kcal"], found.uncounted
             (387.0, 193.5, ('1 zorblat',))
         """
-        return self._counter(servings)(recipe, *self._resolve(recipe))
+        return self._nutrition(servings, self._resolve(recipe))
 
     def nutrition_all(self, *recipes: RecipeLike, servings: float | None = None) -> Iterator[Nutrition | Skipped]:
         """Estimate the nutrients of every recipe in the files and folders named. A bad record gives a `Skipped`.
@@ -48,9 +48,7 @@ class NutritionMethods(Base):
             >>> [each.title for each in graph.nutrition_all("Hummus", "Omelette")]
             ['Hummus', 'Omelette']
         """
-        count = self._counter(servings)
-        found = ((named, item) for named in recipes for item in self._resolve_all([named]))
-        return (item if isinstance(item, Skipped) else count(named, *item) for named, item in found)
+        return self._each(partial(self._nutrition, servings), recipes)
 
     def scale(
         self,
@@ -80,9 +78,9 @@ class NutritionMethods(Base):
             >>> doubled.ingredients, doubled.steps
             (('250 g flour', '2 eggs'), ('Bake at 175°C.',))
         """
-        from kg.flow.scaling import scaled
-
-        return scaled(self._flow(recipe), self._workspace.lexicon, servings=servings, factor=factor, units=units)
+        return scaled(
+            self._resolve(recipe).flow, self._workspace.lexicon, servings=servings, factor=factor, units=units
+        )
 
     def timeline(self, recipe: RecipeLike) -> Timeline:
         """Schedule a recipe for one cook and one oven. An action that states no time has an estimate.
@@ -98,7 +96,7 @@ class NutritionMethods(Base):
             >>> plan.stated_minutes, plan.total_minutes, [each.action for each in plan.untimed]
             (7.0, 16.0, ['peel'])
         """
-        return timeline(self._flow(recipe), self._workspace.lexicon)
+        return timeline(self._resolve(recipe).flow, self._workspace.lexicon)
 
     def draw_timeline(
         self,
@@ -130,12 +128,5 @@ class NutritionMethods(Base):
         drawn = recipe if isinstance(recipe, Timeline) else self.timeline(recipe)
         return draw_timeline(drawn, format, width=width, narrow=narrow, heading=heading)
 
-    def _counter(self, servings: float | None) -> Callable[[RecipeLike, Flow, str | None], Nutrition]:
-        workspace = self._workspace
-        finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
-
-        def count(named: RecipeLike, flow: Flow, stored_id: str | None) -> Nutrition:
-            find = finders[stored_id is None and isinstance(named, str | os.PathLike)].find
-            return replace(nutrition(flow, workspace.lexicon, servings, find), id=stored_id or flow.recipe.id)
-
-        return count
+    def _nutrition(self, servings: float | None, named: NamedRecipe) -> Nutrition:
+        return replace(nutrition(named.flow, self._opened.lexicon, servings, named.find), id=named.id)

@@ -30,7 +30,7 @@ class Pictures(Base):
             >>> graph.draw("Omelette", "svg", narrow=True).startswith("<svg")
             True
         """
-        return draw(self._flow(recipe), format, width=width, narrow=narrow, heading=heading)
+        return draw(self._resolve(recipe).flow, format, width=width, narrow=narrow, heading=heading)
 
     def states(self, recipe: RecipeLike) -> tuple[IngredientStates, ...]:
         """Return what each step does to each ingredient.
@@ -46,4 +46,4 @@ class Pictures(Base):
             >>> potato.heated, potato.changes[0].state
             (True, 'peeled')
         """
-        return states(self._flow(recipe), self._workspace.lexicon)
+        return states(self._resolve(recipe).flow, self._workspace.lexicon)

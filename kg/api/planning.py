@@ -1,22 +1,15 @@
 """A whole meal: what to do when, and what to buy."""
 
-import os
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import time
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from kg.api.base import RecipeLike
-from kg.api.substitution import Names, Substitution
+from kg.api.base import Names, RecipeLike, listed
+from kg.api.substitution import Substitution
 from kg.core.errors import InputError
-from kg.core.flow import Flow
 from kg.core.recipe import Skipped
+from kg.flow.planning import MOST_DISHES, Plan, Planner
 from kg.workspace.household import asked_or_saved
-from kg.workspace.sub_recipes import SubRecipeFinder
-
-if TYPE_CHECKING:
-    from kg.flow.planning import Plan
 
 
 class PlanningMethods(Substitution):
@@ -31,7 +24,7 @@ class PlanningMethods(Substitution):
         cooks: int = 1,
         ovens: int = 1,
         units: str | None = None,
-    ) -> "Plan":
+    ) -> Plan:
         """Plan a meal: one timeline on which the dishes are ready together, and one shopping list.
 
         Each dish is first adapted to the household's list and `avoid`, then scaled. `draw_timeline` draws the result.
@@ -53,34 +46,26 @@ class PlanningMethods(Substitution):
             >>> meal.instructions[0].at < "18:00", [item.recipes for item in meal.shopping if item.food == "butter"]
             (True, [('Roast Chicken', 'Mashed Potatoes')])
         """
-        from kg.flow.planning import MOST_DISHES, Planner
-
-        workspace, avoid = self._workspace, [avoid] if isinstance(avoid, str) else list(avoid)
+        workspace, avoid = self._workspace, listed(avoid)
         planner = Planner(workspace.knowledge, serve_at, servings, cooks, ovens, units)
-        dishes = list(islice(self._dishes(recipes), MOST_DISHES + 1))
+        dishes = list(islice(self._resolve_all(recipes), MOST_DISHES + 1))
         if not 0 < len(dishes) <= MOST_DISHES:
             raise InputError(f"A plan takes from 1 to {MOST_DISHES} recipes.")
         is_avoiding = bool(asked_or_saved(workspace, avoid).names)
         adapt = self._adapter(1, avoid, None, None, save=False, overwrite=False) if is_avoiding else None
         swaps, unsolved, notes = list[str](), list[str](), list[str]()
-        for named, flow, stored_id in dishes:
+        for dish in dishes:
+            if isinstance(dish, Skipped):  # A meal without one of its dishes is no use.
+                raise InputError(str(dish))
+            flow = dish.flow
             if adapt:
-                title, adapted = flow.recipe.title, adapt(named, flow, stored_id)
+                title, adapted = flow.recipe.title, adapt(dish)
                 flow = replace(adapted.flow, recipe=replace(adapted.flow.recipe, title=title))
                 changes = (each for each in adapted.changes if each.part == "line")
                 swaps += (f"{title}: {each.after or 'nothing'} for {each.before or 'nothing'}" for each in changes)
                 unsolved += (f"{title}: {each.text}: {each.why} ({each.verdict})" for each in adapted.unsolved)
                 notes += adapted.notes if adapted.changes or adapted.unsolved else adapted.notes[-1:]
-            on_disk = stored_id is None and isinstance(named, str | os.PathLike)
-            planner.add(flow, SubRecipeFinder(workspace, on_disk=on_disk).find)
+            planner.add(flow, dish.find)
         meal = planner.plan()
         all_notes = tuple(dict.fromkeys((*meal.notes, *notes)))
         return replace(meal, swaps=tuple(swaps), unsolved=tuple(unsolved), notes=all_notes)
-
-    def _dishes(self, recipes: tuple[RecipeLike, ...]) -> Iterator[tuple[RecipeLike, Flow, str | None]]:
-        """Each recipe, with what named it. A meal without one of its dishes is no use, so a bad record is an error."""
-        for named in recipes:
-            for item in self._resolve_all([named]):
-                if isinstance(item, Skipped):
-                    raise InputError(str(item))
-                yield named, *item

@@ -2,22 +2,23 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from embed.prn.settings import TASKS
 from kg.api.base import Base, RecipeLike
 from kg.core.errors import InputError, ModelError
 from kg.core.flow import Flow
-from kg.core.outputs import check_output
+from kg.core.outputs import PathLike, check_output
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.prn import STARTER
+from kg.prn.pictures import check_picture, draw_attention, draw_map, draw_nearest
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
+from kg.prn.state_table import StateTable, warn_if_weak
 from kg.store import graphs
 from kg.vocabulary import CG
 from kg.workspace.catalogue import find, property_values
@@ -25,9 +26,8 @@ from kg.workspace.catalogue import find, property_values
 if TYPE_CHECKING:
     from kg.prn.model import PrnModel
     from kg.prn.question_set import QuestionSet
-    from kg.prn.state_table import StateTable
 
-PathLike: TypeAlias = str | os.PathLike[str]
+_Recipes = Sequence[RecipeLike]
 _TRAINING, _HELD_BACK = [("train", "val"), ("train",), ("val",)], [("test",), ("val",)]
 """The files of a RecipeQA folder to read, by preference."""
 log = logging.getLogger("cookgraph")
@@ -57,10 +57,7 @@ class PrnMethods(Base):
         """Train a network, and save it as it was after its best epoch.
 
         Args:
-            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
-            model: The model's file; by default, the one in the store's folder.
-            items: What a question shows of a step: `photos`, `titles` or `flows`.
-            images: Where RecipeQA's photos are, if not beside its files.
+            sources: As for `prn_train`; so are `model`, `items` and `images`.
             tasks: Which of `cloze`, `coherence` and `ordering` to ask; by default, all.
             kind: `prn`, `bidaf-static`, `bidaf` or `impatient`.
             size: `small`, or the `paper`'s sizes and memory.
@@ -71,7 +68,6 @@ class PrnMethods(Base):
             seed: For the split and the weights.
             device: A torch device, or `auto`.
             from_scratch: Do not go on from the starter, as a small PRN on flows does unless `glove` is given.
-            progress: Called as the work goes on.
 
         Raises:
             InputError: An option is not known, or the recipes are too few.
@@ -110,12 +106,8 @@ class PrnMethods(Base):
         """Measure the model on recipes that it has not seen, beside Hasty Student.
 
         Args:
-            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
-            model: The model's file; by default, the one in the store's folder.
-            items: What a question shows of a step: `photos`, `titles` or `flows`.
-            images: Where RecipeQA's photos are, if not beside its files.
+            sources: As for `prn_train`; so are `model`, `items` and `images`.
             siglip: Also measure SigLIP, which matches photos to steps with no training.
-            progress: Called as the work goes on.
 
         Raises:
             InputError: The questions have no answers, or the model has seen all the recipes.
@@ -141,12 +133,8 @@ class PrnMethods(Base):
         """Answer each question. Without a model, SigLIP answers those that show photos.
 
         Args:
-            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
-            model: The model's file; by default, the one in the store's folder.
-            items: What a question shows of a step: `photos`, `titles` or `flows`.
-            images: Where RecipeQA's photos are, if not beside its files.
+            sources: As for `prn_train`; so are `model`, `items` and `images`.
             siglip: Let SigLIP answer even if there is a model.
-            progress: Called as the work goes on.
 
         Raises:
             ModelError: The questions need a model, and none was trained on such questions.
@@ -183,7 +171,6 @@ class PrnMethods(Base):
             top: How many states.
             picture: A .png, .svg or .pdf to write.
             overwrite: Replace that file even if it is no earlier picture.
-            progress: Called as the work goes on.
 
         Raises:
             NotFoundError: The recipes do not show one of the states.
@@ -193,9 +180,6 @@ class PrnMethods(Base):
             >>> len(graph.prn_nearest("onion", top=3))
             3
         """
-        from kg.prn.pictures import check_picture, draw_nearest
-        from kg.prn.state_table import StateTable, warn_if_weak
-
         if picture:
             check_picture(Path(picture), overwrite)
         workspace, path = self._workspace, self._prn_path(model, or_starter=True)
@@ -218,24 +202,20 @@ class PrnMethods(Base):
 
         Args:
             recipe: A stored recipe, a file or a recipe's JSON.
-            picture: A .png, .svg or .pdf to write.
-            overwrite: Replace that file even if it is no earlier picture.
-            model: The model's file; by default, the one in the store's folder, or else the starter.
+            picture: As for `prn_nearest`; so are `model` and `overwrite`.
 
         Raises:
             ModelError: The model has no memory that the steps update.
 
         Example:
             >>> graph.prn_attention("Omelette", "attention.svg")
-            >>> from pathlib import Path
-            >>> "THE STEP" in Path("attention.svg").read_text()
+            >>> "THE STEP" in open("attention.svg", encoding="utf-8").read()
             True
         """
         from kg.prn.learned import follow
-        from kg.prn.pictures import check_picture, draw_attention
 
         check_picture(Path(picture), overwrite)
-        [(flow, _, trace)] = follow(self._prn_model(model), [self._resolve(recipe)])
+        [(flow, _, trace)] = follow(self._prn_model(model), [self._resolve(recipe)[:2]])
         draw_attention(flow, trace.attention, Path(picture))
 
     def prn_map(
@@ -249,24 +229,16 @@ class PrnMethods(Base):
         """Draw the states of the recipes' ingredients in two dimensions, by t-SNE.
 
         Args:
-            picture: A .png, .svg or .pdf to write.
-            overwrite: Replace that file even if it is no earlier picture.
-            recipes: The recipes to take states from; by default, the store's.
-            model: The model's file; by default, the one in the store's folder, or else the starter.
-            progress: Called as the work goes on.
+            picture: As for `prn_nearest`; so are the others.
 
         Raises:
             ModelError: The model has no memory that the steps update.
 
         Example:
             >>> graph.prn_map("states.svg", "Omelette")
-            >>> from pathlib import Path
-            >>> "t-SNE" in Path("states.svg").read_text()
+            >>> "t-SNE" in open("states.svg", encoding="utf-8").read()
             True
         """
-        from kg.prn.pictures import check_picture, draw_map
-        from kg.prn.state_table import warn_if_weak
-
         check_picture(Path(picture), overwrite)
         draw_map(learned := self._prn_states(recipes, model, progress), Path(picture))
         warn_if_weak(learned.accuracy)
@@ -301,23 +273,23 @@ class PrnMethods(Base):
 
         return PrnModel.load(self._prn_path(model, or_starter=True))
 
-    def _prn_flows(self, recipes: Sequence[RecipeLike]) -> Iterator[Flow]:
+    def _prn_flows(self, recipes: _Recipes) -> Iterator[Flow]:
         if not recipes:
             yield from (stored.flow for stored in self._workspace.flows())
         for found in self._resolve_all(recipes):
             if isinstance(found, Skipped):
                 log.warning("Skipped %s", found)
             else:
-                yield found[0]
+                yield found.flow
 
-    def _prn_states(self, recipes: Sequence[RecipeLike], model: PathLike | None, progress: Progress) -> "StateTable":
+    def _prn_states(self, recipes: _Recipes, model: PathLike | None, progress: Progress) -> StateTable:
         from kg.prn.learned import learned_states
 
         return learned_states(self._prn_model(model), self._prn_flows(recipes), self._workspace.lexicon, progress)
 
     def _prn_questions(
         self,
-        sources: Sequence[RecipeLike],
+        sources: _Recipes,
         splits: Sequence[Sequence[str]],
         medium: str | None,
         tasks: Sequence[str],
@@ -339,12 +311,7 @@ class PrnMethods(Base):
         return replace(data, tasks=tuple(task for task in TASKS if task in (tasks or TASKS)))
 
     def _prn_test(
-        self,
-        sources: Sequence[RecipeLike],
-        model: PathLike | None,
-        items: str | None,
-        images: PathLike | None,
-        progress: Progress,
+        self, sources: _Recipes, model: PathLike | None, items: str | None, images: PathLike | None, progress: Progress
     ) -> tuple["QuestionSet", "PrnModel | None"]:
         """Return the questions to put, and the model if there is one that fits them."""
         from kg.prn.recipeqa import files_among, media_of

@@ -8,6 +8,7 @@ from typing import Any
 from kg.api.base import Base, RecipeLike
 from kg.api.inputs import parsed, read_all
 from kg.core.flow import Flow
+from kg.core.outputs import PathLike
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.flow.summary import flow_json
@@ -81,7 +82,7 @@ class Recipes(Base):
 
     def write_shards(
         self,
-        folder: str | os.PathLike[str],
+        folder: PathLike,
         *sources: RecipeLike,
         source: str | None = None,
         input_format: str | None = None,
@@ -165,7 +166,7 @@ class Recipes(Base):
             >>> graph.flow("Hummus").recipe.title
             'Hummus'
         """
-        return self._flow(recipe)
+        return self._resolve(recipe).flow
 
     def flow_json(self, recipe: RecipeLike) -> dict[str, Any]:
         """Return the flow graph of one recipe with its FoodOn links, as `cookgraph parse --format jsonl` prints it.
@@ -180,5 +181,5 @@ class Recipes(Base):
             >>> graph.flow_json("Hummus")["title"]
             'Hummus'
         """
-        flow = recipe if isinstance(recipe, Flow) else self._flow(recipe)
+        flow = recipe if isinstance(recipe, Flow) else self._resolve(recipe).flow
         return flow_json(flow, self._unrefreshed_workspace.knowledge)

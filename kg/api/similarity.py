@@ -1,21 +1,20 @@
 """Similar recipes, nearest foods and actions, and the vectors behind them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from kg.api.base import RecipeLike
+from kg.api.base import Names, RecipeLike, listed
 from kg.api.diets import Checking
 from kg.api.training import Training
 from kg.core.errors import InputError
 from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
+from kg.similar.maps import draw_map
 from kg.similar.results import Neighbour, SimilarRecipes
+from kg.similar.search import RecipeSearch, save_neighbours
+from kg.similar.spaces import VectorSpace
+from kg.similar.vectors import Vectors
 from kg.workspace.household import asked_or_saved
-
-if TYPE_CHECKING:
-    from kg.similar.search import RecipeSearch
-    from kg.similar.spaces import VectorSpace
-    from kg.similar.vectors import Vectors
+from kg.workspace.recipe_vectors import stored_foods
 
 
 class SimilarityMethods(Checking, Training):
@@ -26,7 +25,7 @@ class SimilarityMethods(Checking, Training):
         recipe: RecipeLike,
         *,
         top: int = 10,
-        avoid: str | Iterable[str] = (),
+        avoid: Names = (),
         model: str | None = None,
         progress: Progress = silent,
     ) -> SimilarRecipes:
@@ -44,7 +43,7 @@ class SimilarityMethods(Checking, Training):
             >>> [(each.title, each.shared_foods[0]) for each in graph.similar("Hummus", top=1).similar]
             [('Chana Masala', 'chickpea')]
         """
-        flow, stored_id = self._resolve(recipe)
+        flow, stored_id, _ = self._resolve(recipe)
         return self._recipe_search(top, avoid, model, progress).near_flow(flow, stored_id)
 
     def similar_to_text(
@@ -52,7 +51,7 @@ class SimilarityMethods(Checking, Training):
         description: str,
         *,
         top: int = 10,
-        avoid: str | Iterable[str] = (),
+        avoid: Names = (),
         model: str | None = None,
         progress: Progress = silent,
     ) -> SimilarRecipes:
@@ -74,7 +73,7 @@ class SimilarityMethods(Checking, Training):
         self,
         *,
         top: int = 10,
-        avoid: str | Iterable[str] = (),
+        avoid: Names = (),
         model: str | None = None,
         save: bool = False,
         progress: Progress = silent,
@@ -92,8 +91,6 @@ class SimilarityMethods(Checking, Training):
             >>> len(list(graph.similar_all(top=3))) == graph.search().total
             True
         """
-        from kg.similar.search import save_neighbours
-
         if not save:
             return self._recipe_search(top, avoid, model, progress).all_recipes()
         with self._workspace.existing().writing(progress) as writer:
@@ -122,7 +119,7 @@ class SimilarityMethods(Checking, Training):
 
     def vectors(
         self, kind: str = "foods", *, part: str | None = None, model: str | None = None, progress: Progress = silent
-    ) -> "Vectors":
+    ) -> Vectors:
         """Return a model's vectors by full IRI.
 
         Args:
@@ -160,9 +157,6 @@ class SimilarityMethods(Checking, Training):
             >>> "Pound Cake" in graph.map("recipes")
             True
         """
-        from kg.similar.maps import draw_map
-        from kg.workspace.recipe_vectors import stored_foods
-
         if not 0 <= seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
         space = self._vector_space(kind, part, model)
@@ -170,17 +164,11 @@ class SimilarityMethods(Checking, Training):
         progress("Laying out the map", 0)
         return draw_map(vectors, kind, seed)
 
-    def _vector_space(self, kind: str, part: str | None, model: str | None) -> "VectorSpace":
-        from kg.similar.spaces import VectorSpace
-
+    def _vector_space(self, kind: str, part: str | None, model: str | None) -> VectorSpace:
         return VectorSpace(self._workspace, kind, part, model, self._model)
 
-    def _recipe_search(
-        self, top: int, avoid: str | Iterable[str], model: str | None, progress: Progress
-    ) -> "RecipeSearch":
-        from kg.similar.search import RecipeSearch
-
-        workspace, names = self._workspace, [avoid] if isinstance(avoid, str) else list(avoid)
+    def _recipe_search(self, top: int, avoid: Names, model: str | None, progress: Progress) -> RecipeSearch:
+        workspace, names = self._workspace, listed(avoid)
 
         def are_clear(ids: Sequence[str]) -> list[bool]:
             checks = self.check_all(*ids, avoid=names)

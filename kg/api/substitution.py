@@ -1,12 +1,11 @@
 """What to use instead."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kg.api.base import RecipeLike
+from kg.api.base import NamedRecipe, Names, RecipeLike, listed
 from kg.api.similarity import SimilarityMethods
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -14,18 +13,15 @@ from kg.core.progress import Progress, silent
 from kg.core.recipe import Skipped
 from kg.diets import Avoid, claimed
 from kg.diets.avoid import resolve
+from kg.substitute import annotating
 from kg.substitute.answers import METHODS, Adaptation, AnnotateReport, CitedRecipe, Substitutes, Unanswered
 from kg.substitute.goals import NutrientGoal, nutrient_goal
 from kg.substitute.questions import ingredients_named, pantry_names, read_questions
+from kg.substitute.ranking import Ranker, SubstitutionSession
 from kg.workspace.catalogue import find
 from kg.workspace.household import asked_or_saved
-from kg.workspace.sub_recipes import SubRecipeFinder
 from kg.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from kg.substitute.ranking import Ranker, SubstitutionSession
-
-Names = str | Iterable[str]
 Goal = NutrientGoal | None
 
 
@@ -65,21 +61,20 @@ class Substitution(SimilarityMethods):
             >>> answer.job_label, answer.suggestions[0].amount
             ('is creamed', '1 cup vegan butter')
         """
-        from kg.substitute import annotating
-
         workspace, goal = self._workspace, nutrient_goal(less, more)
-        flow, stored_id = self._resolve(recipe)
+        flow, stored_id, _ = self._resolve(recipe)
         meant, *others = ingredients_named(flow, ingredient, workspace.knowledge.foods)
+        avoided = asked_or_saved(workspace, avoid)
+        avoided = _with_claims(avoided, flow, workspace) if avoided and pantry is None else avoided
         if save:
             recipe_id = _stored(stored_id)
             with workspace.writing() as writer:
-                session = self._session(workspace, top, avoid, pantry, method, goal)
-                answer = session.answer(_unchanged(flow, workspace, recipe_id), meant, recipe_id)
-                annotating.save(writer, session, recipe_id, answer)
+                if workspace.flow(find(workspace, recipe_id)) != flow:  # Another writer may have had its turn first.
+                    raise InputError(f"The recipe {recipe_id} has just changed. Ask again.")
+                session = self._session(top, avoided, pantry, method, goal)
+                annotating.save(writer, session, recipe_id, answer := session.answer(flow, meant, recipe_id))
         else:
-            avoided = asked_or_saved(workspace, avoid)
-            avoided = _with_claims(avoided, flow, workspace) if avoided and pantry is None else avoided
-            answer = self._session(workspace, top, avoided, pantry, method, goal).answer(flow, meant, stored_id)
+            answer = self._session(top, avoided, pantry, method, goal).answer(flow, meant, stored_id)
         lines = flow.recipe.ingredients
         also = (f"The recipe also has {lines[each.line]!r}: ask for {each.id}." for each in others[:5])
         return replace(answer, notes=(*answer.notes, *also))
@@ -109,7 +104,7 @@ class Substitution(SimilarityMethods):
             ['walnut']
         """
         workspace, goal = self._workspace, nutrient_goal(less, more)
-        session = self._session(workspace, top, avoid, pantry, method, goal)
+        session = self._session(top, avoid, pantry, method, goal)
         return (
             Unanswered(str(asked)) if isinstance(asked, InputError) else session.answer(asked.flow, asked.ingredient)
             for asked in read_questions(questions, workspace)
@@ -148,7 +143,7 @@ class Substitution(SimilarityMethods):
             ('Mashed Potatoes (no milk)', True)
         """
         adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save, overwrite)
-        return adapt(recipe, *self._resolve(recipe))
+        return adapt(self._resolve(recipe))
 
     def adapt_all(
         self,
@@ -176,8 +171,7 @@ class Substitution(SimilarityMethods):
             [True, True]
         """
         adapt = self._adapter(top, avoid, pantry, nutrient_goal(less, more, at_most, at_least), save, overwrite)
-        found = ((named, item) for named in recipes for item in self._resolve_all([named]))
-        return (item if isinstance(item, Skipped) else adapt(named, *item) for named, item in found)
+        return self._each(adapt, recipes)
 
     def annotate(
         self,
@@ -211,26 +205,23 @@ class Substitution(SimilarityMethods):
             raise InputError("The store has no recipes to annotate. Add some with `cookgraph ingest`.")
         with workspace.writing(progress) as writer:
             ids = list(dict.fromkeys(find(workspace, name) for name in recipes)) or workspace.recipe_ids()
-            return annotate(writer, self._session(workspace, top, avoid, None, method), ids, workers)
+            return annotate(writer, self._session(top, avoid, None, method), ids, workers)
 
     def _adapter(
         self, top: int, avoid: Names, pantry: Names | None, goal: Goal, save: bool, overwrite: bool
-    ) -> Callable[[RecipeLike, Flow, str | None], Adaptation]:
+    ) -> Callable[[NamedRecipe], Adaptation]:
         from kg.substitute.adapt.adapter import Adapter
 
-        workspace, avoid = self._workspace, avoid if isinstance(avoid, str) else tuple(avoid)
+        workspace, avoid = self._workspace, listed(avoid)
         pantry = None if pantry is None else pantry_names(pantry)
         avoided = asked_or_saved(workspace, avoid)
         if not avoided and not goal:
-            raise InputError(
-                "Name an ingredient to replace, or say what to adapt the recipe to, as in `--avoid vegan`."
-            )
-        sessions = lru_cache(4)(lambda wider: self._session(workspace, top, wider, pantry, METHODS[0], goal))
+            raise InputError("Name an ingredient to replace, or what to adapt the recipe to, as in `--avoid vegan`.")
+        sessions = lru_cache(4)(lambda wider: self._session(top, wider, pantry, METHODS[0], goal))
         sessions(avoided)  # Wrong options are refused before the first recipe is read.
-        finders = {on_disk: SubRecipeFinder(workspace, on_disk=on_disk) for on_disk in (True, False)}
 
-        def adapt(named: RecipeLike, flow: Flow, stored_id: str | None) -> Adaptation:
-            find = finders[stored_id is None and isinstance(named, str | os.PathLike)].find
+        def adapt(named: NamedRecipe) -> Adaptation:
+            flow, stored_id, find = named
             recipe_id = _stored(stored_id) if save else stored_id
             session = sessions(_with_claims(avoided, flow, workspace))
             adapter = Adapter(session, avoided, flow, recipe_id, lambda new: next(workspace.parser.parse([new])), find)
@@ -253,22 +244,18 @@ class Substitution(SimilarityMethods):
         return tuple(CitedRecipe(each.id, each.title) for each in found if each.score > 0)
 
     def _session(
-        self, workspace: Workspace, top: int, avoid: Names | Avoid, pantry: Names | None, method: str, goal: Goal = None
-    ) -> "SubstitutionSession":
-        from kg.substitute.ranking import SubstitutionSession
-
+        self, top: int, avoid: Names | Avoid, pantry: Names | None, method: str, goal: Goal = None
+    ) -> SubstitutionSession:
         if top < 1:
             raise InputError(f"top must be 1 or more, not {top}.")
-        names = None if pantry is None else pantry_names(pantry)
+        workspace, names = self._opened, None if pantry is None else pantry_names(pantry)
         avoided = avoid if isinstance(avoid, Avoid) else asked_or_saved(workspace, avoid)
         ranker = self._ranker(self._model(), workspace.knowledge, avoided, names)
         return SubstitutionSession.of(workspace, ranker, top, method, goal)
 
     @cached_property
-    def _ranker(self) -> "Callable[..., Ranker]":
+    def _ranker(self) -> Callable[..., Ranker]:
         """Make rankers, keeping the last few. A new model or new knowledge makes a new one."""
-        from kg.substitute.ranking import Ranker
-
         return lru_cache(4)(Ranker)
 
 
@@ -282,10 +269,3 @@ def _stored(recipe_id: str | None) -> str:
     if recipe_id is None:
         raise InputError("Only a stored recipe can be saved to. Ingest it first, then name it by its title or id.")
     return recipe_id
-
-
-def _unchanged(flow: Flow, workspace: Workspace, recipe_id: str) -> Flow:
-    """Another writer may have had its turn while this one waited for the lock."""
-    if workspace.flow(find(workspace, recipe_id)) != flow:
-        raise InputError(f"The recipe {recipe_id} has just changed. Ask again.")
-    return flow

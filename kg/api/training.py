@@ -1,19 +1,22 @@
-"""Training the models."""
+"""Training the models, and measuring them by the missing-ingredient experiment of the EaT-PIM paper."""
 
 import logging
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS, EvaluationResult
 from kg.api.base import Base
 from kg.core.errors import CookgraphError, InputError
+from kg.core.outputs import PathLike
 from kg.core.progress import Progress, silent
 from kg.linked.library import select_recipes
+from kg.substitute.model import Model, model_in_use
 from kg.training.reports import TrainReport
+from kg.training.runs import check_name, summary
 
 if TYPE_CHECKING:
     from embed.pykeen import FlowTriplesFactory
-    from kg.substitute.model import Model
 
 _EARLIER_DEFAULTS = {"dimension": 64, "epochs": 16, "seed": 0}
 """The settings of formats 1 and 2 that still mean the same. A model that had these values gets the present ones."""
@@ -26,11 +29,11 @@ class Training(Base):
     def train(
         self,
         *,
-        select: str | os.PathLike[str] | None = None,
+        select: PathLike | None = None,
         parameters: Mapping[str, str] | None = None,
         name: str = "default",
         settings: Mapping[str, Any] | None = None,
-        config: str | os.PathLike[str] | None = None,
+        config: PathLike | None = None,
         use: bool = True,
         seed: int = 0,
         resume: bool = False,
@@ -59,7 +62,6 @@ class Training(Base):
             Traceback (most recent call last):
             kg.core.errors.NotFoundError: No setting 'dimensions'. Nearest: 'dimension'...
         """
-        from kg.training.runs import check_name
         from kg.training.settings import TRAINING_PARTS, choose
 
         if not 0 <= seed < 2**32:
@@ -73,6 +75,54 @@ class Training(Base):
         options = {"resume": resume, "from_scratch": from_scratch, "use": use}
         return train(workspace, selected.ids, selected.sparql, name, chosen, progress, seed=seed, **options)
 
+    def evaluate(
+        self,
+        rows: Iterable[str] = (),
+        protocols: Iterable[str] = tuple(PROTOCOLS),
+        *,
+        select: PathLike | None = None,
+        parameters: Mapping[str, str] | None = None,
+        model: str | None = None,
+        name: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        config: PathLike | None = None,
+        seed: int = 0,
+        cpu_seconds: float = CPU_SECONDS,
+        device: str = "auto",
+        progress: Progress = silent,
+    ) -> Iterator[EvaluationResult]:
+        """Hide each ingredient of 15% of the recipes in turn, and yield how well each row finds it in each protocol.
+
+        Each row is trained from nothing on another 70%. The store and its models are left as they are.
+
+        Args:
+            rows: The rankers to measure, or `"all"`. By default the two that count, and without `model` also
+                `eatpim` and `slot`.
+            protocols: `paper`, `inductive` or both.
+            select: The recipes, as for `train`; so are `parameters`, `settings` and `config`. A row's name is a part.
+            model: A kept model to measure too, as it is. All rows are then in the inductive protocol.
+            name: A label that each result carries.
+            seed: Chooses the split, and seeds training.
+            cpu_seconds: The most that each row may train for.
+
+        Raises:
+            InputError: A row, protocol or setting is unknown, or the selection is empty.
+            ModelError: There are fewer than ten recipes.
+
+        Example:
+            >>> [each.row for each in graph.evaluate(["popularity"], ["inductive"], select="no-oven")]
+            ['popularity']
+        """
+        from kg.training.evaluation import evaluate
+        from kg.training.settings import EVALUATION_PARTS, choose
+
+        workspace, chosen = self._workspace, choose(EVALUATION_PARTS, settings, config)
+        ids = select_recipes(workspace, select, parameters).ids
+        options = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device, "chosen": chosen}
+        kept, rows = (model, self._model(model)) if model else None, rows or QUICK_ROWS[: 2 if model else None]
+        results = evaluate(workspace, ids, rows, protocols, progress, kept, **options)
+        return (replace(each, name=name) for each in results)
+
     def training_settings(self) -> dict[str, Any]:
         """Return every setting of `train` as `part.name`, with its default.
 
@@ -85,11 +135,7 @@ class Training(Base):
         return defaults(TRAINING_PARTS)
 
     def triples_factory(
-        self,
-        select: str | os.PathLike[str] | None = None,
-        parameters: Mapping[str, str] | None = None,
-        *,
-        layout: str = "eatpim",
+        self, select: PathLike | None = None, parameters: Mapping[str, str] | None = None, *, layout: str = "eatpim"
     ) -> "FlowTriplesFactory":
         """Return the flows as a PyKEEN triples factory with IRIs as labels.
 
@@ -127,19 +173,14 @@ class Training(Base):
             Traceback (most recent call last):
             kg.core.errors.InputError: A model cannot be called 'starter'...
         """
-        from kg.training.runs import check_name
-
         check_name(name)
         workspace = self._workspace
         from kg.training.pipelines import add_model
 
         return add_model(workspace, result, name, use=use)
 
-    def _model(self, name: str | None = None) -> "Model":
+    def _model(self, name: str | None = None) -> Model:
         """Return a model to answer with. One of an earlier format is first trained again on its selection."""
-        from kg.substitute.model import model_in_use
-        from kg.training.runs import summary
-
         folder = self._workspace.folder
         if (kept := summary(folder, name)).outdated:
             _log.warning("An earlier cookgraph made the model %r. Training it again, once.", kept.name)

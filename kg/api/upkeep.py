@@ -1,12 +1,11 @@
 """Looking after a store."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from kg.api.base import Base
-from kg.core.outputs import check_output
+from kg.core.outputs import PathLike, check_output
 from kg.core.progress import Progress, silent
 from kg.core.results import Result
 from kg.store import graphs
@@ -104,7 +103,7 @@ class Upkeep(Base):
         """
         return verify(self._workspace.existing(), progress)
 
-    def backup(self, file: str | os.PathLike[str], progress: Progress = silent, *, overwrite: bool = False) -> None:
+    def backup(self, file: PathLike, progress: Progress = silent, *, overwrite: bool = False) -> None:
         """Write the graph, the settings, the FoodOn index, the lexicon files and the models to one portable file.
 
         Args:
@@ -125,7 +124,7 @@ class Upkeep(Base):
             progress("Writing the backup", 0)
             write_backup(workspace.store, workspace.folder, target, overwrite=overwrite)
 
-    def restore(self, file: str | os.PathLike[str], *, overwrite: bool = False, progress: Progress = silent) -> int:
+    def restore(self, file: PathLike, *, overwrite: bool = False, progress: Progress = silent) -> int:
         """Make this store what a backup holds, wholly or not at all, and return the number of its recipes.
 
         Files in the store's folder that are not cookgraph's are left alone.

@@ -3,8 +3,6 @@
 from kg.api.annotations import AnnotationMethods
 from kg.api.browsing import BrowsingMethods
 from kg.api.corrections import CorrectionMethods
-from kg.api.diets import Checking
-from kg.api.evaluation import Evaluation
 from kg.api.feedback import FeedbackMethods
 from kg.api.foods import FoodKnowledge
 from kg.api.linked_data import LinkedData
@@ -14,19 +12,15 @@ from kg.api.pictures import Pictures
 from kg.api.planning import PlanningMethods
 from kg.api.prn import PrnMethods
 from kg.api.recipes import Recipes
-from kg.api.similarity import SimilarityMethods
 from kg.api.upkeep import Upkeep
 
 
 class Api(
     PlanningMethods,
-    SimilarityMethods,
     Recipes,
-    Evaluation,
     Pictures,
     LinkedData,
     Upkeep,
-    Checking,
     FoodKnowledge,
     PrnMethods,
     AnnotationMethods,

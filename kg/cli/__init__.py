@@ -15,8 +15,8 @@ from kg.core.process import claim_process
 from kg.core.version import __version__
 
 _MODULES = """
-    demo recipes browsing pictures corrections nutrition planning substitution diets annotations feedback foods
-    training models similarity evaluation linked_data serve upkeep prn
+    demo recipes browsing pictures corrections nutrition substitution diets feedback foods training models similarity
+    linked_data serve upkeep prn
 """
 """The modules of `kg.cli` that hold commands, in the order of `--help`."""
 
@@ -87,6 +87,8 @@ def _explained(error: Exception) -> str:
 @click.version_option(__version__, prog_name="cookgraph")
 def main(store: str | None, base: str | None, debug: bool) -> None:
     """Turn recipes into a knowledge graph, and find what to use instead of an ingredient.
+
+    A RECIPE is a stored recipe's id or title, or a file; where several can be given, also a folder.
 
     Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some inputs were skipped.
     """

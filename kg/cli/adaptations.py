@@ -7,8 +7,7 @@ from itertools import count
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell, visible
-from kg.core.errors import InputError
+from kg.cli.output import counted, is_jsonl, say, say_records, say_table, visible, without_skipped
 from kg.core.outputs import write_output
 from kg.core.recipe import Skipped, SubRecipe
 from kg.diets.references import is_address
@@ -20,29 +19,21 @@ _PAGES = (".md", ".cook", ".json", ".html", ".txt", ".org")
 _NOTABLE_CHANGE = 0.05
 
 
-def say_adaptations(items: Iterable[Adaptation | Skipped], form: str, folder: Path | None) -> None:
+def say_adaptations(items: Iterable[Adaptation | Skipped], folder: Path | None) -> None:
     """Print each recipe; or write each into a folder, and print what is left to do in it."""
-    rows, done, skipped = [], 0, 0
-    for item in items:
-        if isinstance(item, Skipped):
-            tell(f"Skipped {item}")
-            skipped += 1
-            continue
-        path = folder and _write(item, folder)
-        if form == "jsonl":
-            say_json(item.to_json() | ({"file": str(path)} if path else {}))
-        elif path:
-            verdicts = [left.verdict for left in item.unsolved]
+    rows = []
+    for number, item in enumerate(without_skipped(items, "There is no recipe to adapt in what was named.")):
+        if folder:
+            path, verdicts = _write(item, folder), [left.verdict for left in item.unsolved]
+            say_records([item.to_json() | {"file": path}])
             rows.append((path.name, len(item.swaps), verdicts.count("conflict"), verdicts.count("unknown")))
+        elif is_jsonl():
+            say_records([item])
         else:
-            say("\n" * bool(done) + _markdown(item))
-        done += 1
-    if not done and not skipped:
-        raise InputError("There is no recipe to adapt in what was named.")
+            say("\n" * bool(number) + _markdown(item))
     if rows:
         say_table(("file", "swapped", "not solved", "to check"), rows)
-        say(f"\nWrote {counted(done, 'recipe')} to {folder}. Each file opens with what is left. {REMINDER}")
-    exit_if_skipped(skipped, done)
+        say(f"\nWrote {counted(len(rows), 'recipe')} to {folder}. Each file opens with what is left. {REMINDER}")
 
 
 def _write(adaptation: Adaptation, folder: Path) -> Path:

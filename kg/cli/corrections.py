@@ -1,32 +1,23 @@
 """`correct`, `corrections list`, `corrections undo` and `corrections labels`."""
 
+import json
 import re
-from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, format_option, pass_graph
-from kg.cli.output import say, say_json, say_table
-
-if TYPE_CHECKING:
-    from kg.api.corrections import SavedCorrection
+import kg
+from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, count_option, repeated
+from kg.cli.output import say, say_records, say_table
 
 
-@click.command()
+@click.command(cls=ReportingCommand)
 @click.argument("recipe")
-@click.option("--step", required=True, type=click.IntRange(1), metavar="N", help="The step, counted from 1.")
-@click.option(
-    "--holds",
-    multiple=True,
-    metavar="NAME|N",
-    help="An ingredient that the step acts on, by name; or lines from 1, as in 1,3-5; or `none`. It may repeat.",
-)
+@count_option("--step", required=True, help="The step, counted from 1.")
+@repeated("--holds", metavar="NAME|N", help="An ingredient that it acts on; or lines from 1, as in 1,3-5; or `none`.")
 @click.option("--verb", metavar="WORDS", help="Words of the step that stand for --action.")
 @click.option("--action", metavar="NAME", help="The kind of action that --verb means.")
 @click.option("--by", metavar="NAME", help="Who says so.")
-@format_option()
-@pass_graph
-def correct(graph: CookGraph, recipe: str, step: int, holds: tuple[str, ...], form: str, **rest: str | None) -> None:
+def correct(graph: CookGraph, recipe: str, step: int, holds: tuple[str, ...], **rest: str | None) -> None:
     """Say what a step of a stored recipe acts on, or what one of its verbs means.
 
     The flow is read again to fit, so what followed from the mistake is mended too.
@@ -35,11 +26,9 @@ def correct(graph: CookGraph, recipe: str, step: int, holds: tuple[str, ...], fo
     """
     lines = [line for each in holds if each != "none" for line in _lines(each)]
     saved = graph.correct(recipe, step - 1, lines if holds else None, **rest)
-    if form == "jsonl":
-        say_json(saved.to_json())
-    else:
-        say(graph.draw(saved.recipe).rstrip("\n"))
-        say(f"\nStep {step} {_statement(saved)}. `cookgraph corrections undo {saved.id}` takes that back.")
+    say_records([saved])
+    say(graph.draw(saved.recipe).rstrip("\n"))
+    say(f"\nStep {step} {_statement(saved)}. `cookgraph corrections undo {saved.id}` takes that back.")
 
 
 @click.group()
@@ -47,41 +36,28 @@ def corrections() -> None:
     """List, undo and export your corrections of flows."""
 
 
-@corrections.command("list")
+@corrections.command("list", cls=ReportingCommand)
 @click.argument("recipe", required=False)
-@format_option()
-@pass_graph
-def list_all(graph: CookGraph, recipe: str | None, form: str) -> None:
+def list_all(graph: CookGraph, recipe: str | None) -> None:
     """List the corrections of RECIPE or of all recipes, and flag those that no longer apply."""
-    found = graph.corrections(recipe)
-    if form == "jsonl":
-        for each in found:
-            say_json(each.to_json())
-    elif found:
-        rows = (
-            (each.id or "(source)", each.title or each.recipe, each.step + 1, _statement(each), each.flag)
-            for each in found
-        )
-        say_table(("id", "recipe", "step", "says", "flag"), rows)
-    else:
-        say("There are no corrections.")
+    say_records(found := graph.corrections(recipe))
+    rows = ((c.id or "(source)", c.title or c.recipe, c.step + 1, _statement(c), c.flag) for c in found)
+    say_table(("id", "recipe", "step", "says", "flag"), rows, if_empty="There are no corrections.")
 
 
-@corrections.command()
+@corrections.command(cls=GraphCommand)
 @click.argument("correction_id", metavar="ID")
-@pass_graph
 def undo(graph: CookGraph, correction_id: str) -> None:
     """Take back the correction that `corrections list` shows with this ID."""
     graph.undo_correction(correction_id)
     say(f"Took back the correction {correction_id}.")
 
 
-@corrections.command()
-@pass_graph
+@corrections.command(cls=GraphCommand)
 def labels(graph: CookGraph) -> None:
     """Print the corrected recipes as JSON Lines, to train or test an extractor on, or to ingest elsewhere."""
     for each in graph.correction_labels():
-        say_json(each)
+        click.echo(json.dumps(each))
 
 
 def _lines(text: str) -> list[int] | list[str]:
@@ -91,7 +67,7 @@ def _lines(text: str) -> list[int] | list[str]:
     return [line for first, last in ends for line in range(first - 1, last)] if all(ranges) else [text]
 
 
-def _statement(correction: "SavedCorrection") -> str:
+def _statement(correction: "kg.SavedCorrection") -> str:
     if correction.holds_text is None:
         return f"means {correction.action} by {correction.verb!r}"
     return f"acts on {'; '.join(correction.holds_text) or 'no ingredient'}"

@@ -1,27 +1,21 @@
 """`check` and `avoid`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, avoid_option, format_option, pass_graph
-from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
-from kg.core.recipe import Skipped
-
-if TYPE_CHECKING:
-    from kg.diets import RecipeCheck
+import kg
+from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, avoid_option, required_recipes
+from kg.cli.output import is_jsonl, say, say_records, say_table, set_status, tell, without_skipped
 
 NOT_ALL_CLEAR = 4
 
 
-@click.command()
-@click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
-@avoid_option("An allergen, diet, food or FoodOn class.")
+@click.command(cls=ReportingCommand)
+@required_recipes
+@avoid_option
 @click.option("--strict", is_flag=True, help="End with status 4 unless every recipe is read and clear.")
-@format_option()
-@pass_graph
-def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], strict: bool, form: str) -> None:
+def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], strict: bool) -> None:
     """Check recipes for allergens and diets. A verdict is conflict, unknown or clear.
 
     Unknown means that a food varies by brand, is named only in a note, or was not understood. Do not take it for clear.
@@ -30,37 +24,25 @@ def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], st
     """
     from kg.diets.verdicts import REMINDER
 
-    verdicts: Counter[str] = Counter()
-    skipped = 0
-    caveats: tuple[str, ...] = ()
-    for item in graph.check_all(*recipes, avoid=avoid):
-        if isinstance(item, Skipped):
-            tell(f"Skipped {item}")
-            skipped += 1
-            continue
-        if form == "jsonl":
-            say_json(item.to_json())
-        else:
-            _describe(item)
-        verdicts[item.verdict] += 1
-        caveats = item.caveats
-    done = verdicts.total()
-    if form == "text" and done > 1:
+    verdicts, caveats = Counter[str](), tuple[str, ...]()
+    results = graph.check_all(*recipes, avoid=avoid)
+    for result in without_skipped(results, "There is no recipe to check in what was named."):
+        say_records([result])
+        _describe(result)
+        verdicts[result.verdict] += 1
+        caveats = result.caveats
+    if verdicts.total() > 1:
         say(", ".join(f"{verdicts[level]:,} {level}" for level in ("clear", "unknown", "conflict")) + ".")
-    if done:
-        (say if form == "text" else tell)("\n".join((*caveats, REMINDER)))
-    elif not skipped:
-        raise click.ClickException("There is no recipe to check in what was named.")
-    if strict and done and (skipped or verdicts["clear"] < done):
-        click.get_current_context().exit(NOT_ALL_CLEAR)
-    exit_if_skipped(skipped, done)
+    if verdicts:
+        (tell if is_jsonl() else say)("\n".join((*caveats, REMINDER)))
+        if strict and (verdicts.keys() != {"clear"} or click.get_current_context().meta.get("status")):
+            set_status(NOT_ALL_CLEAR)
 
 
-@click.command("avoid")
+@click.command("avoid", cls=GraphCommand)
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--remove", is_flag=True, help="Take the names off the list.")
 @click.option("--list", "show_choices", is_flag=True, help="Show the allergens and diets that can be named.")
-@pass_graph
 def avoid_list(graph: CookGraph, names: tuple[str, ...], remove: bool, show_choices: bool) -> None:
     """Show the household's avoid list, or add to it.
 
@@ -80,7 +62,7 @@ def avoid_list(graph: CookGraph, names: tuple[str, ...], remove: bool, show_choi
     say(f"Avoiding: {', '.join(saved)}." if saved else "The avoid list is empty.")
 
 
-def _describe(result: "RecipeCheck") -> None:
+def _describe(result: "kg.RecipeCheck") -> None:
     """Print the recipe's verdict, then each line that is not clear: conflicts first."""
     say(f"{result.title or result.id or 'Recipe'}: {result.verdict} (avoiding {', '.join(result.avoid)})")
     rows = [(each.verdict, each.text, each.why) for each in result.ingredients]
@@ -88,8 +70,7 @@ def _describe(result: "RecipeCheck") -> None:
         (each.verdict, f'"{each.text}" ({each.place})' if each.place else f"{each.text} (in the steps)", each.why)
         for each in (*result.in_steps, *result.in_notes)
     ]
-    for level in ("conflict", "unknown"):
-        for verdict, text, why in dict.fromkeys(rows):
-            if verdict == level:
-                say(f"  {verdict:<8}  {' '.join(text.split())}: {why}")
+    for verdict, text, why in sorted(dict.fromkeys(rows), key=lambda row: row[0]):
+        if verdict != "clear":
+            say(f"  {verdict:<8}  {' '.join(text.split())}: {why}")
     say()

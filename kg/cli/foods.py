@@ -1,13 +1,11 @@
 """`ontology` and `link`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, format_option, pass_graph
-from kg.cli.output import counted, progress_bar, say, say_json, say_table, tell
+from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, count_option
+from kg.cli.output import counted, say, say_records, say_table, with_progress
 
 if TYPE_CHECKING:
     from kg.foods.review import FoodLink
@@ -18,81 +16,59 @@ def ontology() -> None:
     """Load FoodOn, or extend the lexicon with your own Turtle."""
 
 
-@ontology.command()
+@ontology.command(cls=ReportingCommand)
 @click.argument("source", required=False, metavar="[FILE|URL]")
-@format_option()
-@pass_graph
-def load(graph: CookGraph, source: str | None, form: str) -> None:
+def load(graph: CookGraph, source: str | None) -> None:
     """Load FoodOn (RDF/XML, plain or .gz) and relink what is stored. By default, download the official release.
 
     Example: cookgraph ontology load foodon.owl
     """
-    with progress_bar() as progress:
-        loaded = graph.load_foodon(source, progress=progress)
-    _show([loaded], form, lambda: say(f"Loaded {loaded.classes:,} classes of FoodOn ({loaded.release})."))
+    loaded = with_progress(graph.load_foodon, source)
+    say_records([loaded])
+    say(f"Loaded {loaded.classes:,} classes of FoodOn ({loaded.release}).")
 
 
-@ontology.command()
+@ontology.command(cls=ReportingCommand)
 @click.argument("file", type=click.Path(readable=False))
-@format_option()
-@pass_graph
-def extend(graph: CookGraph, file: str, form: str) -> None:
+def extend(graph: CookGraph, file: str) -> None:
     """Add your own foods, names, actions or swaps from a Turtle file, and read again the recipes that they touch.
 
     The store keeps a copy. Run it again after editing the file. Another file of the same name is kept beside it.
 
     Example: cookgraph ontology extend my-foods.ttl
     """
-    with progress_bar() as progress:
-        added = graph.extend_lexicon(file, progress=progress)
-    held = f"{counted(added.foods, 'food')}, {counted(added.statements, 'statement')}"
-    _show([added], form, lambda: say(f"Added {added.name}: {held}."))
+    added = with_progress(graph.extend_lexicon, file)
+    say_records([added])
+    say(f"Added {added.name}: {counted(added.foods, 'food')}, {counted(added.statements, 'statement')}.")
 
 
-@ontology.command("list")
-@format_option()
-@pass_graph
-def list_extensions(graph: CookGraph, form: str) -> None:
-    """List the files that extend the lexicon.
-
-    Example: cookgraph ontology list
-    """
-    found = graph.lexicon_extensions()
+@ontology.command("list", cls=ReportingCommand)
+def list_extensions(graph: CookGraph) -> None:
+    """List the files that extend the lexicon."""
+    say_records(found := graph.lexicon_extensions())
     header, rows = ("name", "foods", "statements", "file"), ((e.name, e.foods, e.statements, e.file) for e in found)
     none = "The lexicon has no extensions. Add one with `cookgraph ontology extend FILE`."
-    _show(found, form, lambda: say_table(header, rows) if found else tell(none))
+    say_table(header, rows, if_empty=none)
 
 
-@ontology.command()
+@ontology.command(cls=GraphCommand)
 @click.argument("name")
-@pass_graph
 def remove(graph: CookGraph, name: str) -> None:
     """Take an extension out of the lexicon.
 
     Example: cookgraph ontology remove my-foods
     """
-    with progress_bar() as progress:
-        graph.remove_lexicon_extension(name, progress=progress)
+    with_progress(graph.remove_lexicon_extension, name)
     say(f"Removed {name}.")
 
 
-@click.command()
+@click.command(cls=ReportingCommand)
 @click.argument("words", nargs=-1, metavar="[NAME]")
 @click.option("--set", "to", metavar="CLASS", help="Link NAME to this class: an IRI, id or label, or `none`.")
 @click.option("--unset", is_flag=True, help="Remove your correction of NAME.")
 @click.option("--corrections", is_flag=True, help="List your corrections.")
-@click.option("--top", type=click.IntRange(min=1), help="How many candidates or names to list. [default: 5 or 20]")
-@format_option()
-@pass_graph
-def link(
-    graph: CookGraph,
-    words: tuple[str, ...],
-    to: str | None,
-    unset: bool,
-    corrections: bool,
-    top: int | None,
-    form: str,
-) -> None:
+@count_option("--top", help="How many candidates or names to list. [default: 5 or 20]")
+def link(graph: CookGraph, words: list[str], to: str | None, unset: bool, corrections: bool, top: int | None) -> None:
     """Show or correct the FoodOn link of NAME. Without a name, list the most used foods whose link is missing or weak.
 
     A correction outlives ingesting again and a new FoodOn.
@@ -105,29 +81,17 @@ def link(
     if (changing and not words) or (corrections and words):
         raise click.UsageError("--set and --unset need a NAME, and --corrections takes none.")
     if not words:
-        found = graph.link_corrections() if corrections else graph.doubtful_links(top=top or 20)
+        say_records(found := graph.link_corrections() if corrections else graph.doubtful_links(top=top or 20))
         none = "You have set no links." if corrections else "No stored food has a missing or weak link."
-        header = "uses", "food", "link", "confidence", "best candidate"
-        _show(found, form, lambda: say_table(header, map(_row, found)) if found else tell(none))
-        return
-    with progress_bar() as progress:
-        if to is not None:
-            answer = graph.correct_link(name, None if to.lower() == "none" else to, progress=progress)
-        elif unset:
-            answer = graph.remove_link_correction(name, progress=progress)
-        else:
-            answer = graph.link(name, candidates=top or 5)
-    _show([answer], form, lambda: _say_link(answer))
-
-
-def _show(results: Sequence[Any], form: str, as_text: Callable[[], None]) -> None:
-    if form != "jsonl":
-        as_text()
-    for result in results if form == "jsonl" else ():
-        say_json(asdict(result))
+        say_table(("uses", "food", "link", "confidence", "best candidate"), map(_row, found), if_empty=none)
+    elif to is not None:
+        _say_link(with_progress(graph.correct_link, name, None if to.lower() == "none" else to))
+    else:
+        _say_link(with_progress(graph.remove_link_correction, name) if unset else graph.link(name, candidates=top or 5))
 
 
 def _say_link(answer: "FoodLink") -> None:
+    say_records([answer])
     say(f"{answer.food.name} ({'in' if answer.in_lexicon else 'not in'} the lexicon; {counted(answer.uses, 'use')})")
     if found := answer.link:
         say(f"  {found.match} match: {_named(found.label, found.iri)}")

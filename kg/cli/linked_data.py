@@ -10,8 +10,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, format_option, overwrite_option, pairs, pass_graph
-from kg.cli.output import counted, exit_if_skipped, say, say_json, say_table, tell
+from kg.cli.options import (
+    CookGraph,
+    GraphCommand,
+    ReportingCommand,
+    format_option,
+    overwrite_option,
+    parameters_option,
+    recipes_argument,
+)
+from kg.cli.output import count_skipped, counted, say, say_records, say_table, tell
+from kg.core.decoding import decode
 from kg.core.errors import InputError
 from kg.vocabulary import prefixed
 
@@ -24,14 +33,11 @@ _FOR_TOOLS = ("void", "schema-org", "sssom", "pykeen", "word2vec", "graphml", "n
 FORMATS = (*_RDF, *_FOR_TOOLS, "web-annotation")
 
 
-@click.command()
+@click.command(cls=GraphCommand)
 @click.argument("query", required=False, metavar="[NAME|FILE|TEXT]")
-@click.option(
-    "--param", "parameters", multiple=True, metavar="NAME=VALUE", callback=pairs, help="The value of $NAME. May repeat."
-)
+@parameters_option
 @click.option("--show", is_flag=True, help="Print the query as plain SPARQL, and do not run it.")
 @format_option("table", "csv", "tsv", "json", "jsonl", "xml", *_RDF)
-@pass_graph
 def query(graph: CookGraph, query: str | None, parameters: dict[str, str], show: bool, form: str) -> None:
     """Run a query of the library, or your own SPARQL. With no argument, list the library.
 
@@ -46,8 +52,8 @@ def query(graph: CookGraph, query: str | None, parameters: dict[str, str], show:
         say_table(("name", "parameters", "what it answers"), listed)
         return
     if query == "-" or os.path.isfile(query):  # noqa: PTH113 - Path raises on a query that is too long for a file name
-        with click.open_file(query, encoding="utf-8-sig", errors="replace") as file:
-            query = str(file.read())
+        with click.open_file(query, "rb") as file:
+            query = decode(file.read())
     if show:
         say(graph.sparql(query, parameters).rstrip())
         return
@@ -69,20 +75,14 @@ def query(graph: CookGraph, query: str | None, parameters: dict[str, str], show:
     if answer.rows is None and SLOW_NEGATION not in hints and time.monotonic() - started < _RECOUNT_SECONDS:
         # Oxigraph has written the rows itself, uncounted. A small answer may be empty or cut short, so count again.
         hints = graph.query_hints(query, parameters, rows=sum(1 for _ in graph.query(query, parameters)))
-    for hint in hints:
-        if hint != SLOW_NEGATION:  # That was said before the query ran.
-            tell(hint)
+    tell(*(hint for hint in hints if hint != SLOW_NEGATION))  # That was said before the query ran.
 
 
-@click.command()
+@click.command(cls=ReportingCommand)
 @click.argument("table", type=click.Path(readable=False))
 @click.option("--source", metavar="NAME", help="A name for it. All that was loaded under that name is replaced.")
-@click.option(
-    "--food-column", metavar="HEADER", help="The column of food names. [default: the one that names the most]"
-)
-@format_option()
-@pass_graph
-def join(graph: CookGraph, table: str, source: str | None, food_column: str | None, form: str) -> None:
+@click.option("--food-column", metavar="HEADER", help="The column of foods. [default: the one that names the most]")
+def join(graph: CookGraph, table: str, source: str | None, food_column: str | None) -> None:
     """Give foods the values in a table by food name, such as prices or footprints.
 
     TABLE is a CSV, TSV, .xlsx or .ods file with a header row. Joining it again replaces its values, and `remove
@@ -90,36 +90,22 @@ def join(graph: CookGraph, table: str, source: str | None, food_column: str | No
 
     Example: cookgraph join prices.csv --source prices
     """
-    joined = graph.join(table, source=source, food_column=food_column)
-    if form == "jsonl":
-        say_json(joined.to_json())
-    else:
-        say(f"Joined {counted(joined.foods, 'food')} as the source {joined.source}.\n")
-        kinds = (f"numbers {each.unit and f'({each.unit})'}" if each.is_numeric else "text" for each in joined.columns)
-        rows = ((each.header, each.term, kind) for each, kind in zip(joined.columns, kinds, strict=True))
-        say_table(("column", "property", "holds"), rows)
-        if joined.remarks:
-            say()
-            say_table(("place", "name", "status", "why"), map(astuple, joined.remarks))
-    exit_if_skipped(sum(each.status == "unmatched" for each in joined.remarks), joined.foods)
+    say_records([joined := graph.join(table, source=source, food_column=food_column)])
+    say(f"Joined {counted(joined.foods, 'food')} as the source {joined.source}.\n")
+    kinds = (f"numbers {each.unit and f'({each.unit})'}" if each.is_numeric else "text" for each in joined.columns)
+    rows = ((each.header, each.term, kind) for each, kind in zip(joined.columns, kinds, strict=True))
+    say_table(("column", "property", "holds"), rows)
+    if joined.remarks:
+        say()
+        say_table(("place", "name", "status", "why"), map(astuple, joined.remarks))
+    count_skipped(sum(each.status == "unmatched" for each in joined.remarks), joined.foods)
 
 
-@click.command()
-@click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(FORMATS),
-    help="The format. [default: by the name of the output file, or else turtle]",
-)
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    help="The file to write; for neo4j, a folder or a .zip file. [default: standard output]",
-)
+@click.command(cls=GraphCommand)
+@recipes_argument
+@click.option("--format", "form", type=click.Choice(FORMATS), help="[default: by the file's name, or else turtle]")
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="A file; for neo4j, a folder or a .zip file.")
 @overwrite_option
-@pass_graph
 def export(graph: CookGraph, recipes: tuple[str, ...], form: str | None, output: Path | None, overwrite: bool) -> None:
     """Write the whole store, or some recipes, for other tools. `vectors` writes a model's vectors.
 

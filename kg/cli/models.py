@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from kg.cli.options import CookGraph, format_option, pass_graph
-from kg.cli.output import counted, say, say_json, say_table
+from kg.cli.options import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.output import counted, say, say_records, say_table
 from kg.training.reports import TrainReport
 
 NAME_HELP = "Keep the model under this name, in the place of any that has it."
@@ -19,44 +19,25 @@ def models() -> None:
     """List, compare, choose and remove the models that `train` made, and import your own.
 
     The name `starter` stands for the model that comes with cookgraph.
-
-    Example: cookgraph models list
     """
 
 
-@models.command("list")
-@format_option()
-@pass_graph
-def list_models(graph: CookGraph, form: str) -> None:
-    """List the store's models, and mark the one in use.
-
-    Example: cookgraph models list
-    """
-    found = graph.models()
-    if form == "jsonl":
-        for each in found:
-            say_json(each.to_json())
-        return
-    rows = []
-    for each in found:
-        which = "selected" if each.query else "all"
-        rows.append((each.name, "yes" * each.in_use, f"{each.recipes:,}", which, each.created, each.id or "damaged"))
+@models.command("list", cls=ReportingCommand)
+def list_models(graph: CookGraph) -> None:
+    """List the store's models, and mark the one in use."""
+    say_records(found := graph.models())
+    rows = (
+        (m.name, "yes" * m.in_use, f"{m.recipes:,}", "selected" if m.query else "all", m.created, m.id or "damaged")
+        for m in found
+    )
     say_table(("name", "in use", "recipes", "which", "trained", "id"), rows)
 
 
-@models.command()
+@models.command(cls=ReportingCommand)
 @click.argument("name", required=False)
-@format_option()
-@pass_graph
-def show(graph: CookGraph, name: str | None, form: str) -> None:
-    """Show a model's selection, settings and scores. By default, those of the one in use.
-
-    Example: cookgraph models show starter
-    """
-    model = graph.model(name)
-    if form == "jsonl":
-        say_json(model.to_json())
-        return
+def show(graph: CookGraph, name: str | None) -> None:
+    """Show a model's selection, settings and scores. By default, those of the one in use."""
+    say_records([model := graph.model(name)])
     sizes = f"{counted(model.recipes, 'recipe')} and {counted(model.feedback, 'judged swap')}"
     say(f"{model.name} ({model.id}{', in use' * model.in_use}): trained on {sizes}.")
     if model.outdated:
@@ -66,77 +47,60 @@ def show(graph: CookGraph, name: str | None, form: str) -> None:
     if model.query:
         say(f"\nSelected by:\n{model.query.strip()}")
     for key, part in model.parts.items():
-        say(f"\n{key}: {outcome(part)}")
+        say(f"\n{key}: {_outcome(part)}")
         for field in ("settings", "data", "scores"):
             if part[field]:
-                say(f"  {field}: {figures(part[field])}")
+                say(f"  {field}: {_figures(part[field])}")
 
 
-@models.command()
+@models.command(cls=ReportingCommand)
 @click.argument("names", nargs=-1, required=True)
-@format_option()
-@pass_graph
-def compare(graph: CookGraph, names: tuple[str, ...], form: str) -> None:
+def compare(graph: CookGraph, names: tuple[str, ...]) -> None:
     """Set the scores of models side by side, with the settings in which they differ.
 
     Example: cookgraph models compare starter default
     """
     rows = graph.compare_models(*names)
-    if form == "jsonl":
-        for key, values in rows.items():
-            say_json({"key": key, "values": dict(zip(names, values, strict=True))})
-        return
+    say_records({"key": key, "values": dict(zip(names, values, strict=True))} for key, values in rows.items())
     say_table(("", *names), ((key, *(_figure(value)[:50] for value in values)) for key, values in rows.items()))
     if rows.keys() & {"query", "recipes"}:
         say("\nThese models were validated on different recipes, so their scores cannot be compared.")
 
 
-@models.command()
+@models.command(cls=GraphCommand)
 @click.argument("name")
-@pass_graph
 def use(graph: CookGraph, name: str) -> None:
-    """Make a model the one that answers.
-
-    Example: cookgraph models use starter
-    """
+    """Make a model the one that answers."""
     say(f"Now using {name} ({graph.use_model(name).id}).")
 
 
-@models.command()
+@models.command(cls=GraphCommand)
 @click.argument("name")
-@pass_graph
 def remove(graph: CookGraph, name: str) -> None:
-    """Delete a model. If it was in use, the starter model takes over.
-
-    Example: cookgraph models remove default
-    """
+    """Delete a model. If it was in use, the starter model takes over."""
     was_in_use = any(each.name == name and each.in_use for each in graph.models())
     graph.remove_model(name)
     say(f"Removed {name}." + " The starter model is now in use." * was_in_use)
 
 
-@models.command("import")
+@models.command("import", cls=ReportingCommand)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--name", required=True, help=NAME_HELP)
 @use_option
-@format_option()
-@pass_graph
-def import_model(graph: CookGraph, folder: Path, name: str, use: bool, form: str) -> None:
+def import_model(graph: CookGraph, folder: Path, name: str, use: bool) -> None:
     """Keep a model that you trained with PyKEEN. FOLDER is what its result's `save_to_directory` wrote.
 
     Example: cookgraph models import results/ --name transe
     """
-    say_report(graph.add_model(folder, name=name, use=use), form)
+    say_report(graph.add_model(folder, name=name, use=use))
 
 
-def say_report(report: TrainReport, form: str) -> None:
+def say_report(report: TrainReport) -> None:
     """Print what a new model was trained on, its scores, and the answers that it changes."""
-    if form == "jsonl":
-        say_json(report.to_json())
-        return
+    say_records([report])
     sizes = f"{counted(report.recipes, 'recipe')} and {counted(report.feedback, 'judged swap')}"
     say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
-    parts = ((key, outcome(part), figures(part["scores"])) for key, part in report.parts.items())
+    parts = ((key, _outcome(part), _figures(part["scores"])) for key, part in report.parts.items())
     say_table(("part", "result", "scores"), parts)
     for note in report.notes:
         say(note)
@@ -149,7 +113,7 @@ def say_report(report: TrainReport, form: str) -> None:
         say_table(("recipe", "line", "before", "now"), rows)
 
 
-def figures(values: Mapping[str, Any]) -> str:
+def _figures(values: Mapping[str, Any]) -> str:
     """Put named values on one line."""
     return ", ".join(f"{name} {_figure(value)}" for name, value in values.items())
 
@@ -162,10 +126,10 @@ def _figure(value: object) -> str:
     return f"{value:,}" if type(value) is int else " ".join(str(value).split())
 
 
-def outcome(part: Mapping[str, Any]) -> str:
+def _outcome(part: Mapping[str, Any]) -> str:
     """Say in plain words what training did for one part."""
     if not part["scores"]:
-        return f"{part['data'].get('swaps', 0):,} swaps counted" if "swaps" in part["data"] else "not trained"
+        return f"{counted(part['data']['swaps'], 'swap')} counted" if "swaps" in part["data"] else "not trained"
     if "best_epoch" not in part:
         return "trained"
     return f"kept epoch {part['best_epoch']} of {part['epochs']}" if part["best_epoch"] else "no epoch beat the start"

@@ -1,16 +1,12 @@
 """The `nutrition` command."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, format_option, pass_graph
-from kg.cli.output import exit_if_skipped, say, say_json, say_table, tell
-from kg.core.recipe import Skipped
-
-if TYPE_CHECKING:
-    from kg.flow.nutrition import Nutrition
+import kg
+from kg.cli.options import CookGraph, ReportingCommand, required_recipes
+from kg.cli.output import say, say_records, say_table, without_skipped
 
 _CREDIT = "These are estimates from USDA Standard Reference 28, through model-labelled links."
 _LEAST_GRAMS_NOTED = 10
@@ -27,40 +23,26 @@ _ROWS = {
 """Each nutrient's label, its unit, and the property under which a source publishes it."""
 
 
-@click.command()
-@click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
+@click.command(cls=ReportingCommand)
+@required_recipes
 @click.option("--servings", type=float, metavar="N", help="Divide the dish into N servings instead of its own number.")
 @click.option("--lines", "by_line", is_flag=True, help="Show each ingredient's grams, energy and USDA record.")
-@format_option()
-@pass_graph
-def nutrition(graph: CookGraph, recipes: tuple[str, ...], servings: float | None, by_line: bool, form: str) -> None:
+def nutrition(graph: CookGraph, recipes: tuple[str, ...], servings: float | None, by_line: bool) -> None:
     """Estimate the nutrients of recipes, for the whole dish and for a serving.
 
     What the flow throws away is left out: a brine, a discarded marinade, cooking water, bones, most frying oil.
-    A linked recipe counts by its share.
-    RECIPE is a stored recipe's id or title, a file or a folder.
 
     Example: cookgraph nutrition "Fish and Chips" --lines
     """
-    done = skipped = 0
-    for item in graph.nutrition_all(*recipes, servings=servings):
-        if isinstance(item, Skipped):
-            tell(f"Skipped {item}")
-            skipped += 1
-            continue
-        done += 1
-        if form == "jsonl":
-            say_json(item.to_json())
-        else:
-            _describe(item, by_line)
-    if not done and not skipped:
-        raise click.ClickException("There is no recipe in what was named.")
-    if done and form == "text":
+    results, result = graph.nutrition_all(*recipes, servings=servings), None
+    for result in without_skipped(results, "There is no recipe in what was named."):
+        say_records([result])
+        _describe(result, by_line)
+    if result:
         say(_CREDIT)
-    exit_if_skipped(skipped, done)
 
 
-def _describe(result: "Nutrition", by_line: bool) -> None:
+def _describe(result: "kg.Nutrition", by_line: bool) -> None:
     serves = f"serves {result.servings:g}" if result.servings else "servings not stated; give --servings"
     if result.servings_estimated:
         serves = f"serves about {result.servings:g}, by its weight; give --servings if you know"
@@ -86,7 +68,7 @@ def _say_list(heading: str, lines: Sequence[str]) -> None:
         say("\n".join((f"{heading}:", *dict.fromkeys(f"  {' '.join(line.split())}" for line in lines), "")))
 
 
-def _show_figures(result: "Nutrition") -> None:
+def _show_figures(result: "kg.Nutrition") -> None:
     serving, published = result.per_serving, result.published
     header = ["", "whole dish", "a serving" if serving else "", "published" if published else ""]
     rows = (

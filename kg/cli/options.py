@@ -1,8 +1,8 @@
-"""Options and arguments that several commands share."""
+"""The kind of command that opens a store, and the options and arguments that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 else:
     CookGraph = object  # Commands need only the name. The class would import every part of the API.
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def open_graph(store: str | None, base: str | None) -> CookGraph:
@@ -21,53 +21,73 @@ def open_graph(store: str | None, base: str | None) -> CookGraph:
     return cast(CookGraph, OnDemand(store, base=base))
 
 
-def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the open `CookGraph` as its first argument."""
+class GraphCommand(click.Command):
+    """A command whose function gets the open `CookGraph` first, and may set the exit status as it goes."""
 
-    @wraps(command)
-    def with_graph(**arguments: Any) -> None:
-        given = click.get_current_context().find_root().params
+    def invoke(self, ctx: click.Context) -> None:
+        given = ctx.find_root().params
         with open_graph(given["store"], given["base"]) as graph:
-            command(graph, **arguments)
-
-    return with_graph
-
-
-def format_option(*formats: str) -> Callable[[Command], Command]:
-    """`--format`, passed as `form`. The first is the default; with none, the choice is text or jsonl."""
-    choice, text = click.Choice(formats or ("text", "jsonl")), "The form of the output."
-    return click.option("--format", "form", type=choice, default=choice.choices[0], show_default=True, help=text)
+            ctx.invoke(cast(Callable[..., None], self.callback), graph, **ctx.params)
+        if status := ctx.meta.get("status"):
+            ctx.exit(status)
 
 
-overwrite_option = click.option(
-    "--overwrite", is_flag=True, help="Replace the file even if it is not an earlier output of the same kind."
-)
+class ReportingCommand(GraphCommand):
+    """One whose results also come as JSON Lines. It has `--format`, which `kg.cli.output` obeys."""
+
+    def __init__(self, params: list[click.Parameter], **settings: Any) -> None:
+        form = click.Option(["--format"], type=click.Choice(("text", "jsonl")), help=_FORMAT)
+        super().__init__(params=[*params, form], **settings)
+
+    def invoke(self, ctx: click.Context) -> None:
+        ctx.meta["format"] = ctx.params.pop("format")
+        super().invoke(ctx)
 
 
-def avoid_option(purpose: str) -> Callable[[Command], Command]:
-    """`--avoid`, with the first sentence of its help."""
-    text = f"{purpose} It adds to the household's list; `none` starts from nothing. May repeat."
-    return click.option("--avoid", multiple=True, metavar="NAME", help=text)
+def together(*decorators: Decorator) -> Decorator:
+    """Make one decorator of several arguments and options."""
+    return lambda function: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), function)
 
 
-def pairs(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    """The callback for an option that repeats as NAME=VALUE."""
+def format_option(*formats: str) -> Decorator:
+    """`--format`, passed as `form`. The first is the default."""
+    return click.option("--format", "form", type=click.Choice(formats), default=formats[0], help=_FORMAT)
+
+
+def repeated(*names: str, help: str, metavar: str = "NAME", **settings: Any) -> Decorator:
+    """An option that may be given several times."""
+    return click.option(*names, multiple=True, metavar=metavar, help=f"{help} May repeat.", **settings)
+
+
+def _pairs(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     for value in values:
         if "=" not in value:
             raise click.BadParameter(f"{value!r} is not of the form {parameter.metavar}.")
     return dict(value.split("=", 1) for value in values)
 
 
-def bound_options(command: Command) -> Command:
-    """`--at-most` and `--at-least`, each passed as a mapping from nutrients to numbers."""
+def _bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    try:
+        return {name: float(text) for name, text in _pairs(ctx, parameter, values).items()}
+    except ValueError:
+        raise click.BadParameter("Give a nutrient and a number, as in kcal=500.") from None
 
-    def bounds(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
-        try:
-            return {name: float(text) for name, text in pairs(ctx, parameter, values).items()}
-        except ValueError:
-            raise click.BadParameter("Give a nutrient and a number, as in kcal=500.") from None
 
-    for name, example in (("--at-least", "protein_g=20"), ("--at-most", "sodium_mg=600")):
-        text = f"For a serving: {example}. May repeat."
-        command = click.option(name, multiple=True, metavar="NUTRIENT=N", callback=bounds, help=text)(command)
-    return command
+_FORMAT = "The first is the default."
+pairs_option = partial(repeated, callback=_pairs)
+count_option = partial(click.option, type=click.IntRange(1), metavar="N")
+recipes_argument = click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
+required_recipes = click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
+avoid_option = repeated("--avoid", help="An allergen, diet, food or class, added to the saved list; or `none`.")
+bound_options = together(
+    repeated("--at-most", metavar="NUTRIENT=N", callback=_bounds, help="For a serving: sodium_mg=600."),
+    repeated("--at-least", metavar="NUTRIENT=N", callback=_bounds, help="For a serving: protein_g=20."),
+)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace a file that is no earlier such output.")
+output_options = together(
+    click.option("--output", "-o", type=click.Path(dir_okay=False), help="A file to write instead of printing."),
+    overwrite_option,
+)
+parameters_option = pairs_option("--param", "parameters", metavar="NAME=VALUE", help="The value of the query's $NAME.")
+seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="The random seed.")
+workers_option = count_option("--workers", help="How many processes work. [default: one for each core]")

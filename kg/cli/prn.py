@@ -1,6 +1,6 @@
 """`prn`: Procedural Reasoning Networks."""
 
-from collections.abc import Iterable, Sequence
+import json
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -8,33 +8,27 @@ from typing import Any
 import click
 
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES, TASKS
-from kg.cli.options import Command, CookGraph, format_option, overwrite_option, pass_graph
-from kg.cli.output import counted, minding_skipped, progress_bar, say, say_json, say_table, tell
-from kg.core.results import as_json
+from kg.cli.options import (
+    CookGraph,
+    GraphCommand,
+    ReportingCommand,
+    count_option,
+    overwrite_option,
+    recipes_argument,
+    seed_option,
+    together,
+)
+from kg.cli.output import counted, is_jsonl, say, say_records, say_table, tell, with_progress
 
+_ITEMS = "What a question shows of a step. [default: the model's; else photos, where there are some]"
 model_option = click.option("--model", metavar="FILE", help="The model's file. [default: in the store's folder]")
-recipes_argument = click.argument("recipes", nargs=-1, metavar="[RECIPE]...")
 picture_option = partial(click.option, "--output", "picture", metavar="FILE", help="A .png, .svg or .pdf to write.")
-
-
-def question_options(command: Command) -> Command:
-    """What says where the questions come from."""
-    sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-    items = click.option(
-        "--items",
-        type=click.Choice(["photos", "titles", "flows"]),
-        help="What a question shows of a step. [default: the model's; else photos, where there are some]",
-    )
-    images = click.option("--images", metavar="DIR", help="Where RecipeQA's photos are, if not beside its files.")
-    return sources(model_option(items(images(command))))
-
-
-def _show(form: str, results: Iterable[object], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    if form == "text":
-        say_table(header, rows)
-    else:
-        for result in results:
-            say_json(as_json(result))
+question_options = together(
+    click.argument("sources", nargs=-1, metavar="[SOURCE]..."),
+    model_option,
+    click.option("--items", type=click.Choice(["photos", "titles", "flows"]), help=_ITEMS),
+    click.option("--images", metavar="DIR", help="Where RecipeQA's photos are, if not beside its files."),
+)
 
 
 @click.group()
@@ -46,37 +40,25 @@ def prn() -> None:
     """
 
 
-@prn.command()
+@prn.command(cls=ReportingCommand)
 @question_options
 @click.option("--task", "tasks", multiple=True, type=click.Choice(TASKS), help="May repeat. [default: all, in turn]")
 @click.option("--kind", type=click.Choice(KINDS), default="prn", show_default=True, help="PRN, or a baseline.")
 @click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True, help="The configuration.")
-@click.option(
-    "--objective",
-    type=click.Choice(OBJECTIVES),
-    default="both",
-    show_default=True,
-    help="The questions alone, as in the paper; the ingredients' states, read from the flows; or both.",
-)
+@click.option("--objective", type=click.Choice(OBJECTIVES), default="both", help="Questions, states or (default) both.")
 @click.option("--glove", metavar="FILE", help="Word vectors in GloVe's text form. [default: the starter's]")
 @click.option("--from-scratch", is_flag=True, help="Do not go on from the starter.")
-@click.option("--epochs", type=click.IntRange(min=1), help="The most epochs. Training stops earlier if it stalls.")
+@count_option("--epochs", help="The most epochs. Training stops earlier if it stalls.")
 @click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Stop after training for this long.")
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, help="For the split and weights.")
+@seed_option
 @click.option("--device", default="auto", show_default=True, help="A torch device, such as cpu or cuda.")
-@format_option()
-@pass_graph
-@minding_skipped()
-def train(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
+def train(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None:
     """Train a network to follow each ingredient's state, and to answer cloze, coherence and ordering questions.
 
     Example: cookgraph prn train ~/recipeqa --task cloze --size paper
     """
-    with progress_bar() as progress:
-        report = graph.prn_train(*sources, progress=progress, **options)
-    if form == "jsonl":
-        say_json({**asdict(report), "model": str(report.model)})
-        return
+    report = with_progress(graph.prn_train, *sources, **options)
+    say_records([report])
     say(f"Trained {report.kind} for {', '.join(report.tasks)} on {counted(report.training_recipes, 'recipe')}.")
     say(f"Epoch {report.best_epoch} of {report.epochs} was best: {report.validation_accuracy:.1%} on validation.")
     if report.state_accuracy is not None:
@@ -86,69 +68,59 @@ def train(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any)
         say(f"{counted(report.test_recipes, 'recipe')} were held back for `cookgraph prn evaluate`.")
 
 
-@prn.command()
+@prn.command(cls=ReportingCommand)
 @question_options
 @click.option("--siglip", is_flag=True, help="Add SigLIP, which matches photos to steps with no training.")
-@format_option()
-@pass_graph
-@minding_skipped()
-def evaluate(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
+def evaluate(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None:
     """Measure the model beside Hasty Student, on recipes that it has not seen.
 
     Example: cookgraph prn evaluate ~/recipeqa/test.json
     """
-    with progress_bar() as progress:
-        scores = graph.prn_evaluate(*sources, progress=progress, **options)
+    scores = with_progress(graph.prn_evaluate, *sources, **options)
     rows = ((s.method, s.task, f"{s.accuracy:.1%}", f"{s.low:.1%} to {s.high:.1%}", s.questions) for s in scores)
-    _show(form, scores, ("method", "task", "accuracy", "95% interval", "questions"), rows)
+    say_records(scores)
+    say_table(("method", "task", "accuracy", "95% interval", "questions"), rows)
 
 
-@prn.command()
+@prn.command(cls=ReportingCommand)
 @question_options
 @click.option("--siglip", is_flag=True, help="Let SigLIP answer on photos, even if there is a trained model.")
-@format_option()
-@pass_graph
-@minding_skipped()
-def answer(graph: CookGraph, sources: tuple[str, ...], form: str, **options: Any) -> None:
+def answer(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None:
     """Answer questions. Without a trained model, SigLIP answers those that show photos.
 
     Example: cookgraph prn answer question.json --images photos/
     """
-    with progress_bar() as progress:
-        answers = graph.prn_answer(*sources, progress=progress, **options)
-    if form == "text":
+    answers = with_progress(graph.prn_answer, *sources, **options)
+    if answers and not is_jsonl():
         tell(f"Answered by {answers[0].method}. Choices are counted from 0.")
     rows = ((a.qid, a.recipe, a.task, a.choice, a.answer, " > ".join(a.chosen)) for a in answers)
-    _show(form, answers, ("question", "recipe", "task", "choice", "right", "chosen"), rows)
+    say_records(answers)
+    say_table(("question", "recipe", "task", "choice", "right", "chosen"), rows)
 
 
-@prn.command()
+@prn.command(cls=ReportingCommand)
 @click.argument("state")
 @recipes_argument
 @model_option
-@click.option("--top", type=click.IntRange(min=1), default=5, show_default=True, help="How many states.")
+@count_option("--top", default=5, show_default=True, help="How many states.")
 @picture_option(required=False)
 @overwrite_option
-@format_option()
-@pass_graph
-@minding_skipped()
-def nearest(graph: CookGraph, state: str, recipes: tuple[str, ...], form: str, **options: Any) -> None:
+def nearest(graph: CookGraph, state: str, recipes: tuple[str, ...], **options: Any) -> None:
     """List the learned states nearest to a state, or to a sum of states.
 
     Example: cookgraph prn nearest "chopped onion - onion + tomato"
     """
-    with progress_bar() as progress:
-        found = graph.prn_nearest(state, *recipes, progress=progress, **options)
+    found = with_progress(graph.prn_nearest, state, *recipes, **options)
     rows = ((n.state, f"{n.cosine:.4f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
-    _show(form, found, ("state", "cosine", "recipe", "step"), rows)
+    say_records(found)
+    say_table(("state", "cosine", "recipe", "step"), rows)
 
 
-@prn.command()
+@prn.command(cls=GraphCommand)
 @click.argument("recipe")
 @model_option
 @picture_option(required=True)
 @overwrite_option
-@pass_graph
 def attention(graph: CookGraph, recipe: str, picture: str, **options: Any) -> None:
     """Draw what each ingredient attends to at each step.
 
@@ -157,30 +129,26 @@ def attention(graph: CookGraph, recipe: str, picture: str, **options: Any) -> No
     graph.prn_attention(recipe, picture, **options)
 
 
-@prn.command("map")
+@prn.command("map", cls=GraphCommand)
 @recipes_argument
 @model_option
 @picture_option(required=True)
 @overwrite_option
-@pass_graph
-@minding_skipped()
 def map_states(graph: CookGraph, recipes: tuple[str, ...], picture: str, **options: Any) -> None:
     """Draw the learned states in two dimensions, by t-SNE.
 
     Example: cookgraph prn map --output states.png
     """
-    with progress_bar() as progress:
-        graph.prn_map(picture, *recipes, progress=progress, **options)
+    with_progress(graph.prn_map, picture, *recipes, **options)
 
 
-@prn.command()
+@prn.command(cls=GraphCommand)
 @recipes_argument
 @model_option
-@pass_graph
 def vectors(graph: CookGraph, recipes: tuple[str, ...], model: str | None) -> None:
     """Print the learned states of stored recipes as JSON Lines, keyed by the IRIs of ingredient and step.
 
     Example: cookgraph prn vectors > states.jsonl
     """
     for state in graph.prn_vectors(*recipes, model=model):
-        say_json({"ingredient": state.ingredient, "step": state.step, "vector": state.vector})
+        click.echo(json.dumps(asdict(state)))

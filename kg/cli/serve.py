@@ -8,42 +8,27 @@ from typing import Any
 
 import click
 
-from kg.cli.options import CookGraph, pass_graph
+from kg.cli.options import CookGraph, GraphCommand, count_option, repeated, together
 from kg.cli.output import say, tell
 from kg.core.errors import MissingExtraError
 from kg.web.options import MEGABYTES, SECONDS, WORKERS
 
 _TOKEN = "COOKGRAPH_SERVE_TOKEN"
-_query_timeout = click.option(
-    "--query-timeout",
-    default=SECONDS,
-    type=click.FloatRange(0, 86_400, min_open=True),
-    metavar="SECONDS",
-    help="The time at which a query is killed.",
-)
-_query_memory = click.option(
-    "--query-memory", default=MEGABYTES, type=click.IntRange(128), metavar="MB", help="The memory at which it is."
+_SECONDS, _MEGABYTES = click.FloatRange(0, 86_400, min_open=True), click.IntRange(128)
+_query_limits = together(
+    click.option("--query-timeout", default=SECONDS, type=_SECONDS, metavar="SECONDS", help="A query's longest time."),
+    click.option("--query-memory", default=MEGABYTES, type=_MEGABYTES, metavar="MB", help="The most that it may take."),
 )
 
 
-@click.command(context_settings={"show_default": True})
+@click.command(context_settings={"show_default": True}, cls=GraphCommand)
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="The address to listen on.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), metavar="N", help="The port; 0 takes a free one.")
-@click.option(
-    "--writable",
-    is_flag=True,
-    help=f"Save corrections and feedback from whoever has the token: {_TOKEN}, or a new one.",
-)
-@click.option(
-    "--allow-host", "allow_hosts", multiple=True, metavar="NAME", help="Another name of this server. May repeat."
-)
-@click.option(
-    "--allow-origin", "allow_origins", multiple=True, metavar="URL", help="A site whose pages may call it. May repeat."
-)
-@_query_timeout
-@_query_memory
-@click.option("--workers", default=WORKERS, type=click.IntRange(1), metavar="N", help="Queries that may run at once.")
-@pass_graph
+@click.option("--writable", is_flag=True, help=f"Let a token write: {_TOKEN}, or a new one.")
+@repeated("--allow-host", "allow_hosts", help="Another name of this server.")
+@repeated("--allow-origin", "allow_origins", metavar="URL", help="A site whose pages may call it.")
+@_query_limits
+@count_option("--workers", default=WORKERS, help="Queries that may run at once.")
 def serve(graph: CookGraph, host: str, port: int, writable: bool, allow_hosts: tuple[str, ...], **rest: Any) -> None:
     """Serve the web page, a SPARQL endpoint at /sparql, and a JSON API.
 
@@ -70,11 +55,9 @@ def serve(graph: CookGraph, host: str, port: int, writable: bool, allow_hosts: t
         run(app, listener)
 
 
-@click.command(context_settings={"show_default": True})
+@click.command(context_settings={"show_default": True}, cls=GraphCommand)
 @click.option("--writable", is_flag=True, help="Let the assistant correct flows, and store flows of its own.")
-@_query_timeout
-@_query_memory
-@pass_graph
+@_query_limits
 def mcp(graph: CookGraph, **options: Any) -> None:
     """Let an assistant use the store, over the Model Context Protocol on standard input and output.
 

@@ -1,23 +1,19 @@
 """`status`, `backup` and `restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from kg.cli.options import CookGraph, format_option, overwrite_option, pass_graph
-from kg.cli.output import counted, progress_bar, say, say_json, tell
-
-if TYPE_CHECKING:
-    from kg.api.upkeep import Status
+import kg
+from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, overwrite_option
+from kg.cli.output import counted, say, say_records, set_status, tell, with_progress
 
 
-@click.command()
+@click.command(cls=ReportingCommand)
 @click.option("--triples", is_flag=True, help="Also count the triples in each named graph.")
 @click.option("--verify", is_flag=True, help="Check every flow against Definition 1, and the graph against the shapes.")
-@format_option()
-@pass_graph
-def status(graph: CookGraph, triples: bool, verify: bool, form: str) -> None:
+def status(graph: CookGraph, triples: bool, verify: bool) -> None:
     """Say what the store holds.
 
     Example: cookgraph status --verify
@@ -25,20 +21,16 @@ def status(graph: CookGraph, triples: bool, verify: bool, form: str) -> None:
     found = graph.status()
     more: dict[str, Any] = {"triples": graph.triple_counts()} if triples else {}
     if verify:
-        with progress_bar() as progress:
-            more["problems"] = graph.verify(progress)
-    if form == "jsonl":
-        say_json(found.to_json() | more)
-    else:
-        for name, text in _lines(found, more).items():
-            say(f"{name:12}{text}")
-    for problem in more.get("problems", ()):
-        tell(problem)
-    if more.get("problems"):
-        click.get_current_context().exit(1)
+        more["problems"] = with_progress(graph.verify)
+    say_records([found.to_json() | more])
+    for name, text in _lines(found, more).items():
+        say(f"{name:13}{text}")
+    if problems := more.get("problems"):
+        tell(*problems)
+        set_status(1)
 
 
-def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
+def _lines(found: "kg.Status", more: dict[str, Any]) -> dict[str, str]:
     made = f"format {found.format}" if found.exists else "not made yet: `cookgraph ingest` makes it"
     lines = {
         "Store": f"{found.folder} ({made})",
@@ -56,7 +48,7 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
         lines["Gone"] = f"the files of {gone}: `ingest` them where they are now, or `remove` them"
     if found.sources:
         listed = (f"{each.name} ({counted(each.statements, 'statement')})" for each in found.sources)
-        lines["Sources"] = f"\n{'':12}".join(listed)
+        lines["Sources"] = f"\n{'':13}".join(listed)
     if counts := more.get("triples"):
         lines["Triples"] = f"{sum(counts.values()):,} ({', '.join(f'{name} {n:,}' for name, n in counts.items())})"
     if "problems" in more:
@@ -64,24 +56,21 @@ def _lines(found: "Status", more: dict[str, Any]) -> dict[str, str]:
     return lines
 
 
-@click.command()
+@click.command(cls=GraphCommand)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @overwrite_option
-@pass_graph
 def backup(graph: CookGraph, file: Path, overwrite: bool) -> None:
     """Write the graph, the settings and the model to one portable file.
 
     Example: cookgraph backup kitchen.zip
     """
-    with progress_bar() as progress:
-        graph.backup(file, progress, overwrite=overwrite)
+    with_progress(graph.backup, file, overwrite=overwrite)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
 
 
-@click.command()
+@click.command(cls=GraphCommand)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace all that the store holds now.")
-@pass_graph
 def restore(graph: CookGraph, file: Path, overwrite: bool) -> None:
     """Make a store from a backup.
 
@@ -89,6 +78,5 @@ def restore(graph: CookGraph, file: Path, overwrite: bool) -> None:
 
     Example: cookgraph --store new-kitchen restore kitchen.zip
     """
-    with progress_bar() as progress:
-        recipes = graph.restore(file, overwrite=overwrite, progress=progress)
+    recipes = with_progress(graph.restore, file, overwrite=overwrite)
     say(f"Restored {counted(recipes, 'recipe')}.")

@@ -17,24 +17,10 @@ from kg.core.version import __version__
 from kg.diets.verdicts import REMINDER
 from kg.web.graph import CookGraph
 
-_READING = {
-    "search": "get /api/recipes",
-    "flow": "post /api/parse",
-    "check": "post /api/check",
-    "substitute": "post /api/substitute",
-    "adapt": "post /api/adapt",
-    "plan": "post /api/plan",
-    "nutrition": "post /api/nutrition",
-    "similar": "post /api/similar",
-    "queries": "get /api/queries",
-    "sparql": "post /api/queries",
-    "corrections": "get /api/corrections",
-}
-_WRITING = {
-    "correct": "post /api/corrections",
-    "undo_correction": "delete /api/corrections/{id}",
-    "supply_flow": "post /api/flows",
-}
+_RENAMED = {"recipes": "search", "parse": "flow", "prepare_query": "sparql"}
+_READING = (*_RENAMED, "check", "substitute", "adapt", "plan", "nutrition", "similar", "queries", "corrections")
+_WRITING = ("correct", "undo_correction", "supply_flow")
+"""The routes that are tools, by their names in the OpenAPI document."""
 _SPARQL = "Run a SPARQL query that only reads, and get CSV or Turtle. `queries` lists ready-made ones to learn from."
 _LONGEST_ANSWER = 200_000
 """Characters of a query's answer. More would crowd everything else out of an assistant's context."""
@@ -53,7 +39,7 @@ async def serve(graph: CookGraph, *, writable: bool, query_timeout: float, query
         httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers, trust_env=False) as client,
         stdio_server() as (incoming, outgoing),
     ):
-        tools = _Tools(app, client, _READING | (_WRITING if writable else {}))
+        tools = _Tools(app, client, (*_READING, *_WRITING) if writable else _READING)
         server = Server(
             "cookgraph",
             version=__version__,
@@ -67,9 +53,11 @@ async def serve(graph: CookGraph, *, writable: bool, query_timeout: float, query
 class _Tools:
     """Describes routes as tools, and calls them."""
 
-    def __init__(self, app: FastAPI, client: httpx.AsyncClient, routes: dict[str, str]) -> None:
-        self._client, self._routes = client, routes
-        self._tools = {name: _tool(name, route, app.openapi()) for name, route in routes.items()}
+    def __init__(self, app: FastAPI, client: httpx.AsyncClient, names: tuple[str, ...]) -> None:
+        paths = app.openapi()["paths"]
+        routes = {each["operationId"]: (method, path) for path in paths for method, each in paths[path].items()}
+        self._client, self._routes = client, {_RENAMED.get(name, name): routes[name] for name in names}
+        self._tools = {name: _tool(name, *route, app.openapi()) for name, route in self._routes.items()}
         self._tools["sparql"].description = _SPARQL
 
     async def list(self, context: object, params: object) -> types.ListToolsResult:
@@ -87,7 +75,7 @@ class _Tools:
         return types.CallToolResult(content=[types.TextContent(text=text) for text in answer])
 
     async def _route(self, name: str, arguments: dict[str, Any]) -> tuple[str]:
-        method, path = self._routes[name].split()
+        method, path = self._routes[name]
         given = {key: value for key, value in arguments.items() if value is not None}
         path = path.format(id=quote(str(given.get("id")), safe=""))
         response = await self._request(method, path, **{"json" if method == "post" else "params": given})
@@ -114,8 +102,7 @@ class _Tools:
         return response
 
 
-def _tool(name: str, route: str, openapi: dict[str, Any]) -> types.Tool:
-    method, path = route.split()
+def _tool(name: str, method: str, path: str, openapi: dict[str, Any]) -> types.Tool:
     operation = openapi["paths"][path][method]
     if body := operation.get("requestBody"):
         schema = _inlined(body["content"]["application/json"]["schema"], openapi["components"]["schemas"])

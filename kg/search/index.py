@@ -107,6 +107,12 @@ class SearchIndex:
         """For the recipes that state no servings, so that a serving's figures rest on an estimate."""
         return {last_part(iri): value for iri, value in self._values(CG.servesEstimated).items()}
 
+    @_compiled
+    def evidence(self) -> dict[str, str]:
+        """What each recipe's verdicts rest on, as `cg:foodEvidence` has it."""
+        stated = property_values(self.workspace, graphs.VERDICTS, CG.foodEvidence)
+        return {last_part(iri): marks for iri, marks in stated.items()}
+
     def kinds_of(self, food: NamedNode) -> list[str]:
         """Return the foods in use that are this one or a kind of it, by the lexicon or through FoodOn."""
         return [iri for (iri,) in self.workspace.select("search-kinds", food=food)]

@@ -4,14 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from kg.core.batches import batched
 from kg.core.errors import InputError, NotFoundError
 from kg.core.progress import silent
-from kg.diets.avoid import Avoid, DietNames
+from kg.diets.avoid import Avoid, DietNames, resolve
 from kg.diets.rdf import evidence_verdict
 from kg.diets.verdicts import Level
 from kg.linked import terms
@@ -19,8 +17,7 @@ from kg.search.index import SearchIndex
 from kg.search.matching import match_words, with_action, with_foods
 from kg.search.phrasing import PHRASES, Phrasing
 from kg.search.request import Bound, SearchHit, SearchResults
-from kg.store.iris import last_part
-from kg.vocabulary import ACTION, CG, DIET, FOOD
+from kg.vocabulary import ACTION, DIET, FOOD
 from kg.workspace.household import asked_or_saved
 from kg.workspace.source_files import SourceFiles
 
@@ -57,15 +54,15 @@ class SearchRun:
         for number in (limit or 0, offset, *(bound.amount for bound in self._bounds)):
             if not 0 <= number < math.inf:
                 raise InputError(f"A search's bounds must be numbers of 0 or more, not {number}.")
-        names = [*asked, *self._phrasing.avoid]
-        avoid = asked_or_saved(self._index.workspace, names) if names or worst or have else Avoid()
+        avoid = asked_or_saved(self._index.workspace, [*asked, *self._phrasing.avoid])
         found = self._filtered(self._ranked())
-        allowed = _LEVELS[: _LEVELS.index(worst or ("clear" if asked else "unknown")) + 1]
+        usual = "clear" if asked else "unknown" if self._phrasing.avoid or have else "conflict"
+        allowed = _LEVELS[: _LEVELS.index(worst or usual) + 1]
         verdicts = _Suitability(self._index, avoid, allowed, found, self._changed() if avoid else set())
         likely, lacks = verdicts.allowed(found), {}
         if self._is_approximate:
             found = likely = list(islice(verdicts.surely_allowed(likely), _NEAREST))
-        elif avoid and not worst:  # Among equal matches, what is clear comes first.
+        elif avoid and not worst and usual == "unknown":  # Among equal matches, what is clear comes first.
             likely.sort(key=lambda recipe: (self._distance(recipe), verdicts.level(recipe) != "clear"))
         if have:
             from kg.search.stock import Stock  # It loads the swap rules.
@@ -163,18 +160,19 @@ class _Suitability:
     def __init__(
         self, index: SearchIndex, avoid: Avoid, levels: Container[str], found: list[str], changed: set[str]
     ) -> None:
-        self._workspace, self._of_food = index.workspace, cache(lambda f: index.diets.food_verdict(f, avoid).verdict)
-        self._levels, self._conflicting, self._doubtful = levels, set[str](), changed
-        keys = [index.workspace.lexicon.view(DietNames).key_of(name) for name in avoid.names]
-        for key in filter(None, keys):
+        self._index, self._levels, self._conflicting, self._doubtful = index, levels, set[str](), changed
+        knowledge, key_of = index.workspace.knowledge, index.workspace.lexicon.view(DietNames).key_of
+        for key in filter(None, map(key_of, avoid.names)):
             self._conflicting |= index.with_verdict("conflictSet", DIET[key])
             self._doubtful |= set(found) - index.with_verdict("clearSet", DIET[key])
+        self._others = resolve((name for name in avoid.names if not key_of(name)), knowledge)
+        self._of_marks: dict[str, Level] = {}
         self.unjudged: set[str] = set()
         """The recipes whose `level` may yet get worse."""
-        if not all(keys):
-            kinds = (iri for each in avoid.concerns if each.kind == "food" for iri in index.kinds_of(FOOD[each.key]))
-            sure = (iri for iri in kinds if self._of_food(index.food(iri)) == "conflict")
-            self._conflicting.update(*index.recipes_using(CG.food, sure).values())
+        if self._others:
+            kinds = (iri for c in self._others.concerns if c.kind == "food" for iri in index.kinds_of(FOOD[c.key]))
+            sure = {key for key in map(FOOD, kinds) if self._of_mark(key) == "conflict"}
+            self._conflicting.update(each for each in found if not sure.isdisjoint(self._marks(each)))
             self.unjudged = set(found) - self._conflicting
 
     def level(self, recipe: str) -> Level:
@@ -186,13 +184,24 @@ class _Suitability:
         return [recipe for recipe in recipes if self.level(recipe) in self._levels]
 
     def surely_allowed(self, recipes: list[str]) -> Iterator[str]:
-        """Yield those that are still allowed once they are judged, which is done a few at a time."""
-        workspace = self._workspace
-        for batch in batched(recipes, 50):
-            if asked := self.unjudged.intersection(batch):
-                rows = workspace.select("search-evidence", recipes=map(workspace.iri, asked))
-                levels = {last_part(iri): evidence_verdict(of, workspace.knowledge, self._of_food) for iri, of in rows}
-                self._conflicting.update(recipe for recipe in asked if levels.get(recipe) == "conflict")
-                self._doubtful.update(recipe for recipe in asked if levels.get(recipe) != "clear")
-                self.unjudged -= asked
-            yield from self.allowed(batch)
+        """Yield those that are still allowed once they are judged, which is done one at a time."""
+        for recipe in recipes:
+            if recipe in self.unjudged:
+                self.unjudged.remove(recipe)
+                # One food can rule a recipe out, so those come first that cost least: the judged, then the lexicon's.
+                for mark in sorted(self._marks(recipe), key=lambda mark: (mark not in self._of_marks, "=" in mark)):
+                    if (level := self._of_mark(mark)) != "clear":
+                        (self._conflicting if level == "conflict" else self._doubtful).add(recipe)
+                        if level not in self._levels:
+                            break
+            if self.level(recipe) in self._levels:
+                yield recipe
+
+    def _marks(self, recipe: str) -> list[str]:
+        return self._index.evidence.get(recipe, "?").split("|")
+
+    def _of_mark(self, mark: str) -> Level:
+        if mark not in self._of_marks:
+            knowledge, judge = self._index.workspace.knowledge, self._index.diets.food_verdict
+            self._of_marks[mark] = evidence_verdict(mark, knowledge, lambda food: judge(food, self._others).verdict)
+        return self._of_marks[mark]

@@ -40,7 +40,6 @@ async def avoid_names(backend: AppBackend, name: Name) -> Response:
 async def recipes(backend: AppBackend, question: Annotated[SearchQuestion, Query()]) -> Response:
     """Search the stored recipes in plain words, by filters, or by what is in the kitchen. The closest come first."""
     options = question.model_dump()
-    options |= {"foods": options.pop("food"), "techniques": options.pop("technique")}
     try:
         for side in ("at_most", "at_least"):
             options[side] = {name: float(number) for name, number in (each.split("=") for each in options[side])}

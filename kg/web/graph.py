@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from kg.api import Api
+from kg.api.whole import Api
 from kg.vocabulary import DEFAULT_BASE
 from kg.web.options import MEGABYTES, SECONDS, WORKERS, Access, QueryLimits
 

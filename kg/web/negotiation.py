@@ -6,25 +6,12 @@ from mimeparse import MimeTypeParseException, best_match
 from pyoxigraph import QueryResultsFormat, RdfFormat
 
 HTML = "text/html"
-TABLES = {
-    "application/sparql-results+json": QueryResultsFormat.JSON,
-    "application/sparql-results+xml": QueryResultsFormat.XML,
-    "text/csv": QueryResultsFormat.CSV,
-    "text/tab-separated-values": QueryResultsFormat.TSV,
-    "application/json": QueryResultsFormat.JSON,
-    "application/xml": QueryResultsFormat.XML,
-}
-GRAPHS = {
-    "text/turtle": RdfFormat.TURTLE,
-    "application/n-triples": RdfFormat.N_TRIPLES,
-    "application/ld+json": RdfFormat.JSON_LD,
-    "application/rdf+xml": RdfFormat.RDF_XML,
-    "application/n-quads": RdfFormat.N_QUADS,
-    "application/trig": RdfFormat.TRIG,
-    "text/n3": RdfFormat.TURTLE,
-    "application/json": RdfFormat.JSON_LD,
-    "application/xml": RdfFormat.RDF_XML,
-}
+_TABLES = (QueryResultsFormat.JSON, QueryResultsFormat.XML, QueryResultsFormat.CSV, QueryResultsFormat.TSV)
+_GRAPHS = (RdfFormat.TURTLE, RdfFormat.N_TRIPLES, RdfFormat.JSON_LD, RdfFormat.RDF_XML, RdfFormat.N_QUADS)
+TABLES = {each.media_type.partition(";")[0]: each for each in _TABLES}
+TABLES |= {"application/json": QueryResultsFormat.JSON, "application/xml": QueryResultsFormat.XML}
+GRAPHS = {each.media_type: each for each in (*_GRAPHS, RdfFormat.TRIG)}
+GRAPHS |= {"text/n3": RdfFormat.TURTLE, "application/json": RdfFormat.JSON_LD, "application/xml": RdfFormat.RDF_XML}
 VARY = {"Vary": "Accept"}
 NONE_ACCEPTED = "The Accept header allows none of: "
 

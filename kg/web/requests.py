@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, model_validator
 
-from kg.api import Api
 from kg.api.served import ServedGraph
+from kg.api.whole import Api
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
@@ -41,12 +41,8 @@ class Question(BaseModel):
 class AboutRecipe(Question):
     """Names a recipe by `recipe` or by `text`."""
 
-    recipe: Name | _JsonRecipe | None = Field(
-        default=None, description="A stored recipe's id or title, or a whole recipe."
-    )
-    text: str | None = Field(
-        default=None, min_length=1, description="A recipe as text, in any format that `ingest` reads."
-    )
+    recipe: Name | _JsonRecipe | None = Field(None, description="A stored recipe's id or title, or a whole recipe.")
+    text: str | None = Field(None, min_length=1, description="A recipe as text, in any format that `ingest` reads.")
     corrections: list[dict[str, Any]] | None = Field(default=None, description=_CORRECTIONS)
 
     @model_validator(mode="after")
@@ -184,9 +180,9 @@ class SearchQuestion(Question):
     """The words and filters of a search."""
 
     words: str = Field(default="", max_length=500, description="Diets, times and nutrients among them are filters.")
-    food: _Names = Field(default=[], description="An ingredient, or any kind of it.")
+    foods: _Names = Field(default=[], alias="food", description="An ingredient, or any kind of it.")
     classes: _Names = Field(default=[], alias="class", description="A FoodOn class, by label or id.")
-    technique: _Names = Field(default=[], description="An action, or any kind of it.")
+    techniques: _Names = Field(default=[], alias="technique", description="An action, or any kind of it.")
     have: _Names = Field(default=[], description="A food in the kitchen. What lacks least comes first.")
     avoid: _Names = Field(default=[], description=_AVOID)
     worst: Level | None = Field(default=None, description="The worst verdict to list; with `avoid`, `clear`.")

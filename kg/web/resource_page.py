@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from pyoxigraph import NamedNode
 
-from kg.api import Api
+from kg.api.whole import Api
 from kg.core.errors import InputError, NotFoundError
 from kg.linked.resources import PAGE_SIZE
 from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHEMA, SKOS, UNIT, prefixed

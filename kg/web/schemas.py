@@ -20,14 +20,10 @@ def schema_of(source: type) -> type[BaseModel]:
 
 def schema(name: str, source: type | None = None, /, **hints: Any) -> type[BaseModel]:
     """Return the schema of a body with some keys, beside those of a dataclass's JSON."""
-    fields: dict[str, Any] = {}
+    fields, own = dict[str, Any](), get_type_hints(source) if source else {}
     for key, attribute in json_attributes(source).items() if source else ():
         derived = getattr(source, attribute, None)
-        hint = (
-            get_type_hints(derived.fget)["return"]
-            if isinstance(derived, property)
-            else get_type_hints(source)[attribute]
-        )
+        hint = get_type_hints(derived.fget)["return"] if isinstance(derived, property) else own[attribute]
         # Pydantic calls a field with a factory optional, and states no default for it.
         may_lack = attribute in getattr(source, "only_if_set", ())
         fields[key] = _json_type(hint), Field(default_factory=list) if may_lack else ...

@@ -49,7 +49,7 @@ async def forget_feedback(backend: AppBackend, id: Name) -> None:
 @router.post("/adaptations", response_model=schema_of(Adaptation))
 async def save_adaptation(backend: AppBackend, asked: AdaptQuestion, overwrite: bool = False) -> Response:
     """Adapt a stored recipe, and store the result. One with other swaps is replaced only with `overwrite`."""
-    return await backend.writer.json(lambda graph: asked.adaptation(graph, save=True, overwrite=overwrite).to_json())
+    return await backend.writer.json(lambda graph: asked.adaptation(graph, save=True, overwrite=overwrite))
 
 
 @router.post("/corrections", response_model=schema_of(SavedCorrection))

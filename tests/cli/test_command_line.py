@@ -72,6 +72,17 @@ def test_exit_statuses(store, tmp_path):
     assert [run(store, *words).exit_code for words in calls] == [0, 1, 2, 3]
 
 
+def test_a_query_file_may_be_in_utf_16(stocked, store, tmp_path):
+    (tmp_path / "query.rq").write_text('SELECT ("crème" AS ?word) {}', encoding="utf-16")
+    assert run(store, "query", tmp_path / "query.rq").stdout.split() == ["word", "crème"]
+
+
+def test_saving_substitutes_does_not_change_them(graph):
+    graph.ingest({"title": "Nut-free Porridge", "ingredients": ["1 cup milk", "1 cup oats"], "steps": ["Boil both."]})
+    shown, saved = (graph.substitute("Nut-free Porridge", "milk", avoid="milk", save=each) for each in (False, True))
+    assert saved.suggestions == shown.suggestions and "almond milk" not in [each.name for each in saved.suggestions]
+
+
 def test_no_traceback_without_debug(store, monkeypatch):
     monkeypatch.setattr(Upkeep, "status", lambda self: 1 / 0)
     assert "ZeroDivisionError" in run(store, "status").stderr

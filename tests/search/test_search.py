@@ -159,6 +159,8 @@ def test_verdicts_are_those_of_check(kitchen, avoid):
     clear = [title for title, verdict in checked.items() if verdict == "clear"]
     found = kitchen.search(avoid=avoid)
     assert ([hit.title for hit in found.recipes], found.unsuitable) == (clear, len(RECIPES) - len(clear))
+    possible = [(hit.title, hit.verdict) for hit in kitchen.search(avoid=avoid, worst="unknown").recipes]
+    assert possible == [each for each in checked.items() if each[1] != "conflict"]
     assert titles(kitchen, avoid=avoid, limit=1, offset=1) == clear[1:2]
 
 
@@ -183,6 +185,11 @@ def test_a_search_sees_each_write(graph):
     assert titles(graph, "leek") == ["Greens"]
     graph.avoid("leek")
     assert (titles(graph), titles(graph, worst="unknown")) == (["Greens"], [])
+
+
+def test_a_plain_search_gives_the_verdicts_of_the_households_list(stocked):
+    stocked.avoid("milk")
+    assert [hit.verdict for hit in stocked.search("toast").recipes] == ["conflict"]
 
 
 def test_the_compiled_index_serves_other_processes_until_the_next_write(stocked, store, monkeypatch):
