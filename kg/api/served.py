@@ -7,6 +7,7 @@ from pathlib import PurePath
 from kg.api.whole import Api
 from kg.core.flow import Flow
 from kg.core.recipe import SubRecipe
+from kg.readers.download import is_url
 from kg.workspace.sub_recipes import SubRecipeFinder
 
 
@@ -14,7 +15,7 @@ class ServedGraph(Api):
     """Takes the server's paths out of what is sent."""
 
     def without_paths(self, flow: Flow) -> Flow:
-        """Return a flow with no file. An adaptation's links, which are whole paths, go by titles instead."""
+        """Return a flow with no file or local photo. An adaptation's links, which are whole paths, go by titles."""
 
         def shown(link: SubRecipe) -> SubRecipe:
             if not os.path.isabs(link.target):  # noqa: PTH117 - it may be any text
@@ -24,9 +25,9 @@ class ServedGraph(Api):
             # It stays a path, so that it cannot lead to some other recipe of that name.
             return replace(link, target=f"./{PurePath(link.target).name}")
 
-        return replace(
-            flow, recipe=replace(flow.recipe, file=None, sub_recipes=tuple(map(shown, flow.recipe.sub_recipes)))
-        )
+        image, photos = flow.recipe.image, tuple(each for each in flow.recipe.step_images if is_url(each[1]))
+        recipe = replace(flow.recipe, file=None, image=image if is_url(image) else None, step_images=photos)
+        return replace(flow, recipe=replace(recipe, sub_recipes=tuple(map(shown, recipe.sub_recipes))))
 
     def without_location(self, message: str) -> str:
         """Return an error's message with `STORE` for the store's folder or URL."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kg.core.errors import InputError, NotFoundError
 from kg.core.progress import silent
 from kg.diets.avoid import Avoid, DietNames, resolve
-from kg.diets.rdf import evidence_verdict
+from kg.diets.rdf import evidence_clues
 from kg.diets.verdicts import Level
 from kg.linked import terms
 from kg.search.index import SearchIndex
@@ -202,6 +202,6 @@ class _Suitability:
 
     def _of_mark(self, mark: str) -> Level:
         if mark not in self._of_marks:
-            knowledge, judge = self._index.workspace.knowledge, self._index.diets.food_verdict
-            self._of_marks[mark] = evidence_verdict(mark, knowledge, lambda food: judge(food, self._others).verdict)
+            clues = evidence_clues(mark, self._index.workspace.knowledge)
+            self._of_marks[mark] = self._index.diets.verdict(clues, "", self._others).verdict
         return self._of_marks[mark]

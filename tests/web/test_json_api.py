@@ -72,8 +72,9 @@ def test_no_answer_tells_of_the_servers_folders(tmp_path):
     folder = tmp_path / "private"
     folder.mkdir()
     (folder / "green.md").write_text("# Pesto\n\n## Ingredients\n- 1 cup basil\n\n## Steps\n1. Blend the basil.\n")
+    (folder / "toast.jpg").touch()
     (folder / "toast.md").write_text(
-        "# Toast\n\n## Ingredients\n- 1 slice bread\n- 1 tbsp butter\n- 2 tbsp [sauce](green.md)\n"
+        "# Toast\n\n![](toast.jpg)\n\n## Ingredients\n- 1 slice bread\n- 1 tbsp butter\n- 2 tbsp [sauce](green.md)\n"
         "- 1 tbsp [pesto](lost.md)\n\n## Steps\n1. Spread the butter, sauce and pesto on the bread.\n"
     )
     with CookGraph(folder / "store") as graph:
