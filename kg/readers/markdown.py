@@ -3,19 +3,19 @@
 RecipeMD's reference library turns amounts into decimals, so the layout is read here and the lines stay as written.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
 
 from kg.core.errors import InputError
-from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import clues, details, facts, fields, front_matter, markdown_blocks, outline
+from kg.core.recipe import Recipe
+from kg.readers import clues, details, facts, fields, front_matter, outline
+from kg.readers.blocks import Block
 from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
+from kg.readers.markdown_blocks import LISTS, blocks, expanded, links, parse, unshown, words
 from kg.readers.recipe_links import recipe_links
-
-_LISTS = ("bullet_list_open", "ordered_list_open")
 
 
 def read_recipemd(document: Document) -> Iterator[Found]:
@@ -26,123 +26,100 @@ def read_recipemd(document: Document) -> Iterator[Found]:
 def read(document: Document, *, is_recipemd: bool = False) -> Iterator[Found]:
     """The recipes in a file. One that is laid out as RecipeMD is read as that."""
     pairs, body = front_matter.split(document.text())
-    body = markdown_blocks.expanded(body)
-    tokens, stated = markdown_blocks.tokenize(body), front_matter.to_recipe(pairs)
+    nodes, stated = parse(body := expanded(body)), front_matter.to_recipe(pairs)
+    hidden = list(unshown(body, nodes))
     if is_recipemd:
-        _check(tokens)
-    if is_recipemd or _is_recipemd(tokens):
-        yield document.attempt(_recipemd, body, tokens, stated, document)
-        return
-    found = (*markdown_blocks.blocks(tokens), *markdown_blocks.unshown(body, tokens))
-    in_order = sorted(found, key=lambda block: block.line or 0) if found and found[-1].kind == "hidden" else found
-    linked = (replace(block, links=recipe_links(block.links, document)) if block.links else block for block in in_order)
-    yield from outline.read(linked, document, stated)
+        _check(nodes)
+    if is_recipemd or _is_recipemd(nodes):
+        yield document.attempt(_recipemd, nodes, hidden, stated, document)
+    else:
+        found = sorted([*blocks(nodes), *hidden], key=lambda block: block.line or 0) if hidden else blocks(nodes)
+        yield from outline.read(_with_recipe_links(found, document), document, stated)
 
 
 def with_method(recipe: Recipe, text: str) -> Recipe:
     """Return the recipe with the steps and notes of a method that is written in Markdown."""
-    tokens = markdown_blocks.tokenize(text)
-    found = (*markdown_blocks.blocks(tokens), *markdown_blocks.unshown(text, tokens))
+    found = (*blocks(nodes := parse(text)), *unshown(text, nodes))
     return outline.with_method(recipe, (replace(block, links=()) for block in found))
 
 
-def _is_recipemd(tokens: Sequence[Token]) -> bool:
+def _with_recipe_links(found: Iterable[Block], document: Document) -> Iterator[Block]:
+    return (replace(block, links=recipe_links(block.links, document)) if block.links else block for block in found)
+
+
+def _is_recipemd(nodes: list[Node]) -> bool:
     """Return True if a file has RecipeMD's layout, rather than rules between sections or between recipes."""
     try:
-        opening, listed, method = _sections(tokens)
+        about, listed, method = _sections(nodes)
     except InputError:
         return False
-    around, labels = markdown_blocks.blocks([*opening[3:], *method]), markdown_blocks.blocks(listed)
-    items = [markdown_blocks.words(item[0]) for item in _items(listed) if item]
-    sections = [{clues.section_named(one.text) for one in part if one.kind == "heading"} for part in (around, labels)]
+    items = [item for item in listed if item.type == "list_item"]
+    looks = [clues.look(words(item[0])) for item in items if item.children]
     return (
-        any(token.type in _LISTS for token in listed)
-        and Section.INGREDIENTS not in sections[0]
-        and sections[1] <= {None, Section.INGREDIENTS}
-        and 2 * sum(clues.look(item) in (Look.ORDER, Look.FACT) for item in items) <= len(items)
-        and sum(block.is_item and clues.has_unit(block.text) for block in markdown_blocks.blocks(opening)) < 2
+        bool(items)
+        and all(block.names_section() is not Section.INGREDIENTS for block in blocks([*about, *method]))
+        and all(block.names_section() in (None, Section.INGREDIENTS) for block in blocks(listed))
+        and 2 * sum(look in (Look.ORDER, Look.FACT) for look in looks) <= len(looks)
+        and sum(block.is_item and clues.has_unit(block.text) for block in blocks(about)) < 2
     )
 
 
-def _recipemd(text: str, tokens: Sequence[Token], stated: Recipe, document: Document) -> Recipe:
-    """Return the recipe in a file's text and tokens, with what its front matter has `stated`."""
-    opening, listed, method = _sections(tokens)
-    inlines = [token for token in opening[2:] if token.type == "inline"]
-    tags, yields = (next(reversed(_wrapped(inlines, tag)), None) for tag in ("em", "strong"))
-    about = list(markdown_blocks.blocks([token for token in opening[3:] if token is not tags and token is not yields]))
-    lines = list(_lines(listed))
-    links = (replace(link, line=index) for index, (_, its_links) in enumerate(lines) for link in its_links)
+def _recipemd(nodes: list[Node], hidden: list[Block], stated: Recipe, document: Document) -> Recipe:
+    """Return the recipe in a file, with what its front matter has `stated`. All that an item holds is one line."""
+    about, listed, method = _sections(nodes)
+    tags, yields = (_wrapped(about, tag)[-1:] for tag in ("em", "strong"))
+    described = list(blocks(node for node in about if node not in (*tags, *yields)))
+    lines = [(text, one) for one in listed if (text := _text(one)) and clues.heading_words(text) != "ingredients"]
+    linked = (replace(link, line=index) for index, (_, one) in enumerate(lines) for link in links(one))
+    own = (fields.heading(text) if one.type == "heading" else text for text, one in lines)
     recipe = replace(
         stated,
-        ingredients=(*(line for line, _ in lines), *stated.ingredients),
-        title=fields.squeeze(markdown_blocks.words(opening[1])),
-        description=fields.squeeze(" ".join([*(block.text for block in about), stated.description or ""])),
-        tags=(*(fields.LIST_COMMA.split(fields.squeeze(markdown_blocks.words(tags))) if tags else ()), *stated.tags),
-        servings=fields.squeeze(markdown_blocks.words(yields)) if yields else stated.servings,
-        image=next((photo for block in about for photo in block.photos), stated.image),
-        sub_recipes=recipe_links(links, document, any_url=True),
+        ingredients=(*own, *stated.ingredients),
+        title=_text(nodes[0]),
+        description=fields.squeeze(" ".join([*(block.text for block in described), stated.description or ""])),
+        tags=(*fields.LIST_COMMA.split(_text(*tags)), *stated.tags),
+        servings=_text(*yields) or stated.servings,
+        image=next((photo for block in described for photo in block.photos), stated.image),
+        sub_recipes=recipe_links(linked, document, any_url=True),
     )
-    recipe = details.described(recipe, (fact for block in about for fact in facts.stated_in(block.text)), "label")
-    found = (*markdown_blocks.blocks(method), *markdown_blocks.unshown(text, tokens))
-    return outline.with_method(recipe, (replace(block, links=recipe_links(block.links, document)) for block in found))
+    recipe = details.described(recipe, (fact for block in described for fact in facts.stated_in(block.text)), "label")
+    return outline.with_method(recipe, _with_recipe_links([*blocks(method), *hidden], document))
 
 
-def _check(tokens: Sequence[Token]) -> None:
+def _check(nodes: list[Node]) -> None:
     """The finer rules, for when the user asks for RecipeMD. A file that only looks like it is let off them."""
-    opening, listed, _ = _sections(tokens)
-    tags, yields = (_wrapped(opening[2:], tag) for tag in ("em", "strong"))
+    about, listed, _ = _sections(nodes)
+    tags, yields = (_wrapped(about, tag) for tag in ("em", "strong"))
     if len(tags) > 1 or len(yields) > 1:
         raise InputError("not valid RecipeMD: tags and yields may each be given only once")
-    amounts = [amount for token in yields for amount in fields.LIST_COMMA.split(markdown_blocks.words(token))]
-    for item in _items(listed):
-        if len(item) <= 1 and _wrapped(item, "em") == item:
-            raise InputError("not valid RecipeMD: an ingredient has no name")
-        children = item[0].children or []
-        amounts += [children[1].content] if children and children[0].tag == "em" else []
-    for amount in amounts:
-        if not amount.strip().lstrip("-.,")[:1].isnumeric():
-            raise InputError(f"not valid RecipeMD: the amount {amount.strip()[:40]!r} does not start with a number")
+    items = [item.children for item in listed if item.type == "list_item"]
+    if any(len(item) <= 1 and _wrapped(item, "em") == item for item in items):
+        raise InputError("not valid RecipeMD: an ingredient has no name")
+    openings = (one for item in items if item[0].type == "paragraph" for one in item[0][0][:1])
+    amounts = [part for one in yields for part in fields.LIST_COMMA.split(words(one))]
+    for amount in map(str.strip, (*amounts, *(words(one) for one in openings if one.type == "em"))):
+        if not amount.lstrip("-.,")[:1].isnumeric():
+            raise InputError(f"not valid RecipeMD: the amount {amount[:40]!r} does not start with a number")
 
 
-def _items(listed: Sequence[Token]) -> Iterator[list[Token]]:
-    """The inline tokens of each outermost item."""
-    inlines: list[Token] = []
-    for token in listed:
-        if token.type == "inline" and token.level > 1:
-            inlines.append(token)
-        elif token.type == "list_item_close" and token.level == 1:
-            yield inlines
-            inlines = []
-
-
-def _sections(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token], Sequence[Token]]:
-    if not tokens or tokens[0].tag != "h1":
+def _sections(nodes: list[Node]) -> tuple[list[Node], list[Node], list[Node]]:
+    """Return what stands below the title, the headings and items of the list, and the method."""
+    if not nodes or nodes[0].tag != "h1":
         raise InputError("not valid RecipeMD: it must start with a first-level heading")
-    rules = [index for index, token in enumerate(tokens) if token.type == "hr" and token.level == 0]
-    if not rules:
+    if not (rules := [index for index, node in enumerate(nodes) if node.type == "hr"]):
         raise InputError("not valid RecipeMD: there is no --- before the ingredients")
-    start, end = [*rules, len(tokens)][:2]
-    listed = tokens[start + 1 : end]
-    if any(token.level == 0 and token.nesting >= 0 and token.type not in (*_LISTS, "heading_open") for token in listed):
+    start, end = [*rules, len(nodes)][:2]
+    if any(node.type not in (*LISTS, "heading") for node in nodes[start + 1 : end]):
         raise InputError("not valid RecipeMD: there is no --- between the ingredients and the instructions")
-    return tokens[:start], listed, tokens[end + 1 :]
+    listed = [one for node in nodes[start + 1 : end] for one in (node.children if node.type in LISTS else [node])]
+    return nodes[1:start], listed, nodes[end + 1 :]
 
 
-def _wrapped(tokens: Sequence[Token], tag: str) -> list[Token]:
+def _wrapped(nodes: list[Node], tag: str) -> list[Node]:
     """The paragraphs that are all in italics (the tags) or all in bold (the yields)."""
-    outermost = ([c.tag for c in one.children or () if not c.level and (c.tag or c.content)] for one in tokens)
-    return [token for token, tags in zip(tokens, outermost, strict=True) if tags == [tag, tag]]
+    paragraphs = (node for node in nodes if node.type == "paragraph")
+    return [node for node in paragraphs if [one.tag for one in node[0].children if one.tag or one.content] == [tag]]
 
 
-def _lines(listed: Sequence[Token]) -> Iterator[tuple[str, list[SubRecipe]]]:
-    """Yield each line with its links. All that an item holds, its sublists too, is one ingredient."""
-    parts: list[str] = []
-    links: list[SubRecipe] = []
-    for token in listed:
-        parts.append(markdown_blocks.words(token))
-        links += markdown_blocks.links(token)
-        if (token.type, token.level) in (("heading_close", 0), ("list_item_close", 1)):
-            line = fields.squeeze(" ".join(parts))
-            if line and clues.heading_words(line) != "ingredients":
-                yield fields.heading(line) if token.type == "heading_close" else line, links
-            parts, links = [], []
+def _text(*nodes: Node) -> str:
+    return fields.squeeze(" ".join(map(words, nodes)))

@@ -1,19 +1,28 @@
 """Turn Markdown into blocks, with what Obsidian and MkDocs add to it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
 
 from kg.core.recipe import SubRecipe
-from kg.readers import change_report, clues, fields, limits, plain_text, table_rows, unread
+from kg.readers import (
+    change_report,
+    clues,
+    fields,
+    limits,
+    plain_text,
+    table_rows,
+    unread,
+)
 from kg.readers.blocks import UNRANKED, Block, BlockKind
 from kg.readers.clues import Look
 from kg.readers.recipe_links import WIKI
 
+LISTS = ("bullet_list", "ordered_list")
 _DEEPEST_TOKEN = 2 * limits.MARKDOWN_NESTING + 2
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST_TOKEN + 2}).enable(["table", "strikethrough"])
 _DEEP_LINE = re.compile(r"^[ \t>]{200}[ \t>]*+(?:[-*+]|\d{1,9}[.)]) ", re.M)
@@ -64,13 +73,13 @@ def _as_label(callout: re.Match[str]) -> str:
     return f"{marks}###### {title if title and named is kind else ''} {named}" if named else f"{marks}{title}"
 
 
-def tokenize(text: str) -> list[Token]:
-    """Return the text as CommonMark tokens, with tables. What is nested too deep is refused, not dropped."""
+def parse(text: str) -> list[Node]:
+    """Return the outermost nodes of CommonMark with tables. What is nested too deep is refused, not dropped."""
     _require_shallow(text)
     tokens = _PARSER.parse(text)
-    if any(token.level >= _DEEPEST_TOKEN for token in tokens):
+    if any(one.level >= _DEEPEST_TOKEN for token in tokens for one in (token, *(token.children or ()))):
         raise limits.too_deep(limits.MARKDOWN_NESTING)
-    return tokens
+    return Node(tokens).children
 
 
 def _require_shallow(text: str) -> None:
@@ -79,38 +88,35 @@ def _require_shallow(text: str) -> None:
         raise limits.too_deep(limits.MARKDOWN_NESTING)
 
 
-def words(token: Token) -> str:
-    """Return the text that a token shows, without its markup, with its line breaks."""
-    if token.type == "html_block":
-        return "" if token.content.lstrip().startswith(_UNSEEN) else fields.without_markup(token.content)
-    parts, is_struck = [] if token.type == "inline" else [token.content], False
-    for child in token.children or ():
-        if child.tag == "s" or (child.type == "html_inline" and re.match(r"</?(?:s|del|strike)>", child.content)):
-            is_struck = child.nesting > 0 or child.content[1:2].isalpha()
-        elif child.type in ("text", "code_inline"):
-            parts.append("" if is_struck else child.content)
-        elif child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
+def words(node: Node) -> str:
+    """Return the text that a node shows, without its markup, with its line breaks."""
+    if node.type == "html_block":
+        return "" if node.content.lstrip().startswith(_UNSEEN) else fields.without_markup(node.content)
+    if node.block and node.type != "inline":
+        return "\n".join(map(words, node.children)) if node.children else node.content
+    parts, is_struck = list[str](), False
+    for child in node.children:
+        tag = child.content if child.type == "html_inline" else ""
+        if re.match(r"</?(?:s|del|strike)>", tag):
+            is_struck = tag[1] != "/"
+        elif child.type in ("softbreak", "hardbreak") or tag.startswith("<br"):
             parts.append("\n")
-        elif child.content == "<sup>" and "".join(parts[-1:])[-1:].isdigit():
+        elif tag == "<sup>" and "".join(parts[-1:])[-1:].isdigit():
             parts.append(" ")
+        elif not (tag or is_struck or child.type in ("s", "image")):
+            parts.append(words(child) or child.content)
     return "".join(parts)
 
 
-def links(inline: Token) -> tuple[SubRecipe, ...]:
-    """Return the links of an inline token, each with its words as the name."""
-    found, is_open = list[SubRecipe](), False
-    for child in inline.children or ():
-        if child.type in ("link_open", "link_close"):
-            is_open = child.nesting > 0
-            found += [SubRecipe(target=unquote(str(child.attrs["href"])))] if is_open else []
-        elif is_open and child.type == "text":
-            found[-1] = replace(found[-1], name=found[-1].name + child.content)
-    return tuple(link for link in found if not _PICTURE.search(link.target))
+def links(node: Node) -> tuple[SubRecipe, ...]:
+    """Return the links within a node, each with its words as the name."""
+    targets = ((unquote(str(one.attrs["href"])), one) for one in node.walk() if one.type == "link")
+    return tuple(SubRecipe(target=target, name=words(one)) for target, one in targets if not _PICTURE.search(target))
 
 
-def unshown(text: str, tokens: Sequence[Token]) -> Iterator[Block]:
+def unshown(text: str, nodes: list[Node]) -> Iterator[Block]:
     """Yield the lines with words that a viewer would not show: comments, or cells beyond a table's header."""
-    shown = unread.words(*map(words, tokens))
+    shown = unread.words(*map(words, nodes))
     for number, line in enumerate(text.split("\n"), 1):
         if not unread.words(line) <= shown:
             rest = _NOT_SHOWN.sub(" ", line)
@@ -118,70 +124,58 @@ def unshown(text: str, tokens: Sequence[Token]) -> Iterator[Block]:
                 yield Block("hidden", fields.squeeze(line).strip("<!-> %"), line=number)
 
 
-def blocks(tokens: Sequence[Token]) -> Iterator[Block]:
-    """Yield the headings, items and paragraphs."""
-    lists: list[BlockKind] = []
-    rows: list[tuple[int | None, list[str]]] = []
-    row_links: dict[int | None, tuple[SubRecipe, ...]] = {}
-    quoted = _quoted_notes(tokens)
-    for index, token in enumerate(tokens):
-        line = token.map[0] + 1 if token.map else None
-        if token.type in ("bullet_list_open", "ordered_list_open"):
-            lists.append("bullet" if token.tag == "ul" else "numbered")
-        elif token.type in ("bullet_list_close", "ordered_list_close"):
-            lists.pop()
-        elif token.type == "tr_open":
-            rows.append((line, []))
-        elif token.type == "inline" and rows:
-            rows[-1][1].append(words(token))
-            row_links[rows[-1][0]] = row_links.get(rows[-1][0], ()) + links(token)
-        elif token.type == "table_close":
-            yield from (_linked(block, row_links.get(block.line, ())) for block in table_rows.blocks(rows))
-            rows = []
-        elif index in quoted and clues.look(words(token)) is not Look.FACT:
-            yield Block("quote", fields.squeeze(words(token)), line=line, gap=True)
-        elif token.type == "inline":
-            found = _inline_blocks(token, tokens[index - 1], tokens[index - 2], lists)
-            yield from (_linked(block, links(token)) for block in found)
-        elif token.type == "hr":
-            yield Block("rule", line=line)
-        elif token.content:
-            yield from plain_text.blocks(words(token), first_line=(line or 1) + (token.type == "fence"))
+def blocks(nodes: Iterable[Node], lists: tuple[BlockKind, ...] = (), is_remark: bool | None = None) -> Iterator[Block]:
+    """Yield the headings, items and paragraphs. The nodes stand within `lists`, and perhaps within a quotation."""
+    for node in nodes:
+        if node.type in LISTS:
+            yield from blocks(node.children, lists, is_remark)
+        elif node.type == "list_item":
+            yield from blocks(node.children, (*lists, "numbered" if node.info else "bullet"), is_remark)
+        elif node.type == "blockquote":
+            yield from blocks(node.children, lists, _is_remark(node) if is_remark is None else is_remark)
+        elif node.type == "table":
+            rows = {_line(row): row for part in node.children for row in part.children}
+            found = table_rows.blocks((line, list(map(words, row.children))) for line, row in rows.items())
+            yield from (_linked(block, links(rows[block.line]) if block.line in rows else ()) for block in found)
+        elif node.type == "hr":
+            yield Block("rule", line=_line(node))
+        elif not node.children:
+            yield from plain_text.blocks(words(node), first_line=_line(node) + (node.type == "fence"))
+        elif is_remark and clues.look(words(node)) is not Look.FACT:
+            yield Block("quote", fields.squeeze(words(node)), line=_line(node), gap=True)
+        else:
+            its_links = links(node)
+            yield from (_linked(block, its_links) for block in _text_blocks(node, lists))
+
+
+def _line(node: Node) -> int:
+    return node.map[0] + 1 if node.map else 1
 
 
 def _linked(block: Block, found: tuple[SubRecipe, ...]) -> Block:
     return replace(block, links=tuple(link for link in found if link.name in block.text)) if found else block
 
 
-def _quoted_notes(tokens: Sequence[Token]) -> set[int]:
-    """Return the inline tokens of the quotations that are remarks, and not a recipe or a part of one."""
-    found, start, depth = set[int](), 0, 0
-    for index, token in enumerate(tokens):
-        if token.type == "blockquote_open":
-            start, depth = start if depth else index, depth + 1
-        elif token.type == "blockquote_close" and not (depth := depth - 1):
-            inlines = [n for n in range(start, index) if tokens[n].type == "inline"]
-            lines = [line for n in inlines for line in words(tokens[n]).split("\n")]
-            is_recipe = any(clues.opens_main_section(line) for line in lines)
-            found.update(() if is_recipe or sum(clues.look(line) is Look.AMOUNT for line in lines) > 1 else inlines)
-    return found
+def _is_remark(quotation: Node) -> bool:
+    """Return False for a quotation that is a recipe, or a part of one."""
+    lines = words(quotation).split("\n")
+    return not any(map(clues.opens_main_section, lines)) and sum(clues.look(line) is Look.AMOUNT for line in lines) < 2
 
 
-def _inline_blocks(inline: Token, opener: Token, item: Token, lists: Sequence[BlockKind]) -> Iterator[Block]:
-    children = [child for child in inline.children or () if child.type != "text" or child.content.strip(" :")]
-    photos = tuple(str(child.attrs["src"]) for child in children if child.type == "image")
-    line = inline.map[0] + 1 if inline.map else 1
-    written = words(inline)
-    text = fields.squeeze(written)
-    in_bold = [child.type for child in children] == ["strong_open", "text", "strong_close"] and not text.endswith(".")
-    if opener.type == "heading_open" and "\n" in written:  # Dashes below a paragraph are meant as a rule.
+def _text_blocks(node: Node, lists: tuple[BlockKind, ...]) -> Iterator[Block]:
+    """Yield the blocks of a heading or a paragraph."""
+    parts = [one for one in node[0].walk(include_self=False) if one.type != "text" or one.content.strip(" :")]
+    photos = tuple(str(one.attrs["src"]) for one in parts if one.type == "image")
+    line, text = _line(node), fields.squeeze(written := words(node))
+    in_bold = [one.type for one in parts] == ["strong", "text"] and not text.endswith(".")
+    if node.type == "heading" and "\n" in written:  # Dashes below a paragraph are meant as a rule.
         yield from plain_text.blocks(f"{written}\n---", first_line=line)
-    elif opener.type == "heading_open":
-        yield Block("heading", text, int(opener.tag[1]), line, photos, gap=True)
+    elif node.type == "heading":
+        yield Block("heading", text, int(node.tag[1]), line, photos, gap=True)
     elif in_bold and not lists and clues.may_head(text) and "\n" not in written:
         yield Block("heading", text, UNRANKED, line, gap=True)
-    elif lists:
-        number = int(item.info) if item.type == "list_item_open" and item.info else None
+    elif lists and (item := node.parent):
+        number = int(item.info) if item.info and item[0] is node else None
         yield from _item_blocks(written, Block(lists[-1], "", len(lists), line, photos, number=number), in_bold)
     else:
         yield from plain_text.blocks(written, wrapped=True, first_line=line)
