@@ -12,6 +12,7 @@ from kg.lexicon.kinds import Actions, Equipments
 from kg.lexicon.loading import load_lexicon
 from kg.lexicon.wordlists import WordLists
 from kg.readers import facts, fields, keys
+from kg.readers.keys import LINES
 
 
 class Section(Enum):
@@ -46,17 +47,10 @@ LISTED = (Look.AMOUNT, Look.NAME, Look.SHORT)
 LABELS = (Look.NAME, Look.SHORT)
 SENTENCES = (Look.ORDER, Look.PROSE)
 
-
-def _any_of(patterns: list[str]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
-
-
-_PHRASES = keys.table("phrases")
-_HEADINGS = {Section[name.upper()]: _any_of(patterns) for name, patterns in _PHRASES["headings"].items()}
-_MISSPELT = {word: Section[name.upper()] for word, name in _PHRASES["lines"]["misspelt"].items()}
-_CONTROL = re.compile(rf"\W*+(?:{_any_of(_PHRASES['lines']['controls']).pattern})(?![a-z])\W*+", re.I)
-_CREDIT, GREETING, SIGN_OFF = (_any_of(_PHRASES["lines"][name]) for name in ("credits", "greetings", "sign_offs"))
-COLLECTION, SHOPPING, ERRAND = (_any_of(_PHRASES["lines"][name]) for name in ("collections", "shopping", "errands"))
+_HEADINGS = {Section[name.upper()]: keys.any_of(patterns) for name, patterns in keys.PHRASES["headings"].items()}
+_MISSPELT = {word: Section[name.upper()] for word, name in keys.PHRASES["misspelt"].items()}
+_CONTROL = re.compile(rf"\W*+(?:{LINES['controls'].pattern})(?![a-z])\W*+", re.I)
+GREETING, SIGN_OFF, COLLECTION = LINES["greetings"], LINES["sign_offs"], LINES["collections"]
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?(?: \d)?):? ?(?:[\])}>]|[-=~]{2,9}):?")
 _NUMBER = r"[\d¼-¾⅐-⅞]"
@@ -81,9 +75,6 @@ _CLAUSE = re.compile(r"\b(?:is|are|was|were|will|may|should|can be|i|you|we|it|t
 _ADVERBS = re.compile(r"(?:(?:first|then|next|now|finally|meanwhile|lastly|just|half|\w{3,12}ly),? )+")
 _FRONTED = re.compile(
     r"(?:in|into|on|using|when|once|after|while|before|with) .{3,90}?(?:, |(?<=bowl )|(?<=pan ))(\w.*)"
-)
-_PART_HEADING = re.compile(
-    r"for (?!\d|a\b|an\b|best\b)\w.*|to (?:serve|finish|garnish|decorate|assemble|(?:make|prepare) the .*)"
 )
 _VERB_WITH_OBJECTS = re.compile(
     r"\w+ (?:an? |together |(?!and |or |of )[\w -]{3,40} (?:and|until|with|in|over) (?!pepper))"
@@ -162,7 +153,7 @@ def opens_main_section(heading: str) -> bool:
 def names_part(heading: str) -> bool:
     """Return True if a heading can only be that of a part of a dish: "Topping", "For the pastry"."""
     words = heading_words(heading).removeprefix("the ")
-    return bool(_PART_HEADING.fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split(" "))))
+    return bool(LINES["parts"].fullmatch(words)) or (words.count(" ") < 2 and all(map(is_part_word, words.split(" "))))
 
 
 def unbracketed(line: str) -> str:
@@ -231,7 +222,7 @@ def is_order(line: str) -> bool:
 @lru_cache(4096)
 def look(line: str) -> Look:
     """Return what a line looks like."""
-    if is_control(line) or (len(line) < 300 and _CREDIT.fullmatch(line.strip("-—_ "))):
+    if is_control(line) or (len(line) < 300 and LINES["credits"].fullmatch(line.strip("-—_ "))):
         return Look.CLUTTER
     if facts.stated_in(line):
         return Look.FACT

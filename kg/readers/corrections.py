@@ -55,7 +55,7 @@ def _positions(record: Record, field: str, read: tuple[str, ...]) -> Sequence[in
     given = next((value for key, value in record.items() if value and keys.field_named(str(key)) == field), None)
     if not isinstance(given, list | tuple) or len(given) == len(read) or tuple(given) == read[: len(given)]:
         return range(len(read))
-    filled = [index for index, member in enumerate(given) if any(details.leaves(member))]
-    if len(filled) != len(read):
+    filled = (index for index, member in enumerate(given) if any(details.leaves(member)))
+    if len(places := {index: place for place, index in enumerate(filled)}) != len(read):
         raise InputError(f"corrections count the {field}, so these must be one flat list, with one in each member")
-    return [filled.index(index) if index in filled else None for index in range(len(given))]
+    return [places.get(index) for index in range(len(given))]

@@ -74,7 +74,7 @@ def _placed(key: str, value: object, kind: str) -> Placed:
     field = keys.field_named(key) or ""
     if field in _PLAIN:
         yield field, _PLAIN[field](value)
-    elif field in keys.NUTRIENT_UNITS and (figure := facts.nutrient(field, value)):
+    elif figure := facts.nutrient(key, value):
         yield _NUTRITION, figure.popitem()
     elif field in ("tags", "categories", "cuisines"):
         yield from ((field, tag.lstrip("#")) for tag in fields.tags(value))

@@ -17,7 +17,7 @@ _NEXT_LABEL = re.compile(
     re.I,
 )
 _LABELLED = re.compile(r"([^\W\d][\w .'’()/-]{0,30}?) ?(?:::?| [-–—] |=) ?(.+)")
-_UNLABELLED = [(key, pattern) for key, patterns in keys.table("phrases")["details"].items() for pattern in patterns]
+_UNLABELLED = [(key, pattern) for key, patterns in keys.PHRASES["details"].items() for pattern in patterns]
 _ANY_UNLABELLED = re.compile("|".join(pattern for _, pattern in _UNLABELLED), re.I)
 _TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) ((?:~|about )?\d.{{0,40}})", re.I)
 _BARE_TIME = re.compile(r"(?:(cook|bake) |(?=\d+ ?(?:min|hour|hr)\w*\.?$))(\d.{0,20})", re.I)
@@ -43,11 +43,7 @@ _FILLER = re.compile(r"\b(?:about|approx\w*|around|ca|and|to|or|less than|under|
 _MINUTES_IN = {"d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
 _BARE = re.compile(r"\d{1,7}(?:\.\d{1,20})?")
 _FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|(?:milli)?grams?|iu|%)?(?![a-z])"
-_NUTRIENT = (
-    r"(?:total |dietary |net |added |(?:mono|poly)?(?:un)?saturated |sat\.? |trans )?"
-    r"(?:calories|kcals?|energy|fats?|saturates|carb(?:ohydrate)?s?|sugars?|fib(?:er|re)|proteins?|cholesterol|sodium"
-    r"|salt|potassium|calcium|iron|vitamin \w{1,3}|serving(?: size)?)"
-)
+_NUTRIENT = keys.LINES["nutrients"].pattern
 _NAME_FIRST = re.compile(rf"\b(?P<name>{_NUTRIENT}) ?:? ?(?P<figure>{_FIGURE})", re.I)
 _FIGURE_FIRST = re.compile(rf"(?P<figure>{_FIGURE}) ?(?:of )?(?P<name>{_NUTRIENT})\b", re.I)
 _STARS = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?)(?: ?(?:/|out of|of) ?(\d{1,3}))?")
@@ -122,27 +118,23 @@ def is_only_time(text: str) -> bool:
     return bool(_ISO_DURATION.fullmatch(text)) or not _FILLER.sub("", rest)
 
 
-def nutrient(name: str, value: object) -> dict[str, str]:
-    """Return one nutrient's figure with its unit, or nothing if it has no number."""
-    figure = fields.text(value)
-    if _BARE.fullmatch(figure):
+def nutrient(key: str, value: object) -> dict[str, str]:
+    """Return a figure with its unit, by schema.org's property; nothing if it is no nutrient's or has no number."""
+    if (name := keys.field_named(key) or "") not in keys.NUTRIENT_UNITS:
+        return {}
+    if _BARE.fullmatch(figure := fields.text(value)):
         figure = f"{float(figure):g} {keys.NUTRIENT_UNITS[name]}"
     return {name: figure} if len(figure) < 40 and any(map(str.isdigit, figure)) else {}
 
 
 def nutrition(value: object) -> tuple[dict[str, str], str]:
     """Return the nutrients in an object or in "Calories: 210 | Fat: 3 g", and the words that are left over."""
-    found: dict[str, str] = {}
     if isinstance(value, Mapping):
-        for key, figure in value.items():
-            if name := keys.nutrient_named(str(key)):
-                found |= nutrient(name, figure)
-        return found, ""
-    text = fields.squeeze(" | ".join(fields.texts(value)))
+        return dict(pair for key, figure in value.items() for pair in nutrient(str(key), figure).items()), ""
+    found, text = dict[str, str](), fields.squeeze(" | ".join(fields.texts(value)))
     pattern = max(_NAME_FIRST, _FIGURE_FIRST, key=lambda pattern: len(pattern.findall(text)))
     for stated in pattern.finditer(text):
-        if name := keys.nutrient_named(stated["name"]):
-            found = nutrient(name, stated["figure"].strip(" .,")) | found
+        found = nutrient(stated["name"], stated["figure"].strip(" .,")) | found
     left = re.sub(r"(?i)\b(?:per|each|serving|portion|nutrition\w*|daily value|dv)\b", "", pattern.sub("", text))
     return found, left if any(map(str.isalpha, left)) else ""
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from kg.core.recipe import Recipe
 from kg.quantities.numerals import NUMBER, number_value
 from kg.quantities.writing import exact_number
-from kg.readers import limits
+from kg.readers import keys, limits
 
 Record = Mapping[str, Any]
 Item = TypeVar("Item")
@@ -33,11 +33,6 @@ _STEP_NUMBER = re.compile(
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
 LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 """Not the one in "1,5 kg"."""
-_REMARK = re.compile(
-    r"(?:\w{1,20}ly )?(?:\w{2,20}(?<!e)ed|cut|beaten|torn|optional)(?: (?:and|or|in|into|for|to|\w{1,20}ly)\b.*)?"
-    r"|(?:to|for|at|plus|or|if|as|about|such as) .*",
-    re.I,
-)
 _ADDRESS = re.compile(r"https?://[^/?\s]++(?:/|(?=\?))[^\s#]\S*", re.I)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
@@ -250,4 +245,9 @@ def split_run(line: str) -> list[str]:
 
 def is_remark(words: str) -> bool:
     """Whether words only say more about an ingredient: "finely chopped", "cut into cubes", "to taste"."""
-    return bool(_REMARK.fullmatch(words))
+    return bool(keys.LINES["remarks"].fullmatch(words))
+
+
+def ends_open(line: str) -> bool:
+    """Whether a line cannot end where it does: "1 onion, finely", "2 eggs or"."""
+    return bool(keys.LINES["open_ends"].search(line[-30:]))

@@ -36,8 +36,6 @@ LOOSE = ("markdown", "cooklang", "text", "csv", "org", "rst")
 """Formats with no signature of their own."""
 REFUSED = {suffix: why for suffixes, why in keys.table("refused").items() for suffix in suffixes.split()}
 """Why files that may well hold recipes are not read."""
-FOOD_LIST = "ingredients.json"
-"""The list of foods that lies beside the EaT-PIM authors' graphs."""
 
 _LATEX = re.compile(r"^\s{0,20}\\(?:documentclass|begin\{\w+\}|usepackage|ingredients?\b|section\*?\{)", re.M)
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[A-Za-z][\w-]{0,70}:.*\n(?:[ \t].*\n)*+){2,}+\n")

@@ -81,6 +81,6 @@ def _loose_pairs(source: str) -> Record:
 
 def read_yaml(document: Document) -> Iterator[Found]:
     """Yield the recipe of each document in a YAML file."""
-    for part in filter(str.strip, re.split(r"(?m)^(?:---|\.\.\.) *$", document.text())):
-        pairs, _ = split(f"---\n{part.strip()}\n---\n")
-        yield from outline.read([], document, to_recipe(pairs))
+    text = re.sub(r"\A((?:[ \t]*+(?:#.*)?\n)*+)---", r"\1", document.text())  # Comments may stand above the first.
+    parts = map(str.strip, re.split(r"(?m)^(?:---|\.\.\.) *$", text))
+    return outline.read_each([((), to_recipe(split(f"---\n{part}\n---\n")[0])) for part in parts if part], document)

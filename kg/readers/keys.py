@@ -1,4 +1,4 @@
-"""Match the keys, headers and labels of a file to the fields of a recipe, by the names in `keys.toml`."""
+"""The words by which files are read: the names of fields in `keys.toml`, and the patterns in `phrases.toml`."""
 
 import re
 import tomllib
@@ -13,7 +13,13 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
-_NAMES = table("keys")
+def any_of(patterns: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
+
+
+_NAMES, PHRASES = table("keys"), table("phrases")
+LINES = {name: any_of(patterns) for name, patterns in PHRASES["lines"].items()}
+UNIT_CODES: dict[str, str] = _NAMES["unit_codes"]
 _ASIDE = re.compile(r"^schema:|\([^()]*\)|[\W_]")
 PARTS: list[str] = _NAMES["parts"].split()
 """The words for a part of a dish."""
@@ -26,8 +32,9 @@ ONE_INGREDIENT = ("ingredient", "ingredientname")
 COLUMNS: dict[str, list[str]] = {column: names.split() for column, names in _NAMES["columns"].items()}
 HEADERS = {field: names for field, names in (SPELLINGS | COLUMNS).items() if field not in ("ignored", "settings")}
 """The fields that a column may be given to."""
-_FIELDS = {name: field for field, names in SPELLINGS.items() for name in names}
-_NUTRIENTS = {name: nutrient for nutrient, names in _NAMES["nutrients"].items() for name in names.split()[1:]}
+_RANKS = {name: rank for names in SPELLINGS.values() for rank, name in enumerate(names)}
+_FIELDS = {name: nutrient for nutrient, names in _NAMES["nutrients"].items() for name in names.split()[1:]}
+_FIELDS |= {name: field for field, names in SPELLINGS.items() for name in names}
 
 
 @lru_cache(4096)
@@ -38,7 +45,7 @@ def plain(key: str) -> str:
 
 def field_named(key: str) -> str | None:
     """Return the field, or the schema.org nutrient, that a key stands for."""
-    return _FIELDS.get(plain(key)) or nutrient_named(key)
+    return _FIELDS.get(plain(key))
 
 
 def column_named(header: str) -> str | None:
@@ -47,15 +54,9 @@ def column_named(header: str) -> str | None:
     return next((column for column, names in COLUMNS.items() if name in names), None)
 
 
-def nutrient_named(key: str) -> str | None:
-    """Return schema.org's property for a key such as "Total fat"."""
-    return _NUTRIENTS.get(plain(key))
-
-
 def rank(key: str) -> int:
     """Return how good a name of its field a key is; 0 is the best."""
-    name = plain(key)
-    return SPELLINGS[_FIELDS[name]].index(name) if name in _FIELDS else 0
+    return _RANKS.get(plain(key), 0)
 
 
 def is_part_list(key: str) -> bool:

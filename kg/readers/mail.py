@@ -33,7 +33,8 @@ class _Message(NamedTuple):
 def read(document: Document) -> Iterator[Found | Document]:
     """Yield the recipes in a message's body, and then its attachments, for the caller to read."""
     message = confined("mail", _open, document.content())
-    named = replace(document, name=f"{message.subject or document.stem}.eml", base=None)
+    title = message.subject.rpartition(": ")[2].replace("/", " ").strip() or document.stem
+    named = replace(document, name=f"{title}.eml", base=None)
     failure = NoRecipeError("no recipe found: the message has no text")
     for version in filter(None, (message.text, message.html)):
         try:
@@ -68,7 +69,7 @@ def _open(content: bytes) -> _Message:
     names = ((PurePosixPath(part.get_filename() or "").name, part) for part in parts if not _is_body(part))
     plain = list(_bodies(message, "plain"))
     return _Message(
-        subject=str(message.get("Subject", "")).rpartition(": ")[2].replace("/", " ").strip(),
+        subject=str(message.get("Subject", "")),
         address=address,
         text="\n\n".join(map(_text, plain)) if all(part.get_content_subtype() != "html" for part in plain) else "",
         html=body_html(message) if any(part.get_content_subtype() == "html" for part in parts) else "",

@@ -6,7 +6,7 @@ from itertools import chain, groupby, pairwise
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import archives, clues, details, facts, fields, limits, unread
+from kg.readers import archives, clues, details, facts, fields, keys, limits, unread
 from kg.readers.clues import Look
 from kg.readers.document import Document, Found
 
@@ -19,14 +19,7 @@ _UNITS = "x|sm|md|lg|cn|pk|pn|dr|ds|ct|bn|sl|ea|t|ts|tb|fl|c|pt|qt|ga|oz|lb|ml|c
 _COLUMNS = re.compile(r"[\d ./¼½¾-]{7} (?:[A-Za-z][A-Za-z ]|  ) .")
 _SHIFTED = re.compile(rf" *+\d[\d ./-]{{0,8}} (?:(?:{_UNITS}) | )", re.I)
 _SECOND_COLUMN = (41, 40, 42, 39)
-_DANGLING = re.compile(r"(?:[,;&]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|finely|thinly|coarsely))$", re.I)
-_NOTE = re.compile(
-    r"(?:source|from|recipe|date|exchanges|difficulty|serving size|per serving|nutrition\w{0,2}(?: \w{1,12})?) ?:"
-    r"|(?:recipe|posted|submitted|shared|typed|contributed|formatted|converted|downloaded|reprinted|adapted)"
-    r"(?: \w{1,12}){0,4} (?:by|from)\b|copyright\b|\(c\) \d|from (?:the )?(?-i:[A-Z])",
-    re.I,
-)
-_NOTES_HEADING = re.compile(r"(?:notes?|variations?|tips?):?", re.I)
+_NOTE = keys.LINES["attributions"]
 _DIVIDER = re.compile(r"~?[-=*_]{5,}")
 _CREDIT_LENGTH = 250
 _DOS_SIGNS = re.compile("[\udc81\udc82\udc84\udc8a\udca4\udcab\udcac\udcf8]")
@@ -145,7 +138,7 @@ def _joined(cells: list[str]) -> list[str]:
     lines: list[str] = []
     for cell in (cell for cell in cells if any(map(str.isalnum, cell))):
         text, before = fields.squeeze(cell), lines[-1][-200:] if lines else ":"
-        is_open = (before.count("(") > before.count(")") and ")" in text) or _DANGLING.search(before[-12:])
+        is_open = (before.count("(") > before.count(")") and ")" in text) or fields.ends_open(before)
         carries_on = is_open or text.startswith(("-", "(", ";")) or fields.is_remark(text)
         if text.startswith("--") and text.endswith("--"):
             lines.append(fields.heading(text.strip("- ")))
@@ -169,7 +162,7 @@ def _paragraphs(lines: list[str]) -> Iterator[tuple[str, bool]]:
     texts = (part.strip() for paragraph in paragraphs for part in _DIVIDER.split(" ".join(paragraph)))
     in_notes = False
     for index, text in enumerate(filter(None, texts)):
-        if index and _NOTES_HEADING.fullmatch(text):
+        if index and clues.section_named(text) is clues.Section.NOTES and " " not in text:
             in_notes = True
         else:
             # A long paragraph that opens with a credit goes on with the method.

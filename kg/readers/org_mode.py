@@ -28,7 +28,8 @@ _COOKIE = re.compile(r" ?\[\d*(?:/\d*|%)\]")
 def read(document: Document) -> Iterator[Found]:
     text = document.text()
     limits.check_text(text)
-    keywords = [(key.lower(), value.strip(" :")) for key, value in _KEYWORD.findall(text)]
+    pairs = ((key.lower(), value.strip(" :")) for key, value in _KEYWORD.findall(text))
+    keywords = [(key, value.split(":") if key == "filetags" else value) for key, value in pairs]
     stated = details.described(Recipe(ingredients=()), keywords, "keyword")
     lines = _MARKUP.sub("", _KEYWORD.sub("", text)).split("\n")
     blocks: list[Block] = []

@@ -1,7 +1,7 @@
 """Make recipes of a run of blocks. Markdown, plain text, documents, sheets and bare pages all end here."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from kg.core.errors import InputError
@@ -12,6 +12,7 @@ from kg.readers.blocks import UNRANKED, Block, PlacedBlock, Purpose, tidied
 from kg.readers.clues import Section
 from kg.readers.document import Document, Found, NoRecipeError
 from kg.readers.fields import NOTHING
+from kg.readers.keys import LINES
 from kg.readers.labelling import label
 from kg.readers.splitting import RecipeText, split
 
@@ -37,6 +38,17 @@ def read(blocks: Iterable[Block], document: Document, stated: Recipe = NOTHING, 
     for text in texts:
         line = next((one.line for one in text.blocks), None) if len(texts) > 1 and unit == "line" else None
         yield document.attempt(_recipe, text, shared, document.stem, unit, line=line)
+
+
+def read_each(texts: Sequence[tuple[Iterable[Block], Recipe]], document: Document) -> Iterator[Found]:
+    """Yield the recipes in each of a file's texts, with what it has stated. One without any does not end the rest."""
+    for number, (blocks, stated) in enumerate(texts, 1):
+        try:
+            yield from read(blocks, document, stated)
+        except InputError as error:
+            if len(texts) == 1:
+                raise
+            yield document.skip(f"recipe {number} of {len(texts)}: {error}")
 
 
 def with_method(recipe: Recipe, blocks: Iterable[Block]) -> Recipe:
@@ -69,7 +81,7 @@ def _require_recipe(text: RecipeText, document: Document) -> None:
     """Refuse a text that has no ingredients, or is a shopping list, with the cause."""
     lines = [one.text for one in text.blocks if one.purpose is Purpose.INGREDIENT]
     steps = [one.text for one in text.blocks if one.purpose is Purpose.STEP]
-    has_steps = not all(map(clues.ERRAND.fullmatch, steps))
+    has_steps = not all(map(LINES["errands"].fullmatch, steps))
     is_labelled = any(one.section is Section.INGREDIENTS for one in text.blocks)
     if lines and is_labelled:
         return
@@ -79,7 +91,7 @@ def _require_recipe(text: RecipeText, document: Document) -> None:
         return
     if len(lines) > 1 and not has_steps:
         headings = (one.text for one in text.blocks if one.purpose is Purpose.HEADING)
-        is_named_so = any(map(clues.SHOPPING.fullmatch, (text.title, document.stem.replace("_", " "), *headings)))
+        is_named_so = any(map(LINES["shopping"].fullmatch, (text.title, document.stem.replace("_", " "), *headings)))
         is_food = 5 * sum(map(clues.names_food, lines)) >= 4 * len(lines)
         if not is_named_so and not steps and is_food and 2 * sum(map(clues.is_measured, lines)) >= len(lines):
             return

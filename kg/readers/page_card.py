@@ -1,6 +1,6 @@
 """Find the recipe among the rest of a web page, and hold a page's markup against what the page shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -68,16 +68,20 @@ def _card_end(blocks: Sequence[Block], start: int) -> int:
     return end
 
 
-def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ()) -> Recipe:
-    """Return a marked-up recipe with the lines, amounts and notes that only the page shows.
-
-    `others` are the page's other recipes, whose text is not this one's.
-    """
-    is_small = len(page.text_content()) < _SMALL_TEXT
-    card = list(html_text.blocks(page)) if is_small else _card(recipe, list(html_text.blocks(page)))
+def with_shown(recipes: Sequence[Recipe], page: HtmlElement) -> Iterator[Recipe]:
+    """Yield each marked-up recipe of a page with the lines, amounts and notes that only the page shows."""
+    blocks, is_small = list(html_text.blocks(page)), len(page.text_content()) < _SMALL_TEXT
     links = set() if is_small else {line for link in page.iter("a") for line in html_text.lines(link)}
+    shown, lists = [unread.words(block.text) if len(block.text) < 300 else set() for block in blocks], _lists(blocks)
+    held = [unread.words(unread.text_held(recipe)) for recipe in recipes]
+    for index, recipe in enumerate(recipes):
+        card = blocks if is_small else _card(recipe, blocks, shown, lists)
+        yield _with_card(recipe, card, set().union(*held[:index], *held[index + 1 :]), links, is_small)
+
+
+def _with_card(recipe: Recipe, card: Sequence[Block], elsewhere: set[str], links: set[str], is_small: bool) -> Recipe:
+    """The words `elsewhere` are those of the page's other recipes, and the `links` are the texts of its links."""
     lines, notes, left = list(recipe.ingredients), list(recipe.notes), list(recipe.unread)
-    elsewhere = unread.words(*map(unread.text_held, others))
     held = elsewhere | unread.words(unread.text_held(recipe), recipe.author or "", *recipe.tags)
     listed, in_list = unread.words(*lines) | elsewhere, True
     for one in label(tidied(card)):
@@ -102,12 +106,11 @@ def with_shown(recipe: Recipe, page: HtmlElement, others: Sequence[Recipe] = ())
     return replace(recipe, ingredients=tuple(lines), notes=tuple(notes), unread=tuple(dict.fromkeys(left)))
 
 
-def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
-    """Return the part of a page that shows a recipe: from the list that is most like its own."""
+def _card(recipe: Recipe, blocks: list[Block], shown: list[set[str]], lists: dict[int, list[Block]]) -> list[Block]:
+    """Return the part of a page that shows a recipe: from the list that is most like its own, by the words `shown`."""
     wanted = [words for line in recipe.ingredients if (words := unread.words(line))]
-    shown = (unread.words(block.text) if len(block.text) < 300 else set() for block in blocks)
     shows = [any(len(one) < 2 * len(one & own) and len(own) < 2 * len(one) + 4 for one in wanted[:40]) for own in shown]
-    counts = {start: sum(shows[start + 1 : start + 1 + len(listed)]) for start, listed in _lists(blocks).items()}
+    counts = {start: sum(shows[start + 1 : start + 1 + len(listed)]) for start, listed in lists.items()}
     start = max(reversed(counts), key=counts.__getitem__, default=None)
     if start is not None and 2 * counts[start] >= min(len(wanted), 6):
         return blocks[start : _card_end(blocks, start)]
@@ -121,9 +124,8 @@ def _card(recipe: Recipe, blocks: Sequence[Block]) -> Sequence[Block]:
 
 def _is_new(text: str, held: set[str]) -> bool:
     """Return True if a text names a food that is not held, or mostly has other words."""
-    stems = {word.removesuffix("s") for word in held}
     words = {word for word in unread.words(text) if not clues.is_unit(word)}
-    missing = {word for word in words if word.removesuffix("s") not in stems}
+    missing = {word for word in words if held.isdisjoint((word, word.removesuffix("s"), f"{word}s"))}
     is_food = any(missing & unread.words(name) for name in clues.food_names_in(text)) if missing else False
     return is_food or 2 * len(missing) > len(words)
 

@@ -16,7 +16,8 @@ from kg.lexicon.loading import load_lexicon
 from kg.readers import fields, json_lines, limits
 from kg.readers.admission import storable
 from kg.readers.document import Document, Found
-from kg.readers.formats import FOOD_LIST
+
+FOOD_LIST = "ingredients.json"
 
 
 def read(document: Document) -> Iterator[Found]:

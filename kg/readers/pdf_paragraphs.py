@@ -12,7 +12,6 @@ from kg.readers.clues import LISTED, SENTENCES, Look
 from kg.readers.pdf_columns import LARGER
 from kg.readers.pdf_words import Word
 
-_OPEN_END = re.compile(r"(?:[,(/&+-]|\b(?:and|or|of|into|in|to|with|for|plus|the|a|about|at|from|as|\w+ly))$", re.I)
 _FOOTNOTE = re.compile(r"[\d*†] [A-Z].*\.")
 _ODD_BULLET = re.compile(r"^[\ufffdo§] (?=\w)")
 
@@ -101,7 +100,7 @@ def _runs_on(paragraph: Sequence[Line], line: Line, body: float) -> bool:
     """Return True if a line goes on with the paragraph above it."""
     first, last, run = paragraph[0].run, paragraph[-1], line.run
     text = " ".join(one.run.text for one in paragraph[-4:])
-    is_open = bool(_OPEN_END.search(text[-20:])) or text.count("(") > text.count(")")
+    is_open = fields.ends_open(text) or text.endswith("-") or text.count("(") > text.count(")")
     is_item = _unmarked(run.text) != run.text and not (is_open and last.is_full and run.text[0].isdigit())
     is_lower, is_marked = run.text[0].islower(), _unmarked(first.text) != first.text
     is_heading = clues.section_named(first.text) or (not is_lower and clues.section_named(run.text.partition(":")[0]))

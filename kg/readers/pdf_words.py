@@ -73,7 +73,7 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
     shapes = shapes if len(shapes) <= _MOST_SHAPES else []
     strokes = [box for box in shapes if box[3] - box[1] < 2.5]
     strokes += (box for kind, _, box in notes if kind == raw.FPDF_ANNOT_STRIKEOUT)
-    turned = list(_words(page.get_textpage(), strokes))
+    turned = _words(page.get_textpage(), strokes)
     turn = statistics.mode([turn for turn, _ in turned if turn is not None] or [0])
     words = [word for its_turn, word in turned if its_turn == turn]
     asides = [" ".join(word.text for its_turn, word in turned if its_turn != turn)]
@@ -116,16 +116,15 @@ def _upright(box: Box, turn: int) -> Box:
     return left, top, right, bottom
 
 
-def _words(text: pdfium.PdfTextPage, strokes: list[Box]) -> Iterator[tuple[int | None, Word]]:
-    """Yield each word with the direction of its line; None if it is aslant or struck out."""
+def _words(text: pdfium.PdfTextPage, strokes: list[Box]) -> list[tuple[int | None, Word]]:
+    """Return each word with the direction of its line; None if it is aslant or struck out."""
     limits.require(text.count_chars(), limits.TEXT_SIZE, "characters of text")
     box, matrix, font = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(256)
     x, y, handle = ctypes.c_double(), ctypes.c_double(), text.raw
-    last: tuple[int | None, Word] | None = None
+    words, letters = list[tuple[int | None, Word]](), ""
     for index in range(text.count_chars()):
+        last = words[-1] if letters else None  # A space has none, and ends the word.
         if not (letters := _letters(text, index)):
-            yield from filter(None, [last])
-            last = None
             continue
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
@@ -139,13 +138,12 @@ def _words(text: pdfium.PdfTextPage, strokes: list[Box]) -> Iterator[tuple[int |
         is_struck = any(0.15 < ((low + high) / 2 - y.value) / size < 0.5 for _, low, _, high in across)
         way = None if is_struck or abs(quarters - round(quarters)) > 0.1 else turn
         if last and last[0] == way and (way is None or _adjoins(last[1], left, baseline)):
-            last = way, last[1]._replace(text=last[1].text + letters, right=max(right, last[1].right))
+            words[-1] = way, last[1]._replace(text=last[1].text + letters, right=max(right, last[1].right))
         else:
-            yield from filter(None, [last])
             font.value = b""
             raw.FPDFText_GetFontInfo(handle, index, font, len(font), None)
-            last = way, Word(letters, left, right, baseline, size, bool(_BOLD.search(font.value)))
-    yield from filter(None, [last])
+            words.append((way, Word(letters, left, right, baseline, size, bool(_BOLD.search(font.value)))))
+    return words
 
 
 def _adjoins(word: Word, left: float, baseline: float) -> bool:

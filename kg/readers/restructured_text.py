@@ -38,7 +38,7 @@ def _blocks(node: nodes.Element, rank: int, depth: int) -> Iterator[Block]:
         yield Block("quote", text, line=node.line, gap=True)
     elif isinstance(node, nodes.system_message | nodes.comment):
         left_out = [node] if text else inner[1:] * (not str(node.astext()).count("underline too short"))
-        yield from (Block("hidden", fields.squeeze(part.astext()), line=node.get("line")) for part in left_out)
+        yield from (Block("hidden", fields.squeeze(one.astext()), line=node.get("line", node.line)) for one in left_out)
     elif isinstance(node, nodes.table):
         yield from (Block("heading", title.astext(), UNRANKED) for title in node.findall(nodes.title))
         yield from table_rows.blocks((None, [cell.astext() for cell in row]) for row in node.findall(nodes.row))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from kg.core.recipe import Recipe, SubRecipe
-from kg.readers import clues, details, fields, limits, unread
+from kg.readers import clues, details, fields, keys, limits, unread
 from kg.readers.fields import Record
 
 _PREFIX = re.compile(r"^(?:schema:|https?://(?:www\.)?schema\.org/)")
@@ -15,9 +15,6 @@ _STEP_KEYS = ("recipeInstructions", "instructions", "recipeDirections", "step", 
 _NOT_THE_AUTHORS = ("@id", "comment", "about", "mentions", "hasPart", "articleBody", "articleSection", "breadcrumb")
 """What a page says around the recipe."""
 _NEXTCLOUD_LINK = re.compile(r"(?<!\w)#r/(\d{1,12})\b")
-_UNIT_CODES = {"G21": "cup", "G24": "tbsp", "G25": "tsp", "OZA": "fl oz", "ONZ": "oz", "LBR": "lb"}
-_UNIT_CODES |= {"GRM": "g", "KGM": "kg", "MLT": "ml", "LTR": "l"}
-"""The UN/CEFACT codes that schema.org recommends."""
 
 
 def matches(record: Record) -> bool:
@@ -95,7 +92,7 @@ def ingredient_line(record: Record) -> str:
     quantity = fields.first(record, "value", "amount", "quantity", "qty", "requiredQuantity", "measure")
     measure = quantity if isinstance(quantity, Mapping) else {**record, "value": quantity}
     amount = fields.amount(measure.get("value"))
-    coded = _UNIT_CODES.get(fields.text(measure.get("unitCode")))
+    coded = keys.UNIT_CODES.get(fields.text(measure.get("unitCode")))
     unit = fields.text(fields.first(measure, "unitText", "unit", "units", "uom")) or coded
     name = fields.text(fields.first(record, "text", "name", "ingredient", "food", "item", "@value", "description"))
     if name and amount and name.startswith(f"{amount} "):

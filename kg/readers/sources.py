@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.recipe import Skipped
-from kg.readers import archives, formats
+from kg.readers import archives, formats, keys
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, UnpackingError
 from kg.readers.download import fetch, is_url
@@ -22,11 +22,7 @@ from kg.readers.keys import HEADERS
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
 _NEVER_RECIPES = re.compile(r"(?i)\.(jpe?g|png|gif|web[pm]|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|woff2?|ttf|css|js)$")
-_BOILERPLATE = re.compile(
-    r"(licen[cs]e|copying|notice|readme|changelog|contributing|authors|manifest|_?index|package|requirements|robots)\b"
-    rf"|{re.escape(formats.FOOD_LIST)}$",
-    re.I,
-)
+_BOILERPLATE = keys.LINES["boilerplate"]
 
 
 @contextmanager

@@ -38,11 +38,8 @@ def read(document: Document) -> Iterator[Found]:
     filled = [(name, text) for name, text in book.sheets if text.strip('", \r\n')]
     found, others = list[Found](), []
     for name, text in filled:
-        title = (
-            document.stem
-            if re.fullmatch(r"(?i)(?:sheet|tabelle|feuille?|table) ?\d*", name)
-            else name.replace("/", " ")
-        )
+        is_unnamed = re.fullmatch(r"(?i)(?:sheet|tabelle|feuille?|table) ?\d*", name)
+        title = document.stem if is_unnamed else name.replace("/", " ")
         sheet = document.inner(io.BytesIO(text.encode(errors="replace")), f"{title}.csv", name * (len(filled) > 1))
         try:
             found += (_complete(one, sheet) for one in tables.read(sheet))

@@ -18,12 +18,7 @@ _ROWS_ABOVE_HEADER = 20
 _NUMBERED = ("ingredients", "steps", "amount", "unit")
 _STRUCTURE = (*_NUMBERED, "title", "id", "url", "group")
 """The fields that tell a table's shape. All other columns are details."""
-_QUESTIONS = {
-    "ingredients": re.compile("ingredient"),
-    "steps": re.compile("method|instruction|direction|steps|^how(?:do|to|is)"),
-    "title": re.compile("(?:recipe|dish).*(?:name|title|called)|(?:name|title).*(?:recipe|dish)"),
-}
-"""What a header holds when it is a question of a form, as in "What are the ingredients?"."""
+_QUESTIONS = {field: keys.any_of(patterns) for field, patterns in keys.PHRASES["questions"].items()}
 
 Cells = list[str]
 
@@ -134,9 +129,8 @@ def _read_card(document: Document, header: _Header | None) -> Iterator[Found]:
     text = document.text()
     limits.check_text(text)
     reader = _reader(io.StringIO(re.sub(r"\Asep=.$", "", text, flags=re.M)), delimiter)
-    rows = [(reader.line_num, row) for row in reader]
-    for card in _cards(rows):
-        yield from outline.read(table_rows.blocks(card), document)
+    cards = _cards([(reader.line_num, row) for row in reader])
+    return outline.read_each([(table_rows.blocks(card), fields.NOTHING) for card in cards], document)
 
 
 def _cards(rows: list[tuple[int, Cells]]) -> list[list[tuple[int, Cells]]]:
@@ -179,12 +173,9 @@ def _rows(document: Document, header: _Header) -> Iterator[tuple[int, Cells | In
         elif any(map(str.strip, row[width:])):
             advice = f"put quotes around a cell that holds {header.delimiter!r}"
             yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
-        elif (
-            any(map(str.strip, row))
-            and row != header.cells
-            and (keys.plain(row[0]) != "total" or unread.words(*row[1:]))
-        ):
-            yield line, row[:width] + [""] * (width - len(row))
+        elif any(map(str.strip, row)) and row != header.cells:
+            is_sum = keys.plain(row[0]) == "total" and not unread.words(*row[1:])
+            yield from [] if is_sum else [(line, row[:width] + [""] * (width - len(row)))]
 
 
 def _by_recipe(header: _Header, rows: Iterable[tuple[int, Cells | InputError]]) -> Iterator[tuple[int, Any]]:
@@ -207,7 +198,8 @@ def _by_recipe(header: _Header, rows: Iterable[tuple[int, Cells | InputError]]) 
 def _is_one_line(header: _Header, row: Cells) -> bool:
     cell = header.cell(row, "ingredients")
     is_list = "\n" in cell and any(clues.is_measured(line) for line in fields.split_lines(cell))
-    return _holds_one_line(cell) or (header.has_line_rows and bool(header.cell(row, "amount")) and not is_list)
+    is_part = header.has_line_rows and ("amount" in header.columns or not header.cell(row, "steps"))
+    return _holds_one_line(cell) or (is_part and not is_list)
 
 
 def _holds_one_line(cell: str) -> bool:

@@ -1,7 +1,7 @@
 """Find the text of a source that a recipe does not hold, and word it for the user."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -21,8 +21,7 @@ _RECORDS_OF_THEIR_OWN = ("food", "unit", "referencedrecipe", "steprecipedata")
 """A food or a unit is a record of the app's own, with its plural, its aisle and more."""
 _FILLER = {"step", "steps", "ingredients", "instructions", "directions", "method", "preparation", "recipe"}
 _PLACES_SHOWN = 5
-_FILES_SHOWN = 50
-_PLACES_COUNTED = 100
+_WARNINGS_SHOWN = 50
 _QUOTED = 50
 
 
@@ -95,28 +94,23 @@ class UnreadSummary:
     """Counts what was left unread of many recipes, by file and place."""
 
     def __init__(self) -> None:
-        self._places: dict[str, Counter[str]] = {}
-        self._doubts, self._elsewhere = list[str](), 0
+        self._doubts, self._places = list[str](), defaultdict[str, Counter[str]](Counter)
 
     def add(self, recipe: Recipe) -> None:
         file = recipe.file or "input"
-        if len(self._doubts) < _FILES_SHOWN:
-            self._doubts += (f"{file}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)
-        if recipe.unread and (file in self._places or len(self._places) < _FILES_SHOWN):
-            places, own = self._places.setdefault(file, Counter()), dict.fromkeys(one.place for one in recipe.unread)
-            places.update(place for place in own if place in places or len(places) < _PLACES_COUNTED)
-        elif recipe.unread:
-            self._elsewhere += 1
+        self._doubts += (f"{file}: {_shortened(recipe.title)!r}: {why}" for why in recipe.doubts)
+        for place in dict.fromkeys(one.place for one in recipe.unread):
+            self._places[file][place] += 1
 
     def messages(self) -> list[str]:
-        """Return one line for each doubt and for each file."""
+        """Return one line for each doubt and for each file, or for the first of very many."""
         lines = list(self._doubts)
         for file, places in self._places.items():
             common = places.most_common(_PLACES_SHOWN)
             counted = [f"{place} in {count:,} recipes" if count > 1 else place for place, count in common]
             lines.append(f"{file}: not read: {_listed(counted, len(places))}")
-        further = f"{self._elsewhere:,} recipes in further files have text that was not read"
-        return [*lines, further] if self._elsewhere else lines
+        more = len(lines) - _WARNINGS_SHOWN
+        return [*lines[:_WARNINGS_SHOWN], f"{more:,} more warnings of text that was not read"] if more > 0 else lines
 
 
 def _shortened(text: str) -> str:

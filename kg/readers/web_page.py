@@ -39,9 +39,9 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
     if others or marked.ingredients:
         with suppress(NoRecipeError):
             recipes = recipes if others or marked.steps else [_completed(marked, _by_headings(page, document)[0])]
-        recipes = [page_card.with_shown(one, page, [other for other in recipes if other is not one]) for one in recipes]
+        recipes = list(page_card.with_shown(recipes, page))
     elif len(recipes := _by_headings(page, document)) == 1 and marked.steps:
-        recipes = [page_card.with_shown(_completed(marked, replace(recipes[0], notes=(), unread=())), page)]
+        recipes = list(page_card.with_shown([_completed(marked, replace(recipes[0], notes=(), unread=()))], page))
     if not any(recipe.ingredients for recipe in recipes):
         raise NoRecipeError(_NO_RECIPE)
     for recipe in recipes:

@@ -206,3 +206,10 @@ def test_a_repeated_key_of_another_shape_is_unread():
 def test_the_settings_of_a_site_count_only_if_they_name_a_food():
     [recipe] = read_text("---\ntheme: abc_light\ntoc: yes\nfooter: Has peanuts\ningredients: [rice]\n---\n", "a.md")
     assert [piece.text for piece in recipe.unread] == ["Has peanuts"]
+
+
+def test_a_summary_says_how_many_warnings_it_leaves_out():
+    summary = UnreadSummary()
+    for _ in range(60):
+        summary.add(Recipe(ingredients=("rice",), doubts=("step 1 is empty",)))
+    assert summary.messages()[50:] == ["10 more warnings of text that was not read"]

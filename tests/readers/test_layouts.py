@@ -303,3 +303,15 @@ def test_org_headings_tags_and_links():
 )
 def test_a_column_of_groups(name, text):
     assert next(read_text(text, name)).ingredients == ("Crust:", "2 eggs", "1 cup flour", "Top:", "1 apple")
+
+
+def test_no_yaml_document_ends_the_file():
+    rice = "title: Rice\ningredients: [1 cup rice]\n"
+    first, index, last = read_text(f"# Top with almonds\n---\n{rice}---\ntitle: Index\n---\n{rice}", "a.yaml")
+    assert (first.notes, last.title) == (("Comments: Top with almonds",), "Rice")
+    assert index.reason.startswith("recipe 2 of 3: no recipe found")
+
+
+def test_the_tags_of_an_org_file_are_apart():
+    [recipe] = read_text("#+FILETAGS: :soup:winter:\n* Soup\n** Ingredients\n- 2 leeks", "a.org")
+    assert recipe.tags == ("soup", "winter")

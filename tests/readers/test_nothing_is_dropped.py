@@ -152,6 +152,7 @@ PLACES = {
         mail("mixed", ("plain", x), mail("mixed", ("plain", PLAIN))).as_bytes(),
     ),
     "mail: subject": lambda x: ("a.eml", mail("mixed", ("plain", PLAIN), subject=f"Re: with {x}").as_bytes()),
+    "mail: subject before a colon": lambda x: ("a.eml", mail("mixed", ("plain", PLAIN), subject=f"{x}: A").as_bytes()),
     "mail: flowed": lambda x: flowed(f"Stir it and leave it to cool for as long as you can, and add \n{x}"),
     "mail: flowed within a word": lambda x: flowed(f"Add {x[:-2]} \n{x[-2:]}", "; delsp=yes"),
     **{
@@ -189,3 +190,8 @@ def test_what_cannot_be_read_is_a_doubt(read_file):
     [tandoor] = read_file("a.json", json.dumps({"name": "Rice", "steps": steps}))
     assert "an embedded object" in unread.describe_unread(embedding)
     assert unread.describe_unread(tandoor).startswith("'Rice': step 1 is empty")
+
+
+def test_a_comment_in_restructured_text_is_named_by_its_line(read_file):
+    [recipe] = read_file("a.rst", f"{RST}.. add walnuts\n")
+    assert [piece.place for piece in recipe.unread] == ["line 15"]

@@ -89,3 +89,15 @@ def test_amounts_as_spreadsheets_have_them(read_file):
         "2",
     )
     assert "a formula that gives #REF!" in skipped.reason
+
+
+def test_a_row_with_commas_and_no_amount_stays_in_its_recipe(read_file):
+    rows = 'Dal,,"salt, cumin, mustard seeds"\nDal,200 g,lentils\n,,"lime, coriander, cashews"\n,1,onion'
+    [dal] = read_file("a.csv", f"Title,Amount,Ingredient\n{rows}")
+    assert dal.ingredients == ("salt, cumin, mustard seeds", "200 g lentils", "lime, coriander, cashews", "1 onion")
+
+
+def test_a_column_without_a_recipe_does_not_end_the_sheet(read_file):
+    text = "Title,Idea,Rice,Tea\nIngredients,,1 cup rice,1 tea bag\nMethod,,Boil it.,Brew it."
+    idea, rice, tea = read_file("a.csv", text)
+    assert idea.reason.startswith("recipe 1 of 3: no recipe found") and (rice.title, tea.title) == ("Rice", "Tea")
