@@ -1,5 +1,6 @@
 """Decides which of a recipe's nodes account for a name. Only such a node keeps a food out of a verdict."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +11,7 @@ from kg.foods.names import Foods
 from kg.foods.ordinary import entries_by_name
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
-from kg.parse.spans.names import FoundName
+from kg.parse.spans.names import FoundName, NamedSentences
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG
@@ -30,12 +31,12 @@ class Cover(IntEnum):
 class Accounts:
     """What the ingredients of one recipe account for. They are given by their positions in the list."""
 
-    def __init__(self, listing: IngredientIndex, lexicon: Lexicon) -> None:
+    def __init__(self, listing: IngredientIndex, steps: NamedSentences, lexicon: Lexicon) -> None:
         self._listing, self._foods, self._contents = listing, lexicon.view(Foods), lexicon.view(Contents)
         self._dishes, self._steps = entries_by_name(lexicon, CG.MixtureKind), lexicon.view(StepWords)
-        self.all = range(len(listing.ingredients))
-        self.untouched: set[int] = set()
-        """The ingredients that only later words name. No dough has been made of them yet."""
+        self.all, self.steps = range(len(listing.ingredients)), steps
+        self.touched: set[int] = set()
+        """The ingredients that the words so far have named."""
         self.by_food: dict[str, list[int]] = {}
         for index, listed in enumerate(listing.listed):
             for key in listed.foods:
@@ -45,6 +46,24 @@ class Accounts:
     def kinds(self) -> frozenset[str]:
         """The keys of all the recipe's foods and of their ancestors."""
         return self.kinds_of(self.all)
+
+    @cached_property
+    def has_group(self) -> bool:
+        """Whether the steps take ingredients without naming them."""
+        return any("everything" in passage.words or "ingredient" in passage.words for passage, _ in self.steps)
+
+    @cached_property
+    def mentions(self) -> tuple[set[int], Counter[int]]:
+        """The ingredients that steps name in full, and how often a short name brings each in, less its "remaining"s."""
+        in_full, introductions = set[int](), Counter[int]()
+        for name in (name for _, names in self.steps for name in names):
+            if name.food and name.kind in ("food", "dish") and name.form == "noun":
+                cover, lines = self.covers(name.words, name.food)
+                if cover is Cover.SAME:
+                    in_full.update(lines)
+                elif cover is Cover.SHORT and not name.passage.is_remark(name.start) and name.after != "mixture":
+                    introductions.update(dict.fromkeys(lines, -1 if name.lead.article == "remaining" else 1))
+        return in_full, introductions
 
     def kinds_of(self, ingredients: Iterable[int]) -> frozenset[str]:
         """The same for some ingredients."""
@@ -57,9 +76,9 @@ class Accounts:
 
     def at_hand(self, name: FoundName) -> Sequence[int]:
         """The ingredients that a dish can have been made of by now: all, where it is only announced."""
-        if name.after == ":" or self._foods.words["making"].within(name.passage.before(name.start, 4)):
-            return self.all
-        return [index for index in self.all if index not in self.untouched]
+        is_announced = name.after == ":" or self._foods.words["making"].within(name.passage.before(name.start, 4))
+        later = set() if is_announced or self.has_group else set[int]().union(*self.mentions) - self.touched
+        return [index for index in self.all if index not in later]
 
     def covers(self, words: Words, food: Food, more: Sequence[LineMatch] = ()) -> tuple[Cover, list[int]]:
         """The ingredients that account best for a name. `more` are those that the parser found in a longer one."""

@@ -22,15 +22,15 @@ Voice = Literal["line", "step", "note", "story", "title", "label"]
 class Implications:
     """Applies the lexicon's implications to one recipe. `own` are the ingredients of a text that is a line."""
 
-    def __init__(self, listing: IngredientIndex, accounts: Accounts, steps: list[Passage], lexicon: Lexicon) -> None:
-        self._listing, self._accounts, self._steps, self._lexicon = listing, accounts, steps, lexicon
+    def __init__(self, listing: IngredientIndex, accounts: Accounts, lexicon: Lexicon) -> None:
+        self._listing, self._accounts, self._lexicon = listing, accounts, lexicon
         self._foods, self._rules = lexicon.view(Foods), entries_by_name(lexicon, CG.Implication)
         self._lists = self._foods.words
 
     def of_phrase(self, name: FoundName, voice: Voice, own: Sequence[int]) -> Iterator[Food]:
         """The foods that a phrase stands for here."""
         accounts, lead = self._accounts, name.lead
-        is_dough = accounts.untouched and " ".join(name.words) in self._lists["mixed_first"]
+        is_dough = self._lists["mixed_first"].is_all(name.words)
         kinds = accounts.kinds_of(accounts.at_hand(name)) if is_dough else accounts.kinds
         for rule in self._rules[name.words]:
             if rule.keys(CG.inLineOf) and accounts.kinds_of(own).isdisjoint(rule.keys(CG.inLineOf)):
@@ -66,10 +66,9 @@ class Implications:
     def other_kinds(self, passage: Passage, own: Sequence[int]) -> Iterator[FoundName]:
         """The milk that "oat milk (or regular)" offers, and the egg noodles of "rice noodles, or egg"."""
         words, lists = passage.words, self._lists
-        usual = lists["usual"].single | lists["usual_in_line"].single if own else lists["usual"].single
-        is_possible = not usual.isdisjoint(words) or (own and "or" in words)
-        if not is_possible or not ("/" in words or lists["offers"].within(words)):
+        if not ("/" in words or lists["offers"].within(words)) or not (own or lists["usual"].within(words)):
             return
+        usual = lists["usual"].single | lists["usual_in_line"].single if own else lists["usual"].single
         ends = [at for at, word in enumerate((*words, ".")) if word in (",", ".", ";", "/", "or")]
         for before, end in pairwise((-1, *ends)):
             start, is_second, first = before + 1, passage.word(before) in ("or", "/"), passage.word(before - 1)
@@ -101,7 +100,7 @@ class Implications:
         passage, lead, lists = name.passage, name.lead, self._lists
         is_plural, is_filled = passage.is_plural(name.end - 1), lists["filling"].within(passage.before(name.start, 3))
         if name.head in lists["holder"]:
-            is_first = next((step for step in self._steps if name.head in step.words), None) is passage
+            is_first = next((step for step, _ in self._accounts.steps if name.head in step.words), None) is passage
             is_joined = lead.use in ("target", "offered") and (is_plural or "into" in passage.before(name.start, 3))
             return is_first and lead.is_definite and (is_filled or is_joined) and passage.is_last(name.end)
         is_applied = is_plural and passage.word(name.start - 1) in ("in", "and") and passage.is_applied(name.start)

@@ -1,7 +1,7 @@
 """Divides a sentence into names. Each word is part of one, an ordinary word, or not understood."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -49,6 +49,9 @@ class FoundName:
         return self.passage.lead(self.start)
 
 
+NamedSentences = Sequence[tuple[Passage, list[FoundName]]]
+
+
 class NameFinder:
     """Finds names by the lexicon alone, whatever the recipe. Get it with `lexicon.view(NameFinder)`."""
 
@@ -72,7 +75,7 @@ class NameFinder:
         self.of_short_text = lru_cache(1 << 13)(self.of_text)
         """Lines and tags repeat from recipe to recipe, so their names are kept."""
 
-    def of_text(self, text: str) -> list[tuple[Passage, list[FoundName]]]:
+    def of_text(self, text: str) -> NamedSentences:
         """The sentences of a text that the parser has not divided, each with its names."""
         return [self.of_sentence(sentence) for sentence in read_sentences([text], self._steps)]
 

@@ -1,7 +1,6 @@
 """Gives each name of one recipe its sense: listed, made by the recipe, unlisted and so on."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,8 +14,7 @@ from kg.lexicon.loading import Lexicon
 from kg.parse import grammar
 from kg.parse.spans.accounts import Accounts, Cover
 from kg.parse.spans.implications import Implications, Voice
-from kg.parse.spans.names import FoundName
-from kg.parse.spans.passage import Passage
+from kg.parse.spans.names import FoundName, NamedSentences
 from kg.parse.spans.ties import Tie
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.step_words import StepWords
@@ -39,29 +37,15 @@ class Meaning(NamedTuple):
 class Senses:
     """Reads the names of one recipe, in order: what a step has made stays made."""
 
-    def __init__(
-        self, title: str, listing: IngredientIndex, steps: Sequence[tuple[Passage, list[FoundName]]], lexicon: Lexicon
-    ) -> None:
-        self._listing, self._accounts = listing, Accounts(listing, lexicon)
-        self.implications = Implications(listing, self._accounts, [passage for passage, _ in steps], lexicon)
+    def __init__(self, title: str, listing: IngredientIndex, steps: NamedSentences, lexicon: Lexicon) -> None:
+        self._listing, self._accounts = listing, Accounts(listing, steps, lexicon)
+        self.implications = Implications(listing, self._accounts, lexicon)
         self._foods, self._contents = lexicon.view(Foods), lexicon.view(Contents)
         self._ordinary, self._steps = lexicon.view(OrdinaryWords), lexicon.view(StepWords)
         self._lists = self._foods.words
         self._title, self._dish = self._lists.stems(title), dish_of(title, self._foods)
         self._made = {stem for each in listing.ingredients for stem in self._lists.stems(each.section or "")}
         """The stems of the headings that have lines under them, and of the dishes that the steps have made so far."""
-        self._has_group = any("everything" in passage.words or "ingredient" in passage.words for passage, _ in steps)
-        self._named_in_full: set[int] = set()
-        self._introductions = Counter[int]()
-        """How often the steps bring in each ingredient by a short name, less how often they ask for the rest of it."""
-        for name in (name for _, names in steps for name in names):
-            if name.food and name.kind in ("food", "dish") and name.form == "noun":
-                cover, lines = self._accounts.covers(name.words, name.food)
-                if cover is Cover.SAME:
-                    self._named_in_full.update(lines)
-                elif cover is Cover.SHORT and not name.passage.is_remark(name.start) and name.after != "mixture":
-                    self._introductions.update(dict.fromkeys(lines, -1 if name.lead.article == "remaining" else 1))
-        self._accounts.untouched.update(() if self._has_group else (*self._named_in_full, *self._introductions))
 
     def of(
         self, name: FoundName, voice: Voice, own: Sequence[int], tie: Tie | None = None, is_verb: bool | None = None
@@ -70,7 +54,7 @@ class Senses:
         match name.kind:
             case "food" | "dish":
                 meaning = self._in_line(name, own) if voice == "line" else self._in_prose(name, voice, tie, is_verb)
-                self._accounts.untouched.difference_update(meaning.ingredients if meaning else ())
+                self._accounts.touched.update(meaning.ingredients if meaning else ())
             case "brand" | "unknown":
                 meaning = self._unknown(name, voice, own)
             case "likeness" | "negated":
@@ -149,13 +133,14 @@ class Senses:
             return True
         if lead.article == "remaining" or name.after == "mixture":
             return True
+        in_full, introductions = self._accounts.mentions
         if lead.is_definite:
-            return index not in self._named_in_full
-        if index in self._named_in_full or (passage.is_applied(name.start) and not is_harmless):
+            return index not in in_full
+        if index in in_full or (passage.is_applied(name.start) and not is_harmless):
             return False
         amounts = {word for word in passage.before(name.start, 3) if word[0].isnumeric() or word == "both"}
         is_part = not amounts.issubset(self._listing.lines[self._listing.ingredients[index].line].split())
-        return self._introductions[index] <= (0 if is_part else 1) and not (self._has_group and lead.is_put_in)
+        return introductions[index] <= (0 if is_part else 1) and not (lead.is_put_in and self._accounts.has_group)
 
     def _unaccounted(self, name: FoundName, form: WordForm, voice: Voice) -> Meaning | None:
         food, lead, head, lists = name.food, name.lead, name.head, self._lists
@@ -175,7 +160,7 @@ class Senses:
             if food is None:
                 is_own = (head in lists["any_mixture"] and not is_put_on) or (wholes and not is_joined)
                 return None if is_own else Meaning("unknown")
-        elif form == "noun" and " ".join(name.words) in lists["seldom_food"] and not lead.is_new:
+        elif form == "noun" and lists["seldom_food"].is_all(name.words) and not lead.is_new:
             is_added = lead.is_put_in and "with" not in name.passage.before(name.start, 2)  # "label with the date"
             is_handled = is_added or (name.passage.is_plural(name.start) and name.after != "of")
             if wholes or not (lead.is_definite and is_handled and voice == "step"):
