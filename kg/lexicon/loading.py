@@ -25,6 +25,11 @@ class Entry:
     def __init__(self, iri: str, stated: dict[str, list[str]]) -> None:
         self.iri, self._stated = iri, stated
 
+    @cached_property
+    def statements(self) -> dict[NamedNode, list[str]]:
+        """The values of each predicate."""
+        return {NamedNode(predicate): values for predicate, values in self._stated.items()}
+
     @property
     def key(self) -> str:
         """The last part of the IRI."""

@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode
 from kg.core.recipe import Recipe, Unread
 from kg.diets import Diets, recipe_verdict_triples
 from kg.diets.avoid import DietNames
-from kg.diets.rdf import evidence_verdict
+from kg.diets.rdf import evidence_clues
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.parse.parser import FlowParser
@@ -53,14 +53,11 @@ def test_lines_and_steps(diets, flows):
 def test_stated_verdicts_are_those_of_check(diets, flows, plain_knowledge):
     iri, pork = NamedNode("urn:recipe"), diets.avoid("pork")
 
-    def of_food(food):
-        return diets.food_verdict(food, pork).verdict
-
     for flow in flows[::3]:
         triples = set(recipe_verdict_triples(flow, iri, plain_knowledge))
         sets = {t.predicate: t.object for t in triples if t.subject == iri}
-        by_evidence = evidence_verdict(sets[CG.foodEvidence].value, plain_knowledge, of_food)
-        assert by_evidence == diets.check(flow, pork).verdict
+        clues = evidence_clues(sets[CG.foodEvidence].value, plain_knowledge)
+        assert diets.verdict(clues, "", pork).verdict == diets.check(flow, pork).verdict
         for diet, avoid in plain_knowledge.lexicon.view(DietNames).by_iri.items():
             levels = {"clear": sets.get(CG.clearSet), "conflict": sets.get(CG.conflictSet)}
             holders = {t.subject for t in triples if t.object == NamedNode(diet)}

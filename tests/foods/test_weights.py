@@ -42,7 +42,7 @@ def test_a_record_is_inherited_and_follows_the_foods_form(lexicon, name, line, r
 
 def test_every_fact_is_about_a_food_and_points_to_something(lexicon):
     for entry in lexicon.entries.values():
-        if any(entry.values(predicate) for predicate in (CG.usdaFood, CG.gramsEach, CG.poured, CG.negligible)):
+        if any(predicate in entry.statements for predicate in (CG.usdaFood, CG.gramsEach, CG.poured, CG.negligible)):
             assert entry.iri.startswith(f"{ROOT}variant/") or entry.value(SKOS.prefLabel), entry.iri
         assert all(lexicon.entries[iri].value(CG.kcal) for iri in entry.values(CG.usdaFood))
 

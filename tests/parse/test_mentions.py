@@ -28,6 +28,12 @@ def test_each_mention_of_a_food_listed_twice_has_its_own_line(cook):
     assert mentions(parsed) == [("plums", "i2"), ("sugar", "i1"), ("sugar", "i0")]
 
 
+def test_an_adjective_is_no_listed_food(cook):
+    lines = "1 lb chicken tenders; 2 carrots; 1 bag potato crisps"
+    parsed = cook(lines, "Boil the carrots until tender and crisp.", "Fry the tenders.", "Add the crisps.")
+    assert mentions(parsed) == [("carrots", "i1"), ("tenders", "i0"), ("crisps", "i2")]
+
+
 def test_a_group_means_each_of_its_ingredients(cook):
     assert mentions(cook("oats; milk", "Mix all the ingredients.")) == [("ingredients", "i0", "i1")]
 
