@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -12,7 +12,7 @@ from kg.core.food import Food
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.diets import Diets
 from kg.diets.findings import FindRecipe
-from kg.diets.verdicts import Clue, Level
+from kg.diets.verdicts import Clue
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, ROOT
 
@@ -101,15 +101,3 @@ def evidence_clues(evidence: str, knowledge: Knowledge) -> Iterator[Clue]:
     for mark in evidence.split("|"):
         key, _, name = mark.removeprefix("?").partition("=")
         yield Clue(knowledge.foods.by_key(key) or Food(key, name or key) if key else None, not mark.startswith("?"))
-
-
-def evidence_verdict(evidence: str, knowledge: Knowledge, of_food: Callable[[Food], Level]) -> Level:
-    """The verdict of `Diets.check`, from a recipe's `cg:foodEvidence` alone, if nothing has to be kept apart."""
-    found: Level = "clear"
-    for mark in evidence.split("|"):
-        key, _, name = mark.removeprefix("?").partition("=")
-        level = of_food(knowledge.foods.by_key(key) or Food(key, name or key)) if key else "unknown"
-        if level == "conflict" and not mark.startswith("?"):
-            return level
-        found = found if level == "clear" else "unknown"
-    return found

@@ -156,6 +156,8 @@ class Amounts:
         if not self._foods.labels.begins(stem):
             return not unit.is_exact and not rest.strip(" .*")[:1].isalnum() and stem in self._lists["part"]
         words = self._lists.stems(_NAME_END.split(text[word.start(1) : word.end() + 60], 1)[0])
+        if len(words) == 1:
+            return self._foods.exact(words) is not None
         whole = self._foods.of_words(words)
         if stem == "rib":  # Only celery and its like are measured in ribs.
             return not self._lists["in_ribs"].within(words)

@@ -98,7 +98,7 @@ class Senses:
 
     def _in_prose(self, name: FoundName, voice: Voice, tie: Tie | None, is_verb: bool | None) -> Meaning | None:
         passage, food, form = name.passage, name.food, name.form
-        is_adjective = self._foods.idle.is_all(name.words) and not passage.is_plural(name.start)
+        is_adjective = self._lists["modifier"].is_all(name.words) and not passage.is_plural(name.start)
         if is_adjective and name.head in self._lists["seldom_food"] and grammar.is_predicate(passage.words, name.start):
             return None  # "until crisp"
         if form == "noun" and len(name.words) == 1 and self._is_verb(name, is_verb):
