@@ -63,7 +63,8 @@ def _with_the_rest(found: list[Found], message: _Message) -> Iterator[Found]:
 
 def _open(content: bytes) -> _Message:
     source = content.removeprefix(b"\xef\xbb\xbf").lstrip().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    message = message_from_bytes(source, policy=policy.default)
+    # The email package takes "base64 " for an unknown encoding, and leaves the body as it is.
+    message = message_from_bytes(re.sub(rb"(?i)(-encoding: ?[\w-]++)[ \t]+", rb"\1", source), policy=policy.default)
     address = str(message.get("Snapshot-Content-Location", ""))
     parts = [part for part in message.walk() if not part.is_multipart() and part.get_content_maintype() != "image"]
     names = ((PurePosixPath(part.get_filename() or "").name, part) for part in parts if not _is_body(part))

@@ -23,3 +23,9 @@ def test_mail_that_calls_itself_ascii_keeps_its_accents(read_file):
 def test_a_row_of_totals_is_no_recipe(read_file):
     [rice] = read_file("a.csv", "Recipe,Amount,Unit,Ingredient\nRice,200,g,rice\nRice,2,cup,water\nTotal,202,,\n")
     assert (rice.title, rice.ingredients, rice.unread) == ("Rice", ("200 g rice", "2 cup water"), ())
+
+
+def test_mail_with_a_space_after_its_transfer_encoding(read_file):
+    head = "From: a@example.org\nMIME-Version: 1.0\nContent-Transfer-Encoding: quoted-printable \n\n"
+    [recipe] = read_file("a.eml", f"{head}Ingredients\n1=C2=BD cups rice\n")
+    assert recipe.ingredients == ("1½ cups rice",)
