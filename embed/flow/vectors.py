@@ -16,7 +16,7 @@ FLOW, EATPIM, FOODS = "flow", "eatpim", "foods"
 """The layouts: the flow model's triples, the EaT-PIM paper's, and the food vectors of any other model."""
 NO_FLOW, PATHS = "no-flow", "paths"
 """Two more for `evaluate`: places that know only the other foods, and EaT-PIM without aggregation."""
-AT_PLACE, TITLED, OF_DISH, REPLACED_BY, KIND_OF, MEMBER = "food", "title", "dish", "swap", "kind", "hasIngredient"
+AT_PLACE, TITLED, SAME_DISH, REPLACED_BY, KIND_OF, MEMBER = "food", "title", "dish", "swap", "kind", "hasIngredient"
 """The relations, beside FoodOn's two and EaT-PIM's actions."""
 SHARPNESS = 12.0
 """Cosines are multiplied by it before a softmax."""

@@ -1,7 +1,7 @@
 """A PyKEEN triples factory that also knows the bag of terms behind each entity."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -18,11 +18,12 @@ from torch import Tensor
 from embed.common.arrays import numbered
 from embed.flow import bags
 from embed.flow.bags import MOST_GATES, Bag, BagPart, FlowPlaces
-from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph
-from embed.flow.vectors import AT_PLACE, EATPIM, FLOW, KIND_OF, MEMBER, NO_FLOW, OF_DISH, PATHS, REPLACED_BY, TITLED
+from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph, shuffled
+from embed.flow.vectors import AT_PLACE, EATPIM, FLOW, KIND_OF, MEMBER, NO_FLOW, PATHS, REPLACED_BY, SAME_DISH, TITLED
 
-RELATIONS = (MEMBER, MATCH, SUBCLASS, AT_PLACE, TITLED, OF_DISH, REPLACED_BY, KIND_OF)
+RELATIONS = (MEMBER, MATCH, SUBCLASS, AT_PLACE, TITLED, SAME_DISH, REPLACED_BY, KIND_OF)
 """They have the first ids. Any higher one is an action."""
+_OTHER_VERSIONS = 2
 
 
 class PackedBags:
@@ -70,7 +71,7 @@ class FlowLabels:
     food: str = "food/"
     action: str = "action/"
     other: str = ""
-    """For swaps, written names and dishes."""
+    """For swaps and written names."""
     relations: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -87,14 +88,17 @@ class FlowEntities:
         self.leaves: dict[int, tuple[int, Sequence[str]]] = {}
         """For each of EaT-PIM's heads, its recipe's entity and the foods that its first parts stand for."""
         self._triples, self._owners, self._recipe = array("q"), array("i"), -1
-        self._dishes = Counter(words[-2:] for words in corpus.titles.values())
+        dishes: dict[tuple[str, ...], dict[str, tuple[int, int]]] = defaultdict(dict)
         for self._recipe, (recipe, flow) in enumerate(corpus.flows.items()):
             if flow.foods and layout in (FLOW, NO_FLOW):
                 self._add_places(recipe, flow)
                 if (words := corpus.titles.get(recipe)) and layout == FLOW:
-                    self._add_dish(recipe, flow, words)
+                    dishes[words[-2:]][recipe] = self._recipe, self._add_dish(recipe, flow, words)
             elif flow.foods:
                 self._add_paper(recipe, flow)
+        for versions in dishes.values():
+            order = shuffled({recipe: corpus.flows[recipe] for recipe in versions}, "dish")
+            self._add_versions([versions[recipe] for recipe in order])
         self._recipe = -1
         self._add_knowledge()
         if labels.recipe is None:
@@ -115,13 +119,16 @@ class FlowEntities:
             bag = places.bag(leaf) if self.layout == FLOW else places.company(leaf)
             self._state(self._own(f"{recipe}/i{leaf}", bag), AT_PLACE, self._food(food))
 
-    def _add_dish(self, recipe: str, flow: FlowGraph, words: tuple[str, ...]) -> None:
-        """A dish is named by the last two words of a title, where several titles share them."""
+    def _add_dish(self, recipe: str, flow: FlowGraph, words: tuple[str, ...]) -> int:
         dish = self._own(recipe, bags.dish_bag(flow, self.corpus.foods))
         self._state(dish, TITLED, self._own(f"{recipe}/title", bags.title_bag(words)))
-        if self._dishes[name := words[-2:]] > 1:
-            label = f"{self.labels.other}dish/{quote('_'.join(name))}"
-            self._state(dish, OF_DISH, self._entity(label, bags.title_bag(name)))
+        return dish
+
+    def _add_versions(self, versions: Sequence[tuple[int, int]]) -> None:
+        """Link each flow of a dish to a few of the others. Two titles that end in the same two words name one dish."""
+        for place, (self._recipe, dish) in enumerate(versions):
+            for _, other in versions[max(place - _OTHER_VERSIONS, 0) : place]:
+                self._state(dish, SAME_DISH, other)
 
     def _add_paper(self, recipe: str, flow: FlowGraph) -> None:
         output, parts = self._add_members(recipe, flow, flow.foods), bags.paper_bag(flow)
@@ -190,7 +197,7 @@ class FlowEntities:
 class FlowTriplesFactory(TriplesFactory):
     """The triples of a corpus of flows, in one of two layouts.
 
-    `flow`: (place, food, its food), (flow, title, its title), (flow, dish, the name of its dish),
+    `flow`: (place, food, its food), (flow, title, its title), (flow, dish, another flow for the same dish),
     (food in a recipe, swap, what replaced it) and (food, kind, its parent).
     `eatpim`: (flow, last action, recipe) and (recipe, hasIngredient, food).
     Both have FoodOn's triples. Stock models take each entity as it is; those of `embed.pykeen` sum its bag.

@@ -10,12 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from embed.common.arrays import numbered
-from embed.flow.vectors import OF_DISH, TITLED, FlowVectors
+from embed.flow.vectors import SAME_DISH, TITLED, FlowVectors
 from embed.pykeen.factory import RELATIONS, FlowTriplesFactory
 
 _SPREAD = 0.01
-_RELATION_STARTS = {f"relation {name}": 0.6 if name in (TITLED, OF_DISH) else 1.0 for name in RELATIONS}
-"""Of relations that multiply. A sharper softmax over titles would learn each recipe by heart."""
+_FIXED_RELATIONS = {f"relation {name}": 0.75 for name in (TITLED, SAME_DISH)}
+"""Left to learn, these would grow, and so sharp a softmax over flows and titles learns each recipe by heart."""
+_RELATION_STARTS = {f"relation {name}": 1.0 for name in RELATIONS} | _FIXED_RELATIONS
 _FEWEST_PARTS_TO_DROP = 5
 """A food or a title is too short to spare a term."""
 
@@ -70,6 +71,7 @@ class BagRepresentation(Representation):
         super().__init__(max_id=len(packed), shape=dimension, unique=False)
         self.terms, self.gate_names = list(terms), ["", *sorted({*packed.gates(), *(start.gates if start else ())})]
         self.relation_starts = {} if factory.entities.leaves else _RELATION_STARTS
+        self.fixed = {self.terms.index(term): value for term, value in _FIXED_RELATIONS.items() if self.relation_starts}
         self.term_dropout, self.start = dropout, start
         self._everything: tuple[int, Tensor] | None = None
         self.table = nn.Parameter(torch.empty(len(terms), dimension))
@@ -96,6 +98,12 @@ class BagRepresentation(Representation):
             known = torch.tensor([term in self.start.rows for term in self.terms], device=self.table.device)
             self.table.copy_(self.table.new_tensor(self.start.look_up(self.terms)).where(known[:, None], self.table))
             self.gates.copy_(torch.tensor([self.start.gates.get(name, 0.0) for name in self.gate_names]))
+
+    @torch.no_grad()
+    def post_parameter_update(self) -> None:
+        """Undo the step for the relations that are fixed."""
+        for row, value in self.fixed.items():
+            self.table[row] = value
 
     def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
         if self.training or (self._everything and self._everything[0] != self.table._version):
