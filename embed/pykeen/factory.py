@@ -34,19 +34,20 @@ class PackedBags:
         self._gate_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         self.entries, self.weights = array("i"), array("f")
         """The term of each entry, and the weight of each part."""
-        self.entry_counts, self.part_counts, self._part_gates = array("i"), array("i"), array("i")
+        self.entry_starts, self.part_starts, self._part_gates = array("i", [0]), array("i", [0]), array("i")
+        """Where the entries of each part and the parts of each bag begin, and where the last ones end."""
 
     def __len__(self) -> int:
-        return len(self.part_counts)
+        return len(self.part_starts) - 1
 
     def add(self, bag: Bag) -> None:
         number = self.terms.__getitem__
         for terms, gates, weight in bag:
             self.entries.extend(map(number, terms))
-            self.entry_counts.append(len(terms))
+            self.entry_starts.append(len(self.entries))
             self._part_gates.append(self._gate_sets[gates])
             self.weights.append(weight)
-        self.part_counts.append(len(bag))
+        self.part_starts.append(len(self.weights))
 
     def gates(self) -> list[str]:
         return sorted({gate for gates in self._gate_sets for gate in gates})
@@ -58,7 +59,7 @@ class PackedBags:
 
     def uses(self) -> list[int]:
         """Return how often each term occurs."""
-        pieces = np.array_split(np.frombuffer(self.entries, np.int32), 16)  # `bincount` copies to 64 bits.
+        pieces = np.array_split(np.frombuffer(self.entries, np.int32), 64)  # `bincount` copies to 64 bits.
         return [*map(int, np.sum([np.bincount(piece, minlength=len(self.terms)) for piece in pieces], axis=0))]
 
 
@@ -243,10 +244,11 @@ class FlowTriplesFactory(TriplesFactory):
         A model is built from the training factory, so a held-out ingredient cannot reach it through the flow.
         """
         entities = self.entities
-        weights = np.array(entities.bags.weights, np.float32)
+        weights = np.frombuffer(entities.bags.weights, np.float32)
         if entities.leaves:
+            weights = weights.copy()
             members = self.mapped_triples[self.mapped_triples[:, 1] == entities.relations[MEMBER]]
-            known, starts = set(map(tuple, members[:, ::2].tolist())), np.cumsum([0, *entities.bags.part_counts])
+            known, starts = set(map(tuple, members[:, ::2].tolist())), entities.bags.part_starts
             for head, (output, foods) in entities.leaves.items():
                 weights[starts[head] :][: len(foods)] *= [(output, entities.food_ids[food]) in known for food in foods]
         return torch.from_numpy(weights)

@@ -27,13 +27,13 @@ unsaved = partial(nn.Buffer, persistent=False)
 class Runs(nn.Module):
     """Finds runs of different lengths in a flat array."""
 
-    def __init__(self, lengths: Sequence[int]) -> None:
+    def __init__(self, starts: Sequence[int]) -> None:
         super().__init__()
-        self.starts = unsaved(torch.from_numpy(np.concatenate([[0], np.cumsum(lengths)])))
+        self.starts = unsaved(torch.from_numpy(np.asarray(starts)))
 
     def forward(self, runs: Tensor) -> tuple[Tensor, Tensor]:
         """Return the positions of the runs' entries, and the place in `runs` that each belongs to."""
-        starts = self.starts[runs]
+        starts = self.starts[runs].long()
         lengths = self.starts[runs + 1] - starts
         owners = torch.repeat_interleave(lengths)
         return torch.arange(len(owners), device=runs.device) + (starts + lengths - lengths.cumsum(0))[owners], owners
@@ -76,7 +76,7 @@ class BagRepresentation(Representation):
         self._everything: tuple[int, Tensor] | None = None
         self.table = nn.Parameter(torch.empty(len(terms), dimension))
         self.gates = nn.Parameter(torch.empty(len(self.gate_names)), requires_grad=learn_gates)
-        self.parts, self.part_entries = Runs(packed.part_counts), Runs(packed.entry_counts)
+        self.parts, self.part_entries = Runs(packed.part_starts), Runs(packed.entry_starts)
         rows, leaves = numbered(terms), factory.entities.leaves
         self.entries = unsaved(torch.from_numpy(np.frombuffer(packed.entries, np.int32)))
         self.term_rows = unsaved(torch.tensor([rows.get(term, -1) for term in packed.terms]))

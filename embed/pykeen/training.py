@@ -24,6 +24,7 @@ from torch import Tensor
 
 from embed.common.devices import usable_device
 from embed.common.files import write_atomically
+from embed.common.memory import release_freed_memory
 from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
 from embed.flow.rows import TrainingRecord
@@ -85,6 +86,7 @@ def train_vectors(
             model: FlowModel = EatPimModel(loss=EatPimLoss(settings.margin), random_seed=settings.seed, **options)
         else:
             model = FlowModel(dropout=settings.dropout, random_seed=settings.seed, **options)
+    release_freed_memory()
     if start is None:
         settings = with_enough_steps(settings, factory)
     else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from embed.common.memory import release_freed_memory
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts, Swap
 from kg.core.food import Food
 from kg.foods.names import Foods
@@ -54,6 +55,7 @@ class TrainingData:
                 place = data.digests[recipe], flows.flows[recipe], int(node[1:])
                 data._add_line(*place, line, foods[food], offered.get(ingredient, ()), count=place[0] not in seen)
         data.offers.sort(key=lambda swap: (swap.recipe, swap.leaf, swap.target))
+        release_freed_memory()
         return data
 
     def add_feedback(self, workspace: Workspace, records: Iterable[Mapping[str, Any]]) -> None:
