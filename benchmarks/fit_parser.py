@@ -30,7 +30,6 @@ from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
-from kg.parse.resolve.draft import FlowDraft
 from kg.parse.resolve.kitchen import Kitchen, bit_set, members
 from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import RecipeOutline
@@ -126,13 +125,13 @@ class TrainingRecipe:
     held_out: Sequence[Hypothesis] = ()
     """Its reading by weights that were fitted on other recipes."""
 
-    def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowDraft:
+    def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowBuilder:
         """Return the draft of one of its readings."""
-        return resolver.build(self.outline, history).draft
+        return resolver.build(self.outline, history)
 
     def flow(self, resolver: FlowResolver, history: list[Hypothesis]) -> Flow:
         """Return the flow of one of its readings."""
-        return self.draft(resolver, history).finish(self.labelled.recipe)
+        return self.draft(resolver, history).finish()
 
 
 def guided(labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights) -> TrainingRecipe:
@@ -151,7 +150,7 @@ def right_places(
 ) -> Iterator[Answered]:
     """Yield the choice of a place for each leftover of a reading. Those are right that leave the fewest wrong lines."""
     labelled, outline = recipe.labelled, recipe.outline
-    bare = FlowBuilder(outline, history).draft
+    bare = FlowBuilder(outline, history)
     places, used = Leftovers(bare, outline, knowledge, weights, -1), history[-1].reading.after.used
     reached, found = defaultdict(set), defaultdict(int)
     for action in reversed(recipe.draft(FlowResolver(knowledge, BeamSearch(weights)), history).actions):
@@ -238,7 +237,7 @@ def fit_choices(recipes: Sequence[TrainingRecipe], questions: Iterable[str], wei
     return weights | {"choices": weights["choices"] | fitted}
 
 
-def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowDraft, found: list[set[int]]) -> Iterator:
+def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowBuilder, found: list[set[int]]) -> Iterator:
     """Yield the evidence for each action of a labelled sentence, and whether it joins the right inputs.
 
     It does if it has the inputs of the guided reading, and its sentence brings no new wrong line.

@@ -220,6 +220,7 @@ class _ShardRun:
         for file, stamp in self._stamps.items():
             self._sources.record(change, file, stamp)
         names = {"recipes": [each.name for each in recipes], "foods": [each.name for each in foods]}
+        names["files"] = sorted(self._stamps)
         statements = as_nquads({graph: sorted(statements) for graph, statements in change.added.items()})
         write_shard(path, {"count": count, "versions": asdict(self._versions), **names}, statements)
         return path

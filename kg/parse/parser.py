@@ -7,7 +7,7 @@ from kg.core.recipe import Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.parse.lines import read_lines
-from kg.parse.resolve.draft import FlowDraft
+from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.resolver import FlowResolver
 from kg.parse.resolve.search import BeamSearch
@@ -39,9 +39,6 @@ class FlowParser:
         return RecipeOutline(recipe, listing, list(ClauseReader(listing, recipe).read_steps(sentences)))
 
     def _flow(self, outline: RecipeOutline) -> Flow:
-        recipe, listing = outline.recipe, outline.listing
-        spans = SpanReader(recipe, listing, self._knowledge.lexicon).spans
-        if not outline.sentences:
-            return FlowDraft(listing.ingredients).finish(recipe, spans(()))
-        builder = self._resolver.resolve(outline)
-        return builder.draft.finish(recipe, spans(tie_terms(outline.sentences, builder, listing)))
+        builder = self._resolver.resolve(outline) if outline.sentences else FlowBuilder(outline, ())
+        tied = tie_terms(outline.sentences, builder, outline.listing)
+        return builder.finish(SpanReader(outline.recipe, outline.listing, self._knowledge.lexicon).spans(tied))

@@ -7,8 +7,8 @@ from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.parse.resolve.choices import OpenChoice, Referent, ResolverWeights, WeightTable
+from kg.parse.resolve.outline import stated_amount
 from kg.parse.resolve.search import BeamSearch
-from kg.parse.resolve.stated_amounts import stated_amount
 from kg.parse.steps import StepWords
 
 

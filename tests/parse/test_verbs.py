@@ -174,3 +174,15 @@ def test_a_word_is_tagged_by_its_neighbours_and_a_rare_one_by_its_ending():
     tags = syntax.bundled_tags().tags
     assert tags(["it", "will", "brown"]) == ["PRP", "MD", "VB"]
     assert tags(["add", "the", "brown", "zorblats"])[2:] == ["JJ", "NNS"]
+
+
+@pytest.mark.parametrize("opening", ["", "Preheat the oven; ", "Preheat the oven to 350 degrees and ", "Lightly "])
+@pytest.mark.parametrize("pans", ["two pans", "2 9-inch cake pans", "a tin"])
+def test_two_foods_that_are_joined_before_a_pan_are_verbs(cook, opening, pans):
+    parsed = cook(LINES, f"{opening}butter and flour {pans}.", "Mix the flour and butter.")
+    assert [action.verb for action in parsed.flow.actions][-3:] == ["butter", "flour", "Mix"]
+
+
+def test_a_method_that_opens_with_a_wait_acts_on_the_ingredients(cook):
+    parsed = cook("1 onion", "Chill overnight.")
+    assert (parsed.actions, parsed.contents("chill")) == ("chill", {"onion"})

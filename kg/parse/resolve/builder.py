@@ -1,61 +1,178 @@
-"""Writes the preparation in a recipe's lines, and the best reading of its steps, down as the actions of a draft."""
+"""Writes the best reading of a recipe down as a flow. Until it is finished, actions can still gain inputs."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, node_order
+from kg.core.spans import Span
 from kg.parse.resolve.discards import discarded
-from kg.parse.resolve.draft import FlowDraft
 from kg.parse.resolve.heating import heated
 from kg.parse.resolve.kitchen import Mixture, lines_of, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import Hypothesis
-from kg.parse.steps import Argument, Kind, LineFit, Role, Term
+from kg.parse.steps import Argument, Clause, Kind, LineFit, Role, Term
+from kg.parse.steps.unread import unread_instructions
 
 _MAY_BE_BOUGHT = 0.5
 
 
+@dataclass(eq=False, slots=True)
+class DraftAction:
+    """An action, and its result."""
+
+    id: str
+    action: str
+    inputs: list[str]
+    verb: str | None = None
+    step: int | None = None
+    hypothesis: Hypothesis | None = None
+    """None where no clause states the action."""
+    temperature: str | None = None
+    discards: tuple[str, ...] = ()
+    heats: bool = False
+    withheld: dict[str, int] = field(default_factory=dict)
+    """By input, the set of its ingredients that do not come along."""
+    guesses: list[Mixture] = field(default_factory=list)
+    """What it takes although no word of its clause stands for it."""
+    guessed_ingredient: bool = False
+    guessed_branch: bool = False
+    confidence: float | None = None
+
+    @property
+    def number(self) -> int:
+        """Its place among the actions."""
+        return int(self.id[1:])
+
+    @property
+    def clause(self) -> Clause | None:
+        """The clause that states it."""
+        return self.hypothesis.reading.clause if self.hypothesis else None
+
+    @property
+    def result(self) -> Mixture | None:
+        """What the search made of it. None also for a setting."""
+        return self.hypothesis.reading.result if self.hypothesis else None
+
+    def finished(self, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
+        """Return it as it stands in the flow."""
+        clause = self.clause
+        return Action(
+            id=self.id,
+            action=self.action,
+            inputs=inputs,
+            verb=self.verb,
+            step=self.step,
+            duration=clause.duration if clause else None,
+            temperature=self.temperature,
+            until=clause.until if clause else None,
+            span=clause.span if clause else None,
+            confidence=self.confidence,
+            discards=self.discards,
+            holds=holds,
+            heats=self.heats,
+        )
+
+
 class FlowBuilder:
-    """Writes one reading into a new draft, and keeps what its names have meant."""
+    """The nodes of one reading, and what its names have meant. Inputs come before their use, so no cycle can form."""
 
     def __init__(self, outline: RecipeOutline, history: Sequence[Hypothesis]) -> None:
-        self.draft, self.history = FlowDraft(outline.ingredients), history
-        self._outline, self._words = outline, outline.words
-        self._ids = self.draft.node_ids
+        self._outline, self._words, self._leaves = outline, outline.words, outline.ingredients
+        self.history = history
+        self.draft = self
+        self.equipment: dict[str, str] = {}
+        """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
+        self.actions: list[DraftAction] = []
+        self.node_ids: dict[str, str] = {}
+        """The action that each of the search's nodes has become. An ingredient becomes its last preparation."""
+        self.inferred: set[int] = set()
         self.meant: dict[Term, Sequence[str]] = {}
         """The nodes that each name refers to."""
         self.unmade: list[Term] = []
         """The names of mixtures that nothing in the kitchen surely answered to: the bread in "serve with bread"."""
-        for leaf, line in zip(outline.ingredients, outline.lines, strict=True):
+        for leaf, line in zip(outline.ingredients, outline.lines, strict=True) if outline.sentences else ():
             for kind, verb in line.preparations.items():
-                self._ids[leaf.id] = self.draft.add(kind, [self._ids.get(leaf.id, leaf.id)], verb).id
+                self.node_ids[leaf.id] = self._add(kind, [self.node_ids.get(leaf.id, leaf.id)], verb).id
         readings = [step.reading for step in history]
         for step, thrown_away, heats in zip(history, discarded(readings), heated(readings), strict=True):
             self._note_names(step.reading, is_doubtful=step.support < _MAY_BE_BOUGHT)
             if step.reading.inputs:
-                self._add(step, thrown_away, heats)
-        for action in self.draft.actions:
-            action.heats |= action.hypothesis is None and action.action in outline.words.heating
+                self._add_clause(step, thrown_away, heats)
 
-    def _add(self, step: Hypothesis, thrown_away: int, heats: bool) -> None:
+    def _add(self, action: str, inputs: Iterable[str], verb: str | None = None, step: int | None = None) -> DraftAction:
+        """Add a new last action."""
+        self.actions.append(DraftAction(f"a{len(self.actions)}", action, list(inputs), verb, step))
+        self.actions[-1].heats = action in self._words.heating
+        return self.actions[-1]
+
+    def _ids(self, ingredients: int) -> tuple[str, ...]:
+        """Return the ids of a set of ingredients."""
+        return tuple(self._leaves[index].id for index in members(ingredients))
+
+    def stated(self) -> list[tuple[DraftAction, Reading]]:
+        """Return the actions that clauses state, each with its clause's reading."""
+        return [(action, action.hypothesis.reading) for action in self.actions if action.hypothesis]
+
+    def held_by_step(self) -> defaultdict[int | None, int]:
+        """Return the ingredients that the actions of each step hold."""
+        held = defaultdict[int | None, int](int)
+        for action, lines, _ in self._holdings():
+            held[action.step] |= lines
+        return held
+
+    def dangling(self) -> list[DraftAction]:
+        """Return the actions whose results nothing takes, in order."""
+        taken = self._taken()
+        return [action for action in self.actions if action.id not in taken]
+
+    def finish(self, spans: Iterable[Span] = ()) -> Flow:
+        """Return the flow. Whatever still dangles is joined by one action that the text does not state."""
+        taken = self._taken()
+        loose = [leaf.id for leaf in self._leaves if leaf.id not in taken] + [a.id for a in self.dangling()]
+        if not loose:
+            self.equipment["e"] = "vessel"  # Even a recipe of headings alone needs a leaf to be a graph.
+        if len(loose) != 1 or not self.actions:
+            taken.update(self._add(IMPLIED_ACTION, loose or ["e"]).inputs)
+        renamed = {old: f"e{new}" for new, old in enumerate(node for node in self.equipment if node in taken)}
+
+        def final(nodes: Iterable[str]) -> tuple[str, ...]:
+            kept = {renamed.get(node, node) for node in nodes if node in renamed or node not in self.equipment}
+            return tuple(sorted(kept, key=node_order))
+
+        leaves = [replace(i, inferred=True) if n in self.inferred else i for n, i in enumerate(self._leaves)]
+        actions = [a.finished(final(a.inputs), self._ids(held) if less else None) for a, held, less in self._holdings()]
+        done = {(reading.clause.step, reading.clause.span) for _, reading in self.stated()}
+        return Flow(
+            recipe=self._outline.recipe,
+            ingredients=tuple(leaves),
+            equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
+            actions=tuple(actions),
+            unread_instructions=tuple(unread_instructions(self._outline.sentences, done, self._words)),
+            spans=tuple(replace(s, nodes=final(s.nodes)) if s.sense == "tool" or s.nodes[1:] else s for s in spans),
+        )
+
+    def _add_clause(self, step: Hypothesis, thrown_away: int, heats: bool) -> None:
         """Add the action of a clause, after what the clause takes for done."""
-        reading, clause, draft = step.reading, step.reading.clause, self.draft
-        draft.equipment.update((utensil.node, utensil.kind) for utensil in reading.utensils)
-        draft.inferred.update(members(reading.guessed))
-        ids = {node: self._ids.get(node, node) for node in reading.inputs}
+        reading, clause = step.reading, step.reading.clause
+        self.equipment.update((utensil.node, utensil.kind) for utensil in reading.utensils)
+        self.inferred.update(members(reading.guessed))
+        ids = {node: self.node_ids.get(node, node) for node in reading.inputs}
         withheld: dict[str, int] = {}
         for mixture, lines in reading.withheld.items():
             withheld[mixture.node] = withheld.get(mixture.node, lines) & lines
         for mixture, kind, verb in self._taken_for_done(reading):
             if mixture in reading.withheld:
-                implied = draft.add(kind, [ids[mixture.node]], verb, clause.step)
+                implied = self._add(kind, [ids[mixture.node]], verb, clause.step)
                 implied.withheld[ids[mixture.node]], ids[mixture.node] = withheld[mixture.node], implied.id
-        action = draft.add(clause.action, ids.values(), clause.verb, clause.step)
+        action = self._add(clause.action, ids.values(), clause.verb, clause.step)
         action.hypothesis, action.temperature, action.heats = step, clause.temperature, heats
         action.withheld = {ids[node]: lines for node, lines in withheld.items() if node in ids}
         action.guessed_ingredient, action.guesses = bool(reading.guessed), list(reading.supplied)
-        action.guessed_branch, action.discards = any(not m.raw for m in reading.supplied), draft.ids(thrown_away)
-        self._ids[f"c{reading.number}"] = action.id
+        action.guessed_branch, action.discards = any(not m.raw for m in reading.supplied), self._ids(thrown_away)
+        self.node_ids[f"c{reading.number}"] = action.id
 
     def _taken_for_done(self, reading: Reading) -> Iterator[tuple[Mixture, str, str]]:
         """Yield the action and verb in "the chopped onion", "boiling water", "the cooled cake" and "cook, covered"."""
@@ -81,7 +198,7 @@ class FlowBuilder:
 
     def _note_names(self, reading: Reading, is_doubtful: bool) -> None:
         for argument, utensil in reading.tools.items():
-            self.draft.equipment.setdefault(utensil.node, utensil.kind)
+            self.equipment.setdefault(utensil.node, utensil.kind)
             self.meant[argument.term] = [utensil.node]
         for argument, mixtures in reading.referents.items():
             term = argument.term
@@ -99,10 +216,24 @@ class FlowBuilder:
     def _nodes(self, argument: Argument, mixture: Mixture) -> Sequence[str]:
         """Return the ingredients of the mixture that the argument names, or else the mixture's own node."""
         if mixture.raw:
-            return self.draft.ids(mixture.foods)
+            return self._ids(mixture.foods)
         held = [match for match in argument.term.matches if mixture.foods >> match.ingredient & 1]
         held = held or [match for match in argument.term.matches if mixture.sources >> match.ingredient & 1]
         if not held or (argument.term.kind is not Kind.FOOD and mixture.foods != 1 << held[0].ingredient):
-            return [self._ids[mixture.node]]
+            return [self.node_ids[mixture.node]]
         least = min(held[0].fit, LineFit.GROUP) if argument.plural and held[0].fit < LineFit.FOOD else held[0].fit
-        return [self.draft.ingredients[index].id for index, fit in held if fit >= least]
+        return [self._leaves[index].id for index, fit in held if fit >= least]
+
+    def _holdings(self) -> Iterator[tuple[DraftAction, int, bool]]:
+        """Yield each action with the ingredients that it holds, and whether those are fewer than its inputs'."""
+        inside = {leaf.id: 1 << index for index, leaf in enumerate(self._leaves)}
+        for action in self.actions:
+            offered = held = 0
+            for node in action.inputs:
+                offered |= inside.get(node, 0)
+                held |= inside.get(node, 0) & ~action.withheld.get(node, 0)
+            inside[action.id] = held
+            yield action, held, held != offered
+
+    def _taken(self) -> set[str]:
+        return {source for action in self.actions for source in action.inputs}

@@ -33,8 +33,7 @@ class LineCandidates(NameInClause):
             yield Referent((prepared[index],), ["line", *self._unused_traits(index, fit), *self._wording(index, fit)])
         least = min(matches[0].fit, LineFit.SHORT) if matches else LineFit.SHORT
         used = sorted(match for match in matches if self.used >> match.ingredient & 1 and match.fit >= least)
-        is_drained = self.role is Role.OBJECT and self.clause.family == "drain" and "remaining" not in self.modifiers
-        for index, fit in () if is_drained or self.role in (Role.TOPIC, Role.SOURCE) else used[-3:]:
+        for index, fit in () if self.role in (Role.TOPIC, Role.SOURCE) else used[-3:]:
             traits = ["more", *self._used_traits(index), "last used" if index == used[-1].ingredient else "used before"]
             yield Referent((prepared[index],), traits + [f"more, {trait}" for trait in self._wording(index, fit)])
         if len(fresh) > 1:
@@ -67,9 +66,7 @@ class LineCandidates(NameInClause):
         if is_needed and clause.is_to_taste(self.argument):
             return False
         is_ready = self.state.handled or (last and last.lining and not clause.having(Role.OBJECT))
-        has_food = any(other.is_active and other.term.kind is not Kind.EQUIPMENT for other in clause.arguments)
-        is_for_vessel = self.role is Role.VERB and not has_food and self.awaited >> index & 1
-        is_lining = is_for_vessel or (is_ready and self.role in (Role.VERB, Role.COMPANION))
+        is_lining = is_ready and self.role in (Role.VERB, Role.COMPANION)
         is_spare_fat = (outline.fats & ~self.used & ~self.awaited) >> index & 1
         return not is_lining or clause.action in ("fill", "heat") or bool(is_spare_fat)
 

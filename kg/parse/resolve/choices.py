@@ -68,6 +68,13 @@ class WeightTable:
         weight, column = self._summed(*choice.cues).__getitem__, self._traits.get
         return [sum(map(weight, map(column, candidate.traits, repeat(0)))) for candidate in choice.candidates]
 
+    def log_probabilities(self, choice: OpenChoice) -> list[float]:
+        """Return the log probability of each candidate, by a softmax of their scores."""
+        scores = self.scores(choice)
+        best = max(scores)
+        total = best + math.log(sum([math.exp(score - best) for score in scores]))
+        return [score - total for score in scores]
+
     def _sum(self, *cues: str) -> Sequence[float]:
         """Return the weight of each trait under these cues."""
         rows = [self._cues[cue] for cue in cues if cue in self._cues]
@@ -78,20 +85,9 @@ class ResolverWeights:
     """All that is learned. `benchmarks/fit_parser.py` writes the bundled ones."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
-        self._tables = {question: WeightTable(weights) for question, weights in data["choices"].items()}
+        self.of = {question: WeightTable(weights) for question, weights in data["choices"].items()}
         self.consequences: Mapping[str, float] = data["consequences"]
         self.confidence: Mapping[str, float] = data["confidence"]
-
-    def scores(self, choice: OpenChoice) -> list[float]:
-        """Return the score of each candidate."""
-        return self._tables[choice.question].scores(choice)
-
-    def log_probabilities(self, choice: OpenChoice) -> list[float]:
-        """Return the log probability of each candidate, by a softmax of their scores."""
-        scores = self.scores(choice)
-        best = max(scores)
-        total = best + math.log(sum(math.exp(score - best) for score in scores))
-        return [score - total for score in scores]
 
 
 @cache

@@ -50,9 +50,9 @@ class CorrectedSearch(BeamSearch):
         super().__init__(weights)
         self._wanted, self._guesses, self._accepted = wanted, guesses, accepted
 
-    def bounds(self, step: int) -> tuple[int, float]:
+    def bounds(self, outline: RecipeOutline, number: int) -> tuple[int, float]:
         """Return the width and the margin of the beam."""
-        return (_WIDTH, _MARGIN) if step in self._wanted else super().bounds(step)
+        return (_WIDTH, _MARGIN) if outline.clauses[number].step in self._wanted else super().bounds(outline, number)
 
     def oddities(self, reading: Reading) -> Iterator[str]:
         """Yield also each forced change, and a change to a clause that the user has let stand."""

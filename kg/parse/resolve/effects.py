@@ -1,6 +1,5 @@
 """What an action leaves in the kitchen: its result, and what stays behind."""
 
-from dataclasses import replace
 from itertools import islice
 
 from kg.parse.resolve.clause_state import ClauseState
@@ -27,19 +26,17 @@ class Effects(ClauseState):
             return
         called = self._names()
         self.result = result = self._result(mixtures, called)
-        stays = [
-            replace(m, status=MixtureStatus.REST, names=m.names.union(called.get(m, ())), clause=self.number)
-            for m in dict.fromkeys(self.shared)
-        ]
+        stays = [m.left_as(MixtureStatus.REST, called.get(m, ())) for m in dict.fromkeys(self.shared)]
         if not stays and len(self.objects) == 1 and (rest := self._left_behind(self.objects[0], result)):
             stays.append(rest)
         result.medium = result.hot and not result.foods & ~self.outline.media
         result.joined = is_merge = sum(bool(mixture.sources) for mixture in mixtures) > 1
-        spent = [
-            replace(m, status=MixtureStatus.SPENT, names=m.names.union(called.get(m, ())), traces=not is_merge)
-            for m in mixtures
-            if not m.raw and m.foods and not stays and (m.vessel is not result.vessel or (is_merge and m in called))
-        ]
+        moved = (m for m in mixtures if m.vessel is not result.vessel or (is_merge and m in called))
+        spent = [m.left_as(MixtureStatus.SPENT, called.get(m, ())) for m in moved if m.foods and not (m.raw or stays)]
+        for mixture in stays:
+            mixture.clause = self.number
+        for mixture in spent:
+            mixture.traces = not is_merge
         # The rest of a pan's contents is gone once the pan is used for something else.
         gone = [m for m in before.mixtures if m.vessel is result.vessel and m.vessel and m.status is MixtureStatus.REST]
         kept = [mixture for mixture in before.mixtures[-MEMORY:] if mixture not in mixtures and mixture not in gone]
@@ -147,8 +144,9 @@ class Effects(ClauseState):
         if steeped := self._steeped(source, named):
             result.foods, result.names, result.lifted = steeped, result.names - {"marinade"}, True
             result.done = frozenset({action})
-            marinade = replace(source, foods=source.foods & ~steeped, held=source.held & ~steeped, clause=self.number)
-            return replace(marinade, status=MixtureStatus.REST, names=source.names | {"marinade"}, vessel=None)
+            marinade = source.left_as(MixtureStatus.REST, ["marinade"])
+            marinade.foods, marinade.held, marinade.vessel = source.foods & ~steeped, source.held & ~steeped, None
+            return marinade
         if not self._takes_out(source, named):
             return None
         if named and not named & ~outline.seasonings:
@@ -161,8 +159,8 @@ class Effects(ClauseState):
         if not rest and not (source.hot and self.words.action_family(source.last_action) != "boil"):
             return None
         result.foods, result.lifted = result.foods & ~rest, True
-        left = replace(source, foods=rest, status=MixtureStatus.REST, clause=self.number, aside=False)
-        left.held &= ~self._lifted_out(source, named)
+        left = source.left_as(MixtureStatus.REST)
+        left.foods, left.held, left.aside = rest, left.held & ~self._lifted_out(source, named), False
         left.hot &= not (action in ("drain", "set_aside") and self._is_boiled(source))
         left.traces, left.medium = not rest & ~outline.fats, left.hot and not rest & ~outline.media
         return left

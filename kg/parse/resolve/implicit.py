@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from kg.parse import grammar
 from kg.parse.resolve.choices import NOTHING, Choose, OpenChoice, Question, Referent, those_true
 from kg.parse.resolve.clause_state import ClauseState
-from kg.parse.resolve.cues import clause_cues
 from kg.parse.resolve.kitchen import Mixture, MixtureStatus, Utensil, union
-from kg.parse.resolve.traits import rival_traits
+from kg.parse.resolve.traits import clause_cues, rival_traits
 from kg.parse.steps import Form, Kind, Manner, Role
 
 _RIVALS = 6
@@ -62,9 +61,7 @@ class ImplicitRules(ClauseState):
         """Return True for "fill a pot with water", "make a roux with flour" and "make a well in the flour"."""
         clause, objects = self.clause, self.clause.having(Role.OBJECT)
         if self.handled and self.handled is self.vessel:
-            is_medium = not any(mixture.foods & ~self.outline.media for mixture in self.companions)
-            is_begun = is_medium and clause.action in ("fill", "heat", "boil")
-            is_begun |= clause.action == "line" or "bottom" in clause.words
+            is_begun = clause.action == "line" or "bottom" in clause.words
             return (self.indefinite or (self.new_vessel and is_begun)) and bool(self.companions or self.unlisted_foods)
         if self.unlisted_object and self.new_vessel and "sides" not in clause.words:
             return any(argument.term.name in self.words.staple_names for argument in objects)
@@ -98,8 +95,6 @@ class ImplicitRules(ClauseState):
         kitchen, named = self.kitchen, self.mixtures
         others = [mixture for mixture in reversed(kitchen.mixtures) if mixture not in named]
         rivals = [mixture for mixture in others if mixture.sources or (with_empty and not mixture.lining)]
-        if self.objects and not self.vessel and self.clause.manner in (Manner.MIXES, Manner.WORKS):
-            rivals = [mixture for mixture in rivals if not mixture.lining]
         is_emptied = self.vessel and not self.new_vessel and not kitchen.inside(self.vessel)
         traces = [mixture for mixture in kitchen.spent if mixture.vessel is self.vessel][-1:] if is_emptied else []
         return rivals[:_RIVALS] + [m for m in traces if m.last_action != "boil"]  # Drained water leaves none.
@@ -110,8 +105,7 @@ class ImplicitRules(ClauseState):
         if not objects or self.indefinite or any(mixture.sources and not mixture.raw for mixture in self.targets):
             return False
         if self.vessel:
-            is_empty = self.new_vessel and words.equipment_family(self.vessel.kind) == "appliance"
-            return not is_empty or clause.action == "add"
+            return True
         roles = {argument.role for argument in self.referents}
         is_placed = any(argument.role is Role.TARGET for argument in self.tools) and "top" not in clause.words
         if is_placed or (clause.action in words.receives and Role.COMPANION in roles):

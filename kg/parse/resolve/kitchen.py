@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -29,10 +29,7 @@ def members(bits: int) -> Iterator[int]:
 
 def bit_set(ingredients: Iterable[int]) -> int:
     """Return the set of these ingredients."""
-    bits = 0
-    for index in ingredients:
-        bits |= 1 << index
-    return bits
+    return union([1 << index for index in ingredients])
 
 
 def union(sets: Iterable[int]) -> int:
@@ -126,6 +123,15 @@ class Mixture:
     def only(self, part: int) -> "Mixture":
         """Return the same node as a mixture of some of its ingredients."""
         return replace(self, foods=self.foods & part, sources=self.sources & part, held=self.held & part)
+
+    def left_as(self, status: MixtureStatus, names: Iterable[str] = ()) -> "Mixture":
+        """Return a copy with another status, and more names. Most clauses need one, and `replace` is slow."""
+        left = Mixture(*_FIELDS(self))
+        left.status, left.names = status, self.names.union(names)
+        return left
+
+
+_FIELDS = attrgetter(*Mixture.__match_args__)
 
 
 class TakenPortion(NamedTuple):

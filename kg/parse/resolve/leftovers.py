@@ -7,13 +7,12 @@ from operator import attrgetter
 
 from kg.foods.knowledge import Knowledge
 from kg.parse import grammar
+from kg.parse.resolve.builder import DraftAction, FlowBuilder
 from kg.parse.resolve.candidates import spelt_alike
 from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent, ResolverWeights, those_true
-from kg.parse.resolve.draft import DraftAction, FlowDraft
 from kg.parse.resolve.kitchen import Mixture, members
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.traits import own_traits
-from kg.parse.steps import Kind
 
 _REACH, _SETTING_REACH, _FILLING_REACH = 20, 3, 24
 """How many actions away a food, a setting and a greased tin may go. The first bound keeps time linear."""
@@ -27,7 +26,7 @@ _SORTS = {"baking": ("bake", "grill"), "heating": ("heat",), "moving": ("move",)
 _NUMBER = attrgetter("number")
 
 Placing = tuple[OpenChoice, list[DraftAction | None]]
-"""A question, and each candidate's action. None stands for the end, where the draft joins all that is loose."""
+"""A question, and each candidate's action. None stands for the end, where the builder joins all that is loose."""
 BySort = dict[str, list[DraftAction]]
 
 
@@ -35,11 +34,11 @@ class Leftovers:
     """Food goes by a scored choice among the actions nearby. The steps up to `settled` take no more of it."""
 
     def __init__(
-        self, draft: FlowDraft, outline: RecipeOutline, knowledge: Knowledge, weights: ResolverWeights, settled: int
+        self, flow: FlowBuilder, outline: RecipeOutline, knowledge: Knowledge, weights: ResolverWeights, settled: int
     ) -> None:
-        self._draft, self._outline, self._words, self._knowledge = draft, outline, outline.words, knowledge
+        self._flow, self._outline, self._words, self._knowledge = flow, outline, outline.words, knowledge
         self._weights, self._settled = weights, settled
-        self._stated = stated = [(action, reading) for action, reading in draft.stated() if reading.result]
+        self._stated = stated = [(action, reading) for action, reading in flow.stated() if reading.result]
         self._raw = [reading.raw_lines for _, reading in stated]
         self._entries = {index: at for at in reversed(range(len(stated))) for index in members(self._raw[at])}
         self._entered, self._last_entry = sorted(self._entries), max(self._entries.values(), default=0)
@@ -55,7 +54,7 @@ class Leftovers:
             self._attach_line(index, takers)
         later = self._by_sort(on_food)
         unsettled = later if takers == on_food else self._by_sort(takers)
-        for loose in self._draft.dangling():
+        for loose in self._flow.dangling():
             if result := loose.result:
                 self._attach_result(loose, result, unsettled if result.held or loose.guesses else later)
             elif loose.clause:
@@ -94,7 +93,7 @@ class Leftovers:
         return action is None or (action.step or 0) > self._settled
 
     def _best(self, choice: OpenChoice, actions: list[DraftAction | None]) -> DraftAction | None:
-        scores = dict(zip(actions, self._weights.scores(choice), strict=True))
+        scores = dict(zip(actions, self._weights.of[choice.question].scores(choice), strict=True))
         return max(filter(self._is_open, actions), key=scores.__getitem__, default=None)
 
     def _by_sort(self, actions: list[DraftAction]) -> BySort:
@@ -107,10 +106,10 @@ class Leftovers:
         if marked is not None and takers:
             action: DraftAction | None = takers[max(bisect_right(takers, marked, key=lambda a: a.step or 0) - 1, 0)]
         else:
-            self._draft.inferred.add(index)
+            self._flow.inferred.add(index)
             action = self._best(*self.of_line(index))
         if action:
-            action.inputs.append(self._draft.node_ids.get(mixture.node, mixture.node))
+            action.inputs.append(self._flow.node_ids.get(mixture.node, mixture.node))
             action.guesses.append(mixture)
             action.guessed_ingredient |= marked is None
 
@@ -152,7 +151,8 @@ class Leftovers:
             if argument.term.name in mixture.names | mixture.titles:
                 yield "names it"
         for choice, _ in action.hypothesis.choices if action.hypothesis else ():
-            for candidate, score in zip(choice.candidates, self._weights.log_probabilities(choice), strict=True):
+            scores = self._weights.of[choice.question].log_probabilities(choice)
+            for candidate, score in zip(choice.candidates, scores, strict=True):
                 if any(each.node == mixture.node for each in candidate.mixtures):
                     yield from (f"nearly its {choice.question}" for least in _NEARLY if score > least)
 
@@ -165,13 +165,9 @@ class Leftovers:
         says_garnish = words.word_lists["garnish"] & (line.words | line.section_words)
         flags = {
             "garnish": says_garnish or line.purposes & words.finishes,
-            "has a purpose": line.purposes,
-            "to taste": "taste" in line.words,
-            "optional": ingredient.optional,
             "no amount": ingredient.amount is None,
             "unknown food": not outline.listing.is_known(index),
             "has a twin": outline.twins(1 << index),
-            "heads the list": above is None,
             "ends the list": below is None,
             "neighbours together": above == below,
             "neighbours in order": above is not None and below is not None and above < below,
@@ -211,15 +207,9 @@ class Leftovers:
             f"takes {min(self._raw[at].bit_count(), 3)} lines": True,
             "last action": at == self._last,
             "takes the last lines": at == self._last_entry,
-            "joins mixtures": sum(not mixture.raw for mixture in reading.mixtures) > 1,
-            "greases": clause.action in ("grease", "spray"),
-            "readies": reading.lining,
-            "garnishes": self._words.is_a(clause.action, "garnish"),
             "seasons with nothing": clause.action == "season" and not reading.companions,
             "fries dry": self._words.is_a(clause.action, "fry") and not self._fats[at],
             "names an unlisted food": reading.unlisted_foods,
-            "names what is not found": reading.vague or reading.unlisted_object,
-            "names a group": any(argument.term.kind is Kind.GROUP for argument in reading.referents),
             "joins nothing": len(reading.mixtures) < 2,
             "opens a sentence": clause.opens_sentence,
         }

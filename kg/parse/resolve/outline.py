@@ -8,12 +8,13 @@ from typing import NamedTuple
 from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.core.recipe import Recipe
+from kg.foods.units import Unit
 from kg.parse import grammar
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, union
-from kg.parse.resolve.stated_amounts import stated_amount
-from kg.parse.steps import Argument, Clause, Kind, LineFit, LineMatch, Role, Term
+from kg.parse.steps import Argument, Clause, Kind, LineFit, LineMatch, Role, StepWords, Term
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import LONGEST_LINE, IngredientIndex
+from kg.quantities.spans import QuantityKind
 
 _UPCOMING = 3
 _SAME_AMOUNT = 0.04
@@ -30,6 +31,13 @@ class LineFacts(NamedTuple):
     """The actions that it is listed for: `fry` for "oil, for frying"."""
     preparations: Mapping[str, str]
     """The actions that it asks for, each with its verb as written."""
+
+
+class StatedAmount(NamedTuple):
+    """A number, and what it measures: `volume` in milliliters, `weight` in grams, a `count`, or a `share` of a line."""
+
+    value: float
+    dimension: str
 
 
 class RecipeOutline:
@@ -131,7 +139,10 @@ class RecipeOutline:
     def share(self, argument: Argument, index: int) -> float | None:
         """Return the part of the line that the argument's amount is, if it states one that can be compared."""
         stated, line = self.stated[argument], self.ingredients[index]
-        return stated.share_of(line.amount, self.words.units.get(line.unit)) if stated else None
+        if stated is None or stated.dimension == "share":
+            return stated.value if stated else None
+        whole = _sized(line.amount or 0, self.words.units.get(line.unit))
+        return stated.value / whole.value if whole.value and whole.dimension == stated.dimension else None
 
     def is_tap_water(self, argument: Argument) -> bool:
         """Return True for "a pot of water" and "in salted water": plenty of it, and likely none that is listed."""
@@ -220,3 +231,23 @@ def _close_matches(argument: Argument) -> Sequence[LineMatch]:
     if LineFit.GROUP <= least < LineFit.FULL:
         least = LineFit.GROUP if argument.plural else min(least, LineFit.SHORT)
     return [match for match in argument.term.matches if match.fit >= least]
+
+
+def stated_amount(modifiers: Sequence[str], words: StepWords) -> StatedAmount | None:
+    """Return the amount in the words before a name: 354 ml for "remaining 1 1/2 cups of the"."""
+    for quantity in words.quantities.read(" ".join(modifiers)):
+        number, unit = quantity.measure.low, quantity.measure.unit
+        if unit and unit.is_exact:
+            return _sized(number, unit)
+        is_article = number == 1 and {"1", "one"}.isdisjoint(modifiers)  # "A pinch" says nothing of what is left.
+        if quantity.kind is QuantityKind.COUNT and number and not is_article:
+            return StatedAmount(number, "share" if number < 1 else "count")
+    # "the remaining tablespoon of oil", "another third of the sauce"
+    unit = next((unit for unit in map(words.units.get, modifiers) if unit and unit.is_exact), None)
+    return _sized(1, unit) if unit else StatedAmount(1 / 3, "share") if "third" in modifiers else None
+
+
+def _sized(number: float, unit: Unit | None) -> StatedAmount:
+    if unit and unit.is_exact:
+        return StatedAmount(number * (unit.size or 1), unit.dimension)
+    return StatedAmount(number, "count")

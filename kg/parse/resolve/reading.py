@@ -85,8 +85,7 @@ class Reading(UtensilRules, ImplicitRules, Effects):
         is_some = argument.is_share if share is None else not is_all(share)
         if portion or part or is_some:
             before, parts = portion or TakenPortion(0)
-            is_rest = share is None and not is_some and not part and "remaining" in argument.modifiers
-            total = 1.0 if is_rest else None if share is None or before is None else share + before
+            total = None if share is None or before is None else share + before
             self.portions[ingredient] = TakenPortion(total, parts | {part} if part else parts)
         if not self.used >> ingredient & 1:
             self.last_taken, self.used = ingredient, self.used | 1 << ingredient
@@ -102,11 +101,11 @@ class Reading(UtensilRules, ImplicitRules, Effects):
         return is_announcement and not self.mixtures and not self.utensils
 
     def _take_unnamed(self) -> None:
-        """Give all that no step names to a method that opens with "mix well"."""
+        """Give all that no step names to a method that opens with "mix well" or "chill overnight"."""
         outline = self.outline
         if self.mixtures or self.unlisted_foods or any(mixture.foods for mixture in self.kitchen.made()):
             return
-        if self.vague or self.clause.is_cooking or self.clause.manner is Manner.MIXES:
+        if self.vague or self.clause.duration or self.clause.is_cooking or self.clause.manner is Manner.MIXES:
             free = outline.everything & ~self.used & ~outline.awaited[self.number]
             lines = bit_set(islice(members(free), _MOST_UNNAMED))
             self.objects += outline.raw(lines)

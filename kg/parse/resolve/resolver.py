@@ -1,21 +1,19 @@
-"""From the clauses of a recipe to the draft of its flow, in obedience to its corrections."""
+"""From the clauses of a recipe to the nodes of its flow, in obedience to its corrections."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kg.foods.knowledge import Knowledge
-from kg.parse.resolve.builder import FlowBuilder
+from kg.parse.resolve.builder import DraftAction, FlowBuilder
 from kg.parse.resolve.choices import bundled_weights
 from kg.parse.resolve.corrections import CorrectedSearch, Guesses, lacking, wanted_by_step
-from kg.parse.resolve.draft import DraftAction, FlowDraft
 from kg.parse.resolve.kitchen import Mixture, bit_set, members, union
 from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.parse.steps import Manner
-from kg.parse.steps.unread import unread_instructions
 
 _MOST_ROUNDS = 6
 """So many corrections get a search each. Earlier ones share a search, which keeps time linear."""
@@ -29,24 +27,22 @@ class FlowResolver:
         self._knowledge, self._search = knowledge, search or BeamSearch(bundled_weights())
 
     def resolve(self, outline: RecipeOutline) -> FlowBuilder:
-        """Return the builder of the best reading, with its `draft` and what the names have meant.
+        """Return the best reading, with what the names have meant.
 
         Corrections are applied in the order of their steps, each to the flow that the earlier ones gave.
         """
         wanted, weights = wanted_by_step(outline), self._search.weights.confidence
         built, refused = self.build(outline, self._search.best(outline)), 0
         for last in list(wanted)[-_MOST_ROUNDS:]:
-            so_far, held = {step: lines for step, lines in wanted.items() if step <= last}, built.draft.held_by_step()
+            so_far, held = {step: lines for step, lines in wanted.items() if step <= last}, built.held_by_step()
             unwanted = union(held[step] & ~lines for step, lines in so_far.items())
-            refused |= unwanted & bit_set(built.draft.inferred)
+            refused |= unwanted & bit_set(built.inferred)
             if unwanted or any(lacking(outline, lines, held[step]) for step, lines in so_far.items()):
                 built = self._corrected(built, outline, so_far, unwanted, refused)
-        for action in built.draft.actions:
+        for action in built.actions:
             if action.step not in wanted and (facts := evidence(action)):
                 odds = sum(weights.get(name, 0) * value for name, value in facts.items())
                 action.confidence = min(max(round(1 / (1 + math.exp(-odds)), 2), 0.01), 0.99)
-        done = {(reading.clause.step, reading.clause.span) for _, reading in built.draft.stated()}
-        built.draft.unread = tuple(unread_instructions(outline.sentences, done, outline.words))
         return built
 
     def build(
@@ -58,8 +54,8 @@ class FlowResolver:
         """
         built = FlowBuilder(outline, history)
         unused = outline.everything & ~(history[-1].reading.after.used if history else 0)
-        built.draft.inferred.update(members(unused & refused))
-        Leftovers(built.draft, outline, self._knowledge, self._search.weights, settled).attach(unused & ~refused)
+        built.inferred.update(members(unused & refused))
+        Leftovers(built, outline, self._knowledge, self._search.weights, settled).attach(unused & ~refused)
         return built
 
     def _corrected(
@@ -67,13 +63,13 @@ class FlowResolver:
     ) -> FlowBuilder:
         """Search again. The guesses of the flow that was shown are kept up to the last corrected step."""
         last, guesses = max(wanted), defaultdict[int, list[Mixture]](list)
-        for action, reading in shown.draft.stated():
+        for action, reading in shown.stated():
             if reading.clause.step <= last:
                 guesses[reading.number] += (guess for guess in action.guesses if not guess.held & unwanted)
         accepted = [each.reading for each in shown.history if each.reading.clause.step < last]
         search = CorrectedSearch(self._search.weights, wanted, guesses, accepted)
         built = self.build(outline, search.best(outline), last, refused)
-        moved = list(_better_places(built.draft, wanted, guesses))
+        moved = list(_better_places(built, wanted, guesses))
         for number, mixture in moved:
             guesses[number].append(mixture)
         return self.build(outline, search.best(outline), last, refused) if moved else built
@@ -101,10 +97,10 @@ def _logit(probability: float) -> float:
     return math.log(bounded / (1 - bounded))
 
 
-def _better_places(draft: FlowDraft, wanted: dict[int, int], guesses: Guesses) -> Iterator[tuple[int, Mixture]]:
+def _better_places(built: FlowBuilder, wanted: dict[int, int], guesses: Guesses) -> Iterator[tuple[int, Mixture]]:
     """Yield an earlier clause for what a step was only given at its end: the milk goes in before the baking."""
     steps = defaultdict[int, list[tuple[Reading, int]]](list)
-    for _, reading in draft.stated():
+    for _, reading in built.stated():
         if reading.result and not reading.lining and reading.clause.step in wanted:
             steps[reading.clause.step].append((reading, reading.result.sources))
     for readings in steps.values():

@@ -12,6 +12,8 @@ from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.steps import Kind, LineFit, Manner, Role
 
+_LAST_CLAUSES = 60
+
 Answers = tuple[int, ...]
 """The candidate that is picked at each choice of a clause."""
 ScoredChoices = dict[Answers, tuple[OpenChoice, list[float]]]
@@ -59,13 +61,16 @@ class BeamSearch:
         reading.perform(choose)
         return reading
 
-    def bounds(self, step: int) -> tuple[int, float]:
-        """Return the width and the margin of the beam within a step."""
-        return self._bounds
+    def bounds(self, outline: RecipeOutline, number: int) -> tuple[int, float]:
+        """Return the width and the margin of the beam after a clause.
+
+        Rivals that differ for good would fill it, so far from the end of a long recipe it is often narrowed to one.
+        """
+        return (1, 0) if number % 4 == 0 and number + _LAST_CLAUSES < len(outline.clauses) else self._bounds
 
     def candidate_scores(self, choice: OpenChoice) -> list[float]:
         """Return what each candidate adds to the score of a reading."""
-        return self.weights.log_probabilities(choice)
+        return self.weights.of[choice.question].log_probabilities(choice)
 
     def clause_score(self, hypothesis: Hypothesis) -> float:
         """Return what the consequences of the last clause add to the score."""
@@ -114,7 +119,7 @@ class BeamSearch:
         queue: list[tuple[float, int, Answers]] = [(-(h.score if h else 0), rank, ()) for rank, h in enumerate(beam)]
         scored: list[ScoredChoices] = [{} for _ in beam]
         found: list[Hypothesis] = []
-        best, (width, margin) = -math.inf, self.bounds(outline.clauses[number].step)
+        best, (width, margin) = -math.inf, self.bounds(outline, number)
         while queue and len(found) < 2 * width and -queue[0][0] >= best - margin:
             _, rank, forced = heapq.heappop(queue)
             hypothesis, alternatives = self._extend(outline, number, beam[rank], scored[rank], forced)

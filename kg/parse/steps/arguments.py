@@ -107,8 +107,6 @@ def find_arguments(
         else:
             if changed := _role_from(sentence, index, role):
                 role, preposition, since = changed, words[index], index + 1
-            elif words[index] == "," and role is Role.TOPIC:
-                role, preposition, since = Role.OBJECT, "", index + 1
             elif words[index] in grammar.JOINTS and not _continues_modifiers(sentence, index):
                 since = index + 1
             index += 1

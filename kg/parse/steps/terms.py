@@ -216,8 +216,6 @@ class TermFinder:
             return Term(Kind.PRONOUN, index, index + 1, word)
         if word in grammar.FUNCTION_WORDS or stem in vocabulary.places or not word.isalpha():
             return None
-        if (before, word) == ("each", "one"):
-            return Term(Kind.PRONOUN, index, index + 1, word)
         if wholes := self._wholes(sentence, index):
             return Term(Kind.FOOD, index, index + 1, stem, None, wholes, part=stem * (stem in vocabulary.separable))
         if not (stem in vocabulary.parts or self._is_noun(sentence, index)) or after == "of" or before[:1].isnumeric():
