@@ -16,6 +16,7 @@ LINES = "beef; butter; brown sugar; cream; flour; salt; onions"
         ("Whisk the flour and cream together.", "whisk"),
         ("Add the butter and brown sugar and cream together.", "add cream"),
         ("Stir in the salt, then cream.", "stir_in"),
+        ("Add the salt, butter and flour 1 cup at a time.", "add"),
         ("Sift flour and salt together.", "sift"),
         ("In a Dutch oven brown the beef.", "brown"),
         ("Chop onions and in a skillet cook in butter.", "chop cook"),

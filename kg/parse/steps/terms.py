@@ -161,7 +161,8 @@ class TermFinder:
         is_measure = is_part and food is None and sentence.word(end) == "of"
         if is_place or is_measure or sentence.stems[end - 1].endswith(_NO_FOODS):
             return None
-        if is_short and sentence.words[start] in self._foods.idle and grammar.is_predicate(sentence.words, start):
+        is_adjective = is_short and sentence.words[start] in vocabulary.lists["modifier"]
+        if is_adjective and grammar.is_predicate(sentence.words, start):
             return None
         matches = listing.match(words, food, plural=sentence.words[end - 1].endswith("s"))
         if not is_short and not (matches and matches[0].fit >= LineFit.GROUP):

@@ -5,7 +5,7 @@ The lexicon proposes, the place in the sentence decides, and spaCy's tags and de
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kg.parse import grammar
 from kg.parse.steps.listing import IngredientIndex
@@ -196,12 +196,21 @@ class VerbFinder(RemarkFinder):
         """Return True if a word that is mostly a noun is a verb here: "..., and peel", "and rest for 5 minutes"."""
         is_verb, after = self.tag in ("VB", "VBP"), self.after
         if self.stem in self.listing.by_word or self.word in self.vocabulary.food_verbs:
-            return is_verb and after in ("lightly", "well", "generously", "liberally")
+            return (is_verb and after in ("lightly", "well", "generously", "liberally")) or self._lines_vessel()
         if self.word in self.vocabulary.places:
             return False  # "and pinch black pepper"
         has_object = bool(after) and self.sentence.stems[self.index + 1] in self.listing.heads
         is_food = self.listing.foods.exact((self.stem,)) or self.word in self.vocabulary.parts
         return is_verb or has_object or after in ("for", "until") or (not is_food and _says_how(after))
+
+    def _lines_vessel(self) -> bool:
+        """Return True for "butter and flour two pans", but not for "add butter and flour 1 cup at a time"."""
+        word, food_verbs = self.sentence.word, self.vocabulary.food_verbs
+        start = self.index + (3 if self.after in ("and", "&") and word(self.index + 2) in food_verbs else 1)
+        is_counted = word(start) in ("a", "an", "the") or word(start) in grammar.NUMBERS or word(start)[:1].isdigit()
+        phrase = takewhile(lambda at: word(at) and word(at) not in grammar.PHRASE_ENDS, range(start + 1, start + 6))
+        has_tool = any(self._tool_end(at) and word(at) not in grammar.MEASURES for at in phrase)
+        return self.word in food_verbs and is_counted and has_tool
 
     def _describes(self) -> bool:
         """Return True if the word is an adjective: "serve hot or warm", not "..., and cool for an hour"."""
