@@ -59,8 +59,9 @@ class PackedBags:
 
     def uses(self) -> list[int]:
         """Return how often each term occurs."""
-        pieces = np.array_split(np.frombuffer(self.entries, np.int32), 64)  # `bincount` copies to 64 bits.
-        return [*map(int, np.sum([np.bincount(piece, minlength=len(self.terms)) for piece in pieces], axis=0))]
+        uses = np.zeros(len(self.terms), np.int64)
+        np.add.at(uses, np.frombuffer(self.entries, np.int32), 1)  # `bincount` would copy the entries to 64 bits.
+        return [*map(int, uses)]
 
 
 @dataclass(frozen=True, kw_only=True)

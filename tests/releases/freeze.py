@@ -92,7 +92,17 @@ def facts_since_format_3(graph):
         "procedure": [graph.flow("Agar plate").recipe.domain, *graph.flow("Agar plate").ingredients[0].kinds],
         "sources": {each.name: each.statements for each in graph.status().sources},
         "inherited": list(graph.query(price)),
+        "nearest by an imported model": [each.name for each in graph.nearest("butter", top=3, model="imported")],
+        "folder": Path(graph.flow("Buttered toast").recipe.file).parent.name,
     }
+
+
+def trained_elsewhere(graph):
+    from pykeen.pipeline import pipeline
+
+    training, testing = graph.triples_factory("no-oven").split(0.9, random_state=0)
+    small = {"model_kwargs": {"embedding_dim": 4}, "training_kwargs": {"num_epochs": 1}, "use_tqdm": False}
+    return pipeline(training=training, testing=testing, model="TransE", random_seed=0, device="cpu", **small)
 
 
 def fill(graph):
@@ -119,6 +129,7 @@ def fill(graph):
             graph.add_feedback("i1", suggestions[0].name, recipe=listing.id)
     graph.train(from_scratch=True)
     graph.train(select="no-oven", name="small", settings={"dimension": 4, "epochs": 1}, from_scratch=True, use=False)
+    graph.add_model(trained_elsewhere(graph), name="imported", use=False)
     graph.similar_all(top=2, save=True)
     graph.substitute("Pound Cake", "sugar", pantry=["date sugar"], save=True)
     random = np.random.default_rng(0)
