@@ -21,9 +21,9 @@ from kg.core.progress import Progress
 from kg.core.recipe import Skipped
 from kg.ingest.pipeline import IngestReport, Intake, Item, submission_of
 from kg.ingest.shards import KNOWLEDGE, foods_in, read_header, read_shard, shards_in, write_shard
-from kg.readers import archives, formats, json_lines
+from kg.readers import formats, records
 from kg.readers.document import Document
-from kg.readers.sources import opened, reason
+from kg.readers.sources import DAMAGE, opened, reason, uncompressed
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.change import Change, as_nquads, nquads_of
@@ -57,7 +57,7 @@ class LineBlock:
             replace(item, line=self.lines_before + (item.line or 1))
             if isinstance(item, Skipped)
             else submission_of(item, source)
-            for item in json_lines.read(document)
+            for item in records.read_lines(document)
         ]
 
 
@@ -65,8 +65,8 @@ def is_json_lines(source: str | os.PathLike[str]) -> bool:
     """Tell whether a source is a local file that is JSON Lines by its name and by its content."""
     if not os.path.isfile(source):  # noqa: PTH113 - a long title
         return False
-    with suppress(InputError, *archives.DAMAGE), opened(os.fspath(source)) as packed:
-        document = archives.uncompressed(packed)
+    with suppress(InputError, *DAMAGE), opened(os.fspath(source)) as packed:
+        document = uncompressed(packed)
         is_named = formats.SUFFIXES.get(document.suffix) == "jsonl"
         return is_named and not formats.is_binary(document) and formats.detect(document) == "jsonl"
     return False
@@ -78,13 +78,13 @@ def line_blocks(file: str) -> Iterator[LineBlock | Skipped]:
     try:
         with opened(file) as packed:
             # The bytes pass through as they are, for the worker to decode.
-            for line in archives.uncompressed(packed).lines(lambda raw: raw.decode(errors="surrogateescape")):
+            for line in uncompressed(packed).lines(lambda raw: raw.decode(errors="surrogateescape")):
                 lines.append(line.removesuffix("\n").encode(errors="surrogateescape") + b"\n")
                 size += len(line)
                 if size >= _BYTES_A_BLOCK:
                     yield LineBlock(file, folder, before, b"".join(lines))
                     lines, size, before = [], 0, before + len(lines)
-    except (InputError, *archives.DAMAGE) as error:
+    except (InputError, *DAMAGE) as error:
         damage = Skipped(file, reason(error))
     if lines:
         yield LineBlock(file, folder, before, b"".join(lines))

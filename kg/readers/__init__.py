@@ -7,13 +7,11 @@ from pathlib import Path, PurePath
 from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe, Skipped
-from kg.readers import archives
 from kg.readers.admission import admit, storable
 from kg.readers.document import Document, with_photos
 from kg.readers.formats import FORMATS
-from kg.readers.json_lines import values
-from kg.readers.records import to_recipe
-from kg.readers.sources import SourceReader, opened, reason
+from kg.readers.records import line_values, to_recipe
+from kg.readers.sources import DAMAGE, SourceReader, opened, reason, uncompressed
 from kg.readers.unread import UnreadSummary, describe_unread
 
 __all__ = ["FORMATS", "UnreadSummary", "describe_unread", "read", "read_json_lines", "read_text", "recipe_from_json"]
@@ -50,6 +48,6 @@ def read_json_lines(source: str | Path) -> Iterator[tuple[int, object | Skipped]
     """
     try:
         with opened(source) as document:
-            yield from values(archives.uncompressed(document))
-    except (InputError, *archives.DAMAGE) as error:
+            yield from line_values(uncompressed(document))
+    except (InputError, *DAMAGE) as error:
         raise InputError(f"{source}: {reason(error)}") from error

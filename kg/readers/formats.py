@@ -8,8 +8,8 @@ from kg.readers import clues, keys, tables
 from kg.readers.document import Document, Found, NoRecipeError
 
 _READERS = {
-    "jsonl": "json_lines.read .jsonl .ndjson",
-    "json": "json_lines.read_json .json .jsonld .paprikarecipe",
+    "jsonl": "records.read_lines .jsonl .ndjson",
+    "json": "records.read_json .json .jsonld .paprikarecipe",
     "csv": "tables.read .csv .tsv .tab",
     "html": "web_page.read .html .htm .xhtml",
     "markdown": "markdown.read .md .markdown .mdx",

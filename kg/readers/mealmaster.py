@@ -6,9 +6,10 @@ from itertools import chain, groupby, pairwise
 
 from kg.core.errors import InputError
 from kg.core.recipe import Recipe, Unread
-from kg.readers import archives, clues, details, facts, fields, keys, limits, unread
+from kg.readers import clues, details, facts, fields, keys, limits, unread
 from kg.readers.clues import Look
 from kg.readers.document import Document, Found
+from kg.readers.sources import DAMAGE
 
 _START = re.compile(r"\s{0,8}(?:MMMMM|-----).{0,80}Meal-?Master", re.I)
 _END = re.compile(r"\s{0,8}(?:MMMMM|-----)")
@@ -40,7 +41,7 @@ def read(document: Document) -> Iterator[Found]:
                 yield unread.with_more(last, strays)
                 strays = []
             last = document.attempt(_recipe, record, line=start)
-    except (InputError, *archives.DAMAGE):
+    except (InputError, *DAMAGE):
         yield from filter(None, [last])
         raise
     yield from filter(None, [unread.with_more(last, strays)])

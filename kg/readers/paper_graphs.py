@@ -13,7 +13,7 @@ from kg.core.food import Food
 from kg.core.recipe import Recipe, Skipped
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
-from kg.readers import fields, json_lines, limits
+from kg.readers import fields, limits, records
 from kg.readers.admission import storable
 from kg.readers.document import Document, Found
 
@@ -33,7 +33,7 @@ def read(document: Document) -> Iterator[Found]:
         key = fields.escaped(name := storable(name), "a-z0-9 ").replace(" ", "_")
         return foods.by_key(key) or Food(key, name)
 
-    for number, value in json_lines.values(document):
+    for number, value in records.line_values(document):
         build = partial(_flow, value, names, food, storable(document.file))
         yield value if isinstance(value, Skipped) else document.attempt(build, line=number)
 

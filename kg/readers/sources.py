@@ -1,21 +1,30 @@
 """From files, folders, archives, URLs and standard input to the reader of each format."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import re
+import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from kg.core.errors import InputError, NotFoundError
 from kg.core.recipe import Skipped
-from kg.readers import archives, formats, keys
+from kg.readers import formats, keys
 from kg.readers.admission import storable
-from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, UnpackingError
+from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, Readable, UnpackingError
 from kg.readers.download import fetch, is_url
 from kg.readers.formats import FORMATS
 from kg.readers.keys import HEADERS
@@ -23,6 +32,15 @@ from kg.readers.keys import HEADERS
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
 _NEVER_RECIPES = re.compile(r"(?i)\.(jpe?g|png|gif|web[pm]|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|woff2?|ttf|css|js)$")
 _BOILERPLATE = keys.LINES["boilerplate"]
+DAMAGE = (OSError, EOFError, UnicodeDecodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+"""What reading a damaged or unreadable stream raises."""
+
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
+    b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
+    **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
+    b"\xfd7zXZ\0": lzma.LZMAFile,
+}
+_ZIP = (b"PK\3\4", b"PK\5\6")
 
 
 @contextmanager
@@ -79,13 +97,13 @@ class SourceReader:
         document.columns, document.notes_by_folder = self.columns, self.notes_by_folder
         expected = named
         try:
-            document = archives.uncompressed(document)
+            document = uncompressed(document)
             expected = named or _should_hold_recipes(document)
             nothing = [document.skip("no recipe found: there are no records in it")] if expected else []
             yield from _or_else(self._contents(document, expected), nothing)
         except NoRecipeError as error:
             yield from [document.skip(error)] if expected else []
-        except (InputError, *archives.DAMAGE) as error:
+        except (InputError, *DAMAGE) as error:
             if isinstance(error, UnpackingError) and document.member:
                 raise
             yield document.skip(reason(error))
@@ -119,8 +137,8 @@ class SourceReader:
             yield from self._read(office, document)
         elif refusal := None if self.input_format and not formats.is_binary(document) else formats.refusal(document):
             raise NoRecipeError(refusal)
-        elif archives.is_archive(document):
-            for member in archives.members(document, _wanted):
+        elif _is_archive(document):
+            for member in _members(document):
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
             is_picture = re.search(r"(?i)\.(jpe?g|png|webp|heic|tiff?|bmp)$", document.name)
@@ -153,3 +171,53 @@ def _should_hold_recipes(document: Document) -> bool:
 
 def _or_else(found: Iterator[Found], nothing: list[Skipped]) -> Iterator[Found]:
     return chain(list(islice(found, 1)) or nothing, found)
+
+
+def uncompressed(document: Document) -> Document:
+    """The document without its gzip, bzip2 or xz compression, if it has any."""
+    for magic, unpack in _COMPRESSIONS.items():
+        if document.head.startswith(magic):
+            name = document.stem if document.suffix in (".gz", ".bz2", ".xz") else document.name
+            return uncompressed(document.inner(unpack(document.binary()), name))
+    return document
+
+
+def _is_archive(document: Document) -> bool:
+    return document.head.startswith(_ZIP) or document.head[257:263] in (b"ustar\0", b"ustar ")
+
+
+def _members(archive: Document) -> Iterator[Document | Skipped]:
+    """The wanted files of an archive, each open until the next is asked for. None is written under its name."""
+    if archive.head.startswith(_ZIP):
+        yield from _zip_members(archive)
+        return
+    with tarfile.open(fileobj=archive.binary(), mode="r|") as packed:
+        for entry in packed:
+            if entry.isfile() and _wanted(path := PurePosixPath(entry.name)) and (stream := packed.extractfile(entry)):
+                yield archive.inner(stream, path.name, str(path))
+
+
+def _zip_members(archive: Document) -> Iterator[Document | Skipped]:
+    with tempfile.SpooledTemporaryFile(1 << 24) as copy:
+        if not archive.depth and isinstance(archive.stream, io.BufferedReader) and archive.stream.seekable():
+            source: IO[bytes] = archive.stream
+            archive.allowance.earn(source.seek(0, io.SEEK_END) - len(archive.head))
+        else:  # A zip file is read from its end, which a pipe or a member of another archive does not allow.
+            shutil.copyfileobj(archive.binary(), source := copy)
+        try:
+            packed = zipfile.ZipFile(source)
+        except (NotImplementedError, ValueError) as error:
+            raise zipfile.BadZipFile(error) from error
+        for entry in sorted(packed.infolist(), key=lambda entry: entry.filename):
+            if not _wanted(path := PurePosixPath(entry.filename.replace("\\", "/"))) or entry.filename.endswith("/"):
+                continue
+            if entry.flag_bits & 1:
+                yield archive.skip(f"{path} is protected by a password; unpack the archive first")
+            elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile unpacks the other methods without any bound on memory.
+                yield archive.skip(f"{path} is packed by an unusual method; unpack the archive first")
+            else:
+                try:
+                    yield archive.inner(packed.open(entry), path.name, str(path))
+                except (*DAMAGE, NotImplementedError, ValueError) as error:
+                    yield archive.skip(f"{path} is damaged: {error}")
