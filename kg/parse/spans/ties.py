@@ -30,7 +30,7 @@ def tie_terms(readings: Sequence[ParsedSentence], builder: FlowBuilder, listing:
     """
     inside = {leaf.id: {index} for index, leaf in enumerate(listing.ingredients)}
     separate, joined = set[Term](), set[Term]()
-    for action in builder.draft.actions:
+    for action in builder.actions:
         inputs = [inside[node] for node in set(action.inputs) if inside.get(node)]
         inside[action.id] = set().union(*inputs)
         terms = [argument.term for argument in action.clause.arguments] if action.clause else []
