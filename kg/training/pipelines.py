@@ -27,7 +27,9 @@ from kg.workspace.subgraphs import corpus, stored_facts
 from kg.workspace.workspace import Workspace
 
 _IN_BOTH = (CG.hasIngredient, CG.linkedClass, RDFS.subClassOf)
-_TERMS = dict(zip(RELATIONS, (*_IN_BOTH, CG.food, SCHEMA.name, DCTERMS.type, CG.swappedIn, SKOS.broader), strict=True))
+_TERMS = dict(
+    zip(RELATIONS, (*_IN_BOTH, CG.food, SCHEMA.name, DCTERMS.relation, CG.swappedIn, SKOS.broader), strict=True)
+)
 _CLASSES = "http://purl.obolibrary.org/obo/"
 _MEASURES = {"mrr": "inverse_harmonic_mean_rank", "hits_at_10": "hits_at_10"}
 
