@@ -8,8 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from embed.common.arrays import Floats
-from embed.prn.batches import ALPHABET, Texts
-from embed.prn.data import BLANK, ChoiceQuestion
+from embed.prn.data import ALPHABET, BLANK, ChoiceQuestion, Texts
 from embed.prn.settings import NetworkSettings
 
 

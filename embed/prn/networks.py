@@ -7,8 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, embedding
 
 from embed.common.arrays import Floats
-from embed.prn.batches import Texts, texts_of
-from embed.prn.data import ChoiceQuestion, Procedure, WordVectors
+from embed.prn.data import ChoiceQuestion, Procedure, Texts, WordVectors, texts_of
 from embed.prn.layers import AttentionFlow, BiLSTM, ItemEncoder, WordEncoder, mask_of, masked_softmax, perceptron
 from embed.prn.memory import AddressedMemory, RelationalMemory, SlotReader
 from embed.prn.settings import TASKS, NetworkSettings

@@ -12,8 +12,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from embed.common.arrays import Flags, Floats
-from embed.prn.batches import recipe_batches
-from embed.prn.data import Procedure
+from embed.prn.data import Procedure, recipe_batches
 from embed.prn.networks import ChoiceNetwork, Prn, StaticBidaf
 from embed.prn.settings import NetworkSettings
 

@@ -13,8 +13,7 @@ from torch import Tensor
 
 from embed.common.arrays import Floats
 from embed.common.progress import TrainingProgress
-from embed.prn.batches import question_batches, recipe_batches
-from embed.prn.data import ChoiceQuestion, Procedure, WordVectors, in_order
+from embed.prn.data import ChoiceQuestion, Procedure, WordVectors, in_order, question_batches, recipe_batches
 from embed.prn.measures import average_accuracy, right_answers
 from embed.prn.networks import NETWORKS, ChoiceNetwork, StaticBidaf, hinge_loss
 from embed.prn.settings import TASKS, NetworkSettings

@@ -18,11 +18,10 @@ from embed.common.arrays import Floats, unit
 from embed.flow.vectors import FlowVectors
 from kg.core.batches import batched
 from kg.core.errors import InputError, ModelError
-from kg.core.files import replacing
 from kg.core.flow import Flow
 from kg.core.progress import Progress, silent
 from kg.foods.knowledge import Knowledge
-from kg.prn.extra import require
+from kg.prn import require
 from kg.workspace.subgraphs import flow_facts, graph_of
 
 SIDE = 224
@@ -69,13 +68,18 @@ class PretrainedEncoder:
         """One row for each photo, or for each text. Rows are kept by hash of content, so a renamed photo is known."""
         kind = "photo" if isinstance(things[0], Path) else "text"
         files = [self._cache_file(kind, _content(thing)) for thing in things]
-        rows = {file: row for file in files if (row := _recall(file)) is not None}
+        rows: dict[Path, Floats] = {}
+        for file in files:
+            with suppress(OSError, ValueError, EOFError):  # A file that was cut short is made again.
+                rows[file] = np.load(file, allow_pickle=False)
         missing = {file: thing for file, thing in zip(files, things, strict=True) if file not in rows}
         known = len(rows)
         for batch in batched(missing, 16):
-            for file, row in zip(batch, self.encode([missing[file] for file in batch]), strict=True):
-                rows[file] = row
-                _keep(file, row)
+            rows.update(zip(batch, self.encode([missing[file] for file in batch]), strict=True))
+            for file in batch:
+                with suppress(OSError):  # A cache that cannot be written only costs time.
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    np.save(file, rows[file], allow_pickle=False)
             self._progress(f"Reading {kind}s", len(rows) - known, len(missing))
         return np.stack([rows[file] for file in files])
 
@@ -118,7 +122,8 @@ class ResNet(PretrainedEncoder):
 
     def encode(self, things: Sequence[Path | str]) -> Floats:
         """From the middle of each photo, scaled as for ImageNet."""
-        photos = [_middle(_photo(path)) for path in things]
+        middle = require("PIL.ImageOps", "Reading photos").fit
+        photos = [middle(_photo(path), (SIDE, SIDE), bleed=1 / 16) for path in things]
         return _rows(self._network(_pixels(photos, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))).pooler_output)
 
 
@@ -149,21 +154,6 @@ class MiniLm(PretrainedEncoder):
         return unit(_rows((self._network(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)))
 
 
-def _recall(file: Path) -> Floats | None:
-    try:
-        return np.asarray(np.load(file, allow_pickle=False), dtype=np.float32)
-    except (OSError, ValueError, EOFError):
-        return None
-
-
-def _keep(file: Path, row: Floats) -> None:
-    # A cache that cannot be written only costs time.
-    with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as draft, draft.open("wb") as stream:
-            np.save(stream, row, allow_pickle=False)
-
-
 def _content(thing: Path | str) -> bytes:
     try:
         return thing.read_bytes() if isinstance(thing, Path) else thing.encode(errors="replace")
@@ -179,12 +169,6 @@ def _photo(path: Path | str) -> Any:
             return operations.exif_transpose(photo).convert("RGB")
     except (OSError, ValueError, SyntaxError, images.DecompressionBombError) as error:
         raise InputError(f"{path} is not a photo that can be read: it is damaged, or in an unknown format.") from error
-
-
-def _middle(photo: Any) -> Any:
-    side = max(1, round(0.875 * min(photo.size)))
-    left, top = (photo.width - side) // 2, (photo.height - side) // 2
-    return photo.crop((left, top, left + side, top + side))
 
 
 def _pixels(photos: Sequence[Any], mean: Sequence[float], spread: Sequence[float]) -> torch.Tensor:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from embed.prn.data import BLANK, ChoiceQuestion, Procedure
 from embed.prn.settings import TASKS, Task
@@ -22,6 +22,7 @@ from kg.prn.question_set import QuestionSet, task_name
 PLACEHOLDER = "@placeholder"
 SPLITS = ("train", "val", "test")
 Record = dict[str, Any]
+Kind = TypeVar("Kind")
 _TASKS: dict[str, tuple[Task, str]] = {task_name(task, "photos"): (task, "photos") for task in TASKS}
 _TASKS["textual_cloze"] = ("cloze", "titles")
 
@@ -69,7 +70,7 @@ def read_questions(
         before, item = len(recipes), _photo_finder(file, images) if medium == "photos" else str
 
         def row(name: str, item: Callable[[str], Path | str] = item) -> int:
-            return rows.setdefault(item(name), len(rows))
+            return rows.setdefault(item(_typed(name, str, "item")), len(rows))
 
         for place, record in _records(file):
             try:
@@ -128,12 +129,12 @@ def _recipe(
     record: Record, medium: str, lexicon: Lexicon, known: dict[str, Procedure], row: Callable[[str], int]
 ) -> Procedure:
     """Return the record's recipe, which joins the `known` ones if it is new."""
-    name, context = _text(record["recipe_id"]), _list(record["context"], "context")
+    name, context = _typed(record["recipe_id"], str, "recipe_id"), _typed(record["context"], list, "context")
     if not context or not all(isinstance(step, dict) for step in context):
         raise ValueError("its context is not a list of steps")
-    titles = [_text(step.get("title") or "").strip() for step in context]
+    titles = [_typed(step.get("title") or "", str, "title").strip() for step in context]
     if name not in known:
-        steps = tuple(_text(step["body"] or "") for step in context)
+        steps = tuple(_typed(step["body"] or "", str, "body") for step in context)
         if medium == "photos":
             # Only here may a model read the titles: in textual cloze they are the answers.
             steps = tuple(f"{title}. {body}" if title else body for title, body in zip(titles, steps, strict=True))
@@ -144,9 +145,9 @@ def _recipe(
 
 
 def _question(record: Record, task: Task, recipe: Procedure, row: Callable[[str], int]) -> ChoiceQuestion:
-    listed = _list(record["choice_list"], "choice_list")
-    names = [[_text(name) for name in (_list(one, "choice") if task == "ordering" else [one])] for one in listed]
-    shown = [] if task == "ordering" else [_text(name) for name in _list(record["question"], "question")]
+    listed = _typed(record["choice_list"], list, "choice_list")
+    names = [_typed(one, list, "choice") if task == "ordering" else [one] for one in listed]
+    shown = [] if task == "ordering" else _typed(record["question"], list, "question")
     if len(names) < 2:
         raise ValueError("it has fewer than two choices")
     if task == "ordering" and (len(names[0]) < 2 or len(set(map(len, names))) > 1):
@@ -179,13 +180,7 @@ def _photo_finder(file: Path, images: Path | None) -> Callable[[str], Path]:
     return find
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{str(value)[:40]} should be text")
-    return value
-
-
-def _list(value: object, name: str) -> list[Any]:
-    if not isinstance(value, list):
-        raise TypeError(f"its {name} should be a list")
+def _typed(value: object, kind: type[Kind], name: str) -> Kind:
+    if not isinstance(value, kind):
+        raise TypeError(f"its {name} should be {'text' if kind is str else 'a list'}, not {str(value)[:40]}")
     return value

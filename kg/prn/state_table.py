@@ -79,6 +79,8 @@ class StateTable:
 
         As in word analogies, those that the sum names are left out.
         """
+        if top < 1:
+            raise InputError(f"top must be 1 or more, not {top}.")
         parts = [" ".join(part.split()) for part in _SIGN.split(expression)]
         if not all(parts):
             raise InputError(f"{expression!r} is not a state, or a sum like 'chopped onion - onion + tomato'.")

@@ -1,7 +1,8 @@
 """The results of a search for what is similar."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from kg.core.results import Result
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class SimilarRecipe:
 
 
 @dataclass(frozen=True)
-class SimilarRecipes:
+class SimilarRecipes(Result):
     """The stored recipes that are nearest to one recipe or description, nearest first."""
 
     id: str | None
@@ -31,11 +32,6 @@ class SimilarRecipes:
     model: str
     unknown_words: tuple[str, ...] = ()
     """The words of a description that the model has no vector for. They played no part."""
-
-    def to_json(self) -> dict[str, Any]:
-        """Return plain values, as `--format jsonl` prints them."""
-        # `asdict` copies deeply, which would take most of the time of `similar --all`.
-        return vars(self) | {"similar": [dict(vars(each)) for each in self.similar]}
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import numpy as np
 from pyoxigraph import NamedNode
 
 from embed.common.arrays import Floats, best, best_of_each, unit
+from embed.flow.vectors import FLOW
 from kg.core.batches import batched
 from kg.core.errors import InputError
 from kg.core.flow import Flow
@@ -65,6 +66,8 @@ class RecipeSearch:
     def near_text(self, description: str) -> SimilarRecipes:
         """Search by words such as a title has."""
         words, model = plain_words(description), self._model.flow
+        if model.layout != FLOW:
+            raise InputError("This model has learned no titles, so it cannot search by words. Use --model starter.")
         unknown = tuple(word for word in words if not model.title([word]).any())
         if len(unknown) == len(words):
             raise InputError(

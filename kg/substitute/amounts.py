@@ -66,12 +66,14 @@ class SwapAmounts:
             return own
         measure = self._of_food.get(self._foods.base(ingredient.food).key)
         plain = (measure and self._per_unit(measure, own)) or own
-        return (
-            self._by_ratio(entry, plain)
-            or self._per_unit(entry, plain)
-            or self._per_converted_unit(entry, ingredient, line)
-            or self._by_conversion(entry, new, ingredient, line)
-        )
+        if exact := self._by_ratio(entry, plain) or self._per_unit(entry, plain):
+            return exact
+        # The line is in another kind of unit than the rule, as 100 g of eggs are.
+        per = self._unit(entry, CG.perUnit)
+        times = figure(entry, CG.swapAmount) and self._converted(ingredient, line, per)
+        if times and (converted := self._per_unit(entry, SwapAmount((times,), per))):
+            return converted._replace(estimated=True)
+        return self._by_conversion(entry, new, ingredient, line)
 
     def estimate(self, ingredient: Ingredient, new: Food, *, alike: bool) -> SwapAmount | None:
         """Return the same amount as an estimate: the same measure where that suits the new food, or else its weight."""
@@ -114,19 +116,12 @@ class SwapAmounts:
     def _per_unit(self, entry: Entry, own: SwapAmount) -> SwapAmount | None:
         """Apply a statement such as "3 tablespoons for each ounce" to a line in that kind of unit."""
         unit, per = own.unit, self._unit(entry, CG.perUnit)
-        if unit == per:
-            return self._times(entry, own.ends)
         sizes = ((unit.grams, per.grams), (unit.milliliters, per.milliliters)) if unit and per else ()
-        factor = next((ours / theirs for ours, theirs in sizes if ours and theirs), None)
-        return self._times(entry, tuple(end * factor for end in own.ends)) if factor else None
-
-    def _per_converted_unit(self, entry: Entry, ingredient: Ingredient, line: str) -> SwapAmount | None:
-        """Apply such a statement to a line in another kind of unit, as for 100 g of eggs."""
-        if not figure(entry, CG.swapAmount):
+        factor = 1 if unit == per else next((ours / theirs for ours, theirs in sizes if ours and theirs), None)
+        if not factor or not (amount := figure(entry, CG.swapAmount)):
             return None
-        times = self._converted(ingredient, line, self._unit(entry, CG.perUnit))
-        found = self._times(entry, (times,)) if times else None
-        return found and found._replace(estimated=True)
+        each = figure(entry, CG.perAmount) or 1
+        return SwapAmount(tuple(end * factor * amount / each for end in own.ends), self._unit(entry, CG.swapUnit))
 
     def _by_conversion(self, entry: Entry, new: Food, ingredient: Ingredient, line: str) -> SwapAmount | None:
         """Apply a ratio of weights or of volumes to a line that is measured in another way."""
@@ -147,12 +142,6 @@ class SwapAmounts:
         if ingredient.grams:
             return self._weights.convert(ingredient.food, ingredient.grams, "gram", key, line)
         return self._weights.convert(ingredient.food, ingredient.amount or 0, ingredient.unit, key, line)
-
-    def _times(self, entry: Entry, times: tuple[float, ...]) -> SwapAmount | None:
-        amount, per = figure(entry, CG.swapAmount), figure(entry, CG.perAmount) or 1
-        if not amount:
-            return None
-        return SwapAmount(tuple(each * amount / per for each in times), self._unit(entry, CG.swapUnit))
 
     def _unit(self, entry: Entry, predicate: NamedNode) -> Unit | None:
         return next(map(self._units.get, reversed(entry.keys(predicate))), None)

@@ -7,7 +7,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import cast
@@ -37,28 +36,19 @@ BATCH = 200
 BATCHES_A_TRANSACTION = 20
 """Fewer, larger writes cost less. This is about a minute of work to lose in a crash."""
 _Fact = tuple[NamedNode, NamedNode | Literal]
+_Answers = Iterable[tuple[NamedNode, Substitutes]]
+_Warner = Callable[[Food], str | None]
 
 
-@dataclass(frozen=True, slots=True)
 class RankingRun:
-    """One way of ranking, at one time. Its IRI follows from all that its results depend on."""
+    """The user's `substitute --save`, or else `annotate`. Its IRI follows from all that its results depend on."""
 
-    iri: NamedNode
-    series: str
-    settings: str
-    by_user: bool
-    time: Literal
-    triples: tuple[Triple, ...]
-
-    @classmethod
-    def of(cls, session: SubstitutionSession, workspace: WorkspaceReader, *, by_user: bool) -> "RankingRun":
-        """Return the run for some settings: the user's `substitute --save`, or else `annotate`."""
-        ranker, base = session.ranker, workspace.base
+    def __init__(self, session: SubstitutionSession, workspace: WorkspaceReader, *, by_user: bool) -> None:
+        ranker, base, self.by_user = session.ranker, workspace.base, by_user
         method = f"{session.method} {session.goal}" if session.goal else session.method
-        series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
-        settings = _digest(
-            series, session.top, ranker.has_pantry and ranker.candidates.names, feedback_state(workspace)
-        )
+        self.series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
+        pantry = ranker.has_pantry and ranker.candidates.names
+        self.settings = _digest(self.series, session.top, pantry, feedback_state(workspace))
         facts: list[_Fact] = [
             (RDF.type, CG.Ranking),
             (RDF.type, PROV.Activity),
@@ -66,28 +56,26 @@ class RankingRun:
             (PROV.used, NamedNode(f"{base}model/{ranker.model.id}")),
             (CG.top, Literal(session.top)),
             (CG.knowledgeVersion, Literal(ranker.knowledge.version)),
-            (CG.series, Literal(series)),
-            (CG.settingsDigest, Literal(settings)),
+            (CG.series, Literal(self.series)),
+            (CG.settingsDigest, Literal(self.settings)),
             *((CG.avoiding, Literal(name)) for name in sorted(ranker.avoid.names)),
         ]
-        iri = NamedNode(f"{base}ranking/{_digest(settings, ranker.knowledge.version)}")
-        time = Literal(datetime.now(UTC).isoformat(timespec="seconds"), datatype=XSD.dateTime)
-        return cls(iri, series, settings, by_user, time, tuple(Triple(iri, *fact) for fact in facts))
+        self.iri = NamedNode(f"{base}ranking/{_digest(self.settings, ranker.knowledge.version)}")
+        self.time = Literal(datetime.now(UTC).isoformat(timespec="seconds"), datatype=XSD.dateTime)
+        self.triples = [Triple(self.iri, *fact) for fact in facts]
 
 
-@dataclass(slots=True)
 class AnnotationBatch:
-    """The annotations of some ingredients, as N-Triples, ready to be written."""
+    """The annotations of some answers, each beside its recipe's IRI, as N-Triples that are ready to be written."""
 
-    targets: list[NamedNode] = field(default_factory=list)
-    annotations: list[str] = field(default_factory=list)
-    statements: list[str] = field(default_factory=list)
-    foods: set[Food] = field(default_factory=set)
+    def __init__(self, workspace: WorkspaceReader, run: RankingRun, answers: _Answers) -> None:
+        self.targets, self.foods = list[NamedNode](), set[Food]()
+        self.annotations, self.statements = list[str](), list[str]()
+        warning = avoid_warner(workspace.knowledge, saved_names(workspace))
+        for recipe, answer in answers:
+            self._add(recipe, answer, run, warning)
 
-    def add(
-        self, recipe: NamedNode, answer: Substitutes, run: RankingRun, warning: Callable[[Food], str | None]
-    ) -> None:
-        """State one ingredient's substitutes. `warning` says why a food is not clear of the household's list."""
+    def _add(self, recipe: NamedNode, answer: Substitutes, run: RankingRun, warn: _Warner) -> None:
         target, recipes = node_iri(recipe, answer.ingredient.id), recipe.value.rpartition("/")[0]
         self.targets.append(target)
         shared: list[_Fact] = [(PROV.wasGeneratedBy, run.iri), (DCTERMS.created, run.time)]
@@ -95,7 +83,7 @@ class AnnotationBatch:
         shared += [(CG.savedFor, Literal(answer.line))] if run.by_user else []
         for rank, suggestion in enumerate(answer.suggestions, 1):
             node = f"{_list_iri(recipe, answer, run)}/{rank}"
-            warnings = dict.fromkeys(filter(None, map(warning, suggestion.foods)))
+            warnings = dict.fromkeys(filter(None, map(warn, suggestion.foods)))
             texts = {CG.reasons: "; ".join(suggestion.why), CG.amountToUse: suggestion.amount, CG.tip: suggestion.tip}
             facts = [
                 (RDF.type, OA.Annotation),
@@ -117,10 +105,8 @@ class AnnotationBatch:
 
 def save(writer: Writer, session: SubstitutionSession, recipe_id: str, answer: Substitutes) -> None:
     """Write one ingredient's substitutes as the user's own."""
-    workspace, batch = writer.workspace, AnnotationBatch()
-    run = RankingRun.of(session, workspace, by_user=True)
-    batch.add(workspace.iri(recipe_id), answer, run, avoid_warner(workspace.knowledge, saved_names(workspace)))
-    write(writer, run, [batch])
+    workspace, run = writer.workspace, RankingRun(session, writer.workspace, by_user=True)
+    write(writer, run, [AnnotationBatch(workspace, run, [(workspace.iri(recipe_id), answer)])])
 
 
 def write(writer: Writer, run: RankingRun, batches: Sequence[AnnotationBatch], *, may_replace: bool = True) -> None:
@@ -180,7 +166,7 @@ def annotate(
 ) -> AnnotateReport:
     """Write the substitutes for every ingredient of some recipes, except those that have current ones already."""
     workspace = writer.workspace
-    run = RankingRun.of(session, workspace, by_user=False)
+    run = RankingRun(session, workspace, by_user=False)
     stale = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotations-stale")}
     finished = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotated-by", settings=run.settings)} - stale
     waiting = [recipe_id for recipe_id in recipe_ids if recipe_id not in finished]
@@ -215,11 +201,9 @@ def _ranked(
 def _annotations(
     workspace: WorkspaceReader, session: SubstitutionSession, run: RankingRun, recipe_ids: Sequence[str]
 ) -> AnnotationBatch:
-    annotations, warning = AnnotationBatch(), avoid_warner(workspace.knowledge, saved_names(workspace))
-    for stored in workspace.flows(recipe_ids):
-        for answer in session.answers(stored.flow, stored.flow.ingredients, stored.identity.id):
-            annotations.add(stored.iri, answer, run, warning)
-    return annotations
+    stored = workspace.flows(recipe_ids)
+    asked = ((each, session.answers(each.flow, each.flow.ingredients, each.identity.id)) for each in stored)
+    return AnnotationBatch(workspace, run, ((each.iri, answer) for each, answers in asked for answer in answers))
 
 
 def _work(settings: tuple[str, Avoid, int, str], run: RankingRun, recipe_ids: Sequence[str]) -> AnnotationBatch:

@@ -1,7 +1,7 @@
 """The results of substitution, adaptation and feedback."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import ClassVar, Literal
 
 from kg.core.flow import Flow, Ingredient
@@ -184,52 +184,26 @@ class Adaptation(Result):
     similar: tuple[CitedRecipe, ...] = ()
     """What to cook instead, where a conflict is left."""
 
-    not_in_json, also_in_json = (
-        ("flow",),
-        ("title", "solved", "servings", "ingredients", "steps", "tips", "unread", "sub_recipes", "author"),
-    )
-    only_if_set = ("outcome",)
+    title: str = field(init=False)
+    """The new title, which claims only what the check has found. This field and the next are the new recipe's."""
+    servings: str | None = field(init=False)
+    ingredients: tuple[str, ...] = field(init=False)
+    steps: tuple[str, ...] = field(init=False)
+    unread: tuple[Unread, ...] = field(init=False)
+    sub_recipes: tuple[SubRecipe, ...] = field(init=False)
+    author: str | None = field(init=False)
+
+    not_in_json, also_in_json, only_if_set = ("flow",), ("solved", "tips"), ("outcome",)
     json_names: ClassVar = {"saved_as": "id"}
 
-    @property
-    def title(self) -> str:
-        """The new title, which claims only what the check has found."""
-        return self.flow.recipe.title
-
-    @property
-    def servings(self) -> str | None:
-        """The servings, as the original states them."""
-        return self.flow.recipe.servings
-
-    @property
-    def ingredients(self) -> tuple[str, ...]:
-        """The new lines."""
-        return self.flow.recipe.ingredients
-
-    @property
-    def steps(self) -> tuple[str, ...]:
-        """The new steps."""
-        return self.flow.recipe.steps
+    def __post_init__(self) -> None:
+        for name in (each.name for each in fields(self) if not each.init):
+            object.__setattr__(self, name, getattr(self.flow.recipe, name))
 
     @property
     def tips(self) -> tuple[str, ...]:
         """The new recipe's own notes: the original's, how to use the new foods, label warnings and the source."""
         return self.flow.recipe.notes
-
-    @property
-    def unread(self) -> tuple[Unread, ...]:
-        """The original's text that was not placed."""
-        return self.flow.recipe.unread
-
-    @property
-    def sub_recipes(self) -> tuple[SubRecipe, ...]:
-        """Its links to other recipes."""
-        return self.flow.recipe.sub_recipes
-
-    @property
-    def author(self) -> str | None:
-        """The original's author."""
-        return self.flow.recipe.author
 
     @property
     def solved(self) -> bool:

@@ -34,6 +34,11 @@ class Kinship(NamedTuple):
     offers: int = 0
     """How many recipes offer a choice between their families."""
 
+    @property
+    def is_related(self) -> bool:
+        """Whether the lexicon, or many authors, connect the two."""
+        return bool(self.words) or self.offers >= _OFTEN
+
 
 Kinships = Callable[[Food, Food], Kinship]
 
@@ -75,10 +80,7 @@ class ConfidenceJudge:
         ingredient = context.ingredient
         if option.source == SuggestionSource.REJECTED:
             yield "low", ""
-        if (
-            option.source in (SuggestionSource.ACCEPTED_HERE, SuggestionSource.ACCEPTED)
-            or option.food in ingredient.alternatives
-        ):
+        if option.source <= SuggestionSource.ACCEPTED or option.food in ingredient.alternatives:
             return
         if option.source == SuggestionSource.OMISSION:
             yield "high" if ingredient.optional else "medium", ""
@@ -140,8 +142,7 @@ class ConfidenceJudge:
             return "low", f"not known to work here, where {job.needs}"
         if any(match.rule.food == option.food and match.rule.jobs for match in context.matches):
             return "low", "known to work only with something else, or in another job"
-        is_related = bool(kinship.words) or kinship.offers >= _OFTEN
-        is_likely = is_related and (option.score > _LIKELY if scored else kinship.offers > 1)
+        is_likely = kinship.is_related and (option.score > _LIKELY if scored else kinship.offers > 1)
         return "medium" if is_likely or context.feedback.accepted_elsewhere[option.food] else "low", ""
 
     def _of_dish(self, option: Option, kinship: Kinship, context: SwapContext) -> Iterator[Limit]:

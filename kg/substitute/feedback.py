@@ -88,28 +88,22 @@ def import_feedback(source: str, workspace: Workspace, progress: Progress) -> Fe
     with workspace.writing(progress) as writer:
         for batch in chain([first], batches):
             progress("Importing feedback", read)
-            found = list(zip(batch, read_feedback([record for _, record in batch], workspace), strict=True))
-            skipped += [Skipped(source, str(each), line) for (line, _), each in found if isinstance(each, InputError)]
-            added += store_feedback(writer, [each for _, each in found if isinstance(each, JudgedSwap)])
-            read += len(batch)
+            swaps, records = [], [record for _, record in batch]
+            for (line, record), asked in zip(batch, read_questions(records, workspace, steps=False), strict=True):
+                try:
+                    swaps.append(_of_record(record, asked, workspace.knowledge.foods))
+                except InputError as error:
+                    skipped.append(Skipped(source, str(error), line))
+            added, read = added + store_feedback(writer, swaps), read + len(batch)
     return FeedbackReport(added, read - added - len(skipped), tuple(skipped))
 
 
-def read_feedback(records: Sequence[object], workspace: Workspace) -> Iterator[JudgedSwap | InputError]:
-    """Yield each record in order, or what is wrong with it. One without a recipe holds in general."""
-    foods = workspace.knowledge.foods
-    for record, asked in zip(records, read_questions(records, workspace, steps=False), strict=True):
-        try:
-            if isinstance(asked, ParsedQuestion):
-                fields, replaced = asked.record, (asked.flow, asked.ingredient)
-                yield judged(replaced, fields.get("with"), fields.get("accepted", True), foods)
-            elif isinstance(record, Mapping) and record.get("recipe") is None:
-                name = checked_name(record.get("replace"), '"replace"')
-                yield judged(name, record.get("with"), record.get("accepted", True), foods)
-            else:
-                yield asked
-        except InputError as error:
-            yield error
+def _of_record(record: Any, asked: ParsedQuestion | InputError, foods: Foods) -> JudgedSwap:
+    """A record without a recipe holds in general."""
+    if isinstance(asked, InputError) and (not isinstance(record, Mapping) or record.get("recipe") is not None):
+        raise asked
+    replaced = record.get("replace") if isinstance(asked, InputError) else (asked.flow, asked.ingredient)
+    return judged(replaced, record.get("with"), record.get("accepted", True), foods)
 
 
 def context_key(recipe: Recipe) -> str:

@@ -26,6 +26,8 @@ _PANTRY_BONUS = {"suits": 2.0, "general": 1.0, "unsure": 0.5, "unsuited": -4.0}
 """The same in a pantry, where a rule's veto only moves a name down."""
 _BESIDE_FEEDBACK = 0.25
 """The weight of those, once the user's feedback has trained the network."""
+_OTHER_NAME = 5.0
+"""For a pantry that has the ingredient itself in other words. The model ranks it low, since no author offers that."""
 _LABEL_PENALTY = 1.0
 """A real food goes before one that suits only if its label says so."""
 _UNSCORED = -1.5
@@ -128,8 +130,11 @@ class OptionGatherer:
     def from_pantry(self, rows: Ints, scores: Floats) -> list[Option]:
         """Return a pantry's names by score, but for those that the user has judged, which go first or last."""
         options, feedback = list(self.scored(rows, scores)), self._context.feedback
-        weight = _BESIDE_FEEDBACK if self._candidates.is_taught else 1
+        weight, stems = _BESIDE_FEEDBACK if self._candidates.is_taught else 1, self._foods.words.stems
+        written = set(stems(self._context.line))
         for option in options:
+            if option.food == self._context.ingredient.food and written.isdisjoint(stems(option.name)):
+                option.score += weight * _OTHER_NAME
             option.score += weight * _PANTRY_BONUS[option.match.fit] if option.match else 0
             option.score = feedback.rescored(option.food, option.score)
 

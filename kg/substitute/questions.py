@@ -64,16 +64,13 @@ def read_questions(
     records: Iterable[object], workspace: WorkspaceReader, *, steps: bool = True
 ) -> Iterator[ParsedQuestion | InputError]:
     """Yield each `{"recipe": ..., "replace": ...}` in order, or its fault. Without `steps`, spaCy is spared."""
+    foods = workspace.knowledge.foods
     for batch in batched(records, 200):
         recipes = [_recipe(record, steps) for record in batch]
         distinct = list(dict.fromkeys(recipe for recipe in recipes if isinstance(recipe, Recipe)))
         flows = dict(zip(distinct, workspace.parser.parse(distinct), strict=True))
         for record, recipe in zip(batch, recipes, strict=True):
-            yield (
-                recipe
-                if isinstance(recipe, InputError)
-                else _question(record, flows[recipe], workspace.knowledge.foods)
-            )
+            yield recipe if isinstance(recipe, InputError) else _question(record, flows[recipe], foods)
 
 
 def _recipe(record: object, steps: bool) -> Recipe | InputError:

@@ -136,11 +136,13 @@ class SubstitutionSession:
         rows, scores = self._by_model(context, graph, gatherer.wanted_rows())
         if self.ranker.has_pantry:
             return map(partial(assess, scored=False), gatherer.from_pantry(rows, scores))
-        if self.method == FLOW:
-            order = best(scores, len(scores))
-            return self._worth_showing(map(assess, gatherer.scored(rows[order], scores[order])), context)
-        options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
-        return self._worth_showing(sorted(map(assess, options), key=Option.order), context)
+        if self.method == BLEND:
+            options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
+            return self._worth_showing(sorted(map(assess, options), key=Option.order), context)
+        # Vectors are also near for foods that only keep the same company, as lemon juice and vanilla do.
+        kinship = partial(self.ranker.kinships, context.ingredient.food)
+        options = sorted(gatherer.scored(rows, scores), key=lambda o: (not kinship(o.food).is_related, -o.score))
+        return self._worth_showing(map(assess, options), context)
 
     def serves_goal(self, option: Option, context: SwapContext, whole: dict[str, float] | None = None) -> bool:
         """Return True if an option moves the nutrients as asked, by a tenth of `whole` or of the ingredient's own."""

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from kg.core.cache import cached, cached_arrays
+from kg.core.cache import cached, cached_arrays, read_arrays, write_arrays
+from kg.core.files import replace_text
 
 
 def test_a_value_is_built_once_for_each_key(tmp_path):
@@ -16,6 +17,21 @@ def test_arrays_come_back_as_they_were(tmp_path):
     table = np.arange(6, dtype=np.float32).reshape(2, 3).T
     cached_arrays("vectors", 1, lambda: {"table": table}, tmp_path)
     assert np.array_equal(cached_arrays("vectors", 1, dict, tmp_path)["table"], table)
+
+
+def test_arrays_with_plain_values_are_renewed_under_one_key_until_the_code_changes(tmp_path, monkeypatch):
+    assert read_arrays("index", 1, tmp_path) is None
+    for ids in (["a"], ["a", "b"]):
+        write_arrays("index", 1, {"json": ids, "rows": np.zeros((0, 2))}, tmp_path)
+        assert read_arrays("index", 1, tmp_path)["json"] == ids
+    monkeypatch.setattr("kg.core.cache._code_version", list)
+    assert read_arrays("index", 1, tmp_path) is None
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (path := tmp_path / "settings").touch(0o600)
+    replace_text(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
 
 
 @pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-1], lambda old: old.replace(b"1234", b"1235")])

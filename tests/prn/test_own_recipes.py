@@ -153,6 +153,8 @@ def test_state_arithmetic_is_a_sum_of_mean_vectors(trained, flows):
     for row, state in enumerate(learned.states):
         learned.vectors[row] = axes[foods.index(state.food.key)] + axes[-1] * (state.change == "chopped")
     table, lexicon = learned.gathered(), load_lexicon()
+    with pytest.raises(InputError, match="top must be"):
+        table.nearest("onion", -1, lexicon)
     best, *rest = table.nearest("chopped onion - onion + tomato", 3, lexicon)
     assert (best.state, best.cosine, len(rest)) == ("chopped tomato", pytest.approx(1, abs=1e-5), 2)
     assert "chop" in best.text

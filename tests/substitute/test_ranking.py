@@ -34,6 +34,19 @@ def test_butter_is_replaced_by_what_does_its_job(cookbook):
     assert "cooking spray" not in creamed + fried
 
 
+@pytest.mark.parametrize(
+    ("line", "same", "others"),
+    [("1 can chickpeas", "garbanzo beans", ["white beans"]), ("1 lb shrimp", "prawns", ["scallops", "tofu"])],
+)
+def test_a_pantry_that_has_the_food_under_another_name_offers_that(cookbook, line, same, others):
+    assert names(cookbook, {"ingredients": [line, "2 eggs"]}, line, pantry=[*others, same])[0] == same
+
+
+def test_the_model_alone_offers_what_is_related_before_what_only_keeps_the_same_company(cookbook):
+    recipe = {"ingredients": ["4 apples", "1 teaspoon lemon juice", "1/2 cup sugar", "1 teaspoon cinnamon"]}
+    assert "vanilla extract" not in names(cookbook, recipe, "lemon juice", top=5, method="flow")
+
+
 def test_egg_in_a_cake_is_not_egg_in_an_omelette(cookbook):
     in_cake = set(names(cookbook, "Banana Bread", "egg", avoid="egg"))
     in_omelette = set(names(cookbook, "Omelette", "egg", avoid="egg"))

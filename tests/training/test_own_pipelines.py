@@ -49,6 +49,9 @@ def test_a_result_answers_evaluates_and_annotates_as_does_its_saved_folder(folde
         assert len(graph.similar("Hummus").similar) == len(graph.nearest("butter")) == 10
         assert [each.row for each in graph.evaluate(model="mine")] == ["popularity", "cooccurrence", "mine"]
         assert graph.verify() == []
+        if model is not FlowModel:
+            with pytest.raises(InputError, match="learned no titles"):
+                graph.similar_to_text("mushroom rice")
     result.save_to_directory(tmp_path / "result")
     assert run(folder, "models", "import", tmp_path / "result", "--name", "saved").exit_code == 0
     with CookGraph(folder) as graph:
