@@ -38,7 +38,8 @@ def lists_of(scorer: SwapScorer, swaps: Sequence[Swap], facts: Facts, seed: int)
             leaders, rest = others[:_LEADERS], others[_LEADERS:]
             sample = generator.permutation(rest)[: _WIDTH - 1 - _LEADERS]
             chosen = np.concatenate([[rows[target]], leaders, sample])
-            signals[number, : len(chosen)] = scorer.signals(flow, leaf, source, facts, chosen)
+            place = scorer.vectors.places(flow, [leaf], facts)[0]
+            signals[number, : len(chosen)] = scorer.signals(flow, leaf, place, source, facts, chosen)
             stands_for[number, : len(chosen)] = [1] * (1 + len(leaders)) + [len(rest) / len(sample) for _ in sample]
     return signals, stands_for.astype(np.float32)
 

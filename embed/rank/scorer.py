@@ -191,10 +191,9 @@ class SwapScorer:
         """Return those of the `allowed` rows that are likeliest to replace a food in any recipe."""
         return allowed[best(self._alike(source, facts)[1][allowed], size)]
 
-    def signals(self, flow: FlowGraph, leaf: int, source: FoodName, facts: Facts, rows: Ints) -> Floats:
-        """Return (rows, SIGNALS). `facts` has the foods of the flow."""
+    def signals(self, flow: FlowGraph, leaf: int, place: Floats, source: FoodName, facts: Facts, rows: Ints) -> Floats:
+        """Return (rows, SIGNALS). `place` is the leaf's row of `vectors.places`, and `facts` has the flow's foods."""
         anywhere, _, direction = self._alike(source, facts[source.food])
-        place = self.vectors.places(flow, [leaf], facts)[0]
         here = (
             self.directions[rows] @ place,
             np.full(len(rows), direction @ place),

@@ -154,11 +154,11 @@ def _question(record: Record, task: Task, recipe: Procedure, row: Callable[[str]
         raise ValueError("its orderings are not of one length, of two or more")
     if task != "ordering" and (len(shown) < 2 or shown.count(PLACEHOLDER) != (task == "cloze")):
         raise ValueError(f"it must show two or more items, with {'one' if task == 'cloze' else 'no'} {PLACEHOLDER}")
-    answer = record.get("answer")
+    rows = tuple(BLANK if name == PLACEHOLDER else row(name) for name in shown)
+    choices, answer = tuple(tuple(map(row, one)) for one in names), record.get("answer")
     if answer is not None and (type(answer) is not int or not 0 <= answer < len(names)):
         raise ValueError(f"its answer, {answer!r}, is not the index of a choice")
-    rows = tuple(BLANK if name == PLACEHOLDER else row(name) for name in shown)
-    return ChoiceQuestion(task, recipe, rows, tuple(tuple(map(row, one)) for one in names), answer, str(record["qid"]))
+    return ChoiceQuestion(task, recipe, rows, choices, answer, str(record["qid"]))
 
 
 def _photo_finder(file: Path, images: Path | None) -> Callable[[str], Path]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from embed.common.arrays import Floats, Ints, best
+from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
 from kg.core.errors import InputError, NotFoundError
 from kg.core.flow import Flow, Ingredient
@@ -43,6 +44,16 @@ _VOUCHED = 3.0
 """What a rule or the user names need not be like the food, as oil is not like butter: this stands for its likeness."""
 _FILLED = 3
 """Guesses fill a list up to this length."""
+
+
+class _Place(NamedTuple):
+    """Where an ingredient is, as the model reads it."""
+
+    graph: FlowGraph
+    facts: Facts
+    leaf: int
+    vector: Floats
+    stored_id: str | None
 
 
 class Ranker:
@@ -119,29 +130,32 @@ class SubstitutionSession:
         """Yield each ingredient's context with all its options, best first."""
         ranker, lexicon, is_blend = self.ranker, self.ranker.knowledge.lexicon, self.method == BLEND
         key, uses, metric = context_key(flow.recipe), FlowUses(flow, lexicon), is_metric(flow)
-        has_rules, graph = is_blend and not flow.recipe.domain, graph_of(flow)
+        has_rules, graph, facts = is_blend and not flow.recipe.domain, graph_of(flow), flow_facts(flow, self._foods)
         rules = lexicon.view(SwapRules).all_matches(flow, ingredients) if has_rules else [[]] * len(ingredients)
-        for ingredient, matches in zip(ingredients, rules, strict=True):
+        numbers = {each.id: leaf for leaf, each in enumerate(flow.ingredients)}
+        leaves = [numbers[each.id] for each in ingredients]
+        vectors = ranker.model.flow.places(graph, leaves, facts) if leaves else ()
+        for ingredient, matches, leaf, vector in zip(ingredients, rules, leaves, vectors, strict=True):
             feedback = self._feedback(ingredient.food).in_recipe(key, stored_id) if is_blend else IngredientFeedback()
             context = SwapContext(uses, ingredient, lexicon.view(Jobs).get(ingredient.job), matches, feedback, metric)
-            gatherer = OptionGatherer(context, ranker.candidates_in(ingredient.food.domain), ranker.free_from)
-            yield context, self._options(gatherer, context, graph, stored_id)
+            yield context, self._options(context, _Place(graph, facts, leaf, vector, stored_id))
 
-    def _options(
-        self, gatherer: OptionGatherer, context: SwapContext, graph: FlowGraph, stored_id: str | None
-    ) -> Iterator[Option]:
-        assess = partial(self.ranker.judge.assess, context=context)
-        if self.method not in (BLEND, FLOW):
-            return map(partial(assess, scored=False), gatherer.scored(*self._by_vectors(context, graph, stored_id)))
-        rows, scores = self._by_model(context, graph, gatherer.wanted_rows())
-        if self.ranker.has_pantry:
+    def _options(self, context: SwapContext, place: _Place) -> Iterator[Option]:
+        ranker, food = self.ranker, context.ingredient.food
+        candidates, assess = ranker.candidates_in(food.domain), partial(ranker.judge.assess, context=context)
+        gatherer, rows, scores = OptionGatherer(context, candidates, ranker.free_from), np.zeros(0, int), np.zeros(0)
+        if candidates.foods and self.method in (BLEND, FLOW):
+            rows, scores = self._by_model(context, place, candidates, gatherer.wanted_rows())
+        elif candidates.foods:
+            return map(partial(assess, scored=False), gatherer.scored(*self._by_vectors(food, place, candidates)))
+        if ranker.has_pantry:
             return map(partial(assess, scored=False), gatherer.from_pantry(rows, scores))
         if self.method == BLEND:
             options = gatherer.from_everywhere(rows, scores, may_reduce=bool(self.goal and self.goal.less))
             return self._worth_showing(sorted(map(assess, options), key=Option.order), context)
         # Vectors are also near for foods that only keep the same company, as lemon juice and vanilla do.
-        kinship = partial(self.ranker.kinships, context.ingredient.food)
-        options = sorted(gatherer.scored(rows, scores), key=lambda o: (not kinship(o.food).is_related, -o.score))
+        options = sorted(gatherer.scored(rows, scores), key=lambda each: -each.score)
+        options.sort(key=lambda each: not ranker.kinships(food, each.food).is_related)
         return self._worth_showing(map(assess, options), context)
 
     def serves_goal(self, option: Option, context: SwapContext, whole: dict[str, float] | None = None) -> bool:
@@ -179,40 +193,31 @@ class SubstitutionSession:
         where = " in the pantry" * self.ranker.has_pantry
         return f"Nothing{where} is known to replace {name} well here.{why}{' These are only guesses.' * has_guesses}"
 
-    def _by_model(self, context: SwapContext, graph: FlowGraph, wanted: Iterable[int]) -> tuple[Ints, Floats]:
+    def _by_model(self, context: SwapContext, at: _Place, among: Candidates, wanted: list[int]) -> tuple[Ints, Floats]:
         """Return the rows of a shortlist and of some more candidates, with the model's score for each."""
-        flow, ingredient, ranker = context.uses.flow, context.ingredient, self.ranker
-        candidates, facts = ranker.candidates_in(ingredient.food.domain), flow_facts(flow, self._foods)
-        if not candidates.foods:
-            return np.zeros(0, np.intp), np.zeros(0)
-        scorer, source, allowed = candidates.scorer, candidates.source(flow, ingredient), ranker.allowed(candidates)
-        more = np.array([row for row in wanted if ranker.is_clear([candidates.foods[row]])], np.intp)
-        rows = np.union1d(scorer.shortlist(source, facts[source.food], allowed, max(_SHORTLISTED, 2 * self.top)), more)
-        signals = scorer.signals(graph, flow.ingredients.index(ingredient), source, facts, rows)
+        ranker, scorer, source = self.ranker, among.scorer, among.source(context.uses.flow, context.ingredient)
+        more = np.array([row for row in wanted if ranker.is_clear([among.foods[row]])], np.intp)
+        size = max(_SHORTLISTED, 2 * self.top)
+        rows = np.union1d(scorer.shortlist(source, at.facts[source.food], ranker.allowed(among), size), more)
+        signals = scorer.signals(at.graph, at.leaf, at.vector, source, at.facts, rows)
         favour, named = scorer.favour(source, rows), rows.searchsorted(more)
         if ranker.has_pantry:
-            return rows, scorer.merits(signals, 0 if candidates.is_taught else _PANTRY_STRICTNESS) + favour
+            return rows, scorer.merits(signals, 0 if among.is_taught else _PANTRY_STRICTNESS) + favour
         merits = scorer.merits(signals) + favour
         merits[named] = np.maximum(merits, scorer.merits(signals, 0) + favour + _VOUCHED)[named]
         kept = np.union1d(best(merits, _FOODS_KEPT + 2 * self.top), named)
         return rows[kept], merits[kept]
 
-    def _by_vectors(self, context: SwapContext, graph: FlowGraph, stored_id: str | None) -> tuple[Ints, Floats]:
+    def _by_vectors(self, replaced: Food, at: _Place, among: Candidates) -> tuple[Ints, Floats]:
         """Return all candidates in the order of one measure alone: the place, or the paper's change of the dish."""
-        flow, ingredient, model = context.uses.flow, context.ingredient, self.ranker.model.flow
-        candidates, facts = self.ranker.candidates_in(ingredient.food.domain), flow_facts(flow, self._foods)
-        rows, leaves = self.ranker.allowed(candidates), [flow.ingredients.index(ingredient)]
+        model, scorer, rows = self.ranker.model.flow, among.scorer, self.ranker.allowed(among)
         if not self.ranker.has_pantry:
-            usable = np.array([food.key in model.counts and food != ingredient.food for food in candidates.foods], bool)
-            rows = rows[usable[rows]]
-        if not len(rows):
-            return rows, np.zeros(0)
-        scorer = candidates.scorer
+            rows = rows[np.array([food.key in model.counts and food != replaced for food in among.foods], bool)[rows]]
         if self.method == "slot":
-            order = scores = scorer.directions[rows] @ model.places(graph, leaves, facts)[0] + scorer.priors[rows]
+            order = scores = scorer.directions[rows] @ at.vector + scorer.priors[rows]
         else:
-            recipe = stored_id if self.method == "eatpim" else None
-            scores, order = model.swapped(graph, leaves[0], scorer.foods[rows], facts, recipe)
+            recipe = at.stored_id if self.method == "eatpim" else None
+            scores, order = model.swapped(at.graph, at.leaf, scorer.foods[rows], at.facts, recipe)
         ranks = best(order, len(rows))
         return rows[ranks], scores[ranks]
 
