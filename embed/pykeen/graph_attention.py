@@ -54,7 +54,7 @@ class EntityEncoder(Representation):
         self.inputs, self.relations = inputs, relations
         self.layers = nn.ModuleList([_Attention(size, heads=2), _Attention(size, heads=1)])
         self.skip = nn.Parameter(torch.eye(size))
-        self.runs = Runs(np.bincount(edges[:, 3], minlength=self.max_id).tolist())
+        self.runs = Runs([0, *np.bincount(edges[:, 3], minlength=self.max_id).cumsum().tolist()])
         self.edges = unsaved(torch.from_numpy(edges[np.argsort(edges[:, 3], kind="stable")]))
 
     def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
