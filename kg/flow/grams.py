@@ -36,7 +36,7 @@ class LineWeigher:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._units, self._weights, self._words = lexicon.view(Units), lexicon.view(Weights), lexicon.view(WordLists)
-        self._quantities, self._measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
+        self._quantities, self.measures = lexicon.view(Quantities), lexicon.view(MeasureReader)
         self._weigh = lru_cache(1 << 13)(self._new_weight)
 
     def weighed(self, flow: Flow) -> tuple[Ingredient, ...]:
@@ -94,7 +94,7 @@ class LineWeigher:
         measure, is_packed = quantity.measure, bool((known := self._units.get(unit)) and known.is_package)
         if self._words["weight_of_all"].within(near) or not measure.unit:
             return False
-        if self._measures.package_after(line, quantity.end):
+        if self.measures.package_after(line, quantity.end):
             return is_packed  # "12 tortillas (10 oz package)"
         if quantity.kind is QuantityKind.SIZE or self._words["weight_of_each"].within(near):
             return True

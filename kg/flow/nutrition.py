@@ -13,6 +13,7 @@ from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients
 from kg.lexicon.loading import Lexicon
+from kg.quantities.writing import rounded
 from kg.vocabulary import CG
 
 Nutrients = Mapping[str, float | None]
@@ -24,6 +25,8 @@ _MOST_UNCOUNTED, _HEAVIEST_UNCOUNTED = 0.25, 0.1
 _MOST_IN_A_SERVING = {"kcal": (2000, "kcal"), "sodium_mg": (4000, "mg of sodium")}
 _HEARTIEST_KCAL = 1200
 """No serving is estimated to be larger."""
+_USUAL_SERVINGS = {0: 1, 4: 2, 12: 4, 24: 6}
+"""The steps of the numbers that recipes state: 3, 4, 6, 12, 16, 24, 30."""
 _MOST_GRAMS_IN_A_SERVING = 900
 _MOST_GRAMS_OF_PIECES = 5000
 """Where no servings are stated, a count that weighs more is taken for a misreading: "48 pastry squares"."""
@@ -105,8 +108,8 @@ class NutrientCounter:
         doubts += _missing(uses, items, grams) if counted else ["No line could be counted."]
         serves, is_estimated = flow.serves, flow.serves_estimated or not flow.serves
         if is_estimated and (shares or not serves):
-            cues = serving_cues(uses, grams, total["kcal"] or 0)
-            serves = None if doubts else _usual_count(max(cues.estimate(), (total["kcal"] or 0) / _HEARTIEST_KCAL))
+            likely = max(serving_cues(uses, grams, kcal := total["kcal"] or 0).estimate(), kcal / _HEARTIEST_KCAL, 1)
+            serves = None if doubts else rounded(min(likely, 996), _USUAL_SERVINGS)
         doubts += [*_heavy(uses, items, None if is_estimated else serves), *_rich(counted, total, serves)]
         servings = asked or (None if doubts and is_estimated else serves)
         return Nutrition(
@@ -210,12 +213,6 @@ def _rich(counted: Sequence[IngredientNutrition], total: Nutrients, serves: floa
         if serves and (amount := (total[name] or 0) / serves) > most:
             _, text = max(((item.nutrients or {})[name] or 0, item.text) for item in counted)
             yield f"{text}: {amount:,.0f} {unit} in a serving is implausible, and this line adds the most."
-
-
-def _usual_count(servings: float) -> float:
-    """Round to a number that a recipe would state: 1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 30 and so on."""
-    step = 1 if servings < 4 else 2 if servings < 12 else 4 if servings < 24 else 6
-    return float(min(max(round(servings / step) * step, 1), 996))
 
 
 def _times(amounts: Nutrients, factor: float) -> dict[str, float | None]:

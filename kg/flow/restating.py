@@ -2,30 +2,29 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kg.core.flow import Flow
 from kg.core.food import Food
-from kg.core.spans import Span, texts
+from kg.core.spans import Span, all_texts
+from kg.flow.editing import Edit, EditedText, FlowText, article_edits
 from kg.flow.grams import LineWeigher
 from kg.flow.heat import usual_scale
-from kg.flow.uses import FlowUses
-from kg.foods.names import Foods
-from kg.foods.units import Unit, Units, UnitSystem
-from kg.foods.weights import CUP_MILLILITERS, Weights
+from kg.foods.units import Unit, UnitSystem
+from kg.foods.weights import CUP_MILLILITERS
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import singular
 from kg.quantities.numerals import NUMBER, number_value
-from kg.quantities.reading import Quantities
 from kg.quantities.spans import Measure, Quantity, QuantityKind
-from kg.quantities.writing import AmountStyle, nearest, plural
+from kg.quantities.writing import AmountStyle, nearest, plural, rounded
 from kg.vocabulary import CG
 
 PLAIN = AmountStyle(signs=False)
 _MOST_IN_SPOONS = 90
 """Milliliters. A metric cook measures more than this in a jug or on scales."""
+_SHOWN = {3: 1, 55: 5, 1000: 50}
+"""The steps of the grams and milliliters that scales and jugs show."""
 _NOT_AMERICAN = ("imperial", "gill", "metric", "australian", "dessert")
 _WHOLE_PIECES = (None, "clove", "sprig", "leaf", "slice", "stalk", "fillet")
 _SPOONFUL = re.compile(r"heap\w+|level|rounded|scant|generous", re.I)
@@ -33,14 +32,6 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NOUN = re.compile(r"(?=.*[aeiou]).{3,}(?<!ed)", re.I)
 _NAME_END = re.compile(r"[,;:(]|\.(?: |$)| (?:-|and|of|for|to|with|in|into|on|from|plus|at|about|each)\b", re.I)
 _AFTER_INCHES = re.compile(r"$|\W\W|[.)]| (?:apart|from|of|thick|long|wide|deep|high|in|away|above|below|up|or|and)\b")
-
-
-class Edit(NamedTuple):
-    """New words for `text[start:end]`."""
-
-    start: int
-    end: int
-    text: str
 
 
 class Measured(NamedTuple):
@@ -52,25 +43,33 @@ class Measured(NamedTuple):
     """Grams in a milliliter, where the line itself gives both."""
 
 
-class Restater:
+class Restater(FlowText):
     """The edits for the quantities of one recipe. With no `system`, each amount keeps its own."""
 
     def __init__(self, flow: Flow, lexicon: Lexicon, system: UnitSystem | None) -> None:
-        self.flow, self.lexicon, self.system, self.quantities = flow, lexicon, system, lexicon.view(Quantities).read
-        self.foods, self.units, self.weights = lexicon.view(Foods), lexicon.view(Units), lexicon.view(Weights)
+        super().__init__(flow, lexicon)
+        self.system, self.weigher, self._scale = system, lexicon.view(LineWeigher), usual_scale(self)
         self._is_metric = (system or self.units.usual_system(each.unit for each in flow.ingredients)) == "metric"
-        self._local_units, self._scale = (
-            lexicon.view(LineWeigher).local_units(flow),
-            usual_scale(FlowUses(flow, lexicon)),
-        )
-        self._spans = defaultdict[str, list[Span]](list)
-        for span in (span for span in flow.spans if span.part in ("line", "step") and span.sense != "tool"):
-            if span.food and self.foods.known(span.food):
-                self._spans[texts(flow.recipe, span.part)[span.index]].append(span)
+        self._local_units = self.weigher.local_units(flow)
+        self._cuts = self.words["shape"].single | self.words["part"].single
+        self._places = {text: (part, n) for part, n, text in all_texts(flow.recipe) if part in ("line", "step")}
 
     def foods_in(self, text: str, start: int, end: int) -> list[Span]:
         """Return the spans that name foods in a stretch of one of the recipe's lines or steps."""
-        return [span for span in self._spans[text] if start < span.end and span.start < end]
+        spans = self.spans(*self._places[text], start, end)
+        return [span for span in spans if span.sense != "tool" and span.food and self.kinds.foods.known(span.food)]
+
+    def edited(self, text: str, edits: Iterable[Edit]) -> EditedText:
+        """Make edits, and mend the words around them: "a 20 cm pan" for "an 8-inch pan", "2 x 400 g" for "2 400 g"."""
+        kept, quantities = EditedText(text, edits).edits, self.quantities(text)
+        new = {edit.start: edit.text for edit in kept if edit.end > edit.start}
+        for before, each in zip((None, *quantities), quantities, strict=False):
+            is_counted = before and before.kind is QuantityKind.COUNT and text[before.end : each.start] == " "
+            if before and is_counted and (before.start in new or (each.start in new and text[before.start].isdigit())):
+                kept += [Edit(before.end, before.end, " x")] * (each.kind is QuantityKind.SIZE)
+            elif each.start in new:
+                kept += article_edits(text, each.start, new[each.start])
+        return EditedText(text, kept)
 
     def amount(self, text: str, spellings: Sequence[Measure], factor: float, of: Measured | None) -> str | None:
         """Return one amount for all the spellings, or None if they need no converting. The author's own is the best."""
@@ -94,7 +93,7 @@ class Restater:
             elif not self._is_metric and not by_volume and is_scooped:
                 by_volume, sizes = True, [size / density for size in sizes]
         if self._is_metric and not is_spooned:
-            return self._written(list(map(_rounded, sizes)), "ml" if by_volume else "g")
+            return self._written([rounded(size, _SHOWN) for size in sizes], "ml" if by_volume else "g")
         return self._written(list(map(_snapped, sizes)), "cup") if by_volume else self._written(sizes, "oz")
 
     def amount_edits(self, text: str, quantity: Quantity, factor: float, of: Measured | None) -> list[Edit]:
@@ -165,7 +164,6 @@ class Restater:
 
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:
         """Change the number of the noun after `start`: the unit's word, or else the last of the food's name."""
-        lists = self.foods.words
         if text.startswith(")", start):
             return []
         rest = re.sub(r"\([^()]*\)|(?<=less),", _blank, text[start : start + 120])
@@ -177,12 +175,12 @@ class Restater:
         words = list(_WORD.finditer(rest))
         word = next((each for each in words if unit and self.units.name(each[0]) == unit), None)
         if word is None:
-            is_last_a_food = words and self.foods.exact(lists.stems(words[-1][0]))  # "Sandwich wrap"
+            is_last_a_food = words and self.kinds.foods.exact(self.words.stems(words[-1][0]))  # "Sandwich wrap"
             name_end = len(rest) if is_last_a_food else max(name_ends, default=len(rest))
-            cuts = (each for each in words if any(singular(each[0].lower()) in lists[key] for key in ("shape", "part")))
+            cuts = (each for each in words if singular(each[0].lower()) in self._cuts)
             word = max((*cuts, *(each for each in words if each.end() <= name_end)), key=re.Match.start, default=None)
         said = word[0].lower() if word else ""
-        is_adjective = said in lists["descriptor"] or said in lists["modifier"]
+        is_adjective = said in self.words["descriptor"] or said in self.words["modifier"]
         if not word or not _NOUN.fullmatch(said) or (is_adjective and word.end() not in name_ends):  # "Egg white"
             return []
         new = word[0][0] + (plural(singular(said)) if many else singular(said))[1:]
@@ -190,9 +188,8 @@ class Restater:
 
     def sticks(self, measure: Measure, food: Food) -> Quantity | None:
         """Return sticks of butter as a weight, if the cook is metric and so has none."""
-        is_fat = any(kind.key == "solid_fat" for kind in self.foods.ancestors(food))
-        ounces = is_fat and self.system == "metric" and self.weights.convert(food, 1, "stick", "oz")
-        if not ounces or measure.unit_name != "stick":
+        is_stick = measure.unit_name == "stick" and "solid_fat" in self.kinds.of_food(food)
+        if not (ounces := is_stick and self.system == "metric" and self.weights.convert(food, 1, "stick", "oz")):
             return None
         low, high = measure.low * ounces, measure.high and measure.high * ounces
         weight = measure._replace(low=low, high=high, unit=self.units.get("oz"))
@@ -229,7 +226,7 @@ class Restater:
             name = style.number(ends[-1], unit.name).lstrip("0123456789/ ")
             return " ".join(filter(None, (PLAIN.write(ends, None), spoonful and spoonful[0], name)))
         is_uneven = unit.size == 1 and ends[0] >= 55 and any(round(end, 6) % 1 for end in ends)
-        return style.write(tuple(map(_rounded, ends)) if is_uneven else ends, unit)
+        return style.write(tuple(rounded(end, _SHOWN) for end in ends) if is_uneven else ends, unit)
 
     def _written(self, sizes: list[float], name: str) -> str:
         """Write grams or milliliters in a unit, or in a handier one of its kind."""
@@ -242,7 +239,8 @@ class Restater:
         """Write grams or milliliters as a label or a pan would have them."""
         if self.system == "metric":
             is_pan = unit.key.endswith(("quart", "cup")) and sizes[0] >= 1000
-            return self._written([round(s, -2) if is_pan else _rounded(s) for s in sizes], "g" if unit.grams else "ml")
+            sizes = [round(size, -2) if is_pan else rounded(size, _SHOWN) for size in sizes]
+            return self._written(sizes, "g" if unit.grams else "ml")
         name, one = ("qt", 946.35) if sizes[0] >= 900 else ("fl oz", 29.57)
         halves = PLAIN.write(tuple(max(round(2 * size / one), 1) / 2 for size in sizes), None)
         return self._written(sizes, "oz") if unit.grams else f"{halves} {name}"
@@ -270,12 +268,6 @@ def _agrees(measure: Measure, first: Measure) -> bool:
     if not (ours and theirs and ours.dimension == theirs.dimension) or ours.system == "metric":
         return True
     return math.isclose(measure.low * (ours.size or 1), first.low * (theirs.size or 1), rel_tol=0.15)
-
-
-def _rounded(number: float) -> float:
-    """Round grams or milliliters to what scales and jugs show."""
-    step = 50 if number >= 1000 else 5 if number >= 55 else 1
-    return round(number / step) * step if number >= 3 else number
 
 
 def _snapped(milliliters: float) -> float:

@@ -7,11 +7,11 @@ from operator import or_
 from kg.core.flow import Flow, Ingredient
 
 
-def content_bits(flow: Flow) -> dict[str, int]:
+def content_bits(flow: Flow, *, whole_inputs: bool = False) -> dict[str, int]:
     """By node id, what is inside it: all that flows in, or what it says it holds. Bit n is the nth ingredient."""
     inside = {each.id: 1 << n for n, each in enumerate(flow.ingredients)} | {tool.id: 0 for tool in flow.equipment}
     for action in flow.actions:
-        nodes = action.inputs if action.holds is None else action.holds
+        nodes = action.inputs if whole_inputs or action.holds is None else action.holds
         inside[action.id] = reduce(or_, map(inside.__getitem__, nodes), 0)
     return inside
 
@@ -42,7 +42,5 @@ def first_joins(flow: Flow) -> dict[str, str]:
 def left_behind(flow: Flow) -> Iterator[tuple[str, str]]:
     """Yield each action with each ingredient that has a path to it but is not in it, as when a pan is used again."""
     if any(action.holds is not None for action in flow.actions):
-        inside, upstream = contents(flow), {each.id: frozenset([each.id]) for each in flow.ingredients}
-        for action in flow.actions:
-            upstream[action.id] = frozenset[str]().union(*(upstream.get(node, ()) for node in action.inputs))
-            yield from ((action.id, node) for node in sorted(upstream[action.id] - inside[action.id]))
+        inside, upstream = content_bits(flow), content_bits(flow, whole_inputs=True)
+        yield from ((a.id, each.id) for a in flow.actions for each in members(flow, upstream[a.id] & ~inside[a.id]))

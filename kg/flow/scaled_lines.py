@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 from kg.core.flow import Ingredient
-from kg.flow.grams import LineWeigher
-from kg.flow.restating import PLAIN, Edit, Measured, Restater
-from kg.quantities.measures import MeasureReader
+from kg.flow.editing import Edit
+from kg.flow.restating import PLAIN, Measured, Restater
 from kg.quantities.spans import DEGREES, Measure, Quantity, QuantityKind
 
 _BEFORE_EQUIVALENT = re.compile(
@@ -25,24 +25,32 @@ _ASIDE_END = re.compile(r"\.?(?: total)?(?:(?P<close>[)\]])|[;,] ?|$)", re.I)
 
 
 class LineScaler:
-    """The edits to one line. `restated` has the new words for the weight or volume of each ingredient, by id."""
+    """Scales one line. A line that the recipe locks is only converted."""
 
-    def __init__(self, restater: Restater, line: str, ingredients: Sequence[Ingredient], factor: float) -> None:
-        self._restater, self._line, self._factor = restater, line, factor
-        self._units, self._quantities = restater.units, restater.quantities(line)
-        self._weigher, self._measures = restater.lexicon.view(LineWeigher), restater.lexicon.view(MeasureReader)
-        self._first = ingredients[0] if ingredients else None
+    def __init__(self, restater: Restater, number: int, factor: float) -> None:
+        recipe, self._ingredients = restater.flow.recipe, restater.on_line[number]
+        self._restater, self._line = restater, recipe.ingredients[number]
+        self._factor, self._first = 1 if number in recipe.locked else factor, next(iter(self._ingredients), None)
+        self._units, self._weigher, self._measures = restater.units, restater.weigher, restater.weigher.measures
         unit = self._units.get(self._first.unit) if self._first else None
         self._is_weighed, self._is_packed = bool(unit and unit.is_exact), bool(unit and unit.is_package)
-        self._unplaced = [each for each in ingredients if each.amount]
-        self._own = dict(self._weigher.own_quantities(line))
-        self.restated: dict[str, str] = {}
+        self._unplaced = [each for each in self._ingredients if each.amount]
+        self._own, self._new_words = dict(self._weigher.own_quantities(self._line)), dict[str, str]()
+        self.edited = restater.edited(self._line, self._edits())
 
-    def edits(self) -> list[Edit]:
-        """Return the edits. Where two overlap, the earlier one counts."""
+    def ingredients(self) -> Iterator[Ingredient]:
+        """Yield the line's ingredients, with the amounts that the new words give."""
+        for each in self._ingredients:
+            numbers, unit = [n and n * self._factor for n in (each.grams, each.amount, each.max_amount)], each.unit
+            for new in self._restater.quantities(self._new_words.get(each.id, ""))[:1]:
+                numbers[1:], unit = [new.measure.low, new.measure.high], new.measure.unit_name
+            grams, low, high = (n and float(f"{n:.5g}") for n in numbers)
+            yield replace(each, grams=grams, amount=low, max_amount=high, unit=unit)
+
+    def _edits(self) -> list[Edit]:
         edits: list[Edit] = []
-        count_end = -_NEAR
-        for quantity in self._quantities:
+        first, quantities, count_end = self._first, self._restater.quantities(self._line), -_NEAR
+        for quantity in quantities:
             unit = quantity.measure.unit
             if quantity.kind in DEGREES:
                 edits += self._restater.degree_edits(quantity)
@@ -52,15 +60,12 @@ class LineScaler:
                 edits += self._restater.size_edits(self._line, quantity, self._factor if self._owner(quantity) else 1)
             elif unit:
                 edits += self._amount(quantity, has_count=quantity.start - count_end < 12)
-        first = self._first
-        if first and first.unit and first.amount is None and not self._quantities and self._factor >= 1.5:
+        if first and first.unit and first.amount is None and not quantities and self._factor >= 1.5:
             edits += self._uncounted(first.unit)
+        # Its amount is in markup, or has a typing error. With no digit, it may be on a line of its own.
+        if first in self._unplaced and self._factor != 1 and (quantities or re.search(r"\d", self._line)):
+            return [Edit(0, 0, f"{self._factor:.3g} × ")]
         return edits
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the amount of the line's food was found among its quantities."""
-        return self._first not in self._unplaced
 
     def _owner(self, quantity: Quantity) -> Ingredient | None:
         """Return the ingredient whose amount this is. Each is found only once."""
@@ -175,5 +180,5 @@ class LineScaler:
 
     def _restated(self, owner: Ingredient, edits: list[Edit]) -> list[Edit]:
         if edits:
-            self.restated[owner.id] = edits[0].text
+            self._new_words[owner.id] = edits[0].text
         return edits

@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from kg.core.flow import Ingredient
 from kg.core.spans import Span
-from kg.flow.restating import Edit, Measured, Restater
+from kg.flow.editing import Edit
+from kg.flow.restating import Measured, Restater
 from kg.lexicon.wordlists import Words
 from kg.quantities.spans import DEGREES, Quantity, QuantityKind
 
@@ -29,10 +31,9 @@ class StepScaler:
     """The edits to one step of a flow."""
 
     def __init__(self, restater: Restater, number: int, factor: float) -> None:
-        self._restater, self._flow, self._factor = restater, restater.flow, factor
-        self._words, self._text = restater.foods.words, self._flow.recipe.steps[number]
-        self._by_id = {each.id: each for each in self._flow.ingredients}
-        self._spans = [span for span in self._flow.spans if span.step == number and span.sense != "tool"]
+        self._restater, self._flow, self._factor, self._by_id = restater, restater.flow, factor, restater.by_id
+        self._words, self._text = restater.words, self._flow.recipe.steps[number]
+        self._spans = partial(restater.spans, "step", number)
 
     def edits(self) -> Iterator[Edit]:
         """Yield the edits, in the order of the text."""
@@ -56,7 +57,7 @@ class StepScaler:
             is_stated = own and own.milliliters and ingredient.grams_method == "stated" and not ingredient.max_amount
             milliliters = (ingredient.amount or 0) * (own.milliliters or 0) if own and is_stated else 0
             density = (ingredient.grams or 0) / milliliters if milliliters else None
-            of = Measured(ingredient.food, self._flow.recipe.ingredients[ingredient.line], density)
+            of = Measured(ingredient.food, self._restater.line(ingredient), density)
         size, nouns = quantity.measure.low * ((unit and unit.size) or 0), self._phrase_after(quantity.end, of_too=True)
         is_portion = size <= _LARGEST_PORTION and self._words["portion"].within(nouns[:3])
         is_portion = is_portion or (size <= _LARGEST_PORTION / 4 and "mixture" in nouns)
@@ -71,8 +72,8 @@ class StepScaler:
             made = [max(round(end * self._factor), 1) for end in measure.ends]
             return self._restater.count_edits(text, measure, made, None) if self._factor != 1 else []
         # "Half the lemon" and "1/2 of the cheese" hold for any amount of them.
-        is_counted = any(not each.unit for each in ingredients) and not re.match(" (?:of )?the", text[measure.end :])
-        is_share = measure.low < 1 and not measure.unit and not is_counted
+        is_of_all = text.startswith((" the", " of the"), measure.end) or all(each.unit for each in ingredients)
+        is_share = measure.low < 1 and not measure.unit and is_of_all
         is_article = text[measure.start : measure.number_end].lower() in ("a", "an", "a few", "several")
         if not named or is_share or (is_article and before[-1:] != ("of",)) or before[-1:] in (("step",), ("into",)):
             return []
@@ -119,7 +120,7 @@ class StepScaler:
         if nouns[-1] in self._words["shaped"] and not self._food_after(quantity.end)[1]:
             return True
         # "Cut the lemon into 8 wedges" holds for each lemon.
-        near = (node for span in self._spans if 0 < quantity.start - span.end < 40 for node in span.nodes[:1])
+        near = (node for span in self._spans(quantity.start - 40, quantity.start - 1) for node in span.nodes[:1])
         is_of_piece = any(node in self._by_id and not self._by_id[node].unit for node in near)
         is_cut = not {"into", "make", "form", "out"}.isdisjoint(before[-2:]) and self._words["cut_into"].within(nouns)
         sentence = self._text[max(quantity.start - _NEAR, 0) : quantity.start].rpartition(". ")[2].lower()
@@ -142,7 +143,7 @@ class StepScaler:
         words, start = self._words.stems(phrase), lead.end() if lead else end
         if not words or words[-1] in self._words["vessel"] or self._words["not_the_food"].within(words):
             return None, []
-        for span in (span for span in self._spans if start < span.end and span.start < start + len(phrase)):
+        for span in (span for span in self._spans(start, start + len(phrase)) if span.sense != "tool"):
             ingredients = [self._by_id[node] for node in span.nodes if node in self._by_id]
             if (span.food or ingredients) and self._text.count(" ", start, span.start) <= 4:
                 return span, ingredients

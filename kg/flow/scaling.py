@@ -2,27 +2,29 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain
 from typing import TypeVar, get_args
 
 from kg.core.errors import InputError
-from kg.core.flow import Action, Flow, Ingredient
+from kg.core.flow import Flow
 from kg.core.recipe import Mark
-from kg.core.spans import Span, TextPart
+from kg.core.spans import Span
+from kg.flow.editing import Edit, EditedText
 from kg.flow.nutrition import nutrition
-from kg.flow.restating import Edit, Restater
+from kg.flow.restating import Restater
 from kg.flow.scaled_lines import LineScaler
 from kg.flow.scaled_steps import StepScaler
 from kg.flow.validate import checked_servings
 from kg.foods.units import UnitSystem
 from kg.lexicon.loading import Lexicon
-from kg.quantities.spans import DEGREES, QuantityKind
+from kg.quantities.spans import DEGREES
 
 _LARGEST_FACTOR = 1000
-_ARTICLE = re.compile(r"\b[Aa](n?) $")
-_SAID_WITH_A_VOWEL = re.compile(r"8|1[18](?!\d)")
+_ENTITY = re.compile(r"&#?\w+;?")
+_Texts = dict[tuple[str, int | None], EditedText]
+"""New texts, by their part of the recipe and their index."""
 _Words = TypeVar("_Words", Mark, Span)
 
 
@@ -46,112 +48,60 @@ def scaled(
         said = f"Its yield, {flow.recipe.servings!r}, is" if flow.recipe.servings else "The recipe states"
         raise InputError(f"{said} no number of servings to scale from. Scale by a factor instead, as in --scale 2.")
     factor = servings / flow.serves if servings and flow.serves else factor or 1.0
-    return _Rescaler(Restater(_unescaped(flow), lexicon, system), factor).result() if system or factor != 1 else flow
+    return _rescaled(Restater(_unescaped(flow), lexicon, system), factor) if system or factor != 1 else flow
 
 
 def _unescaped(flow: Flow) -> Flow:
     """Return the flow with "½" for "&frac12;" in its lines."""
-    lines, spans = flow.recipe.ingredients, list(flow.spans)
-    for n, span in enumerate(spans):
-        if span.part == "line" and "&" in lines[span.index]:
-            start, end = (len(html.unescape(lines[span.index][:at])) for at in (span.start, span.end))
-            spans[n] = replace(span, start=start, end=end)
-    return replace(flow, recipe=replace(flow.recipe, ingredients=tuple(map(html.unescape, lines))), spans=tuple(spans))
+    texts: _Texts = {}
+    for n, line in enumerate(flow.recipe.ingredients):
+        texts["line", n] = EditedText(line, (Edit(*at.span(), html.unescape(at[0])) for at in _ENTITY.finditer(line)))
+    return _with_texts(flow, texts) if any(text.edits for text in texts.values()) else flow
 
 
-class _Rescaler:
-    """Makes the edits to each line and step, and moves all that points into the text along with them."""
+def _rescaled(restater: Restater, factor: float) -> Flow:
+    def converted(words: str | None) -> str | None:
+        degrees = (each for each in restater.quantities(words or "") if each.kind in DEGREES)
+        return words and restater.edited(words, chain.from_iterable(map(restater.degree_edits, degrees))).text
 
-    def __init__(self, restater: Restater, factor: float) -> None:
-        self._restater, self._flow, self._factor = restater, restater.flow, factor
-        self._restated: dict[str, str] = {}
-        self._edits: dict[tuple[TextPart, int | None], list[Edit]] = {}
+    flow, recipe = restater.flow, restater.flow.recipe
+    lines = [LineScaler(restater, n, factor) for n in range(len(recipe.ingredients))]
+    texts: _Texts = {("line", n): line.edited for n, line in enumerate(lines)}
+    for n, step in enumerate(recipe.steps):
+        texts["step", n] = restater.edited(step, StepScaler(restater, n, factor).edits())
+    serves = flow.serves and round(flow.serves * factor, 3)
+    if (made := recipe.servings) and factor != 1:
+        is_stated = serves and not flow.serves_estimated
+        edit = Edit(0, len(made), f"{serves:g}") if is_stated else Edit(0, 0, f"{factor:g} × ")
+        texts["servings", 0] = EditedText(made, [edit])
+    by_id = {each.id: each for line in lines for each in line.ingredients()}
+    actions = tuple(replace(a, temperature=converted(a.temperature), until=converted(a.until)) for a in flow.actions)
+    new = replace(flow, ingredients=tuple(by_id[each.id] for each in flow.ingredients), actions=actions, serves=serves)
+    new = _with_texts(new, texts)
+    total = nutrition(new, restater.lexicon).total if flow.nutrition else {}
+    return replace(new, nutrition=tuple((name, total[name] or 0) for name, _ in flow.nutrition))
 
-    def result(self) -> Flow:
-        """Return the new flow."""
-        flow, recipe, factor = self._flow, self._flow.recipe, self._factor
-        lines = tuple(self._line(n, line) for n, line in enumerate(recipe.ingredients))
-        edits = (StepScaler(self._restater, n, factor).edits() for n in range(len(recipe.steps)))
-        steps = tuple(self._edited("step", n, recipe.steps[n], each) for n, each in enumerate(edits))
-        serves, made = flow.serves and round(flow.serves * factor, 3), recipe.servings
-        if made and factor != 1:
-            is_stated = serves and not flow.serves_estimated
-            edit = Edit(0, len(made), f"{serves:g}") if is_stated else Edit(0, 0, f"{factor:g} × ")
-            made = self._edited("servings", 0, made, [edit])
-        marks = tuple(self._shifted(each, "step", each.step) for each in recipe.marks)
-        new = replace(
-            flow,
-            recipe=replace(recipe, ingredients=lines, steps=steps, servings=made, marks=marks),
-            ingredients=tuple(map(self._ingredient, flow.ingredients)),
-            actions=tuple(map(self._action, flow.actions)),
-            spans=tuple(self._shifted(each, each.part, each.index) for each in flow.spans),
-            unread_instructions=tuple((n, *self._moved("step", n, *at)) for n, *at in flow.unread_instructions),
-            serves=serves,
-        )
-        total = nutrition(new, self._restater.lexicon).total if flow.nutrition else {}
-        return replace(new, nutrition=tuple((name, total[name] or 0) for name, _ in flow.nutrition))
 
-    def _line(self, number: int, line: str) -> str:
-        factor, ingredients = self._factor_of(number), self._flow.ingredients
-        scaler = LineScaler(self._restater, line, [each for each in ingredients if each.line == number], factor)
-        edits = scaler.edits()
-        self._restated |= scaler.restated
-        # Its amount is in markup, or has a typing error. With no digit, it may be on a line of its own.
-        if not scaler.is_whole and factor != 1 and (re.search(r"\d", line) or self._restater.quantities(line)):
-            edits = [Edit(0, 0, f"{factor:.3g} × ")]
-        return self._edited("line", number, line, edits)
+def _with_texts(flow: Flow, texts: _Texts) -> Flow:
+    """Return the flow with new texts, and with all that points into them moved along."""
 
-    def _factor_of(self, line: int) -> float:
-        return 1 if line in self._flow.recipe.locked else self._factor
+    def moved(part: str, index: int | None, start: int, end: int) -> tuple[int, int]:
+        return texts[part, index].moved(start, end) if (part, index) in texts else (start, end)
 
-    def _edited(self, part: TextPart, index: int | None, text: str, edits: Iterable[Edit]) -> str:
-        kept: list[Edit] = []
-        for edit in edits:
-            if all(edit.end <= other.start or other.end <= edit.start for other in kept[-8:]):
-                kept.append(edit)
-        joints = self._joints(text, kept) if all(edit[:2] != (0, len(text)) for edit in kept) else ()
-        self._edits[part, index] = kept = sorted([*kept, *joints], key=lambda edit: edit[:2])
-        pieces = (text[before.end : edit.start] + edit.text for before, edit in pairwise([Edit(0, 0, ""), *kept]))
-        return "".join(pieces) + text[kept[-1].end if kept else 0 :]
-
-    def _joints(self, text: str, edits: list[Edit]) -> Iterator[Edit]:
-        """Mend the words around new numbers: "a 20 cm pan" for "an 8-inch pan", and "2 x 400 g" for "2 400 g"."""
-        new = {edit.start: edit.text for edit in edits if edit.end > edit.start}
-        quantities = self._restater.quantities(text)
-        for before, each in zip((None, *quantities), quantities, strict=False):
-            is_counted = before and before.kind is QuantityKind.COUNT and text[before.end : each.start] == " "
-            if before and is_counted and (before.start in new or (each.start in new and text[before.start].isdigit())):
-                if each.kind is QuantityKind.SIZE:
-                    yield Edit(before.end, before.end, " x")
-            elif each.start in new and (article := _ARTICLE.search(text, max(each.start - 3, 0), each.start)):
-                yield Edit(*article.span(1), "n" if _SAID_WITH_A_VOWEL.match(new[each.start]) else "")
-
-    def _moved(self, part: TextPart, index: int | None, start: int, end: int) -> tuple[int, int]:
-        """Return the new start and end of some words. Those that were rewritten keep to what replaced them."""
-        new_start, new_end = start, end
-        for edit in self._edits.get((part, index), ()):
-            growth = len(edit.text) - (edit.end - edit.start)
-            new_start += growth if edit.end <= start else min(edit.start - start, 0)
-            new_end += growth + max(edit.end - end, 0) if edit.start < end else 0
-        return new_start, new_end
-
-    def _shifted(self, words: _Words, part: TextPart, index: int) -> _Words:
-        start, end = self._moved(part, index, words.start, words.end)
+    def shifted(words: _Words, part: str, index: int) -> _Words:
+        start, end = moved(part, index, words.start, words.end)
         return replace(words, start=start, end=end)
 
-    def _ingredient(self, ingredient: Ingredient) -> Ingredient:
-        factor, unit = self._factor_of(ingredient.line), ingredient.unit
-        numbers = [each and each * factor for each in (ingredient.grams, ingredient.amount, ingredient.max_amount)]
-        for new in (each.measure for each in self._restater.quantities(self._restated.get(ingredient.id, ""))[:1]):
-            numbers[1:], unit = [new.low, new.high], new.unit_name
-        grams, low, high = (each and float(f"{each:.5g}") for each in numbers)
-        return replace(ingredient, grams=grams, amount=low, max_amount=high, unit=unit)
+    def written(part: str, old: Iterable[str]) -> tuple[str, ...]:
+        return tuple(texts[part, n].text if (part, n) in texts else text for n, text in enumerate(old))
 
-    def _action(self, action: Action) -> Action:
-        def converted(words: str | None) -> str | None:
-            degrees = (each for each in self._restater.quantities(words or "") if each.kind in DEGREES)
-            edits = (edit for each in degrees for edit in self._restater.degree_edits(each))
-            return words and self._edited("note", None, words, edits)
-
-        span = action.span and self._moved("step", action.step, *action.span)
-        return replace(action, span=span, temperature=converted(action.temperature), until=converted(action.until))
+    old = flow.recipe
+    lines, made = written("line", old.ingredients), old.servings and written("servings", [old.servings])[0]
+    marks = tuple(shifted(each, "step", each.step) for each in old.marks)
+    return replace(
+        flow,
+        recipe=replace(old, ingredients=lines, steps=written("step", old.steps), servings=made, marks=marks),
+        actions=tuple(replace(each, span=each.span and moved("step", each.step, *each.span)) for each in flow.actions),
+        spans=tuple(shifted(each, each.part, each.index) for each in flow.spans),
+        unread_instructions=tuple((n, *moved("step", n, *at)) for n, *at in flow.unread_instructions),
+    )

@@ -9,15 +9,13 @@ from typing import NamedTuple
 from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.flow.uses import FlowUses
-from kg.foods.units import Units
-from kg.foods.weights import Weights
-from kg.quantities.writing import AmountStyle, plural
+from kg.quantities.writing import AmountStyle, plural, rounded
 from kg.vocabulary import CG
 
 _AISLES = ("produce", "meat and fish", "dairy and eggs", "bakery", "frozen", "cupboard")
 _KEPT_AS = {"frozen": "frozen", "canned": "cupboard", "dried": "cupboard"}
 """The aisle of a food that comes in one of these forms, whatever its own."""
-_STEPS = {"gram": {0: 5.0, 100: 25, 1000: 100}, "ounce": {0: 1.0, 16: 4}, "teaspoon": {0: 0.25, 1: 0.5, 3: 3}}
+_METRIC_STEPS, _OUNCE_STEPS, _SPOON_STEPS = {0: 5, 100: 25, 1000: 100}, {0: 1, 16: 4}, {0: 0.25, 1: 0.5, 3: 3}
 """Above each amount, the step that it is rounded up by."""
 _SPARE = 0.1
 """The part of a piece that a cook does without: 2.1 onions are 2."""
@@ -48,8 +46,8 @@ class Shopper:
     """Sums ingredients, in the system of units that is asked for or else in the one that most lines use."""
 
     def __init__(self, dishes: Sequence[FlowUses], units: str | None) -> None:
-        self._dishes, self._foods, lexicon = dishes, dishes[0].kinds.foods, dishes[0].lexicon
-        self._units, self._weights = lexicon.view(Units), lexicon.view(Weights)
+        self._dishes, self._foods = dishes, dishes[0].kinds.foods
+        self._units, self._weights = dishes[0].units, dishes[0].weights
         units = units or self._units.usual_system(each.unit for dish in dishes for each in dish.flow.ingredients)
         self._style = AmountStyle(metric=units != "us", short=True)
 
@@ -131,11 +129,13 @@ class Shopper:
             return self.summed(lines, said, to_buy=True)
         spoons = None if is_weighed else self._weights.convert(food, grams, "gram", "teaspoon")
         if spoons and spoons < _MOST_TEASPOONS + _SPARE and aisle != "produce":
-            return f"{self._style.write((_rounded_up(spoons, 'teaspoon'),), self._units.get('teaspoon'))} {said}"
+            return f"{self._style.write((rounded(spoons, _SPOON_STEPS, _whole),), self._units.get('tsp'))} {said}"
         if spoons and facts.value(CG.poured) == "true":
-            milliliters = self._style.write((_rounded_up(spoons * 4.93, "gram"),), self._units.get("milliliter"))
+            milliliters = self._style.write(
+                (rounded(spoons * 4.93, _METRIC_STEPS, _whole),), self._units.get("milliliter")
+            )
             return f"{milliliters if self._style.metric else f'{_whole(spoons / 6)} fl oz'} {said}"
-        return f"{self._weight(food, grams, rounded=True)} {said}"
+        return f"{self._weight(food, grams, to_buy=True)} {said}"
 
     def _pieces(self, food: Food, lines: list[Ingredient]) -> float:
         """How many of a food the lines need. One egg gives both a yolk and a white, and one lemon zest and juice."""
@@ -147,16 +147,11 @@ class Shopper:
             by_part[each.food] += (each.grams or 0) / one if one and not is_count else count
         return by_part.pop(food, 0) + max(by_part.values(), default=0)
 
-    def _weight(self, food: Food, grams: float, *, rounded: bool = False) -> str:
-        unit = "gram" if self._style.metric else "ounce"
+    def _weight(self, food: Food, grams: float, *, to_buy: bool = False) -> str:
+        unit, steps = ("gram", _METRIC_STEPS) if self._style.metric else ("ounce", _OUNCE_STEPS)
         number = self._weights.convert(food, grams, "gram", unit) or 0
-        return self._style.write((_rounded_up(number, unit) if rounded else number,), self._units.get(unit))
+        return self._style.write((rounded(number, steps if to_buy else {}, _whole),), self._units.get(unit))
 
 
 def _whole(count: float) -> int:
     return max(math.ceil(count - _SPARE), 1)
-
-
-def _rounded_up(number: float, unit: str) -> float:
-    step = max(step for least, step in _STEPS[unit].items() if number > least or not least)
-    return step * _whole(number / step)

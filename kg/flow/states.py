@@ -1,11 +1,13 @@
 """What happens to each ingredient, step by step, read from the flow and the lexicon."""
 
 from dataclasses import dataclass
+from functools import cache, reduce
+from operator import or_
 from typing import ClassVar
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.results import Result
-from kg.flow.routes import contents
+from kg.flow.routes import content_bits, members
 from kg.lexicon.kinds import Actions, States
 from kg.lexicon.loading import Lexicon
 
@@ -51,25 +53,26 @@ class IngredientStates(Result):
 def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
     """Return the states of every ingredient, in the order of the lines."""
     actions, kinds = lexicon.view(Actions), lexicon.view(States)
-    inside, steps, hot = contents(flow), dict[str, int | None](), set[str]()
+    inside, steps, hot = content_bits(flow), dict[str, int | None](), 0
     changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
+    names = cache(lambda bits: tuple(dict.fromkeys(each.food.name for each in members(flow, bits))))
     for action in flow.actions:
         # An action that no step states happens as soon as its inputs are ready.
         earlier = [step for node in action.inputs if (step := steps.get(node)) is not None]
         steps[action.id] = max(earlier, default=None) if action.step is None else action.step
-        usual = actions.state(action.action) or COMBINED
-        present = [ingredient for ingredient in flow.ingredients if ingredient.id in inside[action.id]]
-        for ingredient in present:
-            met = inside[action.id].difference(*(inside[n] for n in action.inputs if ingredient.id in inside[n]))
-            joined = tuple(dict.fromkeys(other.food.name for other in present if other.id in met))
+        usual, held = actions.state(action.action) or COMBINED, inside[action.id]
+        mixtures = [inside[node] for node in action.inputs if inside[node].bit_count() > 1]
+        for ingredient in members(flow, held):
+            bit = inside[ingredient.id]
+            joined = names(held & ~reduce(or_, (each for each in mixtures if each & bit), bit))
             # "Whisk over low heat" is the step that heats it, if none has before.
-            is_heated_here = action.heats and ingredient.id not in hot and not kinds.is_a(usual, HEATED)
+            is_heated_here = action.heats and not hot & bit and not kinds.is_a(usual, HEATED)
             state = HEATED if is_heated_here else usual
             if joined or state != COMBINED:
                 label = kinds.label(state)
                 change = StateChange(step=steps[action.id], action=action.id, state=state, label=label, joined=joined)
                 changes[ingredient.id].append(change)
-        hot.update(inside[action.id] if action.heats else ())
+        hot |= held * action.heats
     return tuple(
         IngredientStates(
             ingredient=each,

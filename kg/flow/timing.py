@@ -10,6 +10,7 @@ from kg.flow.scheduler import preheating_minutes, scheduled, total_minutes
 from kg.flow.tasks import TaskMaker
 from kg.flow.uses import ActionKind, FlowUses
 from kg.quantities.reading import Quantities
+from kg.quantities.writing import rounded
 
 _LASTING = ("heat", "chill", "wait")
 _TAKES = re.compile(r"\b(?:this|it|that|they|which)(?: \w+){0,2} takes? ", re.I)
@@ -143,8 +144,7 @@ class _ActionTimer:
             # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
             is_one_food = uses.inside[action.id].bit_count() == 1
             minutes = _usual(uses.kind[action.id], self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
-        step = 0.5 if minutes < 3 else 1 if minutes < 20 else 5
-        return round(minutes / step) * float(step)
+        return rounded(minutes, {-1: 0.5, 3: 1, 20: 5})
 
     def _least_roasting(self, action: Action) -> float:
         """The minutes that a whole bird or a joint needs. What authors state is often only one stage of that."""

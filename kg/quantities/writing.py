@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -15,6 +16,7 @@ _FIGURES = "0123456789./ " + "".join(_SIGNS.values())
 _SHORT = {"teaspoon": "tsp", "tablespoon": "tbsp", "fluid ounce": "fl oz", "ounce": "oz", "pound": "lb"}
 _FINE_METRIC = {"milligram": "mg", "microliter": "μl", "centiliter": "cl", "deciliter": "dl"}
 _SPOONS_AND_CUPS = ("teaspoon", "tablespoon", "cup")
+_ROUGH = {20: 5, 100: 10, 500: 50}
 _NEAR = 0.03
 """How far an amount may be rounded to suit a measuring cup or spoon."""
 
@@ -58,7 +60,7 @@ class AmountStyle:
 
     def _weight(self, grams: float, unit: Unit) -> str:
         if self.metric or grams < _OUNCE_GRAMS / 10:
-            return _metric(_roughly(grams) if self.rough else grams, "g", "kg")
+            return _metric(rounded(grams, _ROUGH) if self.rough else grams, "g", "kg")
         ounces = grams / _OUNCE_GRAMS
         step = 4 if ounces > (15 if self.rough else 40) else 1 if ounces > (3 if self.rough else 15) else 0.5
         if ounces > 3:
@@ -72,7 +74,7 @@ class AmountStyle:
     def _volume(self, number: float, unit: Unit) -> str:
         milliliters, is_metric = number * (unit.milliliters or 0), unit.system == "metric"
         if self.metric and milliliters > (55 if not is_metric else 0 if self.keeps_measure else 30):
-            return _metric(_roughly(milliliters) if self.rough or not is_metric else milliliters, "ml", "l")
+            return _metric(rounded(milliliters, _ROUGH) if self.rough or not is_metric else milliliters, "ml", "l")
         # Pints differ between countries, so they stay pints where they can.
         if unit.key not in _SPOONS_AND_CUPS and not is_metric and _is_neat(number):
             return self.number(nearest(number, 4), unit.name)
@@ -96,6 +98,12 @@ class AmountStyle:
             return f"{self.number(2, 'tablespoon')} plus {self.number(max(round(teaspoons) - 6, 1), 'teaspoon')}"
         teaspoons = round(teaspoons * 2) / 2 if teaspoons > 3 else teaspoons
         return self.number(teaspoons, "teaspoon") if teaspoons > 0.09 else "1 pinch"
+
+
+def rounded(number: float, steps: Mapping[int, float], how: Callable[[float], int] = round) -> float:
+    """Round a number by the step for its size. `steps` has the step that holds above each of some numbers."""
+    step = max((step for least, step in steps.items() if number > least), default=0)
+    return float(how(number / step) * step) if step else number
 
 
 def nearest(number: float, finest: int = 8) -> float:
@@ -125,11 +133,6 @@ def plural(name: str) -> str:
 
 def _is_neat(number: float) -> bool:
     return abs(nearest(number, 4) - number) <= _NEAR * min(number, 2)
-
-
-def _roughly(number: float) -> float:
-    step = 50 if number > 500 else 10 if number > 100 else 5 if number > 20 else 0
-    return round(number / step) * step if step else number
 
 
 def _metric(number: float, unit: str, thousand: str) -> str:

@@ -147,7 +147,7 @@ class Adapter:
 
     def _label_warning(self) -> list[str]:
         new = (each for swap in self._plan.swaps.values() for each in (*swap.new_foods(), *swap.additions))
-        names = list(dict.fromkeys(each.name(self._ranker.knowledge.foods) for each in new if each.labelled.claims))
+        names = list(dict.fromkeys(each.name for each in new if each.labelled.claims))
         return [f"Check the label of the {listed(names)}: not every brand will do."] if names else []
 
     def _answers(self) -> Iterator[Substitutes]:
@@ -155,10 +155,8 @@ class Adapter:
             if swap.option.foods != (swap.ingredient.food,) or swap.option.source.label == "omission":
                 answer = self._session.explained(swap.context, [swap.option, *swap.others][: self._session.top])
                 chosen, *others = answer.suggestions
-                parts = tuple(
-                    SuggestedFood(each.labelled.food, each.amount and each.amount.words(swap.context.metric))
-                    for each in (*swap.new_foods(), *swap.additions)
-                )
+                new = (*swap.new_foods(), *swap.additions)
+                parts = tuple(SuggestedFood(each.labelled.food, each.quantity or None) for each in new)
                 chosen = replace(chosen, parts=parts, foods=tuple(part.food for part in parts))
                 yield replace(answer, suggestions=(chosen, *others), notes=())
 

@@ -1,24 +1,21 @@
 """Rewrites an ingredient line, keeping all that still holds of the author's words."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.core.spans import Span
-from kg.foods.names import Foods
-from kg.foods.units import Units
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Lexicon
+from kg.flow.editing import Edit, EditedText, FlowText
 from kg.lexicon.spelling import WORD
-from kg.quantities.reading import Quantities
 from kg.quantities.spans import OF_FOOD
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
 from kg.substitute.adapt.targets import DOING
-from kg.substitute.amounts import SwapAmount, SwapAmounts, is_metric
+from kg.substitute.amounts import SwapAmounts
 from kg.substitute.free_from import LabelledFood
+from kg.substitute.options import SwapContext
 from kg.vocabulary import CG
 
 _END_OF_NAME = re.compile(
@@ -45,35 +42,30 @@ class LineParts(NamedTuple):
 class LineRewriter:
     """Rewrites the lines of one flow."""
 
-    def __init__(self, flow: Flow, is_clear: Callable[[Food], bool], lexicon: Lexicon) -> None:
-        self._flow, self._metric, self._is_clear, self._lexicon = flow, is_metric(flow), is_clear, lexicon
-        self._foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
-        self._words, self._spans = self._foods.words, defaultdict[int, list[Span]](list)
-        for span in flow.spans:
-            if span.part == "line":
-                self._spans[span.index].append(span)
+    def __init__(self, text: FlowText, swaps: Mapping[str, PlannedSwap], is_clear: Callable[[Food], bool]) -> None:
+        self._text, self._swaps, self._is_clear, self._spans = text, swaps, is_clear, partial(text.spans, "line")
+        self._foods, self._actions, self._words = text.kinds.foods, text.kinds.actions, text.words
 
-    def rewritten(
-        self, line: int, ingredients: Sequence[Ingredient], swaps: Mapping[str, PlannedSwap]
-    ) -> Iterator[tuple[str, Ingredient]]:
-        """Yield the lines that take a changed line's place, each with the ingredient that it comes from."""
-        text = self._flow.recipe.ingredients[line]
-        for ingredient in ingredients:
-            parts = self._divided(text, ingredient)
+    def rewritten(self, line: int) -> list[tuple[str, Ingredient | None]]:
+        """Return the lines that take a line's place, each with the ingredient that it comes from; or an empty one."""
+        text, ingredients = self._text.flow.recipe.ingredients[line], self._text.on_line[line]
+        if not (swaps := [self._swaps[each.id] for each in ingredients if each.id in self._swaps]):
+            return [(text, next(iter(ingredients), None))]
+        lines: list[tuple[str, Ingredient | None]] = []
+        for each in ingredients:
+            parts, swap = self._divided(text, each, swaps[0].context), self._swaps.get(each.id)
             if len(ingredients) > 1:
-                parts = self._own_parts(ingredient, filter(_PURPOSE.match, parts.remarks))
-            if (swap := swaps.get(ingredient.id)) is None:
-                yield _joined(parts, ingredient.optional), ingredient
-                continue
-            for place, new in enumerate((*swap.new_foods(), *swap.additions)):
-                written = self._main(swap, new, parts) if place == 0 else self._further(new, ingredient)
-                yield _joined(written, ingredient.optional), ingredient
+                parts = self._own_parts(each, swaps[0].context, filter(_PURPOSE.match, parts.remarks))
+            new = (*swap.new_foods(), *swap.additions) if swap else ()
+            first = [self._main(swap, food, parts) for food in new[:1]] if swap else [parts]
+            lines += ((_joined(it, each.optional), each) for it in (*first, *(self._further(f, each) for f in new[1:])))
+        return lines or [("", None)]
 
     def _main(self, swap: PlannedSwap, new: NewFood, old: LineParts) -> LineParts:
         ingredient, amount = swap.ingredient, new.amount
         is_same_amount = amount is None or amount.unchanged
-        quantity = old.quantity if is_same_amount else amount.words(self._metric) if amount else ""
-        quantity = self._amount_of_choice(new.labelled.plain, ingredient.line) or quantity
+        quantity = old.quantity if is_same_amount else new.quantity
+        quantity = self._amount_of_choice(new.labelled.plain, ingredient) or quantity
         if amount and amount.unchanged and amount.estimated and not quantity.casefold().startswith("about"):
             quantity = f"about {quantity}"
         if amount is None and ingredient.amount and swap.rule and not swap.alike:
@@ -84,28 +76,28 @@ class LineRewriter:
         is_whole_name = not ingredient.alternatives or self._foods.food(chosen) == ingredient.food
         if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name and not swap.outdates(old.name):
             name = " ".join((*new.labelled.claims, chosen if ingredient.alternatives else old.name))
-        elif part := self._as_part(new.labelled.name, amount, ingredient):
+        elif part := self._as_part(new, ingredient):
             return LineParts("", lead, part, remarks)
         else:
-            name = new.name(self._foods)
+            name = new.name
         preparation = self._preparation(new, " ".join((lead, *remarks)))
         if ingredient.unit is None and 1 < (ingredient.amount or 0) <= _MOST_PORTIONS:
             preparation = [each.replace("into pieces", f"into {ingredient.amount:g} pieces") for each in preparation]
         return LineParts(quantity, lead, name, [*preparation, *remarks])
 
-    def _amount_of_choice(self, food: Food, line: int) -> str:
+    def _amount_of_choice(self, food: Food, old: Ingredient) -> str:
         """Return the amount that a line gives for its other choice: the ¾ cup of "1 cup butter or ¾ cup oil"."""
-        text, spans = self._flow.recipe.ingredients[line], self._spans[line]
+        text, spans = self._text.line(old), self._spans(old.line)
         chosen = next((span for span in spans if span.sense == "choice" and span.food == food), None)
         joint = text.casefold().rfind("or ", 0, chosen.start) if chosen else -1
         return text[joint + 3 : self._amount_end(text, joint, chosen.start)].strip() if chosen and joint > 0 else ""
 
     def _amount_end(self, text: str, start: int, name: int) -> int:
         """Return where the amount before a name ends, with its package and any "of": "2 (8 ounce) tubs of"."""
-        for quantity in self._lexicon.view(Quantities).read(text):
+        for quantity in self._text.quantities(text):
             if start <= quantity.start and quantity.end <= name and quantity.kind in OF_FOOD:
                 start = quantity.end
-        units = (word.end() for word in WORD.finditer(text, start, name) if self._lexicon.view(Units).get(word[0]))
+        units = (word.end() for word in WORD.finditer(text, start, name) if self._text.units.get(word[0]))
         start = max(units, default=start)  # "8 thickish slices"
         while word := _AFTER_AMOUNT.match(text, start, name):
             stem = self._words.stem((word[1] or "of").casefold())
@@ -115,17 +107,16 @@ class LineRewriter:
         return start
 
     def _further(self, new: NewFood, ingredient: Ingredient) -> LineParts:
-        quantity = new.amount.words(self._metric) if new.amount else ""
         remarks = self._preparation(new, "") + ["to taste"] * bool(ingredient.amount and not new.amount)
-        return LineParts(quantity, "", new.name(self._foods), remarks)
+        return LineParts(new.quantity, "", new.name, remarks)
 
-    def _as_part(self, name: str, amount: SwapAmount | None, old: Ingredient) -> str | None:
+    def _as_part(self, new: NewFood, old: Ingredient) -> str | None:
         """Return "juice of 2 limes" for lime juice, where the line names its own food so: "juice of 2 lemons"."""
-        whole, _, part = name.rpartition(" ")
-        opening = re.match(r"(\D*?) (?:of|from) ", self._flow.recipe.ingredients[old.line])
+        (whole, _, part), amount = new.labelled.name.rpartition(" "), new.amount
+        opening = re.match(r"(\D*?) (?:of|from) ", self._text.line(old))
         is_part = opening and part in self._words["taken_from"] and part in self._words.stems(opening[1])
         if is_part and whole and amount and amount.unit is None:
-            return f"{part} of {amount.words(self._metric)} {whole}{'s' * (amount.ends[-1] > 1)}"
+            return f"{part} of {new.quantity} {whole}{'s' * (amount.ends[-1] > 1)}"
         return None
 
     def _preparation(self, new: NewFood, authors: str) -> list[str]:
@@ -155,14 +146,12 @@ class LineRewriter:
 
     def _remark(self, remark: str, swap: PlannedSwap, is_same_amount: bool) -> str:
         """Return a remark as it holds for the new food, or nothing."""
-        text, line = remark.strip("()"), swap.ingredient.line
-        at = self._flow.recipe.ingredients[line].rfind(remark)
-        inside = (span for span in self._spans[line] if 0 <= at <= span.start < at + len(remark))
+        text, at = remark.strip("()"), self._text.line(swap.ingredient).rfind(remark)
+        inside = (span for span in self._spans(swap.ingredient.line) if 0 <= at <= span.start < at + len(remark))
         stale = [span for span in inside if self._is_stale(span, swap, is_aside=remark.startswith("("))]
         if _EXTRA.match(text):
-            for span in reversed(stale):
-                remark = remark[: span.start - at].rstrip() + remark[span.end - at :]
-            return remark
+            cuts = (Edit(len(remark[: span.start - at].rstrip()), span.end - at, "") for span in stale)
+            return EditedText(remark, cuts).text
         if _ABOUT_THE_USE.match(text):
             claims = swap.option.parts[0].claims if swap.keeps_food else ()
             if len(stale) == 1 and stale[0].sense == "listed" and claims:  # "pastry for a 9-inch pie"
@@ -191,20 +180,17 @@ class LineRewriter:
             text = edit.applied(text) if edit.scope == "line" else text
         return text
 
-    def _own_parts(self, ingredient: Ingredient, purposes: Iterable[str] = ()) -> LineParts:
+    def _own_parts(self, old: Ingredient, context: SwapContext, purposes: Iterable[str] = ()) -> LineParts:
         """Return the parts from what the parser read, for a line that cannot be divided or has several foods."""
-        amount = self._lexicon.view(SwapAmounts).own(ingredient)
-        remarks = list(filter(None, (ingredient.preparation, *purposes)))
-        if part := self._as_part(ingredient.food.name, amount, ingredient):
-            return LineParts("", "", part, remarks)
-        name = NewFood(LabelledFood.bare(ingredient.food), amount).name(self._foods)
-        return LineParts(amount.words(self._metric) if amount else "", "", name, remarks)
+        same = NewFood(LabelledFood.bare(old.food), self._text.lexicon.view(SwapAmounts).own(old), context, None)
+        remarks, part = list(filter(None, (old.preparation, *purposes))), self._as_part(same, old)
+        return LineParts("" if part else same.quantity, "", part or same.name, remarks)
 
-    def _divided(self, text: str, ingredient: Ingredient) -> LineParts:
-        own = [span for span in self._spans[ingredient.line] if span.sense == "listed" and ingredient.id in span.nodes]
+    def _divided(self, text: str, ingredient: Ingredient, context: SwapContext) -> LineParts:
+        own = [span for span in self._spans(ingredient.line) if span.sense == "listed" and ingredient.id in span.nodes]
         start = self._amount_end(text, 0, own[0].start) if own else 0
         if not own or (ingredient.amount and not start):
-            return self._own_parts(ingredient)
+            return self._own_parts(ingredient, context)
         stems = set(self._words.stems(ingredient.food.name)) - {"and", "of"}
         words = WORD.finditer(text, start, own[0].start)
         first = next((word.start() for word in words if self._words.stem(word[0].casefold()) in stems), own[0].start)

@@ -33,18 +33,17 @@ def swaps_to_reach(goal: NutrientGoal, figures: Nutrition, made: Swaps, possible
             if swap.is_less and swap.ingredient.job == "seasons":
                 yield from ((swap.with_less(share), change(swap, share)) for share in _FURTHER_CUTS)
 
-    def gap(*changes: Change) -> float:
-        return goal.gap({key: serving[key] + sum(each[key] for each in changes) for key in serving}, _MARGIN)
+    def after(*changes: Change) -> Change:
+        return {key: serving[key] + sum(each[key] for each in changes) for key in serving}
 
-    serving = {key: figures.per_serving.get(key) or 0 for key in goal.keys}
-    changes, chosen, left = list(map(change, made)), list[PlannedSwap](), list(candidates())
-    if not changes and not goal.gap(serving):
+    serving: Change = {key: figures.per_serving.get(key) or 0 for key in goal.keys}
+    if not made and not goal.gap(serving):
         return []
-    while left and (now := gap(*changes)):
-        swap, best = min(left, key=lambda pair: gap(*changes, pair[1]))
-        if gap(*changes, best) >= now:
+    serving, chosen, left = after(*map(change, made)), list[PlannedSwap](), list(candidates())
+    while left and (now := goal.gap(serving, _MARGIN)):
+        swap, best = min(left, key=lambda pair: goal.gap(after(pair[1]), _MARGIN))
+        if goal.gap(serving := after(best), _MARGIN) >= now:
             break
         chosen.append(swap)
-        changes.append(best)
-        left = [pair for pair in left if pair[0].ingredient != swap.ingredient]
+        left = [pair for pair in left if pair[0].ingredient is not swap.ingredient]
     return chosen

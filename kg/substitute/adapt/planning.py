@@ -9,11 +9,9 @@ from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
 from kg.diets import Avoid
 from kg.flow.conditions import UseConditions
+from kg.flow.editing import FlowText
 from kg.flow.jobs import Jobs
 from kg.flow.nutrition import Nutrition
-from kg.flow.uses import FlowUses
-from kg.foods.units import Units
-from kg.foods.weights import Weights
 from kg.lexicon.loading import Entry
 from kg.substitute.adapt.nutrient_targets import swaps_to_reach
 from kg.substitute.adapt.steps import StepRewriter
@@ -51,7 +49,7 @@ class SwapPlan:
         self._offering = {span.index for span in choices if span.food and not self.is_clear(span.food)}
         self.swaps, self.refusals, self.notes = dict[str, PlannedSwap](), dict[str, str](), list[str]()
         flow = with_unlisted(flow, self._wanted(flow), self._is_left_alone, self._lexicon)
-        self.uses, wanted = FlowUses(flow, self._lexicon), self._wanted(flow)
+        self.uses, wanted = FlowText(flow, self._lexicon), self._wanted(flow)
         self.steps = StepRewriter(self.uses, {each.id for each in wanted})
         ranked = session.ranked(flow, wanted, stored_id)
         workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
@@ -96,33 +94,22 @@ class SwapPlan:
             # In "oil or butter", only the choice has to go.
             return [self._same_food(context)] if all(map(self.is_clear, ingredient.also_names)) else []
         options = sorted(islice(ranked, _MOST_OPTIONS), key=partial(self._preference, context))
-        found, objection = [], None
+        found, objection, must_go = [], None, verdict == "conflict"
         for option in options:
-            swap = self._swap(context, option, options, verdict == "conflict")
+            alike = option.source == SuggestionSource.FREE_FROM or self._ranker.explainer.is_alike(option, context)
+            swap = PlannedSwap(context, option, partial(self._amounts, context, option), alike=alike, remakes=must_go)
+            swap.others = [each for each in options if each is not option]
             if self._is_sound(swap, verdict):
-                if why := self._cannot_set(swap) or self.steps.objection(swap):
+                if why := self.steps.objection(swap):
                     name = option.name.capitalize() if swap.main else "Leaving it out"
                     objection = objection or f"{name} will not do: {why}."
                 else:
                     found.append(swap)
-        if not found and verdict == "conflict":
+        if not found and must_go:
             suiting = (each for each in options if each.match and each.match.fit == "suits")
             doubts = (f"{each.name.capitalize()}: {each.doubt}." for each in suiting if each.doubt)
             self.refusals[ingredient.id] = f"{self._session.refusal(context)} {objection or next(doubts, '')}".strip()
         return found
-
-    def _cannot_set(self, swap: PlannedSwap) -> str | None:
-        """Object to a mere binder where eggs are most of what is fried, as in a rolled omelette: nothing is bound."""
-        uses, eggs = self.uses, swap.ingredient
-        if eggs.job != "binds" or "egg" not in uses.kinds.of_food(eggs.food) or not swap.main or swap.keeps_food:
-            return None
-        mixture, route = uses.mixture(eggs), uses.route(eggs)
-        is_batter = mixture & uses.of_kinds({"flour", "baking_mix", "bread_crumb"})
-        is_on_stove = any(each.heats for each in route) and not uses.any_does(route, "bake", "boil")
-        rules = self._lexicon.view(SwapRules).for_food(eggs.food)
-        sets = any("sets_alone" in rule.jobs and rule.foods[0] == swap.stand_in for rule in rules)
-        is_omelette = is_on_stove and not is_batter and (eggs.grams or 0) > uses.grams(mixture) > 0
-        return "the mixture is mostly egg, and has to set" if is_omelette and not sets else None
 
     def _preference(self, context: SwapContext, option: Option) -> tuple[int, ...]:
         """Put first the user's word, the line's own "or", a real food of the kind, then the rules in their order."""
@@ -167,34 +154,26 @@ class SwapPlan:
             return False
         # A food that may well be fine is changed only for a sure form of itself, or for the author's other choice.
         is_known = self._ranker.knowledge.foods.known(context.ingredient.food)
-        is_sure = (
-            option.source in (SuggestionSource.FREE_FROM, SuggestionSource.RECIPE)
-            or option.source <= SuggestionSource.ACCEPTED
-        )
+        is_sure = option.source in (SuggestionSource.FREE_FROM, SuggestionSource.RECIPE)
+        is_sure |= option.source <= SuggestionSource.ACCEPTED
         return swap.remakes or is_sure or (is_known and swap.alike and option.match is not None)
 
-    def _swap(self, context: SwapContext, option: Option, others: list[Option], must_go: bool) -> PlannedSwap:
-        explainer = self._ranker.explainer
+    def _amounts(self, context: SwapContext, option: Option, portion: Ingredient) -> list[SwapAmount | None]:
+        amounts = zip(option.foods, self._ranker.explainer.amounts(option, context, portion), strict=True)
+        return [amount and self._poured(food, amount) for food, amount in amounts]
 
-        def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
-            amounts = zip(option.foods, explainer.amounts(option, context, portion), strict=True)
-            return tuple(amount and self._poured(food, amount, context) for food, amount in amounts)
-
-        alike = option.source == SuggestionSource.FREE_FROM or explainer.is_alike(option, context)
-        return PlannedSwap(context, option, measure, alike, must_go, [each for each in others if each is not option])
-
-    def _poured(self, food: Food, amount: SwapAmount, context: SwapContext) -> SwapAmount:
+    def _poured(self, food: Food, amount: SwapAmount) -> SwapAmount:
         """Give oil in spoons, where the line weighs butter."""
-        if amount.unchanged or not (amount.unit and amount.unit.grams) or "oil" not in context.uses.kinds.of_food(food):
+        if amount.unchanged or not (amount.unit and amount.unit.grams) or "oil" not in self.uses.kinds.of_food(food):
             return amount
-        weights, spoon = self._lexicon.view(Weights), self._lexicon.view(Units).get("teaspoon")
+        weights, spoon = self.uses.weights, self.uses.units.get("teaspoon")
         ends = tuple(weights.convert(food, end, amount.unit.key, "teaspoon") or 0 for end in amount.ends)
         return SwapAmount(ends, spoon, estimated=True) if all(ends) else amount
 
     def _same_food(self, context: SwapContext) -> PlannedSwap:
         food, amounts = context.ingredient.food, self._ranker.amounts
         option = Option(food.name, food, (LabelledFood.bare(food),), 0.0, SuggestionSource.RECIPE, confidence="high")
-        return PlannedSwap(context, option, lambda portion: (amounts.own(portion),), alike=True, remakes=False)
+        return PlannedSwap(context, option, lambda portion: [amounts.own(portion)], alike=True, remakes=False)
 
     def _choose(self, workable: Iterable[list[PlannedSwap]]) -> None:
         """Make one choice for all lines of a food if one serves them all as well, and else one for each of its jobs."""
@@ -224,7 +203,7 @@ class SwapPlan:
             old, bit, added = swap.ingredient, uses.inside[swap.ingredient.id], tuple(entry.keys(CG.swapIn))
             if not mended[added] & bit and applies(entry, old.food, old.job, swap.stand_in, uses.kinds):
                 portions = (each._replace(mixture=each.mixture | bit) for each in uses.portions(old))
-                if any(UseConditions(entry).hold(after, old, each) for each in portions):
+                if any(map(partial(UseConditions(entry).hold, after, old), portions)):
                     mended[added] |= bit | uses.mixture(old)
                     yield swap, entry
 
@@ -236,7 +215,7 @@ class SwapPlan:
             food = self._lexicon.view(SwapRules).part(entry.iri).food
             amount = amounts.by_rule(entry, food, old, swap.context.line, alike=False)
             if added := self._ranker.free_from.cleared(food):
-                swap.additions.append(NewFood(added, amount and amount._replace(estimated=True)))
+                swap.additions.append(NewFood(added, amount and amount._replace(estimated=True), swap.context, None))
             self.notes.append(f"Added {added.name}: {because}." if added else f"Mind that {because}.")
             return
         mixed_with = uses.members(uses.mixture(old) & uses.of_kinds(liquids))

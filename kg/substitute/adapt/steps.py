@@ -4,20 +4,20 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
 from kg.core.food import Food
-from kg.flow.uses import FlowUses, sentence_starts
+from kg.flow.editing import Edit, EditedText, FlowText
+from kg.flow.uses import sentence_starts
 from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Lexicon
-from kg.quantities.reading import Quantities
 from kg.substitute.adapt.swaps import OURS, PlannedSwap, TextEdit
 from kg.substitute.adapt.targets import targets
 from kg.substitute.adapt.wording import MentionWriter
 from kg.substitute.rules import listed
 
-_FIRST_PLACEHOLDER = 0xF0000
+_FIRST_PLACEHOLDER, _NEAR = 0xF0000, 400
 _PLACEHOLDER = re.compile("[\U000f0000-\U000ffffd]")
 _RESERVED = re.compile(f"[{OURS}\U000f0000-\U000ffffd]")
 _STEP_NUMBER = re.compile(r"\bsteps? \d", re.IGNORECASE)
@@ -28,28 +28,28 @@ _LEAD = r"(?:(?:the|of|some|a|few|little|half|remaining|rest|more|fresh|ground|y
 _TRAIL = r"(?: (?:leaves|sprigs|pieces|halves|slices))?(?:,? \(?if (?:using|desired|you like)\)?)?"
 _CLAUSE_JOINT = re.compile(r"(,? and then |,? then |,? and |; |, )")
 
+Written = list[tuple[int | None, str]]
+"""New lines or steps, each with the index of the one that it replaces, if any. One that is dropped is empty."""
+
 
 class StepRewriter:
     """Holds the steps and notes as sentences, in which a private-use character stands for each target."""
 
-    def __init__(self, uses: FlowUses, wanted: Collection[str]) -> None:
-        mentions, recipe = list(targets(uses, wanted)), uses.flow.recipe
-        self._uses, self._mentions = uses, mentions
+    def __init__(self, uses: FlowText, wanted: Collection[str]) -> None:
+        self._uses, self._mentions, recipe = uses, list(targets(uses, wanted)), uses.flow.recipe
         self._steps = [_RESERVED.sub("\ufffd", text) for text in (*recipe.steps, *recipe.notes)]
         self._starts = [(step, at) for step, text in enumerate(self._steps) for at in sentence_starts(text)]
-        self._of_ingredient = defaultdict[str, list[int]](list)
+        self._of_ingredient, masks = defaultdict[str, list[int]](list), defaultdict[int, list[Edit]](list)
         """The numbers of each ingredient's mentions."""
-        in_sentence = defaultdict[int, list[int]](list)
-        for number, mention in enumerate(mentions):
-            in_sentence[self._sentence_at(mention.text, mention.start)].append(number)
+        for number, mention in enumerate(self._mentions):
+            masks[mention.text].append(Edit(mention.start, mention.end, _placeholder(number)))
             for ingredient in mention.ingredients:
                 self._of_ingredient[ingredient].append(number)
-        self._food_words = defaultdict[int, set[str]](set)
-        """By step, the words that name foods."""
-        for span in uses.flow.spans:
-            if span.part == "step" and span.form == "noun" and span.sense in ("listed", "unlisted"):
-                self._food_words[span.index].add(span.words(recipe))
-        self._sentences = [self._masked(place, in_sentence[place]) for place in range(len(self._starts))]
+        self._sentences: list[str] = []
+        for step, text in enumerate(self._steps):
+            masked = EditedText(text, masks[step])
+            starts = [masked.moved(at, at)[0] for at in sentence_starts(text)]
+            self._sentences += (masked.text[start:end] for start, end in pairwise((*starts, None)))
 
     def objection(self, swap: PlannedSwap) -> str | None:
         """Return why the method cannot be rewritten for a swap, or None if it can."""
@@ -64,11 +64,8 @@ class StepRewriter:
 
     def rewritten(
         self, swaps: Mapping[str, PlannedSwap], lines_of: Mapping[int, int], is_clear: Callable[[Food], bool]
-    ) -> tuple[list[tuple[int | None, str]], tuple[str, ...]]:
-        """Return the steps, each with the index of the one that it comes from, and the notes. A dropped step is empty.
-
-        `lines_of` says how many new lines each old one has become.
-        """
+    ) -> tuple[Written, tuple[str, ...]]:
+        """Return the steps and the notes. `lines_of` says how many new lines each old one has become."""
         sentences, made = list(self._sentences), set[tuple[str, int]]()
         for swap in swaps.values():
             changed = self._edited(swap, sentences, made) if swap.main else self._omitted(swap, sentences) or {}
@@ -82,31 +79,12 @@ class StepRewriter:
             numbers = [ord(each) - _FIRST_PLACEHOLDER for each in _PLACEHOLDER.findall(text)]
             parts[step].append(writer.sentence(pieces, [(n, self._mentions[n]) for n in numbers]))
         texts, count = ["".join(each).strip() for each in parts.values()], len(self._uses.flow.recipe.steps)
-        steps: list[tuple[int | None, str]] = list(enumerate(texts[:count]))
+        steps: Written = list(enumerate(texts[:count]))
         notes = tuple(new or old for new, old in zip(texts[count:], self._steps[count:], strict=True))
-        first = list(dict.fromkeys(self._first_steps(swaps.values(), anchors, writer))) if steps else []
+        first = list(dict.fromkeys(_first_steps(swaps.values(), anchors))) if steps else []
         if first and self._uses.method_says(_STEP_NUMBER):
             return [(0, " ".join((*first, steps[0][1]))), *steps[1:]], notes
         return [*((None, text) for text in first), *steps], notes
-
-    def _first_steps(
-        self, swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None], writer: MentionWriter
-    ) -> Iterator[str]:
-        """Yield the steps that prepare mixtures, and that place an added food which no mention can carry."""
-        foods, batches = self._uses.kinds.foods, Counter[str]()
-        for swap in swaps:
-            names = [each.measured(foods, swap.context.metric) for each in swap.new_foods()]
-            rule, extra = swap.rule, writer.companions(swap)
-            if rule and rule.first_step:
-                try:
-                    step = re.sub(r"\{(\d)\}", lambda found: names[int(found[1])], rule.first_step)  # noqa: B023
-                except IndexError:
-                    raise InputError(f"The cg:firstStep of <{rule.iri}> names a part that it lacks.") from None
-                batches[step] += 1
-                yield step if batches[step] == 1 else f"For batch {batches[step]}, {step[0].lower()}{step[1:]}"
-            if extra and anchors[swap.ingredient.id] is None:
-                added = listed([each.measured(foods, swap.context.metric) for each in extra])
-                yield f"Mix the {writer.called(swap)} with {added}."
 
     def _edits(self, swap: PlannedSwap) -> list[TextEdit]:
         says = self._uses.method_says
@@ -138,8 +116,10 @@ class StepRewriter:
             mention = self._mentions[number]
             if len(mention.ingredients) == 1 and mention.text < len(flow.recipe.steps):
                 place = self._sentence_at(mention.text, mention.start)
-                text, foods = edited.get(place, sentences[place]), self._food_words[mention.text]
-                if (shorter := _without_mention(text, _placeholder(number), foods, self._uses.lexicon)) is None:
+                spans = self._uses.spans("step", mention.text, mention.start - _NEAR, mention.end + _NEAR)
+                foods = {s.words(flow.recipe) for s in spans if s.form == "noun" and s.sense in ("listed", "unlisted")}
+                text = edited.get(place, sentences[place])
+                if (shorter := _without_mention(text, _placeholder(number), foods, self._uses)) is None:
                     return None
                 edited[place] = shorter
         return edited
@@ -192,35 +172,43 @@ class StepRewriter:
     def _sentence_at(self, step: int, offset: int) -> int:
         return bisect_right(self._starts, (step, offset)) - 1
 
-    def _masked(self, place: int, numbers: Sequence[int]) -> str:
-        step, at = self._starts[place]
-        following = self._starts[place + 1 : place + 2]
-        text, pieces = self._steps[step], []
-        for number in numbers:
-            pieces += [text[at : self._mentions[number].start], _placeholder(number)]
-            at = self._mentions[number].end
-        return "".join(pieces) + text[at : following[0][1] if following and following[0][0] == step else None]
+
+def _first_steps(swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None]) -> Iterator[str]:
+    """Yield the steps that prepare mixtures, and that place an added food which no mention can carry."""
+    batches = Counter[str]()
+    for swap in swaps:
+        names = [each.measured for each in swap.new_foods()]
+        rule, extra = swap.rule, swap.companions()
+        if rule and rule.first_step:
+            try:
+                step = re.sub(r"\{(\d)\}", lambda found: names[int(found[1])], rule.first_step)  # noqa: B023
+            except IndexError:
+                raise InputError(f"The cg:firstStep of <{rule.iri}> names a part that it lacks.") from None
+            batches[step] += 1
+            yield step if batches[step] == 1 else f"For batch {batches[step]}, {step[0].lower()}{step[1:]}"
+        if extra and anchors[swap.ingredient.id] is None:
+            yield f"Mix the {swap.called} with {listed([each.measured for each in extra])}."
 
 
 def _placeholder(number: int) -> str:
     return chr(_FIRST_PLACEHOLDER + number)
 
 
-def _without_mention(sentence: str, placeholder: str, foods: Collection[str], lexicon: Lexicon) -> str | None:
+def _without_mention(sentence: str, placeholder: str, foods: Collection[str], uses: FlowText) -> str | None:
     """Return a sentence without the food at `placeholder`, or None if no sound sentence is left.
 
     The food is taken from a list ("the salt, nuts and sugar"), or its clause goes ("then stir in the nuts").
-    `foods` are the words of its step that name other foods.
+    `foods` are the words near it that name other foods.
     """
     if placeholder not in sentence:
         return sentence
     item = re.compile(rf"(?<!\w){_LEAD}{placeholder}{_TRAIL}", re.IGNORECASE).search(sentence)
     if item is None:
         return None
-    amounts = lexicon.view(Quantities).read(sentence[: item.start()])
+    amounts = uses.quantities(sentence[: item.start()])
     start = next((each.start for each in amounts[-1:] if each.end + 1 == item.start()), item.start())
     before = re.sub(rf"(?<!\w){_LEAD}$", "", sentence[:start], flags=re.IGNORECASE)
-    after, actions = sentence[item.end() :], lexicon.view(Actions)
+    after, actions = sentence[item.end() :], uses.kinds.actions
 
     def has_food(text: str) -> bool:
         return any(food in text for food in foods) or bool(_PLACEHOLDER.search(text))

@@ -2,46 +2,37 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from copy import copy
+from functools import cached_property, lru_cache
+from itertools import repeat
 
 from kg.core.errors import InputError
 from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.flow.conditions import stated_pattern
 from kg.flow.uses import KitchenKinds
-from kg.foods.names import Foods
 from kg.foods.units import figure
 from kg.lexicon.loading import Entry, Lexicon
 from kg.substitute.amounts import SwapAmount, scaled
 from kg.substitute.free_from import LabelledFood
 from kg.substitute.options import Option, SuggestionSource, SwapContext
-from kg.substitute.rules import SwapRule
 from kg.vocabulary import CG
 
 OURS = "\ue000"
 """While a swap's edits run, this stands before the one character that holds the place of each of its mentions."""
 SCOPES = ("mention", "own", "route", "recipe", "line")
+_Measure = Callable[[Ingredient], list[SwapAmount | None]]
 
 
-@dataclass(frozen=True, slots=True)
 class NewFood:
-    """A food that an adaptation brings in."""
+    """A food that an adaptation brings in. `entry` is the part of a rule that asks for it."""
 
-    labelled: LabelledFood
-    amount: SwapAmount | None
-    entry: Entry | None = None
-    """The part of a rule that asks for it."""
-
-    def name(self, foods: Foods) -> str:
-        """Return its name as a line has it: "sunflower seeds", "tofu"."""
-        name, amount = self.labelled.name, self.amount
+    def __init__(self, food: LabelledFood, amount: SwapAmount | None, at: SwapContext, entry: Entry | None) -> None:
+        self.labelled, self.amount, self.entry = food, amount, entry
         is_one = amount and amount.unit is None and amount.ends[-1] <= 1
-        return name + "s" * (not is_one and name.rpartition(" ")[2] in foods.words["used_in_plural"])
-
-    def measured(self, foods: Foods, metric: bool) -> str:
-        """Return its amount, if it has one, and its name."""
-        return f"{self.amount.words(metric)} {self.name(foods)}" if self.amount else self.name(foods)
+        self.name = food.name + "s" * (not is_one and food.name.rpartition(" ")[2] in at.uses.words["used_in_plural"])
+        self.quantity = amount.words(at.metric) if amount else ""
+        self.measured = f"{self.quantity} {self.name}".lstrip()
 
 
 class TextEdit:
@@ -74,40 +65,43 @@ class TextEdit:
         return new[:1].upper() + new[1:] if found[0][:1].isupper() else new
 
 
-@dataclass(slots=True)
 class PlannedSwap:
-    """What takes the place of one ingredient."""
+    """What takes the place of one ingredient. `measure` gives its parts' amounts, for all of it or for a portion."""
 
-    context: SwapContext
-    option: Option
-    measure: Callable[[Ingredient], tuple[SwapAmount | None, ...]]
-    """Gives the amounts of the option's parts for the ingredient, or for a portion of it."""
-    alike: bool
-    """The new food is bought and prepared as the old one is."""
-    remakes: bool
-    """The old food surely has what is avoided, so even its free-from form is made of something else."""
-    others: list[Option] = field(default_factory=list)
-    additions: list[NewFood] = field(default_factory=list)
-    """What keeps its mixture in balance."""
-
-    @property
-    def ingredient(self) -> Ingredient:
-        return self.context.ingredient
-
-    @property
-    def rule(self) -> SwapRule | None:
+    def __init__(self, context: SwapContext, option: Option, measure: _Measure, *, alike: bool, remakes: bool) -> None:
+        self.context, self.option, self.ingredient, self._measure = context, option, context.ingredient, measure
+        self.alike = alike
+        """The new food is bought and prepared as the old one is."""
+        self.remakes = remakes
+        """The old food surely has what is avoided, so even its free-from form is made of something else."""
+        self.others, self.additions, self._share = list[Option](), list[NewFood](), 1.0
+        """The options that were passed over, and what keeps its mixture in balance."""
+        parts, plain, match = option.parts, tuple(part.plain for part in option.parts), option.match
+        self.rule = match.rule if match and match.fit != "unsuited" and match.rule.foods == plain else None
         """The rule that says how to use the new food, if one does."""
-        match = self.option.match
-        fits = match and match.fit != "unsuited" and match.rule.foods == tuple(p.plain for p in self.option.parts)
-        return match.rule if match and fits else None
+        self.keeps_food = option.source == SuggestionSource.FREE_FROM or plain == (self.ingredient.food,)
+        """The food stays, and only its label, its amount or the line's choices change."""
+        self.is_less = option.source == SuggestionSource.OMISSION and bool(parts)
+        self.main, kinds = parts[0].food if parts else None, context.uses.kinds
+        """The first of the new foods; None if the ingredient is left out."""
+        is_mock = remakes and parts and parts[0].claims and "meat" in kinds.of_food(self.main)
+        self.stand_in = kinds.foods.by_key("meat_substitute") if is_mock else next(iter(plain), None)
+        """The food by which rules know it. Vegan bacon is a kind of bacon by name, but cooks as none."""
 
     @property
-    def keeps_food(self) -> bool:
-        """Whether the food stays, and only its label, its amount or the line's choices change."""
-        parts = self.option.parts
-        return self.option.source == SuggestionSource.FREE_FROM or [each.plain for each in parts] == [
-            self.ingredient.food
-        ]
+    def edits(self) -> tuple[TextEdit, ...]:
+        old = self.ingredient
+        return text_edits(old.food, old.job, self.stand_in, self.context.uses.lexicon) if self.main else ()
+
+    @cached_property
+    def called(self) -> str:
+        """What the steps call its main food or mixture."""
+        return (self.rule and self.rule.called) or (self.new_foods()[0].name if self.main else "")
+
+    def companions(self) -> list[NewFood]:
+        """Return the foods that go in beside the main one, and that no step of their own prepares."""
+        others = [] if self.rule and self.rule.first_step else self.new_foods()[1:]
+        return [each for each in others if not (each.entry and each.entry.values(CG.standsFor))] + self.additions
 
     def outdates(self, words: str) -> bool:
         """Return True if the author's words tell of what the free-from form is not made of: "whole-milk ricotta"."""
@@ -115,43 +109,19 @@ class PlannedSwap:
         stems, own = lists.stems(words), lists.stems(self.option.parts[0].plain.name)
         return self.remakes and lists["of_the_old_food"].within(tuple(stem for stem in stems if stem not in own))
 
-    @property
-    def is_less(self) -> bool:
-        """Whether it only uses less of the food."""
-        return self.option.source == SuggestionSource.OMISSION and bool(self.option.parts)
-
-    @property
-    def main(self) -> Food | None:
-        """The first of the new foods; None if the ingredient is left out."""
-        return self.option.parts[0].food if self.option.parts else None
-
-    @property
-    def stand_in(self) -> Food | None:
-        """The food by which rules know it. Vegan bacon is a kind of bacon by name, but cooks as none."""
-        kinds, parts = self.context.uses.kinds, self.option.parts
-        if parts and parts[0].claims and "meat" in kinds.of_food(parts[0].food) and self.remakes:
-            return kinds.foods.by_key("meat_substitute")
-        return parts[0].plain if parts else None
-
-    @property
-    def edits(self) -> tuple[TextEdit, ...]:
-        old = self.ingredient
-        return text_edits(old.food, old.job, self.stand_in, self.context.uses.lexicon) if self.main else ()
-
     def with_less(self, share: float) -> "PlannedSwap":
         """Return a swap that brings in only a share of its amounts."""
-
-        def measure(portion: Ingredient) -> tuple[SwapAmount | None, ...]:
-            amounts = self.measure(portion)
-            return tuple(each and scaled(each, share)._replace(estimated=not self.is_less) for each in amounts)
-
-        return replace(self, measure=measure)
+        less = copy(self)
+        less._share *= share
+        return less
 
     def new_foods(self, portion: Ingredient | None = None) -> list[NewFood]:
         """Return the option's parts with their amounts, for the whole ingredient or for a portion."""
-        parts, rule = self.option.parts, self.rule
-        entries = [part.entry for part in rule.parts] if rule else [None] * len(parts)
-        return list(map(NewFood, parts, self.measure(portion or self.ingredient), entries))
+        parts, amounts = self.option.parts, self._measure(portion or self.ingredient)
+        if self._share < 1:
+            amounts = [each and scaled(each, self._share)._replace(estimated=not self.is_less) for each in amounts]
+        entries = [part.entry for part in self.rule.parts] if self.rule else repeat(None)
+        return list(map(NewFood, parts, amounts, repeat(self.context), entries))
 
 
 def applies(entry: Entry, old: Food, job: str | None, new: Food | None, kinds: KitchenKinds) -> bool:

@@ -1,15 +1,15 @@
 """Picks from a flow's spans the words that swaps have to change. Nothing here looks for foods in the text."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
 from kg.core.food import Food
-from kg.core.spans import Span, WordForm, texts
-from kg.flow.uses import FlowUses, KitchenKinds, sentence_starts
+from kg.core.spans import Span, WordForm
+from kg.flow.editing import FlowText
+from kg.flow.uses import KitchenKinds, sentence_starts
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.spelling import WORD
 from kg.vocabulary import CG
@@ -94,32 +94,28 @@ def _job(span: Span, food: Food, flow: Flow, lexicon: Lexicon) -> str | None:
     return None
 
 
-def targets(uses: FlowUses, wanted: Collection[str]) -> Iterator[Target]:
+def targets(uses: FlowText, wanted: Collection[str]) -> Iterator[Target]:
     """Yield the words of the steps and notes that refer to some ingredients, in order and without overlaps."""
-    flow, recipe, kinds, by_text = uses.flow, uses.flow.recipe, uses.kinds, defaultdict[int, list[Span]](list)
-    by_id = {each.id: each for each in flow.ingredients}
-    for span in flow.spans:
-        if span.sense == "listed" and span.part in ("step", "note"):
-            by_text[span.index + len(recipe.steps) * (span.part == "note")].append(span)
-    for index, spans in sorted(by_text.items()):
-        end = 0
+    recipe, by_id, kinds = uses.flow.recipe, uses.by_id, uses.kinds
+    for index, text in enumerate((*recipe.steps, *recipe.notes)):
+        spans = uses.spans("step", index) + uses.spans("note", index - len(recipe.steps))
+        spans, end = [span for span in spans if span.sense == "listed"], 0
         # Of "English muffin half", the inner span names the food. Of "Kraft Parmesan", the outer one does.
         named = {at for span in spans if span.food for at in range(span.start, span.end)}
         for span in sorted(spans, key=lambda span: (span.start, -span.end)):
             lines = [by_id[node] for node in span.nodes if node in by_id and not _is_beside(span, by_id[node], kinds)]
             is_own = span.start >= end and (span.food or named.isdisjoint(range(span.start, span.end)))
-            if is_own and any(each.id in wanted for each in lines) and not _is_adjective(span, uses):
-                start, stop = _own_words(span, lines, uses)
+            if is_own and any(each.id in wanted for each in lines) and not _is_adjective(text, span, uses):
+                start, stop = _own_words(text, span, lines, uses)
                 form = "modifier" if stop < span.end else span.form
                 yield Target(index, start, stop, tuple(each.id for each in lines), span.food, form)
             end = span.end if is_own else end
 
 
-def _is_adjective(span: Span, uses: FlowUses) -> bool:
+def _is_adjective(text: str, span: Span, uses: FlowText) -> bool:
     """Return True for the last word of "cook until tender", which the flow may take for the chicken tenders."""
-    before = texts(uses.flow.recipe, span.part)[span.index][: span.start].lower()
-    word = span.words(uses.flow.recipe).lower().rpartition(" ")[2]
-    return not span.food and word in uses.words["modifier"] and not before.endswith(("the ", "each ", " a ", "one "))
+    is_noun = span.food or text[max(span.start - 5, 0) : span.start].lower().endswith(("the ", "each ", " a ", "one "))
+    return not is_noun and text[span.start : span.end].lower().rpartition(" ")[2] in uses.words["modifier"]
 
 
 def _is_beside(span: Span, line: Ingredient, kinds: KitchenKinds) -> bool:
@@ -128,9 +124,9 @@ def _is_beside(span: Span, line: Ingredient, kinds: KitchenKinds) -> bool:
     return key not in kinds.of_food(line.food) and any(key in kinds.of_food(each) for each in line.also_names)
 
 
-def _own_words(span: Span, lines: Sequence[Ingredient], uses: FlowUses) -> tuple[int, int]:
+def _own_words(text: str, span: Span, lines: Sequence[Ingredient], uses: FlowText) -> tuple[int, int]:
     """Return where the food's own words are: "finely chopped" and "strips" hold for its substitute too."""
-    foods, lists, text = uses.kinds.foods, uses.words, texts(uses.flow.recipe, span.part)[span.index]
+    foods, lists = uses.kinds.foods, uses.words
     words = [(lists.stem(word[0].casefold()), *word.span()) for word in WORD.finditer(text, span.start, span.end)]
     named = {stem for each in lines for stem in lists.stems(each.food.name)}
     own = named.union(*(foods.words_of(food) for food in (span.food, *(each.food for each in lines)) if food))

@@ -1,17 +1,13 @@
 """The words that take the place of each mention in a step."""
 
 import re
-from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from kg.core.flow import Ingredient
 from kg.core.food import Food
-from kg.flow.uses import FlowUses
-from kg.foods.units import Units
-from kg.foods.weights import Weights
-from kg.lexicon.kinds import Actions
-from kg.quantities.reading import Quantities
+from kg.flow.editing import EditedText, FlowText, article_edits
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import TEASPOON_MILLILITERS
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap
@@ -32,7 +28,6 @@ _DUSTED_THING = re.compile(rf" ((?:(?!{_LINKS}\b)[\w-]+ ?){{1,4}}?)(?=[.,;:]| {_
 _COUNTED = re.compile(r"\b(?:first|next|last|remaining) $", re.IGNORECASE)
 _EACH = re.compile(r"\b(?:an?|each|every|per) $", re.IGNORECASE)
 _SINGULAR_AND_PLURAL = (("is", "are"), ("has", "have"), ("turns", "turn"), ("begins", "begin"))
-_VERB_OF_NUMBER = re.compile(rf" ({'|'.join(form for pair in _SINGULAR_AND_PLURAL for form in pair)})\b")
 _NEAR = 40
 _Pieces = tuple[str, str, str]
 """The text before a mention, the words in its place, and the text after it."""
@@ -43,36 +38,24 @@ class MentionWriter:
 
     def __init__(
         self,
-        uses: FlowUses,
+        uses: FlowText,
         swaps: Mapping[str, PlannedSwap],
         anchors: Mapping[str, int | None],
         lines_of: Mapping[int, int],
         is_clear: Callable[[Food], bool],
     ) -> None:
-        flow, lexicon = uses.flow, uses.lexicon
-        self._steps, self._swaps, self._anchors = (*flow.recipe.steps, *flow.recipe.notes), swaps, anchors
-        self._lines_of, self._is_clear, self._by_id = lines_of, is_clear, {each.id: each for each in flow.ingredients}
-        self._listed = {node for span in flow.spans if span.part == "line" for node in span.nodes}
-        self._quantities, self._kinds = lexicon.view(Quantities), uses.kinds
-        self._foods, self._weights, self._lexicon = self._kinds.foods, lexicon.view(Weights), lexicon
-        self._nouns = [span for span in flow.spans if span.part == "step" and span.form == "noun"]
-        self._elsewhere: set[str] = set()
-        """The swapped ingredients that the sentence at hand does not name."""
-
-    def called(self, swap: PlannedSwap) -> str:
-        """Return what the steps call a swap's main food or mixture."""
-        return (swap.rule and swap.rule.called) or (swap.new_foods()[0].name(self._foods) if swap.main else "")
-
-    def companions(self, swap: PlannedSwap) -> list[NewFood]:
-        """Return the foods that go in beside the main one, and that no step of their own prepares."""
-        others = [] if swap.rule and swap.rule.first_step else swap.new_foods()[1:]
-        return [each for each in others if not (each.entry and each.entry.values(CG.standsFor))] + swap.additions
+        self._uses, self._kinds, self._foods, recipe = uses, uses.kinds, uses.kinds.foods, uses.flow.recipe
+        self._steps, self._swaps, self._anchors = (*recipe.steps, *recipe.notes), swaps, anchors
+        self._lines_of, self._is_clear = lines_of, is_clear
+        self._callings, self._here = Counter(swap.called for swap in swaps.values()), Counter[str]()
+        """How many swaps are called by each name: in all, and among those that the sentence at hand names."""
 
     def sentence(self, pieces: Sequence[str], mentions: Sequence[tuple[int, Target]]) -> str:
         """Join the pieces of a sentence with the words for the numbered mentions between them."""
         done, before = "", pieces[0]
         previous: tuple[tuple[str, ...], str] | None = None
-        self._elsewhere = self._swaps.keys() - {node for _, mention in mentions for node in mention.ingredients}
+        named = {node for _, mention in mentions for node in mention.ingredients if node in self._swaps}
+        self._here = Counter(self._swaps[node].called for node in named)
         for (number, mention), piece in zip(mentions, pieces[1:], strict=True):
             swaps = [self._swaps[node] for node in mention.ingredients if node in self._swaps]
             written, after = self._steps[mention.text][mention.start : mention.end], piece
@@ -94,21 +77,20 @@ class MentionWriter:
                 done, after = done + (choice[1] or ""), after.removeprefix(")") if "(" in before else after
             elif not (is_repeat and _JOINED.fullmatch(before)):
                 opens = written[:1].isupper() and (done + before).rstrip()[-1:] in ("", ":")
-                if words != written and (article := _ARTICLE.search(before)):
-                    before = f"{before[: article.start() + 1]}{'n' * (words[:1].lower() in tuple('aeiou'))} "
+                before = EditedText(before, article_edits(before, len(before), words) if words != written else ()).text
                 done += before + (words[:1].upper() + words[1:] if opens else words)
             before, previous = after, (mention.ingredients, words)
         return done + before
 
     def _is_unlisted(self, swap: PlannedSwap) -> bool:
-        return swap.ingredient.id not in self._listed
+        return not any(swap.ingredient.id in span.nodes for span in self._uses.spans("line", swap.ingredient.line))
 
     def _recounted(self, before: str, mention: Target) -> str:
         """Keep "the first 6 ingredients" true when a swap adds or drops a line."""
         found = self._amount_before(before)
         if not found or found[0].kind is not QuantityKind.COUNT or not _COUNTED.search(before[: found[0].start]):
             return before
-        count, lines = found[0], {self._by_id[node].line for node in mention.ingredients}
+        count, lines = found[0], {self._uses.by_id[node].line for node in mention.ingredients}
         more = sum(self._lines_of.get(line, 0) - 1 for line in lines)
         return f"{before[: count.start]}{count.measure.low + more:g}{before[count.end :]}" if more else before
 
@@ -125,16 +107,16 @@ class MentionWriter:
 
     def _with_companions(self, words: str, number: int, swaps: Sequence[PlannedSwap]) -> str:
         joining = (swap for swap in swaps if self._anchors[swap.ingredient.id] == number)
-        extra = (each.measured(self._foods, swap.context.metric) for swap in joining for each in self.companions(swap))
+        extra = (each.measured for swap in joining for each in swap.companions())
         return listed(list(dict.fromkeys((words, *extra))))
 
     def _agreeing(self, words: str, after: str) -> str:
         """Return the words after a new name with their verb in its number: "the mushrooms are", "the tofu is"."""
         last = words.rpartition(" ")[2]
         is_plural = last.endswith("s") and last[:-1] in self._foods.words["used_in_plural"]
-        verb = _VERB_OF_NUMBER.match(after)
-        forms = verb and next(pair for pair in _SINGULAR_AND_PLURAL if verb[1] in pair)
-        return f" {forms[is_plural]}{after[verb.end() :]}" if verb and forms else after
+        for forms in _SINGULAR_AND_PLURAL:
+            after = re.sub(rf"^ {forms[not is_plural]}\b", f" {forms[is_plural]}", after)
+        return after
 
     def _as_noun(self, before: str, written: str, after: str, mention: Target, swaps: list[PlannedSwap]) -> _Pieces:
         if len(mention.ingredients) > 1 and mention.form == "noun":
@@ -158,7 +140,7 @@ class MentionWriter:
         """Return the names for words that mean several lines, as "the cheeses" do."""
         names = [self._name(swap, written, mention) for swap in swaps if swap.main]
         if not all(swap.keeps_food for swap in swaps):
-            names += (self._by_id[node].food.name for node in mention.ingredients if node not in self._swaps)
+            names += (self._uses.by_id[node].food.name for node in mention.ingredients if node not in self._swaps)
         return listed(list(dict.fromkeys(names))) or written
 
     def _name(self, swap: PlannedSwap, written: str, mention: Target) -> str:
@@ -167,7 +149,7 @@ class MentionWriter:
         parts = {key: each for each in swap.new_foods() if each.entry for key in each.entry.keys(CG.standsFor)}
         said = self._foods.words.stems(written)[-1:]
         meant = [each for key, each in parts.items() if key.rpartition("_")[2] in said] or parts.values()
-        return listed([each.name(self._foods) for each in meant]) if parts else self.called(swap)
+        return listed([each.name for each in meant]) if parts else swap.called
 
     def _with_claims(self, swap: PlannedSwap, written: str, mention: Target) -> str:
         """Return the author's words for a food that stays, with its claims where the usual kind must not be used."""
@@ -178,13 +160,13 @@ class MentionWriter:
         short = self._foods.food(" ".join((*labelled.claims, written)))
         is_other = self._foods.known(short) and short != labelled.food and len(mention.ingredients) == 1
         if is_other or swap.outdates(written) or mention.named is None:
-            return self.called(swap)
+            return swap.called
         opens = self._steps[mention.text][: mention.start].rstrip()[-1:] in ("", ".", ":", "!")
         return " ".join((*labelled.claims, written[0].lower() + written[1:] if opens else written))
 
     def _amount_before(self, before: str) -> tuple[Quantity, str] | None:
         """Return the quantity with which a text ends, and the words such as "of the" that follow it."""
-        for last in self._quantities.read(before)[-1:]:
+        for last in self._uses.quantities(before)[-1:]:
             between = _AFTER_AMOUNT.fullmatch(before, last.end)
             if between and last.kind in (QuantityKind.AMOUNT, QuantityKind.COUNT):
                 return last, between[1]
@@ -193,8 +175,7 @@ class MentionWriter:
     def _with_amount(self, before: str, words: str, swap: PlannedSwap) -> tuple[str, str]:
         """Put the new food's amount in the place of a number that the step gives for the old one."""
         is_mixture, found = bool(swap.rule and swap.rule.first_step), self._amount_before(before)
-        others = (self._swaps[node] for node in self._elsewhere if is_mixture)
-        is_shared = any(self.called(each) == words for each in others)  # Another line makes the same mixture.
+        is_shared = is_mixture and self._callings[words] > self._here[words]  # Another line makes the same mixture.
         portion = found and self._portion(found[0].measure, swap.ingredient)
         if not swap.alike and "protein" in self._foods.roles(swap.ingredient.food) and not is_mixture and swap.main:
             if _EACH.search(before):
@@ -215,7 +196,7 @@ class MentionWriter:
             return before, words
         head, kept = before[: found[0].start], found[1]
         is_all = (portion.amount, portion.unit) == (swap.ingredient.amount, swap.ingredient.unit)
-        is_part = words != self.called(swap) and swap.rule and swap.rule.parts[0].entry.values(CG.standsFor)
+        is_part = words != swap.called and swap.rule and swap.rule.parts[0].entry.values(CG.standsFor)
         if amount is None or (is_all and is_mixture and not is_shared) or is_part:
             return head + "the " * (not re.search(r"\b(the|remaining) $", head)), words
         if is_mixture and "of" not in kept.split():
@@ -228,7 +209,7 @@ class MentionWriter:
         is_in_its_unit = measure.unit_name == whole.unit and (unit or measure.low >= 1)
         if not (is_in_its_unit or (unit and unit.is_exact)):
             return None  # "1/2 the cheese" and "a knob of" hold for any food.
-        grams, method = self._weights.weigh(whole.food, measure.low, measure.unit_name) or (None, None)
+        grams, method = self._uses.weights.weigh(whole.food, measure.low, measure.unit_name) or (None, None)
         part = replace(whole, amount=measure.low, max_amount=measure.high, unit=measure.unit_name)
         return replace(part, grams=grams, grams_method=method)
 
@@ -238,12 +219,12 @@ class MentionWriter:
         if not all(sizes):
             return None
         total = sum(each.amount.ends[0] * (size or 0) for each, size in zip(parts, sizes, strict=True) if each.amount)
-        return SwapAmount((total / TEASPOON_MILLILITERS,), self._lexicon.view(Units).get("teaspoon"))
+        return SwapAmount((total / TEASPOON_MILLILITERS,), self._uses.units.get("teaspoon"))
 
     def _as_verb(self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap) -> _Pieces:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
-        is_participle, name = mention.form == "participle", self.called(swap)
-        action = self._lexicon.view(Actions).key(written.casefold().removesuffix("ed"))
+        is_participle, name = mention.form == "participle", swap.called
+        action = self._kinds.actions.key(written.casefold().removesuffix("ed"))
         if action == "bread":  # It says what is done, whatever the crumbs are.
             return before, written, after
         if action == "grease":
@@ -265,9 +246,8 @@ class MentionWriter:
 
     def _is_spread_on_food(self, verb: Target) -> bool:
         """Return True for the "butter" of "butter the toast", and False for that of "butter a cake pan"."""
-        at = bisect_left(self._nouns, (verb.text, verb.end), key=lambda span: (span.index, span.start))
-        near = (span for span in self._nouns[at : at + 1] if span.index == verb.text and span.start < verb.end + _NEAR)
-        return any(span.sense in ("listed", "unlisted") for span in near)
+        near = self._uses.spans("step", verb.text, verb.end, verb.end + _NEAR)
+        return next((span.sense for span in near if span.form == "noun"), None) in ("listed", "unlisted")
 
 
 def _with_object(before: str, verb: str, after: str, name: str) -> _Pieces:
