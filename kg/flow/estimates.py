@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from kg.core.flow import Action, Ingredient
+from kg.core.flow import Action
 from kg.flow.uses import FlowUses
 from kg.resources import bundled
 
@@ -55,13 +55,13 @@ class ActionCues:
 
     def of(self, action: Action, celsius: float | None) -> Cues:
         """Return the cues to the minutes of an action at some heat."""
-        uses, held, stems = self._uses, self._uses.held(action), self._uses.words.stems
+        uses, held, stems = self._uses, self._uses.inside[action.id], self._uses.words.stems
         said = stems(uses.passages[action.id].partition(". ")[0])
         cues = ["always", f"vessel:{self._vessels.get(action.id)}", *said, *_main_food(uses, held)]
         cues += [*(f"title:{word}" for word in stems(uses.title)), *["heated"] * self.is_heated(action)]
         values = dict.fromkeys(cues, 1.0)
         values["log:grams"] = math.log(min(max(self.grams(action), 30), 8000) / _USUAL_GRAMS)
-        values["log:foods"] = math.log(len(held) + 1)
+        values["log:foods"] = math.log(held.bit_count() + 1)
         if celsius and celsius > 50:
             values["log:celsius"] = math.log(celsius / 180)
         return Cues(("action", *sorted(uses.kind[action.id].kinds)), values)
@@ -71,12 +71,12 @@ def serving_cues(uses: FlowUses, grams: float, kcal: float) -> Cues:
     """Return the cues to the servings of a dish of which so many grams and kilocalories are eaten."""
     flow, title = uses.flow, uses.words.stems(uses.title.partition(" with ")[0])
     cues = ["always", *(f"title:{word}" for word in title), *(f"dish:{word}" for word in title[-1:])]
-    cues += [*_main_food(uses, flow.ingredients), *(f"action:{action.action}" for action in flow.actions)]
+    cues += [*_main_food(uses, uses.everything), *(f"action:{action.action}" for action in flow.actions)]
     values = dict.fromkeys([*cues, *(f"vessel:{tool.kind}" for tool in flow.equipment)], 1.0)
     values |= {"log:grams": math.log(max(grams, 1) / 1000), "log:kcal": math.log((kcal + 20) / 2000)}
     return Cues(("servings",), values)
 
 
-def _main_food(uses: FlowUses, ingredients: Iterable[Ingredient]) -> list[str]:
-    main = max(ingredients, key=lambda each: (each.food.key != "water", each.grams or 0), default=None)
+def _main_food(uses: FlowUses, held: int) -> list[str]:
+    main = next((each for each in uses.by_weight if uses.inside[each.id] & held), None)
     return [f"food:{key}" for key in sorted(uses.kinds.of_food(main.food))] if main else []

@@ -147,6 +147,7 @@ class ScheduleReport:
         self._dishes, self._cooks, self._ovens, self._serve_at = dishes, cooks, ovens, serve_at
         self._critical, self.tasks = _longest_chain(tasks), scheduled(tasks, self._cooks, self._ovens)
         self._total, self._hands_on = total_minutes(self.tasks)
+        self._by_weight = [[(dish.inside[each.id], each.food.name) for each in dish.by_weight] for dish in dishes]
         self._named: dict[int, set[str]] = {}
         """The main foods of each dish's last row. The next row does not name them again."""
 
@@ -237,9 +238,8 @@ class ScheduleReport:
 
     def _foods(self, task: CookTask) -> list[str]:
         """The names of the foods that a task's action holds, the heaviest first."""
-        held = self._dishes[task.dish].held(task.action) if task.action else []
-        ordered = sorted(held, key=lambda each: -(each.grams or 0) * (each.food.key != "water"))
-        return list(dict.fromkeys(each.food.name for each in ordered))
+        held = self._dishes[task.dish].inside[task.action.id] if task.action else 0
+        return list(dict.fromkeys([name for bit, name in self._by_weight[task.dish] if held & bit]))
 
 
 def _words(row: list[CookTask]) -> str:

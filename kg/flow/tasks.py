@@ -16,6 +16,13 @@ _GATHERING, _GATHERING_EACH = 60, 20
 _LONG_WAIT, _WATER_BOILS = 10 * 60, 6 * 60
 _OFF_THE_HEAT = ("remove", "transfer", "separate", "wait", "chill", "cut")
 _MEANWHILE = re.compile(r"\b(?:meanwhile|meantime|while|whilst|at the same time)\b")
+_COMING_TO_THE_BOIL = re.compile(r"\b(?:bring|return|come|heat)\w*\b[^.;]*? to (?:\w+ ){0,3}(?:boil|simmer)", re.I)
+
+
+def comes_to_the_boil(uses: FlowUses, action: Action) -> bool:
+    """Tell "bring to a simmer" from "simmer"."""
+    words = uses.does(action, "boil") and uses.opening(action)[-40:] + uses.passages[action.id][:80]
+    return bool(words and _COMING_TO_THE_BOIL.search(words))
 
 
 class TaskMaker:
@@ -111,7 +118,7 @@ class TaskMaker:
         """Nobody stands by for "put it in the fridge for 2 hours", "cook on low for 8 hours" or boiling pasta."""
         key, kind, words = action.action, self._uses.kind[action.id], self._words
         is_long = task.seconds > 60 * kind.longest_attended_minutes or (task.in_oven and key != "broil")
-        if is_long and (action.minutes or action.until or self._does(action, "heat")):
+        if is_long and (action.minutes or action.until or task.seconds > 3600 or self._does(action, "heat")):
             return True
         is_covered = self._previous is not None and self._does(self._previous, "cover", "boil")
         return key in ("cook", "heat") and (is_covered or words["left_alone"].within(words.stems(task.text)))
@@ -126,7 +133,8 @@ class TaskMaker:
         is_pasta = 0 < self._uses.inside[action.id] == self._uses.of_kinds({"pasta"})
         is_boiled = is_pasta or self._words["in_boiling_water"].within(self._words.stems(task.text))
         is_water_first = action.action in ("steam", "blanch") or (action.action in ("cook", "boil") and is_boiled)
-        if is_water_first or (self._does(action, "boil") and action.minutes):
+        is_told = any(comes_to_the_boil(self._uses, a) for a in (*self._heatings[-1:], action) if a.step == action.step)
+        if is_water_first or (self._does(action, "boil") and action.minutes and not is_told):
             text = f"Put {'water' if is_water_first else 'the pan'} on to boil, for step {action.step + 1}."
             filled = [each for node in action.inputs for each in self._makers.get(node, ()) if not is_water_first]
             ready.append(self._add(CookTask(seconds=_WATER_BOILS, attended=False, text=text, is_hot=True), filled))

@@ -7,7 +7,7 @@ from kg.core.flow import IMPLIED_ACTION, Action
 from kg.flow.estimates import ActionCues
 from kg.flow.heat import OVEN, Heat, HeatTracker
 from kg.flow.scheduler import preheating_minutes, scheduled, total_minutes
-from kg.flow.tasks import TaskMaker
+from kg.flow.tasks import TaskMaker, comes_to_the_boil
 from kg.flow.uses import ActionKind, FlowUses
 from kg.quantities.reading import Quantities
 from kg.quantities.writing import rounded
@@ -22,9 +22,10 @@ _NO_WAIT = re.compile(
     r"\b(?:while|whilst)\b|^\w+ or $|^leave (?!.*\b(?:to|until|for|fridge|refrigerator|warm)\b)", re.I
 )
 """ "Chill while you make the filling", "refrigerate or serve warm" and "leave the fat in the pan" take no time."""
-_COMING_TO_THE_BOIL = re.compile(r"\b(?:bring|return|come|heat)\w*\b[^.;]*? to (?:\w+ ){0,3}(?:boil|simmer)", re.I)
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
-_PAN_HEATS, _BROILER_HEATS, _POT_BOILS = 2.0, 4.0, 10.0
+_STARTS = re.compile(r"\bstart\b", re.I), re.compile(r"\b(?:cycle|setting)\b", re.I)
+_ONLY_DOUGH = re.compile(r"\b(?:dough|manual)\W{1,3}(?:cycle|setting|program)", re.I)
+_PAN_HEATS, _BROILER_HEATS, _POT_BOILS, _DOUGH_CYCLE, _BREAD_CYCLE = 2.0, 4.0, 10.0, 90.0, 180.0
 _FULLEST_POT, _MIXTURE_GRAMS, _FILM_OF_FAT_GRAMS = 4000, 300, 100
 _JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = 900, 20, 30
 _SOLD_PREPARED = frozenset({"cheese", "spice", "nut", "coconut", "seafood", "meat", "canned_tomato"})
@@ -54,6 +55,9 @@ class _ActionTimer:
     def __init__(self, uses: FlowUses) -> None:
         self._uses, self._flow, self._does, self._cues = uses, uses.flow, uses.does, ActionCues(uses)
         self._quantities, self._words = uses.lexicon.view(Quantities), uses.words
+        has_machine = any(tool.kind == "bread_machine" for tool in uses.flow.equipment)
+        starts = (a for cue in _STARTS if has_machine for a in uses.flow.actions if cue.search(uses.passages[a.id]))
+        self._machine_start = next(starts, None)
 
     def timed(self, action: Action, heat: Heat) -> Action:
         """Return the action with its minutes and degrees. Keeping is estimated at 0, whatever time it states."""
@@ -127,6 +131,8 @@ class _ActionTimer:
         is_aside = not text and (action.verb or action.action == IMPLIED_ACTION)  # "Cook, stirring often"
         if (is_state or is_aside) and not self._flow.supplied_by:
             return 0.0
+        if action is self._machine_start:
+            return _DOUGH_CYCLE if uses.method_says(_ONLY_DOUGH) else _BREAD_CYCLE
         if action.action == "preheat" and heat.source in (None, OVEN):
             return float(preheating_minutes(heat.celsius)) if heat.source and "broil" not in text else _BROILER_HEATS
         if action.step is None and not self._flow.supplied_by and self._is_bought_so(action):
@@ -173,7 +179,7 @@ class _ActionTimer:
         later = (actions[n] for n in range(place + 1, len(actions)) if actions[n].verb)
         if action.action == "cool":  # A dish that is only cooled and served is made.
             return 0.0 if all(does(each, "serve", "keep", "move", "cool") for each in later) else None
-        if does(action, "boil") and _COMING_TO_THE_BOIL.search(opening[-40:] + text[:80]):
+        if comes_to_the_boil(self._uses, action):
             grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
             bringing = self._uses.kinds.of_action("bring")
             return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(_usual(bringing, grams)))

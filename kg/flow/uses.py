@@ -204,6 +204,11 @@ class FlowUses:
         return texts
 
     @cached_property
+    def by_weight(self) -> list[Ingredient]:
+        """The ingredients, the heaviest first, but water last."""
+        return sorted(self.flow.ingredients, key=lambda each: (each.food.key == "water", -(each.grams or 0)))
+
+    @cached_property
     def taste(self) -> str | None:
         """`sweet`, `savory`, or None for a dish that is neither, such as plain bread."""
         sweet, savory = (self.of_kinds(self.kinds.shown_by.get(key, ())) for key in ("sweet", "savory"))

@@ -199,7 +199,7 @@ class LineRewriter:
         end = boundary.start() if boundary else len(text)
         name, remarks = text[first:end].strip(), list[str]()
         # Meal-Master's "butter softened" has no comma.
-        while (last := name.rpartition(" "))[0] and self._is_doing(last[2]):
+        while (last := name.rpartition(" "))[0] and first + len(last[0]) >= named and self._is_doing(last[2]):
             name, remarks = last[0], [" ".join((last[2], *remarks))]
         remarks += [found[0].strip(" -–") for found in _REMARK.finditer(text, end)]
         return LineParts(text[:start].strip(), text[start:first].strip(" ,"), name, list(filter(None, remarks)))

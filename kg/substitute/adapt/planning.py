@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from kg.core.flow import Flow, Ingredient
 from kg.core.food import Food
@@ -13,7 +13,6 @@ from kg.flow.editing import FlowText
 from kg.flow.jobs import Jobs
 from kg.flow.nutrition import Nutrition
 from kg.lexicon.loading import Entry
-from kg.substitute.adapt.nutrient_targets import swaps_to_reach
 from kg.substitute.adapt.steps import StepRewriter
 from kg.substitute.adapt.swaps import NewFood, PlannedSwap, applies
 from kg.substitute.adapt.targets import with_unlisted
@@ -21,6 +20,7 @@ from kg.substitute.amounts import SwapAmount
 from kg.substitute.answers import CONFIDENCES
 from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
+from kg.substitute.goals import NutrientGoal
 from kg.substitute.options import Option, SuggestionSource, SwapContext
 from kg.substitute.ranking import SubstitutionSession
 from kg.substitute.rules import SwapRules
@@ -30,6 +30,10 @@ _MOST_OPTIONS = 24
 _LEAST_LIQUID_LEFT = 0.5
 _WORTH_IT_FOR_A_BOUND = 0.2
 """To reach a stated figure, a swap is worth making at this share of the change that "less" or "more" asks for."""
+_MARGIN = 0.03
+"""New amounts are rounded to what a cook can measure, so the plan aims a little past each bound."""
+_FURTHER_CUTS = (0.5, 0.25)
+"""Shares of what "use less" leaves of a seasoning. With a figure to reach, taste gives way."""
 
 
 class SwapPlan:
@@ -55,9 +59,7 @@ class SwapPlan:
         workable = list(filter(None, (self._workable(context, options) for context, options in ranked)))
         self._choose(each for each in workable if not (goal and goal.bounds) or self._must_change(each[0].ingredient))
         if goal and goal.bounds:
-            possible = [swap for swaps in workable if swaps[0].ingredient.id not in self.swaps for swap in swaps]
-            for swap in swaps_to_reach(goal, figures, list(self.swaps.values()), possible, self._ranker.explainer):
-                self.swaps[swap.ingredient.id] = swap
+            self._reach(goal, figures, chain.from_iterable(workable))
         for swap, entry in list(self._upset_balances()):
             self._balance(swap, entry)
         self.swaps = {each.id: self.swaps[each.id] for each in flow.ingredients if each.id in self.swaps}
@@ -191,6 +193,31 @@ class SwapPlan:
                 swap for group in jobs.values() for swap in _common(group, as_sure=False) or (each[0] for each in group)
             ]
             self.swaps |= {swap.ingredient.id: swap for swap in chosen}
+
+    def _reach(self, goal: NutrientGoal, figures: Nutrition, possible: Iterable[PlannedSwap]) -> None:
+        """Add the swap that helps most, until a serving is within the bounds or none helps."""
+        eaten = {each.id: (each.eaten_grams or 0) / each.grams for each in figures.ingredients if each.grams}
+
+        def change(swap: PlannedSwap, share: float = 1) -> dict[str, float]:
+            before, after = self._ranker.explainer.nutrients(swap.option, swap.context) or ({}, {})
+            part = eaten.get(swap.ingredient.id, 0) / (figures.servings or 1)
+            return {key: ((after.get(key) or 0) * share - (before.get(key) or 0)) * part for key in goal.keys}
+
+        def plus(*changes: dict[str, float]) -> dict[str, float]:
+            return {key: serving[key] + sum(each[key] for each in changes) for key in serving}
+
+        serving: dict[str, float] = {key: (figures.per_serving or {}).get(key) or 0 for key in goal.keys}
+        if not figures.per_serving or not (self.swaps or goal.gap(serving)):
+            return
+        serving, left = plus(*map(change, self.swaps.values())), []
+        for swap in sorted(possible, key=lambda swap: not swap.keeps_food):
+            shares = (1, *_FURTHER_CUTS) if swap.is_less and swap.ingredient.job == "seasons" else (1,)
+            left += [(swap.with_less(share), change(swap, share)) for share in shares]
+        while left := [pair for pair in left if pair[0].ingredient.id not in self.swaps]:
+            swap, best = min(left, key=lambda pair: goal.gap(plus(pair[1]), _MARGIN))
+            if goal.gap(plus(best), _MARGIN) >= goal.gap(serving, _MARGIN):
+                return
+            self.swaps[swap.ingredient.id], serving = swap, plus(best)
 
     def _upset_balances(self) -> Iterator[tuple[PlannedSwap, Entry]]:
         """Yield each swap with a balance that it upsets, judged after all swaps. A mixture gets each addition once."""

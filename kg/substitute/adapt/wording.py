@@ -70,6 +70,9 @@ class MentionWriter:
                 before, words, after = self._as_verb(before, written, after, mention, swaps[0])
             else:
                 before, words, after = self._as_noun(before, written, after, mention, swaps)
+            if swaps and words != written:  # "Heat the oil and butter" is not "the oil and oil".
+                before = re.sub(rf"\b{re.escape(words)} and (?:the )?$", "", before)
+                after = re.sub(rf"^ and (?:the )?{re.escape(words)}(?= (?:in|over|to|until)\b|[.,;])", "", after)
             words = self._with_companions(words, number, swaps)
             is_repeat = bool(swaps) and previous is not None and previous[1].casefold().endswith(words.casefold())
             is_extra = previous and swaps and (previous[0] == mention.ingredients or self._is_unlisted(swaps[0]))
