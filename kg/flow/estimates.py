@@ -43,7 +43,7 @@ class ActionCues:
         for action in uses.flow.actions:
             if vessel := next(filter(None, map(self._vessels.get, action.inputs)), None):
                 self._vessels[action.id] = vessel
-            if self.is_heated(action) or uses.does(action, "heat"):
+            if self.is_heated(action) or uses.kind[action.id].heats:
                 self._heated.add(action.id)
 
     def grams(self, action: Action) -> float:

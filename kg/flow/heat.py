@@ -72,7 +72,7 @@ class HeatTracker:
         for action in flow.actions:
             text = uses.passages[action.id]
             whole = text if action.step is None else flow.recipe.steps[action.step]
-            self.heats[action.id] = self._follow(action, text, quantities.within(whole, text, *DEGREES))
+            self.heats[action.id] = self._follow(action, text, quantities.within(whole, text, *DEGREES) if text else [])
         if self._before_any_setting and not self._oven_settings:
             for step in (step for step in flow.recipe.steps if OVEN in step.lower()):  # "Oven: 350°F" has no action.
                 for each in quantities.within(step, step, QuantityKind.TEMPERATURE)[:1]:

@@ -55,7 +55,7 @@ class TaskMaker:
                 self._loose += [action] * (action.id not in taken_up)
 
     def _follow(self, action: Action) -> None:
-        key, is_heating = action.action, self._does(action, "heat")
+        key, is_heating = action.action, self._uses.kind[action.id].heats
         raw = [node for node in action.inputs if node[0] == "i" and node not in self._makers]
         self._makers |= dict.fromkeys(raw, self.tasks[:1])
         # What is needed only after a long wait is measured during it.
@@ -118,7 +118,7 @@ class TaskMaker:
         """Nobody stands by for "put it in the fridge for 2 hours", "cook on low for 8 hours" or boiling pasta."""
         key, kind, words = action.action, self._uses.kind[action.id], self._words
         is_long = task.seconds > 60 * kind.longest_attended_minutes or (task.in_oven and key != "broil")
-        if is_long and (action.minutes or action.until or task.seconds > 3600 or self._does(action, "heat")):
+        if is_long and (action.minutes or action.until or task.seconds > 3600 or kind.heats):
             return True
         is_covered = self._previous is not None and self._does(self._previous, "cover", "boil")
         return key in ("cook", "heat") and (is_covered or words["left_alone"].within(words.stems(task.text)))

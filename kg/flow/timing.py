@@ -10,9 +10,9 @@ from kg.flow.scheduler import preheating_minutes, scheduled, total_minutes
 from kg.flow.tasks import TaskMaker, comes_to_the_boil
 from kg.flow.uses import ActionKind, FlowUses
 from kg.quantities.reading import Quantities
+from kg.quantities.spans import QuantityKind
 from kg.quantities.writing import rounded
 
-_LASTING = ("heat", "chill", "wait")
 _TAKES = re.compile(r"\b(?:this|it|that|they|which)(?: \w+){0,2} takes? ", re.I)
 _NEEDED = re.compile(r"\b(?:at least|minimum|before (?:serving|using|eating|opening))\b", re.I)
 _LONGEST_OPEN_WAIT = 8 * 60
@@ -24,7 +24,7 @@ _NO_WAIT = re.compile(
 """ "Chill while you make the filling", "refrigerate or serve warm" and "leave the fat in the pan" take no time."""
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
 _STARTS = re.compile(r"\bstart\b", re.I), re.compile(r"\b(?:cycle|setting)\b", re.I)
-_ONLY_DOUGH = re.compile(r"\b(?:dough|manual)\W{1,3}(?:cycle|setting|program)", re.I)
+_ONLY_DOUGH = re.compile(r"\b(?:dough|manual)\W{1,3}(?:cycle|setting|program)|remove (?:the )?dough", re.I)
 _PAN_HEATS, _BROILER_HEATS, _POT_BOILS, _DOUGH_CYCLE, _BREAD_CYCLE = 2.0, 4.0, 10.0, 90.0, 180.0
 _FULLEST_POT, _MIXTURE_GRAMS, _FILM_OF_FAT_GRAMS = 4000, 300, 100
 _JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = 900, 20, 30
@@ -61,7 +61,7 @@ class _ActionTimer:
 
     def timed(self, action: Action, heat: Heat) -> Action:
         """Return the action with its minutes and degrees. Keeping is estimated at 0, whatever time it states."""
-        text, lasts = self._uses.passages[action.id], self._does(action, *_LASTING)
+        text, lasts = self._uses.passages[action.id], self._uses.kind[action.id].lasts
         words = action.duration or self._remark(action, text, lasts)
         if words and not lasts and words not in text and self._is_followed_by_wait(action):
             words = None  # The night in "put it in the fridge to marinate overnight" is the marinating's.
@@ -91,7 +91,7 @@ class _ActionTimer:
 
     def _is_followed_by_wait(self, action: Action) -> bool:
         following = self._flow.actions[int(action.id[1:]) + 1 : int(action.id[1:]) + 2]
-        return any(each.step == action.step and not each.duration and self._does(each, *_LASTING) for each in following)
+        return any(a.step == action.step and not a.duration and self._uses.kind[a.id].lasts for a in following)
 
     def _remark(self, action: Action, text: str, lasts: bool) -> str | None:
         """A time that stands apart from its verb: "This will take 10 minutes", "About an hour", "soaked overnight"."""
@@ -103,7 +103,7 @@ class _ActionTimer:
         step = self._flow.recipe.steps[action.step] if lasts and action.step is not None else None
         if step and (found := self._quantities.duration(step, text)):
             words = text[found.start : found.end]
-            others = (each for each in self._flow.actions if each.step == action.step and self._does(each, *_LASTING))
+            others = (a for a in self._flow.actions if a.step == action.step and self._uses.kind[a.id].lasts)
             is_near = text.count(". ", 0, found.start) <= 1 and "(" not in text[: max(found.start - 12, 0)]
             is_taken = text.startswith(" before", found.end) or any(words in (each.duration or "") for each in others)
             return words if is_near and not is_taken else None
@@ -131,13 +131,14 @@ class _ActionTimer:
         is_aside = not text and (action.verb or action.action == IMPLIED_ACTION)  # "Cook, stirring often"
         if (is_state or is_aside) and not self._flow.supplied_by:
             return 0.0
-        if action is self._machine_start:
+        step = action is self._machine_start and action.step is not None and uses.flow.recipe.steps[action.step]
+        if step and not self._quantities.within(step, step, QuantityKind.DURATION, QuantityKind.MOMENT):
             return _DOUGH_CYCLE if uses.method_says(_ONLY_DOUGH) else _BREAD_CYCLE
         if action.action == "preheat" and heat.source in (None, OVEN):
             return float(preheating_minutes(heat.celsius)) if heat.source and "broil" not in text else _BROILER_HEATS
         if action.step is None and not self._flow.supplied_by and self._is_bought_so(action):
             return 0.0
-        if does(action, *_LASTING):
+        if uses.kind[action.id].lasts:
             if (known := self._by_context(action, text)) is not None:
                 return known
         elif text.count(" ") <= 4 and uses.opening(action).endswith(" to "):

@@ -49,6 +49,7 @@ class ActionKind:
         facts, self.kinds = Facts([entries[kind] for kind in kinds if kind in entries]), frozenset(kinds)
         # Heating the pan, melting the butter or parboiling the potatoes only gets things ready.
         self.cooks = "heat" in kinds[1:] and {"melt", "warm", "parboil", "blanch"}.isdisjoint(kinds)
+        self.heats, self.lasts = "heat" in kinds, not self.kinds.isdisjoint(("heat", "chill", "wait"))
         self.attended, self.slow = facts.value(CG.attended) in (None, "true"), facts.value(CG.slow) == "true"
         self.stays_in_place = facts.value(CG.staysInPlace) == "true"  # Food stays in its oven or oil.
         self.heated_in = next(iter(entries[kinds[0]].keys(CG.heatedIn)[-1:]), None) if kinds[0] in entries else None
@@ -64,10 +65,11 @@ class KitchenKinds:
     """The cached ancestry of foods and actions. Get it with `lexicon.view(KitchenKinds)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.foods, self.actions = lexicon.view(Foods), lexicon.view(Actions)
-        entries = {entry.key: entry for entry in lexicon.of_type(CG.ActionKind)}
+        foods = self.foods = lexicon.view(Foods)
+        self.actions, entries = lexicon.view(Actions), {entry.key: entry for entry in lexicon.of_type(CG.ActionKind)}
         self.of_food = lru_cache(1 << 13)(lambda food: frozenset(kind.key for kind in self.foods.lineage(food)))
         self.of_action = lru_cache(1 << 12)(lambda key: ActionKind((key, *self.actions.ancestors(key)), entries))
+        self.named_in = lru_cache(8)(lambda text: [foods.base(at.food) for at in foods.spans(foods.words.stems(text))])
         self.shown_by = {taste.key: frozenset(taste.keys(CG.shownBy)) for taste in lexicon.of_type(CG.Taste)}
 
 
@@ -164,8 +166,8 @@ class FlowUses:
 
     def is_in_title(self, food: Food) -> bool:
         """Return True if the title names the food or what it is a kind of, as "Roast Chicken" does chicken legs."""
-        family = self.kinds.foods.base(food)
-        return any(named.key in self.kinds.of_food(food) or named == family for named in self._title_foods)
+        family, kinds = self.kinds.foods.base(food), self.kinds.of_food(food)
+        return any(each.key in kinds or each == family for each in self.kinds.named_in(self.flow.recipe.title))
 
     def is_bulk(self, ingredient: Ingredient) -> bool:
         """Return True if an ingredient is a good part of the dish's weight."""
@@ -226,11 +228,6 @@ class FlowUses:
                 steps[node].add(mention.index)
         return steps
 
-    @cached_property
-    def _title_foods(self) -> list[Food]:
-        foods = self.kinds.foods
-        return [foods.base(span.food) for span in foods.spans(self.words.stems(self.flow.recipe.title))]
-
     def _by_kind(self, kinds: Mapping[str, frozenset[str]]) -> dict[str, int]:
         bits: dict[str, int] = {}
         for each in self.flow.ingredients:
@@ -250,15 +247,12 @@ class FlowUses:
     def _onwards(self, start: tuple[Action, ...], bit: int) -> Iterator[Action]:
         """Yield the actions of a way, and then those that take the ingredient on towards the dish."""
         yield from start
-        last, inside, takers = start[-1].id if start else "", self.inside, self.takers
+        takers = self.takers[start[-1].id] if start else []
         for _ in range(_LONGEST_ROUTE - len(start)):
-            for each in takers[last]:
-                if inside[each.id] & bit:
-                    yield each
-                    last = each.id
-                    break
-            else:
+            if not (takers := [each for each in takers if self.inside[each.id] & bit]):
                 return
+            yield takers[0]
+            takers = self.takers[takers[0].id]
 
     def _portion(self, route: Iterable[Action], bit: int) -> Portion:
         """Cut a route where the cooked ingredient joins other food: boil, drain, and mash with butter."""

@@ -70,3 +70,9 @@ def test_a_dish_is_sweet_savory_or_neither(flows, lexicon):
 def test_the_jobs_of_a_food_can_be_queried(cookbook):
     jobs = {row["job"] for row in cookbook.query("jobs-of", {"food": "butter"})}
     assert {"is creamed", "is rubbed in", "is the cooking fat"} <= jobs
+
+
+@pytest.mark.parametrize("seasoning", ["1 tsp sugar", "1 tsp soy sauce", "salt"])
+def test_the_egg_of_a_rolled_omelette_binds_nothing(parsed, seasoning):
+    steps = "Beat the eggs with the seasoning.", "Pour a thin layer into a hot pan. When it is nearly set, roll it up."
+    assert parsed(f"4 eggs|{seasoning}", *steps, title="Tamagoyaki").ingredients[0].job == "sets_alone"

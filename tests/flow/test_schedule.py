@@ -156,3 +156,22 @@ def test_an_oven_that_no_step_heats_is_set_in_the_authors_degrees(plan):
 
 def test_the_heat_may_be_changed_twice_in_a_row(plan):
     assert plan("1 onion", "Fry the onion for 5 minutes. Reduce the heat. Turn off the heat. Reduce the heat.").actions
+
+
+@pytest.mark.parametrize(
+    ("step", "least", "most"),
+    [
+        ("Select the Light setting; press Start.", 180, 190),
+        ("Select the dough cycle and press Start.", 90, 100),
+        ("Press Start, and stop the machine after 10 minutes.", 0, 20),
+    ],
+)
+def test_a_bread_machine_works_by_itself_for_as_long_as_its_cycle(parsed, step, least, most):
+    flow = parsed("3 cups flour|1 cup water|2 tsp yeast", "Place the ingredients in the bread machine.", step)
+    assert least <= flow.total_minutes <= most
+    assert flow.hands_on_minutes < 20
+
+
+def test_a_pan_that_the_text_brings_to_the_boil_is_not_put_on_again(parsed, lexicon):
+    flow = parsed("2 cups sugar|1 cup milk", "Mix the sugar and milk in a pot.", "Bring to a simmer, about 30 minutes.")
+    assert not any("on to boil" in row.text for row in timeline(flow, lexicon).instructions)

@@ -360,4 +360,16 @@ def test_a_mixture_that_is_itself_fried_egg_gets_no_mere_binder(adapt, seasoning
     steps = "Beat the eggs with the seasoning.", "Heat the oil in a skillet. Pour in the eggs, cook, and roll up."
     adapted = adapt("egg", ["2 eggs", seasoning, "1 tsp oil"], *steps, title="Tamagoyaki")
     assert not re.search("replacer|flax|chia|aquafaba|applesauce", " ".join(adapted.flow.recipe.ingredients))
-    assert adapted.solved or "mostly egg" in adapted.unsolved[0].why
+    assert adapted.solved or "must set" in adapted.unsolved[0].why
+
+
+def test_the_last_word_of_a_name_is_no_remark(adapt):
+    adapted = adapt("vegan", ["2 boneless pork chops"], "Fry the pork chops.")
+    assert "chops" not in adapted.flow.recipe.ingredients[0]
+
+
+@pytest.mark.parametrize("fats", ["olive oil and butter", "the butter and olive oil"])
+def test_a_substitute_that_the_sentence_has_already_is_named_once(adapt, fats):
+    lines = ["1 tbsp olive oil", "1 tbsp butter", "1 onion"]
+    adapted = adapt("vegan", lines, f"Heat {fats} in a skillet. Fry the onion.").flow.recipe
+    assert ("olive oil" in adapted.ingredients[1], adapted.steps[0].count("olive oil")) == (True, 1)

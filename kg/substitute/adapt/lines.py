@@ -1,7 +1,7 @@
 """Rewrites an ingredient line, keeping all that still holds of the author's words."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from kg.core.spans import Span
 from kg.flow.editing import Edit, EditedText, FlowText
 from kg.lexicon.spelling import WORD
 from kg.quantities.spans import OF_FOOD
-from kg.substitute.adapt.swaps import NewFood, PlannedSwap
+from kg.substitute.adapt.swaps import IsClear, NewFood, PlannedSwap
 from kg.substitute.adapt.targets import DOING
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.free_from import LabelledFood
@@ -42,7 +42,7 @@ class LineParts(NamedTuple):
 class LineRewriter:
     """Rewrites the lines of one flow."""
 
-    def __init__(self, text: FlowText, swaps: Mapping[str, PlannedSwap], is_clear: Callable[[Food], bool]) -> None:
+    def __init__(self, text: FlowText, swaps: Mapping[str, PlannedSwap], is_clear: IsClear) -> None:
         self._text, self._swaps, self._is_clear, self._spans = text, swaps, is_clear, partial(text.spans, "line")
         self._foods, self._actions, self._words = text.kinds.foods, text.kinds.actions, text.words
 

@@ -1,6 +1,6 @@
 """Puts together the new text of a recipe from its new lines and steps, and records what has changed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -26,9 +26,8 @@ class RecipeRewriter:
         new = [(n if not place else None, *each) for n in lines for place, each in enumerate(rewriter.rewritten(n))]
         self.origins = [origin for _, text, origin in new if text]
         """For each new line, the ingredient that it comes from."""
-        lines_of = Counter(each.line for each in self.origins if each)
         self._new_lines: Written = [(number, text) for number, text, _ in new]
-        self._new_steps, self._notes = plan.steps.rewritten(plan.swaps, lines_of, plan.is_clear)
+        self._new_steps, self._notes = plan.steps.rewritten(plan.swaps, plan.is_clear)
         self._lines, self._steps = (tuple(text for _, text in it if text) for it in (self._new_lines, self._new_steps))
         self.has_changes = bool(plan.swaps) and any(self.changes(self._steps))
 

@@ -3,16 +3,15 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
-from kg.core.food import Food
 from kg.flow.editing import Edit, EditedText, FlowText
 from kg.flow.uses import sentence_starts
 from kg.lexicon.kinds import Actions
-from kg.substitute.adapt.swaps import OURS, PlannedSwap, TextEdit
+from kg.substitute.adapt.swaps import OURS, IsClear, PlannedSwap, TextEdit
 from kg.substitute.adapt.targets import targets
 from kg.substitute.adapt.wording import MentionWriter
 from kg.substitute.rules import listed
@@ -62,26 +61,24 @@ class StepRewriter:
                     return edit.objection
         return None
 
-    def rewritten(
-        self, swaps: Mapping[str, PlannedSwap], lines_of: Mapping[int, int], is_clear: Callable[[Food], bool]
-    ) -> tuple[Written, tuple[str, ...]]:
-        """Return the steps and the notes. `lines_of` says how many new lines each old one has become."""
+    def rewritten(self, swaps: Mapping[str, PlannedSwap], is_clear: IsClear) -> tuple[Written, list[str]]:
+        """Return the steps and the notes."""
         sentences, made = list(self._sentences), set[tuple[str, int]]()
         for swap in swaps.values():
             changed = self._edited(swap, sentences, made) if swap.main else self._omitted(swap, sentences) or {}
             for place, text in changed.items():
                 sentences[place] = text
-        anchors = {swap.ingredient.id: self._anchor(swap, sentences) for swap in swaps.values()}
-        writer = MentionWriter(self._uses, swaps, anchors, lines_of, is_clear)
-        parts = defaultdict[int, list[str]](list)
+        for swap in swaps.values():
+            swap.anchor = self._anchor(swap, sentences)
+        writer, parts = MentionWriter(self._uses, swaps, is_clear), defaultdict[int, list[str]](list)
         for (step, _), text in zip(self._starts, sentences, strict=True):
             pieces = _PLACEHOLDER.split(text)
             numbers = [ord(each) - _FIRST_PLACEHOLDER for each in _PLACEHOLDER.findall(text)]
             parts[step].append(writer.sentence(pieces, [(n, self._mentions[n]) for n in numbers]))
         texts, count = ["".join(each).strip() for each in parts.values()], len(self._uses.flow.recipe.steps)
         steps: Written = list(enumerate(texts[:count]))
-        notes = tuple(new or old for new, old in zip(texts[count:], self._steps[count:], strict=True))
-        first = list(dict.fromkeys(_first_steps(swaps.values(), anchors))) if steps else []
+        notes = [new or old for new, old in zip(texts[count:], self._steps[count:], strict=True)]
+        first = list(dict.fromkeys(_first_steps(swaps.values()))) if steps else []
         if first and self._uses.method_says(_STEP_NUMBER):
             return [(0, " ".join((*first, steps[0][1]))), *steps[1:]], notes
         return [*((None, text) for text in first), *steps], notes
@@ -173,7 +170,7 @@ class StepRewriter:
         return bisect_right(self._starts, (step, offset)) - 1
 
 
-def _first_steps(swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None]) -> Iterator[str]:
+def _first_steps(swaps: Iterable[PlannedSwap]) -> Iterator[str]:
     """Yield the steps that prepare mixtures, and that place an added food which no mention can carry."""
     batches = Counter[str]()
     for swap in swaps:
@@ -186,7 +183,7 @@ def _first_steps(swaps: Iterable[PlannedSwap], anchors: Mapping[str, int | None]
                 raise InputError(f"The cg:firstStep of <{rule.iri}> names a part that it lacks.") from None
             batches[step] += 1
             yield step if batches[step] == 1 else f"For batch {batches[step]}, {step[0].lower()}{step[1:]}"
-        if extra and anchors[swap.ingredient.id] is None:
+        if extra and swap.anchor is None:
             yield f"Mix the {swap.called} with {listed([each.measured for each in extra])}."
 
 

@@ -21,6 +21,7 @@ from kg.vocabulary import CG
 OURS = "\ue000"
 """While a swap's edits run, this stands before the one character that holds the place of each of its mentions."""
 SCOPES = ("mention", "own", "route", "recipe", "line")
+IsClear = Callable[[Food], bool]
 _Measure = Callable[[Ingredient], list[SwapAmount | None]]
 
 
@@ -76,6 +77,8 @@ class PlannedSwap:
         """The old food surely has what is avoided, so even its free-from form is made of something else."""
         self.others, self.additions, self._share = list[Option](), list[NewFood](), 1.0
         """The options that were passed over, and what keeps its mixture in balance."""
+        self.anchor: int | None = None
+        """The number of the mention at which its companions join it."""
         parts, plain, match = option.parts, tuple(part.plain for part in option.parts), option.match
         self.rule = match.rule if match and match.fit != "unsuited" and match.rule.foods == plain else None
         """The rule that says how to use the new food, if one does."""

@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kg.core.flow import Ingredient
-from kg.core.food import Food
 from kg.flow.editing import EditedText, FlowText, article_edits
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import TEASPOON_MILLILITERS
-from kg.substitute.adapt.swaps import NewFood, PlannedSwap
+from kg.substitute.adapt.swaps import IsClear, NewFood, PlannedSwap
 from kg.substitute.adapt.targets import Target
 from kg.substitute.amounts import SwapAmount
 from kg.substitute.rules import listed
@@ -36,17 +35,9 @@ _Pieces = tuple[str, str, str]
 class MentionWriter:
     """Writes the new foods into sentences, each mention with its own line's swap and amount."""
 
-    def __init__(
-        self,
-        uses: FlowText,
-        swaps: Mapping[str, PlannedSwap],
-        anchors: Mapping[str, int | None],
-        lines_of: Mapping[int, int],
-        is_clear: Callable[[Food], bool],
-    ) -> None:
+    def __init__(self, uses: FlowText, swaps: Mapping[str, PlannedSwap], is_clear: IsClear) -> None:
         self._uses, self._kinds, self._foods, recipe = uses, uses.kinds, uses.kinds.foods, uses.flow.recipe
-        self._steps, self._swaps, self._anchors = (*recipe.steps, *recipe.notes), swaps, anchors
-        self._lines_of, self._is_clear = lines_of, is_clear
+        self._steps, self._swaps, self._is_clear = (*recipe.steps, *recipe.notes), swaps, is_clear
         self._callings, self._here = Counter(swap.called for swap in swaps.values()), Counter[str]()
         """How many swaps are called by each name: in all, and among those that the sentence at hand names."""
 
@@ -62,7 +53,7 @@ class MentionWriter:
             if not swaps:
                 words = written
             elif not mention.is_name:
-                before, words = self._recounted(before, mention), written
+                before, words = self._recounted(before, swaps), written
             elif self._still_holds(written, mention, swaps):
                 is_one = len(mention.ingredients) == 1
                 before, words = self._with_amount(before, written, swaps[0]) if is_one else (before, written)
@@ -88,13 +79,14 @@ class MentionWriter:
     def _is_unlisted(self, swap: PlannedSwap) -> bool:
         return not any(swap.ingredient.id in span.nodes for span in self._uses.spans("line", swap.ingredient.line))
 
-    def _recounted(self, before: str, mention: Target) -> str:
+    def _recounted(self, before: str, swaps: Sequence[PlannedSwap]) -> str:
         """Keep "the first 6 ingredients" true when a swap adds or drops a line."""
         found = self._amount_before(before)
         if not found or found[0].kind is not QuantityKind.COUNT or not _COUNTED.search(before[: found[0].start]):
             return before
-        count, lines = found[0], {self._uses.by_id[node].line for node in mention.ingredients}
-        more = sum(self._lines_of.get(line, 0) - 1 for line in lines)
+        count, more = found[0], sum(len(swap.option.parts) + len(swap.additions) - 1 for swap in swaps)
+        # A changed line that has several foods becomes one line for each.
+        more += sum(len(self._uses.on_line[line]) - 1 for line in {swap.ingredient.line for swap in swaps})
         return f"{before[: count.start]}{count.measure.low + more:g}{before[count.end :]}" if more else before
 
     def _still_holds(self, written: str, mention: Target, swaps: Sequence[PlannedSwap]) -> bool:
@@ -109,7 +101,7 @@ class MentionWriter:
         return all(each.keeps_food or named.key in self._kinds.of_food(each.main) for each in swaps if each.main)
 
     def _with_companions(self, words: str, number: int, swaps: Sequence[PlannedSwap]) -> str:
-        joining = (swap for swap in swaps if self._anchors[swap.ingredient.id] == number)
+        joining = (swap for swap in swaps if swap.anchor == number)
         extra = (each.measured for swap in joining for each in swap.companions())
         return listed(list(dict.fromkeys((words, *extra))))
 
