@@ -33,7 +33,6 @@ from kg.parse.resolve.choices import OpenChoice, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, bit_set, members
 from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.resolver import FlowResolver, evidence
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
@@ -125,13 +124,13 @@ class TrainingRecipe:
     held_out: Sequence[Hypothesis] = ()
     """Its reading by weights that were fitted on other recipes."""
 
-    def draft(self, resolver: FlowResolver, history: list[Hypothesis]) -> FlowBuilder:
+    def draft(self, parser: FlowParser, history: list[Hypothesis]) -> FlowBuilder:
         """Return the draft of one of its readings."""
-        return resolver.build(self.outline, history)
+        return parser.build(self.outline, history)
 
-    def flow(self, resolver: FlowResolver, history: list[Hypothesis]) -> Flow:
+    def flow(self, parser: FlowParser, history: list[Hypothesis]) -> Flow:
         """Return the flow of one of its readings."""
-        return self.draft(resolver, history).finish()
+        return self.draft(parser, history).finish()
 
 
 def guided(labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights) -> TrainingRecipe:
@@ -153,7 +152,7 @@ def right_places(
     bare = FlowBuilder(outline, history)
     places, used = Leftovers(bare, outline, knowledge, weights, -1), history[-1].reading.after.used
     reached, found = defaultdict(set), defaultdict(int)
-    for action in reversed(recipe.draft(FlowResolver(knowledge, BeamSearch(weights)), history).actions):
+    for action in reversed(recipe.draft(FlowParser(knowledge, BeamSearch(weights)), history).actions):
         if action.clause and labelled.acts_on[number := labelled.sentence_at(action.step, action.clause.span[0])]:
             reached[action.id].add(number)
             found[number] |= action.result.sources if action.result else 0
@@ -237,13 +236,13 @@ def fit_choices(recipes: Sequence[TrainingRecipe], questions: Iterable[str], wei
     return weights | {"choices": weights["choices"] | fitted}
 
 
-def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowBuilder, found: list[set[int]]) -> Iterator:
+def judged_joins(parser: FlowParser, recipe: TrainingRecipe, draft: FlowBuilder, found: list[set[int]]) -> Iterator:
     """Yield the evidence for each action of a labelled sentence, and whether it joins the right inputs.
 
     It does if it has the inputs of the guided reading, and its sentence brings no new wrong line.
     """
     labelled, wanted = recipe.labelled, [set(step.reading.inputs) for step in recipe.best]
-    flow = recipe.flow(resolver, recipe.best)
+    flow = recipe.flow(parser, recipe.best)
     lines = {ingredient.line for ingredient in flow.ingredients}
     wrong_so_far: set[int] = set()
     newly_wrong = []
@@ -252,7 +251,7 @@ def judged_joins(resolver: FlowResolver, recipe: TrainingRecipe, draft: FlowBuil
         newly_wrong.append((bool(wrong - wrong_so_far), got == best))
         wrong_so_far |= wrong
     for action in draft.actions:
-        if (facts := evidence(action)) is None:
+        if (facts := action.evidence()) is None:
             continue
         reading = action.hypothesis.reading
         sentence = labelled.sentence_at(action.step, action.clause.span[0])
@@ -318,14 +317,14 @@ def main() -> None:
 
     verdicts, joins = defaultdict(list), []
     for fold, rest, fitted in zip(folds, others, searched, strict=True):
-        resolver = FlowResolver(knowledge, BeamSearch(ResolverWeights(fit_choices(rest, LEFTOVERS, fitted))))
+        parser = FlowParser(knowledge, BeamSearch(ResolverWeights(fit_choices(rest, LEFTOVERS, fitted))))
         joins.append([])
         for recipe in fold:
-            flows = {"guided": recipe.flow(resolver, recipe.best), "search": recipe.flow(resolver, recipe.held_out)}
+            flows = {"guided": recipe.flow(parser, recipe.best), "search": recipe.flow(parser, recipe.held_out)}
             for name, flow in flows.items():
                 verdicts[name].append(recipe.labelled.verdicts(flow))
-            draft = recipe.draft(resolver, recipe.held_out)
-            joins[-1] += judged_joins(resolver, recipe, draft, recipe.labelled.found(flows["search"]))
+            draft = recipe.draft(parser, recipe.held_out)
+            joins[-1] += judged_joins(parser, recipe, draft, recipe.labelled.found(flows["search"]))
     for name, found in verdicts.items():
         print(f"held out, {name}: {accuracy(found)}")
     print_calibration(joins)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -239,7 +239,7 @@ def _write_in_worker(snapshot: KnowledgeSnapshot, base: str, job: _Job) -> None:
         "foods": {food.key: food.name for food in sorted({food for each in recipes for food in each.foods})},
         "links": any(each.recipe.sub_recipes for each in job.recipes),
     }
-    write_shard(job.path, header, [*recipes_as_nquads(recipes), *as_nquads(foods.added)])
+    write_shard(job.path, header, chain(recipes_as_nquads(recipes), as_nquads(foods.added)))
 
 
 def _copy_without(source: Path, target: Path, base: str, recipe_ids: set[str]) -> None:

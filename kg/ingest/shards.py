@@ -12,6 +12,7 @@ import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,10 +28,11 @@ _MARK = b"# cookgraph shard "
 
 
 def write_shard(path: Path, header: Mapping[str, Any], nquads: Iterable[bytes]) -> None:
-    """Write a shard all at once."""
-    content = b"".join([_MARK, json.dumps(header).encode(), b"\n", *nquads])
-    with replacing(path) as draft:
-        draft.write_bytes(gzip.compress(content, 3, mtime=0) if path.suffix == ".gz" else content)
+    """Write a shard, which appears all at once. Its bytes depend on its content alone."""
+    with replacing(path) as draft, draft.open("wb") as plain:
+        packed = gzip.GzipFile("", "wb", 3, plain, mtime=0) if path.suffix == ".gz" else plain
+        with packed as file:
+            file.writelines(chain([_MARK, json.dumps(header).encode(), b"\n"], nquads))
 
 
 def read_shard(path: Path) -> bytes:

@@ -49,8 +49,6 @@ FUNCTION_WORDS = (
 PHRASE_ENDS = FUNCTION_WORDS - {"or", ","}
 COMMON = FUNCTION_WORDS | MEASURES | SHARES | frozenset(NUMBERS)
 """Before a name, these say nothing of which line is meant."""
-DIVISIONS = _words("divided plus more extra additional taste needed")
-"""In an ingredient line, these say that it may be used more than once."""
 POINTERS = _words(
     "the a all both each remaining rest reserved more additional prepared cooked hot other first boiling salted of"
 )
@@ -65,8 +63,6 @@ NO_PLACES = _words("heat flame speed low high medium-high sides half batches")
 ON_TOP = _words("over top around alongside")
 ONWARD = ON_TOP | _words("on in together through with")
 """In a clause, these say that its object goes on or into something."""
-AIMS = _words("avoid keep prevent stop ensure help")
-"""After "to", these open a reason, whose foods take no part in the action."""
 ANNOUNCEMENTS = _words("make prepare cook finish")
 """These open a heading: "To make the sauce,"."""
 PUNCTUATION_AS_SPACE = str.maketrans(dict.fromkeys(",;:.()[]*/", " "))

@@ -1,6 +1,8 @@
 """From recipes to flow graphs."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
@@ -8,9 +10,12 @@ from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
 from kg.parse.lines import read_lines
 from kg.parse.resolve.builder import FlowBuilder
+from kg.parse.resolve.choices import bundled_weights
+from kg.parse.resolve.corrections import CorrectedSearch, better_places, lacking, wanted_by_step
+from kg.parse.resolve.kitchen import Mixture, bit_set, members, union
+from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import RecipeOutline
-from kg.parse.resolve.resolver import FlowResolver
-from kg.parse.resolve.search import BeamSearch
+from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.parse.spans.reader import SpanReader
 from kg.parse.spans.ties import tie_terms
 from kg.parse.steps.clauses import ClauseReader
@@ -18,13 +23,15 @@ from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import read_sentences
 from kg.parse.steps.step_words import StepWords
 
+_MOST_ROUNDS = 6
+"""So many corrections get a search each. Earlier ones share a search, which keeps time linear."""
+
 
 class FlowParser:
     """Turns any recipe into a valid flow. spaCy is loaded when the first sentence needs its dependencies."""
 
     def __init__(self, knowledge: Knowledge, search: BeamSearch | None = None) -> None:
-        self._knowledge = knowledge
-        self._resolver = FlowResolver(knowledge, search)
+        self._knowledge, self._search = knowledge, search or BeamSearch(bundled_weights())
 
     def parse(self, recipes: Iterable[Recipe]) -> Iterator[Flow]:
         """Yield one flow for each recipe, in order. A flow does not depend on the recipes around it."""
@@ -38,7 +45,55 @@ class FlowParser:
         sentences = read_sentences(recipe.steps, words, recipe.corrections)
         return RecipeOutline(recipe, listing, list(ClauseReader(listing, recipe).read_steps(sentences)))
 
+    def build(
+        self, outline: RecipeOutline, history: Sequence[Hypothesis], settled: int = -1, refused: int = 0
+    ) -> FlowBuilder:
+        """Write a reading down, and attach its leftovers.
+
+        No food is added to the steps up to `settled`. A line whose guessed place was `refused` gets no second guess.
+        """
+        built = FlowBuilder(outline, history)
+        unused = outline.everything & ~(history[-1].reading.after.used if history else 0)
+        built.inferred.update(members(unused & refused))
+        Leftovers(built, outline, self._knowledge, self._search.weights, settled).attach(unused & ~refused)
+        return built
+
     def _flow(self, outline: RecipeOutline) -> Flow:
-        builder = self._resolver.resolve(outline) if outline.sentences else FlowBuilder(outline, ())
+        builder = self._resolve(outline) if outline.sentences else FlowBuilder(outline, ())
         tied = tie_terms(outline.sentences, builder, outline.listing)
         return builder.finish(SpanReader(outline.recipe, outline.listing, self._knowledge.lexicon).spans(tied))
+
+    def _resolve(self, outline: RecipeOutline) -> FlowBuilder:
+        """Return the best reading, with what the names have meant.
+
+        Corrections are applied in the order of their steps, each to the flow that the earlier ones gave.
+        """
+        wanted, weights = wanted_by_step(outline), self._search.weights.confidence
+        built, refused = self.build(outline, self._search.best(outline)), 0
+        for last in list(wanted)[-_MOST_ROUNDS:]:
+            so_far, held = {step: lines for step, lines in wanted.items() if step <= last}, built.held_by_step()
+            unwanted = union(held[step] & ~lines for step, lines in so_far.items())
+            refused |= unwanted & bit_set(built.inferred)
+            if unwanted or any(lacking(outline, lines, held[step]) for step, lines in so_far.items()):
+                built = self._corrected(built, outline, so_far, unwanted, refused)
+        for action in built.actions:
+            if action.step not in wanted and (facts := action.evidence()):
+                odds = sum(weights.get(name, 0) * value for name, value in facts.items())
+                action.confidence = min(max(round(1 / (1 + math.exp(-odds)), 2), 0.01), 0.99)
+        return built
+
+    def _corrected(
+        self, shown: FlowBuilder, outline: RecipeOutline, wanted: dict[int, int], unwanted: int, refused: int
+    ) -> FlowBuilder:
+        """Search again. The guesses of the flow that was shown are kept up to the last corrected step."""
+        last, guesses = max(wanted), defaultdict[int, list[Mixture]](list)
+        for action, reading in shown.stated():
+            if reading.clause.step <= last:
+                guesses[reading.number] += (guess for guess in action.guesses if not guess.held & unwanted)
+        accepted = [each.reading for each in shown.history if each.reading.clause.step < last]
+        search = CorrectedSearch(self._search.weights, wanted, guesses, accepted)
+        built = self.build(outline, search.best(outline), last, refused)
+        moved = list(better_places(built, wanted, guesses))
+        for number, mixture in moved:
+            guesses[number].append(mixture)
+        return self.build(outline, search.best(outline), last, refused) if moved else built

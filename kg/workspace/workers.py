@@ -25,8 +25,6 @@ _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
-"""Otherwise glibc hands each large array back to the system, and every page of the next one is a fault."""
 _AHEAD = 6
 """Batches in hand for each process: enough to keep it busy while the store is being written to."""
 _RESTARTS = 3
@@ -122,8 +120,7 @@ def local_pool(count: int | None) -> Iterator[WorkerPool]:
     with ExitStack() as executors:
 
         def start() -> Executor:
-            environment = _ONE_THREAD | _KEEP_MEMORY
-            executor: Any = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=environment)
+            executor: Any = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
             executors.callback(executor.shutdown, kill_workers=True)
             return cast(Executor, executor)
 

@@ -1,5 +1,6 @@
 """Writes the best reading of a recipe down as a flow. Until it is finished, actions can still gain inputs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,9 @@ from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps import Argument, Clause, Kind, LineFit, Role, Term
-from kg.parse.steps.unread import unread_instructions
 
 _MAY_BE_BOUGHT = 0.5
+_SURE = 0.999
 
 
 @dataclass(eq=False, slots=True)
@@ -56,6 +57,22 @@ class DraftAction:
         """What the search made of it. None also for a setting."""
         return self.hypothesis.reading.result if self.hypothesis else None
 
+    def evidence(self) -> dict[str, float] | None:
+        """Return what a logistic model judges its inputs by, or None if the parser had no choice to make."""
+        found = self.hypothesis
+        if found is None or not (found.choices or self.guessed_ingredient or self.guessed_branch):
+            return None
+        is_searched = not self.guessed_ingredient  # What the search was sure of says nothing of a guess.
+        return {
+            "always": 1.0,
+            "odds of the answers": is_searched * _logit(math.exp(found.log_probability)),
+            "odds in the beam": is_searched * _logit(found.support),
+            "guessed ingredient": self.guessed_ingredient,
+            "guessed branch": self.guessed_branch,
+            "name not found": found.reading.vague or found.reading.unlisted_object,
+            "mixtures at hand": math.log1p(len(found.reading.kitchen.made())),
+        }
+
     def finished(self, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
         """Return it as it stands in the flow."""
         clause = self.clause
@@ -82,7 +99,6 @@ class FlowBuilder:
     def __init__(self, outline: RecipeOutline, history: Sequence[Hypothesis]) -> None:
         self._outline, self._words, self._leaves = outline, outline.words, outline.ingredients
         self.history = history
-        self.draft = self
         self.equipment: dict[str, str] = {}
         """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
         self.actions: list[DraftAction] = []
@@ -144,13 +160,15 @@ class FlowBuilder:
 
         leaves = [replace(i, inferred=True) if n in self.inferred else i for n, i in enumerate(self._leaves)]
         actions = [a.finished(final(a.inputs), self._ids(held) if less else None) for a, held, less in self._holdings()]
-        done = {(reading.clause.step, reading.clause.span) for _, reading in self.stated()}
+        done = {reading.clause for _, reading in self.stated()}
+        idle = (each for each in self._outline.sentences if done.isdisjoint(each.clauses))
+        unread = (each.sentence for each in idle if each.seems_to_ask(self._words))
         return Flow(
             recipe=self._outline.recipe,
             ingredients=tuple(leaves),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
             actions=tuple(actions),
-            unread_instructions=tuple(unread_instructions(self._outline.sentences, done, self._words)),
+            unread_instructions=tuple((each.step, each.spans[0][0], each.spans[-1][1]) for each in unread),
             spans=tuple(replace(s, nodes=final(s.nodes)) if s.sense == "tool" or s.nodes[1:] else s for s in spans),
         )
 
@@ -237,3 +255,8 @@ class FlowBuilder:
 
     def _taken(self) -> set[str]:
         return {source for action in self.actions for source in action.inputs}
+
+
+def _logit(probability: float) -> float:
+    bounded = min(max(probability, 1 - _SURE), _SURE)
+    return math.log(bounded / (1 - bounded))

@@ -1,8 +1,10 @@
 """The search under a user's corrections: each corrected step holds exactly the lines that it is said to."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from kg.core.errors import InputError
+from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import Choose, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture, bit_set, members, union
 from kg.parse.resolve.outline import RecipeOutline
@@ -149,3 +151,29 @@ def _best_source(reading: Reading, wanted: int, missing: int) -> Mixture | None:
         if is_worth_it and gives > unwanted and mixture not in reading.mixtures:
             merits[mixture] = not unwanted, gives, mixture in kitchen.mixtures
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def better_places(built: FlowBuilder, wanted: dict[int, int], guesses: Guesses) -> Iterator[tuple[int, Mixture]]:
+    """Yield an earlier clause for what a step was only given at its end: the milk goes in before the baking."""
+    steps = defaultdict[int, list[tuple[Reading, int]]](list)
+    for _, reading in built.stated():
+        if reading.result and not reading.lining and reading.clause.step in wanted:
+            steps[reading.clause.step].append((reading, reading.result.sources))
+    for readings in steps.values():
+        end, whole = readings[-1]
+        placed = {guess.node for guess in guesses[end.number]}
+        for mixture in (mixture for mixture in end.supplied if mixture.node not in placed):
+            rivals = [each for each, sources in readings if not sources & ~whole and each.number > mixture.clause]
+            if (best := max(rivals, key=lambda each: _welcome(each, mixture))) is not end:
+                yield best.number, mixture
+
+
+def _welcome(reading: Reading, mixture: Mixture) -> tuple[bool, ...]:
+    """Return the reasons for a clause to take a mixture that it does not name, the weightiest first."""
+    manner, is_alone = reading.clause.manner, len(reading.mixtures) - len(reading.supplied) < 2
+    return (
+        bool(reading.vague or reading.unlisted_foods),
+        not mixture.raw and manner is Manner.ADDS and is_alone,
+        bool(reading.raw_lines & (mixture.foods >> 1 | mixture.foods << 1)),
+        manner in (Manner.ADDS, Manner.MIXES, Manner.COOKS),
+    )

@@ -6,9 +6,6 @@ from kg.parse.resolve.clause_state import ClauseState
 from kg.parse.resolve.kitchen import MEMORY, NAMELESS, Kitchen, Mixture, MixtureStatus, lines_of, members, union
 from kg.parse.steps import Kind, LineFit, Role
 
-_DRIPPINGS = frozenset({"drippings", "dripping", "juices", "bits", "deglaze", "grease"})
-_TAKING = frozenset({"remove", "reserve", "transfer", "place", "set_aside", "drain"})
-_RENDERING = ("bacon", "pancetta", "sausage", "chorizo", "salt_pork", "duck")
 _MOST_TITLES = 60
 """A mixture with more words than this starts afresh, which keeps time linear."""
 
@@ -52,7 +49,7 @@ class Effects(ClauseState):
             return mixture.held
         if self.restored is not None:
             return mixture.held | (mixture.inside & self.restored)
-        if mixture.hot and not _DRIPPINGS.isdisjoint(self.clause.words):
+        if mixture.hot and not self.words.word_lists["drippings"].isdisjoint(self.clause.words):
             return mixture.inside & mixture.sources
         is_pan = mixture.status is MixtureStatus.SPENT and not any(mixture in each for each in self.referents.values())
         return mixture.held & ~self._lifted_out(mixture, 0) if is_pan else mixture.held
@@ -138,7 +135,7 @@ class Effects(ClauseState):
 
     def _left_behind(self, source: Mixture, result: Mixture) -> Mixture | None:
         """Return what stays when "remove the chicken" takes the chicken away: if nothing else, the fat."""
-        if source.raw or not (self.clause.action in _TAKING or self._may_be_marinated(source)):
+        if source.raw or not (self.clause.action in self.words.kind_lists["lifts"] or self._may_be_marinated(source)):
             return None
         outline, action, named = self.outline, self.clause.action, source.foods & self._named_objects()
         if steeped := self._steeped(source, named):
@@ -175,7 +172,7 @@ class Effects(ClauseState):
         if has_juices or not source.hot:
             return 0
         lifted = (named | source.coated if named & source.coated else named) or source.sources
-        return lifted & ~outline.fats & ~outline.of_kinds(*_RENDERING)
+        return lifted & ~outline.fats & ~outline.of_kinds(*self.words.kind_lists["rendering"])
 
     def _may_be_marinated(self, source: Mixture) -> bool:
         return "marinate" in source.done or self.outline.last_called.get("marinade", -1) >= self.number

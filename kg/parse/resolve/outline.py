@@ -161,8 +161,8 @@ class RecipeOutline:
         purpose = dropwhile(lambda token: token not in ("for", "to", "garnish"), tokens)
         actions = set(filter(None, (words.actions.labels.get(words.gerunds.get(token, token)) for token in purpose)))
         section = frozenset(words.stem(ingredient.section.lower()).split() if ingredient.section else ())
-        is_divided, asked = not grammar.DIVISIONS.isdisjoint(tokens), words.preparations(ingredient.preparation or "")
-        return LineFacts(frozenset(tokens), section, is_divided, actions - {"taste"}, asked)
+        said, asked = frozenset(tokens), words.preparations(ingredient.preparation or "")
+        return LineFacts(said, section, bool(said & words.word_lists["division"]), actions - {"taste"}, asked)
 
     def _is_eligible(self, argument: Argument, index: int, fit: LineFit) -> bool:
         """Leave out rose water for "water" and cayenne for "pepper", if another step calls them by their names."""

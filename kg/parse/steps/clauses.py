@@ -3,22 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from kg.core.recipe import Recipe
 from kg.parse import grammar
-from kg.parse.steps import conditions, verb_senses
+from kg.parse.steps import verb_senses
 from kg.parse.steps.arguments import Argument, Role, find_arguments
-from kg.parse.steps.clause import Clause, Follower
+from kg.parse.steps.clause import Clause, Follower, heat_said, stated_conditions
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.overrides import correct_verbs, marked_terms
 from kg.parse.steps.remarks import RemarkSpan
 from kg.parse.steps.sentences import Sentence
-from kg.parse.steps.step_words import Manner
+from kg.parse.steps.step_words import Manner, StepWords
 from kg.parse.steps.terms import Kind, Term, TermFinder
 from kg.parse.steps.verbs import Form, Verb, VerbFinder
 
-_ELSEWHERE = frozenset({"meanwhile", "meantime", "while", "whilst", "separately"})
+_DENIALS = grammar.NEGATIONS - {"sure", "ensure"}
 _OUTDOORS = re.compile(r"barbe[cq]ue|bbq|coals|charcoal|gas grill|outdoor", re.IGNORECASE)
 
 
@@ -31,6 +31,21 @@ class ParsedSentence:
     verbs: Sequence[Verb] = ()
     remarks: Sequence[RemarkSpan] = ()
     clauses: Sequence[Clause] = ()
+
+    def seems_to_ask(self, words: StepWords) -> bool:
+        """Return True for "the onions should be fried", but not for "do not boil", "the frying pan" or "a cool dip"."""
+        sentence, text = self.sentence, self.sentence.written(0, len(self.sentence.words))
+        if sentence.purpose != "instruction":
+            return False
+        is_heated = heat_said(sentence.stems, words.lists) == "on" and grammar.NEGATIONS.isdisjoint(sentence.words)
+        if is_heated or any(stated_conditions(words.quantities, sentence.text, text)):
+            return True
+        names = {index for term in self.terms for index in range(term.start, term.end)}
+        for index, word in enumerate(takewhile(lambda word: word not in _DENIALS, sentence.words)):
+            is_verb = index not in names and (sentence.tags[index].startswith("VB") or index == 0)
+            if is_verb and words.is_a(words.action_of(word) or "", *words.kind_lists["essential"]):
+                return True
+        return False
 
 
 class ClauseReader:
@@ -114,7 +129,7 @@ class ClauseReader:
         is_added = first.is_put_in or first.action == "pour_in"
         if not is_added or any(argument.term.kind is Kind.EQUIPMENT for argument in first.arguments):
             is_separate = "separately" in first.words and first.manner is not Manner.ADDS
-            self._is_apart |= is_separate or not _ELSEWHERE.isdisjoint(opening)
+            self._is_apart |= is_separate or not self._vocabulary.word_lists["elsewhere"].isdisjoint(opening)
         for clause in clauses:
             clause.apart = (self._is_apart or bool(self._heading)) and clause.action != "serve"
             if clause.action != "preheat":  # "For the filling, preheat the oven" has not begun the filling.
@@ -132,7 +147,7 @@ class ClauseReader:
             span=(sentence.spans[verb.start][0], sentence.spans[verb.end - 1][1]),
             words=sentence.words[start:following],
             follower=_follower(sentence.word(verb.end)),
-            heat=conditions.heat_said(sentence.stems[start:following], self._vocabulary.lists),
+            heat=heat_said(sentence.stems[start:following], self._vocabulary.lists),
             is_corrected=verb.is_corrected,
         )
         clause.mean(verb.action, self._vocabulary)
@@ -141,7 +156,7 @@ class ClauseReader:
             # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
             end = next((other.start for other in later if other.form is Form.COMMAND), len(sentence.words))
             text = sentence.written(start, end)
-            clause.duration, clause.temperature = conditions.stated(self._vocabulary.quantities, sentence.text, text)
+            clause.duration, clause.temperature = stated_conditions(self._vocabulary.quantities, sentence.text, text)
             untils = (r for r in parsed.remarks if r.is_until and start <= r.start < min(end, r.end - 1))
             clause.until = next((sentence.written(until.start + 1, until.end) for until in untils), None)
         return clause

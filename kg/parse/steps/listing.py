@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.foods.names import Foods
+from kg.lexicon.loading import Lexicon
 from kg.lexicon.wordlists import Words
 from kg.parse.grammar import FUNCTION_WORDS
 from kg.parse.steps.step_words import StepWords
@@ -60,6 +62,42 @@ class IngredientNames(NamedTuple):
     """The keys of its food, of the food that this is a variant of, and of the author's alternatives."""
     kinds: frozenset[str]
     """The keys of its food, of all that food's ancestors, and of its roles."""
+    pairs: tuple[tuple[str, str], ...]
+    """The words that stand next to each other in its names."""
+
+
+class LineNames:
+    """Finds the names of an ingredient, and remembers them: `lexicon.view(LineNames).of`."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._foods, self._words, self.of = lexicon.view(Foods), lexicon.view(StepWords), lru_cache(1 << 13)(self._of)
+
+    def _of(self, line: str, named: tuple[Food, ...], is_alone: bool) -> IngredientNames:
+        """Describe an ingredient by its food and then its alternatives, and by its line if it `is_alone` there."""
+        foods, own, names = self._foods, named[0], [self._foods.words.stems(food.name) for food in named]
+        if not foods.known(own) and self._is_equipment(foods.words.stems(line), list(names[0])):
+            return IngredientNames(frozenset(), frozenset(), frozenset(), frozenset(), ())
+        names += [self._as_written(line, names[0])] if is_alone else []
+        pairs = tuple(pair for name in names for pair in pairwise(name) if FUNCTION_WORDS.isdisjoint(pair))
+        names = [tuple(word for word in name if word not in FUNCTION_WORDS) for name in names]
+        # The last word may be only a shape: "cinnamon stick", "pudding mix".
+        heads = (n[-2:] if n[-1] in self._words.parts or n[-1] == "mix" else n[-1:] for n in names if n)
+        keys = frozenset(key for food in named for key in (food.key, foods.base(food).key))
+        kinds = foods.roles(own).union(kind.key for kind in (own, *foods.ancestors(own)))
+        return IngredientNames(frozenset(chain(*names)), frozenset(chain(*heads)), keys, kinds, pairs)
+
+    def _is_equipment(self, line: Words, name: list[str]) -> bool:
+        """Return True for "a 12-inch skillet" among the lines, so that the steps' skillet stays equipment."""
+        tools = filter(None, (self._words.tools.at(name, index) for index in range(len(name))))
+        is_vessel = any(end == len(name) and kind in self._words.holders for end, kind in tools)
+        return is_vessel or "equipment" in line or "thermometer" in name
+
+    def _as_written(self, line: str, name: Words) -> Words:
+        """Return the author's own name for the food: "caster sugar", "coriander leaves"."""
+        parts = map(self._foods.words.stems, _LINE_PARTS.split(line))
+        naming = (part for part in parts if any(word in name for word in part) or self._foods.spans(part))
+        words = (w for w in next(naming, ()) if w not in self._words.places and w not in self._words.measures)
+        return tuple(word for word in words if word.isalpha() and len(word) > 2)
 
 
 class IngredientIndex:
@@ -72,8 +110,10 @@ class IngredientIndex:
         self.on_line: dict[int, list[int]] = defaultdict(list)
         for index, ingredient in enumerate(ingredients):
             self.on_line[ingredient.line].append(index)
-        self._pairs: set[tuple[str, str]] = set()
-        self.listed = [self._describe(ingredient) for ingredient in ingredients]
+        names_of = vocabulary.lexicon.view(LineNames).of
+        texts = ((lines[i.line], (i.food, *i.alternatives), len(self.on_line[i.line]) == 1) for i in ingredients)
+        self.listed = [names_of(line[:LONGEST_LINE], named, alone) for line, named, alone in texts]
+        self._pairs = {pair for listed in self.listed for pair in listed.pairs}
         self.by_word = _index(listed.words for listed in self.listed)
         self._by_food = _index(listed.foods | listed.kinds for listed in self.listed)
         self.heads = frozenset(head for listed in self.listed for head in listed.heads)
@@ -144,43 +184,6 @@ class IngredientIndex:
         if inside:
             return None if words[0] in self.vocabulary.plain_foods else LineFit.MODIFIER
         return LineFit.HEAD if ends else None
-
-    def _describe(self, ingredient: Ingredient) -> IngredientNames:
-        if self._is_equipment(ingredient):
-            return IngredientNames(frozenset(), frozenset(), frozenset(), frozenset())
-        foods, own, named = self.foods, ingredient.food, (ingredient.food, *ingredient.alternatives)
-        names = [foods.words.stems(food.name) for food in named]
-        if len(self.on_line[ingredient.line]) == 1:
-            names.append(self._as_written(ingredient, names[0]))
-        self._pairs.update(pair for name in names for pair in pairwise(name) if FUNCTION_WORDS.isdisjoint(pair))
-        names = [tuple(word for word in name if word not in FUNCTION_WORDS) for name in names]
-        return IngredientNames(
-            words=frozenset(word for name in names for word in name),
-            heads=frozenset(head for name in names for head in self._heads(name)),
-            foods=frozenset(key for food in named for key in (food.key, foods.base(food).key)),
-            kinds=foods.roles(own).union(kind.key for kind in (own, *foods.ancestors(own))),
-        )
-
-    def _is_equipment(self, ingredient: Ingredient) -> bool:
-        """Return True for "a 12-inch skillet" among the lines, so that the steps' skillet stays equipment."""
-        if self.foods.known(ingredient.food):
-            return False
-        stems = self.foods.words.stems(self.lines[ingredient.line][:LONGEST_LINE])
-        name = list(self.foods.words.stems(ingredient.food.name))
-        tools = filter(None, (self.vocabulary.tools.at(name, index) for index in range(len(name))))
-        is_vessel = any(end == len(name) and kind in self.vocabulary.holders for end, kind in tools)
-        return is_vessel or "equipment" in stems or "thermometer" in name
-
-    def _as_written(self, ingredient: Ingredient, name: Words) -> Words:
-        """Return the author's own name for the food: "caster sugar", "coriander leaves"."""
-        parts = map(self.foods.words.stems, _LINE_PARTS.split(self.lines[ingredient.line][:LONGEST_LINE]))
-        naming = (part for part in parts if any(word in name for word in part) or self.foods.spans(part))
-        words = (w for w in next(naming, ()) if w not in self.vocabulary.places and w not in self.vocabulary.measures)
-        return tuple(word for word in words if word.isalpha() and len(word) > 2)
-
-    def _heads(self, name: Words) -> Words:
-        """Return the last word, and the one before if the last is only a shape: "cinnamon stick", "pudding mix"."""
-        return name[-2:] if name and (name[-1] in self.vocabulary.parts or name[-1] == "mix") else name[-1:]
 
 
 def _index(keys_by_ingredient: Iterable[frozenset[str]]) -> dict[str, list[int]]:

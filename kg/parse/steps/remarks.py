@@ -6,7 +6,6 @@ from kg.parse import grammar
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import Sentence
 
-_ASIDES = frozenset({"desired", "needed", "necessary", "using", "liked", "required", "possible", "wanted"})
 _LONGEST_SUBJECT = 5
 _BEFORE_NO_COMMAND = grammar.ARTICLES | grammar.MODALS | grammar.COPULAS | {"to", "you", "not"}
 _OPENERS = grammar.REMARK_OPENERS | {"enough", "the", "used", "beginning", "starting", "ending"}
@@ -42,7 +41,7 @@ class RemarkFinder:
             return RemarkSpan(index, self._end(index + 2, fronted=False), word)
         if word not in grammar.REMARK_OPENERS or not self._opens(index, before, word, after, after_verb):
             return None
-        if after in _ASIDES and after_verb and word in ("if", "when", "where", "as"):
+        if after in self.vocabulary.word_lists["aside"] and after_verb and word in ("if", "when", "where", "as"):
             return RemarkSpan(index, index + 2, word)
         is_next = word in ("when", "once") and before in ("and", "then", ";")
         return RemarkSpan(index, self._end(index, fronted=is_next or (not after_verb and word in _FRONTED)), word)
@@ -50,7 +49,7 @@ class RemarkFinder:
     def _is_aside(self, index: int, before: str, word: str, after: str) -> bool:
         """Return True for "the pan used to brown the meat", "to keep it moist" and "; the dough will be soft"."""
         return (
-            (word == "to" and before != "enough" and after in grammar.AIMS)
+            (word == "to" and before != "enough" and after in self.vocabulary.word_lists["aim"])
             or (word == "enough" and after == "to" and before in grammar.SIZES)
             or (word == "the" and before in grammar.BREAKS and before != "then" and self._is_statement(index))
             or (word == "used" and after in ("to", "for"))
@@ -66,7 +65,7 @@ class RemarkFinder:
         if is_idiom or (word in ("after", "before") and is_gerund):
             return False
         if word == "to":
-            return index == 0 and (after in grammar.AIMS or after in ("test", "check"))
+            return index == 0 and (after in self.vocabulary.word_lists["aim"] or after in ("test", "check"))
         if word in ("while", "whilst"):
             return not is_gerund or sentence.word(index + 2) in grammar.COPULAS
         if word in ("as", "after", "before", "that"):

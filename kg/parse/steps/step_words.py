@@ -14,11 +14,6 @@ from kg.lexicon.wordlists import WordLists
 from kg.quantities.reading import Quantities
 from kg.vocabulary import CG, SKOS
 
-_IRREGULAR = {
-    "beat": "beaten", "break": "broken", "bring": "brought", "freeze": "frozen", "grind": "ground", "keep": "kept",
-    "lay": "laid", "leave": "left", "make": "made", "rise": "risen", "shake": "shaken", "take": "taken", "tear": "torn",
-    "cut": "cut", "put": "put", "set": "set", "slit": "slit", "split": "split", "spread": "spread",
-}  # fmt: skip
 _ACTION_LISTS = ("puts_by", "receives", "finishes", "alone", "forms")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;]")
 _MOST_PREPARATIONS = 8
@@ -66,7 +61,7 @@ class StepWords:
     """The lexicon's words for verbs, tools and mixtures, indexed for reading steps: `lexicon.view(StepWords)`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.actions, self.equipments = lexicon.view(Actions), lexicon.view(Equipments)
+        self.lexicon, self.actions, self.equipments = lexicon, lexicon.view(Actions), lexicon.view(Equipments)
         self.quantities, self.units, self.lists = lexicon.view(Quantities), lexicon.view(Units), lexicon.view(WordLists)
         self.stem, self.families = lru_cache(1 << 15)(self._stem), lru_cache(1 << 10)(self._families)
         self.preparations = lru_cache(1 << 10)(self._preparations)
@@ -80,7 +75,7 @@ class StepWords:
         bases = dict.fromkeys(label.split()[0] for label in self.actions.labels if label)
         self.gerunds = {form: base for base in bases for form in _inflect(base, "ing")}
         self.participles = {form: base for base in bases for form in _inflect(base, "ed")}
-        self.participles |= {form: base for base, form in _IRREGULAR.items()}
+        self.participles |= {form: base for base, _, form in (pair.partition(" ") for pair in words["irregular"])}
         self.verb_forms = frozenset((*bases, *(label.split()[0] for label in spaced), *self.gerunds, *self.participles))
         self.tools = Labels(self._stemmed(self.equipments.labels))
 

@@ -16,7 +16,6 @@ from kg.parse.steps.sentences import Sentence
 
 _BOUGHT_ROLES = frozenset({"starch", "wrapper", "melting"})
 _MATERIAL_REACH = 7
-_NO_NAMES = ("cycle", "setting", "style", "fashion", "color", "colour")
 _NO_FOODS = (" free", " size", " sized", " like", " shaped", " proof", " safe", " side")
 """A food's name before one of these words, or with one of these endings, only describes something."""
 _AFTER_DISH = re.compile(r" (?:with|on|in) | \(")
@@ -107,7 +106,7 @@ class TermFinder:
             return term.name in ("bowl", "pan") and later.start <= term.end + 3
         if after in ("side", "sides") and sentence.word(term.end + 1) in ("up", "down"):
             return not term.matches or term.is_one_word  # "the chicken skin side up"
-        return after in _NO_NAMES or (term.name == "base" and after in ("of", "and"))
+        return after in self._vocabulary.word_lists["no_name"] or (term.name == "base" and after in ("of", "and"))
 
     def _simple_terms(self, sentence: Sentence, verbs: Collection[int]) -> Iterator[Term]:
         # The lexicon's names have no hyphens, so foods are looked for in the parts of words.

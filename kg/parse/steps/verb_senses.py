@@ -11,8 +11,6 @@ from kg.parse.steps.step_words import Manner, StepWords
 from kg.parse.steps.terms import Kind, Term
 from kg.parse.steps.verbs import Verb
 
-_SEASONINGS = frozenset({"seasoning", "salt", "pepper"})
-_SETTINGS = frozenset({"heat", "temperature", "speed", "oven", "flame"})
 _STATES = {"boil": "boil", "boiling": "boil", "simmer": "simmer", "simmering": "simmer"}
 _COOKING_WITH = {"stove": "cook", "oven": "bake", "mixer": "mix"}
 """What goes on at the new setting of each appliance."""
@@ -38,9 +36,9 @@ def settle_particle(clause: Clause, sentence: Sentence, verb: Verb, vocabulary: 
 def settle_sense(clause: Clause, sentence: Sentence, verb: Verb, listing: IngredientIndex) -> None:
     """Read "reduce the heat" as reducing no sauce, "let set" as placing nothing, and "butter" as a food too."""
     vocabulary, word, ahead = listing.vocabulary, sentence.words[verb.start], sentence.words[verb.end : verb.end + 10]
-    is_setting = not _SETTINGS.isdisjoint(ahead[:2]) and ahead[0] not in grammar.PREPOSITIONS
+    is_setting = not vocabulary.word_lists["setting"].isdisjoint(ahead[:2]) and ahead[0] not in grammar.PREPOSITIONS
     is_setting = is_setting or (word == "set" and ahead[1:2] in (["low"], ["high"]) and ahead[0] != "over")
-    seasonings = [argument for argument in clause.arguments if argument.term.name in _SEASONINGS]
+    seasonings = [each for each in clause.arguments if each.term.name in vocabulary.word_lists["to_taste"]]
     if is_setting and (clause.action in ("reduce", "turn") or word == "set"):
         clause.mean("adjust", vocabulary)
     elif clause.action in ("adjust", "taste") and seasonings:
