@@ -78,7 +78,7 @@ class Planner:
             raise InputError(f"There may be from 1 to {MOST_COOKS} cooks, and as many ovens.")
         self._serve_at = _time_of_day(serve_at) if isinstance(serve_at, str) else serve_at
         self._servings, self._cooks, self._ovens = checked_servings(servings), cooks, ovens
-        self._knowledge, self._lexicon, self._units = knowledge, knowledge.lexicon, units
+        self._lexicon, self._units = knowledge.lexicon, units
         self._dishes, self._served, self._notes = list[_PlannedDish](), list[_PlannedDish](), list[str]()
 
     def add(self, flow: Flow, find: FindSubRecipe) -> None:

@@ -8,7 +8,7 @@ from kg.core.flow import Flow, Ingredient
 
 
 def content_bits(flow: Flow, *, whole_inputs: bool = False) -> dict[str, int]:
-    """By node id, what is inside it: all that flows in, or what it says it holds. Bit n is the nth ingredient."""
+    """By node id, a bit for each ingredient that flows in; unless `whole_inputs`, only for those that it holds."""
     inside = {each.id: 1 << n for n, each in enumerate(flow.ingredients)} | {tool.id: 0 for tool in flow.equipment}
     for action in flow.actions:
         nodes = action.inputs if whole_inputs or action.holds is None else action.holds

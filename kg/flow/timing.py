@@ -151,7 +151,7 @@ class _ActionTimer:
             # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
             is_one_food = uses.inside[action.id].bit_count() == 1
             minutes = _usual(uses.kind[action.id], self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
-        return rounded(minutes, {-1: 0.5, 3: 1, 20: 5})
+        return rounded(minutes, {0: 0.5, 3: 1, 20: 5})
 
     def _least_roasting(self, action: Action) -> float:
         """The minutes that a whole bird or a joint needs. What authors state is often only one stage of that."""

@@ -1,7 +1,9 @@
 """Reads a text, once, into its quantities. Lines, steps, weights, times, scaling and the file readers all ask here."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
+from operator import attrgetter
 
 from kg.lexicon.loading import Lexicon
 from kg.quantities.degrees import degrees_at
@@ -10,6 +12,7 @@ from kg.quantities.numerals import OPENING, numeral_at
 from kg.quantities.spans import Quantity, QuantityKind
 from kg.quantities.times import time_at
 
+_PLACE = attrgetter("start")
 _START = re.compile(rf"(?<!(?-i:[a-wyz]))(?:{OPENING}|(?=[go])\b(?:gas|over ?night))", re.I)
 """Looking behind first rules out most places in one step."""
 
@@ -26,10 +29,11 @@ class Quantities:
 
         They come from the reading of the whole text. A part that the text does not hold is read by itself.
         """
-        found = [each for each in self.read(text) if each.kind in kinds]
         if (start := text.find(part)) < 0:
-            return self.within(part, part, *kinds)
-        return found and [_moved(each, -start) for each in found if 0 <= each.start - start < len(part)]
+            text, start = part, 0
+        found, end = self.read(text), start + len(part)
+        found = found[bisect_left(found, start, key=_PLACE) : bisect_left(found, end, key=_PLACE)]
+        return [_moved(each, -start) if start else each for each in found if each.kind in kinds]
 
     def duration(self, text: str, part: str | None = None) -> Quantity | None:
         """Return the first length of time in a text, or `within` a part of it."""
