@@ -31,9 +31,8 @@ _SPOONFUL = re.compile(r"heap\w+|level|rounded|scant|generous", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 _NOUN = re.compile(r"(?=.*[aeiou]).{3,}(?<!ed)", re.I)
 _NAME_END = re.compile(r"[,;:(]|\.(?: |$)| (?:-|and|of|for|to|with|in|into|on|from|plus|at|about|each)\b", re.I)
-_PART_OF_FRUIT = re.compile(
-    r"( (?:\w+ ){0,2}?)(\w+) ((?:zest|rind|juice)(?: (?:and|&) (?:zest|rind|juice))?)(?=$|[,.;)]| \()", re.I
-)
+_PART = r"(?:zest|rind|juice)\b(?! (?:strip|twist|curl|piece|cube))"
+_PART_OF_FRUIT = re.compile(rf"((?: \w+ly)?(?: \w+ed)?)( (?:\w+ )??)(\w+) ({_PART}(?: (?:and|&) {_PART})?)", re.I)
 """ "1 lime zest" has no plural, so three are the "zest of 3 limes"."""
 _AFTER_INCHES = re.compile(r"$|\W\W|[.)]| (?:apart|from|of|thick|long|wide|deep|high|in|away|above|below|up|or|and)\b")
 
@@ -163,9 +162,9 @@ class Restater(FlowText):
         is_before_size = bool(article) and text[start + 1 : start + 2].isdigit()
         edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)) + " x" * is_before_size)]
         part = _PART_OF_FRUIT.match(text, start)
-        if part and not unit and "citrus_fruit" in self.kinds.of_food(self.kinds.foods.food(part[2])):
-            fruit = plural(singular(part[2])) if nearest(ends[-1]) > 1 else singular(part[2])
-            return [Edit(measure.start, part.end(), f"{part[3]} of {edits[0].text}{part[1]}{fruit}")]
+        if part and not unit and "citrus_fruit" in self.kinds.of_food(self.kinds.foods.food(part[3])):
+            fruit = plural(singular(part[3])) if nearest(ends[-1]) > 1 else singular(part[3])
+            return [Edit(measure.start, part.end(), f"{part[1]} {part[4]} of {edits[0].text}{part[2]}{fruit}".lstrip())]
         if (nearest(ends[-1]) > 1) != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
             edits += self.noun_edits(text, start, unit, many=nearest(ends[-1]) > 1)
         return edits

@@ -22,6 +22,8 @@ from kg.flow.scaling import scaled
         ("juice of 1 lemon", 2, None, "juice of 2 lemons"),
         ("1 lime zest", 3, None, "zest of 3 limes"),
         ("1 large lemon zest and juice, strained", 2, None, "zest and juice of 2 large lemons, strained"),
+        ("1 grated lime zest or lemon", 2, None, "grated zest of 2 limes or lemon"),
+        ("1 lemon zest strip", 2, None, "2 lemon zest strips"),
         ("1 parmesan rind", 2, None, "2 parmesan rinds"),
         ("half a lemon", 2, None, "1 lemon"),
         ("1/4 cup sugar", 0.25, None, "1 tablespoon sugar"),
