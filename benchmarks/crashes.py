@@ -37,6 +37,7 @@ from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.store import embedded, graphs
 from kg.store.folder import own_files
+from kg.workspace import writer
 from kg.workspace.reader import WorkspaceReader
 from tests.samples import FOODON, SALAD, TOAST, jsonl, many
 
@@ -208,7 +209,7 @@ def prepare(names: list[str]) -> None:
     Path("notes.nt").write_text(NOTES)
     shutil.copy(FOODON, "foodon.owl")
     # Small batches give a small job many writes to be stopped between, both transactions and bulk loads.
-    pipeline.BATCH, sharding.RECIPES_A_SHARD, embedded._BULK = 5, 10, 1500
+    pipeline.BATCH, sharding.RECIPES_A_SHARD, embedded._BULK, writer._BULK = 5, 10, 1500, 10
     import_module("pyshacl")
     list(FlowParser(Knowledge(load_lexicon())).parse([Recipe(ingredients=("1 egg",), steps=("Fry the egg.",))]))
     if any("backup.zip" in CASES[name].words for name in names):

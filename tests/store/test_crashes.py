@@ -19,7 +19,8 @@ IN_SMALL_BATCHES = """
 from kg.cli import main
 from kg.ingest import pipeline
 from kg.store import embedded
-pipeline.BATCH, embedded._BULK = 10, 10**9
+from kg.workspace import writer
+pipeline.BATCH, embedded._BULK, writer._BULK = 10, 10**9, 10**9
 main()
 """
 
