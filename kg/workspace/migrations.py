@@ -66,6 +66,8 @@ def migrate(writer: Writer, *, back_up: bool = True) -> None:
         workspace.settings.set(format=version + 1)
         store.apply(change.remove(graphs.ABOUT, before.triples()).add(graphs.ABOUT, after.triples()))
     remove_unlisted(workspace.folder)
+    for vectors in workspace.folder.glob("cache/recipes-*.safetensors"):  # Format 2 kept these, and nothing reads them.
+        vectors.unlink()
 
 
 def upgrade(store: Store, version: int) -> Change:

@@ -14,11 +14,12 @@ def write(selection: Selection, output: IO[bytes]) -> None:
     """Write the description as Turtle, with FoodOn's credit. Whatever has a class and the base IRI is an entity."""
     base, about = selection.workspace.base, selection.workspace.metadata()
     properties, classes, entities, last = Counter[NamedNode](), Counter[str](), 0, None
+    dataset = NamedNode(base)
     for quad in selection.quads():
         properties[quad.predicate] += 1
         if quad.predicate == RDF.type and isinstance(quad.object, NamedNode):
             classes[str(quad.object)] += 1
-            entities += quad.subject != last and quad.subject.value.startswith(base) and quad.subject.value != base
+            entities += quad.subject not in (last, dataset) and str(quad.subject).startswith(f"<{base}")
             last = quad.subject
     text = f"""
 <{base}> a void:Dataset ; dcterms:title "Recipes as flow graphs, linked to FoodOn" ; dcterms:source obo:foodon.owl ;
