@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,10 +51,8 @@ def writing_output(path: PathLike, *, overwrite: bool = False, inputs: Iterable[
     try:
         with replacing(target) as draft:
             yield draft
-            if _has_content(target):
-                if not overwrite and (kind := _kind(target)) != _kind(draft):
-                    raise _refusal(path, f"holds {kind}")
-                shutil.copymode(target, draft)
+            if not overwrite and _has_content(target) and (kind := _kind(target)) != _kind(draft):
+                raise _refusal(path, f"holds {kind}")
     except OSError as error:
         if isinstance(error, BrokenPipeError) or not error.strerror:
             raise

@@ -1,4 +1,4 @@
-"""The page, in Chromium."""
+"""The page, in a browser."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kg import CookGraph
+from tests.samples import FOODON
 from tests.web.serving import MARKUP, RUNAWAY, TOKEN, ask, column
 
 pytestmark = pytest.mark.slow
@@ -316,6 +317,10 @@ def test_plain_words_and_the_fridge(page, kitchen):
     expect(page.locator(".cards li").first).to_contain_text(re.compile(r"about \d+\smin"))
     box.fill("beef under 2 minutes")
     expect(page.locator(".warning")).to_contain_text("at most 2 minutes")
+    box.fill("eggless tofu cake, low sodium")
+    expect(page.locator(".understood")).to_contain_text(re.compile("(?=.*avoiding egg)(?=.*mg of sodium)"))
+    expect(page.locator(".warning")).to_contain_text("These are the nearest")
+    expect(titles.first).to_contain_text("Tofu")
     box.fill("")
     page.get_by_label("fridge").fill("shrimp, leeks, couscous, butter")
     page.keyboard.press("Enter")
@@ -367,6 +372,41 @@ def test_a_stored_flow_is_corrected_and_that_undone(page, kitchen, client):
     expect(page.locator(".corrector")).to_contain_text("--writable")
 
 
+def test_a_message_is_read_and_a_join_opens_its_step(page, client):
+    page.goto(f"{client.base_url}#/paste")
+    message = SOUP.replace("Leek Soup", "Hi Sam,\n\nLeek Soup\nServes 4, ready in 20 minutes")
+    page.get_by_label("The recipe").fill(message)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("h1")).to_have_text("Leek Soup")
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"^Serves4Takes.*Stated total20\smin"))
+    join = page.locator(".flow .edge").last
+    join.evaluate("edge => edge.scrollIntoView({block: 'center'})")
+    place = join.evaluate("""edge => {
+        const { x, y } = edge.getPointAtLength(edge.getTotalLength() / 2).matrixTransform(edge.getScreenCTM());
+        return { x, y };
+    }""")
+    page.mouse.click(place["x"] + 4, place["y"])
+    expect(page.get_by_role("region", name="What step 3 acts on")).to_be_visible()
+
+    page.get_by_role("link", name="Edit the text").click()
+    page.get_by_label("The recipe").fill(SOUP)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".facts .estimate").first).to_have_css("font-style", "italic")
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"^Servesabout \dTakesabout"))
+
+
+def test_classes_have_labels_and_a_recipes_iri_page_is_short(page, writable, store):
+    with CookGraph(store) as graph:
+        graph.load_foodon(FOODON)
+    page.goto(f"{writable.base_url}#/sparql?query=SELECT ?class {{ food:butter cg:linkedClass ?class }}")
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("cell")).to_have_text(re.compile(r"butter.* obo:FOODON_\d+"))
+    open_recipe(page, writable, "Pound Cake")
+    page.get_by_role("link", name="As linked data").click()
+    expect(page.get_by_text(re.compile(r"Its \d+ nodes"))).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollHeight") < 2500
+
+
 def test_a_meal_is_planned_on_a_phone_and_printed(page, kitchen):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"{kitchen.base_url}#/?words=tofu+spinach")
@@ -391,6 +431,7 @@ def test_a_meal_is_planned_on_a_phone_and_printed(page, kitchen):
     expect(page.locator(".notices")).to_contain_text("for 1 cup barley")
     page.emulate_media(media="print")
     expect(shopping).to_be_visible()
+    expect(timeline).to_be_visible()
     expect(page.locator("button:visible, select:visible")).to_have_count(0)
 
 

@@ -24,6 +24,12 @@ export function flowPicture(recipe, { choose, point }) {
   // The picture fits its place only as far as its text stays readable, and then scrolls.
   const { width } = svg.viewBox.baseVal;
   Object.assign(svg.style, { minWidth: `${0.82 * width}px`, maxWidth: `${1.25 * width}px` });
+  // A line is too thin for a finger, and a doubtful one is mostly gaps. So each gets a wide twin that is not seen.
+  for (const edge of svg.querySelectorAll(".edge")) {
+    const twin = edge.cloneNode();
+    twin.setAttribute("class", "reach");
+    edge.after(twin);
+  }
   svg.addEventListener("click", (event) => {
     const node = event.target.closest(".ingredient") ?? event.target.closest(".action");
     const id = node?.dataset.node ?? event.target.dataset.to;
