@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -38,22 +39,25 @@ class TripleGraph:
     def __init__(self, training: Corpus, held: Mapping[str, FlowGraph], members: Mapping[str, Sequence[str]]) -> None:
         self.foods = numbered(sorted(set(foods_of(training.flows)).union(*members.values())))
         """The foods are the first entities."""
-        self.size = len(self.foods)
-        self.relations: dict[str, int] = {}
-        self.first_results: dict[str, int] = {}
-        """For each recipe, the entity that is the result of its first action. The other results follow."""
-        self.others: dict[str, int] = {}
-        """Equipment and classes."""
+        self.others: dict[str | tuple[str, int], int] = defaultdict(count(len(self.foods)).__next__)
+        """Equipment and classes by key, and results by their recipe and action."""
+        self.relations: dict[str, int] = defaultdict(count().__next__)
+        """The keys of those that are not actions begin with a space, which no action's does."""
         edges, facts = [], []
         for recipe, flow in {**training.flows, **held}.items():
-            edges += self._edges(recipe, flow, with_foods=recipe not in held)
-            output = self.first_results[recipe] + len(flow.actions) - 1
+            nodes = [-1 if recipe in held else self.foods[food] for food in flow.foods]
+            nodes += [self.others[key] for key in flow.equipment]
+            for action, (key, inputs) in enumerate(zip(flow.actions, flow.inputs, strict=True)):
+                nodes.append(self.others[recipe, action])
+                relation = self.relations[key]
+                edges += [(nodes[node], relation, nodes[-1]) for node in inputs if nodes[node] >= 0]
             foods = members[recipe] if recipe in held else dict.fromkeys(flow.foods)
-            facts += [(self.foods[food], self._relation(" ingredientOf"), output) for food in foods]
+            facts += [(self.foods[food], self.relations[" ingredientOf"], nodes[-1]) for food in foods]
         for head, kind, tail in training.triples:
             if kind != MATCH or head in self.foods:
-                entity = self.foods[head] if kind == MATCH else self._other(head)
-                facts.append((entity, self._relation(f" {kind}"), self._other(tail)))
+                entity = self.foods[head] if kind == MATCH else self.others[head]
+                facts.append((entity, self.relations[f" {kind}"], self.others[tail]))
+        self.size = len(self.foods) + len(self.others)
         self.triples = np.array(edges + facts, dtype=np.int64)
         self.flow_edges = self.triples[: len(edges)]
 
@@ -65,29 +69,6 @@ class TripleGraph:
         longer = [(far, first, action, tail) for head, action, tail in edges for far, first in into[head]]
         direct = np.insert(self.triples, 2, len(self.relations), axis=1)
         return np.concatenate([direct, np.array(longer, np.int64).reshape(-1, 4)])
-
-    def _edges(self, recipe: str, flow: FlowGraph, with_foods: bool) -> list[tuple[int, int, int]]:
-        tools = [self._other(key) for key in flow.equipment]
-        first = self.first_results[recipe] = self.size
-        self.size += len(flow.actions)
-        nodes = [*(self.foods[food] if with_foods else -1 for food in flow.foods), *tools, *range(first, self.size)]
-        actions = [self._relation(key) for key in flow.actions]
-        return [
-            (nodes[node], actions[action], first + action)
-            for action, inputs in enumerate(flow.inputs)
-            for node in inputs
-            if nodes[node] >= 0
-        ]
-
-    def _relation(self, key: str) -> int:
-        """The keys of relations that are not actions begin with a space, which no action's does."""
-        return self.relations.setdefault(key, len(self.relations))
-
-    def _other(self, key: str) -> int:
-        if key not in self.others:
-            self.others[key] = self.size
-            self.size += 1
-        return self.others[key]
 
 
 class Baseline:
@@ -142,7 +123,7 @@ class Baseline:
             actions = [self.graph.relations.get(key, -1) for key in flow.actions]
             entries = [taken[0] for taken in flow.consumers()[: len(flow.foods)]]
             if learned:
-                results = [entities[self.graph.first_results[recipe] + entry] for entry in entries]
+                results = [entities[self.graph.others[recipe, entry]] for entry in entries]
             else:
                 results = self._fold_in(flow, entries, entities, relations[actions], usual[actions])
             pairs = zip(relations[actions][entries], results, strict=True)

@@ -1,6 +1,6 @@
 """The vectors that a model has for foods, actions, equipment, FoodOn classes and recipes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -122,13 +122,12 @@ class VectorSpace:
         workspace, model = self._workspace.existing(), self._model.flow
         if self._part == "dish":
             index = recipe_index(workspace, model, progress)
-            return self._by_recipe([each.id for each in index.entries], index.vectors)
-        stored = corpus(workspace)
-        learned = ((model.learned_output(key, flow), flow) for key, flow in stored.flows.items())
-        rows = [model.results(flow, stored.foods)[-1] if output is None else output for output, flow in learned]
-        return self._by_recipe(list(stored.flows), np.array(rows, np.float32).reshape(-1, model.dimension))
-
-    def _by_recipe(self, ids: Sequence[str], array: Floats) -> Vectors:
-        titles = {iri: title for iri, title, _ in self._workspace.select("recipes")}
-        iris = [self._workspace.iri(recipe_id).value for recipe_id in ids]
+            ids, array = [each.id for each in index.entries], index.vectors
+        else:
+            stored = corpus(workspace)
+            learned = ((model.learned_output(key, flow), flow) for key, flow in stored.flows.items())
+            rows = [model.results(flow, stored.foods)[-1] if output is None else output for output, flow in learned]
+            ids, array = list(stored.flows), np.array(rows, np.float32).reshape(-1, model.dimension)
+        titles = {iri: title for iri, title, _ in workspace.select("recipes")}
+        iris = [workspace.iri(recipe_id).value for recipe_id in ids]
         return Vectors(iris, [titles.get(iri) or last_part(iri) for iri in iris], array)
