@@ -1,1 +1,1 @@
-"""What the model families share: array helpers, devices, intervals, progress and atomic saves."""
+"""What the model families share: array helpers, devices, intervals and progress."""

@@ -143,11 +143,10 @@ class SubstitutionSession:
     def _options(self, context: SwapContext, place: _Place) -> Iterator[Option]:
         ranker, food = self.ranker, context.ingredient.food
         candidates, assess = ranker.candidates_in(food.domain), partial(ranker.judge.assess, context=context)
-        gatherer, rows, scores = OptionGatherer(context, candidates, ranker.free_from), np.zeros(0, int), np.zeros(0)
-        if candidates.foods and self.method in (BLEND, FLOW):
-            rows, scores = self._by_model(context, place, candidates, gatherer.wanted_rows())
-        elif candidates.foods:
+        gatherer = OptionGatherer(context, candidates, ranker.free_from)
+        if candidates.foods and self.method not in (BLEND, FLOW):
             return map(partial(assess, scored=False), gatherer.scored(*self._by_vectors(food, place, candidates)))
+        rows, scores = self._by_model(context, place, candidates, gatherer.wanted_rows())
         if ranker.has_pantry:
             return map(partial(assess, scored=False), gatherer.from_pantry(rows, scores))
         if self.method == BLEND:
@@ -195,6 +194,8 @@ class SubstitutionSession:
 
     def _by_model(self, context: SwapContext, at: _Place, among: Candidates, wanted: list[int]) -> tuple[Ints, Floats]:
         """Return the rows of a shortlist and of some more candidates, with the model's score for each."""
+        if not among.foods:
+            return np.zeros(0, np.intp), np.zeros(0)
         ranker, scorer, source = self.ranker, among.scorer, among.source(context.uses.flow, context.ingredient)
         more = np.array([row for row in wanted if ranker.is_clear([among.foods[row]])], np.intp)
         size = max(_SHORTLISTED, 2 * self.top)

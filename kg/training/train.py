@@ -13,6 +13,7 @@ from embed.flow.corpus import FEWEST_RECIPES
 from embed.flow.settings import CheckpointError, LearningError
 from embed.pykeen.training import Checkpoint
 from kg.core.errors import ModelError
+from kg.core.files import replace_bytes
 from kg.core.progress import Progress, silent
 from kg.diets import Avoid
 from kg.substitute.feedback import all_feedback
@@ -23,7 +24,7 @@ from kg.training.learning import Learner
 from kg.training.reports import ChangedAnswer, TrainReport
 from kg.training.runs import record_models, summary
 from kg.training.settings import Chosen
-from kg.workspace.model_folders import FOLDER, refuse_newer_model
+from kg.workspace.model_folders import refuse_newer_model
 from kg.workspace.workspace import Workspace
 
 _MAY_CHANGE = ("patience", "cpu_seconds", "device")
@@ -66,11 +67,11 @@ def train(
     fixed = sorted(pair for pair in chosen["flow"].items() if pair[0] not in _MAY_CHANGE)
     inputs = (start and start.id, workspace.knowledge.version, sorted(data.digests.items()))
     digest = hashlib.sha256(repr((fixed, seed, inputs, [swap[3:] for swap in data.feedback])).encode()).hexdigest()
-    checkpoint = Checkpoint(workspace.folder / ".checkpoints" / "flow.safetensors", digest, resume)
-    (workspace.folder / FOLDER).mkdir(parents=True, exist_ok=True)
+    checkpoint = Checkpoint(workspace.folder / ".checkpoints" / "flow.safetensors", digest, resume, replace_bytes)
     try:
         # Two runs would share their checkpoints. Other commands may read and write the store meanwhile.
         with FileLock(workspace.folder / ".train.lock", timeout=0):
+            checkpoint.path.parent.mkdir(exist_ok=True)
             model = Learner(data, start, warm, chosen, seed, progress).model(checkpoint)
             run = {"query": query, "recipes": len(data.digests), "feedback": len(records)}
             run["started_from"] = start.id if start else None
