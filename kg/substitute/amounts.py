@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from kg.core.flow import Flow, Ingredient
+from kg.core.flow import Ingredient
 from kg.core.food import Food
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units, figure
@@ -36,13 +36,6 @@ class SwapAmount(NamedTuple):
         metric = self.unit.system == "metric" if self.unit and self.unchanged else metric
         rough = self.estimated and not self.unchanged
         return "about " * self.estimated + AmountStyle(metric=metric, rough=rough).write(self.ends, self.unit)
-
-
-def is_metric(flow: Flow) -> bool:
-    """Return True if a recipe measures more of its lines in grams and millilitres than in cups and ounces."""
-    units = [each.unit or "" for each in flow.ingredients]
-    metric = sum(unit.endswith(("gram", "liter")) for unit in units)
-    return metric > sum(unit in ("cup", "ounce", "pound") for unit in units)
 
 
 class SwapAmounts:

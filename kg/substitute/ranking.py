@@ -18,7 +18,7 @@ from kg.diets.verdicts import REMINDER
 from kg.flow.jobs import Jobs
 from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
-from kg.substitute.amounts import SwapAmounts, is_metric
+from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates
 from kg.substitute.confidence import ConfidenceJudge, kinship_of
@@ -129,7 +129,8 @@ class SubstitutionSession:
     ) -> Iterator[tuple[SwapContext, Iterator[Option]]]:
         """Yield each ingredient's context with all its options, best first."""
         ranker, lexicon, is_blend = self.ranker, self.ranker.knowledge.lexicon, self.method == BLEND
-        key, uses, metric = context_key(flow.recipe), FlowUses(flow, lexicon), is_metric(flow)
+        key, uses = context_key(flow.recipe), FlowUses(flow, lexicon)
+        metric = uses.units.usual_system(each.unit for each in flow.ingredients) == "metric"
         has_rules, graph, facts = is_blend and not flow.recipe.domain, graph_of(flow), flow_facts(flow, self._foods)
         rules = lexicon.view(SwapRules).all_matches(flow, ingredients) if has_rules else [[]] * len(ingredients)
         numbers = {each.id: leaf for leaf, each in enumerate(flow.ingredients)}

@@ -9,9 +9,10 @@ from kg.diets import Diets
 from kg.flow.finishing import finished, with_quantities
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
+from kg.foods.units import Units
 from kg.lexicon.loading import load_lexicon
 from kg.parse.lines import read_lines
-from kg.substitute.amounts import SwapAmounts, is_metric
+from kg.substitute.amounts import SwapAmounts
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import PREFIXES, ROOT
 
@@ -193,7 +194,8 @@ def amounts_for(lexicon, line, offered):
     rule = next(rule for rule in lexicon.view(SwapRules).for_food(ingredient.food) if rule.name == offered)
     by_rule = lexicon.view(SwapAmounts).by_rule
     found = (by_rule(part.entry, part.food, ingredient, line, alike="can" in line) for part in rule.parts)
-    return tuple(each and each.words(is_metric(flow)) for each in found)
+    metric = lexicon.view(Units).usual_system(each.unit for each in flow.ingredients) == "metric"
+    return tuple(each and each.words(metric) for each in found)
 
 
 def test_a_user_can_add_a_rule(tmp_path):
