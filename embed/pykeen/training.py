@@ -23,7 +23,6 @@ from safetensors.torch import save
 from torch import Tensor
 
 from embed.common.devices import usable_device
-from embed.common.files import write_atomically
 from embed.common.memory import release_freed_memory
 from embed.common.progress import TrainingProgress
 from embed.flow.corpus import Corpus
@@ -46,11 +45,13 @@ class Checkpoint:
     path: Path
     run: str
     resume: bool
+    replace: Callable[[Path, bytes], object]
+    """Gives a file a new content, in one step."""
 
     def write(self, tensors: dict[str, Tensor], record: TrainingRecord) -> None:
         """Replace the file, in one step."""
         notes = {"run": self.run, "record": json.dumps(asdict(record))}
-        write_atomically(self.path, save({name: tensor.cpu() for name, tensor in tensors.items()}, notes))
+        self.replace(self.path, save({name: tensor.cpu() for name, tensor in tensors.items()}, notes))
 
     def read(self, tensors: dict[str, Tensor]) -> TrainingRecord | None:
         """Fill the tensors with what was last written, if the run is to be resumed and has got that far."""

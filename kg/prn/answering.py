@@ -89,6 +89,8 @@ def _questions(data: QuestionSet, recipes: Sequence[Procedure]) -> list[ChoiceQu
         return questions_on(recipes, data.given)
     if made := TrainingSplit(data.recipes, data.features, data.tasks).fixed_questions(recipes):
         return made
+    if len(recipes) < len(data.askable(data.recipes)):
+        raise InputError("The model, or the starter before it, has seen too many of these recipes. Use others.")
     raise InputError(f"No question can be made: it takes a recipe with {data.medium} for four steps.")
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,9 @@ from embed.prn.measures import estimates, right_answers
 from embed.prn.questions import QuestionMaker, TrainingSplit, split
 from embed.prn.settings import TASKS
 from embed.prn.untrained import hasty_student, match_steps
+from kg import InputError
+from kg.prn.answering import _questions
+from kg.prn.question_set import QuestionSet
 
 STEPS = 6
 RECIPES = [Procedure((), (), [(n * STEPS + step,) for step in range(STEPS)]) for n in range(120)]
@@ -121,3 +126,10 @@ def test_repeating_a_recipes_questions_does_not_narrow_the_interval():
     once, tenfold = estimates(questions, marks)["cloze"], estimates(questions * 10, np.tile(marks, 10))["cloze"]
     assert (once.low, once.value, once.high) == (tenfold.low, tenfold.value, tenfold.high)
     assert (once.low, once.high) == pytest.approx((0.4, 0.6), abs=0.015)
+
+
+def test_too_few_unseen_recipes_are_named_as_the_cause():
+    recipes = [Procedure(["Mix."] * 4, ["egg"], [(4 * n + step,) for step in range(4)]) for n in range(3)]
+    data = QuestionSet("flows", recipes, range(12), SimpleNamespace(features=lambda items: np.eye(12)))
+    with pytest.raises(InputError, match="has seen too many"):
+        _questions(data, [])

@@ -95,7 +95,7 @@ def test_the_papers_protocol_finds_what_it_has_seen(corpus):
 def test_the_baselines_never_train_on_the_triple_that_is_asked_for(corpus):
     experiment = small(corpus)
     graph = TripleGraph(experiment.training, experiment.test, experiment.revealed)
-    held = min(graph.first_results[recipe] for recipe in experiment.test)
+    held = min(graph.others[recipe, 0] for recipe in experiment.test)
     from_foods = graph.flow_edges[graph.flow_edges[:, 0] < len(graph.foods)]
     assert from_foods[:, 2].max() < held < graph.flow_edges[:, 2].max()
 

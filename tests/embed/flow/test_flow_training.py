@@ -11,6 +11,7 @@ from embed.flow.corpus import Corpus, FlowGraph, FoodFacts
 from embed.flow.hidden import by_place, rank_hidden
 from embed.flow.settings import CheckpointError, LearningError, TrainingSettings
 from embed.pykeen.training import Checkpoint
+from kg.core.files import replace_bytes
 
 pytestmark = pytest.mark.slow
 
@@ -101,7 +102,7 @@ def test_the_seed_alone_decides_the_result(models, corpus, train, layout):
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(models, corpus, train, tmp_path):
-    notes, checkpoint = [], Checkpoint(tmp_path / "state", "this run", resume=True)
+    notes, checkpoint = [], Checkpoint(tmp_path / "state", "this run", True, replace_bytes)
 
     def interrupt(task, done, total=None, note=""):
         if note.startswith("epoch 2"):
