@@ -10,7 +10,6 @@ from tests.servers import oxigraph
 from tests.web.serving import HOSTILE, TOKEN, counting_endpoint, dinners, serving
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-FIREFOX = os.environ.get("COOKGRAPH_TEST_FIREFOX")
 PATIENCE = int(os.environ.get("COOKGRAPH_TEST_PATIENCE_MS", 120_000))
 
 expect.set_options(timeout=PATIENCE)
@@ -61,15 +60,11 @@ def kitchen(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium; or the Firefox whose path is in COOKGRAPH_TEST_FIREFOX, which Playwright drives by WebDriver BiDi."""
-    if not (CHROMIUM or FIREFOX or os.environ.get("CI")):
+    if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("needs Chromium on the PATH")
-    assert CHROMIUM or FIREFOX, "CI must have Chromium"
+    assert CHROMIUM, "CI must have Chromium"
     with sync_playwright() as playwright:
-        if FIREFOX:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-        else:
-            yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
