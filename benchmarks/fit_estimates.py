@@ -21,9 +21,9 @@ from scipy.sparse.linalg import lsqr
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
-from kg.flow.estimates import ActionCues, Cues, serving_cues
 from kg.flow.finishing import servings_in
 from kg.flow.nutrition import nutrition
+from kg.flow.timing import ActionCues, Cues, serving_cues
 from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon

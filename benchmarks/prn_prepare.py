@@ -29,11 +29,10 @@ from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
 from kg.prn.answering import siglip_scores
-from kg.prn.encoders import FlowEncoder
+from kg.prn.encoders import FlowEncoder, load_vectors
 from kg.prn.own_recipes import distinct, flow_questions, photo_questions, step_results
 from kg.prn.question_set import QuestionSet
 from kg.prn.recipeqa import read_questions
-from kg.prn.words import load_vectors
 from kg.readers import read
 from kg.workspace.subgraphs import facts_of, graph_of
 

@@ -22,8 +22,7 @@ from embed.prn.measures import state_estimate
 from embed.prn.states import state_marks, traces, trackable
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
-from kg.flow.routes import contents
-from kg.flow.states import COMBINED
+from kg.flow.routes import COMBINED, contents
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from kg.similar.results import SimilarRecipe as SimilarRecipe
     from kg.similar.results import SimilarRecipes as SimilarRecipes
     from kg.similar.vectors import Vectors as Vectors
-    from kg.substitute.annotation_listing import SavedSubstitute as SavedSubstitute
+    from kg.substitute.annotating import SavedSubstitute as SavedSubstitute
     from kg.substitute.answers import Adaptation as Adaptation
     from kg.substitute.answers import CitedRecipe as CitedRecipe
     from kg.substitute.answers import FeedbackEntry as FeedbackEntry
@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from kg.substitute.answers import TextChange as TextChange
     from kg.substitute.answers import Unanswered as Unanswered
     from kg.substitute.answers import Unsolved as Unsolved
-    from kg.training.reports import ModelSummary as ModelSummary
-    from kg.training.reports import TrainReport as TrainReport
+    from kg.training.runs import ModelSummary as ModelSummary
+    from kg.training.runs import TrainReport as TrainReport
     from kg.web.graph import CookGraph as CookGraph
     from kg.workspace.loaded_sources import LoadedSource as LoadedSource
 else:

@@ -8,8 +8,18 @@ from torch.nn.functional import cosine_similarity, embedding
 
 from embed.common.arrays import Floats
 from embed.prn.data import ChoiceQuestion, Procedure, Texts, WordVectors, texts_of
-from embed.prn.layers import AttentionFlow, BiLSTM, ItemEncoder, WordEncoder, mask_of, masked_softmax, perceptron
-from embed.prn.memory import AddressedMemory, RelationalMemory, SlotReader
+from embed.prn.layers import (
+    AddressedMemory,
+    AttentionFlow,
+    BiLSTM,
+    ItemEncoder,
+    RelationalMemory,
+    SlotReader,
+    WordEncoder,
+    mask_of,
+    masked_softmax,
+    perceptron,
+)
 from embed.prn.settings import TASKS, NetworkSettings
 
 

@@ -8,8 +8,14 @@ from platformdirs import user_cache_path
 os.environ.setdefault("PYKEEN_HOME", str(user_cache_path("cookgraph") / "pykeen"))
 
 from embed.pykeen.factory import FlowLabels, FlowTriplesFactory
-from embed.pykeen.models import EatPimLoss, EatPimModel, FlowInteraction, FlowModel, WeightedFlowModel
-from embed.pykeen.sampler import FlowNegativeSampler
+from embed.pykeen.models import (
+    EatPimLoss,
+    EatPimModel,
+    FlowInteraction,
+    FlowModel,
+    FlowNegativeSampler,
+    WeightedFlowModel,
+)
 
 __all__ = [
     "EatPimLoss",

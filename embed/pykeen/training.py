@@ -30,9 +30,8 @@ from embed.flow.rows import TrainingRecord
 from embed.flow.settings import CheckpointError, EatPimSettings, LearningError, TrainingSettings
 from embed.flow.vectors import FlowVectors
 from embed.pykeen.factory import FlowLabels, FlowTriplesFactory
-from embed.pykeen.models import EatPimLoss, EatPimModel, FlowModel
+from embed.pykeen.models import EatPimLoss, EatPimModel, FlowModel, FlowNegativeSampler
 from embed.pykeen.results import vectors_of
-from embed.pykeen.sampler import FlowNegativeSampler
 
 _FEWEST_STEPS = 32
 """From nothing, a small corpus gets smaller batches. From an earlier model, it should move the vectors little."""

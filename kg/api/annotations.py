@@ -1,7 +1,7 @@
 """Saved substitutes."""
 
 from kg.api.base import Base
-from kg.substitute.annotation_listing import SavedSubstitute, remove_saved, saved_substitutes
+from kg.substitute.annotating import SavedSubstitute, remove_saved, saved_substitutes
 from kg.workspace.catalogue import find
 
 

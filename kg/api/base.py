@@ -1,22 +1,28 @@
 """What all parts of `CookGraph` share: the workspace, and the ways to name a recipe."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
-from kg.flow.validate import faults
+from kg.core import Flow, InputError, Recipe, Skipped, batched
+from kg.core.files import PathLike
+from kg.flow.validate import faults, no_recipe_warning
+from kg.parse.parser import completed
+from kg.readers import read, recipe_from_json
+from kg.readers.admission import admit, storable
+from kg.readers.records import is_flow, to_flow
 from kg.workspace.catalogue import find
 from kg.workspace.source_files import SourceFiles
+from kg.workspace.statements import parsed_or_skipped
 from kg.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kg.diets import FindRecipe
 
+_log = logging.getLogger("cookgraph")
 Value = TypeVar("Value")
 RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
 """A stored recipe's id or title; a file; a `Recipe` or `Flow`; or a recipe as its JSON object.
@@ -25,6 +31,48 @@ A `str` names a file if there is such a file. Pass text from people whom you do 
 """
 Names: TypeAlias = str | Iterable[str]
 """One name, or several."""
+
+
+def read_all(
+    sources: Iterable[PathLike | Recipe | Flow | Mapping[str, Any]],
+    input_format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[Recipe | Flow | Skipped]:
+    """Yield the recipes in files, folders and URLs, and those that are given as they are."""
+    for source in sources:
+        if isinstance(source, Flow):
+            found = faults(source)
+            yield Skipped(source.recipe.title[:80] or "flow", "; ".join(found[:5])) if found else source
+        elif isinstance(source, Recipe | Mapping):
+            yield _given(source)
+        else:
+            yield from read([os.fspath(source)], input_format=input_format, columns=columns)
+
+
+def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Flow | Skipped:
+    """Put a recipe that a program made through the checks that one from a file passes."""
+    try:
+        if is_flow(recipe):
+            return to_flow(recipe)
+        return admit(recipe, recipe.file) if isinstance(recipe, Recipe) else recipe_from_json(dict(recipe))
+    except InputError as error:
+        name = recipe.file or recipe.title if isinstance(recipe, Recipe) else recipe.get("title")
+        return Skipped(storable(name[:80]) if name and isinstance(name, str) else "recipe", str(error))
+
+
+def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Flow | Skipped]:
+    """Yield the items, in order, with a flow in the place of each recipe."""
+    for batch in batched(items, 200):
+        flows = parsed_or_skipped(workspace.parser, [item for item in batch if isinstance(item, Recipe)])
+        for item in batch:
+            if isinstance(item, Flow) and item.supplied_by:
+                yield completed(item, workspace.knowledge)
+            elif isinstance(item, Recipe):
+                if isinstance(flow := next(flows), Flow) and (warning := no_recipe_warning(flow, workspace.knowledge)):
+                    _log.warning("%s", warning)
+                yield flow
+            else:
+                yield item
 
 
 class NamedRecipe(NamedTuple):
@@ -116,7 +164,7 @@ class Base:
             elif isinstance(recipe, Flow) and not recipe.supplied_by and not faults(recipe):
                 yield NamedRecipe(recipe, None, in_store)
             else:
-                from kg.api.inputs import parsed, read_all  # A stored recipe needs neither readers nor parser.
+                from kg.api.base import parsed, read_all  # A stored recipe needs neither readers nor parser.
 
                 finder = on_disk if isinstance(recipe, str | os.PathLike) else in_store
                 for item in parsed(workspace, read_all([recipe])):

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Mapping
 
 from kg.api.base import Base, Names, listed
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.diets.avoid import resolve
 from kg.diets.verdicts import Level
 from kg.linked.export import void
@@ -12,7 +12,7 @@ from kg.linked.export.selection import Selection
 from kg.linked.library import library
 from kg.linked.query_hints import known_terms, query_hints
 from kg.linked.resources import ResourceDescription, describe, labels_of
-from kg.linked.syntax_errors import syntax_error
+from kg.linked.screening import syntax_error
 from kg.search.index import SearchIndex
 from kg.search.request import SearchResults, bounds_of
 from kg.search.searcher import SearchRun

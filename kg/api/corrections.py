@@ -7,16 +7,13 @@ from itertools import chain
 from typing import Any
 
 from kg.api.base import Base
-from kg.core.errors import InputError, NotFoundError
-from kg.core.flow import Flow
-from kg.core.recipe import Correction, Recipe
-from kg.core.results import Result
-from kg.lexicon.kinds import Actions
+from kg.core import Correction, Flow, InputError, NotFoundError, Recipe, Result
+from kg.lexicon.loading import Actions
 from kg.readers.admission import storable
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.flow_reader import StoredFlow
-from kg.store.iris import last_part
+from kg.store.identity import last_part
+from kg.store.interface import Change
 from kg.substitute.questions import ingredients_named
 from kg.workspace.catalogue import find
 from kg.workspace.corrections import CorrectionRecord, saved_corrections, with_corrections

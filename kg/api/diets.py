@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from kg.api.base import Base, NamedRecipe, Names, RecipeLike
-from kg.core.errors import InputError, NotFoundError
-from kg.core.recipe import Skipped
+from kg.core import InputError, NotFoundError, Skipped
 from kg.diets import Diets, RecipeCheck
 from kg.diets.avoid import DietNames, resolve
 from kg.workspace.household import asked_or_saved, saved_names

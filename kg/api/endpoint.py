@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.linked.answer import Answer
-from kg.linked.screening import ForbiddenQueryError, screen
-from kg.linked.syntax_errors import syntax_error
+from kg.linked.screening import ForbiddenQueryError, screen, syntax_error
 from kg.store.embedded import EmbeddedStore
 from kg.store.graphs import ALL as NAMED_GRAPHS
 from kg.store.interface import Dataset

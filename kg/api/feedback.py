@@ -3,8 +3,8 @@
 import os
 
 from kg.api.base import Base, RecipeLike
-from kg.core.outputs import PathLike
-from kg.core.progress import Progress, silent
+from kg.core import Progress, silent
+from kg.core.files import PathLike
 from kg.substitute import feedback as swaps
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.feedback import JudgedSwap, judged

@@ -8,19 +8,16 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from kg.api.base import Base
-from kg.core.errors import InputError, NotFoundError, StoreError
-from kg.core.files import replacing
-from kg.core.food import Food
-from kg.core.outputs import PathLike
-from kg.core.progress import Progress, silent
+from kg.core import Food, InputError, NotFoundError, Progress, StoreError, silent
+from kg.core.files import PathLike, replacing
 from kg.foods import extensions, review
 from kg.foods.extensions import Extension
 from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
 from kg.foods.review import FoodLink
 from kg.readers.download import fetch, is_url
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.folder import FOODON_FILE, LEXICON_FOLDER, lexicon_sources
+from kg.store.interface import Change
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace

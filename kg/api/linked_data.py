@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from kg.api.base import Base, Names, RecipeLike, listed
-from kg.core.errors import InputError
-from kg.core.outputs import PathLike
+from kg.core import InputError
+from kg.core.files import PathLike
 from kg.linked.answer import Answer
 from kg.linked.library import SLOW_NEGATION, NamedQuery, has_slow_negation, library, prepare
 from kg.linked.screening import is_update

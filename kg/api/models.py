@@ -3,9 +3,9 @@
 from typing import Any
 
 from kg.api.base import Base
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.training import runs
-from kg.training.reports import ModelSummary
+from kg.training.runs import ModelSummary
 
 
 class ModelsMethods(Base):

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from kg.api.base import Base, NamedRecipe, RecipeLike
-from kg.core.flow import Flow
-from kg.core.recipe import Skipped
+from kg.core import Flow, Skipped
 from kg.flow.nutrition import Nutrition, nutrition
 from kg.flow.scaling import scaled
 from kg.flow.schedule import Timeline, timeline

@@ -1,9 +1,9 @@
 """Pictures of one recipe's flow, and the states of its ingredients."""
 
 from kg.api.base import Base, RecipeLike
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.drawing import draw
-from kg.flow.states import IngredientStates, states
+from kg.flow.routes import IngredientStates, states
 
 Flow.notebook_picture = lambda flow: draw(flow, "svg")
 

@@ -6,8 +6,7 @@ from itertools import islice
 
 from kg.api.base import Names, RecipeLike, listed
 from kg.api.substitution import Substitution
-from kg.core.errors import InputError
-from kg.core.recipe import Skipped
+from kg.core import InputError, Skipped
 from kg.flow.planning import MOST_DISHES, Plan, Planner
 from kg.workspace.household import asked_or_saved
 

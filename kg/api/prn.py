@@ -10,11 +10,8 @@ from typing import TYPE_CHECKING
 
 from embed.prn.settings import TASKS
 from kg.api.base import Base, RecipeLike
-from kg.core.errors import InputError, ModelError
-from kg.core.flow import Flow
-from kg.core.outputs import PathLike, check_output
-from kg.core.progress import Progress, silent
-from kg.core.recipe import Skipped
+from kg.core import Flow, InputError, ModelError, Progress, Skipped, silent
+from kg.core.files import PathLike, check_output
 from kg.prn import STARTER
 from kg.prn.pictures import check_picture, draw_attention, draw_map, draw_nearest
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore

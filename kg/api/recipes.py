@@ -5,12 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from kg.api.base import Base, RecipeLike
-from kg.api.inputs import parsed, read_all
-from kg.core.flow import Flow
-from kg.core.outputs import PathLike
-from kg.core.progress import Progress, silent
-from kg.core.recipe import Skipped
+from kg.api.base import Base, RecipeLike, parsed, read_all
+from kg.core import Flow, Progress, Skipped, silent
+from kg.core.files import PathLike
 from kg.flow.summary import flow_json
 from kg.ingest.pipeline import IngestReport, Item, ingest
 from kg.ingest.sharding import LineBlock, ShardReport, is_json_lines, line_blocks, write_shards

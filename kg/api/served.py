@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from kg.api.whole import Api
-from kg.core.flow import Flow
-from kg.core.recipe import SubRecipe
+from kg.core import Flow, SubRecipe
 from kg.readers.download import is_url
 from kg.workspace.sub_recipes import SubRecipeFinder
 

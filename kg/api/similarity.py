@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from kg.api.base import Names, RecipeLike, listed
 from kg.api.diets import Checking
 from kg.api.training import Training
-from kg.core.errors import InputError
-from kg.core.progress import Progress, silent
-from kg.core.recipe import Skipped
+from kg.core import InputError, Progress, Skipped, silent
 from kg.similar.maps import draw_map
 from kg.similar.results import Neighbour, SimilarRecipes
 from kg.similar.search import RecipeSearch, save_neighbours

@@ -7,10 +7,7 @@ from typing import Any
 
 from kg.api.base import NamedRecipe, Names, RecipeLike, listed
 from kg.api.similarity import SimilarityMethods
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.progress import Progress, silent
-from kg.core.recipe import Skipped
+from kg.core import Flow, InputError, Progress, Skipped, silent
 from kg.diets import Avoid, claimed
 from kg.diets.avoid import resolve
 from kg.substitute import annotating

@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS, EvaluationResult
 from kg.api.base import Base
-from kg.core.errors import CookgraphError, InputError
-from kg.core.outputs import PathLike
-from kg.core.progress import Progress, silent
+from kg.core import CookgraphError, InputError, Progress, silent
+from kg.core.files import PathLike
 from kg.linked.library import select_recipes
 from kg.substitute.model import Model, model_in_use
-from kg.training.reports import TrainReport
-from kg.training.runs import check_name, summary
+from kg.training.runs import TrainReport, check_name, summary
 
 if TYPE_CHECKING:
     from embed.pykeen import FlowTriplesFactory

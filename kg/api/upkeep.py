@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.api.base import Base
-from kg.core.outputs import PathLike, check_output
-from kg.core.progress import Progress, silent
-from kg.core.results import Result
+from kg.core import Progress, Result, silent
+from kg.core.files import PathLike, check_output
 from kg.store import graphs
 from kg.store.backup import write_backup
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.workspace.loaded_sources import LoadedSource, loaded_sources
 from kg.workspace.source_files import SourceFiles
 from kg.workspace.verification import verify

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from kg.cli.output import show_warnings, visible
+from kg.core import CookgraphError, NotFoundError
 from kg.core.cache import cached
-from kg.core.errors import CookgraphError, NotFoundError
 from kg.core.process import claim_process
 from kg.core.version import __version__
 

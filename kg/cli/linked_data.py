@@ -20,8 +20,8 @@ from kg.cli.options import (
     recipes_argument,
 )
 from kg.cli.output import count_skipped, counted, say, say_records, say_table, tell
+from kg.core import InputError
 from kg.core.decoding import decode
-from kg.core.errors import InputError
 from kg.vocabulary import prefixed
 
 if TYPE_CHECKING:

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 import click
+
+from kg.api.base import Base
+from kg.core.cache import cached
 
 if TYPE_CHECKING:
     from kg.web.graph import CookGraph as CookGraph
@@ -14,9 +18,29 @@ else:
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
+class OnDemand(Base):
+    """Takes on each part of `CookGraph` as a further base class when one of its methods is first asked for."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (parts := cached("api", (), _parts)):
+            raise AttributeError(f"'CookGraph' object has no attribute {name!r}")
+        module, class_name = parts[name]
+        if not isinstance(self, part := getattr(import_module(module), class_name)):
+            others = (each for each in type(self).__bases__ if not issubclass(part, each) and each is not OnDemand)
+            self.__class__ = type("CookGraph", (part, *others, OnDemand), {})
+        return object.__getattribute__(self, name)
+
+
+def _parts() -> dict[str, tuple[str, str]]:
+    """Return the module and the class that define each member."""
+    from kg.web.graph import CookGraph
+
+    return {name: (part.__module__, part.__name__) for part in CookGraph.__mro__[-2::-1] for name in vars(part)}
+
+
 def open_graph(store: str | None, base: str | None) -> CookGraph:
     """Open a store, with only those parts of the API that get called."""
-    from kg.cli.on_demand import OnDemand
+    from kg.cli.options import OnDemand
 
     return cast(CookGraph, OnDemand(store, base=base))
 

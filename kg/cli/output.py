@@ -15,10 +15,8 @@ from typing import Any, TypeVar
 
 import click
 
-from kg.core.errors import InputError
-from kg.core.outputs import write_output
-from kg.core.progress import Progress, silent
-from kg.core.recipe import Skipped
+from kg.core import InputError, Progress, Skipped, silent
+from kg.core.files import write_output
 
 Value = TypeVar("Value")
 

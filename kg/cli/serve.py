@@ -10,8 +10,8 @@ import click
 
 from kg.cli.options import CookGraph, GraphCommand, count_option, repeated, together
 from kg.cli.output import say, tell
-from kg.core.errors import MissingExtraError
-from kg.web.options import MEGABYTES, SECONDS, WORKERS
+from kg.core import MissingExtraError
+from kg.web.guards import MEGABYTES, SECONDS, WORKERS
 
 _TOKEN = "COOKGRAPH_SERVE_TOKEN"
 _SECONDS, _MEGABYTES = click.FloatRange(0, 86_400, min_open=True), click.IntRange(128)
@@ -36,7 +36,7 @@ def serve(graph: CookGraph, host: str, port: int, writable: bool, allow_hosts: t
 
     Example: cookgraph serve --writable
     """
-    from kg.web.running import listening, run
+    from kg.web.app import listening, run
 
     given = os.environ.get(_TOKEN)
     token = (given or secrets.token_urlsafe(24)) if writable else None

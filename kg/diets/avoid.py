@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.foods.claims import Claims
 from kg.foods.contents import Origins
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.foods.review import class_named
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.lexicon.words import WordList, WordLists, Words
 from kg.vocabulary import CG, DIET, FOOD, OBO, RDF, SKOS, obo_class
 
 NOTHING = "none"

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from kg.core.flow import Flow
-from kg.core.food import Food
+from kg.core import Flow, Food
 from kg.diets.avoid import Avoid, Concern, resolve
 from kg.diets.findings import Finding, FindRecipe, Follower
 from kg.diets.judge import Judge

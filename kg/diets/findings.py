@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Literal, NamedTuple, TypeAlias
 
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, SubRecipe
+from kg.core import Flow, Recipe, SubRecipe
 from kg.core.spans import Span, texts
 from kg.diets.avoid import claimed
 from kg.diets.judge import Judge

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.core.walks import steps_from
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.naming import NameReader

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.diets.avoid import DietNames
 from kg.foods.contents import Contents
 from kg.foods.names import Foods, FoodSpan
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordList, Words
+from kg.lexicon.words import WordList, Words
 from kg.vocabulary import CG
 
 _LONGEST = 12

@@ -7,8 +7,7 @@ from functools import lru_cache
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.flow import Flow
-from kg.core.food import Food
+from kg.core import Flow, Food
 from kg.diets.avoid import Concern, DietNames
 from kg.diets.diets import Diets
 from kg.diets.findings import FindRecipe

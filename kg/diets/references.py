@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath, PurePosixPath
 from typing import Generic, NamedTuple, TypeVar
 
-from kg.core.recipe import Recipe, SubRecipe
-from kg.lexicon.spelling import words_of
+from kg.core import Recipe, SubRecipe
+from kg.lexicon.words import words_of
 
 Found = TypeVar("Found")
 

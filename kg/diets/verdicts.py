@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from kg.core.food import Food
-from kg.core.results import Result
+from kg.core import Food, Result
 
 Level = Literal["clear", "unknown", "conflict"]
 """From the best to the worst."""

@@ -1,7 +1,6 @@
 """Pictures of a flow and of its timeline: for the terminal, as SVG, and as DOT or Mermaid source."""
 
-from kg.core.errors import NotFoundError
-from kg.core.flow import Flow
+from kg.core import Flow, NotFoundError
 from kg.drawing.languages import draw_dot, draw_mermaid
 from kg.drawing.svg import MetroMap
 from kg.drawing.terminal import draw_text

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from kg.core.flow import Action, Flow, Ingredient
+from kg.core import Action, Flow, Ingredient
 
 _INVISIBLE = frozenset(("Cc", "Cf", "Cs", "Cn"))
 _SURE = 0.7

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kg.core.flow import Action, Flow, Ingredient, node_order
+from kg.core import Action, Flow, Ingredient, node_order
 from kg.drawing import captions
 from kg.flow.routes import contents
 

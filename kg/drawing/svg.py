@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.drawing import captions
 from kg.drawing.captions import wrap
 from kg.drawing.layout import IngredientEntry, MapRow, rows

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from kg.core.flow import Flow, Ingredient
+from kg.core import Flow, Ingredient
 from kg.core.spans import Span, TextPart
 from kg.flow.uses import FlowUses
 from kg.lexicon.loading import Lexicon

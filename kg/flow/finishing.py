@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.flow.grams import LineWeigher
 from kg.flow.jobs import Jobs
 from kg.flow.nutrition import NutrientCounter
@@ -12,7 +12,7 @@ from kg.flow.uses import FlowUses
 from kg.flow.validate import MOST_SERVINGS
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import QuantityKind
 

@@ -8,12 +8,10 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
-from kg.foods.units import Units
-from kg.foods.weights import Weight, Weights
+from kg.core import Flow, Food, Ingredient
+from kg.foods.units import Units, Weight, Weights
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
 from kg.quantities.measures import MeasureReader
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import Quantity, QuantityKind

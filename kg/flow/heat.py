@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from kg.core.flow import Action
+from kg.core import Action
 from kg.flow.uses import FlowUses
 from kg.lexicon.loading import Lexicon
 from kg.quantities.reading import Quantities

@@ -3,12 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from kg.core.flow import Flow, Ingredient
-from kg.core.recipe import Recipe
-from kg.core.results import Result
-from kg.flow.eaten import EatenPart, eaten_parts
-from kg.flow.estimates import serving_cues
-from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, SubRecipeShare, sub_recipe_shares
+from kg.core import Flow, Ingredient, Recipe, Result
+from kg.flow.eaten import DEEPEST, EatenPart, FindSubRecipe, SubRecipeShare, eaten_parts, sub_recipe_shares
+from kg.flow.timing import serving_cues
 from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.nutrients import NUTRIENTS, FoodNutrients

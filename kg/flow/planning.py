@@ -8,15 +8,13 @@ from datetime import datetime, time
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow, Ingredient
-from kg.flow.estimates import ActionCues
+from kg.core import Flow, Ingredient, InputError
+from kg.flow.eaten import DEEPEST, FindSubRecipe, sub_recipe_shares
 from kg.flow.scaling import scaled
 from kg.flow.schedule import ScheduleReport, Timeline, slow_guesses, worded_tasks
 from kg.flow.scheduler import OVEN_CHANGE, SAME_HEAT, CookTask, schedule
 from kg.flow.shopping import Shopper, ShoppingItem
-from kg.flow.sub_recipe_shares import DEEPEST, FindSubRecipe, sub_recipe_shares
-from kg.flow.timing import timed
+from kg.flow.timing import ActionCues, timed
 from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish, checked_servings
 from kg.foods.knowledge import Knowledge

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kg.core.flow import Flow
-from kg.core.food import Food
+from kg.core import Flow, Food
 from kg.core.spans import Span, all_texts
 from kg.flow.editing import Edit, EditedText, FlowText, article_edits
 from kg.flow.grams import LineWeigher
 from kg.flow.heat import usual_scale
-from kg.foods.units import Unit, UnitSystem
-from kg.foods.weights import CUP_MILLILITERS
+from kg.foods.units import CUP_MILLILITERS, Unit, UnitSystem
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import singular
+from kg.lexicon.words import singular
 from kg.quantities.numerals import NUMBER, number_value
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import AmountStyle, nearest, plural, rounded

@@ -1,10 +1,16 @@
-"""Where each ingredient goes: the actions that it passes through, and what it is among at each."""
+"""Where each ingredient goes, what it is among at each action, and the states that it passes through."""
 
 from collections.abc import Iterator
-from functools import reduce
+from dataclasses import dataclass
+from functools import cache, reduce
 from operator import or_
+from typing import ClassVar
 
-from kg.core.flow import Flow, Ingredient
+from kg.core import Flow, Ingredient, Result
+from kg.lexicon.loading import Actions, Lexicon, States
+
+HEATED = "heated"
+COMBINED = "combined"
 
 
 def content_bits(flow: Flow, *, whole_inputs: bool = False) -> dict[str, int]:
@@ -44,3 +50,74 @@ def left_behind(flow: Flow) -> Iterator[tuple[str, str]]:
     if any(action.holds is not None for action in flow.actions):
         inside, upstream = content_bits(flow), content_bits(flow, whole_inputs=True)
         yield from ((a.id, each.id) for a in flow.actions for each in members(flow, upstream[a.id] & ~inside[a.id]))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StateChange(Result):
+    """An action leaves an ingredient in a new state, or among new foods."""
+
+    step: int | None
+    """None before the first step, as for the preparation in the ingredient's line."""
+    action: str
+    """The id of the action."""
+    state: str
+    """The key of the state, such as `stir_fried`."""
+    label: str
+    joined: tuple[str, ...]
+    """The names of the foods that it meets here."""
+
+    not_in_json = ("label",)
+    json_names: ClassVar = {"joined": "with"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IngredientStates(Result):
+    """The changes that one ingredient goes through, from raw (as bought) to the dish."""
+
+    ingredient: Ingredient
+    id: str
+    name: str
+    """The id of the ingredient, and the name of its food."""
+    text: str
+    """Its line, as written."""
+    changes: tuple[StateChange, ...]
+    heated: bool
+    """Whether any of it meets heat."""
+
+    not_in_json = ("ingredient",)
+
+
+def states(flow: Flow, lexicon: Lexicon) -> tuple[IngredientStates, ...]:
+    """Return the states of every ingredient, in the order of the lines."""
+    actions, kinds = lexicon.view(Actions), lexicon.view(States)
+    inside, steps, hot = content_bits(flow), dict[str, int | None](), 0
+    changes: dict[str, list[StateChange]] = {ingredient.id: [] for ingredient in flow.ingredients}
+    names = cache(lambda bits: tuple(dict.fromkeys(each.food.name for each in members(flow, bits))))
+    for action in flow.actions:
+        # An action that no step states happens as soon as its inputs are ready.
+        earlier = [step for node in action.inputs if (step := steps.get(node)) is not None]
+        steps[action.id] = max(earlier, default=None) if action.step is None else action.step
+        usual, held = actions.state(action.action) or COMBINED, inside[action.id]
+        mixtures = [inside[node] for node in action.inputs if inside[node].bit_count() > 1]
+        for ingredient in members(flow, held):
+            bit = inside[ingredient.id]
+            joined = names(held & ~reduce(or_, (each for each in mixtures if each & bit), bit))
+            # "Whisk over low heat" is the step that heats it, if none has before.
+            is_heated_here = action.heats and not hot & bit and not kinds.is_a(usual, HEATED)
+            state = HEATED if is_heated_here else usual
+            if joined or state != COMBINED:
+                label = kinds.label(state)
+                change = StateChange(step=steps[action.id], action=action.id, state=state, label=label, joined=joined)
+                changes[ingredient.id].append(change)
+        hot |= held * action.heats
+    return tuple(
+        IngredientStates(
+            ingredient=each,
+            id=each.id,
+            name=each.food.name,
+            text=flow.recipe.ingredients[each.line],
+            changes=tuple(changes[each.id]),
+            heated=any(kinds.is_a(change.state, HEATED) for change in changes[each.id]),
+        )
+        for each in flow.ingredients
+    )

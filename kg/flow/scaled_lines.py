@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kg.core.flow import Ingredient
+from kg.core import Ingredient
 from kg.flow.editing import Edit
 from kg.flow.restating import PLAIN, Measured, Restater
 from kg.quantities.spans import DEGREES, Measure, Quantity, QuantityKind

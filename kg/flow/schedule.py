@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Any, TypeVar
 
-from kg.core.flow import Flow
-from kg.core.results import Result
+from kg.core import Flow, Result
 from kg.flow.heat import HeatTracker
-from kg.flow.scheduler import CookTask, scheduled, total_minutes
-from kg.flow.tasks import TaskMaker
+from kg.flow.scheduler import CookTask, TaskMaker, scheduled, total_minutes
 from kg.flow.uses import FlowUses
 from kg.flow.validate import checked_dish
 from kg.lexicon.loading import Lexicon

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.flow.uses import FlowUses
 from kg.quantities.writing import AmountStyle, plural, rounded
 from kg.vocabulary import CG

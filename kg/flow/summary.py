@@ -3,10 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from kg.core.flow import Action, Equipment, Flow, Ingredient
-from kg.core.food import Food
-from kg.core.recipe import Correction, SubRecipe, Unread
-from kg.core.results import Result
+from kg.core import Action, Correction, Equipment, Flow, Food, Ingredient, Result, SubRecipe, Unread
 from kg.foods.knowledge import Knowledge
 
 _Summary = TypeVar("_Summary")

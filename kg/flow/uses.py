@@ -10,14 +10,11 @@ from itertools import groupby, islice, pairwise
 from operator import or_
 from typing import NamedTuple
 
-from kg.core.flow import Action, Flow, Ingredient
-from kg.core.food import Food
+from kg.core import Action, Flow, Food, Ingredient
 from kg.flow.routes import content_bits, members
 from kg.foods.names import Foods
-from kg.foods.units import Units
-from kg.foods.weights import Facts, Weights
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Entry, Lexicon
+from kg.foods.units import Facts, Units, Weights
+from kg.lexicon.loading import Actions, Entry, Lexicon
 from kg.vocabulary import CG
 
 _MOST_PORTIONS = 8

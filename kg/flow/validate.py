@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow
+from kg.core import Flow, InputError
 from kg.foods.knowledge import Knowledge
 
 MOST_SERVINGS = 1000

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD, plain
-from kg.lexicon.wordlists import WordList, Words
+from kg.lexicon.words import WORD, WordList, Words, plain
 from kg.vocabulary import CG, SKOS
 
 _TOKEN = re.compile(rf"w/o\b|{WORD.pattern}|[,/+.;:!?()\n]", re.IGNORECASE)

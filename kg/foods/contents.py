@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from pyoxigraph import NamedNode
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.core.walks import steps_from
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.lexicon.loading import Entry, Lexicon, load_lexicon
-from kg.lexicon.spelling import words_of
+from kg.lexicon.words import words_of
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, RDF, ROOT, SKOS
 
 LARGEST_FILE = 20_000_000

@@ -13,13 +13,12 @@ from pyoxigraph import Literal, NamedNode, Triple
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from kg.core.errors import StoreError
+from kg.core import StoreError
 from kg.core.files import replacing
 from kg.core.walks import steps_from
-from kg.foods.compiler import Array, compile_index, idf
-from kg.foods.owl import read_release
+from kg.foods.compiler import Array, compile_index, idf, read_release
 from kg.lexicon.loading import load_lexicon
-from kg.lexicon.wordlists import WordLists, Words
+from kg.lexicon.words import WordLists, Words
 from kg.vocabulary import RDFS
 
 OFFICIAL_RELEASE = "http://purl.obolibrary.org/obo/foodon.owl"

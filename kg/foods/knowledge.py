@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from kg.core.food import Food, Link
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.vocabulary import OBO, SKOS
 
 if TYPE_CHECKING:

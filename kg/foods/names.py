@@ -9,12 +9,11 @@ from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
+from kg.core import Food
 from kg.core.cache import cached
-from kg.core.food import Food
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.spelling import ANY_SLIP, PLURAL_ONLY, WORD, plain, slips
-from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.lexicon.words import ANY_SLIP, PLURAL_ONLY, WORD, WordList, WordLists, Words, plain, slips
 from kg.vocabulary import CG, RDF, SKOS
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")

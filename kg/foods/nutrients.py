@@ -6,11 +6,10 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from kg.core.food import Food
-from kg.foods.units import figure
-from kg.foods.weights import Weights
+from kg.core import Food
+from kg.foods.units import Weights, figure
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
 from kg.vocabulary import CG, RDFS
 
 NUTRIENTS = {

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pyoxigraph import NamedNode
 
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.wordlists import WordList, WordLists, Words
+from kg.lexicon.words import WordList, WordLists, Words
 from kg.resources import bundled
 from kg.vocabulary import CG, SKOS
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.knowledge import Knowledge
-from kg.foods.weights import Weights
+from kg.foods.units import Weights
 from kg.vocabulary import CG, FOOD, RDF, SKOS, XSD
 
 

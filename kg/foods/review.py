@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.core.food import Food, Link
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import UNNAMED

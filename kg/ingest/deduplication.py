@@ -15,13 +15,11 @@ from dataclasses import astuple, dataclass, replace
 from itertools import chain
 from typing import Any
 
-from kg.core.batches import batched
-from kg.core.recipe import Recipe
+from kg.core import Recipe, batched
 from kg.lexicon.loading import Lexicon
 from kg.parse.lines import read_lines
 from kg.store.file_paths import holder_of
-from kg.store.identity import Identity, alternative_ids, is_rewording, overlap, plain_title
-from kg.store.iris import last_part
+from kg.store.identity import Identity, alternative_ids, is_rewording, last_part, overlap, plain_title
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.statements import Submission
 

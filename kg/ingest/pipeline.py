@@ -6,9 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kg.core.batches import batched
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, Recipe, Skipped, batched
 from kg.ingest.deduplication import Deduplicator, ReplacedRecipe, VersionRules
 from kg.ingest.successors import LeftRecipe, Successors
 from kg.readers import UnreadSummary

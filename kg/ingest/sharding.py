@@ -14,11 +14,7 @@ from typing import NamedTuple, cast
 from filelock import FileLock, Timeout
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
-from kg.core.batches import batched
-from kg.core.errors import CookgraphError, InputError
-from kg.core.food import Food
-from kg.core.progress import Progress
-from kg.core.recipe import Skipped
+from kg.core import CookgraphError, Food, InputError, Progress, Skipped, batched
 from kg.ingest.pipeline import IngestReport, Intake, Item, submission_of
 from kg.ingest.shards import KNOWLEDGE, foods_in, read_header, read_shard, shards_in, write_shard
 from kg.readers import formats, records
@@ -26,8 +22,8 @@ from kg.readers.document import Document
 from kg.readers.sources import DAMAGE, opened, reason, uncompressed
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.change import Change, as_nquads, nquads_of
 from kg.store.file_paths import holder_of
+from kg.store.interface import Change, as_nquads, nquads_of
 from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import foodon_triples, ontology_triples

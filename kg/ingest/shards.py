@@ -16,9 +16,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from kg.core.errors import InputError
+from kg.core import Food, InputError
 from kg.core.files import replacing
-from kg.core.food import Food
 from kg.store.about import StoreMetadata
 from kg.store.settings import refuse_newer
 

@@ -8,11 +8,11 @@ from pathlib import PurePath
 
 from pyoxigraph import Literal, Triple
 
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Recipe, Skipped
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.file_paths import as_stored, located
 from kg.store.identity import Identity, is_rewording, plain_title
+from kg.store.interface import Change
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.source_files import UNKNOWN_STAMP, SourceFiles

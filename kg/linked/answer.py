@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, cast
 import pyoxigraph
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, Triple
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.store.interface import Result
 from kg.vocabulary import PREFIXES, RDF, XSD
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pyoxigraph import QuerySolutions
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.linked import terms
 from kg.resources import bundled
 from kg.store.query_text import QueryToken, query_form, words

@@ -18,24 +18,26 @@ from typing import TypeVar
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
-from kg.core.batches import batched
-from kg.core.errors import InputError, StoreError
-from kg.core.food import Food
-from kg.core.progress import silent
-from kg.core.recipe import Skipped
+from kg.core import Food, InputError, Skipped, StoreError, batched, silent
 from kg.ingest.pipeline import IngestReport, Item, ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, read_header, read_shard, shards_in
-from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
-from kg.linked.rdf_flows import exported_recipes, refuse_contradictions, take_supplied_flows
+from kg.linked.rdf_files import (
+    exported_recipes,
+    iri_of,
+    rdf_syntax,
+    read_rdf,
+    refuse_contradictions,
+    sorted_into_graphs,
+    take_supplied_flows,
+)
 from kg.store import graphs, settings
 from kg.store.about import StoreMetadata
-from kg.store.change import Change, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.file_paths import remember_folders
 from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import flow_to_rdf
-from kg.store.interface import Store
-from kg.store.iris import last_part
+from kg.store.identity import last_part
+from kg.store.interface import Change, Store, nquads_of
 from kg.store.sparql import select
 from kg.vocabulary import CG, COLUMN, DEFAULT_BASE, FOOD, INHERITED, ROOT
 from kg.workspace import loaded_sources

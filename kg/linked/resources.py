@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError, batched
 from kg.store.sparql import about, solutions
 from kg.vocabulary import CG, ROOT, obo_class
 from kg.workspace.workspace import Workspace

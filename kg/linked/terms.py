@@ -5,9 +5,9 @@ from functools import partial
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.diets.avoid import DietNames
-from kg.lexicon.kinds import Actions, Equipments, Kinds
+from kg.lexicon.loading import Actions, Equipments, Kinds
 from kg.store.sparql import Value
 from kg.vocabulary import ACTION, COLUMN, DIET, EQUIPMENT, FOOD, PREFIXES, XSD, Namespace, obo_class
 from kg.workspace.workspace import Workspace

@@ -12,7 +12,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from kg.core.errors import CookgraphError, InputError, NotFoundError
+from kg.core import CookgraphError, InputError, NotFoundError
 from kg.core.version import __version__
 from kg.diets.verdicts import REMINDER
 from kg.web.graph import CookGraph

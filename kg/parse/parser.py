@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe
+from kg.core import Flow, Ingredient, Recipe
 from kg.flow.finishing import finished
 from kg.foods.knowledge import Knowledge
+from kg.lexicon.loading import Actions, Equipments
 from kg.parse.lines import read_lines
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import bundled_weights
@@ -16,8 +17,9 @@ from kg.parse.resolve.kitchen import Mixture, bit_set, members, union
 from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.search import BeamSearch, Hypothesis
+from kg.parse.spans import with_spans
+from kg.parse.spans.accounts import tie_terms
 from kg.parse.spans.reader import SpanReader
-from kg.parse.spans.ties import tie_terms
 from kg.parse.steps.clauses import ClauseReader
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import read_sentences
@@ -25,6 +27,37 @@ from kg.parse.steps.step_words import StepWords
 
 _MOST_ROUNDS = 6
 """So many corrections get a search each. Earlier ones share a search, which keeps time linear."""
+
+
+def completed(flow: Flow, knowledge: Knowledge) -> Flow:
+    """Return a given flow with all that can be read off it. Nothing is made up for a procedure that is no recipe."""
+    if flow.recipe.domain:
+        return flow
+    return finished(with_spans(_in_our_terms(flow, knowledge) if flow.supplied_by else flow, knowledge), knowledge)
+
+
+def _in_our_terms(flow: Flow, knowledge: Knowledge) -> Flow:
+    """Look the supplier's names up in the lexicon: "Scallions" are green onions, and "sauté" heats."""
+    actions, tools, foods = knowledge.lexicon.view(Actions), knowledge.lexicon.view(Equipments), knowledge.foods
+
+    def with_foods(ingredient: Ingredient) -> Ingredient:
+        line = flow.recipe.ingredients[ingredient.line]
+        if ingredient.food.name == line and (read := read_lines([line], knowledge.lexicon)):  # Only a text was given.
+            measured = ingredient if ingredient.amount is not None else read[0]
+            ingredient = replace(ingredient, food=read[0].food, amount=measured.amount, unit=measured.unit)
+        offered = {foods.food(each.name) for each in ingredient.alternatives}
+        return replace(ingredient, food=foods.food(ingredient.food.name), alternatives=tuple(sorted(offered)))
+
+    keys = [actions.known_as(each.action) for each in flow.actions]
+    return replace(
+        flow,
+        ingredients=tuple(map(with_foods, flow.ingredients)),
+        equipment=tuple(replace(each, kind=tools.known_as(each.kind)) for each in flow.equipment),
+        actions=tuple(
+            replace(each, action=key, heats=each.heats or actions.heats(key))
+            for each, key in zip(flow.actions, keys, strict=True)
+        ),
+    )
 
 
 class FlowParser:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from kg.core.errors import ModelError
+from kg.core import ModelError
 from kg.core.process import hidden
 
 if TYPE_CHECKING:

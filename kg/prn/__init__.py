@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-from kg.core.errors import MissingExtraError
+from kg.core import MissingExtraError
 from kg.resources import bundled
 
 STARTER = bundled("prn") / "starter.safetensors"

@@ -13,8 +13,7 @@ from embed.prn.questions import TrainingSplit, questions_on
 from embed.prn.states import state_marks, trackable
 from embed.prn.training import score
 from embed.prn.untrained import hasty_student, match_steps
-from kg.core.errors import InputError, ModelError
-from kg.core.progress import Progress
+from kg.core import InputError, ModelError, Progress
 from kg.prn.encoders import Siglip
 from kg.prn.model import PrnModel
 from kg.prn.question_set import STATE_TASK, QuestionSet, task_name

@@ -9,18 +9,14 @@ from pyoxigraph import NamedNode
 from embed.common.arrays import unit
 from embed.prn.networks import Prn
 from embed.prn.states import MemoryTrace, read_changes, traces
-from kg.core.batches import batched
-from kg.core.errors import InputError, ModelError
-from kg.core.flow import Flow
-from kg.core.progress import Progress, silent
-from kg.flow.states import COMBINED, states
-from kg.lexicon.kinds import States
-from kg.lexicon.loading import Lexicon
+from kg.core import Flow, InputError, ModelError, Progress, batched, silent
+from kg.flow.routes import COMBINED, states
+from kg.lexicon.loading import Lexicon, States
 from kg.prn.model import PrnModel
 from kg.prn.own_recipes import by_sentence, procedure_of
 from kg.prn.results import StateVector
 from kg.prn.state_table import NamedState, StateTable
-from kg.store.iris import node_iri, step_iri
+from kg.store.identity import node_iri, step_iri
 
 Tag = TypeVar("Tag")
 

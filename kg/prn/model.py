@@ -14,8 +14,8 @@ from safetensors.numpy import load_file, save
 from embed.prn.data import WordVectors
 from embed.prn.networks import NETWORKS, ChoiceNetwork
 from embed.prn.settings import NetworkSettings
-from kg.core.errors import ModelError
-from kg.core.outputs import writing_output
+from kg.core import ModelError
+from kg.core.files import writing_output
 
 FORMAT = 2
 _HEADER = "cookgraph.prn"

@@ -9,11 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from embed.prn.data import Procedure
-from kg.core.errors import InputError
-from kg.core.flow import Action, Flow
-from kg.core.progress import Progress, silent
-from kg.flow.routes import contents
-from kg.flow.states import COMBINED, states
+from kg.core import Action, Flow, InputError, Progress, silent
+from kg.flow.routes import COMBINED, contents, states
 from kg.lexicon.loading import Lexicon
 from kg.prn.encoders import FlowEncoder, FlowStep, ResNet
 from kg.prn.question_set import ENOUGH, QuestionSet

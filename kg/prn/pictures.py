@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from embed.common.arrays import Floats, unit
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.outputs import check_output, writing_output
+from kg.core import Flow, InputError
+from kg.core.files import check_output, writing_output
 from kg.prn import require
 from kg.prn.results import NearState
 from kg.prn.state_table import StateTable

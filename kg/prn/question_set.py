@@ -9,7 +9,7 @@ from embed.common.arrays import Floats
 from embed.prn.data import NO_ITEMS, ChoiceQuestion, Procedure
 from embed.prn.measures import AVERAGE
 from embed.prn.settings import TASKS, Task
-from kg.core.errors import NotFoundError
+from kg.core import NotFoundError
 from kg.prn.encoders import FlowEncoder, PretrainedEncoder
 
 MEDIA = {"photos": "visual", "titles": "textual", "flows": "flow"}

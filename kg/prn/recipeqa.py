@@ -11,11 +11,9 @@ from typing import Any, TypeVar
 
 from embed.prn.data import BLANK, ChoiceQuestion, Procedure
 from embed.prn.settings import TASKS, Task
-from kg.core.errors import InputError
-from kg.core.progress import Progress, silent
+from kg.core import InputError, Progress, silent
 from kg.foods.names import Foods
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Lexicon
+from kg.lexicon.loading import Actions, Lexicon
 from kg.prn.encoders import MiniLm, ResNet
 from kg.prn.question_set import QuestionSet, task_name
 

@@ -10,12 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from embed.common.arrays import Floats, Ints, best, unit
+from kg.core import Food, InputError, NotFoundError
 from kg.core.cache import Arrays, cached_arrays
-from kg.core.errors import InputError, NotFoundError
-from kg.core.food import Food
 from kg.foods.names import Foods
-from kg.lexicon.kinds import States
-from kg.lexicon.loading import Lexicon
+from kg.lexicon.loading import Lexicon, States
 from kg.prn.results import NearState
 
 USEFUL_ACCURACY = 0.4

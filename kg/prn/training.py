@@ -13,13 +13,12 @@ from embed.prn.questions import TrainingSplit, split
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES
 from embed.prn.states import trackable
 from embed.prn.training import Lessons, train
-from kg.core.errors import InputError
-from kg.core.progress import Progress
+from kg.core import InputError, Progress
 from kg.prn import STARTER
+from kg.prn.encoders import load_vectors
 from kg.prn.model import PrnModel
 from kg.prn.question_set import ENOUGH, STATE_TASK, QuestionSet, check_names, task_name
 from kg.prn.results import PrnTrainReport
-from kg.prn.words import load_vectors
 
 HELD_BACK, MOST_HELD_BACK = 0.15, 1500
 """The share of the recipes for validation, and again for the test; and the most of them."""

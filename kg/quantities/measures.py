@@ -5,7 +5,7 @@ import re
 
 from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
 from kg.quantities.numerals import FIGURE, SHARE, Numeral, number_value, numeral_at
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 

@@ -4,9 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, InputError, Recipe, Skipped
 from kg.readers.admission import admit, storable
 from kg.readers.document import Document, with_photos
 from kg.readers.formats import FORMATS

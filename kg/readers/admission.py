@@ -5,11 +5,9 @@ import unicodedata
 from dataclasses import replace
 from typing import Any
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.foods.names import Foods
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import load_lexicon
+from kg.lexicon.loading import Actions, load_lexicon
 from kg.readers import facts, keys, limits
 
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from kg.core.recipe import Recipe, SubRecipe
+from kg.core import Recipe, SubRecipe
 from kg.readers import details, facts, fields, keys, limits, schema_org, unread
 from kg.readers.fields import Record
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import islice, pairwise, takewhile
 from typing import Literal
 
-from kg.core.recipe import SubRecipe
+from kg.core import SubRecipe
 from kg.readers import clues, facts, fields, limits
 from kg.readers.clues import LISTED, MAIN_SECTIONS, SENTENCES, Look, Section
 

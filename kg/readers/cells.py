@@ -2,7 +2,7 @@
 
 import re
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers import fields, limits
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""

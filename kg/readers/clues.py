@@ -8,9 +8,8 @@ from functools import lru_cache
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.foods.units import Units
-from kg.lexicon.kinds import Actions, Equipments
-from kg.lexicon.loading import load_lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.loading import Actions, Equipments, load_lexicon
+from kg.lexicon.words import WordLists
 from kg.readers import facts, fields, keys
 from kg.readers.keys import LINES
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers import limits
 
 Opened = TypeVar("Opened")

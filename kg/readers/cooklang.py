@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from kg.core.recipe import Mark, Recipe, SubRecipe
+from kg.core import Mark, Recipe, SubRecipe
 from kg.readers import fields, front_matter, limits, unread
 from kg.readers.document import Document, Found, NoRecipeError
 

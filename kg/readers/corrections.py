@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from kg.core.errors import InputError
-from kg.core.recipe import Correction, Recipe
+from kg.core import Correction, InputError, Recipe
 from kg.readers import details, keys, limits
 from kg.readers.fields import Record
 

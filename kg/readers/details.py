@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kg.core.recipe import Recipe, Unread
+from kg.core import Recipe, Unread
 from kg.readers import cells, clues, facts, fields, keys, limits
 
 Placed = Iterator[tuple[str, object]]

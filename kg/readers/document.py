@@ -11,10 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, TypeVarTuple
 from urllib.parse import unquote, urljoin
 
+from kg.core import Flow, InputError, Recipe, Skipped
 from kg.core.decoding import decode, encoding_of
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
 from kg.readers import fields, limits
 from kg.readers.admission import admit, composed, storable
 from kg.readers.download import is_url

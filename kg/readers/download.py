@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers import limits
 
 _REDIRECTS = 10

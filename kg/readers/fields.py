@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from kg.core.recipe import Recipe
+from kg.core import Recipe
 from kg.quantities.numerals import NUMBER, number_value
 from kg.quantities.writing import exact_number
 from kg.readers import keys, limits

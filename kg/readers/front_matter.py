@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from kg.core.recipe import Recipe
+from kg.core import Recipe
 from kg.readers import details, fields, keys, limits, outline, schema_org, unread
 from kg.readers.document import Document, Found
 from kg.readers.fields import Record

@@ -2,8 +2,7 @@
 
 import re
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe
+from kg.core import InputError, Recipe
 
 MEGABYTE = 1_000_000
 

@@ -10,8 +10,8 @@ from html import escape
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from kg.core import Recipe, Unread
 from kg.core.decoding import decode
-from kg.core.recipe import Recipe, Unread
 from kg.readers import clues, html_text, outline, plain_text, unread, web_page
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError

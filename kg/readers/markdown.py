@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe
+from kg.core import InputError, Recipe
 from kg.readers import clues, details, facts, fields, front_matter, outline
 from kg.readers.blocks import Block
 from kg.readers.clues import Look, Section

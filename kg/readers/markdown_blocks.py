@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from kg.core.recipe import SubRecipe
+from kg.core import SubRecipe
 from kg.readers import (
     change_report,
     clues,

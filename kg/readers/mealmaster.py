@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.readers import clues, details, facts, fields, keys, limits, unread
 from kg.readers.clues import Look
 from kg.readers.document import Document, Found

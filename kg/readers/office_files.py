@@ -10,8 +10,7 @@ from html import escape
 
 from lxml import etree
 
-from kg.core.errors import InputError
-from kg.core.recipe import Unread
+from kg.core import InputError, Unread
 from kg.readers import fields, limits
 
 NOTE_START, NOTE_END = "⟦", "⟧"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from kg.core.recipe import Recipe, SubRecipe
+from kg.core import Recipe, SubRecipe
 from kg.readers import details, facts, limits, outline, plain_text, table_rows
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.document import Document, Found

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.readers import clues, details, facts, fields, keys, unread
 from kg.readers.admission import named_language
 from kg.readers.blocks import UNRANKED, Block, PlacedBlock, Purpose, tidied

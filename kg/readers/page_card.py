@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
-from kg.core.recipe import Recipe, Unread
+from kg.core import Recipe, Unread
 from kg.readers import clues, facts, html_text, unread
 from kg.readers.blocks import UNRANKED, Block, Purpose, tidied
 from kg.readers.clues import MAIN_SECTIONS, Look, Section

@@ -7,10 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from kg.core.errors import InputError
-from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient, node_order
-from kg.core.food import Food
-from kg.core.recipe import Recipe, Skipped
+from kg.core import IMPLIED_ACTION, Action, Flow, Food, Ingredient, InputError, Recipe, Skipped, node_order
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.readers import fields, limits, records

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, product
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.readers import clues, fields, limits, outline, page_card, pdf_paragraphs, pdf_words, unread
 from kg.readers.clues import Look
 from kg.readers.confinement import confined

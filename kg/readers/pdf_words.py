@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers import fields, limits
 
 LOST = "\ufffd"

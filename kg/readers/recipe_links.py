@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from kg.core import SubRecipe
 from kg.core.decoding import decode
-from kg.core.recipe import SubRecipe
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.readers import clues, fields

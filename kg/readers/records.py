@@ -9,9 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import TypeGuard
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped, SubRecipe, Unread
+from kg.core import Flow, InputError, Recipe, Skipped, SubRecipe, Unread
 from kg.readers import apps, corrections, details, fields, keys, limits, schema_org, unread
 from kg.readers.admission import admit
 from kg.readers.document import Document, Found, NoRecipeError

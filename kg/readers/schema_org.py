@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from kg.core.recipe import Recipe, SubRecipe
+from kg.core import Recipe, SubRecipe
 from kg.readers import clues, details, fields, keys, limits, unread
 from kg.readers.fields import Record
 

@@ -20,8 +20,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
-from kg.core.errors import InputError, NotFoundError
-from kg.core.recipe import Skipped
+from kg.core import InputError, NotFoundError, Skipped
 from kg.readers import formats, keys
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, Readable, UnpackingError

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.readers import cells, clues, fields, html_text, limits, office_files, tables, unread
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError

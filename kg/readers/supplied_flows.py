@@ -9,10 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from kg.core.errors import InputError
-from kg.core.flow import Action, Equipment, Flow, Ingredient, node_order
+from kg.core import Action, Equipment, Flow, Ingredient, InputError, Recipe, node_order
 from kg.core.food import Food, material
-from kg.core.recipe import Recipe
 from kg.flow.validate import faults
 from kg.readers import fields, limits
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers import cells, clues, facts, fields, keys, plain_text
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
-from kg.core.errors import InputError
-from kg.core.recipe import Recipe, Unread
+from kg.core import InputError, Recipe, Unread
 from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows, unread
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from kg.core.recipe import Recipe, Unread
+from kg.core import Recipe, Unread
 from kg.readers import details, keys
 from kg.readers.admission import storable
 

@@ -11,7 +11,7 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 from lxml.html import HtmlElement
 
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Recipe, Skipped
 from kg.readers import fields, html_text, limits, outline, page_card, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
 from kg.readers.download import is_url

@@ -12,8 +12,8 @@ from posixpath import join, normpath
 
 from lxml import etree
 
+from kg.core import Recipe, Unread
 from kg.core.decoding import decode
-from kg.core.recipe import Recipe, Unread
 from kg.readers import clues, fields, html_text, limits, office_files, outline, plain_text, unread
 from kg.readers.blocks import Block
 from kg.readers.confinement import confined

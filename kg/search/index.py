@@ -8,16 +8,14 @@ from typing import TypeVar
 
 from pyoxigraph import NamedNode
 
-from kg.core.batches import batched
-from kg.core.food import Food
+from kg.core import Food, batched
 from kg.diets import Diets
 from kg.diets.avoid import DietNames
 from kg.foods.claims import Claims
-from kg.lexicon.spelling import words_of
-from kg.lexicon.wordlists import WordLists, Words
+from kg.lexicon.words import WordLists, Words, words_of
 from kg.store import graphs
-from kg.store.iris import last_part
-from kg.store.nutrient_terms import NUTRIENT_TERMS
+from kg.store.identity import last_part
+from kg.store.layout import NUTRIENT_TERMS
 from kg.vocabulary import CG, FOOD, SKOS
 from kg.workspace.catalogue import Catalogue, property_values
 from kg.workspace.workspace import Workspace

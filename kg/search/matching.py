@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from kg.lexicon.kinds import Actions, Equipments, Kinds
-from kg.lexicon.wordlists import Words
+from kg.lexicon.loading import Actions, Equipments, Kinds
+from kg.lexicon.words import Words
 from kg.search.index import SearchIndex
 from kg.vocabulary import ACTION, CG, EQUIPMENT, FOOD, Namespace, obo_class
 

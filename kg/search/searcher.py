@@ -7,16 +7,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from kg.core.errors import InputError, NotFoundError
-from kg.core.progress import silent
+from kg.core import InputError, NotFoundError, silent
 from kg.diets.avoid import Avoid, DietNames, resolve
 from kg.diets.rdf import evidence_clues
 from kg.diets.verdicts import Level
 from kg.linked import terms
 from kg.search.index import SearchIndex
 from kg.search.matching import match_words, with_action, with_foods
-from kg.search.phrasing import PHRASES, Phrasing
-from kg.search.request import Bound, SearchHit, SearchResults
+from kg.search.request import PHRASES, Bound, Phrasing, SearchHit, SearchResults
 from kg.vocabulary import ACTION, DIET, FOOD
 from kg.workspace.household import asked_or_saved
 from kg.workspace.source_files import SourceFiles

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from kg.core.flow import Flow
-from kg.core.food import Food
+from kg.core import Flow, Food
 from kg.diets import Avoid
 from kg.linked import terms
 from kg.search.index import SearchIndex
-from kg.search.phrasing import PHRASES
+from kg.search.request import PHRASES
 from kg.substitute.rules import SwapRule, SwapRules
 from kg.vocabulary import FOOD
 

@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 
 from embed.common.arrays import Floats, Ints, unit
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.similar.vectors import Vectors
 
 MOST_POINTS = 2000

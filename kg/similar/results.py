@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kg.core.results import Result
+from kg.core import Result
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,11 @@ from pyoxigraph import NamedNode
 
 from embed.common.arrays import Floats, best, best_of_each, unit
 from embed.flow.vectors import FLOW
-from kg.core.batches import batched
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.food import Food
-from kg.core.progress import Progress
+from kg.core import Flow, Food, InputError, Progress, batched
 from kg.diets import Avoid, Diets
 from kg.similar.results import SimilarRecipe, SimilarRecipes
 from kg.store import graphs
-from kg.store.change import Change
+from kg.store.interface import Change
 from kg.substitute.model import Model
 from kg.vocabulary import CG, PROV, RDF, XSD
 from kg.workspace.recipe_vectors import IndexEntry, embedded_flow, recipe_index

@@ -7,17 +7,14 @@ import numpy as np
 
 from embed.common.arrays import Floats, best, numbered, unit
 from embed.flow.vectors import FLOW
-from kg.core.errors import InputError, NotFoundError
-from kg.core.food import Food
-from kg.core.progress import Progress, silent
-from kg.lexicon.kinds import Actions, Equipments, Kinds
-from kg.lexicon.loading import Lexicon
+from kg.core import Food, InputError, NotFoundError, Progress, silent
+from kg.lexicon.loading import Actions, Equipments, Kinds, Lexicon
 from kg.similar.results import Neighbour
 from kg.similar.vectors import Vectors
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.substitute.model import Model, model_in_use
 from kg.vocabulary import ACTION, EQUIPMENT, FOOD
-from kg.workspace.earlier_models import earlier_vectors
+from kg.workspace.migrations import earlier_vectors
 from kg.workspace.recipe_vectors import recipe_index, stored_foods
 from kg.workspace.subgraphs import corpus, stored_facts
 from kg.workspace.workspace import Workspace

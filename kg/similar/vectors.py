@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embed.common.arrays import Floats, numbered
-from kg.core.errors import NotFoundError
-from kg.core.outputs import check_output, writing_output
+from kg.core import NotFoundError
+from kg.core.files import check_output, writing_output
 
 if TYPE_CHECKING:
     from pandas import DataFrame

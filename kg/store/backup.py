@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from kg.core.errors import InputError, StoreError
-from kg.core.outputs import writing_output
+from kg.core import InputError, StoreError
+from kg.core.files import writing_output
 from kg.core.version import __version__
 from kg.store.about import StoreMetadata
 from kg.store.folder import MODEL_INDEX, own_files

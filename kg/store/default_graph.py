@@ -5,7 +5,7 @@ from typing import Any
 
 from pyoxigraph import DefaultGraph, NamedNode
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.store.graphs import RECIPES
 from kg.store.interface import Dataset
 from kg.store.query_text import QueryToken, query_tokens

@@ -14,14 +14,12 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, RdfFormat, Triple
 
-from kg.core.errors import InputError, StoreError
+from kg.core import InputError, Progress, StoreError, silent
 from kg.core.files import replace_text
-from kg.core.progress import Progress, silent
-from kg.store.change import Change, as_nquads, graph_pattern, joined, nquads_of
 from kg.store.default_graph import as_placed, place_of, translated
 from kg.store.folder import UNPUBLISHED, writer_lock
 from kg.store.graphs import RECIPES
-from kg.store.interface import Dataset, Result
+from kg.store.interface import Change, Dataset, Result, as_nquads, graph_pattern, joined, nquads_of
 from kg.store.settings import MADE, DamagedStoreError
 from kg.store.snapshots import Snapshot, Snapshots, drop_logs
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import HTTPDigestAuthHandler, HTTPRedirectHandler, OpenerDirector, Request, build_opener
 from urllib.request import HTTPPasswordMgrWithDefaultRealm as Passwords
 
-from kg.core.errors import InputError, StoreError
+from kg.core import InputError, StoreError
 
 Reply = TypeVar("Reply")
 Parameters = list[tuple[str, str]]

@@ -16,8 +16,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from kg.core import Recipe
 from kg.core.files import replace_text
-from kg.core.recipe import Recipe
 from kg.store.folder import FOLDER_NAMES
 
 _DIGEST = re.compile("#[0-9a-f]{12}")

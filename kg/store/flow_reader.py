@@ -8,15 +8,11 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import StoreError
-from kg.core.flow import Action, Equipment, Flow, Ingredient
-from kg.core.food import Food
-from kg.core.recipe import Correction, Mark, Recipe, SubRecipe, Unread
+from kg.core import Action, Correction, Equipment, Flow, Food, Ingredient, Mark, Recipe, StoreError, SubRecipe, Unread
 from kg.store import layout
 from kg.store.file_paths import folder_names, from_stored, with_paths
-from kg.store.identity import Identity
+from kg.store.identity import Identity, last_part
 from kg.store.interface import Store
-from kg.store.iris import last_part
 from kg.store.layout import ACTION, ACTION_EXTRAS, EDGES, EQUIPMENT, INGREDIENT, ORIGINS, TEXT_NODE
 from kg.store.sparql import Row, select
 from kg.vocabulary import CG, FOOD, SCHEMA, expanded

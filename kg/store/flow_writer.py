@@ -6,16 +6,25 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from kg.core.flow import Flow
-from kg.core.food import Food
-from kg.core.recipe import Recipe
+from kg.core import Flow, Food, Recipe
 from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
 from kg.store.file_paths import as_stored, with_paths
-from kg.store.identity import Identity, seal
-from kg.store.iris import recipe_iri
-from kg.store.layout import FLAG, FOODS, HERE, INTEGER, NODE, TEXT, TEXT_NODE, TEXTS, Codec, Fields, term
-from kg.store.nutrient_terms import NUTRIENT_TERMS
+from kg.store.identity import Identity, recipe_iri, seal
+from kg.store.layout import (
+    FLAG,
+    FOODS,
+    HERE,
+    INTEGER,
+    NODE,
+    NUTRIENT_TERMS,
+    TEXT,
+    TEXT_NODE,
+    TEXTS,
+    Codec,
+    Fields,
+    term,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kg.core.errors import StoreError
+from kg.core import Progress, StoreError
 from kg.core.files import replace_text
-from kg.core.progress import Progress
 from kg.store.settings import FILE_NAME, DamagedStoreError, Settings
 
 FOODON_FILE = "foodon.index"

@@ -1,4 +1,4 @@
-"""What makes a recipe the same as one that is stored: its key and the digests of its content."""
+"""What identifies a stored recipe: its IRIs, its key and the digests of its content."""
 
 import hashlib
 import json
@@ -12,10 +12,31 @@ from itertools import count
 from operator import attrgetter
 from pathlib import PurePath
 
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe
+from pyoxigraph import NamedNode
+
+from kg.core import Flow, Recipe
 
 _all_but_file = attrgetter(*(field.name for field in fields(Recipe) if field.name != "file"))
+
+
+def recipe_iri(base: str, recipe_id: str) -> NamedNode:
+    """`<base>recipe/pound-cake-1a2b3c4d`."""
+    return NamedNode(f"{base}recipe/{recipe_id}")
+
+
+def node_iri(recipe: NamedNode, node_id: str) -> NamedNode:
+    """The IRI of an ingredient (`i0`), a piece of equipment (`e0`) or an action (`a0`)."""
+    return NamedNode(f"{recipe.value}/{node_id}")
+
+
+def step_iri(recipe: NamedNode, index: int) -> NamedNode:
+    """The IRI of a step, counted from 0."""
+    return node_iri(recipe, f"s{index}")
+
+
+def last_part(iri: str) -> str:
+    """The id of a recipe or a node, or the key of a food, an action or a piece of equipment."""
+    return iri.rpartition("/")[2]
 
 
 @dataclass(frozen=True, slots=True)

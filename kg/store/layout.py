@@ -7,14 +7,33 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.core.flow import node_order
+from kg.core import node_order
 from kg.core.spans import pack_spans, unpack_spans
-from kg.store.iris import last_part
-from kg.store.nutrient_terms import NUTRIENT_TERMS
+from kg.store.identity import last_part
 from kg.vocabulary import XSD, expanded
 
 HERE = "\r"
 """Stands for the recipe's IRI until its statements are put together. N-Triples has it in no IRI and no literal."""
+
+
+class NutrientTerms(NamedTuple):
+    """Our property for the whole dish's amount, schema.org's for a serving's if we state it, and the unit."""
+
+    total: str
+    per_serving: str
+    unit: str
+
+
+NUTRIENT_TERMS = {
+    "kcal": NutrientTerms("kcal", "calories", "kcal"),
+    "protein_g": NutrientTerms("proteinGrams", "proteinContent", "g"),
+    "fat_g": NutrientTerms("fatGrams", "fatContent", "g"),
+    "carbohydrate_g": NutrientTerms("carbohydrateGrams", "carbohydrateContent", "g"),
+    "sodium_mg": NutrientTerms("sodiumMilligrams", "sodiumContent", "mg"),
+    "saturated_fat_g": NutrientTerms("saturatedFatGrams", "", "g"),
+    "sugar_g": NutrientTerms("sugarGrams", "", "g"),
+    "fiber_g": NutrientTerms("fiberGrams", "", "g"),
+}
 
 
 class Codec(NamedTuple):

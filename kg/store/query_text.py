@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from kg.core.errors import InputError
+from kg.core import InputError
 
 MAX_DEPTH = 100
 """Brackets inside one another. Oxigraph recurses over its syntax tree, and a stack overflow ends the process."""

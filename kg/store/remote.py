@@ -10,16 +10,13 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, Quad, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results, serialize
 
-from kg.core.batches import batched
-from kg.core.errors import StoreError
+from kg.core import Progress, StoreError, batched
 from kg.core.files import replace_text, replacing
-from kg.core.progress import Progress
 from kg.store import graphs
-from kg.store.change import Change, graph_pattern, joined, nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.endpoint import DeniedError, Endpoint, Parameters, RefusedError
 from kg.store.folder import UNSENT, writer_lock
-from kg.store.interface import Dataset, Result, RolledBackError
+from kg.store.interface import Change, Dataset, Result, RolledBackError, graph_pattern, joined, nquads_of
 from kg.store.query_text import query_form, query_tokens
 from kg.store.sparql import all_quads, select, solutions
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError, StoreError
+from kg.core import InputError, StoreError
 from kg.core.files import replace_text
 
 FORMAT = 3

@@ -13,12 +13,10 @@ from typing import TypeAlias
 
 from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
 
-from kg.core.batches import batched
-from kg.core.errors import StoreError
+from kg.core import StoreError, batched
 from kg.resources import bundled
 from kg.store import graphs
-from kg.store.change import in_graph
-from kg.store.interface import Store
+from kg.store.interface import Store, in_graph
 from kg.store.query_text import TOKEN, words
 from kg.vocabulary import PREFIXES
 

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.foods.names import Foods
-from kg.foods.units import Unit, Units, figure
-from kg.foods.weights import Weights
+from kg.foods.units import Unit, Units, Weights, figure
 from kg.lexicon.loading import Entry, Lexicon
 from kg.quantities.writing import AmountStyle
 from kg.vocabulary import CG

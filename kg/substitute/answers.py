@@ -4,10 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import ClassVar, Literal
 
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
-from kg.core.recipe import Skipped, SubRecipe, Unread
-from kg.core.results import Result
+from kg.core import Flow, Food, Ingredient, Result, Skipped, SubRecipe, Unread
 
 Confidence = Literal["high", "medium", "low"]
 CONFIDENCES: tuple[Confidence, ...] = ("high", "medium", "low")

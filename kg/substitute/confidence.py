@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from embed.rank.scorer import SwapTable
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import CONFIDENCES, Confidence

@@ -6,8 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from embed.common.arrays import best
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
+from kg.core import Flow, Food, Ingredient
 from kg.substitute.answers import CitedRecipe
 from kg.substitute.model import Model
 from kg.workspace.recipe_vectors import IndexEntry, embedded_flow, recipe_index

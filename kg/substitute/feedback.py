@@ -10,16 +10,11 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.errors import InputError, NotFoundError
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
-from kg.core.progress import Progress
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, Food, Ingredient, InputError, NotFoundError, Progress, Recipe, Skipped, batched
 from kg.foods.names import UNNAMED, Foods
 from kg.store import graphs
-from kg.store.change import Change
-from kg.store.iris import last_part
+from kg.store.identity import last_part
+from kg.store.interface import Change
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.questions import ParsedQuestion, checked_name, read_questions
 from kg.vocabulary import CG, DCTERMS, FOOD, RDF, SCHEMA, XSD

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.substitute.feedback import FeedbackVerdict
 

@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.diets import Avoid, Diets
 from kg.diets.avoid import Concern
 from kg.flow.uses import KitchenKinds

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.foods.nutrients import NUTRIENTS
 
 _OTHER_NAMES = {"calories": "kcal", "energy": "kcal", "salt": "sodium", "carbs": "carbohydrate", "fibre": "fiber"}

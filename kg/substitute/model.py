@@ -17,7 +17,7 @@ from embed.common.arrays import Ints
 from embed.flow.corpus import FoodFacts
 from embed.flow.vectors import FlowVectors
 from embed.rank.scorer import RankModel
-from kg.core.errors import ModelError
+from kg.core import ModelError
 from kg.core.files import replace_bytes
 from kg.resources import bundled
 from kg.workspace import model_folders

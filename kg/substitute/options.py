@@ -6,8 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple, cast
 
 from embed.common.arrays import Floats, Ints
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.flow.jobs import IngredientJob
 from kg.flow.uses import FlowUses
 from kg.substitute.answers import Confidence, Source

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from kg.core.batches import batched
-from kg.core.errors import InputError, NotFoundError
-from kg.core.flow import Flow, Ingredient
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, Ingredient, InputError, NotFoundError, Recipe, Skipped, batched
 from kg.foods.names import Foods
 from kg.workspace.reader import WorkspaceReader
 

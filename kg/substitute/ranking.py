@@ -10,9 +10,7 @@ import numpy as np
 from embed.common.arrays import Floats, Ints, best
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
-from kg.core.errors import InputError, NotFoundError
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
+from kg.core import Flow, Food, Ingredient, InputError, NotFoundError
 from kg.diets import Avoid, Diets
 from kg.diets.verdicts import REMINDER
 from kg.flow.jobs import Jobs

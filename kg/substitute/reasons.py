@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.foods.knowledge import Knowledge
 from kg.foods.nutrients import FoodNutrients
-from kg.lexicon.kinds import Actions, States
+from kg.lexicon.loading import Actions, States
 from kg.quantities.writing import plural
 from kg.substitute.amounts import SwapAmount, SwapAmounts, scaled
 from kg.substitute.answers import CitedRecipe, SuggestedFood, Suggestion

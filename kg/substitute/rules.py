@@ -7,15 +7,12 @@ from typing import Literal, NamedTuple, get_args
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
-from kg.flow.conditions import UseConditions
+from kg.core import Flow, Food, Ingredient, InputError
+from kg.flow.jobs import UseConditions
 from kg.flow.uses import FlowUses, KitchenKinds
 from kg.foods.names import Foods
 from kg.foods.units import figure
-from kg.lexicon.kinds import Actions
-from kg.lexicon.loading import Entry, Lexicon
+from kg.lexicon.loading import Actions, Entry, Lexicon
 from kg.substitute.answers import CONFIDENCES, Confidence
 from kg.vocabulary import CG, SKOS
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from embed.common.memory import release_freed_memory
 from embed.flow.corpus import Corpus, FlowGraph, FoodFacts, Swap
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.store.flow_reader import read_foods
-from kg.store.iris import last_part
+from kg.store.identity import last_part
+from kg.substitute.candidates import name_in, name_of, spellings
 from kg.substitute.feedback import context_key
 from kg.substitute.model import short_digest
 from kg.substitute.questions import ParsedQuestion, read_questions
-from kg.substitute.spellings import name_in, name_of, spellings
 from kg.workspace.subgraphs import corpus, facts_of, flow_facts, graph_of
 from kg.workspace.workspace import Workspace
 

@@ -8,8 +8,7 @@ from embed.flow.corpus import FEWEST_RECIPES
 from embed.flow.hidden import by_place
 from embed.flow.rows import PROTOCOLS, ROWS, EvaluationResult, TrainingRecord
 from embed.flow.settings import LearningError
-from kg.core.errors import InputError, ModelError, NotFoundError
-from kg.core.progress import Progress
+from kg.core import InputError, ModelError, NotFoundError, Progress
 from kg.substitute.model import Model
 from kg.training.data import stored_digests
 from kg.workspace.subgraphs import corpus

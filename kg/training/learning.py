@@ -13,10 +13,9 @@ from embed.flow.vectors import FLOW, FlowVectors
 from embed.pykeen.training import Checkpoint, train_vectors
 from embed.rank.fitting import fit_layers, lists_of
 from embed.rank.scorer import RankModel, SwapScorer, SwapTable
-from kg.core.food import Food
-from kg.core.progress import Progress, silent
+from kg.core import Food, Progress, silent
+from kg.substitute.candidates import name_of, normal
 from kg.substitute.model import Model
-from kg.substitute.spellings import name_of, normal
 from kg.training.data import TrainingData
 from kg.training.settings import TRAINING_PARTS, Chosen
 from kg.workspace.subgraphs import facts_of

@@ -14,12 +14,11 @@ from embed.flow.vectors import EATPIM, FLOW, FOODS, FlowVectors
 from embed.pykeen import FlowLabels, FlowTriplesFactory
 from embed.pykeen.factory import RELATIONS
 from embed.pykeen.results import PykeenResult, entity_table, vectors_of
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.substitute.feedback import all_feedback
 from kg.substitute.model import Model, starter
 from kg.training.data import TrainingData, stored_digests
-from kg.training.reports import TrainReport
-from kg.training.runs import dotted
+from kg.training.runs import TrainReport, dotted
 from kg.training.train import keep
 from kg.vocabulary import ACTION, CG, DCTERMS, FOOD, RDFS, SCHEMA, SKOS
 from kg.workspace.recipe_vectors import stored_foods

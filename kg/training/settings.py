@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from embed.experiment import SETTINGS
 from embed.flow.settings import LearningError, RankerSettings, TrainingSettings
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.training.runs import dotted
 
 Chosen: TypeAlias = dict[str, dict[str, Any]]

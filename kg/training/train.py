@@ -12,17 +12,15 @@ from filelock import FileLock, Timeout
 from embed.flow.corpus import FEWEST_RECIPES
 from embed.flow.settings import CheckpointError, LearningError
 from embed.pykeen.training import Checkpoint
-from kg.core.errors import ModelError
+from kg.core import ModelError, Progress, silent
 from kg.core.files import replace_bytes
-from kg.core.progress import Progress, silent
 from kg.diets import Avoid
 from kg.substitute.feedback import all_feedback
 from kg.substitute.model import Model, model_in_use, publish, starter
 from kg.substitute.ranking import BLEND, Ranker, SubstitutionSession
 from kg.training.data import TrainingData
 from kg.training.learning import Learner
-from kg.training.reports import ChangedAnswer, TrainReport
-from kg.training.runs import record_models, summary
+from kg.training.runs import ChangedAnswer, TrainReport, record_models, summary
 from kg.training.settings import Chosen
 from kg.workspace.model_folders import refuse_newer_model
 from kg.workspace.workspace import Workspace

@@ -1,10 +1,14 @@
-"""The FastAPI app, with its routes, guards and error handlers."""
+"""The FastAPI app, with its routes, guards and error handlers, and running it under uvicorn."""
 
+import asyncio
+import logging
 import mimetypes
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
+import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
@@ -12,16 +16,16 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from kg.core.errors import CookgraphError, ExistsError, InputError, NotFoundError, StoreError
+from kg.core import CookgraphError, ExistsError, InputError, NotFoundError, StoreError
 from kg.core.version import __version__
 from kg.web import collection_routes, protocol, recipe_routes, resources, writing_routes
 from kg.web.backend import Backend
-from kg.web.guards import RequestGuard, failure
-from kg.web.options import Access, QueryLimits
-from kg.web.schemas import schema
+from kg.web.guards import LONGEST_BODY, Access, QueryLimits, RequestGuard, failure
+from kg.web.requests import schema
 
 _STATIC = Path(__file__).with_name("static")
 _STATUSES = ((NotFoundError, 404), (ExistsError, 409), (InputError, 400), (StoreError, 503), (CookgraphError, 500))
+_SECONDS_TO_FINISH = 5
 
 
 def create_app(location: str, base: str | None, access: Access, limits: QueryLimits) -> FastAPI:
@@ -79,3 +83,40 @@ async def _failed(request: Request, error: Exception) -> Response:
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return failure(path, 422, "; ".join(faults))
     return failure(path, 500, "This is a fault in cookgraph. The server's standard error shows where.")
+
+
+def listening(host: str, port: int) -> socket.socket:
+    """Bind a socket ahead of uvicorn, so that the address can be printed and a port in use is a plain error."""
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host.") from None
+    # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve until interrupted."""
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            # Otherwise uvicorn would wait for the queries under way.
+            app.state.backend.pool.is_stopped = True
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        h11_max_incomplete_event_size=LONGEST_BODY,  # A query sent by GET is in the request's head.
+    )
+    logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+    with suppress(KeyboardInterrupt):
+        Server(config).run([listener])
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Filter out the traceback of a request that shutdown cut short."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

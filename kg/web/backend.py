@@ -11,7 +11,7 @@ from fastapi import Depends, Request, Response
 
 from kg.api.served import ServedGraph
 from kg.core.results import as_json
-from kg.web.options import Access, QueryLimits
+from kg.web.guards import Access, QueryLimits
 from kg.web.pool import QueryPool
 
 Returned = TypeVar("Returned")

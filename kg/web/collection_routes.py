@@ -4,15 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request, Response
 
-from kg.core.errors import InputError, NotFoundError
+from kg.core import InputError, NotFoundError
 from kg.core.version import __version__
 from kg.diets.verdicts import REMINDER
 from kg.linked.library import NamedQuery, QueryParameter, declared_parameters, library
 from kg.search.request import SearchResults
 from kg.vocabulary import PREFIXES
 from kg.web.backend import AppBackend
-from kg.web.requests import HintsQuestion, Name, QueryQuestion, SearchQuestion
-from kg.web.schemas import schema, schema_of
+from kg.web.requests import HintsQuestion, Name, QueryQuestion, SearchQuestion, schema, schema_of
 
 router = APIRouter()
 

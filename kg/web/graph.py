@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kg.api.whole import Api
 from kg.vocabulary import DEFAULT_BASE
-from kg.web.options import MEGABYTES, SECONDS, WORKERS, Access, QueryLimits
+from kg.web.guards import MEGABYTES, SECONDS, WORKERS, Access, QueryLimits
 
 if TYPE_CHECKING:
     from fastapi import FastAPI

@@ -20,7 +20,7 @@ from typing import IO
 import psutil
 from starlette.exceptions import HTTPException
 
-from kg.web.options import QueryLimits
+from kg.web.guards import QueryLimits
 from kg.web.worker import QueryJob
 
 _WATCH_SECONDS = 0.05

@@ -15,7 +15,7 @@ from kg.similar.results import SimilarRecipes
 from kg.substitute.answers import Adaptation, FeedbackEntry, Substitutes
 from kg.web import requests
 from kg.web.backend import AppBackend
-from kg.web.schemas import schema, schema_of
+from kg.web.requests import schema, schema_of
 
 router = APIRouter()
 

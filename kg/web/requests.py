@@ -1,16 +1,19 @@
-"""What the JSON API takes."""
+"""What the JSON API takes, and the OpenAPI schemas of what it sends."""
 
+import dataclasses
 from dataclasses import replace
+from functools import cache, reduce
 from itertools import islice
-from typing import Annotated, Any, Literal, Self
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, create_model, model_validator
 
 from kg.api.served import ServedGraph
 from kg.api.whole import Api
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, Food, InputError, Recipe, Skipped
+from kg.core.results import json_attributes
 from kg.diets.verdicts import Level
 from kg.flow.planning import MOST_DISHES
 from kg.readers import corrections, limits, read_text, recipe_from_json
@@ -204,3 +207,36 @@ class HintsQuestion(QueryQuestion):
     """A query that was run, and how many rows it gave."""
 
     rows: int = Field(default=0, ge=0)
+
+
+@cache
+def schema_of(source: type) -> type[BaseModel]:
+    """Return the schema of a dataclass's JSON. It only describes: answers are sent as the API gives them."""
+    return schema(source.__name__, source)
+
+
+def schema(name: str, source: type | None = None, /, **hints: Any) -> type[BaseModel]:
+    """Return the schema of a body with some keys, beside those of a dataclass's JSON."""
+    fields, own = dict[str, Any](), get_type_hints(source) if source else {}
+    for key, attribute in json_attributes(source).items() if source else ():
+        derived = getattr(source, attribute, None)
+        hint = get_type_hints(derived.fget)["return"] if isinstance(derived, property) else own[attribute]
+        # Pydantic calls a field with a factory optional, and states no default for it.
+        may_lack = attribute in getattr(source, "only_if_set", ())
+        fields[key] = _json_type(hint), Field(default_factory=list) if may_lack else ...
+    fields |= {key: (_json_type(hint), ...) for key, hint in hints.items()}
+    summary = ((source and source.__doc__) or "").partition("\n")[0]
+    model: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="allow"), __doc__=summary, **fields)
+    return model
+
+
+def _json_type(hint: Any) -> Any:
+    origin = get_origin(hint)
+    if hint is Food:
+        return str
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        return schema_of(hint)
+    if origin is None or origin is Literal:
+        return hint
+    parts = tuple(map(_json_type, get_args(hint)))
+    return reduce(or_, parts) if origin in (Union, UnionType) else origin[parts]

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from kg.api.endpoint import ForbiddenQueryError, ReadOnlyEndpoint
-from kg.core.errors import CookgraphError, InputError
+from kg.core import CookgraphError, InputError
 from kg.web.negotiation import GRAPHS, NONE_ACCEPTED, TABLES, choose
 
 _GRACE_SECONDS = 5

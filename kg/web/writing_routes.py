@@ -7,12 +7,11 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from kg.api.corrections import SavedCorrection
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.readers.records import to_flow
 from kg.substitute.answers import Adaptation
 from kg.web.backend import AppBackend
-from kg.web.requests import AdaptQuestion, Feedback, Name, NewCorrection
-from kg.web.schemas import schema, schema_of
+from kg.web.requests import AdaptQuestion, Feedback, Name, NewCorrection, schema, schema_of
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 _FLOW = """As `parse` gives it: `title`, `made_by`, `steps` (texts), `ingredients` (each with `id`, and `text` or

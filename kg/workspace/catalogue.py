@@ -4,10 +4,10 @@ import re
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError, NotFoundError
-from kg.lexicon.spelling import singular, words_of
+from kg.core import InputError, NotFoundError
+from kg.lexicon.words import singular, words_of
 from kg.store import graphs
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.vocabulary import SCHEMA
 from kg.workspace.reader import WorkspaceReader
 

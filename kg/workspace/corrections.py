@@ -9,9 +9,8 @@ from difflib import SequenceMatcher
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.recipe import Correction, Recipe
-from kg.store.identity import overlap
-from kg.store.iris import last_part
+from kg.core import Correction, Recipe
+from kg.store.identity import last_part, overlap
 from kg.vocabulary import ACTION, CG, DCTERMS, RDF, XSD
 from kg.workspace.reader import WorkspaceReader
 

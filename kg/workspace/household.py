@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from kg.core.errors import StoreError
+from kg.core import StoreError
 from kg.diets.avoid import NOTHING, Avoid, resolve
 from kg.workspace.reader import WorkspaceReader
 

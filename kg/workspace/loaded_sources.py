@@ -14,15 +14,11 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core.batches import batched
-from kg.core.errors import InputError, NotFoundError
-from kg.core.food import Food
-from kg.core.results import Result
+from kg.core import Food, InputError, NotFoundError, Result, batched
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.change import Change
 from kg.store.file_paths import as_stored, folder_names, from_stored, remember_folders
-from kg.store.interface import Store
+from kg.store.interface import Change, Store
 from kg.store.sparql import about, select
 from kg.vocabulary import CG, DCTERMS, RDF, XSD, prefixed
 from kg.workspace.writer import Writer, inherit

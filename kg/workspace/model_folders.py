@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kg.core.errors import ModelError, NotFoundError
+from kg.core import ModelError, NotFoundError
 from kg.core.files import replace_text
 from kg.resources import bundled
 

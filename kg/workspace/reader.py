@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, Self
 
 from pyoxigraph import NamedNode
 
-from kg.core.batches import batched
+from kg.core import Flow, InputError, StoreError, batched
 from kg.core.cache import Value, cached
-from kg.core.errors import InputError, StoreError
-from kg.core.flow import Flow
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.store.about import StoreMetadata
 from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.folder import FOODON_FILE, lexicon_files, refuse_lost_lexicon
-from kg.store.iris import last_part, recipe_iri
+from kg.store.identity import last_part, recipe_iri
 from kg.store.location import chosen, locate
 from kg.store.settings import DamagedStoreError, Settings, checked_base, refuse_newer
 from kg.store.sparql import Parameter, Row, select

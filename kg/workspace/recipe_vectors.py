@@ -14,12 +14,10 @@ from embed.common.arrays import Floats, numbered, unit
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
 from embed.flow.vectors import FlowVectors
+from kg.core import IMPLIED_ACTION, Flow, Food, Progress, silent
 from kg.core.cache import Arrays, read_arrays, write_arrays
-from kg.core.flow import IMPLIED_ACTION, Flow
-from kg.core.food import Food
-from kg.core.progress import Progress, silent
 from kg.store.flow_reader import read_foods
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.vocabulary import FOOD
 from kg.workspace.subgraphs import flow_facts, flow_graphs, graph_of, stored_facts
 from kg.workspace.workspace import Workspace

@@ -12,22 +12,17 @@ from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.errors import StoreError
-from kg.core.food import Food
-from kg.core.recipe import Recipe
+from kg.core import Food, Recipe, StoreError, batched
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
-from kg.lexicon.kinds import alignment_triples, ancestry_triples
+from kg.lexicon.loading import alignment_triples, ancestry_triples
 from kg.store import graphs
 from kg.store.about import StoreMetadata
-from kg.store.change import Change
 from kg.store.file_paths import folder_names, from_stored, holder_of, located
 from kg.store.flow_reader import StoredFlow
 from kg.store.folder import FOODON_FILE
-from kg.store.identity import identify, is_rewording, plain_title
-from kg.store.interface import Store
-from kg.store.iris import last_part
+from kg.store.identity import identify, is_rewording, last_part, plain_title
+from kg.store.interface import Change, Store
 from kg.vocabulary import CG, FOOD, RDFS, SKOS, XSD
 from kg.workspace.catalogue import property_values
 from kg.workspace.household import saved_names

@@ -12,14 +12,12 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat, parse
 
-from kg.core.errors import CookgraphError, InputError, StoreError
+from kg.core import CookgraphError, InputError, Progress, StoreError, silent
 from kg.core.files import replace_text
-from kg.core.progress import Progress, silent
 from kg.store.backup import unpack_backup
-from kg.store.change import nquads_of
 from kg.store.embedded import EmbeddedStore
 from kg.store.folder import RESTORING, is_pending, own_files, writer_lock
-from kg.store.interface import RolledBackError
+from kg.store.interface import RolledBackError, nquads_of
 from kg.workspace.migrations import migrate
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import refresh

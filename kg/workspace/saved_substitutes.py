@@ -11,16 +11,13 @@ from functools import cache
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core.batches import batched
-from kg.core.errors import InputError
-from kg.core.food import Food
+from kg.core import Food, InputError, batched
 from kg.diets import Diets
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.flow_reader import read_foods
 from kg.store.flow_writer import RecipeRdf
-from kg.store.interface import Store
+from kg.store.interface import Change, Store
 from kg.store.sparql import select
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, SCHEMA, SKOS
 

@@ -10,14 +10,12 @@ from typing import Literal as Choice
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.flow import Flow
+from kg.core import Flow, batched
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.file_paths import as_stored, folder_names, from_stored, holder_of
 from kg.store.flow_reader import StoredFlow
-from kg.store.identity import Identity
-from kg.store.iris import last_part
+from kg.store.identity import Identity, last_part
+from kg.store.interface import Change
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader
 

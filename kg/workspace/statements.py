@@ -11,17 +11,15 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode
 
-from kg.core.errors import InputError
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, Skipped
+from kg.core import Flow, InputError, Recipe, Skipped
 from kg.diets import recipe_verdict_triples
 from kg.flow.validate import no_recipe_warning
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
-from kg.store.change import as_nquads, in_graph
 from kg.store.flow_reader import StoredFlow
 from kg.store.flow_writer import RecipeRdf, flow_to_rdf
 from kg.store.identity import Identity
+from kg.store.interface import as_nquads, in_graph
 from kg.workspace.corrections import CorrectionRecord, saved_corrections, with_corrections
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.workers import KnowledgeSnapshot, worker_pool
@@ -57,8 +55,10 @@ class Submission:
 
 def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
     """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
-    from kg.parse.parser import FlowParser  # Commands that only query start sooner without it.
-    from kg.parse.supplied import completed
+    from kg.parse.parser import (
+        FlowParser,  # Commands that only query start sooner without it.
+        completed,
+    )
 
     with _one_batch_at_a_time():
         parser, stated = FlowParser(knowledge), []

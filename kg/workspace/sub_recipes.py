@@ -10,17 +10,14 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe, SubRecipe
+from kg.core import Flow, Recipe, SubRecipe, batched
 from kg.diets import recipe_verdict_triples
 from kg.diets.references import RecipeNames, ReferenceIndex, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.file_paths import folder_names, from_stored, located, names_in
 from kg.store.flow_reader import read_flows
-from kg.store.interface import Store
-from kg.store.iris import node_iri
+from kg.store.identity import node_iri
+from kg.store.interface import Change, Store
 from kg.store.sparql import select
 from kg.vocabulary import CG
 from kg.workspace.catalogue import property_values

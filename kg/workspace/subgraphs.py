@@ -12,13 +12,12 @@ import numpy as np
 
 from embed.common.arrays import numbered
 from embed.flow.corpus import MATCH, SUBCLASS, Corpus, FlowGraph, FoodFacts
-from kg.core.flow import Flow, node_order
-from kg.core.food import Food
+from kg.core import Flow, Food, node_order
 from kg.core.walks import steps_from
 from kg.foods.names import Foods
-from kg.lexicon.spelling import singular, words_of
+from kg.lexicon.words import singular, words_of
 from kg.store.flow_reader import read_foods
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.store.sparql import scans
 from kg.vocabulary import FOOD
 from kg.workspace.workspace import Workspace

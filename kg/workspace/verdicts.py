@@ -6,9 +6,8 @@ from pyoxigraph import NamedNode, Triple
 
 from kg.diets import recipe_verdict_triples
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.flow_reader import StoredFlow
-from kg.store.interface import Store
+from kg.store.interface import Change, Store
 from kg.store.sparql import solutions
 from kg.vocabulary import CG
 from kg.workspace.reader import WorkspaceReader

@@ -6,8 +6,7 @@ from typing import Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
-from kg.core.errors import StoreError
-from kg.core.progress import Progress
+from kg.core import Progress, StoreError
 from kg.flow.validate import faults
 from kg.resources import bundled
 from kg.store import graphs

@@ -15,7 +15,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from kg.core.errors import CookgraphError, MissingExtraError
+from kg.core import CookgraphError, MissingExtraError
 from kg.core.process import claim_process
 from kg.foods.knowledge import Knowledge
 from kg.store.folder import FOODON_FILE

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.core.errors import StoreError
-from kg.core.progress import Progress, silent
+from kg.core import Progress, StoreError, silent
 from kg.store.folder import claim_folder, is_locked, is_pending, is_unfinished
 from kg.workspace.reader import WorkspaceReader
 

@@ -6,17 +6,15 @@ from itertools import chain
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core.batches import batched
-from kg.core.food import Food
-from kg.core.progress import Progress
+from kg.core import Food, Progress, batched
 from kg.diets import verdict_triples
 from kg.foods.knowledge import Knowledge
 from kg.foods.rdf import food_triples
 from kg.store import graphs
-from kg.store.change import Change, in_graph
 from kg.store.file_paths import remember_folders
 from kg.store.flow_writer import RecipeRdf
 from kg.store.folder import UNFINISHED
+from kg.store.interface import Change, in_graph
 from kg.store.sparql import select_nodes, solutions
 from kg.vocabulary import CG, COLUMN, FOOD, INHERITED, RDF, SCHEMA, SKOS
 from kg.workspace.reader import WorkspaceReader

@@ -5,7 +5,7 @@ import pytest
 
 from kg import InputError
 from kg.cli.linked_data import FORMATS
-from kg.core.outputs import write_output, writing_output
+from kg.core.files import write_output, writing_output
 from tests.samples import TOAST, many, run
 
 DOT = "digraph flow {\n}\n"

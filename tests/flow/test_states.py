@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from kg.drawing.grid import draw_grid
-from kg.flow.states import states
+from kg.drawing.terminal import draw_grid
+from kg.flow.routes import states
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
-from kg.lexicon.spelling import singular
+from kg.lexicon.words import singular
 from kg.vocabulary import CG, FOOD, SKOS
 
 PACKAGE = Path(__file__).parents[2] / "kg"

@@ -3,8 +3,7 @@ import pytest
 from kg.core.errors import InputError
 from kg.foods.names import Foods
 from kg.foods.nutrients import FoodNutrients
-from kg.foods.units import Units
-from kg.foods.weights import Weights
+from kg.foods.units import Units, Weights
 from kg.lexicon.loading import load_lexicon
 from kg.vocabulary import CG, ROOT, SKOS
 

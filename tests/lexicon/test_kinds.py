@@ -2,8 +2,7 @@ from collections import Counter
 
 import pytest
 
-from kg.lexicon.kinds import Actions, Equipments, States
-from kg.lexicon.loading import load_lexicon
+from kg.lexicon.loading import Actions, Equipments, States, load_lexicon
 from kg.vocabulary import CG, PREFIXES, SKOS
 
 HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())

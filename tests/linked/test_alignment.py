@@ -3,7 +3,7 @@
 import owlrl
 from rdflib import PROV, RDF, Graph, Namespace
 
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.vocabulary import OBO
 
 PLAN = Namespace("http://purl.org/net/p-plan#")

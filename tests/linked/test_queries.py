@@ -9,9 +9,9 @@ import pytest
 
 from kg import InputError, NotFoundError
 from kg.flow.routes import contents
-from kg.lexicon.kinds import Actions, Equipments
+from kg.lexicon.loading import Actions, Equipments
 from kg.linked.library import library
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.workspace.workspace import Workspace
 from tests.samples import run
 

@@ -5,7 +5,7 @@ import pytest
 from kg import CookGraph
 from kg.linked.library import library
 from kg.linked.query_hints import variable_hints
-from kg.linked.syntax_errors import syntax_error
+from kg.linked.screening import syntax_error
 from kg.store.query_text import query_tokens
 from tests.samples import TOAST, run
 

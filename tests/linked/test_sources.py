@@ -6,7 +6,7 @@ import pytest
 
 from kg import CookGraph, InputError, NotFoundError
 from kg.store import graphs
-from kg.store.change import Change
+from kg.store.interface import Change
 from kg.workspace.loaded_sources import record_earlier_statements
 from kg.workspace.workspace import Workspace
 from tests.samples import printed, quads

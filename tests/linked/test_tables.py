@@ -3,7 +3,7 @@
 import pytest
 
 from kg import InputError
-from kg.linked.table_cells import column_values
+from kg.linked.food_tables import column_values
 from tests.samples import printed, quads
 
 CHEESE_TOAST = {

@@ -12,8 +12,7 @@ import pytest
 from kg.core.flow import Action, node_order
 from kg.core.recipe import Mark, Recipe
 from kg.flow.validate import faults
-from kg.lexicon.kinds import Actions, Equipments
-from kg.lexicon.loading import load_lexicon
+from kg.lexicon.loading import Actions, Equipments, load_lexicon
 from kg.parse import grammar, spacy_model
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg.flow.states import states
+from kg.flow.routes import states
 from kg.lexicon.loading import load_lexicon
 
 

@@ -7,9 +7,8 @@ import torch
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from embed.prn.data import BLANK, ChoiceQuestion, Procedure, WordVectors
-from embed.prn.layers import AttentionFlow, BiLSTM
+from embed.prn.layers import AttentionFlow, BiLSTM, RelationalMemory
 from embed.prn.measures import right_answers
-from embed.prn.memory import RelationalMemory
 from embed.prn.networks import NETWORKS, hinge_loss
 from embed.prn.settings import KINDS, SIZES, TASKS, NetworkSettings
 from embed.prn.states import traces

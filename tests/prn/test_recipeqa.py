@@ -9,9 +9,8 @@ import pytest
 from embed.prn.settings import TASKS
 from kg.core.errors import InputError, MissingExtraError, ModelError
 from kg.lexicon.loading import load_lexicon
-from kg.prn.encoders import ResNet
+from kg.prn.encoders import ResNet, load_vectors
 from kg.prn.recipeqa import read_questions
-from kg.prn.words import load_vectors
 
 pytestmark = pytest.mark.slow
 

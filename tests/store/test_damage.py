@@ -9,8 +9,8 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kg import CookGraph, CookgraphError, InputError, StoreError
 from kg.core.progress import silent
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
+from kg.store.interface import Change
 from tests.samples import run
 
 OWN = """@prefix cg: <https://w3id.org/cookgraph/ns#> .

@@ -7,8 +7,8 @@ from pyoxigraph import RdfFormat
 from kg import InputError
 from kg.core.progress import silent
 from kg.store import graphs
-from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
+from kg.store.interface import Change
 from kg.store.sparql import with_prefixes
 
 QUADS = f"""<a:cake> <a:has> <a:egg> {graphs.RECIPES} .

@@ -11,9 +11,8 @@ import pytest
 from kg import InputError, StoreError
 from kg.core.progress import silent
 from kg.store import endpoint, graphs, remote
-from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
-from kg.store.interface import RolledBackError
+from kg.store.interface import Change, RolledBackError
 from kg.store.remote import RemoteStore
 
 NUMBERS = "SELECT ?n WHERE { VALUES ?n { " + " ".join(map(str, range(25))) + " } }"

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from kg import CookGraph
-from kg.store.change import Change
 from kg.store.graphs import RECIPES
+from kg.store.interface import Change
 from kg.workspace.workspace import Workspace
 from tests.samples import COMMAND, SALAD, TOAST, jsonl, many
 

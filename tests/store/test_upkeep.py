@@ -6,9 +6,9 @@ from pyoxigraph import Literal, Triple
 
 from kg import CookGraph, InputError, StoreError
 from kg.store import graphs, settings
-from kg.store.change import Change
 from kg.store.embedded import EmbeddedStore
-from kg.store.iris import node_iri
+from kg.store.identity import node_iri
+from kg.store.interface import Change
 from kg.store.snapshots import Snapshots
 from kg.vocabulary import CG
 from kg.workspace import migrations, restoring

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg.web.options import LONGEST_BODY
+from kg.web.guards import LONGEST_BODY
 from tests.web.serving import serving
 
 PATHS = ["/", "/sparql?query=ASK{}", "/api/recipes", "/food/butter", "/static/main.js", "/openapi.json"]

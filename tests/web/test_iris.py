@@ -4,7 +4,7 @@ import rdflib
 
 from kg import CookGraph
 from kg.vocabulary import CG, DEFAULT_BASE, ROOT
-from kg.web.resource_page import path_of
+from kg.web.resources import path_of
 from tests.samples import FOODON, many
 from tests.web.serving import MARKUP, RICE, serving
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import IO
 from xml.sax.saxutils import quoteattr
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.linked.answer import write_csv, xml_file
 from kg.linked.export.selection import Selection
 

@@ -9,8 +9,8 @@ from typing import IO
 
 from pyoxigraph import RdfFormat, serialize
 
-from kg.core.errors import InputError, NotFoundError
-from kg.core.outputs import writing_output
+from kg.core import InputError, NotFoundError
+from kg.core.files import writing_output
 from kg.linked.answer import RDF_FORMATS, write_triples
 from kg.linked.export import event_log, learning, property_graph, schema_org, sssom, void, web_annotation
 from kg.linked.export.selection import Selection

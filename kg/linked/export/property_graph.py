@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 from xml.sax.saxutils import escape, quoteattr
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.linked.answer import write_csv, xml_file
 from kg.linked.export.selection import Selection
 from kg.vocabulary import ACTION, EQUIPMENT, FOOD

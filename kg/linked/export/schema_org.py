@@ -3,9 +3,9 @@
 import json
 from typing import IO, Any
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.linked.export.selection import Selection
-from kg.store.nutrient_terms import NUTRIENT_TERMS
+from kg.store.layout import NUTRIENT_TERMS
 from kg.vocabulary import SCHEMA
 
 CONTEXT = {"@vocab": SCHEMA.iri, "schema.org": SCHEMA.iri}

@@ -5,7 +5,7 @@ from typing import IO
 
 from kg.linked.answer import write_csv
 from kg.linked.export.selection import Selection
-from kg.store.iris import last_part
+from kg.store.identity import last_part
 from kg.vocabulary import FOOD, OBO
 
 _COLUMNS = "subject_id subject_label predicate_id object_id object_label mapping_justification confidence comment"

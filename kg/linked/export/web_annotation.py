@@ -6,10 +6,10 @@ from typing import IO
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core.flow import Flow
+from kg.core import Flow
 from kg.linked.answer import write_triples
 from kg.linked.export.selection import Selection
-from kg.store.iris import node_iri, step_iri
+from kg.store.identity import node_iri, step_iri
 from kg.vocabulary import FOOD, OA, SCHEMA, XSD
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from kg.foods.names import Foods
 from kg.foods.units import Unit, Units
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD
+from kg.lexicon.words import WORD
 from kg.quantities.measures import NEXT_WORD, MeasureReader
 from kg.quantities.numerals import numeral_at
 from kg.quantities.reading import Quantities

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts, AmountSpan
 from kg.parse.lines.markup import clauses_of, without_asides
 from kg.parse.lines.naming import Item, ItemReader

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
 from kg.parse.lines.markup import clauses_of
 from kg.parse.lines.phrases import Name, Phrases

@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD, plain, singular
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import WORD, Words, plain, singular
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import QuantityKind

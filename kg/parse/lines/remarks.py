@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.foods.ordinary import labels
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import WORD, Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
 from kg.vocabulary import CG
 

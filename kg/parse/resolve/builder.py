@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, node_order
-from kg.core.spans import Span
+from kg.core import IMPLIED_ACTION, Action, Equipment, Flow, Span, node_order
 from kg.parse.resolve.discards import discarded
 from kg.parse.resolve.heating import heated
 from kg.parse.resolve.kitchen import Mixture, lines_of, members

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.parse.resolve.kitchen import Kitchen, Mixture, TakenPortion, Utensil, union
 from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.steps import Argument, Clause, Kind, StepWords

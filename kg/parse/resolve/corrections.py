@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from kg.core.errors import InputError
+from kg.core import InputError
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import Choose, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture, bit_set, members, union

@@ -5,9 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
-from kg.core.recipe import Recipe
+from kg.core import Food, Ingredient, Recipe
 from kg.foods.units import Unit
 from kg.parse import grammar
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, union

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from typing import Literal
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords, entries_by_name, labels
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.parse.spans.accounts import Accounts
 from kg.parse.spans.names import FoundName
 from kg.parse.spans.passage import LeadWords, Passage

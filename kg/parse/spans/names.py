@@ -7,13 +7,11 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from kg.core.food import Food
-from kg.core.spans import WordForm
+from kg.core import Food, WordForm
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import slips
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words, slips
 from kg.parse import grammar
 from kg.parse.spans.passage import REACH, Lead, LeadWords, Passage
 from kg.parse.steps.sentences import Sentence, read_sentences

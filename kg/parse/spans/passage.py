@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordList, Words
+from kg.lexicon.words import WordList, Words
 from kg.parse import grammar
 
 REACH = 10

@@ -6,19 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from kg.core.flow import Flow
-from kg.core.recipe import Recipe
+from kg.core import Flow, Recipe
 from kg.core.spans import Sense, Span, TextPart, all_texts
 from kg.foods.claims import Claims
 from kg.foods.knowledge import Knowledge
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
+from kg.parse.spans.accounts import Tie, TiedSentences
 from kg.parse.spans.implications import Voice
 from kg.parse.spans.names import FoundName, NameFinder
 from kg.parse.spans.passage import Passage
 from kg.parse.spans.senses import Meaning, Senses
-from kg.parse.spans.ties import Tie, TiedSentences
 from kg.parse.steps.clauses import ParsedSentence
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import read_sentences

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.core.spans import Sense, WordForm
 from kg.foods.contents import Contents
 from kg.foods.names import Foods
 from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
 from kg.parse import grammar
-from kg.parse.spans.accounts import Accounts, Cover
+from kg.parse.spans.accounts import Accounts, Cover, Tie
 from kg.parse.spans.implications import Implications, Voice
 from kg.parse.spans.names import FoundName, NamedSentences
-from kg.parse.spans.ties import Tie
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.terms import Kind, dish_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.words import WordLists
 from kg.parse import grammar
 from kg.parse.steps.arguments import Argument, Role
 from kg.parse.steps.step_words import Manner, StepWords

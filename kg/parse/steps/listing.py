@@ -8,11 +8,10 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
+from kg.core import Food, Ingredient
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.parse.grammar import FUNCTION_WORDS
 from kg.parse.steps.step_words import StepWords
 from kg.vocabulary import CG

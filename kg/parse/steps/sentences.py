@@ -5,8 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kg.core.errors import InputError
-from kg.core.recipe import Correction
+from kg.core import Correction, InputError
 from kg.parse import grammar
 from kg.parse.steps.step_words import StepWords
 from kg.parse.steps.syntax import Dependency, dependencies

@@ -8,9 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kg.foods.units import Units
-from kg.lexicon.kinds import Actions, Equipments, Kinds
-from kg.lexicon.loading import Lexicon
-from kg.lexicon.wordlists import WordLists
+from kg.lexicon.loading import Actions, Equipments, Kinds, Lexicon
+from kg.lexicon.words import WordLists
 from kg.quantities.reading import Quantities
 from kg.vocabulary import CG, SKOS
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from itertools import chain, takewhile, zip_longest
 
-from kg.core.food import Food
+from kg.core import Food
 from kg.foods.names import Foods
-from kg.lexicon.wordlists import Words
+from kg.lexicon.words import Words
 from kg.parse import grammar
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.sentences import Sentence

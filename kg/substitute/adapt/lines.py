@@ -5,11 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from kg.core.flow import Ingredient
-from kg.core.food import Food
-from kg.core.spans import Span
+from kg.core import Food, Ingredient, Span
 from kg.flow.editing import Edit, EditedText, FlowText
-from kg.lexicon.spelling import WORD
+from kg.lexicon.words import WORD
 from kg.quantities.spans import OF_FOOD
 from kg.substitute.adapt.swaps import IsClear, NewFood, PlannedSwap
 from kg.substitute.adapt.targets import DOING

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, product
 
-from kg.core.flow import Flow, Ingredient
-from kg.core.food import Food
+from kg.core import Flow, Food, Ingredient
 from kg.diets import Avoid
-from kg.flow.conditions import UseConditions
 from kg.flow.editing import FlowText
-from kg.flow.jobs import Jobs
+from kg.flow.jobs import Jobs, UseConditions
 from kg.flow.nutrition import Nutrition
 from kg.lexicon.loading import Entry
 from kg.substitute.adapt.steps import StepRewriter

@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from kg.core.errors import InputError
-from kg.core.flow import Action
+from kg.core import Action, InputError
 from kg.flow.editing import Edit, EditedText, FlowText
 from kg.flow.uses import sentence_starts
-from kg.lexicon.kinds import Actions
+from kg.lexicon.loading import Actions
 from kg.substitute.adapt.swaps import OURS, IsClear, PlannedSwap, TextEdit
 from kg.substitute.adapt.targets import targets
 from kg.substitute.adapt.wording import MentionWriter

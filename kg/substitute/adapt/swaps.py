@@ -6,10 +6,8 @@ from copy import copy
 from functools import cached_property, lru_cache
 from itertools import repeat
 
-from kg.core.errors import InputError
-from kg.core.flow import Ingredient
-from kg.core.food import Food
-from kg.flow.conditions import stated_pattern
+from kg.core import Food, Ingredient, InputError
+from kg.flow.jobs import stated_pattern
 from kg.flow.uses import KitchenKinds
 from kg.foods.units import figure
 from kg.lexicon.loading import Entry, Lexicon

@@ -5,13 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from kg.core.flow import IMPLIED_ACTION, Action, Flow, Ingredient
-from kg.core.food import Food
-from kg.core.spans import Span, WordForm
+from kg.core import IMPLIED_ACTION, Action, Flow, Food, Ingredient, Span, WordForm
 from kg.flow.editing import FlowText
 from kg.flow.uses import KitchenKinds, sentence_starts
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.spelling import WORD
+from kg.lexicon.words import WORD
 from kg.vocabulary import CG
 
 DOING = ("preparation", "manner", "serving_temperature")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from kg.core.flow import Ingredient
+from kg.core import Ingredient
 from kg.flow.editing import EditedText, FlowText, article_edits
 from kg.quantities.spans import Measure, Quantity, QuantityKind
 from kg.quantities.writing import TEASPOON_MILLILITERS
