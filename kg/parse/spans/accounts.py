@@ -104,6 +104,12 @@ class Accounts:
         return self.kinds_of(self.all)
 
     @cached_property
+    def wet(self) -> set[int]:
+        """The ingredients that leave a liquid in a pan."""
+        kinds = self._foods.words["wet"].single
+        return {index for index, listed in enumerate(self._listing.listed) if not listed.kinds.isdisjoint(kinds)}
+
+    @cached_property
     def has_group(self) -> bool:
         """Whether the steps take ingredients without naming them."""
         return any("everything" in passage.words or "ingredient" in passage.words for passage, _ in self.steps)
@@ -134,7 +140,7 @@ class Accounts:
         """The ingredients that a dish can have been made of by now: all, where it is only announced."""
         is_announced = name.after == ":" or self._foods.words["making"].within(name.passage.before(name.start, 4))
         later = set() if is_announced or self.has_group else set[int]().union(*self.mentions) - self.touched
-        return [index for index in self.all if index not in later]
+        return [index for index in self.all if index not in later] if later else self.all
 
     def covers(self, words: Words, food: Food, more: Sequence[LineMatch] = ()) -> tuple[Cover, list[int]]:
         """The ingredients that account best for a name. `more` are those that the parser found in a longer one."""

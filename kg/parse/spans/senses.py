@@ -248,7 +248,7 @@ class Senses:
         if name.passage.word(name.start - 1) in lists["set_apart"]:
             return True
         if head in lists["left_in_pan"]:
-            return all(self._listing.listed[n].kinds.isdisjoint(lists["wet"].single) for n in accounts.at_hand(name))
+            return not accounts.wet or accounts.wet.isdisjoint(accounts.at_hand(name))
         return head in lists["put_on"] and not accounts.needs((head,))
 
     def _needs_no_more(self, head: str, food: Food | None) -> bool:
