@@ -68,8 +68,9 @@ METHODS = """
     !train(name="own"); !use_model("starter")
     compare_models("starter", "own"); !remove_model("own"); !add_model("pykeen", name="stock", use=False)
     evaluate(["cooccurrence", "slot"], ["inductive"]); prn_nearest("onion"); prn_attention("short.json", "heeds.svg")
-    prn_map("states.svg", "short.json"); prn_vectors("Dish"); !prn_train(tasks=["cloze"], epochs=1, from_scratch=True)
-    prn_evaluate("unseen.jsonl"); prn_answer("unseen.jsonl")
+    prn_map("states.svg", "short.json"); prn_vectors("Dish")
+    !prn_train("taught.jsonl", tasks=["cloze"], epochs=1, from_scratch=True); prn_evaluate("unseen.jsonl")
+    prn_answer("unseen.jsonl")
     !extend_lexicon("own.ttl"); !remove_lexicon_extension("own"); !remove(OTHER)
     !restore("all.zip", overwrite=True); !load_foodon(FOODON); close()
 """
@@ -83,8 +84,8 @@ COMMANDS = """
     !correct Dish --step 1 --holds 1,2 --format jsonl; !corrections undo ID; !train --name own --no-use
     models compare starter own; !models remove own; !models import pykeen --name stock; !models use starter
     evaluate --row cooccurrence --protocol inductive; prn nearest onion; prn attention short.json --output heeds.svg
-    prn map short.json --output states.svg; prn vectors Dish; !prn train --task cloze --epochs 1 --from-scratch
-    prn evaluate unseen.jsonl; prn answer unseen.jsonl
+    prn map short.json --output states.svg; prn vectors Dish
+    !prn train taught.jsonl --task cloze --epochs 1 --from-scratch; prn evaluate unseen.jsonl; prn answer unseen.jsonl
     !ontology extend own.ttl; !ontology remove own; !ontology load FOODON; !remove Dish; !restore again.zip --overwrite
     !demo
 """
@@ -120,12 +121,14 @@ def write_inputs(recipes: list[dict[str, Any]], count: int, times: int) -> None:
     stored, others = recipes[: count * times], recipes[10 * count :]
     parts = [each for each in others if 8 <= len(each["ingredients"]) <= 12 and len(each.get("steps", ())) > 3][:times]
     dish = {key: [text for part in parts for text in part[key]] for key in ("ingredients", "steps")} | {"title": "Dish"}
+    longer = [each for each in others if len(each.get("steps", ())) > 4]
     rows = {
         "all.jsonl": stored,
         "dish.json": [dish],
-        "short.json": [dish | {"steps": dish["steps"][: 3 * times]}],  # Attention is drawn for at most 30 steps.
+        "short.json": [{key: dish[key][: 3 * times] for key in ("ingredients", "steps")}],  # Attention's limit is 30.
         "few.jsonl": others[-5 * times :],
-        "unseen.jsonl": others[100 : 100 + 5 * times],
+        "taught.jsonl": longer[: 15 * times],
+        "unseen.jsonl": longer[150 : 150 + 5 * times],
         "swaps.jsonl": [{"recipe": each, "replace": "i0", "with": "tofu"} for each in stored[: 5 * times]],
     }
     for name, values in rows.items():
@@ -258,7 +261,7 @@ def main() -> None:
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     with gzip.open(options.recipes, "rt", encoding="utf-8") as file:
-        recipes = [json.loads(line) for line in islice(file, 10 * options.count + 200)]
+        recipes = [json.loads(line) for line in islice(file, 10 * options.count + 1500)]
     costs, failures, repeats = [], {}, {}
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         with CookGraph("empty") as graph:
