@@ -15,8 +15,8 @@ from kg.core.process import claim_process
 from kg.core.version import __version__
 
 _MODULES = """
-    demo recipes browsing pictures corrections nutrition substitution diets feedback foods training models similarity
-    linked_data serve upkeep prn
+    demo recipes browsing pictures corrections substitution diets feedback foods models similarity linked_data
+    serve upkeep prn
 """
 """The modules of `kg.cli` that hold commands, in the order of `--help`."""
 
