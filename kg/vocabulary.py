@@ -86,8 +86,7 @@ def expanded(name: str) -> str:
 
 def obo_class(name: str) -> str | None:
     """The IRI that a class's id stands for, however it is written: FOODON:00001256, foodon_00001256, or the IRI."""
-    match = _CLASS_ID.fullmatch(name)
-    if match is None:
+    if not (match := _CLASS_ID.fullmatch(name)):
         return None
     prefix = match[1].upper() if match[1].islower() or match[1].lower() == "foodon" else match[1]
     return f"{OBO.iri}{prefix}_{match[2]}"

@@ -70,11 +70,7 @@ class Answer:
 
     def __iter__(self) -> Iterator[dict[str, Cell]]:
         self.rows, variables = 0, self.variables
-        if isinstance(self._result, QueryBoolean):
-            self.rows = 1
-            yield {"boolean": bool(self._result)}
-            return
-        for row in self._result:
+        for row in [[Literal(bool(self._result))]] if isinstance(self._result, QueryBoolean) else self._result:
             self.rows += 1
             yield dict(zip(variables, map(_cell, row), strict=True))
 

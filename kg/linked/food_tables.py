@@ -171,10 +171,8 @@ def join_table(workspace: Workspace, path: Path, name: str | None, food_column: 
         except InputError as error:
             raise InputError(f"{path}: {error}.") from None
         restate(writer, {key: set(table.triples())}, replaced_by(workspace.store, [key], name), foods)
-    columns = tuple(table.columns.values())
-    return TableJoin(
-        source=key.name or str(path.resolve()), foods=len(foods), columns=columns, remarks=tuple(table.remarks)
-    )
+    columns, remarks = tuple(table.columns.values()), tuple(table.remarks)
+    return TableJoin(source=key.name or str(path.resolve()), foods=len(foods), columns=columns, remarks=remarks)
 
 
 class _FoodTable:

@@ -53,10 +53,8 @@ class NamedQuery:
 def library() -> Mapping[str, NamedQuery]:
     """The bundled queries, by name."""
     texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(bundled("queries").glob("*.rq"))}
-    return {
-        name: NamedQuery(name, text.partition("\n")[0].lstrip("# "), declared_parameters(text), text)
-        for name, text in texts.items()
-    }
+    summaries = {name: text.partition("\n")[0].lstrip("# ") for name, text in texts.items()}
+    return {name: NamedQuery(name, summaries[name], declared_parameters(text), text) for name, text in texts.items()}
 
 
 def declared_parameters(text: str) -> tuple[QueryParameter, ...]:
@@ -74,8 +72,7 @@ def prepare(workspace: Workspace, query: str, given: Mapping[str, str]) -> str:
         raise NotFoundError.among("parameter", name, known, f"The query takes: {', '.join(sorted(known)) or 'none'}.")
     values = {name: terms.guessed(value) for name, value in given.items() if name not in declared}
     for name, parameter in declared.items():
-        value = given.get(name, parameter.default)
-        if value is None:
+        if (value := given.get(name, parameter.default)) is None:
             raise InputError(f"The query needs --param {name}=...: {parameter.description}")
         if parameter.kind not in _KINDS:
             raise NotFoundError.among("kind of parameter", parameter.kind, _KINDS)

@@ -21,15 +21,8 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 from kg.core import Food, InputError, Skipped, StoreError, batched, silent
 from kg.ingest.pipeline import IngestReport, Item, ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, read_header, read_shard, shards_in
-from kg.linked.rdf_files import (
-    exported_recipes,
-    iri_of,
-    rdf_syntax,
-    read_rdf,
-    refuse_contradictions,
-    sorted_into_graphs,
-    take_supplied_flows,
-)
+from kg.linked import rdf_files
+from kg.linked.rdf_files import iri_of, rdf_syntax, read_rdf, sorted_into_graphs
 from kg.store import graphs, settings
 from kg.store.about import StoreMetadata
 from kg.store.embedded import EmbeddedStore
@@ -68,9 +61,8 @@ class RdfSource:
     def base(self) -> str | None:
         """The base IRI of the store that it was exported from; None if it is other RDF."""
         with suppress(InputError):  # Loading it reports the fault.
-            for quad in self.quads(DEFAULT_BASE):
-                if quad.predicate == CG.formatVersion:
-                    return iri_of(quad.subject)
+            subjects = (quad.subject for quad in self.quads(DEFAULT_BASE) if quad.predicate == CG.formatVersion)
+            return next(map(iri_of, subjects), None)
         return None
 
     def quads(self, base: str) -> Iterator[Quad]:
@@ -154,11 +146,7 @@ class _Loader:
             quads = parse(read_shard(shards.knowledge), RdfFormat.N_QUADS)
             self._writer.commit(Change().add(graphs.ABOUT, (q.triple for q in quads if q.graph_name == graphs.ABOUT)))
         except (SyntaxError, EOFError, zlib.error, StoreError):
-            for path in (
-                *shards.foods,
-                *shards.recipes,
-                shards.knowledge,
-            ):  # The loader does not say which file it was.
+            for path in (*shards.foods, *shards.recipes, shards.knowledge):  # The loader does not name the file.
                 try:
                     deque(read_rdf(path, RdfFormat.N_QUADS, DEFAULT_BASE), maxlen=0)
                 except InputError as error:
@@ -174,10 +162,10 @@ class _Loader:
             settings.refuse_newer(f"The export {path}", theirs.format)
             for version in range(max(theirs.format, 1), settings.FORMAT):
                 scratch.apply(upgrade(scratch, version))
-            recipes: Iterable[Item] = exported_recipes(scratch, path, parse_again=parse_again)
+            recipes: Iterable[Item] = rdf_files.exported_recipes(scratch, path, parse_again=parse_again)
         else:
-            recipes = take_supplied_flows(scratch, path)
-            refuse_contradictions(scratch, self._workspace)
+            recipes = rdf_files.take_supplied_flows(scratch, path)
+            rdf_files.refuse_contradictions(scratch, self._workspace)
         report = ingest(self._writer, recipes, self._name, workers=None if parse_again else 1)
         count = self._gather_claims(scratch, source)
         refresh(self._writer)  # Link corrections may have come in.
@@ -210,9 +198,8 @@ class _Loader:
         return len(triples)
 
 
-def _without_inherited(triples: Iterable[Triple]) -> set[Triple]:
+def _without_inherited(given: set[Triple]) -> set[Triple]:
     """Leave the inherited values, with their marks, out of statements that have lost their graphs' names."""
-    given = set(triples)
     marks = {(each.subject, each.predicate) for each in given if each.predicate.value in INHERITED}
     marks |= {(food, COLUMN[INHERITED(mark.value)]) for food, mark in marks}
     return {each for each in given if (each.subject, each.predicate) not in marks}

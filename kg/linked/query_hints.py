@@ -32,12 +32,12 @@ _WRITTEN_BY = {
 
 def known_terms(workspace: Workspace) -> dict[str, str]:
     """Return the prefixed names of the vocabulary, the lexicon and the properties in use, each with its comment."""
-    in_library = (word for query in library().values() for word in words(query.text) if _iri_of(word))
+    in_library = (word for query in library().values() for word in words(query.text) if _is_term(word))
     sampled = (iri for graph in graphs.ALL for (iri,) in workspace.select("terms-sampled", graph=graph))
     named = (term.value for term in (*graphs.ALL, *RECIPE_TERMS))
     found = dict.fromkeys([*in_library, *map(prefixed, [*sampled, *named])], "")
     found |= {prefixed(iri): comment for iri, comment in workspace.select("terms-defined")}
-    return {name: found[name] for name in sorted(found) if _iri_of(name)}
+    return {name: found[name] for name in sorted(found) if _is_term(name)}
 
 
 def query_hints(workspace: Workspace, query: str, given: Mapping[str, str], rows: int) -> list[str]:
@@ -54,23 +54,23 @@ def query_hints(workspace: Workspace, query: str, given: Mapping[str, str], rows
     else:
         terms = [each for each in terms if not rows and each[0].in_pattern and _NOT_NEEDED.isdisjoint(each[0].blocks)]
     if not any(token.text.upper() == "SERVICE" for token in tokens):
-        hints += _TermCheck(workspace, tokens).hints(terms)
+        hints += _TermCheck(workspace).hints(tokens, terms)
     return list(dict.fromkeys(filter(None, hints)))
 
 
 class _TermCheck:
     """Looks up the terms of one query in the store."""
 
-    def __init__(self, workspace: Workspace, tokens: list[QueryToken]) -> None:
-        self._workspace, self._tokens = workspace, tokens
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
 
-    def hints(self, terms: list[tuple[QueryToken, str]]) -> Iterator[str | None]:
+    def hints(self, tokens: list[QueryToken], terms: list[tuple[QueryToken, str]]) -> Iterator[str | None]:
         iris = dict.fromkeys(iri for _, iri in terms)
         named = set(map(prefixed, iris))
         for iri in islice(iris, _MOST_CHECKED):
             with suppress(ValueError):  # A relative IRI.
                 yield self._hint(NamedNode(iri), named)
-        properties, tokens = {token for token, _ in terms}, self._tokens
+        properties = {token for token, _ in terms}
         values = (pair for before, *pair in zip(tokens, tokens[1:], tokens[2:], strict=False) if before in properties)
         texts = ((token, after) for token, after in values if token.in_pattern and _PLAIN_TEXT.fullmatch(token.text))
         for token, after in islice(texts, _MOST_CHECKED):
@@ -127,11 +127,11 @@ class _TermCheck:
         return any(self._workspace.select(query, **terms))
 
 
-def _iri_of(name: str) -> NamedNode | None:
+def _is_term(name: str) -> bool:
     prefix, _, local = name.partition(":")
     with suppress(ValueError):
-        return NamedNode(PREFIXES[prefix] + local) if local and prefix in PREFIXES else None
-    return None
+        return bool(local and prefix in PREFIXES and NamedNode(PREFIXES[prefix] + local))
+    return False
 
 
 def _unknown_term(name: str, known: dict[str, str]) -> str:

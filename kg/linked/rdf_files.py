@@ -23,22 +23,7 @@ from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.identity import identify, seal, with_graph
 from kg.store.interface import Change, Store
 from kg.store.sparql import select
-from kg.vocabulary import (
-    ACTION,
-    CG,
-    COLUMN,
-    DCTERMS,
-    OWL,
-    PREFIXES,
-    PROV,
-    RDF,
-    RDFS,
-    RECIPE_TERMS,
-    ROOT,
-    SCHEMA,
-    SKOS,
-    prefixed,
-)
+from kg.vocabulary import ACTION, CG, COLUMN, DCTERMS, PREFIXES, PROV, RDFS, RECIPE_TERMS, ROOT, SCHEMA, SKOS, prefixed
 from kg.workspace.loaded_sources import stated_about
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.statements import Submission
@@ -50,7 +35,7 @@ _STATEMENT = re.compile(rf"{_IRI_OR_BLANK}\s+(?:<[^<>\s]*:[^<>\s]*>|a\s)")
 _BY_SUFFIX = {".ttl": RdfFormat.TRIG, ".trig": RdfFormat.TRIG, ".nt": RdfFormat.N_QUADS, ".nq": RdfFormat.N_QUADS}
 _RECIPE_NODE = re.compile(r"recipe/[a-z0-9-]+-[0-9a-f]{8}(?:-[0-9]+)?(?:/(?P<kind>[a-z])[0-9]+)?")
 _ANNOTATION = re.compile(r"recipe/[^/]+/(?:i[0-9]+/substitute|saved|similar)/.+|ranking/[0-9a-f]+")
-_KNOWLEDGE_PREFIXES = tuple(namespace.iri for namespace in (CG, RDF, RDFS, OWL, SKOS))
+_KNOWLEDGE_PREFIXES = tuple(PREFIXES[name] for name in ("cg", "rdf", "rdfs", "owl", "skos"))
 _KNOWLEDGE_SUBJECTS = (ROOT, *(PREFIXES[name] for name in ("obo", "schema", "void", "oa", "prov")))
 _PARTS = (CG.hasIngredient, CG.hasEquipment, CG.hasAction, SCHEMA.recipeInstructions, CG.hasNote)
 _MAKERS = (CG.suppliedBy, PROV.wasAttributedTo, DCTERMS.creator)
@@ -127,8 +112,8 @@ def sorted_into_graphs(quads: Iterable[Quad], source_base: str | None, base: str
     """Give each statement its graph, and move an export's IRIs to `base`. Other RDF is the user's."""
 
     def moved(term: object) -> object:
-        if source_base and source_base != base and isinstance(term, NamedNode) and term.value.startswith(source_base):
-            return NamedNode(base + term.value.removeprefix(source_base))
+        if source_base and source_base != base and iri_of(term).startswith(source_base):
+            return NamedNode(base + iri_of(term).removeprefix(source_base))
         return term
 
     for quad in quads:
@@ -200,7 +185,7 @@ def refuse_contradictions(scratch: Store, workspace: WorkspaceReader) -> None:
     def is_about_a_flow(triple: Triple) -> bool:
         is_edge = triple.predicate == CG.flowsInto or triple.predicate.value in ACTION
         ends = (triple.subject, triple.object) if is_edge else (triple.subject,) if triple.predicate.value in CG else ()
-        return any(isinstance(end, NamedNode) and end.value.startswith(own) for end in ends)
+        return any(iri_of(end).startswith(own) for end in ends)
 
     claimed = set(filter(is_about_a_flow, scratch.triples(graphs.USER)))
     if new := sorted(claimed - stated_about(workspace.store, claimed), key=str):

@@ -54,15 +54,12 @@ def describe(workspace: Workspace, name: str, via: str | None, page: int) -> Res
 
 def labels_of(workspace: Workspace, iris: Iterable[str]) -> dict[str, str]:
     """Return the name of each IRI that has one."""
-    found: dict[str, str] = {}
     try:
         nodes = [NamedNode(iri) for iri in sorted(set(iris))]
     except ValueError as error:
         raise InputError(f"Only an IRI has a label: {error}") from None
-    for batch in batched(nodes, 200):
-        rows = workspace.select("resource-labels", subjects=batch)
-        found |= {iri: label for iri, _, label in sorted(rows, reverse=True)}
-    return found
+    answers = (workspace.select("resource-labels", subjects=batch) for batch in batched(nodes, 200))
+    return {iri: label for rows in answers for iri, _, label in sorted(rows, reverse=True)}
 
 
 def _incoming(workspace: Workspace, node: NamedNode, predicate: str, total: int, page: int) -> IncomingLinks:

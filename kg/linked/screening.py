@@ -76,8 +76,7 @@ def is_update(sparql: str) -> bool:
 
 
 def _screen_reading(sparql: str) -> None:
-    fault = parse_fault(sparql)
-    if fault is None:
+    if (fault := parse_fault(sparql)) is None:
         return
     # The text is refused already. What follows only chooses the message; GRAPH has the same grammar as SERVICE.
     if _SERVICE.search(sparql) and _fault(_SERVICE_SILENT.sub("GRAPH", _unescaped(sparql))) is None:
@@ -91,9 +90,7 @@ def _misspelt(sparql: str) -> str:
     """Respell each "service" in a way that the text lacks. The case is kept, so that no two names become one."""
     lower = sparql.lower()
     letter = next((c for c in string.ascii_lowercase if c != "v" and f"ser{c}ice" not in lower), "q")
-    return _SERVICE.sub(
-        lambda match: match[1] + (letter if _unescaped(match[2]) == "v" else letter.upper()) + match[3], sparql
-    )
+    return _SERVICE.sub(lambda m: m[1] + (letter if _unescaped(m[2]) == "v" else letter.upper()) + m[3], sparql)
 
 
 def _unescaped(sparql: str) -> str:

@@ -59,9 +59,7 @@ def column(workspace: Workspace, name: str) -> NamedNode:
 
 def foodon_class(workspace: Workspace, name: str) -> NamedNode:
     """A FoodOn class, by its IRI, its id or its label, or as the class of a food."""
-    if numbered := obo_class(name):
-        return NamedNode(numbered)
-    if iri := _iri(name):
+    if iri := _iri(obo_class(name) or name):
         return iri
     if labelled := sorted(workspace.select("classes-labelled", label=name)):
         return NamedNode(labelled[0][0])
@@ -72,16 +70,14 @@ def foodon_class(workspace: Workspace, name: str) -> NamedNode:
     return NamedNode(link.iri)
 
 
-def _kind(
-    what: str, view: type[Actions | Equipments], namespace: Namespace, workspace: Workspace, name: str
-) -> NamedNode:
+def _kind(what: str, view: type[Actions | Equipments], terms: Namespace, workspace: Workspace, name: str) -> NamedNode:
     """A kind of action or of equipment, by any of its names."""
     if iri := _iri(name):
         return iri
     kinds: Kinds = workspace.lexicon.view(view)
     if (key := name if name in kinds else kinds.key(name)) is None:
         raise NotFoundError.among(what, name, kinds.labels)
-    return namespace[key]
+    return terms[key]
 
 
 action = partial(_kind, "action", Actions, ACTION)

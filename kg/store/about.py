@@ -39,8 +39,7 @@ class StoreMetadata:
     @classmethod
     def read(cls, store: Store) -> "StoreMetadata | None":
         """Read the record in a store; None if nothing was ever written to it."""
-        rows = list(select(store, "about"))
-        if not rows:
+        if not (rows := list(select(store, "about"))):
             return None
         values = {predicate: value for _, predicate, value in rows}
         versions = {name: values.get(term.value, "") for name, term in _TERMS.items()}

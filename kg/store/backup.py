@@ -21,8 +21,7 @@ _DATABASE_FILES = {"graph", "snapshots", "torn", "unpublished", "unfinished", MA
 
 def write_backup(store: Store, folder: Path, target: Path, *, overwrite: bool = True) -> None:
     """Write a backup, all at once. The caller holds the writer's lock."""
-    recorded = StoreMetadata.read(store)
-    if recorded is None:
+    if (recorded := StoreMetadata.read(store)) is None:
         raise StoreError("The store is empty, so there is nothing to back up.")
     has_recipes = any(select(store, "recipe-iris"))
     manifest = {"format": recorded.format, "cookgraph": __version__, "has_recipes": has_recipes}

@@ -73,9 +73,8 @@ class Endpoint:
                         raise _refusal(url, error) from None
                 problem = str(error)
             except TimeoutError:  # The server is probably still at work on it, so a second copy would only add load.
-                raise StoreError(
-                    f"A request to {url} timed out after {self._timeout} seconds. COOKGRAPH_TIMEOUT allows more."
-                ) from None
+                problem = f"A request to {url} timed out after {self._timeout} seconds."
+                raise StoreError(f"{problem} COOKGRAPH_TIMEOUT allows more.") from None
             except (OSError, HTTPException) as error:
                 problem = str(getattr(error, "reason", error))
             except (ValueError, SyntaxError) as error:
@@ -111,17 +110,16 @@ class Endpoint:
 
 def _refusal(url: str, error: HTTPError) -> StoreError:
     status = error.code
+    log_in = "COOKGRAPH_USER and COOKGRAPH_PASSWORD, or COOKGRAPH_TOKEN"
     if 300 <= status < 400:
         return DeniedError(
             f"The server at {url} redirects to {error.headers.get('Location', 'another address')} (HTTP {status}), "
-            "and redirects are not followed. If that is a login page, set COOKGRAPH_USER and COOKGRAPH_PASSWORD, or "
-            "COOKGRAPH_TOKEN. If the endpoint has moved, give its address in --store or COOKGRAPH_UPDATE_URL."
+            f"and redirects are not followed. If that is a login page, set {log_in}. "
+            "If the endpoint has moved, give its address in --store or COOKGRAPH_UPDATE_URL."
         )
     if status in (401, 403):
-        return DeniedError(
-            f"The server at {url} denies access (HTTP {status}). Set COOKGRAPH_USER and COOKGRAPH_PASSWORD, or "
-            "COOKGRAPH_TOKEN; and COOKGRAPH_UPDATE_URL if it takes updates elsewhere."
-        )
+        advice = f"Set {log_in}; and COOKGRAPH_UPDATE_URL if it takes updates elsewhere."
+        return DeniedError(f"The server at {url} denies access (HTTP {status}). {advice}")
     if status in (404, 405):
         advice = "Check it, and COOKGRAPH_UPDATE_URL."
         return DeniedError(f"{url} is not a SPARQL endpoint for this (HTTP {status}). {advice}")

@@ -11,20 +11,7 @@ from kg.flow.routes import content_bits, contents, first_joins, left_behind
 from kg.store import layout
 from kg.store.file_paths import as_stored, with_paths
 from kg.store.identity import Identity, recipe_iri, seal
-from kg.store.layout import (
-    FLAG,
-    FOODS,
-    HERE,
-    INTEGER,
-    NODE,
-    NUTRIENT_TERMS,
-    TEXT,
-    TEXT_NODE,
-    TEXTS,
-    Codec,
-    Fields,
-    term,
-)
+from kg.store.layout import FLAG, FOODS, HERE, INTEGER, NODE, TEXT, TEXT_NODE, TEXTS, Codec, Fields, term
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +95,7 @@ def _about_figures(flow: Flow) -> Iterator[list[str]]:
         yield _part("c0", layout.NUTRITION, None, **dict(flow.nutrition)) + _state("c0", "cg:computed", FLAG, True)
         yield _state("c0", "schema:servingSize", TEXT, "1 serving" if flow.serves else "the whole dish")
     for name, amount in flow.nutrition:
-        if (terms := NUTRIENT_TERMS[name]).per_serving:
+        if (terms := layout.NUTRIENT_TERMS[name]).per_serving:
             yield _state("c0", f"schema:{terms.per_serving}", TEXT, f"{amount / (flow.serves or 1):.0f} {terms.unit}")
 
 

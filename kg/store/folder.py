@@ -36,11 +36,6 @@ def own_files(folder: Path) -> list[Path]:
     return sorted(path.relative_to(folder) for path in found if path.is_file() and path.suffix != ".zip")
 
 
-def lexicon_files(folder: Path) -> list[Path]:
-    """List the user's own lexicon files, in the order in which they apply."""
-    return sorted((folder / LEXICON_FOLDER).glob("*.ttl"))
-
-
 def lexicon_sources(folder: Path) -> dict[str, str]:
     """Return the file that each of the user's lexicon files was copied from, by its name, where that is known."""
     return dict(Settings(folder).get("lexicon", {}))
@@ -93,10 +88,8 @@ def writer_lock(folder: Path, progress: Progress) -> Iterator[None]:
         except Timeout:
             who = _holder(holder)
             if time.monotonic() - started >= patience:
-                raise StoreError(
-                    f"{who} is writing to {folder}. Try again when it has ended, or set {_PATIENCE} to wait longer "
-                    f"than {patience:g} seconds."
-                ) from None
+                advice = f"Try again when it has ended, or set {_PATIENCE} to wait longer than {patience:g} seconds."
+                raise StoreError(f"{who} is writing to {folder}. {advice}") from None
             progress("Waiting for another writer", 0, None, who)
     try:
         command = " ".join([Path(sys.argv[0]).name, *(word for word in sys.argv[1:] if "://" not in word)])

@@ -57,12 +57,8 @@ def identify(recipe: Recipe, source: str | None = None) -> Identity:
     source = source or _source_name(recipe.file)
     key = recipe.url or (f"{source}#id={recipe.id}" if recipe.id else f"{source}#title={recipe.title}")
     everything = [repr(value) for value in _all_but_file(recipe) if value]
-    return Identity(
-        id=make_id(key),
-        key=key,
-        content=_digest(recipe.title, recipe.ingredients, recipe.steps),
-        revision=_digest(*everything)[:12],
-    )
+    content = digest(recipe.title, recipe.ingredients, recipe.steps)
+    return Identity(make_id(key), key, content, revision=digest(*everything)[:12])
 
 
 def seal(flow: Flow) -> tuple[str, str]:
@@ -70,17 +66,15 @@ def seal(flow: Flow) -> tuple[str, str]:
     recipe = flow.recipe
     text = recipe.title, recipe.ingredients, recipe.steps, recipe.notes, recipe.description, recipe.servings
     leaves = [(each.id, each.food.key) for each in flow.ingredients], [(each.id, each.kind) for each in flow.equipment]
-    actions = [
-        (each.id, each.action, each.inputs, each.step, each.holds, each.heats, each.discards) for each in flow.actions
-    ]
+    actions = [(act.id, act.action, act.inputs, act.step, act.holds, act.heats, act.discards) for act in flow.actions]
     numbers = [f"{number:g}" for each in flow.actions for number in (*(each.minutes or ()), each.celsius or 0)]
     numbers += (f"{each.amount or 0:g} {each.unit}" for each in flow.ingredients)
-    return _digest(text)[:8], _digest(leaves, actions, numbers)[:8]
+    return digest(text)[:8], digest(leaves, actions, numbers)[:8]
 
 
 def with_graph(identity: Identity, flow: Flow) -> Identity:
     """Return the identity of a flow that is kept as given: its revision is that of its text, and then of its graph."""
-    graph = _digest(repr((flow.ingredients, flow.equipment, flow.actions, flow.supplied_by)))[:8]
+    graph = digest(repr((flow.ingredients, flow.equipment, flow.actions, flow.supplied_by)))[:8]
     return replace(identity, revision=f"{identity.revision.partition('+')[0]}+{graph}")
 
 
@@ -89,7 +83,7 @@ def make_id(key: str) -> str:
     name = re.split(r"#(?:id|title)=", key, maxsplit=1)[-1]
     if "://" in name:
         name = max(name.split("/")[3:] or [name], key=len)
-    return f"{_slug(name)}-{_digest(key)[:8]}"
+    return f"{_slug(name)}-{digest(key)[:8]}"
 
 
 def alternative_ids(key: str, title: str) -> Iterator[str]:
@@ -97,7 +91,7 @@ def alternative_ids(key: str, title: str) -> Iterator[str]:
     if key.endswith(f"#title={title}"):
         first = make_id(key)
     else:
-        first = f"{_slug(title)}-{_digest(key, title)[:8]}"
+        first = f"{_slug(title)}-{digest(key, title)[:8]}"
         yield first
     yield from (f"{first}-{number}" for number in count(2))
 
@@ -132,5 +126,5 @@ def _slug(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain))[:40].strip("-") or "recipe"
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

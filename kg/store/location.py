@@ -28,8 +28,7 @@ def locate(name: str) -> tuple[Store, Path]:
 
         folder = user_data_path("cookgraph") / "remote" / hashlib.sha256(name.encode()).hexdigest()[:16]
         return RemoteStore(name, folder), folder
-    folder = Path(name)
-    return EmbeddedStore(folder), folder
+    return EmbeddedStore(Path(name)), Path(name)
 
 
 def _is_url(name: str) -> bool:

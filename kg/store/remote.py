@@ -49,7 +49,9 @@ class RemoteStore:
     def query(self, sparql: str, dataset: Dataset | None = None) -> Result:
         """Run a query. An answer that the server caps is read in pages, or else is an error."""
         form, words = query_form(sparql), {each.text.upper(): each.start for each in reversed(query_tokens(sparql))}
-        seen = _graphs_seen(dataset, "FROM" in words)
+        default, named = dataset or (((), ()) if "FROM" in words else (graphs.ALL, graphs.ALL))
+        seen = [("default-graph-uri", each.value) for each in default]
+        seen += [("named-graph-uri", each.value) for each in named]
         if form == "ASK":
             return parse_query_results(self._endpoint.query(sparql, _RESULTS, seen, _boolean), QueryResultsFormat.JSON)
         if form in ("CONSTRUCT", "DESCRIBE"):
@@ -139,9 +141,8 @@ class RemoteStore:
             for group in _requests(json.loads(self._journal.read_bytes())):
                 self._send(group)
         except RefusedError as error:
-            raise StoreError(
-                f"{error}\nThis is an earlier write, saved in {self._journal}. Delete that to give it up."
-            ) from None
+            advice = f"This is an earlier write, saved in {self._journal}. Delete that to give it up."
+            raise StoreError(f"{error}\n{advice}") from None
         self._journal.unlink()
 
     def _send(self, group: list[str]) -> None:
@@ -195,12 +196,6 @@ class RemoteStore:
             f"The server at {self._endpoint.url} sends at most {self._row_cap:,} {what}, and this answer reaches that. "
             "It cannot be read in pages: add a LIMIT, leave out ORDER BY, or raise the server's limit."
         )
-
-
-def _graphs_seen(dataset: Dataset | None, has_from: bool) -> Parameters:
-    default, named = dataset or (((), ()) if has_from else (graphs.ALL, graphs.ALL))
-    listed = {"default-graph-uri": default, "named-graph-uri": named}
-    return [(parameter, graph.value) for parameter, each in listed.items() for graph in each]
 
 
 def _counted(body: bytes) -> tuple[bytes, int]:

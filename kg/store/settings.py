@@ -62,10 +62,8 @@ class Settings:
 def refuse_newer(what: str, version: int) -> None:
     """Stop before touching anything that a later cookgraph wrote."""
     if version > FORMAT:
-        raise StoreError(
-            f"{what} has format {version}, and this cookgraph reads formats up to {FORMAT}. "
-            "Upgrade cookgraph to open it. Nothing was changed."
-        )
+        advice = "Upgrade cookgraph to open it. Nothing was changed."
+        raise StoreError(f"{what} has format {version}, and this cookgraph reads formats up to {FORMAT}. {advice}")
 
 
 def checked_base(base: str) -> str:

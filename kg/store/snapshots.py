@@ -40,10 +40,9 @@ class Snapshots:
 
     def latest(self) -> str | None:
         """Return the name of the last one published."""
-        try:
+        with suppress(FileNotFoundError, NotADirectoryError):
             return (self._folder / "latest").read_text(encoding="ascii", errors="ignore")
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        return None
 
     def open(self) -> Snapshot | None:
         """Open the last one published."""

@@ -82,11 +82,10 @@ def _with_same_letters(workspace: WorkspaceReader, name: str) -> list[str]:
     """Return the recipes whose title, or id without its digest, differs from a name only in accents and signs."""
     titles, letters = Catalogue(workspace).titles, _letters(name)
     names = {each: (_letters(title), re.sub(r"-[0-9a-f]{8}(-\d+)?$|-", "", each)) for each, title in titles.items()}
-    ids = [recipe for recipe in titles if letters and letters in names[recipe]]
-    if not ids:
-        advice = "`cookgraph list WORDS` searches the recipes." if titles else "The store holds no recipes yet."
-        raise NotFoundError.among("recipe or file", name, (title or recipe for recipe, title in titles.items()), advice)
-    return ids
+    if ids := [recipe for recipe in titles if letters and letters in names[recipe]]:
+        return ids
+    advice = "`cookgraph list WORDS` searches the recipes." if titles else "The store holds no recipes yet."
+    raise NotFoundError.among("recipe or file", name, (title or recipe for recipe, title in titles.items()), advice)
 
 
 def _letters(name: str) -> str:

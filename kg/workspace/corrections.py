@@ -1,6 +1,5 @@
 """The user's corrections of flows: kept in the user's graph, and applied whenever their recipe is parsed."""
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,12 +9,12 @@ from difflib import SequenceMatcher
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core import Correction, Recipe
-from kg.store.identity import last_part, overlap
+from kg.store.identity import digest, last_part, overlap
 from kg.vocabulary import ACTION, CG, DCTERMS, RDF, XSD
 from kg.workspace.reader import WorkspaceReader
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class CorrectionRecord:
     """A correction with the text that it was made for, so that it can be placed in a later version of the recipe."""
 
@@ -33,16 +32,8 @@ class CorrectionRecord:
     ) -> "CorrectionRecord":
         """Record a new correction, with when and by whom it was `made`. A later one of the same thing has its IRI."""
         text = recipe.steps[correction.step]
-        about = [last_part(iri), text, recipe.steps[: correction.step].count(text), _subject(correction)[1]]
-        saved_as = f"{base}correction/{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:8]}"
-        return cls(
-            recipe=iri,
-            correction=replace(correction, saved_as=saved_as),
-            step_text=text,
-            lines=recipe.ingredients,
-            created=made[0],
-            creator=made[1],
-        )
+        about = digest(last_part(iri), text, recipe.steps[: correction.step].count(text), _subject(correction)[1])
+        return cls(iri, replace(correction, saved_as=f"{base}correction/{about[:8]}"), text, recipe.ingredients, *made)
 
     @property
     def node(self) -> NamedNode:
@@ -50,7 +41,6 @@ class CorrectionRecord:
         return NamedNode(self.correction.saved_as or "")
 
     def triples(self) -> Iterator[Triple]:
-        """State it."""
         correction = self.correction
         stated = [
             (RDF.type, CG.Correction),
@@ -120,16 +110,10 @@ def _record(iri: str, values: dict[str, list[str]]) -> CorrectionRecord | None:
         lines = tuple(map(str, json.loads(values[CG.linesThen.value][0])))
         holds = tuple(sorted(map(range(len(lines)).index, map(int, values[CG.holdsLine.value]))))
         step, verb = int(values[CG.stepIndex.value][0]), one(CG.correctedVerb)
-        return CorrectionRecord(
-            recipe=values[CG.corrects.value][0],
-            correction=Correction(
-                step=step, holds=None if action else holds, verb=verb, action=action and last_part(action), saved_as=iri
-            ),
-            step_text=values[CG.stepText.value][0],
-            lines=lines,
-            created=values[DCTERMS.created.value][0],
-            creator=one(DCTERMS.creator),
-        )
+        meant = action and last_part(action)
+        correction = Correction(step=step, holds=None if action else holds, verb=verb, action=meant, saved_as=iri)
+        recipe, text, created = (values[term.value][0] for term in (CG.corrects, CG.stepText, DCTERMS.created))
+        return CorrectionRecord(recipe, correction, text, lines, created, one(DCTERMS.creator))
     except (LookupError, TypeError, ValueError):
         return None
 

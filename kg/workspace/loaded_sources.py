@@ -124,16 +124,14 @@ def stated_about(store: Store, triples: Iterable[Triple]) -> set[Triple]:
     return {quad.triple for quad in quads if quad.graph_name != graphs.INHERITED}
 
 
-def sorted_by_source(
-    store: Store, base: str, former_base: str | None = None
-) -> tuple[Claims, set[Triple], set[Triple]]:
+def sorted_by_source(store: Store, base: str, old_base: str | None = None) -> tuple[Claims, set[Triple], set[Triple]]:
     """Divide a user's graph: what recorded files stated, the other loaded statements, and feedback and corrections."""
     triples, claims = set(store.triples(graphs.USER)), Claims()
     by_text = {str(triple): triple for triple in triples}
     records = {triple.subject for triple in triples if (triple.predicate, triple.object) == (RDF.type, CG.Source)}
     for key in _keys(store):
         texts = (text for (text,) in select(store, "loaded-statements", source=key.iri(base)))
-        moved = (text.replace(f"<{former_base or base}", f"<{base}") for text in texts)
+        moved = (text.replace(f"<{old_base or base}", f"<{base}") for text in texts)
         if key.file and (stated := {by_text[text] for text in moved if text in by_text}):
             claims[key] = stated
     rest = {triple for triple in triples.difference(*claims.values()) if triple.subject not in records}
@@ -184,9 +182,6 @@ def _warn_of_rivals(added: set[Triple], others: set[Triple]) -> None:
     valued = {(each.subject, each.predicate) for each in figures}
     twice = (each for each in added if (each.subject, each.predicate) in valued)
     if rivals := sorted(f"{prefixed(each.predicate.value)} of {prefixed(str(each.subject)[1:-1])}" for each in twice):
-        _log.warning(
-            "The store already has another value for the %s%s. Both stay: `cookgraph status` lists the sources, "
-            "and `cookgraph remove --source` takes one out.",
-            rivals[0],
-            f", and for {len(rivals) - 1:,} more" if rivals[1:] else "",
-        )
+        which = rivals[0] + (f", and for {len(rivals) - 1:,} more" if rivals[1:] else "")
+        advice = "`cookgraph status` lists the sources, and `cookgraph remove --source` takes one out."
+        _log.warning("The store already has another value for the %s. Both stay: %s", which, advice)

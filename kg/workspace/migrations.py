@@ -1,7 +1,7 @@
 """Brings a store that an earlier cookgraph wrote up to the present format.
 
-Their weights mean nothing to the one flow model. What stays is the name, the id, the record and the vectors, with a
-mark that the model is to be trained again when it is next needed.
+The weights of its models mean nothing to the flow model. What stays of each is the name, the id, the record and the
+vectors, with a mark that it is to be trained again when it is next needed.
 """
 
 import json

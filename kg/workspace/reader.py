@@ -14,7 +14,7 @@ from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.store.about import StoreMetadata
 from kg.store.flow_reader import StoredFlow, read_flows
-from kg.store.folder import FOODON_FILE, lexicon_files, refuse_lost_lexicon
+from kg.store.folder import FOODON_FILE, LEXICON_FOLDER, refuse_lost_lexicon
 from kg.store.identity import last_part, recipe_iri
 from kg.store.location import chosen, locate
 from kg.store.settings import DamagedStoreError, Settings, checked_base, refuse_newer
@@ -65,8 +65,7 @@ class WorkspaceReader:
     def base(self) -> str:
         """The prefix of the IRIs of this store's recipes and annotations. It ends with a slash."""
         if self._base is None:
-            recorded = self.metadata()
-            if recorded is None:
+            if (recorded := self.metadata()) is None:
                 return self._asked_base or DEFAULT_BASE
             if self._asked_base not in (None, recorded.base):
                 raise InputError(f"The base IRI of a store is set when it is made, and this one's is {recorded.base}.")
@@ -105,8 +104,8 @@ class WorkspaceReader:
 
     @property
     def lexicon_files(self) -> list[Path]:
-        """The user's own lexicon files."""
-        return lexicon_files(self.folder)
+        """The user's own lexicon files, in the order in which they apply."""
+        return sorted((self.folder / LEXICON_FOLDER).glob("*.ttl"))
 
     @property
     def parser(self) -> "FlowParser":

@@ -30,7 +30,7 @@ from kg.workspace.reader import WorkspaceReader
 from kg.workspace.saved_substitutes import flag_avoided, flag_stale
 from kg.workspace.source_files import UNKNOWN_STAMP, SourceFiles
 from kg.workspace.statements import Submission, state_batches
-from kg.workspace.verdicts import verdict_corrections
+from kg.workspace.sub_recipes import verdict_corrections
 from kg.workspace.writer import Writer, describe_food
 
 _BATCH = 200
@@ -56,8 +56,8 @@ def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
     recorded = recorded or StoreMetadata(base=wanted.base, format=wanted.format)
     is_upgrade = recorded.parser != wanted.parser or not recorded.knowledge.startswith(f"{__version__}+")
     # Names are read first: a food that has left the lexicon would have none afterwards.
-    foods, change, changed = _foods_in_use(workspace), Change(), set[Triple]()
-    rewritten: set[str] = set()
+    foods, change = _foods_in_use(workspace), Change()
+    changed, rewritten = set[Triple](), set[str]()
     if (recorded.lexicon, recorded.parser) != (wanted.lexicon, wanted.parser):
         changed = _rewrite(store, graphs.ONTOLOGY, ontology_triples(knowledge), change)
         if recorded.parser != wanted.parser:

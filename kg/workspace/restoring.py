@@ -101,9 +101,8 @@ def _commit(workspace: WorkspaceReader, progress: Progress) -> None:
         except (KeyboardInterrupt, StoreError, OSError) as error:
             if isinstance(error, KeyboardInterrupt) and isinstance(workspace.store, EmbeddedStore):
                 continue
-            raise StoreError(
-                f"{error or 'Interrupted.'} The restore is incomplete. The next command on this store will finish it."
-            ) from None
+            advice = "The restore is incomplete. The next command on this store will finish it."
+            raise StoreError(f"{error or 'Interrupted.'} {advice}") from None
 
 
 def _switch(workspace: WorkspaceReader, progress: Progress) -> None:

@@ -42,14 +42,13 @@ class SourceFiles:
 
     def state(self, file: str, stamp: str) -> FileState:
         """Compare a file with a stamp. It is read only if it has the same size and another date."""
-        holder = holder_of(file)
-        if holder is None:
+        if (holder := holder_of(file)) is None:
             return "gone"
         try:
             status = Path(holder).stat()
-            is_same = stamp.startswith(f"{status.st_size} {status.st_mtime_ns} ") or (
-                stamp.startswith(f"{status.st_size} ") and stamp.split()[-1] == self.stamp(file).split()[-1]
-            )
+            if stamp.startswith(f"{status.st_size} {status.st_mtime_ns} "):
+                return "current"
+            is_same = stamp.startswith(f"{status.st_size} ") and stamp.split()[-1] == self.stamp(file).split()[-1]
         except OSError:
             return "gone"
         return "current" if is_same else "changed"

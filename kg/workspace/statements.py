@@ -55,10 +55,7 @@ class Submission:
 
 def state_recipes(knowledge: Knowledge, base: str, batch: Sequence[Submission]) -> list[RecipeRdf]:
     """Parse the recipes of a batch, give its given flows their numbers, and state them all."""
-    from kg.parse.parser import (
-        FlowParser,  # Commands that only query start sooner without it.
-        completed,
-    )
+    from kg.parse.parser import FlowParser, completed  # Commands that only query start sooner without it.
 
     with _one_batch_at_a_time():
         parser, stated = FlowParser(knowledge), []

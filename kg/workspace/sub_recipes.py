@@ -1,8 +1,8 @@
-"""Follows references to sub-recipes, on disk and in the store, and states them in the graph with their verdicts."""
+"""Follows references to sub-recipes, on disk and in the store, and keeps recipes' links and verdicts in the graph."""
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
@@ -15,15 +15,14 @@ from kg.diets import recipe_verdict_triples
 from kg.diets.references import RecipeNames, ReferenceIndex, has_own_folder, is_address, is_path, paths_meant
 from kg.store import graphs
 from kg.store.file_paths import folder_names, from_stored, located, names_in
-from kg.store.flow_reader import read_flows
+from kg.store.flow_reader import StoredFlow, read_flows
 from kg.store.identity import node_iri
 from kg.store.interface import Change, Store
-from kg.store.sparql import select
+from kg.store.sparql import select, solutions
 from kg.vocabulary import CG
 from kg.workspace.catalogue import property_values
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.source_files import SourceFiles
-from kg.workspace.verdicts import restate_verdicts, stated_verdicts
 
 _MOST_NEIGHBOURS = 5_000
 """How many files beside a recipe are read in search of a title or an id."""
@@ -67,9 +66,8 @@ class SubRecipeFinder:
     @cached_property
     def _folder_names(self) -> dict[str, str]:
         """A store that was filled from an export has no record of them, but links and files name those that matter."""
-        links, files = (
-            property_values(self._workspace, graphs.RECIPES, each).values() for each in (CG.target, CG.file)
-        )
+        links = property_values(self._workspace, graphs.RECIPES, CG.target).values()
+        files = property_values(self._workspace, graphs.RECIPES, CG.file).values()
         guessed = names_in([*links, *(f"{Path(file).stem}/" for file in set(files))])
         return guessed | folder_names(self._workspace.folder)
 
@@ -93,6 +91,13 @@ class SubRecipeFinder:
             folder, pattern = (file.parent.parent, "*/*") if has_own_folder(str(file)) else (file.parent, "*")
             found = self._index_beside(folder, pattern + glob.escape(file.suffix)).find(whole, link)
         return found
+
+
+def _files_named(file: Path, target: str) -> Iterator[Path]:
+    """The files that a reference names, with the suffix that it gives or else with that of `file`."""
+    for key in paths_meant(str(file), target):
+        paths = (key + suffix for suffix in (Path(target).suffix, file.suffix) if suffix)
+        yield from islice(map(Path, filter(os.path.isfile, paths)), 1)
 
 
 def _neighbours(folder: Path, pattern: str) -> Iterator[Path]:
@@ -119,7 +124,7 @@ def relink(workspace: WorkspaceReader) -> Change:
                 if target := finder.stored_iri(recipe, link):
                     wanted.add(Triple(node_iri(iri, f"r{number}"), CG.refersTo, NamedNode(target)))
                     wanted.add(Triple(iri, CG.usesRecipe, NamedNode(target)))
-        restate_verdicts(store, batch, wanted, change)
+        _restate(store, batch, wanted, change)
     return change
 
 
@@ -130,12 +135,27 @@ def withdraw(store: Store, change: Change) -> None:
     """
     users = [NamedNode(iri) for (iri,) in select(store, "recipes-with-sub-recipes")]
     for batch in batched(users, 200):
-        stated, promises = stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet, CG.foodEvidence)
+        stated, promises = _stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet, CG.foodEvidence)
         change.remove(graphs.VERDICTS, (triple for triple in stated if triple.predicate in promises))
 
 
-def _files_named(file: Path, target: str) -> Iterator[Path]:
-    """The files that a reference names, with the suffix that it gives or else with that of `file`."""
-    for key in paths_meant(str(file), target):
-        paths = (key + suffix for suffix in (Path(target).suffix, file.suffix) if suffix)
-        yield from islice(map(Path, filter(os.path.isfile, paths)), 1)
+def verdict_corrections(workspace: WorkspaceReader, recipes: Iterable[StoredFlow]) -> Change:
+    """Return the change that gives some recipes their verdicts. Those with sub-recipes are left to `relink`."""
+    plain = [each for each in recipes if not (each.flow.recipe.sub_recipes or each.flow.recipe.domain)]
+    wanted = {triple for each in plain for triple in recipe_verdict_triples(each.flow, each.iri, workspace.knowledge)}
+    return _restate(workspace.store, [each.iri for each in plain], wanted, Change())
+
+
+def _stated_verdicts(store: Store, recipes: Sequence[NamedNode]) -> set[Triple]:
+    """Return what `graphs.VERDICTS` says of some recipes and their nodes."""
+    rows = solutions(store, "recipe-verdict-statements", recipes=recipes) if recipes else ()
+    return {Triple(*row) for row in rows}
+
+
+def _restate(store: Store, recipes: Sequence[NamedNode], wanted: set[Triple], change: Change) -> Change:
+    """Add to `change` what makes the wanted statements all that is said of some recipes. Sets are shared, and stay."""
+    present = _stated_verdicts(store, recipes)
+    sets = {each.subject for each in wanted if each.predicate == CG.hasDiet and isinstance(each.subject, NamedNode)}
+    rows = solutions(store, "diet-sets-described", sets=sets) if sets else ()
+    described = {Triple(node, CG.hasDiet, diet) for node, diet in rows}
+    return change.remove(graphs.VERDICTS, present - wanted).add(graphs.VERDICTS, wanted - present - described)

@@ -15,7 +15,7 @@ from kg.store.flow_writer import flow_to_rdf
 from kg.store.sparql import excerpt, select, solutions
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.refresh import ontology_triples
-from kg.workspace.verdicts import verdict_corrections
+from kg.workspace.sub_recipes import verdict_corrections
 
 SHAPE_SAMPLE = 200
 """pySHACL needs a tenth of a second for a recipe, so in a larger store it sees this many, drawn at random."""

@@ -114,8 +114,11 @@ class Writer:
         """Renew what depends on the changes so far, also on those of a writer that was cut short."""
         if is_due := self._unfinished.exists():
             self.commit(relink(self.workspace))
-            if self._unfinished.stat().st_size:
-                self._remove_unused()
+            if self._unfinished.stat().st_size:  # A note in it says that something may have lost its last use.
+                self.commit(Change().forget(graphs.ANNOTATIONS, self._selected("ranking-runs-unused")))
+                for unused in batched(self._selected("foods-unused"), 1000):
+                    self.commit(Change().forget(graphs.FOODS, unused))
+                self._described.clear()
             self.commit(Change().forget(graphs.VERDICTS, self._selected("diet-sets-unused")))
         if is_due or self._described:  # A substitute or a piece of feedback may have brought a food in.
             self.commit(inherit(self.workspace))
@@ -126,12 +129,6 @@ class Writer:
         new = {FOOD[food.key]: food for food in sorted(foods) if food.key not in self._described}
         described = set(select_nodes(self._store, "foods-described", "foods", list(new)))
         return (describe_food(food, self.workspace.knowledge) for iri, food in new.items() if iri not in described)
-
-    def _remove_unused(self) -> None:
-        self.commit(Change().forget(graphs.ANNOTATIONS, self._selected("ranking-runs-unused")))
-        for unused in batched(self._selected("foods-unused"), 1000):
-            self.commit(Change().forget(graphs.FOODS, unused))
-        self._described.clear()
 
     def _selected(self, query: str) -> list[NamedNode]:
         return [NamedNode(iri) for (iri,) in self.workspace.select(query)]

@@ -12,7 +12,7 @@ from pyoxigraph import RdfFormat, serialize
 from kg.core import InputError, NotFoundError
 from kg.core.files import writing_output
 from kg.linked.answer import RDF_FORMATS, write_triples
-from kg.linked.export import event_log, learning, property_graph, schema_org, sssom, void, web_annotation
+from kg.linked.export import event_log, learning, links, property_graph, schema_org, void
 from kg.linked.export.selection import Selection
 from kg.store.sparql import all_nquads
 from kg.vocabulary import PREFIXES
@@ -31,14 +31,14 @@ WRITERS: Mapping[str, Callable[[Selection, IO[bytes]], None]] = {
     **{name: partial(_write_rdf, syntax) for name, syntax in RDF_FORMATS.items()},
     "void": void.write,
     "schema-org": schema_org.write,
-    "sssom": sssom.write,
+    "sssom": links.write_sssom,
     "pykeen": learning.write_triples,
     "word2vec": learning.write_vectors,
     "graphml": property_graph.write_graphml,
     "neo4j": property_graph.write_neo4j,
     "event-log": event_log.write_table,
     "xes": event_log.write_xes,
-    "web-annotation": web_annotation.write,
+    "web-annotation": links.write_annotations,
 }
 _BY_SUFFIX = {f".{syntax.file_extension}": name for name, syntax in RDF_FORMATS.items()}
 _BY_SUFFIX |= {".graphml": "graphml", ".xes": "xes"}

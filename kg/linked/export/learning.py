@@ -18,10 +18,9 @@ def write_triples(selection: Selection, output: IO[bytes]) -> None:
     """Write the flows' edges, the foods and their classes as head, relation and tail, with tabs between."""
     for quad in selection.quads():
         relation = quad.predicate
-        wanted = relation in _RELATIONS or relation.value in ACTION
-        if (wanted or (relation == RDFS.subClassOf and quad.graph_name == graphs.FOODON)) and (
-            isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode)
-        ):
+        is_hierarchy = relation == RDFS.subClassOf and quad.graph_name == graphs.FOODON
+        is_wanted = relation in _RELATIONS or relation.value in ACTION or is_hierarchy
+        if is_wanted and isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode):
             output.write(f"{quad.subject.value}\t{relation.value}\t{quad.object.value}\n".encode())
 
 

@@ -103,9 +103,8 @@ def _nodes(flow: Flow, recipe_iri: str | None) -> Iterator[tuple[str, dict[str, 
         yield node(action.id, "Action", label, iri, text=action.verb, **figures, **place)
 
 
-def _edges(flow: Flow, recipe_iri: str | None) -> Iterator[tuple[str, str, str]]:
-    for action in flow.actions:
-        yield from ((_id(recipe_iri, source), _id(recipe_iri, action.id), action.action) for source in action.inputs)
+def _edges(flow: Flow, iri: str | None) -> Iterator[tuple[str, str, str]]:
+    return ((_id(iri, source), _id(iri, each.id), each.action) for each in flow.actions for source in each.inputs)
 
 
 def _id(recipe_iri: str | None, node_id: str) -> str:

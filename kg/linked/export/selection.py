@@ -22,8 +22,7 @@ class Selection:
 
     def quads(self) -> Iterator[Quad]:
         """Yield its statements. Those of some recipes come with all that a reasoner needs to read their flows."""
-        store = self.workspace.store
         if self.recipe_ids is None:
-            return all_quads(store)
+            return all_quads(self.workspace.store)
         aligned = (NamedNode(iri) for (iri,) in self.workspace.select("terms-aligned"))
-        return excerpt(store, [self.workspace.iri(recipe_id) for recipe_id in self.recipe_ids], aligned)
+        return excerpt(self.workspace.store, list(map(self.workspace.iri, self.recipe_ids)), aligned)
