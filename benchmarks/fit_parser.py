@@ -32,7 +32,7 @@ from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import OpenChoice, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, bit_set, members
 from kg.parse.resolve.leftovers import Leftovers
-from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.outline import Outline
 from kg.parse.resolve.search import BeamSearch, Hypothesis
 from kg.resources import bundled
 
@@ -58,7 +58,7 @@ class GuidedSearch(BeamSearch):
     """Searches one recipe for the reading that agrees best with its labels."""
 
     def __init__(
-        self, labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights, width: int, margin: float
+        self, labelled: LabelledRecipe, outline: Outline, weights: ResolverWeights, width: int, margin: float
     ) -> None:
         super().__init__(weights, width, margin)
         self._outline = outline
@@ -118,7 +118,7 @@ class TrainingRecipe:
     """A labelled recipe, its outline, the reading that agrees best with the labels, and that reading's choices."""
 
     labelled: LabelledRecipe
-    outline: RecipeOutline
+    outline: Outline
     best: list[Hypothesis]
     choices: list[Answered]
     held_out: Sequence[Hypothesis] = ()
@@ -133,7 +133,7 @@ class TrainingRecipe:
         return self.draft(parser, history).finish()
 
 
-def guided(labelled: LabelledRecipe, outline: RecipeOutline, weights: ResolverWeights) -> TrainingRecipe:
+def guided(labelled: LabelledRecipe, outline: Outline, weights: ResolverWeights) -> TrainingRecipe:
     """Find the reading to learn from. A narrow search is enough for most recipes."""
     for bounds in BOUNDS:
         search = GuidedSearch(labelled, outline, weights, *bounds)
@@ -150,7 +150,7 @@ def right_places(
     """Yield the choice of a place for each leftover of a reading. Those are right that leave the fewest wrong lines."""
     labelled, outline = recipe.labelled, recipe.outline
     bare = FlowBuilder(outline, history)
-    places, used = Leftovers(bare, outline, knowledge, weights, -1), history[-1].reading.after.used
+    places, used = Leftovers(bare, knowledge, weights, -1), history[-1].reading.after.used
     reached, found = defaultdict(set), defaultdict(int)
     for action in reversed(recipe.draft(FlowParser(knowledge, BeamSearch(weights)), history).actions):
         if action.clause and labelled.acts_on[number := labelled.sentence_at(action.step, action.clause.span[0])]:

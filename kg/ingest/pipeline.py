@@ -53,11 +53,10 @@ class IngestReport:
 
 def submission_of(item: Recipe | Flow, source: str | None) -> Submission:
     """Give a recipe, or a ready-made flow, its identity."""
-    recipe = item.recipe if isinstance(item, Flow) else item
-    recipe = replace(recipe, file=located(recipe.file))
     if isinstance(item, Flow):
-        flow = replace(item, recipe=recipe)
-        return Submission(flow, with_graph(identify(recipe, source), flow), given=True)
+        flow = replace(item, recipe=replace(item.recipe, file=located(item.recipe.file)))
+        return Submission(flow, with_graph(identify(flow.recipe, source), flow), given=True)
+    recipe = replace(item, file=located(item.file))
     return Submission(recipe, identify(recipe, source))
 
 

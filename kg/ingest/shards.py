@@ -80,12 +80,11 @@ class ShardSet:
     def read(cls, folder: Path) -> "ShardSet":
         """Find the set in a folder. It raises `InputError` if a file is missing."""
         advice = "Run the `cookgraph parse` that made it again; it goes on where it stopped."
-        knowledge = next(iter(shards_in(folder, KNOWLEDGE)), None)
-        if knowledge is None:
+        if not (knowledge := shards_in(folder, KNOWLEDGE)):
             raise InputError(f"The shards in {folder} are not finished. {advice}")
-        header = read_header(knowledge)
+        header = read_header(knowledge[0])
         refuse_newer(f"The set of shards in {folder}", header["versions"]["format"])
         recipes, foods = ([folder / Path(name).name for name in header[kind]] for kind in ("recipes", "foods"))
         if missing := [path.name for path in (*recipes, *foods) if not path.exists()]:
             raise InputError(f"The shards in {folder} lack {missing[0]}. {advice}")
-        return cls(knowledge, recipes, foods, StoreMetadata(**header["versions"]), header["count"])
+        return cls(knowledge[0], recipes, foods, StoreMetadata(**header["versions"]), header["count"])

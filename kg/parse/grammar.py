@@ -9,20 +9,19 @@ def _words(text: str) -> frozenset[str]:
 
 ARTICLES = _words("a an the each every your this these those its their some any another both all")
 PRONOUNS = _words("it them everything they")
-CONJUNCTIONS = _words("and or & but plus")
 BREAKS = _words("; : - -- – — . ! ? ... then")
-JOINTS = CONJUNCTIONS | BREAKS | {","}
+JOINTS = BREAKS | _words("and or & but plus ,")
 
 INTO = _words("in into to onto inside within among amongst between")
-ONTO = _words("on over atop upon around across under underneath beneath alongside through down")
-TARGETS = INTO | ONTO
+TARGETS = INTO | _words("on over atop upon around across under underneath beneath alongside through down")
 SOURCES = _words("from off")
 COMPANIONS = _words("with using use")
 EXCEPTIONS = _words("except but excluding")
 PREPOSITIONS = TARGETS | SOURCES | COMPANIONS | _words("for at by of except excluding like than as about per out")
 PARTICLES = _words("in up out down off together aside back away through over dry")
 
-CONDITIONS = _words("until till til untill when once while whilst if unless because whenever so which where whether")
+UNTIL = _words("until till til untill")
+CONDITIONS = UNTIL | _words("when once while whilst if unless because whenever so which where whether")
 NEGATIONS = _words("not don't never without avoid avoiding prevent careful sure ensure ensuring doesn't won't leaving")
 MODALS = _words("will should can may might would could must 'll you'll it'll they'll")
 COPULAS = _words("is are was were be been has have it's they're")

@@ -96,8 +96,7 @@ def _fetch(name: str, cached: Path) -> Path:
         for source, command, target in _sources(name, Path(scratch)):
             log.warning("Fetching the spaCy model %s with %s. This happens once.", name, source)
             failure = _run(command)
-            models = [] if failure else sorted(target.rglob(f"{name}/*/config.cfg"))
-            if models:
+            if not failure and (models := sorted(target.rglob(f"{name}/*/config.cfg"))):
                 shutil.rmtree(cached, ignore_errors=True)
                 # A rename, so that a process that does not hold the lock never sees half a model.
                 return models[0].parent.rename(cached)
@@ -125,10 +124,8 @@ def _run(command: list[str]) -> str | None:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    if done.returncode == 0:
-        return None
     said = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
-    return said[:200] or f"exit status {done.returncode}"
+    return (said[:200] or f"exit status {done.returncode}") if done.returncode else None
 
 
 def _advice(name: str, failures: list[str]) -> str:

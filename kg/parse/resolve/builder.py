@@ -7,29 +7,32 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from kg.core import IMPLIED_ACTION, Action, Equipment, Flow, Span, node_order
-from kg.parse.resolve.discards import discarded
-from kg.parse.resolve.heating import heated
 from kg.parse.resolve.kitchen import Mixture, lines_of, members
-from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.outcomes import discarded, heated
+from kg.parse.resolve.outline import Outline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import Hypothesis
 from kg.parse.steps import Argument, Clause, Kind, LineFit, Role, Term
 
 _MAY_BE_BOUGHT = 0.5
 _SURE = 0.999
+_KEPT = ("id", "action", "verb", "step", "temperature", "confidence", "discards", "heats")
 
 
 @dataclass(eq=False, slots=True)
 class DraftAction:
     """An action, and its result."""
 
+    number: int
     id: str
     action: str
     inputs: list[str]
     verb: str | None = None
     step: int | None = None
     hypothesis: Hypothesis | None = None
-    """None where no clause states the action."""
+    clause: Clause | None = None
+    result: Mixture | None = None
+    """The three are None where no clause states the action. A setting has no result either."""
     temperature: str | None = None
     discards: tuple[str, ...] = ()
     heats: bool = False
@@ -40,21 +43,6 @@ class DraftAction:
     guessed_ingredient: bool = False
     guessed_branch: bool = False
     confidence: float | None = None
-
-    @property
-    def number(self) -> int:
-        """Its place among the actions."""
-        return int(self.id[1:])
-
-    @property
-    def clause(self) -> Clause | None:
-        """The clause that states it."""
-        return self.hypothesis.reading.clause if self.hypothesis else None
-
-    @property
-    def result(self) -> Mixture | None:
-        """What the search made of it. None also for a setting."""
-        return self.hypothesis.reading.result if self.hypothesis else None
 
     def evidence(self) -> dict[str, float] | None:
         """Return what a logistic model judges its inputs by, or None if the parser had no choice to make."""
@@ -74,29 +62,17 @@ class DraftAction:
 
     def finished(self, inputs: tuple[str, ...], holds: tuple[str, ...] | None) -> Action:
         """Return it as it stands in the flow."""
-        clause = self.clause
-        return Action(
-            id=self.id,
-            action=self.action,
-            inputs=inputs,
-            verb=self.verb,
-            step=self.step,
-            duration=clause.duration if clause else None,
-            temperature=self.temperature,
-            until=clause.until if clause else None,
-            span=clause.span if clause else None,
-            confidence=self.confidence,
-            discards=self.discards,
-            holds=holds,
-            heats=self.heats,
-        )
+        values = {name: getattr(self, name) for name in _KEPT}
+        if clause := self.clause:
+            values.update(duration=clause.duration, until=clause.until, span=clause.span)
+        return Action(inputs=inputs, holds=holds, **values)
 
 
 class FlowBuilder:
     """The nodes of one reading, and what its names have meant. Inputs come before their use, so no cycle can form."""
 
-    def __init__(self, outline: RecipeOutline, history: Sequence[Hypothesis]) -> None:
-        self._outline, self._words, self._leaves = outline, outline.words, outline.ingredients
+    def __init__(self, outline: Outline, history: Sequence[Hypothesis]) -> None:
+        self.outline, self._words, self._leaves = outline, outline.words, outline.ingredients
         self.history = history
         self.equipment: dict[str, str] = {}
         """The kind of each piece, by a provisional id. A piece is left out of the flow if no action takes it."""
@@ -118,13 +94,11 @@ class FlowBuilder:
                 self._add_clause(step, thrown_away, heats)
 
     def _add(self, action: str, inputs: Iterable[str], verb: str | None = None, step: int | None = None) -> DraftAction:
-        """Add a new last action."""
-        self.actions.append(DraftAction(f"a{len(self.actions)}", action, list(inputs), verb, step))
-        self.actions[-1].heats = action in self._words.heating
+        number, heats = len(self.actions), action in self._words.heating
+        self.actions.append(DraftAction(number, f"a{number}", action, list(inputs), verb, step, heats=heats))
         return self.actions[-1]
 
     def _ids(self, ingredients: int) -> tuple[str, ...]:
-        """Return the ids of a set of ingredients."""
         return tuple(self._leaves[index].id for index in members(ingredients))
 
     def stated(self) -> list[tuple[DraftAction, Reading]]:
@@ -160,10 +134,10 @@ class FlowBuilder:
         leaves = [replace(i, inferred=True) if n in self.inferred else i for n, i in enumerate(self._leaves)]
         actions = [a.finished(final(a.inputs), self._ids(held) if less else None) for a, held, less in self._holdings()]
         done = {reading.clause for _, reading in self.stated()}
-        idle = (each for each in self._outline.sentences if done.isdisjoint(each.clauses))
+        idle = (each for each in self.outline.sentences if done.isdisjoint(each.clauses))
         unread = (each.sentence for each in idle if each.seems_to_ask(self._words))
         return Flow(
-            recipe=self._outline.recipe,
+            recipe=self.outline.recipe,
             ingredients=tuple(leaves),
             equipment=tuple(Equipment(id=new, kind=self.equipment[old]) for old, new in renamed.items()),
             actions=tuple(actions),
@@ -185,7 +159,8 @@ class FlowBuilder:
                 implied = self._add(kind, [ids[mixture.node]], verb, clause.step)
                 implied.withheld[ids[mixture.node]], ids[mixture.node] = withheld[mixture.node], implied.id
         action = self._add(clause.action, ids.values(), clause.verb, clause.step)
-        action.hypothesis, action.temperature, action.heats = step, clause.temperature, heats
+        action.hypothesis, action.clause, action.result = step, clause, reading.result
+        action.temperature, action.heats = clause.temperature, heats
         action.withheld = {ids[node]: lines for node, lines in withheld.items() if node in ids}
         action.guessed_ingredient, action.guesses = bool(reading.guessed), list(reading.supplied)
         action.guessed_branch, action.discards = any(not m.raw for m in reading.supplied), self._ids(thrown_away)
@@ -208,7 +183,7 @@ class FlowBuilder:
     def _lacks(self, argument: Argument, mixture: Mixture, action: str, verb: str) -> bool:
         """Return True if nothing has yet brought the mixture into the state that the verb tells of."""
         if mixture.raw:
-            is_listed_so = verb in self._outline.lines[mixture.foods.bit_length() - 1].words
+            is_listed_so = verb in self.outline.lines[mixture.foods.bit_length() - 1].words
             return argument.term.kind is Kind.FOOD and not mixture.done and not is_listed_so
         is_asked = self._words.action_family(action) in ("chill", "cut", "drain") and mixture.is_whole
         return is_asked and not any(self._words.are_akin(action, done) for done in mixture.done)

@@ -6,9 +6,9 @@ from itertools import islice
 
 from kg.parse import grammar
 from kg.parse.resolve.choices import Referent
-from kg.parse.resolve.clause_state import NameInClause
 from kg.parse.resolve.kitchen import Mixture, bit_set, lines_of, members, unbroken, union
 from kg.parse.resolve.outline import is_all
+from kg.parse.resolve.traits import NameInClause
 from kg.parse.steps import Kind, LineFit, LineMatch, Manner, Role
 
 GUESS = "unnamed line"
@@ -21,7 +21,7 @@ _MOST_PREPARED = 3
 
 
 class LineCandidates(NameInClause):
-    """Lists and describes the lines that the name of a food may mean."""
+    """Lists and describes the lines that a food's name may mean, or a group's: "the dry ingredients"."""
 
     def named_lines(self) -> Iterator[Referent]:
         """Yield each line that the name matches, and the sets of them that a plural may mean."""
@@ -155,10 +155,6 @@ class LineCandidates(NameInClause):
             if found & ~claimed:
                 traits.append("several, named better elsewhere")
             yield Referent(self.outline.raw(found), traits)
-
-
-class GroupCandidates(NameInClause):
-    """Lists the sets of lines that "all the sauce ingredients", "the dry ingredients" or "the first four" may mean."""
 
     def stated_group(self) -> int:
         """Return the lines that leave no doubt: "the first four", "the next 3", or those under a named heading."""

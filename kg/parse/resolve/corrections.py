@@ -1,13 +1,13 @@
 """The search under a user's corrections: each corrected step holds exactly the lines that it is said to."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from kg.core import InputError
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.resolve.choices import Choose, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture, bit_set, members, union
-from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.outline import Outline
 from kg.parse.resolve.reading import Reading
 from kg.parse.resolve.search import BeamSearch
 from kg.parse.steps import Manner
@@ -15,13 +15,15 @@ from kg.parse.steps import Manner
 _WIDTH, _MARGIN = 8, 6.0
 """The beam within a corrected step, where a reading that looks unlikely may be the one that obeys."""
 
+Wanted = dict[int, int]
+"""By corrected step, in order, the ingredients that it is to hold."""
 Guesses = Mapping[int, list[Mixture]]
 """By clause, what it takes although no word names it."""
 
 
-def wanted_by_step(outline: RecipeOutline) -> dict[int, int]:
+def wanted_by_step(outline: Outline) -> Wanted:
     """Return the ingredients that each corrected step is to hold, in the order of the steps."""
-    recipe, wanted = outline.recipe, dict[int, int]()
+    recipe, wanted = outline.recipe, Wanted()
     for correction in sorted(recipe.corrections, key=lambda each: each.step):
         step, holds, on_line = correction.step, correction.holds, outline.listing.on_line
         if (line := next((line for line in holds or () if not on_line.get(line)), None)) is not None:
@@ -33,7 +35,7 @@ def wanted_by_step(outline: RecipeOutline) -> dict[int, int]:
     return wanted
 
 
-def lacking(outline: RecipeOutline, wanted: int, held: int) -> int:
+def lacking(outline: Outline, wanted: int, held: int) -> int:
     """Return the wanted ingredients on lines of which none is held: salt stands for all of "salt and pepper"."""
     lines = {outline.ingredients[index].line for index in members(held & wanted)}
     return bit_set(index for index in members(wanted & ~held) if outline.ingredients[index].line not in lines)
@@ -42,17 +44,14 @@ def lacking(outline: RecipeOutline, wanted: int, held: int) -> int:
 class CorrectedSearch(BeamSearch):
     """Finds the best of the readings that obey. One that has to be mended by force pays for each change.
 
-    `wanted` has the ingredients of each corrected step. `accepted` are the clauses before the newest correction, as
-    they were read when the user saw them.
+    `accepted` are the clauses before the newest correction, as they were read when the user saw them.
     """
 
-    def __init__(
-        self, weights: ResolverWeights, wanted: dict[int, int], guesses: Guesses, accepted: Sequence[Reading]
-    ) -> None:
+    def __init__(self, weights: ResolverWeights, wanted: Wanted, guesses: Guesses, accepted: list[Reading]) -> None:
         super().__init__(weights)
         self._wanted, self._guesses, self._accepted = wanted, guesses, accepted
 
-    def bounds(self, outline: RecipeOutline, number: int) -> tuple[int, float]:
+    def bounds(self, outline: Outline, number: int) -> tuple[int, float]:
         """Return the width and the margin of the beam."""
         return (_WIDTH, _MARGIN) if outline.clauses[number].step in self._wanted else super().bounds(outline, number)
 
@@ -67,7 +66,7 @@ class CorrectedSearch(BeamSearch):
         """Keep readings apart that hold different lines, since a later correction tells them apart."""
         return super().merge_key(kitchen), kitchen.in_step, *(mixture.held for mixture in kitchen.mixtures)
 
-    def read(self, outline: RecipeOutline, number: int, kitchen: Kitchen, choose: Choose) -> Reading:
+    def read(self, outline: Outline, number: int, kitchen: Kitchen, choose: Choose) -> Reading:
         """Read the clause as usual, and then take out what its step must not hold and put in what it lacks."""
         reading, clauses = super().read(outline, number, kitchen, choose), outline.clauses
         step = reading.clause.step
@@ -153,7 +152,7 @@ def _best_source(reading: Reading, wanted: int, missing: int) -> Mixture | None:
     return max(merits, key=merits.__getitem__, default=None)
 
 
-def better_places(built: FlowBuilder, wanted: dict[int, int], guesses: Guesses) -> Iterator[tuple[int, Mixture]]:
+def better_places(built: FlowBuilder, wanted: Wanted, guesses: Guesses) -> Iterator[tuple[int, Mixture]]:
     """Yield an earlier clause for what a step was only given at its end: the milk goes in before the baking."""
     steps = defaultdict[int, list[tuple[Reading, int]]](list)
     for _, reading in built.stated():

@@ -26,7 +26,7 @@ class ImplicitRules(ClauseState):
         joined: tuple[Mixture, ...] = ()
         if self._may_join(is_implicit) and (receivers := self._receivers()):
             is_needed = self._goes_into(receivers)
-            joined = choose(lambda: self._choice("receiver", receivers, is_needed, is_implicit)).mixtures
+            joined = choose(lambda: self._ask("receiver", receivers, is_needed, is_implicit)).mixtures
         self.targets += joined or self._waiting_pan()
 
     def _find_object(self, last: Mixture | None, choose: Choose) -> bool:
@@ -35,7 +35,7 @@ class ImplicitRules(ClauseState):
         if last is None or self._needs_no_object():
             return False
         if food := self._to_be_fried(last):
-            self.objects += choose(lambda: self._choice("object", food, is_needed=True)).mixtures
+            self.objects += choose(lambda: self._ask("object", food, is_needed=True)).mixtures
             self.targets.append(last)
             return False
         is_named = last in self.mixtures and not last.lining and not clause.opens_sentence
@@ -44,7 +44,7 @@ class ImplicitRules(ClauseState):
         if self._goes_on(last):
             self.objects.append(last)
         elif rivals := self._unnamed_mixtures(with_empty=True):
-            self.objects += choose(lambda: self._choice("object", rivals, is_needed=False)).mixtures
+            self.objects += choose(lambda: self._ask("object", rivals, is_needed=False)).mixtures
         return True
 
     def _fills_last(self, last: Mixture) -> bool:
@@ -183,9 +183,7 @@ class ImplicitRules(ClauseState):
             return False
         return is_same or (inside.hot and inside.status is not MixtureStatus.SPENT)
 
-    def _choice(
-        self, question: Question, rivals: list[Mixture], is_needed: bool, is_implicit: bool = False
-    ) -> OpenChoice:
+    def _ask(self, question: Question, rivals: list[Mixture], is_needed: bool, is_implicit: bool = False) -> OpenChoice:
         outline, named = self.outline, self.mixtures
         foods, sources = union([m.foods for m in named]), union([m.sources for m in named])
         twins = outline.twins(foods & ~self.kitchen.used)

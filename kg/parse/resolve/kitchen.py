@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 from kg.parse.steps import LineFit, LineMatch
 
-NAMELESS = ("mixture", "liquid")
-"""Anything may be called so, and the name does not stick."""
 MEMORY = 12
 """How many mixtures, utensils and opened lines a step can refer back to. The bound keeps time linear."""
 
@@ -134,7 +132,7 @@ class Mixture:
 _FIELDS = attrgetter(*Mixture.__match_args__)
 
 
-class TakenPortion(NamedTuple):
+class Portion(NamedTuple):
     """What has been taken from a line that is used in parts."""
 
     share: float | None
@@ -150,7 +148,7 @@ class Kitchen(NamedTuple):
     spent: tuple[Mixture, ...] = ()
     utensils: tuple[Utensil, ...] = ()
     used: int = 0
-    portions: Mapping[int, TakenPortion] = MappingProxyType({})
+    portions: Mapping[int, Portion] = MappingProxyType({})
     last_taken: int = -1
     """The ingredient that was last brought in."""
     in_step: int = 0

@@ -11,7 +11,6 @@ from kg.parse.resolve.builder import DraftAction, FlowBuilder
 from kg.parse.resolve.candidates import spelt_alike
 from kg.parse.resolve.choices import NOTHING, OpenChoice, Referent, ResolverWeights, those_true
 from kg.parse.resolve.kitchen import Mixture, members
-from kg.parse.resolve.outline import RecipeOutline
 from kg.parse.resolve.traits import own_traits
 
 _REACH, _SETTING_REACH, _FILLING_REACH = 20, 3, 24
@@ -33,10 +32,8 @@ BySort = dict[str, list[DraftAction]]
 class Leftovers:
     """Food goes by a scored choice among the actions nearby. The steps up to `settled` take no more of it."""
 
-    def __init__(
-        self, flow: FlowBuilder, outline: RecipeOutline, knowledge: Knowledge, weights: ResolverWeights, settled: int
-    ) -> None:
-        self._flow, self._outline, self._words, self._knowledge = flow, outline, outline.words, knowledge
+    def __init__(self, flow: FlowBuilder, knowledge: Knowledge, weights: ResolverWeights, settled: int) -> None:
+        self._flow, self._outline, self._words, self._knowledge = flow, flow.outline, flow.outline.words, knowledge
         self._weights, self._settled = weights, settled
         self._stated = stated = [(action, reading) for action, reading in flow.stated() if reading.result]
         self._raw = [reading.raw_lines for _, reading in stated]
@@ -44,7 +41,7 @@ class Leftovers:
         self._entered, self._last_entry = sorted(self._entries), max(self._entries.values(), default=0)
         self._last_heat = max((at for at, (action, _) in enumerate(stated) if action.heats), default=-1)
         self._last = max((at for at, (_, reading) in enumerate(stated) if not reading.lining), default=0)
-        self._fats = list(accumulate((raw & outline.fats for raw in self._raw), int.__or__))
+        self._fats = list(accumulate((raw & flow.outline.fats for raw in self._raw), int.__or__))
 
     def attach(self, unused: int) -> None:
         """Attach each unused ingredient, then each result that nothing took: the paper's third way to join steps."""

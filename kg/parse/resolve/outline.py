@@ -38,7 +38,7 @@ class StatedAmount(NamedTuple):
     dimension: str
 
 
-class RecipeOutline:
+class Outline:
     """Facts that hold in every reading of one recipe."""
 
     def __init__(self, recipe: Recipe, listing: IngredientIndex, sentences: Sequence[ParsedSentence]) -> None:
@@ -204,9 +204,8 @@ class RecipeOutline:
         firsts: dict[int, None] = {}
         ends = []
         for clause in self.clauses:
-            for argument in clause.arguments:
-                if argument.is_active and (claimed := self.claims[argument]).bit_count() == 1:
-                    firsts.setdefault(claimed.bit_length() - 1)
+            claims = [self.claims[argument] for argument in clause.arguments if argument.is_active]
+            firsts |= {lines.bit_length() - 1: None for lines in claims if lines.bit_count() == 1}
             ends.append(len(firsts))
         order = list(firsts)
         return [order[end : end + _UPCOMING] for end in ends]

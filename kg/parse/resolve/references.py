@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from kg.parse.resolve.candidates import GroupCandidates, LineCandidates
+from kg.parse.resolve.candidates import LineCandidates
 from kg.parse.resolve.choices import NOTHING, Choose, OpenChoice, Referent, those_true
 from kg.parse.resolve.kitchen import Mixture, lines_of, members
 from kg.parse.resolve.outline import is_all
-from kg.parse.resolve.traits import NameTraits, name_cues, rival_traits
+from kg.parse.resolve.traits import name_cues, rival_traits
 from kg.parse.steps import Kind, LineFit, Role
 
 _SPENT_RIVALS = 3
 
 
-class Reference(LineCandidates, GroupCandidates, NameTraits):
+class Reference(LineCandidates):
     """The name of a food, a mixture or a group."""
 
     def resolve(self, choose: Choose) -> Referent:

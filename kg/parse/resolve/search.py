@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from kg.parse.resolve.choices import BuildChoice, Choose, OpenChoice, Referent, ResolverWeights
 from kg.parse.resolve.kitchen import Kitchen, Mixture
-from kg.parse.resolve.outline import RecipeOutline
+from kg.parse.resolve.outline import Outline
 from kg.parse.resolve.reading import Reading
 from kg.parse.steps import Kind, LineFit, Manner, Role
 
@@ -44,7 +44,7 @@ class BeamSearch:
     def __init__(self, weights: ResolverWeights, width: int = 3, margin: float = 1.8) -> None:
         self.weights, self._bounds = weights, (width, margin)
 
-    def best(self, outline: RecipeOutline) -> list[Hypothesis]:
+    def best(self, outline: Outline) -> list[Hypothesis]:
         """Return the best reading, after each clause."""
         beam: Sequence[Hypothesis | None] = [None]
         for number in range(len(outline.clauses)):
@@ -55,13 +55,13 @@ class BeamSearch:
             step = step.earlier
         return history[::-1]
 
-    def read(self, outline: RecipeOutline, number: int, kitchen: Kitchen, choose: Choose) -> Reading:
+    def read(self, outline: Outline, number: int, kitchen: Kitchen, choose: Choose) -> Reading:
         """Carry out one clause."""
         reading = Reading.begin(outline, number, kitchen)
         reading.perform(choose)
         return reading
 
-    def bounds(self, outline: RecipeOutline, number: int) -> tuple[int, float]:
+    def bounds(self, outline: Outline, number: int) -> tuple[int, float]:
         """Return the width and the margin of the beam after a clause.
 
         Rivals that differ for good would fill it, so far from the end of a long recipe it is often narrowed to one.
@@ -114,7 +114,7 @@ class BeamSearch:
         }
         return hypothesis.score + sum(self.weights.consequences.get(name, 0) * count for name, count in counts.items())
 
-    def _advance(self, outline: RecipeOutline, number: int, beam: Sequence[Hypothesis | None]) -> list[Hypothesis]:
+    def _advance(self, outline: Outline, number: int, beam: Sequence[Hypothesis | None]) -> list[Hypothesis]:
         """Read one more clause. Readings are tried best first, each with one answer changed from an earlier one."""
         queue: list[tuple[float, int, Answers]] = [(-(h.score if h else 0), rank, ()) for rank, h in enumerate(beam)]
         scored: list[ScoredChoices] = [{} for _ in beam]
@@ -131,7 +131,7 @@ class BeamSearch:
         return self._prune(found, best, width, margin) if len(found) > 1 else found
 
     def _extend(
-        self, outline: RecipeOutline, number: int, earlier: Hypothesis | None, scored: ScoredChoices, forced: Answers
+        self, outline: Outline, number: int, earlier: Hypothesis | None, scored: ScoredChoices, forced: Answers
     ) -> tuple[Hypothesis, list[tuple[float, Answers]]]:
         """Read a clause with its first answers `forced`, and then with the best candidates.
 

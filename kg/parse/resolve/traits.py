@@ -6,10 +6,10 @@ from itertools import islice
 
 from kg.parse import grammar
 from kg.parse.resolve.choices import those_true
-from kg.parse.resolve.clause_state import ClauseState, NameInClause
-from kg.parse.resolve.kitchen import NAMELESS, Mixture, MixtureStatus, lines_of, members, union
+from kg.parse.resolve.clause_state import NAMELESS, ClauseState
+from kg.parse.resolve.kitchen import Mixture, MixtureStatus, lines_of, members, union
 from kg.parse.resolve.outline import lines_named
-from kg.parse.steps import Clause, Kind, LineFit, Manner, Role, StepWords
+from kg.parse.steps import Argument, Clause, Kind, LineFit, Manner, Role, StepWords
 from kg.parse.steps.step_words import MixtureKind
 
 _RANKS = ("most recent", "second most recent")
@@ -19,6 +19,8 @@ _FLAGS = ("lining", "hot", "medium", "aside", "lifted", "assembled", "traces")
 _AT_HAND = frozenset({"cooking", "aside", "lifted", "never heated"})
 _HISTORY = frozenset({"bake", "boil", "fry", "heat", "shape", "chill", "coat", "mix"})
 _MOST_COMPARED = 6
+_DRY, _WET = "dry_ingredients", "wet_ingredients"
+_SORTS = {"dry": _DRY, "sifted": _DRY, "wet": _WET, "liquid": _WET, "creamed": _WET, "seasoning": "seasoning"}
 
 
 def own_traits(mixture: Mixture, words: StepWords) -> list[str]:
@@ -80,8 +82,24 @@ def _place(state: ClauseState, mixture: Mixture) -> Iterator[str]:
         yield "in a like vessel" if family(own.kind) == family(named.kind) else "in an unlike vessel"
 
 
-class NameTraits(NameInClause):
-    """Compares a name, such as "the flour mixture" or "the batter", with mixtures."""
+class NameInClause:
+    """One argument of a clause that is being read, such as "the flour mixture", and how mixtures compare with it."""
+
+    def __init__(self, state: ClauseState, argument: Argument) -> None:
+        outline, number = state.outline, state.number
+        self.state, self.outline, self.words = state, outline, state.words
+        self.number, self.clause, self.kitchen, self.used = number, state.clause, state.kitchen, state.used
+        self.argument, self.term, self.role, self.modifiers = argument, argument.term, argument.role, argument.modifiers
+        self.claims, self.eligible = outline.claims[argument], outline.eligible[argument]
+        self.stated = outline.stated[argument]
+        self.awaited, self.needed = outline.awaited[number], outline.needed[number]
+
+    def asked_sort(self) -> MixtureKind | None:
+        """Return the sort of food that the name asks for: dry, wet, or seasoning."""
+        is_named = self.term.kind is Kind.GROUP or self.term.name == "seasoning" or self.argument.plural
+        said = (*self.modifiers, self.term.name) if is_named else self.modifiers
+        key = next(filter(None, map(_SORTS.get, said)), None)
+        return self.words.mixture_kinds[key] if key else None
 
     def suitability(self, mixture: Mixture) -> Iterator[str]:
         """Yield what speaks for and against the mixture being what the name means."""

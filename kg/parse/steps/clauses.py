@@ -8,9 +8,8 @@ from itertools import groupby, pairwise, takewhile
 from kg.core import Correction, Mark, NotFoundError, Recipe
 from kg.lexicon.words import words_of
 from kg.parse import grammar
-from kg.parse.steps import verb_senses
 from kg.parse.steps.arguments import Argument, Role, find_arguments
-from kg.parse.steps.clause import Clause, Follower, heat_said, stated_conditions
+from kg.parse.steps.clause import Clause, Follower, heat_said, is_shaped, stated_conditions
 from kg.parse.steps.listing import IngredientIndex, LineFit, LineMatch
 from kg.parse.steps.remarks import RemarkSpan
 from kg.parse.steps.sentences import Sentence, places_of
@@ -19,6 +18,7 @@ from kg.parse.steps.terms import Kind, Term, TermFinder
 from kg.parse.steps.verbs import UNKNOWN_ACTION, Form, Verb, VerbFinder
 
 _DENIALS = grammar.NEGATIONS - {"sure", "ensure"}
+_TIMINGS = grammar.UNTIL | {"when", "once"}
 _OUTDOORS = re.compile(r"barbe[cq]ue|bbq|coals|charcoal|gas grill|outdoor", re.IGNORECASE)
 
 
@@ -81,11 +81,9 @@ class ParsedSentence:
         if is_heated or any(stated_conditions(words.quantities, sentence.text, text)):
             return True
         names = {index for term in self.terms for index in range(term.start, term.end)}
-        for index, word in enumerate(takewhile(lambda word: word not in _DENIALS, sentence.words)):
-            is_verb = index not in names and (sentence.tags[index].startswith("VB") or index == 0)
-            if is_verb and words.is_a(words.action_of(word) or "", *words.kind_lists["essential"]):
-                return True
-        return False
+        affirmed = enumerate(takewhile(lambda word: word not in _DENIALS, sentence.words))
+        verbs = (word for at, word in affirmed if at not in names and (sentence.tags[at].startswith("VB") or at == 0))
+        return any(words.is_a(words.action_of(verb) or "", *words.kind_lists["essential"]) for verb in verbs)
 
 
 class ClauseReader:
@@ -120,7 +118,7 @@ class ClauseReader:
             free = [term for term in terms if taken.isdisjoint(range(term.start, term.end))]
             terms = sorted(free + marked, key=lambda term: term.start)
         parsed = ParsedSentence(sentence, terms, verbs, found.remarks)
-        is_done = verbs and (is_corrected or verb_senses.is_shaped(sentence.word(1), self._vocabulary))
+        is_done = verbs and (is_corrected or is_shaped(sentence.word(1), self._vocabulary))
         if not is_done and _is_heading(parsed):
             heading_end, verbs = len(sentence.words), []
         # "For the sauce:" names what the next clause starts, in this sentence or the next.
@@ -133,20 +131,20 @@ class ClauseReader:
         return parsed
 
     def _clauses(self, parsed: ParsedSentence, terms: Sequence[Term]) -> list[Clause]:
-        sentence, verbs, vocabulary = parsed.sentence, parsed.verbs, self._vocabulary
+        sentence, verbs = parsed.sentence, parsed.verbs
         clauses = [self._clause(parsed, number) for number in range(len(verbs))]
         for argument in find_arguments(sentence, terms, verbs, parsed.remarks):
             clauses[_owner(argument.term, sentence, verbs)].arguments.append(argument)
-        for remark in (each for each in parsed.remarks if each.is_until or each.opener in ("when", "once")):
+        for remark in (each for each in parsed.remarks if each.opener in _TIMINGS):
             owner = clauses[max(sum(verb.start < remark.start for verb in verbs) - 1, 0)]
             owner.remarked += (term for term in terms if remark.start < term.start < remark.end)
         for verb, clause in zip(verbs, clauses, strict=True):
             if not verb.is_corrected:
-                verb_senses.settle_particle(clause, sentence, verb, vocabulary)
-                verb_senses.settle_sense(clause, sentence, verb, self._listing)
-                verb_senses.settle_heat(clause, vocabulary, is_alone=len(verbs) == 1)
-                verb_senses.settle_tool(clause, vocabulary, self._is_british)
-                verb_senses.settle_roles(clause, vocabulary)
+                clause.settle_particle(sentence, verb)
+                clause.settle_sense(sentence, verb, self._listing)
+                clause.settle_heat(is_alone=len(verbs) == 1)
+                clause.settle_tool(self._is_british)
+                clause.settle_roles()
         for number in reversed(range(len(clauses) - 1)):
             between = sentence.words[verbs[number].end : verbs[number + 1].start]
             if all(word in ("and", "or", ",", "&") or grammar.is_adverb(word) for word in between):
@@ -180,6 +178,7 @@ class ClauseReader:
         sentence, verb, later = parsed.sentence, parsed.verbs[number], parsed.verbs[number + 1 :]
         start, following = verb.start if number else 0, later[0].start if later else None
         clause = Clause(
+            vocabulary=self._vocabulary,
             step=sentence.step,
             verb=sentence.written(verb.start, verb.end),
             form=verb.form,
@@ -190,14 +189,14 @@ class ClauseReader:
             heat=heat_said(sentence.stems[start:following], self._vocabulary.lists),
             is_corrected=verb.is_corrected,
         )
-        clause.mean(verb.action, self._vocabulary)
+        clause.mean(verb.action)
         clause.sentence, clause.part, clause.heading = self._count, self._part, self._part_words
         if verb.form is Form.COMMAND or not number:
             # "Cook, stirring, until soft, 5 minutes" gives its conditions to the cooking.
             end = next((other.start for other in later if other.form is Form.COMMAND), len(sentence.words))
             text = sentence.written(start, end)
             clause.duration, clause.temperature = stated_conditions(self._vocabulary.quantities, sentence.text, text)
-            untils = (r for r in parsed.remarks if r.is_until and start <= r.start < min(end, r.end - 1))
+            untils = (r for r in parsed.remarks if r.opener in grammar.UNTIL and start <= r.start < min(end, r.end - 1))
             clause.until = next((sentence.written(until.start + 1, until.end) for until in untils), None)
         return clause
 

@@ -20,11 +20,6 @@ class RemarkSpan:
     end: int
     opener: str
 
-    @property
-    def is_until(self) -> bool:
-        """Whether it says when an action is done."""
-        return self.opener in ("until", "untill", "till", "til")
-
 
 class RemarkFinder:
     """Finds the remarks of one sentence."""

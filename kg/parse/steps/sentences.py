@@ -65,23 +65,21 @@ class Sentence:
         return " ".join(self.text[self.spans[start][0] : self.spans[end - 1][1]].split())
 
 
-def read_sentences(
-    steps: Sequence[str], vocabulary: StepWords, corrections: Sequence[Correction] = ()
-) -> list[Sentence]:
+def read_sentences(steps: Sequence[str], words: StepWords, corrections: Sequence[Correction] = ()) -> list[Sentence]:
     """Split the steps into sentences. What stands in brackets is advice, after the sentence that it interrupts."""
     sentences, in_notes = [], False
     for step, text in enumerate(steps):
         in_note = in_notes = in_notes or (step > 0 and text.strip(" :*").lower() in ("notes", "tips", "variations"))
-        for spans, brackets in _split(text, vocabulary):
+        for spans, brackets in _split(text, words):
             if spans:
-                sentence = _sentence(step, text, spans, vocabulary)
-                sentence.purpose = _purpose(sentence, vocabulary)
-                sentence.heading_end = _heading_end(sentence, vocabulary)
+                sentence = _sentence(step, text, spans, words)
+                sentence.purpose = _purpose(sentence, words)
+                sentence.heading_end = _heading_end(sentence, words)
                 in_note = in_note or _opens_note(sentence)
                 if in_note and sentence.purpose == "instruction":
                     sentence.purpose = "advice"
                 sentences.append(sentence)
-            sentences += [_sentence(step, text, inside, vocabulary, "advice") for inside in brackets if inside]
+            sentences += [_sentence(step, text, inside, words, "advice") for inside in brackets if inside]
     for correction in corrections:
         _make_instruction([sentence for sentence in sentences if sentence.step == correction.step], correction)
     return sentences

@@ -18,17 +18,8 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;]")
 _MOST_PREPARATIONS = 8
 _SHORT_SYLLABLE = re.compile(r"[^aeiou][aeiou][^aeiouwxy]$")
 
-
-class Manner(StrEnum):
-    """How an action treats what it acts on. `ontology/steps.ttl` explains each."""
-
-    ADDS = "adds"
-    COOKS = "cooks"
-    STARTS = "starts"
-    MIXES = "mixes"
-    TAKES = "takes"
-    READIES = "readies"
-    WORKS = "works"
+Manner = StrEnum("Manner", "ADDS COOKS STARTS MIXES TAKES READIES WORKS")
+"""How an action treats what it acts on. `ontology/steps.ttl` explains each."""
 
 
 class Labels:
