@@ -11,7 +11,6 @@ from kg.lexicon.loading import Actions, load_lexicon
 from kg.readers import facts, keys, limits
 
 _ACCENTED = re.compile(r"\w[\u0300-\u036f]{1,4}")
-_ONE_THING = re.compile(r"[12] (?!.*(?:serv|portion|person|people)).*", re.I)
 _MARKERS = {language: frozenset(words.split()) for language, words in keys.table("languages").items()}
 """A language identifier (py3langid) takes a second to load, and takes an English list of foreign foods for Javanese."""
 _WORD = re.compile(r"[^\W\d_]+")
@@ -80,7 +79,7 @@ def admit(recipe: Recipe, file: str | None = None) -> Recipe:
 def _servings(recipe: Recipe) -> str | None:
     """Return the stated servings. If there are none, or only a yield such as "1 loaf", the text may give them."""
     stated = recipe.servings or ""
-    if stated and not _ONE_THING.fullmatch(stated):
+    if stated and not keys.LINES["single_yields"].fullmatch(stated):
         return stated
     unread = (piece.text for piece in recipe.unread)
     found = facts.servings_among((recipe.title, recipe.description or "", *recipe.notes, *unread, *recipe.steps))

@@ -21,10 +21,8 @@ def removed(text: str) -> str:
     """Return Markdown with empty lines in place of those of its reports."""
     top, *parts = _MARK.split(text)
     for heading, listed, below in zip(_MARK.finditer(text), parts[::2], parts[1::2], strict=True):
-        sums = set(listed.split())
-        kept = (
-            "" if (_checksum(line) in sums if sums else _UNLISTED.match(line)) else line for line in below.split("\n")
-        )
+        sums, lines = set(listed.split()), below.split("\n")
+        kept = ("" if (_checksum(line) in sums if sums else _UNLISTED.match(line)) else line for line in lines)
         top += "## Notes" + "\n" * heading[0].count("\n") + "\n".join(kept)
     return top
 

@@ -52,33 +52,7 @@ _CONTROL = re.compile(rf"\W*+(?:{LINES['controls'].pattern})(?![a-z])\W*+", re.I
 GREETING, SIGN_OFF, COLLECTION = LINES["greetings"], LINES["sign_offs"], LINES["collections"]
 _NOT_WORDS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|^:[a-z_-]+:|:[a-z_-]+:$|^\W*(?:\d{1,2}|[ivx]{1,3})[.)] |[\W_]")
 _BRACKETED = re.compile(r"(?:[\[({<]|[-=~]{2,9}) ?([^\W\d][^\[\]()@/\d]{1,60}?(?: \d)?):? ?(?:[\])}>]|[-=~]{2,9}):?")
-_NUMBER = r"[\d¼-¾⅐-⅞]"
-_COUNT = (
-    r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
-    r"(?!-(?!half|third|quarter|fourth|eighth|inch|pound|ounce))"
-)
-"""Not the one in "One-pot pasta"."""
-_MEASURED = re.compile(
-    rf"(?:[~.(]|(?:about|approx\.?|around|scant|up to) )?{_NUMBER}|{_COUNT}|(?:an?|pinch|dash|splash|handful)\b"
-    r"|(?:grated |the )?(?:juice|zest|rind)(?: (?:and|&) \w+)? (?:of|from)\b",
-    re.I,
-)
-_NO_AMOUNT = re.compile(
-    r"[\d¼-¾ /.,–-]++(?:(?:min(?:ute)?s?|h(?:ou)?rs?|days?|seconds?|degrees|k?cals?|calories|kj|stars?|st|nd|th)\b|°)",
-    re.I,
-)
-_AMOUNT_LAST = re.compile(
-    rf"[^\d.!?]{{2,50}}?[ :(–—-]{_NUMBER}[\d¼-¾ /.,x-]{{0,9}}+([a-z]{{0,12}})\.?\)?(?:,.{{0,40}})?", re.I
-)
-_CLAUSE = re.compile(r"\b(?:is|are|was|were|will|may|should|can be|i|you|we|it|this|these|my|they|makes)\b", re.I)
-_ADVERBS = re.compile(r"(?:(?:first|then|next|now|finally|meanwhile|lastly|just|half|\w{3,12}ly),? )+")
-_FRONTED = re.compile(
-    r"(?:in|into|on|using|when|once|after|while|before|with) .{3,90}?(?:, |(?<=bowl )|(?<=pan ))(\w.*)"
-)
-_VERB_WITH_OBJECTS = re.compile(
-    r"\w+ (?:an? |together |(?!and |or |of )[\w -]{3,40} (?:and|until|with|in|over) (?!pepper))"
-)
-"""As in "Cream butter and sugar", where the verb could be a food."""
+_CLAUSE = LINES["clauses"]
 _PREPOSITIONS = ("in", "into", "for", "over", "on", "at", "about", "with", "through", "a")
 _WORD = re.compile(r"[^\W\d_¼-¾⅐-⅞]+")
 _LONGEST_ITEM = 16
@@ -177,7 +151,7 @@ def is_control(line: str) -> bool:
 
 def is_measured(line: str) -> bool:
     """Return True if a line starts with what may be an amount."""
-    return bool(_MEASURED.match(line))
+    return bool(LINES["amounts"].match(line))
 
 
 def is_only_measure(text: str) -> bool:
@@ -200,10 +174,9 @@ def is_sentence(line: str) -> bool:
 def is_order(line: str) -> bool:
     """Return True if a line tells the cook what to do: "Mix well", "2 Butter the tin"; not "Brown sugar"."""
     text = line[:_SEEN].lower()
-    if fronted := _FRONTED.match(text):
+    if fronted := LINES["fronted"].match(text):
         return is_order(fronted[1])
-    opener = _ADVERBS.match(text)
-    text = text[opener.end() :] if opener else text
+    text = LINES["adverbs"].sub("", text)
     words = text.replace(",", " ").rstrip(".!:").split()
     actions, foods = load_lexicon().view(Actions), load_lexicon().view(Foods)
     verb, *rest = (words[1:] if words and words[0].isdigit() else words) or [""]
@@ -211,7 +184,7 @@ def is_order(line: str) -> bool:
         return False
     if rest[:1] in (["the"], ["it"], ["them"], ["everything"], ["until"]):
         return True
-    if line.endswith(".") and _VERB_WITH_OBJECTS.match(text) and not is_measured(text):
+    if line.endswith(".") and LINES["verbs_with_objects"].match(text) and not is_measured(text):
         return True
     is_leading = rest[:1] and rest[0] in _PREPOSITIONS  # "Warm in a pan", but "Warm water" and "Oil for frying".
     describes_food = (foods.idle_positions((verb,)) and not is_leading) or any(not f.start for f in foods.find(text))
@@ -232,9 +205,8 @@ def look(line: str) -> Look:
     if _has_amount(line):
         return Look.AMOUNT
     head = re.split(r"[(,;]| [-–—] ", line[:_SEEN], maxsplit=1)[0]
-    if head.count(" ") > 2 and _CLAUSE.search(head):
-        return Look.PROSE
-    if is_sentence(line) and (line.count(" ") > 8 or " the " in head or not names_food(head)):
+    is_clause = head.count(" ") > 2 and _CLAUSE.search(head)
+    if is_clause or (is_sentence(line) and (line.count(" ") > 8 or " the " in head or not names_food(head))):
         return Look.PROSE
     return Look.NAME if names_food(line) else Look.SHORT
 
@@ -256,10 +228,10 @@ def _is_note(line: str) -> bool:
 def _has_amount(line: str) -> bool:
     head = re.split(r"[(;]|, |\. | [-–—] ", line[:_SEEN], maxsplit=1)[0]
     if not is_measured(line):
-        last = _AMOUNT_LAST.fullmatch(line)
+        last = LINES["amounts_last"].fullmatch(line)
         return bool(last and (not last[1] or is_unit(last[1])) and names_food(line) and not _CLAUSE.search(head))
     is_long = head.count(" ") > _LONGEST_ITEM and (line.endswith(".") or not has_unit(line))
-    if _NO_AMOUNT.match(line) or is_long or (_CLAUSE.search(head) and is_sentence(line)):
+    if LINES["other_numbers"].match(line) or is_long or (_CLAUSE.search(head) and is_sentence(line)):
         return False
     is_article = line[:3].lower().startswith(("a ", "an "))
     if not line[0].isnumeric() and line.endswith((".", "!")) and line.count(" ") > 10 and _CLAUSE.search(line):

@@ -20,11 +20,6 @@ _PLAIN: dict[str, Callable[[object], object]] = {
     "rating_count": facts.count,
     "date_published": facts.date,
 }
-_CODE = re.compile(
-    r"(?:https?://|data:|www\.)\S*|[\w./+=:-]*\d[\w./+=:-]*|\S+\.(?:jpe?g|png|webp|gif)|true|false|yes|no|on|off|null|none",
-    re.I,
-)
-"""An address, an id, a file's name or a switch: no words of a recipe."""
 _NO_TEXT = ("id", "url", "image", "ignored", "date_published")
 _LONGEST_DETAIL = 60
 
@@ -65,7 +60,7 @@ def leaves(value: object, key: str = "", depth: int = 0, without: Container[str]
     elif isinstance(value, list | tuple):
         yield from (leaf for member in value for leaf in leaves(member, key, depth + 1, without))
     elif isinstance(value, str) and any(map(str.isalpha, text := value.strip())):
-        is_code = " " not in text and (len(text) > 200 or _CODE.fullmatch(text))
+        is_code = " " not in text and (len(text) > 200 or keys.LINES["codes"].fullmatch(text))
         yield from () if is_code else [(key, fields.squeeze(fields.without_markup(text)))]
 
 

@@ -20,9 +20,6 @@ _LABELLED = re.compile(r"([^\W\d][\w .'’()/-]{0,30}?) ?(?:::?| [-–—] |=) ?
 _UNLABELLED = [(key, pattern) for key, patterns in keys.PHRASES["details"].items() for pattern in patterns]
 _ANY_UNLABELLED = re.compile("|".join(pattern for _, pattern in _UNLABELLED), re.I)
 _TIME = re.compile(rf"({_TIME_LABEL}|prep|total|ready in|takes|time) ((?:~|about )?\d.{{0,40}})", re.I)
-_BARE_TIME = re.compile(r"(?:(cook|bake) |(?=\d+ ?(?:min|hour|hr)\w*\.?$))(\d.{0,20})", re.I)
-_STARTS_TIME = re.compile(r"(?i)\W?(?:about |approx\S* |around |under )?(?:[\d½¼¾]|half an|an? h|one h|overnight|none)")
-"""Not the step "Bake: put it in the oven for 20 minutes"."""
 _ABOUT = r":? (?:about |approx\w*\.? |around |up to )?"
 _PEOPLE = r"((?:\d{1,3}|two|three|four|five|six|eight|ten|twelve)(?: ?(?:-|–|to|or) ?(?:\d{1,3}|four|six|eight))?)"
 _SERVES = re.compile(
@@ -39,7 +36,6 @@ _ISO_DURATION = re.compile(
     re.I,
 )
 _CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::00)?")
-_FILLER = re.compile(r"\b(?:about|approx\w*|around|ca|and|to|or|less than|under|over|total|in)\b|[\W\d_]", re.I)
 _MINUTES_IN = {"d": 1_440, "h": 60, "m": 1, "s": 1 / 60}
 _BARE = re.compile(r"\d{1,7}(?:\.\d{1,20})?")
 _FIGURE = r"[<~]? ?\d[\d.,]{0,9} ?(?:kcal|kj|cal|mg|[mµ]cg|µg|g|(?:milli)?grams?|iu|%)?(?![a-z])"
@@ -84,10 +80,10 @@ def is_label(line: str) -> bool:
 def _fact(text: str, *, among_others: bool = False) -> Fact | None:
     if labelled := _LABELLED.fullmatch(text):
         field = keys.field_named(labelled[1]) or ""
-        is_stated = not field.endswith("_minutes") or _STARTS_TIME.match(labelled[2])
+        is_stated = not field.endswith("_minutes") or keys.LINES["times"].match(labelled[2])
         if field == "calories" or (field not in _NOT_DETAILS and is_stated):
             return labelled[1], labelled[2]
-    if stated := _TIME.fullmatch(text) or (among_others and _BARE_TIME.fullmatch(text)):
+    if stated := _TIME.fullmatch(text) or (among_others and keys.LINES["bare_times"].fullmatch(text)):
         return stated[1] or "time", stated[2]
     if (stated := _ANY_UNLABELLED.fullmatch(text)) and (group := stated.lastindex):
         key, _ = _UNLABELLED[group - 1]
@@ -115,7 +111,7 @@ def is_only_time(text: str) -> bool:
     """Return True if a stated time has no further words, as "20 min plus chilling" has."""
     times = [each for each in _TIMES.read(text) if each.minutes]
     rest = text[: times[0].start] + text[times[0].end :] if times else text
-    return bool(_ISO_DURATION.fullmatch(text)) or not _FILLER.sub("", rest)
+    return bool(_ISO_DURATION.fullmatch(text)) or not keys.LINES["time_fillers"].sub("", rest)
 
 
 def nutrient(key: str, value: object) -> dict[str, str]:

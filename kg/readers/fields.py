@@ -23,13 +23,6 @@ _APART = re.compile(r"<(s|del|strike)>[^<a-z]{0,20}</\1>|(?<=\d)<sup>(?=\d)", re
 """An amount that is struck out, and the start of a raised fraction: neither is a part of the number beside it."""
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:-]{0,20}(?:\s[^<>=]{1,40}=[^<>]{0,2000}|\s?/?)>|<!--[^<>]{0,2000}-->")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
-_BULLET = re.compile(
-    r"^(?:• (?=[▢☐□]))?(?:(?:[-*+–—] |[-–](?=[^\W_])"
-    r"|[•·∙▪▫◦●○■□▢☐☑☒✓✔✅❏❑‣⁃➢➤►▶◆◇♦❖→🔸🔹\ue000-\uf8ff]\ufe0f? ?)(?:\[[ xX]?\] )?|\[[ xX]?\] )"
-)
-_STEP_NUMBER = re.compile(
-    r"^(?:step ?\d{1,3}(?: ?[.:)–—-]+ ?| |$)|\(?\d{1,3}(?:[.)](?!\d)\)? ?|: | [-–] (?!\d))|\d{1,3}$)", re.I
-)
 _INNER_NUMBER = re.compile(r"(?:^|(?<=[\s.!]))(?:(?i:step) ?(\d{1,3})[.:)]?|(\d{1,3})[.)]) ?(?=[A-Z])")
 LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 """Not the one in "1,5 kg"."""
@@ -176,12 +169,12 @@ def heading(title: str) -> str:
 
 def without_bullet(line: str) -> str:
     """The line without the mark of a list item."""
-    return _BULLET.sub("", line)
+    return keys.LINES["bullets"].sub("", line)
 
 
 def without_number(step: str) -> str:
     """The step without "3." or "Step 3:" before it."""
-    return _STEP_NUMBER.sub("", step)
+    return keys.LINES["step_numbers"].sub("", step)
 
 
 def split_lines(block: str) -> list[str]:
@@ -235,10 +228,9 @@ def split_run(line: str) -> list[str]:
     parts: list[list[str]] = []
     brackets = 0
     for part in filter(None, map(str.strip, LIST_COMMA.split(line))):
-        if parts and (brackets > 0 or is_remark(part)):
-            parts[-1].append(part)
-        else:
-            parts.append([part])
+        if not parts or (brackets <= 0 and not is_remark(part)):
+            parts.append([])
+        parts[-1].append(part)
         brackets += part.count("(") - part.count(")")
     return [", ".join(part) for part in parts]
 

@@ -1,40 +1,18 @@
 """The formats, and how each is told from its content. A name's suffix settles only what the content leaves open."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 
 from kg.readers import clues, keys, tables
 from kg.readers.document import Document, Found, NoRecipeError
 
-_READERS = {
-    "jsonl": "records.read_lines .jsonl .ndjson",
-    "json": "records.read_json .json .jsonld .paprikarecipe",
-    "csv": "tables.read .csv .tsv .tab",
-    "html": "web_page.read .html .htm .xhtml",
-    "markdown": "markdown.read .md .markdown .mdx",
-    "yaml": "front_matter.read_yaml",
-    "recipemd": "markdown.read_recipemd",
-    "cooklang": "cooklang.read .cook",
-    "mealmaster": "mealmaster.read .mmf .mm .mxp",
-    "text": "plain_text.read .txt .text",
-    "paper-graphs": "paper_graphs.read",
-    "org": "org_mode.read .org",
-    "rst": "restructured_text.read .rst",
-    "mail": "mail.read .eml .mht .mhtml",
-    "rtf": "word_processors.read .rtf",
-    "docx": "word_processors.read .docx",
-    "odt": "word_processors.read .odt",
-    "xlsx": "spreadsheets.read .xlsx .xlsm",
-    "ods": "spreadsheets.read .ods",
-    "pdf": "pdf.read .pdf",
-}
-"""The function that reads each format, and the suffixes that hint at it."""
+_READERS: dict[str, str] = keys.FILES["read"]
 FORMATS = tuple(_READERS)
 SUFFIXES = {suffix: name for name, entry in _READERS.items() for suffix in entry.split()[1:]}
 LOOSE = ("markdown", "cooklang", "text", "csv", "org", "rst")
 """Formats with no signature of their own."""
-REFUSED = {suffix: why for suffixes, why in keys.table("refused").items() for suffix in suffixes.split()}
+REFUSED = {suffix: why for suffixes, why in keys.FILES["refused"].items() for suffix in suffixes.split()}
 """Why files that may well hold recipes are not read."""
 
 _LATEX = re.compile(r"^\s{0,20}\\(?:documentclass|begin\{\w+\}|usepackage|ingredients?\b|section\*?\{)", re.M)
@@ -45,14 +23,8 @@ _MARKUPS = {
     "rst": re.compile(r"^ {0,3}#\. \w|^\.\. [a-z-]+::", re.M),
 }
 _XML = re.compile(r"\s*+(<\?xml[^<>]*+>)?(?:\s*+<[!?][^<>]*+>)*+\s*+<([\w:.-]++)")
-_XML_KINDS = {"cookbook": "CookMate", "recipeml": "RecipeML", "mx2": "MasterCook", "gourmetdoc": "Gourmet"}
 _BARE_COOKLANG = re.compile(r"(?<!\S)@([a-z]{3,30})\b")
-_PACKAGES = {
-    b"mimetypeapplication/vnd.oasis.opendocument.text": "odt",
-    b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet": "ods",
-    b"word/document.xml": "docx",
-    b"xl/workbook.xml": "xlsx",
-}
+_PACKAGES: dict[str, str] = keys.FILES["packages"]
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 _JSON = re.compile(r'\{\s*["}]|\[\s*[\[{"\]]')
 _PAPER_GRAPH = re.compile(r'\{\s*"[^"\n]{1,200}"\s*:\s*\{\s*"pred ')
@@ -67,11 +39,10 @@ _YAML_INGREDIENTS = re.compile(r"^\w*ingredients? ?:", re.I | re.M)
 _INGREDIENTS_HEADING = re.compile(r"^[#*_ ]{0,9}ingredients[:*_ ]{0,9}$", re.I | re.M)
 
 
-def reader(name: str) -> Callable[[Document], Iterator[Found | Document]]:
-    """The reader of a format, which may yield attached documents. Its libraries are imported now."""
+def read(name: str, document: Document) -> Iterator[Found | Document]:
+    """Yield the recipes and attachments that the reader of a format finds. Its libraries are imported now."""
     module, function = _READERS[name].split()[0].split(".")
-    read: Callable[[Document], Iterator[Found | Document]] = getattr(import_module(f"kg.readers.{module}"), function)
-    return read
+    yield from getattr(import_module(f"kg.readers.{module}"), function)(document)
 
 
 def office_format(document: Document) -> str | None:
@@ -80,7 +51,7 @@ def office_format(document: Document) -> str | None:
         return "pdf" if b"%PDF" in document.head[:1024] else "rtf"
     if not document.head.startswith(b"PK\3\4") or document.suffix == ".zip":
         return None
-    marked = next((kind for mark, kind in _PACKAGES.items() if mark in document.head), None)
+    marked = next((kind for mark, kind in _PACKAGES.items() if mark.encode() in document.head), None)
     return hint if (hint := SUFFIXES.get(document.suffix)) in _PACKAGES.values() else marked
 
 
@@ -92,7 +63,7 @@ def refusal(document: Document) -> str | None:
     if document.head.startswith(b"\xd0\xcf\x11\xe0"):
         return "it is protected by a password, or in an old Office format; save it as a plain .docx or .xlsx"
     if (root := _XML.match(text)) and not _PAGE.search(text):
-        app = _XML_KINDS.get(root[2].lower())
+        app = keys.FILES["xml_roots"].get(root[2].lower())
         if app or ((root[1] or suffix == ".xml") and re.search(r"(?i)<(?:recipe|ingredient)", text)):
             kind = f"the XML of {app}" if app else "this kind of XML"
             return f"{kind} is not read; export the recipes as HTML or text"

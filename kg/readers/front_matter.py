@@ -40,12 +40,10 @@ def to_recipe(pairs: Record) -> Recipe:
     """A recipe with what the front matter gives: its details, and sometimes its ingredients and steps too."""
     lists = {key: value for key, value in pairs.items() if keys.field_named(key) in _LISTS}
     listed, method = ([value for key, value in lists.items() if keys.field_named(key) == field] for field in _LISTS)
-    recipe = Recipe(
-        ingredients=tuple(line for value in listed for line in schema_org.ingredient_lines(value)),
-        steps=tuple(step for value in method for step in schema_org.step_texts(value)),
-    )
+    lines = tuple(line for value in listed for line in schema_org.ingredient_lines(value))
+    steps = tuple(step for value in method for step in schema_org.step_texts(value))
     rest = ((key, value) for key, value in pairs.items() if key not in lists)
-    return unread.with_leftovers(details.described(recipe, rest, "front matter"), lists)
+    return unread.with_leftovers(details.described(Recipe(ingredients=lines, steps=steps), rest, "front matter"), lists)
 
 
 def _load(source: str, is_toml: bool) -> Record:

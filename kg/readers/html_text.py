@@ -96,7 +96,7 @@ def blocks(root: HtmlElement) -> Iterator[Block]:
         if holder.tag in _HEADINGS:
             yield Block("heading", text, int(holder.tag[1]), gap=True)
         elif holder.tag == "li":
-            yield _item(holder, text, numbers)
+            yield _item(holder, fields.without_bullet(text), numbers)
         elif holder is not root:
             yield from (replace(block, line=None) for block in _whole_blocks(holder))
         else:
@@ -124,10 +124,10 @@ def _item(item: HtmlElement, text: str, numbers: dict[HtmlElement, int]) -> Bloc
     parent = item.getparent()
     level = 2 if parent.getparent() is not None and parent.getparent().tag == "li" else 1
     if parent.tag != "ol":
-        return Block("bullet", fields.without_bullet(text), level)
+        return Block("bullet", text, level)
     start = parent.get("start", "")
     numbers[parent] = numbers.get(parent, int(start) - 1 if start.isdecimal() and len(start) < 4 else 0) + 1
-    return Block("numbered", fields.without_bullet(text), level, number=numbers[parent])
+    return Block("numbered", text, level, number=numbers[parent])
 
 
 def _whole_blocks(element: HtmlElement) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""The words by which files are read: the names of fields in `keys.toml`, and the patterns in `phrases.toml`."""
+"""The words by which files are read: names in `keys.toml`, patterns in `phrases.toml`, and `formats.toml`."""
 
 import re
 import tomllib
@@ -17,12 +17,14 @@ def any_of(patterns: list[str]) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
 
 
-_NAMES, PHRASES = table("keys"), table("phrases")
+_NAMES, PHRASES, FILES = table("keys"), table("phrases"), table("formats")
 LINES = {name: any_of(patterns) for name, patterns in PHRASES["lines"].items()}
 UNIT_CODES: dict[str, str] = _NAMES["unit_codes"]
 _ASIDE = re.compile(r"^schema:|\([^()]*\)|[\W_]")
 PARTS: list[str] = _NAMES["parts"].split()
 """The words for a part of a dish."""
+WORD_STYLES: str = _NAMES["word_styles"]
+OTHERS = {kind: set(names.split()) for kind, names in _NAMES["others"].items()}
 
 SPELLINGS: dict[str, list[str]] = {field: names.split() for field, names in _NAMES["fields"].items()}
 """The names of each field, best first."""

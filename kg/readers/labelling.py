@@ -9,12 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from kg.readers import clues, facts
+from kg.readers import clues, facts, keys
 from kg.readers.blocks import UNRANKED, Block, PlacedBlock, Purpose, placed
 from kg.readers.clues import LABELS, LISTED, SENTENCES, Look, Section
 
 _ASIDES = (Section.NOTES, Section.EQUIPMENT, Section.NUTRITION, Section.OTHER)
-_ONE_NOTE = re.compile(r".*\b(?:note|tip|hint|n b|nb|warning|important|caution|info|variation)$")
 
 
 def label(blocks: Sequence[Block], *, has_list: bool = False) -> list[PlacedBlock]:
@@ -68,7 +67,8 @@ class _Labeller:
             self._has_steps, self._number = False, None
         self._section, self._rank = section, heading.level if heading else 0
         self._is_first, self._doubtful = True, False
-        self._one_note = self._rank == UNRANKED and bool(heading and _ONE_NOTE.match(clues.heading_words(heading.text)))
+        words = clues.heading_words(heading.text) if heading and self._rank == UNRANKED else ""
+        self._one_note = bool(keys.LINES["single_notes"].fullmatch(words))
 
     def _regardless(self, block: PlacedBlock) -> Purpose | None:
         """Return the purpose of a block that has it in any section."""

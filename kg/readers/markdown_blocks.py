@@ -9,15 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from kg.core import SubRecipe
-from kg.readers import (
-    change_report,
-    clues,
-    fields,
-    limits,
-    plain_text,
-    table_rows,
-    unread,
-)
+from kg.readers import change_report, clues, fields, limits, plain_text, table_rows, unread
 from kg.readers.blocks import UNRANKED, Block, BlockKind
 from kg.readers.clues import Look
 from kg.readers.recipe_links import WIKI

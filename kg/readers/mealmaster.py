@@ -78,10 +78,9 @@ def _recipe(raw: list[str]) -> Recipe:
     stated = (field for line in lines[:body] if (field := _FIELD.match(line)))
     header = fields.without_loss((field[1].lower(), fields.squeeze(field[2])) for field in stated)
     listed, method, notes = _parts(lines[body:])
-    steps = []
-    for text, is_note in _paragraphs(method):
-        notes += [text] if is_note else []
-        steps += [] if is_note else fields.split_numbered(text)
+    paragraphs = list(_paragraphs(method))
+    notes += (text for text, is_note in paragraphs if is_note)
+    steps = [step for text, is_note in paragraphs if not is_note for step in fields.split_numbered(text)]
     header["categories"] = [name for name in fields.tags(header.get("categories")) if name.lower() != "none"]
     nutrition = [note.partition(":")[2] for note in notes if note.lower().startswith(("per serving", "nutrition"))]
     recipe = Recipe(ingredients=tuple(listed), steps=tuple(steps), title=header.pop("title", ""), notes=tuple(notes))

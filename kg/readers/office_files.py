@@ -11,25 +11,13 @@ from html import escape
 from lxml import etree
 
 from kg.core import InputError, Unread
-from kg.readers import fields, limits
+from kg.readers import fields, keys, limits
 
 NOTE_START, NOTE_END = "⟦", "⟧"
 """They enclose a footnote where it is anchored."""
 
-_PLACES = {
-    r"header|footer|^styles": "header or footer",
-    r"[cC]omment": "comments",
-    r"drawing|diagram|chart|^Object": "a drawing",
-    r"^word/(?!glossary)": "a part of the text that was skipped",
-}
-"""Where the text of a member stands, by a pattern for its name."""
 _EMBEDDED = re.compile(r"/embeddings/|^Object \d+$")
-_ODF_TAGS = {"p": "p", "list": "ul", "list-item": "li", "list-header": "li", "text-box": "div"}
-_ODF_TAGS |= {"table": "table", "table-row": "tr", "table-cell": "td"}
-_ODF_EMPTY = {"s": " ", "tab": "\t", "line-break": "<br>"}
-_ODF_EMPTY |= dict.fromkeys(("tracked-changes", "note-citation", "binary-data", "sequence-decls"), "")
-_ODF_EMPTY |= dict.fromkeys(("creator", "date", "creator-initials"), "")
-"""The elements whose content is not shown, and what is shown for them."""
+_ODF_EMPTY: dict[str, str] = keys.FILES["odf_empty"]
 
 
 def package(content: bytes) -> zipfile.ZipFile:
@@ -58,7 +46,7 @@ def attribute(element: etree._Element | None, name: str) -> str:
 def paragraphs(packed: zipfile.ZipFile, trees: dict[str, etree._Element] | None = None) -> Iterator[Unread]:
     """Yield the text of headers, comments, drawings and a Word file's body. `trees` stand in for members."""
     for name in packed.namelist():
-        place = next((place for pattern, place in _PLACES.items() if re.search(pattern, name)), None)
+        place = next((place for pattern, place in keys.FILES["places"].items() if re.search(pattern, name)), None)
         if place and name.endswith(".xml"):
             root = deepcopy(trees[name]) if trees and name in trees else xml(packed, name)
             etree.strip_elements(root, "{*}instrText", "{*}del", "{*}posOffset", "{*}align", with_tail=False)
@@ -105,7 +93,7 @@ class OpenDocument:
         is_raised = look("text-position").startswith(("super", "33"))
         for tag, is_so in {"s": is_struck, "sup": is_raised, "b": look("font-weight") == "bold"}.items():
             inner = f"<{tag}>{inner}</{tag}>" if is_so and inner else inner
-        tag = _ODF_TAGS.get(name, "")
+        tag = keys.FILES["odf_tags"].get(name, "")
         if name == "h":
             tag = f"h{min(int(attribute(element, 'outline-level') or 1) + 1, 6)}"
         elif "Title" in (attribute(element, "style-name"), attribute(style, "parent-style-name")):

@@ -16,9 +16,7 @@ from kg.readers.labelling import label
 from kg.readers.splitting import RecipeText, split
 
 _ADVICE = 'put "Ingredients" above it'
-_GROUP = re.compile(r"ingredients (for (?!\d)[^(]+)|([^(]+) ingredients\W*$", re.I)
 _NO_NAME = {"the", "for", "main", "recipe", "list", "of", "all", "your"}
-_SERVINGS = re.compile(r"(?:serves|makes|for|servings:?) (\d[^()]*)|(\d+ (?:servings|portions))", re.I)
 _PLAIN_YIELD = re.compile(r"[\d\W]+(?:to [\d\W]+)?\w*(?: \w+)?")
 _LABELS = ("tags", "categories", "cuisines", "nutrition", "url", "source")
 """Details that may name a food without saying that it is in the dish, or are notes already."""
@@ -154,11 +152,11 @@ class _Assembler:
         if not (is_list and self._lines) or not self._headings:
             self._place_headings(Purpose.STEP if section is Section.STEPS else Purpose.UNREAD, keep_part=is_list)
         self._section, self._in_method = section, section is Section.STEPS
-        group = _GROUP.search(heading) if is_list else None
+        group = LINES["named_lists"].search(heading) if is_list else None
         name = (group[1] or group[2]).strip(" :") if group else ""
         if not unread.words(name) <= self._said | _NO_NAME:
             self._group = name[0].upper() + name[1:]
-        elif stated := _SERVINGS.search(heading):
+        elif stated := LINES["heading_servings"].search(heading):
             self._facts.append(("servings", (stated[1] or stated[2]).strip(" :")))
         is_telling = section is Section.NOTES and heading.count(" ") > 1  # "Variation for Easter"
         if is_telling or (not self._group and self._has_other_food(heading)):

@@ -24,8 +24,7 @@ def recipe_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the blocks of the recipes on a page without markup; none if it has no amounts under "Ingredients"."""
     if len(blocks) <= _SMALL_PAGE:
         return blocks if any(block.kind == "heading" for block in blocks) else []
-    starts = [start for start, listed in _lists(blocks).items() if _has_amounts(listed)]
-    if not starts:
+    if not (starts := [start for start, listed in _lists(blocks).items() if _has_amounts(listed)]):
         return []
     headings = [n for n in range(starts[0]) if blocks[n].kind == "heading" and not blocks[n].names_section()]
     tops = [index for index in headings if blocks[index].level == 1] if len(starts) == 1 else []

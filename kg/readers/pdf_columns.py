@@ -78,8 +78,7 @@ def _joined(run: Word, word: Word) -> Word:
 
 def columns_of(rows: list[Row], cuts: int = _MOST_CUTS) -> list[Column]:
     """Return the parts of a page that have no gutter, in the order in which they are read."""
-    gutter = _tallest_gutter(rows) if cuts else None
-    if gutter is None:
+    if not cuts or (gutter := _tallest_gutter(rows)) is None:
         lines = [row[0]._replace(text=" ".join(run.text for run in row), right=row[-1].right) for row in rows]
         return [lines] if lines else []
     x, start, end = gutter

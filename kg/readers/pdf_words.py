@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 from kg.core import InputError
 from kg.readers import fields, limits
 
+Box = tuple[float, float, float, float]
 LOST = "\ufffd"
 """Stands for a glyph whose letters the file does not give."""
 
@@ -42,9 +43,6 @@ class Page(NamedTuple):
     has_picture: bool
 
 
-Box = tuple[float, float, float, float]
-
-
 def pages(content: bytes) -> list[Page]:
     """Return the pages of a file. One that is encrypted with an empty password opens like any other."""
     try:
@@ -64,8 +62,7 @@ def pages(content: bytes) -> list[Page]:
 
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
     page = document[index]
-    notes = [note for note in _annotations(page, document) if note[0] != raw.FPDF_ANNOT_LINK]
-    if notes:
+    if notes := [note for note in _annotations(page, document) if note[0] != raw.FPDF_ANNOT_LINK]:
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)  # It makes what annotations show a part of the page.
         page.close()
         page = document[index]

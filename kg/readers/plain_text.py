@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from kg.readers import clues, facts, fields, limits, outline
+from kg.readers import clues, facts, fields, keys, limits, outline
 from kg.readers.blocks import UNRANKED, Block
 from kg.readers.clues import Look, Section
 from kg.readers.document import Document, Found
 
 _RULE = re.compile(r"[-=_*~#—–•· ]{3,}|\f")
 _QUOTE = re.compile(r"^ {0,3}(?:> ?)++", re.M)
-_TITLE_LABEL = re.compile(r"(?:title|recipe(?: name| title)?|name|dish) ?: (.+)", re.I)
 _SUBJECT = re.compile(r"subject: (?:(?:re|fwd?): ?)*(.+)", re.I)
 _COUNTED = re.compile(r"\d{1,3} [-–] [^.!]{1,40}")
 """An amount and not the number of a step: "2 - eggs"."""
@@ -81,7 +80,7 @@ def line_blocks(raw: str, number: int | None, *, gap: bool = False) -> Iterator[
     elif step != line and not line.isdigit() and not _COUNTED.fullmatch(line):
         text = line if len(fields.split_numbered(line)) > 1 else step
         yield replace(block, kind="numbered", text=text, level=1, number=int(re.findall(r"\d+", line[:12])[0]))
-    elif titled := _TITLE_LABEL.fullmatch(line) or _SUBJECT.fullmatch(line):
+    elif titled := keys.LINES["titles"].fullmatch(line) or _SUBJECT.fullmatch(line):
         yield replace(block, kind="heading", text=titled[1], level=UNRANKED if titled.re is _SUBJECT else 1)
     # "Preparation: 10 minutes" is no heading.
     elif colon and clues.opens_main_section(label) and (clues.names_food(rest) or not facts.stated_in(f"Time:{rest}")):
@@ -190,8 +189,7 @@ def _lists_unfolded(lines: list[Line]) -> Iterator[Line]:
 
 def _entries(text: str) -> list[str]:
     """Return the ingredients that stand side by side in a line, or nothing for any other line."""
-    cells = _cells(text) if len(text) < 300 else []
-    if len(cells) < 2:
+    if len(text) >= 300 or len(cells := _cells(text)) < 2:
         return []
     if len(cells) == 2 and clues.is_only_measure(cells[1]) and clues.look(cells[0]) is Look.NAME:
         return [fields.measured(fields.without_bullet(fields.squeeze(cells[0])), cells[1])]

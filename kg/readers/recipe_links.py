@@ -37,9 +37,8 @@ def _target(link: SubRecipe, document: Document, any_url: bool) -> str:
         return _note(target.removeprefix(WIKI).strip(), document)
     if target.lower().startswith(("http://", "https://")):
         return target if any_url or re.search(r"(?i)recipe|home-?made", f"{target} {link.name}") else ""
-    if not target or _SCHEME.match(target) or PurePosixPath(target).suffix.lower() not in _PAGES:
-        return ""
-    if isinstance(document.base, Path) and _is_other_note(document.base / target):
+    is_page = target and not _SCHEME.match(target) and PurePosixPath(target).suffix.lower() in _PAGES
+    if not is_page or (isinstance(document.base, Path) and _is_other_note(document.base / target)):
         return ""
     return target if target.startswith(("./", "../", "/")) else f"./{target}"
 

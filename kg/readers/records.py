@@ -18,8 +18,6 @@ from kg.readers.fields import Record
 
 Lines = tuple[str, ...]
 
-_ADAPTATION_KEYS = ("solved", "unsolved", "swaps", "changes", "similar", "nutrition")
-"""The report beside a recipe that cookgraph adapted. It names the foods that were taken out."""
 _JSON_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", type(None): "null"}
 _RECORD_START = re.compile(r"[^\s,\[\]]")
 _CHUNK = 1 << 18
@@ -103,8 +101,7 @@ def _top_values(document: Document) -> Iterator[tuple[int, object]]:
 
 def _recipes_in(value: object, document: Document, line: int | None) -> Iterator[Found]:
     """The recipe that a value is, or those that it holds, as in a `@graph` or under `"recipes"`."""
-    found: list[object] = list(fields.outermost(schema_org.linked(value), _converter))
-    for record in found or [value]:
+    for record in list[object](fields.outermost(schema_org.linked(value), _converter)) or [value]:
         build = partial(to_flow, record, document.file) if is_flow(record) else partial(to_recipe, record)
         yield document.attempt(build, line=line)
 
@@ -153,7 +150,7 @@ def _parts_key(record: Record) -> str | None:
 
 def _plain(record: Record) -> Recipe:
     """Lists are kept exactly as given, since the output refers to their members by index."""
-    report = _ADAPTATION_KEYS if {"swaps", "solved"} <= record.keys() else ()
+    report = keys.OTHERS["report"] if {"swaps", "solved"} <= record.keys() else ()
     rest = {str(key): value for key, value in record.items() if key not in report}
     if key := _parts_key(rest):
         parts = rest.pop(key)

@@ -12,8 +12,7 @@ _MEMBERS = ("itemListElement", "steps", "step", "item")
 _WORDINGS = ("text", "description", "@value", "instruction")
 _REFERRING = {"recipeIngredient", "recipeInstructions", "author", "image", "nutrition", "aggregateRating", *_MEMBERS}
 _STEP_KEYS = ("recipeInstructions", "instructions", "recipeDirections", "step", "steps")
-_NOT_THE_AUTHORS = ("@id", "comment", "about", "mentions", "hasPart", "articleBody", "articleSection", "breadcrumb")
-"""What a page says around the recipe."""
+_AROUND = keys.OTHERS["surroundings"]
 _NEXTCLOUD_LINK = re.compile(r"(?<!\w)#r/(\d{1,12})\b")
 
 
@@ -52,7 +51,7 @@ def _filled(value: object, nodes: dict[str, Record], depth: int) -> object:
 
 
 def to_recipe(record: Record) -> Recipe:
-    rest = {_PREFIX.sub("", str(key)): value for key, value in record.items() if key not in _NOT_THE_AUTHORS}
+    rest = {_PREFIX.sub("", str(key)): value for key, value in record.items() if key not in _AROUND}
     listed = {key: rest.pop(key) for key in ("recipeIngredient", "recipeIngredients", "ingredients") if rest.get(key)}
     method = {key: rest.pop(key) for key in _STEP_KEYS if rest.get(key)}
     lines: tuple[str, ...] = ()

@@ -21,16 +21,14 @@ from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from kg.core import InputError, NotFoundError, Skipped
-from kg.readers import formats, keys
+from kg.readers import formats
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, Readable, UnpackingError
 from kg.readers.download import fetch, is_url
 from kg.readers.formats import FORMATS
-from kg.readers.keys import HEADERS
+from kg.readers.keys import HEADERS, LINES
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
-_NEVER_RECIPES = re.compile(r"(?i)\.(jpe?g|png|gif|web[pm]|avif|heic|svg|ico|bmp|tiff?|mp[34]|mov|woff2?|ttf|css|js)$")
-_BOILERPLATE = keys.LINES["boilerplate"]
 DAMAGE = (OSError, EOFError, UnicodeDecodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 """What reading a damaged or unreadable stream raises."""
 
@@ -40,6 +38,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
     b"\xfd7zXZ\0": lzma.LZMAFile,
 }
 _ZIP = (b"PK\3\4", b"PK\5\6")
+_TAR = (b"ustar\0", b"ustar ")
 
 
 @contextmanager
@@ -136,8 +135,8 @@ class SourceReader:
             yield from self._read(office, document)
         elif refusal := None if self.input_format and not formats.is_binary(document) else formats.refusal(document):
             raise NoRecipeError(refusal)
-        elif _is_archive(document):
-            for member in _members(document):
+        elif (is_zip := document.head.startswith(_ZIP)) or document.head[257:263] in _TAR:
+            for member in _zip_members(document) if is_zip else _tar_members(document):
                 yield from [member] if isinstance(member, Skipped) else self.document(member, named=False)
         elif formats.is_binary(document):
             is_picture = re.search(r"(?i)\.(jpe?g|png|webp|heic|tiff?|bmp)$", document.name)
@@ -146,26 +145,26 @@ class SourceReader:
         elif not document.opening.strip() and len(document.head) < HEAD_SIZE:
             raise NoRecipeError("no recipe found: it is empty")
         else:
-            chosen = None if _BOILERPLATE.match(document.name) and not expected else self.input_format
+            chosen = None if LINES["boilerplate"].match(document.name) and not expected else self.input_format
             name = chosen or formats.detect(document)
             # Source code and settings are easily taken for loose text, so such files need a name that says otherwise.
             if expected or chosen or name not in formats.LOOSE or document.suffix in ("", *formats.SUFFIXES):
                 yield from self._read(name, document)
 
     def _read(self, name: str, document: Document) -> Iterator[Found]:
-        for found in formats.reader(name)(document):
+        for found in formats.read(name, document):
             yield from self.document(found, named=False) if isinstance(found, Document) else [found]
 
 
 def _wanted(path: PurePath) -> bool:
     hidden = any(part in _CLUTTER or (part.startswith((".", "~$")) and part != "..") for part in path.parts)
-    return not hidden and not _NEVER_RECIPES.search(path.name)
+    return not hidden and not LINES["media"].search(path.name)
 
 
 def _should_hold_recipes(document: Document) -> bool:
     suffixes = {*formats.SUFFIXES, *formats.REFUSED, ".zip", ".paprikarecipes"}
     is_document = document.suffix in suffixes or formats.office_format(document) or formats.refusal(document)
-    return bool(is_document) and not _BOILERPLATE.match(document.name)
+    return bool(is_document) and not LINES["boilerplate"].match(document.name)
 
 
 def _or_else(found: Iterator[Found], nothing: list[Skipped]) -> Iterator[Found]:
@@ -181,15 +180,8 @@ def uncompressed(document: Document) -> Document:
     return document
 
 
-def _is_archive(document: Document) -> bool:
-    return document.head.startswith(_ZIP) or document.head[257:263] in (b"ustar\0", b"ustar ")
-
-
-def _members(archive: Document) -> Iterator[Document | Skipped]:
+def _tar_members(archive: Document) -> Iterator[Document]:
     """The wanted files of an archive, each open until the next is asked for. None is written under its name."""
-    if archive.head.startswith(_ZIP):
-        yield from _zip_members(archive)
-        return
     with tarfile.open(fileobj=archive.binary(), mode="r|") as packed:
         for entry in packed:
             if entry.isfile() and _wanted(path := PurePosixPath(entry.name)) and (stream := packed.extractfile(entry)):

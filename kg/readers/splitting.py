@@ -97,10 +97,8 @@ def _are_parts(parent: str, blocks: Blocks, heads: list[int]) -> bool:
     if len(titles) == 1:
         return clues.names_food(parent) or not clues.names_food(titles[0]) or blocks[heads[0]].level == UNRANKED
     spans = [blocks[start:end] for start, end in pairwise([*heads, len(blocks)])]
-    if not all(_has(span, Purpose.STEP) for span in spans[:-1]):
-        return True
     dish = _stems(parent)
-    if any(_stems(title) <= dish for title in titles):
+    if not all(_has(span, Purpose.STEP) for span in spans[:-1]) or any(_stems(title) <= dish for title in titles):
         return True
     # "Tomato pasta" is a kind of "Pasta", and a part of a dish has no servings of its own.
     has_details = all(_has(span, Purpose.FACT) for span in spans)
@@ -119,13 +117,12 @@ def _is_recipe(blocks: Blocks, first: int, index: int, end: int) -> bool:
     heading = blocks[index]
     if index == first:
         return not clues.names_part(heading.text) or (heading.level == 1 and end == len(blocks))
-    is_ruled_off = blocks[index - 1].kind == "rule"
     if clues.names_part(heading.text) or heading.text.endswith(":"):
         return False
     earlier = blocks[max(first, index - 100) : index]
     is_labelled = any(one.section is Section.INGREDIENTS for one in blocks[index:end])
     has_steps = [_has(span, Purpose.STEP) for span in (earlier, blocks[index:end])]
-    if is_labelled or is_ruled_off or heading.level == 1:
+    if is_labelled or blocks[index - 1].kind == "rule" or heading.level == 1:
         return is_labelled or any(has_steps) or heading.level == 1
     last_word = heading.text.rpartition(" ")[2].lower()
     is_used = clues.is_part_word(last_word) and any(last_word in one.text.lower() for one in earlier)

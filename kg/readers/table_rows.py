@@ -9,18 +9,8 @@ from itertools import zip_longest
 from kg.core import InputError
 from kg.readers import cells, clues, facts, fields, keys, plain_text
 from kg.readers.blocks import UNRANKED, Block
-from kg.readers.clues import Look, Section
+from kg.readers.clues import Section
 
-NAME_HEADERS = ("item", "items", "food", "product", "what")
-"""Beside a column of amounts, these head the ingredients."""
-_SERVINGS = re.compile(
-    r"(?:for )?(\d{1,3}) ?(?:portion|serving|pe[or]|pax|p\b)\w*|(?:for|serves) (\d{1,3})\b(?! ?[a-z])"
-    r"|\d+ ?[a-z]+|per \w+",
-    re.I,
-)
-"""What a header says of the dish's size, which is no unit of its column."""
-_MEASURING_UNIT = re.compile(r"(?:[kmcd]?[gl]|grams?|oz|lbs?|tsp|tbsp|cups?)\.?", re.I)
-"""A unit that says nothing without an amount, as "pinch" or "bunch" does."""
 _METHOD = Block("heading", "Method", UNRANKED)
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(?:-\d{2,4})?|[A-Z][a-z]{2}-\d{1,2}|\d{4}-\d\d-\d\d.*")
 
@@ -43,19 +33,19 @@ def measure(amount: str, unit: str, header: str = "") -> str:
     if cells.ERROR.fullmatch(amount):
         raise InputError(f"an amount has a formula that gives {amount}; mend it in the spreadsheet")
     if amount and not unit and not any(map(str.isalpha, amount)):
-        word = "".join(re.findall(r"[^\W\d_]+", _SERVINGS.sub("", header).lower())[-1:])
+        word = "".join(re.findall(r"[^\W\d_]+", keys.LINES["header_servings"].sub("", header).lower())[-1:])
         unit = word if clues.is_unit(word) and word not in ("quantity", "measure", "amount") else ""
-    return "" if not amount and _MEASURING_UNIT.fullmatch(unit) else f"{amount} {unit}".strip()
+    return "" if not amount and keys.LINES["measuring_units"].fullmatch(unit) else f"{amount} {unit}".strip()
 
 
 def servings_in(header: str) -> str:
     """Return "4" for the header "Amount (4 portions)"."""
-    found = _SERVINGS.search(header)
+    found = keys.LINES["header_servings"].search(header)
     return found[1] or found[2] or "" if found else ""
 
 
 def _role(header: str) -> str | None:
-    if keys.plain(header) in (*NAME_HEADERS, "name") or clues.section_named(header) is Section.INGREDIENTS:
+    if keys.plain(header) in (*keys.OTHERS["items"], "name") or clues.section_named(header) is Section.INGREDIENTS:
         return "ingredients"
     return keys.column_named(header) or ("amount" if servings_in(header) else keys.field_named(header))
 
@@ -120,27 +110,23 @@ class _RowReader:
 
 
 def _lines(texts: Iterable[str]) -> Iterator[Block]:
-    for text in texts:
-        yield from (replace(block, line=None, gap=False) for block in plain_text.blocks(text))
+    return (replace(block, line=None, gap=False) for text in texts for block in plain_text.blocks(text))
 
 
 def _loose(filled: list[str]) -> Iterator[Block]:
-    """Yield the blocks of a row under no header: a detail, a numbered step, or an ingredient in several cells."""
+    """Return the blocks of a row under no header: a detail, a numbered step, or an ingredient in several cells."""
     filled = [cells.number(cell) for cell in filled]
     if len(filled) < 2 or any("\n" in cell for cell in filled):
-        yield from _lines(filled)
-        return
+        return _lines(filled)
     pairs = [f"{key.rstrip(':')}: {value}" for key, value in zip(filled[::2], filled[1::2], strict=False)]
     is_titled = keys.field_named(filled[0]) in ("title", "description")
     measures = [cell for cell in filled if clues.is_only_measure(cell) or clues.is_unit(cell)]
     names = [cell for cell in filled if cell not in measures]
     if len(filled) % 2 == 0 and (is_titled or all(map(facts.stated_in, pairs))):
-        yield from _lines(pairs)
-    elif re.fullmatch(r"(?i)(?:step )?\d{1,3}\.?", filled[0]) and clues.look(filled[1]) in (Look.ORDER, Look.PROSE):
-        yield from _lines([f"{filled[0].rstrip('.')}. {' '.join(filled[1:])}"])
-    elif measures and names and sum(not clues.is_unit(cell) for cell in measures) <= 1:
-        yield from _lines([fields.measured(", ".join(names), " ".join(measures))])
-    elif measures or fields.is_remark(filled[-1]) or not clues.names_food(filled[0]):
-        yield from _lines([" ".join(filled)])
-    else:
-        yield from _lines(filled)
+        return _lines(pairs)
+    if re.fullmatch(r"(?i)(?:step )?\d{1,3}\.?", filled[0]) and clues.look(filled[1]) in clues.SENTENCES:
+        return _lines([f"{filled[0].rstrip('.')}. {' '.join(filled[1:])}"])
+    if measures and names and sum(not clues.is_unit(cell) for cell in measures) <= 1:
+        return _lines([fields.measured(", ".join(names), " ".join(measures))])
+    is_one_line = measures or fields.is_remark(filled[-1]) or not clues.names_food(filled[0])
+    return _lines([" ".join(filled)] if is_one_line else filled)

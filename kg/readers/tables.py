@@ -11,6 +11,7 @@ from kg.core import InputError, Recipe, Unread
 from kg.readers import cells, clues, details, fields, keys, limits, outline, table_rows, unread
 from kg.readers.admission import composed
 from kg.readers.document import Document, Found, NoRecipeError
+from kg.readers.keys import LINES
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
@@ -31,6 +32,13 @@ class _Header(NamedTuple):
     """The rows above it that name a food, which may be said of every recipe. Any other is the sheet's title."""
     columns: dict[str, list[int]]
     """Several columns for a field are numbered ones: "Ingredient 1", "Ingredient 2"."""
+    units: Cells
+    """The row below it, if that only says what the columns hold: "(text)", "g", "hours"."""
+
+    def label(self, index: int) -> str:
+        """The name of a column, with the unit that stands below it: "Time (hours)"."""
+        unit = "".join(self.units[index : index + 1]).strip("()[] ")
+        return f"{self.cells[index].strip()} ({unit})" if unit else self.cells[index].strip()
 
     def cell(self, row: Cells, field: str) -> str:
         return "\n".join(row[index] for index in self.columns.get(field, ())).strip(" ")
@@ -38,7 +46,7 @@ class _Header(NamedTuple):
     @property
     def has_line_rows(self) -> bool:
         """Whether it says that each row is one ingredient."""
-        [first, *others] = self.columns["ingredients"]
+        first, *others = self.columns["ingredients"]
         return not others and ("amount" in self.columns or keys.plain(self.cells[first]) in keys.ONE_INGREDIENT)
 
 
@@ -81,8 +89,14 @@ def _header(document: Document) -> _Header | None:
                 texts = (fields.squeeze(" ".join(other)) for other in rows[:index])
                 above = (text for text in texts if clues.foods_in(text) and not clues.COLLECTION.fullmatch(text))
                 said = tuple(Unread("above the header", text) for text in above)
-                headers.append(_Header(delimiter, index, row, said, columns))
+                units = next(filter(_gives_units, rows[index + 1 : index + 2]), [])
+                headers.append(_Header(delimiter, index, row, said, columns, units))
     return max(headers, key=lambda header: (len(header.columns), -header.position, len(header.cells)), default=None)
+
+
+def _gives_units(row: Cells) -> bool:
+    words = filter(None, (cell.strip("()[] ") for cell in row))
+    return all(LINES["column_kinds"].fullmatch(word) or LINES["measuring_units"].fullmatch(word) for word in words)
 
 
 def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
@@ -95,7 +109,7 @@ def _columns(row: Cells, chosen: Mapping[str, str]) -> dict[str, list[int]]:
         known = stems if name in _NUMBERED else headers
         if name not in chosen and (best := next((one for one in keys.HEADERS[name] if one in known), None)):
             columns[name] = [n for n, one in enumerate(known) if one == best] if known is stems else [known.index(best)]
-    if "amount" in columns and (named := [n for n, header in enumerate(headers) if header in table_rows.NAME_HEADERS]):
+    if "amount" in columns and (named := [n for n, header in enumerate(headers) if header in keys.OTHERS["items"]]):
         columns.setdefault("ingredients", named[:1])
     free = [(n, header) for n, header in enumerate(headers) if not keys.field_named(header) and row[n][-1:] != "."]
     asked = {name: [n for n, header in free if pattern.search(header)][:1] for name, pattern in _QUESTIONS.items()}
@@ -172,7 +186,7 @@ def _rows(document: Document, header: _Header) -> Iterator[tuple[int, Cells | In
         elif any(map(str.strip, row[width:])):
             advice = f"put quotes around a cell that holds {header.delimiter!r}"
             yield line, InputError(f"the row has {len(row)} cells but the header has {width}; {advice}")
-        elif any(map(str.strip, row)) and row != header.cells:
+        elif any(map(str.strip, row)) and row not in (header.cells, header.units):
             is_sum = keys.plain(row[0]) == "total" and not unread.words(*row[1:])
             yield from [] if is_sum else [(line, row[:width] + [""] * (width - len(row)))]
 
@@ -202,9 +216,8 @@ def _is_one_line(header: _Header, row: Cells) -> bool:
 
 
 def _holds_one_line(cell: str) -> bool:
-    if "\n" in cell or cell.startswith(("[", "c(")) or len(cell) > limits.LINE_LENGTH:
-        return False
-    return len(fields.split_run(cell)) <= (1 if ";" in cell or "|" in cell else 2)
+    is_list = "\n" in cell or cell.startswith(("[", "c(")) or len(cell) > limits.LINE_LENGTH
+    return not is_list and len(fields.split_run(cell)) <= (1 if ";" in cell or "|" in cell else 2)
 
 
 def _name(header: _Header, row: Cells) -> str:
@@ -236,7 +249,7 @@ def _recipe(header: _Header, rows: list[Cells]) -> Recipe:
     methods = {cell: None for cell in methods if not (by_line and fields.is_remark(cell.strip(" .")))}
     ids = {header.cell(row, "id") for row in rows} - {""}
     pairs = dict.fromkeys(
-        (names[n] if names.get(n) in keys.SPELLINGS else header.cells[n].strip() or str(n + 1), cell.strip())
+        (names[n] if names.get(n) in keys.SPELLINGS else header.label(n) or str(n + 1), cell.strip())
         for row in rows
         for n, cell in enumerate(row)
         if (n not in used or names.get(n) == "url") and not cells.is_missing(cell)
@@ -288,7 +301,7 @@ def _line_rows(header: _Header, rows: list[Cells]) -> Iterator[str]:
         if header.cell(row, "group") not in ("", group):
             group = header.cell(row, "group")
             yield fields.heading(group)
-        amount = next(((row[n], header.cells[n]) for n in header.columns.get("amount", ())), ("", ""))
+        amount = next(((row[n], header.label(n)) for n in header.columns.get("amount", ())), ("", ""))
         measure = table_rows.measure(amount[0], header.cell(row, "unit").strip(), amount[1])
         remarks = (cell.strip(" .") for index, cell in enumerate(row) if _is_remark(header, index, cell))
         if line := fields.measured(header.cell(row, "ingredients"), measure):

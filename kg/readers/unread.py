@@ -14,12 +14,6 @@ Read = TypeVar("Read")
 
 _NO_LETTERS = re.compile(r"[\W\d_]+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_LABELS = ("name", "title", "summary", "section", "group", "heading", "header", "headline")
-_RESTATEMENTS = ("display", "originaltext", "original", "raw")
-"""Keys that give a line again in other words."""
-_RECORDS_OF_THEIR_OWN = ("food", "unit", "referencedrecipe", "steprecipedata")
-"""A food or a unit is a record of the app's own, with its plural, its aisle and more."""
-_FILLER = {"step", "steps", "ingredients", "instructions", "directions", "method", "preparation", "recipe"}
 _PLACES_SHOWN = 5
 _WARNINGS_SHOWN = 50
 _QUOTED = 50
@@ -37,9 +31,8 @@ def letters(*texts: str) -> str:
 
 def text_held(recipe: Recipe) -> str:
     """Return all the parts of a recipe that a verdict looks at."""
-    unread = (piece.text for piece in recipe.unread)
     written = (recipe.title, recipe.description or "", *recipe.ingredients, *recipe.steps, *recipe.notes)
-    return "\n".join((*written, *unread))
+    return "\n".join((*written, *(piece.text for piece in recipe.unread)))
 
 
 def missed(pieces: Iterable[Unread], lines: Iterable[str], whole: str) -> list[Unread]:
@@ -63,19 +56,17 @@ def with_leftovers(recipe: Recipe, lists: Mapping[str, object]) -> Recipe:
     The name of a step or of a section becomes a note. Any other text is unread.
     """
     kinds = {key: set(map(type, value if isinstance(value, list) else [value or ""])) for key, value in lists.items()}
-    nested = {key: value for key, value in lists.items() if kinds[key] - {str}}
-    if not nested:
+    if not (nested := {key: value for key, value in lists.items() if kinds[key] - {str}}):
         return recipe
-    held = words(text_held(recipe)) | _FILLER
-    notes: list[str] = []
-    unread: list[Unread] = []
+    held = words(text_held(recipe)) | keys.OTHERS["fillers"]
+    notes, unread = list[str](), list[Unread]()
     for outer, value in nested.items():
-        for key, text in details.leaves(value, outer, without=_RECORDS_OF_THEIR_OWN):
+        for key, text in details.leaves(value, outer, without=keys.OTHERS["records"]):
             missing = words(text) - held
             if not missing or any(step.startswith(text.rstrip(".… ")) for step in recipe.steps):
                 continue  # Sites name a step by its first characters.
             held |= missing
-            if keys.plain(key) in (*_LABELS, *_RESTATEMENTS) or keys.field_named(key) == "notes":
+            if keys.plain(key) in keys.OTHERS["labels"] or keys.field_named(key) == "notes":
                 notes.append(text)
             else:
                 unread.append(Unread(f"key {outer!r}" if key == outer else f"key {key[:80]!r} in {outer!r}", text))

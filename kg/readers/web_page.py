@@ -54,8 +54,7 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
 def _marked_up(page: HtmlElement) -> list[Recipe]:
     """Pages often state one recipe twice, in JSON-LD and in microdata, or name other recipes without their text."""
     scripts = (script.text or "" for script in page.iter("script") if "ld+json" in script.get("type", "").lower())
-    records = [record for script in scripts for record in schema_org.find(_json_ld(script))]
-    records += _microdata(page)
+    records = [*(record for script in scripts for record in schema_org.find(_json_ld(script))), *_microdata(page)]
     limits.require(len(records), limits.RECIPES_ON_A_PAGE, "recipes on one page")
     recipes: list[Recipe] = []
     for recipe in map(schema_org.to_recipe, records):

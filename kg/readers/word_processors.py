@@ -14,7 +14,7 @@ from lxml import etree
 
 from kg.core import Recipe, Unread
 from kg.core.decoding import decode
-from kg.readers import clues, fields, html_text, limits, office_files, outline, plain_text, unread
+from kg.readers import clues, fields, html_text, keys, limits, office_files, outline, plain_text, unread
 from kg.readers.blocks import Block
 from kg.readers.confinement import confined
 from kg.readers.document import Document, Found, NoRecipeError
@@ -25,15 +25,6 @@ _TAB = "␉"
 _NOTE = re.compile(f"{NOTE_START}([^{NOTE_START}{NOTE_END}]*){NOTE_END}")
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_STYLES = """
-p[style-name='Title'] => h1:fresh
-p[style-name='Heading 1'] => h2:fresh
-p[style-name='Heading 2'] => h3:fresh
-p[style-name='Heading 3'] => h4:fresh
-p[style-name='Heading 4'] => h5:fresh
-p[style-name^='List Bullet'] => ul > li:fresh
-p[style-name^='List Number'] => ol > li:fresh
-"""
 _WRAPPERS = ("fldSimple", "customXml", "moveTo", "dir", "bdo")
 _NO_TEXT = ("moveFrom", "del", "proofErr", "bookmarkStart", "bookmarkEnd", "rFonts", "lang", "sz", "szCs", "color")
 """Deleted text, and formatting that would only make mammoth slower."""
@@ -99,7 +90,7 @@ def _word_html(content: bytes) -> tuple[str, list[Unread], tuple[str, ...]]:
         copy.writestr(main, etree.tostring(body))
         for name in {"_rels/.rels", "word/styles.xml", "word/numbering.xml"}.intersection(packed.namelist()):
             copy.writestr(name, packed.read(name))
-    options = {"style_map": _STYLES, "ignore_empty_paragraphs": False, "include_embedded_style_map": False}
+    options = {"style_map": keys.WORD_STYLES, "ignore_empty_paragraphs": False, "include_embedded_style_map": False}
     page = mammoth.convert_to_html(rewritten, **options).value
     page = re.sub(r"<p>␚(\d+)</p>", lambda found: chunks[int(found[1])], page)
     return page, list(office_files.paragraphs(packed, {main: body})), office_files.embedded(packed)

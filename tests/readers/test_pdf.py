@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from kg.readers import describe_unread, read, unread
+from kg.readers.pdf import blocks_of, lines_of
 from kg.readers.pdf_columns import columns_of, rows_of
-from kg.readers.pdf_paragraphs import blocks, lines_of
 from kg.readers.pdf_words import Word
 from tests.readers.documents import column, pdf
 from tests.readers.layouts import LINES, SOUP, STEPS, essentials
@@ -151,5 +151,5 @@ def test_words_anywhere_on_a_page_are_all_kept():
 def test_a_line_that_ends_in_ly_takes_the_next_only_if_it_is_cut():
     lines = ["1 lb pork belly", "2 eggs", "1 onion, chopped finely", "2 carrots", "1 leek, thinly", "sliced"]
     column = [Word(text, 0, 5 * len(text), 12 * index, 10) for index, text in enumerate(lines)]
-    found = blocks(list(lines_of(column, 1, 500)), 10)
+    found = blocks_of(list(lines_of(column, 1, 500)), 10)
     assert [block.text for block in found] == [*lines[:4], "1 leek, thinly sliced"]

@@ -101,3 +101,12 @@ def test_a_column_without_a_recipe_does_not_end_the_sheet(read_file):
     text = "Title,Idea,Rice,Tea\nIngredients,,1 cup rice,1 tea bag\nMethod,,Boil it.,Brew it."
     idea, rice, tea = read_file("a.csv", text)
     assert idea.reason.startswith("recipe 1 of 3: no recipe found") and (rice.title, tea.title) == ("Rice", "Tea")
+
+
+def test_a_row_of_units_below_the_header_is_no_recipe_and_gives_its_units(read_file):
+    [rice] = read_file(
+        "a.csv", "Title,Ingredients,Steps,Time\n(text),(list),(text),(hours)\nRice,1 cup rice,Boil it.,2"
+    )
+    assert (rice.title, rice.total_minutes) == ("Rice", 120)
+    [dal] = read_file("b.csv", "Title,Ingredient,Amount\n,,g\nDal,lentils,200\nDal,onion,50")
+    assert dal.ingredients == ("200 g lentils", "50 g onion")
