@@ -63,7 +63,7 @@ METHODS = """
     !add_feedback("butter", "lard"); feedback(); !remove_feedback("butter", "lard"); !import_feedback("swaps.jsonl")
     !correct("Dish", 0, holds=[0]); corrections(); correction_labels(); !undo_correction(graph.corrections()[0].id)
     !join("prices.csv"); !remove_source("prices.csv"); !correct_link("butter", None)
-    !remove_link_correction("butter")
+    !remove_link_correction("butter"); !forget_feedback(graph.feedback()[0].id); recipes("cake")
     !annotate(workers=1); saved_substitutes(computed=True); !remove_saved_substitutes(computed=True)
     !train(name="own"); !use_model("starter")
     compare_models("starter", "own"); !remove_model("own"); !add_model("pykeen", name="stock", use=False)
@@ -87,7 +87,7 @@ COMMANDS = """
     prn map short.json --output states.svg; prn vectors Dish
     !prn train taught.jsonl --task cloze --epochs 1 --from-scratch; prn evaluate unseen.jsonl; prn answer unseen.jsonl
     !ontology extend own.ttl; !ontology remove own; !ontology load FOODON; !remove Dish; !restore again.zip --overwrite
-    !demo
+    !demo; feedback list --format jsonl; !feedback forget ID
 """
 DISH, QUERY = {"recipe": "Dish"}, {"query": SPARQL}
 ROUTES: dict[str, Any] = {

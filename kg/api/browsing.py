@@ -16,7 +16,7 @@ from kg.linked.screening import syntax_error
 from kg.search.index import SearchIndex
 from kg.search.request import SearchResults, bounds_of
 from kg.search.searcher import SearchRun
-from kg.workspace.catalogue import find
+from kg.workspace.catalogue import CatalogueEntry, find, titled
 
 
 class BrowsingMethods(Base):
@@ -79,6 +79,15 @@ class BrowsingMethods(Base):
             self.__index = workspace.generation, SearchIndex(workspace)
         run = SearchRun(self.__index[1], words, bounds, listed(foods), listed(classes), listed(techniques))
         return run.results(listed(have), listed(avoid), worst, limit, offset)
+
+    def recipes(self, words: str = "") -> list[CatalogueEntry]:
+        """List the stored recipes whose titles have all the words, or the one with this id. `search` looks further.
+
+        Example:
+            >>> [recipe.title for recipe in graph.recipes("leeks")]
+            ['Potato Leek Soup']
+        """
+        return titled(self._workspace, words)
 
     def find(self, name: str) -> str:
         """Return the id of a stored recipe. It never reads a file, so it is safe for names from anyone.

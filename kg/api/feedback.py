@@ -63,31 +63,36 @@ class FeedbackMethods(Base):
         entries = swaps.list_feedback(workspace, food, (found.flow.recipe, found.stored_id) if found else None)
         return [each for each in entries if accepted in (None, each.accepted)]
 
-    def remove_feedback(
-        self, ingredient: str, substitute: str | None = None, *, recipe: RecipeLike | None = None
-    ) -> None:
+    def remove_feedback(self, ingredient: str, substitute: str, *, recipe: RecipeLike | None = None) -> None:
         """Take back what was said of a swap. A model that has learned from it keeps that until the next `train`.
 
         Args:
-            ingredient: The food that was replaced. Alone, it is the `id` of a verdict that `feedback` lists, whose
-                recipe may have changed or gone.
+            ingredient: The food that was replaced.
             substitute: What took its place.
             recipe: The recipe that the verdict was given for, if any.
 
         Raises:
-            NotFoundError: Nothing was said of that swap there, or no verdict has the id.
+            NotFoundError: Nothing was said of that swap there.
 
         Example:
             >>> graph.add_feedback("sugar", "honey")
             >>> graph.remove_feedback("sugar", "honey")
+        """
+        feedback = self._feedback(ingredient, substitute, recipe, accepted=True)
+        with self._workspace.existing().writing() as writer:
+            swaps.remove_feedback(writer, feedback)
+
+    def forget_feedback(self, feedback_id: str) -> None:
+        """Take back the verdict that `feedback` lists with an id, even if its recipe has changed or gone.
+
+        Example:
             >>> graph.add_feedback("sugar", "sand", accepted=False)
-            >>> graph.remove_feedback(graph.feedback("sugar")[0].id)
+            >>> graph.forget_feedback(graph.feedback("sugar")[0].id)
             >>> graph.feedback("sugar")
             []
         """
-        feedback = ingredient if substitute is None else self._feedback(ingredient, substitute, recipe, accepted=True)
         with self._workspace.existing().writing() as writer:
-            swaps.remove_feedback(writer, feedback)
+            swaps.remove_feedback(writer, feedback_id)
 
     def import_feedback(self, source: PathLike, *, progress: Progress = silent) -> FeedbackReport:
         """Store the `{"recipe", "replace", "with", "accepted"}` lines of a file. A bad line is reported and skipped.

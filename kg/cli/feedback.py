@@ -1,4 +1,4 @@
-"""`feedback add`, `feedback list`, `feedback remove` and `feedback import`."""
+"""`feedback`, with `add`, `remove`, `forget`, `list` and `import`."""
 
 import click
 
@@ -28,17 +28,24 @@ def add(graph: CookGraph, ingredient: str, substitute: str, recipe: str | None, 
 
 
 @feedback.command(cls=GraphCommand)
-@click.argument("ingredient", metavar="INGREDIENT|ID")
-@click.argument("substitute", required=False)
+@click.argument("ingredient")
+@click.argument("substitute")
 @click.option("--recipe", metavar="RECIPE", help="The recipe that it was given for. [default: all recipes]")
-def remove(graph: CookGraph, ingredient: str, substitute: str | None, recipe: str | None) -> None:
-    """Take back what you said of a swap: by its two foods, or by the ID that `feedback list` shows.
+def remove(graph: CookGraph, ingredient: str, substitute: str, recipe: str | None) -> None:
+    """Take back what you said of a swap.
 
     Example: cookgraph feedback remove butter lard
     """
     graph.remove_feedback(ingredient, substitute, recipe=recipe)
-    which = f"on {substitute} for {ingredient} in {recipe or 'general'}" if substitute else ingredient
-    say(f"Removed the feedback {which}.")
+    say(f"Removed the feedback on {substitute} for {ingredient} in {recipe or 'general'}.")
+
+
+@feedback.command(cls=GraphCommand)
+@click.argument("feedback_id", metavar="ID")
+def forget(graph: CookGraph, feedback_id: str) -> None:
+    """Take back the verdict that `feedback list` shows with this ID."""
+    graph.forget_feedback(feedback_id)
+    say(f"Removed the feedback {feedback_id}.")
 
 
 @feedback.command("list", cls=ReportingCommand)

@@ -213,7 +213,7 @@ class FeedbackEntry(Result):
     """One stored verdict of the user on a swap."""
 
     id: str
-    """What `remove_feedback` takes."""
+    """What `forget_feedback` takes."""
     ingredient: str
     """The line or the name that was replaced, as it was given."""
     food: str

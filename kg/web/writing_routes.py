@@ -42,7 +42,7 @@ async def feedback(backend: AppBackend, given: Feedback) -> None:
 @router.delete("/feedback/{id}", status_code=204)
 async def forget_feedback(backend: AppBackend, id: Name) -> None:
     """Take back one piece of feedback."""
-    await backend.writer.call(lambda graph: graph.remove_feedback(id))
+    await backend.writer.call(lambda graph: graph.forget_feedback(id))
 
 
 @router.post("/adaptations", response_model=schema_of(Adaptation))

@@ -1,6 +1,7 @@
 """Finding stored recipes by their titles and ids."""
 
 import re
+from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
@@ -10,6 +11,15 @@ from kg.store import graphs
 from kg.store.identity import last_part
 from kg.vocabulary import SCHEMA
 from kg.workspace.reader import WorkspaceReader
+
+
+class CatalogueEntry(NamedTuple):
+    """A stored recipe, with the id that it came with."""
+
+    id: str
+    title: str
+    iri: str
+    source_id: str | None
 
 
 class Catalogue:
@@ -60,6 +70,16 @@ def _columns(workspace: WorkspaceReader) -> list[list[str]]:
 def property_values(workspace: WorkspaceReader, graph: NamedNode, predicate: NamedNode) -> dict[str, str]:
     """Return one value of a property for each subject in a graph that has it."""
     return {row[0]: row[1] for row in workspace.select("property-values", graph=graph, predicate=predicate)}
+
+
+def titled(workspace: WorkspaceReader, words: str) -> list[CatalogueEntry]:
+    """List, by title, the recipes whose titles have all the words; or the recipe whose id they are."""
+    catalogue = Catalogue(workspace)
+    holding = [set(catalogue.with_word(word)[1]) for word in words_of(words)]
+    ids = catalogue.with_id(words) or [each for each in catalogue.titles if all(each in some for some in holding)]
+    return [
+        CatalogueEntry(i, catalogue.titles[i], workspace.iri(i).value, catalogue.source_ids[i] or None) for i in ids
+    ]
 
 
 def find(workspace: WorkspaceReader, name: str) -> str:

@@ -108,7 +108,7 @@ def test_rejections_are_listed_and_undone_even_when_their_recipe_is_gone(graph):
     graph.remove(graph.find("Omelette"))
     newest, _ = graph.feedback("butter")
     assert (newest.substitute, newest.title) == ("ghee", "Omelette")
-    graph.remove_feedback(newest.id)
+    graph.forget_feedback(newest.id)
     assert [each.substitute for each in graph.feedback()] == ["water", "lard"]
     with pytest.raises(NotFoundError, match="feedback list"):
-        graph.remove_feedback("no such> id")
+        graph.forget_feedback("no such> id")
