@@ -12,7 +12,7 @@ from kg.core.errors import (
 )
 from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
 from kg.core.food import Food
-from kg.core.progress import Progress, silent
+from kg.core.progress import Progress, log, silent
 from kg.core.recipe import Correction, Mark, Recipe, Skipped, SubRecipe, Unread
 from kg.core.results import Result
 from kg.core.spans import Span, WordForm
@@ -42,6 +42,7 @@ __all__ = [
     "Unread",
     "WordForm",
     "batched",
+    "log",
     "node_order",
     "silent",
 ]

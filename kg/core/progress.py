@@ -1,6 +1,9 @@
-"""How long jobs say how far they are."""
+"""How long jobs say how far they are, and how the library warns."""
 
+import logging
 from typing import Protocol
+
+log = logging.getLogger("cookgraph")
 
 
 class Progress(Protocol):

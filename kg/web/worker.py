@@ -36,7 +36,7 @@ def answer(endpoint: ReadOnlyEndpoint, job: QueryJob) -> tuple[int, str]:
     """Write a query's whole answer to the job's file. Return status 200 and its media type, or what went wrong."""
     try:
         result = endpoint.query(job.sparql, job.default_graphs, job.named_graphs)
-        offers = TABLES if result.is_table else GRAPHS
+        offers = GRAPHS if result.is_graph else TABLES
         if not (media_type := choose(job.accept, offers)):
             return 406, NONE_ACCEPTED + ", ".join(offers)
         with Path(job.file).open("r+b") as file:
