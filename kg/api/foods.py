@@ -14,7 +14,8 @@ from kg.foods import extensions, review
 from kg.foods.extensions import Extension
 from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
 from kg.foods.review import FoodLink
-from kg.readers.download import fetch, is_url
+from kg.readers.fields import is_url
+from kg.readers.sources import fetch
 from kg.store import graphs
 from kg.store.folder import FOODON_FILE, LEXICON_FOLDER, lexicon_sources
 from kg.store.interface import Change

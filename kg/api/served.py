@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from kg.api.whole import Api
 from kg.core import Flow, SubRecipe
-from kg.readers.download import is_url
+from kg.readers.fields import is_url
 from kg.workspace.sub_recipes import SubRecipeFinder
 
 

@@ -15,7 +15,6 @@ from kg.core import Flow, InputError, Recipe, Skipped
 from kg.core.decoding import decode, encoding_of
 from kg.readers import fields, limits
 from kg.readers.admission import admit, composed, storable
-from kg.readers.download import is_url
 
 Found = Recipe | Flow | Skipped
 Parts = TypeVarTuple("Parts")
@@ -188,9 +187,9 @@ def with_photos(recipe: Recipe, base: Path | str | None) -> Recipe:
 
 def _locate(link: str, base: Path | str | None) -> str | None:
     with suppress(ValueError, OSError):
-        if isinstance(base, Path) and not is_url(link):
+        if isinstance(base, Path) and not fields.is_url(link):
             paths = (base.absolute() / spelling for spelling in (link, unquote(link)))
             return next((os.path.normpath(path) for path in paths if path.is_file()), None)
-        address = link if is_url(link) else link and urljoin(str(base or ""), link)
-        return address if is_url(address) else None
+        address = link if fields.is_url(link) else link and urljoin(str(base or ""), link)
+        return address if fields.is_url(address) else None
     return None

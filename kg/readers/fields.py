@@ -128,6 +128,10 @@ def links(value: object, keys: tuple[str, ...] = ("url", "contentUrl", "src", "p
     return [link.replace("&amp;", "&").strip() for link in members if isinstance(link, str) and link]
 
 
+def is_url(source: object) -> bool:
+    return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
+
+
 def page_address(*values: object) -> str | None:
     """The first URL of a page. A site's home page is no recipe's address, since it would make them all one."""
     return next((link for link in links(values, ("url", "@id")) if _ADDRESS.fullmatch(link)), None)

@@ -10,6 +10,7 @@ import shutil
 import sys
 import tarfile
 import tempfile
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,14 +18,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
 from kg.core import InputError, NotFoundError, Skipped
-from kg.readers import formats
+from kg.readers import fields, formats, limits
 from kg.readers.admission import storable
 from kg.readers.document import HEAD_SIZE, Document, Found, NoRecipeError, Readable, UnpackingError
-from kg.readers.download import fetch, is_url
 from kg.readers.formats import FORMATS
 from kg.readers.keys import HEADERS, LINES
 
@@ -39,12 +39,16 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Readable]] = {
 }
 _ZIP = (b"PK\3\4", b"PK\5\6")
 _TAR = (b"ustar\0", b"ustar ")
+_REDIRECTS = 10
+_SLOWEST = 50_000
+"""Bytes a second. A download earns time at this rate, so that a large file may finish and a trickle may not."""
+_REQUEST_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; cookgraph)", "Accept-Encoding": "identity"}
 
 
 @contextmanager
 def opened(source: str | Path) -> Iterator[Document]:
     """A file, a URL or standard input ("-") as a document."""
-    if isinstance(source, str) and is_url(source):
+    if isinstance(source, str) and fields.is_url(source):
         with fetch(source) as body:
             yield Document(body, source, unquote(PurePosixPath(urlsplit(source).path).name), base=source)
     elif str(source) == "-":
@@ -212,3 +216,50 @@ def _zip_members(archive: Document) -> Iterator[Document | Skipped]:
                     yield archive.inner(packed.open(entry), path.name, str(path))
                 except (*DAMAGE, NotImplementedError, ValueError) as error:
                     yield archive.skip(f"{path} is damaged: {error}")
+
+
+@contextmanager
+def fetch(
+    url: str, *, max_bytes: int = limits.DOWNLOAD_SIZE, timeout: float = limits.DOWNLOAD_SECONDS
+) -> Iterator[IO[bytes]]:
+    """The body of a URL as a temporary file, open at its start. Any failure is an `InputError`.
+
+    `timeout` is the longest silence, in seconds, and also how far the download may fall behind 50 kB a second.
+    """
+    import httpx
+
+    with tempfile.NamedTemporaryFile(prefix="cookgraph-") as body:
+        try:
+            with httpx.Client(timeout=timeout, headers=_REQUEST_HEADERS) as client:
+                _download(client, url, body, max_bytes, time.monotonic() + timeout)
+        except (httpx.TimeoutException, TimeoutError) as error:
+            raise InputError(f"the download timed out after {timeout:g} seconds") from error
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, zlib.error) as error:
+            raise InputError(f"the download failed: {error}") from error
+        body.seek(0)
+        yield body
+
+
+def _download(client: Any, url: str, body: IO[bytes], max_bytes: int, deadline: float) -> None:
+    # httpx would read the whole body of each redirect into memory, so they are followed here.
+    request = client.build_request("GET", url)
+    for _ in range(_REDIRECTS):
+        response = client.send(request, stream=True)
+        if (request := response.next_request) is None:
+            break
+        response.close()
+    else:
+        raise InputError(f"the download failed: more than {_REDIRECTS} redirects")
+    if not response.is_success:
+        raise InputError(f"the download failed: the server answered {response.status_code} {response.reason_phrase}")
+    if int(response.headers.get("Content-Length", 0)) > max_bytes:
+        raise limits.too_large("the download", max_bytes)
+    # Some servers compress though asked not to. httpx would unpack that with no regard to the cap.
+    packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "deflate")
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    for chunk in response.iter_raw():
+        body.write(unpacker.decompress(chunk, max_bytes + 1) if packed else chunk)
+        if max(body.tell(), response.num_bytes_downloaded) > max_bytes:
+            raise limits.too_large("the download", max_bytes)
+        if time.monotonic() > deadline + body.tell() / _SLOWEST:
+            raise TimeoutError

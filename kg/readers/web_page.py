@@ -14,7 +14,6 @@ from lxml.html import HtmlElement
 from kg.core import Recipe, Skipped
 from kg.readers import fields, html_text, limits, outline, page_card, schema_org
 from kg.readers.document import Document, Found, NoRecipeError, with_photos
-from kg.readers.download import is_url
 
 _NO_RECIPE = 'no recipe found: the page has no schema.org Recipe and no amounts under a heading "Ingredients"'
 _LINKS = {"img": "src", "link": "href", "source": "src"}
@@ -30,7 +29,7 @@ def read_page(text: str, document: Document, saved_from: str = "") -> Iterator[F
     """Yield the recipes in the HTML of a page, which `document` holds."""
     page, source = html_text.parse(text), saved_from or document.file
     stated = page.xpath('//link[@rel="canonical"]/@href') + page.xpath('//meta[@property="og:url"]/@content')
-    address = fields.page_address(list(map(str, stated)), is_url(source) and source)
+    address = fields.page_address(list(map(str, stated)), fields.is_url(source) and source)
     recipes = _marked_up(page) or [fields.NOTHING]
     etree.strip_elements(page, "script", "style", "svg", "template", with_tail=False)
     if len(recipes) == 1 and address and not (recipes[0].ingredients and recipes[0].steps):

@@ -16,8 +16,8 @@ from kg.core import Flow, Food, InputError, Recipe, Skipped
 from kg.core.results import json_attributes
 from kg.diets.verdicts import Level
 from kg.flow.planning import MOST_DISHES
-from kg.readers import corrections, limits, read_text, recipe_from_json
-from kg.readers.records import is_flow, to_flow
+from kg.readers import limits, read_text, recipe_from_json
+from kg.readers.records import is_flow, stated_corrections, to_flow
 from kg.substitute.answers import METHODS, Adaptation
 
 _LINES = {"type": "array", "items": {"type": "string"}}
@@ -65,7 +65,7 @@ class AboutRecipe(Question):
             return found
         if not isinstance(found, Recipe):
             raise InputError('"corrections" go with a recipe\'s text. For a stored one, use /api/corrections.')
-        return replace(found, corrections=corrections.stated(self.corrections, {}, found))
+        return replace(found, corrections=stated_corrections(self.corrections, {}, found))
 
 
 def named(graph: Api, recipe: str | dict[str, Any]) -> str | Recipe | Flow:

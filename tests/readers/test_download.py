@@ -7,7 +7,7 @@ import pytest
 
 from kg.core.errors import InputError
 from kg.readers import read
-from kg.readers.download import fetch
+from kg.readers.sources import fetch
 
 TOAST = b"## Ingredients\n- bread\n## Steps\n1. Toast it. ![](toast.jpg)\n"
 ANSWERS = {
