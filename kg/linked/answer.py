@@ -57,11 +57,6 @@ class Answer:
         return not isinstance(self._result, QuerySolutions | QueryBoolean)
 
     @property
-    def is_table(self) -> bool:
-        """Whether it answers a SELECT or an ASK."""
-        return not self.is_graph
-
-    @property
     def variables(self) -> list[str]:
         """The names of the columns."""
         if isinstance(self._result, QuerySolutions):

@@ -3,7 +3,6 @@
 A file is first sorted into a scratch store, so a syntax error anywhere in it changes nothing.
 """
 
-import logging
 import os
 import re
 import shutil
@@ -18,7 +17,7 @@ from typing import TypeVar
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
-from kg.core import Food, InputError, Skipped, StoreError, batched, silent
+from kg.core import Food, InputError, Skipped, StoreError, batched, log, silent
 from kg.ingest.pipeline import IngestReport, Item, ingest
 from kg.ingest.shards import ShardSet, foods_in, is_shard, read_header, read_shard, shards_in
 from kg.linked import rdf_files
@@ -45,8 +44,6 @@ from kg.workspace.writer import Writer
 _SAVED = re.compile(r"(.*/recipe/[^/]+)/(?:i[0-9]+/substitute|saved|similar)/")
 
 Source = TypeVar("Source")
-
-_log = logging.getLogger("cookgraph")
 
 
 @dataclass(frozen=True)
@@ -123,7 +120,7 @@ class _Loader:
                 scratch.load(nquads_of(sorted_into_graphs(source.quads(workspace.base), source.base, workspace.base)))
                 return self._copy(scratch, source)
         except InputError as error:
-            _log.warning("Skipped %s", skipped := Skipped(str(source.path), str(error)))
+            log.warning("Skipped %s", skipped := Skipped(str(source.path), str(error)))
             return IngestReport(skipped=(skipped,))
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -212,7 +209,7 @@ def _fit_annotations(scratch: Store, workspace: WorkspaceReader, theirs: StoreMe
     owners = {iri: _SAVED.match(iri) for (iri,) in select(scratch, "graph-subjects", graph=graphs.ANNOTATIONS)}
     annotated = {match[1] for match in owners.values() if match}
     if lost := annotated - arrived:
-        _log.warning("The saved substitutes of %d recipes were left out: they have other IRIs here.", len(lost))
+        log.warning("The saved substitutes of %d recipes were left out: they have other IRIs here.", len(lost))
         orphans = (NamedNode(iri) for iri, match in owners.items() if match and match[1] in lost)
         scratch.apply(Change().forget(graphs.ANNOTATIONS, orphans))
     ours = workspace.metadata()

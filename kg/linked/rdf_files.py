@@ -189,10 +189,8 @@ def refuse_contradictions(scratch: Store, workspace: WorkspaceReader) -> None:
 
     claimed = set(filter(is_about_a_flow, scratch.triples(graphs.USER)))
     if new := sorted(claimed - stated_about(workspace.store, claimed), key=str):
-        raise InputError(
-            f"its {prefixed(new[0].predicate.value)} of {new[0].subject} would contradict a stored recipe. "
-            "Use `cookgraph correct`, or edit a whole export and ingest that"
-        )
+        fault = f"its {prefixed(new[0].predicate.value)} of {new[0].subject} would contradict a stored recipe"
+        raise InputError(f"{fault}. Use `cookgraph correct`, or edit a whole export and ingest that")
     scratch.apply(Change().remove(graphs.USER, claimed))
 
 

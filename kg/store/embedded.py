@@ -4,7 +4,6 @@ The folder holds the graph twice, as the writer's database and as its last snaps
 Recipes lie in the default graph. A store from before format 3 has them in a named one until it is first opened.
 """
 
-import logging
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -14,7 +13,7 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, RdfFormat, Triple
 
-from kg.core import InputError, Progress, StoreError, silent
+from kg.core import InputError, Progress, StoreError, log, silent
 from kg.core.files import replace_text
 from kg.store.default_graph import as_placed, place_of, translated
 from kg.store.folder import UNPUBLISHED, writer_lock
@@ -31,8 +30,6 @@ _BYTES_A_LOAD = 48_000_000
 _COMPACT_FROM = 50_000_000
 """A writer that has added this many bytes, and as many as it found, compacts the graph. Reading is then up to twice
 as fast, and since the graph has to double each time, the cost for each recipe stays the same."""
-
-_log = logging.getLogger("cookgraph")
 
 
 class EmbeddedStore:
@@ -215,7 +212,7 @@ class EmbeddedStore:
         if not (snapshot and snapshot.is_checked):
             self._snapshots.publish(graph)
         if not snapshot:
-            _log.warning("The store's snapshot was missing or damaged, and has been made again from its database.")
+            log.warning("The store's snapshot was missing or damaged, and has been made again from its database.")
         (self.folder / MADE).touch()
         return graph
 

@@ -10,6 +10,7 @@ from kg.store.embedded import EmbeddedStore
 from kg.store.interface import Store
 
 VARIABLE = "COOKGRAPH_STORE"
+_SCHEMES = ("http://", "https://")
 
 
 def chosen(location: str | os.PathLike[str] | None) -> str:
@@ -18,18 +19,14 @@ def chosen(location: str | os.PathLike[str] | None) -> str:
     A folder is made absolute, so that it means the same to workers that start after a change of directory.
     """
     name = os.fspath(location or os.environ.get(VARIABLE) or user_data_path("cookgraph") / "store")
-    return name if _is_url(name) else str(Path(name).expanduser().absolute())
+    return name if name.lower().startswith(_SCHEMES) else str(Path(name).expanduser().absolute())
 
 
 def locate(name: str) -> tuple[Store, Path]:
     """Open the store at a `chosen` folder or URL, and return it with the local folder that holds its files."""
-    if _is_url(name):
+    if name.lower().startswith(_SCHEMES):
         from kg.store.remote import RemoteStore  # It loads Python's HTTP and TLS modules.
 
         folder = user_data_path("cookgraph") / "remote" / hashlib.sha256(name.encode()).hexdigest()[:16]
         return RemoteStore(name, folder), folder
     return EmbeddedStore(Path(name)), Path(name)
-
-
-def _is_url(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))

@@ -1,7 +1,6 @@
 """A store on any SPARQL 1.1 server."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby, zip_longest
@@ -10,7 +9,7 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import NamedNode, Quad, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results, serialize
 
-from kg.core import Progress, StoreError, batched
+from kg.core import Progress, StoreError, batched, log
 from kg.core.files import replace_text, replacing
 from kg.store import graphs
 from kg.store.embedded import EmbeddedStore
@@ -23,7 +22,6 @@ from kg.store.sparql import all_quads, select, solutions
 _RESULTS = "application/sparql-results+json"
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
 
-_log = logging.getLogger("cookgraph")
 STATEMENTS_AN_OPERATION = 400
 """Virtuoso compiles each operation to SQL, and refuses one that is a few times larger."""
 REQUEST_SIZE = 100_000
@@ -122,7 +120,7 @@ class RemoteStore:
             with closing(EmbeddedStore(folder)) as source:
                 self._replace(all_quads(source))
         except (KeyboardInterrupt, StoreError, OSError) as error:
-            _log.warning("Putting the server's graph back as it was.")
+            log.warning("Putting the server's graph back as it was.")
             self._put_back(previous)
             raise RolledBackError from error
 
@@ -192,10 +190,9 @@ class RemoteStore:
                 return json.dumps({"head": {"vars": variables}, "results": {"bindings": rows}}).encode()
 
     def _too_many(self, what: str) -> StoreError:
-        return StoreError(
-            f"The server at {self._endpoint.url} sends at most {self._row_cap:,} {what}, and this answer reaches that. "
-            "It cannot be read in pages: add a LIMIT, leave out ORDER BY, or raise the server's limit."
-        )
+        cap = f"The server at {self._endpoint.url} sends at most {self._row_cap:,} {what}, and this answer reaches that"
+        advice = "It cannot be read in pages: add a LIMIT, leave out ORDER BY, or raise the server's limit."
+        return StoreError(f"{cap}. {advice}")
 
 
 def _counted(body: bytes) -> tuple[bytes, int]:

@@ -1,13 +1,10 @@
 """The avoid list that a household saves once."""
 
-import logging
 from collections.abc import Iterable
 
-from kg.core import StoreError
+from kg.core import StoreError, log
 from kg.diets.avoid import NOTHING, Avoid, resolve
 from kg.workspace.reader import WorkspaceReader
-
-_log = logging.getLogger("cookgraph")
 
 
 def saved_names(workspace: WorkspaceReader) -> list[str]:
@@ -25,5 +22,5 @@ def asked_or_saved(workspace: WorkspaceReader, names: str | Iterable[str] = ()) 
         return resolve([*saved, *asked], workspace.knowledge)
     avoid = resolve(asked, workspace.knowledge)
     if left_out := [name for name in saved if name not in avoid.names]:
-        _log.warning("Starting from nothing, so the household's list is off: not avoiding %s.", ", ".join(left_out))
+        log.warning("Starting from nothing, so the household's list is off: not avoiding %s.", ", ".join(left_out))
     return avoid

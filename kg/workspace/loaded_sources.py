@@ -5,7 +5,6 @@ as text instead. A statement goes when the last source that made it does.
 """
 
 import hashlib
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core import Food, InputError, NotFoundError, Result, batched
+from kg.core import Food, InputError, NotFoundError, Result, batched, log
 from kg.store import graphs
 from kg.store.about import StoreMetadata
 from kg.store.file_paths import as_stored, folder_names, from_stored, remember_folders
@@ -22,8 +21,6 @@ from kg.store.interface import Change, Store
 from kg.store.sparql import about, select
 from kg.vocabulary import CG, DCTERMS, RDF, XSD, prefixed
 from kg.workspace.writer import Writer, inherit
-
-_log = logging.getLogger("cookgraph")
 
 
 class SourceKey(NamedTuple):
@@ -184,4 +181,4 @@ def _warn_of_rivals(added: set[Triple], others: set[Triple]) -> None:
     if rivals := sorted(f"{prefixed(each.predicate.value)} of {prefixed(str(each.subject)[1:-1])}" for each in twice):
         which = rivals[0] + (f", and for {len(rivals) - 1:,} more" if rivals[1:] else "")
         advice = "`cookgraph status` lists the sources, and `cookgraph remove --source` takes one out."
-        _log.warning("The store already has another value for the %s. Both stay: %s", which, advice)
+        log.warning("The store already has another value for the %s. Both stay: %s", which, advice)

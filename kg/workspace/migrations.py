@@ -5,7 +5,6 @@ vectors, with a mark that it is to be trained again when it is next needed.
 """
 
 import json
-import logging
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +16,7 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core import StoreError
+from kg.core import StoreError, log
 from kg.core.files import replace_bytes
 from kg.store import graphs, settings
 from kg.store.backup import write_backup
@@ -44,8 +43,6 @@ _TABLES = (
 _DOCUMENT = re.compile(r"\.(pdf|docx|odt|rtf|eml|mht|mhtml)$", re.IGNORECASE)
 _NOTES_DROPPED = "it was stored by a cookgraph that dropped notes; `cookgraph ingest` its source again"
 _TEXT_DROPPED = "it was stored by a cookgraph that missed parts of such documents; `cookgraph ingest` it again"
-
-_log = logging.getLogger("cookgraph")
 
 
 def migrate_models(store_folder: Path) -> None:
@@ -147,7 +144,7 @@ def migrate(writer: Writer, *, back_up: bool = True) -> None:
     backups = workspace.folder / "backups"
     if back_up:
         copy = backups / f"format-{recorded.format}.zip"
-        _log.info("Moving the store to format %d. A backup of it as it was is kept at %s.", settings.FORMAT, copy)
+        log.info("Moving the store to format %d. A backup of it as it was is kept at %s.", settings.FORMAT, copy)
         backups.mkdir(exist_ok=True)
         write_backup(store, workspace.folder, copy)
     if recorded.format == 2:

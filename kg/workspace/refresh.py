@@ -3,7 +3,6 @@
 The recorded versions change last, so a refresh that is cut short is taken up again by the next command.
 """
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -12,7 +11,7 @@ from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core import Food, Recipe, StoreError, batched
+from kg.core import Food, Recipe, StoreError, batched, log
 from kg.core.version import __version__
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import alignment_triples, ancestry_triples
@@ -34,8 +33,6 @@ from kg.workspace.sub_recipes import verdict_corrections
 from kg.workspace.writer import Writer, describe_food
 
 _BATCH = 200
-
-_log = logging.getLogger("cookgraph")
 
 
 def refresh(writer: Writer, *, loading_foodon: bool = False) -> None:
@@ -112,7 +109,7 @@ def _parse_again(writer: Writer, submissions: Iterable[Submission], total: int) 
     """Derive some recipes' flows again, replace those that differ, and return their ids."""
     workspace, done, replaced = writer.workspace, 0, set[str]()
     if total > _BATCH:
-        _log.info("Parsing %s recipes again, since cookgraph or its lexicon has changed.", f"{total:,}")
+        log.info("Parsing %s recipes again, since cookgraph or its lexicon has changed.", f"{total:,}")
     with closing(state_batches(workspace, batched(submissions, _BATCH))) as results:
         for batch, recipes in results:
             writer.put_recipes(recipes)

@@ -5,14 +5,13 @@ For an embedded store, only renames and deletions follow, and they need no room 
 """
 
 import json
-import logging
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
 from pyoxigraph import RdfFormat, parse
 
-from kg.core import CookgraphError, InputError, Progress, StoreError, silent
+from kg.core import CookgraphError, InputError, Progress, StoreError, log, silent
 from kg.core.files import replace_text
 from kg.store.backup import unpack_backup
 from kg.store.embedded import EmbeddedStore
@@ -25,8 +24,6 @@ from kg.workspace.writer import Writer
 
 _DRAFT = f"{RESTORING}.draft"
 _NEW_STORE, _PLAN = "store", "plan.json"
-
-_log = logging.getLogger("cookgraph")
 
 
 def restore(workspace: WorkspaceReader, backup: Path, overwrite: bool, progress: Progress) -> int:
@@ -61,7 +58,7 @@ def finish_pending(workspace: WorkspaceReader, progress: Progress) -> None:
     """Finish a pending restore, and say so."""
     with writer_lock(workspace.folder, progress):
         if is_pending(workspace.folder):
-            _log.warning("Finishing a restore that was cut short: the store will hold what the backup does.")
+            log.warning("Finishing a restore that was cut short: the store will hold what the backup does.")
             _commit(workspace, progress)
 
 
@@ -132,7 +129,7 @@ def _discard_stage(folder: Path) -> None:
 def _nothing_changed(error: BaseException) -> BaseException:
     """Return the error to raise for a restore that has left the store as it was."""
     if isinstance(error, KeyboardInterrupt):
-        _log.warning("The restore was interrupted. Nothing was changed.")
+        log.warning("The restore was interrupted. Nothing was changed.")
         return error
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""

@@ -1,7 +1,6 @@
 """What a store knows of the files that its recipes were read from, and whether those are still as they were."""
 
 import hashlib
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Literal as Choice
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.core import Flow, batched
+from kg.core import Flow, batched, log
 from kg.store import graphs
 from kg.store.file_paths import as_stored, folder_names, from_stored, holder_of
 from kg.store.flow_reader import StoredFlow
@@ -23,8 +22,6 @@ FileState = Choice["current", "changed", "gone"]
 
 UNKNOWN_STAMP = "unknown"
 """The stamp of a file that is not known to hold what the store does."""
-
-_log = logging.getLogger("cookgraph")
 
 
 class SourceFiles:
@@ -79,11 +76,11 @@ class SourceFiles:
         state, name = "gone" if has_left else self.state(recipe.file, rows[0][0]), recipe.title or stored.identity.id
         if state == "changed":
             doubt = "its file has changed since it was stored; `cookgraph ingest` {} again"
-            _log.warning("%r may be out of date: %s.", name, doubt.format(recipe.file))
+            log.warning("%r may be out of date: %s.", name, doubt.format(recipe.file))
             doubt = doubt.format(Path(recipe.file).name)  # A server shows it to its clients.
             return replace(flow, recipe=replace(recipe, doubts=(*recipe.doubts, doubt)))
         if state == "gone":
-            _log.warning("%r is as it was stored: it is no longer found in %s.", name, recipe.file)
+            log.warning("%r is as it was stored: it is no longer found in %s.", name, recipe.file)
         return flow
 
     def out_of_date(self) -> dict[str, FileState]:

@@ -133,8 +133,7 @@ def withdraw(store: Store, change: Change) -> None:
 
     It belongs in a transaction that removes or replaces recipes: one that is cut short then leaves no stale promise.
     """
-    users = [NamedNode(iri) for (iri,) in select(store, "recipes-with-sub-recipes")]
-    for batch in batched(users, 200):
+    for batch in batched([NamedNode(iri) for (iri,) in select(store, "recipes-with-sub-recipes")], 200):
         stated, promises = _stated_verdicts(store, batch), (CG.clearSet, CG.onlyObstacleSet, CG.foodEvidence)
         change.remove(graphs.VERDICTS, (triple for triple in stated if triple.predicate in promises))
 

@@ -1,6 +1,5 @@
 """A store that can be read and written: what every feature works on."""
 
-import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -8,14 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.core import Progress, StoreError, silent
+from kg.core import Progress, StoreError, log, silent
 from kg.store.folder import claim_folder, is_locked, is_pending, is_unfinished
 from kg.workspace.reader import WorkspaceReader
 
 if TYPE_CHECKING:
     from kg.workspace.writer import Writer
-
-_log = logging.getLogger("cookgraph")
 
 
 class Workspace(WorkspaceReader):
@@ -52,7 +49,7 @@ class Workspace(WorkspaceReader):
             except (StoreError, OSError) as error:
                 if must_write:
                     raise
-                _log.warning("The last write to the store was cut short, and cannot be finished now: %s", error)
+                log.warning("The last write to the store was cut short, and cannot be finished now: %s", error)
         self._fresh_generation = self.generation
 
     @contextmanager
