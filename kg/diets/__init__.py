@@ -1,8 +1,7 @@
 """Allergens and diets: whether a food or a recipe suits someone. What is unknown never reads as clear."""
 
 from kg.diets.avoid import Avoid, claimed
-from kg.diets.diets import Diets
-from kg.diets.findings import FindRecipe
+from kg.diets.diets import Diets, FindRecipe
 from kg.diets.rdf import recipe_verdict_triples, verdict_triples
 from kg.diets.verdicts import RecipeCheck
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 from typing import Literal, NamedTuple
 
 from kg.core import InputError, NotFoundError
@@ -93,13 +93,8 @@ class DietNames:
         concerns = tuple(dict.fromkeys(self._excluded(entry, included)))
         if not concerns:
             raise InputError(f"The diet <{entry.iri}> excludes nothing. State what it does with cg:excludes.")
-        apart = [
-            (self.allergen(first), self.allergen(second))
-            for each in included.values()
-            for first in each.keys(CG.keepsApart)
-            for second in each.keys(CG.keepsApartFrom)
-            if first in self.allergens and second in self.allergens
-        ]
+        pairs = chain(*(product(each.keys(CG.keepsApart), each.keys(CG.keepsApartFrom)) for each in included.values()))
+        apart = [(self.allergen(one), self.allergen(two)) for one, two in pairs if {one, two} <= self.allergens.keys()]
         caveats = tuple(caveat for each in included.values() for caveat in each.values(CG.caveat))
         return Avoid((_label(entry),), concerns, tuple(apart), caveats)
 
@@ -161,16 +156,13 @@ def _meaning(name: str, knowledge: Knowledge) -> Avoid:
 
 def _food_or_origin(name: str, knowledge: Knowledge) -> Avoid:
     """The food of that name, and any other plant or animal that goes by it: "peppers" are not only black pepper."""
-    foods, origins = knowledge.foods, knowledge.lexicon.view(Origins)
-    words = _without_negation(foods.words.stems(name))
-    food = foods.exact(foods.words.stems(name)) or foods.exact(words)
+    foods, stems, taxa = knowledge.foods, knowledge.foods.words.stems, knowledge.lexicon.view(Origins).taxa
+    words = _without_negation(stems(name))
+    food = foods.exact(stems(name)) or foods.exact(words)
     own = [Concern("food", food.key, food.name)] if food else []
-    others = [
-        Concern("origin", key, _label(entry))
-        for key, entry in origins.taxa.items()
-        for term in ((SKOS.altLabel,) if food else (SKOS.prefLabel, SKOS.altLabel, CG.scientificName))
-        if words in map(foods.words.stems, entry.values(term))
-    ]
+    terms = (SKOS.altLabel,) if food else (SKOS.prefLabel, SKOS.altLabel, CG.scientificName)
+    namesakes = (taxon for taxon in taxa.values() for term in terms if words in map(stems, taxon.values(term)))
+    others = [Concern("origin", taxon.key, _label(taxon)) for taxon in namesakes]
     return Avoid((food.name if food and not others else name.lower(),), (*own, *others[:1]))
 
 

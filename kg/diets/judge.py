@@ -1,6 +1,6 @@
 """Judges one food for one concern. Any evidence can make a conflict; only the lexicon can make it clear."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from kg.core import Food
 from kg.core.walks import steps_from
@@ -13,6 +13,7 @@ from kg.vocabulary import CG, RDF
 
 _CACHED = 1 << 13
 _ONLY_IF_STATED = ("named", "disputed")
+_unknown = partial(Verdict, "unknown")
 
 
 class Judge:
@@ -174,10 +175,6 @@ class Judge:
 def _holds(food: Food, concern: Concern) -> Verdict:
     is_it = food.name == concern.label
     return Verdict("conflict", f"it is {concern.label}" if is_it else f"{food.name} contains {concern.label}")
-
-
-def _unknown(why: str) -> Verdict:
-    return Verdict("unknown", why)
 
 
 def _not_known(food: Food) -> Verdict:

@@ -82,10 +82,8 @@ class NameReader:
 
     def _without_claims(self, words: Words) -> tuple[Words, set[str]]:
         """Split a name from the allergens that its claims rule out. A claim that cannot be true rules out nothing."""
-        rest, claims = (
-            self._claims.without(words),
-            (words[n : n + self._claims.at(words, n)] for n in range(len(words))),
-        )
+        rest = self._claims.without(words)
+        claims = (words[n : n + self._claims.at(words, n)] for n in range(len(words)))
         ruled_out = {key for claim in claims for key in self._diets.claims.get(claim, ())}
         present = tuple(word for n, word in enumerate(rest) if rest[n + 1 : n + 2] != ("free",))
         return rest, {key for key in ruled_out if not self._diets.belying[key].within(present)}

@@ -9,8 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core import Flow, Food
 from kg.diets.avoid import Concern, DietNames
-from kg.diets.diets import Diets
-from kg.diets.findings import FindRecipe
+from kg.diets.diets import Diets, FindRecipe
 from kg.diets.verdicts import Clue
 from kg.foods.knowledge import Knowledge
 from kg.vocabulary import CG, FOOD, ROOT

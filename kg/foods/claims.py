@@ -61,9 +61,8 @@ class Claims:
     def _statement(self, words: Words, start: int) -> Claim | None:
         """Reads "vegan" and "eggless", but not the "kosher" of "kosher salt"."""
         end = start + self._stated_names.at(words, start)
-        if end == start or self._lists["no_claim"].at(words, start):
-            return None
-        return Claim(start, end, tuple(self._stated[words[start:end]]))
+        is_claim = end > start and not self._lists["no_claim"].at(words, start)
+        return Claim(start, end, tuple(self._stated[words[start:end]])) if is_claim else None
 
     def _denial(self, words: Words, start: int) -> Claim | None:
         """Reads "without eggs or milk"."""

@@ -10,11 +10,11 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, TypeAlias
 from xml.parsers import expat
 
 import numpy as np
@@ -39,9 +39,10 @@ _DATATYPE = re.compile(rb"""\s\w{1,20}:datatype\s{0,9}=\s{0,9}(?:"[^"<]{0,300}"|
 _USABLE_IRI = re.compile(r"https?://[\w.-]+(?::\d+)?/[\w./~:+=?&-]*(?:#[\w./-]*)?", re.ASCII)
 _LONGEST_ENTITY = 200
 Array: TypeAlias = NDArray[Any]
+Classes: TypeAlias = Mapping[str, "OwlClass"]
 
 _QUALIFIER = re.compile(r"\(([^()]*)\)")
-_AGENCY_BRANCH = OBO.FOODON_03400361.value
+_AGENCIES = OBO.FOODON_03400361.value
 _FOOD_ROOTS = {OBO.FOODON_00001002.value, OBO.FOODON_00002403.value}  # food product, food material
 _NOT_FOOD = {
     OBO.BFO_0000003.value,  # processes
@@ -64,16 +65,8 @@ class OwlClass:
     successor: str | None = None
 
 
-class Release(NamedTuple):
-    """The classes of a release, by IRI."""
-
-    version: str
-    checksum: str
-    classes: dict[str, OwlClass]
-
-
-def read_release(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: int) -> Release:
-    """Read the release in an RDF/XML file, plain or gzipped. Errors call it `name`."""
+def read_release(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: int) -> tuple[str, str, Classes]:
+    """The version, checksum and classes (by IRI) of an RDF/XML file, plain or gzipped. Errors call it `name`."""
     import owlready2
 
     content = _unpacked(source, name, max_bytes)
@@ -96,7 +89,7 @@ def read_release(source: str | os.PathLike[str] | IO[bytes], name: str, max_byte
     if imports:
         advice = "For all of FoodOn, load the merged release, foodon.owl."
         logging.getLogger("cookgraph").warning("%s is loaded only in part. %s%s", name, unread, advice)
-    return Release(version, checksum, classes)
+    return version, checksum, classes
 
 
 def _unpacked(source: str | os.PathLike[str] | IO[bytes], name: str, max_bytes: int) -> bytes:
@@ -129,9 +122,8 @@ def _check_prolog(content: bytes, name: str) -> None:
     parser = expat.ParserCreate()
     parser.EntityDeclHandler, parser.StartElementHandler = entity, root
     try:
-        parser.Parse(content, True)
-    except StopIteration:
-        pass
+        with suppress(StopIteration):
+            parser.Parse(content, True)
     except (expat.ExpatError, LookupError, ValueError) as error:
         advice = "For a Turtle lexicon of your own, use `cookgraph ontology extend`."
         raise InputError(f"{name} is not RDF/XML ({error}). {advice}") from None
@@ -190,11 +182,8 @@ class _Quads:
 
     def _conjuncts(self, expression: str) -> Iterable[str]:
         """An expression with the parts of its nested intersections, and the cells of their lists."""
-
-        def parts(node: str) -> Iterable[str]:
-            return filter(None, (self._members.get(node), self._first.get(node), self._rest.get(node)))
-
-        return steps_from(expression, lambda node: parts(node) if node.startswith("-") else ())
+        links = (self._members, self._first, self._rest)
+        return steps_from(expression, lambda node: (to[node] for to in links if node.startswith("-") and node in to))
 
     def _texts(self, predicate: str) -> Iterator[tuple[str, str, bool]]:
         """Subject, text, and whether the text is in another language than English."""
@@ -203,16 +192,15 @@ class _Quads:
             yield self._iris.get(node, ""), " ".join(str(text).split()), is_foreign
 
 
-def compile_index(classes: Mapping[str, OwlClass], lists: WordLists) -> dict[str, Array]:
+def compile_index(classes: Classes, lists: WordLists) -> dict[str, Array]:
     """Pack the hierarchy and the searchable names of the live classes outside the agencies' code lists."""
     current = {iri: _successor(iri, classes) for iri in classes}
     live = (iri for iri in classes if current[iri] == iri)
     parents = {iri: set(filter(None, map(current.get, classes[iri].parents))) - {iri} for iri in live}
     above = {iri: set(steps_from(iri, parents.__getitem__)) for iri in parents}
     # A class under an agency's code stays only if it also has a place of its own among the foods.
-    foods = {iri for iri in parents if above[iri] & _FOOD_ROOTS and _AGENCY_BRANCH not in above[iri]}
-    iris = sorted(iri for iri in parents if _AGENCY_BRANCH not in above[iri] or parents[iri] & foods)
-    iris = [iri for iri in iris if iri != _AGENCY_BRANCH]
+    foods = {iri for iri in parents if above[iri] & _FOOD_ROOTS and _AGENCIES not in above[iri]}
+    iris = sorted(iri for iri in parents.keys() - {_AGENCIES} if _AGENCIES not in above[iri] or parents[iri] & foods)
     numbers: dict[str | None, int] = {iri: number for number, iri in enumerate(iris)}
 
     def numbered(some: set[str]) -> list[int]:
@@ -235,9 +223,7 @@ def idf(count: int, total: int) -> float:
     return math.log((1 + total) / (1 + count)) + 1
 
 
-def _names(
-    iris: list[str], classes: Mapping[str, OwlClass], above: Mapping[str, set[str]], lists: WordLists
-) -> list[tuple[Words, int]]:
+def _names(iris: list[str], classes: Classes, above: dict[str, set[str]], lists: WordLists) -> list[tuple[Words, int]]:
     """List the searchable names: foods before organisms, labels before synonyms, plain labels before others."""
     ranked = []
     for number, iri in enumerate(iris):
@@ -256,7 +242,7 @@ def _names(
     return list(dict.fromkeys((words, number) for *_, number, words in sorted(ranked)))
 
 
-def _successor(iri: str, classes: Mapping[str, OwlClass]) -> str | None:
+def _successor(iri: str, classes: Classes) -> str | None:
     """Return `iri` if it is live, else the live class that replaced it."""
     seen = set()
     while iri in classes and iri not in seen:

@@ -97,14 +97,13 @@ def check_without(path: Path, others: Sequence[Path]) -> None:
 
 
 def _statement_faults(triple: Triple) -> Iterator[str]:
-    if not isinstance(triple.subject, NamedNode) or not isinstance(triple.object, NamedNode | Literal):
-        yield f"{triple.predicate} is stated with a blank node or a quoted triple. Give everything an IRI."
-    elif triple.predicate in _POINTERS and isinstance(triple.object, Literal):
-        yield f"{triple.subject} {triple.predicate} needs an IRI, not the text {triple.object}."
-    elif triple.predicate in (SKOS.prefLabel, SKOS.altLabel) and not (
-        isinstance(triple.object, Literal) and words_of(triple.object.value)
-    ):
-        yield f"{triple.subject} {triple.predicate} needs a text with a word in it."
+    subject, predicate, value = triple
+    if not isinstance(subject, NamedNode) or not isinstance(value, NamedNode | Literal):
+        yield f"{predicate} is stated with a blank node or a quoted triple. Give everything an IRI."
+    elif predicate in _POINTERS and isinstance(value, Literal):
+        yield f"{subject} {predicate} needs an IRI, not the text {value}."
+    elif predicate in (SKOS.prefLabel, SKOS.altLabel) and not (isinstance(value, Literal) and words_of(value.value)):
+        yield f"{subject} {predicate} needs a text with a word in it."
 
 
 def _undefined(own: Lexicon, whole: Lexicon) -> list[str]:

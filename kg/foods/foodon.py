@@ -47,16 +47,17 @@ class FoodOn:
         """Differs whenever the index does."""
         self._keys, self._array = keys, cache(array)
         self._texts = cache(lambda key: array(key).tobytes().decode().split("\n")[:-1])
+        self._numbers = cache(lambda key: {text: number for number, text in enumerate(self._texts(key))})
         self.distances = cache(lambda iri: steps_from(iri, self.parents) if iri in self else {})
         """Maps a class and its ancestors to the fewest steps up to each. An unknown class has none."""
 
     @classmethod
     def compile(cls, source: str | os.PathLike[str] | IO[bytes], name: str | None = None) -> Self:
         """Read an RDF/XML release, plain or gzipped, from a path or an open file. Errors call it `name`."""
-        release = read_release(source, name or str(source), LARGEST_RELEASE)
-        arrays = compile_index(release.classes, load_lexicon().view(WordLists))
-        digest = hashlib.sha256(release.checksum.encode() + arrays["names"].tobytes() + _FORMAT.encode())
-        return cls({"version": release.version, "digest": digest.hexdigest()[:12]}, list(arrays), arrays.__getitem__)
+        version, checksum, classes = read_release(source, name or str(source), LARGEST_RELEASE)
+        arrays = compile_index(classes, load_lexicon().view(WordLists))
+        digest = hashlib.sha256(checksum.encode() + arrays["names"].tobytes() + _FORMAT.encode())
+        return cls({"version": version, "digest": digest.hexdigest()[:12]}, list(arrays), arrays.__getitem__)
 
     @classmethod
     def load(cls, file: str | os.PathLike[str]) -> Self:
@@ -77,22 +78,22 @@ class FoodOn:
             draft.write_bytes(save({key: self._array(key) for key in self._keys}, about))
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return len(self._numbers("iris"))
 
     def __bool__(self) -> bool:
         return True
 
     def __contains__(self, iri: str) -> bool:
-        return iri in self._numbers
+        return iri in self._numbers("iris")
 
     def label(self, iri: str) -> str | None:
         """Return the label of a class."""
-        return self._texts("labels")[self._numbers[iri]] or None if iri in self else None
+        return self._texts("labels")[self._numbers("iris")[iri]] or None if iri in self else None
 
     def labelled(self, label: str) -> list[str]:
         """Find the classes with just this label, in any case."""
-        wanted = label.casefold()
-        return [iri for iri, own in zip(self._numbers, self._texts("labels"), strict=True) if own.casefold() == wanted]
+        wanted, labels = label.casefold(), self._texts("labels")
+        return [iri for iri, number in self._numbers("iris").items() if labels[number].casefold() == wanted]
 
     def current(self, iri: str) -> str | None:
         """`iri`, unless the release has retired that class: then its successor, if it has one."""
@@ -112,12 +113,13 @@ class FoodOn:
 
     def information(self, iri: str) -> float:
         """Return the information content of a class: minus the log of the share of all classes that lie under it."""
-        return float(self._array("information")[self._numbers[iri]])
+        return float(self._array("information")[self._numbers("iris")[iri]])
 
     def search(self, words: Words, top: int, least: float = 0.0) -> list[Hit]:
         """The food classes whose label or synonym is most like these stems, by a TF-IDF cosine of `least` or more."""
         (names, iris, labels), distinct = map(self._texts, ("names", "iris", "labels")), sorted(set(words))
-        postings = [self._row("postings", self._words[word]) for word in distinct if word in self._words]
+        numbers = self._numbers("words")
+        postings = [self._row("postings", numbers[word]) for word in distinct if word in numbers]
         if not postings:
             return []
         # A word counts once in a name. Unknown words weigh most, and match nothing.
@@ -136,26 +138,19 @@ class FoodOn:
 
     def triples(self) -> Iterator[Triple]:
         """Labels and the hierarchy."""
-        for iri in self._numbers:
+        for iri in self._numbers("iris"):
             if label := self.label(iri):
                 yield Triple(NamedNode(iri), RDFS.label, Literal(label))
             yield from (Triple(NamedNode(iri), RDFS.subClassOf, NamedNode(parent)) for parent in self.parents(iri))
 
     def _related(self, key: str, iri: str) -> tuple[str, ...]:
-        return tuple(self._texts("iris")[n] for n in self._row(key, self._numbers[iri]).tolist()) if iri in self else ()
+        related = self._row(key, self._numbers("iris")[iri]).tolist() if iri in self else ()
+        return tuple(self._texts("iris")[number] for number in related)
 
     def _row(self, key: str, number: int) -> Array:
         start, end = self._array(f"{key}.starts")[number : number + 2]
         return self._array(key)[start:end]
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {iri: number for number, iri in enumerate(self._texts("iris"))}
-
-    @cached_property
     def _retired(self) -> dict[str, str]:
         return dict(pair.split(" ") for pair in self._texts("retired"))
-
-    @cached_property
-    def _words(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self._texts("words"))}

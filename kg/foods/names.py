@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -55,9 +55,8 @@ class Foods:
         self.claims = WordList(claims)
         """What the label of a product may claim: "gluten-free", "vegan"."""
         claims = {*claims, *self.words["free_from"].phrases, *self.words["imitation"].phrases}
-        self._denied_claims = WordList(
-            {(*no, *claim) for no in self.words["denying_claim"].phrases for claim in claims}
-        )
+        denials = self.words["denying_claim"].phrases
+        self._denied_claims = WordList({(*denial, *claim) for denial in denials for claim in claims})
         self._dropped = self.idle | self.words["brand"] | self._denied_claims
         self._shapes, self._parts = self.words["shape"], self.words["shape"] | self.words["part"]
         self.of_words = lru_cache(_CACHED)(self._of_words)
@@ -65,8 +64,10 @@ class Foods:
         self._nearest = lru_cache(_CACHED)(self._find_nearest)
         self.lineage = lru_cache(_CACHED)(self._lineage)
         self.roles = lru_cache(_CACHED)(self._roles)
-        self.base = lru_cache(_CACHED)(self._base)
-        self.words_of = lru_cache(_CACHED)(self._words_of)
+        self.base = lru_cache(_CACHED)(lambda food: self._chain(food, CG.variantOf)[-1])
+        """The food that a food is a mere variant of, or itself: butter for unsalted butter."""
+        self.words_of = lru_cache(_CACHED)(lambda food: frozenset(chain(*map(self.words.stems, self.names(food)))))
+        """The stems of all names of a food."""
         self.respelt = lru_cache(_CACHED)(self._respelt)
 
     def food(self, name: str) -> Food:
@@ -133,14 +134,11 @@ class Foods:
 
     def spans(self, words: Words) -> list[FoodSpan]:
         """As `find`, in stems and by their positions."""
-        found: list[FoodSpan] = []
+        found, end = [], 0
         for start, word in enumerate(words):
-            if (
-                self.labels.begins(word)
-                and not (found and start < found[-1].end)
-                and (span := self.span_at(words, start))
-            ):
+            if start >= end and self.labels.begins(word) and (span := self.span_at(words, start)):
                 found.append(span)
+                end = span.end
         return found
 
     def span_at(self, words: Words, start: int) -> FoodSpan | None:
@@ -161,24 +159,16 @@ class Foods:
         words = self.words.stems(food.name)
         return not self.known(food) and ("free" in words or self.words["imitation"].within(words))
 
-    def _words_of(self, food: Food) -> frozenset[str]:
-        """The stems of all its names."""
-        return frozenset(word for name in self.names(food) for word in self.words.stems(name))
-
     def _lineage(self, food: Food) -> tuple[Food, ...]:
         """The food, and then its ancestors."""
         nearest = self.nearest(food)
         return tuple(dict.fromkeys((food, *self._chain(nearest, SKOS.broader)))) if nearest else (food,)
 
-    def _base(self, food: Food) -> Food:
-        """The food that `food` is a mere variant of, or itself: butter for unsalted butter."""
-        return self._chain(food, CG.variantOf)[-1]
-
     def _chain(self, food: Food, relation: NamedNode) -> list[Food]:
-        chain = [food]
-        while (entry := self.entry(chain[-1])) and (above := self.listed(entry, relation)) and above[-1] not in chain:
-            chain.append(above[-1])
-        return chain
+        found = [food]
+        while (entry := self.entry(found[-1])) and (above := self.listed(entry, relation)) and above[-1] not in found:
+            found.append(above[-1])
+        return found
 
     def _roles(self, food: Food) -> frozenset[str]:
         """The keys of its culinary roles, with those that it inherits."""
@@ -228,9 +218,9 @@ class Foods:
         if len(words) > _LONGEST_NAME:
             return _made_from(core)
         if len(core) > 1 and core[-1] in self._shapes:
-            last = max(n for n, word in enumerate(words) if word == core[-1])
-            if self._has_shape(whole := self.of_words(words[:last]), core[-1]):
-                return whole
+            whole = self.of_words(words[: max(n for n, word in enumerate(words) if word == core[-1])])
+            if self.nearest(whole) and not (core[-1] == "leaf" and self.is_among(whole, "tree")):
+                return whole  # Mint leaves are mint, but lime leaves are no limes.
         if (mended := tuple(map(self.respelt, core))) != words:
             return self.of_words(mended)
         return self._reordered(core) or self._without_the_obvious(core) or _made_from(core)
@@ -252,10 +242,6 @@ class Foods:
         inner = (n for n in idle if 0 < n < len(words) - 1 and words[n].endswith("ed"))
         return named | {n for n in inner if words[n - 1 : n] in self._by_name}
 
-    def _has_shape(self, food: Food, shape: str) -> bool:
-        """Mint leaves are mint, but lime leaves are no limes."""
-        return self.nearest(food) is not None and not (shape == "leaf" and self.is_among(food, "tree"))
-
     def _reordered(self, words: Words) -> Food | None:
         """For "leg of lamb", lamb leg; for "strips of lemon peel", lemon peel."""
         if words[0] in self._shapes and (food := self.exact(words[2:] if words[1:2] == ("of",) else words[1:])):
@@ -271,9 +257,8 @@ class Foods:
             kinds = (self.words.stems(kind.name) for kind in self.lineage(food))
             return food if any(map(self.words["sold_dry"].is_all, kinds)) else None
         kind, group = self.exact(words[:-1]), self.exact(words[-1:])
-        if kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind):
-            return kind
-        return None
+        is_obvious = kind and group and words[-1] in self.words["group"] and group in self.ancestors(kind)
+        return kind if is_obvious else None
 
     def _find_nearest(self, name: str) -> Food | None:
         words = self.words.stems(name)[-_LONGEST_NAME:]

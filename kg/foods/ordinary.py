@@ -13,7 +13,7 @@ from kg.vocabulary import CG, SKOS
 _ENDINGS = ("ed", "ing", "ly", "able", "ful", "proof")
 _BEGINNINGS = ("re", "un", "pre", "over", "under", "non")
 _SHORTEST_BASE = 4
-_HARMLESS_LISTS = ("ordinary", "descriptor", "preparation", "manner", "before_unit", "remark", "modifier", "tool")
+_HARMLESS = ("ordinary", "descriptor", "preparation", "manner", "before_unit", "remark", "modifier", "tool")
 
 
 class OrdinaryWords:
@@ -25,9 +25,8 @@ class OrdinaryWords:
         self.tools = labels(lexicon, CG.EquipmentKind) | lists["supply"] | lists["tool"]
         self.actions = labels(lexicon, CG.ActionKind)
         self.units = labels(lexicon, CG.Unit)
-        self._words = frozenset(word for line in lines if not line.startswith("#") for word in line.split()).union(
-            self.actions.single, self.units.single, *(lists[key].single for key in _HARMLESS_LISTS)
-        )
+        listed = frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+        self._words = listed.union(self.actions.single, self.units.single, *(lists[key].single for key in _HARMLESS))
         self._tool_ends, self._ends = lists["tool"], lists["supply"] | lists["tool"]
         self.has = lru_cache(1 << 15)(self._has)
 

@@ -12,11 +12,10 @@ from kg.vocabulary import CG, FOOD, RDF, SKOS, XSD
 
 def food_triples(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
     """The link, classes and kinds of a food in use. All have its IRI as subject, and none repeats the lexicon."""
-    subject = FOOD[food.key]
     entry = knowledge.foods.entry(food)
     for predicate, value in _statements(food, knowledge):
         if entry is None or value.value not in entry.values(predicate):
-            yield Triple(subject, predicate, value)
+            yield Triple(FOOD[food.key], predicate, value)
 
 
 def _statements(food: Food, knowledge: Knowledge) -> Iterator[tuple[NamedNode, NamedNode | Literal]]:

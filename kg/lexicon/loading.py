@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
@@ -92,8 +92,7 @@ class Lexicon:
         """`build(self)`, computed once: `lexicon.view(Actions)`."""
         if build not in self._views:
             self._views[build] = build(self)
-        built: View = self._views[build]
-        return built
+        return cast(View, self._views[build])
 
 
 def load_lexicon(extensions: Iterable[Path] = ()) -> Lexicon:

@@ -132,7 +132,8 @@ class WordLists(dict[str, WordList]):
             for other in entry.values(SKOS.altLabel)
         }
         self.stem = lru_cache(1 << 15)(self._stem)
-        self.stems = lru_cache(1 << 14)(self._stems)
+        self.stems = lru_cache(1 << 14)(lambda text: tuple(map(self.stem, words_of(text))))
+        """The stem of each word of a text."""
         self._phrases = {entry.key: entry.values(CG.word) for entry in lexicon.of_type(CG.WordList)}
 
     def __missing__(self, key: str) -> WordList:
@@ -142,7 +143,3 @@ class WordLists(dict[str, WordList]):
         """A plain word in the singular and in its usual spelling: "chillies" gives chili."""
         one = singular(word)
         return self._spellings.get(one, one)
-
-    def _stems(self, text: str) -> Words:
-        """The stem of each word of `text`."""
-        return tuple(map(self.stem, words_of(text)))

@@ -229,20 +229,8 @@ def read_lines(lines: Sequence[str], lexicon: Lexicon) -> tuple[Ingredient, ...]
     Every line gives at least one, except a heading, a tool, a page's control, a bare amount and the rest of an
     earlier line. Unless `lines` is empty, so does the whole list.
     """
-    items = lexicon.view(Layout).items(lines)
-    return tuple(
-        Ingredient(
-            id=f"i{number}",
-            line=line,
-            food=item.food,
-            amount=item.amount.low,
-            max_amount=item.amount.high,
-            unit=item.amount.unit,
-            preparation=item.preparation,
-            alternatives=item.alternatives,
-            also_names=item.also_names,
-            optional=item.optional,
-            section=section,
-        )
-        for number, (line, section, item) in enumerate(items)
-    )
+    ingredients = []
+    for number, (line, section, item) in enumerate(lexicon.view(Layout).items(lines)):
+        fields = item._asdict() | {"amount": item.amount.low, "max_amount": item.amount.high, "unit": item.amount.unit}
+        ingredients.append(Ingredient(id=f"i{number}", line=line, section=section, **fields))
+    return tuple(ingredients)

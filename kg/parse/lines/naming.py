@@ -35,7 +35,6 @@ class ItemReader:
         self._foods, self._amounts = lexicon.view(Foods), lexicon.view(Amounts)
         self._phrases, self._remarks = lexicon.view(Phrases), lexicon.view(Remarks)
         self._item, self._lists = lru_cache(1 << 13)(self._new_item), self._foods.words
-        self._doing = self._lists["preparation"] | self._lists["manner"]
         self._senses = {
             (self._lists.stems(entry.value(SKOS.prefLabel) or ""), unit): meaning
             for entry in lexicon.of_type(CG.Sense)
@@ -75,14 +74,13 @@ class ItemReader:
     def preparation(self, name: Name, food: Food) -> str | None:
         """The words of `name` that tell the cook to do something, as written. "ground" in "ground beef" does not."""
         words = name.words
-        doing = [n for n in self._foods.idle_positions(words) if self._doing.at(words, n)]
+        doing = [n for n in self._foods.idle_positions(words) if self._phrases.doing.at(words, n)]
         doing = [n for n in doing if not n or self._lists["descriptor"].at(words, n - 1) < 2]  # "thick-cut"
         doing = [n for n in doing if words[n] not in self._lists["manner"] or n + 1 in doing]  # "firmly packed"
         if all(words[n] in self._lists["bought_so"] for n in doing):
             return None
         if self._foods.of_words(tuple(word for n, word in enumerate(words) if n not in doing)) != food:
-            own = {word for label in self._foods.names(food) for word in self._lists.stems(label)}
-            doing = [n for n in doing if words[n] not in own]
+            doing = [n for n in doing if words[n] not in self._foods.words_of(food)]
         if not any(words[n] in self._lists["preparation"] for n in doing):
             return None
         joints = [n for n, word in enumerate(words) if word in ("and", "or") and n - 1 in doing and n + 1 in doing]

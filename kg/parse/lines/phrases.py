@@ -49,7 +49,7 @@ class Phrases:
         self._foods, self._amounts = lexicon.view(Foods), lexicon.view(Amounts)
         self._quantities = lexicon.view(Quantities)
         lists = self._lists = self._foods.words
-        self._after_name, self._doing = lists["after_name"], lists["preparation"] | lists["manner"]
+        self._after_name, self.doing = lists["after_name"], lists["preparation"] | lists["manner"]
         self._modifier = lists["modifier"] | lists["free_from"]
         self.read = lru_cache(1 << 13)(self._read)
 
@@ -139,7 +139,7 @@ class Phrases:
             return True
         if words[at][0].isdigit():
             return any(self._amounts.unit(word.lstrip("0123456789")) for word in words[at : at + 4])
-        if not self._doing.at(words, at):
+        if not self.doing.at(words, at):
             return False
         after = next((n for n in range(at, min(at + 8, len(words))) if n not in idle), None)
         if after is None or words[after] in _JOINTS or words[after] in self._lists["remark"]:
@@ -236,6 +236,5 @@ class Phrases:
             return carried + own
         # "lemon juice (or lime)"
         product = theirs[-1:] if name.joint != "and" and len(theirs) > 1 and theirs[-1] not in own else ()
-        if product and own != theirs[:-1] and not self._stands_alone(name) and self._foods.exact(own + product):
-            return own + product if self._are_parallel(self._foods.of_words(own), theirs[:-1], product) else own
-        return own
+        fits = product and own != theirs[:-1] and not self._stands_alone(name) and self._foods.exact(own + product)
+        return own + product if fits and self._are_parallel(self._foods.of_words(own), theirs[:-1], product) else own

@@ -194,16 +194,14 @@ class Senses:
 
     def _is_joined(self, name: FoundName) -> bool:
         """Whether other food meets it, so that it cannot be a name for all that is at hand."""
-        passage, lead, is_filled = name.passage, name.lead, name.head in self._lists["filled"]
+        passage, lead, lists, is_filled = name.passage, name.lead, self._lists, name.head in self._lists["filled"]
         is_shaped = lead.use == "target" and not is_filled and (lead.article == "a" or passage.is_plural(name.end - 1))
         if name.food is None and (is_shaped or name.after == "of"):
             return False  # "into balls", "the base of the tin"
-        is_over = name.head in self._lists["any_mixture"] and self._lists["pouring"].within(
-            passage.before(name.start, 2)
-        )
+        is_over = name.head in lists["any_mixture"] and lists["pouring"].within(passage.before(name.start, 2))
         is_poured = name.after in ("over", "through") and (is_over or passage.is_last(name.end + 1))
-        is_filled = is_filled and self._lists["filling"].within(passage.before(name.start, 3))
-        is_beside = self._lists["beside"].at(passage.words, name.end) > 0
+        is_filled = is_filled and lists["filling"].within(passage.before(name.start, 3))
+        is_beside = lists["beside"].at(passage.words, name.end) > 0
         return is_poured or is_filled or is_beside or lead.use in ("offered", "served", "target")
 
     def _is_made(self, name: FoundName, voice: Voice, tie: Tie | None, is_verb: bool | None) -> bool:
