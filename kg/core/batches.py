@@ -1,10 +1,11 @@
-"""Cutting a stream into lists."""
+"""Dividing a stream into lists: by size, or by key."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -12,3 +13,11 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def lists_by_key(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """The items of each key, in their order."""
+    lists: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        lists.setdefault(key, []).append(item)
+    return lists

@@ -57,7 +57,8 @@ class Diets:
 
     def check(self, flow: Flow, avoid: Avoid, find: FindRecipe | None = None) -> RecipeCheck:
         """The verdict on all of a recipe's text. `find` leads to its sub-recipes; without it they are unknown."""
-        findings = [] if flow.recipe.domain else self.follower(find).findings(flow)
+        recipe = flow.recipe
+        findings = [] if recipe.domain else self.follower(find).findings(flow)
         verdicts = [self.verdict(finding.clues, finding.name, avoid) for finding in findings]
         for row, verdict in self.mixed(findings, avoid):
             verdicts[row] = worst([verdicts[row], verdict])
@@ -65,7 +66,7 @@ class Diets:
         for finding, verdict in zip(findings, verdicts, strict=True):
             if finding.always_shown or verdict.verdict != "clear":
                 rows[finding.part].append(FoodCheck(finding.text, finding.name, *verdict, finding.place))
-        recipe, parts = flow.recipe, {part: tuple(checks) for part, checks in rows.items()}
+        parts = {part: tuple(checks) for part, checks in rows.items()}
         caveats = ("It is no recipe, so nothing in it was judged.",) if recipe.domain else avoid.caveats
         return RecipeCheck(id=recipe.id, title=recipe.title, avoid=avoid.names, caveats=caveats, **parts)
 
@@ -201,7 +202,7 @@ def _own_findings(flow: Flow, knowledge: Knowledge, judge: Judge) -> list[Findin
     by_text: dict[tuple[str, int], dict[Clue, Finding]] = defaultdict(dict)
     written: dict[str, tuple[str, ...]] = {}
     if not flow.spans:
-        from kg.parse.spans import with_spans  # It loads the parser, which a stored flow does not need.
+        from kg.parse.spans.reader import with_spans  # It loads the parser, which a stored flow does not need.
 
         flow = with_spans(flow, knowledge)
     for span in flow.spans:

@@ -8,9 +8,8 @@ from kg.core import Food
 from kg.diets.avoid import DietNames
 from kg.foods.contents import Contents
 from kg.foods.names import Foods, FoodSpan
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import WordList, Words
+from kg.lexicon.words import OrdinaryWords, WordList, Words
 from kg.vocabulary import CG
 
 _LONGEST = 12

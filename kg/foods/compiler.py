@@ -8,7 +8,7 @@ import math
 import os
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.core import InputError
+from kg.core.batches import lists_by_key
 from kg.core.walks import steps_from
 from kg.lexicon.words import WordLists, Words
 from kg.vocabulary import OBO, OWL, RDF, RDFS
@@ -255,10 +256,7 @@ def _successor(iri: str, classes: Classes) -> str | None:
 
 def _inverted_index(names: Sequence[tuple[Words, int]]) -> dict[str, Array]:
     """The arrays for names and the numbers of their classes. Among equal cosines, the earlier name wins."""
-    postings: dict[str, list[int]] = defaultdict(list)
-    for number, (words, _) in enumerate(names):
-        for word in set(words):
-            postings[word].append(number)
+    postings = lists_by_key((word, number) for number, (words, _) in enumerate(names) for word in set(words))
     vocabulary = sorted(postings)
     weights = {word: idf(len(postings[word]), len(names)) for word in vocabulary}
     return {

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pyoxigraph import NamedNode
 
 from kg.core import Food
+from kg.core.batches import lists_by_key
 from kg.core.walks import steps_from
 from kg.foods.names import Foods
 from kg.lexicon.loading import Lexicon
@@ -47,11 +48,8 @@ class Contents:
     @cached_property
     def kinds(self) -> Mapping[Food, list[Food]]:
         """The foods below each group."""
-        below = defaultdict(list)
-        for food in self._foods.all():
-            for group in self._foods.ancestors(food):
-                below[group].append(food)
-        return below
+        below = lists_by_key((group, food) for food in self._foods.all() for group in self._foods.ancestors(food))
+        return defaultdict(list, below)
 
     def _derive(self, food: Food, path: frozenset[Food]) -> Makeup:
         entry = self._foods.entry(food)
@@ -75,13 +73,10 @@ class Contents:
         named = (SKOS.broader, CG.madeFrom, CG.contains, CG.mayContain)
         defined = all(iri in self._lexicon.entries for predicate in named for iri in entry.values(predicate))
         complete = (simple or compound) and defined and all(part.complete for part in parts)
-        derived = Makeup(
-            allergens=dict(sorted(stated)),  # True sorts last, and so it stays.
-            sources=frozenset({food}).union(*(other.sources for other in (*parents, *parts))),
-            complete=complete,
-            simple=complete and not compound and all(part.simple for part in parts),
-            without=frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents)),
-        )
+        is_simple = complete and not compound and all(part.simple for part in parts)
+        sources = frozenset({food}).union(*(other.sources for other in (*parents, *parts)))
+        without = frozenset(self._foods.listed(entry, CG.madeWithout)).union(*(each.without for each in parents))
+        derived = Makeup(dict(sorted(stated)), sources, complete, is_simple, without)  # True sorts last, so it stays.
         return derived if path else self._makeups.setdefault(food.key, derived)  # Within a cycle it is not whole.
 
 

@@ -114,12 +114,11 @@ def _undefined(own: Lexicon, whole: Lexicon) -> list[str]:
 
 
 def _entry_faults(entry: Entry, whole: Lexicon) -> Iterator[str]:
-    for kind in entry.values(RDF.type):
-        if home := _HOMES.get(kind):
-            if entry.iri not in home or not (_KEY if home is FOOD else _PLAIN_KEY).fullmatch(home(entry.iri)):
-                yield f"<{entry.iri}> must be {home.iri} followed by a-z, 0-9 and _."
-            if not entry.values(SKOS.prefLabel):
-                yield f"<{entry.iri}> has no skos:prefLabel."
+    for home in filter(None, map(_HOMES.get, entry.values(RDF.type))):
+        if entry.iri not in home or not (_KEY if home is FOOD else _PLAIN_KEY).fullmatch(home(entry.iri)):
+            yield f"<{entry.iri}> must be {home.iri} followed by a-z, 0-9 and _."
+        if not entry.values(SKOS.prefLabel):
+            yield f"<{entry.iri}> has no skos:prefLabel."
     for relation in (SKOS.broader, CG.variantOf):
         seen: set[str] = set()
         above = entry.value(relation)

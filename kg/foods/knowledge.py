@@ -3,16 +3,21 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from pyoxigraph import Literal as RdfLiteral
+from pyoxigraph import NamedNode, Triple
+
+from kg.core.batches import lists_by_key
 from kg.core.food import Food, Link
 from kg.foods.names import Foods
+from kg.foods.units import Weights
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.words import Words
-from kg.vocabulary import OBO, SKOS
+from kg.vocabulary import CG, FOOD, OBO, RDF, SKOS, XSD
 
 if TYPE_CHECKING:
     from kg.foods.foodon import FoodOn
@@ -41,11 +46,8 @@ class Knowledge:
     @cached_property
     def same_foods(self) -> dict[str, list[Food]]:
         """The lexicon's foods by the class that they match closely."""
-        foods: dict[str, list[Food]] = {}
-        for food in self.foods.all():
-            if (entry := self.foods.entry(food)) and (iri := entry.value(SKOS.closeMatch)):
-                foods.setdefault(iri, []).append(food)
-        return foods
+        entries = ((food, self.foods.entry(food)) for food in self.foods.all())
+        return lists_by_key((iri, food) for food, entry in entries if entry and (iri := entry.value(SKOS.closeMatch)))
 
     @cached_property
     def version(self) -> str:
@@ -163,3 +165,29 @@ class Knowledge:
         # Until FoodOn is loaded, a class goes by the name of the first food that matches it closely.
         label = (self.foodon and self.foodon.label(iri)) or next((f.name for f in self.same_foods.get(iri, ())), None)
         return Link(iri, label or OBO(iri), match, method, confidence)
+
+
+def food_triples(food: Food, knowledge: Knowledge) -> Iterator[Triple]:
+    """The link, classes and kinds of a food in use. All have its IRI as subject, and none repeats the lexicon."""
+    entry = knowledge.foods.entry(food)
+    for predicate, value in _statements(food, knowledge):
+        if entry is None or value.value not in entry.values(predicate):
+            yield Triple(FOOD[food.key], predicate, value)
+
+
+def _statements(food: Food, knowledge: Knowledge) -> Iterator[tuple[NamedNode, NamedNode | RdfLiteral]]:
+    if not knowledge.foods.known(food):
+        yield RDF.type, CG.Food
+        yield SKOS.prefLabel, RdfLiteral(food.name)
+    for kind in knowledge.foods.lineage(food):
+        yield CG.kindOf, FOOD[kind.key]
+    if link := knowledge.link(food):
+        # The lexicon's own SKOS statement stays in the store under a correction, so the link in force has its own term.
+        yield CG.linkedClass, NamedNode(link.iri)
+        yield (SKOS.closeMatch if link.match == "close" else SKOS.broadMatch), NamedNode(link.iri)
+        yield CG.linkMethod, RdfLiteral(link.method)
+        yield CG.linkConfidence, RdfLiteral(f"{link.confidence:g}", datatype=XSD.decimal)
+    if usda := knowledge.lexicon.view(Weights).facts(food).value(CG.usdaFood):
+        yield CG.usdaFood, NamedNode(usda)
+    for iri in knowledge.classes(food):
+        yield CG.foodClass, NamedNode(iri)

@@ -11,9 +11,8 @@ from pyoxigraph import NamedNode
 
 from kg.core import Food
 from kg.core.cache import cached
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.words import ANY_SLIP, PLURAL_ONLY, WORD, WordList, WordLists, Words, plain, slips
+from kg.lexicon.words import ANY_SLIP, PLURAL_ONLY, WORD, OrdinaryWords, WordList, WordLists, Words, plain, slips
 from kg.vocabulary import CG, RDF, SKOS
 
 UNNAMED = Food("unnamed_ingredient", "unnamed ingredient")

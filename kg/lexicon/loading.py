@@ -1,7 +1,6 @@
 """The kitchen lexicon as plain data, with its hierarchies: the Turtle in `ontology/`, and any that the user adds."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from urllib.parse import unquote
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from kg.core import InputError
+from kg.core.batches import lists_by_key
 from kg.core.cache import cached
 from kg.core.walks import steps_from
 from kg.resources import bundled
@@ -78,11 +78,7 @@ class Lexicon:
 
     @cached_property
     def _by_type(self) -> dict[str, list[Entry]]:
-        entries = defaultdict(list)
-        for entry in self.entries.values():
-            for kind in entry.values(RDF.type):
-                entries[kind].append(entry)
-        return entries
+        return lists_by_key((kind, entry) for entry in self.entries.values() for kind in entry.values(RDF.type))
 
     def of_type(self, kind: NamedNode) -> list[Entry]:
         """The entries of one class, such as `CG.Food`."""
@@ -128,11 +124,8 @@ def _parsed(files: Mapping[Path, bytes]) -> list[Triple]:
 
 def _gathered(triples: Iterable[Triple], stated: _Statements) -> _Statements:
     """Add triples to what is stated, each once."""
-    added: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for subject, predicate, value in triples:
-        if isinstance(subject, NamedNode) and isinstance(value, NamedNode | Literal):
-            added[subject.value, predicate.value].append(value.value)
-    for (iri, term), values in added.items():
+    usable = ((s, p, o) for s, p, o in triples if isinstance(s, NamedNode) and isinstance(o, NamedNode | Literal))
+    for (iri, term), values in lists_by_key(((s.value, p.value), o.value) for s, p, o in usable).items():
         known = stated.setdefault(iri, {})
         known[term] = list(dict.fromkeys((*known.get(term, ()), *values)))
     return stated

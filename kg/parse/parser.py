@@ -17,9 +17,8 @@ from kg.parse.resolve.kitchen import Mixture, bit_set, members, union
 from kg.parse.resolve.leftovers import Leftovers
 from kg.parse.resolve.outline import Outline
 from kg.parse.resolve.search import BeamSearch, Hypothesis
-from kg.parse.spans import with_spans
 from kg.parse.spans.accounts import tie_terms
-from kg.parse.spans.reader import SpanReader
+from kg.parse.spans.reader import SpanReader, with_spans
 from kg.parse.steps.clauses import ClauseReader
 from kg.parse.steps.listing import IngredientIndex
 from kg.parse.steps.sentences import read_sentences

@@ -6,10 +6,9 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords
 from kg.foods.units import Units
 from kg.lexicon.loading import Actions, Equipments, load_lexicon
-from kg.lexicon.words import WordLists
+from kg.lexicon.words import OrdinaryWords, WordLists
 from kg.readers import facts, fields, keys
 from kg.readers.keys import LINES
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from kg.core import InputError, NotFoundError
 from kg.diets.verdicts import Level
 from kg.foods.claims import Claims
-from kg.foods.ordinary import OrdinaryWords
-from kg.lexicon.words import words_of
+from kg.lexicon.words import OrdinaryWords, words_of
 from kg.search.index import SearchIndex
 from kg.store.layout import NUTRIENT_TERMS
 from kg.vocabulary import obo_class

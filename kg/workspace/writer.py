@@ -8,8 +8,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kg.core import Food, Progress, batched
 from kg.diets import verdict_triples
-from kg.foods.knowledge import Knowledge
-from kg.foods.rdf import food_triples
+from kg.foods.knowledge import Knowledge, food_triples
 from kg.store import graphs
 from kg.store.file_paths import remember_folders
 from kg.store.flow_writer import RecipeRdf

@@ -13,7 +13,7 @@ from kg.diets import Diets, recipe_verdict_triples
 from kg.diets.avoid import DietNames
 from kg.diets.rdf import evidence_clues
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords
+from kg.lexicon.words import OrdinaryWords
 from kg.parse.parser import FlowParser
 from kg.vocabulary import CG
 

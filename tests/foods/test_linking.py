@@ -4,8 +4,7 @@ import pyshacl
 import pytest
 from rdflib import Graph
 
-from kg.foods.knowledge import Knowledge
-from kg.foods.rdf import food_triples
+from kg.foods.knowledge import Knowledge, food_triples
 from kg.lexicon.loading import load_lexicon
 from kg.resources import bundled
 from kg.vocabulary import CG, FOOD, OBO

@@ -7,12 +7,10 @@ from typing import Literal, NamedTuple
 
 from kg.core import Ingredient
 from kg.foods.names import UNNAMED, Foods
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import Words
+from kg.lexicon.words import OrdinaryWords, Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
-from kg.parse.lines.line import LineReader
-from kg.parse.lines.markup import plain_text
+from kg.parse.lines.line import LineReader, plain_text
 from kg.parse.lines.naming import Item
 from kg.parse.lines.phrases import Phrases
 from kg.parse.lines.remarks import Remarks
@@ -231,6 +229,7 @@ def read_lines(lines: Sequence[str], lexicon: Lexicon) -> tuple[Ingredient, ...]
     """
     ingredients = []
     for number, (line, section, item) in enumerate(lexicon.view(Layout).items(lines)):
-        fields = item._asdict() | {"amount": item.amount.low, "max_amount": item.amount.high, "unit": item.amount.unit}
+        fields = item._asdict()
+        fields["amount"], fields["max_amount"], fields["unit"] = item.amount
         ingredients.append(Ingredient(id=f"i{number}", line=line, section=section, **fields))
     return tuple(ingredients)

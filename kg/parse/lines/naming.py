@@ -9,9 +9,8 @@ from kg.foods.names import UNNAMED, Foods
 from kg.lexicon.loading import Lexicon
 from kg.lexicon.words import Words
 from kg.parse.lines.amounts import NO_AMOUNT, Amount, Amounts
-from kg.parse.lines.markup import clauses_of
 from kg.parse.lines.phrases import Name, Phrases
-from kg.parse.lines.remarks import Remark, Remarks
+from kg.parse.lines.remarks import Remark, Remarks, clauses_of
 from kg.vocabulary import CG, SKOS
 
 _LONGEST_LIST = 12

@@ -1,4 +1,4 @@
-"""Reads what follows the name: preparation, alternatives, and other foods."""
+"""Cuts a line at brackets and punctuation, and reads what follows the name: preparation, alternatives, other foods."""
 
 import re
 from collections.abc import Iterable
@@ -7,17 +7,46 @@ from typing import NamedTuple
 
 from kg.core import Food
 from kg.foods.names import Foods
-from kg.foods.ordinary import labels
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import WORD, Words
+from kg.lexicon.words import WORD, Words, labels
 from kg.parse.lines.amounts import NO_AMOUNT, Amounts
 from kg.vocabulary import CG
 
+_BRACKET = re.compile(r"([()\[\]{}])")
+_STOP = re.compile(r"[;:]|(?<!\d),|,(?!\d)| ?--+| -(?= ?[^\d ])|(?<=[a-z]{2}) - |(?<=[a-z]{4})\. (?=[A-Z])|\.{3}")
+_INLINE_OR = re.compile(r"\((or (?!(?:more|less|so|to|as|about|an?|use)\b)[^\d(),]{2,40})\)(?= [^\W\d])", re.I)
 _AFTERTHOUGHT = re.compile(
     r" (?:plus|divided|optional|to taste|to serve|to garnish|for (?:serving|garnish)|or (?:more|to taste|as needed))\b",
     re.I,
 )
 _MEASURED_OR = re.compile(r"(?<=[a-z]{2}ed) (?=or \d)")
+
+
+def without_asides(text: str) -> tuple[str, list[str]]:
+    """The text outside brackets, and what each outer pair holds. A bracket that never closes runs to the end.
+
+    The brackets of "chicken (or vegetable) stock" are no aside, and only vanish.
+    """
+    pieces = _BRACKET.split(_INLINE_OR.sub(r"\1", text) if "(" in text else text)
+    if len(pieces) == 1:
+        return pieces[0], []
+    outside, asides, depth = list[str](), list[list[str]](), 0
+    for piece in pieces:
+        if piece in ("(", "[", "{"):
+            if not depth:
+                asides.append([])
+            asides[-1].append(",")
+            depth += 1
+        elif piece in (")", "]", "}"):
+            depth = max(depth - 1, 0)
+        else:
+            (asides[-1] if depth else outside).append(piece)
+    return " ".join(" ".join(outside).split()), [" ".join(aside).strip(", ") for aside in asides]
+
+
+def clauses_of(text: str) -> list[str]:
+    """The stretches between commas, semicolons and dashes. The comma of "1,5 kg" divides nothing."""
+    return [clause for piece in _STOP.split(text) if (clause := piece.strip(" *._"))]
 
 
 class Remark(NamedTuple):

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kg.core import Food
+from kg.core.batches import lists_by_key
 from kg.foods.contents import TRACES, Contents, Makeup
 from kg.foods.names import Foods
-from kg.foods.ordinary import entries_by_name
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import Words
+from kg.lexicon.words import Words, entries_by_name
 from kg.parse.resolve.builder import FlowBuilder
 from kg.parse.spans.names import FoundName, NamedSentences
 from kg.parse.steps.clauses import ParsedSentence
@@ -93,10 +93,7 @@ class Accounts:
         self.all, self.steps = range(len(listing.ingredients)), steps
         self.touched: set[int] = set()
         """The ingredients that the words so far have named."""
-        self.by_food: dict[str, list[int]] = {}
-        for index, listed in enumerate(listing.listed):
-            for key in listed.foods:
-                self.by_food.setdefault(key, []).append(index)
+        self.by_food = lists_by_key((key, index) for index, each in enumerate(listing.listed) for key in each.foods)
 
     @cached_property
     def kinds(self) -> frozenset[str]:

@@ -6,9 +6,8 @@ from typing import Literal
 
 from kg.core import Food
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords, entries_by_name, labels
 from kg.lexicon.loading import Entry, Lexicon
-from kg.lexicon.words import Words
+from kg.lexicon.words import OrdinaryWords, Words, entries_by_name, labels
 from kg.parse.spans.accounts import Accounts
 from kg.parse.spans.names import FoundName
 from kg.parse.spans.passage import LeadWords, Passage

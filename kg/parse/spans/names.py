@@ -9,9 +9,8 @@ from typing import Literal
 
 from kg.core import Food, WordForm
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords, labels
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import Words, slips
+from kg.lexicon.words import OrdinaryWords, Words, labels, slips
 from kg.parse import grammar
 from kg.parse.spans.passage import REACH, Lead, LeadWords, Passage
 from kg.parse.steps.sentences import Sentence, read_sentences
@@ -57,16 +56,15 @@ class NameFinder:
         self._foods, self._ordinary = lexicon.view(Foods), lexicon.view(OrdinaryWords)
         self._leads, self._steps = lexicon.view(LeadWords), lexicon.view(StepWords)
         self._phrases, self._dishes = labels(lexicon, CG.Implication), labels(lexicon, CG.MixtureKind)
-        self._claims, self._lists = self._foods.claims, self._foods.words
+        self._claims, self._lists, tools = self._foods.claims, self._foods.words, self._ordinary.tools
         self._rare_names = self._phrases | self._lists["brand"] | self._claims
-        self._names = self._rare_names | self._dishes | self._ordinary.tools
+        self._names = self._rare_names | self._dishes | tools
         self._coatings = {verb + ending: verb for verb in self._steps.food_verbs for ending in ("ed", "ing")}
         self._common = self._steps.verb_forms.union(
             self._steps.places, self._steps.mixture_labels, grammar.FUNCTION_WORDS, self._leads.passed.single,
-            self._ordinary.tools.single, self._lists["often_misspelt"].single,
+            tools.single, self._lists["often_misspelt"].single,
         )  # fmt: skip
-        pairs = {name[:2] for name in self._foods.labels.phrases} | self._ordinary.tools.phrases | self._dishes.phrases
-        self._openings = frozenset(pairs)
+        self._openings = {name[:2] for name in self._foods.labels.phrases} | tools.phrases | self._dishes.phrases
         """Two plain words may open a name together."""
         self._is_plain, self._mended = lru_cache(1 << 15)(self._find_is_plain), lru_cache(1 << 15)(self._find_mended)
         self._is_sound = lru_cache(1 << 15)(lambda stem: not _is_joined(stem) and self._mended(stem) == (stem,))

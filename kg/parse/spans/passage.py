@@ -4,9 +4,8 @@ from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import WordList, Words
+from kg.lexicon.words import OrdinaryWords, WordList, Words
 from kg.parse import grammar
 
 REACH = 10

@@ -10,9 +10,8 @@ from kg.core import Flow, Recipe
 from kg.core.spans import Sense, Span, TextPart, all_texts
 from kg.foods.claims import Claims
 from kg.foods.knowledge import Knowledge
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
-from kg.lexicon.words import WordLists
+from kg.lexicon.words import OrdinaryWords, WordLists
 from kg.parse.spans.accounts import Tie, TiedSentences
 from kg.parse.spans.implications import Voice
 from kg.parse.spans.names import FoundName, NameFinder
@@ -52,11 +51,11 @@ class SpanReader:
         found: dict[int, list[Span]] = defaultdict(list)
         for (reading, ties), (passage, names) in zip(sentences, named, strict=True):
             found[reading.sentence.step] += self._of_sentence(reading, ties, passage, names, senses)
-        texts = (
-            found[index] if part == "step" else self._of_text(part, index, text, senses)
-            for part, index, text in all_texts(self._recipe)
-        )
-        return [span for spans in texts for span in sorted(spans, key=attrgetter("start"))]
+        spans = []
+        for part, index, text in all_texts(self._recipe):
+            in_text = found[index] if part == "step" else self._of_text(part, index, text, senses)
+            spans += sorted(in_text, key=attrgetter("start"))
+        return spans
 
     def _of_sentence(
         self, reading: ParsedSentence, ties: Sequence[Tie], passage: Passage, names: list[FoundName], senses: Senses

@@ -9,8 +9,8 @@ from kg.core import Food
 from kg.core.spans import Sense, WordForm
 from kg.foods.contents import Contents
 from kg.foods.names import Foods
-from kg.foods.ordinary import OrdinaryWords
 from kg.lexicon.loading import Lexicon
+from kg.lexicon.words import OrdinaryWords
 from kg.parse import grammar
 from kg.parse.spans.accounts import Accounts, Cover, Tie
 from kg.parse.spans.implications import Implications, Voice
