@@ -5,17 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from kg.core import Food
-from kg.parse.resolve.kitchen import (
-    MEMORY,
-    Kitchen,
-    Mixture,
-    MixtureStatus,
-    PartsTaken,
-    Utensil,
-    lines_of,
-    members,
-    union,
-)
+from kg.parse.resolve.kitchen import MEMORY, Kitchen, Mixture, MixtureStatus, Taken, Utensil, lines_of, members, union
 from kg.parse.resolve.outline import Outline
 from kg.parse.steps import Argument, Clause, Kind, LineFit, Role, StepWords
 
@@ -39,7 +29,7 @@ class ClauseState:
     used: int
     last_taken: int
     """The two as they stand after the arguments so far."""
-    portions: dict[int, PartsTaken] = field(default_factory=dict)
+    portions: dict[int, Taken] = field(default_factory=dict)
     objects: list[Mixture] = field(default_factory=list)
     targets: list[Mixture] = field(default_factory=list)
     companions: list[Mixture] = field(default_factory=list)
@@ -106,7 +96,7 @@ class ClauseState:
         """Return True for a vessel that stands on the stove."""
         return vessel is not None and self.words.equipment_family(vessel.kind) == "pan"
 
-    def portion(self, ingredient: int) -> PartsTaken | None:
+    def portion(self, ingredient: int) -> Taken | None:
         """Return what has been taken from a line that is used in parts."""
         return self.portions.get(ingredient) or self.kitchen.portions.get(ingredient)
 

@@ -132,7 +132,7 @@ class Mixture:
 _FIELDS = attrgetter(*Mixture.__match_args__)
 
 
-class PartsTaken(NamedTuple):
+class Taken(NamedTuple):
     """What has been taken from a line that is used in parts."""
 
     share: float | None
@@ -148,7 +148,7 @@ class Kitchen(NamedTuple):
     spent: tuple[Mixture, ...] = ()
     utensils: tuple[Utensil, ...] = ()
     used: int = 0
-    portions: Mapping[int, PartsTaken] = MappingProxyType({})
+    portions: Mapping[int, Taken] = MappingProxyType({})
     last_taken: int = -1
     """The ingredient that was last brought in."""
     in_step: int = 0

@@ -7,7 +7,7 @@ from kg.parse import grammar
 from kg.parse.resolve.candidates import GUESS
 from kg.parse.resolve.choices import Choose
 from kg.parse.resolve.implicit import ImplicitRules
-from kg.parse.resolve.kitchen import PartsTaken, Utensil, bit_set, members
+from kg.parse.resolve.kitchen import Taken, Utensil, bit_set, members
 from kg.parse.resolve.outline import is_all
 from kg.parse.resolve.references import Reference
 from kg.parse.steps import Argument, Form, Kind, Manner, Role
@@ -84,9 +84,9 @@ class Reading(ImplicitRules):
         share, portion, part = self.outline.share(argument, ingredient), self.portion(ingredient), argument.term.part
         is_some = argument.is_share if share is None else not is_all(share)
         if portion or part or is_some:
-            before, parts = portion or PartsTaken(0)
+            before, parts = portion or Taken(0)
             total = None if share is None or before is None else share + before
-            self.portions[ingredient] = PartsTaken(total, parts | {part} if part else parts)
+            self.portions[ingredient] = Taken(total, parts | {part} if part else parts)
         if not self.used >> ingredient & 1:
             self.last_taken, self.used = ingredient, self.used | 1 << ingredient
 
