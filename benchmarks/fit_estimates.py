@@ -21,13 +21,13 @@ from scipy.sparse.linalg import lsqr
 
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
-from kg.flow.finishing import servings_in
 from kg.flow.nutrition import nutrition
 from kg.flow.timing import ActionCues, Cues, serving_cues
 from kg.flow.uses import FlowUses
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
+from kg.quantities.reading import servings_in
 from kg.readers import read
 
 TARGET = Path(__file__).parent.parent / "kg" / "data" / "estimates.json"

@@ -10,6 +10,10 @@ from kg.flow.uses import FlowUses
 from kg.foods.nutrients import FoodNutrients
 from kg.quantities.reading import Quantities
 
+FindSubRecipe = Callable[[Flow, SubRecipe], Flow | None]
+DEEPEST = 8
+"""Links are followed no further than this."""
+
 _ABSORBED, _EXTRACTED = 0.1, 0.05
 """The oil that fried food takes up, and what meat and vegetables give to a stock, as a part of their own weight."""
 _BRINED, _CURED = 0.006, 0.02
@@ -23,10 +27,6 @@ _FLESH = frozenset({"meat", "seafood", "meat_substitute"})
 _PLANTS = frozenset({"vegetable", "fruit", "legume"})
 _OUT_OF_THE_COLD = re.compile("fridge|refrigerator|freezer|cover|wrap|film")
 _KEPT, _USED_AGAIN = re.compile("reserv|sav(?:e|ing)|keep|retain"), re.compile("marinade|reserved", re.I)
-FindSubRecipe = Callable[[Flow, SubRecipe], Flow | None]
-
-DEEPEST = 8
-"""Links are followed no further than this."""
 _MOST_BATCHES = 3
 """A larger count, as in "8 tortillas", is of pieces."""
 
@@ -77,12 +77,9 @@ def _left_in_marinades(uses: FlowUses) -> int:
         lifting = next((each for each in takers if does(each, "remove", "drain")), None)
         if lifting is None or not uses.grams(held & ~solids) > _ABSORBED * uses.grams(held & solids) > 0:
             continue
-        said = uses.passages[lifting.id].partition(". ")[0].lower()
-        is_marinade = soaking.action == "marinate" or "marinade" in said
-        later = (
-            each for each in actions[int(lifting.id[1:]) + 1 :] if not does(each, "discard", "shake", "drain", "pat")
-        )
-        if is_marinade and (does(lifting, "drain") or not _OUT_OF_THE_COLD.search(said) or "marinade" in said):
+        said, is_marinated = uses.passages[lifting.id].partition(". ")[0].lower(), soaking.action == "marinate"
+        later = (a for a in actions[int(lifting.id[1:]) + 1 :] if not does(a, "discard", "shake", "drain", "pat"))
+        if "marinade" in said or (is_marinated and (does(lifting, "drain") or not _OUT_OF_THE_COLD.search(said))):
             is_used = _KEPT.search(said) or any(_USED_AGAIN.search(uses.passages[each.id]) for each in later)
             left |= 0 if is_used else held & ~solids
     return left

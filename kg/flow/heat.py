@@ -31,10 +31,8 @@ class HeatSources:
 
     def __init__(self, lexicon: Lexicon) -> None:
         idle = [entry for entry in lexicon.of_type(CG.WordList) if entry.key == "no_heat_source"]
-        self._by_word: dict[str, str | None] = {word: None for entry in idle for word in entry.values(CG.word)}
-        self._by_word |= {
-            word.lower(): each.key for each in lexicon.of_type(CG.HeatSource) for word in each.values(CG.word)
-        }
+        sources = {word.lower(): each.key for each in lexicon.of_type(CG.HeatSource) for word in each.values(CG.word)}
+        self._by_word = {word: None for entry in idle for word in entry.values(CG.word)} | sources
         words = sorted(self._by_word, key=len, reverse=True)
         self._pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b")
 

@@ -116,14 +116,11 @@ class Jobs:
 
     def read(self, uses: FlowUses, ingredient: Ingredient) -> str | None:
         """Return the key of an ingredient's job. Of a divided one's jobs, it is the first in the lexicon."""
-        rules, found = self._rules_for(ingredient.food), set[str]()
+        rules = self._rules_for(ingredient.food)
         if not rules or not rules[0][1]:
             return rules[0][0] if rules else None
-        for portion in uses.portions(ingredient):
-            for job, conditions in rules:
-                if conditions.hold(uses, ingredient, portion):
-                    found.add(job)
-                    break
+        portions = uses.portions(ingredient)
+        found = {next((job for job, when in rules if when.hold(uses, ingredient, each)), None) for each in portions}
         return next(filter(found.__contains__, self._jobs), None)
 
     def _find_rules(self, food: Food) -> list[tuple[str, UseConditions]]:

@@ -95,22 +95,16 @@ class Planner:
         if serve_at:
             self._spare_the_night(tasks, serve_at.hour * _HOUR + serve_at.minute * 60)
         report = ScheduleReport([dish.uses for dish in dishes], tasks, self._cooks, self._ovens, serve_at)
-        notes = [*self._oven_notes(report), *self._waiting_notes(report), *self._notes]
-        notes += (f"{dish.title}: {note}" for dish in dishes for note in slow_guesses(dish.uses))
-        return report.timeline(
-            Plan,
-            ", ".join(dish.title for dish in self._served) + (f", for {serve_at:%H:%M}" if serve_at else ""),
-            tuple(dict.fromkeys(notes)),
-            recipes=tuple(dish.title for dish in dishes),
-            serve_at=f"{serve_at:%H:%M}" if serve_at else None,
-            shopping=shopper.items([dish.bought for dish in dishes]),
-        )
+        guesses = (f"{dish.title}: {note}" for dish in dishes for note in slow_guesses(dish.uses))
+        notes = tuple(dict.fromkeys((*self._oven_notes(report), *self._waiting_notes(report), *self._notes, *guesses)))
+        clock = f"{serve_at:%H:%M}" if serve_at else None
+        title = ", ".join(dish.title for dish in self._served) + (f", for {clock}" if clock else "")
+        recipes, shopping = tuple(dish.title for dish in dishes), shopper.items([dish.bought for dish in dishes])
+        return report.timeline(Plan, title, notes, recipes=recipes, serve_at=clock, shopping=shopping)
 
     def _add(self, flow: Flow, factor: float, find: FindSubRecipe, users: tuple[Flow, ...]) -> _PlannedDish:
-        checked_dish(flow)
-        shares = [
-            each for each in sub_recipe_shares(FlowUses(flow, self._lexicon), find) if each.flow not in (flow, *users)
-        ]
+        linked = sub_recipe_shares(FlowUses(checked_dish(flow), self._lexicon), find)
+        shares = [each for each in linked if each.flow not in (flow, *users)]
         if shares and len(users) >= DEEPEST:
             raise InputError(f"{flow.recipe.title} is linked through more than {DEEPEST} recipes.")
         parts = [self._add(each.flow, factor * each.times, find, (*users, flow)) for each in shares]

@@ -77,8 +77,7 @@ class Restater(FlowText):
         own = self._local(spellings)
         if not any(self._is_foreign(each, factor) for each in own):
             return None
-        fitting = [each for each in own if not self._is_foreign(each, factor) and _agrees(each, own[0])]
-        if fitting:
+        if fitting := [each for each in own if not self._is_foreign(each, factor) and _agrees(each, own[0])]:
             return self._multiplied(text, max(fitting, key=lambda each: bool(each.unit and each.unit.system)), factor)
         is_poured = bool(of and self.weights.facts(of.food, of.line).value(CG.poured) == "true")
         is_weighed = self.system == "metric" and not is_poured
@@ -116,8 +115,7 @@ class Restater(FlowText):
             return []
         measure = next((each for each in fitting if _agrees(each, own[0])), own[0])
         unit = measure.unit
-        assert unit
-        if measure in fitting and factor == 1:
+        if unit is None or (measure in fitting and factor == 1):
             words = text[measure.start : measure.end]
         elif unit.centimeters:
             words = self._length(text, measure, unit.centimeters * factor, quantity.end)
@@ -159,12 +157,12 @@ class Restater(FlowText):
             start += article.end() - 1
         is_before_size = bool(article) and text[start + 1 : start + 2].isdigit()
         edits = [Edit(measure.start, start, " to ".join(dict.fromkeys(numbers)) + " x" * is_before_size)]
-        part = _PART_OF_FRUIT.match(text, start)
+        part, many = _PART_OF_FRUIT.match(text, start), nearest(ends[-1]) > 1
         if part and not unit and "citrus_fruit" in self.kinds.of_food(self.kinds.foods.food(part[3])):
-            fruit = plural(singular(part[3])) if nearest(ends[-1]) > 1 else singular(part[3])
+            fruit = plural(singular(part[3])) if many else singular(part[3])
             return [Edit(measure.start, part.end(), f"{part[1]} {part[4]} of {edits[0].text}{part[2]}{fruit}".lstrip())]
-        if (nearest(ends[-1]) > 1) != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
-            edits += self.noun_edits(text, start, unit, many=nearest(ends[-1]) > 1)
+        if many != (measure.ends[-1] > 1) and not text.startswith(" of the ", start):
+            edits += self.noun_edits(text, start, unit, many=many)
         return edits
 
     def noun_edits(self, text: str, start: int, unit: str | None, *, many: bool) -> list[Edit]:

@@ -10,12 +10,10 @@ from kg.flow.editing import Edit
 from kg.flow.restating import PLAIN, Measured, Restater
 from kg.quantities.spans import DEGREES, Measure, Quantity, QuantityKind
 
-_BEFORE_EQUIVALENT = re.compile(
-    r"(?:[(\[;,/+]|\b(?:about|approx\w*\.?|around|roughly|from|or|plus|and|with|reserv\w+|makes?|use|of)) ?$", re.I
-)
-_RATE = re.compile(
-    r"[^,;()]{0,60}\b(?:per|each|ea|apiece|count|ct|proof|times|to (?:the|a) (?:pound|lb))\b|-[a-z]", re.I
-)
+_LEADS_ON = r"about|approx\w*\.?|around|roughly|from|or|plus|and|with|reserv\w+|makes?|use|of"
+_BEFORE_EQUIVALENT = re.compile(rf"(?:[(\[;,/+]|\b(?:{_LEADS_ON})) ?$", re.I)
+_PER = "per|each|ea|apiece|count|ct|proof|times|to (?:the|a) (?:pound|lb)"
+_RATE = re.compile(rf"[^,;()]{{0,60}}\b(?:{_PER})\b|-[a-z]", re.I)
 _WORD_AFTER = re.compile(r" (?!and )[\w(]")
 _EACH_BEFORE = re.compile(r"\beach\b[^,;()]*$|\binto (?:about )?$", re.I)
 _SAYS_WHICH = re.compile(r"\b(?:each|ea|total)\b", re.I)

@@ -22,13 +22,10 @@ from kg.quantities.spans import DEGREES, Quantity, QuantityKind
 
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-Z(])|; | then ")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|, (?!(?:and )?\d)| and (?!\d|the\b)")
-_PHRASE_END = re.compile(
-    r"[.,;:()&]|(?:^| )(?:and|or|of|[io]n(?:to)?|with|to|for|over|at|from|about|until|by|when|as|if|so|that|using)\b",
-    re.I,
-)
-_BEFORE_NAME = re.compile(
-    r"(?:(?<=[a-z])\.)?(?: \([^()]*\))? (?:of )?(?:the |your )?(?:remaining |reserved |more )?", re.I
-)
+_LINKS = "and|or|of|[io]n(?:to)?|with|to|for|over|at|from|about|until|by|when|as|if|so|that|using"
+_PHRASE_END = re.compile(rf"[.,;:()&]|(?:^| )(?:{_LINKS})\b", re.I)
+_OF_THE_REST = "(?:of )?(?:the |your )?(?:remaining |reserved |more )?"
+_BEFORE_NAME = re.compile(rf"(?:(?<=[a-z])\.)?(?: \([^()]*\))? {_OF_THE_REST}", re.I)
 _YIELD_BEFORE = re.compile(r"\b(?:makes|serves|yields?:?|yielding|should (?:have|get|make)) (?:about |around )?$", re.I)
 _NEAR, _REPEATED = 200, 400
 _LARGEST_PORTION = 180
@@ -67,7 +64,7 @@ class StepScaler:
         if ingredients:
             ingredient = next((each for each in ingredients if _is_all_of(each, quantity)), ingredients[0])
             own = self._restater.units.get(ingredient.unit)
-            is_stated = own and own.milliliters and ingredient.grams_method == "stated" and not ingredient.max_amount
+            is_stated = ingredient.grams_method == "stated" and not ingredient.max_amount
             milliliters = (ingredient.amount or 0) * (own.milliliters or 0) if own and is_stated else 0
             density = (ingredient.grams or 0) / milliliters if milliliters else None
             of = Measured(ingredient.food, self._restater.line(ingredient), density)
@@ -107,10 +104,9 @@ class StepScaler:
             return True
         if self._is_for_one(quantity, before):
             return False
-        if any(_is_all_of(each, quantity) for each in ingredients):
-            return True
+        is_all = any(_is_all_of(each, quantity) for each in ingredients)
         is_repeated = "repeat" in self._text[quantity.end : quantity.end + _REPEATED].lower()
-        return not (is_portion or is_repeated or before[-1:] == ("by",))
+        return is_all or not (is_portion or is_repeated or before[-1:] == ("by",))
 
     def _is_for_one(self, quantity: Quantity, before: Words) -> bool:
         clause = _CLAUSE_END.split(self._text[quantity.end : quantity.end + _NEAR])[0]
@@ -176,12 +172,7 @@ def _is_all_of(ingredient: Ingredient, quantity: Quantity) -> bool:
 
 
 def scaled(
-    flow: Flow,
-    lexicon: Lexicon,
-    *,
-    servings: float | None = None,
-    factor: float | None = None,
-    units: str | None = None,
+    flow: Flow, lexicon: Lexicon, servings: float | None = None, factor: float | None = None, units: str | None = None
 ) -> Flow:
     """Return the flow with its amounts multiplied and converted, in the lines and in the steps. Node ids stay."""
     system = next((each for each in get_args(UnitSystem) if each == units), None)
@@ -245,10 +236,8 @@ def _with_texts(flow: Flow, texts: _Texts) -> Flow:
     old = flow.recipe
     lines, made = written("line", old.ingredients), old.servings and written("servings", [old.servings])[0]
     marks = tuple(shifted(each, "step", each.step) for each in old.marks)
-    return replace(
-        flow,
-        recipe=replace(old, ingredients=lines, steps=written("step", old.steps), servings=made, marks=marks),
-        actions=tuple(replace(each, span=each.span and moved("step", each.step, *each.span)) for each in flow.actions),
-        spans=tuple(shifted(each, each.part, each.index) for each in flow.spans),
-        unread_instructions=tuple((n, *moved("step", n, *at)) for n, *at in flow.unread_instructions),
-    )
+    recipe = replace(old, ingredients=lines, steps=written("step", old.steps), servings=made, marks=marks)
+    actions = tuple(replace(each, span=each.span and moved("step", each.step, *each.span)) for each in flow.actions)
+    spans = tuple(shifted(each, each.part, each.index) for each in flow.spans)
+    unread = tuple((n, *moved("step", n, *at)) for n, *at in flow.unread_instructions)
+    return replace(flow, recipe=recipe, actions=actions, spans=spans, unread_instructions=unread)

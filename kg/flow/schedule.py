@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Any, TypeVar
 
-from kg.core import Flow, Result
+from kg.core import Action, Flow, Result
 from kg.flow.heat import HeatTracker
 from kg.flow.scheduler import CookTask, TaskMaker, scheduled, total_minutes
 from kg.flow.uses import FlowUses
@@ -107,7 +107,7 @@ class Timeline(Result):
 def timeline(flow: Flow, lexicon: Lexicon) -> Timeline:
     """Schedule a flow. The cook does one attended action at a time, and the oven has one temperature at a time."""
     uses = FlowUses(checked_dish(flow), lexicon)
-    report = ScheduleReport([uses], worded_tasks(uses), cooks=1, ovens=1, serve_at=None)
+    report = ScheduleReport([uses], worded_tasks(uses), cooks=1, ovens=1, end=None)
     return report.timeline(Timeline, flow.recipe.title, tuple(slow_guesses(uses)))
 
 
@@ -115,10 +115,8 @@ def slow_guesses(uses: FlowUses) -> Iterator[str]:
     """Name the long actions whose time is an estimate."""
     for action in uses.flow.actions:
         if action.estimated_minutes and action.step is not None and uses.kind[action.id].slow:
-            yield (
-                f"Step {action.step + 1} does not say how long to {action.action.replace('_', ' ')}: "
-                f"{action.estimated_minutes:g} min is an estimate, so go by the food and not the clock."
-            )
+            gap = f"Step {action.step + 1} does not say how long to {action.action.replace('_', ' ')}"
+            yield f"{gap}: {action.estimated_minutes:g} min is an estimate, so go by the food and not the clock."
 
 
 def worded_tasks(uses: FlowUses) -> list[CookTask]:
@@ -137,12 +135,10 @@ def worded_tasks(uses: FlowUses) -> list[CookTask]:
 
 
 class ScheduleReport:
-    """Schedules the tasks of some dishes, and tells the result."""
+    """Schedules the tasks of some dishes, and tells the result. `end` is the time of day to serve at."""
 
-    def __init__(
-        self, dishes: Sequence[FlowUses], tasks: list[CookTask], cooks: int, ovens: int, serve_at: time | None
-    ) -> None:
-        self._dishes, self._cooks, self._ovens, self._serve_at = dishes, cooks, ovens, serve_at
+    def __init__(self, dishes: list[FlowUses], tasks: list[CookTask], cooks: int, ovens: int, end: time | None) -> None:
+        self._dishes, self._cooks, self._ovens, self._serve_at = dishes, cooks, ovens, end
         self._critical, self.tasks = _longest_chain(tasks), scheduled(tasks, self._cooks, self._ovens)
         self._total, self._hands_on = total_minutes(self.tasks)
         self._by_weight = [[(dish.inside[each.id], each.food.name) for each in dish.by_weight] for dish in dishes]
@@ -154,7 +150,7 @@ class ScheduleReport:
         has_steps = any(dish.flow.total_minutes for dish in self._dishes)
         return kind(
             title=title,
-            actions=tuple(self._actions()),
+            actions=tuple(self._action(task, task.action) for task in self.tasks if task.action),
             instructions=tuple(map(self._instruction, self._rows())),
             total_minutes=self._total * has_steps,
             stated_minutes=max(dish.flow.stated_minutes or 0.0 for dish in self._dishes),
@@ -178,21 +174,19 @@ class ScheduleReport:
         title = self._dishes[task.dish].flow.recipe.title
         return {"start": start, "end": stop, "at": self.clock(task.start), "recipe": title, "step": task.step}
 
-    def _actions(self) -> Iterator[ScheduledAction]:
-        for task in self.tasks:
-            if action := task.action:
-                yield ScheduledAction(
-                    id=action.id,
-                    action=action.action,
-                    foods=_listed(self._foods(task)),
-                    timed=action.estimated_minutes is None,
-                    slow=self._dishes[task.dish].kind[action.id].slow,
-                    attended=task.attended,
-                    in_oven=task.in_oven,
-                    celsius=action.celsius,
-                    critical=task in self._critical,
-                    **self._place(task, task.end),
-                )
+    def _action(self, task: CookTask, action: Action) -> ScheduledAction:
+        return ScheduledAction(
+            id=action.id,
+            action=action.action,
+            foods=_listed(self._foods(task)),
+            timed=action.estimated_minutes is None,
+            slow=self._dishes[task.dish].kind[action.id].slow,
+            attended=task.attended,
+            in_oven=task.in_oven,
+            celsius=action.celsius,
+            critical=task in self._critical,
+            **self._place(task, task.end),
+        )
 
     def _rows(self) -> list[list[CookTask]]:
         """A row is a sentence, a part of one whose actions are not done in one go, or the preparation of some lines."""

@@ -4,7 +4,7 @@ Tasks are placed backwards from the end, each as late as the tasks that need it,
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -104,10 +104,16 @@ def schedule(tasks: Sequence[CookTask], cooks: int = 1, ovens: int = 1) -> None:
     for task in tasks:
         runs[task] = runs.pop(task.follows) if task.follows and users[task.follows] == 1 else []
         runs[task].append(task)
-    deadlines, bookings = dict.fromkeys(tasks, 0), _Bookings(cooks, ovens)
+    deadlines, booked = dict.fromkeys(tasks, 0), [list[CookTask]() for _ in range(ovens)]
+    busy = [list[int]() for _ in range(cooks)]  # For each cook, the sorted moments at which work starts and stops.
     for last in sorted(runs, key=lateness.__getitem__)[::-1]:
-        bookings.place(runs[last], deadlines[last])
+        while shift := _clash(runs[last], deadlines[last], busy, booked):
+            deadlines[last] -= shift
         for task in runs[last]:
+            if task.seconds and task.attended:  # Where one task stops as the next starts, the work goes on.
+                busy[task.cook] = sorted({*busy[task.cook]} ^ {task.start, task.end})
+            if task.seconds and task.in_oven:
+                booked[task.oven].append(task)
             for needed in task.needs:
                 deadlines[needed] = min(deadlines[needed], task.start)
 
@@ -130,44 +136,20 @@ def _lateness(tasks: Sequence[CookTask]) -> dict[CookTask, tuple[int, int]]:
     return ranks
 
 
-class _Bookings:
-    """What the cooks and the ovens are booked for."""
-
-    def __init__(self, cooks: int, ovens: int) -> None:
-        self._cooks: list[list[int]] = [[] for _ in range(cooks)]
-        """For each cook, the sorted moments at which work starts and stops."""
-        self._ovens: list[list[CookTask]] = [[] for _ in range(ovens)]
-
-    def place(self, run: list[CookTask], end: int) -> None:
-        """Book tasks that follow each other without a pause, as late as they fit before `end`."""
-        while shift := self._clash(run, end):
-            end -= shift
-        for task in run:
-            if task.seconds and task.attended:
-                busy = self._cooks[task.cook]
-                for moment in (task.start, task.end):
-                    at = bisect_left(busy, moment)
-                    if busy[at : at + 1] == [moment]:
-                        del busy[at]
-                    else:
-                        busy.insert(at, moment)
-            if task.seconds and task.in_oven:
-                self._ovens[task.oven].append(task)
-
-    def _clash(self, run: list[CookTask], end: int) -> int:
-        """Lay a run out to end at `end`, and return how much earlier it must be to pass its first clash; 0 if none."""
-        cook, oven = run[0].dish % len(self._cooks), 0  # Each dish stays with one cook where it can.
-        for task in reversed(run):
-            task.start = end = end - task.seconds
-            shift = 0
-            if task.seconds and task.attended:
-                shift, _, cook = min((_busy(busy, task), n != cook, n) for n, busy in enumerate(self._cooks))
-            if task.seconds and task.in_oven and not shift:
-                shift, _, oven = min((_taken(booked, task), n != oven, n) for n, booked in enumerate(self._ovens))
-            if shift:
-                return shift
-            task.cook, task.oven = cook, oven
-        return 0
+def _clash(run: list[CookTask], end: int, cooks: list[list[int]], ovens: list[list[CookTask]]) -> int:
+    """Lay a run out to end at `end`, and return how much earlier it must be to pass its first clash; 0 if none."""
+    cook, oven = run[0].dish % len(cooks), 0  # Each dish stays with one cook where it can.
+    for task in reversed(run):
+        task.start = end = end - task.seconds
+        shift = 0
+        if task.seconds and task.attended:
+            shift, _, cook = min((_busy(busy, task), n != cook, n) for n, busy in enumerate(cooks))
+        if task.seconds and task.in_oven and not shift:
+            shift, _, oven = min((_taken(booked, task), n != oven, n) for n, booked in enumerate(ovens))
+        if shift:
+            return shift
+        task.cook, task.oven = cook, oven
+    return 0
 
 
 def _busy(busy: list[int], task: CookTask) -> int:

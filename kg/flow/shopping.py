@@ -83,9 +83,8 @@ class Shopper:
         """Yield the foods that only the steps name, but not "the meat" or "the cake", which the lines account for."""
         listed = {word for food in dish.foods for key in dish.kinds.of_food(food) for word in key.split("_")}
         listed.update(self._foods.words.stems(dish.title))
-        for food in dish.flow.unlisted:
-            if food.name.rpartition(" ")[2] not in listed:
-                yield Ingredient(id="", line=0, food=food, optional=True)
+        foods = (food for food in dish.flow.unlisted if food.name.rpartition(" ")[2] not in listed)
+        return (Ingredient(id="", line=0, food=food, optional=True) for food in foods)
 
     def _item(self, food: Food, form: str, uses: list[_Use]) -> ShoppingItem:
         aisle = _KEPT_AS.get(form) or self._weights.facts(food).value(CG.aisle) or _AISLES[-1]
@@ -130,9 +129,7 @@ class Shopper:
         if spoons and spoons < _MOST_TEASPOONS + _SPARE and aisle != "produce":
             return f"{self._style.write((rounded(spoons, _SPOON_STEPS, _whole),), self._units.get('tsp'))} {said}"
         if spoons and facts.value(CG.poured) == "true":
-            milliliters = self._style.write(
-                (rounded(spoons * 4.93, _METRIC_STEPS, _whole),), self._units.get("milliliter")
-            )
+            milliliters = self._style.write((rounded(spoons * 4.93, _METRIC_STEPS, _whole),), self._units.get("ml"))
             return f"{milliliters if self._style.metric else f'{_whole(spoons / 6)} fl oz'} {said}"
         return f"{self._weight(food, grams, to_buy=True)} {said}"
 

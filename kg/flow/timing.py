@@ -15,7 +15,7 @@ from typing import NamedTuple
 from kg.core import IMPLIED_ACTION, Action
 from kg.flow.heat import OVEN, Heat, HeatTracker
 from kg.flow.scheduler import TaskMaker, comes_to_the_boil, preheating_minutes, scheduled, total_minutes
-from kg.flow.uses import ActionKind, FlowUses
+from kg.flow.uses import FlowUses
 from kg.quantities.reading import Quantities
 from kg.quantities.spans import QuantityKind
 from kg.quantities.writing import rounded
@@ -28,9 +28,7 @@ _NEEDED = re.compile(r"\b(?:at least|minimum|before (?:serving|using|eating|open
 _LONGEST_OPEN_WAIT = 8 * 60
 """ "Marinate for up to 2 hours" is part of the making, and "chill for up to 2 days" is keeping."""
 _INSTEAD_OF_SERVING = re.compile(r"\b(?:serve|use|eat|enjoy) (?:\w+,? ){1,4}or (?:\w+,? ){0,3}$", re.I)
-_NO_WAIT = re.compile(
-    r"\b(?:while|whilst)\b|^\w+ or $|^leave (?!.*\b(?:to|until|for|fridge|refrigerator|warm)\b)", re.I
-)
+_NO_WAIT = re.compile(r"\bwhil(?:e|st)\b|^\w+ or $|^leave (?!.*\b(?:to|until|for|fridge|refrigerator|warm)\b)", re.I)
 """ "Chill while you make the filling", "refrigerate or serve warm" and "leave the fat in the pan" take no time."""
 _POT_OF_WATER = re.compile(r"(?:pot|pan|kettle) (?:of|with)\b")
 _STARTS = re.compile(r"\bstart\b", re.I), re.compile(r"\b(?:cycle|setting)\b", re.I)
@@ -39,8 +37,7 @@ _PAN_HEATS, _BROILER_HEATS, _POT_BOILS, _DOUGH_CYCLE, _BREAD_CYCLE = 2.0, 4.0, 1
 _FULLEST_POT, _MIXTURE_GRAMS, _FILM_OF_FAT_GRAMS = 4000, 300, 100
 _JOINT_GRAMS, _JOINT_MINUTES, _JOINT_MINUTES_PER_KILO = 900, 20, 30
 _SOLD_PREPARED = frozenset({"cheese", "spice", "nut", "coconut", "seafood", "meat", "canned_tomato"})
-
-Minutes = tuple[float, float] | None
+_weights = cache(lambda: json.loads(bundled("estimates.json").read_bytes()))
 
 
 class Cues(NamedTuple):
@@ -52,11 +49,6 @@ class Cues(NamedTuple):
     def estimate(self) -> float:
         tables = (_weights().get(name, {}) for name in self.tables)
         return math.exp(sum([table[cue] * x for table in tables for cue, x in self.values.items() if cue in table]))
-
-
-@cache
-def _weights() -> dict[str, dict[str, float]]:
-    return dict(json.loads(bundled("estimates.json").read_bytes()))
 
 
 class ActionCues:
@@ -143,9 +135,8 @@ class _ActionTimer:
         minutes, estimate = said and said.minutes, None
         # "Remove from the fridge an hour before cooking" says when, not how long.
         is_moment = minutes and f"{words} before" in text and f"for {words}" not in text
-        if is_moment and self._does(action, "move", "add", "mix_in", "preheat"):
-            minutes = None
-        if minutes and minutes[1] > self._uses.kind[action.id].longest_minutes:
+        is_too_long = minutes and minutes[1] > self._uses.kind[action.id].longest_minutes
+        if is_too_long or (is_moment and self._does(action, "move", "add", "mix_in", "preheat")):
             minutes = None
         if self._flow.supplied_by:
             minutes = action.minutes or minutes
@@ -183,7 +174,7 @@ class _ActionTimer:
             return words if is_near and not is_taken else None
         return None
 
-    def _is_keeping(self, action: Action, text: str, words: str | None, minutes: Minutes) -> bool:
+    def _is_keeping(self, action: Action, text: str, words: str | None, minutes: tuple[float, float] | None) -> bool:
         """Tell "it will keep for a month" and "chill until needed" from "store for at least a week before using"."""
         own = text.partition(words if words and words in text else ". ")[0]
         least, most = minutes or (0, 0)
@@ -200,7 +191,7 @@ class _ActionTimer:
         return self._words["keeping"].within(self._words.stems(self._uses.opening(action)) + self._words.stems(own))
 
     def _estimate(self, action: Action, text: str, heat: Heat) -> float:
-        does, uses = self._does, self._uses
+        does, uses, kind = self._does, self._uses, self._uses.kind[action.id]
         is_state = action.step is None and does(action, "chill", "wait", "thaw", "soften")  # "1 cup peas, thawed"
         is_aside = not text and (action.verb or action.action == IMPLIED_ACTION)  # "Cook, stirring often"
         if (is_state or is_aside) and not self._flow.supplied_by:
@@ -212,19 +203,18 @@ class _ActionTimer:
             return float(preheating_minutes(heat.celsius)) if heat.source and "broil" not in text else _BROILER_HEATS
         if action.step is None and not self._flow.supplied_by and self._is_bought_so(action):
             return 0.0
-        if uses.kind[action.id].lasts:
-            if (known := self._by_context(action, text)) is not None:
-                return known
-        elif text.count(" ") <= 4 and uses.opening(action).endswith(" to "):
+        if kind.lasts and (known := self._by_context(action, text)) is not None:
+            return known
+        if not kind.lasts and text.count(" ") <= 4 and uses.opening(action).endswith(" to "):
             return 0.0  # "Toss to coat"
         # Authors time stirring only on the heat, so "stir until combined" cannot be learned from them.
         is_open = action.until and does(action, "beat", "knead", "place", "set_aside", *["mix"] * action.heats)
-        if is_open or uses.kind[action.id].usual_minutes is None:
+        if is_open or kind.usual_minutes is None:
             minutes = max(self._cues.of(action, heat.celsius).estimate(), self._least_roasting(action))
         else:
             # Cutting up a food grows with its weight; cutting a cake into squares hardly does.
             is_one_food = uses.inside[action.id].bit_count() == 1
-            minutes = _usual(uses.kind[action.id], self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
+            minutes = kind.minutes_for(self._cues.grams(action) if is_one_food else _MIXTURE_GRAMS)
         return rounded(minutes, {0: 0.5, 3: 1, 20: 5})
 
     def _least_roasting(self, action: Action) -> float:
@@ -239,10 +229,8 @@ class _ActionTimer:
 
     def _is_bought_so(self, action: Action) -> bool:
         """Whether the words before a name tell how the food is sold: "shredded Cheddar", "crushed pepper flakes"."""
-        for each in self._uses.held(action)[:1] if action.verb else ():
-            if self._uses.kinds.of_food(each.food) & _SOLD_PREPARED:
-                return (action.verb or "") in self._uses.line(each).partition(",")[0]
-        return False
+        sold = (each for each in self._uses.held(action)[:1] if self._uses.kinds.of_food(each.food) & _SOLD_PREPARED)
+        return any(action.verb in self._uses.line(each).partition(",")[0] for each in sold if action.verb)
 
     def _by_context(self, action: Action, text: str) -> float | None:
         """The minutes of a wait or a heating whose words or place say more than its kind does."""
@@ -257,7 +245,7 @@ class _ActionTimer:
         if comes_to_the_boil(self._uses, action):
             grams = min(self._cues.grams(action), _FULLEST_POT) * (0.5 if self._cues.is_heated(action) else 1)
             bringing = self._uses.kinds.of_action("bring")
-            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(_usual(bringing, grams)))
+            return _POT_BOILS if _POT_OF_WATER.search(text) else float(round(bringing.minutes_for(grams)))
         # Authors time the heating of a pan or its oil only where that takes unusually long.
         held, fats = self._uses.inside[action.id], self._uses.of_kinds({"fat"})
         is_film = not held & ~fats and self._uses.grams(held) < _FILM_OF_FAT_GRAMS and "inch" not in text
@@ -270,7 +258,3 @@ class _ActionTimer:
         if does(action, "heat"):
             return 1.0 if does(then, "heat") and (does(action, "boil") or (then.duration and "." not in text)) else None
         return 0.0 if does(then, "chill", "rest", "firm") and "." not in text else None
-
-
-def _usual(kind: ActionKind, grams: float) -> float:
-    return (kind.usual_minutes or 0) + kind.minutes_per_kilo * grams / 1000

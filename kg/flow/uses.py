@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import groupby, islice, pairwise
 from operator import or_
 from typing import NamedTuple
@@ -55,7 +55,10 @@ class ActionKind:
         self.longest_attended_minutes = 30 if attended is None else attended
         timed = Facts([entry for entry in facts.entries if entry.values(CG.usualMinutes)][:1])
         self.usual_minutes = timed.number(CG.usualMinutes) if facts.entries else 1  # None if its length is learned.
-        self.minutes_per_kilo = timed.number(CG.minutesPerKilo) or 0
+        self._minutes_per_kilo = timed.number(CG.minutesPerKilo) or 0
+
+    def minutes_for(self, grams: float) -> float:
+        return (self.usual_minutes or 0) + self._minutes_per_kilo * grams / 1000
 
 
 class KitchenKinds:
@@ -82,7 +85,9 @@ class FlowUses:
         """By node id, the ingredients in it."""
         self.everything, self.members = (1 << len(flow.ingredients)) - 1, partial(members, flow)
         self._of_kind, self._portions = self._by_kind({}), dict[str, list[Portion]]()
-        self._grams, self._said = dict[int, float](), dict[re.Pattern[str], bool]()
+        self.grams = cache(lambda bits: sum([each.grams or 0 for each in members(flow, bits)]))
+        """The weight of those of some ingredients that have one."""
+        self.method_says = cache(lambda pattern: any(map(pattern.search, flow.recipe.steps)))
 
     def with_times(self, flow: Flow) -> "FlowUses":
         """Return the uses of a flow that differs only in its numbers, with what has been worked out for this one."""
@@ -130,12 +135,6 @@ class FlowUses:
         """Return the ingredients that are one of some foods, or a kind of one."""
         return reduce(or_, filter(None, map(self._of_kind.get, keys)), 0)
 
-    def grams(self, ingredients: int) -> float:
-        """Return the weight of those of some ingredients that have one."""
-        if ingredients not in self._grams:
-            self._grams[ingredients] = sum([each.grams or 0 for each in self.members(ingredients)])
-        return self._grams[ingredients]
-
     def sentence(self, action: Action) -> slice:
         """Return where an action's sentence is in its step."""
         if action.step is None or not action.span:
@@ -155,11 +154,6 @@ class FlowUses:
         """Return the sentences that state some actions, in lower case."""
         said = (self.flow.recipe.steps[each.step][self.sentence(each)] for each in actions if each.step is not None)
         return "\n".join(dict.fromkeys(map(str.casefold, said)))
-
-    def method_says(self, pattern: re.Pattern[str]) -> bool:
-        if pattern not in self._said:
-            self._said[pattern] = any(map(pattern.search, self.flow.recipe.steps))
-        return self._said[pattern]
 
     def is_in_title(self, food: Food) -> bool:
         """Return True if the title names the food or what it is a kind of, as "Roast Chicken" does chicken legs."""

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from kg.core import Flow, InputError
 from kg.foods.knowledge import Knowledge
-
-MOST_SERVINGS = 1000
+from kg.quantities.reading import MOST_SERVINGS
 
 
 def faults(flow: Flow) -> list[str]:
@@ -54,10 +53,9 @@ def no_recipe_warning(flow: Flow, knowledge: Knowledge) -> str | None:
     strange = [each for each in flow.ingredients if not foods.known(each.food) and not foods.ancestors(each.food)]
     if flow.supplied_by or len(strange) < 2 or len(strange) <= len(flow.ingredients) / 2:
         return None
-    return (
-        f"{flow.recipe.title[:80] or 'This'!r} does not seem to be a recipe: {len(strange)} of its "
-        f"{len(flow.ingredients)} ingredients are no known food. Supply any other procedure as a flow with a domain."
-    )
+    verdict = f"{flow.recipe.title[:80] or 'This'!r} does not seem to be a recipe"
+    why = f"{len(strange)} of its {len(flow.ingredients)} ingredients are no known food"
+    return f"{verdict}: {why}. Supply any other procedure as a flow with a domain."
 
 
 def checked_servings(servings: float | None) -> float | None:

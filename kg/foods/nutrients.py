@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache, reduce
-from operator import or_
+from functools import lru_cache
 from typing import NamedTuple
 
 from kg.core import Food
@@ -62,7 +61,6 @@ class FoodNutrients:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._weights, self._words = lexicon, lexicon.view(Weights), lexicon.view(WordLists)
         self.record, self._stated = lru_cache(1 << 13)(self._record), lru_cache(1 << 12)(self._stated_record)
-        self._changing = reduce(or_, (self._words[key] for key in ("dried", *_LESS_SALT)))
 
     def of(self, food: Food, grams: float, text: str = "") -> dict[str, float] | None:
         """Return the nutrients in so many grams of a food as bought, or None unless all of them are known."""
@@ -77,10 +75,9 @@ class FoodNutrients:
         A fresh food's record is dried where the words before the food say so, unless it is `counted` by the piece.
         """
         text = text.replace(" - ", ", ")  # "Bacon - cooked and chopped" is weighed raw.
-        record = self._stated(self._weights.facts(food, text, form).value(CG.usdaFood))
+        if not (record := self._stated(self._weights.facts(food, text, form).value(CG.usdaFood))):
+            return None
         opening = self._words.stems(text.partition(",")[0].partition(" or ")[0] or food.name)
-        if record is None or not self._changing.within(opening):
-            return record
         is_dried = self._words["dried"].within(opening) and not self._words["not_dried"].within(opening)
         record = record.dried() if is_dried and not counted else record
         salting = next((how for key, how in _LESS_SALT.items() if self._words[key].within(opening)), None)

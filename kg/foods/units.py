@@ -21,6 +21,7 @@ from kg.lexicon.words import WordList, WordLists, Words, singular
 from kg.vocabulary import CG, RDF, SKOS, UNIT
 
 UnitSystem = Literal["metric", "us"]
+CUP_MILLILITERS = 236.5882
 
 _CENTIMETERS = {"inch": 2.54, "centimeter": 1.0, "millimeter": 0.1}
 _SYSTEMS: dict[UnitSystem, tuple[str, ...]] = {
@@ -28,7 +29,6 @@ _SYSTEMS: dict[UnitSystem, tuple[str, ...]] = {
     "us": ("cup", "ounce", "pint", "quart", "gallon", "gill", "pound", "inch"),
 }
 """How the keys of their units end. Imperial units go with the US ones, and spoons belong to neither."""
-CUP_MILLILITERS = 236.5882
 _LARGEST_PART_GRAMS = 400
 """A food that the lexicon lacks, such as a pork cutlet, is a part of any ancestor heavier than this."""
 _CUT_GRAMS = 170
@@ -92,8 +92,7 @@ class Units:
 @lru_cache(1 << 13)
 def figure(entry: Entry, predicate: NamedNode) -> float | None:
     """Return a number that the lexicon states, or raise InputError if it is negative or no number."""
-    text = entry.value(predicate)
-    if text is None:
+    if (text := entry.value(predicate)) is None:
         return None
     with suppress(ValueError):
         if 0 <= float(text) < math.inf:
@@ -147,7 +146,8 @@ class Weights:
             return None
         if known and known.grams:
             return Weight(amount * known.grams, "stated")
-        one = self._one(food, known, self.facts(food, text, None))
+        facts = self.facts(food, text, None)
+        one = self._one(food, known, facts) if known else self._piece(food, facts)
         return one and Weight(amount * one.grams, one.method)
 
     def convert(self, food: Food, amount: float, unit: str | None, to: str | None, text: str = "") -> float | None:
@@ -158,9 +158,7 @@ class Weights:
         whole, one = self.weigh(food, amount, unit, text), self.weigh(food, 1, to, text)
         return whole.grams / one.grams if whole and one and one.grams else None
 
-    def _one(self, food: Food, unit: Unit | None, facts: Facts) -> Weight | None:
-        if unit is None:
-            return self._piece(food, facts)
+    def _one(self, food: Food, unit: Unit, facts: Facts) -> Weight | None:
         cup = facts.number(UNIT.cup)
         if unit.milliliters:
             factor = (facts.size and figure(facts.size, CG.volumeFactor)) or 1
@@ -205,9 +203,8 @@ class Weights:
             for predicate, values in entry.statements.items():
                 if predicate.value in self._forms and (variant := self._lexicon.entries.get(values[-1])):
                     kind, said = self._forms[predicate.value]
-                    if kind.key == form or said.within(
-                        opening + (rest if kind.value(CG.beforeComma) != "true" else ())
-                    ):
+                    words = opening if kind.value(CG.beforeComma) == "true" else opening + rest
+                    if kind.key == form or said.within(words):
                         entries.append(variant)
                         break
             entries.append(entry)

@@ -16,15 +16,13 @@ _SIGNS = {'"': "inch", "”": "inch", "″": "inch", "''": "inch", "#": "pound"}
 _UNIT_END = re.compile(r"\(e?s\)|\.(?!$| +[A-Z]|[a-zA-Z.])")
 _COUNTRY = re.compile(r" ?\((\w{2,10})\)")
 _AND_A_SHARE = re.compile(rf" and ({SHARE})(?= of |$)", re.I)
-_PART = re.compile(
-    r"(?:(?:,? [a-z]+ed)?[,;]? ?(?P<open>\()?(?P<joint>plus|\+|minus|less)| (?:and|&)|,)? ?(?=[\w.])", re.I
-)
+_PLUS_OR_MINUS = r"(?:,? [a-z]+ed)?[,;]? ?(?P<open>\()?(?P<joint>plus|\+|minus|less)"
+_PART = re.compile(rf"(?:{_PLUS_OR_MINUS}| (?:and|&)|,)? ?(?=[\w.])", re.I)
 _UPPER_END = re.compile(r" ?(?:-? ?to |[-–—]) ?", re.I)
 _LOST_UNIT = re.compile("m?/")
 _TIMES = re.compile(r"[ -]{0,2}(?:[x×]|by)[ -]{0,2}", re.I)
-_SPELLING = re.compile(
-    r"-? ?(?:(?P<open>[(\[])|(?P<slash>[/|=])|[,;]|or )? ?(?:(?:about|approx\w*\.?|roughly|or) |~)?", re.I
-)
+_ROUGHLY = r"(?:(?:about|approx\w*\.?|roughly|or) |~)?"
+_SPELLING = re.compile(rf"-? ?(?:(?P<open>[(\[])|(?P<slash>[/|=])|[,;]|or )? ?{_ROUGHLY}", re.I)
 _BEFORE_SIZE = re.compile(r"[ -]?(?:[x×*] ?|ea\.? )?(?:(?:large|small|medium|big|whole) )?[(\[]?", re.I)
 _FIGURE = re.compile(FIGURE, re.I)
 _GOES_ON = re.compile(r"\)?[ -]\w")
@@ -60,18 +58,15 @@ class MeasureReader:
     def unit_at(self, text: str, word: re.Match[str]) -> tuple[Unit, int] | None:
         """Return the unit whose name opens with a `NEXT_WORD`, and where the name ends."""
         name, end = word[1], word.end()
-        unit, last = self._units.get(_SIGNS.get(name, name)), word
-        while self._units.begins_name(name) and (
-            more := NEXT_WORD.match(text, last.end() + (text[last.end() :][:1] == "."))
-        ):
-            name, last = f"{name} {more[1]}", more
+        unit, at = self._units.get(_SIGNS.get(name, name)), end
+        while self._units.begins_name(name) and (more := NEXT_WORD.match(text, at + text.startswith(".", at))):
+            name, at = f"{name} {more[1]}", more.end()
             if longer := self._units.get(name):
                 unit, word, end = longer, more, more.end()
         if (country := _COUNTRY.match(text, end)) and (local := self._units.get(f"{country[1]} {name}")):
             return local, country.end()
-        if unit is None:
-            return None
-        if self._no_unit.begins(word[1].lower()) and self._no_unit.at(self._words_at(text, word.start(1)), 0):
+        may_be_other = unit and self._no_unit.begins(word[1].lower())
+        if unit is None or (may_be_other and self._no_unit.at(self._words_at(text, word.start(1)), 0)):
             return None
         is_short = not word[1].lower().startswith(unit.name.rpartition(" ")[2][:5])
         if (ending := _UNIT_END.match(text, end)) and (is_short or ending[0] != "."):
@@ -153,9 +148,7 @@ class MeasureReader:
         is_few = len(sides) == 2 and first.low <= 4 and not (last.unit and last.low < 2.5 * first.low)
         is_opening = not first.start and not self._lists["vessel"].within(self._words_at(text, last.end))
         is_count = not first.unit and text.startswith(" x", first.end) and (is_few or is_opening)
-        if last is first or is_count:
-            return first
-        return first._replace(end=last.end, unit=last.unit, unit_start=last.unit_start)
+        return first if is_count else first._replace(end=last.end, unit=last.unit, unit_start=last.unit_start)
 
     def _with_parts(self, text: str, whole: Measure) -> Measure:
         for _ in range(2):

@@ -5,46 +5,37 @@ import unicodedata
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-_ONES = (  # noqa: SIM905
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-).split()
+_ONES = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = ["ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_WHOLES = {word: n for n, word in enumerate(_ONES, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_WHOLES = {word: n for n, word in enumerate(_ONES + _TEENS, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "eighth": 8}
 
 _SIGN = "[¼-¾⅐-⅞]"
 # No measure has any other denominator: "80/20" and "26/30" are grades.
 _FRACTION = rf"(?:\d\d? ?[/⁄\\] ?(?:1[026]|32|64|[2-9])(?!\d)(?: ?(?:rd|th|nd)s?\b)?|{_SIGN})"
 SHARE = rf"(?:an?|one|two|three)[ -](?:{'|'.join(_PARTS)})s?\b"
-_WHOLE = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES[:9])}))?|{'|'.join(_ONES)})\b"
+_WHOLE = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES)}))?|{'|'.join(_ONES + _TEENS)})\b"
 
-NUMBER = (
-    rf"(?:(?:\d{{1,3}}(?: and | & | ?- ?|\s\s?|(?={_SIGN})))?{_FRACTION}|\d{{1,3}}[ -](?:and|&)[ -]{SHARE}"
-    r"|[1-9]\d{0,2}(?:(?:,\d{3}){1,2}|\s000)(?!\d)|(?!00)\d{1,7}(?:[.,]\d{1,20})?|\.\d{1,20}"
-    rf"|{SHARE}|{_WHOLE}(?:[ -](?:and|&)[ -]{SHARE})?|(?:half|quarter)\b)"
-)
+_MIXED = rf"(?:\d{{1,3}}(?: and | & | ?- ?|\s\s?|(?={_SIGN})))?{_FRACTION}|\d{{1,3}}[ -](?:and|&)[ -]{SHARE}"
+_DECIMAL = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,2}|\s000)(?!\d)|(?!00)\d{1,7}(?:[.,]\d{1,20})?|\.\d{1,20}"
+NUMBER = rf"(?:{_MIXED}|{_DECIMAL}|{SHARE}|{_WHOLE}(?:[ -](?:and|&)[ -]{SHARE})?|(?:half|quarter)\b)"
 """A pattern for one number, in digits or in words up to ninety-nine. Compile it with `re.IGNORECASE`."""
 
 _WHOLLY = r"(?![.,]?\d|(?<!\d{3})/\d|[ -]?(?:%|per ?cent\b)|(?:st|nd|rd|th)\b)"
 _JOINT = rf"[ -]{{0,2}}(?:to|or)[ -]{{0,2}}| ?[-–—~] ?|[°º] ?(?:[-–]|to) ?| and (?={NUMBER} (?:min|hour|sec|degree))"
-_NUMERAL = (
-    rf"(?:(?P<low>{NUMBER}){_WHOLLY}(?:(?:{_JOINT})(?P<high>{NUMBER}){_WHOLLY})?"
-    r"|(?P<couple>(?:a )?couple(?: of)?\b)|(?P<vague>a few\b|several\b)|(?:an?|another)(?= ))"
-    r"(?P<dozen>(?: an?)?[ -]dozen\b)?"
-)
+_RANGE = rf"(?P<low>{NUMBER}){_WHOLLY}(?:(?:{_JOINT})(?P<high>{NUMBER}){_WHOLLY})?"
+_UNNUMBERED = r"(?P<couple>(?:a )?couple(?: of)?\b)|(?P<vague>a few\b|several\b)|(?:an?|another)(?= )"
+_NUMERAL = rf"(?:{_RANGE}|{_UNNUMBERED})(?P<dozen>(?: an?)?[ -]dozen\b)?"
 _compiled = cache(partial(re.compile, flags=re.I))
 """A long pattern is compiled only by a command that reads a number."""
-_COUNT_AND_SIZE = re.compile(
-    rf"(\d\d?) {_FRACTION}-(inch-thick|(?<=^[2-6] [13]/[24]-)(?:ounce|oz|inch)\.? [a-z]+s\b)?", re.I
-)
+_SIZED_PIECES = r"inch-thick|(?<=^[2-6] [13]/[24]-)(?:ounce|oz|inch)\.? [a-z]+s\b"
+_COUNT_AND_SIZE = re.compile(rf"(\d\d?) {_FRACTION}-({_SIZED_PIECES})?", re.I)
 """It is no mixed number in "4 1/2-inch-thick chops", "2 1/4-ounce packets" or "2 3/4- to 1-pound trout"."""
 _DIVIDED = re.compile(rf"(?:(\d+)[^\d/⁄\\]*?)??(?:(\d+) ?[/⁄\\] ?(\d+)[ a-z]*|({_SIGN}))", re.I)
 
-OPENING = (
-    rf"(?=[\d.¼-¾⅐-⅞])(?<![^\W\dx])(?<![\d$£€#])(?<!\d[.,])(?:\d|\.\d|{_SIGN})"
-    rf"|(?=[acefhnoqst])\b(?:an?|another|couple|several|half|quarter|{'|'.join(_WHOLES)})\b"
-)
+_FIRST_DIGIT = rf"(?=[\d.¼-¾⅐-⅞])(?<![^\W\dx])(?<![\d$£€#])(?<!\d[.,])(?:\d|\.\d|{_SIGN})"
+OPENING = rf"{_FIRST_DIGIT}|(?=[acefhnoqst])\b(?:an?|another|couple|several|half|quarter|{'|'.join(_WHOLES)})\b"
 """A pattern for the places where a numeral may start."""
 FIGURE = rf"\d|{_SIGN}|(?<![a-wyz])(?=[cdefhnoqst])(?:couple|dozen|{'|'.join((*_PARTS, *_WHOLES))})"
 """A pattern for what every numeral holds, unless it is loose."""
@@ -68,8 +59,7 @@ class Numeral(NamedTuple):
 
 def numeral_at(text: str, start: int) -> Numeral | None:
     """Read the numeral that begins at `start`. A percentage and an ordinal are none."""
-    found = _compiled(_NUMERAL).match(text, start)
-    if not found:
+    if not (found := _compiled(_NUMERAL).match(text, start)):
         return None
     low, high, couple, vague, dozen = found.groups()
     times, end = 12 if dozen else 1, found.end()

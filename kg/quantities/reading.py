@@ -1,4 +1,4 @@
-"""Reads a text, once, into its quantities. Lines, steps, weights, times, scaling and the file readers all ask here."""
+"""Reads a text, once, into its quantities. Lines, steps, yields, times, scaling and the file readers all ask here."""
 
 import re
 from bisect import bisect_left
@@ -6,62 +6,51 @@ from functools import lru_cache
 from operator import attrgetter
 
 from kg.lexicon.loading import Lexicon
+from kg.lexicon.words import WordLists
 from kg.quantities.measures import MeasureReader
 from kg.quantities.numerals import OPENING, SHARE, Numeral, number_value, numeral_at
 from kg.quantities.spans import Measure, Quantity, QuantityKind, Scale
 
+MOST_SERVINGS = 1000
+_FEWEST_PIECES = 4
+""" "24 cookies" are servings, but "2 pies" are not."""
 _OVERNIGHT = re.compile("over ?night", re.I)
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "w": 10080, "mo": 43200}
-_UNIT = re.compile(
-    r"(?: of)?(?: an?\b)?[ -]?(?:(?:more|additional|further|extra|full|good) )?"
-    r"(sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|months?"
-    r"|(?:(?<=\d)|(?<=\d ))(?:h|[smd](?=\.?$| ?\d|[,)])|(?<=\d)m(?!/\d)))(?![^\W\d])",
-    re.I,
-)
+_MORE = "(?:(?:more|additional|further|extra|full|good) )?"
+_UNIT_WORD = "sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|months?"
+_UNIT_LETTER = r"(?:(?<=\d)|(?<=\d ))(?:h|[smd](?=\.?$| ?\d|[,)])|(?<=\d)m(?!/\d))"
+_UNIT = re.compile(rf"(?: of)?(?: an?\b)?[ -]?{_MORE}({_UNIT_WORD}|{_UNIT_LETTER})(?![^\W\d])", re.I)
 _AND_A_SHARE = re.compile(rf" and ({SHARE})| or two\b(?! (?:sec|min|hour|day|week))", re.I)
 _SMALLER_PART = re.compile(r"\.?,? ?(?:and |plus )?(?=\w)", re.I)
 _BARE_MINUTES = re.compile(r"(?:(?<=h)| (?=\d\d(?:$|[.,;)](?!\d)| (?:at|or|until)\b)))([0-5]\d)(?![\d°/])", re.I)
-_MOMENT_BEFORE = re.compile(
-    r"\b(?:every|each|last|final|first|after|within|for -)(?: (?:about|the))? ?$|\d ?[-–] ?$", re.I
-)
-_MOMENT_AFTER = re.compile(
-    r"[ -](?:intervals?|increments?|bursts?|at a time|ahead|in advance|beforehand|earlier|old|less|into|later)\b", re.I
-)
+_WHICH_TIME = "every|each|last|final|first|after|within|for -"
+_MOMENT_BEFORE = re.compile(rf"\b(?:{_WHICH_TIME})(?: (?:about|the))? ?$|\d ?[-–] ?$", re.I)
+_IN_TURNS = "intervals?|increments?|bursts?|at a time"
+_MOMENT_AFTER = re.compile(rf"[ -](?:{_IN_TURNS}|ahead|in advance|beforehand|earlier|old|less|into|later)\b", re.I)
 _CEILING = re.compile(r"\b(?:up to|no (?:more|longer) than|not (?:more|longer) than|at most|a maximum of) $", re.I)
-_OTHER_END = re.compile(
-    r"\.?,? ?\(?(?:[-–—] ?|(?:(?:to|or|and|but|preferably|ideally|even|better|still|for|up|at least|as long as"
-    r"|no (?:more|longer) than)\b,? )+)",
-    re.I,
-)
-_EACH_SIDE = re.compile(
-    r"\.?(?: (?:or so|more|longer))?,? ?(?:(?:on|for) (?:each|either|both)|per|a|each|/) ?sides?\b", re.I
-)
+_OR_ELSE = "to|or|and|but|preferably|ideally|even|better|still|for|up|at least|as long as|no (?:more|longer) than"
+_OTHER_END = re.compile(rf"\.?,? ?\(?(?:[-–—] ?|(?:(?:{_OR_ELSE})\b,? )+)", re.I)
+_PER = "(?:on|for) (?:each|either|both)|per|a|each|/"
+_EACH_SIDE = re.compile(rf"\.?(?: (?:or so|more|longer))?,? ?(?:{_PER}) ?sides?\b", re.I)
 _OTHER_SIDE = re.compile(r" on (?:one|the first) side,? (?:and|then) (?:about )?", re.I)
 _RATE = re.compile(r"\.? ?(?:per|a|for (?:each|every)|to the|/) ?(\d{1,4})? ?(pound|lb|kg|kilo\w*|g|inch)\b", re.I)
 _KILOS = {"p": 0.4536, "l": 0.4536, "k": 1, "g": 0.001}
 _ORDINAL = re.compile(r"a second (?!or\b|until\b|to\b)\w", re.I)
 _GAS_MARKS = {0.25: 110, 0.5: 120, 1: 140, 2: 150, 3: 165, 4: 180, 5: 190, 6: 200, 7: 220, 8: 230, 9: 240, 10: 260}
 _GAS = re.compile(r"gas(?: mark)?:? ?", re.I)
-_DEGREES = re.compile(
-    r"(?: ?(?P<sign>[°º˚]|-? ?(?:degrees?|degs?)\b(?:\.(?= ?[cf]\b))?|(?<=\d)[*'oø](?= ?[cf]\b)"
-    r"|(?<=\d{3} )(?-i:[*'oø](?=[CF]\b))|(?<=\d{3})[*'oø](?!\w)))?"
-    r"(?:(?P<gap> ?)(?P<scale>(?:celsius|centigrade|fahrenheit|[cf])\b|[℃℉]))?",
-    re.I,
-)
+_DEGREE_WORD = r"-? ?(?:degrees?|degs?)\b(?:\.(?= ?[cf]\b))?"
+_MAKESHIFT_SIGN = r"(?<=\d)[*'oø](?= ?[cf]\b)|(?<=\d{3} )(?-i:[*'oø](?=[CF]\b))|(?<=\d{3})[*'oø](?!\w)"
+_SCALE = r"(?P<gap> ?)(?P<scale>(?:celsius|centigrade|fahrenheit|[cf])\b|[℃℉])"
+_DEGREES = re.compile(rf"(?: ?(?P<sign>[°º˚]|{_DEGREE_WORD}|{_MAKESHIFT_SIGN}))?(?:{_SCALE})?", re.I)
 _MINUS = re.compile(r"(?:(?<![\w°)])(?<![\d°)] )[-−–]|\bminus )$", re.I)
 _SETS = re.compile(r"(?:\b(?:at|to|by)|\boven(?: temperature)?(?: on|:)?|\breach(?:es)?|@) (?:about |around )?$", re.I)
-_BARE_BEFORE = re.compile(
-    r"(?:\b(?:oven|preheat\w*|heat|temp\w*|oil|grill|smoker|fryer|dehydrator)(?: \w+)? (?:to|at|on)|\b(?:oven:?|bake)"
-    r"|\b(?:bak|roast|cook|fry|smok)\w*\b.*(?:\bat|@)) (?:about |around )?$",
-    re.I,
-)
+_HEATS_TO = r"\b(?:oven|preheat\w*|heat|temp\w*|oil|grill|smoker|fryer|dehydrator)(?: \w+)? (?:to|at|on)"
+_COOKS_AT = r"\b(?:bak|roast|cook|fry|smok)\w*\b.*(?:\bat|@)"
+_BARE_BEFORE = re.compile(rf"(?:{_HEATS_TO}|\b(?:oven:?|bake)|{_COOKS_AT}) (?:about |around )?$", re.I)
 _BARE_AFTER = re.compile(r" ?(?:$|[.,;:)(]|(?:for|and|until|about|then|or|oven|in|with|fan|\d+)\b)", re.I)
 _OVEN_AFTER = re.compile(r" (?:preheated )?oven\b", re.I)
-_CHANGE_BEFORE = re.compile(
-    r"(?:\bby|\banother|\b(?:rotat|turn|ris|reduc|lower|increas|rais|decreas)\w*(?: (?!to\b|at\b|in\b)\w+){0,4})"
-    r"(?<!\bto)(?<!\bat) (?:about |around )?$",
-    re.I,
-)
+_CHANGES = r"\b(?:rotat|turn|ris|reduc|lower|increas|rais|decreas)\w*(?: (?!to\b|at\b|in\b)\w+){0,4}"
+_CHANGE_BEFORE = re.compile(rf"(?:\bby|\banother|{_CHANGES})(?<!\bto)(?<!\bat) (?:about |around )?$", re.I)
 _CHANGE_AFTER = re.compile(r"[ -]?(?:(?P<down>lower|cooler|less)|higher|hotter|more)\b", re.I)
 _FALLS = re.compile(r"\b(?:reduc|lower|decreas|down|drop|cool)", re.I)
 _OF_HEAT = re.compile(r"\b(?:heat|temp|oven|ris|reduc|lower|increas|rais|decreas)", re.I)
@@ -79,8 +68,7 @@ _START = re.compile(rf"(?<!(?-i:[a-wyz]))(?:{OPENING}|(?=[go])\b(?:gas|over ?nig
 
 def time_at(text: str, start: int, numeral: Numeral | None) -> Quantity | None:
     """Read a time with all that belongs to it: "up to", the other end of a range, and "a side"."""
-    spell = _spell(text, start, numeral)
-    if spell is None or _ORDINAL.match(text, start):
+    if not (spell := _spell(text, start, numeral)) or _ORDINAL.match(text, start):
         return None
     before = text[max(start - 24, 0) : start]
     end, least, most = spell
@@ -113,8 +101,7 @@ def _spell(text: str, start: int, numeral: Numeral | None) -> tuple[int, float, 
     if numeral is None:
         night = _OVERNIGHT.match(text, start)
         return (night.end(), 480.0, 720.0) if night else None
-    unit = _UNIT.match(text, numeral.end)
-    if unit is None:
+    if not (unit := _UNIT.match(text, numeral.end)):
         return None
     end, size = unit.end(), _size(unit)
     least, most = numeral.low * size, (numeral.high or numeral.low) * size
@@ -237,7 +224,7 @@ class Quantities:
             text, start = part, 0
         found, end = self.read(text), start + len(part)
         found = found[bisect_left(found, start, key=_PLACE) : bisect_left(found, end, key=_PLACE)]
-        return [_moved(each, -start) if start else each for each in found if each.kind in kinds]
+        return [each.moved(-start) if start else each for each in found if each.kind in kinds]
 
     def duration(self, text: str, part: str | None = None) -> Quantity | None:
         """Return the first length of time in a text, or `within` a part of it."""
@@ -259,6 +246,20 @@ class Quantities:
         return tuple(found)
 
 
-def _moved(quantity: Quantity, by: int) -> Quantity:
-    spellings = tuple(each._replace(start=each.start + by, end=each.end + by) for each in quantity.spellings)
-    return quantity._replace(start=quantity.start + by, end=quantity.end + by, spellings=spellings)
+def servings_in(text: str | None, lexicon: Lexicon) -> float | None:
+    """Return 4 for "Serves 4-6" and 24 for "2 dozen cookies", but None for "1 loaf", "2 cups" and "0 servings"."""
+    words, text = lexicon.view(WordLists), (text or "")[:200]
+    pieces = None
+    for count in lexicon.view(Quantities).read(text):
+        number, unit = count.measure.low, count.measure.unit
+        before = words.stems(text[: count.start])[-2:]
+        after = words.stems(re.split(r"[\d(,;]", text[count.measure.number_end :])[0])
+        is_measure = unit and not (unit.key in words["single_portion"] or unit.key in words["servings"])
+        is_negative = text[: count.start].strip() == "-"
+        if count.kind is not QuantityKind.COUNT or is_measure or is_negative or not 1 <= number <= MOST_SERVINGS:
+            continue
+        if words["servings"].within(before + after[:3]) or text[count.start : count.end] == text.strip(" ."):
+            return number
+        if pieces is None and number >= _FEWEST_PIECES:
+            pieces = number
+    return pieces

@@ -86,6 +86,10 @@ class Quantity(NamedTuple):
         least, most = self.measure.low, self.measure.high
         return (round(least, 2), round(most, 2)) if most else None
 
+    def moved(self, by: int) -> "Quantity":
+        spellings = tuple(each._replace(start=each.start + by, end=each.end + by) for each in self.spellings)
+        return self._replace(start=self.start + by, end=self.end + by, spellings=spellings)
+
     def scale(self, usual: Scale) -> Scale:
         """Return the scale of a temperature or a change. `usual` is the recipe's own."""
         return self.measure.scale or ("F" if self.measure.low > _ALWAYS_FAHRENHEIT else usual)

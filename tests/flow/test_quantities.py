@@ -4,9 +4,10 @@ import pytest
 
 from kg.core.errors import InputError
 from kg.core.flow import Action
-from kg.flow.finishing import finished, servings_in
+from kg.flow.finishing import finished
 from kg.flow.nutrition import nutrition
 from kg.foods.knowledge import Knowledge
+from kg.quantities.reading import servings_in
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,8 @@ from kg.core.errors import InputError
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.diets import Diets
-from kg.flow.finishing import finished, with_quantities
+from kg.flow.finishing import finished
+from kg.flow.grams import LineWeigher
 from kg.foods.knowledge import Knowledge
 from kg.foods.names import Foods
 from kg.foods.units import Units
@@ -190,7 +191,7 @@ def test_a_line_without_an_amount_gets_none(lexicon):
 
 def amounts_for(lexicon, line, offered):
     flow = Flow(recipe=Recipe(ingredients=(line,)), ingredients=read_lines([line], lexicon), equipment=(), actions=())
-    (ingredient,) = with_quantities(flow, Knowledge(lexicon)).ingredients
+    (ingredient,) = lexicon.view(LineWeigher).weighed(flow)
     rule = next(rule for rule in lexicon.view(SwapRules).for_food(ingredient.food) if rule.name == offered)
     by_rule = lexicon.view(SwapAmounts).by_rule
     found = (by_rule(part.entry, part.food, ingredient, line, alike="can" in line) for part in rule.parts)

@@ -27,6 +27,7 @@ from kg.vocabulary import CG, SKOS
 from kg.workspace.statements import Submission, state_recipes
 from kg.workspace.writer import Writer
 
+Parse = Callable[[Recipe], Flow]
 _Part = Literal["line", "step"]
 _PLACE = re.compile(r"(step|note) (\d+)$")
 _LABEL = re.compile(r"(.*?) ?\(([^()]+)\)$")
@@ -102,39 +103,33 @@ def _changes(part: _Part, written: Written, old: Sequence[str], new: Sequence[st
 
 
 class Adapter:
-    """Adapts one flow. `parse` is the one that any other recipe goes through, and `find` leads to sub-recipes."""
+    """Adapts one flow. `stored` is its id, `parse` is what any recipe goes through, and `find` leads to sub-recipes."""
 
     def __init__(
-        self,
-        session: SubstitutionSession,
-        avoid: Avoid,
-        flow: Flow,
-        stored_id: str | None,
-        parse: Callable[[Recipe], Flow],
-        find: FindRecipe,
+        self, session: SubstitutionSession, avoid: Avoid, flow: Flow, stored: str | None, parse: Parse, find: FindRecipe
     ) -> None:
-        self._session, self._avoid, self._flow, self._stored_id = session, avoid, flow, stored_id
+        self._session, self._avoid, self._flow, self._stored_id = session, avoid, flow, stored
         self._ranker, self._lexicon, self._find = session.ranker, session.ranker.knowledge.lexicon, find
+        self._goal, self._bounds = session.goal, session.goal.bounds if session.goal else ()
         self._figures = nutrition(flow, self._lexicon, find=find)
-        self._plan = SwapPlan(session, avoid, flow, stored_id, self._figures)
+        self._plan = SwapPlan(session, avoid, flow, stored, self._figures)
         self._text = RecipeRewriter(flow, self._plan, self._ranker.free_from)
         self._links = {link: find(flow, link) for link in flow.recipe.sub_recipes}
         self._variant, self._check = flow, self._checked(flow)
         if self._text.has_changes:
             self._read(parse, self._text.recipe(self._title(solved=True), self._remarks()))
-        recipe = self._variant.recipe
-        links = tuple(map(self._located, recipe.sub_recipes))
-        self._variant = replace(self._variant, recipe=replace(recipe, sub_recipes=links))
+        links = tuple(map(self._located, self._variant.recipe.sub_recipes))
+        self._variant = replace(self._variant, recipe=replace(self._variant.recipe, sub_recipes=links))
 
     def adaptation(self) -> Adaptation:
         """Return the result. What is unsolved comes from checking the new text, so nothing passed over goes unsaid."""
-        goal, notes = self._session.goal, list(dict.fromkeys(self._plan.notes))
-        if not self._text.has_changes and goal and not goal.bounds:
-            notes.append(f"No known swap gives {goal} here.")
+        notes = list(dict.fromkeys(self._plan.notes))
+        if not self._text.has_changes and self._goal and not self._bounds:
+            notes.append(f"No known swap gives {self._goal} here.")
         elif not self._text.has_changes and not self._unsolved:
             notes.append("The recipe needs no change.")
         notes += self._label_warning()
-        if goal and goal.bounds and self._new_figures.servings_estimated:
+        if self._bounds and self._new_figures.servings_estimated:
             notes.append(f"The recipe states no servings; {self._new_figures.servings:g} are estimated.")
         if self._check:
             notes += [*self._check.caveats, REMINDER]
@@ -164,16 +159,15 @@ class Adapter:
         writer.put_recipes(state_recipes(workspace.knowledge, workspace.base, [submission]))
         return replace(adaptation, saved_as=identity.id, outcome=outcome)
 
-    def _read(self, parse: Callable[[Recipe], Flow], recipe: Recipe) -> None:
+    def _read(self, parse: Parse, recipe: Recipe) -> None:
         """Parse and check the new text. Mend once what that shows, and let the title claim no more than it finds."""
         recipe = replace(recipe, id=f"{self._stored_id} {self._aim(with_goal=True)}" if self._stored_id else None)
         self._check = self._checked(variant := parse(recipe))
         if self._check and self._check.verdict != "clear":
             # Advice that was written for any cook may name what this one avoids.
             places = filter(None, (_PLACE.match(row.place) for row in self._check.in_notes if row.verdict != "clear"))
-            doubtful = {int(place[2]) - 1 for place in places}
-            own = len(self._flow.recipe.notes)
-            notes = tuple(note for n, note in enumerate(recipe.notes) if n < own or n not in doubtful)
+            doubtful = {int(place[2]) - 1 for place in places}.difference(range(len(self._flow.recipe.notes)))
+            notes = tuple(note for n, note in enumerate(recipe.notes) if n not in doubtful)
             # Claims in the steps read badly, so they are kept only if they make the verdict better.
             was = self._check.verdict
             is_in_lines = any(row.verdict == was for row in self._check.ingredients[: len(variant.ingredients)])
@@ -212,7 +206,7 @@ class Adapter:
         """Return what the new text has to carry wherever it is kept: tips, label warnings and its source."""
         ruled = ((swap.option.name, swap.rule.note) for swap in self._plan.swaps.values() if swap.rule)
         tips = (f"{name[0].upper()}{name[1:]}: {note[0].lower()}{note[1:]}" for name, note in ruled if note)
-        if self._session.goal and "sodium_mg" in self._session.goal.less:
+        if self._goal and "sodium_mg" in self._goal.less:
             tips = (tip for tip in tips if not re.search(r"\b(?:season|salt)", tip.partition(":")[2]))
         source = [f"Adapted from {url}"] if (url := self._flow.recipe.url) else []
         return list(dict.fromkeys((*tips, *self._label_warning(), *source)))
@@ -261,8 +255,7 @@ class Adapter:
         yield from found.values()
 
     def _missed(self) -> Iterator[Unsolved]:
-        goal = self._session.goal
-        for bound in goal.bounds if goal else ():
+        for bound in self._bounds:
             figures = self._new_figures
             amount = (figures.per_serving or {}).get(bound.key)
             if amount is not None and bound.gap(amount):
@@ -281,16 +274,14 @@ class Adapter:
     def _nutrition(self) -> NutritionChange | None:
         if not (self._text.has_changes and self._figures.reliable and self._new_figures.reliable):
             return None
-        is_stated = self._figures.servings and not self._figures.servings_estimated
-        goal = self._session.goal
-        per_serving = bool(is_stated or (self._figures.servings and goal and goal.bounds))
+        per_serving = self._figures.servings and (self._bounds or not self._figures.servings_estimated)
         old, new = ((f.per_serving if per_serving else f.total) or {} for f in (self._figures, self._new_figures))
         known = [key for key in old if old[key] is not None and new.get(key) is not None]
         before, after = ({key: each[key] or 0.0 for key in known} for each in (old, new))
         return NutritionChange("serving" if per_serving else "dish", before, after)
 
     def _aim(self, *, with_goal: bool) -> str:
-        foods, goal = self._ranker.knowledge.foods, self._session.goal
+        foods, goal = self._ranker.knowledge.foods, self._goal
         diets = (entry.value(SKOS.prefLabel) or "" for entry in self._lexicon.of_type(CG.Diet))
         ways = {name for name in diets if not foods.exact(foods.words.stems(name))}
         claims = [name if name in ways else f"no {name}" for name in sorted(self._avoid.names)]
@@ -298,7 +289,7 @@ class Adapter:
 
     def _title(self, *, solved: bool, is_read: bool = False) -> str:
         """Return a title that claims only what the new text bears out, beside what the old title claims."""
-        goal, title = self._session.goal, self._flow.recipe.title or "Recipe"
+        goal, title = self._goal, self._flow.recipe.title or "Recipe"
         is_met = True
         if goal and is_read and not goal.bounds:
             change = self._nutrition()

@@ -16,9 +16,8 @@ from kg.substitute.free_from import LabelledFood
 from kg.substitute.options import SwapContext
 from kg.vocabulary import CG
 
-_END_OF_NAME = re.compile(
-    r"[,;(]| [-–] | (?=(?:and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|made|from|in|with)\b)", re.IGNORECASE
-)
+_OPENS_A_REMARK = "and (?:more|extra|some)|for|to|plus|at|as|if|such as|cut|made|from|in|with"
+_END_OF_NAME = re.compile(rf"[,;(]| [-–] | (?=(?:{_OPENS_A_REMARK})\b)", re.IGNORECASE)
 _AFTER_AMOUNT = re.compile(r"[.)\]]|-[a-z]+(?= )|[ -]*([^\W\d_]+)(?=[ .)])")
 _REMARK = re.compile(r"\(([^()]*)\)|([^,;()]+)")
 _ABOUT_THE_OLD_FOOD = re.compile(r"(?:or|such as|like|preferably|e\.?g|i use|we use|available|from|see)\b|.*[®™]", re.I)
@@ -72,12 +71,11 @@ class LineRewriter:
         lead = self._lead(old.lead, swap)
         chosen = old.name.partition(" or ")[0]
         is_whole_name = not ingredient.alternatives or self._foods.food(chosen) == ingredient.food
+        name = new.name
         if swap.keeps_food and new.labelled.plain == ingredient.food and is_whole_name and not swap.outdates(old.name):
             name = " ".join((*new.labelled.claims, chosen if ingredient.alternatives else old.name))
         elif part := self._as_part(new, ingredient):
             return LineParts("", lead, part, remarks)
-        else:
-            name = new.name
         preparation = self._preparation(new, " ".join((lead, *remarks)))
         if ingredient.unit is None and 1 < (ingredient.amount or 0) <= _MOST_PORTIONS:
             preparation = [each.replace("into pieces", f"into {ingredient.amount:g} pieces") for each in preparation]
@@ -193,8 +191,7 @@ class LineRewriter:
         words = WORD.finditer(text, start, own[0].start)
         first = next((word.start() for word in words if self._words.stem(word[0].casefold()) in stems), own[0].start)
         first, named = max(text.rfind(" ", 0, first) + 1, start), own[0].end
-        boundary = _END_OF_NAME.search(text, named)
-        end = boundary.start() if boundary else len(text)
+        end = boundary.start() if (boundary := _END_OF_NAME.search(text, named)) else len(text)
         name, remarks = text[first:end].strip(), list[str]()
         # Meal-Master's "butter softened" has no comma.
         while (last := name.rpartition(" "))[0] and first + len(last[0]) >= named and self._is_doing(last[2]):
@@ -205,6 +202,5 @@ class LineRewriter:
 
 def _joined(parts: LineParts, optional: bool) -> str:
     text = " ".join(filter(None, (parts.quantity, parts.lead, parts.name)))
-    for remark in parts.remarks:
-        text += f" {remark}" if remark.startswith("(") else f", {remark}"
+    text += "".join(f" {remark}" if remark.startswith("(") else f", {remark}" for remark in parts.remarks)
     return text + " (optional)" * (optional and not re.search("optional|if desired", text, re.IGNORECASE))

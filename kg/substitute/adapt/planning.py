@@ -187,10 +187,8 @@ class SwapPlan:
             jobs = defaultdict[str | None, list[list[PlannedSwap]]](list)
             for swaps in family:
                 jobs[swaps[0].ingredient.job].append(swaps)
-            chosen = _common(family, as_sure=True) or [
-                swap for group in jobs.values() for swap in _common(group, as_sure=False) or (each[0] for each in group)
-            ]
-            self.swaps |= {swap.ingredient.id: swap for swap in chosen}
+            by_job = (swap for job in jobs.values() for swap in _common(job, as_sure=False) or (s[0] for s in job))
+            self.swaps |= {swap.ingredient.id: swap for swap in _common(family, as_sure=True) or by_job}
 
     def _reach(self, goal: NutrientGoal, figures: Nutrition, possible: Iterable[PlannedSwap]) -> None:
         """Add the swap that helps most, until a serving is within the bounds or none helps."""

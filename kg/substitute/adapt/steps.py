@@ -83,8 +83,7 @@ class StepRewriter:
         return [*((None, text) for text in first), *steps], notes
 
     def _edits(self, swap: PlannedSwap) -> list[TextEdit]:
-        says = self._uses.method_says
-        return [edit for edit in swap.edits if edit.scope != "line" and not (edit.unless and says(edit.unless))]
+        return [e for e in swap.edits if e.scope != "line" and not (e.unless and self._uses.method_says(e.unless))]
 
     def _edited(self, swap: PlannedSwap, sentences: Sequence[str], made: set[tuple[str, int]]) -> dict[int, str]:
         """Return the changed sentences. `made` collects each edit with its sentence, so that two swaps make it once."""
@@ -198,8 +197,7 @@ def _without_mention(sentence: str, placeholder: str, foods: Collection[str], us
     """
     if placeholder not in sentence:
         return sentence
-    item = re.compile(rf"(?<!\w){_LEAD}{placeholder}{_TRAIL}", re.IGNORECASE).search(sentence)
-    if item is None:
+    if not (item := re.search(rf"(?<!\w){_LEAD}{placeholder}{_TRAIL}", sentence, re.IGNORECASE)):
         return None
     amounts = uses.quantities(sentence[: item.start()])
     start = next((each.start for each in amounts[-1:] if each.end + 1 == item.start()), item.start())

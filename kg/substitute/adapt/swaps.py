@@ -129,13 +129,9 @@ def applies(entry: Entry, old: Food, job: str | None, new: Food | None, kinds: K
     """Return True if an edit or a balance is for replacing `old`, in this job, by `new`."""
     ours, jobs, using = kinds.of_food(old), entry.keys(CG.whereJob), entry.keys(CG.whenUsing)
     theirs = kinds.of_food(new) if new else frozenset()
-    return (
-        not ours.isdisjoint(entry.keys(CG.swapForAny))
-        and ours.isdisjoint(entry.keys(CG.notFor))
-        and (not jobs or job in jobs)
-        and (not using or not theirs.isdisjoint(using))
-        and theirs.isdisjoint(entry.keys(CG.unlessUsing))
-    )
+    is_for_old = not ours.isdisjoint(entry.keys(CG.swapForAny)) and ours.isdisjoint(entry.keys(CG.notFor))
+    is_for_new = (not using or not theirs.isdisjoint(using)) and theirs.isdisjoint(entry.keys(CG.unlessUsing))
+    return is_for_old and is_for_new and (not jobs or job in jobs)
 
 
 @lru_cache(1 << 12)

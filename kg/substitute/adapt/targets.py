@@ -56,13 +56,9 @@ def with_unlisted(flow: Flow, wanted: Sequence[Ingredient], is_fine: Callable[[F
         spans.append(span)
     inputs = (*(each.id for each in added.values()), *(action.id for action in flow.actions[-1:]))
     joining = [Action(id=f"a{len(flow.actions)}", action=IMPLIED_ACTION, inputs=inputs)] if added else []
-    return replace(
-        flow,
-        recipe=replace(flow.recipe, ingredients=(*flow.recipe.ingredients, *(food.name for food in added))),
-        ingredients=(*flow.ingredients, *added.values()),
-        actions=(*flow.actions, *joining),
-        spans=tuple(spans),
-    )
+    recipe = replace(flow.recipe, ingredients=(*flow.recipe.ingredients, *(food.name for food in added)))
+    ingredients, actions = (*flow.ingredients, *added.values()), (*flow.actions, *joining)
+    return replace(flow, recipe=recipe, ingredients=ingredients, actions=actions, spans=tuple(spans))
 
 
 def _tied(span: Span, line: Ingredient, flow: Flow, kinds: KitchenKinds) -> Span | None:

@@ -15,9 +15,8 @@ from kg.substitute.amounts import SwapAmount
 from kg.substitute.rules import listed
 from kg.vocabulary import CG
 
-_AFTER_AMOUNT = re.compile(
-    r"\.? ((?:(?:of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed) ){0,4})", re.I
-)
+_BEFORE_NAME = r"of|the|remaining|reserved|more|additional|cold|warm|hot|soft|\w{2,}ed"
+_AFTER_AMOUNT = re.compile(rf"\.? ((?:(?:{_BEFORE_NAME}) ){{0,4}})", re.I)
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 _CHOICE = re.compile(r"( [a-z]+s)? ?(?:,? or|/|\(or) ?(?:the )?(?:\w+ed )?")
 _JOINED = re.compile(r"(?:,? and|,) (?:the )?")
@@ -64,7 +63,8 @@ class MentionWriter:
             if swaps and words != written:  # "Heat the oil and butter" is not "the oil and oil".
                 before = re.sub(rf"\b{re.escape(words)} and (?:the )?$", "", before)
                 after = re.sub(rf"^ and (?:the )?{re.escape(words)}(?= (?:in|over|to|until)\b|[.,;])", "", after)
-            words = self._with_companions(words, number, swaps)
+            companions = (each.measured for swap in swaps if swap.anchor == number for each in swap.companions())
+            words = listed(list(dict.fromkeys((words, *companions))))
             is_repeat = bool(swaps) and previous is not None and previous[1].casefold().endswith(words.casefold())
             is_extra = previous and swaps and (previous[0] == mention.ingredients or self._is_unlisted(swaps[0]))
             if choice := is_extra and _CHOICE.fullmatch(before):
@@ -99,11 +99,6 @@ class MentionWriter:
         if named in swap.ingredient.alternatives or not self._is_clear(named):
             return False
         return all(each.keeps_food or named.key in self._kinds.of_food(each.main) for each in swaps if each.main)
-
-    def _with_companions(self, words: str, number: int, swaps: Sequence[PlannedSwap]) -> str:
-        joining = (swap for swap in swaps if swap.anchor == number)
-        extra = (each.measured for swap in joining for each in swap.companions())
-        return listed(list(dict.fromkeys((words, *extra))))
 
     def _agreeing(self, words: str, after: str) -> str:
         """Return the words after a new name with their verb in its number: "the mushrooms are", "the tofu is"."""
@@ -179,8 +174,7 @@ class MentionWriter:
             if found and not found[0].measure.unit and found[0].measure.low >= 1:
                 return before, f"piece{'s' * (found[0].measure.low > 1)} of {words}"
         if not found or not portion:
-            article = _ARTICLE.search(before)
-            if article and not swap.alike:
+            if not swap.alike and (article := _ARTICLE.search(before)):
                 before = before[: article.start()] + ("The " if article[1][0] == "A" else "the ")
             if is_shared and (total := self._total(swap.new_foods())):
                 return re.sub(r"\bthe $", "", before), f"{total.words(swap.context.metric)} of the {words}"
@@ -210,11 +204,10 @@ class MentionWriter:
 
     def _total(self, parts: Sequence[NewFood]) -> SwapAmount | None:
         """Return the volume of a mixture, if all its parts are measured by volume."""
-        sizes = [each.amount.unit.milliliters if each.amount and each.amount.unit else None for each in parts]
-        if not all(sizes):
-            return None
-        total = sum(each.amount.ends[0] * (size or 0) for each, size in zip(parts, sizes, strict=True) if each.amount)
-        return SwapAmount((total / TEASPOON_MILLILITERS,), self._uses.units.get("teaspoon"))
+        amounts = filter(None, (part.amount for part in parts))
+        sizes = [each.ends[0] * each.unit.milliliters for each in amounts if each.unit and each.unit.milliliters]
+        total = SwapAmount((sum(sizes) / TEASPOON_MILLILITERS,), self._uses.units.get("teaspoon"))
+        return total if len(sizes) == len(parts) else None
 
     def _as_verb(self, before: str, written: str, after: str, mention: Target, swap: PlannedSwap) -> _Pieces:
         """Reword "Butter the pan" as "Grease the pan", and "a floured board" as "a board dusted with rice flour"."""
@@ -246,6 +239,5 @@ class MentionWriter:
 
 
 def _with_object(before: str, verb: str, after: str, name: str) -> _Pieces:
-    end = _END_OF_OBJECT.search(after)
-    at = end.start() if end else len(after)
+    at = end.start() if (end := _END_OF_OBJECT.search(after)) else len(after)
     return before, verb, after if " with " in after[:at] else f"{after[:at]} with {name}{after[at:]}"
