@@ -18,9 +18,8 @@ from prn_experiment import Fold, PrnExperiment
 from embed.flow.corpus import Corpus
 from embed.flow.settings import EatPimSettings
 from embed.prn.data import SHOWN, ChoiceQuestion, Procedure, in_order
-from embed.prn.measures import right_answers
+from embed.prn.measures import hasty_student, right_answers
 from embed.prn.questions import QuestionMaker, TrainingSplit, questions_on, split
-from embed.prn.untrained import hasty_student
 from embed.pykeen.training import train_vectors
 from kg.core.flow import Flow
 from kg.core.progress import silent
@@ -28,11 +27,10 @@ from kg.core.recipe import Recipe
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import load_lexicon
 from kg.parse.parser import FlowParser
-from kg.prn.answering import siglip_scores
-from kg.prn.encoders import FlowEncoder, load_vectors
+from kg.prn.encoders import FlowEncoder, QuestionSet, load_vectors
 from kg.prn.own_recipes import distinct, flow_questions, photo_questions, step_results
-from kg.prn.question_set import QuestionSet
 from kg.prn.recipeqa import read_questions
+from kg.prn.training import siglip_scores
 from kg.readers import read
 from kg.workspace.subgraphs import facts_of, graph_of
 

@@ -19,16 +19,15 @@ import numpy as np
 from embed.common.arrays import Floats, unit
 from embed.prn.data import in_order, words_of
 from embed.prn.measures import state_estimate
-from embed.prn.states import state_marks, traces, trackable
+from embed.prn.networks import state_marks, traces, trackable
 from kg.core.flow import Flow
 from kg.core.recipe import Recipe
 from kg.flow.routes import COMBINED, contents
 from kg.foods.knowledge import Knowledge
 from kg.lexicon.loading import Lexicon, load_lexicon
 from kg.parse.parser import FlowParser
-from kg.prn.learned import learned_states
 from kg.prn.model import PrnModel
-from kg.prn.own_recipes import labelled, procedure_of
+from kg.prn.own_recipes import labelled, learned_states, procedure_of
 from kg.prn.state_table import NamedState, StateTable
 from kg.readers import read
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -55,10 +55,8 @@ class Experiment:
         order = sorted(shuffled(corpus.flows, f"split {seed}"), key=unseen.__contains__)
         self.corpus = replace(corpus, flows={recipe: corpus.flows[recipe].with_distinct_foods() for recipe in order})
         self.seed, self.progress = seed, progress
-        shared = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}
-        self.settings = {
-            row: replace(settings, **{**shared, **(chosen or {}).get(row, {})}) for row, settings in SETTINGS.items()
-        }
+        shared, chosen = {"seed": seed, "cpu_seconds": cpu_seconds, "device": device}, chosen or {}
+        self.settings = {row: replace(usual, **{**shared, **chosen.get(row, {})}) for row, usual in SETTINGS.items()}
         ends = round(len(order) * TRAINING), round(len(order) * (TRAINING + VALIDATION))
         self.training = part(self.corpus, order[: ends[0]])
         self.validation = {recipe: self.corpus.flows[recipe] for recipe in order[ends[0] : ends[1]]}
@@ -132,8 +130,7 @@ class Experiment:
 
     def _ranker_of(self, row: str, model: Any, foods: list[str], leaks: bool) -> HiddenFoodRanker:
         if not isinstance(model, FlowVectors):
-            ranker: HiddenFoodRanker = model.ranker(foods, leaks)
-            return ranker
+            return cast(HiddenFoodRanker, model.ranker(foods, leaks))
         if model.layout == FLOW:
             return hidden.by_place(model, foods, self.corpus.foods, company_only=row == "slot-no-flow")
         return hidden.by_output(model, foods, self.corpus.foods, learned=leaks, path_only=row != "eatpim")

@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from embed.common.arrays import Flags, Floats, Ints, numbered, unit
-from embed.common.intervals import Interval, resampled_means
+from embed.common.arrays import Flags, Floats, Interval, Ints, numbered, resampled_means, unit
 from embed.flow.bags import Facts, output_term
 from embed.flow.corpus import FlowGraph
 from embed.flow.rows import HITS

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from embed.common.intervals import Interval
+from embed.common.arrays import Interval
 
 HITS = (1, 3, 5, 10)
 PROTOCOLS = {

@@ -16,12 +16,14 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
 from embed.common.arrays import Floats, Ints
 from embed.prn.settings import NetworkSettings, Task
 
 Member = TypeVar("Member")
+Questions = Sequence["ChoiceQuestion"]
 
 BLANK = -1
 """The place in a cloze question that is to be filled."""
@@ -122,19 +124,17 @@ class Texts:
     entity_counts: Tensor  # [B]
 
 
-def texts_of(
-    procedures: Sequence[Procedure], vectors: WordVectors, settings: NetworkSettings, device: torch.device
-) -> Texts:
+def texts_of(batch: Sequence[Procedure], vectors: WordVectors, sizes: NetworkSettings, device: torch.device) -> Texts:
     """The tensors of some recipes."""
     used: dict[str, int] = {}
 
     def rows(words: Sequence[str]) -> list[int]:
         return [used.setdefault(word, len(used)) for word in words or [NOTHING]]
 
-    recipes = [[rows(step[: settings.words_remembered]) for step in each.words or [[]]] for each in procedures]
-    names = [[rows(words_of(name)) for name in each.entities or [NOTHING]] for each in procedures]
+    recipes = [[rows(step[: sizes.words_remembered]) for step in each.words or [[]]] for each in batch]
+    names = [[rows(words_of(name)) for name in each.entities or [NOTHING]] for each in batch]
     steps = list(chain.from_iterable(recipes))
-    wholes = [[word for step in recipe for word in step[: settings.step_words]] for recipe in recipes]
+    wholes = [[word for step in recipe for word in step[: sizes.step_words]] for recipe in recipes]
     slots = max(map(len, names))
     entities = _padded([name for own in names for name in own + [[]] * (slots - len(own))])
     stems = [word.removesuffix("s").rstrip("eiy") or word for word in used]
@@ -155,26 +155,22 @@ def texts_of(
     )
 
 
-def question_batches(
-    questions: Sequence[ChoiceQuestion], size: int, step_words: int, random: np.random.Generator | None = None
-) -> list[list[ChoiceQuestion]]:
+def question_batches(asked: Questions, size: int, step_words: int, random: Generator | None = None) -> list[Questions]:
     """Batches of one task and shape, on recipes of similar length."""
-    lengths = np.array([sum(len(step[:step_words]) or 1 for step in each.procedure.words) for each in questions])
-    blur = random.uniform(0.75, 1.25, len(questions)) if random else 1
+    lengths = np.array([sum(len(step[:step_words]) or 1 for step in each.procedure.words) for each in asked])
+    blur = random.uniform(0.75, 1.25, len(asked)) if random else 1
     by_shape = defaultdict(list)
-    for each in in_order(questions, np.argsort(lengths * blur, kind="stable")):
+    for each in in_order(asked, np.argsort(lengths * blur, kind="stable")):
         by_shape[each.task, len(each.shown), len(each.choices), len(each.choices[0])].append(each)
     return [alike[start : start + size] for alike in by_shape.values() for start in range(0, len(alike), size)]
 
 
-def recipe_batches(
-    procedures: Sequence[Procedure], size: int, random: np.random.Generator | None = None
-) -> list[list[Procedure]]:
+def recipe_batches(recipes: Sequence[Procedure], size: int, random: Generator | None = None) -> list[list[Procedure]]:
     """Batches of recipes with about as many steps, of similar length."""
-    longest = np.array([max(map(len, each.words), default=0) for each in procedures])
-    blur = random.uniform(0.8, 1.25, len(procedures)) if random else 1
-    order = np.lexsort((longest * blur, np.array([min(len(each.steps), 12) for each in procedures])))
-    return [in_order(procedures, order[start : start + size]) for start in range(0, len(order), size)]
+    longest = np.array([max(map(len, each.words), default=0) for each in recipes])
+    blur = random.uniform(0.8, 1.25, len(recipes)) if random else 1
+    order = np.lexsort((longest * blur, np.array([min(len(each.steps), 12) for each in recipes])))
+    return [in_order(recipes, order[start : start + size]) for start in range(0, len(order), size)]
 
 
 def _padded(rows: Sequence[Sequence[int]], width: int | None = None) -> Ints:

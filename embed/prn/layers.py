@@ -161,12 +161,12 @@ class ItemEncoder(nn.Module):
         return encoded
 
 
-def _attend(projected: Tensor, slot_counts: Tensor, heads: int) -> tuple[Tensor, Tensor]:
+def _attend(projected: Tensor, counts: Tensor, heads: int) -> tuple[Tensor, Tensor]:
     """Let each slot attend to all slots and to the step, which comes last.
 
     Queries, keys and values [B, K + 1, 3 * width] -> what is heard [B, K, width], and attention [B, heads, K, K + 1].
     """
-    visible = nn.functional.pad(mask_of(slot_counts, projected.shape[1] - 1), (0, 1), value=True)[:, None, None]
+    visible = nn.functional.pad(mask_of(counts, projected.shape[1] - 1), (0, 1), value=True)[:, None, None]
     queries, keys, values = torch.unflatten(projected, -1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
     attention = masked_softmax(queries[:, :, :-1] @ keys.mT / keys.shape[-1] ** 0.5, visible)
     return (attention @ values).transpose(1, 2).flatten(2), attention
@@ -189,9 +189,7 @@ class RelationalMemory(nn.Module):
         self.step_gates = nn.Linear(width, 2 * width)
         self.slot_gates = nn.Linear(width, 2 * width, bias=False)
 
-    def forward(
-        self, slots: Tensor, slot_counts: Tensor, steps: Tensor, *, remembers: bool = True
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, slots: Tensor, counts: Tensor, steps: Tensor, *, remembers: bool = True) -> tuple[Tensor, Tensor]:
         """Slots [B, K, width], steps [B, T, width] -> states [B, T + 1, K, width], attention [B, T, heads, K, K + 1].
 
         State 0 is before the first step. The last column of the attention is the step. Unless it `remembers`, every
@@ -200,7 +198,7 @@ class RelationalMemory(nn.Module):
         states, maps = [slots], []
         for step in self.read(steps).split(1, 1):
             old = states[-1 if remembers else 0]
-            heard, attention = _attend(self.queries_keys_values(torch.cat([old, step], 1)), slot_counts, self.heads)
+            heard, attention = _attend(self.queries_keys_values(torch.cat([old, step], 1)), counts, self.heads)
             heard = self.after_attention(old + heard)
             proposal = self.after_thought(heard + self.think(heard))
             admit, keep = (self.step_gates(step) + self.slot_gates(old.tanh())).chunk(2, -1)
@@ -254,7 +252,7 @@ class AddressedMemory(nn.Module):
         self.think = nn.Sequential(nn.Linear(3 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, 2 * width))
 
     def forward(
-        self, names: Tensor, slot_counts: Tensor, readings: Tensor, summaries: Tensor, *, remembers: bool = True
+        self, names: Tensor, counts: Tensor, readings: Tensor, summaries: Tensor, *, remembers: bool = True
     ) -> tuple[Tensor, Tensor]:
         """Follow T steps -> histories [B, T + 1, K, width], and attention [B, T, heads, K, K + 1].
 
@@ -265,7 +263,7 @@ class AddressedMemory(nn.Module):
         for given, step in zip((readings + self.of_name(names)[:, None]).unbind(1), summaries.unbind(1), strict=True):
             history = histories[-1 if remembers else 0]
             slots = self.before_attention(torch.cat([given + self.of_history(history), step[:, None]], 1))
-            heard, attention = _attend(self.queries_keys_values(slots), slot_counts, self.heads)
+            heard, attention = _attend(self.queries_keys_values(slots), counts, self.heads)
             proposal, gate = self.think(torch.cat([slots[:, :-1], heard, history], -1)).chunk(2, -1)
             histories.append(torch.lerp(history, proposal.tanh(), gate.sigmoid()))
             maps.append(attention)

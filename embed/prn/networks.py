@@ -1,26 +1,24 @@
-"""PRN and the three networks that it is compared with. They differ only in how they read the recipe."""
+"""PRN and the three networks that it is compared with, and what their memories hold of each ingredient.
 
-from collections.abc import Sequence
+The networks differ only in how they read the recipe. The state task teaches a memory: it asks after each step which
+state each ingredient is in, and whether the step acted on it.
+"""
 
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cosine_similarity, embedding
+from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, cross_entropy, embedding
 
-from embed.common.arrays import Floats
-from embed.prn.data import ChoiceQuestion, Procedure, Texts, WordVectors, texts_of
-from embed.prn.layers import (
-    AddressedMemory,
-    AttentionFlow,
-    BiLSTM,
-    ItemEncoder,
-    RelationalMemory,
-    SlotReader,
-    WordEncoder,
-    mask_of,
-    masked_softmax,
-    perceptron,
-)
+from embed.common.arrays import Flags, Floats
+from embed.prn import layers
+from embed.prn.data import ChoiceQuestion, Procedure, Texts, WordVectors, recipe_batches, texts_of
+from embed.prn.layers import BiLSTM, mask_of, masked_softmax
 from embed.prn.settings import TASKS, NetworkSettings
+
+_PADDING = -100
 
 
 class ChoiceNetwork(nn.Module):
@@ -37,11 +35,11 @@ class ChoiceNetwork(nn.Module):
     def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
         super().__init__()
         self.settings, self.vectors = settings, vectors
-        self.words = WordEncoder(settings, vectors.table.shape[1])
-        self.items = ItemEncoder(settings, features)
+        self.words = layers.WordEncoder(settings, vectors.table.shape[1])
+        self.items = layers.ItemEncoder(settings, features)
         self.dropout = nn.Dropout(settings.dropout)
         sizes = (self.summaries * settings.width, settings.width, settings.item_layers[-1])
-        self.outputs = nn.ModuleDict({task: perceptron(sizes, settings.dropout) for task in TASKS})
+        self.outputs = nn.ModuleDict({task: layers.perceptron(sizes, settings.dropout) for task in TASKS})
 
     @property
     def device(self) -> torch.device:
@@ -101,7 +99,7 @@ class Bidaf(ChoiceNetwork):
 
     def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
         super().__init__(settings, vectors, features)
-        self.word_attention = AttentionFlow(settings.width)
+        self.word_attention = layers.AttentionFlow(settings.width)
         self.word_modelling = BiLSTM(4 * settings.width, settings.units, 2, settings.dropout)
 
     def read(self, texts: Texts, words: Tensor, question: Tensor) -> Tensor:
@@ -122,13 +120,14 @@ class StaticBidaf(Bidaf):
 
     def __init__(self, settings: NetworkSettings, vectors: WordVectors, features: int) -> None:
         super().__init__(settings, vectors, features)
-        self.slot_attention = AttentionFlow(settings.width)
+        self.slot_attention = layers.AttentionFlow(settings.width)
         self.slot_modelling = BiLSTM(4 * settings.width, settings.units, 2, settings.dropout)
         if self.remembers or settings.states:
             self.step_reader = BiLSTM(settings.width, settings.units)
             if settings.addressed:
-                self.slot_reader = SlotReader(settings.width)
-            self.memory = (AddressedMemory if settings.addressed else RelationalMemory)(settings.width, settings.heads)
+                self.slot_reader = layers.SlotReader(settings.width)
+            memory = layers.AddressedMemory if settings.addressed else layers.RelationalMemory
+            self.memory = memory(settings.width, settings.heads)
         if settings.states:
             self.state_head = nn.Linear(settings.width, 1 + settings.states)
 
@@ -142,17 +141,15 @@ class StaticBidaf(Bidaf):
 
     def follow(self, texts: Texts, words: Tensor) -> tuple[Tensor, Tensor]:
         """Return the slots around each step [B, T + 1, K, width], and the attention [B, T, heads, K, K + 1]."""
-        names = _names(texts, words)
+        names, counts = _names(texts, words), texts.entity_counts
         in_context, summaries = self.step_reader(embedding(texts.steps, words), texts.step_lengths)
         steps = summaries[texts.step_rows]
         if not self.settings.addressed:
-            states, attention = self.memory(names, texts.entity_counts, steps, remembers=self.remembers)
+            states, attention = self.memory(names, counts, steps, remembers=self.remembers)
             return states, attention
         owners = torch.repeat_interleave(texts.step_counts)
         readings = self.slot_reader(names[owners], in_context, texts.step_lengths, summaries, _matches(texts, owners))
-        histories, attention = self.memory(
-            names, texts.entity_counts, readings[texts.step_rows], steps, remembers=self.remembers
-        )
+        histories, attention = self.memory(names, counts, readings[texts.step_rows], steps, remembers=self.remembers)
         return names[:, None] + histories, attention
 
     def state_logits(self, movement: Tensor | Floats) -> Tensor:
@@ -192,3 +189,72 @@ NETWORKS = {network.kind: network for network in (Prn, StaticBidaf, Bidaf, Impat
 def hinge_loss(scores: Tensor, answers: Tensor, margin: float) -> Tensor:
     """Equation 4: max(0, margin - cos(o, right) + cos(o, wrong)), summed over wrong choices, mean over questions."""
     return nn.functional.multi_margin_loss(scores, answers, margin=margin) * scores.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryTrace:
+    """The memory while it reads one recipe of T steps and K ingredients."""
+
+    states: Floats
+    """[T + 1, K, width]. Row 0 is before the first step."""
+    attention: Floats
+    """[T, heads, K, K + 1]: from each ingredient to each ingredient and, last, to the step."""
+
+
+@torch.no_grad()
+def traces(network: StaticBidaf, procedures: Sequence[Procedure]) -> Iterator[tuple[Procedure, MemoryTrace]]:
+    """Yield each procedure with its trace, the short ones first."""
+    network.eval()
+    for batch in recipe_batches(procedures, network.settings.batch_size):
+        texts = network.texts(batch)
+        followed = (part.cpu().numpy() for part in network.follow(texts, network.words(texts)))
+        for procedure, states, attention in zip(batch, *followed, strict=True):
+            steps, slots = len(procedure.steps), len(procedure.entities)
+            trace = MemoryTrace(states[: steps + 1, :slots].copy(), attention[:steps, :, :slots, [*range(slots), -1]])
+            yield procedure, trace
+
+
+@torch.no_grad()
+def read_changes(network: ChoiceNetwork, changes: Floats) -> Floats:
+    """Return what some movements of slots say has happened, as vectors of length 1 or less.
+
+    A network that was trained on states reads them itself: each vector is the root of its belief in each state, and
+    no movement is no vector. Any other network's movements are only scaled.
+    """
+    if not isinstance(network, Prn) or not network.settings.states:
+        return np.asarray(changes / max(float(np.linalg.norm(changes, axis=1).mean()), 1e-9), dtype=np.float32)
+    beliefs = network.state_logits(changes)[:, 1:].softmax(-1).sqrt().numpy()
+    return np.asarray(beliefs * changes.any(1, keepdims=True), dtype=np.float32)
+
+
+def trackable(procedures: Iterable[Procedure], settings: NetworkSettings) -> list[Procedure]:
+    """Return the procedures that have labels, and no step so long that the memory would miss its end."""
+    return [each for each in procedures if each.states and max(map(len, each.words)) <= settings.words_remembered]
+
+
+def state_loss(network: StaticBidaf, procedures: Sequence[Procedure]) -> Tensor:
+    """Return the cross-entropy of the states plus that of being acted on, as the mean over steps and ingredients."""
+    texts = network.texts(procedures)
+    slots, _ = network.follow(texts, network.words(texts))
+    logits = network.state_logits(slots[:, 1:] - slots[:, :1])
+    labels = np.full((2, *logits.shape[:3]), _PADDING)
+    for row, procedure in enumerate(procedures):
+        labels[:, row, : len(procedure.steps), : len(procedure.entities)] = procedure.states, procedure.acted_on
+    states, acted_on = torch.from_numpy(labels).to(logits.device)
+    real = states != _PADDING
+    of_states = cross_entropy(logits[real][:, 1:], states[real])
+    return of_states + binary_cross_entropy_with_logits(logits[real][:, 0], acted_on[real].float())
+
+
+@torch.no_grad()
+def state_marks(network: StaticBidaf, procedures: Sequence[Procedure]) -> list[Flags]:
+    """Return for each procedure whether each state is named rightly, from an ingredient's first change on.
+
+    Before that, "raw" is too easy.
+    """
+    marks = {}
+    for procedure, trace in traces(network, procedures):
+        guesses = network.state_logits(trace.states[1:] - trace.states[0])[..., 1:].argmax(-1).cpu().numpy()
+        truth = np.array(procedure.states)
+        marks[procedure] = (guesses == truth)[truth != 0]
+    return [marks[procedure] for procedure in procedures]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from embed.common.arrays import Floats, Ints, unit
-from embed.prn.data import BLANK, SHOWN, ChoiceQuestion, Member, Procedure, in_order
+from embed.prn.data import BLANK, SHOWN, ChoiceQuestion, Member, Procedure, Questions, in_order
 from embed.prn.settings import Task
 
 POOL = 1024
@@ -39,9 +39,7 @@ class QuestionMaker:
         self._rows = np.array([row for rows, _ in staged for row in rows], dtype=np.int64)
         self._stages = np.array([stage for rows, stage in staged for _ in rows])
 
-    def make(
-        self, tasks: Sequence[Task], count: int, random: Generator, most_recipes: int | None = None
-    ) -> list[ChoiceQuestion]:
+    def make(self, tasks: Sequence[Task], count: int, random: Generator, most_recipes: int | None = None) -> Questions:
         """Make up to `count` different questions of each task for each procedure that has four steps with items.
 
         With `most_recipes`, they are made for a random sample of the procedures.
@@ -128,7 +126,7 @@ class TrainingSplit:
     most_recipes: int | None = None
     """Questions for an epoch, or for validation, are made for at most so many recipes."""
 
-    def epoch_questions(self, side: Sequence[Procedure]) -> Callable[[Generator], list[ChoiceQuestion]]:
+    def epoch_questions(self, side: Sequence[Procedure]) -> Callable[[Generator], Questions]:
         """Return what gives an epoch's questions. Made ones are new every time, so they cannot be learned by heart.
 
         A given question is left out if one of its distractors belongs only to procedures of other sides.
@@ -139,13 +137,13 @@ class TrainingSplit:
         foreign = {row for _, row in owned} - {row for procedure, row in owned if procedure in inside}
         given = [each for each in questions_on(side, self.given) if all(map(foreign.isdisjoint, each.choices))]
         make = self._maker(side, PER_EPOCH)
-        return lambda random: given + make(random)
+        return lambda random: [*given, *make(random)]
 
     def fixed_questions(self, side: Sequence[Procedure]) -> list[ChoiceQuestion]:
         """The given questions and made ones, the same every time. A few hundred alone would pick an epoch by luck."""
-        return questions_on(side, self.given) + self._maker(side, PER_TEST)(np.random.default_rng(0))
+        return [*questions_on(side, self.given), *self._maker(side, PER_TEST)(np.random.default_rng(0))]
 
-    def _maker(self, side: Sequence[Procedure], wanted: int) -> Callable[[Generator], list[ChoiceQuestion]]:
+    def _maker(self, side: Sequence[Procedure], wanted: int) -> Callable[[Generator], Questions]:
         # Matching would hide what a test of given questions rewards, such as that a first step lists ingredients.
         maker = QuestionMaker(self.items, side, matched=not self.given)
         wanted = wanted if self.most_recipes is None else self.most_recipes * len(self.tasks)

@@ -9,15 +9,15 @@ from operator import itemgetter
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
 from embed.common.arrays import Floats
 from embed.common.progress import TrainingProgress
-from embed.prn.data import ChoiceQuestion, Procedure, WordVectors, in_order, question_batches, recipe_batches
+from embed.prn.data import Procedure, Questions, WordVectors, in_order, question_batches, recipe_batches
 from embed.prn.measures import average_accuracy, right_answers
-from embed.prn.networks import NETWORKS, ChoiceNetwork, StaticBidaf, hinge_loss
+from embed.prn.networks import NETWORKS, ChoiceNetwork, StaticBidaf, hinge_loss, state_loss, state_marks
 from embed.prn.settings import TASKS, NetworkSettings
-from embed.prn.states import state_loss, state_marks
 
 STATE_RECIPES_AN_EPOCH = 12_000
 """At most so many are drawn for an epoch, so that the best weights are looked for about once a minute."""
@@ -45,8 +45,8 @@ class Lessons:
     """What is trained on and validated on: questions, labelled procedures for the state task, or both."""
 
     items: Floats
-    epoch_questions: Callable[[np.random.Generator], Sequence[ChoiceQuestion]] = lambda random: ()
-    validation_questions: Sequence[ChoiceQuestion] = ()
+    epoch_questions: Callable[[Generator], Questions] = lambda random: ()
+    validation_questions: Questions = ()
     states: Sequence[Procedure] = ()
     validation_states: Sequence[Procedure] = ()
 
@@ -98,18 +98,15 @@ def train(
 
 
 @torch.no_grad()
-def score(network: ChoiceNetwork, items: Floats, questions: Sequence[ChoiceQuestion]) -> list[Floats]:
+def score(network: ChoiceNetwork, items: Floats, questions: Questions) -> list[Floats]:
     """For each question, the score of each choice."""
     network.eval()
-    scores: dict[ChoiceQuestion, Floats] = {}
-    for batch in question_batches(questions, 2 * network.settings.batch_size, network.settings.step_words):
-        scores.update(zip(batch, network(batch, items).cpu().numpy(), strict=True))
+    batches = question_batches(questions, 2 * network.settings.batch_size, network.settings.step_words)
+    scores = dict(pair for batch in batches for pair in zip(batch, network(batch, items).cpu().numpy(), strict=True))
     return [scores[question] for question in questions]
 
 
-def round_robin(
-    questions: Sequence[ChoiceQuestion], settings: NetworkSettings, random: np.random.Generator
-) -> Iterator[list[ChoiceQuestion]]:
+def round_robin(questions: Questions, settings: NetworkSettings, random: Generator) -> Iterator[Questions]:
     """Shuffled batches, each of one task, with the tasks taking turns."""
     batches = question_batches(questions, settings.batch_size, settings.step_words, random)
     random.shuffle(batches)
@@ -117,12 +114,10 @@ def round_robin(
         yield from filter(None, turn)
 
 
-def _losses(
-    network: ChoiceNetwork, lessons: Lessons, questions: Sequence[ChoiceQuestion], random: np.random.Generator
-) -> Iterator[Tensor]:
+def _losses(network: ChoiceNetwork, lessons: Lessons, questions: Questions, random: Generator) -> Iterator[Tensor]:
     """Yield the loss of each batch of an epoch, with the state task's batches spread evenly among the questions'."""
 
-    def question_loss(batch: Sequence[ChoiceQuestion]) -> Tensor:
+    def question_loss(batch: Questions) -> Tensor:
         answers = torch.tensor([question.answer for question in batch], device=network.device)
         return hinge_loss(network(batch, lessons.items), answers, network.settings.margin)
 
@@ -137,16 +132,14 @@ def _losses(
     return (loss() for _, loss in sorted(placed, key=itemgetter(0)))
 
 
-def _train_epoch(
-    network: ChoiceNetwork, optimizer: torch.optim.Optimizer, losses: Iterator[Tensor], deadline: float
-) -> float:
+def _train_epoch(network: ChoiceNetwork, adam: torch.optim.Adam, losses: Iterator[Tensor], deadline: float) -> float:
     network.train()
     seen = []
     for loss in losses:
-        optimizer.zero_grad()
+        adam.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), network.settings.clip)
-        optimizer.step()
+        adam.step()
         seen.append(loss.detach())
         if time.monotonic() > deadline:
             break

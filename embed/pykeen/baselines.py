@@ -1,4 +1,7 @@
-"""The baselines of the paper's Table 1: PyKEEN's stock interactions, on flows with explicit intermediate nodes."""
+"""The baselines of the paper's Table 1: PyKEEN's stock interactions, on flows with explicit intermediate nodes.
+
+`gat` is from Nathani et al., "Learning Attention-based Embeddings for Relation Prediction in Knowledge Graphs".
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +18,7 @@ from pykeen.nn.modules import ConvKBInteraction, TransEInteraction, interaction_
 from pykeen.sampling import BasicNegativeSampler
 from pykeen.triples import CoreTriplesFactory
 from torch import Tensor, nn
+from torch.nn import functional
 
 from embed.common.arrays import Floats, Ints, numbered
 from embed.common.progress import TrainingProgress
@@ -22,11 +26,12 @@ from embed.flow.corpus import MATCH, Corpus, FlowGraph, foods_of
 from embed.flow.hidden import HiddenFoodRanker
 from embed.flow.rows import TrainingRecord
 from embed.flow.settings import TrainingSettings
-from embed.pykeen.graph_attention import EntityEncoder, RelationEncoder
+from embed.pykeen.representation import Runs, distinct, unsaved
 from embed.pykeen.training import fit, seeded, with_enough_steps
 
 _SPREAD = 0.1
 """The standard deviation of a new vector's entries."""
+Scoring = Callable[["Baseline"], float]
 
 
 class TripleGraph:
@@ -74,20 +79,18 @@ class TripleGraph:
 class Baseline:
     """A stock interaction over some representations, trained by cross-entropy, and asked for hidden ingredients."""
 
-    def __init__(
-        self, graph: TripleGraph, interaction: Any, entities: Representation, relations: Representation
-    ) -> None:
+    def __init__(self, graph: TripleGraph, scorer: Any, entities: Representation, relations: Representation) -> None:
         self.graph, self.entities, self.relations = graph, entities, relations
         self.factory = CoreTriplesFactory.create(torch.from_numpy(graph.triples), graph.size, len(graph.relations))
         self.model: ERModel[Any, Any, Any] = ERModel(
             triples_factory=self.factory,
-            interaction=interaction,
+            interaction=scorer,
             entity_representations=entities,
             relation_representations=relations,
             loss="crossentropy",
             random_seed=int(torch.randint(2**31, ())),
         )
-        self._tail = torch.add if isinstance(interaction, TransEInteraction | Convolution) else torch.mul
+        self._tail = torch.add if isinstance(scorer, TransEInteraction | Convolution) else torch.mul
 
     @classmethod
     def stock(cls, row: str, graph: TripleGraph, dimension: int) -> "Baseline":
@@ -99,9 +102,7 @@ class Baseline:
         of_relations = table(relations + (row != "transe"), "complex_normalize" if row == "rotate" else None)
         return cls(graph, interaction, table(entities), of_relations)
 
-    def train(
-        self, settings: TrainingSettings, validate: Callable[["Baseline"], float], progress: TrainingProgress | None
-    ) -> TrainingRecord:
+    def train(self, settings: TrainingSettings, validate: Scoring, progress: TrainingProgress | None) -> TrainingRecord:
         """Train for as long as `validate` rises."""
         sampling, settings = partial(_FoodSampler, len(self.graph.foods)), with_enough_steps(settings, self.factory)
         return fit(self.model, self.factory, sampling, settings, lambda: validate(self), progress=progress)
@@ -184,11 +185,7 @@ def table(initial: Tensor, constrainer: str | None = None) -> Embedding:
 
 
 def fit_baseline(
-    row: str,
-    graph: TripleGraph,
-    settings: TrainingSettings,
-    validate: Callable[[Baseline], float],
-    progress: TrainingProgress | None,
+    row: str, graph: TripleGraph, settings: TrainingSettings, validate: Scoring, progress: TrainingProgress | None
 ) -> tuple[Baseline, TrainingRecord]:
     """Train a stock row, or `gat`: Nathani et al.'s TransE, then a graph-attention encoder, then a ConvKB decoder.
 
@@ -230,3 +227,72 @@ class Convolution(ConvKBInteraction):
         a, b, c = self.conv.weight.view(-1, 3, 1).unbind(dim=1)
         maps = a * h[..., None, :] + (b * r[..., None, :] + c * t[..., None, :] + self.conv.bias[:, None])
         return self.linear.forward(maps.relu_().flatten(-2)).squeeze(-1)
+
+
+class _Attention(nn.Module):
+    """c = W [entity, neighbour, relation] for each triple into an entity, summed by softmax(LeakyReLU(a . c))."""
+
+    def __init__(self, size: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.own, self.neighbour, self.relation = (nn.Linear(size, size, bias=False) for _ in range(3))
+        self.importance = nn.Linear(size // heads, heads, bias=False)
+
+    def forward(self, own: Tensor, neighbours: Tensor, relations: Tensor, owners: Tensor) -> Tensor:
+        """`neighbours` and `relations` have a row for each triple, and have been through their own matrices."""
+        messages = (self.own(own).index_select(0, owners) + neighbours + relations).unflatten(1, (self.heads, -1))
+        shares = functional.leaky_relu((messages * self.importance.weight).sum(dim=2), 0.2).clamp(-30, 30).exp()
+        totals = shares.new_zeros(len(own), self.heads).index_add(0, owners, shares)
+        sums = own.new_zeros(len(own), *messages.shape[1:]).index_add(0, owners, messages * shares[:, :, None])
+        return functional.elu((sums / (totals[:, :, None] + 1e-12)).flatten(1))
+
+
+class RelationEncoder(Representation):
+    """G' = G W."""
+
+    def __init__(self, initial: Tensor) -> None:
+        super().__init__(max_id=len(initial), shape=initial.shape[1], unique=False)
+        self.inputs = nn.Parameter(initial.clone())
+        self.turn = nn.Parameter(torch.eye(initial.shape[1]))
+
+    def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
+        turned = self.inputs @ self.turn
+        return turned if indices is None else functional.embedding(indices, turned)
+
+
+class EntityEncoder(Representation):
+    """Two layers of attention over the triples into an entity, plus a linear map of its own vector.
+
+    As in Nathani et al., a path of two edges is a triple too, whose relation is the sum of the two. Only the part of
+    the graph that the entities asked for depend on is computed.
+    """
+
+    def __init__(self, edges: Ints, inputs: Representation, relations: RelationEncoder) -> None:
+        (size,) = inputs.shape
+        super().__init__(max_id=inputs.max_id, shape=size, unique=False)
+        self.inputs, self.relations = inputs, relations
+        self.layers = nn.ModuleList([_Attention(size, heads=2), _Attention(size, heads=1)])
+        self.skip = nn.Parameter(torch.eye(size))
+        self.runs = Runs([0, *np.bincount(edges[:, 3], minlength=self.max_id).cumsum().tolist()])
+        self.edges = unsaved(torch.from_numpy(edges[np.argsort(edges[:, 3], kind="stable")]))
+
+    def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
+        if indices is None:
+            indices = torch.arange(self.max_id, device=self.edges.device)
+        entities, places = distinct(indices, self.max_id)
+        encoded = self._encode(entities, len(self.layers)) + self.inputs(entities) @ self.skip
+        return functional.embedding(places, encoded)
+
+    def _encode(self, entities: Tensor, depth: int) -> Tensor:
+        if not depth:
+            return self.inputs.forward(entities)
+        layer = self.layers[depth - 1]
+        assert isinstance(layer, _Attention)
+        positions, owners = self.runs(entities)
+        edges = self.edges[positions]
+        needed, places = distinct(torch.cat([entities, edges[:, 0]]), self.max_id)
+        below = self._encode(needed, depth - 1)
+        relations = layer.relation(self.relations.inputs if depth == 1 else self.relations(None))
+        paths = functional.embedding_bag(edges[:, 1:3], functional.pad(relations, (0, 0, 0, 1)), mode="sum")
+        own = below.index_select(0, places[: len(entities)])
+        return layer.forward(own, layer.neighbour(below).index_select(0, places[len(entities) :]), paths, owners)

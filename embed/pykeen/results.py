@@ -33,10 +33,9 @@ def vectors_of(model: Any) -> FlowVectors:
 def entity_table(model: Any) -> Floats | None:
     """Return the vectors of a stock model by entity id, complex ones as real pairs. None if it has no plain table."""
     try:
-        table: Floats = model.entity_representations._modules["0"]._embeddings.weight.detach().cpu().numpy()
+        return np.asarray(model.entity_representations._modules["0"]._embeddings.weight.detach().cpu())
     except (AttributeError, KeyError):
         return None
-    return table
 
 
 @dataclass(frozen=True)
@@ -72,10 +71,8 @@ class PykeenResult:
             outcome, metadata = json.loads((folder / "results.json").read_bytes()), _inert(factory / "base.pth")
             return cls(_inert(folder / "trained_model.pkl"), labels, triples, dict(metadata["metadata"]), outcome)
         except (OSError, *_DAMAGE) as error:
-            cause = error if isinstance(error, OSError) else "a file is damaged"
-            raise LearningError(
-                f"{folder} is not what a PyKEEN result's `save_to_directory` writes: {cause}."
-            ) from error
+            why = error if isinstance(error, OSError) else "a file is damaged"
+            raise LearningError(f"{folder} is not what a PyKEEN result's `save_to_directory` writes: {why}.") from error
 
 
 class _Inert:

@@ -86,12 +86,10 @@ class RankModel:
     @classmethod
     def from_parts(cls, described: Mapping[str, Any], arrays: Tensors) -> "RankModel":
         """The inverse of `parts`."""
-        tables: dict[str, Any] = {
-            key: SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in _TABLES
-        }
+        offers, feedback = (SwapTable(tuple(map(FoodName._make, described[key])), arrays[key]) for key in _TABLES)
         depth = sum(name.startswith("layer.") for name in arrays) // 2
         layers = tuple((arrays[f"layer.{n}.0"], arrays[f"layer.{n}.1"]) for n in range(depth))
-        return cls(layers=layers, **{key: described[key] for key in _PLAIN} | tables)
+        return cls(offers=offers, feedback=feedback, layers=layers, **{key: described[key] for key in _PLAIN})
 
 
 def forward(layers: Any, signals: Any) -> Any:
@@ -209,8 +207,7 @@ class SwapScorer:
         readily as a like food, likeness and kinship are added again, with a weight of `strictness`.
         """
         chances = forward(self.rank.layers, signals) if self.rank.layers else signals @ _FIXED + _FIXED_OFFSET
-        merits: Floats = chances + strictness * (signals @ _MERIT + _MERIT_OFFSET)
-        return merits
+        return np.asarray(chances + strictness * (signals @ _MERIT + _MERIT_OFFSET))
 
     def favour(self, source: FoodName, rows: Ints) -> Floats:
         """Return what each row gains from being offered in the user's own recipes."""

@@ -13,16 +13,15 @@ from kg.api.base import Base, RecipeLike
 from kg.core import Flow, InputError, ModelError, Progress, Skipped, silent
 from kg.core.files import PathLike, check_output
 from kg.prn import STARTER
-from kg.prn.pictures import check_picture, draw_attention, draw_map, draw_nearest
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
-from kg.prn.state_table import StateTable, warn_if_weak
+from kg.prn.state_table import StateTable, check_picture, draw_attention, draw_map, draw_nearest, warn_if_weak
 from kg.store import graphs
 from kg.vocabulary import CG
 from kg.workspace.catalogue import find, property_values
 
 if TYPE_CHECKING:
+    from kg.prn.encoders import QuestionSet
     from kg.prn.model import PrnModel
-    from kg.prn.question_set import QuestionSet
 
 _Recipes = Sequence[RecipeLike]
 _TRAINING, _HELD_BACK = [("train", "val"), ("train",), ("val",)], [("test",), ("val",)]
@@ -114,7 +113,7 @@ class PrnMethods(Base):
             >>> [(score.method, score.task) for score in graph.prn_evaluate()]
             [('prn', 'state')]
         """
-        from kg.prn.answering import evaluate
+        from kg.prn.training import evaluate
 
         return list(evaluate(*self._prn_test(sources, model, items, images, progress), siglip, progress))
 
@@ -141,7 +140,7 @@ class PrnMethods(Base):
             >>> graph.prn_answer()[0].task
             'flow_cloze'
         """
-        from kg.prn.answering import answer
+        from kg.prn.training import answer
 
         if not siglip:
             return answer(*self._prn_test(sources, model, items, images, progress), progress)
@@ -209,7 +208,7 @@ class PrnMethods(Base):
             >>> "THE STEP" in open("attention.svg", encoding="utf-8").read()
             True
         """
-        from kg.prn.learned import follow
+        from kg.prn.own_recipes import follow
 
         check_picture(Path(picture), overwrite)
         [(flow, _, trace)] = follow(self._prn_model(model), [self._resolve(recipe)[:2]])
@@ -254,7 +253,7 @@ class PrnMethods(Base):
             >>> len(next(graph.prn_vectors("Omelette")).vector)
             64
         """
-        from kg.prn.learned import follow, keyed_vectors
+        from kg.prn.own_recipes import follow, keyed_vectors
 
         workspace = self._workspace
         stored = workspace.flows([find(workspace, recipe) for recipe in recipes] or None)
@@ -280,7 +279,7 @@ class PrnMethods(Base):
                 yield found.flow
 
     def _prn_states(self, recipes: _Recipes, model: PathLike | None, progress: Progress) -> StateTable:
-        from kg.prn.learned import learned_states
+        from kg.prn.own_recipes import learned_states
 
         return learned_states(self._prn_model(model), self._prn_flows(recipes), self._workspace.lexicon, progress)
 
@@ -295,8 +294,8 @@ class PrnMethods(Base):
         progress: Progress,
     ) -> "QuestionSet":
         """Return the questions of RecipeQA, or else the recipes, labelled with the states that the model knows."""
+        from kg.prn.encoders import MEDIA, check_names
         from kg.prn.own_recipes import own_questions
-        from kg.prn.question_set import MEDIA, check_names
         from kg.prn.recipeqa import files_among, read_questions
 
         check_names("kind of item", MEDIA, medium)

@@ -6,11 +6,10 @@ from kg.api.base import Names, RecipeLike, listed
 from kg.api.diets import Checking
 from kg.api.training import Training
 from kg.core import InputError, Progress, Skipped, silent
-from kg.similar.maps import draw_map
 from kg.similar.results import Neighbour, SimilarRecipes
 from kg.similar.search import RecipeSearch, save_neighbours
 from kg.similar.spaces import VectorSpace
-from kg.similar.vectors import Vectors
+from kg.similar.vectors import Vectors, draw_map
 from kg.workspace.household import asked_or_saved
 from kg.workspace.recipe_vectors import stored_foods
 

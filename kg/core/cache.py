@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from platformdirs import user_cache_path
 
@@ -36,8 +36,7 @@ def cached(name: str, key: object, build: Callable[[], Value], folder: Path | No
     path = _path(name, key, folder)
     if (content := _read(path)) is None:
         _write(path, content := _as_json(build()), folder)
-    value: Value = json.loads(content)
-    return value
+    return cast(Value, json.loads(content))
 
 
 def cached_arrays(name: str, key: object, build: Callable[[], Arrays], folder: Path | None = None) -> Arrays:

@@ -1,10 +1,14 @@
-"""What makes a vector of a word or an item: the flow model for a step's result, and frozen networks for the rest."""
+"""What makes a vector of a word or an item, and the set of recipes and questions that those items belong to.
+
+The flow model encodes a step's result, and frozen networks the rest.
+"""
 
 import hashlib
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -16,14 +20,21 @@ from platformdirs import user_cache_path
 
 from embed.common.arrays import Floats, numbered, unit
 from embed.flow.vectors import FlowVectors
-from embed.prn.data import WordVectors, words_of
-from kg.core import Flow, InputError, ModelError, Progress, batched, silent
+from embed.prn.data import NO_ITEMS, ChoiceQuestion, Procedure, WordVectors, words_of
+from embed.prn.measures import AVERAGE
+from embed.prn.settings import TASKS, Task
+from kg.core import Flow, InputError, ModelError, NotFoundError, Progress, batched, silent
 from kg.foods.knowledge import Knowledge
 from kg.prn import require
 from kg.workspace.subgraphs import flow_facts, graph_of
 
 WIDTH = 100
 SIDE = 224
+MEDIA = {"photos": "visual", "titles": "textual", "flows": "flow"}
+"""What can stand for a step in a question, and how the names of its tasks begin."""
+STATE_TASK = "state"
+ENOUGH = 8
+"""The fewest recipes that leave some to train on, two to validate on and two to test on."""
 
 
 def load_vectors(glove: Path | None = None) -> WordVectors:
@@ -113,7 +124,8 @@ class PretrainedEncoder:
     def features(self, things: Sequence[Path | str]) -> Floats:
         """One row for each photo, or for each text. Rows are kept by hash of content, so a renamed photo is known."""
         kind = "photo" if isinstance(things[0], Path) else "text"
-        files = [self._cache_file(kind, _content(thing)) for thing in things]
+        digests = (hashlib.sha256(f"{self.name}\0{kind}\0".encode() + _content(thing)).hexdigest() for thing in things)
+        files = [user_cache_path("cookgraph") / "features-1" / digest[:2] / f"{digest[2:]}.npy" for digest in digests]
         rows: dict[Path, Floats] = {}
         for file in files:
             with suppress(OSError, ValueError, EOFError):  # A file that was cut short is made again.
@@ -132,10 +144,6 @@ class PretrainedEncoder:
     def encode(self, things: Sequence[Path | str]) -> Floats:
         """Work out the rows of a few photos or texts."""
         raise NotImplementedError
-
-    def _cache_file(self, kind: str, content: bytes) -> Path:
-        digest = hashlib.sha256(f"{self.name}\0{kind}\0".encode() + content).hexdigest()
-        return user_cache_path("cookgraph") / "features-1" / digest[:2] / f"{digest[2:]}.npy"
 
     def _tokens(self, texts: Sequence[Path | str], padding: str) -> Any:
         readable = [_content(text).decode() for text in texts]
@@ -224,3 +232,43 @@ def _pixels(photos: Sequence[Any], mean: Sequence[float], spread: Sequence[float
 
 def _rows(pooled: Any) -> Floats:
     return np.asarray(pooled.flatten(1), dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    """Recipes, and any questions that came with them."""
+
+    medium: str
+    recipes: Sequence[Procedure]
+    items: Sequence[Any]
+    """What each row stands for: a photo's path, a title, or a step of a flow."""
+    encoder: FlowEncoder | PretrainedEncoder
+    tasks: tuple[Task, ...] = TASKS
+    given: Sequence[ChoiceQuestion] = ()
+    parts: Sequence[Sequence[Procedure]] = ()
+    """The recipes of each RecipeQA file."""
+    states: tuple[str, ...] = ()
+    """The keys of the states that the recipes are labelled with; none if they have no labels."""
+    by_sentence: Callable[[Procedure], Procedure] | None = None
+    """Gives a labelled recipe again, with a step for each sentence."""
+
+    @cached_property
+    def features(self) -> Floats:
+        """[items, features]"""
+        return self.encoder.features(self.items) if self.items else NO_ITEMS
+
+    def askable(self, recipes: Sequence[Procedure]) -> list[Procedure]:
+        """Leave out the recipes on which no question can be made, unless questions are given."""
+        return [recipe for recipe in recipes if self.given or recipe.can_be_asked]
+
+
+def task_name(task: str, medium: str) -> str:
+    """The name that RecipeQA gives a task, such as `visual_cloze`; on flow vectors, `flow_cloze`."""
+    return task if task == AVERAGE else f"{MEDIA[medium]}_{task}"
+
+
+def check_names(kind: str, known: Collection[str], *names: str | None) -> None:
+    """Refuse a name that is not known."""
+    for name in names:
+        if name is not None and name not in known:
+            raise NotFoundError.among(kind, name, known)

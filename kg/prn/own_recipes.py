@@ -1,25 +1,36 @@
-"""The user's recipes as a source of questions and of states. A step is shown by its photos, or by its flow vector."""
+"""The user's recipes as a source of questions, and of the states that a trained PRN gives to their ingredients.
 
-import logging
+A step is shown by its photos, or by its flow vector. States are named from the flow, so that they can be searched.
+"""
+
 import os
 import re
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
+from pyoxigraph import NamedNode
+
+from embed.common.arrays import unit
 from embed.prn.data import Procedure
-from kg.core import Action, Flow, InputError, Progress, silent
+from embed.prn.networks import MemoryTrace, Prn, read_changes, traces
+from kg.core import Action, Flow, InputError, ModelError, Progress, batched, log, silent
 from kg.flow.routes import COMBINED, contents, states
-from kg.lexicon.loading import Lexicon
-from kg.prn.encoders import FlowEncoder, FlowStep, ResNet
-from kg.prn.question_set import ENOUGH, QuestionSet
+from kg.lexicon.loading import Lexicon, States
+from kg.prn.encoders import ENOUGH, FlowEncoder, FlowStep, QuestionSet, ResNet
+from kg.prn.model import PrnModel
+from kg.prn.results import StateVector
+from kg.prn.state_table import NamedState, StateTable
+from kg.store.identity import node_iri, step_iri
 from kg.substitute.model import model_in_use
 from kg.vocabulary import CG
 from kg.workspace.workspace import Workspace
 
-log = logging.getLogger("cookgraph")
 _SENTENCE = re.compile(r".+?(?:[.;!?]\s+|$)", re.DOTALL)
+Tag = TypeVar("Tag")
 
 
 def procedure_of(flow: Flow) -> Procedure:
@@ -135,3 +146,47 @@ def flow_questions(flows: Iterable[Flow], encoder: FlowEncoder, keys: tuple[str,
         return labelled(by_sentence(flow_of[recipe])[0], lexicon, keys)
 
     return QuestionSet("flows", list(flow_of), items, encoder, states=keys, by_sentence=retold)
+
+
+def follow(model: PrnModel, flows: Iterable[tuple[Flow, Tag]]) -> Iterator[tuple[Flow, Tag, MemoryTrace]]:
+    """Each flow with whatever came with it, and the trace of the model's memory on it."""
+    network = model.network
+    if not isinstance(network, Prn):
+        raise ModelError(f"A {network.kind} model has no memory that the steps update. Train one with --kind prn.")
+    for batch in batched(flows, 256):
+        tagged = {procedure_of(flow): (flow, tag) for flow, tag in batch}
+        found = dict(traces(network, list(tagged)))
+        yield from ((flow, tag, found[procedure]) for procedure, (flow, tag) in tagged.items())
+
+
+def keyed_vectors(flow: Flow, recipe: NamedNode, trace: MemoryTrace) -> Iterator[StateVector]:
+    """Every state of a stored recipe, under the IRIs that its ingredients and steps have in the store."""
+    steps = [None, *(step_iri(recipe, index).value for index in range(len(flow.recipe.steps)))]
+    for slot, ingredient in enumerate(flow.ingredients):
+        iri = node_iri(recipe, ingredient.id).value
+        for step, vector in zip(steps, trace.states[:, slot].astype(float).round(5).tolist(), strict=True):
+            yield StateVector(ingredient=iri, step=step, vector=tuple(vector))
+
+
+def learned_states(model: PrnModel, flows: Iterable[Flow], lexicon: Lexicon, progress: Progress = silent) -> StateTable:
+    """Every state of the ingredients of some recipes. A vector is the food beside what has happened to it."""
+    named, starts, changes, kinds = [], [], [], lexicon.view(States)
+    for done, (flow, steps, trace) in enumerate(follow(model, map(by_sentence, flows)), 1):
+        title = procedure_of(flow).name
+        for slot, way in enumerate(states(flow, lexicon)):
+            food, sentences = way.ingredient.food, sorted({each.step for each in way.changes if each.step is not None})
+            named.append(NamedState(food, None, food.name, title, None, ""))
+            for n in sentences:
+                keys = [change.state for change in way.changes if change.step == n]
+                key = next((key for key in reversed(keys) if key != COMBINED), COMBINED)
+                name = f"{kinds.label(key)} {food.name}"
+                named.append(NamedState(food, key, name, title, steps[n], flow.recipe.steps[n]))
+            vectors = trace.states[[0, *(n + 1 for n in sentences)], slot]
+            starts += [vectors[0].copy()] * len(vectors)
+            changes.append(vectors - vectors[0])
+        progress("Following ingredients", done)
+    if not named:
+        raise InputError("There are no recipes to take states from. Ingest some, or name them.")
+    foods = np.stack(starts)
+    vectors = np.hstack([unit(foods - foods.mean(0)), read_changes(model.network, np.concatenate(changes))])
+    return StateTable(named, np.ones(len(named), dtype=int), vectors, model.state_accuracy)

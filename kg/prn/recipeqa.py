@@ -14,12 +14,12 @@ from embed.prn.settings import TASKS, Task
 from kg.core import InputError, Progress, silent
 from kg.foods.names import Foods
 from kg.lexicon.loading import Actions, Lexicon
-from kg.prn.encoders import MiniLm, ResNet
-from kg.prn.question_set import QuestionSet, task_name
+from kg.prn.encoders import MiniLm, QuestionSet, ResNet, task_name
 
 PLACEHOLDER = "@placeholder"
 SPLITS = ("train", "val", "test")
 Record = dict[str, Any]
+RowOf = Callable[[str], int]
 Kind = TypeVar("Kind")
 _TASKS: dict[str, tuple[Task, str]] = {task_name(task, "photos"): (task, "photos") for task in TASKS}
 _TASKS["textual_cloze"] = ("cloze", "titles")
@@ -123,9 +123,7 @@ def _records(file: Path) -> Iterator[tuple[int, Record]]:
     return enumerate(records, 1)
 
 
-def _recipe(
-    record: Record, medium: str, lexicon: Lexicon, known: dict[str, Procedure], row: Callable[[str], int]
-) -> Procedure:
+def _recipe(record: Record, medium: str, lexicon: Lexicon, known: dict[str, Procedure], row: RowOf) -> Procedure:
     """Return the record's recipe, which joins the `known` ones if it is new."""
     name, context = _typed(record["recipe_id"], str, "recipe_id"), _typed(record["context"], list, "context")
     if not context or not all(isinstance(step, dict) for step in context):
@@ -142,7 +140,7 @@ def _recipe(
     return known[name]
 
 
-def _question(record: Record, task: Task, recipe: Procedure, row: Callable[[str], int]) -> ChoiceQuestion:
+def _question(record: Record, task: Task, recipe: Procedure, row: RowOf) -> ChoiceQuestion:
     listed = _typed(record["choice_list"], list, "choice_list")
     names = [_typed(one, list, "choice") if task == "ordering" else [one] for one in listed]
     shown = [] if task == "ordering" else _typed(record["question"], list, "question")

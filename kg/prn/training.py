@@ -1,29 +1,32 @@
-"""`prn train`: divides the recipes, and trains a network on them."""
+"""`prn train`, `evaluate` and `answer`: trains a network on a set of questions, and tests it beside the baselines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from embed.common.arrays import Floats
 from embed.common.devices import usable_device
-from embed.prn.data import NO_ITEMS, Procedure
-from embed.prn.questions import TrainingSplit, split
+from embed.prn.data import BLANK, NO_ITEMS, ChoiceQuestion, Procedure, in_order
+from embed.prn.measures import AVERAGE, estimates, hasty_student, match_steps, right_answers, state_estimate
+from embed.prn.networks import StaticBidaf, state_marks, trackable
+from embed.prn.questions import TrainingSplit, questions_on, split
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES
-from embed.prn.states import trackable
-from embed.prn.training import Lessons, train
-from kg.core import InputError, Progress
+from embed.prn.training import Lessons, score, train
+from kg.core import InputError, ModelError, Progress, log
 from kg.prn import STARTER
-from kg.prn.encoders import load_vectors
+from kg.prn.encoders import ENOUGH, STATE_TASK, QuestionSet, Siglip, check_names, load_vectors, task_name
 from kg.prn.model import PrnModel
-from kg.prn.question_set import ENOUGH, STATE_TASK, QuestionSet, check_names, task_name
-from kg.prn.results import PrnTrainReport
+from kg.prn.results import ChoiceAnswer, PrnTrainReport, TaskScore
 
 HELD_BACK, MOST_HELD_BACK = 0.15, 1500
 """The share of the recipes for validation, and again for the test; and the most of them."""
 QUESTION_RECIPES = (100, 400)
 """Beside the state task, an epoch asks about one recipe in 30, within these bounds. Questions cost far more."""
+_Side = Sequence[Procedure]
+HASTY, SIGLIP = "hasty", "siglip"
 
 
 @dataclass(frozen=True)
@@ -113,9 +116,7 @@ def train_model(data: QuestionSet, plan: PrnPlan, path: Path, progress: Progress
     )
 
 
-def _question_lessons(
-    data: QuestionSet, training: Sequence[Procedure], validation: Sequence[Procedure], seed: int, *, tracks: bool
-) -> Lessons:
+def _question_lessons(data: QuestionSet, training: _Side, validation: _Side, seed: int, *, tracks: bool) -> Lessons:
     if any(question.answer is None for question in data.given):
         raise InputError("Some of the questions have no answer, so they cannot be learned from.")
     most_recipes = int(np.clip(len(training) // 30, *QUESTION_RECIPES)) if tracks else None
@@ -126,7 +127,7 @@ def _question_lessons(
     return Lessons(data.features, of_epoch, checks)
 
 
-def _divided(data: QuestionSet, seed: int, *, asks: bool, tracks: bool) -> Sequence[Sequence[Procedure]]:
+def _divided(data: QuestionSet, seed: int, *, asks: bool, tracks: bool) -> Sequence[_Side]:
     """Return the recipes for training, validation and the test. The state task also uses those with few steps."""
     if len(data.parts) == 2:
         return (*data.parts, ())
@@ -142,3 +143,90 @@ def _divided(data: QuestionSet, seed: int, *, asks: bool, tracks: bool) -> Seque
         for number, part in enumerate(split(recipes, (len(recipes) - 2 * held, held, held), seed)):
             side |= dict.fromkeys(part, number)
     return [[recipe for recipe in data.recipes if side.get(recipe) == number] for number in range(3)]
+
+
+def evaluate(data: QuestionSet, model: PrnModel | None, siglip: bool, progress: Progress) -> Iterator[TaskScore]:
+    """The accuracy of each method, on recipes that the model has not seen."""
+    if any(question.answer is None for question in data.given):
+        raise InputError("Some of the questions have no answer to check against. Use `cookgraph prn answer`.")
+    if siglip and data.medium != "photos":
+        raise InputError(f"SigLIP matches photos, and these questions show {data.medium}.")
+    recipes = _unseen(data, model)
+    if not model or model.tasks:
+        questions = _questions(data, data.askable(recipes))
+        scores: dict[str, list[Floats]] = {}
+        if model:
+            scores[model.network.kind] = score(model.network, data.features, questions)
+        if siglip:
+            scores[SIGLIP] = siglip_scores(data, questions, progress)
+        scores[HASTY] = [hasty_student(data.features, question) for question in questions]
+        for method, rows in scores.items():
+            for task, found in estimates(questions, right_answers(questions, rows)).items():
+                count = sum(task in (question.task, AVERAGE) for question in questions)
+                yield TaskScore(method, task_name(task, data.medium), found.value, found.low, found.high, count)
+    if model and model.states and isinstance(network := model.network, StaticBidaf):
+        marks = state_marks(network, trackable(recipes, network.settings))
+        if count := sum(map(len, marks)):
+            found = state_estimate(marks)
+            yield TaskScore(network.kind, STATE_TASK, found.value, found.low, found.high, count)
+
+
+def answer(data: QuestionSet, model: PrnModel | None, progress: Progress) -> list[ChoiceAnswer]:
+    """The model's answers. Without a model, SigLIP's."""
+    if not model and data.medium != "photos":
+        raise ModelError(f"Questions that show {data.medium} need a model. Make one with `cookgraph prn train`.")
+    if model and not model.tasks:
+        raise ModelError("The model was trained on states alone. Train it with --objective both to answer questions.")
+    questions = _questions(data, data.recipes)
+    rows = score(model.network, data.features, questions) if model else siglip_scores(data, questions, progress)
+    return [
+        ChoiceAnswer(
+            qid=str(number) if question.id is None else question.id,
+            recipe=question.procedure.name,
+            task=task_name(question.task, data.medium),
+            method=model.network.kind if model else SIGLIP,
+            choice=int(scores.argmax()),
+            chosen=tuple(str(data.items[row]) for row in question.choices[scores.argmax()]),
+            scores=tuple(round(value, 4) for value in scores.tolist()),
+            answer=question.answer,
+        )
+        for number, (question, scores) in enumerate(zip(questions, rows, strict=True), 1)
+    ]
+
+
+def siglip_scores(data: QuestionSet, questions: Sequence[ChoiceQuestion], progress: Progress) -> list[Floats]:
+    """Scores from matching photos to the text of the steps. Only what the questions use is read."""
+    encoder = Siglip(progress)
+    rows = sorted({row for each in questions for group in (each.shown, *each.choices) for row in group} - {BLANK})
+    found = encoder.features(in_order(data.items, rows))
+    photos = np.zeros((len(data.items), found.shape[1]), dtype=np.float32)
+    photos[rows] = found
+    steps = {recipe: encoder.features(recipe.steps) for recipe in {question.procedure for question in questions}}
+    return [match_steps(photos, steps[question.procedure], question) for question in questions]
+
+
+def _questions(data: QuestionSet, recipes: _Side) -> list[ChoiceQuestion]:
+    if data.given:
+        return questions_on(recipes, data.given)
+    if made := TrainingSplit(data.recipes, data.features, data.tasks).fixed_questions(recipes):
+        return made
+    if len(recipes) < len(data.askable(data.recipes)):
+        raise InputError("The model, or the starter before it, has seen too many of these recipes. Use others.")
+    raise InputError(f"No question can be made: it takes a recipe with {data.medium} for four steps.")
+
+
+def _unseen(data: QuestionSet, model: PrnModel | None) -> _Side:
+    asked = list(dict.fromkeys(question.procedure for question in data.given))
+    usable = asked or (data.recipes if model and model.states else data.askable(data.recipes))
+    if model is None or not usable:
+        return usable
+    untrained = [recipe for recipe in usable if recipe.fingerprint not in model.trained_on]
+    unseen = [recipe for recipe in untrained if recipe.fingerprint not in model.validated_on]
+    if not untrained:
+        raise InputError("The model was trained on all of these recipes. Evaluate it on others.")
+    if not unseen:
+        log.warning("These recipes chose the model's best epoch, so its figures are a little high.")
+    kept = unseen or untrained
+    if len(kept) < len(usable):
+        log.info("Testing on %d of %d recipes: the model has seen the others.", len(kept), len(usable))
+    return kept

@@ -29,18 +29,14 @@ PARTS = {
 """For each kind of thing, the parts that it plays in the model, with the terms of each. The first is the default."""
 _FEWEST_USES = 5
 """A food that training met less often is placed mostly by its name, so it is not offered as a neighbour."""
+_Loader = Callable[[str | None], Model] | None
 
 
 class VectorSpace:
     """One part of a model's table, for one kind of thing. `load` gives the model of a name, or the one in use."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        kind: str,
-        part: str | None = None,
-        model: str | None = None,
-        load: Callable[[str | None], Model] | None = None,
+        self, workspace: Workspace, kind: str, part: str | None = None, model: str | None = None, load: _Loader = None
     ) -> None:
         if kind not in PARTS:
             raise NotFoundError.among("kind of vectors", kind, PARTS, f"Choose from {', '.join(PARTS)}.")

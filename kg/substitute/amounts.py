@@ -129,10 +129,8 @@ class SwapAmounts:
         return scaled(own, ratio)._replace(estimated=True) if own and ratio else None
 
     def _converted(self, ingredient: Ingredient, line: str, unit: Unit | None) -> float | None:
-        key = unit.key if unit else None
-        if ingredient.grams:
-            return self._weights.convert(ingredient.food, ingredient.grams, "gram", key, line)
-        return self._weights.convert(ingredient.food, ingredient.amount or 0, ingredient.unit, key, line)
+        amount, given = (ingredient.grams, "gram") if ingredient.grams else (ingredient.amount or 0, ingredient.unit)
+        return self._weights.convert(ingredient.food, amount, given, unit.key if unit else None, line)
 
     def _unit(self, entry: Entry, predicate: NamedNode) -> Unit | None:
         return next(map(self._units.get, reversed(entry.keys(predicate))), None)

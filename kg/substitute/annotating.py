@@ -3,7 +3,6 @@
 `annotate` does so for many recipes: each core reads and ranks, and this process writes.
 """
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -27,7 +26,7 @@ from kg.vocabulary import CG, DCTERMS, FOOD, JOB, OA, PROV, RDF, SCHEMA, SKOS, X
 from kg.workspace.household import saved_names
 from kg.workspace.reader import WorkspaceReader
 from kg.workspace.recipe_vectors import recipe_index
-from kg.workspace.saved_substitutes import avoid_warner, forget_annotations, mixture_body, series_of
+from kg.workspace.saved_substitutes import avoid_warner, digest_of, forget_annotations, mixture_body, series_of
 from kg.workspace.workers import local_pool
 from kg.workspace.workspace import Workspace
 from kg.workspace.writer import Writer
@@ -122,7 +121,7 @@ class RankingRun:
         method = f"{session.method} {session.goal}" if session.goal else session.method
         self.series = series_of(method, ranker.model.id, ranker.avoid.names, by_user=by_user)
         pantry = ranker.has_pantry and ranker.candidates.names
-        self.settings = _digest(self.series, session.top, pantry, feedback_state(workspace))
+        self.settings = digest_of(self.series, session.top, pantry, feedback_state(workspace))
         facts: list[_Fact] = [
             (RDF.type, CG.Ranking),
             (RDF.type, PROV.Activity),
@@ -134,7 +133,7 @@ class RankingRun:
             (CG.settingsDigest, Literal(self.settings)),
             *((CG.avoiding, Literal(name)) for name in sorted(ranker.avoid.names)),
         ]
-        self.iri = NamedNode(f"{base}ranking/{_digest(self.settings, ranker.knowledge.version)}")
+        self.iri = NamedNode(f"{base}ranking/{digest_of(self.settings, ranker.knowledge.version)}")
         self.time = Literal(datetime.now(UTC).isoformat(timespec="seconds"), datatype=XSD.dateTime)
         self.triples = [Triple(self.iri, *fact) for fact in facts]
 
@@ -215,7 +214,7 @@ def _list_iri(recipe: NamedNode, answer: Substitutes, run: RankingRun) -> str:
         return f"{recipe.value}/{ingredient.id}/substitute/{run.series}"
     lines = flow.recipe.ingredients
     alike = [each for each in flow.ingredients if (lines[each.line], each.food) == (answer.line, ingredient.food)]
-    return f"{recipe.value}/saved/{_digest(run.series, answer.line, ingredient.food.key, alike.index(ingredient))}"
+    return f"{recipe.value}/saved/{digest_of(run.series, answer.line, ingredient.food.key, alike.index(ingredient))}"
 
 
 def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterable[Triple]:
@@ -231,21 +230,17 @@ def _body(annotation: NamedNode, suggestion: Suggestion) -> Iterable[Triple]:
     return triples
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
-
-
 def annotate(
-    writer: Writer, session: SubstitutionSession, recipe_ids: Sequence[str], workers: int | None
+    writer: Writer, session: SubstitutionSession, chosen: Sequence[str], workers: int | None
 ) -> AnnotateReport:
     """Write the substitutes for every ingredient of some recipes, except those that have current ones already."""
     workspace = writer.workspace
     run = RankingRun(session, workspace, by_user=False)
     stale = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotations-stale")}
     finished = {node.rsplit("/", 2)[1] for (node,) in workspace.select("annotated-by", settings=run.settings)} - stale
-    waiting = [recipe_id for recipe_id in recipe_ids if recipe_id not in finished]
+    waiting = [recipe_id for recipe_id in chosen if recipe_id not in finished]
     has_earlier = bool(list(workspace.select("any-annotation")))
-    counts = Counter(recipes=len(waiting), up_to_date=len(recipe_ids) - len(waiting), ingredients=0, annotations=0)
+    counts = Counter(recipes=len(waiting), up_to_date=len(chosen) - len(waiting), ingredients=0, annotations=0)
     with closing(_ranked(writer, session, run, waiting, workers)) as ranked:
         for parts in batched(ranked, BATCHES_A_TRANSACTION):
             write(writer, run, parts, may_replace=has_earlier)

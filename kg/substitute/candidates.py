@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from embed.flow.corpus import FoodFacts, FoodName
 from embed.rank.scorer import SwapScorer
@@ -48,11 +49,8 @@ def _widened(stems: tuple[str, ...], start: int, end: int, foods: Foods) -> list
         end += 1
         spans.append((start, end))
     idle = {at for at in foods.idle_positions(stems[:start]) if stems[at] not in ("and", "or")}
-    for first in range(start - 1, start - 1 - _DESCRIBING_WORDS, -1):
-        if first not in idle:
-            break
-        spans.append((first, end))
-    return spans
+    describing = takewhile(idle.__contains__, range(start - 1, start - 1 - _DESCRIBING_WORDS, -1))
+    return spans + [(first, end) for first in describing]
 
 
 def name_of(name: str, food: Food, foods: Foods) -> FoodName:

@@ -1,7 +1,5 @@
 """The user's accepted and rejected swaps, as RDF in the user's graph."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import chain
@@ -13,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kg.core import Flow, Food, Ingredient, InputError, NotFoundError, Progress, Recipe, Skipped, batched
 from kg.foods.names import UNNAMED, Foods
 from kg.store import graphs
-from kg.store.identity import last_part
+from kg.store.identity import digest, last_part
 from kg.store.interface import Change
 from kg.substitute.answers import FeedbackEntry, FeedbackReport
 from kg.substitute.questions import ParsedQuestion, checked_name, read_questions
@@ -24,6 +22,8 @@ from kg.workspace.writer import Writer
 
 SWAPS_A_TRANSACTION = 2000
 _TRUE = ("true", "1")
+_InRecipe = tuple[Flow, Ingredient]
+_WithId = tuple[Recipe, str | None]
 
 
 class JudgedSwap(NamedTuple):
@@ -52,11 +52,7 @@ class FeedbackVerdict(NamedTuple):
 
 
 def judged(
-    replaced: str | tuple[Flow, Ingredient],
-    substitute: object,
-    accepted: object,
-    foods: Foods,
-    stored_id: str | None = None,
+    replaced: str | _InRecipe, substitute: object, accepted: object, foods: Foods, stored_id: str | None = None
 ) -> JudgedSwap:
     """Return feedback on a name in general, or on an ingredient of a recipe."""
     if not isinstance(accepted, bool):
@@ -103,7 +99,7 @@ def _of_record(record: Any, asked: ParsedQuestion | InputError, foods: Foods) ->
 
 def context_key(recipe: Recipe) -> str:
     """Return a key that tells recipes apart by their title and lines, which is all that feedback keeps of them."""
-    return _digest(recipe.title, recipe.ingredients)
+    return digest(recipe.title, recipe.ingredients)[:20]
 
 
 def store_feedback(writer: Writer, feedback: Iterable[JudgedSwap], *, renew: bool = False) -> int:
@@ -144,9 +140,7 @@ def remove_feedback(writer: Writer, feedback: JudgedSwap | str) -> None:
         raise NotFoundError.among(what, feedback.substitute_as, others, advice)
 
 
-def list_feedback(
-    workspace: WorkspaceReader, food: Food | None, recipe: tuple[Recipe, str | None] | None
-) -> list[FeedbackEntry]:
+def list_feedback(workspace: WorkspaceReader, food: Food | None, recipe: _WithId | None) -> list[FeedbackEntry]:
     """Return the verdicts, newest first: all, or those that apply to a food, and to a recipe with its stored id."""
     keys = food and {food.key, workspace.knowledge.foods.base(food).key}
     wanted = recipe and context_key(recipe[0])
@@ -202,7 +196,8 @@ def _verdicts(workspace: WorkspaceReader, iris: Sequence[NamedNode]) -> dict[Nam
 
 def _iri(base: str, feedback: JudgedSwap) -> NamedNode:
     context = feedback.recipe and context_key(feedback.recipe)
-    return NamedNode(f"{base}feedback/{_digest(context, feedback.replaced.key, feedback.substitute_as.casefold())}")
+    key = digest(context, feedback.replaced.key, feedback.substitute_as.casefold())
+    return NamedNode(f"{base}feedback/{key[:20]}")
 
 
 def _triples(iri: NamedNode, feedback: JudgedSwap, now: str, workspace: WorkspaceReader) -> Iterator[Triple]:
@@ -229,7 +224,3 @@ def _sortable(moment: str) -> str:
         return datetime.fromisoformat(moment).astimezone(UTC).isoformat(timespec="microseconds")
     except ValueError:
         return ""
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]

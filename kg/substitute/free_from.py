@@ -69,9 +69,8 @@ class FreeFrom:
         is_remade = must_go and not kinds.isdisjoint(("meat", "dairy_product"))
         found = self._labelled(self._foods.base(ingredient.food) if is_remade else ingredient.food, sold_without)
         # Words that nobody knows, such as a brand, are dropped only from a food that needs a claim anyway.
-        if not found:
-            nearest = self._foods.nearest(ingredient.food)
-            found = self._labelled(nearest, sold_without) if nearest and nearest.name in ingredient.food.name else None
+        if not found and (nearest := self._foods.nearest(ingredient.food)) and nearest.name in ingredient.food.name:
+            found = self._labelled(nearest, sold_without)
         return found if found and found.claims else None
 
     def claims_for(self, food: Food) -> tuple[str, ...]:
@@ -80,10 +79,10 @@ class FreeFrom:
         return found.claims if found else ()
 
     def _find_claims(self, food: Food, sold_without: frozenset[str]) -> LabelledFood | None:
+        kept = (concern for concern in self._avoid.concerns if concern.key not in sold_without)
+        if any(self._verdict(food, _only(concern)) == "conflict" for concern in kept):
+            return None
         found = LabelledFood.bare(food)
-        for concern in self._avoid.concerns:
-            if self._verdict(food, _only(concern)) == "conflict" and concern.key not in sold_without:
-                return None
         # A product that is made anew may have anything in it, so one claim can call for another.
         for concern in self._avoid.concerns * 2:
             if self._verdict(found.food, _only(concern)) != "clear":

@@ -53,19 +53,16 @@ class NutrientGoal:
 
     def is_met(self, before: Mapping[str, float], after: Mapping[str, float], whole: Mapping[str, float]) -> bool:
         """Return True if nothing moves the wrong way, and something moves the right way by a tenth of `whole`."""
-        changes = {key: _change(key, before, after) for key in (*self.less, *self.more)}
+        changes = {key: _change(key, before, after) for key in self.keys}
         gains = {key: -change if key in self.less else change for key, change in changes.items()}
         worthwhile = (gain > 0 and gain >= _WORTHWHILE * whole.get(key, 0) for key, gain in gains.items())
         return min(gains.values()) >= 0 and any(worthwhile)
 
     def change(self, before: Mapping[str, float], after: Mapping[str, float]) -> str:
         """Describe the change in its nutrients: "about 120 mg less sodium"."""
-        changes = ((key, _change(key, before, after)) for key in (*self.less, *self.more))
-        return ", ".join(
-            f"about {nutrient_amount(key, abs(change))} {'less' if change < 0 else 'more'} {nutrient_name(key)}"
-            for key, change in changes
-            if change
-        )
+        changes = ((key, _change(key, before, after)) for key in self.keys)
+        ways = ((key, abs(change), "less" if change < 0 else "more") for key, change in changes if change)
+        return ", ".join(f"about {nutrient_amount(key, size)} {way} {nutrient_name(key)}" for key, size, way in ways)
 
 
 def _change(key: str, before: Mapping[str, float], after: Mapping[str, float]) -> float:

@@ -20,14 +20,12 @@ from kg.substitute.amounts import SwapAmounts
 from kg.substitute.answers import METHODS, Substitutes
 from kg.substitute.candidates import Candidates
 from kg.substitute.confidence import ConfidenceJudge, kinship_of
-from kg.substitute.evidence import EvidenceFinder
 from kg.substitute.feedback import FeedbackVerdict, context_key, opinions
-from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import FreeFrom
 from kg.substitute.goals import NutrientGoal
 from kg.substitute.model import Model
-from kg.substitute.options import Option, OptionGatherer, SuggestionSource, SwapContext
-from kg.substitute.reasons import Explainer
+from kg.substitute.options import IngredientFeedback, Option, OptionGatherer, SuggestionSource, SwapContext
+from kg.substitute.reasons import EvidenceFinder, Explainer
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
 from kg.workspace.subgraphs import flow_facts, graph_of
@@ -109,11 +107,9 @@ class SubstitutionSession:
         """Return the substitutes for one ingredient, explained."""
         return next(self.answers(flow, [ingredient], stored_id))
 
-    def answers(
-        self, flow: Flow, ingredients: Sequence[Ingredient], stored_id: str | None = None
-    ) -> Iterator[Substitutes]:
+    def answers(self, flow: Flow, asked: Sequence[Ingredient], stored_id: str | None = None) -> Iterator[Substitutes]:
         """Yield the substitutes for each of some ingredients of one recipe."""
-        for context, options in self.ranked(flow, ingredients, stored_id):
+        for context, options in self.ranked(flow, asked, stored_id):
             if self.goal:
                 options = (option for option in options if self.serves_goal(option, context))
             shown = list(islice(options, self.top + 1))

@@ -76,15 +76,10 @@ class SwapRules:
         self._foods, self._actions = lexicon.view(Foods), lexicon.view(Actions)
         self._entries: dict[tuple[NamedNode, str], list[Entry]] = {}
         self.for_food = cache(self._for_food)
-        self._rule = cache(lambda entry: SwapRule(entry, map(self.part, (entry.iri, *entry.values(CG.plus)))))
+        self.rule = cache(lambda entry: SwapRule(entry, map(self.part, (entry.iri, *entry.values(CG.plus)))))
         for entry, predicate in product(lexicon.of_type(CG.SwapRule), (CG.swapFor, CG.swapForAny)):
             for key in entry.keys(predicate):
                 self._entries.setdefault((predicate, key), []).append(entry)
-
-    @property
-    def all(self) -> tuple[SwapRule, ...]:
-        """Every rule, in the order of the files."""
-        return tuple(map(self._rule, self._lexicon.of_type(CG.SwapRule)))
 
     def _for_food(self, food: Food) -> tuple[SwapRule, ...]:
         """Return the rules for `food` itself, then for the food that it is a variant of, then for its groups.
@@ -95,7 +90,7 @@ class SwapRules:
         keys = [(CG.swapFor, each.key) for each in (food, known, self._foods.base(known))]
         keys += [(CG.swapForAny, kind.key) for kind in (food, *self._foods.ancestors(food))]
         entries = dict.fromkeys(entry for key in keys for entry in self._entries.get(key, ()))
-        return tuple(rule for rule in map(self._rule, entries) if self._replaces(rule, food))
+        return tuple(rule for rule in map(self.rule, entries) if self._replaces(rule, food))
 
     def all_matches(self, flow: Flow, ingredients: Sequence[Ingredient]) -> list[list[Match]]:
         """Return the rules for each ingredient, best first. Of several with the same foods, only the best is kept."""
@@ -137,10 +132,8 @@ class SwapRules:
         """Let the first action that the rule names decide: a boiled potato may well be mashed afterwards."""
         for action in route:
             for kind in (action, *self._actions.ancestors(action)):
-                if kind in rule.does_not_suit:
-                    return Match(rule, "unsuited", action)
-                if kind in rule.suits:
-                    return Match(rule, "suits", action)
+                if kind in rule.does_not_suit or kind in rule.suits:
+                    return Match(rule, "unsuited" if kind in rule.does_not_suit else "suits", action)
         return None
 
     def _replaces(self, rule: SwapRule, food: Food) -> bool:

@@ -26,9 +26,7 @@ from kg.workspace.subgraphs import corpus, stored_facts
 from kg.workspace.workspace import Workspace
 
 _IN_BOTH = (CG.hasIngredient, CG.linkedClass, RDFS.subClassOf)
-_TERMS = dict(
-    zip(RELATIONS, (*_IN_BOTH, CG.food, SCHEMA.name, DCTERMS.relation, CG.swappedIn, SKOS.broader), strict=True)
-)
+_FOR_FLOW = (CG.food, SCHEMA.name, DCTERMS.relation, CG.swappedIn, SKOS.broader)
 _CLASSES = "http://purl.obolibrary.org/obo/"
 _MEASURES = {"mrr": "inverse_harmonic_mean_rank", "hits_at_10": "hits_at_10"}
 
@@ -47,7 +45,10 @@ def triples_factory(
         flows = corpus(workspace, recipe_ids)
     if not any(flow.foods for flow in flows.flows.values()):
         raise InputError("The store has no recipes with ingredients. Add some with `cookgraph ingest`.")
-    base, relations = workspace.base, {name: term.value for name, term in _TERMS.items()}
+    base, relations = (
+        workspace.base,
+        {name: term.value for name, term in zip(RELATIONS, _IN_BOTH + _FOR_FLOW, strict=True)},
+    )
     labels = FlowLabels(recipe=f"{base}recipe/", food=FOOD.iri, action=ACTION.iri, other=base, relations=relations)
     factory = FlowTriplesFactory.from_corpus(flows, labels, layout)
     factory.metadata = {**factory.metadata, "query": query}

@@ -1,6 +1,5 @@
 """The dish vector of every stored recipe, cached in the store's folder and renewed where recipes have changed."""
 
-import logging
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from embed.common.arrays import Floats, numbered, unit
 from embed.flow.bags import Facts
 from embed.flow.corpus import FlowGraph
 from embed.flow.vectors import FlowVectors
-from kg.core import IMPLIED_ACTION, Flow, Food, Progress, silent
+from kg.core import IMPLIED_ACTION, Flow, Food, Progress, log, silent
 from kg.core.cache import Arrays, read_arrays, write_arrays
 from kg.store.flow_reader import read_foods
 from kg.store.identity import last_part
@@ -97,7 +96,7 @@ def _renewed(workspace: Workspace, model: FlowVectors, progress: Progress) -> Re
     missing = revisions.keys() - {entry.id for entry in rows}
     progress("Reading the flows", 0)
     if progress is silent and len(missing) > _MANY:
-        logging.getLogger("cookgraph").warning("Computing the vectors of %s recipes, once.", f"{len(missing):,}")
+        log.warning("Computing the vectors of %s recipes, once.", f"{len(missing):,}")
     foods = stored_foods(workspace)
     facts = stored_facts(workspace, foods)
     titles = {last_part(iri): title for iri, title, _ in workspace.select("recipes")}

@@ -4,14 +4,13 @@ What the user saved is never removed here: it follows its ingredient, and is fla
 """
 
 import hashlib
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.core import Food, InputError, batched
+from kg.core import Food, InputError, batched, log
 from kg.diets import Diets
 from kg.foods.knowledge import Knowledge
 from kg.store import graphs
@@ -21,12 +20,14 @@ from kg.store.interface import Change, Store
 from kg.store.sparql import select
 from kg.vocabulary import CG, FOOD, OA, PROV, RDF, SCHEMA, SKOS
 
-_log = logging.getLogger("cookgraph")
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
 def series_of(method: str, model: str, avoiding: Iterable[str], *, by_user: bool) -> str:
     """Return the id shared by rankings whose results replace each other. All others stand side by side."""
-    return hashlib.sha256(repr((method, model.rpartition("/")[2], sorted(avoiding), by_user)).encode()).hexdigest()[:8]
+    return digest_of(method, model.rpartition("/")[2], sorted(avoiding), by_user)[:8]
 
 
 def forget_annotations(store: Store, annotations: Iterable[NamedNode], change: Change) -> Change:
@@ -112,7 +113,7 @@ def flag_stale(store: Store, changed: Collection[str] | None) -> Change:
         batches = batched(map(NamedNode, sorted(changed)), 500)
         reached = {iri for foods in batches for (iri,) in select(store, "annotations-reached", foods=foods)}
     if reached:
-        _log.warning(
+        log.warning(
             "Saved substitutes that are now marked as stale: %s. `cookgraph annotate` renews the computed ones, and "
             "`cookgraph saved` lists your own.",
             f"{len(reached):,}",
@@ -190,16 +191,10 @@ def _annotate_digest(about: dict[str, list[str]], feedback: str) -> str:
 
     Nothing else tells it from one of `substitute --save`. A ranking that cannot be matched counts as the user's.
     """
-    terms = [
-        CG.Ranking,
-        PROV.Activity,
-        Literal(about["method"][0]),
-        NamedNode(about["used"][0]),
-        Literal(int(about["top"][0])),
-        Literal(about["knowledgeVersion"][0]),
-        *map(Literal, sorted(about["avoiding"])),
-    ]
-    return hashlib.sha256(repr(("annotate", [str(term) for term in terms], False, feedback)).encode()).hexdigest()[:12]
+    method, model, top, version = (about[key][0] for key in ("method", "used", "top", "knowledgeVersion"))
+    terms = [CG.Ranking, PROV.Activity, Literal(method), NamedNode(model), Literal(int(top)), Literal(version)]
+    terms += map(Literal, sorted(about["avoiding"]))
+    return digest_of("annotate", [str(term) for term in terms], False, feedback)
 
 
 def mixture_body(annotation: NamedNode, name: str, foods: Sequence[Food]) -> Iterator[Triple]:

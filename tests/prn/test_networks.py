@@ -9,9 +9,8 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from embed.prn.data import BLANK, ChoiceQuestion, Procedure, WordVectors
 from embed.prn.layers import AttentionFlow, BiLSTM, RelationalMemory
 from embed.prn.measures import right_answers
-from embed.prn.networks import NETWORKS, hinge_loss
+from embed.prn.networks import NETWORKS, hinge_loss, traces
 from embed.prn.settings import KINDS, SIZES, TASKS, NetworkSettings
-from embed.prn.states import traces
 from embed.prn.training import Lessons, round_robin, score, train
 
 TINY = NetworkSettings(filters=4, units=8, item_layers=(16,), dropout=0, learning_rate=0.01, margin=0.5, batch_size=16)

@@ -15,9 +15,8 @@ from kg.foods.names import Foods
 from kg.lexicon.loading import load_lexicon
 from kg.prn import STARTER
 from kg.prn.encoders import FlowEncoder
-from kg.prn.learned import learned_states
 from kg.prn.model import PrnModel
-from kg.prn.own_recipes import distinct, flow_questions, photo_questions
+from kg.prn.own_recipes import distinct, flow_questions, learned_states, photo_questions
 from kg.substitute.model import starter
 from kg.workspace.subgraphs import flow_facts, graph_of
 
@@ -168,11 +167,12 @@ def test_an_unknown_state_is_refused(trained, expression):
         trained[0].prn_nearest(expression)
 
 
-def test_vectors_are_keyed_by_iris_that_the_store_has(trained, cookgraph):
+def test_vectors_are_keyed_by_iris_that_the_store_has(trained, cookgraph, tmp_path):
     graph, _, store = trained
     rows = [json.loads(line) for line in cookgraph("prn", "vectors", "Dish 3", store=store).splitlines()]
     assert len({(row["ingredient"], row["step"]) for row in rows}) == len(rows) == 5 * 7
-    triples = cookgraph("export", "--format", "nquads", store=store)
+    cookgraph("export", "--format", "nquads", "--output", tmp_path / "all.nq", store=store)
+    triples = (tmp_path / "all.nq").read_text(encoding="utf-8")
     assert all(f"\n<{iri}> " in f"\n{triples}" for row in rows for iri in (row["ingredient"], row["step"]) if iri)
     among_all = {(each.ingredient, each.step): asdict(each)["vector"] for each in graph.prn_vectors()}
     for row in rows:

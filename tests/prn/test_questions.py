@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from embed.prn.data import BLANK, ChoiceQuestion, Procedure
-from embed.prn.measures import estimates, right_answers
+from embed.prn.measures import estimates, hasty_student, match_steps, right_answers
 from embed.prn.questions import QuestionMaker, TrainingSplit, split
 from embed.prn.settings import TASKS
-from embed.prn.untrained import hasty_student, match_steps
 from kg import InputError
-from kg.prn.answering import _questions
-from kg.prn.question_set import QuestionSet
+from kg.prn.encoders import QuestionSet
+from kg.prn.training import _questions
 
 STEPS = 6
 RECIPES = [Procedure((), (), [(n * STEPS + step,) for step in range(STEPS)]) for n in range(120)]

@@ -5,9 +5,8 @@ import pytest
 import torch
 
 from embed.prn.data import NO_ITEMS, Procedure, WordVectors
-from embed.prn.networks import NETWORKS
+from embed.prn.networks import NETWORKS, state_loss, state_marks, traces
 from embed.prn.settings import NetworkSettings
-from embed.prn.states import state_loss, state_marks, traces
 from embed.prn.training import Lessons, train
 
 pytestmark = pytest.mark.slow

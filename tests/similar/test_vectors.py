@@ -7,9 +7,8 @@ import pandas
 import pytest
 
 from kg import InputError, NotFoundError
-from kg.similar.maps import draw_map
 from kg.similar.spaces import PARTS
-from kg.similar.vectors import Vectors
+from kg.similar.vectors import Vectors, draw_map
 from kg.vocabulary import ACTION, EQUIPMENT, FOOD
 from tests.samples import run
 

@@ -15,7 +15,7 @@ from kg.lexicon.loading import load_lexicon
 from kg.parse.lines import read_lines
 from kg.substitute.amounts import SwapAmounts
 from kg.substitute.rules import SwapRules
-from kg.vocabulary import PREFIXES, ROOT
+from kg.vocabulary import CG, PREFIXES, ROOT
 
 RULES = ("swap/", "edit/", "job/", "job-rule/", "taste/")
 CAKE = ["1 cup butter", "1 cup sugar", "2 eggs", "2 cups flour"]
@@ -42,7 +42,7 @@ def test_every_term_that_a_rule_names_is_in_the_lexicon(lexicon):
     named = {value for entry in entries for values in entry.statements.values() for value in values}
     named |= {predicate.value for entry in entries for predicate in entry.statements}
     assert {iri for iri in named if iri.startswith(ROOT)} - lexicon.entries.keys() == set()
-    assert len(lexicon.view(SwapRules).all) >= 250
+    assert len([*map(lexicon.view(SwapRules).rule, lexicon.of_type(CG.SwapRule))]) >= 250
 
 
 def test_no_food_is_offered_for_itself(lexicon):

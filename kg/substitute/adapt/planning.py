@@ -16,10 +16,9 @@ from kg.substitute.adapt.swaps import NewFood, PlannedSwap, applies
 from kg.substitute.adapt.targets import with_unlisted
 from kg.substitute.amounts import SwapAmount
 from kg.substitute.answers import CONFIDENCES
-from kg.substitute.feedback_index import IngredientFeedback
 from kg.substitute.free_from import LabelledFood
 from kg.substitute.goals import NutrientGoal
-from kg.substitute.options import Option, SuggestionSource, SwapContext
+from kg.substitute.options import IngredientFeedback, Option, SuggestionSource, SwapContext
 from kg.substitute.ranking import SubstitutionSession
 from kg.substitute.rules import SwapRules
 from kg.vocabulary import CG
