@@ -5,7 +5,7 @@ from kg.substitute.annotating import SavedSubstitute, remove_saved, saved_substi
 from kg.workspace.catalogue import find
 
 
-class AnnotationMethods(Base):
+class Saved(Base):
     """Lists and removes what `substitute(save=True)` and `annotate` wrote."""
 
     def saved_substitutes(

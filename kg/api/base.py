@@ -1,28 +1,21 @@
-"""What all parts of `CookGraph` share: the workspace, and the ways to name a recipe."""
+"""What all parts of `CookGraph` share: the workspace, and the ways to name a recipe and to read one."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
-from kg.core import Flow, InputError, Recipe, Skipped, batched
+from kg.core import Flow, InputError, Recipe, Skipped, batched, log
 from kg.core.files import PathLike
 from kg.flow.validate import faults, no_recipe_warning
-from kg.parse.parser import completed
-from kg.readers import read, recipe_from_json
-from kg.readers.admission import admit, storable
-from kg.readers.records import is_flow, to_flow
 from kg.workspace.catalogue import find
 from kg.workspace.source_files import SourceFiles
-from kg.workspace.statements import parsed_or_skipped
 from kg.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kg.diets import FindRecipe
 
-_log = logging.getLogger("cookgraph")
 Value = TypeVar("Value")
 RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | Flow | Mapping[str, Any]
 """A stored recipe's id or title; a file; a `Recipe` or `Flow`; or a recipe as its JSON object.
@@ -39,6 +32,8 @@ def read_all(
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[Recipe | Flow | Skipped]:
     """Yield the recipes in files, folders and URLs, and those that are given as they are."""
+    from kg.readers import read  # A stored recipe needs neither readers nor parser.
+
     for source in sources:
         if isinstance(source, Flow):
             found = faults(source)
@@ -51,6 +46,10 @@ def read_all(
 
 def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Flow | Skipped:
     """Put a recipe that a program made through the checks that one from a file passes."""
+    from kg.readers import recipe_from_json
+    from kg.readers.admission import admit, storable
+    from kg.readers.records import is_flow, to_flow
+
     try:
         if is_flow(recipe):
             return to_flow(recipe)
@@ -62,6 +61,9 @@ def _given(recipe: Recipe | Mapping[str, Any]) -> Recipe | Flow | Skipped:
 
 def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> Iterator[Flow | Skipped]:
     """Yield the items, in order, with a flow in the place of each recipe."""
+    from kg.parse.parser import completed
+    from kg.workspace.statements import parsed_or_skipped
+
     for batch in batched(items, 200):
         flows = parsed_or_skipped(workspace.parser, [item for item in batch if isinstance(item, Recipe)])
         for item in batch:
@@ -69,7 +71,7 @@ def parsed(workspace: Workspace, items: Iterable[Recipe | Flow | Skipped]) -> It
                 yield completed(item, workspace.knowledge)
             elif isinstance(item, Recipe):
                 if isinstance(flow := next(flows), Flow) and (warning := no_recipe_warning(flow, workspace.knowledge)):
-                    _log.warning("%s", warning)
+                    log.warning("%s", warning)
                 yield flow
             else:
                 yield item
@@ -164,8 +166,6 @@ class Base:
             elif isinstance(recipe, Flow) and not recipe.supplied_by and not faults(recipe):
                 yield NamedRecipe(recipe, None, in_store)
             else:
-                from kg.api.base import parsed, read_all  # A stored recipe needs neither readers nor parser.
-
                 finder = on_disk if isinstance(recipe, str | os.PathLike) else in_store
                 for item in parsed(workspace, read_all([recipe])):
                     yield item if isinstance(item, Skipped) else NamedRecipe(item, None, finder)

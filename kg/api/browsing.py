@@ -19,7 +19,7 @@ from kg.search.searcher import SearchRun
 from kg.workspace.catalogue import CatalogueEntry, find, titled
 
 
-class BrowsingMethods(Base):
+class Browsing(Base):
     """Searching the stored recipes, looking up IRIs, and help with queries."""
 
     # Each is kept with the generation of the store that it was read from.

@@ -42,7 +42,7 @@ class SavedCorrection(Result):
     """Why the flow does not obey it now; None if it does."""
 
 
-class CorrectionMethods(Base):
+class Corrections(Base):
     """Corrections are kept through every refresh, upgrade, backup and ingest."""
 
     def correct(
@@ -108,8 +108,7 @@ class CorrectionMethods(Base):
         texts = {each.identity.id: each.flow.recipe for each in workspace.flows(sorted(stored))}
         found: list[SavedCorrection] = []
         for recipe_id in sorted(ids):
-            text = texts.get(recipe_id)
-            if text:
+            if text := texts.get(recipe_id):
                 found += (_described(each, recipe_id, text) for each in text.corrections if not each.saved_as)
             found += (_listed(record, text) for record in saved.get(recipe_id, ()))
         return found

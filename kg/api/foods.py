@@ -1,6 +1,5 @@
 """FoodOn, the user's own lexicon files, and links."""
 
-import logging
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +7,8 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from kg.api.base import Base
-from kg.core import Food, InputError, NotFoundError, Progress, StoreError, silent
-from kg.core.files import PathLike, replacing
+from kg.core import Food, InputError, NotFoundError, Progress, StoreError, log, silent
+from kg.core.files import PathLike, replace_bytes
 from kg.foods import extensions, review
 from kg.foods.extensions import Extension
 from kg.foods.foodon import LARGEST_RELEASE, OFFICIAL_RELEASE, FoodOn
@@ -23,7 +22,6 @@ from kg.vocabulary import CG, FOOD, OWL
 from kg.workspace.refresh import refresh
 from kg.workspace.workspace import Workspace
 
-_log = logging.getLogger("cookgraph")
 _DOUBTFUL = 0.7
 """A link with less confidence is worth a person's look."""
 
@@ -36,7 +34,7 @@ class LoadedFoodOn:
     classes: int
 
 
-class FoodKnowledge(Base):
+class Foods(Base):
     """What the store knows about foods. A change refreshes all that was derived from it, and tells `progress` so."""
 
     def load_foodon(self, source: PathLike | None = None, *, progress: Progress = silent) -> LoadedFoodOn:
@@ -98,12 +96,11 @@ class FoodKnowledge(Base):
         _drop_if_broken(workspace, kept)
         with workspace.writing(progress) as writer:
             kept.parent.mkdir(exist_ok=True)
-            with replacing(kept) as draft:
-                draft.write_bytes(content)
+            replace_bytes(kept, content)
             _record_source(workspace, name, path)
             refresh(writer)
         if (usual := extensions.name_for(path)) != name and kept.with_stem(usual).exists():
-            _log.warning("Another file is kept as %s. Both apply; `cookgraph ontology remove` takes one out.", usual)
+            log.warning("Another file is kept as %s. Both apply; `cookgraph ontology remove` takes one out.", usual)
         return extensions.described(kept)
 
     def lexicon_extensions(self) -> list[Extension]:

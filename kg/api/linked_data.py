@@ -1,14 +1,13 @@
 """SPARQL, and exports for other tools."""
 
 import io
-import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from kg.api.base import Base, Names, RecipeLike, listed
-from kg.core import InputError
+from kg.core import InputError, log
 from kg.core.files import PathLike
 from kg.linked.answer import Answer
 from kg.linked.library import SLOW_NEGATION, NamedQuery, has_slow_negation, library, prepare
@@ -64,7 +63,7 @@ class LinkedData(Base):
         if is_update(text):
             raise InputError("This is an update, and `query` only reads. To add statements, ingest an RDF file.")
         if query not in library() and has_slow_negation(query_tokens(text)):
-            logging.getLogger("cookgraph").warning(SLOW_NEGATION)
+            log.warning(SLOW_NEGATION)
         return Answer(workspace.store.query(text), workspace.base)
 
     def join(self, table: PathLike, *, source: str | None = None, food_column: str | None = None) -> "TableJoin":

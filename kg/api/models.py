@@ -8,7 +8,7 @@ from kg.training import runs
 from kg.training.runs import ModelSummary
 
 
-class ModelsMethods(Base):
+class Models(Base):
     """Manages the models that `train` made. `starter` names the one that comes with cookgraph."""
 
     def models(self) -> list[ModelSummary]:

@@ -11,7 +11,7 @@ from kg.flow.scaling import scaled
 from kg.flow.schedule import Timeline, timeline
 
 
-class NutritionMethods(Base):
+class Numbers(Base):
     """A recipe's numbers: its nutrients, its timeline, and its amounts for other servings or units."""
 
     def nutrition(self, recipe: RecipeLike, *, servings: float | None = None) -> Nutrition:
@@ -77,9 +77,8 @@ class NutritionMethods(Base):
             >>> doubled.ingredients, doubled.steps
             (('250 g flour', '2 eggs'), ('Bake at 175°C.',))
         """
-        return scaled(
-            self._resolve(recipe).flow, self._workspace.lexicon, servings=servings, factor=factor, units=units
-        )
+        flow = self._resolve(recipe).flow
+        return scaled(flow, self._workspace.lexicon, servings=servings, factor=factor, units=units)
 
     def timeline(self, recipe: RecipeLike) -> Timeline:
         """Schedule a recipe for one cook and one oven. An action that states no time has an estimate.

@@ -11,7 +11,7 @@ from kg.flow.planning import MOST_DISHES, Plan, Planner
 from kg.workspace.household import asked_or_saved
 
 
-class PlanningMethods(Substitution):
+class Planning(Substitution):
     """Meals of several dishes."""
 
     def plan(

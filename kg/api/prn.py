@@ -1,7 +1,6 @@
 """Procedural Reasoning Networks: training, answering questions on recipes, and the ingredient states they learn."""
 
 import hashlib
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from embed.prn.settings import TASKS
 from kg.api.base import Base, RecipeLike
-from kg.core import Flow, InputError, ModelError, Progress, Skipped, silent
+from kg.core import Flow, InputError, ModelError, Progress, Skipped, log, silent
 from kg.core.files import PathLike, check_output
 from kg.prn import STARTER
 from kg.prn.results import ChoiceAnswer, NearState, PrnTrainReport, StateVector, TaskScore
@@ -26,10 +25,9 @@ if TYPE_CHECKING:
 _Recipes = Sequence[RecipeLike]
 _TRAINING, _HELD_BACK = [("train", "val"), ("train",), ("val",)], [("test",), ("val",)]
 """The files of a RecipeQA folder to read, by preference."""
-log = logging.getLogger("cookgraph")
 
 
-class PrnMethods(Base):
+class Prn(Base):
     """Trains and uses Procedural Reasoning Networks."""
 
     def prn_train(
@@ -53,7 +51,10 @@ class PrnMethods(Base):
         """Train a network, and save it as it was after its best epoch.
 
         Args:
-            sources: As for `prn_train`; so are `model`, `items` and `images`.
+            sources: One RecipeQA folder or file, or any recipes; by default, the store's.
+            model: The model's file; by default, the one in the store's folder.
+            items: What a question shows of a step: `photos`, `titles` or `flows`.
+            images: Where RecipeQA's photos are, if not beside its files.
             tasks: Which of `cloze`, `coherence` and `ordering` to ask; by default, all.
             kind: `prn`, `bidaf-static`, `bidaf` or `impatient`.
             size: `small`, or the `paper`'s sizes and memory.

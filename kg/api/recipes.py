@@ -120,15 +120,9 @@ class Recipes(Base):
                 else:
                     yield from read_all([each], input_format, columns)
 
+        workspace, path = self._unrefreshed_workspace, Path(folder)
         return write_shards(
-            self._unrefreshed_workspace,
-            items(),
-            Path(folder),
-            source=source,
-            compress=compress,
-            workers=workers,
-            dask=dask,
-            progress=progress,
+            workspace, items(), path, source=source, compress=compress, workers=workers, dask=dask, progress=progress
         )
 
     def remove(self, *recipes: str) -> list[str]:

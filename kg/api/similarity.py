@@ -14,7 +14,7 @@ from kg.workspace.household import asked_or_saved
 from kg.workspace.recipe_vectors import stored_foods
 
 
-class SimilarityMethods(Checking, Training):
+class Similarity(Checking, Training):
     """What the flow model's vectors give. `model` names one of the store's models; by default the one in use."""
 
     def similar(
@@ -171,5 +171,4 @@ class SimilarityMethods(Checking, Training):
             checks = self.check_all(*ids, avoid=names)
             return [not isinstance(check, Skipped) and check.verdict == "clear" for check in checks]
 
-        chosen = self._model(model)
-        return RecipeSearch(workspace, chosen, top, asked_or_saved(workspace, names), are_clear, progress)
+        return RecipeSearch(workspace, self._model(model), top, asked_or_saved(workspace, names), are_clear, progress)

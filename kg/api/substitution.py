@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from kg.api.base import NamedRecipe, Names, RecipeLike, listed
-from kg.api.similarity import SimilarityMethods
+from kg.api.similarity import Similarity
 from kg.core import Flow, InputError, Progress, Skipped, silent
 from kg.diets import Avoid, claimed
 from kg.diets.avoid import resolve
@@ -22,7 +22,7 @@ from kg.workspace.workspace import Workspace
 Goal = NutrientGoal | None
 
 
-class Substitution(SimilarityMethods):
+class Substitution(Similarity):
     """Substitutes. `avoid` names allergens, diets or foods, which add to the household's list.
 
     `less` and `more` name nutrients, such as sodium or protein.
@@ -195,14 +195,12 @@ class Substitution(SimilarityMethods):
             >>> graph.annotate("Omelette").recipes
             1
         """
-        from kg.substitute.annotating import annotate
-
         workspace = self._workspace
         if not workspace.exists:
             raise InputError("The store has no recipes to annotate. Add some with `cookgraph ingest`.")
         with workspace.writing(progress) as writer:
             ids = list(dict.fromkeys(find(workspace, name) for name in recipes)) or workspace.recipe_ids()
-            return annotate(writer, self._session(top, avoid, None, method), ids, workers)
+            return annotating.annotate(writer, self._session(top, avoid, None, method), ids, workers)
 
     def _adapter(
         self, top: int, avoid: Names, pantry: Names | None, goal: Goal, save: bool, overwrite: bool

@@ -1,13 +1,12 @@
 """Training the models, and measuring them by the missing-ingredient experiment of the EaT-PIM paper."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from embed.flow.rows import CPU_SECONDS, PROTOCOLS, QUICK_ROWS, EvaluationResult
 from kg.api.base import Base
-from kg.core import CookgraphError, InputError, Progress, silent
+from kg.core import CookgraphError, InputError, Progress, log, silent
 from kg.core.files import PathLike
 from kg.linked.library import select_recipes
 from kg.substitute.model import Model, model_in_use
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 _EARLIER_DEFAULTS = {"dimension": 64, "epochs": 16, "seed": 0}
 """The settings of formats 1 and 2 that still mean the same. A model that had these values gets the present ones."""
-_log = logging.getLogger("cookgraph")
 
 
 class Training(Base):
@@ -181,12 +179,12 @@ class Training(Base):
         """Return a model to answer with. One of an earlier format is first trained again on its selection."""
         folder = self._workspace.folder
         if (kept := summary(folder, name)).outdated:
-            _log.warning("An earlier cookgraph made the model %r. Training it again, once.", kept.name)
+            log.warning("An earlier cookgraph made the model %r. Training it again, once.", kept.name)
             was = kept.parts.get("slot", {}).get("settings", {})
             from_scratch = bool(kept.created) and not kept.started_from
             settings = {key: was[key] for key, default in _EARLIER_DEFAULTS.items() if was.get(key, default) != default}
             try:
                 self.train(select=kept.query, name=kept.name, settings=settings, use=False, from_scratch=from_scratch)
             except (CookgraphError, OSError) as error:
-                _log.warning("That failed, so the starter model answers: %s", error)
+                log.warning("That failed, so the starter model answers: %s", error)
         return model_in_use(folder, name)

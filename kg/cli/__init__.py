@@ -1,10 +1,11 @@
-"""The `cookgraph` command: a thin layer over `kg.CookGraph`."""
+"""The `cookgraph` command, a thin layer over `kg.CookGraph`, and the kinds of subcommand that open a store."""
 
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -14,11 +15,67 @@ from kg.core.cache import cached
 from kg.core.process import claim_process
 from kg.core.version import __version__
 
+if TYPE_CHECKING:
+    from kg.web.graph import CookGraph as CookGraph
+else:
+    CookGraph = object  # Commands need only the name. The class would import every part of the API.
+
+FORMAT_HELP = "The first is the default."
 _MODULES = """
     demo recipes browsing pictures corrections substitution diets feedback foods models similarity linked_data
     serve upkeep prn
 """
 """The modules of `kg.cli` that hold commands, in the order of `--help`."""
+
+
+class _OnDemand:
+    """Takes on each part of `CookGraph` as a further base class when one of its methods is first asked for."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (parts := cached("api", (), _parts)):
+            raise AttributeError(f"'CookGraph' object has no attribute {name!r}")
+        module, class_name = parts[name]
+        if not isinstance(self, part := getattr(import_module(module), class_name)):
+            others = (each for each in type(self).__bases__ if not issubclass(part, each))
+            self.__class__ = type("CookGraph", (part, *others), {})
+        return object.__getattribute__(self, name)
+
+
+def _parts() -> dict[str, tuple[str, str]]:
+    """Return the module and the class that define each member."""
+    from kg.web.graph import CookGraph
+
+    return {name: (part.__module__, part.__name__) for part in CookGraph.__mro__[-2::-1] for name in vars(part)}
+
+
+def open_graph(store: str | None, base: str | None) -> CookGraph:
+    """Open a store, with only those parts of the API that get called."""
+    from kg.api.base import Base  # `--help` does without it.
+
+    return cast(CookGraph, type("CookGraph", (Base, _OnDemand), {})(store, base=base))
+
+
+class GraphCommand(click.Command):
+    """A command whose function gets the open `CookGraph` first, and may set the exit status as it goes."""
+
+    def invoke(self, ctx: click.Context) -> None:
+        given = ctx.find_root().params
+        with open_graph(given["store"], given["base"]) as graph:
+            ctx.invoke(cast(Callable[..., None], self.callback), graph, **ctx.params)
+        if status := ctx.meta.get("status"):
+            ctx.exit(status)
+
+
+class ReportingCommand(GraphCommand):
+    """One whose results also come as JSON Lines. It has `--format`, which `kg.cli.output` obeys."""
+
+    def __init__(self, params: list[click.Parameter], **settings: Any) -> None:
+        form = click.Option(["--format"], type=click.Choice(("text", "jsonl")), help=FORMAT_HELP)
+        super().__init__(params=[*params, form], **settings)
+
+    def invoke(self, ctx: click.Context) -> None:
+        ctx.meta["format"] = ctx.params.pop("format")
+        super().invoke(ctx)
 
 
 def _commands_in(module: str) -> dict[str, click.Command]:
@@ -44,9 +101,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _commands_in(_homes()[cmd_name])[cmd_name] if cmd_name in _homes() else None
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in _homes() and not args[0].startswith("-") and not ctx.resilient_parsing:
             ctx.fail(visible(str(NotFoundError.among("command", args[0], _homes()))))
         return super().resolve_command(ctx, args)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 import kg
-from kg.cli.options import CookGraph, ReportingCommand, avoid_option, bound_options, count_option, repeated
+from kg.cli import CookGraph, ReportingCommand
+from kg.cli.options import avoid_option, bound_options, count_option, repeated
 from kg.cli.output import counted, is_jsonl, say_records, say_table, tell
 
 _LEVELS = click.Choice(("clear", "unknown", "conflict"))

@@ -6,7 +6,8 @@ import re
 import click
 
 import kg
-from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, count_option, repeated
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import count_option, repeated
 from kg.cli.output import say, say_records, say_table
 
 
@@ -25,8 +26,7 @@ def correct(graph: CookGraph, recipe: str, step: int, holds: tuple[str, ...], **
     Example: cookgraph correct Fajitas --step 2 --holds onion --holds peppers
     """
     lines = [line for each in holds if each != "none" for line in _lines(each)]
-    saved = graph.correct(recipe, step - 1, lines if holds else None, **rest)
-    say_records([saved])
+    say_records([saved := graph.correct(recipe, step - 1, lines if holds else None, **rest)])
     say(graph.draw(saved.recipe).rstrip("\n"))
     say(f"\nStep {step} {_statement(saved)}. `cookgraph corrections undo {saved.id}` takes that back.")
 

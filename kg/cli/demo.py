@@ -5,8 +5,8 @@ import shlex
 
 import click
 
+from kg.cli import open_graph
 from kg.cli.linked_data import say_answer
-from kg.cli.options import open_graph
 from kg.cli.output import counted, say, with_progress
 from kg.cli.substitution import say_substitutes
 from kg.resources import bundled
@@ -32,7 +32,7 @@ def demo(ctx: click.Context) -> None:
 
         _heading("3. Substitute: the same food, in two different jobs")
         say_substitutes(graph.substitute(graph.find("Pound Cake"), "unsalted butter", top=3))
-        say()
+        say("")
         say_substitutes(graph.substitute(graph.find("Omelette"), "butter", top=3))
 
         _heading("4. Write the best substitutes back as RDF")

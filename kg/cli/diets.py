@@ -5,7 +5,8 @@ from collections import Counter
 import click
 
 import kg
-from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, avoid_option, required_recipes
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import avoid_option, required_recipes
 from kg.cli.output import is_jsonl, say, say_records, say_table, set_status, tell, without_skipped
 
 NOT_ALL_CLEAR = 4
@@ -34,7 +35,7 @@ def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], st
     if verdicts.total() > 1:
         say(", ".join(f"{verdicts[level]:,} {level}" for level in ("clear", "unknown", "conflict")) + ".")
     if verdicts:
-        (tell if is_jsonl() else say)("\n".join((*caveats, REMINDER)))
+        (tell if is_jsonl() else say)(*caveats, REMINDER)
         if strict and (verdicts.keys() != {"clear"} or click.get_current_context().meta.get("status")):
             set_status(NOT_ALL_CLEAR)
 
@@ -73,4 +74,4 @@ def _describe(result: "kg.RecipeCheck") -> None:
     for verdict, text, why in sorted(dict.fromkeys(rows), key=lambda row: row[0]):
         if verdict != "clear":
             say(f"  {verdict:<8}  {' '.join(text.split())}: {why}")
-    say()
+    say("")

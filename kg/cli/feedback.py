@@ -2,7 +2,7 @@
 
 import click
 
-from kg.cli.options import CookGraph, GraphCommand, ReportingCommand
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
 from kg.cli.output import count_skipped, counted, say, say_records, say_table, tell, with_progress
 
 

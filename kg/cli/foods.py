@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, count_option
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import count_option
 from kg.cli.output import counted, say, say_records, say_table, with_progress
 
 if TYPE_CHECKING:
@@ -23,8 +24,7 @@ def load(graph: CookGraph, source: str | None) -> None:
 
     Example: cookgraph ontology load foodon.owl
     """
-    loaded = with_progress(graph.load_foodon, source)
-    say_records([loaded])
+    say_records([loaded := with_progress(graph.load_foodon, source)])
     say(f"Loaded {loaded.classes:,} classes of FoodOn ({loaded.release}).")
 
 
@@ -37,8 +37,7 @@ def extend(graph: CookGraph, file: str) -> None:
 
     Example: cookgraph ontology extend my-foods.ttl
     """
-    added = with_progress(graph.extend_lexicon, file)
-    say_records([added])
+    say_records([added := with_progress(graph.extend_lexicon, file)])
     say(f"Added {added.name}: {counted(added.foods, 'food')}, {counted(added.statements, 'statement')}.")
 
 
@@ -99,7 +98,7 @@ def _say_link(answer: "FoodLink") -> None:
     else:
         say("  no link, by your correction" if answer.corrected else "  no link")
     if answer.candidates:
-        say()
+        say("")
         say_table(("cosine", "candidate"), ((f"{c.cosine:.2f}", _named(c.label, c.iri)) for c in answer.candidates))
 
 

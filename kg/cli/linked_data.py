@@ -10,15 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    format_option,
-    overwrite_option,
-    parameters_option,
-    recipes_argument,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import format_option, overwrite_option, parameters_option, recipes_argument
 from kg.cli.output import count_skipped, counted, say, say_records, say_table, tell
 from kg.core import InputError
 from kg.core.decoding import decode
@@ -96,7 +89,7 @@ def join(graph: CookGraph, table: str, source: str | None, food_column: str | No
     rows = ((each.header, each.term, kind) for each, kind in zip(joined.columns, kinds, strict=True))
     say_table(("column", "property", "holds"), rows)
     if joined.remarks:
-        say()
+        say("")
         say_table(("place", "name", "status", "why"), map(astuple, joined.remarks))
     count_skipped(sum(each.status == "unmatched" for each in joined.remarks), joined.foods)
 

@@ -7,16 +7,8 @@ from typing import Any
 import click
 
 from embed.flow.rows import CPU_SECONDS, HITS, KEPT_PROTOCOLS, PROTOCOLS, QUICK_ROWS, ROWS, EvaluationResult
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    pairs_option,
-    parameters_option,
-    repeated,
-    seed_option,
-    together,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import pairs_option, parameters_option, repeated, seed_option, together
 from kg.cli.output import counted, progress_bar, say, say_records, say_table, with_progress
 from kg.training.runs import TrainReport
 
@@ -67,9 +59,7 @@ def show(graph: CookGraph, name: str | None) -> None:
         say(f"\nSelected by:\n{model.query.strip()}")
     for key, part in model.parts.items():
         say(f"\n{key}: {_outcome(part)}")
-        for field in ("settings", "data", "scores"):
-            if part[field]:
-                say(f"  {field}: {_figures(part[field])}")
+        say(*(f"  {field}: {_figures(part[field])}" for field in ("settings", "data", "scores") if part[field]))
 
 
 @models.command(cls=ReportingCommand)
@@ -121,8 +111,7 @@ def say_report(report: TrainReport) -> None:
     say(f"Trained {report.model} on {sizes}. It is kept as {report.name!r}{', and is in use' * report.in_use}.")
     parts = ((key, _outcome(part), _figures(part["scores"])) for key, part in report.parts.items())
     say_table(("part", "result", "scores"), parts)
-    for note in report.notes:
-        say(note)
+    say(*report.notes)
     if report.compared:
         firsts = sum(each.before[:1] != each.after[:1] for each in report.changed)
         asked = counted(report.compared, "ingredient")
@@ -133,7 +122,6 @@ def say_report(report: TrainReport) -> None:
 
 
 def _figures(values: Mapping[str, Any]) -> str:
-    """Put named values on one line."""
     return ", ".join(f"{name} {_figure(value)}" for name, value in values.items())
 
 

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import click
 
-from kg.core import InputError, Progress, Skipped, silent
+from kg.core import InputError, Progress, Skipped, log, silent
 from kg.core.files import write_output
 
 Value = TypeVar("Value")
@@ -33,9 +33,9 @@ def is_jsonl() -> bool:
     return click.get_current_context().meta.get("format") == "jsonl"
 
 
-def say(text: str = "") -> None:
-    """Print a result for people."""
-    if not is_jsonl():
+def say(*texts: str) -> None:
+    """Print results for people, each on a line of its own."""
+    for text in () if is_jsonl() else texts:
         click.echo(visible(text, keep="\n"))
 
 
@@ -49,9 +49,9 @@ def say_records(results: Iterable[object]) -> None:
     """Print results for programs, as JSON Lines."""
 
     def plain(value: Any) -> object:
-        return (
-            value.to_json() if hasattr(value, "to_json") else asdict(value) if is_dataclass(type(value)) else str(value)
-        )
+        if hasattr(value, "to_json"):
+            return value.to_json()
+        return asdict(value) if is_dataclass(type(value)) else str(value)
 
     for result in results if is_jsonl() else ():
         click.echo(json.dumps(result, default=plain))
@@ -124,7 +124,6 @@ class _Warnings(logging.Handler):
 
 def show_warnings() -> None:
     """Send what the library logs to the `cookgraph` logger to standard error."""
-    log = logging.getLogger("cookgraph")
     log.handlers = [_Warnings()]
     log.setLevel(logging.INFO)
 

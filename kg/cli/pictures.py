@@ -8,15 +8,8 @@ from typing import Any
 import click
 
 import kg
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    avoid_option,
-    format_option,
-    output_options,
-    required_recipes,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import avoid_option, format_option, output_options, required_recipes
 from kg.cli.output import say, say_document, say_records, say_table, without_skipped
 
 _units_option = click.option("--units", type=click.Choice(("metric", "us")), help="Convert amounts and temperatures.")
@@ -130,14 +123,14 @@ def _describe(result: "kg.Nutrition", by_line: bool) -> None:
         serves = f"serves about {result.servings:g}, by its weight; give --servings if you know"
     say(f"{result.title or result.id or 'Recipe'} ({serves})\n")
     if any(each.nutrients for each in result.ingredients):
-        _show_figures(result)
+        _say_figures(result)
     if not result.reliable:
         _say_list("These figures may not describe the dish", result.doubts)
     if by_line:
         figures = ((each, (each.nutrients or {}).get("kcal")) for each in result.ingredients)
         rows = ((each.text, _figure(each.eaten_grams), _figure(kcal), each.usda_name) for each, kcal in figures)
         say_table(("line", "g eaten", "kcal", "USDA record"), rows)
-        say()
+        say("")
     for heading, is_counted in (("Not counted", False), ("Not eaten in full", True)):
         notes = [each for each in result.ingredients if each.note and (each.nutrients is not None) == is_counted]
         _say_list(heading, [f"{each.text}: {each.note}" for each in notes])
@@ -147,10 +140,10 @@ def _describe(result: "kg.Nutrition", by_line: bool) -> None:
 
 def _say_list(heading: str, lines: Sequence[str]) -> None:
     if lines:
-        say("\n".join((f"{heading}:", *dict.fromkeys(f"  {' '.join(line.split())}" for line in lines), "")))
+        say(f"{heading}:", *dict.fromkeys(f"  {' '.join(line.split())}" for line in lines), "")
 
 
-def _show_figures(result: "kg.Nutrition") -> None:
+def _say_figures(result: "kg.Nutrition") -> None:
     serving, published = result.per_serving, result.published
     header = ["", "whole dish", "a serving" if serving else "", "published" if published else ""]
     rows = (
@@ -158,7 +151,7 @@ def _show_figures(result: "kg.Nutrition") -> None:
         for name, (label, unit, theirs) in _ROWS.items()
     )
     say_table(header, rows)
-    say()
+    say("")
 
 
 def _figure(number: float | None, unit: str = "") -> str:

@@ -8,21 +8,14 @@ from typing import Any
 import click
 
 from embed.prn.settings import KINDS, OBJECTIVES, SIZES, TASKS
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    count_option,
-    overwrite_option,
-    recipes_argument,
-    seed_option,
-    together,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import count_option, overwrite_option, recipes_argument, seed_option, together
 from kg.cli.output import counted, is_jsonl, say, say_records, say_table, tell, with_progress
 
 _ITEMS = "What a question shows of a step. [default: the model's; else photos, where there are some]"
 model_option = click.option("--model", metavar="FILE", help="The model's file. [default: in the store's folder]")
 picture_option = partial(click.option, "--output", "picture", metavar="FILE", help="A .png, .svg or .pdf to write.")
+drawing_options = together(model_option, picture_option(required=True), overwrite_option)
 question_options = together(
     click.argument("sources", nargs=-1, metavar="[SOURCE]..."),
     model_option,
@@ -57,8 +50,7 @@ def train(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None:
 
     Example: cookgraph prn train ~/recipeqa --task cloze --size paper
     """
-    report = with_progress(graph.prn_train, *sources, **options)
-    say_records([report])
+    say_records([report := with_progress(graph.prn_train, *sources, **options)])
     say(f"Trained {report.kind} for {', '.join(report.tasks)} on {counted(report.training_recipes, 'recipe')}.")
     say(f"Epoch {report.best_epoch} of {report.epochs} was best: {report.validation_accuracy:.1%} on validation.")
     if report.state_accuracy is not None:
@@ -76,9 +68,8 @@ def evaluate(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None
 
     Example: cookgraph prn evaluate ~/recipeqa/test.json
     """
-    scores = with_progress(graph.prn_evaluate, *sources, **options)
+    say_records(scores := with_progress(graph.prn_evaluate, *sources, **options))
     rows = ((s.method, s.task, f"{s.accuracy:.1%}", f"{s.low:.1%} to {s.high:.1%}", s.questions) for s in scores)
-    say_records(scores)
     say_table(("method", "task", "accuracy", "95% interval", "questions"), rows)
 
 
@@ -90,11 +81,10 @@ def answer(graph: CookGraph, sources: tuple[str, ...], **options: Any) -> None:
 
     Example: cookgraph prn answer question.json --images photos/
     """
-    answers = with_progress(graph.prn_answer, *sources, **options)
+    say_records(answers := with_progress(graph.prn_answer, *sources, **options))
     if answers and not is_jsonl():
         tell(f"Answered by {answers[0].method}. Choices are counted from 0.")
     rows = ((a.qid, a.recipe, a.task, a.choice, a.answer, " > ".join(a.chosen)) for a in answers)
-    say_records(answers)
     say_table(("question", "recipe", "task", "choice", "right", "chosen"), rows)
 
 
@@ -110,17 +100,14 @@ def nearest(graph: CookGraph, state: str, recipes: tuple[str, ...], **options: A
 
     Example: cookgraph prn nearest "chopped onion - onion + tomato"
     """
-    found = with_progress(graph.prn_nearest, state, *recipes, **options)
+    say_records(found := with_progress(graph.prn_nearest, state, *recipes, **options))
     rows = ((n.state, f"{n.cosine:.4f}", n.recipe, "" if n.step is None else n.step + 1) for n in found)
-    say_records(found)
     say_table(("state", "cosine", "recipe", "step"), rows)
 
 
 @prn.command(cls=GraphCommand)
 @click.argument("recipe")
-@model_option
-@picture_option(required=True)
-@overwrite_option
+@drawing_options
 def attention(graph: CookGraph, recipe: str, picture: str, **options: Any) -> None:
     """Draw what each ingredient attends to at each step.
 
@@ -131,9 +118,7 @@ def attention(graph: CookGraph, recipe: str, picture: str, **options: Any) -> No
 
 @prn.command("map", cls=GraphCommand)
 @recipes_argument
-@model_option
-@picture_option(required=True)
-@overwrite_option
+@drawing_options
 def map_states(graph: CookGraph, recipes: tuple[str, ...], picture: str, **options: Any) -> None:
     """Draw the learned states in two dimensions, by t-SNE.
 

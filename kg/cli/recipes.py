@@ -6,16 +6,8 @@ from typing import Any
 import click
 
 import kg
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    format_option,
-    pairs_option,
-    recipes_argument,
-    together,
-    workers_option,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import format_option, pairs_option, recipes_argument, together, workers_option
 from kg.cli.output import count_skipped, counted, say, say_records, tell, with_progress, without_skipped
 
 _MOST_NAMED = 20
@@ -118,5 +110,4 @@ def remove(graph: CookGraph, recipes: tuple[str, ...], source: str | None) -> No
     if source is not None:
         say(f"Removed {counted(graph.remove_source(source), 'statement')} of {source}.")
     else:
-        for recipe_id in graph.remove(*recipes):
-            say(f"Removed {recipe_id}.")
+        say(*(f"Removed {recipe_id}." for recipe_id in graph.remove(*recipes)))

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from kg.cli.options import CookGraph, GraphCommand, count_option, repeated, together
+from kg.cli import CookGraph, GraphCommand
+from kg.cli.options import count_option, repeated, together
 from kg.cli.output import say, tell
 from kg.core import MissingExtraError
 from kg.web.guards import MEGABYTES, SECONDS, WORKERS

@@ -5,16 +5,8 @@ from typing import Any
 
 import click
 
-from kg.cli.options import (
-    CookGraph,
-    GraphCommand,
-    ReportingCommand,
-    avoid_option,
-    count_option,
-    output_options,
-    overwrite_option,
-    seed_option,
-)
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import avoid_option, count_option, output_options, overwrite_option, seed_option, together
 from kg.cli.output import counted, progress_bar, say, say_document, say_records, say_table, tell, with_progress
 from kg.similar.results import SimilarRecipes
 
@@ -25,6 +17,7 @@ _top = count_option("--top", default=10, show_default=True, help="How many to li
 _model = click.option("--model", metavar="NAME", help="One of the store's models. [default: the one in use]")
 _PARTS = click.Choice(("slot", "dish", "eatpim", "cooccurrence"))
 _part = click.option("--part", type=_PARTS, help="Which of its vectors. [default: the first that has this kind]")
+_which_vectors = together(_part, _model)
 
 
 @click.command(cls=ReportingCommand)
@@ -82,8 +75,7 @@ def _say_similar(result: SimilarRecipes, first: bool) -> None:
 @click.argument("name")
 @click.option("--kind", type=click.Choice(_NAMED_KINDS), default="foods", show_default=True, help="What NAME is.")
 @_top
-@_part
-@_model
+@_which_vectors
 def nearest(graph: CookGraph, name: str, **options: Any) -> None:
     """List the foods, actions or equipment whose vectors are nearest to one's.
 
@@ -99,8 +91,7 @@ def nearest(graph: CookGraph, name: str, **options: Any) -> None:
 @click.argument("kind", type=_KINDS, default="recipes")
 @output_options
 @seed_option
-@_part
-@_model
+@_which_vectors
 def draw_map(graph: CookGraph, output: str | None, overwrite: bool, **options: Any) -> None:
     """Draw the store's recipes or foods as a map, with similar ones near each other.
 
@@ -115,8 +106,7 @@ def draw_map(graph: CookGraph, output: str | None, overwrite: bool, **options: A
 @click.argument("kind", type=_KINDS, default="foods")
 @click.option("--output", "-o", type=click.Path(dir_okay=False), required=True, help="The file to write.")
 @click.option("--format", "form", type=_VECTOR_FORMATS, help="[default: npz for .npz, projector for .tsv, or word2vec]")
-@_part
-@_model
+@_which_vectors
 @overwrite_option
 def vectors(graph: CookGraph, output: str, overwrite: bool, form: str | None, **options: Any) -> None:
     """Write a model's vectors, by full IRI, for other tools.

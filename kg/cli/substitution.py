@@ -3,35 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, zip_longest
+from itertools import count, tee, zip_longest
 from pathlib import Path, PurePath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 from urllib.parse import quote
 
 import click
 
-from kg.cli.options import (
-    CookGraph,
-    ReportingCommand,
-    avoid_option,
-    bound_options,
-    count_option,
-    recipes_argument,
-    repeated,
-    workers_option,
-)
-from kg.cli.output import (
-    count_skipped,
-    counted,
-    is_jsonl,
-    say,
-    say_records,
-    say_table,
-    tell,
-    visible,
-    with_progress,
-    without_skipped,
-)
+from kg.cli import CookGraph, ReportingCommand
+from kg.cli.options import avoid_option, bound_options, count_option, recipes_argument, repeated, workers_option
+from kg.cli.output import counted, is_jsonl, say, say_records, say_table, tell, visible, with_progress, without_skipped
 from kg.core import ExistsError, InputError, Skipped, SubRecipe
 from kg.core.decoding import decode
 from kg.core.files import write_output
@@ -47,7 +28,7 @@ _method_option = click.option("--method", type=click.Choice(METHODS), default=ME
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def say_adaptations(items: Iterable[Adaptation | Skipped], folder: Path | None) -> None:
+def _say_adaptations(items: Iterable[Adaptation | Skipped], folder: Path | None) -> None:
     """Print each recipe; or write each into a folder, and print what is left to do in it."""
     rows = []
     for number, item in enumerate(without_skipped(items, "There is no recipe to adapt in what was named.")):
@@ -173,14 +154,16 @@ def substitute(graph: CookGraph, recipe: str | None, ingredient: str | None, bat
     if batch is not None:
         if recipe is not None or compare or save:
             raise click.UsageError("--batch reads its recipes from the file. It takes no RECIPE, --compare or --save.")
-        _answer_batch(graph, batch, options)
+        for answer in without_skipped(_batch_answers(graph, batch, options)):
+            say_substitutes(answer)
+            say("")
     elif recipe is None:
         raise click.UsageError("Name a RECIPE, or give --batch FILE.")
     elif ingredient is None:
         if options.pop("method") != METHODS[0] or compare:
             raise click.UsageError("--compare and --method need an INGREDIENT.")
         try:
-            say_adaptations(graph.adapt_all(recipe, save=save, overwrite=overwrite, **bounds, **options), output)
+            _say_adaptations(graph.adapt_all(recipe, save=save, overwrite=overwrite, **bounds, **options), output)
         except ExistsError as error:
             raise ExistsError(f"{error} Give --overwrite to replace it.") from None
     else:
@@ -198,25 +181,15 @@ def _names_in(pantry: BinaryIO | None) -> list[str]:
     return text.splitlines()
 
 
-def _answer_batch(graph: CookGraph, source: str, options: dict[str, Any]) -> None:
+def _batch_answers(graph: CookGraph, source: str, options: dict[str, Any]) -> Iterator[Substitutes | Skipped]:
+    """Yield the answer to each line of a file. Programs get a record for a bad line too."""
     from kg.readers import read_json_lines
 
-    lines: list[int] = []
-
-    def noting(line: int, question: Any) -> Any:
-        lines.append(line)
-        return question
-
-    failed = 0
-    for n, answer in enumerate(graph.substitute_batch((noting(*each) for each in read_json_lines(source)), **options)):
+    lines, asked = tee(read_json_lines(source))
+    answers = graph.substitute_batch((cast(Any, question) for _, question in asked), **options)
+    for answer, (line, _) in zip(answers, lines, strict=True):
         say_records([answer])
-        if isinstance(answer, Unanswered):
-            tell(f"Skipped {source}:{lines[n]}: {answer.error}")
-            failed += 1
-        else:
-            say_substitutes(answer)
-            say()
-    count_skipped(failed, len(lines) - failed)
+        yield Skipped(source, answer.error, line) if isinstance(answer, Unanswered) else answer
 
 
 @click.command(cls=ReportingCommand)
@@ -232,8 +205,7 @@ def annotate(graph: CookGraph, recipes: tuple[str, ...], **options: Any) -> None
 
     Example: cookgraph annotate --top 3
     """
-    report = with_progress(graph.annotate, *recipes, **options)
-    say_records([report])
+    say_records([report := with_progress(graph.annotate, *recipes, **options)])
     done = f"{counted(report.annotations, 'annotation')} for {counted(report.ingredients, 'ingredient')}"
     passed = f"; {report.up_to_date:,} already up to date" if report.up_to_date else ""
     say(f"Wrote {done} of {counted(report.recipes, 'recipe')}{passed}.")
@@ -253,8 +225,7 @@ def say_substitutes(answer: Substitutes) -> None:
             say(f"     {advice}")
         if suggestion.evidence:
             say(f"     As in: {'; '.join(each.title or each.id for each in suggestion.evidence)}.")
-    for note in answer.notes:
-        say(note)
+    say(*answer.notes)
 
 
 def _say_comparison(answers: Sequence[Substitutes]) -> None:
@@ -262,8 +233,7 @@ def _say_comparison(answers: Sequence[Substitutes]) -> None:
     columns = ([f"{each.name} ({each.confidence})" for each in answer.suggestions] for answer in answers)
     header = ["rank", *(f"{answer.flow.recipe.title}: {answer.ingredient.food.name}" for answer in answers)]
     say_table(header, ([rank, *row] for rank, row in enumerate(zip_longest(*columns), 1)))
-    for note in dict.fromkeys(note for answer in answers for note in answer.notes):
-        say(note)
+    say(*dict.fromkeys(note for answer in answers for note in answer.notes))
 
 
 @click.command(cls=ReportingCommand)
@@ -280,9 +250,9 @@ def saved(graph: CookGraph, recipes: tuple[str, ...], remove: bool, **which: Any
     if remove:
         if not recipes and not any(which.values()):
             raise click.UsageError("Say which to remove: name recipes, or give --stale, --computed or --model.")
-        count = graph.remove_saved_substitutes(*recipes, **which)
-        say_records([{"removed": count}])
-        say(f"Removed {counted(count, 'saved substitute')}.")
+        removed = graph.remove_saved_substitutes(*recipes, **which)
+        say_records([{"removed": removed}])
+        say(f"Removed {counted(removed, 'saved substitute')}.")
         return
     say_records(found := graph.saved_substitutes(*recipes, **which))
     rows = ((s.title or s.recipe, s.line, s.rank, s.substitute, s.method, s.stale, s.avoid_warning) for s in found)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 import kg
-from kg.cli.options import CookGraph, GraphCommand, ReportingCommand, overwrite_option
+from kg.cli import CookGraph, GraphCommand, ReportingCommand
+from kg.cli.options import overwrite_option
 from kg.cli.output import counted, say, say_records, set_status, tell, with_progress
 
 
@@ -23,8 +24,7 @@ def status(graph: CookGraph, triples: bool, verify: bool) -> None:
     if verify:
         more["problems"] = with_progress(graph.verify)
     say_records([found.to_json() | more])
-    for name, text in _lines(found, more).items():
-        say(f"{name:13}{text}")
+    say(*(f"{name:13}{text}" for name, text in _lines(found, more).items()))
     if problems := more.get("problems"):
         tell(*problems)
         set_status(1)

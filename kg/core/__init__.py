@@ -1,48 +1,29 @@
 """The values that every layer shares: recipes, flows, foods, results and errors. The common ones are named here."""
 
-from kg.core.batches import batched
-from kg.core.errors import (
-    CookgraphError,
-    ExistsError,
-    InputError,
-    MissingExtraError,
-    ModelError,
-    NotFoundError,
-    StoreError,
-)
-from kg.core.flow import IMPLIED_ACTION, Action, Equipment, Flow, Ingredient, node_order
-from kg.core.food import Food
-from kg.core.progress import Progress, log, silent
-from kg.core.recipe import Correction, Mark, Recipe, Skipped, SubRecipe, Unread
-from kg.core.results import Result
-from kg.core.spans import Span, WordForm
-
-__all__ = [
-    "IMPLIED_ACTION",
-    "Action",
-    "CookgraphError",
-    "Correction",
-    "Equipment",
-    "ExistsError",
-    "Flow",
-    "Food",
-    "Ingredient",
-    "InputError",
-    "Mark",
-    "MissingExtraError",
-    "ModelError",
-    "NotFoundError",
-    "Progress",
-    "Recipe",
-    "Result",
-    "Skipped",
-    "Span",
-    "StoreError",
-    "SubRecipe",
-    "Unread",
-    "WordForm",
-    "batched",
-    "log",
-    "node_order",
-    "silent",
-]
+from kg.core.batches import batched as batched
+from kg.core.errors import CookgraphError as CookgraphError
+from kg.core.errors import ExistsError as ExistsError
+from kg.core.errors import InputError as InputError
+from kg.core.errors import MissingExtraError as MissingExtraError
+from kg.core.errors import ModelError as ModelError
+from kg.core.errors import NotFoundError as NotFoundError
+from kg.core.errors import StoreError as StoreError
+from kg.core.flow import IMPLIED_ACTION as IMPLIED_ACTION
+from kg.core.flow import Action as Action
+from kg.core.flow import Equipment as Equipment
+from kg.core.flow import Flow as Flow
+from kg.core.flow import Ingredient as Ingredient
+from kg.core.flow import node_order as node_order
+from kg.core.food import Food as Food
+from kg.core.progress import Progress as Progress
+from kg.core.progress import log as log
+from kg.core.progress import silent as silent
+from kg.core.recipe import Correction as Correction
+from kg.core.recipe import Mark as Mark
+from kg.core.recipe import Recipe as Recipe
+from kg.core.recipe import Skipped as Skipped
+from kg.core.recipe import SubRecipe as SubRecipe
+from kg.core.recipe import Unread as Unread
+from kg.core.results import Result as Result
+from kg.core.spans import Span as Span
+from kg.core.spans import WordForm as WordForm

@@ -12,13 +12,11 @@ from kg.drawing.layout import IngredientEntry, MapRow, rows
 from kg.flow.routes import COMBINED, IngredientStates
 
 _WIDEST_INGREDIENT, _NARROWEST_COLUMN = 40, 16
-_GUESS = "(?)"
-
-# By the directions in which a line leaves the cell: up, down, left, right.
-_JOINTS = {"": " ", "ud": "│", "lr": "─", "ul": "╯", "ur": "╰", "udl": "┤", "udr": "├", "ulr": "┴", "udlr": "┼"}
 _WIDEST_NAME, _WIDEST_CELL, _GUTTER = 20, 22, 2
 _NAMED = 2
-
+_GUESS = "(?)"
+# By the directions in which a line leaves the cell: up, down, left, right.
+_JOINTS = {"": " ", "ud": "│", "lr": "─", "ul": "╯", "ur": "╰", "udl": "┤", "udr": "├", "ulr": "┴", "udlr": "┼"}
 _Column = list[list[str]]
 """A heading and one cell for each ingredient, each as wrapped lines."""
 

@@ -34,19 +34,12 @@ async def serve(graph: CookGraph, *, writable: bool, query_timeout: float, query
     token = secrets.token_urlsafe(24) if writable else None
     app = graph.web_app(token=token, query_timeout=query_timeout, query_memory=query_memory)
     transport, headers = httpx.ASGITransport(app, raise_app_exceptions=False), {"Authorization": f"Bearer {token}"}
-    async with (
-        app.router.lifespan_context(app),
-        httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers, trust_env=False) as client,
-        stdio_server() as (incoming, outgoing),
-    ):
-        tools = _Tools(app, client, (*_READING, *_WRITING) if writable else _READING)
-        server = Server(
-            "cookgraph",
-            version=__version__,
-            instructions=_INSTRUCTIONS,
-            on_list_tools=tools.list,
-            on_call_tool=tools.call,
-        )
+    client = httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers, trust_env=False)
+    tools = _Tools(app, client, (*_READING, *_WRITING) if writable else _READING)
+    server = Server(
+        "cookgraph", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=tools.list, on_call_tool=tools.call
+    )
+    async with app.router.lifespan_context(app), client, stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

@@ -44,6 +44,14 @@ def bounds_of(minutes: float | None, at_most: Mapping[str, float], at_least: Map
     return bounds + [Bound(*each) for each in at_most.items()] + [Bound(*each, True) for each in at_least.items()]
 
 
+class Shortfall(NamedTuple):
+    """The foods that a recipe lacks, the swaps in stock for others, and how many of the named foods it uses."""
+
+    missing: tuple[str, ...]
+    swaps: dict[str, str]
+    used: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SearchHit:
     """A stored recipe that a search found."""

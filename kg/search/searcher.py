@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from kg.core import InputError, NotFoundError, silent
 from kg.diets.avoid import Avoid, DietNames, resolve
@@ -14,13 +13,10 @@ from kg.diets.verdicts import Level
 from kg.linked import terms
 from kg.search.index import SearchIndex
 from kg.search.matching import match_words, with_action, with_foods
-from kg.search.request import PHRASES, Bound, Phrasing, SearchHit, SearchResults
+from kg.search.request import PHRASES, Bound, Phrasing, SearchHit, SearchResults, Shortfall
 from kg.vocabulary import ACTION, DIET, FOOD
 from kg.workspace.household import asked_or_saved
 from kg.workspace.source_files import SourceFiles
-
-if TYPE_CHECKING:
-    from kg.search.stock import Shortfall
 
 Names = list[str]
 _LEVELS = ("clear", "unknown", "conflict")
@@ -134,7 +130,7 @@ class SearchRun:
         self._notes += (f"{notes[state]}: {count:,}." for state, count in sorted(Counter(states.values()).items()))
         return {recipe for recipe, state in states.items() if state == "changed"}
 
-    def _hit(self, recipe: str, verdict: Level | None, shortfall: "Shortfall | None") -> SearchHit:
+    def _hit(self, recipe: str, verdict: Level | None, shortfall: Shortfall | None) -> SearchHit:
         index, matches = self._index, (each.get(recipe) for each in (*self._by_words, *self._by_filters.values()))
         names = ("kcal", *(bound.figure for bound in self._bounds if bound.figure != "minutes"))
         return SearchHit(

@@ -2,26 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from kg.core import Flow, Food
 from kg.diets import Avoid
 from kg.linked import terms
 from kg.search.index import SearchIndex
-from kg.search.request import PHRASES
+from kg.search.request import PHRASES, Shortfall
 from kg.substitute.rules import SwapRule, SwapRules
 from kg.vocabulary import FOOD
 
 _MOST_READ = 100
 """Swaps are looked for in this many recipes, those that they could bring nearest."""
-
-
-class Shortfall(NamedTuple):
-    """The foods that a recipe lacks, the swaps in stock for others, and how many of the named foods it uses."""
-
-    missing: tuple[str, ...]
-    swaps: dict[str, str]
-    used: int
 
 
 class Stock:

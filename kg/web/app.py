@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -25,6 +26,7 @@ from kg.web.requests import schema
 
 _STATIC = Path(__file__).with_name("static")
 _STATUSES = ((NotFoundError, 404), (ExistsError, 409), (InputError, 400), (StoreError, 503), (CookgraphError, 500))
+_CORS: dict[str, Any] = {"allow_methods": ["GET", "POST", "DELETE"], "allow_headers": ["Authorization", "Content-Type"]}
 _SECONDS_TO_FINISH = 5
 
 
@@ -34,8 +36,7 @@ def create_app(location: str, base: str | None, access: Access, limits: QueryLim
         title="cookgraph",
         version=__version__,
         description="Recipes as flow graphs: substitutes, diets and SPARQL.",
-        # Both of FastAPI's documentation pages load from a CDN.
-        docs_url=None,
+        docs_url=None,  # Both of FastAPI's documentation pages load from a CDN.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         lifespan=_lifespan,
@@ -44,12 +45,7 @@ def create_app(location: str, base: str | None, access: Access, limits: QueryLim
     for kind in (CookgraphError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _failed)
     if access.origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=sorted(access.origins),
-            allow_methods=["GET", "POST", "DELETE"],
-            allow_headers=["Authorization", "Content-Type"],
-        )
+        app.add_middleware(CORSMiddleware, allow_origins=sorted(access.origins), **_CORS)
     app.add_middleware(RequestGuard, access=access)
     # Some Windows machines call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")

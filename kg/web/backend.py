@@ -5,11 +5,11 @@ import json
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Request, Response
 
-from kg.api.served import ServedGraph
+from kg.api.whole import ServedGraph
 from kg.core.results import as_json
 from kg.web.guards import Access, QueryLimits
 from kg.web.pool import QueryPool
@@ -64,8 +64,7 @@ class Backend:
 
 
 async def _backend(request: Request) -> Backend:
-    backend: Backend = request.app.state.backend
-    return backend
+    return cast(Backend, request.app.state.backend)
 
 
 AppBackend = Annotated[Backend, Depends(_backend)]

@@ -25,7 +25,7 @@ _CHUNK = 1 << 18
 _TEXT = {"type": "string"}
 _FIELDS = {"query": _TEXT} | {f"{kind}-graph-uri": {"type": "array", "items": _TEXT} for kind in ("default", "named")}
 _PARAMETERS = [{"name": name, "in": "query", "schema": schema} for name, schema in _FIELDS.items()]
-_BODIES = {_FORM: {"schema": {"type": "object", "properties": _FIELDS}}, _QUERY: {"schema": _TEXT}}
+_BODY = {"content": {_FORM: {"schema": {"type": "object", "properties": _FIELDS}}, _QUERY: {"schema": _TEXT}}}
 _ANSWERS: dict[int | str, dict[str, Any]] = {200: {"content": {name: {} for name in (*TABLES, *GRAPHS)}}}
 
 
@@ -42,9 +42,7 @@ async def query_by_get(request: Request, backend: AppBackend) -> Response:
     return rdf_response(_service_description(str(request.url.replace(query=""))), media_type)
 
 
-@router.post(
-    "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": {"content": _BODIES}}
-)
+@router.post("/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": _BODY})
 async def query_by_post(request: Request, backend: AppBackend) -> Response:
     """Run a query that is a form's field, or the whole body."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()

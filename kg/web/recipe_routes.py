@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from kg.api.corrections import SavedCorrection
-from kg.api.served import ServedGraph
+from kg.api.whole import ServedGraph
 from kg.diets.verdicts import RecipeCheck
 from kg.flow.nutrition import Nutrition
 from kg.flow.planning import Plan
@@ -15,7 +15,7 @@ from kg.similar.results import SimilarRecipes
 from kg.substitute.answers import Adaptation, FeedbackEntry, Substitutes
 from kg.web import requests
 from kg.web.backend import AppBackend
-from kg.web.requests import schema, schema_of
+from kg.web.requests import named, schema, schema_of
 
 router = APIRouter()
 
@@ -79,10 +79,8 @@ async def similar(backend: AppBackend, asked: requests.SimilarQuestion) -> Respo
 @router.post("/plan", response_model=schema_of(Plan))
 async def plan(backend: AppBackend, asked: requests.PlanQuestion) -> Response:
     """Plan a meal: one timeline on which its dishes are ready together, and one shopping list."""
-    options = asked.model_dump(exclude={"recipes"})
-    return await backend.reader.json(
-        lambda graph: graph.plan(*(requests.named(graph, each) for each in asked.recipes), **options)
-    )
+    dishes, options = asked.recipes, asked.model_dump(exclude={"recipes"})
+    return await backend.reader.json(lambda graph: graph.plan(*(named(graph, each) for each in dishes), **options))
 
 
 @router.get("/corrections", response_model=schema("Corrections", corrections=list[SavedCorrection]))

@@ -1,17 +1,15 @@
 """What the JSON API takes, and the OpenAPI schemas of what it sends."""
 
-import dataclasses
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from functools import cache, reduce
 from itertools import islice
 from operator import or_
 from types import UnionType
-from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Self, Union, cast, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, WithJsonSchema, create_model, model_validator
 
-from kg.api.served import ServedGraph
-from kg.api.whole import Api
+from kg.api.whole import Api, ServedGraph
 from kg.core import Flow, Food, InputError, Recipe, Skipped
 from kg.core.results import json_attributes
 from kg.diets.verdicts import Level
@@ -226,15 +224,14 @@ def schema(name: str, source: type | None = None, /, **hints: Any) -> type[BaseM
         fields[key] = _json_type(hint), Field(default_factory=list) if may_lack else ...
     fields |= {key: (_json_type(hint), ...) for key, hint in hints.items()}
     summary = ((source and source.__doc__) or "").partition("\n")[0]
-    model: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="allow"), __doc__=summary, **fields)
-    return model
+    return cast(type[BaseModel], create_model(name, __config__=ConfigDict(extra="allow"), __doc__=summary, **fields))
 
 
 def _json_type(hint: Any) -> Any:
     origin = get_origin(hint)
     if hint is Food:
         return str
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+    if isinstance(hint, type) and is_dataclass(hint):
         return schema_of(hint)
     if origin is None or origin is Literal:
         return hint

@@ -18,6 +18,11 @@ from kg.vocabulary import ACTION, CG, FOOD, OBO, PREFIXES, RDF, RDFS, ROOT, SCHE
 from kg.web.backend import AppBackend
 from kg.web.negotiation import GRAPHS, HTML, NONE_ACCEPTED, VARY, choose
 
+router = APIRouter()
+
+_OFFERS = (*GRAPHS, HTML)
+_Via = Annotated[str | None, Query(description="For HTML: the one property whose incoming links to show.")]
+_Page = Annotated[int, Query(ge=1, description="For HTML: which page of the incoming links to show.")]
 _TEMPLATES = Environment(loader=PackageLoader("kg.web", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 _RECIPES_SHOWN = 24
 _WEIGHTS = (UNIT.iri, f"{ROOT}size/", CG.gramsEach.value, CG.typicalGrams.value)
@@ -36,6 +41,8 @@ _INCOMING = {
 """Headings for the incoming links that people look for, in their order on the page."""
 _SEARCH_FILTERS = ((FOOD, "foods", "food"), (OBO, "classes", "class"), (ACTION, "techniques", "technique"))
 """A namespace, and the name of its filter in Python and in the page's address."""
+_TEMPLATES.globals.update(headings=_INCOMING, page_size=PAGE_SIZE, weights=_WEIGHTS, prefixed=prefixed)
+_TEMPLATES.globals.update(is_iri=lambda term: isinstance(term, NamedNode))
 
 
 def resource_page(graph: Api, name: str, via: str | None, page: int) -> tuple[str, int]:
@@ -65,8 +72,6 @@ def resource_page(graph: Api, name: str, via: str | None, page: int) -> tuple[st
         via=via,
         statements=statements,
         incoming=sorted(found.incoming, key=lambda each: [*_INCOMING, each.predicate].index(each.predicate)),
-        headings=_INCOMING,
-        page_size=PAGE_SIZE,
         verdicts=food and list(_verdicts(graph, food)),
         searches=() if via else list(_searches(graph, found.iri)),
         outside=_is_known(found.iri) or (is_source and found.iri.startswith(("http://", "https://"))),
@@ -75,9 +80,6 @@ def resource_page(graph: Api, name: str, via: str | None, page: int) -> tuple[st
         by_label=lambda some: sorted(some, key=lambda iri: (labels.get(iri) or iri).casefold()),
         path=lambda iri: path_of(iri, base),
         recipe_of=recipe_of,
-        prefixed=prefixed,
-        is_iri=lambda term: isinstance(term, NamedNode),
-        weights=_WEIGHTS,
     ), 200
 
 
@@ -110,13 +112,6 @@ def _searches(graph: Api, iri: str) -> Iterator[tuple[str, object]]:
         with suppress(InputError):
             if iri in namespace and (found := graph.search(limit=_RECIPES_SHOWN, **{argument: iri})).total:  # type: ignore[arg-type]
                 yield f"/#/?{urlencode({parameter: prefixed(iri)})}", found
-
-
-router = APIRouter()
-
-_OFFERS = (*GRAPHS, HTML)
-_Via = Annotated[str | None, Query(description="For HTML: the one property whose incoming links to show.")]
-_Page = Annotated[int, Query(ge=1, description="For HTML: which page of the incoming links to show.")]
 
 
 @router.head("/resource", include_in_schema=False)

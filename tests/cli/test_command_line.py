@@ -8,7 +8,7 @@ import pytest
 import kg
 from kg import CookGraph
 from kg.api.upkeep import Upkeep
-from kg.cli.options import open_graph
+from kg.cli import open_graph
 from tests.samples import TOAST, jsonl, run
 
 HEAVY = {"torch", "pykeen", "spacy", "owlready2", "rdflib", "scipy", "fastapi"}
