@@ -1,7 +1,6 @@
 """What a search reads from one state of a store. Each part is read on first use, and what takes a scan is cached."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property, wraps
 from typing import TypeVar
@@ -9,6 +8,7 @@ from typing import TypeVar
 from pyoxigraph import NamedNode
 
 from kg.core import Food, batched
+from kg.core.batches import lists_by_key
 from kg.diets import Diets
 from kg.diets.avoid import DietNames
 from kg.foods.claims import Claims
@@ -58,7 +58,7 @@ class SearchIndex:
     def described(self) -> dict[str, str]:
         """For each word, the recipes with it in their description, keywords, cuisine or category, between spaces."""
         texts = ((last_part(iri), self.without_claims(text)) for iri, text in self.workspace.select("search-texts"))
-        recipes = _grouped((stem, recipe) for recipe, text in texts for stem in self.stems(text))
+        recipes = lists_by_key((stem, recipe) for recipe, text in texts for stem in self.stems(text))
         return {stem: " ".join(set(ids)) for stem, ids in recipes.items()}
 
     @_compiled
@@ -74,14 +74,14 @@ class SearchIndex:
     @_compiled
     def foods_by_word(self) -> dict[str, list[str]]:
         """The foods in use that have each word in their name."""
-        return _grouped((stem, iri) for iri, name in self.food_names.items() for stem in self.stems(name))
+        return lists_by_key((stem, iri) for iri, name in self.food_names.items() for stem in self.stems(name))
 
     @_compiled
     def classes_by_name(self) -> dict[str, list[str]]:
         """The FoodOn classes above the foods in use, by the stems of their label, with and without its decoration."""
         rows = self.workspace.select("search-classes")
         names = ((name, iri) for iri, label in rows for name in (label, _DECORATION.sub("", label)))
-        return _grouped((" ".join(self.stems(name)), iri) for name, iri in names)
+        return lists_by_key((" ".join(self.stems(name)), iri) for name, iri in names)
 
     @_compiled
     def spellings(self) -> list[str]:
@@ -98,7 +98,7 @@ class SearchIndex:
             needs[node] += f"|{FOOD(food)}"
         for node in self._values(CG.optional).keys() & needs.keys():
             needs[node] += " optional"
-        return _grouped((node.rsplit("/", 2)[1], need) for node, need in needs.items())
+        return lists_by_key((node.rsplit("/", 2)[1], need) for node, need in needs.items())
 
     @_compiled
     def estimated_servings(self) -> dict[str, str]:
@@ -124,7 +124,7 @@ class SearchIndex:
         wanted = sorted(set(terms))
         for batch in batched([term for term in wanted if (predicate, term) not in self._uses], 500):
             rows = self.workspace.select("search-uses", predicate=predicate, terms=map(NamedNode, batch))
-            recipes = _grouped((term, node.rsplit("/", 2)[1]) for term, node in rows)
+            recipes = lists_by_key((term, node.rsplit("/", 2)[1]) for term, node in rows)
             self._uses |= {(predicate, term): frozenset(recipes.get(term, ())) for term in batch}
         return {term: self._uses[predicate, term] for term in wanted}
 
@@ -148,10 +148,3 @@ class SearchIndex:
 
     def _values(self, predicate: NamedNode) -> dict[str, str]:
         return property_values(self.workspace, graphs.RECIPES, predicate)
-
-
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return dict(groups)

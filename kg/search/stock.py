@@ -20,8 +20,7 @@ class Stock:
 
     def __init__(self, index: SearchIndex, names: Iterable[str], avoid: Avoid) -> None:
         self._index, self._avoid = index, avoid
-        knowledge = index.workspace.knowledge
-        self._foods, self._rules = knowledge.foods, knowledge.lexicon.view(SwapRules)
+        self._foods, self._rules = index.workspace.knowledge.foods, index.workspace.knowledge.lexicon.view(SwapRules)
         self._named = {index.food(terms.food(index.workspace, name).value) for name in names}
         staples = set(map(self._foods.food, PHRASES["pantry"]["staples"]))
         self._bases = {self._foods.base(food) for food in self._named | staples}
