@@ -26,9 +26,8 @@ def check(graph: CookGraph, recipes: tuple[str, ...], avoid: tuple[str, ...], st
     from kg.diets.verdicts import REMINDER
 
     verdicts, caveats = Counter[str](), tuple[str, ...]()
-    for result in without_skipped(
-        graph.check_all(*recipes, avoid=avoid), "There is no recipe to check in what was named."
-    ):
+    results = graph.check_all(*recipes, avoid=avoid)
+    for result in without_skipped(results, "There is no recipe to check in what was named."):
         say_records([result])
         _describe(result)
         verdicts[result.verdict] += 1
