@@ -19,7 +19,7 @@ ANNOTATED = 500
 
 
 def start(module: str, *arguments: object) -> subprocess.Popen:
-    quiet = os.environ | {"DASK_LOGGING__DISTRIBUTED": "warning"}
+    quiet = os.environ | {"DASK_LOGGING__DISTRIBUTED": "warning", "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
     return subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.PIPE, env=quiet)
 
 
