@@ -29,7 +29,6 @@ def writable(cookbook_store, tmp_path):
         yield graph
 
 
-@pytest.mark.xfail(strict=True, reason="The starter's dish vectors put Tofu Stir-Fry only eighth.")
 def test_a_stir_fry_finds_the_other_asian_dishes_first(cookbook):
     assert set(titles(cookbook.similar("Pad Thai", top=3))) == {"Tofu Stir-Fry", "Egg Fried Rice", "Thai Green Curry"}
 

@@ -70,7 +70,6 @@ def points(svg):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="The starter's dish vectors keep these two cakes apart.")
 def test_a_map_puts_like_recipes_together(cookbook):
     cake, sponge, soup = map(points(cookbook.map("recipes")).get, ("Pound Cake", "Victoria Sponge", "Miso Soup"))
     assert np.linalg.norm(cake - sponge) < np.linalg.norm(cake - soup)
