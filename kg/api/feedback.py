@@ -11,7 +11,7 @@ from kg.substitute.feedback import JudgedSwap, judged
 from kg.substitute.questions import checked_name, ingredients_named
 
 
-class Feedback(Base):
+class Judging(Base):
     """Feedback counts at once, and `train` learns from it."""
 
     def add_feedback(

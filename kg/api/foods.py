@@ -34,7 +34,7 @@ class LoadedFoodOn:
     classes: int
 
 
-class Foods(Base):
+class Linking(Base):
     """What the store knows about foods. A change refreshes all that was derived from it, and tells `progress` so."""
 
     def load_foodon(self, source: PathLike | None = None, *, progress: Progress = silent) -> LoadedFoodOn:

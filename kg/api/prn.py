@@ -27,7 +27,7 @@ _TRAINING, _HELD_BACK = [("train", "val"), ("train",), ("val",)], [("test",), ("
 """The files of a RecipeQA folder to read, by preference."""
 
 
-class Prn(Base):
+class Reasoning(Base):
     """Trains and uses Procedural Reasoning Networks."""
 
     def prn_train(

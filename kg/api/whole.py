@@ -7,14 +7,14 @@ from pathlib import PurePath
 from kg.api.annotations import Saved
 from kg.api.browsing import Browsing
 from kg.api.corrections import Corrections
-from kg.api.feedback import Feedback
-from kg.api.foods import Foods
+from kg.api.feedback import Judging
+from kg.api.foods import Linking
 from kg.api.linked_data import LinkedData
 from kg.api.models import Models
 from kg.api.nutrition import Numbers
 from kg.api.pictures import Pictures
 from kg.api.planning import Planning
-from kg.api.prn import Prn
+from kg.api.prn import Reasoning
 from kg.api.recipes import Recipes
 from kg.api.upkeep import Upkeep
 from kg.core import Flow, SubRecipe
@@ -23,7 +23,19 @@ from kg.workspace.sub_recipes import SubRecipeFinder
 
 
 class Api(
-    Planning, Recipes, Pictures, LinkedData, Upkeep, Foods, Prn, Saved, Feedback, Browsing, Models, Numbers, Corrections
+    Planning,
+    Recipes,
+    Pictures,
+    LinkedData,
+    Upkeep,
+    Linking,
+    Reasoning,
+    Saved,
+    Judging,
+    Browsing,
+    Models,
+    Numbers,
+    Corrections,
 ):
     """All of `CookGraph` but `web_app`, since the web layer is built on this."""
 

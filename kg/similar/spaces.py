@@ -109,7 +109,11 @@ class VectorSpace:
         model = self._model.flow
         term = PARTS[self._kind][self._part if model.layout == FLOW else "eatpim"]
         keys = [each.removeprefix(f"{term} ") for each in model.terms if each.startswith(f"{term} ")]
-        return keys, model.look_up(f"{term} {key}" for key in keys)
+        array = model.look_up(f"{term} {key}" for key in keys)
+        if self._kind == "equipment" and model.layout == FLOW:  # As a food does, it has the vector of its kind too.
+            kinds = self._workspace.knowledge.lexicon.view(self._view)
+            array += model.look_up(f"{term} {''.join(kinds.ancestors(key)[:1])}" for key in keys)
+        return keys, array
 
     def _recipes(self, progress: Progress) -> Vectors:
         workspace, model = self._workspace.existing(), self._model.flow

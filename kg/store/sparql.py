@@ -18,7 +18,7 @@ from kg.resources import bundled
 from kg.store import graphs
 from kg.store.interface import Store, in_graph
 from kg.store.query_text import TOKEN, words
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import CG, PREFIXES
 
 Value: TypeAlias = NamedNode | Literal | str | int | float | bool
 Parameter: TypeAlias = Value | Iterable[Value]
@@ -113,16 +113,23 @@ def all_nquads(store: Store) -> Iterator[bytes]:
             yield in_graph(serialize(batch, format=RdfFormat.N_TRIPLES) or b"", graph)
 
 
-def excerpt(store: Store, recipes: Sequence[NamedNode], others: Iterable[NamedNode] = ()) -> Iterator[Quad]:
-    """Yield the statements about some recipes, their annotations and `others`, and about all that those point to."""
+def excerpt(
+    store: Store, recipes: Sequence[NamedNode], others: Iterable[NamedNode] = (), *, with_cited: bool
+) -> Iterator[Quad]:
+    """Yield the statements about some recipes, their annotations and `others`, and about all that those point to.
+
+    Unless `with_cited`, an annotation's evidence in any other recipe is left out, and with it that recipe.
+    """
     nodes = select_nodes(store, "recipe-nodes", "recipes", recipes)
     annotations = select_nodes(store, "annotations-on", "nodes", [*recipes, *nodes])
     waiting = dict.fromkeys([*recipes, *annotations, *others, *(NamedNode(row[0]) for row in select(store, "about"))])
-    seen = set[NamedNode]()
+    seen, chosen = set[NamedNode](), set(recipes)
     while subjects := [each for each in waiting if each not in seen]:
         seen.update(subjects)
         waiting = {}
         for quad in about(store, subjects):
+            if quad.predicate == CG.evidence and not with_cited and quad.object not in chosen:
+                continue
             if isinstance(quad.object, NamedNode):
                 waiting[quad.object] = None
             yield quad

@@ -40,7 +40,9 @@ def verify(workspace: WorkspaceReader, progress: Progress) -> list[str]:
         problems.append(f"The store has {int(stored_terms):,} statements of the lexicon, which has {wanted:,}")
     progress("Checking the shapes", 0)
     own = sorted(iri for (iri,) in select(store, "graph-subjects", graph=graphs.USER))
-    return problems + shape_violations(excerpt(store, _sample(recipes), _sample(list(map(NamedNode, own)))))
+    return problems + shape_violations(
+        excerpt(store, _sample(recipes), _sample(list(map(NamedNode, own))), with_cited=True)
+    )
 
 
 def _sample(nodes: list[NamedNode]) -> list[NamedNode]:

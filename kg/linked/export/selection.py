@@ -25,4 +25,4 @@ class Selection:
         if self.recipe_ids is None:
             return all_quads(self.workspace.store)
         aligned = (NamedNode(iri) for (iri,) in self.workspace.select("terms-aligned"))
-        return excerpt(self.workspace.store, list(map(self.workspace.iri, self.recipe_ids)), aligned)
+        return excerpt(self.workspace.store, list(map(self.workspace.iri, self.recipe_ids)), aligned, with_cited=False)

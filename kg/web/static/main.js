@@ -57,6 +57,8 @@ addEventListener("scroll", () => {
   clearTimeout(scrolling);
   scrolling = setTimeout(rememberUnlessLoading, 100);
 });
+// After Back, a late timer would note the last view's place as this one's.
+addEventListener("popstate", () => clearTimeout(scrolling));
 addEventListener("click", rememberUnlessLoading, true);
 addEventListener("beforeunload", rememberUnlessLoading);
 addEventListener("hashchange", route);
