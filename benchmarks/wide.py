@@ -87,7 +87,7 @@ COMMANDS = """
     prn map short.json --output states.svg; prn vectors Dish
     !prn train taught.jsonl --task cloze --epochs 1 --from-scratch; prn evaluate unseen.jsonl; prn answer unseen.jsonl
     !ontology extend own.ttl; !ontology remove own; !ontology load FOODON; !remove Dish; !restore again.zip --overwrite
-    !demo; feedback list --format jsonl; !feedback forget ID
+    !demo; !feedback add butter ghee; feedback list --format jsonl; !feedback forget ID
 """
 DISH, QUERY = {"recipe": "Dish"}, {"query": SPARQL}
 ROUTES: dict[str, Any] = {

@@ -129,7 +129,7 @@ def remove_feedback(writer: Writer, feedback: JudgedSwap | str) -> None:
         unneeded = [NamedNode(context) for (context,) in workspace.select("feedback-own-context", feedback=iri)]
         writer.commit(Change().forget(graphs.USER, [iri, *unneeded]))
     elif isinstance(feedback, str):
-        advice = "`cookgraph feedback list` shows the ids; or name the substitute too."
+        advice = "`cookgraph feedback list` shows the ids."
         raise NotFoundError(f"There is no feedback with the id {feedback[:40]!r}. {advice}")
     else:
         where = "that recipe" if feedback.recipe else "general"
